@@ -1,0 +1,1 @@
+"""Labelled examples, training and evaluation. Not installed."""

@@ -1,0 +1,45 @@
+# Everything for development: `make env` builds it as .conda/main.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  # The product
+  - pandas>=3
+  - pyarrow
+  - libcst
+  - rich
+  - jinja2
+  - openpyxl
+  - nbformat
+  - ruff
+  - r-base=4.4
+  - rpy2
+  - r-nanoarrow
+  # Scripts that the tests, the corpus and the benchmarks run
+  - r-tidyverse
+  - r-data.table
+  - r-janitor
+  - r-reshape2
+  - r-plyr
+  - r-knitr
+  - r-rprojroot
+  - r-nycflights13
+  - r-bit64
+  - r-writexl
+  - r-dtplyr
+  - r-zoo
+  - matplotlib-base
+  - ipykernel
+  # Checks
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - mypy
+  - import-linter
+  - jsonschema
+  # Training
+  - fasttext
+  - pytorch-cpu
+  - scikit-learn

@@ -1,0 +1,1 @@
+"""What a step did to its tables, whichever language it came from."""

@@ -1,0 +1,1 @@
+"""Tracing: what both languages share, and Python itself."""

@@ -1,0 +1,1 @@
+"""Explain, unchain and port data-wrangling scripts, checked against the real tables."""

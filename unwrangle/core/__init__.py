@@ -1,0 +1,1 @@
+"""The shared vocabulary: source, syntax, expression, operation, table, event, explanation."""

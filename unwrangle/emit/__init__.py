@@ -1,0 +1,1 @@
+"""Operations as pandas source. The check runs this source and the port prints it."""
