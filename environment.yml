@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - pip
+  - setuptools>=77
   # The product
   - pandas>=3
   - pyarrow
@@ -37,9 +38,10 @@ dependencies:
   - pytest-xdist
   - hypothesis
   - mypy
-  - import-linter
   - jsonschema
   # Training
   - fasttext
   - pytorch-cpu
   - scikit-learn
+  - pip:
+      - import-linter

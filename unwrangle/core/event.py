@@ -1,0 +1,161 @@
+"""What a tracer reports while a script runs, and how a script is run."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from unwrangle.core.source import Place, Span
+from unwrangle.core.syntax import Function, Name, Node, bare
+from unwrangle.core.table import Column, Table
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    python: str | None = None
+    r: str | None = None
+    cwd: Path | None = None
+    """By default a script runs in the current folder, and a document in its own."""
+    arguments: tuple[str, ...] = ()
+    stdout: int | None = None
+    """The file descriptor for the script's standard output; by default ours."""
+    stderr: int | None = None
+    time_limit: float | None = None
+    sandbox: Path | None = None
+    """A folder that takes every file that the script writes, in place of the path that it names."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    """An R vector that is long, empty or named; a numpy array; a pandas Index."""
+
+    column: Column
+    names: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class OwnFunction:
+    """A function that the script defines, with the free variables of its body."""
+
+    node: Function
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """A value that did not cross, by its qualified name (`numpy.mean`, `pandas`) or its type."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """An R argument that is code to be run among a table's columns, as `{{ key }}` and `...` are."""
+
+    arguments: tuple[tuple[str | None, Node], ...]
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+
+Scalar: TypeAlias = bool | int | float | str | datetime.date | datetime.timedelta | None
+Value: TypeAlias = (
+    "Scalar | Table | Vector | OwnFunction | Deferred | Unseen | list[Value] | dict[Scalar, Value]"
+)
+
+
+def reference(node: Node) -> str:
+    """The key under which a step's captured values hold this node's value."""
+    node = bare(node)
+    return node.id if isinstance(node, Name) else node.span.text
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A place in the code that is a step whenever it makes, changes or saves a table."""
+
+    node: Node
+    """The step, whole. A stage of an R pipe is the call that it stands for, with the name `.` (or
+    `_` after `|>`) where the piped value goes. An edit in place is its whole statement."""
+    span: Span
+    """What to show of it: for a stage of a chain, the part after the previous stage."""
+    statement: Node
+    """The innermost simple statement around it."""
+    piped: Node | None = None
+    """In an R pipe, the head or the stage before."""
+    target: str | None = None
+    """The variable that takes the result or is edited, as written."""
+
+
+@dataclass(frozen=True, eq=False)
+class StepRan:
+    """One pass through a step. Events come in the order in which the data went through."""
+
+    site: Site
+    values: Mapping[str, Value]
+    """By `reference`: the step's free variables, the piped value, and the results of the steps
+    nested in it. A table that the step edits is here as it was before."""
+    inputs: tuple[Table, ...]
+    """The tables among the values: the piped or edited one first, then in the code's order."""
+    outputs: tuple[Table, ...]
+    callers: tuple[Site, ...] = ()
+    """The calls to the script's own functions that led here, outermost first."""
+    files: tuple[tuple[str, Literal["read", "write"]], ...] = ()
+    drew_random: Literal["no", "seeded", "unseeded"] = "no"
+    read_clock: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class StepRepeated:
+    """The passes through a step that were counted and not examined."""
+
+    site: Site
+    callers: tuple[Site, ...]
+    passes: int
+    fewest_rows: int | None = None
+    most_rows: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class StepMissed:
+    """A step that ran, but that a fault of ours kept from being recorded."""
+
+    site: Site
+    callers: tuple[Site, ...]
+    fault: str
+
+
+@dataclass(frozen=True)
+class FileUse:
+    """A data file that the script read or wrote."""
+
+    path: str
+    """As a user would write it from the folder in which the run began."""
+    use: Literal["read", "created", "reproduced", "changed"]
+    difference: str | None = None
+    old_version: str | None = None
+    """Where the version from before the run is kept, for a file that was changed."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The script's own error, or the death of its process."""
+
+    message: str
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The last event of every trace."""
+
+    status: int
+    failure: Failure | None = None
+    files: tuple[FileUse, ...] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """The top-level variables that hold a traced table at the end, with that table's id."""
+    notes: tuple[str, ...] = ()
+
+
+Event: TypeAlias = StepRan | StepRepeated | StepMissed | Finished

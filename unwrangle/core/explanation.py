@@ -1,0 +1,115 @@
+"""What `explain` finds. Every format is made from this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from unwrangle.core.event import Failure, FileUse
+from unwrangle.core.source import Place, Source
+from unwrangle.core.table import ColumnType, TableForm
+
+Evidence = Literal["verified", "consistent", "unknown"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the author probably did not mean."""
+
+    kind: str
+    message: str
+    remedy: str
+    count: int
+    table: str | None = None
+    rows: tuple[int, ...] = ()
+    """The first of the rows concerned, counted from 1 in `table`."""
+    pattern: str | None = None
+    examples: tuple[Mapping[str, str | None], ...] = ()
+    """Those rows, whole. Only there when asked for, since logs get shared."""
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    type: ColumnType
+    missing: int
+    from_data: bool = False
+    """Its name was a value in the data, as after a pivot."""
+    meaning: str | None = None
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    name: str | None
+    rows: int
+    columns: tuple[ColumnSummary, ...]
+    form: TableForm = "frame"
+    groups: tuple[str, ...] = ()
+    values: tuple[tuple[str | None, ...], ...] | None = None
+    """The rows of a tiny table."""
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """The range of a step's effects over the passes of a loop."""
+
+    examined: int
+    fewest_rows: int | None
+    most_rows: int | None
+
+
+@dataclass(frozen=True)
+class Step:
+    statement: int
+    place: Place
+    code: str
+    type: str
+    candidates: tuple[str, ...]
+    parameters: Mapping[str, Any]
+    sentence: str
+    evidence: Evidence
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    runs: int = 1
+    repeats: Repeats | None = None
+    details: tuple[str, ...] = ()
+    """What happened on this data: a join's tally, the missing values that an aggregate skipped."""
+    caveat: str | None = None
+    """Why the step is not verified."""
+    changed: bool = True
+    """False where the table is just as it was."""
+    called_from: tuple[Place, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Statement:
+    place: Place
+    code: str
+    type: str
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A run of lines that serve one purpose."""
+
+    place: Place
+    stage: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    script: str
+    language: str
+    statements: tuple[Statement, ...]
+    steps: tuple[Step, ...]
+    tables: Mapping[str, TableSummary]
+    error: Failure | None = None
+    files: tuple[FileUse, ...] = ()
+    outline: tuple[Section, ...] = ()
+    notes: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = field(default=(), repr=False)
+    """The code that the places point into."""

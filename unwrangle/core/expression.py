@@ -1,0 +1,202 @@
+"""What code computes from columns and variables, and which columns it picks.
+
+Readers give these in symbolic form. Binding resolves variables and selections against a run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+from unwrangle.core.event import Scalar, Value
+from unwrangle.core.syntax import Node
+from unwrangle.core.table import ColumnType
+
+
+class Term:
+    """Any part of an operation. `terms` and `rewrite` reach those in its fields."""
+
+
+class Expression(Term):
+    pass
+
+
+@dataclass(frozen=True)
+class Fixed(Expression):
+    """A value written in the code. None is the missing value, which may have a type."""
+
+    value: Scalar
+    type: ColumnType | None = None
+
+
+@dataclass(frozen=True)
+class Items(Expression):
+    """Values written side by side: `c(1, 2)`, `["a", "b"]`, or with keys `{"a": 1}`."""
+
+    items: tuple[Expression, ...]
+    keys: tuple[Expression | None, ...] = ()
+
+
+@dataclass(frozen=True)
+class Field(Expression):
+    """A column of the step's own table. Its name may be computed, as in `df[[name]]`."""
+
+    name: str | Expression
+    of: Expression | None = None
+    """Another table to take it from, or the whole of this one in a grouped step."""
+
+
+@dataclass(frozen=True)
+class Variable(Expression):
+    """A free variable, the piped value or a nested step, by its `reference`."""
+
+    name: str
+    node: Node | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Given(Expression):
+    """A bound variable: what it held in the run."""
+
+    name: str
+    value: Value
+
+
+@dataclass(frozen=True)
+class Apply(Expression):
+    """One of the functions in `unwrangle.emit.functions`.
+
+    Where the languages differ (missing values, rounding, ties), the difference is an option.
+    """
+
+    function: str
+    arguments: tuple[Expression, ...] = ()
+    options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Current(Expression):
+    """The column at hand in `Across` and `Where`; with `name`, that column's name."""
+
+    name: bool = False
+
+
+@dataclass(frozen=True)
+class Lambda(Expression):
+    """A function whose body was read. Its parameters stand in the body as variables."""
+
+    parameters: tuple[str, ...]
+    body: Expression
+
+
+@dataclass(frozen=True)
+class Invoke(Expression):
+    """A call to the script's own function. The port keeps the call; the check uses `meaning`."""
+
+    function: str
+    arguments: tuple[tuple[str | None, Expression], ...]
+    meaning: Expression
+    """The function's body with the arguments put in, or `Quoted`."""
+
+
+@dataclass(frozen=True)
+class Quoted(Expression):
+    """Code that was not understood. A step that holds any is never verified or ported."""
+
+    code: str
+    reason: str = ""
+    parts: tuple[Expression, ...] = ()
+    """The columns and variables that it mentions."""
+
+
+class Selection(Expression):
+    """Some columns, in an order. Only `Named` can pick a column of the index."""
+
+
+@dataclass(frozen=True)
+class Named(Selection):
+    """Columns by name. Every selection is bound to this, with plain names."""
+
+    names: tuple[str | Expression, ...]
+    """An expression gives one name or several."""
+    optional: bool = False
+    """Names that the table lacks are passed over."""
+
+
+@dataclass(frozen=True)
+class AtPositions(Selection):
+    """Columns by position: from 0, and from the end when negative."""
+
+    positions: Expression
+
+
+@dataclass(frozen=True)
+class Between(Selection):
+    """From one column to another, both included. None is that end of the table."""
+
+    first: Selection | None
+    last: Selection | None
+
+
+@dataclass(frozen=True)
+class Matching(Selection):
+    kind: Literal["prefix", "suffix", "substring", "regex"]
+    pattern: Expression
+    ignore_case: bool = False
+
+
+@dataclass(frozen=True)
+class OfType(Selection):
+    types: tuple[ColumnType, ...]
+
+
+@dataclass(frozen=True)
+class Where(Selection):
+    """The columns for which a test on `Current` holds."""
+
+    test: Expression
+
+
+@dataclass(frozen=True)
+class Everything(Selection):
+    pass
+
+
+@dataclass(frozen=True)
+class Combined(Selection):
+    """`without` is the first part less the others, so `-x` is everything without x."""
+
+    how: Literal["union", "intersection", "without"]
+    parts: tuple[Selection, ...]
+
+
+T = TypeVar("T")
+
+
+def terms(part: object) -> Iterator[Term]:
+    """Every term in an expression, an operation or a tuple of them, parents first."""
+    if isinstance(part, Term):
+        yield part
+        if not isinstance(part, Given):
+            for inner in vars(part).values():
+                yield from terms(inner)
+    elif isinstance(part, tuple | dict):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from terms(inner)
+
+
+def rewrite(part: T, change: Callable[[Term], Term | None]) -> T:
+    """A copy in which `change` has replaced terms, outermost first. None looks inside the term."""
+    inner: Any = part
+    if isinstance(part, Term):
+        if (changed := change(part)) is not None:
+            inner = changed
+        elif not isinstance(part, Given):
+            inner = replace(inner, **rewrite(vars(part), change))
+    elif isinstance(part, tuple):
+        inner = tuple(rewrite(item, change) for item in part)
+    elif isinstance(part, dict):
+        inner = {key: rewrite(item, change) for key, item in part.items()}
+    result: T = inner
+    return result

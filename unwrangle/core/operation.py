@@ -1,0 +1,386 @@
+"""What a step asks to be done to a table.
+
+Where R and pandas differ, the difference is a field here or an option of an expression. That lets
+inference ignore the language, and one emitter serve both the check and the port.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from unwrangle.core.event import Scalar
+from unwrangle.core.expression import Everything, Expression, Selection, Term
+
+EVERYTHING = Everything()
+ColumnName = str | Expression
+Collation = Literal["bytes", "locale"]
+
+
+class Operation(Term):
+    pass
+
+
+@dataclass(frozen=True)
+class Plan(Term):
+    """One step: its main table, and what is done to it in turn. Most steps have one operation."""
+
+    table: Expression | None
+    """None for a step that makes a table."""
+    operations: tuple[Operation, ...]
+    in_place: bool = False
+
+
+@dataclass(frozen=True)
+class Grouping(Term):
+    keys: Selection
+    order: Literal["sorted", "appearance", "last_key_first"] = "sorted"
+    collation: Collation = "bytes"
+    missing: Literal["last", "first", "drop"] = "last"
+    """What becomes of the rows whose key is missing."""
+    keep_empty: bool = False
+    """Levels of a category that no row has still make a group."""
+    rowwise: bool = False
+
+
+@dataclass(frozen=True)
+class Output(Term):
+    """A column to compute. Without a value, the column is removed."""
+
+    name: ColumnName
+    value: Expression | None
+
+
+@dataclass(frozen=True)
+class Across(Term):
+    """An output for each column and function. Binding expands it."""
+
+    columns: Selection
+    functions: tuple[tuple[str, Expression], ...]
+    """Each has a name and an expression on `Current`."""
+    names: str = "{column}"
+    """The outputs' names, with `{column}` and `{function}` in it."""
+    by_function: bool = False
+    """All the outputs of one function come before those of the next."""
+
+
+Outputs = tuple[Output | Across, ...]
+
+
+@dataclass(frozen=True)
+class Load(Operation):
+    format: str
+    """`delimited`, `excel`, `rds`, `parquet`, `package` and so on."""
+    path: Expression | None
+    options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Save(Operation):
+    format: str
+    path: Expression | None
+    options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Create(Operation):
+    outputs: Outputs
+
+
+@dataclass(frozen=True)
+class Same(Operation):
+    """A step that leaves every value where it is."""
+
+    kind: Literal["alias", "copy", "convert", "group", "ungroup", "rowwise"]
+    keys: Selection | None = None
+
+
+@dataclass(frozen=True)
+class SetIndex(Operation):
+    """Make columns the index or the row names, which moves them to the front."""
+
+    keys: Selection
+    append: bool = False
+    keep_columns: bool = False
+
+
+@dataclass(frozen=True)
+class ResetIndex(Operation):
+    """Make the index ordinary columns, or drop it. Row numbers become the column `name`."""
+
+    drop: bool = False
+    name: ColumnName | None = None
+
+
+@dataclass(frozen=True)
+class Compute(Operation):
+    """Add, overwrite or remove columns."""
+
+    outputs: Outputs
+    by: Grouping | None = None
+    where: Expression | None = None
+    """Only the rows for which this is true get the new values."""
+    where_first: bool = False
+    """The values are computed from those rows alone, as in data.table."""
+    in_turn: bool = True
+    """Each output sees the ones before it."""
+
+
+@dataclass(frozen=True)
+class Summarise(Operation):
+    outputs: Outputs
+    by: Grouping | None = None
+    in_turn: bool = True
+
+
+@dataclass(frozen=True)
+class Select(Operation):
+    """Keep these columns, in this order. The index stays."""
+
+    columns: Selection
+    names: Literal["kept", "removed"] = "kept"
+    """Whether the code names what stays or what goes."""
+
+
+@dataclass(frozen=True)
+class Relocate(Operation):
+    """Move columns, by default to the front."""
+
+    columns: Selection
+    before: Selection | None = None
+    after: Selection | None = None
+
+
+@dataclass(frozen=True)
+class Rename(Operation):
+    """Binding leaves one `Named` column and one `Fixed` name in each pair."""
+
+    pairs: tuple[tuple[Selection, Expression], ...]
+    """Columns and their new names: one name, as many as columns, or an expression on `Current`."""
+
+
+@dataclass(frozen=True)
+class Filter(Operation):
+    condition: Expression
+    by: Grouping | None = None
+    when_missing: Literal["drop", "blank_row"] = "drop"
+
+
+@dataclass(frozen=True)
+class DropMissing(Operation):
+    columns: Selection = EVERYTHING
+    how: Literal["any", "all"] = "any"
+    at_least: Expression | None = None
+    """Keep the rows that have this many values."""
+
+
+@dataclass(frozen=True)
+class Distinct(Operation):
+    columns: Selection = EVERYTHING
+    keep: Literal["first", "last", "none"] = "first"
+
+
+@dataclass(frozen=True)
+class TakeRows(Operation):
+    """Rows by place.
+
+    For `head` and `tail`, `rows` is how many, or when negative how many to leave out. Positions
+    count from 0, and from the end when negative. Labels are those of the index. A `sample` cannot
+    be replayed.
+    """
+
+    kind: Literal["head", "tail", "positions", "labels", "sample"]
+    rows: Expression
+    by: Grouping | None = None
+    drop: bool = False
+    """Remove these rows and keep the others."""
+    share: bool = False
+    """`rows` is a share of the rows, not a count."""
+    group_order: bool = True
+    """The result goes group by group, not in the order of the input."""
+
+
+@dataclass(frozen=True)
+class SortKey(Term):
+    value: Expression
+    descending: bool = False
+    missing: Literal["last", "first", "drop"] = "last"
+
+
+@dataclass(frozen=True)
+class Sort(Operation):
+    keys: tuple[SortKey, ...]
+    collation: Collation = "bytes"
+    stable: bool = True
+    """False where the language leaves the order of ties open."""
+
+
+@dataclass(frozen=True)
+class TopRows(Operation):
+    """The rows that come first by some keys."""
+
+    keys: tuple[SortKey, ...]
+    rows: Expression
+    by: Grouping | None = None
+    ties: bool = True
+    sort: bool = True
+    share: bool = False
+
+
+@dataclass(frozen=True)
+class JoinKey(Term):
+    left: ColumnName
+    right: ColumnName
+    test: Literal["==", "<", "<=", ">", ">="] = "=="
+    closest: bool = False
+
+
+@dataclass(frozen=True)
+class Join(Operation):
+    other: Expression
+    how: Literal["inner", "left", "right", "full", "cross", "semi", "anti"]
+    keys: tuple[JoinKey, ...] | None = None
+    """None joins on the columns that both have. Binding names them."""
+    suffixes: tuple[str, str] = (".x", ".y")
+    prefixes: tuple[str, str] = ("", "")
+    missing_keys_match: bool = True
+    order: Literal["left", "right", "keys", "open"] = "left"
+    """`left`: the main table's rows in their order, then the other's unmatched ones."""
+    keys_first: bool = False
+    right_keys: Literal["merged", "kept", "kept_if_renamed"] = "merged"
+    multiple: Literal["all", "first", "last"] = "all"
+    indicator: str | None = None
+
+
+@dataclass(frozen=True)
+class UpdateJoin(Operation):
+    """Set columns in the rows that match another table, whose columns are `Field(of=other)`."""
+
+    other: Expression
+    keys: tuple[JoinKey, ...]
+    outputs: Outputs
+
+
+@dataclass(frozen=True)
+class Stack(Operation):
+    """Put other tables' rows below. An expression gives one table or a list of them.
+
+    Where the plan's own table is a list, its tables come first.
+    """
+
+    others: tuple[Expression, ...]
+    by_name: bool = True
+    source_column: ColumnName | None = None
+    shared_only: bool = False
+
+
+@dataclass(frozen=True)
+class Beside(Operation):
+    """Put other tables' columns to the right."""
+
+    others: tuple[Expression, ...]
+    align: Literal["position", "index"] = "position"
+
+
+@dataclass(frozen=True)
+class AddRows(Operation):
+    """Add rows of given values, or of aggregates over the table. Other columns are missing."""
+
+    outputs: Outputs
+    before: Expression | None = None
+    """The position of the row above which they go; by default they go last."""
+
+
+@dataclass(frozen=True)
+class Complete(Operation):
+    """Add a row for each combination of keys that the table lacks."""
+
+    keys: Outputs
+    fill: Outputs = ()
+    by: Grouping | None = None
+
+
+@dataclass(frozen=True)
+class Fold(Operation):
+    """Wide to long. A name `.value` in `names_to` makes that part of the names columns."""
+
+    columns: Selection
+    names_to: tuple[ColumnName, ...] = ("name",)
+    values_to: ColumnName = "value"
+    keep: Selection | None = None
+    """By default, all the other columns."""
+    order: Literal["by_row", "by_column"] = "by_row"
+    drop_missing: bool = False
+    names_prefix: Expression | None = None
+    names_separator: Expression | None = None
+    names_pattern: Expression | None = None
+    names_as_category: bool = False
+
+
+@dataclass(frozen=True)
+class Unfold(Operation):
+    """Long to wide."""
+
+    names_from: Selection
+    values_from: Selection
+    keys: Selection | None = None
+    """By default, all the other columns."""
+    aggregate: Expression | None = None
+    """What to make of the values that share a cell, as an expression on `Current`."""
+    fill: Expression | None = None
+    fill_missing: bool = False
+    """`fill` also replaces missing values that were there before."""
+    sort_rows: bool = False
+    sort_columns: bool = False
+    drop_missing: bool = False
+    """Leave out rows whose key is missing, and rows and columns without any value."""
+    names: str | None = None
+    """The new columns' names, with `{value}` and the names of `names_from` in braces."""
+
+
+@dataclass(frozen=True)
+class Transpose(Operation):
+    names_to: ColumnName | None = None
+
+
+@dataclass(frozen=True)
+class SeparateColumn(Operation):
+    column: ColumnName
+    into: tuple[ColumnName | None, ...]
+    by: Literal["regex", "text", "positions", "groups"]
+    separator: Expression
+    keep_source: bool = False
+    extra: Literal["drop", "merge"] = "drop"
+    fill: Literal["right", "left"] = "right"
+    convert: bool = False
+    at_end: bool = False
+    """The new columns go last, not where the source stood."""
+
+
+@dataclass(frozen=True)
+class SeparateRows(Operation):
+    """A row for each piece of a text, or without a separator for each item of a list."""
+
+    columns: Selection
+    separator: Expression | None = None
+    regex: bool = True
+    convert: bool = False
+    keep_empty: bool = True
+
+
+@dataclass(frozen=True)
+class Unite(Operation):
+    name: ColumnName
+    columns: Selection
+    separator: Expression
+    keep_sources: bool = False
+    skip_missing: bool = False
+
+
+@dataclass(frozen=True)
+class SplitTable(Operation):
+    """A table for each group."""
+
+    by: Grouping
+    keep_keys: bool = True

@@ -1,0 +1,73 @@
+"""A table as it stood at one moment of a run, in Arrow, whichever language made it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+ColumnType = Literal[
+    "integer", "number", "text", "boolean", "category",
+    "date", "datetime", "duration", "time", "list", "other",
+]  # fmt: skip
+"""Arrow holds these as int32 or int64, float64, large_string, bool, a dictionary of the levels,
+date32, timestamp, duration and duration since midnight. A `list` or `other` column holds each
+cell as text, such that equal cells and only those have equal text."""
+
+TableForm = Literal["frame", "tibble", "data.table", "series", "matrix", "lazy"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column that a step did not touch has the very same `values` object before and after."""
+
+    name: str
+    values: pa.Array
+    """One array, not chunked. Every missing value, NaN included, is null."""
+    type: ColumnType
+    native: str = ""
+    """What its own language calls the type: `POSIXct`, `Int64`."""
+    nan: pa.Array | None = None
+    """Which of the nulls are NaN, where the language tells NaN from missing."""
+    label: Any = None
+    """The label where it is not the name: a number, a tuple, or a name that stands twice."""
+    cells: pa.Array | None = None
+    """For a list column whose cells all hold plain values of one type: those, as an Arrow list."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    """Their names are distinct."""
+    rows: int
+    id: str = ""
+    """The same for a table that several steps of a run see, and new after each change."""
+    form: TableForm = "frame"
+    index: int = 0
+    """How many of the leading columns are an index or row names."""
+    row_numbers: pa.Array | None = None
+    """The labels of an unnamed whole-number index, unless they are just the positions."""
+    groups: tuple[str, ...] = ()
+    traits: Mapping[str, Any] = field(default_factory=dict)
+    """What else its language keeps with it: a data.table's key, the options of a `groupby`."""
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    def __getitem__(self, name: str) -> Column:
+        return self._by_name[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __repr__(self) -> str:
+        return f"Table({self.id!r}, {self.rows} rows, {list(self.names)})"
