@@ -53,7 +53,7 @@ class Unseen:
 
 @dataclass(frozen=True)
 class Deferred:
-    """An R argument that is code to be run among a table's columns, as `{{ key }}` and `...` are."""
+    """An R argument that is code to run among a table's columns, as `{{ key }}` and `...` are."""
 
     arguments: tuple[tuple[str | None, Node], ...]
     values: Mapping[str, Value] = field(default_factory=dict)
