@@ -1,0 +1,102 @@
+"""Traced tables as the pandas frames that emitted code works on, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from unwrangle.core.table import Column, ColumnType, Table
+
+TEXT = pd.StringDtype("pyarrow")
+
+
+def to_array(column: Column) -> Any:
+    """The column's values as a pandas array whose missing values follow three-valued logic."""
+    values = column.values
+    if column.cells is not None:
+        return pd.Series(column.cells.to_pylist(), dtype=object).array
+    if column.type in ("integer", "number", "boolean"):
+        return _masked(values)
+    if column.type == "date":
+        values = values.cast(pa.timestamp("us"))
+    if pa.types.is_large_string(values.type):
+        return pd.arrays.ArrowStringArray(values, dtype=TEXT)
+    return values.to_pandas().array
+
+
+def _masked(values: pa.Array) -> Any:
+    if values.null_count:
+        missing = values.is_null().to_numpy(zero_copy_only=False)
+    else:
+        missing = np.zeros(len(values), bool)
+    if pa.types.is_boolean(values.type):
+        truths = values.fill_null(False).to_numpy(zero_copy_only=False)
+        return pd.arrays.BooleanArray(truths, missing)
+    # The data buffer is read as it is, without a copy: the mask hides what stands under a null.
+    kind = values.type.to_pandas_dtype()
+    data = np.frombuffer(values.buffers()[1] or b"", kind, len(values) + values.offset)
+    data = data[values.offset :]
+    if pa.types.is_floating(values.type):
+        return pd.arrays.FloatingArray(data.astype(np.float64, copy=False), missing)
+    return pd.arrays.IntegerArray(data.astype(np.int64, copy=False), missing)
+
+
+def to_series(column: Column) -> pd.Series:
+    return pd.Series(to_array(column), name=column.name, copy=False)
+
+
+def to_frame(table: Table, names: Iterable[str] | None = None) -> pd.DataFrame:
+    """The table, or some of its columns, with the index as ordinary columns."""
+    arrays = {name: to_array(table[name]) for name in (table.names if names is None else names)}
+    return pd.DataFrame(arrays, index=pd.RangeIndex(table.rows), copy=False)
+
+
+def to_column(series: pd.Series, name: str | None = None) -> Column:
+    name = str(series.name) if name is None else name
+    try:
+        values = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # cells of several types
+        return Column(name, _as_text(series), "other", str(series.dtype))
+    if isinstance(values, pa.ChunkedArray):
+        values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    kind, held = _column_type(values.type)
+    if kind in ("list", "other"):
+        cells = values if kind == "list" else None
+        return Column(name, _as_text(series), kind, str(series.dtype), cells=cells)
+    return Column(name, values.cast(held) if held else values, kind, str(series.dtype))
+
+
+def to_table(frame: pd.DataFrame) -> Table:
+    """A frame's columns as a table. Its index is left out."""
+    return Table(tuple(to_column(series) for _, series in frame.items()), len(frame))
+
+
+def _as_text(series: pd.Series) -> pa.Array:
+    cells = zip(series, series.isna(), strict=True)
+    return pa.array([None if missing else repr(cell) for cell, missing in cells], pa.large_string())
+
+
+def _column_type(arrow: pa.DataType) -> tuple[ColumnType, pa.DataType | None]:
+    """Our name for an Arrow type, and the type in which we hold it if that is another."""
+    types = pa.types
+    if types.is_string(arrow) or types.is_large_string(arrow):
+        return "text", pa.large_string()
+    if types.is_floating(arrow) or types.is_decimal(arrow):
+        return "number", pa.float64()
+    if types.is_integer(arrow):
+        return "integer", None if arrow in (pa.int32(), pa.uint64()) else pa.int64()
+    if types.is_boolean(arrow) or types.is_null(arrow):
+        return "boolean", pa.bool_()
+    if types.is_dictionary(arrow):
+        return "category", None
+    if types.is_date(arrow):
+        return "date", pa.date32()
+    if types.is_timestamp(arrow):
+        return "datetime", None
+    if types.is_duration(arrow):
+        return "duration", None
+    return ("list" if types.is_list(arrow) or types.is_large_list(arrow) else "other"), None
