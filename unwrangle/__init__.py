@@ -1,1 +1,34 @@
 """Explain, unchain and port data-wrangling scripts, checked against the real tables."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from unwrangle.api.explain import explain as explain
+    from unwrangle.core.errors import Refusal as Refusal
+    from unwrangle.core.explanation import Explanation as Explanation
+    from unwrangle.report.json import to_json as to_json
+    from unwrangle.report.markdown import to_markdown as to_markdown
+    from unwrangle.report.text import to_text as to_text
+
+__version__ = "0.1.0"
+
+# Each name loads on first use: a script should be running before pandas is imported here.
+_HOMES = {
+    "Explanation": "core.explanation",
+    "Refusal": "core.errors",
+    "explain": "api.explain",
+    "to_json": "report.json",
+    "to_markdown": "report.markdown",
+    "to_text": "report.text",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'unwrangle' has no attribute {name!r}")
+    return getattr(import_module(f"unwrangle.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,3 @@
+from unwrangle.cli import main
+
+raise SystemExit(main())

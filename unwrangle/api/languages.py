@@ -1,0 +1,55 @@
+"""Picking the parser, the tracer and the reader for a language. Each loads when it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from unwrangle.core.event import RunOptions, Site
+from unwrangle.core.source import Language, Script, Source
+from unwrangle.core.syntax import Program
+
+if TYPE_CHECKING:
+    from unwrangle.core.operation import Plan
+    from unwrangle.core.scope import Scope
+    from unwrangle.tracer.channel import Trace
+
+
+def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
+    """The programs, in the order of the sources."""
+    programs: list[Program] = []
+    if in_r := [source for source in sources if source.language == "r"]:
+        from unwrangle.r_support.parse import parse as parse_r
+
+        programs += parse_r(in_r, r)
+    if in_python := [source for source in sources if source.language == "python"]:
+        from unwrangle.tracer.parse import parse as parse_python
+
+        programs += parse_python(in_python)
+    by_source = {program.source: program for program in programs}
+    return [by_source[source] for source in sources]
+
+
+def language_of(script: Script) -> Language:
+    """The language in which a document begins."""
+    return next(iter(script.languages), "python")
+
+
+def start_trace(script: Script, options: RunOptions) -> Trace:
+    if language_of(script) == "r":
+        from unwrangle.r_support.trace import trace as trace_r
+
+        return trace_r(script, options)
+    from unwrangle.tracer.trace import trace as trace_python
+
+    return trace_python(script, options)
+
+
+def read_step(site: Site, scope: Scope) -> Plan:
+    if site.span.source.language == "r":
+        from unwrangle.r_support.read import read_step as read_r
+
+        return read_r(site, scope)
+    from unwrangle.tracer.read import read_step as read_python
+
+    return read_python(site, scope)

@@ -1,0 +1,75 @@
+"""Running a script under its tracer, with inference beside it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from unwrangle.api.languages import language_of, read_step, start_trace
+from unwrangle.core.errors import Refusal
+from unwrangle.core.event import RunOptions
+from unwrangle.core.source import Script
+
+if TYPE_CHECKING:
+    from unwrangle.core.explanation import Explanation
+    from unwrangle.inference.examine import Examined
+
+PathLike = str | os.PathLike[str]
+
+
+class HowToRun(TypedDict, total=False):
+    """The keyword arguments of every function that runs a script."""
+
+    python: PathLike | None
+    """The Python to run it with; by default the one that runs unwrangle."""
+    r: PathLike | None
+    """The R to run it with; by default the one on PATH."""
+    cwd: PathLike | None
+    arguments: Sequence[str]
+    stdout: int | None
+    """The file descriptor that takes the script's standard output."""
+    stderr: int | None
+    time_limit: float | None
+    """In seconds."""
+
+
+def run_options(how: HowToRun) -> RunOptions:
+    if unknown := sorted(how.keys() - HowToRun.__annotations__.keys()):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    python, r, cwd = how.get("python"), how.get("r"), how.get("cwd")
+    if cwd is not None and not Path(cwd).is_dir():
+        raise Refusal(f"{cwd} is not a folder. Name the folder in which the script is to run.")
+    return RunOptions(
+        python=None if python is None else os.fspath(python),
+        r=None if r is None else os.fspath(r),
+        cwd=None if cwd is None else Path(cwd),
+        arguments=tuple(how.get("arguments", ())),
+        stdout=how.get("stdout"),
+        stderr=how.get("stderr"),
+        time_limit=how.get("time_limit"),
+    )
+
+
+def run_and_infer(
+    script: Script,
+    options: RunOptions,
+    *,
+    data: bool = True,
+    watchers: Sequence[Callable[[Examined], None]] = (),
+) -> Explanation:
+    with start_trace(script, options) as trace:
+        # Imported only now, so that the script runs while pandas loads.
+        from unwrangle.inference.infer import infer
+
+        explanation = infer(
+            trace,
+            read_step,
+            script=str(script.path),
+            language=language_of(script),
+            data=data,
+            watchers=watchers,
+        )
+        return replace(explanation, sources=tuple(program.source for program in trace.programs))

@@ -1,0 +1,64 @@
+"""The command line. Each command's module has `define(parser)` and `run(options)`.
+
+Those modules import the API inside `run`, so that `--help` answers at once.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from unwrangle import __version__
+from unwrangle.core.errors import Refusal
+
+COMMANDS = {
+    "explain": "run a script and say what each step did to the tables",
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="unwrangle",
+        description="Explain, unchain and port R and Python data-wrangling scripts.",
+        epilog="Exit status: 0 done, 1 the script failed, 2 a wrong call, 3 a check did not hold.",
+    )
+    parser.add_argument("--version", action="version", version=f"unwrangle {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        module = import_module(f"{__name__}.{name}")
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        command = commands.add_parser(name, help=purpose, description=description)
+        module.define(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    from unwrangle.cli.console import complain
+
+    words = list(sys.argv[1:] if words is None else words)
+    cut = words.index("--") if "--" in words else len(words)
+    options = build_parser().parse_args(words[:cut])
+    options.arguments = words[cut + 1 :]
+    # Being told to end is handled like Ctrl-C, so that the worker and the scratch files go too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        complain(str(refusal))
+        return 2
+    except KeyboardInterrupt:
+        complain("Interrupted.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        complain(str(error))
+        return 2
+    return status

@@ -1,0 +1,42 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from unwrangle.api.running import HowToRun
+
+
+def add_output(parser: argparse._ActionsContainer, what: str = "the result") -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=f"write {what} here")
+
+
+def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
+    parser.add_argument(
+        "--format", choices=formats, default=formats[0], help="default: %(default)s"
+    )
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running the script (its own arguments follow --)")
+    group.add_argument("--python", metavar="EXE", help="the Python to run it with")
+    group.add_argument("--r", metavar="EXE", help="the R to run it with; default: the one on PATH")
+    group.add_argument("--cwd", type=Path, metavar="FOLDER", help="the folder to run it in")
+    group.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop it after this")
+
+
+def how_to_run(options: argparse.Namespace) -> HowToRun:
+    """Without a file to write, the result owns standard output and the script's goes beside it."""
+    to_file = getattr(options, "output", None) or getattr(options, "write", False)
+    return {
+        "python": options.python,
+        "r": options.r,
+        "cwd": options.cwd,
+        "arguments": options.arguments,
+        "stdout": None if to_file else sys.stderr.fileno(),
+        "time_limit": options.time_limit,
+    }

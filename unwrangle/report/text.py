@@ -1,0 +1,89 @@
+"""An explanation as terminal text."""
+
+from __future__ import annotations
+
+from unwrangle.core.explanation import Explanation, Finding, Step
+from unwrangle.report import wording
+from unwrangle.report.blocks import Block, Fold, blocks
+from unwrangle.report.terminal import Page, Style
+
+COLOURS: dict[str, Style] = {"verified": "green", "consistent": "yellow", "unknown": "red"}
+
+
+def to_text(
+    explanation: Explanation, *, width: int = 80, colour: bool = False, fold: bool = True
+) -> str:
+    page = Page(width, colour)
+    _opening(page, explanation)
+    margin = 2 + max((len(str(step.place.line)) for step in explanation.steps), default=1)
+    for block in blocks(explanation, fold=fold):
+        page.gap()
+        if isinstance(block, Fold):
+            page.item([("· ", "dim")], str(block), "dim")
+        else:
+            _block(page, block, explanation, margin)
+    page.gap()
+    _closing(page, explanation)
+    return str(page)
+
+
+def _opening(page: Page, explanation: Explanation) -> None:
+    lines = wording.file_lines(explanation.files)
+    if len(explanation.outline) > 1:
+        lines.append(("Outline", wording.outline_line(explanation.outline)))
+    size = max((len(verb) for verb, _ in lines), default=0)
+    for verb, rest in lines:
+        page.item([(f"{verb:<{size}}  ", "yellow" if verb == "Overwrote" else "cyan")], rest)
+
+
+def _block(page: Page, block: Block, explanation: Explanation, margin: int) -> None:
+    first, *more = block.statement.code.strip().splitlines() or [""]
+    page.heading(first.rstrip().expandtabs(1) + " ..." * bool(more), str(block.statement.place))
+    if callers := block.steps[0].called_from:
+        page.item([(" " * (margin + 3), "")], f"called from {callers[-1]}", "dim")
+    for step in block.steps:
+        _step(page, step, explanation, margin)
+    if block.result and block.result.values:
+        names = [column.name for column in block.result.columns]
+        page.table(names, block.result.values, margin + 3)
+
+
+def _step(page: Page, step: Step, explanation: Explanation, margin: int) -> None:
+    lead: list[tuple[str, Style]] = [
+        (f"{step.place.line:>{margin}} ", "dim"),
+        (f"{wording.MARKS[step.evidence]} ", COLOURS[step.evidence]),
+    ]
+    page.item(lead, step.sentence, right=wording.shape_change(step, explanation))
+    indent = " " * (margin + 3)
+    for remark in wording.remarks(step):
+        page.item([(indent, "")], remark, "dim")
+    for finding in step.findings:
+        _finding(page, finding, indent)
+
+
+def _finding(page: Page, finding: Finding, indent: str) -> None:
+    message = "; ".join(filter(None, (finding.message, finding.pattern)))
+    page.item([(indent, ""), ("! ", "yellow")], message, "yellow")
+    rows = wording.row_numbers(finding.rows, finding.count)
+    label = ", ".join(filter(None, (finding.kind, rows)))
+    page.item([(indent + "  ", "")], f"{finding.remedy} [{label}]", "dim")
+    if finding.examples:
+        values = [list(row.values()) for row in finding.examples]
+        page.table(list(finding.examples[0]), values, len(indent) + 2)
+
+
+def _closing(page: Page, explanation: Explanation) -> None:
+    if not explanation.steps:
+        page.item([], wording.no_steps(explanation))
+    for evidence, words in wording.evidence_tally(explanation):
+        page.item([(f"{wording.MARKS[evidence]} ", COLOURS[evidence])], words, "dim")
+    if findings := sum(len(step.findings) for step in explanation.steps):
+        page.item([("! ", "yellow")], wording.counted(findings, "finding"), "dim")
+    for note in explanation.notes:
+        page.item([("· ", "dim")], note, "dim")
+    if error := explanation.error:
+        page.gap()
+        where = f" at {error.place}" if error.place else ""
+        page.item([("✗ ", "red")], f"The script failed{where}:", "red")
+        for line in error.message.strip().splitlines():
+            page.item([("  ", "")], line)

@@ -1,0 +1,114 @@
+"""The phrases that every format of an explanation shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from unwrangle.core.event import FileUse
+from unwrangle.core.explanation import Explanation, Section, Step
+from unwrangle.core.source import Place
+
+MARKS = {"verified": "✓", "consistent": "~", "unknown": "?"}
+LEGEND = {
+    "verified": "checked against the tables",
+    "consistent": "fits the tables, in part unchecked",
+    "unknown": "not understood",
+}
+_USES = {"read": "Read", "created": "Wrote", "reproduced": "Reproduced", "changed": "Overwrote"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shape_change(step: Step, explanation: Explanation) -> str:
+    """The size that the step changed most plainly: `336,776 → 26,581 rows`."""
+    inputs = [explanation.tables[table] for table in step.inputs]
+    outputs = [explanation.tables[table] for table in step.outputs]
+    if len(outputs) > 1:
+        return counted(len(outputs), "table")
+    after = next(iter(outputs or inputs), None)
+    if after is None:
+        return ""
+    if after.form == "lazy":
+        return "lazy"
+    if not (inputs and outputs) or inputs[0].form == "lazy":
+        return f"{counted(after.rows, 'row')} × {counted(len(after.columns), 'column')}"
+    before = inputs[0]
+    if before.rows != after.rows:
+        return f"{before.rows:,} → {counted(after.rows, 'row')}"
+    if len(before.columns) != len(after.columns):
+        return f"{len(before.columns):,} → {counted(len(after.columns), 'column')}"
+    return counted(after.rows, "row")
+
+
+def repetition(step: Step) -> str | None:
+    if step.runs == 1 or step.repeats is None:
+        return None
+    examined, fewest, most = step.repeats.examined, step.repeats.fewest_rows, step.repeats.most_rows
+    words = f"Ran {step.runs:,} times"
+    if fewest is not None and most is not None:
+        low = "" if fewest == most else f"{fewest:,} to "
+        words += f", giving {low}{counted(most, 'row')}"
+    if examined < step.runs:
+        words += f"; the first {examined:,} were examined and the rest counted"
+    return words
+
+
+def remarks(step: Step) -> list[str]:
+    """All that is said of a step below its sentence, other than findings."""
+    return [remark for remark in (*step.details, repetition(step), step.caveat) if remark]
+
+
+def row_numbers(rows: Sequence[int], count: int) -> str:
+    shown = rows[:5]
+    more = ", …" if count > len(shown) else ""
+    return f"row{'' if count == 1 else 's'} {', '.join(map(str, shown))}{more}" if rows else ""
+
+
+def file_lines(files: Sequence[FileUse]) -> list[tuple[str, str]]:
+    """What the script did to files, as a verb and the rest of its sentence."""
+    lines = []
+    for use, verb in _USES.items():
+        used = [file for file in files if file.use == use]
+        if use == "changed":
+            lines += [(verb, _overwritten(file)) for file in used]
+        elif used:
+            more = f" and {len(used) - 8:,} more" if len(used) > 8 else ""
+            lines.append((verb, ", ".join(file.path for file in used[:8]) + more))
+    return lines
+
+
+def _overwritten(file: FileUse) -> str:
+    difference = f": {file.difference}" if file.difference else ""
+    kept = f". The old version is at {file.old_version}" if file.old_version else ""
+    return f"{file.path}{difference}{kept}"
+
+
+def line_range(place: Place) -> str:
+    return str(place.line) if place.line == place.end_line else f"{place.line}–{place.end_line}"
+
+
+def outline_line(sections: Sequence[Section]) -> str:
+    parts = (
+        f"{line_range(s.place) if s.place.cell is None else f'cell {s.place.cell}'} {s.title}"
+        for s in sections
+    )
+    return ", ".join(parts)
+
+
+def evidence_tally(explanation: Explanation) -> list[tuple[str, str]]:
+    """For each kind of evidence that some step has: the kind, and its legend with the count."""
+    counts = Counter[str](step.evidence for step in explanation.steps)
+    return [
+        (kind, f"{counted(counts[kind], 'step')}: {words}")
+        for kind, words in LEGEND.items()
+        if counts[kind]
+    ]
+
+
+def no_steps(explanation: Explanation) -> str:
+    if explanation.error:
+        return "The script failed before it made a table."
+    return "The script ran, but it made, changed and saved no table."
