@@ -16,6 +16,8 @@ from unwrangle.core.expression import Everything, Expression, Selection, Term
 EVERYTHING = Everything()
 ColumnName = str | Expression
 Collation = Literal["bytes", "locale"]
+ROW_LABELS = "row label"
+"""A column that a plan may name although no table has it: `Table.row_numbers`, or the positions."""
 
 
 class Operation(Term):
@@ -85,7 +87,11 @@ class Save(Operation):
 
 @dataclass(frozen=True)
 class Create(Operation):
+    """A table of these columns. An output named "" is a list, vector or table of columns."""
+
     outputs: Outputs
+    combine: Literal["first_slowest", "first_fastest"] | None = None
+    """A row for each combination of the values, and which column varies how."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,10 @@ class Same(Operation):
 
 @dataclass(frozen=True)
 class SetIndex(Operation):
-    """Make columns the index or the row names, which moves them to the front."""
+    """Make columns the index or the row names, which moves them to the front.
+
+    Without `append`, the old index is dropped.
+    """
 
     keys: Selection
     append: bool = False
@@ -111,6 +120,17 @@ class ResetIndex(Operation):
 
     drop: bool = False
     name: ColumnName | None = None
+    levels: Selection | None = None
+    """Only these columns of the index. They go after the ones that remain."""
+
+
+@dataclass(frozen=True)
+class Reindex(Operation):
+    """A row for each label, blank where the index lacks it."""
+
+    labels: Expression
+    fill: Expression | None = None
+    method: Literal["down", "up"] | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +152,16 @@ class Summarise(Operation):
     outputs: Outputs
     by: Grouping | None = None
     in_turn: bool = True
+    many_rows: bool = False
+    """The outputs may give any number of rows for a group."""
+
+
+@dataclass(frozen=True)
+class SummaryRows(Operation):
+    """A row for each label, of aggregates over the whole table. Other cells are missing."""
+
+    labels_to: str
+    rows: tuple[tuple[str, Outputs], ...]
 
 
 @dataclass(frozen=True)
@@ -202,8 +232,16 @@ class TakeRows(Operation):
 
 
 @dataclass(frozen=True)
+class RepeatRows(Operation):
+    """Each row as many times as `times` says."""
+
+    times: Expression
+
+
+@dataclass(frozen=True)
 class SortKey(Term):
     value: Expression
+    """A `Selection` stands for each of its columns. Binding expands it."""
     descending: bool = False
     missing: Literal["last", "first", "drop"] = "last"
 
@@ -230,10 +268,13 @@ class TopRows(Operation):
 
 @dataclass(frozen=True)
 class JoinKey(Term):
+    """Before binding, an expression on each side may give several names."""
+
     left: ColumnName
     right: ColumnName
-    test: Literal["==", "<", "<=", ">", ">="] = "=="
+    test: Literal["==", "<", "<=", ">", ">=", "nearest"] = "=="
     closest: bool = False
+    """Of the partners that pass the test, only those with the closest key."""
 
 
 @dataclass(frozen=True)
@@ -246,11 +287,18 @@ class Join(Operation):
     prefixes: tuple[str, str] = ("", "")
     missing_keys_match: bool = True
     order: Literal["left", "right", "keys", "open"] = "left"
-    """`left`: the main table's rows in their order, then the other's unmatched ones."""
+    """`left`: the main table's rows in their order, then the other's unmatched ones.
+
+    With `right` it is the other table's rows that look for partners, also for `multiple`.
+    """
+    collation: Collation = "bytes"
+    missing: Literal["last", "first"] = "last"
+    """Where missing keys go in the order `keys`."""
     keys_first: bool = False
     right_keys: Literal["merged", "kept", "kept_if_renamed"] = "merged"
     multiple: Literal["all", "first", "last"] = "all"
     indicator: str | None = None
+    other_index: Literal["kept", "dropped"] = "kept"
 
 
 @dataclass(frozen=True)
@@ -260,6 +308,10 @@ class UpdateJoin(Operation):
     other: Expression
     keys: tuple[JoinKey, ...]
     outputs: Outputs
+    """Without any, each other column of the other table is copied. Binding names them."""
+    only_missing: bool = False
+    insert: bool = False
+    """The other table's rows without a partner are added below."""
 
 
 @dataclass(frozen=True)
@@ -272,7 +324,9 @@ class Stack(Operation):
     others: tuple[Expression, ...]
     by_name: bool = True
     source_column: ColumnName | None = None
+    """A first column that says which table a row came from: its label, name or number from 1."""
     shared_only: bool = False
+    labels: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -281,6 +335,10 @@ class Beside(Operation):
 
     others: tuple[Expression, ...]
     align: Literal["position", "index"] = "position"
+    how: Literal["full", "inner"] = "full"
+    """Which labels stay when the tables are aligned by index."""
+    repeated_names: Literal["kept", "numbered", "by_position"] = "kept"
+    """What a second `a` is called: `a`, `a.1`, or `a...5` with the first `a...2`."""
 
 
 @dataclass(frozen=True)
@@ -299,6 +357,12 @@ class Complete(Operation):
     keys: Outputs
     fill: Outputs = ()
     by: Grouping | None = None
+    nested: tuple[tuple[str, ...], ...] = ()
+    """Keys that are taken only in the combinations that the table has."""
+    fill_missing: bool = True
+    """`fill` also replaces missing values that were there before."""
+    keys_only: bool = False
+    """The result is just the combinations."""
 
 
 @dataclass(frozen=True)
@@ -316,6 +380,10 @@ class Fold(Operation):
     names_separator: Expression | None = None
     names_pattern: Expression | None = None
     names_as_category: bool = False
+    sets: tuple[tuple[ColumnName, Selection], ...] = ()
+    """In place of `values_to`: several value columns, each made of some of `columns`, in step.
+    The names column then holds `labels`, or the numbers from 1."""
+    labels: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -336,18 +404,36 @@ class Unfold(Operation):
     drop_missing: bool = False
     """Leave out rows whose key is missing, and rows and columns without any value."""
     names: str | None = None
-    """The new columns' names, with `{value}` and the names of `names_from` in braces."""
+    """The new columns' names, with `{value}` and the names of `names_from` in braces, or `{name}`
+    for all those joined by `separator`. By default `{name}`, after the value's if there are more."""
+    separator: str = "_"
+    names_as: Literal["r", "python"] = "r"
+    """Whose way of writing numbers, flags and missing values gives the names."""
+    collation: Collation = "bytes"
+    missing: Literal["last", "first"] = "last"
+    by_name: bool = False
+    """With several values, the columns for one name stand together."""
+    all_names: bool = False
+    all_keys: bool = False
+    """Every combination of the names, or of the keys, with the unused levels of categories."""
 
 
 @dataclass(frozen=True)
 class Transpose(Operation):
+    """The index gives the new names, and the old names become the first column `names_to`."""
+
     names_to: ColumnName | None = None
+    names_from: Selection | None = None
+    """Columns to use in place of the index."""
+    numbered: str | None = None
+    """Without an index, the names are this and the row's number from 1. Else `ROW_LABELS`."""
 
 
 @dataclass(frozen=True)
 class SeparateColumn(Operation):
     column: ColumnName
     into: tuple[ColumnName | None, ...]
+    """None leaves a piece out. Before binding, a single expression may give all the names."""
     by: Literal["regex", "text", "positions", "groups"]
     separator: Expression
     keep_source: bool = False
