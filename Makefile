@@ -1,0 +1,42 @@
+# Every target builds the environment that it needs, with micromamba, mamba or conda.
+CONDA ?= $(or $(MAMBA_EXE),$(shell command -v micromamba || command -v mamba || command -v conda))
+MAIN := .conda/main
+PANDAS1 := .conda/pandas1
+export PATH := $(CURDIR)/$(MAIN)/bin:$(PATH)
+export LEGACY_PYTHON := $(CURDIR)/$(PANDAS1)/bin/python
+
+.PHONY: env demo test lint bench model evaluate
+
+env: $(MAIN)/.installed $(PANDAS1)/.built
+
+define build
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first." >&2; exit 2; }
+	rm -rf "$(@D)"
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(CURDIR)/$(@D)" --file $<
+	touch "$@"
+endef
+
+$(MAIN)/.built: environment.yml
+	$(build)
+
+$(PANDAS1)/.built: environment-pandas1.yml
+	$(build)
+
+$(MAIN)/.installed: $(MAIN)/.built pyproject.toml
+	"$(MAIN)/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch "$@"
+
+demo: $(MAIN)/.installed
+	cd examples && unwrangle explain orders.R && echo && unwrangle explain orders.py
+
+lint: $(MAIN)/.installed
+	ruff check .
+	ruff format --check .
+	mypy
+	lint-imports
+
+test: env lint
+	pytest --numprocesses auto --dist loadfile -q
+
+bench: $(MAIN)/.installed
+	python -m benchmarks $(ONLY)
