@@ -1,0 +1,93 @@
+"""C78 to C103: missing values, the values that the code names, and data types."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from unwrangle.core.table import ColumnType, Table
+from unwrangle.inference.characteristics.change import Change, Family, sides, where
+
+_KINDS: dict[ColumnType, str] = {
+    "integer": "quantitative",
+    "number": "quantitative",
+    "date": "temporal",
+    "datetime": "temporal",
+    "duration": "temporal",
+    "time": "temporal",
+}
+"""Every other type is nominal."""
+
+
+def _missing_in_tables(change: Change) -> list[bool]:
+    def has_gaps(tables: Sequence[Table]) -> bool:
+        return any(column.values.null_count for table in tables for column in table.columns)
+
+    return sides(has_gaps(change.inputs), has_gaps(change.outputs))
+
+
+def _missing_in_columns(change: Change) -> list[bool]:
+    before, columns, partners = change.inputs[0], change.outputs[0].columns, change.partners
+    old = [c.name in partners and before[partners[c.name]].values.null_count > 0 for c in columns]
+    return sides(old, [column.values.null_count > 0 for column in columns])
+
+
+def _missing_in_rows(change: Change) -> list[bool]:
+    """Rows pair by position, or in tables of different lengths by being copies."""
+    old, new = change.before.gaps.any(axis=0), change.after.gaps.any(axis=0)
+    if change.aligned:
+        return sides(old, new)
+    copied = change.copied_rows
+    states = (old & ~change.kept_rows, new & ~copied, ~new & copied, new & copied)
+    return [bool(rows.any()) for rows in states]
+
+
+def _missing_cells(change: Change) -> list[bool]:
+    if not change.aligned:
+        return [False] * 4
+    return sides(change.before.gaps[: change.paired], change.after.gaps[: change.paired])
+
+
+def _in_output(change: Change) -> bool:
+    return bool(change.named_cells.any())
+
+
+def _in_fresh_column(change: Change) -> bool:
+    return bool(change.values) and bool(change.named_cells[change.fresh].any())
+
+
+def _in_fresh_row(change: Change) -> bool:
+    return bool(change.values) and bool(change.named_cells[:, ~change.copied_rows].any())
+
+
+def _in_changed_cell(change: Change) -> bool:
+    if not (change.values and change.aligned and (changed := change.changed)):
+        return False
+    differ = change.before.grid[changed] != change.after.grid[changed]
+    return bool((differ & change.named_cells[changed]).any())
+
+
+def _named_value(first: int, does: str, does_not: str, find: Callable[[Change], bool]) -> Family:
+    sentences = [f"a value from the code {does}", f"no value from the code {does_not}"]
+    return Family(first, sentences, lambda change: [found := find(change), not found])
+
+
+def _types(change: Change) -> list[bool]:
+    before, after = change.inputs[0], change.outputs[0]
+    same = {
+        _KINDS.get(before[old].type) == _KINDS.get(after[new].type)
+        for new, old in change.partners.items()
+    }
+    return [True in same, False in same]
+
+
+FAMILIES = (
+    Family(78, where("the table has missing values"), _missing_in_tables),
+    _named_value(82, "occurs in the output", "is in the output", _in_output),
+    Family(84, where("a column has missing values"), _missing_in_columns),
+    _named_value(88, "occurs in a new or changed column", "is in a new column", _in_fresh_column),
+    Family(90, where("a row has missing values"), _missing_in_rows),
+    _named_value(94, "occurs in a new or changed row", "is in a new row", _in_fresh_row),
+    Family(96, where("a cell is missing"), _missing_cells),
+    _named_value(100, "replaces a cell", "takes the place of a cell", _in_changed_cell),
+    Family(102, ["a column keeps its data type", "a column changes its data type"], _types),
+)
