@@ -1,0 +1,123 @@
+"""The chunks of R Markdown and Quarto documents, found as knitr finds them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from unwrangle.core.edit import Edit
+from unwrangle.core.source import Language, Script, Source
+
+_LANGUAGES: dict[str, Language] = {"r": "r", "python": "python"}
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
+_CLOSING = re.compile(r"[\t >]*(```+)\s*$")
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|[^"'#,()\[\]{}]+|.""")
+_TRUTHS = {"TRUE": True, "T": True, "true": True, "yes": True}
+_TRUTHS |= {"FALSE": False, "F": False, "false": False, "no": False}
+
+
+class _Chunk(NamedTuple):
+    engine: str
+    header: str
+    margin: str
+    """What stands before each line, in a list or a quotation."""
+    first_line: int
+    start: int
+    end: int
+
+
+def sources(path: str, text: str) -> tuple[Source, ...]:
+    defaults = _document_options(text)
+    found = []
+    for chunk in _chunks(text):
+        lines = _LINE.findall(text, chunk.start, chunk.end)
+        code = "".join(_without_margin(line, chunk.margin) for line in lines)
+        options = defaults | _arguments(chunk.header) | _comment_options(code)
+        if chunk.engine not in _LANGUAGES or options.get("engine", "r").strip("'\"").lower() != "r":
+            continue
+        evaluate = options.get("eval", "TRUE")
+        source = Source(
+            path,
+            code,
+            _LANGUAGES[chunk.engine],
+            chunk.first_line,
+            runs=_TRUTHS.get(evaluate, True),
+            may_fail=_TRUTHS.get(options.get("error", ""), False),
+        )
+        found.append(source)
+        if source.runs:
+            for setting in re.finditer(r"^[^#\n]*?opts_chunk\$set\(", code, re.MULTILINE):
+                defaults |= _arguments(code[setting.end() :])
+    return tuple(found)
+
+
+def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
+    chunks = {chunk.first_line: chunk for chunk in _chunks(script.text)}
+    made = []
+    for number, text in texts.items():
+        chunk = chunks[script.sources[number].first_line]
+        old = _LINE.findall(script.text, chunk.start, chunk.end)
+        as_saved = {_without_margin(line, chunk.margin): line for line in old}
+        lines = [as_saved.get(line, chunk.margin + line) for line in _LINE.findall(text)]
+        made.append(Edit(chunk.start, chunk.end, "".join(lines)))
+    return made
+
+
+def _chunks(text: str) -> Iterator[_Chunk]:
+    chunk, fence = None, ""
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        opening, closing = _OPENING.match(line[0]), _CLOSING.match(line[0])
+        # A chunk that is never closed ends where the next one opens.
+        if chunk and ((closing and closing[1] == fence) or (opening and opening[2] == fence)):
+            yield chunk._replace(end=line.start())
+            chunk = None
+        if opening and not chunk:
+            margin, fence, engine, header = opening.groups("")
+            chunk = _Chunk(engine.lower(), header, margin, number + 1, line.end(), len(text))
+    if chunk:
+        yield chunk
+
+
+def _without_margin(line: str, margin: str) -> str:
+    return line.removeprefix(margin if line.startswith(margin) else margin.rstrip())
+
+
+def _arguments(text: str) -> dict[str, str]:
+    """The named ones among R arguments, as text, up to a bracket that closes them."""
+    arguments, depth = [""], 0
+    for token in (match[0] for match in _TOKEN.finditer(text)):
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth < 0:
+            break
+        if token == "," and not depth:
+            arguments.append("")
+        elif not token.startswith("#"):
+            arguments[-1] += token
+    pairs = (argument.partition("=") for argument in arguments)
+    return {name.split()[-1]: value.strip() for name, _, value in pairs if value and name.strip()}
+
+
+def _comment_options(code: str) -> dict[str, str]:
+    """Options in `#|` lines at the top of a chunk, written as YAML or as R arguments."""
+    options = {}
+    for line in code.splitlines():
+        if not line.startswith("#|"):
+            break
+        options |= _yaml_options(line[2:]) or _arguments(line[2:])
+    return options
+
+
+def _document_options(text: str) -> dict[str, str]:
+    """Quarto's defaults for all chunks, from the front matter."""
+    front = re.match(r"\s*---\s*\n(.*?)^(?:---|\.\.\.)\s*$", text, re.DOTALL | re.MULTILINE)
+    blocks = re.finditer(
+        r"^( *)(?:execute|opts_chunk):.*\n((?:\1 +.*\n)+)", front[1] if front else "", re.MULTILINE
+    )
+    return _yaml_options("".join(block[2] for block in blocks))
+
+
+def _yaml_options(text: str) -> dict[str, str]:
+    pairs = re.findall(r"^\s*([\w.-]+):[ \t]+(?:!expr +)?([^#\r\n]+)", text, re.MULTILINE)
+    return {name: re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()) for name, value in pairs}

@@ -1,0 +1,89 @@
+"""The code cells of Jupyter notebooks."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from unwrangle.core.edit import Edit
+from unwrangle.core.errors import Refusal
+from unwrangle.core.source import Language, Script, Source
+
+_SEPARATORS = re.compile(r"[\s,:]*")
+
+
+def sources(path: str, text: str) -> tuple[Source, ...]:
+    try:
+        notebook = json.loads(text)
+        if notebook["nbformat"] < 4:
+            raise Refusal(
+                f"{path} is in notebook format {notebook['nbformat']}. "
+                "Convert it with `jupyter nbconvert --to notebook`."
+            )
+        language = _language(path, notebook.get("metadata", {}))
+        cells = enumerate(notebook["cells"], 1)
+        return tuple(
+            _source(path, language, number, cell)
+            for number, cell in cells
+            if cell["cell_type"] == "code"
+        )
+    except json.JSONDecodeError as error:
+        cause = f"its JSON breaks at line {error.lineno} ({error.msg})"
+    except (AttributeError, KeyError, TypeError, RecursionError):
+        cause = "it does not hold a list of cells"
+    raise Refusal(f"{path} is not a notebook: {cause}. Open it in Jupyter and save it again.")
+
+
+def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
+    """Only the cells' code is replaced: writing the notebook anew would lay all of it out anew."""
+    text = script.text
+    cells = list(_members(text, _member(text, text.index("{"), "cells")[0]))
+    made = []
+    for number, code in texts.items():
+        cell = script.sources[number].cell or 0
+        start, end = _member(text, cells[cell - 1][0], "source")
+        made.append(Edit(start, end, _laid_out(code, like=text[start:end])))
+    return made
+
+
+def _language(path: str, metadata: Mapping[str, Any]) -> Language:
+    kernel = metadata.get("kernelspec", {})
+    name = kernel.get("language") or metadata.get("language_info", {}).get("name")
+    name = (name or ("r" if kernel.get("name") == "ir" else "python")).lower()
+    if name == "r":
+        return "r"
+    if "python" in name:
+        return "python"
+    raise Refusal(f"{path} is a notebook in {name}. Only R and Python can be read.")
+
+
+def _source(path: str, language: Language, number: int, cell: Mapping[str, Any]) -> Source:
+    tags = cell.get("metadata", {}).get("tags", ())
+    runs, may_fail = "skip-execution" not in tags, "raises-exception" in tags
+    return Source(path, "".join(cell["source"]), language, 1, number, runs, may_fail)
+
+
+def _members(text: str, opening: int) -> Iterator[tuple[int, int]]:
+    """The extents of a JSON array's items, or of an object's keys and values in turn."""
+    decoder, position = json.JSONDecoder(), opening + 1
+    while (gap := _SEPARATORS.match(text, position)) and text[gap.end()] not in "]}":
+        position = decoder.raw_decode(text, gap.end())[1]
+        yield gap.end(), position
+
+
+def _member(text: str, opening: int, key: str) -> tuple[int, int]:
+    members = _members(text, opening)
+    pairs = zip(members, members, strict=True)
+    return next(value for (start, end), value in pairs if json.loads(text[start:end]) == key)
+
+
+def _laid_out(code: str, like: str) -> str:
+    escaped = like.isascii() and "\\u" in like
+    if not like.startswith("["):
+        return json.dumps(code, ensure_ascii=escaped)
+    inside = like[1:-1]
+    before, after = inside[: -len(inside.lstrip())], inside[len(inside.rstrip()) :]
+    lines = (json.dumps(line, ensure_ascii=escaped) for line in re.findall(r".*\n|.+", code))
+    return f"[{before}{(',' + before).join(lines)}{after}]"

@@ -1,0 +1,79 @@
+"""IPython's additions to Python: magics, shell lines and requests for help."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from unwrangle.core.source import Source
+
+# These run the rest of the cell as ordinary code, so its steps can be traced.
+_WRAPPING = re.compile(r"%%(time|capture|prun)\b")
+_ESCAPED = re.compile(
+    r"""(?P<timed>%time[ \t]+)(?=\S)
+      | (?:(?P<target>[\w.]+(?:[ \t]*,[ \t]*[\w.]+)*)[ \t]*=[ \t]*)?
+        (?P<command>(?:!|%(?=[A-Za-z]))(?:\\\r?\n|[^\r\n])*)
+      | (?P<help>\?[^\r\n]*|[\w.*%]+\?\??(?=[ \t]*(?:[\r\n]|\Z)))
+      | (?P<bare>(?:pip|conda|cd|ls|cat|mkdir)[ \t]+[\w~/"'][^\r\n=(]*(?:==[^\r\n]*)?
+                |ls|pwd)(?=[ \t]*(?:[\r\n]|\Z))""",
+    re.VERBOSE,
+)
+_TOKEN = re.compile(
+    r"""\#[^\r\n]* | \\\r?\n | \r\n | [^\#"'\\()\[\]{}\r\n]+
+      | (\"\"\"|''')(?:\\.|[^\\])*?\1 | (["'])(?:\\.|[^\\\r\n])*?\2 | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_INDENT = re.compile(r"[ \t]*")
+
+
+class Magic(NamedTuple):
+    start: int
+    end: int
+    command: str
+    """As written from its `!` or `%` on, or empty if there is nothing to run."""
+    target: str | None = None
+
+
+def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
+    """The text with a `0` in place of each magic and no character moved, and the magics by start.
+
+    Plain scripts have none.
+    """
+    text = source.text
+    if source.cell is None and source.first_line == 1:
+        return text, {}
+    magics = {magic.start: magic for magic in _find(text)}
+    for start, end, *_ in magics.values():
+        blank = re.sub(r"[^\r\n]", " ", text[start + 2 : end])
+        ending = ";" if text.startswith("%time", start) and not magics[start].command else " "
+        text = text[:start] + f"0{ending}{blank}"[: end - start] + text[end:]
+    return text, magics
+
+
+def _find(text: str) -> list[Magic]:
+    first = len(text) - len(text.lstrip())
+    if text.startswith("%%", first) and not _WRAPPING.match(text, first):
+        return [Magic(first, len(text.rstrip()), text[first:])]
+    magics = []
+    position, depth, line_start = 0, 0, True
+    while position < len(text):
+        if line_start and (indent := _INDENT.match(text, position)):
+            position = indent.end()
+            if magic := _magic_at(text, position, first):
+                magics.append(magic)
+                position = magic.end
+        if not (token := _TOKEN.match(text, position)):
+            break
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        position, line_start = token.end(), depth <= 0 and token[0] in ("\n", "\r\n", "\r")
+    return magics
+
+
+def _magic_at(text: str, position: int, first: int) -> Magic | None:
+    if position == first and _WRAPPING.match(text, position):
+        line = text[position:].splitlines()[0]
+        return Magic(position, position + len(line), line)
+    if not (found := _ESCAPED.match(text, position)):
+        return None
+    command = "%" + found["bare"] if found["bare"] else found["command"] or ""
+    return Magic(position, found.end(), command, found["target"])

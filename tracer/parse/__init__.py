@@ -1,0 +1,97 @@
+"""Python source as the neutral syntax tree.
+
+What the tree has no node for is `Opaque`, with every name and call inside it among its parts:
+
+- statements: `return`, `raise`, `assert`, `del`, `pass`, `break`, `continue`, `global`, `nonlocal`,
+  `import`, `annotation`, `type`, `class`, `try` (with `except` parts), `with` (with `as` parts: the
+  value, then its target if any), `match` (with `case` parts), and `magic` for a notebook's magics;
+- expressions: `starred`, `await`, `yield`, `bytes`, `complex`, `ellipsis`, `comparison` for
+  `a < b < c`, and `fstring`, whose parts are constants and expressions (`format` around one that
+  has a conversion or a format);
+- `comprehension`, whose parts are the element (a key and a value for a dict) and then a `for` for
+  each clause: the target, what it runs through, and its conditions. Its text tells its brackets.
+
+An expression that is a statement stands in its block by itself. An `elif` is a `Branch` that is
+the `otherwise` of the one before.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from unwrangle.core.errors import Refusal
+from unwrangle.core.source import Source, Span
+from unwrangle.core.syntax import Block, Opaque, Program
+from unwrangle.tracer.magics import as_python
+from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING
+
+
+def parse(sources: Sequence[Source]) -> list[Program]:
+    return [_program(source) for source in sources]
+
+
+def _program(source: Source) -> Program:
+    from libcst import ParserSyntaxError, parse_module
+
+    from unwrangle.tracer.parse.statements import Statements
+
+    whole = Span(source, 0, len(source.text))
+    text, magics = as_python(source)
+    try:
+        _check(source, text)
+        with _deep_recursion():
+            return Statements(source, text, magics).program(parse_module(text))
+    except (SyntaxError, ParserSyntaxError) as error:
+        if source.may_fail or not source.runs:  # documents do show broken code on purpose
+            return Program(source, Block(whole, (Opaque(whole, "invalid"),)), ())
+        raise _syntax_refusal(source, error) from None
+
+
+def _check(source: Source, text: str) -> None:
+    """Python's own parser words errors best, and is safe at depths where libcst would crash."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            level: list[ast.AST] = [ast.parse(text)]
+    except (RecursionError, MemoryError):
+        raise _too_deep(source) from None
+    for _ in range(MAX_NESTING):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return
+    raise _too_deep(source)
+
+
+def _too_deep(source: Source) -> Refusal:
+    return Refusal(
+        f"{source.path} nests code more than {MAX_NESTING} deep, or brackets more than "
+        f"{MAX_BRACKETS}. Split the expression into several statements."
+    )
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 8 * MAX_NESTING)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _syntax_refusal(source: Source, error: Exception) -> Refusal:
+    if isinstance(error, SyntaxError):
+        line, column, cause = error.lineno or 1, error.offset or 1, error.msg
+    else:
+        line, column = getattr(error, "editor_line", 1), getattr(error, "editor_column", 1)
+        cause = "libcst cannot read this syntax"
+    start = source.line_starts[min(line, len(source.line_starts)) - 1]
+    text = (source.text[start:].splitlines() or [""])[0]
+    shown = max(0, column - 60)
+    excerpt = "".join(c if c.isprintable() else " " for c in text[shown : shown + 100])
+    place = Span(source, start, start).place
+    return Refusal(
+        f"{place}:{column}: syntax error: {cause}\n  {excerpt}\n  {' ' * (column - 1 - shown)}^"
+    )

@@ -1,0 +1,16 @@
+"""The limits on what is traced, for both languages. Each lies above what real scripts need."""
+
+MAX_FILE_BYTES = 200_000_000
+"""A notebook, with its saved pictures."""
+MAX_CODE_CHARACTERS = 2_000_000
+MAX_BRACKETS = 60
+"""Brackets inside each other."""
+MAX_NESTING = 400
+"""Expressions and blocks inside each other. Each method of a chain counts twice."""
+MAX_COLUMNS = 50_000
+MAX_STEPS = 20_000
+"""Steps that are examined in one run."""
+EXAMINED_PASSES = 3
+"""For each step and each way of calling it. Later passes are counted."""
+MAX_BACKLOG_BYTES = 256_000_000
+"""How far the script may run ahead of its explanation."""
