@@ -27,6 +27,8 @@ class Source:
     """False for a chunk with `eval=FALSE`."""
     may_fail: bool = False
     """True for a chunk with `error=TRUE`: the document goes on after an error."""
+    condition: str | None = None
+    """The R code of an `eval=` option that is not a literal. The tracer evaluates it first."""
 
     @cached_property
     def line_starts(self) -> list[int]:
