@@ -6,8 +6,8 @@ import pyarrow as pa
 import pytest
 
 from unwrangle.core.table import Column, Table
+from unwrangle.emit.frames import to_table
 from unwrangle.inference.characteristics import SENTENCES, Characteristics
-from unwrangle.inference.frames import to_table
 
 
 def t(**columns):
