@@ -30,6 +30,14 @@ def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
     return [by_source[source] for source in sources]
 
 
+def assure_syntax(sources: Sequence[Source], r: str | None = None) -> None:
+    """Refuse sources that do not parse, without the cost of libcst's tree."""
+    from unwrangle.tracer.parse import assure_syntax as assure_python
+
+    parse([source for source in sources if source.language == "r"], r)
+    assure_python([source for source in sources if source.language == "python"])
+
+
 def language_of(script: Script) -> Language:
     """The language in which a document begins."""
     return next(iter(script.languages), "python")

@@ -17,6 +17,8 @@ from unwrangle.core.errors import Refusal
 
 COMMANDS = {
     "explain": "run a script and say what each step did to the tables",
+    "unchain": "rewrite pipes and chains as one operation per statement",
+    "annotate": "write each step's sentence as a comment above it",
 }
 
 

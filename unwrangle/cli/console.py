@@ -8,10 +8,14 @@ import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from unwrangle.api.writing import check_destination, write_whole
 from unwrangle.report.escaping import several_lines
+
+if TYPE_CHECKING:
+    from unwrangle.core.event import Failure
+    from unwrangle.core.explanation import Explanation
 
 WIDEST = 110
 
@@ -23,6 +27,11 @@ class Look(TypedDict):
 
 def complain(message: str) -> None:
     print(f"unwrangle: {several_lines(message)}", file=sys.stderr)
+
+
+def complain_of(failure: Failure) -> None:
+    where = f" at {failure.place}" if failure.place else ""
+    complain(f"The script failed{where}: {failure.message}")
 
 
 def look(options: argparse.Namespace) -> Look:
@@ -40,6 +49,18 @@ def protect(options: argparse.Namespace, files: Iterable[str | Path]) -> None:
     """Refuse an `-o` that names one of these files. Call it before a script runs, too."""
     if options.output:
         check_destination(options.output, files)
+
+
+def protect_used(options: argparse.Namespace, explanation: Explanation) -> None:
+    protect(options, [file.path for file in explanation.files])
+    protect(options, [source.path for source in explanation.sources])
+
+
+def deliver_rewritten(options: argparse.Namespace, content: bytes) -> None:
+    if not options.write:
+        deliver(options, content)
+    elif content != options.script.read_bytes():
+        write_whole(options.script, content)
 
 
 def deliver(options: argparse.Namespace, result: str | bytes) -> None:

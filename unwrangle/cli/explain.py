@@ -23,7 +23,7 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.explain import explain
-    from unwrangle.cli.console import deliver, protect
+    from unwrangle.cli.console import deliver, protect, protect_used
     from unwrangle.cli.progress import Progress
 
     protect(options, [options.path])
@@ -31,8 +31,7 @@ def run(options: argparse.Namespace) -> int:
         explanation = explain(
             options.path, data=not options.no_data, watchers=[progress], **how_to_run(options)
         )
-    protect(options, [file.path for file in explanation.files])
-    protect(options, [source.path for source in explanation.sources])
+    protect_used(options, explanation)
     deliver(options, _render(explanation, options))
     return 1 if explanation.error else 0
 

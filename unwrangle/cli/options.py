@@ -15,6 +15,12 @@ def add_output(parser: argparse._ActionsContainer, what: str = "the result") -> 
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=f"write {what} here")
 
 
+def add_rewriting(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    add_output(where, "the new script")
+    where.add_argument("--write", action="store_true", help="replace the script")
+
+
 def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
     parser.add_argument(
         "--format", choices=formats, default=formats[0], help="default: %(default)s"

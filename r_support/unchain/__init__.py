@@ -1,0 +1,1 @@
+"""Rewriting R pipes as one operation per statement."""

@@ -1,0 +1,1 @@
+"""Rewriting pandas chains as one operation per statement."""

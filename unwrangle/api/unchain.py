@@ -1,0 +1,119 @@
+"""`unchain`: rewrite pipes and chains as one operation per statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from unwrangle.api.languages import assure_syntax, parse
+from unwrangle.api.running import HowToRun, PathLike, run_options
+from unwrangle.core.errors import Refusal
+from unwrangle.core.source import Language, Script, Source
+from unwrangle.core.syntax import Program
+from unwrangle.tracer.documents import read_script, rewrite, script_of
+from unwrangle.tracer.naming import Names, words_in
+from unwrangle.tracer.rewriting import Kept, Rewriter
+
+if TYPE_CHECKING:
+    from unwrangle.api.rerun import Rerun
+
+
+@dataclass(frozen=True)
+class Unchained:
+    content: bytes
+    """The whole file, in its own encoding."""
+    encoding: str
+    split: int
+    kept: tuple[Kept, ...]
+    check: Rerun | None = None
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(self.encoding)
+
+
+def unchain(
+    path: PathLike | Script,
+    *,
+    line: int | None = None,
+    cell: int | None = None,
+    check: bool = False,
+    **how: Unpack[HowToRun],
+) -> Unchained:
+    """Split a file's pipes and chains, or the one at `line` (of `cell`). The file is not changed.
+
+    Nothing is run unless `check` asks to run both versions and compare them.
+    """
+    script = path if isinstance(path, Script) else read_script(Path(path))
+    options = run_options(how)
+    programs = parse([source for source in script.sources if source.runs], options.r)
+    wanted = _wanted(script, line, cell)
+    names = Names(words_in(script.text) | _words_in_sourced(script))
+    rewriters = [
+        rewriter
+        for language in script.languages
+        for rewriter in _rewriters([p for p in programs if p.source.language == language], language)
+    ]
+    texts = {r.source: r.rewritten(names, line) for r in rewriters if r.source in wanted}
+    texts = {source: text for source, text in texts.items() if text != source.text}
+    kept = sorted(
+        (k for r in rewriters for k in r.kept), key=lambda k: (k.place.cell, k.place.line)
+    )
+    split = sum(rewriter.split for rewriter in rewriters)
+    if line is not None and not (split or kept):
+        raise Refusal(
+            f"No pipe or chain stands at line {line} of {script.path}. Name one of its lines."
+        )
+    new = {source: replace(source, text=text) for source, text in texts.items()}
+    _assure_parses(list(new.values()), options.r)
+    compared = None
+    if check:
+        from unwrangle.api.rerun import rerun
+
+        sources = tuple(new.get(source, source) for source in script.sources)
+        compared = rerun(script, replace(script, sources=sources), options)
+    return Unchained(rewrite(script, texts), script.encoding, split, tuple(kept), compared)
+
+
+def script_from(content: bytes, name: Path | None) -> Script:
+    """The script that an editor sends. Without a name it is R if it has a pipe, else Python."""
+    piped = re.search(rb"%[<T]?>%|%\$%|\|>|<- ", content)
+    return script_of(name or Path("stdin.R" if piped else "stdin.py"), content)
+
+
+def _wanted(script: Script, line: int | None, cell: int | None) -> set[Source]:
+    if cell is not None and script.form != "notebook":
+        raise Refusal(f"{script.path} has no cells. Leave out --cell.")
+    if script.form == "notebook" and line is not None and cell is None:
+        raise Refusal("A notebook's lines count from the top of each cell. Add --cell N.")
+    return {source for source in script.sources if cell is None or source.cell == cell}
+
+
+def _rewriters(programs: Sequence[Program], language: Language) -> Sequence[Rewriter]:
+    if language == "r":
+        from unwrangle.r_support.unchain.splitter import splitters as for_r
+
+        return for_r(programs)
+    from unwrangle.tracer.unchain.splitter import splitters as for_python
+
+    return for_python(programs)
+
+
+def _words_in_sourced(script: Script) -> set[str]:
+    """The files that a script sources share its variables, so their names are taken too."""
+    named = re.findall(r"""\bsource\(\s*["']([^"'\n]+)["']""", script.text)
+    files = (folder / name for name in named for folder in (Path(), script.path.parent))
+    return {w for f in files if f.is_file() for w in words_in(f.read_text("utf-8", "replace"))}
+
+
+def _assure_parses(sources: Sequence[Source], r: str | None) -> None:
+    try:
+        assure_syntax(sources, r)
+    except Refusal as refusal:
+        raise Refusal(
+            "Through a fault in unwrangle the unchained code does not parse, so nothing was "
+            f"written. Unchain the other pipes with --line.\n{refusal}"
+        ) from None
