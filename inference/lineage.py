@@ -39,6 +39,15 @@ class Link:
         return cls(table, table.rows, find, in_place=True)
 
     @classmethod
+    def at_offset(cls, table: Table, offset: int, output_rows: int) -> Link:
+        """The table's rows stand together in the output, from `offset` on."""
+
+        def find() -> Pairs:
+            return np.arange(table.rows), np.arange(table.rows) + offset
+
+        return cls(table, output_rows, find)
+
+    @classmethod
     def from_origins(cls, table: Table, origins: Rows, ambiguous: bool = False) -> Link:
         """`origins` gives for each output row its input row, or -1."""
 
