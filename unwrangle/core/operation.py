@@ -229,6 +229,10 @@ class TakeRows(Operation):
     """`rows` is a share of the rows, not a count."""
     group_order: bool = True
     """The result goes group by group, not in the order of the input."""
+    from_one: bool = False
+    """Positions are R's: from 1, and negative ones are left out. Binding converts constants."""
+    beyond: Literal["skip", "blank_row"] = "skip"
+    """What a position or label gives that no row has."""
 
 
 @dataclass(frozen=True)
@@ -327,6 +331,7 @@ class Stack(Operation):
     """A first column that says which table a row came from: its label, name or number from 1."""
     shared_only: bool = False
     labels: Expression | None = None
+    drop_index: bool = False
 
 
 @dataclass(frozen=True)
@@ -405,7 +410,7 @@ class Unfold(Operation):
     """Leave out rows whose key is missing, and rows and columns without any value."""
     names: str | None = None
     """The new columns' names, with `{value}` and the names of `names_from` in braces, or `{name}`
-    for all those joined by `separator`. By default `{name}`, after the value's if there are more."""
+    for all those joined by `separator`. By default `{name}`, after the value's if need be."""
     separator: str = "_"
     names_as: Literal["r", "python"] = "r"
     """Whose way of writing numbers, flags and missing values gives the names."""

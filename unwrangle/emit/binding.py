@@ -1,0 +1,340 @@
+"""A symbolic plan, resolved against the values and columns of one run."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from unwrangle.core.event import Value, Vector
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Invoke,
+    Items,
+    Lambda,
+    Named,
+    Quoted,
+    Selection,
+    Term,
+    Variable,
+    rewrite,
+    terms,
+)
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Create,
+    Fold,
+    Join,
+    JoinKey,
+    Load,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Rename,
+    Save,
+    SeparateColumn,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+    UpdateJoin,
+)
+from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
+from unwrangle.core.table import ColumnType, Table
+from unwrangle.emit.context import Context
+from unwrangle.emit.expressions import emit_expression, type_of
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.givens import Givens
+from unwrangle.emit.picking import Picker
+from unwrangle.emit.verbs import emit_operation
+from unwrangle.emit.verbs.columns import new_names
+from unwrangle.emit.verbs.outputs import expand, on_column
+from unwrangle.emit.verbs.writer import Writer, names_variable
+
+T = TypeVar("T")
+_FEW_ITEMS = 50
+_NAME_FIELDS = ("name", "column", "values_to", "source_column", "names_to")
+"""The fields of operations that hold one column's name."""
+
+
+def bind(plan: Plan, scope: Scope) -> Plan:
+    """The plan with values for variables, and plain names for selections and computed names.
+
+    `Quoted` stays as it is, and so does a variable that the run gave no value.
+    """
+    plan = with_values(plan, scope)
+    givens = Givens()
+    frame = Frame("")
+    if plan.table is not None:
+        frame = Writer(frame, givens.context()).table(plan.table)
+    bound: list[Operation] = []
+    for operation in plan.operations:
+        if bound:
+            frame = _after(bound[-1], frame, givens)
+        bound.append(_Binder(frame, givens).operation(operation))
+    return replace(plan, operations=tuple(bound))
+
+
+def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T:
+    def put(term: Term) -> Term | None:
+        if isinstance(term, Invoke):
+            return with_values(term.meaning, scope, local)
+        if isinstance(term, Lambda):
+            return replace(term, body=with_values(term.body, scope, local.union(term.parameters)))
+        if isinstance(term, Variable) and term.name not in local:
+            value = scope.values.get(term.name, UNKNOWN)
+            return term if value is UNKNOWN else _plain(value) or Given(term.name, value)
+        return None
+
+    return rewrite(part, put)
+
+
+def _plain(value: Value) -> Expression | None:
+    """A small, plain value as if it were written in the code."""
+    if isinstance(value, list | dict):
+        items = list(value.values()) if isinstance(value, dict) else value
+        parts = [_plain(item) for item in items] if len(items) <= _FEW_ITEMS else [None]
+        keys = tuple(Fixed(key) for key in value) if isinstance(value, dict) else ()
+        return None if None in parts else Items(tuple(filter(None, parts)), keys)
+    is_scalar = type(value).__module__ in ("builtins", "datetime")
+    return Fixed(value) if is_scalar else None  # type: ignore[arg-type]
+
+
+def _after(operation: Operation, frame: Frame, givens: Givens) -> Frame:
+    """The table after a bound operation, as far as it can be known."""
+    try:
+        return emit_operation(operation, frame, givens.context())
+    except Unreadable:
+        if not isinstance(operation, Compute | Create):
+            return frame._replace(code="")
+        columns = dict(frame.columns)
+        for output in operation.outputs:
+            _note(output, columns, givens.context())
+        return frame._replace(code="", columns=columns)
+
+
+def _note(output: Output | Across, columns: dict[str, ColumnType], context: Context) -> None:
+    assert isinstance(output, Output)
+    if output.value is None:
+        columns.pop(str(output.name), None)
+        return
+    try:
+        columns[str(output.name)] = type_of(output.value, replace(context, columns=columns))
+    except Unreadable:
+        columns[str(output.name)] = "other"
+
+
+class _Binder:
+    def __init__(self, frame: Frame, givens: Givens) -> None:
+        self.frame = frame
+        self.givens = givens
+
+    def operation(self, operation: Operation) -> Operation:
+        if isinstance(operation, Load | Save):
+            return operation
+        if not self.frame.known and any(self._needs_columns(term) for term in terms(operation)):
+            self._learn_columns()
+        changes: dict[str, Any] = {}
+        for field, part in vars(operation).items():
+            if field in _NAME_FIELDS and isinstance(part, Expression):
+                changes[field] = self._name(part)
+            elif field in ("outputs", "fill", "keys") and _are_outputs(part):
+                changes[field] = self._outputs(
+                    part, isinstance(operation, Compute) and operation.in_turn
+                )
+        operation = self._special(replace(operation, **changes))
+        return rewrite(operation, self._term)
+
+    def _needs_columns(self, term: Term) -> bool:
+        return isinstance(term, Selection) and (not isinstance(term, Named) or term.optional)
+
+    def _learn_columns(self) -> None:
+        """Runs the step so far, for columns whose names come from the data."""
+        from unwrangle.emit.frames import to_table
+
+        found = Frame.of(to_table(self._run(self._table()).head(0)), self.frame.code)
+        self.frame = found._replace(index=self.frame.index)
+
+    def _special(self, operation: Operation) -> Operation:
+        match operation:
+            case Rename(pairs):
+                return Rename(tuple(each for pair in pairs for each in self._renamed(*pair)))
+            case Join(how=how, keys=None) if how != "cross":
+                other = self._writer().table(operation.other)
+                shared = (name for name in self.frame.visible if name in other.visible)
+                return replace(operation, keys=tuple(JoinKey(name, name) for name in shared))
+            case Join(keys=tuple(keys)):
+                return replace(operation, keys=self._join_keys(keys))
+            case UpdateJoin(other, keys, outputs):
+                keys = self._join_keys(keys)
+                copied = (
+                    n
+                    for n in self._writer().table(other).visible
+                    if all(n != k.right for k in keys)
+                )
+                outputs = outputs or tuple(Output(name, Field(name, other)) for name in copied)
+                return replace(operation, keys=keys, outputs=outputs)
+            case Sort() | TopRows():
+                return replace(
+                    operation, keys=tuple(k for key in operation.keys for k in self._sort_keys(key))
+                )
+            case TakeRows(from_one=True, rows=rows) if operation.by is None or _is_constant(rows):
+                return self._positions(operation)
+            case Fold():
+                sets = tuple((self._name(name), columns) for name, columns in operation.sets)
+                return replace(operation, names_to=self._names(operation.names_to), sets=sets)
+            case SeparateColumn():
+                return replace(operation, into=self._names(operation.into))
+        return operation
+
+    def _term(self, term: Term) -> Term | None:
+        if isinstance(term, Selection):
+            return Named(tuple(self._picker().pick(term)))
+        if isinstance(term, Across):
+            return term
+        if isinstance(term, Field) and not isinstance(term.name, str):
+            if any(isinstance(part, Current | Variable) for part in terms(term.name)):
+                return None
+            return Field(self._name(term.name), term.of)
+        if isinstance(term, Output) and not isinstance(term.name, str):
+            return Output(self._name(term.name), rewrite(term.value, self._term))
+        return None
+
+    def _outputs(self, outputs: Outputs, in_turn: bool) -> Outputs:
+        binder = _Binder(self.frame._replace(columns=dict(self.frame.columns)), self.givens)
+        bound: list[Output] = []
+        for place, output in enumerate(outputs, 1):
+            if isinstance(output, Across):
+                made = _independent(expand(output, binder._picker().pick(output.columns)))
+            elif output.name == "":
+                made = binder._spliced(output)
+            else:
+                made = [Output(name, output.value) for name in binder._picker().names(output.name)]
+            made = rewrite(tuple(made), binder._term)  # type: ignore[assignment]
+            bound += made
+            if in_turn and any(isinstance(term, Selection) for term in terms(outputs[place:])):
+                for each in made:
+                    _note(each, binder.frame.columns, self.givens.context())  # type: ignore[arg-type]
+        return tuple(bound)
+
+    def _spliced(self, output: Output) -> list[Output]:
+        match output.value:
+            case Items(items, keys) if keys and all(isinstance(key, Fixed) for key in keys):
+                return [
+                    Output(self._name(key or ""), item)
+                    for key, item in zip(keys, items, strict=True)
+                ]
+            case Given(_, Table() as table):
+                return [
+                    Output(name, Field(name, output.value)) for name in table.names[table.index :]
+                ]
+            case Given(name, dict() as values):
+                return [Output(str(key), _plain(v) or Given(name, v)) for key, v in values.items()]
+        return [output]
+
+    def _renamed(self, columns: Selection, new: Expression) -> list[tuple[Selection, Expression]]:
+        old = self._picker().pick(columns)
+        if isinstance(new, Fixed) and len(old) == 1:
+            names = [self._name(new)]
+        else:
+            writer = self._writer()
+            code = new_names(writer.names(Named(tuple(old))), new, writer)
+            names = [self._name(Fixed(name)) for name in self._evaluated(code.text)]
+        if len(names) != len(old):
+            raise Unreadable(f"{len(names)} new names are given for {len(old)} columns")
+        return [(Named((a,)), Fixed(b)) for a, b in zip(old, names, strict=True)]
+
+    def _join_keys(self, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
+        names = self._picker().names
+        return tuple(
+            replace(key, left=left, right=right)
+            for key in keys
+            for left, right in zip(names(key.left), names(key.right), strict=False)
+        )
+
+    def _sort_keys(self, key: SortKey) -> list[SortKey]:
+        if not isinstance(key.value, Selection):
+            return [key]
+        return [replace(key, value=Field(name)) for name in self._picker().pick(key.value)]
+
+    def _positions(self, operation: TakeRows) -> TakeRows:
+        from unwrangle.emit.verbs.rows import from_zero
+
+        if not _is_constant(operation.rows):
+            return operation
+        places = self._values(operation.rows)
+        return from_zero(operation, places) if len(places) <= 1000 else operation
+
+    def _names(self, names: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(
+            n for name in names for n in ([None] if name is None else self._picker().names(name))
+        )
+
+    def _name(self, name: str | Expression) -> str:
+        names = self._picker().names(name)
+        if len(names) != 1:
+            raise Unreadable(f"{len(names)} names are given where one is needed")
+        return names[0]
+
+    def _picker(self) -> Picker:
+        return Picker(self.frame, self._values, self._passes)
+
+    def _writer(self) -> Writer:
+        return Writer(self.frame, self.givens.context())
+
+    def _values(self, expression: Expression) -> list[Any]:
+        if isinstance(expression, Given) and isinstance(expression.value, Vector):
+            return list(expression.value.column.values.to_pylist())
+        code = self._writer().value(rewrite(expression, self._term))
+        if code.is_fixed and code.shape != "dict":
+            return list(code.value) if code.shape == "list" else [code.value]
+        return self._evaluated(code.text)
+
+    def _passes(self, test: Expression, name: str) -> bool:
+        code = emit_expression(on_column(test, name), self._writer().context)
+        return self._evaluated(code.text) == [True]
+
+    def _evaluated(self, code: str) -> list[Any]:
+        from unwrangle.emit.runtime.selecting import plain_values
+
+        if names_variable(code, "d"):
+            code = f"(lambda d: {code})({self._table()})"
+        return plain_values(self._run(code))
+
+    def _table(self) -> str:
+        if not self.frame.code:
+            raise Unreadable("the columns depend on a part of the step that was not understood")
+        return self.frame.code
+
+    def _run(self, code: str) -> Any:
+        try:
+            return self.givens.evaluate(code)
+        except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:
+            raise Unreadable(f"the names in this step could not be worked out: {error}") from error
+
+
+def _are_outputs(part: object) -> bool:
+    return isinstance(part, tuple) and bool(part) and isinstance(part[0], Output | Across)
+
+
+def _is_constant(expression: Expression) -> bool:
+    """Whether it is the same for every group. Counting rows is not."""
+    if any(isinstance(term, Field | Quoted | Variable | Given) for term in terms(expression)):
+        return False
+    return not names_variable(emit_expression(expression, Context()).text, "d")
+
+
+def _independent(outputs: list[Output]) -> list[Output]:
+    """The outputs of one `Across`, of which none sees another's result.
+
+    An output that overwrites a column which the others read goes last.
+    """
+    read = {
+        t.name for o in outputs for t in terms(o.value) if isinstance(t, Field) and t.name != o.name
+    }
+    return sorted(outputs, key=lambda output: output.name in read)

@@ -1,0 +1,80 @@
+"""The values of a run, as variables that emitted code can name."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from unwrangle.core.event import OwnFunction, Unseen, Value, Vector
+from unwrangle.core.expression import Given, Variable
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import Table
+from unwrangle.emit.context import Code, Context, literal
+from unwrangle.emit.frame import column_types
+from unwrangle.emit.runtime import namespace
+from unwrangle.emit.selections import emit_selection
+
+
+class Givens:
+    """Writes a name for each `Given`, and converts its value only when code that names it runs."""
+
+    def __init__(self) -> None:
+        self._names: dict[int, str] = {}
+        self._waiting: dict[str, Value] = {}
+        self._kept: list[Value] = []
+
+    @cached_property
+    def namespace(self) -> dict[str, Any]:
+        return namespace()
+
+    def context(self) -> Context:
+        return Context(variable=self.variable, selection=emit_selection)
+
+    def variable(self, term: Variable | Given) -> Code:
+        if not isinstance(term, Given) or isinstance(term.value, Unseen | OwnFunction):
+            raise Unreadable(f"the value of {term.name} is not known")
+        value = term.value
+        if isinstance(value, Table):
+            return Code(
+                self._name(value), "other", "table", columns=column_types(value), seen=value
+            )
+        if isinstance(value, Vector):
+            return Code(self._name(value), value.column.type, "vector", seen=value)
+        if not isinstance(value, list | dict):
+            return literal(value)
+        shape: Any = "list" if isinstance(value, list) else "dict"
+        items = list(value.values()) if isinstance(value, dict) else value
+        plain = not any(isinstance(item, Table | Vector | list | dict) for item in items)
+        type = (
+            literal(list({item.__class__: item for item in items}.values())).type
+            if plain
+            else "other"
+        )
+        return Code(self._name(value), type, shape, seen=value)
+
+    def evaluate(self, code: str) -> Any:
+        for name in [name for name in self._waiting if name in code]:
+            self.namespace[name] = _to_pandas(self._waiting.pop(name))
+        return eval(code, self.namespace)
+
+    def _name(self, value: Value) -> str:
+        if id(value) not in self._names:
+            self._names[id(value)] = name = f"given_{len(self._names)}_"
+            self._waiting[name] = value
+            self._kept.append(value)  # or another value could get the same id
+        return self._names[id(value)]
+
+
+def _to_pandas(value: Value) -> Any:
+    from unwrangle.emit.frames import to_frame, to_series
+
+    if isinstance(value, Table):
+        return to_frame(value)
+    if isinstance(value, Vector):
+        series = to_series(value.column)
+        return series if value.names is None else series.set_axis(list(value.names))
+    if isinstance(value, list):
+        return [_to_pandas(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _to_pandas(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,145 @@
+"""Cutting text into columns or rows, and joining columns into text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.numbers import type_convert
+from unwrangle.emit.runtime.selecting import name_list
+from unwrangle.emit.runtime.tables import take_or_blank
+from unwrangle.emit.runtime.values import as_text, is_scalar, vector
+
+
+def _pieces(text: str, separator: Any, by: str, most: int = 0) -> list[str | None]:
+    """`most` is how many cuts to make at the most; 0 is no limit."""
+    if by == "groups":
+        return list(found.groups()) if (found := re.search(separator, text)) else []
+    if by == "positions":
+        return [text[a:b] for a, b in pairwise([0, *map(int, name_list(separator)), None])]
+    if not separator:
+        return list(text)
+    matches = re.finditer(separator if by == "regex" else re.escape(separator), text)
+    cuts = [found.span() for found in matches if found.end() and found.start() < len(text)]
+    ends = [0, *chain.from_iterable(cuts[: most or None]), len(text)]
+    return [text[a:b] for a, b in zip(ends[::2], ends[1::2], strict=True)]
+
+
+def split_into(
+    x: pd.Series,
+    into: Sequence[str | None],
+    separator: Any,
+    by: str,
+    merge_extra: bool = False,
+    fill_left: bool = False,
+) -> pd.DataFrame:
+    """A column for each piece that has a name. Each distinct text is cut once."""
+    codes, texts = pd.factorize(as_text(x))
+    count, rows = len(into), []
+    for text in texts:
+        whole = merge_extra and count == 1 and by != "groups"
+        pieces = [text] if whole else _pieces(text, separator, by, count - 1 if merge_extra else 0)
+        gap = [None] * (count - len(pieces))
+        rows.append(gap + pieces if fill_left else pieces + gap)
+    columns = {
+        name: pd.array([row[i] for row in rows], "string") for i, name in enumerate(into) if name
+    }
+    return take_or_blank(pd.DataFrame(columns), codes)
+
+
+def placed(
+    names: list[str], source: str, new: Sequence[str], keep: bool, at_end: bool
+) -> list[str]:
+    place = len(names) if at_end else names.index(source) + 1
+    ahead, behind = ([n for n in part if n not in new] for part in (names[:place], names[place:]))
+    return [name for name in (*ahead, *new, *behind) if keep or name != source or name in new]
+
+
+def separate(
+    table: pd.DataFrame,
+    column: str,
+    into: Sequence[str | None],
+    separator: Any,
+    by: str = "regex",
+    keep_source: bool = False,
+    merge_extra: bool = False,
+    fill_left: bool = False,
+    convert: bool = False,
+    at_end: bool = False,
+) -> pd.DataFrame:
+    """Cuts a column at a `regex`, a `text` or `positions`, or into the `groups` of a regex."""
+    pieces = split_into(table[column], into, separator, by, merge_extra, fill_left)
+    new = {name: type_convert(values) if convert else values for name, values in pieces.items()}
+    return table.assign(**new)[placed(list(table), column, list(new), keep_source, at_end)]
+
+
+def separate_rows(
+    table: pd.DataFrame,
+    columns: Sequence[str],
+    separator: str | None = None,
+    regex: bool = True,
+    convert: bool = False,
+    keep_empty: bool = True,
+) -> pd.DataFrame:
+    """A row for each piece of the columns' text, or without a separator for each item of a list."""
+    lists = {}
+    for name in columns:
+        if separator is None:
+            cells = [
+                [cell]
+                if is_scalar(cell) and cell is not None
+                else list(() if cell is None else cell)
+                for cell in table[name]
+            ]
+            codes = np.arange(len(cells))
+        else:
+            codes, texts = pd.factorize(as_text(table[name]))
+            cells = [
+                *(_pieces(text, separator, "regex" if regex else "text") for text in texts),
+                [None],
+            ]
+        cells = [cell or [None] for cell in cells] if keep_empty else cells
+        sizes = np.array(list(map(len, cells)), "int64")
+        items = vector(list(chain.from_iterable(cells)), None if separator is None else "string")
+        lists[name] = (items, (sizes.cumsum() - sizes)[codes], sizes[codes])
+    counts = np.max([sizes for _, _, sizes in lists.values()], axis=0)
+    rows = np.repeat(np.arange(len(table)), counts)
+    places = np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
+    result = take_or_blank(table, rows)
+    for name, (items, starts, sizes) in lists.items():
+        if ((sizes != 1) & (sizes != counts)).any():
+            raise ValueError(f"{name} has another number of pieces than the columns beside it")
+        values = take_or_blank(items, starts[rows] + places * (sizes[rows] > 1))
+        result[name] = type_convert(values) if convert else values
+    return result
+
+
+def united(names: list[str], name: str, sources: Sequence[str], keep: bool) -> list[str]:
+    place = min(map(names.index, sources), default=len(names))
+    others = [
+        [n for n in part if n != name and (keep or n not in sources)]
+        for part in (names[:place], names[place:])
+    ]
+    return [*others[0], name, *others[1]]
+
+
+def unite(
+    table: pd.DataFrame,
+    name: str,
+    columns: Sequence[str],
+    separator: str,
+    keep_sources: bool = False,
+    skip_missing: bool = False,
+) -> pd.DataFrame:
+    """Joins columns into one where the first stood. A missing value is written NA, or skipped."""
+    joined = pd.Series("", table.index, "string")
+    for column in columns:
+        text = as_text(table[column])
+        joined += (separator + text).fillna("" if skip_missing else f"{separator}NA")
+    result = table.assign(**{name: joined.str.removeprefix(separator)})
+    return result[united(list(table), name, columns, keep_sources)]

@@ -1,0 +1,144 @@
+"""Putting tables below and beside each other, and adding the rows that a table lacks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.tables import cross, new_table, take_or_blank, with_values_at
+from unwrangle.emit.runtime.taking import groups_of
+from unwrangle.emit.runtime.text import make_unique
+from unwrangle.emit.runtime.values import concatenate, recycle, type_of, vector
+
+
+def _labelled(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
+    """The tables, also those in lists and dicts, each with its name or its number from 1."""
+    found: list[tuple[Any, Any]] = []
+    for part in tables:
+        parts = part if isinstance(part, list | tuple) else [part]
+        found += part.items() if isinstance(part, dict) else [(None, table) for table in parts]
+    named = [
+        (str(place) if name is None else name, table)
+        for place, (name, table) in enumerate(found, 1)
+    ]
+    return [(name, table) for name, table in named if isinstance(table, pd.DataFrame)]
+
+
+def bind_rows(
+    *tables: Any,
+    by_name: bool = True,
+    shared_only: bool = False,
+    source: str | None = None,
+    labels: Any = None,
+) -> pd.DataFrame:
+    """The tables one below the other. Each column gets a type that can hold all its values."""
+    labelled = _labelled(tables)
+    parts = [table for _, table in labelled if len(table.columns)]
+    if not by_name:
+        parts = [table.set_axis(parts[0].columns, axis="columns") for table in parts]
+    columns = {}
+    for name in dict.fromkeys(name for table in parts for name in table):
+        having = np.array([name in table for table in parts])
+        pieces = [table[name] for table in parts if name in table]
+        alike = all(piece.dtype == pieces[0].dtype for piece in pieces)
+        values = pd.concat(pieces, ignore_index=True) if alike else concatenate(*pieces)
+        if having.all():
+            columns[name] = values
+        elif not shared_only:
+            there = np.repeat(having, list(map(len, parts)))
+            columns[name] = take_or_blank(values, np.where(there, there.cumsum() - 1, -1))
+    if source is not None:
+        names = vector([name for name, _ in labelled] if labels is None else labels)
+        origins = np.repeat(np.arange(len(labelled)), [len(table) for _, table in labelled])
+        columns = {source: take_or_blank(names, origins), **columns}
+    return pd.DataFrame(columns, copy=False)
+
+
+def add_rows(
+    table: pd.DataFrame, values: Mapping[str, Any], before: int | None = None
+) -> pd.DataFrame:
+    place = len(table) if before is None else int(before)
+    new = new_table(values) if values else take_or_blank(table, [-1])
+    return bind_rows(table.iloc[:place], new, table.iloc[place:])
+
+
+def repaired_names(names: Sequence[str], repeated: str) -> list[str]:
+    """A name that stands twice is numbered (a, a.1), or takes its position (a...1, a...3)."""
+    if repeated != "by_position":
+        return list(make_unique(names))
+    counts = Counter(names)
+    return [
+        f"{name}...{place}" if counts[name] > 1 else name for place, name in enumerate(names, 1)
+    ]
+
+
+def bind_columns(*tables: Any, repeated: str = "kept") -> pd.DataFrame:
+    """The tables side by side, paired by position. A short one is repeated."""
+    parts = [table for _, table in _labelled(tables)]
+    columns = [(name, values) for table in parts for name, values in table.items()]
+    names = repaired_names([name for name, _ in columns], repeated)
+    return new_table({name: values for name, (_, values) in zip(names, columns, strict=True)})
+
+
+def align_columns(
+    *tables: Any, on: list[str], how: str = "full", repeated: str = "kept"
+) -> pd.DataFrame:
+    """The tables side by side, paired by their first columns, or by position if they lack `on`."""
+    parts = [table for _, table in _labelled(tables)]
+    labelled = [
+        t.set_index(on if on[0] in t else list(t)[: len(on)]).rename_axis(on)
+        if on[0] in parts[0] or on[0] in t
+        else t
+        for t in parts
+    ]
+    joined = pd.concat(labelled, axis="columns", join="outer" if how == "full" else "inner")
+    joined = joined.set_axis(repaired_names(list(joined), repeated), axis="columns")
+    return joined.reset_index(drop=on[0] not in parts[0])
+
+
+def _distinct(table: pd.DataFrame, part: Any) -> pd.DataFrame:
+    if isinstance(part, dict):
+        table = new_table(part)
+    else:
+        table = table[[part] if isinstance(part, str) else part]
+    values = table.iloc[:, 0]
+    if table.shape[1] == 1 and type_of(values) == "category":
+        codes = [*range(len(values.cat.categories)), *([-1] if values.isna().any() else [])]
+        return pd.DataFrame({values.name: pd.Categorical.from_codes(codes, dtype=values.dtype)})
+    return table.drop_duplicates().sort_values(list(table))
+
+
+def expand(table: pd.DataFrame, *parts: Any) -> pd.DataFrame:
+    """Every combination of the parts' values, in order.
+
+    A part is a column, a list of columns that are taken together, or a dict of values.
+    """
+    return cross([_distinct(table, part) for part in parts])
+
+
+def complete(
+    table: pd.DataFrame,
+    *parts: Any,
+    fill: Mapping[str, Any] | None = None,
+    fill_missing: bool = True,
+) -> pd.DataFrame:
+    """The table's rows in the order of `expand`, with a row for each combination that it lacks."""
+    grid = expand(table, *parts)
+    keys = [name for name in grid if name in table]
+    groups = groups_of(bind_rows(grid[keys], table[keys]), keys)
+    sides = (pd.DataFrame({"group": part}).reset_index() for part in np.split(groups, [len(grid)]))
+    pairs = pd.merge(*sides, "outer", "group").sort_values(["index_x", "index_y"])
+    places, rows = (pairs[side].fillna(-1).to_numpy("int64") for side in ("index_x", "index_y"))
+    labels = bind_rows(grid, table[keys]).take(np.where(places < 0, rows + len(grid), places))
+    rest = take_or_blank(table.drop(columns=keys), rows)
+    for name, value in (fill or {}).items():
+        if name in rest:
+            gaps = np.flatnonzero(rest[name].isna() if fill_missing else rows < 0)
+            rest[name] = with_values_at(
+                rest[name], len(rest), gaps, recycle(value, rest.take(gaps))
+            )
+    return pd.concat([labels.reset_index(drop=True), rest], axis="columns")

@@ -1,0 +1,181 @@
+"""Taking rows by their place, their label or their rank."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.ordering import sort_key
+from unwrangle.emit.runtime.tables import take_or_blank
+from unwrangle.emit.runtime.values import group_numbers, vector
+
+
+def groups_of(table: pd.DataFrame, by: Sequence[str]) -> Any:
+    """The number of each row's group, in the order in which the groups appear."""
+    if not len(by):
+        return np.zeros(len(table), "int64")
+    return group_numbers([table[key] for key in by], sort=False).to_numpy("int64")
+
+
+def _places(groups: Any) -> tuple[Any, Any]:
+    """Each row's position in its group, and that group's size."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy(), np.bincount(groups)[groups]
+
+
+def _count(rows: float, sizes: Any, share: bool) -> Any:
+    """How many rows of each group: a negative number says how many to leave."""
+    wanted = np.floor(abs(rows) * (sizes if share else 1) + 1e-9)
+    return sizes - wanted if rows < 0 else wanted
+
+
+def rows_or_blanks(table: pd.DataFrame, test: pd.Series) -> pd.DataFrame:
+    """Base R's `table[test, ]`, which gives a blank row where the test is missing."""
+    rows = np.where(test.isna(), -1, np.arange(len(table)))
+    return take_or_blank(table, rows[test.to_numpy(bool, na_value=True)])
+
+
+def take_rows(
+    table: pd.DataFrame,
+    positions: Any,
+    by: Sequence[str] = (),
+    drop: bool = False,
+    from_one: bool = False,
+    blanks: bool = False,
+) -> pd.DataFrame:
+    """The rows at these positions of each group. One that is lacking is passed over, or blank.
+
+    With `from_one` the positions are R's, where negative ones are left out.
+    """
+    wanted = vector(positions, "Float64").to_numpy("float64", na_value=np.inf)
+    if from_one:
+        drop = drop != bool((wanted < 0).any())
+        wanted = np.abs(wanted[np.abs(wanted) >= 1]) - 1
+    groups = groups_of(table, by)
+    sizes = np.bincount(groups, minlength=0 if len(by) else 1)[:, None]
+    places = np.where(wanted < 0, wanted + sizes, wanted)
+    found = (places >= 0) & (places < sizes)
+    places = np.where(found, places + sizes.cumsum(axis=0) - sizes, -1).astype("int64").ravel()
+    rows = np.append(np.argsort(groups, kind="stable"), -1)[places]
+    if drop:
+        return table.drop(index=rows[rows >= 0]).reset_index(drop=True)
+    return take_or_blank(table, rows if blanks else rows[rows >= 0])
+
+
+def take_row_of_group(
+    table: pd.DataFrame,
+    position: pd.Series,
+    by: Sequence[str],
+    drop: bool = False,
+    from_one: bool = False,
+    blanks: bool = False,
+) -> pd.DataFrame:
+    """One row of each group, whose position stands beside all the group's rows."""
+    places, sizes = _places(groups_of(table, by))
+    wanted = position.to_numpy("float64", na_value=np.nan)
+    if from_one:
+        chosen = (places == np.floor(np.abs(wanted)) - 1) != (wanted < 0)
+    else:
+        chosen = places == np.where(wanted < 0, wanted + sizes, wanted)
+    if blanks and not drop:
+        lacking = (places == 0) & (wanted > sizes)
+        blank = table[lacking][list(by)]
+        return pd.concat([table[chosen], blank]).sort_index().reset_index(drop=True)
+    return table[chosen != drop].reset_index(drop=True)
+
+
+def take_end(
+    table: pd.DataFrame,
+    rows: float,
+    by: Sequence[str] = (),
+    drop: bool = False,
+    share: bool = False,
+    tail: bool = False,
+) -> pd.DataFrame:
+    """The first or last rows of each group, by number or by share."""
+    places, sizes = _places(groups_of(table, by))
+    chosen = (sizes - 1 - places if tail else places) < _count(rows, sizes, share)
+    return table[chosen != drop].reset_index(drop=True)
+
+
+def take_labels(
+    table: pd.DataFrame, own: Any, labels: Any, drop: bool = False, blanks: bool = False
+) -> pd.DataFrame:
+    """The rows whose own label is one of these, label by label."""
+    if drop:
+        return table[~pd.Index(own).isin(vector(labels))].reset_index(drop=True)
+    rows = pd.Index(own).get_indexer_for(vector(labels))
+    return take_or_blank(table, rows if blanks else rows[rows >= 0])
+
+
+def reindex_rows(
+    table: pd.DataFrame,
+    name: str,
+    labels: Any,
+    fill: Any = None,
+    method: str | None = None,
+    spare: Sequence[str] = (),
+) -> pd.DataFrame:
+    """A row for each label. Those that the column `name` lacks are filled, but for `spare`."""
+    labels = vector(labels).reset_index(drop=True)
+    own = pd.Index(table.get(name, table.index))
+    rows = own.get_indexer(labels, {"down": "ffill", "up": "bfill"}.get(method or ""))
+    result = take_or_blank(table, rows)
+    if fill is not None:
+        filled = [column for column in result if column != name and column not in spare]
+        result = result.assign(**{column: result[column].mask(rows < 0, fill) for column in filled})
+    return result.assign(**{name: labels}) if name in table else result
+
+
+def _ranks(
+    keys: Sequence[pd.Series], descending: Any, missing: Any, locale: bool
+) -> tuple[Any, Any]:
+    """Whole numbers that sort as each key is to, and the rows that no missing key drops."""
+    ranks, kept = [], np.ones(len(keys[0]), bool)
+    ways = zip(keys, np.resize(descending, len(keys)), np.resize(missing, len(keys)), strict=True)
+    for key, down, place in ways:
+        rank = sort_key(key, "locale" if locale else "bytes") * (-1 if down else 1)
+        ranks.append(rank.to_numpy("int64", na_value=len(key) * (-1 if place == "first" else 1)))
+        if place == "drop":
+            kept &= rank.notna().to_numpy()
+    return np.array(ranks), kept
+
+
+def sort_rows(
+    table: pd.DataFrame,
+    keys: Sequence[pd.Series],
+    descending: Any = False,
+    missing: Any = "last",
+    locale: bool = False,
+) -> pd.DataFrame:
+    """A stable sort by computed keys. `descending` and `missing` may differ from key to key."""
+    ranks, kept = _ranks(keys, descending, missing, locale)
+    rows = np.lexsort(ranks[::-1])
+    return table.take(rows[kept[rows]]).reset_index(drop=True)
+
+
+def top_rows(
+    table: pd.DataFrame,
+    rows: float,
+    keys: Sequence[pd.Series],
+    descending: Any = False,
+    missing: Any = "last",
+    by: Sequence[str] = (),
+    ties: bool = True,
+    sort: bool = True,
+    share: bool = False,
+) -> pd.DataFrame:
+    """The rows of each group that come first by the keys, and those that tie with them."""
+    groups = groups_of(table, by)
+    ranks, kept = _ranks(keys, descending, missing, locale=False)
+    order = np.lexsort([*ranks[::-1], groups])
+    order = order[kept[order]]
+    ranked = np.vstack([groups, ranks])[:, order]
+    changes = np.diff(ranked, prepend=-1) != 0
+    steps = np.arange(len(order))
+    group_start = np.maximum.accumulate(steps * changes[0])
+    tie_start = np.maximum.accumulate(steps * changes.any(axis=0)) if ties else steps
+    chosen = order[tie_start - group_start < _count(rows, np.bincount(groups)[ranked[0]], share)]
+    return table.take(chosen if sort else np.sort(chosen)).reset_index(drop=True)

@@ -1,0 +1,269 @@
+"""Operations that pick and order rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.expression import Everything, Field, Fixed, Items, Named, Selection
+from unwrangle.core.operation import (
+    ROW_LABELS,
+    Distinct,
+    DropMissing,
+    Filter,
+    Grouping,
+    Reindex,
+    RepeatRows,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.emit.context import Code, literal
+from unwrangle.emit.expressions import emit_column, emit_test
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.selections import EACH
+from unwrangle.emit.verbs.columns import row_labels
+from unwrangle.emit.verbs.groups import (
+    by_locale,
+    drop_missing_keys,
+    group,
+    real_groups,
+    sort_groups,
+    sort_values,
+)
+from unwrangle.emit.verbs.writer import RENUMBER, Writer, names_variable, options
+
+
+def filter_rows(operation: Filter, writer: Writer) -> Frame:
+    context = writer.inside(operation.by)
+    if operation.when_missing == "blank_row":
+        test = emit_column(operation.condition, context)
+        return writer.frame.then(writer.helper("rows_or_blanks", test))
+    test = emit_test(operation.condition, context)
+    keep = f".loc[{writer.function(test.text)}]{RENUMBER}"
+    return writer.frame.then(drop_missing_keys(operation.by, writer) + keep)
+
+
+def _subset(columns: Selection, writer: Writer) -> list[str]:
+    whole = isinstance(columns, Everything) and not writer.frame.hidden
+    return [] if whole else [f"subset={writer.names(columns).text}"]
+
+
+def drop_missing(operation: DropMissing, writer: Writer) -> Frame:
+    how = options(how=(operation.how, "any"))
+    if operation.at_least is not None:
+        how = [f"thresh={writer.value(operation.at_least).text}"]
+    arguments = [*_subset(operation.columns, writer), *how, "ignore_index=True"]
+    return writer.frame.then(writer.method(f".dropna({', '.join(arguments)})"))
+
+
+def distinct(operation: Distinct, writer: Writer) -> Frame:
+    keep = options(keep=(operation.keep != "none" and operation.keep, "first"))
+    arguments = [*_subset(operation.columns, writer), *keep, "ignore_index=True"]
+    return writer.frame.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
+
+
+def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
+    """The operation with R's constant positions counted from 0, where that says the same."""
+    if not all(isinstance(place, int | float) for place in positions):
+        return operation
+    places = [int(place) for place in positions if place]  # type: ignore[call-overload]
+    negative = any(place < 0 for place in places)
+    if negative and (operation.drop or any(place > 0 for place in places)):
+        return operation
+    rows = Items(tuple(Fixed(abs(place) - 1) for place in places))
+    return replace(operation, rows=rows, drop=operation.drop or negative, from_one=False)
+
+
+def take_rows(operation: TakeRows, writer: Writer) -> Frame:
+    if operation.kind == "labels":
+        return _take_labels(operation, writer)
+    rows = writer.value(operation.rows)
+    if operation.from_one and rows.is_fixed:
+        operation = from_zero(operation, rows.value if rows.shape == "list" else [rows.value])
+        rows = writer.value(operation.rows)
+    by = real_groups(operation.by, writer)
+    if by is None:
+        return writer.frame.then(_take(operation, rows, None, writer))
+    if by.rowwise:
+        raise Unreadable("taking rows from a rowwise table is not supported")
+    if not names_variable(rows.text, writer.d):
+        call = _take(operation, rows, by, writer)
+    elif rows.shape == "scalar" and operation.kind == "positions":
+        call = _take(operation, emit_column(operation.rows, writer.inside(by)), by, writer, True)
+    else:
+        each = writer.function(writer.d + _take(operation, rows, None, writer))
+        call = writer.helper("by_group", writer.names(by.keys), each)
+    return writer.frame.then(_in_group_order(call, by, writer, operation.group_order))
+
+
+def _in_group_order(call: str, by: Grouping, writer: Writer, wanted: bool) -> str:
+    if wanted:
+        order = sort_groups(by, writer)
+        call = order + call if by.order == "appearance" else call + order
+    return drop_missing_keys(by, writer) + call
+
+
+def _take(
+    operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer, each_row: bool = False
+) -> str:
+    keys = [f"by={writer.names(by.keys).text}"] if by else []
+    drop = options(drop=(operation.drop, False))
+    if operation.kind == "positions":
+        if by is None and (span := _span(operation, rows)):
+            return span
+        chosen = options(
+            from_one=(operation.from_one, False),
+            blanks=(operation.beyond == "blank_row" and not operation.drop, False),
+        )
+        name = "take_row_of_group" if each_row else "take_rows"
+        return writer.helper(name, rows, *keys, *drop, *chosen)
+    whole = rows.is_fixed and isinstance(rows.value, int | float) and rows.value % 1 == 0
+    if operation.share or operation.drop or (rows.is_fixed and not whole):
+        if operation.kind != "sample":
+            share = options(share=(operation.share, False), tail=(operation.kind == "tail", False))
+            return writer.helper("take_end", rows, *keys, *drop, *share)
+    count = rows.text if whole or operation.share else f"int({rows.text})"
+    grouped = group(by, writer) if by else ""
+    if operation.kind == "sample":
+        return (
+            grouped
+            + writer.method(f".sample({'frac' if operation.share else 'n'}={count})")
+            + RENUMBER
+        )
+    in_order = by is not None and operation.group_order and by.order != "appearance"
+    numbered = in_order or (by is None and operation.kind == "head")
+    return grouped + writer.method(f".{operation.kind}({count})") + ("" if numbered else RENUMBER)
+
+
+def _span(operation: TakeRows, rows: Code) -> str | None:
+    """A slice, for constant positions that follow each other."""
+    if not rows.is_fixed or operation.from_one:
+        return None
+    places = rows.value if rows.shape == "list" else [rows.value]
+    if not places or not all(isinstance(place, int) and place >= 0 for place in places):
+        return None
+    first, end = places[0], places[0] + len(places)
+    if places != list(range(first, end)):
+        return None
+    if operation.drop:
+        return f".iloc[{end}:]{RENUMBER}" if first == 0 else None
+    if operation.beyond == "blank_row":
+        return f".pipe(take_rows, range({first}, {end}), blanks=True)"
+    return f".head({end})" if first == 0 else f".iloc[{first}:{end}]{RENUMBER}"
+
+
+def _labels(writer: Writer) -> str:
+    index = writer.frame.index
+    return f"{writer.d}[{index[0]!r}]" if index else row_labels(writer)
+
+
+def _take_labels(operation: TakeRows, writer: Writer) -> Frame:
+    chosen = options(drop=(operation.drop, False), blanks=(operation.beyond == "blank_row", False))
+    call = writer.helper("take_labels", _labels(writer), writer.value(operation.rows), *chosen)
+    return writer.frame.then(call)
+
+
+def reindex(operation: Reindex, writer: Writer) -> Frame:
+    frame = writer.frame
+    if len(frame.index) > 1:
+        raise Unreadable("new labels for an index of several levels are not supported")
+    name = frame.index[0] if frame.index else ROW_LABELS
+    fill = [f"fill={writer.value(operation.fill).text}"] if operation.fill else []
+    chosen = options(method=(operation.method, None), spare=(list(frame.carried), []))
+    labels = writer.value(operation.labels)
+    return frame.then(writer.helper("reindex_rows", repr(name), labels, *fill, *chosen))
+
+
+def repeat_rows(operation: RepeatRows, writer: Writer) -> Frame:
+    times = emit_column(operation.times, writer.context)
+    rows = f"{writer.d}.index.repeat({times}.astype('int64'))"
+    return writer.frame.then(f".loc[{writer.function(rows)}]{RENUMBER}")
+
+
+def _plain_names(keys: tuple[SortKey, ...]) -> Named | None:
+    """The keys as columns, if they are no more than that."""
+    names = [
+        key.value.name if isinstance(key.value, Field) and key.value.of is None else key.value
+        for key in keys
+    ]
+    fields = all(
+        isinstance(k.value, Selection) or n is not k.value for k, n in zip(keys, names, strict=True)
+    )
+    return Named(tuple(names)) if fields else None
+
+
+def _key_arguments(
+    keys: tuple[SortKey, ...], writer: Writer, by: Grouping | None = None
+) -> list[str]:
+    """The keys' values and ways, for `sort_rows` and `top_rows`."""
+    values = [
+        f"*({writer.d}[{EACH}] for {EACH} in {writer.names(key.value).text})"
+        if isinstance(key.value, Selection)
+        else emit_column(key.value, writer.inside(by)).text
+        for key in keys
+    ]
+    descending, missing = [key.descending for key in keys], [key.missing for key in keys]
+    ways = options(
+        descending=(descending if len(set(descending)) > 1 else descending[0], False),
+        missing=(missing if len(set(missing)) > 1 else missing[0], "last"),
+    )
+    if any(isinstance(key.value, Selection) for key in keys) and any("[" in way for way in ways):
+        raise Unreadable(
+            "a selection of sort keys beside keys that go another way is not supported"
+        )
+    return [f"[{', '.join(values)}]", *ways]
+
+
+def sort(operation: Sort, writer: Writer) -> Frame:
+    keys = operation.keys
+    if not keys:
+        return writer.frame
+    plain = _plain_names(keys)
+    if plain is not None and len({key.missing for key in keys}) == 1 and keys[0].missing != "drop":
+        names, ascending = writer.names(plain), [not key.descending for key in keys]
+        one_way = len(set(ascending)) == 1
+        if one_way or (names.is_fixed and len(names.value) == len(keys)):
+            locale = by_locale(operation.collation, writer.picked(plain), writer)
+            way = ascending[0] if one_way else ascending
+            call = sort_values(names, writer, ascending=way, missing=keys[0].missing, locale=locale)
+            return writer.frame.then(call)
+    if any(isinstance(key.value, Selection) for key in keys) and len(keys) > 1:
+        # The sort is stable, so the keys can be applied one by one from the last.
+        frame = writer.frame
+        for key in reversed(keys):
+            frame = sort(replace(operation, keys=(key,)), writer.on(frame))
+        return frame
+    locale_option = options(locale=(operation.collation == "locale", False))
+    return writer.frame.then(
+        writer.helper("sort_rows", *_key_arguments(keys, writer), *locale_option)
+    )
+
+
+def top_rows(operation: TopRows, writer: Writer) -> Frame:
+    by = real_groups(operation.by, writer)
+    keys, *ways = _key_arguments(operation.keys, writer, by)
+    chosen = options(
+        by=(writer.names(by.keys) if by else literal([]), []),
+        ties=(operation.ties, True),
+        sort=(operation.sort, True),
+        share=(operation.share, False),
+    )
+    call = writer.helper("top_rows", writer.value(operation.rows), keys, *ways, *chosen)
+    if by is not None:
+        # `top_rows` itself gives the groups in the order in which they appear.
+        call = _in_group_order(call, by, writer, operation.sort and by.order != "appearance")
+    return writer.frame.then(call)
+
+
+EMITTERS = {
+    Filter: filter_rows,
+    DropMissing: drop_missing,
+    Distinct: distinct,
+    TakeRows: take_rows,
+    Reindex: reindex,
+    RepeatRows: repeat_rows,
+    Sort: sort,
+    TopRows: top_rows,
+}

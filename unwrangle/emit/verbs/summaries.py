@@ -1,0 +1,195 @@
+"""Operations that give a row, or a table, for each group."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.expression import Expression, Field, Term, rewrite
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Grouping,
+    Output,
+    Outputs,
+    SplitTable,
+    Summarise,
+    SummaryRows,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import DTYPES, Code, literal
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.summaries import emit_summary
+from unwrangle.emit.verbs.computing import compute, write_values
+from unwrangle.emit.verbs.groups import (
+    drop_missing_keys,
+    group,
+    real_groups,
+    sort_groups,
+    sorts_like_pandas,
+)
+from unwrangle.emit.verbs.outputs import comprehension, inside_across, spelt_out, types_of
+from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, options
+
+Written = tuple[str, dict[str, ColumnType], bool]
+"""The calls, the types of the outputs, and whether all their names are known."""
+
+
+def summarise(operation: Summarise, writer: Writer) -> Frame:
+    frame, by = writer.frame, real_groups(operation.by, writer)
+    if by is not None and by.rowwise:
+        return _rowwise(operation, by, writer)
+    outputs = tuple(spelt_out(operation.outputs, writer))
+    if operation.in_turn:
+        outputs = _substituted(outputs)
+    if by is None:
+        values, types, known = write_values(outputs, writer, writer.context)
+        call = f".pipe({writer.function(f'new_table({values})')})"
+        return Frame(frame.code + call, types, known=known)
+    keys = writer.picked(by.keys)
+    written = None if operation.many_rows else _aggregated(outputs, by, writer)
+    call, types, known = written or _group_by_group(outputs, by, writer)
+    columns = {**frame.types(keys or ()), **types}
+    if by.order != "appearance" and not (written and sorts_like_pandas(by, writer)):
+        names = writer.names(by.keys)
+        if writer.method(f".f({names.text})").startswith(".pipe"):
+            # The keys are picked from the table as it is before the summary.
+            order = sort_groups(by, writer, Code("keys"))
+            call = (
+                f".pipe({writer.function(f'(lambda keys: {writer.d}{call}{order})({names.text})')})"
+            )
+        else:
+            call += sort_groups(by, writer)
+    return Frame(frame.code + call, columns, known=known and keys is not None)
+
+
+def _substituted(outputs: Outputs) -> Outputs:
+    """The outputs with the earlier ones written into the later ones that name them."""
+    earlier: dict[str, Expression] = {}
+
+    def put(term: Term) -> Term | None:
+        if isinstance(term, Field) and term.of is None and isinstance(term.name, str):
+            return earlier.get(term.name)
+        return None
+
+    done: list[Output | Across] = []
+    for output in outputs:
+        done.append(output := rewrite(output, put))
+        if isinstance(output, Output) and isinstance(output.name, str) and output.value:
+            earlier[output.name] = output.value
+    return tuple(done)
+
+
+def _rowwise(operation: Summarise, by: Grouping, writer: Writer) -> Frame:
+    after = compute(Compute(operation.outputs, by), writer)
+    _, types, known = write_values(operation.outputs, writer, writer.inside(by, after.columns))
+    keys = writer.picked(by.keys)
+    if keys is None or not known:
+        raise Unreadable("the columns of this rowwise summary are not known")
+    return after.then(f"[{[*keys, *types]}]", after.types([*keys, *types]))
+
+
+def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> Written | None:
+    """The summary by pandas' own aggregates, if each output gives one value for a group."""
+    grouped = group(by, writer, sort=by.order != "appearance")
+    if not outputs:
+        return f"{grouped}.size().index.to_frame(index=False)", {}, True
+    try:
+        if all(isinstance(output, Output) for output in outputs):
+            return _plain(outputs, by, writer, grouped)
+        return _with_across(outputs, by, writer, grouped)
+    except Unreadable:
+        return None
+
+
+def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Written:
+    pairs = {o.name: o.value for o in outputs if isinstance(o, Output) and o.value is not None}
+    summary = emit_summary(list(pairs.items()), writer.inside(by), in_turn=False)
+    before = keywords((literal(name), writer.function(code.text)) for name, code in summary.before)
+    names = [writer.picked_name(name) for name in pairs]
+    types = {
+        n: code.type for n, (_, code) in zip(names, summary.values, strict=True) if n is not None
+    }
+    if summary.named is not None:
+        named = zip(summary.values, summary.named, strict=True)
+        call = (
+            f".agg({keywords((name, f'({column}, {how})') for (name, _), (column, how) in named)})"
+        )
+    else:
+        values = dictionary((name, code.text) for name, code in summary.values)
+        call = f".pipe(lambda g: pd.DataFrame({values}))"
+    casts = [
+        (n, repr(DTYPES[c.type])) for n, c in summary.values if not c.nullable and c.type in DTYPES
+    ]
+    cast = f".astype({dictionary(casts)})" if casts else ""
+    prepared = f".assign({before})" if before else ""
+    return writer.method(f"{prepared}{grouped}{call}{cast}.reset_index()"), types, None not in names
+
+
+def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Written | None:
+    context = writer.inside(by)
+    pairs: list[tuple[Code | None, str]] = []
+    types: dict[str, ColumnType] = {}
+    known = True
+    for output in outputs:
+        if isinstance(output, Across):
+            columns, inner = inside_across(output, writer, context)
+            summary = emit_summary(list(output.functions), inner, in_turn=False)
+            codes = [_nullable(code) for _, code in summary.values]
+            pairs.append((None, comprehension(output, columns, [code.text for code in codes])))
+            made = types_of(output, writer, context, codes)
+        else:
+            assert output.value is not None
+            summary = emit_summary([(output.name, output.value)], context, in_turn=False)
+            name, code = summary.values[0]
+            pairs.append((name, _nullable(code).text))
+            made = None if (n := writer.picked_name(output.name)) is None else {n: code.type}
+        if summary.before:
+            return None
+        types |= made or {}
+        known &= made is not None
+    call = (
+        f"{grouped}.pipe(lambda g: pd.DataFrame({dictionary(pairs)}, g.size().index)).reset_index()"
+    )
+    return writer.method(call), types, known
+
+
+def _nullable(code: Code) -> Code:
+    if code.nullable or code.type not in DTYPES:
+        return code
+    return replace(code, text=f"{code}.astype({DTYPES[code.type]!r})")
+
+
+def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> Written:
+    # A selection that tests the columns must pick the same ones for every group.
+    values, types, known = write_values(outputs, writer, writer.context)
+    each = writer.function(f"new_table({values})")
+    empty = options(keep_empty=(by.keep_empty, False))
+    call = writer.helper("by_group", writer.names(by.keys), each, *empty)
+    return drop_missing_keys(by, writer) + call, types, known
+
+
+def summary_rows(operation: SummaryRows, writer: Writer) -> Frame:
+    rows = []
+    columns: dict[str, ColumnType] = {operation.labels_to: "text"}
+    for label, outputs in operation.rows:
+        values, types, _ = write_values(outputs, writer, writer.context)
+        rows.append(f"new_table({{{operation.labels_to!r}: {label!r}, **{values}}})")
+        columns |= types
+    call = f".pipe({writer.function('bind_rows(' + ', '.join(rows) + ')')})"
+    return Frame(writer.frame.code + call, columns, (operation.labels_to,))
+
+
+def split_table(operation: SplitTable, writer: Writer) -> Frame:
+    """Gives a dict of tables, in the order of the groups."""
+    frame, by = writer.frame, operation.by
+    order = "" if by.order == "appearance" else sort_groups(by, writer)
+    chosen = options(keep_keys=(operation.keep_keys, True), keep_empty=(by.keep_empty, False))
+    call = writer.helper("split_table", writer.names(by.keys), *chosen)
+    gone = () if operation.keep_keys else writer.picked(by.keys) or ()
+    columns = frame.types(name for name in frame.columns if name not in gone)
+    after = frame.then(drop_missing_keys(by, writer) + order + call, columns)
+    return after._replace(parts=(after._replace(code=""),))
+
+
+EMITTERS = {Summarise: summarise, SummaryRows: summary_rows, SplitTable: split_table}
