@@ -59,6 +59,7 @@ class Trace:
         self.messages: SimpleQueue[Message | BaseException | None] = SimpleQueue()
         self._worker: Worker | None = None
         self._failure: Failure | None = None
+        self._tallies: dict[tuple[int, ...], Message] = {}
         self._variables: dict[str, str] = {}
 
     def start(self) -> None:
@@ -108,6 +109,13 @@ class Trace:
             hear=self.hear,
         )
 
+    def write_scratch(self, name: str, text: str) -> Path:
+        try:
+            (self.scratch / name).write_bytes(text.encode())
+        except OSError as error:
+            raise _no_scratch(error) from None
+        return self.scratch / name
+
     def send(self, message: object) -> None:
         if self._worker:
             self._worker.send(message)
@@ -129,9 +137,7 @@ class Trace:
         try:
             self.scratch = Path(tempfile.mkdtemp(prefix="unwrangle-")).resolve()
         except OSError as error:
-            raise Refusal(
-                f"Cannot make a scratch folder: {error.strerror}. Set TMPDIR to a folder with room."
-            ) from None
+            raise _no_scratch(error) from None
         try:
             self.start()
         except BaseException:
@@ -156,6 +162,7 @@ class Trace:
                 yield self._event(message)
             else:
                 self._take(message)
+        yield from map(self._event, self._tallies.values())
         yield self._finished()
 
     def _take(self, message: Message) -> None:
@@ -166,6 +173,9 @@ class Trace:
                 self.decoder.hold(self.decoder.tables, message, self.decoder.table)
             case "release":
                 self.decoder.release(message)
+            case "tally":  # a running count of passes, sent early in case the worker dies
+                key = message["site"], *message["callers"]
+                self._tallies[key] = {**message, "kind": "repeated"}
             case "pause":
                 self.send(True)
             case "note":
@@ -216,6 +226,12 @@ class Trace:
             failure = Failure(f"The script ended with exit status {status}.")
         notes = tuple(dict.fromkeys(self.notes))
         return Finished(status, failure, self.versions.settle(), self._variables, notes)
+
+
+def _no_scratch(error: OSError) -> Refusal:
+    return Refusal(
+        f"Cannot write scratch files: {error.strerror}. Set TMPDIR to a folder with room."
+    )
 
 
 def _death(number: int) -> str:

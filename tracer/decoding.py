@@ -134,7 +134,7 @@ class Decoder:
             values = values.view(pa.timestamp(values.type.unit, sent["zone"]))
         if pa.types.is_string(values.type):
             return values.cast(pa.large_string())
-        if pa.types.is_floating(values.type) and not sent.get("no_nan"):
+        if pa.types.is_floating(values.type):
             return _without_nan(values)
         return values
 
@@ -186,7 +186,12 @@ def _remove(paths: Sequence[str]) -> None:
 
 def _without_nan(values: pa.Array) -> pa.Array:
     nan = pc.is_nan(values)
-    return pc.if_else(nan, None, values) if nan.true_count else values
+    if not nan.true_count:
+        return values
+    if values.null_count or values.offset:
+        return pc.if_else(nan, None, values)
+    buffers = [pc.invert(nan).buffers()[1], values.buffers()[1]]
+    return pa.Array.from_buffers(values.type, len(values), buffers)
 
 
 def _moment(text: str, zone: str | None) -> datetime.datetime:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from unwrangle.core.source import Source
@@ -23,6 +24,7 @@ _TOKEN = re.compile(
       | (\"\"\"|''')(?:\\.|[^\\])*?\1 | (["'])(?:\\.|[^\\\r\n])*?\2 | .""",
     re.VERBOSE | re.DOTALL,
 )
+_DEPTHS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -50,6 +52,10 @@ def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
     return text, magics
 
 
+def deepest_brackets(text: str) -> int:
+    return max(accumulate(_DEPTHS.get(token[0], 0) for token in _TOKEN.finditer(text)), default=0)
+
+
 def _find(text: str) -> list[Magic]:
     first = len(text) - len(text.lstrip())
     if text.startswith("%%", first) and not _WRAPPING.match(text, first):
@@ -64,7 +70,7 @@ def _find(text: str) -> list[Magic]:
                 position = magic.end
         if not (token := _TOKEN.match(text, position)):
             break
-        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        depth += _DEPTHS.get(token[0], 0)
         position, line_start = token.end(), depth <= 0 and token[0] in ("\n", "\r\n", "\r")
     return magics
 

@@ -33,7 +33,8 @@ class Versions:
     def shown(self, path: str) -> str:
         """The path as a user would write it from the folder in which the run began."""
         relative = os.path.relpath(path, self._folder) if os.path.isabs(path) else path
-        return path if relative.startswith(os.path.join("..", "..", "..")) else relative
+        far = relative.startswith(os.path.join("..", "..")) and len(relative) > len(path)
+        return path if far else relative
 
     def settle(self) -> tuple[FileUse, ...]:
         """Say what happened to each file, and drop the copies of those that are as they were."""

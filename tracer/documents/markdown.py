@@ -45,6 +45,7 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
             chunk.first_line,
             runs=_TRUTHS.get(evaluate, True),
             may_fail=_TRUTHS.get(options.get("error", ""), False),
+            condition=None if evaluate in _TRUTHS else evaluate,
         )
         found.append(source)
         if source.runs:

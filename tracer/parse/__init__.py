@@ -26,12 +26,17 @@ from contextlib import contextmanager
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Block, Opaque, Program
-from unwrangle.tracer.magics import as_python
+from unwrangle.tracer.magics import as_python, deepest_brackets
 from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING
 
 
 def parse(sources: Sequence[Source]) -> list[Program]:
     return [_program(source) for source in sources]
+
+
+def assure_syntax(sources: Sequence[Source]) -> None:
+    """Refuse what `parse` would, without loading libcst for code that is sound."""
+    parse([source for source in sources if _python_fault(source)])
 
 
 def _program(source: Source) -> Program:
@@ -41,26 +46,32 @@ def _program(source: Source) -> Program:
 
     whole = Span(source, 0, len(source.text))
     text, magics = as_python(source)
+    fault = _python_fault(source)
     try:
-        _check(source, text)
-        with _deep_recursion():
+        # libcst still has its say, since the script may be for a later Python than ours.
+        with deep_recursion():
             return Statements(source, text, magics).program(parse_module(text))
     except (SyntaxError, ParserSyntaxError) as error:
         if source.may_fail or not source.runs:  # documents do show broken code on purpose
             return Program(source, Block(whole, (Opaque(whole, "invalid"),)), ())
-        raise _syntax_refusal(source, error) from None
+        raise _syntax_refusal(source, fault or error) from None
 
 
-def _check(source: Source, text: str) -> None:
-    """Python's own parser words errors best, and is safe at depths where libcst would crash."""
+def _python_fault(source: Source) -> SyntaxError | None:
+    """What Python's own parser objects to. It refuses depths at which libcst would crash."""
+    text = as_python(source)[0]
+    if deepest_brackets(text) > MAX_BRACKETS:
+        raise _too_deep(source)
     try:
         with warnings.catch_warnings(action="ignore"):
             level: list[ast.AST] = [ast.parse(text)]
+    except SyntaxError as error:
+        return error
     except (RecursionError, MemoryError):
         raise _too_deep(source) from None
     for _ in range(MAX_NESTING):
         if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
-            return
+            return None
     raise _too_deep(source)
 
 
@@ -72,7 +83,8 @@ def _too_deep(source: Source) -> Refusal:
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
+def deep_recursion() -> Iterator[None]:
+    """Room for a recursive walk over the deepest tree that we accept."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + 8 * MAX_NESTING)
     try:

@@ -179,7 +179,8 @@ class Expressions(Cursor):
         lower = self.optional(node.lower)
         self.take(":")
         upper = self.optional(node.upper)
-        self.take_if(":")
+        if isinstance(node.second_colon, cst.Colon):
+            self.take(":")
         step = self.optional(node.step)
         return Argument(self.since(start), Slice(self.since(start), lower, upper, step))
 

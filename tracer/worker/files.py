@@ -14,7 +14,7 @@ class Files:
         self.used: list[list[str]] = []
         """Each use so far, as a path and "read" or "write"."""
         self._link = link
-        self._sandbox: str | None = link.settings.get("sandbox")
+        self.sandbox: str | None = link.settings.get("sandbox")
         self._read: set[str] = set()
         self._written: set[str] = set()
 
@@ -23,7 +23,7 @@ class Files:
         full = os.path.abspath(path)
         actual = self.stand_in(full)
         actual = actual if os.path.exists(actual) else full
-        if self._is_data(full) and os.path.isfile(actual):
+        if self.is_data(full) and os.path.isfile(actual):
             self.used.append([full, "read"])
             if full not in self._read and full not in self._written:
                 self._read.add(full)
@@ -33,23 +33,23 @@ class Files:
     def writing(self, path: str) -> str:
         """Call this before the script opens a file to write. It gives the path to open."""
         full = os.path.abspath(path)
-        if not self._is_data(full) or (os.path.exists(full) and not os.path.isfile(full)):
+        if not self.is_data(full) or (os.path.exists(full) and not os.path.isfile(full)):
             return path
         self.used.append([full, "write"])
         if full not in self._written:
             self._written.add(full)
-            if self._sandbox:
+            if self.sandbox:
                 self._prepare_stand_in(full)
             else:
                 self._keep(full)
-        return self.stand_in(full) if self._sandbox else path
+        return self.stand_in(full) if self.sandbox else path
 
     def stand_in(self, full: str) -> str:
         """Where the sandbox, if there is one, holds the file of this absolute path."""
-        return sandboxed(full, self._sandbox) if self._sandbox else full
+        return sandboxed(full, self.sandbox) if self.sandbox else full
 
-    def _is_data(self, full: str) -> bool:
-        ours = [self._link.scratch, self._link.settings["kept"], self._sandbox]
+    def is_data(self, full: str) -> bool:
+        ours = [self._link.scratch, self._link.settings["kept"], self.sandbox]
         return not full.startswith((*_SYSTEM, *(folder + os.sep for folder in ours if folder)))
 
     def _prepare_stand_in(self, full: str) -> None:

@@ -1,0 +1,72 @@
+"""The variables that a piece of Python code reads from outside itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from unwrangle.core.syntax import (
+    Assignment,
+    Attribute,
+    Collection,
+    Constant,
+    Function,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Opaque,
+    walk,
+)
+
+
+def root_of(node: Node) -> Name | None:
+    """`cfg` in a path such as `cfg.limits["low"][i]`, which can be followed without running code."""
+    while isinstance(node, (Attribute, Index)):
+        if isinstance(node, Index):
+            key = node.arguments[0].value
+            if len(node.arguments) > 1 or not isinstance(key, (Constant, Name)):
+                return None
+        node = node.owner
+    return node if isinstance(node, Name) else None
+
+
+def free_paths(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """The free variables in a node, and the paths that start from them."""
+    if isinstance(node, Function):
+        parameters = {parameter.name for parameter in node.parameters if parameter.name}
+        for parameter in node.parameters:
+            yield from free_paths(parameter, bound)
+        yield from free_paths(node.body, bound | parameters | _assigned(node.body))
+        return
+    if is_comprehension(node):
+        bound |= _assigned(node)
+    if root_of(node) and not any(isinstance(n, Name) and n.id in bound for n in walk(node)):
+        yield node
+    for child in node.children():
+        yield from free_paths(child, bound)
+
+
+def is_comprehension(node: Node) -> bool:
+    return isinstance(node, Opaque) and node.kind == "comprehension"
+
+
+def targets_in(node: Node) -> Iterator[Node]:
+    """The single targets of an assignment that may unpack."""
+    if isinstance(node, Collection) or (isinstance(node, Opaque) and node.kind == "starred"):
+        for item in node.children():
+            yield from targets_in(item)
+    else:
+        yield node
+
+
+def _assigned(body: Node) -> set[str]:
+    targets: list[Node] = []
+    for node in walk(body):
+        match node:
+            case Assignment():
+                targets += node.targets
+            case Loop(target=Node() as target):
+                targets.append(target)
+            case Opaque(kind="for", parts=(target, *_)) | Opaque(kind="as", parts=(_, target)):
+                targets.append(target)
+    return {name.id for target in targets for name in targets_in(target) if isinstance(name, Name)}

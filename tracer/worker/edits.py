@@ -1,0 +1,61 @@
+"""The tables that a statement or a call edits in place.
+
+They are held weakly: pandas tells a chained assignment by counting references.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from weakref import ref
+
+from .kinds import KINDS, NAMED, is_table, package_of
+from .lookups import MISSING, Lookup, Variables
+from .taps import Pass
+from .zones import ARGUMENT, EXPRESSION
+
+if TYPE_CHECKING:
+    from .tables import Snapshot
+
+_LEAVE_TABLES_ALONE = frozenset(
+    ["pandas", "numpy", "builtins", "matplotlib", "seaborn", "plotly", "sklearn", "IPython"]
+)
+
+
+class Edited:
+    def __init__(self, table: Any, lookup: Lookup, site: int, certain: bool = True) -> None:
+        self.table = ref(table)
+        self.lookup = lookup
+        self.site = site
+        self.certain = certain
+        """False for a table that is merely handed to code that might edit it."""
+        self.before: Snapshot | None = None
+
+
+def find_edited(one: Pass, variables: Variables) -> Iterator[tuple[int, Edited]]:
+    """The tables that can be told before the code runs. This also settles the zone inside it."""
+    for number, owners in enumerate(one.tap.edits):
+        value, floor = MISSING, EXPRESSION
+        for lookup, site in owners:
+            if is_table(value := variables.find(lookup)):
+                yield number, Edited(value, lookup, site)
+                break
+        else:
+            floor = ARGUMENT if value is MISSING else one.floor
+        # What is added to a whole table may be a chain of steps.
+        whole = one.tap.rebinds and lookup is owners[-1][0]
+        if one.tap.kind == "statement" and not whole:
+            one.floor = max(one.floor, floor)
+
+
+def find_exposed(one: Pass, variables: Variables, own: Any) -> Iterator[tuple[int, Edited]]:
+    """The tables that a call hands to a library that we do not know, or to `**options`."""
+    tap = one.tap
+    callee = variables.find(tap.callee) if tap.callee else MISSING
+    foreign = KINDS[type(callee)] == NAMED and package_of(callee) not in _LEAVE_TABLES_ALONE
+    if foreign and getattr(getattr(callee, "__code__", None), "co_filename", None) in own:
+        return
+    for number, lookup in enumerate(tap.lookups):
+        exposed = foreign or (tap.spreads and lookup.start < tap.receiver_end)
+        if exposed and is_table(value := variables.find(lookup)):
+            yield number, Edited(value, lookup, tap.site, certain=False)

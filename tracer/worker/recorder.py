@@ -1,0 +1,332 @@
+"""Deciding which passes are steps, and sending them."""
+
+from __future__ import annotations
+
+import os
+import time
+from _thread import RLock  # type: ignore[attr-defined]
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+from weakref import ref
+
+from .access import watch_files
+from .callers import Callers
+from .chance import drew_random, random_state
+from .edits import Edited, find_edited, find_exposed
+from .files import Files
+from .kinds import FRAME, GROUPED, KINDS, OTHER, SERIES, is_table, rows_of, tables_in
+from .limits import EXAMINED_PASSES, MAX_STEPS
+from .link import Link
+from .lookups import Variables
+from .operands import Operands, first_table, nested
+from .store import Store
+from .tables import Tables
+from .taps import Pass, Tap
+from .values import MAX_TABLES, Values
+from .zones import EXPRESSION, STEP
+
+_SAVES = frozenset(
+    f"to_{form}"
+    for form in "csv excel json parquet feather pickle sql hdf stata orc xml html latex".split()
+)
+_TALLY_SECONDS = 0.1
+
+
+class Recorder:
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.programs: dict[str, int] = {}
+        """The files that are traced, with the parent's number for each."""
+        self.files = Files(link)
+        self.store = Store(link)
+        self.tables = Tables(self.store)
+        self.values = Values(self.tables)
+        self._lock = RLock()
+        self._busy = False
+        self._cold: set[Tap] = set()
+        self._seeded = False
+        self._examined: dict[tuple[int, ...], int] = {}
+        self._steps = 0
+        self._tallies: dict[tuple[int, ...], dict[str, Any]] = {}
+        self._next_tally = 0.0
+
+    def start(self) -> None:
+        watch_files(self.files, self.programs)
+        os.register_at_fork(after_in_child=self._forked)
+
+    def finish(self, namespace: dict[str, Any]) -> None:
+        known = {name: self.tables.current(value) for name, value in list(namespace.items())}
+        tables = {name: snapshot.id for name, snapshot in known.items() if snapshot}
+        self.link.send(*self._tallies.values(), {"kind": "variables", "tables": tables})
+        self.link.open = False
+
+    def note(self, text: str) -> None:
+        self.link.send({"kind": "note", "text": text})
+
+    def cool(self, tap: Tap) -> None:
+        tap.warm = False
+        self._cold.add(tap)
+
+    def before(self, one: Pass, frame: FrameType) -> None:
+        self._guarded(one, frame, self._begin)
+
+    def after(self, one: Pass, result: Any, frame: FrameType) -> None:
+        self._guarded(one, frame, self._end, result)
+
+    def _forked(self) -> None:
+        self._lock = RLock()
+        self.link.open = False
+
+    def _guarded(self, one: Pass, frame: FrameType, work: Callable[..., None], *more: Any) -> None:
+        """A fault of ours costs the one step, and never reaches the script."""
+        with self._lock:
+            if self._busy or not self.link.open:
+                return
+            self._busy = True
+            try:
+                work(one, frame, *more)
+            except RecursionError:
+                pass  # the script is about to meet it too
+            except Exception as error:
+                self._miss(one, frame, error)
+            finally:
+                self._busy = False
+
+    def _miss(self, one: Pass, frame: FrameType, error: Exception) -> None:
+        one.edited, one.is_step = None, True
+        fault = f"{type(error).__name__}: {error}"
+        callers = Callers(frame, self.programs).sites
+        self.store.send(
+            {"kind": "missed", "site": one.tap.site, "callers": callers, "fault": fault}
+        )
+
+    def _begin(self, one: Pass, frame: FrameType) -> None:
+        tap = one.tap
+        if tap.passes == 1 and tap.root:
+            # New code may hand tables to functions that have seen none so far.
+            while self._cold:
+                cold = self._cold.pop()
+                cold.warm, cold.idle = True, 0
+        self._seeded |= tap.name == "seed"
+        if one.zone == EXPRESSION:
+            return
+        one.files_before = len(self.files.used)
+        if tap.passes <= 4 * EXAMINED_PASSES and tap.kind in ("call", "statement"):
+            one.random_before = random_state()
+        if tap.edits:
+            found = find_edited(one, Variables.of(frame))
+        elif tap.kind == "call" and tap.passes <= EXAMINED_PASSES:
+            found = find_exposed(one, Variables.of(frame), self.programs)
+        else:
+            return
+        for number, edited in found:
+            self._watch(one, frame, number, edited)
+
+    def _watch(self, one: Pass, frame: FrameType, number: int, edited: Edited) -> None:
+        one.edited = {**(one.edited or {}), number: edited}
+        callers = Callers(frame, self.programs)
+        if not callers.from_library and self._will_examine((edited.site, *callers.sites)):
+            edited.before = self.tables.snapshot(edited.table())
+
+    def _end(self, one: Pass, frame: FrameType, result: Any) -> None:
+        tap, kind = one.tap, KINDS[type(result)]
+        if tap.owns is not None:
+            self._meet_owner(one, frame, result, tap.owns)
+            return
+        if kind != OTHER:
+            one.value, one.held = result, True
+        outputs = tables_in(result)
+        if not (outputs or one.edited or tap.rebinds or self._may_have_saved(one)):
+            return
+        callers, variables = Callers(frame, self.programs), Variables.of(frame)
+        if callers.from_library:
+            return
+        if tap.collector and outputs:
+            self._collect(one, callers, result)
+        if self._end_edit(one, callers, variables, outputs) or one.has_steps_inside:
+            return
+        source, is_receiver = first_table(one, variables)
+        if not outputs:
+            if self._may_have_saved(one) and self._is_saved(one, variables, is_receiver):
+                self._step(one, callers, variables, [])
+        elif kind == GROUPED and is_receiver and tap.kind != "call":
+            if tap.passes <= 4 * EXAMINED_PASSES:
+                one.snapshots = [self.tables.view(result, source, _fresh(one, source))]
+        elif self._is_looked_up(one, outputs, source, is_receiver):
+            if tap.assigned and kind >= FRAME:
+                self._step(one, callers, variables, outputs, alias=True)
+        elif not _is_column_work(one, result, source):
+            self._step(one, callers, variables, outputs)
+        elif max(one.zone, callers.floor) == STEP:
+            one.deferred = kind == SERIES and not tap.last
+            if not one.deferred:
+                self._step(one, callers, variables, outputs)
+
+    def _meet_owner(self, one: Pass, frame: FrameType, result: Any, number: int) -> None:
+        """An edit has reached one of its target's owners, which could not be told beforehand."""
+        editor = one.outer
+        while editor and not editor.tap.edits:
+            editor = editor.outer
+        one.weak = ref(result) if is_table(result) else None
+        if not editor or editor.zone == EXPRESSION or number in (editor.edited or ()):
+            return
+        for lookup, site in editor.tap.edits[number] if is_table(result) else ():
+            if lookup.reference == one.tap.reference:
+                self._watch(editor, frame, number, Edited(result, lookup, site))
+
+    def _collect(self, one: Pass, callers: Callers, result: Any) -> None:
+        for outer in callers.passes:
+            if outer.tap is one.tap.collector:
+                outer.collected = outer.collected or []
+                outer.collected.append(result)
+
+    def _end_edit(
+        self, one: Pass, callers: Callers, variables: Variables, results: list[Any]
+    ) -> bool:
+        """Record the pass as an edit in place, if it is one."""
+        tap = one.tap
+        edits = [edit for edit in (one.edited or {}).values() if self._took_effect(edit)]
+        tables = list(
+            {id(t): t for t in (edit.table() for edit in edits) if t is not None}.values()
+        )
+        if tap.rebinds and tap.edits:
+            lookup, site = tap.edits[0][-1]
+            if is_table(rebound := variables.find(lookup)):
+                self._step(one, callers, variables, [rebound], site=site)
+                return True
+        if not tables or (results and not tap.surely_edits and results[0] is not tables[0]):
+            return tap.kind == "statement"
+        self._step(one, callers, variables, tables, site=edits[0].site)
+        one.snapshots = None  # they are not of its result
+        return True
+
+    def _took_effect(self, edit: Edited) -> bool:
+        if edit.certain:
+            return True
+        table = edit.table()
+        return table is not None and edit.before not in (None, self.tables.snapshot(table))
+
+    def _may_have_saved(self, one: Pass) -> bool:
+        tap = one.tap
+        if tap.name in _SAVES:
+            return not isinstance(one.value, (str, bytes))
+        if tap.kind != "call" or not one.files_before < len(self.files.used):
+            return False
+        return tap.passes <= 200 and any(use == "write" for _, use in self._files(one))
+
+    def _is_saved(self, one: Pass, variables: Variables, is_receiver: bool) -> bool:
+        if one.tap.name in _SAVES:
+            return first_table(one, variables)[0] is not None
+        handed = [part.value for part in one.parts] + [variables.find(x) for x in one.tap.lookups]
+        return any(map(is_table, handed)) and not any(
+            part.is_step and not part.held for part in one.parts
+        )
+
+    def _files(self, one: Pass) -> list[list[str]]:
+        return self.files.used[one.files_before :] if one.tap.passes <= 200 else []
+
+    def _is_looked_up(self, one: Pass, outputs: list[Any], source: Any, is_receiver: bool) -> bool:
+        """Whether the tables were there already, in a variable, a dict or an attribute."""
+        kind = one.tap.kind
+        if kind == "name" or len(outputs) > MAX_TABLES:
+            return True
+        if is_receiver or (source is not None and kind == "operator" and is_table(one.value)):
+            return False
+        if kind in ("attribute", "index", "operator") and not is_table(one.value):
+            return True
+        known = all(map(self.tables.has_seen, outputs))
+        if kind in ("attribute", "index"):
+            return known or not one.tap.assigned
+        return known and not (source is not None and is_table(one.value))
+
+    def _will_examine(self, key: tuple[int, ...]) -> bool:
+        return self._examined.get(key, 0) < EXAMINED_PASSES and self._steps < MAX_STEPS
+
+    def _step(
+        self,
+        one: Pass,
+        callers: Callers,
+        variables: Variables,
+        outputs: list[Any],
+        site: int | None = None,
+        alias: bool = False,
+    ) -> None:
+        for part in nested(one) if one.parts else ():
+            if part.deferred and not part.is_step:
+                self._step(part, callers, variables, [part.value])
+        one.is_step = True
+        callers.note_step(one)
+        key = (one.tap.site if site is None else site, *callers.sites)
+        if not self._will_examine(key):
+            self._count(key, outputs, changed=not alias)
+            return
+        self._examined[key] = self._examined.get(key, 0) + 1
+        self._steps += 1
+        if self._steps == MAX_STEPS:
+            self.note(f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted.")
+        if alias:
+            one.snapshots = [self.tables.snapshot(outputs[0])]
+            values, inputs = {one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots
+            generators = []
+        else:
+            operands = Operands(one, variables, self.values)
+            values, inputs, generators = operands.values, operands.inputs, operands.generators
+            one.snapshots = [self.tables.snapshot(table, is_new=True) for table in outputs]
+        inside = [one, *(part for part in nested(one) if not part.is_step)]
+        message = {
+            "kind": "step",
+            "site": key[0],
+            "callers": key[1:],
+            "values": values,
+            "inputs": [table.id for table in inputs],
+            "outputs": [table.id for table in one.snapshots],
+            "files": self.files.used[_own_files_start(one) :],
+            "random": drew_random(one, generators, self._seeded),
+            "clock": any(part.tap.clock for part in inside),
+        }
+        self.store.send(message)
+        one.files_before, one.parts = len(self.files.used), []
+
+    def _count(self, key: tuple[int, ...], outputs: list[Any], changed: bool) -> None:
+        tally = self._tallies.get(key)
+        if tally is None:
+            tally = {"kind": "tally", "site": key[0], "callers": key[1:], "passes": 0}
+            self._tallies[key] = tally
+        tally["passes"] += 1
+        for table in outputs:
+            if changed:
+                self.tables.skip(table)
+            if (rows := rows_of(table)) is not None:
+                tally["fewest_rows"] = min(rows, tally.get("fewest_rows", rows))
+                tally["most_rows"] = max(rows, tally.get("most_rows", rows))
+        if time.monotonic() > self._next_tally:
+            self.store.send(*self._tallies.values())
+            self._next_tally = time.monotonic() + _TALLY_SECONDS
+
+
+def _fresh(one: Pass, table: Any) -> Any:
+    """The snapshot of a table that the stage before has just made."""
+    made = (part.snapshots for part in one.parts if part.value is table and part.snapshots)
+    return next(made, [None])[0]
+
+
+def _own_files_start(one: Pass) -> int:
+    """Where the step's own files begin: after those of the steps nested in it."""
+    return max([one.files_before, *(part.files_before for part in nested(one) if part.is_step)])
+
+
+def _is_column_work(one: Pass, result: Any, source: Any) -> bool:
+    """Whether a pass only picked columns or a row, or computed a column from others."""
+    kind, source_kind = KINDS[type(result)], KINDS[type(source)]
+    if source_kind == GROUPED:
+        source, source_kind = source.obj, OTHER
+    elif source_kind not in (FRAME, SERIES):
+        return False
+    if kind == SERIES and one.tap.kind != "call":
+        return True
+    picks = kind == source_kind == FRAME and one.tap.kind == "index"
+    if kind != SERIES and not (picks and not result.columns.equals(source.columns)):
+        return False
+    index = source.index
+    return bool(result.index.names == index.names and result.index.equals(index))

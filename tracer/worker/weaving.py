@@ -1,0 +1,130 @@
+"""Putting taps into a script's syntax tree.
+
+`x` becomes `TAP.begin()(x)`, and an editing statement runs under `with TAP.begin():`. So the
+script's code still runs in its own frame, as `query("@x")` and warnings need. Code that repeats is
+there twice, and runs untouched once its tap has gone cold. Taps are constants of the code: no
+namespace of the script's holds anything of ours.
+"""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import copy
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from .taps import Tap
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+
+_MARK = "\0unwrangle "
+_FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension}
+_KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+
+
+def weave(
+    recorder: Recorder, plan: dict[str, Any] | None, body: list[ast.stmt], path: str, flags: int
+) -> CodeType:
+    """The statements' code, with the taps of the plan."""
+    if not plan:
+        return compile_part(body, path, flags)
+    recorder.programs[path] = plan["program"]
+    recorder.values.functions[path] = plan["functions"]
+    taps = [Tap(recorder, described, plan["text"]) for described in plan["taps"]]
+    for tap, described in zip(taps, plan["taps"]):
+        if "collector" in described:
+            tap.collector = taps[described["collector"]]
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 5000)
+    try:
+        weaver = _Weaver(taps)
+        code = compile_part([weaver.visit(statement) for statement in body], path, flags)
+        return _bind(code, {f"{_MARK}{id(tap)}": tap for tap in taps})
+    except (RecursionError, SyntaxError, ValueError) as error:
+        recorder.note(f"The steps in {path} could not be traced ({error}).")
+        return compile_part(body, path, flags)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def compile_part(body: list[ast.stmt], path: str, flags: int) -> CodeType:
+    """Compile some of a module whose whole was compiled before, and gave its warnings then."""
+    with quietly():
+        code: CodeType = compile(ast.Module(body, []), path, "exec", flags & _KEPT_FLAGS, True)
+    return code
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Unlike `catch_warnings`, this does not make Python forget which warnings it has shown."""
+    filters: Any = warnings.filters
+    filters.insert(0, ("ignore", None, Warning, None, 0))
+    try:
+        yield
+    finally:
+        del filters[0]
+
+
+class _Weaver:
+    """It copies what it changes, so that the untouched form can stand beside the tapped one."""
+
+    def __init__(self, taps: list[Tap]) -> None:
+        self._taps = {(_FAMILIES.get(tap.kind, ast.expr), *tap.at): tap for tap in taps}
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self.visit(item) for item in node]
+        if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.Constant):
+            return node
+        woven = copy.copy(node)
+        if not isinstance(node, ast.JoinedStr):  # positions inside are wrong before Python 3.12
+            for field, value in ast.iter_fields(node):
+                setattr(woven, field, self.visit(value))
+        tap = self._tap_on(node)
+        return self._tapped(tap, woven, node) if tap else woven
+
+    def _tap_on(self, node: ast.AST) -> Tap | None:
+        family: type
+        if isinstance(node, (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)):
+            family, node = (
+                ast.comprehension,
+                node.key if isinstance(node, ast.DictComp) else node.elt,
+            )
+        elif isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete)):
+            family = ast.stmt
+        elif isinstance(node, ast.expr):
+            family = ast.expr
+        else:
+            return None
+        at = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+        return self._taps.get((family, *at))
+
+    def _tapped(self, tap: Tap, woven: Any, original: Any) -> Any:
+        def at(made: Any) -> Any:
+            return ast.copy_location(made, original)
+
+        def member(name: str) -> Any:
+            return at(ast.Attribute(at(ast.Constant(f"{_MARK}{id(tap)}")), name, ast.Load()))
+
+        begin = at(ast.Call(member("begin"), [], []))
+        gated = tap.root and tap.repeats
+        if tap.kind == "statement":
+            tapped = at(ast.With([ast.withitem(begin, None)], [woven]))
+            return at(ast.If(member("warm"), [tapped], [original])) if gated else tapped
+        tapped = at(ast.Call(begin, [woven], []))
+        return at(ast.IfExp(member("warm"), tapped, original)) if gated else tapped
+
+
+def _bind(code: CodeType, taps: dict[str, Tap]) -> CodeType:
+    def bound(constant: Any) -> Any:
+        if isinstance(constant, CodeType):
+            return _bind(constant, taps)
+        return taps.get(constant, constant) if isinstance(constant, str) else constant
+
+    return code.replace(co_consts=tuple(map(bound, code.co_consts)))
