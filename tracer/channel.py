@@ -30,6 +30,7 @@ from unwrangle.core.event import (
 )
 from unwrangle.core.source import Place, Script
 from unwrangle.core.syntax import Function, Node, Program
+from unwrangle.tracer.documents import markdown
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.versions import Versions
 
@@ -55,7 +56,9 @@ class Trace:
         self.nodes: list[Node] = []
         self.table_numbers: Iterator[int] = itertools.count(1)
         self.versions = Versions(self.folder, options.sandbox)
-        self.notes: list[str] = []
+        self.notes = markdown.not_run(script.text) if script.form == "markdown" else []
+        self.takes_turns = False
+        """Whether another language's worker runs some of the document's chunks."""
         self.messages: SimpleQueue[Message | BaseException | None] = SimpleQueue()
         self._worker: Worker | None = None
         self._failure: Failure | None = None
@@ -96,6 +99,7 @@ class Trace:
         return {
             "scratch": str(self.scratch),
             "kept": str(self.versions.kept),
+            "takes_turns": self.takes_turns,
             "sandbox": sandbox and str(sandbox.absolute()),
         }
 
@@ -150,14 +154,21 @@ class Trace:
             if self._worker:
                 self._worker.close()
                 self._worker = None
-            self.versions.settle()
+            if not self.takes_turns:
+                self.versions.settle()
         finally:
             shutil.rmtree(self.scratch, ignore_errors=True)
 
     def __iter__(self) -> Iterator[Event]:
+        yield from self.until_turn()
+
+    def until_turn(self) -> Iterator[Event]:
+        """The events up to the end, or until the worker waits for its turn at a chunk."""
         while (message := self.messages.get()) is not None:
             if isinstance(message, BaseException):
                 raise message
+            if message["kind"] == "turn":
+                return
             if message["kind"] in ("step", "repeated", "missed"):
                 yield self._event(message)
             else:
@@ -225,7 +236,8 @@ class Trace:
         elif status and not failure:
             failure = Failure(f"The script ended with exit status {status}.")
         notes = tuple(dict.fromkeys(self.notes))
-        return Finished(status, failure, self.versions.settle(), self._variables, notes)
+        files = () if self.takes_turns else self.versions.settle()
+        return Finished(status, failure, files, self._variables, notes)
 
 
 def _no_scratch(error: OSError) -> Refusal:

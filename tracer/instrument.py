@@ -35,7 +35,7 @@ _CLOCK = re.compile(r"""\b(?:now|utcnow|today|time\.time)\(|\(["'](?:now|today)[
 
 
 def instrument(program: Program, sites: list[Site], functions: list[Function]) -> Plain:
-    """Describe a program's taps and functions, adding to the lists by which the worker names them."""
+    """Describe a program's taps and functions. The worker names them by their places in the lists."""
     taps = find_taps(program)
     numbers = {tap: number for number, tap in enumerate(taps)}
     described = [_describe(tap, numbers, sites) for tap in taps]

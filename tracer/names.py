@@ -20,7 +20,7 @@ from unwrangle.core.syntax import (
 
 
 def root_of(node: Node) -> Name | None:
-    """`cfg` in a path such as `cfg.limits["low"][i]`, which can be followed without running code."""
+    """`cfg` in a path such as `cfg.limits["low"][i]`, which takes no code to follow."""
     while isinstance(node, (Attribute, Index)):
         if isinstance(node, Index):
             key = node.arguments[0].value
@@ -36,10 +36,10 @@ def free_paths(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node
         parameters = {parameter.name for parameter in node.parameters if parameter.name}
         for parameter in node.parameters:
             yield from free_paths(parameter, bound)
-        yield from free_paths(node.body, bound | parameters | _assigned(node.body))
+        yield from free_paths(node.body, bound | parameters | assigned_names(node.body))
         return
     if is_comprehension(node):
-        bound |= _assigned(node)
+        bound |= assigned_names(node)
     if root_of(node) and not any(isinstance(n, Name) and n.id in bound for n in walk(node)):
         yield node
     for child in node.children():
@@ -59,7 +59,7 @@ def targets_in(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _assigned(body: Node) -> set[str]:
+def assigned_names(body: Node) -> set[str]:
     targets: list[Node] = []
     for node in walk(body):
         match node:

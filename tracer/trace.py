@@ -31,6 +31,12 @@ class PythonTrace(Trace):
 
     def start(self) -> None:
         assure_syntax(self._sources)
+        self.notes += [
+            f"The chunk on line {source.first_line - 1} was run whatever its `eval` option says, "
+            "since that is R code."
+            for source in self._sources
+            if source.condition
+        ]
         if self.script.form == "script":
             self.write_scratch("script", self._sources[0].text)
         with self._planning:

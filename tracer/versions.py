@@ -26,9 +26,13 @@ class Versions:
         self._folder = os.path.realpath(folder)
         self._sandbox = sandbox
         self._uses: dict[tuple[str, str], None] = {}
+        self._new: set[str] = set()
 
     def note(self, message: Mapping[str, Any]) -> None:
-        self._uses[message["path"], message["use"]] = None
+        use = message["path"], message["use"]
+        if use not in self._uses and message["use"] == "write" and "kept" not in message:
+            self._new.add(message["path"])
+        self._uses[use] = None
 
     def shown(self, path: str) -> str:
         """The path as a user would write it from the folder in which the run began."""
@@ -57,6 +61,8 @@ class Versions:
             old, new = path, sandboxed(path, str(self._sandbox.absolute()))
         else:
             old, new = sandboxed(path, str(self.kept)), path
+            if path in self._new and os.path.isfile(old):  # a second process kept the first one's
+                os.unlink(old)
         shown = self.shown(path)
         if not os.path.isfile(old):
             return FileUse(shown, "created") if os.path.isfile(new) else None

@@ -10,6 +10,7 @@ from unwrangle.core.edit import Edit
 from unwrangle.core.source import Language, Script, Source
 
 _LANGUAGES: dict[str, Language] = {"r": "r", "python": "python"}
+_OTHER_PROGRAMS = ("bash", "sh", "zsh", "sql", "julia", "stan", "rcpp", "perl", "ruby", "rscript")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
 _CLOSING = re.compile(r"[\t >]*(```+)\s*$")
@@ -52,6 +53,21 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
             for setting in re.finditer(r"^[^#\n]*?opts_chunk\$set\(", code, re.MULTILINE):
                 defaults |= _arguments(code[setting.end() :])
     return tuple(found)
+
+
+def not_run(text: str) -> list[str]:
+    """Notes on what knitr would run and we do not."""
+    notes = []
+    for chunk in _chunks(text):
+        options = _arguments(chunk.header) | _comment_options(text[chunk.start : chunk.end])
+        where = f"The chunk on line {chunk.first_line - 1}"
+        if not _TRUTHS.get(options.get("eval", ""), True):
+            continue
+        if chunk.engine in _OTHER_PROGRAMS:
+            notes.append(f"{where} is in {chunk.engine}, and was not run.")
+        elif "child" in options:
+            notes.append(f"{where} takes in another document, which was not run.")
+    return notes
 
 
 def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
@@ -102,7 +118,7 @@ def _arguments(text: str) -> dict[str, str]:
 
 def _comment_options(code: str) -> dict[str, str]:
     """Options in `#|` lines at the top of a chunk, written as YAML or as R arguments."""
-    options = {}
+    options: dict[str, str] = {}
     for line in code.splitlines():
         if not line.startswith("#|"):
             break

@@ -14,33 +14,47 @@ from .files import Files
 
 _WRITING = os.O_WRONLY | os.O_RDWR
 _CODE = (".py", ".pyc", ".pyi", ".so", ".pth", ".ipynb")
+_INSTALLED = ("lib", "lib64", "share", "fonts", "etc", "ssl")
 _EVENTS = frozenset(["open", "os.rename", "os.remove", "os.truncate", "sqlite3.connect"])
 
 
-def watch_files(files: Files, own_files: Container[str]) -> None:
+_watchers: list[Callable[[str, tuple[Any, ...]], None]] = []
+
+
+def watch_files(files: Files, own_files: Container[str]) -> Callable[[], None]:
+    """Start watching, and give the function that stops it."""
     is_data = _data_test()
 
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or not (path := _path(arguments[0])):
+    def watch(event: str, arguments: tuple[Any, ...]) -> None:
+        path = _path(arguments[1 if event == "os.rename" else 0])
+        if not path or not is_data(path):
             return
-        if event == "open":
-            if arguments[2] & _WRITING:
-                if is_data(path):
-                    files.writing(path)
-            elif is_data(path) and not path.endswith(_CODE) and path not in own_files:
+        if event == "open" and not arguments[2] & _WRITING:
+            if not path.endswith(_CODE) and path not in own_files:
                 files.reading(path)
-        elif event == "os.rename":
-            if (destination := _path(arguments[1])) and is_data(destination):
-                files.writing(destination)
         elif event == "sqlite3.connect":
             files.reading(path)
-        elif is_data(path) and os.path.isfile(path) and arguments[1:] in ((-1,), (None,), (0,)):
+        elif event != "os.remove" or arguments[1] in (-1, None):  # else relative to a descriptor
             files.writing(path)
 
     if files.sandbox:
         _redirect(files, is_data)
-    else:
-        sys.addaudithook(audit)
+        return _watchers.clear
+    _install_hook()
+    _watchers.append(watch)
+    return _watchers.clear
+
+
+@functools.lru_cache(maxsize=1)
+def _install_hook() -> None:
+    """Only once, since an audit hook cannot be taken away."""
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _EVENTS:
+            for watch in _watchers:
+                watch(event, arguments)
+
+    sys.addaudithook(audit)
 
 
 def _path(named: Any) -> str | None:
@@ -61,9 +75,6 @@ def _data_test() -> Callable[[str], bool]:
         return not (full.startswith(elsewhere) or "__pycache__" in full or "site-packages" in full)
 
     return is_data
-
-
-_INSTALLED = ("lib", "lib64", "share", "fonts", "etc", "ssl")
 
 
 def _redirect(files: Files, is_data: Callable[[str], bool]) -> None:

@@ -17,7 +17,7 @@ from .shell import Shell
 from .weaving import weave
 
 _COROUTINE = 0x80
-_SHOWN = "_"
+_SHOWN = "<last expression>"
 
 
 def run_cells(recorder: Recorder, path: str, namespace: dict[str, Any]) -> None:
@@ -25,11 +25,15 @@ def run_cells(recorder: Recorder, path: str, namespace: dict[str, Any]) -> None:
     shell = Shell(namespace, recorder.note)
     vars(builtins).update(display=_display, get_ipython=lambda: shell)
     for plan in recorder.link.ask({}) or ():
+        sys.stdout.flush()
+        if not recorder.link.take_turn():
+            return
         name = f"<cell {plan['cell']}>" if plan["cell"] else f"<{path}:{plan['first_line']}>"
         try:
             with ExitStack() as shell.around_cell:
                 value = run_cell(compile_cell(recorder, plan, name), namespace)
                 if value is not None:
+                    namespace["_"] = value
                     _display(value)
         except Exception as error:
             if not plan["may_fail"]:
@@ -37,8 +41,7 @@ def run_cells(recorder: Recorder, path: str, namespace: dict[str, Any]) -> None:
             print_traceback(error)
 
 
-def compile_cell(recorder: Recorder, plan: dict[str, Any], name: str) -> tuple[CodeType, bool]:
-    """The cell's code, and whether it leaves the value of a last expression in `_`."""
+def compile_cell(recorder: Recorder, plan: dict[str, Any], name: str) -> CodeType:
     written = plan["written"] or plan["text"]
     linecache.cache[name] = len(written), None, written.splitlines(keepends=True), name
     recorder.programs[name] = plan["program"]
@@ -46,26 +49,20 @@ def compile_cell(recorder: Recorder, plan: dict[str, Any], name: str) -> tuple[C
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     compile(tree, name, "exec", flags, dont_inherit=True)
     last = tree.body[-1] if tree.body else None
-    shows = isinstance(last, ast.Expr) and not _is_silenced(plan["text"], last)
-    if shows and isinstance(last, ast.Expr):
+    if isinstance(last, ast.Expr) and not _is_silenced(plan["text"], last):
         kept = ast.Assign([ast.Name(_SHOWN, ast.Store())], last.value)
         tree.body[-1] = ast.fix_missing_locations(ast.copy_location(kept, last))
-    return weave(recorder, plan, tree.body, name, flags), shows
+    return weave(recorder, plan, tree.body, name, flags)
 
 
-def run_cell(cell: tuple[CodeType, bool], namespace: dict[str, Any]) -> Any:
+def run_cell(code: CodeType, namespace: dict[str, Any]) -> Any:
     """The value of the cell's last expression."""
-    code, shows = cell
-    earlier = namespace.get(_SHOWN)
     running = eval(code, namespace)
     if code.co_flags & _COROUTINE:
         import asyncio
 
         asyncio.run(running)
-    value = namespace[_SHOWN] if shows else None
-    if shows and value is None:
-        namespace[_SHOWN] = earlier
-    return value
+    return namespace.pop(_SHOWN, None)
 
 
 def _is_silenced(text: str, last: ast.Expr) -> bool:

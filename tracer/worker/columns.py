@@ -29,9 +29,8 @@ class Columns:
             return self._store.column({**describe(array), "native": native}, likely)
         if likely and likely.memory and likely.memory[0] == key:
             return likely
-        if sent := self._by_address.get(_sampled(key)):
-            if sent.memory[0] == key:
-                return sent
+        if (sent := self._by_address.get(_sampled(key))) and sent.memory[0] == key:
+            return sent
         described = describe(array) if chunks is not None else describe_objects(array, key[1])
         sent = self._store.column({**described, "native": native}, likely)
         if chunks is not None or described["type"] not in ("list", "other"):

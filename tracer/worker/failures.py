@@ -29,7 +29,7 @@ def print_traceback(error: BaseException) -> None:
     while waiting:
         if id(cause := waiting.pop()) not in seen:
             seen.add(id(cause))
-            _drop_our_frames(cause)
+            drop_our_frames(cause)
             waiting += filter(None, (cause.__cause__, cause.__context__))
     sys.last_type, sys.last_value = type(error), error
     sys.excepthook(type(error), error, error.__traceback__)
@@ -55,7 +55,7 @@ def _links(error: BaseException) -> list[TracebackType]:
     return links
 
 
-def _drop_our_frames(error: BaseException) -> None:
+def drop_our_frames(error: BaseException) -> None:
     rest = None
     for link in reversed(_links(error)):
         if not link.tb_frame.f_code.co_filename.startswith(_OURS):

@@ -1,4 +1,4 @@
-"""The keys and options of a `groupby` or a `resample`, read without making it compute its groups."""
+"""The keys and options of a `groupby` or a `resample`, read without computing its groups."""
 
 from __future__ import annotations
 
@@ -36,8 +36,7 @@ def group_keys(grouped: Any, names: list[str], labels: list[Any], levels: int) -
 
 
 def _grouper(grouped: Any) -> Any:
-    held = vars(grouped)
-    return held["_grouper"] if "_grouper" in held else grouped.grouper
+    return vars(grouped).get("_grouper") or grouped.grouper
 
 
 def _column_of(

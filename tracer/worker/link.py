@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import os
-from _thread import RLock  # type: ignore[attr-defined]
+from _thread import RLock
 from typing import Any
 
 from .limits import MAX_BACKLOG_BYTES
@@ -25,13 +25,15 @@ class Link:
         self._names = itertools.count()
         self._backlog = 0
         self._unread = b""
-        self._pipe = os.fstat(settings["send"]).st_ino
-        for end in (settings["send"], settings["receive"]):
-            os.set_inheritable(end, False)
+        self._pipe = 0
 
     @classmethod
     def from_environment(cls) -> Link:
-        return cls(json.loads(os.environ.pop(VARIABLE)))
+        link = cls(json.loads(os.environ.pop(VARIABLE)))
+        link._pipe = os.fstat(link.settings["send"]).st_ino
+        for end in ("send", "receive"):
+            os.set_inheritable(link.settings[end], False)
+        return link
 
     def send(self, *messages: dict[str, Any]) -> None:
         if not self._usable():
@@ -64,6 +66,10 @@ class Link:
         if self._backlog > MAX_BACKLOG_BYTES:
             self._backlog = 0
             self._exchange({"kind": "pause"})
+
+    def take_turn(self) -> bool:
+        """Before each chunk of a document: wait for the other language, and say whether to go on."""
+        return not self.settings.get("takes_turns") or bool(self._exchange({"kind": "turn"}))
 
     def new_file(self) -> str:
         return os.path.join(self.scratch, f"data{next(self._names)}")

@@ -55,7 +55,7 @@ def _describe(cells: Any) -> dict[str, Any]:
 
 def _family(kind: type) -> str:
     numpy = sys.modules["numpy"]
-    families = {
+    families: dict[str, Any] = {
         "text": str,
         "boolean": (bool, numpy.bool_),
         "duration": (datetime.timedelta, numpy.timedelta64),

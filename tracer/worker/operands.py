@@ -92,13 +92,8 @@ class Operands:
             value = self._step.collected
         if part.snapshots:
             self._known.update(zip(map(id, tables_in(value)), part.snapshots))
-        if part.is_step and value is not MISSING:
+        if tables_in(value) and self._stands_alone(part, direct):
             return self._add(tap.reference, value), True
-        if direct and part.has_steps_inside and tables_in(value) and part.held:
-            return self._add(tap.reference, value), True
-        if tap.kind != "call" and tables_in(value) and not first_table(part, self._variables)[1]:
-            if tap.kind != "operator":  # one table out of a dict, without the others
-                return self._add(tap.reference, value), True
         tables, reads_rows = self._gather(part)
         if value is MISSING:
             return tables, reads_rows
@@ -110,6 +105,16 @@ class Operands:
             self._add(tap.reference, value)
             return tables, False
         return tables, reads_rows
+
+    def _stands_alone(self, part: Pass, direct: bool) -> bool:
+        """Whether a part's tables are all that the step sees of it."""
+        if part.is_step or (direct and part.held and part.has_steps_inside):
+            return True
+        if part.tap.kind == "comprehension":
+            return True
+        # One table out of a dict, without the others.
+        is_path = part.tap.kind in ("index", "attribute")
+        return is_path and not first_table(part, self._variables)[1]
 
     def _is_operand(self, part: Pass) -> bool:
         """Whether a piece of a table goes into the step as a table, not as its columns."""

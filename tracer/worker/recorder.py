@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import time
-from _thread import RLock  # type: ignore[attr-defined]
+from _thread import RLock
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
@@ -50,16 +49,14 @@ class Recorder:
         self._steps = 0
         self._tallies: dict[tuple[int, ...], dict[str, Any]] = {}
         self._next_tally = 0.0
-
-    def start(self) -> None:
-        watch_files(self.files, self.programs)
-        os.register_at_fork(after_in_child=self._forked)
+        self._stop_watching = watch_files(self.files, self.programs)
 
     def finish(self, namespace: dict[str, Any]) -> None:
         known = {name: self.tables.current(value) for name, value in list(namespace.items())}
         tables = {name: snapshot.id for name, snapshot in known.items() if snapshot}
         self.link.send(*self._tallies.values(), {"kind": "variables", "tables": tables})
         self.link.open = False
+        self._stop_watching()
 
     def note(self, text: str) -> None:
         self.link.send({"kind": "note", "text": text})
@@ -74,7 +71,8 @@ class Recorder:
     def after(self, one: Pass, result: Any, frame: FrameType) -> None:
         self._guarded(one, frame, self._end, result)
 
-    def _forked(self) -> None:
+    def after_fork(self) -> None:
+        """A child process is not traced, and must not wait for a thread that it does not have."""
         self._lock = RLock()
         self.link.open = False
 

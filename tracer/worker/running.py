@@ -37,7 +37,7 @@ def run(loaded_before: set[str], extend_path: bool) -> None:
     sys.modules["__main__"] = main
     # The first to register runs last: after the script's threads and its own exit handlers.
     atexit.register(_finish, recorder, ours)
-    recorder.start()
+    os.register_at_fork(after_in_child=recorder.after_fork)
     try:
         if is_script:
             loader = SourceFileLoader("__main__", path)

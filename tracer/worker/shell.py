@@ -72,6 +72,7 @@ class Shell:
         elif name in ("bash", "sh"):
             self._run(name, input=body).check_returncode()
         elif name not in _NO_EFFECT:
+            self._note(f"The code in %%{name} cells is not traced, so its steps are not shown.")
             return self._delegate("run_cell_magic", name, line, body)
         return None
 
