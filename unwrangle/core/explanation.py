@@ -11,6 +11,7 @@ from unwrangle.core.source import Place, Source
 from unwrangle.core.table import ColumnType, TableForm
 
 Evidence = Literal["verified", "consistent", "unknown"]
+Basis = Literal["code", "tables"]
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ class Step:
     """Why the step is not verified."""
     changed: bool = True
     """False where the table is just as it was."""
+    basis: Basis = "code"
+    """Whether the parameters were read from the code or worked out from the tables."""
     called_from: tuple[Place, ...] = ()
     findings: tuple[Finding, ...] = ()
 

@@ -1,0 +1,105 @@
+"""One pass through a step, as the types see it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from unwrangle.core.event import StepRan
+from unwrangle.core.expression import Expression, Given
+from unwrangle.core.syntax import called_name
+from unwrangle.core.table import Table
+from unwrangle.inference.change import Change
+from unwrangle.inference.hints import Hints
+from unwrangle.inference.lineage import Lineage
+from unwrangle.inference.wording import Wording, shortened
+
+NO_TABLE = Table((), 0)
+T = TypeVar("T")
+_VARIABLE = re.compile(r"""[^\W\d_][\w.]*(?:[$.]\w+|\[\[?["']?\w+["']?\]\]?)*""")
+
+
+def is_variable(code: str) -> bool:
+    """Whether the code is short and plain enough to stand as a table's name."""
+    return len(code) <= 40 and _VARIABLE.fullmatch(code) is not None
+
+
+class Case:
+    def __init__(
+        self,
+        inputs: Sequence[Table],
+        outputs: Sequence[Table],
+        ran: StepRan | None = None,
+        words: Wording | None = None,
+        names: Mapping[str, str] | None = None,
+        *,
+        before: Table | None = None,
+        lineage: Lineage | None = None,
+    ) -> None:
+        self.inputs, self.outputs, self.ran = tuple(inputs), tuple(outputs), ran
+        self.words = words or Wording()
+        self.names = names or {}
+        """What the script calls each table, by its id."""
+        self.after = outputs[0] if outputs else NO_TABLE
+        self.before = before or max(inputs, key=self._likeness, default=NO_TABLE)
+        """The main table."""
+        self.lineage = lineage or Lineage()
+        self._found: dict[Callable[[Case], Any], Any] = {}
+
+    def _likeness(self, table: Table) -> tuple[bool, bool]:
+        return any(name in self.after for name in table.names), table.form != "series"
+
+    def seen_from(self, before: Table | None, lineage: Lineage | None = None) -> Case:
+        """The same step, where its main table and the way of its rows are known."""
+        if lineage is None and (before is None or before is self.before):
+            return self
+        before = before or self.before
+        return Case(
+            self.inputs,
+            self.outputs,
+            self.ran,
+            self.words,
+            self.names,
+            before=before,
+            lineage=lineage,
+        )
+
+    @cached_property
+    def others(self) -> tuple[Table, ...]:
+        return tuple(table for table in self.inputs if table is not self.before)
+
+    @cached_property
+    def change(self) -> Change:
+        return Change(self.before, self.after, self.lineage.of(self.before))
+
+    @cached_property
+    def hints(self) -> Hints:
+        return Hints(self.ran.site.node, self.ran.values) if self.ran else Hints(None, {})
+
+    @property
+    def function(self) -> str | None:
+        """The function that the step calls, to be shown and never to be interpreted."""
+        name = called_name(self.ran.site.node) if self.ran else None
+        return name and f"{shortened(name)}()"
+
+    def files(self, use: str) -> list[str]:
+        return [path for path, how in (self.ran.files if self.ran else ()) if how == use]
+
+    def once(self, search: Callable[[Case], T]) -> T:
+        """The result of a search that several types share."""
+        if search not in self._found:
+            self._found[search] = search(self)
+        found: T = self._found[search]
+        return found
+
+    def given(self, table: Table) -> Given:
+        return Given(self.names.get(table.id, "."), table)
+
+    def table_name(self, table: Expression | None) -> str | None:
+        if not isinstance(table, Given):
+            return None
+        if is_variable(table.name):
+            return table.name
+        return self.names.get(table.value.id) if isinstance(table.value, Table) else None

@@ -1,0 +1,182 @@
+"""The plain differences between two tables, each worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.comparison import Mask, differing, in_one_type, plain, same_values
+from unwrangle.inference.lineage import Link, Rows, find_link, take
+from unwrangle.inference.wording import Wording, count
+
+
+def distinct_values(column: Column) -> int:
+    return int(pc.count_distinct(plain(column.values), mode="all").as_py())
+
+
+def share_found(column: Column, among: Column) -> float:
+    """The share of a column's values that the other column has too."""
+    pair = in_one_type(column.values, among.values)
+    if pair is None or not len(pair[0]):
+        return float(pair is not None)
+    return float(pc.mean(pc.is_in(pair[0], value_set=pair[1])).as_py())
+
+
+class Change:
+    def __init__(self, before: Table, after: Table, link: Link | None = None) -> None:
+        self.before, self.after = before, after
+        self._known_link = link
+        self._old: dict[str, Column] = {}
+        self._edits: dict[str, Mask] = {}
+
+    @cached_property
+    def shared(self) -> list[str]:
+        return [name for name in self.before.names if name in self.after]
+
+    @cached_property
+    def new_names(self) -> list[str]:
+        return [name for name in self.after.names if name not in self.before]
+
+    @cached_property
+    def lost_names(self) -> list[str]:
+        return [name for name in self.before.names if name not in self.after]
+
+    @cached_property
+    def is_none(self) -> bool:
+        before, after = self.before, self.after
+        return (before.names, before.rows) == (after.names, after.rows) and all(
+            old.type == new.type and same_values(old, new)
+            for old, new in zip(before.columns, after.columns, strict=True)
+        )
+
+    @cached_property
+    def link(self) -> Link | None:
+        """Which row became which, if the output's rows are versions of the input's."""
+        return self._known_link or self._find_link()
+
+    def _find_link(self) -> Link | None:
+        before, after = self.before, self.after
+        if not self.shared:
+            return Link.row_for_row(before) if before.rows == after.rows else None
+        copies = find_link(before, after)
+        if copies.in_place or (copies.origins >= 0).all():
+            return copies
+        if before.rows == after.rows and any(
+            same_values(before[name], after[name]) and distinct_values(before[name]) > 1
+            for name in self.shared
+        ):
+            return Link.row_for_row(before)
+        if keyed := self._link_by_key():
+            return keyed
+        if before.rows == after.rows:
+            return Link.row_for_row(before)
+        return copies if 2 * len(copies.lost) <= before.rows else None
+
+    def _link_by_key(self) -> Link | None:
+        """Through the columns that tell the rows apart, where others were edited."""
+        before, after = self.before, self.after
+        found = {name: share_found(after[name], before[name]) for name in self.shared}
+        intact = [name for name in self.shared if found[name] == 1]
+        for name in sorted(self.shared, key=lambda name: before[name].type == "number"):
+            overlap = found[name] * after.rows / max(1, min(before.rows, after.rows))
+            if (
+                overlap > (0.5 if before[name].type != "number" else 0.99)
+                and distinct_values(before[name]) == before.rows
+                and distinct_values(after[name]) == after.rows
+            ):
+                return find_link(before, after, [name])
+        if intact:
+            link = find_link(before, after, intact)
+            if not link.ambiguous and (link.origins >= 0).all():
+                return link
+        return None
+
+    @property
+    def in_place(self) -> bool:
+        return self.link is not None and self.link.in_place
+
+    @cached_property
+    def origins(self) -> Rows | None:
+        """The input row of each output row, where each has one."""
+        if self.link is None or (self.link.origins < 0).any():
+            return None
+        return self.link.origins
+
+    def old(self, name: str) -> Column:
+        """An input column, with its values in the places of the output's rows."""
+        if self.link is None or self.link.in_place:
+            return self.before[name]
+        if name not in self._old:
+            self._old[name] = take(self.before[name], self.link.origins)
+        return self._old[name]
+
+    def edits(self, name: str) -> Mask:
+        """The output rows, new ones aside, in which a column of both tables has another value."""
+        if name not in self._edits:
+            edits = np.zeros(self.after.rows, bool)
+            if self.link is not None:
+                edits = differing(self.old(name), self.after[name])
+                if not self.link.in_place:
+                    edits = edits & (self.link.origins >= 0)
+            self._edits[name] = edits
+        return self._edits[name]
+
+    @cached_property
+    def edited(self) -> list[str]:
+        return [name for name in self.shared if self.edits(name).any()]
+
+    @cached_property
+    def retyped(self) -> list[str]:
+        before, after = self.before, self.after
+        return [name for name in self.shared if before[name].type != after[name].type]
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """The columns that went, and the new ones that hold just the same values."""
+        if self.link is None or not self.new_names or not self.lost_names:
+            return {}
+        alike: dict[str, list[str]] = {}
+        for name in self.new_names:
+            alike.setdefault(_beginning(self.after[name]), []).append(name)
+        renamed = {}
+        for name in self.lost_names:
+            old = self.old(name)
+            names = alike.get(_beginning(old), [])
+            if (
+                new := next((n for n in names if same_values(old, self.after[n])), None)
+            ) is not None:
+                names.remove(new)
+                renamed[name] = new
+        return renamed
+
+    @cached_property
+    def added(self) -> list[str]:
+        taken = set(self.renamed.values())
+        return [name for name in self.new_names if name not in taken]
+
+    @cached_property
+    def removed(self) -> list[str]:
+        return [name for name in self.lost_names if name not in self.renamed]
+
+    def differences(self, words: Wording) -> list[str]:
+        """What differs, with no claim about how it came to."""
+        before, after = self.before, self.after
+        found = []
+        if before.rows != after.rows:
+            found.append(f"{count(before.rows, 'row')} became {after.rows:,}")
+        if self.new_names:
+            found.append(f"new: {words.names(self.new_names)}")
+        if self.lost_names:
+            found.append(f"gone: {words.names(self.lost_names)}")
+        if before.rows == after.rows:
+            other = [name for name in self.shared if not same_values(before[name], after[name])]
+            if other:
+                found.append(f"other values in {words.names(other)}")
+        return found
+
+
+def _beginning(column: Column) -> str:
+    return repr(plain(column.values[:4]).to_pylist())

@@ -1,0 +1,70 @@
+"""Computed columns in words, short however many there are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwrangle.core.expression import Expression, Field, Term, rewrite
+from unwrangle.inference.parts import UNSEEN, columns_in
+from unwrangle.inference.wording import Wording, listing
+
+_SOURCE = Field("\0")
+
+
+def shared_form(values: Sequence[Expression]) -> tuple[Expression, list[str]] | None:
+    """The one expression that several values are, each of its own column, and those columns."""
+    form, sources = None, []
+    for value in values:
+        if len(columns := columns_in(value)) != 1:
+            return None
+        own = with_column(value, Field(columns[0]), _SOURCE)
+        if form is not None and own != form:
+            return None
+        form = own
+        sources.append(columns[0])
+    return (form, sources) if form is not None and len(set(sources)) > 1 else None
+
+
+def with_column(expression: Expression, old: Field, new: Field) -> Expression:
+    def swap(term: Term) -> Term | None:
+        return new if term == old else None
+
+    return rewrite(expression, swap)
+
+
+def form_in_words(form: Expression, source: str, words: Wording) -> str:
+    stand_in = "SOURCE" + "_" * (min(len(source), 20) - 6)
+    text = words.phrase(with_column(form, _SOURCE, replace(_SOURCE, name=stand_in)))
+    return text.replace(stand_in, source)
+
+
+def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width: int = 96) -> str:
+    """`a = x + 1 and b = y × 2`, or the names alone where that would be long."""
+    names = [name for name, _ in outputs]
+    if all(value == UNSEEN for _, value in outputs):
+        return words.names(names)
+    if len(outputs) > 2 and (shared := shared_form([value for _, value in outputs])):
+        form, sources = shared
+        if sources == names:
+            return form_in_words(form, f"each of {words.names(sources)}", words)
+        each = form_in_words(form, f"each of {words.names(sources, 24)}", words)
+        return f"{words.names(names, 36)} = {each}"
+    if len(outputs) == 1:
+        return _definition(*outputs[0], words, width - 16)
+    if len(outputs) <= 4:
+        parts = [_definition(name, value, words, 60) for name, value in outputs]
+        if sum(map(len, parts)) <= width + 24:
+            return ", ".join(parts)
+    first = (_definition(name, value, words, 48) for name, value in outputs)
+    return listing(first, len(outputs), width)
+
+
+def _definition(name: str, value: Expression, words: Wording, width: int) -> str:
+    if value == UNSEEN:
+        return words.name(name)
+    text = words.phrase(value, width)
+    # R names a column after its code, which would then be said twice.
+    is_code = name.endswith(")") and all(column in name for column in columns_in(value))
+    is_code = is_code and name.partition("(")[0].isidentifier() and name not in columns_in(value)
+    return text if is_code or not name else f"{words.name(name)} = {text}"

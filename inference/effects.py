@@ -1,0 +1,127 @@
+"""A plan's effects, the types that each can be, and their account in one sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from unwrangle.core.operation import (
+    Compute,
+    Create,
+    Distinct,
+    Fold,
+    Load,
+    Operation,
+    Output,
+    Relocate,
+    ResetIndex,
+    Same,
+    Save,
+    Select,
+    SetIndex,
+    Summarise,
+    SummaryRows,
+    Transpose,
+)
+from unwrangle.inference.case import Case
+from unwrangle.inference.types.catalogue import TYPES
+from unwrangle.inference.types.step_type import Account, StepType, Weight
+
+SENTENCE_WIDTH = 200
+
+
+class Effect(NamedTuple):
+    operation: Operation
+    types: tuple[StepType[Any], ...]
+    """Those that the operation can serve, the likeliest first."""
+
+
+@cache
+def _types_for(operation: type[Operation]) -> tuple[StepType[Any], ...]:
+    return tuple(kind for kind in TYPES.values() if issubclass(operation, kind.operations))
+
+
+def _served(operation: Operation, case: Case, order: Sequence[str]) -> tuple[StepType[Any], ...]:
+    served = [kind for kind in _types_for(type(operation)) if kind.serves(operation, case)]
+    return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
+
+
+def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[Effect]:
+    """An effect for each kind of thing that is done to columns."""
+    outputs = [output for output in compute.outputs if isinstance(output, Output)]
+    groups: dict[StepType[Any], list[Output]] = {}
+    choices: dict[StepType[Any], tuple[StepType[Any], ...]] = {}
+    for output in outputs:
+        if types := _served(replace(compute, outputs=(output,)), case, order):
+            groups.setdefault(types[0], []).append(output)
+            choices.setdefault(types[0], types)
+    for kind, group in groups.items():
+        yield Effect(replace(compute, outputs=tuple(group)), choices[kind])
+
+
+def effects(operations: Sequence[Operation], case: Case, order: Sequence[str]) -> list[Effect]:
+    """In the order of the plan. `order` ranks the types where an operation can serve several."""
+    found: list[Effect] = []
+    for operation in operations:
+        summarised = any(isinstance(e.operation, Summarise | SummaryRows) for e in found)
+        if summarised and isinstance(operation, Fold | Transpose):
+            continue  # only how the summary is laid out
+        if isinstance(operation, Compute):
+            found += _of_compute(operation, case, order)
+        elif types := _served(operation, case, order):
+            found.append(Effect(operation, types))
+        if isinstance(operation, Load | Create) and len(operations) > 1:
+            break
+    return found or [Effect(Same("copy"), (TYPES["identical_operation"],))]
+
+
+def main_effect(found: Sequence[Effect]) -> Effect:
+    saves = [effect for effect in found if isinstance(effect.operation, Save)]
+    return max(saves or found, key=lambda effect: effect.types[0].weight)
+
+
+def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
+    operation, weight = effect.operation, main.types[0].weight
+    if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
+        return True
+    if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
+        return True
+    if isinstance(operation, Select):
+        single = case.after.form == "series" and weight > Weight.SELECT
+        return not case.change.removed or (single and not isinstance(main.operation, Distinct))
+    return isinstance(operation, Relocate) and weight > Weight.RENAME
+
+
+def account(found: Sequence[Effect], case: Case) -> Account:
+    """One sentence for all the effects. The parameters are the main one's, with the rest inside."""
+    main = main_effect(found)
+    said = [e for e in found if e is main or not _goes_without_saying(e, main, case)]
+    accounts = [effect.types[0].tell(effect.operation, case) for effect in said]
+    own = accounts[next(place for place, effect in enumerate(said) if effect is main)]
+    if len(accounts) == 1:
+        return own
+    parameters = dict(own.parameters)
+    parameters["also"] = [
+        {"type": effect.types[0].name, **told.parameters}
+        for effect, told in zip(said, accounts, strict=True)
+        if effect is not main
+    ]
+    details = [detail for told in accounts for detail in told.details]
+    details = [detail for detail in dict.fromkeys(details) if detail != "No value changed"]
+    return Account(
+        _joined([told.sentence for told in accounts], own.sentence), parameters, tuple(details)
+    )
+
+
+def _joined(sentences: list[str], main: str) -> str:
+    sentences = list(dict.fromkeys(sentences))
+    room, kept = SENTENCE_WIDTH - len(main), []
+    for sentence in sentences:
+        if sentence == main or len(sentence) <= room:
+            room -= 0 if sentence == main else len(sentence)
+            kept.append(sentence[0].lower() + sentence[1:] if kept else sentence)
+    if more := len(sentences) - len(kept):
+        kept.append(f"and {more} more change{'s' * (more > 1)}")
+    return "; ".join(kept)

@@ -1,0 +1,245 @@
+"""From a trace's events to an explanation, step by step while the script still runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
+from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
+from unwrangle.core.scope import Reader
+from unwrangle.core.source import Place, Span
+from unwrangle.core.table import Table
+from unwrangle.inference.examine import Examined, Ranking, Reading, examine, rank
+from unwrangle.inference.statements import statement
+from unwrangle.inference.summaries import Summaries
+from unwrangle.inference.types.catalogue import UNKNOWN
+from unwrangle.inference.wording import Wording
+
+Watcher = Callable[[Examined], None]
+_DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
+
+
+class _Passes:
+    """All the passes through one step, from one place that calls it."""
+
+    def __init__(self, number: int, first: Step, statements: Sequence[Span]) -> None:
+        self.number, self.first, self.statements = number, first, statements
+        self.shown = first
+        self.examined = self.runs = 0
+        self.rows: list[int] = []
+        self.varies = False
+
+    def add(self, step: Step, rows: Iterable[int]) -> None:
+        self.examined += 1
+        self.count(1, rows)
+        shown = self.shown
+        self.varies |= step.sentence != shown.sentence
+        kinds = {finding.kind for finding in shown.findings}
+        findings = (*shown.findings, *(f for f in step.findings if f.kind not in kinds))
+        # The pass that is shown is the least certain one, or else the first that did something.
+        if (_DOUBT[step.evidence], step.changed) > (_DOUBT[shown.evidence], shown.changed):
+            shown = step
+        self.shown = replace(shown, findings=findings) if findings else shown
+
+    def count(self, passes: int, rows: Iterable[int | None]) -> None:
+        self.runs += passes
+        seen = [*self.rows, *(number for number in rows if number is not None)]
+        self.rows = [min(seen), max(seen)] if seen else []
+
+    def step(self) -> Step:
+        if self.runs <= 1:
+            return self.shown
+        fewest, most = self.rows or (None, None)
+        details = self.shown.details
+        if self.varies:
+            details = (*details, "This describes one pass; the others had other parameters")
+        repeats = Repeats(self.examined, fewest, most)
+        return replace(self.shown, runs=self.runs, repeats=repeats, details=details)
+
+
+class _Inference:
+    def __init__(
+        self, read: Reader | None, data: bool, watchers: Sequence[Watcher], rank: Ranking
+    ) -> None:
+        self.read, self.watchers, self.rank = read, watchers, rank
+        self.summaries = Summaries(data)
+        self.words = Wording(data, self.summaries.from_data)
+        self.passes: dict[tuple[Span, ...], _Passes] = {}
+        self.statements: dict[Span, int] = {}
+        self.notes: dict[str, None] = {}
+
+    def ran(self, ran: StepRan) -> None:
+        self.summaries.name_inputs(ran)
+        try:
+            reading = self._examine(ran)
+            if self.summaries.note_new_names(ran, reading) and not self.words.data:
+                reading = self._examine(ran)
+        except Exception as fault:
+            # The text of an error may quote the data.
+            cause = f"{type(fault).__name__}: {fault}" if self.words.data else type(fault).__name__
+            reading = self._fault(ran.site, cause)
+            self.summaries.note_new_names(ran, reading)
+        self.summaries.add(ran)
+        inputs = sorted(ran.inputs, key=lambda table: table is not reading.table)
+        step = self._step(ran.site, ran.callers, reading, inputs, ran.outputs)
+        passes = self._passes(ran.site, ran.callers, step)
+        plan, bound, _ = reading.proposal
+        examined = Examined(
+            ran, plan, bound, step, reading.lineage, reading.operations, reading.table,
+            passes.number, self.summaries.names, self.words,
+        )  # fmt: skip
+        passes.add(examined.step, (table.rows for table in ran.outputs or ran.inputs))
+        for watch in self.watchers:
+            watch(examined)
+
+    def missed(self, missed: StepMissed) -> None:
+        step = self._step(
+            missed.site, missed.callers, self._fault(missed.site, missed.fault), (), ()
+        )
+        self._passes(missed.site, missed.callers, step).add(step, ())
+
+    def repeated(self, repeated: StepRepeated) -> None:
+        if passes := self.passes.get(_key(repeated.site, repeated.callers)):
+            passes.count(repeated.passes, (repeated.fewest_rows, repeated.most_rows))
+
+    def _examine(self, ran: StepRan) -> Reading:
+        names = self.summaries.names
+        return examine(
+            ran.inputs, ran.outputs, ran, self.read, words=self.words, names=names, rank=self.rank
+        )
+
+    def _fault(self, site: Site, cause: str) -> Reading:
+        cause = " ".join(cause.split())[:300]
+        self.notes[
+            f"A fault in unwrangle left the step at {site.span.place} unexplained: {cause}"
+        ] = None
+        caveat = "This is a fault in unwrangle, not in the script"
+        return Reading(
+            UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (), caveat
+        )
+
+    def _step(
+        self,
+        site: Site,
+        callers: Sequence[Site],
+        reading: Reading,
+        inputs: Sequence[Table],
+        outputs: Sequence[Table],
+    ) -> Step:
+        for each in (*callers, site):
+            self.statements.setdefault(each.statement.span, len(self.statements))
+        number = self.statements[site.statement.span]
+        step = _as_step(reading, number, site.span.place, site.span.text, inputs, outputs)
+        return replace(step, called_from=tuple(c.span.place for c in callers)) if callers else step
+
+    def _passes(self, site: Site, callers: Sequence[Site], step: Step) -> _Passes:
+        key = _key(site, callers)
+        if key not in self.passes:
+            statements = list(dict.fromkeys(each.statement.span for each in (*callers, site)))
+            self.passes[key] = _Passes(len(self.passes), step, statements)
+        return self.passes[key]
+
+    def explanation(self, script: str, language: str, end: Finished) -> Explanation:
+        for name, key in end.variables.items():
+            self.summaries.names.setdefault(key, name)
+        steps = tuple(passes.step() for passes in self.passes.values())
+        members: dict[Span, list[Step]] = {span: [] for span in self.statements}
+        for passes in self.passes.values():
+            first = passes.first
+            # Only the first passes of a statement's steps hand their tables on to each other.
+            linked = replace(passes.shown, inputs=first.inputs, outputs=first.outputs)
+            for span in passes.statements:
+                members[span].append(linked)
+        every = self.summaries.tables()
+        statements = tuple(statement(span, inside, every) for span, inside in members.items())
+        used = {key for step in steps for key in (*step.inputs, *step.outputs)}
+        used |= {finding.table for step in steps for finding in step.findings if finding.table}
+        return Explanation(
+            script,
+            language,
+            statements,
+            steps,
+            {key: summary for key, summary in every.items() if key in used},
+            end.failure,
+            end.files,
+            notes=(*end.notes, *self.notes),
+            sources=tuple(dict.fromkeys(span.source for span in self.statements)),
+        )
+
+
+def _key(site: Site, callers: Sequence[Site]) -> tuple[Span, ...]:
+    return (*(caller.span for caller in callers), site.span)
+
+
+def _as_step(
+    reading: Reading,
+    statement: int,
+    place: Place,
+    code: str,
+    inputs: Sequence[Table],
+    outputs: Sequence[Table],
+) -> Step:
+    return Step(
+        statement,
+        place,
+        code,
+        reading.type,
+        reading.candidates,
+        reading.parameters,
+        reading.sentence,
+        reading.evidence,
+        tuple(table.id for table in inputs),
+        tuple(table.id for table in outputs),
+        details=reading.details,
+        caveat=reading.caveat,
+        changed=reading.changed,
+        basis=reading.basis,
+    )
+
+
+def infer(
+    events: Iterable[Event],
+    read: Reader | None,
+    *,
+    script: str,
+    language: str,
+    data: bool = True,
+    watchers: Sequence[Watcher] = (),
+    rank: Ranking = rank,
+) -> Explanation:
+    """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it."""
+    inference, end = _Inference(read, data, watchers, rank), Finished(0)
+    for event in events:
+        match event:
+            case StepRan():
+                inference.ran(event)
+            case StepRepeated():
+                inference.repeated(event)
+            case StepMissed():
+                inference.missed(event)
+            case Finished():
+                end = event
+        del event  # or its tables would stay alive while the next step runs
+    return inference.explanation(script, language, end)
+
+
+def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> Explanation:
+    """Explain how some named tables became others, with no code at all, as one step."""
+    summaries = Summaries(data=True)
+    tables = [
+        replace(table, id=f"t{number}")
+        for number, table in enumerate((*inputs.values(), *outputs.values()), 1)
+    ]
+    names = dict(zip((table.id for table in tables), (*inputs, *outputs), strict=True))
+    before, after = tables[: len(inputs)], tables[len(inputs) :]
+    reading = examine(before, after, names=names)
+    title = f"{', '.join(inputs)} → {', '.join(outputs)}"
+    place = Place(next(iter(outputs), ""), 1, 1)
+    return Explanation(
+        title,
+        "",
+        (Statement(place, title, reading.type, reading.candidates),),
+        (_as_step(reading, 0, place, "", before, after),),
+        {table.id: replace(summaries.summary(table), name=names[table.id]) for table in tables},
+    )

@@ -1,0 +1,127 @@
+"""Questions about the parts of a bound plan."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Items,
+    Named,
+    Quoted,
+    terms,
+)
+from unwrangle.core.operation import Grouping
+from unwrangle.core.table import Table
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import arguments_of
+
+UNSEEN = Quoted("")
+"""Stands where the tables show that something was computed, but not how."""
+
+
+def names_in(selection: Expression | None) -> list[str]:
+    return [str(name) for name in selection.names] if isinstance(selection, Named) else []
+
+
+def named(names: Any) -> Named:
+    return Named(tuple(names))
+
+
+def group_keys(by: Grouping | None) -> list[str]:
+    return names_in(by.keys) if by else []
+
+
+def columns_in(part: object) -> list[str]:
+    """The columns of the step's own table that a part reads, each once."""
+    found: dict[str, None] = {}
+    for term in terms(part):
+        if isinstance(term, Field) and isinstance(term.name, str) and term.of is None:
+            found[term.name] = None
+        elif isinstance(term, Named):
+            found.update(dict.fromkeys(names_in(term)))
+    return list(found)
+
+
+def quotes_in(part: object) -> list[Quoted]:
+    return [term for term in terms(part) if isinstance(term, Quoted)]
+
+
+def family(expression: Expression | None) -> str | None:
+    return FUNCTIONS[expression.function].family if isinstance(expression, Apply) else None
+
+
+def calls(expression: Expression | None, function: str) -> tuple[Expression, ...]:
+    """The arguments, if the expression applies this function."""
+    matches = isinstance(expression, Apply) and expression.function == function
+    return expression.arguments if isinstance(expression, Apply) and matches else ()
+
+
+def arguments(apply: Apply) -> dict[str, Any]:
+    return arguments_of(apply, FUNCTIONS[apply.function])
+
+
+def under_casts(expression: Expression) -> Expression:
+    while isinstance(expression, Apply) and family(expression) == "cast" and expression.arguments:
+        expression = expression.arguments[0]
+    return expression
+
+
+def conjuncts(condition: Expression, joined_by: str = "and") -> list[Expression]:
+    parts = calls(condition, joined_by)
+    return [inner for part in parts for inner in conjuncts(part, joined_by)] or [condition]
+
+
+def without_not(condition: Expression) -> tuple[Expression, bool]:
+    """The test under any negations, and whether it is negated."""
+    negated = False
+    while inner := calls(condition, "not"):
+        condition, negated = inner[0], not negated
+    return condition, negated
+
+
+def constant(expression: Expression | None) -> Any:
+    """The one plain value that an expression stands for, or None."""
+    if isinstance(expression, Fixed | Given) and isinstance(expression.value, int | float | str):
+        return expression.value
+    return None
+
+
+def constants(expression: Expression) -> list[Any] | None:
+    """The values of a constant or of a list of them."""
+    if isinstance(expression, Items):
+        values = [constant(item) for item in expression.items]
+        return None if None in values else values
+    if isinstance(expression, Given) and isinstance(expression.value, Vector):
+        return list(expression.value.column.values.to_pylist())
+    if isinstance(expression, Given) and isinstance(expression.value, list):
+        return list(expression.value)
+    return None if (value := constant(expression)) is None else [value]
+
+
+def tables_in(expression: Expression | None) -> list[Given]:
+    """The tables that an expression gives: one, or a list of them."""
+    if isinstance(expression, Items):
+        return [table for item in expression.items for table in tables_in(item)]
+    if not isinstance(expression, Given):
+        return []
+    value = expression.value
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [Given(".", item) for item in items if isinstance(item, Table)]
+    return [expression] if isinstance(value, Table) else []
+
+
+def table_in(expression: Expression | None) -> Table | None:
+    first = next((given.value for given in tables_in(expression)), None)
+    return first if isinstance(first, Table) else None
+
+
+def aggregates_in(part: object) -> list[Apply]:
+    found = (term for term in terms(part) if isinstance(term, Apply))
+    return [apply for apply in found if FUNCTIONS[apply.function].kind == "aggregate"]

@@ -1,0 +1,1 @@
+"""Searches of the tables and the arguments for the parameters that no reader gave."""

@@ -1,0 +1,160 @@
+"""All that happened to the columns of rows that can be followed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from unwrangle.core.expression import Expression, Field, Fixed
+from unwrangle.core.operation import (
+    Compute,
+    Operation,
+    Output,
+    Relocate,
+    Rename,
+    Select,
+    SeparateColumn,
+)
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import as_text, is_cut_from, is_text, sample_rows
+from unwrangle.inference.definitions import with_column
+from unwrangle.inference.lineage import take
+from unwrangle.inference.parts import UNSEEN, named
+from unwrangle.inference.slots.formulas import find_formula, gives, ground_of
+from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.texts import separators
+
+MOST_SEARCHES = 12
+Naming = Literal["kept", "removed"]
+
+
+def column_guesses(case: Case, naming: Naming = "kept") -> list[Guess]:
+    """For a step that left every row where it was."""
+    return case.once(_keeping if naming == "kept" else _removing)
+
+
+def _keeping(case: Case) -> list[Guess]:
+    return _in_place(case, "kept")
+
+
+def _removing(case: Case) -> list[Guess]:
+    return _in_place(case, "removed") if case.change.lost_names else []
+
+
+def _in_place(case: Case, naming: Naming) -> list[Guess]:
+    if len(case.outputs) != 1 or not case.inputs or not case.change.in_place:
+        return []
+    change = case.change
+    if change.is_none:
+        return []
+    operations, ground = column_effects(case, naming)
+    if not (change.shared or change.renamed) and ground == Ground.FORM and case.after.rows < 2:
+        return []  # nothing ties the two tables together
+    return list(both_ways(operations, ground))
+
+
+def both_ways(operations: Sequence[Operation], ground: Ground) -> Iterator[Guess]:
+    """For operations whose form has been seen to hold: to be replayed, and failing that as such."""
+    if ground > Ground.FORM:
+        yield Guess(tuple(operations), ground)
+    yield Guess(tuple(operations), Ground.FORM)
+
+
+def column_effects(case: Case, naming: Naming = "removed") -> tuple[list[Operation], Ground]:
+    change, before, after = case.change, case.before, case.after
+    computing, ground = case.once(_computing)
+    operations = list(computing)
+    if change.renamed:
+        pairs = tuple((named([old]), Fixed(new)) for old, new in change.renamed.items())
+        operations.append(Rename(pairs))
+        ground = min(ground, firm_if(case.hints.names_all(change.renamed.values())))
+    order = [change.renamed.get(name, name) for name in before.names] + change.added
+    if change.removed:
+        if operations:
+            naming = "removed" if len(change.removed) <= len(after.names) else "kept"
+        else:
+            ground = _selection_ground(case, naming)
+        operations.append(Select(named(after.names), naming))
+    elif order != list(after.names):
+        if not operations:
+            moved = [name for name in after.names if name in case.hints.words]
+            ground = firm_if(bool(moved))
+        operations.append(Relocate(named(after.names)))
+    return operations, ground
+
+
+def _selection_ground(case: Case, naming: Naming) -> Ground:
+    kept, removed = case.after.names[case.after.index :], case.change.removed
+    own, other = (kept, removed) if naming == "kept" else (removed, kept)
+    if case.hints.names_all(own):
+        return Ground.FIRM
+    reordered = list(case.after.names) != case.change.shared
+    is_shorter = naming == "kept" if reordered else len(own) <= len(other)
+    return Ground.FITTED if is_shorter or case.ran else Ground.FORM
+
+
+def _computing(case: Case) -> tuple[list[Operation], Ground]:
+    change, after = case.change, case.after
+    operations: list[Operation] = []
+    ground, added = Ground.FIRM, change.added
+    if separation := _separation(case):
+        operations.append(separation)
+        added = [name for name in added if name not in separation.into]
+        ground = Ground.FORM if separation.separator == UNSEEN else ground
+    touched = {*change.edited, *change.retyped, *added}
+    outputs: list[Output] = []
+    searches = 0
+    for name in (name for name in after.names if name in touched):
+        value = _like_last(outputs, name, case)
+        if value is None and (searches := searches + 1) <= MOST_SEARCHES:
+            value = find_formula(name, case)
+        ground = min(ground, Ground.FORM if value is None else ground_of(value, case))
+        outputs.append(Output(name, value or UNSEEN))
+    if outputs:
+        operations.append(Compute(tuple(outputs), in_turn=False))
+    return operations, ground
+
+
+def _like_last(outputs: list[Output], name: str, case: Case) -> Expression | None:
+    """Many columns are usually changed in one way."""
+    if not outputs or name not in case.before or outputs[-1].value in (None, UNSEEN):
+        return None
+    last = outputs[-1]
+    value = with_column(last.value or UNSEEN, Field(last.name), Field(name))
+    return value if value != last.value and gives(value, name, case) else None
+
+
+def _separation(case: Case) -> SeparateColumn | None:
+    change, before, after = case.change, case.before, case.after
+    if not 2 <= len(change.added) <= 50:
+        return None
+    sources = dict.fromkeys([*case.hints.columns(before), *change.removed, *before.names[:24]])
+    for source in (name for name in sources if is_text(before[name])):
+        whole = change.old(source)
+        into = tuple(name for name in change.added if is_cut_from(after[name], whole))
+        if len(into) < 2:
+            continue
+        rows = sample_rows(after.rows, 60)
+        texts = as_text(take(whole, rows)).to_pylist()
+        pieces = zip(*(as_text(take(after[name], rows)).to_pylist() for name in into), strict=True)
+        cases = [
+            (text, [piece for piece in row if piece is not None])
+            for text, row in zip(texts, pieces, strict=True)
+            if text
+        ]
+        converts = not all(is_text(after[name]) for name in into)
+        for separator in separators(case.hints, cases[0][0] if cases else ""):
+            if all(separator.join(row) == text for text, row in cases):
+                return SeparateColumn(
+                    source,
+                    into,
+                    "text",
+                    Fixed(separator),
+                    True,
+                    "merge",
+                    convert=converts,
+                    at_end=True,
+                )
+        if not converts:
+            return SeparateColumn(source, into, "text", UNSEEN, keep_source=True)
+    return None

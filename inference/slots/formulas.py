@@ -1,0 +1,285 @@
+"""A simple formula that gives a new or changed column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice, permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.core.expression import Expression, Field, Fixed, Items, terms
+from unwrangle.core.table import Column
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import (
+    as_numbers,
+    holds_same_values,
+    is_numeric,
+    is_text,
+    sample_rows,
+)
+from unwrangle.inference.change import distinct_values
+from unwrangle.inference.comparison import missing, plain, same_values
+from unwrangle.inference.lineage import take
+from unwrangle.inference.parts import columns_in
+from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.guess import Ground, firm_if
+from unwrangle.inference.slots.texts import text_formulas
+from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply, evaluate
+
+MOST_SOURCES = 24
+MOST_TRIALS = 12
+MOST_RECODED = 6
+_CASTS = {
+    "text": "to_text",
+    "number": "to_number",
+    "integer": "to_integer",
+    "boolean": "to_boolean",
+    "category": "as_category",
+}
+_ARITHMETIC = {
+    "add": np.add,
+    "subtract": np.subtract,
+    "multiply": np.multiply,
+    "divide": np.divide,
+}
+_UNARY = {
+    "abs": np.abs,
+    "negate": np.negative,
+    "sqrt": np.sqrt,
+    "log": np.log,
+    "exp": np.exp,
+    "floor": np.floor,
+    "ceiling": np.ceil,
+}
+
+
+def gives(value: Expression, name: str, case: Case) -> bool:
+    """Whether the formula gives the output's column in every row."""
+    column = evaluate(value, case.change.old, case.after.rows)
+    return column is not None and same_values(column, case.after[name])
+
+
+def ground_of(value: Expression, case: Case) -> Ground:
+    if any(isinstance(term, Fixed) and term.variable for term in terms(value)):
+        fitted = (term for term in terms(value) if isinstance(term, Fixed) and term.variable)
+        if not all(case.hints.gives(term.value) for term in fitted):
+            return Ground.FITTED
+    return firm_if(case.after.rows >= ENOUGH_ROWS or case.hints.names_all(columns_in(value)))
+
+
+def find_formula(name: str, case: Case) -> Expression | None:
+    if case.after[name].type == "list" or not case.after.rows:
+        return None
+    candidates = islice(_Search(name, case).candidates(), MOST_TRIALS)
+    return next((value for value in candidates if gives(value, name, case)), None)
+
+
+class _Search:
+    """Formulas that hold on a sample of the rows, the simplest first."""
+
+    def __init__(self, name: str, case: Case) -> None:
+        self.name, self.case, self.change = name, case, case.change
+        self.new = case.after[name]
+        self.rows = sample_rows(case.after.rows, 60)
+        self.fixed = case.hints.fixed
+        before = case.before
+        own = [name] if name in before else []
+        similar = [source for source in before.names if source and source in name]
+        sources = [*own, *case.hints.columns(before), *similar, *case.change.removed, *before.names]
+        self.sources = list(dict.fromkeys(sources))[:MOST_SOURCES]
+
+    def candidates(self) -> Iterator[Expression]:
+        edits = self.name in self.case.before
+        if edits:
+            yield from self._copies([self.name])
+            yield from self._fills()
+        yield from self._constant()
+        if not edits:
+            yield from self._copies(self.sources)
+        if is_numeric(self.new):
+            with np.errstate(all="ignore"):
+                found = list(chain(self._counters(), self._date_parts(), self._arithmetic()))
+            yield from found
+        elif self.new.type in ("date", "datetime"):
+            function = "to_date" if self.new.type == "date" else "to_datetime"
+            formats = [text for text in self.case.hints.texts if "%" in text]
+            for source in [name for name in self.sources if is_text(self.case.before[name])][:3]:
+                yield from (apply(function, Field(source), format=form) for form in formats)
+                yield apply(function, Field(source))
+        elif self.new.type == "boolean":
+            yield from self._tests()
+        texts = {n: self._sample(n) for n in self.sources if self.case.before[n].type != "list"}
+        yield from text_formulas(take(self.new, self.rows), texts, self.case.hints)
+        if edits:
+            yield from self._recodings()
+
+    def _sample(self, source: str) -> Column:
+        link = self.change.link
+        rows = self.rows if link is None or link.in_place else link.origins[self.rows]
+        return take(self.case.before[source], rows)
+
+    def _constant(self) -> Iterator[Expression]:
+        if distinct_values(self.new) == 1 and self.new.type != "other":
+            value = self.new.values[0].as_py()
+            yield Fixed(None) if value is None else self.fixed(value)
+
+    def _copies(self, sources: list[str]) -> Iterator[Expression]:
+        new = take(self.new, self.rows)
+        for source in sources:
+            if holds_same_values(old := self._sample(source), new):
+                if old.type == new.type:
+                    yield Field(source)
+                elif new.type in _CASTS:
+                    yield apply(_CASTS[new.type], Field(source))
+
+    def _fills(self) -> Iterator[Expression]:
+        edits, own = self.change.edits(self.name), Field(self.name)
+        if not edits.any() or (edits & ~missing(self.change.old(self.name).values)).any():
+            return
+        filled = take(self.new, np.flatnonzero(edits))
+        value = filled.values[0].as_py() if distinct_values(filled) == 1 else None
+        if value is not None and self.case.hints.gives(value):
+            yield apply("coalesce", own, self.fixed(value))
+        if value is not None and is_numeric(self.new) and value != 0:
+            for how in ("mean", "median"):
+                yield apply("coalesce", own, apply(how, own, skip_missing=True))
+        for source in self.case.hints.columns(self.case.before)[:3]:
+            yield apply("coalesce", own, Field(source))
+        yield from (apply("fill", own, direction=way) for way in ("down", "up"))
+        if value is not None:
+            yield apply("coalesce", own, self.fixed(value))
+
+    def _recodings(self) -> Iterator[Expression]:
+        edits = self.change.edits(self.name)
+        rows = np.flatnonzero(edits)
+        rows = rows[sample_rows(len(rows), 2000)]
+        old, new = (plain(take(c, rows).values) for c in (self.change.old(self.name), self.new))
+        pairs = list(dict.fromkeys(zip(old.to_pylist(), new.to_pylist(), strict=True)))
+        hinted = all(self.case.hints.gives(value) for value, _ in pairs)
+        # A mapping with an entry for each row would fit any change.
+        is_rule = len(pairs) <= MOST_RECODED and 2 * len(pairs) <= len(edits) and not edits.all()
+        if not pairs or not (hinted or is_rule) or any(value is None for value, _ in pairs):
+            return
+        olds = Items(tuple(self.fixed(value) for value, _ in pairs))
+        if all(value is None for _, value in pairs):
+            yield apply("missing_if", Field(self.name), olds)
+        news = Items(tuple(Fixed(None) if v is None else self.fixed(v) for _, v in pairs))
+        yield apply("recode", Field(self.name), olds, news, keep=True)
+
+    def _tests(self) -> Iterator[Expression]:
+        passes = self.new.values.fill_null(False).to_numpy(zero_copy_only=False)
+        if found := find_condition(self.change.old, self.sources, passes, self.case.hints):
+            yield found[0]
+
+    @cached_property
+    def _target(self) -> np.ndarray:
+        return as_numbers(take(self.new, self.rows))
+
+    def _fits(self, values: Any) -> bool:
+        close = np.isclose(values, self._target, rtol=1e-9, atol=1e-12, equal_nan=True)
+        return bool(close.all() and np.isfinite(self._target).any())
+
+    def _counters(self) -> Iterator[Expression]:
+        for first in (1, 0):
+            if len(self.rows) > 1 and self._fits(self.rows + first):
+                yield apply("row_number", first=first)
+
+    def _date_parts(self) -> Iterator[Expression]:
+        for source in self.sources:
+            if self.case.before[source].type in ("date", "datetime"):
+                dates = pd.DatetimeIndex(self._sample(source).values.to_pandas())
+                for part in ("year", "month", "day", "hour", "minute"):
+                    if self._fits(getattr(dates, part).to_numpy(float)):
+                        yield apply("date_part", Field(source), Fixed(part))
+
+    def _arithmetic(self) -> Iterator[Expression]:
+        before, fixed = self.case.before, self.fixed
+        numbers = {n: as_numbers(self._sample(n)) for n in self.sources if is_numeric(before[n])}
+        hundred = Fixed(100)
+        for (first, x), (second, y) in permutations(numbers.items(), 2):
+            for function, compute in _ARITHMETIC.items():
+                if self._fits(compute(x, y)):
+                    yield apply(function, Field(first), Field(second))
+            if self._fits(x / y * 100):
+                yield apply("multiply", apply("divide", Field(first), Field(second)), hundred)
+        for source, x in numbers.items():
+            field = Field(source)
+            yield from (
+                apply(name, field) for name, compute in _UNARY.items() if self._fits(compute(x))
+            )
+            for digits in range(-3, 7):
+                if np.nanmax(np.abs(x - self._target), initial=0) <= 0.51 * 10.0**-digits:
+                    if np.allclose(np.round(self._target, digits), self._target, equal_nan=True):
+                        yield apply("round", field, Fixed(digits))
+                        break
+            if self._fits(x * x):
+                yield apply("power", field, Fixed(2))
+            yield from self._linear(field, x)
+            for bound in self.case.hints.numbers[:6]:
+                if self._fits(np.minimum(x, bound)):
+                    yield apply("clip", field, high=fixed(bound))
+                if self._fits(np.maximum(x, bound)):
+                    yield apply("clip", field, low=fixed(bound))
+        for source in list(numbers)[:4]:
+            yield from self._windows(source)
+
+    def _linear(self, field: Field, x: np.ndarray) -> Iterator[Expression]:
+        known = np.isfinite(x) & np.isfinite(self._target)
+        if len(np.unique(x[known])) < 2:
+            return
+        low, high = np.flatnonzero(known)[[np.argmin(x[known]), np.argmax(x[known])]]
+        slope = (self._target[high] - self._target[low]) / (x[high] - x[low])
+        shift = self._target[low] - slope * x[low]
+        if slope == 0 or not self._fits(x * slope + shift):
+            return
+        if np.isclose(slope, 1) and np.isclose(shift, 0):
+            return
+        whole = as_numbers(self.change.old(str(field.name)))
+        total, mean, spread = np.nansum(whole), np.nanmean(whole), np.nanstd(whole, ddof=1)
+        share = apply("divide", field, apply("sum", field, skip_missing=True))
+        if self._fits(x / total):
+            yield share
+        elif self._fits(x / total * 100):
+            yield apply("multiply", share, Fixed(100))
+        elif self._fits((x - mean) / spread):
+            yield apply("standardise", field)
+        elif self._fits(x - mean):
+            yield apply("subtract", field, apply("mean", field, skip_missing=True))
+        value: Expression = field
+        factor, divisor, shift = _tidy(slope), _tidy(1 / slope), _tidy(shift)
+        if factor != 1:
+            gives = self.case.hints.gives
+            divides = gives(divisor) or (not gives(factor) and len(f"{divisor}") < len(f"{factor}"))
+            divides = divides or (abs(factor) < 0.1 and not gives(factor) and divisor % 1 == 0)
+            function, number = ("divide", divisor) if divides else ("multiply", factor)
+            value = apply(function, value, self.fixed(number))
+        if not self._fits(x * slope):
+            if factor != 1 and len(np.unique(x[known])) < 3:
+                return  # a line goes through any two points
+            value = apply("add" if shift > 0 else "subtract", value, self.fixed(abs(shift)))
+        yield value
+
+    def _windows(self, source: str) -> Iterator[Expression]:
+        field, x = Field(source), as_numbers(self.change.old(source))
+        if self._fits(np.cumsum(x)[self.rows]):
+            yield apply("cumulative", field)
+        for function, shift in (("lag", 1), ("lead", -1)):
+            if self._fits(pd.Series(x).shift(shift).to_numpy()[self.rows]):
+                yield apply(function, field)
+        if self._fits(np.diff(x, prepend=np.nan)[self.rows]):
+            yield apply("difference", field)
+        if np.nanmin(self._target, initial=1) >= 1 and len(x) <= 100_000:
+            for descending in (False, True):
+                for ties in ("min", "average", "dense"):
+                    ranks = pd.Series(x).rank(method=ties, ascending=not descending)
+                    if self._fits(ranks.to_numpy()[self.rows]):
+                        yield apply("rank", field, ties=ties, descending=descending)
+
+
+def _tidy(number: float) -> float:
+    """Without the noise of the division that gave it."""
+    rounded = float(f"{number:.12g}")
+    return int(rounded) if rounded.is_integer() and abs(rounded) < 1e15 else rounded

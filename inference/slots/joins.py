@@ -1,0 +1,146 @@
+"""The keys and the kind of a join."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.core.operation import Join, JoinKey, Relocate
+from unwrangle.core.table import Table
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import sample_rows
+from unwrangle.inference.change import share_found
+from unwrangle.inference.lineage import Lineage, find_link, row_codes, take
+from unwrangle.inference.parts import named
+from unwrangle.inference.slots.guess import Ground, Guess
+from unwrangle.inference.slots.rows import kept_rows, with_the_rest
+
+MOST_KEY_SETS = 12
+Keys = tuple[tuple[str, str], ...]
+
+
+def joins(case: Case, how: Any) -> Iterator[Guess]:
+    if len(case.inputs) != 2 or len(case.outputs) != 1 or not case.others:
+        return
+    left, right = case.before, case.others[0]
+    if how in ("semi", "anti"):
+        yield from _filtering(case, how)
+        return
+    if how == "cross":
+        if case.after.rows == left.rows * right.rows:
+            yield from _laid_out(case, how, ())
+        return
+    for keys, of_left, of_right in case.once(_matches):
+        alone = {"left": np.count_nonzero(of_left == 0), "right": np.count_nonzero(of_right == 0)}
+        alone["full"] = alone["left"] + alone["right"]
+        if of_left.any() and case.after.rows == of_left.sum() + alone.get(how, 0):
+            yield from _laid_out(case, how, keys)
+    yield from _by_form(case, how)
+
+
+def _key_sets(case: Case) -> Iterator[Keys]:
+    left, right, hints = case.before, case.others[0], case.hints
+    common = [name for name in left.names if name in right]
+    merged = [name for name in common if name in case.after]
+    own, theirs = hints.columns(left), hints.columns(right)
+    for names in ([name for name in own if name in right], merged, common):
+        yield tuple((name, name) for name in names)
+    lefts, rights = [n for n in own if n not in right], [n for n in theirs if n not in left]
+    if len(lefts) == len(rights):
+        yield (*((name, name) for name in own if name in right), *zip(lefts, rights, strict=True))
+    yield from (((first, second),) for first in own[:3] for second in theirs[:3])
+    for size in (1, 2):
+        yield from (tuple((n, n) for n in names) for names in combinations(common[:4], size))
+    # Under different names, the keys are the columns that share the most values.
+    samples = {name: take(left[name], sample_rows(left.rows)) for name in left.names[:20]}
+    overlap = {
+        (first, second): share_found(sample, right[second])
+        for first, sample in samples.items()
+        for second in sorted(right.names, key=case.after.__contains__)[:6]
+        if "boolean" not in (sample.type, right[second].type)
+    }
+    for pair in sorted(overlap, key=lambda pair: (pair[1] in case.after, -overlap[pair])):
+        if overlap[pair] > 0:
+            yield (pair,)
+
+
+def _matches(case: Case) -> Any:
+    """Each likely set of keys, with the number of partners for each row of either table."""
+    left, right = case.before, case.others[0]
+    found = []
+    for keys in list(dict.fromkeys(filter(None, _key_sets(case))))[:MOST_KEY_SETS]:
+        sides = row_codes([(left[a], right[b]) for a, b in keys], left.rows, right.rows)
+        codes, distinct = pd.factorize(np.concatenate(sides))
+        first, second = codes[: left.rows], codes[left.rows :]
+        counts = [np.bincount(side, minlength=len(distinct)) for side in (first, second)]
+        found.append((keys, counts[1][first], counts[0][second]))
+    return found
+
+
+def _join_keys(keys: Keys) -> tuple[JoinKey, ...]:
+    return tuple(JoinKey(*pair) for pair in keys)
+
+
+def _filtering(case: Case, how: Any) -> Iterator[Guess]:
+    if (kept := kept_rows(case)) is None or kept.all() or case.change.new_names:
+        return
+    for keys, partners, _ in case.once(_matches):
+        if partners.any() and np.array_equal(partners > 0, kept if how == "semi" else ~kept):
+            join = Join(case.given(case.others[0]), how, _join_keys(keys))
+            yield from with_the_rest(join, Ground.FIRM, case)
+
+
+def _laid_out(case: Case, how: Any, keys: Keys) -> Iterator[Guess]:
+    left, right, after = case.before, case.others[0], case.after
+    theirs = {second for _, second in keys}
+    clashes = [name for name in right.names if name in left and (name, name) not in keys]
+    suffixes = (".x", ".y")
+    if clashes:
+        versions = [
+            n for n in after.names if n.startswith(clashes[0]) and n not in left and n not in right
+        ]
+        versions = [clashes[0]] * (clashes[0] in after) + versions
+        if len(versions) < 2:
+            return
+        suffixes = (versions[0][len(clashes[0]) :], versions[1][len(clashes[0]) :])
+    kept = any(name in after and name not in left for name in theirs)
+    for missing_match in (
+        (True, False) if any(left[a].values.null_count for a, _ in keys) else (True,)
+    ):
+        join = Join(
+            case.given(right),
+            how,
+            _join_keys(keys),
+            suffixes,
+            missing_keys_match=missing_match,
+            order="open",
+            right_keys="kept_if_renamed" if kept else "merged",
+        )
+        yield Guess((join, Relocate(named(after.names))), Ground.FIRM)
+
+
+def _by_form(case: Case, how: Any) -> Iterator[Guess]:
+    """Each row is made of a row of either table, paired by a rule that was not found."""
+    left, right, after = case.before, case.others[0], case.after
+
+    def own(table: Table, other: Table) -> list[str]:
+        return [name for name in table.names if name in after and name not in other]
+
+    if not own(right, left) or not (names := own(left, right) or case.change.shared):
+        return
+    main, other = find_link(left, after, names), find_link(right, after, own(right, left))
+    lacks_main, lacks_other = (main.origins < 0).any(), (other.origins < 0).any()
+    if not (other.origins >= 0).any() or not (main.origins >= 0).any():
+        return
+    if lacks_main:
+        fits = how == ("full" if lacks_other else "right")
+    else:
+        fits = how == ("inner" if len(main.lost) and not lacks_other else "left")
+    if fits:
+        known = not (main.ambiguous or other.ambiguous)
+        lineage = Lineage((main, other) if known else (main,))
+        yield Guess((Join(case.given(right), how, ()),), Ground.FORM, None, lineage)

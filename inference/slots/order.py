@@ -1,0 +1,87 @@
+"""The keys by which a table's rows are in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from unwrangle.core.expression import Field
+from unwrangle.core.operation import Collation, Sort, SortKey
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.cells import as_numbers
+from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.lineage import Rows
+
+MOST_KEYS = 4
+_GLANCE = 500
+
+
+def _steps(column: Column, collation: Collation) -> np.ndarray:
+    """From each row to the next: 1 up, -1 down, 0 the same, and NaN at a missing value."""
+    values = column.values
+    if column.type == "text":
+        values = pc.utf8_lower(values) if collation == "locale" else values
+        up, down = (test(values[1:], values[:-1]).cast("float64") for test in (pc.greater, pc.less))
+        steps: np.ndarray = pc.subtract(up, down).to_numpy(zero_copy_only=False, writable=True)
+    else:
+        codes = column if column.type != "category" else Column("", values.indices, "integer")
+        numbers = as_numbers(codes)
+        steps = (numbers[1:] > numbers[:-1]).astype(float) - (numbers[1:] < numbers[:-1])
+    gaps = missing(values)
+    steps[gaps[1:] != gaps[:-1]] = np.nan
+    steps[gaps[1:] & gaps[:-1]] = 0
+    return steps
+
+
+def _key(column: Column, tied: Mask, collation: Collation) -> tuple[SortKey, Mask] | None:
+    """The column as the next key, if it is in order wherever the earlier keys tie."""
+    glance = Column("", column.values[:_GLANCE], column.type)
+    for part in (glance, column) if len(tied) > _GLANCE else (column,):
+        steps = _steps(part, collation)
+        open_steps = steps[tied[: len(steps)]]
+        if (open_steps > 0).any() and (open_steps < 0).any():
+            return None
+    if not np.nansum(np.abs(open_steps)):
+        return None
+    gaps = missing(column.values)
+    into_gap, out_of_gap = (
+        (tied & gaps[1:] & ~gaps[:-1]).any(),
+        (tied & gaps[:-1] & ~gaps[1:]).any(),
+    )
+    if into_gap and out_of_gap:
+        return None
+    key = SortKey(
+        Field(column.name), bool((open_steps < 0).any()), "first" if out_of_gap else "last"
+    )
+    return key, tied & (steps == 0)
+
+
+def sort_orders(table: Table, origins: Rows | None, first: Sequence[str]) -> Iterator[Sort]:
+    """Sorts that put rows from these places in the table's order, trying some columns first."""
+    names = [
+        n
+        for n in dict.fromkeys([*first, *table.names[:100]])
+        if table[n].type not in ("list", "other")
+    ]
+    if table.rows < 2:
+        return
+    moved = np.zeros(table.rows - 1, bool) if origins is None else np.diff(origins) < 0
+    collations: tuple[Collation, ...] = ("bytes", "locale")
+    for collation in collations:
+        keys: list[SortKey] = []
+        tied = np.ones(table.rows - 1, bool)
+        while len(keys) < MOST_KEYS and (not keys or (tied & moved).any()):
+            found = [(name, key) for name in names if (key := _key(table[name], tied, collation))]
+            # Only the code's word shows that a key was meant to order a handful of ties.
+            enough = not keys or np.count_nonzero(tied) >= 4
+            found = [pair for pair in found if pair[0] in first] or (found if enough else [])
+            if not found:
+                break
+            if found[0][0] not in first:
+                found.sort(key=lambda pair: np.count_nonzero(pair[1][1] & moved) > 0)
+            key, tied = found[0][1]
+            keys.append(key)
+        if keys:
+            yield Sort(tuple(keys), collation, stable=not (tied & moved).any())

@@ -1,0 +1,205 @@
+"""Why some rows were kept, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.core.expression import Field, Fixed, Items
+from unwrangle.core.operation import (
+    Distinct,
+    DropMissing,
+    Filter,
+    Grouping,
+    Operation,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+)
+from unwrangle.core.table import Table
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import as_numbers, is_numeric
+from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.lineage import Rows, row_codes, take
+from unwrangle.inference.parts import UNSEEN, columns_in, named
+from unwrangle.inference.slots.columns import both_ways, column_effects
+from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.order import sort_orders
+from unwrangle.inference.slots.trying import ENOUGH_ROWS
+
+_SOME_ORDER = Sort((SortKey(UNSEEN),))
+
+
+def group_codes(table: Table, names: Sequence[str]) -> Rows:
+    """A number for each row, equal where the rows agree in these columns."""
+    nothing = np.zeros(0, np.int64)
+    return row_codes([(table[n], take(table[n], nothing)) for n in names], table.rows, 0)[0]
+
+
+def kept_rows(case: Case) -> Mask | None:
+    """Which input rows the output has, if it has no others and none twice."""
+    return case.once(_kept_rows)
+
+
+def _kept_rows(case: Case) -> Mask | None:
+    change = case.change
+    if len(case.outputs) != 1 or not case.inputs or change.link is None or change.origins is None:
+        return None
+    # One row of each group, with values that the input lacks, is a summary.
+    if change.link.ambiguous and change.added and change.lost_names:
+        return None
+    uses = change.link.uses
+    return uses > 0 if uses.max(initial=0) <= 1 else None
+
+
+def _thinned(case: Case) -> Mask | None:
+    kept = kept_rows(case)
+    return None if kept is None or kept.all() else kept
+
+
+def _is_in_order(case: Case) -> bool:
+    link = case.change.link
+    if link is None or link.in_place or (np.diff(link.origins) > 0).all():
+        return True
+    if not link.ambiguous:
+        return False
+    # Equal rows were paired in their order, which a filter that dropped the first of them defies.
+    pairs = [(case.before[name], case.after[name]) for name in case.change.shared]
+    inputs, outputs = row_codes(pairs, case.before.rows, case.after.rows)
+    waiting = iter(inputs.tolist())
+    return all(code in waiting for code in outputs.tolist())
+
+
+def _sorting(case: Case) -> tuple[list[Operation], Ground]:
+    if _is_in_order(case):
+        return [], Ground.FIRM
+    change, hints = case.change, case.hints
+    untouched = [name for name in change.shared if name not in change.edited]
+    table = Table(tuple(case.after[name] for name in untouched), case.after.rows)
+    for sort in sort_orders(table, change.origins, hints.columns(table)):
+        return [sort], firm_if(hints.names_all(columns_in(sort)) or table.rows > ENOUGH_ROWS)
+    return [_SOME_ORDER], Ground.FORM
+
+
+def with_the_rest(
+    operation: Operation | None, ground: Ground, case: Case, *, ordered: bool = False
+) -> Iterator[Guess]:
+    """An operation that picks the output's rows, with whatever else happened to them."""
+    sorting, sorted_ground = ([], Ground.FIRM) if ordered else case.once(_sorting)
+    columns, column_ground = case.once(column_effects)
+    operations = [*filter(None, [operation]), *sorting, *columns]
+    return both_ways(operations, min(ground, sorted_ground, column_ground))
+
+
+def sorts(case: Case) -> Iterator[Guess]:
+    kept = kept_rows(case)
+    if kept is not None and kept.all() and not _is_in_order(case):
+        yield from with_the_rest(None, Ground.FIRM, case)
+
+
+def filters(case: Case) -> Iterator[Guess]:
+    kept = kept_rows(case)
+    if kept is None or (kept.all() and not case.change.is_none):
+        return
+    before, hints = case.before, case.hints
+    if not _is_random(case):
+        names = list(dict.fromkeys([*hints.columns(before), *before.names]))
+        if found := find_condition(before.__getitem__, names, kept, hints):
+            yield from with_the_rest(Filter(found[0]), found[1], case)
+        if case.once(_sorting)[0] != [_SOME_ORDER]:
+            yield from with_the_rest(Filter(UNSEEN), Ground.FORM, case)
+
+
+def _is_random(case: Case) -> bool:
+    return case.ran is not None and case.ran.drew_random != "no"
+
+
+def drops_of_missing(case: Case) -> Iterator[Guess]:
+    if (kept := _thinned(case)) is None or _is_random(case):
+        return
+    before = case.before
+    every = before.names[before.index :]
+    gaps = {name: missing(before[name].values) for name in every if before[name].values.null_count}
+    cleared = [name for name, gap in gaps.items() if not gap[kept].any()]
+    mentioned = [name for name in case.hints.columns(before) if name in gaps]
+    if not gaps:
+        return
+    for names, ground in (
+        (mentioned, Ground.FIRM),
+        (list(gaps), Ground.FIRM),
+        (cleared, Ground.FITTED),
+    ):
+        if names and np.array_equal(np.any([gaps[name] for name in names], axis=0), ~kept):
+            columns = every if names is not mentioned and ground == Ground.FIRM else names
+            yield from with_the_rest(DropMissing(named(columns)), ground, case)
+    if len(gaps) == len(every) and np.array_equal(np.all(list(gaps.values()), axis=0), ~kept):
+        yield from with_the_rest(DropMissing(named(every), "all"), Ground.FIRM, case)
+
+
+def deduplications(case: Case) -> Iterator[Guess]:
+    if (kept := _thinned(case)) is None or _is_random(case):
+        return
+    before, after, change = case.before, case.after, case.change
+    choices = [(case.hints.columns(before), Ground.FIRM), (change.shared, Ground.FIRM)]
+    choices += [(list(before.names[before.index :]), Ground.FIRM)]
+    choices += [([name], Ground.FITTED) for name in change.shared[:12] if after.rows > 1]
+    for names, ground in choices:
+        if names:
+            codes = pd.Index(group_codes(before, names))
+            for keep in ("first", "last"):
+                if np.array_equal(~codes.duplicated(keep), kept):
+                    yield from with_the_rest(Distinct(named(names), keep), ground, case)
+
+
+def slices(case: Case) -> Iterator[Guess]:
+    change, before, size = case.change, case.before, case.after.rows
+    if len(case.outputs) != 1 or not case.inputs or (origins := change.origins) is None:
+        return
+    if _is_random(case) and not change.in_place:
+        yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, case, ordered=True)
+        return
+    if (kept := _thinned(case)) is not None:
+        yield from _counted(kept, case)
+        hinted = [int(number) for number in case.hints.numbers]
+        for places in (hinted, [place - 1 for place in hinted]):
+            if places == origins.tolist():
+                rows = Items(tuple(map(Fixed, places)))
+                yield from with_the_rest(
+                    TakeRows("positions", rows), Ground.FIRM, case, ordered=True
+                )
+    if size < before.rows and (kept is not None or not change.added):
+        yield from with_the_rest(TakeRows("positions", UNSEEN), Ground.FORM, case, ordered=True)
+
+
+def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
+    """The first, last, highest or lowest few rows, of the table or of each group."""
+    before, hints = case.before, case.hints
+    mentioned = hints.columns(before)
+    groupings = [before.groups] if before.groups else [(), *((name,) for name in mentioned[:3])]
+    for keys in groupings:
+        codes = group_codes(before, keys)
+        by = Grouping(named(keys)) if keys else None
+        size = int(pd.Series(codes[kept]).value_counts().max()) if kept.any() else 0
+        rows, ground = Fixed(size), firm_if(hints.gives(size))
+        for kind in ("head", "tail"):
+            places = pd.Series(codes).groupby(codes).cumcount(ascending=kind == "head").to_numpy()
+            if np.array_equal(places < size, kept) and not (
+                size == 1 and keys and ground < Ground.FIRM
+            ):
+                take_rows = TakeRows(kind, rows, by, group_order=False)
+                yield from with_the_rest(take_rows, ground, case)
+        for name in (name for name in mentioned if is_numeric(before[name])):
+            values = pd.Series(as_numbers(before[name])).groupby(codes)
+            for descending in (True, False):
+                ranks = values.rank(method="min", ascending=not descending).to_numpy()
+                for number in (n for n in dict.fromkeys([*hints.numbers[:4], 1]) if n >= 1):
+                    if np.array_equal(ranks <= number, kept):
+                        key = SortKey(Field(name), descending)
+                        sort = not _is_in_order(case)
+                        top = TopRows((key,), Fixed(int(number)), by, sort=sort)
+                        ground = firm_if(hints.gives(number))
+                        yield from with_the_rest(top, ground, case, ordered=True)

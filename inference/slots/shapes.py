@@ -1,0 +1,182 @@
+"""The columns of a fold, an unfold or a transposition, and the separator of split rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from unwrangle.core.expression import Current, Fixed
+from unwrangle.core.operation import Fold, Relocate, SeparateRows, Transpose, Unfold
+from unwrangle.core.table import Column
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import as_text, is_cut_from, is_numeric, is_text
+from unwrangle.inference.change import distinct_values, share_found
+from unwrangle.inference.lineage import Lineage, find_link, take
+from unwrangle.inference.parts import UNSEEN, named
+from unwrangle.inference.slots.guess import Ground, Guess
+from unwrangle.inference.slots.texts import separators
+from unwrangle.inference.slots.trying import apply
+
+MOST_NAMES = 5000
+
+
+def _one_to_one(case: Case) -> bool:
+    return bool(case.inputs) and len(case.outputs) == 1 and case.before.rows > 0
+
+
+def _levels(column: Column) -> list[str]:
+    """The values as they would read in a column's name, unless there are too many."""
+    if column.type in ("list", "duration", "time") or distinct_values(column) > MOST_NAMES:
+        return []
+    return [text for text in pc.unique(as_text(column)).to_pylist() if text]
+
+
+def _keeps_keys(case: Case) -> bool:
+    return all(share_found(case.after[n], case.before[n]) == 1 for n in case.change.shared)
+
+
+def folds(case: Case) -> Iterator[Guess]:
+    before, after, change = case.before, case.after, case.change
+    if not _one_to_one(case) or not change.lost_names or len(change.new_names) < 2:
+        return
+    levels = {name: _levels(after[name]) for name in change.new_names}
+    lost, keep = change.lost_names, named(change.shared)
+    for names_to in (name for name in levels if levels[name] and {*levels[name]} <= {*lost}):
+        columns = [name for name in lost if name in levels[names_to]]
+        values = [name for name in change.new_names if name != names_to]
+        if len(values) == 1:
+            for folded in dict.fromkeys([tuple(columns), tuple(lost)]):
+                drops = after.rows < before.rows * len(folded)
+                fold = Fold(named(folded), (names_to,), values[0], keep, drop_missing=drops)
+                for laid_out in (fold, replace(fold, order="by_column")):
+                    yield Guess((laid_out, Relocate(named(after.names))), Ground.FIRM)
+    # The names may have been cut up or tidied on their way.
+    names = [
+        n for n in levels if levels[n] and all(any(v in old for old in lost) for v in levels[n])
+    ]
+    values = [name for name in change.new_names if name not in names]
+    if values and (names or after.rows > before.rows) and _keeps_keys(case):
+        if after.rows <= before.rows * len(lost) and (len(lost) > 1 or after.rows == before.rows):
+            sets = tuple((name, named(())) for name in values)
+            yield Guess((Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
+
+
+def unfolds(case: Case) -> Iterator[Guess]:
+    before, after, change = case.before, case.after, case.change
+    if not _one_to_one(case) or not change.new_names or not change.lost_names:
+        return
+    new, keys = change.new_names, change.shared
+    lost = list(
+        dict.fromkeys(
+            [*(n for n in case.hints.columns(before) if n not in after), *change.lost_names]
+        )
+    )[:30]
+    levels = {name: _levels(before[name]) for name in lost}
+
+    def covered(name: str) -> int:
+        ends = tuple(levels[name])
+        return sum(made.endswith(ends) or made.startswith(ends) for made in new) if ends else 0
+
+    sources = [n for n in lost if covered(n) >= max(len(new) / 2, min(2, len(levels[n])), 1)]
+    sources.sort(key=lambda name: {*levels[name]} != {*new})
+    layout = Relocate(named(after.names))
+    for source in sources[:2]:
+        for value in (
+            [name for name in lost if name != source][:4] if {*new} <= {*levels[source]} else ()
+        ):
+            plain = Unfold(named([source]), named([value]), named(keys))
+            yield from (
+                Guess((unfold, layout), Ground.FIRM) for unfold in _variants(plain, value, case)
+            )
+    if sources and after.rows <= before.rows and _keeps_keys(case):
+        values = [
+            name
+            for name in lost
+            if name not in sources
+            and (len(lost) == len(sources) + 1 or any(name in made for made in new))
+        ]
+        yield Guess((Unfold(named(sources), named(values)),), Ground.FORM, None, Lineage())
+
+
+def _variants(plain: Unfold, value: str, case: Case) -> Iterator[Unfold]:
+    before, after, new = case.before, case.after, case.change.new_names
+    filled = sum(after.rows - after[name].values.null_count for name in new)
+    unfolds = [plain]
+    if is_numeric(before[value]):
+        if filled == after.rows * len(new):
+            unfolds.append(replace(plain, fill=Fixed(0)))
+        for function in ("sum", "mean"):
+            aggregate = apply(function, Current(), skip_missing=True)
+            unfolds += [
+                replace(unfold, aggregate=aggregate)
+                for unfold in unfolds[:2]
+                if not unfold.aggregate
+            ]
+    for unfold in unfolds:
+        yield from (unfold, replace(unfold, sort_rows=True))
+
+
+def transpositions(case: Case) -> Iterator[Guess]:
+    before, after = case.before, case.after
+    if not _one_to_one(case) or not after.columns or len(after.columns) - before.rows not in (0, 1):
+        return
+    labelled = len(after.columns) > before.rows
+    heads = before.names[: len(before.names) - after.rows]
+    if after.rows > len(before.names) or len(heads) > max(1, before.index):
+        return
+    turned = before.names[len(heads) :]
+    if labelled and not (
+        is_text(after.columns[0]) and as_text(after.columns[0]).to_pylist() == [*turned]
+    ):
+        return
+    names_to = after.names[0] if labelled else None
+    transpose = Transpose(names_to, named(heads) if heads else None)
+    yield Guess((transpose,), Ground.FIRM)
+    rows = zip(*(_texts(before[name]) for name in turned), strict=True)
+    if all(
+        list(row) == _texts(column)
+        for row, column in zip(rows, after.columns[labelled:], strict=True)
+    ):
+        yield Guess((transpose,), Ground.FORM, None, Lineage())
+
+
+def _texts(column: Column) -> list[str | None]:
+    """The cells as text, since a transposed column holds values of every type."""
+    texts = as_text(column).to_pylist() if column.type not in ("duration", "time") else []
+    return [text and text.strip(" '").removesuffix(".0").lower() for text in texts]
+
+
+def row_separations(case: Case) -> Iterator[Guess]:
+    before, after, change = case.before, case.after, case.change
+    if not _one_to_one(case) or after.rows <= before.rows:
+        return
+    split = [name for name in change.shared if share_found(after[name], before[name]) < 1]
+    split = split or [name for name in change.lost_names if before[name].type == "list"]
+    if not split or not all(before[name].type in ("text", "category", "list") for name in split):
+        return
+    first, converts = before[split[0]], any(n in after and not is_text(after[n]) for n in split)
+    if first.type == "list":
+        separate = SeparateRows(named(split))
+        yield from (
+            Guess((replace(separate, keep_empty=keep),), Ground.FIRM) for keep in (True, False)
+        )
+    else:
+        separate, texts = SeparateRows(named(split), UNSEEN), as_text(first)
+        for separator in separators(case.hints):
+            if (
+                before.rows + (pc.sum(pc.count_substring(texts, separator)).as_py() or 0)
+                == after.rows
+            ):
+                yield Guess(
+                    (SeparateRows(named(split), Fixed(separator), False, converts),), Ground.FIRM
+                )
+    link = find_link(before, after, [name for name in change.shared if name not in split])
+    if (link.origins >= 0).all():
+        if (
+            first.type == "list"
+            or link.ambiguous
+            or is_cut_from(after[first.name], take(first, link.origins))
+        ):
+            yield Guess((separate,), Ground.FORM, None, Lineage((link,)))

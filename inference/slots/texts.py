@@ -1,0 +1,144 @@
+"""Formulas that cut, join or rewrite text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import permutations
+
+from unwrangle.core.expression import Expression, Field, Fixed
+from unwrangle.core.table import Column
+from unwrangle.inference.cells import as_text, is_text
+from unwrangle.inference.hints import Hints
+from unwrangle.inference.slots.trying import apply
+
+Texts = Sequence[str | None]
+SEPARATORS = (
+    ", ",
+    "; ",
+    " - ",
+    " | ",
+    " / ",
+    ": ",
+    ",",
+    ";",
+    "_",
+    "-",
+    "|",
+    "/",
+    ":",
+    "@",
+    ".",
+    " ",
+)
+_REWRITES: Mapping[str, Callable[[str], str]] = {
+    "trim": str.strip,
+    "squish": lambda text: " ".join(text.split()),
+    "upper": str.upper,
+    "lower": str.lower,
+    "title": str.title,
+}
+
+
+def separators(hints: Hints, text: str = "") -> list[str]:
+    """Those that the code mentions, the usual ones, then any other mark in the text."""
+    written = [given for given in hints.texts if 0 < len(given) <= 5]
+    marks = [mark for mark in text if not mark.isalnum()]
+    return list(dict.fromkeys([*written, *SEPARATORS, *marks]))
+
+
+def text_formulas(new: Column, sources: Mapping[str, Column], hints: Hints) -> Iterator[Expression]:
+    """Those that give a sample of the new column from the same rows of the sources."""
+    if new.type in ("duration", "time", "boolean", "datetime"):
+        return
+    wanted = as_text(new).to_pylist()
+    texts = {
+        name: as_text(column).to_pylist()
+        for name, column in sources.items()
+        if is_text(column) or column.type in ("integer", "number", "date")
+    }
+    for name, olds in texts.items():
+        if is_text(sources[name]):
+            for value in _from_one(Field(name), olds, wanted, hints):
+                yield value if is_text(new) else apply("to_number", value)
+    if is_text(new):
+        yield from _joins(texts, wanted, hints)
+
+
+def _from_one(field: Field, olds: Texts, news: Texts, hints: Hints) -> Iterator[Expression]:
+    pairs = [(o, n) for o, n in zip(olds, news, strict=True) if o is not None and n is not None]
+    changed = [(old, new) for old, new in pairs if old != new]
+    if not changed:
+        return
+
+    def fits(rewrite: Callable[[str], str]) -> bool:
+        return all(rewrite(old) == new for old, new in pairs)
+
+    yield from (apply(name, field) for name, rewrite in _REWRITES.items() if fits(rewrite))
+    if fits(lambda text: str(len(text))):
+        yield apply("text_length", field)
+    old, new = changed[0]
+    cuts = list(_cuts(field, pairs, hints)) if all(n in o for o, n in pairs) else []
+    removed = "".join(mark for mark in old if mark not in new)
+    swaps = [(given, "") for given in hints.texts[:8]] + list(permutations(hints.texts[:8], 2))
+    hinted = len(swaps)
+    swaps += [(removed, ""), (removed[:1], ""), _middle(old, new)]
+    for place, (pattern, replacement) in enumerate(swaps):
+        if place == hinted:
+            yield from cuts
+        if pattern and all(o.replace(pattern, replacement) == n for o, n in pairs):
+            if place < hinted or len(set(changed)) > 1:
+                with_text = hints.fixed(replacement) if replacement else Fixed("")
+                yield apply("replace_text", field, hints.fixed(pattern), with_text, regex=False)
+
+
+def _middle(old: str, new: str) -> tuple[str, str]:
+    """What is left of two texts without the beginning and the end that they share."""
+    while old and new and old[0] == new[0]:
+        old, new = old[1:], new[1:]
+    while old and new and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    return old, new
+
+
+def _cuts(field: Field, pairs: list[tuple[str, str]], hints: Hints) -> Iterator[Expression]:
+    old, new = max(pairs, key=lambda pair: (pair[0] != pair[1], len(pair[1])))
+    places = (old.find(new), old.rfind(new))
+    spans = [(start, start + len(new)) for start in places]
+    spans += [(start, stop - len(old) or None) for start, stop in spans]  # type: ignore[misc]
+    spans += [(places[1] - len(old), None)]  # type: ignore[list-item]
+    slices = [
+        apply("substring", field, Fixed(start or None), Fixed(stop))
+        for start, stop in spans
+        if all(o[start:stop] == n for o, n in pairs)
+    ][:1]
+    if hints.numbers:
+        yield from slices
+    for separator in separators(hints, old):
+        parts = old.split(separator)
+        for index in (parts.index(new), -1) if len(parts) > 1 and new in parts else ():
+            if all((o.split(separator)[index:] or [None])[0] == n for o, n in pairs):
+                yield apply("piece", field, Fixed(separator), Fixed(index), regex=False)
+    yield from slices
+
+
+def _joins(texts: Mapping[str, Texts], wanted: Texts, hints: Hints) -> Iterator[Expression]:
+    rows = [row for row, text in enumerate(wanted) if text]
+    # A missing piece may have been written as any word.
+    inside = {
+        name: olds
+        for name, olds in texts.items()
+        if any(olds[row] for row in rows)
+        and all((olds[row] or "") in (wanted[row] or "") for row in rows)
+    }
+    rows = [row for row in rows if all(olds[row] is not None for olds in inside.values())]
+    if not rows:
+        return
+    for size in (2, 3, 4):
+        for names in permutations(list(inside)[:6], size):
+            whole, parts = wanted[rows[0]] or "", [inside[name][rows[0]] or "" for name in names]
+            width = (len(whole) - sum(map(len, parts))) // (size - 1)
+            separator = whole[len(parts[0]) :][: max(width, 0)]
+            if all(separator.join(inside[n][r] or "" for n in names) == wanted[r] for r in rows):
+                fields = [Field(name) for name in names]
+                yield apply("join_text", *fields, separator=separator)
+                yield apply("join_text", *fields, separator=separator, missing="NA")

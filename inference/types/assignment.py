@@ -1,0 +1,209 @@
+"""What setting one column amounts to, by its expression or, where that is quoted, by its values."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Quoted,
+    terms,
+)
+from unwrangle.core.operation import Compute, Output
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import holds_same_values, is_cut_from, is_text
+from unwrangle.inference.change import distinct_values
+from unwrangle.inference.comparison import missing
+from unwrangle.inference.parts import (
+    UNSEEN,
+    calls,
+    columns_in,
+    constant,
+    family,
+    group_keys,
+    under_casts,
+)
+
+
+class Assignment:
+    def __init__(self, output: Output, compute: Compute, case: Case) -> None:
+        self.name = str(output.name)
+        self.removes = output.value is None
+        self.value = output.value or UNSEEN
+        self.core = under_casts(self.value)
+        self.where = compute.where
+        self.is_grouped = bool(group_keys(compute.by))
+        self.case = case
+        self.creates = not self.removes and self.name not in case.before
+        self.edits = not self.removes and not self.creates
+        self.is_traceable = self.name in case.after and case.change.link is not None
+        """The column can be set beside the input, row by row."""
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        """The expression does not say how the values came about."""
+        captured = isinstance(self.core, Given) and constant(self.core) is None
+        return captured or isinstance(self.core, Quoted)
+
+    @cached_property
+    def changed_cells(self) -> int:
+        return int(self.case.change.edits(self.name).sum()) if self.is_traceable else 0
+
+    @cached_property
+    def filled_cells(self) -> int:
+        if not self.is_traceable or not self.case.before[self.name].values.null_count:
+            return 0
+        change = self.case.change
+        return int((change.edits(self.name) & missing(change.old(self.name).values)).sum())
+
+    @cached_property
+    def emptied_cells(self) -> int:
+        if not self.is_traceable or not (new := self.case.after[self.name].values).null_count:
+            return 0
+        return int((self.case.change.edits(self.name) & missing(new)).sum())
+
+    @cached_property
+    def keeps_values(self) -> bool:
+        """A cast that changes no value."""
+        if not self.edits or not self.is_traceable:
+            return False
+        old, new = self.case.change.old(self.name), self.case.after[self.name]
+        if self.is_opaque:
+            casts = (old.type, old.native) != (new.type, new.native)
+        else:
+            casts = self.core == Field(self.name) or family(self.core) == "categories"
+        return casts and holds_same_values(old, new)
+
+    @cached_property
+    def fills_missing(self) -> bool:
+        if not self.edits:
+            return False
+        if self.is_opaque and self.where is None:
+            return self.filled_cells == self.changed_cells > 0
+        return family(self.core) == "fills_missing" or self.filler is not None
+
+    @cached_property
+    def filler(self) -> Expression | None:
+        """What goes in place of the missing values, where the expression is as plain as that."""
+        own = Field(self.name)
+        gap = (own,)
+        if calls(self.where, "is_missing") == gap:
+            return self.value
+        if len(parts := calls(self.core, "coalesce")) == 2 and under_casts(parts[0]) == own:
+            return parts[1]
+        if len(parts := calls(self.core, "replace_where")) == 3 and parts[0] == own:
+            return parts[2] if calls(parts[1], "is_missing") == gap else None
+        if len(parts := calls(self.core, "if_else") or calls(self.core, "cases")) == 3:
+            test, yes, no = parts
+            if negated := calls(test, "not"):
+                test, yes, no = negated[0], no, yes
+            if calls(test, "is_missing") == gap and under_casts(no) == own:
+                return yes
+        return None
+
+    @cached_property
+    def substitutes(self) -> bool:
+        """Some values, or pieces of text, give way to others that the code names."""
+        if self.where is not None:
+            return not columns_in(self.value) and not self.is_opaque
+        if family(self.core) == "substitutes":
+            return True
+        results = _branches(self.core)
+        own = Field(self.name)
+        return own in results and all(r == own or not columns_in(r) for r in results)
+
+    @cached_property
+    def cuts_text(self) -> bool:
+        core = self.core
+        # Trimming or changing the case of a piece leaves it a piece.
+        while isinstance(core, Apply) and family(core) == "text" and core.arguments:
+            core = under_casts(core.arguments[0])
+        return family(core) == "cuts_text"
+
+    @cached_property
+    def looks_cut(self) -> bool:
+        """Each value is a piece of the text that an input column held."""
+        if not self.is_traceable or not is_text(new := self.case.after[self.name]):
+            return False
+        case = self.case
+        sources = [self.name] if self.edits else self.sources
+        return any(is_cut_from(new, case.change.old(name)) for name in sources)
+
+    @property
+    def sources(self) -> list[str]:
+        """The columns that the value may come from."""
+        before = self.case.before
+        named = [name for name in columns_in(self.value) if name in before]
+        return named or self.case.hints.columns(before) or list(before.names[:50])
+
+    @cached_property
+    def joins_columns(self) -> bool:
+        return family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
+
+    @cached_property
+    def is_written_out(self) -> bool:
+        """The values owe nothing to the table: a constant, or a list in the code."""
+        if self.is_opaque or (self.where is not None and columns_in(self.where)):
+            return False
+        return not any(
+            isinstance(term, Field | Quoted)
+            or (isinstance(term, Apply) and not term.arguments and _depends_on_rows(term))
+            for term in terms(self.value)
+        )
+
+    @property
+    def looks_constant(self) -> bool:
+        return self.name in self.case.after and distinct_values(self.case.after[self.name]) <= 1
+
+    @property
+    def looks_numbered(self) -> bool:
+        after = self.case.after
+        if self.name not in after or not after.rows:
+            return False
+        values = after[self.name].values
+        if not (pa.types.is_integer(values.type) and values.null_count == 0):
+            return False
+        return bool((np.diff(values.to_numpy()) == 1).all())
+
+
+def _depends_on_rows(apply: Apply) -> bool:
+    return FUNCTIONS[apply.function].kind in ("window", "aggregate")
+
+
+def _branches(expression: Expression) -> list[Expression]:
+    """The values that a conditional expression chooses among."""
+    if parts := calls(expression, "if_else"):
+        return [leaf for part in parts[1:3] for leaf in _branches(under_casts(part))]
+    if isinstance(expression, Apply) and (parts := calls(expression, "cases")):
+        default = parts[-1] if len(parts) % 2 else expression.options.get("default")
+        last = [default] if isinstance(default, Expression) else [Fixed(default)]
+        return [under_casts(part) for part in (*parts[1::2], *last)]
+    return [expression]
+
+
+def assignments(compute: Compute, case: Case) -> list[Assignment]:
+    known = case.once(_assignments)
+    found = []
+    for output in compute.outputs:
+        if isinstance(output, Output):
+            if id(output) not in known:
+                known[id(output)] = (output, Assignment(output, compute, case))
+            found.append(known[id(output)][1])
+    return found
+
+
+def _assignments(case: Case) -> dict[int, tuple[Output, Assignment]]:
+    return {}
+
+
+def assignment(compute: Compute, case: Case) -> Assignment:
+    """Effects are judged one output at a time."""
+    return assignments(compute, case)[0]

@@ -1,0 +1,154 @@
+"""Steps that keep, remove, move, rename or split columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from unwrangle.core.operation import (
+    Compute,
+    Relocate,
+    Rename,
+    ResetIndex,
+    Select,
+    SeparateColumn,
+    SetIndex,
+)
+from unwrangle.inference.case import Case
+from unwrangle.inference.parts import constant, names_in
+from unwrangle.inference.slots.columns import column_guesses
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.types.assignment import assignment, assignments
+from unwrangle.inference.types.columns import ColumnType
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, Weight
+from unwrangle.inference.wording import listing
+
+
+def _only_moves(select: Select, case: Case) -> bool:
+    before = case.before
+    names = [name for name in names_in(select.columns) if name not in before.names[: before.index]]
+    had = list(before.names[before.index :])
+    return names != had and set(names) == set(had)
+
+
+class KeepColumns(ColumnType[Select]):
+    name = "delete_columns_select_keep"
+    weight = Weight.SELECT
+    operations = (Select,)
+
+    def serves(self, operation: Select, case: Case) -> bool:
+        return operation.names == "kept" and not _only_moves(operation, case)
+
+    def tell(self, operation: Select, case: Case) -> Account:
+        names, words = names_in(operation.columns), case.words
+        what = f"only {words.names(names, 64)}" if names else "no column"
+        removed = words.keys(case.change.lost_names)
+        return Account(f"Keep {what}", {"kept": words.keys(names), "removed": removed})
+
+
+class RemoveColumns(ColumnType[Select | Compute | ResetIndex]):
+    name = "delete_columns_select_remove"
+    weight = Weight.SELECT
+    operations = (Select, Compute, ResetIndex)
+
+    def serves(self, operation: Select | Compute | ResetIndex, case: Case) -> bool:
+        if isinstance(operation, Compute):
+            return assignment(operation, case).removes
+        if isinstance(operation, ResetIndex):
+            return len(case.after.names) < len(case.before.names)
+        return operation.names == "removed"
+
+    def guess(self, case: Case) -> Iterable[Guess]:
+        return column_guesses(case, "removed")
+
+    def tell(self, operation: Select | Compute | ResetIndex, case: Case) -> Account:
+        names, words = case.change.lost_names, case.words
+        if isinstance(operation, Compute):
+            names = [part.name for part in assignments(operation, case)]
+        elif case.change.new_names:
+            names = case.change.removed
+        what = words.names(names, 64) if names else "no column, since none matches"
+        if isinstance(operation, ResetIndex):
+            what = f"the row labels ({what})"
+        elif names:
+            what = f"the column{'s' * (len(names) > 1)} {what}"
+        return Account(f"Remove {what}", {"removed": words.keys(names)})
+
+
+class MoveColumns(ColumnType[Select | Relocate | SetIndex]):
+    name = "transform_tables_rearrange"
+    weight = Weight.LAYOUT
+    operations = (Select, Relocate, SetIndex)
+
+    def serves(self, operation: Select | Relocate | SetIndex, case: Case) -> bool:
+        if isinstance(operation, SetIndex):
+            order = [name for name in case.after.names if name in case.before]
+            return not operation.keep_columns and order != case.change.shared
+        if isinstance(operation, Select):
+            return operation.names == "kept" and _only_moves(operation, case)
+        return True
+
+    def tell(self, operation: Select | Relocate | SetIndex, case: Case) -> Account:
+        words = case.words
+        parameters = {"order": words.keys(case.after.names)}
+        if isinstance(operation, SetIndex):
+            keys = words.names(names_in(operation.keys))
+            return Account(f"Move {keys} to the front, as the row labels", parameters)
+        old, new = case.change.shared, [name for name in case.after.names if name in case.before]
+        if isinstance(operation, Relocate) and len(names_in(operation.columns)) < len(new):
+            moved = words.names(names_in(operation.columns))
+            if after := names_in(operation.after):
+                last = after[-1] == old[-1] and len(after) == 1 if old else False
+                place = "to the end" if last else f"after {words.name(after[-1])}"
+            elif before := names_in(operation.before):
+                place = f"before {words.name(before[0])}"
+            else:
+                place = "to the front"
+            return Account(f"Move {moved} {place}", parameters)
+        if len(new) > 4 and (front := _moved_to_front(old, new)):
+            return Account(f"Move {words.names(front)} to the front", parameters)
+        order = words.names(names_in(operation.columns), 64)
+        return Account(f"Put the columns in the order {order}", parameters)
+
+
+def _moved_to_front(old: list[str], new: list[str]) -> list[str]:
+    for size in range(1, 4):
+        if [name for name in old if name not in new[:size]] == new[size:]:
+            return new[:size]
+    return []
+
+
+class RenameColumns(ColumnType[Rename]):
+    name = "transform_columns_rename"
+    weight = Weight.RENAME
+    operations = (Rename,)
+
+    def tell(self, operation: Rename, case: Case) -> Account:
+        words = case.words
+        asked = [
+            (old, str(constant(new))) for some, new in operation.pairs for old in names_in(some)
+        ]
+        pairs = [(old, new) for old, new in asked if old != new]
+        renamed = [{"from": words.key(old), "to": words.key(new)} for old, new in pairs]
+        if not pairs:
+            return Account("Rename columns, which leaves every name as it is", {"renamed": []})
+        said = (f"{words.name(old)} to {words.name(new)}" for old, new in pairs)
+        return Account(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
+
+
+class SeparateColumns(ColumnType[SeparateColumn]):
+    name = "separate_columns"
+    weight = Weight.NEW_COLUMN
+    operations = (SeparateColumn,)
+    impossible = NO_NEW_ROWS
+
+    def tell(self, operation: SeparateColumn, case: Case) -> Account:
+        words = case.words
+        into = [name for name in operation.into if name is not None] or case.change.new_names
+        sentence = f"Split {words.name(operation.column)} into {words.names(into)}"
+        parameters = {
+            "column": words.key(operation.column),
+            "into": words.keys(into),
+            "by": operation.by,
+            "separator": words.parameter(operation.separator) or None,
+        }
+        return Account(sentence + words.separator(operation.separator, operation.by), parameters)

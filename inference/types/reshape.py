@@ -1,0 +1,164 @@
+"""Steps after which a row stands for something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from unwrangle.core.expression import Current, Expression, Field, rewrite
+from unwrangle.core.operation import (
+    Fold,
+    Output,
+    SeparateRows,
+    Summarise,
+    SummaryRows,
+    Transpose,
+    Unfold,
+)
+from unwrangle.inference.case import Case
+from unwrangle.inference.definitions import definitions
+from unwrangle.inference.parts import UNSEEN, columns_in, group_keys, names_in
+from unwrangle.inference.slots import aggregates, shapes
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.tallies import skipped_missing
+from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.wording import listed
+
+
+class SummariseRows(StepType[Summarise | SummaryRows]):
+    name = "combine_rows_summarize"
+    weight = Weight.SUMMARISE
+    operations = (Summarise, SummaryRows)
+
+    def guess(self, case: Case) -> Iterator[Guess]:
+        return aggregates.summaries(case)
+
+    def tell(self, operation: Summarise | SummaryRows, case: Case) -> Account:
+        words = case.words
+        if isinstance(operation, SummaryRows):
+            labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
+            sentence = f"Summarise {words.names(columns, 36)}: {listed(labels)}"
+            return Account(sentence, {"by": [], "statistics": labels, "from": words.keys(columns)})
+        keys = group_keys(operation.by)
+        values: list[tuple[str, Expression]] = [
+            (str(output.name), output.value)
+            for output in operation.outputs
+            if isinstance(output, Output) and output.value
+        ]
+        parameters = {
+            "by": words.keys(keys),
+            "columns": [
+                {
+                    "name": words.key(name),
+                    "value": None if value == UNSEEN else words.parameter(value),
+                    "from": words.keys(columns_in(value)),
+                }
+                for name, value in values
+            ],
+        }
+        if keys and not values:
+            return Account(f"Keep one row for each {words.names(keys)}", parameters)
+        by = f" by {words.names(keys, 40)}" if keys else " all rows"
+        if all(value == UNSEEN for _, value in values):
+            by += f" with {case.function}" if case.function else ""
+        sentence = f"Summarise{by}" + (f": {definitions(values, words, 84)}" if values else "")
+        return Account(sentence, parameters, skipped_missing(operation.outputs, case))
+
+
+class FoldColumns(StepType[Fold]):
+    name = "transform_tables_fold"
+    weight = Weight.RESHAPE
+    operations = (Fold,)
+
+    def guess(self, case: Case) -> Iterator[Guess]:
+        return shapes.folds(case)
+
+    def tell(self, operation: Fold, case: Case) -> Account:
+        words, columns = case.words, names_in(operation.columns)
+        names_to = [name for name in operation.names_to if name not in (".value", None)]
+        values_to = [name for name, _ in operation.sets] or [operation.values_to]
+        if ".value" in operation.names_to:
+            values_to = [name for name in case.change.new_names if name not in names_to]
+        sentence = f"Make the table longer: turn {words.names(columns, 40)} into rows"
+        places = [
+            f"{what} in {words.names(names, 28)}"
+            for what, names in (("names", names_to), ("values", values_to))
+            if names and names != [""]
+        ]
+        parameters = {
+            "columns": words.keys(columns),
+            "names_to": words.keys(names_to),
+            "values_to": words.keys(values_to),
+        }
+        left_out = case.before.rows * len(columns) - case.after.rows
+        single = len(values_to) == 1 and operation.drop_missing and left_out > 0
+        details = (f"Missing values left out: {left_out:,}",) if single else ()
+        return Account(
+            sentence + (f", with {' and '.join(places)}" if places else ""), parameters, details
+        )
+
+
+class UnfoldColumns(StepType[Unfold]):
+    name = "transform_tables_unfold"
+    weight = Weight.RESHAPE
+    operations = (Unfold,)
+
+    def guess(self, case: Case) -> Iterator[Guess]:
+        return shapes.unfolds(case)
+
+    def tell(self, operation: Unfold, case: Case) -> Account:
+        words = case.words
+        names, values = names_in(operation.names_from), names_in(operation.values_from)
+        made = case.change.new_names
+        parameters = {
+            "names_from": words.keys(names),
+            "values_from": words.keys(values),
+            "keys": words.keys(case.change.shared),
+            "aggregate": None,
+            "fill": words.parameter(operation.fill),
+        }
+        sentence = "Make the table wider"
+        sentence += f": a column for each {words.names(names, 36)}" if names else ""
+        holding = words.names(values, 36)
+        if operation.aggregate not in (None, UNSEEN) and operation.aggregate:
+            stand_in = Field("VALUES")
+            form = rewrite(operation.aggregate, lambda t: stand_in if t == Current() else None)
+            holding = parameters["aggregate"] = words.phrase(form).replace("VALUES", holding)
+        sentence += f", holding {holding}" if holding else ""
+        if operation.fill is not None:
+            sentence += f", or {words.phrase(operation.fill)} where there is none"
+        details = (f"New columns: {words.names(made, 56)}",) if made else ()
+        return Account(sentence, parameters, details)
+
+
+class TransposeTable(StepType[Transpose]):
+    name = "transform_tables_transpose"
+    weight = Weight.RESHAPE
+    operations = (Transpose,)
+
+    def guess(self, case: Case) -> Iterator[Guess]:
+        return shapes.transpositions(case)
+
+    def tell(self, operation: Transpose, case: Case) -> Account:
+        heads = names_in(operation.names_from)
+        named = f", naming the new columns after {case.words.names(heads)}" if heads else ""
+        return Account(f"Swap rows and columns{named}", {"names_from": case.words.keys(heads)})
+
+
+class SeparateIntoRows(StepType[SeparateRows]):
+    name = "separate_rows"
+    weight = Weight.RESHAPE
+    operations = (SeparateRows,)
+
+    def guess(self, case: Case) -> Iterator[Guess]:
+        return shapes.row_separations(case)
+
+    def tell(self, operation: SeparateRows, case: Case) -> Account:
+        words, columns, separator = case.words, names_in(operation.columns), operation.separator
+        parameters = {
+            "columns": words.keys(columns),
+            "separator": words.parameter(separator) or None,
+        }
+        if separator is None:
+            return Account(f"Make a row for each item of {words.names(columns)}", parameters)
+        at = words.separator(separator, "regex" if operation.regex else "text")
+        return Account(f"Split {words.names(columns)}{at} into a row for each piece", parameters)
