@@ -1,0 +1,139 @@
+"""A call to a lambda or to the script's own function, read as the value that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from unwrangle.core.expression import Fixed
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Assignment,
+    Block,
+    Branch,
+    Collection,
+    Constant,
+    Function,
+    Loop,
+    Name,
+    Node,
+    Opaque,
+)
+from unwrangle.tracer.read.columns import choice
+from unwrangle.tracer.read.frames import frames_in
+from unwrangle.tracer.read.library import fixed_items
+from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, is_constant, typed
+from unwrangle.tracer.read.operators import truth
+
+if TYPE_CHECKING:
+    from unwrangle.tracer.read.expressions import Reader
+
+LONGEST_LOOP = 60
+
+
+def routine(node: Function, reader: Reader) -> Routine:
+    def read(*given: Operand, **options: Operand) -> Operand:
+        if node.decorators or node in reader.open_calls:
+            raise Unreadable("a decorated or recursive function is not followed")
+        reader.open_calls.append(node)
+        try:
+            inner = reader.inner(_parameters(node, reader, list(given), options))
+            if isinstance(node.body, Block):
+                return _returned(inner, node.body.statements)
+            return inner.read(node.body)
+        finally:
+            reader.open_calls.pop()
+
+    return Routine(node.name or "<lambda>", read)
+
+
+def _parameters(
+    node: Function, reader: Reader, given: list[Operand], options: dict[str, Operand]
+) -> dict[str, Operand]:
+    names: dict[str, Operand] = {}
+    for parameter in node.parameters:
+        name = parameter.name or ""
+        if parameter.stars == 2:
+            names[name], options = options, {}
+        elif parameter.stars:
+            names[name], given = tuple(given), []
+        elif given:
+            names[name] = given.pop(0)
+        elif name in options:
+            names[name] = options.pop(name)
+        elif parameter.value is not None:
+            names[name] = reader.read(parameter.value)
+        else:
+            raise Unreadable(f"the argument {name} is not given")
+    if given or options:
+        raise Unreadable("the function is given an argument that it does not take")
+    return names
+
+
+def unpacked(target: Node, value: Operand) -> dict[str, Operand]:
+    if isinstance(target, Name):
+        return {target.id: value}
+    if isinstance(target, Collection) and len(items := fixed_items(value)) == len(target.items):
+        parts = map(unpacked, target.items, items)
+        return {name: item for part in parts for name, item in part.items()}
+    raise Unreadable("an assignment inside the function is not understood")
+
+
+def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], Operand]) -> Operand:
+    """What an `if` gives. A run of `elif` becomes one choice among cases."""
+    if is_constant(test):
+        return then() if test else otherwise()
+    yes, no = then(), otherwise()
+    if any(frames_in((test, yes, no))):
+        raise Unreadable("a choice between tables is not understood")
+    pairs = [truth(test), yes]
+    if rest := cell(no).applies("cases"):
+        default = Cell(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
+        result = choice([*pairs, *map(Cell, rest.arguments)], default)
+    elif (rest := cell(no).applies("if_else")) and rest.options == {"missing": "no"}:
+        result = choice([*pairs, *map(Cell, rest.arguments[:2])], Cell(rest.arguments[2]))
+    else:
+        return choice(pairs, no)
+    return typed(result, result.type or cell(no).type)
+
+
+def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
+    """What these statements return. A dict among them sets a loop's variables."""
+    for place, statement in enumerate(statements):
+        rest = statements[place + 1 :]
+        match statement:
+            case dict():
+                reader = reader.inner(statement)
+            case Opaque(kind="return", parts=parts):
+                return reader.read(parts[0]) if parts else None
+            case Assignment(targets=(target,), value=value, operator=symbol):
+                new = reader.read(value)
+                if symbol != "=":
+                    new = reader.operate(symbol[:-1], reader.read(target), new)
+                reader = reader.inner(unpacked(target, new))
+            case Branch():
+                return _branch(reader, statement, rest)
+            case Loop(kind="for", target=Node() as target, over=Node() as over, otherwise=None):
+                items = fixed_items(reader.read(over))
+                if len(items) > LONGEST_LOOP:
+                    raise Unreadable("a loop inside the function is too long to follow")
+                body = _statements(statement.body)
+                passes = [part for item in items for part in (unpacked(target, item), *body)]
+                return _returned(reader, [*passes, *rest])
+            case Constant() | Opaque(kind="pass"):
+                pass
+            case _:
+                raise Unreadable("a statement inside the function is not understood")
+    return None
+
+
+def _branch(reader: Reader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]) -> Operand:
+    return either(
+        reader.read(branch.test),
+        lambda: _returned(reader, [*_statements(branch.then), *rest]),
+        lambda: _returned(reader, [*_statements(branch.otherwise), *rest]),
+    )
+
+
+def _statements(node: Node | None) -> Sequence[Node]:
+    return node.statements if isinstance(node, Block) else () if node is None else (node,)

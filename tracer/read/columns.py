@@ -1,0 +1,353 @@
+"""Methods that give a new value for each cell, from that cell alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from unwrangle.core.scope import Unreadable
+from unwrangle.tracer.read.frames import Frame, by_label, elementwise, on_rows
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_list,
+    cell,
+    computed,
+    constant,
+    first_type,
+    is_dict,
+    is_list,
+    is_missing,
+    opened,
+    type_of,
+    typed,
+)
+from unwrangle.tracer.read.operators import for_column, negation
+from unwrangle.tracer.read.signature import (
+    LIBRARY,
+    METHODS,
+    Entries,
+    Harmless,
+    Unread,
+    along_columns,
+    read_call,
+)
+from unwrangle.tracer.read.summaries import Totals
+
+NOT_GIVEN: Any = object()
+
+
+def rounded(x: Operand, decimals: Operand = 0) -> Cell:
+    x = cell(x)
+    if x.type not in ("integer", "number", None):
+        return x
+    return computed("round", x, decimals, method="scaled")
+
+
+def between(x: Cell, left: Operand, right: Operand, inclusive: Any = "both") -> Cell:
+    sides = {True: "both", False: "neither"}.get(inclusive, inclusive)
+    missing = None if x.masked else "false"
+    return computed("between", x, left, right, inclusive=sides, missing=missing)
+
+
+def clip(x: Cell, lower: Operand = None, upper: Operand = None, *, axis: Harmless = None) -> Cell:
+    if isinstance(lower, Cell) or isinstance(upper, Cell):
+        for bound, test in ((lower, "less"), (upper, "greater")):
+            if bound is not None:
+                x = computed("replace_where", x, computed(test, x, bound, missing="false"), bound)
+        return x
+    return computed("clip", x, low=lower, high=upper)
+
+
+ON_CELLS: dict[str, Callable[..., Operand]] = {
+    "abs": lambda x: computed("abs", x),
+    "isna": lambda x: computed("is_missing", x),
+    "isnull": lambda x: computed("is_missing", x),
+    "notna": lambda x: negation(computed("is_missing", x)),
+    "notnull": lambda x: negation(computed("is_missing", x)),
+    "between": between,
+    "clip": clip,
+    "combine_first": lambda x, other: computed("coalesce", x, other),
+}
+
+
+def on_cells(name: str, entry: Callable[..., Operand]) -> Callable[..., Operand]:
+    """An entry for cells as one for Series and tables, whose arguments are paired with the rows."""
+
+    def lifted(*given: Operand, **options: Operand) -> Operand:
+        return elementwise(lambda *a, **o: read_call(name, entry, a, o), *given, **options)
+
+    return lifted
+
+
+METHODS.update({name: on_cells(name, entry) for name, entry in ON_CELLS.items()})
+LIBRARY.update({f"pandas.{name}": METHODS[name] for name in ("isna", "isnull", "notna", "notnull")})
+
+
+def by_column(table: Frame, given: Operand, change: Callable[[Cell, Operand], Cell]) -> Frame:
+    """Change each column with its own argument, from a dict, or all with the same."""
+    if table.series or not (is_dict(given) or isinstance(given, Totals) or _is_series(given)):
+        return elementwise(change, table, given)  # type: ignore[no-any-return]
+    if is_dict(given):
+        own = {table.find(constant(key)): item for key, item in opened(given).items()}
+    else:
+        labels = given.cells if isinstance(given, Totals) else _labels(given)
+        own = {name: for_column(table, name, given) for name in table.columns if name in labels}
+    columns = {
+        name: change(x, on_rows(table, own[name])) if name in own else x
+        for name, x in table.columns.items()
+    }
+    return replace(table, columns=columns)
+
+
+def _is_series(operand: Operand) -> bool:
+    return isinstance(operand, Frame) and operand.series
+
+
+def _labels(series: Frame) -> list[str]:
+    return [str(label) for label in series.traced(series.labels).values.to_pylist()]
+
+
+@METHODS("round")
+def round_values(table: Frame, decimals: Operand = 0) -> Frame:
+    return by_column(table, decimals, rounded)
+
+
+@METHODS()
+def fillna(
+    table: Frame,
+    value: Operand = None,
+    method: Any = None,
+    axis: Any = None,
+    limit: Any = None,
+    downcast: Harmless = None,
+) -> Operand:
+    if method is not None:
+        return METHODS.read(method, [table], {"axis": axis, "limit": limit})
+    if limit is not None:
+        raise Unreadable("the argument limit of fillna is not understood")
+    if table.series and is_dict(value):
+        value = table.column(computed("look_up", table.labels, value))
+    return by_column(table, value, partial(_filled, table))
+
+
+def _filled(table: Frame, x: Cell, value: Operand) -> Cell:
+    """A whole column is left alone where the value would not suit its type."""
+    suits = type_of(value) is None or _family(x.type) == _family(type_of(value))
+    return computed("coalesce", x, value) if suits or table.may_be_missing(x) else x
+
+
+def _family(type: str | None) -> str | None:
+    return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
+
+
+def _masking(kept_if: bool) -> Callable[..., Operand]:
+    def entry(table: Frame, cond: Operand, other: Operand = None, *, axis: Any = None) -> Operand:
+        if along_columns(axis):
+            raise Unreadable("replacing along the columns is not understood")
+        cond, other = (
+            given(table) if isinstance(given, Routine) else given for given in (cond, other)
+        )
+
+        def change(x: Cell, test: Operand, value: Operand) -> Cell:
+            if kept_if:
+                return typed(computed("if_else", test, x, value, missing="no"), x.type)
+            return computed("replace_where", x, test, value)
+
+        return elementwise(change, table, cond, other)
+
+    return entry
+
+
+METHODS.update(where=_masking(True), mask=_masking(False))
+
+
+@METHODS()
+def isin(table: Frame, values: Operand) -> Frame:
+    if isinstance(values, Frame):
+        if not table.series:
+            raise Unreadable("isin between two tables is not understood")
+        values = listed(values)
+    elif is_dict(values) and table.series:
+        values = list(opened(values))
+    elif is_dict(values):
+        tested = by_column(table, values, lambda x, among: computed("is_in", x, among))
+        return tested.each(lambda x: x if x.applies("is_in") else False)
+    return table.each(lambda x: computed("is_in", x, values))
+
+
+def listed(series: Frame) -> Cell:
+    """The values of a Series as a whole, not paired with any rows."""
+    if series.where is None:
+        return series.value
+    return typed(computed("pick", series.value, series.where), series.value.type)
+
+
+@METHODS("replace")
+def replace_values(
+    table: Frame,
+    to_replace: Operand = None,
+    value: Operand = NOT_GIVEN,
+    *,
+    regex: Operand = False,
+) -> Frame:
+    if not isinstance(regex, bool):
+        to_replace, regex = regex, True
+    if is_dict(to_replace):
+        pairs = opened(to_replace)
+        if any(map(is_dict, pairs.values())):
+            return by_column(table, to_replace, lambda x, own: _replaced(x, own, NOT_GIVEN, regex))
+        if value is not NOT_GIVEN and not (value is None and table.version < (2,)):
+            new = opened(value) if is_dict(value) else dict.fromkeys(pairs, value)
+            both = {key: [old, new[key]] for key, old in pairs.items() if key in new}
+            return by_column(table, both, lambda x, own: _replaced(x, own[0], own[1], regex))
+        value = NOT_GIVEN
+    elif is_dict(value):
+        return by_column(table, value, lambda x, new: _replaced(x, to_replace, new, regex))
+    return table.each(lambda x: _replaced(x, to_replace, value, regex))
+
+
+def _replaced(x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
+    if new is NOT_GIVEN:
+        if not is_dict(old):
+            raise Unreadable("replace without a value is not understood")
+        pairs = list(opened(old).items())
+    else:
+        olds = list(opened(old)) if is_list(old) else [old]
+        pairs = list(zip(olds, opened(new) if is_list(new) else [new] * len(olds), strict=False))
+    pairs = [(a, b) for a, b in pairs if is_missing(a) or _can_equal(x, a)]
+    if regex:
+        for pattern, text in pairs:
+            if type_of(pattern) == "text" and type_of(text) == "text":
+                x = computed("replace_text", x, pattern, text)
+            elif type_of(pattern) == "text":
+                x = computed(
+                    "replace_where", x, computed("contains", x, pattern, missing=False), text
+                )
+            else:
+                x = _replaced(x, pattern, text, False)
+        return x
+    if present := [(a, b) for a, b in pairs if not is_missing(a)]:
+        olds, news = [a for a, _ in present], [b for _, b in present]
+        if all(map(is_missing, news)):
+            result = computed("missing_if", x, olds)
+        else:
+            result = typed(computed("recode", x, olds, news, keep=True), first_type(*news))
+    else:
+        result = x
+    for _, filler in (pair for pair in pairs if is_missing(pair[0])):
+        if result is x:
+            return computed("coalesce", x, filler)
+        result = computed("replace_where", result, computed("is_missing", x), filler)
+    return result
+
+
+def _can_equal(x: Cell, value: Operand) -> bool:
+    if x.type in (None, "other", "category") or type_of(value) is None:
+        return True
+    return _family(x.type) == _family(type_of(value))
+
+
+def mapped(x: Cell, how: Operand, na_action: Any = None) -> Operand:
+    """Each value through a function, a dict or a Series."""
+    if isinstance(how, Routine):
+        result = how(x)
+        if na_action and isinstance(result, Cell):
+            return typed(computed("if_else", computed("is_missing", x), None, result), result.type)
+        return result
+    if isinstance(how, Frame):
+        return by_label(how.whole(), how.value, x)
+    if isinstance(how, Cell) and (pairs := how.applies("pairs")):
+        return typed(computed("by_label", *pairs.arguments[::-1], x), how.type)
+    if isinstance(how, dict):
+        return typed(computed("recode", x, list(how), list(how.values())), type_of(how))
+    if is_dict(how):
+        return typed(computed("look_up", x, how), type_of(how))
+    constant(how)
+    raise Unreadable("this mapping is not understood")
+
+
+@METHODS("map", "applymap")
+def map_values(
+    table: Frame, func: Operand = None, na_action: Any = None, *, arg: Operand = None
+) -> Frame:
+    return table.each(lambda x: mapped(x, arg if func is None else func, na_action))
+
+
+@METHODS()
+def case_when(table: Frame, caselist: Operand) -> Operand:
+    pairs = [
+        part(table) if isinstance(part, Routine) else part for case in caselist for part in case
+    ]
+    return elementwise(lambda x, *parts: choice(parts, x), table, *pairs)
+
+
+def choice(pairs: Any, default: Operand) -> Cell:
+    """The value after the first test that holds. A test that is missing does not hold."""
+    type = first_type(*pairs[1::2], default)
+    if len(pairs) == 2:
+        return typed(computed("if_else", *pairs, default, missing="no"), type)
+    return typed(computed("cases", *pairs, default=default), type)
+
+
+def _as_bins(x: Frame, result: Cell, labels: Operand) -> Frame:
+    return x.column(typed(result, "integer" if labels is False else "category"), x.name)
+
+
+@LIBRARY("pandas.cut")
+def cut(
+    x: Frame,
+    bins: Operand,
+    right: bool = True,
+    labels: Operand = None,
+    retbins: Unread = False,
+    precision: int = 3,
+    include_lowest: bool = False,
+    duplicates: str = "raise",
+    ordered: Harmless = True,
+) -> Frame:
+    options = {"right": right, "include_lowest": include_lowest}
+    if is_list(bins) and is_list(labels) and duplicates == "raise":
+        return _as_bins(x, computed("cut", x.value, bins, labels=labels, **options), labels)
+    result = computed("bins", x.value, bins, labels=labels, precision=precision, **options)
+    return _as_bins(x, result if is_list(bins) else x.whole().within(result), labels)
+
+
+@LIBRARY("pandas.qcut")
+def qcut(
+    x: Frame,
+    q: Operand,
+    labels: Operand = None,
+    retbins: Unread = False,
+    precision: int = 3,
+    duplicates: Harmless = "raise",
+) -> Frame:
+    result = computed("bins", x.value, q, labels=labels, precision=precision, equal_counts=True)
+    return _as_bins(x, x.whole().within(result), labels)
+
+
+def _with_levels(x: Cell, new_categories: Operand, ordered: Any = None) -> Cell:
+    return computed("to_category", x, levels=new_categories, ordered=ordered)
+
+
+def _relabelled(x: Cell, new_categories: Operand) -> Cell:
+    if is_dict(new_categories):
+        return typed(_replaced(x, new_categories, NOT_GIVEN, False), "category")
+    if isinstance(new_categories, Routine):
+        return typed(cell(new_categories(typed(x, "text"))), "category")
+    return computed("to_category", x, labels=new_categories)
+
+
+CATEGORY_METHODS = Entries(
+    set_categories=_with_levels,
+    reorder_categories=_with_levels,
+    rename_categories=_relabelled,
+    remove_categories=lambda x, removals: computed("missing_if", x, as_list(removals)),
+    add_categories=lambda x, new_categories: computed("to_category", x),
+    remove_unused_categories=lambda x: computed("to_category", x),
+    as_ordered=lambda x: computed("to_category", x, ordered=True),
+    as_unordered=lambda x: computed("to_category", x),
+)

@@ -1,0 +1,326 @@
+"""A traced table as the code sees it: perhaps with columns picked or computed, and rows masked.
+
+Such a view can be a part of an expression, or become the plan of a step of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from unwrangle.core.expression import Expression, Field
+from unwrangle.core.operation import ROW_LABELS
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import Column, Table
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    as_list,
+    cell,
+    computed,
+    constant,
+    is_container,
+)
+from unwrangle.tracer.worker.labels import name_of, names_of
+
+UNNAMED_SERIES = "0"
+NUMERIC = ("integer", "number", "boolean")
+
+
+class Groups(NamedTuple):
+    keys: Mapping[str, Cell]
+    as_index: bool = True
+    sort: bool = True
+    dropna: bool = True
+    observed: bool = True
+    frequency: str | None = None
+    """Set where a key is a bin of time, so that empty bins count too."""
+    hidden: frozenset[str | None] = frozenset()
+    """The columns that the methods leave out, since they are keys."""
+
+
+@dataclass(frozen=True)
+class Within(Expression):
+    """An aggregate or a window, with the table and groups that it is taken over.
+
+    A plan holds none of these: the groups go to the operation where all its parts agree on them.
+    """
+
+    value: Expression
+    source: Expression
+    keys: tuple[Expression, ...] = ()
+    drop_missing: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    source: Expression
+    table: Table
+    columns: Mapping[str, Cell]
+    """Without the index."""
+    series: bool = False
+    where: Cell | None = None
+    groups: Groups | None = None
+    one_group: bool = False
+    """It is what a function is given for each group, not the grouped table."""
+    array: bool = False
+    """It has no labels, and is paired with other columns by position."""
+    keyed: bool = False
+    """It is a window over groups, which pandas gives group by group with the keys in the index."""
+
+    @staticmethod
+    def of(table: Table, source: Expression) -> Frame:
+        if table.form == "lazy":
+            raise Unreadable("the table is lazy")
+        columns = {one.name: _cell(one, source) for one in table.columns[table.index :]}
+        frame = Frame(source, table, columns, table.form == "series")
+        return _grouped(frame) if table.groups else frame
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        return tuple(self.table.traits.get("pandas", (3, 0)))
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.groups is not None and not self.one_group
+
+    @property
+    def index(self) -> dict[str, Cell]:
+        """The levels of the index. Plain row numbers count as one."""
+        levels = self.table.columns[: self.table.index]
+        numbers = {ROW_LABELS: Cell(Field(ROW_LABELS, self.source), "integer")}
+        return {level.name: _cell(level, self.source) for level in levels} or numbers
+
+    @property
+    def level_labels(self) -> list[Any]:
+        """What pandas calls the levels that are columns of the traced table."""
+        names = self.table.names[: self.table.index]
+        return [None if self.is_unnamed(name) else self.label(name) for name in names]
+
+    @property
+    def labels(self) -> Cell:
+        return _only(self.index.values(), "an index of several levels is not understood here")
+
+    @property
+    def name(self) -> str:
+        return _only(self.columns, "a table stands where one column is expected")
+
+    @property
+    def value(self) -> Cell:
+        return self.columns[self.name]
+
+    def is_unnamed(self, name: str) -> bool:
+        return name == ROW_LABELS or name in self.table.traits.get("unnamed", ())
+
+    def label(self, name: str) -> Any:
+        """What pandas calls the column."""
+        label = self.table[name].label if name in self.table else None
+        return name if label is None else tuple(label) if isinstance(label, list) else label
+
+    def find(self, label: Any, *, index: bool = False) -> str | None:
+        """The name of the column, or with `index` also of the level, that has this label."""
+        names = [*self.columns, *(self.index if index else ())]
+        text = name_of(label)
+        if text in self.columns and self.label(text) == label:
+            return text
+        exact = (name for name in names if self.label(name) == label)
+        return next(exact, text if text in names else None)
+
+    def named(self, label: Any, *, index: bool = False) -> str:
+        if (name := self.find(label, index=index)) is None:
+            raise Unreadable("the table has no column of that name")
+        return name
+
+    def names(self, labels: Operand, *, index: bool = False) -> list[str]:
+        return [self.named(label, index=index) for label in as_list(constant(labels))]
+
+    def levels(self, levels: Any) -> list[str]:
+        """The names of levels of the index, which are given by name or by position."""
+        names = list(self.index)
+        by_label = {self.label(name): name for name in names}
+        try:
+            return [
+                by_label[level] if level in by_label else names[level] for level in as_list(levels)
+            ]
+        except (IndexError, TypeError):
+            raise Unreadable("the index has no such level") from None
+
+    def cell(self, name: str) -> Cell:
+        return self.columns[name] if name in self.columns else self.index[name]
+
+    def traced(self, value: Cell) -> Column:
+        """The traced column that a value is, for a reading that depends on what it holds."""
+        field = value.expression
+        if isinstance(field, Field) and field.of == self.source and field.name in self.table:
+            return self.table[str(field.name)]
+        raise Unreadable("the result's shape depends on values that were not traced")
+
+    def numeric(self) -> Frame:
+        return self.keeping(name for name, one in self.columns.items() if one.type in NUMERIC)
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether its columns are just those of the traced table."""
+        fields = [Field(name, self.source) for name in self.table.names[self.table.index :]]
+        same = [x.expression for x in self.columns.values()] == fields
+        return same and [field.name for field in fields] == list(self.columns)
+
+    def with_columns(self, columns: Mapping[str, Operand]) -> Frame:
+        return replace(self, columns={name: cell(x) for name, x in columns.items()}, series=False)
+
+    def without_keys(self) -> Frame:
+        hidden = self.groups.hidden if self.groups and self.is_grouped and not self.series else ()
+        return self.keeping(name for name in self.columns if name not in hidden)
+
+    def may_be_missing(self, value: Cell) -> bool:
+        field = value.expression
+        traced = isinstance(field, Field) and field.of == self.source and field.name in self.table
+        return not traced or bool(self.traced(value).values.null_count)
+
+    def keeping(self, names: Iterable[str]) -> Frame:
+        return replace(self, columns={name: self.cell(name) for name in names})
+
+    def column(self, value: Operand, name: str = UNNAMED_SERIES) -> Frame:
+        """A Series with this table's rows."""
+        return replace(self, columns={name: cell(value)}, series=True)
+
+    def pick(self, name: str) -> Frame:
+        return self.column(self.cell(name), name)
+
+    def each(self, change: Callable[[Cell], Operand]) -> Frame:
+        return replace(self, columns={name: cell(change(x)) for name, x in self.columns.items()})
+
+    def within(self, value: Cell) -> Cell:
+        """Mark a window or an aggregate as taken over these rows, group by group."""
+        keys = tuple(key.expression for key in self.groups.keys.values()) if self.groups else ()
+        marked = Within(
+            value.expression, self.source, keys, bool(self.groups and self.groups.dropna)
+        )
+        return Cell(marked, value.type, value.native)
+
+    def ungrouped(self) -> Frame:
+        """What a window over a grouped table gives. Inside a group's function it stays a group."""
+        return self if self.one_group else replace(self, groups=None)
+
+    def whole(self) -> Frame:
+        if self.where is not None:
+            raise Unreadable("this is not understood on a part of the rows")
+        return self
+
+    def aligned(self, other: Frame, value: Cell) -> Cell:
+        """A column of another view, as pandas pairs it with these rows: by label."""
+        if other.where is not None and (
+            self.where is None or self.where.expression != other.where.expression
+        ):
+            if other.array or self.array:
+                raise Unreadable("rows of different parts are paired by position")
+            kept = computed("if_else", other.where, value, None, missing="no")
+            value = Cell(kept.expression, value.type, value.native)
+        if other.array or self.array:
+            if self.where is not None and other.where is None:
+                raise Unreadable("rows of different parts are paired by position")
+            return value
+        if same_labels(self.table, other.table):
+            return value
+        return by_label(other, value, *self._labels_for(other))
+
+    def _labels_for(self, other: Frame) -> list[Cell]:
+        own = self.index
+        if all(name in own for name in other.index):
+            return [own[name] for name in other.index]
+        if len(own) != len(other.index):
+            raise Unreadable("the two indexes have different levels")
+        return list(own.values())
+
+
+def unnamed_index(type: str | None) -> str:
+    """What an index without a name is called. Whole numbers count as row numbers."""
+    return ROW_LABELS if type == "integer" else "index"
+
+
+def _grouped(frame: Frame) -> Frame:
+    traits, columns = frame.table.traits, frame.table.groups
+    if traits.get("axis"):
+        raise Unreadable("groups of columns are not understood")
+    values = [frame.cell(name) for name in columns]
+    is_unnamed = traits["keys"] == ["index"] and (
+        "index" in traits["unnamed"] or bool(traits["computed"])
+    )
+    names = [unnamed_index(values[0].type)] if is_unnamed else names_of(traits["keys"])
+    options = (traits[option] for option in ("as_index", "sort", "dropna", "observed"))
+    picked = None if frame.series else traits["selection"]
+    hidden = frozenset(columns if picked is None else ())
+    groups = Groups(dict(zip(names, values, strict=True)), *options, traits.get("freq"), hidden)
+    kept = [name for name in frame.columns if name not in traits["computed"]]
+    view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
+    return replace(view, groups=groups, series=traits["series"])
+
+
+def _cell(column: Column, source: Expression) -> Cell:
+    return Cell(Field(column.name, source), column.type, column.native)
+
+
+def _only(items: Iterable[Any], fault: str) -> Any:
+    if len(items := list(items)) != 1:
+        raise Unreadable(fault)
+    return items[0]
+
+
+def by_label(table: Frame, value: Cell, *labels: Operand) -> Cell:
+    """For each label, the value in that row of the table."""
+    own, wanted = (
+        levels[0] if len(levels) == 1 else computed("combination", *levels)
+        for levels in (list(table.index.values()), labels)
+    )
+    found = computed("by_label", value, own, wanted)
+    return Cell(found.expression, value.type, value.native)
+
+
+def same_labels(first: Table, second: Table) -> bool:
+    if first.rows != second.rows or first.index != second.index:
+        return False
+    levels = zip(first.columns[: first.index], second.columns, strict=False)
+    pairs = [(one.values, other.values) for one, other in levels]
+    return all(
+        one is other or (one is not None and other is not None and one.equals(other))
+        for one, other in [*pairs, (first.row_numbers, second.row_numbers)]
+    )
+
+
+def frames_in(operand: Operand) -> Iterator[Frame]:
+    if isinstance(operand, Frame):
+        yield operand
+    elif is_container(operand):
+        for item in operand.values() if isinstance(operand, dict) else operand:
+            yield from frames_in(item)
+
+
+def on_rows(rows: Frame, operand: Operand, name: str | None = None) -> Operand:
+    """The operand with each Series in it as a cell on these rows; of a table, the column `name`."""
+    if isinstance(operand, Frame):
+        if operand.series or name is None:
+            return rows.aligned(operand, operand.value)
+        if operand.array or rows.array:
+            name = list(operand.columns)[list(rows.columns).index(name) % len(operand.columns)]
+        return rows.aligned(operand, operand.columns[name]) if name in operand.columns else None
+    if isinstance(operand, dict):
+        return {key: on_rows(rows, item, name) for key, item in operand.items()}
+    if is_container(operand):
+        return type(operand)(on_rows(rows, item, name) for item in operand)
+    return operand
+
+
+def elementwise(
+    function: Callable[..., Operand], /, *given: Operand, **options: Operand
+) -> Operand:
+    """Apply a function of cells to values, Series or whole tables, column by column."""
+    frames = list(frames_in((given, options)))
+    if not frames:
+        return function(*given, **options)
+    rows = min(frames, key=lambda frame: (frame.series, frame.array))
+    columns = {
+        name: cell(function(*on_rows(rows, given, name), **on_rows(rows, options, name)))
+        for name in rows.columns
+    }
+    return replace(rows, columns=columns)

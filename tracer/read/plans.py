@@ -1,0 +1,199 @@
+"""From a view of a table, and what is then done to it, to a step's plan."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+    Term,
+    rewrite,
+    terms,
+)
+from unwrangle.core.operation import (
+    Compute,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Plan,
+    Rename,
+    Same,
+    Select,
+    SeparateColumn,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.tracer.read.frames import Frame, Within
+from unwrangle.tracer.read.operands import Cell, Operand, expression
+from unwrangle.tracer.worker.labels import names_of
+
+T = TypeVar("T")
+
+
+def named(names: Collection[str]) -> Named:
+    return Named(tuple(names))
+
+
+def outputs(values: Mapping[str, Operand]) -> tuple[Output, ...]:
+    return tuple(Output(name, expression(value)) for name, value in values.items())
+
+
+def renaming(names: Mapping[str, str]) -> list[Operation]:
+    pairs = tuple((named([old]), Fixed(new)) for old, new in names.items() if old != new)
+    return [Rename(pairs)] if pairs else []
+
+
+def plan(frame: Frame, *operations: Operation) -> Plan:
+    """The operations that make the view, and then these."""
+    return on_base(frame, *_settled(frame), *operations)
+
+
+def on_base(frame: Frame, *operations: Operation) -> Plan:
+    """Operations on the view's rows, but on the traced table's own columns."""
+    kept = [Filter(frame.where.expression)] if frame.where is not None else []
+    if kept and any(isinstance(term, Within) for term in terms(operations)):
+        raise Unreadable("a window or an aggregate is mixed with a selection of rows")
+    steps = [_placed(operation, frame.source) for operation in (*kept, *operations)]
+    return Plan(frame.source, tuple(steps) or (Same("copy"),))
+
+
+def changed_columns(frame: Frame) -> dict[str, Cell]:
+    return {
+        name: value
+        for name, value in frame.columns.items()
+        if value.expression != Field(name, frame.source)
+    }
+
+
+def _settled(frame: Frame) -> list[Operation]:
+    before = frame.table.names[frame.table.index :]
+    changed = changed_columns(frame)
+    if frame.series and len(before) == 1 and frame.name != before[0]:
+        same = frame.value.expression == Field(before[0], frame.source)
+        change = [] if same else [compute({before[0]: frame.value})]
+        return [*change, *levels_renamed(frame, frame.columns), *renaming({before[0]: frame.name})]
+    operations: list[Operation] = [compute(changed, before)] if changed else []
+    after = [*before, *(name for name in changed if name not in before)]
+    if after != list(frame.columns) or (not changed and frame.series and not _is_series(frame)):
+        operations.append(Select(named(frame.columns)))
+    return [*operations, *levels_renamed(frame, frame.columns)]
+
+
+def levels_renamed(frame: Frame, columns: Collection[str]) -> list[Operation]:
+    """A level of the index that has the name of a column is told apart for as long as that stays."""
+    names = names_of(list(columns), frame.level_labels)
+    return renaming(dict(zip(frame.table.names[: frame.table.index], names, strict=False)))
+
+
+def beside_index(frame: Frame, made: Plan) -> Plan:
+    """The plan, where it adds columns with the names of levels of the index."""
+    new = {term.name for term in terms(made.operations) if isinstance(term, Output)}
+    if not (shared := new & set(frame.table.names[: frame.table.index])):
+        return made
+    names = {str(name): f"{name} (index)" for name in shared}
+
+    def change(term: Term) -> Term | None:
+        return (
+            Field(names[str(term.name)])
+            if term in map(Field, names) and isinstance(term, Field)
+            else None
+        )
+
+    return replace(made, operations=(*renaming(names), *rewrite(made.operations, change)))
+
+
+def _is_series(frame: Frame) -> bool:
+    return frame.table.form == "series"
+
+
+def compute(values: Mapping[str, Cell], present: Collection[str] = ()) -> Operation:
+    """New values for columns, all computed from the table as it is."""
+    fresh = len(values) > 1 and not any(name in present for name in values)
+    return (fresh and _separation(values)) or Compute(outputs(values), in_turn=len(values) == 1)
+
+
+def _separation(values: Mapping[str, Cell]) -> Operation | None:
+    """One column split into several, if the values are its pieces in order."""
+    first = next(iter(values.values())).applies("piece")
+    if first is None or not isinstance(source := first.arguments[0], Field):
+        return None
+    for place, value in enumerate(values.values()):
+        if value.expression != replace(first, arguments=(*first.arguments[:2], Fixed(place))):
+            return None
+    limit = first.options.get("limit")
+    if limit not in (None, len(values) - 1):
+        return None
+    return SeparateColumn(
+        source.name,
+        tuple(values),
+        "regex" if first.options.get("regex", True) else "text",
+        first.arguments[1],
+        keep_source=True,
+        extra="drop" if limit is None else "merge",
+        at_end=True,
+    )
+
+
+def _placed(operation: Operation, source: Expression) -> Operation:
+    """The operation with its own table's columns as plain fields, and its groups as `by`."""
+    own = {
+        (term.keys, term.drop_missing)
+        for term in terms(operation)
+        if isinstance(term, Within) and term.source == source
+    }
+    shared = getattr(operation, "by", None) is not None
+    if len(own) == 1 and not shared and isinstance(operation, Compute | Filter):
+        keys, drop_missing = own.pop()
+        if keys and (names := _plain_names(keys, source)):
+            by = Grouping(named(names), missing="drop" if drop_missing else "last")
+            operation, shared = replace(operation, by=by), True
+    overwritten: set[object] = set()
+
+    def change(term: Term) -> Term | None:
+        if isinstance(term, Within):
+            if shared and not term.keys:
+                return unmarked(term.value)
+            value = rewrite(term.value, change)
+            if not term.keys or (shared and term.source == source):
+                return value
+            if term.source != source:
+                raise Unreadable("the groups of another table are not understood here")
+            keys = rewrite(term.keys, change)
+            return Apply("within", (value, *keys), {"drop_missing": term.drop_missing})
+        if isinstance(term, Field) and term.of == source and term.name not in overwritten:
+            return Field(term.name)
+        if isinstance(term, Output) and getattr(operation, "in_turn", False):
+            placed = replace(term, value=rewrite(term.value, change))
+            overwritten.add(term.name)
+            return placed
+        return None
+
+    return rewrite(operation, change)
+
+
+def _plain_names(keys: Sequence[Expression], source: Expression) -> list[str] | None:
+    names = [str(key.name) for key in keys if isinstance(key, Field) and key.of in (source, None)]
+    return names if len(names) == len(keys) else None
+
+
+def unmarked(part: T) -> T:
+    """A part of a plan that has no table of its own to be taken over."""
+    placed: T = _placed(part, Fixed(None))  # type: ignore[arg-type,assignment]
+    return placed
+
+
+def followed(first: Plan, *operations: Operation) -> Plan:
+    return replace(first, operations=(*first.operations, *operations))
+
+
+def whole_table(frame: Frame) -> Expression:
+    """The traced table that a view is, for use as a step's second table."""
+    if frame.where is not None or not frame.is_traced:
+        raise Unreadable("a second table is computed inside the call")
+    return frame.source

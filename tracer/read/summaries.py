@@ -1,0 +1,363 @@
+"""Aggregates, and the summaries of a whole table that are made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from unwrangle.core.operation import ROW_LABELS, Plan, Summarise, SummaryRows
+from unwrangle.core.scope import Unreadable
+from unwrangle.tracer.read.frames import NUMERIC, UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, computed, opened, typed
+from unwrangle.tracer.read.plans import on_base, outputs
+from unwrangle.tracer.read.signature import (
+    METHODS,
+    Entries,
+    Harmless,
+    Unread,
+    along_columns,
+    read_call,
+)
+from unwrangle.tracer.worker.labels import name_of
+
+AGGREGATES = Entries()
+"""Each is given a column, and the method's own options but for `axis` and `numeric_only`."""
+_ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any", "all")
+_FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
+
+
+def _skipping(function: str) -> Callable[..., Cell]:
+    def entry(x: Cell, skipna: bool = True) -> Cell:
+        return computed(function, x, skip_missing=skipna)
+
+    return entry
+
+
+def _spread(function: str) -> Callable[..., Cell]:
+    def entry(x: Cell, skipna: bool = True, ddof: int = 1) -> Cell:
+        return computed(function, x, skip_missing=skipna, ddof=None if ddof == 1 else ddof)
+
+    return entry
+
+
+def _statistic(name: str) -> Callable[..., Cell]:
+    return lambda x: computed("statistic", x, name=name)
+
+
+AGGREGATES.update({name: _skipping(name) for name in ("min", "max", "first", "last", "median")})
+AGGREGATES.update({name: _statistic(name) for name in ("sem", "skew", "kurt")})
+AGGREGATES.update(
+    prod=_skipping("product"),
+    product=_skipping("product"),
+    std=_spread("std"),
+    var=_spread("variance"),
+    kurtosis=_statistic("kurt"),
+    count=lambda x: computed("count_values", x),
+    size=lambda x: computed("count_rows"),
+    any=lambda x: computed("any", _truth(x), skip_missing=True),
+    all=lambda x: computed("all", _truth(x), skip_missing=True),
+)
+
+
+def _truth(x: Cell) -> Cell:
+    return x if x.type == "boolean" else computed("not_equal", x, "" if x.type == "text" else 0)
+
+
+@AGGREGATES("sum")
+def total(x: Cell, skipna: bool = True, min_count: int = 0) -> Cell:
+    if x.type == "text":
+        return computed("collapse", x, "", skip_missing=True)
+    result = computed("sum", x, skip_missing=skipna)
+    if min_count:
+        too_few = computed("less", computed("count_values", x), min_count)
+        result = computed("if_else", too_few, None, result)
+    return typed(result, "integer" if x.type == "boolean" else x.type)
+
+
+@AGGREGATES()
+def mean(x: Cell, skipna: bool = True) -> Cell:
+    result = computed("mean", x, skip_missing=skipna)
+    return typed(result, x.type) if x.type in ("datetime", "duration") else result
+
+
+@AGGREGATES()
+def nunique(x: Cell, dropna: bool = True) -> Cell:
+    return computed("count_distinct", x, skip_missing=dropna)
+
+
+@AGGREGATES()
+def quantile(x: Cell, q: Operand = 0.5, interpolation: Unread = "linear") -> Cell:
+    if isinstance(opened(q), list):
+        raise Unreadable("several quantiles at once are not understood here")
+    return computed("quantile", x, q, skip_missing=True)
+
+
+def aggregate(table: Frame, value: Cell, name: str, *given: Operand, **options: Operand) -> Cell:
+    """An aggregate of one column over the table's rows, or over each of its groups."""
+    if table.where is not None:
+        if name == "size":
+            return table.within(computed("sum", table.where, skip_missing=True))
+        value = typed(computed("if_else", table.where, value, None, missing="no"), value.type)
+    if name in ("idxmax", "idxmin") and not given and not options:
+        found = computed("value_at_extreme", table.labels, value, largest=name == "idxmax")
+        return table.within(typed(found, table.labels.type))
+    return table.within(AGGREGATES.read(name, [value, *given], options))
+
+
+def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
+    """The columns that an aggregate works on. Before pandas 2 it passed over the unfit ones."""
+    if numeric_only:
+        return table.numeric()
+    if numeric_only is None and table.version < (2,) and not table.series:
+        if name == "quantile" or (table.groups and name not in _FOR_ANY_TYPE):
+            return table.numeric()
+        fit = {"sum": (*NUMERIC, "text", "duration")}.get(name, (*NUMERIC, "duration"))
+        if name not in _FOR_ANY_TYPE:
+            return table.keeping(key for key, one in table.columns.items() if one.type in fit)
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """A Series of aggregates, each with a label: what `df.sum()` gives."""
+
+    table: Frame
+    cells: Mapping[str, Cell]
+    name: str = UNNAMED_SERIES
+    labels_to: str | None = None
+
+    def plan(self) -> Plan:
+        rows = {label: {self.name: value} for label, value in self.cells.items()}
+        return summary_rows(self.table, rows, self.labels_to or header_name(self.table))
+
+
+class Modes(Totals):
+    """The commonest values of a column, of which code mostly takes the first."""
+
+    def plan(self) -> Plan:
+        values = {self.table.name: computed("modes", self.table.value)}
+        return on_base(self.table, Summarise(outputs(values), many_rows=True))
+
+
+@METHODS()
+def mode(table: Frame, dropna: Unread = True) -> Modes:
+    first = typed(computed("commonest", table.value, smallest=True), table.value.type)
+    return Modes(table, {"0": table.whole().within(first)})
+
+
+def header_name(table: Frame) -> str:
+    """What the column names are called once they are an index."""
+    levels = table.table.traits.get("column_levels") or [None]
+    if len(levels) > 1:
+        raise Unreadable("column names of several levels are not understood here")
+    if levels[0] is not None:
+        return name_of(levels[0])
+    numbered = all(type(table.label(name)) is int for name in table.columns)
+    return ROW_LABELS if numbered else "index"
+
+
+def summary_rows(table: Frame, rows: Mapping[str, Mapping[str, Cell]], labels_to: str) -> Plan:
+    cells = tuple((label, outputs(values)) for label, values in rows.items())
+    return on_base(replace(table, where=None), SummaryRows(labels_to, cells))
+
+
+def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> Cell:
+    """An aggregate of each row's values."""
+    values = [_truth(x) if name in ("any", "all") else x for x in cells.values()]
+    if name == "count":
+        values, name = [computed("not", computed("is_missing", x)) for x in values], "sum"
+    if name in ("idxmax", "idxmin"):
+        return typed(computed("name_of_extreme", *values, names=[*cells], how=name), "text")
+    if name not in _ACROSS_ROW or not values:
+        raise Unreadable(f"{name} across a row is not understood")
+    how = {"var": "variance", "prod": "product"}.get(name, name)
+    result = computed("aggregate_each_row", *values, how=how, skip_missing=skipna)
+    return typed(result, result.type if name in ("min", "max", "any", "all") else "number")
+
+
+def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
+    return across_row(table.columns, name, skipna)
+
+
+def _reduction(name: str) -> Callable[..., Operand]:
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+        if given and name != "quantile":
+            options["axis"], given = given[0], given[1:]
+        axis = options.pop("axis", 0)
+        table = takes(table, name, options.pop("numeric_only", None))
+        if along_columns(axis) and not given:
+            return table.column(read_call(name, _across, [table, name], options))
+        if axis is None and not table.series:
+            raise Unreadable(f"{name} over both axes is not understood")
+        share = opened(given[0] if given else options.get("q", 0.5))
+        if name == "quantile" and isinstance(share, list):
+            rows = {str(float(getattr(q, "value", q))): _each(table, name, q) for q in share}
+            return summary_rows(table, rows, "index")
+        cells = _each(table, name, *given, **options)
+        if table.series:
+            return cells[table.name]
+        title = name_of(getattr(share, "value", share)) if name == "quantile" else UNNAMED_SERIES
+        return Totals(table, cells, title)
+
+    return entry
+
+
+def _each(table: Frame, name: str, *given: Operand, **options: Operand) -> dict[str, Cell]:
+    return {key: aggregate(table, x, name, *given, **options) for key, x in table.columns.items()}
+
+
+REDUCTIONS = [*(name for name in AGGREGATES if name != "size"), "idxmax", "idxmin"]
+METHODS.update({name: _reduction(name) for name in REDUCTIONS if name not in ("first", "last")})
+
+
+def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dict[str, Cell]:
+    """What `describe` says of one column."""
+
+    def of(name: str, *given: Operand) -> Cell:
+        return aggregate(table, x, name, *given)
+
+    if not as_numbers:
+        top = table.whole().within(typed(computed("commonest", x), x.type))
+        often = table.within(typed(computed("commonest", x, count=True), "integer"))
+        return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
+    shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
+    shares = sorted({*shares, *([0.5] if table.version < (3,) else [])})
+    ranks = {"min": of("min")} | {f"{q * 100:g}%": of("quantile", q) for q in shares}
+    spread = {} if x.type == "datetime" else {"std": of("std")}
+    return {"count": of("count"), "mean": of("mean"), **spread, **ranks, "max": of("max")}
+
+
+def described(
+    table: Frame, percentiles: Any, include: Operand, exclude: Operand, dates: bool
+) -> dict[str, dict[str, Cell]]:
+    dates = dates or table.version >= (2,)
+    numeric = ("integer", "number", "duration", *(["datetime"] if dates else []))
+    if table.series or include == "all":
+        names = list(table.columns)
+    elif include is None and exclude is None:
+        names = [name for name, x in table.columns.items() if x.type in numeric] or [*table.columns]
+    else:
+        names = list(METHODS.read("select_dtypes", [table, include, exclude], {}).columns)
+    return {
+        name: statistics(table, x, percentiles, x.type in numeric)
+        for name, x in table.keeping(names).columns.items()
+    }
+
+
+@METHODS()
+def describe(
+    table: Frame,
+    percentiles: Any = None,
+    include: Operand = None,
+    exclude: Operand = None,
+    datetime_is_numeric: bool = False,
+) -> Plan:
+    columns = described(table, percentiles, include, exclude, datetime_is_numeric)
+    return _by_statistic(table, columns, sorted(columns.values(), key=len))
+
+
+def _by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order: Any) -> Plan:
+    labels = dict.fromkeys(label for cells in order for label in cells)
+    rows = {
+        label: {name: cells.get(label, cell(None)) for name, cells in columns.items()}
+        for label in labels
+    }
+    return summary_rows(table, rows, "index")
+
+
+def summary_of(column: Frame, function: Operand, *given: Operand, **options: Operand) -> Operand:
+    """What a function, or a method named by a text, makes of a Series."""
+    if isinstance(function, Routine):
+        plain = function.name.rpartition(".")[2]
+        if function.name.startswith(("numpy.", "builtins.")) and plain in ("std", "var"):
+            # pandas before 3 puts its own method, with its own ddof, in place of numpy's.
+            if column.version < (3,):
+                return summary_of(column, plain)
+        elif function.name in ("builtins.sum", "builtins.min", "builtins.max", "numpy.median"):
+            if column.version < (3,):
+                return summary_of(column, plain)
+        return function(column, *given, **options)
+    name = getattr(function, "value", function)
+    if not isinstance(name, str):
+        raise Unreadable("the function is not understood")
+    if name in AGGREGATES or name in REDUCTIONS:
+        return aggregate(column, column.value, name, *given, **options)
+    return METHODS.read(name, [column, *given], options)
+
+
+def function_name(function: Operand) -> str:
+    if isinstance(function, Routine):
+        return function.name.rpartition(".")[2]
+    return str(getattr(function, "value", function))
+
+
+def function_names(functions: list[Operand]) -> list[str]:
+    names = [function_name(function) for function in functions]
+    if names.count("<lambda>") > 1:
+        count = iter(range(len(names)))
+        names = [f"<lambda_{next(count)}>" if name == "<lambda>" else name for name in names]
+    return names
+
+
+def single(result: Operand) -> Cell:
+    if isinstance(result, Frame | Totals | Plan):
+        raise Unreadable("the function does not give one value")
+    return cell(result)
+
+
+@METHODS("agg", "aggregate")
+def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
+    func = opened(func)
+    if isinstance(func, Routine) or not isinstance(func, list | dict):
+        if isinstance(func, Routine) and not table.series:
+            return METHODS.read("apply", [table, func, axis], {})
+        return (
+            summary_of(table, func)
+            if table.series
+            else METHODS.read(function_name(func), [table], {"axis": axis})
+        )
+    if along_columns(axis):
+        raise Unreadable("several aggregates across a row are not understood")
+    if isinstance(func, dict) and not table.series:
+        wanted = {table.names(key)[0]: opened(item) for key, item in func.items()}
+    elif isinstance(func, dict):
+        cells = {function_name(key): single(summary_of(table, item)) for key, item in func.items()}
+        return Totals(table, cells, table.name, "index")
+    else:
+        wanted = dict.fromkeys(table.columns, func)
+    if not any(isinstance(item, list) for item in wanted.values()):
+        return Totals(table, {n: single(summary_of(table.pick(n), f)) for n, f in wanted.items()})
+    columns = {}
+    for name, item in wanted.items():
+        functions = item if isinstance(item, list) else [item]
+        results = [single(summary_of(table.pick(name), function)) for function in functions]
+        columns[name] = dict(zip(function_names(functions), results, strict=True))
+    return _by_statistic(table, columns, columns.values())
+
+
+def _pairwise(covariance: bool) -> Callable[..., Operand]:
+    def of_pair(table: Frame, x: Cell, y: Cell, method: str) -> Cell:
+        return table.whole().within(computed("correlation covariance", x, y, method=method))
+
+    def of_series(table: Frame, other: Frame, method: str = "pearson") -> Cell:
+        y = table.aligned(other, other.value)
+        return of_pair(table, table.value, y, method)
+
+    def of_table(table: Frame, method: str = "pearson", *, numeric_only: Harmless = None) -> Plan:
+        columns = table.numeric().columns
+        if len(columns) > 30:
+            raise Unreadable("too many pairs of columns to check one by one")
+        rows = {
+            label: {name: of_pair(table, y, x, method) for name, x in columns.items()}
+            for label, y in columns.items()
+        }
+        return summary_rows(table, rows, header_name(table))
+
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+        return read_call("corr", of_series if table.series else of_table, [table, *given], options)
+
+    return entry
+
+
+METHODS.update(corr=_pairwise(False), cov=_pairwise(True))

@@ -1,0 +1,209 @@
+"""Text as Python treats it, and pandas' labels, bins and moving windows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.values import (
+    as_floats,
+    elementwise,
+    is_scalar,
+    lined_up,
+    type_of,
+    vector,
+)
+
+
+def as_tuples(*levels: Any) -> pd.Series:
+    series = lined_up(*levels)
+    return pd.Series(list(zip(*series, strict=True)), series[0].index, object)
+
+
+def by_label(values: pd.Series, labels: pd.Series, wanted: pd.Series) -> pd.Series:
+    """For each wanted label, the value in the last row that has it."""
+    if type_of(labels) == "datetime" and type_of(wanted) == "text":
+        wanted = pd.to_datetime(wanted)
+    known = pd.Index(_without_levels(labels), tupleize_cols=False)
+    last = ~known.duplicated("last")
+    places = known[last].get_indexer(pd.Index(_without_levels(wanted), tupleize_cols=False))
+    return pd.Series(vector(values).array[last].take(places, allow_fill=True), wanted.index)
+
+
+def _without_levels(x: pd.Series) -> pd.Series:
+    if type_of(x) != "category":
+        return x
+    return pd.Series(vector(x.cat.categories.to_series()).array.take(x.cat.codes, allow_fill=True))
+
+
+def labels_between(x: pd.Series, first: Any, last: Any) -> pd.Series:
+    """The rows of a slice by labels. A text such as "2018-10" stands for its whole period."""
+    ends = [None if pd.isna(end) else end for end in (first, last)]
+    labels = pd.Index(x)
+    kept = np.zeros(len(x), bool)
+    if type_of(x) == "datetime" and not (
+        labels.is_monotonic_increasing or labels.is_monotonic_decreasing
+    ):
+        order = np.flatnonzero(x.notna())[labels.dropna().argsort(kind="stable")]
+        kept[order[labels[order].slice_indexer(*ends)]] = True
+    elif type_of(x) == "datetime" and first == last and isinstance(first, str):
+        kept[labels.get_loc(first)] = True
+    else:
+        kept[labels.slice_indexer(*ends)] = True
+    return pd.Series(kept, x.index, "boolean")
+
+
+@elementwise("string", keep_missing=True)
+def format_value(x: Any, specification: str = "", missing: str = "nan") -> str:
+    if x is None:
+        return format(np.nan, specification) if specification else missing
+    return format(x, specification)
+
+
+@elementwise("string")
+def change_case(x: str, how: str) -> str:
+    return {"capitalize": str.capitalize, "swapcase": str.swapcase, "casefold": str.casefold}[how](
+        x
+    )
+
+
+@elementwise("boolean")
+def text_is(x: str, how: str) -> bool:
+    return bool(getattr(x, f"is{how.removeprefix('is')}")())
+
+
+@elementwise("string")
+def zero_fill(x: str, width: int) -> str:
+    return x.zfill(width)
+
+
+@elementwise("Int64")
+def find_text(x: str, part: str, last: bool = False) -> int:
+    return x.rfind(part) if last else x.find(part)
+
+
+def _each_cell(function: Any, *given: Any) -> Any:
+    """For cells that may be lists, which cannot be told apart by hashing."""
+    series = lined_up(*given)
+    results = [
+        None if any(is_scalar(part) and pd.isna(part) for part in parts[:1]) else function(*parts)
+        for parts in zip(*series, strict=True)
+    ]
+    return results[0] if all(map(is_scalar, given)) else vector(results).set_axis(series[0].index)
+
+
+def item_at(x: Any, place: Any) -> Any:
+    if is_scalar(place) and type_of(x) in ("text", "category") and not is_scalar(x):
+        return x.astype("string").str[place]
+    return _each_cell(
+        lambda items, i: items[i] if -len(items) <= i < len(items) else None, x, place
+    )
+
+
+def stretch(x: Any, start: Any = None, stop: Any = None, step: Any = None) -> Any:
+    def cut(items: Any, *ends: Any) -> Any:
+        return items[slice(*(None if pd.isna(end) else int(end) for end in ends))]
+
+    return _each_cell(cut, x, start, stop, step)
+
+
+def split_from_right(x: Any, separator: Any, limit: int) -> Any:
+    return _each_cell(lambda text: text.rsplit(None if pd.isna(separator) else separator, limit), x)
+
+
+def join_items(x: Any, separator: str) -> Any:
+    return _each_cell(separator.join, x)
+
+
+def has_item(x: Any, item: Any) -> Any:
+    return _each_cell(lambda items, one: not pd.isna(one) and one in items, x, item)
+
+
+def category_codes(x: pd.Series) -> pd.Series:
+    return x.cat.codes.astype("Int64")
+
+
+def into_bins(
+    x: pd.Series,
+    bins: Any,
+    labels: Any = None,
+    right: bool = True,
+    include_lowest: bool = False,
+    precision: int = 3,
+    equal_counts: bool = False,
+) -> pd.Series:
+    """Bins between given edges, or so many of equal width or of equal size, labelled as pandas does."""
+    numbers = x.astype("int64") if type_of(x) == "integer" and x.notna().all() else as_floats(x)
+    edges = bins if is_scalar(bins) else list(bins)
+    names = labels if is_scalar(labels) else list(labels)
+    options = {"labels": names, "precision": precision, "duplicates": "drop"}
+    if equal_counts:
+        binned = pd.qcut(numbers, edges, **options)
+    else:
+        is_ordered = is_scalar(names) or len(set(names)) == len(names)
+        binned = pd.cut(
+            numbers, edges, right, include_lowest=include_lowest, ordered=is_ordered, **options
+        )
+    if labels is False:
+        return binned.astype("Int64")
+    return binned.cat.rename_categories(str) if labels is None else binned
+
+
+def name_of_extreme(*values: pd.Series, names: list[str], how: str) -> pd.Series:
+    table = pd.concat(map(as_floats, values), axis=1, keys=names).dropna(how="all")
+    found = table.idxmax(axis=1) if how == "idxmax" else table.idxmin(axis=1)
+    return found.reindex(values[0].index).astype("string")
+
+
+def shape_statistic(x: pd.Series, name: str) -> Any:
+    numbers = as_floats(x)
+    value = {"sem": numbers.sem, "skew": numbers.skew, "kurt": numbers.kurt}[name]()
+    return pd.NA if pd.isna(value) else value
+
+
+def commonest(x: pd.Series, count: bool = False, smallest: bool = False) -> Any:
+    """The commonest value, or how often it comes. Among equals: the first, or the smallest."""
+    counts = x.value_counts(sort=False)
+    if not counts.any():
+        return pd.NA
+    return counts.max() if count else x.mode().iloc[0] if smallest else counts.idxmax()
+
+
+def interpolate(
+    x: pd.Series, along: Any = None, limit: Any = None, direction: Any = None, area: Any = None
+) -> pd.Series:
+    numbers = as_floats(x)
+    if along is not None:
+        numbers.index = pd.Index(along if type_of(along) == "datetime" else as_floats(along))
+    method = "linear" if along is None else "index"
+    filled = numbers.interpolate(method, limit=limit, limit_direction=direction, limit_area=area)
+    return filled.set_axis(x.index).astype("Float64")
+
+
+def moving(
+    x: pd.Series,
+    how: str,
+    size: Any = None,
+    at_least: Any = None,
+    times: Any = None,
+    centred: bool = False,
+    closed: Any = None,
+    decay: Any = None,
+    adjust: bool = True,
+    share: Any = None,
+) -> pd.Series:
+    """An aggregate over the last `size` rows or that much time, over all so far, or fading."""
+    numbers = as_floats(x)
+    if times is not None:
+        numbers.index = pd.Index(times)
+    if decay is not None:
+        window = numbers.ewm(alpha=decay, min_periods=at_least, adjust=adjust)
+    elif size is None:
+        window = numbers.expanding(at_least)
+    else:
+        span = size if times is None else pd.Timedelta(size.replace("H", "h").replace("T", "min"))
+        window = numbers.rolling(span, at_least, centred, closed=closed)
+    result = window.quantile(share) if how == "quantile" else window.aggregate(how)
+    return result.set_axis(x.index).astype("Float64")
