@@ -79,7 +79,7 @@ class Names:
         """A new name for `table` after `verb`, whose arguments name the things in `about`."""
         table = re.sub(r"^\d+_?", "", as_word(table)) or "data"
         topic = "_".join(filter(None, map(as_word, about[:2]))).lower()
-        forms = _AFTER.get(verb) or [as_word(verb) or "step"]
+        forms = _AFTER.get(verb) or [as_word(verb).removeprefix(f"{table}_") or "step"]
         wishes = [form.format(topic) for form in forms if topic or "{}" not in form]
         if topic and len(forms) == 1:
             wishes.append(f"{forms[0]}_{topic}")

@@ -47,7 +47,7 @@ class Position:
 
 @dataclass
 class Comments:
-    """Those between two stages: one that ends the first one's line, and those on their own lines."""
+    """Those between two stages: one that ends the first's line, and those on their own lines."""
 
     trailing: str | None = None
     own_lines: list[str] = field(default_factory=list)

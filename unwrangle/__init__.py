@@ -4,9 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unwrangle.api.annotate import annotate as annotate
     from unwrangle.api.explain import explain as explain
+    from unwrangle.api.unchain import unchain as unchain
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
+    from unwrangle.inference.meanings import column_meanings as column_meanings
+    from unwrangle.inference.stages import stage as stage
     from unwrangle.report.json import to_json as to_json
     from unwrangle.report.markdown import to_markdown as to_markdown
     from unwrangle.report.text import to_text as to_text
@@ -17,10 +21,15 @@ __version__ = "0.1.0"
 _HOMES = {
     "Explanation": "core.explanation",
     "Refusal": "core.errors",
+    "annotate": "api.annotate",
+    "column_meanings": "inference.meanings",
     "explain": "api.explain",
+    "load_ipython_extension": "jupyter",
+    "stage": "inference.stages",
     "to_json": "report.json",
     "to_markdown": "report.markdown",
     "to_text": "report.text",
+    "unchain": "api.unchain",
 }
 
 

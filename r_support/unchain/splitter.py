@@ -54,9 +54,9 @@ def _script_obstacle(programs: Sequence[Program], known: Definitions) -> str | N
             name = function_name(node)
             if name in ("rm", "remove"):
                 harmless.update(walk(node))
-            elif name in evaluation.SEES_VARIABLES and node not in harmless:
-                if name == "save.image" or all(argument.name for argument in node.arguments):
-                    return f"{name}() at line {node.span.place.line} would see the new variables"
+            here = name == "save.image" or all(argument.name for argument in node.arguments)
+            if name in evaluation.SEES_VARIABLES and here and node not in harmless:
+                return f"{name}() at line {node.span.place.line} would see the new variables"
     return None
 
 
@@ -186,31 +186,20 @@ class Splitter(Walker):
         if isinstance(inner, Assignment) and isinstance(inner.targets[0], Name):
             at.above.append(code)
             return inner.targets[0].span.text, True
-        last = inner.stages[-1] if isinstance(inner, Pipe) else None
-        verb = function_name(inner) if isinstance(inner, Call) else ""
-        if last:
-            name = at.names.after(table, *subject(last))
+        name = at.names.after(table, *_head_subject(inner, at))
+        if isinstance(inner, Call):
+            bracket = self.find_code("(", inner.function.span.end)
+            column = len(f"{at.indent}{name} <- ") + bracket - inner.span.start
+            code = self.moved(code, bracket, column, at.indent)
         else:
-            derived = bool(verb) and _table_name(inner, at) and not _file_stem(inner)
-            name = at.names.after(table, verb if derived else "raw" if verb else "input")
-        shift = " " * max(0, len(at.indent) + len(name) + 4 - self.column(inner.span.start))
-        aligned = isinstance(inner, Call) and self._is_aligned(inner)
-        code = (
-            reindented(code, "", shift)
-            if aligned
-            else reindented(code, self.indent_at(inner.span.start), at.indent)
-        )
+            code = reindented(code, self.indent_at(inner.span.start), at.indent)
         at.above.append(f"{name} <- {code}")
         return name, True
-
-    def _is_aligned(self, call: Call) -> bool:
-        first = call.arguments[0] if call.arguments else call
-        return "\n" not in self.text[call.span.start : first.span.start]
 
     def _call(
         self, stage: Stage, reading: Reading, given: str, at: RPosition, column: int, alone: bool
     ) -> str:
-        """The stage as a call on `given` that begins at `column`, `alone` or inside an expression."""
+        """The stage as a call on `given`, to begin at `column`, `alone` or in an expression."""
         body = stage.body
         at = replace(at, inputs={**at.inputs, **dict.fromkeys(reading.uses, given)})
         old_indent = self.indent_at(body.span.start)
@@ -247,6 +236,15 @@ class Splitter(Walker):
 
 def _last(node: Node) -> Node:
     return node.statements[-1] if isinstance(node, Block) and node.statements else node
+
+
+def _head_subject(head: Node, at: RPosition) -> tuple[str, list[str]]:
+    if isinstance(head, Pipe):
+        return subject(head.stages[-1])
+    if isinstance(head, Call):
+        is_derived = _table_name(head, at) and not _file_stem(head)
+        return (function_name(head) if is_derived else "raw"), []
+    return ("part" if isinstance(head, Index) else "input"), []
 
 
 def _table_name(head: Node, at: RPosition) -> str:

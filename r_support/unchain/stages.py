@@ -73,9 +73,9 @@ def _uses(node: Node, mark: str) -> Iterator[Name]:
         if is_functional_sequence(node):
             return
         parts = [node.head, *(s for s in node.stages if placeholder(s) != mark)]
-    elif isinstance(node, Function) and any(p.name == mark for p in node.parameters):
-        return
-    elif isinstance(node, Operator) and node.symbol == "~":
+    elif (isinstance(node, Function) and any(p.name == mark for p in node.parameters)) or (
+        isinstance(node, Operator) and node.symbol == "~"
+    ):
         return
     elif isinstance(node, Call):
         name = function_name(node)

@@ -169,7 +169,7 @@ class Walker(Rewriter):
         return at.after(call.arguments[: call.arguments.index(argument)])
 
     def _may_be_column(self, value: Node) -> bool:
-        """Whether a pipe begins with a name that the script never makes, and treats it as no table."""
+        """Whether a pipe begins with a name that the script never makes, and not as a table."""
         return any(
             isinstance(head := bare(pipe.head), Name)
             and head.id != "."

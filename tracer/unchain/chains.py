@@ -29,10 +29,10 @@ _OF_PANDAS = frozenset(
     drop_duplicates droplevel dropna dt duplicated ewm expanding explode ffill fillna get_dummies
     groupby head iat idxmax idxmin iloc interpolate isin isna isnull json_normalize loc mask melt
     merge merge_asof nlargest notna notnull nsmallest nunique pct_change pipe pivot pivot_table
-    quantile query rank read_csv read_excel read_json read_parquet read_sql read_table reindex rename
-    rename_axis resample reset_index rolling sample select_dtypes Series set_axis set_index shift
-    sort_index sort_values stack str tail to_csv to_datetime to_dict to_frame to_numeric to_period
-    unstack value_counts xs""".split()
+    quantile query rank read_csv read_excel read_json read_parquet read_sql read_table reindex
+    rename rename_axis resample reset_index rolling sample select_dtypes Series set_axis set_index
+    shift sort_index sort_values stack str tail to_csv to_datetime to_dict to_frame to_numeric
+    to_period unstack value_counts xs""".split()
 )
 _WITHOUT_EFFECTS = (_OF_PANDAS - {"sample", "to_csv", "pipe"}) | frozenset(
     """abs all any bool contains copy count dict endswith enumerate eq filter first float format ge

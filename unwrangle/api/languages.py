@@ -44,6 +44,10 @@ def language_of(script: Script) -> Language:
 
 
 def start_trace(script: Script, options: RunOptions) -> Trace:
+    if len(script.languages) > 1:
+        from unwrangle.tracer.mixed import MixedTrace
+
+        return MixedTrace(script, options, {"r": start_trace, "python": start_trace})
     if language_of(script) == "r":
         from unwrangle.r_support.trace import trace as trace_r
 
