@@ -28,6 +28,8 @@ class Fixed(Expression):
 
     value: Scalar
     type: ColumnType | None = None
+    variable: str | None = field(default=None, compare=False)
+    """The variable that held it, where binding put it in."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Items(Expression):
 
     items: tuple[Expression, ...]
     keys: tuple[Expression | None, ...] = ()
+    variable: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

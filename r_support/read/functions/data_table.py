@@ -1,0 +1,166 @@
+"""The vector functions of data.table, and zoo's moving windows."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import Apply, Current, Expression
+from unwrangle.core.scope import Unreadable
+from unwrangle.r_support.read.functions.base import TIES, ranked
+from unwrangle.r_support.read.functions.dplyr import cases
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
+from unwrangle.r_support.read.functions.indexing import is_columns, is_table
+from unwrangle.r_support.read.functions.tables import columns_in
+from unwrangle.r_support.read.functions.text import python_pattern
+
+_ALIGN = {side: side for side in ("right", "left", "center")}
+_ROLLING = {
+    "mean": "mean",
+    "sum": "sum",
+    "min": "min",
+    "max": "max",
+    "median": "median",
+    "std": "std",
+    "variance": "var",
+}
+
+
+def _fcase(call: Reading) -> Expression:
+    values = call.values()
+    return cases(list(zip(values[::2], values[1::2], strict=False)), call.value("default"))
+
+
+def _shift(call: Reading) -> Expression:
+    function = call.choice("type", {"lag": "lag", "lead": "lead", "shift": "lag"})
+    return call.build(f"{function}(x, n=n, default=fill)")
+
+
+def _frank(call: Reading) -> Expression:
+    missing = call.choice("na.last", {True: "tie", "keep": "keep"})
+    return ranked(call.value("x"), ties=call.choice("ties.method", TIES), missing=missing)
+
+
+def _unique_n(call: Reading) -> Expression:
+    x, passed = columns_in(call, "x"), call.passed("x")
+    if is_columns(x) or is_table(passed.node, passed.mask):
+        x = apply("row_keys", x)
+    return apply("count_distinct", x, skip_missing=call.value("na.rm"))
+
+
+def _nafill(call: Reading) -> Expression:
+    kinds = {
+        "const": "coalesce(x, fill)",
+        "locf": "fill(x, direction='down')",
+        "nocb": "fill(x, direction='up')",
+    }
+    result = call.build(call.choice("type", kinds))
+    return apply("coalesce", result, call.value("fill")) if call.has("fill") else result
+
+
+def _between(call: Reading) -> Expression:
+    ends = "both" if call.constant("incbounds") else "neither"
+    return call.build("between(x, lower, upper, inclusive=ends)", ends=ends)
+
+
+def _like(call: Reading) -> Expression:
+    fixed = call.function == "%flike%" or call.constant("fixed")
+    pattern = call.value("pattern") if fixed else python_pattern(call.value("pattern"), "tre")
+    case = call.function == "%ilike%" or call.constant("ignore.case")
+    return apply(
+        "contains", call.value("vector"), pattern, regex=not fixed, ignore_case=case, missing=False
+    )
+
+
+def _rolling(
+    call: Reading, how: str, size: str, skips: bool, align: str | None = None
+) -> Expression:
+    return apply(
+        "rolling",
+        call.value("x"),
+        call.value(size),
+        how=how,
+        align=align or call.choice("align", _ALIGN),
+        at_least=0 if skips else None,
+        partial=call.value("partial"),
+        fill=call.value("fill"),
+    )
+
+
+def _froll(how: str) -> Entry:
+    signature = "x, n, fill=NULL, algo=NULL, align='right', na.rm=FALSE, partial=FALSE"
+    return Entry(signature, lambda call: _rolling(call, how, "n", call.constant("na.rm")))
+
+
+def _roll_function(call: Reading, size: str, align: str | None = None) -> Expression:
+    match call.call("FUN", Current()):
+        case Apply(how, (Current(),), options) if how in _ROLLING:
+            skips = options.get("skip_missing") is True
+            return _rolling(call, _ROLLING[how], size, skips, align)
+    raise Unreadable(f"{call.function}() is supported with mean, sum, min, max, median, sd and var")
+
+
+def _padded(call: Reading) -> Reading:
+    if "fill" not in call.given and not call.constant("partial") and not call.constant("na.pad"):
+        raise Unreadable(f"{call.function}() is supported with fill, which keeps the length")
+    return call
+
+
+def _zoo(how: str, align: str | None = None) -> Entry:
+    signature = "x, k, fill=NULL, na.pad=FALSE, align='center', na.rm=FALSE, partial=FALSE"
+    return Entry(
+        signature, lambda call: _rolling(_padded(call), how, "k", call.constant("na.rm"), align)
+    )
+
+
+def _rollapply(align: str | None) -> Entry:
+    signature = "x, width, FUN, ..., fill=NULL, na.pad=FALSE, partial=FALSE, align='center'"
+    return Entry(signature, lambda call: _roll_function(_padded(call), "width", align))
+
+
+def _na_locf(call: Reading) -> Expression:
+    filled = apply(
+        "fill", call.value("object"), direction="up" if call.constant("fromLast") else "down"
+    )
+    return apply("drop_missing", filled) if call.constant("na.rm") else filled
+
+
+_LIKE = Entry("vector, pattern, ignore.case=FALSE, fixed=FALSE", _like)
+
+# fmt: off
+PACKAGES = {
+    "data.table": {
+        "fifelse": Entry("test, yes, no, na=NULL", "if_else(test, yes, no, unknown=na)"),
+        "fcase": Entry("..., default=NULL", _fcase),
+        "fcoalesce": Entry("...", "coalesce(*dots)"),
+        "nafill": Entry("x, type='const', fill=NULL", _nafill),
+        "shift": Entry("x, n=1, fill=NULL, type='lag'", _shift),
+        **same_as("{}(x)", "x", "first last"),
+        "uniqueN": Entry("x, !by, na.rm=FALSE", _unique_n),
+        "frank": Entry("x, na.last=TRUE, ties.method='average'", _frank),
+        "rleid": Entry("...", "run_number(*dots)"),
+        "rowid": Entry("...", "occurrence(*dots)"),
+        "between": Entry("x, lower, upper, incbounds=TRUE", _between),
+        "%between%": Entry("x, y", "between(x, pick(y, 1), pick(y, 2))"),
+        **dict.fromkeys(("like", "%like%", "%ilike%", "%flike%"), _LIKE),
+        "%chin%": Entry("x, table", "is_in(x, table)"),
+        "%notin%": Entry("x, table", "not is_in(x, table)"),
+        "chmatch": Entry("x, table", "place_in(x, table)"),
+        **{f"froll{how}": _froll(how) for how in ("mean", "sum", "min", "max", "median")},
+        "frollapply": Entry(
+            "x, n, FUN, ..., fill=NULL, align='right', partial=FALSE",
+            lambda call: _roll_function(call, "n")),
+        "as.IDate": Entry("x, format=NULL", "to_date(x, format=format)"),
+        "as.ITime": Entry("x", "to_time(x)"),
+        "week": Entry("x", "date_part(x, 'week')"),
+        "second": Entry("x", "date_part(x, 'second')"),
+        "yearmon": Entry("x", "date_part(x, 'year') + (date_part(x, 'month') - 1) / 12"),
+        "yearqtr": Entry("x", "date_part(x, 'year') + (date_part(x, 'quarter') - 1) / 4"),
+    },
+    "zoo": {
+        **{f"roll{how}": _zoo(how) for how in ("mean", "sum", "max", "median")},
+        **{f"roll{how}r": _zoo(how, "right") for how in ("mean", "sum", "max", "median")},
+        "rollapply": _rollapply(None),
+        "rollapplyr": _rollapply("right"),
+        "na.locf": Entry("object, na.rm=TRUE, fromLast=FALSE", _na_locf),
+        "na.locf0": Entry("object, fromLast=FALSE, na.rm=FALSE", _na_locf),
+    },
+}
+# fmt: on

@@ -1,0 +1,269 @@
+"""Dates and times: base R, lubridate, hms and the parsers of readr and janitor."""
+
+from __future__ import annotations
+
+from itertools import permutations
+
+from unwrangle.core.expression import Apply, Expression, Fixed
+from unwrangle.core.scope import Unreadable
+from unwrangle.r_support.read.functions.base import TIME_UNITS
+from unwrangle.r_support.read.functions.entry import MISSING, Entry, Reading, apply, same_as, texts
+
+_UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
+
+
+def period_of(expression: Expression) -> Expression | None:
+    """How many calendar months it stands for, if it is such a period."""
+    match expression:
+        case Apply("month_name", (count,), {"or_period": True}) | Apply(
+            "calendar_months", (count,)
+        ):
+            return count
+        case Apply("multiply", (left, right)):
+            for period, times in (left, right), (right, left):
+                if months := period_of(period):
+                    return apply("multiply", months, times)
+    return None
+
+
+def per_unit(interval: Apply, months: Expression) -> Expression:
+    end, start = interval.arguments
+    return apply("months_between", start, end, per=months)
+
+
+def _years(call: Reading) -> Expression:
+    count = call.value("x")
+    if isinstance(count, Fixed) and isinstance(count.value, int | float):
+        return apply("calendar_months", Fixed(int(count.value * 12)))
+    return call.build("calendar_months(x * 12)")
+
+
+def _zone(call: Reading, parameter: str = "tz") -> Expression:
+    """An empty name is the machine's own zone, for which a time has no zone at all."""
+    return MISSING if call.value(parameter) == Fixed("") else call.value(parameter)
+
+
+def _as_date(call: Reading) -> Expression:
+    formats = call.value("tryFormats")
+    if call.has("tryFormats") and not isinstance(formats, Fixed):
+        return call.build("to_date(x, format=first_fitting(x, tryFormats))")
+    template = call.value("format") if call.has("format") else formats
+    return call.build("to_date(x, format=f, zone=tz, origin=origin)", f=template, tz=_zone(call))
+
+
+def _as_posixct(call: Reading) -> Expression:
+    return call.build("to_datetime(x, format=format, zone=tz, origin=origin)", tz=_zone(call))
+
+
+def _in_order(order: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        x = call.build("dots")
+        if order.islower() and not call.has("tz"):
+            orders = _truncated(order, call)
+            return apply("date_in_order", x, orders)
+        zone = _zone(call) if "tz" in call.given else Fixed("UTC")
+        return apply("datetime_in_order", x, _truncated(order, call), zone=zone)
+
+    return Entry("..., quiet=FALSE, tz=NULL, truncated=0", read)
+
+
+def _truncated(order: str, call: Reading) -> Expression:
+    shorter = int(call.constant("truncated"))
+    return (
+        texts(*(order[: len(order) - cut] for cut in range(shorter + 1)))
+        if shorter
+        else Fixed(order)
+    )
+
+
+def _as_datetime(call: Reading) -> Expression:
+    return call.build("to_moment(x, format=format, zone=tz, origin=origin)")
+
+
+def _part(part: str) -> Entry:
+    return Entry("x", f"date_part(x, {part!r})")
+
+
+def _month(call: Reading) -> Expression:
+    if call.constant("label"):
+        return call.build("month_name(x, short=abbr, ordered=True)")
+    return call.build("date_part(x, 'month')")
+
+
+def _wday(call: Reading) -> Expression:
+    if call.constant("label"):
+        return call.build(
+            "day_name(x, short=abbr, ordered=True, start=start)", start=_week_start(call)
+        )
+    return call.build("weekday(x, start=start)", start=_week_start(call))
+
+
+def _week_start(call: Reading) -> Expression:
+    start = call.value("week_start")
+    if isinstance(start, Fixed) and isinstance(start.value, str):
+        days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+        return Fixed(call.choice("week_start", {day: n + 1 for n, day in enumerate(days)}))
+    return start
+
+
+def _quarter(call: Reading) -> Expression:
+    x, start = call.value("x"), int(call.constant("fiscal_start"))
+    kind = call.constant("type")
+    if start != 1:
+        x = apply("add_months", x, Fixed(13 - start), overflow="clip")
+    if call.constant("with_year") or kind in (True, "year.quarter"):
+        return call.build("date_part(x, 'year') + date_part(x, 'quarter') / 10", x=x)
+    if kind == "date_first" and start == 1:
+        return call.build("to_date(floor_date(x, 'quarter'))")
+    if kind not in (False, "quarter"):
+        raise Unreadable(f"type = {kind!r} in quarter() is not supported")
+    return apply("date_part", x, Fixed("quarter"))
+
+
+def _rounding(function: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        return call.build(f"{function}(x, unit, week_start=start)", start=_week_start(call))
+
+    return Entry("x, unit='second', week_start=7", read)
+
+
+def _time_length(call: Reading) -> Expression:
+    x, unit = call.value("x"), call.choice("unit", {unit: unit for unit in _UNITS})
+    if isinstance(x, Apply) and x.options.get("interval") and unit in ("months", "years"):
+        return per_unit(x, Fixed(12 if unit == "years" else 1))
+    return apply("duration_in", x, unit=unit)
+
+
+def _within(call: Reading) -> Expression:
+    interval = call.value("b")
+    if not (isinstance(interval, Apply) and interval.options.get("interval")):
+        raise Unreadable("%within% is supported with an interval that is written beside it")
+    return apply("between", call.value("a"), *reversed(interval.arguments))
+
+
+def _difftime(call: Reading) -> Expression:
+    return call.build(
+        "time_between(time1, time2, unit=unit)", unit=call.choice("units", TIME_UNITS)
+    )
+
+
+def _rollback(call: Reading) -> Expression:
+    first = call.build("dates - duration(date_part(dates, 'day') - 1, unit='days')")
+    return (
+        first
+        if call.constant("roll_to_first")
+        else call.build("first - duration(1, unit='days')", first=first)
+    )
+
+
+def _readr(function: str, default: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        x = call.build("missing_if(trim(x), na)" if call.has("na") else "trim(x)")
+        if call.constant("format"):
+            options = {"zone": "UTC"} if function == "to_datetime" else {}
+            return apply(function, x, format=call.value("format"), **options)
+        return call.build(default, x=x)
+
+    return Entry("x, format='', na=NULL", read)
+
+
+_DATE_ORDERS = ["".join(order) for order in permutations("ymd")]
+_INTERVAL = "time_between(end, start, unit='seconds', interval=True)"
+_ALL_ORDERS = "['ymdHMS', 'ymdHM', 'ymdH', 'ymd']"
+
+# fmt: off
+PACKAGES = {
+    "base": {
+        "as.Date": Entry("x, format=NULL, tryFormats=NULL, tz='UTC', origin=NULL, optional=FALSE", _as_date),
+        **dict.fromkeys(("as.POSIXct", "as.POSIXlt"), Entry(
+            "x, tz='', format=NULL, origin=NULL", _as_posixct)),
+        "strptime": Entry("x, format, tz='', origin=NULL", _as_posixct),
+        "strftime": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
+        "format.Date": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
+        "difftime": Entry("time1, time2, !tz, units='auto'", _difftime),
+        "as.difftime": Entry("tim, !format, units", lambda call: call.build(
+            "duration(tim, unit=unit)", unit=call.choice("units", TIME_UNITS))),
+        "weekdays": Entry("x, abbreviate=FALSE", "day_name(x, short=abbreviate)"),
+        "months": Entry("x=1, abbreviate=FALSE", "month_name(x, short=abbreviate, or_period=True)"),
+        "quarters": Entry("x", "join_text('Q', date_part(x, 'quarter'), missing='NA')"),
+        "ISOdate": Entry(
+            "year, month, day, hour=12, min=0, sec=0, tz='UTC'",
+            "make_datetime(year, month, day, hour, min, sec, zone=tz)"),
+        "ISOdatetime": Entry("year, month, day, hour, min, sec, tz=''", lambda call: call.build(
+            "make_datetime(year, month, day, hour, min, sec, zone=tz)", tz=_zone(call))),
+        "Sys.Date": Entry("", "today()"),
+        "Sys.time": Entry("", "now()"),
+    },
+    "lubridate": {
+        **{order: _in_order(order) for order in (*_DATE_ORDERS, "ym", "my", "yq")},
+        **{f"{order}_{clock}": _in_order(order + clock.upper())
+           for order in ("ymd", "dmy", "mdy", "ydm") for clock in ("hms", "hm", "h")},
+        "parse_date_time": Entry(
+            "x, orders, tz='UTC', !truncated, quiet=FALSE", "datetime_in_order(x, orders, zone=tz)"),
+        "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", lambda call: call.build(
+            "to_date(x, format=format)" if call.has("format")
+            else "to_date(to_moment(x, zone=tz, origin=origin, unit='days'))")),
+        "date": Entry("x", "to_date(x)"),
+        "as_datetime": Entry("x, tz=NULL, format=NULL, origin=NULL", _as_datetime),
+        "make_date": Entry("year=1970, month=1, day=1", "make_date(year, month, day)"),
+        "make_datetime": Entry(
+            "year=1970, month=1, day=1, hour=0, min=0, sec=0, tz='UTC'",
+            "make_datetime(year, month, day, hour, min, sec, zone=tz)"),
+        "year": _part("year"),
+        "month": Entry("x, label=FALSE, abbr=TRUE", _month),
+        "day": _part("day"),
+        "mday": _part("day"),
+        "yday": _part("day_of_year"),
+        "qday": Entry("x", "duration_in(to_date(x) - to_date(floor_date(x, 'quarter')), 'days') + 1"),
+        "wday": Entry("x, label=FALSE, abbr=TRUE, week_start=7", _wday),
+        "hour": _part("hour"),
+        "minute": _part("minute"),
+        "second": _part("exact_second"),
+        "week": _part("week"),
+        "isoweek": _part("iso_week"),
+        "isoyear": _part("iso_year"),
+        "epiweek": _part("us_week"),
+        "semester": _part("half"),
+        "quarter": Entry("x, type='quarter', fiscal_start=1, with_year=FALSE", _quarter),
+        "days_in_month": _part("days_in_month"),
+        "leap_year": Entry("date", "date_part(date, 'leap_year')"),
+        "am": Entry("x", "less(date_part(x, 'hour'), 12)"),
+        "pm": Entry("x", "greater_equal(date_part(x, 'hour'), 12)"),
+        "decimal_date": Entry(
+            "date",
+            "date_part(date, 'year') + (date - floor_date(date, 'year')) "
+            "/ (add_months(floor_date(date, 'year'), 12) - floor_date(date, 'year'))"),
+        "floor_date": _rounding("floor_date"),
+        "ceiling_date": _rounding("ceiling_date"),
+        "round_date": _rounding("round_date"),
+        **dict.fromkeys(("rollback", "rollbackward"), Entry("dates, roll_to_first=FALSE", _rollback)),
+        "rollforward": Entry(
+            "dates",
+            "dates + duration(date_part(dates, 'days_in_month') - date_part(dates, 'day'), unit='days')"),
+        **same_as("duration(x, unit='{}')", "x=1", "seconds minutes hours days weeks"),
+        **{f"d{unit}": Entry("x=1", f"duration(x, unit='{unit}')") for unit in _UNITS},
+        "years": Entry("x=1", _years),
+        "interval": Entry("start, end", _INTERVAL),
+        "%--%": Entry("start, end", _INTERVAL),
+        "%within%": Entry("a, b", _within),
+        "int_length": Entry("int", "duration_in(int, unit='seconds')"),
+        "time_length": Entry("x, unit='second'", _time_length),
+        "as.duration": Entry("x", "duration(duration_in(x, unit='seconds'), unit='seconds')"),
+        "with_tz": Entry("time, tzone='UTC'", "in_zone(time, tzone)"),
+        "force_tz": Entry("time, tzone='UTC'", "set_zone(time, tzone)"),
+        "is.Date": Entry("x", "has_type(x, ['date'])"),
+        "is.POSIXct": Entry("x", "has_type(x, ['datetime'])"),
+        "today": Entry("", "today()"),
+        "now": Entry("", "now()"),
+    },
+    "hms": {"as_hms": Entry("x", "to_time(x)")},
+    "readr": {
+        "parse_date": _readr("to_date", "date_in_order(x, 'ymd')"),
+        "parse_datetime": _readr("to_datetime", f"datetime_in_order(x, {_ALL_ORDERS})"),
+        "parse_time": Entry("x", "to_time(x)"),
+    },
+    "janitor": {
+        "excel_numeric_to_date": Entry("date_num", "to_date(date_num, origin='1899-12-30')"),
+    },
+}
+# fmt: on

@@ -1,0 +1,187 @@
+"""The vector functions of dplyr and tidyr."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from unwrangle.core.expression import Apply, Expression, Fixed, Items
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Operator, bare
+from unwrangle.r_support.read.functions.base import ranked
+from unwrangle.r_support.read.functions.entry import (
+    MISSING,
+    NULL,
+    Entry,
+    Reading,
+    apply,
+    from_zero,
+    same_as,
+)
+from unwrangle.r_support.read.functions.tables import joined
+
+
+def _formulas(call: Reading) -> list[tuple[Expression, Expression]]:
+    pairs = []
+    for dot in call.dots:
+        node = bare(dot.node)
+        if isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 2:
+            left, right = (call.reader.expression(side, dot.mask) for side in node.operands)
+            pairs.append((left, right))
+        elif call.read(dot) != NULL:
+            raise Unreadable(f"{call.function}() needs formulas, not {node.span.text}")
+    return pairs
+
+
+def cases(pairs: list[tuple[Expression, Expression]], default: Expression) -> Expression:
+    """A last test of `TRUE` is the default."""
+    if pairs and pairs[-1][0] == Fixed(True):
+        *pairs, (_, default) = pairs
+    if not pairs:
+        return default
+    return apply("cases", *(part for pair in pairs for part in pair), default=default)
+
+
+def recoded(
+    x: Expression, pairs: list[tuple[Expression, Expression]], default: Expression
+) -> Expression:
+    """`x` looked up among some values; a plain mapping where they are all constants."""
+    flat = [
+        (key, new) for old, new in pairs for key in (old.items if isinstance(old, Items) else [old])
+    ]
+    if not all(isinstance(part, Fixed) for pair in flat for part in pair):
+        return cases([(apply("is_in", x, old), new) for old, new in pairs], default)
+    old, new = (Items(tuple(pair[side] for pair in flat)) for side in (0, 1))
+    return apply(
+        "recode", x, old, new, **({"keep": True} if default == x else {"default": default})
+    )
+
+
+def _recode_values(default: str) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        if call.has("from"):
+            return call.build(f"recode(x, from_, to, default={default})")
+        return recoded(call.value("x"), _formulas(call), call.value(default))
+
+    return read
+
+
+def spliced(call: Reading) -> Expression | None:
+    """The named vector in `f(x, !!!names)`."""
+    node = call.dots[0].node if len(call.dots) == 1 else None
+    if isinstance(node, Operator) and node.symbol == "!!!":
+        return call.reader.expression(node.operands[0], call.dots[0].mask)
+    return None
+
+
+def _recode(call: Reading) -> Expression:
+    x = call.value(".x")
+    mapping = spliced(call) or call.items()
+    if isinstance(mapping, Items) and not mapping.keys:
+        mapping = Items(mapping.items, tuple(Fixed(n + 1) for n in range(len(mapping.items))))
+    keep = ".default" not in call.given or call.has(".default")
+    result = apply("look_up", x, mapping, default=call.value(".default"), keep=keep and "alike")
+    if call.has(".default") or call.has(".missing"):
+        result = apply("replace_where", result, apply("is_missing", x), call.value(".missing"))
+    return result
+
+
+def _recode_factor(call: Reading) -> Expression:
+    mapping = spliced(call) or call.items()
+    values = _recode(call)
+    levels = apply("unique", Items((apply("without_names", mapping), apply("sort", values))))
+    return apply("to_category", values, levels=levels, ordered=call.value(".ordered"))
+
+
+def _row_number(call: Reading) -> Expression:
+    return ranked(call.value("x"), ties="first") if "x" in call.given else apply("row_number")
+
+
+def _rank(**options: object) -> Entry:
+    return Entry("x", lambda call: ranked(call.value("x"), **options))
+
+
+def _nth(call: Reading) -> Expression:
+    template = "nth(x, n, skip_missing=na_rm, order=order_by, default=default)"
+    return call.build(template, n=from_zero(call.value("n")))
+
+
+def _n_distinct(call: Reading) -> Expression:
+    values = call.values()
+    if len(values) == 1:
+        return call.build("count_distinct(dots, skip_missing=na_rm)")
+    keys: Expression = apply("row_keys", apply("side_by_side", *values))
+    if call.constant("na.rm"):
+        missing = joined("or", [apply("is_missing", value) for value in values])
+        keys = apply("replace_where", keys, missing, MISSING)
+    return apply("count_distinct", keys, skip_missing=call.value("na.rm"))
+
+
+def _na_if(call: Reading) -> Expression:
+    y = call.value("y")
+    is_one = isinstance(y, Fixed) or (isinstance(y, Apply) and y.function == "to_date")
+    return call.build("missing_if(x, y)" if is_one else "replace_where(x, equal(x, y), None)")
+
+
+def _when(function: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        tests = call.values()
+        if call.constant("na_rm"):
+            tests = tuple(apply("coalesce", test, Fixed(function == "and")) for test in tests)
+        return joined(function, tests)
+
+    return Entry("..., na_rm=FALSE", read)
+
+
+def _ntile(call: Reading) -> Expression:
+    return call.build("tile(x, n)" if "x" in call.given else "tile(row_number(), n)")
+
+
+# fmt: off
+PACKAGES = {
+    "dplyr": {
+        "if_else": Entry(
+            "condition, true, false, missing=NULL",
+            "if_else(condition, true, false, unknown=missing)"),
+        "case_when": Entry(
+            "..., .default=NULL", lambda call: cases(_formulas(call), call.value(".default"))),
+        "case_match": Entry(".x, ..., .default=NULL", lambda call: recoded(
+            call.value(".x"), _formulas(call), call.value(".default"))),
+        "recode_values": Entry(
+            "x, ..., from=NULL, to=NULL, default=NULL, unmatched=NULL", _recode_values("default")),
+        "replace_values": Entry("x, ..., from=NULL, to=NULL", _recode_values("x")),
+        "replace_when": Entry("x, ...", lambda call: cases(_formulas(call), call.value("x"))),
+        "recode": Entry(".x, ..., .default=NULL, .missing=NULL", _recode),
+        "recode_factor": Entry(
+            ".x, ..., .default=NULL, .missing=NULL, .ordered=FALSE", _recode_factor),
+        "when_any": _when("or"),
+        "when_all": _when("and"),
+        "coalesce": Entry("...", "coalesce(*dots, keep_levels=False)"),
+        "na_if": Entry("x, y", _na_if),
+        "between": Entry("x, left, right", "between(x, left, right)"),
+        "near": Entry("x, y, tol=1.4901161193847656e-08", "less(abs(x - y), tol)"),
+        "desc": Entry("x", "descending(x)"),
+        "n": Entry("", "count_rows()"),
+        "n_distinct": Entry("..., na.rm=FALSE", _n_distinct),
+        **same_as(
+            "{}(x, skip_missing=na_rm, order=order_by, default=default)",
+            "x, order_by=NULL, default=NULL, na_rm=FALSE", "first last"),
+        "nth": Entry("x, n, order_by=NULL, default=NULL, na_rm=FALSE", _nth),
+        **same_as(
+            "{}(x, n=n, default=default, order=order_by)", "x, n=1, default=NULL, order_by=NULL",
+            "lag lead"),
+        "row_number": Entry("x", _row_number),
+        "min_rank": _rank(ties="min"),
+        "dense_rank": _rank(ties="dense"),
+        "cume_dist": _rank(ties="max", share=True),
+        "percent_rank": Entry("x", "percent_rank(x)"),
+        "ntile": Entry("x, n", _ntile),
+        "cummean": Entry("x", "cumulative(x, how='mean')"),
+        "cumany": Entry("x", "cumulative(x, how='any')"),
+        "cumall": Entry("x", "cumulative(x, how='all')"),
+        "consecutive_id": Entry("...", "run_number(*dots)"),
+        "cur_group_id": Entry("", "group_number()"),
+        "cur_group_rows": Entry("", "table_row_number()"),
+    },
+    "tidyr": {"replace_na": Entry("data, replace", "coalesce(data, replace)")},
+}
+# fmt: on

@@ -1,0 +1,169 @@
+"""Factors: base R and forcats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Argument, Name
+from unwrangle.r_support.read.functions.dplyr import spliced
+from unwrangle.r_support.read.functions.entry import MISSING, NULL, Entry, Reading, apply
+
+_SUMMARIES = {
+    "sum": "sum", "mean": "mean", "median": "median", "min": "min", "max": "max", "std": "std",
+    "length": "size", "first": "first", "last": "last",
+}  # fmt: skip
+
+
+def _factor(call: Reading) -> Expression:
+    if "exclude" in call.given and call.read(call.given["exclude"]) == NULL:
+        raise Unreadable("a missing value as a level of a factor is not supported")
+    ordered = True if call.function == "ordered" else call.value("ordered")
+    template = "to_category(x, levels=levels, labels=labels, ordered=ordered, exclude=exclude)"
+    return call.build(template, ordered=ordered)
+
+
+def _cut(call: Reading) -> Expression:
+    codes = call.value("labels") == Fixed(False)
+    return call.build(
+        "cut(x, breaks, labels=labels, right=right, include_lowest=include_lowest, codes=codes, "
+        "digits=dig_lab, ordered=ordered_result)",
+        labels=MISSING if codes else call.value("labels"),
+        codes=codes,
+    )
+
+
+def _reorder(
+    x: str, key: str, function: str, default: str, descending: str
+) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        dots = [Argument(dot.node.span, dot.node, dot.name) for dot in call.dots]
+        stand_in = Name(call.passed(x).node.span, default)
+        node = call.given[function].node if function in call.given else stand_in
+        summary = call.reader.call(node, [Current()], call.mask, dots)
+        if not (isinstance(summary, Apply) and summary.function in _SUMMARIES):
+            raise Unreadable(f"{call.function}() is supported with sum, mean, median and the like")
+        if summary.arguments != (Current(),):
+            raise Unreadable(f"{call.function}() is supported with a plain aggregate")
+        skips = summary.options.get("skip_missing") is True
+        if call.function == "fct_reorder":
+            skips = skips or call.constant(".na_rm") is not False
+        options = {"descending": call.value(descending), "skip_missing": skips}
+        if call.function == "fct_reorder":
+            options["empty_largest"] = True
+        how = _SUMMARIES[summary.function]
+        return apply("reorder_levels", call.value(x), call.value(key), how=how, **options)
+
+    return read
+
+
+def _renaming(call: Reading) -> Expression:
+    """forcats writes `new = old`, the other way round from a mapping."""
+    if named := spliced(call):
+        return apply("with_names", apply("names", named), named)
+    pairs = [
+        (old, MISSING if dot.name == "NULL" else Fixed(dot.name))
+        for dot in call.dots
+        for value in [call.read(dot)]
+        for old in (value.items if isinstance(value, Items) else [value])
+    ]
+    if all(isinstance(old, Fixed) for old, _ in pairs):
+        return Items(tuple(new for _, new in pairs), tuple(old for old, _ in pairs))
+    return Items(tuple(
+        apply("with_names", apply("repeat", new, times=apply("length", old)), old) for old, new in pairs
+    ))  # fmt: skip
+
+
+def _fct_recode(call: Reading) -> Expression:
+    other = call.value("other_level") if "other_level" in call.defaults else MISSING
+    return apply("recode_levels", call.value(".f"), _renaming(call), other=other)
+
+
+def _fct_relabel(call: Reading) -> Expression:
+    f = apply("as_category", call.value(".f"))
+    return apply("rename_levels", f, call.call(".fun", apply("levels", f)))
+
+
+def _fct_relevel(call: Reading) -> Expression:
+    first = call.dots[0].node if len(call.dots) == 1 else None
+    levels = call.build("dots")
+    if isinstance(first, Name) and first.id in ("rev", "sort"):
+        own = call.build("levels(as_category(f))")
+        levels = call.reader.call(first, [own], call.mask, ())
+    return call.build("move_levels(f, levels, after=after)", levels=levels)
+
+
+def _fct_other(call: Reading) -> Expression:
+    levels, drop = ("keep", False) if call.has("keep") else ("drop", True)
+    return call.build(f"keep_levels(f, {levels}, other=other_level, drop={drop})")
+
+
+def _lump(parameters: str, options: str) -> Entry:
+    signature = f"f, {parameters}w=NULL, other_level='Other', ties.method='min'"
+    return Entry(
+        signature, f"lump_levels(f, {options}weights=w, other=other_level, ties=ties_method)"
+    )
+
+
+def _ordered(template: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        result = call.build(template)
+        return apply("as_ordered", result) if call.constant("ordered") else result
+
+    return Entry("f, ordered=NULL", read)
+
+
+# fmt: off
+PACKAGES = {
+    "base": {
+        "factor": Entry("x, levels=NULL, labels=NULL, exclude=NULL, ordered=FALSE", _factor),
+        "ordered": Entry("x, levels=NULL, labels=NULL, exclude=NULL", _factor),
+        "as.factor": Entry("x", "as_category(x)"),
+        "as.ordered": Entry("x", "as_ordered(x)"),
+        "levels": Entry("x", "levels(x)"),
+        "nlevels": Entry("x", "length(levels(x))"),
+        "droplevels": Entry("x", "drop_levels(x)"),
+        "relevel": Entry("x, ref", "move_levels(x, ref)"),
+        "reorder": Entry(
+            "x, X, FUN, ..., decreasing=FALSE", _reorder("x", "X", "FUN", "mean", "decreasing")),
+        "interaction": Entry("..., drop=FALSE, sep='.'", "cross_levels(*dots, sep=sep, drop=drop)"),
+        "cut": Entry(
+            "x, breaks, labels=NULL, include.lowest=FALSE, right=NULL, dig.lab=3, "
+            "ordered_result=FALSE", _cut),
+    },
+    "forcats": {
+        "as_factor": Entry("x", "category_as_seen(x)"),
+        "fct": Entry("x, levels=NULL", lambda call: call.build(
+            "to_category(x, levels=levels)" if call.has("levels") else "levels_as_seen(x)")),
+        "fct_inorder": _ordered("levels_as_seen(f)"),
+        "fct_infreq": _ordered("levels_by_count(f)"),
+        "fct_inseq": _ordered("levels_by_number(f)"),
+        "fct_rev": Entry("f", "reverse_levels(f)"),
+        "fct_drop": Entry("f", "drop_levels(f)"),
+        "fct_relevel": Entry(".f, ..., after=0", _fct_relevel),
+        "fct_reorder": Entry(
+            ".f, .x, .fun, ..., .na_rm=NULL, .desc=FALSE",
+            _reorder(".f", ".x", ".fun", "median", ".desc")),
+        "fct_recode": Entry(".f, ...", _fct_recode),
+        "fct_collapse": Entry(".f, ..., other_level=NULL", _fct_recode),
+        "fct_relabel": Entry(".f, .fun, ...", _fct_relabel),
+        "fct_expand": Entry("f, ...", "add_levels(f, dots)"),
+        "fct_other": Entry("f, keep=NULL, drop=NULL, other_level='Other'", _fct_other),
+        "fct_lump": _lump("n=NULL, prop=NULL, ", "n=n, share=prop, "),
+        "fct_lump_n": _lump("n, ", "n=n, "),
+        "fct_lump_prop": _lump("prop, ", "share=prop, "),
+        "fct_lump_min": _lump("min, ", "at_least=min, "),
+        "fct_lump_lowfreq": _lump("", ""),
+        "fct_explicit_na": Entry(
+            "f, na_level='(Missing)'", "missing_as_level(f, na_level, always=False)"),
+        "fct_na_value_to_level": Entry("f, level", "missing_as_level(f, level)"),
+        "fct_match": Entry("f, lvls", "is_in(f, lvls)"),
+    },
+    "readr": {
+        "parse_factor": Entry(
+            "x, levels, ordered=FALSE, include_na=TRUE", lambda call: call.build(call.choice(
+                "include_na", {False: "to_category(x, levels=levels, ordered=ordered)"}))),
+    },
+}
+# fmt: on

@@ -1,0 +1,281 @@
+"""`$`, `[` and `[[` on tables and vectors, and assignment into a part of a vector."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.event import reference
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Everything,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Attribute,
+    Call,
+    Index,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.core.table import Table
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.functions.entry import Reader, apply, from_zero
+from unwrangle.r_support.read.mask import Mask
+
+_TESTS = (
+    "and", "or", "not", "equal", "not_equal", "less", "less_equal", "greater", "greater_equal",
+    "is_in", "is_missing", "is_infinite", "contains", "between",
+)  # fmt: skip
+_OWN = (".data", ".SD")
+
+
+def is_own_table(node: Node, mask: Mask) -> bool:
+    """Whether it means the rows at hand. In a grouped step, the table's name means all its rows."""
+    if reference(node) in mask.names:
+        return False
+    if any(is_name(bare(node), name) for name in _OWN) or called_name(node) == "cur_data":
+        return True
+    if reference(node) not in mask.tables:
+        return False
+    table = mask.scope.table_of(node)
+    return not mask.masked or not (mask.data_table or (table and table.groups))
+
+
+def is_table(node: Node, mask: Mask) -> bool:
+    if reference(node) in mask.names or mask.is_column(reference(node)):
+        return is_own_table(node, mask)
+    if isinstance(node, Index) and not node.double and not mask.scope.table_of(node):
+        return len(node.arguments) == 1 and is_table(node.owner, mask)
+    return (
+        is_own_table(node, mask)
+        or reference(node) in mask.tables
+        or bool(mask.scope.table_of(node))
+    )
+
+
+def column_of(table: Node, name: Expression, mask: Mask) -> Expression:
+    """A column by its name or its position."""
+    held = mask.scope.values.get(getattr(name, "name", ""))
+    own = is_own_table(table, mask)
+    if isinstance(name, Fixed) and isinstance(name.value, str):
+        return Field(name.value, None if own else mask.variable(table))
+    if isinstance(name, Fixed) or isinstance(held, int | float):
+        whole = Everything() if own else mask.variable(table)
+        name = apply("pick", apply("column_names", whole), name)
+    return Field(name, None if own else mask.variable(table))
+
+
+def read_columns(node: Node, mask: Mask, reader: Reader) -> Expression:
+    """An argument that is some columns of a table: a selection if they are the step's own."""
+    node = bare(node)
+    if is_name(node, ".SD"):
+        return mask.sd or Everything()
+    if is_own_table(node, mask):
+        return Everything()
+    if isinstance(node, Call):
+        name, arguments = called_name(node), node.arguments
+        if name in ("pick", "across") and len(arguments) <= (99 if name == "pick" else 1):
+            return select(arguments, mask) if arguments else Everything()
+        first = arguments[0].value if arguments else None
+        if name == "across" and len(arguments) == 2 and arguments[1].value:
+            each = reader.call(arguments[1].value, [Current()], mask, ())
+            return apply("each_cell", select(arguments[:1], mask), each)
+        if name == "select" and first and is_own_table(first, mask):
+            return select(arguments[1:], mask)
+        if name in ("as.matrix", "as.data.frame", "data.matrix") and first:
+            return read_columns(first, mask, reader)
+        if name in ("cbind", "data.frame") and arguments and not mask.scope.table_of(node):
+            values = (reader.expression(part.value, mask) for part in arguments if part.value)
+            return apply("side_by_side", *values)
+    if isinstance(node, Operator) and node.operands:
+        first, *others = node.operands
+        inner = read_columns(first, mask, reader)
+        if is_columns(inner) or is_table(first, mask):
+            cell = replace(node, operands=(Name(first.span, "..cell"), *others))
+            each = reader.expression(cell, mask.with_names({"..cell": Current()}))
+            return apply("each_cell", inner, each)
+    if isinstance(node, Index) and not node.double and is_table(node.owner, mask):
+        places = [part.value for part in node.arguments if part.name is None]
+        if places[-1] and (len(places) == 1 or places[0] is None):
+            whole = read_columns(node.owner, mask, reader)
+            chosen = reader.expression(_without_dots(places[-1]), replace(mask, masked=False))
+            names = chosen.items if isinstance(chosen, Items) else (chosen,)
+            plain = [name.value for name in names if isinstance(name, Fixed)]
+            if len(places) == 2 and not isinstance(chosen, Items | Apply):
+                if not isinstance(mask.scope.value_of(_without_dots(places[-1])), list):
+                    return reader.expression(node, mask)
+            if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
+                return Named(tuple(map(str, plain)))
+            return apply("columns_of", whole, chosen)
+    return reader.expression(node, mask)
+
+
+def is_columns(value: Expression) -> bool:
+    """Whether `read_columns` gave some columns, and not a single value."""
+    tabular = ("table_of", "columns_of", "each_cell", "side_by_side")
+    return isinstance(value, Selection) or (isinstance(value, Apply) and value.function in tabular)
+
+
+def _without_dots(node: Node) -> Node:
+    """data.table's `..columns` is the variable `columns`."""
+    return replace(node, id=node.id[2:]) if isinstance(node, Name) and node.id[:2] == ".." else node
+
+
+def select(arguments: tuple[Argument, ...], mask: Mask) -> Selection:
+    if mask.select is None:
+        raise Unreadable("columns can be selected only inside a verb")
+    return mask.select(arguments, mask)
+
+
+def read_member(node: Attribute, mask: Mask, reader: Reader) -> Expression:
+    if is_name(node.owner, ".env"):
+        return reader.expression(Name(node.span, node.name), replace(mask, masked=False))
+    if is_name(node.owner, ".BY"):
+        return apply("first", Field(node.name))
+    if is_table(node.owner, mask):
+        return column_of(
+            node.owner, Fixed(_whole_name(node, mask.scope.table_of(node.owner))), mask
+        )
+    if reference(node) in mask.scope.values:
+        return mask.variable(node)
+    if (rows := _some_rows(node.owner, mask)) is not None:
+        column = column_of(rows[0], Fixed(node.name), mask)
+        return apply("pick", column, reader.expression(rows[1], mask))
+    return _item(reader.expression(node.owner, mask), Fixed(node.name))
+
+
+def _whole_name(node: Attribute, table: Table | None) -> str:
+    """`$` on a plain data frame accepts the start of a name."""
+    if table is None or table.form == "tibble" or node.name in table:
+        return node.name
+    fitting = [name for name in table.names if name.startswith(node.name)]
+    return fitting[0] if len(fitting) == 1 else node.name
+
+
+def _some_rows(node: Node, mask: Mask) -> tuple[Node, Node] | None:
+    """The table and the rows of `table[rows, ]`."""
+    match bare(node):
+        case Index(_, owner, (Argument(_, Node() as rows), Argument(_, None)), False):
+            return (owner, rows) if is_table(owner, mask) else None
+    return None
+
+
+def _item(values: Expression, key: Expression) -> Expression:
+    if isinstance(values, Items) and key in values.keys:
+        return values.items[values.keys.index(key)]
+    return apply("member", values, key)
+
+
+def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
+    places = [part.value for part in node.arguments if part.name is None]
+    if named := [p.name for p in node.arguments if p.name not in (None, "drop", "exact", "with")]:
+        raise Unreadable(f"the argument {named[0]} of [ is not supported in an expression")
+    first = places[0] if places else None
+    outside = replace(mask, masked=False)
+    if is_name(node.owner, ".env") and first:
+        if isinstance(key := reader.expression(first, outside), Fixed):
+            return reader.expression(Name(node.span, str(key.value)), outside)
+    if is_table(node.owner, mask):
+        return _index_table(node, places, mask, reader)
+    if first is None and len(places) == 2 and places[1]:
+        return _matrix_column(
+            reader.expression(node.owner, mask), reader.expression(places[1], mask)
+        )
+    if first is None or len(places) != 1:
+        raise Unreadable(f"{node.span.text} indexes a matrix, which is not supported")
+    values, index = reader.expression(node.owner, mask), reader.expression(first, mask)
+    if node.double and isinstance(mask.scope.value_of(node.owner), dict):
+        if not isinstance(index, Fixed) or isinstance(index.value, str):
+            return _item(values, index)
+    if isinstance(index, Apply) and index.function == "not":
+        if index.arguments[0] == apply("is_missing", values):
+            return apply("drop_missing", values)
+    return apply("pick", values, index, one=True) if node.double else apply("pick", values, index)
+
+
+def _matrix_column(matrix: Expression, column: Expression) -> Expression:
+    """The only matrices that are read are those of which one column is taken at once."""
+    match matrix:
+        case Apply("standardise"):
+            return matrix
+        case Apply("match_groups", arguments, options):
+            return apply("extract", *arguments, **options, group=from_zero(column))
+        case Apply("match_places", arguments, options) if isinstance(column, Fixed):
+            function = "match_start" if column.value in (1, "start") else "match_end"
+            return apply(function, *arguments, **options)
+        case Apply("split_columns", arguments, options):
+            piece = apply("piece", *arguments, from_zero(column), **options)
+            return apply("coalesce", piece, Fixed(""))
+    raise Unreadable("matrices are not supported")
+
+
+def _index_table(node: Index, places: list[Node | None], mask: Mask, reader: Reader) -> Expression:
+    table, outside = mask.scope.table_of(node.owner), replace(mask, masked=False)
+    if len(places) == 1 and places[0] and node.double:
+        return column_of(node.owner, reader.expression(places[0], outside), mask)
+    if len(places) == 1:
+        return apply("table_of", read_columns(node, mask, reader))
+    rows, columns = places[:2]
+    if table and table.form == "data.table" and columns and len(places) == 2:
+        return inside_table(node.owner, columns, mask, reader, rows)
+    if columns is None:
+        raise Unreadable(f"{node.span.text} is a table, not a value")
+    name = reader.expression(columns, outside)
+    held = mask.scope.value_of(columns)
+    if isinstance(name, Items | Apply) or isinstance(held, list):
+        if rows is None:
+            return apply("table_of", read_columns(node, mask, reader))
+        raise Unreadable(f"{node.span.text} is a table, not a value")
+    column = column_of(node.owner, name, mask)
+    return column if rows is None else apply("pick", column, reader.expression(rows, mask))
+
+
+def inside_table(
+    owner: Node, code: Node, mask: Mask, reader: Reader, rows: Node | None = None
+) -> Expression:
+    """Code that names a table's columns, as in `with(table, code)` and `table[rows, code]`."""
+    table = mask.scope.table_of(owner)
+    if table is None:
+        raise Unreadable(f"the columns of {owner.span.text} are not known")
+    columns = {name: column_of(owner, Fixed(name), mask) for name in table.names}
+    count: Expression = apply("table_rows", mask.variable(owner))
+    if rows is not None:
+        index = reader.expression(rows, mask.with_names({**columns, ".N": count}))
+        if isinstance(index, Apply) and index.function in _TESTS:
+            index = apply("which", index)
+        columns = {name: apply("pick", column, index) for name, column in columns.items()}
+        count = apply("length", next(iter(columns.values())))
+    return reader.expression(code, mask.with_names({**columns, ".N": count}))
+
+
+def read_replacement(
+    target: Node, value: Expression, mask: Mask, reader: Reader
+) -> tuple[str, Expression]:
+    """The variable that an assignment changes, and its whole new value."""
+    match target:
+        case Name(_, name):
+            return name, value
+        case Index(_, owner, (Argument(_, Node() as place),)):
+            old, index = reader.expression(owner, mask), reader.expression(place, mask)
+            is_test = isinstance(index, Apply) and index.function in _TESTS
+            if is_test and isinstance(value, Fixed):
+                new = apply("replace_where", old, index, value)
+            else:
+                new = apply("put", old, index, value)
+        case Call(_, Name(_, "names" | "levels" as part), (Argument(_, Node() as owner),)):
+            function = "with_names" if part == "names" else "rename_levels"
+            new = apply(function, reader.expression(owner, mask), value)
+        case _:
+            raise Unreadable(f"assignment to {target.span.text} is not supported here")
+    return read_replacement(owner, new, mask, reader)

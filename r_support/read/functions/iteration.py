@@ -1,0 +1,154 @@
+"""A function called for each value: `sapply` and its kin, and purrr's maps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Expression,
+    Fixed,
+    Items,
+    Lambda,
+    Variable,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Call, Constant, Name
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero
+from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+from unwrangle.r_support.read.functions.tables import across_rows, columns_in
+
+_TYPES = {
+    "": "list",
+    "_dbl": "number",
+    "_int": "integer",
+    "_chr": "text",
+    "_lgl": "boolean",
+    "_vec": None,
+}
+
+
+def _mapped(call: Reading, function: str, values: list[Expression], type: str | None) -> Expression:
+    node = call.passed(function).node
+    if isinstance(node, Constant) and isinstance(node.value, int | float):
+        return apply("cell_item", values[0], from_zero(Fixed(node.value)))
+    depth = sum(isinstance(value, Variable) for value in call.mask.names.values())
+    names = tuple(f"{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])
+    cells = [Variable(name) for name in names]
+    body = call.call(function, *cells)
+    match body:
+        case Apply("pick", (cell, Fixed(int() | float() as place))) if (
+            cell == cells[0] and place > 0
+        ):
+            if type != "list" and isinstance(values[0], Apply) and values[0].function == "split":
+                return apply(
+                    "piece", *values[0].arguments, Fixed(int(place) - 1), **values[0].options
+                )
+    return apply("map", Lambda(names, body), *values, type=type)
+
+
+def _map(x: str, function: str, type: str | None) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        passed, values = call.passed(x), columns_in(call, x)
+        if is_table(passed.node, passed.mask) or is_columns(values):
+            if type == "list":
+                raise Unreadable(f"{call.function}() over a table gives a table, not a value")
+            return apply("for_each_column", values, call.call(function, Current()))
+        return _mapped(call, function, [values], type)
+
+    return read
+
+
+def _map2(type: str | None) -> Entry:
+    def read(call: Reading) -> Expression:
+        return _mapped(call, ".f", [call.value(".x"), call.value(".y")], type)
+
+    return Entry(".x, .y, .f, ...", read)
+
+
+def _listed(value: Expression) -> list[Expression]:
+    match value:
+        case Apply("list_of", (Items(items),)) | Items(items) | Apply("gather", items):
+            return list(items)
+    raise Unreadable("the list must be written out")
+
+
+def _pmap(type: str | None) -> Entry:
+    return Entry(".l, .f, ...", lambda call: _mapped(call, ".f", _listed(call.value(".l")), type))
+
+
+def _mapply(call: Reading) -> Expression:
+    return _mapped(call._replace(dots=()), "FUN", list(call.values()), None)
+
+
+def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        values, node = columns_in(call, x), call.passed(function).node
+        name = node.id if isinstance(node, Name) else getattr(node, "value", None)
+        if is_columns(values) and start not in call.given:
+            hows = {
+                "+": "sum",
+                "*": "product",
+                "|": "any",
+                "&": "all",
+                "pmin": "min",
+                "pmax": "max",
+            }
+            if name in hows:
+                return across_rows(values, hows[name])
+        first = [call.value(start)] if start in call.given else []
+        return reduce(
+            lambda left, right: call.call(function, left, right), [*first, *_listed(values)]
+        )
+
+    return read
+
+
+def _do_call(call: Reading) -> Expression:
+    values, node = columns_in(call, "args"), call.passed("what").node
+    name = node.id if isinstance(node, Name) else getattr(node, "value", None)
+    skips: Expression = Fixed(False)
+    if isinstance(values, Items) and values.keys[1:] == (Fixed("na.rm"),):
+        inner = call.passed("args").node
+        assert isinstance(inner, Call) and inner.arguments[0].value
+        skips, values = (
+            values.items[1],
+            read_columns(inner.arguments[0].value, call.mask, call.reader),
+        )
+    if is_columns(values) and name in ("pmin", "pmax"):
+        return across_rows(values, name[1:], skip_missing=skips)
+    raise Unreadable("do.call() is supported in an expression with pmin or pmax on columns")
+
+
+def _kept(x: str, function: str, keep: bool) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        test = _mapped(call, function, [call.value(x)], "boolean")
+        return apply("pick", call.value(x), apply("which", test if keep else apply("not", test)))
+
+    return read
+
+
+# fmt: off
+PACKAGES = {
+    "base": {
+        "sapply": Entry("X, FUN, ..., USE.NAMES=TRUE", _map("X", "FUN", None)),
+        "vapply": Entry("X, FUN, FUN.VALUE, ..., USE.NAMES=TRUE", _map("X", "FUN", None)),
+        "lapply": Entry("X, FUN, ...", _map("X", "FUN", "list")),
+        "mapply": Entry("FUN, ..., USE.NAMES=TRUE", _mapply),
+        "Reduce": Entry("f, x, init", _reduce("x", "f", "init")),
+        "Filter": Entry("f, x", _kept("x", "f", True)),
+        "do.call": Entry("what, args", _do_call),
+    },
+    "purrr": {
+        **{f"map{ending}": Entry(".x, .f, ...", _map(".x", ".f", type)) for ending, type in _TYPES.items()},
+        **{f"map2{ending}": _map2(type) for ending, type in _TYPES.items()},
+        **{f"pmap{ending}": _pmap(type) for ending, type in _TYPES.items()},
+        "reduce": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),
+        "keep": Entry(".x, .p, ...", _kept(".x", ".p", True)),
+        "discard": Entry(".x, .p, ...", _kept(".x", ".p", False)),
+        "is_empty": Entry("x", "equal(length(x), 0)"),
+    },
+}
+# fmt: on

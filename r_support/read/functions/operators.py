@@ -1,0 +1,97 @@
+"""R's operators, and magrittr's names for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from unwrangle.core.expression import Apply, Expression, Fixed
+from unwrangle.r_support.read.functions.dates import per_unit, period_of
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
+
+
+def _negative(x: Expression) -> Expression:
+    if isinstance(x, Fixed) and isinstance(x.value, int | float):
+        return Fixed(-x.value)
+    return apply("negate", x)
+
+
+def _sum(function: str, overflow: str = "missing") -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        x = call.value("x")
+        if "y" not in call.given:
+            return x if function == "add" else _negative(x)
+        y = call.value("y")
+        if function == "add" and period_of(x) and not period_of(y):
+            x, y = y, x
+        if months := period_of(y):
+            months = months if function == "add" else _negative(months)
+            return apply("add_months", x, months, overflow=overflow)
+        return apply(function, x, y)
+
+    return read
+
+
+def _quotient(function: str) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        x, y = call.value("x"), call.value("y")
+        if isinstance(x, Apply) and x.options.get("interval") and (months := period_of(y)):
+            exact = per_unit(x, months)
+            return exact if function == "divide" else apply("truncate", exact)
+        return apply(function, x, y)
+
+    return read
+
+
+def _colon(call: Reading) -> Expression:
+    start, stop = call.value("from"), call.value("to")
+    if start == Fixed(1) and stop == apply("count_rows"):
+        return apply("row_number")
+    return apply("sequence", start, stop)
+
+
+def _binary(function: str) -> Entry:
+    return Entry("x, y", lambda call: apply(function, call.value("x"), call.value("y")))
+
+
+_BASE = {
+    "+": Entry("x, y", _sum("add")),
+    "-": Entry("x, y", _sum("subtract")),
+    "*": _binary("multiply"),
+    "/": Entry("x, y", _quotient("divide")),
+    "%/%": Entry("x, y", _quotient("floor_divide")),
+    "%%": _binary("modulo"),
+    "^": _binary("power"),
+    "==": _binary("equal"),
+    "!=": _binary("not_equal"),
+    "<": _binary("less"),
+    "<=": _binary("less_equal"),
+    ">": _binary("greater"),
+    ">=": _binary("greater_equal"),
+    "&": _binary("and"),
+    "&&": _binary("and"),
+    "|": _binary("or"),
+    "||": _binary("or"),
+    "xor": _binary("xor"),
+    "!": Entry("x", "not x"),
+    "%in%": Entry("x, table", "is_in(x, table)"),
+    "is.element": Entry("el, table", "is_in(el, table)"),
+    ":": Entry("from, to", _colon),
+    "%||%": Entry("x, y", "branch(is_null(x), y, x)"),
+}
+
+PACKAGES = {
+    "base": _BASE,
+    "lubridate": {
+        "%m+%": Entry("x, y", _sum("add", "clip")),
+        "%m-%": Entry("x, y", _sum("subtract", "clip")),
+    },
+    "magrittr": {
+        "add": _BASE["+"],
+        "subtract": _BASE["-"],
+        "multiply_by": _BASE["*"],
+        "divide_by": _BASE["/"],
+        "equals": _BASE["=="],
+        "is_in": _BASE["%in%"],
+        "not": _BASE["!"],
+    },
+}

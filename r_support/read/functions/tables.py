@@ -1,0 +1,201 @@
+"""Values that are taken from a table as a whole, or across the columns of each row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Everything,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Selection,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Argument, Name
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
+from unwrangle.r_support.read.functions.indexing import (
+    column_of,
+    inside_table,
+    is_columns,
+    is_own_table,
+    is_table,
+    read_columns,
+    select,
+)
+
+
+def columns_in(call: Reading, parameter: str) -> Expression:
+    passed = call.passed(parameter)
+    return read_columns(passed.node, passed.mask, call.reader)
+
+
+def across_rows(columns: Expression, how: str, **options: object) -> Expression:
+    if isinstance(columns, Apply) and columns.function == "each_cell":
+        columns, options["each"] = columns.arguments
+    return apply("row_aggregate", columns, Fixed(how), **options)
+
+
+def _by_row(how: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        return across_rows(columns_in(call, "x"), how, skip_missing=call.value("na.rm"))
+
+    return Entry("x, na.rm=FALSE", read)
+
+
+def _by_column(how: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        each = apply(how, Current(), skip_missing=call.value("na.rm"))
+        return apply("for_each_column", columns_in(call, "x"), each)
+
+    return Entry("x, na.rm=FALSE", read)
+
+
+def _apply(call: Reading) -> Expression:
+    columns, each = columns_in(call, "X"), call.call("FUN", Current())
+    if call.choice("MARGIN", {1: False, 2: True}):
+        return apply("for_each_column", columns, each)
+    match each:
+        case Apply(
+            "sum"
+            | "mean"
+            | "median"
+            | "min"
+            | "max"
+            | "std"
+            | "variance"
+            | "product"
+            | "any"
+            | "all",
+            (inner,),
+            options,
+        ):
+            cells = columns if inner == Current() else apply("each_cell", columns, inner)
+            return across_rows(cells, each.function, **options)
+    raise Unreadable("apply() across rows is supported for sum, mean, min, max and the like")
+
+
+def _nrow(call: Reading) -> Expression:
+    x = call.passed("x")
+    if is_own_table(x.node, x.mask):
+        return apply("count_rows")
+    if call.function == "NROW" and not is_table(x.node, x.mask):
+        return call.build("length(x)")
+    return apply("table_rows", columns_in(call, "x"))
+
+
+def _ncol(call: Reading) -> Expression:
+    return apply("length", apply("column_names", columns_in(call, "x")))
+
+
+def _complete_cases(call: Reading) -> Expression:
+    parts = [read_columns(dot.node, dot.mask, call.reader) for dot in call.dots]
+    tests = [
+        apply("is_complete", part)
+        if is_columns(part) or is_table(dot.node, dot.mask)
+        else apply("not", apply("is_missing", part))
+        for part, dot in zip(parts, call.dots, strict=True)
+    ]
+    return joined("and", tests)
+
+
+def joined(function: str, values: list[Expression] | tuple[Expression, ...]) -> Expression:
+    if not values:
+        raise Unreadable("there is nothing to combine")
+    return reduce(lambda left, right: apply(function, left, right), values)
+
+
+def _with(call: Reading) -> Expression:
+    data = call.passed("data")
+    return inside_table(data.node, call.passed("expr").node, data.mask, call.reader)
+
+
+def _pull(call: Reading) -> Expression:
+    data = call.passed(".data")
+    if not is_table(data.node, data.mask):
+        raise Unreadable(f"the table {data.node.span.text} is not known")
+    table = data.mask.scope.table_of(data.node)
+
+    def column(parameter: str) -> Expression:
+        passed = call.given.get(parameter)
+        if passed and isinstance(passed.node, Name) and (not table or passed.node.id in table):
+            return column_of(data.node, Fixed(passed.node.id), data.mask)
+        columns = {each.name: each.type for each in table.columns} if table else None
+        mask = replace(data.mask, masked=True, columns=columns)
+        name = call.reader.expression(passed.node, mask) if passed else Fixed(-1)
+        if isinstance(name, Field):
+            name = Fixed(name.name) if isinstance(name.name, str) else name.name
+        if isinstance(name, Fixed) and isinstance(name.value, int | float) and name.value < 0:
+            name = apply(
+                "nth", apply("column_names", columns_in(call, ".data")), Fixed(int(name.value))
+            )
+        return column_of(data.node, name, data.mask)
+
+    return apply("with_names", column("var"), column("name")) if call.has("name") else column("var")
+
+
+def _selected(call: Reading) -> Selection:
+    passed = [call.given[name] for name in (".cols", "cols") if name in call.given] or call.dots
+    arguments = tuple(Argument(part.node.span, part.node) for part in passed)
+    return select(arguments, passed[0].mask) if passed else Everything()
+
+
+def _if(how: str) -> Callable[[Reading], Expression]:
+    def read(call: Reading) -> Expression:
+        each = call.call(".fns", Current()) if ".fns" in call.given else Current()
+        columns = _selected(call._replace(dots=()))
+        return apply("row_aggregate", columns, Fixed(how), each=each)
+
+    return read
+
+
+def _column_named(parameter: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        passed = call.passed(parameter)
+        mask = passed.mask if call.function == "get" else replace(passed.mask, masked=False)
+        name = call.reader.expression(passed.node, mask)
+        if isinstance(name, Fixed) and isinstance(name.value, str):
+            return call.reader.expression(
+                Name(passed.node.span, name.value), replace(mask, masked=True)
+            )
+        return Field(name)
+
+    return Entry(parameter, read)
+
+
+# fmt: off
+PACKAGES = {
+    "base": {
+        "nrow": Entry("x", _nrow),
+        "NROW": Entry("x", _nrow),
+        "ncol": Entry("x", _ncol),
+        "dim": Entry("x", lambda call: Items((_nrow(call), _ncol(call)))),
+        "colnames": Entry("x", lambda call: apply("column_names", columns_in(call, "x"))),
+        "rowSums": _by_row("sum"),
+        "rowMeans": _by_row("mean"),
+        "colSums": _by_column("sum"),
+        "colMeans": _by_column("mean"),
+        "apply": Entry("X, MARGIN, FUN, ...", _apply),
+        "complete.cases": Entry("...", _complete_cases),
+        "with": Entry("data, expr", _with),
+        "get": _column_named("x"),
+        "as.name": _column_named("x"),
+        "as.symbol": _column_named("x"),
+        "eval": Entry("expr", "expr"),
+    },
+    "dplyr": {
+        "pull": Entry(".data, var, name=NULL", _pull),
+        "sym": _column_named("x"),
+        "if_any": Entry(".cols, .fns, ...", _if("any")),
+        "if_all": Entry(".cols, .fns, ...", _if("all")),
+        "c_across": Entry("cols", lambda call: apply("values_across", _selected(call))),
+        "pick": Entry("...", lambda call: apply("row_keys", _selected(call))),
+        "cur_column": Entry("", lambda call: Current(name=True)),
+    },
+}
+# fmt: on

@@ -1,0 +1,213 @@
+"""Base R's functions on whole vectors."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Lambda,
+    Variable,
+    terms,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import ColumnType
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
+from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+
+_MISSING_GOES = {None: "drop", True: "last", False: "first"}
+
+
+def _combine(call: Reading) -> Expression:
+    items = call.items()
+    match items:
+        case Items((Fixed(None), Apply("steps", (x,), {"lag": 1})), ()):
+            return apply("step_from_previous", x)
+        case Items((Fixed() as first, Apply("steps", (x,), {"lag": 1})), ()):
+            return apply("step_from_previous", x, first=first)
+        case Items((Field() | Apply() as only,), ()):
+            return only
+    return items
+
+
+def _list(call: Reading) -> Expression:
+    items = call.items()
+    if len(items.items) == 1 and not items.keys and call.mask.masked:
+        if any(isinstance(term, Field) for term in terms(items)):
+            return apply("gather", *items.items)
+    return apply("list_of", items)
+
+
+def _seq(call: Reading) -> Expression:
+    if call.has("along.with"):
+        return call.build("sequence(from_, None, step=by, length=length(along_with))")
+    if list(call.given) == ["from"]:
+        return _count_up(call.value("from"))
+    if (
+        call.value("from") == Fixed(1)
+        and call.value("to") == apply("count_rows")
+        and len(call.given) == 2
+    ):
+        return apply("row_number")
+    return call.build("sequence(from_, to, step=by, length=length_out)")
+
+
+def _count_up(n: Expression) -> Expression:
+    return apply("row_number") if n == apply("count_rows") else apply("count_up", n)
+
+
+def _table_or_value(call: Reading, parameter: str = "x") -> tuple[Expression, bool]:
+    x = call.passed(parameter)
+    value = read_columns(x.node, x.mask, call.reader)
+    return value, is_table(x.node, x.mask) or is_columns(value)
+
+
+def _length(call: Reading) -> Expression:
+    x, is_a_table = _table_or_value(call)
+    if is_a_table:
+        return apply("length", apply("column_names", x))
+    if isinstance(x, Apply) and x.function == "unique":
+        return apply("count_distinct", *x.arguments)
+    return apply("length", x)
+
+
+def _seq_along(call: Reading) -> Expression:
+    x, is_a_table = _table_or_value(call, "along.with")
+    return apply("places", apply("column_names", x) if is_a_table else x)
+
+
+def _names(call: Reading) -> Expression:
+    x, is_a_table = _table_or_value(call)
+    if isinstance(x, Apply) and x.function == "place_of_extreme":
+        return apply("pick", apply("names", *x.arguments), x)
+    if isinstance(x, Apply) and x.function == "pick" and isinstance(x.arguments[1], Fixed):
+        return apply("pick", apply("names", x.arguments[0]), x.arguments[1])
+    return apply("column_names" if is_a_table else "names", x)
+
+
+def _duplicated(call: Reading) -> Expression:
+    x, is_a_table = _table_or_value(call)
+    keep = "last" if call.constant("fromLast") else "first"
+    return apply("is_repeated_row" if is_a_table else "is_duplicate", x, keep=keep)
+
+
+def _unlist(call: Reading) -> Expression:
+    x, is_a_table = _table_or_value(call)
+    values = apply("values_across" if is_a_table else "flatten", x)
+    return values if call.constant("use.names") else apply("without_names", values)
+
+
+def _sort(call: Reading) -> Expression:
+    options: dict[str, object] = {
+        "collation": "bytes" if call.constant("method") == "radix" else "locale"
+    }
+    if "decreasing" in call.given:
+        options["descending"] = call.value("decreasing")
+    if "na.last" in call.given:
+        options["missing"] = call.choice("na.last", _MISSING_GOES)
+    return apply("sort", call.value("x"), **options)
+
+
+def _order(call: Reading) -> Expression:
+    return call.build(
+        "order(*dots, descending=decreasing, missing=missing, collation=collation)",
+        missing=call.choice("na.last", _MISSING_GOES),
+        collation="bytes" if call.constant("method") == "radix" else "locale",
+    )
+
+
+def _table(call: Reading) -> Expression:
+    if len(call.dots) != 1:
+        raise Unreadable("table() of several vectors is a table, not a value")
+    missing = call.choice("useNA", {name: name for name in ("no", "ifany", "always")})
+    return apply("tally", call.read(call.dots[0]), missing=missing)
+
+
+def _tapply(call: Reading) -> Expression:
+    if isinstance(call.value("INDEX"), Items):
+        raise Unreadable("tapply() by several keys gives a matrix, which is not supported")
+    function = Lambda(("values",), call.call("FUN", Variable("values")))
+    return apply("for_each_key", call.value("X"), call.value("INDEX"), function)
+
+
+def _append(call: Reading) -> Expression:
+    if not call.has("after"):
+        return call.build("[x, values]")
+    return call.build("[ends(x, after), values, ends(x, length(x) - after, end=True)]")
+
+
+def _empty(value: bool | int | float | str, type: ColumnType) -> Entry:
+    return Entry(
+        "length=0", lambda call: apply("repeat", Fixed(value, type), times=call.value("length"))
+    )
+
+
+def _set_names(call: Reading) -> Expression:
+    values = call.value("object" if "object" in call.given else "nm")
+    return apply("with_names", values, call.value("nm") if call.has("nm") else values)
+
+
+def _extract(call: Reading) -> Expression:
+    return apply("pick", call.value("x"), call.value("i"), one=call.function == "[[")
+
+
+# fmt: off
+PACKAGES = {
+    "base": {
+        "c": Entry("...", _combine),
+        "list": Entry("...", _list),
+        "[": Entry("x, i", _extract),
+        "[[": Entry("x, i", _extract),
+        **dict.fromkeys(("seq", "seq.int", "seq.Date"), Entry(
+            "from=1, to=NULL, by=NULL, length.out=NULL, along.with=NULL", _seq)),
+        "seq_len": Entry("length.out", lambda call: _count_up(call.value("length.out"))),
+        "seq_along": Entry("along.with", _seq_along),
+        "rep": Entry(
+            "x, times=1, length.out=NULL, each=1",
+            "repeat(x, times=times, each=each, length=length_out)"),
+        "rep_len": Entry("x, length.out", "repeat(x, length=length_out)"),
+        "length": Entry("x", _length),
+        "lengths": Entry("x", "cell_length(x)"),
+        "names": Entry("x", _names),
+        "setNames": Entry("object, nm=NULL", _set_names),
+        "unname": Entry("obj", "without_names(obj)"),
+        "as.vector": Entry("x", "plain_vector(x)"),
+        "unlist": Entry("x, !recursive, use.names=TRUE", _unlist),
+        "append": Entry("x, values, after=NULL", _append),
+        "head": Entry("x, n=6", "ends(x, n)"),
+        "tail": Entry("x, n=6", "ends(x, n, end=True)"),
+        "rev": Entry("x", "reverse(x)"),
+        "sort": Entry("x, decreasing=FALSE, na.last=NULL, method=NULL", _sort),
+        "order": Entry("..., na.last=TRUE, decreasing=FALSE, method=NULL", _order),
+        "xtfrm": Entry("x", "rank(x, collation='locale')"),
+        "unique": Entry("x", "unique(x)"),
+        "duplicated": Entry("x, !incomparables, fromLast=FALSE", _duplicated),
+        "na.omit": Entry("object", "drop_missing(object)"),
+        "which": Entry("x", "which(x)"),
+        "union": Entry("x, y", "union(x, y)"),
+        "intersect": Entry("x, y", "intersection(x, y)"),
+        "setdiff": Entry("x, y", "set_difference(x, y)"),
+        "setequal": Entry("x, y", "all(is_in(x, y)) and all(is_in(y, x))"),
+        "diff": Entry("x, lag=1", "steps(x, lag=lag)"),
+        "table": Entry("..., !exclude, useNA='no', dnn=NULL", _table),
+        "tapply": Entry("X, INDEX, FUN, ...", _tapply),
+        "numeric": _empty(0.0, "number"),
+        "integer": _empty(0, "integer"),
+        "character": _empty("", "text"),
+        "logical": _empty(False, "boolean"),
+        "file.exists": Entry("file", "file_exists(file)"),
+        "dir.exists": Entry("paths", "file_exists(paths)"),
+        **same_as(
+            "list_files(path, pattern=from_r_pattern(pattern, flavour='tre'), "
+            "full_names=full_names, recursive=recursive)",
+            "path='.', pattern=NULL, !all.files, full.names=FALSE, recursive=FALSE",
+            "list.files dir"),
+    },
+    "purrr": {"set_names": Entry("object, nm=NULL", _set_names)},
+    "tidyr": {
+        "full_seq": Entry("x, period", "sequence(min(x), max(x), step=period)"),
+    },
+}
+# fmt: on

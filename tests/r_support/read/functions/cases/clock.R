@@ -1,0 +1,4 @@
+Sys.Date()
+Sys.time()
+today()
+now()

@@ -1,0 +1,18 @@
+sum(x, y)
+mean(c(x, y, i), na.rm = TRUE)
+max(x, y, na.rm = TRUE)
+min(c_across(c(i, k)))
+sd(c_across(c(x, y, k)))
+median(c(x, y, 1))
+any(p, q)
+sum(is.na(c_across(c(x, y))))
+sum(c(x, y) > 1)
+n()
+x + y
+sum(x)
+if (is.na(x)) 0 else x
+paste(sort(c(g, s)), collapse = "")
+which.max(c(k, 1.5))
+max(d, e)
+length(unique(c(k, y)))
+row_number()

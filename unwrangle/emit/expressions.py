@@ -1,0 +1,344 @@
+"""An expression as pandas source, with its type and shape."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Invoke,
+    Items,
+    Lambda,
+    Named,
+    Quoted,
+    Selection,
+    Variable,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, common_type, literal, tidy
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import (
+    Call,
+    Function,
+    arguments_of,
+    as_series,
+    as_type,
+    nullable,
+    parameters,
+)
+from unwrangle.emit.vectorise import for_all_groups, is_one_per_group
+
+
+def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
+    """The expression in its natural shape. Raises `Unreadable` if a part has no pandas form."""
+    try:
+        return emit_part(expression, context, as_test)
+    except NeedsEachGroup:
+        inner = emit_within_group(expression, context)
+        by = f"{context.frame}.index" if context.rowwise else Call(context, emit_part).keys()
+        text = f"transform_groups({context.frame}, {by}, lambda d: {inner})"
+        return Code(tidy(text), inner.type, "column", frame=context.frame, unit=inner.unit)
+
+
+def emit_within_group(expression: Expression, context: Context) -> Code:
+    """The expression on one group's rows, which are called `d`."""
+    current = context.current
+    if current is not None and current.name:
+        current = replace(current, text=f"d[{current.name}]", frame="d")
+    alone = replace(context, frame="d", keys=(), rowwise=False, groupby=None, current=current)
+    return emit_part(expression, alone)
+
+
+def emit_column(expression: Expression, context: Context) -> Code:
+    """A Series of a nullable type with the rows of the context's table."""
+    code = _on_rows(emit_expression(expression, context), context)
+    return replace(nullable(code), text=tidy(nullable(code).text))
+
+
+def emit_test(expression: Expression, context: Context) -> Code:
+    """A mask for the table's rows, false or missing where the test is not true.
+
+    Outside a table, the condition of an `if`.
+    """
+    code = emit_expression(expression, context, as_test=True)
+    if code.type in ("integer", "number"):
+        code = replace(code, text=f"{code} != 0", type="boolean", name=None)
+    code = _on_rows(code, context) if context.frame else code
+    return replace(code, text=tidy(code.text))
+
+
+def type_of(expression: Expression, context: Context) -> ColumnType:
+    try:
+        return emit_expression(expression, context).type
+    except Unreadable:
+        return "other"
+
+
+def _on_rows(code: Code, context: Context) -> Code:
+    if code.shape == "column" and code.frame == context.frame:
+        return code
+    type = "boolean" if code.value is None and code.type == "other" else code.type
+    if code.shape == "scalar" and code.is_fixed and type in DTYPES and type != "datetime":
+        text = f"pd.Series({code}, index={context.frame}.index, dtype={DTYPES[type]!r})"
+    else:
+        text = f"recycle({code}, {context.frame})"
+    return Code(text, type, "column", frame=context.frame, unit=code.unit)
+
+
+def emit_part(expression: Expression, context: Context, as_test: bool = False) -> Code:
+    """As `emit_expression`, but leaves `NeedsEachGroup` to the caller."""
+    match expression:
+        case Fixed(value, type):
+            return literal(value, type)
+        case Field():
+            return _field(expression, context)
+        case Variable(name) if name in context.parameters:
+            return context.parameters[name]
+        case Variable() | Given():
+            return context.variable(expression)
+        case Items():
+            return _items(expression, context)
+        case Apply():
+            if context.keys or context.rowwise:
+                better = for_all_groups(expression, context, lambda part: type_of(part, context))
+                if better is not None:
+                    return emit_part(better, context, as_test)
+            code = _apply(expression, context, as_test)
+            return replace(code, text=tidy(code.text))
+        case Current(name):
+            if (current := context.current_name if name else context.current) is None:
+                raise Unreadable("there is no column at hand here")
+            return current
+        case Invoke():
+            if context.invoke:
+                return context.invoke(expression, context)
+            return emit_part(expression.meaning, context, as_test)
+        case Named(names, False) if all(isinstance(name, str) for name in names):
+            return literal(list(names), "text")
+        case Selection() if context.selection:
+            return context.selection(expression, context)
+        case Lambda(names, body):
+            inner = {**context.parameters, **{name: Code(name) for name in names}}
+            code = emit_part(body, replace(context, parameters=inner))
+            return Code(f"lambda {', '.join(names)}: {code.text}", code.type)
+        case Quoted(text, reason):
+            raise Unreadable(reason or f"{text} is not understood")
+    raise Unreadable(f"a {expression.__class__.__name__} has no value here")
+
+
+def _field(field: Field, context: Context) -> Code:
+    name = literal(field.name) if isinstance(field.name, str) else emit_part(field.name, context)
+    known = name.value if name.is_fixed else name.seen
+    known = known if isinstance(known, str) else ""
+    if field.of is None:
+        if context.frame is None:
+            raise Unreadable(f"the column {name.text} stands outside any table")
+        frame, columns = context.frame, context.columns
+    else:
+        table = emit_part(field.of, context)
+        frame, columns = tidy(table.text), table.columns
+    text, type = tidy(f"({frame})[{name}]"), columns.get(known, "other")
+    if field.of and frame == context.frame and (context.keys or context.rowwise):
+        return Code(text, type, "vector")
+    return Code(text, type, "column", frame=frame, name=name.text, unit=context.units.get(known))
+
+
+def _items(items: Items, context: Context) -> Code:
+    call = Call(context, emit_part)
+    parts = [emit_part(item, context) for item in items.items]
+    type = common_type(*parts)
+    keys = [literal("") if key is None else emit_part(key, context) for key in items.keys]
+    if any(call.owns(part) or part.shape == "groups" for part in parts):
+        _refuse_groups(context)
+    if all(part.shape == "table" for part in parts) and parts:
+        type = "other"
+    elif any(part.shape != "scalar" for part in parts):
+        if any(items.keys):
+            pieces = [
+                f"{{{key}: {part}}}" if key.value != "" else str(part)
+                for key, part in zip(keys, parts, strict=True)
+            ]
+            return Code(tidy(f"concatenate({', '.join(pieces)})"), type, "vector")
+        if all(part.shape in ("scalar", "list") and part.is_fixed for part in parts):
+            lists = [part.value if part.shape == "list" else [part.value] for part in parts]
+            return literal([value for values in lists for value in values], type)
+        return Code(tidy(f"concatenate({', '.join(map(str, parts))})"), type, "vector")
+    if all(part.is_fixed for part in (*parts, *keys)):
+        values = [part.value for part in parts]
+        if not any(items.keys):
+            return literal(values, type)
+        if len({key.value for key in keys}) < len(keys):
+            text = f"with_names({literal(values)}, {literal([key.value for key in keys])})"
+            return Code(tidy(text), type, "vector")
+        return literal(dict(zip((key.value for key in keys), values, strict=True)), type)
+    if any(items.keys):
+        pairs = ", ".join(f"{key}: {part}" for key, part in zip(keys, parts, strict=True))
+        return Code(tidy(f"{{{pairs}}}"), type, "dict")
+    return Code(tidy(f"[{', '.join(map(str, parts))}]"), type, "list")
+
+
+def _refuse_groups(context: Context) -> None:
+    if context.keys or context.rowwise:
+        raise NeedsEachGroup
+
+
+def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
+    if (function := FUNCTIONS.get(apply.function)) is None:
+        raise Unreadable(f"there is no function {apply.function}")
+    call = Call(context, emit_part, as_test)
+    given = arguments_of(apply, function)
+    if function.kind == "special":
+        code = _write(function, function.pandas, call, given)
+        assert isinstance(code, Code)
+        return code
+
+    # Under `and` and `or`, a missing test and a false one have the same effect.
+    inner_test = as_test and apply.function in ("and", "or")
+    codes: dict[str, Any] = {}
+    matched: list[Code] = []
+    for name, wants, _, many in parameters(function.signature):
+        parts = [
+            as_type(emit_part(part, context, inner_test or wants == "test"), wants)
+            for part in (given[name] if many else (given[name],))
+        ]
+        if wants != "whole":
+            matched += parts
+        elif any(call.owns(part) or part.shape == "groups" for part in parts):
+            _refuse_groups(context)
+        codes[name] = tuple(parts) if many else parts[0]
+
+    if function.kind == "elementwise":
+        return _elementwise(function, call, codes, matched)
+    own = any(map(call.owns, matched)) or (not matched and function.kind != "constant")
+    if function.kind == "vector":
+        if any(call.owns(code) or code.shape == "groups" for code in matched):
+            _refuse_groups(context)
+        return _result(function, function.pandas, call, codes, matched, Code("", shape="vector"))
+    if function.kind == "constant":
+        return _result(function, function.pandas, call, codes, matched, Code(""))
+    rows = Code("", shape="column", frame=context.frame)
+    if function.kind == "rows":
+        return _result(function, function.pandas, call, codes, matched, rows)
+    if own and function.kind == "column":
+        _refuse_groups(context)
+    if (own and context.rowwise) or (context.keys and _reduces_one_value(apply)):
+        raise NeedsEachGroup
+    if not own:
+        call = call._replace(context=replace(context, keys=(), groupby=None))
+    elif context.frame is None:
+        raise Unreadable(f"{apply.function} stands outside any table")
+    if matched:
+        first = next(iter(codes))
+        if isinstance(codes[first], Code):
+            if codes[first].shape == "table":
+                cells = common_type(*(Code("", type) for type in codes[first].columns.values()))
+                codes[first] = matched[0] = Code(f"table_values({codes[first]})", cells, "vector")
+            codes[first] = as_series(codes[first])
+            rows = rows if own else codes[first]
+    if function.kind == "aggregate" and not call.is_grouped:
+        code = _result(function, function.pandas, call, codes, matched, Code(""))
+        # A single value cannot say what its levels are, or that it is one cell.
+        if code.type == "category":
+            return Code(f"vector({code}, {matched[0]}.dtype)", code.type, "vector")
+        return Code(f"vector([{code}])", "list", "vector") if code.type == "list" else code
+    if function.kind == "aggregate" and context.groupby:
+        rows = Code("", shape="groups")
+    return _result(function, function.pandas, call, codes, matched, rows)
+
+
+def _reduces_one_value(apply: Apply) -> bool:
+    return bool(apply.arguments) and is_one_per_group(apply.arguments[0])
+
+
+def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: list[Code]) -> Code:
+    """Brings the arguments to one length, as R's recycling does, and writes the function."""
+    several = [code for code in given if code.shape not in ("scalar", "table")]
+    if not several:
+        if function.scalar:
+            form = function.pandas if function.scalar is True else function.scalar
+            return _result(function, form, call, codes, given, Code(""))
+        first = as_series(given[0])
+        codes = _changed(codes, {id(given[0]): first})
+        code = _result(function, function.pandas, call._replace(as_test=False), codes, given, first)
+        return Code(f"{code}.iloc[0]", code.type, unit=code.unit)
+
+    def precedence(code: Code) -> tuple[object, ...]:
+        length = len(code.value) if code.is_fixed else 0
+        return (
+            code.shape == "groups",
+            call.owns(code),
+            code.shape == "column",
+            code.is_series,
+            length,
+        )
+
+    longest = max(several, key=precedence)
+    target = as_series(longest)
+    changes = {id(longest): target}
+    for code in given:
+        together = code.shape == target.shape != "vector" and code.frame == target.frame
+        if code is longest or together or code.text == longest.text:
+            changes[id(code)] = as_series(code)
+        elif code.shape != "scalar" or (code is given[0] and function.scalar is not True):
+            if code.shape != "scalar" and (call.owns(target) or target.shape == "groups"):
+                if code.shape != "column":
+                    _refuse_groups(call.context)
+            text = f"recycle({code}, {target.frame or target})"
+            changes[id(code)] = Code(text, code.type, target.shape, frame=target.frame)
+    return _result(function, function.pandas, call, _changed(codes, changes), given, target)
+
+
+def _changed(codes: Mapping[str, Any], changes: Mapping[int, Code]) -> dict[str, Any]:
+    return {
+        name: tuple(changes.get(id(part), part) for part in code)
+        if isinstance(code, tuple)
+        else changes.get(id(code), code)
+        for name, code in codes.items()
+    }
+
+
+def _result(
+    function: Function, form: Any, call: Call, codes: dict[str, Any], given: list[Code], like: Code
+) -> Code:
+    """What the form writes, in the shape of `like`. A `vector` form may say that it is smaller."""
+    written = _write(function, form, call, codes)
+    if isinstance(written, Code):
+        if function.kind == "vector":
+            return written
+        same = written.shape == like.shape and written.frame == like.frame
+        return written if same else replace(written, shape=like.shape, frame=like.frame, name=None)
+    if function.type == "same":
+        type, unit = given[0].type, given[0].unit
+    elif function.type == "common":
+        values = [code for code in given if code.value is not None or code is given[0]]
+        type, unit = common_type(*values), given[0].unit
+    else:
+        type, unit = function.type, None
+    return Code(written, type, like.shape, frame=like.frame, nullable=function.nullable, unit=unit)
+
+
+def _write(function: Function, form: Any, call: Call, arguments: dict[str, Any]) -> str | Code:
+    if isinstance(form, str):
+        texts = {
+            name: ", ".join(map(str, part)) if isinstance(part, tuple) else part
+            for name, part in arguments.items()
+        }
+        if "{over}" in form:
+            texts["over"] = call.over(nullable(next(iter(arguments.values()))))
+        return form.format(**texts, frame=call.context.frame)
+    leading, options = [], {}
+    for name, _, default, many in parameters(function.signature):
+        if default is not None:
+            options[name] = arguments[name]
+        else:
+            leading += arguments[name] if many else [arguments[name]]
+    written: str | Code = form(call, *leading, **options)
+    return written

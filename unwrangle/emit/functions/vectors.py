@@ -1,0 +1,269 @@
+"""Free-standing vectors: making them, picking from them and putting them in order.
+
+`pick`, `which` and `order` count from 1, since their positions are values that a script keeps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from unwrangle.core.expression import Expression, Items, Lambda
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
+from unwrangle.emit.functions.entry import (
+    Call,
+    Function,
+    Words,
+    applied,
+    as_series,
+    as_type,
+    by_helper,
+    helper,
+)
+
+_SEQUENCE = "start, stop, step=None, length=None"
+
+
+def _is_whole(code: Code) -> bool:
+    return code.type == "integer" or (isinstance(code.value, float) and code.value.is_integer())
+
+
+def _sequence(call: Call, start: Code, stop: Code, step: Code, length: Code) -> Code:
+    if all(_is_whole(end) and end.is_fixed for end in (start, stop)) and length.value is None:
+        if step.value is None or (_is_whole(step) and step.is_fixed and step.value):
+            first, last = int(start.value), int(stop.value)
+            by = int(step.value or (1 if last >= first else -1))
+            numbers = range(first, last + (1 if by > 0 else -1), by)
+            type: ColumnType = "integer" if step.value is None else "number"
+            if len(numbers) <= 6:
+                return literal(list(numbers), type)
+            value = list(numbers) if len(numbers) <= 10_000 else VARIES
+            return Code(f"list({numbers!r})", type, "list", value)
+    text = helper("sequence", _SEQUENCE)(call, start, stop, step=step, length=length)
+    if start.type in ("date", "datetime"):
+        return Code(text, start.type, "vector")
+    is_whole = _is_whole(start) and step.value is None and length.value is None
+    return Code(text, "integer" if is_whole else "number", "vector")
+
+
+def _pick(call: Call, x: Expression, index: Expression, one: Expression) -> Code:
+    context = call.context
+    values, at = call.emit(x, context), call.emit(index, context)
+    is_grouped = call.is_grouped or context.rowwise
+    if is_grouped and (call.owns(values) or values.shape == "groups"):
+        raise NeedsEachGroup
+    if values.shape == "table":
+        raise Unreadable("picking from a table is not a value")
+    if values.type == "list" and call.emit(one, context).fixed:
+        is_one_list = values.shape == "scalar"
+        return Code(
+            f"vector({values if is_one_list else f'pick({values}, {at})'})", "text", "vector"
+        )
+    if at.type == "boolean":
+        if is_grouped and call.owns(at):
+            raise NeedsEachGroup
+        return Code(f"pick({values}, {at})", values.type, "vector", unit=values.unit)
+    if at.shape != "scalar":
+        keeps_rows = at.shape in ("column", "groups")
+        text = f"{'look_up' if keeps_rows else 'pick'}({values}, {at})"
+        shape = at.shape if keeps_rows else "vector"
+        return Code(text, values.type, shape, frame=at.frame, unit=values.unit)
+    if isinstance(at.value, int | float) and values.shape == "list":
+        place = int(at.value)
+        if place == -1:
+            return Code(f"{values}[1:]", values.type, "list")
+        if values.is_fixed and 0 < place <= len(values.value):
+            return literal(values.value[place - 1], values.type)
+        if isinstance(values.seen, list) and 0 < place <= len(values.seen):
+            return Code(f"{values}[{place - 1}]", values.type, seen=values.seen[place - 1])
+    drops = at.text.startswith("-") or at.value == 0
+    return Code(
+        f"pick({values}, {at})", values.type, "vector" if drops else "scalar", unit=values.unit
+    )
+
+
+def _member(call: Call, x: Expression, name: Expression) -> Code:
+    """`x$name` or `x[["name"]]` on a list of settings."""
+    values, key = call.emit(x, call.context), call.emit(name, call.context)
+    held = values.value if values.is_fixed else values.seen
+    if isinstance(held, dict) and key.is_fixed and key.value in held:
+        if isinstance(held[key.value], list | dict | str | int | float | None):
+            like = literal(held[key.value])
+            return Code(f"{values}[{key}]", like.type, like.shape, seen=like.value)
+    return Code(f"{values}[{key}]", values.type)
+
+
+def _map(call: Call, function: Expression, *values: Expression, type: Expression) -> Code:
+    """A function of single values, called for each."""
+    assert isinstance(function, Lambda)
+    codes = [as_series(call.emit(value, call.context)) for value in values]
+    names = [f"{name.strip('.').replace('.', '_') or 'x'}_" for name in function.parameters]
+    cells = {
+        parameter: Code(
+            name,
+            "text" if code.type == "list" else code.type,
+            "vector" if code.type == "list" else "scalar",
+        )
+        for parameter, name, code in zip(function.parameters, names, codes, strict=True)
+    }
+    inner = replace(call.context, parameters={**call.context.parameters, **cells})
+    if call.is_grouped or call.context.rowwise:
+        if call.emit(function.body, inner).shape != "scalar":
+            raise NeedsEachGroup
+    body = call.emit(function.body, inner)
+    text = f"map_values(lambda {', '.join(names)}: {body}, {', '.join(map(str, codes))}"
+    wanted = call.emit(type, call.context).fixed
+    text += ", keep_lists=True)" if wanted == "list" else ")"
+    return Code(text, wanted or body.type, codes[0].shape, frame=codes[0].frame)
+
+
+def _is_null(call: Call, x: Expression) -> Code:
+    if isinstance(x, Items):
+        return literal(not x.items)
+    code = call.emit(x, call.context)
+    if code.is_fixed or code.shape == "column":
+        return literal(False)
+    return Code(f"{code} is None", "boolean", nullable=False)
+
+
+def _first_rows(call: Call, x: Expression, n: Expression, end: Expression) -> Code:
+    count, at_end = call.emit(n, call.context), call.emit(end, call.context).fixed
+    if count.value == 1:
+        return call.emit(applied("last" if at_end else "first", x), call.context)
+    values = as_series(call.emit(x, call.context))
+    if call.owns(values) and (call.is_grouped or call.context.rowwise):
+        raise NeedsEachGroup
+    return Code(
+        f"{'last_values' if at_end else 'first_values'}({values}, {count})", values.type, "vector"
+    )
+
+
+def _names(call: Call, x: Code) -> Code:
+    if x.shape == "dict":
+        return literal(list(x.value)) if x.is_fixed else Code(f"list({x})", "text", "list")
+    return Code(f"names_of({x})", "text", "vector")
+
+
+def _without_names(call: Call, x: Code) -> Code:
+    if x.shape in ("scalar", "list", "column"):
+        return x
+    return Code(f"{as_series(x)}.reset_index(drop=True)", x.type, "vector", unit=x.unit)
+
+
+def _list_of(call: Call, x: Expression) -> Code:
+    """R's `list`, which unlike `c` keeps each of its items whole."""
+    assert isinstance(x, Items)
+    parts = [call.emit(item, call.context) for item in x.items]
+    if all(part.shape in ("scalar", "table") for part in parts):
+        return call.emit(x, call.context)
+    if call.is_grouped or call.context.rowwise:
+        raise NeedsEachGroup
+    if not any(x.keys):
+        return Code(f"[{', '.join(map(str, parts))}]", "list", "list")
+    keys = [call.emit(key, call.context) if key else literal("") for key in x.keys]
+    pairs = ", ".join(f"{key}: {part}" for key, part in zip(keys, parts, strict=True))
+    return Code(f"{{{pairs}}}", "list", "dict")
+
+
+def _helper(
+    name: str,
+    signature: str,
+    type: ColumnType | Literal["same", "common"],
+    phrase: str | Callable[..., str],
+) -> Function:
+    return by_helper(name, signature, type, phrase, "vector", kind="vector")
+
+
+def _counted(start: Words, stop: Words, step: Words, length: Words) -> str:
+    if stop.value is None:
+        return f"{length} values from {start}"
+    return f"{start} to {stop}" + ("" if step.value is None else f" by {step}")
+
+
+# fmt: off
+FUNCTIONS = {
+    "sequence": Function(_SEQUENCE, _sequence, "integer", _counted, "vector", "vector"),
+    "range": Function(
+        "start, stop, step=1", "vector(range({start}, {stop}, {step}), 'Int64')", "integer",
+        "the numbers from {start} below {stop}", "vector", "vector"),
+    "count_up": Function(
+        "n", "vector(range(1, int({n}) + 1), 'Int64')", "integer", "1 to {n}", "vector", "vector"),
+    "repeat": _helper(
+        "repeat", "x, times=1, each=1, length=None", "same", "{x} repeated"),
+    "pick": Function(
+        "x, index, one=False", _pick, "same",
+        lambda x, index, one: f"{x} at {index.text}", "vector", "special"),
+    "member": Function("x, name", _member, "same", "{name} of {x}", "vector", "special"),
+    "put": _helper("put", "x, index, value", "same", "{x} with {value} at {index}")._replace(
+        pandas=lambda call, x, index, value: Code(
+            f"put({x}, {index}, {value})", common_type(x, value),
+            "column" if x.shape == "column" else "vector", frame=x.frame)),
+    "ends": Function(
+        "x, n, end=False", _first_rows, "same",
+        lambda x, n, end: f"the {'last' if end.value else 'first'} {n} of {x}", "vector",
+        "special"),
+    "unique": _helper("unique", "x", "same", "distinct {x}"),
+    "sort": _helper(
+        "sort_values", "x, descending=False, collation='bytes', missing='drop'", "same",
+        "{x} in order"),
+    "order": _helper(
+        "order", "*keys, descending=False, missing='last', collation='locale'", "integer",
+        "the order of {keys}"),
+    "reverse": _helper("reverse", "x", "same", "{x} reversed"),
+    "drop_missing": _helper("drop_missing", "x", "same", "{x} without missing values"),
+    "which": _helper("which", "x", "integer", lambda x: f"the places where {x.text}"),
+    "union": _helper("union", "x, y", "common", "the values in {x} or {y}"),
+    "intersection": _helper("intersect", "x, y", "same", "the values in both {x} and {y}"),
+    "set_difference": _helper("setdiff", "x, y", "same", "the values in {x} but not {y}"),
+    "steps": _helper("differences", "x, lag=1", "same", "the changes in {x}")._replace(
+        pandas=lambda call, x, lag: Code(
+            f"differences({x}, {lag})",
+            "duration" if x.type in ("date", "datetime") else x.type, "vector",
+            unit="auto" if x.type == "datetime" else None)),
+    "extremes": _helper("extremes", "x, skip_missing=False", "same", "the range of {x}"),
+    "quantiles": _helper(
+        "quantiles", "x, shares, skip_missing=False, method='linear'", "number",
+        "the {shares} quantiles of {x}"),
+    "tally": _helper("tally", "x, missing='no'", "integer", "the count of each {x}"),
+    "for_each_key": _helper("tapply", "x, keys, function", "number", "{function} by {keys}"),
+    "names": Function("x", _names, "text", "the names of {x}", "vector", "vector"),
+    "with_names": _helper("with_names", "x, names", "same", "{x}"),
+    "without_names": Function(
+        "x", _without_names,
+        "same", "{x}", "vector", "vector"),
+    "plain_vector": Function(
+        "x", lambda call, x: _without_names(call, as_type(x, "text") if x.type == "category" else x),
+        "same", "{x}", "vector", "vector"),
+    "list_of": Function("x", _list_of, "list", "{x}", "vector", "special"),
+    "by_keys": Function(
+        "x, function, *keys", lambda call, x, function, *keys: Code(
+            f"ave({x}, {function}, {', '.join(map(str, keys))})", "number", x.shape, frame=x.frame),
+        "number", "{function} by {keys}", "window", "vector"),
+    "flatten": Function(
+        "x", lambda call, x: Code(f"flatten({x})", "text", "vector") if x.type == "list" else x,
+        "same", "{x}", "vector", "vector"),
+    "cell_length": by_helper(
+        "cell_lengths", "x", "integer", "the number of items in {x}", "vector"),
+    "cell_item": by_helper(
+        "cell_item", "x, index", "text", "one item of {x}", "cuts_text"),
+    "map": Function(
+        "function, *values, type=None", _map, "other", "{function} for each of {values}", "vector",
+        "special"),
+    "is_null": Function("x", _is_null, "boolean", "{x} is not set", "comparison", "special"),
+    "is_identical": Function(
+        "x, y", lambda call, x, y: Code(f"identical({x}, {y})", "boolean", nullable=False),
+        "boolean", "{x} is the same as {y}", "comparison", "vector", binding=4),
+    "is_true": Function(
+        "x, wanted=True",
+        lambda call, x, wanted: Code(f"identical({x}, {wanted})", "boolean", nullable=False),
+        "boolean", "{x} is {wanted}", "comparison", "vector", binding=4),
+    "file_exists": by_helper(
+        "file_exists", "x", "boolean", "the file {x} exists", "comparison", scalar=True),
+    "list_files": _helper(
+        "list_files", "folder, pattern=None, full_names=False, recursive=False", "text",
+        "the files in {folder}"),
+}
+# fmt: on

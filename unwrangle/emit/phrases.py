@@ -1,0 +1,165 @@
+"""An expression in a few words, the same whichever language it was written in."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from typing import Any
+
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Invoke,
+    Items,
+    Lambda,
+    Named,
+    Quoted,
+    Selection,
+    Variable,
+    terms,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import Words, arguments_of, parameters
+from unwrangle.emit.functions.operators import negated
+
+_WHOLE = 9
+_MOST_ITEMS = 6
+
+
+def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
+    """At most `limit` characters. Without `data`, a variable is named and its value not shown."""
+    for brevity in range(3):
+        text = _Wording(data, brevity).of(expression)[0]
+        if len(text) <= limit:
+            return text
+    columns = [term.name for term in terms(expression) if isinstance(term, Field)]
+    names = list(dict.fromkeys(name for name in columns if isinstance(name, str)))
+    if names and isinstance(expression, Apply) and expression.function in FUNCTIONS:
+        is_test = FUNCTIONS[expression.function].type == "boolean"
+        listed = _listed(names) if len(names) <= 3 else f"{len(names)} columns"
+        summary = f"a test on {listed} holds" if is_test else f"a value computed from {listed}"
+        if len(summary) <= limit:
+            return summary
+    return text[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def _listed(parts: list[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def constant_phrase(value: object) -> str:
+    match value:
+        case None:
+            return "missing"
+        case bool():
+            return "true" if value else "false"
+        case float() if math.isnan(value):
+            return "missing"
+        case float() if math.isinf(value):
+            return "infinity" if value > 0 else "-infinity"
+        case float():
+            return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.10g}"
+        case str():
+            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)
+            return f'"{shown}"'
+        case datetime.datetime():
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+class _Wording:
+    """With `brevity` 1, lists and cases are counted; with 2, long texts are cut too."""
+
+    def __init__(self, data: bool, brevity: int) -> None:
+        self.data, self.brevity = data, brevity
+
+    def of(self, expression: Expression) -> tuple[str, int]:
+        match expression:
+            case Fixed(variable=str(name)) | Items(variable=str(name)) if not self.data:
+                return name, _WHOLE
+            case Apply():
+                return self._apply(expression)
+            case Lambda(_, body):
+                return self.of(body)
+            case Invoke(meaning=meaning) if not self.brevity and not isinstance(meaning, Quoted):
+                return self.of(meaning)
+        return self._whole(expression), _WHOLE
+
+    def _whole(self, expression: Expression) -> str:
+        match expression:
+            case Fixed(str(text)) if self.brevity > 1 and len(text) > 16:
+                return constant_phrase(text[:15] + "…")
+            case Fixed(value):
+                return constant_phrase(value)
+            case Field(name, of):
+                column = name if isinstance(name, str) else self.of(name)[0].strip('"')
+                owner = self.of(of)[0] if of else "."
+                return column if owner in (".", "_") else f"{column} of {owner}"
+            case Given(_, bool() | int() | float() | str() as value) if self.data:
+                return constant_phrase(value)
+            case Variable(name) | Given(name):
+                return " ".join(name.split())
+            case Items(items, keys, variable):
+                if len(items) > (2 if self.brevity else _MOST_ITEMS):
+                    return variable or f"{len(items)} values"
+                parts = [self.of(item)[0] for item in items]
+                for place, key in enumerate(keys):
+                    parts[place] = f"{self.of(key)[0]} → {parts[place]}" if key else parts[place]
+                return ", ".join(parts) or "nothing"
+            case Named(names):
+                if len(names) > (2 if self.brevity else _MOST_ITEMS):
+                    return f"{len(names)} columns"
+                return _listed([n if isinstance(n, str) else self.of(n)[0] for n in names])
+            case Selection():
+                return "the chosen columns"
+            case Current(name):
+                return "its name" if name else "each column"
+            case Invoke(function, arguments):
+                return f"{function}({', '.join(self.of(value)[0] for _, value in arguments)})"
+            case Quoted(code):
+                return f"`{' '.join(code.split())}`"
+        return "a value"
+
+    def _apply(self, apply: Apply) -> tuple[str, int]:
+        function = FUNCTIONS.get(apply.function)
+        if function is None:
+            return apply.function, _WHOLE
+        try:
+            given = arguments_of(apply, function)
+        except Unreadable:
+            return apply.function, _WHOLE
+        if apply.function == "cases" and (self.brevity or len(given["pairs"]) > 6):
+            count = len(given["pairs"]) // 2 + (given["default"] != Fixed(None))
+            return f"one of {count} cases", 7
+        form, binding = function.phrase, function.binding
+        if form == "{x}":
+            return self.of(given["x"])
+        if apply.function == "not" and (opposite := negated(given["x"])):
+            inner, form = opposite
+            function = FUNCTIONS[inner.function]
+            given, binding = arguments_of(inner, function), function.binding
+
+        def words(expression: Expression, place: int) -> Words:
+            text, own = self.of(expression)
+            # `a - (b - c)` needs its parentheses, and `a and (b and c)` does not.
+            loose = own < binding or (own == binding and place > 0 and binding in (4, 5, 6, 8))
+            if binding == 7 and isinstance(expression, Apply) and expression.function == "cases":
+                loose = False
+            return Words(text, expression, loose and binding > 0)
+
+        found: dict[str, Any] = {}
+        for place, (name, _, _, many) in enumerate(parameters(function.signature)):
+            part = given[name]
+            found[name] = [words(item, 0) for item in part] if many else words(part, place)
+        if isinstance(form, str):
+            texts = {
+                name: _listed([str(item) for item in part]) if isinstance(part, list) else part
+                for name, part in found.items()
+            }
+            return form.format(**texts), binding
+        return form(**found), binding

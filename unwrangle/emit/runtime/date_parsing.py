@@ -1,0 +1,210 @@
+"""Reading dates and times from text. What does not read becomes missing."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.dates import duration
+from unwrangle.emit.runtime.values import as_text, elementwise, in_zone, type_of, vector, vectorised
+
+MONTH_PATTERN = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+
+
+def _moment(found: re.Match[str] | None) -> datetime.datetime | None:
+    """The time whose parts a pattern's named groups matched. With an offset it is in UTC."""
+    if found is None:
+        return None
+    part = {name: text for name, text in found.groupdict().items() if text}
+    year, month = int(part.get("Y", datetime.date.today().year)), part.get("m", "1").lower()
+    if "y" in part:
+        year = int(part["y"])
+        year += 0 if len(part["y"]) > 2 else 2000 if year < 69 else 1900
+    number = (
+        int(month)
+        if month.isdigit()
+        else "janfebmaraprmayjunjulaugsepoctnovdec".index(month[:3]) // 3 + 1
+    )
+    hour, minute, second = (float(part.get(name, 0)) for name in "HMS")
+    if "p" in part:
+        hour = hour % 12 + 12 * (part["p"].lower() == "pm")
+    if hour > 24 or minute > 59 or second >= 62:
+        return None
+    try:
+        date = datetime.datetime(
+            year, number + 3 * (int(part.get("q", 1)) - 1), int(part.get("d", 1))
+        )
+    except ValueError:
+        return None
+    date += datetime.timedelta(
+        int(part.get("j", 1)) - 1, hours=hour, minutes=minute, seconds=second
+    )
+    if offset := re.fullmatch(r"z|([-+])(\d\d):?(\d\d)?", part.get("z", "").lower()):
+        ahead = datetime.timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
+        return (date + ahead if offset[1] == "-" else date - ahead).replace(tzinfo=datetime.UTC)
+    return date
+
+
+@cache
+def _strptime_pattern(template: str) -> re.Pattern[str]:
+    """R's `strptime` ignores what follows the template, and needs a day if there is a month."""
+    for short, long in ("%F", "%Y-%m-%d"), ("%T", "%H:%M:%S"), ("%D", "%m/%d/%y"), ("%R", "%H:%M"):
+        template = template.replace(short, long)
+    fields = {
+        **{f"%{name}": rf"\s*(?P<{name}>\d{{1,2}}+)" for name in "ymdHMS"},
+        **dict.fromkeys(("%b", "%B", "%h"), f"(?P<m>{MONTH_PATTERN})"),
+        **dict.fromkeys(("%a", "%A"), "[a-z]{3,}"),
+        "%Y": r"\s*(?P<Y>\d{1,4}+)",
+        "%e": r"\s*(?P<d>\d{1,2}+)",
+        "%I": r"\s*(?P<H>\d{1,2}+)",
+        "%j": r"(?P<j>\d{1,3}+)",
+        "%OS": r"(?P<S>\d{1,2}(?:\.\d+)?)",
+        "%p": "(?P<p>[ap]m)",
+        "%z": r"\s*(?P<z>z|[-+]\d\d:?(?:\d\d)?)",
+        "%%": "%",
+        " ": r"\s*",
+    }
+    parts = re.findall("%OS|%.|.", template)
+    if unknown := [part for part in parts if len(part) > 1 and part not in fields]:
+        raise ValueError(f"the field {unknown[0]} of a date is not supported")
+    pattern = "".join(fields.get(part) or re.escape(part) for part in parts)
+    lacks_day = "<m>" in pattern and "<d>" not in pattern
+    return re.compile("(?!)" if lacks_day else pattern, re.IGNORECASE)
+
+
+@cache
+def _order_patterns(order: str) -> list[re.Pattern[str]]:
+    """Patterns for parts in an order such as "dmy HM": with any separators, or with none."""
+    letters = re.sub("[^a-zA-Z]|[pz]", "", order.replace("OS", "S").replace("T", "HMS"))
+    letters = letters.translate(str.maketrans("YbBI", "ymmH"))
+    ending = r"\s*(?P<p>[ap]m)?\s*(?P<z>z|[-+]\d\d:?(?:\d\d)?)?" if "H" in letters else ""
+    patterns = []
+    for digits, years in (
+        (r"\d\d?(?!\d)", r"(?:\d{4}|\d\d)(?!\d)"),
+        (r"\d\d", r"\d{4}"),
+        (r"\d\d", r"\d\d"),
+    ):
+        fields = {
+            "y": years,
+            "m": f"{digits}|(?:{MONTH_PATTERN}|sept)(?![a-z])",
+            "S": digits + r"(?:\.\d+)?",
+            "q": "[1-4]",
+        }
+        parts = [
+            f"(?P<{letter}>{fields.get(letter, digits)})"
+            for letter in letters
+            if letter not in "aA"
+        ]
+        patterns.append(re.compile(r"\D*?" + r"\D*?".join(parts) + ending + r"\D*", re.IGNORECASE))
+    return patterns
+
+
+def _read(x: pd.Series, read: Callable[[str], Any], zone: str | None) -> pd.Series:
+    """Reads each distinct text once."""
+    codes, texts = pd.factorize(as_text(x))
+    moments = [*map(read, texts), None]
+    clocks = pd.Series(np.array([m and m.replace(tzinfo=None) for m in moments], "datetime64[us]"))
+    in_utc = np.array([bool(moment and moment.tzinfo) for moment in moments])
+    result = in_zone(clocks, zone)
+    if in_utc.any():
+        result = result.mask(in_utc, in_zone(in_zone(clocks, "UTC"), zone))
+    return result.take(codes).set_axis(x.index)
+
+
+def _by_template(x: pd.Series, template: str, zone: str | None) -> pd.Series:
+    return _read(x, lambda text: _moment(_strptime_pattern(template).match(text)), zone)
+
+
+@vectorised
+def to_date(
+    x: pd.Series, format: str | None = None, zone: str | None = None, origin: Any = None
+) -> pd.Series:
+    """R's `as.Date`. A number counts days."""
+    if type_of(x) == "datetime":
+        x = x if zone is None or x.dt.tz is None else x.dt.tz_convert(zone)
+        return x.dt.tz_localize(None).dt.normalize()
+    if type_of(x) in ("integer", "number", "boolean"):
+        return (pd.Timestamp(origin or 0).as_unit("us") + duration(x, "days")).dt.normalize()
+    if format is None:
+        filled = as_text(x).replace("", None).dropna()
+        format = "%Y/%m/%d" if len(filled) and "/" in filled.iloc[0][:5] else "%Y-%m-%d"
+    return _by_template(x, format, None).dt.normalize()
+
+
+@vectorised
+def to_datetime(
+    x: pd.Series, format: str | None = None, zone: str | None = None, origin: Any = None
+) -> pd.Series:
+    """R's `as.POSIXct`. Without a format, it takes the fullest one that all the values fit."""
+    if type_of(x) == "datetime":
+        return x if zone is None else in_zone(in_zone(x, "UTC"), zone)
+    if type_of(x) in ("integer", "number", "boolean"):
+        moments = pd.Timestamp(origin or 0).as_unit("us") + duration(x, "seconds")
+        return in_zone(in_zone(moments, "UTC"), zone)
+    clocks = (" %H:%M:%OS", " %H:%M", "")
+    usual = [date + clock for clock in clocks for date in ("%Y-%m-%d", "%Y/%m/%d")]
+    for template in [format] if format else usual:
+        result = _by_template(x, template, zone)
+        if format or result.count() == as_text(x).replace("", None).count():
+            return result
+    raise ValueError("the text is not a date in a standard format")
+
+
+@vectorised
+def parse_datetime(x: pd.Series, orders: Any, zone: str | None = "UTC") -> pd.Series:
+    """Reads parts that come in one of some orders, such as "dmy HM", as lubridate does."""
+    patterns = [pattern for order in vector(orders) for pattern in _order_patterns(order)]
+
+    def read(text: str) -> datetime.datetime | None:
+        return next(filter(None, (_moment(pattern.fullmatch(text)) for pattern in patterns)), None)
+
+    return _read(x.astype("Int64") if type_of(x) == "number" else x, read, zone)
+
+
+def parse_date(x: Any, order: Any) -> Any:
+    return to_date(parse_datetime(x, order, zone=None))
+
+
+@vectorised
+def as_datetime(
+    x: pd.Series,
+    format: str | None = None,
+    zone: str | None = None,
+    origin: Any = None,
+    unit: str = "seconds",
+) -> pd.Series:
+    """lubridate's `as_datetime`: in UTC unless told, and from text with or without a time."""
+    if type_of(x) == "datetime":
+        return in_zone(x, zone or x.dt.tz or "UTC")
+    if type_of(x) in ("text", "category") and format is None:
+        return parse_datetime(x, ["ymdHMS", "ymdHM", "ymdH", "ymd"], zone or "UTC")
+    return to_datetime(x * 86_400 if unit == "days" else x, format, zone or "UTC", origin)
+
+
+def first_fitting(x: Any, formats: Any) -> str:
+    """The first format that reads the first text."""
+    first = as_text(vector(x)).replace("", None).dropna().head(1)
+    return str(next(format for format in formats if to_date(first, format).notna().all()))
+
+
+@elementwise("timedelta64[us]")
+def to_time(x: Any) -> datetime.timedelta | None:
+    """The time since midnight."""
+    if isinstance(x, pd.Timestamp):
+        return datetime.timedelta(0, x.hour * 3600 + x.minute * 60 + x.second, x.microsecond)
+    if not isinstance(x, str):
+        return x if isinstance(x, datetime.timedelta) else datetime.timedelta(seconds=x)
+    found = re.fullmatch(r"\s*(\d+):(\d\d?)(?::(\d\d?(?:\.\d+)?))?\s*([ap]m)?\s*", x.lower())
+    if not found:
+        return None
+    hours = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
+    return datetime.timedelta(hours=hours, minutes=int(found[2]), seconds=float(found[3] or 0))

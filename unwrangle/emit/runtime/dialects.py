@@ -1,0 +1,114 @@
+"""R's regular expressions in the syntax of Python's `re`. Readers use this without pandas."""
+
+from __future__ import annotations
+
+import re
+import string
+import unicodedata
+from functools import cache
+from typing import Any
+
+
+@cache
+def _characters(category: str) -> str:
+    """The inside of a character class for a Unicode category such as `Lu`, up to U+2FFF."""
+    runs: list[list[str]] = []
+    for character in map(chr, range(0x3000)):
+        if unicodedata.category(character).startswith(category):
+            if runs and ord(runs[-1][1]) == ord(character) - 1:
+                runs[-1][1] = character
+            else:
+                runs.append([character, character])
+    return "".join("-".join(dict.fromkeys(map(re.escape, run))) for run in runs)
+
+
+def _named_class(name: str, flavour: str) -> str:
+    letters = "A-Za-zªµºÀ-ÖØ-öø-ˁͰ-ϿЀ-ԯա-ևא-תء-يḀ-ỿぁ-ヿ一-鿿가-힣"
+    classes = {
+        "alpha": letters,
+        "alnum": letters + "0-9",
+        "digit": "0-9",
+        "xdigit": "0-9A-Fa-f",
+        "space": r"\s",
+        "blank": " \t",
+        "word": r"\w",
+        "cntrl": r"\x00-\x1f\x7f",
+        "ascii": r"\x00-\x7f",
+        "print": " -~\xa0-\U0010ffff",
+        "graph": "!-~\xa1-\U0010ffff",
+    }
+    if name in classes:
+        return classes[name]
+    if name == "punct":
+        # To ICU, which stringr uses, $ + < = > ^ ` | ~ are symbols and not punctuation.
+        marks = [m for m in string.punctuation if flavour != "icu" or m not in "$+<=>^`|~"]
+        return re.escape("".join(marks)) + "¡§«¶·»¿‐-‧" + ("" if flavour == "icu" else "¢-©°±×÷€")
+    category = {"upper": "Lu", "lower": "Ll"}.get(name, name)
+    if category == "L":
+        return letters
+    if not re.fullmatch("[LMNPSZC][a-z]?", category):
+        raise ValueError(f"the character class {name} is not supported")
+    return _characters(category)
+
+
+def _bracket(found: re.Match[str], flavour: str) -> str:
+    def inner(part: re.Match[str]) -> str:
+        if name := part["posix"] or part["property"]:
+            return _named_class(name, flavour)
+        if part[0] in ("[", "]", "&", "~", "|"):
+            return "\\" + part[0]
+        return part[0]
+
+    body = found["body"]
+    if flavour == "icu" and ("&&" in body or "--" in body):
+        raise ValueError("operations on character classes are not supported")
+    if flavour == "icu" and re.fullmatch(r":\w+:", body):
+        body = f"[{body}]"
+    escape = r"\\[wsdWSD]|\\\\|\\" if flavour == "tre" else r"\\."
+    parts = rf"\[:(?P<posix>\w+):\]|\\p\{{(?P<property>\w+)\}}|{escape}|."
+    pieces = [inner(part) for part in re.finditer(parts, body, re.DOTALL)]
+    return f"[{found['negation']}{''.join(piece * 2 if piece == chr(92) else piece for piece in pieces)}]"
+
+
+def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
+    """`flavour` is `icu` for stringr, `tre` for base R and `pcre` for `perl = TRUE`."""
+    if not isinstance(pattern, str):
+        if hasattr(pattern, "map"):
+            return pattern.map(lambda each: python_pattern(each, flavour)).astype("string")
+        return pattern
+
+    def outer(found: re.Match[str]) -> str:
+        if found["body"]:
+            return _bracket(found, flavour)
+        if found["property"]:
+            return (
+                f"[{'^' if found[0][1] == 'P' else ''}{_named_class(found['property'], flavour)}]"
+            )
+        if found["quoted"] is not None:
+            return re.escape(found["quoted"])
+        if found[0] in (r"\<", r"\>") and flavour == "tre":
+            return r"\b(?=\w)" if found[0] == r"\<" else r"\b(?<=\w)"
+        return {r"\h": "[ \t]", r"\z": r"\Z", "(?<": "(?P<"}.get(found[0], found[0])
+
+    member = r"[^\]]" if flavour == "tre" else r"\\.|[^\]\\]"
+    parts = (
+        rf"\[(?P<negation>\^?)(?P<body>\]?(?:\[:\w+:\]|{member})*)\]"
+        r"|\\[pP]\{(?P<property>\w+)\}|\\Q(?P<quoted>.*?)(?:\\E|$)|\\.|\(\?<(?=[A-Za-z])"
+    )
+    translated = re.sub(parts, outer, pattern, flags=re.DOTALL)
+    if flavour == "tre" and "\n" in pattern:
+        return f"(?s){translated}"
+    return translated
+
+
+def python_replacement(replacement: Any) -> Any:
+    """R's `\\1` and `\\0` for groups; before any other character a backslash is dropped."""
+    if not isinstance(replacement, str):
+        return replacement.map(python_replacement) if hasattr(replacement, "map") else replacement
+
+    def translate(found: re.Match[str]) -> str:
+        if found[1].isdigit():
+            return rf"\g<{found[1]}>" if found[1] == "0" or found[2] else found[0]
+        return "\\\\" if found[1] == "\\" else found[1]
+
+    return re.sub(r"\\(.?)(?=(\d?))", translate, replacement, flags=re.DOTALL)

@@ -1,0 +1,141 @@
+"""Numbers as text, in the styles of R's `sprintf`, `format` and `formatC`."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.dates import format_date
+from unwrangle.emit.runtime.groups import each_group
+from unwrangle.emit.runtime.values import as_text, elementwise, number_text, type_of, vector
+
+
+@elementwise("string", keep_missing=True)
+def sprintf(template: str | None, *values: Any) -> str | None:
+    """As `%`, but a missing value is written NA, and `%s` writes values as R does."""
+    waiting = list(values)
+
+    def write(found: re.Match[str]) -> str:
+        place, flags, width, precision, style = found.groups("")
+        if style == "%":
+            return "%"
+        width = str(int(waiting.pop(0))) if width == "*" else width
+        value = values[int(place) - 1] if place else waiting.pop(0)
+        if style == "s":
+            return f"%{flags}{width}{precision}s" % ("NA" if value is None else as_text(value))
+        if value is None or math.isinf(value):
+            text = "NA" if value is None else ("+" * ("+" in flags and value > 0)) + as_text(value)
+            return f"%{'-' * ('-' in flags)}{width}s" % (" " * (" " in flags) + text)
+        return f"%{flags}{width}{precision}{style}" % (int(value) if style in "dioxX" else value)
+
+    if template is None:
+        return None
+    return re.sub(r"%(?:(\d+)\$)?([-+ 0#]*)(\d+|\*)?(\.\d+)?([a-zA-Z%])", write, template)
+
+
+def _marked(text: str, mark: str) -> str:
+    """The text with a mark between the thousands of its first number."""
+    return re.sub(r"\d+", lambda m: re.sub(r"\B(?=(\d{3})+$)", mark, m[0]), text, count=1)
+
+
+@elementwise("string", keep_missing=True)
+def group_digits(x: Any, mark: str) -> str:
+    if x is None:
+        return "NA"
+    return _marked(number_text(x, 7) if isinstance(x, float) else as_text(x), mark)
+
+
+@elementwise("string", keep_missing=True)
+def format_c(
+    x: Any,
+    width: int = 0,
+    digits: int | None = None,
+    style: str | None = None,
+    flag: str = "",
+    big_mark: str = "",
+) -> str:
+    """R's `formatC`."""
+    flag = flag + "-" if width < 0 else flag
+    size = abs(int(width))
+    if x is None or isinstance(x, str | bool | np.bool_) or math.isinf(x):
+        text = (
+            " NA" if x is None and not size and style != "d" else "NA" if x is None else as_text(x)
+        )
+    else:
+        style = style or ("d" if isinstance(x, int | np.integer) else "g")
+        precision = "" if digits is None or style == "d" else f".{int(digits)}"
+        if style == "fg":
+            text = np.format_float_positional(x, int(digits or 6), fractional=False, trim="-")
+        else:
+            text = f"%{flag}{size or ''}{precision}{style}" % (round(x) if style == "d" else x)
+        text = _marked(text.strip(), big_mark) if big_mark else text
+    return text.ljust(size) if "-" in flag else text.rjust(size)
+
+
+@elementwise("string")
+def format_scaled(
+    x: float,
+    accuracy: float,
+    scale: float = 1,
+    prefix: str = "",
+    suffix: str = "",
+    big_mark: str = "",
+) -> str:
+    """A number as the scales package labels it."""
+    if math.isinf(x):
+        return number_text(x)
+    step = accuracy / scale
+    rounded = round(x / step) * step * scale
+    decimals = max(-math.floor(math.log10(accuracy)), 0)
+    text = _marked(f"{abs(rounded):.{decimals}f}", big_mark)
+    return f"{'-' if rounded < 0 else ''}{prefix}{text}{suffix}"
+
+
+def _alike(numbers: list[float], digits: int, nsmall: int, scientific: bool | None) -> str:
+    """The one `%` template that shows each of the numbers to so many significant digits."""
+    figures, decimals, whole = 1, 0, 1
+    for number in filter(math.isfinite, numbers):
+        mantissa, exponent = f"{abs(number):.{digits - 1}e}".split("e")
+        needed = max(len(mantissa.replace(".", "").rstrip("0")), 1)
+        figures, decimals = max(figures, needed), max(decimals, needed - int(exponent) - 1)
+        whole = max(whole, max(int(exponent) + 1, 1) + (number < 0))
+    if scientific is None:
+        sign = any(number < 0 for number in numbers)
+        scientific = whole + decimals + (decimals > 0) > sign + figures + (figures > 1) + 4
+    return f"%.{figures - 1}e" if scientific else f"%.{max(decimals, nsmall)}f"
+
+
+def format_alike(
+    x: Any,
+    digits: int = 7,
+    nsmall: int = 0,
+    width: int = 0,
+    big_mark: str = "",
+    scientific: bool | None = None,
+    trim: bool = False,
+    justify: str = "left",
+    by: list[pd.Series] | None = None,
+) -> Any:
+    """R's `format`: all the values get the same number of decimals and the same width."""
+
+    def write(values: pd.Series) -> pd.Series:
+        kind = type_of(values)
+        if kind == "datetime":
+            has_time = (values != values.dt.normalize())[values.notna()].any()
+            return format_date(values, "%Y-%m-%d %H:%M:%S" if has_time else "%Y-%m-%d")
+        if kind == "number":
+            numbers = values.dropna().unique().tolist()
+            values = sprintf(_alike(numbers, int(digits), int(nsmall), scientific), values + 0.0)
+        texts = as_text(values).fillna("NA")
+        texts = group_digits(texts, big_mark) if big_mark else texts
+        is_text = kind in ("text", "category")
+        widest = max(texts.str.len().tolist(), default=0)
+        size = max(int(width), 0 if (justify == "none" if is_text else trim) else widest)
+        return texts.str.ljust(size) if is_text and justify == "left" else texts.str.rjust(size)
+
+    result = each_group(vector(x), by, write)
+    return result if pd.api.types.is_list_like(x) else result.iloc[0]

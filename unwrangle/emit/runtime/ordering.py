@@ -1,0 +1,107 @@
+"""Sorting and ranking, with R's order for text, ties and missing values."""
+
+from __future__ import annotations
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.groups import group_codes
+from unwrangle.emit.runtime.values import has_names, lined_up, type_of, vector
+
+
+def _dictionary_order(text: str) -> tuple[Any, ...]:
+    """Punctuation, then digits, then letters. Accents and then case only settle ties."""
+    marks = "\t\n\r _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$£€"
+    ligatures = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0338"})
+    letters, accents = [], []
+    for character in unicodedata.normalize("NFD", text.lower().translate(ligatures)):
+        if unicodedata.combining(character) and accents:
+            accents[-1] = {"\u0301": 1, "\u0300": 2}.get(character, ord(character))
+        else:
+            is_mark = character in marks
+            letters.append(marks.index(character) if is_mark else len(marks) + ord(character))
+            accents.append(0)
+    return letters, accents, [character.isupper() for character in text]
+
+
+def sort_key(x: Any, collation: str = "bytes") -> pd.Series:
+    """Whole numbers from 0 that sort as the values do; `locale` is a dictionary's order."""
+    x = vector(x)
+    by_locale = collation == "locale" and type_of(x) == "text"
+    codes, distinct = pd.factorize(x, sort=not by_locale)
+    if by_locale:
+        keys = [_dictionary_order(text) for text in distinct]
+        places = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+        codes = np.where(codes < 0, -1, np.append(places, -1)[codes])
+    return pd.Series(codes, x.index, "Int64").mask(codes < 0)
+
+
+def collation_key(x: pd.Series) -> pd.Series:
+    """A key for `sort_values` that puts text in a dictionary's order, as base R does."""
+    return sort_key(x, "locale") if type_of(x) == "text" else x
+
+
+def order(
+    *keys: Any, descending: Any = False, missing: str = "last", collation: str = "locale"
+) -> pd.Series:
+    """The positions, from 1, that put the keys in order. Ties stay as they stand."""
+    ranks = [sort_key(key, collation) for key in lined_up(*keys)]
+    signs = np.where(np.resize(descending, len(ranks)), -1, 1)
+    last = len(ranks[0]) * (-1 if missing == "first" else 1)
+    columns = [
+        (rank * sign).to_numpy("int64", na_value=last)
+        for rank, sign in zip(ranks, signs, strict=True)
+    ]
+    places = np.lexsort(columns[::-1])
+    if missing == "drop":
+        places = places[~np.any([rank.isna() for rank in ranks], axis=0)[places]]
+    return vector(places + 1)
+
+
+def sort_values(
+    x: Any, descending: bool = False, collation: str = "bytes", missing: str = "drop"
+) -> pd.Series:
+    x = vector(x)
+    result = x.iloc[order(x, descending=descending, missing=missing, collation=collation) - 1]
+    return result if has_names(result) else result.reset_index(drop=True)
+
+
+def rank(
+    x: Any,
+    ties: str = "min",
+    descending: bool = False,
+    share: bool = False,
+    missing: str = "keep",
+    collation: str = "bytes",
+    by: list[pd.Series] | None = None,
+) -> pd.Series:
+    """Missing values keep no rank, or come `last` or `first` each with its own, or `tie` last."""
+    key = sort_key(x, collation).astype("float64") * (-1 if descending else 1)
+    count = len(key)
+    if missing != "keep":
+        places = {"last": np.arange(count) + count, "first": np.arange(count) - 2 * count}
+        key = key.fillna(pd.Series(places.get(missing, count), key.index))
+    backwards = slice(None, None, -1 if ties == "last" else 1)
+    grouped = key[backwards].groupby(group_codes(key, by).to_numpy()[backwards])
+    ranks = grouped.rank(method="first" if ties == "last" else ties, pct=share)[backwards]
+    return ranks.astype("Float64" if share or ties == "average" else "Int64")
+
+
+def _counts(x: pd.Series, by: list[pd.Series] | None) -> pd.Series:
+    return x.notna().groupby(group_codes(x, by)).transform("sum")
+
+
+def percent_rank(x: Any, by: list[pd.Series] | None = None) -> pd.Series:
+    return (rank(x, by=by) - 1) / (_counts(vector(x), by) - 1)
+
+
+def ntile(x: Any, n: int, by: list[pd.Series] | None = None) -> pd.Series:
+    """Buckets of equal size by position, so that ties may be parted. The larger come first."""
+    place, count = rank(x, "first", by=by) - 1, _counts(vector(x), by)
+    size, larger = count // int(n), count % int(n)
+    in_larger = larger * (size + 1)
+    among_smaller = larger + (place - in_larger) // size.clip(lower=1)
+    return (place // (size + 1)).where((place < in_larger).fillna(True), among_smaller) + 1

@@ -1,0 +1,114 @@
+"""Regular expressions: R's dialects in Python's, and matching that knows all of Unicode."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
+from unwrangle.emit.runtime.values import elementwise
+
+
+@elementwise("string")
+def escape_regex(text: str) -> str:
+    return re.escape(text)
+
+
+@elementwise("boolean")
+def has_match(text: str, pattern: str) -> bool:
+    return re.search(pattern, text) is not None
+
+
+@elementwise("string")
+def first_match(text: str, pattern: str, group: int = 0) -> str | None:
+    found = re.search(pattern, text)
+    return found[int(group)] if found else None
+
+
+@elementwise(object)
+def all_matches(text: str, pattern: str) -> list[str]:
+    return [found[0] for found in re.finditer(pattern, text)]
+
+
+@elementwise("Int64")
+def count_matches(text: str, pattern: str) -> int:
+    return len(re.findall(pattern, text)) if pattern else len(text)
+
+
+@elementwise("Int64")
+def match_start(text: str, pattern: str) -> int | None:
+    found = re.search(pattern, text)
+    return found.start() + 1 if found else None
+
+
+@elementwise("Int64")
+def match_end(text: str, pattern: str) -> int | None:
+    found = re.search(pattern, text)
+    return found.end() if found else None
+
+
+@elementwise("string", keep_missing=True)
+def replace_matches(
+    text: str | None,
+    pattern: str | None,
+    new: str | None,
+    count: int = 0,
+    literally: bool = False,
+    empty_after_match: bool = True,
+) -> str | None:
+    """A text that matches becomes missing if its replacement is."""
+    if text is None or pattern is None:
+        return None
+    if new is None:
+        return None if re.search(pattern, text) else text
+    template, last_end = new.replace("\\", "\\\\") if literally else new, -1
+    if empty_after_match:
+        return re.sub(pattern, template, text, count=count)
+
+    def replacement(found: re.Match[str]) -> str:
+        """Base R finds no empty match right after another match, or at the end of a text."""
+        nonlocal last_end
+        passed_over = not found[0] and text and found.start() in (last_end, len(text))
+        last_end = found.end()
+        return "" if passed_over and pattern[-1] != "$" else found.expand(template)
+
+    return re.sub(pattern, replacement, text)
+
+
+def replace_each(x: Any, replacements: Any) -> Any:
+    for pattern, new in replacements.items():
+        x = replace_matches(x, python_pattern(pattern), python_replacement(new))
+    return x
+
+
+def _pieces(text: str, pattern: str, limit: int | None, drop_last_empty: bool | None) -> list[str]:
+    if not pattern:
+        return list(text)
+    pieces, start = [], 0
+    for found in re.finditer(pattern, text):
+        if limit is not None and len(pieces) >= limit:
+            break
+        pieces.append(text[start : found.start()])
+        start = found.end()
+    return pieces if drop_last_empty and start == len(text) else [*pieces, text[start:]]
+
+
+@elementwise(object)
+def split_text(
+    text: str, pattern: str, limit: int | None = None, drop_last_empty: bool | None = None
+) -> list[str]:
+    """The pieces between the matches, after at most `limit` cuts."""
+    return _pieces(text, pattern, limit, drop_last_empty)
+
+
+@elementwise("string")
+def piece(
+    text: str,
+    pattern: str,
+    index: int,
+    limit: int | None = None,
+    drop_last_empty: bool | None = None,
+) -> str | None:
+    """One of the pieces between the matches, from 0; missing if there are too few."""
+    pieces = _pieces(text, pattern, limit, drop_last_empty)
+    return pieces[int(index)] if -len(pieces) <= index < len(pieces) else None

@@ -1,0 +1,222 @@
+"""What all helpers stand on: R's vectors as Series, and R's way of writing a value."""
+
+from __future__ import annotations
+
+import datetime
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def is_scalar(x: Any) -> bool:
+    return not pd.api.types.is_list_like(x)
+
+
+def vector(x: Any, dtype: Any = None) -> pd.Series:
+    """One value, a list or a dict as a Series of a type that can hold a missing value."""
+    if not isinstance(x, pd.Series):
+        names = list(x) if isinstance(x, dict) else None
+        values = list(x.values()) if isinstance(x, dict) else [x] if is_scalar(x) else x
+        if isinstance(values, list | tuple | set | range):
+            values = [None if is_scalar(value) and pd.isna(value) else value for value in values]
+            kinds = {type_of(value) for value in values if value is not None}
+            if len(kinds) > 1 and "text" in kinds and "list" not in kinds:
+                values = [as_text(value) for value in values]
+            elif len(kinds) > 1 and kinds <= {"boolean", "integer", "number"}:
+                values = [value if value is None else value * 1 for value in values]
+            if "list" in kinds:
+                return pd.Series(values, index=names, dtype=object)
+            values = pd.array(values, dtype=None if kinds else dtype or "boolean")
+        x = pd.Series(values, index=names)
+    if dtype is None and x.dtype == "str":
+        dtype = "string"
+    elif dtype is None and isinstance(x.dtype, np.dtype):
+        dtype = {"b": "boolean", "i": "Int64", "u": "Int64", "f": "Float64"}.get(x.dtype.kind)
+    return x if dtype is None else x.astype(dtype)
+
+
+def type_of(x: Any) -> str:
+    if isinstance(x, pd.Series):
+        if isinstance(x.dtype, pd.CategoricalDtype | pd.StringDtype):
+            return "category" if x.dtype == "category" else "text"
+        kinds = {"b": "boolean", "i": "integer", "u": "integer", "f": "number", "m": "duration"}
+        return {**kinds, "M": "datetime"}.get(x.dtype.kind, "list")
+    for name, classes in (
+        ("text", str),
+        ("boolean", bool | np.bool_),
+        ("duration", datetime.timedelta | np.timedelta64),
+        ("integer", int | np.integer),
+        ("number", float | np.floating),
+        ("datetime", datetime.date | np.datetime64),
+    ):
+        if isinstance(x, classes):
+            return name
+    return "boolean" if is_scalar(x) else "list"
+
+
+def recycle(x: Any, like: pd.Series | pd.DataFrame) -> pd.Series:
+    """The values repeated to the length of `like`, and paired with its rows by position."""
+    values = vector(x)
+    if len(values) != len(like):
+        if len(like) and not 0 < len(values) < len(like):
+            raise ValueError(f"{len(values)} values cannot fill {len(like)} rows")
+        values = values.iloc[np.arange(len(like)) % max(len(values), 1)]
+    return values.set_axis(like.index)
+
+
+def lined_up(*values: Any) -> list[pd.Series]:
+    """Series that all have the length and the index of the longest."""
+    series = [vector(value) for value in values]
+    several = [s for s, value in zip(series, values, strict=True) if not is_scalar(value)]
+    longest = max(several or series, key=len)
+    return [s if s.index is longest.index else recycle(s, longest) for s in series]
+
+
+def vectorised(function: Callable[..., pd.Series]) -> Callable[..., Any]:
+    """Lets a function of a Series take a single value or a list as its first argument."""
+
+    @functools.wraps(function)
+    def call(x: Any, /, *arguments: Any, **options: Any) -> Any:
+        result = function(vector(x), *arguments, **options)
+        return result.iloc[0] if is_scalar(x) else result
+
+    return call
+
+
+def elementwise(
+    dtype: Any, keep_missing: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Lets a function of single values take Series. It runs once for each distinct combination.
+
+    A missing argument gives a missing result, unless `keep_missing` passes it on as None.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def call(*arguments: Any, **options: Any) -> Any:
+            def one(*values: Any) -> Any:
+                values = tuple(
+                    None if value is pd.NA or value is pd.NaT else value for value in values
+                )
+                if not keep_missing and any(value is None for value in values):
+                    return None
+                named = dict(zip(options, values[len(arguments) :], strict=True))
+                return function(*values[: len(arguments)], **named)
+
+            given = [*arguments, *options.values()]
+            places = [place for place, value in enumerate(given) if not is_scalar(value)]
+            if not places:
+                return pd.NA if (result := one(*given)) is None else result
+            series = lined_up(*(given[place] for place in places))
+            codes = group_numbers(series, sort=False).to_numpy("int64")
+            examples = np.zeros(codes.max(initial=-1) + 1, "int64")
+            examples[codes] = np.arange(len(codes))
+            columns = [[value] * len(examples) for value in given]
+            for place, values in zip(places, series, strict=True):
+                columns[place] = [
+                    None if v != v else v
+                    for v in values.iloc[examples].to_numpy(object, na_value=np.nan)
+                ]
+            results = pd.Series(list(map(one, *columns)), dtype=dtype)
+            return results.take(codes).set_axis(series[0].index)
+
+        return call
+
+    return decorate
+
+
+def group_numbers(keys: list[pd.Series], sort: bool = True) -> pd.Series:
+    """A number from 0 for each combination of keys. A missing key is a value, and sorts last."""
+    numbers = np.zeros(len(keys[0]), "int64")
+    for place, key in enumerate(keys):
+        codes, distinct = pd.factorize(key, sort=sort, use_na_sentinel=sort)
+        numbers = numbers * (len(distinct) + 1) + np.where(codes < 0, len(distinct), codes)
+        if place:
+            numbers = pd.factorize(numbers, sort=sort)[0]
+    return pd.Series(numbers, keys[0].index, "Int64")
+
+
+def concatenate(*parts: Any) -> pd.Series:
+    """R's `c`: the values one after another, in the type that can hold them all."""
+    series = [vector(part) for part in parts] or [vector([])]
+    typed = [s for s in series if type_of(s) != "boolean" or s.notna().any()] or series
+    kinds = {type_of(s) for s in typed}
+    if kinds == {"category"}:
+        levels = dict.fromkeys(level for s in typed for level in s.cat.categories)
+        dtype = pd.CategoricalDtype(list(levels), all(s.cat.ordered for s in typed))
+    elif "list" in kinds:
+        dtype = object
+    elif "datetime" in kinds:
+        dtype = next(s.dtype for s in typed if type_of(s) == "datetime")
+        zone = getattr(dtype, "tz", None)
+        dtype = pd.DatetimeTZDtype("us", zone) if zone else "datetime64[us]"
+        series = [in_zone(s, zone) if s.notna().any() else s for s in series]
+    elif kinds & {"text", "category"}:
+        series, dtype = [as_text(s) for s in series], "string"
+    elif "duration" in kinds:
+        dtype = "timedelta64[us]"
+        series = [s if s.dtype.kind == "m" else pd.to_timedelta(as_floats(s), "D") for s in series]
+    else:
+        dtype = "Float64" if "number" in kinds else "Int64" if "integer" in kinds else "boolean"
+    alike = [
+        s.astype(dtype) if s.notna().any() else pd.Series(None, s.index, dtype) for s in series
+    ]
+    if any(map(has_names, alike)):
+        return pd.concat([s if has_names(s) else s.set_axis([""] * len(s)) for s in alike])
+    return pd.concat(alike, ignore_index=True)
+
+
+def has_names(x: pd.Series) -> bool:
+    return not pd.api.types.is_integer_dtype(x.index)
+
+
+def in_zone(x: pd.Series, zone: Any) -> pd.Series:
+    """The same moments in a time zone. Times without a zone are taken to be in it already."""
+    x = x if x.dtype.kind == "M" else pd.to_datetime(x, format="ISO8601")
+    if x.dt.tz is not None:
+        return x.dt.tz_convert(zone)
+    return x.dt.tz_localize(zone, ambiguous=np.ones(len(x), bool), nonexistent="NaT")
+
+
+def as_floats(x: Any) -> Any:
+    """Plain numbers, with NaN for missing ones, as numpy and pandas' time arithmetic want them."""
+    if is_scalar(x):
+        return np.nan if pd.isna(x) else float(x)
+    x = vector(x)
+    return pd.Series(x.to_numpy("float64", na_value=np.nan), x.index)
+
+
+def number_text(x: float, digits: int = 15) -> str:
+    """A number as R prints it: the shorter of 100000 and 1e+05."""
+    if math.isinf(x):
+        return "Inf" if x > 0 else "-Inf"
+    mantissa, exponent = f"{x:.{digits - 1}e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
+    fixed, scientific = f"{x + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
+    return fixed if len(fixed) <= len(scientific) else scientific
+
+
+@elementwise("string")
+def value_text(x: Any) -> str | None:
+    if isinstance(x, bool | np.bool_):
+        return "TRUE" if x else "FALSE"
+    if isinstance(x, float | np.floating):
+        return None if math.isnan(x) else number_text(float(x))
+    if isinstance(x, datetime.datetime):
+        return x.strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
+    if isinstance(x, datetime.timedelta):
+        minutes, seconds = divmod(int(x.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(x)
+
+
+def as_text(x: Any) -> Any:
+    """R's `as.character`: TRUE, 5 and not 5.0, 1e+05."""
+    if isinstance(x, pd.Series) and type_of(x) in ("text", "integer", "category"):
+        return x.astype("string")
+    return value_text(x)

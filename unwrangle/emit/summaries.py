@@ -1,0 +1,120 @@
+"""The columns of a summary, as plain aggregates over a grouped table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from unwrangle.core.expression import Apply, Current, Expression, Field, Invoke, Term, rewrite
+from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal, tidy
+from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group, type_of
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import applied, nullable
+from unwrangle.emit.vectorise import extent, for_all_groups
+
+_PLAIN = re.compile(r"g\[('[^']*'|\w+)\]\.(\w+)\(\)")
+
+
+class Summary(NamedTuple):
+    before: list[tuple[str, Code]]
+    """Columns to add before grouping, for the aggregates to read."""
+    values: list[tuple[Code, Code]]
+    """Each output's name and value. With groups, the value speaks of the grouped table `g`."""
+    named: list[tuple[str, str]] | None
+    """The code of each output's column and function, if named aggregation can give them all."""
+
+
+def emit_summary(
+    outputs: Sequence[tuple[str | Expression, Expression]], context: Context, in_turn: bool = True
+) -> Summary:
+    earlier: dict[str | Expression, Expression] = {}
+    before: dict[str, Code] = {}
+    values = []
+
+    def put_in(term: Term) -> Term | None:
+        if isinstance(term, Field) and term.of is None:
+            return next((value for name, value in earlier.items() if name == term.name), None)
+        return None
+
+    for name, expression in outputs:
+        expression = rewrite(expression, put_in)
+        if in_turn and isinstance(name, str):
+            earlier[name] = expression
+        label = literal(name) if isinstance(name, str) else emit_expression(name, context)
+        if context.keys:
+            stem = name if isinstance(name, str) else "value"
+            values.append((label, _for_groups(expression, context, before, stem)))
+        else:
+            values.append((label, emit_expression(expression, context)))
+    return Summary(list(before.items()), values, _named([code for _, code in values], context))
+
+
+def _for_groups(
+    expression: Expression, context: Context, before: dict[str, Code], stem: str
+) -> Code:
+    added: dict[str, Code] = {}
+
+    def column_for(argument: Expression) -> Expression:
+        if isinstance(argument, Field | Current) or extent(argument) < 2:
+            return argument
+        code = nullable(emit_part(argument, context))
+        if code.shape != "column":
+            raise NeedsEachGroup
+        known = {**before, **added}
+        name = next((name for name in known if known[name].text == code.text), None)
+        if name is None:
+            name = f"_{stem}"
+            while name in known or name in context.columns:
+                name += "_"
+            added[name] = code
+        return Field(name)
+
+    def hoist(term: Term) -> Term | None:
+        if isinstance(term, Invoke) and extent(term):
+            return rewrite(term.meaning, hoist)
+        if isinstance(term, Field) and term.of is None:
+            if isinstance(context.keys, str) or term.name in context.keys:
+                return applied("first", term)
+            raise NeedsEachGroup
+        if not isinstance(term, Apply) or term.function not in FUNCTIONS or not extent(term):
+            return None
+        if better := for_all_groups(term, context, lambda part: type_of(part, context)):
+            return rewrite(better, hoist)
+        if FUNCTIONS[term.function].kind == "aggregate":
+            return replace(term, arguments=tuple(map(column_for, term.arguments)))
+        if FUNCTIONS[term.function].kind != "elementwise":
+            raise NeedsEachGroup
+        return None
+
+    try:
+        plain = rewrite(expression, hoist)
+        extra = {**before, **added}
+        columns = {**context.columns, **{name: code.type for name, code in extra.items()}}
+        units = {**context.units, **{name: code.unit for name, code in extra.items() if code.unit}}
+        code = emit_part(plain, replace(context, columns=columns, units=units, groupby="g"))
+        if code.shape not in ("groups", "scalar"):
+            raise NeedsEachGroup
+    except NeedsEachGroup:
+        inner = emit_within_group(expression, context)
+        text = tidy(f"summarise_groups(g, lambda d: {inner})")
+        return Code(text, inner.type, "groups", unit=inner.unit)
+    before.update(added)
+    if code.shape == "scalar":
+        return Code(tidy(f"recycle({code}, g.size())"), code.type, "groups", unit=code.unit)
+    return code
+
+
+def _named(codes: Sequence[Code], context: Context) -> list[tuple[str, str]] | None:
+    if not (keys := context.keys):
+        return None
+    named = []
+    for code in codes:
+        if code.text == "g.size()":
+            named.append((f"{keys}[0]" if isinstance(keys, str) else repr(keys[0]), "'size'"))
+        elif plain := _PLAIN.fullmatch(code.text):
+            named.append((plain[1], repr(plain[2])))
+        else:
+            return None
+    return named
