@@ -93,8 +93,8 @@ class Walker(Rewriter):
         if isinstance(node, Function):
             late = at.masked("it is a default, which runs only if it is needed")
             body = replace(at, names=at.names.nested(), mask=self._mask, prints=False, target="")
-            parts = [(p, self.render(p, late)) for p in node.parameters]
-            return [*parts, (node.body, self._body(node.body, body))]
+            defaults = [(p, self.render(p, late)) for p in node.parameters]
+            return [*defaults, (node.body, self._body(node.body, body))]
         if isinstance(node, Branch):
             arms = [(arm, self._body(arm, at)) for arm in (node.then, node.otherwise) if arm]
             return [(node.test, self.render(node.test, at)), *arms]

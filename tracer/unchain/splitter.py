@@ -146,12 +146,12 @@ class Splitter(Rewriter):
 
     def _parts(self, node: Node, at: Position) -> list[tuple[Node, str]]:
         if isinstance(node, Function):
-            parts = self._in_turn([*node.decorators, *node.parameters], at)
+            before = self._in_turn([*node.decorators, *node.parameters], at)
             if isinstance(node.body, Block):
                 body = self._scope(node.body, replace(at, names=at.names.nested()))
             else:
                 body = self.render(node.body, at.behind("it stands in a lambda"))
-            return [*parts, (node.body, body)]
+            return [*before, (node.body, body)]
         if isinstance(node, Opaque) and node.kind == "class":
             *heading, suite = node.parts
             assert isinstance(suite, Block)

@@ -20,6 +20,8 @@ class Scope:
     values: Mapping[str, Value]
     groupings: Mapping[str, Grouping | None] | None = None
     """How tables are grouped, where the code says more than the run (`group_by({{ key }})`)."""
+    replay: Callable[[Plan], Table] | None = None
+    """Gives the table that a plan makes, for a table call in an expression, which is no step."""
 
     def value_of(self, node: Node) -> Value:
         return self.values.get(reference(node), UNKNOWN)
