@@ -73,9 +73,12 @@ def _quoted(node: Node, mask: Mask, reason: str) -> Quoted:
 
 
 def _read(node: Node, mask: Mask) -> Expression:
-    if isinstance(node, Call | Pipe | Index) and mask.scope.table_of(node):
-        if not any(isinstance(part, Name) and part.id in mask.names for part in walk(node)):
-            return mask.variable(node)
+    if (
+        isinstance(node, Call | Pipe | Index)
+        and mask.scope.table_of(node)
+        and not any(isinstance(part, Name) and part.id in mask.names for part in walk(node))
+    ):
+        return mask.variable(node)
     match node:
         case Constant(_, None):
             return Items(())
@@ -107,9 +110,12 @@ def _name(node: Name, mask: Mask) -> Expression:
     if mask.data_table and name in DATA_TABLE_NAMES:
         return DATA_TABLE_NAMES[name]
     is_column = mask.is_column(name)
-    if name in CONSTANTS and not (is_column and mask.columns is not None):
-        if name.startswith("NA") or _is_built_in(node, mask):
-            return CONSTANTS[name]
+    if (
+        name in CONSTANTS
+        and not (is_column and mask.columns is not None)
+        and (name.startswith("NA") or _is_built_in(node, mask))
+    ):
+        return CONSTANTS[name]
     return Field(name) if is_column else mask.variable(node)
 
 

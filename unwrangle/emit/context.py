@@ -52,7 +52,7 @@ class Code:
     unit: str | None = None
     """For a duration, what it counts when it is used as a number: `days`, `hours`, or `auto`."""
     seen: Any = None
-    """What a variable held in one run. It serves only to find the type of a column that it names."""
+    """What a variable held in one run. It serves only to find types, as of a column it names."""
 
     def __str__(self) -> str:
         return f"({self.text})"

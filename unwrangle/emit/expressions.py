@@ -251,7 +251,10 @@ def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
         return Code(f"vector([{code}])", "list", "vector") if code.type == "list" else code
     if function.kind == "aggregate" and context.groupby:
         rows = Code("", shape="groups")
-    return _result(function, function.pandas, call, codes, matched, rows)
+    code = _result(function, function.pandas, call, codes, matched, rows)
+    if context.drop_missing_keys and code.shape == "column" and f"by={call.keys()}" in code.text:
+        return replace(code, text=f"unless_missing({code}, *{call.keys()})", nullable=True)
+    return code
 
 
 def _reduces_one_value(apply: Apply) -> bool:
@@ -288,9 +291,12 @@ def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: l
         if code is longest or together or code.text == longest.text:
             changes[id(code)] = as_series(code)
         elif code.shape != "scalar" or (code is given[0] and function.scalar is not True):
-            if code.shape != "scalar" and (call.owns(target) or target.shape == "groups"):
-                if code.shape != "column":
-                    _refuse_groups(call.context)
+            if (
+                code.shape != "scalar"
+                and (call.owns(target) or target.shape == "groups")
+                and code.shape != "column"
+            ):
+                _refuse_groups(call.context)
             text = f"recycle({code}, {target.frame or target})"
             changes[id(code)] = Code(text, code.type, target.shape, frame=target.frame)
     return _result(function, function.pandas, call, _changed(codes, changes), given, target)

@@ -147,6 +147,14 @@ def _ave(call: Reading) -> Expression:
     return apply("if_else", complete, apply("within_groups", body, Named(tuple(names))), x)
 
 
+def _rescale(call: Reading) -> Expression:
+    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
+    template = "if_else(equal(low, high), x * 0 + 0.5, (x - low) / (high - low))"
+    share = call.build(template, low=low, high=high)
+    scaled = "pick(to, 1) + share * (pick(to, 2) - pick(to, 1))"
+    return call.build(scaled, share=share) if call.has("to") else share
+
+
 def _is_of(*types: str) -> Entry:
     return Entry("x", lambda call: apply("has_type", call.value("x"), texts(*types)))
 
@@ -260,7 +268,8 @@ PACKAGES = {
         "switch": Entry("EXPR, ...", _switch),
         "replace": Entry("x, list, values", _replace),
         "match": Entry("x, table, nomatch=NULL", lambda call: call.build(
-            "coalesce(place_in(x, table), nomatch)" if call.has("nomatch") else "place_in(x, table)")),
+            "coalesce(place_in(x, table), nomatch)" if call.has("nomatch")
+            else "place_in(x, table)")),
 
         **same_as("{}(dots, skip_missing=na_rm)", _SKIPS, "sum any all"),
         **same_as("{}(dots, skip_missing=na_rm, empty='infinite')", _SKIPS, "min max"),
@@ -291,7 +300,8 @@ PACKAGES = {
         "cummax": Entry("x", "cumulative(x, how='max')"),
         "rank": Entry("x, na.last=TRUE, ties.method='average'", _rank),
         "scale": Entry("x, center=TRUE, scale=TRUE", lambda call: call.build(
-            "standardise(x, center=c, scale=s)", c=call.choice("center", {True: True, False: False}),
+            "standardise(x, center=c, scale=s)",
+            c=call.choice("center", {True: True, False: False}),
             s=call.choice("scale", {True: True, False: False}))),
         **same_as("x / sum(x)", "x", "prop.table proportions"),
         "ave": Entry("x, ..., FUN", _ave),
@@ -308,8 +318,7 @@ PACKAGES = {
         "round_to_fraction": Entry("x, denominator", "round(x * denominator) / denominator"),
     },
     "scales": {
-        "rescale": Entry(
-            "x", "(x - min(x, skip_missing=True)) / (max(x, skip_missing=True) - min(x, skip_missing=True))"),
+        "rescale": Entry("x, to=NULL", _rescale),
     },
 }
 # fmt: on

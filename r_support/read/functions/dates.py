@@ -174,7 +174,8 @@ _ALL_ORDERS = "['ymdHMS', 'ymdHM', 'ymdH', 'ymd']"
 # fmt: off
 PACKAGES = {
     "base": {
-        "as.Date": Entry("x, format=NULL, tryFormats=NULL, tz='UTC', origin=NULL, optional=FALSE", _as_date),
+        "as.Date": Entry(
+            "x, format=NULL, tryFormats=NULL, tz='UTC', origin=NULL, optional=FALSE", _as_date),
         **dict.fromkeys(("as.POSIXct", "as.POSIXlt"), Entry(
             "x, tz='', format=NULL, origin=NULL", _as_posixct)),
         "strptime": Entry("x, format, tz='', origin=NULL", _as_posixct),
@@ -199,7 +200,8 @@ PACKAGES = {
         **{f"{order}_{clock}": _in_order(order + clock.upper())
            for order in ("ymd", "dmy", "mdy", "ydm") for clock in ("hms", "hm", "h")},
         "parse_date_time": Entry(
-            "x, orders, tz='UTC', !truncated, quiet=FALSE", "datetime_in_order(x, orders, zone=tz)"),
+            "x, orders, tz='UTC', !truncated, quiet=FALSE",
+            "datetime_in_order(x, orders, zone=tz)"),
         "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", lambda call: call.build(
             "to_date(x, format=format)" if call.has("format")
             else "to_date(to_moment(x, zone=tz, origin=origin, unit='days'))")),
@@ -214,7 +216,8 @@ PACKAGES = {
         "day": _part("day"),
         "mday": _part("day"),
         "yday": _part("day_of_year"),
-        "qday": Entry("x", "duration_in(to_date(x) - to_date(floor_date(x, 'quarter')), 'days') + 1"),
+        "qday": Entry(
+            "x", "duration_in(to_date(x) - to_date(floor_date(x, 'quarter')), 'days') + 1"),
         "wday": Entry("x, label=FALSE, abbr=TRUE, week_start=7", _wday),
         "hour": _part("hour"),
         "minute": _part("minute"),
@@ -236,10 +239,11 @@ PACKAGES = {
         "floor_date": _rounding("floor_date"),
         "ceiling_date": _rounding("ceiling_date"),
         "round_date": _rounding("round_date"),
-        **dict.fromkeys(("rollback", "rollbackward"), Entry("dates, roll_to_first=FALSE", _rollback)),
+        **dict.fromkeys(
+            ("rollback", "rollbackward"), Entry("dates, roll_to_first=FALSE", _rollback)),
         "rollforward": Entry(
             "dates",
-            "dates + duration(date_part(dates, 'days_in_month') - date_part(dates, 'day'), unit='days')"),
+            "dates + duration(date_part(dates, 'days_in_month') - date_part(dates, 'day'), 'days')"),
         **same_as("duration(x, unit='{}')", "x=1", "seconds minutes hours days weeks"),
         **{f"d{unit}": Entry("x=1", f"duration(x, unit='{unit}')") for unit in _UNITS},
         "years": Entry("x=1", _years),

@@ -70,7 +70,7 @@ class Reading(NamedTuple):
         return self.reader.expression(passed.node, passed.mask)
 
     def falling_through(self, dot: Passed) -> list[str]:
-        """The names just before this argument that have no value, as in `switch(x, a = , b = 1)`."""
+        """The names without a value just before this one, as in `switch(x, a = , b = 1)`."""
         place = next(n for n, argument in enumerate(self.written) if argument.value is dot.node)
         empty = takewhile(lambda argument: argument.value is None, reversed(self.written[:place]))
         return [argument.name for argument in empty if argument.name]

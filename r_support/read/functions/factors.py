@@ -70,9 +70,8 @@ def _renaming(call: Reading) -> Expression:
     ]
     if all(isinstance(old, Fixed) for old, _ in pairs):
         return Items(tuple(new for _, new in pairs), tuple(old for old, _ in pairs))
-    return Items(tuple(
-        apply("with_names", apply("repeat", new, times=apply("length", old)), old) for old, new in pairs
-    ))  # fmt: skip
+    template = "with_names(repeat(new, times=length(old)), old)"
+    return Items(tuple(call.build(template, old=old, new=new) for old, new in pairs))
 
 
 def _fct_recode(call: Reading) -> Expression:

@@ -112,9 +112,12 @@ def read_columns(node: Node, mask: Mask, reader: Reader) -> Expression:
             chosen = reader.expression(_without_dots(places[-1]), replace(mask, masked=False))
             names = chosen.items if isinstance(chosen, Items) else (chosen,)
             plain = [name.value for name in names if isinstance(name, Fixed)]
-            if len(places) == 2 and not isinstance(chosen, Items | Apply):
-                if not isinstance(mask.scope.value_of(_without_dots(places[-1])), list):
-                    return reader.expression(node, mask)
+            if (
+                len(places) == 2
+                and not isinstance(chosen, Items | Apply)
+                and not isinstance(mask.scope.value_of(_without_dots(places[-1])), list)
+            ):
+                return reader.expression(node, mask)
             if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
                 return Named(tuple(map(str, plain)))
             return apply("columns_of", whole, chosen)
@@ -183,9 +186,12 @@ def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
         raise Unreadable(f"the argument {named[0]} of [ is not supported in an expression")
     first = places[0] if places else None
     outside = replace(mask, masked=False)
-    if is_name(node.owner, ".env") and first:
-        if isinstance(key := reader.expression(first, outside), Fixed):
-            return reader.expression(Name(node.span, str(key.value)), outside)
+    if (
+        is_name(node.owner, ".env")
+        and first
+        and isinstance(key := reader.expression(first, outside), Fixed)
+    ):
+        return reader.expression(Name(node.span, str(key.value)), outside)
     if is_table(node.owner, mask):
         return _index_table(node, places, mask, reader)
     if first is None and len(places) == 2 and places[1]:
@@ -195,12 +201,18 @@ def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
     if first is None or len(places) != 1:
         raise Unreadable(f"{node.span.text} indexes a matrix, which is not supported")
     values, index = reader.expression(node.owner, mask), reader.expression(first, mask)
-    if node.double and isinstance(mask.scope.value_of(node.owner), dict):
-        if not isinstance(index, Fixed) or isinstance(index.value, str):
-            return _item(values, index)
-    if isinstance(index, Apply) and index.function == "not":
-        if index.arguments[0] == apply("is_missing", values):
-            return apply("drop_missing", values)
+    if (
+        node.double
+        and isinstance(mask.scope.value_of(node.owner), dict)
+        and (not isinstance(index, Fixed) or isinstance(index.value, str))
+    ):
+        return _item(values, index)
+    if (
+        isinstance(index, Apply)
+        and index.function == "not"
+        and index.arguments[0] == apply("is_missing", values)
+    ):
+        return apply("drop_missing", values)
     return apply("pick", values, index, one=True) if node.double else apply("pick", values, index)
 
 

@@ -142,7 +142,8 @@ PACKAGES = {
         "do.call": Entry("what, args", _do_call),
     },
     "purrr": {
-        **{f"map{ending}": Entry(".x, .f, ...", _map(".x", ".f", type)) for ending, type in _TYPES.items()},
+        **{f"map{ending}": Entry(".x, .f, ...", _map(".x", ".f", type))
+           for ending, type in _TYPES.items()},
         **{f"map2{ending}": _map2(type) for ending, type in _TYPES.items()},
         **{f"pmap{ending}": _pmap(type) for ending, type in _TYPES.items()},
         "reduce": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),

@@ -318,7 +318,8 @@ PACKAGES = {
             "scientific=NULL, big.mark='', tz=NULL", _format),
         "formatC": Entry(
             "x, width=0, digits=NULL, format=NULL, flag='', !mode, big.mark=''",
-            "format_each(x, width=width, digits=digits, style=format, flag=flag, big_mark=big_mark)"),
+            "format_each(x, width=width, digits=digits, style=format, flag=flag, "
+            "big_mark=big_mark)"),
         "prettyNum": Entry("x, big.mark=''", "group_digits(x, big_mark)"),
     },
     "stringr": {
@@ -365,7 +366,8 @@ PACKAGES = {
         "str_split_fixed": Entry("string, pattern, n", _str_split),
         "str_split_i": Entry("string, pattern, i", _str_split_i),
         "str_split_1": _stringr("", "flatten(split(string, PATTERN))"),
-        "str_escape": Entry("string", r"replace_text(string, '([.^$\\\\|*+?{}\\[\\]()])', '\\\\\\1')"),
+        "str_escape": Entry(
+            "string", r"replace_text(string, '([.^$\\\\|*+?{}\\[\\]()])', '\\\\\\1')"),
         "str_sort": Entry(
             "x, decreasing=FALSE",
             "sort(x, descending=decreasing, collation='locale', missing='last')"),

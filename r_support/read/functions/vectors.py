@@ -34,9 +34,13 @@ def _combine(call: Reading) -> Expression:
 
 def _list(call: Reading) -> Expression:
     items = call.items()
-    if len(items.items) == 1 and not items.keys and call.mask.masked:
-        if any(isinstance(term, Field) for term in terms(items)):
-            return apply("gather", *items.items)
+    if (
+        len(items.items) == 1
+        and not items.keys
+        and call.mask.masked
+        and any(isinstance(term, Field) for term in terms(items))
+    ):
+        return apply("gather", *items.items)
     return apply("list_of", items)
 
 

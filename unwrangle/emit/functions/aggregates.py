@@ -43,7 +43,7 @@ def _statistic(method: str) -> Callable[..., Code]:
         return Code(
             text,
             "integer" if is_whole else "number",
-            nullable=x.nullable or not is_whole and not call.is_grouped,
+            nullable=x.nullable or (not is_whole and not call.is_grouped),
         )
 
     return write
@@ -52,7 +52,7 @@ def _statistic(method: str) -> Callable[..., Code]:
 def _extreme(method: str) -> Callable[..., Code]:
     def write(call: Call, x: Code, skip_missing: Code, empty: Code) -> Code:
         if x.type in ("text", "boolean") and empty.value is not None:
-            text = f"extreme({call.over(x) if call.context.groupby else x}, {method!r}, {skip_missing}{call.by()})"
+            text = helper("extreme", "", by=True)(call, x, literal(method), skip_missing)
             return Code(text, "text" if x.type == "text" else "integer")
         text = reduced(call, x, method, _skipping(skip_missing, x))
         can_be_empty = x.nullable or not call.is_grouped
@@ -170,7 +170,8 @@ FUNCTIONS = {
     "covariance": _helper(
         "covariance", "x, y, skip_missing=False", "number", "covariance of {x} and {y}"),
     "collapse": _helper(
-        "collapse", "x, separator, missing='NA', skip_missing=False, distinct=False, sort=False, last=None",
+        "collapse",
+        "x, separator, missing='NA', skip_missing=False, distinct=False, sort=False, last=None",
         "text", lambda x, separator, distinct, **_:
         f"{'distinct ' if distinct.value else ''}{x} joined with {separator}"),
     "place_of_extreme": _helper(

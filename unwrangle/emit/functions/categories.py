@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unwrangle.emit.context import Code, NeedsEachGroup
-from unwrangle.emit.functions.entry import Call, Function, as_type, by_helper, helper
+from unwrangle.emit.functions.entry import Call, Function, by_helper, helper
 
 _CUT = (
     "x, breaks:whole, labels:whole=None, right=None, include_lowest=False, codes=False, "
@@ -28,6 +28,16 @@ def _to_category(call: Call, x: Code, **options: Code) -> str:
     return helper("factor", _FACTOR)(call, x, **options)
 
 
+def _as_category(call: Call, x: Code) -> Code | str:
+    return x if x.type == "category" else f"factor({_in_each_group(call, x)})"
+
+
+def _as_seen(call: Call, x: Code) -> Code | str:
+    if x.type == "text":
+        return f"levels_as_seen({_in_each_group(call, x)})"
+    return _as_category(call, x)
+
+
 def _cut(call: Call, x: Code, breaks: Code, **options: Code) -> Code:
     x = _in_each_group(call, x) if breaks.shape == "scalar" else x
     text = helper("cut", _CUT)(call, x, breaks, **options)
@@ -47,14 +57,10 @@ def _by_data(name: str, rest: str, phrase: str) -> Function:
 # fmt: off
 FUNCTIONS = {
     "to_category": Function(_FACTOR, _to_category, "category", "{x} as a category", "cast"),
-    "as_category": Function(
-        "x", lambda call, x: x if x.type == "category" else f"factor({_in_each_group(call, x)})", "category",
-        "{x} as a category", "cast"),
+    "as_category": Function("x", _as_category, "category", "{x} as a category", "cast"),
     "as_ordered": Function(
         "x:category", "{x}.cat.as_ordered()", "category", "{x} as a category", "cast"),
-    "category_as_seen": Function(
-        "x", lambda call, x: f"levels_as_seen({x})" if x.type == "text" else str(as_type(x, "category")),
-        "category", "{x} as a category", "cast"),
+    "category_as_seen": Function("x", _as_seen, "category", "{x} as a category", "cast"),
     "cut": Function(_CUT, _cut, "category", "{x} cut into bins", "categories"),
     "levels": Function(
         "x:whole", "levels_of({x})", "text",

@@ -28,7 +28,7 @@ def _stripped(call: Call, value: Code) -> Code:
     if value.type == "category":
         return Code(f"as_integer({value})", "integer")
     if value.type == "date":
-        return Code(f"duration_in({value} - pd.Timestamp(0), 'days')", "number")
+        return Code(f"duration_in({value} - pd.Timestamp('1970'), 'days')", "number")
     if value.type == "duration":
         return Code(f"duration_in({value}, {value.unit or 'days'!r})", "number")
     return Code(f"as_number({value})", "number") if value.type == "datetime" else value
@@ -153,9 +153,12 @@ def _replace_where(call: Call, x: Code, test: Code, value: Code) -> Code:
 
 
 def _missing_if(call: Call, x: Code, values: Code) -> Code:
-    if x.is_series and (_fits(values, x) or (x.type, values.type) == ("text", "text")):
-        if values.is_fixed:
-            return Code(f"{nullable(x)}.replace({values}, pd.NA)", x.type)
+    if (
+        x.is_series
+        and (_fits(values, x) or (x.type, values.type) == ("text", "text"))
+        and values.is_fixed
+    ):
+        return Code(f"{nullable(x)}.replace({values}, pd.NA)", x.type)
     return Code(f"replace_where({x}, is_in({x}, {values}), pd.NA)", x.type, unit=x.unit)
 
 
@@ -179,7 +182,8 @@ FUNCTIONS = {
         "substitutes", scalar=True),
     "coalesce": Function(
         "*values, keep_levels=True", _coalesce, "common",
-        lambda values, **_: f"{values[0]}, or {' or '.join(map(str, values[1:]))} where it is missing",
+        lambda values, **_:
+        f"{values[0]}, or {' or '.join(map(str, values[1:]))} where it is missing",
         "fills_missing", scalar=True, binding=3),
     "missing_if": Function(
         "x, values:whole", _missing_if, "same", "{x} with {values} made missing", "substitutes",

@@ -28,9 +28,13 @@ _DERIVED = {
 def _to_date(call: Call, x: Code, format: Code, zone: Code, origin: Code) -> Code:
     if x.type == "date":
         return x
-    if isinstance(x.value, str) and format.value is None and _ISO_DATE.fullmatch(x.value):
-        if x.value[5:] not in ("02-29", "02-30", "02-31", "04-31", "06-31", "09-31", "11-31"):
-            return Code(f"pd.Timestamp({x})", "date", nullable=False)
+    if (
+        isinstance(x.value, str)
+        and format.value is None
+        and _ISO_DATE.fullmatch(x.value)
+        and x.value[5:] not in ("02-29", "02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
+    ):
+        return Code(f"pd.Timestamp({x})", "date", nullable=False)
     options = keywords(format=(format, None), zone=(zone, None), origin=(origin, None))
     return Code(f"to_date({x}{options})", "date")
 
@@ -176,8 +180,8 @@ FUNCTIONS = {
         "x, unit, whole=False", _duration_in, "number",
         lambda x, unit, whole: f"{x} in {_unquoted(unit)}", "dates", scalar=True),
     "time_between": Function(
-        "x:date, y:date, unit='auto', interval=False", _time_between, "duration", "{x} - {y}", "dates",
-        scalar=True, binding=5),
+        "x:date, y:date, unit='auto', interval=False", _time_between, "duration", "{x} - {y}",
+        "dates", scalar=True, binding=5),
     "in_zone": _helper("with_zone", "x:date, zone", "datetime", "{x} in the time zone {zone}"),
     "set_zone": _helper("force_zone", "x:date, zone", "datetime", "{x} read as {zone} time"),
     "today": Function(

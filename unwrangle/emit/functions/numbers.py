@@ -114,7 +114,7 @@ def _to_number(call: Call, x: Code) -> Code:
     if x.type == "number":
         return x
     if x.type == "date":
-        return Code(f"duration_in({x} - pd.Timestamp(0), 'days')", "number")
+        return Code(f"duration_in({x} - pd.Timestamp('1970'), 'days')", "number")
     if x.type in ("integer", "boolean") and x.is_series:
         return Code(f"{x}.astype('Float64')", "number")
     return Code(f"as_number({x})", "number")

@@ -35,6 +35,10 @@ def _table(call: Call, columns: Expression) -> tuple[Code, list[ColumnType]]:
     return Code(f"{frame}[{code}]", shape="table", frame=frame, value=code.value), types
 
 
+def _widest(types: list[ColumnType]) -> ColumnType:
+    return common_type(*(Code("", type) for type in types or ["other"]))
+
+
 def _on_rows(text: str, type: ColumnType, table: Code) -> Code:
     return Code(text, type, "column", frame=table.frame or table.text)
 
@@ -89,7 +93,10 @@ def _columns_of(call: Call, columns: Expression, index: Expression) -> Code:
     chosen = call.emit(index, call.context)
     is_names = chosen.type == "text" and chosen.shape == "list"
     text = f"{table}[{chosen}]" if is_names else f"columns_of({table}, {chosen})"
-    return Code(text, shape="table", frame=table.frame or table.text)
+    names = chosen.value if chosen.is_fixed else chosen.seen
+    known = call.context.columns if isinstance(columns, Selection) else table.columns
+    types = {name: known.get(name, "other") for name in names} if is_names and names else {}
+    return Code(text, shape="table", frame=table.frame or table.text, columns=types)
 
 
 def _side_by_side(call: Call, *values: Expression) -> Code:
@@ -133,7 +140,7 @@ def _values_across(call: Call, columns: Expression) -> Code:
     if call.is_grouped or call.context.rowwise:
         raise NeedsEachGroup
     table, types = _table(call, columns)
-    return Code(f"table_values({table})", common_type(*(Code("", t) for t in types)), "vector")
+    return Code(f"table_values({table})", _widest(types), "vector")
 
 
 def _complete(call: Call, columns: Expression) -> Code:

@@ -177,10 +177,15 @@ def _join(call: Call, *parts: Code, separator: Code, missing: Code) -> Code:
     if all(isinstance(part.value, str) for part in (*parts, separator)):
         return literal(separator.value.join(part.value for part in parts))
     simple = [part for part in parts if part.type in ("text", "integer") or part.is_fixed]
-    if len(simple) == len(parts) and not any(p.is_series for p in parts) and separator.is_fixed:
-        if missing.fixed == "NA" and all(p.type == "text" and not p.nullable for p in parts):
-            spaced = f" + {separator} + " if separator.value else " + "
-            return Code(spaced.join(map(str, parts)), "text", nullable=False)
+    if (
+        len(simple) == len(parts)
+        and not any(p.is_series for p in parts)
+        and separator.is_fixed
+        and missing.fixed == "NA"
+        and all(p.type == "text" and not p.nullable for p in parts)
+    ):
+        spaced = f" + {separator} + " if separator.value else " + "
+        return Code(spaced.join(map(str, parts)), "text", nullable=False)
     if missing.fixed == "propagate" and separator.is_fixed and any(p.is_series for p in parts):
         spaced = f" + {separator} + " if separator.value else " + "
         return Code(spaced.join(str(as_type(part, "text")) for part in parts), "text")
@@ -192,9 +197,13 @@ def _join(call: Call, *parts: Code, separator: Code, missing: Code) -> Code:
 
 def _joined(parts: list[Words], separator: Words, missing: Words) -> str:
     between = {part.text for part in parts[1::2]}
-    if separator.value == "" and len(between) == 1 and len(parts) % 2:
-        if isinstance(parts[1].value, str):
-            parts, separator = parts[::2], parts[1]
+    if (
+        separator.value == ""
+        and len(between) == 1
+        and len(parts) % 2
+        and isinstance(parts[1].value, str)
+    ):
+        parts, separator = parts[::2], parts[1]
     names = [
         part.text.removesuffix(" as text") if not part.enclose else str(part) for part in parts
     ]

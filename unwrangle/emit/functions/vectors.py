@@ -32,16 +32,19 @@ def _is_whole(code: Code) -> bool:
 
 
 def _sequence(call: Call, start: Code, stop: Code, step: Code, length: Code) -> Code:
-    if all(_is_whole(end) and end.is_fixed for end in (start, stop)) and length.value is None:
-        if step.value is None or (_is_whole(step) and step.is_fixed and step.value):
-            first, last = int(start.value), int(stop.value)
-            by = int(step.value or (1 if last >= first else -1))
-            numbers = range(first, last + (1 if by > 0 else -1), by)
-            type: ColumnType = "integer" if step.value is None else "number"
-            if len(numbers) <= 6:
-                return literal(list(numbers), type)
-            value = list(numbers) if len(numbers) <= 10_000 else VARIES
-            return Code(f"list({numbers!r})", type, "list", value)
+    if (
+        all(_is_whole(end) and end.is_fixed for end in (start, stop))
+        and length.value is None
+        and (step.value is None or (_is_whole(step) and step.is_fixed and step.value))
+    ):
+        first, last = int(start.value), int(stop.value)
+        by = int(step.value or (1 if last >= first else -1))
+        numbers = range(first, last + (1 if by > 0 else -1), by)
+        type: ColumnType = "integer" if step.value is None else "number"
+        if len(numbers) <= 6:
+            return literal(list(numbers), type)
+        value = list(numbers) if len(numbers) <= 10_000 else VARIES
+        return Code(f"list({numbers!r})", type, "list", value)
     text = helper("sequence", _SEQUENCE)(call, start, stop, step=step, length=length)
     if start.type in ("date", "datetime"):
         return Code(text, start.type, "vector")
@@ -89,10 +92,14 @@ def _member(call: Call, x: Expression, name: Expression) -> Code:
     """`x$name` or `x[["name"]]` on a list of settings."""
     values, key = call.emit(x, call.context), call.emit(name, call.context)
     held = values.value if values.is_fixed else values.seen
-    if isinstance(held, dict) and key.is_fixed and key.value in held:
-        if isinstance(held[key.value], list | dict | str | int | float | None):
-            like = literal(held[key.value])
-            return Code(f"{values}[{key}]", like.type, like.shape, seen=like.value)
+    if (
+        isinstance(held, dict)
+        and key.is_fixed
+        and key.value in held
+        and isinstance(held[key.value], list | dict | str | int | float | None)
+    ):
+        like = literal(held[key.value])
+        return Code(f"{values}[{key}]", like.type, like.shape, seen=like.value)
     return Code(f"{values}[{key}]", values.type)
 
 
@@ -110,9 +117,10 @@ def _map(call: Call, function: Expression, *values: Expression, type: Expression
         for parameter, name, code in zip(function.parameters, names, codes, strict=True)
     }
     inner = replace(call.context, parameters={**call.context.parameters, **cells})
-    if call.is_grouped or call.context.rowwise:
-        if call.emit(function.body, inner).shape != "scalar":
-            raise NeedsEachGroup
+    if (call.is_grouped or call.context.rowwise) and call.emit(
+        function.body, inner
+    ).shape != "scalar":
+        raise NeedsEachGroup
     body = call.emit(function.body, inner)
     text = f"map_values(lambda {', '.join(names)}: {body}, {', '.join(map(str, codes))}"
     wanted = call.emit(type, call.context).fixed
@@ -235,7 +243,8 @@ FUNCTIONS = {
         "x", _without_names,
         "same", "{x}", "vector", "vector"),
     "plain_vector": Function(
-        "x", lambda call, x: _without_names(call, as_type(x, "text") if x.type == "category" else x),
+        "x",
+        lambda call, x: _without_names(call, as_type(x, "text") if x.type == "category" else x),
         "same", "{x}", "vector", "vector"),
     "list_of": Function("x", _list_of, "list", "{x}", "vector", "special"),
     "by_keys": Function(

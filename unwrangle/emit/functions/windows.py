@@ -73,6 +73,10 @@ def _row_number(call: Call, first: Code) -> Code:
     return Code(f"pd.Series(range({first}, {stop}), {frame}.index, 'Int64')", "integer")
 
 
+def _table_row_number(call: Call) -> Code:
+    return _row_number(call._replace(context=replace(call.context, keys=())), literal(1))
+
+
 def _rank(call: Call, x: Code, **options: Code) -> Code:
     whole = options["ties"].fixed != "average" and not options["share"].fixed
     return Code(
@@ -90,6 +94,9 @@ def _cumulative(call: Call, x: Code, how: Code, skip_missing: Code) -> Code:
         x = as_type(x, "number")
     if how.fixed == "product":
         x = Code(f"{x}.astype('Float64')", "number", x.shape, frame=x.frame)
+    elif x.name and not call.is_grouped:
+        # pandas writes under the mask of its input, which may be read-only.
+        x = replace(x, text=f"{x}.copy()")
     skips = "" if skip_missing.fixed else "skipna=False"
     return Code(f"{call.over(nullable(x))}.{_CUMULATIVE[how.fixed]}({skips})", x.type, unit=x.unit)
 
@@ -127,8 +134,7 @@ FUNCTIONS = {
     "step_from_previous": Function(
         "x, first=None", _step, "same", "the change in {x}", "window", "window"),
     "table_row_number": Function(
-        "", lambda call: _row_number(call._replace(context=replace(call.context, keys=())), literal(1)),
-        "integer", "the row number", "window", "window", binding=9),
+        "", _table_row_number, "integer", "the row number", "window", "window", binding=9),
     "places": Function(
         "x", lambda call, x: f"{call.over(x)}.cumcount().astype('Int64') + 1" if call.is_grouped
         else f"pd.Series(range(1, len({x}) + 1), {x}.index, 'Int64')",
@@ -156,7 +162,8 @@ FUNCTIONS = {
         "x, how='sum', skip_missing=False", _cumulative, "same",
         lambda x, how, skip_missing: f"the running {_word(how)} of {x}", "window", "window"),
     "rolling": _helper(
-        "rolling", "x:number, size, how='mean', align='right', at_least=None, partial=False, fill=None",
+        "rolling",
+        "x:number, size, how='mean', align='right', at_least=None, partial=False, fill=None",
         "number", lambda x, size, how, **_: f"the {_word(how)} of {x} over {size} rows"),
     "run_number": _helper("run_number", "*values", "integer", "the number of the run of {values}"),
     "occurrence": _helper("occurrence", "*values", "integer", "the row number within {values}"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -89,7 +90,7 @@ def quantile(
     x: pd.Series,
     share: float,
     skip_missing: bool = False,
-    method: str = "linear",
+    method: Any = "linear",
 ) -> pd.Series:
     values = x if x.dtype.kind in "mM" else as_floats(x)
     if method == "linear":
@@ -178,7 +179,7 @@ def _lists(groups: pd.Categorical, x: pd.Series) -> list[list[Any]]:
     rows = np.argsort(groups.codes, kind="stable")
     edges = np.searchsorted(groups.codes[rows], np.arange(len(groups.categories) + 1)).tolist()
     values = x.iloc[rows].tolist()
-    return [values[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    return [values[start:stop] for start, stop in itertools.pairwise(edges)]
 
 
 @aggregate

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -168,7 +169,7 @@ def _interval_labels(edges: Any, right: bool, include_lowest: bool, digits: int)
         if len(set(ends)) == len(ends):
             break
     ends = [" Inf" if end == "Inf" else end for end in ends]
-    pairs = zip(ends, ends[1:], strict=False)
+    pairs = itertools.pairwise(ends)
     labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairs]
     if include_lowest:
         labels[0 if right else -1] = f"[{labels[0 if right else -1][1:-1]}]"

@@ -125,7 +125,7 @@ def months_between(start: Any, end: Any, per: int = 1) -> Any:
 
 
 def _count_and_unit(text: str) -> tuple[int, str]:
-    """Reads "15 mins" or "quarter" as a number of seconds, minutes, hours, days, weeks or months."""
+    """Reads "15 mins" or "quarter" as a count of a unit, from seconds to months."""
     found = re.fullmatch(r"\s*(-?\d*)\s*(?:DST)?([a-z]+?)s?\s*", text)
     months = {"bimonth": 2, "quarter": 3, "halfyear": 6, "year": 12}
     if found and found[2] in months:

@@ -42,7 +42,11 @@ def _named_class(name: str, flavour: str) -> str:
     if name == "punct":
         # To ICU, which stringr uses, $ + < = > ^ ` | ~ are symbols and not punctuation.
         marks = [m for m in string.punctuation if flavour != "icu" or m not in "$+<=>^`|~"]
-        return re.escape("".join(marks)) + "¡§«¶·»¿‐-‧" + ("" if flavour == "icu" else "¢-©°±×÷€")
+        return (
+            re.escape("".join(marks))
+            + "¡§«¶·»¿\u2010-\u2027"
+            + ("" if flavour == "icu" else "¢-©°±×÷€")
+        )
     category = {"upper": "Lu", "lower": "Ll"}.get(name, name)
     if category == "L":
         return letters
@@ -55,7 +59,7 @@ def _bracket(found: re.Match[str], flavour: str) -> str:
     def inner(part: re.Match[str]) -> str:
         if name := part["posix"] or part["property"]:
             return _named_class(name, flavour)
-        if part[0] in ("[", "]", "&", "~", "|"):
+        if part[0] in ("[", "]", "&", "~", "|", "\\"):
             return "\\" + part[0]
         return part[0]
 
@@ -67,7 +71,7 @@ def _bracket(found: re.Match[str], flavour: str) -> str:
     escape = r"\\[wsdWSD]|\\\\|\\" if flavour == "tre" else r"\\."
     parts = rf"\[:(?P<posix>\w+):\]|\\p\{{(?P<property>\w+)\}}|{escape}|."
     pieces = [inner(part) for part in re.finditer(parts, body, re.DOTALL)]
-    return f"[{found['negation']}{''.join(piece * 2 if piece == chr(92) else piece for piece in pieces)}]"
+    return f"[{found['negation']}{''.join(pieces)}]"
 
 
 def python_pattern(pattern: Any, flavour: str = "icu") -> Any:

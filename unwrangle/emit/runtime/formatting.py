@@ -62,14 +62,13 @@ def format_c(
     flag = flag + "-" if width < 0 else flag
     size = abs(int(width))
     if x is None or isinstance(x, str | bool | np.bool_) or math.isinf(x):
-        text = (
-            " NA" if x is None and not size and style != "d" else "NA" if x is None else as_text(x)
-        )
+        text = "NA" if x is None else as_text(x)
+        size = size or (int(digits) + 1 if digits and not isinstance(x, str) else 0)
     else:
         style = style or ("d" if isinstance(x, int | np.integer) else "g")
-        precision = "" if digits is None or style == "d" else f".{int(digits)}"
+        precision = "" if style in "dxXo" else f".{int(4 if digits is None else digits)}"
         if style == "fg":
-            text = np.format_float_positional(x, int(digits or 6), fractional=False, trim="-")
+            text = np.format_float_positional(x, int(digits or 4), fractional=False, trim="-")
         else:
             text = f"%{flag}{size or ''}{precision}{style}" % (round(x) if style == "d" else x)
         text = _marked(text.strip(), big_mark) if big_mark else text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -57,7 +58,7 @@ def aggregate(function: Callable[..., pd.Series]) -> Callable[..., Any]:
 def _rows_of_each(codes: np.ndarray[Any, Any], count: int) -> list[np.ndarray[Any, Any]]:
     order = np.argsort(codes, kind="stable")
     edges = np.searchsorted(codes[order], np.arange(count + 1))
-    return [order[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    return [order[start:stop] for start, stop in itertools.pairwise(edges)]
 
 
 def each_group(x: Any, by: list[pd.Series] | None, function: Callable[[Any], Any]) -> pd.Series:

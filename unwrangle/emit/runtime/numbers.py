@@ -40,7 +40,7 @@ def as_number(x: pd.Series) -> pd.Series:
         case "category":
             return (x.cat.codes.astype("Float64") + 1).mask(x.isna())
         case "datetime":
-            return vector((x - pd.Timestamp(0, tz=x.dt.tz and "UTC")).dt.total_seconds())
+            return vector((x - pd.Timestamp("1970", tz=x.dt.tz and "UTC")).dt.total_seconds())
         case "duration":
             return vector(x.dt.total_seconds())
     return x.astype("Float64")
@@ -63,7 +63,9 @@ def as_logical(x: Any) -> bool | None:
 
 @elementwise("boolean")
 def parse_logical(text: str) -> bool | None:
-    return {"1": True, "0": False}.get(text.strip(), as_logical(text.strip()))
+    truths = dict.fromkeys(("TRUE", "True", "true", "T", "1"), True)
+    falsehoods = dict.fromkeys(("FALSE", "False", "false", "F", "0"), False)
+    return {**truths, **falsehoods}.get(text.strip())
 
 
 @elementwise("Int64")

@@ -16,7 +16,8 @@ def _dictionary_order(text: str) -> tuple[Any, ...]:
     """Punctuation, then digits, then letters. Accents and then case only settle ties."""
     marks = "\t\n\r _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$£€"
     ligatures = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0338"})
-    letters, accents = [], []
+    letters: list[int] = []
+    accents: list[int] = []
     for character in unicodedata.normalize("NFD", text.lower().translate(ligatures)):
         if unicodedata.combining(character) and accents:
             accents[-1] = {"\u0301": 1, "\u0300": 2}.get(character, ord(character))

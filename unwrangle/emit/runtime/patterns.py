@@ -66,11 +66,11 @@ def replace_matches(
         return re.sub(pattern, template, text, count=count)
 
     def replacement(found: re.Match[str]) -> str:
-        """Base R finds no empty match right after another match, or at the end of a text."""
+        """Base R finds no empty match right after another match."""
         nonlocal last_end
-        passed_over = not found[0] and text and found.start() in (last_end, len(text))
+        passed_over = not found[0] and found.start() == last_end
         last_end = found.end()
-        return "" if passed_over and pattern[-1] != "$" else found.expand(template)
+        return "" if passed_over else found.expand(template)
 
     return re.sub(pattern, replacement, text)
 
@@ -84,7 +84,8 @@ def replace_each(x: Any, replacements: Any) -> Any:
 def _pieces(text: str, pattern: str, limit: int | None, drop_last_empty: bool | None) -> list[str]:
     if not pattern:
         return list(text)
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     for found in re.finditer(pattern, text):
         if limit is not None and len(pieces) >= limit:
             break

@@ -190,7 +190,23 @@ def make_unique(x: Any, sep: str = ".") -> pd.Series:
 
 def make_names(x: Any, unique: bool = False) -> pd.Series:
     """Names that R can write without quotes: "% done" becomes X..done."""
-    reserved = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA".split()
+    reserved = [
+        "if",
+        "else",
+        "repeat",
+        "while",
+        "function",
+        "for",
+        "next",
+        "break",
+        "in",
+        "TRUE",
+        "FALSE",
+        "NULL",
+        "Inf",
+        "NaN",
+        "NA",
+    ]
     names = []
     for name in vector(x, "string").fillna("NA"):
         start = "" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X"

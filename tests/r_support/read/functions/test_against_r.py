@@ -70,7 +70,8 @@ def series_of(described):
         [np.nan if value == "NA" else float(value) for value in values], dtype=float
     )
     if type in ("date", "datetime"):
-        return pd.to_datetime(numbers, unit="s", utc=type == "datetime").dt.as_unit("us")
+        moments = pd.Series((numbers.to_numpy() * 1e6).astype("datetime64[us]"))
+        return moments.dt.tz_localize("UTC") if type == "datetime" else moments
     return (
         pd.to_timedelta(numbers, unit="s") if type == "duration" else numbers.astype(DTYPES[type])
     )
@@ -145,7 +146,7 @@ def bench(tmp_path_factory):
 
 def plain(series):
     if type_of(series) == "datetime":
-        series = (series - pd.Timestamp(0, tz=series.dt.tz and "UTC")).dt.total_seconds()
+        series = (series - pd.Timestamp("1970", tz=series.dt.tz and "UTC")).dt.total_seconds()
     elif type_of(series) == "duration":
         series = series.dt.total_seconds()
     elif type_of(series) == "list":
@@ -168,7 +169,7 @@ def test_pandas_agrees_with_r(bench, code, mode):
     wanted = plain(expected)
     if kind(described["type"]) in ("number", "duration"):
         wanted = pytest.approx(wanted, rel=1e-10)
-    assert plain(actual) == wanted, emitted.text
+    assert plain(actual) == wanted, f"{emitted.text} gives {plain(actual)}, not {plain(expected)}"
     if expected.notna().any():
         assert kind(type_of(actual)) == kind(described["type"]), emitted.text
         assert kind(emitted.type) in (kind(described["type"]), mode == "alone" and "other")
