@@ -181,16 +181,24 @@ def test_a_name_that_the_script_or_a_sourced_file_has_is_not_taken(tmp_path):
     (tmp_path / "first.R").write_text("d_sorted <- 1\n")
     code = "source('first.R')\nd %>% filter(d_filtered) %>% arrange() %>% head()\n"
     text = unchain(write_script(tmp_path, code, ".R")).text
-    assert "d_filtered <-" not in text and "d_sorted <-" not in text
+    assert "\nd_filtered <-" not in text and "\nd_sorted <-" not in text
 
 
 @pytest.mark.parametrize(
     ("suffix", "old", "new"),
     [
-        (".r", "\tx <- thé %>%\r\n\t  na.omit() %>% head()", "\tthé_complete <- na.omit(thé)\r\n\tx <- head(thé_complete)"),
-        (".py", "x = thé.dropna() \\\r\n  .head()", "thé_complete = thé.dropna()\r\nx = thé_complete.head()"),
+        (
+            ".r",
+            "\tx <- thé %>%\r\n\t  na.omit() %>% head()",
+            "\tthé_complete <- na.omit(thé)\r\n\tx <- head(thé_complete)",
+        ),
+        (
+            ".py",
+            "x = thé.dropna() \\\r\n  .head()",
+            "thé_complete = thé.dropna()\r\nx = thé_complete.head()",
+        ),
     ],
-)  # fmt: skip
+)
 def test_every_other_byte_stays(suffix, old, new):
     before, after = "\ufeff# é  \r\n\r\n", "\r\ny  =  1"
     assert unchained(before + old + after, suffix).content == (before + new + after).encode()
