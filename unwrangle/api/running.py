@@ -63,13 +63,22 @@ def run_and_infer(
     with start_trace(script, options) as trace:
         # Imported only now, so that the script runs while pandas loads.
         from unwrangle.inference.infer import infer
+        from unwrangle.inference.outline import outline
+        from unwrangle.inference.unnamed_columns import UnnamedColumns
 
+        unnamed = UnnamedColumns()
         explanation = infer(
             trace,
             read_step,
             script=str(script.path),
             language=language_of(script),
             data=data,
-            watchers=watchers,
+            watchers=[unnamed, *watchers],
         )
-        return replace(explanation, sources=tuple(program.source for program in trace.programs))
+    own = [program for program in trace.programs if program.source in script.sources]
+    own.sort(key=lambda program: script.sources.index(program.source))
+    return replace(
+        unnamed.added_to(explanation),
+        outline=outline(own, explanation.statements),
+        sources=tuple(program.source for program in trace.programs),
+    )

@@ -38,6 +38,8 @@ def _opening(page: Page, explanation: Explanation) -> None:
 
 def _block(page: Page, block: Block, explanation: Explanation, margin: int) -> None:
     first, *more = block.statement.code.strip().splitlines() or [""]
+    if more and first.rstrip().endswith(("(", "<-", "=")):
+        first = first.rstrip() + " " * (first.rstrip()[-1] != "(") + more.pop(0).strip()
     page.heading(first.rstrip().expandtabs(1) + " ..." * bool(more), str(block.statement.place))
     if callers := block.steps[0].called_from:
         page.item([(" " * (margin + 3), "")], f"called from {callers[-1]}", "dim")

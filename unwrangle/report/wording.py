@@ -34,7 +34,8 @@ def shape_change(step: Step, explanation: Explanation) -> str:
     if after.form == "lazy":
         return "lazy"
     if not (inputs and outputs) or inputs[0].form == "lazy":
-        return f"{counted(after.rows, 'row')} × {counted(len(after.columns), 'column')}"
+        rows = counted(after.rows, "row")
+        return "" if rows in step.sentence else f"{rows} × {counted(len(after.columns), 'column')}"
     before = inputs[0]
     if before.rows != after.rows:
         return f"{before.rows:,} → {counted(after.rows, 'row')}"
@@ -91,11 +92,11 @@ def line_range(place: Place) -> str:
 
 
 def outline_line(sections: Sequence[Section]) -> str:
-    parts = (
-        f"{line_range(s.place) if s.place.cell is None else f'cell {s.place.cell}'} {s.title}"
-        for s in sections
+    """A notebook's sections are given by the cells in which they begin."""
+    unit = "lines" if sections[0].place.cell is None else "from cell"
+    return f"{unit} " + ", ".join(
+        f"{s.place.cell or line_range(s.place)} {s.title}" for s in sections
     )
-    return ", ".join(parts)
 
 
 def evidence_tally(explanation: Explanation) -> list[tuple[str, str]]:
