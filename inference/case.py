@@ -39,7 +39,7 @@ class Case:
         lineage: Lineage | None = None,
     ) -> None:
         self.inputs, self.outputs, self.ran = tuple(inputs), tuple(outputs), ran
-        self.words = words or Wording()
+        self.words = (words or Wording()).among((*outputs[:1], *inputs[:2]))
         self.names = names or {}
         """What the script calls each table, by its id."""
         self.after = outputs[0] if outputs else NO_TABLE

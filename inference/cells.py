@@ -67,6 +67,8 @@ def holds_same_values(old: Column, new: Column) -> bool:
         return bool(pc.all(_starts_alike(*written)).as_py())
     if old.type in ("date", "datetime", "duration"):
         return False
+    if is_text(new) and pc.any(pc.match_substring_regex(as_text(new), r"^(0\d|\s)")).as_py():
+        return False  # padded
     first, second = as_numbers(old), as_numbers(new)
     close = np.isclose(first, second, rtol=1e-6, atol=0)
     return bool((close | missing(new.values)).all())

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from unwrangle.core.expression import Expression, Field, Term, rewrite
 from unwrangle.inference.parts import UNSEEN, columns_in
-from unwrangle.inference.wording import Wording, listing
+from unwrangle.inference.wording import Wording
 
-_SOURCE = Field("\0")
+_SOURCE = Field("\N{OBJECT REPLACEMENT CHARACTER}" * 6)
 
 
-def shared_form(values: Sequence[Expression]) -> tuple[Expression, list[str]] | None:
+def shared_form(
+    values: Sequence[Expression], names: Sequence[str] = ()
+) -> tuple[Expression, list[str]] | None:
     """The one expression that several values are, each of its own column, and those columns."""
     form, sources = None, []
-    for value in values:
-        if len(columns := columns_in(value)) != 1:
+    for place, value in enumerate(values):
+        columns = columns_in(value)
+        if names and names[place] in columns:
+            columns = [names[place]]
+        if len(columns) != 1:
             return None
         own = with_column(value, Field(columns[0]), _SOURCE)
         if form is not None and own != form:
@@ -34,9 +38,7 @@ def with_column(expression: Expression, old: Field, new: Field) -> Expression:
 
 
 def form_in_words(form: Expression, source: str, words: Wording) -> str:
-    stand_in = "SOURCE" + "_" * (min(len(source), 20) - 6)
-    text = words.phrase(with_column(form, _SOURCE, replace(_SOURCE, name=stand_in)))
-    return text.replace(stand_in, source)
+    return words.phrase(form).replace(str(_SOURCE.name), source)
 
 
 def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width: int = 96) -> str:
@@ -44,7 +46,7 @@ def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width
     names = [name for name, _ in outputs]
     if all(value == UNSEEN for _, value in outputs):
         return words.names(names)
-    if len(outputs) > 2 and (shared := shared_form([value for _, value in outputs])):
+    if len(outputs) > 2 and (shared := shared_form([value for _, value in outputs], names)):
         form, sources = shared
         if sources == names:
             return form_in_words(form, f"each of {words.names(sources)}", words)
@@ -52,12 +54,14 @@ def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width
         return f"{words.names(names, 36)} = {each}"
     if len(outputs) == 1:
         return _definition(*outputs[0], words, width - 16)
-    if len(outputs) <= 4:
-        parts = [_definition(name, value, words, 60) for name, value in outputs]
-        if sum(map(len, parts)) <= width + 24:
-            return ", ".join(parts)
-    first = (_definition(name, value, words, 48) for name, value in outputs)
-    return listing(first, len(outputs), width)
+    said = [_definition(*outputs[0], words, 60)]
+    for name, value in outputs[1:]:
+        part = _definition(name, value, words, 60)
+        if sum(map(len, (*said, part))) > width + (24 if len(said) == len(outputs) - 1 else -8):
+            break
+        said.append(part)
+    rest = names[len(said) :]
+    return ", ".join(said) + (f", and also {words.names(rest, 30)}" if rest else "")
 
 
 def _definition(name: str, value: Expression, words: Wording, width: int) -> str:
@@ -67,4 +71,4 @@ def _definition(name: str, value: Expression, words: Wording, width: int) -> str
     # R names a column after its code, which would then be said twice.
     is_code = name.endswith(")") and all(column in name for column in columns_in(value))
     is_code = is_code and name.partition("(")[0].isidentifier() and name not in columns_in(value)
-    return text if is_code or not name else f"{words.name(name)} = {text}"
+    return text if is_code or words.is_unnamed(name) else f"{words.name(name)} = {text}"

@@ -58,7 +58,9 @@ def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[
             groups.setdefault(types[0], []).append(output)
             choices.setdefault(types[0], types)
     for kind, group in groups.items():
-        yield Effect(replace(compute, outputs=tuple(group)), choices[kind])
+        part = replace(compute, outputs=tuple(group))
+        whole = [other for other in _types_for(Compute) if other.serves_together(part, case)]
+        yield Effect(part, tuple(whole) or choices[kind])
 
 
 def effects(operations: Sequence[Operation], case: Case, order: Sequence[str]) -> list[Effect]:

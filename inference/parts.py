@@ -20,6 +20,7 @@ from unwrangle.core.operation import Grouping
 from unwrangle.core.table import Table
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import arguments_of
+from unwrangle.inference.wording import is_series
 
 UNSEEN = Quoted("")
 """Stands where the tables show that something was computed, but not how."""
@@ -78,11 +79,16 @@ def conjuncts(condition: Expression, joined_by: str = "and") -> list[Expression]
 
 
 def without_not(condition: Expression) -> tuple[Expression, bool]:
-    """The test under any negations, and whether it is negated."""
-    negated = False
-    while inner := calls(condition, "not"):
-        condition, negated = inner[0], not negated
-    return condition, negated
+    """The test under any negations, `== False` among them, and whether it is negated."""
+    match condition:
+        case Apply("not", (inner,)) | Apply("equal", (Apply() as inner, Fixed(False))):
+            test, negated = without_not(inner)
+            return test, not negated
+        case Apply("equal", (Apply() as inner, Fixed(True))):
+            return without_not(inner)
+        case Apply("coalesce", (inner, Fixed(False))) if family(inner) == "tests_missing":
+            return without_not(inner)
+    return condition, False
 
 
 def constant(expression: Expression | None) -> Any:
@@ -120,6 +126,13 @@ def tables_in(expression: Expression | None) -> list[Given]:
 def table_in(expression: Expression | None) -> Table | None:
     first = next((given.value for given in tables_in(expression)), None)
     return first if isinstance(first, Table) else None
+
+
+def is_captured(expression: Expression) -> bool:
+    """Whether the expression is just a variable that holds a value for each row."""
+    if isinstance(expression, Field) and isinstance(expression.of, Given):
+        return is_series(expression.of.value)
+    return isinstance(expression, Given) and isinstance(expression.value, Table | Vector | list)
 
 
 def aggregates_in(part: object) -> list[Apply]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from unwrangle.core.event import StepRan, Vector
-from unwrangle.core.expression import Expression, Variable, terms
+from unwrangle.core.expression import Expression, Field, Variable, terms
 from unwrangle.core.operation import AddRows, Compute, Create, Filter, Load, Output, Plan, Save
 from unwrangle.core.scope import Reader, Scope, Unreadable
 from unwrangle.core.table import Table
@@ -14,8 +14,9 @@ from unwrangle.inference.case import Case
 from unwrangle.inference.check import check
 from unwrangle.inference.lineage import Lineage
 from unwrangle.inference.parts import quotes_in, without_not
+from unwrangle.inference.replay import replay
 from unwrangle.inference.stand_ins import Misfit, NoStandIn, is_sample, with_stand_ins
-from unwrangle.inference.wording import shortened
+from unwrangle.inference.wording import is_series, shortened
 
 
 class Proposal(NamedTuple):
@@ -32,10 +33,19 @@ class Trial(NamedTuple):
     lineage: Lineage | None = None
 
 
+def scope_of(ran: StepRan) -> Scope:
+    """What a reader may know of a step, and a way to work out a table that is no step of its own."""
+
+    def table_of(plan: Plan) -> Table:
+        return replay(bind(plan, Scope(ran.values))).drafts[0].table()
+
+    return Scope(ran.values, replay=table_of)
+
+
 def propose(ran: StepRan | None, read: Reader | None) -> Proposal:
     if ran is None or read is None:
         return Proposal()
-    scope, plan = Scope(ran.values), None
+    scope, plan = scope_of(ran), None
     try:
         plan = read(ran.site, scope)
         return Proposal(plan, bind(plan, scope))
@@ -72,9 +82,9 @@ def try_plan(bound: Plan, case: Case) -> Trial:
 
 def _gap(bound: Plan) -> str | None:
     """Why a plan cannot be replayed whole."""
-    if quotes := quotes_in(bound):
-        code = shortened(" ".join(quotes[0].code.split()), 48)
-        more = f" and {len(quotes) - 1:,} more parts were" if len(quotes) > 1 else " was"
+    if codes := list(dict.fromkeys(quoted.code for quoted in quotes_in(bound))):
+        code = shortened(" ".join(codes[0].split()), 48)
+        more = f" and {len(codes) - 1:,} more were" if len(codes) > 1 else " was"
         return f"`{code}`{more} not understood; the rest was checked"
     if any(map(is_sample, bound.operations)):
         return "A random choice cannot be replayed; the rows were found in the input"
@@ -90,8 +100,9 @@ def captured(plan: Plan, ran: StepRan) -> str | None:
         elif isinstance(term, Filter):
             given = [without_not(term.condition)[0]]
         for part in given:
-            if isinstance(part, Variable) and isinstance(
-                ran.values.get(part.name), Table | Vector | list
-            ):
-                return shortened(" ".join(part.name.split()), 48)
+            variable = part.of if isinstance(part, Field) else part
+            value = ran.values.get(variable.name) if isinstance(variable, Variable) else None
+            holds_rows = isinstance(value, Table | Vector | list) and variable is part
+            if isinstance(variable, Variable) and (holds_rows or is_series(value)):
+                return shortened(" ".join(variable.name.split()), 48)
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,8 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
+from unwrangle.core.operation import ROW_LABELS
+from unwrangle.core.table import Table
 from unwrangle.emit.phrases import phrase
 
 LIST_WIDTH = 48
@@ -27,6 +30,20 @@ PHRASE_WIDTH = 72
 WHOLE = 2000
 """The width of a phrase among the parameters, where a program reads it."""
 HIDDEN_NAME = "<from data>"
+ROW_LABEL = "the row label"
+TYPE_WORDS = {
+    "integer": "whole numbers",
+    "number": "numbers",
+    "text": "text",
+    "boolean": "true or false",
+    "category": "categories",
+    "date": "dates",
+    "datetime": "dates with times",
+    "duration": "durations",
+    "time": "times of day",
+    "list": "lists",
+    "other": "objects",
+}
 _LITERAL = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\\W)+")
 _PATTERNS = {
     "[^[:alnum:]]+": "spaces and punctuation",
@@ -67,6 +84,10 @@ def listed(items: Sequence[str], width: int = LIST_WIDTH, last: str = "and") -> 
     return listing(items, len(items), width, last)
 
 
+def is_series(value: object) -> bool:
+    return isinstance(value, Table) and value.form == "series"
+
+
 def _was_variable(term: Term) -> bool:
     return isinstance(term, Given) or (isinstance(term, Fixed | Items) and bool(term.variable))
 
@@ -77,6 +98,20 @@ class Wording:
     def __init__(self, data: bool = True, from_data: Collection[str] = ()) -> None:
         self.data = data
         self._hidden = () if data else from_data
+        self._unnamed = {ROW_LABELS: ROW_LABEL}
+
+    def among(self, tables: Iterable[Table]) -> Wording:
+        """For a step on these tables, whose unnamed columns the trace had to name somehow."""
+        words = copy(self)
+        words._unnamed = self._unnamed | {
+            name: ROW_LABEL if name in table.names[: table.index] else "the value"
+            for table in tables
+            for name in table.traits.get("unnamed", ())
+        }
+        return words
+
+    def is_unnamed(self, name: str) -> bool:
+        return name in self._unnamed or not name
 
     def hides(self, name: str) -> bool:
         return name in self._hidden
@@ -89,7 +124,7 @@ class Wording:
         return [self.key(name) for name in names]
 
     def name(self, name: Any) -> str:
-        return shortened(self.key(name)) or "the unnamed column"
+        return self._unnamed.get(name) or shortened(self.key(name)) or "the unnamed column"
 
     def names(self, names: Sequence[Any], width: int = LIST_WIDTH, last: str = "and") -> str:
         if len(names) > 1 and all(map(self.hides, names)):
@@ -97,8 +132,7 @@ class Wording:
         return listing(map(self.name, names), len(names), width, last)
 
     def phrase(self, expression: Expression, width: int = PHRASE_WIDTH) -> str:
-        if self._hidden:
-            expression = rewrite(expression, self._hide)
+        expression = rewrite(expression, self._rename)
         return phrase(expression, width, data=self.data)
 
     def parameter(self, expression: Expression | None) -> Any:
@@ -119,27 +153,28 @@ class Wording:
         """Whether a sentence may spell out the values that an expression stands for."""
         return self.data or not any(map(_was_variable, terms(expression)))
 
+    def pattern(self, pattern: Expression, is_regex: bool) -> str:
+        """A regular expression that matches just one text is shown as that text."""
+        text = pattern.value if isinstance(pattern, Fixed) and self.shows(pattern) else None
+        if is_regex and isinstance(text, str):
+            if text in _PATTERNS:
+                return _PATTERNS[text]
+            if _LITERAL.fullmatch(text):
+                pattern, is_regex = Fixed(re.sub(r"\\(.)", r"\1", text)), False
+        return "the pattern " * is_regex + self.phrase(pattern, 40)
+
     def separator(self, separator: Expression, by: str) -> str:
         """` at ", "`, or nothing where it is not known."""
         if isinstance(separator, Quoted) and not separator.code:
             return ""
-        is_text = isinstance(separator, Fixed) and self.shows(separator)
-        if (
-            by == "regex"
-            and is_text
-            and isinstance(separator, Fixed)
-            and isinstance(separator.value, str)
-        ):
-            if separator.value in _PATTERNS:
-                return f" at {_PATTERNS[separator.value]}"
-            if _LITERAL.fullmatch(separator.value):
-                separator, by = Fixed(re.sub(r"\\(.)", r"\1", separator.value)), "text"
-        how = {"text": "at", "regex": "at the pattern", "positions": "after character"}
-        return f" {how.get(by, 'by the pattern')} {self.phrase(separator, 40)}"
+        how = {"positions": "after character", "groups": "by"}.get(by, "at")
+        return f" {how} {self.pattern(separator, by in ('regex', 'groups'))}"
 
-    def _hide(self, term: Term) -> Term | None:
-        if isinstance(term, Field) and isinstance(term.name, str) and self.hides(term.name):
-            return replace(term, name=HIDDEN_NAME)
+    def _rename(self, term: Term) -> Term | None:
+        if isinstance(term, Field) and isinstance(term.of, Given) and is_series(term.of.value):
+            return term.of
+        if isinstance(term, Field) and isinstance(term.name, str):
+            return replace(term, name=self._unnamed.get(term.name) or self.key(term.name))
         if isinstance(term, Named):
-            return replace(term, names=tuple(self.keys(term.names)))
+            return replace(term, names=tuple(map(self.name, term.names)))
         return None

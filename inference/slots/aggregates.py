@@ -38,13 +38,7 @@ _OF_ANY = {
 
 
 def summaries(case: Case) -> Iterator[Guess]:
-    if (
-        len(case.outputs) != 1
-        or not case.inputs
-        or not case.after.rows
-        or case.change.in_place
-        and _keeps_rows(case)
-    ):
+    if len(case.outputs) != 1 or not case.inputs or not case.after.rows or _keeps_rows(case):
         return
     yield from _of_each_column(case)
     found = [_summary(keys, groups, case) for keys, groups in _groupings(case)]
@@ -55,13 +49,15 @@ def summaries(case: Case) -> Iterator[Guess]:
 
 
 def _keeps_rows(case: Case) -> bool:
-    """As many rows as before are a summary only where the table was grouped for one."""
-    return bool(case.change.shared) and not case.before.groups
+    """Whether the output's rows are the input's, and not figures about them."""
+    change = case.change
+    if change.in_place and not case.before.groups:
+        return bool(change.shared)
+    return change.origins is not None and not (change.lost_names or change.edited)
 
 
-def _unseen(summary: Summarise) -> tuple[int, int]:
-    values = [output.value for output in summary.outputs if isinstance(output, Output)]
-    return values.count(UNSEEN), 0
+def _unseen(summary: Summarise) -> int:
+    return sum(isinstance(output, Output) and output.value == UNSEEN for output in summary.outputs)
 
 
 def _groupings(case: Case) -> Iterator[tuple[tuple[str, ...], Rows]]:

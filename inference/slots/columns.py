@@ -144,7 +144,7 @@ def _separation(case: Case) -> SeparateColumn | None:
         ]
         converts = not all(is_text(after[name]) for name in into)
         for separator in separators(case.hints, cases[0][0] if cases else ""):
-            if all(separator.join(row) == text for text, row in cases):
+            if all(_is_split(text, separator, row) for text, row in cases):
                 return SeparateColumn(
                     source,
                     into,
@@ -158,3 +158,9 @@ def _separation(case: Case) -> SeparateColumn | None:
         if not converts:
             return SeparateColumn(source, into, "text", UNSEEN, keep_source=True)
     return None
+
+
+def _is_split(text: str, separator: str, pieces: list[str]) -> bool:
+    """Pieces that became numbers have lost their leading zeros."""
+    own = text.split(separator, len(pieces) - 1)
+    return [piece.lstrip("0") for piece in own] == [piece.lstrip("0") for piece in pieces]

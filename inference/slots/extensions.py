@@ -121,7 +121,7 @@ def new_rows(case: Case) -> Iterator[Guess]:
         return
     before, after, link = case.before, case.after, case.change.link
     if link is not None and (link.origins >= 0).all() and len(rows) > 1:
-        yield from _repeats(link, case)
+        yield from () if case.change.edited else _repeats(link, case)
         return
     if len(rows) == 1 and not case.change.new_names:
         row = int(rows[0])

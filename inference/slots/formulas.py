@@ -115,6 +115,7 @@ class _Search:
         yield from text_formulas(take(self.new, self.rows), texts, self.case.hints)
         if edits:
             yield from self._recodings()
+            yield from self._replacements()
 
     def _sample(self, source: str) -> Column:
         link = self.change.link
@@ -167,7 +168,17 @@ class _Search:
         if all(value is None for _, value in pairs):
             yield apply("missing_if", Field(self.name), olds)
         news = Items(tuple(Fixed(None) if v is None else self.fixed(v) for _, v in pairs))
-        yield apply("recode", Field(self.name), olds, news, keep=True)
+        yield apply("recode", Field(self.name), olds, news, keep=not edits.all())
+
+    def _replacements(self) -> Iterator[Expression]:
+        edits = self.change.edits(self.name)
+        new = take(self.new, np.flatnonzero(edits))
+        if distinct_values(new) == 1 and (
+            found := find_condition(self.change.old, self.sources, edits, self.case.hints)
+        ):
+            value = new.values[0].as_py()
+            given = Fixed(None) if value is None else self.fixed(value)
+            yield apply("replace_where", Field(self.name), found[0], given)
 
     def _tests(self) -> Iterator[Expression]:
         passes = self.new.values.fill_null(False).to_numpy(zero_copy_only=False)

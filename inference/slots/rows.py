@@ -163,10 +163,10 @@ def slices(case: Case) -> Iterator[Guess]:
         yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, case, ordered=True)
         return
     if (kept := _thinned(case)) is not None:
-        yield from _counted(kept, case)
+        yield from _counted(kept, case) if size or case.hints.gives(0) else ()
         hinted = [int(number) for number in case.hints.numbers]
         for places in (hinted, [place - 1 for place in hinted]):
-            if places == origins.tolist():
+            if places and places == origins[: len(places) + 1].tolist():
                 rows = Items(tuple(map(Fixed, places)))
                 yield from with_the_rest(
                     TakeRows("positions", rows), Ground.FIRM, case, ordered=True

@@ -58,8 +58,9 @@ def text_formulas(new: Column, sources: Mapping[str, Column], hints: Hints) -> I
     }
     for name, olds in texts.items():
         if is_text(sources[name]):
-            for value in _from_one(Field(name), olds, wanted, hints):
-                yield value if is_text(new) else apply("to_number", value)
+            for news in [wanted] if is_text(new) else (wanted, [n and n.zfill(2) for n in wanted]):
+                for value in _from_one(Field(name), olds, news, hints):
+                    yield value if is_text(new) else apply("to_number", value)
     if is_text(new):
         yield from _joins(texts, wanted, hints)
 

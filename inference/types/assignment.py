@@ -12,7 +12,6 @@ from unwrangle.core.expression import (
     Expression,
     Field,
     Fixed,
-    Given,
     Quoted,
     terms,
 )
@@ -26,9 +25,9 @@ from unwrangle.inference.parts import (
     UNSEEN,
     calls,
     columns_in,
-    constant,
     family,
     group_keys,
+    is_captured,
     under_casts,
 )
 
@@ -50,8 +49,7 @@ class Assignment:
     @cached_property
     def is_opaque(self) -> bool:
         """The expression does not say how the values came about."""
-        captured = isinstance(self.core, Given) and constant(self.core) is None
-        return captured or isinstance(self.core, Quoted)
+        return is_captured(self.core) or isinstance(self.core, Quoted)
 
     @cached_property
     def changed_cells(self) -> int:
@@ -118,7 +116,11 @@ class Assignment:
             return True
         results = _branches(self.core)
         own = Field(self.name)
-        return own in results and all(r == own or not columns_in(r) for r in results)
+        return (
+            len(results) > 1
+            and own in results
+            and all(r == own or not columns_in(r) for r in results)
+        )
 
     @cached_property
     def cuts_text(self) -> bool:

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.inference.types import columns, extend, joins, layout, reshape, rows, tables
+from unwrangle.inference.types import (
+    edits,
+    extend,
+    joins,
+    layout,
+    new_columns,
+    reshape,
+    rows,
+    tables,
+)
 from unwrangle.inference.types.step_type import StepType
 
 _MOST_SPECIFIC_FIRST: tuple[StepType[Any], ...] = (
@@ -34,14 +43,14 @@ _MOST_SPECIFIC_FIRST: tuple[StepType[Any], ...] = (
     rows.SliceRows(),
     rows.SortRows(),
     layout.SeparateColumns(),
-    columns.MergeColumns(),
-    columns.ExtractColumn(),
-    columns.DeriveColumn(),
-    columns.CreateColumn(),
-    columns.ExtractInPlace(),
-    columns.ChangeColumn(),
-    columns.ReplaceValues(),
-    columns.FillMissing(),
+    new_columns.MergeColumns(),
+    new_columns.ExtractColumn(),
+    new_columns.DeriveColumn(),
+    new_columns.CreateColumn(),
+    edits.ExtractInPlace(),
+    edits.ChangeColumn(),
+    edits.ReplaceValues(),
+    edits.FillMissing(),
     layout.RenameColumns(),
     layout.KeepColumns(),
     layout.RemoveColumns(),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from unwrangle.core.expression import Expression, Given
+from unwrangle.core.expression import Expression
 from unwrangle.core.operation import (
     AddRows,
     Beside,
@@ -21,8 +21,8 @@ from unwrangle.inference.parts import (
     UNSEEN,
     aggregates_in,
     columns_in,
-    constant,
     group_keys,
+    is_captured,
     tables_in,
 )
 from unwrangle.inference.slots import extensions as search
@@ -62,7 +62,7 @@ class StackTables(StepType[Stack]):
         sentence = f"Append the rows of {others}"
         if not names:
             sentence = "Append rows" if case.after.rows > case.before.rows else "Stack one table"
-        elif not operation.others and len(names) > 1:
+        elif not operation.others or any("[" in name for name in names if name):
             sentence = f"Stack {len(names) + 1:,} tables, one below another"
         if operation.source_column is not None:
             sentence += f", noting in {words.name(operation.source_column)} where each came from"
@@ -99,7 +99,7 @@ def _is_summary(operation: NewRows, case: Case) -> bool:
     if not isinstance(operation, AddRows):
         return False
     values = [value for _, value in _values(operation.outputs)]
-    captured = any(isinstance(value, Given) and constant(value) is None for value in values)
+    captured = any(map(is_captured, values))
     if aggregates_in(tuple(values)) or (values and not captured and UNSEEN not in values):
         return bool(aggregates_in(tuple(values)))
     return search.summary_row(case) is not None

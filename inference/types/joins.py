@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from unwrangle.core.expression import Expression, Field, Given
-from unwrangle.core.operation import ROW_LABELS, Filter, Join, JoinKey, Output, UpdateJoin
+from unwrangle.core.operation import Filter, Join, JoinKey, Output, UpdateJoin
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import calls, table_in, without_not
 from unwrangle.inference.slots import joins as search
@@ -21,20 +21,22 @@ _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "�
 def membership(condition: Expression, case: Case) -> Join | None:
     """The semi or anti join that a filter is, if it only looks up a column in another table's."""
     test, negated = without_not(condition)
-    match calls(test, "is_in"):
-        case (Field(str(left), None), Field(str(right), Given() as other)):
+    if len(sides := calls(test, "is_in")) != 2:
+        return None
+    own, values = sides
+    while inner := calls(values, "unique") or calls(values, "drop_missing"):
+        values = inner[0]
+    match own, values:
+        case Field(str(left), None), Field(str(right), Given() as other):
             if (table := table_in(other)) is not None and table is not case.before:
                 return Join(other, "anti" if negated else "semi", (JoinKey(left, right),))
     return None
 
 
 def _on(keys: Sequence[JoinKey], case: Case) -> str:
-    def name(column: object) -> str:
-        return "the row labels" if column == ROW_LABELS else case.words.name(column)
-
-    said = []
+    name, said = case.words.name, []
     for key in keys:
-        same = key.left == key.right and key.test == "=="
+        same = name(key.left) == name(key.right) and key.test == "=="
         text = name(key.left) if same else f"{name(key.left)} {_TESTS[key.test]} {name(key.right)}"
         said.append(f"the closest {text}" if key.closest else text)
     return f" on {listed(said, 56)}" if said else ""

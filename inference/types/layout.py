@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from unwrangle.core.expression import Apply
 from unwrangle.core.operation import (
     Compute,
     Relocate,
@@ -14,10 +15,10 @@ from unwrangle.core.operation import (
     SetIndex,
 )
 from unwrangle.inference.case import Case
-from unwrangle.inference.parts import constant, names_in
+from unwrangle.inference.parts import UNSEEN, arguments, columns_in, constant, names_in
 from unwrangle.inference.slots.columns import column_guesses
 from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.types.assignment import assignment, assignments
+from unwrangle.inference.types.assignment import Assignment, assignment, assignments
 from unwrangle.inference.types.columns import ColumnType
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, Weight
 from unwrangle.inference.wording import listing
@@ -135,20 +136,48 @@ class RenameColumns(ColumnType[Rename]):
         return Account(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
 
 
-class SeparateColumns(ColumnType[SeparateColumn]):
+class SeparateColumns(ColumnType[SeparateColumn | Compute]):
     name = "separate_columns"
     weight = Weight.NEW_COLUMN
-    operations = (SeparateColumn,)
+    operations = (SeparateColumn, Compute)
     impossible = NO_NEW_ROWS
 
-    def tell(self, operation: SeparateColumn, case: Case) -> Account:
-        words = case.words
+    def serves(self, operation: SeparateColumn | Compute, case: Case) -> bool:
+        return isinstance(operation, SeparateColumn)
+
+    def serves_together(self, operation: SeparateColumn | Compute, case: Case) -> bool:
+        if not isinstance(operation, Compute) or len(operation.outputs) < 2:
+            return False
+        parts = assignments(operation, case)
+        return len(columns_in(operation.outputs)) == 1 and all(
+            part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
+            for part in parts
+        )
+
+    def tell(self, operation: SeparateColumn | Compute, case: Case) -> Account:
+        if isinstance(operation, Compute):
+            operation = _as_separation(assignments(operation, case))
+        words, separator = case.words, operation.separator
         into = [name for name in operation.into if name is not None] or case.change.new_names
         sentence = f"Split {words.name(operation.column)} into {words.names(into)}"
         parameters = {
             "column": words.key(operation.column),
             "into": words.keys(into),
             "by": operation.by,
-            "separator": words.parameter(operation.separator) or None,
+            "separator": None if separator == UNSEEN else words.parameter(separator),
         }
-        return Account(sentence + words.separator(operation.separator, operation.by), parameters)
+        return Account(sentence + words.separator(separator, operation.by), parameters)
+
+
+def _as_separation(parts: list[Assignment]) -> SeparateColumn:
+    """Pieces that were cut one by one, with the pattern if it is the same for all."""
+    source, into = columns_in(parts[0].value)[0], tuple(part.name for part in parts)
+    cuts = [arguments(part.core) for part in parts if isinstance(part.core, Apply)]
+    pattern = cuts[0].get("pattern") if len(cuts) == len(parts) else None
+    if pattern is None or any(cut.get("pattern") != pattern for cut in cuts):
+        return SeparateColumn(source, into, "text", UNSEEN)
+    if "group" in cuts[0]:
+        return SeparateColumn(source, into, "groups", pattern)
+    return SeparateColumn(
+        source, into, "regex" if constant(cuts[0].get("regex")) else "text", pattern
+    )

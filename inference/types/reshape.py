@@ -36,8 +36,12 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         words = case.words
         if isinstance(operation, SummaryRows):
             labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
-            sentence = f"Summarise {words.names(columns, 36)}: {listed(labels)}"
-            return Account(sentence, {"by": [], "statistics": labels, "from": words.keys(columns)})
+            if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
+                sentence = f"Summarise {words.names(columns, 36)}: {listed(labels)}"
+                return Account(sentence, {"by": [], "rows": labels, "from": words.keys(columns)})
+            # A row for each column holds what one row of those columns would.
+            cells = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
+            operation = Summarise(tuple(cells))
         keys = group_keys(operation.by)
         values: list[tuple[str, Expression]] = [
             (str(output.name), output.value)
@@ -82,7 +86,7 @@ class FoldColumns(StepType[Fold]):
         places = [
             f"{what} in {words.names(names, 28)}"
             for what, names in (("names", names_to), ("values", values_to))
-            if names and names != [""]
+            if names and not all(words.is_unnamed(str(name)) for name in names)
         ]
         parameters = {
             "columns": words.keys(columns),
@@ -139,7 +143,11 @@ class TransposeTable(StepType[Transpose]):
         return shapes.transpositions(case)
 
     def tell(self, operation: Transpose, case: Case) -> Account:
-        heads = names_in(operation.names_from)
+        heads = [
+            n
+            for n in names_in(operation.names_from)
+            if n not in case.before.names[: case.before.index]
+        ]
         named = f", naming the new columns after {case.words.names(heads)}" if heads else ""
         return Account(f"Swap rows and columns{named}", {"names_from": case.words.keys(heads)})
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from unwrangle.core.expression import Apply, Expression, Field, Given, Named
+from unwrangle.core.expression import Apply, Expression, Field, Named, Term, terms
 from unwrangle.core.operation import (
     ROW_LABELS,
     Distinct,
@@ -28,6 +28,7 @@ from unwrangle.inference.parts import (
     constant,
     constants,
     group_keys,
+    is_captured,
     names_in,
     without_not,
 )
@@ -51,21 +52,36 @@ def _present(condition: Expression) -> list[str]:
     columns = []
     for part in parts:
         inner, also_negated = without_not(part)
-        tested = calls(inner, "is_missing" if negated != also_negated else "is_complete")
+        tested = calls(inner, "is_missing") if negated != also_negated else _complete(inner)
         if not tested or not isinstance(tested[0], Field | Named):
             return []
         columns += columns_in(inner)
     return columns
 
 
+def _complete(test: Expression) -> tuple[Expression, ...]:
+    if isinstance(test, Apply) and test.function == "row_aggregate":
+        given = arguments(test)
+        each, negated = without_not(given["each"])
+        if constant(given["how"]) == "all" and negated and calls(each, "is_missing"):
+            return (given["columns"],)
+    return calls(test, "is_complete")
+
+
+def _by_place(condition: Expression) -> bool:
+    """Whether a condition looks only at where a row stands."""
+    numbered = any(map(_is_row_number, terms(condition)))
+    return columns_in(condition) == [ROW_LABELS] or (numbered and not columns_in(condition))
+
+
+def _is_row_number(term: Term) -> bool:
+    return isinstance(term, Apply) and term.function == "row_number"
+
+
 def _unrepeated(condition: Expression) -> Apply | None:
     test, negated = without_not(condition)
     is_test = isinstance(test, Apply) and test.function in ("is_duplicate", "is_repeated_row")
     return test if isinstance(test, Apply) and is_test and negated else None
-
-
-def _is_opaque(condition: Expression) -> bool:
-    return isinstance(without_not(condition)[0], Given)
 
 
 class FilterRows(StepType[Filter]):
@@ -93,7 +109,7 @@ class FilterRows(StepType[Filter]):
             return Account(f"Keep {chosen}", parameters)
         test, negated = without_not(condition)
         text = words.phrase(condition, 88)
-        if _is_opaque(condition):
+        if is_captured(test):
             text = f"{words.phrase(test)} is {'false' if negated else 'true'}"
         within = _within(operation.by, case)
         sentence = f"Keep rows where {text}{within and ','}{within}"
@@ -185,15 +201,20 @@ def _order(keys: Sequence[SortKey], case: Case) -> list[dict[str, Any]]:
 
 
 def _key_words(key: SortKey, case: Case) -> str:
-    return "the row labels" if key.value == Field(ROW_LABELS) else case.words.phrase(key.value, 40)
+    return case.words.phrase(key.value, 40)
 
 
-class SliceRows(StepType[TakeRows | TopRows | Reindex]):
+Slice = TakeRows | TopRows | Reindex | Filter
+
+
+class SliceRows(StepType[Slice]):
     name = "delete_rows_slice_keep"
     weight = Weight.ROWS
-    operations = (TakeRows, TopRows, Reindex)
+    operations = (TakeRows, TopRows, Reindex, Filter)
 
-    def serves(self, operation: TakeRows | TopRows | Reindex, case: Case) -> bool:
+    def serves(self, operation: Slice, case: Case) -> bool:
+        if isinstance(operation, Filter):
+            return _by_place(operation.condition)
         if isinstance(operation, Reindex):
             return case.after.rows < case.before.rows
         return not (isinstance(operation, TakeRows) and _reorders(operation, case))
@@ -201,7 +222,9 @@ class SliceRows(StepType[TakeRows | TopRows | Reindex]):
     def guess(self, case: Case) -> Iterator[Guess]:
         return search.slices(case)
 
-    def tell(self, operation: TakeRows | TopRows | Reindex, case: Case) -> Account:
+    def tell(self, operation: Slice, case: Case) -> Account:
+        if isinstance(operation, Filter):
+            return FilterRows().tell(operation, case)
         words = case.words
         if isinstance(operation, Reindex):
             operation = TakeRows("labels", operation.labels)

@@ -62,6 +62,10 @@ class StepType(Generic[Served]):
         """Whether the operation, on these tables, is of this type."""
         return True
 
+    def serves_together(self, operation: Served, case: Case) -> bool:
+        """Whether several columns that one operation computes are, as a whole, of this type."""
+        return False
+
     def guess(self, case: Case) -> Iterable[Guess]:
         """Operations of this type that the tables suggest, the best grounded first."""
         return ()

@@ -21,23 +21,9 @@ from unwrangle.inference.case import Case
 from unwrangle.inference.parts import constant, named, names_in
 from unwrangle.inference.slots.columns import column_guesses
 from unwrangle.inference.slots.guess import Ground, Guess
-from unwrangle.inference.types.assignment import Assignment, assignment
+from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.step_type import Account, StepType, Weight
-from unwrangle.inference.wording import count, listed, shape, shortened
-
-TYPE_WORDS = {
-    "integer": "whole numbers",
-    "number": "numbers",
-    "text": "text",
-    "boolean": "true or false",
-    "category": "categories",
-    "date": "dates",
-    "datetime": "dates with times",
-    "duration": "durations",
-    "time": "times of day",
-    "list": "lists",
-    "other": "objects",
-}
+from unwrangle.inference.wording import TYPE_WORDS, count, listed, shape, shortened
 
 
 def _paths(operation: Load | Save, case: Case, use: str) -> list[str]:
@@ -96,8 +82,9 @@ class CreateTable(StepType[Create]):
             return Account(f"Create {len(case.outputs):,} tables", parameters)
         if not table.columns:
             return Account("Create an empty table", parameters)
-        rows = count(table.rows, "row")
-        return Account(f"Create a table of {rows} with {words.names(table.names)}", parameters)
+        sentence = f"Create a table of {count(table.rows, 'row')}"
+        names = [name for name in table.names if not words.is_unnamed(name)]
+        return Account(f"{sentence} with {words.names(names)}" if names else sentence, parameters)
 
 
 class SaveTable(StepType[Save]):
@@ -181,11 +168,11 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
             case "convert" if case.after.form != case.before.form:
                 form = {"frame": "data frame", "series": "single column (a Series)"}
                 return f"Convert to a {form.get(case.after.form, case.after.form)}"
-        return "Leave every value as it is"
+        return "Keep the table as it is"
 
     def _tell_casts(self, operation: Compute, case: Case) -> Account:
         words, after = case.words, case.after
-        parts = [Assignment(output, operation, case) for output in operation.outputs]
+        parts = assignments(operation, case)
         columns = [after[part.name] for part in parts if part.name in after]
         by_type: dict[str, list[str]] = {}
         for column, part in zip(columns, parts, strict=False):
@@ -193,14 +180,14 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
                 by_type.setdefault(self._type_words(column, case), []).append(column.name)
         parameters = {"kind": "cast", "types": {words.key(c.name): c.type for c in columns}}
         if not by_type:
-            return Account("Leave every value as it is", parameters)
+            return Account("Keep the table as it is", parameters)
         casts = [f"{words.names(names, 30)} as {kind}" for kind, names in by_type.items()]
         if len(casts) > 2:
             return Account(f"Change the types of {count(len(columns), 'column')}", parameters)
         return Account(f"Store {', and '.join(casts)}", parameters)
 
     def _type_words(self, column: Column, case: Case) -> str:
-        old = case.before[column.name] if column.name in case.before else column
+        old = case.before[column.name]
         if old.type == column.type and old.native != column.native and column.type != "category":
             return f"{TYPE_WORDS[column.type]} ({column.native})"
         return TYPE_WORDS[column.type]

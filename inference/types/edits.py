@@ -1,0 +1,225 @@
+"""Steps that change the values in a column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.core.operation import Compute
+from unwrangle.inference.case import Case
+from unwrangle.inference.definitions import definitions, form_in_words, shared_form
+from unwrangle.inference.parts import (
+    UNSEEN,
+    arguments,
+    constant,
+    family,
+    under_casts,
+)
+from unwrangle.inference.tallies import skipped_missing
+from unwrangle.inference.types.assignment import Assignment, assignment, assignments
+from unwrangle.inference.types.columns import ColumnType, parameters_of, scope_in_words
+from unwrangle.inference.types.step_type import (
+    Account,
+    Weight,
+)
+from unwrangle.inference.wording import TYPE_WORDS, Wording, count, listing
+
+MOST_DETAILS = 3
+
+
+def _cell_details(parts: list[Assignment], case: Case) -> tuple[str, ...]:
+    parts = list({part.name: part for part in parts if part.is_traceable}.values())
+    touched = [part for part in parts if part.changed_cells]
+    if parts and not touched:
+        return ("No value changed",)
+    if len(touched) > MOST_DETAILS:
+        return (f"{_cells(touched)} in {len(touched):,} columns",)
+    return tuple(f"{case.words.name(part.name)}: {_cells([part])}" for part in touched)
+
+
+def _cells(parts: list[Assignment]) -> str:
+    filled = sum(part.filled_cells for part in parts)
+    emptied = sum(part.emptied_cells for part in parts)
+    changed = sum(part.changed_cells for part in parts) - filled - emptied
+    said = (
+        (changed, f"{count(changed, 'value')} changed"),
+        (filled, f"{count(filled, 'missing value')} filled"),
+        (emptied, f"{count(emptied, 'value')} became missing"),
+    )
+    return ", ".join(text for number, text in said if number)
+
+
+def _edit_account(sentence: str, compute: Compute, case: Case) -> Account:
+    details = _cell_details(assignments(compute, case), case)
+    details += skipped_missing(compute.outputs, case)
+    return Account(sentence, parameters_of(compute, case), details)
+
+
+def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of") -> Account:
+    parts, words = assignments(compute, case), case.words
+    names, values = [part.name for part in parts], [part.value for part in parts]
+    if all(value == UNSEEN for value in values):
+        sentence = f"{unseen} {words.names(names)}"
+        sentence += f" with {case.function}" if case.function else ""
+    elif len(parts) == 1 or all(value == values[0] for value in values):
+        sentence = f"Set {words.names(names)} to {words.phrase(values[0])}"
+    elif (shared := shared_form(values, names)) and shared[1] == names:
+        sentence = (
+            f"Set each of {words.names(names)} to {form_in_words(shared[0], 'itself', words)}"
+        )
+    else:
+        sentence = f"Set {definitions(list(zip(names, values, strict=True)), words)}"
+    return _edit_account(sentence + scope_in_words(compute, case), compute, case)
+
+
+def _is_open(part: Assignment) -> bool:
+    """An edit of which only the code could say more, and that is not understood."""
+    return part.edits and part.is_opaque and not (part.keeps_values or part.fills_missing)
+
+
+class FillMissing(ColumnType[Compute]):
+    name = "transform_columns_replace_na"
+    weight = Weight.EDIT
+    operations = (Compute,)
+
+    def serves(self, operation: Compute, case: Case) -> bool:
+        part = assignment(operation, case)
+        return part.fills_missing or (_is_open(part) and not part.changed_cells)
+
+    def tell(self, operation: Compute, case: Case) -> Account:
+        parts, words = assignments(operation, case), case.words
+        names = [part.name for part in parts]
+        every = len(names) == len(case.before.names) - case.before.index > 2
+        sentence = "Fill missing values" + ("" if every else f" of {words.names(names)}")
+        sentence += self._how(parts, words)
+        # Asking for just the missing values goes without saying.
+        asks_for_gaps = all(part.filler is part.value for part in parts)
+        scope = replace(operation, where=None) if asks_for_gaps else operation
+        return _edit_account(sentence + scope_in_words(scope, case), operation, case)
+
+    def _how(self, parts: list[Assignment], words: Wording) -> str:
+        names = [part.name for part in parts]
+        fillers = [part.filler for part in parts if part.filler is not None]
+        if len(fillers) == len(parts):
+            if all(filler == fillers[0] for filler in fillers):
+                return f" with {words.phrase(fillers[0])}"
+            if shared := shared_form(fillers, names):
+                return f" with {form_in_words(shared[0], 'the column', words)}"
+            return f": {definitions([*zip(names, fillers, strict=True)], words, 64)}"
+        core = _common_core(parts)
+        if isinstance(core, Apply) and core.function == "fill":
+            ways = {"down": "the row above", "up": "the row below"}
+            return f" from {ways.get(constant(arguments(core)['direction']), 'the rows around')}"
+        if all(part.value == UNSEEN for part in parts):
+            return ""
+        return f": {definitions([(part.name, part.value) for part in parts], words, 64)}"
+
+
+def _common_core(parts: list[Assignment]) -> Expression | None:
+    """The first column's expression, if it edits that column and the others are done alike."""
+    names, first = [part.name for part in parts], parts[0].core
+    if not isinstance(first, Apply) or not first.arguments:
+        return None
+    alike = len(parts) == 1 or shared_form([part.core for part in parts], names)
+    return first if alike and under_casts(first.arguments[0]) == Field(names[0]) else None
+
+
+def _swaps(core: Expression | None, words: Wording) -> str | None:
+    """What gives way to what, for the plainest ways of replacing."""
+    if not isinstance(core, Apply) or family(core) != "substitutes":
+        return None
+    given = arguments(core)
+    if core.function == "replace_text":
+        pattern = words.pattern(given["pattern"], bool(constant(given["regex"])))
+        pattern = pattern if constant(given["all"]) else f"the first {pattern.removeprefix('the ')}"
+        if given["replacement"] == Fixed(""):
+            return f"Remove {pattern} from"
+        return f"Replace {pattern} with {words.phrase(given['replacement'], 32)} in"
+    if core.function == "missing_if":
+        return f"Treat {words.phrase(given['values'], 40)} as missing in"
+    olds: Sequence[Expression | None] = ()
+    if isinstance(mapping := given.get("mapping"), Items) and words.shows(mapping):
+        olds, news = mapping.keys, mapping.items
+    elif core.function == "recode" and words.shows(core):
+        olds, news = (_items(given[side]) for side in ("old", "new"))
+        news = news * len(olds) if len(news) == 1 else news
+    keeps_others = constant(given.get("keep")) or given.get("other") == Fixed(None)
+    if not olds or len(olds) != len(news) or not keeps_others or core.function == "recode_levels":
+        return None
+    pairs = zip(filter(None, olds), news, strict=False)
+    said = (f"{words.phrase(old, 24)} with {words.phrase(new, 24)}" for old, new in pairs)
+    return f"Replace {listing(said, len(olds), 56)} in"
+
+
+def _items(expression: Expression) -> tuple[Expression, ...]:
+    if isinstance(expression, Items):
+        return expression.items
+    return (expression,) if isinstance(expression, Fixed) else ()
+
+
+class ReplaceValues(ColumnType[Compute]):
+    name = "transform_columns_replace"
+    weight = Weight.EDIT
+    operations = (Compute,)
+
+    def serves(self, operation: Compute, case: Case) -> bool:
+        part = assignment(operation, case)
+        if _is_open(part):
+            computed = part.is_traceable and case.after[part.name].type in ("date", "datetime")
+            return not computed
+        return part.edits and part.substitutes and not part.fills_missing
+
+    def tell(self, operation: Compute, case: Case) -> Account:
+        parts, words = assignments(operation, case), case.words
+        if swaps := _swaps(_common_core(parts), words):
+            sentence = f"{swaps} {words.names([part.name for part in parts])}"
+            if parts[0].core != parts[0].value and parts[0].name in case.change.retyped:
+                sentence += f", and store it as {TYPE_WORDS[case.after[parts[0].name].type]}"
+            return _edit_account(sentence + scope_in_words(operation, case), operation, case)
+        return tell_edit(operation, case, "Replace values in")
+
+
+class ExtractInPlace(ColumnType[Compute]):
+    name = "transform_columns_extract"
+    weight = Weight.EDIT
+    operations = (Compute,)
+
+    def serves(self, operation: Compute, case: Case) -> bool:
+        part = assignment(operation, case)
+        return part.looks_cut if _is_open(part) else part.edits and part.cuts_text
+
+    def tell(self, operation: Compute, case: Case) -> Account:
+        return tell_edit(operation, case, "Keep a part of the text of")
+
+
+class ChangeColumn(ColumnType[Compute]):
+    name = "transform_columns_mutate"
+    weight = Weight.EDIT
+    operations = (Compute,)
+
+    def serves(self, operation: Compute, case: Case) -> bool:
+        part = assignment(operation, case)
+        return part.edits and not (
+            part.fills_missing
+            or part.substitutes
+            or part.cuts_text
+            or part.joins_columns
+            or part.keeps_values
+        )
+
+    def tell(self, operation: Compute, case: Case) -> Account:
+        parts = assignments(operation, case)
+        names = [part.name for part in parts]
+        types = {case.after[name].type for name in names if name in case.after}
+        if len(types) == 1 and all(map(_only_converts, parts)):
+            sentence = f"Convert {case.words.names(names)} to {TYPE_WORDS[types.pop()]}"
+            return _edit_account(sentence + scope_in_words(operation, case), operation, case)
+        return tell_edit(operation, case)
+
+
+def _only_converts(part: Assignment) -> bool:
+    value = part.core
+    while isinstance(value, Apply) and family(value) == "parses_dates" and value.arguments:
+        value = under_casts(value.arguments[0])
+    return value == Field(part.name) and part.name in part.case.change.retyped
