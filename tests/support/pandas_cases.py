@@ -10,9 +10,9 @@ from support.running import trace_code
 from unwrangle.core.event import StepMissed, StepRan
 from unwrangle.core.expression import Quoted, terms
 from unwrangle.core.operation import Create, Load, Save
-from unwrangle.core.scope import Scope
 from unwrangle.emit.binding import bind
 from unwrangle.inference.check import check
+from unwrangle.inference.proposal import scope_of
 from unwrangle.tracer.read import read_step
 
 PRELUDE = '''
@@ -92,5 +92,5 @@ class Cases:
 
 
 def plan_of(step):
-    scope = Scope(step.values)
+    scope = scope_of(step)
     return bind(read_step(step.site, scope), scope)

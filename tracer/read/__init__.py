@@ -9,11 +9,22 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.event import Site
-from unwrangle.core.operation import Plan, Same
+from unwrangle.core.operation import Plan, Same, Select
 from unwrangle.core.scope import Scope, Unreadable
-from unwrangle.core.syntax import Assignment, Call, Name, Opaque
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Call,
+    Name,
+    Node,
+    Opaque,
+    Operator,
+    called_name,
+    walk,
+)
 from unwrangle.tracer.read import applying, casts, counts, files, groups, joins, reshape, rows
 from unwrangle.tracer.read.assignments import edited, read_assignment, read_deletion
+from unwrangle.tracer.read.deriving import Deriver
 from unwrangle.tracer.read.expressions import Reader
 from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.operands import Operand, is_unknown, not_constant
@@ -34,7 +45,7 @@ __all__ = [
 
 
 def read_step(site: Site, scope: Scope) -> Plan:
-    node, reader = site.node, Reader(scope.values)
+    node, reader = site.node, Reader(scope.values, Deriver(scope.replay))
     if isinstance(node, Assignment):
         if node.operator != "=" and isinstance(node.targets[0], Name):
             result = reader.operate(
@@ -48,7 +59,29 @@ def read_step(site: Site, scope: Scope) -> Plan:
         return _in_place(node, reader)
     if not isinstance(node, Call) and scope.table_of(node):
         return Plan(reader.read(node).source, (Same("alias"),))
-    return _as_plan(reader.read_form(node))
+    return _worded(_as_plan(reader.read_form(node)), node)
+
+
+def _worded(made: Plan, node: Node) -> Plan:
+    """A pick of the columns that are not something names what goes."""
+    last = made.operations[-1]
+    arguments = node.arguments if isinstance(node, Call) else getattr(node, "arguments", ())[-1:]
+    if not isinstance(last, Select) or (
+        len(made.operations) > 1 and len(getattr(node, "arguments", ())) < 2
+    ):
+        return made
+    negations = [part for one in arguments for part in walk(one) if _is_negation(part)]
+    if not negations:
+        return made
+    return replace(made, operations=(*made.operations[:-1], replace(last, names="removed")))
+
+
+def _is_negation(node: Node) -> bool:
+    if isinstance(node, Operator):
+        return node.symbol in ("!=", "~", "not", "not in")
+    return called_name(node) in ("drop", "difference") or (
+        isinstance(node, Argument) and node.name == "exclude"
+    )
 
 
 def _in_place(call: Call, reader: Reader) -> Plan:

@@ -9,6 +9,7 @@ from unwrangle.core.operation import AddRows, Compute, Plan, Same
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node
 from unwrangle.tracer.read.attributes import INDEXERS, Accessor
+from unwrangle.tracer.read.columns import choice
 from unwrangle.tracer.read.frames import Frame, on_rows
 from unwrangle.tracer.read.index import named_levels, new_index
 from unwrangle.tracer.read.indexing import (
@@ -26,6 +27,7 @@ from unwrangle.tracer.read.names import new_column, renamed, without_columns
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
+    alike,
     cell,
     computed,
     constant,
@@ -159,6 +161,16 @@ def _to_cells(
     whole = replace(table, where=None)
     if part.where is None:
         return beside_index(table, on_base(whole, compute(values, table.columns)))
+    if any(
+        alike(table.columns[name], x)[0] is not table.columns[name]
+        for name, x in values.items()
+        if name in table.columns
+    ):
+        # The columns become ones of objects, in the other rows too.
+        values = {
+            name: choice([part.where, x], table.columns.get(name)) for name, x in values.items()
+        }
+        return on_base(whole, compute(values, table.columns))
     return on_base(whole, Compute(outputs(values), where=part.where.expression, in_turn=False))
 
 

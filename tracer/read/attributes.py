@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import partial
 
-from unwrangle.core.operation import Plan
+from unwrangle.core.operation import Plan, TakeRows
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.columns import CATEGORY_METHODS, rounded
 from unwrangle.tracer.read.dates import DATE_METHODS, calendar_table, date_attribute, iso_calendar
@@ -25,6 +25,7 @@ from unwrangle.tracer.read.operands import (
     cell,
     computed,
     constant,
+    expression,
     is_constant,
     is_dict,
     is_list,
@@ -34,6 +35,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
+from unwrangle.tracer.read.plans import followed
 from unwrangle.tracer.read.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
 from unwrangle.tracer.read.summaries import Totals, across_row
 from unwrangle.tracer.read.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
@@ -92,8 +94,8 @@ def attribute(owner: Operand, name: str) -> Operand:
             return _of_row(owner, name)
         case Totals():
             return _of_totals(owner, name)
-        case Plan():
-            raise Unreadable("a table is reshaped inside an expression")
+        case Plan() if name in ("head", "tail"):
+            return Routine(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
     if is_unknown(owner):
         raise not_constant(owner)
     if is_dict(owner):
@@ -127,6 +129,8 @@ def _of_value(x: Cell, name: str) -> Operand:
 
 
 def _of_table(table: Frame, name: str) -> Operand:
+    if table.keyed and name not in ("reset_index", "droplevel"):
+        raise Unreadable(f"{name} is not understood after a window over groups")
     if table.is_grouped:
         if name in GROUP_METHODS or table.find(name) is None:
             return _method(GROUP_METHODS, name, table)
@@ -219,7 +223,7 @@ def _of_totals(totals: Totals, name: str) -> Operand:
     if name in ("sum", "max", "min", "any", "all"):
         parts = list(totals.cells.values())
         return Routine(name, lambda: LIBRARY.read(f"builtins.{name}", [parts], {}))
-    raise Unreadable(f"{name} of a summary is not understood")
+    return attribute(totals.made(), name)
 
 
 def look_up(mapping: Operand, key: Operand, default: Operand = None) -> Operand:

@@ -21,7 +21,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.tracer.read.columns import choice
 from unwrangle.tracer.read.frames import frames_in
-from unwrangle.tracer.read.library import fixed_items
+from unwrangle.tracer.read.library import Row, fixed_items
 from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, is_constant, typed
 from unwrangle.tracer.read.operators import truth
 
@@ -38,6 +38,8 @@ def routine(node: Function, reader: Reader) -> Routine:
         reader.open_calls.append(node)
         try:
             inner = reader.inner(_parameters(node, reader, list(given), options))
+            inner.for_each_group |= any(one.one_group for one in frames_in(given))
+            inner.for_each_row |= any(isinstance(one, Cell | Row) for one in given)
             if isinstance(node.body, Block):
                 return _returned(inner, node.body.statements)
             return inner.read(node.body)

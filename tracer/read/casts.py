@@ -20,6 +20,7 @@ from unwrangle.tracer.read.operands import (
     constant,
     is_dict,
     opened,
+    unmixed,
 )
 from unwrangle.tracer.read.operators import truth
 from unwrangle.tracer.read.plans import plan
@@ -52,13 +53,14 @@ def type_name(dtype: Operand) -> str:
 
 
 def number(x: Operand) -> Cell:
-    return computed("to_number", x)
+    return computed("to_number", unmixed(cell(x)))
 
 
 def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
     if isinstance(dtype, Cell) and (kind := dtype.applies("category_type")):
         return computed("to_category", x, **kind.options)
     name = type_name(dtype)
+    x = x if name in ("object", "category") else unmixed(x)
     lower = name.lower()
     if re.fullmatch(r"u?int(8|16|32|64)(\[pyarrow\])?", lower):
         result = computed("to_integer", x)

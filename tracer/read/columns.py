@@ -13,17 +13,23 @@ from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
     Routine,
+    alike,
     as_list,
+    as_mixed,
     cell,
     computed,
     constant,
+    family,
     first_type,
+    is_constant,
     is_dict,
     is_list,
     is_missing,
+    is_mixed,
     opened,
     type_of,
     typed,
+    unmixed,
 )
 from unwrangle.tracer.read.operators import for_column, negation
 from unwrangle.tracer.read.signature import (
@@ -136,12 +142,8 @@ def fillna(
 
 def _filled(table: Frame, x: Cell, value: Operand) -> Cell:
     """A whole column is left alone where the value would not suit its type."""
-    suits = type_of(value) is None or _family(x.type) == _family(type_of(value))
-    return computed("coalesce", x, value) if suits or table.may_be_missing(x) else x
-
-
-def _family(type: str | None) -> str | None:
-    return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
+    filled, filler = alike(x, value)
+    return computed("coalesce", filled, filler) if filled is x or table.may_be_missing(x) else x
 
 
 def _masking(kept_if: bool) -> Callable[..., Operand]:
@@ -153,6 +155,7 @@ def _masking(kept_if: bool) -> Callable[..., Operand]:
         )
 
         def change(x: Cell, test: Operand, value: Operand) -> Cell:
+            x, value = alike(x, value)
             if kept_if:
                 return typed(computed("if_else", test, x, value, missing="no"), x.type)
             return computed("replace_where", x, test, value)
@@ -176,7 +179,7 @@ def isin(table: Frame, values: Operand) -> Frame:
     elif is_dict(values):
         tested = by_column(table, values, lambda x, among: computed("is_in", x, among))
         return tested.each(lambda x: x if x.applies("is_in") else False)
-    return table.each(lambda x: computed("is_in", x, values))
+    return table.each(lambda x: computed("is_in", x, as_mixed(values) if is_mixed(x) else values))
 
 
 def listed(series: Frame) -> Cell:
@@ -199,18 +202,20 @@ def replace_values(
     if is_dict(to_replace):
         pairs = opened(to_replace)
         if any(map(is_dict, pairs.values())):
-            return by_column(table, to_replace, lambda x, own: _replaced(x, own, NOT_GIVEN, regex))
+            return by_column(
+                table, to_replace, lambda x, own: _replaced(table, x, own, NOT_GIVEN, regex)
+            )
         if value is not NOT_GIVEN and not (value is None and table.version < (2,)):
             new = opened(value) if is_dict(value) else dict.fromkeys(pairs, value)
             both = {key: [old, new[key]] for key, old in pairs.items() if key in new}
-            return by_column(table, both, lambda x, own: _replaced(x, own[0], own[1], regex))
+            return by_column(table, both, lambda x, own: _replaced(table, x, own[0], own[1], regex))
         value = NOT_GIVEN
     elif is_dict(value):
-        return by_column(table, value, lambda x, new: _replaced(x, to_replace, new, regex))
-    return table.each(lambda x: _replaced(x, to_replace, value, regex))
+        return by_column(table, value, lambda x, new: _replaced(table, x, to_replace, new, regex))
+    return table.each(lambda x: _replaced(table, x, to_replace, value, regex))
 
 
-def _replaced(x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
+def _replaced(table: Frame, x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
     if new is NOT_GIVEN:
         if not is_dict(old):
             raise Unreadable("replace without a value is not understood")
@@ -228,27 +233,47 @@ def _replaced(x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
                     "replace_where", x, computed("contains", x, pattern, missing=False), text
                 )
             else:
-                x = _replaced(x, pattern, text, False)
+                x = _replaced(table, x, pattern, text, False)
         return x
-    if present := [(a, b) for a, b in pairs if not is_missing(a)]:
-        olds, news = [a for a, _ in present], [b for _, b in present]
-        if all(map(is_missing, news)):
-            result = computed("missing_if", x, olds)
-        else:
-            result = typed(computed("recode", x, olds, news, keep=True), first_type(*news))
-    else:
-        result = x
+    present = [(a, b) for a, b in pairs if not is_missing(a)]
+    result = _substituted(table, x, *map(list, zip(*present, strict=True))) if present else x
     for _, filler in (pair for pair in pairs if is_missing(pair[0])):
         if result is x:
-            return computed("coalesce", x, filler)
+            return _filled(table, x, filler)
         result = computed("replace_where", result, computed("is_missing", x), filler)
     return result
+
+
+def _substituted(table: Frame, x: Cell, olds: list[Operand], news: list[Operand]) -> Cell:
+    if is_mixed(x):
+        kept = computed("recode", x, as_mixed(olds), as_mixed(news), keep=True)
+        gone = all(map(is_missing, news))
+        return _retyped(table, computed("missing_if", x, as_mixed(olds)) if gone else kept)
+    if all(map(is_missing, news)):
+        return computed("missing_if", x, olds)
+    if alike(x, *news)[0] is x or not is_constant(olds):
+        return typed(computed("recode", x, olds, news, keep=True), first_type(*news))
+    # Values of another type make a column of objects, unless they replace all or nothing.
+    found = set(table.traced(x).values.drop_null().unique().to_pylist())
+    if found.isdisjoint(constant(olds)):
+        return x
+    if found.issubset(constant(olds)):
+        return typed(computed("recode", x, olds, alike(*news)), first_type(*alike(*news)))
+    return computed("recode", as_mixed(x), as_mixed(olds), as_mixed(news), keep=True)
+
+
+def _retyped(table: Frame, x: Cell) -> Cell:
+    """A column of objects, in the one type that they may have by now."""
+    cells = table.traced(x).values.drop_null().unique().to_pylist()
+    if all(text[0] in "'\"" for text in cells):
+        return unmixed(x)
+    return computed("to_number", unmixed(x)) if all(text[-1].isdigit() for text in cells) else x
 
 
 def _can_equal(x: Cell, value: Operand) -> bool:
     if x.type in (None, "other", "category") or type_of(value) is None:
         return True
-    return _family(x.type) == _family(type_of(value))
+    return family(x.type) == family(type_of(value))
 
 
 def mapped(x: Cell, how: Operand, na_action: Any = None) -> Operand:
@@ -287,10 +312,14 @@ def case_when(table: Frame, caselist: Operand) -> Operand:
 
 def choice(pairs: Any, default: Operand) -> Cell:
     """The value after the first test that holds. A test that is missing does not hold."""
-    type = first_type(*pairs[1::2], default)
+    *values, default = alike(*pairs[1::2], default)
+    pairs = [part for pair in zip(pairs[::2], values, strict=True) for part in pair]
+    type = first_type(*values, default)
     if len(pairs) == 2:
-        return typed(computed("if_else", *pairs, default, missing="no"), type)
-    return typed(computed("cases", *pairs, default=default), type)
+        result = computed("if_else", *pairs, default, missing="no")
+    else:
+        result = computed("cases", *pairs, default=default)
+    return Cell(result.expression, type, "object" if any(map(is_mixed, [*values, default])) else "")
 
 
 def _as_bins(x: Frame, result: Cell, labels: Operand) -> Frame:
@@ -335,7 +364,13 @@ def _with_levels(x: Cell, new_categories: Operand, ordered: Any = None) -> Cell:
 
 def _relabelled(x: Cell, new_categories: Operand) -> Cell:
     if is_dict(new_categories):
-        return typed(_replaced(x, new_categories, NOT_GIVEN, False), "category")
+        return computed(
+            "recode",
+            x,
+            list(opened(new_categories)),
+            list(opened(new_categories).values()),
+            keep=True,
+        )
     if isinstance(new_categories, Routine):
         return typed(cell(new_categories(typed(x, "text"))), "category")
     return computed("to_category", x, labels=new_categories)

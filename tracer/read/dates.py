@@ -255,3 +255,8 @@ def between_time(table: Frame, start_time: Operand, end_time: Operand) -> Frame:
 @METHODS()
 def at_time(table: Frame, time: Operand) -> Frame:
     return between_time(table, time, time)
+
+
+@LIBRARY("pandas.DatetimeIndex")
+def datetime_index(data: Frame) -> Frame:
+    return replace(to_datetime(data), array=True)

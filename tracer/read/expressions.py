@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from unwrangle.core.event import OwnFunction, Unseen, Value, Vector, reference
 from unwrangle.core.expression import Expression, Field, Given, Quoted, Variable, terms
+from unwrangle.core.operation import Plan
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
@@ -26,13 +27,15 @@ from unwrangle.core.syntax import (
     Opaque,
     Operator,
     Slice,
+    called_name,
     walk,
 )
 from unwrangle.core.table import Table
 from unwrangle.tracer.read import bodies, query
 from unwrangle.tracer.read.attributes import attribute, library
+from unwrangle.tracer.read.deriving import Deriver
 from unwrangle.tracer.read.formats import formatted, joined
-from unwrangle.tracer.read.frames import Frame, elementwise
+from unwrangle.tracer.read.frames import Frame, elementwise, frames_in
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.indexing import subscript
 from unwrangle.tracer.read.library import Each, fixed_items, folded, items_of
@@ -43,7 +46,6 @@ from unwrangle.tracer.read.operands import (
     Routine,
     computed,
     constant,
-    expression,
     held,
     is_constant,
     is_container,
@@ -54,6 +56,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
 )
 from unwrangle.tracer.read.operators import ON_CONSTANTS, operate, truth, unary
+from unwrangle.tracer.read.summaries import Totals
 
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
@@ -65,12 +68,19 @@ _ON_FLAGS = {"&": operator.and_, "|": operator.or_}
 class Reader:
     """Reads code among a step's captured values and the local names of the functions around it."""
 
-    def __init__(self, values: Mapping[str, Value], outer: Reader | None = None) -> None:
+    def __init__(self, values: Mapping[str, Value], around: Reader | Deriver) -> None:
         self.values = values
+        self.derive: Deriver = around.derive if isinstance(around, Reader) else around
+        outer = around if isinstance(around, Reader) else None
+        self.for_each_row: bool = bool(outer and outer.for_each_row)
+        """It reads a function that is called with one value or row at a time."""
+        self.for_each_group: bool = bool(outer and outer.for_each_group)
         self.locals: dict[str, Operand] = {}
         self.in_step = outer is None
         """Whether the values are the step's own, so that a plan can name them."""
         self.in_query = False
+        self._receiver: Frame | None = None
+        """The first table that the last call or subscript was given."""
         self.open_calls: list[Function] = outer.open_calls if outer else []
         self._sources: dict[int, Expression] = outer._sources if outer else {}
         self._budget: list[int] = outer._budget if outer else [MOST_NODES]
@@ -92,9 +102,17 @@ class Reader:
                 return self.lift(
                     value, Variable(name, node) if self.in_step else Given(name, value)
                 )
-            return self.read_form(node)
+            result = self.read_form(node)
+            return self._made(node, result) if isinstance(result, Plan) else result
         except Unreadable as fault:
             return Cell(Quoted(node.span.text, str(fault), self._mentioned(node)))
+
+    def _made(self, node: Node, made: Plan) -> Frame | Plan:
+        if self.for_each_group:
+            return made
+        if (like := self._receiver) is None or self.for_each_row:
+            raise Unreadable("a table is made inside an expression")
+        return self.derive(made, like, False if called_name(node) == "to_frame" else None)
 
     def _is_captured(self, node: Node) -> bool:
         if isinstance(node, Constant) or reference(node) not in self.values:
@@ -103,23 +121,23 @@ class Reader:
             return True
         local = self.locals and any(getattr(part, "id", "") in self.locals for part in walk(node))
         value = self.values[reference(node)]
-        if local or isinstance(value, Unseen):
-            return False
-        # The code says more than the array that it gave: these are names, those a range of dates.
-        return not isinstance(value, Vector) or not self._is_understood(node)
+        # The code may say more than what it gave: that these are names, or a slice, or a type.
+        is_vague = isinstance(value, Vector) or _holds_unseen(value)
+        return not local and not (is_vague and self._is_understood(node))
 
     def _is_understood(self, node: Node) -> bool:
         try:
-            return not any(
-                isinstance(term, Quoted) for term in terms(expression(self.read_form(node)))
-            )
+            result = self.read_form(node)
         except Unreadable:
             return False
+        return not isinstance(result, Cell) or not any(
+            isinstance(term, Quoted) for term in terms(result.expression)
+        )
 
     def lift(self, value: Value, source: Expression) -> Operand:
         name = getattr(source, "name", "")
         if isinstance(value, Table):
-            return Frame.of(value, self._sources.setdefault(id(value), source))
+            return self._frame(value, source)
         if isinstance(value, OwnFunction):
             return bodies.routine(value.node, Reader(value.values, self))
         if isinstance(value, Unseen):
@@ -130,6 +148,10 @@ class Reader:
         lifted = {key: self.lift(item, Given(f"{name}[{key!r}]", item)) for key, item in items}
         return lifted if isinstance(value, dict) else list(lifted.values())
 
+    def _frame(self, table: Table, source: Expression) -> Frame:
+        """A table goes by one name, however many it has."""
+        return Frame.of(table, self._sources.setdefault(id(table), source), self.derive)
+
     def _mentioned(self, node: Node) -> tuple[Expression, ...]:
         """The columns that some code names plainly."""
         found: list[Expression] = []
@@ -139,9 +161,7 @@ class Reader:
                 continue
             known = self.locals.get(owner.id, self.values.get(owner.id))
             if isinstance(known, Table):
-                known = Frame.of(
-                    known, self._sources.setdefault(id(known), Variable(owner.id, owner))
-                )
+                known = self._frame(known, Variable(owner.id, owner))
             table = getattr(known, "table", None) if isinstance(known, tuple) else known
             if isinstance(table, Frame):
                 inside = [
@@ -169,9 +189,16 @@ class Reader:
             case Name(id=name):
                 raise Unreadable(f"the value of {name} is not known")
             case Attribute(owner=owner, name=name):
-                return attribute(self.read(owner), name)
+                subject = self.read(owner)
+                self._begin(
+                    node,
+                    getattr(subject, "table", subject) if isinstance(subject, Totals) else subject,
+                )
+                return attribute(subject, name)
             case Index(owner=owner, arguments=arguments):
-                return self._as_written(node, subscript(self.read(owner), self.key(arguments)))
+                subject, key = self.read(owner), self.key(arguments)
+                self._begin(node, getattr(subject, "owner", subject))
+                return self._as_written(node, subscript(subject, key))
             case Slice(lower=lower, upper=upper, step=step):
                 return slice(*(part and self.read(part) for part in (lower, upper, step)))
             case Call():
@@ -193,6 +220,10 @@ class Reader:
             case Opaque(kind="comprehension"):
                 return self._comprehension(node)
         raise Unreadable("this kind of code is not understood")
+
+    def _begin(self, node: Node, operands: Operand) -> None:
+        self._receiver = next(frames_in(operands), None)
+        self.derive.code = node.span.text
 
     def _as_written(self, node: Node, result: Operand) -> Operand:
         """A value worked out from variables goes by the code that gives it."""
@@ -223,7 +254,9 @@ class Reader:
         function = self.read(node.function)
         if not isinstance(function, Routine):
             raise not_constant(function) if is_unknown(function) else Unreadable("an unknown call")
+        receiver = self._receiver if isinstance(node.function, Attribute) else None
         given, options = self.arguments(node)
+        self._begin(node, [receiver, given, options])
         if function.name in query.READERS:
             options["reader"] = self
         return function(*given, **options)
@@ -258,6 +291,8 @@ class Reader:
             right = Header.of(right)
         if on_constants and _are_plain(left, right):
             return folded(symbol, on_constants, left, right)
+        if self.for_each_row and {type(left), type(right)} == {Frame, Cell}:
+            raise Unreadable("a whole table is searched for each row")
         if symbol == "+" and is_list(left) and is_list(right):
             return [*opened(left), *opened(right)]
         if self.in_query and symbol in ("==", "!=") and is_list(right):
@@ -339,3 +374,9 @@ def _are_plain(*operands: Operand) -> bool:
     """Constants that Python's own operators apply to, which numpy's arrays are not."""
     arrays = (isinstance(one, Held) and hasattr(one.value, "column") for one in operands)
     return is_constant(operands) and not any(arrays)
+
+
+def _holds_unseen(value: Value) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_holds_unseen, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Unseen)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.event import Scalar
-from unwrangle.core.expression import Expression, Quoted
+from unwrangle.core.expression import Expression, Fixed, Items, Quoted
 from unwrangle.core.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.applying import Labelled
@@ -17,6 +17,7 @@ from unwrangle.tracer.read.operands import (
     SCALARS,
     Cell,
     Operand,
+    Routine,
     constant,
     expression,
     is_constant,
@@ -38,6 +39,10 @@ _PATHS = ("filepath_or_buffer", "path_or_buf", "path", "io", "excel_writer", "sq
 
 
 def _described(operand: Operand) -> Expression:
+    if isinstance(operand, Routine):
+        return Fixed(operand.name.rpartition(".")[2])
+    if isinstance(operand, dict):
+        return Items(tuple(map(_described, operand.values())), tuple(map(_described, operand)))
     try:
         return unmarked(expression(operand))
     except Unreadable as fault:

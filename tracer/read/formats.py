@@ -16,6 +16,7 @@ from unwrangle.tracer.read.operands import (
     held,
     holds_variable,
     is_constant,
+    unmixed,
 )
 
 _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
@@ -23,7 +24,7 @@ _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
 
 def written(value: Operand) -> Cell:
     """What `str` makes of a value: a missing one is spelt out."""
-    value = cell(value)
+    value = unmixed(cell(value))
     if value.type == "text" and value.applies("to_text", "join_text", "format_value"):
         return value
     word = "<NA>" if value.masked else "NaT" if value.type in ("datetime", "duration") else "nan"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from unwrangle.core.expression import Expression, Field
+from unwrangle.core.expression import Expression, Field, Named, terms
 from unwrangle.core.operation import ROW_LABELS
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Column, Table
@@ -59,6 +59,8 @@ class Frame:
     table: Table
     columns: Mapping[str, Cell]
     """Without the index."""
+    derive: Callable[..., Frame]
+    """Makes a table of a view or a plan: see `deriving`."""
     series: bool = False
     where: Cell | None = None
     groups: Groups | None = None
@@ -70,11 +72,11 @@ class Frame:
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
     @staticmethod
-    def of(table: Table, source: Expression) -> Frame:
+    def of(table: Table, source: Expression, derive: Callable[..., Frame]) -> Frame:
         if table.form == "lazy":
             raise Unreadable("the table is lazy")
         columns = {one.name: _cell(one, source) for one in table.columns[table.index :]}
-        frame = Frame(source, table, columns, table.form == "series")
+        frame = Frame(source, table, columns, derive, table.form == "series")
         return _grouped(frame) if table.groups else frame
 
     @property
@@ -152,9 +154,23 @@ class Frame:
     def traced(self, value: Cell) -> Column:
         """The traced column that a value is, for a reading that depends on what it holds."""
         field = value.expression
-        if isinstance(field, Field) and field.of == self.source and field.name in self.table:
+        if (
+            self.where is None
+            and isinstance(field, Field)
+            and field.of == self.source
+            and field.name in self.table
+        ):
             return self.table[str(field.name)]
-        raise Unreadable("the result's shape depends on values that were not traced")
+        return self.column(value).made().table.columns[-1]
+
+    def made(self) -> Frame:
+        """The view as a table of its own."""
+        if self.groups:
+            raise Unreadable("this is not understood within groups")
+        return self.derive(self, self)
+
+    def unmasked(self) -> Frame:
+        return self if self.where is None else self.made()
 
     def numeric(self) -> Frame:
         return self.keeping(name for name, one in self.columns.items() if one.type in NUMERIC)
@@ -176,7 +192,7 @@ class Frame:
     def may_be_missing(self, value: Cell) -> bool:
         field = value.expression
         traced = isinstance(field, Field) and field.of == self.source and field.name in self.table
-        return not traced or bool(self.traced(value).values.null_count)
+        return not traced or bool(replace(self, where=None).traced(value).values.null_count)
 
     def keeping(self, names: Iterable[str]) -> Frame:
         return replace(self, columns={name: self.cell(name) for name in names})
@@ -210,6 +226,12 @@ class Frame:
 
     def aligned(self, other: Frame, value: Cell) -> Cell:
         """A column of another view, as pandas pairs it with these rows: by label."""
+        if other.source != self.source and _needs_own_table(value):
+            other = replace(other, groups=None).column(value).made()
+            value = other.value
+        if other.array and other.where is not None and other.where is not self.where:
+            other = other.column(value).made()
+            value = other.value
         if other.where is not None and (
             self.where is None or self.where.expression != other.where.expression
         ):
@@ -255,6 +277,14 @@ def _grouped(frame: Frame) -> Frame:
     kept = [name for name in frame.columns if name not in traits["computed"]]
     view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
     return replace(view, groups=groups, series=traits["series"])
+
+
+def _needs_own_table(value: Cell) -> bool:
+    """Whether it can be computed only on its own table."""
+    return any(
+        getattr(t, "keys", ()) if isinstance(t, Within) else isinstance(t, Named)
+        for t in terms(value.expression)
+    )
 
 
 def _cell(column: Column, source: Expression) -> Cell:

@@ -11,6 +11,7 @@ from unwrangle.core.operation import (
     ROW_LABELS,
     Complete,
     Compute,
+    DropMissing,
     Filter,
     Grouping,
     Operation,
@@ -22,6 +23,7 @@ from unwrangle.core.operation import (
     Sort,
     Summarise,
     TakeRows,
+    TopRows,
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.applying import Labelled, given_more
@@ -49,6 +51,7 @@ from unwrangle.tracer.read.plans import (
     named,
     on_base,
     outputs,
+    plan,
     renaming,
 )
 from unwrangle.tracer.read.rows import sort_keys, top_rows
@@ -125,6 +128,7 @@ def groupby(
     observed: Any = None,
     dropna: bool = True,
 ) -> Frame:
+    table = table.unmasked()
     given = as_list(by) if level is None else [Grouper(None, one, None) for one in as_list(level)]
     keys = named_keys([group_key(table, one) for one in given])
     frequency = next((one.frequency for one in given if isinstance(one, Grouper)), None)
@@ -327,17 +331,48 @@ def apply(
     keeps_keys = table.version < (3,) if include_groups is None else include_groups
     group = _one_group(replace(table, where=None) if keeps_keys else table.without_keys())
     result = given_more(func, given, options)(group)
+    adds_keys = table.table.traits.get("group_keys", table.version >= (2,))
     if isinstance(result, Labelled):
         return summarised(table, {constant(label): single(x) for label, x in result.items()})
     if isinstance(result, Totals):
         return summarised(table, result.cells)
     if isinstance(result, Frame) and result.where is None:
         view = _rows_of(result, {name: _in_group(group, x) for name, x in result.columns.items()})
-        adds_keys = table.table.traits.get("group_keys", table.version >= (2,))
         return keyed_plan(replace(view, groups=table.groups)) if adds_keys else view
     if isinstance(result, Frame | Plan):
-        raise Unreadable("a function that gives some rows of each group is not understood")
+        return _some_rows(table, group, plan(result) if isinstance(result, Frame) else result)
     return summarised(table, {table.name if table.series else UNNAMED_SERIES: cell(result)})
+
+
+def _some_rows(table: Frame, group: Frame, each: Plan) -> Plan:
+    """The plan for all groups of a function that picks or orders the rows of one."""
+    before, by, keys = grouping(table)
+    steps: list[Operation] = []
+    for step in each.operations:
+        if isinstance(step, TakeRows | TopRows) and getattr(step, "kind", "") != "labels":
+            steps.append(replace(step, by=by))
+        elif isinstance(step, Sort | Filter):
+            steps.append(step)
+        elif not isinstance(step, Select):
+            raise Unreadable("what the function does to each group is not understood")
+    if before or not _groups(table).sort or not _groups(table).as_index:
+        raise Unreadable("what the function does to each group is not understood")
+    picks = [step for step in each.operations if isinstance(step, Select)]
+    kept = picks[-1] if picks else Select(named(group.columns))
+    steps += _in_order_of_groups(table, keys)
+    if table.table.traits.get("group_keys", True) or table.version < (2,):
+        twice = {key: f"{key} (index)" for key in keys if key in getattr(kept.columns, "names", ())}
+        copies = [compute({new: Cell(Field(old)) for old, new in twice.items()})] if twice else []
+        steps = _keys_into_index(table, [twice.get(key, key) for key in keys], [*steps, *copies])
+    return on_base(table, *steps, kept)
+
+
+def _in_order_of_groups(table: Frame, keys: list[str]) -> list[Operation]:
+    may_lack = _groups(table).dropna and any(
+        map(table.may_be_missing, _groups(table).keys.values())
+    )
+    order = Sort(sort_keys((Cell(Field(key)) for key in keys), True))
+    return [DropMissing(named(keys)), order] if may_lack else [order]
 
 
 def _keys_into_index(table: Frame, keys: list[str], steps: list[Operation]) -> list[Operation]:
@@ -355,12 +390,7 @@ def keyed_plan(table: Frame) -> Plan:
     before, _, keys = grouping(table)
     if before or not _groups(table).sort or set(keys) & set(changed_columns(table)):
         raise Unreadable("a window over these groups is not understood")
-    present = computed("is_complete", named(keys))
-    steps: list[Operation] = [
-        compute(changed_columns(table), table.table.names),
-        *([Filter(present.expression)] if _groups(table).dropna else []),
-        Sort(sort_keys((Cell(Field(key)) for key in keys), True)),
-    ]
+    steps = [compute(changed_columns(table), table.table.names), *_in_order_of_groups(table, keys)]
     return on_base(table, *_keys_into_index(table, keys, steps), Select(named(table.columns)))
 
 
@@ -455,3 +485,12 @@ def fillna(table: Frame, value: Operand = None, method: Any = None) -> Operand:
     if method is not None:
         return GROUP_METHODS.read(method, [table], {})
     return METHODS.read("fillna", [replace(table.without_keys(), groups=None), value], {})
+
+
+@GROUP_METHODS("reset_index", "droplevel")
+def without_key_levels(table: Frame, level: Any, drop: bool = True) -> Frame:
+    """A window over groups, with its own labels again."""
+    keys = list(_groups(table).keys)
+    if not (table.keyed and drop and as_list(level) in (keys, list(range(len(keys))))):
+        raise Unreadable("this use of a window over groups is not understood")
+    return replace(table, groups=None, keyed=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
+from unwrangle.core.expression import Field
 from unwrangle.core.operation import Operation, Plan, ResetIndex, TakeRows, Transpose
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.attributes import Accessor, look_up
@@ -19,10 +20,12 @@ from unwrangle.tracer.read.operands import (
     Held,
     Operand,
     Routine,
+    as_mixed,
     cell,
     computed,
     constant,
     expression,
+    family,
     is_constant,
     is_dict,
     is_list,
@@ -32,7 +35,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
-from unwrangle.tracer.read.plans import followed, named, plan, renaming
+from unwrangle.tracer.read.plans import compute, followed, named, plan, renaming
 from unwrangle.tracer.read.signature import METHODS, Unread, along_columns
 from unwrangle.tracer.read.summaries import Totals, header_name
 from unwrangle.tracer.read.text import item
@@ -43,6 +46,7 @@ EVERY = slice(None)
 
 
 def subscript(owner: Operand, key: Operand) -> Operand:
+    key = tuple(map(_made, key)) if type(key) is tuple else _made(key)
     match owner:
         case Frame():
             return _plain(owner, key(owner) if isinstance(key, Routine) else key)
@@ -62,8 +66,11 @@ def subscript(owner: Operand, key: Operand) -> Operand:
             return (
                 list(owner.cells.values())[label] if by_position else table.cell(table.named(label))
             )
-        case Totals() if name_of(constant(key)) in owner.cells:
-            return owner.cells[name_of(constant(key))]
+        case Totals():
+            label = name_of(constant(key)) if is_constant(key) else None
+            return owner.cells[label] if label in owner.cells else subscript(owner.made(), key)
+        case Header() if isinstance(key, Frame):
+            return owner.like(_by_position(owner, key.traced(key.value).values.to_pylist()))
         case Header() if is_list(key):
             return owner.like(_by_position(owner, key))
         case Header() if isinstance(key, slice):
@@ -86,6 +93,10 @@ def subscript(owner: Operand, key: Operand) -> Operand:
     raise (
         not_constant(owner) if is_unknown(owner) else Unreadable("this subscript is not understood")
     )
+
+
+def _made(key: Operand) -> Operand:
+    return key.made() if isinstance(key, Totals) else key
 
 
 def is_mask(key: Operand) -> bool:
@@ -112,6 +123,16 @@ def _plain(table: Frame, key: Operand) -> Operand:
         return _indexer(table, key, by_position=True)
     if is_mask(key):
         return masked(table, key)
+    if isinstance(key, Frame) and not table.series:
+        return picked_columns(table, key, False)
+    if (
+        table.series
+        and not table.table.id
+        and not table.is_grouped
+        and is_constant(key)
+        and key == table.name
+    ):
+        return table  # a derived table of one column, which was taken for a Series
     if isinstance(key, slice):
         return _rows(table, key, _is_by_position(key))
     if table.series and not table.is_grouped:
@@ -153,7 +174,7 @@ def _by_position(items: list[Any], key: Operand) -> list[Any]:
 def column_names(table: Frame, key: Operand, by_position: bool) -> list[str]:
     names = list(table.columns)
     if isinstance(key, Frame):
-        flags = key.whole().traced(key.value).values.to_pylist()
+        flags = key.traced(key.value).values.to_pylist()
         return column_names(table, flags, by_position)
     if by_position or (is_list(key) and type_of(key) == "boolean"):
         return _by_position(names, key)
@@ -217,17 +238,27 @@ def is_everything(key: Operand) -> bool:
 def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
     if is_everything(key):
         return table
+    if table.array and table.series and not is_one_label(key):
+        taken = _rows(replace(table, array=False).column(table.value), key, by_position)
+        return replace(table.derive(taken, table, True), array=True)
     if isinstance(key, Frame):
         key = listed(key)
     elif is_one_label(key) and not (isinstance(key, Cell) and key.applies("range", "date_range")):
         return _one_position(table, key) if by_position else _one_label(table, key)
     if isinstance(key, slice):
+        if not by_position and _is_by_position(key) and _has_plain_numbers(table):
+            stop = None if key.stop is None else folded("an end", operator.add, key.stop, 1)
+            key, by_position = slice(key.start, stop, key.step), True
         if by_position:
             return plan(table, stretch_of_rows(table, key))
         return masked(table, label_test(table, key))
     if len(table.index) > 1 and not by_position:
         raise Unreadable("a list of labels in an index of several levels is not understood")
     return plan(table, TakeRows("positions" if by_position else "labels", expression(key)))
+
+
+def _has_plain_numbers(table: Frame) -> bool:
+    return table.where is None and not table.table.index and table.table.row_numbers is None
 
 
 def stretch_of_rows(table: Frame, key: slice) -> Operation:
@@ -250,9 +281,17 @@ def _one_position(table: Frame, position: Operand) -> Operand:
 
 
 def _as_series(table: Frame, row: Operation) -> Plan:
-    if len({{"integer": "number"}.get(x.type or "", x.type) for x in table.columns.values()}) > 1:
-        raise Unreadable("a row of several types is not understood as a Series")
-    return plan(table, row, Transpose(header_name(table)))
+    return plan(table, row, *transposing(table))
+
+
+def transposing(table: Frame) -> list[Operation]:
+    """Columns of several types become columns of objects."""
+    if len({family(x.type) for x in table.columns.values()}) == 1:
+        return [Transpose(header_name(table))]
+    objects = {
+        name: as_mixed(Cell(Field(name), x.type, x.native)) for name, x in table.columns.items()
+    }
+    return [compute(objects, objects), Transpose(header_name(table))]
 
 
 def _is_period(level: Cell, label: Operand) -> bool:
@@ -350,7 +389,9 @@ def take(table: Frame, indices: Operand, axis: Unread = 0) -> Operand:
 
 
 @METHODS()
-def truncate(table: Frame, before: Operand = None, after: Operand = None) -> Frame:
+def truncate(table: Frame, before: Operand = None, after: Operand = None) -> Operand:
+    if _has_plain_numbers(table):
+        return _rows(table, slice(before, after), False)
     for test, end in (("greater_equal", before), ("less_equal", after)):
         if end is not None:
             table = masked(table, computed(test, table.labels, end))

@@ -110,6 +110,8 @@ def join(
     if not isinstance(other, Frame):
         steps = [join(table, one, how=how).operations[-1] for one in _tables(other)]
         return plan(table, *steps)
+    if how == "cross":
+        return merge(table, other, how, suffixes=(lsuffix, rsuffix))
     sides = {"left_on": on, "left_index": on is None, "right_index": True}
     return merge(table, other, how, sort=sort, suffixes=(lsuffix, rsuffix), **sides)
 

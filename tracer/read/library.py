@@ -26,6 +26,7 @@ from unwrangle.tracer.read.operands import (
     is_constant,
     is_container,
     opened,
+    type_of,
     typed,
 )
 from unwrangle.tracer.read.operators import binary, operate, truth, unary
@@ -147,11 +148,7 @@ def _to_finite(x: Cell, nan: Operand = 0.0) -> Cell:
 _LARGEST = math.nextafter(math.inf, 0)
 LIBRARY.update(
     {
-        "numpy.where": lambda condition, x, y: _array(
-            elementwise(
-                lambda test, *values: choice([truth(test), values[0]], values[1]), condition, x, y
-            )
-        ),
+        "numpy.where": lambda condition, x, y: _array(elementwise(_where, condition, x, y)),
         "numpy.select": lambda condlist, choicelist, default=0: _array(
             elementwise(_selected, opened(condlist), opened(choicelist), default)
         ),
@@ -183,7 +180,21 @@ LIBRARY("numpy.round", "numpy.around", "numpy.round_", "numpy.rint")(
 )
 
 
+def _as_numpy(*values: Operand) -> list[Operand]:
+    """Beside a constant text, numpy makes text of numbers too, and of NaN."""
+    texts = [value for value in values if type_of(value) == "text"]
+    if not texts or not is_constant(texts) or any(value is None for value in values):
+        return list(values)
+    return [value if type_of(value) == "text" else formatted(value, "") for value in values]
+
+
+def _where(test: Operand, yes: Operand, no: Operand) -> Cell:
+    yes, no = _as_numpy(yes, no)
+    return choice([truth(test), yes], no)
+
+
 def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> Cell:
+    *values, default = _as_numpy(*values, default)
     return choice([part for pair in zip(tests, values, strict=True) for part in pair], default)
 
 

@@ -14,6 +14,7 @@ from unwrangle.core.operation import (
     Output,
     Plan,
     Relocate,
+    Rename,
     Same,
     Select,
 )
@@ -97,7 +98,7 @@ def renamed(table: Frame, labels: Iterable[Any], index: Iterable[Any] | None = N
     new = names_of(list(labels), table.level_labels if index is None else list(index))
     if len(old) != len(new):
         raise Unreadable("the names do not match the columns")
-    return plan(table, *(renaming(dict(zip(old, new, strict=True))) or [Same("convert")]))
+    return plan(table, *(renaming(dict(zip(old, new, strict=True))) or [Rename(())]))
 
 
 def _relabelled(label: Any, mapper: Operand, level: Any = None) -> Any:

@@ -236,3 +236,33 @@ def computed(function: str, /, *arguments: Operand, **options: Operand) -> Cell:
     native = next((one.native for one in cells if one.masked), cells[0].native if cells else "")
     type = RESULT_TYPES.get(function) or first_type(*arguments)
     return Cell(Apply(function, expressions(arguments), given), type, native)
+
+
+def family(type: str | None) -> str | None:
+    """Values of one family can share a typed column."""
+    return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
+
+
+def is_mixed(operand: Operand) -> bool:
+    """Whether it is a column of objects of several types, which is traced as each one's `repr`."""
+    return isinstance(operand, Cell) and operand.type == "other" and operand.native == "object"
+
+
+def as_mixed(operand: Operand) -> Operand:
+    if is_mixed(operand) or is_missing(operand):
+        return operand
+    if is_list(operand):
+        return [as_mixed(item) for item in opened(operand)]
+    return Cell(computed("as_object", operand).expression, "other", "object")
+
+
+def alike(*values: Operand) -> list[Operand]:
+    """Values that go into one column, as objects if no one type can hold them all."""
+    families = {family(type_of(value)) for value in values} - {None}
+    apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
+    return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
+
+
+def unmixed(x: Cell) -> Cell:
+    """Each object as `str` writes it."""
+    return Cell(computed("object_text", x).expression, "text") if is_mixed(x) else x

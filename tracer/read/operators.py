@@ -15,12 +15,16 @@ from unwrangle.tracer.read.frames import Frame, by_label, elementwise, on_rows
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
+    alike,
+    as_mixed,
     cell,
     computed,
     constant,
+    family,
     is_dict,
     is_list,
     is_missing,
+    is_mixed,
     opened,
     type_of,
     typed,
@@ -44,6 +48,7 @@ ON_CONSTANTS: dict[str, Callable[[Any, Any], Any]] = {
     "is": operator.is_, "is not": operator.is_not, "in": lambda x, y: x in y,
     "not in": lambda x, y: x not in y,
 }  # fmt: skip
+_NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
 _TIMES = ("date", "datetime")
 
 
@@ -79,6 +84,12 @@ def unary(symbol: str, value: Operand) -> Operand:
 def binary(symbol: str, left: Operand, right: Operand) -> Operand:
     """The operator on two values, each a constant, a variable or a cell."""
     types = (type_of(left), type_of(right))
+    if symbol in ("==", "!=") and (is_mixed(left) or is_mixed(right)):
+        left, right = as_mixed(left), as_mixed(right)
+    elif (
+        symbol in ("==", "!=") and "category" not in types and {*map(family, types)} in _NEVER_EQUAL
+    ):
+        left, right = alike(left, right)
     if symbol in COMPARISONS:
         masked = any(isinstance(side, Cell) and side.masked for side in (left, right))
         return computed(COMPARISONS[symbol], left, right, missing=None if masked else "false")
@@ -140,6 +151,16 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
             raise Unreadable("a test for membership in a table is not understood")
         test = computed("is_in", left, right.whole().value)
         return test if symbol == "in" else negation(test)
+    for totals, other, turn in ((left, right, 1), (right, left, -1)):
+        if isinstance(totals, Totals) and not isinstance(other, Frame):
+            cells = {
+                label: binary(
+                    symbol,
+                    *(x, other.cells.get(label) if isinstance(other, Totals) else other)[::turn],
+                )
+                for label, x in totals.cells.items()
+            }
+            return replace(totals, cells=cells)
     return combine(partial(binary, symbol), left, right)
 
 

@@ -51,14 +51,14 @@ def renaming(names: Mapping[str, str]) -> list[Operation]:
 
 def plan(frame: Frame, *operations: Operation) -> Plan:
     """The operations that make the view, and then these."""
+    if frame.where is not None and any(isinstance(term, Within) for term in terms(_settled(frame))):
+        raise Unreadable("a window or an aggregate is mixed with a selection of rows")
     return on_base(frame, *_settled(frame), *operations)
 
 
 def on_base(frame: Frame, *operations: Operation) -> Plan:
     """Operations on the view's rows, but on the traced table's own columns."""
     kept = [Filter(frame.where.expression)] if frame.where is not None else []
-    if kept and any(isinstance(term, Within) for term in terms(operations)):
-        raise Unreadable("a window or an aggregate is mixed with a selection of rows")
     steps = [_placed(operation, frame.source) for operation in (*kept, *operations)]
     return Plan(frame.source, tuple(steps) or (Same("copy"),))
 
@@ -142,13 +142,18 @@ def _separation(values: Mapping[str, Cell]) -> Operation | None:
 
 def _placed(operation: Operation, source: Expression) -> Operation:
     """The operation with its own table's columns as plain fields, and its groups as `by`."""
-    own = {
+    own = [
         (term.keys, term.drop_missing)
         for term in terms(operation)
         if isinstance(term, Within) and term.source == source
-    }
+    ]
     shared = getattr(operation, "by", None) is not None
-    if len(own) == 1 and not shared and isinstance(operation, Compute | Filter):
+    if (
+        own
+        and own.count(own[0]) == len(own)
+        and not shared
+        and isinstance(operation, Compute | Filter)
+    ):
         keys, drop_missing = own.pop()
         if keys and (names := _plain_names(keys, source)):
             by = Grouping(named(names), missing="drop" if drop_missing else "last")

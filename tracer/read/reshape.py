@@ -21,6 +21,7 @@ from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups
 from unwrangle.tracer.read.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.index import index_as_levels
+from unwrangle.tracer.read.indexing import transposing
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -44,7 +45,6 @@ from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread
 from unwrangle.tracer.read.summaries import (
     function_names,
-    header_name,
     single,
     summary_of,
     takes,
@@ -238,7 +238,7 @@ def _pivot_cells(
 
 @METHODS()
 def transpose(table: Frame, *, copy: Harmless = None) -> Operand:
-    return table if table.series else plan(table, Transpose(header_name(table)))
+    return table if table.series else plan(table, *transposing(table))
 
 
 @METHODS()
@@ -250,7 +250,7 @@ def explode(table: Frame, column: Any = None, ignore_index: bool = False) -> Pla
 
 
 def _levels(table: Frame, x: Cell) -> list[Any]:
-    values = table.whole().traced(x).values
+    values = table.traced(x).values
     if x.type == "category":
         return list(values.dictionary.to_pylist())
     return sorted(values.drop_null().unique().to_pylist())

@@ -6,11 +6,22 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from unwrangle.core.operation import ROW_LABELS, Plan, Summarise, SummaryRows
+from unwrangle.core.expression import Field
+from unwrangle.core.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import NUMERIC, UNNAMED_SERIES, Frame
-from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, computed, opened, typed
-from unwrangle.tracer.read.plans import on_base, outputs
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_mixed,
+    cell,
+    computed,
+    expressions,
+    opened,
+    typed,
+)
+from unwrangle.tracer.read.plans import named, on_base, outputs
 from unwrangle.tracer.read.signature import (
     METHODS,
     Entries,
@@ -127,6 +138,9 @@ class Totals:
     name: str = UNNAMED_SERIES
     labels_to: str | None = None
 
+    def made(self) -> Frame:
+        return self.table.derive(self.plan(), self.table, True)
+
     def plan(self) -> Plan:
         rows = {label: {self.name: value} for label, value in self.cells.items()}
         return summary_rows(self.table, rows, self.labels_to or header_name(self.table))
@@ -157,9 +171,25 @@ def header_name(table: Frame) -> str:
     return ROW_LABELS if numbered else "index"
 
 
-def summary_rows(table: Frame, rows: Mapping[str, Mapping[str, Cell]], labels_to: str) -> Plan:
-    cells = tuple((label, outputs(values)) for label, values in rows.items())
-    return on_base(replace(table, where=None), SummaryRows(labels_to, cells))
+def summary_rows(
+    table: Frame, rows: Mapping[str, Mapping[str, Cell]], labels_to: str, numbered: bool = False
+) -> Plan:
+    types: dict[str, set[str | None]] = {}
+    for values in rows.values():
+        for name, value in values.items():
+            types.setdefault(name, set()).add("number" if value.type == "integer" else value.type)
+    mixed = {name for name, found in types.items() if len(found - {None}) > 1}
+    cells = tuple(
+        (
+            label,
+            outputs({n: as_mixed(x) if n in mixed else x for n, x in values.items()}),
+        )
+        for label, values in rows.items()
+    )
+    steps: list[Operation] = [SummaryRows(labels_to, cells)]
+    if numbered or labels_to == ROW_LABELS:
+        steps.append(Compute(outputs({labels_to: computed("to_number", Field(labels_to))})))
+    return on_base(replace(table, where=None), *steps)
 
 
 def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> Cell:
@@ -177,6 +207,12 @@ def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> 
 
 
 def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
+    for_each = [computed("is_missing", Field(key, table.source)) for key in table.columns]
+    if name == "all":
+        for_each = [computed("not", test) for test in for_each]
+    if name in ("any", "all") and expressions(table.columns.values()) == expressions(for_each):
+        complete = table.within(typed(computed("is_complete", named(table.columns)), "boolean"))
+        return complete if name == "all" else computed("not", complete)
     return across_row(table.columns, name, skipna)
 
 
@@ -193,7 +229,7 @@ def _reduction(name: str) -> Callable[..., Operand]:
         share = opened(given[0] if given else options.get("q", 0.5))
         if name == "quantile" and isinstance(share, list):
             rows = {str(float(getattr(q, "value", q))): _each(table, name, q) for q in share}
-            return summary_rows(table, rows, "index")
+            return summary_rows(table, rows, "index", numbered=True)
         cells = _each(table, name, *given, **options)
         if table.series:
             return cells[table.name]
@@ -277,6 +313,8 @@ def summary_of(column: Frame, function: Operand, *given: Operand, **options: Ope
         elif function.name in ("builtins.sum", "builtins.min", "builtins.max", "numpy.median"):
             if column.version < (3,):
                 return summary_of(column, plain)
+        elif function.name == "builtins.list" and column.groups:
+            return column.within(computed("gather", column.value))
         return function(column, *given, **options)
     name = getattr(function, "value", function)
     if not isinstance(name, str):
@@ -338,7 +376,9 @@ def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
 
 def _pairwise(covariance: bool) -> Callable[..., Operand]:
     def of_pair(table: Frame, x: Cell, y: Cell, method: str) -> Cell:
-        return table.whole().within(computed("correlation covariance", x, y, method=method))
+        options = {"skip_missing": True, "method": None if covariance else method}
+        function = "covariance" if covariance else "correlation"
+        return table.whole().within(computed(function, x, y, **options))
 
     def of_series(table: Frame, other: Frame, method: str = "pearson") -> Cell:
         y = table.aligned(other, other.value)

@@ -86,7 +86,9 @@ def _kind(function: str, name: str) -> Callable[..., Cell]:
 
 
 def length(x: Cell) -> Cell:
-    return computed("cell_length" if x.type == "list" else "text_length", x)
+    if x.type != "list":
+        return computed("text_length", x)
+    return computed("replace_where", computed("cell_length", x), computed("is_missing", x), None)
 
 
 def item(x: Cell, i: Operand) -> Cell:
@@ -243,7 +245,7 @@ def _splitting(from_right: bool) -> Callable[..., Frame]:
             return series.each(lambda _: whole)
         if n in (1,) and not hasattr(series.value.expression, "of"):
             return _pieces(series, whole, 2)
-        texts = filter(None, series.whole().traced(series.value).values.unique().to_pylist())
+        texts = filter(None, series.traced(series.value).values.unique().to_pylist())
         separator = constant(pat)
         pieces = (re.split(separator, text) if regex else text.split(separator) for text in texts)
         most = max(map(len, pieces), default=1)
@@ -289,10 +291,13 @@ def cat(
 
 @SERIES_TEXT_METHODS()
 def get_dummies(series: Frame, sep: str = "|") -> Frame:
-    texts = filter(None, series.whole().traced(series.value).values.unique().to_pylist())
+    texts = filter(None, series.traced(series.value).values.unique().to_pylist())
     words = sorted({word for text in texts for word in text.split(sep)} - {""})
     pieces = computed("split", series.value, sep, regex=False)
-    columns = {word: computed("to_integer", computed("has_item", pieces, word)) for word in words}
+    tests = {
+        word: computed("coalesce", computed("has_item", pieces, word), False) for word in words
+    }
+    columns = {word: computed("to_integer", test) for word, test in tests.items()}
     return replace(series, columns=columns, series=False)
 
 
@@ -329,3 +334,11 @@ LIBRARY.update(
         "re.escape": lambda pattern: _edited(pattern, "{}", re.escape),
     }
 )
+
+
+@SERIES_TEXT_METHODS()
+def partition(series: Frame, sep: Operand = " ", expand: Unread = True) -> Frame:
+    whole = _split(series.value, sep, 1, False)
+    found = computed("if_else", computed("contains", series.value, sep, regex=False), sep, "")
+    rest = computed("coalesce", item(whole, 1), found)
+    return series.with_columns({"0": item(whole, 0), "1": typed(found, "text"), "2": rest})

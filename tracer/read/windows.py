@@ -121,6 +121,8 @@ def interpolate(
 
 def _window(name: str) -> Callable[..., Frame]:
     def entry(table: Frame, *given: Operand, **options: Operand) -> Frame:
+        table = table.unmasked()
+
         def over(x: Cell) -> Cell:
             result = WINDOWS.read(name, [table, x, *given], options)
             return x if result is x else table.within(result)
@@ -136,6 +138,7 @@ for _name in WINDOWS:
 
 @METHODS()
 def duplicated(table: Frame, subset: Operand = None, keep: Any = "first") -> Frame:
+    table = table.unmasked()
     if table.series:
         test = computed("is_duplicate", table.value, keep=keep or "none")
         return table.whole().each(lambda _: table.within(test))
@@ -215,19 +218,20 @@ def rolling(
     *,
     closed: Any = None,
 ) -> Window:
+    table = table.unmasked()
     options = {"size": window, "at_least": min_periods}
     if isinstance(window, str):
         options["times"] = table.labels if on is None else table.cell(table.named(on))
     if on is not None and not table.series:
         raise Unreadable("the argument on of rolling is not understood")
     extra = {"centred": center, "closed": closed}
-    return Window(table.whole(), options | {key: value for key, value in extra.items() if value})
+    return Window(table, options | {key: value for key, value in extra.items() if value})
 
 
 @METHODS()
 @GROUP_METHODS()
 def expanding(table: Frame, min_periods: int = 1) -> Window:
-    return Window(table.whole(), {"at_least": min_periods})
+    return Window(table.unmasked(), {"at_least": min_periods})
 
 
 @METHODS()
@@ -248,4 +252,4 @@ def ewm(
         alpha = 1 - 0.5 ** (1 / halflife)
     elif alpha is None:
         alpha = 2 / (span + 1) if com is None else 1 / (1 + com)
-    return Window(table.whole(), {"decay": alpha, "at_least": min_periods, "adjust": adjust})
+    return Window(table.unmasked(), {"decay": alpha, "at_least": min_periods, "adjust": adjust})

@@ -78,6 +78,9 @@ df.groupby("h").nth(1)  # 3
 df.groupby("h").n.nlargest(2)
 df.groupby("g").get_group("a")
 df.groupby("h").apply(lambda t: t.nlargest(2, "n"))
+df.groupby("g", group_keys=False).apply(lambda t: t.sort_values("y").head(1))  # 3
+df.groupby("g").apply(lambda t: t[t.n == t.n.max()])
+df["z"] = df.sort_values("n", kind="stable").groupby("h").y.shift()
 df.g.value_counts()
 df.n.value_counts(ascending=True)
 df.g.value_counts(normalize=True, dropna=False)

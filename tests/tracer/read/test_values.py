@@ -4,7 +4,7 @@ from support.pandas_cases import Cases
 
 DEFINITIONS = """
 def grade(value, top=5):
-    """A word for a number."""
+    "A word for a number."
     if pd.isna(value):
         return None
     half = top / 2
@@ -26,7 +26,8 @@ def first_word(text):
             return word
     return "other"
 """
-CASES = Cases(r"""
+CASES = Cases(
+    r"""
 df.x + df.n
 df.x * 2
 -df.n // 2 % 3
@@ -44,7 +45,13 @@ df.x.between(1.5, 4, inclusive="left")
 df.x.where(df.k, 0)
 df.x.mask(df.x > 2)
 df.x.combine_first(df.y)
-df.fillna(0)  # 1.5
+df.drop(columns="d").fillna(0)  # 1.5
+df.x.fillna("")  # 1.5
+df.h.replace({"u": 0, "v": 1})
+df.g.replace({"a": 0})
+df.x.apply(lambda v: "many" if v > 2 else v)
+df["z"] = np.where(df.k, "yes", 0)  # 1.5
+v = df.x.apply(lambda v: "many" if v > 2 else v); df[v == "many"]; v.astype(str); pd.to_numeric(v, errors="coerce"); v.replace("many", nan); v.fillna(0)
 df.fillna({"x": df.x.mean(), "g": "none"})
 df.x.fillna(df.y)
 df.ffill()
@@ -134,13 +141,13 @@ df["z"] = df.s.str.rsplit(" ", n=1).str.get(0)
 df["z"] = df.s.str.split().str.len()
 df.s.str.split(" ", expand=True)
 df.s.str.findall("[A-Z]").str.join("")
-df.s.str.get_dummies(" ")
+df.s.str.get_dummies("-")
 df.s.str.pad(10, fillchar="*")
 df.n.astype(str).str.zfill(3)
 df.s.str.removeprefix("Ann")
 df["z"] = df.g + "-" + df.h
 df["z"] = df.g.str.cat(df.h, sep="_", na_rep="?")
-df["z"] = df[["h", "h"]].agg("-".join, axis=1)
+df["z"] = df[["h", "g"]].fillna("").agg("-".join, axis=1)
 df["z"] = df[["h", "n"]].astype(str).apply("-".join, axis=1)
 df.d.dt.year
 df["z"] = df.d.dt.dayofweek + df.d.dt.quarter + df.d.dt.isocalendar().week
@@ -189,7 +196,9 @@ nums.apply(lambda c: c / c.max())
 nums.transform(lambda c: c - c.mean())
 nums.map(lambda v: v * 2)  # 3
 nums.applymap(abs)  # 1.5
-""", DEFINITIONS)
+""",
+    DEFINITIONS,
+)
 
 
 @CASES.each

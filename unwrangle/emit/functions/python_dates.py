@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.functions.entry import Function, Words, by_helper
+from unwrangle.emit.functions.entry import Function, Words, by_helper, keywords
 from unwrangle.emit.functions.python_values import one_group_at_a_time, word
 
 _UNITS = {
@@ -33,6 +33,11 @@ def _moved(x: Words, amounts: Words, frequency: Words, times: Words, back: Words
 def _rounded(x: Words, frequency: Words, how: Words) -> str:
     way = {"floor": " down", "ceil": " up"}.get(how.value, "")
     return f"{x} rounded{way} to the {_span(frequency)}"
+
+
+def _every(start: Words, end: Words, frequency: Words, **_: Words) -> str:
+    ends = (f" {way} {one}" for way, one in (("from", start), ("to", end)) if one.value is not None)
+    return f"every {_span(frequency) if frequency.value else 'day'}{''.join(ends)}"
 
 
 def _entry(
@@ -74,10 +79,9 @@ FUNCTIONS = {
     "time_bins": _entry(
         "time_bins", "x, frequency", "datetime",
         lambda x, frequency: f"every {_span(frequency)} of {x}", kind="vector"),
-    "date_range": _entry(
-        "date_range", "start=None, end=None, count=None, frequency=None, name=None", "datetime",
-        lambda start, end, frequency, **_: f"every {_span(frequency) if frequency.value else 'day'}"
-        + "".join(f" {way} {one}" for way, one in (("from", start), ("to", end)) if one.value is not None),
-        kind="vector"),
+    "date_range": Function(
+        "start=None, end=None, count=None, frequency=None, name=None",
+        lambda call, **parts: f"date_range({keywords(**{k: (v, None) for k, v in parts.items()})[2:]})",
+        "datetime", _every, "dates", "vector"),
 }
 # fmt: on

@@ -135,6 +135,8 @@ FUNCTIONS = {
         "join_items", "x, separator", "the items of {x} joined by {separator}", family="joins_text"),
     "has_item": _text(
         "has_item", "x, item", "{x} contains {item}", type="boolean", family="tests_text", binding=4),
+    "as_object": _text("as_object", "x", "{x}", family="cast", binding=9),
+    "object_text": _text("object_text", "x", "{x}", family="cast", binding=9),
     "to_object": Function("x", "{x}", "same", "{x} as plain objects", "cast", scalar=True),
     "single_precision": Function(
         "x", "{x}.astype('Float32').astype('Float64')", "number", "{x}", "cast"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def labels_between(x: pd.Series, first: Any, last: Any) -> pd.Series:
     ):
         order = np.flatnonzero(x.notna())[labels.dropna().argsort(kind="stable")]
         kept[order[labels[order].slice_indexer(*ends)]] = True
-    elif type_of(x) == "datetime" and first == last and isinstance(first, str):
+    elif type_of(x) == "datetime" and ends[0] == ends[1] and isinstance(first, str):
         kept[labels.get_loc(first)] = True
     else:
         kept[labels.slice_indexer(*ends)] = True
@@ -207,3 +208,14 @@ def moving(
         window = numbers.rolling(span, at_least, centred, closed=closed)
     result = window.quantile(share) if how == "quantile" else window.aggregate(how)
     return result.set_axis(x.index).astype("Float64")
+
+
+@elementwise("string")
+def as_object(x: Any) -> str:
+    """A cell of a column of mixed types, which is held as text."""
+    return repr(x.item() if isinstance(x, np.generic) else x)
+
+
+@elementwise("string")
+def object_text(x: str) -> str:
+    return str(ast.literal_eval(x)) if x[:1] in ("'", '"') else x
