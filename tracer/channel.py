@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Queue
 from typing import TYPE_CHECKING, Any, Self
 
 from unwrangle.core.errors import Refusal
@@ -59,7 +59,7 @@ class Trace:
         self.notes = markdown.not_run(script.text) if script.form == "markdown" else []
         self.takes_turns = False
         """Whether another language's worker runs some of the document's chunks."""
-        self.messages: SimpleQueue[Message | BaseException | None] = SimpleQueue()
+        self.messages: Queue[Message | BaseException | None] = Queue()
         self._worker: Worker | None = None
         self._failure: Failure | None = None
         self._tallies: dict[tuple[int, ...], Message] = {}
@@ -100,7 +100,7 @@ class Trace:
             "scratch": str(self.scratch),
             "kept": str(self.versions.kept),
             "takes_turns": self.takes_turns,
-            "sandbox": sandbox and str(sandbox.absolute()),
+            "sandbox": sandbox and str(sandbox.resolve()),
         }
 
     def launch(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:

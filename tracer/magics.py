@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
 from typing import NamedTuple
 
 from unwrangle.core.source import Source
+from unwrangle.tracer.tokens import BRACKETS, LINE_ENDS, TOKEN
 
 # These run the rest of the cell as ordinary code, so its steps can be traced.
 _WRAPPING = re.compile(r"%%(time|capture|prun)\b")
@@ -19,12 +19,6 @@ _ESCAPED = re.compile(
                 |ls|pwd)(?=[ \t]*(?:[\r\n]|\Z))""",
     re.VERBOSE,
 )
-_TOKEN = re.compile(
-    r"""\#[^\r\n]* | \\\r?\n | \r\n | [^\#"'\\()\[\]{}\r\n]+
-      | (\"\"\"|''')(?:\\.|[^\\])*?\1 | (["'])(?:\\.|[^\\\r\n])*?\2 | .""",
-    re.VERBOSE | re.DOTALL,
-)
-_DEPTHS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -52,10 +46,6 @@ def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
     return text, magics
 
 
-def deepest_brackets(text: str) -> int:
-    return max(accumulate(_DEPTHS.get(token[0], 0) for token in _TOKEN.finditer(text)), default=0)
-
-
 def _find(text: str) -> list[Magic]:
     first = len(text) - len(text.lstrip())
     if text.startswith("%%", first) and not _WRAPPING.match(text, first):
@@ -68,10 +58,10 @@ def _find(text: str) -> list[Magic]:
             if magic := _magic_at(text, position, first):
                 magics.append(magic)
                 position = magic.end
-        if not (token := _TOKEN.match(text, position)):
+        if not (token := TOKEN.match(text, position)):
             break
-        depth += _DEPTHS.get(token[0], 0)
-        position, line_start = token.end(), depth <= 0 and token[0] in ("\n", "\r\n", "\r")
+        depth += BRACKETS.get(token[0], 0)
+        position, line_start = token.end(), depth <= 0 and token[0] in LINE_ENDS
     return magics
 
 

@@ -58,7 +58,7 @@ class Versions:
 
     def _written(self, path: str) -> FileUse | None:
         if self._sandbox:
-            old, new = path, sandboxed(path, str(self._sandbox.absolute()))
+            old, new = path, sandboxed(path, str(self._sandbox.resolve()))
         else:
             old, new = sandboxed(path, str(self.kept)), path
             if path in self._new and os.path.isfile(old):  # a second process kept the first one's

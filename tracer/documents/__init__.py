@@ -81,10 +81,14 @@ def _decode(path: Path, content: bytes) -> tuple[str, str]:
     encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
     try:
         if path.suffix.lower() == ".py":
-            encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0]
+            # Only the declaration is wanted here. A bad byte is named below, with its line.
+            opening = content.decode(errors="replace").encode()
+            encoding = tokenize.detect_encoding(io.BytesIO(opening).readline)[0]
         return content.decode(encoding), encoding
     except (SyntaxError, LookupError) as error:
-        raise Refusal(f"{path} cannot be read as UTF-8: {error}. {remedy}") from None
+        raise Refusal(
+            f"{path} declares an encoding that cannot be read ({error}). {remedy}"
+        ) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Refusal(

@@ -31,6 +31,8 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
         )
     except json.JSONDecodeError as error:
         cause = f"its JSON breaks at line {error.lineno} ({error.msg})"
+    except UnicodeError:
+        cause = "a cell holds text that is not Unicode"
     except (AttributeError, KeyError, TypeError, RecursionError):
         cause = "it does not hold a list of cells"
     raise Refusal(f"{path} is not a notebook: {cause}. Open it in Jupyter and save it again.")
@@ -62,7 +64,8 @@ def _language(path: str, metadata: Mapping[str, Any]) -> Language:
 def _source(path: str, language: Language, number: int, cell: Mapping[str, Any]) -> Source:
     tags = cell.get("metadata", {}).get("tags", ())
     runs, may_fail = "skip-execution" not in tags, "raises-exception" in tags
-    return Source(path, "".join(cell["source"]), language, 1, number, runs, may_fail)
+    code = "".join(cell["source"]).encode().decode()  # JSON can hold half a character
+    return Source(path, code, language, 1, number, runs, may_fail)
 
 
 def _members(text: str, opening: int) -> Iterator[tuple[int, int]]:
@@ -86,4 +89,5 @@ def _laid_out(code: str, like: str) -> str:
     inside = like[1:-1]
     before, after = inside[: -len(inside.lstrip())], inside[len(inside.rstrip()) :]
     lines = (json.dumps(line, ensure_ascii=escaped) for line in re.findall(r".*\n|.+", code))
-    return f"[{before}{(',' + before).join(lines)}{after}]"
+    between = "," + (before or " " * ('", "' in like))
+    return f"[{before}{between.join(lines)}{after}]"

@@ -26,7 +26,8 @@ from contextlib import contextmanager
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Block, Opaque, Program
-from unwrangle.tracer.magics import as_python, deepest_brackets
+from unwrangle.tracer.magics import as_python
+from unwrangle.tracer.tokens import extent
 from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING
 
 
@@ -60,12 +61,15 @@ def _program(source: Source) -> Program:
 def _python_fault(source: Source) -> SyntaxError | None:
     """What Python's own parser objects to. It refuses depths at which libcst would crash."""
     text = as_python(source)[0]
-    if deepest_brackets(text) > MAX_BRACKETS:
+    brackets, links = extent(text)
+    if brackets > MAX_BRACKETS or links > 2 * MAX_NESTING:
         raise _too_deep(source)
     try:
         with warnings.catch_warnings(action="ignore"):
             level: list[ast.AST] = [ast.parse(text)]
     except SyntaxError as error:
+        if text.count("elif") > MAX_NESTING:  # each is inside the one before
+            raise _syntax_refusal(source, error) from None
         return error
     except (RecursionError, MemoryError):
         raise _too_deep(source) from None
@@ -86,7 +90,7 @@ def _too_deep(source: Source) -> Refusal:
 def deep_recursion() -> Iterator[None]:
     """Room for a recursive walk over the deepest tree that we accept."""
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + 8 * MAX_NESTING)
+    sys.setrecursionlimit(limit + 12 * MAX_NESTING)
     try:
         yield
     finally:

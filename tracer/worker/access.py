@@ -1,48 +1,90 @@
-"""Seeing which files Python code opens, and leading it to the sandbox if there is one."""
+"""Seeing which data files Python code opens, replaces or removes."""
 
 from __future__ import annotations
 
-import builtins
 import functools
-import io
 import os
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Container
 from typing import Any
 
 from .files import Files
 
-_WRITING = os.O_WRONLY | os.O_RDWR
-_CODE = (".py", ".pyc", ".pyi", ".so", ".pth", ".ipynb")
+WRITING = os.O_WRONLY | os.O_RDWR
+_CODE = (".py", ".pyc", ".pyi", ".so", ".pth")
 _INSTALLED = ("lib", "lib64", "share", "fonts", "etc", "ssl")
-_EVENTS = frozenset(["open", "os.rename", "os.remove", "os.truncate", "sqlite3.connect"])
+_EVENTS = frozenset({
+    "open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect",
+    "tempfile.mkstemp", "tempfile.mkdtemp",
+})  # fmt: skip
+
+_watching: list[Access] = []
 
 
-_watchers: list[Callable[[str, tuple[Any, ...]], None]] = []
+class Access:
+    def __init__(self, files: Files, own_files: Container[str]) -> None:
+        self.files = files
+        self._own_files = own_files
+        self._databases: dict[str, None] = {}
+        self._writes_databases = False
+        self._temporary: set[str] = set()
+        # Libraries read and write files of their own: code, fonts, time zones, settings, caches.
+        home, start = os.path.expanduser("~"), os.getcwd() + os.sep
+        folders = ["/etc", "/usr/share", "/usr/lib", "/System", "/Library"]
+        folders += [f"{home}/{name}" for name in (".cache", ".config", ".matplotlib", ".ipython")]
+        folders += [f"{home}/Library/Caches"]
+        folders += filter(None, map(os.getenv, ("XDG_CACHE_HOME", "MPLCONFIGDIR")))
+        folders += [f"{top}/{name}" for top in (sys.prefix, sys.base_prefix) for name in _INSTALLED]
+        self._elsewhere = tuple(f"{f}/" for f in folders if not start.startswith(f"{f}/"))
+        _install_hook()
+        _watching.append(self)
 
+    def stop(self) -> None:
+        _watching.remove(self)
 
-def watch_files(files: Files, own_files: Container[str]) -> Callable[[], None]:
-    """Start watching, and give the function that stops it."""
-    is_data = _data_test()
+    def data_path(self, named: Any) -> str | None:
+        """The absolute path, if this names something that may hold the user's data."""
+        if not isinstance(named, (str, bytes, os.PathLike)):
+            return None
+        full = os.path.abspath(os.fsdecode(named))
+        if full.startswith(self._elsewhere) or "__pycache__" in full or "site-packages" in full:
+            return None
+        inside = full if self._temporary else os.sep
+        while inside != (outside := os.path.dirname(inside)):
+            if inside in self._temporary:
+                return None
+            inside = outside
+        return full if self.files.is_data(full) else None
 
-    def watch(event: str, arguments: tuple[Any, ...]) -> None:
-        path = _path(arguments[1 if event == "os.rename" else 0])
-        if not path or not is_data(path):
+    def reading(self, full: str) -> str:
+        is_code = full.endswith(_CODE) or full in self._own_files
+        return full if is_code else self.files.reading(full)
+
+    def writing_databases(self) -> None:
+        """SQLite writes without Python's knowledge, so this comes before a step that will."""
+        self._writes_databases = True  # the step may be the one to connect
+        for database in self._databases:
+            self.files.writing(database)
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not (full := self.data_path(arguments[1 if event == "os.rename" else 0])):
             return
-        if event == "open" and not arguments[2] & _WRITING:
-            if not path.endswith(_CODE) and path not in own_files:
-                files.reading(path)
+        if event.startswith("tempfile"):
+            self._temporary.add(full)
+        elif self.files.sandbox:
+            return
+        elif event == "open" and not arguments[2] & WRITING:
+            self.reading(full)
         elif event == "sqlite3.connect":
-            files.reading(path)
-        elif event != "os.remove" or arguments[1] in (-1, None):  # else relative to a descriptor
-            files.writing(path)
-
-    if files.sandbox:
-        _redirect(files, is_data)
-        return _watchers.clear
-    _install_hook()
-    _watchers.append(watch)
-    return _watchers.clear
+            self._databases[self.files.reading(full)] = None
+            if self._writes_databases:
+                self.files.writing(full)
+        elif event == "shutil.rmtree":
+            for folder, _, names in os.walk(full):
+                for name in names:
+                    self.files.writing(os.path.join(folder, name))
+        elif event != "os.remove" or arguments[1] in (-1, None):  # else within another folder
+            self.files.writing(full)
 
 
 @functools.lru_cache(maxsize=1)
@@ -51,80 +93,7 @@ def _install_hook() -> None:
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if event in _EVENTS:
-            for watch in _watchers:
-                watch(event, arguments)
+            for access in _watching:
+                access.hear(event, arguments)
 
     sys.addaudithook(audit)
-
-
-def _path(named: Any) -> str | None:
-    return os.fsdecode(named) if isinstance(named, (str, bytes, os.PathLike)) else None
-
-
-def _data_test() -> Callable[[str], bool]:
-    """Libraries read and write files of their own: code, fonts, time zones, settings, caches."""
-    home, start = os.path.expanduser("~"), os.getcwd() + os.sep
-    folders = ["/etc", "/usr/share", "/usr/lib", "/System", "/Library", f"{home}/Library/Caches"]
-    folders += [f"{home}/.{name}" for name in ("cache", "config", "matplotlib", "ipython")]
-    folders += filter(None, map(os.getenv, ("XDG_CACHE_HOME", "MPLCONFIGDIR")))
-    folders += [f"{root}/{name}" for root in (sys.prefix, sys.base_prefix) for name in _INSTALLED]
-    elsewhere = tuple(f"{folder}/" for folder in folders if not start.startswith(f"{folder}/"))
-
-    def is_data(path: str) -> bool:
-        full = os.path.abspath(path)
-        return not (full.startswith(elsewhere) or "__pycache__" in full or "site-packages" in full)
-
-    return is_data
-
-
-def _redirect(files: Files, is_data: Callable[[str], bool]) -> None:
-    """An audit hook cannot change a path, so here the functions themselves are replaced."""
-
-    def reading(named: Any) -> Any:
-        path = _path(named)
-        return files.reading(path) if path and is_data(path) and not path.endswith(_CODE) else named
-
-    def writing(named: Any) -> Any:
-        path = _path(named)
-        return files.writing(path) if path and is_data(path) else named
-
-    def opening(named: Any, mode: Any = "r", *_: Any, **options: Any) -> Any:
-        mode = options.get("flags", mode)
-        writes = mode & _WRITING if isinstance(mode, int) else set(mode) & set("wax+")
-        return writing(named) if writes else reading(named)
-
-    def existing(named: Any, *_: Any, **__: Any) -> Any:
-        path = _path(named)
-        stand_in = path and files.stand_in(os.path.abspath(path))
-        return stand_in if stand_in and os.access(stand_in, os.F_OK) else named
-
-    def making(named: Any, *_: Any, **__: Any) -> Any:
-        path = _path(named)
-        if not path or not is_data(path) or not files.is_data(os.path.abspath(path)):
-            return named
-        stand_in = files.stand_in(os.path.abspath(path))
-        os.makedirs(os.path.dirname(stand_in), exist_ok=True)
-        return named if os.access(path, os.F_OK) else stand_in
-
-    def leading(original: Callable[..., Any], *ways: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(original)
-        def led(*arguments: Any, **options: Any) -> Any:
-            if "file" in options:
-                arguments = (options.pop("file"), *arguments)
-            rest = arguments[len(ways) :]
-            relative = options.get("dir_fd") is not None
-            paths = [a if relative else way(a, *rest, **options) for way, a in zip(ways, arguments)]
-            return original(*paths, *rest, **options)
-
-        return functools.partial(led)  # unlike a function, it does not bind as a method
-
-    def changing(named: Any, *_: Any, **__: Any) -> Any:
-        return writing(named)
-
-    builtins.open = io.open = leading(io.open, opening)
-    os.open = leading(os.open, opening)
-    os.stat = leading(os.stat, existing)
-    os.mkdir = leading(os.mkdir, making)
-    os.remove = os.unlink = leading(os.unlink, changing)
-    os.rename = leading(os.rename, changing, changing)
-    os.replace = leading(os.replace, changing, changing)

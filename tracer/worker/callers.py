@@ -36,7 +36,7 @@ class Callers:
                     self._add(one, called.co_name, entry or called.co_flags & _GENERATOR)
                 called, entry = outer.f_code, None
             elif str(outer.f_globals.get("__name__")).partition(".")[0] in _PER_ROW_OR_GROUP:
-                entry = outer.f_code.co_name
+                entry = entry if outer.f_code.co_name == "wrapper" else outer.f_code.co_name
             outer = outer.f_back
 
     def _add(self, one: Pass, function: str, through: object) -> None:

@@ -56,8 +56,11 @@ def _links(error: BaseException) -> list[TracebackType]:
 
 
 def drop_our_frames(error: BaseException) -> None:
-    rest = None
+    rest, is_ours = None, False
     for link in reversed(_links(error)):
-        if not link.tb_frame.f_code.co_filename.startswith(_OURS):
+        file = link.tb_frame.f_code.co_filename
+        # Python hides its import machinery, unless a frame of ours stands in the middle of it.
+        is_ours = file.startswith(_OURS) or (is_ours and file.startswith("<frozen importlib"))
+        if not is_ours:
             link.tb_next, rest = rest, link
     error.__traceback__ = rest

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 
 from .link import Link
 
-_SYSTEM = ("/dev/", "/proc/", "/sys/")
+_SYSTEM = ("/dev/fd/", "/dev/stdin/", "/dev/stdout/", "/dev/stderr/", "/proc/", "/sys/")
 
 
 class Files:
@@ -35,13 +36,14 @@ class Files:
         full = os.path.abspath(path)
         if not self.is_data(full) or (os.path.exists(full) and not os.path.isfile(full)):
             return path
-        self.used.append([full, "write"])
+        uses = len(self.used)
         if full not in self._written:
             self._written.add(full)
             if self.sandbox:
                 self._prepare_stand_in(full)
             else:
                 self._keep(full)
+        self.used[uses:] = [[full, "write"]]  # our own copying is no use of the script's
         return self.stand_in(full) if self.sandbox else path
 
     def stand_in(self, full: str) -> str:
@@ -50,7 +52,7 @@ class Files:
 
     def is_data(self, full: str) -> bool:
         ours = [self._link.scratch, self._link.settings["kept"], self.sandbox]
-        return not full.startswith((*_SYSTEM, *(folder + os.sep for folder in ours if folder)))
+        return not f"{full}/".startswith((*_SYSTEM, *(f"{folder}/" for folder in ours if folder)))
 
     def _prepare_stand_in(self, full: str) -> None:
         import shutil
@@ -58,7 +60,8 @@ class Files:
         stand_in = self.stand_in(full)
         os.makedirs(os.path.dirname(stand_in), exist_ok=True)
         if os.path.isfile(full) and not os.path.exists(stand_in):  # the script may append to it
-            shutil.copyfile(full, stand_in)
+            with io.FileIO(full) as real, io.FileIO(stand_in, "w") as copy:
+                shutil.copyfileobj(real, copy)
         self._link.send({"kind": "file", "path": full, "use": "write"})
 
     def _keep(self, full: str) -> None:

@@ -29,10 +29,22 @@ def group_keys(grouped: Any, names: list[str], labels: list[Any], levels: int) -
             column = result
             while column in names or any(column == key.column for key in keys):
                 column += " (key)"
-            keys.append(Key(column, result, _key_values(grouping)))
+            keys.append(Key(column, result, _key_values(grouping, _grouper(grouped))))
         else:
             keys.append(Key(column, result))
     return keys
+
+
+def grouped_rows(grouped: Any) -> Any:
+    """The table that was grouped. Grouping by time alone sorts it first, which is undone here."""
+    order = _unsorting(_grouper(grouped))
+    return grouped.obj if order is None else grouped.obj.take(order)
+
+
+def _unsorting(grouper: Any) -> Any:
+    """Bins of time know the order in which they took the rows."""
+    indexer = vars(grouper).get("indexer") if type(grouper).__name__ == "BinGrouper" else None
+    return None if indexer is None else indexer.argsort()
 
 
 def _grouper(grouped: Any) -> Any:
@@ -44,8 +56,10 @@ def _column_of(
 ) -> str | None:
     if _frequency(grouped, grouping):
         return None
-    if grouping.level is not None:
-        level = grouped.obj.index._get_level_number(grouping.level)
+    asked = grouping.level if grouping.level is not None else vars(grouped).get("level")
+    if asked is not None and (grouping.level is not None or grouped.keys is None):
+        asked = asked[0] if isinstance(asked, (list, tuple)) else asked
+        level = grouped.obj.index._get_level_number(asked)
         return names[level] if level < levels else None
     same = [name for name, label in zip(names, labels) if name_of(label) == name_of(grouping.name)]
     if grouping.name is None or not same:
@@ -53,16 +67,20 @@ def _column_of(
     if same[-1] in names[levels:]:
         return same[-1] if grouping.in_axis and KINDS[type(grouped.obj)] != SERIES else None
     # A level that is named as a key reaches the grouping as its values alone.
-    asked = grouped.keys if isinstance(grouped.keys, list) else [grouped.keys]
-    return same[0] if any(type(key) is str and key == grouping.name for key in asked) else None
+    keys = grouped.keys if isinstance(grouped.keys, list) else [grouped.keys]
+    return same[0] if any(type(key) is str and key == grouping.name for key in keys) else None
 
 
-def _key_values(grouping: Any) -> Any:
-    vector = grouping.grouping_vector
+def _key_values(grouping: Any, grouper: Any) -> Any:
+    numpy, vector = sys.modules["numpy"], grouping.grouping_vector
     if hasattr(vector, "groupings"):  # a Grouper among other keys
-        return _key_values(vector.groupings[0])
+        return _key_values(vector.groupings[0], vector)
+    if type(grouper).__name__ == "BinGrouper":  # its own vector leaves out missing times
+        labels = grouper.binlabels.repeat(numpy.diff(grouper.bins, prepend=0))._values
+        order = _unsorting(grouper)
+        return labels if order is None else labels.take(order)
     vector = getattr(vector, "_values", vector)
-    return vector if hasattr(vector, "dtype") else sys.modules["numpy"].asarray(vector)
+    return vector if hasattr(vector, "dtype") else numpy.asarray(vector)
 
 
 def _frequency(grouped: Any, grouping: Any = None) -> str | None:

@@ -83,7 +83,7 @@ def _typed(
         if any(abs(cell) > _EXACT_FLOATS for cell in present if not isinstance(cell, float)):
             return None
         families = {"number"}
-    family = families.pop() if len(families) == 1 else None
+    family = min(families) if len(families) == 1 else None
     if family in ("boolean", "integer", "number"):
         held = {"boolean": "?", "integer": "i8", "number": "f8"}[family]
         return plain(_filled(cells, missing, 0).astype(held), missing)

@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any
 from weakref import ref
 
-from .access import watch_files
+from .access import Access
 from .callers import Callers
 from .chance import drew_random, random_state
 from .edits import Edited, find_edited, find_exposed
@@ -49,14 +49,14 @@ class Recorder:
         self._steps = 0
         self._tallies: dict[tuple[int, ...], dict[str, Any]] = {}
         self._next_tally = 0.0
-        self._stop_watching = watch_files(self.files, self.programs)
+        self.access = Access(self.files, self.programs)
 
     def finish(self, namespace: dict[str, Any]) -> None:
         known = {name: self.tables.current(value) for name, value in list(namespace.items())}
         tables = {name: snapshot.id for name, snapshot in known.items() if snapshot}
         self.link.send(*self._tallies.values(), {"kind": "variables", "tables": tables})
         self.link.open = False
-        self._stop_watching()
+        self.access.stop()
 
     def note(self, text: str) -> None:
         self.link.send({"kind": "note", "text": text})
@@ -66,6 +66,9 @@ class Recorder:
         self._cold.add(tap)
 
     def before(self, one: Pass, frame: FrameType) -> None:
+        one.files_before = len(self.files.used)
+        if one.tap.name == "to_sql":
+            self.access.writing_databases()
         self._guarded(one, frame, self._begin)
 
     def after(self, one: Pass, result: Any, frame: FrameType) -> None:
@@ -109,7 +112,6 @@ class Recorder:
         self._seeded |= tap.name == "seed"
         if one.zone == EXPRESSION:
             return
-        one.files_before = len(self.files.used)
         if tap.passes <= 4 * EXAMINED_PASSES and tap.kind in ("call", "statement"):
             one.random_before = random_state()
         if tap.edits:
@@ -236,7 +238,7 @@ class Recorder:
         known = all(map(self.tables.has_seen, outputs))
         if kind in ("attribute", "index"):
             return known or not one.tap.assigned
-        return known and not (source is not None and is_table(one.value))
+        return known
 
     def _will_examine(self, key: tuple[int, ...]) -> bool:
         return self._examined.get(key, 0) < EXAMINED_PASSES and self._steps < MAX_STEPS

@@ -65,7 +65,7 @@ class Store:
         return sent
 
     def send(self, *messages: dict[str, Any]) -> None:
-        if self._pack:
+        if self.waiting:
             with suppress(OSError):  # the parent then reports the steps that needed it
                 self._write_file(self._pack_file, self._pack)
             self._pack, self._pack_file = bytearray(), self._link.new_file()

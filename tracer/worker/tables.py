@@ -7,7 +7,7 @@ from typing import Any
 from weakref import WeakValueDictionary, ref
 
 from .columns import Columns
-from .groups import group_keys, group_options, selection
+from .groups import group_keys, group_options, grouped_rows, selection
 from .kinds import GROUPED, KINDS, LAZY, SERIES, is_table, package_of
 from .labels import names_of
 from .limits import MAX_COLUMNS
@@ -91,7 +91,7 @@ class Tables:
         kind = KINDS[type(table)]
         if kind == LAZY:
             return {"rows": 0, "form": "lazy", "columns": [], "traits": {"from": package_of(table)}}
-        data = table.obj if kind == GROUPED else table
+        data = grouped_rows(table) if kind == GROUPED else table
         is_series = KINDS[type(data)] == SERIES
         labels = [0 if data.name is None else data.name] if is_series else data.columns.tolist()
         if len(labels) > MAX_COLUMNS:

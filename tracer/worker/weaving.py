@@ -98,7 +98,7 @@ class _Weaver:
             )
         elif isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete)):
             family = ast.stmt
-        elif isinstance(node, ast.expr):
+        elif isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store):
             family = ast.expr
         else:
             return None

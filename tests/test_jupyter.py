@@ -1,0 +1,58 @@
+"""`%%explain`, in a real kernel."""
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kernel")
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR", "XDG_CACHE_HOME"):
+            patch.setenv(variable, str(folder / variable))
+        manager, client = start_new_kernel(cwd=str(folder))
+
+    def run(code):
+        """What the cell showed, by the kind of message."""
+        shown = {}
+
+        def hear(message):
+            shown[message["msg_type"]] = message["content"]
+
+        client.execute_interactive(code, output_hook=hear, timeout=120)
+        return shown
+
+    assert "error" not in run("%load_ext unwrangle\nimport pandas as pd\nruns = 0")
+    run("tides = pd.DataFrame({'port': ['Leith', 'Oban', 'Wick'], 'height': [5, 4, 3]})")
+    yield run
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def test_a_cell_runs_once_among_the_live_variables(run):
+    shown = run("%%explain\nruns += 1\nhigh = tides[tides.height > 3]\nlen(high)")
+    forms = shown["display_data"]["data"]
+    assert "Keep rows where height > 3" in forms["text/plain"]
+    assert "Keep rows where height" in forms["text/markdown"]
+    assert f"In[{shown['execute_input']['execution_count']}]" in forms["text/plain"]
+    assert shown["execute_result"]["data"]["text/plain"] == "2"
+    assert run("runs, list(high.port)")["execute_result"]["data"] == {
+        "text/plain": "(1, ['Leith', 'Oban'])"
+    }
+
+
+def test_a_failing_cell_is_explained_up_to_its_error(run):
+    shown = run("%%explain --no-data\n%pwd\ntop = tides.head(1)\ntop['depth']")
+    text = shown["display_data"]["data"]["text/plain"]
+    assert "tides.head(1)" in text
+    assert "Leith" not in text
+    assert shown["error"]["ename"] == "KeyError"
+
+
+def test_a_function_from_an_explained_cell_works_afterwards(run):
+    run("%%explain\ndef first(d): return d.head(1)\nfirst(tides);")
+    assert run("len(first(tides))")["execute_result"]["data"]["text/plain"] == "1"
+
+
+def test_a_syntax_error_is_a_short_message(run):
+    assert "syntax error" in run("%%explain\nx = = 1")["stream"]["text"]

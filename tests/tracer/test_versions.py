@@ -1,0 +1,116 @@
+"""No file is lost to an explanation."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from support.tracing import trace_in
+
+
+def lay_out(folder, **files):
+    for name, text in files.items():
+        path = folder / name.replace("__", "/")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_each_file_is_accounted_for(tmp_path, private_cache):
+    lay_out(tmp_path, source="s", same="1\n", other="1\n2\n", swapped="a", gone="g", out__a="a")
+    code = """
+        import os, pathlib, shutil, tempfile
+        open("source").read()
+        for name in ("same", "other", "other", "new"):
+            pathlib.Path(name).write_text("1\\n")
+        with tempfile.NamedTemporaryFile("w", dir=".", delete=False) as file:
+            file.write("b")
+        os.replace(file.name, "swapped")
+        os.remove("gone")
+        shutil.rmtree("out"); os.mkdir("out"); os.chdir("out")
+        open("a", "w").write("a")
+    """
+    files = {file.path: file for file in trace_in(tmp_path, code).end.files}
+    assert {path: (file.use, file.difference) for path, file in files.items()} == {
+        "source": ("read", None),
+        "same": ("reproduced", None),
+        "other": ("changed", "2 → 1 lines, differing from line 2"),
+        "new": ("created", None),
+        "swapped": ("changed", "line 1 of 1 differs"),
+        "gone": ("changed", "it was removed"),
+        "out/a": ("reproduced", None),
+    }
+    assert Path(files["other"].old_version).read_text() == "1\n2\n"
+    assert sorted(contents(private_cache).values()) == [b"1\n2\n", b"a", b"g"]
+    (run,) = (private_cache / "unwrangle" / "kept").iterdir()
+    assert run.stat().st_mode & 0o077 == 0
+
+
+def test_a_file_that_a_forked_child_overwrites_is_kept(tmp_path):
+    lay_out(tmp_path, result="old")
+    code = """
+        import os
+        if not os.fork():
+            open("result", "w").close()
+            os._exit(0)
+        os.wait()
+    """
+    (file,) = trace_in(tmp_path, code).end.files
+    assert (file.path, Path(file.old_version).read_text()) == ("result", "old")
+
+
+def test_a_database_is_kept_before_a_table_is_written_to_it(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.execute("create table orders (old)")
+    before = (tmp_path / "shop.db").read_bytes()
+    code = """
+        import sqlite3, pandas as pd
+        pd.DataFrame({"a": [1]}).to_sql("orders", sqlite3.connect("shop.db"), if_exists="replace")
+    """
+    run = trace_in(tmp_path, code)
+    assert Path(run.end.files[-1].old_version).read_bytes() == before
+    assert run.steps[-1].outputs == ()
+
+
+def test_a_file_is_not_overwritten_if_it_cannot_be_kept(tmp_path, monkeypatch):
+    lay_out(tmp_path, result="old", blocked="")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "blocked"))
+    run = trace_in(tmp_path, "open('result', 'w')")
+    assert "could not keep the old version" in run.end.failure.message
+    assert (tmp_path / "result").read_text() == "old"
+
+
+def test_a_sandbox_takes_every_change(tmp_path):
+    work = tmp_path / "work"
+    work.mkdir()
+    lay_out(work, log="1\n", gone="g", out__stale="s", parts__first="1")
+    code = """
+        import glob, os, pathlib, shutil, sqlite3
+        import pandas as pd
+        open("log", "a").write("2\\n")
+        os.remove("gone")
+        shutil.rmtree("out")
+        os.makedirs("out/deep")
+        df = pd.DataFrame({"a": [1]})
+        df.to_csv("out/deep/a.csv", index=False)
+        df.to_parquet(pathlib.Path("a.parquet"))
+        df.to_sql("t", sqlite3.connect("shop.db"))
+        shutil.copy("log", "parts/second")
+        os.rename("parts/first", "parts/third")
+        print(open("log").read().split(), os.path.exists("gone"), os.listdir("out"))
+        print(sorted(glob.glob("parts/*")), [str(p) for p in pathlib.Path("out").rglob("*.csv")])
+        print(pd.read_csv("out/deep/a.csv").equals(pd.read_parquet("a.parquet")))
+    """
+    before = contents(work)
+    run = trace_in(work, code, sandbox=tmp_path / "sandbox")
+    assert run.stdout.splitlines() == [
+        "['1', '2'] False ['deep']",
+        "['parts/second', 'parts/third'] ['out/deep/a.csv']",
+        "True",
+    ], run.stderr
+    (work / "script.py").unlink()
+    assert contents(work) == before
+    uses = {file.path: file.use for file in run.end.files}
+    assert (uses["log"], uses["out/deep/a.csv"]) == ("changed", "created")
