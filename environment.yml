@@ -14,7 +14,10 @@ dependencies:
   - jinja2
   - openpyxl
   - nbformat
+  - pygments
   - ruff
+  - shtab
+  - distributed
   - r-base=4.4
   - rpy2
   - r-nanoarrow
@@ -45,3 +48,4 @@ dependencies:
   - scikit-learn
   - pip:
       - import-linter
+      - playwright

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from unwrangle.api.annotate import annotate as annotate
     from unwrangle.api.explain import explain as explain
+    from unwrangle.api.folder import explain_folder as explain_folder
+    from unwrangle.api.formats import Report as Report
     from unwrangle.api.unchain import unchain as unchain
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
@@ -21,9 +23,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "Explanation": "core.explanation",
     "Refusal": "core.errors",
+    "Report": "api.formats",
     "annotate": "api.annotate",
     "column_meanings": "inference.meanings",
     "explain": "api.explain",
+    "explain_folder": "api.folder",
     "load_ipython_extension": "jupyter",
     "stage": "inference.stages",
     "to_json": "report.json",

@@ -49,12 +49,10 @@ def _step(step: Step, explanation: Explanation) -> list[str]:
     lines[0] += f" ({shape})" if shape else ""
     lines += [f"  - {markdown(remark)}" for remark in wording.remarks(step)]
     for finding in step.findings:
-        message = "; ".join(filter(None, (finding.message, finding.pattern)))
-        rows = wording.row_numbers(finding.rows, finding.count)
-        said = markdown(f"{message}{f' ({rows})' if rows else ''}. {finding.remedy}")
-        lines.append(f"  - **{markdown(finding.kind)}**: {said}")
+        remedy = markdown(f"{finding.remedy} {wording.finding_label(finding)}")
+        lines.append(f"  - **{markdown(wording.finding_message(finding))}.** {remedy}")
         if finding.examples:
-            table = table_lines(list(finding.examples[0]), (r.values() for r in finding.examples))
+            table = table_lines(list(finding.examples[0]), wording.example_rows(finding))
             lines += ["", *(f"    {line}" for line in table), ""]
     return lines
 

@@ -37,10 +37,7 @@ def _opening(page: Page, explanation: Explanation) -> None:
 
 
 def _block(page: Page, block: Block, explanation: Explanation, margin: int) -> None:
-    first, *more = block.statement.code.strip().splitlines() or [""]
-    if more and first.rstrip().endswith(("(", "<-", "=")):
-        first = first.rstrip() + " " * (first.rstrip()[-1] != "(") + more.pop(0).strip()
-    page.heading(first.rstrip().expandtabs(1) + " ..." * bool(more), str(block.statement.place))
+    page.heading(wording.opening_line(block.statement.code), str(block.statement.place))
     if callers := block.steps[0].called_from:
         page.item([(" " * (margin + 3), "")], f"called from {callers[-1]}", "dim")
     for step in block.steps:
@@ -64,14 +61,10 @@ def _step(page: Page, step: Step, explanation: Explanation, margin: int) -> None
 
 
 def _finding(page: Page, finding: Finding, indent: str) -> None:
-    message = "; ".join(filter(None, (finding.message, finding.pattern)))
-    page.item([(indent, ""), ("! ", "yellow")], message, "yellow")
-    rows = wording.row_numbers(finding.rows, finding.count)
-    label = ", ".join(filter(None, (finding.kind, rows)))
-    page.item([(indent + "  ", "")], f"{finding.remedy} [{label}]", "dim")
+    page.item([(indent, ""), ("! ", "yellow")], wording.finding_message(finding), "yellow")
+    page.item([(indent + "  ", "")], f"{finding.remedy} {wording.finding_label(finding)}", "dim")
     if finding.examples:
-        values = [list(row.values()) for row in finding.examples]
-        page.table(list(finding.examples[0]), values, len(indent) + 2)
+        page.table(list(finding.examples[0]), wording.example_rows(finding), len(indent) + 2)
 
 
 def _closing(page: Page, explanation: Explanation) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from unwrangle.core.event import FileUse
-from unwrangle.core.explanation import Explanation, Section, Step
+from unwrangle.core.explanation import Explanation, Finding, Section, Step
 from unwrangle.core.source import Place
 
 MARKS = {"verified": "✓", "consistent": "~", "unknown": "?"}
@@ -62,10 +62,32 @@ def remarks(step: Step) -> list[str]:
     return [remark for remark in (*step.details, repetition(step), step.caveat) if remark]
 
 
-def row_numbers(rows: Sequence[int], count: int) -> str:
+def _row_numbers(rows: Sequence[int], count: int) -> str:
     shown = rows[:5]
     more = ", …" if count > len(shown) else ""
     return f"row{'' if count == 1 else 's'} {', '.join(map(str, shown))}{more}" if rows else ""
+
+
+def finding_message(finding: Finding) -> str:
+    return "; ".join(filter(None, (finding.message, finding.pattern)))
+
+
+def finding_label(finding: Finding) -> str:
+    """Its stable name, and the first rows that it is about."""
+    return f"[{', '.join(filter(None, (finding.kind, _row_numbers(finding.rows, finding.count))))}]"
+
+
+def example_rows(finding: Finding) -> list[list[str | None]]:
+    return [list(row.values()) for row in finding.examples]
+
+
+def opening_line(code: str) -> str:
+    """How a statement begins."""
+    first, *more = code.strip().splitlines() or [""]
+    first = first.rstrip()
+    if more and first.endswith(("(", "<-", "=")):
+        first += " " * (first[-1] != "(") + more.pop(0).strip()
+    return first.expandtabs(1) + " ..." * bool(more)
 
 
 def file_lines(files: Sequence[FileUse]) -> list[tuple[str, str]]:

@@ -1,0 +1,46 @@
+"""The provenance graph: steps from left to right, in a lane for each line of descent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from unwrangle.core.explanation import Step
+
+_MOST_LANES = 3
+
+
+class Spot(NamedTuple):
+    column: int
+    lane: int
+    parents: tuple[int, ...]
+    """The steps that made its inputs."""
+
+
+def lay_out(steps: Sequence[Step]) -> list[Spot]:
+    """Each step stands right of its parents, in its main parent's lane where that is free."""
+    makers: dict[str, int] = {}
+    ends: list[int] = []
+    spots: list[Spot] = []
+    continued: set[int] = set()
+    for number, step in enumerate(steps):
+        parents = tuple(dict.fromkeys(makers[table] for table in step.inputs if table in makers))
+        column = max((spots[parent].column + 1 for parent in parents), default=0)
+        if (
+            parents
+            and parents[0] not in continued
+            and ends[spots[parents[0]].lane] == spots[parents[0]].column
+        ):
+            lane = spots[parents[0]].lane
+            continued.add(parents[0])
+        else:
+            # A new line starts in the first lane that is clear, or further right when all are taken.
+            clear = [lane for lane, end in enumerate(ends) if end < column - 1]
+            lane = clear[0] if clear else len(ends)
+            if lane == _MOST_LANES:
+                lane = ends.index(min(ends))
+                column = max(column, ends[lane] + 1)
+        ends[lane : lane + 1] = [column]
+        spots.append(Spot(column, lane, parents))
+        makers |= dict.fromkeys(step.outputs, number)
+    return spots
