@@ -38,3 +38,12 @@ def find_rscript(r: str | None = None) -> str:
 def _rscript_in(folders: list[Path]) -> str | None:
     found = shutil.which("Rscript", path=os.pathsep.join(map(str, folders)))
     return found and os.path.abspath(found)
+
+
+def find_r(r: str | None = None) -> str:
+    """The launcher that stands beside Rscript, and sets the variables that R needs."""
+    rscript = Path(find_rscript(r))
+    for folder in (rscript.parent, rscript.resolve().parent):
+        if found := shutil.which("R", path=folder):
+            return found
+    raise Refusal(f"There is no R beside {rscript}. Give --r the path of R's home folder.")

@@ -1,0 +1,148 @@
+"""R's vectors, as the worker sends them, to Arrow columns."""
+
+from __future__ import annotations
+
+import binascii
+import os
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from unwrangle.core.table import Column
+
+Message = dict[str, Any]
+Numbers = NDArray[Any]
+
+_NA_INTEGER = -(2**31)
+_NA_INTEGER64 = -(2**63)
+_NA_PAYLOAD = 1954
+"""R's NA is the NaN with this in its low word."""
+_LARGEST_TICK = 9.2e18
+
+
+def decode_column(message: Message) -> Column:
+    kind, native = message["type"], message["native"]
+    if "pieces" in message:
+        return _joined(message)
+    if "codes" in message:
+        return Column("", _text(message), kind, native)
+    data = _numbers(message["data"])
+    if native == "integer64":
+        data = data.view(np.int64)
+        return Column("", _array(pa.int64(), data, data == _NA_INTEGER64), kind, native)
+    missing = np.isnan(data) if data.dtype.kind == "f" else data == _NA_INTEGER
+    if kind == "number":
+        return Column("", _array(pa.float64(), data, missing), kind, native, _nan(data, missing))
+    if kind == "integer":
+        return Column("", _array(pa.int32(), data, missing), kind, native)
+    if kind == "boolean":
+        return Column("", _flags(data != 0, missing), kind, native)
+    if kind == "category":
+        codes = _array(pa.int32(), data.astype(np.int32) - 1, missing)
+        ordered = bool(_numbers(message["ordered"])[0])
+        values = pa.DictionaryArray.from_arrays(codes, _strings(message["levels"]), ordered=ordered)
+        return Column("", values, kind, native)
+    return _times(message, np.where(missing, np.nan, data))
+
+
+def _times(message: Message, data: Numbers) -> Column:
+    """Dates, moments and durations. One that is infinite is null, and marked as NaN."""
+    kind, native = message["type"], message["native"]
+    if kind == "date" and not np.any(np.modf(data)[0] > 0):
+        arrow, ticks, largest = pa.date32(), data, 2.0**31
+    else:
+        scale = _numbers(message["scale"])[0] if "scale" in message else 1
+        if kind == "date":  # the mean of some dates has a time of day, which R does not print
+            kind, scale = "datetime", 86_400
+        moments = pa.timestamp("us", _known_zone(message.get("zone")))
+        arrow = moments if kind == "datetime" else pa.duration("us")
+        ticks, largest = np.rint(data * (scale * 1e6)), _LARGEST_TICK
+    missing = ~(np.abs(ticks) < largest)
+    whole = np.where(missing, 0, ticks).astype(f"i{arrow.byte_width}")
+    beyond = missing & ~np.isnan(data)
+    native = f"{native} ({message['units']})" if "units" in message else native
+    nan = _flags(beyond) if beyond.any() else None
+    return Column("", _array(arrow, whole, missing), kind, native, nan)
+
+
+def _known_zone(zone: str | None) -> str | None:
+    """R takes a zone that it does not know for UTC."""
+    if zone in (None, "UTC"):
+        return zone
+    try:
+        return ZoneInfo(zone or "").key
+    except (KeyError, ValueError, OSError):
+        return "UTC"
+
+
+def _joined(message: Message) -> Column:
+    """A column with several values in each cell."""
+    lengths = _numbers(message["lengths"])
+    offsets = pa.py_buffer(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64))
+    absent = _numbers(message["absent"]) != 0 if "absent" in message else None
+
+    def nested(items: pa.Array) -> pa.Array:
+        buffers = [_validity(absent), offsets]
+        return pa.Array.from_buffers(
+            pa.large_list(items.type), len(lengths), buffers, children=[items]
+        )
+
+    comma, opening, closing, nothing = _strings_from(np.frombuffer(b", \0[\0]\0\0", np.uint8))
+    inside = pc.binary_join(nested(_text(message["pieces"])), comma)
+    values = pc.binary_join_element_wise(opening, inside, closing, nothing)
+    cells = nested(decode_column(message["cells"]).values) if "cells" in message else None
+    return Column("", values, message["type"], message["native"], cells=cells)
+
+
+def _text(message: Message) -> pa.Array:
+    """The codes count from 1, and the first string stands for NA."""
+    codes = _numbers(message["codes"]) - 1
+    return _strings(message["strings"]).take(_array(pa.int32(), codes, codes == 0))
+
+
+def _strings(sent: Message) -> pa.Array:
+    return _strings_from(_numbers(sent))
+
+
+def _strings_from(characters: Numbers) -> pa.Array:
+    """Strings that each end with a zero byte."""
+    ends = np.flatnonzero(characters == 0)
+    offsets = np.concatenate([[0], ends - np.arange(len(ends))]).astype(np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(characters[characters != 0])]
+    return pa.Array.from_buffers(pa.large_string(), len(ends), buffers)
+
+
+def _nan(data: Numbers, missing: Numbers) -> pa.Array | None:
+    if not missing.any():
+        return None
+    nan = missing & (data.view(np.uint64).astype(np.uint32) != _NA_PAYLOAD)
+    return _flags(nan) if nan.any() else None
+
+
+def _numbers(sent: Message) -> Numbers:
+    if "bytes" in sent:
+        return np.frombuffer(binascii.a2b_base64(sent["bytes"]), sent["as"])
+    with pa.memory_map(sent["file"]) as file:
+        mapped = file.read_buffer()
+    os.unlink(sent["file"])
+    return np.frombuffer(mapped, sent["as"])
+
+
+def _array(kind: pa.DataType, data: Numbers, missing: Numbers) -> pa.Array:
+    return pa.Array.from_buffers(kind, len(data), [_validity(missing), pa.py_buffer(data)])
+
+
+def _flags(flags: Numbers, missing: Numbers | None = None) -> pa.Array:
+    return pa.Array.from_buffers(pa.bool_(), len(flags), [_validity(missing), _bits(flags)])
+
+
+def _validity(missing: Numbers | None) -> pa.Buffer | None:
+    return _bits(~missing) if missing is not None and missing.any() else None
+
+
+def _bits(flags: Numbers) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

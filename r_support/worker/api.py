@@ -1,0 +1,231 @@
+"""R's C interface, as rpy2 opens it.
+
+Only rpy2's lowest layer is used. The layers above would take over R's console, signals and
+start-up, and the script has to find all those as Rscript leaves them.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import rpy2.situation
+
+# R's own launcher has set the library path already. rpy2 would start a second R to ask for it.
+rpy2.situation.r_ld_library_path_from_subprocess = lambda _: ""
+
+from rpy2.rinterface_lib.openrlib import ffi, rlib  # noqa: E402
+
+__all__ = ["ffi", "rlib"]
+
+Sexp = Any
+"""A pointer to an R object. Pointers compare and hash by address."""
+
+NULL, SYMBOL, CLOSURE, ENVIRONMENT, PROMISE, CALL, SPECIAL, BUILTIN = 0, 1, 3, 4, 5, 6, 7, 8
+LOGICAL, INTEGER, DOUBLE, COMPLEX, CHARACTER, DOTS, LIST, RAW = 10, 13, 14, 15, 16, 17, 19, 24
+_WIDTHS = {LOGICAL: 4, INTEGER: 4, DOUBLE: 8, CHARACTER: 8, LIST: 8, RAW: 1}
+_BIT_FOR_BIT = 1 | 2 | 16
+
+_library = ctypes.CDLL(
+    rpy2.situation.get_rlib_path(
+        os.environ["R_HOME"], "Darwin" if sys.platform == "darwin" else "Linux"
+    )
+)
+
+
+def _undeclared(name: str, signature: str) -> Any:
+    """Something of R's that rpy2 does not declare."""
+    return ffi.cast(signature, ctypes.cast(_library[name], ctypes.c_void_p).value)
+
+
+type_of = _undeclared("TYPEOF", "int(*)(SEXP)")
+is_object = _undeclared("Rf_isObject", "int(*)(SEXP)")
+inherits = _undeclared("Rf_inherits", "int(*)(SEXP, char *)")
+is_matrix = _undeclared("Rf_isMatrix", "int(*)(SEXP)")
+promise_value = _undeclared("PRVALUE", "SEXP(*)(SEXP)")
+promise_code = _undeclared("R_PromiseExpr", "SEXP(*)(SEXP)")
+promise_environment = _undeclared("PRENV", "SEXP(*)(SEXP)")
+formals = _undeclared("FORMALS", "SEXP(*)(SEXP)")
+body = _undeclared("R_ClosureExpr", "SEXP(*)(SEXP)")
+_set_body = _undeclared("SET_BODY", "void(*)(SEXP, SEXP)")
+is_bound = _undeclared("R_existsVarInFrame", "int(*)(SEXP, SEXP)")
+is_active = _undeclared("R_BindingIsActive", "int(*)(SEXP, SEXP)")
+shallow_copy = _undeclared("Rf_shallow_duplicate", "SEXP(*)(SEXP)")
+option = _undeclared("Rf_GetOption1", "SEXP(*)(SEXP)")
+_protect_with_index = _undeclared("R_ProtectWithIndex", "void(*)(SEXP, int *)")
+_index = ffi.new("int *")
+_data = _undeclared("DATAPTR_RO", "char *(*)(SEXP)")
+_identical = _undeclared("R_compute_identical", "int(*)(SEXP, SEXP, int)")
+_entry_point = _undeclared("R_MakeExternalPtrFn", "SEXP(*)(void *, SEXP, SEXP)")
+
+length, car, cdr = rlib.Rf_xlength, rlib.CAR, rlib.CDR
+
+
+class RError(Exception):
+    """One of our own R functions failed."""
+
+
+def symbol(name: str) -> Sexp:
+    return rlib.Rf_install(name.encode(errors="surrogateescape"))
+
+
+def depth() -> int:
+    """How deep R is in its evaluation, by the height of its protection stack."""
+    _protect_with_index(rlib.R_NilValue, _index)
+    rlib.Rf_unprotect(1)
+    return int(_index[0])
+
+
+def attribute(value: Sexp, name: str) -> Sexp:
+    return rlib.Rf_getAttrib(value, symbol(name))
+
+
+def identical(first: Sexp, second: Sexp) -> bool:
+    return bool(_identical(first, second, _BIT_FOR_BIT))
+
+
+def memory(vector: Sexp) -> Any:
+    """A vector's bytes, not copied. Those of strings and lists are the addresses of the items."""
+    size = length(vector) * _WIDTHS[type_of(vector)]
+    return ffi.buffer(_data(vector), size) if size else b""
+
+
+def items(values: Sexp) -> list[Sexp]:
+    return [rlib.VECTOR_ELT(values, position) for position in range(length(values))]
+
+
+def fields(values: Sexp) -> dict[str, Sexp]:
+    """The items of a named list, other than NULL."""
+    named = zip(strings(attribute(values, "names")), items(values), strict=True)
+    return {name: value for name, value in named if type_of(value) != NULL}
+
+
+def text(characters: Sexp, errors: str = "backslashreplace") -> str:
+    """One string. Unmarked text is taken for UTF-8, as it mostly is even in the C locale."""
+    latin = rlib.Rf_getCharCE(characters) == rlib.CE_LATIN1
+    return str(ffi.string(rlib.R_CHAR(characters)).decode("cp1252" if latin else "utf-8", errors))
+
+
+def strings(vector: Sexp, errors: str = "backslashreplace") -> list[str]:
+    if type_of(vector) != CHARACTER:
+        return []
+    return [text(rlib.STRING_ELT(vector, position), errors) for position in range(length(vector))]
+
+
+def name_of(value: Sexp) -> str:
+    return text(rlib.PRINTNAME(value))
+
+
+class Kept:
+    """Keeps an R object from the garbage collector, and from being modified in place."""
+
+    __slots__ = ("_slot", "value")
+    _store: Sexp = None
+    _free: list[int] = []  # noqa: RUF012
+
+    def __init__(self, value: Sexp) -> None:
+        if not Kept._free:
+            rlib.Rf_protect(value)
+            Kept._grow()
+            rlib.Rf_unprotect(1)
+        self.value, self._slot = value, Kept._free.pop()
+        rlib.SET_VECTOR_ELT(Kept._store, self._slot, value)
+
+    def __del__(self) -> None:
+        rlib.SET_VECTOR_ELT(Kept._store, self._slot, rlib.R_NilValue)
+        Kept._free.append(self._slot)
+
+    @staticmethod
+    def _grow() -> None:
+        old = Kept._store
+        size = 0 if old is None else length(old)
+        new = rlib.Rf_allocVector(LIST, 2 * size + 1024)
+        rlib.R_PreserveObject(new)
+        for slot in range(size):
+            rlib.SET_VECTOR_ELT(new, slot, rlib.VECTOR_ELT(old, slot))
+            rlib.SET_VECTOR_ELT(old, slot, rlib.R_NilValue)
+        Kept._store = new
+        Kept._free += range(size, length(new))
+
+
+def to_r(value: Any) -> Sexp:
+    """A string, a flag, a number or None as an R object. R objects stay as they are."""
+    if isinstance(value, str):
+        return rlib.Rf_mkString(value.encode(errors="surrogateescape"))
+    if isinstance(value, bool):
+        return rlib.Rf_ScalarLogical(value)
+    if isinstance(value, int | float):
+        return rlib.Rf_ScalarReal(value)
+    return rlib.R_NilValue if value is None else value
+
+
+def define(environment: Sexp, name: str, value: Any) -> None:
+    kept = Kept(to_r(value))
+    rlib.Rf_defineVar(symbol(name), kept.value, environment)
+
+
+def _evaluate(function: Sexp, *arguments: Sexp) -> Kept:
+    """Call a function at a top level of its own, where none of the script's handlers is set."""
+    build = getattr(rlib, f"Rf_lang{len(arguments) + 1}")
+    expression, failed = Kept(build(function, *arguments)), ffi.new("int *")
+    result = rlib.R_tryEval(expression.value, rlib.R_BaseEnv, failed)
+    if failed[0]:
+        raise RError("R was interrupted")
+    return Kept(result)
+
+
+_ours: list[Kept] = []
+
+
+def load(*names: str) -> Sexp:
+    """Define the functions of these R files beside this one, and give their environment."""
+    if not _ours:
+        _ours.append(_evaluate(symbol("new.env"), to_r(True), rlib.R_BaseEnv))
+    for name in names:
+        path = Kept(to_r(os.path.join(os.path.dirname(__file__), name)))
+        code = _evaluate(symbol("parse"), path.value)
+        _evaluate(symbol("eval"), code.value, _ours[0].value)
+    return _ours[0].value
+
+
+def call(name: str, *arguments: Any) -> Kept:
+    """The result of one of our own R functions."""
+    given = Kept(rlib.Rf_allocVector(LIST, len(arguments) + 1))
+    for position, argument in enumerate((name, *arguments)):
+        rlib.SET_VECTOR_ELT(given.value, position, to_r(argument))
+    result = _evaluate(rlib.Rf_findVar(symbol("guarded"), _ours[0].value), given.value)
+    if inherits(result.value, b"unwrangle_fault"):
+        raise RError(f"{name}: {strings(result.value)[0]}")
+    return result
+
+
+_callbacks: list[Any] = []
+
+
+def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> None:
+    """Let our R code call `.External2(name, ...)`, which adds no frame to the script's stack.
+
+    The function takes the arguments as a pairlist, and the environment of the call.
+    """
+    callback = ffi.callback(
+        "SEXP(SEXP, SEXP, SEXP, SEXP)",
+        lambda _call, _operator, arguments, where: function(cdr(arguments), where),
+        error=rlib.R_NilValue,
+    )
+    _callbacks.append(callback)
+    define(load(), name, _entry_point(callback, symbol("native symbol"), rlib.R_NilValue))
+
+
+def unpack(pairs: Sexp) -> Iterator[Sexp]:
+    while pairs != rlib.R_NilValue:
+        yield car(pairs)
+        pairs = cdr(pairs)
+
+
+def replace_body(arguments: Sexp, _: Sexp) -> Sexp:
+    """Change a closure in place, so that every package that has imported it sees the change."""
+    _set_body(*unpack(arguments))
+    return rlib.R_NilValue

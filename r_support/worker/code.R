@@ -1,0 +1,239 @@
+# Turns marked code (see instrument.py) into code that runs as the script's own would.
+#
+# R code can see itself, through substitute(), sys.call(), match.call() and error messages. A
+# bytecode object shows all of those the expression that it was made from, whatever it runs. So a
+# call with taps inside becomes a few instructions that run the taps and show the original. A
+# function that takes its argument as code thus gets it without taps, and nothing is disturbed.
+
+# Every call from Python comes through here.
+guarded <- function(given) {
+  tryCatch(
+    suppressWarnings(do.call(given[[1L]], given[-1L], quote = TRUE)),
+    error = function(error) structure(conditionMessage(error), class = "unwrangle_fault")
+  )
+}
+
+op <- function(name) get(paste0(name, ".OP"), asNamespace("compiler"))
+ops <- sapply(simplify = FALSE, FUN = op, c(
+  "RETURN", "GETFUN", "CHECKFUN", "MAKEPROM", "DOMISSING", "DODOTS", "SETTAG", "PUSHARG", "CALL",
+  "CALLSPECIAL", "GETVAR_MISSOK", "STARTSUBSET", "DFLTSUBSET", "STARTSUBSET2", "DFLTSUBSET2",
+  "DOLLAR"
+))
+
+# `write` gives the instructions. Its argument files a constant; constant 0 is the expression.
+assemble <- function(shown, write) {
+  constants <- list(shown)
+  file <- function(constant) {
+    constants[length(constants) + 1L] <<- list(constant)
+    length(constants) - 1L
+  }
+  instructions <- c(.Internal(bcVersion()), write(file), ops$RETURN)
+  .Internal(mkCode(as.integer(instructions), constants))
+}
+
+evaluating <- function(code, file) c(ops$CALLSPECIAL, file(call("{", code)))
+
+disguised <- function(shown, run) assemble(shown, function(file) evaluating(run, file))
+
+passing <- function(arguments, file, pass) {
+  unlist(lapply(seq_along(arguments), function(i) {
+    tag <- names(arguments)[i]
+    c(
+      if (identical(arguments[[i]], quote(expr = ))) {
+        ops$DOMISSING
+      } else if (identical(arguments[[i]], quote(...))) {
+        ops$DODOTS
+      } else {
+        pass(arguments[[i]])
+      },
+      if (length(tag) && nzchar(tag)) c(ops$SETTAG, file(as.name(tag)))
+    )
+  }))
+}
+
+disguised_call <- function(shown, parts) {
+  assemble(shown, function(file) {
+    callee <- parts[[1L]]
+    c(
+      if (is.name(callee)) c(ops$GETFUN, file(callee)) else c(evaluating(callee, file), ops$CHECKFUN),
+      passing(parts[-1L], file, function(code) c(ops$MAKEPROM, file(code))),
+      ops$CALL, 0L
+    )
+  })
+}
+
+disguised_subscript <- function(shown, owner) {
+  assemble(shown, function(file) {
+    first <- evaluating(owner, file)
+    if (shown[[1L]] == "$") {
+      return(c(first, ops$DOLLAR, 0L, file(as.name(shown[[3L]]))))
+    }
+    double <- shown[[1L]] == "[["
+    plain <- passing(as.list(shown)[-(1:2)], file, function(code) {
+      c(if (is.name(code)) c(ops$GETVAR_MISSOK, file(code)) else evaluating(code, file), ops$PUSHARG)
+    })
+    after <- 1L + length(first) + 3L + length(plain) + 1L
+    c(
+      first, if (double) ops$STARTSUBSET2 else ops$STARTSUBSET, 0L, after,
+      plain, if (double) ops$DFLTSUBSET2 else ops$DFLTSUBSET
+    )
+  })
+}
+
+# A tap's switch is NULL while it is off, 0 while it reports, and above that counts its passes.
+# In another process, which a function may be sent to, there are no switches, so all taps are off.
+# The compiler does not look inside .Internal(), and so leaves the disguises alone.
+tapped <- function(number, both, counts = FALSE) {
+  name <- as.name(paste0(".tap", number))
+  switch <- call("$", quote(.AutoloadEnv), name)
+  bypass <- call("is.null", switch)
+  if (counts) {
+    count <- call("$<-", quote(.AutoloadEnv), name, call("+", switch, 1))
+    bypass <- call("||", bypass, call("&&", switch, call("is.environment", count)))
+  }
+  run <- if (is.null(both$run)) both$shown else both$run
+  outcome <- as.call(list(quote(.Internal), call("withVisible", run)))
+  entering <- call(".External2", enter, as.integer(number))
+  call("if", bypass, both$shown, call(".External2", leave, entering, outcome))
+}
+
+syntax <- c(
+  "{", "(", "if", "for", "while", "repeat", "<-", "<<-", "=", "&&", "||", "~", "@", "switch",
+  "return"
+)
+pipes <- c("%>%", "%<>%", "%T>%", "%$%", "%!>%")
+# These evaluate their arguments' code themselves, and never show it.
+evaluators <- c("bind_rows", "bind_cols", "vec_rbind", "vec_cbind", "local", "%do%", "%dopar%")
+# These evaluate their own call again.
+recallers <- c("write.csv", "write.csv2", "aggregate")
+
+callee_of <- function(code) {
+  callee <- code[[1L]]
+  if (is.call(callee) && identical(callee[[1L]], quote(`::`))) callee <- callee[[3L]]
+  if (is.name(callee)) as.character(callee) else ""
+}
+
+# Gives the code as it is `shown`, and as it is `run` if there are taps in it.
+unmarked <- function(code, in_pipe = FALSE) {
+  callee <- callee_of(code)
+  if (callee %in% c(".tap", ".edit", ".function")) {
+    inner <- code[[3L]][[2L]]
+    both <- if (is.call(inner)) unmarked(inner) else list(shown = inner)
+    if (callee == ".function") {
+      for (definition in both[lengths(both) > 0L]) {
+        .External2(defined, as.integer(code[[2L]]), definition)
+      }
+    } else {
+      both$run <- tapped(code[[2L]], both, counts = callee == ".edit")
+    }
+    return(both)
+  }
+  if (callee %in% pipes) {
+    return(unmarked_pipe(code, in_pipe))
+  }
+  shown <- run <- as.list(code)
+  changed <- integer()
+  for (i in which(vapply(shown, is.call, NA))) {
+    both <- unmarked(shown[[i]])
+    shown[i] <- run[i] <- list(both$shown)
+    if (!is.null(both$run)) {
+      run[[i]] <- both$run
+      changed <- c(changed, i)
+    }
+  }
+  original <- as.call(shown)
+  list(shown = original, run = if (length(changed)) running(original, run, changed, callee))
+}
+
+running <- function(shown, parts, changed, callee) {
+  if (callee == "function") {
+    # Without braces, the calls in the body would carry the source reference too.
+    return(call("function", parts[[2L]], call("{", parts[[3L]]), source_reference(shown)))
+  }
+  if (callee %in% c(syntax, recallers)) {
+    return(as.call(parts))
+  }
+  if (callee %in% c("[", "[[", "$")) {
+    return(disguised_subscript(shown, parts[[2L]]))
+  }
+  for (i in changed[changed > 1L]) {
+    open <- callee %in% evaluators
+    parts[[i]] <- if (open) call("{", parts[[i]]) else disguised(shown[[i]], parts[[i]])
+  }
+  disguised_call(shown, parts)
+}
+
+# Makes a function print as it would without its taps.
+source_reference <- function(definition) {
+  lines <- deparse(eval(definition, baseenv()))
+  last <- lines[length(lines)]
+  srcref(srcfilecopy("", lines), c(1L, 1L, length(lines), nchar(last, "bytes")))
+}
+
+# magrittr reads a whole pipe as code, so only the outermost call can be disguised.
+unmarked_pipe <- function(code, in_pipe) {
+  sides <- lapply(2:3, function(i) {
+    side <- code[[i]]
+    if (!is.call(side)) {
+      list(shown = side)
+    } else if (i == 3L && callee_of(side) == ".stage") {
+      unmarked_stage(side[[2L]], side[[3L]][[2L]], code[[1L]] == "%$%")
+    } else {
+      unmarked(side, in_pipe = i == 2L)
+    }
+  })
+  shown <- as.call(c(code[[1L]], lapply(sides, `[[`, "shown")))
+  if (is.null(sides[[1L]]$run) && is.null(sides[[2L]]$run)) {
+    return(list(shown = shown))
+  }
+  exposing <- code[[1L]] == "%$%" && !is.null(sides[[2L]]$run)
+  parts <- c(
+    if (exposing) quote(`%>%`) else code[[1L]],
+    lapply(sides, function(side) if (is.null(side$run)) side$shown else side$run)
+  )
+  list(shown = shown, run = if (in_pipe) as.call(parts) else disguised_call(shown, parts))
+}
+
+unmarked_stage <- function(number, stage, exposing) {
+  shown <- if (is.call(stage)) unmarked(stage)$shown else stage
+  if (exposing) {
+    stage <- call("with", quote(.), stage)
+    stage[[1L]] <- quote(base::with)
+  } else if (is.name(stage) || (is.call(stage) && is_lambda(shown))) {
+    stage <- as.call(list(stage, quote(.)))
+  } else if (!is.call(stage) || callee_of(stage) %in% c("(", "return", "function", ".function")) {
+    return(list(shown = shown))
+  } else if (!any(vapply(as.list(stage)[-1L], identical, NA, quote(.)))) {
+    stage <- as.call(append(as.list(stage), quote(.), 1L))
+  }
+  tap <- tapped(number, unmarked(stage))
+  # magrittr puts no dot in a call that has one, and this one is never evaluated.
+  list(shown = shown, run = call("if", FALSE, quote(.), tap))
+}
+
+is_lambda <- function(code) {
+  callee_of(code) == "(" && is.call(code[[2L]]) && callee_of(code[[2L]]) == "function"
+}
+
+parsed <- function(text) {
+  encoding <- if (l10n_info()[["UTF-8"]]) "UTF-8" else "unknown"
+  parse(text = text, keep.source = FALSE, encoding = encoding)[[1L]]
+}
+
+# A list of the one statement, which may be NULL.
+prepared <- function(text) {
+  code <- parsed(text)
+  both <- if (is.call(code)) unmarked(code) else list(shown = code)
+  list(if (is.null(both$run)) both$shown else both$run)
+}
+
+# Compiling our functions would take longer than they ever run.
+leave_uncompiled <- function() {
+  ours <- parent.env(environment())
+  for (name in names(ours)) {
+    value <- ours[[name]]
+    if (is.function(value) && typeof(.Internal(bodyCode(value))) != "bytecode") {
+      .External2(replace_body, value, disguised(body(value), body(value)))
+    }
+  }
+}

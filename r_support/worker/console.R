@@ -1,0 +1,29 @@
+# What happens around the script's statements.
+
+# The first statement. A handler for errors that nothing catches can only be set at top level.
+opening <- function() {
+  reg.finalizer(parent.env(environment()), function(ours) .External2(finished), onexit = TRUE)
+  list(call("invisible", call("globalCallingHandlers", error = noting_error)))
+}
+
+noting_error <- function(error) {
+  calls <- c(list(conditionCall(error)), rev(as.list(sys.calls())))
+  .External2(failed, error, calls[vapply(calls, is.call, NA)])
+}
+
+error_text <- function(error) {
+  call <- conditionCall(error)
+  where <- if (is.call(call)) deparse(call, nlines = 1L)
+  if (!length(where) || grepl(".AutoloadEnv", where, fixed = TRUE) || where == "eval(ei, envir)") {
+    return(paste("Error:", conditionMessage(error)))
+  }
+  paste0("Error in ", trimws(where), ": ", conditionMessage(error))
+}
+
+first_lines <- function(calls) {
+  vapply(calls, function(call) deparse(call, width.cutoff = 500L, nlines = 1L), "")
+}
+
+failing <- function(message) list(call("stop", message, call. = FALSE))
+
+prompts <- function() c(getOption("prompt"), getOption("continue"))

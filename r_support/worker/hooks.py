@@ -1,0 +1,144 @@
+"""What the hooks in R's functions report: files that are used, and files that are sourced."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+from unwrangle.r_support.worker import api
+from unwrangle.r_support.worker.api import Sexp, rlib
+from unwrangle.r_support.worker.recorder import Recorder
+from unwrangle.tracer.worker.files import Files
+from unwrangle.tracer.worker.link import Link
+
+Message = dict[str, Any]
+
+_NOT_FILES = ("", "stdin", "clipboard")
+_SYSTEM = ("/etc/", "/usr/share/", "/usr/lib/", "/var/db/", os.path.join(sys.prefix, "share", ""))
+_LONGEST_PATH = 4096
+
+
+class Hooks:
+    def __init__(self, link: Link, files: Files, recorder: Recorder) -> None:
+        self._link, self._files, self._recorder = link, files, recorder
+        self._sandboxed = bool(link.settings.get("sandbox"))
+        self._refusal = ""
+        self._sourcing: dict[Sexp, str] = {}
+        self._sourced: set[str] = set()
+        self._programs: dict[tuple[str, int], Message | None] = {}
+        self._watched: set[str] = set()
+        self._libraries: tuple[str, ...] = ()
+        self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
+        api.expose("using", self._using)
+        api.expose("refusal", lambda *_: api.to_r(self._refusal))
+        api.expose("sandboxed", lambda *_: api.to_r(self._sandboxed))
+        api.expose("loaded", self._loaded)
+        api.expose("sourcing", self._source_begins)
+        api.expose("sourced", self._statement)
+        self._find_libraries()
+        api.call("watch_base")
+
+    def _find_libraries(self) -> None:
+        folders = api.strings(api.call("library_folders").value, "surrogateescape")
+        self._libraries = (*_SYSTEM, *(folder + os.sep for folder in folders))
+
+    def _loaded(self, arguments: Sexp, _: Sexp) -> Sexp:
+        """R looks for the user's hooks whenever it has loaded a package."""
+        match "".join(api.strings(api.car(arguments))[:1]).split("::"):
+            case ["UserHook", package, "onLoad"] if self._is_new(package):
+                self._watched.add(package)
+                self._find_libraries()
+                try:
+                    api.call("watch_package", package)
+                except api.RError as fault:
+                    self._note(f"Files that the package {package} uses may be missed ({fault}).")
+        return rlib.R_NilValue
+
+    def _is_new(self, package: str) -> bool:
+        if package in self._watched:
+            return False
+        return bool(rlib.LOGICAL_ELT(api.call("has_loaded", package).value, 0))
+
+    def _using(self, arguments: Sexp, environment: Sexp) -> Sexp:
+        """Note the files in a function's argument. Gives NULL unless the function must stop."""
+        argument, value, mode = api.unpack(arguments)
+        use = "".join(api.strings(mode)[:1])
+        try:
+            if api.inherits(value, b"connection") and not api.inherits(value, b"terminal"):
+                for path in api.strings(api.call("unopened_path", value).value, "surrogateescape"):
+                    self._use(path, use or "read")
+            paths = api.strings(value, "surrogateescape") if api.length(value) < 10_000 else []
+            actual = [self._use(path, use) for path in paths]
+        except OSError as error:
+            self._refusal = f"{error.filename}: {error.strerror}"
+            return api.to_r(True)
+        except api.RError:  # a connection that has been closed, which R is about to say
+            return rlib.R_NilValue
+        if actual != paths:
+            redirected = api.call("c", *actual)
+            api.define(environment, api.strings(argument)[0], redirected.value)
+        return rlib.R_NilValue
+
+    def _use(self, path: str, use: str) -> str:
+        """The path to open. `use` may be a connection's mode, and is empty if that is undecided."""
+        if path in _NOT_FILES or "://" in path or "\n" in path or len(path) > _LONGEST_PATH:
+            return path
+        full = os.path.abspath(os.path.expanduser(path))
+        if full.startswith(self._libraries) or full in self._sourced:
+            return path
+        if full.startswith(self._temporary):
+            return self._use_temporary(path, full, use)
+        if not use and (not self._sandboxed or self._was_just_read(full)):
+            use = "read" if self._sandboxed else "nothing"
+        if use == "nothing" or (use == "remove" and not self._sandboxed):
+            return path
+        if use == "remove":
+            return self._files.stand_in(full)
+        reads = use.startswith("r") and "+" not in use
+        actual = self._files.reading(full) if reads else self._files.writing(full)
+        return path if actual == full else actual
+
+    def _use_temporary(self, path: str, full: str, use: str) -> str:
+        """R removes its temporary files itself, but writing one is still a save."""
+        if use.startswith(("w", "a")):
+            self._files.used.append([full, "write"])
+        return path
+
+    def _was_just_read(self, full: str) -> bool:
+        return self._files.used[-1:] == [[full, "read"]]
+
+    def _source_begins(self, arguments: Sexp, frame: Sexp) -> Sexp:
+        self._sourcing.pop(frame, None)
+        for path in api.strings(api.car(arguments), "surrogateescape")[:1]:
+            if os.path.isfile(full := os.path.abspath(os.path.expanduser(path))):
+                self._sourcing[frame] = full
+                self._sourced.add(full)
+        return rlib.R_NilValue
+
+    def _statement(self, arguments: Sexp, frame: Sexp) -> Sexp:
+        """A statement of a sourced file with its taps, or as it is."""
+        original, position, count, environment = api.unpack(arguments)
+        if not (path := self._sourcing.get(frame)):
+            return original
+        try:
+            program = self._program(path, environment)
+            if program and len(program["statements"]) == rlib.INTEGER_ELT(count, 0):
+                statement = program["statements"][rlib.INTEGER_ELT(position, 0) - 1]
+                return api.call("as_expression", statement["code"]).value
+        except (OSError, api.RError) as fault:
+            self._note(f"A part of {path} ran without being traced ({fault}).")
+        return original
+
+    def _program(self, path: str, environment: Sexp) -> Message | None:
+        if rlib.LOGICAL_ELT(api.call("is_library_code", path, environment).value, 0):
+            return None
+        key = path, os.stat(path).st_mtime_ns
+        if key not in self._programs:
+            self._programs[key] = program = self._link.ask({"source": path})
+            if program:
+                self._recorder.add(program)
+        return self._programs[key]
+
+    def _note(self, text: str) -> None:
+        self._link.send({"kind": "note", "text": text})

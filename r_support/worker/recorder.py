@@ -1,0 +1,204 @@
+"""Following the script in and out of its taps. This runs on every pass, so it does little."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker.api import Sexp, rlib
+from unwrangle.r_support.worker.steps import Steps
+from unwrangle.r_support.worker.taps import Callers, Pass, Tally, Tap
+from unwrangle.tracer.worker.files import Files
+from unwrangle.tracer.worker.link import Link
+
+Message = dict[str, Any]
+
+_IDLE_PASSES = 200
+"""A tap that gives no table in so many passes is switched off, until new code runs."""
+_WATCHED_EDITS = 200
+"""After so many passes through an edit that keeps the number of rows, R counts the rest."""
+
+
+class Recorder:
+    def __init__(self, link: Link, files: Files) -> None:
+        self.taps: dict[int, Tap] = {}
+        self.steps = Steps(link, self.taps)
+        self.stack: list[Pass] = []
+        self._link, self._files = link, files
+        self._pid = os.getpid()
+        self._resting: dict[Tap, Tally | None] = {}
+        self._files_seen = 0
+        self._invisible = api.Kept(rlib.Rf_lang1(api.symbol("invisible")))
+        self._seed_symbol = api.symbol(".Random.seed")
+        self._seed = self._random_state()
+        api.expose("enter", self._enter)
+        api.expose("leave", self._leave)
+        api.expose("seeded", self._seeded)
+
+    def add(self, program: Message) -> None:
+        for described in program["taps"]:
+            self.taps[described["number"]] = Tap(described)
+        self.steps.code.needs.update(
+            (int(key), needs) for key, needs in program["functions"].items()
+        )
+
+    def between_statements(self) -> None:
+        self.unwind(0)
+        self._settle()
+        self._wake()
+        self._sweep()
+
+    def unwind(self, depth: int) -> None:
+        """Drop the passes that an error, a `return` or a `break` has jumped out of."""
+        while self.stack and self.stack[-1].depth >= depth:
+            self.steps.let_through(self.stack.pop())
+
+    def finish(self) -> None:
+        self.unwind(0)
+        self._wake()
+        for (site, callers), tally in self.steps.tallies.items():
+            if tally.counted:
+                rows = {"fewest_rows": tally.fewest_rows, "most_rows": tally.most_rows}
+                place = {"site": site, "callers": callers}
+                self._link.send({"kind": "repeated", "passes": tally.counted, **place, **rows})
+        named = {
+            name: snapshot.number
+            for name, value in variables.variables(rlib.R_GlobalEnv)
+            if (snapshot := self.steps.tables.last_seen(value)) and snapshot.is_current()
+        }
+        self._link.send({"kind": "variables", "tables": named})
+
+    def _enter(self, arguments: Sexp, environment: Sexp) -> Sexp:
+        number = api.car(arguments)
+        tap = self.taps[rlib.INTEGER_ELT(number, 0)]
+        if os.getpid() != self._pid:
+            tap.switch(None)
+            return rlib.R_NilValue
+        depth = api.depth()
+        self.unwind(depth)
+        self._settle()
+        if not tap.entered:
+            tap.entered = True
+            self._wake()
+        tap.idle += 1
+        if tap.idle > _IDLE_PASSES:
+            self._rest(tap, None)
+        parent = self._open(tap.parent)
+        step = Pass(
+            tap, environment, depth, parent, parent.callers if parent else self._callers(tap)
+        )
+        self.stack.append(step)
+        if tap.kind in ("edit", "by_reference"):
+            try:
+                self.steps.begin(step)
+            except Exception as fault:
+                self._missed(step, fault)
+                step.site = None
+        return number
+
+    def _leave(self, arguments: Sexp, environment: Sexp) -> Sexp:
+        number, outcome = api.car(arguments), api.car(api.cdr(arguments))
+        value = rlib.VECTOR_ELT(outcome, 0)
+        if number != rlib.R_NilValue and os.getpid() == self._pid:
+            self._close(self._open(rlib.INTEGER_ELT(number, 0), environment), value)
+        # R would count this list as a second owner, and copy the value at its next change.
+        rlib.SET_VECTOR_ELT(outcome, 0, rlib.R_NilValue)
+        visible = rlib.LOGICAL_ELT(rlib.VECTOR_ELT(outcome, 1), 0)
+        rlib.Rf_eval(rlib.R_NilValue if visible else self._invisible.value, rlib.R_BaseEnv)
+        return value
+
+    def _close(self, step: Pass | None, value: Sexp) -> None:
+        if step:
+            self.unwind(step.depth + 1)
+            self._settle()
+            try:
+                self._end(step, value)
+            except Exception as fault:
+                self._missed(step, fault)
+            self.unwind(step.depth)
+
+    def _end(self, step: Pass, value: Sexp) -> None:
+        steps = self.steps
+        if step.site is not None and steps.end(step, value):
+            for outer in self.stack:
+                outer.tap.idle = 0
+                outer.has_steps_inside |= outer.site in step.callers
+            tally = steps.tallies[step.site, step.callers]
+            edits = step.tap.kind in ("edit", "by_reference") and not step.tap.piped
+            edits = edits and not step.given and not step.has_steps_inside
+            if edits and tally.counted >= _WATCHED_EDITS and tally.fewest_rows == tally.most_rows:
+                self._rest(step.tap, tally)
+            steps.give(step, value)
+            self._sweep(value)
+            return
+        if step.parent and not step.has_steps_inside:  # what it did is part of the step around it
+            step.parent.files += step.files
+            step.parent.drew_random |= step.drew_random
+        steps.give(step, value)
+
+    def _open(self, number: int | None, environment: Sexp = None) -> Pass | None:
+        if number is not None:
+            for step in reversed(self.stack):
+                if step.tap.number == number and environment in (None, step.environment):
+                    return step
+        return None
+
+    def _callers(self, tap: Tap) -> Callers:
+        if not tap.in_function or not self.stack:
+            return ()
+        caller = self.stack[-1]
+        if caller.site is None or caller.site in caller.callers:  # recursion adds no caller
+            return caller.callers
+        return (*caller.callers, caller.site)
+
+    def _settle(self) -> None:
+        """Put the files and random numbers used since the last look down to the innermost pass."""
+        seed, used = self._random_state(), self._files.used
+        if self.stack:
+            if seed != self._seed:
+                self.stack[-1].drew_random = True
+            if len(used) > self._files_seen:
+                self.stack[-1].files += tuple(used[self._files_seen :][:1000])
+        self._seed, self._files_seen = seed, len(used)
+
+    def _random_state(self) -> bytes:
+        state = rlib.Rf_findVarInFrame(rlib.R_GlobalEnv, self._seed_symbol)
+        if state == rlib.R_UnboundValue or api.type_of(state) != api.INTEGER:
+            return b""
+        return bytes(api.memory(state)[:32])
+
+    def _seeded(self, *_: Sexp) -> Sexp:
+        self.steps.seeded = True
+        return rlib.R_NilValue
+
+    def _rest(self, tap: Tap, tally: Tally | None) -> None:
+        """Switch a tap off, or have R count its passes into the tally."""
+        if tap not in self._resting:
+            self._resting[tap] = tally
+            tap.switch(1 if tally else None)
+
+    def _wake(self) -> None:
+        for tap, tally in self._resting.items():
+            if tally:
+                tally.counted += tap.passes_counted_by_r()
+            tap.idle = _IDLE_PASSES - 10
+            tap.switch(0)
+        self._resting.clear()
+
+    def _sweep(self, *values: Sexp) -> None:
+        if not self.steps.tables.is_due_a_sweep() or any(step.held_back for step in self.stack):
+            return
+        *outer, _ = self.stack or [None]
+        given = [kept.value for step in outer if step for kept in (step.given or {}).values()]
+        environments = [step.environment for step in self.stack]
+        reachable = [*values, *given, *variables.reachable(environments)]
+        self.steps.tables.sweep(reachable, [step.before[1] for step in self.stack if step.before])
+
+    def _missed(self, step: Pass, fault: Exception) -> None:
+        site = step.site if step.site is not None or not step.parent else step.parent.site
+        if site is not None:
+            said = f"{type(fault).__name__}: {fault}"
+            self._link.send(
+                {"kind": "missed", "site": site, "callers": step.callers, "fault": said}
+            )

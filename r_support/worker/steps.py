@@ -1,0 +1,252 @@
+"""Deciding which passes are steps, and reporting those."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker.api import Kept, Sexp
+from unwrangle.r_support.worker.tables import Tables, rows_of
+from unwrangle.r_support.worker.taps import Callers, Pass, Tally, Tap
+from unwrangle.r_support.worker.values import Capture, Code, is_plain_list
+from unwrangle.r_support.worker.variables import Need
+from unwrangle.tracer.worker.limits import EXAMINED_PASSES, MAX_STEPS
+from unwrangle.tracer.worker.link import Link
+
+Message = dict[str, Any]
+
+
+class Steps:
+    def __init__(self, link: Link, taps: dict[int, Tap]) -> None:
+        self.tables, self.code = Tables(link), Code(link)
+        self.tallies: dict[tuple[int | None, Callers], Tally] = defaultdict(Tally)
+        self.seeded = False
+        self._link, self._taps = link, taps
+        self._examined = 0
+        self._last_result: Sexp = None
+
+    def begin(self, step: Pass) -> None:
+        """Look at a table that is about to be edited."""
+        tap = step.tap
+        need = tap.edited or tap.piped or next((need for need in tap.needs if need["direct"]), None)
+        if not need or "name" not in need:
+            return
+        values = variables.follow(need, step.environment, self.tables.is_table)
+        if not values:
+            return
+        table = values[-1] if tap.edited else variables.foresee(values[-1])
+        if table is not None and api.type_of(table) == api.PROMISE:
+            step.promise = Kept(table)
+        elif table is not None and self.tables.is_table(table):
+            if tap.edited:
+                step.site, step.edits_table = need["sites"][len(values) - 1], True
+            if self._is_examined(step):
+                reference = need.get("placeholder") or need["references"][len(values) - 1]
+                step.before = reference, self.tables.snapshot(table, exposed=not tap.edited)
+
+    def give(self, step: Pass, value: Sexp) -> None:
+        """Hand a value to the pass that it feeds."""
+        parent = step.parent
+        if not parent or not step.tap.feeds or (parent.site is None and not parent.tap.feeds):
+            return
+        tap, is_table = parent.tap, self.tables.is_table(value)
+        piped = tap.piped if tap.piped and tap.piped.get("tap") == step.tap.number else None
+        if step.given and not is_table:  # the tables in `sum(filter(d, x)$y)` are its parent's
+            parent.given = {**step.given, **(parent.given or {})}
+        if piped or is_table or api.type_of(value) == api.LIST:
+            parent.given = {step.tap.number: Kept(value), **(parent.given or {})}
+        if (
+            is_table
+            and tap.kind == "by_reference"
+            and not parent.before
+            and self._is_examined(parent)
+        ):
+            mine = (
+                need["references"][0] for need in tap.needs if need.get("tap") == step.tap.number
+            )
+            reference = piped["placeholder"] if piped else next(mine, "")
+            parent.before = reference, self.tables.snapshot(value, exposed=True)
+
+    def end(self, step: Pass, value: Sexp) -> bool:
+        """Report or count the pass if it was a step, and say whether it was."""
+        if step.parent and step.tap.number in (step.parent.given or ()):
+            return False  # a function evaluated its argument a second time
+        outputs = self._outputs(step, value)
+        if outputs is None:
+            return False
+        self._last_result = value
+        tally = self.tallies[step.site, step.callers]
+        if not self._is_examined(step):
+            if not step.tap.wrapper or tally.examined:
+                tally.count(rows_of(outputs[0]) if len(outputs) == 1 else None)
+            return True
+        self._examined += 1
+        if self._examined == MAX_STEPS:
+            note = f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted."
+            self._link.send({"kind": "note", "text": note})
+        tally.examined += 1
+        if not self._report(step, outputs):
+            tally.examined -= 1
+            self._examined -= 1
+            return False
+        self.tables.pace()
+        return True
+
+    def let_through(self, step: Pass) -> None:
+        """Report the step that a wrapper was holding back."""
+        if step.held_back:
+            self._link.send(step.held_back[0])
+            step.held_back = None
+
+    def _is_examined(self, step: Pass) -> bool:
+        tally = self.tallies.get((step.site, step.callers))
+        return self._examined < MAX_STEPS and (not tally or tally.examined < EXAMINED_PASSES)
+
+    def _outputs(self, step: Pass, value: Sexp) -> list[Sexp] | None:
+        """The tables that the pass made. A save makes none, and what is no step gives None."""
+        tap, is_table = step.tap, self.tables.is_table
+        if tap.edited:
+            return self._edited(step, tap.edited)
+        if step.has_steps_inside and (
+            value == self._last_result or not is_table(value) or self._calls_own_function(step)
+        ):
+            return None
+        if step.files and any(use == "write" for _, use in step.files):
+            if not is_table(value) or self.tables.last_seen(value):
+                return []
+        if is_table(value):
+            return None if self._only_picks(step, value) else [value]
+        if tap.loads:
+            found = [variables.find(name, step.environment) for name in api.strings(value)]
+            return [table for table in found if table is not None and is_table(table)] or None
+        if api.type_of(value) == api.LIST and tap.kind == "call" and is_plain_list(value):
+            parts = api.items(value)
+            new = any(not self.tables.last_seen(part) for part in parts)
+            return parts if new and all(map(is_table, parts)) else None
+        if api.is_matrix(value) and not api.is_object(value) and self._is_still_a_table(step):
+            return [value]
+        return None
+
+    def _edited(self, step: Pass, path: Need) -> list[Sexp] | None:
+        if step.promise:
+            table = variables.forced(step.promise.value)
+            if table is None or not self.tables.is_table(table):
+                return None
+            if self._is_examined(step):
+                step.before = path["references"][0], self.tables.snapshot(table)
+        elif not step.edits_table:
+            return None
+        depth = path["sites"].index(step.site)
+        up_to = {**path, "subscripts": path["subscripts"][:depth]}
+        table = variables.follow(up_to, step.environment, lambda _: False)[-1]
+        return [table] if self.tables.is_table(table) or api.is_matrix(table) else None
+
+    def _calls_own_function(self, step: Pass) -> bool:
+        if not step.tap.callee:
+            return step.tap.literal
+        found = variables.follow(
+            {**step.tap.callee, "called": True}, step.environment, lambda _: False
+        )
+        return bool(found) and self.code.number_of(found[-1]) is not None
+
+    def _only_picks(self, step: Pass, value: Sexp) -> bool:
+        parent = step.parent
+        if parent and parent.tap.edited and not (parent.edits_table or parent.promise):
+            return False
+        return step.tap.picks and not api.inherits(value, b"data.table")
+
+    def _is_still_a_table(self, step: Pass) -> bool:
+        """Whether a matrix was turned from a table, or from a matrix that was."""
+        tap = step.tap
+        if step.parent and tap.feeds and not (step.parent.tap.piped or step.parent.tap.edited):
+            return False
+        need = tap.piped or next((need for need in tap.needs if need["direct"]), {})
+        source = self._value_of(need, step)
+        if source is None or not self.tables.is_table(source):
+            return False
+        return tap.makes_matrix or (tap.masks and bool(api.is_matrix(source)))
+
+    def _value_of(self, need: Need, step: Pass) -> Sexp | None:
+        if need.get("placeholder") == ".":
+            return variables.find(".", step.environment)
+        if "name" in need:
+            values = variables.follow(need, step.environment, lambda _: False)
+            return values[-1] if len(values) == len(need["references"]) else None
+        given = (step.given or {}).get(need.get("tap", -1))
+        return given.value if given else None
+
+    def _report(self, step: Pass, tables: list[Sexp]) -> bool:
+        capture = self._capture(step, tables)
+        if not tables and not capture.takes_table:
+            return False
+        outputs = [self.tables.snapshot(table, names_rows=step.tap.names_rows) for table in tables]
+        message: Message = {
+            "kind": "step",
+            "site": step.site,
+            "callers": step.callers,
+            "values": capture.values,
+            "inputs": [snapshot.number for snapshot in capture.inputs],
+            "outputs": [snapshot.number for snapshot in outputs],
+            "files": step.files,
+            "random": ("seeded" if self.seeded else "unseeded") if step.drew_random else "no",
+            "clock": capture.read_clock,
+        }
+        if step.held_back and outputs and step.held_back[1].named == outputs[0].named:
+            message = {**step.held_back[0], "outputs": message["outputs"]}
+            step.held_back = None
+            self.tallies[step.site, step.callers].examined -= 1
+        self.let_through(step)
+        parent = step.parent
+        if parent and parent.tap.wrapper and not parent.tap.piped and len(outputs) == 1:
+            self.let_through(parent)
+            parent.held_back = message, outputs[0]
+        else:
+            self._link.send(message)
+        return True
+
+    def _capture(self, step: Pass, outputs: list[Sexp]) -> Capture:
+        tap, capture = step.tap, Capture(self.tables, self.code)
+        if step.before:
+            capture.put(*step.before)
+        elif tap.kind == "by_reference" and (earlier := self.tables.last_seen(outputs[0])):
+            first = tap.piped or next((need for need in tap.needs if need["direct"]), {})
+            capture.put(first.get("placeholder") or first["references"][-1], earlier)
+        if tap.reference:
+            capture.put_value(tap.reference, outputs[0], whole=True)
+        if tap.piped:
+            self._capture_piped(tap.piped, step, capture)
+        self._capture_needs(tap, step, capture, nested=False)
+        return capture
+
+    def _capture_piped(self, piped: Need, step: Pass, capture: Capture) -> None:
+        name = piped["placeholder"]
+        value = self._value_of(piped, step)
+        if name not in capture.values and value is not None and api.type_of(value) != api.PROMISE:
+            capture.put_value(name, value, whole=True)
+        if name in capture.values and piped.get("references"):
+            capture.values.setdefault(piped["references"][-1], capture.values[name])
+
+    def _capture_needs(self, tap: Tap, step: Pass, capture: Capture, *, nested: bool) -> None:
+        """`tap` is the step's own, or one nested in it that gave no table."""
+        given = step.given or {}
+        piped = [tap.piped] if nested and tap.piped and "references" in tap.piped else []
+        for need in (*piped, *tap.needs):
+            if tap.masks and capture.inputs and not capture.columns:
+                capture.columns = {*capture.inputs[0].named, *tap.made}
+            if "name" in need:
+                if not (nested and tap.piped and need["name"] == "."):
+                    capture.put_path(
+                        {**need, "direct": False} if nested else need, step.environment
+                    )
+            elif not (need["references"] and need["references"][0] in capture.values):
+                self._capture_nested(need, given.get(need["tap"]), step, capture)
+
+    def _capture_nested(self, need: Need, given: Kept | None, step: Pass, capture: Capture) -> None:
+        inner = self._taps[need["tap"]]
+        if given and need["references"] and (need["direct"] or not inner.picks):
+            value = given.value
+            if self.tables.is_table(value) or capture.holds_tables(value):
+                capture.put_value(need["references"][0], value, whole=need["direct"])
+                return
+        self._capture_needs(inner, step, capture, nested=True)

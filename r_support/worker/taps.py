@@ -1,0 +1,97 @@
+"""The taps in the running script, and the passes through them that are under way."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.r_support.worker.tables import Snapshot
+from unwrangle.r_support.worker.variables import Need
+
+Message = dict[str, Any]
+Callers = tuple[int, ...]
+
+
+class Tally:
+    """The passes through one step, by one way of calling it."""
+
+    __slots__ = ("counted", "examined", "fewest_rows", "most_rows")
+
+    def __init__(self) -> None:
+        self.examined = self.counted = 0
+        self.fewest_rows: int | None = None
+        self.most_rows: int | None = None
+
+    def count(self, rows: int | None) -> None:
+        self.counted += 1
+        if rows is not None:
+            self.fewest_rows = rows if self.fewest_rows is None else min(rows, self.fewest_rows)
+            self.most_rows = max(rows, self.most_rows or 0)
+
+
+class Tap:
+    """See sites.py and instrument.py for what the fields mean, and code.R for the switch."""
+
+    def __init__(self, described: Message) -> None:
+        self.number: int = described["number"]
+        self.kind: str = described["kind"]
+        self.site: int | None = described["site"]
+        self.parent: int | None = described["parent"]
+        self.in_function: bool = described["in_function"]
+        self.feeds: bool = described["feeds"]
+        self.picks: bool = described["picks"]
+        self.wrapper: bool = described["wrapper"]
+        self.makes_matrix: bool = described["makes_matrix"]
+        self.names_rows: bool = described["names_rows"]
+        self.loads: bool = described["loads"]
+        self.masks: bool = described["masks"]
+        self.reference: str | None = described["reference"]
+        self.needs: list[Need] = described["needs"]
+        self.made: list[str] = described.get("made", [])
+        self.literal: bool = described.get("literal", False)
+        self.callee: Need | None = described.get("callee")
+        self.piped: Need | None = described.get("piped")
+        self.edited: Need | None = described.get("edited")
+        self.idle = 0
+        """The passes since a step last ran in it."""
+        self.entered = False
+        self.switch(0)
+
+    def switch(self, state: int | None) -> None:
+        api.define(switches(), f".tap{self.number}", state)
+
+    def passes_counted_by_r(self) -> int:
+        state = variables.bound(switches(), api.symbol(f".tap{self.number}"))
+        return 0 if state in (None, rlib.R_NilValue) else int(rlib.REAL_ELT(state, 0)) - 1
+
+
+class Pass:
+    """One evaluation of a tap."""
+
+    # Most passes set none of these.
+    before: tuple[str, Snapshot] | None = None
+    """The table that it edits, as it was, and its reference."""
+    edits_table = False
+    promise: Kept | None = None
+    """The variable that it edits, if that was yet to be evaluated."""
+    given: dict[int, Kept] | None = None
+    """The values of the taps that feed it."""
+    held_back: tuple[Message, Snapshot] | None = None
+    """The step inside a wrapper, and its output."""
+    has_steps_inside = False
+    """Whether steps ran in a function that it called."""
+    files: tuple[list[str], ...] = ()
+    drew_random = False
+
+    def __init__(
+        self, tap: Tap, environment: Sexp, depth: int, parent: Pass | None, callers: Callers
+    ) -> None:
+        self.tap, self.site, self.environment = tap, tap.site, environment
+        self.depth = depth
+        self.parent, self.callers = parent, callers
+
+
+def switches() -> Sexp:
+    """R's own `Autoloads`, which is on every search path and in no listing of variables."""
+    return rlib.Rf_findVarInFrame(rlib.R_BaseEnv, api.symbol(".AutoloadEnv"))

@@ -1,0 +1,40 @@
+# Describes values other than tables.
+
+# The package that a function comes from, as its namespace, or NULL.
+home_of <- function(fn) {
+  home <- if (is.primitive(fn)) .BaseNamespaceEnv else topenv(environment(fn))
+  if (isNamespace(home)) list(home, getNamespaceName(home))
+}
+
+# Where `package::name` is found, if the package is loaded.
+package_place <- function(package, name) {
+  if (isNamespaceLoaded(package)) {
+    home <- asNamespace(package)
+    data <- if (package != "base") getNamespaceInfo(home, "lazydata")
+    if (!is.null(data) && exists(name, data, inherits = FALSE)) data else home
+  }
+}
+
+# One date, moment or duration as the channel spells it, or NULL.
+moment <- function(x) {
+  if (!is.numeric(unclass(x)) || !is.finite(unclass(x))) {
+    return(NULL)
+  }
+  if (inherits(x, "Date")) {
+    day <- format.Date(x, "%Y-%m-%d")
+    if (nchar(day) == 10L) list(date = day)
+  } else if (inherits(x, "POSIXct")) {
+    zone <- attr(x, "tzone")[1L]
+    known <- length(zone) && (zone == "UTC" || grepl("/", zone, fixed = TRUE))
+    clock <- format.POSIXct(x + 5e-7, "%Y-%m-%dT%H:%M:%OS6")
+    if (known || !length(zone) || !nzchar(zone)) list(datetime = clock, zone = if (known) zone)
+  } else if (inherits(x, "difftime")) {
+    list(seconds = as.double(unclass(x)) * seconds_in[[attr(x, "units")]])
+  }
+}
+
+code_text <- function(code) {
+  paste(deparse(code, width.cutoff = 500L, backtick = TRUE), collapse = "\n")
+}
+
+class_of <- function(x) class(x)[1L]

@@ -1,0 +1,265 @@
+"""Capturing the values that one step uses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.r_support.worker.tables import Snapshot, Tables
+from unwrangle.r_support.worker.variables import Need
+from unwrangle.tracer.worker.link import Link
+
+Message = dict[str, Any]
+
+LONGEST_LIST = 1000
+_DEEPEST = 6
+_MOST_ITEMS = 20_000
+_MOST_NAMES = 100_000
+_NA_INTEGER = -(2**31)
+_VECTORS = (api.LOGICAL, api.INTEGER, api.DOUBLE, api.CHARACTER)
+
+
+class Code:
+    """The script's functions, and the code in promises, by the numbers that the parent knows."""
+
+    def __init__(self, link: Link) -> None:
+        self.needs: dict[int, list[Need]] = {}
+        self._link = link
+        self._functions: dict[Sexp, tuple[int, Kept]] = {}
+        self._library: dict[Sexp, tuple[str, Kept]] = {}
+        self._parsed: dict[str, Message | None] = {}
+        api.expose("defined", self._defined)
+
+    def _defined(self, arguments: Sexp, _: Sexp) -> Sexp:
+        """A closure shares its formals and its body with the code that made it."""
+        number, definition = api.unpack(arguments)
+        _, formals, body, *_ = api.unpack(definition)
+        key = body if formals == rlib.R_NilValue else formals
+        self._functions[key] = rlib.INTEGER_ELT(number, 0), Kept(definition)
+        return rlib.R_NilValue
+
+    def number_of(self, function: Sexp) -> int | None:
+        if api.type_of(function) != api.CLOSURE:
+            return None
+        formals = api.formals(function)
+        key = api.body(function) if formals == rlib.R_NilValue else formals
+        return self._functions[key][0] if key in self._functions else None
+
+    def library_name(self, function: Sexp, alias: str) -> str:
+        """`dplyr::filter` for a package's function, whatever the script calls it."""
+        if function not in self._library:
+            self._library[function] = _qualified(function, alias), Kept(function)
+        return self._library[function][0]
+
+    def parsed(self, code: Sexp) -> Message | None:
+        """The node's number and what it needs."""
+        if api.type_of(code) == api.SYMBOL:
+            request = {"name": api.name_of(code)}
+        else:
+            request = {"code": api.strings(api.call("code_text", code).value)[0]}
+        if (key := str(request)) not in self._parsed:
+            self._parsed[key] = self._link.ask(request)
+        return self._parsed[key]
+
+
+class Capture:
+    """The values of one step, by reference, and the tables among them."""
+
+    def __init__(self, tables: Tables, code: Code, depth: int = 0) -> None:
+        self.values: Message = {}
+        self.inputs: list[Snapshot] = []
+        self.read_clock = False
+        self.takes_table = False
+        """Whether a table is handed over whole, and not only used in a calculation."""
+        self.columns: set[str] = set()
+        """Names that stand for columns here, even if a table has the same name."""
+        self._tables, self._code, self._depth = tables, code, depth
+        self._items = 0
+
+    def put(self, reference: str, snapshot: Snapshot) -> None:
+        self.values[reference] = self._input(snapshot)
+
+    def put_value(self, reference: str, value: Sexp, *, whole: bool) -> None:
+        before = len(self.inputs)
+        self.values[reference] = self._value(value, reference, 0)
+        self.takes_table |= whole and (len(self.inputs) > before or self._tables.is_table(value))
+
+    def put_path(self, need: Need, environment: Sexp) -> None:
+        self.read_clock |= need.get("clock", False)
+        references = need["references"]
+        if any("table" in self._sent(reference) for reference in references):
+            self.takes_table |= need.get("direct", False) and "table" in self._sent(references[-1])
+            return
+        values = variables.follow(need, environment, self._tables.is_table)
+        if not values or (need.get("called") and references[-1] in self.values):
+            return
+        reference, last = references[len(values) - 1], values[-1]
+        whole = len(values) == len(references)
+        if self._tables.is_table(last):
+            if not (whole and reference in self.columns):
+                self.put_value(reference, last, whole=whole and need.get("direct", False))
+            return
+        if api.type_of(last) == api.PROMISE and _is_lazy_load(last):
+            return
+        self.put_value(reference, last, whole=whole and need.get("direct", False))
+        if (
+            len(values) > 1
+            and references[0] not in self.values
+            and not self.holds_tables(values[0])
+        ):
+            self.values[references[0]] = self._value(values[0], references[0], 0)
+
+    def _sent(self, reference: str) -> Mapping[str, Any]:
+        sent = self.values.get(reference)
+        return sent if isinstance(sent, dict) else {}
+
+    def holds_tables(self, value: Sexp, depth: int = 0) -> bool:
+        if api.type_of(value) != api.LIST or api.length(value) > LONGEST_LIST or depth > _DEEPEST:
+            return False
+        return self._tables.is_table(value) or any(
+            self.holds_tables(item, depth + 1) for item in api.items(value)
+        )
+
+    def _input(self, snapshot: Snapshot) -> Message:
+        if snapshot not in self.inputs:
+            self.inputs.append(snapshot)
+        return {"table": snapshot.number}
+
+    def _value(self, value: Sexp, name: str, depth: int) -> Any:
+        kind = api.type_of(value)
+        self._items += 1
+        if kind == api.NULL:
+            return None
+        if self._tables.is_table(value):
+            return self._input(self._tables.snapshot(value))
+        if kind in variables.FUNCTIONS:
+            return self._function(value, name)
+        if depth + self._depth < _DEEPEST and self._items < _MOST_ITEMS:
+            if kind in _VECTORS and not api.is_matrix(value):
+                return self._vector(value)
+            if kind == api.LIST and is_plain_list(value):
+                return self._list(
+                    api.strings(api.attribute(value, "names")), api.items(value), depth
+                )
+            if kind == api.DOTS:
+                return self._dots(value, depth)
+            if kind in (api.PROMISE, api.SYMBOL, api.CALL):
+                return self._deferred([(None, value)])
+            if api.inherits(value, b"quosures"):
+                names = api.strings(api.attribute(value, "names"))
+                return self._deferred(list(zip(names, api.items(value), strict=True)))
+        return _unseen(value)
+
+    def _vector(self, value: Sexp) -> Any:
+        names = api.attribute(value, "names")
+        if api.length(value) == 1 and names == rlib.R_NilValue:
+            if not api.is_object(value):
+                return _scalar(value)
+            moment = api.call("moment", value)
+            if api.type_of(moment.value) == api.LIST:
+                return {key: _scalar(item) for key, item in api.fields(moment.value).items()}
+        sent: Message = {"vector": self._tables.column(value).number}
+        if 0 < api.length(names) <= _MOST_NAMES:
+            sent["names"] = api.strings(names)
+        return sent
+
+    def _list(self, names: list[str], items: list[Sexp], depth: int) -> Any:
+        if items and all(api.type_of(item) == api.SYMBOL for item in items):
+            return self._deferred(list(zip(names or [""] * len(items), items, strict=True)))
+        sent = [self._value(item, "", depth + 1) for item in items]
+        if names and all(names) and len(set(names)) == len(names):
+            return {"dict": list(zip(names, sent, strict=True))}
+        return sent
+
+    def _dots(self, dots: Sexp, depth: int) -> Any:
+        arguments = []
+        while dots != rlib.R_NilValue:
+            tag = rlib.TAG(dots)
+            value = variables.forced(api.car(dots))
+            if value is not None:
+                arguments.append(("" if tag == rlib.R_NilValue else api.name_of(tag), value))
+            dots = api.cdr(dots)
+        if any(self._tables.is_table(value) for _, value in arguments):
+            return self._list(
+                [name for name, _ in arguments], [value for _, value in arguments], depth
+            )
+        return self._deferred(list(arguments))
+
+    def _function(self, function: Sexp, name: str) -> Message:
+        number = self._code.number_of(function)
+        if number is None:
+            return {"unseen": self._code.library_name(function, name)}
+        inner = Capture(self._tables, self._code, self._depth + 2)
+        for need in self._code.needs[number] if self._depth < _DEEPEST else ():
+            inner.put_path(need, rlib.CLOENV(function))
+        self.read_clock |= inner.read_clock
+        return {"function": number, "values": inner.values}
+
+    def _deferred(self, arguments: list[tuple[str | None, Sexp]]) -> Message:
+        """Code that is yet to run: promises, quosures, formulas and names."""
+        inner = Capture(self._tables, self._code, self._depth + 1)
+        inner.columns = self.columns
+        nodes = []
+        for name, value in arguments:
+            code, environment = _code_and_environment(value)
+            if not (parsed := self._code.parsed(code)):
+                return {"unseen": "call"}
+            nodes.append([name or None, parsed["node"]])
+            for need in parsed["needs"] if environment is not None else ():
+                inner.put_path(need, environment)
+        return {"deferred": nodes, "values": inner.values}
+
+
+def is_plain_list(value: Sexp) -> bool:
+    listed = (
+        not api.is_object(value)
+        or api.inherits(value, b"vctrs_list_of")
+        or api.inherits(value, b"by")
+    )
+    return bool(listed) and api.length(value) <= LONGEST_LIST
+
+
+def _qualified(function: Sexp, alias: str) -> str:
+    found = api.call("home_of", function)
+    if found.value == rlib.R_NilValue:
+        return "function"
+    home, package = api.items(found.value)
+    if not alias or variables.bound(home, api.symbol(alias)) != function:
+        alias = next((name for name, value in variables.variables(home) if value == function), "")
+    return f"{api.strings(package)[0]}::{alias}" if alias else "function"
+
+
+def _code_and_environment(value: Sexp) -> tuple[Sexp, Sexp | None]:
+    if api.type_of(value) == api.PROMISE:
+        return api.promise_code(value), api.promise_environment(value)
+    environment = api.attribute(value, ".Environment")
+    code = api.car(api.cdr(value)) if api.inherits(value, b"quosure") else value
+    return code, environment if api.type_of(environment) == api.ENVIRONMENT else None
+
+
+def _is_lazy_load(promise: Sexp) -> bool:
+    """Something in a package that nothing has asked for."""
+    code = api.promise_code(promise)
+    return api.type_of(code) == api.CALL and api.car(code) == api.symbol("lazyLoadDBfetch")
+
+
+def _scalar(value: Sexp) -> Any:
+    kind = api.type_of(value)
+    if kind == api.CHARACTER:
+        return None if rlib.STRING_ELT(value, 0) == rlib.R_NaString else api.strings(value)[0]
+    if kind == api.DOUBLE:
+        number = rlib.REAL_ELT(value, 0)
+        return None if math.isnan(number) else number
+    whole = (rlib.LOGICAL_ELT if kind == api.LOGICAL else rlib.INTEGER_ELT)(value, 0)
+    if whole == _NA_INTEGER:
+        return None
+    return bool(whole) if kind == api.LOGICAL else whole
+
+
+def _unseen(value: Sexp) -> Message:
+    if api.type_of(value) in (api.PROMISE, api.DOTS):
+        return {"unseen": "promise"}
+    return {"unseen": api.strings(api.call("class_of", value).value)[0]}
