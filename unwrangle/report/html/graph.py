@@ -34,7 +34,7 @@ def lay_out(steps: Sequence[Step]) -> list[Spot]:
             lane = spots[parents[0]].lane
             continued.add(parents[0])
         else:
-            # A new line starts in the first lane that is clear, or further right when all are taken.
+            # A new line starts in the first clear lane, or further right when all are taken.
             clear = [lane for lane, end in enumerate(ends) if end < column - 1]
             lane = clear[0] if clear else len(ends)
             if lane == _MOST_LANES:
