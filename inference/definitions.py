@@ -46,12 +46,13 @@ def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width
     names = [name for name, _ in outputs]
     if all(value == UNSEEN for _, value in outputs):
         return words.names(names)
-    if len(outputs) > 2 and (shared := shared_form([value for _, value in outputs], names)):
+    if len(outputs) > 1 and (shared := shared_form([value for _, value in outputs], names)):
         form, sources = shared
         if sources == names:
             return form_in_words(form, f"each of {words.names(sources)}", words)
         each = form_in_words(form, f"each of {words.names(sources, 24)}", words)
-        return f"{words.names(names, 36)} = {each}"
+        if len(outputs) > 2:
+            return f"{words.names(names, 36)} = {each}"
     if len(outputs) == 1:
         return _definition(*outputs[0], words, width - 16)
     said = [_definition(*outputs[0], words, 60)]

@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 
 from unwrangle.core.operation import (
     Compute,
-    Create,
     Distinct,
-    Fold,
-    Load,
     Operation,
     Output,
     Relocate,
@@ -21,10 +18,8 @@ from unwrangle.core.operation import (
     Save,
     Select,
     SetIndex,
-    Summarise,
-    SummaryRows,
-    Transpose,
 )
+from unwrangle.inference.bookkeeping import meant
 from unwrangle.inference.case import Case
 from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Account, StepType, Weight
@@ -48,34 +43,34 @@ def _served(operation: Operation, case: Case, order: Sequence[str]) -> tuple[Ste
     return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
 
 
+def _together(compute: Compute, case: Case) -> tuple[StepType[Any], ...]:
+    return tuple(kind for kind in _types_for(Compute) if kind.serves_together(compute, case))
+
+
 def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[Effect]:
     """An effect for each kind of thing that is done to columns."""
-    outputs = [output for output in compute.outputs if isinstance(output, Output)]
+    if whole := _together(compute, case):
+        yield Effect(compute, whole)
+        return
     groups: dict[StepType[Any], list[Output]] = {}
     choices: dict[StepType[Any], tuple[StepType[Any], ...]] = {}
-    for output in outputs:
+    for output in (output for output in compute.outputs if isinstance(output, Output)):
         if types := _served(replace(compute, outputs=(output,)), case, order):
             groups.setdefault(types[0], []).append(output)
             choices.setdefault(types[0], types)
     for kind, group in groups.items():
         part = replace(compute, outputs=tuple(group))
-        whole = [other for other in _types_for(Compute) if other.serves_together(part, case)]
-        yield Effect(part, tuple(whole) or choices[kind])
+        yield Effect(part, _together(part, case) or choices[kind])
 
 
 def effects(operations: Sequence[Operation], case: Case, order: Sequence[str]) -> list[Effect]:
     """In the order of the plan. `order` ranks the types where an operation can serve several."""
     found: list[Effect] = []
-    for operation in operations:
-        summarised = any(isinstance(e.operation, Summarise | SummaryRows) for e in found)
-        if summarised and isinstance(operation, Fold | Transpose):
-            continue  # only how the summary is laid out
+    for operation in meant(operations, case):
         if isinstance(operation, Compute):
             found += _of_compute(operation, case, order)
         elif types := _served(operation, case, order):
             found.append(Effect(operation, types))
-        if isinstance(operation, Load | Create) and len(operations) > 1:
-            break
     return found or [Effect(Same("copy"), (TYPES["identical_operation"],))]
 
 

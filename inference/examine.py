@@ -152,7 +152,7 @@ def _fit(
     asked = effects(bound.operations, case, order)
     wanted = [kind.name for kind in main_effect(asked).types]
     guessed = _best_guess(case, candidates, order, wanted, None)
-    doubt = _doubt(trial, asked, case)
+    doubt = _doubt(trial, asked, guessed, case)
     if guessed is None:
         return None, doubt
     if trial.outcome == "untried" and main_effect(guessed.effects).types[0].name in wanted:
@@ -169,13 +169,15 @@ def _sentence(text: str | None) -> str | None:
     return text and f"The code was not understood ({text})"
 
 
-def _doubt(trial: Trial, asked: list[Effect], case: Case) -> str:
+def _doubt(trial: Trial, asked: list[Effect], guessed: _Fit | None, case: Case) -> str:
     if trial.outcome == "untried":
         reason = (trial.reason or "").partition("; ")[0]
         return f"{reason}; only the form of the tables was checked"
     reading = account(asked, case).sentence
     # The difference names columns, and some of those may have come from the data.
     how = f" ({trial.reason})" if trial.reason and case.words.data else ""
+    if guessed and account(guessed.effects, guessed.case).sentence == reading:
+        return f"The tables have this form, but replaying the code did not give just them{how}"
     return f"The code reads as “{reading}”, but replaying that did not give this table{how}"
 
 

@@ -77,7 +77,9 @@ class Summaries:
             and table.rows * len(columns) <= TINY_CELLS
         )
         values = (
-            tuple(zip(*map(_cells, table.columns), strict=True)) if tiny and self.data else None
+            tuple(zip(*map(shown_cells, table.columns), strict=True))
+            if tiny and self.data
+            else None
         )
         return TableSummary(None, table.rows, columns, table.form, groups, values)
 
@@ -91,11 +93,11 @@ class Summaries:
         }
 
 
-def _cells(column: Column) -> list[str | None]:
+def shown_cells(column: Column, width: int = 60) -> list[str | None]:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return f"{value:.7g}" if abs(value) < 1e7 else constant_phrase(value)
-        return shortened(value if isinstance(value, str) else constant_phrase(value), 60)
+        return shortened(value if isinstance(value, str) else constant_phrase(value), width)
 
     try:
         values = column.values.to_pylist()

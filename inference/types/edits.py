@@ -61,7 +61,6 @@ def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of"
     names, values = [part.name for part in parts], [part.value for part in parts]
     if all(value == UNSEEN for value in values):
         sentence = f"{unseen} {words.names(names)}"
-        sentence += f" with {case.function}" if case.function else ""
     elif len(parts) == 1 or all(value == values[0] for value in values):
         sentence = f"Set {words.names(names)} to {words.phrase(values[0])}"
     elif (shared := shared_form(values, names)) and shared[1] == names:

@@ -149,9 +149,10 @@ class SeparateColumns(ColumnType[SeparateColumn | Compute]):
         if not isinstance(operation, Compute) or len(operation.outputs) < 2:
             return False
         parts = assignments(operation, case)
-        return len(columns_in(operation.outputs)) == 1 and all(
-            part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
-            for part in parts
+        return (
+            all(part.looks_cut if part.is_opaque else part.cuts_text for part in parts)
+            and len({part.name for part in parts}) > 1
+            and len(columns_in(operation.outputs)) == 1
         )
 
     def tell(self, operation: SeparateColumn | Compute, case: Case) -> Account:
@@ -171,7 +172,10 @@ class SeparateColumns(ColumnType[SeparateColumn | Compute]):
 
 def _as_separation(parts: list[Assignment]) -> SeparateColumn:
     """Pieces that were cut one by one, with the pattern if it is the same for all."""
-    source, into = columns_in(parts[0].value)[0], tuple(part.name for part in parts)
+    source, into = (
+        columns_in(tuple(part.value for part in parts))[0],
+        tuple(part.name for part in parts),
+    )
     cuts = [arguments(part.core) for part in parts if isinstance(part.core, Apply)]
     pattern = cuts[0].get("pattern") if len(cuts) == len(parts) else None
     if pattern is None or any(cut.get("pattern") != pattern for cut in cuts):

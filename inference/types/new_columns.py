@@ -31,7 +31,6 @@ def _tell_new(compute: Compute, case: Case) -> Account:
     what = definitions(outputs, case.words)
     if all(value == UNSEEN for _, value in outputs):
         what = f"the column{'s' * (len(outputs) > 1)} {what}"
-        what += f" with {case.function}" if case.function else ""
     sentence = f"Add {what}{scope_in_words(compute, case)}"
     return Account(sentence, parameters_of(compute, case), skipped_missing(compute.outputs, case))
 

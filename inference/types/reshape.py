@@ -62,8 +62,6 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         if keys and not values:
             return Account(f"Keep one row for each {words.names(keys)}", parameters)
         by = f" by {words.names(keys, 40)}" if keys else " all rows"
-        if all(value == UNSEEN for _, value in values):
-            by += f" with {case.function}" if case.function else ""
         sentence = f"Summarise{by}" + (f": {definitions(values, words, 84)}" if values else "")
         return Account(sentence, parameters, skipped_missing(operation.outputs, case))
 

@@ -105,8 +105,7 @@ class FilterRows(StepType[Filter]):
             "by": words.keys(group_keys(operation.by)),
         }
         if condition == UNSEEN:
-            chosen = f"the rows that {case.function} picks" if case.function else "some of the rows"
-            return Account(f"Keep {chosen}", parameters)
+            return Account("Keep some of the rows", parameters)
         test, negated = without_not(condition)
         text = words.phrase(condition, 88)
         if is_captured(test):
