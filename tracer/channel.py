@@ -86,6 +86,9 @@ class Trace:
         line = source.first_line + message["line"] - 1
         return Place(source.path, line, line, source.cell)
 
+    def exit_status(self) -> int:
+        return self._worker.status if self._worker else int(self._failure is not None)
+
     @cached_property
     def decoder(self) -> Decoder:
         from unwrangle.tracer.decoding import Decoder
@@ -226,8 +229,7 @@ class Trace:
             decoder.drop_files()
 
     def _finished(self) -> Finished:
-        status = self._worker.status if self._worker else int(self._failure is not None)
-        failure = self._failure
+        status, failure = self.exit_status(), self._failure
         if self._worker and self._worker.timed_out:
             limit = f"{self.options.time_limit:g} s"
             failure = Failure(f"The script was stopped at its time limit of {limit}.")

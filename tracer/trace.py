@@ -40,7 +40,7 @@ class PythonTrace(Trace):
         if self.script.form == "script":
             self.write_scratch("script", self._sources[0].text)
         with self._planning:
-            # The worker runs the script's opening imports while libcst loads here.
+            # The worker runs the script's opening imports while it is parsed here.
             self.launch([self._python(), str(_START), self._path(), *self.options.arguments])
             self._plans = [self.plan(source) for source in self._sources]
 

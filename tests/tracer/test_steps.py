@@ -27,7 +27,8 @@ exec("def strip(d): del d['c']\\ndef top(d): return d.head(2).copy()", vars(libr
 """
 FRESH = """\
 df = pd.DataFrame({"a": [1, 2, 3, 4], "b": list("xyxy"), "c": [1.5, None, 2, 3]})
-other = pd.DataFrame({"a": [1, 2], "d": [5, 6], "e": 0}); box = {"t": df, "u": other}; shop = Shop(df)
+other = pd.DataFrame({"a": [1, 2], "d": [5, 6], "e": 0})
+box = {"t": df, "u": other}; shop = Shop(df)
 """
 WHOLE = object()
 CASES = {
@@ -99,7 +100,7 @@ CASES = {
     "t = threading.Thread(target=big, args=[df]); t.start(); t.join()": ["d[d.a > limit]"],
     "try: df.head(2)['nothing']\nexcept KeyError: df.tail(2)": ["df.head(2)", "df.tail(2)"],
     "größe = 'é' and 1; df.head(größe)": ["df.head(größe)"],
-    "df.query('a > @limit').assign(z=lambda d: d.a * cfg['k'], y=np.sqrt(4), x=lambda d: len(big(d)))": None,
+    "df.query('a > @limit').assign(z=lambda d: d.a * cfg['k'], x=lambda d: np.size(big(d)))": None,
     "df[[c for c in df.columns if c != 'b']]": None,
     "df[df.a > df.a.mean()]": None,
     "df.sample(2); np.random.seed(1); df.sample(2); df.sample(2, random_state=1); df.head()": None,

@@ -27,6 +27,8 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Block, Opaque, Program
 from unwrangle.tracer.magics import as_python
+from unwrangle.tracer.parse.grammar import parse_module
+from unwrangle.tracer.parse.statements import Statements
 from unwrangle.tracer.tokens import extent
 from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING
 
@@ -36,15 +38,11 @@ def parse(sources: Sequence[Source]) -> list[Program]:
 
 
 def assure_syntax(sources: Sequence[Source]) -> None:
-    """Refuse what `parse` would, without loading libcst for code that is sound."""
+    """Refuse what `parse` would, without building the tree of code that is sound."""
     parse([source for source in sources if _python_fault(source)])
 
 
 def _program(source: Source) -> Program:
-    from libcst import ParserSyntaxError, parse_module
-
-    from unwrangle.tracer.parse.statements import Statements
-
     whole = Span(source, 0, len(source.text))
     text, magics = as_python(source)
     fault = _python_fault(source)
@@ -52,7 +50,7 @@ def _program(source: Source) -> Program:
         # libcst still has its say, since the script may be for a later Python than ours.
         with deep_recursion():
             return Statements(source, text, magics).program(parse_module(text))
-    except (SyntaxError, ParserSyntaxError) as error:
+    except SyntaxError as error:
         if source.may_fail or not source.runs:  # documents do show broken code on purpose
             return Program(source, Block(whole, (Opaque(whole, "invalid"),)), ())
         raise _syntax_refusal(source, fault or error) from None
@@ -97,12 +95,8 @@ def deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _syntax_refusal(source: Source, error: Exception) -> Refusal:
-    if isinstance(error, SyntaxError):
-        line, column, cause = error.lineno or 1, error.offset or 1, error.msg
-    else:
-        line, column = getattr(error, "editor_line", 1), getattr(error, "editor_column", 1)
-        cause = "libcst cannot read this syntax"
+def _syntax_refusal(source: Source, error: SyntaxError) -> Refusal:
+    line, column, cause = error.lineno or 1, error.offset or 1, error.msg
     start = source.line_starts[min(line, len(source.line_starts)) - 1]
     text = (source.text[start:].splitlines() or [""])[0]
     shown = max(0, column - 60)

@@ -8,8 +8,6 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-import libcst as cst
-
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -27,6 +25,7 @@ from unwrangle.core.syntax import (
     Slice,
 )
 from unwrangle.tracer.parse.cursor import Cursor
+from unwrangle.tracer.parse.grammar import Concrete
 
 _KEYWORDS = {"True": True, "False": False, "None": None}
 _SYMBOLS = {
@@ -44,10 +43,10 @@ class Expressions(Cursor):
 
     def expression(self, node: Any) -> Node:
         # A tuple or a generator owns its innermost parentheses.
-        own = isinstance(node, (cst.Tuple, cst.GeneratorExp))
+        own = node.kind in ("Tuple", "GeneratorExp")
         parentheses = max(0, len(node.lpar) - own)
         self.take(*"(" * parentheses)
-        made: Node = _METHODS[type(node).__name__](self, node, self.next())
+        made: Node = _METHODS[node.kind](self, node, self.next())
         self.take(*")" * parentheses)
         return made
 
@@ -57,17 +56,17 @@ class Expressions(Cursor):
         self.take(*before)
         return self.expression(node)
 
-    def identifier(self, node: cst.Name) -> str:
+    def identifier(self, node: Concrete) -> str:
         self.take(node.value)
         return node.value if node.value.isascii() else unicodedata.normalize("NFKC", node.value)
 
-    def symbol(self, operator: cst.CSTNode) -> str:
-        name = type(operator).__name__
+    def symbol(self, operator: Concrete) -> str:
+        name = operator.kind
         symbol = _SYMBOLS[name.removesuffix("Assign")] + "=" * name.endswith("Assign")
         self.take(*symbol.split())
         return symbol
 
-    def arguments(self, arguments: Sequence[cst.Arg]) -> tuple[Argument, ...]:
+    def arguments(self, arguments: Sequence[Concrete]) -> tuple[Argument, ...]:
         made = []
         for argument in arguments:
             start = self.next()
@@ -77,12 +76,12 @@ class Expressions(Cursor):
             made.append(Argument(self.since(start), value, name, len(argument.star)))
         return tuple(made)
 
-    def parameters(self, node: cst.Parameters) -> tuple[Argument, ...]:
+    def parameters(self, node: Concrete) -> tuple[Argument, ...]:
         made = [self._parameter(parameter) for parameter in node.posonly_params]
         if made:
             self.take("/")
         made += map(self._parameter, node.params)
-        if isinstance(node.star_arg, cst.Param):
+        if node.star_arg and node.star_arg.kind == "Param":
             made.append(self._parameter(node.star_arg, 1))
         elif node.kwonly_params:
             self.take("*")
@@ -91,7 +90,7 @@ class Expressions(Cursor):
             made.append(self._parameter(node.star_kwarg, 2))
         return tuple(made)
 
-    def _parameter(self, node: cst.Param, stars: int = 0) -> Argument:
+    def _parameter(self, node: Concrete, stars: int = 0) -> Argument:
         start = self.next()
         self.take("*" * stars)
         name = self.identifier(node.name)
@@ -99,24 +98,24 @@ class Expressions(Cursor):
         default = self.optional(node.default, "=")
         return Argument(self.since(start), default, name, stars)
 
-    def _name(self, node: cst.Name, start: int) -> Node:
+    def _name(self, node: Concrete, start: int) -> Node:
         name = self.identifier(node)
         if name in _KEYWORDS:
             return Constant(self.since(start), _KEYWORDS[name])
         return Name(self.since(start), name)
 
-    def _literal(self, node: cst.Integer | cst.SimpleString, start: int) -> Node:
+    def _literal(self, node: Concrete, start: int) -> Node:
         self.take_here(node.value)
         value = _evaluate(node.value)
         if isinstance(value, (bytes, complex)):
             return Opaque(self.since(start), type(value).__name__)
         return Constant(self.since(start), value)
 
-    def _ellipsis(self, node: cst.Ellipsis, start: int) -> Node:
+    def _ellipsis(self, node: Concrete, start: int) -> Node:
         self.take("...")
         return Opaque(self.since(start), "ellipsis")
 
-    def _concatenation(self, node: cst.ConcatenatedString, start: int) -> Node:
+    def _concatenation(self, node: Concrete, start: int) -> Node:
         pieces = [self.expression(node.left), self.expression(node.right)]
         if isinstance(pieces[0], Opaque) and pieces[0].kind == "bytes":
             return Opaque(self.since(start), "bytes")
@@ -126,7 +125,7 @@ class Expressions(Cursor):
         parts = [p for piece in pieces for p in getattr(piece, "parts", (piece,))]
         return Opaque(self.since(start), "fstring", tuple(parts))
 
-    def _fstring(self, node: cst.FormattedString, start: int) -> Node:
+    def _fstring(self, node: Concrete, start: int) -> Node:
         self.take_here(node.start)
         parts = self._fstring_parts(node.parts, raw="r" in node.start.lower())
         self.take_here(node.end)
@@ -136,7 +135,7 @@ class Expressions(Cursor):
         made: list[Node] = []
         for part in parts:
             start = self.end
-            if hasattr(part, "value"):
+            if part.value is not None:
                 self.take_here(part.value)
                 text = part.value.replace("{{", "{").replace("}}", "}")
                 made.append(Constant(self.since(start), text if raw else _unescape(text)))
@@ -151,20 +150,20 @@ class Expressions(Cursor):
             made += [Opaque(self.since(start), "format", inside)] if any(formatted) else inside
         return tuple(made)
 
-    def _attribute(self, node: cst.Attribute, start: int) -> Node:
+    def _attribute(self, node: Concrete, start: int) -> Node:
         owner = self.expression(node.value)
         self.take(".")
         name = self.identifier(node.attr)
         return Attribute(self.since(start), owner, name)
 
-    def _call(self, node: cst.Call, start: int) -> Node:
+    def _call(self, node: Concrete, start: int) -> Node:
         function = self.expression(node.func)
         self.take("(")
         arguments = self.arguments(node.args)
         self.take(")")
         return Call(self.since(start), function, arguments)
 
-    def _subscript(self, node: cst.Subscript, start: int) -> Node:
+    def _subscript(self, node: Concrete, start: int) -> Node:
         owner = self.expression(node.value)
         self.take("[")
         positions = tuple(self._position_in_subscript(element.slice) for element in node.slice)
@@ -173,27 +172,27 @@ class Expressions(Cursor):
 
     def _position_in_subscript(self, node: Any) -> Argument:
         start = self.next()
-        if isinstance(node, cst.Index):
+        if node.kind == "Index":
             value = self.optional(node.value, node.star or "")
             return Argument(self.since(start), value, stars=len(node.star or ""))
         lower = self.optional(node.lower)
         self.take(":")
         upper = self.optional(node.upper)
-        if isinstance(node.second_colon, cst.Colon):
+        if node.second_colon is not None:
             self.take(":")
         step = self.optional(node.step)
         return Argument(self.since(start), Slice(self.since(start), lower, upper, step))
 
-    def _binary(self, node: cst.BinaryOperation, start: int) -> Node:
+    def _binary(self, node: Concrete, start: int) -> Node:
         left, symbol = self.expression(node.left), self.symbol(node.operator)
         right = self.expression(node.right)
         return Operator(self.since(start), symbol, (left, right))
 
-    def _unary(self, node: cst.UnaryOperation, start: int) -> Node:
+    def _unary(self, node: Concrete, start: int) -> Node:
         symbol, operand = self.symbol(node.operator), self.expression(node.expression)
         return Operator(self.since(start), symbol, (operand,))
 
-    def _comparison(self, node: cst.Comparison, start: int) -> Node:
+    def _comparison(self, node: Concrete, start: int) -> Node:
         operands = [self.expression(node.left)]
         for comparison in node.comparisons:
             symbol = self.symbol(comparison.operator)
@@ -202,50 +201,50 @@ class Expressions(Cursor):
             return Operator(self.since(start), symbol, tuple(operands))
         return Opaque(self.since(start), "comparison", tuple(operands))
 
-    def _starred(self, node: Any, start: int) -> Node:
+    def _starred(self, node: Concrete, start: int) -> Node:
         self.take("*")
         value = self.expression(node.value)
         return Opaque(self.since(start), "starred", (value,))
 
     def _items(self, elements: Sequence[Any]) -> tuple[Node, ...]:
         return tuple(
-            self.expression(element.value if isinstance(element, cst.Element) else element)
+            self.expression(element.value if element.kind == "Element" else element)
             for element in elements
         )
 
-    def _tuple(self, node: cst.Tuple, start: int) -> Node:
+    def _tuple(self, node: Concrete, start: int) -> Node:
         self.take("(" if node.lpar else "")
         items = self._items(node.elements)
         if node.lpar:
             self.take(")")
-        elif isinstance(node.elements[-1].comma, cst.Comma):
+        elif node.elements[-1].comma is not None:
             self.take_comma()
         return Collection(self.since(start), "tuple", items)
 
-    def _list_or_set(self, node: cst.List | cst.Set, start: int) -> Node:
-        is_list = isinstance(node, cst.List)
+    def _list_or_set(self, node: Concrete, start: int) -> Node:
+        is_list = node.kind == "List"
         self.take("[" if is_list else "{")
         items = self._items(node.elements)
         self.take("]" if is_list else "}")
         return Collection(self.since(start), "list" if is_list else "set", items)
 
-    def _dict(self, node: cst.Dict, start: int) -> Node:
+    def _dict(self, node: Concrete, start: int) -> Node:
         self.take("{")
         keys, items = [], []
         for element in node.elements:
-            keys.append(self.optional(getattr(element, "key", None)))
+            keys.append(self.optional(element.key))
             self.take("**" if keys[-1] is None else ":")
             items.append(self.expression(element.value))
         self.take("}")
         return Collection(self.since(start), "dict", tuple(items), tuple(keys))
 
-    def _comprehension(self, node: Any, start: int) -> Node:
-        if isinstance(node, cst.GeneratorExp):
+    def _comprehension(self, node: Concrete, start: int) -> Node:
+        if node.kind == "GeneratorExp":
             brackets = "()" if node.lpar else ""
         else:
-            brackets = "[]" if isinstance(node, cst.ListComp) else "{}"
+            brackets = "[]" if node.kind == "ListComp" else "{}"
         self.take(*brackets[:1])
-        if isinstance(node, cst.DictComp):
+        if node.kind == "DictComp":
             parts = [self.expression(node.key), self.optional(node.value, ":")]
         else:
             parts = [self.expression(node.elt)]
@@ -260,31 +259,31 @@ class Expressions(Cursor):
         self.take(*brackets[1:])
         return self.opaque(start, "comprehension", parts)
 
-    def _conditional(self, node: cst.IfExp, start: int) -> Node:
+    def _conditional(self, node: Concrete, start: int) -> Node:
         then = self.expression(node.body)
         self.take("if")
         test, otherwise = self.expression(node.test), self.optional(node.orelse, "else")
         return Branch(self.since(start), test, then, otherwise)
 
-    def _lambda(self, node: cst.Lambda, start: int) -> Node:
+    def _lambda(self, node: Concrete, start: int) -> Node:
         self.take("lambda")
         parameters = self.parameters(node.params)
         self.take(":")
         body = self.expression(node.body)
         return Function(self.since(start), parameters, body)
 
-    def _walrus(self, node: cst.NamedExpr, start: int) -> Node:
+    def _walrus(self, node: Concrete, start: int) -> Node:
         target = self.expression(node.target)
         self.take(":=")
         value = self.expression(node.value)
         return Assignment(self.since(start), (target,), value, ":=")
 
-    def _await(self, node: cst.Await, start: int) -> Node:
+    def _await(self, node: Concrete, start: int) -> Node:
         return self.opaque(start, "await", [self.optional(node.expression, "await")])
 
-    def _yield(self, node: cst.Yield, start: int) -> Node:
+    def _yield(self, node: Concrete, start: int) -> Node:
         self.take("yield")
-        if isinstance(node.value, cst.From):
+        if node.value and node.value.kind == "From":
             return self.opaque(start, "yield", [self.optional(node.value.item, "from")])
         return self.opaque(start, "yield", [self.optional(node.value)])
 

@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import libcst as cst
-
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Assignment, Block, Branch, Function, Loop, Node, Opaque, Program
 from unwrangle.tracer.magics import Magic
 from unwrangle.tracer.parse.expressions import Expressions
+from unwrangle.tracer.parse.grammar import Concrete
 
 _TOKEN = re.compile(
     r"""[rRbBuU]{0,2}(?:(\"\"\"|''')(?:\\.|[^\\])*?\1|(["'])(?:\\.|[^\\])*?\2)|\w+|.""", re.DOTALL
@@ -23,7 +22,7 @@ class Statements(Expressions):
         super().__init__(source, text)
         self._magics = magics
 
-    def program(self, module: cst.Module) -> Program:
+    def program(self, module: Concrete) -> Program:
         statements = self._statements(module.body)
         self.next()
         whole = Span(self.source, 0, len(self.text))
@@ -32,10 +31,10 @@ class Statements(Expressions):
     def _statements(self, nodes: Sequence[Any]) -> tuple[Node, ...]:
         made: list[Node] = []
         for node in nodes:
-            if isinstance(node, cst.SimpleStatementLine):
+            if node.kind == "SimpleStatementLine":
                 made += self._statements(node.body)
             else:
-                made.append(_METHODS[type(node).__name__](self, node, self.next()))
+                made.append(_METHODS[node.kind](self, node, self.next()))
         return tuple(made)
 
     def _suite(self, node: Any, *before: str) -> Block:
@@ -56,13 +55,13 @@ class Statements(Expressions):
             depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
             self.take_here(token[0])
 
-    def _expression_statement(self, node: cst.Expr, start: int) -> Node:
+    def _expression_statement(self, node: Concrete, start: int) -> Node:
         made = self.expression(node.value)
         if magic := self._magics.get(start):
             return Opaque(Span(self.source, start, magic.end), "magic")
         return made
 
-    def _assign(self, node: cst.Assign, start: int) -> Node:
+    def _assign(self, node: Concrete, start: int) -> Node:
         targets = []
         for target in node.targets:
             targets.append(self.expression(target.target))
@@ -70,30 +69,30 @@ class Statements(Expressions):
         value = self.expression(node.value)
         return Assignment(self.since(start), tuple(targets), value, "=")
 
-    def _annotated(self, node: cst.AnnAssign, start: int) -> Node:
+    def _annotated(self, node: Concrete, start: int) -> Node:
         target = self.expression(node.target)
         self.optional(node.annotation.annotation, ":")
         if value := self.optional(node.value, "="):
             return Assignment(self.since(start), (target,), value, "=")
         return self.opaque(start, "annotation", [target])
 
-    def _augmented(self, node: cst.AugAssign, start: int) -> Node:
+    def _augmented(self, node: Concrete, start: int) -> Node:
         target, symbol = self.expression(node.target), self.symbol(node.operator)
         value = self.expression(node.value)
         return Assignment(self.since(start), (target,), value, symbol)
 
-    def _keyword(self, node: Any, start: int) -> Node:
-        word = type(node).__name__.lower()
+    def _keyword(self, node: Concrete, start: int) -> Node:
+        word = node.kind.lower()
         self.take(word)
-        parts = [getattr(node, field, None) for field in ("value", "target", "test", "msg", "exc")]
-        parts += [item.name for item in getattr(node, "names", ())]
+        parts = [getattr(node, field) for field in ("value", "target", "test", "msg", "exc")]
+        parts += [item.name for item in node.names or ()]
         made = [self.optional(part) for part in parts]
-        if cause := getattr(node, "cause", None):
+        if cause := node.cause:
             made.append(self.optional(cause.item, "from"))
         return self.opaque(start, word, made)
 
-    def _import(self, node: Any, start: int) -> Node:
-        if isinstance(node, cst.ImportFrom):
+    def _import(self, node: Concrete, start: int) -> Node:
+        if node.kind == "ImportFrom":
             self.take("from", *"." * len(node.relative))
             self.optional(node.module)
         self.take("import")
@@ -106,32 +105,32 @@ class Statements(Expressions):
             self.take(")")
         return self.opaque(start, "import")
 
-    def _type_alias(self, node: cst.TypeAlias, start: int) -> Node:
+    def _type_alias(self, node: Concrete, start: int) -> Node:
         self._pass_over("=")
         self.optional(node.value, "=")
         return self.opaque(start, "type")
 
-    def _if(self, node: cst.If, start: int, word: str = "if") -> Node:
+    def _if(self, node: Concrete, start: int, word: str = "if") -> Node:
         self.take(word)
         test, then = self.expression(node.test), self._suite(node.body)
-        if isinstance(node.orelse, cst.If):
+        if node.orelse and node.orelse.kind == "If":
             otherwise: Node | None = self._if(node.orelse, self.next(), "elif")
         else:
             otherwise = self._else(node.orelse)
         return Branch(self.since(start), test, then, otherwise)
 
-    def _for(self, node: cst.For, start: int) -> Node:
+    def _for(self, node: Concrete, start: int) -> Node:
         self.take_if("async")
         target, over = self.optional(node.target, "for"), self.optional(node.iter, "in")
         body, otherwise = self._suite(node.body), self._else(node.orelse)
         return Loop(self.since(start), "for", target, over, body, otherwise)
 
-    def _while(self, node: cst.While, start: int) -> Node:
+    def _while(self, node: Concrete, start: int) -> Node:
         test = self.optional(node.test, "while")
         body, otherwise = self._suite(node.body), self._else(node.orelse)
         return Loop(self.since(start), "while", None, test, body, otherwise)
 
-    def _try(self, node: cst.Try, start: int) -> Node:
+    def _try(self, node: Concrete, start: int) -> Node:
         parts: list[Node | None] = [self._suite(node.body, "try")]
         for handler in node.handlers:
             begin = self.next()
@@ -143,9 +142,9 @@ class Statements(Expressions):
         parts += [self._else(node.orelse), self._else(node.finalbody, "finally")]
         return self.opaque(start, "try", parts)
 
-    def _with(self, node: cst.With, start: int) -> Node:
+    def _with(self, node: Concrete, start: int) -> Node:
         self.take_if("async")
-        bracketed = isinstance(node.lpar, cst.LeftParen)
+        bracketed = node.lpar is not None
         self.take("with", *"(" * bracketed)
         parts = []
         for item in node.items:
@@ -155,7 +154,7 @@ class Statements(Expressions):
             parts.append(self.opaque(begin, "as", [value, target]))
         return self.opaque(start, "with", [*parts, self._suite(node.body, *")" * bracketed)])
 
-    def _match(self, node: cst.Match, start: int) -> Node:
+    def _match(self, node: Concrete, start: int) -> Node:
         parts = [self.optional(node.subject, "match")]
         self.take(":")
         for case in node.cases:
@@ -165,11 +164,11 @@ class Statements(Expressions):
             parts.append(self.opaque(begin, "case", [guard, self._suite(case.body)]))
         return self.opaque(start, "match", parts)
 
-    def _decorators(self, node: cst.FunctionDef | cst.ClassDef) -> tuple[Node, ...]:
+    def _decorators(self, node: Concrete) -> tuple[Node, ...]:
         made = [self.optional(decorator.decorator, "@") for decorator in node.decorators]
         return tuple(decorator for decorator in made if decorator)
 
-    def _def(self, node: cst.FunctionDef, start: int) -> Node:
+    def _def(self, node: Concrete, start: int) -> Node:
         decorators = self._decorators(node)
         self.take_if("async")
         self.take("def")
@@ -182,7 +181,7 @@ class Statements(Expressions):
         body = self._suite(node.body)
         return Function(self.since(start), parameters, body, name, decorators)
 
-    def _class(self, node: cst.ClassDef, start: int) -> Node:
+    def _class(self, node: Concrete, start: int) -> Node:
         parts: list[Node] = [*self._decorators(node)]
         self._pass_over("(", ":")
         if self.take_if("("):

@@ -21,21 +21,18 @@ class Lookup(NamedTuple):
 
 
 class Variables:
-    def __init__(self, local: Any, outer: dict[str, Any]) -> None:
-        self._local, self._outer = local, outer
+    """Those of a running frame, or else those of a closure and its module."""
 
-    @classmethod
-    def of(cls, frame: FrameType) -> Variables:
-        local, code = frame.f_locals, frame.f_code
-        # Before Python 3.13 the frame keeps this dict, which would keep dead tables alive.
-        if code.co_flags & _OPTIMIZED and type(local) is dict:
-            kept, local = local, local.copy()
-            if _READ_LOCALS.isdisjoint(code.co_names):
-                kept.clear()
-        return cls(local, frame.f_globals)
+    def __init__(self, frame: FrameType | None, *scopes: dict[str, Any]) -> None:
+        self._frame, self._scopes = frame, scopes
 
     def get(self, name: str) -> Any:
-        return self._local[name] if name in self._local else self._outer.get(name, MISSING)
+        if self._frame:
+            self._scopes, self._frame = (_locals(self._frame), self._frame.f_globals), None
+        for scope in self._scopes:
+            if name in scope:
+                return scope[name]
+        return MISSING
 
     def find(self, lookup: Lookup) -> Any:
         """The value at the end of a path that does not lead through a table, or `MISSING`."""
@@ -48,6 +45,16 @@ class Variables:
             else:
                 value = _item(value, self.get(key) if how == "variable" else key)
         return value
+
+
+def _locals(frame: FrameType) -> dict[str, Any]:
+    local, code = frame.f_locals, frame.f_code
+    # Before Python 3.13 the frame keeps this dict, which would keep dead tables alive.
+    if code.co_flags & _OPTIMIZED and type(local) is dict:
+        kept, local = local, local.copy()
+        if _READ_LOCALS.isdisjoint(code.co_names):
+            kept.clear()
+    return local
 
 
 def _attribute(owner: Any, name: str) -> Any:

@@ -64,6 +64,7 @@ class Recorder:
     def cool(self, tap: Tap) -> None:
         tap.warm = False
         self._cold.add(tap)
+        self.tables.unwatched |= tap.root
 
     def before(self, one: Pass, frame: FrameType) -> None:
         one.files_before = len(self.files.used)
@@ -109,15 +110,17 @@ class Recorder:
             while self._cold:
                 cold = self._cold.pop()
                 cold.warm, cold.idle = True, 0
+            self.tables.statements += self.tables.unwatched
+            self.tables.unwatched = False
         self._seeded |= tap.name == "seed"
         if one.zone == EXPRESSION:
             return
         if tap.passes <= 4 * EXAMINED_PASSES and tap.kind in ("call", "statement"):
             one.random_before = random_state()
         if tap.edits:
-            found = find_edited(one, Variables.of(frame))
+            found = find_edited(one, Variables(frame))
         elif tap.kind == "call" and tap.passes <= EXAMINED_PASSES:
-            found = find_exposed(one, Variables.of(frame), self.programs)
+            found = find_exposed(one, Variables(frame), self.programs)
         else:
             return
         for number, edited in found:
@@ -125,9 +128,9 @@ class Recorder:
 
     def _watch(self, one: Pass, frame: FrameType, number: int, edited: Edited) -> None:
         one.edited = {**(one.edited or {}), number: edited}
-        callers = Callers(frame, self.programs)
+        callers = one.callers = one.callers or Callers(frame, self.programs)
         if not callers.from_library and self._will_examine((edited.site, *callers.sites)):
-            edited.before = self.tables.snapshot(edited.table())
+            edited.before = self.tables.as_input(edited.table())
 
     def _end(self, one: Pass, frame: FrameType, result: Any) -> None:
         tap, kind = one.tap, KINDS[type(result)]
@@ -139,7 +142,7 @@ class Recorder:
         outputs = tables_in(result)
         if not (outputs or one.edited or tap.rebinds or self._may_have_saved(one)):
             return
-        callers, variables = Callers(frame, self.programs), Variables.of(frame)
+        callers, variables = one.callers or Callers(frame, self.programs), Variables(frame)
         if callers.from_library:
             return
         if tap.collector and outputs:
@@ -266,13 +269,15 @@ class Recorder:
         if self._steps == MAX_STEPS:
             self.note(f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted.")
         if alias:
-            one.snapshots = [self.tables.snapshot(outputs[0])]
+            one.snapshots = [self.tables.as_input(outputs[0])]
             values, inputs = {one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots
             generators = []
         else:
             operands = Operands(one, variables, self.values)
             values, inputs, generators = operands.values, operands.inputs, operands.generators
             one.snapshots = [self.tables.snapshot(table, is_new=True) for table in outputs]
+        if one.tap.root:
+            self.tables.end_statement(outputs)
         inside = [one, *(part for part in nested(one) if not part.is_step)]
         message = {
             "kind": "step",

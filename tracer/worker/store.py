@@ -112,7 +112,7 @@ class Store:
 
 
 def _fingerprint(part: Any, large: list[memoryview]) -> Any:
-    """All of a description and its small buffers, and a sample of its large ones."""
+    """A description with a 64-bit hash of each small buffer, and a sample of each large one."""
     if isinstance(part, dict):
         return (*part, *(_fingerprint(value, large) for value in part.values()))
     if isinstance(part, list):
@@ -120,6 +120,6 @@ def _fingerprint(part: Any, large: list[memoryview]) -> Any:
     if not isinstance(part, memoryview):
         return part
     if len(part) <= _SMALL:
-        return bytes(part)
+        return len(part), hash(bytes(part))
     large.append(part)
     return len(part), bytes(part[:_SAMPLES]), bytes(part[:: len(part) // _SAMPLES | 1])

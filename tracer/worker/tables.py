@@ -32,12 +32,18 @@ class _Seen:
         self.table = table
         self.snapshot: Snapshot | None = None
         self.current = False
+        self.ended: int | None = None
+        """The statement whose last act was to take the snapshot."""
 
 
 class Tables:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.columns = Columns(store)
+        self.statements = 0
+        """How many have begun."""
+        self.unwatched = False
+        """Whether some run without being counted."""
         self._seen: dict[int, _Seen] = {}
         self._by_columns: WeakValueDictionary[tuple[int, ...], Snapshot] = WeakValueDictionary()
 
@@ -52,6 +58,16 @@ class Tables:
     def skip(self, table: Any) -> None:
         """Note a table that a step made or changed, without looking at it."""
         self._entry(table).current = False
+
+    def end_statement(self, tables: list[Any]) -> None:
+        for table in tables:
+            self._entry(table).ended = self.statements
+
+    def as_input(self, table: Any) -> Snapshot:
+        """A table that the statement just before gave cannot have changed, and is not compared."""
+        seen = self._entry(table)
+        untouched = seen.ended == self.statements - 1 and seen.current and not self.unwatched
+        return seen.snapshot if untouched and seen.snapshot else self.snapshot(table)
 
     def snapshot(self, table: Any, is_new: bool = False) -> Snapshot:
         """The same snapshot as last time, if the table is as it was.

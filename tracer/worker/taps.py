@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 from weakref import ref
@@ -12,12 +13,13 @@ from .lookups import Lookup
 from .zones import EXPRESSION
 
 if TYPE_CHECKING:
+    from .callers import Callers
     from .edits import Edited
     from .recorder import Recorder
     from .tables import Snapshot
 
 IDLE_PASSES = 200
-"""After so many passes in a row without a step, a statement runs untouched until new code does."""
+"""After so many passes in a row without a step, a tap goes cold until new code runs."""
 
 OPEN: dict[int, ref[Pass]] = {}
 """The innermost pass of each frame. Only the frame's stack holds it, so an exception ends it."""
@@ -59,14 +61,17 @@ class Tap:
     def reference(self) -> str:
         return self._reference or self._text[self.start : self.end]
 
-    def begin(self) -> Pass:
+    def begin(self) -> Callable[[Any], Any]:
+        if not (self.warm or self.root):
+            return _unchanged
         frame = sys._getframe(1)
         one = Pass(self, id(frame))
         self.passes += 1
+        self.idle += 1
+        if self.idle > IDLE_PASSES:
+            self.recorder.cool(self)
         if self.root:
-            self.idle += 1
-            if self.idle > IDLE_PASSES:
-                self.recorder.cool(self)
+            self.recorder.tables.statements += 1
         if self.edits or self.passes <= IDLE_PASSES:
             self.recorder.before(one, frame)
         return one
@@ -74,6 +79,10 @@ class Tap:
     def __reduce__(self) -> tuple[Any, ...]:
         # A function that is pickled by value runs elsewhere, untouched and without our modules.
         return eval, ("__import__('argparse').Namespace(warm=False)",)
+
+
+def _unchanged(result: Any) -> Any:
+    return result
 
 
 class Pass:
@@ -88,6 +97,7 @@ class Pass:
     """It is a step if the chain that it stands in goes on to give a table."""
     snapshots: list[Snapshot] | None = None
     has_steps_inside = False
+    callers: Callers | None = None
     edited: dict[int, Edited] | None = None
     collected: list[Any] | None = None
     files_before = 0
@@ -107,6 +117,8 @@ class Pass:
     def __call__(self, result: Any) -> Any:
         kind, tap, around = KINDS[type(result)], self.tap, self.outer
         plain = kind <= SCALAR and tap.kind != "call"
+        if kind > SCALAR and not tap.root:  # the step around it may need this
+            tap.idle = 0
         if tap.owns is not None or not (plain or self.zone == EXPRESSION):
             tap.recorder.after(self, result, sys._getframe(1))
         elif kind >= FRAME:
@@ -127,6 +139,7 @@ class Pass:
         self._close()
 
     def _close(self) -> None:
+        self.callers = None
         if self.outer:
             OPEN[self.frame] = ref(self.outer)
             self.outer = None

@@ -44,7 +44,7 @@ class _Encoding:
             return {"table": value.id}
         if kind >= FRAME and len(found) < MAX_TABLES:
             if id(value) not in self._known:
-                self._known[id(value)] = self._tables.snapshot(value)
+                self._known[id(value)] = self._tables.as_input(value)
             return self.encode(self._known[id(value)], found, depth)
         if kind == VECTOR and value.ndim == 1 and type(value).__name__ != "MultiIndex":
             return self._vector(getattr(value, "_values", value))
@@ -83,7 +83,7 @@ class _Encoding:
         if not described:
             return None
         cells = dict(zip(function.__code__.co_freevars, map(_contents, function.__closure__ or ())))
-        variables = Variables(cells, function.__globals__)
+        variables = Variables(None, cells, function.__globals__)
         lookups = (Lookup(*lookup) for lookup in described["lookups"])
         found = {lookup.reference: variables.find(lookup) for lookup in lookups}
         values = {

@@ -83,7 +83,8 @@ def test_chunks_and_their_options(ending):
 
 
 def test_quarto_takes_defaults_from_the_front_matter():
-    text = "---\nexecute:\n  eval: false\n  error: true\n---\n```{r}\na\n```\n```{r}\n#| eval: true\n```"
+    text = "---\nexecute:\n  eval: false\n  error: true\n---\n"
+    text += "```{r}\na\n```\n```{r}\n#| eval: true\n```"
     sources = script_of(Path("a.qmd"), text.encode()).sources
     assert [(source.runs, source.may_fail) for source in sources] == [(False, True), (True, True)]
 

@@ -105,7 +105,7 @@ def made(request, tmp_path_factory):
 
 @pytest.mark.parametrize("code", [*COLUMNS, *ARROW])
 def test_the_values_cross(made, code):
-    if code in ARROW and made["empty"].traits["pandas"] < [2]:
+    if code in ARROW and f"made[{code!r}]" not in made and made["empty"].traits["pandas"] < [3]:
         pytest.skip("this pandas has no Arrow")
     column = made[f"made[{code!r}]"]["x"]
     column.values.validate(full=True)
