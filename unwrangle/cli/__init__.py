@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": "run a script and say what each step did to the tables",
     "unchain": "rewrite pipes and chains as one operation per statement",
     "annotate": "write each step's sentence as a comment above it",
+    "diff": "say what changed between two tables, with no code",
     "completion": "print a script that makes a shell complete these commands",
 }
 

@@ -27,6 +27,20 @@ def to_text(
     return str(page)
 
 
+def change_to_text(explanation: Explanation, *, width: int = 80, colour: bool = False) -> str:
+    """What `diff` found: one step, which has no code."""
+    page = Page(width, colour)
+    page.heading(explanation.script)
+    for step in explanation.steps:
+        _step(page, step, explanation, "")
+    page.gap()
+    for evidence in {step.evidence for step in explanation.steps}:
+        page.item(
+            [(f"{wording.MARKS[evidence]} ", COLOURS[evidence])], wording.LEGEND[evidence], "dim"
+        )
+    return str(page)
+
+
 def _opening(page: Page, explanation: Explanation) -> None:
     lines = wording.file_lines(explanation.files)
     if len(explanation.outline) > 1:
@@ -41,19 +55,19 @@ def _block(page: Page, block: Block, explanation: Explanation, margin: int) -> N
     if callers := block.steps[0].called_from:
         page.item([(" " * (margin + 3), "")], f"called from {callers[-1]}", "dim")
     for step in block.steps:
-        _step(page, step, explanation, margin)
+        _step(page, step, explanation, f"{step.place.line:>{margin}}")
     if block.result and block.result.values:
         names = [column.name for column in block.result.columns]
         page.table(names, block.result.values, margin + 3)
 
 
-def _step(page: Page, step: Step, explanation: Explanation, margin: int) -> None:
+def _step(page: Page, step: Step, explanation: Explanation, line: str) -> None:
     lead: list[tuple[str, Style]] = [
-        (f"{step.place.line:>{margin}} ", "dim"),
+        (f"{line} ", "dim"),
         (f"{wording.MARKS[step.evidence]} ", COLOURS[step.evidence]),
     ]
     page.item(lead, step.sentence, right=wording.shape_change(step, explanation))
-    indent = " " * (margin + 3)
+    indent = " " * (len(line) + 3)
     for remark in wording.remarks(step):
         page.item([(indent, "")], remark, "dim")
     for finding in step.findings:
