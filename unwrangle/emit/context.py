@@ -47,6 +47,8 @@ class Code:
     """For a column that is just picked from that table, the code of its name."""
     nullable: bool = True
     """False for a scalar that is never missing, and for a Series that may have a numpy type."""
+    arrow: bool = False
+    """True for a comparison of texts, whose Arrow type few operations accept."""
     columns: Mapping[str, ColumnType] = field(default_factory=dict)
     """For a table, the types of its columns."""
     unit: str | None = None

@@ -40,12 +40,17 @@ from unwrangle.emit.vectorise import for_all_groups, is_one_per_group
 def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
     """The expression in its natural shape. Raises `Unreadable` if a part has no pandas form."""
     try:
-        return emit_part(expression, context, as_test)
+        code = emit_part(expression, context, as_test)
     except NeedsEachGroup:
         inner = emit_within_group(expression, context)
         by = f"{context.frame}.index" if context.rowwise else Call(context, emit_part).keys()
         text = f"transform_groups({context.frame}, {by}, lambda d: {inner})"
         return Code(tidy(text), inner.type, "column", frame=context.frame, unit=inner.unit)
+    return code if as_test or not code.arrow else _tidied(nullable(code))
+
+
+def _tidied(code: Code) -> Code:
+    return replace(code, text=tidy(code.text))
 
 
 def emit_within_group(expression: Expression, context: Context) -> Code:
@@ -59,8 +64,7 @@ def emit_within_group(expression: Expression, context: Context) -> Code:
 
 def emit_column(expression: Expression, context: Context) -> Code:
     """A Series of a nullable type with the rows of the context's table."""
-    code = _on_rows(emit_expression(expression, context), context)
-    return replace(nullable(code), text=tidy(nullable(code).text))
+    return _tidied(nullable(_on_rows(emit_expression(expression, context), context)))
 
 
 def emit_test(expression: Expression, context: Context) -> Code:
@@ -71,8 +75,7 @@ def emit_test(expression: Expression, context: Context) -> Code:
     code = emit_expression(expression, context, as_test=True)
     if code.type in ("integer", "number"):
         code = replace(code, text=f"{code} != 0", type="boolean", name=None)
-    code = _on_rows(code, context) if context.frame else code
-    return replace(code, text=tidy(code.text))
+    return _tidied(_on_rows(code, context) if context.frame else code)
 
 
 def type_of(expression: Expression, context: Context) -> ColumnType:
@@ -111,8 +114,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
                 better = for_all_groups(expression, context, lambda part: type_of(part, context))
                 if better is not None:
                     return emit_part(better, context, as_test)
-            code = _apply(expression, context, as_test)
-            return replace(code, text=tidy(code.text))
+            return _tidied(_apply(expression, context, as_test))
         case Current(name):
             if (current := context.current_name if name else context.current) is None:
                 raise Unreadable("there is no column at hand here")
@@ -205,10 +207,13 @@ def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
     codes: dict[str, Any] = {}
     matched: list[Code] = []
     for name, wants, _, many in parameters(function.signature):
-        parts = [
-            as_type(emit_part(part, context, inner_test or wants == "test"), wants)
-            for part in (given[name] if many else (given[name],))
-        ]
+        parts = []
+        for place, part in enumerate(given[name] if many else (given[name],)):
+            is_test = inner_test or wants == "test" or (wants == "cases" and place % 2 == 0)
+            code = emit_part(part, context, is_test)
+            if code.arrow and not is_test and name != "test" and function.family != "logic":
+                code = nullable(code)
+            parts.append(as_type(code, wants))
         if wants != "whole":
             matched += parts
         elif any(call.owns(part) or part.shape == "groups" for part in parts):

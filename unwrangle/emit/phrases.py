@@ -39,8 +39,8 @@ def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
             return text
     columns = [term.name for term in terms(expression) if isinstance(term, Field)]
     names = list(dict.fromkeys(name for name in columns if isinstance(name, str)))
-    if names and isinstance(expression, Apply) and expression.function in FUNCTIONS:
-        is_test = FUNCTIONS[expression.function].type == "boolean"
+    if names and isinstance(expression, Apply):
+        is_test = _is_test(expression)
         listed = _listed(names) if len(names) <= 3 else f"{len(names)} columns"
         summary = f"a test on {listed} holds" if is_test else f"a value computed from {listed}"
         if len(summary) <= limit:
@@ -72,6 +72,33 @@ def constant_phrase(value: object) -> str:
     return str(value)
 
 
+def _is_test(expression: Expression) -> bool:
+    function = FUNCTIONS.get(expression.function) if isinstance(expression, Apply) else None
+    return function is not None and function.type == "boolean"
+
+
+def _plainer(apply: Apply) -> Expression | None:
+    """What says the same to a reader, and so gives twin scripts the same words."""
+    match apply.function, apply.arguments:
+        case ("coalesce", (test, Fixed(False))) | ("equal", (test, Fixed(True))) if _is_test(test):
+            return test
+        case "equal", (test, Fixed(False)) if _is_test(test):
+            return Apply("not", (test,))
+        case "not", (Apply("not", (test,)),):
+            return test
+        case "not", (Apply() as test,) if (inner := _plainer(test)) is not None:
+            return Apply("not", (inner,))
+        case "recode", (x, Items(old, _, None), Items(new, _, None)) if len(old) == len(new):
+            return Apply("look_up", (x, Items(new, old)))
+        case "look_up", (x, Items((new,), (Expression() as old,), None)):
+            return Apply("recode", (x, old, new))
+        case "cases", (test, value) if "default" in apply.options:
+            default = apply.options["default"]
+            other = default if isinstance(default, Expression) else Fixed(default)
+            return Apply("if_else", (test, value, other))
+    return None
+
+
 class _Wording:
     """With `brevity` 1, lists and cases are counted; with 2, long texts are cut too."""
 
@@ -83,7 +110,8 @@ class _Wording:
             case Fixed(variable=str(name)) | Items(variable=str(name)) if not self.data:
                 return name, _WHOLE
             case Apply():
-                return self._apply(expression)
+                plainer = _plainer(expression)
+                return self._apply(expression) if plainer is None else self.of(plainer)
             case Lambda(_, body):
                 return self.of(body)
             case Invoke(meaning=meaning) if not self.brevity and not isinstance(meaning, Quoted):

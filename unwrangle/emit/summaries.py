@@ -78,13 +78,19 @@ def _for_groups(
             if isinstance(context.keys, str) or term.name in context.keys:
                 return applied("first", term)
             raise NeedsEachGroup
+        if isinstance(term, Apply) and term.function == "group_number":
+            return applied("first", column_for(term))
         if not isinstance(term, Apply) or term.function not in FUNCTIONS or not extent(term):
             return None
         if better := for_all_groups(term, context, lambda part: type_of(part, context)):
             return rewrite(better, hoist)
         if FUNCTIONS[term.function].kind == "aggregate":
-            return replace(term, arguments=tuple(map(column_for, term.arguments)))
-        if FUNCTIONS[term.function].kind != "elementwise":
+            options = {
+                name: column_for(option) if isinstance(option, Expression) else option
+                for name, option in term.options.items()
+            }
+            return Apply(term.function, tuple(map(column_for, term.arguments)), options)
+        if FUNCTIONS[term.function].kind != "elementwise" and term.function != "branch":
             raise NeedsEachGroup
         return None
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
 
 from unwrangle.core.expression import Apply, Current, Expression, Field, Fixed, Invoke, Items
 from unwrangle.core.table import ColumnType
@@ -11,8 +13,9 @@ from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import applied, arguments_of
 from unwrangle.emit.functions.rows import ROW_AGGREGATES
 
-_SKIPPING = ("sum", "mean", "median", "min", "max", "std", "variance", "any", "all")
-_ACROSS = ("row_aggregate", "values_across", "is_complete", "is_repeated_row", "row_keys")
+_OWN_VALUE = ("sum", "mean", "median", "min", "max")
+_NUMERIC = (*_OWN_VALUE, "std", "variance")
+_ACROSS = ("row_aggregate", "values_across", "is_complete", "is_repeated_row", "row_keys", "draw")
 _MISSING = Fixed(None)
 
 
@@ -32,8 +35,18 @@ def extent(expression: object) -> int:
                 return 1 if inner or not arguments else 0
             if kind == "rows" or name in _ACROSS or (kind == "window" and not arguments):
                 return 2
+            if name == "pick" and inner and _is_place(arguments[1]):
+                return 1
             return inner if kind == "elementwise" or not inner else 2
     return 0
+
+
+def _is_place(index: Expression) -> bool:
+    """Whether it picks one value."""
+    if isinstance(index, Apply):
+        return index.function in ("count_rows", "length", "place_of_extreme")
+    value = index.value if isinstance(index, Fixed) else None
+    return isinstance(value, int | float) and value >= 1 and value is not True
 
 
 def is_one_per_group(expression: Expression) -> bool:
@@ -50,36 +63,102 @@ def for_all_groups(
     x = given.get("x")
     if context.rowwise:
         return _across_the_row(apply, x)
-    skips = given.get("skip_missing") == Fixed(True)
+    if apply.function == "is_in" and extent(x) < 2 == extent(given["values"]):
+        return _holds_value(given["x"], given["values"])
     match apply.function, x:
         case "pick", _ if extent(x) == 2:
             return _picked(given["x"], given["index"])
+        case "pick", _ if extent(x) == 1 and given["index"] == Fixed(1):
+            return x
+        case "without_names" | "plain_vector", _ if extent(x) and type_of(given["x"]) != "category":
+            return x
+        case "ends", _ if given["n"] == Fixed(1):
+            return applied("last" if given["end"] == Fixed(True) else "first", given["x"])
+        case "steps", Apply("extremes", arguments, options):
+            return applied("subtract", *(Apply(end, arguments, options) for end in ("max", "min")))
+        case _, Expression() if FUNCTIONS[apply.function].kind == "aggregate":
+            return _aggregate(apply, given, type_of)
+    return None
+
+
+def _holds_value(value: Expression, column: Expression) -> Expression | None:
+    if extent(value) == 1:
+        return applied("any", applied("equal", column, value), skip_missing=True)
+    return applied("any", applied("is_in", column, value)) if isinstance(value, Fixed) else None
+
+
+def _aggregate(
+    apply: Apply, given: Mapping[str, Any], type_of: Callable[[Expression], ColumnType]
+) -> Expression | None:
+    """An aggregate of a part of the group, or of its values in another order."""
+    skips = given.get("skip_missing") == Fixed(True)
+    is_plain = given.get("order", _MISSING) == given.get("default", _MISSING) == _MISSING
+    place = {"first": Fixed(0), "last": Fixed(-1)}.get(apply.function, given.get("position"))
+    match apply.function, given["x"]:
         case "length", Apply("unique", (inner,)):
             return applied("count_distinct", inner)
         case "length", Apply("drop_missing", (inner,)):
             return applied("count_values", inner)
         case "length", Apply("which", (test,)):
             return applied("sum", test, skip_missing=True)
-        case "length", Apply("pick", (_, test)) if type_of(test) == "boolean":
-            return applied("sum", applied("coalesce", test, Fixed(True)))
-        case name, Apply("pick", (inner, test)) if extent(test) == 2 == extent(inner):
-            if type_of(test) != "boolean":
-                return None
-            if skips and name in (*_SKIPPING, "count_distinct"):
-                return _with_first(apply, applied("if_else", test, inner, _MISSING))
-            if name == "sum":
-                return _with_first(apply, applied("if_else", test, inner, Fixed(0)))
-        case name, Apply("drop_missing", (inner,)) if (
-            "skip_missing" in given and name != "cumulative"
-        ):
+        case _, Apply("pick", (inner, Apply("which", (test,)))):
+            rows = applied("coalesce", test, Fixed(False))
+            return _with_first(apply, applied("pick", inner, rows))
+        case _, Apply("pick", (inner, test)) if extent(test) == 2 == extent(inner) and is_plain:
+            return (
+                _of_some_rows(apply, inner, test, place, skips)
+                if type_of(test) == "boolean"
+                else None
+            )
+        case _, Apply("drop_missing", (inner,)) if "skip_missing" in given:
             return _with_first(apply, inner, skip_missing=True)
         case "collapse", Apply("unique", (inner,)):
             return _with_first(apply, inner, distinct=True)
         case "collapse", Apply("sort", (inner,), options) if options == {"collation": "locale"}:
             return _with_first(apply, inner, sort=True, skip_missing=True)
-        case name, _ if name in _SKIPPING[:5] and not skips and is_one_per_group(given["x"]):
+        case _, Apply("sort", (inner,), options) if place and is_plain and "missing" not in options:
+            order = applied("rank", inner, **options)
+            return applied("nth", inner, place, skip_missing=True, order=order)
+        case "sum" | "min" | "max" as name, Items(items) if all(
+            extent(i) == 2 or isinstance(i, Fixed) for i in items
+        ):
+            parts = [_with_first(apply, item) if extent(item) else item for item in items]
+            if name == "sum":
+                return reduce(lambda left, right: applied("add", left, right), parts)
+            return applied("least" if name == "min" else "greatest", *parts, skip_missing=skips)
+        case "product" | "std" | "variance" as name, Expression() as x if type_of(x) in (
+            "boolean",
+            "duration",
+            "integer" if name == "product" else "",
+        ):
+            return _with_first(apply, applied("to_number", x))
+        case name, Expression() as x if name in _OWN_VALUE and not skips and is_one_per_group(x):
             return x
     return None
+
+
+def _of_some_rows(
+    apply: Apply, x: Expression, test: Expression, place: Expression | None, skips: bool
+) -> Expression | None:
+    """An aggregate of `x[test]`, which has a missing value for each missing test."""
+    name = apply.function
+    chosen, values = applied("coalesce", test, Fixed(True)), applied("if_else", test, x, _MISSING)
+    has_gap = applied("any", applied("and", chosen, applied("is_missing", values)))
+    if name == "length":
+        return applied("sum", chosen)
+    if place in (Fixed(0), Fixed(-1)) and not skips:
+        rows = applied("if_else", chosen, applied("row_number"), _MISSING)
+        return applied("value_at_extreme", values, rows, largest=place == Fixed(-1))
+    if name == "sum" and not skips:
+        return _with_first(apply, applied("if_else", test, x, Fixed(0)))
+    if name not in (*_NUMERIC, "any", "all", "count_distinct", "first", "last", "nth"):
+        return None
+    known = _with_first(apply, values, skip_missing=True)
+    if skips:
+        return known
+    if name == "count_distinct":
+        return applied("add", known, has_gap)
+    return applied("if_else", has_gap, _MISSING, known) if name in _NUMERIC else None
 
 
 def _with_first(apply: Apply, first: Expression, **options: bool) -> Apply:

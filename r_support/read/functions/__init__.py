@@ -9,6 +9,7 @@ from unwrangle.r_support.read.functions import (
     base,
     data_table,
     dates,
+    distributions,
     dplyr,
     factors,
     iteration,
@@ -19,13 +20,21 @@ from unwrangle.r_support.read.functions import (
 )
 from unwrangle.r_support.read.functions.entry import Entry
 
-_FILES = (operators, base, vectors, tables, dplyr, text, dates, factors, iteration, data_table)
+_FILES = (
+    operators, base, vectors, tables, distributions, dplyr, text, dates, factors, iteration,
+    data_table,
+)  # fmt: skip
 PACKAGES: dict[str, dict[str, Entry]] = {}
 for _file in _FILES:
     for _package, _entries in _file.PACKAGES.items():
         PACKAGES.setdefault(_package, {}).update(_entries)
 
-_ALIASES: Mapping[str, str] = {"stats": "base", "utils": "base", "tools": "base", "rlang": "dplyr"}
+_ALIASES: Mapping[str, str] = {"stats": "base", "utils": "base", "tools": "base"}
+# These export functions of other packages, or their own with the same meaning.
+_SHARING = (
+    "dplyr", "rlang", "tidyr", "tibble", "purrr", "lubridate", "stringr", "generics", "data.table",
+    "zoo", "bit64", "Matrix",
+)  # fmt: skip
 
 
 def find_function(name: str, package: str = "", in_data_table: bool = False) -> Entry:
@@ -33,7 +42,7 @@ def find_function(name: str, package: str = "", in_data_table: bool = False) -> 
     package = _ALIASES.get(package, package)
     if name in PACKAGES.get(package, {}):
         return PACKAGES[package][name]
-    if package and package not in (*PACKAGES, "tidyselect", "tibble", "vctrs", "generics"):
+    if package and package not in _SHARING:
         raise Unreadable(f"{package}::{name}() is not supported")
     for entries in (PACKAGES["data.table"] if in_data_table else {}, *PACKAGES.values()):
         if name in entries:

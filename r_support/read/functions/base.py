@@ -229,10 +229,6 @@ PACKAGES = {
         "round": Entry("x, digits=0", "round(x, digits=digits)"),
         "signif": Entry("x, digits=6", "significant(x, digits=digits)"),
         "choose": Entry("n, k", "choose(n, k)"),
-        "pnorm": Entry("q, mean=0, sd=1", "normal_share(q, mean=mean, sd=sd)"),
-        "qnorm": Entry("p, mean=0, sd=1", "normal_quantile(p, mean=mean, sd=sd)"),
-        "plogis": Entry("q", "1 / (1 + exp(negate(q)))"),
-        "qlogis": Entry("p", "log(p / (1 - p))"),
         "pmin": Entry(_SKIPS, "least(*dots, skip_missing=na_rm)"),
         "pmax": Entry(_SKIPS, "greatest(*dots, skip_missing=na_rm)"),
         "findInterval": Entry(

@@ -149,7 +149,7 @@ PACKAGES = {
             lambda call: _roll_function(call, "n")),
         "as.IDate": Entry("x, format=NULL", "to_date(x, format=format)"),
         "as.ITime": Entry("x", "to_time(x)"),
-        "week": Entry("x", "date_part(x, 'week')"),
+        "week": Entry("x", "floor_divide(date_part(x, 'day_of_year'), 7) + 1"),
         "second": Entry("x", "date_part(x, 'second')"),
         "yearmon": Entry("x", "date_part(x, 'year') + (date_part(x, 'month') - 1) / 12"),
         "yearqtr": Entry("x", "date_part(x, 'year') + (date_part(x, 'quarter') - 1) / 4"),

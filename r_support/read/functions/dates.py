@@ -239,11 +239,12 @@ PACKAGES = {
         "floor_date": _rounding("floor_date"),
         "ceiling_date": _rounding("ceiling_date"),
         "round_date": _rounding("round_date"),
-        **dict.fromkeys(
-            ("rollback", "rollbackward"), Entry("dates, roll_to_first=FALSE", _rollback)),
+        "rollback": Entry("dates, roll_to_first=FALSE", _rollback),
+        "rollbackward": Entry("dates, roll_to_first=FALSE", _rollback),
         "rollforward": Entry(
             "dates",
-            "dates + duration(date_part(dates, 'days_in_month') - date_part(dates, 'day'), 'days')"),
+            "dates + duration(date_part(dates, 'days_in_month') - date_part(dates, 'day'), "
+            "'days')"),
         **same_as("duration(x, unit='{}')", "x=1", "seconds minutes hours days weeks"),
         **{f"d{unit}": Entry("x=1", f"duration(x, unit='{unit}')") for unit in _UNITS},
         "years": Entry("x=1", _years),

@@ -182,6 +182,14 @@ PACKAGES = {
         "cur_group_id": Entry("", "group_number()"),
         "cur_group_rows": Entry("", "table_row_number()"),
     },
+    "plyr": {
+        "mapvalues": Entry("x, from, to, warn_missing=TRUE", "recode(x, from_, to, keep='levels')"),
+        "revalue": Entry("x, replace, warn_missing=TRUE", "look_up(x, replace, keep='levels')"),
+        "round_any": Entry("x, accuracy, f", lambda call: apply(
+            "multiply", call.call("f", call.build("x / accuracy")) if "f" in call.given
+            else call.build("round(x / accuracy)"), call.value("accuracy"))),
+        "desc": Entry("x", "descending(x)"),
+    },
     "tidyr": {"replace_na": Entry("data, replace", "coalesce(data, replace)")},
 }
 # fmt: on

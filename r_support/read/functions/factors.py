@@ -34,6 +34,12 @@ def _cut(call: Reading) -> Expression:
     )
 
 
+def _cut_at(call: Reading, breaks: str) -> Expression:
+    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
+    edges = call.build(breaks, low=low, high=high)
+    return call.build("cut(x, edges, labels=labels, include_lowest=True)", edges=edges)
+
+
 def _reorder(
     x: str, key: str, function: str, default: str, descending: str
 ) -> Callable[[Reading], Expression]:
@@ -158,6 +164,18 @@ PACKAGES = {
             "f, na_level='(Missing)'", "missing_as_level(f, na_level, always=False)"),
         "fct_na_value_to_level": Entry("f, level", "missing_as_level(f, level)"),
         "fct_match": Entry("f, lvls", "is_in(f, lvls)"),
+    },
+    "ggplot2": {
+        "cut_interval": Entry("x, n, labels=NULL", lambda call: _cut_at(
+            call, "sequence(low, high, length=n + 1)")),
+        "cut_number": Entry("x, n, labels=NULL", lambda call: _cut_at(
+            call, "quantiles(x, sequence(0, 1, length=n + 1), skip_missing=True)")),
+    },
+    "tidytext": {
+        "reorder_within": Entry(
+            "x, by, within, !fun, sep='___'",
+            "reorder_levels(join_text(x, within, separator=sep, missing='NA'), by, how='mean', "
+            "skip_missing=False)"),
     },
     "readr": {
         "parse_factor": Entry(

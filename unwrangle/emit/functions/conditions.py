@@ -83,8 +83,11 @@ def _cases_phrase(pairs: list[Words], default: Words) -> str:
 
 
 def _look_up(call: Call, x: Code, mapping: Code, default: Code, keep: Code) -> Code:
-    """With `keep` as "alike", unmatched values stay only if they have the type of the new ones."""
-    if x.type == "category" and keep.fixed == "alike" and mapping.type == "text":
+    """With `keep` as "alike", unmatched values stay only if they have the type of the new ones.
+
+    With that or with "levels", a category stays one and has its levels renamed.
+    """
+    if x.type == "category" and keep.fixed in ("alike", "levels") and mapping.type == "text":
         if default.value is None:
             return Code(f"recode_levels({x}, {mapping})", "category")
         return Code(f"rename_levels({x}, recode(levels_of({x}), {mapping}, {default}))", "category")
@@ -109,17 +112,14 @@ def _recode(call: Call, x: Code, old: Code, new: Code, default: Code, keep: Code
 
 
 def _recoded(x: Words, old: Words, new: Words, default: Words, keep: Words) -> str:
-    count = len(old.expression.items) if isinstance(old.expression, Items) else 1
-    if count == 1:
-        return f"{x} with {old} replaced by {new}"
-    return f"{x} with {count} values replaced"
+    return f"{x} with {old} replaced by {new}"
 
 
 def _looked_up(x: Words, mapping: Words, default: Words, keep: Words) -> str:
     if not isinstance(mapping.expression, Items):
         return f"{x} looked up in {mapping}"
-    if len(mapping.expression.items) == 1:
-        return f"{x} with {mapping.text.replace(' → ', ' replaced by ', 1)}"
+    if " → " in mapping.text:
+        return f"{x} with {mapping}"
     return f"{x} with {len(mapping.expression.items)} values replaced"
 
 
@@ -172,7 +172,7 @@ FUNCTIONS = {
         "test, yes, no", _branch, "common", "{yes} if {test}, else {no}", "condition", "special",
         binding=0),
     "cases": Function(
-        "*pairs, default=None", _cases, "common", _cases_phrase, "condition", scalar=True,
+        "*pairs:cases, default=None", _cases, "common", _cases_phrase, "condition", scalar=True,
         binding=0),
     "recode": Function(
         "x, old:whole, new:whole, default=None, keep=False", _recode, "common", _recoded,

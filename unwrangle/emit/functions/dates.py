@@ -56,9 +56,8 @@ def _date_part(call: Call, x: Code, part: Code) -> Code:
     if name == "exact_second":
         return Code(f"{read('second')} + {read('microsecond')} / 1e6", "number")
     if name == "us_week":
-        return Code(
-            f"({x} + pd.Timedelta(days=1)).dt.isocalendar().week.astype('Int64')", "integer"
-        )
+        # Such a week runs from Sunday, and belongs to the year of its Wednesday.
+        x, name = replace(x, text=f"floor_date({x}, 'week') + pd.Timedelta(days=3)"), "week"
     if name in _DERIVED:
         return Code(
             _DERIVED[name].format(dayofyear=read("dayofyear"), month=read("month")), "integer"

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from unwrangle.core.expression import Apply, Expression, Fixed
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import DTYPES, Code, Context, literal
+from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal
 
 Kind = Literal[
     "elementwise", "window", "column", "aggregate", "vector", "rows", "constant", "special"
@@ -25,6 +25,7 @@ Family = Literal[
     "arithmetic", "comparison", "logic", "membership", "tests_missing", "condition",
     "substitutes", "fills_missing", "cast", "rounding", "text", "tests_text", "cuts_text",
     "joins_text", "parses_dates", "dates", "categories", "window", "aggregate", "vector",
+    "random",
 ]  # fmt: skip
 
 
@@ -147,6 +148,8 @@ class Call(NamedTuple):
             return str(x)
         if x.name and self.owns(x):
             return f"{self.groups()}[{x.name}]"
+        if self.context.groupby:
+            raise NeedsEachGroup
         return f"{x}.groupby({self.keys()}{self._missing_keys()})"
 
     def _missing_keys(self) -> str:
@@ -188,11 +191,11 @@ def by_helper(name: str, signature: str, *rest: Any, **more: Any) -> Function:
 
 def nullable(code: Code) -> Code:
     """The Series in a type that can hold `pd.NA`."""
-    if code.nullable or not code.is_series:
+    if (code.nullable and not code.arrow) or not code.is_series:
         return code
     dtype = DTYPES.get(code.type)
     text = f"{code}.astype({dtype!r})" if dtype else f"vector({code})"
-    return replace(code, text=text, nullable=True, name=None)
+    return replace(code, text=text, nullable=True, arrow=False, name=None)
 
 
 def as_series(code: Code) -> Code:

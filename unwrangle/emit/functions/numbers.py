@@ -150,7 +150,7 @@ FUNCTIONS = {
     "sqrt": _ufunc("sqrt", "the square root of {x}"),
     "exp": _ufunc("exp", "exp of {x}"),
     "expm1": _ufunc("expm1", "exp of {x}, less 1"),
-    "log1p": _ufunc("log1p", "log of 1 + {x}"),
+    "log1p": _ufunc("log1p", "log of (1 + {x})"),
     **{name: _ufunc(name, f"{name} of {{x}}") for name in (
         "sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh")},
     "arctan2": Function(
@@ -163,12 +163,6 @@ FUNCTIONS = {
     "factorial": by_helper(
         "factorial", "x", "number", "the factorial of {x}", "arithmetic", scalar=True),
     "choose": by_helper("choose", "n, k", "number", "{n} choose {k}", "arithmetic", scalar=True),
-    "normal_share": by_helper(
-        "normal_share", "x, mean=0, sd=1", "number", "the normal probability below {x}",
-        "arithmetic", scalar=True),
-    "normal_quantile": by_helper(
-        "normal_quantile", "x, mean=0, sd=1", "number", "the normal quantile at {x}",
-        "arithmetic", scalar=True),
     "floor": _to_whole("floor", "{x} rounded down"),
     "ceiling": _to_whole("ceil", "{x} rounded up"),
     "truncate": _to_whole("trunc", "{x} without its fraction"),

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from unwrangle.core.expression import Apply, Expression
+from unwrangle.core.expression import Apply, Expression, Fixed, Items
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, common_type, literal
-from unwrangle.emit.functions.entry import Call, Family, Function, as_type, by_helper, nullable
+from unwrangle.emit.functions.entry import (
+    Call,
+    Family,
+    Function,
+    Words,
+    as_type,
+    by_helper,
+    nullable,
+)
 
 _MOMENTS = ("date", "datetime")
 _NUMBERS = ("integer", "number", "boolean")
@@ -151,6 +159,10 @@ def _as_count(code: Code) -> Code:
     return as_type(code, "number")
 
 
+def _unless_known(missing: Code, symbol: str) -> str:
+    return f".fillna({symbol == '!='})" if missing.fixed == "false" else ""
+
+
 def _comparison(symbol: str) -> Callable[..., Code]:
     def write(call: Call, x: Code, y: Code, missing: Code) -> Code:
         x, y = _comparable(x, y, symbol)
@@ -160,18 +172,23 @@ def _comparison(symbol: str) -> Callable[..., Code]:
             return Code(text, "boolean", nullable=x.nullable or y.nullable)
         # Dates and categories compare as numpy does: a missing value gives false, or true for !=.
         like_numpy = any(code.type in (*_MOMENTS, *_SPANS, "category") for code in sides)
+        types = {code.type for code in (x, y)}
+        if types == {"other"}:
+            return Code(f"({text}).astype('boolean'){_unless_known(missing, symbol)}", "boolean")
+        arrow = "text" in types and not like_numpy
         if missing.fixed == "false":
             if like_numpy or (call.as_test and symbol != "!="):
-                return Code(text, "boolean", nullable=not like_numpy)
-            return Code(f"({text}).fillna({symbol == '!='})", "boolean", nullable=False)
+                return Code(text, "boolean", nullable=not like_numpy, arrow=arrow)
+            filled = f"({text}){_unless_known(missing, symbol)}"
+            return Code(filled, "boolean", nullable=False, arrow=arrow)
         if call.as_test and not (like_numpy and symbol == "!="):
-            return Code(text, "boolean", nullable=False)
+            return Code(text, "boolean", nullable=False, arrow=arrow)
         if like_numpy:
             unknown = ", ".join(str(code) for code in (x, y) if not code.is_fixed or code.nullable)
             return Code(f"unless_missing({text}, {unknown})", "boolean")
         if not any(code.nullable for code in sides):
             x, y = nullable(x), nullable(y)
-        return Code(f"{x} {symbol} {y}", "boolean")
+        return Code(f"{x} {symbol} {y}", "boolean", arrow=arrow)
 
     return write
 
@@ -185,7 +202,12 @@ def _between(call: Call, x: Code, low: Code, high: Code, inclusive: Code, missin
         return Code(f"{nullable(x)}.between({low}, {high}{ends}){filled}", "boolean")
     first = _comparison(above)(call, x, low, missing)
     second = _comparison(below)(call, x, high, missing)
-    return Code(f"{first} & {second}", "boolean", nullable=first.nullable or second.nullable)
+    return Code(
+        f"{first} & {second}",
+        "boolean",
+        nullable=first.nullable or second.nullable,
+        arrow=first.arrow,
+    )
 
 
 def as_logical(code: Code) -> Code:
@@ -203,7 +225,11 @@ def _connective(symbol: str, word: str = "") -> Callable[..., Code]:
             return Code(f"{x} {spelt} {y}", "boolean", nullable=x.nullable or y.nullable)
         if any(code.nullable and not code.is_series for code in (x, y)):
             x, y = nullable(x), nullable(y)
-        return Code(f"{x} {symbol} {y}", "boolean", nullable=x.nullable or y.nullable)
+        if y.arrow and not x.arrow:
+            # pandas combines the two types of test only with Arrow's on the left.
+            x, y = y, x
+        text = f"{x} {symbol} {y}"
+        return Code(text, "boolean", nullable=x.nullable or y.nullable, arrow=x.arrow)
 
     return write
 
@@ -218,7 +244,7 @@ def _not(call: Call, x: Code) -> Code:
         text = f"not {x}"
     else:
         text = f"np.logical_not({x})"
-    return Code(text, "boolean", nullable=x.nullable)
+    return Code(text, "boolean", nullable=x.nullable, arrow=x.arrow)
 
 
 def _is_one_call(text: str) -> bool:
@@ -243,9 +269,18 @@ def _is_in(call: Call, x: Code, values: Code) -> Code:
     return Code(f"is_in({x}, {values})", "boolean", nullable=x.is_series)
 
 
-_OPPOSITES = {
+def _membership(negation: str) -> Callable[..., str]:
+    def phrase(x: Words, values: Words) -> str:
+        listed = values.expression
+        is_one = isinstance(listed, Fixed) or (isinstance(listed, Items) and len(listed.items) == 1)
+        return f"{x} is {negation}{'' if is_one else 'one of '}{values}"
+
+    return phrase
+
+
+_OPPOSITES: Mapping[str, str | Callable[..., str]] = {
     "is_missing": "{x} is not missing",
-    "is_in": "{x} is not one of {values}",
+    "is_in": _membership("not "),
     "between": "{x} is not between {low} and {high}",
     "contains": "{x} does not contain {pattern}",
     "starts_with": "{x} does not start with {text}",
@@ -254,7 +289,7 @@ _OPPOSITES = {
 }
 
 
-def negated(expression: Expression) -> tuple[Apply, str] | None:
+def negated(expression: Expression) -> tuple[Apply, str | Callable[..., str]] | None:
     """A test and the phrase for its opposite, where that reads better than `not`."""
     if isinstance(expression, Apply) and expression.function in _OPPOSITES:
         return expression, _OPPOSITES[expression.function]
@@ -266,7 +301,9 @@ def _operator(form: Callable[..., Code], sign: str, binding: int) -> Function:
     return Function("x, y", form, "number", phrase, "arithmetic", scalar=True, binding=binding)
 
 
-def _test(signature: str, form: Callable[..., Code], phrase: str, family: Family) -> Function:
+def _test(
+    signature: str, form: Callable[..., Code], phrase: str | Callable[..., str], family: Family
+) -> Function:
     return Function(signature, form, "boolean", phrase, family, scalar=True, binding=4)
 
 
@@ -302,7 +339,7 @@ FUNCTIONS = {
     "or": _logic("x, y", _connective("|", "or"), "{x} or {y}", 1),
     "xor": _logic("x, y", _connective("^"), "either {x} or {y} but not both", 1),
     "not": _logic("x", _not, "not {x}", 5),
-    "is_in": _test("x, values:whole", _is_in, "{x} is one of {values}", "membership"),
+    "is_in": _test("x, values:whole", _is_in, _membership(""), "membership"),
     "is_missing": Function(
         "x", "{x}.isna()", "boolean", "{x} is missing", "tests_missing",
         scalar="pd.isna({x})", nullable=False, binding=4),

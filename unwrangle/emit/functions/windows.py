@@ -140,7 +140,9 @@ FUNCTIONS = {
         else f"pd.Series(range(1, len({x}) + 1), {x}.index, 'Int64')",
         "integer", "the row number", "window", "window", binding=9),
     "row_number": Function(
-        "first:whole=1", _row_number, "integer", "the row number", "window", "window", binding=9),
+        "first:whole=1", _row_number, "integer",
+        lambda first: "the row number" + ("" if first.value == 1 else f" from {first}"),
+        "window", "window", binding=9),
     "group_number": Function(
         "first:whole=1, order:whole='sorted'",
         lambda call, first, order: (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -104,24 +103,46 @@ def _order_patterns(order: str) -> list[re.Pattern[str]]:
             for letter in letters
             if letter not in "aA"
         ]
-        patterns.append(re.compile(r"\D*?" + r"\D*?".join(parts) + ending + r"\D*", re.IGNORECASE))
+        patterns.append(
+            re.compile(r"\D*?" + r"\D*?".join(parts) + ending + r"\D*\Z", re.IGNORECASE)
+        )
     return patterns
 
 
-def _read(x: pd.Series, read: Callable[[str], Any], zone: str | None) -> pd.Series:
-    """Reads each distinct text once."""
-    codes, texts = pd.factorize(as_text(x))
-    moments = [*map(read, texts), None]
-    clocks = pd.Series(np.array([m and m.replace(tzinfo=None) for m in moments], "datetime64[us]"))
-    in_utc = np.array([bool(moment and moment.tzinfo) for moment in moments])
-    result = in_zone(clocks, zone)
+def _template_of(found: re.Match[str] | None) -> str | None:
+    """The strict template of a text that matched, if pandas reads all such texts as R would."""
+    if found is None or "%" in found.string:
+        return None
+    parts = {name: text for name, text in found.groupdict().items() if text}
+    if not {"m", "d"} <= set(parts) <= set("YymdHMS") or not all(map(str.isdigit, parts.values())):
+        return None
+    template = found.string[: found.end()]
+    for name in sorted(parts, key=found.start, reverse=True):
+        field = "Y" if name == "y" and len(parts[name]) == 4 else name
+        template = f"{template[: found.start(name)]}%{field}{template[found.end(name) :]}"
+    is_apart = not re.search("%.%", template) and ("%y" in template.lower())
+    return template if is_apart else None
+
+
+def _read(x: pd.Series, patterns: list[re.Pattern[str]], zone: str | None) -> pd.Series:
+    """pandas reads the texts that are laid out as the first; each other one is read once."""
+    codes, distinct = pd.factorize(as_text(x))
+    texts = np.append(distinct.to_numpy(object), "")
+    clocks, in_utc = np.full(len(texts), "NaT", "datetime64[us]"), np.zeros(len(texts), bool)
+    if template := _template_of(patterns[0].match(texts[0])):
+        clocks[:] = pd.to_datetime(texts, format=template, errors="coerce").as_unit("us")
+    for place in np.flatnonzero(np.isnat(clocks)).tolist():
+        moments = (_moment(pattern.match(texts[place])) for pattern in patterns)
+        if moment := next(filter(None, moments), None):
+            clocks[place], in_utc[place] = moment.replace(tzinfo=None), bool(moment.tzinfo)
+    result = in_zone(pd.Series(clocks), zone)
     if in_utc.any():
-        result = result.mask(in_utc, in_zone(in_zone(clocks, "UTC"), zone))
+        result = result.mask(in_utc, in_zone(in_zone(pd.Series(clocks), "UTC"), zone))
     return result.take(codes).set_axis(x.index)
 
 
 def _by_template(x: pd.Series, template: str, zone: str | None) -> pd.Series:
-    return _read(x, lambda text: _moment(_strptime_pattern(template).match(text)), zone)
+    return _read(x, [_strptime_pattern(template)], zone)
 
 
 @vectorised
@@ -152,9 +173,11 @@ def to_datetime(
         return in_zone(in_zone(moments, "UTC"), zone)
     clocks = (" %H:%M:%OS", " %H:%M", "")
     usual = [date + clock for clock in clocks for date in ("%Y-%m-%d", "%Y/%m/%d")]
+    filled = as_text(x).replace("", None).dropna()
+    usual = [each for each in usual if all(map(_strptime_pattern(each).match, filled.head(1)))]
     for template in [format] if format else usual:
         result = _by_template(x, template, zone)
-        if format or result.count() == as_text(x).replace("", None).count():
+        if format or result.count() == filled.count():
             return result
     raise ValueError("the text is not a date in a standard format")
 
@@ -163,11 +186,7 @@ def to_datetime(
 def parse_datetime(x: pd.Series, orders: Any, zone: str | None = "UTC") -> pd.Series:
     """Reads parts that come in one of some orders, such as "dmy HM", as lubridate does."""
     patterns = [pattern for order in vector(orders) for pattern in _order_patterns(order)]
-
-    def read(text: str) -> datetime.datetime | None:
-        return next(filter(None, (_moment(pattern.fullmatch(text)) for pattern in patterns)), None)
-
-    return _read(x.astype("Int64") if type_of(x) == "number" else x, read, zone)
+    return _read(x.astype("Int64") if type_of(x) == "number" else x, patterns, zone)
 
 
 def parse_date(x: Any, order: Any) -> Any:
@@ -193,16 +212,24 @@ def as_datetime(
 def first_fitting(x: Any, formats: Any) -> str:
     """The first format that reads the first text."""
     first = as_text(vector(x)).replace("", None).dropna().head(1)
-    return str(next(format for format in formats if to_date(first, format).notna().all()))
+    for format in formats:
+        if to_date(first, format).notna().all():
+            return str(format)
+    raise ValueError("the text is not a date in any of the formats")
+
+
+@vectorised
+def to_time(x: pd.Series) -> pd.Series:
+    """The time since midnight."""
+    if type_of(x) == "datetime":
+        return x.dt.tz_localize(None) - x.dt.tz_localize(None).dt.normalize()
+    if type_of(x) in ("text", "category"):
+        return _read_time(x)
+    return x if type_of(x) == "duration" else duration(x, "seconds")
 
 
 @elementwise("timedelta64[us]")
-def to_time(x: Any) -> datetime.timedelta | None:
-    """The time since midnight."""
-    if isinstance(x, pd.Timestamp):
-        return datetime.timedelta(0, x.hour * 3600 + x.minute * 60 + x.second, x.microsecond)
-    if not isinstance(x, str):
-        return x if isinstance(x, datetime.timedelta) else datetime.timedelta(seconds=x)
+def _read_time(x: str) -> datetime.timedelta | None:
     found = re.fullmatch(r"\s*(\d+):(\d\d?)(?::(\d\d?(?:\.\d+)?))?\s*([ap]m)?\s*", x.lower())
     if not found:
         return None

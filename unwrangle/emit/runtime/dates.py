@@ -195,11 +195,27 @@ def date_sequence(start: Any, stop: Any, step: Any, length: Any) -> pd.Series:
 
 
 @elementwise("string")
-def format_date(x: pd.Timestamp, template: str) -> str:
-    template = re.sub(
-        r"%OS(\d?)", lambda m: f"{x:%S.%f}"[: 3 + int(m[1])] if m[1] else "%S", template
+def _strftime(x: pd.Timestamp, template: str) -> str:
+    def seconds(found: re.Match[str]) -> str:
+        return f"{x:%S.%f}"[: 3 + int(found[1])] if found[1] else "%S"
+
+    return str(
+        x.strftime(re.sub(r"%OS(\d?)", seconds, template) if "%OS" in template else template)
     )
-    return str(x.strftime(template))
+
+
+@vectorised
+def format_date(x: pd.Series, template: Any) -> pd.Series:
+    """As `strftime`, but each day and each time of day is written only once."""
+    if not is_scalar(template) or re.search("%[-_0]?[OEzZscf]|%%", template):
+        return _strftime(x, template)
+    clock = x.dt.tz_localize(None).dt.floor("s")
+    day = clock.dt.normalize()
+    result = pd.Series("", x.index, "string").mask(x.isna())
+    for place, part in enumerate(re.split(r"((?:%-?[HIklMSpPrRTX][^%]*)+)", template)):
+        if part:
+            result += _strftime(pd.Timestamp("1970") + (clock - day) if place % 2 else day, part)
+    return result
 
 
 def _labelled(codes: pd.Series, names: list[str], short: bool) -> pd.Series:

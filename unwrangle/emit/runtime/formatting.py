@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,20 @@ import pandas as pd
 
 from unwrangle.emit.runtime.dates import format_date
 from unwrangle.emit.runtime.groups import each_group
-from unwrangle.emit.runtime.values import as_text, elementwise, number_text, type_of, vector
+from unwrangle.emit.runtime.values import (
+    as_text,
+    elementwise,
+    number_text,
+    type_of,
+    value_text,
+    vector,
+)
+
+
+@cache
+def _fields(template: str) -> list[tuple[str, ...]]:
+    """Each stretch of plain text, with the parts of the field that follows it."""
+    return re.findall(r"([^%]*)(?:%(?:(\d+)\$)?([-+ 0#]*)(\d+|\*)?(\.\d+)?([a-zA-Z%]))?", template)
 
 
 @elementwise("string", keep_missing=True)
@@ -19,14 +33,13 @@ def sprintf(template: str | None, *values: Any) -> str | None:
     """As `%`, but a missing value is written NA, and `%s` writes values as R does."""
     waiting = list(values)
 
-    def write(found: re.Match[str]) -> str:
-        place, flags, width, precision, style = found.groups("")
-        if style == "%":
-            return "%"
+    def write(place: str, flags: str, width: str, precision: str, style: str) -> str:
+        if style in ("%", ""):
+            return style
         width = str(int(waiting.pop(0))) if width == "*" else width
         value = values[int(place) - 1] if place else waiting.pop(0)
         if style == "s":
-            return f"%{flags}{width}{precision}s" % ("NA" if value is None else as_text(value))
+            return f"%{flags}{width}{precision}s" % ("NA" if value is None else value_text(value))
         if value is None or math.isinf(value):
             text = "NA" if value is None else ("+" * ("+" in flags and value > 0)) + as_text(value)
             return f"%{'-' * ('-' in flags)}{width}s" % (" " * (" " in flags) + text)
@@ -34,7 +47,7 @@ def sprintf(template: str | None, *values: Any) -> str | None:
 
     if template is None:
         return None
-    return re.sub(r"%(?:(\d+)\$)?([-+ 0#]*)(\d+|\*)?(\.\d+)?([a-zA-Z%])", write, template)
+    return "".join(text + write(*field) for text, *field in _fields(template))
 
 
 def _marked(text: str, mark: str) -> str:

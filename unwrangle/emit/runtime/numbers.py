@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -174,18 +173,6 @@ def factorial(x: float) -> float | None:
 def choose(n: float, k: float) -> float:
     product = math.prod((n - taken) / (taken + 1) for taken in range(round(k)))
     return 0.0 if k < 0 else float(round(product)) if n % 1 == 0 else product
-
-
-@elementwise("Float64")
-def normal_share(x: float, mean: float = 0, sd: float = 1) -> float:
-    return math.erfc((mean - x) / sd / math.sqrt(2)) / 2
-
-
-@elementwise("Float64")
-def normal_quantile(share: float, mean: float = 0, sd: float = 1) -> float | None:
-    if 0 < share < 1:
-        return NormalDist(mean, sd).inv_cdf(share)
-    return {0.0: -math.inf, 1.0: math.inf}.get(share)
 
 
 @vectorised

@@ -34,7 +34,7 @@ def vector(x: Any, dtype: Any = None) -> pd.Series:
         x = pd.Series(values, index=names)
     if dtype is None and x.dtype == "str":
         dtype = "string"
-    elif dtype is None and isinstance(x.dtype, np.dtype):
+    elif dtype is None and isinstance(x.dtype, np.dtype | pd.ArrowDtype):
         dtype = {"b": "boolean", "i": "Int64", "u": "Int64", "f": "Float64"}.get(x.dtype.kind)
     return x if dtype is None else x.astype(dtype)
 
@@ -201,8 +201,8 @@ def number_text(x: float, digits: int = 15) -> str:
     return fixed if len(fixed) <= len(scientific) else scientific
 
 
-@elementwise("string")
 def value_text(x: Any) -> str | None:
+    """One value as R writes it."""
     if isinstance(x, bool | np.bool_):
         return "TRUE" if x else "FALSE"
     if isinstance(x, float | np.floating):
@@ -219,4 +219,10 @@ def as_text(x: Any) -> Any:
     """R's `as.character`: TRUE, 5 and not 5.0, 1e+05."""
     if isinstance(x, pd.Series) and type_of(x) in ("text", "integer", "category"):
         return x.astype("string")
-    return value_text(x)
+    write = elementwise("string")(value_text)
+    if isinstance(x, pd.Series) and type_of(x) == "datetime":
+        # There are far fewer days and times of day than there are moments.
+        clock = x.dt.tz_localize(None).dt.floor("s")
+        day = clock.dt.normalize()
+        return write(day) + (" " + write(clock - day)).replace(" 00:00:00", "")
+    return write(x)

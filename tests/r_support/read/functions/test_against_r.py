@@ -86,7 +86,11 @@ class Bench:
         self.results = dict(zip(CASES, written["results"], strict=True))
         self.types = {name: column["type"] for name, column in written["table"].items()}
         self.frame = pd.DataFrame({n: series_of(column) for n, column in written["table"].items()})
-        codes = [*dict.fromkeys(code for code, _ in CASES), *lines_of("refused")]
+        codes = [
+            *dict.fromkeys(code for code, _ in CASES),
+            *lines_of("refused"),
+            *lines_of("random"),
+        ]
         self.nodes = dict(zip(codes, parsed("\n".join(codes)), strict=True))
         columns = tuple(Column(name, pa.array([]), type) for name, type in self.types.items())
         self.values = {**VARIABLES, "table": Table(columns, len(self.frame), form="frame")}
@@ -136,7 +140,7 @@ class Bench:
         summary = emit_summary([("result", expression)], context)
         frame = self.frame.assign(**{name: self.run(code) for name, code in summary.before})
         code = summary.values[0][1]
-        return code, self.run(code, g=frame.groupby("g", dropna=False))
+        return code, self.run(code, g=frame.groupby("g", dropna=False), d=None)
 
 
 @pytest.fixture(scope="module")
@@ -193,9 +197,30 @@ def test_what_is_not_understood_is_never_passed_on(bench, code):
 
 
 def test_no_entry_lacks_a_case():
-    text = "\n".join(code for code, _ in CASES) + (HERE / "cases" / "clock.R").read_text()
+    text = "\n".join(
+        path.read_text() for path in (HERE / "cases").glob("*.R") if path.stem != "refused"
+    )
     used = {*re.findall(r"[\w.]+(?=\()|%[^%\s]*%|[-+*/^<>=!&|:\[]+", text), "[", "[["}
     assert [name for entries in PACKAGES.values() for name in entries if name not in used] == []
+
+
+@pytest.mark.parametrize("code", lines_of("random"))
+def test_random_draws_follow_the_seed(bench, code):
+    def drawn(seed):
+        np.random.seed(seed)
+        return bench.evaluate(bench.expression(code, "mutate"), "mutate")[1]
+
+    assert drawn(1).index.equals(bench.frame.index)
+    assert drawn(1).equals(drawn(1))
+    assert not drawn(1).equals(drawn(2))
+
+
+def test_reorder_within_orders_each_pair_by_its_mean(bench):
+    """R cannot be asked, since tidytext is not among the packages for development."""
+    (node,) = parsed("\n".join(lines_of("tidytext")))
+    expression = read_expression(node, Mask(Scope({}), bench.types))
+    levels = list(bench.evaluate(expression, "mutate")[1].cat.categories)
+    assert levels == ["FALSE___TRUE", "TRUE___TRUE", "TRUE___FALSE", "FALSE___FALSE"]
 
 
 def test_the_clock_is_read(bench):

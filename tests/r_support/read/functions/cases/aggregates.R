@@ -117,3 +117,19 @@ names(which.max(table(k)))
 names(sort(table(k), decreasing = TRUE))[1]
 list(k)
 1
+last(s[q])
+max(k[which(p)], 0)
+min(c(x, y), na.rm = TRUE)
+sd(k[!q])
+cur_group_id()
+max(k) %in% y
+x[2] - x[1]
+if (all(is.na(x))) NA_real_ else max(x, na.rm = TRUE)
+ifelse(all(is.na(x)), NA, sum(x, na.rm = TRUE))
+nth(s, 1, default = "none")
+sum(s == "apple pie", na.rm = TRUE)
+mean(s != "")
+any(s == "")
+sd(p)
+any(k)
+mean(k) + qt(0.975, n() - 1) * sd(k) / sqrt(n())

@@ -5,7 +5,7 @@ stats::filter(x, 1)
 countrycode::year(d)
 x %mystery% y
 sum(x, rm.na = TRUE)
-sample(x)
+stats::lag(x)
 gsub("(a)", "\\U\\1", s, perl = TRUE)
 str_detect(s, "[a-z&&[^b]]")
 factor(s, exclude = NULL)

@@ -112,3 +112,6 @@ ave(k, p, FUN = cumsum)
 ave(k, k > 1, FUN = length)
 format(y)
 as.integer(factor(s))
+cumsum(g == "a")
+lag(s == "")
+s != lag(s) & k > 1
