@@ -21,6 +21,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.inference.bookkeeping import meant
 from unwrangle.inference.case import Case
+from unwrangle.inference.parts import names_in
 from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Account, StepType, Weight
 
@@ -86,8 +87,12 @@ def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
     if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
         return True
     if isinstance(operation, Select):
-        single = case.after.form == "series" and weight > Weight.SELECT
-        return not case.change.removed or (single and not isinstance(main.operation, Distinct))
+        if isinstance(main.operation, Distinct):
+            return (
+                set(case.after.names) <= {*names_in(main.operation.columns)}
+                or not case.change.removed
+            )
+        return not case.change.removed or (case.after.form == "series" and weight != Weight.ROWS)
     return isinstance(operation, Relocate) and weight > Weight.RENAME
 
 

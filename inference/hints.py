@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from math import isfinite
 from typing import Any
 
 from unwrangle.core.event import Scalar, Value, Vector, reference
@@ -47,7 +48,8 @@ class Hints:
 
     @property
     def numbers(self) -> list[float]:
-        return [c for c in self.constants if isinstance(c, int | float) and not isinstance(c, bool)]
+        numbers = (c for c in self.constants if isinstance(c, int | float))
+        return [number for number in numbers if not isinstance(number, bool) and isfinite(number)]
 
     @property
     def texts(self) -> list[str]:

@@ -21,6 +21,7 @@ from unwrangle.inference.lineage import Lineage, Link, Rows, row_codes, take
 from unwrangle.inference.parts import UNSEEN, columns_in, named
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
+from unwrangle.inference.slots.rows import group_codes
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
 
 MOST_KEYS = 6
@@ -45,7 +46,8 @@ def summaries(case: Case) -> Iterator[Guess]:
     found = [summary for summary in found if summary[0].outputs]
     for summary, ground in sorted(found, key=lambda pair: _unseen(pair[0]))[:2]:
         yield from _arranged(summary, ground, case)
-    yield from _by_form(case)
+    yield from _of_each_statistic(case)
+    yield from _of_other_groups(case)
 
 
 def _keeps_rows(case: Case) -> bool:
@@ -185,38 +187,39 @@ def _of_each_column(case: Case) -> Iterator[Guess]:
     yield Guess((summary,), Ground.FORM, None, Lineage())
 
 
-def _by_form(case: Case) -> Iterator[Guess]:
-    before, after, labels = case.before, case.after, _labels(case)
+def _of_each_statistic(case: Case) -> Iterator[Guess]:
+    """A row for each statistic of the columns, as `describe` gives."""
+    after, labels = case.after, _labels(case)
+    columns = after.names[1:]
     if (
         labels
+        and after.index
         and after.rows <= 20
-        and len(after.names) > 1
-        and all(n in before for n in after.names[1:])
+        and columns
+        and {*columns} <= {*case.before.names}
     ):
-        # A row for each statistic, as `describe` gives.
-        outputs = tuple(Output(name, Field(name)) for name in after.names[1:])
-        if after.index and case.words.data:
+        outputs = tuple(Output(name, Field(name)) for name in columns)
+        # The labels are taken to be words such as "mean", unless the input holds them.
+        is_data = any(is_text(c) and share_found(after.columns[0], c) for c in case.before.columns)
+        if case.words.data and not is_data:
             rows = tuple((label, outputs) for label in labels)
             yield Guess((SummaryRows(after.names[0], rows),), Ground.FORM, None, Lineage())
-    if after.rows < before.rows and not _is_subset(case) and any(map(is_numeric, after.columns)):
-        # Groups by something computed, such as a month or a bin.
-        keys = after.names[: max(after.index, 1)] if after.rows > 1 else ()
-        rest = [name for name in after.names if name not in keys]
-        if rest and (
-            not keys
-            or pd.Index(
-                row_codes([(after[k], after[k]) for k in keys], after.rows, after.rows)[0]
-            ).is_unique
-        ):
-            if (
-                not keys
-                or any(key in before for key in keys)
-                or any(name in before for name in rest)
-            ):
-                by = Grouping(named(keys)) if keys else None
-                summary = Summarise(tuple(Output(name, UNSEEN) for name in rest), by)
-                yield Guess((summary,), Ground.FORM, None, Lineage())
 
 
-def _is_subset(case: Case) -> bool:
-    return case.change.origins is not None and not case.change.added
+def _of_other_groups(case: Case) -> Iterator[Guess]:
+    """Figures for some of the groups, or for groups by something computed, such as a month."""
+    before, after = case.before, case.after
+    is_subset = case.change.origins is not None and not case.change.added
+    if after.rows >= before.rows or is_subset or any(t.form != "series" for t in case.others):
+        return
+    keys = after.names[: max(after.index, 1)] if after.rows > 1 else ()
+    rest = [name for name in after.names if name not in keys]
+    if not any(is_numeric(after[name]) for name in rest):
+        return
+    mentioned = case.hints.columns(before)
+    if keys and not (mentioned or {*after.names} & {*before.names}):
+        return
+    if pd.Index(group_codes(after, keys)).is_unique:
+        by = Grouping(named(keys)) if keys else None
+        summary = Summarise(tuple(Output(name, UNSEEN) for name in rest), by)
+        yield Guess((summary,), Ground.FORM, None, Lineage())

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal
 
-from unwrangle.core.expression import Expression, Field, Fixed
+from unwrangle.core.expression import Expression, Field, Fixed, Items
 from unwrangle.core.operation import (
     Compute,
     Operation,
@@ -155,6 +156,12 @@ def _separation(case: Case) -> SeparateColumn | None:
                     convert=converts,
                     at_end=True,
                 )
+        widths = {tuple(map(len, row[:-1])) for _, row in cases}
+        if len(widths) == 1 and all("".join(row) == text for text, row in cases):
+            places = Items(tuple(map(Fixed, accumulate(widths.pop()))))
+            return SeparateColumn(
+                source, into, "positions", places, True, convert=converts, at_end=True
+            )
         if not converts:
             return SeparateColumn(source, into, "text", UNSEEN, keep_source=True)
     return None

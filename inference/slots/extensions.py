@@ -71,7 +71,11 @@ def _new_rows(case: Case) -> Rows | None:
     if not before.rows:
         return np.arange(after.rows) if case.change.shared else None
     link = case.change.link
-    if link is None or len(link.lost) or case.change.lost_names:
+    if (
+        link is None
+        or len(link.lost)
+        or set(case.change.lost_names) - {*before.names[: before.index]}
+    ):
         return None
     # A new row may happen to equal an old one.
     firsts = np.full(before.rows, -1)
@@ -121,7 +125,8 @@ def new_rows(case: Case) -> Iterator[Guess]:
         return
     before, after, link = case.before, case.after, case.change.link
     if link is not None and (link.origins >= 0).all() and len(rows) > 1:
-        yield from () if case.change.edited else _repeats(link, case)
+        is_plain = not case.change.edited and len(case.change.new_names) < 2
+        yield from _repeats(link, case) if is_plain else ()
         return
     if len(rows) == 1 and not case.change.new_names:
         row = int(rows[0])

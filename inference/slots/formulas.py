@@ -96,7 +96,11 @@ class _Search:
         if edits:
             yield from self._copies([self.name])
             yield from self._fills()
-        yield from self._constant()
+        # In a single row every column is a constant.
+        is_lone = self.case.after.rows == 1 and not self.case.hints.gives(
+            self.new.values[0].as_py()
+        )
+        yield from () if is_lone else self._constant()
         if not edits:
             yield from self._copies(self.sources)
         if is_numeric(self.new):
@@ -116,6 +120,7 @@ class _Search:
         if edits:
             yield from self._recodings()
             yield from self._replacements()
+        yield from self._constant() if is_lone else ()
 
     def _sample(self, source: str) -> Column:
         link = self.change.link

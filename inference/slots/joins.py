@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.core.operation import Join, JoinKey, Relocate
-from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import sample_rows
 from unwrangle.inference.change import share_found
-from unwrangle.inference.lineage import Lineage, find_link, row_codes, take
+from unwrangle.inference.lineage import Lineage, Link, Rows, find_link, row_codes, take
 from unwrangle.inference.parts import named
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.rows import kept_rows, with_the_rest
@@ -34,12 +33,15 @@ def joins(case: Case, how: Any) -> Iterator[Guess]:
         if case.after.rows == left.rows * right.rows:
             yield from _laid_out(case, how, ())
         return
+    likely: Keys = ()
     for keys, of_left, of_right in case.once(_matches):
         alone = {"left": np.count_nonzero(of_left == 0), "right": np.count_nonzero(of_right == 0)}
         alone["full"] = alone["left"] + alone["right"]
         if of_left.any() and case.after.rows == of_left.sum() + alone.get(how, 0):
             yield from _laid_out(case, how, keys)
-    yield from _by_form(case, how)
+            if case.hints.names_all(name for pair in keys for name in pair):
+                likely = likely or keys
+    yield from _by_form(case, how, likely)
 
 
 def _key_sets(case: Case) -> Iterator[Keys]:
@@ -68,7 +70,7 @@ def _key_sets(case: Case) -> Iterator[Keys]:
             yield (pair,)
 
 
-def _matches(case: Case) -> Any:
+def _matches(case: Case) -> list[tuple[Keys, Rows, Rows]]:
     """Each likely set of keys, with the number of partners for each row of either table."""
     left, right = case.before, case.others[0]
     found = []
@@ -94,28 +96,35 @@ def _filtering(case: Case, how: Any) -> Iterator[Guess]:
             yield from with_the_rest(join, Ground.FIRM, case)
 
 
+def _versions(name: str, case: Case) -> list[str]:
+    """The output's columns that may be either table's column of a name that both have."""
+    left, right = case.before, case.others[0]
+    marked = [
+        made
+        for made in case.after.names
+        if (made.startswith(name) or made.endswith(name)) and made not in left and made not in right
+    ]
+    return [name] * (name in case.after) + sorted(marked, key=len)[: 2 - (name in case.after)]
+
+
 def _laid_out(case: Case, how: Any, keys: Keys) -> Iterator[Guess]:
     left, right, after = case.before, case.others[0], case.after
     theirs = {second for _, second in keys}
-    clashes = [name for name in right.names if name in left and (name, name) not in keys]
-    suffixes = (".x", ".y")
-    if clashes:
-        versions = [
-            n for n in after.names if n.startswith(clashes[0]) and n not in left and n not in right
-        ]
-        versions = [clashes[0]] * (clashes[0] in after) + versions
-        if len(versions) < 2:
-            return
-        suffixes = (versions[0][len(clashes[0]) :], versions[1][len(clashes[0]) :])
     kept = any(name in after and name not in left for name in theirs)
-    for missing_match in (
-        (True, False) if any(left[a].values.null_count for a, _ in keys) else (True,)
-    ):
+    merged = {second for first, second in keys if first == second or not kept}
+    marks = [("", ".x"), ("", ".y")]
+    if clash := next((name for name in right.names if name in left and name not in merged), None):
+        if len(versions := _versions(clash, case)) < 2:
+            return
+        marks = [(version.partition(clash)[0], version.partition(clash)[2]) for version in versions]
+    has_gaps = any(left[name].values.null_count for name, _ in keys)
+    for missing_match in (True, False) if has_gaps else (True,):
         join = Join(
             case.given(right),
             how,
             _join_keys(keys),
-            suffixes,
+            suffixes=(marks[0][1], marks[1][1]),
+            prefixes=(marks[0][0], marks[1][0]),
             missing_keys_match=missing_match,
             order="open",
             right_keys="kept_if_renamed" if kept else "merged",
@@ -123,19 +132,26 @@ def _laid_out(case: Case, how: Any, keys: Keys) -> Iterator[Guess]:
         yield Guess((join, Relocate(named(after.names))), Ground.FIRM)
 
 
-def _by_form(case: Case, how: Any) -> Iterator[Guess]:
-    """Each row is made of a row of either table, paired by a rule that was not found."""
+def _links(case: Case) -> tuple[Link, Link] | None:
+    """The row of either table in each output row, by the columns that only that table has."""
     left, right, after = case.before, case.others[0], case.after
+    links = []
+    for table, other in ((left, right), (right, left)):
+        names = [name for name in table.names if name in after and name not in other]
+        if not names and table is left:
+            names = case.change.shared
+        if not names or not ((link := find_link(table, after, names)).origins >= 0).any():
+            return None
+        links.append(link)
+    return links[0], links[1]
 
-    def own(table: Table, other: Table) -> list[str]:
-        return [name for name in table.names if name in after and name not in other]
 
-    if not own(right, left) or not (names := own(left, right) or case.change.shared):
+def _by_form(case: Case, how: Any, keys: Keys) -> Iterator[Guess]:
+    """Each row is made of a row of either table, but no plain join gives just these columns."""
+    if (links := case.once(_links)) is None:
         return
-    main, other = find_link(left, after, names), find_link(right, after, own(right, left))
+    main, other = links
     lacks_main, lacks_other = (main.origins < 0).any(), (other.origins < 0).any()
-    if not (other.origins >= 0).any() or not (main.origins >= 0).any():
-        return
     if lacks_main:
         fits = how == ("full" if lacks_other else "right")
     else:
@@ -143,4 +159,5 @@ def _by_form(case: Case, how: Any) -> Iterator[Guess]:
     if fits:
         known = not (main.ambiguous or other.ambiguous)
         lineage = Lineage((main, other) if known else (main,))
-        yield Guess((Join(case.given(right), how, ()),), Ground.FORM, None, lineage)
+        join = Join(case.given(case.others[0]), how, _join_keys(keys))
+        yield Guess((join,), Ground.FORM, None, lineage)

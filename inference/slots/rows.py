@@ -108,7 +108,10 @@ def filters(case: Case) -> Iterator[Guess]:
     before, hints = case.before, case.hints
     if not _is_random(case):
         names = list(dict.fromkeys([*hints.columns(before), *before.names]))
-        if found := find_condition(before.__getitem__, names, kept, hints):
+        found = find_condition(before.__getitem__, names, kept, hints)
+        # Of a sorted table, the first rows always pass some threshold.
+        is_an_end = np.count_nonzero(kept[1:] != kept[:-1]) == 1
+        if found and (not is_an_end or hints.names_all(columns_in(found[0])) or not case.ran):
             yield from with_the_rest(Filter(found[0]), found[1], case)
         if case.once(_sorting)[0] != [_SOME_ORDER]:
             yield from with_the_rest(Filter(UNSEEN), Ground.FORM, case)

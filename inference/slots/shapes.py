@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pyarrow.compute as pc
@@ -19,7 +19,9 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.slots.trying import apply
 
-MOST_NAMES = 5000
+MOST_NAMES = 50_000
+MOST_PIECES = 500
+"""The most values that are sought inside longer names."""
 
 
 def _one_to_one(case: Case) -> bool:
@@ -39,7 +41,7 @@ def _keeps_keys(case: Case) -> bool:
 
 def folds(case: Case) -> Iterator[Guess]:
     before, after, change = case.before, case.after, case.change
-    if not _one_to_one(case) or not change.lost_names or len(change.new_names) < 2:
+    if not _one_to_one(case) or not change.lost_names or not 0 < len(change.new_names) <= 50:
         return
     levels = {name: _levels(after[name]) for name in change.new_names}
     lost, keep = change.lost_names, named(change.shared)
@@ -52,52 +54,71 @@ def folds(case: Case) -> Iterator[Guess]:
                 fold = Fold(named(folded), (names_to,), values[0], keep, drop_missing=drops)
                 for laid_out in (fold, replace(fold, order="by_column")):
                     yield Guess((laid_out, Relocate(named(after.names))), Ground.FIRM)
-    # The names may have been cut up or tidied on their way.
+    yield from _fold_by_form(levels, case)
+
+
+def _fold_by_form(levels: Mapping[str, list[str]], case: Case) -> Iterator[Guess]:
+    """The names may have been cut up or tidied on their way, or dropped."""
+    before, after, lost = case.before, case.after, case.change.lost_names
+    spelt = "\0".join(lost)
     names = [
-        n for n in levels if levels[n] and all(any(v in old for old in lost) for v in levels[n])
-    ]
-    values = [name for name in change.new_names if name not in names]
-    if values and (names or after.rows > before.rows) and _keeps_keys(case):
-        if after.rows <= before.rows * len(lost) and (len(lost) > 1 or after.rows == before.rows):
-            sets = tuple((name, named(())) for name in values)
-            yield Guess((Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
+        name
+        for name, values in levels.items()
+        if 0 < len(values) <= max(len(lost), 1) and name not in spelt
+        and all(value in spelt for value in values)
+    ]  # fmt: skip
+    values = [name for name in levels if name not in names]
+    if not values or after.rows > before.rows * len(lost) or not _keeps_keys(case):
+        return
+    # Folded cells keep their values, so some lost column must be found in a new one.
+    carried = (
+        share_found(_present(before[old]), after[new]) for old in lost[:3] for new in values[:6]
+    )
+    if (after.rows > before.rows or (names and case.change.shared)) and (names or 1 in carried):
+        sets = tuple((name, named(())) for name in values)
+        yield Guess((Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
+
+
+def _present(column: Column) -> Column:
+    return replace(column, values=column.values.drop_null())
+
+
+def _naming_columns(case: Case) -> list[str]:
+    """The lost columns whose values are in the new columns' names, those that are them first."""
+    before, new, lost = case.before, case.change.new_names, case.change.lost_names
+    lost = [name for name in case.hints.columns(before) if name in lost] + lost
+    found: dict[str, bool] = {}
+    for name in list(dict.fromkeys(lost))[:30]:
+        levels = _levels(before[name])
+        if covered := len({*levels} & {*new}):
+            found[name] = covered == len(new)
+        elif len(levels) <= min(MOST_PIECES, len(new)):
+            covered = sum(any(level in made for level in levels) for made in new[:MOST_PIECES])
+            found[name] = False
+        if covered < max(min(len(new), MOST_PIECES) / 2, min(2, len(levels)), 1):
+            found.pop(name, None)
+    return sorted(found, key=lambda name: not found[name])
 
 
 def unfolds(case: Case) -> Iterator[Guess]:
     before, after, change = case.before, case.after, case.change
-    if not _one_to_one(case) or not change.new_names or not change.lost_names:
+    if not _one_to_one(case) or not change.new_names or not (sources := _naming_columns(case)):
         return
-    new, keys = change.new_names, change.shared
-    lost = list(
-        dict.fromkeys(
-            [*(n for n in case.hints.columns(before) if n not in after), *change.lost_names]
-        )
-    )[:30]
-    levels = {name: _levels(before[name]) for name in lost}
-
-    def covered(name: str) -> int:
-        ends = tuple(levels[name])
-        return sum(made.endswith(ends) or made.startswith(ends) for made in new) if ends else 0
-
-    sources = [n for n in lost if covered(n) >= max(len(new) / 2, min(2, len(levels[n])), 1)]
-    sources.sort(key=lambda name: {*levels[name]} != {*new})
-    layout = Relocate(named(after.names))
-    for source in sources[:2]:
-        for value in (
-            [name for name in lost if name != source][:4] if {*new} <= {*levels[source]} else ()
-        ):
-            plain = Unfold(named([source]), named([value]), named(keys))
-            yield from (
-                Guess((unfold, layout), Ground.FIRM) for unfold in _variants(plain, value, case)
-            )
-    if sources and after.rows <= before.rows and _keeps_keys(case):
-        values = [
-            name
-            for name in lost
-            if name not in sources
-            and (len(lost) == len(sources) + 1 or any(name in made for made in new))
-        ]
-        yield Guess((Unfold(named(sources), named(values)),), Ground.FORM, None, Lineage())
+    new, layout = change.new_names, Relocate(named(after.names))
+    mentioned = [name for name in case.hints.columns(before) if name not in after]
+    others = [
+        name for name in dict.fromkeys([*mentioned, *change.lost_names]) if name != sources[0]
+    ]
+    exact = {*new} <= {*_levels(before[sources[0]])}
+    for value in others[:4] if exact else ():
+        plain = Unfold(named(sources[:1]), named([value]), named(change.shared))
+        yield from (Guess((each, layout), Ground.FIRM) for each in _variants(plain, value, case))
+    if exact or (after.rows <= before.rows and (_keeps_keys(case) or after.rows < before.rows)):
+        values = [name for name in others if any(name in made for made in new[:MOST_PIECES])]
+        names = [name for name in sources if name not in values] or sources[:1]
+        rest = [name for name in change.lost_names if name not in names]
+        values = [name for name in values if name not in names] or (rest if len(rest) == 1 else [])
+        yield Guess((Unfold(named(names), named(values)),), Ground.FORM, None, Lineage())
 
 
 def _variants(plain: Unfold, value: str, case: Case) -> Iterator[Unfold]:

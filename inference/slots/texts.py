@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 
@@ -12,6 +14,7 @@ from unwrangle.inference.hints import Hints
 from unwrangle.inference.slots.trying import apply
 
 Texts = Sequence[str | None]
+Pairs = list[tuple[str, str]]
 SEPARATORS = (
     ", ",
     "; ",
@@ -77,19 +80,43 @@ def _from_one(field: Field, olds: Texts, news: Texts, hints: Hints) -> Iterator[
     yield from (apply(name, field) for name, rewrite in _REWRITES.items() if fits(rewrite))
     if fits(lambda text: str(len(text))):
         yield apply("text_length", field)
-    old, new = changed[0]
-    cuts = list(_cuts(field, pairs, hints)) if all(n in o for o, n in pairs) else []
-    removed = "".join(mark for mark in old if mark not in new)
-    swaps = [(given, "") for given in hints.texts[:8]] + list(permutations(hints.texts[:8], 2))
-    hinted = len(swaps)
-    swaps += [(removed, ""), (removed[:1], ""), _middle(old, new)]
-    for place, (pattern, replacement) in enumerate(swaps):
-        if place == hinted:
-            yield from cuts
-        if pattern and all(o.replace(pattern, replacement) == n for o, n in pairs):
-            if place < hinted or len(set(changed)) > 1:
-                with_text = hints.fixed(replacement) if replacement else Fixed("")
-                yield apply("replace_text", field, hints.fixed(pattern), with_text, regex=False)
+    written = hints.texts[:8]
+    for pattern, replacement in [*((text, "") for text in written), *permutations(written, 2)]:
+        yield from _swap(field, pattern, replacement, pairs, hints)
+    if field.name in hints.words:
+        yield from _by_pattern(field, pairs, hints)
+    if all(new in old for old, new in pairs):
+        yield from _cuts(field, pairs, hints)
+    if len(set(changed)) > 1:
+        old, new = changed[0]
+        removed = "".join(mark for mark in old if mark not in new)
+        for pattern, replacement in ((removed, ""), (removed[:1], ""), _middle(old, new)):
+            yield from _swap(field, pattern, replacement, pairs, hints)
+
+
+def _swap(field: Field, old: str, new: str, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
+    if old and all(text.replace(old, new) == result for text, result in pairs):
+        replacement = hints.fixed(new) if new else Fixed("")
+        yield apply("replace_text", field, hints.fixed(old), replacement, regex=False)
+
+
+def _by_pattern(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
+    """Each text in the code as a regular expression, to remove, replace or pick what it matches."""
+    written = hints.texts[:4]
+    for text in (text for text in written if re.escape(text) != text):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                pattern = re.compile(text)
+        except re.error:
+            continue
+        for new in ("", *(other for other in written if "\\" not in other)):
+            if all(pattern.sub(new, old) == result for old, result in pairs):
+                yield apply(
+                    "replace_text", field, hints.fixed(text), hints.fixed(new) if new else Fixed("")
+                )
+        for group in range(min(pattern.groups, 3) + 1):
+            if all((match := pattern.search(old)) and match[group] == new for old, new in pairs):
+                yield apply("extract", field, hints.fixed(text), group=group)
 
 
 def _middle(old: str, new: str) -> tuple[str, str]:
@@ -101,12 +128,12 @@ def _middle(old: str, new: str) -> tuple[str, str]:
     return old, new
 
 
-def _cuts(field: Field, pairs: list[tuple[str, str]], hints: Hints) -> Iterator[Expression]:
+def _cuts(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
     old, new = max(pairs, key=lambda pair: (pair[0] != pair[1], len(pair[1])))
-    places = (old.find(new), old.rfind(new))
-    spans = [(start, start + len(new)) for start in places]
-    spans += [(start, stop - len(old) or None) for start, stop in spans]  # type: ignore[misc]
-    spans += [(places[1] - len(old), None)]  # type: ignore[list-item]
+    starts = (old.find(new), old.rfind(new))
+    spans: list[tuple[int, int | None]] = [(start, start + len(new)) for start in starts]
+    spans += [(start, start + len(new) - len(old) or None) for start in starts]
+    spans += [(-len(new), None)]
     slices = [
         apply("substring", field, Fixed(start or None), Fixed(stop))
         for start, stop in spans

@@ -62,7 +62,8 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         if keys and not values:
             return Account(f"Keep one row for each {words.names(keys)}", parameters)
         by = f" by {words.names(keys, 40)}" if keys else " all rows"
-        sentence = f"Summarise{by}" + (f": {definitions(values, words, 84)}" if values else "")
+        lead = " into" if all(value == UNSEEN for _, value in values) else ":"
+        sentence = f"Summarise{by}" + (f"{lead} {definitions(values, words, 84)}" if values else "")
         return Account(sentence, parameters, skipped_missing(operation.outputs, case))
 
 

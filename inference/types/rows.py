@@ -184,6 +184,9 @@ class Deduplicate(StepType[Distinct | Filter]):
         if keep not in ("first", "last"):
             same = "is repeated" if every else f"shares its {words.names(columns)} with another"
             sentence = f"Drop every row that {same}"
+        elif not every and set(columns) == set(case.after.names):
+            what = "values" if len(columns) == 1 else "combinations"
+            sentence = f"Keep the distinct {what} of {words.names(columns)}"
         elif every:
             sentence = "Drop duplicate rows" + (", keeping the last" if keep == "last" else "")
         else:
