@@ -8,9 +8,10 @@ import pytest
 
 from support.running import trace_code
 from unwrangle.core.event import StepMissed, StepRan
-from unwrangle.core.expression import Quoted, terms
+from unwrangle.core.expression import Apply, Quoted, terms
 from unwrangle.core.operation import Create, Load, Save
 from unwrangle.emit.binding import bind
+from unwrangle.emit.phrases import phrase
 from unwrangle.inference.check import check
 from unwrangle.inference.proposal import scope_of
 from unwrangle.tracer.read import read_step
@@ -86,6 +87,7 @@ class Cases:
         for step in self.steps(line, version):
             plan = plan_of(step)
             assert not [term for term in terms(plan) if isinstance(term, Quoted)]
+            assert all(phrase(term) for term in terms(plan) if isinstance(term, Apply))
             if not isinstance(plan.operations[-1], Load | Save | Create):
                 verdict = check(plan, step.outputs)
                 assert verdict.agrees, f"{step.site.span.text}: {verdict.difference.message}"

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import Frame, on_rows
 from unwrangle.tracer.read.library import Each, Row
-from unwrangle.tracer.read.operands import Operand, Routine, cell, constant, is_list, opened
+from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, constant, is_list, opened
 from unwrangle.tracer.read.signature import (
     GROUP_METHODS,
     METHODS,
@@ -16,7 +17,14 @@ from unwrangle.tracer.read.signature import (
     Unread,
     along_columns,
 )
-from unwrangle.tracer.read.summaries import Totals, across_row, function_name, summary_of
+from unwrangle.tracer.read.summaries import (
+    Totals,
+    across_row,
+    by_statistic,
+    function_name,
+    summary_of,
+)
+from unwrangle.tracer.read.text import item, length
 from unwrangle.tracer.worker.labels import name_of
 
 
@@ -46,6 +54,11 @@ def apply(
             return table.column(across_row(table.columns, function_name(func).removeprefix("a")))
         return _spread(table, function(Row(table)), None, result_type == "expand")
     results = {name: summary_of(table.pick(name), function) for name in table.columns}
+    if any(isinstance(result, Labelled) for result in results.values()):
+        cells = {
+            n: {name_of(constant(k)): cell(x) for k, x in one.items()} for n, one in results.items()
+        }
+        return by_statistic(table, cells, cells.values())
     if not any(isinstance(result, Frame) for result in results.values()):
         return Totals(table, {name: cell(result) for name, result in results.items()})
     return replace(table, columns={name: cell(on_rows(table, x)) for name, x in results.items()})
@@ -56,6 +69,8 @@ _REDUCING = ("sum", "mean", "min", "max", "amin", "amax")
 
 def _spread(table: Frame, result: Operand, name: str | None, expand: bool) -> Frame:
     """What a function gave for each row: one column, or several if it gave a Series."""
+    if isinstance(result, Spread):
+        result, expand = pieces_of(table, result.items), True
     if isinstance(result, Row):
         return replace(table, columns=result.cells, series=False)
     if isinstance(result, Labelled) or (expand and is_list(result)):
@@ -67,14 +82,26 @@ def _spread(table: Frame, result: Operand, name: str | None, expand: bool) -> Fr
     return table.column(result) if name is None else table.column(result, name)
 
 
+class Spread(NamedTuple):
+    """A Series that a function builds from a list in a cell."""
+
+    items: Cell
+
+
+def pieces_of(table: Frame, items: Cell, count: Callable[..., int] = max) -> list[Cell]:
+    """A column for each place in some lists."""
+    lengths = table.traced(length(items)).values.drop_null().unique().to_pylist()
+    return [item(items, place) for place in range(count(lengths, default=0))]
+
+
 class Labelled(dict[Operand, Operand]):
     """A Series that a function builds from computed values."""
 
 
 @METHODS()
-def transform(table: Frame, func: Operand, axis: Unread = 0) -> Frame:
+def transform(table: Frame, func: Operand, axis: Unread = 0, **options: Operand) -> Frame:
     def change(name: str) -> Operand:
-        return on_rows(table, summary_of(table.pick(name), func))
+        return on_rows(table, summary_of(table.pick(name), func, **options))
 
     if isinstance(opened(func), list | dict):
         raise Unreadable("several functions in transform are not understood")

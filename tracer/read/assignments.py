@@ -53,8 +53,6 @@ def read_assignment(node: Assignment, reader: Reader) -> Plan:
     value = reader.read(node.value)
     if node.operator not in ("=", ":="):
         value = reader.operate(node.operator[:-1], reader.read(target), value)
-    if isinstance(target, Name):
-        return edited(value)
     if not isinstance(target, Collection):
         return _assigned(target, value, reader)
     first, *rest = map(_assigned, target.items, fixed_items(value), [reader] * len(target.items))
@@ -82,9 +80,15 @@ def edited(view: Operand) -> Plan:
     """The plan that gives the traced table the view's values, as `inplace=True` does."""
     table = _table(view)
     changed = changed_columns(table)
-    if table.where is not None or not table.series or table.table.form == "series":
-        raise Unreadable("not an edit of one column")
+    _refuse_copy(table)
     return on_base(table, compute(changed, changed)) if changed else on_base(table)
+
+
+def _refuse_copy(target: Frame) -> None:
+    """Rows picked from a table are a copy of it, and from pandas 3 on so are columns."""
+    is_column = target.series and target.table.form != "series"
+    if target.where is not None or not target.table.id or (is_column and target.version >= (3,)):
+        raise Unreadable("the edit goes to a copy that is made on the way, not to the table")
 
 
 def _table(operand: Operand) -> Frame:
@@ -145,6 +149,7 @@ def _to_attribute(target: Attribute, value: Operand, reader: Reader) -> Plan:
 def _to_cells(
     table: Frame, rows: Operand, columns: Operand, value: Operand, by_position: bool
 ) -> Plan:
+    _refuse_copy(table)
     names = _targets(table, columns, by_position)
     one_column = table.series or is_one_label(columns)
     if not by_position and _is_new_label(table, rows):
@@ -217,8 +222,6 @@ def _is_new_label(table: Frame, rows: Operand) -> bool:
 def _new_row(table: Frame, label: Operand, values: dict[str, Operand]) -> Plan:
     if table.table.index:
         values = {**dict.fromkeys(table.index, label), **values}
-    elif type_of(label) != "integer":
-        raise Unreadable("a label of text among row numbers is not understood")
     return on_base(table, AddRows(outputs(values)))
 
 

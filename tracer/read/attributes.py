@@ -141,10 +141,16 @@ def _of_table(table: Frame, name: str) -> Operand:
         return _PROPERTIES[name](table)
     if name not in METHODS and not table.series and table.find(name) is not None:
         return table.pick(name)
-    if table.array and table.series and table.value.type in ("date", "datetime", "duration"):
-        # An index of dates has the attributes that a Series keeps under `dt`.
-        if name in (*DATE_METHODS, "isocalendar") or date_attribute(table.value, name) is not None:
-            return _of_accessor(Accessor(table, "dt"), name)
+    # An index of dates has the attributes that a Series keeps under `dt`.
+    is_dates = (
+        table.array
+        and table.series
+        and table.value.type in ("date", "datetime", "duration", "other")
+    )
+    if is_dates and (
+        name in (*DATE_METHODS, "isocalendar") or date_attribute(table.value, name) is not None
+    ):
+        return _of_accessor(Accessor(table, "dt"), name)
     return _method(METHODS, name, table)
 
 

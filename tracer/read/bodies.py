@@ -14,15 +14,24 @@ from unwrangle.core.syntax import (
     Collection,
     Constant,
     Function,
+    Index,
     Loop,
     Name,
     Node,
     Opaque,
 )
 from unwrangle.tracer.read.columns import choice
-from unwrangle.tracer.read.frames import frames_in
+from unwrangle.tracer.read.frames import Frame, frames_in, on_rows
 from unwrangle.tracer.read.library import Row, fixed_items
-from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, is_constant, typed
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    Routine,
+    cell,
+    constant,
+    is_constant,
+    typed,
+)
 from unwrangle.tracer.read.operators import truth
 
 if TYPE_CHECKING:
@@ -112,7 +121,7 @@ def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -
                 new = reader.read(value)
                 if symbol != "=":
                     new = reader.operate(symbol[:-1], reader.read(target), new)
-                reader = reader.inner(unpacked(target, new))
+                reader = reader.inner(_stored(reader, target, new))
             case Branch():
                 return _branch(reader, statement, rest)
             case Loop(kind="for", target=Node() as target, over=Node() as over, otherwise=None):
@@ -127,6 +136,20 @@ def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -
             case _:
                 raise Unreadable("a statement inside the function is not understood")
     return None
+
+
+def _stored(reader: Reader, target: Node, value: Operand) -> dict[str, Operand]:
+    """The local names after an assignment, which may be to a part of a row, a group or a dict."""
+    match target:
+        case Index(owner=Name(id=name), arguments=arguments) if name in reader.locals:
+            owner, key = reader.locals[name], constant(reader.key(arguments))
+            if isinstance(owner, dict):
+                return {name: {**owner, key: value}}
+            table = owner.table if isinstance(owner, Row) else owner
+            if isinstance(table, Frame) and not table.series and isinstance(key, str):
+                changed = table.with_columns({**table.columns, key: on_rows(table, value)})
+                return {name: Row(changed) if isinstance(owner, Row) else changed}
+    return unpacked(target, value)
 
 
 def _branch(reader: Reader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]) -> Operand:

@@ -74,7 +74,7 @@ def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
         result = truth(x) if x.type != "boolean" else computed("coalesce", x, True)
     elif lower == "boolean":
         result = computed("to_boolean", x)
-    elif name == "category":
+    elif name in ("category", "Categorical"):
         result = computed("to_category", x)
     elif re.fullmatch(r"datetime64(\[(ns|us|ms|s)\])?", name):
         result = computed("parse_dates", x)

@@ -31,7 +31,7 @@ from unwrangle.tracer.read.operands import (
     typed,
     unmixed,
 )
-from unwrangle.tracer.read.operators import for_column, negation
+from unwrangle.tracer.read.operators import combine, for_column, negation
 from unwrangle.tracer.read.signature import (
     LIBRARY,
     METHODS,
@@ -76,7 +76,6 @@ ON_CELLS: dict[str, Callable[..., Operand]] = {
     "notnull": lambda x: negation(computed("is_missing", x)),
     "between": between,
     "clip": clip,
-    "combine_first": lambda x, other: computed("coalesce", x, other),
 }
 
 
@@ -115,6 +114,14 @@ def _is_series(operand: Operand) -> bool:
 
 def _labels(series: Frame) -> list[str]:
     return [str(label) for label in series.traced(series.labels).values.to_pylist()]
+
+
+@METHODS()
+def combine_first(table: Frame, other: Frame) -> Operand:
+    if table.series:
+        other = other.column(other.value, table.name)
+    both = combine(lambda x, y: computed("coalesce", *alike(x, y)), table, other)
+    return both.keeping({**table.columns, **other.columns}) if table.version >= (3,) else both
 
 
 @METHODS("round")

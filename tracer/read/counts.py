@@ -10,6 +10,7 @@ from unwrangle.core.operation import Compute, Grouping, Operation, Plan, Sort, U
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups, frames_in, on_rows
 from unwrangle.tracer.read.groups import group_key, named_keys, summarised
+from unwrangle.tracer.read.margins import with_margins
 from unwrangle.tracer.read.operands import Cell, Operand, as_list, computed
 from unwrangle.tracer.read.plans import followed, named, outputs
 from unwrangle.tracer.read.rows import sort_keys
@@ -53,7 +54,9 @@ def _counts(
         name = table.name if table.series else UNNAMED_SERIES
     has_levels = any(x.type == "category" for x in table.columns.values())
     in_order = bool(outer) or has_levels or (not table.series and table.version < (3,))
-    grouped = replace(table, groups=Groups(keys, sort=in_order, dropna=dropna, observed=False))
+    grouped = replace(
+        table, groups=Groups(keys, sort=in_order, dropna=dropna, observed=not has_levels)
+    )
     result = summarised(grouped, {name: grouped.within(computed("count_rows"))})
     within = names_of([name], list(keys))[: len(outer.keys)] if outer else []
     if normalize:
@@ -84,8 +87,8 @@ def crosstab(
     rownames: Any = None,
     colnames: Harmless = None,
     aggfunc: Operand = None,
-    margins: Unread = False,
-    margins_name: Harmless = "All",
+    margins: bool = False,
+    margins_name: str = "All",
     dropna: Unread = True,
     normalize: Any = False,
 ) -> Plan:
@@ -118,4 +121,11 @@ def crosstab(
         drop_missing=values is not None,
         names_as="python",
     )
-    return followed(summarised(grouped, {name: cells}), *shares, wide)
+    result = followed(summarised(grouped, {name: cells}), *shares, wide)
+    if not margins:
+        return result
+    if shares:
+        raise Unreadable("margins of shares are not understood")
+    counted = table.column(next(iter(keys.values())) if values is None else on_rows(table, values))
+    sides = ({one: keys[one] for one in side} for side in (rows, heads))
+    return with_margins(result, counted, *sides, aggfunc or "count", margins_name)

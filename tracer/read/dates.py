@@ -260,3 +260,12 @@ def at_time(table: Frame, time: Operand) -> Frame:
 @LIBRARY("pandas.DatetimeIndex")
 def datetime_index(data: Frame) -> Frame:
     return replace(to_datetime(data), array=True)
+
+
+def _stretch_of_time(end: str) -> Callable[..., Frame]:
+    return lambda table, offset: _kept(
+        table, table.within(computed("near_the_end", table.labels, offset, end=end))
+    )
+
+
+METHODS.update(first=_stretch_of_time("first"), last=_stretch_of_time("last"))

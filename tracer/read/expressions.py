@@ -32,6 +32,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.core.table import Table
 from unwrangle.tracer.read import bodies, query
+from unwrangle.tracer.read.applying import pieces_of
 from unwrangle.tracer.read.attributes import attribute, library
 from unwrangle.tracer.read.deriving import Deriver
 from unwrangle.tracer.read.formats import formatted, joined
@@ -254,6 +255,10 @@ class Reader:
         function = self.read(node.function)
         if not isinstance(function, Routine):
             raise not_constant(function) if is_unknown(function) else Unreadable("an unknown call")
+        if function.name == "builtins.zip" and [one.stars for one in node.arguments] == [1]:
+            lists = self.read(node.arguments[0].value or node.function)
+            if isinstance(lists, Frame) and lists.value.type == "list":
+                return [lists.column(piece) for piece in pieces_of(lists, lists.value, min)]
         receiver = self._receiver if isinstance(node.function, Attribute) else None
         given, options = self.arguments(node)
         self._begin(node, [receiver, given, options])
@@ -284,9 +289,9 @@ class Reader:
 
     def operate(self, symbol: str, left: Operand, right: Operand) -> Operand:
         on_constants = ON_CONSTANTS.get(symbol) or _ON_FLAGS.get(symbol)
-        if on_constants and isinstance(left, Header):
-            others = right if isinstance(right, Header) else [constant(right)] * len(left)
-            return left.like(map(on_constants, left, others))
+        if on_constants and "in" not in symbol and (header := _header_among(left, right)):
+            sides = (x if is_list(x) else [x] * len(header) for x in constant((left, right)))
+            return header.like(map(on_constants, *sides))
         if symbol in ("in", "not in") and isinstance(right, Frame) and not right.series:
             right = Header.of(right)
         if on_constants and _are_plain(left, right):
@@ -380,3 +385,7 @@ def _holds_unseen(value: Value) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(map(_holds_unseen, value.values() if isinstance(value, dict) else value))
     return isinstance(value, Unseen)
+
+
+def _header_among(*operands: Operand) -> Header | None:
+    return next((one for one in operands if isinstance(one, Header)), None)

@@ -10,19 +10,21 @@ from unwrangle.core.event import Scalar
 from unwrangle.core.expression import Expression, Fixed, Items, Quoted
 from unwrangle.core.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.applying import Labelled
+from unwrangle.tracer.read.applying import Labelled, Spread
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, frames_in, on_rows, same_labels
 from unwrangle.tracer.read.names import reindexed_columns
 from unwrangle.tracer.read.operands import (
     SCALARS,
     Cell,
+    Held,
     Operand,
     Routine,
     constant,
     expression,
-    is_constant,
     is_container,
     is_dict,
+    is_list,
+    is_unknown,
     opened,
 )
 from unwrangle.tracer.read.plans import plan, unmarked
@@ -98,6 +100,8 @@ def data_frame(
             return reindexed_columns(data, columns, None)
         return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
     tables = list(frames_in(data))
+    if isinstance(data, dict) and any(isinstance(x, Held) and is_list(x) for x in data.values()):
+        tables = []
     if isinstance(data, dict) and tables and plain and columns is None:
         rows = min(tables, key=lambda one: one.array)
         if not rows.array and all(
@@ -125,8 +129,10 @@ def series(
         return replace(
             data.column(data.value, title if name or data.array else data.name), array=False
         )
+    if isinstance(data, Cell) and data.type == "list" and index is None:
+        return Spread(data)
     parts = data.values() if isinstance(data, dict) else data if is_container(data) else ()
-    if not is_constant(data) and any(isinstance(part, Cell) for part in parts):
+    if any(isinstance(part, Cell) and not is_unknown(part) for part in parts):
         labels = (
             data
             if isinstance(data, dict)
@@ -136,3 +142,6 @@ def series(
         )
         return Labelled(zip(labels, parts, strict=True))
     return _created({title: data})
+
+
+LIBRARY["pandas.json_normalize"] = lambda data, *given, **options: _created({"": data})

@@ -38,6 +38,7 @@ class Groups(NamedTuple):
     """Set where a key is a bin of time, so that empty bins count too."""
     hidden: frozenset[str | None] = frozenset()
     """The columns that the methods leave out, since they are keys."""
+    resampler: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Frame:
     """It is what a function is given for each group, not the grouped table."""
     array: bool = False
     """It has no labels, and is paired with other columns by position."""
+    beside: tuple[Frame, ...] = ()
+    """Tables with other labels that it was combined with, which as a step adds their rows."""
     keyed: bool = False
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
@@ -226,6 +229,9 @@ class Frame:
 
     def aligned(self, other: Frame, value: Cell) -> Cell:
         """A column of another view, as pandas pairs it with these rows: by label."""
+        if other.beside and not other.array and not same_labels(self.table, other.table):
+            other = other.column(value).made()
+            value = other.value
         if other.source != self.source and _needs_own_table(value):
             other = replace(other, groups=None).column(value).made()
             value = other.value
@@ -246,6 +252,17 @@ class Frame:
         if same_labels(self.table, other.table):
             return value
         return by_label(other, value, *self._labels_for(other))
+
+    def joined_with(self, other: Operand) -> Frame:
+        if not isinstance(other, Frame) or self.array or other.array:
+            return self
+        extra = () if same_labels(self.table, other.table) else (other,)
+        return replace(self, beside=(*self.beside, *extra, *other.beside))
+
+    def has_distinct_labels(self) -> bool:
+        table = self.table
+        labels = table.columns[0].values if table.index else table.row_numbers
+        return table.index < 2 and (labels is None or len(labels.unique()) == len(labels))
 
     def _labels_for(self, other: Frame) -> list[Cell]:
         own = self.index
@@ -273,7 +290,13 @@ def _grouped(frame: Frame) -> Frame:
     options = (traits[option] for option in ("as_index", "sort", "dropna", "observed"))
     picked = None if frame.series else traits["selection"]
     hidden = frozenset(columns if picked is None else ())
-    groups = Groups(dict(zip(names, values, strict=True)), *options, traits.get("freq"), hidden)
+    groups = Groups(
+        dict(zip(names, values, strict=True)),
+        *options,
+        traits.get("freq"),
+        hidden,
+        traits.get("resampler", False),
+    )
     kept = [name for name in frame.columns if name not in traits["computed"]]
     view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
     return replace(view, groups=groups, series=traits["series"])

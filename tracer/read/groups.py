@@ -29,7 +29,7 @@ from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.applying import Labelled, given_more
 from unwrangle.tracer.read.columns import mapped
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups, on_rows, unnamed_index
-from unwrangle.tracer.read.index import index_as_levels
+from unwrangle.tracer.read.index import index_as_levels, reindexed
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -75,11 +75,20 @@ class Grouper(NamedTuple):
     key: Any
     level: Any
     frequency: str | None
+    closed: str | None = None
+    label: str | None = None
 
 
 @LIBRARY("pandas.Grouper")
-def grouper(key: Any = None, level: Any = None, freq: Any = None, sort: Harmless = None) -> Grouper:
-    return Grouper(key, level, freq)
+def grouper(
+    key: Any = None,
+    level: Any = None,
+    freq: Any = None,
+    sort: Harmless = None,
+    closed: Any = None,
+    label: Any = None,
+) -> Grouper:
+    return Grouper(key, level, freq, closed, label)
 
 
 @LIBRARY("pandas.NamedAgg")
@@ -93,7 +102,7 @@ def group_key(table: Frame, by: Operand) -> tuple[str | None, Cell]:
         name = table.levels(by.level or 0)[0] if by.key is None else table.named(by.key, index=True)
         value = table.cell(name)
         if by.frequency:
-            value = computed("time_bin", value, by.frequency)
+            value = computed("time_bin", value, by.frequency, closed=by.closed, label=by.label)
         return None if table.is_unnamed(name) else name, value
     if isinstance(by, Frame):
         unnamed = by.name == UNNAMED_SERIES or by.is_unnamed(by.name)
@@ -130,6 +139,9 @@ def groupby(
 ) -> Frame:
     table = table.unmasked()
     given = as_list(by) if level is None else [Grouper(None, one, None) for one in as_list(level)]
+    is_long = len(given) == table.table.rows and is_constant(given)
+    if is_long and not all(table.find(constant(one), index=True) for one in given):
+        given = [cell(by)]
     keys = named_keys([group_key(table, one) for one in given])
     frequency = next((one.frequency for one in given if isinstance(one, Grouper)), None)
     observed = table.version >= (3,) if observed is None else observed
@@ -143,8 +155,28 @@ def groupby(
 
 
 @METHODS()
-def resample(table: Frame, rule: str, *, on: Any = None, level: Any = None) -> Frame:
-    return groupby(table, Grouper(on, level, rule))
+def resample(
+    table: Frame,
+    rule: str,
+    *,
+    closed: Any = None,
+    label: Any = None,
+    on: Any = None,
+    level: Any = None,
+) -> Frame:
+    grouped = groupby(table, Grouper(on, level, rule, closed, label))
+    return replace(grouped, groups=_groups(grouped)._replace(resampler=True))
+
+
+@GROUP_METHODS("resample")
+def resample_groups(table: Frame, rule: str, *, on: Any = None) -> Frame:
+    name, bins = group_key(table, Grouper(on, None, rule))
+    outer = _groups(table)
+    keys = named_keys([*outer.keys.items(), (name, bins)])
+    hidden = outer.hidden | {name}
+    return replace(
+        table, groups=outer._replace(keys=keys, frequency=rule, resampler=True, hidden=hidden)
+    )
 
 
 def _groups(table: Frame) -> Groups:
@@ -186,10 +218,11 @@ def summarised(table: Frame, values: Mapping[Any, Cell]) -> Plan:
     working = names_of([*keys, *wanted[len(keys) :]])
     made = dict(zip(working[len(keys) :], values.values(), strict=True))
     steps = [*before, Summarise(outputs(made), by, in_turn=False)]
-    if groups.frequency and len(keys) == 1:
-        bins = {keys[0]: computed("time_bins", Field(keys[0]), groups.frequency)}
+    if groups.frequency and (groups.resampler or len(keys) == 1):
+        bins = {keys[-1]: computed("time_bins", Field(keys[-1]), groups.frequency)}
+        outer = Grouping(named(keys[:-1])) if keys[:-1] else None
         zeros = {name: 0 for name, value in made.items() if _is_zero_when_empty(value)}
-        steps.append(Complete(outputs(bins), outputs(zeros), fill_missing=False))
+        steps.append(Complete(outputs(bins), outputs(zeros), outer, fill_missing=False))
     return on_base(table, *steps, *renaming(dict(zip(working, wanted, strict=True))))
 
 
@@ -229,21 +262,19 @@ def size(table: Frame) -> Plan:
     return summarised(table, {name: _count(table)})
 
 
-def _of_column(table: Frame, name: str, function: Operand, **options: Operand) -> Cell:
-    return single(
-        summary_of(_one_group(replace(table, where=None)).pick(name), function, **options)
-    )
+def _of_column(table: Frame, name: str, function: Operand) -> Cell:
+    return single(summary_of(_one_group(replace(table, where=None)).pick(name), function))
 
 
 @GROUP_METHODS("agg", "aggregate")
-def agg(table: Frame, func: Operand = None, **options: Operand) -> Plan:
+def agg(table: Frame, func: Operand = None, *given: Operand, **options: Operand) -> Plan:
     func, columns = opened(func), table.without_keys()
     values: dict[Any, Cell] = {}
     if func is None:
         for name, how in options.items():
             label, function = (table.name, how) if table.series else opened(how)
             values[name] = _of_column(table, table.named(constant(label), index=True), function)
-    elif isinstance(func, list | dict) and not options:
+    elif isinstance(func, list | dict) and not options and not given:
         wanted = func if isinstance(func, dict) else dict.fromkeys(columns.columns, func)
         wanted = {table.named(constant(label)): opened(how) for label, how in wanted.items()}
         nested = any(isinstance(how, list) for how in wanted.values())
@@ -254,14 +285,15 @@ def agg(table: Frame, func: Operand = None, **options: Operand) -> Plan:
     elif isinstance(func, Routine):
         if func.name.startswith(("numpy.", "builtins.")) and func.name != "builtins.len":
             columns = takes(columns, function_names([func])[0].removeprefix("a"), None)
-        values = {name: _of_column(table, name, func, **options) for name in columns.columns}
+        func = given_more(func, given, options)
+        values = {name: _of_column(table, name, func) for name in columns.columns}
     else:
-        return GROUP_METHODS.read(constant(func), [table], options)  # type: ignore[no-any-return]
+        return GROUP_METHODS.read(constant(func), [table, *given], options)  # type: ignore[no-any-return]
     return summarised(table, values)
 
 
 def _titled(functions: list[Operand]) -> list[tuple[str, Operand]]:
-    pairs = [one if type(one) is tuple else (None, one) for one in functions]
+    pairs = [opened(one) if is_list(one) else (None, one) for one in functions]
     names = function_names([function for _, function in pairs])
     return [
         (constant(title) or name, function)
@@ -403,9 +435,9 @@ def _then_picked(table: Frame, first: Plan, before: list[Operation]) -> Plan:
 
 
 @GROUP_METHODS("filter")
-def filter_groups(table: Frame, func: Routine, dropna: Unread = True) -> Plan:
+def filter_groups(table: Frame, func: Routine, dropna: Unread = True, **options: Operand) -> Plan:
     before, by, _ = grouping(table)
-    test = single(func(_one_group(table.whole())))
+    test = single(func(_one_group(table.whole()), **options))
     return _then_picked(table, on_base(table, *before, Filter(test.expression, by)), before)
 
 
@@ -480,8 +512,38 @@ def ngroup(table: Frame) -> Frame:
     return _numbered(table, computed("group_number", first=0, order=order))
 
 
+def _upsampled(table: Frame, method: Any = None, fill_value: Operand = None) -> Plan:
+    """A row for each bin, from the row at just that moment or else from a neighbour."""
+    (key,) = _groups(table).keys.values()
+    bins = computed("time_bins", key, _groups(table).frequency)
+    rows = reindexed(replace(table, groups=None), bins, None, fill_value, method)
+    return Plan(
+        rows.table,
+        (*(s for s in rows.operations if not isinstance(s, Select)), Select(named(table.columns))),
+    )
+
+
+def _filling(name: str) -> Callable[..., Operand]:
+    in_groups = GROUP_METHODS[name]
+
+    def entry(table: Frame, **options: Operand) -> Operand:
+        if not _groups(table).resampler:
+            return in_groups(table, **options)
+        if options or len(_groups(table).keys) > 1:
+            raise Unreadable(f"this form of {name} after resample is not understood")
+        return _upsampled(table, name)
+
+    return entry
+
+
+GROUP_METHODS.update({name: _filling(name) for name in ("ffill", "pad", "bfill", "backfill")})
+GROUP_METHODS["asfreq"] = lambda table, fill_value=None: _upsampled(table, None, fill_value)
+
+
 @GROUP_METHODS()
 def fillna(table: Frame, value: Operand = None, method: Any = None) -> Operand:
+    if _groups(table).resampler:
+        return _upsampled(table, method or constant(value))
     if method is not None:
         return GROUP_METHODS.read(method, [table], {})
     return METHODS.read("fillna", [replace(table.without_keys(), groups=None), value], {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -20,6 +21,7 @@ from unwrangle.tracer.read.operands import (
     Held,
     Operand,
     Routine,
+    as_list,
     as_mixed,
     cell,
     computed,
@@ -36,7 +38,7 @@ from unwrangle.tracer.read.operands import (
     typed,
 )
 from unwrangle.tracer.read.plans import compute, followed, named, plan, renaming
-from unwrangle.tracer.read.signature import METHODS, Unread, along_columns
+from unwrangle.tracer.read.signature import METHODS, along_columns
 from unwrangle.tracer.read.summaries import Totals, header_name
 from unwrangle.tracer.read.text import item
 from unwrangle.tracer.read.windows import Window
@@ -253,7 +255,9 @@ def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
             return plan(table, stretch_of_rows(table, key))
         return masked(table, label_test(table, key))
     if len(table.index) > 1 and not by_position:
-        raise Unreadable("a list of labels in an index of several levels is not understood")
+        if any(map(is_list, as_list(key))):
+            raise Unreadable("a list of labels of several levels is not understood")
+        return masked(table, label_test(table, key))
     return plan(table, TakeRows("positions" if by_position else "labels", expression(key)))
 
 
@@ -281,17 +285,18 @@ def _one_position(table: Frame, position: Operand) -> Operand:
 
 
 def _as_series(table: Frame, row: Operation) -> Plan:
-    return plan(table, row, *transposing(table))
+    return plan(table, row, *in_one_type(table, table.columns), Transpose(header_name(table)))
 
 
-def transposing(table: Frame) -> list[Operation]:
-    """Columns of several types become columns of objects."""
-    if len({family(x.type) for x in table.columns.values()}) == 1:
-        return [Transpose(header_name(table))]
-    objects = {
-        name: as_mixed(Cell(Field(name), x.type, x.native)) for name, x in table.columns.items()
+def in_one_type(table: Frame, names: Iterable[str]) -> list[Operation]:
+    """Before columns of several types are put into one, they become columns of objects."""
+    cells = {
+        name: Cell(Field(name), table.columns[name].type, table.columns[name].native)
+        for name in names
     }
-    return [compute(objects, objects), Transpose(header_name(table))]
+    if len({family(x.type) for x in cells.values()}) < 2:
+        return []
+    return [compute({name: as_mixed(x) for name, x in cells.items()}, cells)]
 
 
 def _is_period(level: Cell, label: Operand) -> bool:
@@ -324,7 +329,10 @@ def _one_label(table: Frame, key: Operand) -> Operand:
     labels = key if type(key) is tuple else (key,)
     levels = list(table.index)
     if not all(map(is_one_label, labels)):
-        return masked(table, label_test(table, key))
+        kept = masked(table, label_test(table, key))
+        gone = [level for level, label in zip(levels, labels, strict=False) if is_one_label(label)]
+        drops = gone and table.table.form == "series" and not any(map(is_list, labels))
+        return plan(kept, ResetIndex(drop=True, levels=named(gone))) if drops else kept
     if len(labels) < len(levels):
         kept = masked(table, label_test(table, key))
         if len(labels) == 1 and _is_period(table.index[levels[0]], key):
@@ -343,7 +351,7 @@ def _names_one_row(table: Frame, label: Operand) -> bool:
     if _is_period(table.labels, label) and len(constant(label)) < len("2000-01-01"):
         return False
     labels = table.table.columns[0].values if table.table.index else table.table.row_numbers
-    if labels is None or len(labels.unique()) == len(labels):
+    if labels is None or table.has_distinct_labels():
         return not _is_period(table.labels, label) or _has_no_times(labels)
     return (
         _is_period(table.labels, label) is False and labels.to_pylist().count(constant(label)) == 1
@@ -384,8 +392,8 @@ def get(table: Frame, key: Operand, default: Operand = None) -> Operand:
 
 
 @METHODS()
-def take(table: Frame, indices: Operand, axis: Unread = 0) -> Operand:
-    return _rows(table, indices, True)
+def take(table: Frame, indices: Operand, axis: Any = 0) -> Operand:
+    return (picked_columns if along_columns(axis) else _rows)(table, indices, True)
 
 
 @METHODS()

@@ -11,6 +11,7 @@ from unwrangle.core.operation import (
     Join,
     JoinKey,
     Plan,
+    Relocate,
     ResetIndex,
     Select,
     Stack,
@@ -30,7 +31,7 @@ from unwrangle.tracer.read.operands import (
 from unwrangle.tracer.read.plans import named, outputs, plan, renaming, whole_table
 from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread, along_columns
-from unwrangle.tracer.worker.labels import name_of
+from unwrangle.tracer.worker.labels import name_of, names_of
 
 _KINDS = {"outer": "full", "left_anti": "anti"}
 
@@ -78,7 +79,11 @@ def merge(
     other = _key_names(right, right_on if on is None else on, right_index)
     if left_index and right_index and len(own) != len(other):
         own = other = [name for name in own if name in other]
-    if len(own) != len(other) or (left_index and not right_index):
+    if (
+        len(own) != len(other)
+        or (left_index and not right_index)
+        or (right_index and len(right.index) > len(other))
+    ):
         raise Unreadable("this pairing of keys is not understood")
     keeps_index = right_index or any(name in left.index for name in own)
     first = [ResetIndex(drop=True)] if left.table.index and not keeps_index else []
@@ -188,24 +193,31 @@ def concat(
     first, *rest = tables = _tables(objs)
     if along_columns(axis):
         return _beside(tables, join, ignore_index, keys, sort)
+    if ignore_index and len({one.table.names[: one.table.index] for one in tables}) > 1:
+        rest = [
+            one.derive(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
+            for one in rest
+        ]
     others = tuple(map(whole_table, rest))
     # Series go under one another whatever they are called, and so do indexes.
     columns = {tuple(one.columns) for one in tables}
     by_place = all(one.series for one in tables) and len(columns) > 1
     indexes = {one.table.names[: one.table.index] for one in tables if one.table.rows}
-    if len(indexes) > 1:
+    if len(indexes) > 1 and not ignore_index:
         raise Unreadable("tables with different indexes are stacked")
     after = renaming({first.name: "0"}) if by_place else []
     source = None
     if keys is not None and not ignore_index:
-        if not first.table.index or first.is_unnamed("index") or len(names or ()) > 1:
-            raise Unreadable("keys over an unnamed index are not understood")
-        source = name_of(names[0]) if names else "level_0"
+        source, *inner = (name_of(name) if name else "" for name in names or [None])
+        old = list(first.index)
+        new = inner or [f"level_{i}" if first.is_unnamed(n) else n for i, n in enumerate(old, 1)]
+        source, new = source or "level_0", [*new, *old[len(new) :]]
+        after += [*renaming(dict(zip(old, new, strict=True))), Relocate(named([source, *new]))]
     if sort and len(columns) > 1:
         after.append(Select(named(sorted({name for one in columns for name in one}))))
     labels = None if source is None else expression(keys)
-    stack = Stack(others, not by_place, source, join == "inner", labels)
-    return plan(first, stack, *after, *renumbered(first, ignore_index))
+    stack = Stack(others, not by_place, source, join == "inner", labels, drop_index=ignore_index)
+    return plan(first, *renumbered(first, len(indexes) > 1), stack, *after)
 
 
 def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
@@ -227,9 +239,12 @@ def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort:
     given = [name for one in tables for name in one.columns]
     wanted = [name_of(label) for label in labels]
     plain = all(one.where is None and one.is_traced for one in rest)
-    if plain and given == wanted and (aligned or not sort):
+    if plain and (aligned or not sort):
         how: Any = "inner" if join == "inner" else "full"
-        return plan(first, Beside(tuple(one.source for one in rest), "index", how, "numbered"))
+        beside = Beside(tuple(one.source for one in rest), "index", how, "numbered")
+        return plan(
+            first, beside, *renaming(dict(zip(names_of(given), names_of(labels), strict=True)))
+        )
     if not aligned or len(set(wanted)) < len(wanted):
         raise Unreadable("tables with different labels are renamed and put side by side")
     cells = [on_rows(first, one.pick(name)) for one in tables for name in one.columns]

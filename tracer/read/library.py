@@ -166,6 +166,8 @@ LIBRARY.update(
         ),
         "numpy.cumsum": lambda a: METHODS.read("cumsum", [a], {}),
         "numpy.cumprod": lambda a: METHODS.read("cumprod", [a], {}),
+        "numpy.zeros": lambda shape: computed("repeat", 0.0, times=shape),
+        "numpy.ones": lambda shape: computed("repeat", 1.0, times=shape),
         "numpy.array": lambda values: _array(values),
         "numpy.asarray": lambda values: _array(values),
         "numpy.vectorize": lambda pyfunc: Routine("vectorize", partial(elementwise, pyfunc)),

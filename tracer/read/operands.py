@@ -32,7 +32,7 @@ SCALARS = (*SCALAR_TYPES, type(None))
 _GIVING: dict[ColumnType, str] = {
     "boolean": "equal not_equal less less_equal greater greater_equal between and or xor not is_in "
     "is_missing to_boolean contains starts_with ends_with is_duplicate any all text_is is_finite "
-    "labels_between date_is time_between_hours",
+    "labels_between near_the_end date_is time_between_hours",
     "text": "to_text format_date month_name day_name upper lower title trim substring replace_text "
     "extract piece pad join_text collapse format_value change_case zero_fill join_items "
     "character repeat_text",

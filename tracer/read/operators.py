@@ -173,6 +173,7 @@ def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> 
             }
             return replace(table, columns=columns)
     if isinstance(left, Frame) and isinstance(right, Frame) and not (left.array or right.array):
+        left = left.joined_with(right)
         if left.series and right.series and left.name != right.name:
             return left.column(function(left.value, on_rows(left, right)))
         if not left.series and list(left.columns) != list(right.columns):

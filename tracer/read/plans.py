@@ -23,6 +23,7 @@ from unwrangle.core.operation import (
     Operation,
     Output,
     Plan,
+    Reindex,
     Rename,
     Same,
     Select,
@@ -30,7 +31,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import Frame, Within
-from unwrangle.tracer.read.operands import Cell, Operand, expression
+from unwrangle.tracer.read.operands import Cell, Operand, computed, expression
 from unwrangle.tracer.worker.labels import names_of
 
 T = TypeVar("T")
@@ -53,7 +54,19 @@ def plan(frame: Frame, *operations: Operation) -> Plan:
     """The operations that make the view, and then these."""
     if frame.where is not None and any(isinstance(term, Within) for term in terms(_settled(frame))):
         raise Unreadable("a window or an aggregate is mixed with a selection of rows")
-    return on_base(frame, *_settled(frame), *operations)
+    return on_base(frame, *_all_labels(frame), *_settled(frame), *operations)
+
+
+def _all_labels(frame: Frame) -> list[Operation]:
+    """Tables that are combined cell by cell give a row for each label of either, in order."""
+    if not frame.beside:
+        return []
+    if not all(one.where is None and one.has_distinct_labels() for one in (frame, *frame.beside)):
+        raise Unreadable("tables whose labels differ and repeat are combined")
+    labels = frame.labels
+    for other in frame.beside:
+        labels = computed("union", labels, other.labels)
+    return [Reindex(computed("sort", labels).expression)]
 
 
 def on_base(frame: Frame, *operations: Operation) -> Plan:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from unwrangle.core.operation import (
     Operation,
     Plan,
     SeparateRows,
+    SetIndex,
     Transpose,
     Unfold,
 )
@@ -21,7 +23,8 @@ from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups
 from unwrangle.tracer.read.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.index import index_as_levels
-from unwrangle.tracer.read.indexing import transposing
+from unwrangle.tracer.read.indexing import in_one_type
+from unwrangle.tracer.read.margins import with_margins
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -45,6 +48,7 @@ from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread
 from unwrangle.tracer.read.summaries import (
     function_names,
+    header_name,
     single,
     summary_of,
     takes,
@@ -88,19 +92,33 @@ def melt(
     if not ignore_index:
         kept = [*frame.table.names[: frame.table.index], *kept]
     fold = Fold(named(folded), (name,), name_of(value_name), named(kept), "by_column")
-    return plan(frame, *renumbered(frame, ignore_index), fold, *_as_numbers(frame, folded, name))
+    return plan(
+        frame,
+        *renumbered(frame, ignore_index),
+        *in_one_type(frame, folded),
+        fold,
+        *_as_numbers(frame, folded, name),
+    )
 
 
 @METHODS()
-def stack(table: Frame, level: int = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
+def stack(table: Frame, level: Any = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
     numbers, levels = index_as_levels(table)
     header = _header(table)
+    if not isinstance(level := header.index(level) if level in header else level, int):
+        raise Unreadable("stacking several levels is not understood")
     is_new = table.version >= (3,) if future_stack is None else future_stack
     drops = not is_new and dropna is not False
     name = f"level_{len(levels)}" if header[level] is None else name_of(header[level])
     fold = Fold(named(table.columns), (name,), UNNAMED_SERIES, named(levels), drop_missing=drops)
     if len(header) == 1:
-        return plan(table, *numbers, fold, *_as_numbers(table, list(table.columns), name))
+        return plan(
+            table,
+            *numbers,
+            *in_one_type(table, table.columns),
+            fold,
+            *_as_numbers(table, list(table.columns), name),
+        )
     if len(header) > 2:
         raise Unreadable("column names of more than two levels are not understood")
     grid = {table.label(column)[:: 1 if level % 2 else -1]: column for column in table.columns}
@@ -141,6 +159,10 @@ def unstack(table: Frame, level: Any = -1, fill_value: Operand = None, sort: Unr
     heads = table.levels(list(level) if isinstance(level, tuple) else level)
     keys = [name for name in table.index if name not in heads]
     wide = _wide(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
+    unsorted = set(table.table.traits.get("unsorted_levels", ()))
+    wide = replace(
+        wide, sort_rows=unsorted.isdisjoint(keys), sort_columns=unsorted.isdisjoint(heads)
+    )
     alone = len(keys) == 1 and table.is_unnamed(keys[0])
     last = (
         {keys[0]: ROW_LABELS if table.index[keys[0]].type == "integer" else "index"}
@@ -168,9 +190,9 @@ def pivot_table(
     columns: Operand = None,
     aggfunc: Operand = "mean",
     fill_value: Operand = None,
-    margins: Unread = False,
+    margins: bool = False,
     dropna: Unread = True,
-    margins_name: Harmless = "All",
+    margins_name: str = "All",
     observed: Any = None,
     sort: Unread = True,
 ) -> Plan:
@@ -184,6 +206,12 @@ def pivot_table(
     )
     keys = named_keys([*down, *across])
     rows, heads = list(keys)[: len(down)], list(keys)[len(down) :]
+    if margins:
+        if not isinstance(values, str) or isinstance(opened(aggfunc), list | dict):
+            raise Unreadable("margins of several values are not understood")
+        wide = pivot_table(data, values, index, columns, aggfunc, fill_value, observed=observed)
+        sides = ({name: keys[name] for name in side} for side in (rows, heads))
+        return with_margins(wide, data.pick(data.named(values)), *sides, aggfunc, margins_name)
     observed = data.version >= (3,) if observed is None else observed
     grouped = replace(data, groups=Groups(keys, observed=observed), one_group=True)
     cells = sorted(_names(data, values) or (name for name in data.columns if name not in keys))
@@ -238,7 +266,11 @@ def _pivot_cells(
 
 @METHODS()
 def transpose(table: Frame, *, copy: Harmless = None) -> Operand:
-    return table if table.series else plan(table, *transposing(table))
+    return (
+        table
+        if table.series
+        else plan(table, *in_one_type(table, table.columns), Transpose(header_name(table)))
+    )
 
 
 @METHODS()
@@ -289,3 +321,38 @@ def get_dummies(
         if dummy_na:
             made[f"{stem}nan"] = computed("is_missing", x)
     return data.with_columns(made)
+
+
+LIBRARY["numpy.transpose"] = transpose
+
+
+@LIBRARY("pandas.wide_to_long")
+def wide_to_long(
+    df: Frame, stubnames: Any, i: Any, j: str, sep: str = "", suffix: str = r"\d+"
+) -> Plan:
+    stubs = [stubnames] if isinstance(stubnames, str) else list(stubnames)
+    ends = {
+        stub: [
+            name[len(stub + sep) :]
+            for name in df.columns
+            if re.fullmatch(re.escape(stub + sep) + suffix, name)
+        ]
+        for stub in stubs
+    }
+    labels, keys = ends[stubs[0]], _names(df, i)
+    if any(sorted(own) != sorted(labels) for own in ends.values()):
+        raise Unreadable("stubs with different suffixes are not understood")
+    sets = tuple((stub, named([stub + sep + label for label in labels])) for stub in stubs)
+    folded = [stub + sep + label for stub in stubs for label in labels]
+    rest = [name for name in df.columns if name not in (*folded, *keys)]
+    shown = list(map(int, labels)) if all(map(str.isdigit, labels)) else labels
+    order: Any = "by_column" if len(keys) == 1 else "by_row"
+    fold = Fold(
+        named(folded),
+        (j,),
+        keep=named([*keys, *rest]),
+        order=order,
+        sets=sets,
+        labels=expression(shown),
+    )
+    return plan(df, *renumbered(df, True), fold, SetIndex(named([*keys, j])))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any, Literal
 
-from unwrangle.core.expression import Field
 from unwrangle.core.operation import (
     Distinct,
     DropMissing,
@@ -133,10 +132,11 @@ def drop(
 
 def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
     if isinstance(labels, Frame):
-        own = labels.where is not None and list(labels.columns.values())[0].expression == Field(
-            next(iter(labels.index)), labels.source
+        # Where labels do not repeat, dropping those of a part of the table drops just that part.
+        is_part = labels.columns.keys() == table.index.keys() and same_labels(
+            table.table, labels.table
         )
-        if own and labels.where is not None and _has_distinct_labels(table, labels):
+        if is_part and labels.where is not None and table.has_distinct_labels():
             return plan(masked(table, negation(computed("coalesce", labels.where, False))))
         labels = listed(labels)
     if len(table.index) == 1:
@@ -148,13 +148,6 @@ def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
         tests = (label_test(table, label) for label in as_list(labels))
         test = reduce(lambda x, y: computed("or", x, y), tests)
     return plan(masked(table, negation(test)))
-
-
-def _has_distinct_labels(table: Frame, part: Frame) -> bool:
-    """Then dropping the labels of a part of the table drops just that part."""
-    labels = table.table.columns[0].values if table.table.index else table.table.row_numbers
-    distinct = labels is None or len(labels.unique()) == len(labels)
-    return distinct and same_labels(table.table, part.table)
 
 
 def sort_keys(values: Iterable[Cell], ascending: Any, missing: Any = "last") -> tuple[SortKey, ...]:

@@ -124,6 +124,12 @@ def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
         if name == "quantile" or (table.groups and name not in _FOR_ANY_TYPE):
             return table.numeric()
         fit = {"sum": (*NUMERIC, "text", "duration")}.get(name, (*NUMERIC, "duration"))
+        if name in ("min", "max") and not table.groups:
+            return table.keeping(
+                n
+                for n, x in table.columns.items()
+                if x.type != "text" or not table.may_be_missing(x)
+            )
         if name not in _FOR_ANY_TYPE:
             return table.keeping(key for key, one in table.columns.items() if one.type in fit)
     return table
@@ -156,7 +162,7 @@ class Modes(Totals):
 
 @METHODS()
 def mode(table: Frame, dropna: Unread = True) -> Modes:
-    first = typed(computed("commonest", table.value, smallest=True), table.value.type)
+    first = typed(computed("commonest", table.value, ties="smallest"), table.value.type)
     return Modes(table, {"0": table.whole().within(first)})
 
 
@@ -254,7 +260,9 @@ def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dic
         return aggregate(table, x, name, *given)
 
     if not as_numbers:
-        top = table.whole().within(typed(computed("commonest", x), x.type))
+        top = table.whole().within(
+            typed(computed("commonest", x, ties="open" if table.version < (3,) else None), x.type)
+        )
         often = table.within(typed(computed("commonest", x, count=True), "integer"))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
     shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
@@ -290,10 +298,10 @@ def describe(
     datetime_is_numeric: bool = False,
 ) -> Plan:
     columns = described(table, percentiles, include, exclude, datetime_is_numeric)
-    return _by_statistic(table, columns, sorted(columns.values(), key=len))
+    return by_statistic(table, columns, sorted(columns.values(), key=len))
 
 
-def _by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order: Any) -> Plan:
+def by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order: Any) -> Plan:
     labels = dict.fromkeys(label for cells in order for label in cells)
     rows = {
         label: {name: cells.get(label, cell(None)) for name, cells in columns.items()}
@@ -371,7 +379,7 @@ def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
         functions = item if isinstance(item, list) else [item]
         results = [single(summary_of(table.pick(name), function)) for function in functions]
         columns[name] = dict(zip(function_names(functions), results, strict=True))
-    return _by_statistic(table, columns, columns.values())
+    return by_statistic(table, columns, columns.values())
 
 
 def _pairwise(covariance: bool) -> Callable[..., Operand]:

@@ -13,6 +13,7 @@ from unwrangle.tracer.read.operands import Cell, Operand, Routine, computed, ope
 from unwrangle.tracer.read.plans import named
 from unwrangle.tracer.read.signature import (
     GROUP_METHODS,
+    LIBRARY,
     METHODS,
     Entries,
     Harmless,
@@ -121,6 +122,8 @@ def interpolate(
 
 def _window(name: str) -> Callable[..., Frame]:
     def entry(table: Frame, *given: Operand, **options: Operand) -> Frame:
+        if table.groups and table.groups.resampler and name == "interpolate":
+            raise Unreadable("interpolate after resample is not understood")
         table = table.unmasked()
 
         def over(x: Cell) -> Cell:
@@ -253,3 +256,17 @@ def ewm(
     elif alpha is None:
         alpha = 2 / (span + 1) if com is None else 1 / (1 + com)
     return Window(table.unmasked(), {"decay": alpha, "at_least": min_periods, "adjust": adjust})
+
+
+@METHODS()
+@LIBRARY("pandas.factorize")
+def factorize(values: Frame, sort: bool = False) -> tuple[Frame, None]:
+    numbers = values.whole().within(computed("first_seen_number", values.value, sort=sort))
+    return replace(values.column(typed(numbers, "integer")), array=True), None
+
+
+@METHODS()
+@LIBRARY("numpy.argsort")
+def argsort(values: Frame) -> Frame:
+    places = computed("subtract", computed("order", values.value, collation="bytes"), 1)
+    return values.each(lambda _: values.whole().within(typed(places, "integer")))

@@ -54,6 +54,8 @@ by_g.loc["z", "p"] = 1
 nums.loc[len(nums)] = [1, nums.x.sum(), 3]
 nums.loc[9] = {"n": 1, "x": 2.0, "y": 3.0}
 nums[nums < 2] = 0
+nums.loc["Total"] = nums.sum()
+df.loc[df.k, "n"] = "many"  # 1.5
 nums[nums.n > 4] = 0
 v = df.x.copy(); v[v > 2] = 0
 df["x"][df.k] = 0  # 1.5

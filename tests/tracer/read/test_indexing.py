@@ -63,6 +63,11 @@ df.x[df.x > 0]
 df.x[:2]
 nums[nums > 2]
 df.take([2, 0])
+ts.iloc[ts.n.argsort()]
+both.n.copy().loc[:, "u"]
+both.loc[["a", "c"]]
+ts.first("2D")  # 1.5
+ts.last("1M")  # 1.5
 df.query("x > 1 and g == 'b'")
 df.query("n > @limit | `y` < 15 & k")
 df.query("1 < n <= 4")

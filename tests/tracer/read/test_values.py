@@ -187,6 +187,12 @@ df.s.dropna().apply(lambda s: s[: s.find(" ")])
 df.s.dropna().apply(lambda s: re.sub(r"\d", "", s))
 df.s.dropna().apply(lambda s: 1 if re.search("L[ei]", s) else 0)
 df.h.apply(len)
+df.s.dropna().apply(lambda s: pd.Series(s.split()))
+ts["a"], ts["b"] = zip(*(ts.g + " x").str.split(" "))
+df.s.str.partition(" ")
+df["z"] = df.g.factorize()[0]
+df["z"] = np.zeros(len(df))
+df["z"] = pd.DatetimeIndex(df.d).month
 df.n.apply(lambda n: math.sqrt(n) if 1 < n < 8 else -n)
 df.d.dropna().apply(lambda d: d.year * 100 + d.month)
 df["z"] = [n * 2 if k else 0 for n, k in zip(df.n, df.k)]

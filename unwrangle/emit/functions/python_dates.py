@@ -53,7 +53,7 @@ FUNCTIONS = {
         "origin='unix'", "datetime", "{x} as a date", family="parses_dates"),
     "assemble_date": _entry(
         "assemble_date", "*parts", "datetime",
-        lambda *parts: f"the date from {', '.join(part.text for part in parts[:-1])} and {parts[-1]}",
+        lambda parts: f"the date from {', '.join(part.text for part in parts[:-1])} and {parts[-1]}",
         scalar=True),
     "to_duration": _entry("to_duration", "x", "duration", "{x} as a duration", family="parses_dates"),
     "without_zone": Function(
@@ -74,8 +74,12 @@ FUNCTIONS = {
         "add_offset", "x:date, amounts:whole=None, frequency=None, times=1, back=False", "datetime",
         _moved),
     "time_bin": one_group_at_a_time(
-        "time_bin", "x:date, frequency", "datetime",
-        lambda x, frequency: f"the {_span(frequency)} of {x}", "dates", kind="window"),
+        "time_bin", "x:date, frequency, closed=None, label=None", "datetime",
+        lambda x, frequency, **_: f"the {_span(frequency)} of {x}", "dates", kind="window"),
+    "near_the_end": one_group_at_a_time(
+        "near_the_end", "x, frequency, end='first'", "boolean",
+        lambda x, frequency, end: f"{x} is in the {word(end)} {_span(frequency)}", "comparison",
+        kind="window", binding=4),
     "time_bins": _entry(
         "time_bins", "x, frequency", "datetime",
         lambda x, frequency: f"every {_span(frequency)} of {x}", kind="vector"),

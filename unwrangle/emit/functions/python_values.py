@@ -74,10 +74,10 @@ def _moving(x: Words, how: Words, size: Words, decay: Words, times: Words, **_: 
     return f"the {word(how)} of {x} over {word(size)}{' rows' if times.value is None else ''}"
 
 
-def _commonest(call: Call, x: Code, count: Code, smallest: Code) -> Code:
+def _commonest(call: Call, x: Code, count: Code, ties: Code) -> Code:
     if call.is_grouped:
         raise NeedsEachGroup
-    text = f"commonest({x}, count={count}, smallest={smallest})"
+    text = f"commonest({x}, count={count}, ties={ties})"
     return Code(text, "integer" if count.fixed else x.type)
 
 
@@ -103,11 +103,11 @@ _STATISTICS = {"sem": "standard error", "skew": "skewness", "kurt": "kurtosis"}
 FUNCTIONS = {
     "within": Function(
         "x, *keys, drop_missing=False", _within, "other",
-        lambda x, *keys, **_: f"{x} by {', '.join(key.text for key in keys)}", "window", "special"),
+        lambda x, keys, **_: f"{x} by {', '.join(key.text for key in keys)}", "window", "special"),
     "by_label": Function(
         "values:whole, labels:whole, wanted", _by_label, "same", _looked_up, "substitutes"),
     "combination": by_helper(
-        "as_tuples", "*levels", "other", lambda *levels: ", ".join(one.text for one in levels),
+        "as_tuples", "*levels", "other", lambda levels: ", ".join(one.text for one in levels),
         "vector", scalar=True),
     "labels_between": one_group_at_a_time(
         "labels_between", "x, first:whole, last:whole", "boolean", _labels_between, "comparison",
@@ -137,6 +137,9 @@ FUNCTIONS = {
         "has_item", "x, item", "{x} contains {item}", type="boolean", family="tests_text", binding=4),
     "as_object": _text("as_object", "x", "{x}", family="cast", binding=9),
     "object_text": _text("object_text", "x", "{x}", family="cast", binding=9),
+    "first_seen_number": Function(
+        "x, sort=False", "pd.Series(pd.factorize({x}, {sort})[0], {x}.index, 'Int64')", "integer",
+        "a number for each distinct {x}", "categories", "window"),
     "to_object": Function("x", "{x}", "same", "{x} as plain objects", "cast", scalar=True),
     "single_precision": Function(
         "x", "{x}.astype('Float32').astype('Float64')", "number", "{x}", "cast"),
@@ -150,13 +153,13 @@ FUNCTIONS = {
         "categories", "window"),
     "name_of_extreme": by_helper(
         "name_of_extreme", "*values, names:whole=None, how=''", "text",
-        lambda *values, how, **_: f"which of {', '.join(one.text for one in values)} is "
+        lambda values, how, **_: f"which of {', '.join(one.text for one in values)} is "
         f"{'largest' if how.value == 'idxmax' else 'smallest'}", "arithmetic"),
     "statistic": Function(
         "x:number, name=''", _statistic, "number",
         lambda x, name: f"{_STATISTICS[name.value]} of {x}", "aggregate", "aggregate"),
     "commonest": Function(
-        "x, count=False, smallest=False", _commonest, "same",
+        "x, count=False, ties='first'", _commonest, "same",
         lambda x, count, **_: f"{'count of the ' if count.value else ''}commonest {x}",
         "aggregate", "aggregate"),
     "modes": Function("x", "{x}.mode()", "same", "commonest {x}", "aggregate", "vector"),

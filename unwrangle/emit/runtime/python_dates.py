@@ -94,10 +94,12 @@ def add_offset(
     return x - offset if back else x + offset
 
 
-def time_bin(x: pd.Series, frequency: str) -> pd.Series:
+def time_bin(x: pd.Series, frequency: str, closed: Any = None, label: Any = None) -> pd.Series:
     """The label that `resample` gives to each moment's bin."""
     moments = pd.DatetimeIndex(x.dropna().unique()).sort_values()
-    sizes = pd.Series(0, moments).resample(current_alias(frequency)).size()
+    sizes = (
+        pd.Series(0, moments).resample(current_alias(frequency), closed=closed, label=label).size()
+    )
     labels = sizes.index.repeat(sizes.to_numpy())
     return pd.Series(labels.array.take(moments.get_indexer(x), allow_fill=True), x.index)
 
@@ -114,3 +116,13 @@ def date_range(
 ) -> pd.Series:
     alias = frequency and current_alias(frequency)
     return pd.Series(pd.date_range(start, end, count, alias), name=name)
+
+
+def near_the_end(x: pd.Series, frequency: str, end: str = "first") -> pd.Series:
+    """Which of some sorted moments lie within a stretch of time from the first or the last."""
+    offset = pd.tseries.frequencies.to_offset(current_alias(frequency))
+    if end == "last":
+        return (x > x.iloc[-1] - offset).astype("boolean")
+    if isinstance(offset, pd.offsets.Tick | pd.offsets.Day):
+        return (x < x.iloc[0] + offset).astype("boolean")
+    return (x <= offset.rollforward(x.iloc[0]) + (offset.n - 1) * offset.base).astype("boolean")

@@ -164,12 +164,17 @@ def shape_statistic(x: pd.Series, name: str) -> Any:
     return pd.NA if pd.isna(value) else value
 
 
-def commonest(x: pd.Series, count: bool = False, smallest: bool = False) -> Any:
-    """The commonest value, or how often it comes. Among equals: the first, or the smallest."""
+def commonest(x: pd.Series, count: bool = False, ties: str = "first") -> Any:
+    """The commonest value, or how often it comes."""
     counts = x.value_counts(sort=False)
     if not counts.any():
         return pd.NA
-    return counts.max() if count else x.mode().iloc[0] if smallest else counts.idxmax()
+    if count or ties == "smallest":
+        return counts.max() if count else x.mode().iloc[0]
+    if ties == "first":
+        return counts.idxmax()
+    # Before pandas 3 it was the one that a plain quicksort of the reversed counts put last.
+    return counts.index[::-1][counts.to_numpy(object)[::-1].argsort(kind="quicksort")[-1]]
 
 
 def interpolate(
