@@ -18,6 +18,8 @@ ColumnName = str | Expression
 Collation = Literal["bytes", "locale"]
 ROW_LABELS = "row label"
 """A column that a plan may name although no table has it: `Table.row_numbers`, or the positions."""
+ROW_NAMES = "row name"
+"""The name of the index column that holds R's row names."""
 
 
 class Operation(Term):
@@ -32,6 +34,21 @@ class Plan(Term):
     """None for a step that makes a table."""
     operations: tuple[Operation, ...]
     in_place: bool = False
+
+
+@dataclass(frozen=True)
+class Nested(Expression):
+    """A table that is made inside a step and was not traced. Binding works it out."""
+
+    plan: Plan
+    code: str
+
+
+@dataclass(frozen=True)
+class Indexed(Selection):
+    """Columns as R's `[` picks them: by names, positions from 1, negative positions or flags."""
+
+    index: Expression
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,8 @@ class Across(Term):
     """The outputs' names, with `{column}` and `{function}` in it."""
     by_function: bool = False
     """All the outputs of one function come before those of the next."""
+    new_names: Expression | None = None
+    """For a single function, in place of `names`: a name for each column."""
 
 
 Outputs = tuple[Output | Across, ...]
@@ -112,6 +131,8 @@ class SetIndex(Operation):
     keys: Selection
     append: bool = False
     keep_columns: bool = False
+    name: str | None = None
+    """What a single key is called as the index. Its values then become text."""
 
 
 @dataclass(frozen=True)
@@ -298,6 +319,8 @@ class Join(Operation):
     collation: Collation = "bytes"
     missing: Literal["last", "first"] = "last"
     """Where missing keys go in the order `keys`."""
+    by_hash: bool = False
+    """Before any sort, the rows stand as base R's `merge` finds them. That settles ties."""
     keys_first: bool = False
     right_keys: Literal["merged", "kept", "kept_if_renamed"] = "merged"
     multiple: Literal["all", "first", "last"] = "all"
@@ -416,6 +439,7 @@ class Unfold(Operation):
     """Whose way of writing numbers, flags and missing values gives the names."""
     collation: Collation = "bytes"
     missing: Literal["last", "first"] = "last"
+    missing_name: str = "NA"
     by_name: bool = False
     """With several values, the columns for one name stand together."""
     all_names: bool = False
@@ -447,6 +471,10 @@ class SeparateColumn(Operation):
     convert: bool = False
     at_end: bool = False
     """The new columns go last, not where the source stood."""
+    source_last: bool = False
+    """A source that is kept goes after the new columns."""
+    empty_end: bool = True
+    """A separator at the end of a text leaves an empty piece."""
 
 
 @dataclass(frozen=True)

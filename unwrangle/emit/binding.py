@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from unwrangle.core.event import Value, Vector
+from unwrangle.core.event import Deferred, Value, Vector
 from unwrangle.core.expression import (
     Current,
     Expression,
@@ -31,6 +31,7 @@ from unwrangle.core.operation import (
     Join,
     JoinKey,
     Load,
+    Nested,
     Operation,
     Output,
     Outputs,
@@ -45,13 +46,14 @@ from unwrangle.core.operation import (
     UpdateJoin,
 )
 from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
+from unwrangle.core.syntax import bare
 from unwrangle.core.table import ColumnType, Table
 from unwrangle.emit.context import Context
 from unwrangle.emit.expressions import emit_expression, type_of
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.picking import Picker
-from unwrangle.emit.verbs import emit_operation
+from unwrangle.emit.verbs import emit_operation, emit_plan
 from unwrangle.emit.verbs.columns import new_names
 from unwrangle.emit.verbs.outputs import expand, on_column
 from unwrangle.emit.verbs.writer import Writer, names_variable
@@ -69,6 +71,9 @@ def bind(plan: Plan, scope: Scope) -> Plan:
     """
     plan = with_values(plan, scope)
     givens = Givens()
+    plan = rewrite(
+        plan, lambda term: _worked_out(term, scope, givens) if isinstance(term, Nested) else None
+    )
     frame = Frame("")
     if plan.table is not None:
         frame = Writer(frame, givens.context()).table(plan.table)
@@ -80,6 +85,14 @@ def bind(plan: Plan, scope: Scope) -> Plan:
     return replace(plan, operations=tuple(bound))
 
 
+def _worked_out(nested: Nested, scope: Scope, givens: Givens) -> Given:
+    from unwrangle.emit.frames import to_table
+
+    frame = emit_plan(bind(nested.plan, scope), givens.context())
+    table = to_table(_Binder(frame, givens).run(frame.code))
+    return Given(nested.code, replace(table, index=len(frame.index)))
+
+
 def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T:
     def put(term: Term) -> Term | None:
         if isinstance(term, Invoke):
@@ -88,10 +101,24 @@ def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T
             return replace(term, body=with_values(term.body, scope, local.union(term.parameters)))
         if isinstance(term, Variable) and term.name not in local:
             value = scope.values.get(term.name, UNKNOWN)
-            return term if value is UNKNOWN else _plain(value) or Given(term.name, value)
+            return term if value is UNKNOWN else _held(term.name, value)
+        if isinstance(term, Given):
+            return _held(term.name, term.value)
         return None
 
     return rewrite(part, put)
+
+
+def _held(name: str, value: Value) -> Expression:
+    if isinstance(value, Deferred):
+        # Code that was passed in stands for the name of a column.
+        codes = (bare(code) for _, code in value.arguments)
+        names = [
+            getattr(code, "id", None) or getattr(code, "value", code.span.text) for code in codes
+        ]
+        value = names[0] if len(names) == 1 else names
+    plain = _plain(value)
+    return replace(plain, variable=name) if isinstance(plain, Fixed | Items) else Given(name, value)
 
 
 def _plain(value: Value) -> Expression | None:
@@ -123,10 +150,7 @@ def _note(output: Output | Across, columns: dict[str, ColumnType], context: Cont
     if output.value is None:
         columns.pop(str(output.name), None)
         return
-    try:
-        columns[str(output.name)] = type_of(output.value, replace(context, columns=columns))
-    except Unreadable:
-        columns[str(output.name)] = "other"
+    columns[str(output.name)] = type_of(output.value, replace(context, columns=columns))
 
 
 class _Binder:
@@ -157,7 +181,7 @@ class _Binder:
         """Runs the step so far, for columns whose names come from the data."""
         from unwrangle.emit.frames import to_table
 
-        found = Frame.of(to_table(self._run(self._table()).head(0)), self.frame.code)
+        found = Frame.of(to_table(self.run(self._table()).head(0)), self.frame.code)
         self.frame = found._replace(index=self.frame.index)
 
     def _special(self, operation: Operation) -> Operation:
@@ -210,7 +234,9 @@ class _Binder:
         bound: list[Output] = []
         for place, output in enumerate(outputs, 1):
             if isinstance(output, Across):
-                made = _independent(expand(output, binder._picker().pick(output.columns)))
+                picker = binder._picker()
+                names = output.new_names and picker.names(output.new_names)
+                made = _independent(expand(output, picker.pick(output.columns), names))
             elif output.name == "":
                 made = binder._spliced(output)
             else:
@@ -239,8 +265,8 @@ class _Binder:
 
     def _renamed(self, columns: Selection, new: Expression) -> list[tuple[Selection, Expression]]:
         old = self._picker().pick(columns)
-        if isinstance(new, Fixed) and len(old) == 1:
-            names = [self._name(new)]
+        if isinstance(new, Fixed) and len(old) <= 1:
+            names = [self._name(new)] * len(old)
         else:
             writer = self._writer()
             code = new_names(writer.names(Named(tuple(old))), new, writer)
@@ -304,14 +330,14 @@ class _Binder:
 
         if names_variable(code, "d"):
             code = f"(lambda d: {code})({self._table()})"
-        return plain_values(self._run(code))
+        return plain_values(self.run(code))
 
     def _table(self) -> str:
         if not self.frame.code:
             raise Unreadable("the columns depend on a part of the step that was not understood")
         return self.frame.code
 
-    def _run(self, code: str) -> Any:
+    def run(self, code: str) -> Any:
         try:
             return self.givens.evaluate(code)
         except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:

@@ -28,10 +28,15 @@ class Frame(NamedTuple):
     """False where `columns` may lack some, because their names depend on the data."""
     parts: tuple[Frame, ...] | None = None
     """For a list of tables, those that it held in the run."""
+    units: Mapping[str, str] = {}
+    """What the durations in some columns are counted in, where a number is made of them."""
 
     @classmethod
     def of(cls, table: Table, code: str, carried: tuple[str, ...] = ()) -> Frame:
-        return cls(code, column_types(table), table.names[: table.index], carried)
+        units = {
+            c.name: c.native[10:-1] for c in table.columns if c.native.startswith("difftime (")
+        }
+        return cls(code, column_types(table), table.names[: table.index], carried, units=units)
 
     @classmethod
     def from_code(cls, code: Code, value: object = None) -> Frame:

@@ -18,6 +18,7 @@ from unwrangle.core.expression import (
     Selection,
     Where,
 )
+from unwrangle.core.operation import Indexed
 from unwrangle.core.scope import Unreadable
 from unwrangle.emit.frame import Frame
 
@@ -35,6 +36,8 @@ class Picker(NamedTuple):
             return [n for n in names if not selection.optional or n in self.frame.columns]
         if isinstance(selection, Combined):
             return _combine(selection.how, [self.pick(part) for part in selection.parts])
+        if isinstance(selection, Indexed):
+            return self._indexed(self.values(selection.index))
         if not self.frame.known:
             raise Unreadable("the table's columns are not known")
         visible = self.frame.visible
@@ -66,6 +69,16 @@ class Picker(NamedTuple):
         if isinstance(name, Selection):
             return self.pick(name)
         return [_as_name(value) for value in self.values(name)]
+
+    def _indexed(self, index: list[Any]) -> list[str]:
+        from unwrangle.emit.runtime.selecting import indexed_names
+
+        if not self.frame.known and not all(isinstance(each, str) for each in index):
+            raise Unreadable("the table's columns are not known")
+        try:
+            return indexed_names(self.frame.visible, index)
+        except IndexError as error:
+            raise Unreadable("the table has no column at that position") from error
 
     def _place(self, end: Selection | None, default: int) -> int:
         if end is None:

@@ -17,6 +17,7 @@ from unwrangle.core.expression import (
     Selection,
     Where,
 )
+from unwrangle.core.operation import Indexed
 from unwrangle.core.scope import Unreadable
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
@@ -64,6 +65,13 @@ class _Writer:
             case AtPositions(positions):
                 code = emit_expression(positions, self.context)
                 return f"columns_at({self.table}, {code})"
+            case Indexed(index):
+                code = emit_expression(index, self.context)
+                return (
+                    self._named((index,))
+                    if code.type == "text"
+                    else f"indexed_names({self.table}, {code})"
+                )
             case Between(first, last):
                 return f"columns_between({self.table}, {self._end(first)}, {self._end(last)})"
             case Matching() | Where():

@@ -47,7 +47,7 @@ def _ranges(own: Any, sorted_keys: Any, width: int, test: str, closest: bool) ->
     return first, end
 
 
-def _pairs(
+def _partners(
     left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], closest: bool, missing_match: bool
 ) -> tuple[Any, Any]:
     """The positions of the left rows, and beside each those of its partners in their order."""
@@ -119,6 +119,30 @@ def _outer(
     return rows, partners
 
 
+def _shell_sorted(keys: Any) -> Any:
+    """Each key's place after R's Shell sort, which does not keep ties in their order."""
+    order, gap = np.arange(len(keys)), 1
+    while gap <= len(keys) // 9:
+        gap = 3 * gap + 1
+    while gap:
+        order = np.append(order, np.full(-len(keys) % gap, len(keys))).reshape(-1, gap)
+        places = np.argsort(np.append(keys, keys.max(initial=0) + 1)[order], axis=0, kind="stable")
+        order, gap = np.take_along_axis(order, places, axis=0).ravel()[: len(keys)], gap // 3
+    return np.append(np.argsort(order), 0)
+
+
+def as_base_merge(rows: Any, partners: Any, left_size: int, right_size: int) -> Any:
+    """The order in which base R's `merge` finds the pairs. It settles ties in a later sort."""
+    paired = (rows >= 0) & (partners >= 0)
+    left_keys, right_keys = np.zeros(left_size + 1, "int64"), np.zeros(right_size, "int64")
+    right_keys[partners[paired][::-1]] = rows[paired][::-1] + 1
+    left_keys[rows[paired]] = right_keys[partners[paired]]
+    left_places, right_places = _shell_sorted(left_keys[:-1]), _shell_sorted(right_keys)
+    return np.lexsort(
+        [left_places[rows], right_places[partners], left_keys[rows], rows < 0, ~paired]
+    )
+
+
 def merged_keys(keys: Sequence[Key], right_keys: str, right_leads: bool) -> list[tuple[str, str]]:
     """The pairs of keys that become one column."""
     if right_keys == "kept":
@@ -170,6 +194,7 @@ def join(
     suffixes: tuple[str, str] = (".x", ".y"),
     prefixes: tuple[str, str] = ("", ""),
     indicator: str | None = None,
+    arrange: Callable[[Any, Any, int, int], Any] | None = None,
 ) -> pd.DataFrame:
     """The leading table's rows in their order, and then those of the other that have no partner."""
     keys = [] if how == "cross" else _keys(left, right, on, right_on, tests)
@@ -177,12 +202,15 @@ def join(
     turn = str.maketrans("<>", "><")
     turned = [(b, a, test.translate(turn)) for a, b, test in keys] if right_leads else keys
     first, second = (left, right)[::step]
-    rows, partners = _pairs(first, second, turned, closest, missing_match)
+    rows, partners = _partners(first, second, turned, closest, missing_match)
     if multiple != "all":
         single = ~pd.Series(rows).duplicated(multiple).to_numpy()
         rows, partners = rows[single], partners[single]
     keep = (how in ("left", "full"), how in ("right", "full"))[::step]
     rows, partners = _outer((rows, partners), (len(first), len(second)), keep)[::step]
+    if arrange is not None:
+        order = arrange(rows, partners, len(left), len(right))
+        rows, partners = rows[order], partners[order]
 
     merged = merged_keys(keys, right_keys, right_leads)
     left_names, right_names = joined_names(list(left), list(right), merged, suffixes, prefixes)
@@ -212,7 +240,7 @@ def rows_matching(
     """The rows that have a partner in the other table, or with `drop` those that have none."""
     keys = _keys(left, right, on, right_on, tests)
     right = right[list({key[1] for key in keys})].drop_duplicates(ignore_index=True)
-    rows, _ = _pairs(left, right, keys, closest, missing_match)
+    rows, _ = _partners(left, right, keys, closest, missing_match)
     return left[(np.bincount(rows, minlength=len(left)) > 0) != drop].reset_index(drop=True)
 
 
@@ -235,7 +263,7 @@ def update_from(
     keys = _keys(left, right, on, right_on, tests)
     turn = str.maketrans("<>", "><")
     turned = [(b, a, test.translate(turn)) for a, b, test in keys]
-    partners, rows = _pairs(right, left, turned, closest, missing_match=True)
+    partners, rows = _partners(right, left, turned, closest, missing_match=True)
     matched = take_or_blank(right, partners)
     if values is None:
         new = dict(matched.drop(columns=[key[1] for key in keys]).items())

@@ -119,6 +119,7 @@ def pivot_wider(
     locale: bool = False,
     missing: str = "last",
     drop_missing: bool = False,
+    missing_name: str = "NA",
     by_name: bool = False,
     all_names: bool = False,
     all_keys: bool = False,
@@ -138,7 +139,7 @@ def pivot_wider(
     if np.count_nonzero(sources >= 0) < len(table):
         raise ValueError(f"several rows have the same {[*keys, *names_from]}; summarise them first")
     texts = {
-        n: python_text(labels[n]) if python_names else as_text(labels[n]).fillna("NA")
+        n: python_text(labels[n]) if python_names else as_text(labels[n]).fillna(missing_name)
         for n in labels
     }
     template = names or ("{name}" if len(values_from) == 1 else f"{{value}}{separator}{{name}}")

@@ -29,6 +29,18 @@ def columns_at(table: pd.DataFrame, positions: Any) -> list[str]:
     return any_of(table.columns[int(position)] for position in name_list(positions))
 
 
+def indexed_names(columns: Iterable[str], index: Any) -> list[str]:
+    """The names that R's `[` picks by names, flags, positions from 1 or negative positions."""
+    names, values = list(columns), plain_values(index)
+    if any(isinstance(value, str) for value in values):
+        return values
+    if values and all(isinstance(value, bool) for value in values):
+        return [name for place, name in enumerate(names) if values[place % len(values)]]
+    if any(value < 0 for value in values):
+        return [name for place, name in enumerate(names, 1) if -place not in values]
+    return [names[int(value) - 1] for value in values if value]
+
+
 def columns_between(table: pd.DataFrame, first: str | None, last: str | None) -> list[str]:
     """From one column to another, both included, and backwards if the first stands later."""
     return list(table.loc[:0, first:last]) or list(table.loc[:0, last:first])[::-1]

@@ -16,7 +16,7 @@ from unwrangle.emit.runtime.tables import take_or_blank
 from unwrangle.emit.runtime.values import as_text, is_scalar, vector
 
 
-def _pieces(text: str, separator: Any, by: str, most: int = 0) -> list[str | None]:
+def _cut_text(text: str, separator: Any, by: str, most: int = 0) -> list[str | None]:
     """`most` is how many cuts to make at the most; 0 is no limit."""
     if by == "groups":
         return list(found.groups()) if (found := re.search(separator, text)) else []
@@ -37,13 +37,18 @@ def split_into(
     by: str,
     merge_extra: bool = False,
     fill_left: bool = False,
+    empty_end: bool = True,
 ) -> pd.DataFrame:
     """A column for each piece that has a name. Each distinct text is cut once."""
     codes, texts = pd.factorize(as_text(x))
     count, rows = len(into), []
     for text in texts:
         whole = merge_extra and count == 1 and by != "groups"
-        pieces = [text] if whole else _pieces(text, separator, by, count - 1 if merge_extra else 0)
+        pieces = (
+            [text] if whole else _cut_text(text, separator, by, count - 1 if merge_extra else 0)
+        )
+        if not empty_end and pieces[-1:] == [""]:
+            pieces.pop()
         gap = [None] * (count - len(pieces))
         rows.append(gap + pieces if fill_left else pieces + gap)
     columns = {
@@ -52,10 +57,8 @@ def split_into(
     return take_or_blank(pd.DataFrame(columns), codes)
 
 
-def placed(
-    names: list[str], source: str, new: Sequence[str], keep: bool, at_end: bool
-) -> list[str]:
-    place = len(names) if at_end else names.index(source) + 1
+def placed(names: list[str], source: str, new: Sequence[str], keep: bool, where: str) -> list[str]:
+    place = len(names) if where == "end" else names.index(source) + (where == "after")
     ahead, behind = ([n for n in part if n not in new] for part in (names[:place], names[place:]))
     return [name for name in (*ahead, *new, *behind) if keep or name != source or name in new]
 
@@ -70,12 +73,13 @@ def separate(
     merge_extra: bool = False,
     fill_left: bool = False,
     convert: bool = False,
-    at_end: bool = False,
+    place: str = "after",
+    empty_end: bool = True,
 ) -> pd.DataFrame:
     """Cuts a column at a `regex`, a `text` or `positions`, or into the `groups` of a regex."""
-    pieces = split_into(table[column], into, separator, by, merge_extra, fill_left)
+    pieces = split_into(table[column], into, separator, by, merge_extra, fill_left, empty_end)
     new = {name: type_convert(values) if convert else values for name, values in pieces.items()}
-    return table.assign(**new)[placed(list(table), column, list(new), keep_source, at_end)]
+    return table.assign(**new)[placed(list(table), column, list(new), keep_source, place)]
 
 
 def separate_rows(
@@ -100,7 +104,7 @@ def separate_rows(
         else:
             codes, texts = pd.factorize(as_text(table[name]))
             cells = [
-                *(_pieces(text, separator, "regex" if regex else "text") for text in texts),
+                *(_cut_text(text, separator, "regex" if regex else "text") for text in texts),
                 [None],
             ]
         cells = [cell or [None] for cell in cells] if keep_empty else cells

@@ -15,7 +15,7 @@ from unwrangle.emit.runtime.text import make_unique
 from unwrangle.emit.runtime.values import concatenate, recycle, type_of, vector
 
 
-def _labelled(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
+def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
     """The tables, also those in lists and dicts, each with its name or its number from 1."""
     found: list[tuple[Any, Any]] = []
     for part in tables:
@@ -36,7 +36,7 @@ def bind_rows(
     labels: Any = None,
 ) -> pd.DataFrame:
     """The tables one below the other. Each column gets a type that can hold all its values."""
-    labelled = _labelled(tables)
+    labelled = _listed_tables(tables)
     parts = [table for _, table in labelled if len(table.columns)]
     if not by_name:
         parts = [table.set_axis(parts[0].columns, axis="columns") for table in parts]
@@ -78,7 +78,7 @@ def repaired_names(names: Sequence[str], repeated: str) -> list[str]:
 
 def bind_columns(*tables: Any, repeated: str = "kept") -> pd.DataFrame:
     """The tables side by side, paired by position. A short one is repeated."""
-    parts = [table for _, table in _labelled(tables)]
+    parts = [table for _, table in _listed_tables(tables)]
     columns = [(name, values) for table in parts for name, values in table.items()]
     names = repaired_names([name for name, _ in columns], repeated)
     return new_table({name: values for name, (_, values) in zip(names, columns, strict=True)})
@@ -88,7 +88,7 @@ def align_columns(
     *tables: Any, on: list[str], how: str = "full", repeated: str = "kept"
 ) -> pd.DataFrame:
     """The tables side by side, paired by their first columns, or by position if they lack `on`."""
-    parts = [table for _, table in _labelled(tables)]
+    parts = [table for _, table in _listed_tables(tables)]
     labelled = [
         t.set_index(on if on[0] in t else list(t)[: len(on)]).rename_axis(on)
         if on[0] in parts[0] or on[0] in t

@@ -20,7 +20,7 @@ def groups_of(table: pd.DataFrame, by: Sequence[str]) -> Any:
     return group_numbers([table[key] for key in by], sort=False).to_numpy("int64")
 
 
-def _places(groups: Any) -> tuple[Any, Any]:
+def _places_in_groups(groups: Any) -> tuple[Any, Any]:
     """Each row's position in its group, and that group's size."""
     return pd.Series(groups).groupby(groups).cumcount().to_numpy(), np.bincount(groups)[groups]
 
@@ -73,7 +73,7 @@ def take_row_of_group(
     blanks: bool = False,
 ) -> pd.DataFrame:
     """One row of each group, whose position stands beside all the group's rows."""
-    places, sizes = _places(groups_of(table, by))
+    places, sizes = _places_in_groups(groups_of(table, by))
     wanted = position.to_numpy("float64", na_value=np.nan)
     if from_one:
         chosen = (places == np.floor(np.abs(wanted)) - 1) != (wanted < 0)
@@ -95,7 +95,7 @@ def take_end(
     tail: bool = False,
 ) -> pd.DataFrame:
     """The first or last rows of each group, by number or by share."""
-    places, sizes = _places(groups_of(table, by))
+    places, sizes = _places_in_groups(groups_of(table, by))
     chosen = (sizes - 1 - places if tail else places) < _count(rows, sizes, share)
     return table[chosen != drop].reset_index(drop=True)
 

@@ -9,6 +9,7 @@ from unwrangle.core.expression import (
     Current,
     Everything,
     Expression,
+    Fixed,
     Named,
     Selection,
     terms,
@@ -92,7 +93,9 @@ def rename(operation: Rename, writer: Writer) -> Frame:
     changes: dict[str, str] = {}
     known = True
     for selection, expression in operation.pairs:
-        old = writer.names(selection)
+        # pandas passes over the names that a table lacks.
+        is_one = isinstance(selection, Named) and isinstance(expression, Fixed)
+        old = writer.names(replace(selection, optional=False) if is_one else selection)  # type: ignore[call-arg]
         new = new_names(old, expression, writer)
         if old.is_fixed and new.is_fixed and len(old.value) == len(new.value):
             pairs += [(literal(a), repr(b)) for a, b in zip(old.value, new.value, strict=True)]
@@ -131,7 +134,17 @@ def set_index(operation: SetIndex, writer: Writer) -> Frame:
     frame = drop_index(frame, [name for name in frame.index if name not in (*kept, *keys)])
     moved = Combined("union", (Named(tuple(kept)), operation.keys))
     frame = relocate(Relocate(moved), writer.on(frame._replace(index=())))
-    return frame._replace(index=(*kept, *keys))
+    if operation.name is None:
+        return frame._replace(index=(*kept, *keys))
+    name = operation.name
+    if keys != [name]:
+        frame = frame.then(
+            f".rename(columns={{{keys[0]!r}: {name!r}}})", renamed(frame.columns, {keys[0]: name})
+        )
+    if frame.columns[name] != "text":
+        as_text = keywords([(literal(name), writer.function(f"as_text({writer.d}[{name!r}])"))])
+        frame = frame.then(f".assign({as_text})", {**frame.columns, name: "text"})
+    return frame._replace(index=(name,))
 
 
 def drop_index(frame: Frame, levels: list[str] | None = None) -> Frame:

@@ -68,18 +68,21 @@ def _remove(operation: Compute, writer: Writer) -> Frame:
 def _assign(operation: Compute, writer: Writer) -> Frame:
     in_turn = operation.in_turn or not _reads_own(operation.outputs, writer)
     columns = dict(writer.frame.columns)
+    units = dict(writer.frame.units)
     batches: list[list[Written]] = [[]]
     known = True
     for output in operation.outputs:
         context = writer.inside(operation.by, dict(columns) if in_turn else None)
-        written = write_output(output, writer, context, emit_column)
+        written = write_output(output, writer, replace(context, units=units), emit_column)
+        if written.value.unit:
+            units |= dict.fromkeys(written.types or (), written.value.unit)
         columns |= written.types or {}
         known &= written.types is not None
         if in_turn and batches[-1] and not _can_follow(written, batches[-1]):
             batches.append([])
         batches[-1].append(written)
     calls = (_assign_call(batch, writer, lazy=in_turn) for batch in batches)
-    return writer.frame.then("".join(calls), columns, known=known)
+    return writer.frame.then("".join(calls), columns, known=known)._replace(units=units)
 
 
 def _reads_own(outputs: Outputs, writer: Writer) -> bool:

@@ -88,6 +88,7 @@ def join(operation: Join, writer: Writer) -> Frame:
             prefixes=(operation.prefixes, ("", "")),
             indicator=(operation.indicator, None),
         ),
+        *["arrange=as_base_merge"] * operation.by_hash,
     )
     after = frame.then(call, _joined_columns(operation, keys, frame, other), known=other.known)
     return _arranged(operation, keys, writer.on(after._replace(index=frame.index)), frame)
@@ -113,7 +114,12 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
     plain = replace(
         operation, missing_keys_match=True, multiple="all", prefixes=("", ""), indicator=None
     )
-    if plain != operation or not keys.are_equalities or operation.order == "right":
+    if (
+        plain != operation
+        or operation.by_hash
+        or not keys.are_equalities
+        or operation.order == "right"
+    ):
         return None
     if operation.how in ("right", "full") and operation.order == "left":
         return None
@@ -166,6 +172,13 @@ def _joined_columns(
     return columns | ({operation.indicator: "category"} if operation.indicator else {})
 
 
+def _is_other(table: Expression, operation: UpdateJoin) -> bool:
+    # Binding works a nested table out anew wherever it stands.
+    return table == operation.other or getattr(table, "name", 0) == getattr(
+        operation.other, "name", 1
+    )
+
+
 def update_join(operation: UpdateJoin, writer: Writer) -> Frame:
     frame, other = writer.frame, writer.table(operation.other)
     keys = _Keys(operation.keys, other, writer)
@@ -174,7 +187,7 @@ def update_join(operation: UpdateJoin, writer: Writer) -> Frame:
         return frame.then(writer.helper("update_from", other.code, *keys.arguments(), *chosen))
 
     def in_pairs(term: Term) -> Term | None:
-        if isinstance(term, Field) and term.of == operation.other:
+        if isinstance(term, Field) and term.of is not None and _is_other(term.of, operation):
             if not isinstance(term.name, str):
                 raise Unreadable("a computed name in an update join is not supported")
             return Field(_PARTNER + term.name)

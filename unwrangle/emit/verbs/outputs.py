@@ -42,7 +42,11 @@ def fill_in(template: str, **parts: str) -> str:
     return re.sub(r"\{([^{}]*)\}", lambda found: parts.get(found[1], found[0]), template)
 
 
-def expand(across: Across, columns: list[str]) -> list[Output]:
+def expand(across: Across, columns: list[str], names: list[str] | None = None) -> list[Output]:
+    """`names` are the values of `new_names`, where it has those."""
+    if names is not None:
+        body = across.functions[0][1]
+        return [Output(n, on_column(body, c)) for n, c in zip(names, columns, strict=True)]
     pairs = [(column, function) for column in columns for function in across.functions]
     if across.by_function:
         pairs = [(column, function) for function in across.functions for column in columns]
@@ -57,7 +61,11 @@ def spelt_out(outputs: Outputs, writer: Writer) -> Iterator[Output | Across]:
     for output in outputs:
         if isinstance(output, Across) and (names := writer.names(output.columns)).is_fixed:
             mixed = writer.shared_type(names.value) == "other"
-            if (mixed or len(names.value) <= _FEW) and not _reads_others(output):
+            if (
+                (mixed or len(names.value) <= _FEW)
+                and not _reads_others(output)
+                and not output.new_names
+            ):
                 yield from expand(output, names.value)
                 continue
         yield output
@@ -77,8 +85,11 @@ def name_of(across: Across, label: str) -> str:
     return "f" + repr(text.replace("{{column}}", f"{{{EACH}}}"))
 
 
-def comprehension(across: Across, columns: Code, values: list[str]) -> str:
+def comprehension(across: Across, columns: Code, values: list[str], writer: Writer) -> str:
     """A dict of the outputs, given the code of each function's value."""
+    if across.new_names is not None:
+        names = writer.names(Named((across.new_names,)))
+        return f"dict(zip({names.text}, [{values[0]} for {EACH} in {columns.text}], strict=True))"
     pairs = [
         (name_of(across, f[0]), value) for f, value in zip(across.functions, values, strict=True)
     ]
@@ -101,6 +112,9 @@ def types_of(
     across: Across, writer: Writer, context: Context, codes: list[Code]
 ) -> dict[str, ColumnType] | None:
     picked = writer.picked(across.columns, context.columns)
+    if across.new_names is not None:
+        names = writer.picked(Named((across.new_names,)))
+        return None if names is None else dict.fromkeys(names, codes[0].type)
     if picked is None:
         return None
     types = {label: code.type for (label, _), code in zip(across.functions, codes, strict=True)}
@@ -112,7 +126,7 @@ def write_output(output: Output | Across, writer: Writer, context: Context, emit
     if isinstance(output, Across):
         columns, inner = inside_across(output, writer, context)
         codes = [emit(body, inner) for _, body in output.functions]
-        text = comprehension(output, columns, [code.text for code in codes])
+        text = comprehension(output, columns, [code.text for code in codes], writer)
         return Written(None, Code(text, shape="dict"), types_of(output, writer, context, codes))
     assert output.value is not None
     value = emit(output.value, context)

@@ -116,6 +116,7 @@ def unfold(operation: Unfold, writer: Writer) -> Frame:
             locale=(operation.collation == "locale", False),
             missing=(operation.missing, "last"),
             drop_missing=(operation.drop_missing, False),
+            missing_name=(operation.missing_name, "NA"),
             by_name=(operation.by_name, False),
             all_names=(operation.all_names, False),
             all_keys=(operation.all_keys, False),
@@ -144,6 +145,7 @@ def transpose(operation: Transpose, writer: Writer) -> Frame:
 
 def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
     frame = writer.frame
+    place = "end" if operation.at_end else "before" if operation.source_last else "after"
     call = writer.helper(
         "separate",
         writer.name(operation.column),
@@ -155,7 +157,8 @@ def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
             merge_extra=(operation.extra == "merge", False),
             fill_left=(operation.fill == "left", False),
             convert=(operation.convert, False),
-            at_end=(operation.at_end, False),
+            place=(place, "after"),
+            empty_end=(operation.empty_end, True),
         ),
     )
     source = writer.picked_name(operation.column)
@@ -164,7 +167,7 @@ def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
         return frame.then(call, known=False)
     from unwrangle.emit.runtime.separating import placed
 
-    order = placed(list(frame.columns), str(source), into, operation.keep_source, operation.at_end)
+    order = placed(list(frame.columns), str(source), into, operation.keep_source, place)
     type: ColumnType = "other" if operation.convert else "text"
     return frame.then(call, {name: type if name in into else frame.columns[name] for name in order})
 

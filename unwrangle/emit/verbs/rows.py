@@ -88,7 +88,14 @@ def take_rows(operation: TakeRows, writer: Writer) -> Frame:
         return writer.frame.then(_take(operation, rows, None, writer))
     if by.rowwise:
         raise Unreadable("taking rows from a rowwise table is not supported")
-    if not names_variable(rows.text, writer.d):
+    if (
+        operation.kind == "positions"
+        and not operation.group_order
+        and rows.is_fixed
+        and not operation.drop
+    ):
+        call = f"{group(by, writer)}.nth({rows.text}){RENUMBER}"
+    elif not names_variable(rows.text, writer.d):
         call = _take(operation, rows, by, writer)
     elif rows.shape == "scalar" and operation.kind == "positions":
         call = _take(operation, emit_column(operation.rows, writer.inside(by)), by, writer, True)

@@ -136,7 +136,9 @@ def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -
             columns, inner = inside_across(output, writer, context)
             summary = emit_summary(list(output.functions), inner, in_turn=False)
             codes = [_nullable(code) for _, code in summary.values]
-            pairs.append((None, comprehension(output, columns, [code.text for code in codes])))
+            pairs.append(
+                (None, comprehension(output, columns, [code.text for code in codes], writer))
+            )
             made = types_of(output, writer, context, codes)
         else:
             assert output.value is not None

@@ -11,7 +11,7 @@ from typing import Any
 
 from unwrangle.core.event import Vector
 from unwrangle.core.expression import Expression, Given, Selection, Variable
-from unwrangle.core.operation import ColumnName, Grouping
+from unwrangle.core.operation import ColumnName, Grouping, Nested
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context, literal
@@ -88,6 +88,7 @@ class Writer:
             frame=self.d,
             columns=frame.columns,
             keys=(),
+            units=frame.units,
             selection=partial(emit_selection, hidden=frame.hidden),
         )
 
@@ -115,6 +116,11 @@ class Writer:
         return emit_selection(selection, self.context, self.frame.hidden)
 
     def table(self, expression: Expression) -> Frame:
+        if isinstance(expression, Nested):
+            # The emitters stand on this module.
+            from unwrangle.emit.verbs import emit_plan
+
+            return emit_plan(expression.plan, self.context)
         if isinstance(expression, Variable | Given):
             value = expression.value if isinstance(expression, Given) else None
             return Frame.from_code(self.context.variable(expression), value)

@@ -1,0 +1,127 @@
+"""The table that a step works on."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from unwrangle.core import operation as op
+from unwrangle.core.event import OwnFunction, Unseen, reference
+from unwrangle.core.expression import Expression, Named, Selection, Variable
+from unwrangle.core.operation import Grouping, Nested, Operation, Plan
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.syntax import Attribute, Call, Index, Name, Node, Pipe, bare, called_name
+from unwrangle.core.table import ColumnType, Table
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.tidyselect import NOTHING, read_selection
+
+_KEEP_COLUMNS = (
+    op.Same, op.Select, op.Relocate, op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing,
+)  # fmt: skip
+
+
+_MAKE_LISTS = ("lapply", "Map", "mapply", "map", "map2", "imap", "pmap", "by", "mget")
+
+
+class Source(NamedTuple):
+    node: Node
+    start: Expression | None
+    before: tuple[Operation, ...]
+    """What is done to it inside the step's own code, as in `merge(a[, 1:2], b)`."""
+    table: Table | None
+    """What it was in the run, or a table that has all of its columns."""
+    grouping: Grouping | None
+    scope: Scope
+
+    @classmethod
+    def of(cls, node: Node, scope: Scope) -> Source:
+        from unwrangle.r_support.read.verbs import read_plan
+
+        node = bare(node)
+        if is_variable(node, scope):
+            table = scope.table_of(node)
+            grouping = (scope.groupings or {}).get(reference(node), grouping_of(table))
+            return cls(node, Variable(reference(node), node), (), table, grouping, scope)
+        plan = read_plan(node, scope)
+        inner = plan.table.node if isinstance(plan.table, Variable) else None
+        source = cls.of(inner, scope) if inner else cls(node, None, (), None, None, scope)
+        grouping = source.grouping
+        for operation in plan.operations:
+            grouping = grouping_after(operation, grouping)
+        same = all(isinstance(operation, _KEEP_COLUMNS) for operation in plan.operations)
+        return cls(
+            node, plan.table, plan.operations, source.table if same else None, grouping, scope
+        )
+
+    @property
+    def columns(self) -> dict[str, ColumnType] | None:
+        table = self.table
+        return table and {column.name: column.type for column in table.columns[table.index :]}
+
+    @property
+    def keys(self) -> Selection:
+        return self.grouping.keys if self.grouping else NOTHING
+
+    @property
+    def is_data_table(self) -> bool:
+        return self.table is not None and self.table.form == "data.table"
+
+    @property
+    def has_row_names(self) -> bool:
+        return self.table is not None and self.table.index > 0
+
+    @property
+    def expression(self) -> Expression:
+        """The table as an argument of another's operation."""
+        if self.start is not None and all(isinstance(each, op.Same) for each in self.before):
+            return self.start
+        return Nested(self.plan(), self.node.span.text)
+
+    def mask(self, *, masked: bool = True, data_table: bool = False) -> Mask:
+        tables = frozenset({reference(self.node)})
+        return Mask(
+            self.scope,
+            self.columns,
+            tables,
+            select=read_selection,
+            masked=masked,
+            data_table=data_table,
+        )
+
+    def plan(self, *operations: Operation, in_place: bool = False) -> Plan:
+        before = [each for each in self.before if not (operations and isinstance(each, op.Same))]
+        return Plan(self.start, (*before, *operations), in_place)
+
+
+def is_variable(node: Node, scope: Scope) -> bool:
+    """Whether the node's value is had without reading it as a step."""
+    if isinstance(node, Name | Attribute) or (isinstance(node, Index) and node.double):
+        return True
+    if not isinstance(scope.value_of(node), Unseen) or called_name(node) in _MAKE_LISTS:
+        return True
+    is_own = isinstance(scope.values.get(called_name(node) or ""), OwnFunction)
+    if not is_own and not isinstance(node, Call | Index | Pipe):
+        raise Unreadable(f"{node.span.text} is not a known table")
+    return is_own
+
+
+def grouping_of(table: Table | None) -> Grouping | None:
+    if table is None or not (table.groups or table.traits.get("rowwise")):
+        return None
+    keep_empty = table.traits.get("drop") is False
+    return Grouping(
+        Named(table.groups), keep_empty=keep_empty, rowwise=bool(table.traits.get("rowwise"))
+    )
+
+
+def grouping_after(operation: Operation, before: Grouping | None) -> Grouping | None:
+    """How a table is grouped after an operation, as far as the operation says."""
+    match operation:
+        case op.Same("group" | "rowwise" as kind, keys):
+            return Grouping(keys or NOTHING, rowwise=kind == "rowwise")
+        case op.Same("ungroup" | "convert", keys):
+            return Grouping(keys) if keys else None
+        case op.Summarise() if before and isinstance(before.keys, Named):
+            names = before.keys.names if before.rowwise else before.keys.names[:-1]
+            return replace(before, keys=Named(names), rowwise=False) if names else None
+    return before

@@ -1,0 +1,432 @@
+"""Assignment into a part of a table: `df$x[test] <- value`, `names(df) <- value`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Apply,
+    AtPositions,
+    Current,
+    Everything,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+    Term,
+    rewrite,
+    terms,
+)
+from unwrangle.core.operation import (
+    ROW_NAMES,
+    Across,
+    AddRows,
+    ColumnName,
+    Compute,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Relocate,
+    Rename,
+    ResetIndex,
+    Select,
+)
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Attribute,
+    Call,
+    Index,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+    walk,
+)
+from unwrangle.core.table import Table
+from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+    names_removed,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_tables import is_table, naming_rows
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    listed,
+    statements,
+    unlisted,
+    verb,
+    written_name,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    with_outputs,
+)
+
+
+class _Target(NamedTuple):
+    table: Node
+    rows: Node | None = None
+    columns: Node | str | None = None
+    cells: Node | None = None
+    """A test on all the cells, as in `df[is.na(df)]`."""
+
+
+def read_edit(node: Assignment, scope: Scope) -> Plan:
+    target = bare(node.targets[0])
+    if (plan := _attribute(target, node.value, scope)) is not None:
+        return plan
+    place = _target(target, scope)
+    source = Source.of(place.table, scope)
+    mask = source.mask(masked=False)
+    return source.plan(*_edit(place, node.value, mask))
+
+
+def _attribute(target: Node, value: Node, scope: Scope) -> Plan | None:
+    """Assignment to `names(df)`, `rownames(df)` or `levels(df$x)`, or to a part of one."""
+    call, index = target, None
+    if isinstance(target, Index) and len(target.arguments) == 1:
+        call, index = bare(target.owner), target.arguments[0].value
+    if not isinstance(call, Call) or not call.arguments or not call.arguments[0].value:
+        return None
+    name, owner = called_name(call), call.arguments[0].value
+    place = _target(owner, scope) if name == "levels" else _Target(owner)
+    source = Source.of(place.table, scope)
+    mask = source.mask(masked=False)
+    new, part = read_expression(value, mask), index and read_expression(index, mask)
+    if name in ("names", "colnames"):
+        return source.plan(Rename(((_renamed(part, mask), new),)))
+    if name in ("rownames", "row.names") and part is None:
+        if (
+            is_null(value)
+            or new == apply("count_up", apply("count_rows"))
+            or kind_of(new, mask) == "number"
+            and not isinstance(new, Field)
+        ):
+            return source.plan(ResetIndex(drop=True))
+        return source.plan(*naming_rows(new))
+    if name == "levels" and isinstance(column := read_expression(owner, mask), Field):
+        labels = new if part is None else apply("put", apply("levels", column), part, new)
+        return source.plan(Compute((Output(column.name, apply("rename_levels", column, labels)),)))
+    raise Unreadable(f"assignment to {name}() is not supported")
+
+
+def _renamed(index: Expression | None, mask: Mask) -> Selection:
+    match index:
+        case None:
+            return EVERYTHING
+        case Apply("which", (test,)):
+            return _renamed(test, mask)
+        case Apply("equal", (Apply("column_names", (Everything(),)), Fixed(str(name)))):
+            return Named((name,), optional=True)
+    return by_index(index, mask)
+
+
+def _target(node: Node, scope: Scope) -> _Target:
+    node = bare(node)
+    if isinstance(node, Name) or not isinstance(node, Attribute | Index):
+        return _Target(node)
+    if not scope.table_of(node.owner) and scope.table_of(node):
+        return _Target(node)
+    place = _target(node.owner, scope)
+    if isinstance(node, Attribute):
+        if place.columns is not None:
+            raise Unreadable(f"assignment to {node.span.text} is not supported")
+        return place._replace(columns=node.name)
+    places = [part.value for part in node.arguments]
+    if len(places) == 2 and place.rows is None and place.columns is None:
+        return place._replace(rows=places[0], columns=places[1])
+    if len(places) != 1:
+        raise Unreadable(f"assignment to {node.span.text} is not supported")
+    if places[0] and not node.double and _tests_cells(places[0], node.owner, place):
+        return place._replace(cells=places[0])
+    if place.columns is None:
+        return place._replace(columns=places[0])
+    if place.rows is not None:
+        raise Unreadable(f"assignment to {node.span.text} is not supported")
+    return place._replace(rows=places[0])
+
+
+def _tests_cells(index: Node, owner: Node, place: _Target) -> bool:
+    """Whether the index tests the very table that it indexes."""
+    if isinstance(place.columns, str) or getattr(owner, "double", False):
+        return False
+    if isinstance(index := bare(index), Operator) and index.symbol != "%in%":
+        return any(
+            _same(part, owner) or _tests_cells(part, owner, place) for part in index.operands
+        )
+    arguments = listed(index, "is.na")
+    return bool(arguments and arguments[0].value and _same(arguments[0].value, owner))
+
+
+def _same(one: Node, other: Node) -> bool:
+    return "".join(bare(one).span.text.split()) == "".join(bare(other).span.text.split())
+
+
+def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
+    """A test on a whole table, as one on the column at hand."""
+
+    def put(node: Node) -> Node:
+        if _same(node, table):
+            return Name(node.span, "..cell")
+        if isinstance(node, Operator):
+            return replace(node, operands=tuple(map(put, node.operands)))
+        if isinstance(node, Call):
+            return replace(
+                node,
+                arguments=tuple(replace(a, value=a.value and put(a.value)) for a in node.arguments),
+            )
+        return node
+
+    return read_expression(put(test), mask.with_names({"..cell": Current()}))
+
+
+def replacing(columns: Selection, test: Expression, value: Expression) -> Compute:
+    """Sets the cells that pass. A column in which none does keeps its type."""
+    return Compute((Across(columns, (("", apply("replace_cells", Current(), test, value)),)),))
+
+
+def _columns(place: _Target, mask: Mask) -> Selection:
+    if place.columns is None:
+        return EVERYTHING
+    if isinstance(place.columns, str):
+        return Named((place.columns,))
+    return by_index(read_expression(place.columns, mask), mask)
+
+
+def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
+    columns = _columns(place, mask)
+    if place.cells is not None:
+        tested = (
+            next(
+                part
+                for part in walk(place.cells)
+                if isinstance(part, Index) and _same(part.owner, place.table)
+            )
+            if place.columns
+            else place.table
+        )
+        return [
+            replacing(columns, on_cells(place.cells, tested, mask), read_expression(value, mask))
+        ]
+    if (
+        is_null(value)
+        or listed(value, "list")
+        and all(is_null(a.value) for a in listed(value, "list") or ())
+    ):
+        if isinstance(columns, Named):
+            return [Compute(tuple(Output(name, None) for name in columns.names))]
+        return [Select(without(EVERYTHING, columns), "removed")]
+    rows = place.rows and read_expression(place.rows, mask)
+    outputs = _outputs(place, columns, value, mask)
+    if rows is None:
+        return [Compute(outputs, in_turn=False)]
+    if rows == apply("add", apply("count_rows"), Fixed(1)):
+        return [AddRows(outputs)]
+    return [at_rows(outputs, rows, mask)]
+
+
+def _is_one_column(place: _Target, mask: Mask) -> bool:
+    if place.columns is None or isinstance(place.columns, str):
+        return place.columns is not None
+    index = read_expression(place.columns, mask)
+    return (
+        length_of(index, mask) == "one"
+        and kind_of(index, mask) != "boolean"
+        and not names_removed(by_index(index, mask))
+    )
+
+
+def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outputs:
+    if (arguments := listed(node, "lapply", "sapply", "map", "apply")) is not None:
+        signature = "X, MARGIN, FUN, ..." if called_name(bare(node)) == "apply" else "X, FUN, ..."
+        given, extra, _ = match_arguments("lapply", signature, arguments)
+        whole = is_table(given["X"], mask.scope) and getattr(given.get("MARGIN"), "value", 2) == 2
+        if whole and not _is_one_column(place, mask):
+            return (
+                _mapped(columns, given["X"], read_function(given["FUN"], mask, extra), place, mask),
+            )
+    value = read_expression(node, mask)
+    if _is_one_column(place, mask):
+        return (
+            Output(columns.names[0] if isinstance(columns, Named) else _name_of(columns), value),
+        )
+    cells = unlisted(value)
+    if isinstance(cells, Items) and (cells is not value or place.rows is not None):
+        return row_of(cells, columns, mask, coerced=cells is value)
+    if length_of(value, mask) == "one" and not isinstance(held_by(value, mask), Table):
+        if not any(isinstance(term, Selection) for term in terms(value)):
+            return (Across(columns, (("", value),)),)
+    picks = [
+        part for part in walk(node) if isinstance(part, Index) and _same(part.owner, place.table)
+    ]
+    if picks and place.rows is None and _columns(_target(picks[0], mask.scope), mask) == columns:
+        return (Across(columns, (("", on_cells(node, picks[0], mask)),)),)
+    raise Unreadable("assignment of these values to several columns is not supported")
+
+
+def _name_of(column: Selection) -> Expression:
+    return apply("first", apply("column_names", column))
+
+
+def _mapped(
+    columns: Selection, table: Node, body: Expression, place: _Target, mask: Mask
+) -> Across:
+    source = _target(table, mask.scope)
+    if not _same(source.table, place.table) or source.rows is not None:
+        raise Unreadable("mapping over another table's columns is not supported")
+    read = _columns(source, mask)
+    return Across(
+        read, (("", body),), new_names=None if read == columns else apply("column_names", columns)
+    )
+
+
+def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outputs:
+    """One value for each column. `c()` has made them all text if one is."""
+    values = cells.items
+    if coerced and any(kind_of(value, mask) == "text" for value in values):
+        values = tuple(v if kind_of(v, mask) == "text" else apply("to_text", v) for v in values)
+    if isinstance(columns, Named) and len(columns.names) == len(values):
+        names: Sequence[ColumnName] = columns.names
+    elif columns == EVERYTHING and len(mask.columns or ()) == len(values):
+        names = list(mask.columns or ())
+    else:
+        names = [
+            apply("pick", apply("column_names", columns), Fixed(n + 1)) for n in range(len(values))
+        ]
+    return tuple(Output(name, value) for name, value in zip(names, values, strict=True))
+
+
+def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
+    """Sets only some rows. The values are one for all, or one for each of those rows."""
+    test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
+    kind = kind_of(test, mask)
+    if kind == "text":
+        test = apply("is_in", Field(ROW_NAMES), test)
+    elif kind == "number":
+        numbers = apply("count_up", apply("count_rows"))
+        test = apply(
+            "is_in",
+            apply("row_number"),
+            rows if length_of(rows, mask) == "one" else apply("pick", numbers, rows),
+        )
+    values = [o.value if isinstance(o, Output) else o.functions[0][1] for o in outputs]
+    if all(
+        value is not None and length_of(value, mask) == "one" and not _picks(value, rows)
+        for value in values
+    ):
+        return Compute(outputs, where=test, in_turn=False)
+    whole = rewrite(outputs, lambda term: Fixed(0) if _is_pick(term, rows) else None)
+    if kind != "number" and not any(
+        isinstance(t, Field | Items) or isinstance(held_by(t, mask), Vector | list)
+        for t in terms(whole)
+        if isinstance(t, Expression)
+    ):
+        picked = rewrite(
+            outputs,
+            lambda t: t.arguments[0] if isinstance(t, Apply) and _is_pick(t, rows) else None,
+        )
+        return Compute(picked, where=test, where_first=True, in_turn=False)
+    if any(isinstance(output, Across) for output in outputs):
+        raise Unreadable("assignment of several values to rows of several columns is not supported")
+    known = mask.columns
+    return Compute(
+        tuple(
+            Output(
+                o.name,
+                apply(
+                    "put",
+                    Field(o.name)
+                    if known is None or not isinstance(o.name, str) or o.name in known
+                    else apply("repeat", Fixed(None), apply("count_rows")),
+                    rows,
+                    o.value,
+                ),
+            )
+            for o in outputs
+            if isinstance(o, Output) and o.value
+        ),
+        in_turn=False,
+    )
+
+
+def _is_pick(term: Term, rows: Expression) -> bool:
+    """Whether it is one of the table's columns at just these rows."""
+    match term:
+        case Apply("pick", (Field(_, None), index)):
+            return index == rows
+        case Apply("drop_missing", (Field(_, None) as column,)):
+            return rows == apply("not", apply("is_missing", column))
+    return False
+
+
+def _picks(value: Expression, rows: Expression) -> bool:
+    return length_of(rows, Mask(Scope({}))) == "rows" and any(
+        _is_pick(term, rows) for term in terms(value)
+    )
+
+
+@verb("base", "replace", "x, list, values")
+def replace_cells(call: Verb) -> Reading:
+    return replacing(
+        EVERYTHING,
+        on_cells(call.node_of("list"), call.node_of("x"), call.outside),
+        call.value("values"),
+    )
+
+
+@verb("base", "within", "data, expr")
+def within(call: Verb) -> Reading:
+    operations: list[Operation] = []
+    made: list[Output] = []
+    for statement in statements(call.node_of("expr")):
+        mask = with_outputs(call.mask, made)
+        if (gone := listed(statement, "rm", "remove")) is not None:
+            step = Compute(
+                tuple(Output(written_name(part.value or part, mask), None) for part in gone)
+            )
+        else:
+            step = _statement(statement, mask)
+        made += [output for output in step.outputs if isinstance(output, Output)]
+        last = operations[-1] if operations else None
+        if isinstance(last, Compute) and last.where is None and step.where is None:
+            operations[-1] = Compute(last.outputs + step.outputs)
+        else:
+            operations.append(step)
+    removed = {output.name for output in made if output.value is None}
+    new = [
+        n
+        for n in dict.fromkeys(o.name for o in made)
+        if n not in {*(call.source.columns or ()), *removed}
+    ]
+    if len(new) > 1:
+        operations.append(Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
+    return operations
+
+
+def _statement(statement: Node, mask: Mask) -> Compute:
+    match bare(statement):
+        case Assignment(_, (Name(_, name),), value):
+            return Compute(
+                (Output(name, None if is_null(value) else read_expression(value, mask)),)
+            )
+        case Assignment(_, (Index(_, Name(_, name), (Argument(_, Node() as rows),)),), value):
+            outputs = (Output(name, read_expression(value, mask)),)
+            return at_rows(outputs, read_expression(rows, mask), mask)
+    raise Unreadable(f"{statement.span.text} is not supported inside within()")

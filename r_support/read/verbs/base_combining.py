@@ -1,0 +1,241 @@
+"""Base R's ways to put tables together, and to take one apart."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Across,
+    AddRows,
+    Beside,
+    Compute,
+    Grouping,
+    Join,
+    JoinKey,
+    Operation,
+    Output,
+    Outputs,
+    Sort,
+    SortKey,
+    SplitTable,
+    Stack,
+)
+from unwrangle.core.syntax import (
+    Argument,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import READER, read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.indexing import read_columns
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+    constants,
+)
+from unwrangle.r_support.read.verbs.base_assignment import row_of
+from unwrangle.r_support.read.verbs.base_counting import formula_terms
+from unwrangle.r_support.read.verbs.base_tables import side_by_side, split_names
+from unwrangle.r_support.read.verbs.dplyr_joins import stacking, suffixes, without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    as_name,
+    listed,
+    made_call,
+    unlisted,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    deparsed,
+    is_plain,
+)
+
+_MERGE = "x, y, by, by.x, by.y, all=FALSE, all.x, all.y, sort=TRUE, suffixes, no.dups"
+
+
+def _merge_keys(call: Verb) -> tuple[JoinKey, ...] | None:
+    sides = []
+    for side, parameter in (("x", "by.x"), ("y", "by.y")):
+        name = parameter if parameter in call.given else "by"
+        if name not in call.given:
+            return None
+        value = call.value(name)
+        if kind_of(value, call.outside) == "number":
+            places, columns = constants(value), list(call.table(side).columns or ())
+            if not places or not columns or 0 in places:
+                raise call.refuse("by row names or computed positions")
+            value = Items(tuple(Fixed(columns[int(place) - 1]) for place in places))  # type: ignore[call-overload]
+        if value == Fixed("row.names"):
+            raise call.refuse("by row names")
+        sides.append(
+            [as_name(item) for item in (value.items if isinstance(value, Items) else [value])]
+        )
+    if len(sides[0]) != len(sides[1]):
+        sides = [
+            [Items(tuple(Fixed(n) if isinstance(n, str) else n for n in side))] for side in sides
+        ]
+    return tuple(JoinKey(left, right) for left, right in zip(*sides, strict=True))
+
+
+def _merging(call: Verb, keys: tuple[JoinKey, ...] | None) -> Join:
+    left, right = (call.flag(name if call.has(name) else "all") for name in ("all.x", "all.y"))
+    how: Any = ("inner", "left", "right", "full")[left + 2 * right]
+    order: Any = "keys" if call.flag("sort") else "left"
+    other, named = call.table("y").expression, suffixes(call, "suffixes")
+    return Join(other, how, keys, named, order=order, keys_first=True, other_index="dropped")
+
+
+@verb("base", "merge", f"{_MERGE}, incomparables")
+def merge(call: Verb) -> Reading:
+    keys, before = _merge_keys(call), without_row_names(call.source)
+    own, other = call.source.columns or {}, call.table("y").columns or {}
+    names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
+    join = _merging(call, keys)
+    if keys == () or (own and other and not names):
+        return [*before, replace(join, how="cross", keys=(), order="right", keys_first=False)]
+    if call.has("incomparables") and call.value("incomparables") != Fixed(None):
+        raise call.refuse("with incomparables other than NA")
+    join = replace(
+        join, collation="locale", by_hash=True, missing_keys_match=not call.has("incomparables")
+    )
+    types = [own.get(name) if isinstance(name, str) else None for name in names]
+    if join.how != "inner" or join.order != "keys" or (len(names) < 2 and "category" not in types):
+        return [*before, join]
+    # R sorts an inner join by its keys pasted together, so that 10 comes before 9.
+    pasted = apply("join_text", *map(Field, names), separator="\r", missing="NA")
+    return [*before, replace(join, order="left"), Sort((SortKey(pasted),), "locale")]
+
+
+@verb("data.table", "merge merge.data.table", f"{_MERGE}, allow.cartesian")
+def merge_data_tables(call: Verb) -> Reading:
+    keys = _merge_keys(call)
+    if keys is None:
+        own, other = (
+            getattr(call.table(side).table, "traits", {}).get("key") or () for side in "xy"
+        )
+        keys = tuple(JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
+    return replace(_merging(call, keys), missing="first")
+
+
+@verb(
+    "base",
+    "rbind rbind.data.frame",
+    "..., deparse.level, make.row.names, stringsAsFactors, fill, use.names=TRUE, idcol",
+)
+def rbind(call: Verb) -> Reading:
+    nodes = [part.value for part in call.passed_on if part.value]
+    rows = [node for node in nodes[1:] if listed(node, "list", "c") is not None]
+    if not rows:
+        return stacking(call, call.passed_on, data_table_stack(call))
+    source = Source.of(nodes[0], call.scope)
+    mask = source.mask(masked=False)
+    operations: list[Operation] = without_row_names(source)
+    for node in nodes[1:]:
+        if node not in rows:
+            operations.append(Stack((Source.of(node, call.scope).expression,), drop_index=True))
+        elif isinstance(cells := unlisted(read_expression(node, mask)), Items):
+            is_list = called_name(node) == "list"
+            named = is_list and cells.keys and all(cells.keys)
+            columns = (
+                Named(tuple(as_name(key) for key in cells.keys if key)) if named else EVERYTHING
+            )
+            operations.append(AddRows(row_of(cells, columns, mask, coerced=not is_list)))
+        else:
+            raise call.refuse(f"with {node.span.text}")
+    return source.plan(*operations)
+
+
+def data_table_stack(call: Verb) -> Stack:
+    source = call.constant("idcol")
+    return Stack(
+        (),
+        by_name=call.flag("fill") or call.constant("use.names") is True,
+        source_column=".id" if source is True else str(source) if source else None,
+        drop_index=True,
+    )
+
+
+@verb("data.table", "rbindlist", "l, use.names, fill, idcol")
+def rbindlist(call: Verb) -> Reading:
+    node = call.node_of("l")
+    return stacking(call, [Argument(node.span, node)], data_table_stack(call))
+
+
+@verb("base", "cbind cbind.data.frame", "..., deparse.level, stringsAsFactors=FALSE")
+@verb("dplyr", "bind_cols", "..., !.name_repair")
+def cbind(call: Verb) -> Reading:
+    if call.flag("stringsAsFactors"):
+        raise call.refuse("with stringsAsFactors")
+    repeated = "by_position" if call.name == "bind_cols" else "kept"
+    return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part), repeated)
+
+
+@verb("base", "do.call", "what, args")
+def do_call(call: Verb) -> Reading:
+    from unwrangle.r_support.read.verbs import read_plan
+
+    function, arguments = call.node_of("what"), call.node_of("args")
+    name = function.id if isinstance(function, Name) else str(getattr(function, "value", ""))
+    if (written := listed(arguments, "list")) is not None:
+        return read_plan(replace(made_call(name, function), arguments=written), call.scope)
+    if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
+        return stacking(call, [Argument(arguments.span, arguments)], Stack((), drop_index=True))
+    if name in ("cbind", "bind_cols"):
+        return call.table("args").plan(Beside(()))
+    raise call.refuse(f"of {function.span.text}")
+
+
+def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
+    """The keys in `df$a`, `list(x = df$a, df$b)` or `df[c("a", "b")]`."""
+    if isinstance(node := bare(node), Operator) and node.symbol == "~":
+        return formula_terms(node.operands[-1], replace(mask, masked=True))
+    keys: list[Output | Across] = []
+    for place, part in enumerate(listed(node, "list") or [Argument(node.span, node)], 1):
+        value = read_columns(part.value or part, mask, READER)
+        if (
+            isinstance(value, Apply)
+            and value.function == "columns_of"
+            and value.arguments[0] == EVERYTHING
+        ):
+            value = by_index(value.arguments[1], mask)
+        if isinstance(value, Selection):
+            keys.append(Across(value, (("", Current()),)))
+        else:
+            own = value.name if isinstance(value, Field) and not value.of and not stem else None
+            keys.append(Output(part.name or own or f"{stem or 'group.'}{place}", value))
+    return tuple(keys)
+
+
+@verb("base", "split", "x, f, drop=FALSE")
+@verb("data.table", "split", "x, f, drop=FALSE, by, sorted=FALSE, keep.by=TRUE")
+def split(call: Verb) -> Reading:
+    if call.has("by"):
+        order: Any = "sorted" if call.flag("sorted") else "appearance"
+        by = Grouping(split_names(call.value("by"), call.outside), order, missing="first")
+        return SplitTable(by, call.flag("keep.by"))
+    keys = keys_in(call.node_of("f"), call.source.mask(masked=False), "")
+    computed = tuple(key for key in keys if not is_plain(key))
+    if computed and len(computed) < len(keys):
+        raise call.refuse("by both columns and computed values")
+    types = [(call.source.columns or {}).get(str(getattr(key, "name", ""))) for key in keys]
+    keep_empty = not call.flag("drop") and (len(keys) > 1 or types == ["category"])
+    by = Grouping(columns_of(keys), "last_key_first", "locale", "drop", keep_empty)
+    return [*[Compute(computed)] * bool(computed), SplitTable(by, keep_keys=not computed)]

@@ -1,0 +1,153 @@
+"""Base R's `table[rows, columns]`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+    Quoted,
+    Selection,
+    terms,
+)
+from unwrangle.core.operation import (
+    Distinct,
+    DropMissing,
+    Filter,
+    Operation,
+    Plan,
+    Same,
+    Sort,
+    TakeRows,
+)
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Index,
+    Node,
+    called_name,
+    walk,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    by_index,
+    constants,
+)
+from unwrangle.r_support.read.verbs.dplyr_columns import selecting
+from unwrangle.r_support.read.verbs.dplyr_rows import at_positions, sort_key
+from unwrangle.r_support.read.verbs.entry import (
+    listed,
+)
+
+
+def read_indexing(node: Index, scope: Scope) -> Plan:
+    source = Source.of(node.owner, scope)
+    if source.is_data_table or (source.table is None and _looks_like_data_table(node)):
+        from unwrangle.r_support.read.verbs.data_table_query import read_query
+
+        return read_query(node, source)
+    if unknown := [part.name for part in node.arguments if part.name not in (None, "drop")]:
+        raise Unreadable(f"the argument {unknown[0]} of [ is not supported")
+    places = [part.value for part in node.arguments if part.name is None]
+    rows, columns = places if len(places) == 2 else (None, places[0] if places else None)
+    operations = read_rows(rows, source.mask(masked=False)) if rows else []
+    if columns:
+        mask = source.mask(masked=False)
+        operations.append(selecting(by_index(read_expression(columns, mask), mask)))
+    return source.plan(*operations or [Same("alias")])
+
+
+def _looks_like_data_table(node: Node) -> bool:
+    """For a step that did not run, whose table's class is not known."""
+    return any(
+        called_name(part) in (".", "let", ":=")
+        or getattr(part, "symbol", "") == ":="
+        or getattr(part, "id", "") in (".N", ".SD")
+        or (isinstance(part, Argument) and part.name in ("by", "keyby", "on", ".SDcols", "with"))
+        for part in walk(node)
+    )
+
+
+def read_rows(node: Node, mask: Mask) -> list[Operation]:
+    """What an index of rows asks for. In data.table a missing test drops its row."""
+    if arguments := listed(node, "sample", "sample.int"):
+        given, _, _ = match_arguments("sample", "x, size, !replace, !prob", arguments)
+        count = read_expression(given["size"], mask) if "size" in given else None
+        return [TakeRows("sample", count or Fixed(1), share=count is None)]
+    return _rows(read_expression(node, mask), mask)
+
+
+def _rows(index: Expression, mask: Mask) -> list[Operation]:
+    match index:
+        case Apply("order"):
+            return [_sort(index, mask)]
+        case Apply("pick", (Apply("order") as order, places)):
+            return [_sort(order, mask), *_rows(places, mask)]
+        case Apply("ends", (Apply("order") as order, count)):
+            kind: Any = "tail" if option(index, "end") else "head"
+            return [_sort(order, mask), TakeRows(kind, count)]
+        case Apply("which", (test,)):
+            return [Filter(test)]
+        case Apply("negate", (Apply("which", (test,)),)):
+            # Where no row passes, the index is empty and picks no row at all.
+            others = apply("not", apply("coalesce", test, Fixed(False)))
+            return [Filter(apply("and", others, apply("any", test, skip_missing=True)))]
+        case Apply("is_complete", (Selection() as columns,)):
+            return [DropMissing(columns)]
+        case Apply("not", (Apply("is_repeated_row" | "is_duplicate", (values, *_)) as repeated,)):
+            columns = (
+                Named((values.name,)) if isinstance(values, Field) and not values.of else values
+            )
+            if isinstance(columns, Selection):
+                return [Distinct(columns, option(repeated, "keep") or "first")]
+    kind = kind_of(index, mask)
+    if kind == "text":
+        return [TakeRows("labels", index, beyond="blank_row")]
+    if kind == "number":
+        return [at_positions(index, beyond="blank_row")]
+    if kind is None and not any(isinstance(term, Quoted | Field) for term in terms(index)):
+        raise Unreadable("it is not known whether this index holds flags, positions or names")
+    drops = mask.data_table or _never_missing(index)
+    return [Filter(index, when_missing="drop" if drops else "blank_row")]
+
+
+def _never_missing(test: Expression) -> bool:
+    if isinstance(test, Apply) and test.function in ("and", "or", "not"):
+        return all(map(_never_missing, test.arguments))
+    return isinstance(test, Apply) and test.function in (
+        "is_missing",
+        "is_in",
+        "is_duplicate",
+        "is_repeated_row",
+        "is_complete",
+    )
+
+
+def option(call: Apply, name: str) -> Any:
+    """An option that must be a constant, or a list of them."""
+    value = call.options.get(name)
+    if not isinstance(value, Expression):
+        return value
+    if (values := constants(value)) is None:
+        raise Unreadable(f"the option {name} must be written as a constant")
+    return values[0] if len(values) == 1 else values
+
+
+def _sort(order: Apply, mask: Mask) -> Sort:
+    down, missing = option(order, "descending"), option(order, "missing") or "last"
+    ways = down if isinstance(down, list) else [down] * len(order.arguments)
+    keys = (
+        sort_key(key, descending=bool(way), missing=missing)
+        for key, way in zip(order.arguments, ways, strict=True)
+    )
+    return Sort(tuple(keys), "bytes" if mask.data_table else option(order, "collation") or "locale")

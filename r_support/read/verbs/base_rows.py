@@ -1,0 +1,83 @@
+"""Base R's functions that pick rows."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import (
+    AtPositions,
+    Between,
+    Fixed,
+)
+from unwrangle.core.operation import (
+    Distinct,
+    DropMissing,
+    Filter,
+    Select,
+    TakeRows,
+)
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_test,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_tables import split_names
+from unwrangle.r_support.read.verbs.dplyr_columns import selecting
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    verb,
+)
+
+
+@verb("base", "subset", "x, subset, select, !drop")
+def subset(call: Verb) -> Reading:
+    rows = [Filter(call.masked("subset"))] if call.has("subset") else []
+    if not call.has("select"):
+        return rows
+    columns = call.select("select")
+    return [*rows, selecting(columns)]
+
+
+@verb("utils", "head tail", "x, n=6")
+def head(call: Verb) -> Reading:
+    return TakeRows("head" if call.name == "head" else "tail", call.value("n"))
+
+
+@verb("data.table", "first last", "x, n=1")
+def first(call: Verb) -> Reading:
+    return TakeRows("head" if call.name == "first" else "tail", call.value("n"))
+
+
+@verb("base", "unique", "x, !incomparables, fromLast=FALSE")
+@verb("data.table", "unique", "x, !incomparables, fromLast=FALSE, by, !cols")
+def unique(call: Verb) -> Reading:
+    columns = split_names(call.value("by"), call.outside) if call.has("by") else EVERYTHING
+    return Distinct(columns, "last" if call.flag("fromLast") else "first")
+
+
+@verb("stats", "na.omit na.exclude", "object")
+@verb("data.table", "na.omit", "object, cols, invert=FALSE")
+def na_omit(call: Verb) -> Reading:
+    columns = call.indexed("cols") or EVERYTHING
+    return (
+        Filter(apply("not", apply("is_complete", columns)))
+        if call.flag("invert")
+        else DropMissing(columns)
+    )
+
+
+@verb("base", "rev", "x")
+def reverse_columns(call: Verb) -> Reading:
+    return Select(Between(AtPositions(Fixed(-1)), AtPositions(Fixed(0))))
+
+
+@verb("base", "Filter", "f, x")
+def filter_columns(call: Verb) -> Reading:
+    source = call.table("x")
+    return source.plan(Select(by_test(call.node_of("f"), source.mask(masked=False))))
+
+
+@verb("purrr", "keep discard", ".x, .p")
+def keep_columns(call: Verb) -> Reading:
+    columns = by_test(call.node_of(".p"), call.outside)
+    return selecting(columns if call.name == "keep" else without(EVERYTHING, columns))

@@ -1,0 +1,210 @@
+"""Base R's `aggregate`, `stack` and `reshape`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from unwrangle.core.expression import (
+    AtPositions,
+    Combined,
+    Current,
+    Field,
+    Fixed,
+    Named,
+    OfType,
+    rewrite,
+)
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Distinct,
+    DropMissing,
+    Filter,
+    Fold,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Relocate,
+    Select,
+    Summarise,
+    Unfold,
+)
+from unwrangle.core.syntax import (
+    Node,
+    Operator,
+    bare,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import length_of
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    by_index,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_combining import keys_in
+from unwrangle.r_support.read.verbs.base_counting import formula_terms, owner_in
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    is_plain,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+
+
+def _summary(call: Verb, values: Outputs, keys: Outputs, mask: Mask) -> list[Operation]:
+    body = read_function(call.node_of("FUN"), mask, call.passed_on)
+    if length_of(body, mask) != "one":
+        raise call.refuse("with a function that gives several values")
+    outputs = tuple(
+        replace(each, functions=(("", body),))
+        if isinstance(each, Across)
+        else Output(
+            each.name, rewrite(body, lambda term, x=each.value: x if term == Current() else None)
+        )
+        for each in values
+    )
+    by = Grouping(columns_of(keys), "last_key_first", "locale", "drop")
+    return [
+        *computing(tuple(key for key in keys if not is_plain(key))),
+        Summarise(outputs, by, in_turn=False),
+    ]
+
+
+@verb("stats", "aggregate", "x, by, FUN, ..., data, formula, subset, na.action, simplify, !drop")
+def aggregate(call: Verb) -> Reading:
+    nodes = [
+        bare(call.given[name]) for name in ("formula", "x", "by", "data") if name in call.given
+    ]
+    formula = next(
+        (node for node in nodes if isinstance(node, Operator) and node.symbol == "~"), None
+    )
+    if formula is not None:
+        if "FUN" not in call.given and len(nodes) == 3:
+            call.given["FUN"] = call.given["by"]
+            nodes.remove(bare(call.given["by"]))
+        elif "FUN" not in call.given and "by" in call.given and "data" in call.given:
+            call.given["FUN"] = call.given["by"]
+        return _by_formula(call, formula, [node for node in nodes if node is not formula])
+    source = owner_in(nodes, call.scope)
+    mask = source.mask(masked=False)
+    values = keys_in(call.node_of("x"), mask, "x")
+    if len(values) == 1 and isinstance(values[0], Output) and values[0].name == "x1":
+        values = (replace(values[0], name="x"),)
+    keys = keys_in(call.node_of("by"), mask, "Group.")
+    return source.plan(*_summary(call, values, keys, mask))
+
+
+def _by_formula(call: Verb, formula: Operator, tables: list[Node]) -> Plan:
+    source = Source.of(tables[-1], call.scope) if tables else owner_in([formula], call.scope)
+    mask = source.mask(masked=bool(tables))
+    values, keys = (formula_terms(side, mask) for side in formula.operands)
+    as_they_are = (("", Current()),)
+    if is_name(formula.operands[0], "."):
+        values = (Across(without(EVERYTHING, columns_of(keys)), as_they_are),)
+    elif is_name(formula.operands[1], "."):
+        keys = (Across(without(EVERYTHING, columns_of(values)), as_they_are),)
+    rows: list[Operation] = (
+        [Filter(read_expression(call.node_of("subset"), mask))] if call.has("subset") else []
+    )
+    action = call.given.get("na.action")
+    if action is None or getattr(action, "id", getattr(action, "value", None)) in (
+        "na.omit",
+        "na.exclude",
+    ):
+        rows += [
+            *computing(tuple(value for value in values if not is_plain(value))),
+            DropMissing(columns_of(values)),
+        ]
+        values = tuple(
+            Output(v.name, Field(v.name)) if isinstance(v, Output) else v for v in values
+        )
+    return source.plan(*rows, *_summary(call, values, keys, replace(mask, masked=False)))
+
+
+@verb("utils", "stack", "x, select")
+def stack(call: Verb) -> Reading:
+    columns = call.selected("select") or without(EVERYTHING, OfType(("category",)))
+    fold = Fold(columns, ("ind",), "values", NOTHING, "by_column", names_as_category=True)
+    return [*without_row_names(call.source), fold, Relocate(Named(("values",)))]
+
+
+@verb(
+    "stats",
+    "reshape",
+    "data, varying, v.names, timevar='time', idvar='id', !ids, times, drop, direction, "
+    "new.row.names, sep='.', !split",
+)
+def reshape(call: Verb) -> Reading:
+    dropped = call.indexed("drop")
+    before = [
+        *without_row_names(call.source),
+        *([Select(without(EVERYTHING, dropped), "removed")] if dropped else []),
+    ]
+    return before + call.choice("direction", {"wide": _widen, "long": _lengthen})(call)
+
+
+def _widen(call: Verb) -> list[Operation]:
+    if call.has("varying"):
+        raise call.refuse("to wide with varying")
+    keys, time = (
+        by_index(call.value("idvar"), call.outside),
+        by_index(call.value("timevar"), call.outside),
+    )
+    values = call.indexed("v.names") or without(EVERYTHING, keys, time)
+    operations: list[Operation] = [Distinct(union(keys, time))]
+    if call.has("v.names"):
+        constant = Across(
+            without(EVERYTHING, keys, time, values), (("", apply("first", Current())),)
+        )
+        operations.append(Compute((constant,), Grouping(keys)))
+    names = f"{{value}}{call.text('sep')}{{name}}"
+    kept = (
+        without(EVERYTHING, time, values)
+        if call.has("v.names")
+        else Combined("intersection", (EVERYTHING, keys))
+    )
+    return [*operations, Unfold(time, values, kept, names=names, by_name=True)]
+
+
+def _lengthen(call: Verb) -> list[Operation]:
+    node, time = call.node_of("varying"), call.name_in("timevar")
+    lists = [
+        read_expression(part.value or part, call.outside) for part in listed(node, "list") or ()
+    ]
+    parts = [by_index(part, call.outside) for part in lists or [call.value("varying")]]
+    ids = call.texts("idvar", ("id",))
+    numbered = len(ids) == 1 and ids[0] not in (call.source.columns or ids)
+    before: list[Operation] = [Compute((Output(ids[0], apply("row_number")),))] * numbered
+    after: list[Operation] = [Relocate(Named(ids), after=AtPositions(Fixed(-1)))] * numbered
+    names = call.texts("v.names")
+    if len(names) == len(parts):
+        sets = tuple(zip(names, parts, strict=True))
+        return [
+            *before,
+            Fold(
+                union(*parts), (time,), order="by_column", sets=sets, labels=call.optional("times")
+            ),
+            *after,
+        ]
+    if names or lists:
+        raise call.refuse("with these v.names")
+    separator = call.text("sep")
+    pattern = Fixed(f"^(.*?){re.escape(separator)}(.*)$" if separator else r"^(.*?[^\W\d_])(\d.*)$")
+    fold = Fold(parts[0], (".value", time), order="by_column", names_pattern=pattern)
+    times = Compute((Output(time, apply("convert_type", Field(time))),))
+    return [*before, fold, times, *after]

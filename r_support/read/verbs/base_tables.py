@@ -1,0 +1,392 @@
+"""Base R's ways to make a table, convert it, and change its columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Fixed,
+    Named,
+    OfType,
+    Selection,
+)
+from unwrangle.core.operation import (
+    ROW_NAMES,
+    Across,
+    Beside,
+    ColumnName,
+    Compute,
+    Create,
+    Operation,
+    Output,
+    Plan,
+    Relocate,
+    Rename,
+    ResetIndex,
+    Same,
+    SetIndex,
+    Sort,
+    SortKey,
+    Summarise,
+    Transpose,
+)
+from unwrangle.core.scope import Scope
+from unwrangle.core.syntax import (
+    Argument,
+    Function,
+    Index,
+    Name,
+    Node,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+)
+from unwrangle.r_support.read.verbs.base_counting import counted_table
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    listed,
+    unlisted,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    deparsed,
+    read_outputs,
+)
+from unwrangle.r_support.read.verbs.tibble import row_names_to
+from unwrangle.r_support.read.verbs.tidyr_pivots import converted
+
+TEXT_AS_FACTORS = Compute((Across(OfType(("text",)), (("", apply("to_category", Current())),)),))
+_MAPS = ("lapply", "sapply", "map")
+
+
+def valid_name(name: str) -> str:
+    """As `make.names` has it."""
+    return ("" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X") + re.sub(r"[^\w.]", ".", name)
+
+
+def is_table(node: Node, scope: Scope) -> bool:
+    """Whether an argument is a table and not a vector, also where it was not traced."""
+    node = bare(node)
+    if scope.table_of(node) or called_name(node) in (
+        "data.frame",
+        "tibble",
+        "data.table",
+        "select",
+    ):
+        return True
+    if not isinstance(node, Index) or node.double or not is_table(node.owner, scope):
+        return False
+    places = [part.value for part in node.arguments if part.name is None]
+    table = scope.table_of(node.owner)
+    if len(places) < len(node.arguments) or len(places) == 1 or places[-1] is None:
+        return True
+    mask = Mask(scope, masked=False)
+    return (
+        bool(table and table.form != "frame")
+        or length_of(read_expression(places[-1], mask), mask) != "one"
+    )
+
+
+def side_by_side(
+    call: Verb, name_of: Callable[[Argument, int], str], repeated: Any = "kept"
+) -> Plan:
+    """Tables and vectors as the columns of one table."""
+    arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
+    tables = [part for part in arguments if part.value and is_table(part.value, call.scope)]
+    if (
+        not tables
+        and not any(part.name for part in arguments)
+        and call.name.endswith(("bind", "cols"))
+    ):
+        tables = arguments
+    source = Source.of(tables[0].value or call.node, call.scope) if tables else None
+    mask = (
+        source.mask(masked=False)
+        if source and not source.before
+        else Mask(call.scope, masked=False)
+    )
+    ahead: list[Output] = []
+    operations: list[Operation] = []
+    for place, part in enumerate(arguments, 1):
+        assert part.value is not None
+        if part in tables:
+            if part.name and len(Source.of(part.value, call.scope).columns or "ab") > 1:
+                raise call.refuse("with a name for a whole table")
+            if part is not tables[0]:
+                other = Source.of(part.value, call.scope).expression
+                last = (
+                    operations.pop()
+                    if operations and isinstance(operations[-1], Beside)
+                    else Beside(())
+                )
+                operations.append(
+                    Beside((*getattr(last, "others", ()), other), repeated_names=repeated)
+                )
+            continue
+        value = read_expression(part.value, mask)
+        is_list = not part.name and (
+            called_name(part.value) in ("list", "as.list") or _is_list(value, mask)
+        )
+        output = Output(
+            "" if is_list else name_of(part, place), unlisted(value) if is_list else value
+        )
+        if not tables or place <= arguments.index(tables[0]):
+            ahead.append(output)
+        elif operations and isinstance(operations[-1], Compute):
+            operations[-1] = Compute((*operations[-1].outputs, output), in_turn=False)
+        else:
+            operations.append(Compute((output,), in_turn=False))
+    if source is None:
+        return Plan(None, (Create(tuple(ahead)),))
+    if ahead:
+        operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
+    return source.plan(*operations or [Same("convert")])
+
+
+def _is_list(value: Expression, mask: Mask) -> bool:
+    return isinstance(held_by(value, mask), dict)
+
+
+def _then(plan: Plan, *operations: Operation) -> Plan:
+    return replace(plan, operations=(*plan.operations, *operations))
+
+
+def mapped_columns(node: Node, scope: Scope) -> Plan | None:
+    """`lapply(table, f)`, which gives a table's columns again."""
+    if (
+        not (arguments := listed(node, *_MAPS))
+        or not arguments[0].value
+        or not is_table(arguments[0].value, scope)
+    ):
+        return None
+    given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
+    source = Source.of(given["X"], scope)
+    return source.plan(
+        over_columns(read_function(given["FUN"], source.mask(masked=False), extra), source)
+    )
+
+
+def over_columns(body: Expression, source: Source) -> Operation:
+    across = (Across(EVERYTHING, (("", body),)),)
+    return (
+        Compute(across)
+        if length_of(body, source.mask()) == "rows"
+        else Summarise(across, many_rows=True)
+    )
+
+
+@verb("purrr", "modify map_df map_dfc map_dfr", ".x, .f, ...")
+def modify(call: Verb) -> Reading:
+    if not is_table(call.node_of(".x"), call.scope):
+        raise call.refuse("over anything but a table")
+    return over_columns(call.function(".f", call.passed_on), call.source)
+
+
+@verb(
+    "base",
+    "data.frame",
+    "..., row.names, check.rows, check.names=TRUE, fix.empty.names, stringsAsFactors=FALSE",
+)
+def data_frame(call: Verb) -> Reading:
+    def name_of(part: Argument, _: int) -> str:
+        name = part.name or deparsed(part.value or part)
+        return valid_name(name) if call.flag("check.names") else name
+
+    only = call.passed_on[0] if len(call.passed_on) == 1 else None
+    plan = only and only.value and not only.name and from_other_form(only.value, call, "Freq")
+    plan = plan or side_by_side(call, name_of, "numbered")
+    names = (
+        n
+        for part in call.passed_on
+        if part.value
+        for n in getattr(call.scope.table_of(part.value), "names", ())
+    )
+    if call.flag("check.names") and any(
+        name not in (valid_name(name), ROW_NAMES) for name in names
+    ):
+        plan = _then(plan, Rename(((EVERYTHING, apply("valid_names", Current(), unique=True)),)))
+    if call.flag("stringsAsFactors"):
+        plan = _then(plan, TEXT_AS_FACTORS)
+    if call.has("row.names"):
+        labels = read_expression(call.node_of("row.names"), Mask(call.scope, masked=False))
+        if length_of(labels, Mask(call.scope)) == "one":
+            return _then(plan, SetIndex(by_index(labels, Mask(call.scope)), name=ROW_NAMES))
+        return _then(plan, *naming_rows(labels))
+    return _then(plan, ResetIndex(drop=True)) if "row.names" in call.given else plan
+
+
+def naming_rows(labels: Expression) -> list[Operation]:
+    return [Compute((Output(ROW_NAMES, labels),)), SetIndex(Named((ROW_NAMES,)), name=ROW_NAMES)]
+
+
+def from_other_form(node: Node, call: Verb, count: str) -> Plan | None:
+    """The table in a contingency table, a transposed matrix or a list of columns."""
+    if arguments := listed(node, "t"):
+        numbered = "X" if call.name == "data.frame" else "V"
+        return Source.of(arguments[0].value or node, call.scope).plan(
+            Transpose(ROW_NAMES, numbered=numbered)
+        )
+    return counted_table(node, call, count) or mapped_columns(node, call.scope)
+
+
+def _converted(call: Verb, count: str) -> Plan:
+    node = call.node_of(call.first)
+    if plan := from_other_form(node, call, count):
+        return plan
+    held = call.scope.value_of(node)
+    if listed(node, "list") is not None or isinstance(held, dict):
+        return Plan(None, (Create((Output("", unlisted(call.value(call.first))),)),))
+    if isinstance(held, Vector | list):
+        if getattr(held, "names", None) and "table" in getattr(held, "column", held).__dict__.get(
+            "native", ""
+        ):
+            values = call.value(call.first)
+            labels = apply("levels_as_seen", apply("names", values))
+            return Plan(None, (Create((Output("Var1", labels), Output(count, values))),))
+        name = {"n": "value", "N": "V1"}.get(count, deparsed(node))
+        return Plan(None, (Create((Output(name, call.value(call.first)),)),))
+    return call.source.plan(Same("convert"))
+
+
+@verb(
+    "base",
+    "as.data.frame as.data.frame.table",
+    "x, row.names, optional, responseName='Freq', stringsAsFactors",
+)
+@verb("base", "as.data.frame.matrix as.matrix", "x")
+def as_data_frame(call: Verb) -> Reading:
+    plan = _converted(call, call.text("responseName"))
+    return (
+        _then(plan, TEXT_AS_FACTORS)
+        if call.flag("stringsAsFactors") and plan.operations == (Same("convert"),)
+        else plan
+    )
+
+
+def _keeping_row_names(call: Verb, plan: Plan, name: ColumnName | None) -> Plan:
+    if isinstance(plan.operations[-1], Transpose):
+        return replace(
+            plan, operations=(*plan.operations[:-1], replace(plan.operations[-1], names_to=name))
+        )
+    if plan.operations[-1] != Same("convert"):
+        return plan
+    moved = without_row_names(call.source) if name is None else row_names_to(name, call.source)
+    return call.source.plan(*moved) if moved else plan
+
+
+@verb(
+    "tibble", "as_tibble as.tibble as_data_frame tbl_df", "x, ..., n='n', rownames, !.name_repair"
+)
+def as_tibble(call: Verb) -> Reading:
+    if call.passed_on:
+        raise call.refuse(f"with {call.passed_on[0].span.text}")
+    name = call.name_in("rownames") if call.has("rownames") else None
+    return _keeping_row_names(call, _converted(call, call.text("n")), name)
+
+
+@verb("data.table", "as.data.table setDT", "x, keep.rownames=FALSE, key")
+def as_data_table(call: Verb) -> Reading:
+    keep = call.constant("keep.rownames")
+    plan = _keeping_row_names(
+        call, _converted(call, "N"), "rn" if keep is True else str(keep) if keep else None
+    )
+    return replace(keyed(call, plan), in_place=call.name == "setDT")
+
+
+def keyed(call: Verb, plan: Plan) -> Plan:
+    if not call.has("key"):
+        return plan
+    return _then(
+        plan, Sort((SortKey(split_names(call.value("key"), call.outside), missing="first"),))
+    )
+
+
+def split_names(value: Expression, mask: Mask) -> Selection:
+    """data.table also takes names as one text with commas."""
+    if isinstance(value, Fixed) and isinstance(value.value, str):
+        return Named(tuple(name.strip() for name in value.value.split(",")))
+    return by_index(value, mask)
+
+
+@verb("data.table", "data.table", "..., !keep.rownames, !check.names, key, stringsAsFactors=FALSE")
+def data_table(call: Verb) -> Reading:
+    plan = side_by_side(
+        call, lambda part, place: part.name or getattr(part.value, "id", f"V{place}")
+    )
+    return keyed(call, _then(plan, *[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
+
+
+@verb("base", "expand.grid", "..., KEEP.OUT.ATTRS, stringsAsFactors=TRUE")
+def expand_grid(call: Verb) -> Reading:
+    mask, outputs = Mask(call.scope, masked=False), []
+    for place, part in enumerate(call.passed_on, 1):
+        value = read_expression(part.value or part, mask)
+        if call.flag("stringsAsFactors") and kind_of(value, mask) == "text":
+            value = apply("levels_as_seen", value)
+        outputs.append(Output(part.name or f"Var{place}", value))
+    return Plan(None, (Create(tuple(outputs), "first_fastest"),))
+
+
+@verb("base", "t", "x")
+def transpose(call: Verb) -> Reading:
+    return Transpose(ROW_NAMES, numbered="V")
+
+
+@verb("base", "setNames", "object, nm")
+@verb("rlang", "set_names", "x, nm, ...")
+@verb("magrittr", "set_colnames", "x, nm")
+def set_names(call: Verb) -> Reading:
+    node = call.node_of("nm")
+    is_function = isinstance(node, Function) or getattr(node, "symbol", "") == "~" or call.passed_on
+    is_function = is_function or (
+        isinstance(node, Name) and kind_of(call.value("nm"), call.mask) is None
+    )
+    return Rename(
+        ((EVERYTHING, call.function("nm", call.passed_on) if is_function else call.value("nm")),)
+    )
+
+
+@verb("base", "transform", "data_, ...")
+def transform(call: Verb) -> Reading:
+    return Compute(read_outputs(call.dots, in_turn=False), in_turn=False)
+
+
+@verb("base", "droplevels", "x, !except")
+def droplevels(call: Verb) -> Reading:
+    return Compute((Across(OfType(("category",)), (("", apply("drop_levels", Current())),)),))
+
+
+@verb("utils", "type.convert", "x, as.is=TRUE")
+@verb("readr", "type_convert", "df")
+def type_convert(call: Verb) -> Reading:
+    return [converted(OfType(("text",))), *[TEXT_AS_FACTORS] * (call.constant("as.is") is False)]
+
+
+@verb("base", "round signif abs sqrt log exp", "x, ...")
+def on_every_column(call: Verb) -> Reading:
+    body = read_function(call.node.function, call.outside, call.passed_on)
+    return Compute((Across(EVERYTHING, (("", body),)),))
+
+
+@verb("base", "invisible identity print suppressWarnings suppressMessages return", "x")
+def pass_through(call: Verb) -> Reading:
+    return []

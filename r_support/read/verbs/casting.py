@@ -1,0 +1,195 @@
+"""`melt` and `dcast`, of reshape2 and of data.table."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Fixed,
+    Named,
+    OfType,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Fold,
+    Output,
+    Unfold,
+)
+from unwrangle.core.syntax import (
+    Operator,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    by_index,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_counting import formula_terms
+from unwrangle.r_support.read.verbs.data_table_columns import data_table_columns
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    made_call,
+    operands,
+    unlisted,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    is_plain,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+
+_MELT = "data, id.vars, measure.vars, variable.name='variable', value.name='value', na.rm=FALSE"
+_CAST = "fill, drop=TRUE, value.var"
+
+
+def _is_data_table(call: Verb) -> bool:
+    return "sep" in call.defaults or "variable.factor" in call.defaults
+
+
+def _sets(call: Verb) -> list[tuple[str | None, Selection]]:
+    """The columns of each value, where `measure.vars` gives several."""
+    node = call.given.get("measure.vars")
+    if (arguments := listed(node, "list")) is not None:
+        return [
+            (part.name, data_table_columns(part.value or part, call.mask)) for part in arguments
+        ]
+    if node is not None and len(arguments := listed(node, "patterns") or ()) > 1:
+        return [
+            (a.name, data_table_columns(made_call("patterns", a.value or a), call.mask))
+            for a in arguments
+        ]
+    return []
+
+
+@verb("reshape2", "melt", f"{_MELT}, factorsAsStrings")
+@verb(
+    "data.table", "melt melt.data.table", f"{_MELT}, variable.factor=TRUE, !value.factor, verbose"
+)
+def melt(call: Verb) -> Reading:
+    keep = data_table_columns(call.node_of("id.vars"), call.mask) if call.has("id.vars") else None
+    if keep is None and "id.vars" in call.given and not _is_data_table(call):
+        keep = NOTHING
+    fold = Fold(
+        NOTHING,
+        (call.name_in("variable.name"),),
+        keep=keep,
+        order="by_column",
+        drop_missing=call.flag("na.rm"),
+        names_as_category=call.constant("variable.factor") is not False,
+    )
+    if sets := _sets(call):
+        given = call.texts("value.name", ("value",))
+        names = (
+            given if len(given) == len(sets) else [f"{given[0]}{n + 1}" for n in range(len(sets))]
+        )
+        named = tuple(
+            (own or name, columns) for (own, columns), name in zip(sets, names, strict=True)
+        )
+        return replace(fold, columns=union(*(columns for _, columns in sets)), sets=named)
+    if call.has("measure.vars"):
+        columns = data_table_columns(call.node_of("measure.vars"), call.mask)
+    elif keep is not None:
+        columns = without(EVERYTHING, keep)
+    else:
+        measures = OfType(("integer", "number", "boolean"))
+        columns = (
+            measures
+            if _is_data_table(call)
+            else without(EVERYTHING, OfType(("text", "category", "boolean")))
+        )
+    return [
+        *without_row_names(call.source),
+        replace(fold, columns=columns, values_to=call.name_in("value.name")),
+    ]
+
+
+def _values(call: Verb) -> Selection:
+    if call.has("value.var"):
+        return by_index(unlisted(call.value("value.var")), call.outside)
+    columns = list(call.source.columns or ["value"])
+    return Named(("value" if "value" in columns else columns[-1],))
+
+
+def _repeats(call: Verb, keys: Selection) -> bool:
+    """Whether several rows shared a cell in the run, so that R fell back on counting them."""
+    table, names = call.source.table, getattr(keys, "names", ())
+    if table is None or call.source.before or not names or not all(name in table for name in names):
+        return False
+    import pyarrow as pa
+
+    columns = pa.table({name: table[name].values for name in names})
+    return bool(columns.group_by(list(names)).aggregate([]).num_rows < table.rows)
+
+
+@verb("reshape2", "dcast", f"data, formula, fun.aggregate, ..., !margins, !subset, {_CAST}")
+@verb(
+    "data.table",
+    "dcast dcast.data.table",
+    f"data, formula, fun.aggregate, sep='_', ..., !margins, !subset, {_CAST}",
+)
+def dcast(call: Verb) -> Reading:
+    formula = call.node_of("formula")
+    if not (isinstance(formula, Operator) and len(formula.operands) == 2):
+        raise call.refuse("with a computed formula")
+    rows, columns = (formula_terms(side, call.mask) for side in formula.operands)
+    values, of_data_table = _values(call), _is_data_table(call)
+    dot = (Output(".", Fixed(".")),)
+    has_rest = any(is_name(term, "...") for term in operands(formula.operands[0], "+"))
+    rows, columns = rows or (() if has_rest else dot), columns or dot
+    names, keys = columns_of(columns), columns_of(rows)
+    if has_rest:
+        keys = union(keys, without(EVERYTHING, names, values))
+    aggregate = None
+    if call.has("fun.aggregate"):
+        if listed(call.node_of("fun.aggregate"), "list", "c") is not None:
+            raise call.refuse("with several functions")
+        aggregate = call.function("fun.aggregate", call.passed_on)
+    elif _repeats(call, union(keys, names)):
+        aggregate = apply("length", Current())
+    fill = call.optional("fill") or _of_nothing(aggregate)
+    if aggregate == apply("length", Current()):
+        # The column that is counted may be one of the keys.
+        single = isinstance(values, Named) and len(values.names) == 1
+        counted = (
+            (Output("rows counted", Fixed(1)),)
+            if single and values.names[0] in getattr(union(keys, names), "names", ())
+            else ()
+        )  # type: ignore[attr-defined]
+        rows, values = rows + counted, columns_of(counted) if counted else values
+    unfold = Unfold(
+        names,
+        values,
+        keys,
+        aggregate,
+        None if fill == Fixed(None) else fill,
+        fill_missing=not of_data_table and aggregate is None,
+        sort_rows=True,
+        sort_columns=True,
+        separator=call.text("sep") or "_",
+        collation="bytes" if of_data_table else "locale",
+        missing="first" if of_data_table else "last",
+        all_names=not call.flag("drop"),
+        all_keys=not call.flag("drop"),
+    )
+    return [
+        *without_row_names(call.source),
+        *computing(tuple(k for k in rows + columns if not is_plain(k))),
+        unfold,
+    ]
+
+
+def _of_nothing(aggregate: Expression | None) -> Expression | None:
+    """What the function gives for a cell without rows, if that is not missing."""
+    function = getattr(aggregate, "function", None)
+    if function in ("sum", "length", "count_distinct", "count_values"):
+        return Fixed(0)
+    return {"collapse": Fixed(""), "any": Fixed(False), "all": Fixed(True)}.get(str(function))

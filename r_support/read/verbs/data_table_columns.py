@@ -1,0 +1,384 @@
+"""The `j` of data.table's `table[i, j, by]`: what is picked, computed or assigned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from unwrangle.core.expression import (
+    Between,
+    Combined,
+    Current,
+    Field,
+    Fixed,
+    Matching,
+    Named,
+    Selection,
+    terms,
+)
+from unwrangle.core.operation import (
+    Across,
+    ColumnName,
+    Compute,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    Rename,
+    Select,
+    SeparateColumn,
+    Sort,
+    SortKey,
+    Summarise,
+    TakeRows,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Branch,
+    Call,
+    Constant,
+    Function,
+    Index,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+    walk,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import length_of
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    by_index,
+    by_test,
+    constants,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_indexing import read_rows
+from unwrangle.r_support.read.verbs.dplyr_columns import selecting
+from unwrangle.r_support.read.verbs.entry import (
+    Verb,
+    is_null,
+    listed,
+    made_call,
+    statements,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    is_plain,
+    with_outputs,
+)
+
+Edit = list[tuple[Node | str, Node]]
+"""The targets of `:=`, each with its value."""
+
+
+class Query(NamedTuple):
+    call: Verb
+    mask: Mask
+    by: Grouping | None
+    sd: Selection
+
+    @classmethod
+    def of(cls, call: Verb, keys: Outputs) -> Query:
+        by = None
+        if keys:
+            order: Any = "sorted" if call.has("keyby") else "appearance"
+            by = Grouping(columns_of(keys), order, missing="first" if order == "sorted" else "last")
+        used = (term.name for term in terms(keys) if isinstance(term, Field))
+        sd = without(EVERYTHING, by and union(by.keys, Named(tuple(used))))
+        if call.has(".SDcols"):
+            sd = data_table_columns(call.node_of(".SDcols"), call.mask)
+        return cls(call, replace(with_outputs(call.mask, keys), sd=sd), by, sd)
+
+    @property
+    def keys(self) -> Selection:
+        return self.by.keys if self.by else NOTHING
+
+
+def without_dots(node: Node) -> Node:
+    """`..columns` is the variable `columns`."""
+    return replace(node, id=node.id[2:]) if isinstance(node, Name) and node.id[:2] == ".." else node
+
+
+def data_table_columns(node: Node, mask: Mask) -> Selection:
+    """Columns as `.SDcols`, `measure.vars` and a `j` without `with` name them."""
+    match node := without_dots(bare(node)):
+        case Operator(_, "!" | "-", (inner,)):
+            return without(EVERYTHING, data_table_columns(inner, mask))
+        case Operator(_, ":", (Name(_, first), Name(_, last))) if mask.is_column(first):
+            return Between(Named((first,)), Named((last,)))
+        case Call(_, Name(_, "patterns"), arguments):
+            outside = replace(mask, masked=False)
+            patterns = (
+                python_pattern(read_expression(a.value or a, outside), "tre") for a in arguments
+            )
+            parts = tuple(Matching("regex", pattern) for pattern in patterns)
+            return parts[0] if len(parts) == 1 else Combined("intersection", parts)
+        case Function():
+            return by_test(node, mask)
+        case Name(_, name) if name.startswith("is."):
+            return by_test(node, mask)
+    return by_index(read_expression(node, replace(mask, masked=False)), mask)
+
+
+def _names_columns(node: Node, mask: Mask) -> bool:
+    """Whether `j` names columns as base R would, and is not computed."""
+    match node := bare(node):
+        case Operator(_, "!" | "-", (inner,)):
+            return _names_columns(inner, mask)
+        case Operator(_, ":", _) | Constant():
+            return not any(is_name(part, ".N") or isinstance(part, Call) for part in walk(node))
+        case Name(_, name):
+            return name.startswith("..")
+        case Call(_, Name(_, "c" | "paste" | "paste0"), arguments):
+            return all(part.value and _names_columns(part.value, mask) for part in arguments)
+    return False
+
+
+def read_j(node: Node, query: Query) -> list[Operation]:
+    node, mask, by = bare(node), query.mask, query.by
+    if not query.call.flag("with") or (by is None and _names_columns(node, mask)):
+        return [selecting(data_table_columns(node, mask))]
+    if (rows := _rows_of_sd(node, query)) is not None:
+        return (
+            [*rows, Select(union(query.keys, query.sd))] if by or query.sd != EVERYTHING else rows
+        )
+    outputs = _outputs(node, mask, query)
+    values = [o.value if isinstance(o, Output) else o.functions[0][1] for o in outputs]
+    lengths = {length_of(value, mask) for value in values if value is not None}
+    if "rows" not in lengths or "any" in lengths:
+        return [Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
+    plain = [
+        (o.name, o.value.name)
+        for o in outputs
+        if isinstance(o, Output) and isinstance(o.value, Field) and not o.value.of
+    ]
+    if by is None and len({str(old) for _, old in plain}) == len(outputs):
+        pairs = tuple(
+            (Named((old,)), Fixed(new) if isinstance(new, str) else new)
+            for new, old in plain
+            if new != old
+        )
+        return [Select(Named(tuple(old for _, old in plain))), *[Rename(pairs)] * bool(pairs)]
+    computed = tuple(output for output in outputs if not is_plain(output))
+    operations: list[Operation] = [Compute(computed, by, in_turn=False)] * bool(computed)
+    return [*operations, *_gathered(by), Select(union(query.keys, columns_of(outputs)))]
+
+
+def _gathered(by: Grouping | None) -> list[Operation]:
+    """Brings the rows of each group together."""
+    if by is None:
+        return []
+    if by.order == "sorted":
+        return [Sort((SortKey(by.keys, missing="first"),))]
+    return [
+        Sort((SortKey(apply("within_groups", apply("group_number", order="appearance"), by.keys)),))
+    ]
+
+
+def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
+    """`.SD[1]`, `head(.SD, 2)`, `if (.N > 1) .SD` and the like."""
+    by, mask = query.by, query.mask
+    match node := bare(node):
+        case Name(_, ".SD"):
+            return _gathered(by)
+        case Branch(_, test, then, None) if is_name(then, ".SD"):
+            return [*_gathered(by), Filter(read_expression(test, mask), by)]
+        case Call(
+            _,
+            Name(_, "head" | "tail" | "first" | "last" as name),
+            (Argument(_, Node() as inner), *rest),
+        ):
+            count = (
+                read_expression(rest[0].value or node, mask)
+                if rest
+                else Fixed(6 if name in ("head", "tail") else 1)
+            )
+            rows: list[Operation] = [
+                TakeRows("head" if name in ("head", "first") else "tail", count)
+            ]
+        case Index(_, inner, (Argument(_, Node() as index), *rest), False) if not any(
+            a.value for a in rest
+        ):
+            rows = read_rows(index, mask)
+        case _:
+            return None
+    before = _rows_of_sd(inner, query)
+    if before is None:
+        return None
+    # The groups keep the order that they had before any row went.
+    operations = [] if is_name(inner, ".SD") and isinstance(rows[0], TakeRows) else before
+    for each in rows:
+        if isinstance(each, Sort) and by:
+            operations = [*operations, replace(each, keys=(*_gathered(by)[0].keys, *each.keys))]  # type: ignore[attr-defined]
+        elif isinstance(each, Filter | TakeRows):
+            operations = [*operations, replace(each, by=by)]
+        elif by is None:
+            operations = [*operations, each]
+        else:
+            raise Unreadable(f"{node.span.text} is not supported with by")
+    return operations
+
+
+def _with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
+    """The last statement in braces, and the mask with the variables that the others set."""
+    *others, last = statements(bare(node))
+    for statement in others:
+        if not (isinstance(statement, Assignment) and isinstance(statement.targets[0], Name)):
+            raise Unreadable(f"{statement.span.text} is not supported in j")
+        mask = mask.with_names({statement.targets[0].id: read_expression(statement.value, mask)})
+    return bare(last), mask
+
+
+def _over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
+    if is_name(node, ".SD"):
+        return Across(query.sd, (("", Current()),))
+    if not (arguments := listed(node, "lapply", "shift", "nafill")) or not is_name(
+        arguments[0].value, ".SD"
+    ):
+        return None
+    if called_name(node) != "lapply":
+        return Across(
+            query.sd,
+            (
+                (
+                    "",
+                    read_function(
+                        made_call(called_name(node) or "", node).function, mask, arguments[1:]
+                    ),
+                ),
+            ),
+        )
+    given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
+    return Across(query.sd, (("", read_function(given["FUN"], mask, extra)),))
+
+
+def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
+    node, mask = _with_locals(node, mask)
+    if across := _over_sd(node, mask, query):
+        return (across,)
+    parts = listed(node, "c") or ()
+    if any(
+        part.value and (listed(part.value, ".", "list") or _over_sd(bare(part.value), mask, query))
+        for part in parts
+    ):
+        return tuple(
+            replace(output, names=f"{part.name}.{{column}}")
+            if isinstance(output, Across) and part.name
+            else replace(output, name=part.name)
+            if isinstance(output, Output) and part.name
+            else output
+            for part in parts
+            for output in _outputs(part.value or part, mask, query)
+        )
+    arguments = listed(node, ".", "list")
+    outputs = []
+    for place, part in enumerate(
+        [Argument(node.span, node)] if arguments is None else arguments, 1
+    ):
+        code = bare(part.value or part)
+        own = (
+            code.id.removeprefix(".")
+            if isinstance(code, Name) and (arguments or code.id == ".N")
+            else None
+        )
+        outputs.append(
+            Output(part.name or own or f"V{place}", read_expression(without_dots(code), mask))
+        )
+    return tuple(outputs)
+
+
+def assigned(node: Node) -> Edit | None:
+    node = bare(node)
+    if isinstance(node, Operator) and node.symbol == ":=":
+        return [(node.operands[0], node.operands[1])]
+    if (arguments := listed(node, ":=", "let")) is None:
+        return None
+    if not any(part.name for part in arguments) and len(arguments) == 2:
+        return [(arguments[0].value or node, arguments[1].value or node)]
+    return [(str(part.name), part.value) for part in arguments if part.value]
+
+
+def update(edit: Edit, query: Query) -> list[Operation]:
+    outputs: list[Output | Across] = []
+    for target, value in edit:
+        names = _targets(target, query)
+        if (split := _split(names, value, query.mask)) is not None:
+            return [split]
+        outputs += _assigned_outputs(names, value, query)
+    return [Compute(tuple(outputs), query.by, in_turn=False)]
+
+
+def _targets(target: Node | str, query: Query) -> Selection:
+    if isinstance(target, str | Name):
+        return Named((target if isinstance(target, str) else target.id,))
+    if (arguments := listed(target, "names", "colnames")) and is_name(arguments[0].value, ".SD"):
+        return query.sd
+    return by_index(read_expression(target, replace(query.mask, masked=False)), query.mask)
+
+
+def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
+    each: Sequence[ColumnName] = names.names if isinstance(names, Named) else (names,)
+    if is_null(node):
+        return tuple(Output(name, None) for name in each)
+    node, mask = _with_locals(node, query.mask)
+    if across := _over_sd(node, mask, query):
+        return (across if names == query.sd else replace(across, new_names=names),)
+    values = [
+        part.value or part for part in listed(node, ".", "list") or [Argument(node.span, node)]
+    ]
+    if len(values) == 1:
+        value = read_expression(values[0], mask)
+        if all(
+            isinstance(name, str) or length_of(name, mask) == "one" for name in each
+        ) and isinstance(names, Named):
+            return tuple(Output(name, value) for name in each)
+        return (Across(names, (("", value),)),)
+    if len(each) != len(values):
+        each = [
+            apply("pick", apply("column_names", names), Fixed(n + 1)) for n in range(len(values))
+        ]
+    return tuple(
+        Output(n, None if is_null(v) else read_expression(v, mask))
+        for n, v in zip(each, values, strict=True)
+    )
+
+
+def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
+    if (arguments := listed(node, "tstrsplit")) is None or not isinstance(names, Named):
+        return None
+    given, _, _ = match_arguments(
+        "tstrsplit", "x, split, fixed, perl, type.convert, keep", arguments
+    )
+    values = {name: read_expression(part, mask) for name, part in given.items()}
+    if not isinstance(column := values["x"], Field):
+        raise Unreadable("tstrsplit() of a computed value is not supported")
+    into: tuple[ColumnName | None, ...] = names.names
+    if "keep" in values:
+        places = constants(values["keep"]) or []
+        kept = dict(zip(places, into, strict=True))
+        into = tuple(kept.get(place + 1) for place in range(int(max(places))))  # type: ignore[call-overload, type-var]
+    is_text = values.get("fixed") == Fixed(True)
+    return SeparateColumn(
+        column.name,
+        into,
+        "text" if is_text else "regex",
+        values["split"] if is_text else python_pattern(values["split"], "tre"),
+        keep_source=True,
+        convert=values.get("type.convert") == Fixed(True),
+        at_end=True,
+        empty_end=False,
+    )

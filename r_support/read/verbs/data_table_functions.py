@@ -1,0 +1,179 @@
+"""data.table's functions on whole tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+)
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Create,
+    Distinct,
+    Join,
+    Output,
+    Plan,
+    Relocate,
+    Rename,
+    Same,
+    Sort,
+    SortKey,
+    Stack,
+    Transpose,
+)
+from unwrangle.core.scope import Scope
+from unwrangle.core.syntax import (
+    Function,
+    Name,
+)
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+    constants,
+)
+from unwrangle.r_support.read.verbs.base_assignment import at_rows
+from unwrangle.r_support.read.verbs.base_tables import split_names
+from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    verb,
+)
+
+
+@verb("data.table", "copy", "x")
+def copy(call: Verb) -> Reading:
+    return Same("copy")
+
+
+@verb("data.table", "setDF", "x")
+@verb("data.table", "setindex setindexv setalloccol", "x, ...")
+def set_form(call: Verb) -> Reading:
+    return call.source.plan(Same("convert"), in_place=True)
+
+
+@verb("data.table", "setkey setorder", "x, ..., na.last=FALSE, verbose")
+def set_order(call: Verb) -> Reading:
+    missing = "last" if call.flag("na.last") else "first"
+    nodes = [part.value for part in call.passed_on if part.value]
+    if any(map(is_null, nodes)):
+        return call.source.plan(Same("convert"), in_place=True)
+    values = (
+        read_expression(node, replace(call.mask, columns=None, scope=Scope({}))) for node in nodes
+    )
+    columns = (
+        Field(value.value) if isinstance(value, Fixed) and isinstance(value.value, str) else value
+        for value in values
+    )
+    keys = tuple(sort_key(value, missing=missing) for value in columns)
+    return call.source.plan(Sort(keys or (SortKey(EVERYTHING, missing="first"),)), in_place=True)
+
+
+@verb("data.table", "setkeyv setorderv", "x, cols, order=1, na.last=FALSE")
+def set_order_by_names(call: Verb) -> Reading:
+    missing: Any = "last" if call.flag("na.last") else "first"
+    columns = split_names(call.value("cols"), call.outside) if call.has("cols") else EVERYTHING
+    if (ways := constants(call.value("order"))) is None:
+        raise call.refuse("with a computed order")
+    parts: Sequence[Expression] = [columns]
+    if len(ways) > 1:
+        parts = [
+            Field(apply("pick", apply("column_names", columns), Fixed(n + 1)))
+            for n in range(len(ways))
+        ]
+        parts = (
+            [Field(n) for n in columns.names]
+            if len(getattr(columns, "names", ())) == len(ways) and isinstance(columns, Named)
+            else parts
+        )
+    keys = (SortKey(part, way == -1, missing) for part, way in zip(parts, ways, strict=True))
+    return call.source.plan(Sort(tuple(keys)), in_place=True)
+
+
+@verb("data.table", "setnames", "x, old, new, skip_absent=FALSE")
+def set_names(call: Verb) -> Reading:
+    last = "new" if call.has("new") else "old"
+    columns = (call.indexed("old") if last == "new" else None) or EVERYTHING
+    node, new = call.node_of(last), call.value(last)
+    if isinstance(node, Function) or (
+        isinstance(node, Name) and kind_of(new, call.outside) is None
+    ):
+        new = call.function(last)
+    elif call.flag("skip_absent") and isinstance(columns, Named):
+        there = apply("is_in", call.value("old"), apply("column_names", EVERYTHING))
+        columns, new = replace(columns, optional=True), apply("pick", new, there)
+    return call.source.plan(Rename(((columns, new),)), in_place=True)
+
+
+@verb("data.table", "setcolorder", "x, neworder, before, after")
+def set_column_order(call: Verb) -> Reading:
+    key = call.source.table.traits.get("key") or () if call.source.table else ()
+    moved = Relocate(
+        call.indexed("neworder") or Named(tuple(key)), call.indexed("before"), call.indexed("after")
+    )
+    return call.source.plan(moved, in_place=True)
+
+
+@verb("data.table", "set", "x, i, j, value")
+def set_cells(call: Verb) -> Reading:
+    mask = call.source.mask(masked=False)
+    columns, value = by_index(call.value("j"), mask), call.optional("value")
+    names = (
+        columns.names
+        if isinstance(columns, Named)
+        else (apply("first", apply("column_names", columns)),)
+    )
+    outputs = tuple(Output(name, value) for name in names)
+    edit = at_rows(outputs, call.value("i"), mask) if call.has("i") else Compute(outputs)
+    return call.source.plan(edit, in_place=True)
+
+
+@verb("data.table", "setnafill", "x, type='const', fill, cols")
+def set_missing(call: Verb) -> Reading:
+    direction = call.choice("type", {"const": None, "locf": "down", "nocb": "up"})
+    value = apply("fill", Current(), direction=direction) if direction else Current()
+    if call.has("fill"):
+        value = apply("coalesce", value, call.value("fill"))
+    return call.source.plan(
+        Compute((Across(call.indexed("cols") or EVERYTHING, (("", value),)),)), in_place=True
+    )
+
+
+@verb("data.table", "CJ", "..., sorted=TRUE, unique=FALSE")
+def cross_join(call: Verb) -> Reading:
+    mask, outputs = Mask(call.scope, masked=False), []
+    for place, part in enumerate(call.passed_on, 1):
+        value = read_expression(part.value or part, mask)
+        name = part.name or getattr(part.value, "id", f"V{place}")
+        outputs.append(Output(name, apply("unique", value) if call.flag("unique") else value))
+    in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
+    return Plan(None, (Create(tuple(outputs), "first_slowest"), *in_order))
+
+
+@verb("data.table", "fintersect fsetdiff funion", "x, y, all=FALSE")
+def compare_rows(call: Verb) -> Reading:
+    other = call.table("y").expression
+    if call.name == "funion":
+        return [Stack((other,)), *[Distinct()] * (not call.flag("all"))]
+    if call.flag("all"):
+        raise call.refuse("with all = TRUE")
+    return [Join(other, "semi" if call.name == "fintersect" else "anti"), Distinct()]
+
+
+@verb("data.table", "transpose", "l, keep.names, make.names")
+def transpose(call: Verb) -> Reading:
+    name = call.name_in("keep.names") if call.has("keep.names") else None
+    return Transpose(name, call.indexed("make.names"), "V")

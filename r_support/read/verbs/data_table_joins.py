@@ -1,0 +1,236 @@
+"""data.table's `table[other, on = ...]`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from unwrangle.core.event import reference
+from unwrangle.core.expression import (
+    Expression,
+    Field,
+    Named,
+)
+from unwrangle.core.operation import (
+    Compute,
+    Create,
+    Join,
+    JoinKey,
+    Nested,
+    Operation,
+    Output,
+    Plan,
+    Sort,
+    SortKey,
+    UpdateJoin,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Name,
+    Node,
+    Operator,
+    bare,
+    walk,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    constants,
+    without,
+)
+from unwrangle.r_support.read.verbs.base_tables import is_table
+from unwrangle.r_support.read.verbs.data_table_columns import Edit, Query, read_j, update
+from unwrangle.r_support.read.verbs.dplyr_joins import keys_from
+from unwrangle.r_support.read.verbs.entry import (
+    Verb,
+    is_null,
+    listed,
+    written_name,
+)
+
+_ROW, _FOUND = "row of i", "row of x"
+
+
+class Partner(NamedTuple):
+    """The table in `i`."""
+
+    table: Expression
+    columns: tuple[str, ...] | None
+    keys: tuple[JoinKey, ...]
+    negated: bool
+
+    def join(self, call: Verb) -> tuple[list[Operation], Mask]:
+        """The join, and the mask in which `j` sees its result."""
+        if self.negated:
+            return [Join(self.table, "anti", self.keys)], call.mask
+        skips = "nomatch" in call.given and (
+            is_null(call.given["nomatch"]) or call.constant("nomatch") == 0
+        )
+        join = Join(
+            self.table,
+            "inner" if skips else "right",
+            self.keys,
+            ("", ""),
+            ("", "i."),
+            order="right",
+            multiple=call.choice("mult", {"all": "all", "first": "first", "last": "last"}),
+        )
+        own = call.source.columns or {}
+        merged = {key.right: key.left for key in reversed(self.keys)}
+        others = {
+            n: Field(merged.get(n) or (f"i.{n}" if n in own else n)) for n in self.columns or ()
+        }
+        names = {n: field for n, field in others.items() if n not in own}
+        names |= {f"i.{n}": field for n, field in others.items()}
+        before = []
+        for name in own:
+            names[f"x.{name}"] = Field(name)
+            if name in merged.values() and _mentions(call, f"x.{name}"):
+                # The joined table has the other's key in this column.
+                before.append(Output(f"x.{name}", Field(name)))
+                names[f"x.{name}"] = Field(f"x.{name}")
+        return [*[Compute(tuple(before))] * bool(before), join], call.mask.with_names(names)
+
+
+def _mentions(call: Verb, name: str) -> bool:
+    return "j" in call.given and any(is_name(part, name) for part in walk(call.given["j"]))
+
+
+def _key(call: Verb, source: Source) -> tuple[str, ...]:
+    return tuple(source.table.traits.get("key") or ()) if source.table else ()
+
+
+def partner_in(call: Verb) -> Partner | None:
+    if "i" not in call.given:
+        return None
+    node = call.node_of("i")
+    negated = isinstance(node, Operator) and node.symbol == "!"
+    node = bare(next(node.children())) if negated else node
+    values = listed(node, ".", "list", "J")
+    if values is None and not call.mask.is_column(reference(node)) and is_table(node, call.scope):
+        return _table_partner(call, node, negated)
+    if values is None and kind_of(read_expression(node, call.mask), call.mask) == "text":
+        values = (Argument(node.span, node),)
+    if values is None:
+        return _table_partner(call, node, negated) if call.has("on") else None
+    names = [key.right for key in _written_keys(call) or ()] or list(_key(call, call.source))
+    if len(names) < len(values):
+        raise Unreadable("the key that these values are looked up in is not known")
+    outputs = tuple(
+        Output(part.name or name, read_expression(part.value or part, call.outside))
+        for part, name in zip(values, names, strict=False)
+    )
+    keys = _written_keys(call) or tuple(
+        JoinKey(name, o.name) for name, o in zip(names, outputs, strict=False)
+    )
+    table = Nested(Plan(None, (Create(outputs),)), node.span.text)
+    return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
+
+
+def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
+    other = Source.of(node, call.scope)
+    columns = None if other.columns is None else tuple(other.columns)
+    keys = _written_keys(call)
+    if is_name(call.given.get("on"), ".NATURAL"):
+        keys = tuple(
+            JoinKey(name, name) for name in call.source.columns or () if name in (columns or ())
+        )
+    elif keys is None:
+        pairs = zip(_key(call, call.source), _key(call, other) or columns or (), strict=False)
+        keys = tuple(JoinKey(left, right) for left, right in pairs)
+    if not keys:
+        raise Unreadable("the keys of this join are not known")
+    return Partner(other.expression, columns, _rolled(call, keys), negated)
+
+
+def _written_keys(call: Verb) -> tuple[JoinKey, ...] | None:
+    if not call.has("on"):
+        return None
+    if (arguments := listed(call.node_of("on"), ".", "list")) is None:
+        return tuple(map(_with_test, keys_from(call.value("on"), call.outside)))
+    keys = []
+    for part in arguments:
+        code = bare(part.value or part)
+        sides = [
+            written_name(side, call.outside)
+            for side in (code.operands if isinstance(code, Operator) else [code])
+        ]
+        keys.append(JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))  # type: ignore[arg-type]
+    return tuple(keys)
+
+
+def _with_test(key: JoinKey) -> JoinKey:
+    """`on = "a>=b"` has its test in the text."""
+    found = (
+        re.fullmatch(r"\s*(.+?)\s*(==|<=|>=|<|>)\s*(.+?)\s*", key.right)
+        if isinstance(key.right, str)
+        else None
+    )
+    return JoinKey(found[1], found[3], found[2]) if found else key  # type: ignore[arg-type]
+
+
+def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
+    if not call.has("roll"):
+        return keys
+    ways = constants(call.value("roll")) or [None]
+    tests: dict[object, Any] = {
+        False: "==",
+        True: "<=",
+        float("inf"): "<=",
+        float("-inf"): ">=",
+        "nearest": "nearest",
+    }
+    if ways[0] not in tests or type(ways[0]) in (int, float) and ways[0] == 1:
+        raise Unreadable("a rolling join with a limit is not supported")
+    return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=ways[0] is not False))
+
+
+def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:
+    """An update join, or a summary for each row of `i`."""
+    if partner.negated or (edit is not None and (call.has("by") or call.has("mult"))):
+        raise Unreadable("this kind of join with := or by = .EACHI is not supported")
+    if edit is None:
+        return _for_each_row(call, partner)
+    own = call.source.columns or {}
+    mentioned = (
+        part.id[2:]
+        for _, value in edit
+        for part in walk(value)
+        if isinstance(part, Name) and part.id[:2] == "i."
+    )
+    names: dict[str, Expression] = {f"x.{name}": Field(name) for name in own}
+    for name in partner.columns or tuple(mentioned):
+        names |= dict.fromkeys(
+            [f"i.{name}", *([] if name in own else [name])], Field(name, partner.table)
+        )
+    call.mask = call.mask.with_names(names)
+    (computed,) = update(edit, Query.of(call, ()))
+    if not isinstance(computed, Compute):
+        raise Unreadable("this update join is not supported")
+    return call.source.plan(
+        UpdateJoin(partner.table, partner.keys, computed.outputs), in_place=True
+    )
+
+
+def _for_each_row(call: Verb, partner: Partner) -> Plan:
+    numbered = Compute((Output(_ROW, apply("row_number")),))
+    inner = partner.table.plan if isinstance(partner.table, Nested) else Plan(partner.table, ())
+    table = Nested(
+        replace(inner, operations=(*inner.operations, numbered)), call.node_of("i").span.text
+    )
+    join, mask = partner._replace(table=table).join(call)
+    call.mask = mask.with_names({".N": apply("count_values", Field(_FOUND))})
+    names = [key.left for key in partner.keys]
+    keys = [f"{name}.1" if name in names[:place] else name for place, name in enumerate(names)]
+    query = Query.of(call, tuple(Output(name, Field(name)) for name in (_ROW, *keys)))
+    query = query._replace(by=query.by and replace(query.by, order="appearance"))
+    in_order = [Sort((SortKey(Named(tuple(keys)), missing="first"),))] * call.has("keyby")
+    marked = Compute((Output(_FOUND, apply("row_number")),))
+    summary = read_j(call.node_of("j"), query._replace(sd=without(query.sd, Named((_FOUND,)))))
+    return call.source.plan(marked, *join, *summary, Compute((Output(_ROW, None),)), *in_order)

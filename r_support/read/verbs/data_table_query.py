@@ -1,0 +1,181 @@
+"""data.table's `table[i, j, by]`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.event import reference
+from unwrangle.core.expression import (
+    Current,
+    Field,
+    Named,
+)
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Distinct,
+    DropMissing,
+    Filter,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Same,
+    Sort,
+    SortKey,
+    TakeRows,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Index,
+    Name,
+    called_name,
+    walk,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.shapes import kind_of, length_of
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    read_one,
+)
+from unwrangle.r_support.read.verbs.base_indexing import read_rows
+from unwrangle.r_support.read.verbs.base_tables import split_names
+from unwrangle.r_support.read.verbs.data_table_columns import (
+    Query,
+    assigned,
+    read_j,
+    update,
+    without_dots,
+)
+from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in
+from unwrangle.r_support.read.verbs.entry import (
+    Verb,
+    listed,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    deparsed,
+    is_plain,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+
+PARAMETERS = (
+    "i, j, by, keyby, with=TRUE, nomatch, mult='all', roll=FALSE, !rollends, !which, .SDcols, "
+    "verbose, allow.cartesian, drop, on, !env"
+)
+_PLACE = "row before sorting"
+
+
+def read_query(node: Index, source: Source) -> Plan:
+    call = Verb("[", PARAMETERS, Call(node.span, node.owner, node.arguments), source.scope)
+    call.source, call.mask = source, source.mask(data_table=True)
+    call.outside = source.mask(masked=False)
+    j = call.given.get("j")
+    edit = assigned(j) if j else None
+    rows: list[Operation] = []
+    if (partner := partner_in(call)) is not None:
+        if (
+            edit is not None
+            or is_name(call.given.get("by"), ".EACHI")
+            or is_name(call.given.get("keyby"), ".EACHI")
+        ):
+            return joined_query(call, partner, edit)
+        rows, call.mask = partner.join(call)
+    elif "i" in call.given:
+        rows = read_rows(call.node_of("i"), call.mask)
+    if j is None:
+        return source.plan(*rows or [Same("alias")])
+    keys = _keys(call)
+    query = Query.of(call, keys)
+    computed = tuple(key for key in keys if not is_plain(key))
+    if edit is None:
+        return source.plan(*rows, *computing(computed), *read_j(j, query))
+    return source.plan(*_updating(update(edit, query), rows, computed, query), in_place=True)
+
+
+def _updating(
+    edits: list[Operation], rows: list[Operation], keys: Outputs, query: Query
+) -> list[Operation]:
+    """`:=` leaves the rows where they are, and keeps no key that was computed for it."""
+    if keys:
+        spare = {key.name: f"{key.name} as key" for key in keys if isinstance(key, Output)}
+        by = query.by and replace(
+            query.by,
+            keys=Named(tuple(spare.get(n, n) for n in getattr(query.by.keys, "names", ()))),
+        )
+        edits = [
+            Compute(
+                tuple(Output(spare[key.name], key.value) for key in keys if isinstance(key, Output))
+            ),
+            *(replace(edit, by=by) if isinstance(edit, Compute) else edit for edit in edits),
+            Compute(tuple(Output(name, None) for name in spare.values())),
+        ]
+    match rows:
+        case []:
+            return edits
+        case [Sort() as sort]:
+            back = Sort((SortKey(Field(_PLACE)),))
+            return [
+                Compute((Output(_PLACE, apply("row_number")),)),
+                sort,
+                *edits,
+                back,
+                Compute((Output(_PLACE, None),)),
+            ]
+        case [Filter(test)]:
+            pass
+        case [DropMissing(columns)]:
+            test = apply("is_complete", columns)
+        case [Distinct(columns, keep)]:
+            test = apply("not", apply("is_repeated_row", columns, keep=keep))
+        case [TakeRows("positions", places)]:
+            test = apply(
+                "is_in",
+                apply("row_number"),
+                apply("pick", apply("count_up", apply("count_rows")), places),
+            )
+        case _:
+            raise Unreadable(":= on these rows is not supported")
+    if not all(isinstance(edit, Compute) for edit in edits):
+        raise Unreadable("this := on some of the rows is not supported")
+    limited = edits[1:-1] if keys else edits
+    return [
+        replace(e, where=test, where_first=True) if isinstance(e, Compute) and e in limited else e
+        for e in edits
+    ]
+
+
+def _keys(call: Verb) -> Outputs:
+    name = (
+        "keyby"
+        if call.has("keyby") and not isinstance(getattr(call.given["keyby"], "value", None), bool)
+        else "by"
+    )
+    if not call.has(name):
+        return ()
+    node, mask = call.node_of(name), call.mask
+    if (arguments := listed(node, ".", "list")) is None:
+        value = read_expression(
+            without_dots(node), call.outside if not isinstance(node, Name) else mask
+        )
+        if getattr(node, "symbol", "") == ":" and all(
+            mask.is_column(reference(p)) for p in node.children()
+        ):
+            return (Across(read_one(node, mask), (("", Current()),)),)
+        if not any(mask.is_column(part.id) for part in walk(node) if isinstance(part, Name)):
+            if kind_of(value, mask) == "text" and length_of(value, mask) != "rows":
+                return (Across(split_names(value, mask), (("", Current()),)),)
+        arguments = (Argument(node.span, node),)
+    keys = []
+    for part in arguments:
+        code = part.value or part
+        value = read_expression(code, mask)
+        names = (
+            each.id for each in walk(code) if isinstance(each, Name) and mask.is_column(each.id)
+        )
+        first = called_name(code) if len(arguments) == 1 and code is node else None
+        keys.append(Output(part.name or first or next(names, None) or deparsed(code), value))
+    return tuple(keys)

@@ -1,0 +1,191 @@
+"""dplyr's verbs on columns."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Combined,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+    terms,
+)
+from unwrangle.core.operation import (
+    Across,
+    Compute,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    Relocate,
+    Rename,
+    Same,
+    Select,
+)
+from unwrangle.core.syntax import (
+    Argument,
+    Node,
+    Operator,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    names_removed,
+    read_one,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.entry import (
+    Dots,
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    is_plain,
+    name_and_value,
+    read_outputs,
+)
+
+
+def renamings(dots: Dots) -> tuple[tuple[Selection, Expression], ...]:
+    """The pairs of `new = old`, also those inside `c()` and in a named vector."""
+    pairs: list[tuple[Selection, Expression]] = []
+    for argument, mask in dots:
+        name, node = name_and_value(argument, mask)
+        if name is not None:
+            pairs.append((read_one(node, mask), Fixed(name) if isinstance(name, str) else name))
+        elif (inner := listed(node, "c")) is not None:
+            pairs += renamings(expand_dots(inner, mask))
+        elif inner := listed(node, "all_of", "any_of") or _spliced(node):
+            lookup = read_expression(inner[0].value or node, replace(mask, masked=False))
+            held = held_by(lookup, mask)
+            is_named = isinstance(held, dict) or (isinstance(held, Vector) and held.names)
+            if is_named or (isinstance(lookup, Items) and any(lookup.keys)):
+                if called_name(node) == "any_of":
+                    there = apply("is_in", lookup, apply("column_names", EVERYTHING))
+                    lookup = apply("pick", lookup, there)
+                pairs.append((Named((lookup,)), apply("names", lookup)))
+    return tuple(pairs)
+
+
+def _spliced(node: Node) -> tuple[Argument, ...]:
+    is_spliced = isinstance(node, Operator) and node.symbol == "!!!"
+    return tuple(Argument(node.span, part) for part in node.children() if is_spliced)
+
+
+def _renamed(call: Verb) -> list[Operation]:
+    pairs = renamings(call.dots)
+    return [Rename(pairs)] if pairs else []
+
+
+def with_keys(selection: Selection, keys: Selection) -> Selection:
+    """A grouped table keeps its keys: those that are not picked go first."""
+    if keys == NOTHING:
+        return selection
+    if (
+        isinstance(selection, Named)
+        and isinstance(keys, Named)
+        and all(k in selection.names for k in keys.names)
+    ):
+        return selection
+    return union(without(keys, selection), selection)
+
+
+def selecting(selection: Selection, keys: Selection = NOTHING) -> Select:
+    return Select(with_keys(selection, keys), "removed" if names_removed(selection) else "kept")
+
+
+@verb("dplyr", "select", ".data, ...")
+def select(call: Verb) -> Reading:
+    selection = call.select_dots() or NOTHING
+    if (
+        isinstance(selection, Combined)
+        and selection.how == "union"
+        and selection.parts[-1] == EVERYTHING
+    ):
+        return [Relocate(union(*selection.parts[:-1])), *_renamed(call)]
+    return [selecting(selection, call.source.keys), *_renamed(call)]
+
+
+@verb("dplyr", "rename", ".data, ...")
+def rename(call: Verb) -> Reading:
+    pairs = renamings(call.dots)
+    if len(pairs) < len(call.dots):
+        raise call.refuse("without new names")
+    return Rename(pairs)
+
+
+@verb("dplyr", "rename_with", ".data, .fn, .cols, ...")
+def rename_with(call: Verb) -> Reading:
+    return Rename(((call.selected(".cols") or EVERYTHING, call.function(".fn", call.passed_on)),))
+
+
+@verb("dplyr", "relocate", ".data, ..., .before, .after")
+def relocate(call: Verb) -> Reading:
+    moved = Relocate(
+        call.select_dots() or NOTHING, call.selected(".before"), call.selected(".after")
+    )
+    return [moved, *_renamed(call)]
+
+
+@verb("dplyr", "mutate", ".data, ..., .by, .keep='all', .before, .after")
+def mutate(call: Verb) -> Reading:
+    by = call.grouping()
+    keys = by.keys if by else NOTHING
+    outputs = read_outputs(call.dots, keys)
+    operations: list[Operation] = [Compute(outputs, by)] if outputs else []
+    if call.has(".before") or call.has(".after"):
+        old = call.source.columns or {}
+        new = tuple(
+            o
+            for o in outputs
+            if (o.name not in old if isinstance(o, Output) else o.names != "{column}")
+        )
+        operations.append(
+            Relocate(columns_of(new), call.selected(".before"), call.selected(".after"))
+        )
+    keep = call.choice(".keep", {name: name for name in ("all", "used", "unused", "none")})
+    if keep == "all":
+        return operations
+    made, used = union(keys, columns_of(outputs)), _used(outputs)
+    if keep == "unused":
+        return [*operations, Select(without(EVERYTHING, without(used, made)), "removed")]
+    kept = union(made, used) if keep == "used" else made
+    return [*operations, Select(Combined("intersection", (EVERYTHING, kept)))]
+
+
+def _used(outputs: Outputs) -> Selection:
+    parts = (
+        Named((term.name,)) if isinstance(term, Field) else term.columns
+        for term in terms(outputs)
+        if isinstance(term, Across) or (isinstance(term, Field) and term.of is None)
+    )
+    return union(*parts)
+
+
+def transmuting(outputs: Outputs, by: Grouping | None, in_turn: bool = True) -> list[Operation]:
+    computed = tuple(output for output in outputs if not is_plain(output))
+    kept = Select(with_keys(columns_of(outputs), by.keys if by else NOTHING))
+    return [Compute(computed, by, in_turn=in_turn), kept] if computed else [kept]
+
+
+@verb("dplyr", "transmute", ".data, ...")
+def transmute(call: Verb) -> Reading:
+    return transmuting(read_outputs(call.dots, call.source.keys), call.source.grouping)
+
+
+@verb("dplyr", "collect compute", "x")
+def collect(call: Verb) -> Reading:
+    return Same("alias")

@@ -1,0 +1,121 @@
+"""dplyr's verbs that group, count and summarise."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import (
+    Apply,
+    Field,
+)
+from unwrangle.core.operation import (
+    ColumnName,
+    Compute,
+    Grouping,
+    Output,
+    Outputs,
+    Same,
+    Sort,
+    SortKey,
+    SplitTable,
+    Summarise,
+)
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import length_of
+from unwrangle.r_support.read.tidyselect import (
+    NOTHING,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    read_keys,
+    read_outputs,
+)
+
+ROW_COUNT = Apply("count_rows")
+
+
+@verb("dplyr", "group_by", ".data, ..., .add=FALSE, add=FALSE, .drop")
+def group_by(call: Verb) -> Reading:
+    computed, keys = read_keys(call.dots)
+    if call.flag(".add") or call.flag("add"):
+        keys = union(call.source.keys, keys)
+    return [*computed, Same("group", keys)]
+
+
+@verb("dplyr", "ungroup", "x, ...")
+def ungroup(call: Verb) -> Reading:
+    gone = call.select_dots()
+    return Same("group", without(call.source.keys, gone)) if gone else Same("ungroup")
+
+
+@verb("dplyr", "rowwise", "data, ...")
+def rowwise(call: Verb) -> Reading:
+    return Same("rowwise", call.select_dots() or call.source.keys)
+
+
+def gives_many(outputs: Outputs, mask: Mask) -> bool:
+    """Whether a summary may have several rows for a group."""
+    values = (
+        value
+        for output in outputs
+        for value in (
+            [output.value] if isinstance(output, Output) else [f for _, f in output.functions]
+        )
+    )
+    return any(
+        isinstance(value, Apply) and value.function != "pick" and length_of(value, mask) == "any"
+        for value in values
+    )
+
+
+@verb("dplyr", "summarise summarize", ".data, ..., .by, .groups")
+@verb("dplyr", "reframe", ".data, ..., .by")
+def summarise(call: Verb) -> Reading:
+    by = call.grouping()
+    outputs = read_outputs(call.dots, by.keys if by else NOTHING)
+    return Summarise(
+        outputs, by, many_rows=call.name == "reframe" or gives_many(outputs, call.mask)
+    )
+
+
+def _counting(call: Verb) -> tuple[list[Compute], Output, Grouping | None]:
+    computed, keys = read_keys(call.dots)
+    own = call.source.grouping
+    keys = union(call.source.keys, keys)
+    keep_empty = not call.flag(".drop") if call.has(".drop") else bool(own and own.keep_empty)
+    by = None if keys == NOTHING else Grouping(keys, keep_empty=keep_empty)
+    name: ColumnName = "n"
+    taken = (
+        (call.source.columns or ()) if call.name.startswith("add") else getattr(keys, "names", ())
+    )
+    while name in taken:
+        name = f"n{name}"
+    value = apply("sum", call.masked("wt"), skip_missing=True) if call.has("wt") else ROW_COUNT
+    return computed, Output(call.name_in("name") if call.has("name") else name, value), by
+
+
+@verb("dplyr", "count add_count", "x, ..., wt, sort=FALSE, name, .drop")
+@verb("dplyr", "tally add_tally", "x, wt, sort=FALSE, name")
+def count(call: Verb) -> Reading:
+    computed, output, by = _counting(call)
+    counted = Compute((output,), by) if call.name.startswith("add") else Summarise((output,), by)
+    largest_first = (
+        [Sort((SortKey(Field(output.name), descending=True),))] if call.flag("sort") else []
+    )
+    return [*computed, counted, *largest_first]
+
+
+@verb("dplyr", "group_keys", ".tbl")
+def group_keys(call: Verb) -> Reading:
+    return Summarise((), call.source.grouping)
+
+
+@verb("dplyr", "group_split", ".tbl, ..., .keep=TRUE")
+def group_split(call: Verb) -> Reading:
+    computed, keys = read_keys(call.dots)
+    return [*computed, SplitTable(call.source.grouping or Grouping(keys), call.flag(".keep"))]

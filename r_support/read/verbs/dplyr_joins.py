@@ -1,0 +1,293 @@
+"""dplyr's verbs on two tables or more."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from unwrangle.core.expression import (
+    Expression,
+    Fixed,
+    Items,
+)
+from unwrangle.core.operation import (
+    ColumnName,
+    Distinct,
+    Join,
+    JoinKey,
+    Nested,
+    Operation,
+    Plan,
+    ResetIndex,
+    Stack,
+    UpdateJoin,
+)
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Attribute,
+    Call,
+    Function,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import expand_dots
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    as_name,
+    is_null,
+    listed,
+    made_call,
+    statements,
+    unlisted,
+    verb,
+    written_name,
+)
+
+_TURNED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_JOIN = "x, y, by, copy, suffix, keep, na_matches='na', multiple='all', unmatched, relationship"
+
+
+def keys_from(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
+    """The keys in `c("id", "left name" = "right name")`, or in a variable that holds such."""
+    value = unlisted(value)
+    if isinstance(value, Items):
+        keys = value.keys or (None,) * len(value.items)
+        return tuple(
+            JoinKey(as_name(key or item), as_name(item))
+            for key, item in zip(keys, value.items, strict=True)
+        )
+    held = held_by(value, mask)
+    if (
+        isinstance(held, dict)
+        or getattr(held, "names", None)
+        or getattr(value, "function", "") == "with_names"
+    ):
+        names = apply("names", value)
+        return (JoinKey(apply("if_else", apply("equal", names, Fixed("")), value, names), value),)
+    return (JoinKey(as_name(value), as_name(value)),)
+
+
+def _side(node: Node, mask: Mask) -> tuple[ColumnName, str | None]:
+    """A column in `join_by`, and `x` or `y` if the code says whose it is."""
+    if isinstance(node := bare(node), Attribute) and isinstance(node.owner, Name):
+        return node.name, node.owner.id
+    return written_name(node, mask), None
+
+
+def _test(left: Node, test: str, right: Node, mask: Mask) -> JoinKey:
+    (first, whose), (second, _) = _side(left, mask), _side(right, mask)
+    if whose == "y":
+        first, second, test = second, first, _TURNED[test]
+    return JoinKey(first, second, test)  # type: ignore[arg-type]
+
+
+def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
+    if isinstance(node := bare(node), Operator) and node.symbol in _TURNED:
+        return [_test(node.operands[0], node.symbol, node.operands[1], mask)]
+    if not isinstance(node, Call):
+        return [_test(node, "==", node, mask)]
+    name = called_name(node) or ""
+    if name == "closest" and node.arguments[0].value:
+        return [replace(key, closest=True) for key in _join_by(node.arguments[0].value, mask)]
+    if name not in ("between", "within", "overlaps"):
+        raise Unreadable(f"{node.span.text} is not supported in join_by()")
+    own = "x" if name == "between" else "x_lower, x_upper"
+    given, _, _ = match_arguments(name, f"{own}, y_lower, y_upper, bounds", node.arguments)
+    bounds = str(getattr(given.get("bounds"), "value", "[]"))
+    low, high = given.get("x") or given["x_lower"], given.get("x") or given["x_upper"]
+    if name == "overlaps":
+        closed = "=" * (bounds == "[]")
+        return [
+            _test(low, f"<{closed}", given["y_upper"], mask),
+            _test(high, f">{closed}", given["y_lower"], mask),
+        ]
+    return [
+        _test(low, ">=" if bounds[0] == "[" else ">", given["y_lower"], mask),
+        _test(high, "<=" if bounds[1] == "]" else "<", given["y_upper"], mask),
+    ]
+
+
+def _keys(call: Verb) -> tuple[JoinKey, ...] | None:
+    if not call.has("by"):
+        return None
+    node = call.node_of("by")
+    if (arguments := listed(node, "join_by")) is not None:
+        parts = expand_dots(arguments, call.mask)
+        return tuple(
+            key for part, mask in parts if part.value for key in _join_by(part.value, mask)
+        )
+    if listed(node, "character") is not None:
+        return ()
+    value = unlisted(call.value("by"))
+    if listed(node, "list") and isinstance(value, Items) and value.keys == (Fixed("x"), Fixed("y")):
+        return (JoinKey(*map(as_name, value.items)),)  # type: ignore[arg-type]
+    return keys_from(value, call.outside)
+
+
+def suffixes(call: Verb, parameter: str) -> tuple[str, str]:
+    first, second = call.texts(parameter, (".x", ".y"))
+    return first, second
+
+
+def without_row_names(source: Source) -> list[Operation]:
+    return [ResetIndex(drop=True)] if source.has_row_names else []
+
+
+@verb("dplyr", "left_join right_join inner_join full_join", _JOIN)
+@verb("dplyr", "cross_join", "x, y, copy, suffix")
+@verb("dplyr", "semi_join anti_join", "x, y, by, copy, na_matches='na'")
+def join(call: Verb) -> Reading:
+    keys = _keys(call)
+    how: Any = "cross" if keys == () else call.name.removesuffix("_join")
+    joining = Join(
+        call.table("y").expression,
+        how,
+        keys,
+        suffixes(call, "suffix"),
+        missing_keys_match=call.choice("na_matches", {None: True, "na": True, "never": False}),
+        right_keys="kept" if call.flag("keep") else "merged",
+        multiple=call.choice(
+            "multiple",
+            {None: "all", "all": "all", "any": "first", "first": "first", "last": "last"},
+        ),
+        other_index="dropped",
+    )
+    return joining if how in ("semi", "anti") else [*without_row_names(call.source), joining]
+
+
+def _row_keys(call: Verb) -> tuple[JoinKey, ...]:
+    if call.has("by"):
+        return keys_from(call.value("by"), call.outside)
+    if not (columns := call.table("y").columns):
+        raise call.refuse("without by")
+    return (JoinKey(first := next(iter(columns)), first),)
+
+
+@verb("dplyr", "rows_update rows_patch rows_upsert", "x, y, by, unmatched, copy")
+def rows_update(call: Verb) -> Reading:
+    ways = {"only_missing": call.name == "rows_patch", "insert": call.name == "rows_upsert"}
+    return UpdateJoin(call.table("y").expression, _row_keys(call), (), **ways)
+
+
+@verb("dplyr", "rows_delete", "x, y, by, unmatched, copy")
+def rows_delete(call: Verb) -> Reading:
+    return Join(call.table("y").expression, "anti", _row_keys(call))
+
+
+@verb("dplyr", "rows_insert", "x, y, by, conflict='error', copy")
+@verb("dplyr", "rows_append", "x, y, copy")
+@verb("dplyr", "union_all", "x, y")
+def rows_insert(call: Verb) -> Reading:
+    other = call.table("y")
+    if call.constant("conflict") != "ignore":
+        return Stack((other.expression,))
+    new = other.plan(Join(call.source.expression, "anti", _row_keys(call)))
+    return Stack((Nested(new, other.node.span.text),))
+
+
+@verb("dplyr", "union", "x, y")
+def union_rows(call: Verb) -> Reading:
+    return [Stack((call.table("y").expression,), drop_index=True), Distinct()]
+
+
+@verb("dplyr", "intersect setdiff", "x, y")
+def compare_rows(call: Verb) -> Reading:
+    return [
+        Join(call.table("y").expression, "semi" if call.name == "intersect" else "anti"),
+        Distinct(),
+    ]
+
+
+@verb("dplyr", "symdiff", "x, y")
+def symdiff(call: Verb) -> Reading:
+    other = call.table("y")
+    only_there = Nested(other.plan(Join(call.source.expression, "anti")), other.node.span.text)
+    return [Join(other.expression, "anti"), Stack((only_there,)), Distinct()]
+
+
+def tables_in(arguments: Sequence[Argument], scope: Scope) -> list[tuple[str | None, Source]]:
+    """The tables, or lists of tables, with `list(a, b)` taken apart."""
+    found = []
+    for argument in arguments:
+        if (inner := listed(argument.value, "list")) is not None:
+            found += tables_in(inner, scope)
+        elif argument.value and not is_null(argument.value):
+            found.append((argument.name, Source.of(argument.value, scope)))
+    return found
+
+
+def stacking(call: Verb, arguments: Sequence[Argument], stack: Stack) -> Plan:
+    named = tables_in(arguments, call.scope)
+    if not named:
+        raise call.refuse("without tables")
+    if stack.source_column is not None and all(name for name, _ in named):
+        stack = replace(stack, labels=Items(tuple(Fixed(name) for name, _ in named)))
+    return named[0][1].plan(
+        replace(stack, others=tuple(table.expression for _, table in named[1:]))
+    )
+
+
+@verb("dplyr", "bind_rows", "..., .id")
+def bind_rows(call: Verb) -> Reading:
+    source = call.name_in(".id") if call.has(".id") else None
+    return stacking(call, call.passed_on, Stack((), source_column=source, drop_index=True))
+
+
+@verb("purrr", "list_rbind", "x, names_to")
+def list_rbind(call: Verb) -> Reading:
+    source = call.name_in("names_to") if call.has("names_to") else None
+    return stacking(
+        call,
+        [Argument(call.node.span, call.node_of("x"))],
+        Stack((), source_column=source, drop_index=True),
+    )
+
+
+@verb("purrr", "reduce", ".x, .f, ...")
+@verb("base", "Reduce", "f, x")
+def reduce_tables(call: Verb) -> Reading:
+    from unwrangle.r_support.read.verbs import read_plan
+
+    tables, function = (
+        call.node_of(name) for name in (("x", "f") if call.name == "Reduce" else (".x", ".f"))
+    )
+    if getattr(function, "id", "") in ("rbind", "bind_rows"):
+        return stacking(call, [Argument(tables.span, tables)], Stack((), drop_index=True))
+    parts = [part.value for part in listed(tables, "list") or () if part.value]
+    if len(parts) < 2:
+        raise call.refuse("on tables that are not listed in the call")
+    return read_plan(
+        reduce(lambda left, right: _called(function, left, right, call), parts), call.scope
+    )
+
+
+def _called(function: Node, left: Node, right: Node, call: Verb) -> Node:
+    """The call that a function of two tables makes."""
+    if isinstance(function, Name):
+        made = made_call(function.id, left, right)
+        return replace(made, arguments=made.arguments + call.passed_on)
+    names = (
+        [p.name for p in function.parameters] if isinstance(function, Function) else [".x", ".y"]
+    )
+    body = statements(
+        function.body if isinstance(function, Function) else next(function.children())
+    )
+    if len(body) != 1 or not isinstance(body[0], Call):
+        raise call.refuse("with a function of several statements")
+    tables = dict(zip(names, (left, right), strict=False))
+    arguments = (
+        replace(a, value=tables.get(getattr(a.value, "id", ""), a.value)) for a in body[0].arguments
+    )
+    return replace(body[0], arguments=tuple(arguments))

@@ -1,0 +1,183 @@
+"""dplyr's verbs that pick and order rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.expression import (
+    Apply,
+    AtPositions,
+    Current,
+    Expression,
+    Fixed,
+    Items,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Distinct,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    Select,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.tables import joined
+from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.tidyselect import (
+    NOTHING,
+    constants,
+)
+from unwrangle.r_support.read.verbs.dplyr_columns import with_keys
+from unwrangle.r_support.read.verbs.entry import (
+    Dots,
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    read_keys,
+    read_outputs,
+)
+
+
+def conditions(dots: Dots) -> Expression:
+    tests = []
+    for argument, mask in dots:
+        if argument.name:
+            raise Unreadable(f"the argument {argument.name} of filter() is not supported")
+        if argument.value:
+            tests.append(read_expression(argument.value, mask))
+    return joined("and", tests or [Fixed(True)])
+
+
+@verb("dplyr", "filter", ".data, ..., .by, .preserve")
+def filter_rows(call: Verb) -> Reading:
+    return Filter(conditions(call.dots), call.grouping())
+
+
+def sort_key(value: Expression, *, descending: bool = False, missing: Any = "last") -> SortKey:
+    """A key, with `desc(x)` and `-x` read as its direction."""
+    if isinstance(value, Apply) and value.function in ("descending", "negate"):
+        return sort_key(value.arguments[0], descending=not descending, missing=missing)
+    return SortKey(value, descending, missing)
+
+
+def sort_keys(outputs: Outputs) -> tuple[SortKey, ...]:
+    keys = []
+    for output in outputs:
+        if isinstance(output, Output):
+            keys.append(sort_key(output.value or Fixed(None)))
+            continue
+        key = sort_key(output.functions[0][1])
+        if key.value != Current() or len(output.functions) > 1:
+            raise Unreadable("sorting by a function of several columns is not supported")
+        keys.append(replace(key, value=output.columns))
+    return tuple(keys)
+
+
+def by_group(call: Verb) -> tuple[SortKey, ...]:
+    keys = call.source.keys
+    return (SortKey(keys),) if call.flag(".by_group") and keys != NOTHING else ()
+
+
+@verb("dplyr", "arrange", ".data, ..., .by_group=FALSE, .locale='C'")
+def arrange(call: Verb) -> Reading:
+    keys = sort_keys(read_outputs(call.dots, in_turn=False))
+    return Sort(by_group(call) + keys, "bytes" if call.constant(".locale") == "C" else "locale")
+
+
+def distinct_by(call: Verb, keys: Selection) -> list[Operation]:
+    keys = with_keys(keys, call.source.keys)
+    return [Distinct(keys)] if call.flag(".keep_all") else [Select(keys), Distinct()]
+
+
+@verb("dplyr", "distinct", ".data, ..., .keep_all=FALSE")
+def distinct(call: Verb) -> Reading:
+    if not call.dots:
+        return Distinct()
+    computed, keys = read_keys(call.dots)
+    return [*computed, *distinct_by(call, keys)]
+
+
+def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "skip") -> TakeRows:
+    """The rows at R's positions."""
+    if (places := constants(rows)) is not None and None not in places:
+        rows = Items(tuple(Fixed(place) for place in places))  # type: ignore[arg-type]
+        if beyond == "skip" and places and places == list(range(1, len(places) + 1)):
+            return TakeRows("head", Fixed(len(places)), by)
+    if rows == apply("count_rows") and beyond == "skip":
+        return TakeRows("tail", Fixed(1), by)
+    return TakeRows("positions", rows, by, from_one=True, beyond=beyond)
+
+
+@verb("dplyr", "slice", ".data, ..., .by, .preserve")
+def slice_rows(call: Verb) -> Reading:
+    parts = [
+        read_expression(argument.value, mask) for argument, mask in call.dots if argument.value
+    ]
+    return at_positions(parts[0] if len(parts) == 1 else Items(tuple(parts)), call.grouping())
+
+
+def _amount(call: Verb) -> tuple[Expression, bool]:
+    """How many rows, and whether that is a share."""
+    return (call.value("prop"), True) if call.has("prop") else (call.value("n"), False)
+
+
+@verb("dplyr", "slice_head slice_tail", ".data, n=1, prop, by")
+def slice_end(call: Verb) -> Reading:
+    rows, share = _amount(call)
+    return TakeRows(
+        "head" if call.name == "slice_head" else "tail", rows, call.grouping("by"), share=share
+    )
+
+
+@verb("dplyr", "slice_sample", ".data, n=1, prop, by, !weight_by, !replace")
+def slice_sample(call: Verb) -> Reading:
+    rows, share = _amount(call)
+    return TakeRows("sample", rows, call.grouping("by"), share=share)
+
+
+@verb("dplyr", "sample_n sample_frac", "tbl, size=1, !replace, !weight")
+def sample_n(call: Verb) -> Reading:
+    return TakeRows(
+        "sample", call.value("size"), call.source.grouping, share=call.name == "sample_frac"
+    )
+
+
+@verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")
+def slice_extreme(call: Verb) -> Reading:
+    node = call.node_of("order_by")
+    nodes = [part.value for part in listed(node, "tibble", "data.frame") or () if part.value]
+    missing = "drop" if call.flag("na_rm") else "last"
+    keys = tuple(
+        sort_key(
+            read_expression(part, call.mask), descending=call.name == "slice_max", missing=missing
+        )
+        for part in nodes or [node]
+    )
+    rows, share = _amount(call)
+    return TopRows(keys, rows, call.grouping("by"), ties=call.flag("with_ties"), share=share)
+
+
+@verb("dplyr", "top_n top_frac", "x, n, wt")
+def top_n(call: Verb) -> Reading:
+    rows, smallest = call.value("n"), False
+    if isinstance(rows, Apply) and rows.function == "negate":
+        rows, smallest = rows.arguments[0], True
+    elif isinstance(rows, Fixed) and isinstance(rows.value, int | float) and rows.value < 0:
+        rows, smallest = Fixed(-rows.value), True
+    elif isinstance(held := held_by(rows, call.mask), int | float) and held < 0:
+        rows, smallest = apply("negate", rows), True
+    value = call.masked("wt") if call.has("wt") else AtPositions(Fixed(-1))
+    key = sort_key(value, descending=not smallest, missing="drop")
+    return TopRows((key,), rows, call.source.grouping, sort=False, share=call.name == "top_frac")

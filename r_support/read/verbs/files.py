@@ -1,0 +1,146 @@
+"""Functions that read and write tables. Their arguments become options under R's own names."""
+
+from __future__ import annotations
+
+import re
+
+from unwrangle.core.event import Scalar
+from unwrangle.core.expression import (
+    Expression,
+    Fixed,
+    Items,
+)
+from unwrangle.core.operation import (
+    Load,
+    Operation,
+    Plan,
+    Rename,
+    Save,
+)
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Node,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.tidyselect import (
+    select_each,
+)
+from unwrangle.r_support.read.verbs.dplyr_columns import renamings, selecting
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+
+_READ_TABLE = (
+    "dec, numerals, row.names, col.names, as.is, tryLogical, na.strings, colClasses, nrows, skip, "
+    "check.names, fill, strip.white, blank.lines.skip, comment.char, allowEscapes, flush, "
+    "stringsAsFactors, fileEncoding, encoding, text, skipNul"
+)
+_READR = (
+    "col_names, col_types, col_select, id, locale, na, quoted_na, quote, comment, trim_ws, skip, "
+    "n_max, guess_max, name_repair, num_threads, progress, show_col_types, skip_empty_rows, lazy"
+)
+_WRITE_TABLE = "append, quote, sep, eol, na, dec, row.names, col.names, qmethod, fileEncoding"
+_WRITE_READR = "na, append, col_names, quote, escape, eol, num_threads, progress, path"
+_DESCRIPTIONS = re.compile(r"cols|cols_only|col_\w+|locale|cell_\w+|list|I")
+
+
+def _option(node: Node, mask: Mask) -> Expression:
+    """A call such as `cols(...)` or `locale(...)` is items, of which the first names the function."""
+    node = bare(node)
+    if not (isinstance(node, Call) and _DESCRIPTIONS.fullmatch(name := called_name(node) or "")):
+        return read_expression(node, mask)
+    arguments = [part for part in node.arguments if part.value]
+    items = (_option(part.value or part, mask) for part in arguments)
+    keys = (Fixed(part.name) if part.name else None for part in arguments)
+    return Items((Fixed(name), *items), (Fixed("function"), *keys))
+
+
+def _options(call: Verb, mask: Mask, *others: str) -> dict[str, Scalar | Expression]:
+    given = {name: _option(node, mask) for name, node in call.given.items() if name not in others}
+    return {"function": call.name, **given}
+
+
+def _loads(package: str, names: str, format: str, parameters: str) -> None:
+    @verb(package, names, parameters)
+    def read(call: Verb) -> Reading:
+        mask = Mask(call.scope, masked=False)
+        where = "file" if call.has("file") else call.first
+        path = _option(call.node_of(where), mask) if call.has(where) else None
+        operations: list[Operation] = [
+            Load(format, path, _options(call, mask, where, "col_select"))
+        ]
+        if call.has("col_select"):
+            node = call.node_of("col_select")
+            arguments = listed(node, "list", "c") or (Argument(node.span, node),)
+            dots = expand_dots(arguments, Mask(call.scope, None))
+            operations += [
+                selecting(select_each(dots)),
+                *[Rename(pairs := renamings(dots))] * bool(pairs),
+            ]
+        return Plan(None, tuple(operations))
+
+
+def _saves(package: str, names: str, format: str, parameters: str) -> None:
+    @verb(package, names, parameters)
+    def read(call: Verb) -> Reading:
+        where = next((name for name in ("file", "path", "sink") if call.has(name)), "")
+        path = call.value(where) if where else None
+        return Save(format, path, _options(call, call.outside, call.first, where))
+
+
+_loads(
+    "utils",
+    "read.csv read.csv2 read.delim read.delim2 read.table",
+    "delimited",
+    f"file, header, sep, quote, {_READ_TABLE}",
+)
+_loads("readr", "read_csv read_csv2 read_tsv read_table", "delimited", f"file, {_READR}")
+_loads(
+    "readr", "read_delim", "delimited", f"file, delim, escape_backslash, escape_double, {_READR}"
+)
+_loads("vroom", "vroom", "delimited", f"file, delim, altrep, {_READR}")
+_loads(
+    "data.table",
+    "fread",
+    "delimited",
+    "input, file, text, cmd, sep, sep2, dec, quote, nrows, header, na.strings, stringsAsFactors, "
+    "verbose, skip, select, drop, colClasses, integer64, col.names, check.names, encoding, "
+    "strip.white, fill, blank.lines.skip, key, index, showProgress, data.table, nThread, "
+    "logical01, keepLeadingZeros, tz",
+)
+_loads(
+    "readxl",
+    "read_excel read_xlsx read_xls",
+    "excel",
+    "path, sheet, range, col_names, col_types, na, trim_ws, skip, n_max, guess_max, progress, .name_repair",
+)
+_loads("base", "readRDS", "rds", "file")
+_loads("readr", "read_rds", "rds", "file")
+_loads("arrow", "read_parquet", "parquet", "file, col_select")
+_loads("haven", "read_dta read_sav read_sas", "statistical", "file, encoding, col_select")
+_saves("utils", "write.csv write.csv2 write.table", "delimited", f"x, file, {_WRITE_TABLE}")
+_saves(
+    "readr",
+    "write_csv write_csv2 write_tsv write_excel_csv",
+    "delimited",
+    f"x, file, {_WRITE_READR}",
+)
+_saves("readr", "write_delim", "delimited", f"x, file, delim, {_WRITE_READR}")
+_saves(
+    "data.table",
+    "fwrite",
+    "delimited",
+    "x, file, append, quote, sep, sep2, eol, na, dec, row.names, col.names, qmethod, logical01, "
+    "scipen, dateTimeAs, nThread, showProgress, bom, verbose",
+)
+_saves("writexl", "write_xlsx", "excel", "x, path, col_names, format_headers")
+_saves("base", "saveRDS", "rds", "object, file, ascii, version, compress")
+_saves("readr", "write_rds", "rds", "x, file, compress, version, path")
+_saves("arrow", "write_parquet", "parquet", "x, sink")

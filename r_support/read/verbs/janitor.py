@@ -1,0 +1,146 @@
+"""janitor's verbs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from unwrangle.core.expression import (
+    AtPositions,
+    Current,
+    Field,
+    Fixed,
+    Named,
+    OfType,
+    Where,
+)
+from unwrangle.core.operation import (
+    Across,
+    AddRows,
+    Compute,
+    DropMissing,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Relocate,
+    Rename,
+    Sort,
+    SortKey,
+    Summarise,
+    TakeRows,
+    Unfold,
+)
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.dplyr_columns import selecting
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    verb,
+)
+
+_CASES = (
+    "snake",
+    "lower_camel",
+    "small_camel",
+    "upper_camel",
+    "big_camel",
+    "screaming_snake",
+    "all_caps",
+    "title",
+)
+
+
+@verb("janitor", "clean_names", "dat, case='snake'")
+def clean_names(call: Verb) -> Reading:
+    case = call.choice("case", {name: name for name in _CASES})
+    return Rename(((EVERYTHING, apply("clean_names", Current(), case=case)),))
+
+
+@verb("janitor", "remove_empty", "dat, which, !cutoff, quiet")
+def remove_empty(call: Verb) -> Reading:
+    which = call.texts("which", ("rows", "cols"))
+    empty = Where(apply("all", apply("is_missing", Current())))
+    operations: list[Operation] = [DropMissing(how="all")] * ("rows" in which)
+    return [*operations, *[selecting(without(EVERYTHING, empty))] * ("cols" in which)]
+
+
+@verb("janitor", "remove_constant", "dat, na.rm=FALSE, quiet")
+def remove_constant(call: Verb) -> Reading:
+    count = apply("count_distinct", Current(), skip_missing=call.flag("na.rm"))
+    return selecting(without(EVERYTHING, Where(apply("less_equal", count, Fixed(1)))))
+
+
+@verb("janitor", "get_dupes", "dat, ...")
+def get_dupes(call: Verb) -> Reading:
+    count = Field("dupe_count")
+    keys = call.select_dots() or without(EVERYTHING, Named(("dupe_count",)))
+    return [
+        Compute((Output("dupe_count", apply("count_rows")),), Grouping(keys)),
+        Filter(apply("greater", count, Fixed(1))),
+        Relocate(union(keys, Named(("dupe_count",)))),
+        Sort((SortKey(count, descending=True), SortKey(keys))),
+    ]
+
+
+@verb("janitor", "tabyl", "dat, var1, var2, !var3, show_na=TRUE, show_missing_levels=TRUE")
+def tabyl(call: Verb) -> Reading:
+    first, second = call.select("var1"), call.selected("var2")
+    missing: Any = "last" if call.flag("show_na") else "drop"
+    by = Grouping(
+        union(first, second), missing=missing, keep_empty=call.flag("show_missing_levels")
+    )
+    counts = Summarise((Output("n", apply("count_rows")),), by)
+    n, key = Field("n"), Field(call.bare_name("var1"))
+    if second is not None:
+        return [
+            counts,
+            Unfold(
+                second,
+                Named(("n",)),
+                fill=Fixed(0),
+                sort_columns=True,
+                collation="locale",
+                missing_name="NA_",
+            ),
+        ]
+    outputs = [Output("percent", apply("divide", n, apply("sum", n)))]
+    table = call.source.table
+    if missing == "last" and table and key.name in table and table[str(key.name)].values.null_count:
+        valid = apply("if_else", apply("is_missing", key), Fixed(None), n)
+        outputs.append(
+            Output("valid_percent", apply("divide", valid, apply("sum", valid, skip_missing=True)))
+        )
+    return [counts, Compute(tuple(outputs))]
+
+
+@verb("janitor", "adorn_totals", "dat, where='row', fill='-', na.rm=TRUE, name='Total'")
+def adorn_totals(call: Verb) -> Reading:
+    where, skip = call.texts("where", ("row",)), call.flag("na.rm")
+    first = AtPositions(Fixed(0))
+    numbers = without(OfType(("integer", "number")), first)
+    operations: list[Operation] = []
+    if {"row", "both"} & set(where):
+        row = (
+            Across(first, (("", call.value("name")),)),
+            Across(numbers, (("", apply("sum", Current(), skip_missing=skip)),)),
+            Across(without(OfType(("text", "category")), first), (("", call.value("fill")),)),
+        )
+        operations.append(AddRows(row))
+    if {"col", "both"} & set(where):
+        total = apply("row_aggregate", numbers, Fixed("sum"), skip_missing=skip)
+        operations.append(Compute((Output(call.name_in("name"), total),)))
+    return operations
+
+
+@verb("janitor", "row_to_names", "dat, row_number, remove_row=TRUE, remove_rows_above=TRUE")
+def row_to_names(call: Verb) -> Reading:
+    row = call.value("row_number")
+    names = apply("for_each_column", EVERYTHING, apply("to_text", apply("pick", Current(), row)))
+    if not (call.flag("remove_row") and call.flag("remove_rows_above")):
+        raise call.refuse("that keeps rows")
+    return [Rename(((EVERYTHING, names),)), TakeRows("head", row, drop=True)]

@@ -1,0 +1,213 @@
+"""The columns that a verb is asked to compute."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwrangle.core.expression import Current, Expression, Field, Fixed, Items, Named, Selection
+from unwrangle.core.operation import Across, ColumnName, Compute, Output, Outputs
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Attribute,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    read_selection,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.entry import Dots, is_null, listed, written_name
+
+_AS_IT_IS = (("", Current()),)
+
+
+def name_and_value(argument: Argument, mask: Mask) -> tuple[ColumnName | None, Node]:
+    assert argument.value is not None
+    node = bare(argument.value)
+    if isinstance(node, Operator) and node.symbol == ":=":
+        return written_name(node.operands[0], mask), node.operands[1]
+    return argument.name, node
+
+
+def read_outputs(dots: Dots, keys: Selection = NOTHING, *, in_turn: bool = True) -> Outputs:
+    """`across` passes over the `keys` by which the table is grouped."""
+    outputs: list[Output | Across] = []
+    for argument, mask in dots:
+        if argument.value is None:
+            continue
+        if in_turn:
+            mask = with_outputs(mask, outputs)
+        name, node = name_and_value(argument, mask)
+        if name is not None:
+            outputs.append(Output(name, None if is_null(node) else read_expression(node, mask)))
+        elif not is_null(node):
+            outputs += _unnamed(node, mask, keys)
+    return tuple(outputs)
+
+
+def with_outputs(mask: Mask, outputs: Sequence[Output | Across]) -> Mask:
+    """The mask in which the columns that were just made can be named."""
+    if mask.columns is None:
+        return mask
+    if any(isinstance(each, Across) and each.names != "{column}" for each in outputs):
+        return _with_unknown_columns(mask)
+    made = {o.name: "other" for o in outputs if isinstance(o, Output) and isinstance(o.name, str)}
+    return replace(mask, columns={**made, **mask.columns})  # type: ignore[dict-item]
+
+
+def _with_unknown_columns(mask: Mask) -> Mask:
+    known = {name: Field(name) for name in mask.columns or () if name in mask.scope.values}
+    return replace(mask, columns=None, names={**known, **mask.names})
+
+
+def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
+    if isinstance(node, Call) and called_name(node) == "across":
+        return (_across(node, mask, keys),)
+    if (arguments := listed(node, "pick")) is not None:
+        return (Across(without(read_selection(arguments, mask), keys), _AS_IT_IS),)
+    if (arguments := listed(node, "tibble", "data.frame")) is not None:
+        return read_outputs(expand_dots(arguments, mask), keys)
+    if isinstance(node, Operator) and node.symbol == "!!!" and listed(node.operands[0], "syms"):
+        return (Across(read_selection([Argument(node.span, node)], mask), _AS_IT_IS),)
+    value = read_expression(node, mask)
+    if isinstance(value, Field) and value.of is None and isinstance(value.name, Expression):
+        return (Output(value.name, value),)
+    if isinstance(node, Operator) and node.symbol == "!!!":
+        return (Output("", read_expression(node.operands[0], replace(mask, masked=False))),)
+    if isinstance(value, Field) and (
+        not isinstance(node, Attribute) or is_name(node.owner, ".data")
+    ):
+        return (Output(value.name, value),)
+    return (Output(deparsed(node), value),)
+
+
+def deparsed(node: Node) -> str:
+    """The name that R gives a column whose code has none."""
+    match node:
+        case Name(_, name, None):
+            return name
+        case Constant(_, str(text)):
+            return f'"{text}"'
+        case Operator(_, "(", (inner,)):
+            return f"({deparsed(inner)})"
+        case Operator(_, symbol, (operand,)):
+            return symbol + deparsed(operand)
+        case Operator(_, symbol, (left, right)):
+            gap = "" if symbol in ("/", "^", ":", "%%", "%/%") else " "
+            return f"{deparsed(left)}{gap}{symbol}{gap}{deparsed(right)}"
+        case Call(_, function, arguments):
+            parts = (
+                f"{a.name} = " * bool(a.name) + deparsed(a.value) for a in arguments if a.value
+            )
+            return f"{deparsed(function)}({', '.join(parts)})"
+    return node.span.text
+
+
+def read_functions(
+    node: Node, mask: Mask, extra: Sequence[Argument] = ()
+) -> list[tuple[str | None, Expression]] | None:
+    """The functions of `list(low = min, max)` with their names, or None for a single function."""
+    if (arguments := listed(node, "list", "c", "lst")) is None:
+        return None
+    by_code = called_name(bare(node)) == "lst"
+    return [
+        (
+            part.name or (part.value.span.text if by_code else None),
+            read_function(part.value, mask, extra),
+        )
+        for part in arguments
+        if part.value
+    ]
+
+
+def _across(node: Call, mask: Mask, keys: Selection) -> Across:
+    given, extra, _ = match_arguments(
+        "across", ".cols, .fns, ..., .names, !.unpack", node.arguments
+    )
+    columns: Selection = EVERYTHING
+    if cols := given.get(".cols"):
+        columns = read_selection([Argument(cols.span, cols)], mask)
+    functions: tuple[tuple[str, Expression], ...] = _AS_IT_IS
+    names = "{column}"
+    if ".fns" in given and not is_null(given[".fns"]):
+        if (several := read_functions(given[".fns"], mask, extra)) is None:
+            functions = (("1", read_function(given[".fns"], mask, extra)),)
+        else:
+            functions = tuple((name or str(n), body) for n, (name, body) in enumerate(several, 1))
+            names = "{column}_{function}"
+    if ".names" in given and not is_null(template := given[".names"]):
+        names = _template(template)
+    return Across(leave_out(columns, keys), functions, names)
+
+
+def leave_out(columns: Selection, keys: Selection) -> Selection:
+    """Without the keys, unless the columns are named one by one and so cannot be among them."""
+    if isinstance(columns, Named) and all(isinstance(name, str) for name in columns.names):
+        return columns
+    return without(columns, keys)
+
+
+def _template(node: Node) -> str:
+    if not (isinstance(node, Constant) and isinstance(node.value, str)):
+        raise Unreadable(".names of across() must be written as text")
+    text = re.sub(r"\{\.?fn\}", "{function}", re.sub(r"\{\.?col\}", "{column}", node.value))
+    if set(re.findall(r"\{[^}]*\}", text)) - {"{column}", "{function}"}:
+        raise Unreadable(f".names = {node.span.text} of across() holds more than .col and .fn")
+    return text
+
+
+def columns_of(outputs: Outputs) -> Selection:
+    """The columns that the outputs make."""
+    parts: list[Selection] = []
+    for output in outputs:
+        if isinstance(output, Output):
+            parts.append(Named((output.name,)) if output.value is not None else NOTHING)
+        elif output.names == "{column}" and output.new_names is None:
+            parts.append(output.columns)
+        else:
+            parts.append(Named((_made_by(output),)))
+    return union(*parts)
+
+
+def _made_by(across: Across) -> Expression:
+    if across.new_names is not None:
+        return across.new_names
+    if not (isinstance(across.columns, Named) or len(across.functions) == 1):
+        raise Unreadable("the names that across() makes here are not known")
+    labels = Items(tuple(Fixed(label) for label, _ in across.functions))
+    parts: dict[str, Expression] = {
+        "{column}": apply("repeat", apply("column_names", across.columns), each=len(labels.items)),
+        "{function}": labels,
+    }
+    pieces = re.split(r"(\{\w+\})", across.names)
+    return apply("join_text", *(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
+
+
+def is_plain(output: Output | Across) -> bool:
+    """Whether it just names columns that are there."""
+    if isinstance(output, Across):
+        return output.functions == _AS_IT_IS and output.names == "{column}"
+    return output.value == Field(output.name)
+
+
+def read_keys(dots: Dots) -> tuple[list[Compute], Selection]:
+    """The keys of `group_by` or `count`, and the operation that first computes those that are new."""
+    outputs = read_outputs(dots)
+    computed = tuple(output for output in outputs if not is_plain(output))
+    return [Compute(computed)] if computed else [], columns_of(outputs)

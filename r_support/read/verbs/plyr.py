@@ -1,0 +1,143 @@
+"""plyr's common verbs."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import (
+    Field,
+    Items,
+    Named,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Compute,
+    Filter,
+    Grouping,
+    Join,
+    JoinKey,
+    Operation,
+    Output,
+    Rename,
+    Sort,
+    SortKey,
+    Stack,
+    Summarise,
+)
+from unwrangle.core.syntax import (
+    Name,
+    Operator,
+)
+from unwrangle.r_support.read.expressions import expand_dots
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+)
+from unwrangle.r_support.read.verbs.base_counting import formula_terms
+from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
+from unwrangle.r_support.read.verbs.dplyr_joins import stacking
+from unwrangle.r_support.read.verbs.dplyr_rows import conditions, sort_keys
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    as_name,
+    listed,
+    unlisted,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    is_plain,
+    read_outputs,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+
+
+def _keys(call: Verb, parameter: str) -> tuple[list[Operation], Selection]:
+    node = call.node_of(parameter)
+    if (arguments := listed(node, ".")) is not None:
+        keys = read_outputs(expand_dots(arguments, call.mask))
+    elif isinstance(node, Operator) and node.symbol == "~":
+        keys = formula_terms(node.operands[-1], call.mask)
+    else:
+        return [], by_index(call.value(parameter), call.outside)
+    return computing(tuple(key for key in keys if not is_plain(key))), columns_of(keys)
+
+
+@verb("plyr", "ddply", ".data, .variables, .fun, ...")
+def ddply(call: Verb) -> Reading:
+    computed, keys = _keys(call, ".variables")
+    by, function = Grouping(keys, collation="locale"), call.node_of(".fun")
+    name = function.id if isinstance(function, Name) else getattr(function, "value", None)
+    in_order = Sort((SortKey(keys),), "locale")
+    if name in ("summarise", "summarize"):
+        outputs = read_outputs(call.dots)
+        return [*computed, Summarise(outputs, by, many_rows=gives_many(outputs, call.mask))]
+    if name == "nrow":
+        return [*computed, Summarise((Output("V1", apply("count_rows")),), by)]
+    if name in ("mutate", "transform"):
+        in_turn = name == "mutate"
+        return [
+            *computed,
+            Compute(read_outputs(call.dots, in_turn=in_turn), by, in_turn=in_turn),
+            in_order,
+        ]
+    if name == "subset":
+        return [*computed, Filter(conditions(call.dots), by), in_order]
+    raise call.refuse(f"with {function.span.text[:30]}")
+
+
+@verb("plyr", "summarise summarize", ".data, ...")
+def summarise(call: Verb) -> Reading:
+    outputs = read_outputs(call.dots)
+    return Summarise(outputs, many_rows=gives_many(outputs, call.mask))
+
+
+@verb("plyr", "mutate", ".data, ...")
+def mutate(call: Verb) -> Reading:
+    return Compute(read_outputs(call.dots))
+
+
+@verb("plyr", "arrange", "df, ...")
+def arrange(call: Verb) -> Reading:
+    return Sort(sort_keys(read_outputs(call.dots, in_turn=False)), "locale")
+
+
+@verb("plyr", "count", "df, vars, wt_var")
+def count(call: Verb) -> Reading:
+    computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
+    total = (
+        apply("sum", Field(call.name_in("wt_var"))) if call.has("wt_var") else apply("count_rows")
+    )
+    return [*computed, Summarise((Output("freq", total),), Grouping(keys, collation="locale"))]
+
+
+@verb("plyr", "rename", "x, replace, warn_missing, warn_duplicated")
+def rename(call: Verb) -> Reading:
+    new = unlisted(call.value("replace"))
+    if not isinstance(new, Items):
+        return Rename(((Named((apply("names", new),)), new),))
+    pairs = zip(new.keys, new.items, strict=True)
+    return Rename(
+        tuple((Named((as_name(old),), optional=True), name) for old, name in pairs if old)
+    )
+
+
+@verb("plyr", "join", "x, y, by, type='left', match='all'")
+def join(call: Verb) -> Reading:
+    names = call.names_in("by") if call.has("by") else None
+    keys = names and tuple(JoinKey(name, name) for name in names if name)
+    how = call.choice("type", {"left": "left", "inner": "inner"})
+    multiple = call.choice("match", {"all": "all", "first": "first"})
+    return Join(
+        call.table("y").expression,
+        how,
+        keys,
+        ("", ".1"),
+        keys_first=multiple == "all",
+        multiple=multiple,
+    )  # type: ignore[arg-type]
+
+
+@verb("plyr", "rbind.fill", "...")
+def rbind_fill(call: Verb) -> Reading:
+    return stacking(call, call.passed_on, Stack((), drop_index=True))

@@ -1,0 +1,156 @@
+"""tibble's ways to make tables and to move row names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Apply,
+    Field,
+    Fixed,
+    Items,
+    Named,
+)
+from unwrangle.core.operation import (
+    ROW_LABELS,
+    ROW_NAMES,
+    AddRows,
+    ColumnName,
+    Compute,
+    Create,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Relocate,
+    ResetIndex,
+    SetIndex,
+)
+from unwrangle.core.syntax import (
+    Argument,
+    Operator,
+    bare,
+)
+from unwrangle.core.table import Table
+from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    verb,
+    written_name,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+    deparsed,
+    name_and_value,
+)
+
+ROW_NUMBER = Apply("row_number")
+
+
+def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
+    """The columns of `tibble(...)`, of which each may name the ones before it."""
+    outputs: list[Output] = []
+    for argument, own in expand_dots(arguments, mask):
+        earlier = {o.name: o.value for o in outputs if isinstance(o.name, str) and o.value}
+        name, node = name_and_value(argument, own)
+        if not is_null(node):
+            value = read_expression(node, own.with_names(earlier))
+            is_table = name is None and isinstance(held_by(value, own), Table)
+            outputs.append(Output("" if is_table else name or deparsed(node), value))
+    return tuple(outputs)
+
+
+@verb("tibble", "tibble data_frame", "..., !.rows, !.name_repair")
+def tibble(call: Verb) -> Reading:
+    return Plan(None, (Create(new_columns(call.passed_on, Mask(call.scope, masked=False))),))
+
+
+@verb("tibble", "tribble", "...")
+def tribble(call: Verb) -> Reading:
+    nodes = [bare(part.value) for part in call.passed_on if part.value]
+    names = [
+        node.operands[0] for node in nodes if isinstance(node, Operator) and node.symbol == "~"
+    ]
+    mask = Mask(call.scope, masked=False)
+    cells = [read_expression(node, mask) for node in nodes[len(names) :]]
+    columns = (Items(tuple(cells[place :: len(names)])) for place in range(len(names)))
+    outputs = (
+        Output(written_name(name, mask), column)
+        for name, column in zip(names, columns, strict=True)
+    )
+    return Plan(None, (Create(tuple(outputs)),))
+
+
+@verb("tibble", "enframe", "x, name='name', value='value'")
+def enframe(call: Verb) -> Reading:
+    values = call.value("x")
+    held = held_by(values, call.outside)
+    unnamed = isinstance(held, list) or (isinstance(held, Vector) and not held.names)
+    unnamed |= isinstance(values, Items) and not any(values.keys)
+    labels = apply("count_up", apply("length", values)) if unnamed else apply("names", values)
+    names = () if is_null(call.given.get("name")) else (Output(call.name_in("name"), labels),)
+    return Plan(None, (Create((*names, Output(call.name_in("value"), values))),))
+
+
+def row_names_to(name: ColumnName, source: Source) -> list[Operation]:
+    if source.has_row_names:
+        return [ResetIndex(name=name)]
+    if source.table is not None and source.table.row_numbers is not None:
+        numbers = apply("add", Field(ROW_LABELS), Fixed(1))
+        return [Compute((Output(name, apply("to_text", numbers)),)), Relocate(Named((name,)))]
+    return [Compute((Output(name, apply("to_text", ROW_NUMBER)),)), Relocate(Named((name,)))]
+
+
+@verb("tibble", "rownames_to_column", ".data, var='rowname'")
+@verb("dplyr", "add_rownames", "df, var='rowname'")
+def rownames_to_column(call: Verb) -> Reading:
+    return row_names_to(call.name_in("var"), call.source)
+
+
+@verb("tibble", "rowid_to_column", ".data, var='rowid'")
+def rowid_to_column(call: Verb) -> Reading:
+    name = call.name_in("var")
+    return [
+        *without_row_names(call.source),
+        Compute((Output(name, ROW_NUMBER),)),
+        Relocate(Named((name,))),
+    ]
+
+
+@verb("tibble", "column_to_rownames", ".data, var='rowname'")
+def column_to_rownames(call: Verb) -> Reading:
+    return SetIndex(Named((call.name_in("var"),)), name=ROW_NAMES)
+
+
+@verb("tibble", "remove_rownames", ".data")
+def remove_rownames(call: Verb) -> Reading:
+    return ResetIndex(drop=True)
+
+
+@verb("tibble", "add_row add_case", ".data, ..., .before, .after")
+def add_row(call: Verb) -> Reading:
+    before = call.optional(".after")
+    if call.has(".before"):
+        before = apply("subtract", call.value(".before"), Fixed(1))
+    return AddRows(new_columns(call.passed_on, call.outside), before)
+
+
+@verb("tibble", "add_column", ".data, ..., .before, .after")
+def add_column(call: Verb) -> Reading:
+    added = Compute(new_columns(call.passed_on, call.outside))
+    if not (call.has(".before") or call.has(".after")):
+        return added
+    if call.has(".after") and call.value(".after") == Fixed(0):
+        return [added, Relocate(columns_of(added.outputs))]
+    return [
+        added,
+        Relocate(columns_of(added.outputs), call.indexed(".before"), call.indexed(".after")),
+    ]

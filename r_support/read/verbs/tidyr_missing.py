@@ -1,0 +1,143 @@
+"""tidyr's verbs for missing values and missing combinations."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Field,
+    Fixed,
+)
+from unwrangle.core.operation import (
+    Across,
+    Complete,
+    Compute,
+    Create,
+    Distinct,
+    DropMissing,
+    Join,
+    Nested,
+    Operation,
+    Output,
+    Plan,
+    Sort,
+    SortKey,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    called_name,
+)
+from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+)
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    is_plain,
+    read_outputs,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import by_column
+
+
+@verb("tidyr", "drop_na", "data, ...")
+def drop_na(call: Verb) -> Reading:
+    return DropMissing(call.select_dots() or EVERYTHING)
+
+
+@verb("tidyr", "fill", "data, ..., .by, .direction='down'")
+def fill(call: Verb) -> Reading:
+    ways = {"down": ["down"], "up": ["up"], "downup": ["down", "up"], "updown": ["up", "down"]}
+    value: Expression = Current()
+    for direction in call.choice(".direction", dict(ways.items())):
+        value = apply("fill", value, direction=direction)
+    return Compute((Across(call.select_dots() or NOTHING, (("", value),)),), call.grouping())
+
+
+def _fills(call: Verb, parameter: str) -> list[tuple[str, Expression]]:
+    if (pairs := by_column(call, parameter)) is not None:
+        return [(name, read_expression(node, call.outside)) for name, node in pairs]
+    value = call.value(parameter)
+    if not isinstance(held := held_by(value, call.outside), dict):
+        raise Unreadable(f"the argument {parameter} of {call.name}() must be a list with names")
+    return [(str(name), apply("member", value, Fixed(name))) for name in held]
+
+
+@verb("tidyr", "replace_na", "data, replace")
+def replace_na(call: Verb) -> Reading:
+    known = call.source.columns
+    fills = (pair for pair in _fills(call, "replace") if known is None or pair[0] in known)
+    return Compute(
+        tuple(Output(name, apply("coalesce", Field(name), value)) for name, value in fills)
+    )
+
+
+def _grid(call: Verb, complete: Complete) -> Complete:
+    keys: list[Output | Across] = []
+    nested = []
+    for argument, mask in call.dots:
+        inner = listed(argument.value, "nesting", "crossing")
+        outputs = read_outputs(
+            [(argument, mask)] if inner is None else expand_dots(inner, mask), in_turn=False
+        )
+        keys += outputs
+        if argument.value and called_name(argument.value) == "nesting":
+            if not all(isinstance(output, Output) and is_plain(output) for output in outputs):
+                raise call.refuse("with computed values in nesting()")
+            nested.append(
+                tuple(str(output.name) for output in outputs if isinstance(output, Output))
+            )
+    return replace(complete, keys=tuple(keys), nested=tuple(nested), by=call.source.grouping)
+
+
+@verb("tidyr", "complete", "data, ..., fill, explicit=TRUE")
+def complete(call: Verb) -> Reading:
+    fills = tuple(Output(*pair) for pair in _fills(call, "fill")) if call.has("fill") else ()
+    return _grid(call, Complete((), fills, fill_missing=call.flag("explicit")))
+
+
+@verb("tidyr", "expand", "data, ...")
+def expand(call: Verb) -> Reading:
+    return _grid(call, Complete((), keys_only=True))
+
+
+@verb("tidyr", "crossing expand_grid nesting", "..., !.name_repair, !.vary")
+def crossing(call: Verb) -> Reading:
+    tidied: list[Operation] = [Distinct(), Sort((SortKey(EVERYTHING),))] * (
+        call.name != "expand_grid"
+    )
+    mask = Mask(call.scope, masked=False)
+    parts: list[Plan] = []
+    for argument in call.passed_on:
+        if argument.value and not argument.name and call.scope.table_of(argument.value):
+            parts.append(Source.of(argument.value, call.scope).plan())
+            continue
+        outputs = read_outputs([(argument, mask)])
+        if (
+            parts
+            and parts[-1].table is None
+            and isinstance(last := parts[-1].operations[0], Create)
+        ):
+            outputs, parts = last.outputs + outputs, parts[:-1]
+        parts.append(
+            Plan(None, (Create(outputs, None if call.name == "nesting" else "first_slowest"),))
+        )
+    if not parts:
+        raise call.refuse("without values")
+    others = (
+        part.table if part.table and not part.operations else Nested(part, "the values")
+        for part in parts[1:]
+    )
+    joins = (Join(other, "cross") for other in others)
+    return replace(parts[0], operations=(*parts[0].operations, *joins, *tidied))

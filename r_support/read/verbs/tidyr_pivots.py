@@ -1,0 +1,226 @@
+"""tidyr's verbs from wide to long and back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Across,
+    ColumnName,
+    Compute,
+    Fold,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    RepeatRows,
+    Select,
+    Unfold,
+)
+from unwrangle.core.syntax import (
+    Node,
+)
+from unwrangle.r_support.read.expressions import read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    union,
+    without,
+)
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    unlisted,
+    verb,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    leave_out,
+)
+
+
+def by_column(call: Verb, parameter: str) -> list[tuple[str, Node]] | None:
+    """The items of `list(a = ..., b = ...)`."""
+    arguments = listed(call.given.get(parameter), "list", "c")
+    if arguments is None or not all(part.name for part in arguments):
+        return None
+    return [(str(part.name), part.value) for part in arguments if part.value]
+
+
+def _transforms(call: Verb, parameter: str, names: Sequence[ColumnName]) -> Outputs:
+    if not call.has(parameter):
+        return ()
+    pairs = by_column(call, parameter) or [(name, call.node_of(parameter)) for name in names]
+    return tuple(
+        Across(Named((name,)), (("", read_function(node, call.outside)),)) for name, node in pairs
+    )
+
+
+def pattern_in(call: Verb, parameter: str, flavour: str = "pcre") -> Expression | None:
+    """A regular expression, or the positions that some verbs take in its place."""
+    if not call.has(parameter) and call.defaults.get(parameter) is None:
+        return None
+    value = call.value(parameter)
+    return value if kind_of(value, call.outside) == "number" else python_pattern(value, flavour)
+
+
+@verb(
+    "tidyr",
+    "pivot_longer",
+    "data, cols, cols_vary='fastest', names_to='name', names_prefix, names_sep, names_pattern, "
+    "!names_ptypes, names_transform, !names_repair, values_to='value', values_drop_na=FALSE, "
+    "!values_ptypes, values_transform",
+)
+def pivot_longer(call: Verb) -> Reading:
+    columns, names = call.select("cols"), tuple(name or "" for name in call.names_in("names_to"))
+    before: Outputs = ()
+    if call.has("values_transform"):
+        pairs = by_column(call, "values_transform") or [("", call.node_of("values_transform"))]
+        if len(pairs) > 1 or (".value" in names and pairs[0][0]):
+            raise call.refuse("with values_transform for single value columns")
+        before = (Across(columns, (("", read_function(pairs[0][1], call.outside)),)),)
+    fold = Fold(
+        columns,
+        names,
+        call.name_in("values_to"),
+        order=call.choice("cols_vary", {"fastest": "by_row", "slowest": "by_column"}),
+        drop_missing=call.flag("values_drop_na"),
+        names_prefix=pattern_in(call, "names_prefix", "tre"),
+        names_separator=pattern_in(call, "names_sep"),
+        names_pattern=pattern_in(call, "names_pattern"),
+    )
+    after = _transforms(
+        call, "names_transform", [name for name in names if name not in ("", ".value")]
+    )
+    return [*without_row_names(call.source), *computing(before), fold, *computing(after)]
+
+
+def computing(outputs: Outputs) -> list[Operation]:
+    return [Compute(outputs)] if outputs else []
+
+
+def converted(columns: Selection) -> Compute:
+    return Compute((Across(columns, (("", apply("convert_type", Current())),)),))
+
+
+@verb(
+    "tidyr",
+    "gather",
+    "data, key='key', value='value', ..., na.rm=FALSE, convert=FALSE, factor_key=FALSE",
+)
+def gather(call: Verb) -> Reading:
+    key = call.bare_name("key")
+    fold = Fold(
+        call.select_dots() or EVERYTHING,
+        (key,),
+        call.bare_name("value"),
+        order="by_column",
+        drop_missing=call.flag("na.rm"),
+        names_as_category=call.flag("factor_key"),
+    )
+    return [
+        *without_row_names(call.source),
+        fold,
+        *[converted(Named((key,)))] * call.flag("convert"),
+    ]
+
+
+def _names_template(call: Verb, values: Selection) -> str | None:
+    if call.has("names_glue"):
+        template = (
+            call.text("names_glue").replace("{.value}", "{value}").replace("{.name}", "{name}")
+        )
+        if not all(re.fullmatch(r"[\w. ]+", part) for part in re.findall(r"\{([^}]*)\}", template)):
+            raise call.refuse("with code in names_glue")
+        return template
+    if not (prefix := call.text("names_prefix")):
+        return None
+    if isinstance(values, Named) and len(values.names) == 1:
+        return f"{prefix}{{name}}"
+    return f"{{value}}{call.text('names_sep')}{prefix}{{name}}"
+
+
+@verb(
+    "tidyr",
+    "pivot_wider",
+    "data, id_cols, id_expand=FALSE, names_from, names_prefix='', names_sep='_', names_glue, "
+    "names_sort=FALSE, names_vary='fastest', names_expand=FALSE, !names_repair, values_from, "
+    "values_fill, values_fn, !unused_fn",
+)
+def pivot_wider(call: Verb) -> Reading:
+    names = call.selected("names_from") or Named(("name",))
+    values = call.selected("values_from") or Named(("value",))
+    keys = call.selected("id_cols")
+    aggregate = None
+    if call.has("values_fn"):
+        pairs = by_column(call, "values_fn") or [("", call.node_of("values_fn"))]
+        aggregate, *others = (read_function(node, call.outside) for _, node in pairs)
+        if any(other != aggregate for other in others):
+            raise call.refuse("with a different values_fn for each column")
+    fill = call.optional("values_fill")
+    unfold = Unfold(
+        names,
+        values,
+        keys and leave_out(keys, union(names, values)),
+        aggregate,
+        fill and unlisted(fill),
+        sort_columns=call.flag("names_sort"),
+        names=_names_template(call, values),
+        separator=call.text("names_sep"),
+        by_name=call.choice("names_vary", {"fastest": False, "slowest": True}),
+        all_names=call.flag("names_expand"),
+        all_keys=call.flag("id_expand"),
+    )
+    return [*without_row_names(call.source), unfold]
+
+
+@verb("tidyr", "spread", "data, key, value, fill, convert=FALSE, drop=TRUE, sep")
+def spread(call: Verb) -> Reading:
+    key, every = call.select("key"), not call.flag("drop")
+    names = f"{call.bare_name('key')}{call.text('sep')}{{name}}" if call.has("sep") else None
+    if call.flag("convert"):
+        raise call.refuse("with convert")
+    fill = call.optional("fill")
+    unfold = Unfold(
+        key,
+        call.select("value"),
+        fill=None if fill == Fixed(None) else fill,
+        fill_missing=True,
+        sort_rows=True,
+        sort_columns=True,
+        names=names,
+        collation="locale",
+        all_names=every,
+        all_keys=every,
+        missing_name="NA" if names else "<NA>",
+    )
+    return [*without_row_names(call.source), unfold]
+
+
+@verb("tidyr", "uncount", "data, weights, .remove=TRUE, .id")
+def uncount(call: Verb) -> Reading:
+    times = call.masked("weights")
+    operations: list[Operation] = [RepeatRows(times)]
+    if call.has(".id"):
+        name = call.name_in(".id")
+        numbered = Output(name, apply("row_number"))
+        operations = [
+            Compute((numbered,)),
+            *operations,
+            Compute((numbered,), Grouping(Named((name,)))),
+        ]
+    if call.flag(".remove") and isinstance(times, Field):
+        operations.append(Select(without(EVERYTHING, Named((times.name,))), "removed"))
+    return operations

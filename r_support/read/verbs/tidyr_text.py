@@ -1,0 +1,202 @@
+"""tidyr's verbs that cut and join text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Fixed,
+    Named,
+    OfType,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Across,
+    ColumnName,
+    Compute,
+    SeparateColumn,
+    SeparateRows,
+    Unite,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Constant,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    NOTHING,
+    union,
+)
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    listed,
+    verb,
+)
+from unwrangle.r_support.read.verbs.tidyr_pivots import pattern_in
+
+_NOT_WORDS = r"[\W_]+"
+_NOT_WORDS_OR_NUMBERS = r"(?:[^\w.]|_)+"
+
+
+def one_column(selection: Selection) -> ColumnName:
+    return (
+        selection.names[0]
+        if isinstance(selection, Named) and len(selection.names) == 1
+        else selection
+    )
+
+
+@verb(
+    "tidyr",
+    "separate",
+    "data, col, into, sep, remove=TRUE, convert=FALSE, extra='warn', fill='warn'",
+)
+def separate(call: Verb) -> Reading:
+    separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS)
+    return SeparateColumn(
+        one_column(call.select("col")),
+        call.names_in("into"),
+        "positions" if kind_of(separator, call.outside) == "number" else "regex",
+        separator,
+        keep_source=not call.flag("remove"),
+        extra=call.choice("extra", {"warn": "drop", "drop": "drop", "merge": "merge"}),
+        fill=call.choice("fill", {"warn": "right", "right": "right", "left": "left"}),
+        convert=call.flag("convert"),
+    )
+
+
+@verb("tidyr", "extract", "data, col, into, regex, remove=TRUE, convert=FALSE")
+def extract(call: Verb) -> Reading:
+    pattern = pattern_in(call, "regex") or Fixed(r"([^\W_]+)")
+    column, keep = one_column(call.select("col")), not call.flag("remove")
+    return SeparateColumn(
+        column, call.names_in("into"), "groups", pattern, keep, convert=call.flag("convert")
+    )
+
+
+def _delimiter(call: Verb) -> tuple[Expression, bool]:
+    """The delimiter, and whether it is a regular expression."""
+    node = call.node_of("delim")
+    if (inner := listed(node, "regex", "fixed")) and len(inner) == 1 and inner[0].value:
+        text = read_expression(inner[0].value, call.outside)
+        return (python_pattern(text), True) if called_name(node) == "regex" else (text, False)
+    return call.value("delim"), False
+
+
+def _wider(
+    call: Verb, into: Sequence[ColumnName | None], by: Any, separator: Expression
+) -> SeparateColumn:
+    column = one_column(call.select("cols"))
+    if call.has("names_sep"):
+        if not all(isinstance(name, str | None) for name in (column, *into)):
+            raise call.refuse("with names_sep and computed names")
+        into = [name and f"{column}{call.text('names_sep')}{name}" for name in into]
+    return SeparateColumn(
+        column,
+        tuple(into),
+        by,
+        separator,
+        keep_source=not call.flag("cols_remove"),
+        extra=call.choice(
+            "too_many", {None: "drop", "error": "drop", "drop": "drop", "merge": "merge"}
+        ),
+        fill=call.choice(
+            "too_few", {"error": "right", "align_start": "right", "align_end": "left"}
+        ),
+        source_last=True,
+    )
+
+
+_WIDER = "names_sep, !names_repair, too_few='error', too_many='error', cols_remove=TRUE"
+
+
+@verb("tidyr", "separate_wider_delim", f"data, cols, delim, names, {_WIDER}")
+def separate_wider_delim(call: Verb) -> Reading:
+    separator, is_regex = _delimiter(call)
+    return _wider(call, call.names_in("names"), "regex" if is_regex else "text", separator)
+
+
+def _named_parts(call: Verb, parameter: str) -> list[tuple[str | None, Any]]:
+    parts = listed(call.node_of(parameter), "c") or ()
+    if not parts or not all(isinstance(part.value, Constant) for part in parts):
+        raise Unreadable(f"the argument {parameter} of {call.name}() must be written out")
+    return [(part.name, getattr(part.value, "value", None)) for part in parts]
+
+
+@verb("tidyr", "separate_wider_position", f"data, cols, widths, {_WIDER}")
+def separate_wider_position(call: Verb) -> Reading:
+    parts = _named_parts(call, "widths")
+    groups = "".join(f"(.{{1,{int(width)}}})?" for _, width in parts)
+    return _wider(call, [name for name, _ in parts], "groups", Fixed(f"(?s)^{groups}"))
+
+
+@verb("tidyr", "separate_wider_regex", f"data, cols, patterns, {_WIDER}")
+def separate_wider_regex(call: Verb) -> Reading:
+    parts = _named_parts(call, "patterns")
+    groups = [f"({pattern})" if name else f"(?:{pattern})" for name, pattern in parts]
+    pattern = "".join(groups) + "$"
+    if call.constant("too_few") == "align_start":
+        pattern = "".join(f"(?:{group}" for group in groups) + ")?" * len(groups)
+    return _wider(
+        call, [name for name, _ in parts if name], "groups", python_pattern(Fixed(f"^{pattern}"))
+    )
+
+
+@verb("tidyr", "separate_rows", "data, ..., sep, convert=FALSE")
+def separate_rows(call: Verb) -> Reading:
+    separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS_OR_NUMBERS)
+    return SeparateRows(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
+
+
+@verb("tidyr", "separate_longer_delim", "data, cols, delim")
+def separate_longer_delim(call: Verb) -> Reading:
+    return SeparateRows(call.select("cols"), *_delimiter(call))
+
+
+@verb("tidyr", "separate_longer_position", "data, cols, width, keep_empty=FALSE")
+def separate_longer_position(call: Verb) -> Reading:
+    columns = call.select("cols")
+    pattern = apply("join_text", Fixed("(?s).{1,"), call.value("width"), Fixed("}"))
+    pieces = Across(columns, (("", apply("extract_all", Current(), pattern)),))
+    return [Compute((pieces,)), SeparateRows(columns, keep_empty=call.flag("keep_empty"))]
+
+
+@verb(
+    "tidyr", "unnest unchop", "data, cols, ..., keep_empty=FALSE, !ptype, !names_sep, !names_repair"
+)
+@verb("tidyr", "unnest_longer", "data, col, !values_to, !indices_to, keep_empty=FALSE")
+def unnest(call: Verb) -> Reading:
+    columns = union(call.selected("cols"), call.selected("col"), call.select_dots())
+    table = call.source.table
+    for name in getattr(columns, "names", ()) if table else ():
+        if (
+            table
+            and name in table
+            and table[name].type in ("list", "other")
+            and table[name].cells is None
+        ):
+            raise call.refuse("of a column of tables")
+    return SeparateRows(
+        OfType(("list",)) if columns == NOTHING else columns, keep_empty=call.flag("keep_empty")
+    )
+
+
+@verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")
+def unite(call: Verb) -> Reading:
+    columns = call.select_dots() or EVERYTHING
+    return Unite(
+        call.bare_name("col"),
+        columns,
+        call.value("sep"),
+        not call.flag("remove"),
+        call.flag("na.rm"),
+    )

@@ -1,0 +1,87 @@
+data.frame(a = 1:4, `b c` = c("x", "y"), d$id[1], stringsAsFactors = TRUE)
+data.frame(d$g, size = d$x)
+data.frame(n = 1, e, z = e$x * 2)
+data.frame(a = character(), b = numeric())
+data.frame(a = 1:2, row.names = cols)
+as.data.frame(as_tibble(d)); as.data.frame(list(a = 1:2, b = cols)); z <- as.matrix(wide)
+as.data.frame(lapply(wide, function(v) v * 2))
+as.data.frame(t(wide)); z <- t(head(mtcars))
+as.data.frame(table(d$g))
+as.data.frame(table(group = d$g, level = d$f), responseName = "n", stringsAsFactors = FALSE)
+as.data.frame(with(d, table(h, y, useNA = "ifany")))
+as.data.frame.table(prop.table(table(d[c("h", "f")]), 1))
+as.data.frame(xtabs(id ~ g + h, d))
+as.data.frame.matrix(table(d$g, d$h))
+counts <- table(d$h); as.data.frame(counts)
+expand.grid(a = 1:2, b = c("z", "a"))
+setNames(e, c("a", "b", "c")); setNames(e, toupper(names(e)))
+transform(d, x = x * 2, z = x + y)
+within(d, { a <- x * 2; y[is.na(y)] <- 0; b <- a + y; rm(code) })
+droplevels(d); type.convert(transform(e, x = as.character(x)), as.is = TRUE)
+round(wide, 1); signif(wide, 1); abs(wide); sqrt(wide); log(wide); exp(wide)
+replace(wide, is.na(wide), 0)
+subset(d, x > 2 & g != "a", select = c(id, x:y)); subset(d, select = -c(g, h))
+head(d); head(d, -3); tail(d, 2); tail(d, -9)
+unique(d[c("g", "h")]); unique(d[c("g", "h")], fromLast = TRUE)
+na.omit(d); na.exclude(e); rev(e); Filter(is.numeric, d)
+d[d$x > 2, ]
+d[which(d$x > 2), c("id", "x")]
+d[-which(d$x > 9), ]
+d[!is.na(d$x) & d$g %in% "a", cols]
+d[c(3, 1, 40), -2]
+d[-c(1, 3), 2:4]
+d[places, , drop = FALSE]
+d[-nrow(d), ]
+d[seq(1, nrow(d), 2), ]
+d[nrow(d):1, ]
+d[order(d$g, -d$x), ]
+d[order(d$x, decreasing = TRUE, na.last = FALSE), ]
+d[with(d, order(h, y, na.last = NA)), ]
+d[order(d$y)[1:3], ]
+d[rev(order(d$y)), ]
+d[!duplicated(d$g), ]; d[!duplicated(d[c("g", "h")], fromLast = TRUE), ]; d[duplicated(d$g), ]
+d[complete.cases(d), ]; d[complete.cases(d[, cols]), ]; d[!complete.cases(d$x), ]
+d[rowSums(is.na(d)) > 0, ]
+wanted <- d$y > 1; d[wanted, ]
+z <- d[cols]; z <- d[, sapply(d, is.numeric)]; z <- d[, !(names(d) %in% cols)]; z <- d[setdiff(names(d), cols)]
+z <- d[, grep("^[gh]", names(d))]; z <- d[, colSums(is.na(d)) == 0, drop = FALSE]; z <- d[, -ncol(d)]
+mtcars[c("Valiant", "Fiat 128"), 1:2]; mtcars[mtcars$mpg > 30, c("wt", "mpg")]
+z <- d; z$a <- z$x * 2; z[["b"]] <- "k"; z[, "c"] <- 1:nrow(z); z[key] <- NULL; z$x <- NULL
+z <- d; z[[paste0(key, "_up")]] <- toupper(z[[key]]); z[[1]] <- 0
+z <- d; z$x[z$y > 1] <- 0; z$y[z$x > 2] <- "many"; z$new[z$h == "x"] <- 1.5
+z <- d; z$x[is.na(z$x)] <- mean(z$x, na.rm = TRUE); z$y[is.na(z$y)] <- z$id[is.na(z$y)] * 2
+z <- d; z[which(z$x > 2), "g"] <- NA; z[2, "x"] <- 7; z$y[1:2] <- c(8, 9); z[3, 2] <- "k"
+z <- d; z[z$id > 5, ]$x <- 1; z[z$id > 5, cols] <- 0; z$f[is.na(z$f)] <- "mid"
+z <- d; z[cols] <- lapply(z[cols], function(v) v * 2); z[] <- lapply(z, as.character)
+z <- d; z[, paste0(cols, "_abs")] <- lapply(z[, cols], abs); z[, cols] <- z[, cols] / 2
+z <- wide; z[is.na(z)] <- 0; z[z == 0] <- NA
+z <- d; z[cols][is.na(z[cols])] <- -1; z[z == ""] <- NA
+z <- e; z[nrow(z) + 1, ] <- list("new", 1, 2L); z[1, ] <- list("k", 0, 0L)
+z <- e; names(z) <- c("a", "b", "c"); names(z)[2] <- "k"; colnames(z)[names(z) == "a"] <- "m"; names(z) <- toupper(names(z))
+z <- d; names(z)[names(z) %in% cols] <- paste0(cols, "2"); names(z)[-1] <- paste0("v_", names(z)[-1])
+z <- bands; rownames(z) <- z$band; z["mid", "lo"] <- 0; z$name <- rownames(z); rownames(z) <- NULL
+z <- d; levels(z$f) <- c("L", "M", "H"); levels(z$f)[levels(z$f) == "L"] <- "H"
+merge(d, e, by = "g")
+merge(d, e)
+merge(d, e, by = "g", all.x = TRUE, suffixes = c("", ".e"))
+merge(d, e, by.x = "y", by.y = "w", all = TRUE)
+merge(d, e, by = "g", all.y = TRUE, sort = FALSE)
+merge(d, d[c("y", "h", "id")], by = c("y", "h"))
+merge(e, bands, by = NULL)
+rbind(e, e[c("w", "x", "g")]); rbind.data.frame(e, e)
+rbind(e, list("new", 1, 2L)); rbind(e, c("total", 1, 2))
+rbind(e, data.frame(g = "all", x = sum(e$x), w = NA))
+cbind(d[1:4, 1:2], e[1:4, "w", drop = FALSE], side = c("l", "r")); cbind.data.frame(n = 1:nrow(e), e)
+parts <- split(d, d$g); do.call(rbind, parts)
+do.call(rbind, list(e, e))
+split(d, list(d$h, d$f), drop = TRUE); split(d, d$f); split(d, d$id > 4)
+aggregate(x ~ g + h, data = d, FUN = mean)
+aggregate(cbind(x, y) ~ g, d, sum, na.rm = TRUE, na.action = na.pass)
+aggregate(. ~ g, e, max)
+aggregate(d$x, by = list(group = d$g, d$f), FUN = function(v) sum(v > 2))
+aggregate(d[cols], d["h"], mean, na.rm = TRUE)
+aggregate(list(top = d$y), list(big = d$x > 2), max)
+stack(wide, select = -id)
+reshape(long[c("id", "k", "v")][-(4:5), ], idvar = "id", timevar = "k", direction = "wide")
+reshape(wide, varying = c("a_1", "a_2"), v.names = "a", times = c("p", "q"), direction = "long")
+reshape(wide, varying = 2:5, sep = "_", direction = "long")

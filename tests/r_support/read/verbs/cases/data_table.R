@@ -1,0 +1,61 @@
+as.data.table(d); z <- copy(d); setDT(z, key = "g"); setindex(z, h); setindexv(z, "h"); setalloccol(z); setDF(z)
+as.data.table(head(mtcars), keep.rownames = "car")
+data.table(a = 2:1, b = "x", cols, key = "a")
+dt[x > 2 & g != "a"]
+dt[order(g, -x)]
+dt[2:3]; dt[.N]; dt[-1]; dt[!duplicated(g)]
+dt[, .(id, size = x)]; dt[, c("g", "x")]; dt[, ..cols]; dt[, !"g"]; dt[, -c(1, 2)]; dt[, g:f]; dt[, cols, with = FALSE]; dt[, !..cols]
+dt[x > 0, .(id, z = x * 2, top = max(x))]
+dt[, .(n = .N, m = mean(x, na.rm = TRUE))]
+dt[, .N, by = g]
+dt[, .(.N, s = sum(y)), keyby = .(g, h)]
+dt[y > 0, sum(x), by = "g,h"]
+dt[, .(m = max(id)), by = .(big = x > 2, f)]
+dt[, .N, by = key]; dt[, .N, by = c("h", "g")]; dt[, .N, x > 2]; dt[, .N, by = toupper(g)]
+dt[, .(id, share = y / sum(y)), by = h]
+dt[, .(q = range(y)), by = h]
+dt[, { s <- sum(y); .(s, mean = s / .N) }, by = g]
+dt[, lapply(.SD, mean, na.rm = TRUE), by = g, .SDcols = cols]
+dt[, lapply(.SD, max), .SDcols = is.numeric]
+dt[, c(.(n = .N), lapply(.SD, sum)), keyby = h, .SDcols = patterns("^[xy]")]
+dt[, .SD, .SDcols = !cols]; dt[, .SD, .SDcols = x:y]
+dt[, .SD[1], by = g]; dt[, .SD[.N], keyby = g]; dt[, head(.SD, 2), by = h]
+dt[, .SD[which.max(y)], by = h]; dt[, .SD[y == max(y)], by = g]; dt[, if (.N > 2) .SD, by = g]
+dt[, .SD[order(-x)][1], by = h]
+dt[dt[, .I[which.max(id)], by = g]$V1]
+z <- copy(dt); z[, a := x * 2]; z[, c("b", "c") := .(y + 1, "k")]; z[, `:=`(x = y, y = x)]; z[, g := NULL]
+z <- copy(dt); z[x > 2, a := "big"]; z[is.na(x), x := 0]; z[y > 1, m := mean(x), by = h]; z[2, y := 5L]
+z <- copy(dt); z[, n := .N, by = .(g, h)]; z[, r := seq_len(.N), by = x > 2]; z[, let(k = .GRP), by = g]
+z <- copy(dt); z[order(-x), r := cumsum(id), by = h]
+z <- copy(dt); z[, (cols) := lapply(.SD, function(v) v * 2), .SDcols = cols]; z[, (cols) := NULL]
+z <- copy(dt); z[, paste0(cols, "_lag") := shift(.SD), by = g, .SDcols = cols]; z[, (key) := toupper(get(key))]
+z <- copy(dt); z[, c("a", "b") := tstrsplit(code, "-", fixed = TRUE, keep = 1:2)]
+dt[et, on = "g", allow.cartesian = TRUE]
+dt[et, on = .(y = w), nomatch = NULL]
+dt[et, on = "g", mult = "first"]
+dt[!et, on = "g"]
+dt[et, .(id, g, x, other = i.x, w), on = "g"]
+dt[et, .(n = .N, s = sum(y)), on = "g", by = .EACHI]
+dt[as.data.table(bands), on = .(x >= lo, x < hi)]
+dt[as.data.table(bands), .(band, id, x.x), on = .(x >= lo, x < hi)]
+as.data.table(bands)[dt[!is.na(x)], on = c(lo = "x"), roll = TRUE]
+as.data.table(bands)[dt[!is.na(x)], on = c(lo = "x"), roll = "nearest"]
+as.data.table(bands)[dt[!is.na(x)], on = c(lo = "x"), roll = -Inf]
+z <- copy(dt); z[et, on = "g", w := i.w]; z[et, on = "g", `:=`(x = x + i.x, seen = TRUE)]
+z <- copy(dt); setkey(z, g, x); z["a"]; z[.(c("b", "none"))]; z[et[, .(g)]]
+dt[.("a"), on = "g"]
+z <- copy(dt); setorder(z, -x, g); setorderv(z, cols, c(1, -1), na.last = TRUE); setkeyv(z, key)
+z <- copy(dt); setnames(z, "g", "group"); setnames(z, cols, toupper(cols)); setnames(z, c("no", "h"), c("a", "b"), skip_absent = TRUE); setnames(z, tolower)
+z <- copy(dt); setcolorder(z, cols); set(z, which(is.na(z$x)), "x", 0); set(z, j = "k", value = 1); setnafill(z, "locf", cols = "y")
+merge(dt, et, by = "g", all = TRUE, allow.cartesian = TRUE); merge.data.table(dt, et, by.x = "y", by.y = "w", sort = FALSE)
+unique(dt, by = key); na.omit(dt, cols = "x"); data.table::first(dt); data.table::last(dt, 2)
+rbindlist(list(dt, et), fill = TRUE, idcol = "from"); rbind(dt, et, fill = TRUE)
+fintersect(dt[, .(g)], et[, .(g)]); fsetdiff(dt[, .(g)], et[, .(g)]); funion(dt[, .(g)], et[, .(g)])
+CJ(b = c("z", "a", "z"), a = 2:1, unique = TRUE)
+transpose(as.data.table(wide), keep.names = "column", make.names = "id")
+split(dt, by = "h")
+melt(as.data.table(wide), id.vars = "id", variable.factor = FALSE, na.rm = TRUE)
+melt.data.table(as.data.table(wide), measure.vars = patterns("^a", "^b"), value.name = c("a", "b"))
+dcast(as.data.table(long), id ~ k, value.var = "v", fill = 0)
+dcast.data.table(dt, g + h ~ f, fun.aggregate = sum, value.var = c("x", "y"))
+dcast(dt, g ~ h, length, value.var = "id")

@@ -1,0 +1,27 @@
+"""Functions that verbs apply to all the names or cells of a table."""
+
+from __future__ import annotations
+
+from unwrangle.emit.context import Code
+from unwrangle.emit.functions.entry import Call, Function, by_helper
+
+
+def _replace_cells(call: Call, x: Code, test: Code, value: Code) -> Code:
+    fits = (
+        value.value is None or value.type == x.type or (x.type, value.type) == ("integer", "number")
+    )
+    return Code(f"replace_cells({x}, {test}, {value})", x.type if fits else "other")
+
+
+# fmt: off
+FUNCTIONS = {
+    "clean_names": by_helper(
+        "clean_names", "x, case='snake'", "text", "{x} tidied", "text", kind="vector"),
+    "convert_type": Function(
+        "x", "type_convert({x})", "other", "{x} in the type that its values have", "cast"),
+    "replace_cells": Function(
+        "x, test:test, value", _replace_cells, "other",
+        lambda x, test, value: f"{value.text} if {test.text}, else {x.text}", "substitutes",
+        binding=0),
+}
+# fmt: on
