@@ -108,6 +108,7 @@ CASES = {
     "x = df; x.drop(columns='c', inplace=True); df.head(1)": None,
     "df.head(4); exec('df.iloc[0, 0] = 9'); df.head(4)": None,
     "for i in range(1000): df.head(i % 5)": None,
+    "for d in df, other:\n  for i in range(50_000): d.at[0, 'a'] = i": None,
     "big(df); big(other)": None,
     "df.groupby([df.a % 2, 'b'], as_index=False, dropna=False)[['c']].sum()": None,
 }
@@ -225,6 +226,11 @@ def test_later_passes_of_a_loop_are_counted(events):
     assert [step.outputs[0].rows for step in examined] == [0, 1, 2]
     assert isinstance(rest, StepRepeated)
     assert (rest.passes, rest.fewest_rows, rest.most_rows) == (997, 0, 4)
+
+
+def test_a_hot_edit_is_counted_exactly(events):
+    rest = starting(events, "for d in")[-1]
+    assert (rest.passes, rest.fewest_rows, rest.most_rows) == (99_997, 2, 4)
 
 
 def test_a_function_has_steps_for_each_place_that_calls_it(events):

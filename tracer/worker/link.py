@@ -36,7 +36,7 @@ class Link:
         return link
 
     def send(self, *messages: dict[str, Any]) -> None:
-        if not self._usable():
+        if not messages or not self._usable():
             return
         lines = "".join(json.dumps(message, separators=(",", ":")) + "\n" for message in messages)
         with self._lock:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from _thread import RLock
 from collections.abc import Callable
 from types import FrameType
@@ -15,21 +14,20 @@ from .chance import drew_random, random_state
 from .edits import Edited, find_edited, find_exposed
 from .files import Files
 from .kinds import FRAME, GROUPED, KINDS, OTHER, SERIES, is_table, rows_of, tables_in
-from .limits import EXAMINED_PASSES, MAX_STEPS
+from .limits import EXAMINED_PASSES
 from .link import Link
 from .lookups import Variables
 from .operands import Operands, first_table, nested
+from .results import is_column_work, is_looked_up, may_have_saved, was_given_table
 from .store import Store
 from .tables import Tables
-from .taps import Pass, Tap
-from .values import MAX_TABLES, Values
+from .tallies import Tallies
+from .taps import IDLE_PASSES, Pass, Tap
+from .values import Values
 from .zones import EXPRESSION, STEP
 
-_SAVES = frozenset(
-    f"to_{form}"
-    for form in "csv excel json parquet feather pickle sql hdf stata orc xml html latex".split()
-)
-_TALLY_SECONDS = 0.1
+_WATCHED_PASSES = 4 * EXAMINED_PASSES
+"""Of one tap, over all its callers: for how long what is needed only to examine it is gathered."""
 
 
 class Recorder:
@@ -45,16 +43,15 @@ class Recorder:
         self._busy = False
         self._cold: set[Tap] = set()
         self._seeded = False
-        self._examined: dict[tuple[int, ...], int] = {}
-        self._steps = 0
-        self._tallies: dict[tuple[int, ...], dict[str, Any]] = {}
-        self._next_tally = 0.0
+        self._tallies = Tallies(self.store)
         self.access = Access(self.files, self.programs)
 
     def finish(self, namespace: dict[str, Any]) -> None:
         known = {name: self.tables.current(value) for name, value in list(namespace.items())}
         tables = {name: snapshot.id for name, snapshot in known.items() if snapshot}
-        self.link.send(*self._tallies.values(), {"kind": "variables", "tables": tables})
+        with self._lock:
+            self._tallies.report()
+            self.link.send({"kind": "variables", "tables": tables})
         self.link.open = False
         self.access.stop()
 
@@ -67,7 +64,6 @@ class Recorder:
         self.tables.unwatched |= tap.root
 
     def before(self, one: Pass, frame: FrameType) -> None:
-        one.files_before = len(self.files.used)
         if one.tap.name == "to_sql":
             self.access.writing_databases()
         self._guarded(one, frame, self._begin)
@@ -115,7 +111,7 @@ class Recorder:
         self._seeded |= tap.name == "seed"
         if one.zone == EXPRESSION:
             return
-        if tap.passes <= 4 * EXAMINED_PASSES and tap.kind in ("call", "statement"):
+        if tap.passes <= _WATCHED_PASSES and tap.kind in ("call", "statement"):
             one.random_before = random_state()
         if tap.edits:
             found = find_edited(one, Variables(frame))
@@ -129,7 +125,7 @@ class Recorder:
     def _watch(self, one: Pass, frame: FrameType, number: int, edited: Edited) -> None:
         one.edited = {**(one.edited or {}), number: edited}
         callers = one.callers = one.callers or Callers(frame, self.programs)
-        if not callers.from_library and self._will_examine((edited.site, *callers.sites)):
+        if not callers.from_library and self._tallies.will_examine((edited.site, *callers.sites)):
             edited.before = self.tables.as_input(edited.table())
 
     def _end(self, one: Pass, frame: FrameType, result: Any) -> None:
@@ -140,7 +136,8 @@ class Recorder:
         if kind != OTHER:
             one.value, one.held = result, True
         outputs = tables_in(result)
-        if not (outputs or one.edited or tap.rebinds or self._may_have_saved(one)):
+        saved = not outputs and may_have_saved(one, self.files.used)
+        if not (outputs or one.edited or tap.rebinds or saved):
             return
         callers, variables = one.callers or Callers(frame, self.programs), Variables(frame)
         if callers.from_library:
@@ -151,15 +148,15 @@ class Recorder:
             return
         source, is_receiver = first_table(one, variables)
         if not outputs:
-            if self._may_have_saved(one) and self._is_saved(one, variables, is_receiver):
+            if saved and was_given_table(one, variables):
                 self._step(one, callers, variables, [])
         elif kind == GROUPED and is_receiver and tap.kind != "call":
-            if tap.passes <= 4 * EXAMINED_PASSES:
+            if tap.passes <= _WATCHED_PASSES:
                 one.snapshots = [self.tables.view(result, source, _fresh(one, source))]
-        elif self._is_looked_up(one, outputs, source, is_receiver):
+        elif is_looked_up(one, outputs, is_receiver, self.tables):
             if tap.assigned and kind >= FRAME:
                 self._step(one, callers, variables, outputs, alias=True)
-        elif not _is_column_work(one, result, source):
+        elif not is_column_work(one, result, source):
             self._step(one, callers, variables, outputs)
         elif max(one.zone, callers.floor) == STEP:
             one.deferred = kind == SERIES and not tap.last
@@ -210,42 +207,6 @@ class Recorder:
         table = edit.table()
         return table is not None and edit.before not in (None, self.tables.snapshot(table))
 
-    def _may_have_saved(self, one: Pass) -> bool:
-        tap = one.tap
-        if tap.name in _SAVES:
-            return not isinstance(one.value, (str, bytes))
-        if tap.kind != "call" or not one.files_before < len(self.files.used):
-            return False
-        return tap.passes <= 200 and any(use == "write" for _, use in self._files(one))
-
-    def _is_saved(self, one: Pass, variables: Variables, is_receiver: bool) -> bool:
-        if one.tap.name in _SAVES:
-            return first_table(one, variables)[0] is not None
-        handed = [part.value for part in one.parts] + [variables.find(x) for x in one.tap.lookups]
-        return any(map(is_table, handed)) and not any(
-            part.is_step and not part.held for part in one.parts
-        )
-
-    def _files(self, one: Pass) -> list[list[str]]:
-        return self.files.used[one.files_before :] if one.tap.passes <= 200 else []
-
-    def _is_looked_up(self, one: Pass, outputs: list[Any], source: Any, is_receiver: bool) -> bool:
-        """Whether the tables were there already, in a variable, a dict or an attribute."""
-        kind = one.tap.kind
-        if kind == "name" or len(outputs) > MAX_TABLES:
-            return True
-        if is_receiver or (source is not None and kind == "operator" and is_table(one.value)):
-            return False
-        if kind in ("attribute", "index", "operator") and not is_table(one.value):
-            return True
-        known = all(map(self.tables.has_seen, outputs))
-        if kind in ("attribute", "index"):
-            return known or not one.tap.assigned
-        return known
-
-    def _will_examine(self, key: tuple[int, ...]) -> bool:
-        return self._examined.get(key, 0) < EXAMINED_PASSES and self._steps < MAX_STEPS
-
     def _step(
         self,
         one: Pass,
@@ -261,13 +222,11 @@ class Recorder:
         one.is_step = True
         callers.note_step(one)
         key = (one.tap.site if site is None else site, *callers.sites)
-        if not self._will_examine(key):
-            self._count(key, outputs, changed=not alias)
+        if not self._tallies.will_examine(key):
+            self._count(one, key, outputs, changed=not alias)
             return
-        self._examined[key] = self._examined.get(key, 0) + 1
-        self._steps += 1
-        if self._steps == MAX_STEPS:
-            self.note(f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted.")
+        self._tallies.examine(key)
+        one.tap.latest = None
         if alias:
             one.snapshots = [self.tables.as_input(outputs[0])]
             values, inputs = {one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots
@@ -293,21 +252,17 @@ class Recorder:
         self.store.send(message)
         one.files_before, one.parts = len(self.files.used), []
 
-    def _count(self, key: tuple[int, ...], outputs: list[Any], changed: bool) -> None:
-        tally = self._tallies.get(key)
-        if tally is None:
-            tally = {"kind": "tally", "site": key[0], "callers": key[1:], "passes": 0}
-            self._tallies[key] = tally
-        tally["passes"] += 1
-        for table in outputs:
-            if changed:
-                self.tables.skip(table)
-            if (rows := rows_of(table)) is not None:
-                tally["fewest_rows"] = min(rows, tally.get("fewest_rows", rows))
-                tally["most_rows"] = max(rows, tally.get("most_rows", rows))
-        if time.monotonic() > self._next_tally:
-            self.store.send(*self._tallies.values())
-            self._next_tally = time.monotonic() + _TALLY_SECONDS
+    def _count(self, one: Pass, key: tuple[int, ...], outputs: list[Any], changed: bool) -> None:
+        for table in outputs if changed else ():
+            self.tables.skip(table)
+        rows = [count for count in map(rows_of, outputs) if count is not None]
+        tally, tap = self._tallies.count(key, rows), one.tap
+        if tap.kind == "statement" and not any(part.is_step for part in nested(one)):
+            tap.steady = tap.steady + 1 if tap.latest == (tally, rows) else 0
+            tap.latest = tally, rows
+            if tap.steady >= IDLE_PASSES and not one.has_steps_inside:
+                tap.tally = tally
+                self.cool(tap)
 
 
 def _fresh(one: Pass, table: Any) -> Any:
@@ -319,19 +274,3 @@ def _fresh(one: Pass, table: Any) -> Any:
 def _own_files_start(one: Pass) -> int:
     """Where the step's own files begin: after those of the steps nested in it."""
     return max([one.files_before, *(part.files_before for part in nested(one) if part.is_step)])
-
-
-def _is_column_work(one: Pass, result: Any, source: Any) -> bool:
-    """Whether a pass only picked columns or a row, or computed a column from others."""
-    kind, source_kind = KINDS[type(result)], KINDS[type(source)]
-    if source_kind == GROUPED:
-        source, source_kind = source.obj, OTHER
-    elif source_kind not in (FRAME, SERIES):
-        return False
-    if kind == SERIES and one.tap.kind != "call":
-        return True
-    picks = kind == source_kind == FRAME and one.tap.kind == "index"
-    if kind != SERIES and not (picks and not result.columns.equals(source.columns)):
-        return False
-    index = source.index
-    return bool(result.index.names == index.names and result.index.equals(index))

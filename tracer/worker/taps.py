@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from .edits import Edited
     from .recorder import Recorder
     from .tables import Snapshot
+    from .tallies import Tally
 
 IDLE_PASSES = 200
 """After so many passes in a row without a step, a tap goes cold until new code runs."""
+_STRIDE = 50
 
 OPEN: dict[int, ref[Pass]] = {}
 """The innermost pass of each frame. Only the frame's stack holds it, so an exception ends it."""
@@ -55,6 +57,11 @@ class Tap:
         self.warm = True
         self.passes = 0
         self.idle = 0
+        self.latest: tuple[Tally, list[int]] | None = None
+        self.steady = 0
+        """For how many passes an edit has been counted with the same callers and rows."""
+        self.tally: Tally | None = None
+        """Where the passes of a steady edit are counted while it runs untouched."""
         self._text, self._reference = text, described.get("reference")
 
     @property
@@ -67,6 +74,7 @@ class Tap:
         frame = sys._getframe(1)
         one = Pass(self, id(frame))
         self.passes += 1
+        self.tally = None
         self.idle += 1
         if self.idle > IDLE_PASSES:
             self.recorder.cool(self)
@@ -76,9 +84,15 @@ class Tap:
             self.recorder.before(one, frame)
         return one
 
+    def tick(self) -> None:
+        """Count a pass, and now and then look whether the edit is still the same."""
+        if self.tally:
+            self.tally.passes += 1
+            self.warm |= self.tally.passes % _STRIDE == 0
+
     def __reduce__(self) -> tuple[Any, ...]:
         # A function that is pickled by value runs elsewhere, untouched and without our modules.
-        return eval, ("__import__('argparse').Namespace(warm=False)",)
+        return eval, ("__import__('argparse').Namespace(warm=False, tally=None)",)
 
 
 def _unchanged(result: Any) -> Any:
@@ -100,13 +114,13 @@ class Pass:
     callers: Callers | None = None
     edited: dict[int, Edited] | None = None
     collected: list[Any] | None = None
-    files_before = 0
     random_before: Any = None
 
     def __init__(self, tap: Tap, frame: int) -> None:
         self.tap = tap
         self.frame = frame
         self.parts: list[Pass] = []
+        self.files_before = len(tap.recorder.files.used)
         outer = OPEN.get(frame)
         self.outer = around = outer() if outer else None
         self.floor: int = around.floor if around else 0

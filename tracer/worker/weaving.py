@@ -116,7 +116,10 @@ class _Weaver:
         gated = tap.root and tap.repeats
         if tap.kind == "statement":
             tapped = at(ast.With([ast.withitem(begin, None)], [woven]))
-            return at(ast.If(member("warm"), [tapped], [original])) if gated else tapped
+            tick = at(
+                ast.If(member("tally"), [at(ast.Expr(at(ast.Call(member("tick"), [], []))))], [])
+            )
+            return at(ast.If(member("warm"), [tapped], [original, tick])) if gated else tapped
         tapped = at(ast.Call(begin, [woven], []))
         return at(ast.IfExp(member("warm"), tapped, original)) if gated else tapped
 
