@@ -19,6 +19,8 @@ def meanings_of(table: Table) -> dict[str, str]:
 
     from unwrangle.inference.meanings import column_meanings
 
+    if len(table.columns) < 2:  # a column without neighbours is often misjudged
+        return {}
     found = column_meanings(pa.table([column.values for column in table.columns], table.names))
     return {name: m.name for name, m in zip(table.names, found, strict=True) if m.trusted}
 

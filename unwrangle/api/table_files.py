@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,10 +19,10 @@ from unwrangle.core.table import Table
 from unwrangle.emit.frames import to_table
 
 _SEPARATORS = ",;\t|"
-_MISSING = ["", "NA", "NaN", "nan", "#N/A", "NULL"]
+_MISSING = ["", "NA", "NaN", "nan", "#N/A", "NULL", "N/A", "n/a"]
 _OPENING_ROWS = 200
-_DECIMAL_COMMA = r"[-+]?\d+(?:,\d+)?"
-_NUMBER = r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_DATE_FORMS = ("ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
+_NUMBER = r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|[-+]?[iI]nf"
 
 
 def read_table(path: Path) -> Table:
@@ -65,11 +66,11 @@ def _excel(path: Path) -> pd.DataFrame:
             f"{path} has several sheets ({', '.join(filled)}). Save the one that you mean."
         )
     cells = next(iter(filled.values()), pd.DataFrame())
-    return _below_header(cells.astype("string"), path, decimal_comma=False)
+    return _below_header(cells.astype("string"), path)
 
 
 def _delimited(path: Path) -> pd.DataFrame:
-    text = re.sub(r"\Asep=.\r?\n", "", path.read_text("utf-8-sig"))
+    text = re.sub(r"\Asep=.\n", "", unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
     separator, width = _separator(text)
     cells = pd.read_csv(
         io.StringIO(text),
@@ -81,11 +82,11 @@ def _delimited(path: Path) -> pd.DataFrame:
         na_filter=False,
         skipinitialspace=separator != "\t",
     )
-    return _below_header(cells, path, decimal_comma=separator != ",")
+    return _below_header(cells, path)
 
 
 def _separator(text: str) -> tuple[str, int]:
-    """The one that cuts the most rows into one number of cells, and the widest row that it gives."""
+    """The one that cuts the most rows into one number of cells, and its widest row."""
 
     def merit(separator: str) -> tuple[int, int]:
         width, rows = max(widths[separator].items(), key=lambda item: (item[0] > 1, item[1]))
@@ -100,7 +101,7 @@ def _separator(text: str) -> tuple[str, int]:
     return best, max(widths[best])
 
 
-def _below_header(cells: pd.DataFrame, path: Path, *, decimal_comma: bool) -> pd.DataFrame:
+def _below_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     """The table in a grid of text, without its title and its empty rows and columns."""
     cells = cells.apply(lambda column: column.str.strip().replace("", pd.NA))
     cells = cells.dropna(how="all").dropna(how="all", axis="columns")
@@ -113,7 +114,7 @@ def _below_header(cells: pd.DataFrame, path: Path, *, decimal_comma: bool) -> pd
     )
     rows = cells.iloc[top + 1 :].reset_index(drop=True)
     rows.columns = _names(cells.iloc[top].tolist())
-    return pd.DataFrame({name: _typed(column, decimal_comma) for name, column in rows.items()})
+    return pd.DataFrame({name: _typed(column) for name, column in rows.items()})
 
 
 def _names(header: Sequence[Any]) -> list[str]:
@@ -126,21 +127,48 @@ def _names(header: Sequence[Any]) -> list[str]:
     return names
 
 
-def _typed(column: pd.Series, decimal_comma: bool) -> pd.Series:
+def _typed(column: pd.Series) -> pd.Series:
     """Numbers, flags or dates where every value is one. Codes such as 007 stay text."""
     column = column.mask(column.isin(_MISSING))
     values = column.dropna()
     if values.empty:
         return column
-    is_comma = decimal_comma and values.str.fullmatch(_DECIMAL_COMMA).all()
-    # 1,234 could be a thousand, so a comma is a decimal mark only where some value shows it to be.
-    if is_comma and values.str.contains(r",(?:\d{1,2}|\d{4,})$").any():
-        column, values = column.str.replace(",", "."), values.str.replace(",", ".")
-    if values.str.fullmatch(_NUMBER).all() and not values.str.fullmatch(r"-?\d{19,}").any():
-        return pd.to_numeric(column)
+    if (numbers := _numbers(values)) is not None:
+        return numbers.reindex(column.index)
     if values.str.lower().isin(["true", "false"]).all():
         return column.str.lower() == "true"
-    if values.str.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:[\d.]+)?)?").all():
-        times = pd.to_datetime(column, format="ISO8601", errors="coerce")
-        return times if times.count() == len(values) else column
-    return column
+    times = _times(values)
+    return column if times is None else times.reindex(column.index)
+
+
+def _numbers(values: pd.Series) -> pd.Series | None:
+    if not all(re.search(r"\d|[iI]nf", value) for value in values.head(_OPENING_ROWS)):
+        return None
+    if not values.str.fullmatch(_NUMBER).all():
+        values = values.str.normalize("NFKC").str.replace("−", "-")
+        values = values.str.replace(r"^\(([\d.,]+)\)$", r"-\1", regex=True)
+        values = values.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
+        # 1,234 could be a thousand or not, so it stays text unless another value settles that.
+        styles = [
+            group
+            for group, point in (",.", ".,")
+            if values.str.fullmatch(
+                rf"[-+]?(\d{{1,3}}([{group} ']\d{{3}})+|\d+)([{point}]\d+)?"
+            ).all()
+        ]
+        if len(styles) == 2 and not values.str.contains("[.,]").any():
+            styles.pop()
+        if len(styles) == 1:
+            values = values.str.replace(f"[{styles[0]} ']", "", regex=True).str.replace(",", ".")
+    exact = values.str.fullmatch(_NUMBER).all() and not values.str.fullmatch(r"-?\d{19,}").any()
+    return pd.to_numeric(values) if exact else None
+
+
+def _times(values: pd.Series) -> pd.Series | None:
+    """None too where the day could be the month, as in 01/02/2024."""
+    opening = values.head(_OPENING_ROWS)
+    if not opening.str.fullmatch(r"\w+[-/. ]\w+,?[-/. ]\d+([ T]\d\d:\d\d(:[\d.]+)?)?").all():
+        return None
+    readings = (pd.to_datetime(values, format=form, errors="coerce") for form in _DATE_FORMS)
+    whole = [times for times in readings if times.notna().all()]
+    return whole[0] if whole and all(times.equals(whole[0]) for times in whole) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -58,7 +59,8 @@ def to_html(explanation: Explanation, samples: Samples | None = None, *, data: b
 def _caption(step: Step, explanation: Explanation) -> tuple[str, str]:
     """What stands below a step in the graph: its table's name, or else its verb, and its size."""
     table = next((explanation.tables[key] for key in (*step.outputs, *step.inputs)), None)
-    name = table.name if table and step.outputs and table.name else step.sentence.split()[0]
+    verb = re.sub(r"^(create|delete|transform|combine)_[a-z]+_|_operation", "", step.type)
+    name = table.name if table and step.outputs and table.name else verb.replace("_", " ")
     size = f"{table.rows:,} × {len(table.columns):,}" if table and table.form != "lazy" else ""
     return name if len(name) <= 14 else name[:13] + "…", size
 
