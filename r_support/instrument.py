@@ -213,7 +213,7 @@ def _marked(program: Program, marks: list[tuple[Span, str]]) -> list[Message]:
     starts = [statement.span.start for statement in statements]
     edits: list[list[Edit]] = [[] for _ in statements]
     # A mark comes after those inside it, so the stable sort opens it before them.
-    for span, mark in sorted(reversed(marks), key=lambda mark: (mark[0].start, -mark[0].end)):
+    for span, mark in sorted(marks[::-1], key=lambda mark: (mark[0].start, -mark[0].end)):
         index = bisect_right(starts, span.start) - 1
         start, end = span.start - starts[index], span.end - starts[index]
         edits[index] += [Edit(start, start, f" {mark}, ("), Edit(end, end, "))")]

@@ -29,12 +29,14 @@ def trace(script: Script, options: RunOptions) -> RTrace:
 
 
 class RTrace(Trace):
+    keeps_steps = False
+
     def start(self) -> None:
         self._launch()
         # Imported only now, so that R starts meanwhile.
         from unwrangle.r_support.instrument import Instrumenter
 
-        self._instrumenter = Instrumenter(self.sites, self.functions)
+        self.instrumenter = Instrumenter(self.sites, self.functions)
         if self.script.form == "script":
             (program,) = self._parse(list(self.script.sources))
             plain = {**self._instrument(program), "text": program.source.text}
@@ -61,7 +63,9 @@ class RTrace(Trace):
         arguments = ["--no-echo", "--no-restore", "--file=" + str(named).replace(" ", "~+~")]
         if self.options.arguments:
             arguments += ["--args", *self.options.arguments]
-        self.send({"arguments": arguments, "environment": environment})
+        self.send(
+            {"arguments": arguments, "environment": environment, "keeps_steps": self.keeps_steps}
+        )
 
     def _parse(self, sources: list[Source]) -> list[Program]:
         from unwrangle.r_support.parse import parse
@@ -70,7 +74,7 @@ class RTrace(Trace):
 
     def _instrument(self, program: Program) -> Message:
         self.programs.append(program)
-        return {**self._instrumenter.instrument(program), "number": len(self.programs) - 1}
+        return {**self.instrumenter.instrument(program), "number": len(self.programs) - 1}
 
     def _send_document(self) -> None:
         from unwrangle.r_support.parse import parse_each
@@ -130,7 +134,7 @@ class RTrace(Trace):
 
         if "program" not in message:
             return None
-        tap = None if message["tap"] is None else self._instrumenter.taps[message["tap"]]
+        tap = None if message["tap"] is None else self.instrumenter.taps[message["tap"]]
         program = self.programs[message["program"]]
         line = program.source.first_line + message["line"] - 1
         node = failed_node(program, line, tap and tap.node, message["calls"], self.programs)

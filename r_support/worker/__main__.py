@@ -23,24 +23,27 @@ def main() -> None:
         link.send({"kind": "refusal", "message": _cannot_embed(error)})
         return
     _restore(start["environment"])
-    words = [os.path.join(os.environ["R_HOME"], "bin", "exec", "R"), *start["arguments"]]
-    kept = [api.ffi.new("char[]", os.fsencode(word)) for word in words]
-    api.rlib.Rf_initialize_R(len(kept), kept)
-    api.rlib.setup_Rmainloop()
+    api.start(start["arguments"], link.scratch)
 
     from unwrangle.r_support.worker.console import Console
     from unwrangle.r_support.worker.hooks import Hooks
     from unwrangle.r_support.worker.recorder import Recorder
 
-    api.load("code.R", "tables.R", "values.R", "hooks.R", "console.R")
+    api.load("code.R", "tables.R", "values.R", "hooks.R", "console.R", "document.R")
     api.expose("replace_body", api.replace_body)
+    api.expose("replace_parts", api.replace_parts)
     api.call("leave_uncompiled")
     files = Files(link)
     recorder = Recorder(link, files)
-    Hooks(link, files, recorder)
+    hooks = Hooks(link, files, recorder)
     if run := link.receive():
-        Console(link, recorder, run).run()
-    api.rlib.R_CleanTempDir()
+        console = Console(link, recorder, run)
+        if start["keeps_steps"]:
+            from unwrangle.r_support.worker.rerun import Reruns
+
+            reruns = Reruns(link, hooks, recorder.steps.tables)
+            recorder.steps.keep, console.afterwards = reruns.keep, reruns.serve
+        console.run()
 
 
 def _restore(environment: dict[str, str]) -> None:

@@ -61,11 +61,25 @@ _data = _undeclared("DATAPTR_RO", "char *(*)(SEXP)")
 _identical = _undeclared("R_compute_identical", "int(*)(SEXP, SEXP, int)")
 _entry_point = _undeclared("R_MakeExternalPtrFn", "SEXP(*)(void *, SEXP, SEXP)")
 
+_keep_alive: list[Any] = []
+
 length, car, cdr = rlib.Rf_xlength, rlib.CAR, rlib.CDR
 
 
 class RError(Exception):
     """One of our own R functions failed."""
+
+
+def start(arguments: list[str], scratch: str) -> None:
+    """Start R, with its temporary folder inside ours, so that it goes even if R is killed."""
+    words = [os.path.join(os.environ["R_HOME"], "bin", "exec", "R"), *arguments]
+    _keep_alive.extend(ffi.new("char[]", os.fsencode(word)) for word in words)
+    usual, os.environ["TMPDIR"] = os.environ.get("TMPDIR"), scratch
+    rlib.Rf_initialize_R(len(words), _keep_alive[-len(words) :])
+    rlib.setup_Rmainloop()
+    del os.environ["TMPDIR"]
+    if usual is not None:
+        os.environ["TMPDIR"] = usual
 
 
 def symbol(name: str) -> Sexp:
@@ -202,9 +216,6 @@ def call(name: str, *arguments: Any) -> Kept:
     return result
 
 
-_callbacks: list[Any] = []
-
-
 def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> None:
     """Let our R code call `.External2(name, ...)`, which adds no frame to the script's stack.
 
@@ -215,7 +226,7 @@ def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> None:
         lambda _call, _operator, arguments, where: function(cdr(arguments), where),
         error=rlib.R_NilValue,
     )
-    _callbacks.append(callback)
+    _keep_alive.append(callback)
     define(load(), name, _entry_point(callback, symbol("native symbol"), rlib.R_NilValue))
 
 
@@ -223,6 +234,14 @@ def unpack(pairs: Sexp) -> Iterator[Sexp]:
     while pairs != rlib.R_NilValue:
         yield car(pairs)
         pairs = cdr(pairs)
+
+
+def replace_parts(arguments: Sexp, _: Sexp) -> Sexp:
+    """Make a call, in place, the same as another."""
+    old, new = unpack(arguments)
+    rlib.SETCAR(old, car(new))
+    rlib.SETCDR(old, cdr(new))
+    return rlib.R_NilValue
 
 
 def replace_body(arguments: Sexp, _: Sexp) -> Sexp:

@@ -97,6 +97,21 @@ tapped <- function(number, both, counts = FALSE) {
   call("if", bypass, both$shown, call(".External2", leave, entering, outcome))
 }
 
+# R's own syntax cannot be disguised, so an error or a warning from it has the taps in its call.
+without_taps <- function(code) {
+  if (typeof(code) == "bytecode") {
+    return(body(as.function(list(code))))
+  }
+  if (!is.call(code)) {
+    return(code)
+  }
+  if (callee_of(code) == "if" && ".AutoloadEnv" %in% all.names(code[[2L]])) {
+    watched <- code[[length(code)]]
+    if (is.call(watched) && callee_of(watched) == ".External2") return(code[[3L]])
+  }
+  as.call(lapply(as.list(code), without_taps))
+}
+
 syntax <- c(
   "{", "(", "if", "for", "while", "repeat", "<-", "<<-", "=", "&&", "||", "~", "@", "switch",
   "return"

@@ -3,18 +3,33 @@
 # The first statement. A handler for errors that nothing catches can only be set at top level.
 opening <- function() {
   reg.finalizer(parent.env(environment()), function(ours) .External2(finished), onexit = TRUE)
-  list(call("invisible", call("globalCallingHandlers", error = noting_error)))
+  list(call("invisible", call("globalCallingHandlers", error = noting_error, warning = untapping_warning)))
 }
 
 noting_error <- function(error) {
-  calls <- c(list(conditionCall(error)), rev(as.list(sys.calls())))
+  call <- conditionCall(error)
+  # R is about to print this very object.
+  if (shows_taps(call)) .External2(replace_parts, call, without_taps(call))
+  calls <- c(list(call), rev(as.list(sys.calls())))
   .External2(failed, error, calls[vapply(calls, is.call, NA)])
+}
+
+untapping_warning <- function(warning) {
+  if (shows_taps(conditionCall(warning)) && !is.null(findRestart("muffleWarning"))) {
+    warning$call <- without_taps(conditionCall(warning))
+    warning(warning)
+    invokeRestart("muffleWarning")
+  }
+}
+
+shows_taps <- function(call) {
+  is.call(call) && callee_of(call) %in% c(syntax, recallers) && !identical(call, without_taps(call))
 }
 
 error_text <- function(error) {
   call <- conditionCall(error)
   where <- if (is.call(call)) deparse(call, nlines = 1L)
-  if (!length(where) || grepl(".AutoloadEnv", where, fixed = TRUE) || where == "eval(ei, envir)") {
+  if (!length(where) || where == "eval(ei, envir)") {
     return(paste("Error:", conditionMessage(error)))
   }
   paste0("Error in ", trimws(where), ": ", conditionMessage(error))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from unwrangle.r_support.worker import api
@@ -21,6 +21,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;.*?(?:\a|\x1b\\)")
 
 class Console:
     def __init__(self, link: Link, recorder: Recorder, run: Message) -> None:
+        self.afterwards: Callable[[bool], None] = lambda failed: None
         self._link, self._recorder, self._run = link, recorder, run
         self._statements = self._script()
         self._place: Message = {}
@@ -53,7 +54,6 @@ class Console:
         if self._run["document"] is None:
             yield from self._plain(self._run["programs"][0])
             return
-        api.load("document.R")
         yield api.call("begin_document", *self._run["document"])
         for program in self._run["programs"]:
             api.call("flush.connection", api.call("stdout").value)
@@ -128,4 +128,5 @@ class Console:
             self._recorder.finish()
             if self._failure:
                 self._link.send({"kind": "failure", **self._failure})
+            self.afterwards(self._failure is not None)
         return rlib.R_NilValue

@@ -10,9 +10,13 @@ hook <- function(fn, code) {
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
   note <- call(".External2", using, as.character(argument), argument, use)
-  # The note is a message if the file must not be written.
-  code <- bquote(if (!is.null(.(note))) stop(.(call(".External2", refusal)), call. = FALSE))
+  code <- stopping(note)
   if (unless_missing) bquote(if (!missing(.(argument))) .(code)) else code
+}
+
+# A note gives NULL, unless the file must not be written.
+stopping <- function(note) {
+  bquote(if (!is.null(.(note))) stop(.(call(".External2", refusal)), call. = FALSE))
 }
 
 watch_base <- function() {
@@ -38,6 +42,11 @@ watch_base <- function() {
     }
   }))
   hook(base$unlink, watching("x", "remove"))
+  for (name in c("file.remove", "file.create")) {
+    note <- call(".External2", using, NULL, quote(c(...)), if (name == "file.remove") "remove" else "write")
+    pretence <- quote(return(rep(TRUE, length(c(...)))))
+    hook(base[[name]], call("{", stopping(note), call("if", call(".External2", sandboxed), pretence)))
+  }
   hook(base$set.seed, call(".External2", seeded))
   hook(base$getHook, call(".External2", loaded, quote(hookName)))
   for (package in loadedNamespaces()) watch_package(package)

@@ -15,14 +15,20 @@ from unwrangle.tracer.worker.link import Link
 Message = dict[str, Any]
 
 _NOT_FILES = ("", "stdin", "clipboard")
-_SYSTEM = ("/etc/", "/usr/share/", "/usr/lib/", "/var/db/", os.path.join(sys.prefix, "share", ""))
+_SYSTEM = (
+    os.path.dirname(__file__),
+    "/etc/",
+    "/usr/share/",
+    "/usr/lib/",
+    "/var/db/",
+    os.path.join(sys.prefix, "share", ""),
+)
 _LONGEST_PATH = 4096
 
 
 class Hooks:
     def __init__(self, link: Link, files: Files, recorder: Recorder) -> None:
-        self._link, self._files, self._recorder = link, files, recorder
-        self._sandboxed = bool(link.settings.get("sandbox"))
+        self._link, self.files, self._recorder = link, files, recorder
         self._refusal = ""
         self._sourcing: dict[Sexp, str] = {}
         self._sourced: set[str] = set()
@@ -32,7 +38,7 @@ class Hooks:
         self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
         api.expose("using", self._using)
         api.expose("refusal", lambda *_: api.to_r(self._refusal))
-        api.expose("sandboxed", lambda *_: api.to_r(self._sandboxed))
+        api.expose("sandboxed", lambda *_: api.to_r(bool(self.files.sandbox)))
         api.expose("loaded", self._loaded)
         api.expose("sourcing", self._source_begins)
         api.expose("sourced", self._statement)
@@ -75,7 +81,7 @@ class Hooks:
             return api.to_r(True)
         except api.RError:  # a connection that has been closed, which R is about to say
             return rlib.R_NilValue
-        if actual != paths:
+        if actual != paths and api.strings(argument):
             redirected = api.call("c", *actual)
             api.define(environment, api.strings(argument)[0], redirected.value)
         return rlib.R_NilValue
@@ -89,24 +95,24 @@ class Hooks:
             return path
         if full.startswith(self._temporary):
             return self._use_temporary(path, full, use)
-        if not use and (not self._sandboxed or self._was_just_read(full)):
-            use = "read" if self._sandboxed else "nothing"
-        if use == "nothing" or (use == "remove" and not self._sandboxed):
+        if not use and (not self.files.sandbox or self._was_just_read(full)):
+            use = "read" if self.files.sandbox else "nothing"
+        if use == "nothing":
             return path
-        if use == "remove":
-            return self._files.stand_in(full)
-        reads = use.startswith("r") and "+" not in use
-        actual = self._files.reading(full) if reads else self._files.writing(full)
+        if use == "remove" and not os.path.isfile(self.files.stand_in(full)):
+            return self.files.stand_in(full) if self.files.sandbox else path
+        reads = use in ("read", "r", "rt", "rb")
+        actual = self.files.reading(full) if reads else self.files.writing(full)
         return path if actual == full else actual
 
     def _use_temporary(self, path: str, full: str, use: str) -> str:
         """R removes its temporary files itself, but writing one is still a save."""
         if use.startswith(("w", "a")):
-            self._files.used.append([full, "write"])
+            self.files.used.append([full, "write"])
         return path
 
     def _was_just_read(self, full: str) -> bool:
-        return self._files.used[-1:] == [[full, "read"]]
+        return self.files.used[-1:] == [[full, "read"]]
 
     def _source_begins(self, arguments: Sexp, frame: Sexp) -> Sexp:
         self._sourcing.pop(frame, None)

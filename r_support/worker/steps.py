@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from unwrangle.r_support.worker import api, variables
@@ -22,6 +23,8 @@ class Steps:
         self.tables, self.code = Tables(link), Code(link)
         self.tallies: dict[tuple[int | None, Callers], Tally] = defaultdict(Tally)
         self.seeded = False
+        self.keep: Callable[[Capture, Sexp], Message] | None = None
+        """Keeps a step's values, if steps are to be run again."""
         self._link, self._taps = link, taps
         self._examined = 0
         self._last_result: Sexp = None
@@ -112,9 +115,9 @@ class Steps:
             value == self._last_result or not is_table(value) or self._calls_own_function(step)
         ):
             return None
-        if step.files and any(use == "write" for _, use in step.files):
-            if not is_table(value) or self.tables.last_seen(value):
-                return []
+        wrote = step.files and any(use == "write" for _, use in step.files)
+        if wrote and (not is_table(value) or self.tables.last_seen(value)):
+            return []
         if is_table(value):
             return None if self._only_picks(step, value) else [value]
         if tap.loads:
@@ -192,6 +195,8 @@ class Steps:
             "random": ("seeded" if self.seeded else "unseeded") if step.drew_random else "no",
             "clock": capture.read_clock,
         }
+        if self.keep:
+            message |= self.keep(capture, step.environment)
         if step.held_back and outputs and step.held_back[1].named == outputs[0].named:
             message = {**step.held_back[0], "outputs": message["outputs"]}
             step.held_back = None
@@ -246,7 +251,7 @@ class Steps:
         inner = self._taps[need["tap"]]
         if given and need["references"] and (need["direct"] or not inner.picks):
             value = given.value
-            if self.tables.is_table(value) or capture.holds_tables(value):
+            if capture.holds_tables(value):
                 capture.put_value(need["references"][0], value, whole=need["direct"])
                 return
         self._capture_needs(inner, step, capture, nested=True)

@@ -46,6 +46,8 @@ class Snapshot:
     def __init__(self, number: int, table: Sexp) -> None:
         self.number = number
         self.kept = [Kept(table)]
+        self.copy: Kept | None = None
+        """The table as it was, if it may be edited by reference and is to be run again."""
         self.outline = _outline(table)
         self.vectors: list[tuple[Sexp, Column]] = []
         self.named: dict[str, Column] = {}
@@ -58,6 +60,7 @@ class Snapshot:
 
 class Tables:
     def __init__(self, link: Link) -> None:
+        self.keeps_copies = False
         self._link = link
         self._writer = ColumnWriter(link)
         self._numbers = itertools.count()
@@ -85,6 +88,8 @@ class Tables:
         if exposed or api.inherits(table, b"data.table"):
             for _, column in snapshot.vectors:
                 column.expose()
+            if self.keeps_copies and not snapshot.copy:
+                snapshot.copy = Kept(rlib.Rf_duplicate(table))
         return snapshot
 
     def column(self, vector: Sexp, name: str | None = None) -> Column:

@@ -71,6 +71,8 @@ class Capture:
     def __init__(self, tables: Tables, code: Code, depth: int = 0) -> None:
         self.values: Message = {}
         self.inputs: list[Snapshot] = []
+        self.holders: dict[str, Kept] = {}
+        """The values that are tables, or lists with tables in them."""
         self.read_clock = False
         self.takes_table = False
         """Whether a table is handed over whole, and not only used in a calculation."""
@@ -81,11 +83,13 @@ class Capture:
 
     def put(self, reference: str, snapshot: Snapshot) -> None:
         self.values[reference] = self._input(snapshot)
+        self.holders[reference] = snapshot.kept[0]
 
     def put_value(self, reference: str, value: Sexp, *, whole: bool) -> None:
-        before = len(self.inputs)
         self.values[reference] = self._value(value, reference, 0)
-        self.takes_table |= whole and (len(self.inputs) > before or self._tables.is_table(value))
+        if self.holds_tables(value):
+            self.holders[reference] = Kept(value)
+            self.takes_table |= whole
 
     def put_path(self, need: Need, environment: Sexp) -> None:
         self.read_clock |= need.get("clock", False)
@@ -117,11 +121,11 @@ class Capture:
         return sent if isinstance(sent, dict) else {}
 
     def holds_tables(self, value: Sexp, depth: int = 0) -> bool:
-        if api.type_of(value) != api.LIST or api.length(value) > LONGEST_LIST or depth > _DEEPEST:
+        if self._tables.is_table(value):
+            return True
+        if api.type_of(value) != api.LIST or not is_plain_list(value) or depth >= _DEEPEST:
             return False
-        return self._tables.is_table(value) or any(
-            self.holds_tables(item, depth + 1) for item in api.items(value)
-        )
+        return any(self.holds_tables(item, depth + 1) for item in api.items(value))
 
     def _input(self, snapshot: Snapshot) -> Message:
         if snapshot not in self.inputs:
@@ -223,6 +227,9 @@ def is_plain_list(value: Sexp) -> bool:
 
 
 def _qualified(function: Sexp, alias: str) -> str:
+    generic = api.attribute(function, "generic")
+    if package_of_generic := api.strings(api.attribute(generic, "package")):
+        return f"{package_of_generic[0]}::{api.strings(generic)[0]}"
     found = api.call("home_of", function)
     if found.value == rlib.R_NilValue:
         return "function"

@@ -56,7 +56,7 @@ def foresee(value: Sexp | None) -> Sexp | None:
 
 
 def follow(path: Need, environment: Sexp, stop: Callable[[Sexp], bool]) -> list[Sexp]:
-    """The value of the variable and of each part along the path, as far as they are plain to see."""
+    """The value of the variable and of each part along the path, as far as they can be seen."""
     start = environment
     if path["package"]:
         start = api.call("package_place", path["package"], path["name"]).value

@@ -1,0 +1,157 @@
+"""Running steps of a finished script again, in R, on altered copies of their tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from unwrangle.core.edit import Edit, apply_edits
+from unwrangle.core.event import Event, Failure, RunOptions, Site, StepRan, Value, reference
+from unwrangle.core.source import Script
+from unwrangle.core.syntax import Assignment, Name, Node, bare, walk
+from unwrangle.core.table import Table
+from unwrangle.r_support.literals import backticked
+from unwrangle.r_support.pipes import placeholder
+from unwrangle.r_support.trace import RTrace
+
+Message = dict[str, Any]
+
+
+class Alteration(NamedTuple):
+    """How a copy differs from its table. The parts apply in this order, and rows count from 0."""
+
+    rows: Sequence[int] | None = None
+    """The rows to take. They may repeat."""
+    sources: Mapping[str, Sequence[int | None]] = {}
+    """For a column, the row from which each cell is to come. None makes the cell missing."""
+    cells: Mapping[str, Mapping[int, bool | float | str]] = {}
+    """For a column, new values by row. A factor gains a level; dates are given as R's numbers."""
+
+
+class RepeatableTrace(RTrace):
+    """A trace whose R outlives the script, and keeps its own copy of each step's values."""
+
+    keeps_steps = True
+
+    def __init__(self, script: Script, options: RunOptions) -> None:
+        super().__init__(script, options)
+        self._kept: WeakKeyDictionary[StepRan, Message] = WeakKeyDictionary()
+        self._status: int | None = None
+        self._ended = self._gone = False
+
+    def rerun(self, ran: StepRan, alterations: Mapping[str, Alteration]) -> StepRan | Failure:
+        """The step as it goes on altered inputs, named by their ids, or R's error.
+
+        Call this after the last event and before leaving the context. What the step prints is
+        dropped, and what it writes goes to scratch.
+        """
+        if self._gone or self._status is None or ran not in self._kept:
+            return Failure("R has not kept this step.")
+        kept = self._kept[ran]
+        numbers = dict(zip((table.id for table in ran.inputs), kept["inputs"], strict=True))
+        altered = [[numbers[table], _as_sent(change)] for table, change in alterations.items()]
+        self.send({"step": kept["kept"], "code": self._code_of(ran), "altered": altered})
+        while isinstance(message := self.messages.get(), dict):
+            if message["kind"] == "rerun":
+                return self._outcome(ran, list(alterations), message)
+            self._take(message)
+        self._gone = True
+        return Failure("R ended while it was running the step again.")
+
+    def _outcome(self, ran: StepRan, altered: list[str], message: Message) -> StepRan | Failure:
+        if "error" in message:
+            return Failure(message["error"], ran.site.span.place)
+        tables = self.decoder.tables
+        new = {old: tables[number] for old, number in zip(altered, message["altered"], strict=True)}
+        return replace(
+            ran,
+            values={name: _with_tables(value, new) for name, value in ran.values.items()},
+            inputs=tuple(new.get(table.id, table) for table in ran.inputs),
+            outputs=tuple(tables[number] for number in message["outputs"]),
+            files=tuple((path, use) for path, use in message["files"]),
+        )
+
+    def _code_of(self, ran: StepRan) -> str:
+        """The step alone. The tables that other code gave it stand as variables of that name."""
+        site = ran.site
+        stage = next((tap.stage for tap in self.instrumenter.taps if tap.site is site), None)
+        code = _with_variables(site, self._kept[ran]["given"])
+        if stage:
+            operator = "%>%" if stage.operator in ("%<>%", "%T>%") else stage.operator
+            return f"(.{placeholder(stage)}piped {operator} {code})"
+        if isinstance(site.node, Assignment) and site.target:
+            return f"{{({code}); {backticked(site.target)}}}"
+        return f"({code})"
+
+    def hear(self, line: bytes | None) -> None:
+        if self._ended and line and line.startswith(b'{"kind":"file"'):
+            return  # a step that is run again uses none of the user's files
+        super().hear(line)
+        if line and line.startswith(b'{"kind":"ended"'):
+            self._ended = True
+            self.messages.put(None)
+
+    def _take(self, message: Message) -> None:
+        if message["kind"] == "ended":
+            self._status = message["status"]
+        super()._take(message)
+
+    def exit_status(self) -> int:
+        if self._status is None:
+            return super().exit_status()
+        return self._status
+
+    def _event(self, message: Message) -> Event:
+        event = super()._event(message)
+        if isinstance(event, StepRan):
+            self._kept[event] = {key: message[key] for key in ("kept", "inputs", "given")}
+        return event
+
+
+def _with_variables(site: Site, given: Sequence[str]) -> str:
+    start, edits = site.span.start, []
+    top = site.node
+    inside: list[Node] = list(walk(top))
+    if isinstance(top, Assignment) and top.targets[0].span.start == top.value.span.start:
+        inside = list(walk(top.targets[0]))  # `x$a %<>% f()`, in which the target stands twice
+    done = start
+    for node in sorted(inside, key=lambda node: (node.span.start, -node.span.end)):
+        plain = isinstance(node, Name) and not node.package
+        if (
+            node.span.start >= done
+            and not plain
+            and node is bare(node)
+            and reference(node) in given
+        ):
+            edits.append(
+                Edit(node.span.start - start, node.span.end - start, backticked(reference(node)))
+            )
+            done = node.span.end
+    return apply_edits(site.span.text, edits).replace("\r\n", "\n")
+
+
+def _as_sent(change: Alteration) -> Message:
+    return {
+        "rows": None if change.rows is None else [int(row) + 1 for row in change.rows],
+        "sources": {
+            name: [None if row is None else int(row) + 1 for row in rows]
+            for name, rows in change.sources.items()
+        },
+        "cells": {
+            name: [[int(row) + 1 for row in cells], list(cells.values())]
+            for name, cells in change.cells.items()
+            if cells
+        },
+    }
+
+
+def _with_tables(value: Value, new: Mapping[str, Table]) -> Value:
+    if isinstance(value, Table):
+        return new.get(value.id, value)
+    if isinstance(value, list):
+        return [_with_tables(item, new) for item in value]
+    if isinstance(value, dict):
+        return {key: _with_tables(item, new) for key, item in value.items()}
+    return value

@@ -1,0 +1,93 @@
+# Runs a step again on altered copies of its tables.
+
+altered <- function(table, rows, sources, cells) {
+  if (is.matrix(table)) {
+    return(as.matrix(altered(as.data.frame(table), rows, sources, cells)))
+  }
+  kept <- attributes(table)
+  columns <- .subset(table, seq_along(kept$names))
+  take <- function(x, at) if (length(dim(x)) == 2L) x[at, , drop = FALSE] else x[at]
+  labels <- .row_names_info(table, 0L)
+  count <- .row_names_info(table, 2L)
+  if (!is.null(rows)) {
+    columns <- lapply(columns, take, rows)
+    count <- length(rows)
+    labels <- if (is.character(labels)) make.unique(labels[rows]) else .set_row_names(count)
+  }
+  names(columns) <- make.unique(kept$names)
+  for (name in intersect(names(sources), names(columns))) {
+    columns[[name]] <- take(columns[[name]], as.integer(sources[[name]]))
+  }
+  for (name in intersect(names(cells), names(columns))) {
+    columns[[name]] <- with_cells(columns[[name]], cells[[name]][[1L]], cells[[name]][[2L]])
+  }
+  kept[c("groups", "sorted", "index", ".internal.selfref")] <- NULL
+  kept$row.names <- labels
+  attributes(columns) <- kept
+  regrouped(columns, table)
+}
+
+with_cells <- function(column, rows, values) {
+  if (is.factor(column)) {
+    levels(column) <- union(levels(column), values)
+    values <- match(values, levels(column))
+  }
+  if (inherits(column, "integer64")) {
+    return(replace(column, rows, values))
+  }
+  plain <- unclass(column)
+  plain[rows] <- as.vector(values, typeof(plain))
+  `oldClass<-`(plain, oldClass(column))
+}
+
+regrouped <- function(copy, table) {
+  if (inherits(table, "data.table")) {
+    return(data.table::copy(copy))
+  }
+  if (!inherits(table, c("grouped_df", "rowwise_df"))) {
+    return(copy)
+  }
+  oldClass(copy) <- setdiff(oldClass(copy), c("grouped_df", "rowwise_df"))
+  keys <- dplyr::group_vars(table)
+  if (inherits(table, "rowwise_df")) {
+    dplyr::rowwise(copy, dplyr::all_of(keys))
+  } else {
+    dplyr::grouped_df(copy, keys, dplyr::group_by_drop_default(table))
+  }
+}
+
+# A copy that an edit by reference can change without harm.
+own_copy <- function(table) {
+  if (isNamespaceLoaded("data.table")) data.table::copy(table) else table
+}
+
+# The value, with each of the `old` tables in it replaced.
+exchanged <- function(value, old, new) {
+  for (i in seq_along(old)) {
+    if (.External2(same, value, old[[i]])) {
+      return(new[[i]])
+    }
+  }
+  if (is.list(value) && !is.data.frame(value)) value[] <- lapply(value, exchanged, old, new)
+  value
+}
+
+# `variables` holds the step's variables, and `given` the tables that it got from other code.
+rerun <- function(text, variables, given, old, new) {
+  scope <- new.env(parent = variables)
+  for (name in names(given)) scope[[name]] <- exchanged(given[[name]], old, new)
+  scope$..piped <- scope$.
+  scope$._piped <- scope$`_`
+  value <- suppressMessages(eval(parsed(text), scope))
+  if (is.list(value) && !is.data.frame(value)) as.list(unclass(value)) else list(value)
+}
+
+end_script <- function() {
+  if (isNamespaceLoaded("grDevices")) grDevices::graphics.off()
+  while (sink.number()) sink()
+  for (number in getAllConnections()) try(flush(getConnection(number)), silent = TRUE)
+}
+
+watch_quit <- function() {
+  for (fn in c(quit, q)) hook(fn, call(".External2", quitting, quote(as.integer(status))))
+}

@@ -1,0 +1,52 @@
+import json
+
+from support.r_tracing import codes, traced
+
+MARKDOWN = """
+    ---
+    params:
+      rows: 2
+    ---
+    ```{r}
+    d <- head(iris, params$rows); plot(1); setwd("..")
+    ```
+    ```{r, eval=FALSE}
+    not R at all
+    ```
+    ```{r, eval=nrow(d) > 5}
+    skipped <- head(d)
+    ```
+    ```{r, eval=-1}
+    skipped <- head(d)
+    chosen <- tail(d, 1); file.exists("script.Rmd")
+    ```
+    ```{r, error=TRUE}
+    stop("tolerated")
+    after <- unique(d)
+    ```
+    ```{r}
+    x <- 1
+    stop("fatal")
+    ```
+"""
+
+
+def test_chunks_run_as_knitr_runs_them(tmp_path):
+    run = traced(tmp_path, MARKDOWN, ".Rmd")
+    assert codes(run.steps) == ["head(iris, params$rows)", "tail(d, 1)", "unique(d)"]
+    assert [step.site.span.place.line for step in run.steps] == [6, 16, 20]
+    assert (run.steps[0].outputs[0].rows, run.stdout) == (2, "[1] TRUE\n")
+    assert (run.end.failure.message, run.end.failure.place.line) == ("Error: fatal", 24)
+    assert not (tmp_path / "Rplots.pdf").exists()
+
+
+def test_a_notebook_has_cells_and_lines(tmp_path):
+    cells = [
+        {"cell_type": "code", "source": code, "metadata": {}, "outputs": [], "execution_count": 1}
+        for code in ("d <- head(cars)", "\nd$speed <- NULL\nd$no$such()")
+    ]
+    kernel = {"kernelspec": {"name": "ir", "language": "R", "display_name": "R"}}
+    notebook = {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+    run = traced(tmp_path, json.dumps(notebook), ".ipynb")
+    places = [*(step.site.span.place for step in run.steps), run.end.failure.place]
+    assert [(place.cell, place.line) for place in places] == [(1, 1), (2, 2), (2, 3)]

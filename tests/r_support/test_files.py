@@ -1,0 +1,74 @@
+"""The files that an R script uses, through connections or from C."""
+
+from pathlib import Path
+
+import pytest
+
+from support.r_tracing import cells, traced
+
+WRITERS = {
+    "base.csv": "write.csv(d, {})",
+    "readr.csv": "d |> readr::write_csv({})",
+    "fast.csv": "data.table::fwrite(d, {})",
+    "sheet.xlsx": "writexl::write_xlsx(d, {})",
+    "one.rds": "saveRDS(d, {})",
+    "all.RData": "save(d, file = {})",
+    "mapped.csv": "invisible(Map(readr::write_tsv, list(d), {}))",
+    "lines.txt": "link <- file({}); writeLines('x', link); close(link)",
+    "copied.csv": "file.copy('in.csv', {}, overwrite = TRUE)",
+    "drawn.pdf": "pdf({}); dev.off()",
+}
+SCRIPT = "\n".join(
+    [
+        "d <- data.table::fread('in.csv')",
+        *(code.format(repr(name)) for name, code in WRITERS.items()),
+        "back <- readr::read_csv('readr.csv')",
+        "sheet <- readxl::read_excel('sheet.xlsx')",
+        "rm(d); load('all.RData')",
+        "dir.create('made'); write.csv(d, 'made/new.csv'); file.remove('gone.txt')",
+    ]
+)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (folder := tmp_path / "work").mkdir()
+    (folder / "in.csv").write_text("x\n1\n")
+    for name in (*WRITERS, "gone.txt"):
+        (folder / name).write_text("old")
+    return folder
+
+
+def test_the_old_version_of_every_overwritten_file_is_kept(folder):
+    run = traced(folder, SCRIPT)
+    assert run.end.failure is None
+    kept = {
+        file.path: Path(file.old_version).read_text() for file in run.end.files if file.old_version
+    }
+    assert kept == dict.fromkeys([*WRITERS, "gone.txt"], "old")
+    assert [file.path for file in run.end.files if file.use == "read"] == ["in.csv"]
+    saves = [step.files for step in run.steps if not step.outputs]
+    assert saves == [((name, "write"),) for name in [*list(WRITERS)[:7], "made/new.csv"]]
+    loads = [step.files for step in run.steps if not step.inputs]
+    assert loads == [
+        ((name, "read"),) for name in ("in.csv", "readr.csv", "sheet.xlsx", "all.RData")
+    ]
+
+
+def test_a_sandbox_takes_every_write_and_gives_it_back(folder, tmp_path):
+    before = {path.name: path.read_text() for path in folder.iterdir()}
+    (sandbox := tmp_path / "sandbox").mkdir()
+    run = traced(folder, SCRIPT, sandbox=sandbox)
+    assert run.end.failure is None
+    (folder / "script.R").unlink()
+    assert {path.name: path.read_text() for path in folder.glob("*.*")} == before
+    assert {path.name for path in sandbox.rglob("*") if path.is_file()} >= {*WRITERS, "new.csv"}
+    assert cells(run.on("back <-")[0].outputs[0]) == cells(run.on("sheet <-")[0].outputs[0])
+
+
+def test_no_file_is_overwritten_if_its_old_version_cannot_be_kept(folder, tmp_path):
+    (tmp_path / "cache").write_text("not a folder")
+    run = traced(folder, "write.csv(data.frame(x = 1), 'base.csv')")
+    assert "could not keep the old version" in run.end.failure.message
+    assert (folder / "base.csv").read_text() == "old"
