@@ -216,6 +216,8 @@ def _call(node: Call, mask: Mask) -> Expression:
     arguments = expand_dots(node.arguments, mask)
     if isinstance(function, Function):
         return _body(function, _passed(arguments), mask, "the function")
+    if isinstance(function, Call) and len(function.arguments) == 1 and function.arguments[0].value:
+        return _made_function(function, function.arguments[0].value, node.arguments, mask)
     if not isinstance(function, Name):
         raise Unreadable(f"{function.span.text} is not a known function")
     own = mask.scope.values.get(function.id) if function.package is None else None
@@ -232,6 +234,17 @@ def _call(node: Call, mask: Mask) -> Expression:
     package = function.package or (own.name.rpartition("::")[0] if isinstance(own, Unseen) else "")
     entry = find_function(function.id, package, mask.data_table)
     return entry.read(Reading.of(function.id, entry.signature, arguments, mask, READER))
+
+
+def _made_function(
+    maker: Call, of: Node, arguments: tuple[Argument, ...], mask: Mask
+) -> Expression:
+    """A call to a function that another has just made, as in `Negate(is.na)(x)`."""
+    if called_name(maker) in ("Negate", "negate"):
+        return Apply("not", (_call(Call(maker.span, of, arguments), mask),))
+    if called_name(maker) == "ecdf" and [part.span.text for part in arguments] == [of.span.text]:
+        return Apply("rank", (read_expression(of, mask),), {"ties": "max", "share": True})
+    raise Unreadable(f"{maker.span.text} is not a known function")
 
 
 def _passed(arguments: list[tuple[Argument, Mask]]) -> list[tuple[str | None, Expression]]:

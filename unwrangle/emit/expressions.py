@@ -276,7 +276,9 @@ def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: l
         first = as_series(given[0])
         codes = _changed(codes, {id(given[0]): first})
         code = _result(function, function.pandas, call._replace(as_test=False), codes, given, first)
-        return Code(f"{code}.iloc[0]", code.type, unit=code.unit)
+        return (
+            code if code.type == "category" else Code(f"{code}.iloc[0]", code.type, unit=code.unit)
+        )
 
     def precedence(code: Code) -> tuple[object, ...]:
         length = len(code.value) if code.is_fixed else 0

@@ -132,6 +132,8 @@ def _aggregate(
             "integer" if name == "product" else "",
         ):
             return _with_first(apply, applied("to_number", x))
+        case "mean", Expression() as x if type_of(x) in ("text", "category"):
+            return Fixed(None, "number")
         case name, Expression() as x if name in _OWN_VALUE and not skips and is_one_per_group(x):
             return x
     return None

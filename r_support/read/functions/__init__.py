@@ -14,6 +14,7 @@ from unwrangle.r_support.read.functions import (
     factors,
     iteration,
     operators,
+    stringr,
     tables,
     text,
     vectors,
@@ -21,8 +22,8 @@ from unwrangle.r_support.read.functions import (
 from unwrangle.r_support.read.functions.entry import Entry
 
 _FILES = (
-    operators, base, vectors, tables, distributions, dplyr, text, dates, factors, iteration,
-    data_table,
+    operators, base, vectors, tables, distributions, dplyr, text, stringr, dates, factors,
+    iteration, data_table,
 )  # fmt: skip
 PACKAGES: dict[str, dict[str, Entry]] = {}
 for _file in _FILES:

@@ -209,7 +209,8 @@ def _marks(node: Node) -> dict[str, str]:
 
 TIME_UNITS = {
     "auto": "auto", "secs": "seconds", "mins": "minutes", "hours": "hours", "days": "days",
-    "weeks": "weeks", "seconds": "seconds", "minutes": "minutes",
+    "weeks": "weeks", "seconds": "seconds", "minutes": "minutes", "months": "months",
+    "years": "years",
 }  # fmt: skip
 _SKIPS = "..., na.rm=FALSE"
 
@@ -225,7 +226,9 @@ PACKAGES = {
         "log": Entry("x, base=NULL", "log(x, base=base)"),
         "log2": Entry("x", "log(x, base=2)"),
         "log10": Entry("x", "log(x, base=10)"),
-        "trunc": Entry("x", "truncate(x)"),
+        "trunc": Entry("x, units=NULL", lambda call: call.build(
+            "floor_date(x, units)" if call.has("units") else "truncate(x)")),
+        "gamma": Entry("x", "factorial(x - 1)"),
         "round": Entry("x, digits=0", "round(x, digits=digits)"),
         "signif": Entry("x, digits=6", "significant(x, digits=digits)"),
         "choose": Entry("n, k", "choose(n, k)"),
@@ -253,6 +256,9 @@ PACKAGES = {
         "is.logical": _is_of("boolean"),
         "is.factor": _is_of("category"),
         "is.list": _is_of("list"),
+        "class": Entry("x", "class_of(x)"),
+        "all.equal": Entry(
+            "target, current", "all(less_equal(abs(target - current), abs(target) * 1.5e-8))"),
         "inherits": Entry("x, what", _inherits),
         "identical": Entry("x, y", "is_identical(x, y)"),
         "isTRUE": Entry("x", "is_true(x)"),

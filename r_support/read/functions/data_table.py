@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Current, Expression
+from unwrangle.core.expression import Apply, Current, Expression, Fixed
 from unwrangle.core.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table
 from unwrangle.r_support.read.functions.tables import columns_in
-from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.functions.text import base_pattern, python_pattern, with_pattern
 
 _ALIGN = {side: side for side in ("right", "left", "center")}
 _ROLLING = {
@@ -67,6 +67,15 @@ def _like(call: Reading) -> Expression:
     return apply(
         "contains", call.value("vector"), pattern, regex=not fixed, ignore_case=case, missing=False
     )
+
+
+def _tstrsplit(call: Reading) -> Expression:
+    if call.has("keep"):
+        template = with_pattern("piece(x, PATTERN, index, drop_last_empty=True)")
+        known = {"index": from_zero(Fixed(call.constant("keep")))}
+    else:
+        template, known = with_pattern("split_transposed(x, PATTERN, drop_last_empty=True)"), {}
+    return call.build(template, **base_pattern(call, "split"), **known)
 
 
 def _rolling(
@@ -140,6 +149,7 @@ PACKAGES = {
         "between": Entry("x, lower, upper, incbounds=TRUE", _between),
         "%between%": Entry("x, y", "between(x, pick(y, 1), pick(y, 2))"),
         **dict.fromkeys(("like", "%like%", "%ilike%", "%flike%"), _LIKE),
+        "tstrsplit": Entry("x, split, fixed=FALSE, perl=FALSE, keep=NULL", _tstrsplit),
         "%chin%": Entry("x, table", "is_in(x, table)"),
         "%notin%": Entry("x, table", "not is_in(x, table)"),
         "chmatch": Entry("x, table", "place_in(x, table)"),

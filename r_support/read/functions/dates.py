@@ -38,6 +38,25 @@ def _years(call: Reading) -> Expression:
     return call.build("calendar_months(x * 12)")
 
 
+def _period(call: Reading) -> Expression:
+    unit = call.choice("units", TIME_UNITS)
+    if unit in ("months", "years"):
+        return call.build(f"calendar_months(num * {12 if unit == 'years' else 1})")
+    return call.build("duration(num, unit=unit)", unit=unit)
+
+
+def _as_period(call: Reading) -> Expression:
+    x = call.value("x")
+    return apply("as_period", x) if isinstance(x, Apply) and x.options.get("interval") else x
+
+
+def _year(call: Reading) -> Expression:
+    match call.value("x"):
+        case Apply("as_period", (Apply() as interval,)):
+            return apply("truncate", per_unit(interval, Fixed(12)))
+    return call.build("date_part(x, 'year')")
+
+
 def _zone(call: Reading, parameter: str = "tz") -> Expression:
     """An empty name is the machine's own zone, for which a time has no zone at all."""
     return MISSING if call.value(parameter) == Fixed("") else call.value(parameter)
@@ -142,6 +161,8 @@ def _within(call: Reading) -> Expression:
 
 
 def _difftime(call: Reading) -> Expression:
+    if call.has("tz") and call.constant("tz") not in ("UTC", "GMT"):
+        raise Unreadable("difftime() is supported without tz, or in UTC")
     return call.build(
         "time_between(time1, time2, unit=unit)", unit=call.choice("units", TIME_UNITS)
     )
@@ -181,7 +202,7 @@ PACKAGES = {
         "strptime": Entry("x, format, tz='', origin=NULL", _as_posixct),
         "strftime": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
         "format.Date": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
-        "difftime": Entry("time1, time2, !tz, units='auto'", _difftime),
+        "difftime": Entry("time1, time2, tz=NULL, units='auto'", _difftime),
         "as.difftime": Entry("tim, !format, units", lambda call: call.build(
             "duration(tim, unit=unit)", unit=call.choice("units", TIME_UNITS))),
         "weekdays": Entry("x, abbreviate=FALSE", "day_name(x, short=abbreviate)"),
@@ -192,6 +213,10 @@ PACKAGES = {
             "make_datetime(year, month, day, hour, min, sec, zone=tz)"),
         "ISOdatetime": Entry("year, month, day, hour, min, sec, tz=''", lambda call: call.build(
             "make_datetime(year, month, day, hour, min, sec, zone=tz)", tz=_zone(call))),
+        "update": Entry(
+            "object, ..., year=NULL, month=NULL, day=NULL, hour=NULL, minute=NULL, second=NULL",
+            "set_date_part(object, year=year, month=month, day=day, hour=hour, minute=minute, "
+            "second=second)"),
         "Sys.Date": Entry("", "today()"),
         "Sys.time": Entry("", "now()"),
     },
@@ -202,6 +227,8 @@ PACKAGES = {
         "parse_date_time": Entry(
             "x, orders, tz='UTC', !truncated, quiet=FALSE",
             "datetime_in_order(x, orders, zone=tz)"),
+        "fast_strptime": Entry(
+            "x, format, tz='UTC', lt=TRUE", "to_datetime(x, format=format, zone=tz)"),
         "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", lambda call: call.build(
             "to_date(x, format=format)" if call.has("format")
             else "to_date(to_moment(x, zone=tz, origin=origin, unit='days'))")),
@@ -211,7 +238,7 @@ PACKAGES = {
         "make_datetime": Entry(
             "year=1970, month=1, day=1, hour=0, min=0, sec=0, tz='UTC'",
             "make_datetime(year, month, day, hour, min, sec, zone=tz)"),
-        "year": _part("year"),
+        "year": Entry("x", _year),
         "month": Entry("x, label=FALSE, abbr=TRUE", _month),
         "day": _part("day"),
         "mday": _part("day"),
@@ -247,6 +274,15 @@ PACKAGES = {
             "'days')"),
         **same_as("duration(x, unit='{}')", "x=1", "seconds minutes hours days weeks"),
         **{f"d{unit}": Entry("x=1", f"duration(x, unit='{unit}')") for unit in _UNITS},
+        "hms": Entry("..., quiet=FALSE", "clock_span(dots, 'hms')"),
+        "hm": Entry("..., quiet=FALSE", "clock_span(dots, 'hm')"),
+        "ms": Entry("..., quiet=FALSE", "clock_span(dots, 'ms')"),
+        "period_to_seconds": Entry("x", "duration_in(x, unit='seconds')"),
+        "seconds_to_period": Entry("x", "duration(x, unit='seconds')"),
+        "duration": Entry("num, units='seconds'", lambda call: apply(
+            "duration", call.value("num"), unit=call.choice("units", TIME_UNITS))),
+        "period": Entry("num, units='second'", _period),
+        "as.period": Entry("x", _as_period),
         "years": Entry("x=1", _years),
         "interval": Entry("start, end", _INTERVAL),
         "%--%": Entry("start, end", _INTERVAL),

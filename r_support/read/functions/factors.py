@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items
+from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Name
 from unwrangle.r_support.read.functions.dplyr import spliced
-from unwrangle.r_support.read.functions.entry import MISSING, NULL, Entry, Reading, apply
+from unwrangle.r_support.read.functions.entry import MISSING, NULL, Entry, Passed, Reading, apply
 
 _SUMMARIES = {
     "sum": "sum", "mean": "mean", "median": "median", "min": "min", "max": "max", "std": "std",
@@ -40,6 +40,17 @@ def _cut_at(call: Reading, breaks: str) -> Expression:
     return call.build("cut(x, edges, labels=labels, include_lowest=True)", edges=edges)
 
 
+def _cut_width(call: Reading) -> Expression:
+    edge = call.build("boundary" if call.has("boundary") else "width / 2")
+    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
+    start = call.build("edge + floor((low - edge) / width) * width", edge=edge, low=low)
+    edges = call.build(
+        "sequence(start, high + width * 0.99999999, step=width)", start=start, high=high
+    )
+    right = call.choice("closed", {"right": True, "left": False})
+    return call.build("cut(x, edges, right=right, include_lowest=True)", edges=edges, right=right)
+
+
 def _reorder(
     x: str, key: str, function: str, default: str, descending: str
 ) -> Callable[[Reading], Expression]:
@@ -48,10 +59,17 @@ def _reorder(
         stand_in = Name(call.passed(x).node.span, default)
         node = call.given[function].node if function in call.given else stand_in
         summary = call.reader.call(node, [Current()], call.mask, dots)
-        if not (isinstance(summary, Apply) and summary.function in _SUMMARIES):
-            raise Unreadable(f"{call.function}() is supported with sum, mean, median and the like")
-        if summary.arguments != (Current(),):
-            raise Unreadable(f"{call.function}() is supported with a plain aggregate")
+        if not (
+            isinstance(summary, Apply)
+            and summary.function in _SUMMARIES
+            and summary.arguments == (Current(),)
+        ):
+            each = Lambda(
+                ("values",), call.reader.call(node, [Variable("values")], call.mask, dots)
+            )
+            keys = apply("for_each_key", call.value(key), call.value(x), each)
+            order = apply("order", keys, descending=call.value(descending))
+            return apply("move_levels", call.value(x), apply("pick", apply("names", keys), order))
         skips = summary.options.get("skip_missing") is True
         if call.function == "fct_reorder":
             skips = skips or call.constant(".na_rm") is not False
@@ -62,6 +80,15 @@ def _reorder(
         return apply("reorder_levels", call.value(x), call.value(key), how=how, **options)
 
     return read
+
+
+def _reorder_within(call: Reading) -> Expression:
+    pairs = call.build("join_text(x, within, separator=sep, missing='NA')")
+    x = call.passed("x")
+    joined = Passed("x", Name(x.node.span, "..pairs"), x.mask.with_names({"..pairs": pairs}))
+    return _reorder("x", "by", "fun", "mean", "decreasing")(
+        call._replace(given={**call.given, "x": joined})
+    )
 
 
 def _renaming(call: Reading) -> Expression:
@@ -163,24 +190,30 @@ PACKAGES = {
         "fct_explicit_na": Entry(
             "f, na_level='(Missing)'", "missing_as_level(f, na_level, always=False)"),
         "fct_na_value_to_level": Entry("f, level", "missing_as_level(f, level)"),
+        "fct_na_level_to_value": Entry("f, extra_levels=NULL", "without_levels(f, extra_levels)"),
+        "fct_cross": Entry(
+            "..., sep=':', keep_empty=FALSE", "cross_levels(*dots, sep=sep, drop=not keep_empty, "
+            "last_fastest=True)"),
+        "fct_c": Entry("...", "[*dots]"),
+        "fct_unique": Entry("f", "to_category(levels(f), levels=levels(f))"),
+        "fct_shift": Entry("f, n=1", "move_levels(f, ends(levels(f), n), after=1e999)"),
         "fct_match": Entry("f, lvls", "is_in(f, lvls)"),
     },
     "ggplot2": {
         "cut_interval": Entry("x, n, labels=NULL", lambda call: _cut_at(
             call, "sequence(low, high, length=n + 1)")),
+        "cut_width": Entry("x, width, !center, boundary=NULL, closed='right'", _cut_width),
         "cut_number": Entry("x, n, labels=NULL", lambda call: _cut_at(
             call, "quantiles(x, sequence(0, 1, length=n + 1), skip_missing=True)")),
     },
     "tidytext": {
         "reorder_within": Entry(
-            "x, by, within, !fun, sep='___'",
-            "reorder_levels(join_text(x, within, separator=sep, missing='NA'), by, how='mean', "
-            "skip_missing=False)"),
+            "x, by, within, fun, sep='___', ..., decreasing=FALSE", _reorder_within),
     },
     "readr": {
         "parse_factor": Entry(
-            "x, levels, ordered=FALSE, include_na=TRUE", lambda call: call.build(call.choice(
-                "include_na", {False: "to_category(x, levels=levels, ordered=ordered)"}))),
+            "x, levels, ordered=FALSE, include_na=TRUE", 
+            "to_category(x, levels=levels, ordered=ordered)"),
     },
 }
 # fmt: on

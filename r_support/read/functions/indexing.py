@@ -37,6 +37,11 @@ _TESTS = (
     "and", "or", "not", "equal", "not_equal", "less", "less_equal", "greater", "greater_equal",
     "is_in", "is_missing", "is_infinite", "contains", "between",
 )  # fmt: skip
+_CLOCK_PARTS = {
+    "year": ("year", 1900), "mon": ("month", 1), "mday": ("day", 0), "yday": ("day_of_year", 1),
+    "hour": ("hour", 0), "min": ("minute", 0), "sec": ("exact_second", 0),
+}  # fmt: skip
+_DATE_FIELDS = ("year", "month", "day", "hour", "minute", "second")
 _OWN = (".data", ".SD")
 
 
@@ -177,6 +182,17 @@ def _some_rows(node: Node, mask: Mask) -> tuple[Node, Node] | None:
 def _item(values: Expression, key: Expression) -> Expression:
     if isinstance(values, Items) and key in values.keys:
         return values.items[values.keys.index(key)]
+    part = key.value if isinstance(key, Fixed) else None
+    match values, part:
+        case Apply("to_datetime"), str(name) if name in _CLOCK_PARTS:
+            field, start = _CLOCK_PARTS[name]
+            return apply("subtract", apply("date_part", values, Fixed(field)), Fixed(start))
+        case Apply("to_datetime"), "wday":
+            return apply("weekday", values, first=0)
+        case Apply("as_period", (Apply(_, (end, start)),)), "year":
+            return apply("truncate", apply("months_between", start, end, per=12))
+        case Apply("runs", (x,)), "lengths" | "values":
+            return apply(f"run_{part}", x)
     return apply("member", values, key)
 
 
@@ -207,6 +223,8 @@ def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
         and (not isinstance(index, Fixed) or isinstance(index.value, str))
     ):
         return _item(values, index)
+    if isinstance(values, Apply) and values.function == "split_transposed":
+        return apply("piece", *values.arguments, from_zero(index), **values.options)
     if (
         isinstance(index, Apply)
         and index.function == "not"
@@ -288,6 +306,10 @@ def read_replacement(
         case Call(_, Name(_, "names" | "levels" as part), (Argument(_, Node() as owner),)):
             function = "with_names" if part == "names" else "rename_levels"
             new = apply(function, reader.expression(owner, mask), value)
+        case Call(_, Name(_, part), (Argument(_, Node() as owner),)) if part in _DATE_FIELDS:
+            new = apply("set_date_part", reader.expression(owner, mask), **{part: value})
+        case Call(_, Name(_, "is.na"), (Argument(_, Node() as owner),)):
+            new = apply("put", reader.expression(owner, mask), value, Fixed(None))
         case _:
             raise Unreadable(f"assignment to {target.span.text} is not supported here")
     return read_replacement(owner, new, mask, reader)

@@ -46,7 +46,8 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
                 return apply(
                     "piece", *values[0].arguments, Fixed(int(place) - 1), **values[0].options
                 )
-    return apply("map", Lambda(names, body), *values, type=type)
+    named = call.value("USE.NAMES") if "USE.NAMES" in call.defaults else False
+    return apply("map", Lambda(names, body), *values, type=type, named=named)
 
 
 def _map(x: str, function: str, type: str | None) -> Callable[[Reading], Expression]:
@@ -79,8 +80,8 @@ def _pmap(type: str | None) -> Entry:
     return Entry(".l, .f, ...", lambda call: _mapped(call, ".f", _listed(call.value(".l")), type))
 
 
-def _mapply(call: Reading) -> Expression:
-    return _mapped(call._replace(dots=()), "FUN", list(call.values()), None)
+def _mapply(call: Reading, type: str | None = None) -> Expression:
+    return _mapped(call._replace(dots=()), "FUN", list(call.values()), type)
 
 
 def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression]:
@@ -98,6 +99,15 @@ def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression
             }
             if name in hows:
                 return across_rows(values, hows[name])
+        every = call.function == "accumulate" or (
+            "accumulate" in call.given and call.constant("accumulate")
+        )
+        if every or not (isinstance(values, Apply) and values.function == "list_of"):
+            step = Lambda(
+                ("so_far", "value"), call.call(function, Variable("so_far"), Variable("value"))
+            )
+            initial = call.value(start) if start in call.given else None
+            return apply("fold", step, values, start=initial, accumulate=every)
         first = [call.value(start)] if start in call.given else []
         return reduce(
             lambda left, right: call.call(function, left, right), [*first, *_listed(values)]
@@ -110,16 +120,21 @@ def _do_call(call: Reading) -> Expression:
     values, node = columns_in(call, "args"), call.passed("what").node
     name = node.id if isinstance(node, Name) else getattr(node, "value", None)
     skips: Expression = Fixed(False)
-    if isinstance(values, Items) and values.keys[1:] == (Fixed("na.rm"),):
+    separator: Expression = Fixed(" " if name == "paste" else "")
+    if isinstance(values, Items) and values.keys[1:] in ((Fixed("na.rm"),), (Fixed("sep"),)):
         inner = call.passed("args").node
         assert isinstance(inner, Call) and inner.arguments[0].value
         skips, values = (
             values.items[1],
             read_columns(inner.arguments[0].value, call.mask, call.reader),
         )
-    if is_columns(values) and name in ("pmin", "pmax"):
+        separator = skips
+    is_a_table = is_columns(values) or is_table(call.passed("args").node, call.mask)
+    if is_a_table and name in ("paste", "paste0"):
+        return apply("join_columns", values, separator)
+    if is_a_table and name in ("pmin", "pmax"):
         return across_rows(values, name[1:], skip_missing=skips)
-    raise Unreadable("do.call() is supported in an expression with pmin or pmax on columns")
+    raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 
 
 def _kept(x: str, function: str, keep: bool) -> Callable[[Reading], Expression]:
@@ -137,7 +152,8 @@ PACKAGES = {
         "vapply": Entry("X, FUN, FUN.VALUE, ..., USE.NAMES=TRUE", _map("X", "FUN", None)),
         "lapply": Entry("X, FUN, ...", _map("X", "FUN", "list")),
         "mapply": Entry("FUN, ..., USE.NAMES=TRUE", _mapply),
-        "Reduce": Entry("f, x, init", _reduce("x", "f", "init")),
+        "Map": Entry("FUN, ...", lambda call: _mapply(call, "list")),
+        "Reduce": Entry("f, x, init, !right, accumulate=FALSE", _reduce("x", "f", "init")),
         "Filter": Entry("f, x", _kept("x", "f", True)),
         "do.call": Entry("what, args", _do_call),
     },
@@ -147,6 +163,8 @@ PACKAGES = {
         **{f"map2{ending}": _map2(type) for ending, type in _TYPES.items()},
         **{f"pmap{ending}": _pmap(type) for ending, type in _TYPES.items()},
         "reduce": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),
+        "accumulate": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),
+        "pluck": Entry(".x, i", "pick(x, i, one=True)"),
         "keep": Entry(".x, .p, ...", _kept(".x", ".p", True)),
         "discard": Entry(".x, .p, ...", _kept(".x", ".p", False)),
         "is_empty": Entry("x", "equal(length(x), 0)"),

@@ -53,6 +53,16 @@ def _binary(function: str) -> Entry:
     return Entry("x, y", lambda call: apply(function, call.value("x"), call.value("y")))
 
 
+def _ordering(function: str) -> Entry:
+    def read(call: Reading) -> Expression:
+        sides = call.value("x"), call.value("y")
+        if any(isinstance(side, Fixed) and not isinstance(side.value, str) for side in sides):
+            return apply(function, *sides)
+        return apply(function, *sides, collation="locale")
+
+    return Entry("x, y", read)
+
+
 _BASE = {
     "+": Entry("x, y", _sum("add")),
     "-": Entry("x, y", _sum("subtract")),
@@ -63,10 +73,10 @@ _BASE = {
     "^": _binary("power"),
     "==": _binary("equal"),
     "!=": _binary("not_equal"),
-    "<": _binary("less"),
-    "<=": _binary("less_equal"),
-    ">": _binary("greater"),
-    ">=": _binary("greater_equal"),
+    "<": _ordering("less"),
+    "<=": _ordering("less_equal"),
+    ">": _ordering("greater"),
+    ">=": _ordering("greater_equal"),
     "&": _binary("and"),
     "&&": _binary("and"),
     "|": _binary("or"),
@@ -82,6 +92,7 @@ _BASE = {
 PACKAGES = {
     "base": _BASE,
     "lubridate": {
+        "add_with_rollback": Entry("x, y", _sum("add", "clip")),
         "%m+%": Entry("x, y", _sum("add", "clip")),
         "%m-%": Entry("x, y", _sum("subtract", "clip")),
     },

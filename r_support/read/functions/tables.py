@@ -14,7 +14,9 @@ from unwrangle.core.expression import (
     Field,
     Fixed,
     Items,
+    Lambda,
     Selection,
+    Variable,
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Name
@@ -77,7 +79,10 @@ def _apply(call: Reading) -> Expression:
         ):
             cells = columns if inner == Current() else apply("each_cell", columns, inner)
             return across_rows(cells, each.function, **options)
-    raise Unreadable("apply() across rows is supported for sum, mean, min, max and the like")
+        case Apply("collapse", (Current(), separator), {"missing": "NA"}):
+            return apply("join_columns", columns, separator)
+    row = Lambda(("row",), call.call("FUN", Variable("row")))
+    return apply("for_each_row", columns, row)
 
 
 def _nrow(call: Reading) -> Expression:
@@ -112,6 +117,9 @@ def joined(function: str, values: list[Expression] | tuple[Expression, ...]) -> 
 
 def _with(call: Reading) -> Expression:
     data = call.passed("data")
+    if isinstance(runs := call.read(data), Apply) and runs.function == "runs":
+        parts = {part: apply(f"run_{part}", *runs.arguments) for part in ("lengths", "values")}
+        return call.reader.expression(call.passed("expr").node, data.mask.with_names(parts))
     return inside_table(data.node, call.passed("expr").node, data.mask, call.reader)
 
 

@@ -195,6 +195,13 @@ PACKAGES = {
         "setdiff": Entry("x, y", "set_difference(x, y)"),
         "setequal": Entry("x, y", "all(is_in(x, y)) and all(is_in(y, x))"),
         "diff": Entry("x, lag=1", "steps(x, lag=lag)"),
+        "rle": Entry("x", "runs(x)"),
+        "sequence": Entry("nvec", "count_up_to_each(nvec)"),
+        "tabulate": Entry("bin, nbins=NULL", lambda call: call.build(
+            "without_names(tally(to_category(to_integer(bin), levels=count_up(n))))",
+            n=call.build("nbins" if call.has("nbins")
+                         else "max(to_integer(bin), skip_missing=True)"))),
+        "anyDuplicated": Entry("x", "coalesce(first(which(is_duplicate(x))), 0)"),
         "table": Entry("..., !exclude, useNA='no', dnn=NULL", _table),
         "tapply": Entry("X, INDEX, FUN, ...", _tapply),
         "numeric": _empty(0.0, "number"),

@@ -30,6 +30,8 @@ def _skipping(skip_missing: Code, x: Code) -> str:
 def _statistic(method: str) -> Callable[..., Code]:
     def write(call: Call, x: Code, skip_missing: Code, ddof: Code | None = None) -> Code:
         options = [_skipping(skip_missing, x), f"ddof={ddof}" if ddof and ddof.value != 1 else ""]
+        if method == "mean" and x.type in ("text", "category"):
+            return literal(None, "number")
         if x.type in ("boolean", "duration") and method in ("std", "var", "prod"):
             x = as_type(x, "number")
         if x.type == "integer" and method == "prod":

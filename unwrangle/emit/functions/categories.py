@@ -76,6 +76,9 @@ FUNCTIONS = {
         "{x} with levels ordered by {key}"),
     "reverse_levels": _levels("reverse_levels", "", "{x} with its levels reversed"),
     "move_levels": _levels("move_levels", ", levels:whole, after=0", "{x} with {levels} moved"),
+    "without_levels": Function(
+        "x:category, levels:whole", "{x}.cat.set_categories(setdiff(levels_of({x}), {levels}))",
+        "category", "{x} with {levels} made missing", "substitutes"),
     "add_levels": _levels("add_levels", ", levels:whole", "{x} with the levels {levels} added"),
     "recode_levels": _levels(
         "recode_levels", ", mapping:whole, other=None", "{x} with its levels renamed",
@@ -92,7 +95,7 @@ FUNCTIONS = {
         "missing_as_level", ", level, always=True", "{x}, or {level} where it is missing",
     )._replace(family="fills_missing"),
     "cross_levels": by_helper(
-        "interaction", "*parts:category, sep='.', drop=False", "category",
+        "interaction", "*parts:category, sep='.', drop=False, last_fastest=False", "category",
         "the combination of {parts}", "categories"),
 }
 # fmt: on

@@ -41,7 +41,10 @@ def _to_date(call: Call, x: Code, format: Code, zone: Code, origin: Code) -> Cod
 
 def _date_part(call: Call, x: Code, part: Code) -> Code:
     name = part.fixed
-    if x.type == "time":
+    if x.type in ("time", "duration") and name in ("hour", "day"):
+        count = f"duration_in({x}, '{name}s')"
+        return Code(f"as_integer({count})", "integer")
+    if x.type in ("time", "duration"):
         x = replace(x, text=f"pd.Timestamp(0) + {x}")
 
     def read(attribute: str) -> str:
@@ -181,6 +184,14 @@ FUNCTIONS = {
     "time_between": Function(
         "x:date, y:date, unit='auto', interval=False", _time_between, "duration", "{x} - {y}",
         "dates", scalar=True, binding=5),
+    "clock_span": Function(
+        "x:text, parts",
+        lambda call, x, parts: Code(f"clock_span({x}, {parts})", "duration", unit="seconds"),
+        "duration", "{x} as a length of time", "parses_dates", scalar=True),
+    "set_date_part": by_helper(
+        "set_date_part",
+        "x, year=None, month=None, day=None, hour=None, minute=None, second=None", "same",
+        "{x} with a part changed", "dates", scalar=True),
     "in_zone": _helper("with_zone", "x:date, zone", "datetime", "{x} in the time zone {zone}"),
     "set_zone": _helper("force_zone", "x:date, zone", "datetime", "{x} read as {zone} time"),
     "today": Function(

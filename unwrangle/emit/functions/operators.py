@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from unwrangle.emit.functions.entry import (
     nullable,
 )
 
+_BYTES = literal("bytes")
 _MOMENTS = ("date", "datetime")
 _NUMBERS = ("integer", "number", "boolean")
 _SPANS = ("duration", "time")
@@ -159,13 +161,20 @@ def _as_count(code: Code) -> Code:
     return as_type(code, "number")
 
 
+def _is_date_like(*sides: Code) -> bool:
+    """Digits sort alike in every locale."""
+    return any(re.fullmatch(r"\d[-\d: ]*", str(side.value)) for side in sides)
+
+
 def _unless_known(missing: Code, symbol: str) -> str:
     return f".fillna({symbol == '!='})" if missing.fixed == "false" else ""
 
 
 def _comparison(symbol: str) -> Callable[..., Code]:
-    def write(call: Call, x: Code, y: Code, missing: Code) -> Code:
+    def write(call: Call, x: Code, y: Code, missing: Code, collation: Code = _BYTES) -> Code:
         x, y = _comparable(x, y, symbol)
+        if collation.fixed == "locale" and x.type == y.type == "text" and not _is_date_like(x, y):
+            return Code(f"compare_text({x}, {y}) {symbol} 0", "boolean")
         text = f"{x} {symbol} {y}"
         sides = [code for code in (x, y) if code.is_series]
         if not sides:
@@ -309,7 +318,9 @@ def _test(
 
 def _compares(symbol: str, sign: str) -> Function:
     phrase = f"{{x}} {sign} {{y}}"
-    return _test("x, y, missing='propagate'", _comparison(symbol), phrase, "comparison")
+    return _test(
+        "x, y, missing='propagate', collation='bytes'", _comparison(symbol), phrase, "comparison"
+    )
 
 
 def _logic(signature: str, form: Callable[..., Code], phrase: str, binding: int) -> Function:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Current, Expression, Field, Fixed, Selection
+from unwrangle.core.expression import Current, Expression, Field, Fixed, Lambda, Selection
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
@@ -143,6 +143,21 @@ def _values_across(call: Call, columns: Expression) -> Code:
     return Code(f"table_values({table})", _widest(types), "vector")
 
 
+def _join_columns(call: Call, columns: Expression, separator: Expression) -> Code:
+    table, between = _table(call, columns)[0], call.emit(separator, call.context)
+    text = f"paste(*(column for _, column in {table}.items()), sep={between})"
+    return _on_rows(text, "text", table)
+
+
+def _each_row_alone(call: Call, columns: Expression, function: Expression) -> Code:
+    assert isinstance(function, Lambda)
+    table, types = _table(call, columns)
+    row = {function.parameters[0]: Code("row", _widest(types), "vector")}
+    inner = replace(call.context, keys=(), parameters={**call.context.parameters, **row})
+    value = call.emit(function.body, inner)
+    return _on_rows(f"map_rows(lambda row: {value}, {table})", value.type, table)
+
+
 def _complete(call: Call, columns: Expression) -> Code:
     table, _ = _table(call, columns)
     return replace(_on_rows(f"{table}.notna().all(axis=1)", "boolean", table), nullable=False)
@@ -225,6 +240,12 @@ FUNCTIONS = {
         "arithmetic", "rows"),
     "values_across": Function(
         "columns", _values_across, "number", "{columns}", "vector", "special"),
+    "join_columns": Function(
+        "columns, separator", _join_columns, "text", "{columns} joined with {separator}",
+        "joins_text", "special"),
+    "for_each_row": Function(
+        "columns, function", _each_row_alone, "other", "{function} of {columns} in each row",
+        "arithmetic", "special"),
     "is_complete": Function(
         "columns", _complete, "boolean", "none of {columns} is missing", "tests_missing",
         "special", binding=4),

@@ -28,7 +28,14 @@ def _regex(pattern: Code, regex: Code, ignore_case: Code | None = None) -> Code:
     """The pattern as a regular expression that says everything."""
     flag = "(?i)" if ignore_case and ignore_case.fixed else ""
     if isinstance(pattern.value, str):
-        return literal(flag + (pattern.value if regex.fixed else re.escape(pattern.value)))
+        whole = flag + (pattern.value if regex.fixed else re.escape(pattern.value))
+        try:
+            re.compile(whole)
+        except re.error as error:
+            raise Unreadable(
+                f"the pattern {pattern.text} has no form in Python: {error}"
+            ) from error
+        return literal(whole)
     text = str(pattern) if regex.fixed else f"escape_regex({pattern})"
     return Code(f"{flag!r} + {text}" if flag else text, "text", pattern.shape)
 
@@ -222,18 +229,15 @@ def _from_r_pattern(call: Call, x: Code, flavour: Code) -> Code:
         return Code(f"python_pattern({x}{keywords(flavour=(flavour, 'icu'))})", "text")
     try:
         pattern = python_pattern(x.value, flavour.fixed)
-        re.compile(pattern or "")
-    except (ValueError, re.error) as error:
+    except ValueError as error:
         raise Unreadable(f"the pattern {x.text} has no form in Python: {error}") from error
     return literal(pattern)
 
 
-def _from_r_replacement(call: Call, x: Code) -> Code:
+def _from_r_replacement(call: Call, x: Code, cases: Code) -> Code:
     if not isinstance(x.value, str):
         return Code(f"python_replacement({x})", "text")
-    if re.search(r"\\[UL]", x.value):
-        raise Unreadable("a change of case in a replacement is not supported")
-    return literal(python_replacement(x.value))
+    return literal(python_replacement(x.value, cases.fixed))
 
 
 def _method(name: str, type: ColumnType, phrase: str) -> Function:
@@ -274,7 +278,8 @@ FUNCTIONS = {
         "x:text", lambda call, x: _regex(x, literal(False)), "text", "{x}", "text", scalar=True),
     "from_r_pattern": Function(
         "x, flavour='icu'", _from_r_pattern, "text", "{x}", "text", scalar=True),
-    "from_r_replacement": Function("x", _from_r_replacement, "text", "{x}", "text", scalar=True),
+    "from_r_replacement": Function(
+        "x, cases=False", _from_r_replacement, "text", "{x}", "text", scalar=True),
     "valid_names": by_helper(
         "make_names", "x:text, unique=False", "text", "{x} as valid names", "text", kind="vector"),
     "unique_names": by_helper(
@@ -337,6 +342,13 @@ FUNCTIONS = {
         "text", "{x} as text", "cast", kind="window"),
     "format_scaled": _formats(
         "format_scaled", "x, accuracy, scale=1, prefix='', suffix='', big_mark=''", "{x} as text"),
+    "label_accuracy": by_helper(
+        "label_accuracy", "x, money=False", "number", "the accuracy of {x}", "aggregate",
+        kind="aggregate"),
+    "byte_length": Function(
+        "x:text", "{x}.str.encode('utf-8').str.len().astype('Int64')", "integer",
+        "the bytes in {x}", "text"),
+    "cased_words": _helper("cased_words", ", separator, case='lower'", "{x} as joined words"),
     "file_name": _helper("basename", "", "the file name in {x}", "cuts_text"),
     "folder_name": _helper("dirname", "", "the folder in {x}", "cuts_text"),
 }

@@ -22,9 +22,15 @@ from unwrangle.emit.functions.entry import (
     as_type,
     by_helper,
     helper,
+    keywords,
 )
 
 _SEQUENCE = "start, stop, step=None, length=None"
+
+
+def _cell_type(cells: Code) -> ColumnType:
+    """Text is cut into lists of text. What other lists hold is not known."""
+    return "text" if cells.text.startswith(("split_text(", "all_matches(")) else "other"
 
 
 def _is_whole(code: Code) -> bool:
@@ -103,7 +109,9 @@ def _member(call: Call, x: Expression, name: Expression) -> Code:
     return Code(f"{values}[{key}]", values.type)
 
 
-def _map(call: Call, function: Expression, *values: Expression, type: Expression) -> Code:
+def _map(
+    call: Call, function: Expression, *values: Expression, type: Expression, named: Expression
+) -> Code:
     """A function of single values, called for each."""
     assert isinstance(function, Lambda)
     codes = [as_series(call.emit(value, call.context)) for value in values]
@@ -111,7 +119,7 @@ def _map(call: Call, function: Expression, *values: Expression, type: Expression
     cells = {
         parameter: Code(
             name,
-            "text" if code.type == "list" else code.type,
+            _cell_type(code) if code.type == "list" else code.type,
             "vector" if code.type == "list" else "scalar",
         )
         for parameter, name, code in zip(function.parameters, names, codes, strict=True)
@@ -125,7 +133,45 @@ def _map(call: Call, function: Expression, *values: Expression, type: Expression
     text = f"map_values(lambda {', '.join(names)}: {body}, {', '.join(map(str, codes))}"
     wanted = call.emit(type, call.context).fixed
     text += ", keep_lists=True)" if wanted == "list" else ")"
+    if (
+        call.context.frame is None
+        and codes[0].type == "text"
+        and call.emit(named, call.context).fixed
+    ):
+        return Code(f"with_names({text}, {codes[0]})", wanted or body.type, "vector")
     return Code(text, wanted or body.type, codes[0].shape, frame=codes[0].frame)
+
+
+def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: Expression) -> Code:
+    """A helper that calls a function with the values of each group of some keys."""
+    assert isinstance(function, Lambda)
+    values = as_series(call.emit(x, call.context))
+    if call.owns(values) and (call.is_grouped or call.context.rowwise):
+        raise NeedsEachGroup
+    part = {function.parameters[0]: Code("values", values.type, "vector", unit=values.unit)}
+    inner = replace(call.context, parameters={**call.context.parameters, **part})
+    body, by = call.emit(function.body, inner), [str(call.emit(key, call.context)) for key in keys]
+    text = f"{name}({values}, lambda values: {body}, {', '.join(by)})"
+    if name == "ave":
+        return Code(text, common_type(values, body), values.shape, frame=values.frame)
+    return Code(text, body.type, "vector", unit=body.unit)
+
+
+def _fold(call: Call, function: Expression, x: Expression, **options: Expression) -> Code:
+    """A function of the result so far and the next value, called along a vector."""
+    assert isinstance(function, Lambda)
+    values = call.emit(x, call.context)
+    if call.owns(values) and (call.is_grouped or call.context.rowwise):
+        raise NeedsEachGroup
+    cells = {name: Code(name, values.type) for name in function.parameters}
+    body = call.emit(
+        function.body, replace(call.context, parameters={**call.context.parameters, **cells})
+    )
+    start, accumulate = (call.emit(options[name], call.context) for name in ("start", "accumulate"))
+    text = f"accumulate({values}, lambda {', '.join(cells)}: {body}{keywords(start=(start, None))})"
+    return (
+        Code(text, body.type, "vector") if accumulate.fixed else Code(f"{text}.iloc[-1]", body.type)
+    )
 
 
 def _is_null(call: Call, x: Expression) -> Code:
@@ -235,8 +281,20 @@ FUNCTIONS = {
     "quantiles": _helper(
         "quantiles", "x, shares, skip_missing=False, method='linear'", "number",
         "the {shares} quantiles of {x}"),
+    "run_lengths": _helper("run_lengths", "x", "integer", "the lengths of the runs of {x}"),
+    "run_values": _helper("run_values", "x", "same", "the values of the runs of {x}"),
+    "count_up_to_each": _helper("count_up_to_each", "x", "integer", "1 up to each of {x}"),
+    "fold": Function(
+        "function, x, start=None, accumulate=False", _fold, "other", "{function} along {x}",
+        "vector", "special"),
+    "class_of": Function(
+        "x", lambda call, x: Code(f"class_of({x}, {x.type!r})", "text", nullable=False), "text",
+        "the type of {x}", "vector", "constant"),
     "tally": _helper("tally", "x, missing='no'", "integer", "the count of each {x}"),
-    "for_each_key": _helper("tapply", "x, keys, function", "number", "{function} by {keys}"),
+    "for_each_key": Function(
+        "x, keys, function",
+        lambda call, x, keys, function: _by_keys(call, "tapply", x, function, keys),
+        "other", "{function} by {keys}", "vector", "special"),
     "names": Function("x", _names, "text", "the names of {x}", "vector", "vector"),
     "with_names": _helper("with_names", "x, names", "same", "{x}"),
     "without_names": Function(
@@ -248,19 +306,18 @@ FUNCTIONS = {
         "same", "{x}", "vector", "vector"),
     "list_of": Function("x", _list_of, "list", "{x}", "vector", "special"),
     "by_keys": Function(
-        "x, function, *keys", lambda call, x, function, *keys: Code(
-            f"ave({x}, {function}, {', '.join(map(str, keys))})", "number", x.shape, frame=x.frame),
-        "number", "{function} by {keys}", "window", "vector"),
+        "x, function, *keys", lambda call, *arguments: _by_keys(call, "ave", *arguments),
+        "other", "{function} by {keys}", "window", "special"),
     "flatten": Function(
-        "x", lambda call, x: Code(f"flatten({x})", "text", "vector") if x.type == "list" else x,
+        "x", lambda call, x: Code(f"flatten({x})", _cell_type(x), "vector") if x.type == "list" else x,
         "same", "{x}", "vector", "vector"),
     "cell_length": by_helper(
         "cell_lengths", "x", "integer", "the number of items in {x}", "vector"),
     "cell_item": by_helper(
         "cell_item", "x, index", "text", "one item of {x}", "cuts_text"),
     "map": Function(
-        "function, *values, type=None", _map, "other", "{function} for each of {values}", "vector",
-        "special"),
+        "function, *values, type=None, named=False", _map, "other",
+        "{function} for each of {values}", "vector", "special"),
     "is_null": Function("x", _is_null, "boolean", "{x} is not set", "comparison", "special"),
     "is_identical": Function(
         "x, y", lambda call, x, y: Code(f"identical({x}, {y})", "boolean", nullable=False),

@@ -152,14 +152,18 @@ def lump_levels(
     return _merged(x, merge.to_numpy(bool), other)
 
 
-def interaction(*parts: pd.Series, sep: str = ".", drop: bool = False) -> pd.Series:
-    """A level for each combination, with the first part changing fastest."""
+def interaction(
+    *parts: pd.Series, sep: str = ".", drop: bool = False, last_fastest: bool = False
+) -> pd.Series:
+    """A level for each combination, by default with the first part changing fastest."""
     result = parts[0]
     for part in parts[1:]:
         levels = result.cat.categories
         labels = [f"{first}{sep}{second}" for second in part.cat.categories for first in levels]
         codes = result.cat.codes.astype("int64") + part.cat.codes.astype("int64") * len(levels)
         result = _from_codes(codes.mask(result.isna() | part.isna(), -1), labels, part, False)
+        if last_fastest:
+            result = result.cat.reorder_categories(np.reshape(labels, (-1, len(levels))).T.ravel())
     return drop_levels(result) if drop else result
 
 

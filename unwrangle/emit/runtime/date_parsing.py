@@ -235,3 +235,13 @@ def _read_time(x: str) -> datetime.timedelta | None:
         return None
     hours = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
     return datetime.timedelta(hours=hours, minutes=int(found[2]), seconds=float(found[3] or 0))
+
+
+@elementwise("timedelta64[us]")
+def clock_span(text: str, parts: str) -> datetime.timedelta | None:
+    """A length of time from its hours, minutes and seconds, or some of them: "hms", "hm", "ms"."""
+    numbers = re.findall(r"\d+(?:\.\d+)?", text)
+    if len(numbers) != len(parts):
+        return None
+    units = [{"h": "hours", "m": "minutes", "s": "seconds"}[part] for part in parts]
+    return datetime.timedelta(**dict(zip(units, map(float, numbers), strict=True)))

@@ -88,6 +88,19 @@ def make_date(year: Any, month: Any, day: Any) -> Any:
     return make_datetime(year, month, day, 0, 0, 0, zone=None)
 
 
+def set_date_part(x: Any, **parts: Any) -> Any:
+    """The times with another year, month, day, hour, minute or second. Too many days spill over."""
+    moments = vector(x)
+    names = ("year", "month", "day", "hour", "minute", "second")
+    year, month, day, hour, minute, second = (
+        as_floats(recycle(parts.get(name, getattr(moments.dt, name)), moments)) for name in names
+    )
+    seconds = (day - 1) * 86_400 + hour * 3600 + minute * 60 + second
+    clock = _first_of_month(year * 12 + month - 1) + duration(seconds, "seconds")
+    result = in_zone(clock.mask(moments.isna()), moments.dt.tz)
+    return result.iloc[0] if is_scalar(x) else result
+
+
 def _first_of_month(months: pd.Series) -> pd.Series:
     """`months` counts from January of the year 0."""
     since_1970 = (as_floats(months) - 1970 * 12).to_numpy()

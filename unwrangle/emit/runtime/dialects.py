@@ -92,6 +92,8 @@ def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
             return re.escape(found["quoted"])
         if found[0] in (r"\<", r"\>") and flavour == "tre":
             return r"\b(?=\w)" if found[0] == r"\<" else r"\b(?<=\w)"
+        if re.fullmatch(r"\\[gijmoqyCFIJMOTY]", found[0]):
+            return found[0][1]
         return {r"\h": "[ \t]", r"\z": r"\Z", "(?<": "(?P<"}.get(found[0], found[0])
 
     member = r"[^\]]" if flavour == "tre" else r"\\.|[^\]\\]"
@@ -105,14 +107,17 @@ def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
     return translated
 
 
-def python_replacement(replacement: Any) -> Any:
-    """R's `\\1` and `\\0` for groups; before any other character a backslash is dropped."""
+def python_replacement(replacement: Any, cases: bool = False) -> Any:
+    """R's `\\1` and `\\0` for groups; before any other character a backslash is dropped.
+
+    With `cases`, Perl's `\\U`, `\\L` and `\\E` stay, for `replace_matches` to follow.
+    """
     if not isinstance(replacement, str):
         return replacement.map(python_replacement) if hasattr(replacement, "map") else replacement
 
     def translate(found: re.Match[str]) -> str:
         if found[1].isdigit():
             return rf"\g<{found[1]}>" if found[1] == "0" or found[2] else found[0]
-        return "\\\\" if found[1] == "\\" else found[1]
+        return found[0] if found[1] == "\\" or (cases and found[1] in "ULE") else found[1]
 
     return re.sub(r"\\(.?)(?=(\d?))", translate, replacement, flags=re.DOTALL)

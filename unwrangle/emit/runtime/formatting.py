@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.dates import format_date
-from unwrangle.emit.runtime.groups import each_group
+from unwrangle.emit.runtime.groups import aggregate, each_group
 from unwrangle.emit.runtime.values import (
+    as_floats,
     as_text,
     elementwise,
     number_text,
@@ -105,6 +106,23 @@ def format_scaled(
     decimals = max(-math.floor(math.log10(accuracy)), 0)
     text = _marked(f"{abs(rounded):.{decimals}f}", big_mark)
     return f"{'-' if rounded < 0 else ''}{prefix}{text}{suffix}"
+
+
+@aggregate
+def label_accuracy(groups: pd.Categorical, x: pd.Series, money: bool = False) -> pd.Series:
+    """The accuracy that the scales package chooses: enough to tell the values apart."""
+
+    def choose(values: pd.Series) -> float:
+        values = np.unique(values[np.isfinite(values)])
+        if money:
+            return 0.01 if (values % 1).any() and np.abs(values).max() < 1e5 else 1
+        step = np.diff(values).min(initial=np.inf)
+        if not 1.5e-8 < step < np.inf:
+            return 1
+        unit = 10.0 ** math.floor(math.log10(step))
+        return min(unit if (np.round(values / unit * 10) % 10 == 0).all() else unit / 10, 1)
+
+    return as_floats(x).groupby(groups, observed=False).agg(choose)
 
 
 def _alike(numbers: list[float], digits: int, nsmall: int, scientific: bool | None) -> str:

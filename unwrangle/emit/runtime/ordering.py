@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.groups import group_codes
-from unwrangle.emit.runtime.values import has_names, lined_up, type_of, vector
+from unwrangle.emit.runtime.values import has_names, is_scalar, lined_up, type_of, vector
 
 
 def _dictionary_order(text: str) -> tuple[Any, ...]:
@@ -43,6 +43,14 @@ def sort_key(x: Any, collation: str = "bytes") -> pd.Series:
 def collation_key(x: pd.Series) -> pd.Series:
     """A key for `sort_values` that puts text in a dictionary's order, as base R does."""
     return sort_key(x, "locale") if type_of(x) == "text" else x
+
+
+def compare_text(x: Any, y: Any) -> Any:
+    """Below zero where `x` comes before `y` in a dictionary, and above zero where it follows."""
+    first, second = lined_up(x, y)
+    keys = sort_key(pd.concat([first, second]), "locale").array
+    result = pd.Series(keys[: len(first)] - keys[len(first) :], first.index)
+    return result.iloc[0] if is_scalar(x) and is_scalar(y) else result
 
 
 def order(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
@@ -62,7 +63,8 @@ def replace_matches(
     if new is None:
         return None if re.search(pattern, text) else text
     template, last_end = new.replace("\\", "\\\\") if literally else new, -1
-    if empty_after_match:
+    first, *cased = re.split(r"(?<!\\)\\([ULE])", template)
+    if empty_after_match and not cased:
         return re.sub(pattern, template, text, count=count)
 
     def replacement(found: re.Match[str]) -> str:
@@ -70,9 +72,13 @@ def replace_matches(
         nonlocal last_end
         passed_over = not found[0] and found.start() == last_end
         last_end = found.end()
-        return "" if passed_over else found.expand(template)
+        if passed_over and not empty_after_match:
+            return ""
+        changes: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "E": str}
+        parts = zip(cased[::2], cased[1::2], strict=True)
+        return found.expand(first) + "".join(changes[c](found.expand(part)) for c, part in parts)
 
-    return re.sub(pattern, replacement, text)
+    return re.sub(pattern, replacement, text, count=count)
 
 
 def replace_each(x: Any, replacements: Any) -> Any:

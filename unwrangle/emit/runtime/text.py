@@ -75,6 +75,17 @@ def headline_case(text: str) -> str:
     return re.sub(r"[^\s/()\"-]+", capital, text)
 
 
+@elementwise("string")
+def cased_words(text: str, separator: str, case: str = "lower") -> str:
+    """The words of a name in any style, joined in `lower`, `title` or `camel` case."""
+    apart = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)", " ", text
+    )
+    found = re.findall(r"[^\W_]+", apart.lower())
+    lower = {"lower": len(found), "title": 0, "camel": 1}[case]
+    return separator.join([*found[:lower], *map(str.capitalize, found[lower:])])
+
+
 @elementwise("boolean")
 def starts_with(text: str, start: str) -> bool:
     return text.startswith(start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Callable
@@ -164,6 +165,36 @@ def extremes(x: Any, skip_missing: bool = False) -> pd.Series:
     return vector([x.min(skipna=skip_missing), x.max(skipna=skip_missing)], x.dtype)
 
 
+def _run_starts(x: pd.Series) -> np.ndarray[Any, Any]:
+    """As in R's `rle`, each missing value is a run of its own."""
+    return np.flatnonzero(((x != x.shift()) | x.isna()).to_numpy(bool, na_value=True))
+
+
+def run_lengths(x: Any) -> pd.Series:
+    return vector(np.diff(_run_starts(vector(x)), append=len(vector(x))))
+
+
+def run_values(x: Any) -> pd.Series:
+    return vector(x).iloc[_run_starts(vector(x))].reset_index(drop=True)
+
+
+def count_up_to_each(x: Any) -> pd.Series:
+    counts = vector(x).to_numpy("int64")
+    return vector(np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts) + 1)
+
+
+def accumulate(x: Any, function: Callable[[Any, Any], Any], start: Any = None) -> pd.Series:
+    return vector(list(itertools.accumulate(vector(x), function, initial=start)))
+
+
+def class_of(x: Any, known: str) -> str:
+    """R's name for the type. Only the code knows a date from a time, or 1 from 1L."""
+    names = {"number": "numeric", "text": "character", "boolean": "logical", "category": "factor"}
+    names |= {"date": "Date", "datetime": "POSIXct", "duration": "difftime"}
+    kind = type_of(vector(x)) if known == "other" else known
+    return names.get(kind, kind)
+
+
 def tally(x: Any, missing: str = "no") -> pd.Series:
     """R's `table`: a count for each level, named by it, and `ifany` or `always` for missing."""
     x = vector(x)
@@ -175,7 +206,7 @@ def tally(x: Any, missing: str = "no") -> pd.Series:
     return with_names(vector(counts, "Int64"), names)
 
 
-def tapply(x: Any, keys: Any, function: Callable[[pd.Series], Any]) -> pd.Series:
+def tapply(x: Any, function: Callable[[pd.Series], Any], keys: Any) -> pd.Series:
     """A value for each level of the keys, named by it."""
     x, keys = lined_up(x, keys)
     keys = keys if type_of(keys) == "category" else factor(keys)
@@ -223,6 +254,13 @@ def map_values(function: Callable[..., Any], *values: Any, keep_lists: bool = Fa
         return pd.Series([vector(result).tolist() for result in results], series[0].index, object)
     singles = [result if is_scalar(result) else vector(result).item() for result in results]
     return vector(singles).set_axis(series[0].index)
+
+
+def map_rows(function: Callable[[pd.Series], Any], table: pd.DataFrame) -> pd.Series:
+    """Calls the function with each row, as a vector in one type that has the columns' names."""
+    cells, count = table_values(table), len(table)
+    rows = (with_names(cells.iloc[row::count], list(table.columns)) for row in range(count))
+    return concatenate(*map(function, rows)).set_axis(table.index)
 
 
 def identical(x: Any, y: Any) -> bool:

@@ -6,7 +6,6 @@ countrycode::year(d)
 x %mystery% y
 sum(x, rm.na = TRUE)
 stats::lag(x)
-gsub("(a)", "\\U\\1", s, perl = TRUE)
 str_detect(s, "[a-z&&[^b]]")
 factor(s, exclude = NULL)
 str_split_fixed(s, " ", 2)

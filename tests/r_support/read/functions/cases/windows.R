@@ -115,3 +115,7 @@ as.integer(factor(s))
 cumsum(g == "a")
 lag(s == "")
 s != lag(s) & k > 1
+sequence(rle(k > 1)$lengths)
+with(rle(p), rep(seq_along(values), lengths))
+accumulate(k, ~ .x * 0.5 + .y)
+Reduce(`+`, k, accumulate = TRUE)
