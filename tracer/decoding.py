@@ -76,6 +76,9 @@ class Decoder:
         shows = self.table_ids.get(message.get("view_of"))
         self.table_ids[message["id"]] = name = shows or f"t{next(self._numbers)}"
         numbers = message.get("row_numbers")
+        traits = self.values(message.get("traits"))
+        if (whole := self.table_ids.get(message.get("picked_from"), name)) != name:
+            traits["picked_from"] = whole
         return Table(
             tuple(self._named(*column) for column in message["columns"]),
             message["rows"],
@@ -84,7 +87,7 @@ class Decoder:
             message.get("index", 0),
             None if numbers is None else self.columns[numbers].values,
             tuple(message.get("groups", ())),
-            self.values(message.get("traits")),
+            traits,
         )
 
     def _named(self, name: str, key: Any, label: Any = None) -> Column:

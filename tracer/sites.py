@@ -108,6 +108,8 @@ def _is_stage(node: Node) -> bool:
         return not on_groups and not (column and previous_stage(node) is None)
     if isinstance(node, Attribute):
         return node.name == "T"
+    if called_name(node) == "resample" and (before := previous_stage(node)):
+        return called_name(before) != "groupby"
     return isinstance(node, Call) and called_name(node) not in WINDOWS
 
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from pathlib import Path
-from threading import Lock
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script, Source
 from unwrangle.tracer.channel import Message, Trace
 from unwrangle.tracer.documents import read_script
+from unwrangle.tracer.instrument import instrument
 from unwrangle.tracer.magics import as_python
-from unwrangle.tracer.parse import assure_syntax, parse
+from unwrangle.tracer.parse import parse
 
 _START = Path(__file__).resolve().parent / "worker" / "start.py"
 
@@ -23,46 +24,32 @@ def trace(script: Script, options: RunOptions) -> Trace:
 
 
 class PythonTrace(Trace):
-    def __init__(self, script: Script, options: RunOptions) -> None:
-        super().__init__(script, options)
-        self._sources = [s for s in script.sources if s.runs and s.language == "python"]
-        self._plans: list[Message] = []
-        self._planning = Lock()
-
     def start(self) -> None:
-        assure_syntax(self._sources)
+        sources = [s for s in self.script.sources if s.runs and s.language == "python"]
         self.notes += [
             f"The chunk on line {source.first_line - 1} was run whatever its `eval` option says, "
             "since that is R code."
-            for source in self._sources
+            for source in sources
             if source.condition
         ]
-        if self.script.form == "script":
-            self.write_scratch("script", self._sources[0].text)
-        with self._planning:
-            # The worker runs the script's opening imports while it is parsed here.
-            self.launch([self._python(), str(_START), self._path(), *self.options.arguments])
-            self._plans = [self.plan(source) for source in self._sources]
+        self.write_scratch("plans", json.dumps([self.plan(source) for source in sources]))
+        self.launch([self._python(), str(_START), self._path(), *self.options.arguments])
 
     @property
     def settings(self) -> Message:
         return {**super().settings, "form": self.script.form}
 
     def answer(self, request: Message) -> object:
-        with self._planning:
-            if "module" not in request:
-                return self._plans
-            path = request["module"]
-            try:
-                text = read_script(Path(path)).sources[0].text
-                return self.plan(Source(self._shown(path), text, "python"))
-            except Refusal as refusal:
-                self.notes.append(f"The steps in {self._shown(path)} are not shown. {refusal}")
-                return None
+        """The plan for one of the script's own modules."""
+        path = request["module"]
+        try:
+            text = read_script(Path(path)).sources[0].text
+            return self.plan(Source(self._shown(path), text, "python"))
+        except Refusal as refusal:
+            self.notes.append(f"The steps in {self._shown(path)} are not shown. {refusal}")
+            return None
 
     def plan(self, source: Source) -> Message:
-        from unwrangle.tracer.instrument import instrument
-
         self.programs += parse([source])
         text, magics = as_python(source)
         return {

@@ -39,6 +39,11 @@ CASES = {
     ],
     "df.groupby('b')['a'].sum()": ["df.groupby('b')", "['a'].sum()"],
     "df.head(3).rolling(2).count()": ["df.head(3)", ".rolling(2).count()"],
+    "df.set_index(pd.to_datetime(df.a)).groupby('b').resample('D').a.sum()": [
+        "df.set_index(pd.to_datetime(df.a))",
+        ".groupby('b')",
+        ".resample('D').a.sum()",
+    ],
     "x = df['b'].value_counts()": ["df['b']", "df['b'].value_counts()"],
     "x = df[df.isna().any(axis=1)]": ["df[df.isna().any(axis=1)]"],
     "x = (df.a > 1) & (df.c < 3)": ["(df.a > 1) & (df.c < 3)"],
@@ -208,6 +213,12 @@ def test_computed_values_are_captured_unless_they_come_from_rows(events):
     assert names.values["[c for c in df.columns if c != 'b']"] == ["a", "c"]
     assert isinstance(names.values["df.columns"], Vector)
     assert list(events["df[df.a > df.a.mean()]"][0].values) == ["df"]
+
+
+def test_columns_picked_in_an_argument_say_where_they_are_from(events):
+    (merge,) = starting(events, "x = df.merge(other[[")
+    assert merge.inputs[1].names == ("a", "d")
+    assert merge.inputs[1].traits["picked_from"] == merge.values["other"].id
 
 
 def test_concat_takes_the_tables_of_a_generator(events):

@@ -20,11 +20,13 @@ _COROUTINE = 0x80
 _SHOWN = "<last expression>"
 
 
-def run_cells(recorder: Recorder, path: str, namespace: dict[str, Any]) -> None:
+def run_cells(
+    recorder: Recorder, plans: list[dict[str, Any]], path: str, namespace: dict[str, Any]
+) -> None:
     os.environ.setdefault("MPLBACKEND", "Agg")  # `plt.show()` does not wait in a notebook either
     shell = Shell(namespace, recorder.note)
     vars(builtins).update(display=_display, get_ipython=lambda: shell)
-    for plan in recorder.link.ask({}) or ():
+    for plan in plans:
         sys.stdout.flush()
         if not recorder.link.take_turn():
             return

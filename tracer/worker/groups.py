@@ -107,6 +107,8 @@ def group_options(grouped: Any) -> dict[str, Any]:
     }
     if frequency := _frequency(grouped):
         options["freq"] = frequency
+    if type(grouped).__name__.endswith("Resampler"):
+        options["resampler"] = True
     if held.get("axis"):
         options["axis"] = 1
     return options

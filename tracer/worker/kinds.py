@@ -10,6 +10,7 @@ OTHER, SCALAR, CONTAINER, VECTOR, NAMED, RANDOM, FRAME, SERIES, GROUPED, LAZY = 
 _BASES = {
     name: kind
     for kind, names in {
+        OTHER: "pandas._GroupByMixin",  # resampling within groups, which is a window on them
         SCALAR: """builtins.NoneType builtins.int builtins.float builtins.str numpy.generic
             datetime.date datetime.timedelta pandas.NAType pathlib.PurePath""",
         CONTAINER: """builtins.list builtins.tuple builtins.dict builtins.set builtins.frozenset
@@ -44,7 +45,7 @@ def package_of(thing: Any) -> str:
 
 
 def is_table(value: Any) -> bool:
-    return KINDS[type(value)] >= FRAME
+    return type(type(value)).__hash__ is not None and KINDS[type(value)] >= FRAME
 
 
 def rows_of(table: Any) -> int | None:

@@ -42,8 +42,12 @@ class Link:
         with self._lock:
             try:
                 write_all(self.settings["send"], lines.encode())
-            except OSError:
+            except OSError as error:
                 self.open = False
+                if isinstance(error, BrokenPipeError):  # the parent was killed, and cannot tidy up
+                    import shutil
+
+                    shutil.rmtree(self.scratch, ignore_errors=True)
 
     def receive(self) -> Any:
         """The parent's next message, or None if it is gone."""
@@ -68,7 +72,7 @@ class Link:
             self._exchange({"kind": "pause"})
 
     def take_turn(self) -> bool:
-        """Before each chunk of a document: wait for the other language, and say whether to go on."""
+        """Before a chunk of a document: wait for the other language, and say whether to go on."""
         return not self.settings.get("takes_turns") or bool(self._exchange({"kind": "turn"}))
 
     def new_file(self) -> str:

@@ -12,6 +12,8 @@ from .tables import Snapshot
 from .taps import Pass
 from .values import Values
 
+_WINDOWS = ("rolling", "expanding", "ewm", "resample", None)
+
 
 def first_table(one: Pass, variables: Variables) -> tuple[Any, bool]:
     """The first table in a pass's code, or None, and whether the pass is a method or part of it."""
@@ -23,7 +25,7 @@ def first_table(one: Pass, variables: Variables) -> tuple[Any, bool]:
         else:
             found, through = first_table(part, variables)
             # `.rolling(3)` leads on from its table, but a plot or an array does not.
-            if not through or part.tap.name not in ("rolling", "expanding", "ewm", None):
+            if not through or part.tap.name not in _WINDOWS:
                 start = one.tap.end
         if is_table(found):
             return found, start < one.tap.receiver_end
@@ -99,7 +101,10 @@ class Operands:
             return tables, reads_rows
         if tables_in(value):
             if not reads_rows or (direct and part.held and self._is_operand(part)):
-                return self._add(tap.reference, value), True
+                picked = self._add(tap.reference, value)
+                for piece in picked if tables else ():
+                    piece.message.setdefault("picked_from", tables[0].id)
+                return picked, True
         elif not reads_rows or tap.name == "columns":
             # What is computed from the rows is for the replay to compute, not to be told.
             self._add(tap.reference, value)

@@ -48,7 +48,7 @@ class Recorder:
 
     def finish(self, namespace: dict[str, Any]) -> None:
         known = {name: self.tables.current(value) for name, value in list(namespace.items())}
-        tables = {name: snapshot.id for name, snapshot in known.items() if snapshot}
+        tables = {name: snapshot.id for name, snapshot in known.items() if snapshot and name != "_"}
         with self._lock:
             self._tallies.report()
             self.link.send({"kind": "variables", "tables": tables})

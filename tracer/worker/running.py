@@ -5,21 +5,24 @@ from __future__ import annotations
 import ast
 import atexit
 import builtins
+import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from .failures import print_traceback, report_failure
 from .link import Link
 from .modules import trace_own_modules
 from .recorder import Recorder
-from .weaving import compile_part, weave
+from .weaving import weave
 
 
 def run(loaded_before: set[str], extend_path: bool) -> None:
     link = Link.from_environment()
+    with open(os.path.join(link.scratch, "plans"), "rb") as file:
+        plans = json.load(file)
     del sys.argv[0]
     path = os.path.join(os.getcwd(), sys.argv[0])
     is_script = link.settings["form"] == "script"
@@ -46,10 +49,9 @@ def run(loaded_before: set[str], extend_path: bool) -> None:
         if is_script:
             loader = SourceFileLoader("__main__", path)
             namespace.update(__loader__=loader, __file__=path, __cached__=None)
-            source = loader.get_data(os.path.join(link.scratch, "script")).decode()
-            _run_script(recorder, path, source, namespace)
+            exec(_compile(recorder, plans[0], path), namespace)
         else:
-            run_cells(recorder, path, namespace)
+            run_cells(recorder, plans, path, namespace)
         return
     except SystemExit as error:
         if error.code not in (None, 0):
@@ -65,20 +67,11 @@ def run(loaded_before: set[str], extend_path: bool) -> None:
     sys.exit(1)
 
 
-def _run_script(recorder: Recorder, path: str, source: str, namespace: dict[str, Any]) -> None:
-    tree = ast.parse(source, path)
-    flags = compile(tree, path, "exec", dont_inherit=True).co_flags
-    recorder.programs[path] = 0
-    opening = 0 if ast.get_docstring(tree) is None else 1
-    while tree.body[opening:] and isinstance(tree.body[opening], (ast.Import, ast.ImportFrom)):
-        opening += 1
-    # These need no taps, and take about as long as the parent needs to find the others.
-    exec(compile_part(tree.body[:opening], path, flags), namespace)
-    plans = recorder.link.ask({})
-    rest = [ast.Pass(lineno=1, col_offset=0), *tree.body[opening:]]  # no second docstring
-    code = weave(recorder, plans and plans[0], rest, path, flags)
-    del tree, rest, plans
-    exec(code, namespace)
+def _compile(recorder: Recorder, plan: dict[str, Any], path: str) -> CodeType:
+    recorder.programs[path] = plan["program"]
+    tree = ast.parse(plan["text"], path)
+    flags = compile(tree, path, "exec", dont_inherit=True).co_flags  # for its errors and warnings
+    return weave(recorder, plan, tree.body, path, flags)
 
 
 def _yield_to_own_modules(home: str, loaded_before: set[str]) -> None:

@@ -21,7 +21,8 @@ class Snapshot:
         self.described = described
         self.columns = columns
         self._released = store.released
-        store.waiting.append({"kind": "table", "id": self.id, **described})
+        self.message = {"kind": "table", "id": self.id, **described}
+        store.waiting.append(self.message)
 
     def __del__(self) -> None:
         self._released.append(("tables", self.id))
@@ -124,6 +125,9 @@ class Tables:
             "unnamed": unnamed,
             "column_levels": [] if is_series else list(map(encode_label, data.columns.names)),
         }
+        if len(levels) > 1:
+            ordered = (level.is_monotonic_increasing for level in data.index.levels)
+            traits["unsorted_levels"] = [name for name, is_so in zip(names, ordered) if not is_so]
         groups = []
         if kind == GROUPED:
             keys = group_keys(table, names, labels, len(levels))

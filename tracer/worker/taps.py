@@ -129,20 +129,27 @@ class Pass:
         OPEN[frame] = ref(self)
 
     def __call__(self, result: Any) -> Any:
-        kind, tap, around = KINDS[type(result)], self.tap, self.outer
-        plain = kind <= SCALAR and tap.kind != "call"
-        if kind > SCALAR and not tap.root:  # the step around it may need this
-            tap.idle = 0
-        if tap.owns is not None or not (plain or self.zone == EXPRESSION):
-            tap.recorder.after(self, result, sys._getframe(1))
-        elif kind >= FRAME:
-            self.weak = ref(result)
-        elif kind != OTHER:
-            self.value, self.held = result, True
+        tap, around = self.tap, self.outer
+        try:
+            self._take(result)
+        except TypeError:  # a class that cannot be hashed, or a table that cannot be held weakly
+            self.weak = None
         self._close()
         if around and not tap.root:
             around.parts.append(self)
         return result
+
+    def _take(self, result: Any) -> None:
+        kind, tap = KINDS[type(result)], self.tap
+        if kind > SCALAR and not tap.root:  # the step around it may need this
+            tap.idle = 0
+        plain = kind <= SCALAR and tap.kind != "call"
+        if tap.owns is not None or not (plain or self.zone == EXPRESSION):
+            tap.recorder.after(self, result, sys._getframe(2))
+        elif kind >= FRAME:
+            self.weak = ref(result)
+        elif kind != OTHER:
+            self.value, self.held = result, True
 
     def __enter__(self) -> None:
         pass

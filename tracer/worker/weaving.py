@@ -29,11 +29,9 @@ _KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AW
 
 
 def weave(
-    recorder: Recorder, plan: dict[str, Any] | None, body: list[ast.stmt], path: str, flags: int
+    recorder: Recorder, plan: dict[str, Any], body: list[ast.stmt], path: str, flags: int
 ) -> CodeType:
     """The statements' code, with the taps of the plan."""
-    if not plan:
-        return compile_part(body, path, flags)
     recorder.programs[path] = plan["program"]
     recorder.values.functions[path] = plan["functions"]
     taps = [Tap(recorder, described, plan["text"]) for described in plan["taps"]]
@@ -44,17 +42,17 @@ def weave(
     sys.setrecursionlimit(limit + 5000)
     try:
         weaver = _Weaver(taps)
-        code = compile_part([weaver.visit(statement) for statement in body], path, flags)
+        code = _compile([weaver.visit(statement) for statement in body], path, flags)
         return _bind(code, {f"{_MARK}{id(tap)}": tap for tap in taps})
     except (RecursionError, SyntaxError, ValueError) as error:
         recorder.note(f"The steps in {path} could not be traced ({error}).")
-        return compile_part(body, path, flags)
+        return _compile(body, path, flags)
     finally:
         sys.setrecursionlimit(limit)
 
 
-def compile_part(body: list[ast.stmt], path: str, flags: int) -> CodeType:
-    """Compile some of a module whose whole was compiled before, and gave its warnings then."""
+def _compile(body: list[ast.stmt], path: str, flags: int) -> CodeType:
+    """The code was compiled before without taps, and gave its warnings then."""
     with quietly():
         code: CodeType = compile(ast.Module(body, []), path, "exec", flags & _KEPT_FLAGS, True)
     return code

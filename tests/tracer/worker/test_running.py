@@ -74,6 +74,9 @@ def test_every_kind_of_syntax_still_runs(tmp_path):
             names = [str(n) for n in range(2)]
             def __secret(self): return self.x
             def shown(self): return f"{self.__secret()=:>{self.x + 3}} {super().__repr__()[:1]}"
+        class Odd(type):
+            def __eq__(cls, other): return True
+        odd = Odd("Unhashable", (), {})(); print(bool(odd))
         class Colour(enum.Enum):
             RED = int("1")
         def echo():
