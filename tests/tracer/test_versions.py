@@ -74,6 +74,16 @@ def test_a_database_is_kept_before_a_table_is_written_to_it(tmp_path):
     assert run.steps[-1].outputs == ()
 
 
+def test_a_file_that_compiled_code_writes_is_kept(tmp_path):
+    (tmp_path / "a.parquet").write_text("old")
+    code = """
+        import pyarrow as pa, pyarrow.parquet as pq
+        pq.write_table(pa.table({"a": [1]}), "a.parquet")
+    """
+    (file,) = trace_in(tmp_path, code).end.files
+    assert Path(file.old_version).read_text() == "old"
+
+
 def test_a_file_is_not_overwritten_if_it_cannot_be_kept(tmp_path, monkeypatch):
     lay_out(tmp_path, result="old", blocked="")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "blocked"))
@@ -96,6 +106,7 @@ def test_a_sandbox_takes_every_change(tmp_path):
         df = pd.DataFrame({"a": [1]})
         df.to_csv("out/deep/a.csv", index=False)
         df.to_parquet(pathlib.Path("a.parquet"))
+        __import__("pyarrow.feather").feather.write_feather(df, dest="a.feather")
         df.to_sql("t", sqlite3.connect("shop.db"))
         shutil.copy("log", "parts/second")
         os.rename("parts/first", "parts/third")

@@ -17,6 +17,11 @@ _EVENTS = frozenset({
     "open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect",
     "tempfile.mkstemp", "tempfile.mkdtemp",
 })  # fmt: skip
+NATIVE_WRITERS = frozenset({
+    "to_hdf", "to_file", "to_netcdf", "write_table", "write_feather", "write_csv", "write_parquet",
+    "write_ipc", "write_json", "write_ndjson",
+})  # fmt: skip
+"""Functions that open their file in compiled code, where Python does not see it."""
 
 _watching: list[Access] = []
 
@@ -59,6 +64,14 @@ class Access:
     def reading(self, full: str) -> str:
         is_code = full.endswith(_CODE) or full in self._own_files
         return full if is_code else self.files.reading(full)
+
+    def written_natively(self, argument: Any) -> Any:
+        """An argument of one of the `NATIVE_WRITERS`, as it is to be passed."""
+        full = self.data_path(argument) if self in _watching else None
+        if not full or not os.path.splitext(full)[1] or not os.path.isdir(os.path.dirname(full)):
+            return argument
+        actual = self.files.writing(full)
+        return argument if actual == full else actual
 
     def writing_databases(self) -> None:
         """SQLite writes without Python's knowledge, so this comes before a step that will."""

@@ -37,7 +37,7 @@ def redirect(access: Access) -> None:
         "replace": [overlay.removed, overlay.written],
     }.items():
         setattr(os, name, overlay.leading(getattr(os, name), *ways))
-    shutil.rmtree = overlay.leading(shutil.rmtree, overlay.removed)  # type: ignore[assignment]
+    shutil.rmtree = overlay.leading(shutil.rmtree, overlay.removed)
     vars(os).update(scandir=functools.partial(overlay.scandir), listdir=overlay.listdir)
     with suppress(ImportError):
         import sqlite3

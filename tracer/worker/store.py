@@ -65,7 +65,7 @@ class Store:
         return sent
 
     def send(self, *messages: dict[str, Any]) -> None:
-        if self.waiting:
+        if self._pack:
             with suppress(OSError):  # the parent then reports the steps that needed it
                 self._write_file(self._pack_file, self._pack)
             self._pack, self._pack_file = bytearray(), self._link.new_file()
@@ -87,7 +87,7 @@ class Store:
         if not isinstance(part, memoryview):
             return part
         if len(part) <= _SMALL:
-            self._pack += part
+            self._pack += part or b"\0"  # even an empty buffer needs its file
             return [self._pack_file, len(self._pack) - len(part), len(self._pack)]
         sent.files.append(self._link.new_file())
         self._write_file(sent.files[-1], part)

@@ -84,6 +84,9 @@ class Tap:
             self.recorder.before(one, frame)
         return one
 
+    def written(self, argument: Any) -> Any:
+        return self.recorder.access.written_natively(argument)
+
     def tick(self) -> None:
         """Count a pass, and now and then look whether the edit is still the same."""
         if self.tally:

@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
+from .access import NATIVE_WRITERS
 from .taps import Tap
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _MARK = "\0unwrangle "
 _FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension}
+_PATHS = ("path", "path_or_buf", "where", "dest", "file", "filename")
 _KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
@@ -110,6 +112,15 @@ class _Weaver:
         def member(name: str) -> Any:
             return at(ast.Attribute(at(ast.Constant(f"{_MARK}{id(tap)}")), name, ast.Load()))
 
+        if tap.name in NATIVE_WRITERS and isinstance(woven, ast.Call):
+
+            def written(argument: Any) -> Any:
+                starred = isinstance(argument, ast.Starred)
+                return argument if starred else at(ast.Call(member("written"), [argument], []))
+
+            woven.args = [*map(written, woven.args[:2]), *woven.args[2:]]
+            for keyword in (keyword for keyword in woven.keywords if keyword.arg in _PATHS):
+                keyword.value = written(keyword.value)
         begin = at(ast.Call(member("begin"), [], []))
         gated = tap.root and tap.repeats
         if tap.kind == "statement":
