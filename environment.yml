@@ -20,7 +20,6 @@ dependencies:
   - distributed
   - r-base=4.4
   - rpy2
-  - r-nanoarrow
   # Scripts that the tests, the corpus and the benchmarks run
   - r-tidyverse
   - r-data.table

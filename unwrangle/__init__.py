@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from unwrangle.api.annotate import annotate as annotate
     from unwrangle.api.diff import diff as diff
+    from unwrangle.api.doctor import doctor as doctor
     from unwrangle.api.explain import explain as explain
     from unwrangle.api.folder import explain_folder as explain_folder
     from unwrangle.api.formats import Report as Report
@@ -28,6 +29,7 @@ _HOMES = {
     "annotate": "api.annotate",
     "column_meanings": "inference.meanings",
     "diff": "api.diff",
+    "doctor": "api.doctor",
     "explain": "api.explain",
     "explain_folder": "api.folder",
     "load_ipython_extension": "jupyter",

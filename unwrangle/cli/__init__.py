@@ -20,6 +20,7 @@ COMMANDS = {
     "unchain": "rewrite pipes and chains as one operation per statement",
     "annotate": "write each step's sentence as a comment above it",
     "diff": "say what changed between two tables, with no code",
+    "doctor": "say what Python and R were found, and how to mend them",
     "completion": "print a script that makes a shell complete these commands",
 }
 
@@ -49,7 +50,9 @@ def main(words: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(words[:cut])
     options.arguments = words[cut + 1 :]
     # Being told to end is handled like Ctrl-C, so that the worker and the scratch files go too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for sign in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(sign) is signal.SIG_DFL:  # nohup asks to go on
+            signal.signal(sign, signal.default_int_handler)
     try:
         status: int = options.run(options)
         sys.stdout.flush()

@@ -27,10 +27,14 @@ def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
     )
 
 
-def add_running(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("running the script (its own arguments follow --)")
+def add_interpreters(group: argparse._ActionsContainer) -> None:
     group.add_argument("--python", metavar="EXE", help="the Python to run it with")
     group.add_argument("--r", metavar="EXE", help="the R to run it with; default: the one on PATH")
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running the script (its own arguments follow --)")
+    add_interpreters(group)
     group.add_argument("--cwd", type=Path, metavar="FOLDER", help="the folder to run it in")
     group.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop it after this")
 

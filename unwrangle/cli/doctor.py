@@ -1,0 +1,34 @@
+"""`unwrangle doctor`."""
+
+from __future__ import annotations
+
+import argparse
+
+from unwrangle import __version__
+from unwrangle.cli.options import add_interpreters
+
+
+def define(parser: argparse.ArgumentParser) -> None:
+    add_interpreters(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from unwrangle.api.doctor import doctor
+    from unwrangle.cli.console import deliver, look
+    from unwrangle.report.terminal import Page
+
+    checkups = doctor(python=options.python, r=options.r)
+    page = Page(**look(options))
+    page.heading(f"unwrangle {__version__}")
+    for checkup in checkups:
+        page.item(
+            [("✗ ", "red") if checkup.problem else ("✓ ", "green"), (f"{checkup.part:<8}", "bold")],
+            checkup.found,
+        )
+        for line in (checkup.problem or "").splitlines():
+            page.item([(" " * 10, "")], line)
+    deliver(options, str(page))
+    # One language is enough, unless the call asks about the other.
+    asked = {"Python": options.python, "R": options.r}
+    broken = [checkup for checkup in checkups if checkup.problem]
+    return 2 if len(broken) == len(checkups) or any(asked[c.part] for c in broken) else 0
