@@ -102,4 +102,7 @@ class Case:
             return None
         if is_variable(table.name):
             return table.name
-        return self.names.get(table.value.id) if isinstance(table.value, Table) else None
+        return self.name_of(table.value) if isinstance(table.value, Table) else None
+
+    def name_of(self, table: Table) -> str | None:
+        return self.names.get(table.id) or self.names.get(table.traits.get("picked_from", ""))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.comparison import Mask, differing, in_one_type, plain, same_values
-from unwrangle.inference.lineage import Link, Rows, find_link, take
+from unwrangle.inference.lineage import Link, Rows, find_link, take, take_rows
 from unwrangle.inference.wording import Wording, count
 
 
@@ -23,6 +24,29 @@ def share_found(column: Column, among: Column) -> float:
     if pair is None or not len(pair[0]):
         return float(pair is not None)
     return float(pc.mean(pc.is_in(pair[0], value_set=pair[1])).as_py())
+
+
+def letters(name: str) -> str:
+    """What is left of a name without its case and punctuation."""
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def _link_by_key(before: Table, after: Table, shared: list[str]) -> Link | None:
+    """Through the columns that tell the rows apart, where others were edited."""
+    found = {name: share_found(after[name], before[name]) for name in shared}
+    for name in sorted(shared, key=lambda name: before[name].type == "number"):
+        overlap = found[name] * after.rows / max(1, min(before.rows, after.rows))
+        if (
+            overlap > (0.5 if before[name].type != "number" else 0.8)
+            and distinct_values(before[name]) == before.rows
+            and distinct_values(after[name]) == after.rows
+        ):
+            return find_link(before, after, [name])
+    if intact := [name for name in shared if found[name] == 1]:
+        link = find_link(before, after, intact)
+        if not link.ambiguous and (link.origins >= 0).all():
+            return link
+    return None
 
 
 class Change:
@@ -58,41 +82,41 @@ class Change:
         return self._known_link or self._find_link()
 
     def _find_link(self) -> Link | None:
-        before, after = self.before, self.after
-        if not self.shared:
-            return Link.row_for_row(before) if before.rows == after.rows else None
+        before, after = self.before, self._under_old_names()
+        shared = [name for name in before.names if name in after]
+        same_size = before.rows == after.rows
+        if not shared:
+            return Link.row_for_row(before) if same_size else None
         copies = find_link(before, after)
         if copies.in_place or (copies.origins >= 0).all():
             return copies
-        if before.rows == after.rows and any(
+        if same_size and any(
             same_values(before[name], after[name]) and distinct_values(before[name]) > 1
-            for name in self.shared
+            for name in shared
         ):
             return Link.row_for_row(before)
-        if keyed := self._link_by_key():
+        if keyed := _link_by_key(before, after, shared):
             return keyed
-        if before.rows == after.rows:
+        inputs, outputs = copies.pairs
+        mostly_copied = 2 * len(copies.lost) <= before.rows
+        if same_size and (not mostly_copied or np.array_equal(inputs, outputs)):
             return Link.row_for_row(before)
-        return copies if 2 * len(copies.lost) <= before.rows else None
+        return copies if mostly_copied else None
 
-    def _link_by_key(self) -> Link | None:
-        """Through the columns that tell the rows apart, where others were edited."""
+    def _under_old_names(self) -> Table:
+        """The output, with the columns that seem to have been renamed called as they were."""
         before, after = self.before, self.after
-        found = {name: share_found(after[name], before[name]) for name in self.shared}
-        intact = [name for name in self.shared if found[name] == 1]
-        for name in sorted(self.shared, key=lambda name: before[name].type == "number"):
-            overlap = found[name] * after.rows / max(1, min(before.rows, after.rows))
-            if (
-                overlap > (0.5 if before[name].type != "number" else 0.99)
-                and distinct_values(before[name]) == before.rows
-                and distinct_values(after[name]) == after.rows
-            ):
-                return find_link(before, after, [name])
-        if intact:
-            link = find_link(before, after, intact)
-            if not link.ambiguous and (link.origins >= 0).all():
-                return link
-        return None
+        if not self.new_names or not self.lost_names:
+            return after
+        lost = {letters(name): name for name in self.lost_names}
+        old = {name: lost.pop(letters(name)) for name in self.new_names if letters(name) in lost}
+        if len(before.names) == len(after.names) and not (self.shared or old):
+            pairs = zip(before.columns[:100], after.columns, strict=False)
+            old = {new.name: was.name for was, new in pairs if share_found(new, was) == 1}
+        columns = (
+            replace(column, name=old.get(column.name, column.name)) for column in after.columns
+        )
+        return replace(after, columns=tuple(columns))
 
     @property
     def in_place(self) -> bool:
@@ -104,6 +128,20 @@ class Change:
         if self.link is None or (self.link.origins < 0).any():
             return None
         return self.link.origins
+
+    @cached_property
+    def new_rows(self) -> Rows:
+        """The output rows that no input row became."""
+        if self.link is None or self.link.in_place:
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(self.link.origins < 0)
+
+    def without_new_rows(self) -> Change:
+        if self.link is None or not len(self.new_rows):
+            return self
+        rows = np.flatnonzero(self.link.origins >= 0)
+        link = Link.from_origins(self.before, self.link.origins[rows], self.link.ambiguous)
+        return Change(self.before, take_rows(self.after, rows), link)
 
     def old(self, name: str) -> Column:
         """An input column, with its values in the places of the output's rows."""
@@ -138,6 +176,8 @@ class Change:
         """The columns that went, and the new ones that hold just the same values."""
         if self.link is None or not self.new_names or not self.lost_names:
             return {}
+        if len(self.new_rows):
+            return self.without_new_rows().renamed
         alike: dict[str, list[str]] = {}
         for name in self.new_names:
             alike.setdefault(_beginning(self.after[name]), []).append(name)

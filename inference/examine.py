@@ -155,10 +155,14 @@ def _fit(
     doubt = _doubt(trial, asked, guessed, case)
     if guessed is None:
         return None, doubt
-    if trial.outcome == "untried" and main_effect(guessed.effects).types[0].name in wanted:
+    if trial.outcome == "untried" and _is_as_asked(guessed, asked):
         # The tables have the form that the code asks for, which is all that can be known.
         return _Fit(guessed.case, bound.operations, asked, "consistent", "code", doubt), doubt
     return guessed._replace(evidence="consistent", caveat=doubt), doubt
+
+
+def _is_as_asked(guessed: _Fit, asked: list[Effect]) -> bool:
+    return main_effect(guessed.effects).types[0] in main_effect(asked).types
 
 
 def _evidence(is_proven: bool) -> Evidence:
@@ -170,10 +174,12 @@ def _sentence(text: str | None) -> str | None:
 
 
 def _doubt(trial: Trial, asked: list[Effect], guessed: _Fit | None, case: Case) -> str:
+    reading = account(asked, case).sentence
     if trial.outcome == "untried":
         reason = (trial.reason or "").partition("; ")[0]
-        return f"{reason}; only the form of the tables was checked"
-    reading = account(asked, case).sentence
+        if guessed and _is_as_asked(guessed, asked):
+            return f"{reason}; only the form of the tables was checked"
+        return f"The code reads as “{reading}”, but was not replayed. {reason}"
     # The difference names columns, and some of those may have come from the data.
     how = f" ({trial.reason})" if trial.reason and case.words.data else ""
     if guessed and account(guessed.effects, guessed.case).sentence == reading:

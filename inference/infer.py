@@ -154,6 +154,7 @@ class _Inference:
         every = self.summaries.tables()
         statements = tuple(statement(span, inside, every) for span, inside in members.items())
         used = {key for step in steps for key in (*step.inputs, *step.outputs)}
+        used |= {every[key].picked_from or key for key in used}
         used |= {finding.table for step in steps for finding in step.findings if finding.table}
         return Explanation(
             script,

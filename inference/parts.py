@@ -24,6 +24,7 @@ from unwrangle.inference.wording import is_series
 
 UNSEEN = Quoted("")
 """Stands where the tables show that something was computed, but not how."""
+_CLOCK = ("today", "now")
 
 
 def names_in(selection: Expression | None) -> list[str]:
@@ -53,8 +54,18 @@ def quotes_in(part: object) -> list[Quoted]:
     return [term for term in terms(part) if isinstance(term, Quoted)]
 
 
+def is_repeatable(part: object) -> bool:
+    """Whether running a part again would give the same: all understood, no chance, no clock."""
+    return not any(
+        isinstance(term, Quoted)
+        or (isinstance(term, Apply) and (family(term) == "random" or term.function in _CLOCK))
+        for term in terms(part)
+    )
+
+
 def family(expression: Expression | None) -> str | None:
-    return FUNCTIONS[expression.function].family if isinstance(expression, Apply) else None
+    function = FUNCTIONS.get(expression.function) if isinstance(expression, Apply) else None
+    return function.family if function else None
 
 
 def calls(expression: Expression | None, function: str) -> tuple[Expression, ...]:
@@ -86,9 +97,14 @@ def without_not(condition: Expression) -> tuple[Expression, bool]:
             return test, not negated
         case Apply("equal", (Apply() as inner, Fixed(True))):
             return without_not(inner)
-        case Apply("coalesce", (inner, Fixed(False))) if family(inner) == "tests_missing":
+        case Apply("coalesce", (inner, Fixed(False))) if _is_never_missing(inner):
             return without_not(inner)
     return condition, False
+
+
+def _is_never_missing(test: Expression) -> bool:
+    test = without_not(test)[0]
+    return family(test) in ("tests_missing", "membership") or bool(calls(test, "is_duplicate"))
 
 
 def constant(expression: Expression | None) -> Any:
@@ -96,6 +112,12 @@ def constant(expression: Expression | None) -> Any:
     if isinstance(expression, Fixed | Given) and isinstance(expression.value, int | float | str):
         return expression.value
     return None
+
+
+def written_text(expression: Expression) -> Any:
+    """A pattern or replacement as the code has it, before it is put in Python's spelling."""
+    inner = calls(expression, "from_r_pattern") or calls(expression, "from_r_replacement")
+    return constant(inner[0] if inner else expression)
 
 
 def constants(expression: Expression) -> list[Any] | None:

@@ -13,7 +13,7 @@ from unwrangle.emit.binding import bind
 from unwrangle.inference.case import Case
 from unwrangle.inference.check import check
 from unwrangle.inference.lineage import Lineage
-from unwrangle.inference.parts import quotes_in, without_not
+from unwrangle.inference.parts import is_repeatable, quotes_in, without_not
 from unwrangle.inference.replay import replay
 from unwrangle.inference.stand_ins import Misfit, NoStandIn, is_sample, with_stand_ins
 from unwrangle.inference.wording import is_series, shortened
@@ -88,6 +88,8 @@ def _gap(bound: Plan) -> str | None:
         return f"`{code}`{more} not understood; the rest was checked"
     if any(map(is_sample, bound.operations)):
         return "A random choice cannot be replayed; the rows were found in the input"
+    if not is_repeatable(bound):
+        return "Random numbers and the clock cannot be replayed; the rest was checked"
     return None
 
 

@@ -34,8 +34,8 @@ from unwrangle.inference.parts import (
     conjuncts,
     constant,
     group_keys,
+    is_repeatable,
     names_in,
-    quotes_in,
 )
 
 
@@ -64,12 +64,12 @@ def with_stand_ins(plan: Plan, case: Case) -> tuple[Plan, Table]:
         if isinstance(operation, Compute | Summarise):
             operations.append(_without_quoted_values(operation, blank, case, place == last))
         elif isinstance(operation, Filter | Sort | TakeRows | TopRows) and (
-            quotes_in(operation) or is_sample(operation) or blank & {*columns_in(operation)}
+            not is_repeatable(operation) or is_sample(operation) or blank & {*columns_in(operation)}
         ):
             if any(isinstance(earlier, Summarise | TakeRows) for earlier in operations):
                 raise NoStandIn
             operations += _by_position(operation, plan, case)
-        elif quotes_in(operation):
+        elif not is_repeatable(operation):
             raise NoStandIn
         else:
             if isinstance(operation, Rename):
@@ -87,19 +87,19 @@ def with_stand_ins(plan: Plan, case: Case) -> tuple[Plan, Table]:
 def _without_quoted_values(
     operation: Compute | Summarise, blank: set[str], case: Case, is_last: bool
 ) -> Operation:
-    if quotes_in(operation.by) or blank & {*group_keys(operation.by)}:
+    if not is_repeatable(operation.by) or blank & {*group_keys(operation.by)}:
         raise NoStandIn
     outputs = [output for output in operation.outputs if isinstance(output, Output)]
     names = [output.name for output in outputs]
     where = operation.where if isinstance(operation, Compute) else None
-    lost = where is not None and bool(quotes_in((where, *outputs)))
+    lost = where is not None and not is_repeatable((where, *outputs))
     # Later outputs can be checked where an unknown column's real values can stand in for it.
     copies = isinstance(operation, Compute) and is_last and not group_keys(operation.by)
     copies = copies and case.before.rows == case.after.rows
     changed = []
     for output in outputs:
         name, value = str(output.name), output.value
-        if value is not None and (lost or quotes_in(value) or blank & {*columns_in(value)}):
+        if value is not None and (lost or not is_repeatable(value) or blank & {*columns_in(value)}):
             column = case.after[name] if name in case.after and names.count(name) == 1 else None
             if copies and column is not None and column.type not in ("list", "other"):
                 value = Given(name, Vector(column))
@@ -141,9 +141,9 @@ def _hold_to_form(operation: Operation, link: Link, is_alone: bool) -> None:
         return
     if isinstance(operation, Filter) and not link.ambiguous and (np.diff(origins) < 0).any():
         raise Misfit("the rows are in another order")
-    if isinstance(operation, Sort) and len(link.lost):
-        if all(key.missing != "drop" for key in operation.keys):
-            raise Misfit("the output lacks rows")
+    keeps_all = isinstance(operation, Sort) and all(k.missing != "drop" for k in operation.keys)
+    if keeps_all and len(link.lost):
+        raise Misfit("the output lacks rows")
     if isinstance(operation, TakeRows) and is_sample(operation) and not group_keys(operation.by):
         asked = constant(operation.rows)
         if isinstance(asked, int | float) and asked > 0:
@@ -156,7 +156,7 @@ def _is_rowwise(condition: Expression) -> bool:
     applied = (term for term in terms(condition) if isinstance(term, Apply))
     captured = (term for term in terms(condition) if isinstance(term, Given))
     return (
-        not quotes_in(condition)
+        is_repeatable(condition)
         and all(FUNCTIONS[apply.function].kind == "elementwise" for apply in applied)
         and all(constant(given) is not None for given in captured)
     )

@@ -10,6 +10,7 @@ from unwrangle.core.table import Column, Table
 from unwrangle.emit.phrases import constant_phrase
 from unwrangle.inference.case import is_variable
 from unwrangle.inference.cells import as_text
+from unwrangle.inference.change import letters
 from unwrangle.inference.examine import Reading
 from unwrangle.inference.wording import HIDDEN_NAME, shortened
 
@@ -42,12 +43,12 @@ class Summaries:
             spelt = ran.site.span.source.text
             # Names that a step made up in a way that we cannot follow may be values too.
             obscure = reading.basis == "tables" or reading.type == "transform_columns_rename"
-            own = {_letters(name) for name in known - inherited}
+            own = {letters(name) for name in known - inherited}
             new = {
                 name
                 for name in new
                 if any(old in name for old in inherited)
-                or (obscure and name not in spelt and _letters(name) not in own)
+                or (obscure and name not in spelt and letters(name) not in own)
             }
         self.from_data |= new
         return bool(new)
@@ -81,7 +82,9 @@ class Summaries:
             if tiny and self.data
             else None
         )
-        return TableSummary(None, table.rows, columns, table.form, groups, values)
+        return TableSummary(
+            None, table.rows, columns, table.form, groups, values, table.traits.get("picked_from")
+        )
 
     def _shown(self, name: str, place: int) -> str:
         hidden = not self.data and name in self.from_data
@@ -104,7 +107,3 @@ def shown_cells(column: Column, width: int = 60) -> list[str | None]:
     except (OverflowError, ValueError):  # a date that Python cannot hold
         values = as_text(column).to_pylist()
     return [None if value is None else cell(value) for value in values]
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).lower()

@@ -44,6 +44,7 @@ TYPE_WORDS = {
     "list": "lists",
     "other": "objects",
 }
+_MARK = re.compile(r"(?: \((?:key|index)\))+$")
 _LITERAL = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\\W)+")
 _PATTERNS = {
     "[^[:alnum:]]+": "spaces and punctuation",
@@ -124,7 +125,11 @@ class Wording:
         return [self.key(name) for name in names]
 
     def name(self, name: Any) -> str:
-        return self._unnamed.get(name) or shortened(self.key(name)) or "the unnamed column"
+        return shortened(self._called(name)) or "the unnamed column"
+
+    def _called(self, name: Any) -> str:
+        # The trace marks a label or group key that has the same name as a column.
+        return self._unnamed.get(name) or _MARK.sub("", self.key(name))
 
     def names(self, names: Sequence[Any], width: int = LIST_WIDTH, last: str = "and") -> str:
         if len(names) > 1 and all(map(self.hides, names)):
@@ -174,7 +179,7 @@ class Wording:
         if isinstance(term, Field) and isinstance(term.of, Given) and is_series(term.of.value):
             return term.of
         if isinstance(term, Field) and isinstance(term.name, str):
-            return replace(term, name=self._unnamed.get(term.name) or self.key(term.name))
+            return replace(term, name=self._called(term.name))
         if isinstance(term, Named):
             return replace(term, names=tuple(map(self.name, term.names)))
         return None

@@ -210,7 +210,7 @@ def _of_other_groups(case: Case) -> Iterator[Guess]:
     """Figures for some of the groups, or for groups by something computed, such as a month."""
     before, after = case.before, case.after
     is_subset = case.change.origins is not None and not case.change.added
-    if after.rows >= before.rows or is_subset or any(t.form != "series" for t in case.others):
+    if after.rows >= before.rows or is_subset or any(t.rows != before.rows for t in case.others):
         return
     keys = after.names[: max(after.index, 1)] if after.rows > 1 else ()
     rest = [name for name in after.names if name not in keys]
@@ -219,6 +219,9 @@ def _of_other_groups(case: Case) -> Iterator[Guess]:
     mentioned = case.hints.columns(before)
     if keys and not (mentioned or {*after.names} & {*before.names}):
         return
+    known = [key for key in keys if key in before]
+    if known and pd.Index(group_codes(before, known)).is_unique:
+        return  # such keys make no groups
     if pd.Index(group_codes(after, keys)).is_unique:
         by = Grouping(named(keys)) if keys else None
         summary = Summarise(tuple(Output(name, UNSEEN) for name in rest), by)

@@ -17,7 +17,7 @@ from unwrangle.core.operation import (
     SeparateColumn,
 )
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_text, is_cut_from, is_text, sample_rows
+from unwrangle.inference.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
 from unwrangle.inference.definitions import with_column
 from unwrangle.inference.lineage import take
 from unwrangle.inference.parts import UNSEEN, named
@@ -102,7 +102,13 @@ def _computing(case: Case) -> tuple[list[Operation], Ground]:
         operations.append(separation)
         added = [name for name in added if name not in separation.into]
         ground = Ground.FORM if separation.separator == UNSEEN else ground
-    touched = {*change.edited, *change.retyped, *added}
+    touched = {*change.edited, *added}
+    # A file does not say whether its whole numbers are stored as such.
+    touched |= {
+        n
+        for n in change.retyped
+        if case.ran or not (is_numeric(case.before[n]) and is_numeric(after[n]))
+    }
     outputs: list[Output] = []
     searches = 0
     for name in (name for name in after.names if name in touched):

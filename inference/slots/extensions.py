@@ -26,6 +26,7 @@ from unwrangle.inference.comparison import same_values
 from unwrangle.inference.lineage import Lineage, Link, Rows, find_link
 from unwrangle.inference.parts import UNSEEN, named
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.rows import revisions
 from unwrangle.inference.slots.trying import apply
 
 _STATISTICS = {"sum": np.nansum, "mean": np.nanmean, "median": np.nanmedian}
@@ -121,8 +122,11 @@ def summary_rows(case: Case) -> Iterator[Guess]:
 
 
 def new_rows(case: Case) -> Iterator[Guess]:
-    if (rows := case.once(_new_rows)) is None:
-        return
+    rows, change = case.once(_new_rows), case.change
+    if rows is None or change.edited or change.renamed:
+        yield from revisions(case)
+        if len(change.new_rows) or rows is None:
+            return
     before, after, link = case.before, case.after, case.change.link
     if link is not None and (link.origins >= 0).all() and len(rows) > 1:
         is_plain = not case.change.edited and len(case.change.new_names) < 2

@@ -167,6 +167,7 @@ class _Search:
         hinted = all(self.case.hints.gives(value) for value, _ in pairs)
         # A mapping with an entry for each row would fit any change.
         is_rule = len(pairs) <= MOST_RECODED and 2 * len(pairs) <= len(edits) and not edits.all()
+        is_rule = is_rule and len(rows) > len(pairs)
         if not pairs or not (hinted or is_rule) or any(value is None for value, _ in pairs):
             return
         olds = Items(tuple(self.fixed(value) for value, _ in pairs))
@@ -178,6 +179,8 @@ class _Search:
     def _replacements(self) -> Iterator[Expression]:
         edits = self.change.edits(self.name)
         new = take(self.new, np.flatnonzero(edits))
+        if len(new.values) < 3 and not self.case.hints.constants:
+            return  # some condition picks any one row
         if distinct_values(new) == 1 and (
             found := find_condition(self.change.old, self.sources, edits, self.case.hints)
         ):
@@ -227,10 +230,10 @@ class _Search:
                 apply(name, field) for name, compute in _UNARY.items() if self._fits(compute(x))
             )
             for digits in range(-3, 7):
-                if np.nanmax(np.abs(x - self._target), initial=0) <= 0.51 * 10.0**-digits:
-                    if np.allclose(np.round(self._target, digits), self._target, equal_nan=True):
-                        yield apply("round", field, Fixed(digits))
-                        break
+                is_near = np.nanmax(np.abs(x - self._target), initial=0) <= 0.51 * 10.0**-digits
+                if is_near and self._fits(np.round(self._target, digits)):
+                    yield apply("round", field, Fixed(digits))
+                    break
             if self._fits(x * x):
                 yield apply("power", field, Fixed(2))
             yield from self._linear(field, x)

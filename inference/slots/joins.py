@@ -16,14 +16,17 @@ from unwrangle.inference.change import share_found
 from unwrangle.inference.lineage import Lineage, Link, Rows, find_link, row_codes, take
 from unwrangle.inference.parts import named
 from unwrangle.inference.slots.guess import Ground, Guess
-from unwrangle.inference.slots.rows import kept_rows, with_the_rest
+from unwrangle.inference.slots.rows import group_codes, kept_rows, with_the_rest
 
 MOST_KEY_SETS = 12
 Keys = tuple[tuple[str, str], ...]
 
 
 def joins(case: Case, how: Any) -> Iterator[Guess]:
-    if len(case.inputs) != 2 or len(case.outputs) != 1 or not case.others:
+    if len(case.outputs) != 1 or not case.others:
+        return
+    if len(case.others) > 1:
+        yield from _in_turn(case, how) if how in ("left", "inner", "full") else ()
         return
     left, right = case.before, case.others[0]
     if how in ("semi", "anti"):
@@ -42,6 +45,20 @@ def joins(case: Case, how: Any) -> Iterator[Guess]:
             if case.hints.names_all(name for pair in keys for name in pair):
                 likely = likely or keys
     yield from _by_form(case, how, likely)
+
+
+def _in_turn(case: Case, how: Any) -> Iterator[Guess]:
+    """Several tables, joined one after another on the columns that they all have."""
+    first, *rest = case.inputs
+    common = [name for name in first.names if all(name in table for table in rest)]
+    if common and len(case.after.names) > len(common):
+        keys = tuple(JoinKey(name, name) for name in case.hints.columns(first) if name in common)
+        keys = keys or tuple(JoinKey(name, name) for name in common)
+        # Keys that repeat in every table could multiply the rows beyond all bounds.
+        names = [str(key.left) for key in keys]
+        if sum(not pd.Index(group_codes(t, names)).is_unique for t in case.inputs) < 2:
+            steps = (Join(case.given(table), how, keys, order="open") for table in rest)
+            yield Guess(tuple(steps), Ground.FIRM, first)
 
 
 def _key_sets(case: Case) -> Iterator[Keys]:

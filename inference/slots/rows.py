@@ -9,6 +9,7 @@ import pandas as pd
 
 from unwrangle.core.expression import Field, Fixed, Items
 from unwrangle.core.operation import (
+    AddRows,
     Distinct,
     DropMissing,
     Filter,
@@ -23,7 +24,7 @@ from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_numbers, is_numeric
 from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.lineage import Rows, row_codes, take
+from unwrangle.inference.lineage import Lineage, Rows, row_codes, take
 from unwrangle.inference.parts import UNSEEN, columns_in, named
 from unwrangle.inference.slots.columns import both_ways, column_effects
 from unwrangle.inference.slots.conditions import find_condition
@@ -102,6 +103,7 @@ def sorts(case: Case) -> Iterator[Guess]:
 
 
 def filters(case: Case) -> Iterator[Guess]:
+    yield from revisions(case)
     kept = kept_rows(case)
     if kept is None or (kept.all() and not case.change.is_none):
         return
@@ -206,3 +208,30 @@ def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
                         top = TopRows((key,), Fixed(int(number)), by, sort=sort)
                         ground = firm_if(hints.gives(number))
                         yield from with_the_rest(top, ground, case, ordered=True)
+
+
+def revisions(case: Case) -> list[Guess]:
+    """Rows that came, beside rows that went or were edited, as between two versions of a file."""
+    return case.once(_revisions)
+
+
+def _revisions(case: Case) -> list[Guess]:
+    change = case.change
+    if len(case.outputs) != 1 or not case.inputs or not len(change.new_rows):
+        return []
+    rest = change.without_new_rows()
+    if rest.link is None or 2 * rest.after.rows < min(case.before.rows, case.after.rows):
+        return []
+    old_rows = Case(
+        case.inputs,
+        (rest.after,),
+        case.ran,
+        case.words,
+        before=case.before,
+        lineage=Lineage((rest.link,)),
+    )
+    if (kept := kept_rows(old_rows)) is None:
+        return []
+    removal = None if kept.all() else Filter(UNSEEN)
+    *_, guess = with_the_rest(removal, Ground.FORM, old_rows)
+    return [guess._replace(operations=(*guess.operations, AddRows(())))]

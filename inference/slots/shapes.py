@@ -164,9 +164,15 @@ def transpositions(case: Case) -> Iterator[Guess]:
 
 
 def _texts(column: Column) -> list[str | None]:
-    """The cells as text, since a transposed column holds values of every type."""
-    texts = as_text(column).to_pylist() if column.type not in ("duration", "time") else []
-    return [text and text.strip(" '").removesuffix(".0").lower() for text in texts]
+    """The cells in one spelling, since a transposed column holds values of every type."""
+    return [text and _spelling(text.strip(" '").lower()) for text in as_text(column).to_pylist()]
+
+
+def _spelling(text: str) -> str:
+    try:
+        return f"{float(text):.5g}"
+    except ValueError:
+        return text[:19].removesuffix(" 00:00:00")
 
 
 def row_separations(case: Case) -> Iterator[Guess]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +13,13 @@ from unwrangle.core.expression import (
     Expression,
     Field,
     Fixed,
+    Given,
     Quoted,
+    Selection,
     terms,
 )
 from unwrangle.core.operation import Compute, Output
+from unwrangle.core.table import Table
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import holds_same_values, is_cut_from, is_text
@@ -23,12 +27,16 @@ from unwrangle.inference.change import distinct_values
 from unwrangle.inference.comparison import missing
 from unwrangle.inference.parts import (
     UNSEEN,
+    arguments,
     calls,
     columns_in,
+    constant,
     family,
     group_keys,
     is_captured,
     under_casts,
+    without_not,
+    written_text,
 )
 
 
@@ -92,18 +100,18 @@ class Assignment:
     def filler(self) -> Expression | None:
         """What goes in place of the missing values, where the expression is as plain as that."""
         own = Field(self.name)
-        gap = (own,)
-        if calls(self.where, "is_missing") == gap:
-            return self.value
+        if self.where is not None:
+            return self.value if _tests_gap(self.where, own) else None
         if len(parts := calls(self.core, "coalesce")) == 2 and under_casts(parts[0]) == own:
             return parts[1]
-        if len(parts := calls(self.core, "replace_where")) == 3 and parts[0] == own:
-            return parts[2] if calls(parts[1], "is_missing") == gap else None
+        parts = calls(self.core, "replace_where") or calls(self.core, "replace_cells")
+        if len(parts) == 3 and parts[0] == own:
+            return parts[2] if _tests_gap(parts[1], own) else None
         if len(parts := calls(self.core, "if_else") or calls(self.core, "cases")) == 3:
             test, yes, no = parts
-            if negated := calls(test, "not"):
-                test, yes, no = negated[0], no, yes
-            if calls(test, "is_missing") == gap and under_casts(no) == own:
+            if _tests_gap(Apply("not", (test,)), own):
+                test, yes, no = Apply("not", (test,)), no, yes
+            if _tests_gap(test, own) and under_casts(no) == own:
                 return yes
         return None
 
@@ -124,11 +132,13 @@ class Assignment:
 
     @cached_property
     def cuts_text(self) -> bool:
+        if self.creates and calls(self.value, "parse_number"):
+            return True
         core = self.core
-        # Trimming or changing the case of a piece leaves it a piece.
-        while isinstance(core, Apply) and family(core) == "text" and core.arguments:
+        # Trimming a piece, changing its case or giving it a default leaves it a piece.
+        while isinstance(core, Apply) and core.arguments and _keeps_a_piece(core):
             core = under_casts(core.arguments[0])
-        return family(core) == "cuts_text"
+        return family(core) == "cuts_text" or _replaces_all_around(core)
 
     @cached_property
     def looks_cut(self) -> bool:
@@ -148,15 +158,23 @@ class Assignment:
 
     @cached_property
     def joins_columns(self) -> bool:
-        return family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
+        if not self.is_opaque or self.removes:
+            return family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
+        if not self.is_traceable or not is_text(new := self.case.after[self.name]):
+            return False
+        pieces = [name for name in self.sources if is_text(self.case.before[name])][:12]
+        return sum(is_cut_from(self.case.change.old(name), new) for name in pieces) > 1
 
     @cached_property
     def is_written_out(self) -> bool:
         """The values owe nothing to the table: a constant, or a list in the code."""
         if self.is_opaque or (self.where is not None and columns_in(self.where)):
             return False
+        if family(self.core) == "vector" and not columns_in(self.core) and self.looks_constant:
+            return True  # a constant, repeated as often as there are rows
         return not any(
-            isinstance(term, Field | Quoted)
+            isinstance(term, Field | Selection | Quoted)
+            or (isinstance(term, Given) and isinstance(term.value, Table))
             or (isinstance(term, Apply) and not term.arguments and _depends_on_rows(term))
             for term in terms(self.value)
         )
@@ -174,6 +192,28 @@ class Assignment:
         if not (pa.types.is_integer(values.type) and values.null_count == 0):
             return False
         return bool((np.diff(values.to_numpy()) == 1).all())
+
+
+def _tests_gap(condition: Expression, column: Field) -> bool:
+    test, negated = without_not(condition)
+    return not negated and calls(test, "is_missing") == (column,)
+
+
+def _keeps_a_piece(apply: Apply) -> bool:
+    has_default = apply.function == "coalesce" and not columns_in(apply.arguments[1:])
+    return family(apply) == "text" or apply.function == "drop_missing" or has_default
+
+
+def _replaces_all_around(value: Expression) -> bool:
+    """`sub("-.*", "", x)` and `sub("^(..).*", "\\\\1", x)` are how R cuts by a pattern."""
+    if not isinstance(value, Apply) or value.function != "replace_text":
+        return False
+    given = arguments(value)
+    pattern, replacement = written_text(given["pattern"]), written_text(given["replacement"])
+    if not (constant(given["regex"]) and isinstance(pattern, str) and isinstance(replacement, str)):
+        return False
+    is_wide = ".*" in pattern or ".+" in pattern
+    return is_wide and re.fullmatch(r"|\\\d|\\g<\d>", replacement) is not None
 
 
 def _depends_on_rows(apply: Apply) -> bool:

@@ -60,7 +60,9 @@ def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of"
     parts, words = assignments(compute, case), case.words
     names, values = [part.name for part in parts], [part.value for part in parts]
     if all(value == UNSEEN for value in values):
-        sentence = f"{unseen} {words.names(names)}"
+        sentence, cells = f"{unseen} {words.names(names)}", sum(p.changed_cells for p in parts)
+        if 0 < 2 * cells < case.after.rows:
+            sentence = f"Change {count(cells, 'cell')} of {words.names(names)}"
     elif len(parts) == 1 or all(value == values[0] for value in values):
         sentence = f"Set {words.names(names)} to {words.phrase(values[0])}"
     elif (shared := shared_form(values, names)) and shared[1] == names:
@@ -131,7 +133,11 @@ def _swaps(core: Expression | None, words: Wording) -> str | None:
     given = arguments(core)
     if core.function == "replace_text":
         pattern = words.pattern(given["pattern"], bool(constant(given["regex"])))
-        pattern = pattern if constant(given["all"]) else f"the first {pattern.removeprefix('the ')}"
+        pattern = (
+            pattern
+            if constant(given["all"])
+            else f"the first {pattern}".replace("the pattern", "match of", 1)
+        )
         if given["replacement"] == Fixed(""):
             return f"Remove {pattern} from"
         return f"Replace {pattern} with {words.phrase(given['replacement'], 32)} in"

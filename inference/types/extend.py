@@ -135,6 +135,7 @@ class CreateRows(StepType[NewRows]):
             return Account(sentence, {"rows": added})
         if isinstance(operation, Complete):
             return self._tell_complete(operation, case)
+        added = max(added, len(case.change.new_rows))
         values = [pair for pair in _values(operation.outputs) if pair[1] != UNSEEN]
         parameters = {
             "rows": added,

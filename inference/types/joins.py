@@ -21,7 +21,10 @@ _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "�
 def membership(condition: Expression, case: Case) -> Join | None:
     """The semi or anti join that a filter is, if it only looks up a column in another table's."""
     test, negated = without_not(condition)
-    if len(sides := calls(test, "is_in")) != 2:
+    sides = calls(test, "is_in")
+    if unmatched := calls(test, "is_missing"):
+        sides, negated = calls(unmatched[0], "place_in"), not negated
+    if len(sides) != 2:
         return None
     own, values = sides
     while inner := calls(values, "unique") or calls(values, "drop_missing"):
@@ -53,6 +56,11 @@ def _side(name: str, side: Side, unmatched: str) -> str:
     return f"{name}: {text if side.rows else 'no rows'}"
 
 
+def _pairs_all(join: Join, case: Case) -> bool:
+    other = table_in(join.other)
+    return other is not None and case.after.rows == case.before.rows * other.rows > case.before.rows
+
+
 class JoinType(StepType[Join | UpdateJoin | Filter]):
     how: ClassVar[str]
     weight = Weight.COMBINE
@@ -65,6 +73,8 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
         if isinstance(operation, UpdateJoin):
             return "full" if operation.insert else "left"
         join = membership(operation.condition, case) if isinstance(operation, Filter) else operation
+        if join is not None and join.keys == () and _pairs_all(join, case):
+            return "cross"
         return join and join.how
 
     def guess(self, case: Case) -> Iterator[Guess]:
@@ -86,7 +96,11 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
             "added": words.keys(added),
         }
         details: tuple[str, ...] = ()
-        if self.how != "cross" and (tally := join_tally(self.how, case.lineage)):
+        if (
+            self.how != "cross"
+            and len(case.others) < 2
+            and (tally := join_tally(self.how, case.lineage))
+        ):
             parameters["tally"] = {
                 key: side._asdict() for key, side in tally._asdict().items() if side
             }
@@ -96,6 +110,8 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
     def _added(self, join: Join | UpdateJoin, case: Case) -> list[str]:
         if isinstance(join, UpdateJoin):
             return [str(output.name) for output in join.outputs if isinstance(output, Output)]
+        if len(case.others) > 1 and (other := table_in(join.other)):
+            return [name for name in case.change.new_names if name in other]
         prefix, suffix = join.prefixes[0], join.suffixes[0]
         own = {f"{prefix}{name}{suffix}" for name in case.change.lost_names}
         own |= {str(key.right) for key in join.keys or () if key.left not in case.after}
@@ -114,7 +130,7 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
 
     def _details(self, main: Side, other: Side | None, name: str, case: Case) -> tuple[str, ...]:
         kept = "kept with missing values"
-        own = case.names.get(case.before.id, "This table")
+        own = case.name_of(case.before) or "This table"
         fate = {"left": kept, "full": kept, "anti": "kept"}.get(self.how, "dropped")
         details = (_side(own, main, fate),)
         if other is None:

@@ -56,7 +56,7 @@ class RemoveColumns(ColumnType[Select | Compute | ResetIndex]):
             return assignment(operation, case).removes
         if isinstance(operation, ResetIndex):
             return len(case.after.names) < len(case.before.names)
-        return operation.names == "removed"
+        return operation.names == "removed" and not _only_moves(operation, case)
 
     def guess(self, case: Case) -> Iterable[Guess]:
         return column_guesses(case, "removed")
@@ -85,7 +85,7 @@ class MoveColumns(ColumnType[Select | Relocate | SetIndex]):
             order = [name for name in case.after.names if name in case.before]
             return not operation.keep_columns and order != case.change.shared
         if isinstance(operation, Select):
-            return operation.names == "kept" and _only_moves(operation, case)
+            return _only_moves(operation, case)
         return True
 
     def tell(self, operation: Select | Relocate | SetIndex, case: Case) -> Account:
@@ -136,6 +136,11 @@ class RenameColumns(ColumnType[Rename]):
         return Account(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
 
 
+def takes_one_piece(separation: SeparateColumn, case: Case) -> bool:
+    into = [name for name in separation.into if name]
+    return separation.by != "positions" and len(into) == 1 and into[0] not in case.before
+
+
 class SeparateColumns(ColumnType[SeparateColumn | Compute]):
     name = "separate_columns"
     weight = Weight.NEW_COLUMN
@@ -143,7 +148,7 @@ class SeparateColumns(ColumnType[SeparateColumn | Compute]):
     impossible = NO_NEW_ROWS
 
     def serves(self, operation: SeparateColumn | Compute, case: Case) -> bool:
-        return isinstance(operation, SeparateColumn)
+        return isinstance(operation, SeparateColumn) and not takes_one_piece(operation, case)
 
     def serves_together(self, operation: SeparateColumn | Compute, case: Case) -> bool:
         if not isinstance(operation, Compute) or len(operation.outputs) < 2:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.core.expression import Apply, Expression, Field, Fixed
-from unwrangle.core.operation import Compute, ResetIndex, Unite
+from unwrangle.core.operation import Compute, Output, ResetIndex, SeparateColumn, Unite
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions
 from unwrangle.inference.parts import (
@@ -18,6 +18,7 @@ from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.columns import ColumnType, parameters_of, scope_in_words
 from unwrangle.inference.types.edits import tell_edit
+from unwrangle.inference.types.layout import takes_one_piece
 from unwrangle.inference.types.step_type import (
     NO_NEW_ROWS,
     Account,
@@ -57,16 +58,26 @@ class CreateColumn(ColumnType[Compute | ResetIndex]):
         return Account(sentence, {"columns": [column], "where": None, "by": []})
 
 
-class ExtractColumn(ColumnType[Compute]):
+class ExtractColumn(ColumnType[Compute | SeparateColumn]):
     name = "create_columns_extract"
     weight = Weight.NEW_COLUMN
-    operations = (Compute,)
+    operations = (Compute, SeparateColumn)
 
-    def serves(self, operation: Compute, case: Case) -> bool:
+    def serves(self, operation: Compute | SeparateColumn, case: Case) -> bool:
+        if isinstance(operation, SeparateColumn):
+            return takes_one_piece(operation, case)
         part = assignment(operation, case)
         return part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
 
-    def tell(self, operation: Compute, case: Case) -> Account:
+    def tell(self, operation: Compute | SeparateColumn, case: Case) -> Account:
+        if isinstance(operation, SeparateColumn):
+            place, name = next(pair for pair in enumerate(operation.into) if pair[1])
+            source, pattern = Field(operation.column), operation.separator
+            piece = Apply(
+                "piece", (source, pattern, Fixed(place)), {"regex": operation.by == "regex"}
+            )
+            value = Apply("extract", (source, pattern)) if operation.by == "groups" else piece
+            operation = Compute((Output(name or "", value),))
         return _tell_new(operation, case)
 
 
@@ -78,7 +89,7 @@ class DeriveColumn(ColumnType[Compute]):
     def serves(self, operation: Compute, case: Case) -> bool:
         part = assignment(operation, case)
         if part.creates and part.is_opaque and not columns_in(part.value):
-            return not part.looks_constant or case.after.rows < 2
+            return not (part.joins_columns or (part.looks_constant and case.after.rows > 1))
         return part.creates and not (part.is_written_out or part.cuts_text or part.joins_columns)
 
     def tell(self, operation: Compute, case: Case) -> Account:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unwrangle.core.expression import Current, Expression, Field, rewrite
+from unwrangle.core.expression import Apply, Current, Expression, Field, rewrite
 from unwrangle.core.operation import (
     Fold,
     Output,
@@ -16,7 +16,17 @@ from unwrangle.core.operation import (
 )
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions
-from unwrangle.inference.parts import UNSEEN, columns_in, group_keys, names_in
+from unwrangle.inference.parts import (
+    UNSEEN,
+    aggregates_in,
+    arguments,
+    calls,
+    columns_in,
+    constant,
+    group_keys,
+    named,
+    names_in,
+)
 from unwrangle.inference.slots import aggregates, shapes
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import skipped_missing
@@ -29,6 +39,9 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
     weight = Weight.SUMMARISE
     operations = (Summarise, SummaryRows)
 
+    def serves(self, operation: Summarise | SummaryRows, case: Case) -> bool:
+        return _as_row_separation(operation) is None
+
     def guess(self, case: Case) -> Iterator[Guess]:
         return aggregates.summaries(case)
 
@@ -36,6 +49,9 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         words = case.words
         if isinstance(operation, SummaryRows):
             labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
+            if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
+                sentence = f"Correlate each pair of {words.names(columns)}"
+                return Account(sentence, {"by": [], "rows": labels, "from": words.keys(columns)})
             if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
                 sentence = f"Summarise {words.names(columns, 36)}: {listed(labels)}"
                 return Account(sentence, {"by": [], "rows": labels, "from": words.keys(columns)})
@@ -63,6 +79,8 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
             return Account(f"Keep one row for each {words.names(keys)}", parameters)
         by = f" by {words.names(keys, 40)}" if keys else " all rows"
         lead = " into" if all(value == UNSEEN for _, value in values) else ":"
+        if lead == " into" and not keys and all(name in case.before for name, _ in values):
+            by, lead = "", " each of" if len(values) > 1 else ""
         sentence = f"Summarise{by}" + (f"{lead} {definitions(values, words, 84)}" if values else "")
         return Account(sentence, parameters, skipped_missing(operation.outputs, case))
 
@@ -151,15 +169,32 @@ class TransposeTable(StepType[Transpose]):
         return Account(f"Swap rows and columns{named}", {"names_from": case.words.keys(heads)})
 
 
-class SeparateIntoRows(StepType[SeparateRows]):
+def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
+    """data.table splits text into rows by a summary that gives several for each group."""
+    if not isinstance(summary, Summarise) or not summary.many_rows or len(summary.outputs) != 1:
+        return None
+    value = getattr(summary.outputs[0], "value", None)
+    value = (calls(value, "flatten") or (value,))[0]
+    if not isinstance(value, Apply) or value.function != "split":
+        return None
+    given = arguments(value)
+    return SeparateRows(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
+
+
+class SeparateIntoRows(StepType[SeparateRows | Summarise]):
     name = "separate_rows"
     weight = Weight.RESHAPE
-    operations = (SeparateRows,)
+    operations = (SeparateRows, Summarise)
+
+    def serves(self, operation: SeparateRows | Summarise, case: Case) -> bool:
+        return isinstance(operation, SeparateRows) or _as_row_separation(operation) is not None
 
     def guess(self, case: Case) -> Iterator[Guess]:
         return shapes.row_separations(case)
 
-    def tell(self, operation: SeparateRows, case: Case) -> Account:
+    def tell(self, operation: SeparateRows | Summarise, case: Case) -> Account:
+        if isinstance(operation, Summarise):
+            operation = _as_row_separation(operation) or SeparateRows(named(()))
         words, columns, separator = case.words, names_in(operation.columns), operation.separator
         parameters = {
             "columns": words.keys(columns),

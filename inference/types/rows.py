@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from unwrangle.core.expression import Apply, Expression, Field, Named, Term, terms
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Named, Term, terms
 from unwrangle.core.operation import (
     ROW_LABELS,
     Distinct,
@@ -30,6 +30,7 @@ from unwrangle.inference.parts import (
     group_keys,
     is_captured,
     names_in,
+    table_in,
     without_not,
 )
 from unwrangle.inference.slots import rows as search
@@ -45,27 +46,36 @@ def _within(by: Grouping | None, case: Case, word: str = "within") -> str:
     return f" {word} each {case.words.names(keys, 32)}" if keys else ""
 
 
-def _present(condition: Expression) -> list[str]:
+def _present(condition: Expression, case: Case) -> list[str]:
     """The columns that must have a value, if the condition asks no more than that."""
     test, negated = without_not(condition)
     parts = conjuncts(test, "or") if negated else conjuncts(test)
-    columns = []
+    columns: list[str] = []
     for part in parts:
         inner, also_negated = without_not(part)
         tested = calls(inner, "is_missing") if negated != also_negated else _complete(inner)
-        if not tested or not isinstance(tested[0], Field | Named):
+        if tested and table_in(tested[0]) is case.before:
+            columns += case.before.names
+        elif tested and isinstance(tested[0], Field | Named) and columns_in(tested):
+            columns += columns_in(tested)
+        else:
             return []
-        columns += columns_in(inner)
     return columns
 
 
 def _complete(test: Expression) -> tuple[Expression, ...]:
-    if isinstance(test, Apply) and test.function == "row_aggregate":
-        given = arguments(test)
-        each, negated = without_not(given["each"])
-        if constant(given["how"]) == "all" and negated and calls(each, "is_missing"):
-            return (given["columns"],)
-    return calls(test, "is_complete")
+    """The columns that a test wants to be all there."""
+    match test:
+        case Apply("equal", (Apply("row_aggregate") as row, Fixed(0))):
+            wanted = ("sum", False)
+        case Apply("row_aggregate") as row:
+            wanted = ("all", True)
+        case _:
+            return calls(test, "is_complete")
+    given = arguments(row)
+    each, negated = without_not(given["each"])
+    fits = (constant(given["how"]), negated) == wanted and calls(each, "is_missing")
+    return (given["columns"],) if fits else ()
 
 
 def _by_place(condition: Expression) -> bool:
@@ -81,7 +91,7 @@ def _is_row_number(term: Term) -> bool:
 def _unrepeated(condition: Expression) -> Apply | None:
     test, negated = without_not(condition)
     is_test = isinstance(test, Apply) and test.function in ("is_duplicate", "is_repeated_row")
-    return test if isinstance(test, Apply) and is_test and negated else None
+    return test if isinstance(test, Apply) and is_test and negated and columns_in(test) else None
 
 
 class FilterRows(StepType[Filter]):
@@ -92,7 +102,9 @@ class FilterRows(StepType[Filter]):
 
     def serves(self, operation: Filter, case: Case) -> bool:
         condition = operation.condition
-        return not (_present(condition) or _unrepeated(condition) or membership(condition, case))
+        return not (
+            _present(condition, case) or _unrepeated(condition) or membership(condition, case)
+        )
 
     def guess(self, case: Case) -> Iterator[Guess]:
         return search.filters(case)
@@ -105,7 +117,9 @@ class FilterRows(StepType[Filter]):
             "by": words.keys(group_keys(operation.by)),
         }
         if condition == UNSEEN:
-            return Account("Keep some of the rows", parameters)
+            link = case.change.link
+            lost = len(link.lost) if link else case.before.rows - case.after.rows
+            return Account(f"Remove {count(lost, 'row')}", parameters)
         test, negated = without_not(condition)
         text = words.phrase(condition, 88)
         if is_captured(test):
@@ -122,7 +136,7 @@ class DropMissingRows(StepType[DropMissing | Filter]):
     impossible = NO_NEW_ROWS
 
     def serves(self, operation: DropMissing | Filter, case: Case) -> bool:
-        return isinstance(operation, DropMissing) or bool(_present(operation.condition))
+        return isinstance(operation, DropMissing) or bool(_present(operation.condition, case))
 
     def guess(self, case: Case) -> Iterator[Guess]:
         return search.drops_of_missing(case)
@@ -130,7 +144,7 @@ class DropMissingRows(StepType[DropMissing | Filter]):
     def tell(self, operation: DropMissing | Filter, case: Case) -> Account:
         words, before = case.words, case.before
         if isinstance(operation, Filter):
-            columns, how, least = _present(operation.condition), "any", None
+            columns, how, least = _present(operation.condition, case), "any", None
         else:
             columns, how, least = names_in(operation.columns), operation.how, operation.at_least
         every = len(columns) > 1 and set(columns) >= set(before.names[before.index :])

@@ -49,6 +49,8 @@ class TableSummary:
     groups: tuple[str, ...] = ()
     values: tuple[tuple[str | None, ...], ...] | None = None
     """The rows of a tiny table."""
+    picked_from: str | None = None
+    """The table of which this is some columns, picked inside an argument and not by a step."""
 
 
 @dataclass(frozen=True)
