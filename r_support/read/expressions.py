@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from unwrangle.core.event import Deferred, OwnFunction, Unseen, reference
+from unwrangle.core.event import Deferred, OwnFunction, Unseen, Vector, reference
 from unwrangle.core.expression import (
     Apply,
     Current,
@@ -123,6 +123,7 @@ def _is_built_in(node: Name, mask: Mask) -> bool:
     """Whether a name such as `T` or `letters` has the value that R gives it."""
     value, own = mask.scope.value_of(node), CONSTANTS[node.id]
     if isinstance(own, Items):
+        value = value.column.values.to_pylist() if isinstance(value, Vector) else value
         return isinstance(value, Unseen) or value == [
             getattr(item, "value", None) for item in own.items
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from unwrangle.core.event import Value, reference
+from unwrangle.core.event import Value, Vector, reference
 from unwrangle.core.expression import Expression, Given, Selection, Variable
 from unwrangle.core.scope import Scope
 from unwrangle.core.syntax import Argument, Node
@@ -44,6 +44,10 @@ class Mask:
         if not self.masked or name in self.names:
             return False
         return name not in self.scope.values if self.columns is None else name in self.columns
+
+    def holds_several(self, node: Node) -> bool:
+        """Whether it is a variable that held a vector or a list, and not one plain value."""
+        return isinstance(self.scope.value_of(node), Vector | list | dict)
 
     def variable(self, node: Node) -> Expression:
         if self.elsewhere:

@@ -22,7 +22,7 @@ from unwrangle.core.expression import (
     Variable,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.core.table import ColumnType
+from unwrangle.core.table import ColumnType, Table
 from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, common_type, literal, tidy
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import (
@@ -35,6 +35,8 @@ from unwrangle.emit.functions.entry import (
     parameters,
 )
 from unwrangle.emit.vectorise import for_all_groups, is_one_per_group
+
+_UNITS = {"secs": "seconds", "mins": "minutes"}
 
 
 def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
@@ -143,14 +145,22 @@ def _field(field: Field, context: Context) -> Code:
     if field.of is None:
         if context.frame is None:
             raise Unreadable(f"the column {name.text} stands outside any table")
-        frame, columns = context.frame, context.columns
+        frame, columns, unit = context.frame, context.columns, context.units.get(known, "")
     else:
         table = emit_part(field.of, context)
         frame, columns = tidy(table.text), table.columns
+        native = (
+            table.seen[known].native
+            if isinstance(table.seen, Table) and known in table.seen
+            else ""
+        )
+        unit = native[10:-1] if native.startswith("difftime (") else ""
     text, type = tidy(f"({frame})[{name}]"), columns.get(known, "other")
     if field.of and frame == context.frame and (context.keys or context.rowwise):
         return Code(text, type, "vector")
-    return Code(text, type, "column", frame=frame, name=name.text, unit=context.units.get(known))
+    return Code(
+        text, type, "column", frame=frame, name=name.text, unit=_UNITS.get(unit, unit) or None
+    )
 
 
 def _items(items: Items, context: Context) -> Code:
@@ -195,6 +205,8 @@ def _refuse_groups(context: Context) -> None:
 def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
     if (function := FUNCTIONS.get(apply.function)) is None:
         raise Unreadable(f"there is no function {apply.function}")
+    if apply.function == "group_number" and not context.keys and not context.rowwise:
+        return emit_part(arguments_of(apply, function)["first"], context)
     call = Call(context, emit_part, as_test)
     given = arguments_of(apply, function)
     if function.kind == "special":
@@ -270,6 +282,10 @@ def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: l
     """Brings the arguments to one length, as R's recycling does, and writes the function."""
     several = [code for code in given if code.shape not in ("scalar", "table")]
     if not several:
+        if function.plain and not given[0].nullable:
+            return replace(
+                _result(function, function.plain, call, codes, given, Code("")), nullable=False
+            )
         if function.scalar:
             form = function.pandas if function.scalar is True else function.scalar
             return _result(function, form, call, codes, given, Code(""))

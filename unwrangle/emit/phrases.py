@@ -24,7 +24,7 @@ from unwrangle.core.expression import (
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import Words, arguments_of, parameters
+from unwrangle.emit.functions.entry import Words, arguments_of, is_test, parameters
 from unwrangle.emit.functions.operators import negated
 
 _WHOLE = 9
@@ -40,9 +40,12 @@ def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
     columns = [term.name for term in terms(expression) if isinstance(term, Field)]
     names = list(dict.fromkeys(name for name in columns if isinstance(name, str)))
     if names and isinstance(expression, Apply):
-        is_test = _is_test(expression)
         listed = _listed(names) if len(names) <= 3 else f"{len(names)} columns"
-        summary = f"a test on {listed} holds" if is_test else f"a value computed from {listed}"
+        summary = (
+            f"a test on {listed} holds"
+            if is_test(expression)
+            else f"a value computed from {listed}"
+        )
         if len(summary) <= limit:
             return summary
     return text[: max(limit - 1, 0)].rstrip() + "…"
@@ -69,20 +72,21 @@ def constant_phrase(value: object) -> str:
             return f'"{shown}"'
         case datetime.datetime():
             return value.isoformat(" ").removesuffix(" 00:00:00")
+        case datetime.timedelta():
+            seconds = value.total_seconds()
+            units = {"day": 86_400, "hour": 3600, "minute": 60}
+            unit = next((name for name, size in units.items() if seconds % size == 0), "second")
+            count = seconds / units.get(unit, 1)
+            return f"{constant_phrase(count)} {unit}{'' if count == 1 else 's'}"
     return str(value)
-
-
-def _is_test(expression: Expression) -> bool:
-    function = FUNCTIONS.get(expression.function) if isinstance(expression, Apply) else None
-    return function is not None and function.type == "boolean"
 
 
 def _plainer(apply: Apply) -> Expression | None:
     """What says the same to a reader, and so gives twin scripts the same words."""
     match apply.function, apply.arguments:
-        case ("coalesce", (test, Fixed(False))) | ("equal", (test, Fixed(True))) if _is_test(test):
+        case ("coalesce", (test, Fixed(False))) | ("equal", (test, Fixed(True))) if is_test(test):
             return test
-        case "equal", (test, Fixed(False)) if _is_test(test):
+        case "equal", (test, Fixed(False)) if is_test(test):
             return Apply("not", (test,))
         case "not", (Apply("not", (test,)),):
             return test
@@ -92,6 +96,8 @@ def _plainer(apply: Apply) -> Expression | None:
             return Apply("look_up", (x, Items(new, old)))
         case "look_up", (x, Items((new,), (Expression() as old,), None)):
             return Apply("recode", (x, old, new))
+        case "if_else", (Apply("is_complete"), Apply("within_groups") as grouped, _):
+            return grouped
         case "cases", (test, value) if "default" in apply.options:
             default = apply.options["default"]
             other = default if isinstance(default, Expression) else Fixed(default)

@@ -181,6 +181,8 @@ def _picked(x: Expression, index: Expression) -> Expression | None:
 def _across_the_row(apply: Apply, x: Expression | None) -> Expression | None:
     if apply.function == "count_rows":
         return Fixed(1)
+    if apply.function == "group_number":
+        return applied("table_row_number")
     options = {key: value for key, value in apply.options.items() if value != Fixed(1)}
     if apply.function not in ROW_AGGREGATES or x is None or len(apply.arguments) > 1:
         return None

@@ -43,6 +43,8 @@ def find_function(name: str, package: str = "", in_data_table: bool = False) -> 
     package = _ALIASES.get(package, package)
     if name in PACKAGES.get(package, {}):
         return PACKAGES[package][name]
+    if package == "base" and name in PACKAGES["magrittr"]:
+        return PACKAGES["magrittr"][name]
     if package and package not in _SHARING:
         raise Unreadable(f"{package}::{name}() is not supported")
     for entries in (PACKAGES["data.table"] if in_data_table else {}, *PACKAGES.values()):

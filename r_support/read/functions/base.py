@@ -64,8 +64,7 @@ def _quantile(call: Reading) -> Expression:
     shares = (
         call.value("probs") if call.has("probs") else Items(tuple(Fixed(n / 4) for n in range(5)))
     )
-    held = call.mask.scope.value_of(call.given["probs"].node) if call.has("probs") else None
-    several = isinstance(shares, Items) or isinstance(held, list | dict)
+    several = isinstance(shares, Items) or call.mask.holds_several(call.passed("probs").node)
     several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
     function = "quantiles" if several else "quantile"
     return apply(function, call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
@@ -242,6 +241,8 @@ PACKAGES = {
         "as.double": Entry("x, units=NULL", _as_numeric),
         "as.integer": Entry("x", "to_integer(x)"),
         "as.logical": Entry("x", "to_boolean(x)"),
+        "type.convert": Entry("x, as.is", lambda call: call.build(
+            call.choice("as.is", {True: "convert_type(x)"}))),
         "strtoi": Entry("x, base=10", "parse_integer(x, base=base)"),
         "is.na": Entry("x", _is_na),
         "anyNA": Entry("x", "any(is_missing(x))"),
@@ -317,6 +318,7 @@ PACKAGES = {
     },
     "janitor": {
         "round_half_up": Entry("x, digits=0", "round(x, digits=digits, method='half_up')"),
+        "make_clean_names": Entry("string, case='snake'", "clean_names(string, case=case)"),
         "round_to_fraction": Entry("x, denominator", "round(x * denominator) / denominator"),
     },
     "scales": {

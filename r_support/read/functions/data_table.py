@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Current, Expression, Fixed
+from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items
 from unwrangle.core.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
@@ -58,6 +58,13 @@ def _nafill(call: Reading) -> Expression:
 def _between(call: Reading) -> Expression:
     ends = "both" if call.constant("incbounds") else "neither"
     return call.build("between(x, lower, upper, inclusive=ends)", ends=ends)
+
+
+def _within_pair(call: Reading) -> Expression:
+    match call.value("y"):
+        case Items((low, high)) | Apply("list_of", (Items((low, high)),)):
+            return apply("between", call.value("x"), low, high)
+    return call.build("between(x, pick(y, 1), pick(y, 2))")
 
 
 def _like(call: Reading) -> Expression:
@@ -147,7 +154,7 @@ PACKAGES = {
         "rleid": Entry("...", "run_number(*dots)"),
         "rowid": Entry("...", "occurrence(*dots)"),
         "between": Entry("x, lower, upper, incbounds=TRUE", _between),
-        "%between%": Entry("x, y", "between(x, pick(y, 1), pick(y, 2))"),
+        "%between%": Entry("x, y", _within_pair),
         **dict.fromkeys(("like", "%like%", "%ilike%", "%flike%"), _LIKE),
         "tstrsplit": Entry("x, split, fixed=FALSE, perl=FALSE, keep=NULL", _tstrsplit),
         "%chin%": Entry("x, table", "is_in(x, table)"),

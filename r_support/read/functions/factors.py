@@ -212,7 +212,7 @@ PACKAGES = {
     },
     "readr": {
         "parse_factor": Entry(
-            "x, levels, ordered=FALSE, include_na=TRUE", 
+            "x, levels, ordered=FALSE, include_na=TRUE",
             "to_category(x, levels=levels, ordered=ordered)"),
     },
 }

@@ -120,7 +120,7 @@ def read_columns(node: Node, mask: Mask, reader: Reader) -> Expression:
             if (
                 len(places) == 2
                 and not isinstance(chosen, Items | Apply)
-                and not isinstance(mask.scope.value_of(_without_dots(places[-1])), list)
+                and not mask.holds_several(_without_dots(places[-1]))
             ):
                 return reader.expression(node, mask)
             if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
@@ -262,8 +262,7 @@ def _index_table(node: Index, places: list[Node | None], mask: Mask, reader: Rea
     if columns is None:
         raise Unreadable(f"{node.span.text} is a table, not a value")
     name = reader.expression(columns, outside)
-    held = mask.scope.value_of(columns)
-    if isinstance(name, Items | Apply) or isinstance(held, list):
+    if isinstance(name, Items | Apply) or mask.holds_several(columns):
         if rows is None:
             return apply("table_of", read_columns(node, mask, reader))
         raise Unreadable(f"{node.span.text} is a table, not a value")

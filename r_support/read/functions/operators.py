@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from unwrangle.core.expression import Apply, Expression, Fixed
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
 
 
 def _negative(x: Expression) -> Expression:
@@ -84,6 +84,8 @@ _BASE = {
     "xor": _binary("xor"),
     "!": Entry("x", "not x"),
     "%in%": Entry("x, table", "is_in(x, table)"),
+    # What scripts call `Negate(`%in%`)`, whose definition a trace cannot see into.
+    **same_as("not is_in(x, table)", "x, table", "%notin% %nin% %!in% %ni% %not_in%"),
     "is.element": Entry("el, table", "is_in(el, table)"),
     ":": Entry("from, to", _colon),
     "%||%": Entry("x, y", "branch(is_null(x), y, x)"),

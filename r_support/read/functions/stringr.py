@@ -107,7 +107,7 @@ def _str_split(call: Reading) -> Expression:
     most = call.constant("n")
     as_matrix = call.function == "str_split_fixed" or call.constant("simplify")
     template = with_pattern(
-        f"{'split_columns' if as_matrix else 'split'}(string, PATTERN, limit=limit)"
+        f"{'split_columns' if as_matrix else 'split'}(string, PATTERN, limit=limit, missing_item=True)"
     )
     limit = None if most in (None, float("inf")) else int(most) - 1
     return call.build(template, **_stringr_pattern(call), limit=limit)
@@ -168,7 +168,8 @@ PACKAGES = {
             "shorten(string, width, side=side, ellipsis=ellipsis)"),
         "str_wrap": Entry("string, width=80", "wrap(string, width)"),
         "str_dup": Entry("string, times", "repeat_text(string, times)"),
-        "str_sub": Entry("string, start=1, end=-1", substring_reader("string", "start", "end", True)),
+        "str_sub": Entry(
+            "string, start=1, end=-1", substring_reader("string", "start", "end", True)),
         "word": Entry("string, start=1, end=NULL, sep=NULL", _word),
         "str_c": Entry("..., sep='', collapse=NULL", paste_reader("propagate")),
         "str_flatten": Entry("string, collapse='', last=NULL, na.rm=FALSE", _FLATTEN),
@@ -186,7 +187,7 @@ PACKAGES = {
         "str_subset": _stringr(
             ", negate=FALSE", "pick(string, which(contains(string, PATTERN)))"),
         "str_extract": _stringr(", group=0", "extract(string, PATTERN, group=group)"),
-        "str_extract_all": _stringr("", "extract_all(string, PATTERN)"),
+        "str_extract_all": _stringr("", "extract_all(string, PATTERN, missing_item=True)"),
         "str_match": _stringr("", "match_groups(string, PATTERN)"),
         "str_locate": _stringr("", "match_places(string, PATTERN)"),
         "str_replace": _str_replace(False),

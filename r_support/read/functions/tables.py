@@ -94,6 +94,17 @@ def _nrow(call: Reading) -> Expression:
     return apply("table_rows", columns_in(call, "x"))
 
 
+def _row_names(call: Reading) -> Expression:
+    x = call.passed("x")
+    if (table := x.mask.scope.table_of(x.node)) is None:
+        raise Unreadable(f"the table {x.node.span.text} is not known")
+    if table.index:
+        return apply("to_text", column_of(x.node, Fixed(table.names[0]), x.mask))
+    if table.row_numbers is not None:
+        raise Unreadable("row names that are left over from an earlier table are not supported")
+    return apply("to_text", apply("count_up", _nrow(call)))
+
+
 def _ncol(call: Reading) -> Expression:
     return apply("length", apply("column_names", columns_in(call, "x")))
 
@@ -184,6 +195,8 @@ PACKAGES = {
         "ncol": Entry("x", _ncol),
         "dim": Entry("x", lambda call: Items((_nrow(call), _ncol(call)))),
         "colnames": Entry("x", lambda call: apply("column_names", columns_in(call, "x"))),
+        "rownames": Entry("x", _row_names),
+        "row.names": Entry("x", _row_names),
         "rowSums": _by_row("sum"),
         "rowMeans": _by_row("mean"),
         "colSums": _by_column("sum"),

@@ -95,7 +95,7 @@ def _regmatches(call: Reading) -> Expression:
 
 
 def _strsplit(call: Reading) -> Expression:
-    template = with_pattern("split(x, PATTERN, drop_last_empty=True)")
+    template = with_pattern("split(x, PATTERN, drop_last_empty=True, missing_item=True)")
     return call.build(template, **base_pattern(call, "split"))
 
 
@@ -200,7 +200,8 @@ PACKAGES = {
         "nzchar": Entry("x", "coalesce(not_equal(x, ''), True)"),
         "trimws": Entry("x, which='both', whitespace=NULL", _trimws),
         "substr": Entry("x, start, stop", substring_reader("x", "start", "stop", False)),
-        "substring": Entry("text, first, last=1000000", substring_reader("text", "first", "last", False)),
+        "substring": Entry(
+            "text, first, last=1000000", substring_reader("text", "first", "last", False)),
         "strtrim": Entry("x, width", "characters(x, 1, width)"),
         "startsWith": Entry("x, prefix", "starts_with(x, prefix)"),
         "endsWith": Entry("x, suffix", "ends_with(x, suffix)"),

@@ -8,7 +8,16 @@ from typing import Literal
 
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, literal
-from unwrangle.emit.functions.entry import Call, Function, as_type, by_helper, helper, nullable
+from unwrangle.emit.functions.entry import (
+    Call,
+    Function,
+    Words,
+    as_type,
+    by_helper,
+    helper,
+    is_test,
+    nullable,
+)
 from unwrangle.emit.functions.operators import as_logical
 
 Result = ColumnType | Literal["same"]
@@ -38,8 +47,6 @@ def _statistic(method: str) -> Callable[..., Code]:
             x = replace(x, text=f"{x}.astype('Float64')", name=None)
         text = reduced(call, x, method, ", ".join(filter(None, options)))
         if x.type in ("date", "datetime", "duration", "time"):
-            if x.type == "date" and method != "std":
-                text = f"to_date({text})"
             return Code(text, x.type, unit=x.unit)
         is_whole = method == "sum" and x.type in ("integer", "boolean")
         return Code(
@@ -110,6 +117,13 @@ def _count_distinct(call: Call, x: Code, skip_missing: Code) -> str:
     return reduced(call, x, "nunique", "" if skip_missing.fixed else "dropna=False")
 
 
+def _counting(word: str, of_rows: str) -> Callable[..., str]:
+    def phrase(x: Words, skip_missing: Words) -> str:
+        return f"{of_rows} of rows where {x.text}" if is_test(x.expression) else f"{word} of {x}"
+
+    return phrase
+
+
 def _entry(
     signature: str, form: Callable[..., str | Code], type: Result, phrase: str | Callable[..., str]
 ) -> Function:
@@ -136,8 +150,8 @@ _QUANTILE = "x, share, skip_missing=False, method='linear'"
 
 # fmt: off
 FUNCTIONS = {
-    "sum": _entry(_X, _statistic("sum"), "number", "sum of {x}"),
-    "mean": _entry(_X, _statistic("mean"), "number", "mean of {x}"),
+    "sum": _entry(_X, _statistic("sum"), "number", _counting("sum", "number")),
+    "mean": _entry(_X, _statistic("mean"), "number", _counting("mean", "share")),
     "median": _entry(_X, _statistic("median"), "number", "median of {x}"),
     "product": _entry(_X, _statistic("prod"), "number", "product of {x}"),
     "std": _entry(f"{_X}, ddof=1", _statistic("std"), "number", "standard deviation of {x}"),

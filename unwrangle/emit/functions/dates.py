@@ -116,7 +116,7 @@ def _rounding(name: str, word: str) -> Function:
         return Code(text, "datetime" if within_day else x.type)
 
     def phrase(x: Words, unit: Words, week_start: Words) -> str:
-        return f"{x} rounded{word} to the {_unquoted(unit)}"
+        return f"{x} rounded{word} to the {unit.unquoted}"
 
     return Function(signature, write, "same", phrase, "dates", scalar=True)
 
@@ -127,10 +127,6 @@ def _helper(name: str, signature: str, type: ColumnType, phrase: str) -> Functio
 
 def _parser(name: str, signature: str, type: ColumnType, phrase: str) -> Function:
     return by_helper(name, signature, type, phrase, "parses_dates", scalar=True)
-
-
-def _unquoted(words: Words) -> str:
-    return words.text.strip('"')
 
 
 # fmt: off
@@ -177,10 +173,10 @@ FUNCTIONS = {
         "the time from {start} to {end}"),
     "duration": Function(
         "x, unit", lambda call, x, unit: duration_of(x, unit.fixed), "duration",
-        lambda x, unit: f"{x} {_unquoted(unit)}", "dates", scalar=True),
+        lambda x, unit: f"{x} {unit.unquoted}", "dates", scalar=True),
     "duration_in": Function(
         "x, unit, whole=False", _duration_in, "number",
-        lambda x, unit, whole: f"{x} in {_unquoted(unit)}", "dates", scalar=True),
+        lambda x, unit, whole: f"{x} in {unit.unquoted}", "dates", scalar=True),
     "time_between": Function(
         "x:date, y:date, unit='auto', interval=False", _time_between, "duration", "{x} - {y}",
         "dates", scalar=True, binding=5),

@@ -47,6 +47,8 @@ class Function(NamedTuple):
     kind: Kind = "elementwise"
     scalar: str | bool = False
     """The template for scalar arguments, or True if the pandas form takes them too."""
+    plain: str = ""
+    """The template for a scalar first argument that is never missing, if Python has its own."""
     nullable: bool = True
     """False if the pandas form may give one of numpy's types."""
     binding: int = 7
@@ -101,6 +103,10 @@ class Words(NamedTuple):
 
     def __str__(self) -> str:
         return f"({self.text})" if self.enclose else self.text
+
+    @property
+    def unquoted(self) -> str:
+        return self.text.strip('"')
 
     @property
     def value(self) -> Any:
@@ -202,7 +208,10 @@ def as_series(code: Code) -> Code:
     """A scalar, list or dict as a vector."""
     if code.is_series or code.shape == "table":
         return code
-    typed = code.value is None or code.value == [] or code.type == "number"
+    may_be_bare = (
+        code.shape == "scalar" and code.nullable and code.type not in ("category", "datetime")
+    )
+    typed = may_be_bare or code.value == [] or code.type == "number"
     dtype = f", {DTYPES[code.type]!r}" if typed and code.type in DTYPES else ""
     return Code(f"vector({code}{dtype})", code.type, "vector")
 
@@ -233,6 +242,15 @@ def as_type(code: Code, wanted: str) -> Code:
         return code
     shape = "vector" if code.shape in ("list", "dict") else code.shape
     return Code(text, type, shape, frame=code.frame)
+
+
+def is_test(expression: Expression) -> bool:
+    """Whether it is a function that gives true or false."""
+    # The table is made of the entries that this module defines the shape of.
+    from unwrangle.emit.functions import FUNCTIONS
+
+    function = FUNCTIONS.get(expression.function) if isinstance(expression, Apply) else None
+    return function is not None and function.type == "boolean"
 
 
 def _is_small_whole(value: Any) -> bool:

@@ -294,6 +294,7 @@ _OPPOSITES: Mapping[str, str | Callable[..., str]] = {
     "contains": "{x} does not contain {pattern}",
     "starts_with": "{x} does not start with {text}",
     "ends_with": "{x} does not end with {text}",
+    "is_complete": "any of {columns} is missing",
     "is_duplicate": "{x} is not a repeat",
 }
 

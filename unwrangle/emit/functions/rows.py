@@ -8,7 +8,7 @@ from unwrangle.core.expression import Current, Expression, Field, Fixed, Lambda,
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
-from unwrangle.emit.functions.entry import Call, Function, Words, applied, keywords
+from unwrangle.emit.functions.entry import Call, Function, Words, applied, is_test, keywords
 
 ROW_AGGREGATES = {
     "sum": "sum",
@@ -22,6 +22,7 @@ ROW_AGGREGATES = {
     "any": "any",
     "all": "all",
 }
+_WORDS = {"min": "minimum", "max": "maximum", "std": "standard deviation"}
 
 
 def _table(call: Call, columns: Expression) -> tuple[Code, list[ColumnType]]:
@@ -132,8 +133,10 @@ def _each_row(call: Call, *values: Code, how: Code, skip_missing: Code, empty: C
 def _across_phrase(columns: Words, how: Words, each: Words, **_: Words) -> str:
     if how.value in ("any", "all") and each.value is not None:
         return each.text.replace("each column", f"{how.value} of {columns}")
+    if how.value == "sum" and is_test(each.expression):
+        return f"the number of {columns} where {each.text.replace('each column', 'the value')}"
     what = columns if each.value is None else each.text.replace("each column", columns.text)
-    return f"{how.value} of {what} in each row"
+    return f"{_WORDS.get(how.value, how.value)} of {what} in each row"
 
 
 def _values_across(call: Call, columns: Expression) -> Code:
@@ -236,7 +239,8 @@ FUNCTIONS = {
         _across_phrase, "arithmetic", "special"),
     "aggregate_each_row": Function(
         "*values, how='sum', skip_missing=False, empty=None", _each_row, "number",
-        lambda values, how, **_: f"{how.value} of {', '.join(map(str, values))} in each row",
+        lambda values, how, **_: 
+        f"{_WORDS.get(how.value, how.value)} of {' and '.join(map(str, values))} in each row",
         "arithmetic", "rows"),
     "values_across": Function(
         "columns", _values_across, "number", "{columns}", "vector", "special"),

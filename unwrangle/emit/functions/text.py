@@ -121,13 +121,15 @@ def _by_pattern(
         *rest: Code,
         regex: Code,
         ignore_case: Code,
+        missing_item: Code,
         **more: Code,
     ) -> str:
         leading = ", ".join(map(str, (x, _regex(pattern, regex, ignore_case), *rest)))
         given = {key: (code, 0 if key == "group" else None) for key, code in more.items()}
-        return f"{name}({leading}{keywords(**given)})"
+        text = f"{name}({leading}{keywords(**given)})"
+        return f"missing_as_item({text})" if type == "list" and missing_item.fixed else text
 
-    signature = f"x:text, pattern, {options}ignore_case=False"
+    signature = f"x:text, pattern, {options}ignore_case=False, missing_item=False"
     return Function(signature, write, type, phrase, family, scalar=True)
 
 
@@ -215,6 +217,8 @@ def _joined(parts: list[Words], separator: Words, missing: Words) -> str:
         part.text.removesuffix(" as text") if not part.enclose else str(part) for part in parts
     ]
     listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    if len(names) == 1:
+        return f"{listed} as text"
     return f"{listed} joined" + ("" if separator.value == "" else f" with {separator}")
 
 
@@ -241,7 +245,8 @@ def _from_r_replacement(call: Call, x: Code, cases: Code) -> Code:
 
 
 def _method(name: str, type: ColumnType, phrase: str) -> Function:
-    return Function("x:text", f"{{x}}.str.{name}()", type, phrase, "text")
+    plain = "len({x})" if name == "len" else f"{{x}}.{name}()"
+    return Function("x:text", f"{{x}}.str.{name}()", type, phrase, "text", plain=plain)
 
 
 def _helper(name: str, rest: str, phrase: str, family: Family = "text") -> Function:
@@ -321,7 +326,7 @@ FUNCTIONS = {
         "match_start", "regex=True, ", "integer", "the place of {pattern} in {x}", "text"),
     "match_end": _by_pattern(
         "match_end", "regex=True, ", "integer", "the end of {pattern} in {x}", "text"),
-    "split": _by_pattern(
+        "split": _by_pattern(
         "split_text", "regex=True, limit=None, drop_last_empty=None, ", "list",
         "{x} split at {pattern}", "cuts_text"),
     "piece": _by_pattern(

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from unwrangle.core.expression import Expression, Items, Lambda
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Lambda
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
@@ -22,6 +22,7 @@ from unwrangle.emit.functions.entry import (
     as_type,
     by_helper,
     helper,
+    is_test,
     keywords,
 )
 
@@ -30,7 +31,11 @@ _SEQUENCE = "start, stop, step=None, length=None"
 
 def _cell_type(cells: Code) -> ColumnType:
     """Text is cut into lists of text. What other lists hold is not known."""
-    return "text" if cells.text.startswith(("split_text(", "all_matches(")) else "other"
+    return (
+        "text"
+        if cells.text.startswith(("split_text(", "all_matches(", "missing_as_item("))
+        else "other"
+    )
 
 
 def _is_whole(code: Code) -> bool:
@@ -69,7 +74,9 @@ def _pick(call: Call, x: Expression, index: Expression, one: Expression) -> Code
     if values.type == "list" and call.emit(one, context).fixed:
         is_one_list = values.shape == "scalar"
         return Code(
-            f"vector({values if is_one_list else f'pick({values}, {at})'})", "text", "vector"
+            f"vector({values if is_one_list else f'pick({values}, {at})'})",
+            _cell_type(values),
+            "vector",
         )
     if at.type == "boolean":
         if is_grouped and call.owns(at):
@@ -231,6 +238,20 @@ def _helper(
     return by_helper(name, signature, type, phrase, "vector", kind="vector")
 
 
+def _picked(x: Words, index: Words, one: Words) -> str:
+    at = index.expression
+    function = at.function if isinstance(at, Apply) else None
+    if function in ("count_rows", "length"):
+        return f"last {x}"
+    if isinstance(at, Fixed) and isinstance(at.value, int | float) and index.text.isdigit():
+        return f"first {x}" if at.value == 1 else f"value {index} of {x}"
+    if function == "which" or is_test(at):
+        return f"{x} where {index.text.removeprefix('the places where ')}"
+    if isinstance(at, Field):
+        return f"{index} looked up in {x}"
+    return f"{x} at {index.text}"
+
+
 def _counted(start: Words, stop: Words, step: Words, length: Words) -> str:
     if stop.value is None:
         return f"{length} values from {start}"
@@ -249,8 +270,9 @@ FUNCTIONS = {
         "repeat", "x, times=1, each=1, length=None", "same", "{x} repeated"),
     "pick": Function(
         "x, index, one=False", _pick, "same",
-        lambda x, index, one: f"{x} at {index.text}", "vector", "special"),
-    "member": Function("x, name", _member, "same", "{name} of {x}", "vector", "special"),
+        _picked, "vector", "special"),
+    "member": Function(
+        "x, name", _member, "same", lambda x, name: f"{name.unquoted} of {x}", "vector", "special"),
     "put": _helper("put", "x, index, value", "same", "{x} with {value} at {index}")._replace(
         pandas=lambda call, x, index, value: Code(
             f"put({x}, {index}, {value})", common_type(x, value),
@@ -309,7 +331,8 @@ FUNCTIONS = {
         "x, function, *keys", lambda call, *arguments: _by_keys(call, "ave", *arguments),
         "other", "{function} by {keys}", "window", "special"),
     "flatten": Function(
-        "x", lambda call, x: Code(f"flatten({x})", _cell_type(x), "vector") if x.type == "list" else x,
+        "x",
+        lambda call, x: Code(f"flatten({x})", _cell_type(x), "vector") if x.type == "list" else x,
         "same", "{x}", "vector", "vector"),
     "cell_length": by_helper(
         "cell_lengths", "x", "integer", "the number of items in {x}", "vector"),

@@ -118,10 +118,6 @@ def _helper(
     return by_helper(name, signature, type, phrase, "window", kind="window")
 
 
-def _word(words: Words) -> str:
-    return words.text.strip('"')
-
-
 # fmt: off
 FUNCTIONS = {
     "lag": Function(
@@ -145,9 +141,8 @@ FUNCTIONS = {
         "window", "window", binding=9),
     "group_number": Function(
         "first:whole=1, order:whole='sorted'",
-        lambda call, first, order: (
-            f"group_numbers({call.keys()}, sort={order.fixed == 'sorted'}) + {first}"
-            if call.is_grouped else f"recycle({first}, {call.context.frame})"),
+        lambda call, first, order:
+        f"group_numbers({call.keys()}, sort={order.fixed == 'sorted'}) + {first}",
         "integer", "the group's number", "window", "window", binding=9),
     "rank": Function(
         _RANK, _rank, "integer",
@@ -162,16 +157,16 @@ FUNCTIONS = {
         "same", "{x} from the top", "arithmetic"),
     "cumulative": Function(
         "x, how='sum', skip_missing=False", _cumulative, "same",
-        lambda x, how, skip_missing: f"the running {_word(how)} of {x}", "window", "window"),
+        lambda x, how, skip_missing: f"the running {how.unquoted} of {x}", "window", "window"),
     "rolling": _helper(
         "rolling",
         "x:number, size, how='mean', align='right', at_least=None, partial=False, fill=None",
-        "number", lambda x, size, how, **_: f"the {_word(how)} of {x} over {size} rows"),
+        "number", lambda x, size, how, **_: f"the {how.unquoted} of {x} over {size} rows"),
     "run_number": _helper("run_number", "*values", "integer", "the number of the run of {values}"),
     "occurrence": _helper("occurrence", "*values", "integer", "the row number within {values}"),
     "fill": Function(
         "x, direction='down'", _fill, "same",
-        lambda x, direction: f"{x} filled {_word(direction)}wards", "fills_missing", "window"),
+        lambda x, direction: f"{x} filled {direction.unquoted}wards", "fills_missing", "window"),
     "is_duplicate": Function(
         "x, keep='first'", _is_duplicate, "boolean", "{x} is a repeat", "window", "window",
         nullable=False, binding=4),

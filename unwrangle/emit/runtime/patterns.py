@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
-from unwrangle.emit.runtime.values import elementwise
+from unwrangle.emit.runtime.values import elementwise, is_scalar
 
 
 @elementwise("string")
@@ -98,6 +98,13 @@ def _pieces(text: str, pattern: str, limit: int | None, drop_last_empty: bool | 
         pieces.append(text[start : found.start()])
         start = found.end()
     return pieces if drop_last_empty and start == len(text) else [*pieces, text[start:]]
+
+
+def missing_as_item(cells: Any) -> Any:
+    """R splits a missing text into one missing piece."""
+    if is_scalar(cells) or isinstance(cells, list):
+        return cells if isinstance(cells, list) else [None]
+    return cells.map(lambda cell: cell if isinstance(cell, list) else [None])
 
 
 @elementwise(object)

@@ -35,6 +35,7 @@ wanted <- c("a", "b")
 prices <- c(a = 1.5, b = 2, c = 10)
 column <- "x"
 columns <- c("x", "y")
+`%nin%` <- `%!in%` <- `%ni%` <- `%not_in%` <- Negate(`%in%`)
 clamp <- function(v, lo = 0, hi = limit) pmin(pmax(v, lo), hi)
 tidy <- function(v, missing = 0) {
   if (!is.numeric(v)) stop("numbers only")
@@ -54,7 +55,7 @@ described <- function(value) {
   values <- switch(type,
     list = lapply(unname(value), function(cell) I(as.character(cell))),
     category = , text = as.character(value),
-    date = sprintf("%.17g", floor(as.numeric(value)) * 86400),
+    date = sprintf("%.17g", as.numeric(value) * 86400),
     duration = sprintf("%.17g", if (inherits(value, "difftime")) as.numeric(value, units = "secs") else as.numeric(value)),
     sprintf("%.17g", as.numeric(value)))
   list(type = type, values = I(values), levels = I(as.character(levels(value))),

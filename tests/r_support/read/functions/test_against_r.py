@@ -171,8 +171,8 @@ def test_pandas_agrees_with_r(bench, code, mode):
     assert isinstance(result, pd.Series) == emitted.is_series, emitted.text
     actual = vector(result)
     wanted = plain(expected)
-    if kind(described["type"]) in ("number", "duration"):
-        wanted = pytest.approx(wanted, rel=1e-10)
+    if kind(described["type"]) in ("number", "duration", "datetime"):
+        wanted = pytest.approx(wanted, rel=1e-12, abs=1e-9)
     assert plain(actual) == wanted, f"{emitted.text} gives {plain(actual)}, not {plain(expected)}"
     if expected.notna().any():
         assert kind(type_of(actual)) == kind(described["type"]), emitted.text

@@ -842,3 +842,6 @@ do.call(paste0, table[columns])
 apply(table[c("k", "y")], 1, function(row) names(which.max(row)))
 apply(table[columns], 1, function(row) row["x"] - row[2])
 unname(tapply(k, g, max)[g])
+g %nin% "a" & g %!in% "b" & k %ni% 1 & k %not_in% 0
+sapply(s, nchar)
+sapply(k, function(v) toupper("a"))

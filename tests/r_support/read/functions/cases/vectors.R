@@ -150,3 +150,7 @@ fct_unique(droplevels(table$f[1:2]))
 str_subset(table$s, "a", negate = TRUE)
 pluck(wanted, 2)
 names(sapply(wanted, nchar))
+rownames(table)
+row.names(table)[2]
+make_clean_names(c("% Done", "aB"))
+type.convert(c("1", "NA", "2.5"), as.is = TRUE)
