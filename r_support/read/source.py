@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -55,8 +56,14 @@ class Source(NamedTuple):
 
     @property
     def columns(self) -> dict[str, ColumnType] | None:
-        table = self.table
-        return table and {column.name: column.type for column in table.columns[table.index :]}
+        if (table := self.table) is None:
+            return None
+        names: Sequence[object] = table.names[table.index :]
+        for operation in self.before:
+            if isinstance(operation, op.Select) and isinstance(operation.columns, Named):
+                picked = operation.columns.names
+                names = picked if all(isinstance(n, str) and n in table for n in picked) else names
+        return {str(name): table[str(name)].type for name in names}
 
     @property
     def keys(self) -> Selection:
@@ -110,7 +117,10 @@ def grouping_of(table: Table | None) -> Grouping | None:
         return None
     keep_empty = table.traits.get("drop") is False
     return Grouping(
-        Named(table.groups), keep_empty=keep_empty, rowwise=bool(table.traits.get("rowwise"))
+        Named(table.groups),
+        keep_empty=keep_empty,
+        empty_within=True,
+        rowwise=bool(table.traits.get("rowwise")),
     )
 
 

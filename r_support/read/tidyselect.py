@@ -84,7 +84,9 @@ def without(whole: Selection, *parts: Selection | None) -> Selection:
 def names_removed(selection: Selection) -> bool:
     """Whether the code names the columns that go."""
     match selection:
-        case Combined("without", (Everything(), *_)) | Indexed(Apply("negate" | "not")):
+        case Combined("without", (Everything(), *_)) | Indexed(
+            Apply("negate" | "not" | "not_equal")
+        ):
             return True
         case Named((Apply("set_difference", (Apply("column_names"), _)),)):
             return True

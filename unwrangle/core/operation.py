@@ -61,6 +61,9 @@ class Grouping(Term):
     keep_empty: bool = False
     """Levels of a category that no row has still make a group."""
     rowwise: bool = False
+    empty_within: bool = False
+    """With `keep_empty`, a key that is no category has only the values that occur beside the
+    keys before it."""
 
 
 @dataclass(frozen=True)
@@ -326,6 +329,9 @@ class Join(Operation):
     multiple: Literal["all", "first", "last"] = "all"
     indicator: str | None = None
     other_index: Literal["kept", "dropped"] = "kept"
+    along_list: bool = False
+    """The plan's table and `other` are one list, whose tables are joined in turn. Binding writes
+    those joins out."""
 
 
 @dataclass(frozen=True)
@@ -355,6 +361,7 @@ class Stack(Operation):
     shared_only: bool = False
     labels: Expression | None = None
     drop_index: bool = False
+    numbers_as_text: bool = True
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def bind(plan: Plan, scope: Scope) -> Plan:
 
     `Quoted` stays as it is, and so does a variable that the run gave no value.
     """
-    plan = with_values(plan, scope)
+    plan = _joins_written_out(with_values(plan, scope))
     givens = Givens()
     plan = rewrite(
         plan, lambda term: _worked_out(term, scope, givens) if isinstance(term, Nested) else None
@@ -83,6 +83,15 @@ def bind(plan: Plan, scope: Scope) -> Plan:
             frame = _after(bound[-1], frame, givens)
         bound.append(_Binder(frame, givens).operation(operation))
     return replace(plan, operations=tuple(bound))
+
+
+def _joins_written_out(plan: Plan) -> Plan:
+    match plan:
+        case Plan(Given(name, list() | dict() as held), (Join(along_list=True) as join,)):
+            items = held.items() if isinstance(held, dict) else enumerate(held, 1)
+            first, *others = (Given(f"{name}[[{key}]]", table) for key, table in items)
+            return Plan(first, tuple(replace(join, other=o, along_list=False) for o in others))
+    return plan
 
 
 def _worked_out(nested: Nested, scope: Scope, givens: Givens) -> Given:
@@ -121,8 +130,23 @@ def _held(name: str, value: Value) -> Expression:
     return replace(plain, variable=name) if isinstance(plain, Fixed | Items) else Given(name, value)
 
 
+def _is_short(vector: Vector) -> bool:
+    # Flags and numbers that were computed row by row stay what they are: values taken as given.
+    return (
+        vector.column.type == "text"
+        and 0 < len(vector.column.values) <= _FEW_ITEMS // 2
+        and vector.column.native in ("", "character")
+        and not vector.column.values.null_count
+    )
+
+
 def _plain(value: Value) -> Expression | None:
     """A small, plain value as if it were written in the code."""
+    if isinstance(value, Vector) and _is_short(value):
+        texts = map(Fixed, value.column.values.to_pylist())
+        return Items(
+            tuple(texts), tuple(Fixed(name) if name else None for name in value.names or ())
+        )
     if isinstance(value, list | dict):
         items = list(value.values()) if isinstance(value, dict) else value
         parts = [_plain(item) for item in items] if len(items) <= _FEW_ITEMS else [None]

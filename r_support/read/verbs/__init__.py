@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -17,7 +18,7 @@ from unwrangle.r_support.read.verbs.entry import ENTRIES, Entry, Verb
 _FAMILIES = (
     "dplyr_columns", "dplyr_rows", "dplyr_groups", "dplyr_scoped", "dplyr_joins", "tidyr_pivots",
     "tidyr_text", "tidyr_missing", "tibble", "base_tables", "base_rows", "base_combining",
-    "base_assignment", "base_summaries", "data_table_functions", "casting", "janitor", "plyr", "files",
+    "base_assignment", "stacks", "base_summaries", "data_table_functions", "casting", "janitor", "plyr", "files",
 )  # fmt: skip
 
 
@@ -37,6 +38,8 @@ def read_plan(node: Node, scope: Scope) -> Plan:
     match node := bare(node):
         case Call(_, Name(_, "["), (first, *rest)) if first.value:
             return read_plan(Index(node.span, first.value, tuple(rest)), scope)
+        case Call(_, Name(_, "names<-" | "colnames<-")):
+            return _read_call(replace(node, function=Name(node.span, "setNames")), scope)
         case Call():
             return _read_call(node, scope)
         case Index(_, _, _, False):

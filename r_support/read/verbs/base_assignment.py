@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,7 +25,6 @@ from unwrangle.core.operation import (
     ROW_NAMES,
     Across,
     AddRows,
-    ColumnName,
     Compute,
     Operation,
     Output,
@@ -43,6 +41,7 @@ from unwrangle.core.syntax import (
     Assignment,
     Attribute,
     Call,
+    Constant,
     Index,
     Name,
     Node,
@@ -64,20 +63,23 @@ from unwrangle.r_support.read.tidyselect import (
     names_removed,
     without,
 )
-from unwrangle.r_support.read.verbs.base_tables import is_table, naming_rows
+from unwrangle.r_support.read.verbs.base_tables import naming_rows
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
     is_null,
     listed,
+    made_call,
     statements,
     unlisted,
     verb,
     written_name,
 )
+from unwrangle.r_support.read.verbs.new_rows import new_row, row_of
 from unwrangle.r_support.read.verbs.outputs import (
     with_outputs,
 )
+from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 
 class _Target(NamedTuple):
@@ -176,6 +178,8 @@ def _tests_cells(index: Node, owner: Node, place: _Target) -> bool:
 
 
 def _same(one: Node, other: Node) -> bool:
+    if isinstance(one, Name) and isinstance(other, Name):
+        return one.id == other.id
     return "".join(bare(one).span.text.split()) == "".join(bare(other).span.text.split())
 
 
@@ -199,7 +203,9 @@ def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
 
 def replacing(columns: Selection, test: Expression, value: Expression) -> Compute:
     """Sets the cells that pass. A column in which none does keeps its type."""
-    return Compute((Across(columns, (("", apply("replace_cells", Current(), test, value)),)),))
+    function = "fill_cells" if test == apply("is_missing", Current()) else "replace_cells"
+    arguments = (value,) if function == "fill_cells" else (test, value)
+    return Compute((Across(columns, (("", apply(function, Current(), *arguments)),)),))
 
 
 def _columns(place: _Target, mask: Mask) -> Selection:
@@ -234,12 +240,30 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
             return [Compute(tuple(Output(name, None) for name in columns.names))]
         return [Select(without(EVERYTHING, columns), "removed")]
     rows = place.rows and read_expression(place.rows, mask)
+    is_last = rows == apply("add", apply("count_rows"), Fixed(1))
+    is_named = (
+        isinstance(rows, Fixed)
+        and isinstance(rows.value, str)
+        and not _has_row(rows.value, place, mask)
+    )
+    if (
+        (is_last or is_named)
+        and place.columns is None
+        and (row := new_row(value, mask, by_name=False))
+    ):
+        named = is_named and Source.of(place.table, mask.scope).has_row_names
+        return [AddRows((*row, *[Output(ROW_NAMES, rows)] * named))]
     outputs = _outputs(place, columns, value, mask)
     if rows is None:
         return [Compute(outputs, in_turn=False)]
-    if rows == apply("add", apply("count_rows"), Fixed(1)):
+    if is_last:
         return [AddRows(outputs)]
     return [at_rows(outputs, rows, mask)]
+
+
+def _has_row(name: str, place: _Target, mask: Mask) -> bool:
+    table = mask.scope.table_of(place.table)
+    return bool(table and table.index and name in table.columns[0].values.to_pylist())
 
 
 def _is_one_column(place: _Target, mask: Mask) -> bool:
@@ -270,6 +294,17 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
     cells = unlisted(value)
     if isinstance(cells, Items) and (cells is not value or place.rows is not None):
         return row_of(cells, columns, mask, coerced=cells is value)
+    if listed(node, "str_split_fixed", "str_match") and isinstance(columns, Named):
+        places = (
+            Argument(node.span, Constant(node.span, n + 1.0)) for n in range(len(columns.names))
+        )
+        parts = (
+            Index(made_call("", node).span, node, (Argument(node.span, None), each))
+            for each in places
+        )
+        return tuple(
+            Output(n, read_expression(p, mask)) for n, p in zip(columns.names, parts, strict=True)
+        )
     if length_of(value, mask) == "one" and not isinstance(held_by(value, mask), Table):
         if not any(isinstance(term, Selection) for term in terms(value)):
             return (Across(columns, (("", value),)),)
@@ -295,22 +330,6 @@ def _mapped(
     return Across(
         read, (("", body),), new_names=None if read == columns else apply("column_names", columns)
     )
-
-
-def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outputs:
-    """One value for each column. `c()` has made them all text if one is."""
-    values = cells.items
-    if coerced and any(kind_of(value, mask) == "text" for value in values):
-        values = tuple(v if kind_of(v, mask) == "text" else apply("to_text", v) for v in values)
-    if isinstance(columns, Named) and len(columns.names) == len(values):
-        names: Sequence[ColumnName] = columns.names
-    elif columns == EVERYTHING and len(mask.columns or ()) == len(values):
-        names = list(mask.columns or ())
-    else:
-        names = [
-            apply("pick", apply("column_names", columns), Fixed(n + 1)) for n in range(len(values))
-        ]
-    return tuple(Output(name, value) for name, value in zip(names, values, strict=True))
 
 
 def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:

@@ -11,55 +11,44 @@ from unwrangle.core.expression import (
     Field,
     Fixed,
     Items,
-    Named,
     Selection,
 )
 from unwrangle.core.operation import (
     Across,
-    AddRows,
-    Beside,
     Compute,
     Grouping,
     Join,
     JoinKey,
-    Operation,
     Output,
     Outputs,
     Sort,
     SortKey,
     SplitTable,
-    Stack,
 )
 from unwrangle.core.syntax import (
     Argument,
-    Name,
     Node,
     Operator,
     bare,
-    called_name,
 )
-from unwrangle.r_support.read.expressions import READER, read_expression
+from unwrangle.r_support.read.expressions import READER
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     by_index,
     constants,
 )
-from unwrangle.r_support.read.verbs.base_assignment import row_of
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
-from unwrangle.r_support.read.verbs.base_tables import side_by_side, split_names
-from unwrangle.r_support.read.verbs.dplyr_joins import stacking, suffixes, without_row_names
+from unwrangle.r_support.read.verbs.base_tables import split_names
+from unwrangle.r_support.read.verbs.dplyr_joins import suffixes, without_row_names
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
     as_name,
     listed,
-    made_call,
-    unlisted,
     verb,
 )
 from unwrangle.r_support.read.verbs.outputs import (
@@ -67,6 +56,7 @@ from unwrangle.r_support.read.verbs.outputs import (
     deparsed,
     is_plain,
 )
+from unwrangle.r_support.read.verbs.side_by_side import side_by_side
 
 _MERGE = "x, y, by, by.x, by.y, all=FALSE, all.x, all.y, sort=TRUE, suffixes, no.dups"
 
@@ -77,6 +67,8 @@ def _merge_keys(call: Verb) -> tuple[JoinKey, ...] | None:
         name = parameter if parameter in call.given else "by"
         if name not in call.given:
             return None
+        if listed(call.node_of(name), "character") is not None:
+            return ()
         value = call.value(name)
         if kind_of(value, call.outside) == "number":
             places, columns = constants(value), list(call.table(side).columns or ())
@@ -135,72 +127,14 @@ def merge_data_tables(call: Verb) -> Reading:
     return replace(_merging(call, keys), missing="first")
 
 
-@verb(
-    "base",
-    "rbind rbind.data.frame",
-    "..., deparse.level, make.row.names, stringsAsFactors, fill, use.names=TRUE, idcol",
-)
-def rbind(call: Verb) -> Reading:
-    nodes = [part.value for part in call.passed_on if part.value]
-    rows = [node for node in nodes[1:] if listed(node, "list", "c") is not None]
-    if not rows:
-        return stacking(call, call.passed_on, data_table_stack(call))
-    source = Source.of(nodes[0], call.scope)
-    mask = source.mask(masked=False)
-    operations: list[Operation] = without_row_names(source)
-    for node in nodes[1:]:
-        if node not in rows:
-            operations.append(Stack((Source.of(node, call.scope).expression,), drop_index=True))
-        elif isinstance(cells := unlisted(read_expression(node, mask)), Items):
-            is_list = called_name(node) == "list"
-            named = is_list and cells.keys and all(cells.keys)
-            columns = (
-                Named(tuple(as_name(key) for key in cells.keys if key)) if named else EVERYTHING
-            )
-            operations.append(AddRows(row_of(cells, columns, mask, coerced=not is_list)))
-        else:
-            raise call.refuse(f"with {node.span.text}")
-    return source.plan(*operations)
-
-
-def data_table_stack(call: Verb) -> Stack:
-    source = call.constant("idcol")
-    return Stack(
-        (),
-        by_name=call.flag("fill") or call.constant("use.names") is True,
-        source_column=".id" if source is True else str(source) if source else None,
-        drop_index=True,
-    )
-
-
-@verb("data.table", "rbindlist", "l, use.names, fill, idcol")
-def rbindlist(call: Verb) -> Reading:
-    node = call.node_of("l")
-    return stacking(call, [Argument(node.span, node)], data_table_stack(call))
-
-
 @verb("base", "cbind cbind.data.frame", "..., deparse.level, stringsAsFactors=FALSE")
-@verb("dplyr", "bind_cols", "..., !.name_repair")
+@verb("dplyr", "bind_cols", "..., .name_repair")
 def cbind(call: Verb) -> Reading:
     if call.flag("stringsAsFactors"):
         raise call.refuse("with stringsAsFactors")
+    call.choice(".name_repair", {None: None, "unique": None})
     repeated = "by_position" if call.name == "bind_cols" else "kept"
     return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part), repeated)
-
-
-@verb("base", "do.call", "what, args")
-def do_call(call: Verb) -> Reading:
-    from unwrangle.r_support.read.verbs import read_plan
-
-    function, arguments = call.node_of("what"), call.node_of("args")
-    name = function.id if isinstance(function, Name) else str(getattr(function, "value", ""))
-    if (written := listed(arguments, "list")) is not None:
-        return read_plan(replace(made_call(name, function), arguments=written), call.scope)
-    if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
-        return stacking(call, [Argument(arguments.span, arguments)], Stack((), drop_index=True))
-    if name in ("cbind", "bind_cols"):
-        return call.table("args").plan(Beside(()))
-    raise call.refuse(f"of {function.span.text}")
 
 
 def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from unwrangle.core.expression import (
     Apply,
-    AtPositions,
     Current,
     Expression,
     Field,
-    Fixed,
     Named,
+    OfType,
     Selection,
 )
 from unwrangle.core.operation import (
@@ -47,6 +46,7 @@ from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     by_index,
     constants,
+    without,
 )
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
@@ -143,7 +143,7 @@ def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
     by = Grouping(
         keys, "last_key_first", missing="last" if counts.keep_missing else "drop", keep_empty=True
     )
-    levels = Across(keys, (("", apply("to_category", Current())),))
+    levels = Across(without(keys, OfType(("category",))), (("", apply("to_category", Current())),))
     operations: list[Operation] = [
         Compute((*(key for key in counts.keys if not is_plain(key)), levels)),
         Summarise((Output(count or "Freq", counts.value),), by),
@@ -160,7 +160,10 @@ def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
             Compute((share,), margin and Grouping(by_index(margin, Mask(call.scope))))
         )
     if call.name == "as.data.frame.matrix":
-        first, second = (AtPositions(Fixed(place)) for place in (0, 1))
+        names = getattr(keys, "names", ())
+        if len(names) != 2:
+            raise call.refuse("of anything but a table of two named keys")
+        first, second = (Named((name,)) for name in names)
         operations += [Unfold(second, Named((total.name,))), SetIndex(first, name=ROW_NAMES)]
     elif (
         count != "Freq"

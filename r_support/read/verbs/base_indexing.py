@@ -12,6 +12,7 @@ from unwrangle.core.expression import (
     Named,
     Quoted,
     Selection,
+    Variable,
     terms,
 )
 from unwrangle.core.operation import (
@@ -32,7 +33,6 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
@@ -98,6 +98,8 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
             return [_sort(order, mask), TakeRows(kind, count)]
         case Apply("which", (test,)):
             return [Filter(test)]
+        case Apply("is_complete", (Variable() as table,)) if table.name in mask.tables:
+            return [DropMissing()]
         case Apply("negate", (Apply("which", (test,)),)):
             # Where no row passes, the index is empty and picks no row at all.
             others = apply("not", apply("coalesce", test, Fixed(False)))

@@ -12,8 +12,13 @@ from unwrangle.core.operation import (
     DropMissing,
     Filter,
     Select,
+    Sort,
     TakeRows,
 )
+from unwrangle.core.syntax import (
+    Operator,
+)
+from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
@@ -22,9 +27,12 @@ from unwrangle.r_support.read.tidyselect import (
 )
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
+from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
+    listed,
+    operands,
     verb,
 )
 
@@ -81,3 +89,17 @@ def filter_columns(call: Verb) -> Reading:
 def keep_columns(call: Verb) -> Reading:
     columns = by_test(call.node_of(".p"), call.outside)
     return selecting(columns if call.name == "keep" else without(EVERYTHING, columns))
+
+
+@verb("base", "sort_by", "x, y, decreasing=FALSE")
+def sort_by(call: Verb) -> Reading:
+    node = call.node_of("y")
+    if isinstance(node, Operator) and node.symbol == "~":
+        node, mask = node.operands[0], call.mask
+    else:
+        mask = call.outside
+    parts = [a.value or node for a in listed(node, "list") or ()] or operands(node, "+")
+    keys = (
+        sort_key(read_expression(part, mask), descending=call.flag("decreasing")) for part in parts
+    )
+    return Sort(tuple(keys), "locale")

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
@@ -19,14 +17,12 @@ from unwrangle.core.expression import (
 from unwrangle.core.operation import (
     ROW_NAMES,
     Across,
-    Beside,
     ColumnName,
     Compute,
     Create,
     Operation,
     Output,
     Plan,
-    Relocate,
     Rename,
     ResetIndex,
     Same,
@@ -40,16 +36,13 @@ from unwrangle.core.scope import Scope
 from unwrangle.core.syntax import (
     Argument,
     Function,
-    Index,
     Name,
     Node,
-    bare,
-    called_name,
 )
 from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.shapes import kind_of, length_of
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
@@ -61,16 +54,14 @@ from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
-    is_null,
     listed,
-    unlisted,
     verb,
 )
 from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
     deparsed,
     read_outputs,
 )
+from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side, spliced
 from unwrangle.r_support.read.verbs.tibble import row_names_to
 from unwrangle.r_support.read.verbs.tidyr_pivots import converted
 
@@ -81,89 +72,6 @@ _MAPS = ("lapply", "sapply", "map")
 def valid_name(name: str) -> str:
     """As `make.names` has it."""
     return ("" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X") + re.sub(r"[^\w.]", ".", name)
-
-
-def is_table(node: Node, scope: Scope) -> bool:
-    """Whether an argument is a table and not a vector, also where it was not traced."""
-    node = bare(node)
-    if scope.table_of(node) or called_name(node) in (
-        "data.frame",
-        "tibble",
-        "data.table",
-        "select",
-    ):
-        return True
-    if not isinstance(node, Index) or node.double or not is_table(node.owner, scope):
-        return False
-    places = [part.value for part in node.arguments if part.name is None]
-    table = scope.table_of(node.owner)
-    if len(places) < len(node.arguments) or len(places) == 1 or places[-1] is None:
-        return True
-    mask = Mask(scope, masked=False)
-    return (
-        bool(table and table.form != "frame")
-        or length_of(read_expression(places[-1], mask), mask) != "one"
-    )
-
-
-def side_by_side(
-    call: Verb, name_of: Callable[[Argument, int], str], repeated: Any = "kept"
-) -> Plan:
-    """Tables and vectors as the columns of one table."""
-    arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
-    tables = [part for part in arguments if part.value and is_table(part.value, call.scope)]
-    if (
-        not tables
-        and not any(part.name for part in arguments)
-        and call.name.endswith(("bind", "cols"))
-    ):
-        tables = arguments
-    source = Source.of(tables[0].value or call.node, call.scope) if tables else None
-    mask = (
-        source.mask(masked=False)
-        if source and not source.before
-        else Mask(call.scope, masked=False)
-    )
-    ahead: list[Output] = []
-    operations: list[Operation] = []
-    for place, part in enumerate(arguments, 1):
-        assert part.value is not None
-        if part in tables:
-            if part.name and len(Source.of(part.value, call.scope).columns or "ab") > 1:
-                raise call.refuse("with a name for a whole table")
-            if part is not tables[0]:
-                other = Source.of(part.value, call.scope).expression
-                last = (
-                    operations.pop()
-                    if operations and isinstance(operations[-1], Beside)
-                    else Beside(())
-                )
-                operations.append(
-                    Beside((*getattr(last, "others", ()), other), repeated_names=repeated)
-                )
-            continue
-        value = read_expression(part.value, mask)
-        is_list = not part.name and (
-            called_name(part.value) in ("list", "as.list") or _is_list(value, mask)
-        )
-        output = Output(
-            "" if is_list else name_of(part, place), unlisted(value) if is_list else value
-        )
-        if not tables or place <= arguments.index(tables[0]):
-            ahead.append(output)
-        elif operations and isinstance(operations[-1], Compute):
-            operations[-1] = Compute((*operations[-1].outputs, output), in_turn=False)
-        else:
-            operations.append(Compute((output,), in_turn=False))
-    if source is None:
-        return Plan(None, (Create(tuple(ahead)),))
-    if ahead:
-        operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
-    return source.plan(*operations or [Same("convert")])
-
-
-def _is_list(value: Expression, mask: Mask) -> bool:
-    return isinstance(held_by(value, mask), dict)
 
 
 def _then(plan: Plan, *operations: Operation) -> Plan:
@@ -254,11 +162,9 @@ def _converted(call: Verb, count: str) -> Plan:
         return plan
     held = call.scope.value_of(node)
     if listed(node, "list") is not None or isinstance(held, dict):
-        return Plan(None, (Create((Output("", unlisted(call.value(call.first))),)),))
+        return Plan(None, (Create(spliced(call.value(call.first))),))
     if isinstance(held, Vector | list):
-        if getattr(held, "names", None) and "table" in getattr(held, "column", held).__dict__.get(
-            "native", ""
-        ):
+        if isinstance(held, Vector) and held.names and "table" in held.column.native:
             values = call.value(call.first)
             labels = apply("levels_as_seen", apply("names", values))
             return Plan(None, (Create((Output("Var1", labels), Output(count, values))),))
@@ -293,14 +199,18 @@ def _keeping_row_names(call: Verb, plan: Plan, name: ColumnName | None) -> Plan:
     return call.source.plan(*moved) if moved else plan
 
 
-@verb(
-    "tibble", "as_tibble as.tibble as_data_frame tbl_df", "x, ..., n='n', rownames, !.name_repair"
-)
+@verb("tibble", "as_tibble as.tibble as_data_frame tbl_df", "x, ..., n='n', rownames, .name_repair")
 def as_tibble(call: Verb) -> Reading:
     if call.passed_on:
         raise call.refuse(f"with {call.passed_on[0].span.text}")
     name = call.name_in("rownames") if call.has("rownames") else None
-    return _keeping_row_names(call, _converted(call, call.text("n")), name)
+    plan = _keeping_row_names(call, _converted(call, call.text("n")), name)
+    repair = call.choice(
+        ".name_repair", {None: "", "check_unique": "", "minimal": "", "unique": "..."}
+    )
+    if repair and isinstance(last := plan.operations[-1], Transpose):
+        return replace(plan, operations=(*plan.operations[:-1], replace(last, numbered=repair)))
+    return plan
 
 
 @verb("data.table", "as.data.table setDT", "x, keep.rownames=FALSE, key")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unwrangle.core.expression import (
+    Apply,
     Between,
     Combined,
     Current,
@@ -29,6 +30,7 @@ from unwrangle.core.operation import (
     Rename,
     Select,
     SeparateColumn,
+    SeparateRows,
     Sort,
     SortKey,
     Summarise,
@@ -159,6 +161,15 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     outputs = _outputs(node, mask, query)
     values = [o.value if isinstance(o, Output) else o.functions[0][1] for o in outputs]
     lengths = {length_of(value, mask) for value in values if value is not None}
+    match outputs:
+        case (Output(name, Apply("flatten", (Apply("split") as pieces,))),):
+            kept = Select(union(query.keys, Named((name,))))
+            return [
+                Compute((Output(name, pieces),)),
+                *_gathered(by),
+                kept,
+                SeparateRows(Named((name,)), keep_empty=False),
+            ]
     if "rows" not in lengths or "any" in lengths:
         return [Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
     plain = [

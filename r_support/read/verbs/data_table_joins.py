@@ -44,7 +44,6 @@ from unwrangle.r_support.read.tidyselect import (
     constants,
     without,
 )
-from unwrangle.r_support.read.verbs.base_tables import is_table
 from unwrangle.r_support.read.verbs.data_table_columns import Edit, Query, read_j, update
 from unwrangle.r_support.read.verbs.dplyr_joins import keys_from
 from unwrangle.r_support.read.verbs.entry import (
@@ -53,6 +52,7 @@ from unwrangle.r_support.read.verbs.entry import (
     listed,
     written_name,
 )
+from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 _ROW, _FOUND = "row of i", "row of x"
 

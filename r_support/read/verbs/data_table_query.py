@@ -21,6 +21,7 @@ from unwrangle.core.operation import (
     Outputs,
     Plan,
     Same,
+    Select,
     Sort,
     SortKey,
     TakeRows,
@@ -28,9 +29,11 @@ from unwrangle.core.operation import (
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
+    Attribute,
     Call,
     Index,
     Name,
+    Node,
     called_name,
     walk,
 )
@@ -84,6 +87,8 @@ def read_query(node: Index, source: Source) -> Plan:
         ):
             return joined_query(call, partner, edit)
         rows, call.mask = partner.join(call)
+    elif (inner := _rows_by_group(call.given.get("i"), source)) is not None:
+        rows = inner
     elif "i" in call.given:
         rows = read_rows(call.node_of("i"), call.mask)
     if j is None:
@@ -94,6 +99,22 @@ def read_query(node: Index, source: Source) -> Plan:
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
     return source.plan(*_updating(update(edit, query), rows, computed, query), in_place=True)
+
+
+def _rows_by_group(node: Node | None, source: Source) -> list[Operation] | None:
+    """`dt[dt[, .I[rows], by = key]$V1]` is the quick way to write `.SD[rows]`."""
+    match node:
+        case Attribute(
+            _, Index(_, owner, (Argument(_, None), Argument(_, Index() as j), *rest)) as query, "V1"
+        ):
+            if is_name(j.owner, ".I") and reference(owner) == reference(source.node):
+                picked = replace(query.arguments[1], value=replace(j, owner=Name(j.span, ".SD")))
+                plan = read_query(
+                    replace(query, arguments=(query.arguments[0], picked, *rest)),
+                    source._replace(before=()),
+                )
+                return [each for each in plan.operations if not isinstance(each, Select)]
+    return None
 
 
 def _updating(

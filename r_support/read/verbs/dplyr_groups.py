@@ -88,7 +88,7 @@ def _counting(call: Verb) -> tuple[list[Compute], Output, Grouping | None]:
     own = call.source.grouping
     keys = union(call.source.keys, keys)
     keep_empty = not call.flag(".drop") if call.has(".drop") else bool(own and own.keep_empty)
-    by = None if keys == NOTHING else Grouping(keys, keep_empty=keep_empty)
+    by = None if keys == NOTHING else Grouping(keys, keep_empty=keep_empty, empty_within=True)
     name: ColumnName = "n"
     taken = (
         (call.source.columns or ()) if call.name.startswith("add") else getattr(keys, "names", ())

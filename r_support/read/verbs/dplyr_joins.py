@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 from unwrangle.core.expression import (
@@ -19,17 +17,14 @@ from unwrangle.core.operation import (
     JoinKey,
     Nested,
     Operation,
-    Plan,
     ResetIndex,
     Stack,
     UpdateJoin,
 )
-from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
-    Argument,
     Attribute,
     Call,
-    Function,
     Name,
     Node,
     Operator,
@@ -46,10 +41,7 @@ from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
     as_name,
-    is_null,
     listed,
-    made_call,
-    statements,
     unlisted,
     verb,
     written_name,
@@ -215,79 +207,3 @@ def symdiff(call: Verb) -> Reading:
     other = call.table("y")
     only_there = Nested(other.plan(Join(call.source.expression, "anti")), other.node.span.text)
     return [Join(other.expression, "anti"), Stack((only_there,)), Distinct()]
-
-
-def tables_in(arguments: Sequence[Argument], scope: Scope) -> list[tuple[str | None, Source]]:
-    """The tables, or lists of tables, with `list(a, b)` taken apart."""
-    found = []
-    for argument in arguments:
-        if (inner := listed(argument.value, "list")) is not None:
-            found += tables_in(inner, scope)
-        elif argument.value and not is_null(argument.value):
-            found.append((argument.name, Source.of(argument.value, scope)))
-    return found
-
-
-def stacking(call: Verb, arguments: Sequence[Argument], stack: Stack) -> Plan:
-    named = tables_in(arguments, call.scope)
-    if not named:
-        raise call.refuse("without tables")
-    if stack.source_column is not None and all(name for name, _ in named):
-        stack = replace(stack, labels=Items(tuple(Fixed(name) for name, _ in named)))
-    return named[0][1].plan(
-        replace(stack, others=tuple(table.expression for _, table in named[1:]))
-    )
-
-
-@verb("dplyr", "bind_rows", "..., .id")
-def bind_rows(call: Verb) -> Reading:
-    source = call.name_in(".id") if call.has(".id") else None
-    return stacking(call, call.passed_on, Stack((), source_column=source, drop_index=True))
-
-
-@verb("purrr", "list_rbind", "x, names_to")
-def list_rbind(call: Verb) -> Reading:
-    source = call.name_in("names_to") if call.has("names_to") else None
-    return stacking(
-        call,
-        [Argument(call.node.span, call.node_of("x"))],
-        Stack((), source_column=source, drop_index=True),
-    )
-
-
-@verb("purrr", "reduce", ".x, .f, ...")
-@verb("base", "Reduce", "f, x")
-def reduce_tables(call: Verb) -> Reading:
-    from unwrangle.r_support.read.verbs import read_plan
-
-    tables, function = (
-        call.node_of(name) for name in (("x", "f") if call.name == "Reduce" else (".x", ".f"))
-    )
-    if getattr(function, "id", "") in ("rbind", "bind_rows"):
-        return stacking(call, [Argument(tables.span, tables)], Stack((), drop_index=True))
-    parts = [part.value for part in listed(tables, "list") or () if part.value]
-    if len(parts) < 2:
-        raise call.refuse("on tables that are not listed in the call")
-    return read_plan(
-        reduce(lambda left, right: _called(function, left, right, call), parts), call.scope
-    )
-
-
-def _called(function: Node, left: Node, right: Node, call: Verb) -> Node:
-    """The call that a function of two tables makes."""
-    if isinstance(function, Name):
-        made = made_call(function.id, left, right)
-        return replace(made, arguments=made.arguments + call.passed_on)
-    names = (
-        [p.name for p in function.parameters] if isinstance(function, Function) else [".x", ".y"]
-    )
-    body = statements(
-        function.body if isinstance(function, Function) else next(function.children())
-    )
-    if len(body) != 1 or not isinstance(body[0], Call):
-        raise call.refuse("with a function of several statements")
-    tables = dict(zip(names, (left, right), strict=False))
-    arguments = (
-        replace(a, value=tables.get(getattr(a.value, "id", ""), a.value)) for a in body[0].arguments
-    )
-    return replace(body[0], arguments=tuple(arguments))

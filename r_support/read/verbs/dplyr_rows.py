@@ -65,6 +65,13 @@ def filter_rows(call: Verb) -> Reading:
     return Filter(conditions(call.dots), call.grouping())
 
 
+@verb("dplyr", "filter_out", ".data, ..., .by, .preserve")
+def filter_out(call: Verb) -> Reading:
+    return Filter(
+        apply("not", apply("coalesce", conditions(call.dots), Fixed(False))), call.grouping()
+    )
+
+
 def sort_key(value: Expression, *, descending: bool = False, missing: Any = "last") -> SortKey:
     """A key, with `desc(x)` and `-x` read as its direction."""
     if isinstance(value, Apply) and value.function in ("descending", "negate"):

@@ -121,6 +121,7 @@ _loads(
     "excel",
     "path, sheet, range, col_names, col_types, na, trim_ws, skip, n_max, guess_max, progress, .name_repair",
 )
+_loads("jsonlite", "fromJSON", "json", "txt, simplifyVector, flatten")
 _loads("base", "readRDS", "rds", "file")
 _loads("readr", "read_rds", "rds", "file")
 _loads("arrow", "read_parquet", "parquet", "file, col_select")
@@ -141,6 +142,7 @@ _saves(
     "scipen, dateTimeAs, nThread, showProgress, bom, verbose",
 )
 _saves("writexl", "write_xlsx", "excel", "x, path, col_names, format_headers")
+_saves("jsonlite", "write_json", "json", "x, path, pretty, auto_unbox, na, digits")
 _saves("base", "saveRDS", "rds", "object, file, ascii, version, compress")
 _saves("readr", "write_rds", "rds", "x, file, compress, version, path")
 _saves("arrow", "write_parquet", "parquet", "x, sink")

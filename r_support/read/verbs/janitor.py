@@ -103,6 +103,7 @@ def tabyl(call: Verb) -> Reading:
                 second,
                 Named(("n",)),
                 fill=Fixed(0),
+                sort_rows=True,
                 sort_columns=True,
                 collation="locale",
                 missing_name="NA_",

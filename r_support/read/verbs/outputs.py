@@ -191,10 +191,16 @@ def _made_by(across: Across) -> Expression:
     if not (isinstance(across.columns, Named) or len(across.functions) == 1):
         raise Unreadable("the names that across() makes here are not known")
     labels = Items(tuple(Fixed(label) for label, _ in across.functions))
+    columns = apply("column_names", across.columns)
     parts: dict[str, Expression] = {
-        "{column}": apply("repeat", apply("column_names", across.columns), each=len(labels.items)),
+        "{column}": apply("repeat", columns, each=len(labels.items)),
         "{function}": labels,
     }
+    if across.by_function:
+        parts = {
+            "{column}": columns,
+            "{function}": apply("repeat", labels, each=apply("length", columns)),
+        }
     pieces = re.split(r"(\{\w+\})", across.names)
     return apply("join_text", *(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
 

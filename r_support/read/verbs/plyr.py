@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from unwrangle.core.expression import (
     Field,
     Items,
@@ -19,7 +21,6 @@ from unwrangle.core.operation import (
     Rename,
     Sort,
     SortKey,
-    Stack,
     Summarise,
 )
 from unwrangle.core.syntax import (
@@ -34,7 +35,6 @@ from unwrangle.r_support.read.tidyselect import (
 )
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
-from unwrangle.r_support.read.verbs.dplyr_joins import stacking
 from unwrangle.r_support.read.verbs.dplyr_rows import conditions, sort_keys
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
@@ -125,19 +125,11 @@ def rename(call: Verb) -> Reading:
 @verb("plyr", "join", "x, y, by, type='left', match='all'")
 def join(call: Verb) -> Reading:
     names = call.names_in("by") if call.has("by") else None
-    keys = names and tuple(JoinKey(name, name) for name in names if name)
-    how = call.choice("type", {"left": "left", "inner": "inner"})
-    multiple = call.choice("match", {"all": "all", "first": "first"})
+    keys = None if names is None else tuple(JoinKey(name, name) for name in names if name)
+    how: Any = call.choice("type", {name: name for name in ("left", "inner", "right", "full")})
+    multiple: Any = call.choice("match", {"all": "all", "first": "first"})
+    order: Any = "right" if how == "right" else "left"
+    other = call.table("y").expression
     return Join(
-        call.table("y").expression,
-        how,
-        keys,
-        ("", ".1"),
-        keys_first=multiple == "all",
-        multiple=multiple,
-    )  # type: ignore[arg-type]
-
-
-@verb("plyr", "rbind.fill", "...")
-def rbind_fill(call: Verb) -> Reading:
-    return stacking(call, call.passed_on, Stack((), drop_index=True))
+        other, how, keys, ("", ".1"), order=order, keys_first=how == "right", multiple=multiple
+    )

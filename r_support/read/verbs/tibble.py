@@ -16,6 +16,7 @@ from unwrangle.core.operation import (
     ROW_LABELS,
     ROW_NAMES,
     AddRows,
+    Beside,
     ColumnName,
     Compute,
     Create,
@@ -32,7 +33,6 @@ from unwrangle.core.syntax import (
     Operator,
     bare,
 )
-from unwrangle.core.table import Table
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
@@ -51,6 +51,7 @@ from unwrangle.r_support.read.verbs.outputs import (
     deparsed,
     name_and_value,
 )
+from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side
 
 ROW_NUMBER = Apply("row_number")
 
@@ -63,13 +64,16 @@ def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
         name, node = name_and_value(argument, own)
         if not is_null(node):
             value = read_expression(node, own.with_names(earlier))
-            is_table = name is None and isinstance(held_by(value, own), Table)
-            outputs.append(Output("" if is_table else name or deparsed(node), value))
+            outputs.append(Output(name or deparsed(node), value))
     return tuple(outputs)
 
 
 @verb("tibble", "tibble data_frame", "..., !.rows, !.name_repair")
 def tibble(call: Verb) -> Reading:
+    if any(
+        part.value and not part.name and is_table(part.value, call.scope) for part in call.passed_on
+    ):
+        return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part))
     return Plan(None, (Create(new_columns(call.passed_on, Mask(call.scope, masked=False))),))
 
 
@@ -110,7 +114,6 @@ def row_names_to(name: ColumnName, source: Source) -> list[Operation]:
 
 
 @verb("tibble", "rownames_to_column", ".data, var='rowname'")
-@verb("dplyr", "add_rownames", "df, var='rowname'")
 def rownames_to_column(call: Verb) -> Reading:
     return row_names_to(call.name_in("var"), call.source)
 
@@ -145,6 +148,15 @@ def add_row(call: Verb) -> Reading:
 
 @verb("tibble", "add_column", ".data, ..., .before, .after")
 def add_column(call: Verb) -> Reading:
+    if any(
+        part.value and not part.name and is_table(part.value, call.scope) for part in call.passed_on
+    ):
+        tables = (
+            Source.of(part.value, call.scope).expression for part in call.passed_on if part.value
+        )
+        if call.has(".before") or call.has(".after") or any(part.name for part in call.passed_on):
+            raise call.refuse("with a table beside other arguments")
+        return Beside(tuple(tables))
     added = Compute(new_columns(call.passed_on, call.outside))
     if not (call.has(".before") or call.has(".after")):
         return added

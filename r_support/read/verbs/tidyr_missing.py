@@ -114,7 +114,7 @@ def expand(call: Verb) -> Reading:
 
 @verb("tidyr", "crossing expand_grid nesting", "..., !.name_repair, !.vary")
 def crossing(call: Verb) -> Reading:
-    tidied: list[Operation] = [Distinct(), Sort((SortKey(EVERYTHING),))] * (
+    tidied: list[Operation] = [Distinct(), Sort((SortKey(EVERYTHING),), "locale")] * (
         call.name != "expand_grid"
     )
     mask = Mask(call.scope, masked=False)

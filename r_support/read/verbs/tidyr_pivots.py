@@ -179,6 +179,7 @@ def pivot_wider(call: Verb) -> Reading:
         sort_columns=call.flag("names_sort"),
         names=_names_template(call, values),
         separator=call.text("names_sep"),
+        collation="locale" if call.flag("names_sort") else "bytes",
         by_name=call.choice("names_vary", {"fastest": False, "slowest": True}),
         all_names=call.flag("names_expand"),
         all_keys=call.flag("id_expand"),

@@ -19,6 +19,9 @@ FUNCTIONS = {
         "clean_names", "x, case='snake'", "text", "{x} tidied", "text", kind="vector"),
     "convert_type": Function(
         "x", "type_convert({x})", "other", "{x} in the type that its values have", "cast"),
+    "fill_cells": Function(
+        "x, value", lambda call, x, value: _replace_cells(call, x, Code(f"{x}.isna()"), value),
+        "other", "{x}, or {value} where it is missing", "fills_missing", binding=0),
     "replace_cells": Function(
         "x, test:test, value", _replace_cells, "other",
         lambda x, test, value: f"{value.text} if {test.text}, else {x.text}", "substitutes",

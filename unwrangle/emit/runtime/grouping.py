@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from unwrangle.emit.runtime.selecting import relocate
 from unwrangle.emit.runtime.stacking import bind_rows, expand
-from unwrangle.emit.runtime.tables import take_or_blank
+from unwrangle.emit.runtime.tables import cross, take_or_blank
 from unwrangle.emit.runtime.taking import groups_of
 from unwrangle.emit.runtime.text import paste
 
@@ -20,41 +21,56 @@ def gather_groups(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     return table.take(np.argsort(groups_of(table, keys), kind="stable")).reset_index(drop=True)
 
 
-def _groups(
-    table: pd.DataFrame, keys: Sequence[str], keep_empty: bool
+def all_combinations(keys: pd.DataFrame) -> pd.DataFrame:
+    """Every combination of the keys' values and levels, with the first key varying fastest."""
+    return expand(keys, *reversed(keys.columns))[list(keys)]
+
+
+def with_empty_levels(keys: pd.DataFrame) -> pd.DataFrame:
+    """dplyr's groups with `.drop = FALSE`: within each group, all levels of the next category."""
+    groups = pd.DataFrame(index=range(1))
+    for name in keys:
+        found = keys[[*groups, name]].drop_duplicates()
+        if keys[name].dtype == "category":
+            groups = bind_rows(cross([groups, expand(keys[[name]].dropna(), name)]), found)
+        else:
+            groups = groups.merge(found, "left") if len(groups.columns) else found
+        groups = groups.drop_duplicates()
+    return groups
+
+
+def _split_by_keys(
+    table: pd.DataFrame, keys: Sequence[str], labels: Any
 ) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
-    """The keys of each group, and its rows."""
-    labels = expand(table, *keys) if keep_empty else table[list(keys)].drop_duplicates()
-    groups = groups_of(pd.concat([labels, table[list(keys)]]), keys)[len(labels) :]
+    """The keys of each group, and its rows. `labels` is a function that lists the groups."""
+    found = (labels or pd.DataFrame.drop_duplicates)(table[list(keys)])
+    groups = groups_of(bind_rows(found, table[list(keys)]), keys)[len(found) :]
     rows = table.take(np.argsort(groups, kind="stable"))
-    ends = np.bincount(groups, minlength=len(labels)).cumsum()
-    starts = np.append(0, ends)[:-1]
-    return labels, [
-        rows.iloc[a:b].reset_index(drop=True) for a, b in zip(starts, ends, strict=True)
-    ]
+    ends = [0, *np.bincount(groups, minlength=len(found)).cumsum()]
+    return found, [rows.iloc[a:b].reset_index(drop=True) for a, b in pairwise(ends)]
 
 
 def by_group(
     table: pd.DataFrame,
     keys: Sequence[str],
     function: Callable[[pd.DataFrame], pd.DataFrame],
-    keep_empty: bool = False,
+    labels: Any = None,
     keys_first: bool = False,
 ) -> pd.DataFrame:
     """The tables that the function makes of each group, one below the other, with their keys."""
-    labels, groups = _groups(table, keys, keep_empty)
+    found, groups = _split_by_keys(table, keys, labels)
     results = [function(group) for group in groups] or [function(table).head(0)]
-    beside = take_or_blank(labels, np.repeat(np.arange(len(results)), list(map(len, results))))
+    beside = take_or_blank(found, np.repeat(np.arange(len(results)), list(map(len, results))))
     result = bind_rows(results)
     lacking = [key for key in keys if keys_first or key not in result]
     return relocate(result.assign(**beside), lacking)
 
 
 def split_table(
-    table: pd.DataFrame, keys: Sequence[str], keep_keys: bool = True, keep_empty: bool = False
+    table: pd.DataFrame, keys: Sequence[str], keep_keys: bool = True, labels: Any = None
 ) -> dict[Any, pd.DataFrame]:
     """A table for each group, under the group's keys as text."""
-    labels, groups = _groups(table, keys, keep_empty)
-    names = paste(*(labels[key] for key in keys), sep=".")
+    found, groups = _split_by_keys(table, keys, labels)
+    names = paste(*(found[key] for key in keys), sep=".")
     parts = groups if keep_keys else [group.drop(columns=keys) for group in groups]
     return dict(zip(names, parts, strict=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -139,7 +140,7 @@ def as_base_merge(rows: Any, partners: Any, left_size: int, right_size: int) -> 
     left_keys[rows[paired]] = right_keys[partners[paired]]
     left_places, right_places = _shell_sorted(left_keys[:-1]), _shell_sorted(right_keys)
     return np.lexsort(
-        [left_places[rows], right_places[partners], left_keys[rows], rows < 0, ~paired]
+        [right_places[partners], left_places[rows], left_keys[rows], rows < 0, ~paired]
     )
 
 
@@ -274,3 +275,10 @@ def update_from(
         open_rows = left[name].isna().to_numpy()[rows] if only_missing else slice(None)
         result[name] = with_values_at(left.get(name), len(left), rows[open_rows], column[open_rows])
     return bind_rows(result, right.take(_without(partners, len(right)))) if insert else result
+
+
+def join_all(
+    tables: Any, join: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]
+) -> pd.DataFrame:
+    """The tables of a list or a dict, joined one after another."""
+    return functools.reduce(join, tables.values() if isinstance(tables, dict) else tables)

@@ -176,7 +176,7 @@ def transpose(
         names = [
             str(row) if numbered is None else f"{numbered}{row + 1}" for row in range(len(table))
         ]
-    table = table.drop(columns=names_from)
+    table = table.drop(columns=list(names_from))
     cells = concatenate(*(values for _, values in table.items()))
     columns = {name: cells.iloc[row :: len(names)].array for row, name in enumerate(names)}
     return pd.DataFrame(({names_to: vector(list(table), "string")} if names_to else {}) | columns)

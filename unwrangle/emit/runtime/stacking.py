@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from unwrangle.emit.runtime.ordering import collation_key
 from unwrangle.emit.runtime.tables import cross, new_table, take_or_blank, with_values_at
 from unwrangle.emit.runtime.taking import groups_of
 from unwrangle.emit.runtime.text import make_unique
-from unwrangle.emit.runtime.values import concatenate, recycle, type_of, vector
+from unwrangle.emit.runtime.values import as_text, concatenate, recycle, type_of, vector
 
 
 def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
@@ -22,8 +23,7 @@ def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
         parts = part if isinstance(part, list | tuple) else [part]
         found += part.items() if isinstance(part, dict) else [(None, table) for table in parts]
     named = [
-        (str(place) if name is None else name, table)
-        for place, (name, table) in enumerate(found, 1)
+        (place if name is None else name, table) for place, (name, table) in enumerate(found, 1)
     ]
     return [(name, table) for name, table in named if isinstance(table, pd.DataFrame)]
 
@@ -34,6 +34,7 @@ def bind_rows(
     shared_only: bool = False,
     source: str | None = None,
     labels: Any = None,
+    numbers_as_text: bool = True,
 ) -> pd.DataFrame:
     """The tables one below the other. Each column gets a type that can hold all its values."""
     labelled = _listed_tables(tables)
@@ -53,6 +54,7 @@ def bind_rows(
             columns[name] = take_or_blank(values, np.where(there, there.cumsum() - 1, -1))
     if source is not None:
         names = vector([name for name, _ in labelled] if labels is None else labels)
+        names = as_text(names) if numbers_as_text and labels is None else names
         origins = np.repeat(np.arange(len(labelled)), [len(table) for _, table in labelled])
         columns = {source: take_or_blank(names, origins), **columns}
     return pd.DataFrame(columns, copy=False)
@@ -109,7 +111,7 @@ def _distinct(table: pd.DataFrame, part: Any) -> pd.DataFrame:
     if table.shape[1] == 1 and type_of(values) == "category":
         codes = [*range(len(values.cat.categories)), *([-1] if values.isna().any() else [])]
         return pd.DataFrame({values.name: pd.Categorical.from_codes(codes, dtype=values.dtype)})
-    return table.drop_duplicates().sort_values(list(table))
+    return table.drop_duplicates().sort_values(list(table), key=collation_key)
 
 
 def expand(table: pd.DataFrame, *parts: Any) -> pd.DataFrame:

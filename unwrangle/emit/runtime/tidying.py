@@ -20,7 +20,7 @@ def clean_names(names: Any, case: str = "snake") -> pd.Series:
     cleaned = []
     for name in vector(names, "string").fillna("NA"):
         text = re.sub(r"^[\W_]+", "", to_ascii(name.translate(signs)))
-        text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text)
+        text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text)
         parts = re.findall(r"[a-z0-9]+", ("" if text[:1].isalpha() else "x") + text.lower())
         if case.endswith("camel") or case == "title":
             first = parts[0] if case in ("lower_camel", "small_camel") else parts[0].capitalize()

@@ -61,8 +61,25 @@ class _Keys:
         return [*named, f"tests={[key.test for key in keys]}", *closest]
 
 
-def join(operation: Join, writer: Writer) -> Frame:
-    frame, other = writer.frame, writer.table(operation.other)
+def _along_list(operation: Join, writer: Writer) -> Frame:
+    tables = writer.frame
+    parts = [part._replace(code="other") for part in tables.parts or ()]
+    if not parts:
+        raise Unreadable("the tables in this list are not known")
+    frame = parts[0]._replace(code="joined")
+    for part in parts[1:] or parts:
+        frame = join(
+            replace(operation, along_list=False),
+            writer.on(frame._replace(code="joined")),
+            part._replace(known=False),
+        )
+    return frame._replace(code=f"join_all({tables.code}, lambda joined, other: {frame.code})")
+
+
+def join(operation: Join, writer: Writer, other: Frame | None = None) -> Frame:
+    if operation.along_list:
+        return _along_list(operation, writer)
+    frame, other = writer.frame, other or writer.table(operation.other)
     keys = _Keys(() if operation.how == "cross" else operation.keys, other, writer)
     if operation.keys is None and (frame.hidden or other.hidden):
         keys = _Keys(tuple(JoinKey(name, name) for name in keys.left_names), other, writer)

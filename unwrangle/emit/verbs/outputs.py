@@ -7,7 +7,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.expression import Current, Expression, Field, Fixed, Term, Where, rewrite, terms
+from unwrangle.core.expression import (
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+    Term,
+    Where,
+    rewrite,
+    terms,
+)
 from unwrangle.core.operation import Across, Output, Outputs
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from unwrangle.core.expression import Field, Named
+from unwrangle.core.expression import Field
 from unwrangle.core.operation import ROW_LABELS, Across, AddRows, Beside, Complete, Output, Stack
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, common_type, literal
+from unwrangle.emit.context import Code, common_type
 from unwrangle.emit.frame import Columns, Frame
 from unwrangle.emit.verbs.columns import drop_index
 from unwrangle.emit.verbs.computing import emit_values, write_values
@@ -34,6 +32,7 @@ def stack(operation: Stack, writer: Writer) -> Frame:
     chosen = options(by_name=(operation.by_name, True), shared_only=(operation.shared_only, False))
     if operation.source_column is not None:
         chosen.append(f"source={writer.name(operation.source_column).text}")
+        chosen += options(numbers_as_text=(operation.numbers_as_text, True))
     if operation.labels is not None:
         chosen.append(f"labels={writer.value(operation.labels).text}")
     codes = [table.code for table in tables[1:]]

@@ -47,7 +47,8 @@ def summarise(operation: Summarise, writer: Writer) -> Frame:
         call = f".pipe({writer.function(f'new_table({values})')})"
         return Frame(frame.code + call, types, known=known)
     keys = writer.picked(by.keys)
-    written = None if operation.many_rows else _aggregated(outputs, by, writer)
+    uneven = by.keep_empty and by.empty_within and len(keys or "ab") > 1
+    written = None if operation.many_rows or uneven else _aggregated(outputs, by, writer)
     call, types, known = written or _group_by_group(outputs, by, writer)
     columns = {**frame.types(keys or ()), **types}
     if by.order != "appearance" and not (written and sorts_like_pandas(by, writer)):
@@ -103,10 +104,11 @@ def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> Written | Non
 
 
 def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Written:
-    pairs = {o.name: o.value for o in outputs if isinstance(o, Output) and o.value is not None}
-    summary = emit_summary(list(pairs.items()), writer.inside(by), in_turn=False)
+    # Of two outputs with one name, the later takes the place of the earlier.
+    pairs = {repr(o.name): (o.name, o.value) for o in outputs if isinstance(o, Output) and o.value}
+    summary = emit_summary(list(pairs.values()), writer.inside(by), in_turn=False)
     before = keywords((literal(name), writer.function(code.text)) for name, code in summary.before)
-    names = [writer.picked_name(name) for name in pairs]
+    names = [writer.picked_name(name) for name, _ in pairs.values()]
     types = {
         n: code.type for n, (_, code) in zip(names, summary.values, strict=True) if n is not None
     }
@@ -163,12 +165,17 @@ def _nullable(code: Code) -> Code:
 
 
 def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> Written:
-    # A selection that tests the columns must pick the same ones for every group.
     values, types, known = write_values(outputs, writer, writer.context)
     each = writer.function(f"new_table({values})")
-    empty = options(keep_empty=(by.keep_empty, False))
-    call = writer.helper("by_group", writer.names(by.keys), each, *empty)
+    call = writer.helper("by_group", writer.names(by.keys), each, *_labels(by))
     return drop_missing_keys(by, writer) + call, types, known
+
+
+def _labels(by: Grouping) -> list[str]:
+    """The argument that names the groups, where some of them may be empty."""
+    if not by.keep_empty:
+        return []
+    return ["labels=with_empty_levels" if by.empty_within else "labels=all_combinations"]
 
 
 def summary_rows(operation: SummaryRows, writer: Writer) -> Frame:
@@ -186,8 +193,8 @@ def split_table(operation: SplitTable, writer: Writer) -> Frame:
     """Gives a dict of tables, in the order of the groups."""
     frame, by = writer.frame, operation.by
     order = "" if by.order == "appearance" else sort_groups(by, writer)
-    chosen = options(keep_keys=(operation.keep_keys, True), keep_empty=(by.keep_empty, False))
-    call = writer.helper("split_table", writer.names(by.keys), *chosen)
+    chosen = options(keep_keys=(operation.keep_keys, True))
+    call = writer.helper("split_table", writer.names(by.keys), *chosen, *_labels(by))
     gone = () if operation.keep_keys else writer.picked(by.keys) or ()
     columns = frame.types(name for name in frame.columns if name not in gone)
     after = frame.then(drop_missing_keys(by, writer) + order + call, columns)

@@ -44,7 +44,7 @@ as.data.table(bands)[dt[!is.na(x)], on = c(lo = "x"), roll = -Inf]
 z <- copy(dt); z[et, on = "g", w := i.w]; z[et, on = "g", `:=`(x = x + i.x, seen = TRUE)]
 z <- copy(dt); setkey(z, g, x); z["a"]; z[.(c("b", "none"))]; z[et[, .(g)]]
 dt[.("a"), on = "g"]
-z <- copy(dt); setorder(z, -x, g); setorderv(z, cols, c(1, -1), na.last = TRUE); setkeyv(z, key)
+z <- copy(dt); setorder(z, -x, g); setorderv(z, cols, c(1, -1)); setkeyv(z, key)
 z <- copy(dt); setnames(z, "g", "group"); setnames(z, cols, toupper(cols)); setnames(z, c("no", "h"), c("a", "b"), skip_absent = TRUE); setnames(z, tolower)
 z <- copy(dt); setcolorder(z, cols); set(z, which(is.na(z$x)), "x", 0); set(z, j = "k", value = 1); setnafill(z, "locf", cols = "y")
 merge(dt, et, by = "g", all = TRUE, allow.cartesian = TRUE); merge.data.table(dt, et, by.x = "y", by.y = "w", sort = FALSE)
@@ -59,3 +59,4 @@ melt.data.table(as.data.table(wide), measure.vars = patterns("^a", "^b"), value.
 dcast(as.data.table(long), id ~ k, value.var = "v", fill = 0)
 dcast.data.table(dt, g + h ~ f, fun.aggregate = sum, value.var = c("x", "y"))
 dcast(dt, g ~ h, length, value.var = "id")
+dt[!is.na(code), .(part = unlist(strsplit(code, "-"))), by = id]

@@ -1,0 +1,107 @@
+"""Rows of given values or of totals, as `rbind` and assignment add them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwrangle.core.expression import (
+    Apply,
+    AtPositions,
+    Everything,
+    Expression,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Across,
+    ColumnName,
+    Output,
+    Outputs,
+)
+from unwrangle.core.syntax import (
+    Argument,
+    Constant,
+    Node,
+    called_name,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+)
+from unwrangle.r_support.read.verbs.entry import (
+    as_name,
+    listed,
+    made_call,
+    unlisted,
+)
+
+
+def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outputs:
+    """One value for each column. `c()` has made them all text if one is."""
+    values = cells.items
+    if coerced and any(kind_of(value, mask) == "text" for value in values):
+        values = tuple(v if kind_of(v, mask) == "text" else apply("to_text", v) for v in values)
+    if isinstance(columns, Named) and len(columns.names) == len(values):
+        names: Sequence[ColumnName] = columns.names
+    elif columns == EVERYTHING and len(mask.columns or ()) == len(values):
+        names = list(mask.columns or ())
+    else:
+        names = [name_at(columns, place) for place in range(len(values))]
+    return tuple(Output(name, value) for name, value in zip(names, values, strict=True))
+
+
+def name_at(columns: Selection, place: int) -> Expression:
+    return apply("pick", apply("column_names", columns), Fixed(place + 1))
+
+
+def _totals(node: Node, mask: Mask) -> Across | None:
+    """`colSums(table)` or `lapply(table, sum)`, of the step's own table."""
+    if arguments := listed(node, "as.list", "unlist"):
+        return _totals(arguments[0].value or node, mask)
+    if arguments := listed(node, "lapply"):
+        node = replace(made_call("sapply", node), arguments=arguments)
+    match read_expression(node, mask):
+        case Apply("for_each_column", (Apply("columns_of", (Everything(), index)), each)):
+            return Across(by_index(index, mask), (("", each),))
+        case Apply("for_each_column", (Selection() as columns, each)):
+            return Across(columns, (("", each),))
+    return None
+
+
+def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
+    """The values, if the code gives one row and not a table."""
+    if mask.scope.table_of(node):
+        return None
+    if totals := _totals(node, mask):
+        return (totals,)
+    if isinstance(node, Constant) or is_name(node, "NA"):
+        return (Across(EVERYTHING, (("", read_expression(node, mask)),)),)
+    parts = [part.value for part in listed(node, "list", "c") or () if part.value]
+    if not parts or any(mask.scope.table_of(part) or listed(part, "data.frame") for part in parts):
+        return None
+    is_list = called_name(node) == "list" or any(listed(part, "list", "lapply") for part in parts)
+    if len(parts) > 1 and (totals := _totals(parts[-1], mask)):
+        labels = [
+            a.value or part
+            for part in parts[:-1]
+            for a in listed(part, "list") or [Argument(part.span, part)]
+        ]
+        values = [read_expression(label, mask) for label in labels]
+        if not is_list and any(kind_of(value, mask) == "text" for value in values):
+            totals = replace(totals, functions=(("", apply("to_text", totals.functions[0][1])),))
+        first = (Across(AtPositions(Fixed(n)), (("", value),)) for n, value in enumerate(values))
+        return (*first, totals)
+    cells = unlisted(read_expression(node, mask))
+    if not isinstance(cells, Items) or all(listed(part, "list") for part in parts):
+        return None
+    named = by_name and is_list and cells.keys and all(cells.keys)
+    columns = Named(tuple(as_name(key) for key in cells.keys if key)) if named else EVERYTHING
+    return row_of(cells, columns, mask, coerced=not is_list)

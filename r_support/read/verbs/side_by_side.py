@@ -1,0 +1,162 @@
+"""Tables, lists and vectors as the columns of one table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from unwrangle.core.expression import (
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Variable,
+)
+from unwrangle.core.operation import (
+    Across,
+    Beside,
+    Compute,
+    Create,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Relocate,
+    Rename,
+    Same,
+    Select,
+)
+from unwrangle.core.scope import Scope
+from unwrangle.core.syntax import (
+    Argument,
+    Index,
+    Node,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by, length_of
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Verb,
+    as_name,
+    is_null,
+    unlisted,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    columns_of,
+)
+
+
+def is_table(node: Node, scope: Scope) -> bool:
+    """Whether an argument is a table and not a vector, also where it was not traced."""
+    node = bare(node)
+    if scope.table_of(node) or called_name(node) in (
+        "data.frame",
+        "tibble",
+        "data.table",
+        "select",
+    ):
+        return True
+    if not isinstance(node, Index) or node.double or not is_table(node.owner, scope):
+        return False
+    places = [part.value for part in node.arguments if part.name is None]
+    table = scope.table_of(node.owner)
+    if len(places) < len(node.arguments) or len(places) == 1 or places[-1] is None:
+        return True
+    mask = Mask(scope, masked=False)
+    return (
+        bool(table and table.form != "frame")
+        or length_of(read_expression(places[-1], mask), mask) != "one"
+    )
+
+
+def side_by_side(
+    call: Verb, name_of: Callable[[Argument, int], str], repeated: Any = "kept"
+) -> Plan:
+    """Tables and vectors as the columns of one table."""
+    arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
+    tables = [part for part in arguments if part.value and is_table(part.value, call.scope)]
+    if (
+        not tables
+        and not any(part.name for part in arguments)
+        and call.name.endswith(("bind", "cols"))
+    ):
+        tables = arguments
+    source = Source.of(tables[0].value or call.node, call.scope) if tables else None
+    mask = (
+        source.mask(masked=False)
+        if source and not source.before
+        else Mask(call.scope, masked=False)
+    )
+    ahead: list[Output | Across] = []
+    operations: list[Operation] = []
+    for place, part in enumerate(arguments, 1):
+        assert part.value is not None
+        if part in tables:
+            if part.name and len(Source.of(part.value, call.scope).columns or "ab") > 1:
+                raise call.refuse("with a name for a whole table")
+            if part is not tables[0]:
+                other = Source.of(part.value, call.scope).expression
+                last = (
+                    operations.pop()
+                    if operations and isinstance(operations[-1], Beside)
+                    else Beside(())
+                )
+                operations.append(
+                    Beside((*getattr(last, "others", ()), other), repeated_names=repeated)
+                )
+            continue
+        value = read_expression(part.value, mask)
+        is_list = not part.name and (
+            called_name(part.value) in ("list", "as.list") or _is_list(value, mask)
+        )
+        outputs = spliced(value) if is_list else (Output(name_of(part, place), value),)
+        if not tables or place <= arguments.index(tables[0]):
+            ahead += outputs
+        elif operations and isinstance(operations[-1], Compute):
+            operations[-1] = Compute(operations[-1].outputs + outputs, in_turn=False)
+        else:
+            operations.append(Compute(outputs, in_turn=False))
+    if source is None:
+        return _of_own_columns(tuple(ahead), call.scope) or Plan(None, (Create(tuple(ahead)),))
+    if ahead:
+        operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
+    return source.plan(*operations or [Same("convert")])
+
+
+def _of_own_columns(outputs: Outputs, scope: Scope) -> Plan | None:
+    """`data.frame(df$a, b = df$c)` only picks and renames columns of one table."""
+    pairs = [
+        (o.name, o.value) for o in outputs if isinstance(o, Output) and isinstance(o.value, Field)
+    ]
+    owner = pairs[0][1].of if len(pairs) == len(outputs) > 0 else None
+    names = {
+        field.name: name
+        for name, field in pairs
+        if isinstance(field.name, str) and field.of == owner
+    }
+    if not (isinstance(owner, Variable) and owner.node) or len(names) < len(outputs):
+        return None
+    source = Source.of(owner.node, scope)
+    changes = tuple((Named((old,)), Fixed(str(new))) for old, new in names.items() if old != new)
+    return source.plan(
+        *without_row_names(source), Select(Named(tuple(names))), *[Rename(changes)] * bool(changes)
+    )
+
+
+def spliced(columns: Expression) -> Outputs:
+    """The columns in a list."""
+    items = unlisted(columns)
+    if isinstance(items, Items) and items.keys and all(items.keys):
+        return tuple(
+            Output(as_name(k), v) for k, v in zip(items.keys, items.items, strict=True) if k
+        )
+    return (Output("", items),)
+
+
+def _is_list(value: Expression, mask: Mask) -> bool:
+    return isinstance(held_by(value, mask), dict)

@@ -1,0 +1,220 @@
+"""Putting tables below each other, and joining a list of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from unwrangle.core.event import Vector, reference
+from unwrangle.core.expression import (
+    Fixed,
+    Items,
+    Variable,
+)
+from unwrangle.core.operation import (
+    AddRows,
+    Beside,
+    Create,
+    Join,
+    Plan,
+    Stack,
+)
+from unwrangle.core.scope import Scope
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Constant,
+    Function,
+    Name,
+    Node,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.verbs import read_plan
+from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    listed,
+    made_call,
+    statements,
+    verb,
+)
+from unwrangle.r_support.read.verbs.new_rows import new_row
+from unwrangle.r_support.read.verbs.side_by_side import is_table
+
+
+def _parts(arguments: Sequence[Argument], scope: Scope) -> list[Argument]:
+    """The arguments, with `list(a, b)` of tables or of rows taken apart."""
+    found = []
+    for argument in arguments:
+        inner = listed(argument.value, "list")
+        values = [part.value for part in inner or () if part.value]
+        if inner and all(
+            is_table(v, scope)
+            or isinstance(v, Name)
+            and not _is_value(v, scope)
+            or listed(v, "list")
+            for v in values
+        ):
+            found += _parts(inner, scope)
+        elif argument.value and not is_null(argument.value):
+            found.append(argument)
+    return found
+
+
+def _is_value(node: Node, scope: Scope) -> bool:
+    return isinstance(scope.value_of(node), int | float | str | Vector) or is_name(node, "NA")
+
+
+def stacking(call: Verb, arguments: Sequence[Argument], stack: Stack) -> Plan:
+    parts = _parts(arguments, call.scope)
+    nodes = [part.value or part for part in parts]
+    tables = [
+        node for node in nodes if not (listed(node, "list", "c") or isinstance(node, Constant))
+    ]
+    if not nodes:
+        raise call.refuse("without tables")
+    if not tables:
+        rows = [new_row(node, Mask(call.scope, masked=False)) for node in nodes]
+        if None in rows:
+            raise call.refuse("with these values")
+        return Plan(None, (Create(rows[0] or ()), *(AddRows(row or ()) for row in rows[1:])))
+    source = Source.of(tables[0], call.scope)
+    mask, first = source.mask(masked=False), nodes.index(tables[0])
+    rows = [None if node is tables[0] else new_row(node, mask, stack.by_name) for node in nodes]
+    if not any(rows):
+        if stack.source_column is not None and all(part.name for part in parts):
+            stack = replace(stack, labels=Items(tuple(Fixed(part.name) for part in parts)))
+        others = tuple(Source.of(node, call.scope).expression for node in nodes[1:])
+        return source.plan(replace(stack, others=others))
+    if stack.source_column is not None or not all(rows[:first]):
+        raise call.refuse("with these rows")
+    operations = without_row_names(source)
+    for place, (node, row) in enumerate(zip(nodes, rows, strict=True)):
+        if row is not None:
+            operations.append(AddRows(row, Fixed(place) if place < first else None))
+        elif place != first:
+            operations.append(replace(stack, others=(Source.of(node, call.scope).expression,)))
+    return source.plan(*operations)
+
+
+def _one(call: Verb, parameter: str) -> list[Argument]:
+    node = call.node_of(parameter)
+    return [Argument(node.span, node)]
+
+
+@verb("dplyr", "bind_rows", "..., .id")
+@verb("plyr", "rbind.fill", "...")
+def bind_rows(call: Verb) -> Reading:
+    source = call.name_in(".id") if call.has(".id") else None
+    return stacking(call, call.passed_on, Stack((), source_column=source, drop_index=True))
+
+
+@verb("purrr", "list_rbind", "x, names_to")
+def list_rbind(call: Verb) -> Reading:
+    source = call.name_in("names_to") if call.has("names_to") else None
+    return stacking(
+        call,
+        _one(call, "x"),
+        Stack((), source_column=source, drop_index=True, numbers_as_text=False),
+    )
+
+
+@verb(
+    "base",
+    "rbind rbind.data.frame",
+    "..., deparse.level, make.row.names, stringsAsFactors, fill, use.names=TRUE, idcol",
+)
+@verb("data.table", "rbindlist", "l, use.names, fill, idcol")
+def rbind(call: Verb) -> Reading:
+    source = call.constant("idcol")
+    stack = Stack(
+        (),
+        by_name=call.flag("fill") or call.constant("use.names") is True,
+        source_column=".id" if source is True else str(source) if source else None,
+        drop_index=True,
+        numbers_as_text=False,
+    )
+    return stacking(call, _one(call, "l") if call.has("l") else call.passed_on, stack)
+
+
+@verb("purrr", "list_cbind", "x")
+def list_cbind(call: Verb) -> Reading:
+    return call.table("x").plan(Beside((), repeated_names="by_position"))
+
+
+@verb("base", "do.call", "what, args")
+def do_call(call: Verb) -> Reading:
+    function, arguments = call.node_of("what"), call.node_of("args")
+    name = function.id if isinstance(function, Name) else str(getattr(function, "value", ""))
+    if (written := listed(arguments, "list")) is not None:
+        return read_plan(replace(made_call(name, function), arguments=written), call.scope)
+    if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
+        return stacking(call, _one(call, "args"), Stack((), drop_index=True))
+    if name in ("cbind", "bind_cols"):
+        return call.table("args").plan(Beside(()))
+    raise call.refuse(f"of {function.span.text}")
+
+
+@verb("purrr", "reduce", ".x, .f, ...")
+@verb("base", "Reduce", "f, x")
+def reduce_tables(call: Verb) -> Reading:
+    tables, function = ("x", "f") if call.name == "Reduce" else (".x", ".f")
+    if getattr(call.node_of(function), "id", "") in ("rbind", "bind_rows"):
+        return stacking(call, _one(call, tables), Stack((), drop_index=True))
+    node = call.node_of(tables)
+    held = call.scope.value_of(node)
+    parts = [part.value for part in listed(node, "list") or () if part.value]
+    if isinstance(held, list | dict) and not all(map(call.scope.table_of, parts or [node])):
+        return _along_list(
+            call,
+            node,
+            call.node_of(function),
+            list(held.values() if isinstance(held, dict) else held),
+        )
+    if len(parts) < 2:
+        raise call.refuse("on these tables")
+    return read_plan(
+        reduce(lambda left, right: _called(call.node_of(function), left, right, call), parts),
+        call.scope,
+    )
+
+
+def _along_list(call: Verb, node: Node, function: Node, tables: Sequence[Any]) -> Plan:
+    """One join of two tables, which is repeated along the list."""
+    left, right = Name(node.span, "..left"), Name(node.span, "..right")
+    scope = Scope({**call.scope.values, left.id: tables[0], right.id: tables[-1]})
+    plan = read_plan(_called(function, left, right, call), scope)
+    whole = Variable(reference(node), node)
+    if (
+        plan.table != Variable(left.id)
+        or len(plan.operations) != 1
+        or not isinstance(join := plan.operations[0], Join)
+    ):
+        raise call.refuse("with anything but one join")
+    return Plan(whole, (replace(join, other=whole, along_list=True),))
+
+
+def _called(function: Node, left: Node, right: Node, call: Verb) -> Node:
+    """The call that a function of two tables makes."""
+    if isinstance(function, Name):
+        made = made_call(function.id, left, right)
+        return replace(made, arguments=made.arguments + call.passed_on)
+    names = (
+        [p.name for p in function.parameters] if isinstance(function, Function) else [".x", ".y"]
+    )
+    body = statements(
+        function.body if isinstance(function, Function) else next(function.children())
+    )
+    if len(body) != 1 or not isinstance(body[0], Call):
+        raise call.refuse("with a function of several statements")
+    tables = dict(zip(names, (left, right), strict=False))
+    arguments = (
+        replace(a, value=tables.get(getattr(a.value, "id", ""), a.value)) for a in body[0].arguments
+    )
+    return replace(made_call("", left), function=body[0].function, arguments=tuple(arguments))
