@@ -223,7 +223,9 @@ class _Side:
             arrays[number], types[number] = np.arange(table.rows), "integer"
         self.data = pd.DataFrame(arrays, index=pd.RangeIndex(table.rows), copy=False)
         index = tuple(name for name in table.names[: table.index] if name in arrays)
-        self.frame = Frame("", types, index, (number,) if number else ())
+        self.frame = Frame.of(table, "", (number,) if number else ())._replace(
+            columns=types, index=index
+        )
 
     def rows_in(self, result: pd.DataFrame) -> Rows | None:
         return _row_numbers(result[self.number]) if self.number in result.columns else None
