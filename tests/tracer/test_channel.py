@@ -110,6 +110,12 @@ def test_a_full_disk_costs_the_step_and_not_the_script(tmp_path):
     assert (run.stdout, run.end.status) == ("50000\n", 0)
 
 
+def test_a_table_with_too_many_columns_costs_only_its_step(tmp_path):
+    run = trace_in(tmp_path, TABLE + "pd.DataFrame(np.zeros((1, 50_001)))\ndf.head(1)")
+    assert [type(event) for event in run.events[:-1]] == [StepRan, StepMissed, StepRan]
+    assert "more than 50,000 columns" in run.events[1].fault
+
+
 def test_the_script_waits_for_a_slow_reader_and_scratch_is_released(tmp_path):
     steps = "".join(f"df = pd.DataFrame({{'a': np.full(4_000_000, {n})}})\n" for n in range(10))
     path = write_script(tmp_path, TABLE + steps + "open('done', 'w')", ".py")

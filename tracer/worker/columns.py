@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
 from .arrays import arrow_texts, buffers, plain, zone_name
 from .objects import describe_objects, object_array
-from .store import Sent, Store
+from .store import SMALL, Sent, Store
 
 
 class Columns:
@@ -16,8 +17,12 @@ class Columns:
         self._store = store
         # Arrow's buffers and Python's texts never change, so their addresses are enough.
         self._by_address: WeakValueDictionary[Any, Sent] = WeakValueDictionary()
+        self._short: WeakValueDictionary[Any, Sent] = WeakValueDictionary()
 
     def send(self, array: Any, likely: Sent | None = None) -> Sent:
+        is_numpy = type(array) is sys.modules["numpy"].ndarray
+        if is_numpy and array.dtype.kind != "O" and array.nbytes <= SMALL:
+            return self._send_short(array)
         native = str(array.dtype)
         array = _unwrapped(array)
         chunks = _arrow(array)
@@ -37,6 +42,19 @@ class Columns:
             sent.memory = key, array.copy() if chunks is None else chunks
             self._by_address[_sampled(key)] = sent
         return sent
+
+    def _send_short(self, array: Any) -> Sent:
+        """A wide table has thousands of these, so one that was sent is not described again."""
+        key = array.dtype, len(array), hash(array.tobytes())
+        if not (sent := self._short.get(key)):
+            described = {**describe(array), "native": _dtype_name(array.dtype)}
+            sent = self._short[key] = self._store.add(described, key)
+        return sent
+
+
+@lru_cache(maxsize=64)
+def _dtype_name(dtype: Any) -> str:
+    return str(dtype)
 
 
 def _sampled(key: tuple[Any, ...]) -> tuple[Any, ...]:

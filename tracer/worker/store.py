@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from .link import Link, write_all
 
-_SMALL = 1 << 16
+SMALL = 1 << 16
 _CHUNK = 1 << 18
 _SAMPLES = 509
 _RIVALS = 4
@@ -59,9 +59,13 @@ class Store:
         for rival in dict.fromkeys([likely, *rivals]):
             if rival and rival.key == key and all(map(self._holds, rival.files, large)):
                 return rival
+        sent = self.add(described, key)
+        self._sent[key, rivals.index(None) if None in rivals else sent.id % _RIVALS] = sent
+        return sent
+
+    def add(self, described: dict[str, Any], key: Any) -> Sent:
         sent = Sent(self, key)
         self.waiting.append({"kind": "column", "id": sent.id, **self._write(described, sent)})
-        self._sent[key, rivals.index(None) if None in rivals else sent.id % _RIVALS] = sent
         return sent
 
     def send(self, *messages: dict[str, Any]) -> None:
@@ -86,7 +90,7 @@ class Store:
             return [self._write(item, sent) for item in part]
         if not isinstance(part, memoryview):
             return part
-        if len(part) <= _SMALL:
+        if len(part) <= SMALL:
             self._pack += part or b"\0"  # even an empty buffer needs its file
             return [self._pack_file, len(self._pack) - len(part), len(self._pack)]
         sent.files.append(self._link.new_file())
@@ -119,7 +123,7 @@ def _fingerprint(part: Any, large: list[memoryview]) -> Any:
         return tuple(_fingerprint(item, large) for item in part)
     if not isinstance(part, memoryview):
         return part
-    if len(part) <= _SMALL:
+    if len(part) <= SMALL:
         return len(part), hash(bytes(part))
     large.append(part)
     return len(part), bytes(part[:_SAMPLES]), bytes(part[:: len(part) // _SAMPLES | 1])
