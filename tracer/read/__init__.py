@@ -7,6 +7,7 @@ modules are tables of entries, each with the signature of the pandas call that i
 from __future__ import annotations
 
 from dataclasses import replace
+from importlib import import_module
 
 from unwrangle.core.event import Site
 from unwrangle.core.operation import Plan, Same, Select
@@ -22,26 +23,19 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.tracer.read import applying, casts, counts, files, groups, joins, reshape, rows
 from unwrangle.tracer.read.assignments import edited, read_assignment, read_deletion
 from unwrangle.tracer.read.deriving import Deriver
 from unwrangle.tracer.read.expressions import Reader
 from unwrangle.tracer.read.frames import Frame
+from unwrangle.tracer.read.group_rows import keyed_plan
+from unwrangle.tracer.read.groups import grouped_plan
 from unwrangle.tracer.read.operands import Operand, is_unknown, not_constant
 from unwrangle.tracer.read.plans import plan
 from unwrangle.tracer.read.summaries import Totals
 
-__all__ = [
-    "applying",
-    "casts",
-    "counts",
-    "files",
-    "groups",
-    "joins",
-    "read_step",
-    "reshape",
-    "rows",
-]
+# Importing these fills the tables of entries.
+for _module in ("casts", "counts", "files", "group_summaries", "joins", "replacing", "reshape"):
+    import_module(f"{__name__}.{_module}")
 
 
 def read_step(site: Site, scope: Scope) -> Plan:
@@ -101,6 +95,6 @@ def _as_plan(result: Operand) -> Plan:
         return result.plan()
     if isinstance(result, Frame):
         if result.keyed:
-            return groups.keyed_plan(result)
-        return groups.grouped_plan(result) if result.is_grouped else plan(result)
+            return keyed_plan(result)
+        return grouped_plan(result) if result.is_grouped else plan(result)
     raise not_constant(result) if is_unknown(result) else Unreadable("the step gives no table")

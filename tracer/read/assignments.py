@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from unwrangle.core.operation import AddRows, Compute, Plan, Same
 from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node
+from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
 from unwrangle.tracer.read.attributes import INDEXERS, Accessor
+from unwrangle.tracer.read.column_picks import column_names, is_one_label
 from unwrangle.tracer.read.columns import choice
 from unwrangle.tracer.read.frames import Frame, on_rows
+from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.index import named_levels, new_index
 from unwrangle.tracer.read.indexing import (
     EVERY,
-    column_names,
     is_everything,
     is_mask,
-    is_one_label,
     label_test,
     masked,
     rows_and_columns,
@@ -38,6 +39,7 @@ from unwrangle.tracer.read.operands import (
     not_constant,
     opened,
     type_of,
+    unmixed,
 )
 from unwrangle.tracer.read.operators import for_column
 from unwrangle.tracer.read.plans import beside_index, changed_columns, compute, on_base, outputs
@@ -58,7 +60,7 @@ def read_assignment(node: Assignment, reader: Reader) -> Plan:
     first, *rest = map(_assigned, target.items, fixed_items(value), [reader] * len(target.items))
     steps = [operation for one in (first, *rest) for operation in one.operations]
     if any(one.table != first.table for one in rest) or not all(
-        isinstance(step, Compute) and step.where is step.by is None for step in steps
+        isinstance(step, Compute) and not (step.where or step.by) for step in steps
     ):
         raise Unreadable("this assignment to several targets is not understood")
     together = tuple(output for step in steps for output in getattr(step, "outputs", ()))
@@ -112,6 +114,11 @@ def _assigned(target: Node, value: Operand, reader: Reader) -> Plan:
         return _to_cells(
             owner.owner, *rows_and_columns(owner.owner, key, by_position), value, by_position
         )
+    if isinstance(owner, Header) and isinstance(target.owner, Attribute):
+        owner[constant(key)] = constant(value)
+        return renamed(
+            _table(reader.read(next(n for n in walk(target) if isinstance(n, Name)))), owner
+        )
     table = _table(owner)
     if isinstance(key, Frame) and not key.series:
         return on_base(table, compute(_masked_cells(table, key, value), table.columns))
@@ -138,12 +145,20 @@ def _to_attribute(target: Attribute, value: Operand, reader: Reader) -> Plan:
             return on_base(_table(reader.read(owner.owner)), Same("convert"))
     table = _table(reader.read(owner))
     if target.name == "columns":
-        return renamed(table, constant(value))
+        return renamed(table, _labels_in(value))
     if target.name == "index":
         return new_index(table, value)
     if table.series and target.name == "name":
         return renamed(table, [constant(value)])
     return _to_cells(table, EVERY, table.label(table.named(target.name)), value, False)
+
+
+def _labels_in(value: Operand) -> list[Operand]:
+    """New column names: written out, or as in `df.iloc[0]` a row of a table."""
+    if not isinstance(value, Frame):
+        return list(constant(value))
+    found = value.traced(unmixed(value.value)).values.to_pylist()
+    return [math.nan if label is None else label for label in found]
 
 
 def _to_cells(
@@ -195,12 +210,15 @@ def _rows_test(table: Frame, rows: Operand, by_position: bool) -> Operand:
     if not by_position:
         return label_test(table, rows)
     places, count = constant(rows), table.table.rows
-    number = computed("row_number", first=0)
+    number = computed("row_number")
     if isinstance(places, slice):
-        return computed("is_in", number, computed("range", *places.indices(count)))
+        start, stop, step = places.indices(count)
+        if step == 1:
+            return computed("between", number, start + 1, stop)
+        return computed("is_in", number, computed("range", start + 1, stop + 1, step))
     if is_list(rows):
-        return computed("is_in", number, [place % count for place in places])
-    return computed("equal", number, rows if places >= 0 else places + count)
+        return computed("is_in", number, [place % count + 1 for place in places])
+    return computed("equal", number, places % count + 1)
 
 
 def _is_new_label(table: Frame, rows: Operand) -> bool:
@@ -211,10 +229,9 @@ def _is_new_label(table: Frame, rows: Operand) -> bool:
         or len(table.index) > 1
     ):
         return False
-    label, traced = constant(rows), table.table
-    labels = traced.columns[0].values if traced.index else traced.row_numbers
+    label, labels = constant(rows), table.traced_labels
     if labels is None:
-        return not (type(label) is int and 0 <= label < traced.rows)
+        return not (type(label) is int and 0 <= label < table.table.rows)
     is_date = table.labels.type in ("date", "datetime") and isinstance(label, str)
     return not is_date and label not in labels.to_pylist()
 

@@ -7,9 +7,11 @@ from functools import partial
 
 from unwrangle.core.operation import Plan, TakeRows
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.columns import CATEGORY_METHODS, rounded
+from unwrangle.tracer.read.aggregates import across_row
+from unwrangle.tracer.read.categories import CATEGORY_METHODS
+from unwrangle.tracer.read.columns import rounded
 from unwrangle.tracer.read.dates import DATE_METHODS, calendar_table, date_attribute, iso_calendar
-from unwrangle.tracer.read.frames import Frame, elementwise
+from unwrangle.tracer.read.frames import Frame, Values, elementwise
 from unwrangle.tracer.read.headers import (
     HEADER_METHODS,
     HEADER_TEXT_METHODS,
@@ -37,11 +39,13 @@ from unwrangle.tracer.read.operands import (
 )
 from unwrangle.tracer.read.plans import followed
 from unwrangle.tracer.read.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
-from unwrangle.tracer.read.summaries import Totals, across_row
+from unwrangle.tracer.read.summaries import Tally, Totals
 from unwrangle.tracer.read.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
 from unwrangle.tracer.read.windows import Window
 
 INDEXERS = ("loc", "iloc", "at", "iat")
+_ONLY_OF_SERIES = ("name", "str", "dt", "cat", "array", "dtype", "unique", "between", "flatten")
+"""On a table these are free to be the names of columns."""
 _CLASSES = ("pandas.Series.", "pandas.DataFrame.")
 
 
@@ -92,10 +96,14 @@ def attribute(owner: Operand, name: str) -> Operand:
             return _method(HEADER_METHODS, name, owner)
         case Row():
             return _of_row(owner, name)
+        case Tally(top=top) if name in ("index", "idxmax"):
+            return {0: top} if name == "index" else Routine(name, lambda: top)
         case Totals():
             return _of_totals(owner, name)
         case Plan() if name in ("head", "tail"):
             return Routine(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
+    if isinstance(owner, Values):
+        return _method(_LIST_METHODS, name, owner)
     if is_unknown(owner):
         raise not_constant(owner)
     if is_dict(owner):
@@ -135,9 +143,12 @@ def _of_table(table: Frame, name: str) -> Operand:
         if name in GROUP_METHODS or table.find(name) is None:
             return _method(GROUP_METHODS, name, table)
         return table.pick(name)
+    is_free = name in _ONLY_OF_SERIES or (name in ("first", "last") and table.version >= (3,))
+    if is_free and not table.series and table.find(name) is not None:
+        return table.pick(name)
     if name in (*INDEXERS, "str", "dt", "cat"):
         return Accessor(table, name)
-    if name in _PROPERTIES and (name != "name" or table.series or table.find(name) is None):
+    if name in _PROPERTIES:
         return _PROPERTIES[name](table)
     if name not in METHODS and not table.series and table.find(name) is not None:
         return table.pick(name)

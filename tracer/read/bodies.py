@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from unwrangle.core.expression import Fixed
+from unwrangle.core.expression import Fixed, terms
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Assignment,
@@ -28,16 +29,19 @@ from unwrangle.tracer.read.operands import (
     Operand,
     Routine,
     cell,
+    computed,
     constant,
     is_constant,
     typed,
 )
-from unwrangle.tracer.read.operators import truth
+from unwrangle.tracer.read.operators import negation, truth
 
 if TYPE_CHECKING:
     from unwrangle.tracer.read.expressions import Reader
 
 LONGEST_LOOP = 60
+MOST_TERMS = 2000
+"""A local variable is put in wherever it is used, so a short function can make a huge value."""
 
 
 def routine(node: Function, reader: Reader) -> Routine:
@@ -94,9 +98,14 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
     """What an `if` gives. A run of `elif` becomes one choice among cases."""
     if is_constant(test):
         return then() if test else otherwise()
-    yes, no = then(), otherwise()
+    yes, no = _bounded(then()), _bounded(otherwise())
     if any(frames_in((test, yes, no))):
         raise Unreadable("a choice between tables is not understood")
+    if (
+        isinstance(no, Cell)
+        and cell(test).expression == negation(computed("is_missing", no)).expression
+    ):
+        no = None
     pairs = [truth(test), yes]
     if rest := cell(no).applies("cases"):
         default = Cell(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
@@ -121,7 +130,7 @@ def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -
                 new = reader.read(value)
                 if symbol != "=":
                     new = reader.operate(symbol[:-1], reader.read(target), new)
-                reader = reader.inner(_stored(reader, target, new))
+                reader = reader.inner(_stored(reader, target, _bounded(new)))
             case Branch():
                 return _branch(reader, statement, rest)
             case Loop(kind="for", target=Node() as target, over=Node() as over, otherwise=None):
@@ -129,7 +138,9 @@ def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -
                 if len(items) > LONGEST_LOOP:
                     raise Unreadable("a loop inside the function is too long to follow")
                 body = _statements(statement.body)
-                passes = [part for item in items for part in (unpacked(target, item), *body)]
+                passes: list[Node | dict[str, Operand]] = []
+                for item in items:
+                    passes += [unpacked(target, item), *body]
                 return _returned(reader, [*passes, *rest])
             case Constant() | Opaque(kind="pass"):
                 pass
@@ -162,3 +173,11 @@ def _branch(reader: Reader, branch: Branch, rest: Sequence[Node | dict[str, Oper
 
 def _statements(node: Node | None) -> Sequence[Node]:
     return node.statements if isinstance(node, Block) else () if node is None else (node,)
+
+
+def _bounded(value: Operand) -> Operand:
+    cells = [x for table in frames_in(value) for x in table.columns.values()] or [value]
+    for x in cells:
+        if isinstance(x, Cell) and any(islice(terms(x.expression), MOST_TERMS, None)):
+            raise Unreadable("the function is too long to follow")
+    return value

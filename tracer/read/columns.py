@@ -14,40 +14,31 @@ from unwrangle.tracer.read.operands import (
     Operand,
     Routine,
     alike,
-    as_list,
     as_mixed,
+    but_missing,
     cell,
     computed,
     constant,
-    family,
     first_type,
-    is_constant,
     is_dict,
-    is_list,
-    is_missing,
     is_mixed,
     opened,
     type_of,
     typed,
-    unmixed,
 )
 from unwrangle.tracer.read.operators import combine, for_column, negation
 from unwrangle.tracer.read.signature import (
     LIBRARY,
     METHODS,
-    Entries,
     Harmless,
-    Unread,
     along_columns,
     read_call,
 )
 from unwrangle.tracer.read.summaries import Totals
 
-NOT_GIVEN: Any = object()
 
-
-def rounded(x: Operand, decimals: Operand = 0) -> Cell:
-    x = cell(x)
+def rounded(value: Operand, decimals: Operand = 0) -> Cell:
+    x = cell(value)
     if x.type not in ("integer", "number", None):
         return x
     return computed("round", x, decimals, method="scaled")
@@ -59,7 +50,7 @@ def between(x: Cell, left: Operand, right: Operand, inclusive: Any = "both") -> 
     return computed("between", x, left, right, inclusive=sides, missing=missing)
 
 
-def clip(x: Cell, lower: Operand = None, upper: Operand = None, *, axis: Harmless = None) -> Cell:
+def clip(x: Cell, lower: Operand = None, upper: Operand = None, *, axis: Unread = 0) -> Cell:
     if isinstance(lower, Cell) or isinstance(upper, Cell):
         for bound, test in ((lower, "less"), (upper, "greater")):
             if bound is not None:
@@ -139,15 +130,15 @@ def fillna(
     downcast: Harmless = None,
 ) -> Operand:
     if method is not None:
-        return METHODS.read(method, [table], {"axis": axis, "limit": limit})
+        return METHODS.read(method, [table], {"axis": axis} | ({"limit": limit} if limit else {}))
     if limit is not None:
         raise Unreadable("the argument limit of fillna is not understood")
     if table.series and is_dict(value):
         value = table.column(computed("look_up", table.labels, value))
-    return by_column(table, value, partial(_filled, table))
+    return by_column(table, value, partial(filled_with, table))
 
 
-def _filled(table: Frame, x: Cell, value: Operand) -> Cell:
+def filled_with(table: Frame, x: Cell, value: Operand) -> Cell:
     """A whole column is left alone where the value would not suit its type."""
     filled, filler = alike(x, value)
     return computed("coalesce", filled, filler) if filled is x or table.may_be_missing(x) else x
@@ -180,7 +171,7 @@ def isin(table: Frame, values: Operand) -> Frame:
     if isinstance(values, Frame):
         if not table.series:
             raise Unreadable("isin between two tables is not understood")
-        values = listed(values)
+        values = values.listed
     elif is_dict(values) and table.series:
         values = list(opened(values))
     elif is_dict(values):
@@ -189,106 +180,12 @@ def isin(table: Frame, values: Operand) -> Frame:
     return table.each(lambda x: computed("is_in", x, as_mixed(values) if is_mixed(x) else values))
 
 
-def listed(series: Frame) -> Cell:
-    """The values of a Series as a whole, not paired with any rows."""
-    if series.where is None:
-        return series.value
-    return typed(computed("pick", series.value, series.where), series.value.type)
-
-
-@METHODS("replace")
-def replace_values(
-    table: Frame,
-    to_replace: Operand = None,
-    value: Operand = NOT_GIVEN,
-    *,
-    regex: Operand = False,
-) -> Frame:
-    if not isinstance(regex, bool):
-        to_replace, regex = regex, True
-    if is_dict(to_replace):
-        pairs = opened(to_replace)
-        if any(map(is_dict, pairs.values())):
-            return by_column(
-                table, to_replace, lambda x, own: _replaced(table, x, own, NOT_GIVEN, regex)
-            )
-        if value is not NOT_GIVEN and not (value is None and table.version < (2,)):
-            new = opened(value) if is_dict(value) else dict.fromkeys(pairs, value)
-            both = {key: [old, new[key]] for key, old in pairs.items() if key in new}
-            return by_column(table, both, lambda x, own: _replaced(table, x, own[0], own[1], regex))
-        value = NOT_GIVEN
-    elif is_dict(value):
-        return by_column(table, value, lambda x, new: _replaced(table, x, to_replace, new, regex))
-    return table.each(lambda x: _replaced(table, x, to_replace, value, regex))
-
-
-def _replaced(table: Frame, x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
-    if new is NOT_GIVEN:
-        if not is_dict(old):
-            raise Unreadable("replace without a value is not understood")
-        pairs = list(opened(old).items())
-    else:
-        olds = list(opened(old)) if is_list(old) else [old]
-        pairs = list(zip(olds, opened(new) if is_list(new) else [new] * len(olds), strict=False))
-    pairs = [(a, b) for a, b in pairs if is_missing(a) or _can_equal(x, a)]
-    if regex:
-        for pattern, text in pairs:
-            if type_of(pattern) == "text" and type_of(text) == "text":
-                x = computed("replace_text", x, pattern, text)
-            elif type_of(pattern) == "text":
-                x = computed(
-                    "replace_where", x, computed("contains", x, pattern, missing=False), text
-                )
-            else:
-                x = _replaced(table, x, pattern, text, False)
-        return x
-    present = [(a, b) for a, b in pairs if not is_missing(a)]
-    result = _substituted(table, x, *map(list, zip(*present, strict=True))) if present else x
-    for _, filler in (pair for pair in pairs if is_missing(pair[0])):
-        if result is x:
-            return _filled(table, x, filler)
-        result = computed("replace_where", result, computed("is_missing", x), filler)
-    return result
-
-
-def _substituted(table: Frame, x: Cell, olds: list[Operand], news: list[Operand]) -> Cell:
-    if is_mixed(x):
-        kept = computed("recode", x, as_mixed(olds), as_mixed(news), keep=True)
-        gone = all(map(is_missing, news))
-        return _retyped(table, computed("missing_if", x, as_mixed(olds)) if gone else kept)
-    if all(map(is_missing, news)):
-        return computed("missing_if", x, olds)
-    if alike(x, *news)[0] is x or not is_constant(olds):
-        return typed(computed("recode", x, olds, news, keep=True), first_type(*news))
-    # Values of another type make a column of objects, unless they replace all or nothing.
-    found = set(table.traced(x).values.drop_null().unique().to_pylist())
-    if found.isdisjoint(constant(olds)):
-        return x
-    if found.issubset(constant(olds)):
-        return typed(computed("recode", x, olds, alike(*news)), first_type(*alike(*news)))
-    return computed("recode", as_mixed(x), as_mixed(olds), as_mixed(news), keep=True)
-
-
-def _retyped(table: Frame, x: Cell) -> Cell:
-    """A column of objects, in the one type that they may have by now."""
-    cells = table.traced(x).values.drop_null().unique().to_pylist()
-    if all(text[0] in "'\"" for text in cells):
-        return unmixed(x)
-    return computed("to_number", unmixed(x)) if all(text[-1].isdigit() for text in cells) else x
-
-
-def _can_equal(x: Cell, value: Operand) -> bool:
-    if x.type in (None, "other", "category") or type_of(value) is None:
-        return True
-    return family(x.type) == family(type_of(value))
-
-
 def mapped(x: Cell, how: Operand, na_action: Any = None) -> Operand:
     """Each value through a function, a dict or a Series."""
     if isinstance(how, Routine):
         result = how(x)
         if na_action and isinstance(result, Cell):
-            return typed(computed("if_else", computed("is_missing", x), None, result), result.type)
+            return but_missing(result, computed("is_missing", x))
         return result
     if isinstance(how, Frame):
         return by_label(how.whole(), how.value, x)
@@ -327,69 +224,3 @@ def choice(pairs: Any, default: Operand) -> Cell:
     else:
         result = computed("cases", *pairs, default=default)
     return Cell(result.expression, type, "object" if any(map(is_mixed, [*values, default])) else "")
-
-
-def _as_bins(x: Frame, result: Cell, labels: Operand) -> Frame:
-    return x.column(typed(result, "integer" if labels is False else "category"), x.name)
-
-
-@LIBRARY("pandas.cut")
-def cut(
-    x: Frame,
-    bins: Operand,
-    right: bool = True,
-    labels: Operand = None,
-    retbins: Unread = False,
-    precision: int = 3,
-    include_lowest: bool = False,
-    duplicates: str = "raise",
-    ordered: Harmless = True,
-) -> Frame:
-    options = {"right": right, "include_lowest": include_lowest}
-    if is_list(bins) and is_list(labels) and duplicates == "raise":
-        return _as_bins(x, computed("cut", x.value, bins, labels=labels, **options), labels)
-    result = computed("bins", x.value, bins, labels=labels, precision=precision, **options)
-    return _as_bins(x, result if is_list(bins) else x.whole().within(result), labels)
-
-
-@LIBRARY("pandas.qcut")
-def qcut(
-    x: Frame,
-    q: Operand,
-    labels: Operand = None,
-    retbins: Unread = False,
-    precision: int = 3,
-    duplicates: Harmless = "raise",
-) -> Frame:
-    result = computed("bins", x.value, q, labels=labels, precision=precision, equal_counts=True)
-    return _as_bins(x, x.whole().within(result), labels)
-
-
-def _with_levels(x: Cell, new_categories: Operand, ordered: Any = None) -> Cell:
-    return computed("to_category", x, levels=new_categories, ordered=ordered)
-
-
-def _relabelled(x: Cell, new_categories: Operand) -> Cell:
-    if is_dict(new_categories):
-        return computed(
-            "recode",
-            x,
-            list(opened(new_categories)),
-            list(opened(new_categories).values()),
-            keep=True,
-        )
-    if isinstance(new_categories, Routine):
-        return typed(cell(new_categories(typed(x, "text"))), "category")
-    return computed("to_category", x, labels=new_categories)
-
-
-CATEGORY_METHODS = Entries(
-    set_categories=_with_levels,
-    reorder_categories=_with_levels,
-    rename_categories=_relabelled,
-    remove_categories=lambda x, removals: computed("missing_if", x, as_list(removals)),
-    add_categories=lambda x, new_categories: computed("to_category", x),
-    remove_unused_categories=lambda x: computed("to_category", x),
-    as_ordered=lambda x: computed("to_category", x, ordered=True),
-    as_unordered=lambda x: computed("to_category", x),
-)

@@ -22,7 +22,7 @@ from unwrangle.tracer.read.signature import (
     Unread,
     read_call,
 )
-from unwrangle.tracer.read.summaries import single, summary_of
+from unwrangle.tracer.read.summaries import Tally, commonest, single, summary_of
 from unwrangle.tracer.worker.labels import names_of
 
 
@@ -76,6 +76,8 @@ def value_counts(table: Frame, *given: Operand, **options: Operand) -> Operand:
         subset, given = (given[0], given[1:]) if given else (options.pop("subset", None), given)
         names = table.without_keys().columns if subset is None else table.names(subset, index=True)
         table = table.keeping(names)
+    if table.one_group and not given and not options:
+        return Tally(commonest(table, table.value))
     return read_call("value_counts", _counts, [table, *given], options)
 
 
@@ -127,5 +129,4 @@ def crosstab(
     if shares:
         raise Unreadable("margins of shares are not understood")
     counted = table.column(next(iter(keys.values())) if values is None else on_rows(table, values))
-    sides = ({one: keys[one] for one in side} for side in (rows, heads))
-    return with_margins(result, counted, *sides, aggfunc or "count", margins_name)
+    return with_margins(result, counted, keys, len(rows), aggfunc or "count", margins_name)

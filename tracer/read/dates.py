@@ -104,7 +104,7 @@ def _utc(x: Cell) -> Cell:
 
 def _on_index(name: str) -> Callable[..., Plan]:
     def entry(table: Frame, *given: Operand, **options: Operand) -> Plan:
-        changed = DATE_METHODS.read(name, [table.labels, *given], options)
+        changed: Cell = DATE_METHODS.read(name, [table.labels, *given], options)
         return plan(table, compute(dict.fromkeys(table.index, changed)))
 
     return entry
@@ -258,7 +258,7 @@ def at_time(table: Frame, time: Operand) -> Frame:
 
 
 @LIBRARY("pandas.DatetimeIndex")
-def datetime_index(data: Frame) -> Frame:
+def datetime_index(data: Frame) -> Operand:
     return replace(to_datetime(data), array=True)
 
 

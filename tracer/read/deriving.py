@@ -48,7 +48,7 @@ class Deriver:
         if series is None:
             series = like.series or like.is_grouped or table.names[-1] not in like.table
         table = replace(table, form="series" if series and is_one else "frame")
-        return Frame.of(table, Given(self.code, table), self)
+        return replace(Frame.of(table, Given(self.code, table), self), origin=made)
 
 
 def _as_traced(table: Table, source: Table) -> Table:

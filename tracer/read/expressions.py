@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -62,7 +62,12 @@ from unwrangle.tracer.read.summaries import Totals
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
 _COMPARISON = re.compile(r"not\s+in|is\s+not|[<>=!]=|[<>]|in|is")
-_ON_ONE_CONSTANT = {"-": operator.neg, "+": operator.pos, "~": operator.inv, "not": operator.not_}
+_ON_ONE_CONSTANT: dict[str, Callable[[Operand], Operand]] = {
+    "-": operator.neg,
+    "+": operator.pos,
+    "~": operator.inv,
+    "not": operator.not_,
+}
 _ON_FLAGS = {"&": operator.and_, "|": operator.or_}
 
 
@@ -361,7 +366,7 @@ class Reader:
         made = [[inner.read(part) for part in elements] for inner in self._passes(clauses)]
         if len(elements) == 2:
             constant([key for key, _ in made])
-            return dict(map(tuple, made))  # type: ignore[arg-type]
+            return dict(map(tuple, made))
         return [item for (item,) in made]
 
     def _passes(self, clauses: list[Opaque]) -> Iterator[Reader]:

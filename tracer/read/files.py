@@ -12,7 +12,7 @@ from unwrangle.core.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.applying import Labelled, Spread
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, frames_in, on_rows, same_labels
-from unwrangle.tracer.read.names import reindexed_columns
+from unwrangle.tracer.read.names import reindexed_columns, renamed
 from unwrangle.tracer.read.operands import (
     SCALARS,
     Cell,
@@ -96,6 +96,8 @@ def data_frame(
     if isinstance(data, Plan) and plain and columns is None:
         return data
     if isinstance(data, Frame) and not data.array and plain:
+        if columns is not None and data.series and data.title(data.name) is None:
+            return renamed(data, constant(columns))
         if columns is not None:
             return reindexed_columns(data, columns, None)
         return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)

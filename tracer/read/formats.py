@@ -22,12 +22,17 @@ from unwrangle.tracer.read.operands import (
 _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
 
 
-def written(value: Operand) -> Cell:
+def written(operand: Operand) -> Cell:
     """What `str` makes of a value: a missing one is spelt out."""
-    value = unmixed(cell(value))
+    value = unmixed(cell(operand))
     if value.type == "text" and value.applies("to_text", "join_text", "format_value"):
         return value
-    word = "<NA>" if value.masked else "NaT" if value.type in ("datetime", "duration") else "nan"
+    is_time = (
+        value.type in ("datetime", "duration")
+        or value.applies("period")
+        or "period" in value.native
+    )
+    word = "<NA>" if value.masked else "NaT" if is_time else "nan"
     return Cell(computed("format_value", value, missing=word).expression, "text")
 
 

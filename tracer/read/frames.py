@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from unwrangle.core.expression import Expression, Field, Named, terms
-from unwrangle.core.operation import ROW_LABELS
+from unwrangle.core.operation import ROW_LABELS, Plan
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Column, Table
 from unwrangle.tracer.read.operands import (
@@ -24,6 +24,7 @@ from unwrangle.tracer.read.operands import (
 )
 from unwrangle.tracer.worker.labels import name_of, names_of
 
+T = TypeVar("T")
 UNNAMED_SERIES = "0"
 NUMERIC = ("integer", "number", "boolean")
 
@@ -39,6 +40,7 @@ class Groups(NamedTuple):
     hidden: frozenset[str | None] = frozenset()
     """The columns that the methods leave out, since they are keys."""
     resampler: bool = False
+    group_keys: bool = True
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Frame:
     """It has no labels, and is paired with other columns by position."""
     beside: tuple[Frame, ...] = ()
     """Tables with other labels that it was combined with, which as a step adds their rows."""
+    origin: Plan | None = None
+    """How a derived table was made."""
     keyed: bool = False
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
@@ -115,6 +119,11 @@ class Frame:
     def value(self) -> Cell:
         return self.columns[self.name]
 
+    @property
+    def listed(self) -> Cell:
+        """The values of a Series as a whole, not paired with any rows."""
+        return self.value if self.where is None else computed("pick", self.value, self.where)
+
     def is_unnamed(self, name: str) -> bool:
         return name == ROW_LABELS or name in self.table.traits.get("unnamed", ())
 
@@ -122,6 +131,11 @@ class Frame:
         """What pandas calls the column."""
         label = self.table[name].label if name in self.table else None
         return name if label is None else tuple(label) if isinstance(label, list) else label
+
+    def title(self, name: str) -> str | None:
+        """The name that a column or a level passes on to what is made of it, if it has one."""
+        unnamed = self.is_unnamed(name) or (self.series and name == UNNAMED_SERIES)
+        return None if unnamed else name_of(self.label(name))
 
     def find(self, label: Any, *, index: bool = False) -> str | None:
         """The name of the column, or with `index` also of the level, that has this label."""
@@ -235,12 +249,11 @@ class Frame:
         if other.source != self.source and _needs_own_table(value):
             other = replace(other, groups=None).column(value).made()
             value = other.value
-        if other.array and other.where is not None and other.where is not self.where:
+        tests = [None if one.where is None else one.where.expression for one in (self, other)]
+        if other.array and tests[1] is not None and tests[0] != tests[1]:
             other = other.column(value).made()
             value = other.value
-        if other.where is not None and (
-            self.where is None or self.where.expression != other.where.expression
-        ):
+        elif other.where is not None and tests[0] != tests[1]:
             if other.array or self.array:
                 raise Unreadable("rows of different parts are paired by position")
             kept = computed("if_else", other.where, value, None, missing="no")
@@ -251,18 +264,23 @@ class Frame:
             return value
         if same_labels(self.table, other.table):
             return value
-        return by_label(other, value, *self._labels_for(other))
+        return by_label(other, value, *self._labels_for(other), aligned=True)
 
     def joined_with(self, other: Operand) -> Frame:
         if not isinstance(other, Frame) or self.array or other.array:
             return self
-        extra = () if same_labels(self.table, other.table) else (other,)
+        is_outer = set(other.index) < set(self.index)
+        extra = () if is_outer or same_labels(self.table, other.table) else (other,)
         return replace(self, beside=(*self.beside, *extra, *other.beside))
 
+    @property
+    def traced_labels(self) -> Any:
+        """The first level of the index, or None where the labels are just the positions."""
+        return self.table.columns[0].values if self.table.index else self.table.row_numbers
+
     def has_distinct_labels(self) -> bool:
-        table = self.table
-        labels = table.columns[0].values if table.index else table.row_numbers
-        return table.index < 2 and (labels is None or len(labels.unique()) == len(labels))
+        labels = self.traced_labels
+        return self.table.index < 2 and (labels is None or len(labels.unique()) == len(labels))
 
     def _labels_for(self, other: Frame) -> list[Cell]:
         own = self.index
@@ -287,15 +305,18 @@ def _grouped(frame: Frame) -> Frame:
         "index" in traits["unnamed"] or bool(traits["computed"])
     )
     names = [unnamed_index(values[0].type)] if is_unnamed else names_of(traits["keys"])
-    options = (traits[option] for option in ("as_index", "sort", "dropna", "observed"))
+    options = {
+        option: traits[option]
+        for option in ("as_index", "sort", "dropna", "observed", "group_keys")
+    }
     picked = None if frame.series else traits["selection"]
     hidden = frozenset(columns if picked is None else ())
     groups = Groups(
         dict(zip(names, values, strict=True)),
-        *options,
-        traits.get("freq"),
-        hidden,
-        traits.get("resampler", False),
+        **options,
+        frequency=traits.get("freq"),
+        hidden=hidden,
+        resampler=traits.get("resampler", False),
     )
     kept = [name for name in frame.columns if name not in traits["computed"]]
     view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
@@ -314,19 +335,19 @@ def _cell(column: Column, source: Expression) -> Cell:
     return Cell(Field(column.name, source), column.type, column.native)
 
 
-def _only(items: Iterable[Any], fault: str) -> Any:
-    if len(items := list(items)) != 1:
+def _only(items: Iterable[T], fault: str) -> T:
+    if len(found := list(items)) != 1:
         raise Unreadable(fault)
-    return items[0]
+    return found[0]
 
 
-def by_label(table: Frame, value: Cell, *labels: Operand) -> Cell:
+def by_label(table: Frame, value: Cell, *labels: Operand, aligned: bool = False) -> Cell:
     """For each label, the value in that row of the table."""
     own, wanted = (
         levels[0] if len(levels) == 1 else computed("combination", *levels)
         for levels in (list(table.index.values()), labels)
     )
-    found = computed("by_label", value, own, wanted)
+    found = computed("by_label", value, own, wanted, aligned=aligned or None)
     return Cell(found.expression, value.type, value.native)
 
 
@@ -377,3 +398,15 @@ def elementwise(
         for name in rows.columns
     }
     return replace(rows, columns=columns)
+
+
+class Values(Cell):
+    """Some values of a column, not paired with its rows: what `unique` gives."""
+
+    def __init__(self, table: Frame, values: Cell) -> None:
+        super().__init__(table.within(values).expression, values.type, values.native)
+        self.table, self.values = table, values
+
+    def then(self, function: str, /, *given: Operand, **options: Operand) -> Cell:
+        """An aggregate of them."""
+        return self.table.within(computed(function, self.values, *given, **options))

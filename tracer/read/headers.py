@@ -80,7 +80,7 @@ HEADER_TEXT_METHODS.update(contains=_searching(re.search), match=_searching(re.m
 @HEADER_METHODS("map")
 def map_labels(header: Header, mapper: Operand) -> Header:
     if isinstance(mapper, Routine):
-        return header.each(mapper)
+        return header.each(mapper.read)
     if not is_dict(mapper):
         raise Unreadable("this mapping of names is not understood")
     return header.each(constant(mapper).get)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from unwrangle.core.operation import (
     ROW_LABELS,
@@ -15,7 +15,6 @@ from unwrangle.core.operation import (
     SetIndex,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.columns import listed
 from unwrangle.tracer.read.frames import Frame, unnamed_index
 from unwrangle.tracer.read.names import new_column, reindexed_columns, renamed
 from unwrangle.tracer.read.operands import (
@@ -33,7 +32,13 @@ from unwrangle.tracer.read.plans import compute, followed, named, plan, renaming
 from unwrangle.tracer.read.signature import METHODS, Harmless, Unread, along_columns
 from unwrangle.tracer.worker.labels import name_of
 
-_FILLS = {"ffill": "down", "pad": "down", "bfill": "up", "backfill": "up", None: None}
+_FILLS: dict[str | None, Literal["down", "up"] | None] = {
+    "ffill": "down",
+    "pad": "down",
+    "bfill": "up",
+    "backfill": "up",
+    None: None,
+}
 
 
 def as_index(table: Frame, name: str, value: Cell, append: bool = False) -> list[Operation]:
@@ -49,10 +54,8 @@ def as_index(table: Frame, name: str, value: Cell, append: bool = False) -> list
 
 def new_index(table: Frame, labels: Operand) -> Plan:
     value = new_column(table, labels)
-    is_named = (
-        isinstance(labels, Frame) and not labels.is_unnamed(labels.name) and labels.name != "0"
-    )
-    name = labels.name if is_named else index_name_of(labels) or unnamed_index(value.type)
+    name = labels.title(labels.name) if isinstance(labels, Frame) else index_name_of(labels)
+    name = name or unnamed_index(value.type)
     return plan(table, *as_index(table, name, value))
 
 
@@ -182,7 +185,7 @@ def reindexed(table: Frame, labels: Operand, name: str | None, fill: Operand, me
         raise Unreadable("this form of reindex is not understood")
     operation = Reindex(
         expression(labels), None if fill is None else expression(fill), _FILLS[method]
-    )  # type: ignore[arg-type]
+    )
     (old,) = table.index
     return plan(table, operation, *renaming({old: name or old}))
 
@@ -206,8 +209,7 @@ def reindex(
         return plan(table, *others)
     name = None
     if isinstance(index, Frame):
-        unnamed = index.is_unnamed(index.name)
-        name, index = unnamed_index(index.value.type) if unnamed else index.name, listed(index)
+        name, index = index.title(index.name) or unnamed_index(index.value.type), index.listed
     elif isinstance(index, Cell) and index.applies("date_range"):
         name = index_name_of(index) or "index"
     elif not is_list(index) and type_of(index) is None:

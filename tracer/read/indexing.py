@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from unwrangle.core.expression import Field
-from unwrangle.core.operation import Operation, Plan, ResetIndex, TakeRows, Transpose
+from unwrangle.core.expression import Apply, Fixed
+from unwrangle.core.operation import (
+    Operation,
+    Output,
+    Plan,
+    ResetIndex,
+    SortKey,
+    Summarise,
+    TakeRows,
+    TopRows,
+    Transpose,
+)
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.attributes import Accessor, look_up
-from unwrangle.tracer.read.columns import listed
+from unwrangle.tracer.read.column_picks import at_positions, has_label, is_one_label, picked_columns
 from unwrangle.tracer.read.frames import Frame, by_label, on_rows
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.library import Row, folded
@@ -22,12 +31,10 @@ from unwrangle.tracer.read.operands import (
     Operand,
     Routine,
     as_list,
-    as_mixed,
     cell,
     computed,
     constant,
     expression,
-    family,
     is_constant,
     is_dict,
     is_list,
@@ -37,7 +44,14 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
-from unwrangle.tracer.read.plans import compute, followed, named, plan, renaming
+from unwrangle.tracer.read.plans import (
+    followed,
+    in_one_type,
+    named,
+    plan,
+    renaming,
+    rows_first,
+)
 from unwrangle.tracer.read.signature import METHODS, along_columns
 from unwrangle.tracer.read.summaries import Totals, header_name
 from unwrangle.tracer.read.text import item
@@ -69,12 +83,12 @@ def subscript(owner: Operand, key: Operand) -> Operand:
                 list(owner.cells.values())[label] if by_position else table.cell(table.named(label))
             )
         case Totals():
-            label = name_of(constant(key)) if is_constant(key) else None
+            label = name_of(constant(key)) if is_constant(key) else ""
             return owner.cells[label] if label in owner.cells else subscript(owner.made(), key)
         case Header() if isinstance(key, Frame):
-            return owner.like(_by_position(owner, key.traced(key.value).values.to_pylist()))
+            return owner.like(at_positions(owner, key.traced(key.value).values.to_pylist()))
         case Header() if is_list(key):
-            return owner.like(_by_position(owner, key))
+            return owner.like(at_positions(owner, key))
         case Header() if isinstance(key, slice):
             return owner.like(owner[constant(key)])
         case Routine(name="pandas.IndexSlice"):
@@ -142,72 +156,10 @@ def _plain(table: Frame, key: Operand) -> Operand:
             table.array or next(iter(table.index.values())).type != "integer"
         )
         return _rows(table, key, counted)
-    if isinstance(key, str | Held) and not is_list(key) and not _has(table, constant(key)):
+    if isinstance(key, str | Held) and not is_list(key) and not has_label(table, constant(key)):
         return _rows(table, key, False)
     return picked_columns(
         table, list(key) if table.is_grouped and type(key) is tuple else key, False
-    )
-
-
-def _has(table: Frame, label: Any) -> bool:
-    return table.find(label, index=table.is_grouped) is not None or bool(_under(table, label))
-
-
-def _under(table: Frame, label: Any) -> dict[str, str]:
-    """The columns below an outer label, each with the name that it has without that label."""
-    outer = label if isinstance(label, tuple) else (label,)
-    labels = {name: table.label(name) for name in table.columns}
-    return {
-        name: name_of(rest[0] if len(rest) == 1 else rest)
-        for name, own in labels.items()
-        if isinstance(own, tuple) and own[: len(outer)] == outer and any(rest := own[len(outer) :])
-    }
-
-
-def _by_position(items: list[Any], key: Operand) -> list[Any]:
-    places = constant(key)
-    if isinstance(places, slice):
-        return items[places]
-    if type_of(key) == "boolean":
-        return [item for item, kept in zip(items, places, strict=True) if kept]
-    return [items[place] for place in (places if is_list(key) else [places])]
-
-
-def column_names(table: Frame, key: Operand, by_position: bool) -> list[str]:
-    names = list(table.columns)
-    if isinstance(key, Frame):
-        flags = key.traced(key.value).values.to_pylist()
-        return column_names(table, flags, by_position)
-    if by_position or (is_list(key) and type_of(key) == "boolean"):
-        return _by_position(names, key)
-    if isinstance(key, slice):
-        first, last = (
-            None if end is None else names.index(table.named(constant(end)))
-            for end in (key.start, key.stop)
-        )
-        return names[first : None if last is None else last + 1 : constant(key.step)]
-    labels = constant(key)
-    return [
-        name
-        for label in (labels if isinstance(labels, list) else [labels])
-        for name in _under(table, label) or [table.named(label, index=table.is_grouped)]
-    ]
-
-
-def is_one_label(key: Operand) -> bool:
-    return type(key) is tuple or not (is_list(key) or isinstance(key, slice | Frame))
-
-
-def picked_columns(table: Frame, key: Operand, by_position: bool) -> Frame:
-    if is_one_label(key) and not by_position and (under := _under(table, constant(key))):
-        return replace(table, columns={new: table.columns[old] for old, new in under.items()})
-    names = column_names(table, key, by_position)
-    if len(set(names)) < len(names):
-        raise Unreadable("a column is picked twice")
-    if table.groups:
-        table = replace(table, groups=table.groups._replace(hidden=frozenset()))
-    return (
-        table.pick(names[0]) if is_one_label(key) else replace(table.keeping(names), series=False)
     )
 
 
@@ -221,7 +173,7 @@ def rows_and_columns(table: Frame, key: Operand, by_position: bool) -> tuple[Ope
     is_levels = (
         len(table.index) > 1 and not by_position and is_one_label(rows) and type(rows) is not tuple
     )
-    if is_levels and is_one_label(rest[0]) and not _has(table, constant(rest[0])):
+    if is_levels and is_one_label(rest[0]) and not has_label(table, constant(rest[0])):
         return key, EVERY
     return rows, rest[0]
 
@@ -243,8 +195,10 @@ def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
     if table.array and table.series and not is_one_label(key):
         taken = _rows(replace(table, array=False).column(table.value), key, by_position)
         return replace(table.derive(taken, table, True), array=True)
+    if isinstance(key, Frame) and not by_position and (top := _at_extremes(table, key)):
+        return rows_first(table, top)
     if isinstance(key, Frame):
-        key = listed(key)
+        key = key.listed
     elif is_one_label(key) and not (isinstance(key, Cell) and key.applies("range", "date_range")):
         return _one_position(table, key) if by_position else _one_label(table, key)
     if isinstance(key, slice):
@@ -252,13 +206,29 @@ def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
             stop = None if key.stop is None else folded("an end", operator.add, key.stop, 1)
             key, by_position = slice(key.start, stop, key.step), True
         if by_position:
-            return plan(table, stretch_of_rows(table, key))
+            return rows_first(table, stretch_of_rows(table, key))
         return masked(table, label_test(table, key))
     if len(table.index) > 1 and not by_position:
         if any(map(is_list, as_list(key))):
             raise Unreadable("a list of labels of several levels is not understood")
         return masked(table, label_test(table, key))
-    return plan(table, TakeRows("positions" if by_position else "labels", expression(key)))
+    return rows_first(table, TakeRows("positions" if by_position else "labels", expression(key)))
+
+
+def _at_extremes(table: Frame, labels: Frame) -> TopRows | None:
+    """What it means to take the rows at the labels that `groupby(...).idxmax()` gave."""
+    match labels.origin:
+        case Plan(
+            source, (Summarise((Output(_, Apply("value_at_extreme", (_, x), options)),), by),)
+        ):
+            if (
+                source == table.source
+                and labels.is_traced
+                and labels.where is None
+                and table.has_distinct_labels()
+            ):
+                return TopRows((SortKey(x, bool(options["largest"])),), Fixed(1), by, ties=False)
+    return None
 
 
 def _has_plain_numbers(table: Frame) -> bool:
@@ -280,23 +250,12 @@ def _one_position(table: Frame, position: Operand) -> Operand:
         return _as_series(table, TakeRows("positions", expression([position])))
     place = constant(position)
     end = {0: "first", -1: "last"}.get(place)
-    found = computed(end, listed(table)) if end else computed("nth", listed(table), position)
+    found = computed(end, table.listed) if end else computed("nth", table.listed, position)
     return table.within(found)
 
 
 def _as_series(table: Frame, row: Operation) -> Plan:
     return plan(table, row, *in_one_type(table, table.columns), Transpose(header_name(table)))
-
-
-def in_one_type(table: Frame, names: Iterable[str]) -> list[Operation]:
-    """Before columns of several types are put into one, they become columns of objects."""
-    cells = {
-        name: Cell(Field(name), table.columns[name].type, table.columns[name].native)
-        for name in names
-    }
-    if len({family(x.type) for x in cells.values()}) < 2:
-        return []
-    return [compute({name: as_mixed(x) for name, x in cells.items()}, cells)]
 
 
 def _is_period(level: Cell, label: Operand) -> bool:
@@ -315,9 +274,7 @@ def label_test(table: Frame, key: Operand) -> Cell:
             if not is_everything(part):
                 tests.append(computed("labels_between", level, part.start, part.stop))
         elif isinstance(part, Frame) or is_list(part):
-            tests.append(
-                computed("is_in", level, listed(part) if isinstance(part, Frame) else part)
-            )
+            tests.append(computed("is_in", level, part.listed if isinstance(part, Frame) else part))
         elif _is_period(level, part):
             tests.append(computed("labels_between", level, part, part))
         else:
@@ -350,7 +307,7 @@ def _one_label(table: Frame, key: Operand) -> Operand:
 def _names_one_row(table: Frame, label: Operand) -> bool:
     if _is_period(table.labels, label) and len(constant(label)) < len("2000-01-01"):
         return False
-    labels = table.table.columns[0].values if table.table.index else table.table.row_numbers
+    labels = table.traced_labels
     if labels is None or table.has_distinct_labels():
         return not _is_period(table.labels, label) or _has_no_times(labels)
     return (
@@ -387,7 +344,9 @@ def get(table: Frame, key: Operand, default: Operand = None) -> Operand:
         found = by_label(table.whole(), table.value, key)
         return found if default is None else typed(computed("coalesce", found, default), found.type)
     return (
-        picked_columns(table, key, False) if is_list(key) or _has(table, constant(key)) else default
+        picked_columns(table, key, False)
+        if is_list(key) or has_label(table, constant(key))
+        else default
     )
 
 

@@ -24,11 +24,12 @@ from unwrangle.tracer.read.operands import (
     computed,
     constant,
     expression,
+    family,
     is_dict,
     not_constant,
     opened,
 )
-from unwrangle.tracer.read.plans import named, outputs, plan, renaming, whole_table
+from unwrangle.tracer.read.plans import as_objects, named, outputs, plan, renaming, whole_table
 from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread, along_columns
 from unwrangle.tracer.worker.labels import name_of, names_of
@@ -198,6 +199,11 @@ def concat(
             one.derive(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
             for one in rest
         ]
+    mixed = _of_mixed_types(tables)
+    rest = [
+        one.derive(plan(one, *as_objects(one, mixed)), one) if as_objects(one, mixed) else one
+        for one in rest
+    ]
     others = tuple(map(whole_table, rest))
     # Series go under one another whatever they are called, and so do indexes.
     columns = {tuple(one.columns) for one in tables}
@@ -217,7 +223,18 @@ def concat(
         after.append(Select(named(sorted({name for one in columns for name in one}))))
     labels = None if source is None else expression(keys)
     stack = Stack(others, not by_place, source, join == "inner", labels, drop_index=ignore_index)
-    return plan(first, *renumbered(first, len(indexes) > 1), stack, *after)
+    return plan(
+        first, *as_objects(first, mixed), *renumbered(first, len(indexes) > 1), stack, *after
+    )
+
+
+def _of_mixed_types(tables: list[Frame]) -> list[str]:
+    families: dict[str, set[str | None]] = {}
+    for table in tables:
+        for column in table.table.columns:
+            if column.values.null_count < table.table.rows:
+                families.setdefault(column.name, set()).add(family(column.type))
+    return [name for name, found in families.items() if len(found) > 1]
 
 
 def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
@@ -273,8 +290,13 @@ def update(table: Frame, other: Frame, join: Unread = "left", overwrite: bool = 
     names = (
         list(table.columns) if table.series else [n for n in table.columns if n in other.columns]
     )
-    pairs = {name: (on_rows(table, other, name), table.columns[name]) for name in names}
-    values = {
-        name: computed("coalesce", *pair[:: 1 if overwrite else -1]) for name, pair in pairs.items()
-    }
+    values = {}
+    for name in names:
+        old, new = table.columns[name], on_rows(table, other, name)
+        present = computed("not", computed("is_missing", new))
+        values[name] = (
+            computed("replace_where", old, present, new)
+            if overwrite
+            else computed("coalesce", old, new)
+        )
     return Plan(table.source, plan(table, Compute(outputs(values), in_turn=False)).operations, True)

@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.columns import choice, clip, listed, on_cells, rounded
+from unwrangle.tracer.read.aggregates import across_row, aggregate
+from unwrangle.tracer.read.columns import choice, clip, on_cells, rounded
 from unwrangle.tracer.read.formats import formatted, written
-from unwrangle.tracer.read.frames import Frame, elementwise, frames_in, on_rows
+from unwrangle.tracer.read.frames import Frame, Values, elementwise, frames_in, on_rows
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.operands import (
     Cell,
@@ -31,7 +32,6 @@ from unwrangle.tracer.read.operands import (
 )
 from unwrangle.tracer.read.operators import binary, operate, truth, unary
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Unread
-from unwrangle.tracer.read.summaries import across_row, aggregate
 from unwrangle.tracer.read.text import length
 
 LONGEST_LIST = 10_000
@@ -101,7 +101,7 @@ def _one(function: str, **options: Operand) -> Callable[..., Operand]:
 
 
 _SAME_NAME = "sqrt exp expm1 log log1p sin cos tan arcsin arccos arctan sinh cosh tanh sign floor"
-_NUMBERS = {
+_NUMBERS: dict[str, Callable[..., Operand]] = {
     **{name: _one(name) for name in _SAME_NAME.split()},
     **{name: _one(f"arc{name[1:]}") for name in ("asin", "acos", "atan")},
     **dict.fromkeys(("abs", "absolute", "fabs"), METHODS["abs"]),
@@ -203,7 +203,7 @@ def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> 
 def _quantile(series: Operand, share: Operand, skip: bool) -> Cell:
     if not isinstance(series, Frame):
         raise Unreadable("a quantile of this value is not understood")
-    return series.within(computed("quantile", listed(series), share, skip_missing=skip))
+    return series.within(computed("quantile", series.listed, share, skip_missing=skip))
 
 
 def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..., Operand]:
@@ -224,7 +224,7 @@ def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..
 
 
 for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std", "var"):
-    _fixed = {"ddof": 0} if _name in ("std", "var") else {}
+    _fixed: dict[str, Operand] = {"ddof": 0} if _name in ("std", "var") else {}
     LIBRARY(f"numpy.{_name}", f"numpy.a{_name}")(_reducing(_name, **_fixed))
     LIBRARY(f"numpy.nan{_name}")(_reducing(_name, True, **_fixed))
 
@@ -246,7 +246,9 @@ def size(value: Operand) -> Operand:
             return aggregate(value, value.index[next(iter(value.index))], "size")
         return held("the number of rows", value.table.rows)
     if isinstance(value, Cell):
-        return length(value)
+        return (
+            typed(value.then("length"), "integer") if isinstance(value, Values) else length(value)
+        )
     return folded("a length", len, value) if is_constant(value) else len(fixed_items(value))
 
 
@@ -306,8 +308,25 @@ LIBRARY.update(
 )
 
 
-@LIBRARY("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset", "pandas.Index")
+@LIBRARY("builtins.set", "builtins.frozenset", "pandas.unique")
+def as_set(iterable: Operand = ()) -> Operand:
+    items = as_items(iterable)
+    return METHODS.read("unique", [items], {}) if isinstance(items, Frame) else items
+
+
+@LIBRARY("builtins.sorted")
+def in_order(items: Operand, *, reverse: bool = False) -> Operand:
+    if isinstance(items, Frame) and items.series:
+        items = Values(items, items.listed)
+    if isinstance(items, Values):
+        return Values(items.table, computed("sort", items.values, descending=reverse))
+    return folded("a sorted list", sorted, fixed_items(items), reverse=reverse)
+
+
+@LIBRARY("builtins.list", "builtins.tuple", "pandas.Index")
 def as_items(iterable: Operand = ()) -> Operand:
+    if isinstance(iterable, Values):
+        return iterable
     items = items_of(iterable)
     return replace(items.rows.column(items.item), array=True) if isinstance(items, Each) else items
 
@@ -360,9 +379,6 @@ def _mapped(function: Routine, iterable: Operand) -> Operand:
 LIBRARY.update(
     {
         "builtins.map": _mapped,
-        "builtins.sorted": lambda items, *, reverse=False: folded(
-            "a sorted list", sorted, fixed_items(items), reverse=reverse
-        ),
         "builtins.reversed": lambda items: fixed_items(items)[::-1],
         "builtins.enumerate": lambda items, start=0: list(
             enumerate(fixed_items(items), constant(start))

@@ -18,12 +18,16 @@ from unwrangle.tracer.worker.labels import name_of
 def with_margins(
     wide: Plan,
     values: Frame,
-    rows: dict[str, Cell],
-    heads: dict[str, Cell],
+    keys: dict[str, Cell],
+    down: int,
     function: Operand,
     title: str,
 ) -> Plan:
-    """`values` is the one column that the cells were made of. Only complete rows count."""
+    """`values` is the one column that the cells were made of. Only complete rows count.
+
+    The first `down` keys label the rows, and the others the columns.
+    """
+    rows, heads = dict(list(keys.items())[:down]), dict(list(keys.items())[down:])
     if len(heads) > 1 or not rows:
         raise Unreadable("margins are not understood with these keys")
     complete = replace(values, groups=None, one_group=False)
@@ -32,8 +36,8 @@ def with_margins(
         where = test if complete.where is None else computed("and", complete.where, test)
         complete = replace(complete, where=where)
 
-    def totals(keys: dict[str, Cell]) -> Frame:
-        grouped = replace(complete, groups=Groups(keys), one_group=True)
+    def totals(by: dict[str, Cell]) -> Frame:
+        grouped = replace(complete, groups=Groups(by), one_group=True)
         total = single(summary_of(replace(grouped, where=None), function))
         return values.derive(summarised(grouped, {title: total}), grouped, True)
 

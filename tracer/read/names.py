@@ -19,9 +19,10 @@ from unwrangle.core.operation import (
     Select,
 )
 from unwrangle.core.scope import Unreadable
+from unwrangle.tracer.read.column_picks import column_names
 from unwrangle.tracer.read.columns import mapped
-from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, on_rows
-from unwrangle.tracer.read.indexing import column_names, masked
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Values, on_rows
+from unwrangle.tracer.read.indexing import masked
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -250,9 +251,8 @@ def get_level_values(table: Frame, level: Any) -> Frame:
 
 
 @METHODS()
-def unique(table: Frame) -> Cell:
-    values = table.value if table.where is None else computed("pick", table.value, table.where)
-    return table.within(typed(computed("unique", values), table.value.type))
+def unique(table: Frame) -> Values:
+    return Values(table, computed("unique", table.listed))
 
 
 @METHODS()

@@ -27,7 +27,7 @@ SCALAR_TYPES: dict[type, ColumnType] = {
     datetime.date: "date",
     datetime.timedelta: "duration",
 }
-SCALARS = (*SCALAR_TYPES, type(None))
+SCALARS = bool | int | float | str | datetime.date | datetime.timedelta | None
 
 _GIVING: dict[ColumnType, str] = {
     "boolean": "equal not_equal less less_equal greater greater_equal between and or xor not is_in "
@@ -125,7 +125,7 @@ def is_constant(operand: Operand) -> bool:
         return is_constant((operand.start, operand.stop, operand.step))
     if is_container(operand):
         return all(map(is_constant, operand))
-    return isinstance(operand, (Held, *SCALARS))
+    return isinstance(operand, Held | SCALARS)
 
 
 def holds_variable(operand: Operand) -> bool:
@@ -266,3 +266,8 @@ def alike(*values: Operand) -> list[Operand]:
 def unmixed(x: Cell) -> Cell:
     """Each object as `str` writes it."""
     return Cell(computed("object_text", x).expression, "text") if is_mixed(x) else x
+
+
+def but_missing(x: Cell, test: Cell) -> Cell:
+    """Missing where the test holds, which is a detail of `x` that its phrase leaves out."""
+    return computed("but_missing", x, test)

@@ -11,12 +11,13 @@ from typing import Any
 from unwrangle.core.expression import Field
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.formats import percent_format
-from unwrangle.tracer.read.frames import Frame, by_label, elementwise, on_rows
+from unwrangle.tracer.read.frames import Frame, Values, by_label, elementwise, on_rows
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
     alike,
     as_mixed,
+    but_missing,
     cell,
     computed,
     constant,
@@ -52,9 +53,9 @@ _NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
 _TIMES = ("date", "datetime")
 
 
-def truth(value: Operand) -> Cell:
+def truth(operand: Operand) -> Cell:
     """What `if` and `bool` make of a value. NaN counts as true."""
-    value = cell(value)
+    value = cell(operand)
     if value.type in ("integer", "number"):
         return computed("not_equal", value, 0, missing="false")
     if value.type in ("text", "category"):
@@ -127,7 +128,7 @@ def _joined(side: Operand) -> list[Operand]:
 def _membership(item: Operand, container: Operand) -> Cell:
     if is_dict(container):
         return computed("is_in", item, list(opened(container)))
-    if is_list(container):
+    if is_list(container) or isinstance(container, Values):
         return computed("is_in", item, container)
     if type_of(container) == "text" and isinstance(container, Cell) and not isinstance(item, Cell):
         return computed("contains", container, item, regex=False, missing=False)
@@ -213,7 +214,7 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
                 return binary(symbol, *sides)
             filled = binary(symbol, *(computed("coalesce", side, fill_value) for side in sides))
             neither = computed("and", *(computed("is_missing", side) for side in sides))
-            return computed("replace_where", filled, neither, None)
+            return but_missing(filled, neither)
 
         by_row = axis in (0, "index") and not table.series
         return elementwise(function, table, other) if by_row else combine(function, table, other)

@@ -31,7 +31,15 @@ from unwrangle.core.operation import (
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import Frame, Within
-from unwrangle.tracer.read.operands import Cell, Operand, computed, expression
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    as_mixed,
+    computed,
+    expression,
+    family,
+    is_mixed,
+)
 from unwrangle.tracer.worker.labels import names_of
 
 T = TypeVar("T")
@@ -52,9 +60,17 @@ def renaming(names: Mapping[str, str]) -> list[Operation]:
 
 def plan(frame: Frame, *operations: Operation) -> Plan:
     """The operations that make the view, and then these."""
-    if frame.where is not None and any(isinstance(term, Within) for term in terms(_settled(frame))):
+    settled = tuple(_settled(frame))
+    if frame.where is not None and any(isinstance(term, Within) for term in terms(settled)):
         raise Unreadable("a window or an aggregate is mixed with a selection of rows")
-    return on_base(frame, *_all_labels(frame), *_settled(frame), *operations)
+    return on_base(frame, *_all_labels(frame), *settled, *operations)
+
+
+def rows_first(frame: Frame, operation: Operation) -> Plan:
+    """An operation that picks rows, which may look at columns that the view leaves out."""
+    if changed_columns(frame) or frame.beside:
+        return plan(frame, operation)
+    return on_base(frame, operation, *_settled(frame))
 
 
 def _all_labels(frame: Frame) -> list[Operation]:
@@ -85,21 +101,39 @@ def changed_columns(frame: Frame) -> dict[str, Cell]:
 
 
 def _settled(frame: Frame) -> list[Operation]:
-    before = frame.table.names[frame.table.index :]
+    before = dict.fromkeys(frame.table.names[frame.table.index :])
     changed = changed_columns(frame)
-    if frame.series and len(before) == 1 and frame.name != before[0]:
-        same = frame.value.expression == Field(before[0], frame.source)
-        change = [] if same else [compute({before[0]: frame.value})]
-        return [*change, *levels_renamed(frame, frame.columns), *renaming({before[0]: frame.name})]
+    if frame.series and len(before) == 1 and frame.name not in before:
+        (old,) = before
+        same = frame.value.expression == Field(old, frame.source)
+        change = [] if same else [compute({old: frame.value})]
+        return [*change, *levels_renamed(frame, frame.columns), *renaming({old: frame.name})]
+    if changed and (sources := _only_renamed(frame)):
+        picks = [] if list(sources) == list(before) else [Select(named(sources))]
+        return [*picks, *renaming(sources)]
     operations: list[Operation] = [compute(changed, before)] if changed else []
     after = [*before, *(name for name in changed if name not in before)]
     if after != list(frame.columns) or (not changed and frame.series and not _is_series(frame)):
-        operations.append(Select(named(frame.columns)))
+        spent = changed and len(after) < 2 * len(frame.columns) and not frame.series
+        in_order = [name for name in after if name in frame.columns] == list(frame.columns)
+        operations.append(Select(named(frame.columns), "removed" if spent and in_order else "kept"))
     return [*operations, *levels_renamed(frame, frame.columns)]
 
 
+def _only_renamed(frame: Frame) -> dict[str, str] | None:
+    """The new name of each traced column, if the view is just some of those."""
+    own = frame.table.names[frame.table.index :]
+    fields = {name: x.expression for name, x in frame.columns.items()}
+    sources = {
+        str(field.name): name
+        for name, field in fields.items()
+        if isinstance(field, Field) and field.of == frame.source and field.name in own
+    }
+    return sources if len(sources) == len(fields) else None
+
+
 def levels_renamed(frame: Frame, columns: Collection[str]) -> list[Operation]:
-    """A level of the index that has the name of a column is told apart for as long as that stays."""
+    """A level with the name of a column is told apart for as long as that column stays."""
     names = names_of(list(columns), frame.level_labels)
     return renaming(dict(zip(frame.table.names[: frame.table.index], names, strict=False)))
 
@@ -112,11 +146,9 @@ def beside_index(frame: Frame, made: Plan) -> Plan:
     names = {str(name): f"{name} (index)" for name in shared}
 
     def change(term: Term) -> Term | None:
-        return (
-            Field(names[str(term.name)])
-            if term in map(Field, names) and isinstance(term, Field)
-            else None
-        )
+        if isinstance(term, Field) and term.of is None and term.name in shared:
+            return Field(names[str(term.name)])
+        return None
 
     return replace(made, operations=(*renaming(names), *rewrite(made.operations, change)))
 
@@ -215,3 +247,18 @@ def whole_table(frame: Frame) -> Expression:
     if frame.where is not None or not frame.is_traced:
         raise Unreadable("a second table is computed inside the call")
     return frame.source
+
+
+def as_objects(frame: Frame, names: Collection[str]) -> list[Operation]:
+    """Turn those of the columns and levels that the table has into columns of objects."""
+    cells = {
+        n: x for n, x in {**frame.index, **frame.columns}.items() if n in names and not is_mixed(x)
+    }
+    objects = {name: as_mixed(Cell(Field(name), x.type)) for name, x in cells.items()}
+    return [compute(objects, objects)] if objects else []
+
+
+def in_one_type(frame: Frame, names: Collection[str]) -> list[Operation]:
+    """Before columns of several types are put into one, they become columns of objects."""
+    families = {family(frame.columns[name].type) for name in names}
+    return as_objects(frame, names) if len(families) > 1 else []

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import Current, Field
+from unwrangle.core.expression import Current, Field, terms
 from unwrangle.core.operation import (
     ROW_LABELS,
     Compute,
@@ -20,10 +20,10 @@ from unwrangle.core.operation import (
     Unfold,
 )
 from unwrangle.core.scope import Unreadable
+from unwrangle.tracer.read.aggregates import takes
 from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups
 from unwrangle.tracer.read.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.index import index_as_levels
-from unwrangle.tracer.read.indexing import in_one_type
 from unwrangle.tracer.read.margins import with_margins
 from unwrangle.tracer.read.operands import (
     Cell,
@@ -38,6 +38,7 @@ from unwrangle.tracer.read.operands import (
 )
 from unwrangle.tracer.read.plans import (
     followed,
+    in_one_type,
     named,
     outputs,
     plan,
@@ -46,13 +47,7 @@ from unwrangle.tracer.read.plans import (
 )
 from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread
-from unwrangle.tracer.read.summaries import (
-    function_names,
-    header_name,
-    single,
-    summary_of,
-    takes,
-)
+from unwrangle.tracer.read.summaries import function_names, header_name, single, summary_of
 from unwrangle.tracer.worker.labels import name_of
 
 
@@ -210,8 +205,9 @@ def pivot_table(
         if not isinstance(values, str) or isinstance(opened(aggfunc), list | dict):
             raise Unreadable("margins of several values are not understood")
         wide = pivot_table(data, values, index, columns, aggfunc, fill_value, observed=observed)
-        sides = ({name: keys[name] for name in side} for side in (rows, heads))
-        return with_margins(wide, data.pick(data.named(values)), *sides, aggfunc, margins_name)
+        return with_margins(
+            wide, data.pick(data.named(values)), keys, len(rows), aggfunc, margins_name
+        )
     observed = data.version >= (3,) if observed is None else observed
     grouped = replace(data, groups=Groups(keys, observed=observed), one_group=True)
     cells = sorted(_names(data, values) or (name for name in data.columns if name not in keys))
@@ -227,7 +223,13 @@ def pivot_table(
         return plan(data, _wide(heads, cells, rows, titled, aggregate=each, **options))
     made = _pivot_cells(grouped, cells, functions, titled or not heads)
     names = list(made)
-    result = followed(summarised(grouped, made), DropMissing(named(names), "all"))
+    result = summarised(grouped, made)
+    has_empty = not observed and any(key.type == "category" for key in keys.values())
+    is_plain = all(
+        getattr(term, "function", "") not in ("std", "variance") for term in terms(result)
+    )
+    if has_empty or not is_plain or any(data.may_be_missing(data.cell(name)) for name in cells):
+        result = followed(result, DropMissing(named(names), "all"))
     if rows and heads:
         return followed(
             result, _wide(heads, names, rows, titled or isinstance(functions, list), **options)

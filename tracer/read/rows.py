@@ -18,7 +18,6 @@ from unwrangle.core.operation import (
     TopRows,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.columns import listed
 from unwrangle.tracer.read.frames import Frame, on_rows, same_labels
 from unwrangle.tracer.read.indexing import label_test, masked
 from unwrangle.tracer.read.names import dropped_columns, sorted_columns, without_columns
@@ -137,8 +136,11 @@ def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
             table.table, labels.table
         )
         if is_part and labels.where is not None and table.has_distinct_labels():
-            return plan(masked(table, negation(computed("coalesce", labels.where, False))))
-        labels = listed(labels)
+            test = labels.where
+            return plan(
+                masked(table, negation(computed("coalesce", test, False) if test.masked else test))
+            )
+        labels = labels.listed
     if len(table.index) == 1:
         several = labels if isinstance(labels, Cell) or is_list(labels) else [labels]
         return plan(table, TakeRows("labels", expression(several), drop=True))

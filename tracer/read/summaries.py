@@ -1,15 +1,16 @@
-"""Aggregates, and the summaries of a whole table that are made of them."""
+"""Summaries of a whole table."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from unwrangle.core.expression import Field
 from unwrangle.core.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import NUMERIC, UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.aggregates import AGGREGATES, across_row, aggregate, takes
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Values
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -17,122 +18,23 @@ from unwrangle.tracer.read.operands import (
     as_mixed,
     cell,
     computed,
+    constant,
     expressions,
     opened,
     typed,
 )
 from unwrangle.tracer.read.plans import named, on_base, outputs
-from unwrangle.tracer.read.signature import (
-    METHODS,
-    Entries,
-    Harmless,
-    Unread,
-    along_columns,
-    read_call,
-)
+from unwrangle.tracer.read.signature import METHODS, Harmless, Unread, along_columns, read_call
 from unwrangle.tracer.worker.labels import name_of
 
-AGGREGATES = Entries()
-"""Each is given a column, and the method's own options but for `axis` and `numeric_only`."""
-_ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any", "all")
-_FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
-
-
-def _skipping(function: str) -> Callable[..., Cell]:
-    def entry(x: Cell, skipna: bool = True) -> Cell:
-        return computed(function, x, skip_missing=skipna)
-
-    return entry
-
-
-def _spread(function: str) -> Callable[..., Cell]:
-    def entry(x: Cell, skipna: bool = True, ddof: int = 1) -> Cell:
-        return computed(function, x, skip_missing=skipna, ddof=None if ddof == 1 else ddof)
-
-    return entry
-
-
-def _statistic(name: str) -> Callable[..., Cell]:
-    return lambda x: computed("statistic", x, name=name)
-
-
-AGGREGATES.update({name: _skipping(name) for name in ("min", "max", "first", "last", "median")})
-AGGREGATES.update({name: _statistic(name) for name in ("sem", "skew", "kurt")})
-AGGREGATES.update(
-    prod=_skipping("product"),
-    product=_skipping("product"),
-    std=_spread("std"),
-    var=_spread("variance"),
-    kurtosis=_statistic("kurt"),
-    count=lambda x: computed("count_values", x),
-    size=lambda x: computed("count_rows"),
-    any=lambda x: computed("any", _truth(x), skip_missing=True),
-    all=lambda x: computed("all", _truth(x), skip_missing=True),
+_TAKEN_OVER = (
+    "numpy.std",
+    "numpy.var",
+    "numpy.median",
+    "builtins.sum",
+    "builtins.min",
+    "builtins.max",
 )
-
-
-def _truth(x: Cell) -> Cell:
-    return x if x.type == "boolean" else computed("not_equal", x, "" if x.type == "text" else 0)
-
-
-@AGGREGATES("sum")
-def total(x: Cell, skipna: bool = True, min_count: int = 0) -> Cell:
-    if x.type == "text":
-        return computed("collapse", x, "", skip_missing=True)
-    result = computed("sum", x, skip_missing=skipna)
-    if min_count:
-        too_few = computed("less", computed("count_values", x), min_count)
-        result = computed("if_else", too_few, None, result)
-    return typed(result, "integer" if x.type == "boolean" else x.type)
-
-
-@AGGREGATES()
-def mean(x: Cell, skipna: bool = True) -> Cell:
-    result = computed("mean", x, skip_missing=skipna)
-    return typed(result, x.type) if x.type in ("datetime", "duration") else result
-
-
-@AGGREGATES()
-def nunique(x: Cell, dropna: bool = True) -> Cell:
-    return computed("count_distinct", x, skip_missing=dropna)
-
-
-@AGGREGATES()
-def quantile(x: Cell, q: Operand = 0.5, interpolation: Unread = "linear") -> Cell:
-    if isinstance(opened(q), list):
-        raise Unreadable("several quantiles at once are not understood here")
-    return computed("quantile", x, q, skip_missing=True)
-
-
-def aggregate(table: Frame, value: Cell, name: str, *given: Operand, **options: Operand) -> Cell:
-    """An aggregate of one column over the table's rows, or over each of its groups."""
-    if table.where is not None:
-        if name == "size":
-            return table.within(computed("sum", table.where, skip_missing=True))
-        value = typed(computed("if_else", table.where, value, None, missing="no"), value.type)
-    if name in ("idxmax", "idxmin") and not given and not options:
-        found = computed("value_at_extreme", table.labels, value, largest=name == "idxmax")
-        return table.within(typed(found, table.labels.type))
-    return table.within(AGGREGATES.read(name, [value, *given], options))
-
-
-def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
-    """The columns that an aggregate works on. Before pandas 2 it passed over the unfit ones."""
-    if numeric_only:
-        return table.numeric()
-    if numeric_only is None and table.version < (2,) and not table.series:
-        if name == "quantile" or (table.groups and name not in _FOR_ANY_TYPE):
-            return table.numeric()
-        fit = {"sum": (*NUMERIC, "text", "duration")}.get(name, (*NUMERIC, "duration"))
-        if name in ("min", "max") and not table.groups:
-            return table.keeping(
-                n
-                for n, x in table.columns.items()
-                if x.type != "text" or not table.may_be_missing(x)
-            )
-        if name not in _FOR_ANY_TYPE:
-            return table.keeping(key for key, one in table.columns.items() if one.type in fit)
-    return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,20 +100,6 @@ def summary_rows(
     return on_base(replace(table, where=None), *steps)
 
 
-def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> Cell:
-    """An aggregate of each row's values."""
-    values = [_truth(x) if name in ("any", "all") else x for x in cells.values()]
-    if name == "count":
-        values, name = [computed("not", computed("is_missing", x)) for x in values], "sum"
-    if name in ("idxmax", "idxmin"):
-        return typed(computed("name_of_extreme", *values, names=[*cells], how=name), "text")
-    if name not in _ACROSS_ROW or not values:
-        raise Unreadable(f"{name} across a row is not understood")
-    how = {"var": "variance", "prod": "product"}.get(name, name)
-    result = computed("aggregate_each_row", *values, how=how, skip_missing=skipna)
-    return typed(result, result.type if name in ("min", "max", "any", "all") else "number")
-
-
 def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
     for_each = [computed("is_missing", Field(key, table.source)) for key in table.columns]
     if name == "all":
@@ -232,14 +120,18 @@ def _reduction(name: str) -> Callable[..., Operand]:
             return table.column(read_call(name, _across, [table, name], options))
         if axis is None and not table.series:
             raise Unreadable(f"{name} over both axes is not understood")
-        share = opened(given[0] if given else options.get("q", 0.5))
+        if "q" in options:
+            given = (options.pop("q"), *given)
+        share = opened(given[0] if given else 0.5)
         if name == "quantile" and isinstance(share, list):
-            rows = {str(float(getattr(q, "value", q))): _each(table, name, q) for q in share}
+            rows = {
+                str(float(constant(q))): _each(table, name, q, *given[1:], **options) for q in share
+            }
             return summary_rows(table, rows, "index", numbered=True)
         cells = _each(table, name, *given, **options)
         if table.series:
             return cells[table.name]
-        title = name_of(getattr(share, "value", share)) if name == "quantile" else UNNAMED_SERIES
+        title = name_of(constant(share)) if name == "quantile" else UNNAMED_SERIES
         return Totals(table, cells, title)
 
     return entry
@@ -253,6 +145,12 @@ REDUCTIONS = [*(name for name in AGGREGATES if name != "size"), "idxmax", "idxmi
 METHODS.update({name: _reduction(name) for name in REDUCTIONS if name not in ("first", "last")})
 
 
+def commonest(table: Frame, x: Cell) -> Cell:
+    """The first value of `value_counts`."""
+    ties = "open" if table.version < (3,) else None
+    return table.whole().within(computed("commonest", x, ties=ties))
+
+
 def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dict[str, Cell]:
     """What `describe` says of one column."""
 
@@ -260,9 +158,7 @@ def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dic
         return aggregate(table, x, name, *given)
 
     if not as_numbers:
-        top = table.whole().within(
-            typed(computed("commonest", x, ties="open" if table.version < (3,) else None), x.type)
-        )
+        top = commonest(table, x)
         often = table.within(typed(computed("commonest", x, count=True), "integer"))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
     shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
@@ -313,18 +209,11 @@ def by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order:
 def summary_of(column: Frame, function: Operand, *given: Operand, **options: Operand) -> Operand:
     """What a function, or a method named by a text, makes of a Series."""
     if isinstance(function, Routine):
-        plain = function.name.rpartition(".")[2]
-        if function.name.startswith(("numpy.", "builtins.")) and plain in ("std", "var"):
-            # pandas before 3 puts its own method, with its own ddof, in place of numpy's.
-            if column.version < (3,):
-                return summary_of(column, plain)
-        elif function.name in ("builtins.sum", "builtins.min", "builtins.max", "numpy.median"):
-            if column.version < (3,):
-                return summary_of(column, plain)
-        elif function.name == "builtins.list" and column.groups:
-            return column.within(computed("gather", column.value))
+        # Before version 3 pandas puts its own method, with its own defaults, in place of these.
+        if function.name in _TAKEN_OVER and column.version < (3,):
+            return summary_of(column, function_name(function))
         return function(column, *given, **options)
-    name = getattr(function, "value", function)
+    name = constant(function)
     if not isinstance(name, str):
         raise Unreadable("the function is not understood")
     if name in AGGREGATES or name in REDUCTIONS:
@@ -335,7 +224,7 @@ def summary_of(column: Frame, function: Operand, *given: Operand, **options: Ope
 def function_name(function: Operand) -> str:
     if isinstance(function, Routine):
         return function.name.rpartition(".")[2]
-    return str(getattr(function, "value", function))
+    return str(constant(function))
 
 
 def function_names(functions: list[Operand]) -> list[str]:
@@ -347,6 +236,11 @@ def function_names(functions: list[Operand]) -> list[str]:
 
 
 def single(result: Operand) -> Cell:
+    """One value for a group, which may be a list."""
+    if isinstance(result, Frame) and result.array and result.groups:
+        result = Values(result, result.listed)
+    if isinstance(result, Values):
+        return result.then("gather")
     if isinstance(result, Frame | Totals | Plan):
         raise Unreadable("the function does not give one value")
     return cell(result)
@@ -409,3 +303,9 @@ def _pairwise(covariance: bool) -> Callable[..., Operand]:
 
 
 METHODS.update(corr=_pairwise(False), cov=_pairwise(True))
+
+
+class Tally(NamedTuple):
+    """The counts of a group's values, of which only the commonest is understood."""
+
+    top: Cell

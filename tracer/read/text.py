@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.columns import listed
 from unwrangle.tracer.read.formats import brace_format
-from unwrangle.tracer.read.frames import Frame, elementwise
+from unwrangle.tracer.read.frames import Frame, Values, elementwise
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
+    but_missing,
     cell,
     computed,
     constant,
@@ -78,9 +78,8 @@ def _pad(side: str) -> Callable[..., Cell]:
 
 def _kind(function: str, name: str) -> Callable[..., Cell]:
     def entry(x: Cell) -> Cell:
-        result = computed(function, x, how=name)
-        is_test = function == "text_is" and x.native == "str"
-        return computed("coalesce", result, False) if is_test else result
+        missing = _missing(x, None) if function == "text_is" else None
+        return computed(function, x, how=name, missing=missing)
 
     return entry
 
@@ -88,11 +87,13 @@ def _kind(function: str, name: str) -> Callable[..., Cell]:
 def length(x: Cell) -> Cell:
     if x.type != "list":
         return computed("text_length", x)
-    return computed("replace_where", computed("cell_length", x), computed("is_missing", x), None)
+    return but_missing(computed("cell_length", x), computed("is_missing", x))
 
 
 def item(x: Cell, i: Operand) -> Cell:
     """A character, an item of a list, or a stretch of either."""
+    if isinstance(x, Values):
+        return x.then("nth", constant(i))
     if isinstance(i, slice):
         if i.step is not None or x.type == "list":
             return computed("stretch", x, start=i.start, stop=i.stop, step=i.step)
@@ -118,8 +119,10 @@ def _split(x: Cell, pat: Operand, limit: int, regex: bool, from_right: bool = Fa
 
 def _joined(separator: Operand, items: Operand) -> Cell:
     if isinstance(items, Frame):
-        joined = computed("collapse", listed(items), separator, skip_missing=True)
+        joined = computed("collapse", items.listed, separator, skip_missing=True)
         return items.within(joined)
+    if isinstance(items, Values):
+        return items.then("collapse", separator, skip_missing=True)
     if isinstance(items, Cell):
         return computed("join_items", items, separator)
     parts = list(items.cells.values()) if hasattr(items, "cells") else opened(items)
@@ -150,7 +153,7 @@ SHARED: dict[str, Callable[..., Operand]] = {
     ),
     **{name: _kind("change_case", name) for name in ("capitalize", "swapcase", "casefold")},
     **{
-        f"is{name}": _kind("text_is", name)
+        f"is{name}": _kind("text_is", f"is{name}")
         for name in (
             "alpha",
             "alnum",
@@ -269,7 +272,7 @@ def extract(series: Frame, pat: Operand, flags: int = 0, expand: bool = True) ->
     }
     if expand or pattern.groups > 1:
         return replace(series, columns=columns, series=False)
-    return series.column(*columns.values(), names.get(1, series.name))
+    return series.column(next(iter(columns.values())), names.get(1, series.name))
 
 
 @SERIES_TEXT_METHODS()

@@ -9,7 +9,15 @@ from typing import Any
 from unwrangle.core.expression import Field
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import Frame
-from unwrangle.tracer.read.operands import Cell, Operand, Routine, computed, opened, typed
+from unwrangle.tracer.read.operands import (
+    Cell,
+    Operand,
+    Routine,
+    but_missing,
+    computed,
+    opened,
+    typed,
+)
 from unwrangle.tracer.read.plans import named
 from unwrangle.tracer.read.signature import (
     GROUP_METHODS,
@@ -18,6 +26,7 @@ from unwrangle.tracer.read.signature import (
     Entries,
     Harmless,
     Unread,
+    along_columns,
     read_call,
 )
 from unwrangle.tracer.read.summaries import function_name
@@ -120,10 +129,37 @@ def interpolate(
     return computed("interpolate", x, along=along, **options)
 
 
+def _along_row(table: Frame, name: str) -> Frame:
+    """Each column from the ones before it."""
+    names = list(table.columns)[:: -1 if name in ("bfill", "backfill") else 1]
+    cells = [table.columns[one] for one in names]
+    if name not in _ALONG_ROW or len(cells) > 60 or table.groups:
+        raise Unreadable(f"{name} along a row is not understood")
+    made = {one: _ALONG_ROW[name](cells[: place + 1]) for place, one in enumerate(names)}
+    return table.with_columns({one: made[one] for one in table.columns})
+
+
+def _running_sum(cells: list[Cell]) -> Cell:
+    total = computed("aggregate_each_row", *cells, how="sum", skip_missing=True)
+    return but_missing(total, computed("is_missing", cells[-1]))
+
+
+_ALONG_ROW: dict[str, Callable[[list[Cell]], Operand]] = {
+    **dict.fromkeys(
+        ("ffill", "pad", "bfill", "backfill"), lambda cells: computed("coalesce", *cells[::-1])
+    ),
+    "cumsum": _running_sum,
+    "diff": lambda cells: computed("subtract", cells[-1], cells[-2]) if cells[1:] else None,
+    "shift": lambda cells: cells[-2] if cells[1:] else None,
+}
+
+
 def _window(name: str) -> Callable[..., Frame]:
     def entry(table: Frame, *given: Operand, **options: Operand) -> Frame:
         if table.groups and table.groups.resampler and name == "interpolate":
             raise Unreadable("interpolate after resample is not understood")
+        if along_columns(options.get("axis")) and not given and len(options) == 1:
+            return _along_row(table, name)
         table = table.unmasked()
 
         def over(x: Cell) -> Cell:

@@ -139,10 +139,10 @@ df.pivot_table(index="g", aggfunc={"y": "sum", "n": ["min", "max"]})
 df.pivot_table(columns="h", values=["y", "n"])
 df.pivot_table(index="g", columns="h", values="n", aggfunc="sum", margins=True)
 by_g.T
-df[["g", "n"]].T
+df[["h", "n"]].T
 df.iloc[0, :3]
 df.melt("g", ["h", "n"])
-df[["n", "h"]].stack().unstack()
+nums[["y", "x"]].fillna(0).stack().unstack()
 pd.wide_to_long(nums.set_axis(["id", "v1", "v2"], axis=1).drop_duplicates("id"), "v", "id", "part")
 pd.crosstab(df.n, df.h, margins=True, margins_name="Total")
 df.pivot_table("x", "g", margins=True)

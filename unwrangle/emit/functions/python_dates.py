@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from unwrangle.core.expression import Fixed, Items
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.functions.entry import Function, Words, by_helper, keywords
-from unwrangle.emit.functions.python_values import one_group_at_a_time, word
+from unwrangle.emit.context import Code
+from unwrangle.emit.functions.entry import Call, Function, Words, by_helper, keywords
+from unwrangle.emit.functions.python_values import listed, one_group_at_a_time, word
 
 _UNITS = {
     "Y": "year", "A": "year", "Q": "quarter", "M": "month", "W": "week", "D": "day",
@@ -25,14 +27,26 @@ def _span(frequency: Words) -> str:
 
 
 def _moved(x: Words, amounts: Words, frequency: Words, times: Words, back: Words) -> str:
-    if frequency.value is None:
-        return f"{x} moved {'back ' if back.value else ''}by {amounts}"
+    if isinstance(given := amounts.expression, Items):
+        pairs = zip(given.items, given.keys, strict=True)
+        spans = [
+            f"{n.value} {unit.value}"
+            for n, unit in pairs
+            if isinstance(n, Fixed) and isinstance(unit, Fixed) and not n.variable
+        ]
+        by = " and ".join(spans) if len(spans) == len(given.items) else amounts
+        return f"{x} moved {'back ' if back.value else ''}by {by}"
     return f"{x} moved {'back ' if back.value else ''}to a boundary of the {_span(frequency)}"
 
 
 def _rounded(x: Words, frequency: Words, how: Words) -> str:
     way = {"floor": " down", "ceil": " up"}.get(how.value, "")
     return f"{x} rounded{way} to the {_span(frequency)}"
+
+
+def _date_range(call: Call, **parts: Code) -> str:
+    given = keywords(**{name: (part, None) for name, part in parts.items()})
+    return f"date_range({given.removeprefix(', ')})"
 
 
 def _every(start: Words, end: Words, frequency: Words, **_: Words) -> str:
@@ -53,15 +67,17 @@ FUNCTIONS = {
         "origin='unix'", "datetime", "{x} as a date", family="parses_dates"),
     "assemble_date": _entry(
         "assemble_date", "*parts", "datetime",
-        lambda parts: f"the date from {', '.join(part.text for part in parts[:-1])} and {parts[-1]}",
+        lambda parts: f"the date from {listed(parts[:-1])} and {parts[-1]}",
         scalar=True),
-    "to_duration": _entry("to_duration", "x", "duration", "{x} as a duration", family="parses_dates"),
+    "to_duration": _entry(
+        "to_duration", "x", "duration", "{x} as a duration", family="parses_dates"),
     "without_zone": Function(
         "x:date", "{x}.dt.tz_localize(None)", "datetime", "{x} without its time zone", "dates"),
     "time_of_day": Function(
         "x:date", "{x} - {x}.dt.normalize()", "time", "the time of day of {x}", "dates"),
     "date_is": _entry(
-        "date_is", "x:date, kind", "boolean", lambda x, kind: f"{x} is at a {word(kind)}", binding=4),
+        "date_is", "x:date, kind", "boolean", lambda x, kind: f"{x} is at a {word(kind)}",
+        binding=4),
     "time_between_hours": _entry(
         "between_hours", "x:date, first, last", "boolean",
         "the time of {x} is between {first} and {last}", family="comparison", binding=4),
@@ -85,7 +101,6 @@ FUNCTIONS = {
         lambda x, frequency: f"every {_span(frequency)} of {x}", kind="vector"),
     "date_range": Function(
         "start=None, end=None, count=None, frequency=None, name=None",
-        lambda call, **parts: f"date_range({keywords(**{k: (v, None) for k, v in parts.items()})[2:]})",
-        "datetime", _every, "dates", "vector"),
+        _date_range, "datetime", _every, "dates", "vector"),
 }
 # fmt: on

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import Expression, Field
-from unwrangle.core.operation import ROW_LABELS
+from unwrangle.core.expression import Expression, Fixed
 from unwrangle.emit.context import Code, NeedsEachGroup
 from unwrangle.emit.functions.entry import Call, Function, Words, applied, by_helper, helper
+
+_STATISTICS = {"sem": "standard error", "skew": "skewness", "kurt": "kurtosis"}
+_BINS = (
+    "x, bins:whole, labels:whole=None, right=True, include_lowest=False, precision=3, "
+    "equal_counts=False"
+)
 
 
 def one_group_at_a_time(name: str, signature: str, *rest: Any, **more: Any) -> Function:
@@ -44,22 +49,28 @@ def _within(call: Call, x: Expression, *keys: Expression, drop_missing: Expressi
     return Code(text, value.type, "column", frame=context.frame)
 
 
-def _by_label(call: Call, values: Code, labels: Code, wanted: Code) -> Code:
+def _by_label(call: Call, values: Code, labels: Code, wanted: Code, aligned: Code) -> Code:
     return Code(f"by_label({values}, {labels}, {wanted})", values.type)
 
 
-def _looked_up(values: Words, labels: Words, wanted: Words) -> str:
-    first, second = labels.expression, wanted.expression
-    aligned = isinstance(first, Field) and isinstance(second, Field) and first.name == second.name
-    if aligned and getattr(first, "name", "") in (ROW_LABELS, "index"):
+def _looked_up(values: Words, labels: Words, wanted: Words, aligned: Words) -> str:
+    if aligned.value:
         return values.text
-    return f"{values} looked up by {wanted}"
+    return f"{values} {'at' if isinstance(wanted.expression, Fixed) else 'looked up by'} {wanted}"
+
+
+def _but_missing(call: Call, x: Expression, test: Expression) -> Code:
+    return call.emit(applied("replace_where", x, test, Fixed(None)), call.context)
 
 
 def _labels_between(x: Words, first: Words, last: Words) -> str:
     if first.value is None or last.value is None:
         return f"{x} is up to {last}" if first.value is None else f"{x} is from {first} on"
     return f"{x} is in {first}" if first.text == last.text else f"{x} is from {first} to {last}"
+
+
+def listed(parts: Sequence[Words]) -> str:
+    return ", ".join(part.text for part in parts)
 
 
 def word(words: Words) -> str:
@@ -92,22 +103,32 @@ def _stretch(x: Words, start: Words, stop: Words, step: Words) -> str:
     return f"{x}[{':'.join(ends).removesuffix(':') if ends[2] == '' else ':'.join(ends)}]"
 
 
+def _bins(call: Call, x: Code, bins: Code, **options: Code) -> Code:
+    if call.is_grouped:
+        raise NeedsEachGroup
+    text = helper("into_bins", _BINS)(call, x, bins, **options)
+    return Code(text, "integer" if options["labels"].value is False else "category")
+
+
+def _binned(x: Words, equal_counts: Words, **_: Words) -> str:
+    return f"{x} cut into bins{' of equal size' if equal_counts.value else ''}"
+
+
 def _text(name: str, signature: str, phrase: str | Callable[..., str], **more: Any) -> Function:
     options = {"type": "text", "family": "text", "scalar": True, **more}
     return by_helper(name, signature, phrase=phrase, **options)
 
 
-_STATISTICS = {"sem": "standard error", "skew": "skewness", "kurt": "kurtosis"}
-
 # fmt: off
 FUNCTIONS = {
     "within": Function(
         "x, *keys, drop_missing=False", _within, "other",
-        lambda x, keys, **_: f"{x} by {', '.join(key.text for key in keys)}", "window", "special"),
+        lambda x, keys, **_: f"{x} by {listed(keys)}", "window", "special"),
     "by_label": Function(
-        "values:whole, labels:whole, wanted", _by_label, "same", _looked_up, "substitutes"),
+        "values:whole, labels:whole, wanted, aligned=False", _by_label, "same", _looked_up,
+        "substitutes"),
     "combination": by_helper(
-        "as_tuples", "*levels", "other", lambda levels: ", ".join(one.text for one in levels),
+        "as_tuples", "*levels", "other", lambda levels: listed(levels),
         "vector", scalar=True),
     "labels_between": one_group_at_a_time(
         "labels_between", "x, first:whole, last:whole", "boolean", _labels_between, "comparison",
@@ -119,7 +140,8 @@ FUNCTIONS = {
         lambda x, how: f"{x} with a capital first letter" if how.value == "capitalize"
         else f"{x} in lower case" if how.value == "casefold" else f"{x} with its case swapped"),
     "text_is": _text(
-        "text_is", "x:text, how=''", lambda x, how: f"{x} is all {word(how)}", type="boolean",
+        "text_is", "x:text, how='', missing=None",
+        lambda x, how, missing: f"{x} is all {word(how).removeprefix('is')}", type="boolean",
         family="tests_text", binding=4),
     "zero_fill": _text("zero_fill", "x:text, width", "{x} padded with zeros to {width} characters"),
     "find_text": _text(
@@ -132,28 +154,26 @@ FUNCTIONS = {
         "split_from_right", "x:text, separator, limit", "{x} split at the last {separator}",
         type="list", family="cuts_text"),
     "join_items": _text(
-        "join_items", "x, separator", "the items of {x} joined by {separator}", family="joins_text"),
+        "join_items", "x, separator", "the items of {x} joined by {separator}",
+        family="joins_text"),
     "has_item": _text(
-        "has_item", "x, item", "{x} contains {item}", type="boolean", family="tests_text", binding=4),
+        "has_item", "x, item", "{x} contains {item}", type="boolean", family="tests_text",
+        binding=4),
     "as_object": _text("as_object", "x", "{x}", family="cast", binding=9),
     "object_text": _text("object_text", "x", "{x}", family="cast", binding=9),
     "first_seen_number": Function(
         "x, sort=False", "pd.Series(pd.factorize({x}, {sort})[0], {x}.index, 'Int64')", "integer",
         "a number for each distinct {x}", "categories", "window"),
+    "but_missing": Function("x, test", _but_missing, "same", "{x}", "arithmetic", "special"),
     "to_object": Function("x", "{x}", "same", "{x} as plain objects", "cast", scalar=True),
     "single_precision": Function(
         "x", "{x}.astype('Float32').astype('Float64')", "number", "{x}", "cast"),
     "category_codes": by_helper(
         "category_codes", "x:category", "integer", "the number of the level of {x}", "categories"),
-    "bins": Function(
-        "x, bins:whole, labels:whole=None, right=True, include_lowest=False, precision=3, "
-        "equal_counts=False",
-        lambda call, x, bins, **options: _bins(call, x, bins, options), "category",
-        lambda x, equal_counts, **_: f"{x} cut into bins{' of equal size' if equal_counts.value else ''}",
-        "categories", "window"),
+    "bins": Function(_BINS, _bins, "category", _binned, "categories", "window"),
     "name_of_extreme": by_helper(
         "name_of_extreme", "*values, names:whole=None, how=''", "text",
-        lambda values, how, **_: f"which of {', '.join(one.text for one in values)} is "
+        lambda values, how, **_: f"which of {listed(values)} is "
         f"{'largest' if how.value == 'idxmax' else 'smallest'}", "arithmetic"),
     "statistic": Function(
         "x:number, name=''", _statistic, "number",
@@ -167,20 +187,14 @@ FUNCTIONS = {
         "x, limit, direction='down'",
         lambda call, x, limit, direction: (
             f"{call.over(x)}.{'ffill' if direction.fixed == 'down' else 'bfill'}(limit={limit})"),
-        "same", lambda x, limit, direction: f"{x} filled {word(direction)}wards by up to {limit} rows",
+        "same", lambda x, limit, direction: f"{x} filled {word(direction)}wards, {limit} at most",
         "fills_missing", "window"),
     "interpolate": one_group_at_a_time(
         "interpolate", "x, along=None, limit=None, direction=None, area=None", "number",
         "{x} with gaps filled by straight lines", "fills_missing", kind="window"),
     "moving": one_group_at_a_time(
-        "moving", "x:number, how, size=None, at_least=None, times=None, centred=False, closed=None, "
-        "decay=None, adjust=True, share=None", "number", _moving, "window", kind="window"),
+        "moving", "x:number, how, size=None, at_least=None, times=None, centred=False, "
+        "closed=None, decay=None, adjust=True, share=None", "number", _moving, "window",
+        kind="window"),
 }
 # fmt: on
-
-
-def _bins(call: Call, x: Code, bins: Code, options: dict[str, Code]) -> Code:
-    if call.is_grouped:
-        raise NeedsEachGroup
-    text = helper("into_bins", FUNCTIONS["bins"].signature)(call, x, bins, **options)
-    return Code(text, "integer" if options["labels"].value is False else "category")

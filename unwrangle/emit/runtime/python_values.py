@@ -70,9 +70,9 @@ def change_case(x: str, how: str) -> str:
     )
 
 
-@elementwise("boolean")
-def text_is(x: str, how: str) -> bool:
-    return bool(getattr(x, f"is{how.removeprefix('is')}")())
+@elementwise("boolean", keep_missing=True)
+def text_is(x: str | None, how: str, missing: bool | None = None) -> bool | None:
+    return missing if x is None else bool(getattr(x, how)())
 
 
 @elementwise("string")
@@ -135,7 +135,7 @@ def into_bins(
     precision: int = 3,
     equal_counts: bool = False,
 ) -> pd.Series:
-    """Bins between given edges, or so many of equal width or of equal size, labelled as pandas does."""
+    """Bins between edges, or so many of equal width or size, with the labels that pandas gives."""
     numbers = x.astype("int64") if type_of(x) == "integer" and x.notna().all() else as_floats(x)
     edges = bins if is_scalar(bins) else list(bins)
     names = labels if is_scalar(labels) else list(labels)
