@@ -38,6 +38,8 @@ def plain(values: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     kind = values.type
+    if pa.types.is_null(kind):
+        return values.cast(pa.bool_())
     if pa.types.is_string(kind):
         return values.cast(pa.large_string())
     if pa.types.is_date(kind):

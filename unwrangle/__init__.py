@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from unwrangle.api.explain import explain as explain
     from unwrangle.api.folder import explain_folder as explain_folder
     from unwrangle.api.formats import Report as Report
+    from unwrangle.api.patterns import patterns as patterns
     from unwrangle.api.unchain import unchain as unchain
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
@@ -33,6 +34,7 @@ _HOMES = {
     "explain": "api.explain",
     "explain_folder": "api.folder",
     "load_ipython_extension": "jupyter",
+    "patterns": "api.patterns",
     "stage": "inference.stages",
     "to_json": "report.json",
     "to_markdown": "report.markdown",

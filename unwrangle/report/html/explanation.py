@@ -21,7 +21,7 @@ def to_html(explanation: Explanation, samples: Samples | None = None, *, data: b
     """`samples` is the watcher that saw the run. Without it the page shows no rows."""
     steps, tables = explanation.steps, explanation.tables
     lines = _Lines(explanation.sources)
-    spots = lay_out(steps)
+    spots = lay_out(steps, tables)
     by_statement = groupby(enumerate(steps), lambda pair: (pair[1].statement, pair[1].called_from))
     shown = {
         "steps": [

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from unwrangle.core.explanation import Step
+from unwrangle.core.explanation import Step, TableSummary
 
 _MOST_LANES = 3
 
@@ -17,14 +17,15 @@ class Spot(NamedTuple):
     """The steps that made its inputs."""
 
 
-def lay_out(steps: Sequence[Step]) -> list[Spot]:
+def lay_out(steps: Sequence[Step], tables: Mapping[str, TableSummary]) -> list[Spot]:
     """Each step stands right of its parents, in its main parent's lane where that is free."""
     makers: dict[str, int] = {}
     ends: list[int] = []
     spots: list[Spot] = []
     continued: set[int] = set()
     for number, step in enumerate(steps):
-        parents = tuple(dict.fromkeys(makers[table] for table in step.inputs if table in makers))
+        inputs = (key if key in makers else tables[key].picked_from for key in step.inputs)
+        parents = tuple(dict.fromkeys(makers[key] for key in inputs if key in makers))
         column = max((spots[parent].column + 1 for parent in parents), default=0)
         if (
             parents
