@@ -100,7 +100,11 @@ class Case:
     def table_name(self, table: Expression | None) -> str | None:
         if not isinstance(table, Given):
             return None
-        if is_variable(table.name):
+        # A reader may have named a table after its key in a list, which is data.
+        is_written = (
+            self.words.data or self.ran is None or table.name in self.ran.site.node.span.text
+        )
+        if is_variable(table.name) and is_written:
             return table.name
         return self.name_of(table.value) if isinstance(table.value, Table) else None
 

@@ -139,6 +139,7 @@ def _fit(
 ) -> tuple[_Fit | None, str | None]:
     """The reader's operation if it holds, else the best that the tables suggest, and any doubt."""
     plan, bound, obstacle = proposal
+    obstacle = obstacle and case.words.without_hidden(obstacle)
     if plan is None or bound is None or case.ran is None:
         return _best_guess(case, candidates, order, (), obstacle), _sentence(obstacle)
     case = case.seen_from(table_in(bound.table))
@@ -176,12 +177,11 @@ def _sentence(text: str | None) -> str | None:
 def _doubt(trial: Trial, asked: list[Effect], guessed: _Fit | None, case: Case) -> str:
     reading = account(asked, case).sentence
     if trial.outcome == "untried":
-        reason = (trial.reason or "").partition("; ")[0]
+        reason = case.words.without_hidden((trial.reason or "").partition("; ")[0])
         if guessed and _is_as_asked(guessed, asked):
             return f"{reason}; only the form of the tables was checked"
         return f"The code reads as “{reading}”, but was not replayed. {reason}"
-    # The difference names columns, and some of those may have come from the data.
-    how = f" ({trial.reason})" if trial.reason and case.words.data else ""
+    how = f" ({case.words.without_hidden(trial.reason)})" if trial.reason else ""
     if guessed and account(guessed.effects, guessed.case).sentence == reading:
         return f"The tables have this form, but replaying the code did not give just them{how}"
     return f"The code reads as “{reading}”, but replaying that did not give this table{how}"

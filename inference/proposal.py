@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 
 
 def scope_of(ran: StepRan) -> Scope:
-    """What a reader may know of a step, and a way to work out a table that is no step of its own."""
+    """What a reader may know of a step, and a way to work out a table that is no step."""
 
     def table_of(plan: Plan) -> Table:
         return replay(bind(plan, Scope(ran.values))).drafts[0].table()

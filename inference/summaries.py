@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+import string
 from dataclasses import replace
 
 from unwrangle.core.event import StepRan
 from unwrangle.core.explanation import ColumnSummary, TableSummary
+from unwrangle.core.source import Source
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.phrases import constant_phrase
 from unwrangle.inference.case import is_variable
@@ -15,7 +18,12 @@ from unwrangle.inference.examine import Reading
 from unwrangle.inference.wording import HIDDEN_NAME, shortened
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
-_NAMES_FROM_VALUES = ("transform_tables_unfold", "transform_tables_transpose", "unknown")
+_NAMES_FROM_VALUES = ("transform_tables_unfold", "transform_tables_transpose")
+_USUAL_WORDS = (
+    "i n v x y count freq group index key level merge name percent prop proportion size total "
+    "value var variable left right mean median min max std sum first last"
+)
+"""What libraries call the columns that they make."""
 
 
 class Summaries:
@@ -25,6 +33,7 @@ class Summaries:
         """By a table's id, the first variable that was seen to hold it."""
         self.from_data: set[str] = set()
         """The column names that were values in the data."""
+        self._spelt: dict[Source, set[str]] = {}
         self._tables: dict[str, TableSummary] = {}
 
     def name_inputs(self, ran: StepRan) -> None:
@@ -33,25 +42,29 @@ class Summaries:
                 self.names.setdefault(value.id, code)
 
     def note_new_names(self, ran: StepRan, reading: Reading) -> bool:
-        """Note the new columns that are named after values. True if there are any."""
+        """Note the new columns that may be named after values. True if there are any.
+
+        A name is taken to be data unless it is made of words that the code or other names have.
+        """
         known = {name for table in ran.inputs for name in table.names}
         new = {name for table in ran.outputs for name in table.names} - known - self.from_data
+        new -= {name for table in ran.outputs for name in table.traits.get("unnamed", ())}
         if not ran.inputs or not new:
             return False
-        if reading.type not in _NAMES_FROM_VALUES:
-            inherited = known & self.from_data
-            spelt = ran.site.span.source.text
-            # Names that a step made up in a way that we cannot follow may be values too.
-            obscure = reading.basis == "tables" or reading.type == "transform_columns_rename"
-            own = {letters(name) for name in known - inherited}
-            new = {
-                name
-                for name in new
-                if any(old in name for old in inherited)
-                or (obscure and name not in spelt and letters(name) not in own)
-            }
+        if reading.type in _NAMES_FROM_VALUES:
+            new -= _words(ran.site.span.text) - {name for name in new if name.isdigit()}
+        else:
+            plain = known - self.from_data
+            tidied = set(map(letters, plain))
+            spelt = self._code_words(ran.site.span.source) | _words(" ".join(plain).lower())
+            new = {n for n in new if letters(n) not in tidied and not _is_made_of(n, spelt)}
         self.from_data |= new
         return bool(new)
+
+    def _code_words(self, source: Source) -> set[str]:
+        if source not in self._spelt:
+            self._spelt[source] = _words(f"{source.text.lower()} {_USUAL_WORDS}")
+        return self._spelt[source]
 
     def add(self, ran: StepRan) -> None:
         for table in (*ran.inputs, *ran.outputs):
@@ -94,6 +107,16 @@ class Summaries:
         return {
             key: replace(summary, name=self.names.get(key)) for key, summary in self._tables.items()
         }
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text))
+
+
+def _is_made_of(name: str, words: set[str]) -> bool:
+    """Libraries number what they name (`V1`, `level_0`), so a digit may be among them."""
+    unknown = _words(name.lower()) - words
+    return all(re.sub(r"(?<=\D)\d$", "", word) in words for word in unknown - set(string.digits))
 
 
 def shown_cells(column: Column, width: int = 60) -> list[str | None]:

@@ -117,6 +117,13 @@ class Wording:
     def hides(self, name: str) -> bool:
         return name in self._hidden
 
+    def without_hidden(self, message: str) -> str:
+        """A message from elsewhere, which may name columns."""
+        for name in sorted(filter(None, self._hidden), key=len, reverse=True):
+            if name in message:
+                message = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", HIDDEN_NAME, message)
+        return message
+
     def key(self, name: Any) -> str:
         """A column's name, whole, as the parameters give it."""
         return HIDDEN_NAME if self.hides(name) else str(name)

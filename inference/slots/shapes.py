@@ -145,7 +145,7 @@ def transpositions(case: Case) -> Iterator[Guess]:
         return
     labelled = len(after.columns) > before.rows
     heads = before.names[: len(before.names) - after.rows]
-    if after.rows > len(before.names) or len(heads) > max(1, before.index):
+    if not 0 < after.rows <= len(before.names) or len(heads) > max(1, before.index):
         return
     turned = before.names[len(heads) :]
     if labelled and not (
@@ -200,10 +200,9 @@ def row_separations(case: Case) -> Iterator[Guess]:
                     (SeparateRows(named(split), Fixed(separator), False, converts),), Ground.FIRM
                 )
     link = find_link(before, after, [name for name in change.shared if name not in split])
-    if (link.origins >= 0).all():
-        if (
-            first.type == "list"
-            or link.ambiguous
-            or is_cut_from(after[first.name], take(first, link.origins))
-        ):
-            yield Guess((separate,), Ground.FORM, None, Lineage((link,)))
+    if (link.origins >= 0).all() and (
+        first.type == "list"
+        or link.ambiguous
+        or is_cut_from(after[first.name], take(first, link.origins))
+    ):
+        yield Guess((separate,), Ground.FORM, None, Lineage((link,)))

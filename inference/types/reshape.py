@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unwrangle.core.expression import Apply, Current, Expression, Field, rewrite
+from unwrangle.core.expression import Apply, Current, Expression, Field, Fixed, rewrite
 from unwrangle.core.operation import (
+    Compute,
     Fold,
     Output,
     SeparateRows,
@@ -26,12 +27,13 @@ from unwrangle.inference.parts import (
     group_keys,
     named,
     names_in,
+    under_casts,
+    without_not,
 )
 from unwrangle.inference.slots import aggregates, shapes
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.step_type import Account, StepType, Weight
-from unwrangle.inference.wording import listed
 
 
 class SummariseRows(StepType[Summarise | SummaryRows]):
@@ -51,10 +53,14 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
             labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
             if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
                 sentence = f"Correlate each pair of {words.names(columns)}"
-                return Account(sentence, {"by": [], "rows": labels, "from": words.keys(columns)})
+                return Account(
+                    sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
+                )
             if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
-                sentence = f"Summarise {words.names(columns, 36)}: {listed(labels)}"
-                return Account(sentence, {"by": [], "rows": labels, "from": words.keys(columns)})
+                sentence = f"Summarise {words.names(columns, 36)}: {words.names(labels)}"
+                return Account(
+                    sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
+                )
             # A row for each column holds what one row of those columns would.
             cells = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
             operation = Summarise(tuple(cells))
@@ -118,16 +124,42 @@ class FoldColumns(StepType[Fold]):
         )
 
 
-class UnfoldColumns(StepType[Unfold]):
+def _marks_a_value(output: object) -> bool:
+    """Whether a column says which rows have one value that was taken from the data."""
+    value = getattr(output, "value", None)
+    match value and without_not(under_casts(value))[0]:
+        case Apply("equal", (Field(), Fixed(variable=str()))):
+            return True
+    return False
+
+
+class UnfoldColumns(StepType[Unfold | Compute]):
     name = "transform_tables_unfold"
     weight = Weight.RESHAPE
-    operations = (Unfold,)
+    operations = (Unfold, Compute)
+
+    def serves(self, operation: Unfold | Compute, case: Case) -> bool:
+        return isinstance(operation, Unfold)
+
+    def serves_together(self, operation: Unfold | Compute, case: Case) -> bool:
+        outputs = operation.outputs if isinstance(operation, Compute) else ()
+        names = [str(output.name) for output in outputs if isinstance(output, Output)]
+        return (
+            len(names) > 1
+            and all(map(_marks_a_value, outputs[:-1]))  # the last may mark missing values
+            and not any(name in case.hints.words for name in names)
+        )
 
     def guess(self, case: Case) -> Iterator[Guess]:
         return shapes.unfolds(case)
 
-    def tell(self, operation: Unfold, case: Case) -> Account:
-        words = case.words
+    def tell(self, operation: Unfold | Compute, case: Case) -> Account:
+        words, kind = case.words, "column"
+        if isinstance(operation, Compute):
+            operation, kind = (
+                Unfold(named(columns_in(operation.outputs)), named(())),
+                "yes-or-no column",
+            )
         names, values = names_in(operation.names_from), names_in(operation.values_from)
         made = case.change.new_names
         parameters = {
@@ -138,7 +170,7 @@ class UnfoldColumns(StepType[Unfold]):
             "fill": words.parameter(operation.fill),
         }
         sentence = "Make the table wider"
-        sentence += f": a column for each {words.names(names, 36)}" if names else ""
+        sentence += f": a {kind} for each {words.names(names, 36)}" if names else ""
         holding = words.names(values, 36)
         if operation.aggregate not in (None, UNSEEN) and operation.aggregate:
             stand_in = Field("VALUES")
