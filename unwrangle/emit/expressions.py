@@ -129,10 +129,8 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
             return literal(list(names), "text")
         case Selection() if context.selection:
             return context.selection(expression, context)
-        case Lambda(names, body):
-            inner = {**context.parameters, **{name: Code(name) for name in names}}
-            code = emit_part(body, replace(context, parameters=inner))
-            return Code(f"lambda {', '.join(names)}: {code.text}", code.type)
+        case Lambda(names):
+            return Call(context, emit_part).function(expression, *(Code("") for _ in names))
         case Quoted(text, reason):
             raise Unreadable(reason or f"{text} is not understood")
     raise Unreadable(f"a {expression.__class__.__name__} has no value here")
@@ -172,14 +170,15 @@ def _items(items: Items, context: Context) -> Code:
         _refuse_groups(context)
     if all(part.shape == "table" for part in parts) and parts:
         type = "other"
-    elif any(part.shape != "scalar" for part in parts):
+    elif any(part.shape != "scalar" for part in parts) or (_is_mixed(parts) and not keys):
         if any(items.keys):
             pieces = [
                 f"{{{key}: {part}}}" if key.value != "" else str(part)
                 for key, part in zip(keys, parts, strict=True)
             ]
             return Code(tidy(f"concatenate({', '.join(pieces)})"), type, "vector")
-        if all(part.shape in ("scalar", "list") and part.is_fixed for part in parts):
+        is_plain = all(part.shape in ("scalar", "list") and part.is_fixed for part in parts)
+        if is_plain and not _is_mixed(parts):
             lists = [part.value if part.shape == "list" else [part.value] for part in parts]
             return literal([value for values in lists for value in values], type)
         return Code(tidy(f"concatenate({', '.join(map(str, parts))})"), type, "vector")
@@ -195,6 +194,12 @@ def _items(items: Items, context: Context) -> Code:
         pairs = ", ".join(f"{key}: {part}" for key, part in zip(keys, parts, strict=True))
         return Code(tidy(f"{{{pairs}}}"), type, "dict")
     return Code(tidy(f"[{', '.join(map(str, parts))}]"), type, "list")
+
+
+def _is_mixed(parts: list[Code]) -> bool:
+    """Whether some of the values must be converted to stand in one vector."""
+    types = {"number" if p.type == "integer" else p.type for p in parts if p.value is not None}
+    return len(types) > 1 and types <= {"number", "boolean", "text"}
 
 
 def _refuse_groups(context: Context) -> None:

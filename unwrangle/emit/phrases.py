@@ -71,7 +71,9 @@ def constant_phrase(value: object) -> str:
             shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)
             return f'"{shown}"'
         case datetime.datetime():
-            return value.isoformat(" ").removesuffix(" 00:00:00")
+            return f'"{value.isoformat(" ").removesuffix(" 00:00:00")}"'
+        case datetime.date():
+            return f'"{value}"'
         case datetime.timedelta():
             seconds = value.total_seconds()
             units = {"day": 86_400, "hour": 3600, "minute": 60}
@@ -98,6 +100,8 @@ def _plainer(apply: Apply) -> Expression | None:
             return Apply("recode", (x, old, new))
         case "if_else", (Apply("is_complete"), Apply("within_groups") as grouped, _):
             return grouped
+        case "to_date" | "to_datetime" | "date_in_order", (Fixed(str()) as text, *_):
+            return text
         case "cases", (test, value) if "default" in apply.options:
             default = apply.options["default"]
             other = default if isinstance(default, Expression) else Fixed(default)
@@ -137,7 +141,7 @@ class _Wording:
             case Given(_, bool() | int() | float() | str() as value) if self.data:
                 return constant_phrase(value)
             case Variable(name) | Given(name):
-                return " ".join(name.split())
+                return " ".join(name.split()).removeprefix(".") or name
             case Items(items, keys, variable):
                 if len(items) > (2 if self.brevity else _MOST_ITEMS):
                     return variable or f"{len(items)} values"

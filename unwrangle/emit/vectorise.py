@@ -6,7 +6,17 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from unwrangle.core.expression import Apply, Current, Expression, Field, Fixed, Invoke, Items
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Invoke,
+    Items,
+    rewrite,
+    terms,
+)
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Context
 from unwrangle.emit.functions import FUNCTIONS
@@ -132,6 +142,8 @@ def _aggregate(
             "integer" if name == "product" else "",
         ):
             return _with_first(apply, applied("to_number", x))
+        case "any" | "all", Expression() as x if type_of(x) in ("integer", "number"):
+            return _with_first(apply, applied("to_boolean", x))
         case "mean", Expression() as x if type_of(x) in ("text", "category"):
             return Fixed(None, "number")
         case name, Expression() as x if name in _OWN_VALUE and not skips and is_one_per_group(x):
@@ -193,4 +205,20 @@ def _across_the_row(apply: Apply, x: Expression | None) -> Expression | None:
             return Apply("row_aggregate", (columns, Fixed(apply.function)), options)
         case Items(items) if extent(x):
             return Apply("aggregate_each_row", items, {"how": apply.function, **options})
+    # A test or a sum of each cell, as in `sum(is.na(c_across(a:c)))`.
+    across = [term for term in terms(x) if getattr(term, "function", "") == "values_across"]
+    each = rewrite(x, lambda term: Current() if term in across else None)
+    kinds = {
+        FUNCTIONS[t.function].kind
+        for t in terms(each)
+        if isinstance(t, Apply) and t.function in FUNCTIONS
+    }
+    if (
+        across
+        and isinstance(across[0], Apply)
+        and across.count(across[0]) == len(across)
+        and kinds == {"elementwise"}
+    ):
+        columns = across[0].arguments[0]
+        return Apply("row_aggregate", (columns, Fixed(apply.function)), {**options, "each": each})
     return None

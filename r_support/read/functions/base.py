@@ -136,11 +136,11 @@ def _ave(call: Reading) -> Expression:
     body = call.call("FUN", x, with_dots=False) if "FUN" in call.given else apply("mean", x)
     names = [key.name for key in keys if isinstance(key, Field) and key.of is None]
     if len(names) < len(keys) or not keys:
-        each = Variable("values")
+        each = Variable(".values")
         inner = (
             call.call("FUN", each, with_dots=False) if "FUN" in call.given else apply("mean", each)
         )
-        return apply("by_keys", x, Lambda(("values",), inner), *keys)
+        return apply("by_keys", x, Lambda((".values",), inner), *keys)
     # `ave` leaves a row alone if one of its keys is missing.
     complete = apply("is_complete", Named(tuple(names)))
     return apply("if_else", complete, apply("within_groups", body, Named(tuple(names))), x)

@@ -65,7 +65,7 @@ def _reorder(
             and summary.arguments == (Current(),)
         ):
             each = Lambda(
-                ("values",), call.reader.call(node, [Variable("values")], call.mask, dots)
+                (".values",), call.reader.call(node, [Variable(".values")], call.mask, dots)
             )
             keys = apply("for_each_key", call.value(key), call.value(x), each)
             order = apply("order", keys, descending=call.value(descending))

@@ -246,7 +246,7 @@ def _matrix_column(matrix: Expression, column: Expression) -> Expression:
             return apply(function, *arguments, **options)
         case Apply("split_columns", arguments, options):
             piece = apply("piece", *arguments, from_zero(column), **options)
-            return apply("coalesce", piece, Fixed(""))
+            return piece if column == Fixed(1) else apply("coalesce", piece, Fixed(""))
     raise Unreadable("matrices are not supported")
 
 

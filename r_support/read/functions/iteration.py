@@ -35,7 +35,7 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
     if isinstance(node, Constant) and isinstance(node.value, int | float):
         return apply("cell_item", values[0], from_zero(Fixed(node.value)))
     depth = sum(isinstance(value, Variable) for value in call.mask.names.values())
-    names = tuple(f"{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])
+    names = tuple(f".{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])
     cells = [Variable(name) for name in names]
     body = call.call(function, *cells)
     match body:
@@ -104,7 +104,7 @@ def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression
         )
         if every or not (isinstance(values, Apply) and values.function == "list_of"):
             step = Lambda(
-                ("so_far", "value"), call.call(function, Variable("so_far"), Variable("value"))
+                (".so_far", ".value"), call.call(function, Variable(".so_far"), Variable(".value"))
             )
             initial = call.value(start) if start in call.given else None
             return apply("fold", step, values, start=initial, accumulate=every)

@@ -81,7 +81,7 @@ def _apply(call: Reading) -> Expression:
             return across_rows(cells, each.function, **options)
         case Apply("collapse", (Current(), separator), {"missing": "NA"}):
             return apply("join_columns", columns, separator)
-    row = Lambda(("row",), call.call("FUN", Variable("row")))
+    row = Lambda((".row",), call.call("FUN", Variable(".row")))
     return apply("for_each_row", columns, row)
 
 

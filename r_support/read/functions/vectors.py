@@ -132,7 +132,7 @@ def _table(call: Reading) -> Expression:
 def _tapply(call: Reading) -> Expression:
     if isinstance(call.value("INDEX"), Items):
         raise Unreadable("tapply() by several keys gives a matrix, which is not supported")
-    function = Lambda(("values",), call.call("FUN", Variable("values")))
+    function = Lambda((".values",), call.call("FUN", Variable(".values")))
     return apply("for_each_key", call.value("X"), call.value("INDEX"), function)
 
 

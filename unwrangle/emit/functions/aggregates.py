@@ -66,7 +66,10 @@ def _extreme(method: str) -> Callable[..., Code]:
         text = reduced(call, x, method, _skipping(skip_missing, x))
         can_be_empty = x.nullable or not call.is_grouped
         if empty.value and skip_missing.fixed and can_be_empty and x.type in ("integer", "number"):
-            return Code(f"coalesce({text}, {'-' if method == 'max' else ''}np.inf)", x.type)
+            limit = "-np.inf" if method == "max" else "np.inf"
+            if call.is_grouped and x.type == "number":
+                return Code(f"{text}.astype('Float64').fillna({limit})", x.type)
+            return Code(f"coalesce({text}, {limit})", x.type)
         return Code(text, x.type, nullable=x.nullable or not call.is_grouped, unit=x.unit)
 
     return write

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.expression import Expression, Items
-from unwrangle.emit.context import Code, NeedsEachGroup, common_type, literal
+from unwrangle.emit.context import DTYPES, Code, NeedsEachGroup, common_type, literal
 from unwrangle.emit.functions.entry import (
     Call,
     Function,
@@ -18,9 +19,25 @@ from unwrangle.emit.functions.entry import (
 )
 from unwrangle.emit.functions.operators import as_logical
 
+_MOST_MASKS = 8
+
 
 def _chosen(text: str, *values: Code) -> Code:
     return Code(text, common_type(*values), unit=next((v.unit for v in values if v.unit), None))
+
+
+def _known_dtype(tests: Sequence[Code], *values: Code) -> str | None:
+    """The type that takes each of the values as it is, if the small helpers can do the work."""
+    given = [value for value in values if value.value is not None]
+    types = {value.type for value in given}
+    if not all(test.is_series for test in tests) or len(tests) > _MOST_MASKS:
+        return None
+    if types == {"integer"}:
+        # What is a column of whole numbers today may have fractions in other data.
+        return "Int64" if all(value.is_fixed for value in given) else None
+    if types in ({"number"}, {"number", "integer"}):
+        return "Float64"
+    return DTYPES[types.pop()] if types in ({"text"}, {"boolean"}) else None
 
 
 def _stripped(call: Call, value: Code) -> Code:
@@ -41,7 +58,13 @@ def _if_else(
     if not keep_types.fixed:
         yes, no = _stripped(call, yes), _stripped(call, no)
     if missing.fixed == "no":
-        return _chosen(f"case_when(({test}, {yes}), default={no})", yes, no)
+        return _cases(call, test, yes, default=no)
+    if (
+        unknown.value is None
+        and test.type == "boolean"
+        and (dtype := _known_dtype([test], yes, no))
+    ):
+        return _chosen(f"ifelse({test}, {yes}, {no}, {dtype!r})", yes, no)
     text = f"if_else({test}, {yes}, {no}{keywords(missing=(unknown, None))})"
     return _chosen(text, yes, no, unknown)
 
@@ -71,14 +94,21 @@ def _cases(call: Call, *pairs: Code, default: Code) -> Code:
         f"({as_logical(test)}, {value})"
         for test, value in zip(pairs[::2], pairs[1::2], strict=True)
     )
-    return _chosen(
-        f"case_when({branches}{keywords(default=(default, None))})", *pairs[1::2], default
+    arguments, values = branches + keywords(default=(default, None)), (*pairs[1::2], default)
+    if dtype := _known_dtype(pairs[::2], *values):
+        return _chosen(f"by_cases({arguments}, dtype={dtype!r})", *values)
+    return _chosen(f"case_when({arguments})", *values)
+
+
+def _enclosed(value: Words) -> str:
+    return (
+        f"({value.text})" if " if " in value.text and not value.text.startswith('"') else value.text
     )
 
 
 def _cases_phrase(pairs: list[Words], default: Words) -> str:
     branches = zip(pairs[::2], pairs[1::2], strict=True)
-    parts = [f"{value.text} if {test.text}" for test, value in branches]
+    parts = [f"{_enclosed(value)} if {test.text}" for test, value in branches]
     return ", ".join(parts) + ("" if default.value is None else f", else {default.text}")
 
 
@@ -137,6 +167,11 @@ def _coalesce(call: Call, *values: Code, keep_levels: Code) -> Code:
         values = (as_type(values[0], "text"), *values[1:])
     if len(values) == 2 and _fits(values[1], values[0]):
         return Code(f"{nullable(values[0])}.fillna({values[1]})", values[0].type)
+    first = values[0]
+    if first.is_series and len(values) > 1 and (dtype := _known_dtype([], *values)):
+        start = f"{first}.astype({dtype!r})" if dtype == "Float64" else nullable(first)
+        fills = "".join(f".fillna({value})" for value in values[1:] if value.value is not None)
+        return _chosen(f"{start}{fills}", *values)
     code = _chosen(f"coalesce({', '.join(map(str, values))})", *values)
     return replace(code, type="category") if _extends_levels(*values) else code
 
@@ -146,6 +181,8 @@ def _extends_levels(x: Code, *values: Code) -> bool:
 
 
 def _replace_where(call: Call, x: Code, test: Code, value: Code) -> Code:
+    if x.type != "integer" and x.is_series and _known_dtype([test], x, value):
+        return _cases(call, test, value, default=x)
     code = _chosen(f"replace_where({x}, {as_logical(test)}, {value})", x, value)
     if _fits(value, x):
         return replace(code, type=x.type)
@@ -166,7 +203,7 @@ def _missing_if(call: Call, x: Code, values: Code) -> Code:
 FUNCTIONS = {
     "if_else": Function(
         "test, yes, no, missing='propagate', unknown=None, keep_types=True", _if_else, "common",
-        lambda test, yes, no, **_: f"{yes.text} if {test.text}, else {no.text}", "condition",
+        lambda test, yes, no, **_: f"{_enclosed(yes)} if {test.text}, else {no.text}", "condition",
         scalar=True, binding=0),
     "branch": Function(
         "test, yes, no", _branch, "common", "{yes} if {test}, else {no}", "condition", "special",

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code
+from unwrangle.emit.context import Code, literal
 from unwrangle.emit.functions.entry import Call, Function, Words, by_helper, helper, keywords
 from unwrangle.emit.functions.operators import duration_of
 
-_ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PARTS = {
     "day_of_year": "dayofyear",
     "iso_week": "isocalendar().week",
@@ -25,18 +26,29 @@ _DERIVED = {
 }
 
 
+def _constant_date(x: Code) -> Code | None:
+    if not (isinstance(x.value, str) and _ISO_DATE.fullmatch(x.value)):
+        return None
+    try:
+        return literal(datetime.date.fromisoformat(x.value))
+    except ValueError:
+        return None
+
+
 def _to_date(call: Call, x: Code, format: Code, zone: Code, origin: Code) -> Code:
     if x.type == "date":
         return x
-    if (
-        isinstance(x.value, str)
-        and format.value is None
-        and _ISO_DATE.fullmatch(x.value)
-        and x.value[5:] not in ("02-29", "02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
-    ):
-        return Code(f"pd.Timestamp({x})", "date", nullable=False)
+    if format.value is None and (constant := _constant_date(x)):
+        return constant
+    zone = zone if x.type in ("datetime", "other") else literal(None)
     options = keywords(format=(format, None), zone=(zone, None), origin=(origin, None))
     return Code(f"to_date({x}{options})", "date")
+
+
+def _date_in_order(call: Call, x: Code, order: Code) -> Code:
+    if order.value == "ymd" and (constant := _constant_date(x)):
+        return constant
+    return Code(f"parse_date({x}, {order})", "date")
 
 
 def _date_part(call: Call, x: Code, part: Code) -> Code:
@@ -142,7 +154,8 @@ FUNCTIONS = {
     "first_fitting": by_helper(
         "first_fitting", "x, formats:whole", "text", "{formats}", "parses_dates", kind="vector",
     )._replace(pandas=lambda call, x, formats: Code(f"first_fitting({x}, {formats})", "text")),
-    "date_in_order": _parser("parse_date", "x, order", "date", "{x} as a date"),
+    "date_in_order": Function(
+        "x, order:whole", _date_in_order, "date", "{x} as a date", "parses_dates", scalar=True),
     "datetime_in_order": _parser(
         "parse_datetime", "x, orders:whole, zone='UTC'", "datetime", "{x} as a date"),
     "to_time": _parser("to_time", "x", "time", "{x} as a time of day"),

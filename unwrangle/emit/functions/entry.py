@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from unwrangle.core.expression import Apply, Expression, Fixed
+from unwrangle.core.expression import Apply, Expression, Fixed, Given, Lambda, Variable, terms
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal
@@ -128,6 +128,24 @@ class Call(NamedTuple):
         """Whether it has the rows of the step's own table."""
         return code.shape == "column" and code.frame == self.context.frame
 
+    def function(self, function: Expression, *like: Code) -> Code:
+        """A Python lambda, with its body's type and shape, for arguments that are like these."""
+        assert isinstance(function, Lambda)
+        cells = {
+            parameter: replace(code, text=unused_name(parameter.strip("."), function.body))
+            for parameter, code in zip(function.parameters, like, strict=True)
+        }
+        inner = replace(self.context, parameters={**self.context.parameters, **cells})
+        body = self.emit(function.body, inner)
+        names = ", ".join(cell.text for cell in cells.values())
+        return Code(f"lambda {names}: {body.text}", body.type, body.shape, unit=body.unit)
+
+    def refuse_groups(self, *codes: Code) -> None:
+        """For a form that would mix up the groups' rows, if it is given any of them."""
+        is_parted = self.is_grouped or self.context.rowwise
+        if is_parted and any(self.owns(code) or code.shape == "groups" for code in codes):
+            raise NeedsEachGroup
+
     def groups(self) -> str:
         """The step's table, grouped."""
         context = self.context
@@ -180,6 +198,8 @@ def helper(name: str, signature: str, *, by: bool = False) -> Callable[..., str]
             for parameter in parameters(signature)
             if isinstance(parameter.default, Fixed)
         }
+        if "collation" in options and all(code.type not in ("text", "other") for code in codes):
+            del options["collation"]
         leading = ", ".join(
             call.over(code) if call.context.groupby and call.owns(code) else str(code)
             for code in codes
@@ -230,7 +250,8 @@ def as_type(code: Code, wanted: str) -> Code:
         simple = code.is_series and code.type in ("category", "integer")
         text, type = f"{code}.astype('string')" if simple else f"as_text({code})", "text"
     elif wanted == "number" and code.type == "boolean":
-        text = f"{code}.astype('Int64')" if code.is_series else f"{code} * 1"
+        test = code.text.removesuffix(".astype('boolean')")
+        text = f"({test}).astype('Int64')" if code.is_series else f"{code} * 1"
         text, type = f"vector({code}, 'Int64')" if code.shape == "list" else text, "integer"
     elif wanted == "number" and code.type == "duration":
         text, type = f"duration_in({code}, {code.unit or 'days'!r})", "number"
@@ -242,6 +263,14 @@ def as_type(code: Code, wanted: str) -> Code:
         return code
     shape = "vector" if code.shape in ("list", "dict") else code.shape
     return Code(text, type, shape, frame=code.frame)
+
+
+def unused_name(name: str, body: Expression) -> str:
+    """A name for a lambda's parameter that hides none of the variables in its body."""
+    used = {term.name for term in terms(body) if isinstance(term, Variable | Given)}
+    while name in used:
+        name += "_"
+    return name
 
 
 def is_test(expression: Expression) -> bool:

@@ -193,7 +193,7 @@ def _comparison(symbol: str) -> Callable[..., Code]:
         if call.as_test and not (like_numpy and symbol == "!="):
             return Code(text, "boolean", nullable=False, arrow=arrow)
         if like_numpy:
-            unknown = ", ".join(str(code) for code in (x, y) if not code.is_fixed or code.nullable)
+            unknown = ", ".join(str(code) for code in (x, y) if code.is_series or code.nullable)
             return Code(f"unless_missing({text}, {unknown})", "boolean")
         if not any(code.nullable for code in sides):
             x, y = nullable(x), nullable(y)

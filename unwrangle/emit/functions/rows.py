@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Current, Expression, Field, Fixed, Lambda, Selection
+from unwrangle.core.expression import Current, Expression, Field, Fixed, Selection
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
-from unwrangle.emit.functions.entry import Call, Function, Words, applied, is_test, keywords
+from unwrangle.emit.functions.entry import (
+    Call,
+    Function,
+    Words,
+    applied,
+    is_test,
+    keywords,
+    unused_name,
+)
 
 ROW_AGGREGATES = {
     "sum": "sum",
@@ -78,13 +86,14 @@ def _each_cell(call: Call, columns: Expression, each: Expression) -> Code:
         ]
         text = f"side_by_side({', '.join(map(str, values))})"
         return Code(text, shape="table", frame=frame, columns={"": common_type(*values)})
-    column = Code("column", kinds.pop() if len(kinds) == 1 else "other", "column", frame=frame)
-    inner = replace(call.context, current=column, current_name=Code("column.name", "text"))
+    own = unused_name("column", each)
+    column = Code(own, kinds.pop() if len(kinds) == 1 else "other", "column", frame=frame)
+    inner = replace(call.context, current=column, current_name=Code(f"{own}.name", "text"))
     value = call.emit(each, inner)
     text = (
         f"{table}.isna()"
-        if value.text == "column.isna()"
-        else f"each_column({table}, lambda column: {value})"
+        if value.text == f"{own}.isna()"
+        else f"each_column({table}, lambda {own}: {value})"
     )
     return Code(text, shape="table", frame=frame, columns={"": value.type})
 
@@ -153,12 +162,9 @@ def _join_columns(call: Call, columns: Expression, separator: Expression) -> Cod
 
 
 def _each_row_alone(call: Call, columns: Expression, function: Expression) -> Code:
-    assert isinstance(function, Lambda)
     table, types = _table(call, columns)
-    row = {function.parameters[0]: Code("row", _widest(types), "vector")}
-    inner = replace(call.context, keys=(), parameters={**call.context.parameters, **row})
-    value = call.emit(function.body, inner)
-    return _on_rows(f"map_rows(lambda row: {value}, {table})", value.type, table)
+    body = call.function(function, Code("", _widest(types), "vector"))
+    return _on_rows(f"map_rows({body}, {table})", body.type, table)
 
 
 def _complete(call: Call, columns: Expression) -> Code:
@@ -200,11 +206,13 @@ def _table_rows(call: Call, table: Expression) -> Code:
 
 def _each_column(call: Call, columns: Expression, each: Expression) -> Code:
     """A named vector with one value for each column."""
-    table, _ = _table(call, columns)
-    column = Code("column", "other", "vector")
-    inner = replace(call.context, keys=(), current=column, current_name=Code("name", "text"))
+    table, types = _table(call, columns)
+    kinds = {"number" if type == "integer" else type for type in types}
+    own, name = unused_name("column", each), unused_name("name", each)
+    column = Code(own, kinds.pop() if len(kinds) == 1 else "other", "vector")
+    inner = replace(call.context, keys=(), current=column, current_name=Code(name, "text"))
     value = call.emit(each, inner)
-    text = f"vector({{name: {value} for name, column in {table}.items()}})"
+    text = f"vector({{{name}: {value} for {name}, {own} in {table}.items()}})"
     return Code(text, value.type, "vector")
 
 
@@ -239,7 +247,7 @@ FUNCTIONS = {
         _across_phrase, "arithmetic", "special"),
     "aggregate_each_row": Function(
         "*values, how='sum', skip_missing=False, empty=None", _each_row, "number",
-        lambda values, how, **_: 
+        lambda values, how, **_:
         f"{_WORDS.get(how.value, how.value)} of {' and '.join(map(str, values))} in each row",
         "arithmetic", "rows"),
     "values_across": Function(

@@ -6,13 +6,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Lambda
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
+from unwrangle.emit.context import VARIES, Code, common_type, literal
 from unwrangle.emit.functions.entry import (
     Call,
     Function,
@@ -66,9 +65,7 @@ def _sequence(call: Call, start: Code, stop: Code, step: Code, length: Code) -> 
 def _pick(call: Call, x: Expression, index: Expression, one: Expression) -> Code:
     context = call.context
     values, at = call.emit(x, context), call.emit(index, context)
-    is_grouped = call.is_grouped or context.rowwise
-    if is_grouped and (call.owns(values) or values.shape == "groups"):
-        raise NeedsEachGroup
+    call.refuse_groups(values)
     if values.shape == "table":
         raise Unreadable("picking from a table is not a value")
     if values.type == "list" and call.emit(one, context).fixed:
@@ -79,8 +76,7 @@ def _pick(call: Call, x: Expression, index: Expression, one: Expression) -> Code
             "vector",
         )
     if at.type == "boolean":
-        if is_grouped and call.owns(at):
-            raise NeedsEachGroup
+        call.refuse_groups(at)
         return Code(f"pick({values}, {at})", values.type, "vector", unit=values.unit)
     if at.shape != "scalar":
         keeps_rows = at.shape in ("column", "groups")
@@ -120,45 +116,27 @@ def _map(
     call: Call, function: Expression, *values: Expression, type: Expression, named: Expression
 ) -> Code:
     """A function of single values, called for each."""
-    assert isinstance(function, Lambda)
     codes = [as_series(call.emit(value, call.context)) for value in values]
-    names = [f"{name.strip('.').replace('.', '_') or 'x'}_" for name in function.parameters]
-    cells = {
-        parameter: Code(
-            name,
-            _cell_type(code) if code.type == "list" else code.type,
-            "vector" if code.type == "list" else "scalar",
-        )
-        for parameter, name, code in zip(function.parameters, names, codes, strict=True)
-    }
-    inner = replace(call.context, parameters={**call.context.parameters, **cells})
-    if (call.is_grouped or call.context.rowwise) and call.emit(
-        function.body, inner
-    ).shape != "scalar":
-        raise NeedsEachGroup
-    body = call.emit(function.body, inner)
-    text = f"map_values(lambda {', '.join(names)}: {body}, {', '.join(map(str, codes))}"
-    wanted = call.emit(type, call.context).fixed
-    text += ", keep_lists=True)" if wanted == "list" else ")"
-    if (
-        call.context.frame is None
-        and codes[0].type == "text"
-        and call.emit(named, call.context).fixed
-    ):
+    cells = [
+        Code("", _cell_type(c), "vector") if c.type == "list" else Code("", c.type) for c in codes
+    ]
+    body, wanted = call.function(function, *cells), call.emit(type, call.context).fixed
+    if body.shape == "column":
+        call.refuse_groups(*codes)
+    lists = ", keep_lists=True" if wanted == "list" else ""
+    text = f"map_values({body}, {', '.join(map(str, codes))}{lists})"
+    has_names = call.context.frame is None and codes[0].type == "text"
+    if has_names and call.emit(named, call.context).fixed:
         return Code(f"with_names({text}, {codes[0]})", wanted or body.type, "vector")
     return Code(text, wanted or body.type, codes[0].shape, frame=codes[0].frame)
 
 
 def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: Expression) -> Code:
     """A helper that calls a function with the values of each group of some keys."""
-    assert isinstance(function, Lambda)
     values = as_series(call.emit(x, call.context))
-    if call.owns(values) and (call.is_grouped or call.context.rowwise):
-        raise NeedsEachGroup
-    part = {function.parameters[0]: Code("values", values.type, "vector", unit=values.unit)}
-    inner = replace(call.context, parameters={**call.context.parameters, **part})
-    body, by = call.emit(function.body, inner), [str(call.emit(key, call.context)) for key in keys]
-    text = f"{name}({values}, lambda values: {body}, {', '.join(by)})"
+    call.refuse_groups(values)
+    body = call.function(function, Code("", values.type, "vector", unit=values.unit))
+    text = f"{name}({values}, {body}, {', '.join(str(call.emit(k, call.context)) for k in keys)})"
     if name == "ave":
         return Code(text, common_type(values, body), values.shape, frame=values.frame)
     return Code(text, body.type, "vector", unit=body.unit)
@@ -166,19 +144,14 @@ def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: 
 
 def _fold(call: Call, function: Expression, x: Expression, **options: Expression) -> Code:
     """A function of the result so far and the next value, called along a vector."""
-    assert isinstance(function, Lambda)
     values = call.emit(x, call.context)
-    if call.owns(values) and (call.is_grouped or call.context.rowwise):
-        raise NeedsEachGroup
-    cells = {name: Code(name, values.type) for name in function.parameters}
-    body = call.emit(
-        function.body, replace(call.context, parameters={**call.context.parameters, **cells})
-    )
+    call.refuse_groups(values)
+    body = call.function(function, Code("", values.type), Code("", values.type))
     start, accumulate = (call.emit(options[name], call.context) for name in ("start", "accumulate"))
-    text = f"accumulate({values}, lambda {', '.join(cells)}: {body}{keywords(start=(start, None))})"
-    return (
-        Code(text, body.type, "vector") if accumulate.fixed else Code(f"{text}.iloc[-1]", body.type)
-    )
+    text = f"accumulate({values}, {body}{keywords(start=(start, None))})"
+    if accumulate.fixed:
+        return Code(text, body.type, "vector")
+    return Code(f"{text}.iloc[-1]", body.type)
 
 
 def _is_null(call: Call, x: Expression) -> Code:
@@ -195,8 +168,7 @@ def _first_rows(call: Call, x: Expression, n: Expression, end: Expression) -> Co
     if count.value == 1:
         return call.emit(applied("last" if at_end else "first", x), call.context)
     values = as_series(call.emit(x, call.context))
-    if call.owns(values) and (call.is_grouped or call.context.rowwise):
-        raise NeedsEachGroup
+    call.refuse_groups(values)
     return Code(
         f"{'last_values' if at_end else 'first_values'}({values}, {count})", values.type, "vector"
     )
@@ -218,10 +190,10 @@ def _list_of(call: Call, x: Expression) -> Code:
     """R's `list`, which unlike `c` keeps each of its items whole."""
     assert isinstance(x, Items)
     parts = [call.emit(item, call.context) for item in x.items]
-    if all(part.shape in ("scalar", "table") for part in parts):
+    is_alike = len({part.type for part in parts}) <= 1 or any(x.keys)
+    if is_alike and all(part.shape in ("scalar", "table") for part in parts):
         return call.emit(x, call.context)
-    if call.is_grouped or call.context.rowwise:
-        raise NeedsEachGroup
+    call.refuse_groups(*parts)
     if not any(x.keys):
         return Code(f"[{', '.join(map(str, parts))}]", "list", "list")
     keys = [call.emit(key, call.context) if key else literal("") for key in x.keys]
@@ -247,7 +219,7 @@ def _picked(x: Words, index: Words, one: Words) -> str:
         return f"first {x}" if at.value == 1 else f"value {index} of {x}"
     if function == "which" or is_test(at):
         return f"{x} where {index.text.removeprefix('the places where ')}"
-    if isinstance(at, Field):
+    if isinstance(at, Field) and not isinstance(x.expression, Field):
         return f"{index} looked up in {x}"
     return f"{x} at {index.text}"
 

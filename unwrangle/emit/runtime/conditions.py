@@ -13,6 +13,7 @@ from unwrangle.emit.runtime.values import (
     is_scalar,
     lined_up,
     recycle,
+    simplified,
     type_of,
     vector,
     vectorised,
@@ -91,7 +92,7 @@ def is_in(x: pd.Series, values: Any) -> pd.Series:
 def recode(x: pd.Series, mapping: Any, default: Any = pd.NA) -> pd.Series:
     """The value that the mapping has for each key, or else the default."""
     keys = list(mapping if isinstance(mapping, dict) else mapping.index)
-    values = vector(list(mapping.values()) if isinstance(mapping, dict) else mapping)
+    values = simplified(list(mapping.values())) if isinstance(mapping, dict) else mapping
     places = match(x, keys)
     found = values.array.take(places.to_numpy("int64", na_value=0) - 1, allow_fill=True)
     if is_scalar(default) and pd.isna(default):

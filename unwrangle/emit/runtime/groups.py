@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
-from unwrangle.emit.runtime.values import concatenate, group_numbers, is_scalar, recycle, vector
+from unwrangle.emit.runtime.values import (
+    concatenate,
+    group_numbers,
+    is_scalar,
+    recycle,
+    simplified,
+    vector,
+)
 
 
 def group_codes(x: pd.Series, by: list[pd.Series] | None) -> pd.Series:
@@ -90,4 +97,4 @@ def summarise_groups(
         if not is_scalar(value) and len(value) != 1:
             raise ValueError(f"a summary needs one value for each group, not {len(value)}")
         values.append(value if is_scalar(value) else vector(value).iloc[0])
-    return vector(values).set_axis(index)
+    return simplified(values).set_axis(index)

@@ -18,20 +18,17 @@ def is_scalar(x: Any) -> bool:
 
 def vector(x: Any, dtype: Any = None) -> pd.Series:
     """One value, a list or a dict as a Series of a type that can hold a missing value."""
-    if not isinstance(x, pd.Series):
-        names = list(x) if isinstance(x, dict) else None
-        values = list(x.values()) if isinstance(x, dict) else [x] if is_scalar(x) else x
-        if isinstance(values, list | tuple | set | range):
-            values = [None if is_scalar(value) and pd.isna(value) else value for value in values]
-            kinds = {type_of(value) for value in values if value is not None}
-            if len(kinds) > 1 and "text" in kinds and "list" not in kinds:
-                values = [as_text(value) for value in values]
-            elif len(kinds) > 1 and kinds <= {"boolean", "integer", "number"}:
-                values = [value if value is None else value * 1 for value in values]
-            if "list" in kinds:
-                return pd.Series(values, index=names, dtype=object)
-            values = pd.array(values, dtype=None if kinds else dtype or "boolean")
-        x = pd.Series(values, index=names)
+    if isinstance(x, dict):
+        return vector(list(x.values()), dtype).set_axis(list(x))
+    if isinstance(x, np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+        x = pd.Series(x)
+    elif not isinstance(x, pd.Series):
+        values = [x] if is_scalar(x) else list(x)
+        if not all(map(is_scalar, values)):
+            return pd.Series(values, dtype=object)
+        values = [None if pd.isna(value) else value for value in values]
+        is_typed = any(value is not None for value in values)
+        x = pd.Series(pd.array(values, dtype=None if is_typed else dtype or "boolean"))
     if dtype is None and x.dtype == "str":
         dtype = "string"
     elif dtype is None and isinstance(x.dtype, np.dtype | pd.ArrowDtype):
@@ -168,6 +165,14 @@ def concatenate(*parts: Any) -> pd.Series:
     if any(map(has_names, alike)):
         return pd.concat([s if has_names(s) else s.set_axis([""] * len(s)) for s in alike])
     return pd.concat(alike, ignore_index=True)
+
+
+def simplified(values: list[Any]) -> pd.Series:
+    """Single values, perhaps of several types, as one vector."""
+    result = vector(values)
+    return (
+        concatenate(*values) if result.dtype == object and all(map(is_scalar, values)) else result
+    )
 
 
 def has_names(x: pd.Series) -> bool:

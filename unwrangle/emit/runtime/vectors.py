@@ -26,6 +26,7 @@ from unwrangle.emit.runtime.values import (
     is_scalar,
     lined_up,
     recycle,
+    simplified,
     type_of,
     vector,
 )
@@ -184,7 +185,7 @@ def count_up_to_each(x: Any) -> pd.Series:
 
 
 def accumulate(x: Any, function: Callable[[Any, Any], Any], start: Any = None) -> pd.Series:
-    return vector(list(itertools.accumulate(vector(x), function, initial=start)))
+    return simplified(list(itertools.accumulate(vector(x), function, initial=start)))
 
 
 def class_of(x: Any, known: str) -> str:
@@ -231,7 +232,7 @@ def with_names(x: Any, names: Any) -> pd.Series:
 
 
 def flatten(cells: Any) -> pd.Series:
-    return vector(
+    return simplified(
         [value for cell in vector(cells) for value in ([cell] if is_scalar(cell) else cell)]
     )
 
@@ -253,7 +254,7 @@ def map_values(function: Callable[..., Any], *values: Any, keep_lists: bool = Fa
     if keep_lists:
         return pd.Series([vector(result).tolist() for result in results], series[0].index, object)
     singles = [result if is_scalar(result) else vector(result).item() for result in results]
-    return vector(singles).set_axis(series[0].index)
+    return simplified(singles).set_axis(series[0].index)
 
 
 def map_rows(function: Callable[[pd.Series], Any], table: pd.DataFrame) -> pd.Series:

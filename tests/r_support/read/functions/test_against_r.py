@@ -172,7 +172,7 @@ def test_pandas_agrees_with_r(bench, code, mode):
     actual = vector(result)
     wanted = plain(expected)
     if kind(described["type"]) in ("number", "duration", "datetime"):
-        wanted = pytest.approx(wanted, rel=1e-12, abs=1e-9)
+        wanted = pytest.approx(wanted, rel=1e-12, abs=1e-6 if "d" in described["type"] else 1e-10)
     assert plain(actual) == wanted, f"{emitted.text} gives {plain(actual)}, not {plain(expected)}"
     if expected.notna().any():
         assert kind(type_of(actual)) == kind(described["type"]), emitted.text

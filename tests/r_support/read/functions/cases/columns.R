@@ -462,7 +462,8 @@ strsplit(s, "")
 lengths(strsplit(s, "[ .]"))
 str_split_i(s, " ", 2)
 str_split_i(s, "\\.", -1)
-str_split_fixed(coalesce(s, ""), " ", 2)[, 2]
+str_split_fixed(s, " ", 2)[, 2]
+str_split_fixed(s, " ", 2)[, 1]
 sapply(strsplit(s, " "), `[`, 1)
 sapply(strsplit(s, ".", fixed = TRUE), function(parts) parts[2])
 map_chr(str_split(s, " "), 1)
@@ -845,3 +846,12 @@ unname(tapply(k, g, max)[g])
 g %nin% "a" & g %!in% "b" & k %ni% 1 & k %not_in% 0
 sapply(s, nchar)
 sapply(k, function(v) toupper("a"))
+map_dbl(k, ~ .x + limit)
+rowSums(across(c(x, y), ~ .x > nchar(column)))
+ifelse(p, k, 0)
+ifelse(p, mean(x), 1)
+ifelse(p, is.na(x), NA)
+case_when(p ~ k, q ~ row_number() / 2, .default = y)
+coalesce(g, s)
+replace(x, p, 0.5)
+replace(k, k > 1, 0.5)
