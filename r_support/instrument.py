@@ -133,6 +133,8 @@ def needs(top: Node, giving: Mapping[Node, int] | None = None) -> list[Message]:
             need = describe_path(path)
             inside = [part.arguments[0] for part in path if isinstance(part, Index)]
             inside += _glued_names(node)
+            if need["name"] == ".env" and len(path) > 1 and isinstance(need["subscripts"][0], str):
+                inside.append(Name(node.span, need["subscripts"][0]))
             if need["name"] in local or need["name"] in _NOT_VARIABLES:
                 need = {}
         else:
@@ -191,9 +193,7 @@ def _local_names(function: Function) -> frozenset[str]:
 
 
 def _mark(tap: Tap) -> str:
-    if tap.stage and placeholder(tap.stage) == ".":
-        return ".stage"
-    return ".edit" if tap.kind in ("edit", "by_reference") else ".tap"
+    return ".stage" if tap.stage and placeholder(tap.stage) == "." else ".tap"
 
 
 def _shown_functions(program: Program) -> Iterator[Span]:
@@ -212,8 +212,10 @@ def _marked(program: Program, marks: list[tuple[Span, str]]) -> list[Message]:
     statements = program.body.statements
     starts = [statement.span.start for statement in statements]
     edits: list[list[Edit]] = [[] for _ in statements]
-    # A mark comes after those inside it, so the stable sort opens it before them.
-    for span, mark in sorted(marks[::-1], key=lambda mark: (mark[0].start, -mark[0].end)):
+    # A mark is listed after those inside it, and has to open before them.
+    outermost_first = marks[::-1]
+    outermost_first.sort(key=lambda mark: (mark[0].start, -mark[0].end))
+    for span, mark in outermost_first:
         index = bisect_right(starts, span.start) - 1
         start, end = span.start - starts[index], span.end - starts[index]
         edits[index] += [Edit(start, start, f" {mark}, ("), Edit(end, end, "))")]

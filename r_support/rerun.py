@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from unwrangle.core.edit import Edit, apply_edits
-from unwrangle.core.event import Event, Failure, RunOptions, Site, StepRan, Value, reference
+from unwrangle.core.event import Event, Failure, RunOptions, Site, StepRan, Value, Vector, reference
 from unwrangle.core.source import Script
 from unwrangle.core.syntax import Assignment, Name, Node, bare, walk
 from unwrangle.core.table import Table
@@ -47,22 +47,48 @@ class RepeatableTrace(RTrace):
         Call this after the last event and before leaving the context. What the step prints is
         dropped, and what it writes goes to scratch.
         """
-        if self._gone or self._status is None or ran not in self._kept:
+        if ran not in self._kept:
             return Failure("R has not kept this step.")
         kept = self._kept[ran]
         numbers = dict(zip((table.id for table in ran.inputs), kept["inputs"], strict=True))
         altered = [[numbers[table], _as_sent(change)] for table, change in alterations.items()]
-        self.send({"step": kept["kept"], "code": self._code_of(ran), "altered": altered})
-        while isinstance(message := self.messages.get(), dict):
-            if message["kind"] == "rerun":
-                return self._outcome(ran, list(alterations), message)
-            self._take(message)
-        self._gone = True
-        return Failure("R ended while it was running the step again.")
+        code = self._code_of(ran.site, kept["given"])
+        answer = self._ask({"step": kept["kept"], "code": code, "altered": altered})
+        if "error" in answer:
+            return Failure(answer["error"], ran.site.span.place)
+        return self._outcome(ran, list(alterations), answer)
 
-    def _outcome(self, ran: StepRan, altered: list[str], message: Message) -> StepRan | Failure:
-        if "error" in message:
-            return Failure(message["error"], ran.site.span.place)
+    def rehearse(self, site: Site, values: Mapping[str, Value]) -> StepRan | Failure:
+        """Run a step that the script did not reach, so that it too can be run again.
+
+        `values` holds tables of this trace, scalars and lists, by reference. Other variables are
+        as the script left them.
+        """
+        number = next(at for at, tap in enumerate(self.instrumenter.taps) if tap.site is site)
+        first = sorted(values, key=lambda name: name not in (".", "_", site.target))
+        tables = {name: number for number, name in self.decoder.table_ids.items()}
+        request = {
+            "tap": number,
+            "site": self.sites.index(site),
+            "code": self._code_of(site, list(values)),
+            "values": {name: _sent_value(values[name], tables) for name in first},
+        }
+        if "error" in (answer := self._ask(request)):
+            return Failure(answer["error"], site.span.place)
+        event = self._event({**answer, "kind": "step"})
+        return event if isinstance(event, StepRan) else Failure(str(event), site.span.place)
+
+    def _ask(self, request: Message) -> Message:
+        if self._status is not None and not self._gone:
+            self.send(request)
+            while isinstance(message := self.messages.get(), dict):
+                if message["kind"] == "rerun":
+                    return message
+                self._take(message)
+            self._gone = True
+        return {"error": "R is no longer running."}
+
+    def _outcome(self, ran: StepRan, altered: list[str], message: Message) -> StepRan:
         tables = self.decoder.tables
         new = {old: tables[number] for old, number in zip(altered, message["altered"], strict=True)}
         return replace(
@@ -73,11 +99,10 @@ class RepeatableTrace(RTrace):
             files=tuple((path, use) for path, use in message["files"]),
         )
 
-    def _code_of(self, ran: StepRan) -> str:
+    def _code_of(self, site: Site, given: Sequence[str]) -> str:
         """The step alone. The tables that other code gave it stand as variables of that name."""
-        site = ran.site
         stage = next((tap.stage for tap in self.instrumenter.taps if tap.site is site), None)
-        code = _with_variables(site, self._kept[ran]["given"])
+        code = _with_variables(site, given)
         if stage:
             operator = "%>%" if stage.operator in ("%<>%", "%T>%") else stage.operator
             return f"(.{placeholder(stage)}piped {operator} {code})"
@@ -136,15 +161,29 @@ def _as_sent(change: Alteration) -> Message:
     return {
         "rows": None if change.rows is None else [int(row) + 1 for row in change.rows],
         "sources": {
-            name: [None if row is None else int(row) + 1 for row in rows]
-            for name, rows in change.sources.items()
+            "dict": {
+                name: [None if row is None else int(row) + 1 for row in rows]
+                for name, rows in change.sources.items()
+            }
         },
         "cells": {
-            name: [[int(row) + 1 for row in cells], list(cells.values())]
-            for name, cells in change.cells.items()
-            if cells
+            "dict": {
+                name: [[int(row) + 1 for row in cells], list(cells.values())]
+                for name, cells in change.cells.items()
+                if cells
+            }
         },
     }
+
+
+def _sent_value(value: Value, tables: Mapping[str, object]) -> object:
+    if isinstance(value, Table):
+        return {"table": tables[value.id]}
+    if isinstance(value, Vector):
+        return value.column.values.to_pylist()
+    if isinstance(value, dict):
+        return {"dict": {str(key): _sent_value(item, tables) for key, item in value.items()}}
+    return [_sent_value(item, tables) for item in value] if isinstance(value, list) else value
 
 
 def _with_tables(value: Value, new: Mapping[str, Table]) -> Value:

@@ -41,8 +41,7 @@ def main() -> None:
         if start["keeps_steps"]:
             from unwrangle.r_support.worker.rerun import Reruns
 
-            reruns = Reruns(link, hooks, recorder.steps.tables)
-            recorder.steps.keep, console.afterwards = reruns.keep, reruns.serve
+            console.afterwards = Reruns(link, hooks, recorder.steps).serve
         console.run()
 
 

@@ -69,6 +69,10 @@ length, car, cdr = rlib.Rf_xlength, rlib.CAR, rlib.CDR
 class RError(Exception):
     """One of our own R functions failed."""
 
+    def __init__(self, message: str, function: str = "") -> None:
+        super().__init__(f"{function}: {message}" if function else message)
+        self.message = message
+
 
 def start(arguments: list[str], scratch: str) -> None:
     """Start R, with its temporary folder inside ours, so that it goes even if R is killed."""
@@ -167,6 +171,8 @@ class Kept:
 
 def to_r(value: Any) -> Sexp:
     """A string, a flag, a number or None as an R object. R objects stay as they are."""
+    if isinstance(value, Kept):
+        return value.value
     if isinstance(value, str):
         return rlib.Rf_mkString(value.encode(errors="surrogateescape"))
     if isinstance(value, bool):
@@ -212,7 +218,7 @@ def call(name: str, *arguments: Any) -> Kept:
         rlib.SET_VECTOR_ELT(given.value, position, to_r(argument))
     result = _evaluate(rlib.Rf_findVar(symbol("guarded"), _ours[0].value), given.value)
     if inherits(result.value, b"unwrangle_fault"):
-        raise RError(f"{name}: {strings(result.value)[0]}")
+        raise RError(strings(result.value)[0], name)
     return result
 
 

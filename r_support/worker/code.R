@@ -5,8 +5,10 @@
 # call with taps inside becomes a few instructions that run the taps and show the original. A
 # function that takes its argument as code thus gets it without taps, and nothing is disturbed.
 
-# Every call from Python comes through here.
+# Every call from Python comes through here. Compiling our code would take longer than it runs.
 guarded <- function(given) {
+  level <- .Internal(enableJIT(0L))
+  on.exit(.Internal(enableJIT(level)))
   tryCatch(
     suppressWarnings(do.call(given[[1L]], given[-1L], quote = TRUE)),
     error = function(error) structure(conditionMessage(error), class = "unwrangle_fault")
@@ -83,14 +85,11 @@ disguised_subscript <- function(shown, owner) {
 # A tap's switch is NULL while it is off, 0 while it reports, and above that counts its passes.
 # In another process, which a function may be sent to, there are no switches, so all taps are off.
 # The compiler does not look inside .Internal(), and so leaves the disguises alone.
-tapped <- function(number, both, counts = FALSE) {
+tapped <- function(number, both) {
   name <- as.name(paste0(".tap", number))
   switch <- call("$", quote(.AutoloadEnv), name)
-  bypass <- call("is.null", switch)
-  if (counts) {
-    count <- call("$<-", quote(.AutoloadEnv), name, call("+", switch, 1))
-    bypass <- call("||", bypass, call("&&", switch, call("is.environment", count)))
-  }
+  count <- call("$<-", quote(.AutoloadEnv), name, call("+", switch, 1))
+  bypass <- call("||", call("is.null", switch), call("&&", switch, call("is.environment", count)))
   run <- if (is.null(both$run)) both$shown else both$run
   outcome <- as.call(list(quote(.Internal), call("withVisible", run)))
   entering <- call(".External2", enter, as.integer(number))
@@ -131,7 +130,7 @@ callee_of <- function(code) {
 # Gives the code as it is `shown`, and as it is `run` if there are taps in it.
 unmarked <- function(code, in_pipe = FALSE) {
   callee <- callee_of(code)
-  if (callee %in% c(".tap", ".edit", ".function")) {
+  if (callee %in% c(".tap", ".function")) {
     inner <- code[[3L]][[2L]]
     both <- if (is.call(inner)) unmarked(inner) else list(shown = inner)
     if (callee == ".function") {
@@ -139,7 +138,7 @@ unmarked <- function(code, in_pipe = FALSE) {
         .External2(defined, as.integer(code[[2L]]), definition)
       }
     } else {
-      both$run <- tapped(code[[2L]], both, counts = callee == ".edit")
+      both$run <- tapped(code[[2L]], both)
     }
     return(both)
   }
@@ -242,13 +241,6 @@ prepared <- function(text) {
   list(if (is.null(both$run)) both$shown else both$run)
 }
 
-# Compiling our functions would take longer than they ever run.
 leave_uncompiled <- function() {
-  ours <- parent.env(environment())
-  for (name in names(ours)) {
-    value <- ours[[name]]
-    if (is.function(value) && typeof(.Internal(bodyCode(value))) != "bytecode") {
-      .External2(replace_body, value, disguised(body(value), body(value)))
-    }
-  }
+  .External2(replace_body, guarded, disguised(body(guarded), body(guarded)))
 }

@@ -86,11 +86,11 @@ class Console:
         try:
             return api.call("prepared", statement["code"])
         except api.RError as fault:
-            original = statement.get("original", statement["code"])
+            original = statement["original"]
             try:
                 prepared = api.call("prepared", original)
             except api.RError as error:  # the script's locale cannot spell it
-                return api.call("failing", str(error).removeprefix("prepared: "))
+                return api.call("failing", error.message)
             note = f"Line {statement['line']} ran without being traced ({fault})."
             self._link.send({"kind": "note", "text": note})
             return prepared

@@ -16,8 +16,8 @@ Message = dict[str, Any]
 
 _IDLE_PASSES = 200
 """A tap that gives no table in so many passes is switched off, until new code runs."""
-_WATCHED_EDITS = 200
-"""After so many passes through an edit that keeps the number of rows, R counts the rest."""
+_WATCHED_PASSES = 1000
+"""After so many passes in a row that all give as many rows, R counts the rest by itself."""
 
 
 class Recorder:
@@ -39,6 +39,9 @@ class Recorder:
     def add(self, program: Message) -> None:
         for described in program["taps"]:
             self.taps[described["number"]] = Tap(described)
+        for described in program["taps"]:
+            if not described["feeds"]:  # a statement in braces, which any pass may reach first
+                self._enclose(described["parent"])
         self.steps.code.needs.update(
             (int(key), needs) for key, needs in program["functions"].items()
         )
@@ -60,6 +63,7 @@ class Recorder:
         for (site, callers), tally in self.steps.tallies.items():
             if tally.counted:
                 rows = {"fewest_rows": tally.fewest_rows, "most_rows": tally.most_rows}
+                rows = rows if tally.rows_known else {}
                 place = {"site": site, "callers": callers}
                 self._link.send({"kind": "repeated", "passes": tally.counted, **place, **rows})
         named = {
@@ -82,7 +86,7 @@ class Recorder:
             tap.entered = True
             self._wake()
         tap.idle += 1
-        if tap.idle > _IDLE_PASSES:
+        if tap.idle > _IDLE_PASSES and not tap.encloses_steps:
             self._rest(tap, None)
         parent = self._open(tap.parent)
         step = Pass(
@@ -101,41 +105,45 @@ class Recorder:
         number, outcome = api.car(arguments), api.car(api.cdr(arguments))
         value = rlib.VECTOR_ELT(outcome, 0)
         if number != rlib.R_NilValue and os.getpid() == self._pid:
-            self._close(self._open(rlib.INTEGER_ELT(number, 0), environment), value)
+            step = self._open(rlib.INTEGER_ELT(number, 0), environment)
+            if step:
+                self._close(step, value)
         # R would count this list as a second owner, and copy the value at its next change.
         rlib.SET_VECTOR_ELT(outcome, 0, rlib.R_NilValue)
         visible = rlib.LOGICAL_ELT(rlib.VECTOR_ELT(outcome, 1), 0)
         rlib.Rf_eval(rlib.R_NilValue if visible else self._invisible.value, rlib.R_BaseEnv)
         return value
 
-    def _close(self, step: Pass | None, value: Sexp) -> None:
-        if step:
+    def _close(self, step: Pass, value: Sexp) -> None:
+        try:
             self.unwind(step.depth + 1)
             self._settle()
-            try:
-                self._end(step, value)
-            except Exception as fault:
-                self._missed(step, fault)
-            self.unwind(step.depth)
-
-    def _end(self, step: Pass, value: Sexp) -> None:
-        steps = self.steps
-        if step.site is not None and steps.end(step, value):
-            for outer in self.stack:
-                outer.tap.idle = 0
-                outer.has_steps_inside |= outer.site in step.callers
-            tally = steps.tallies[step.site, step.callers]
-            edits = step.tap.kind in ("edit", "by_reference") and not step.tap.piped
-            edits = edits and not step.given and not step.has_steps_inside
-            if edits and tally.counted >= _WATCHED_EDITS and tally.fewest_rows == tally.most_rows:
-                self._rest(step.tap, tally)
-            steps.give(step, value)
+            if step.site is not None and self.steps.end(step, value):
+                self._note_step(step)
+            elif step.parent and not step.has_steps_inside:  # it is part of the step around it
+                step.parent.files += step.files
+                step.parent.drew_random |= step.drew_random
+            if step.parent:
+                self.steps.give(step, value)
             self._sweep(value)
-            return
-        if step.parent and not step.has_steps_inside:  # what it did is part of the step around it
-            step.parent.files += step.files
-            step.parent.drew_random |= step.drew_random
-        steps.give(step, value)
+        except Exception as fault:
+            self._missed(step, fault)
+        self.unwind(step.depth)
+
+    def _note_step(self, step: Pass) -> None:
+        for outer in self.stack:
+            outer.tap.idle = 0
+            outer.has_steps_inside |= outer.site in step.callers
+        self._enclose(step.tap.parent)
+        tap, tally = step.tap, self.steps.tallies[step.site, step.callers]
+        tap.streak = tally, (tap.streak[1] + 1 if tap.streak[0] is tally else 1)
+        steady = tally.counted and tally.fewest_rows == tally.most_rows
+        if tap.streak[1] >= _WATCHED_PASSES and steady and not tap.encloses_steps:
+            self._rest(tap, tally)
+
+    def _enclose(self, number: int | None) -> None:
+        while number is not None and not (tap := self.taps[number]).encloses_steps:
+            tap.encloses_steps, number = True, tap.parent
 
     def _open(self, number: int | None, environment: Sexp = None) -> Pass | None:
         if number is not None:
@@ -180,17 +188,17 @@ class Recorder:
 
     def _wake(self) -> None:
         for tap, tally in self._resting.items():
-            if tally:
-                tally.counted += tap.passes_counted_by_r()
-            tap.idle = _IDLE_PASSES - 10
+            if tally and (unseen := tap.passes_counted_by_r()):
+                tally.counted += unseen
+                tally.rows_known &= tap.kind in ("edit", "by_reference")
+            tap.idle, tap.streak = _IDLE_PASSES - 10, (None, 0)
             tap.switch(0)
         self._resting.clear()
 
     def _sweep(self, *values: Sexp) -> None:
         if not self.steps.tables.is_due_a_sweep() or any(step.held_back for step in self.stack):
             return
-        *outer, _ = self.stack or [None]
-        given = [kept.value for step in outer if step for kept in (step.given or {}).values()]
+        given = [kept.value for step in self.stack[:-1] for kept in (step.given or {}).values()]
         environments = [step.environment for step in self.stack]
         reachable = [*values, *given, *variables.reachable(environments)]
         self.steps.tables.sweep(reachable, [step.before[1] for step in self.stack if step.before])

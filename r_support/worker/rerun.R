@@ -73,9 +73,8 @@ exchanged <- function(value, old, new) {
 }
 
 # `variables` holds the step's variables, and `given` the tables that it got from other code.
-rerun <- function(text, variables, given, old, new) {
-  scope <- new.env(parent = variables)
-  for (name in names(given)) scope[[name]] <- exchanged(given[[name]], old, new)
+rerun <- function(text, variables, given) {
+  scope <- list2env(given, parent = variables)
   scope$..piped <- scope$.
   scope$._piped <- scope$`_`
   value <- suppressMessages(eval(parsed(text), scope))

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.hooks import Hooks
-from unwrangle.r_support.worker.tables import Tables
+from unwrangle.r_support.worker.steps import Steps
+from unwrangle.r_support.worker.tables import Snapshot
+from unwrangle.r_support.worker.taps import Pass
 from unwrangle.r_support.worker.values import Capture
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
@@ -21,16 +23,16 @@ class KeptStep(NamedTuple):
     """An environment with the step's variables as they were."""
     given: Kept
     """A named list of its tables, and of the lists that hold some."""
-    tables: dict[int, tuple[Kept, Kept]]
-    """By number, each table as the script held it, and as it was at the time."""
+    inputs: list[Snapshot]
 
 
 class Reruns:
-    def __init__(self, link: Link, hooks: Hooks, tables: Tables) -> None:
-        self._link, self._hooks, self._tables = link, hooks, tables
-        self._steps: list[KeptStep] = []
+    def __init__(self, link: Link, hooks: Hooks, steps: Steps) -> None:
+        self._link, self._hooks, self._steps, self._tables = link, hooks, steps, steps.tables
+        self._kept: list[KeptStep] = []
+        self._snapshots: dict[int, Snapshot] = {}
         self._status: int | None = None
-        tables.keeps_copies = True
+        steps.keep, self._tables.keeps_copies = self._keep, True
         api.load("rerun.R")
         api.expose("same", lambda pair, _: api.to_r(api.car(pair) == api.car(api.cdr(pair))))
         api.expose("quitting", self._quitting)
@@ -40,94 +42,103 @@ class Reruns:
         self._status = rlib.INTEGER_ELT(api.car(arguments), 0)
         return rlib.R_NilValue
 
-    def keep(self, capture: Capture, environment: Sexp) -> Message:
-        """What the step's message has to say for it to be run again."""
+    def _keep(self, capture: Capture, environment: Sexp, outputs: list[Snapshot]) -> Message:
+        """Gives what the step's message has to say for it to be run again."""
         frozen = api.call("new.env", True, environment)
-        for name in capture.values:
-            if (
-                name not in capture.holders
-                and (value := variables.find(name, environment)) is not None
-            ):
+        for name in capture.values.keys() - capture.holders.keys():
+            if (value := variables.find(name, environment)) is not None:
                 api.define(frozen.value, name, value)
-        tables = {
-            table.number: (table.kept[0], table.copy or table.kept[0]) for table in capture.inputs
-        }
-        self._steps.append(KeptStep(frozen, _to_r(capture.holders), tables))
-        return {"kept": len(self._steps) - 1, "given": list(capture.holders)}
+        self._snapshots.update((table.number, table) for table in (*capture.inputs, *outputs))
+        self._kept.append(KeptStep(frozen, self._to_r({"dict": capture.holders}), capture.inputs))
+        return {"kept": len(self._kept) - 1, "given": list(capture.holders)}
 
     def serve(self, failed: bool) -> None:
         api.call("end_script")
         quiet = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(quiet, stream)
-        self._hooks.files = Files(self._link)
-        self._hooks.files.sandbox = self._link.new_file()
-        self._link.send(
-            {"kind": "ended", "status": int(failed) if self._status is None else self._status}
-        )
+        status = int(failed) if self._status is None else self._status
+        self._link.send({"kind": "ended", "status": status})
+        self._hooks.files = files = Files(self._link)
+        files.sandbox = self._link.new_file()
         while request := self._link.receive():
             self._tables.sweep((), ())
+            files.used.clear()
             try:
-                answer = self._rerun(request)
+                answer = self._rerun(request) if "step" in request else self._rehearse(request)
             except api.RError as error:
-                answer = {"error": str(error).partition(": ")[2] or str(error)}
-            self._link.send({"kind": "rerun", **answer})
+                answer = {"error": error.message}
+            self._link.send({**answer, "kind": "rerun"})
 
     def _rerun(self, request: Message) -> Message:
-        step, changes = self._steps[request["step"]], dict(request["altered"])
-        new = {}
-        for number, (_, then) in step.tables.items():
-            table = then
-            if change := changes.get(number):
-                parts = [_to_r(change[part]) for part in ("rows", "sources", "cells")]
-                table = api.call("altered", then.value, *(part.value for part in parts))
-            new[number] = api.call("own_copy", table.value)
-        altered = [
-            self._tables.snapshot(new[number].value, exposed=True).number for number in changes
-        ]
-        old_list, new_list = _to_r([old for old, _ in step.tables.values()]), _to_r([*new.values()])
-        uses = len(self._hooks.files.used)
-        results = api.call(
-            "rerun",
-            request["code"],
-            step.variables.value,
-            step.given.value,
-            old_list.value,
-            new_list.value,
-        )
-        files = [
-            [self._hooks.files.stand_in(path), use]
-            for path, use in self._hooks.files.used[uses:]
-            if use == "write"
-        ]
-        tables = [
-            table
-            for table in api.items(results.value)
-            if self._tables.is_table(table) or api.is_matrix(table)
-        ]
-        outputs = [] if files else [self._tables.snapshot(table).number for table in tables]
-        return {"altered": altered, "outputs": outputs, "files": files}
+        step, changes = self._kept[request["step"]], dict(request["altered"])
+        copies = {
+            table.number: self._copy(table, changes.get(table.number)) for table in step.inputs
+        }
+        altered = [self._tables.snapshot(copies[number].value, exposed=True) for number in changes]
+        old, new = [table.kept[0] for table in step.inputs], list(copies.values())
+        given = api.call("exchanged", step.given, self._list(old), self._list(new))
+        results = api.call("rerun", request["code"], step.variables, given)
+        return {
+            "altered": [table.number for table in altered],
+            "outputs": [self._tables.snapshot(table).number for table in self._outputs(results)],
+            "files": self._written(),
+        }
 
+    def _rehearse(self, request: Message) -> Message:
+        """Run a step that the script did not reach."""
+        given = self._to_r({"dict": request["values"]})
+        scope = api.call("list2env", given, None, rlib.R_GlobalEnv)
+        step = Pass(self._steps.taps[request["tap"]], scope.value, 0, None, ())
+        capture = self._steps.inputs_of(step)
+        for reference, value in api.fields(given.value).items():
+            if self._tables.is_table(value):
+                capture.put(reference, self._tables.snapshot(value, exposed=True))
+            else:
+                capture.put_value(reference, value, whole=True)
+        results = api.call("rerun", request["code"], scope, given)
+        capture.gather([])
+        step.site, step.files = request["site"], tuple(self._written())
+        outputs = [self._tables.snapshot(table) for table in self._outputs(results)]
+        return self._steps.message(step, capture, outputs)
 
-def _to_r(value: Any) -> Kept:
-    """JSON as R has it: a list of numbers, flags or strings is a vector, in which None is NA."""
-    if isinstance(value, Kept):
-        return value
-    if not isinstance(value, list | dict):
+    def _copy(self, table: Snapshot, change: Message | None = None) -> Kept:
+        then = table.copy or table.kept[0]
+        if change:
+            parts = (self._to_r(change[part]) for part in ("rows", "sources", "cells"))
+            then = api.call("altered", then, *parts)
+        return api.call("own_copy", then)
+
+    def _written(self) -> list[list[str]]:
+        files = self._hooks.files
+        return [[files.stand_in(path), use] for path, use in files.used if use == "write"]
+
+    def _outputs(self, results: Kept) -> list[Sexp]:
+        values = [] if self._written() else api.items(results.value)
+        return [value for value in values if self._tables.is_table(value) or api.is_matrix(value)]
+
+    def _to_r(self, value: Any) -> Kept:
+        """A value from the parent. A list of numbers, flags or strings is a vector; None is NA."""
+        match value:
+            case Kept():
+                return value
+            case {"table": int(number)}:
+                return self._copy(self._snapshots[number])
+            case {"dict": dict(named)}:
+                return api.call("names<-", self._list([*named.values()]), self._list([*named]))
+            case list() if all(item is None or type(item) in (int, float) for item in value):
+                vector = Kept(rlib.Rf_allocVector(api.DOUBLE, len(value)))
+                numbers = [rlib.R_NaReal if item is None else item for item in value]
+                rlib.REAL(vector.value)[0 : len(value)] = numbers
+                return vector
+            case list() if all(isinstance(item, str | bool) for item in value):
+                return api.call("unlist", self._list(value))
+            case list():
+                return self._list(value)
         return Kept(api.to_r(value))
-    items = list(value.values()) if isinstance(value, dict) else value
-    if isinstance(value, list) and all(
-        item is None or type(item) in (int, float) for item in items
-    ):
-        vector = Kept(rlib.Rf_allocVector(api.DOUBLE, len(items)))
-        rlib.REAL(vector.value)[0 : len(items)] = [
-            rlib.R_NaReal if item is None else item for item in items
-        ]
-        return vector
-    listed = Kept(rlib.Rf_allocVector(api.LIST, len(items)))
-    for position, item in enumerate(items):
-        rlib.SET_VECTOR_ELT(listed.value, position, _to_r(item).value)
-    if isinstance(value, dict):
-        return api.call("names<-", listed.value, _to_r(list(value)).value)
-    scalars = all(isinstance(item, str | bool) for item in items)
-    return api.call("unlist", listed.value) if scalars else listed
+
+    def _list(self, items: list[Any]) -> Kept:
+        listed = Kept(rlib.Rf_allocVector(api.LIST, len(items)))
+        for position, item in enumerate(items):
+            rlib.SET_VECTOR_ELT(listed.value, position, self._to_r(item).value)
+        return listed

@@ -8,7 +8,8 @@ from typing import Any
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp
-from unwrangle.r_support.worker.tables import Tables, rows_of
+from unwrangle.r_support.worker.inputs import Inputs, value_of
+from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
 from unwrangle.r_support.worker.taps import Callers, Pass, Tally, Tap
 from unwrangle.r_support.worker.values import Capture, Code, is_plain_list
 from unwrangle.r_support.worker.variables import Need
@@ -23,17 +24,16 @@ class Steps:
         self.tables, self.code = Tables(link), Code(link)
         self.tallies: dict[tuple[int | None, Callers], Tally] = defaultdict(Tally)
         self.seeded = False
-        self.keep: Callable[[Capture, Sexp], Message] | None = None
+        self.keep: Callable[[Capture, Sexp, list[Snapshot]], Message] | None = None
         """Keeps a step's values, if steps are to be run again."""
-        self._link, self._taps = link, taps
+        self._link, self.taps = link, taps
         self._examined = 0
         self._last_result: Sexp = None
 
     def begin(self, step: Pass) -> None:
         """Look at a table that is about to be edited."""
-        tap = step.tap
-        need = tap.edited or tap.piped or next((need for need in tap.needs if need["direct"]), None)
-        if not need or "name" not in need:
+        tap, need = step.tap, step.tap.first
+        if "name" not in need:
             return
         values = variables.follow(need, step.environment, self.tables.is_table)
         if not values:
@@ -59,16 +59,9 @@ class Steps:
             parent.given = {**step.given, **(parent.given or {})}
         if piped or is_table or api.type_of(value) == api.LIST:
             parent.given = {step.tap.number: Kept(value), **(parent.given or {})}
-        if (
-            is_table
-            and tap.kind == "by_reference"
-            and not parent.before
-            and self._is_examined(parent)
-        ):
-            mine = (
-                need["references"][0] for need in tap.needs if need.get("tap") == step.tap.number
-            )
-            reference = piped["placeholder"] if piped else next(mine, "")
+        edits_it = tap.kind == "by_reference" and tap.first.get("tap") == step.tap.number
+        if is_table and edits_it and self._is_examined(parent):
+            reference = tap.first.get("placeholder") or tap.first["references"][0]
             parent.before = reference, self.tables.snapshot(value, exposed=True)
 
     def end(self, step: Pass, value: Sexp) -> bool:
@@ -111,9 +104,10 @@ class Steps:
         tap, is_table = step.tap, self.tables.is_table
         if tap.edited:
             return self._edited(step, tap.edited)
-        if step.has_steps_inside and (
-            value == self._last_result or not is_table(value) or self._calls_own_function(step)
-        ):
+        if step.has_steps_inside and not tap.delegates:
+            tap.delegates = self._calls_own_function(step)
+        made_inside = step.has_steps_inside and (value == self._last_result or not is_table(value))
+        if tap.delegates or made_inside:
             return None
         wrote = step.files and any(use == "write" for _, use in step.files)
         if wrote and (not is_table(value) or self.tables.last_seen(value)):
@@ -121,8 +115,7 @@ class Steps:
         if is_table(value):
             return None if self._only_picks(step, value) else [value]
         if tap.loads:
-            found = [variables.find(name, step.environment) for name in api.strings(value)]
-            return [table for table in found if table is not None and is_table(table)] or None
+            return self._loaded(step, value)
         if api.type_of(value) == api.LIST and tap.kind == "call" and is_plain_list(value):
             parts = api.items(value)
             new = any(not self.tables.last_seen(part) for part in parts)
@@ -130,6 +123,17 @@ class Steps:
         if api.is_matrix(value) and not api.is_object(value) and self._is_still_a_table(step):
             return [value]
         return None
+
+    def _loaded(self, step: Pass, names: Sexp) -> list[Sexp] | None:
+        """The tables that `load` or `data` has assigned."""
+        found = api.call("loaded_values", names, step.environment)
+        tables = {
+            name: value
+            for name, value in api.fields(found.value).items()
+            if self.tables.is_table(value)
+        }
+        step.loaded = tuple(tables)
+        return list(tables.values()) or None
 
     def _edited(self, step: Pass, path: Need) -> list[Sexp] | None:
         if step.promise:
@@ -142,16 +146,16 @@ class Steps:
             return None
         depth = path["sites"].index(step.site)
         up_to = {**path, "subscripts": path["subscripts"][:depth]}
-        table = variables.follow(up_to, step.environment, lambda _: False)[-1]
-        return [table] if self.tables.is_table(table) or api.is_matrix(table) else None
+        table = variables.value_at(up_to, step.environment)
+        if table is None or not (self.tables.is_table(table) or api.is_matrix(table)):
+            return None
+        return [table]
 
     def _calls_own_function(self, step: Pass) -> bool:
         if not step.tap.callee:
             return step.tap.literal
-        found = variables.follow(
-            {**step.tap.callee, "called": True}, step.environment, lambda _: False
-        )
-        return bool(found) and self.code.number_of(found[-1]) is not None
+        function = variables.value_at({**step.tap.callee, "called": True}, step.environment)
+        return function is not None and self.code.number_of(function) is not None
 
     def _only_picks(self, step: Pass, value: Sexp) -> bool:
         parent = step.parent
@@ -164,39 +168,23 @@ class Steps:
         tap = step.tap
         if step.parent and tap.feeds and not (step.parent.tap.piped or step.parent.tap.edited):
             return False
-        need = tap.piped or next((need for need in tap.needs if need["direct"]), {})
-        source = self._value_of(need, step)
+        source = value_of(tap.first, step)
         if source is None or not self.tables.is_table(source):
             return False
         return tap.makes_matrix or (tap.masks and bool(api.is_matrix(source)))
 
-    def _value_of(self, need: Need, step: Pass) -> Sexp | None:
-        if need.get("placeholder") == ".":
-            return variables.find(".", step.environment)
-        if "name" in need:
-            values = variables.follow(need, step.environment, lambda _: False)
-            return values[-1] if len(values) == len(need["references"]) else None
-        given = (step.given or {}).get(need.get("tap", -1))
-        return given.value if given else None
-
     def _report(self, step: Pass, tables: list[Sexp]) -> bool:
-        capture = self._capture(step, tables)
+        capture = self.inputs_of(step)
+        capture.gather(tables)
         if not tables and not capture.takes_table:
             return False
+        self.tables.expect(capture.inputs)
         outputs = [self.tables.snapshot(table, names_rows=step.tap.names_rows) for table in tables]
-        message: Message = {
-            "kind": "step",
-            "site": step.site,
-            "callers": step.callers,
-            "values": capture.values,
-            "inputs": [snapshot.number for snapshot in capture.inputs],
-            "outputs": [snapshot.number for snapshot in outputs],
-            "files": step.files,
-            "random": ("seeded" if self.seeded else "unseeded") if step.drew_random else "no",
-            "clock": capture.read_clock,
-        }
-        if self.keep:
-            message |= self.keep(capture, step.environment)
+        if step.loaded:
+            capture.inputs = []
+            for name, output in zip(step.loaded, outputs, strict=True):
+                capture.values[name] = {"table": output.number}
+        message = self.message(step, capture, outputs)
         if step.held_back and outputs and step.held_back[1].named == outputs[0].named:
             message = {**step.held_back[0], "outputs": message["outputs"]}
             step.held_back = None
@@ -210,48 +198,19 @@ class Steps:
             self._link.send(message)
         return True
 
-    def _capture(self, step: Pass, outputs: list[Sexp]) -> Capture:
-        tap, capture = step.tap, Capture(self.tables, self.code)
-        if step.before:
-            capture.put(*step.before)
-        elif tap.kind == "by_reference" and (earlier := self.tables.last_seen(outputs[0])):
-            first = tap.piped or next((need for need in tap.needs if need["direct"]), {})
-            capture.put(first.get("placeholder") or first["references"][-1], earlier)
-        if tap.reference:
-            capture.put_value(tap.reference, outputs[0], whole=True)
-        if tap.piped:
-            self._capture_piped(tap.piped, step, capture)
-        self._capture_needs(tap, step, capture, nested=False)
-        return capture
+    def inputs_of(self, step: Pass) -> Inputs:
+        return Inputs(step, self.taps, self.tables, self.code)
 
-    def _capture_piped(self, piped: Need, step: Pass, capture: Capture) -> None:
-        name = piped["placeholder"]
-        value = self._value_of(piped, step)
-        if name not in capture.values and value is not None and api.type_of(value) != api.PROMISE:
-            capture.put_value(name, value, whole=True)
-        if name in capture.values and piped.get("references"):
-            capture.values.setdefault(piped["references"][-1], capture.values[name])
-
-    def _capture_needs(self, tap: Tap, step: Pass, capture: Capture, *, nested: bool) -> None:
-        """`tap` is the step's own, or one nested in it that gave no table."""
-        given = step.given or {}
-        piped = [tap.piped] if nested and tap.piped and "references" in tap.piped else []
-        for need in (*piped, *tap.needs):
-            if tap.masks and capture.inputs and not capture.columns:
-                capture.columns = {*capture.inputs[0].named, *tap.made}
-            if "name" in need:
-                if not (nested and tap.piped and need["name"] == "."):
-                    capture.put_path(
-                        {**need, "direct": False} if nested else need, step.environment
-                    )
-            elif not (need["references"] and need["references"][0] in capture.values):
-                self._capture_nested(need, given.get(need["tap"]), step, capture)
-
-    def _capture_nested(self, need: Need, given: Kept | None, step: Pass, capture: Capture) -> None:
-        inner = self._taps[need["tap"]]
-        if given and need["references"] and (need["direct"] or not inner.picks):
-            value = given.value
-            if capture.holds_tables(value):
-                capture.put_value(need["references"][0], value, whole=need["direct"])
-                return
-        self._capture_needs(inner, step, capture, nested=True)
+    def message(self, step: Pass, capture: Capture, outputs: list[Snapshot]) -> Message:
+        return {
+            "kind": "step",
+            "site": step.site,
+            "callers": step.callers,
+            "values": capture.values,
+            "inputs": [snapshot.number for snapshot in capture.inputs],
+            "outputs": [snapshot.number for snapshot in outputs],
+            "files": step.files,
+            "random": ("seeded" if self.seeded else "unseeded") if step.drew_random else "no",
+            "clock": capture.read_clock,
+            **(self.keep(capture, step.environment, outputs) if self.keep else {}),
+        }

@@ -92,6 +92,11 @@ class Tables:
                 snapshot.copy = Kept(rlib.Rf_duplicate(table))
         return snapshot
 
+    def expect(self, inputs: list[Snapshot]) -> None:
+        """The next table is made from these, and may have copies of their columns."""
+        for snapshot in reversed(inputs):
+            self._by_name.update(snapshot.named)
+
     def column(self, vector: Sexp, name: str | None = None) -> Column:
         column = self._by_address.get(vector)
         if column and not (column.exposed and not column.holds(vector)):

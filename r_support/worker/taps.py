@@ -16,12 +16,13 @@ Callers = tuple[int, ...]
 class Tally:
     """The passes through one step, by one way of calling it."""
 
-    __slots__ = ("counted", "examined", "fewest_rows", "most_rows")
+    __slots__ = ("counted", "examined", "fewest_rows", "most_rows", "rows_known")
 
     def __init__(self) -> None:
         self.examined = self.counted = 0
         self.fewest_rows: int | None = None
         self.most_rows: int | None = None
+        self.rows_known = True
 
     def count(self, rows: int | None) -> None:
         self.counted += 1
@@ -53,6 +54,15 @@ class Tap:
         self.callee: Need | None = described.get("callee")
         self.piped: Need | None = described.get("piped")
         self.edited: Need | None = described.get("edited")
+        direct = (need for need in self.needs if need["direct"])
+        self.first: Need = self.edited or self.piped or next(direct, {})
+        """Where its main table comes from."""
+        self.encloses_steps = False
+        """Whether steps are written inside it. Bypassing it would bypass them too."""
+        self.delegates = False
+        """Whether it calls a function of the script's that has steps, which then stand for it."""
+        self.streak: tuple[Tally | None, int] = None, 0
+        """The tally that its latest passes went to, and how many did."""
         self.idle = 0
         """The passes since a step last ran in it."""
         self.entered = False
@@ -82,6 +92,8 @@ class Pass:
     has_steps_inside = False
     """Whether steps ran in a function that it called."""
     files: tuple[list[str], ...] = ()
+    loaded: tuple[str, ...] = ()
+    """The variables that it assigned tables to, if it is a call to `load` or `data`."""
     drew_random = False
 
     def __init__(

@@ -33,6 +33,11 @@ moment <- function(x) {
   }
 }
 
+# data() leaves promises that only read a package's file.
+loaded_values <- function(names, where) {
+  if (is.character(names)) mget(names, where, inherits = TRUE, ifnotfound = list(NULL))
+}
+
 code_text <- function(code) {
   paste(deparse(code, width.cutoff = 500L, backtick = TRUE), collapse = "\n")
 }

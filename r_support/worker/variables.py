@@ -76,6 +76,11 @@ def follow(path: Need, environment: Sexp, stop: Callable[[Sexp], bool]) -> list[
     return values if value is None else [*values, value]
 
 
+def value_at(path: Need, environment: Sexp) -> Sexp | None:
+    values = follow(path, environment, lambda _: False)
+    return values[-1] if len(values) > len(path["subscripts"]) else None
+
+
 def _key(value: Sexp | None) -> str | float | None:
     if value is None or api.type_of(value) not in (api.CHARACTER, api.INTEGER, api.DOUBLE):
         return None

@@ -18,6 +18,7 @@ SCRIPT = """
     dt <- as.data.table(d); dt[, x := x * 2]; dt[, x := 0]
     checked <- d[stopifnot(nrow(d) == 3) %||% TRUE, ]
     write.csv(d, "out.csv", row.names = FALSE)
+    if (FALSE) { never <- d |> filter(x > limit / 100) %>% head(n); dt[, z := 1] }
     quit(status = 2)
 """
 
@@ -64,6 +65,19 @@ def test_r_s_error_comes_back(trace):
     failure = again(trace, "d[stopifnot", Alteration(rows=[0]))
     assert isinstance(failure, Failure)
     assert "nrow(d) == 3" in failure.message
+
+
+def test_steps_that_did_not_run_can_be_rehearsed_and_then_run_again(trace):
+    sites = {site.span.text: site for site in trace.sites}
+    table = trace.steps["d$x %<>% rev()"].outputs[0]
+    kept = trace.rehearse(sites["filter(x > limit / 100)"], {"_": table})
+    assert (cells(kept.outputs[0])["x"], kept.values["limit"]) == ([3, 2], 100)
+    first = trace.rehearse(sites["head(n)"], {"n": 1, ".": kept.outputs[0]})
+    assert cells(first.outputs[0])["x"] == [3]
+    swapped = trace.rerun(first, {first.inputs[0].id: Alteration(rows=[1, 0])})
+    assert cells(swapped.outputs[0])["x"] == [2]
+    edit = trace.rehearse(sites["dt[, z := 1]"], {"dt": trace.steps["dt[, x := 0]"].outputs[0]})
+    assert (edit.inputs[0].names, edit.outputs[0].names) == (("g", "x"), ("g", "x", "z"))
 
 
 def test_a_save_goes_to_scratch(trace, folder):

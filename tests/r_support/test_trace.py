@@ -49,7 +49,9 @@ SCRIPT = """
     for (i in 1:2) try(count_by(d, absent), silent = TRUE); after <- head(d, 1)
     writeLines(c("", "trim <- function(table) tail(table, 2)"), "more.R"); source("more.R")
     sourced <- trim(d)
-    named <- mtcars[1:2, 1:2]
+    data(mtcars); named <- mtcars[1:2, 1:2]
+    listed <- Reduce(merge, list(d, mixed[keys])); pronoun <- filter(d, x > .env$limit)
+    row_of <- function(table, i) table[i, ]; for (i in 1:3000) tail(row_of(d, 1))
 """
 
 
@@ -140,7 +142,12 @@ def test_later_passes_are_counted(run):
         for event in run.events
         if isinstance(event, StepRepeated)
     }
-    assert repeated == {"rbind(grown, d)": (7, 15, 33), "filled$x[1] <- i": (99_997, 3, 3)}
+    assert repeated == {
+        "rbind(grown, d)": (7, 15, 33),
+        "filled$x[1] <- i": (99_997, 3, 3),
+        "table[i, ]": (2997, None, None),
+        "tail(row_of(d, 1))": (2997, None, None),
+    }
     assert [step.values["i"] for step in run.on("filled$x")] == [1, 2, 3]
 
 
@@ -170,6 +177,18 @@ def test_a_caught_error_leaves_no_caller_behind(run):
 def test_sourced_files_have_their_own_lines(run):
     place = run.on("tail(table")[0].site.span.place
     assert (place.file.rpartition("/")[2], place.line) == ("more.R", 2)
+
+
+def test_a_loader_names_what_it_assigned(run):
+    (load,) = run.on("data(mtcars)")
+    assert (load.inputs, load.outputs) == ((), (load.values["mtcars"],))
+
+
+def test_variables_inside_a_whole_argument_are_captured_too(run):
+    (step,) = run.on("listed <-")
+    assert list(step.inputs) == step.values["list(d, mixed[keys])"]
+    assert {"d", "mixed", "keys"} <= step.values.keys()
+    assert run.on("pronoun")[0].values["limit"] == 1
 
 
 def test_row_names_are_a_leading_column(run):

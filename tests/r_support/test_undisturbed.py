@@ -21,7 +21,8 @@ SELF_AWARE = """
     try(head(d)[[5]]); as.integer(head(data.frame(x = "a"))$x); d$z <- as.integer(c("a", 1, 2))
     local({ v <- 1:3; v[1:2] <- head(d)$x })
     warner <- function(t) { warning("mind"); t }; d %>% warner() %>% head(1)
-    first <- function(t) { cat("first\\n"); head(t) }; last <- function(t) { cat("last\\n"); head(t) }
+    first <- function(t) { cat("first\\n"); head(t) }
+    last <- function(t) { cat("last\\n"); head(t) }
     d %>% first() %>% last(); d %>% subset(no) %>% tryCatch(error = function(e) "caught")
     unused <- function(t) 1; unused(stop("never")); unused(head(stop("never")))
     early <- function(t) { tryCatch(return(head(t, 1))); 2 }; early(d)
@@ -36,7 +37,8 @@ SELF_AWARE = """
     saveRDS(first, "f.rds")
     system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote("readRDS('f.rds')(1:9)")))
     ls(all.names = TRUE); search(); commandArgs(); interactive(); loadedNamespaces() |> sort()
-    setdiff(names(Sys.getenv()), c("_", "SHLVL", "OLDPWD", "LINES", "COLUMNS")); Sys.getlocale(); Encoding("é")
+    setdiff(names(Sys.getenv()), c("_", "SHLVL", "OLDPWD", "LINES", "COLUMNS"))
+    Sys.getlocale(); Encoding("é")
     plot(1); line <- readLines(stdin(), 1)
     data
     line; options(echo = TRUE)

@@ -1,0 +1,80 @@
+"""Gathering what a pass took: the edited or piped table, nested results and free variables."""
+
+from __future__ import annotations
+
+from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker.api import Sexp
+from unwrangle.r_support.worker.tables import Tables
+from unwrangle.r_support.worker.taps import Pass, Tap
+from unwrangle.r_support.worker.values import Capture, Code
+from unwrangle.r_support.worker.variables import Need
+
+
+def value_of(need: Need, step: Pass) -> Sexp | None:
+    if need.get("placeholder") == ".":
+        return variables.find(".", step.environment)
+    if "name" in need:
+        return variables.value_at(need, step.environment)
+    given = (step.given or {}).get(need.get("tap", -1))
+    return given.value if given else None
+
+
+class Inputs(Capture):
+    def __init__(self, step: Pass, taps: dict[int, Tap], tables: Tables, code: Code) -> None:
+        super().__init__(tables, code)
+        self._step, self._taps = step, taps
+
+    def gather(self, outputs: list[Sexp]) -> None:
+        step, tap = self._step, self._step.tap
+        if step.before:
+            self.put(*step.before)
+        elif tap.kind == "by_reference" and outputs and tap.first:
+            # It was an argument that had not been evaluated when the pass began.
+            if earlier := self._tables.last_seen(outputs[0]):
+                self.put(tap.first.get("placeholder") or tap.first["references"][-1], earlier)
+        if tap.reference and outputs:
+            self.put_value(tap.reference, outputs[0], whole=True)
+        if tap.piped:
+            self._piped(tap.piped)
+        self._needs(tap, nested=False)
+
+    def _piped(self, piped: Need) -> None:
+        name, value = piped["placeholder"], value_of(piped, self._step)
+        if name not in self.values and value is not None and api.type_of(value) != api.PROMISE:
+            self.put_value(name, value, whole=True)
+        if name in self.values and piped.get("references"):
+            self.values.setdefault(piped["references"][-1], self.values[name])
+        if "tap" in piped:
+            self._look_inside(self._taps[piped["tap"]])
+
+    def _needs(self, tap: Tap, *, nested: bool) -> None:
+        """`tap` is the step's own, or one nested in it that was no step."""
+        piped = [tap.piped] if nested and tap.piped and "references" in tap.piped else []
+        for need in (*piped, *tap.needs):
+            if tap.masks and self.inputs and not self.columns:
+                self.columns = {*self.inputs[0].named, *tap.made}
+            if "tap" in need:
+                self._nested(need)
+            elif not nested:
+                self.put_path(need, self._step.environment)
+            elif not (tap.piped and need["name"] == "."):
+                self.put_path({**need, "direct": False}, self._step.environment)
+
+    def _nested(self, need: Need) -> None:
+        inner, value = self._taps[need["tap"]], value_of(need, self._step)
+        reference = next(iter(need["references"]), None)
+        if reference in self.values:
+            return
+        whole = reference and (need["direct"] or not inner.picks)
+        if reference and whole and value is not None and self.holds_tables(value):
+            self.put_value(reference, value, whole=need["direct"])
+            self._look_inside(inner)
+        else:
+            self._needs(inner, nested=True)
+
+    def _look_inside(self, inner: Tap) -> None:
+        """Capture the variables in `list(a, b)` or `d[columns]`, which are no further inputs."""
+        if (inner.kind == "value" and not inner.piped) or inner.picks:
+            inputs = [*self.inputs]
+            self._needs(inner, nested=True)
+            self.inputs = inputs or self.inputs
