@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.source import Source
 from unwrangle.tracer.tokens import BRACKETS, LINE_ENDS, TOKEN
 
@@ -13,7 +14,7 @@ _WRAPPING = re.compile(r"%%(time|capture|prun)\b")
 _ESCAPED = re.compile(
     r"""(?P<timed>%time[ \t]+)(?=\S)
       | (?:(?P<target>[\w.]+(?:[ \t]*,[ \t]*[\w.]+)*)[ \t]*=[ \t]*)?
-        (?P<command>(?:!|%(?=[A-Za-z]))(?:\\\r?\n|[^\r\n])*)
+        (?P<command>(?:!|%[ ]*(?=[A-Za-z]))(?:\\\r?\n|[^\r\n])*)
       | (?P<help>\?[^\r\n]*|[\w.*%]+\?\??(?=[ \t]*(?:[\r\n]|\Z)))
       | (?P<bare>(?:pip|conda|cd|ls|cat|mkdir)[ \t]+[\w~/"'][^\r\n=(]*(?:==[^\r\n]*)?
                 |ls|pwd)(?=[ \t]*(?:[\r\n]|\Z))""",
@@ -38,22 +39,30 @@ def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
     text = source.text
     if source.cell is None and source.first_line == 1:
         return text, {}
-    magics = {magic.start: magic for magic in _find(text)}
+    found, starts = _find(text)
+    magics = {magic.start: magic for magic in found}
     for start, end, *_ in magics.values():
         blank = re.sub(r"[^\r\n]", " ", text[start + 2 : end])
         ending = ";" if text.startswith("%time", start) and not magics[start].command else " "
         text = text[:start] + f"0{ending}{blank}"[: end - start] + text[end:]
+    # IPython takes the first line's indent off every line. After a form feed Python counts anew.
+    opening = text[: len(text) - len(text.lstrip())]
+    if indent := opening[len(opening.rstrip(" \t")) :]:
+        lines = [start for start in starts if text.startswith(indent, start)]
+        text = apply_edits(text, (Edit(at, at + len(indent), "\f" * len(indent)) for at in lines))
     return text, magics
 
 
-def _find(text: str) -> list[Magic]:
+def _find(text: str) -> tuple[list[Magic], list[int]]:
+    """The magics, and where the lines start that go on no other."""
     first = len(text) - len(text.lstrip())
     if text.startswith("%%", first) and not _WRAPPING.match(text, first):
-        return [Magic(first, len(text.rstrip()), text[first:])]
-    magics = []
+        return [Magic(first, len(text.rstrip()), text[first:])], []
+    magics, starts = [], []
     position, depth, line_start = 0, 0, True
     while position < len(text):
         if line_start and (indent := _INDENT.match(text, position)):
+            starts.append(position)
             position = indent.end()
             if magic := _magic_at(text, position, first):
                 magics.append(magic)
@@ -62,7 +71,7 @@ def _find(text: str) -> list[Magic]:
             break
         depth += BRACKETS.get(token[0], 0)
         position, line_start = token.end(), depth <= 0 and token[0] in LINE_ENDS
-    return magics
+    return magics, starts
 
 
 def _magic_at(text: str, position: int, first: int) -> Magic | None:

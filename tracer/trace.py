@@ -55,7 +55,7 @@ class PythonTrace(Trace):
         return {
             "program": len(self.programs) - 1,
             "text": text,
-            "written": source.text if magics else None,
+            "written": None if text == source.text else source.text,
             "first_line": source.first_line,
             "cell": source.cell,
             "may_fail": source.may_fail,

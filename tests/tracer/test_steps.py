@@ -108,6 +108,7 @@ CASES = {
     "df.query('a > @limit').assign(z=lambda d: d.a * cfg['k'], x=lambda d: np.size(big(d)))": None,
     "df[[c for c in df.columns if c != 'b']]": None,
     "df[df.a > df.a.mean()]": None,
+    "import re; pattern = re.compile('X', re.I); df[df.b.str.contains(pattern)]": None,
     "df.sample(2); np.random.seed(1); df.sample(2); df.sample(2, random_state=1); df.head()": None,
     "df['now'] = pd.Timestamp.now()": None,
     "x = df; x.drop(columns='c', inplace=True); df.head(1)": None,
@@ -204,6 +205,7 @@ def test_free_variables_are_captured(events):
     assert query.values["limit"] == 1
     assert assign.values["cfg['k']"] == 2
     assert assign.values["np"] == Unseen("numpy")
+    assert starting(events, "import re")[0].values["pattern"] == "(?i)X"
     assert isinstance(assign.values["big"], OwnFunction)
     assert assign.values["big"].values == {"limit": 1}
 

@@ -101,7 +101,7 @@ def _call(command: str, captures: bool) -> str:
         return f"get_ipython().{method}({command.lstrip('!')!r})"
     is_cell = command.startswith("%%")
     first, _, body = command.partition("\n") if is_cell else (command.replace("\\\n", " "), "", "")
-    name, _, line = first.strip().lstrip("%").partition(" ")
+    name, _, line = first.lstrip("%").strip().partition(" ")
     if is_cell:
         return f"get_ipython().run_cell_magic({name!r}, {line!r}, {body!r})"
     return f"get_ipython().run_line_magic({name!r}, {line!r})"

@@ -12,7 +12,7 @@ _BASES = {
     for kind, names in {
         OTHER: "pandas._GroupByMixin",  # resampling within groups, which is a window on them
         SCALAR: """builtins.NoneType builtins.int builtins.float builtins.str numpy.generic
-            datetime.date datetime.timedelta pandas.NAType pathlib.PurePath""",
+            datetime.date datetime.timedelta pandas.NAType pathlib.PurePath re.Pattern""",
         CONTAINER: """builtins.list builtins.tuple builtins.dict builtins.set builtins.frozenset
             builtins.range builtins.dict_keys builtins.dict_values""",
         VECTOR: "numpy.ndarray pandas.Index pandas.ExtensionArray",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import os
+import re
 from typing import Any
 
 from .kinds import package_of
@@ -33,6 +34,9 @@ def encode_scalar(value: Any) -> Any:
         return {"date": datetime.date.isoformat(value)}
     if isinstance(value, datetime.timedelta):
         return {"seconds": value.total_seconds()}
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        flags = "".join(letter for letter in "aimsx" if value.flags & getattr(re, letter.upper()))
+        return f"(?{flags}){value.pattern}" if flags else value.pattern
     if package_of(kind) == "pathlib":
         return os.fspath(value)
     return {"unseen": f"{package_of(kind)}.{kind.__name__}"}

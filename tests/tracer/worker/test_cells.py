@@ -27,7 +27,7 @@ def test_magics_shell_lines_and_last_expressions(tmp_path, python):
         "name = 'tides'\nfor n in [1]:\n    !head -n $n {name}.csv\nfound = !ls\nfound",
         "%%time\ndf = pd.read_csv(found[0])\nlen(df);",
         "%%capture held\nprint('quiet')",
-        "%time top = df.head(1)\ndisplay(held.stdout)\n%env TIDE=high",
+        "  %time top = df.head(1)\n  if 1:\n    display(held.stdout)\n  % env TIDE=high",
         "%%bash\necho $TIDE",
         "import asyncio\nawait asyncio.sleep(0, 'awaited')",
         "1 / 0",
