@@ -343,6 +343,8 @@ class UpdateJoin(Operation):
     outputs: Outputs
     """Without any, each other column of the other table is copied. Binding names them."""
     only_missing: bool = False
+    clears: bool = False
+    """In the rows without a partner, the outputs become missing."""
     insert: bool = False
     """The other table's rows without a partner are added below."""
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
+    Apply,
     Current,
     Expression,
     Fixed,
@@ -150,9 +151,14 @@ def from_other_form(node: Node, call: Verb, count: str) -> Plan | None:
     """The table in a contingency table, a transposed matrix or a list of columns."""
     if arguments := listed(node, "t"):
         numbered = "X" if call.name == "data.frame" else "V"
-        return Source.of(arguments[0].value or node, call.scope).plan(
-            Transpose(ROW_NAMES, numbered=numbered)
-        )
+        source = Source.of(arguments[0].value or node, call.scope)
+        return source.plan(Transpose(ROW_NAMES, numbered=numbered))
+    if (arguments := listed(node, "matrix")) is not None:
+        given, _, _ = match_arguments("matrix", "data, nrow, ncol, byrow, !dimnames", arguments)
+        mask, stem = Mask(call.scope, masked=False), "X" if call.name == "data.frame" else "V"
+        values = {name: read_expression(part, mask) for name, part in given.items()}
+        columns = Apply("matrix_columns", (values.pop("data", Fixed(None)), Fixed(stem)), values)
+        return Plan(None, (Create((Output("", columns),)),))
     return counted_table(node, call, count) or mapped_columns(node, call.scope)
 
 
@@ -291,7 +297,7 @@ def type_convert(call: Verb) -> Reading:
     return [converted(OfType(("text",))), *[TEXT_AS_FACTORS] * (call.constant("as.is") is False)]
 
 
-@verb("base", "round signif abs sqrt log exp", "x, ...")
+@verb("base", "round signif trunc floor ceiling abs sqrt log log2 log10 exp", "x, ...")
 def on_every_column(call: Verb) -> Reading:
     body = read_function(call.node.function, call.outside, call.passed_on)
     return Compute((Across(EVERYTHING, (("", body),)),))

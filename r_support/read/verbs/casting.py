@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.expression import (
     Current,
     Expression,
     Fixed,
+    Matching,
     Named,
     OfType,
     Selection,
 )
 from unwrangle.core.operation import (
+    Across,
     Fold,
+    Operation,
     Output,
     Unfold,
 )
 from unwrangle.core.syntax import (
+    Argument,
     Operator,
 )
 from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     NOTHING,
@@ -40,6 +49,7 @@ from unwrangle.r_support.read.verbs.entry import (
     operands,
     unlisted,
     verb,
+    written_name,
 )
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
@@ -70,6 +80,32 @@ def _sets(call: Verb) -> list[tuple[str | None, Selection]]:
     return []
 
 
+def _measured(call: Verb, arguments: Sequence[Argument], fold: Fold) -> list[Operation]:
+    """`measure(part, value.name, sep = "_")`, which cuts the columns' names into parts."""
+    given, parts, _ = match_arguments("measure", "..., sep, pattern, cols", arguments)
+    values = {name: read_expression(node, call.outside) for name, node in given.items()}
+    written = (part.name or written_name(part.value or part, call.outside) for part in parts)
+    names = tuple(".value" if name == "value.name" else name for name in written)
+    if "pattern" in values:
+        pattern = python_pattern(values["pattern"], "pcre")
+    elif isinstance(separator := values.get("sep", Fixed("_")), Fixed):
+        pattern = Fixed("^" + re.escape(str(separator.value)).join(["(.*?)"] * len(names)) + "$")
+    else:
+        raise call.refuse("with a computed sep in measure()")
+    columns = (
+        by_index(values["cols"], call.outside) if "cols" in values else Matching("regex", pattern)
+    )
+    casts = tuple(
+        Across(Named((part.name,)), (("", read_function(part.value, call.outside)),))
+        for part in parts
+        if part.name and part.value
+    )
+    fold = replace(
+        fold, columns=columns, names_to=names, names_pattern=pattern, names_as_category=False
+    )
+    return [fold, *computing(casts)]
+
+
 @verb("reshape2", "melt", f"{_MELT}, factorsAsStrings")
 @verb(
     "data.table", "melt melt.data.table", f"{_MELT}, variable.factor=TRUE, !value.factor, verbose"
@@ -86,6 +122,8 @@ def melt(call: Verb) -> Reading:
         drop_missing=call.flag("na.rm"),
         names_as_category=call.constant("variable.factor") is not False,
     )
+    if (arguments := listed(call.given.get("measure.vars"), "measure")) is not None:
+        return _measured(call, arguments, replace(fold, values_to=call.name_in("value.name")))
     if sets := _sets(call):
         given = call.texts("value.name", ("value",))
         names = (

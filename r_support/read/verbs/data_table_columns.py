@@ -154,6 +154,8 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     node, mask, by = bare(node), query.mask, query.by
     if not query.call.flag("with") or (by is None and _names_columns(node, mask)):
         return [selecting(data_table_columns(node, mask))]
+    if isinstance(node, Branch) and node.otherwise is None and not is_name(node.then, ".SD"):
+        return [Filter(read_expression(node.test, mask), by), *read_j(node.then, query)]
     if (rows := _rows_of_sd(node, query)) is not None:
         return (
             [*rows, Select(union(query.keys, query.sd))] if by or query.sd != EVERYTHING else rows

@@ -8,9 +8,13 @@ from typing import Any, NamedTuple
 
 from unwrangle.core.event import reference
 from unwrangle.core.expression import (
+    Apply,
     Expression,
     Field,
     Named,
+    Term,
+    rewrite,
+    terms,
 )
 from unwrangle.core.operation import (
     Compute,
@@ -38,7 +42,7 @@ from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.shapes import kind_of, length_of
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     constants,
@@ -119,14 +123,14 @@ def partner_in(call: Verb) -> Partner | None:
         values = (Argument(node.span, node),)
     if values is None:
         return _table_partner(call, node, negated) if call.has("on") else None
-    names = [key.right for key in _written_keys(call) or ()] or list(_key(call, call.source))
+    names = [key.right for key in written_keys(call) or ()] or list(_key(call, call.source))
     if len(names) < len(values):
         raise Unreadable("the key that these values are looked up in is not known")
     outputs = tuple(
         Output(part.name or name, read_expression(part.value or part, call.outside))
         for part, name in zip(values, names, strict=False)
     )
-    keys = _written_keys(call) or tuple(
+    keys = written_keys(call) or tuple(
         JoinKey(name, o.name) for name, o in zip(names, outputs, strict=False)
     )
     table = Nested(Plan(None, (Create(outputs),)), node.span.text)
@@ -136,7 +140,7 @@ def partner_in(call: Verb) -> Partner | None:
 def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
     other = Source.of(node, call.scope)
     columns = None if other.columns is None else tuple(other.columns)
-    keys = _written_keys(call)
+    keys = written_keys(call)
     if is_name(call.given.get("on"), ".NATURAL"):
         keys = tuple(
             JoinKey(name, name) for name in call.source.columns or () if name in (columns or ())
@@ -149,7 +153,7 @@ def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
     return Partner(other.expression, columns, _rolled(call, keys), negated)
 
 
-def _written_keys(call: Verb) -> tuple[JoinKey, ...] | None:
+def written_keys(call: Verb) -> tuple[JoinKey, ...] | None:
     if not call.has("on"):
         return None
     if (arguments := listed(call.node_of("on"), ".", "list")) is None:
@@ -193,7 +197,7 @@ def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
 
 def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:
     """An update join, or a summary for each row of `i`."""
-    if partner.negated or (edit is not None and (call.has("by") or call.has("mult"))):
+    if partner.negated or (edit is not None and call.has("mult")):
         raise Unreadable("this kind of join with := or by = .EACHI is not supported")
     if edit is None:
         return _for_each_row(call, partner)
@@ -211,11 +215,27 @@ def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:
         )
     call.mask = call.mask.with_names(names)
     (computed,) = update(edit, Query.of(call, ()))
+    if call.has("by"):
+        computed = rewrite(computed, lambda term: _of_one_partner(term, call))
     if not isinstance(computed, Compute):
         raise Unreadable("this update join is not supported")
     return call.source.plan(
         UpdateJoin(partner.table, partner.keys, computed.outputs), in_place=True
     )
+
+
+def _of_one_partner(term: Term, call: Verb) -> Term | None:
+    """With `by = .EACHI`, a column of `i` has one value, which is also its first and last."""
+    match term:
+        case Apply("first" | "last", (Field(_, Expression()) as column,)) if is_name(
+            call.given["by"], ".EACHI"
+        ):
+            return column
+        case Apply(_, arguments) if length_of(term, call.mask) == "one" and (
+            not arguments or any(isinstance(t, Field) for t in terms(arguments))
+        ):
+            raise Unreadable("an aggregate in an update join with by is not supported")
+    return None
 
 
 def _for_each_row(call: Verb, partner: Partner) -> Plan:

@@ -9,6 +9,8 @@ from unwrangle.core.expression import (
     Current,
     Field,
     Named,
+    Variable,
+    rewrite,
 )
 from unwrangle.core.operation import (
     Across,
@@ -16,6 +18,8 @@ from unwrangle.core.operation import (
     Distinct,
     DropMissing,
     Filter,
+    JoinKey,
+    Nested,
     Operation,
     Output,
     Outputs,
@@ -25,8 +29,9 @@ from unwrangle.core.operation import (
     Sort,
     SortKey,
     TakeRows,
+    UpdateJoin,
 )
-from unwrangle.core.scope import Unreadable
+from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Attribute,
@@ -34,6 +39,7 @@ from unwrangle.core.syntax import (
     Index,
     Name,
     Node,
+    bare,
     called_name,
     walk,
 )
@@ -44,17 +50,19 @@ from unwrangle.r_support.read.shapes import kind_of, length_of
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     read_one,
+    union,
 )
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.data_table_columns import (
+    Edit,
     Query,
     assigned,
     read_j,
     update,
     without_dots,
 )
-from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in
+from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in, written_keys
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,
@@ -73,9 +81,7 @@ _PLACE = "row before sorting"
 
 
 def read_query(node: Index, source: Source) -> Plan:
-    call = Verb("[", PARAMETERS, Call(node.span, node.owner, node.arguments), source.scope)
-    call.source, call.mask = source, source.mask(data_table=True)
-    call.outside = source.mask(masked=False)
+    call = _query(node, source)
     j = call.given.get("j")
     edit = assigned(j) if j else None
     rows: list[Operation] = []
@@ -93,12 +99,63 @@ def read_query(node: Index, source: Source) -> Plan:
         rows = read_rows(call.node_of("i"), call.mask)
     if j is None:
         return source.plan(*rows or [Same("alias")])
+    if (plan := _through_sd(call, j, edit, rows)) is not None:
+        return plan
     keys = _keys(call)
     query = Query.of(call, keys)
     computed = tuple(key for key in keys if not is_plain(key))
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
     return source.plan(*_updating(update(edit, query), rows, computed, query), in_place=True)
+
+
+def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
+    """`other[.SD, on = ...]` in `j`, which looks the table's rows up in another."""
+    inner = bare(edit[0][1] if edit and len(edit) == 1 else j)
+    if (
+        not isinstance(inner, Index)
+        or not is_name(inner.arguments[0].value, ".SD")
+        or call.has("by")
+    ):
+        return None
+    if edit is None:
+        own = call.source.plan(*rows, Select(Query.of(call, ()).sd))
+        scope = Scope({**call.scope.values, ".SD": call.source.table or UNKNOWN})
+        plan = read_query(inner, Source.of(inner.owner, scope))
+        return rewrite(plan, lambda term: Nested(own, ".SD") if term == Variable(".SD") else None)
+    other = Source.of(inner.owner, call.scope)
+    lookup = _query(inner, other)
+    keys = tuple(
+        JoinKey(key.right, key.left) for key in written_keys(lookup) or () if key.test == "=="
+    )
+    if rows or not keys or set(lookup.given) - {"i", "j", "on", ".SDcols"}:
+        raise Unreadable(f"{inner.span.text} is not supported as a value")
+    query = Query.of(lookup, ())
+    (computed,) = update([(edit[0][0], lookup.node_of("j"))], query)
+    if not isinstance(computed, Compute):
+        raise Unreadable(f"{inner.span.text} is not supported as a value")
+    whole = all(isinstance(output, Across) and is_plain(output) for output in computed.outputs)
+    table = (
+        Nested(
+            other.plan(Select(union(Named(tuple(k.right for k in keys)), query.sd))),
+            other.node.span.text,
+        )
+        if whole
+        else other.expression
+    )
+    outputs = rewrite(
+        computed.outputs, lambda t: replace(t, of=table) if isinstance(t, Field) else None
+    )
+    return call.source.plan(
+        UpdateJoin(table, keys, () if whole else outputs, clears=True), in_place=True
+    )
+
+
+def _query(node: Index, source: Source) -> Verb:
+    call = Verb("[", PARAMETERS, Call(node.span, node.owner, node.arguments), source.scope)
+    call.source, call.mask = source, source.mask(data_table=True)
+    call.outside = source.mask(masked=False)
+    return call
 
 
 def _rows_by_group(node: Node | None, source: Source) -> list[Operation] | None:

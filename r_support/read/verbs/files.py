@@ -26,6 +26,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     select_each,
 )
@@ -35,6 +36,7 @@ from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,
     verb,
+    written_name,
 )
 
 _READ_TABLE = (
@@ -122,6 +124,7 @@ _loads(
     "path, sheet, range, col_names, col_types, na, trim_ws, skip, n_max, guess_max, progress, .name_repair",
 )
 _loads("jsonlite", "fromJSON", "json", "txt, simplifyVector, flatten")
+_loads("base", "load", "rdata", "file, envir, verbose")
 _loads("base", "readRDS", "rds", "file")
 _loads("readr", "read_rds", "rds", "file")
 _loads("arrow", "read_parquet", "parquet", "file, col_select")
@@ -146,3 +149,23 @@ _saves("jsonlite", "write_json", "json", "x, path, pretty, auto_unbox, na, digit
 _saves("base", "saveRDS", "rds", "object, file, ascii, version, compress")
 _saves("readr", "write_rds", "rds", "x, file, compress, version, path")
 _saves("arrow", "write_parquet", "parquet", "x, sink")
+
+
+@verb("base", "save", "..., file, compress, version")
+def save(call: Verb) -> Reading:
+    if len(call.passed_on) != 1 or not call.passed_on[0].value:
+        raise call.refuse("of anything but one table")
+    source = Source.of(call.passed_on[0].value, call.scope)
+    return source.plan(Save("rdata", call.value("file"), {"function": call.name}))
+
+
+@verb("utils", "data", "..., package")
+def data(call: Verb) -> Reading:
+    if len(call.passed_on) != 1 or not call.passed_on[0].value:
+        raise call.refuse("of anything but one table")
+    mask = Mask(call.scope, masked=False)
+    name = written_name(call.passed_on[0].value, mask)
+    return Plan(
+        None,
+        (Load("package", Fixed(name) if isinstance(name, str) else name, _options(call, mask)),),
+    )

@@ -30,6 +30,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.core.syntax import (
     Argument,
+    Node,
     Operator,
     bare,
 )
@@ -80,17 +81,23 @@ def tibble(call: Verb) -> Reading:
 @verb("tibble", "tribble", "...")
 def tribble(call: Verb) -> Reading:
     nodes = [bare(part.value) for part in call.passed_on if part.value]
-    names = [
+    heads = [
         node.operands[0] for node in nodes if isinstance(node, Operator) and node.symbol == "~"
     ]
-    mask = Mask(call.scope, masked=False)
-    cells = [read_expression(node, mask) for node in nodes[len(names) :]]
+    names = [written_name(head, Mask(call.scope, masked=False)) for head in heads]
+    return _row_by_row(names, nodes[len(names) :], call)
+
+
+@verb("data.table", "rowwiseDT", "...")
+def rowwise_table(call: Verb) -> Reading:
+    names = [part.name for part in call.node.arguments if part.name]
+    return _row_by_row(names, [part.value for part in call.node.arguments if part.value], call)
+
+
+def _row_by_row(names: Sequence[ColumnName], nodes: Sequence[Node], call: Verb) -> Plan:
+    cells = [read_expression(node, Mask(call.scope, masked=False)) for node in nodes]
     columns = (Items(tuple(cells[place :: len(names)])) for place in range(len(names)))
-    outputs = (
-        Output(written_name(name, mask), column)
-        for name, column in zip(names, columns, strict=True)
-    )
-    return Plan(None, (Create(tuple(outputs)),))
+    return Plan(None, (Create(tuple(map(Output, names, columns))),))
 
 
 @verb("tibble", "enframe", "x, name='name', value='value'")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from unwrangle.core.expression import (
+    AtPositions,
     Current,
     Expression,
     Field,
@@ -22,6 +24,7 @@ from unwrangle.core.operation import (
     Operation,
     Output,
     Outputs,
+    Relocate,
     RepeatRows,
     Select,
     Unfold,
@@ -157,7 +160,7 @@ def _names_template(call: Verb, values: Selection) -> str | None:
     "pivot_wider",
     "data, id_cols, id_expand=FALSE, names_from, names_prefix='', names_sep='_', names_glue, "
     "names_sort=FALSE, names_vary='fastest', names_expand=FALSE, !names_repair, values_from, "
-    "values_fill, values_fn, !unused_fn",
+    "values_fill, values_fn, unused_fn",
 )
 def pivot_wider(call: Verb) -> Reading:
     names = call.selected("names_from") or Named(("name",))
@@ -184,7 +187,21 @@ def pivot_wider(call: Verb) -> Reading:
         all_names=call.flag("names_expand"),
         all_keys=call.flag("id_expand"),
     )
+    if call.has("unused_fn"):
+        return [*without_row_names(call.source), *_with_unused(call, unfold)]
     return [*without_row_names(call.source), unfold]
+
+
+def _with_unused(call: Verb, unfold: Unfold) -> list[Operation]:
+    """The other columns are summarised for each row of the result, and go last."""
+    if unfold.keys is None or (pairs := by_column(call, "unused_fn")) is None:
+        raise call.refuse("with this unused_fn")
+    unused = Named(tuple(name for name, _ in pairs))
+    return [
+        Compute(_transforms(call, "unused_fn", ()), Grouping(unfold.keys)),
+        replace(unfold, keys=union(unfold.keys, unused)),
+        Relocate(unused, after=AtPositions(Fixed(-1))),
+    ]
 
 
 @verb("tidyr", "spread", "data, key, value, fill, convert=FALSE, drop=TRUE, sep")

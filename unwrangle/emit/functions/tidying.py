@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from unwrangle.emit.context import Code
-from unwrangle.emit.functions.entry import Call, Function, by_helper
+from unwrangle.emit.functions.entry import Call, Function, by_helper, helper
+
+_MATRIX = helper("matrix_columns", "x, stem, nrow=None, ncol=None, byrow=False")
 
 
 def _replace_cells(call: Call, x: Code, test: Code, value: Code) -> Code:
@@ -17,6 +19,10 @@ def _replace_cells(call: Call, x: Code, test: Code, value: Code) -> Code:
 FUNCTIONS = {
     "clean_names": by_helper(
         "clean_names", "x, case='snake'", "text", "{x} tidied", "text", kind="vector"),
+    "matrix_columns": Function(
+        "x, stem, nrow=None, ncol=None, byrow=False",
+        lambda call, *given, **sizes: Code(_MATRIX(call, *given, **sizes), shape="table"),
+        "other", "{x} laid out in columns", "vector", "vector"),
     "convert_type": Function(
         "x", "type_convert({x})", "other", "{x} in the type that its values have", "cast"),
     "fill_cells": Function(

@@ -255,6 +255,7 @@ def update_from(
     closest: bool = False,
     only_missing: bool = False,
     insert: bool = False,
+    clears: bool = False,
 ) -> pd.DataFrame:
     """Sets columns in the rows that have a partner; of several, the last wins.
 
@@ -273,7 +274,9 @@ def update_from(
     result = left.copy(deep=False)
     for name, column in new.items():
         open_rows = left[name].isna().to_numpy()[rows] if only_missing else slice(None)
-        result[name] = with_values_at(left.get(name), len(left), rows[open_rows], column[open_rows])
+        result[name] = with_values_at(
+            None if clears else left.get(name), len(left), rows[open_rows], column[open_rows]
+        )
     return bind_rows(result, right.take(_without(partners, len(right)))) if insert else result
 
 

@@ -58,7 +58,11 @@ def split_into(
 
 
 def placed(names: list[str], source: str, new: Sequence[str], keep: bool, where: str) -> list[str]:
-    place = len(names) if where == "end" else names.index(source) + (where == "after")
+    if where == "end":
+        return [
+            name for name in dict.fromkeys([*names, *new]) if keep or name != source or name in new
+        ]
+    place = names.index(source) + (where == "after")
     ahead, behind = ([n for n in part if n not in new] for part in (names[:place], names[place:]))
     return [name for name in (*ahead, *new, *behind) if keep or name != source or name in new]
 

@@ -70,3 +70,16 @@ def set_rows(
     return table.assign(
         **{name: with_values_at(table.get(name), len(table), rows, new[name]) for name in new}
     )
+
+
+def matrix_columns(
+    x: Any, stem: str, nrow: Any = None, ncol: Any = None, byrow: bool = False
+) -> pd.DataFrame:
+    """R's `matrix` as a table: the values, repeated if need be, column by column or row by row."""
+    values = vector(x)
+    rows = int(-(-len(values) // (ncol or 1)) if nrow is None else nrow)
+    count = int(-(-len(values) // rows) if ncol is None else ncol)
+    places = (np.arange(rows * count) % len(values)).reshape(
+        rows, count, order="C" if byrow else "F"
+    )
+    return new_table({f"{stem}{n + 1}": values.iloc[places[:, n]] for n in range(count)})

@@ -199,7 +199,11 @@ def _is_other(table: Expression, operation: UpdateJoin) -> bool:
 def update_join(operation: UpdateJoin, writer: Writer) -> Frame:
     frame, other = writer.frame, writer.table(operation.other)
     keys = _Keys(operation.keys, other, writer)
-    chosen = options(only_missing=(operation.only_missing, False), insert=(operation.insert, False))
+    chosen = options(
+        only_missing=(operation.only_missing, False),
+        insert=(operation.insert, False),
+        clears=(operation.clears, False),
+    )
     if not operation.outputs:
         return frame.then(writer.helper("update_from", other.code, *keys.arguments(), *chosen))
 

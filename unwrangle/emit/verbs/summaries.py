@@ -17,7 +17,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import DTYPES, Code, literal
+from unwrangle.emit.context import DTYPES, Code, common_type, literal
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.summaries import emit_summary
 from unwrangle.emit.verbs.computing import compute, write_values
@@ -179,13 +179,20 @@ def _labels(by: Grouping) -> list[str]:
 
 
 def summary_rows(operation: SummaryRows, writer: Writer) -> Frame:
-    rows = []
+    cells: dict[str, dict[int, Code]] = {}
+    for place, (_, outputs) in enumerate(operation.rows):
+        for output in outputs:
+            if not (isinstance(output, Output) and isinstance(output.name, str) and output.value):
+                raise Unreadable("the columns of these summary rows are not known")
+            cells.setdefault(output.name, {})[place] = writer.value(output.value)
+    labels = [label for label, _ in operation.rows]
     columns: dict[str, ColumnType] = {operation.labels_to: "text"}
-    for label, outputs in operation.rows:
-        values, types, _ = write_values(outputs, writer, writer.context)
-        rows.append(f"new_table({{{operation.labels_to!r}: {label!r}, **{values}}})")
-        columns |= types
-    call = f".pipe({writer.function('bind_rows(' + ', '.join(rows) + ')')})"
+    values = [(literal(operation.labels_to), repr(labels))]
+    for name, codes in cells.items():
+        columns[name] = common_type(*codes.values())
+        texts = (codes[place].text if place in codes else "pd.NA" for place in range(len(labels)))
+        values.append((literal(name), f"[{', '.join(texts)}]"))
+    call = f".pipe({writer.function(f'new_table({dictionary(values)})')})"
     return Frame(writer.frame.code + call, columns, (operation.labels_to,))
 
 

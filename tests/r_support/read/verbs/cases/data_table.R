@@ -60,3 +60,9 @@ dcast(as.data.table(long), id ~ k, value.var = "v", fill = 0)
 dcast.data.table(dt, g + h ~ f, fun.aggregate = sum, value.var = c("x", "y"))
 dcast(dt, g ~ h, length, value.var = "id")
 dt[!is.na(code), .(part = unlist(strsplit(code, "-"))), by = id]
+rowwiseDT(a =, b =, 1L, "x", 2L, NA)
+melt(as.data.table(wide), measure.vars = measure(value.name, n = as.integer)); melt(as.data.table(wide), measure.vars = measure(k, n, pattern = "(.)_(1)"))
+dt[, if (.N > 2) .(s = sum(id)), by = g]
+z <- copy(dt); z[, lo := as.data.table(patch)[.SD, x, on = "id"]]; z[, x := as.data.table(patch)[.SD, x, on = "id"]]
+dt[, et[.SD, on = "g"], .SDcols = c("id", "g")]
+z <- copy(dt); z[et, on = "g", w := data.table::last(i.w), by = .EACHI]; z[, c("code", "b") := tstrsplit(code, "-", keep = 1:2)]

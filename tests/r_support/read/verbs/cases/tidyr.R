@@ -83,3 +83,4 @@ plyr::summarise(d, m = max(id)); plyr::summarize(d, m = max(id)); plyr::mutate(d
 plyr::count(d, "g"); plyr::rename(d, c(g = "group")); plyr::rbind.fill(d, e)
 plyr::join(d, e[c("g", "w")], by = "g")
 plyr::join(d, e[c("g", "w")], by = "g", type = "right"); plyr::join(d, e[c("g", "w")], type = "full")
+pivot_wider(long, id_cols = id, names_from = k, values_from = v, unused_fn = list(n = max))
