@@ -38,6 +38,16 @@ PLACEHOLDERS = (*TABLES, "OUT", *COLUMNS, "WORD")
 VALUES = ("G1", "G2", "K1", "K2", "MID", "WORD")
 SUBJECTS = list(tomllib.loads(Path(__file__).with_name("subjects.toml").read_text()).values())
 
+OWN_WORDS = {
+    word
+    for subject in SUBJECTS
+    for word in (*subject["names"].split(), *subject["groups"], *subject["kinds"])
+}
+"""They would give a type away, as `revenue` is always a new column, so the model never learns them."""
+TINY = len(SUBJECTS)
+"""The variant whose tables are small enough to show whole."""
+VARIANTS = range(TINY + 1)
+
 _PLACEHOLDER = re.compile(rf"\b({'|'.join((*PLACEHOLDERS, *VALUES, 'FILE'))})\b")
 _JOINED_ON = {"REF": {"GROUP"}, "KEYS": {"GROUP"}, "BYID": {"ID"}, "LONG": {"GROUP", "KIND"}}
 _FIRST_NAMES = ("Ana", "Bo", "Chen", "Dara", "Emeka", "Farid", "Greta", "Hiro", "Ines", "Jonas")
@@ -54,7 +64,7 @@ class Filling:
     """One variant of an idiom. The same idiom and variant always give the same tables."""
 
     def __init__(self, idiom: Idiom, variant: int) -> None:
-        self.idiom = idiom
+        self.idiom, self.variant = idiom, variant
         self.subject = subject = SUBJECTS[variant % len(SUBJECTS)]
         self.stem = f"t{idiom.seed:08x}_{variant}"
         self.words: dict[str, str] = {
@@ -74,16 +84,21 @@ class Filling:
         """The tables that the idiom names, with placeholders for the names of their columns."""
         chance, named = self._random, set(placeholders(self.idiom.text))
         wanted = set(RECORD) & named.union(*(_JOINED_ON.get(name, ()) for name in named))
-        wanted |= set(chance.sample(RECORD, chance.choice((5, 5, 7, 10))))
+        if tiny := self.variant == TINY:
+            spare = [name for name in ("ID", "GROUP", "NUM", "COUNT") if name not in wanted]
+            wanted |= set(spare[: max(0, 4 - len(wanted))])
+        else:
+            wanted |= set(chance.sample(RECORD, chance.choice((5, 5, 7, 10))))
         columns = [name for name in RECORD if name in wanted]
-        if chance.random() < 0.5:
+        if not tiny and chance.random() < 0.5:
             chance.shuffle(columns)
-        records = self._records(chance.choice((8, 10, 14, 20, 30)), first=1)
+        records = self._records(6 if tiny else chance.choice((8, 10, 14, 20, 30)), first=1)
         groups = self.subject["groups"]
-        groups = groups[:4] if chance.random() < 0.3 else [*groups[:2], *groups[3:]]
-        others = self._records(chance.randint(3, 12), first=101)
+        groups = groups[:4] if not tiny and chance.random() < 0.3 else [*groups[:2], *groups[3:]]
+        others = self._records(2 if tiny else chance.randint(3, 12), first=101)
         matched = records if chance.random() < 0.3 else records[2:] + others[:2]
-        crossed = list(itertools.product(groups, self.subject["kinds"]))[: chance.choice((-1, 99))]
+        crossed = list(itertools.product(groups[: 2 if tiny else 4], self.subject["kinds"]))
+        crossed = crossed[: chance.choice((-1, None))]
 
         def only(rows: list[Row], names: list[str]) -> list[Row]:
             return [{name: row[name] for name in names} for row in rows]
@@ -98,7 +113,7 @@ class Filling:
             "SIDE": [self._extras() for _ in records],
             "WIDE": [
                 {"NAME": row["NAME"], **{year: self._number() for year in ("Y1", "Y2", "Y3")}}
-                for row in records[: chance.randint(4, 9)]
+                for row in records[: 2 if tiny else chance.randint(4, 9)]
             ],
             "LONG": [{"GROUP": g, "KIND": k, "NUM": self._number()} for g, k in crossed],
             "NUMS": only(records[:12], ["NUM", "COUNT", "GAP"]),

@@ -1,0 +1,81 @@
+"""The Siamese convolutional network, in torch."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from unwrangle.inference.ranking.vectors import DIMENSIONS
+
+PATH_DIMENSIONS = 48
+_CHANNELS = (DIMENSIONS, 128, 128, 128, 96, 64)
+_WIDTHS = (2, 2, 2, 1, 1)
+"""The kernels run along the four inputs, whose 300 dimensions are the channels."""
+_MARGIN = 1.4
+DROP = 0.1
+HAD = 1
+SUP = 0.5
+TEMP = 0.15
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    """Both arms share these weights."""
+
+    def __init__(self, leaves: int, ways: int) -> None:
+        super().__init__()
+        self.start, self.way, self.end = (
+            nn.Embedding(size, PATH_DIMENSIONS) for size in (leaves, ways, leaves)
+        )
+        for embedding in (self.start, self.way, self.end):
+            nn.init.normal_(embedding.weight, std=0.1)
+        self.attention = nn.Parameter(torch.zeros(PATH_DIMENSIONS))
+        self.widen = nn.Linear(PATH_DIMENSIONS, DIMENSIONS, bias=False)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(*shape) for shape in zip(_CHANNELS, _CHANNELS[1:], _WIDTHS, strict=False)
+        )
+        for convolution in self.convolutions:
+            nn.init.kaiming_normal_(convolution.weight)
+            nn.init.zeros_(convolution.bias)
+        self.dropout = nn.Dropout(DROP)
+
+    def forward(self, texts: Tensor, paths: Tensor) -> Tensor:
+        """`texts` is (steps, 3, 300). `paths` is (steps, paths, 3), filled up with -1."""
+        signal = torch.cat([texts, self._tree(paths)[:, None]], dim=1)
+        signal = signal.transpose(1, 2)
+        for convolution in self.convolutions[:-1]:
+            signal = self.dropout(torch.relu(convolution(signal)))
+        return nn.functional.normalize(self.convolutions[-1](signal).flatten(1))
+
+    def _tree(self, paths: Tensor) -> Tensor:
+        steps, places = (paths[..., 0] >= 0).nonzero(as_tuple=True)
+        starts, ways, ends = paths[steps, places].T
+        contexts = torch.tanh(self.start(starts) + self.way(ways) + self.end(ends))
+        weights = (contexts @ self.attention).exp()[:, None]
+        summed = torch.zeros(len(paths), PATH_DIMENSIONS).index_add(0, steps, weights * contexts)
+        total = torch.zeros(len(paths), 1).index_add(0, steps, weights)
+        return self.widen(summed / total.clamp(min=1e-20))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The weights as `Model` reads them."""
+        tensors = {name: getattr(self, name).weight for name in ("start", "way", "end")}
+        tensors |= {"attention": self.attention, "widen": self.widen.weight.T}
+        for layer, convolution in enumerate(self.convolutions):
+            tensors[f"kernel{layer}"] = convolution.weight.permute(2, 1, 0).flatten(0, 1)
+            tensors[f"bias{layer}"] = convolution.bias
+        return {name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()}
+
+
+def contrastive_loss(points: Tensor, labels: Tensor) -> Tensor:
+    """Hadsell's, over every pair: those of one type attract, and others repel within a margin."""
+    squares = (2 - 2 * points @ points.T).clamp(min=1e-6)
+    same = labels[:, None] == labels[None, :]
+    repelled = (_MARGIN - squares.sqrt()).clamp(min=0).square()
+    had = (squares * same).sum() / same.sum() + 10 * (repelled * ~same).sum() / (~same).sum()
+    eye = torch.eye(len(points), dtype=torch.bool)
+    logp = (-squares / 2 / TEMP).masked_fill(eye, -1e4).log_softmax(1)
+    pos = same & ~eye
+    sup = -((logp * pos).sum(1) / pos.sum(1).clamp(min=1)).mean()
+    return HAD * had + SUP * sup

@@ -1,0 +1,98 @@
+"""One arm of the Siamese network, in numpy. `corpus.network` is the same in torch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwrangle.inference.ranking.features import Features
+from unwrangle.inference.ranking.vectors import DIMENSIONS, Floats, WordVectors, unit
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+CONVOLUTIONS = 5
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def pack(words: list[str]) -> NDArray[np.uint8]:
+    """Words as an array that loads without pickle."""
+    return np.frombuffer("\0".join(words).encode(), np.uint8)
+
+
+def unpack(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\0")
+
+
+class Encoder:
+    """Turns features into the numbers that the network takes."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.vectors = WordVectors(unpack(arrays["words"]), arrays["table"], arrays["scales"])
+        self._sentences = arrays["sentences"]
+        self._observed, self._leaves, self._ways = (
+            {word: row for row, word in enumerate(unpack(arrays[name]))}
+            for name in ("observed", "leaves", "ways")
+        )
+
+    def texts(self, features: Features) -> Floats:
+        """A fastText vector each for the characteristics, the name and the arguments."""
+        observed = self._sentences[[self._observed[name] for name in features.observed]].sum(axis=0)
+        observed += self.vectors.text(features.reading)
+        code = (self.vectors.text(words) for words in (features.name, features.arguments))
+        return np.array([observed, *code], np.float32)
+
+    def paths(self, features: Features) -> NDArray[np.int64]:
+        """For each path the rows of its start, its way and its end. Row 0 is for the unknown."""
+        leaves, ways = self._leaves, self._ways
+        rows = [
+            (leaves.get(a, 0), ways.get(way, 0), leaves.get(b, 0)) for a, way, b in features.paths
+        ]
+        return np.array(rows, np.int64).reshape(-1, 3)
+
+
+class Model:
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.encoder = Encoder(arrays)
+        self.types = unpack(arrays["types"])
+
+    def embed(self, features: Features) -> Floats:
+        """A point of length 1. Steps of one type lie close together."""
+        signal = np.vstack([self.encoder.texts(features), self._tree(features)])
+        for layer in range(CONVOLUTIONS):
+            # A kernel is stored with one row for each position and channel that it covers.
+            kernel = self.arrays[f"kernel{layer}"]
+            if len(kernel) > signal.shape[1]:
+                signal = np.hstack([signal[:-1], signal[1:]])
+            signal = signal @ kernel + self.arrays[f"bias{layer}"]
+            if layer < CONVOLUTIONS - 1:
+                signal = np.maximum(signal, 0)
+        return unit(signal.ravel())
+
+    def _tree(self, features: Features) -> Floats:
+        """code2vec: each path's embedding, weighted by attention."""
+        arrays, rows = self.arrays, self.encoder.paths(features)
+        if not len(rows):
+            return np.zeros(DIMENSIONS, np.float32)
+        starts, ways, ends = rows.T
+        contexts = np.tanh(arrays["start"][starts] + arrays["way"][ways] + arrays["end"][ends])
+        scores = contexts @ arrays["attention"]
+        weights = np.exp(scores - scores.max())
+        tree: Floats = (weights / weights.sum()) @ contexts @ arrays["widen"]
+        return tree
+
+    def rank(self, features: Features) -> list[str]:
+        """All the types, by the distance from the middle of each one's examples."""
+        nearness = self.arrays["prototypes"] @ self.embed(features)
+        return [self.types[at] for at in np.argsort(-nearness, kind="stable")]
+
+
+@cache
+def shipped() -> Model:
+    with np.load(WEIGHTS, allow_pickle=False) as arrays:
+        return Model(dict(arrays))

@@ -1,0 +1,212 @@
+"""A step's code without what differs between scripts and languages, and the paths through it.
+
+`df$x`, `df["x"]`, `df.x` and a bare `x` all become the leaf COLUMN, and `df.f(a)` becomes the
+call `f(TABLE, a)`. The paths are those of code2vec (Alon et al.): from one leaf to another.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from typing import NamedTuple
+
+from unwrangle.core import syntax
+from unwrangle.core.event import Scalar, Unseen, Value, reference
+from unwrangle.core.syntax import Node
+from unwrangle.core.table import Table
+
+MOST_LEAVES = 40
+MOST_PATHS = 48
+_DEEPEST = 16
+_MOST_ITEMS = 6
+
+_OPERATORS = {
+    **dict.fromkeys(("!", "not"), "not"),
+    **dict.fromkeys(("&", "&&", "and"), "and"),
+    **dict.fromkeys(("|", "||", "or"), "or"),
+    **dict.fromkeys(("<", "<=", ">", ">="), "compare"),
+    **dict.fromkeys(("*", "/", "^", "**", "%", "%%", "//", "%/%"), "arithmetic"),
+    **{"==": "equal", "!=": "unequal", "%in%": "in", "+": "plus", "-": "minus", ":": "range"},
+}
+_MISSING = re.compile(r"NA(_\w+_)?|na[nt]|Na[NT]")
+MODULES = {"pd": "pandas", "np": "numpy", "pandas": "pandas", "numpy": "numpy", "re": "re"}
+_OPTION = re.compile(r"[a-z]{2,10}")
+
+Path = tuple[str, str, str]
+
+
+class Part(NamedTuple):
+    """A node of the outline. The first part of a call is the function's name."""
+
+    label: str
+    parts: tuple[Part, ...] = ()
+    is_function: bool = False
+    option: str | None = None
+    """A constant's own spelling, where it may be an option such as "left" or 1."""
+
+    def walk(self) -> Iterator[Part]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Outline:
+    def __init__(self, node: Node, values: Mapping[str, Value], columns: Container[str]) -> None:
+        self._values, self._columns = values, columns
+        self._seen: set[str] = set()
+        self._leaves = 0
+        self.constants: list[Scalar] = []
+        self.root = self._part(node, 0)
+
+    def _part(self, node: Node | None, depth: int) -> Part:
+        if node is None:
+            return Part("EMPTY")
+        if depth > _DEEPEST or self._leaves >= MOST_LEAVES:
+            return Part("MORE")
+        node = syntax.bare(node)
+        part = self._leaf(node, depth) or self._branch(node, depth + 1)
+        self._leaves += not part.parts
+        return part
+
+    def _leaf(self, node: Node, depth: int) -> Part | None:
+        value = self._values.get(reference(node))
+        if isinstance(value, Table) and (depth or isinstance(node, syntax.Name)):
+            return Part("SERIES" if value.form == "series" else "TABLE")
+        match node:
+            case syntax.Constant(value=str(text)):
+                return self._text(text)
+            case syntax.Constant(value=bool(truth)) | syntax.Name(id="T" | "F" as truth):
+                return Part(label := "TRUE" if truth in (True, "T") else "FALSE", option=label)
+            case syntax.Constant(value=None):
+                return Part("NULL", option="NULL")
+            case syntax.Constant(value=int(number) | float(number)):
+                self.constants.append(number)
+                return Part("NUMBER", option=str(int(number)) if number in (0, 1) else None)
+            case syntax.Name(id=name) | syntax.Attribute(name=name) if _MISSING.fullmatch(name):
+                self.constants.append(None)
+                return Part("MISSING")
+            case syntax.Name(id=name):
+                return self._column(name) or self._variable(name, value)
+        return None
+
+    def _column(self, name: str) -> Part | None:
+        return self._noted(name, "COLUMN") if name in self._columns else None
+
+    def _noted(self, name: str, label: str) -> Part:
+        """Naming a thing twice is what tells `x = x + 1` from `y = x + 1`."""
+        again = name in self._seen
+        self._seen.add(name)
+        return Part(f"{label}AGAIN" if again else label)
+
+    def _text(self, text: str) -> Part:
+        if column := self._column(text):
+            return column
+        self.constants.append(text)
+        if not text.strip(" ,;:|/_.-"):
+            return Part("SEPARATOR")
+        if re.search(r"[\\^$*+\[(]", text):
+            return Part("PATTERN", option="capture" if re.match(r"\\\d", text) else None)
+        return self._noted(text, "TEXT")._replace(option=text if _OPTION.fullmatch(text) else None)
+
+    def _variable(self, name: str, value: Value) -> Part:
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, int | float):
+            self.constants.append(value)
+            return Part("NUMBER")
+        if isinstance(value, list) and value:
+            items = value[:_MOST_ITEMS]
+            return Part("list", tuple(self._variable(name, item) for item in items))
+        if isinstance(value, Table):
+            return Part("TABLE")
+        return self._noted(name, "NAME")._replace(option=name)
+
+    def _branch(self, node: Node, depth: int) -> Part:
+        def parts(*nodes: Node | None) -> tuple[Part, ...]:
+            return tuple(self._part(inner, depth) for inner in nodes[: _MOST_ITEMS + 2])
+
+        match node:
+            case syntax.Call(function=syntax.Name(id="c" | "list" | "." | "vars"), arguments=items):
+                return Part("list", parts(*items[:_MOST_ITEMS]))
+            case syntax.Call(function=syntax.Name(id=name), arguments=arguments):
+                return Part("call", (Part(name, is_function=True), *parts(*arguments)))
+            case syntax.Call(function=syntax.Attribute(owner=owner, name=name)):
+                owners = () if self._is_module(owner) else (owner,)
+                return Part(
+                    "call", (Part(name, is_function=True), *parts(*owners, *node.arguments))
+                )
+            case syntax.Argument(name=None):
+                return self._part(node.value, depth - 1)
+            case syntax.Argument(name=str(name)):
+                key = self._column(name) or self._noted(name, name)
+                return Part("keyword", (key, *parts(node.value)))
+            case syntax.Attribute(owner=owner, name=name):
+                if self._is_module(owner):
+                    return Part(name, is_function=True)
+                (whole,) = parts(owner)
+                if whole.label == "TABLE" and (column := self._column(name)):
+                    return column
+                if whole.label == "TABLE" and node.span.text.endswith(f"${name}"):
+                    return self._noted(name, "COLUMN")
+                return Part("attribute", (whole, self._noted(name, name)))
+            case syntax.Index(owner=owner, arguments=arguments):
+                whole, *keys = parts(owner, *arguments)
+                one_column = len(keys) == 1 and "COLUMN" in keys[0].label
+                if whole.label == "TABLE" and one_column and depth > 1:
+                    return keys[0]
+                return Part("index", (whole, *keys))
+            case syntax.Operator(symbol=":=", operands=operands):
+                return Part("assign", parts(*operands))
+            case syntax.Operator(symbol="~", operands=operands):
+                negates = node.span.source.language == "python"
+                return Part("not" if negates else "formula", parts(*operands))
+            case syntax.Operator(symbol=symbol, operands=operands):
+                return Part(_OPERATORS.get(symbol, symbol), parts(*operands))
+            case syntax.Assignment(targets=targets, value=value, operator=operator):
+                plain = operator in ("=", "<-", "<<-", "->", "->>")
+                return Part("assign" if plain else "update", parts(*targets, value))
+            case syntax.Collection(kind="dict", keys=keys, items=items):
+                pairs = list(zip(keys, items, strict=True))[:_MOST_ITEMS]
+                return Part("list", tuple(Part("pair", parts(*pair)) for pair in pairs))
+            case syntax.Collection(items=items):
+                return Part("list", parts(*items[:_MOST_ITEMS]))
+            case syntax.Slice(lower=lower, upper=upper, step=step):
+                bounds = [bound for bound in (lower, upper, step) if bound]
+                return Part("range", parts(*bounds)) if bounds else Part("EMPTY")
+            case syntax.Function(body=body):
+                return Part("function", parts(body))
+            case syntax.Opaque(kind=kind):
+                return Part(kind, parts(*node.children()))
+        return Part(type(node).__name__.lower(), parts(*node.children()))
+
+    def _is_module(self, node: Node) -> bool:
+        if not isinstance(node, syntax.Name):
+            return False
+        value = self._values.get(node.id)
+        return (value.name if isinstance(value, Unseen) else node.id) in MODULES
+
+
+def paths(root: Part) -> list[Path]:
+    """The shortest paths between leaves that stand near each other, or to a call's name."""
+    found: list[tuple[int, Path]] = []
+
+    def leaves(part: Part) -> list[tuple[str, str, int]]:
+        """Each near leaf below the part, with the way up to it and that way's length."""
+        if not part.parts:
+            return [(part.label, "", 0)]
+        below = [leaves(inner) for inner in part.parts]
+        for at, firsts in enumerate(below):
+            for seconds in below[at + 1 : at + 3 if at else None]:
+                for start, up, rise in firsts[:3]:
+                    for end, down, fall in seconds[:3]:
+                        found.append((rise + fall, (start, f"{up}^{part.label}^{down}", end)))
+        return [
+            (leaf, f"{way}/{part.label}", length + 1)
+            for some in below
+            for leaf, way, length in some
+            if length < 3
+        ]
+
+    ends = leaves(root)
+    found.sort(key=lambda entry: entry[0])
+    return [path for _, path in found[:MOST_PATHS]] or [(leaf, way, leaf) for leaf, way, _ in ends]

@@ -1,0 +1,148 @@
+"""The features of code that has not run, from a guess at what its tables and columns are.
+
+There are no characteristics to go by, so what a reader makes of the code takes their place.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+
+from unwrangle.core import syntax
+from unwrangle.core.event import Site, Unseen, Value, reference
+from unwrangle.core.expression import Apply, Field, Term, terms
+from unwrangle.core.operation import Operation, Output, Plan
+from unwrangle.core.scope import Reader, Scope
+from unwrangle.core.syntax import Node
+from unwrangle.core.table import Column, Table, TableForm
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.inference.ranking.features import Features, code_features
+from unwrangle.inference.ranking.outline import MODULES, Outline, Part
+
+_COLUMN_NAME = re.compile(r"[^\W\d_][\w ]*")
+_GROUPERS = ("groupby", "resample", "rolling")
+_TELLING_FIELDS = ("how", "kind", "names", "axis")
+
+
+class Sketch:
+    """A word that is no familiar function, keyword or option is taken for a table or a column."""
+
+    def __init__(self, site: Site, read: Reader, is_familiar: Callable[[str], bool]) -> None:
+        self._site, self._read = site, read
+        strange = [
+            word
+            for word in dict.fromkeys(_words(site.node))
+            if _COLUMN_NAME.fullmatch(word) and not is_familiar(word)
+        ]
+        self._tables = set(_tables(site.node, strange)) - set(MODULES)
+        self._columns = [word for word in strange if word not in self._tables]
+        self._tables.update(_earlier_stage(site.node))
+        self.root: Part = Outline(site.node, self._values("frame"), self._columns).root
+        self._plan = self._read_plan()
+        self.is_read = self._plan is not None
+
+    def features(self) -> Features:
+        words = _plan_words(self._plan) if self._plan else ["Unreadable"]
+        return code_features(self.root)._replace(reading=list(dict.fromkeys(words)))
+
+    def wording(self) -> list[str]:
+        """Everything that it is known by, down to which functions and options it means."""
+        features = self.features()
+        details = [word for term in terms(self._plan) for word in _details(term)]
+        return sorted({*features.name, *features.arguments, *features.reading, *details})
+
+    def _values(self, form: TableForm) -> dict[str, Value]:
+        return {name: self._table(name, form) for name in self._tables} | {
+            name: Unseen(module) for name, module in MODULES.items()
+        }
+
+    def _table(self, name: str, form: TableForm) -> Table:
+        text, numbers = pa.nulls(0, pa.large_string()), pa.nulls(0, pa.float64())
+        named = (Column(column, text, "text") for column in self._columns)
+        others = (Column(f"other {number}", numbers, "number") for number in range(3))
+        return Table((*named, *others), 0, name, form)
+
+    def _read_plan(self) -> Plan | None:
+        for form in ("frame", "data.table"):
+            scope = Scope(self._values(form), replay=lambda _: self._table("", "frame"))
+            try:
+                return self._read(self._site, scope)
+            except Exception:
+                # Readers expect the tables of a real run, and these are made up.
+                continue
+        return None
+
+
+def _plan_words(plan: Plan) -> Iterator[str]:
+    for operation in plan.operations:
+        kind = type(operation).__name__
+        yield f"{kind}:"
+        for name in _TELLING_FIELDS:
+            if isinstance(value := getattr(operation, name, None), str):
+                yield f"{kind}:{value}"
+        if getattr(operation, "where", None):
+            yield f"{kind}:where"
+        for term in terms(operation):
+            if isinstance(term, Output):
+                reads = any(isinstance(t, Field) and t.name == term.name for t in terms(term.value))
+                yield "Output:again" if reads else "Output:fresh"
+                yield f"Output:{_kind(term.value)}"
+            elif isinstance(term, Apply):
+                yield f"{kind}:{_kind(term)}"
+                if kind == "Filter":
+                    yield f"{kind}:{term.function}"
+            elif isinstance(term, Field) and term.of:
+                yield f"{kind}:other"
+            elif not isinstance(term, Operation | Field):
+                yield f"{kind}:{_kind(term)}"
+
+
+def _details(term: Term) -> Iterator[str]:
+    if isinstance(term, Apply):
+        yield f"{term.function}()"
+    for name in ("descending", "by", "keep", "keep_sources"):
+        if getattr(term, name, None):
+            yield f"{name}:"
+
+
+def _earlier_stage(node: Node) -> Iterator[str]:
+    """The call that a method is chained to gives a table, unless it only makes groups."""
+    method = node.function if isinstance(node, syntax.Call) else node
+    if isinstance(method, syntax.Attribute) and isinstance(method.owner, syntax.Call):
+        yield from (
+            () if syntax.called_name(method.owner) in _GROUPERS else [reference(method.owner)]
+        )
+
+
+def _kind(term: Term | None) -> str:
+    if isinstance(term, Apply) and term.function in FUNCTIONS:
+        return FUNCTIONS[term.function].family
+    return type(term).__name__
+
+
+def _tables(node: Node, strange: list[str]) -> Iterator[str]:
+    """The names that stand where a table does. In Python no bare name is a column."""
+    inside = list(syntax.walk(node))
+    found: list[Node | None] = [node]
+    found += [inner.owner for inner in inside if isinstance(inner, syntax.Index | syntax.Attribute)]
+    if node.span.source.language == "python":
+        found += [
+            inner for inner in inside if isinstance(inner, syntax.Name) and inner.id in strange
+        ]
+    elif isinstance(node, syntax.Call) and node.arguments:
+        found.append(node.arguments[0].value)
+    return (inner.id for inner in found if isinstance(inner, syntax.Name))
+
+
+def _words(node: Node) -> Iterator[str]:
+    called = {inner.function for inner in syntax.walk(node) if isinstance(inner, syntax.Call)}
+    for inner in syntax.walk(node):
+        match inner:
+            case _ if inner in called:
+                continue
+            case syntax.Name(id=word) | syntax.Constant(value=str(word)):
+                yield word
+            case syntax.Attribute(name=word) | syntax.Argument(name=str(word)):
+                yield word
