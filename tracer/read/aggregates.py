@@ -7,17 +7,8 @@ from typing import Any
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import NUMERIC, Frame
-from unwrangle.tracer.read.operands import (
-    Cell,
-    Operand,
-    computed,
-    opened,
-    typed,
-)
-from unwrangle.tracer.read.signature import (
-    Entries,
-    Unread,
-)
+from unwrangle.tracer.read.operands import Cell, Operand, computed, opened, typed
+from unwrangle.tracer.read.signature import Entries, Unread
 
 AGGREGATES = Entries()
 """Each is given a column, and the method's own options but for `axis` and `numeric_only`."""

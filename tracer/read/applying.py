@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.aggregates import across_row
-from unwrangle.tracer.read.frames import Frame, on_rows
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.library import Each, Row
 from unwrangle.tracer.read.operands import Cell, Operand, Routine, cell, constant, is_list, opened
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.signature import GROUP_METHODS, METHODS, Harmless, Unread, along_columns
 from unwrangle.tracer.read.summaries import Totals, by_statistic, function_name, summary_of
 from unwrangle.tracer.read.text import item, length

@@ -12,7 +12,7 @@ from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name
 from unwrangle.tracer.read.attributes import INDEXERS, Accessor
 from unwrangle.tracer.read.column_picks import column_names, is_one_label
 from unwrangle.tracer.read.columns import choice
-from unwrangle.tracer.read.frames import Frame, on_rows
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.index import named_levels, new_index
 from unwrangle.tracer.read.indexing import (
@@ -42,6 +42,7 @@ from unwrangle.tracer.read.operands import (
     unmixed,
 )
 from unwrangle.tracer.read.operators import for_column
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import beside_index, changed_columns, compute, on_base, outputs
 from unwrangle.tracer.read.summaries import Totals
 from unwrangle.tracer.worker.labels import name_of

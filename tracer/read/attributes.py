@@ -11,7 +11,7 @@ from unwrangle.tracer.read.aggregates import across_row
 from unwrangle.tracer.read.categories import CATEGORY_METHODS
 from unwrangle.tracer.read.columns import rounded
 from unwrangle.tracer.read.dates import DATE_METHODS, calendar_table, date_attribute, iso_calendar
-from unwrangle.tracer.read.frames import Frame, Values, elementwise
+from unwrangle.tracer.read.frames import Frame, Values
 from unwrangle.tracer.read.headers import (
     HEADER_METHODS,
     HEADER_TEXT_METHODS,
@@ -37,6 +37,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
+from unwrangle.tracer.read.pairing import elementwise
 from unwrangle.tracer.read.plans import followed
 from unwrangle.tracer.read.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
 from unwrangle.tracer.read.summaries import Tally, Totals

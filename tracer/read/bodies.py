@@ -22,7 +22,7 @@ from unwrangle.core.syntax import (
     Opaque,
 )
 from unwrangle.tracer.read.columns import choice
-from unwrangle.tracer.read.frames import Frame, frames_in, on_rows
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.library import Row, fixed_items
 from unwrangle.tracer.read.operands import (
     Cell,
@@ -35,6 +35,7 @@ from unwrangle.tracer.read.operands import (
     typed,
 )
 from unwrangle.tracer.read.operators import negation, truth
+from unwrangle.tracer.read.pairing import frames_in, on_rows
 
 if TYPE_CHECKING:
     from unwrangle.tracer.read.expressions import Reader

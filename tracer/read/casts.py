@@ -9,7 +9,7 @@ from typing import Any
 from unwrangle.core.operation import Plan, Same
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.formats import written
-from unwrangle.tracer.read.frames import Frame, elementwise
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -23,6 +23,7 @@ from unwrangle.tracer.read.operands import (
     unmixed,
 )
 from unwrangle.tracer.read.operators import truth
+from unwrangle.tracer.read.pairing import elementwise
 from unwrangle.tracer.read.plans import plan
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread
 

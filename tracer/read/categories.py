@@ -17,12 +17,7 @@ from unwrangle.tracer.read.operands import (
     opened,
     typed,
 )
-from unwrangle.tracer.read.signature import (
-    LIBRARY,
-    Entries,
-    Harmless,
-    Unread,
-)
+from unwrangle.tracer.read.signature import LIBRARY, Entries, Harmless, Unread
 
 
 def _as_bins(x: Frame, result: Cell, labels: Operand) -> Frame:

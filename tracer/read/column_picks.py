@@ -7,12 +7,7 @@ from typing import Any
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.frames import Frame
-from unwrangle.tracer.read.operands import (
-    Operand,
-    constant,
-    is_list,
-    type_of,
-)
+from unwrangle.tracer.read.operands import Operand, constant, is_list, type_of
 from unwrangle.tracer.worker.labels import name_of
 
 
@@ -22,6 +17,8 @@ def has_label(table: Frame, label: Any) -> bool:
 
 def _under(table: Frame, label: Any) -> dict[str, str]:
     """The columns below an outer label, each with the name that it has without that label."""
+    if not isinstance(table.label(next(iter(table.columns), "")), tuple):
+        return {}
     outer = label if isinstance(label, tuple) else (label,)
     labels = {name: table.label(name) for name in table.columns}
     return {

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import Frame, by_label, elementwise, on_rows
+from unwrangle.tracer.read.frames import Frame, by_label
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -27,10 +27,12 @@ from unwrangle.tracer.read.operands import (
     typed,
 )
 from unwrangle.tracer.read.operators import combine, for_column, negation
+from unwrangle.tracer.read.pairing import elementwise, on_rows
 from unwrangle.tracer.read.signature import (
     LIBRARY,
     METHODS,
     Harmless,
+    Unread,
     along_columns,
     read_call,
 )

@@ -8,10 +8,11 @@ from typing import Any
 from unwrangle.core.expression import Field, Fixed
 from unwrangle.core.operation import Compute, Grouping, Operation, Plan, Sort, Unfold
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups, frames_in, on_rows
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Groups
 from unwrangle.tracer.read.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.margins import with_margins
 from unwrangle.tracer.read.operands import Cell, Operand, as_list, computed
+from unwrangle.tracer.read.pairing import frames_in, on_rows
 from unwrangle.tracer.read.plans import followed, named, outputs
 from unwrangle.tracer.read.rows import sort_keys
 from unwrangle.tracer.read.signature import (

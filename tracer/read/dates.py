@@ -9,7 +9,7 @@ from typing import Any
 
 from unwrangle.core.operation import Plan
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import Frame, elementwise
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -19,6 +19,7 @@ from unwrangle.tracer.read.operands import (
     is_constant,
     typed,
 )
+from unwrangle.tracer.read.pairing import elementwise
 from unwrangle.tracer.read.plans import compute, plan
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Entries, Harmless, Unread
 

@@ -36,7 +36,7 @@ from unwrangle.tracer.read.applying import pieces_of
 from unwrangle.tracer.read.attributes import attribute, library
 from unwrangle.tracer.read.deriving import Deriver
 from unwrangle.tracer.read.formats import formatted, joined
-from unwrangle.tracer.read.frames import Frame, elementwise, frames_in
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.indexing import subscript
 from unwrangle.tracer.read.library import Each, fixed_items, folded, items_of
@@ -57,6 +57,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
 )
 from unwrangle.tracer.read.operators import ON_CONSTANTS, operate, truth, unary
+from unwrangle.tracer.read.pairing import elementwise, frames_in
 from unwrangle.tracer.read.summaries import Totals
 
 MOST_NODES = 200_000

@@ -11,7 +11,7 @@ from unwrangle.core.expression import Expression, Fixed, Items, Quoted
 from unwrangle.core.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.applying import Labelled, Spread
-from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, frames_in, on_rows, same_labels
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, same_labels
 from unwrangle.tracer.read.names import reindexed_columns, renamed
 from unwrangle.tracer.read.operands import (
     SCALARS,
@@ -27,6 +27,7 @@ from unwrangle.tracer.read.operands import (
     is_unknown,
     opened,
 )
+from unwrangle.tracer.read.pairing import frames_in, on_rows
 from unwrangle.tracer.read.plans import plan, unmarked
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless
 from unwrangle.tracer.worker.labels import name_of

@@ -22,7 +22,7 @@ from unwrangle.core.operation import (
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.aggregates import takes
 from unwrangle.tracer.read.applying import Labelled, given_more
-from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, on_rows
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame
 from unwrangle.tracer.read.groups import grouping, groups_of, one_group, row_count, summarised
 from unwrangle.tracer.read.index import index_as_levels, reindexed
 from unwrangle.tracer.read.operands import (
@@ -36,6 +36,7 @@ from unwrangle.tracer.read.operands import (
     constant,
     expression,
 )
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import (
     changed_columns,
     compute,
@@ -47,13 +48,7 @@ from unwrangle.tracer.read.plans import (
 )
 from unwrangle.tracer.read.rows import sort_keys, top_rows
 from unwrangle.tracer.read.signature import GROUP_METHODS, METHODS, Harmless, Unread
-from unwrangle.tracer.read.summaries import (
-    REDUCTIONS,
-    Totals,
-    function_names,
-    single,
-    summary_of,
-)
+from unwrangle.tracer.read.summaries import REDUCTIONS, Totals, function_names, single, summary_of
 
 
 def _rows_of(table: Frame, columns: Mapping[str, Operand]) -> Frame:

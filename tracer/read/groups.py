@@ -31,12 +31,7 @@ from unwrangle.tracer.read.operands import (
     is_dict,
     is_list,
 )
-from unwrangle.tracer.read.plans import (
-    named,
-    on_base,
-    outputs,
-    renaming,
-)
+from unwrangle.tracer.read.plans import named, on_base, outputs, renaming
 from unwrangle.tracer.read.signature import GROUP_METHODS, LIBRARY, METHODS, Harmless, Unread
 from unwrangle.tracer.worker.labels import names_of
 

@@ -22,7 +22,7 @@ from unwrangle.core.operation import (
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.attributes import Accessor, look_up
 from unwrangle.tracer.read.column_picks import at_positions, has_label, is_one_label, picked_columns
-from unwrangle.tracer.read.frames import Frame, by_label, on_rows
+from unwrangle.tracer.read.frames import Frame, by_label
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.library import Row, folded
 from unwrangle.tracer.read.operands import (
@@ -44,14 +44,8 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
-from unwrangle.tracer.read.plans import (
-    followed,
-    in_one_type,
-    named,
-    plan,
-    renaming,
-    rows_first,
-)
+from unwrangle.tracer.read.pairing import on_rows
+from unwrangle.tracer.read.plans import followed, in_one_type, named, plan, renaming, rows_first
 from unwrangle.tracer.read.signature import METHODS, along_columns
 from unwrangle.tracer.read.summaries import Totals, header_name
 from unwrangle.tracer.read.text import item

@@ -17,7 +17,7 @@ from unwrangle.core.operation import (
     Stack,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import Frame, on_rows, same_labels
+from unwrangle.tracer.read.frames import Frame, same_labels
 from unwrangle.tracer.read.operands import (
     Operand,
     as_list,
@@ -29,6 +29,7 @@ from unwrangle.tracer.read.operands import (
     not_constant,
     opened,
 )
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import as_objects, named, outputs, plan, renaming, whole_table
 from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread, along_columns

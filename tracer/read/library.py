@@ -13,7 +13,7 @@ from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.aggregates import across_row, aggregate
 from unwrangle.tracer.read.columns import choice, clip, on_cells, rounded
 from unwrangle.tracer.read.formats import formatted, written
-from unwrangle.tracer.read.frames import Frame, Values, elementwise, frames_in, on_rows
+from unwrangle.tracer.read.frames import Frame, Values
 from unwrangle.tracer.read.headers import Header
 from unwrangle.tracer.read.operands import (
     Cell,
@@ -31,6 +31,7 @@ from unwrangle.tracer.read.operands import (
     typed,
 )
 from unwrangle.tracer.read.operators import binary, operate, truth, unary
+from unwrangle.tracer.read.pairing import elementwise, frames_in, on_rows
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Unread
 from unwrangle.tracer.read.text import length
 

@@ -21,7 +21,7 @@ from unwrangle.core.operation import (
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.column_picks import column_names
 from unwrangle.tracer.read.columns import mapped
-from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Values, on_rows
+from unwrangle.tracer.read.frames import UNNAMED_SERIES, Frame, Values
 from unwrangle.tracer.read.indexing import masked
 from unwrangle.tracer.read.operands import (
     Cell,
@@ -34,6 +34,7 @@ from unwrangle.tracer.read.operands import (
     opened,
     typed,
 )
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import (
     beside_index,
     compute,

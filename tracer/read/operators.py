@@ -11,7 +11,7 @@ from typing import Any
 from unwrangle.core.expression import Field
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.formats import percent_format
-from unwrangle.tracer.read.frames import Frame, Values, by_label, elementwise, on_rows
+from unwrangle.tracer.read.frames import Frame, Values, by_label
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -30,6 +30,7 @@ from unwrangle.tracer.read.operands import (
     type_of,
     typed,
 )
+from unwrangle.tracer.read.pairing import elementwise, on_rows
 from unwrangle.tracer.read.signature import METHODS, Unread
 from unwrangle.tracer.read.summaries import Totals
 

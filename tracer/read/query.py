@@ -13,10 +13,11 @@ from unwrangle.core.source import Source
 from unwrangle.core.syntax import Assignment, Name, Node
 from unwrangle.tracer.parse import parse
 from unwrangle.tracer.read.attributes import library
-from unwrangle.tracer.read.frames import Frame, on_rows
+from unwrangle.tracer.read.frames import Frame
 from unwrangle.tracer.read.indexing import masked
 from unwrangle.tracer.read.names import with_column
 from unwrangle.tracer.read.operands import Operand, expression
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import plan
 from unwrangle.tracer.read.signature import METHODS, Harmless
 

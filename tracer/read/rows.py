@@ -18,7 +18,7 @@ from unwrangle.core.operation import (
     TopRows,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.tracer.read.frames import Frame, on_rows, same_labels
+from unwrangle.tracer.read.frames import Frame, same_labels
 from unwrangle.tracer.read.indexing import label_test, masked
 from unwrangle.tracer.read.names import dropped_columns, sorted_columns, without_columns
 from unwrangle.tracer.read.operands import (
@@ -32,6 +32,7 @@ from unwrangle.tracer.read.operands import (
     is_list,
 )
 from unwrangle.tracer.read.operators import negation
+from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import followed, named, plan
 from unwrangle.tracer.read.signature import METHODS, Harmless, Unread, along_columns
 

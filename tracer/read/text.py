@@ -9,7 +9,7 @@ from typing import Any
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.tracer.read.formats import brace_format
-from unwrangle.tracer.read.frames import Frame, Values, elementwise
+from unwrangle.tracer.read.frames import Frame, Values
 from unwrangle.tracer.read.operands import (
     Cell,
     Operand,
@@ -22,6 +22,7 @@ from unwrangle.tracer.read.operands import (
     opened,
     typed,
 )
+from unwrangle.tracer.read.pairing import elementwise
 from unwrangle.tracer.read.signature import LIBRARY, Entries, Unread
 
 _FLAG_LETTERS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}

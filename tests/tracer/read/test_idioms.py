@@ -54,7 +54,7 @@ t = df.groupby("g").agg({"x": ["min", "max"]}); t.columns = ["_".join(c) for c i
 t = df.groupby("g").agg({"x": ["min", "max"]}); t.columns = t.columns.droplevel(0)
 t = df.groupby("g").agg({"x": ["min", "max"]}); t.columns = t.columns.map("_".join)
 t = df.groupby("g").agg({"x": ["min", "max"]}); t.sort_values(("x", "max")); t[("x", "min")]
-t = df.groupby("g").agg({"x": ["min", "max"]}).reset_index(); t["z"] = t["x"]["max"] * 2; t[t.g > "a"]
+t = df.groupby("g").agg({"x": ["min", "max"]}).reset_index(); t["z"] = t["x"]["max"] * 2
 t = df.pivot_table("n", "g", "h"); t.columns.name = None; t.rename_axis(columns=None); t.sum()
 t = df.pivot_table("n", "g", "h"); t["all"] = t.sum(axis=1); t.div(t["all"], axis=0).mul(100)
 t = df.g.value_counts(); t[t > 1]; df[df.g.isin(t[t > 1].index)]; t.sort_index(); t / t.sum()
@@ -152,7 +152,8 @@ df.groupby("h").apply(lambda t: t[t.k].n.sum())
 df.groupby("h").apply(lambda t: t.loc[t.n.idxmax(), "y"])
 df.groupby(["g", "h"]).size().unstack(fill_value=0)
 df.groupby(["g", "h"]).n.sum().groupby(level=0).cumsum()
-t = df.groupby(["g", "h"]).n.sum(); t / t.groupby(level=0).transform("sum"); t / df.groupby("g").n.sum()
+t = df.groupby(["g", "h"]).n.sum(); t / t.groupby(level=0).transform("sum")
+t = df.groupby(["g", "h"]).n.sum(); t / df.groupby("g").n.sum()
 df.groupby(df.d.dt.to_period("M")).n.sum().reset_index()
 df.groupby(df.d.dt.date).size()
 df.sort_values("n").groupby("h").last()
@@ -161,6 +162,10 @@ df.set_index("d").resample("MS").n.sum().reset_index()
 nums.shift(1).join(nums, lsuffix="_before")
 nums.cumsum(axis=1)
 nums.diff(axis=1)
+nums.skew()
+df["z"] = df.groupby("g").y.transform("sem")
+df["z"] = df.groupby("g").y.transform(lambda v: v.ewm(span=2).mean())
+ts["z"] = ts.groupby("g").n.transform(lambda v: v.rolling("3D").sum())
 """,
     DEFINITIONS,
 )

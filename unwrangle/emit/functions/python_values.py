@@ -93,9 +93,11 @@ def _commonest(call: Call, x: Code, count: Code, ties: Code) -> Code:
 
 
 def _statistic(call: Call, x: Code, name: Code) -> str:
-    if call.is_grouped:
-        raise NeedsEachGroup
-    return f"shape_statistic({x}, {name})"
+    if not call.is_grouped:
+        return f"as_floats({x}).{name.fixed}()"
+    if call.context.groupby:
+        return f"{call.over(x)}.{name.fixed}()"
+    return f"{call.over(x)}.transform({name})"
 
 
 def _stretch(x: Words, start: Words, stop: Words, step: Words) -> str:
@@ -192,7 +194,7 @@ FUNCTIONS = {
     "interpolate": one_group_at_a_time(
         "interpolate", "x, along=None, limit=None, direction=None, area=None", "number",
         "{x} with gaps filled by straight lines", "fills_missing", kind="window"),
-    "moving": one_group_at_a_time(
+    "moving": by_helper(
         "moving", "x:number, how, size=None, at_least=None, times=None, centred=False, "
         "closed=None, decay=None, adjust=True, share=None", "number", _moving, "window",
         kind="window"),

@@ -11,6 +11,7 @@ import pandas as pd
 from unwrangle.emit.runtime.values import (
     as_floats,
     elementwise,
+    group_numbers,
     is_scalar,
     lined_up,
     type_of,
@@ -158,12 +159,6 @@ def name_of_extreme(*values: pd.Series, names: list[str], how: str) -> pd.Series
     return found.reindex(values[0].index).astype("string")
 
 
-def shape_statistic(x: pd.Series, name: str) -> Any:
-    numbers = as_floats(x)
-    value = {"sem": numbers.sem, "skew": numbers.skew, "kurt": numbers.kurt}[name]()
-    return pd.NA if pd.isna(value) else value
-
-
 def commonest(x: pd.Series, count: bool = False, ties: str = "first") -> Any:
     """The commonest value, or how often it comes."""
     counts = x.value_counts(sort=False)
@@ -199,20 +194,24 @@ def moving(
     decay: Any = None,
     adjust: bool = True,
     share: Any = None,
+    by: list[pd.Series] | None = None,
 ) -> pd.Series:
     """An aggregate over the last `size` rows or that much time, over all so far, or fading."""
-    numbers = as_floats(x)
-    if times is not None:
-        numbers.index = pd.Index(times)
+    groups = group_numbers(by).to_numpy("int64") if by else np.zeros(len(x), "int64")
+    order = np.argsort(groups, kind="stable")
+    labels = None if times is None else pd.Index(times.iloc[order])
+    numbers = pd.Series(as_floats(x).to_numpy()[order], labels)
+    rows = numbers.groupby(groups[order]) if by else numbers
     if decay is not None:
-        window = numbers.ewm(alpha=decay, min_periods=at_least, adjust=adjust)
+        window = rows.ewm(alpha=decay, min_periods=at_least, adjust=adjust)
     elif size is None:
-        window = numbers.expanding(at_least)
+        window = rows.expanding(min_periods=at_least)
     else:
         span = size if times is None else pd.Timedelta(size.replace("H", "h").replace("T", "min"))
-        window = numbers.rolling(span, at_least, centred, closed=closed)
-    result = window.quantile(share) if how == "quantile" else window.aggregate(how)
-    return result.set_axis(x.index).astype("Float64")
+        window = rows.rolling(span, min_periods=at_least, center=centred, closed=closed)
+    values = np.empty(len(x))
+    values[order] = window.quantile(share) if how == "quantile" else getattr(window, how)()
+    return pd.Series(values, x.index, "Float64")
 
 
 @elementwise("string")
