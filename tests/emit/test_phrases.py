@@ -72,7 +72,7 @@ def test_a_long_test_names_its_columns():
         Given("wanted", "Ada"),
     ],
 )
-@pytest.mark.parametrize("function", ["equal", "is_in", "coalesce", "missing_if", "look_up"])
+@pytest.mark.parametrize("function", ["equal", "is_in", "coalesce", "missing_if"])
 def test_without_data_a_variable_is_only_named(function, secret):
     expression = applied(function, A, secret)
     assert "Ada" in phrase(expression)

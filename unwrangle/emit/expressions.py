@@ -34,7 +34,7 @@ from unwrangle.emit.functions.entry import (
     nullable,
     parameters,
 )
-from unwrangle.emit.vectorise import for_all_groups, is_one_per_group
+from unwrangle.emit.vectorise import extent, for_all_groups, is_one_per_group
 
 _UNITS = {"secs": "seconds", "mins": "minutes"}
 
@@ -111,6 +111,11 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
             return context.variable(expression)
         case Items():
             return _items(expression, context)
+        case Apply("if_else", (test, *sides), {"keep_types": False}) if _shortens(
+            expression, context
+        ):
+            firsts = (Apply("first", (side,)) if extent(side) == 2 else side for side in sides)
+            return emit_part(replace(expression, arguments=(test, *firsts)), context)
         case Apply():
             if context.keys or context.rowwise:
                 better = for_all_groups(expression, context, lambda part: type_of(part, context))
@@ -134,6 +139,14 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
         case Quoted(text, reason):
             raise Unreadable(reason or f"{text} is not understood")
     raise Unreadable(f"a {expression.__class__.__name__} has no value here")
+
+
+def _shortens(ifelse: Apply, context: Context) -> bool:
+    """Base R's `ifelse` gives as many values as its test has, which may be just one."""
+    test, *sides = ifelse.arguments
+    if context.rowwise or extent(test) == 2 or max(map(extent, sides), default=0) < 2:
+        return False
+    return extent(test) == 1 or emit_part(test, context).shape == "scalar"
 
 
 def _field(field: Field, context: Context) -> Code:

@@ -138,6 +138,7 @@ def _aggregate(
             return applied("least" if name == "min" else "greatest", *parts, skip_missing=skips)
         case "product" | "std" | "variance" as name, Expression() as x if type_of(x) in (
             "boolean",
+            "date",
             "duration",
             "integer" if name == "product" else "",
         ):

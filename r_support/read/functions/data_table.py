@@ -35,7 +35,12 @@ def _shift(call: Reading) -> Expression:
 
 def _frank(call: Reading) -> Expression:
     missing = call.choice("na.last", {True: "tie", "keep": "keep"})
-    return ranked(call.value("x"), ties=call.choice("ties.method", TIES), missing=missing)
+    is_falling = "order" in call.given and call.constant("order") < 0
+    return ranked(
+        call.build("negate(x)" if is_falling else "x"),
+        ties=call.choice("ties.method", TIES),
+        missing=missing,
+    )
 
 
 def _unique_n(call: Reading) -> Expression:
@@ -151,6 +156,7 @@ PACKAGES = {
         **same_as("{}(x)", "x", "first last"),
         "uniqueN": Entry("x, !by, na.rm=FALSE", _unique_n),
         "frank": Entry("x, na.last=TRUE, ties.method='average'", _frank),
+        "frankv": Entry("x, !cols, order=1, na.last=TRUE, ties.method='average'", _frank),
         "rleid": Entry("...", "run_number(*dots)"),
         "rowid": Entry("...", "occurrence(*dots)"),
         "between": Entry("x, lower, upper, incbounds=TRUE", _between),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import permutations
 
 from unwrangle.core.expression import Apply, Expression, Fixed
@@ -26,9 +27,9 @@ def period_of(expression: Expression) -> Expression | None:
     return None
 
 
-def per_unit(interval: Apply, months: Expression) -> Expression:
+def per_unit(interval: Apply, months: Expression, overflow: str = "clip") -> Expression:
     end, start = interval.arguments
-    return apply("months_between", start, end, per=months)
+    return apply("months_between", start, end, per=months, overflow=overflow)
 
 
 def _years(call: Reading) -> Expression:
@@ -149,7 +150,7 @@ def _rounding(function: str) -> Entry:
 def _time_length(call: Reading) -> Expression:
     x, unit = call.value("x"), call.choice("unit", {unit: unit for unit in _UNITS})
     if isinstance(x, Apply) and x.options.get("interval") and unit in ("months", "years"):
-        return per_unit(x, Fixed(12 if unit == "years" else 1))
+        return per_unit(x, Fixed(12 if unit == "years" else 1), overflow="first")
     return apply("duration_in", x, unit=unit)
 
 
@@ -158,6 +159,11 @@ def _within(call: Reading) -> Expression:
     if not (isinstance(interval, Apply) and interval.options.get("interval")):
         raise Unreadable("%within% is supported with an interval that is written beside it")
     return apply("between", call.value("a"), *reversed(interval.arguments))
+
+
+def _strftime(call: Reading) -> Expression:
+    x = call.build("in_zone(x, tz)" if call.has("tz") else "x")
+    return call.build("format_date(x, format)" if call.has("format") else "format_alike(x)", x=x)
 
 
 def _difftime(call: Reading) -> Expression:
@@ -177,9 +183,18 @@ def _rollback(call: Reading) -> Expression:
     )
 
 
-def _readr(function: str, default: str) -> Entry:
+def _whole_text(template: str) -> str:
+    """A pattern for texts that fit a template as strictly as readr wants."""
+    fields = {"%Y": r"\d{4}", "%y": r"\d\d", "%*": ".*", "%D": r"[-/]\d\d", " ": r"\s*"}
+    fields |= {f"%{letter}": r"\d\d?" for letter in "mdeHIMS"}
+    parts = re.findall("%.|.", template)
+    return f"^{''.join(fields.get(p) or ('.+' if p[1:] else re.escape(p)) for p in parts)}$"
+
+
+def _readr(function: str, default: str, layout: str) -> Entry:
     def read(call: Reading) -> Expression:
         x = call.build("missing_if(trim(x), na)" if call.has("na") else "trim(x)")
+        x = apply("extract", x, Fixed(_whole_text(call.constant("format") or layout)))
         if call.constant("format"):
             options = {"zone": "UTC"} if function == "to_datetime" else {}
             return apply(function, x, format=call.value("format"), **options)
@@ -200,7 +215,7 @@ PACKAGES = {
         **dict.fromkeys(("as.POSIXct", "as.POSIXlt"), Entry(
             "x, tz='', format=NULL, origin=NULL", _as_posixct)),
         "strptime": Entry("x, format, tz='', origin=NULL", _as_posixct),
-        "strftime": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
+        "strftime": Entry("x, format=NULL, tz=NULL", _strftime),
         "format.Date": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
         "difftime": Entry("time1, time2, tz=NULL, units='auto'", _difftime),
         "as.difftime": Entry("tim, !format, units", lambda call: call.build(
@@ -299,8 +314,8 @@ PACKAGES = {
     },
     "hms": {"as_hms": Entry("x", "to_time(x)")},
     "readr": {
-        "parse_date": _readr("to_date", "date_in_order(x, 'ymd')"),
-        "parse_datetime": _readr("to_datetime", f"datetime_in_order(x, {_ALL_ORDERS})"),
+        "parse_date": _readr("to_date", "date_in_order(x, 'ymd')", "%Y%D%D"),
+        "parse_datetime": _readr("to_datetime", f"datetime_in_order(x, {_ALL_ORDERS})", "%Y%*"),
         "parse_time": Entry("x", "to_time(x)"),
     },
     "janitor": {

@@ -132,6 +132,15 @@ def _when(function: str) -> Entry:
     return Entry("..., na_rm=FALSE", read)
 
 
+def _order_by(call: Reading) -> Expression:
+    window, order = call.value("call"), call.build("order(order_by, collation='bytes')")
+    if not isinstance(window, Apply) or not window.arguments:
+        raise Unreadable("order_by() needs a call to a known function")
+    first, *rest = window.arguments
+    in_order = Apply(window.function, (apply("pick", first, order), *rest), window.options)
+    return apply("pick", in_order, apply("order", order))
+
+
 def _ntile(call: Reading) -> Expression:
     return call.build("tile(x, n)" if "x" in call.given else "tile(row_number(), n)")
 
@@ -175,6 +184,7 @@ PACKAGES = {
         "cume_dist": _rank(ties="max", share=True),
         "percent_rank": Entry("x", "percent_rank(x)"),
         "ntile": Entry("x, n", _ntile),
+        "order_by": Entry("order_by, call", _order_by),
         "cummean": Entry("x", "cumulative(x, how='mean')"),
         "cumany": Entry("x", "cumulative(x, how='any')"),
         "cumall": Entry("x", "cumulative(x, how='all')"),

@@ -96,7 +96,7 @@ def _renaming(call: Reading) -> Expression:
     if named := spliced(call):
         return apply("with_names", apply("names", named), named)
     pairs = [
-        (old, MISSING if dot.name == "NULL" else Fixed(dot.name))
+        (old, MISSING if (dot.name, call.function) == ("NULL", "fct_recode") else Fixed(dot.name))
         for dot in call.dots
         for value in [call.read(dot)]
         for old in (value.items if isinstance(value, Items) else [value])
@@ -138,6 +138,11 @@ def _lump(parameters: str, options: str) -> Entry:
     )
 
 
+def _fct_infreq(call: Reading) -> Expression:
+    weighted = "reorder_levels(f, w, how='sum', descending=True)"
+    return _ordered(weighted if call.has("w") else "levels_by_count(f)").read(call)
+
+
 def _ordered(template: str) -> Entry:
     def read(call: Reading) -> Expression:
         result = call.build(template)
@@ -169,10 +174,10 @@ PACKAGES = {
         "fct": Entry("x, levels=NULL", lambda call: call.build(
             "to_category(x, levels=levels)" if call.has("levels") else "levels_as_seen(x)")),
         "fct_inorder": _ordered("levels_as_seen(f)"),
-        "fct_infreq": _ordered("levels_by_count(f)"),
+        "fct_infreq": Entry("f, w=NULL, ordered=NULL", _fct_infreq),
         "fct_inseq": _ordered("levels_by_number(f)"),
         "fct_rev": Entry("f", "reverse_levels(f)"),
-        "fct_drop": Entry("f", "drop_levels(f)"),
+        "fct_drop": Entry("f, only=NULL", "drop_levels(f, only=only)"),
         "fct_relevel": Entry(".f, ..., after=0", _fct_relevel),
         "fct_reorder": Entry(
             ".f, .x, .fun, ..., .na_rm=NULL, .desc=FALSE",

@@ -149,7 +149,7 @@ def select(arguments: tuple[Argument, ...], mask: Mask) -> Selection:
 def read_member(node: Attribute, mask: Mask, reader: Reader) -> Expression:
     if is_name(node.owner, ".env"):
         return reader.expression(Name(node.span, node.name), replace(mask, masked=False))
-    if is_name(node.owner, ".BY"):
+    if is_name(node.owner, ".BY") or called_name(node.owner) == "cur_group":
         return apply("first", Field(node.name))
     if is_table(node.owner, mask):
         return column_of(

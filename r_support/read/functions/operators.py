@@ -15,6 +15,12 @@ def _negative(x: Expression) -> Expression:
     return apply("negate", x)
 
 
+def _is_span(x: Expression) -> bool:
+    if not isinstance(x, Apply):
+        return False
+    return x.function == "duration" or (x.function == "negate" and _is_span(x.arguments[0]))
+
+
 def _sum(function: str, overflow: str = "missing") -> Callable[[Reading], Expression]:
     def read(call: Reading) -> Expression:
         x = call.value("x")
@@ -23,6 +29,17 @@ def _sum(function: str, overflow: str = "missing") -> Callable[[Reading], Expres
         y = call.value("y")
         if function == "add" and period_of(x) and not period_of(y):
             x, y = y, x
+        if (
+            isinstance(y, Apply)
+            and y.function == "add_months"
+            and _is_span(y.arguments[0])
+            and function == "add"
+        ):
+            # A period of months and days, which was read as days with months added to them.
+            days, count = y.arguments
+            return apply("add", apply("add_months", x, count, overflow=overflow), days)
+        if function == "subtract" and (own := period_of(x)):
+            return apply("add_months", apply("negate", y), own)
         if months := period_of(y):
             months = months if function == "add" else _negative(months)
             return apply("add_months", x, months, overflow=overflow)

@@ -144,7 +144,7 @@ _GLUE = Entry("..., .sep='', .open='{', .close='}', .na='NA'", read_glue)
 _FLATTEN = "collapse(string, collapse, missing='propagate', skip_missing=na_rm, last=last)"
 
 
-_LOCALE = "string, locale='en'"
+_LOCALE = "string, !locale"
 
 # fmt: off
 PACKAGES = {

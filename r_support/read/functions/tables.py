@@ -87,7 +87,7 @@ def _apply(call: Reading) -> Expression:
 
 def _nrow(call: Reading) -> Expression:
     x = call.passed("x")
-    if is_own_table(x.node, x.mask):
+    if isinstance(columns_in(call, "x"), Selection):
         return apply("count_rows")
     if call.function == "NROW" and not is_table(x.node, x.mask):
         return call.build("length(x)")

@@ -43,6 +43,8 @@ def _statistic(method: str) -> Callable[..., Code]:
             return literal(None, "number")
         if x.type in ("boolean", "duration") and method in ("std", "var", "prod"):
             x = as_type(x, "number")
+        if x.type == "date" and method in ("std", "var") and not call.is_grouped:
+            x = Code(f"duration_in({x} - pd.Timestamp('1970'), 'days')", "number", x.shape)
         if x.type == "integer" and method == "prod":
             x = replace(x, text=f"{x}.astype('Float64')", name=None)
         text = reduced(call, x, method, ", ".join(filter(None, options)))
@@ -64,6 +66,13 @@ def _extreme(method: str) -> Callable[..., Code]:
             text = helper("extreme", "", by=True)(call, x, literal(method), skip_missing)
             return Code(text, "text" if x.type == "text" else "integer")
         text = reduced(call, x, method, _skipping(skip_missing, x))
+        if (
+            empty.value
+            and x.text.startswith(("pick(", "which("))
+            and not skip_missing.value
+            and x.type in ("integer", "number")
+        ):
+            return Code(f"{text} if len({x}) else {'-' if method == 'max' else ''}np.inf", x.type)
         can_be_empty = x.nullable or not call.is_grouped
         if empty.value and skip_missing.fixed and can_be_empty and x.type in ("integer", "number"):
             limit = "-np.inf" if method == "max" else "np.inf"

@@ -65,7 +65,8 @@ FUNCTIONS = {
     "levels": Function(
         "x:whole", "levels_of({x})", "text",
         "the levels of {x}", "categories", "vector"),
-    "drop_levels": _by_data("drop_levels", ":category", "{x} without unused levels"),
+    "drop_levels": _by_data(
+        "drop_levels", ":category, only:whole=None", "{x} without unused levels"),
     "levels_as_seen": _by_data("levels_as_seen", "", "{x} with levels in order of appearance"),
     "levels_by_count": _by_data(
         "levels_by_count", ":category", "{x} with the commonest level first"),

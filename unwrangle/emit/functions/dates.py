@@ -182,7 +182,7 @@ FUNCTIONS = {
         "add_months", "x:date, months, overflow='missing'", "same", "{x} + {months} months",
         "dates", scalar=True, binding=5),
     "months_between": _helper(
-        "months_between", "start:date, end:date, per=1", "number",
+        "months_between", "start:date, end:date, per=1, overflow='clip'", "number",
         "the time from {start} to {end}"),
     "duration": Function(
         "x, unit", lambda call, x, unit: duration_of(x, unit.fixed), "duration",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, common_type
+from unwrangle.emit.context import Code, common_type, literal
 from unwrangle.emit.functions.entry import (
     Call,
     Function,
@@ -34,6 +34,10 @@ def _keeping_units(form: Callable[..., Code]) -> Callable[..., Code]:
 
 
 def _round(call: Call, x: Code, digits: Code, method: Code) -> Code:
+    if x.type in ("date", "datetime"):
+        return Code(
+            f"round_date({x}, {literal('seconds') if digits.value == 0 else digits})", x.type
+        )
     type: ColumnType = "integer" if x.type == "integer" else "number"
     places = "" if digits.value == 0 else f", {digits}"
     if method.fixed == "half_up":
@@ -109,6 +113,9 @@ def _extreme(name: str) -> Function:
 
 
 def _to_number(call: Call, x: Code) -> Code:
+    if x.unit == "auto" and call.is_grouped and (call.owns(x) or x.shape == "groups"):
+        by = call.keys() if call.owns(x) else f"[np.arange({call.groups()}.ngroups)]"
+        return Code(f"in_auto_units({x}, {by})", "number")
     if x.type == "duration":
         return as_type(x, "number")
     if x.type == "number":

@@ -27,11 +27,21 @@ _SPANS = ("duration", "time")
 _PANDAS_UNITS = {"seconds": "s", "minutes": "min", "hours": "h", "days": "D", "weeks": "W"}
 
 
+def _as_float(constant: Code, other: Code) -> Code:
+    """A large double makes whole numbers doubles, which do not overflow and print as 1e+05."""
+    is_large = isinstance(constant.value, float) and 1000 <= abs(constant.value) < 1e15
+    if is_large and other.type == "integer" and other.is_series:
+        return replace(constant, text=repr(constant.value))
+    return constant
+
+
 def _numbers(x: Code, symbol: str, y: Code) -> Code:
     x, y = as_type(x, "number"), as_type(y, "number")
     if not (x.nullable and x.is_series) and not (y.nullable and y.is_series):
         can_go_missing = symbol in ("/", "**") or x.nullable or y.nullable
         x, y = (nullable(x), nullable(y)) if can_go_missing else (x, y)
+    if symbol not in ("/", "**"):
+        x, y = _as_float(x, y), _as_float(y, x)
     type: ColumnType = "number" if symbol in ("/", "**") else common_type(x, y)
     holds_missing = x.nullable or y.nullable
     return Code(f"{x} {symbol} {y}", type, nullable=holds_missing)
@@ -71,7 +81,7 @@ def _in_time(x: Code, symbol: str, y: Code) -> Code:
     moment, span = (x, y) if x.type in _MOMENTS else (y, x)
     if moment.type not in _MOMENTS:
         return Code(text, common_type(x, y), unit=x.unit or y.unit)
-    within_day = span.unit in ("hours", "minutes", "seconds") or span.type == "time"
+    within_day = span.unit not in ("days", "weeks", None) or span.type == "time"
     return Code(text, "datetime" if within_day else moment.type)
 
 

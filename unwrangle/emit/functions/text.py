@@ -15,12 +15,14 @@ from unwrangle.emit.functions.entry import (
     Words,
     as_type,
     by_helper,
+    helper,
     keywords,
 )
 from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
 
 # pandas hands patterns to Arrow, where these know only ASCII, or are not known at all.
 _BEYOND_ARROW = re.compile(r"\\[wWbBsSZuU1-9]|\(\?[^:i]|[*+?}]\+")
+_FORMAT = "x, digits=7, nsmall=0, width=0, big_mark='', scientific=None, trim=False, justify='left'"
 _SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
 
 
@@ -222,6 +224,14 @@ def _joined(parts: list[Words], separator: Words, missing: Words) -> str:
     return f"{listed} joined" + ("" if separator.value == "" else f" with {separator}")
 
 
+def _format_alike(call: Call, x: Code, **options: Code) -> str:
+    write = helper("format_alike", _FORMAT, by=True)
+    if x.type != "duration":
+        return write(call, x, **options)
+    unit = {"seconds": "secs", "minutes": "mins"}.get(x.unit or "", x.unit or "days")
+    return f"{write(call, as_type(x, 'number'), **options)} + ' {unit}'"
+
+
 def _title(call: Call, x: Code, style: Code) -> str:
     if style.fixed == "python":
         return f"{x}.str.title()"
@@ -341,10 +351,7 @@ FUNCTIONS = {
     "format_each": _formats(
         "format_c", "x, width=0, digits=None, style=None, flag='', big_mark=''", "{x} as text"),
     "group_digits": _formats("group_digits", "x, mark", "{x} as text"),
-    "format_alike": by_helper(
-        "format_alike",
-        "x, digits=7, nsmall=0, width=0, big_mark='', scientific=None, trim=False, justify='left'",
-        "text", "{x} as text", "cast", kind="window"),
+    "format_alike": Function(_FORMAT, _format_alike, "text", "{x} as text", "cast", "window"),
     "format_scaled": _formats(
         "format_scaled", "x, accuracy, scale=1, prefix='', suffix='', big_mark=''", "{x} as text"),
     "label_accuracy": by_helper(

@@ -121,10 +121,10 @@ def _helper(
 # fmt: off
 FUNCTIONS = {
     "lag": Function(
-        "x, n=1, default=None, order=None", _shift(""), "same", _shifted("previous", "earlier"),
-        "window", "window"),
+        "x, n:whole=1, default=None, order=None", _shift(""), "same",
+        _shifted("previous", "earlier"), "window", "window"),
     "lead": Function(
-        "x, n=1, default=None, order=None", _shift("-"), "same", _shifted("next", "later"),
+        "x, n:whole=1, default=None, order=None", _shift("-"), "same", _shifted("next", "later"),
         "window", "window"),
     "difference": Function("x, n=1", _difference, "same", "the change in {x}", "window", "window"),
     "step_from_previous": Function(
@@ -149,7 +149,7 @@ FUNCTIONS = {
         lambda x, descending, **_: f"the rank of {x}{' from the top' if descending.value else ''}",
         "window", "window"),
     "percent_rank": _helper("percent_rank", "x", "number", "the percent rank of {x}"),
-    "tile": _helper("ntile", "x, n", "integer", "which of {n} equal groups {x} falls in"),
+    "tile": _helper("ntile", "x, n:whole", "integer", "which of {n} equal groups {x} falls in"),
     "descending": Function(
         "x", lambda call, x: (
             Code(f"-{x}", x.type, nullable=x.nullable) if x.type in ("integer", "number")
@@ -160,7 +160,8 @@ FUNCTIONS = {
         lambda x, how, skip_missing: f"the running {how.unquoted} of {x}", "window", "window"),
     "rolling": _helper(
         "rolling",
-        "x:number, size, how='mean', align='right', at_least=None, partial=False, fill=None",
+        "x:number, size:whole, how='mean', align='right', at_least=None, "
+        "partial=False, fill=None",
         "number", lambda x, size, how, **_: f"the {how.unquoted} of {x} over {size} rows"),
     "run_number": _helper("run_number", "*values", "integer", "the number of the run of {values}"),
     "occurrence": _helper("occurrence", "*values", "integer", "the row number within {values}"),

@@ -93,8 +93,10 @@ def _in_order_of(x: pd.Series, key: pd.Series, descending: bool = False) -> pd.S
     return x.cat.reorder_categories(x.cat.categories[places])
 
 
-def drop_levels(x: pd.Series) -> pd.Series:
-    return x.cat.remove_unused_categories()
+def drop_levels(x: pd.Series, only: Any = None) -> pd.Series:
+    unused = x.cat.categories[x.value_counts(sort=False).to_numpy() == 0]
+    dropped = unused if only is None else unused[unused.isin(vector(only))]
+    return x.cat.set_categories(x.cat.categories.drop(dropped))
 
 
 def levels_as_seen(x: Any) -> pd.Series:
@@ -172,7 +174,7 @@ def _interval_labels(edges: Any, right: bool, include_lowest: bool, digits: int)
         ends = [f"{edge + 0.0:.{precision}g}".replace("inf", "Inf") for edge in edges]
         if len(set(ends)) == len(ends):
             break
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    ends = [" Inf" if end == "Inf" and ends[0] == "-Inf" else end for end in ends]
     pairs = itertools.pairwise(ends)
     labels = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairs]
     if include_lowest:

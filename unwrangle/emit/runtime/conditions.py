@@ -47,11 +47,17 @@ def if_else(test: Any, yes: Any, no: Any, missing: Any = pd.NA) -> Any:
 
 
 def replace_where(x: Any, test: Any, value: Any) -> Any:
-    """`x` with a new value where the test is true, in a wider type if the value needs one."""
+    """`x` with a new value where the test is true, in a wider type if the value needs one.
+
+    A category stays one: a value that is none of its levels becomes missing.
+    """
     if type_of(x) == "category" and is_scalar(value):
-        levels = x.cat.categories
-        x = x if pd.isna(value) or value in levels else x.cat.add_categories([value])
-        return x.mask(recycle(test, x).to_numpy(bool, na_value=False), value)
+        known = [
+            level
+            for level in (value, as_text(value))
+            if pd.notna(level) and level in x.cat.categories
+        ]
+        return x.mask(recycle(test, x).to_numpy(bool, na_value=False), known[0] if known else None)
     return case_when((test, value), default=x)
 
 

@@ -186,7 +186,11 @@ def to_datetime(
 def parse_datetime(x: pd.Series, orders: Any, zone: str | None = "UTC") -> pd.Series:
     """Reads parts that come in one of some orders, such as "dmy HM", as lubridate does."""
     patterns = [pattern for order in vector(orders) for pattern in _order_patterns(order)]
-    return _read(x.astype("Int64") if type_of(x) == "number" else x, patterns, zone)
+    if type_of(x) in ("integer", "number"):
+        # As a number, 01312024 has lost its first digit.
+        x = as_text(x.astype("Int64"))
+        x = x.mask(x.str.len().isin([5, 7]), "0" + x)
+    return _read(x, patterns, zone)
 
 
 def parse_date(x: Any, order: Any) -> Any:

@@ -54,6 +54,14 @@ def duration_in(x: pd.Series, unit: str) -> pd.Series:
     return vector(x.dt.total_seconds()) / SECONDS_IN[auto_unit(x) if unit == "auto" else unit]
 
 
+def in_auto_units(x: pd.Series, by: list[pd.Series]) -> pd.Series:
+    """Durations as numbers, each group in the unit that `auto_unit` chooses for it."""
+    seconds = vector(x.dt.total_seconds())
+    smallest = as_floats(seconds.abs().groupby(by, dropna=False).transform("min"))
+    sizes = np.array([1, 60, 3600, 86_400])
+    return seconds / sizes[np.searchsorted(sizes[1:], smallest, side="right")]
+
+
 @vectorised
 def with_zone(x: pd.Series, zone: str) -> pd.Series:
     """The same moments on another zone's clock. Times without a zone are taken for UTC."""
@@ -112,25 +120,29 @@ def _month_count(x: pd.Series) -> pd.Series:
 
 
 def add_months(x: Any, months: Any, overflow: str = "missing") -> Any:
-    """A day that the new month lacks is `missing`, can `clip` to its last, or `spill` over."""
+    """A day that the new month lacks is `missing`, can `clip` to its last, or `spill` over.
+
+    With `first`, it goes no further than the first of the next month.
+    """
     start, count = lined_up(x, months)
     clock = start.dt.tz_localize(None)
     first = _first_of_month(_month_count(clock) + as_floats(count))
     day, last = clock.dt.day, first.dt.days_in_month
-    day = {"missing": day.where(day <= last), "clip": np.minimum(day, last), "spill": day}[overflow]
+    most = {"clip": last, "first": last + 1, "spill": day}
+    day = np.minimum(day, most[overflow]) if overflow in most else day.where(day <= last)
     moved = first + duration(day - 1, "days") + (clock - clock.dt.normalize())
     result = in_zone(moved, start.dt.tz)
     return result.iloc[0] if is_scalar(x) and is_scalar(months) else result
 
 
-def months_between(start: Any, end: Any, per: int = 1) -> Any:
+def months_between(start: Any, end: Any, per: int = 1, overflow: str = "clip") -> Any:
     """The calendar months from start to end, with a fraction, in units of `per` months."""
     first, last = lined_up(start, in_zone_of(end, start))
     sign = np.where(last < first, -1, 1)
     whole = np.trunc((_month_count(last) - _month_count(first)) / per)
 
     def after(units: pd.Series) -> pd.Series:
-        return add_months(first, units * per, "clip")
+        return add_months(first, units * per, overflow)
 
     whole -= sign * ((after(whole) - last).dt.total_seconds() * sign > 0)
     result = vector(whole + sign * (last - after(whole)) / (after(whole + sign) - after(whole)))

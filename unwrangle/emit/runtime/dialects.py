@@ -68,7 +68,7 @@ def _bracket(found: re.Match[str], flavour: str) -> str:
         raise ValueError("operations on character classes are not supported")
     if flavour == "icu" and re.fullmatch(r":\w+:", body):
         body = f"[{body}]"
-    escape = r"\\[wsdWSD]|\\\\|\\" if flavour == "tre" else r"\\."
+    escape = r"\\" if flavour == "tre" else r"\\."
     parts = rf"\[:(?P<posix>\w+):\]|\\p\{{(?P<property>\w+)\}}|{escape}|."
     pieces = [inner(part) for part in re.finditer(parts, body, re.DOTALL)]
     return f"[{found['negation']}{''.join(pieces)}]"

@@ -43,7 +43,9 @@ def sprintf(template: str | None, *values: Any) -> str | None:
             return f"%{flags}{width}{precision}s" % ("NA" if value is None else value_text(value))
         if value is None or math.isinf(value):
             text = "NA" if value is None else ("+" * ("+" in flags and value > 0)) + as_text(value)
-            return f"%{'-' * ('-' in flags)}{width}s" % (" " * (" " in flags) + text)
+            return f"%{'-' * ('-' in flags)}{width}s" % (
+                " " * (" " in flags and style != "d") + text
+            )
         return f"%{flags}{width}{precision}{style}" % (int(value) if style in "dioxX" else value)
 
     if template is None:
@@ -83,8 +85,9 @@ def format_c(
         precision = "" if style in "dxXo" else f".{int(4 if digits is None else digits)}"
         if style == "fg":
             text = np.format_float_positional(x, int(digits or 4), fractional=False, trim="-")
+            size = size or (int(digits or 0) + 1 if x else 0)
         else:
-            text = f"%{flag}{size or ''}{precision}{style}" % (round(x) if style == "d" else x)
+            text = f"%{flag}{size or ''}{precision}{style}" % (int(x) if style in "dxXo" else x)
         text = _marked(text.strip(), big_mark) if big_mark else text
     return text.ljust(size) if "-" in flag else text.rjust(size)
 

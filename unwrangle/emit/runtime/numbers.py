@@ -25,8 +25,8 @@ def _read_number(text: str) -> float | None:
     text = text.strip()
     if re.fullmatch(r"[-+]?0[xX][0-9a-fA-F]+", text):
         return float(int(text, 16))
-    if re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)([eEdD][-+]?\d+)?|(?i:inf|infinity))", text, re.ASCII):
-        return float(re.sub("[dD]", "e", text))
+    if re.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))", text, re.ASCII):
+        return float(text)
     return None
 
 
@@ -79,7 +79,12 @@ def parse_integer(text: str, base: int = 10) -> int | None:
 def parse_number(text: str, decimal: str = ".", grouping: str = ",") -> float | None:
     """The first number in the text, as readr finds it: "$1,200 a month" gives 1200."""
     point, mark = re.escape(decimal), re.escape(grouping)
-    found = re.search(rf"-?(\d[\d{mark}]*({point}\d*)?|{point}\d+)([eE][-+]?\d+)?", text, re.ASCII)
+    start = re.search(rf"[-\d{point}]|$", text, re.ASCII)
+    found = start and re.match(
+        rf"-?(\d[\d{mark}]*({point}\d*)?|{point}\d+)([eE][-+]?\d+)?",
+        text[start.start() :],
+        re.ASCII,
+    )
     return float(found[0].replace(grouping, "").replace(decimal, ".")) if found else None
 
 

@@ -26,9 +26,10 @@ def vector(x: Any, dtype: Any = None) -> pd.Series:
         values = [x] if is_scalar(x) else list(x)
         if not all(map(is_scalar, values)):
             return pd.Series(values, dtype=object)
+        fallback = "datetime64[us]" if any(value is pd.NaT for value in values) else "boolean"
         values = [None if pd.isna(value) else value for value in values]
         is_typed = any(value is not None for value in values)
-        x = pd.Series(pd.array(values, dtype=None if is_typed else dtype or "boolean"))
+        x = pd.Series(pd.array(values, dtype=None if is_typed else dtype or fallback))
     if dtype is None and x.dtype == "str":
         dtype = "string"
     elif dtype is None and isinstance(x.dtype, np.dtype | pd.ArrowDtype):
@@ -137,10 +138,15 @@ def group_numbers(keys: list[pd.Series], sort: bool = True) -> pd.Series:
     return pd.Series(numbers, keys[0].index, "Int64")
 
 
+def _is_untyped(missing: pd.Series) -> bool:
+    """`pd.NA` stands for any type, and `pd.NaT` for a time or a duration."""
+    return type_of(missing) == "boolean" or (type_of(missing) == "datetime" and len(missing) == 1)
+
+
 def concatenate(*parts: Any) -> pd.Series:
     """R's `c`: the values one after another, in the type that can hold them all."""
     series = [vector(part) for part in parts] or [vector([])]
-    typed = [s for s in series if type_of(s) != "boolean" or s.notna().any()] or series
+    typed = [s for s in series if s.notna().any() or not _is_untyped(s)] or series
     kinds = {type_of(s) for s in typed}
     if kinds == {"category"}:
         levels = dict.fromkeys(level for s in typed for level in s.cat.categories)
