@@ -13,6 +13,8 @@ from unwrangle.inference.comparison import Mask, differing, in_one_type, plain, 
 from unwrangle.inference.lineage import Link, Rows, find_link, take, take_rows
 from unwrangle.inference.wording import Wording, count
 
+_GLANCE = 300
+
 
 def distinct_values(column: Column) -> int:
     return int(pc.count_distinct(plain(column.values), mode="all").as_py())
@@ -23,12 +25,36 @@ def share_found(column: Column, among: Column) -> float:
     pair = in_one_type(column.values, among.values)
     if pair is None or not len(pair[0]):
         return float(pair is not None)
-    return float(pc.mean(pc.is_in(pair[0], value_set=pair[1])).as_py())
+    own, others = pair
+    if len(own) < len(others) // 4:  # the set that is hashed had better be the small one
+        others = others.filter(pc.is_in(others, value_set=own))
+    return float(pc.mean(pc.is_in(own, value_set=others)).as_py())
 
 
 def letters(name: str) -> str:
     """What is left of a name without its case and punctuation."""
     return "".join(filter(str.isalnum, name)).lower()
+
+
+def _is_anchor(old: Column, new: Column) -> bool:
+    """A column that would not have stayed the same if rows had come and gone."""
+    if not same_values(old, new):
+        return False
+    return len(old.values[:_GLANCE].unique()) > 1 or distinct_values(old) > 1
+
+
+def _is_edited_in_place(before: Table, after: Table, shared: list[str]) -> bool:
+    """A quick look, which spares matching the rows of a table that was plainly not just sorted."""
+    edited = [name for name in shared if not same_values(before[name], after[name])]
+    if not edited or not any(_is_anchor(before[name], after[name]) for name in shared):
+        return False
+    for name in edited[:3]:
+        if (pair := in_one_type(before[name].values, after[name].values)) is None:
+            return True
+        old, new = (pc.sum(pc.is_in(side, value_set=pair[1][:_GLANCE])).as_py() for side in pair)
+        if old != new:
+            return True
+    return False
 
 
 def _link_by_key(before: Table, after: Table, shared: list[str]) -> Link | None:
@@ -87,13 +113,12 @@ class Change:
         same_size = before.rows == after.rows
         if not shared:
             return Link.row_for_row(before) if same_size else None
+        if same_size and _is_edited_in_place(before, after, shared):
+            return Link.row_for_row(before)
         copies = find_link(before, after)
         if copies.in_place or (copies.origins >= 0).all():
             return copies
-        if same_size and any(
-            same_values(before[name], after[name]) and distinct_values(before[name]) > 1
-            for name in shared
-        ):
+        if same_size and any(_is_anchor(before[name], after[name]) for name in shared):
             return Link.row_for_row(before)
         if keyed := _link_by_key(before, after, shared):
             return keyed
@@ -120,7 +145,8 @@ class Change:
 
     @property
     def in_place(self) -> bool:
-        return self.link is not None and self.link.in_place
+        same_size = self.before.rows == self.after.rows
+        return same_size and self.link is not None and self.link.in_place
 
     @cached_property
     def origins(self) -> Rows | None:

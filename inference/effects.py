@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
 from unwrangle.core.operation import (
@@ -34,18 +33,17 @@ class Effect(NamedTuple):
     """Those that the operation can serve, the likeliest first."""
 
 
-@cache
-def _types_for(operation: type[Operation]) -> tuple[StepType[Any], ...]:
-    return tuple(kind for kind in TYPES.values() if issubclass(operation, kind.operations))
+def _types_for(operation: Operation) -> Iterator[StepType[Any]]:
+    return (kind for kind in TYPES.values() if isinstance(operation, kind.operations))
 
 
 def _served(operation: Operation, case: Case, order: Sequence[str]) -> tuple[StepType[Any], ...]:
-    served = [kind for kind in _types_for(type(operation)) if kind.serves(operation, case)]
+    served = [kind for kind in _types_for(operation) if kind.serves(operation, case)]
     return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
 
 
 def _together(compute: Compute, case: Case) -> tuple[StepType[Any], ...]:
-    return tuple(kind for kind in _types_for(Compute) if kind.serves_together(compute, case))
+    return tuple(kind for kind in _types_for(compute) if kind.serves_together(compute, case))
 
 
 def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[Effect]:
@@ -119,7 +117,8 @@ def account(found: Sequence[Effect], case: Case) -> Account:
 
 def _joined(sentences: list[str], main: str) -> str:
     sentences = list(dict.fromkeys(sentences))
-    room, kept = SENTENCE_WIDTH - len(main), []
+    room = SENTENCE_WIDTH - len(main)
+    kept: list[str] = []
     for sentence in sentences:
         if sentence == main or len(sentence) <= room:
             room -= 0 if sentence == main else len(sentence)

@@ -140,14 +140,15 @@ def _fit(
     """The reader's operation if it holds, else the best that the tables suggest, and any doubt."""
     plan, bound, obstacle = proposal
     obstacle = obstacle and case.words.without_hidden(obstacle)
-    if plan is None or bound is None or case.ran is None:
+    ran = case.ran
+    if plan is None or bound is None or ran is None:
         return _best_guess(case, candidates, order, (), obstacle), _sentence(obstacle)
     case = case.seen_from(table_in(bound.table))
     trial = try_plan(bound, case)
     if trial.outcome in ("agrees", "partly"):
         case = case.seen_from(None, trial.lineage)
         found, caveat = effects(bound.operations, case, order), trial.reason
-        if caveat is None and (source := captured(plan, case.ran)):
+        if caveat is None and (source := captured(plan, ran)):
             caveat = f"The values of `{source}` were taken as given; the rest was checked"
         return _Fit(case, bound.operations, found, _evidence(not caveat), "code", caveat), None
     asked = effects(bound.operations, case, order)

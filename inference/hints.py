@@ -70,8 +70,8 @@ class Hints:
             case Operator("-", (Constant(int() | float() as number),)):
                 self._take(-number)
                 return
-            case Call(Name() | Attribute() as function, arguments):
-                for part in (*function.children(), *arguments):
+            case Call() if isinstance(node.function, Name | Attribute):
+                for part in (*node.function.children(), *node.arguments):
                     self._visit(part)
                 return
             case Name():

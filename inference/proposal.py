@@ -75,8 +75,8 @@ def try_plan(bound: Plan, case: Case) -> Trial:
         return Trial("differs", str(misfit))
     except Unreadable as obstacle:
         return Trial("untried", gap or f"It cannot be replayed: {obstacle}")
-    if not verdict.agrees:
-        return Trial("differs", verdict.difference and verdict.difference.message)
+    if verdict.difference:
+        return Trial("differs", verdict.difference.message)
     return Trial("partly" if gap else "agrees", gap, verdict.lineage)
 
 

@@ -133,7 +133,8 @@ def _combined(tests: list[Test], passes: Mask, most: int) -> Expression | None:
     for function, wanted in (("and", passes), ("or", ~passes)):
         masks = [(test, mask if function == "and" else ~mask) for test, mask in tests]
         masks = [(test, mask) for test, mask in masks if mask[wanted].all()]
-        left, chosen = np.ones(len(passes), bool), []
+        left = np.ones(len(passes), bool)
+        chosen: list[Expression] = []
         while masks and len(chosen) < most:
             test, mask = min(masks, key=lambda pair: np.count_nonzero(left & pair[1]))
             left, chosen = left & mask, [*chosen, test]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,13 @@ from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.rows import revisions
 from unwrangle.inference.slots.trying import apply
 
-_STATISTICS = {"sum": np.nansum, "mean": np.nanmean, "median": np.nanmedian}
+_STATISTICS: dict[str, Callable[..., Any]] = {
+    "sum": np.nansum,
+    "mean": np.nanmean,
+    "median": np.nanmedian,
+    "max": np.nanmax,
+    "min": np.nanmin,
+}
 
 
 def stacks(case: Case) -> Iterator[Guess]:
@@ -104,7 +111,9 @@ def summary_row(case: Case) -> AddRows | None:
             if before[name].values.null_count < before.rows
             and np.isclose(statistic(as_numbers(before[name])), after[name].values[row].as_py())
         ]
-        if matching and (len(matching) == len(numbers) or len(matching) > 1):
+        # Any new row may well repeat one column's largest value.
+        enough = len(matching) > 1 or (len(numbers) == 1 and function in ("sum", "mean"))
+        if matching and enough and (function in ("sum", "mean") or matching == numbers):
             outputs = [
                 Output(name, apply(function, Field(name), skip_missing=True))
                 if name in matching
@@ -171,7 +180,7 @@ def splits(case: Case) -> Iterator[Guess]:
         mentioned = [key for key in keys if key in case.hints.words or key in before.groups]
         for chosen in dict.fromkeys([tuple(mentioned), *((key,) for key in keys[:5]), tuple(keys)]):
             for order in ("sorted", "appearance") if chosen else ():
-                split = SplitTable(Grouping(named(chosen), order), chosen[0] in outputs[0])  # type: ignore[arg-type]
+                split = SplitTable(Grouping(named(chosen), order), chosen[0] in outputs[0])
                 yield Guess((split,), Ground.FIRM)
     if all(_is_part_of(table, case) for table in outputs[:20]):
         yield Guess((SplitTable(Grouping(named(()))),), Ground.FORM, None, Lineage())

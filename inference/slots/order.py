@@ -81,7 +81,7 @@ def sort_orders(table: Table, origins: Rows | None, first: Sequence[str]) -> Ite
                 break
             if found[0][0] not in first:
                 found.sort(key=lambda pair: np.count_nonzero(pair[1][1] & moved) > 0)
-            key, tied = found[0][1]
-            keys.append(key)
+            chosen, tied = found[0][1]
+            keys.append(chosen)
         if keys:
             yield Sort(tuple(keys), collation, stable=not (tied & moved).any())

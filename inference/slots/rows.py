@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.core.table import Table
+from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_numbers, is_numeric
 from unwrangle.inference.comparison import Mask, missing
@@ -32,6 +33,7 @@ from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.trying import ENOUGH_ROWS
 
+_ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": slice(-2000, None)}
 _SOME_ORDER = Sort((SortKey(UNSEEN),))
 
 
@@ -153,11 +155,18 @@ def deduplications(case: Case) -> Iterator[Guess]:
     choices += [(list(before.names[before.index :]), Ground.FIRM)]
     choices += [([name], Ground.FITTED) for name in change.shared[:12] if after.rows > 1]
     for names, ground in choices:
-        if names:
-            codes = pd.Index(group_codes(before, names))
-            for keep in ("first", "last"):
-                if np.array_equal(~codes.duplicated(keep), kept):
-                    yield from with_the_rest(Distinct(named(names), keep), ground, case)
+        for keep, end in _ENDS.items():
+            # Whether a row is the first of its kind depends only on the rows before it.
+            if names and all(
+                _are_unrepeated(before, names, keep, kept, part) for part in (end, slice(None))
+            ):
+                yield from with_the_rest(Distinct(named(names), keep), ground, case)
+
+
+def _are_unrepeated(table: Table, names: list[str], keep: str, kept: Mask, part: slice) -> bool:
+    columns = tuple(Column(name, table[name].values[part], table[name].type) for name in names)
+    codes = group_codes(Table(columns, len(kept[part])), names)
+    return np.array_equal(~pd.Index(codes).duplicated(keep), kept[part])
 
 
 def slices(case: Case) -> Iterator[Guess]:

@@ -19,7 +19,6 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.slots.trying import apply
 
-MOST_NAMES = 50_000
 MOST_PIECES = 500
 """The most values that are sought inside longer names."""
 
@@ -28,11 +27,15 @@ def _one_to_one(case: Case) -> bool:
     return bool(case.inputs) and len(case.outputs) == 1 and case.before.rows > 0
 
 
-def _levels(column: Column) -> list[str]:
+def _levels(column: Column, most: int) -> list[str]:
     """The values as they would read in a column's name, unless there are too many."""
-    if column.type in ("list", "duration", "time") or distinct_values(column) > MOST_NAMES:
+    glance = replace(column, values=column.values[: 4 * most + 100])
+    if column.type in ("list", "duration", "time") or distinct_values(glance) > most:
         return []
-    return [text for text in pc.unique(as_text(column)).to_pylist() if text]
+    levels = replace(column, values=column.values.unique())
+    return (
+        [text for text in as_text(levels).to_pylist() if text] if len(levels.values) <= most else []
+    )
 
 
 def _keeps_keys(case: Case) -> bool:
@@ -43,7 +46,7 @@ def folds(case: Case) -> Iterator[Guess]:
     before, after, change = case.before, case.after, case.change
     if not _one_to_one(case) or not change.lost_names or not 0 < len(change.new_names) <= 50:
         return
-    levels = {name: _levels(after[name]) for name in change.new_names}
+    levels = {name: _levels(after[name], len(change.lost_names) + 1) for name in change.new_names}
     lost, keep = change.lost_names, named(change.shared)
     for names_to in (name for name in levels if levels[name] and {*levels[name]} <= {*lost}):
         columns = [name for name in lost if name in levels[names_to]]
@@ -89,7 +92,7 @@ def _naming_columns(case: Case) -> list[str]:
     lost = [name for name in case.hints.columns(before) if name in lost] + lost
     found: dict[str, bool] = {}
     for name in list(dict.fromkeys(lost))[:30]:
-        levels = _levels(before[name])
+        levels = _levels(before[name], 2 * len(new) + 2)
         if covered := len({*levels} & {*new}):
             found[name] = covered == len(new)
         elif len(levels) <= min(MOST_PIECES, len(new)):
@@ -109,7 +112,7 @@ def unfolds(case: Case) -> Iterator[Guess]:
     others = [
         name for name in dict.fromkeys([*mentioned, *change.lost_names]) if name != sources[0]
     ]
-    exact = {*new} <= {*_levels(before[sources[0]])}
+    exact = {*new} <= {*_levels(before[sources[0]], 2 * len(new) + 2)}
     for value in others[:4] if exact else ():
         plain = Unfold(named(sources[:1]), named([value]), named(change.shared))
         yield from (Guess((each, layout), Ground.FIRM) for each in _variants(plain, value, case))

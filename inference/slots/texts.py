@@ -144,7 +144,7 @@ def _cuts(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
     for separator in separators(hints, old):
         parts = old.split(separator)
         for index in (parts.index(new), -1) if len(parts) > 1 and new in parts else ():
-            if all((o.split(separator)[index:] or [None])[0] == n for o, n in pairs):
+            if all(o.split(separator)[index:][:1] == [n] for o, n in pairs):
                 yield apply("piece", field, Fixed(separator), Fixed(index), regex=False)
     yield from slices
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.core.operation import Compute
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import (
     UNSEEN,
     columns_in,
     group_keys,
 )
-from unwrangle.inference.slots.columns import column_guesses
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.types.assignment import assignments
 from unwrangle.inference.types.step_type import (
@@ -25,7 +25,7 @@ class ColumnType(StepType[Served]):
     """One search finds all of a step's effects on columns, whichever is the main one."""
 
     def guess(self, case: Case) -> Iterable[Guess]:
-        return column_guesses(case)
+        return slots.columns.column_guesses(case)
 
 
 def scope_in_words(compute: Compute, case: Case) -> str:

@@ -15,6 +15,7 @@ from unwrangle.core.operation import (
     SplitTable,
     Stack,
 )
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions
 from unwrangle.inference.parts import (
@@ -25,7 +26,6 @@ from unwrangle.inference.parts import (
     is_captured,
     tables_in,
 )
-from unwrangle.inference.slots import extensions as search
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.types.step_type import NO_LOST_ROWS, Account, StepType, Weight
 from unwrangle.inference.wording import count, listed
@@ -54,7 +54,7 @@ class StackTables(StepType[Stack]):
     impossible = ("C2",)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.stacks(case)
+        return slots.extensions.stacks(case)
 
     def tell(self, operation: Stack, case: Case) -> Account:
         words, inputs = case.words, case.inputs
@@ -84,7 +84,7 @@ class TablesBeside(StepType[Beside]):
     impossible = ("C2",)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.besides(case)
+        return slots.extensions.besides(case)
 
     def tell(self, operation: Beside, case: Case) -> Account:
         names, others = _others(operation.others, case)
@@ -102,7 +102,7 @@ def _is_summary(operation: NewRows, case: Case) -> bool:
     captured = any(map(is_captured, values))
     if aggregates_in(tuple(values)) or (values and not captured and UNSEEN not in values):
         return bool(aggregates_in(tuple(values)))
-    return search.summary_row(case) is not None
+    return slots.extensions.summary_row(case) is not None
 
 
 class CreateRows(StepType[NewRows]):
@@ -116,7 +116,7 @@ class CreateRows(StepType[NewRows]):
         return not _is_summary(operation, case)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.new_rows(case)
+        return slots.extensions.new_rows(case)
 
     def tell(self, operation: NewRows, case: Case) -> Account:
         words, added = case.words, case.after.rows - case.before.rows
@@ -170,12 +170,12 @@ class SummaryRow(StepType[AddRows]):
         return _is_summary(operation, case)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.summary_rows(case)
+        return slots.extensions.summary_rows(case)
 
     def tell(self, operation: AddRows, case: Case) -> Account:
         words = case.words
         if not aggregates_in(operation.outputs):
-            operation = search.summary_row(case) or operation
+            operation = slots.extensions.summary_row(case) or operation
         values = [pair for pair in _values(operation.outputs) if aggregates_in(pair[1])]
         parameters = {"values": {words.key(name): words.parameter(v) for name, v in values}}
         return Account(f"Add a summary row: {definitions(values, words)}", parameters)
@@ -187,7 +187,7 @@ class SeparateTables(StepType[SplitTable]):
     operations = (SplitTable,)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.splits(case)
+        return slots.extensions.splits(case)
 
     def tell(self, operation: SplitTable, case: Case) -> Account:
         keys, tables = group_keys(operation.by), len(case.outputs)

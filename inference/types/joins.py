@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from unwrangle.core.expression import Expression, Field, Given
 from unwrangle.core.operation import Filter, Join, JoinKey, Output, UpdateJoin
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import calls, table_in, without_not
-from unwrangle.inference.slots import joins as search
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import Side, join_tally
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, StepType, Weight
@@ -75,10 +75,10 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
         join = membership(operation.condition, case) if isinstance(operation, Filter) else operation
         if join is not None and join.keys == () and _pairs_all(join, case):
             return "cross"
-        return join and join.how
+        return join.how if join else None
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.joins(case, self.how)
+        return slots.joins.joins(case, self.how)
 
     def tell(self, operation: Join | UpdateJoin | Filter, case: Case) -> Account:
         join = membership(operation.condition, case) if isinstance(operation, Filter) else operation
@@ -86,7 +86,7 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
         words, keys = case.words, join.keys or ()
         other = case.table_name(join.other) or "another table"
         added = self._added(join, case)
-        parameters = {
+        parameters: dict[str, Any] = {
             "how": self.how,
             "other": case.table_name(join.other),
             "keys": [

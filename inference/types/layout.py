@@ -14,9 +14,9 @@ from unwrangle.core.operation import (
     SeparateColumn,
     SetIndex,
 )
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import UNSEEN, arguments, columns_in, constant, names_in
-from unwrangle.inference.slots.columns import column_guesses
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.types.assignment import Assignment, assignment, assignments
 from unwrangle.inference.types.columns import ColumnType
@@ -59,7 +59,7 @@ class RemoveColumns(ColumnType[Select | Compute | ResetIndex]):
         return operation.names == "removed" and not _only_moves(operation, case)
 
     def guess(self, case: Case) -> Iterable[Guess]:
-        return column_guesses(case, "removed")
+        return slots.columns.column_guesses(case, "removed")
 
     def tell(self, operation: Select | Compute | ResetIndex, case: Case) -> Account:
         names, words = case.change.lost_names, case.words

@@ -15,6 +15,7 @@ from unwrangle.core.operation import (
     Transpose,
     Unfold,
 )
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions
 from unwrangle.inference.parts import (
@@ -30,7 +31,6 @@ from unwrangle.inference.parts import (
     under_casts,
     without_not,
 )
-from unwrangle.inference.slots import aggregates, shapes
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.step_type import Account, StepType, Weight
@@ -45,7 +45,7 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         return _as_row_separation(operation) is None
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return aggregates.summaries(case)
+        return slots.aggregates.summaries(case)
 
     def tell(self, operation: Summarise | SummaryRows, case: Case) -> Account:
         words = case.words
@@ -97,7 +97,7 @@ class FoldColumns(StepType[Fold]):
     operations = (Fold,)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return shapes.folds(case)
+        return slots.shapes.folds(case)
 
     def tell(self, operation: Fold, case: Case) -> Account:
         words, columns = case.words, names_in(operation.columns)
@@ -151,7 +151,7 @@ class UnfoldColumns(StepType[Unfold | Compute]):
         )
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return shapes.unfolds(case)
+        return slots.shapes.unfolds(case)
 
     def tell(self, operation: Unfold | Compute, case: Case) -> Account:
         words, kind = case.words, "column"
@@ -189,7 +189,7 @@ class TransposeTable(StepType[Transpose]):
     operations = (Transpose,)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return shapes.transpositions(case)
+        return slots.shapes.transpositions(case)
 
     def tell(self, operation: Transpose, case: Case) -> Account:
         heads = [
@@ -222,7 +222,7 @@ class SeparateIntoRows(StepType[SeparateRows | Summarise]):
         return isinstance(operation, SeparateRows) or _as_row_separation(operation) is not None
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return shapes.row_separations(case)
+        return slots.shapes.row_separations(case)
 
     def tell(self, operation: SeparateRows | Summarise, case: Case) -> Account:
         if isinstance(operation, Summarise):

@@ -18,6 +18,7 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import (
     UNSEEN,
@@ -33,7 +34,6 @@ from unwrangle.inference.parts import (
     table_in,
     without_not,
 )
-from unwrangle.inference.slots import rows as search
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.joins import membership
@@ -107,7 +107,7 @@ class FilterRows(StepType[Filter]):
         )
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.filters(case)
+        return slots.rows.filters(case)
 
     def tell(self, operation: Filter, case: Case) -> Account:
         words, condition = case.words, operation.condition
@@ -139,7 +139,7 @@ class DropMissingRows(StepType[DropMissing | Filter]):
         return isinstance(operation, DropMissing) or bool(_present(operation.condition, case))
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.drops_of_missing(case)
+        return slots.rows.drops_of_missing(case)
 
     def tell(self, operation: DropMissing | Filter, case: Case) -> Account:
         words, before = case.words, case.before
@@ -184,7 +184,7 @@ class Deduplicate(StepType[Distinct | Filter]):
         return isinstance(operation, Distinct) or _unrepeated(operation.condition) is not None
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.deduplications(case)
+        return slots.rows.deduplications(case)
 
     def tell(self, operation: Distinct | Filter, case: Case) -> Account:
         words, before = case.words, case.before
@@ -236,7 +236,7 @@ class SliceRows(StepType[Slice]):
         return not (isinstance(operation, TakeRows) and _reorders(operation, case))
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.slices(case)
+        return slots.rows.slices(case)
 
     def tell(self, operation: Slice, case: Case) -> Account:
         if isinstance(operation, Filter):
@@ -335,7 +335,7 @@ class SortRows(StepType[Sort | TakeRows | Reindex]):
         return isinstance(operation, Sort) or _reorders(operation, case)
 
     def guess(self, case: Case) -> Iterator[Guess]:
-        return search.sorts(case)
+        return slots.rows.sorts(case)
 
     def tell(self, operation: Sort | TakeRows | Reindex, case: Case) -> Account:
         keys = operation.keys if isinstance(operation, Sort) else ()

@@ -17,9 +17,9 @@ from unwrangle.core.operation import (
     SetIndex,
 )
 from unwrangle.core.table import Column, Table
+from unwrangle.inference import slots
 from unwrangle.inference.case import Case
 from unwrangle.inference.parts import constant, named, names_in
-from unwrangle.inference.slots.columns import column_guesses
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.step_type import Account, StepType, Weight
@@ -132,7 +132,7 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
             else:
                 same = Same("convert" if after.form != before.form else "copy")
             yield Guess((same,), Ground.FIRM)
-        yield from column_guesses(case)
+        yield from slots.columns.column_guesses(case)
 
     def tell(self, operation: Same | SetIndex | ResetIndex | Compute, case: Case) -> Account:
         words = case.words

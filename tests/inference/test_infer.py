@@ -211,11 +211,13 @@ def test_without_data_no_value_is_in_the_explanation(read):
 LARGE = """
     import numpy as np
     import pandas as pd
-    d = pd.DataFrame(np.arange(6000.0).reshape(3, 2000), columns=[f"column_{i}" for i in range(2000)])
+    names = [f"column_{i}" for i in range(2000)]
+    d = pd.DataFrame(np.arange(6000.0).reshape(3, 2000), columns=names)
     halves = d / 2
     upper = d.rename(columns=str.upper)
     long = d.melt()
-    d["band"] = np.select([d["column_1"] < 100 * i for i in range(40)], [f"b{i}" for i in range(40)], "z")
+    bands = [f"b{i}" for i in range(40)]
+    d["band"] = np.select([d["column_1"] < 100 * i for i in range(40)], bands, "z")
 """
 
 

@@ -75,7 +75,8 @@ def revised(d):
         (revised, "Remove 2 rows; change 1 cell of shop; add a row", "consistent"),
         (
             lambda d: d[d.shop == "quay"][["id", "shop"]].rename(columns=str.upper),
-            'Keep rows where shop = "quay"; rename id to ID and shop to SHOP; keep only ID and SHOP',
+            'Keep rows where shop = "quay"; rename id to ID and shop to SHOP; '
+            "keep only ID and SHOP",
             "consistent",
         ),
     ],
