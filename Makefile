@@ -40,3 +40,9 @@ test: env lint
 
 bench: $(MAIN)/.installed
 	python -m benchmarks $(ONLY)
+
+model: env
+	python -m corpus.build
+
+evaluate: env
+	python -m corpus.evaluate

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from unwrangle.api.folder import explain_folder as explain_folder
     from unwrangle.api.formats import Report as Report
     from unwrangle.api.patterns import patterns as patterns
+    from unwrangle.api.similar import similar as similar
     from unwrangle.api.unchain import unchain as unchain
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
@@ -35,6 +36,7 @@ _HOMES = {
     "explain_folder": "api.folder",
     "load_ipython_extension": "jupyter",
     "patterns": "api.patterns",
+    "similar": "api.similar",
     "stage": "inference.stages",
     "to_json": "report.json",
     "to_markdown": "report.markdown",

@@ -20,6 +20,7 @@ COMMANDS = {
     "unchain": "rewrite pipes and chains as one operation per statement",
     "annotate": "write each step's sentence as a comment above it",
     "diff": "say what changed between two tables, with no code",
+    "similar": "show how the other language writes a step",
     "doctor": "say what Python and R were found, and how to mend them",
     "completion": "print a script that makes a shell complete these commands",
 }

@@ -34,6 +34,8 @@ def plain_data(part: Any) -> Any:
     if is_dataclass(part):
         fields = {name: plain_data(value) for name, value in vars(part).items()}
         return {**(fields.pop("place", None) or {}), **fields}
+    if hasattr(part, "_asdict"):
+        return plain_data(part._asdict())
     if isinstance(part, Mapping):
         return {str(key): plain_data(value) for key, value in part.items()}
     if isinstance(part, list | tuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
-from unwrangle.report.blocks import Block, Fold, blocks
+from unwrangle.report.blocks import Block, Fold, blocks, is_idle
 from unwrangle.report.terminal import Page, Style
 
 COLOURS: dict[str, Style] = {"verified": "green", "consistent": "yellow", "unknown": "red"}
@@ -23,7 +23,7 @@ def to_text(
         else:
             _block(page, block, explanation, margin)
     page.gap()
-    _closing(page, explanation)
+    _closing(page, explanation, fold)
     return str(page)
 
 
@@ -81,11 +81,15 @@ def _finding(page: Page, finding: Finding, indent: str) -> None:
         page.table(list(finding.examples[0]), wording.example_rows(finding), len(indent) + 2)
 
 
-def _closing(page: Page, explanation: Explanation) -> None:
+def _closing(page: Page, explanation: Explanation, fold: bool) -> None:
     if not explanation.steps:
         page.item([], wording.no_steps(explanation))
     for evidence, words in wording.evidence_tally(explanation):
         page.item([(f"{wording.MARKS[evidence]} ", COLOURS[evidence])], words, "dim")
+    if idle := fold and sum(is_idle(step, explanation) for step in explanation.steps):
+        page.item(
+            [("· ", "dim")], f"{idle:,} of them folded for changing no value (see --all)", "dim"
+        )
     if findings := sum(len(step.findings) for step in explanation.steps):
         page.item([("! ", "yellow")], wording.counted(findings, "finding"), "dim")
     for note in explanation.notes:
