@@ -24,6 +24,7 @@ $(PANDAS1)/.built: environment-pandas1.yml
 
 $(MAIN)/.installed: $(MAIN)/.built pyproject.toml
 	"$(MAIN)/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
+	"$(MAIN)/bin/python" -m compileall -q unwrangle tracer r_support inference
 	touch "$@"
 
 demo: $(MAIN)/.installed
