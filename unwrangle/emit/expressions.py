@@ -222,7 +222,7 @@ def _refuse_groups(context: Context) -> None:
 
 def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
     if (function := FUNCTIONS.get(apply.function)) is None:
-        raise Unreadable(f"there is no function {apply.function}")
+        raise Unreadable(f"a {apply.function.replace('_', ' ')} is not supported in this place")
     if apply.function == "group_number" and not context.keys and not context.rowwise:
         return emit_part(arguments_of(apply, function)["first"], context)
     call = Call(context, emit_part, as_test)

@@ -1,9 +1,11 @@
-"""R's distributions and random numbers."""
+"""R's distributions, random numbers and straight lines."""
 
 from __future__ import annotations
 
 from unwrangle.core.expression import Expression
-from unwrangle.r_support.read.functions.entry import Entry, Reading
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Call, Name, Operator
+from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
 
 _SAMPLE = "sample(x, size=size, replace=replace, weights=prob)"
 
@@ -22,6 +24,15 @@ def _quantile(parameters: str, template: str) -> Entry:
     return Entry(f"p, {parameters}, lower.tail=TRUE", read)
 
 
+def _line_fit(call: Reading) -> Expression:
+    """It has no value of its own, but a coefficient can be picked from it."""
+    formula = call.passed("formula")
+    match formula.node:
+        case Operator(_, "~", (y, Name() | Call() as x)):
+            return apply("line_fit", *(call.reader.expression(s, formula.mask) for s in (y, x)))
+    raise Unreadable("lm() is supported for the coefficients of one variable on another")
+
+
 PACKAGES = {
     "base": {
         "pnorm": _share("mean=0, sd=1", "normal_share(q, mean=mean, sd=sd)"),
@@ -32,6 +43,8 @@ PACKAGES = {
         "qbeta": _quantile("shape1, shape2, !ncp", "beta_quantile(p, shape1, shape2)"),
         "plogis": Entry("q", "1 / (1 + exp(negate(q)))"),
         "qlogis": Entry("p", "log(p / (1 - p))"),
+        "lm": Entry("formula", _line_fit),
+        "coef": Entry("object", "object"),
         "runif": Entry("n, min=0, max=1", "draw('uniform', n, min, max)"),
         "rnorm": Entry("n, mean=0, sd=1", "draw('normal', n, mean, sd)"),
         "rlnorm": Entry("n, meanlog=0, sdlog=1", "draw('lognormal', n, meanlog, sdlog)"),

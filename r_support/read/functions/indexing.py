@@ -191,6 +191,8 @@ def _item(values: Expression, key: Expression) -> Expression:
             return apply("weekday", values, first=0)
         case Apply("as_period", (Apply(_, (end, start)),)), "year":
             return apply("truncate", apply("months_between", start, end, per=12))
+        case Apply("line_fit"), "coefficients" | "coef":
+            return values
         case Apply("runs", (x,)), "lengths" | "values":
             return apply(f"run_{part}", x)
     return apply("member", values, key)
@@ -223,6 +225,8 @@ def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
         and (not isinstance(index, Fixed) or isinstance(index.value, str))
     ):
         return _item(values, index)
+    if isinstance(values, Apply) and values.function == "line_fit":
+        return _coefficient(values, index)
     if isinstance(values, Apply) and values.function == "split_transposed":
         return apply("piece", *values.arguments, from_zero(index), **values.options)
     if (
@@ -232,6 +236,15 @@ def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
     ):
         return apply("drop_missing", values)
     return apply("pick", values, index, one=True) if node.double else apply("pick", values, index)
+
+
+def _coefficient(fit: Apply, index: Expression) -> Expression:
+    """The intercept or the slope in `coef(lm(y ~ x))`."""
+    if index in (Fixed(1), Fixed("(Intercept)")):
+        return apply("intercept", *fit.arguments)
+    if index in (Fixed(2), Fixed(getattr(fit.arguments[1], "name", 2))):
+        return apply("slope", *fit.arguments)
+    raise Unreadable("a coefficient must be picked by a constant name or position")
 
 
 def _matrix_column(matrix: Expression, column: Expression) -> Expression:

@@ -107,7 +107,8 @@ def _str_split(call: Reading) -> Expression:
     most = call.constant("n")
     as_matrix = call.function == "str_split_fixed" or call.constant("simplify")
     template = with_pattern(
-        f"{'split_columns' if as_matrix else 'split'}(string, PATTERN, limit=limit, missing_item=True)"
+        f"{'split_columns' if as_matrix else 'split'}(string, PATTERN, limit=limit, "
+        "missing_item=True)"
     )
     limit = None if most in (None, float("inf")) else int(most) - 1
     return call.build(template, **_stringr_pattern(call), limit=limit)

@@ -25,7 +25,6 @@ from unwrangle.r_support.read.functions.indexing import (
     column_of,
     inside_table,
     is_columns,
-    is_own_table,
     is_table,
     read_columns,
     select,

@@ -197,6 +197,8 @@ FUNCTIONS = {
         "correlation of {x} and {y}"),
     "covariance": _helper(
         "covariance", "x, y, skip_missing=False", "number", "covariance of {x} and {y}"),
+    "slope": _helper("slope", "y:number, x:number", "number", "slope of {y} on {x}"),
+    "intercept": _helper("intercept", "y:number, x:number", "number", "intercept of {y} on {x}"),
     "collapse": _helper(
         "collapse",
         "x, separator, missing='NA', skip_missing=False, distinct=False, sort=False, last=None",

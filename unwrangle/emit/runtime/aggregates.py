@@ -57,8 +57,10 @@ def nth(
 
 
 def _rows_of_extremes(groups: pd.Categorical, x: pd.Series, largest: bool) -> Any:
-    first = rank(x, "first", largest, collation="locale", by=[pd.Series(groups.codes, x.index)])
-    return np.flatnonzero((first == 1).to_numpy(bool, na_value=False))
+    key = as_floats(x if type_of(x) in ("integer", "number") else sort_key(x, "locale"))
+    best = key.groupby(groups.codes).transform("max" if largest else "min")
+    rows = np.flatnonzero(key == best)
+    return rows[np.unique(groups.codes[rows], return_index=True)[1]]
 
 
 @aggregate
@@ -173,6 +175,24 @@ def correlation(
         raise ValueError(f"the {method} correlation is not supported")
     spread = np.sqrt(_covariance(groups, x, x) * _covariance(groups, y, y))
     return _unless_any_missing(_covariance(groups, x, y) / spread, groups, skip_missing, x)
+
+
+def _slope(groups: pd.Categorical, x: pd.Series, y: pd.Series) -> pd.Series:
+    return _covariance(groups, x, y) / _covariance(groups, x, x)
+
+
+@aggregate
+def slope(groups: pd.Categorical, y: pd.Series, x: Any) -> pd.Series:
+    """Of the line that least squares fits to the complete pairs."""
+    y, x = _pairs(y, x)
+    return _slope(groups, x, y)
+
+
+@aggregate
+def intercept(groups: pd.Categorical, y: pd.Series, x: Any) -> pd.Series:
+    y, x = _pairs(y, x)
+    rise = _slope(groups, x, y).fillna(0) * _grouped(x, groups).mean()
+    return _grouped(y, groups).mean() - rise
 
 
 def _lists(groups: pd.Categorical, x: pd.Series) -> list[list[Any]]:

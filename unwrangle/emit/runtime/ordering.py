@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.groups import group_codes
-from unwrangle.emit.runtime.values import has_names, is_scalar, lined_up, type_of, vector
+from unwrangle.emit.runtime.values import as_floats, has_names, is_scalar, lined_up, type_of, vector
 
 
 def _dictionary_order(text: str) -> tuple[Any, ...]:
@@ -88,7 +88,9 @@ def rank(
     by: list[pd.Series] | None = None,
 ) -> pd.Series:
     """Missing values keep no rank, or come `last` or `first` each with its own, or `tie` last."""
-    key = sort_key(x, collation).astype("float64") * (-1 if descending else 1)
+    x = vector(x)
+    is_own_key = missing == "keep" and type_of(x) in ("integer", "number")
+    key = as_floats(x if is_own_key else sort_key(x, collation)) * (-1 if descending else 1)
     count = len(key)
     if missing != "keep":
         places = {"last": np.arange(count) + count, "first": np.arange(count) - 2 * count}

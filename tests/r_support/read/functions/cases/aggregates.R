@@ -141,3 +141,5 @@ as.numeric(max(t) - min(t))
 min(which(k > 2))
 format(max(d), "%Y")
 nrow(pick(x))
+coef(lm(y ~ k))[[2]]
+unname(coef(lm(y ~ k))["(Intercept)"])
