@@ -1,6 +1,6 @@
 """Marking the taps in R code, and telling the worker what to capture at each.
 
-The marks are calls, `.tap(3, (code))`. They never run: worker/code.R takes them out again.
+The marks are calls, `.tap(code, 3)`. They never run: worker/code.R takes them out again.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.event import Site, reference
@@ -39,7 +39,13 @@ Message = dict[str, Any]
 
 _GLUED = re.compile(r"\{\s*([^\W\d_][\w.]*)")
 _NAMES_ROWS = re.compile(r"row\.?names|dimnames|\bt\(")
-_NOT_VARIABLES = frozenset({"_", "NA", "NA_real_", "NA_integer_", "NA_character_"})
+_NOT_VARIABLES = frozenset({"_", ".data", ".env", "NA", "NA_real_", "NA_integer_", "NA_character_"})
+
+
+class Mark(NamedTuple):
+    span: Span
+    opening: str
+    closing: str
 
 
 class Instrumenter:
@@ -56,15 +62,15 @@ class Instrumenter:
         numbers = {tap: number for number, tap in enumerate(found.taps, len(self.taps))}
         self.taps += found.taps
         marks = [
-            (tap.span, f"{_mark(tap)}({number}")
+            _mark(tap, number)
             for tap, number in numbers.items()
-            if not any(span.contains(tap.span) for span in shown)
+            if not any(span.contains(tap.node.span) for span in shown)
         ]
         giving = {node: numbers[tap] for node, tap in found.giving.items() if tap in numbers}
         taps = [self._describe(tap, numbers, giving) for tap in found.taps]
         functions = {}
         for function in found.functions:
-            marks.append((function.span, f".function({len(self.functions)}"))
+            marks.append(Mark(function.span, " .function(", f", {len(self.functions)})"))
             functions[len(self.functions)] = needs(function)
             self.functions.append(function)
         return {"statements": _marked(program, marks), "taps": taps, "functions": functions}
@@ -84,7 +90,7 @@ class Instrumenter:
             "makes_matrix": name in callees.MATRIX_MAKERS,
             "names_rows": bool(tap.site and _NAMES_ROWS.search(tap.site.span.text)),
             "loads": name in callees.LOADERS,
-            "masks": name in callees.MASKING or isinstance(node, Index),
+            "subsets": isinstance(node, Index),
             "reference": reference(node) if tap.kind == "lookup" else None,
             "site": tap.site and self._register(tap.site),
             "needs": [],
@@ -118,37 +124,58 @@ def needs(top: Node, giving: Mapping[Node, int] | None = None) -> list[Message]:
     """The variables, paths and nested taps whose values a piece of code uses, in its order."""
     found: dict[tuple[str, bool], Message] = {}
     direct = {bare(node) for node in _arguments(top)}
+    masks = called_name(top) in callees.MASKING
     called: set[Node] = set()
-    waiting: list[tuple[Node, frozenset[str]]] = [(top, frozenset())]
+    waiting: list[tuple[Node, frozenset[str], bool]] = [(top, frozenset(), False)]
     while waiting:
-        node, local = waiting.pop()
+        node, local, in_formula = waiting.pop()
         node = bare(node)
-        inside = list(node.children())
-        if isinstance(node, Call):
-            called.add(node.function)
+        need: Message = {}
         if node is not top and not local and giving and node in giving:
-            need = {"tap": giving[node], "references": [reference(node)]}
-            inside = []
+            need, inside = {"tap": giving[node], "references": [reference(node)]}, []
         elif path := path_of(node):
-            need = describe_path(path)
-            inside = [part.arguments[0] for part in path if isinstance(part, Index)]
-            inside += _glued_names(node)
-            if need["name"] == ".env" and len(path) > 1 and isinstance(need["subscripts"][0], str):
-                inside.append(Name(node.span, need["subscripts"][0]))
-            if need["name"] in local or need["name"] in _NOT_VARIABLES:
-                need = {}
+            inside = _names_within(path)
+            if reference(path[0]) not in local | _NOT_VARIABLES:
+                need = describe_path(path)
         else:
-            need = {}
-            inside += _glued_names(node)
+            inside = _evaluated_parts(node)
         if need:
-            need.update(direct=node in direct, called=node in called)
+            need |= {"direct": node in direct, "called": node in called, "in_formula": in_formula}
+            need["masked"] = masks or node not in direct
             need["clock"] = node in called and need.get("name") in callees.CLOCKS
             known = found.setdefault((reference(node), node in called), need)
-            known["direct"] |= need["direct"]
-        if isinstance(node, Function):
-            local = local | _local_names(node)
-        waiting += [(part, local) for part in reversed(inside)]
+            if need["direct"] and not known["direct"]:
+                known |= need
+        if isinstance(node, Call):
+            called.add(node.function)
+        elif isinstance(node, Function):
+            local |= _local_names(node)
+        in_formula |= isinstance(node, Operator) and (node.symbol, len(node.operands)) == ("~", 2)
+        waiting += [(part, local, in_formula) for part in reversed(inside)]
     return list(found.values())
+
+
+def _evaluated_parts(node: Node) -> list[Node]:
+    if isinstance(node, Constant) and isinstance(node.value, str):  # a template: "{key}_mean"
+        return [Name(node.span, name) for name in _GLUED.findall(node.value)]
+    parts = list(node.children())
+    names_column = isinstance(node, Operator) and node.symbol == ":=" and isinstance(parts[0], Name)
+    return parts[1:] if names_column else parts
+
+
+def _names_within(path: list[Node]) -> list[Node]:
+    """The other variables that a path names: `i` in `x[[i]]`, `x` in `..x` and in `.env$x`."""
+    root, inside = (
+        reference(path[0]),
+        [part.arguments[0] for part in path if isinstance(part, Index)],
+    )
+    if re.fullmatch(r"\.\.[^\W\d].*", root):
+        return [Name(path[0].span, root[2:]), *inside]
+    if root == ".env" and isinstance(
+        key := next(iter(describe_path(path)["subscripts"]), None), str
+    ):
+        return [Name(path[1].span, key), *inside]
+    return [*inside]
 
 
 def _piped(piped: Node, giving: Mapping[Node, int]) -> Message:
@@ -167,15 +194,6 @@ def _arguments(node: Node) -> Iterator[Node]:
         yield from node.operands
 
 
-def _glued_names(node: Node) -> list[Node]:
-    """The variables that a template such as `"{key}_mean"` may name."""
-    if isinstance(node, Name) and re.fullmatch(r"\.\.[^\W\d].*", node.id):  # data.table's
-        return [Name(node.span, node.id[2:])]
-    if not isinstance(node, Constant) or not isinstance(node.value, str):
-        return []
-    return [Name(node.span, name) for name in _GLUED.findall(node.value)]
-
-
 def _local_names(function: Function) -> frozenset[str]:
     """Its parameters, and the variables that it assigns before it reads them."""
     local = {parameter.name or "" for parameter in function.parameters}
@@ -192,8 +210,14 @@ def _local_names(function: Function) -> frozenset[str]:
     return frozenset(local)
 
 
-def _mark(tap: Tap) -> str:
-    return ".stage" if tap.stage and placeholder(tap.stage) == "." else ".tap"
+def _mark(tap: Tap, number: int) -> Mark:
+    """R's parser allows only 50 open brackets, so a mark opens as few as it can."""
+    span = tap.node.span
+    if tap.stage and placeholder(tap.stage) == "_":
+        return Mark(span, "", f" |> .tap({number})")
+    if isinstance(tap.node, Assignment) and tap.node.operator == "=":
+        return Mark(span, " .enclosed((", f"), {number})")
+    return Mark(span, " .stage(" if tap.stage else " .tap(", f", {number})")
 
 
 def _shown_functions(program: Program) -> Iterator[Span]:
@@ -207,18 +231,17 @@ def _shown_functions(program: Program) -> Iterator[Span]:
     return (span for name, span in defined if name in shown)
 
 
-def _marked(program: Program, marks: list[tuple[Span, str]]) -> list[Message]:
+def _marked(program: Program, marks: list[Mark]) -> list[Message]:
     """Each top-level statement with its marks, and the lines of the source that it stands on."""
     statements = program.body.statements
     starts = [statement.span.start for statement in statements]
     edits: list[list[Edit]] = [[] for _ in statements]
-    # A mark is listed after those inside it, and has to open before them.
-    outermost_first = marks[::-1]
-    outermost_first.sort(key=lambda mark: (mark[0].start, -mark[0].end))
-    for span, mark in outermost_first:
-        index = bisect_right(starts, span.start) - 1
-        start, end = span.start - starts[index], span.end - starts[index]
-        edits[index] += [Edit(start, start, f" {mark}, ("), Edit(end, end, "))")]
+    innermost_first = sorted(marks, key=lambda mark: mark.span.end - mark.span.start)
+    insertions = [(mark.span.end, mark.closing) for mark in innermost_first]
+    insertions += [(mark.span.start, mark.opening) for mark in reversed(innermost_first)]
+    for at, text in insertions:
+        index = bisect_right(starts, at) - 1
+        edits[index].append(Edit(at - starts[index], at - starts[index], text))
     return [
         {
             "code": apply_edits(statement.span.text, own).replace("\r\n", "\n"),

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Site
-from unwrangle.core.source import Span
 from unwrangle.core.syntax import (
     Assignment,
     Attribute,
@@ -29,7 +29,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.r_support import callees
 from unwrangle.r_support.paths import edited_path, is_path
-from unwrangle.r_support.pipes import as_calls, is_functional_sequence, placeholder, stage_call
+from unwrangle.r_support.pipes import as_calls, is_functional_sequence, stage_call
 
 Kind = Literal["call", "edit", "by_reference", "lookup", "value"]
 Role = Literal["result", "argument", "owner", "operand"]
@@ -44,8 +44,6 @@ class Tap:
 
     kind: Kind
     node: Node
-    span: Span
-    """The text to wrap. For a stage after `|>` it is the pipe so far."""
     parent: Tap | None
     """The tap around it in the same function, or the next stage of its pipe."""
     in_function: bool
@@ -83,7 +81,14 @@ class Taps:
         self.functions: list[Function] = []
         self.giving: dict[Node, Tap] = {}
         """The tap that gives a node's value."""
-        self._visit(program.body, Around())
+        for statement in program.body.statements:
+            try:
+                self._visit(statement, Around())
+            except RecursionError:
+                raise Refusal(
+                    f"{statement.span.place}: this statement is nested too deeply. "
+                    "Split it into several."
+                ) from None
 
     def _visit(self, node: Node | None, at: Around) -> None:
         if node is None or self._control(node, at):
@@ -105,9 +110,14 @@ class Taps:
             for statement in node.statements[-1:]:
                 self._visit(statement, aside._replace(target=at.target))
         elif isinstance(node, Branch):
-            self._visit(node.test, at._replace(role="operand", target=None, feeds=False))
-            self._visit(node.then, at)
-            self._visit(node.otherwise, at)
+            branch: Node | None = node
+            while isinstance(
+                branch, Branch
+            ):  # a run of `else if` may be too long to recurse through
+                self._visit(branch.test, at._replace(role="operand", target=None, feeds=False))
+                self._visit(branch.then, at)
+                branch = branch.otherwise
+            self._visit(branch, at)
         elif isinstance(node, Loop):
             self._visit(node.over, aside._replace(role="operand"))
             self._visit(node.body, aside._replace(in_loop=True))
@@ -151,7 +161,7 @@ class Taps:
     def _tap(self, kind: Kind | None, node: Node, at: Around) -> Tap | None:
         if kind is None:
             return None
-        tap = Tap(kind, node, node.span, at.parent, at.in_function, at.feeds)
+        tap = Tap(kind, node, at.parent, at.in_function, at.feeds)
         if kind != "value":
             edited = _first_variable(node) if kind == "by_reference" else None
             tap.site = Site(node, node.span, at.statement or node, None, at.target or edited)
@@ -161,7 +171,7 @@ class Taps:
 
     def _expression(self, node: Node, tap: Tap | None, at: Around) -> None:
         # An outermost call with taps inside is one too, so that they can be bypassed together.
-        cover = tap or at.parent or Tap("value", node, node.span, None, at.in_function, False)
+        cover = tap or at.parent or Tap("value", node, None, at.in_function, False)
         before = len(self.taps)
         self._inside(node, tap, at._replace(parent=cover, feeds=True))
         if tap or (cover is not at.parent and len(self.taps) > before):
@@ -213,7 +223,7 @@ class Taps:
                 outer = self._tap("edit", whole, at._replace(target=_written(path[0])))
                 at = at._replace(target=pipe.head.span.text)
         if not outer and not at.parent and pipe.stages[-1].operator != "|>":
-            outer = Tap("value", pipe, pipe.span, None, at.in_function, False)
+            outer = Tap("value", pipe, None, at.in_function, False)
         if outer:
             at = at._replace(parent=outer, feeds=True)
         stages = self._stages(pipe, at)
@@ -240,8 +250,6 @@ class Taps:
             tap.stage, tap.piped = stage, pipe.stages[position - 1] if position else pipe.head
             tap.feeds, tap.picks = at.feeds and not tee, False
             tap.site = tap.site and replace(tap.site, piped=tap.piped)
-            if placeholder(stage) == "_":
-                tap.span = Span(pipe.span.source, pipe.span.start, stage.span.end)
             self.giving[stage] = tap
             stages.append((tap, at))
             passes = tee or _callee(node) in callees.PASSING - {"list"}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 
 from unwrangle.tracer.worker.files import Files
@@ -52,8 +51,6 @@ def _restore(environment: dict[str, str]) -> None:
             environment[name] = os.environ[name]
     os.environ.clear()
     os.environ.update(environment)
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
 
 
 def _cannot_embed(error: Exception) -> str:

@@ -130,15 +130,15 @@ callee_of <- function(code) {
 # Gives the code as it is `shown`, and as it is `run` if there are taps in it.
 unmarked <- function(code, in_pipe = FALSE) {
   callee <- callee_of(code)
-  if (callee %in% c(".tap", ".function")) {
-    inner <- code[[3L]][[2L]]
+  if (callee %in% c(".tap", ".enclosed", ".function")) {
+    inner <- if (callee == ".enclosed") code[[2L]][[2L]] else code[[2L]]
     both <- if (is.call(inner)) unmarked(inner) else list(shown = inner)
     if (callee == ".function") {
       for (definition in both[lengths(both) > 0L]) {
-        .External2(defined, as.integer(code[[2L]]), definition)
+        .External2(defined, as.integer(code[[3L]]), definition)
       }
     } else {
-      both$run <- tapped(code[[2L]], both)
+      both$run <- tapped(code[[3L]], both)
     }
     return(both)
   }
@@ -191,7 +191,7 @@ unmarked_pipe <- function(code, in_pipe) {
     if (!is.call(side)) {
       list(shown = side)
     } else if (i == 3L && callee_of(side) == ".stage") {
-      unmarked_stage(side[[2L]], side[[3L]][[2L]], code[[1L]] == "%$%")
+      unmarked_stage(side[[3L]], side[[2L]], code[[1L]] == "%$%")
     } else {
       unmarked(side, in_pipe = i == 2L)
     }
@@ -235,6 +235,8 @@ parsed <- function(text) {
 }
 
 # A list of the one statement, which may be NULL.
+as_written <- function(text) list(parsed(text))
+
 prepared <- function(text) {
   code <- parsed(text)
   both <- if (is.call(code)) unmarked(code) else list(shown = code)

@@ -83,17 +83,16 @@ class Console:
 
     def _prepared(self, program: Message, statement: Message) -> Kept:
         self._place = {"program": program["number"], "line": statement["line"]}
-        try:
-            return api.call("prepared", statement["code"])
-        except api.RError as fault:
-            original = statement["original"]
+        if statement["code"] != statement["original"]:
             try:
-                prepared = api.call("prepared", original)
-            except api.RError as error:  # the script's locale cannot spell it
-                return api.call("failing", error.message)
-            note = f"Line {statement['line']} ran without being traced ({fault})."
-            self._link.send({"kind": "note", "text": note})
-            return prepared
+                return api.call("prepared", statement["code"])
+            except api.RError as fault:
+                note = f"Line {statement['line']} ran without being traced ({fault})."
+                self._link.send({"kind": "note", "text": note})
+        try:
+            return api.call("as_written", statement["original"])
+        except api.RError as error:  # the script's locale cannot spell it
+            return api.call("failing", error.message)
 
     def _read_up_to(self, last: int) -> list[str]:
         lines, self._lines_read = self._lines[self._lines_read : last], max(last, self._lines_read)

@@ -29,14 +29,17 @@ class Inputs(Capture):
         if step.before:
             self.put(*step.before)
         elif tap.kind == "by_reference" and outputs and tap.first:
-            # It was an argument that had not been evaluated when the pass began.
-            if earlier := self._tables.last_seen(outputs[0]):
-                self.put(tap.first.get("placeholder") or tap.first["references"][-1], earlier)
+            self._as_last_seen(tap.first, outputs[0])
         if tap.reference and outputs:
             self.put_value(tap.reference, outputs[0], whole=True)
         if tap.piped:
             self._piped(tap.piped)
         self._needs(tap, nested=False)
+
+    def _as_last_seen(self, need: Need, table: Sexp) -> None:
+        """For an argument that had not been evaluated when its edit began."""
+        if earlier := self._tables.last_seen(table):
+            self.put(need.get("placeholder") or need["references"][-1], earlier)
 
     def _piped(self, piped: Need) -> None:
         name, value = piped["placeholder"], value_of(piped, self._step)
@@ -45,16 +48,20 @@ class Inputs(Capture):
         if name in self.values and piped.get("references"):
             self.values.setdefault(piped["references"][-1], self.values[name])
         if "tap" in piped:
-            self._look_inside(self._taps[piped["tap"]])
+            inner = self._taps[piped["tap"]]
+            if self.inputs:
+                self._look_inside(inner)
+            else:  # `table(d$x) %>% as.data.frame()` is a step on `d`
+                self._needs(inner, nested=True)
 
     def _needs(self, tap: Tap, *, nested: bool) -> None:
         """`tap` is the step's own, or one nested in it that was no step."""
         piped = [tap.piped] if nested and tap.piped and "references" in tap.piped else []
         for need in (*piped, *tap.needs):
-            if tap.masks and self.inputs and not self.columns:
+            if self.inputs and not self.columns and not self._step.tap.edited:
                 self.columns = {*self.inputs[0].named, *tap.made}
             if "tap" in need:
-                self._nested(need)
+                self._nested({**need, "direct": False} if nested else need)
             elif not nested:
                 self.put_path(need, self._step.environment)
             elif not (tap.piped and need["name"] == "."):

@@ -171,7 +171,7 @@ class Steps:
         source = value_of(tap.first, step)
         if source is None or not self.tables.is_table(source):
             return False
-        return tap.makes_matrix or (tap.masks and bool(api.is_matrix(source)))
+        return tap.makes_matrix or (tap.subsets and bool(api.is_matrix(source)))
 
     def _report(self, step: Pass, tables: list[Sexp]) -> bool:
         capture = self.inputs_of(step)

@@ -46,7 +46,7 @@ class Tap:
         self.makes_matrix: bool = described["makes_matrix"]
         self.names_rows: bool = described["names_rows"]
         self.loads: bool = described["loads"]
-        self.masks: bool = described["masks"]
+        self.subsets: bool = described["subsets"]
         self.reference: str | None = described["reference"]
         self.needs: list[Need] = described["needs"]
         self.made: list[str] = described.get("made", [])

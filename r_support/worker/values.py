@@ -103,7 +103,8 @@ class Capture:
         reference, last = references[len(values) - 1], values[-1]
         whole = len(values) == len(references)
         if self._tables.is_table(last):
-            if not (whole and reference in self.columns):
+            hidden = need.get("in_formula") or (need.get("masked") and reference in self.columns)
+            if not (whole and len(values) == 1 and hidden):
                 self.put_value(reference, last, whole=whole and need.get("direct", False))
             return
         if api.type_of(last) == api.PROMISE and _is_lazy_load(last):

@@ -50,7 +50,8 @@ SCRIPT = """
     writeLines(c("", "trim <- function(table) tail(table, 2)"), "more.R"); source("more.R")
     sourced <- trim(d)
     data(mtcars); named <- mtcars[1:2, 1:2]
-    listed <- Reduce(merge, list(d, mixed[keys])); pronoun <- filter(d, x > .env$limit)
+    listed <- Reduce(merge, list(d, mixed[keys])); cols <- d; by_g <- aggregate(cols ~ g, setNames(d, c("g", "cols")), sum)
+    tabled <- table(d$g) %>% as.data.frame(); pronoun <- filter(d, x > .env$limit)
     row_of <- function(table, i) table[i, ]; for (i in 1:3000) tail(row_of(d, 1))
 """
 
@@ -168,6 +169,11 @@ def test_nothing_is_forced(run):
 
 def test_a_column_hides_a_table_of_its_name(run):
     assert "x" not in run.on("shadowed")[0].values
+    assert "cols" not in run.on("by_g")[-1].values
+
+
+def test_a_piped_vector_leads_back_to_its_table(run):
+    assert run.on("tabled")[0].inputs == run.steps[0].outputs
 
 
 def test_a_caught_error_leaves_no_caller_behind(run):
@@ -195,6 +201,12 @@ def test_row_names_are_a_leading_column(run):
     table = run.on("named <-")[0].outputs[0]
     assert (table.index, table.traits["unnamed"]) == (1, [table.names[0]])
     assert table.columns[0].values.to_pylist() == ["Mazda RX4", "Mazda RX4 Wag"]
+
+
+def test_long_pipes_and_long_runs_of_branches(tmp_path):
+    branches = " else ".join(f"if (k == {n}) d <- head(d, {n})" for n in range(600))
+    run = traced(tmp_path, f"d = cars{' |> head()' * 100}\nd$x = 1; k = 599; {branches}")
+    assert (len(run.steps), run.end.notes) == (102, ())
 
 
 def test_tables_are_released_and_come_back_right(tmp_path):
