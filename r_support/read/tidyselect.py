@@ -52,6 +52,9 @@ def union(*parts: Selection | None) -> Selection:
             continue
         for each in part.parts if isinstance(part, Combined) and part.how == "union" else (part,):
             last = flat[-1] if flat else None
+            if isinstance(each, AtPositions) and isinstance(last, AtPositions):
+                flat[-1] = AtPositions(Items((*_items(last.positions), *_items(each.positions))))
+                continue
             if (
                 isinstance(each, Named)
                 and isinstance(last, Named)
@@ -66,6 +69,10 @@ def union(*parts: Selection | None) -> Selection:
             else:
                 flat.append(each)
     return Combined("union", tuple(flat)) if len(flat) > 1 else flat[0] if flat else NOTHING
+
+
+def _items(positions: Expression) -> tuple[Expression, ...]:
+    return positions.items if isinstance(positions, Items) else (positions,)
 
 
 def _are_plain(*parts: Named) -> bool:

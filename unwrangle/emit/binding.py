@@ -195,7 +195,7 @@ class _Binder:
                 changes[field] = self._outputs(
                     part, isinstance(operation, Compute) and operation.in_turn
                 )
-        operation = self._special(replace(operation, **changes))
+        operation = self._special(replace(operation, **changes))  # type: ignore[type-var]
         return rewrite(operation, self._term)
 
     def _needs_columns(self, term: Term) -> bool:
@@ -259,13 +259,13 @@ class _Binder:
         for place, output in enumerate(outputs, 1):
             if isinstance(output, Across):
                 picker = binder._picker()
-                names = output.new_names and picker.names(output.new_names)
+                names = picker.names(output.new_names) if output.new_names else None
                 made = _independent(expand(output, picker.pick(output.columns), names))
             elif output.name == "":
                 made = binder._spliced(output)
             else:
                 made = [Output(name, output.value) for name in binder._picker().names(output.name)]
-            made = rewrite(tuple(made), binder._term)  # type: ignore[assignment]
+            made = [rewrite(each, binder._term) for each in made]
             bound += made
             if in_turn and any(isinstance(term, Selection) for term in terms(outputs[place:])):
                 for each in made:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from unwrangle.core.operation import ROW_LABELS
 from unwrangle.core.table import ColumnType, Table
 from unwrangle.emit.context import Code
 
 Columns = Mapping[str, ColumnType]
+_NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 def column_types(table: Table) -> dict[str, ColumnType]:
@@ -19,7 +21,7 @@ def column_types(table: Table) -> dict[str, ColumnType]:
 class Frame(NamedTuple):
     code: str
     """An expression to which a method can be appended."""
-    columns: Columns = {}
+    columns: Columns = _NONE
     index: tuple[str, ...] = ()
     """The leading columns that stand for an index or row names."""
     carried: tuple[str, ...] = ()
@@ -28,7 +30,7 @@ class Frame(NamedTuple):
     """False where `columns` may lack some, because their names depend on the data."""
     parts: tuple[Frame, ...] | None = None
     """For a list of tables, those that it held in the run."""
-    units: Mapping[str, str] = {}
+    units: Mapping[str, str] = _NONE
     """What the durations in some columns are counted in, where a number is made of them."""
 
     @classmethod
@@ -64,6 +66,9 @@ class Frame(NamedTuple):
     def visible(self) -> list[str]:
         hidden = self.hidden
         return [name for name in self.columns if name not in hidden]
+
+    def has(self, names: Iterable[str]) -> bool:
+        return all(name in self.columns for name in names)
 
     def types(self, names: Iterable[str]) -> dict[str, ColumnType]:
         return {name: self.columns.get(name, "other") for name in names}

@@ -114,7 +114,8 @@ class _Writer:
             return self._those(self.table, test)
         assert isinstance(selection, Matching)
         patterns = emit_expression(selection.pattern, self.context)
-        return f"columns_matching({self.table}, {patterns}, {selection.kind!r}, {selection.ignore_case})"
+        how = f"{selection.kind!r}, {selection.ignore_case}"
+        return f"columns_matching({self.table}, {patterns}, {how})"
 
     def _test(self, selection: Selection) -> str | None:
         """The selection as a test on one name, if it keeps the table's order."""

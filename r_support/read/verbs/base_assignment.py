@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
     Apply,
-    AtPositions,
     Current,
     Everything,
     Expression,
@@ -17,8 +15,6 @@ from unwrangle.core.expression import (
     Items,
     Named,
     Selection,
-    Term,
-    rewrite,
     terms,
 )
 from unwrangle.core.operation import (
@@ -30,7 +26,6 @@ from unwrangle.core.operation import (
     Output,
     Outputs,
     Plan,
-    Relocate,
     Rename,
     ResetIndex,
     Select,
@@ -70,16 +65,12 @@ from unwrangle.r_support.read.verbs.entry import (
     is_null,
     listed,
     made_call,
-    statements,
     unlisted,
     verb,
-    written_name,
 )
 from unwrangle.r_support.read.verbs.new_rows import new_row, row_of
-from unwrangle.r_support.read.verbs.outputs import (
-    with_outputs,
-)
 from unwrangle.r_support.read.verbs.side_by_side import is_table
+from unwrangle.r_support.read.verbs.some_rows import at_rows
 
 
 class _Target(NamedTuple):
@@ -111,15 +102,14 @@ def _attribute(target: Node, value: Node, scope: Scope) -> Plan | None:
     place = _target(owner, scope) if name == "levels" else _Target(owner)
     source = Source.of(place.table, scope)
     mask = source.mask(masked=False)
-    new, part = read_expression(value, mask), index and read_expression(index, mask)
+    new, part = read_expression(value, mask), read_expression(index, mask) if index else None
     if name in ("names", "colnames"):
         return source.plan(Rename(((_renamed(part, mask), new),)))
     if name in ("rownames", "row.names") and part is None:
         if (
             is_null(value)
             or new == apply("count_up", apply("count_rows"))
-            or kind_of(new, mask) == "number"
-            and not isinstance(new, Field)
+            or (kind_of(new, mask) == "number" and not isinstance(new, Field))
         ):
             return source.plan(ResetIndex(drop=True))
         return source.plan(*naming_rows(new))
@@ -231,15 +221,13 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         return [
             replacing(columns, on_cells(place.cells, tested, mask), read_expression(value, mask))
         ]
-    if (
-        is_null(value)
-        or listed(value, "list")
-        and all(is_null(a.value) for a in listed(value, "list") or ())
+    if is_null(value) or (
+        listed(value, "list") and all(is_null(a.value) for a in listed(value, "list") or ())
     ):
         if isinstance(columns, Named):
             return [Compute(tuple(Output(name, None) for name in columns.names))]
         return [Select(without(EVERYTHING, columns), "removed")]
-    rows = place.rows and read_expression(place.rows, mask)
+    rows = read_expression(place.rows, mask) if place.rows else None
     is_last = rows == apply("add", apply("count_rows"), Fixed(1))
     is_named = (
         isinstance(rows, Fixed)
@@ -252,7 +240,7 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         and (row := new_row(value, mask, by_name=False))
     ):
         named = is_named and Source.of(place.table, mask.scope).has_row_names
-        return [AddRows((*row, *[Output(ROW_NAMES, rows)] * named))]
+        return [AddRows((*row, Output(ROW_NAMES, rows)) if named else row)]
     outputs = _outputs(place, columns, value, mask)
     if rows is None:
         return [Compute(outputs, in_turn=False)]
@@ -305,9 +293,11 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
         return tuple(
             Output(n, read_expression(p, mask)) for n, p in zip(columns.names, parts, strict=True)
         )
-    if length_of(value, mask) == "one" and not isinstance(held_by(value, mask), Table):
-        if not any(isinstance(term, Selection) for term in terms(value)):
-            return (Across(columns, (("", value),)),)
+    is_table_valued = isinstance(held_by(value, mask), Table) or any(
+        isinstance(term, Selection) for term in terms(value)
+    )
+    if length_of(value, mask) == "one" and not is_table_valued:
+        return (Across(columns, (("", value),)),)
     picks = [
         part for part in walk(node) if isinstance(part, Index) and _same(part.owner, place.table)
     ]
@@ -332,75 +322,6 @@ def _mapped(
     )
 
 
-def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
-    """Sets only some rows. The values are one for all, or one for each of those rows."""
-    test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
-    kind = kind_of(test, mask)
-    if kind == "text":
-        test = apply("is_in", Field(ROW_NAMES), test)
-    elif kind == "number":
-        numbers = apply("count_up", apply("count_rows"))
-        test = apply(
-            "is_in",
-            apply("row_number"),
-            rows if length_of(rows, mask) == "one" else apply("pick", numbers, rows),
-        )
-    values = [o.value if isinstance(o, Output) else o.functions[0][1] for o in outputs]
-    if all(
-        value is not None and length_of(value, mask) == "one" and not _picks(value, rows)
-        for value in values
-    ):
-        return Compute(outputs, where=test, in_turn=False)
-    whole = rewrite(outputs, lambda term: Fixed(0) if _is_pick(term, rows) else None)
-    if kind != "number" and not any(
-        isinstance(t, Field | Items) or isinstance(held_by(t, mask), Vector | list)
-        for t in terms(whole)
-        if isinstance(t, Expression)
-    ):
-        picked = rewrite(
-            outputs,
-            lambda t: t.arguments[0] if isinstance(t, Apply) and _is_pick(t, rows) else None,
-        )
-        return Compute(picked, where=test, where_first=True, in_turn=False)
-    if any(isinstance(output, Across) for output in outputs):
-        raise Unreadable("assignment of several values to rows of several columns is not supported")
-    known = mask.columns
-    return Compute(
-        tuple(
-            Output(
-                o.name,
-                apply(
-                    "put",
-                    Field(o.name)
-                    if known is None or not isinstance(o.name, str) or o.name in known
-                    else apply("repeat", Fixed(None), apply("count_rows")),
-                    rows,
-                    o.value,
-                ),
-            )
-            for o in outputs
-            if isinstance(o, Output) and o.value
-        ),
-        in_turn=False,
-    )
-
-
-def _is_pick(term: Term, rows: Expression) -> bool:
-    """Whether it is one of the table's columns at just these rows."""
-    match term:
-        case Apply("pick", (Field(_, None), index)):
-            return index == rows
-        case Apply("drop_missing", (Field(_, None) as column,)):
-            return rows == apply("not", apply("is_missing", column))
-    return False
-
-
-def _picks(value: Expression, rows: Expression) -> bool:
-    return length_of(rows, Mask(Scope({}))) == "rows" and any(
-        _is_pick(term, rows) for term in terms(value)
-    )
-
-
 @verb("base", "replace", "x, list, values")
 def replace_cells(call: Verb) -> Reading:
     return replacing(
@@ -408,44 +329,3 @@ def replace_cells(call: Verb) -> Reading:
         on_cells(call.node_of("list"), call.node_of("x"), call.outside),
         call.value("values"),
     )
-
-
-@verb("base", "within", "data, expr")
-def within(call: Verb) -> Reading:
-    operations: list[Operation] = []
-    made: list[Output] = []
-    for statement in statements(call.node_of("expr")):
-        mask = with_outputs(call.mask, made)
-        if (gone := listed(statement, "rm", "remove")) is not None:
-            step = Compute(
-                tuple(Output(written_name(part.value or part, mask), None) for part in gone)
-            )
-        else:
-            step = _statement(statement, mask)
-        made += [output for output in step.outputs if isinstance(output, Output)]
-        last = operations[-1] if operations else None
-        if isinstance(last, Compute) and last.where is None and step.where is None:
-            operations[-1] = Compute(last.outputs + step.outputs)
-        else:
-            operations.append(step)
-    removed = {output.name for output in made if output.value is None}
-    new = [
-        n
-        for n in dict.fromkeys(o.name for o in made)
-        if n not in {*(call.source.columns or ()), *removed}
-    ]
-    if len(new) > 1:
-        operations.append(Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
-    return operations
-
-
-def _statement(statement: Node, mask: Mask) -> Compute:
-    match bare(statement):
-        case Assignment(_, (Name(_, name),), value):
-            return Compute(
-                (Output(name, None if is_null(value) else read_expression(value, mask)),)
-            )
-        case Assignment(_, (Index(_, Name(_, name), (Argument(_, Node() as rows),)),), value):
-            outputs = (Output(name, read_expression(value, mask)),)
-            return at_rows(outputs, read_expression(rows, mask), mask)
-    raise Unreadable(f"{statement.span.text} is not supported inside within()")

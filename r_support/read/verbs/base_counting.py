@@ -52,6 +52,7 @@ from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,
     operands,
+    own_name,
 )
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
@@ -105,8 +106,8 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
         given, _, _ = match_arguments("xtabs", "formula, data", arguments)
         source, sides = inside or Source.of(given["data"], scope), list(given["formula"].children())
         weights = read_expression(sides[0], source.mask()) if len(sides) == 2 else None
-        value = apply("sum", weights, skip_missing=True) if weights else _COUNT
-        return _Counts(source, formula_terms(sides[-1], source.mask()), value)
+        total = apply("sum", weights, skip_missing=True) if weights else _COUNT
+        return _Counts(source, formula_terms(sides[-1], source.mask()), total)
     if (arguments := listed(node, "table")) is None:
         return None
     given, dots, _ = match_arguments("table", "..., useNA, dnn", arguments)
@@ -117,9 +118,7 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
     keys: list[Output | Across] = []
     for place, (part, code) in enumerate(zip(dots, nodes, strict=True)):
         value = read_columns(code, mask, READER)
-        name = (
-            str(labels[place]) if labels else part.name or getattr(code, "id", f"{stem}{place + 1}")
-        )
+        name = str(labels[place]) if labels else part.name or own_name(code, f"{stem}{place + 1}")
         keys.append(
             Across(value, (("", Current()),))
             if isinstance(value, Selection)
@@ -157,7 +156,7 @@ def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
         )
         share = Output(total.name, apply("divide", total, apply("sum", total)))
         operations.append(
-            Compute((share,), margin and Grouping(by_index(margin, Mask(call.scope))))
+            Compute((share,), Grouping(by_index(margin, Mask(call.scope))) if margin else None)
         )
     if call.name == "as.data.frame.matrix":
         names = getattr(keys, "names", ())
@@ -165,10 +164,8 @@ def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
             raise call.refuse("of anything but a table of two named keys")
         first, second = (Named((name,)) for name in names)
         operations += [Unfold(second, Named((total.name,))), SetIndex(first, name=ROW_NAMES)]
-    elif (
-        count != "Freq"
-        and "responseName" not in call.given
-        or call.constant("stringsAsFactors") is False
-    ):
+    elif (count != "Freq" and "responseName" not in call.given) or call.constant(
+        "stringsAsFactors"
+    ) is False:
         operations.append(Compute((Across(keys, (("", apply("to_text", Current())),)),)))
     return counts.source.plan(*operations)

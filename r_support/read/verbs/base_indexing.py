@@ -107,11 +107,10 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
         case Apply("is_complete", (Selection() as columns,)):
             return [DropMissing(columns)]
         case Apply("not", (Apply("is_repeated_row" | "is_duplicate", (values, *_)) as repeated,)):
-            columns = (
-                Named((values.name,)) if isinstance(values, Field) and not values.of else values
-            )
-            if isinstance(columns, Selection):
-                return [Distinct(columns, option(repeated, "keep") or "first")]
+            if isinstance(values, Field) and values.of is None:
+                values = Named((values.name,))
+            if isinstance(values, Selection):
+                return [Distinct(values, option(repeated, "keep") or "first")]
     kind = kind_of(index, mask)
     if kind == "text":
         return [TakeRows("labels", index, beyond="blank_row")]

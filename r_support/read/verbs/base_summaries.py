@@ -9,6 +9,7 @@ from unwrangle.core.expression import (
     AtPositions,
     Combined,
     Current,
+    Expression,
     Field,
     Fixed,
     Named,
@@ -66,18 +67,17 @@ from unwrangle.r_support.read.verbs.outputs import (
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 
+def _applied(body: Expression, to: Output | Across) -> Output | Across:
+    if isinstance(to, Across):
+        return replace(to, functions=(("", body),))
+    return Output(to.name, rewrite(body, lambda term: to.value if term == Current() else None))
+
+
 def _summary(call: Verb, values: Outputs, keys: Outputs, mask: Mask) -> list[Operation]:
     body = read_function(call.node_of("FUN"), mask, call.passed_on)
     if length_of(body, mask) != "one":
         raise call.refuse("with a function that gives several values")
-    outputs = tuple(
-        replace(each, functions=(("", body),))
-        if isinstance(each, Across)
-        else Output(
-            each.name, rewrite(body, lambda term, x=each.value: x if term == Current() else None)
-        )
-        for each in values
-    )
+    outputs = tuple(_applied(body, each) for each in values)
     by = Grouping(columns_of(keys), "last_key_first", "locale", "drop")
     return [
         *computing(tuple(key for key in keys if not is_plain(key))),

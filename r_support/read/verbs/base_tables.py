@@ -56,6 +56,7 @@ from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
     listed,
+    own_name,
     verb,
 )
 from unwrangle.r_support.read.verbs.outputs import (
@@ -245,9 +246,7 @@ def split_names(value: Expression, mask: Mask) -> Selection:
 
 @verb("data.table", "data.table", "..., !keep.rownames, !check.names, key, stringsAsFactors=FALSE")
 def data_table(call: Verb) -> Reading:
-    plan = side_by_side(
-        call, lambda part, place: part.name or getattr(part.value, "id", f"V{place}")
-    )
+    plan = side_by_side(call, lambda part, place: part.name or own_name(part.value, f"V{place}"))
     return keyed(call, _then(plan, *[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
 
 

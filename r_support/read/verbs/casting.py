@@ -58,6 +58,7 @@ from unwrangle.r_support.read.verbs.outputs import (
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 _MELT = "data, id.vars, measure.vars, variable.name='variable', value.name='value', na.rm=FALSE"
+_COUNTED = "rows counted"
 _CAST = "fill, drop=TRUE, value.var"
 
 
@@ -72,10 +73,10 @@ def _sets(call: Verb) -> list[tuple[str | None, Selection]]:
         return [
             (part.name, data_table_columns(part.value or part, call.mask)) for part in arguments
         ]
-    if node is not None and len(arguments := listed(node, "patterns") or ()) > 1:
+    if len(patterns := listed(node, "patterns") or ()) > 1:
         return [
             (a.name, data_table_columns(made_call("patterns", a.value or a), call.mask))
-            for a in arguments
+            for a in patterns
         ]
     return []
 
@@ -194,15 +195,9 @@ def dcast(call: Verb) -> Reading:
     elif _repeats(call, union(keys, names)):
         aggregate = apply("length", Current())
     fill = call.optional("fill") or _of_nothing(aggregate)
-    if aggregate == apply("length", Current()):
-        # The column that is counted may be one of the keys.
-        single = isinstance(values, Named) and len(values.names) == 1
-        counted = (
-            (Output("rows counted", Fixed(1)),)
-            if single and values.names[0] in getattr(union(keys, names), "names", ())
-            else ()
-        )  # type: ignore[attr-defined]
-        rows, values = rows + counted, columns_of(counted) if counted else values
+    among_keys = any(values == Named((name,)) for name in getattr(union(keys, names), "names", ()))
+    if aggregate == apply("length", Current()) and among_keys:
+        rows, values = (*rows, Output(_COUNTED, Fixed(1))), Named((_COUNTED,))
     unfold = Unfold(
         names,
         values,

@@ -80,6 +80,7 @@ from unwrangle.r_support.read.verbs.entry import (
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     is_plain,
+    values_of,
     with_outputs,
 )
 
@@ -100,7 +101,7 @@ class Query(NamedTuple):
             order: Any = "sorted" if call.has("keyby") else "appearance"
             by = Grouping(columns_of(keys), order, missing="first" if order == "sorted" else "last")
         used = (term.name for term in terms(keys) if isinstance(term, Field))
-        sd = without(EVERYTHING, by and union(by.keys, Named(tuple(used))))
+        sd = without(EVERYTHING, union(columns_of(keys), Named(tuple(used))))
         if call.has(".SDcols"):
             sd = data_table_columns(call.node_of(".SDcols"), call.mask)
         return cls(call, replace(with_outputs(call.mask, keys), sd=sd), by, sd)
@@ -161,8 +162,7 @@ def read_j(node: Node, query: Query) -> list[Operation]:
             [*rows, Select(union(query.keys, query.sd))] if by or query.sd != EVERYTHING else rows
         )
     outputs = _outputs(node, mask, query)
-    values = [o.value if isinstance(o, Output) else o.functions[0][1] for o in outputs]
-    lengths = {length_of(value, mask) for value in values if value is not None}
+    lengths = {length_of(value, mask) for value in values_of(outputs)}
     match outputs:
         case (Output(name, Apply("flatten", (Apply("split") as pieces,))),):
             kept = Select(union(query.keys, Named((name,))))

@@ -43,15 +43,16 @@ from unwrangle.r_support.read.tidyselect import (
     by_index,
     constants,
 )
-from unwrangle.r_support.read.verbs.base_assignment import at_rows
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
     is_null,
+    own_name,
     verb,
 )
+from unwrangle.r_support.read.verbs.some_rows import at_rows
 
 
 @verb("data.table", "copy", "x")
@@ -157,7 +158,7 @@ def cross_join(call: Verb) -> Reading:
     mask, outputs = Mask(call.scope, masked=False), []
     for place, part in enumerate(call.passed_on, 1):
         value = read_expression(part.value or part, mask)
-        name = part.name or getattr(part.value, "id", f"V{place}")
+        name = part.name or own_name(part.value, f"V{place}")
         outputs.append(Output(name, apply("unique", value) if call.flag("unique") else value))
     in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
     return Plan(None, (Create(tuple(outputs), "first_slowest"), *in_order))

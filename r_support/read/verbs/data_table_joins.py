@@ -127,7 +127,7 @@ def partner_in(call: Verb) -> Partner | None:
     if len(names) < len(values):
         raise Unreadable("the key that these values are looked up in is not known")
     outputs = tuple(
-        Output(part.name or name, read_expression(part.value or part, call.outside))
+        Output(part.name or name, read_expression(part.value or part, _of_whole_table(call)))
         for part, name in zip(values, names, strict=False)
     )
     keys = written_keys(call) or tuple(
@@ -135,6 +135,12 @@ def partner_in(call: Verb) -> Partner | None:
     )
     table = Nested(Plan(None, (Create(outputs),)), node.span.text)
     return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
+
+
+def _of_whole_table(call: Verb) -> Mask:
+    """For the values in `i`, which may be computed from the table's own columns."""
+    columns = {name: Field(name, call.source.expression) for name in call.source.columns or ()}
+    return Mask(call.scope, masked=False, names=columns)
 
 
 def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
@@ -165,7 +171,7 @@ def written_keys(call: Verb) -> tuple[JoinKey, ...] | None:
             written_name(side, call.outside)
             for side in (code.operands if isinstance(code, Operator) else [code])
         ]
-        keys.append(JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))  # type: ignore[arg-type]
+        keys.append(JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))
     return tuple(keys)
 
 
@@ -190,7 +196,7 @@ def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
         float("-inf"): ">=",
         "nearest": "nearest",
     }
-    if ways[0] not in tests or type(ways[0]) in (int, float) and ways[0] == 1:
+    if ways[0] not in tests or (type(ways[0]) in (int, float) and ways[0] == 1):
         raise Unreadable("a rolling join with a limit is not supported")
     return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=ways[0] is not False))
 

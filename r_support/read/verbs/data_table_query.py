@@ -8,6 +8,7 @@ from unwrangle.core.event import reference
 from unwrangle.core.expression import (
     Current,
     Field,
+    Fixed,
     Named,
     Variable,
     rewrite,
@@ -71,6 +72,7 @@ from unwrangle.r_support.read.verbs.outputs import (
     deparsed,
     is_plain,
 )
+from unwrangle.r_support.read.verbs.some_rows import is_at
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 PARAMETERS = (
@@ -99,6 +101,8 @@ def read_query(node: Index, source: Source) -> Plan:
         rows = read_rows(call.node_of("i"), call.mask)
     if j is None:
         return source.plan(*rows or [Same("alias")])
+    if edit and getattr(edit[0][0], "id", None) == ".ROW":
+        return source.plan(_without_rows(rows), in_place=True)
     if (plan := _through_sd(call, j, edit, rows)) is not None:
         return plan
     keys = _keys(call)
@@ -107,6 +111,13 @@ def read_query(node: Index, source: Source) -> Plan:
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
     return source.plan(*_updating(update(edit, query), rows, computed, query), in_place=True)
+
+
+def _without_rows(rows: list[Operation]) -> Filter:
+    match rows:
+        case [Filter(test)]:
+            return Filter(apply("not", apply("coalesce", test, Fixed(False))))
+    raise Unreadable("removing these rows by reference is not supported")
 
 
 def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
@@ -210,11 +221,7 @@ def _updating(
         case [Distinct(columns, keep)]:
             test = apply("not", apply("is_repeated_row", columns, keep=keep))
         case [TakeRows("positions", places)]:
-            test = apply(
-                "is_in",
-                apply("row_number"),
-                apply("pick", apply("count_up", apply("count_rows")), places),
-            )
+            test = is_at(places, query.mask)
         case _:
             raise Unreadable(":= on these rows is not supported")
     if not all(isinstance(edit, Compute) for edit in edits):
@@ -243,9 +250,9 @@ def _keys(call: Verb) -> Outputs:
             mask.is_column(reference(p)) for p in node.children()
         ):
             return (Across(read_one(node, mask), (("", Current()),)),)
-        if not any(mask.is_column(part.id) for part in walk(node) if isinstance(part, Name)):
-            if kind_of(value, mask) == "text" and length_of(value, mask) != "rows":
-                return (Across(split_names(value, mask), (("", Current()),)),)
+        computed = any(mask.is_column(part.id) for part in walk(node) if isinstance(part, Name))
+        if not computed and kind_of(value, mask) == "text" and length_of(value, mask) != "rows":
+            return (Across(split_names(value, mask), (("", Current()),)),)
         arguments = (Argument(node.span, node),)
     keys = []
     for part in arguments:

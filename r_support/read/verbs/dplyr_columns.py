@@ -7,6 +7,7 @@ from dataclasses import replace
 from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
     Combined,
+    Everything,
     Expression,
     Field,
     Fixed,
@@ -100,6 +101,11 @@ def with_keys(selection: Selection, keys: Selection) -> Selection:
         and all(k in selection.names for k in keys.names)
     ):
         return selection
+    match selection, keys:
+        case Combined("without", (Everything(), *gone)), Named(names):
+            named = [name for part in gone for name in getattr(part, "names", (None,))]
+            if all(isinstance(name, str) and name not in names for name in named):
+                return selection
     return union(without(keys, selection), selection)
 
 

@@ -34,6 +34,7 @@ from unwrangle.r_support.read.verbs.entry import (
 from unwrangle.r_support.read.verbs.outputs import (
     read_keys,
     read_outputs,
+    values_of,
 )
 
 ROW_COUNT = Apply("count_rows")
@@ -60,16 +61,9 @@ def rowwise(call: Verb) -> Reading:
 
 def gives_many(outputs: Outputs, mask: Mask) -> bool:
     """Whether a summary may have several rows for a group."""
-    values = (
-        value
-        for output in outputs
-        for value in (
-            [output.value] if isinstance(output, Output) else [f for _, f in output.functions]
-        )
-    )
     return any(
         isinstance(value, Apply) and value.function != "pick" and length_of(value, mask) == "any"
-        for value in values
+        for value in values_of(outputs)
     )
 
 

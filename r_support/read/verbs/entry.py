@@ -181,6 +181,11 @@ class Verb:
         return Unreadable(f"{self.name}() {what} is not supported")
 
 
+def own_name(node: Node | None, otherwise: str) -> str:
+    """A column that is given as a bare variable is called after it."""
+    return node.id if isinstance(node, Name) else otherwise
+
+
 def is_null(node: Node | None) -> bool:
     return isinstance(node, Constant) and node.value is None
 

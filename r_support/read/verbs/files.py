@@ -54,7 +54,7 @@ _DESCRIPTIONS = re.compile(r"cols|cols_only|col_\w+|locale|cell_\w+|list|I")
 
 
 def _option(node: Node, mask: Mask) -> Expression:
-    """A call such as `cols(...)` or `locale(...)` is items, of which the first names the function."""
+    """A call such as `cols(...)` or `locale(...)` is items, led by the function's name."""
     node = bare(node)
     if not (isinstance(node, Call) and _DESCRIPTIONS.fullmatch(name := called_name(node) or "")):
         return read_expression(node, mask)
@@ -82,10 +82,9 @@ def _loads(package: str, names: str, format: str, parameters: str) -> None:
             node = call.node_of("col_select")
             arguments = listed(node, "list", "c") or (Argument(node.span, node),)
             dots = expand_dots(arguments, Mask(call.scope, None))
-            operations += [
-                selecting(select_each(dots)),
-                *[Rename(pairs := renamings(dots))] * bool(pairs),
-            ]
+            operations.append(selecting(select_each(dots)))
+            if pairs := renamings(dots):
+                operations.append(Rename(pairs))
         return Plan(None, tuple(operations))
 
 
@@ -121,7 +120,8 @@ _loads(
     "readxl",
     "read_excel read_xlsx read_xls",
     "excel",
-    "path, sheet, range, col_names, col_types, na, trim_ws, skip, n_max, guess_max, progress, .name_repair",
+    "path, sheet, range, col_names, col_types, na, trim_ws, skip, n_max, guess_max, progress, "
+    ".name_repair",
 )
 _loads("jsonlite", "fromJSON", "json", "txt, simplifyVector, flatten")
 _loads("base", "load", "rdata", "file, envir, verbose")

@@ -205,6 +205,12 @@ def _made_by(across: Across) -> Expression:
     return apply("join_text", *(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
 
 
+def values_of(outputs: Outputs) -> list[Expression]:
+    """Each output's value, and each function of an `Across`."""
+    parts = ([o.value] if isinstance(o, Output) else dict(o.functions).values() for o in outputs)
+    return [value for part in parts for value in part if value is not None]
+
+
 def is_plain(output: Output | Across) -> bool:
     """Whether it just names columns that are there."""
     if isinstance(output, Across):
@@ -213,7 +219,7 @@ def is_plain(output: Output | Across) -> bool:
 
 
 def read_keys(dots: Dots) -> tuple[list[Compute], Selection]:
-    """The keys of `group_by` or `count`, and the operation that first computes those that are new."""
+    """The keys of `group_by` or `count`, after the operation that computes the new ones."""
     outputs = read_outputs(dots)
     computed = tuple(output for output in outputs if not is_plain(output))
     return [Compute(computed)] if computed else [], columns_of(outputs)

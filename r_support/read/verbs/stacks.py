@@ -56,8 +56,7 @@ def _parts(arguments: Sequence[Argument], scope: Scope) -> list[Argument]:
         values = [part.value for part in inner or () if part.value]
         if inner and all(
             is_table(v, scope)
-            or isinstance(v, Name)
-            and not _is_value(v, scope)
+            or (isinstance(v, Name) and not _is_value(v, scope))
             or listed(v, "list")
             for v in values
         ):

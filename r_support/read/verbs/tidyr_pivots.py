@@ -65,7 +65,8 @@ def by_column(call: Verb, parameter: str) -> list[tuple[str, Node]] | None:
 def _transforms(call: Verb, parameter: str, names: Sequence[ColumnName]) -> Outputs:
     if not call.has(parameter):
         return ()
-    pairs = by_column(call, parameter) or [(name, call.node_of(parameter)) for name in names]
+    for_all = [(name, call.node_of(parameter)) for name in names]
+    pairs: Sequence[tuple[ColumnName, Node]] = by_column(call, parameter) or for_all
     return tuple(
         Across(Named((name,)), (("", read_function(node, call.outside)),)) for name, node in pairs
     )

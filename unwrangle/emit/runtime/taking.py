@@ -120,8 +120,8 @@ def reindex_rows(
 ) -> pd.DataFrame:
     """A row for each label. Those that the column `name` lacks are filled, but for `spare`."""
     labels = vector(labels).reset_index(drop=True)
-    own = pd.Index(table.get(name, table.index))
-    rows = own.get_indexer(labels, {"down": "ffill", "up": "bfill"}.get(method or ""))
+    own = pd.Index(np.asarray(table.get(name, table.index)))
+    rows = own.get_indexer(np.asarray(labels), {"down": "ffill", "up": "bfill"}.get(method or ""))
     result = take_or_blank(table, rows)
     if fill is not None:
         filled = [column for column in result if column != name and column not in spare]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -23,7 +22,6 @@ _FILES = {
 }
 
 
-@cache
 def _emitter(kind: type[Operation]) -> Any:
     for file, kinds in _FILES.items():
         if kind.__name__ in kinds.split():

@@ -67,7 +67,7 @@ def relocate(operation: Relocate, writer: Writer) -> Frame:
         arguments.append(f"{'before' if before else 'after'}={writer.names(anchor).text}")
     moved, beside = writer.picked(operation.columns), writer.picked(anchor) if anchor else []
     call = writer.helper("relocate", *arguments)
-    if moved is None or beside is None:
+    if moved is None or beside is None or not frame.has(beside):
         return frame.then(call, known=False)
     from unwrangle.emit.runtime.selecting import relocated
 
@@ -93,9 +93,9 @@ def rename(operation: Rename, writer: Writer) -> Frame:
     changes: dict[str, str] = {}
     known = True
     for selection, expression in operation.pairs:
-        # pandas passes over the names that a table lacks.
-        is_one = isinstance(selection, Named) and isinstance(expression, Fixed)
-        old = writer.names(replace(selection, optional=False) if is_one else selection)  # type: ignore[call-arg]
+        old = writer.names(selection)
+        if isinstance(selection, Named) and isinstance(expression, Fixed):
+            old = writer.names(Named(selection.names))  # pandas passes over a name that is lacking
         new = new_names(old, expression, writer)
         if old.is_fixed and new.is_fixed and len(old.value) == len(new.value):
             pairs += [(literal(a), repr(b)) for a, b in zip(old.value, new.value, strict=True)]

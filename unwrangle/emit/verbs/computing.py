@@ -17,7 +17,7 @@ from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_lis
 
 
 def emit_values(expression: Expression, context: Context) -> Code:
-    """One value or several for `new_table`, which can tell their type unless they may be missing."""
+    """Values for `new_table`, with their type where it could not tell it."""
     code = emit_expression(expression, context)
     if code.is_fixed and code.type != "number" and code.value not in (None, []):
         return code
@@ -59,8 +59,8 @@ def compute(operation: Compute, writer: Writer) -> Frame:
 def _remove(operation: Compute, writer: Writer) -> Frame:
     gone = Named(tuple(output.name for output in operation.outputs if isinstance(output, Output)))
     picked = writer.picked(gone)
-    there = picked is not None and all(name in writer.frame.columns for name in picked)
-    call = f".drop(columns={one_or_list(writer.names(gone)).text}{'' if there else ', errors=' + repr('ignore')})"
+    lenient = "" if picked is not None and writer.frame.has(picked) else ", errors='ignore'"
+    call = f".drop(columns={one_or_list(writer.names(gone)).text}{lenient})"
     columns = writer.frame.types(n for n in writer.frame.columns if n not in (picked or ()))
     return writer.frame.then(writer.method(call), columns, known=picked is not None)
 

@@ -201,7 +201,7 @@ def unite(operation: Unite, writer: Writer) -> Frame:
         ),
     )
     name, sources = writer.picked_name(operation.name), writer.picked(operation.columns)
-    if name is None or sources is None:
+    if name is None or sources is None or not frame.has(sources):
         return frame.then(call, known=False)
     from unwrangle.emit.runtime.separating import united
 

@@ -127,10 +127,10 @@ def _take(
         name = "take_row_of_group" if each_row else "take_rows"
         return writer.helper(name, rows, *keys, *drop, *chosen)
     whole = rows.is_fixed and isinstance(rows.value, int | float) and rows.value % 1 == 0
-    if operation.share or operation.drop or (rows.is_fixed and not whole):
-        if operation.kind != "sample":
-            share = options(share=(operation.share, False), tail=(operation.kind == "tail", False))
-            return writer.helper("take_end", rows, *keys, *drop, *share)
+    is_plain = not (operation.share or operation.drop) and (whole or not rows.is_fixed)
+    if operation.kind != "sample" and not is_plain:
+        share = options(share=(operation.share, False), tail=(operation.kind == "tail", False))
+        return writer.helper("take_end", rows, *keys, *drop, *share)
     count = rows.text if whole or operation.share else f"int({rows.text})"
     grouped = group(by, writer) if by else ""
     if operation.kind == "sample":

@@ -1,7 +1,6 @@
 """Each line of the files in cases/ runs in R on two months of data, and then in pandas."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 

@@ -1,0 +1,148 @@
+"""Setting columns in some of the rows, as `x[test] <- value` does."""
+
+from __future__ import annotations
+
+from unwrangle.core.event import Vector
+from unwrangle.core.expression import (
+    Apply,
+    AtPositions,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Term,
+    Variable,
+    rewrite,
+    terms,
+)
+from unwrangle.core.operation import (
+    ROW_NAMES,
+    Across,
+    Compute,
+    Operation,
+    Output,
+    Outputs,
+    Relocate,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Index,
+    Name,
+    Node,
+    bare,
+)
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.verbs.entry import (
+    Reading,
+    Verb,
+    is_null,
+    listed,
+    statements,
+    verb,
+    written_name,
+)
+from unwrangle.r_support.read.verbs.outputs import (
+    values_of,
+    with_outputs,
+)
+
+
+def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
+    """The values are one for all those rows, or one for each of them."""
+    test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
+    kind = kind_of(test, mask)
+    if kind in ("text", "number"):
+        test = apply("is_in", Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
+    picks = kind != "number" and any(_is_pick(term, rows) for term in terms(outputs))
+    if not picks and all(length_of(value, mask) == "one" for value in values_of(outputs)):
+        return Compute(outputs, where=test, in_turn=False)
+    besides = rewrite(outputs, lambda term: Fixed(0) if _is_pick(term, rows) else None)
+    if picks and not any(_has_several(term, mask) for term in terms(besides)):
+        whole = rewrite(
+            outputs,
+            lambda term: (
+                next(terms(term.arguments))
+                if isinstance(term, Apply) and _is_pick(term, rows)
+                else None
+            ),
+        )
+        return Compute(whole, where=test, where_first=True, in_turn=False)
+    return Compute(tuple(_put(output, rows, mask) for output in outputs), in_turn=False)
+
+
+def is_at(positions: Expression, mask: Mask) -> Expression:
+    """The test that a row is at one of R's positions."""
+    if length_of(positions, mask) != "one" or getattr(positions, "function", "") == "negate":
+        positions = apply("pick", apply("count_up", apply("count_rows")), positions)
+    return apply("is_in", apply("row_number"), positions)
+
+
+def _has_several(term: Term, mask: Mask) -> bool:
+    if isinstance(term, Variable):
+        return isinstance(held_by(term, mask), Vector | list)
+    return isinstance(term, Field | Items)
+
+
+def _put(output: Output | Across, rows: Expression, mask: Mask) -> Output:
+    if isinstance(output, Across) or output.value is None:
+        raise Unreadable("assignment of several values to rows of several columns is not supported")
+    is_new = isinstance(output.name, str) and output.name not in (mask.columns or [output.name])
+    old = apply("repeat", Fixed(None), apply("count_rows")) if is_new else Field(output.name)
+    return Output(output.name, apply("put", old, rows, output.value))
+
+
+def _is_pick(term: Term, rows: Expression) -> bool:
+    """Whether it is one of the table's columns at just these rows."""
+    match term:
+        case Apply("pick", (Field(_, None), index)):
+            return index == rows
+        case Apply("drop_missing", (Field(_, None) as column,)):
+            return rows == apply("not", apply("is_missing", column))
+    return False
+
+
+@verb("base", "within", "data, expr")
+def within(call: Verb) -> Reading:
+    operations: list[Operation] = []
+    made: list[Output] = []
+    for statement in statements(call.node_of("expr")):
+        mask = with_outputs(call.mask, made)
+        if (gone := listed(statement, "rm", "remove")) is not None:
+            step = Compute(
+                tuple(Output(written_name(part.value or part, mask), None) for part in gone)
+            )
+        else:
+            step = _statement(statement, mask)
+        made += [output for output in step.outputs if isinstance(output, Output)]
+        last = operations[-1] if operations else None
+        if isinstance(last, Compute) and last.where is None and step.where is None:
+            operations[-1] = Compute(last.outputs + step.outputs)
+        else:
+            operations.append(step)
+    removed = {output.name for output in made if output.value is None}
+    new = [
+        n
+        for n in dict.fromkeys(o.name for o in made)
+        if n not in {*(call.source.columns or ()), *removed}
+    ]
+    if len(new) > 1:
+        operations.append(Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
+    return operations
+
+
+def _statement(statement: Node, mask: Mask) -> Compute:
+    match bare(statement):
+        case Assignment(_, (Name(_, name),), value):
+            return Compute(
+                (Output(name, None if is_null(value) else read_expression(value, mask)),)
+            )
+        case Assignment(_, (Index(_, Name(_, name), (Argument(_, Node() as rows),)),), value):
+            outputs = (Output(name, read_expression(value, mask)),)
+            return at_rows(outputs, read_expression(rows, mask), mask)
+    raise Unreadable(f"{statement.span.text} is not supported inside within()")

@@ -1,0 +1,99 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from unwrangle.core.expression import Fixed, Items
+from unwrangle.core.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.source import Source
+from unwrangle.r_support.parse import parse
+from unwrangle.r_support.read.verbs import known_verbs, read_plan
+
+CASES = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("cases/*.R"))
+WRAPPERS = [
+    "invisible",
+    "identity",
+    "print",
+    "suppressWarnings",
+    "suppressMessages",
+    "return",
+    "tbl_df",
+]
+TESTED_BELOW = {"slice_sample", "sample_n", "sample_frac", *WRAPPERS}
+
+
+def plan_of(code):
+    """The plan for code that did not run, so that nothing is known of its variables."""
+    (program,) = parse([Source("step.R", code, "r")])
+    return read_plan(program.body.statements[0], Scope({}))
+
+
+def test_every_verb_has_a_case():
+    on_tables = (entry for entry in known_verbs() if not entry.read.__module__.endswith("files"))
+    called = set(re.findall(r"([\w.]+)\(", CASES))
+    assert {entry.name for entry in on_tables} - called - TESTED_BELOW == set()
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("frobnicate(d)", "frobnicate"),
+        ("left_join(d, e, nearest = TRUE)", "nearest"),
+        ("pivot_longer(d, a, names_repair = 'unique')", "names_repair"),
+        ("filter(d, month = 1)", "month"),
+        ("count(d, g, sort = wanted)", "sort"),
+        ("d[x > 1, .N, env = list(x = 'a')]", "env"),
+        ("read_csv('a.csv', delimiter = ';')", "delimiter"),
+    ],
+)
+def test_what_is_not_known_is_named(code, message):
+    with pytest.raises(Unreadable, match=message):
+        plan_of(code)
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        ("filter(d, x > 1)", Filter),
+        ("d[d$x > 1, ]", Filter),
+        ("d$x[d$y > 1] <- 0", Compute),
+        ("d[, z := x + 1]", Compute),
+        ("d[, .N, by = g]", Summarise),
+        ("d %>% group_by(g) %>% summarise(n = n())", Summarise),
+    ],
+)
+def test_a_step_that_did_not_run_is_read(code, kind):
+    assert isinstance(plan_of(code).operations[-1], kind)
+
+
+@pytest.mark.parametrize(
+    ("code", "rows", "share"),
+    [
+        ("slice_sample(d, prop = 0.5)", 0.5, True),
+        ("sample_n(d, 3)", 3, False),
+        ("sample_frac(d)", 1, True),
+    ],
+)
+def test_samples(code, rows, share):
+    assert plan_of(code).operations == (TakeRows("sample", Fixed(rows), share=share),)
+
+
+@pytest.mark.parametrize("function", WRAPPERS)
+def test_a_wrapper_changes_nothing(function):
+    assert [type(operation) for operation in plan_of(f"{function}(d)").operations] == [Same]
+
+
+def test_a_load_keeps_its_arguments_under_their_full_names():
+    (load,) = plan_of("read_csv('a.csv', FALSE, cols(x = col_double()))").operations
+    double = Items((Fixed("col_double"),), (Fixed("function"),))
+    types = Items((Fixed("cols"), double), (Fixed("function"), Fixed("x")))
+    options = {"function": "read_csv", "col_names": Fixed(False), "col_types": types}
+    assert load == Load("delimited", Fixed("a.csv"), options)
+
+
+def test_a_save_keeps_its_arguments_under_their_full_names():
+    (save,) = plan_of("write.csv(d, 'a.csv', row.n = FALSE)").operations
+    assert save == Save(
+        "delimited", Fixed("a.csv"), {"function": "write.csv", "row.names": Fixed(False)}
+    )
