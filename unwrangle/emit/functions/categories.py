@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unwrangle.emit.context import Code, NeedsEachGroup
-from unwrangle.emit.functions.entry import Call, Function, by_helper, helper
+from unwrangle.emit.functions.entry import Call, Function, as_type, by_helper, helper
 
 _CUT = (
     "x, breaks:whole, labels:whole=None, right=None, include_lowest=False, codes=False, "
@@ -29,7 +29,7 @@ def _to_category(call: Call, x: Code, **options: Code) -> str:
 
 
 def _as_category(call: Call, x: Code) -> Code | str:
-    return x if x.type == "category" else f"factor({_in_each_group(call, x)})"
+    return x if x.type == "category" else as_type(_in_each_group(call, x), "category")
 
 
 def _as_seen(call: Call, x: Code) -> Code | str:

@@ -121,7 +121,7 @@ def _look_up(call: Call, x: Code, mapping: Code, default: Code, keep: Code) -> C
         if default.value is None:
             return Code(f"recode_levels({x}, {mapping})", "category")
         return Code(f"rename_levels({x}, recode(levels_of({x}), {mapping}, {default}))", "category")
-    differs = (x.type in ("text", "category")) != (mapping.type == "text")
+    differs = x.type != "other" and (x.type in ("text", "category")) != (mapping.type == "text")
     stays = keep.fixed and not (keep.fixed == "alike" and differs)
     otherwise = x if stays and default.value is None else default
     text = f"recode({x}, {mapping}{keywords(default=(otherwise, None))})"

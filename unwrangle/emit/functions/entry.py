@@ -258,7 +258,7 @@ def as_type(code: Code, wanted: str) -> Code:
     elif wanted == "date" and code.type in ("text", "category"):
         text, type = f"to_datetime({code})", "datetime"
     elif wanted == "category" and code.type != "category":
-        text, type = f"factor({code})", "category"
+        text, type = f"{'as_factor' if code.type == 'other' else 'factor'}({code})", "category"
     else:
         return code
     shape = "vector" if code.shape in ("list", "dict") else code.shape

@@ -120,6 +120,8 @@ def _to_number(call: Call, x: Code) -> Code:
         return as_type(x, "number")
     if x.type == "number":
         return x
+    if x.type == "time":
+        return Code(f"duration_in({x}, 'seconds')", "number")
     if x.type == "date":
         return Code(f"duration_in({x} - pd.Timestamp('1970'), 'days')", "number")
     if x.type in ("integer", "boolean") and x.is_series:

@@ -109,7 +109,7 @@ def _scaled(span: Code, symbol: str, count: Code) -> Code:
 
 
 def _divide(call: Call, x: Code, y: Code) -> Code:
-    if x.type in _SPANS:
+    if x.type in _SPANS or (x.type == "other" and y.type in _SPANS):
         if y.type in _SPANS:
             return Code(f"{x} / {y}", "number", nullable=False)
         return _scaled(x, "/", y)
@@ -192,8 +192,11 @@ def _comparison(symbol: str) -> Callable[..., Code]:
         # Dates and categories compare as numpy does: a missing value gives false, or true for !=.
         like_numpy = any(code.type in (*_MOMENTS, *_SPANS, "category") for code in sides)
         types = {code.type for code in (x, y)}
-        if types == {"other"}:
+        is_unknown = "other" in types and not types & set(_NUMBERS)
+        if is_unknown and missing.fixed == "false":
             return Code(f"({text}).astype('boolean'){_unless_known(missing, symbol)}", "boolean")
+        if is_unknown:
+            call, like_numpy = call._replace(as_test=False), True
         arrow = "text" in types and not like_numpy
         if missing.fixed == "false":
             if like_numpy or (call.as_test and symbol != "!="):

@@ -39,6 +39,11 @@ def factor(
     return _from_codes(codes, levels if labels is None else labels, x, ordered)
 
 
+def as_factor(x: Any) -> pd.Series:
+    """As `factor`, but a category keeps the levels that no row has."""
+    return x if type_of(x) == "category" else factor(x)
+
+
 def levels_of(x: pd.Series) -> pd.Series:
     return vector(list(x.cat.categories) if type_of(x) == "category" else [], "string")
 

@@ -41,7 +41,9 @@ def as_number(x: pd.Series) -> pd.Series:
         case "datetime":
             return vector((x - pd.Timestamp("1970", tz=x.dt.tz and "UTC")).dt.total_seconds())
         case "duration":
-            return vector(x.dt.total_seconds())
+            # Whole days come from dates, and anything less from times of day.
+            seconds = vector(x.dt.total_seconds())
+            return seconds if (seconds % 86_400).any() else seconds / 86_400
     return x.astype("Float64")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.emit.runtime.categories import factor
+from unwrangle.emit.runtime.categories import as_factor, factor
 from unwrangle.emit.runtime.conditions import case_when, is_in, match
 from unwrangle.emit.runtime.dates import date_sequence
 from unwrangle.emit.runtime.groups import each_group
@@ -199,7 +199,7 @@ def class_of(x: Any, known: str) -> str:
 def tally(x: Any, missing: str = "no") -> pd.Series:
     """R's `table`: a count for each level, named by it, and `ifany` or `always` for missing."""
     x = vector(x)
-    x = x if type_of(x) == "category" else factor(x)
+    x = as_factor(x)
     counts = x.value_counts(sort=False).tolist()
     names = list(x.cat.categories)
     if missing == "always" or (missing == "ifany" and x.hasnans):
@@ -210,7 +210,7 @@ def tally(x: Any, missing: str = "no") -> pd.Series:
 def tapply(x: Any, function: Callable[[pd.Series], Any], keys: Any) -> pd.Series:
     """A value for each level of the keys, named by it."""
     x, keys = lined_up(x, keys)
-    keys = keys if type_of(keys) == "category" else factor(keys)
+    keys = as_factor(keys)
     found = {key: function(part.reset_index(drop=True)) for key, part in x.groupby(keys)}
     return vector({level: found.get(level) for level in keys.cat.categories})
 
