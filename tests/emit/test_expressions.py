@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from unwrangle.core.expression import Field, Fixed, Quoted
+from unwrangle.core.expression import Field, Fixed, Invoke, Quoted
 from unwrangle.core.scope import Unreadable
-from unwrangle.emit.context import Context
+from unwrangle.emit.context import Code, Context
 from unwrangle.emit.expressions import emit_column, emit_test, type_of
 from unwrangle.emit.functions.entry import applied
 from unwrangle.emit.runtime import namespace
@@ -85,3 +85,19 @@ def test_what_is_not_in_the_vocabulary_has_no_code(expression):
     with pytest.raises(Unreadable):
         emit_column(expression, Context(columns=COLUMNS))
     assert type_of(expression, Context(columns=COLUMNS)) == "other"
+
+
+@pytest.mark.parametrize(
+    ("meaning", "code"),
+    [
+        (applied("abs", X), "own(d['x'])"),
+        (applied("cumulative", X), "transform_groups(d, [d['g']], lambda d: own(d['x']))"),
+        (Quoted("mystery(v)"), "transform_groups(d, [d['g']], lambda d: own(d['x']))"),
+    ],
+)
+def test_an_own_function_sees_one_group_at_a_time_if_it_could_tell(meaning, code):
+    def invoke(call, context):
+        return Code("own(d['x'])", "number", "column", frame="d")
+
+    context = Context(columns=COLUMNS, keys=("g",), invoke=invoke)
+    assert emit_column(Invoke("own", (("v", X),), meaning), context).text == code

@@ -34,7 +34,7 @@ from unwrangle.emit.functions.entry import (
     nullable,
     parameters,
 )
-from unwrangle.emit.vectorise import extent, for_all_groups, is_one_per_group
+from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
 
 _UNITS = {"secs": "seconds", "mins": "minutes"}
 
@@ -128,6 +128,12 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
             return current
         case Invoke():
             if context.invoke:
+                if (
+                    expression.function != "{{"
+                    and extent(expression)
+                    and not goes_value_by_value(expression)
+                ):
+                    _refuse_groups(context)
                 return context.invoke(expression, context)
             return emit_part(expression.meaning, context, as_test)
         case Named(names, False) if all(isinstance(name, str) for name in names):

@@ -12,7 +12,7 @@ from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal, tidy
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group, type_of
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import applied, nullable
-from unwrangle.emit.vectorise import extent, for_all_groups
+from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value
 
 _PLAIN = re.compile(r"g\[('[^']*'|\w+)\]\.(\w+)\(\)")
 
@@ -73,7 +73,11 @@ def _for_groups(
 
     def hoist(term: Term) -> Term | None:
         if isinstance(term, Invoke) and extent(term):
-            return rewrite(term.meaning, hoist)
+            if not context.invoke or term.function == "{{":
+                return rewrite(term.meaning, hoist)
+            if not goes_value_by_value(term):
+                raise NeedsEachGroup
+            return replace(term, arguments=rewrite(term.arguments, hoist))
         if isinstance(term, Field) and term.of is None:
             if isinstance(context.keys, str) or term.name in context.keys:
                 return applied("first", term)

@@ -14,6 +14,7 @@ from unwrangle.core.expression import (
     Fixed,
     Invoke,
     Items,
+    Quoted,
     rewrite,
     terms,
 )
@@ -34,8 +35,10 @@ def extent(expression: object) -> int:
     match expression:
         case Field(_, None) | Current(False):
             return 2
-        case Invoke():
-            return extent(expression.meaning)
+        case Invoke(_, arguments, meaning):
+            passed = [extent(value) for _, value in arguments]
+            is_understood = not any(isinstance(term, Quoted) for term in terms(meaning))
+            return extent(meaning) if is_understood else max(passed, default=0)
         case Items(items):
             return 2 if any(map(extent, items)) else 0
         case Apply(name, arguments, options) if name in FUNCTIONS:
@@ -49,6 +52,20 @@ def extent(expression: object) -> int:
                 return 1
             return inner if kind == "elementwise" or not inner else 2
     return 0
+
+
+def goes_value_by_value(call: Invoke) -> bool:
+    """Whether the script's own function may be given all the groups' values at once."""
+    passed = [value for _, value in call.arguments]
+    body = rewrite(call.meaning, lambda term: _MISSING if term in passed else None)
+    return not any(
+        isinstance(term, Quoted)
+        or (
+            isinstance(term, Apply)
+            and getattr(FUNCTIONS.get(term.function), "kind", "") != "elementwise"
+        )
+        for term in terms(body)
+    )
 
 
 def _is_place(index: Expression) -> bool:
