@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from unwrangle.core.expression import Expression, Field, Term, rewrite
 from unwrangle.inference.parts import UNSEEN, columns_in
 from unwrangle.inference.wording import Wording
 
+MOST_LINES = 6
+_ALSO = ", and also "
 _SOURCE = Field("\N{OBJECT REPLACEMENT CHARACTER}" * 6)
 
 
@@ -62,7 +65,20 @@ def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width
             break
         said.append(part)
     rest = names[len(said) :]
-    return ", ".join(said) + (f", and also {words.names(rest, 30)}" if rest else "")
+    return ", ".join(said) + (_ALSO + words.names(rest, 30) if rest else "")
+
+
+def left_unsaid(
+    outputs: Sequence[tuple[str, Expression]], sentence: str, words: Wording
+) -> tuple[str, ...]:
+    """A line for each of the first few columns that the sentence only had room to name."""
+    said, also, _ = sentence.partition(_ALSO)
+    lines = (
+        _definition(name, value, words, 96)
+        for name, value in outputs
+        if also and value != UNSEEN and f"{words.name(name)} = " not in said
+    )
+    return tuple(line for line in islice(lines, MOST_LINES) if line not in said)
 
 
 def _definition(name: str, value: Expression, words: Wording, width: int) -> str:

@@ -18,6 +18,7 @@ from unwrangle.inference.effects import Effect, account, effects, main_effect
 from unwrangle.inference.lineage import Lineage
 from unwrangle.inference.parts import table_in
 from unwrangle.inference.proposal import Proposal, Trial, captured, propose, try_plan
+from unwrangle.inference.ranking import rank
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.types.catalogue import TYPES, UNKNOWN
 from unwrangle.inference.types.step_type import Account
@@ -79,12 +80,6 @@ class _Fit(NamedTuple):
 
 def allowed_types(characteristics: Characteristics) -> list[str]:
     return [name for name, kind in TYPES.items() if kind.is_candidate(characteristics)]
-
-
-def rank(
-    characteristics: Characteristics, node: Node | None, values: Mapping[str, Value]
-) -> list[str]:
-    return list(TYPES)
 
 
 def examine(

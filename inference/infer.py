@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
-from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
+from unwrangle.core.explanation import Explanation, Finding, Repeats, Statement, Step
 from unwrangle.core.scope import Reader
 from unwrangle.core.source import Place, Span
 from unwrangle.core.table import Table
-from unwrangle.inference.examine import Examined, Ranking, Reading, examine, rank
+from unwrangle.inference.examine import Examined, Ranking, Reading, examine
+from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
 from unwrangle.inference.summaries import Summaries
 from unwrangle.inference.types.catalogue import UNKNOWN
 from unwrangle.inference.wording import Wording
 
 Watcher = Callable[[Examined], None]
+Finder = Callable[[Examined], tuple[Finding, ...]]
 _DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
 
 
@@ -60,9 +62,14 @@ class _Passes:
 
 class _Inference:
     def __init__(
-        self, read: Reader | None, data: bool, watchers: Sequence[Watcher], rank: Ranking
+        self,
+        read: Reader | None,
+        data: bool,
+        watchers: Sequence[Watcher],
+        findings: Finder | None,
+        rank: Ranking,
     ) -> None:
-        self.read, self.watchers, self.rank = read, watchers, rank
+        self.read, self.watchers, self.findings, self.rank = read, watchers, findings, rank
         self.summaries = Summaries(data)
         self.words = Wording(data, self.summaries.from_data)
         self.passes: dict[tuple[Span, ...], _Passes] = {}
@@ -89,6 +96,8 @@ class _Inference:
             ran, plan, bound, step, reading.lineage, reading.operations, reading.table,
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
+        if self.findings:
+            examined = examined._replace(step=replace(step, findings=self.findings(examined)))
         passes.add(examined.step, (table.rows for table in ran.outputs or ran.inputs))
         for watch in self.watchers:
             watch(examined)
@@ -207,10 +216,11 @@ def infer(
     language: str,
     data: bool = True,
     watchers: Sequence[Watcher] = (),
+    findings: Finder | None = None,
     rank: Ranking = rank,
 ) -> Explanation:
     """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it."""
-    inference, end = _Inference(read, data, watchers, rank), Finished(0)
+    inference, end = _Inference(read, data, watchers, findings, rank), Finished(0)
     for event in events:
         match event:
             case StepRan():

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwrangle.core.expression import Field
+from unwrangle.core.expression import Field, Fixed
 from unwrangle.inference.case import Case
 from unwrangle.inference.lineage import Lineage, Link
-from unwrangle.inference.parts import aggregates_in, arguments, constant
+from unwrangle.inference.parts import aggregates_in
 from unwrangle.inference.wording import count, listing
 
 
@@ -52,11 +52,10 @@ def skipped_missing(part: object, case: Case) -> tuple[str, ...]:
     """How many missing values the aggregates in a part passed over."""
     before, skipped = case.before, {}
     for aggregate in aggregates_in(part):
-        given = arguments(aggregate)
-        column = given.get("x")
+        column, skips = (*aggregate.arguments, None)[0], aggregate.options.get("skip_missing")
         if isinstance(column, Field) and column.of is None and column.name in before:
             gaps = before[str(column.name)].values.null_count
-            if gaps and constant(given.get("skip_missing")):
+            if gaps and skips in (True, Fixed(True)):
                 skipped[column.name] = gaps
     said = (
         f"{count(n, 'missing value')} of {case.words.name(name)}" for name, n in skipped.items()

@@ -18,10 +18,11 @@ from unwrangle.inference.cells import as_text, is_numeric, is_text
 from unwrangle.inference.change import share_found
 from unwrangle.inference.comparison import same_values
 from unwrangle.inference.lineage import Lineage, Link, Rows, row_codes, take
-from unwrangle.inference.parts import UNSEEN, columns_in, named
+from unwrangle.inference.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.rows import group_codes
+from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
 
 MOST_KEYS = 6
@@ -41,6 +42,8 @@ _OF_ANY = {
 def summaries(case: Case) -> Iterator[Guess]:
     if len(case.outputs) != 1 or not case.inputs or not case.after.rows or _keeps_rows(case):
         return
+    if is_named_after_values(case):
+        return
     yield from _of_each_column(case)
     found = [_summary(keys, groups, case) for keys, groups in _groupings(case)]
     found = [summary for summary in found if summary[0].outputs]
@@ -53,9 +56,11 @@ def summaries(case: Case) -> Iterator[Guess]:
 def _keeps_rows(case: Case) -> bool:
     """Whether the output's rows are the input's, and not figures about them."""
     change = case.change
-    if change.in_place and not case.before.groups:
+    if change.in_place and not (case.before.groups and (change.added or change.edited)):
         return bool(change.shared)
-    return change.origins is not None and not (change.lost_names or change.edited)
+    if change.link is None or change.origins is None or change.lost_names or change.edited:
+        return False
+    return not (change.added and change.link.ambiguous)
 
 
 def _unseen(summary: Summarise) -> int:
@@ -100,6 +105,10 @@ def _summary(keys: tuple[str, ...], groups: Rows, case: Case) -> tuple[Summarise
     summary = Summarise(tuple(outputs), by, in_turn=False)
     if any(output.value == UNSEEN for output in outputs):
         return summary, Ground.FORM
+    # In a group of two or three, any one value is likely to be the first, last, least or greatest.
+    picks = {each.function for each in aggregates_in(summary)} & {"min", "max", "first", "last"}
+    if before.rows < ENOUGH_ROWS * after.rows and not case.hints.names_all(picks):
+        return summary, Ground.FITTED
     return summary, firm_if(before.rows >= ENOUGH_ROWS or case.hints.names_all(columns_in(summary)))
 
 
@@ -219,7 +228,7 @@ def _of_other_groups(case: Case) -> Iterator[Guess]:
     mentioned = case.hints.columns(before)
     if keys and not (mentioned or {*after.names} & {*before.names}):
         return
-    known = [key for key in keys if key in before]
+    known = [key for key in keys if key in before and not before.groups]
     if known and pd.Index(group_codes(before, known)).is_unique:
         return  # such keys make no groups
     if pd.Index(group_codes(after, keys)).is_unique:

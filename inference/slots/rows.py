@@ -53,7 +53,7 @@ def _kept_rows(case: Case) -> Mask | None:
     if len(case.outputs) != 1 or not case.inputs or change.link is None or change.origins is None:
         return None
     # One row of each group, with values that the input lacks, is a summary.
-    if change.link.ambiguous and change.added and change.lost_names:
+    if change.link.ambiguous and change.added and (change.lost_names or len(change.shared) < 3):
         return None
     uses = change.link.uses
     return uses > 0 if uses.max(initial=0) <= 1 else None
@@ -143,8 +143,10 @@ def drops_of_missing(case: Case) -> Iterator[Guess]:
         if names and np.array_equal(np.any([gaps[name] for name in names], axis=0), ~kept):
             columns = every if names is not mentioned and ground == Ground.FIRM else names
             yield from with_the_rest(DropMissing(named(columns)), ground, case)
-    if len(gaps) == len(every) and np.array_equal(np.all(list(gaps.values()), axis=0), ~kept):
-        yield from with_the_rest(DropMissing(named(every), "all"), Ground.FIRM, case)
+    for together in (mentioned, every):
+        wholly = [gaps[name] for name in together if name in gaps]
+        if len(wholly) == len(together) > 1 and np.array_equal(np.all(wholly, axis=0), ~kept):
+            yield from with_the_rest(DropMissing(named(together), "all"), Ground.FIRM, case)
 
 
 def deduplications(case: Case) -> Iterator[Guess]:

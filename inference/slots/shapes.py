@@ -103,6 +103,13 @@ def _naming_columns(case: Case) -> list[str]:
     return sorted(found, key=lambda name: not found[name])
 
 
+def is_named_after_values(case: Case) -> bool:
+    """Whether several new columns have values of one lost column as their names."""
+    new = case.change.new_names
+    levels = (_levels(case.before[name], 2 * len(new) + 2) for name in case.change.lost_names[:30])
+    return len(new) > 1 and any(len({*values} & {*new}) > 1 for values in levels)
+
+
 def unfolds(case: Case) -> Iterator[Guess]:
     before, after, change = case.before, case.after, case.change
     if not _one_to_one(case) or not change.new_names or not (sources := _naming_columns(case)):
@@ -182,7 +189,7 @@ def row_separations(case: Case) -> Iterator[Guess]:
     before, after, change = case.before, case.after, case.change
     if not _one_to_one(case) or after.rows <= before.rows:
         return
-    split = [name for name in change.shared if share_found(after[name], before[name]) < 1]
+    split = [name for name in change.shared if share_found(before[name], after[name]) < 1]
     split = split or [name for name in change.lost_names if before[name].type == "list"]
     if not split or not all(before[name].type in ("text", "category", "list") for name in split):
         return

@@ -8,7 +8,7 @@ from dataclasses import replace
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
 from unwrangle.core.operation import Compute
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions, form_in_words, shared_form
+from unwrangle.inference.definitions import definitions, form_in_words, left_unsaid, shared_form
 from unwrangle.inference.parts import (
     UNSEEN,
     arguments,
@@ -51,8 +51,9 @@ def _cells(parts: list[Assignment]) -> str:
 
 
 def _edit_account(sentence: str, compute: Compute, case: Case) -> Account:
-    details = _cell_details(assignments(compute, case), case)
-    details += skipped_missing(compute.outputs, case)
+    parts = assignments(compute, case)
+    details = left_unsaid([(part.name, part.value) for part in parts], sentence, case.words)
+    details += _cell_details(parts, case) + skipped_missing(compute.outputs, case)
     return Account(sentence, parameters_of(compute, case), details)
 
 

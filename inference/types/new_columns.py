@@ -5,7 +5,7 @@ from __future__ import annotations
 from unwrangle.core.expression import Apply, Expression, Field, Fixed
 from unwrangle.core.operation import Compute, Output, ResetIndex, SeparateColumn, Unite
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions
+from unwrangle.inference.definitions import definitions, left_unsaid
 from unwrangle.inference.parts import (
     UNSEEN,
     arguments,
@@ -33,7 +33,8 @@ def _tell_new(compute: Compute, case: Case) -> Account:
     if all(value == UNSEEN for _, value in outputs):
         what = f"the column{'s' * (len(outputs) > 1)} {what}"
     sentence = f"Add {what}{scope_in_words(compute, case)}"
-    return Account(sentence, parameters_of(compute, case), skipped_missing(compute.outputs, case))
+    details = left_unsaid(outputs, sentence, case.words) + skipped_missing(compute.outputs, case)
+    return Account(sentence, parameters_of(compute, case), details)
 
 
 class CreateColumn(ColumnType[Compute | ResetIndex]):

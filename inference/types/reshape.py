@@ -17,7 +17,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.inference import slots
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions
+from unwrangle.inference.definitions import definitions, left_unsaid
 from unwrangle.inference.parts import (
     UNSEEN,
     aggregates_in,
@@ -88,7 +88,8 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         if lead == " into" and not keys and all(name in case.before for name, _ in values):
             by, lead = "", " each of" if len(values) > 1 else ""
         sentence = f"Summarise{by}" + (f"{lead} {definitions(values, words, 84)}" if values else "")
-        return Account(sentence, parameters, skipped_missing(operation.outputs, case))
+        details = left_unsaid(values, sentence, words) + skipped_missing(operation.outputs, case)
+        return Account(sentence, parameters, details)
 
 
 class FoldColumns(StepType[Fold]):
