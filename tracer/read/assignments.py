@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from unwrangle.core.operation import AddRows, Compute, Plan, Same
+from unwrangle.core.operation import Compute, Create, Plan, Same
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
 from unwrangle.tracer.read.attributes import INDEXERS, Accessor
@@ -43,7 +43,15 @@ from unwrangle.tracer.read.operands import (
 )
 from unwrangle.tracer.read.operators import for_column
 from unwrangle.tracer.read.pairing import on_rows
-from unwrangle.tracer.read.plans import beside_index, changed_columns, compute, on_base, outputs
+from unwrangle.tracer.read.plans import (
+    adding_rows,
+    beside_index,
+    changed_columns,
+    compute,
+    on_base,
+    outputs,
+    plan,
+)
 from unwrangle.tracer.read.summaries import Totals
 from unwrangle.tracer.worker.labels import name_of
 
@@ -167,6 +175,17 @@ def _to_cells(
 ) -> Plan:
     _refuse_copy(table)
     names = _targets(table, columns, by_position)
+    if (
+        not table.table.columns
+        and not table.table.rows
+        and is_everything(rows)
+        and is_one_label(columns)
+    ):
+        # The first column of an empty table brings its rows along.
+        if isinstance(value, Frame) and not value.array:
+            return plan(value.with_columns({names[0]: value.value}))
+        if is_list(value):
+            return Plan(None, (Create(outputs({names[0]: value})),))
     one_column = table.series or is_one_label(columns)
     if not by_position and _is_new_label(table, rows):
         return _new_row(table, rows, {names[0]: value} if one_column else _row(table, names, value))
@@ -240,7 +259,7 @@ def _is_new_label(table: Frame, rows: Operand) -> bool:
 def _new_row(table: Frame, label: Operand, values: dict[str, Operand]) -> Plan:
     if table.table.index:
         values = {**dict.fromkeys(table.index, label), **values}
-    return on_base(table, AddRows(outputs(values)))
+    return on_base(table, *adding_rows(table, [values]))
 
 
 def _row(table: Frame, names: list[str], value: Operand) -> dict[str, Operand]:

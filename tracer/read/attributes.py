@@ -33,6 +33,7 @@ from unwrangle.tracer.read.operands import (
     is_list,
     is_unknown,
     not_constant,
+    only_text,
     opened,
     type_of,
     typed,
@@ -196,10 +197,20 @@ _PROPERTIES = {
 }
 
 
+def _is_period(x: Cell) -> bool:
+    return x.native.startswith("period") or bool(x.applies("period"))
+
+
 def _of_accessor(accessor: Accessor, name: str) -> Operand:
     owner, kind = accessor.owner, accessor.kind
     if isinstance(owner, Header):
         return _method(HEADER_TEXT_METHODS, name, owner)
+    if kind == "str":
+        owner = owner.each(only_text)
+    if kind == "dt" and name not in ("to_timestamp", "strftime") and _is_period(owner.value):
+        owner = owner.each(lambda x: DATE_METHODS.read("to_timestamp", [x], {}))
+        if name == "start_time":
+            return owner
     if kind == "str" and name in SERIES_TEXT_METHODS:
         return _method(SERIES_TEXT_METHODS, name, owner)
     if kind == "str":

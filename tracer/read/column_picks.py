@@ -66,8 +66,9 @@ def picked_columns(table: Frame, key: Operand, by_position: bool) -> Frame:
     if is_one_label(key) and not by_position and (under := _under(table, constant(key))):
         return replace(table, columns={new: table.columns[old] for old, new in under.items()})
     names = column_names(table, key, by_position)
-    if len(set(names)) < len(names):
-        raise Unreadable("a column is picked twice")
+    repeats = (f"{name}.1" for name in names if not by_position)
+    if len(set(names)) < len(names) or any(table.label(name) != name for name in repeats):
+        raise Unreadable("a column is picked twice, or its name stands twice")
     if table.groups:
         table = replace(table, groups=table.groups._replace(hidden=frozenset()))
     return (

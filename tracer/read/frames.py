@@ -331,7 +331,9 @@ def _needs_own_table(value: Cell) -> bool:
 
 
 def _cell(column: Column, source: Expression) -> Cell:
-    return Cell(Field(column.name, source), column.type, column.native)
+    value = Cell(Field(column.name, source), column.type, column.native)
+    value.blank = column.values.null_count == len(column.values)
+    return value
 
 
 def _only(items: Iterable[T], fault: str) -> T:

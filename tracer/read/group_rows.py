@@ -8,6 +8,7 @@ from typing import Any
 
 from unwrangle.core.expression import Field
 from unwrangle.core.operation import (
+    ROW_LABELS,
     DropMissing,
     Filter,
     Operation,
@@ -145,7 +146,16 @@ def _keys_into_index(table: Frame, keys: list[str], steps: list[Operation]) -> l
         levels = [f"level_{len(keys)}"]
     if set(keys) & set(levels):
         raise Unreadable("a key that is already in the index is not understood here")
-    return [*steps, ResetIndex(), SetIndex(named([*keys, *levels]))]
+    titles = [
+        f"level_{place}" if title in ("index", ROW_LABELS) else title
+        for place, title in enumerate(groups_of(table).keys)
+    ]
+    computed_keys = {
+        key: title
+        for key, title in zip(keys, titles, strict=True)
+        if key.endswith(" (key)") or key == "index"
+    }
+    return [*steps, ResetIndex(), SetIndex(named([*keys, *levels])), *renaming(computed_keys)]
 
 
 def keyed_plan(table: Frame) -> Plan:

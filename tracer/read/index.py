@@ -223,3 +223,10 @@ def asfreq(table: Frame, freq: str, method: Any = None, *, fill_value: Operand =
     return reindexed(
         table, computed("date_range", **ends, frequency=freq), None, fill_value, method
     )
+
+
+@METHODS()
+def set_names(index: Frame, names: Any) -> Plan:
+    if not index.array:
+        raise Unreadable("set_names is understood only on an index")
+    return named_levels(Frame.of(index.table, index.source, index.derive), names)

@@ -40,6 +40,7 @@ from unwrangle.tracer.read.operands import (
     is_list,
     is_unknown,
     not_constant,
+    only_text,
     opened,
     type_of,
     typed,
@@ -63,7 +64,7 @@ def subscript(owner: Operand, key: Operand) -> Operand:
         case Accessor(owner=Header() as header):
             return header.each(lambda label: label[constant(key)])
         case Accessor(owner=series, kind="str"):
-            return series.each(lambda x: item(x, key))
+            return series.each(lambda x: item(only_text(x), key))
         case Accessor(owner=table, kind=kind) if kind not in ("dt", "cat"):
             return _indexer(table, key, by_position=kind in ("iloc", "iat"))
         case Window():

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from unwrangle.core.operation import (
-    AddRows,
     Beside,
     Compute,
     Join,
@@ -30,7 +29,15 @@ from unwrangle.tracer.read.operands import (
     opened,
 )
 from unwrangle.tracer.read.pairing import on_rows
-from unwrangle.tracer.read.plans import as_objects, named, outputs, plan, renaming, whole_table
+from unwrangle.tracer.read.plans import (
+    adding_rows,
+    as_objects,
+    named,
+    outputs,
+    plan,
+    renaming,
+    whole_table,
+)
 from unwrangle.tracer.read.rows import renumbered
 from unwrangle.tracer.read.signature import LIBRARY, METHODS, Harmless, Unread, along_columns
 from unwrangle.tracer.worker.labels import name_of, names_of
@@ -283,7 +290,7 @@ def append(
             raise Unreadable("a Series as a new row is not understood")
         return concat([table, *records], ignore_index=ignore_index, sort=sort)
     rows = [{name_of(constant(key)): x for key, x in opened(one).items()} for one in records]
-    return plan(table, *renumbered(table, True), *(AddRows(outputs(row)) for row in rows))
+    return plan(table, *renumbered(table, True), *adding_rows(table, rows))
 
 
 @METHODS()

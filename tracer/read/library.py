@@ -26,6 +26,8 @@ from unwrangle.tracer.read.operands import (
     holds_variable,
     is_constant,
     is_container,
+    is_mixed,
+    only_text,
     opened,
     type_of,
     typed,
@@ -362,6 +364,8 @@ def whole_numbers(*bounds: Operand) -> Operand:
 @LIBRARY("builtins.isinstance")
 def is_instance(value: Cell, kinds: Operand) -> Operand:
     names = {kind.name for kind in (kinds if type(kinds) is tuple else (kinds,))}
+    if is_mixed(value) and names == {"builtins.str"}:
+        return computed("not", computed("is_missing", only_text(value)))
     own = {"text": "str", "number": "float", "integer": "int", "list": "list"}.get(value.type or "")
     if own is None or not all(name.startswith("builtins.") for name in names):
         raise Unreadable("this test of a type is not understood")

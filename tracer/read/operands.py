@@ -52,6 +52,9 @@ RESULT_TYPES = {name: type for type, names in _GIVING.items() for name in names.
 class Cell:
     """A computed value: one for the whole step, or one for each row."""
 
+    blank = False
+    """It is a column without any value, so its type means nothing."""
+
     def __init__(self, expression: Expression, type: ColumnType | None = None, native: str = ""):
         self.expression, self.type, self.native = expression, type, native
 
@@ -259,6 +262,8 @@ def as_mixed(operand: Operand) -> Operand:
 def alike(*values: Operand) -> list[Operand]:
     """Values that go into one column, as objects if no one type can hold them all."""
     families = {family(type_of(value)) for value in values} - {None}
+    if len(families) > 1 and any(getattr(value, "blank", False) for value in values):
+        return alike(*(None if getattr(value, "blank", False) else value for value in values))
     apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
     return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
 
@@ -266,6 +271,11 @@ def alike(*values: Operand) -> list[Operand]:
 def unmixed(x: Cell) -> Cell:
     """Each object as `str` writes it."""
     return Cell(computed("object_text", x).expression, "text") if is_mixed(x) else x
+
+
+def only_text(x: Cell) -> Cell:
+    """Those of the objects that are texts. The others are missing."""
+    return Cell(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
 
 
 def but_missing(x: Cell, test: Cell) -> Cell:

@@ -153,6 +153,8 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
             raise Unreadable("a test for membership in a table is not understood")
         test = computed("is_in", left, right.whole().value)
         return test if symbol == "in" else negation(test)
+    if symbol == "+" and _is_flags(left) and _is_flags(right):
+        symbol = "|"  # numpy's sum of two flags is a flag
     for totals, other, turn in ((left, right, 1), (right, left, -1)):
         if isinstance(totals, Totals) and not isinstance(other, Frame):
             cells = {
@@ -164,6 +166,10 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
             }
             return replace(totals, cells=cells)
     return combine(partial(binary, symbol), left, right)
+
+
+def _is_flags(operand: Operand) -> bool:
+    return isinstance(operand, Frame) and operand.series and operand.value.type == "boolean"
 
 
 def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> Operand:

@@ -17,6 +17,7 @@ from unwrangle.core.expression import (
     terms,
 )
 from unwrangle.core.operation import (
+    AddRows,
     Compute,
     Filter,
     Grouping,
@@ -39,6 +40,7 @@ from unwrangle.tracer.read.operands import (
     expression,
     family,
     is_mixed,
+    type_of,
 )
 from unwrangle.tracer.worker.labels import names_of
 
@@ -262,3 +264,19 @@ def in_one_type(frame: Frame, names: Collection[str]) -> list[Operation]:
     """Before columns of several types are put into one, they become columns of objects."""
     families = {family(frame.columns[name].type) for name in names}
     return as_objects(frame, names) if len(families) > 1 else []
+
+
+def adding_rows(frame: Frame, rows: Sequence[Mapping[str, Operand]]) -> list[Operation]:
+    """A value of another type than its column's makes that a column of objects."""
+    known = {**frame.index, **frame.columns}
+    mixed = {
+        name
+        for row in rows
+        for name, value in row.items()
+        if frame.table.rows
+        and name in known
+        and type_of(value)
+        and family(type_of(value)) != family(known[name].type)
+    }
+    added = ({n: as_mixed(x) if n in mixed else x for n, x in row.items()} for row in rows)
+    return [*as_objects(frame, mixed), *(AddRows(outputs(row)) for row in added)]

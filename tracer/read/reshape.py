@@ -219,7 +219,9 @@ def pivot_table(
     options = {"fill": _fill(fill_value), "fill_missing": True, "drop_missing": True}
     if rows and heads and plain and not isinstance(functions, list | dict) and aggfunc != "size":
         column = grouped.column(Cell(Current(), data.cell(cells[0]).type))
-        each = unmarked(single(summary_of(replace(column, groups=None), functions)).expression)
+        each = unmarked(
+            single(summary_of(replace(column, groups=Groups({})), functions)).expression
+        )
         return plan(data, _wide(heads, cells, rows, titled, aggregate=each, **options))
     made = _pivot_cells(grouped, cells, functions, titled or not heads)
     names = list(made)

@@ -64,7 +64,7 @@ class Modes(Totals):
 
 @METHODS()
 def mode(table: Frame, dropna: Unread = True) -> Modes:
-    first = typed(computed("commonest", table.value, ties="smallest"), table.value.type)
+    first = typed(computed("commonest", table.value, smallest=True), table.value.type)
     return Modes(table, {"0": table.whole().within(first)})
 
 
@@ -147,8 +147,14 @@ METHODS.update({name: _reduction(name) for name in REDUCTIONS if name not in ("f
 
 def commonest(table: Frame, x: Cell) -> Cell:
     """The first value of `value_counts`."""
-    ties = "open" if table.version < (3,) else None
-    return table.whole().within(computed("commonest", x, ties=ties))
+    if table.version < (3,) and not table.groups:
+        # Its quicksort keeps the order of ties only in short lists.
+        counts = table.traced(x).values.drop_null().value_counts().field("counts").to_pylist()
+        if len(counts) > 16 and counts.count(max(counts)) > 1:
+            raise Unreadable(
+                "several values are the commonest, and pandas leaves open which it gives"
+            )
+    return table.whole().within(computed("commonest", x))
 
 
 def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dict[str, Cell]:
@@ -172,6 +178,8 @@ def described(
     table: Frame, percentiles: Any, include: Operand, exclude: Operand, dates: bool
 ) -> dict[str, dict[str, Cell]]:
     dates = dates or table.version >= (2,)
+    if not dates and table.series and table.value.type == "datetime":
+        raise Unreadable("describe is not understood on dates before pandas 2")
     numeric = ("integer", "number", "duration", *(["datetime"] if dates else []))
     if table.series or include == "all":
         names = list(table.columns)

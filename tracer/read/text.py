@@ -69,6 +69,12 @@ def contains(
     return computed("contains", x, flagged(pat, flags), **options)
 
 
+def find_all(x: Cell, pat: Operand, flags: int = 0) -> Cell:
+    if re.compile(constant(pat), flags).groups:
+        raise Unreadable("findall is not understood with groups in the pattern")
+    return computed("extract_all", x, flagged(pat, flags))
+
+
 def _trim(side: str) -> Callable[..., Cell]:
     return lambda x, to_strip=None: computed("trim", x, side=side, characters=to_strip)
 
@@ -205,7 +211,7 @@ COLUMN_TEXT_METHODS = Entries(
     slice=lambda x, start=None, stop=None, step=None: item(x, slice(start, stop, step)),
     pad=lambda x, width, side="left", fillchar=" ": _pad(constant(side))(x, width, fillchar),
     count=lambda x, pat, flags=0: computed("count_matches", x, flagged(pat, constant(flags))),
-    findall=lambda x, pat, flags=0: computed("extract_all", x, flagged(pat, constant(flags))),
+    findall=find_all,
     repeat=lambda x, repeats: computed("repeat_text", x, repeats),
     join=lambda x, sep: computed("join_items", x, sep),
 )
@@ -332,7 +338,7 @@ LIBRARY.update(
         "re.search": _search("{}"),
         "re.match": _search("^(?:{})"),
         "re.fullmatch": _search("^(?:{})$"),
-        "re.findall": lambda pattern, string: computed("extract_all", string, pattern),
+        "re.findall": lambda pattern, string: find_all(cell(string), pattern),
         "re.split": lambda pattern, string: _split(cell(string), pattern, -1, True),
         "re.compile": lambda pattern, flags=0: flagged(pattern, constant(flags)),
         "re.escape": lambda pattern: _edited(pattern, "{}", re.escape),

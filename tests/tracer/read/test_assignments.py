@@ -54,6 +54,8 @@ by_g.loc["z", "p"] = 1
 nums.loc[len(nums)] = [1, nums.x.sum(), 3]
 nums.loc[9] = {"n": 1, "x": 2.0, "y": 3.0}
 nums[nums < 2] = 0
+nums.loc[7] = ["Total", nums.x.sum(), 0]
+t = pd.DataFrame(columns=["a", "b"]); t.loc[0] = ["x", 1]
 nums.loc["Total"] = nums.sum()
 df.loc[df.k, "n"] = "many"  # 1.5
 nums[nums.n > 4] = 0
@@ -72,6 +74,7 @@ by_g.index = ["x", "y", "z"]
 part.index = range(1, 5)
 by_g.index.name = "key"
 both.index.names = ["one", "two"]
+both.index.set_names(["one", "two"], inplace=True)
 del df["x"]
 df.pop("x")
 df.insert(1, "z", df.n * 2)

@@ -163,6 +163,16 @@ nums.shift(1).join(nums, lsuffix="_before")
 nums.cumsum(axis=1)
 nums.diff(axis=1)
 nums.skew()
+t = pd.DataFrame(); t["a"] = df.x; t["b"] = df.n
+df["z"] = nan; df.z.fillna("none")
+df["z"] = nan; df.loc[df.k, "z"] = "yes"  # 1.5
+v = df.x.where(df.k, "many"); v.str.upper(); v.str[0]; v.apply(lambda c: isinstance(c, str))
+df["z"] = df.d.dt.to_period("M"); df.z.dropna().dt.year; df.z.dt.start_time; df[df.z == "2021-03"]
+df.k + (df.n > 5)
+t = df.convert_dtypes(); t[~(t.x > 1)]; t[t.g != "a"]; t["z"] = t.x > 1; t.s.str.contains("L")
+t = df.astype({"g": "category", "h": "category"}); t.groupby(["g", "h"]).n.sum(); t.g.value_counts()
+t = pd.concat([df, df]); t.loc[0]; t.drop(0); t["z"] = t.groupby("h").n.cumsum()
+t = df[df.n > 99]; t.groupby("g").x.sum(); t.sort_values("x"); t["z"] = t.x * 2
 df["z"] = df.groupby("g").y.transform("sem")
 df["z"] = df.groupby("g").y.transform(lambda v: v.ewm(span=2).mean())
 ts["z"] = ts.groupby("g").n.transform(lambda v: v.rolling("3D").sum())

@@ -77,6 +77,7 @@ pd.concat([df.x, df.y], axis=1, keys=["one", "two"])
 pd.concat([nums, nums], axis=1)
 pd.concat([by_g, df.groupby("g").n.sum()], axis=1)
 df.append(other)  # 1.5
+df.append([{"d": "2021-01-01", "n": 3}])  # 1.5
 df.append({"g": "q", "n": 3}, ignore_index=True)  # 1.5
 pd.DataFrame({"a": df.x, "b": df.n * 2})
 pd.DataFrame(df.x)

@@ -139,6 +139,9 @@ df.pivot_table(index="g", aggfunc={"y": "sum", "n": ["min", "max"]})
 df.pivot_table(columns="h", values=["y", "n"])
 df.pivot_table(index="g", columns="h", values="n", aggfunc="sum", margins=True)
 by_g.T
+df.pivot_table("n", "g", "h", aggfunc=len)
+df.n.groupby(list("aabbccd"), group_keys=True).apply(lambda v: v - v.mean())
+df[["g", "h"]].astype("category").describe(include="category")
 df[["h", "n"]].T
 df.iloc[0, :3]
 df.melt("g", ["h", "n"])

@@ -85,11 +85,11 @@ def _moving(x: Words, how: Words, size: Words, decay: Words, times: Words, **_: 
     return f"the {word(how)} of {x} over {word(size)}{' rows' if times.value is None else ''}"
 
 
-def _commonest(call: Call, x: Code, count: Code, ties: Code) -> Code:
+def _commonest(call: Call, x: Code, count: Code, smallest: Code) -> Code:
     if call.is_grouped:
         raise NeedsEachGroup
-    text = f"commonest({x}, count={count}, ties={ties})"
-    return Code(text, "integer" if count.fixed else x.type)
+    text = f"commonest({x}, count={count}, smallest={smallest})"
+    return Code(text, "integer" if count.fixed else "text" if x.type == "category" else x.type)
 
 
 def _statistic(call: Call, x: Code, name: Code) -> str:
@@ -162,7 +162,7 @@ FUNCTIONS = {
         "has_item", "x, item", "{x} contains {item}", type="boolean", family="tests_text",
         binding=4),
     "as_object": _text("as_object", "x", "{x}", family="cast", binding=9),
-    "object_text": _text("object_text", "x", "{x}", family="cast", binding=9),
+    "object_text": _text("object_text", "x, only=False", "{x}", family="cast", binding=9),
     "first_seen_number": Function(
         "x, sort=False", "pd.Series(pd.factorize({x}, {sort})[0], {x}.index, 'Int64')", "integer",
         "a number for each distinct {x}", "categories", "window"),
@@ -181,7 +181,7 @@ FUNCTIONS = {
         "x:number, name=''", _statistic, "number",
         lambda x, name: f"{_STATISTICS[name.value]} of {x}", "aggregate", "aggregate"),
     "commonest": Function(
-        "x, count=False, ties='first'", _commonest, "same",
+        "x, count=False, smallest=False", _commonest, "same",
         lambda x, count, **_: f"{'count of the ' if count.value else ''}commonest {x}",
         "aggregate", "aggregate"),
     "modes": Function("x", "{x}.mode()", "same", "commonest {x}", "aggregate", "vector"),

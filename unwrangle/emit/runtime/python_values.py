@@ -159,17 +159,12 @@ def name_of_extreme(*values: pd.Series, names: list[str], how: str) -> pd.Series
     return found.reindex(values[0].index).astype("string")
 
 
-def commonest(x: pd.Series, count: bool = False, ties: str = "first") -> Any:
-    """The commonest value, or how often it comes."""
+def commonest(x: pd.Series, count: bool = False, smallest: bool = False) -> Any:
+    """The commonest value, or how often it comes. Among equals: the first, or the smallest."""
     counts = x.value_counts(sort=False)
     if not counts.any():
         return pd.NA
-    if count or ties == "smallest":
-        return counts.max() if count else x.mode().iloc[0]
-    if ties == "first":
-        return counts.idxmax()
-    # Before pandas 3 it was the one that a plain quicksort of the reversed counts put last.
-    return counts.index[::-1][counts.to_numpy(object)[::-1].argsort(kind="quicksort")[-1]]
+    return counts.max() if count else x.mode().iloc[0] if smallest else counts.idxmax()
 
 
 def interpolate(
@@ -221,5 +216,6 @@ def as_object(x: Any) -> str:
 
 
 @elementwise("string")
-def object_text(x: str) -> str:
-    return str(ast.literal_eval(x)) if x[:1] in ("'", '"') else x
+def object_text(x: str, only: bool = False) -> str | None:
+    """The text of a cell of mixed types. With `only`, just of one that is a text."""
+    return str(ast.literal_eval(x)) if x[:1] in ("'", '"') else None if only else x
