@@ -8,7 +8,7 @@ dependencies:
   - numpy<2
   - scipy
   - scikit-learn
-  - matplotlib-base
+  - matplotlib-base<3.9 # pandas 1.5 cannot plot with later ones
   - seaborn-base
   - jinja2
   - openpyxl

@@ -76,7 +76,9 @@ def _aligned(draft: Draft, actual: Table, plan: Plan) -> tuple[list[Part], Table
     # A name that stands twice is told apart in the trace, and keeps its label.
     if len(parts) == len(columns):
         parts = [
-            part._replace(name=column.name) if column.label == part.name else part
+            part._replace(name=column.name)
+            if column.label is not None and str(column.label) == part.name
+            else part
             for part, column in zip(parts, columns, strict=True)
         ]
     return parts, replace(actual, columns=tuple(columns))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import ne
 from typing import Literal
 
 import numpy as np
@@ -81,6 +82,9 @@ def differing(first: Column, second: Column) -> Mask:
         return np.fromiter((left != right for left, right in cells), bool, len(first.cells))
     if _identical(first.values, second.values):
         return np.zeros(len(first.values), bool)
+    if (first.type == "other") != (second.type == "other"):
+        # Some rows of a column of mixed types may happen to be of one type.
+        return np.array(list(map(ne, _as_written(first), _as_written(second))), bool)
     pair = in_one_type(first.values, second.values)
     if pair is None:
         return ~(missing(first.values) & missing(second.values))
@@ -96,6 +100,13 @@ def differing(first: Column, second: Column) -> Mask:
         unequal = pc.not_equal(left, right)
     mask: Mask = unequal.fill_null(False).to_numpy(zero_copy_only=False)
     return mask | (missing(left) ^ missing(right))
+
+
+def _as_written(column: Column) -> list[str | None]:
+    """Each cell as a column of mixed types holds it, with 4.0 as 4."""
+    spell = str if column.type == "other" else repr
+    cells = column.values.to_pylist()
+    return [None if cell is None else spell(cell).removesuffix(".0") for cell in cells]
 
 
 def _identical(first: pa.Array, second: pa.Array) -> bool:

@@ -64,7 +64,7 @@ class Rewriter:
         self.text = program.source.text
         self.newline = "\r\n" if "\r\n" in self.text else "\n"
         self.kept: list[Kept] = []
-        self.split = 0
+        self.were_split: set[Node] = set()
         self._line: int | None = None
         self._comments = sorted(program.comments, key=lambda span: span.start)
         self._comment_starts = [span.start for span in self._comments]

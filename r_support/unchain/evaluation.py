@@ -146,10 +146,10 @@ class Definitions:
         """Whether evaluating this may print, draw a random number, assign or touch a file."""
         if node not in self._acts:
             self._acts[node] = False  # for functions that call themselves
-            self._acts[node] = any(map(self._acts_itself, walk(node)))
+            self._acts[node] = any(map(self.acts_itself, walk(node)))
         return self._acts[node]
 
-    def _acts_itself(self, node: Node) -> bool:
+    def acts_itself(self, node: Node) -> bool:
         if isinstance(node, Pipe):
             return any(self._call_acts(stage.body) for stage in node.stages)
         if isinstance(node, Index):

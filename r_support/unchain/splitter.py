@@ -23,7 +23,7 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )  # fmt: skip
-from unwrangle.r_support.pipes import is_functional_sequence
+from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain import evaluation
 from unwrangle.r_support.unchain.evaluation import Definitions, changes_table, function_name
 from unwrangle.r_support.unchain.stages import (
@@ -69,7 +69,7 @@ class Splitter(Walker):
         if reason := self._obstacle(pipe, readings, at):
             self.keep(pipe, reason)
             return self._as_it_is(pipe, at)
-        self.split += 1
+        self.were_split.add(pipe)
         result = self._split(pipe, readings, at)
         if pipe.stages[0].operator == "%<>%":
             return f"{self.render(pipe.head, at)} <- {result}"
@@ -110,7 +110,13 @@ class Splitter(Walker):
         return None
 
     def _acts_or_assigns(self, node: Node) -> bool:
-        return self.known.acts(node) or assigns(node)
+        """Whether what is left of the node, once its own stages have moved up, has an effect."""
+        if isinstance(node, Pipe) and node in self.were_split:
+            return self.known.acts(stage_call(node.stages[-1]))
+        if not (self.known.acts(node) or assigns(node)):
+            return False
+        own = isinstance(node, Assignment) or self.known.acts_itself(node)
+        return own or any(map(self._acts_or_assigns, node.children()))
 
     def _fits_in_place(self, pipe: Pipe, readings: Sequence[Reading]) -> bool:
         """Whether the pipe is one call, which needs no variable."""

@@ -160,7 +160,11 @@ class Walker(Rewriter):
             or names_column(name, argument, first)
         ):
             return at.verbatim(f"{name}() keeps the code of its argument")
-        if name in evaluation.SELF_MASKING or (name in evaluation.MASKING and not first):
+        siblings = {other.name for other in call.arguments}
+        uses_sibling = any(isinstance(node, Name) and node.id in siblings for node in walk(value))
+        if (name in evaluation.SELF_MASKING and uses_sibling) or (
+            name in evaluation.MASKING and not first
+        ):
             return at.masked(f"{name}() evaluates it among a table's columns")
         if name in evaluation.CONDITIONAL and not (first and name in ("ifelse", "stopifnot")):
             return at.masked(f"{name}() may not evaluate it")
@@ -186,16 +190,13 @@ class Walker(Rewriter):
         gap_start, joined = target.span.end, None
         if isinstance(value, Pipe) and "\n" in self.text[gap_start : value.span.start]:
             joined = self.comments(gap_start, value.span.start).all
-        above, split = len(at.above), self.split
+        above = len(at.above)
         new = self.render(value, replace(at, target=named, statement=whole, prints=at.prints))
         left = self.render(target, at.verbatim("it stands in the target of an assignment"))
-        if joined is not None and self.split > split and not self.kept_here(value):
+        if joined is not None and value in self.were_split:
             at.above[above:above] = joined
             return f"{left} {node.operator} {new}"
         return self.spliced(node.span.start, node.span.end, [(target, left), (value, new)])
-
-    def kept_here(self, pipe: Node) -> bool:
-        return any(kept.place == pipe.span.place for kept in self.kept) or not self.is_wanted(pipe)
 
     def _own_position(self, node: Node, at: RPosition, indent: str) -> RPosition:
         return replace(at, above=[], indent=indent, barrier=at.mask, earlier=(), statement=node)

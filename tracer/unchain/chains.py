@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from unwrangle.core.syntax import (
     Assignment,
@@ -53,10 +53,30 @@ def links_of(node: Node) -> tuple[Node, list[Link]]:
     return node, links[::-1]
 
 
+def is_pandas(root: Node, links: Sequence[Link], tables: Container[str] = ()) -> bool:
+    return (isinstance(root, Name) and root.id in tables) or any(
+        isinstance(link, Attribute) and link.name in _OF_PANDAS for link in links
+    )
+
+
+def table_names(programs: Sequence[Program]) -> set[str]:
+    """The variables to which the script gives the result of a pandas chain."""
+    names: set[str] = set()
+    for node in (node for program in programs for node in _statements(program.body)):
+        if isinstance(node, Assignment) and is_pandas(*links_of(node.value), names):
+            names.update(target.id for target in node.targets if isinstance(target, Name))
+    return names
+
+
+def _statements(node: Node) -> Iterator[Node]:
+    yield node
+    if not isinstance(node, Assignment | Link):
+        for part in node.children():
+            yield from _statements(part)
+
+
 def stages_of(links: Sequence[Link]) -> list[list[Link]]:
-    """The links cut after each operation, or one stage if this is no pandas chain."""
-    if not any(isinstance(link, Attribute) and link.name in _OF_PANDAS for link in links):
-        return [list(links)]
+    """The links, cut after each operation."""
     stages: list[list[Link]] = [[]]
     for link, following in zip(links, [*links[1:], None], strict=True):
         stages[-1].append(link)
@@ -132,7 +152,7 @@ class Effects:
     def __init__(self, programs: Sequence[Program]) -> None:
         self._functions: dict[str, list[Function]] = {}
         self._known: dict[Node, bool] = {}
-        for node in (node for program in programs for node in walk(program.body)):
+        for node in (node for program in programs for node in _statements(program.body)):
             if isinstance(node, Function) and node.name:
                 self._functions.setdefault(node.name, []).append(node)
 
@@ -140,10 +160,11 @@ class Effects:
         """False only where evaluating the node is known to change and print nothing."""
         if node not in self._known:
             self._known[node] = True  # for functions that call themselves
-            self._known[node] = any(map(self._has_effect, evaluated(node)))
+            self._known[node] = any(map(self.own, evaluated(node)))
         return self._known[node]
 
-    def _has_effect(self, node: Node) -> bool:
+    def own(self, node: Node) -> bool:
+        """Whether this very node may have an effect, whatever is inside it."""
         if isinstance(node, Assignment):
             return node.operator != "=" or not all(isinstance(t, Name) for t in node.targets)
         if isinstance(node, Opaque):

@@ -31,9 +31,11 @@ from unwrangle.tracer.unchain.chains import (
     Link,
     evaluated,
     is_in_place,
+    is_pandas,
     links_of,
     stages_of,
     subject,
+    table_names,
 )  # fmt: skip
 
 _BEFORE_STATEMENT = re.compile(r"(?:[\s;\\)]|#[^\r\n]*)*")
@@ -46,21 +48,23 @@ _BARRIERS = {
     "case": "it is evaluated only for some cases",
     "del": "it stands in the target of a del",
 }
+_SEES = re.compile(rf"\b({'|'.join(SEES_VARIABLES)})\(\s*\)")
 _MODULES = frozenset(["pd", "pandas", "np", "numpy"])
 
 
 def splitters(programs: Sequence[Program]) -> list[Splitter]:
-    effects = Effects(programs)
-    return [Splitter(program, effects) for program in programs]
+    effects, tables = Effects(programs), table_names(programs)
+    return [Splitter(program, effects, tables) for program in programs]
 
 
 class Splitter(Rewriter):
-    def __init__(self, program: Program, effects: Effects) -> None:
+    def __init__(self, program: Program, effects: Effects, tables: set[str]) -> None:
         super().__init__(program)
         self._effects = effects
+        self._tables = tables
         self._no_variables: str | None = None
         self._target = ""
-        self._were_split: set[Node] = set()
+        self._last_stages: dict[Node, Sequence[Link]] = {}
 
     def whole(self, names: Names) -> str:
         return self._scope(self.program.body, Position([], "", names))
@@ -68,7 +72,7 @@ class Splitter(Rewriter):
     def _scope(self, body: Block, at: Position, no_variables: str | None = None) -> str:
         seeing = (
             f"{node.function.id}() at line {node.span.place.line} would see the new variables"
-            for node in evaluated(body)
+            for node in (evaluated(body) if _SEES.search(body.span.text) else ())
             if isinstance(node, Call) and isinstance(node.function, Name)
             if node.function.id in SEES_VARIABLES and not node.arguments
         )
@@ -115,7 +119,7 @@ class Splitter(Rewriter):
             end = self.find_code(")", end) + 1
         text = self.render(node, at)
         if (
-            value not in self._were_split
+            value not in self._last_stages
             or _end_of(_OPENING, self.text, prefix_end) < value.span.start
         ):
             return end, opened + text + self.text[node.span.end : end]
@@ -136,7 +140,7 @@ class Splitter(Rewriter):
         return _end_of(re.compile(r"[^\r\n]*"), self.text, offset)
 
     def render(self, node: Node, at: Position) -> str:
-        if isinstance(node, Name | Constant) or _is_string(node):
+        if isinstance(node, Name | Constant) or (_is_string(node) and "\n" in node.span.text):
             return self.literal(node.span)
         if isinstance(node, Link):
             return self._chain(node, at)
@@ -177,6 +181,9 @@ class Splitter(Rewriter):
             return [*self._in_turn(parts[:1], at), *self._in_turn(parts[1:], late)]
         if isinstance(node, Loop) and node.kind == "while":
             at = at.behind("it runs again before every pass")
+        elif isinstance(node, Opaque) and node.kind == "format":
+            if self.text[node.parts[0].span.end : node.span.end].lstrip(" )").startswith("="):
+                at = at.behind("the f-string prints its code")
         elif isinstance(node, Opaque) and node.kind in _BARRIERS:
             at = at.behind(_BARRIERS[node.kind])
         return self._in_turn(parts, at)
@@ -193,7 +200,7 @@ class Splitter(Rewriter):
 
     def _chain(self, node: Link, at: Position) -> str:
         root, links = links_of(node)
-        stages = stages_of(links)
+        stages = stages_of(links) if is_pandas(root, links, self._tables) else []
         if len(stages) > 1 and self.is_wanted(node):
             if not (reason := self._obstacle(node, links, at)):
                 return self._split(node, root, stages, at)
@@ -213,16 +220,25 @@ class Splitter(Rewriter):
             return at.barrier
         if any(map(is_in_place, links)):
             return "it edits a table in place, which pandas treats otherwise in a chain"
-        if any(map(self._effects.possible, at.earlier)):
+        if any(map(self._acts_in_place, at.earlier)):
             return "code with a side effect runs before it"
         reads = any(isinstance(n, Link) for part in at.earlier for n in evaluated(part))
         if reads and self._effects.possible(links[-2]):
             return "it may change what the code before it reads"
         return None
 
+    def _acts_in_place(self, node: Node) -> bool:
+        """Whether what is left of the node, once its own stages have moved up, has an effect."""
+        if not self._effects.possible(node):
+            return False
+        if links := self._last_stages.get(node):
+            inside = [argument for link in links for argument in getattr(link, "arguments", ())]
+            return any(map(self._effects.own, links)) or any(map(self._acts_in_place, inside))
+        return self._effects.own(node) or any(map(self._acts_in_place, node.children()))
+
     def _split(self, node: Link, root: Node, stages: Sequence[Sequence[Link]], at: Position) -> str:
-        self.split += 1
-        self._were_split.add(node)
+        self.were_split.add(node)
+        self._last_stages[node] = stages[-1]
         table = _table_name(root, stages[0]) or self._target
         at.above.extend(self.comments(node.span.start, root.span.start).all)
         current = self.render(root, at)

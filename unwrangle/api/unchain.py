@@ -62,7 +62,7 @@ def unchain(
     kept = sorted(
         (k for r in rewriters for k in r.kept), key=lambda k: (k.place.cell, k.place.line)
     )
-    split = sum(rewriter.split for rewriter in rewriters)
+    split = sum(len(rewriter.were_split) for rewriter in rewriters)
     if line is not None and not (split or kept):
         raise Refusal(
             f"No pipe or chain stands at line {line} of {script.path}. Name one of its lines."

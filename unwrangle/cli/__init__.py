@@ -6,6 +6,7 @@ Those modules import the API inside `run`, so that `--help` answers at once.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -54,6 +55,8 @@ def main(words: Sequence[str] | None = None) -> int:
     for sign in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(sign) is signal.SIG_DFL:  # nohup asks to go on
             signal.signal(sign, signal.default_int_handler)
+    # Imports and syntax trees make many objects and no garbage, so collecting often is waste.
+    gc.set_threshold(100_000)
     try:
         status: int = options.run(options)
         sys.stdout.flush()

@@ -15,11 +15,18 @@ class Node:
 
     def children(self) -> Iterator[Node]:
         """The nodes directly inside this one, in the order of their fields."""
-        for part in vars(self).values():
-            if isinstance(part, Node):
-                yield part
-            elif isinstance(part, tuple):
-                yield from (item for item in part if isinstance(item, Node))
+        return iter(_inside(self))
+
+
+def _inside(node: Node) -> list[Node]:
+    found: list[Node] = []
+    if type(node) is not Name:
+        for part in vars(node).values():
+            if type(part) is tuple:
+                found += [item for item in part if isinstance(item, Node)]
+            elif isinstance(part, Node):
+                found.append(part)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +186,7 @@ def walk(node: Node) -> Iterator[Node]:
     waiting = [node]
     while waiting:
         yield (node := waiting.pop())
-        waiting.extend(reversed(list(node.children())))
+        waiting += _inside(node)[::-1]
 
 
 def bare(node: Node) -> Node:

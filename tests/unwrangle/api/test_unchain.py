@@ -26,6 +26,8 @@ beds = pd.DataFrame({"herb": ["dill", "sage"], "bed": ["east", "west"]})
 """
 
 R_SPLIT = [
+    "set.seed(2); c(1:9 %>% sample() %>% head(1), 1:9 %>% sample() %>% head(1))",
+    "tibble(k = pots %>% head(2) %>% nrow())",
     "pots %>% filter(cm > 3) %>% arrange(cm)",
     "pots %>% na.omit %>% base::unique() %>% (function(d) d[1, ]) %>% print",
     "pots |> subset(cm > 3) |> merge(x = beds, y = _) |> _$bed",
@@ -49,6 +51,7 @@ R_SPLIT = [
     "pots %>% filter(cm > 3) %>% arrange(cm) -> tall; tall",
 ]
 R_KEPT = {
+    "tibble(pots = 4:5, k = pots %>% rev() %>% sqrt())": "among a table's columns",
     "pots %>% select(none) %>% tryCatch(error = function(e) 'caught')": "tryCatch()",
     "late <- function(d) { cat('late\\n'); d }\npots %>% print() %>% late() %>% nrow()": "late()",
     "never <- function(d) 0\nnever(pots %>% select(none) %>% head())": "never()",
@@ -60,6 +63,8 @@ R_KEPT = {
     "pots %>% head(1) %>% assign('leak', .); exists('leak')": "environment",
 }
 PYTHON_SPLIT = [
+    "b = pots.copy(); print(b.pop('cm').sum(), b.dropna().head().shape)",
+    "print(pots[['cm']].sum().round().tolist(), f'{pots.dropna().head(2).cm.sum():.1f}!')",
     "print(pots.dropna().sort_values('cm').head(2))",
     "print(pots[pots.cm > 3].groupby('herb')['cm'].sum().reset_index())",
     "tall = (  # tall\n    pots  # all\n    .dropna()\n    .head(2)  # two\n)\nprint(tall)",
@@ -72,11 +77,12 @@ PYTHON_SPLIT = [
     "print(pd.concat([pots.dropna().head(1), pots.dropna().tail(1)]).reset_index())",
 ]
 PYTHON_KEPT = {
+    "print(f'{pots.dropna().head(2).shape=}')": "prints its code",
     "print([pots.head(n).dropna().shape for n in (1, 2)])": "comprehension",
     "print(False and pots.sort_values('none').head())": "`and`",
     "print(1 if True else pots.sort_values('none').head())": "one branch",
     "if True: print(1)\nelif len(pots.sort_values('none').head()): pass": "one branch",
-    "c = pots.copy(); print(c.pop('cm').sum(), c.dropna().head().shape)": "side effect",
+    "c = pots.copy(); print(c.pop('cm'), c.dropna().head().shape)": "side effect",
     "class K:\n    n = len(pots.dropna().head())\nprint('pots_complete' in vars(K))": "class body",
     "def f():\n    x = pots.dropna().head()\n    return list(locals())\nprint(f())": "locals()",
 }
