@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import binascii
-import os
+from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -24,13 +23,24 @@ _NA_PAYLOAD = 1954
 _LARGEST_TICK = 9.2e18
 
 
-def decode_column(message: Message) -> Column:
+def decode_column(message: Message, buffer: Callable[..., pa.Buffer]) -> Column:
+    def read(part: Any) -> Any:
+        if not isinstance(part, dict):
+            return part
+        if "buffer" in part:
+            return np.frombuffer(buffer(*part["buffer"]), part["as"])
+        return {name: read(inner) for name, inner in part.items()}
+
+    return _column(read(message))
+
+
+def _column(message: Message) -> Column:
     kind, native = message["type"], message["native"]
     if "pieces" in message:
         return _joined(message)
     if "codes" in message:
         return Column("", _text(message), kind, native)
-    data = _numbers(message["data"])
+    data = message["data"]
     if native == "integer64":
         data = data.view(np.int64)
         return Column("", _array(pa.int64(), data, data == _NA_INTEGER64), kind, native)
@@ -43,7 +53,7 @@ def decode_column(message: Message) -> Column:
         return Column("", _flags(data != 0, missing), kind, native)
     if kind == "category":
         codes = _array(pa.int32(), data.astype(np.int32) - 1, missing)
-        ordered = bool(_numbers(message["ordered"])[0])
+        ordered = bool(message["ordered"][0])
         values = pa.DictionaryArray.from_arrays(codes, _strings(message["levels"]), ordered=ordered)
         return Column("", values, kind, native)
     return _times(message, np.where(missing, np.nan, data))
@@ -55,7 +65,7 @@ def _times(message: Message, data: Numbers) -> Column:
     if kind == "date" and not np.any(np.modf(data)[0] > 0):
         arrow, ticks, largest = pa.date32(), data, 2.0**31
     else:
-        scale = _numbers(message["scale"])[0] if "scale" in message else 1
+        scale = message["scale"][0] if "scale" in message else 1
         if kind == "date":  # the mean of some dates has a time of day, which R does not print
             kind, scale = "datetime", 86_400
         moments = pa.timestamp("us", _known_zone(message.get("zone")))
@@ -81,9 +91,9 @@ def _known_zone(zone: str | None) -> str | None:
 
 def _joined(message: Message) -> Column:
     """A column with several values in each cell."""
-    lengths = _numbers(message["lengths"])
+    lengths = message["lengths"]
     offsets = pa.py_buffer(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64))
-    absent = _numbers(message["absent"]) != 0 if "absent" in message else None
+    absent = message["absent"] != 0 if "absent" in message else None
 
     def nested(items: pa.Array) -> pa.Array:
         buffers = [_validity(absent), offsets]
@@ -91,24 +101,20 @@ def _joined(message: Message) -> Column:
             pa.large_list(items.type), len(lengths), buffers, children=[items]
         )
 
-    comma, opening, closing, nothing = _strings_from(np.frombuffer(b", \0[\0]\0\0", np.uint8))
+    comma, opening, closing, nothing = _strings(np.frombuffer(b", \0[\0]\0\0", np.uint8))
     inside = pc.binary_join(nested(_text(message["pieces"])), comma)
     values = pc.binary_join_element_wise(opening, inside, closing, nothing)
-    cells = nested(decode_column(message["cells"]).values) if "cells" in message else None
+    cells = nested(_column(message["cells"]).values) if "cells" in message else None
     return Column("", values, message["type"], message["native"], cells=cells)
 
 
 def _text(message: Message) -> pa.Array:
     """The codes count from 1, and the first string stands for NA."""
-    codes = _numbers(message["codes"]) - 1
+    codes = message["codes"] - 1
     return _strings(message["strings"]).take(_array(pa.int32(), codes, codes == 0))
 
 
-def _strings(sent: Message) -> pa.Array:
-    return _strings_from(_numbers(sent))
-
-
-def _strings_from(characters: Numbers) -> pa.Array:
+def _strings(characters: Numbers) -> pa.Array:
     """Strings that each end with a zero byte."""
     ends = np.flatnonzero(characters == 0)
     offsets = np.concatenate([[0], ends - np.arange(len(ends))]).astype(np.int64)
@@ -121,15 +127,6 @@ def _nan(data: Numbers, missing: Numbers) -> pa.Array | None:
         return None
     nan = missing & (data.view(np.uint64).astype(np.uint32) != _NA_PAYLOAD)
     return _flags(nan) if nan.any() else None
-
-
-def _numbers(sent: Message) -> Numbers:
-    if "bytes" in sent:
-        return np.frombuffer(binascii.a2b_base64(sent["bytes"]), sent["as"])
-    with pa.memory_map(sent["file"]) as file:
-        mapped = file.read_buffer()
-    os.unlink(sent["file"])
-    return np.frombuffer(mapped, sent["as"])
 
 
 def _array(kind: pa.DataType, data: Numbers, missing: Numbers) -> pa.Array:

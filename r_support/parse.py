@@ -8,7 +8,8 @@ import subprocess
 import tempfile
 import unicodedata
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from unwrangle.core.errors import Refusal
@@ -34,8 +35,27 @@ def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
 
 def parse_each(sources: Sequence[Source], r: str | None = None) -> list[Program | Refusal]:
     """For each source its program or its syntax error, from one run of R."""
+    with _parsed(sources, r, "--tables") as paths:
+        return [
+            _syntax_error(source, path) or _program(source, path)
+            for source, path in zip(sources, paths, strict=True)
+        ]
+
+
+def assure_syntax(sources: Sequence[Source], r: str | None = None) -> None:
+    """Refuse what `parse` would, without the cost of building trees."""
+    with _parsed(sources, r) as paths:
+        for source, path in zip(sources, paths, strict=True):
+            if error := _syntax_error(source, path):
+                raise error
+
+
+@contextmanager
+def _parsed(sources: Sequence[Source], r: str | None, *flags: str) -> Iterator[list[Path]]:
+    """A file for each source, with what parse.R has left beside it."""
     if not sources:
-        return []
+        yield []
+        return
     rscript = find_rscript(r)
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as folder:
         paths = [Path(folder, f"{number}.R") for number in range(len(sources))]
@@ -43,7 +63,7 @@ def parse_each(sources: Sequence[Source], r: str | None = None) -> list[Program 
             path.write_bytes(_NOT_PLAIN.sub(_stand_in, source.text).encode("ascii") + b"\n")
         program = Path(__file__).with_suffix(".R")
         run = subprocess.run(
-            [rscript, "--vanilla", "--default-packages=NULL", program, folder],
+            [rscript, "--vanilla", "--default-packages=NULL", program, folder, *flags],
             env={**os.environ, "LC_ALL": "C", "LANGUAGE": "en", "R_ENABLE_JIT": "0"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -52,7 +72,7 @@ def parse_each(sources: Sequence[Source], r: str | None = None) -> list[Program 
         if run.returncode:
             said = run.stderr.decode(errors="replace").strip() or f"exit status {run.returncode}"
             raise Refusal(f"{rscript} does not work: {said}\nName a working R with --r.")
-        return [_outcome(source, path) for source, path in zip(sources, paths, strict=True)]
+        yield paths
 
 
 def _stand_in(match: re.Match[str]) -> str:
@@ -68,9 +88,7 @@ def _stand_in(match: re.Match[str]) -> str:
     return "Z" if category[0] in "LM" or category in ("Nd", "Nl") else "\x01"
 
 
-def _outcome(source: Source, path: Path) -> Program | Refusal:
-    if (complaint := path.with_suffix(".R.error")).exists():
-        return _syntax_error(source, complaint.read_text("ascii", "replace"))
+def _program(source: Source, path: Path) -> Program | Refusal:
     table = array("i", path.with_suffix(".R.table").read_bytes())
     tokens = path.with_suffix(".R.tokens").read_text("ascii").splitlines()
     try:
@@ -79,7 +97,10 @@ def _outcome(source: Source, path: Path) -> Program | Refusal:
         return refusal
 
 
-def _syntax_error(source: Source, complaint: str) -> Refusal:
+def _syntax_error(source: Source, path: Path) -> Refusal | None:
+    if not (written := path.with_suffix(".R.error")).exists():
+        return None
+    complaint = written.read_text("ascii", "replace")
     message, line, column = complaint.partition("\n")[0], 1, 1
     if found := _COMPLAINT.match(message):
         message, line, column = found[3], int(found[1]), int(found[2])

@@ -83,6 +83,7 @@ class RepeatableTrace(RTrace):
             self.send(request)
             while isinstance(message := self.messages.get(), dict):
                 if message["kind"] == "rerun":
+                    self.decoder.drop_files()
                     return message
                 self._take(message)
             self._gone = True

@@ -127,7 +127,7 @@ class RTrace(Trace):
     def column(self, message: Message) -> Column:
         from unwrangle.r_support.decoding import decode_column
 
-        return decode_column(message)
+        return decode_column(message, self.decoder.buffer)
 
     def place(self, message: Message) -> Place | None:
         from unwrangle.r_support.failure import failed_node
@@ -137,5 +137,7 @@ class RTrace(Trace):
         tap = None if message["tap"] is None else self.instrumenter.taps[message["tap"]]
         program = self.programs[message["program"]]
         line = program.source.first_line + message["line"] - 1
-        node = failed_node(program, line, tap and tap.node, message["calls"], self.programs)
+        node = failed_node(
+            program, line, tap.node if tap else None, message["calls"], self.programs
+        )
         return node.span.place if node else super().place(message)

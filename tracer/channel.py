@@ -172,7 +172,7 @@ class Trace:
                 raise message
             if message["kind"] == "turn":
                 return
-            if message["kind"] in ("step", "repeated", "missed"):
+            if message["kind"] in ("step", "missed"):
                 yield self._event(message)
             else:
                 self._take(message)

@@ -37,7 +37,6 @@ class Decoder:
         self.tables: Held[Table] = Held()
         self.table_ids: dict[Any, str] = {}
         self._functions, self._nodes, self._numbers = functions, nodes, numbers
-        self._streams: dict[str, pa.Table] = {}
         self._packs: dict[str, bytes] = {}
 
     def hold(self, held: Held[T], message: Message, decode: Callable[[Message], T]) -> None:
@@ -56,8 +55,7 @@ class Decoder:
 
     def drop_files(self) -> None:
         """Remove the files that have been read. What is mapped stays readable."""
-        _remove([*self._streams, *self._packs])
-        self._streams.clear()
+        _remove([*self._packs])
         self._packs.clear()
 
     def column(self, message: Message) -> Column:
@@ -144,17 +142,12 @@ class Decoder:
     def _stored(self, sent: Message) -> pa.Array:
         match sent:
             case {"buffers": buffers, "as": kind, "length": length}:
-                held = [buffer and self._buffer(*buffer) for buffer in buffers]
+                held = [buffer and self.buffer(*buffer) for buffer in buffers]
                 if kind == "list":
                     items = self.array(sent["items"])
                     kind = pa.large_list(items.type)
                     return pa.Array.from_buffers(kind, length, held, children=[items])
                 return pa.Array.from_buffers(pa.type_for_alias(kind), length, held)
-            case {"ipc": path}:
-                if path not in self._streams:
-                    self._streams[path] = pa.ipc.open_stream(_mapped(path)).read_all()
-                chunks = self._streams[path].column(sent.get("field", 0))
-                return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
             case {"codes": codes, "levels": levels}:
                 ordered = sent.get("ordered", False)
                 return pa.DictionaryArray.from_arrays(
@@ -166,7 +159,7 @@ class Decoder:
                 return pa.array(items, pa.type_for_alias(sent["as"]) if "as" in sent else None)
         raise ValueError(f"unknown kind of array: {sorted(sent)}")
 
-    def _buffer(self, path: str, start: int | None = None, end: int | None = None) -> pa.Buffer:
+    def buffer(self, path: str, start: int | None = None, end: int | None = None) -> pa.Buffer:
         """A whole file, or a part of one that many small buffers share."""
         if start is None:
             return _mapped(path)

@@ -101,6 +101,10 @@ def attribute(value: Sexp, name: str) -> Sexp:
     return rlib.Rf_getAttrib(value, symbol(name))
 
 
+def is_true(flag: Kept) -> bool:
+    return bool(rlib.LOGICAL_ELT(flag.value, 0) == 1)
+
+
 def identical(first: Sexp, second: Sexp) -> bool:
     return bool(_identical(first, second, _BIT_FOR_BIT))
 

@@ -1,61 +1,116 @@
-"""Sending R vectors to the parent as their own bytes."""
+"""Sending R vectors to the parent as their own bytes, each only once.
+
+R copies whatever it modifies while something else refers to it. So as long as a vector is kept
+here, the same address means the same content. Only data.table breaks that rule, and vectors in
+its reach are compared with a copy.
+"""
 
 from __future__ import annotations
 
-import binascii
+from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.r_support.worker import api
-from unwrangle.r_support.worker.api import Sexp, rlib
-from unwrangle.tracer.worker.link import Link
+from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.tracer.worker.store import Sent, Store
 
 Message = dict[str, Any]
 
 _PLAIN = {
-    api.LOGICAL: ("boolean", "logical"),
-    api.INTEGER: ("integer", "integer"),
-    api.DOUBLE: ("number", "numeric"),
+    api.LOGICAL: {"type": "boolean", "native": "logical"},
+    api.INTEGER: {"type": "integer", "native": "integer"},
+    api.DOUBLE: {"type": "number", "native": "numeric"},
 }
-_LARGEST_INLINE = 16_384
+_STORED_AS = {api.LOGICAL: "i4", api.INTEGER: "i4", api.DOUBLE: "f8", api.RAW: "u1"}
 
 
-class ColumnWriter:
-    def __init__(self, link: Link) -> None:
+class Column:
+    """The parent holds it for as long as this object lives."""
+
+    __slots__ = ("content", "exposed", "sent")
+
+    def __init__(self, sent: Sent, vector: Sexp) -> None:
+        self.sent, self.content = sent, Kept(vector)
+        self.exposed = False
+        """Whether the vector may be changed in place. The content is then a copy."""
+
+    def expose(self) -> None:
+        if not self.exposed:
+            self.content, self.exposed = Kept(api.shallow_copy(self.content.value)), True
+
+    def holds(self, vector: Sexp) -> bool:
+        return api.identical(self.content.value, vector)
+
+
+class Columns:
+    def __init__(self, store: Store) -> None:
         self.written = 0
         """The bytes sent so far."""
-        self._link = link
+        self.by_name: dict[str, Column] = {}
+        """The likeliest match for a column of that name: joins and edits copy what they keep."""
+        self._store = store
+        self._by_address: dict[Sexp, Column] = {}
         api.expose("digest", _digest)
 
-    def send(self, number: int, vector: Sexp) -> None:
-        plain = _PLAIN.get(api.type_of(vector))
-        if plain and rlib.ATTRIB(vector) == rlib.R_NilValue:
-            described = {"type": plain[0], "native": plain[1], "data": self._buffer(vector)}
-        else:
-            encoded = api.call("encoded", vector)
-            described = self._message(encoded.value)
-        self._link.send({"kind": "column", "id": number, **described})
+    def of_table(self, names: list[str], vectors: list[Sexp]) -> list[Column]:
+        """The caller keeps the vectors until it leaves them out of `keep_only`."""
+        known = {}
+        for name, vector in zip(names, vectors, strict=True):
+            column = self._at(vector)
+            if not column and (likely := self.by_name.get(name)) and likely.holds(vector):
+                column = likely
+            known[vector] = column or known.get(vector)
+        new = self._send([vector for vector, column in known.items() if not column])
+        found = {vector: column or new[vector] for vector, column in known.items()}
+        self._by_address.update(found)
+        columns = [found[vector] for vector in vectors]
+        self.by_name.update(zip(names, columns, strict=True))
+        return columns
+
+    def of_vector(self, vector: Sexp) -> Column:
+        self._by_address[vector] = column = self._at(vector) or self._send([vector])[vector]
+        return column
+
+    def keep_only(self, vectors: Iterable[tuple[Sexp, Column]]) -> None:
+        self._by_address = dict(vectors)
+        staying = set(self._by_address.values())
+        self.by_name = {name: column for name, column in self.by_name.items() if column in staying}
+
+    def forget(self, vectors: Iterable[Sexp]) -> None:
+        for vector in vectors:
+            self._by_address.pop(vector, None)
+
+    def _at(self, vector: Sexp) -> Column | None:
+        column = self._by_address.get(vector)
+        return None if column and column.exposed and not column.holds(vector) else column
+
+    def _send(self, vectors: list[Sexp]) -> dict[Sexp, Column]:
+        described = {
+            vector: {**_PLAIN[kind], "data": self._buffer(vector)}
+            for vector in vectors
+            if (kind := api.type_of(vector)) in _PLAIN and rlib.ATTRIB(vector) == rlib.R_NilValue
+        }
+        if others := [vector for vector in vectors if vector not in described]:
+            encoded = api.call("encode_all", *others)
+            described.update(zip(others, map(self._message, api.items(encoded.value)), strict=True))
+        return {
+            vector: Column(self._store.add(message, None), vector)
+            for vector, message in described.items()
+        }
 
     def _message(self, encoded: Sexp) -> Message:
         message: Message = {}
         for name, value in api.fields(encoded).items():
-            if api.type_of(value) == api.CHARACTER:
+            if (kind := api.type_of(value)) == api.CHARACTER:
                 message[name] = api.strings(value)[0]
-            elif api.type_of(value) == api.LIST:
-                message[name] = self._message(value)
             else:
-                message[name] = self._buffer(value)
+                message[name] = self._message(value) if kind == api.LIST else self._buffer(value)
         return message
 
     def _buffer(self, vector: Sexp) -> Message:
-        memory = api.memory(vector)
+        memory = memoryview(api.memory(vector))
         self.written += len(memory)
-        stored = {api.DOUBLE: "f8", api.RAW: "u1"}.get(api.type_of(vector), "i4")
-        if len(memory) <= _LARGEST_INLINE:
-            return {"as": stored, "bytes": binascii.b2a_base64(memory, newline=False).decode()}
-        path = self._link.new_file()
-        with open(path, "wb") as file:
-            file.write(memory)
-        return {"as": stored, "file": path}
+        return {"as": _STORED_AS[api.type_of(vector)], "buffer": memory}
 
 
 def _digest(arguments: Sexp, _: Sexp) -> Sexp:

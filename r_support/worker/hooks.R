@@ -10,7 +10,11 @@ hook <- function(fn, code) {
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
   note <- call(".External2", using, as.character(argument), argument, use)
-  code <- stopping(note)
+  names_file <- bquote(
+    is.character(.(argument)) ||
+      inherits(.(argument), "connection") && !.Internal(isOpen(.(argument), 0L))
+  )
+  code <- call("if", names_file, stopping(note))
   if (unless_missing) bquote(if (!missing(.(argument))) .(code)) else code
 }
 
@@ -128,5 +132,5 @@ as_expression <- function(text) as.expression(prepared(text))
 # The path of a file connection that is yet to be opened.
 unopened_path <- function(connection) {
   about <- summary.connection(connection)
-  if (about$opened == "closed" && grepl("file$", about$class)) about$description
+  if (grepl("file$", about$class)) about$description
 }

@@ -64,14 +64,14 @@ class Hooks:
     def _is_new(self, package: str) -> bool:
         if package in self._watched:
             return False
-        return bool(rlib.LOGICAL_ELT(api.call("has_loaded", package).value, 0))
+        return api.is_true(api.call("has_loaded", package))
 
     def _using(self, arguments: Sexp, environment: Sexp) -> Sexp:
         """Note the files in a function's argument. Gives NULL unless the function must stop."""
         argument, value, mode = api.unpack(arguments)
         use = "".join(api.strings(mode)[:1])
         try:
-            if api.inherits(value, b"connection") and not api.inherits(value, b"terminal"):
+            if api.inherits(value, b"connection"):
                 for path in api.strings(api.call("unopened_path", value).value, "surrogateescape"):
                     self._use(path, use or "read")
             paths = api.strings(value, "surrogateescape") if api.length(value) < 10_000 else []
@@ -79,8 +79,6 @@ class Hooks:
         except OSError as error:
             self._refusal = f"{error.filename}: {error.strerror}"
             return api.to_r(True)
-        except api.RError:  # a connection that has been closed, which R is about to say
-            return rlib.R_NilValue
         if actual != paths and api.strings(argument):
             redirected = api.call("c", *actual)
             api.define(environment, api.strings(argument)[0], redirected.value)
@@ -137,7 +135,7 @@ class Hooks:
         return original
 
     def _program(self, path: str, environment: Sexp) -> Message | None:
-        if rlib.LOGICAL_ELT(api.call("is_library_code", path, environment).value, 0):
+        if api.is_true(api.call("is_library_code", path, environment)):
             return None
         key = path, os.stat(path).st_mtime_ns
         if key not in self._programs:

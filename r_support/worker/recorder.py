@@ -8,9 +8,10 @@ from typing import Any
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Sexp, rlib
 from unwrangle.r_support.worker.steps import Steps
-from unwrangle.r_support.worker.taps import Callers, Pass, Tally, Tap
+from unwrangle.r_support.worker.taps import Callers, Pass, Tap
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.tallies import Tally
 
 Message = dict[str, Any]
 
@@ -28,7 +29,7 @@ class Recorder:
         self._link, self._files = link, files
         self._pid = os.getpid()
         self._resting: dict[Tap, Tally | None] = {}
-        self._files_seen = 0
+        self._unmeasured: set[Tally] = set()
         self._invisible = api.Kept(rlib.Rf_lang1(api.symbol("invisible")))
         self._seed_symbol = api.symbol(".Random.seed")
         self._seed = self._random_state()
@@ -60,12 +61,9 @@ class Recorder:
     def finish(self) -> None:
         self.unwind(0)
         self._wake()
-        for (site, callers), tally in self.steps.tallies.items():
-            if tally.counted:
-                rows = {"fewest_rows": tally.fewest_rows, "most_rows": tally.most_rows}
-                rows = rows if tally.rows_known else {}
-                place = {"site": site, "callers": callers}
-                self._link.send({"kind": "repeated", "passes": tally.counted, **place, **rows})
+        for tally in self._unmeasured:
+            tally.rows = []
+        self.steps.tallies.report()
         named = {
             name: snapshot.number
             for name, value in variables.variables(rlib.R_GlobalEnv)
@@ -121,7 +119,7 @@ class Recorder:
             if step.site is not None and self.steps.end(step, value):
                 self._note_step(step)
             elif step.parent and not step.has_steps_inside:  # it is part of the step around it
-                step.parent.files += step.files
+                step.parent.add_files(step.files)
                 step.parent.drew_random |= step.drew_random
             if step.parent:
                 self.steps.give(step, value)
@@ -135,9 +133,9 @@ class Recorder:
             outer.tap.idle = 0
             outer.has_steps_inside |= outer.site in step.callers
         self._enclose(step.tap.parent)
-        tap, tally = step.tap, self.steps.tallies[step.site, step.callers]
+        tap, tally = step.tap, step.tally
         tap.streak = tally, (tap.streak[1] + 1 if tap.streak[0] is tally else 1)
-        steady = tally.counted and tally.fewest_rows == tally.most_rows
+        steady = tally and tally.rows[:1] == tally.rows[1:]
         if tap.streak[1] >= _WATCHED_PASSES and steady and not tap.encloses_steps:
             self._rest(tap, tally)
 
@@ -166,9 +164,10 @@ class Recorder:
         if self.stack:
             if seed != self._seed:
                 self.stack[-1].drew_random = True
-            if len(used) > self._files_seen:
-                self.stack[-1].files += tuple(used[self._files_seen :][:1000])
-        self._seed, self._files_seen = seed, len(used)
+            if used:
+                self.stack[-1].add_files((path, use) for path, use in used)
+        self._seed = seed
+        used.clear()
 
     def _random_state(self) -> bytes:
         state = rlib.Rf_findVarInFrame(rlib.R_GlobalEnv, self._seed_symbol)
@@ -189,8 +188,9 @@ class Recorder:
     def _wake(self) -> None:
         for tap, tally in self._resting.items():
             if tally and (unseen := tap.passes_counted_by_r()):
-                tally.counted += unseen
-                tally.rows_known &= tap.kind in ("edit", "by_reference")
+                tally.passes += unseen
+                if tap.kind not in ("edit", "by_reference"):
+                    self._unmeasured.add(tally)
             tap.idle, tap.streak = _IDLE_PASSES - 10, (None, 0)
             tap.switch(0)
         self._resting.clear()
@@ -201,7 +201,7 @@ class Recorder:
         given = [kept.value for step in self.stack[:-1] for kept in (step.given or {}).values()]
         environments = [step.environment for step in self.stack]
         reachable = [*values, *given, *variables.reachable(environments)]
-        self.steps.tables.sweep(reachable, [step.before[1] for step in self.stack if step.before])
+        self.steps.tables.sweep(reachable)
 
     def _missed(self, step: Pass, fault: Exception) -> None:
         site = step.site if step.site is not None or not step.parent else step.parent.site

@@ -54,6 +54,8 @@ class Reruns:
 
     def serve(self, failed: bool) -> None:
         api.call("end_script")
+        for tap in self._steps.taps.values():
+            tap.switch(None)
         quiet = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(quiet, stream)
@@ -62,13 +64,13 @@ class Reruns:
         self._hooks.files = files = Files(self._link)
         files.sandbox = self._link.new_file()
         while request := self._link.receive():
-            self._tables.sweep((), ())
+            self._tables.sweep(())
             files.used.clear()
             try:
                 answer = self._rerun(request) if "step" in request else self._rehearse(request)
             except api.RError as error:
                 answer = {"error": error.message}
-            self._link.send({**answer, "kind": "rerun"})
+            self._steps.store.send({**answer, "kind": "rerun"})
 
     def _rerun(self, request: Message) -> Message:
         step, changes = self._kept[request["step"]], dict(request["altered"])
@@ -76,7 +78,7 @@ class Reruns:
             table.number: self._copy(table, changes.get(table.number)) for table in step.inputs
         }
         altered = [self._tables.snapshot(copies[number].value, exposed=True) for number in changes]
-        old, new = [table.kept[0] for table in step.inputs], list(copies.values())
+        old, new = [table.table for table in step.inputs], list(copies.values())
         given = api.call("exchanged", step.given, self._list(old), self._list(new))
         results = api.call("rerun", request["code"], step.variables, given)
         return {
@@ -103,15 +105,15 @@ class Reruns:
         return self._steps.message(step, capture, outputs)
 
     def _copy(self, table: Snapshot, change: Message | None = None) -> Kept:
-        then = table.copy or table.kept[0]
+        then = table.copy or table.table
         if change:
             parts = (self._to_r(change[part]) for part in ("rows", "sources", "cells"))
             then = api.call("altered", then, *parts)
         return api.call("own_copy", then)
 
-    def _written(self) -> list[list[str]]:
+    def _written(self) -> list[tuple[str, str]]:
         files = self._hooks.files
-        return [[files.stand_in(path), use] for path, use in files.used if use == "write"]
+        return [(files.stand_in(path), use) for path, use in files.used if use == "write"]
 
     def _outputs(self, results: Kept) -> list[Sexp]:
         values = [] if self._written() else api.items(results.value)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -10,24 +9,24 @@ from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp
 from unwrangle.r_support.worker.inputs import Inputs, value_of
 from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
-from unwrangle.r_support.worker.taps import Callers, Pass, Tally, Tap
+from unwrangle.r_support.worker.taps import Pass, Tap
 from unwrangle.r_support.worker.values import Capture, Code, is_plain_list
 from unwrangle.r_support.worker.variables import Need
-from unwrangle.tracer.worker.limits import EXAMINED_PASSES, MAX_STEPS
 from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.store import Store
+from unwrangle.tracer.worker.tallies import Tallies
 
 Message = dict[str, Any]
 
 
 class Steps:
     def __init__(self, link: Link, taps: dict[int, Tap]) -> None:
-        self.tables, self.code = Tables(link), Code(link)
-        self.tallies: dict[tuple[int | None, Callers], Tally] = defaultdict(Tally)
+        self.store = Store(link)
+        self.tables, self.code, self.tallies = Tables(self.store), Code(link), Tallies(self.store)
         self.seeded = False
         self.keep: Callable[[Capture, Sexp, list[Snapshot]], Message] | None = None
         """Keeps a step's values, if steps are to be run again."""
-        self._link, self.taps = link, taps
-        self._examined = 0
+        self.taps = taps
         self._last_result: Sexp = None
 
     def begin(self, step: Pass) -> None:
@@ -72,32 +71,20 @@ class Steps:
         if outputs is None:
             return False
         self._last_result = value
-        tally = self.tallies[step.site, step.callers]
-        if not self._is_examined(step):
-            if not step.tap.wrapper or tally.examined:
-                tally.count(rows_of(outputs[0]) if len(outputs) == 1 else None)
-            return True
-        self._examined += 1
-        if self._examined == MAX_STEPS:
-            note = f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted."
-            self._link.send({"kind": "note", "text": note})
-        tally.examined += 1
-        if not self._report(step, outputs):
-            tally.examined -= 1
-            self._examined -= 1
-            return False
-        self.tables.pace()
+        if self._is_examined(step):
+            return self._report(step, outputs)
+        rows = rows_of(outputs[0]) if len(outputs) == 1 else None
+        step.tally = self.tallies.count(step.key, [] if rows is None else [rows])
         return True
 
     def let_through(self, step: Pass) -> None:
         """Report the step that a wrapper was holding back."""
         if step.held_back:
-            self._link.send(step.held_back[0])
+            self.store.send(step.held_back[0])
             step.held_back = None
 
     def _is_examined(self, step: Pass) -> bool:
-        tally = self.tallies.get((step.site, step.callers))
-        return self._examined < MAX_STEPS and (not tally or tally.examined < EXAMINED_PASSES)
+        return self.tallies.will_examine(step.key)
 
     def _outputs(self, step: Pass, value: Sexp) -> list[Sexp] | None:
         """The tables that the pass made. A save makes none, and what is no step gives None."""
@@ -107,7 +94,7 @@ class Steps:
         if step.has_steps_inside and not tap.delegates:
             tap.delegates = self._calls_own_function(step)
         made_inside = step.has_steps_inside and (value == self._last_result or not is_table(value))
-        if tap.delegates or made_inside:
+        if tap.delegates or made_inside or (tap.absorbed and not step.held_back):
             return None
         wrote = step.files and any(use == "write" for _, use in step.files)
         if wrote and (not is_table(value) or self.tables.last_seen(value)):
@@ -187,15 +174,16 @@ class Steps:
         message = self.message(step, capture, outputs)
         if step.held_back and outputs and step.held_back[1].named == outputs[0].named:
             message = {**step.held_back[0], "outputs": message["outputs"]}
-            step.held_back = None
-            self.tallies[step.site, step.callers].examined -= 1
+            step.held_back, step.tap.absorbed = None, True
+        else:
+            self.tallies.examine(step.key)
         self.let_through(step)
         parent = step.parent
         if parent and parent.tap.wrapper and not parent.tap.piped and len(outputs) == 1:
             self.let_through(parent)
             parent.held_back = message, outputs[0]
         else:
-            self._link.send(message)
+            self.store.send(message)
         return True
 
     def inputs_of(self, step: Pass) -> Inputs:

@@ -41,6 +41,8 @@ matrix_layout <- function(table) {
 
 seconds_in <- c(secs = 1, mins = 60, hours = 3600, days = 86400, weeks = 604800)
 
+encode_all <- function(...) lapply(list(...), encoded)
+
 # A column as decoding.py reads it.
 encoded <- function(x) {
   native <- class(x)[1L]
@@ -200,4 +202,4 @@ encoded_list <- function(x) {
   )
 }
 
-is_among <- function(x, others) if (all(x %in% others)) TRUE
+is_among <- function(x, others) all(x %in% others)

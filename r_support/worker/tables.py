@@ -1,21 +1,15 @@
-"""Snapshots of tables. The parent is sent each table and each column once.
-
-R copies whatever it modifies while something else refers to it. So as long as a column is kept
-here, the same address means the same content. Only data.table breaks that rule, and columns in
-its reach are compared with a copy.
-"""
+"""Snapshots of tables. The parent is sent each table once, and again when it has changed."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
-from unwrangle.r_support.worker.columns import ColumnWriter
+from unwrangle.r_support.worker.columns import Column, Columns
 from unwrangle.tracer.worker.limits import MAX_COLUMNS
-from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.store import Store
 
 ROW_NAMES = "row name"
 """As in core.operation, which would take the worker too long to import."""
@@ -26,50 +20,36 @@ _SWEEP_AFTER_BYTES = 16_000_000
 _SWEEP_AFTER_TABLES = 200
 
 
-class Column:
-    __slots__ = ("content", "exposed", "number")
-
-    def __init__(self, number: int, vector: Sexp) -> None:
-        self.number, self.content = number, Kept(vector)
-        self.exposed = False
-        """Whether the vector may be changed in place. The content is then a copy."""
-
-    def expose(self) -> None:
-        if not self.exposed:
-            self.content, self.exposed = Kept(api.shallow_copy(self.content.value)), True
-
-    def holds(self, vector: Sexp) -> bool:
-        return api.identical(self.content.value, vector)
-
-
 class Snapshot:
-    def __init__(self, number: int, table: Sexp) -> None:
-        self.number = number
-        self.kept = [Kept(table)]
+    """The parent holds the table for as long as this object lives."""
+
+    def __init__(self, store: Store, table: Sexp) -> None:
+        self.number, self._released = next(store.ids), store.released
+        self.table = Kept(table)
+        self.layout: Kept | None = None
+        """Keeps its vectors, which an edit by reference may take out of the table."""
         self.copy: Kept | None = None
         """The table as it was, if it may be edited by reference and is to be run again."""
         self.outline = _outline(table)
         self.vectors: list[tuple[Sexp, Column]] = []
         self.named: dict[str, Column] = {}
 
+    def __del__(self) -> None:
+        self._released.append(("tables", self.number))
+
     def is_current(self) -> bool:
-        return self.outline == _outline(self.kept[0].value) and all(
+        return self.outline == _outline(self.table.value) and all(
             column.holds(vector) for vector, column in self.vectors if column.exposed
         )
 
 
 class Tables:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, store: Store) -> None:
         self.keeps_copies = False
-        self._link = link
-        self._writer = ColumnWriter(link)
-        self._numbers = itertools.count()
+        self.columns = Columns(store)
+        self._store = store
         self._current: dict[Sexp, Snapshot] = {}
-        self._unreleased: list[Snapshot] = []
-        self._by_address: dict[Sexp, Column] = {}
-        self._by_name: dict[str, Column] = {}
-        self._columns: set[int] = set()
-        self._paced = self._swept = self._survivors = 0
+        self._swept = self._survivors = 0
 
     def is_table(self, value: Sexp) -> bool:
         """A matrix counts only once a step has made it from a table."""
@@ -95,64 +75,39 @@ class Tables:
     def expect(self, inputs: list[Snapshot]) -> None:
         """The next table is made from these, and may have copies of their columns."""
         for snapshot in reversed(inputs):
-            self._by_name.update(snapshot.named)
-
-    def column(self, vector: Sexp, name: str | None = None) -> Column:
-        column = self._by_address.get(vector)
-        if column and not (column.exposed and not column.holds(vector)):
-            return column
-        # Joins and edits copy columns that they do not change.
-        column = self._by_name.get(name) if name is not None else None
-        if not (column and column.holds(vector)):
-            column = Column(next(self._numbers), vector)
-            self._writer.send(column.number, vector)
-            self._columns.add(column.number)
-        if name is not None or column.content.value == vector:
-            self._by_address[vector] = column
-        return column
-
-    def pace(self) -> None:
-        written, self._paced = self._writer.written - self._paced, self._writer.written
-        self._link.pace(written)
+            self.columns.by_name.update(snapshot.named)
 
     def is_due_a_sweep(self) -> bool:
-        grown = len(self._unreleased) - self._survivors
         return (
-            self._writer.written - self._swept > _SWEEP_AFTER_BYTES or grown > _SWEEP_AFTER_TABLES
+            self.columns.written - self._swept > _SWEEP_AFTER_BYTES
+            or len(self._current) - self._survivors > _SWEEP_AFTER_TABLES
         )
 
-    def sweep(self, reachable: Iterable[Sexp], wanted: Iterable[Snapshot]) -> None:
+    def sweep(self, reachable: Iterable[Sexp]) -> None:
         """Let go of the other tables. If one does turn up again, it is sent again."""
-        self._current = {
-            table: self._current[table] for table in reachable if table in self._current
-        }
-        staying = {*self._current.values(), *wanted}
-        self._by_address = dict(pair for snapshot in staying for pair in snapshot.vectors)
-        columns = {column.number for snapshot in staying for _, column in snapshot.vectors}
-        self._by_name = {
-            name: kept for name, kept in self._by_name.items() if kept.number in columns
-        }
-        tables = [snapshot.number for snapshot in self._unreleased if snapshot not in staying]
-        self._link.send(
-            {"kind": "release", "tables": tables, "columns": [*self._columns - columns]}
-        )
-        self._unreleased, self._columns = list(staying), columns
-        self._swept, self._survivors = self._writer.written, len(staying)
+        known = self._current
+        self._current = {table: known[table] for table in reachable if table in known}
+        self.columns.keep_only(pair for kept in self._current.values() for pair in kept.vectors)
+        self._swept, self._survivors = self.columns.written, len(self._current)
 
     def _send(self, table: Sexp, names_rows: bool) -> Snapshot:
-        snapshot = Snapshot(next(self._numbers), table)
+        snapshot = Snapshot(self._store, table)
         if _is_lazy(table):
             described = {"form": "lazy", "rows": 0, "columns": []}
         else:
-            described = self._describe(snapshot, table, names_rows)
-        self._link.send({"kind": "table", "id": snapshot.number, **described})
+            described = self._describe(snapshot, names_rows)
+        self._store.waiting.append({"kind": "table", "id": snapshot.number, **described})
+        # The addresses of an earlier state's vectors must not be used again while they are known.
+        if earlier := self._current.get(table):
+            self.columns.forget(
+                {vector for vector, _ in earlier.vectors} - dict(snapshot.vectors).keys()
+            )
         self._current[table] = snapshot
-        self._unreleased.append(snapshot)
         return snapshot
 
-    def _describe(self, snapshot: Snapshot, table: Sexp, names_rows: bool) -> dict[str, Any]:
-        snapshot.kept.append(api.call("layout", table))
-        layout = api.fields(snapshot.kept[-1].value)
+    def _describe(self, snapshot: Snapshot, names_rows: bool) -> dict[str, Any]:
+        snapshot.layout = api.call("layout", snapshot.table)
+        layout = api.fields(snapshot.layout.value)
         vectors = api.items(layout["columns"])
         if len(vectors) > MAX_COLUMNS:
             raise api.RError(f"a table has more than {MAX_COLUMNS:,} columns")
@@ -165,40 +120,39 @@ class Tables:
             names.insert(0, _distinct([*names, ROW_NAMES])[-1])
             labels.insert(0, names[0])
             vectors.insert(0, layout["index"])
-        for name, vector in zip(names, vectors, strict=True):
-            snapshot.named[name] = self._by_name[name] = self._take(snapshot, vector, name)
-        numbers = layout.get("row_numbers")
-        traits: dict[str, Any] = {"unnamed": names[:1]} if indexed else {}
-        if "rowwise" in layout:
-            traits["rowwise"] = True
-        if "keeps_empty_groups" in layout:
-            traits["drop"] = False
-        if "key" in layout:
-            traits["key"] = api.strings(layout["key"])
+        columns = self.columns.of_table(names, vectors)
+        snapshot.named = dict(zip(names, columns, strict=True))
+        snapshot.vectors = list(zip(vectors, columns, strict=True))
+        numbers = None
+        if "row_numbers" in layout:
+            (numbers,) = self.columns.of_table([""], [layout["row_numbers"]])
+            snapshot.vectors.append((layout["row_numbers"], numbers))
         return {
             "form": api.strings(layout["form"])[0],
             "rows": rlib.INTEGER_ELT(layout["rows"], 0),
             "columns": [
-                [name, column.number] if name == label else [name, column.number, label]
-                for (name, column), label in zip(snapshot.named.items(), labels, strict=True)
+                [name, column.sent.id, None if name == label else label]
+                for name, column, label in zip(names, columns, labels, strict=True)
             ],
             "index": int(indexed),
-            "row_numbers": None if numbers is None else self._take(snapshot, numbers, "").number,
+            "row_numbers": numbers and numbers.sent.id,
             "groups": api.strings(layout.get("groups", rlib.R_NilValue)),
-            "traits": traits,
+            "traits": _traits(layout) | ({"unnamed": names[:1]} if indexed else {}),
         }
-
-    def _take(self, snapshot: Snapshot, vector: Sexp, name: str) -> Column:
-        column = self.column(vector, name)
-        snapshot.vectors.append((vector, column))
-        return column
 
     def _is_index(self, labels: Sexp) -> bool:
         """Whether row names that look like numbers are among those of the last table with names."""
-        last = self._by_name.get(ROW_NAMES)
-        if not last or api.type_of(last.content.value) != api.CHARACTER:
-            return False
-        return bool(api.call("is_among", labels, last.content.value).value != rlib.R_NilValue)
+        last = self.columns.by_name.get(ROW_NAMES)
+        return last is not None and api.is_true(api.call("is_among", labels, last.content))
+
+
+def _traits(layout: dict[str, Sexp]) -> dict[str, Any]:
+    traits: dict[str, Any] = {"key": api.strings(layout["key"])} if "key" in layout else {}
+    if "rowwise" in layout:
+        traits["rowwise"] = True
+    if "keeps_empty_groups" in layout:
+        traits["drop"] = False
+    return traits
 
 
 def rows_of(table: Sexp) -> int | None:

@@ -2,33 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.tables import Snapshot
 from unwrangle.r_support.worker.variables import Need
+from unwrangle.tracer.worker.tallies import Tally
 
 Message = dict[str, Any]
 Callers = tuple[int, ...]
 
-
-class Tally:
-    """The passes through one step, by one way of calling it."""
-
-    __slots__ = ("counted", "examined", "fewest_rows", "most_rows", "rows_known")
-
-    def __init__(self) -> None:
-        self.examined = self.counted = 0
-        self.fewest_rows: int | None = None
-        self.most_rows: int | None = None
-        self.rows_known = True
-
-    def count(self, rows: int | None) -> None:
-        self.counted += 1
-        if rows is not None:
-            self.fewest_rows = rows if self.fewest_rows is None else min(rows, self.fewest_rows)
-            self.most_rows = max(rows, self.most_rows or 0)
+_MOST_FILES = 1000
 
 
 class Tap:
@@ -61,6 +47,8 @@ class Tap:
         """Whether steps are written inside it. Bypassing it would bypass them too."""
         self.delegates = False
         """Whether it calls a function of the script's that has steps, which then stand for it."""
+        self.absorbed = False
+        """Whether it is a wrapper that has changed nothing in what the step inside it gave."""
         self.streak: tuple[Tally | None, int] = None, 0
         """The tally that its latest passes went to, and how many did."""
         self.idle = 0
@@ -91,7 +79,7 @@ class Pass:
     """The step inside a wrapper, and its output."""
     has_steps_inside = False
     """Whether steps ran in a function that it called."""
-    files: tuple[list[str], ...] = ()
+    files: tuple[tuple[str, str], ...] = ()
     loaded: tuple[str, ...] = ()
     """The variables that it assigned tables to, if it is a call to `load` or `data`."""
     drew_random = False
@@ -102,6 +90,16 @@ class Pass:
         self.tap, self.site, self.environment = tap, tap.site, environment
         self.depth = depth
         self.parent, self.callers = parent, callers
+        self.tally: Tally | None = None
+        """Where it was counted, if it was not examined."""
+
+    def add_files(self, uses: Iterable[tuple[str, str]]) -> None:
+        if len(self.files) < _MOST_FILES:
+            self.files = tuple(dict.fromkeys((*self.files, *uses)))
+
+    @property
+    def key(self) -> tuple[int, ...]:
+        return (-1 if self.site is None else self.site, *self.callers)
 
 
 def switches() -> Sexp:

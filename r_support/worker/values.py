@@ -83,7 +83,7 @@ class Capture:
 
     def put(self, reference: str, snapshot: Snapshot) -> None:
         self.values[reference] = self._input(snapshot)
-        self.holders[reference] = snapshot.kept[0]
+        self.holders[reference] = snapshot.table
 
     def put_value(self, reference: str, value: Sexp, *, whole: bool) -> None:
         self.values[reference] = self._value(value, reference, 0)
@@ -166,7 +166,7 @@ class Capture:
             moment = api.call("moment", value)
             if api.type_of(moment.value) == api.LIST:
                 return {key: _scalar(item) for key, item in api.fields(moment.value).items()}
-        sent: Message = {"vector": self._tables.column(value).number}
+        sent: Message = {"vector": self._tables.columns.of_vector(value).sent.id}
         if 0 < api.length(names) <= _MOST_NAMES:
             sent["names"] = api.strings(names)
         return sent

@@ -8,7 +8,7 @@ from unwrangle.core.source import Source
 from unwrangle.core.syntax import Assignment, Call, Constant, Index, Name, Opaque, Pipe, walk
 from unwrangle.r_support.instrument import Instrumenter
 from unwrangle.r_support.literals import quote
-from unwrangle.r_support.parse import parse, parse_each
+from unwrangle.r_support.parse import assure_syntax, parse, parse_each
 from unwrangle.r_support.pipes import as_calls, stage_call
 
 
@@ -91,6 +91,13 @@ def test_syntax_errors_say_where(text, said):
     with pytest.raises(Refusal) as refusal:
         statements(text)
     assert str(refusal.value).startswith(said)
+
+
+def test_syntax_can_be_checked_alone():
+    good, bad = Source("a.R", "f(1)", "r"), Source("b.R", "f(1 2)", "r")
+    assure_syntax([good])
+    with pytest.raises(Refusal, match=r"b\.R:1:5: syntax error"):
+        assure_syntax([good, bad])
 
 
 def test_random_tokens_parse_or_are_refused_and_marked_code_parses():

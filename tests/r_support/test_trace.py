@@ -50,8 +50,10 @@ SCRIPT = """
     writeLines(c("", "trim <- function(table) tail(table, 2)"), "more.R"); source("more.R")
     sourced <- trim(d)
     data(mtcars); named <- mtcars[1:2, 1:2]
-    listed <- Reduce(merge, list(d, mixed[keys])); cols <- d; by_g <- aggregate(cols ~ g, setNames(d, c("g", "cols")), sum)
+    listed <- Reduce(merge, list(d, mixed[keys]))
+    cols <- d; by_g <- aggregate(cols ~ g, setNames(d, c("g", "cols")), sum)
     tabled <- table(d$g) %>% as.data.frame(); pronoun <- filter(d, x > .env$limit)
+    for (i in 1:5) as_tibble(unique(d))
     row_of <- function(table, i) table[i, ]; for (i in 1:3000) tail(row_of(d, 1))
 """
 
@@ -147,6 +149,7 @@ def test_later_passes_are_counted(run):
         "rbind(grown, d)": (7, 15, 33),
         "filled$x[1] <- i": (99_997, 3, 3),
         "table[i, ]": (2997, None, None),
+        "unique(d)": (2, 3, 3),
         "tail(row_of(d, 1))": (2997, None, None),
     }
     assert [step.values["i"] for step in run.on("filled$x")] == [1, 2, 3]
