@@ -28,8 +28,9 @@ from unwrangle.core.expression import (
 from unwrangle.core.operation import Indexed
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Call, Name, Node, Operator, bare, called_name
-from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
+from unwrangle.r_support.read.expressions import READER, expand_dots, read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of
@@ -274,3 +275,11 @@ def _helper(node: Call, mask: Mask) -> Selection | None:
                 )
             return Matching(_MATCHES[name], pattern, bool(ignore_case.value))  # type: ignore[arg-type]
     return None
+
+
+def own_columns(node: Node, mask: Mask) -> Expression:
+    """The value of the code, as a selection if it is some columns of the step's own table."""
+    match value := read_columns(node, mask, READER):
+        case Apply("columns_of", (Everything(), index)):
+            return by_index(index, mask)
+    return value

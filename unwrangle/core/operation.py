@@ -322,8 +322,8 @@ class Join(Operation):
     collation: Collation = "bytes"
     missing: Literal["last", "first"] = "last"
     """Where missing keys go in the order `keys`."""
-    by_hash: bool = False
-    """Before any sort, the rows stand as base R's `merge` finds them. That settles ties."""
+    as_base_r: bool = False
+    """The rows stand, and are sorted, as base R's `merge` has them."""
     keys_first: bool = False
     right_keys: Literal["merged", "kept", "kept_if_renamed"] = "merged"
     multiple: Literal["all", "first", "last"] = "all"

@@ -192,9 +192,7 @@ class _Binder:
             if field in _NAME_FIELDS and isinstance(part, Expression):
                 changes[field] = self._name(part)
             elif field in ("outputs", "fill", "keys") and _are_outputs(part):
-                changes[field] = self._outputs(
-                    part, isinstance(operation, Compute) and operation.in_turn
-                )
+                changes[field] = self._outputs(part, getattr(operation, "in_turn", False))
         operation = self._special(replace(operation, **changes))  # type: ignore[type-var]
         return rewrite(operation, self._term)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.expression import (
-    Apply,
     Current,
     Field,
     Fixed,
@@ -21,8 +20,6 @@ from unwrangle.core.operation import (
     JoinKey,
     Output,
     Outputs,
-    Sort,
-    SortKey,
     SplitTable,
 )
 from unwrangle.core.syntax import (
@@ -31,15 +28,11 @@ from unwrangle.core.syntax import (
     Operator,
     bare,
 )
-from unwrangle.r_support.read.expressions import READER
-from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
     constants,
+    own_columns,
 )
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.base_tables import split_names
@@ -105,15 +98,8 @@ def merge(call: Verb) -> Reading:
         return [*before, replace(join, how="cross", keys=(), order="right", keys_first=False)]
     if call.has("incomparables") and call.value("incomparables") != Fixed(None):
         raise call.refuse("with incomparables other than NA")
-    join = replace(
-        join, collation="locale", by_hash=True, missing_keys_match=not call.has("incomparables")
-    )
-    types = [own.get(name) if isinstance(name, str) else None for name in names]
-    if join.how != "inner" or join.order != "keys" or (len(names) < 2 and "category" not in types):
-        return [*before, join]
-    # R sorts an inner join by its keys pasted together, so that 10 comes before 9.
-    pasted = apply("join_text", *map(Field, names), separator="\r", missing="NA")
-    return [*before, replace(join, order="left"), Sort((SortKey(pasted),), "locale")]
+    matches = not call.has("incomparables")
+    return [*before, replace(join, collation="locale", as_base_r=True, missing_keys_match=matches)]
 
 
 @verb("data.table", "merge merge.data.table", f"{_MERGE}, allow.cartesian")
@@ -143,13 +129,7 @@ def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
         return formula_terms(node.operands[-1], replace(mask, masked=True))
     keys: list[Output | Across] = []
     for place, part in enumerate(listed(node, "list") or [Argument(node.span, node)], 1):
-        value = read_columns(part.value or part, mask, READER)
-        if (
-            isinstance(value, Apply)
-            and value.function == "columns_of"
-            and value.arguments[0] == EVERYTHING
-        ):
-            value = by_index(value.arguments[1], mask)
+        value = own_columns(part.value or part, mask)
         if isinstance(value, Selection):
             keys.append(Across(value, (("", Current()),)))
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from unwrangle.core.expression import (
@@ -10,6 +11,7 @@ from unwrangle.core.expression import (
     Current,
     Expression,
     Field,
+    Fixed,
     Named,
     OfType,
     Selection,
@@ -24,6 +26,8 @@ from unwrangle.core.operation import (
     Outputs,
     Plan,
     SetIndex,
+    Sort,
+    SortKey,
     Summarise,
     Unfold,
 )
@@ -37,15 +41,15 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import READER, read_expression
+from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     by_index,
     constants,
+    own_columns,
     without,
 )
 from unwrangle.r_support.read.verbs.entry import (
@@ -117,7 +121,7 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
     labels = constants(read_expression(given["dnn"], mask)) if "dnn" in given else None
     keys: list[Output | Across] = []
     for place, (part, code) in enumerate(zip(dots, nodes, strict=True)):
-        value = read_columns(code, mask, READER)
+        value = own_columns(code, mask)
         name = str(labels[place]) if labels else part.name or own_name(code, f"{stem}{place + 1}")
         keys.append(
             Across(value, (("", Current()),))
@@ -130,8 +134,27 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
     return _Counts(source, tuple(keys), _COUNT, missing == "ifany")
 
 
+def _by_count(arguments: Sequence[Argument], call: Verb, count: str) -> Plan | None:
+    """`sort(table(x))`, whose levels stand in the new order."""
+    given, _, _ = match_arguments("sort", "x, decreasing", arguments)
+    if (plan := counted_table(given["x"], call, count)) is None:
+        return None
+    way = (
+        read_expression(given["decreasing"], Mask(call.scope))
+        if "decreasing" in given
+        else Fixed(False)
+    )
+    if not isinstance(way, Fixed):
+        raise Unreadable("the argument decreasing of sort() must be written as a constant")
+    order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
+    levels = Across(OfType(("category",)), (("", apply("levels_as_seen", Current())),))
+    return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
+
+
 def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
     """`table(...)`, `xtabs(...)` or the shares of one, as the rows of a data frame."""
+    if (arguments := listed(node, "sort")) is not None:
+        return _by_count(arguments, call, count)
     shares = listed(node, "prop.table", "proportions")
     counts = _counts(
         shares[0].value or node if shares else node, call.scope, "V" if count == "N" else "Var"

@@ -23,12 +23,15 @@ from unwrangle.core.operation import (
     Plan,
     Same,
     Sort,
+    SortKey,
     TakeRows,
 )
 from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import (
     Argument,
+    Constant,
     Index,
+    Name,
     Node,
     called_name,
     walk,
@@ -42,6 +45,7 @@ from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     by_index,
     constants,
+    own_columns,
 )
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import at_positions, sort_key
@@ -84,6 +88,10 @@ def read_rows(node: Node, mask: Mask) -> list[Operation]:
         given, _, _ = match_arguments("sample", "x, size, !replace, !prob", arguments)
         count = read_expression(given["size"], mask) if "size" in given else None
         return [TakeRows("sample", count or Fixed(1), share=count is None)]
+    match listed(node, "do.call"):
+        case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
+            if isinstance(columns := own_columns(table, mask), Selection):
+                return [Sort((SortKey(columns),), "locale")]
     return _rows(read_expression(node, mask), mask)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from unwrangle.core.expression import (
     AtPositions,
     Between,
@@ -16,7 +18,12 @@ from unwrangle.core.operation import (
     TakeRows,
 )
 from unwrangle.core.syntax import (
+    Attribute,
+    Call,
+    Name,
+    Node,
     Operator,
+    called_name,
 )
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
@@ -25,6 +32,7 @@ from unwrangle.r_support.read.tidyselect import (
     by_test,
     without,
 )
+from unwrangle.r_support.read.verbs import read_plan
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
@@ -33,6 +41,7 @@ from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,
     operands,
+    own_name,
     verb,
 )
 
@@ -103,3 +112,32 @@ def sort_by(call: Verb) -> Reading:
         sort_key(read_expression(part, mask), descending=call.flag("decreasing")) for part in parts
     )
     return Sort(tuple(keys), "locale")
+
+
+@verb("base", "with", "data, expr")
+def inside(call: Verb) -> Reading:
+    """The step, as if each column were written `data$column`."""
+    data, code = call.node_of("data"), call.node_of("expr")
+
+    def put(node: Node) -> Node:
+        if isinstance(node, Name) and call.mask.is_column(node.id):
+            return Attribute(node.span, data, node.id)
+        if isinstance(node, Operator):
+            return replace(node, operands=tuple(map(put, node.operands)))
+        if isinstance(node, Call):
+            names_columns = called_name(node) in ("data.frame", "tibble", "data.table", "cbind")
+            arguments = (
+                replace(
+                    part,
+                    value=put(part.value),
+                    name=part.name or (own_name(part.value, "") if names_columns else "") or None,
+                )
+                for part in node.arguments
+                if part.value
+            )
+            return replace(node, arguments=tuple(arguments))
+        return node
+
+    if not isinstance(code, Call) or call.source.columns is None:
+        raise call.refuse("around this code")
+    return read_plan(put(code), call.scope)

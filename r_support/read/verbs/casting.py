@@ -18,8 +18,10 @@ from unwrangle.core.expression import (
 from unwrangle.core.operation import (
     Across,
     Fold,
+    Grouping,
     Operation,
     Output,
+    Summarise,
     Unfold,
 )
 from unwrangle.core.syntax import (
@@ -47,6 +49,7 @@ from unwrangle.r_support.read.verbs.entry import (
     listed,
     made_call,
     operands,
+    own_name,
     unlisted,
     verb,
     written_name,
@@ -187,11 +190,25 @@ def dcast(call: Verb) -> Reading:
     names, keys = columns_of(columns), columns_of(rows)
     if has_rest:
         keys = union(keys, without(EVERYTHING, names, values))
-    aggregate = None
+    aggregate, summary = None, []
     if call.has("fun.aggregate"):
-        if listed(call.node_of("fun.aggregate"), "list", "c") is not None:
-            raise call.refuse("with several functions")
-        aggregate = call.function("fun.aggregate", call.passed_on)
+        if (functions := listed(call.node_of("fun.aggregate"), "list", "c")) is None:
+            aggregate = call.function("fun.aggregate", call.passed_on)
+        else:
+            labelled = tuple(
+                (
+                    f.name or own_name(f.value, "function"),
+                    read_function(f.value or f, call.outside, call.passed_on),
+                )
+                for f in functions
+            )
+            if not call.has("fill") and any(_of_nothing(body) for _, body in labelled):
+                raise call.refuse("with several functions and no fill")
+            each = Across(
+                values, labelled, f"{{column}}{call.text('sep')}{{function}}", by_function=True
+            )
+            summary = [Summarise((each,), Grouping(union(keys, names), "appearance"))]
+            values = columns_of((each,))
     elif _repeats(call, union(keys, names)):
         aggregate = apply("length", Current())
     fill = call.optional("fill") or _of_nothing(aggregate)
@@ -216,6 +233,7 @@ def dcast(call: Verb) -> Reading:
     return [
         *without_row_names(call.source),
         *computing(tuple(k for k in rows + columns if not is_plain(k))),
+        *summary,
         unfold,
     ]
 

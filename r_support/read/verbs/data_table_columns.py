@@ -74,7 +74,6 @@ from unwrangle.r_support.read.verbs.entry import (
     Verb,
     is_null,
     listed,
-    made_call,
     statements,
 )
 from unwrangle.r_support.read.verbs.outputs import (
@@ -257,26 +256,27 @@ def _with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
 
 
 def _over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
+    """`.SD` or `mget(names)`, or a function of each of their columns."""
+    name, arguments = called_name(node), getattr(node, "arguments", ())
+    outside = replace(mask, masked=False)
     if is_name(node, ".SD"):
         return Across(query.sd, (("", Current()),))
-    if not (arguments := listed(node, "lapply", "shift", "nafill")) or not is_name(
-        arguments[0].value, ".SD"
-    ):
-        return None
-    if called_name(node) != "lapply":
+    if name == "mget" and len(arguments) == 1:
         return Across(
-            query.sd,
-            (
-                (
-                    "",
-                    read_function(
-                        made_call(called_name(node) or "", node).function, mask, arguments[1:]
-                    ),
-                ),
-            ),
+            by_index(read_expression(arguments[0].value, outside), mask), (("", Current()),)
         )
-    given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
-    return Across(query.sd, (("", read_function(given["FUN"], mask, extra)),))
+    if name not in ("lapply", "shift", "nafill", "setNames") or not isinstance(node, Call):
+        return None
+    inner = _over_sd(bare(arguments[0].value), mask, query)
+    if inner is not None and name == "setNames":
+        return replace(inner, new_names=read_expression(arguments[1].value, outside))
+    if inner is None or not is_plain(inner):
+        return None
+    function, extra = node.function, arguments[1:]
+    if name == "lapply":
+        given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
+        function = given["FUN"]
+    return replace(inner, functions=(("", read_function(function, mask, extra)),))
 
 
 def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
@@ -353,6 +353,8 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
     values = [
         part.value or part for part in listed(node, ".", "list") or [Argument(node.span, node)]
     ]
+    if (shifted := _shifts(node, mask)) is not None:
+        values = shifted
     if len(values) == 1:
         value = read_expression(values[0], mask)
         if all(
@@ -368,6 +370,26 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
         Output(n, None if is_null(v) else read_expression(v, mask))
         for n, v in zip(each, values, strict=True)
     )
+
+
+def _shifts(node: Node, mask: Mask) -> list[Node] | None:
+    """`shift(x, 1:3)` as one call for each distance."""
+    if not isinstance(node, Call) or called_name(node) != "shift":
+        return None
+    steps = match_arguments("shift", "x, n, fill, type", node.arguments).given.get("n")
+    distances = constants(read_expression(steps, mask)) if steps else None
+    if not distances or len(distances) < 2:
+        return None
+    return [
+        replace(
+            node,
+            arguments=tuple(
+                replace(a, value=Constant(a.span, n)) if a.value is steps else a
+                for a in node.arguments
+            ),
+        )  # type: ignore[arg-type]
+        for n in distances
+    ]
 
 
 def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:

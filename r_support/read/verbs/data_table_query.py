@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from unwrangle.core.event import reference
 from unwrangle.core.expression import (
+    Apply,
     Current,
     Field,
     Fixed,
     Named,
+    Term,
     Variable,
     rewrite,
+    terms,
 )
 from unwrangle.core.operation import (
     Across,
@@ -110,7 +113,42 @@ def read_query(node: Index, source: Source) -> Plan:
     computed = tuple(key for key in keys if not is_plain(key))
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
-    return source.plan(*_updating(update(edit, query), rows, computed, query), in_place=True)
+    edits = update(edit, query)
+    if keys or (rows and not isinstance(rows[0], Sort)):
+        edits = [rewrite(each, lambda term: _in_own_type(term, source)) for each in edits]
+    return source.plan(*_updating(edits, rows, computed, query), in_place=True)
+
+
+def _in_own_type(term: Term, source: Source) -> Term | None:
+    """Values that fill only a part of a column take its type, so fractions may be cut off."""
+    if not (
+        isinstance(term, Output)
+        and term.value
+        and (source.columns or {}).get(str(term.name)) == "integer"
+    ):
+        return None
+    whole = (
+        "add",
+        "subtract",
+        "multiply",
+        "negate",
+        "sum",
+        "min",
+        "max",
+        "count_rows",
+        "to_integer",
+    )
+    may_have_fractions = any(
+        (isinstance(part, Apply) and part.function not in whole)
+        or (isinstance(part, Field) and (source.columns or {}).get(str(part.name)) != "integer")
+        or (
+            isinstance(part, Fixed)
+            and isinstance(part.value, float)
+            and not part.value.is_integer()
+        )
+        for part in terms(term.value)
+    )
+    return Output(term.name, apply("to_integer", term.value)) if may_have_fractions else term
 
 
 def _without_rows(rows: list[Operation]) -> Filter:

@@ -145,3 +145,32 @@ def row_to_names(call: Verb) -> Reading:
     if not (call.flag("remove_row") and call.flag("remove_rows_above")):
         raise call.refuse("that keeps rows")
     return [Rename(((EVERYTHING, names),)), TakeRows("head", row, drop=True)]
+
+
+@verb("janitor", "adorn_percentages", "dat, denominator='row', na.rm=TRUE")
+def adorn_percentages(call: Verb) -> Reading:
+    table = call.source.table
+    if table and ("Total" in table or "Total" in table.columns[0].values.to_pylist()[-1:]):
+        raise call.refuse("of a table with totals")
+    numbers, skip = (
+        without(OfType(("integer", "number")), AtPositions(Fixed(0))),
+        call.flag("na.rm"),
+    )
+    in_row = apply("row_aggregate", numbers, Fixed("sum"), skip_missing=skip)
+    if call.constant("denominator") == "col":
+        return Compute(
+            (
+                Across(
+                    numbers,
+                    (("", apply("divide", Current(), apply("sum", Current(), skip_missing=skip))),),
+                ),
+            )
+        )
+    total = Output(
+        "all of the row", call.choice("denominator", {"row": in_row, "all": apply("sum", in_row)})
+    )
+    shares = Across(
+        without(numbers, Named((total.name,))),
+        (("", apply("divide", Current(), Field(total.name))),),
+    )
+    return Compute((total, shares, Output(total.name, None)))

@@ -38,6 +38,9 @@ from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.tidyselect import (
+    constants,
+)
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
@@ -78,7 +81,10 @@ def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
 
 def is_at(positions: Expression, mask: Mask) -> Expression:
     """The test that a row is at one of R's positions."""
-    if length_of(positions, mask) != "one" or getattr(positions, "function", "") == "negate":
+    leaves_out = getattr(positions, "function", "") == "negate" or any(
+        isinstance(place, int | float) and place < 0 for place in constants(positions) or ()
+    )
+    if leaves_out or length_of(positions, mask) != "one":
         positions = apply("pick", apply("count_up", apply("count_rows")), positions)
     return apply("is_in", apply("row_number"), positions)
 

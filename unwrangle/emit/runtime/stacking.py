@@ -65,6 +65,9 @@ def add_rows(
 ) -> pd.DataFrame:
     place = len(table) if before is None else int(before)
     new = new_table(values) if values else take_or_blank(table, [-1])
+    if table.empty:
+        # Columns without values have no say in the types.
+        table = table.astype({name: new[name].dtype for name in new if name in table})
     return bind_rows(table.iloc[:place], new, table.iloc[place:])
 
 

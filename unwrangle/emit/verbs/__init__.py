@@ -12,6 +12,7 @@ from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.writer import Writer
 
 _FILES = {
+    "files": "Load Save",
     "columns": "Same Select Relocate Rename SetIndex ResetIndex",
     "computing": "Create Compute",
     "rows": "Filter DropMissing Distinct TakeRows RepeatRows Sort TopRows Reindex",

@@ -57,8 +57,8 @@ class _Keys:
         keys = self.written or ()
         if sum(key.test != "==" for key in keys) > 1 and any(key.closest for key in keys):
             raise Unreadable("a closest match beside another inequality is not supported")
-        closest = options(closest=(any(key.closest for key in keys), False))
-        return [*named, f"tests={[key.test for key in keys]}", *closest]
+        match = "match_closest" if any(key.closest for key in keys) else "match_by_size"
+        return [*named, f"tests={[key.test for key in keys]}", f"match={match}"]
 
 
 def _along_list(operation: Join, writer: Writer) -> Frame:
@@ -92,7 +92,7 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> Frame:
     if operation.other_index == "dropped":
         other = drop_index(other, [name for name in other.index if name not in keys.right_names])
     call = _merge(operation, keys, other, writer) or writer.helper(
-        "join",
+        "base_merge" if operation.as_base_r else "join",
         other.code,
         *([] if operation.how == "cross" else keys.arguments()),
         f"how={operation.how!r}",
@@ -104,8 +104,8 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> Frame:
             suffixes=(operation.suffixes, (".x", ".y")),
             prefixes=(operation.prefixes, ("", "")),
             indicator=(operation.indicator, None),
+            sort=(not operation.as_base_r or operation.order == "keys", True),
         ),
-        *["arrange=as_base_merge"] * operation.by_hash,
     )
     after = frame.then(call, _joined_columns(operation, keys, frame, other), known=other.known)
     return _arranged(operation, keys, writer.on(after._replace(index=frame.index)), frame)
@@ -117,12 +117,14 @@ def _arranged(operation: Join, keys: _Keys, writer: Writer, before: Frame) -> Fr
     names = keys.left or literal(keys.left_names)
     if not keys.left_names and names.is_fixed:
         return frame
+    order = frame.types(dict.fromkeys([*keys.left_names, *frame.columns]))
+    if operation.as_base_r:
+        return frame.then("", order)
     if operation.order == "keys":
         locale = by_locale(operation.collation, keys.left_names, writer)
         frame = frame.then(sort_values(names, writer, missing=operation.missing, locale=locale))
     if operation.keys_first and list(before.columns)[: len(keys.left_names)] != keys.left_names:
-        order = dict.fromkeys([*keys.left_names, *frame.columns])
-        frame = frame.then(writer.helper("relocate", names), frame.types(order))
+        frame = frame.then(writer.helper("relocate", names), order)
     return frame
 
 
@@ -133,12 +135,13 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
     )
     if (
         plain != operation
-        or operation.by_hash
+        or operation.as_base_r
         or not keys.are_equalities
         or operation.order == "right"
     ):
         return None
-    if operation.how in ("right", "full") and operation.order == "left":
+    # pandas' inner join loses the left table's order when it gives just as many rows as that has.
+    if operation.how in ("inner", "right", "full") and operation.order != "open":
         return None
     for left, right in zip(keys.left_names, keys.right_names, strict=False):
         types = {writer.frame.columns.get(left), other.columns.get(right)}

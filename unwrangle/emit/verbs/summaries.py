@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Expression, Field, Term, rewrite
+from unwrangle.core.expression import (
+    Expression,
+    Field,
+    Named,
+    Term,
+    Variable,
+    Where,
+    rewrite,
+    terms,
+)
 from unwrangle.core.operation import (
     Across,
     Compute,
@@ -18,6 +27,7 @@ from unwrangle.core.operation import (
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, common_type, literal
+from unwrangle.emit.expressions import type_of
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.summaries import emit_summary
 from unwrangle.emit.verbs.computing import compute, write_values
@@ -28,7 +38,7 @@ from unwrangle.emit.verbs.groups import (
     sort_groups,
     sorts_like_pandas,
 )
-from unwrangle.emit.verbs.outputs import comprehension, inside_across, spelt_out, types_of
+from unwrangle.emit.verbs.outputs import comprehension, expand, inside_across, spelt_out, types_of
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, options
 
 Written = tuple[str, dict[str, ColumnType], bool]
@@ -41,7 +51,7 @@ def summarise(operation: Summarise, writer: Writer) -> Frame:
         return _rowwise(operation, by, writer)
     outputs = tuple(spelt_out(operation.outputs, writer))
     if operation.in_turn:
-        outputs = _substituted(outputs)
+        outputs = _substituted(outputs, writer)
     if by is None:
         values, types, known = write_values(outputs, writer, writer.context)
         call = f".pipe({writer.function(f'new_table({values})')})"
@@ -64,7 +74,7 @@ def summarise(operation: Summarise, writer: Writer) -> Frame:
     return Frame(frame.code + call, columns, known=known and keys is not None)
 
 
-def _substituted(outputs: Outputs) -> Outputs:
+def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
     """The outputs with the earlier ones written into the later ones that name them."""
     earlier: dict[str, Expression] = {}
 
@@ -75,9 +85,21 @@ def _substituted(outputs: Outputs) -> Outputs:
 
     done: list[Output | Across] = []
     for output in outputs:
-        done.append(output := rewrite(output, put))
-        if isinstance(output, Output) and isinstance(output.name, str) and output.value:
-            earlier[output.name] = output.value
+        made = [output] if isinstance(output, Output) else []
+        done.append(rewrite(output, put))
+        if isinstance(output, Across):
+            # It also picks among the earlier outputs, which the table itself does not have.
+            types = {name: type_of(value, writer.context) for name, value in earlier.items()}
+            picked = writer.picked(output.columns, {**writer.frame.columns, **types}) or []
+            done += rewrite(
+                tuple(expand(output, [name for name in picked if name in earlier])), put
+            )
+            made = expand(output, picked)
+        earlier |= {
+            each.name: rewrite(each.value, put)
+            for each in made
+            if isinstance(each.name, str) and each.value
+        }
     return tuple(done)
 
 
@@ -165,8 +187,21 @@ def _nullable(code: Code) -> Code:
 
 
 def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> Written:
+    # A test on the columns looks at the whole table, and so is made once, outside the groups.
+    picked: dict[str, Code] = {}
+    defaults = ""
+    for place, output in enumerate(outputs):
+        if isinstance(output, Across) and any(isinstance(t, Where) for t in terms(output.columns)):
+            name = f"columns_{place + 1}"
+            picked[name] = Code(name, "text", "list")
+            defaults += f", {name}={writer.names(output.columns).text}"
+            once = replace(output, columns=Named((Variable(name),)))
+            outputs = (*outputs[:place], once, *outputs[place + 1 :])
+    writer = Writer(
+        writer.frame, replace(writer.context, parameters={**writer.context.parameters, **picked})
+    )
     values, types, known = write_values(outputs, writer, writer.context)
-    each = writer.function(f"new_table({values})")
+    each = f"lambda {writer.d}{defaults}: new_table({values})"
     call = writer.helper("by_group", writer.names(by.keys), each, *_labels(by))
     return drop_missing_keys(by, writer) + call, types, known
 

@@ -69,7 +69,7 @@ def names_variable(code: str, variable: str) -> bool:
 
     def is_free(node: ast.AST) -> bool:
         if isinstance(node, ast.Lambda) and any(a.arg == variable for a in node.args.args):
-            return False
+            return any(map(is_free, node.args.defaults))
         if isinstance(node, ast.Name):
             return node.id == variable
         return any(map(is_free, ast.iter_child_nodes(node)))

@@ -1,0 +1,73 @@
+"""Finding the partners in a join whose keys are compared by size."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from unwrangle.emit.runtime.joining import Key, in_ranges, key_groups
+from unwrangle.emit.runtime.values import concatenate
+
+
+def _partner_ranges(
+    own: Any, sorted_keys: Any, width: int, test: str, closest: bool
+) -> tuple[Any, Any]:
+    """Where each row's partners stand among keys that are a group times `width` plus a rank."""
+    search = sorted_keys.searchsorted
+    first, end = search(own // width * width), search((own // width + 1) * width)
+    if test.startswith(">"):
+        end = search(own, "right" if test == ">=" else "left")
+    else:
+        first = search(own, "left" if test == "<=" else "right")
+    if closest and len(sorted_keys):
+        best = sorted_keys[
+            np.clip(end - 1 if test.startswith(">") else first, 0, len(sorted_keys) - 1)
+        ]
+        return np.maximum(first, search(best)), np.minimum(end, search(best, "right"))
+    return first, end
+
+
+def match_by_size(
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    keys: list[Key],
+    missing_match: bool,
+    closest: bool = False,
+) -> tuple[Any, Any]:
+    """The positions of the left rows, and beside each those of the rows that pass all tests."""
+    size = len(left)
+    both = [(concatenate(left[a], right[b]), test) for a, b, test in keys]
+    unequal = [(values, test) for values, test in both if test != "=="]
+    lone = [values for values, test in both if not missing_match or test in ("<", ">")]
+    # A missing value is at least as large as another missing value, and comparable to no other.
+    equal = [values if test == "==" else values.isna() for values, test in both]
+    groups = key_groups(equal, size, size + len(right), lone)
+    ranks = [pd.factorize(values, sort=True)[0] + 1 for values, _ in unequal]
+    width = len(groups) + 1
+    codes = groups * width + ranks[0]
+    order = np.argsort(codes[size:], kind="stable")
+    (values, test), sorted_keys = unequal[0], codes[size:][order]
+    found = [
+        in_ranges(order, *_partner_ranges(codes[:size], sorted_keys, width, way, closest))
+        for way in ((">=", "<") if test == "nearest" else (test,))
+    ]
+    rows, partners = np.concatenate(found, axis=1)
+    if test == "nearest":
+        gaps = pd.Series(abs(values.array[rows] - values.array[partners + size]))
+        best = gaps.groupby(rows).rank(method="first", na_option="bottom").eq(1).to_numpy(bool)
+        rows, partners = rows[best], partners[best]
+    compare = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+    for rank, (_, test) in zip(ranks[1:], unequal[1:], strict=True):
+        passed = compare[test](rank[rows], rank[partners + size])
+        rows, partners = rows[passed], partners[passed]
+    order = np.lexsort([partners, rows])
+    return rows[order], partners[order]
+
+
+def match_closest(
+    left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], missing_match: bool
+) -> tuple[Any, Any]:
+    return match_by_size(left, right, keys, missing_match, closest=True)
