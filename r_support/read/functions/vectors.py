@@ -208,6 +208,9 @@ PACKAGES = {
         "integer": _empty(0, "integer"),
         "character": _empty("", "text"),
         "logical": _empty(False, "boolean"),
+        "Sys.getenv": Entry("x, unset=''", "environment_variable(x, unset)"),
+        "commandArgs": Entry("trailingOnly=FALSE", lambda call: call.build(
+            call.choice("trailingOnly", {True: "script_arguments()"}))),
         "file.exists": Entry("file", "file_exists(file)"),
         "dir.exists": Entry("paths", "file_exists(paths)"),
         **same_as(

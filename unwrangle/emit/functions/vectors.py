@@ -323,6 +323,11 @@ FUNCTIONS = {
         "boolean", "{x} is {wanted}", "comparison", "vector", binding=4),
     "file_exists": by_helper(
         "file_exists", "x", "boolean", "the file {x} exists", "comparison", scalar=True),
+    "environment_variable": by_helper(
+        "environment_variable", "name, unset", "text", "the environment variable {name}", "text",
+        scalar=True),
+    "script_arguments": Function(
+        "", "script_arguments()", "text", "the script's arguments", "vector", "vector"),
     "list_files": _helper(
         "list_files", "folder, pattern=None, full_names=False, recursive=False", "text",
         "the files in {folder}"),

@@ -13,6 +13,7 @@ import pandas as pd
 from unwrangle.emit.runtime.dates import format_date
 from unwrangle.emit.runtime.groups import aggregate, each_group
 from unwrangle.emit.runtime.values import (
+    R_OPTIONS,
     as_floats,
     as_text,
     elementwise,
@@ -138,7 +139,10 @@ def _alike(numbers: list[float], digits: int, nsmall: int, scientific: bool | No
         whole = max(whole, max(int(exponent) + 1, 1) + (number < 0))
     if scientific is None:
         sign = any(number < 0 for number in numbers)
-        scientific = whole + decimals + (decimals > 0) > sign + figures + (figures > 1) + 4
+        scientific = (
+            whole + decimals + (decimals > 0)
+            > sign + figures + (figures > 1) + 4 + R_OPTIONS["scipen"]
+        )
     return f"%.{figures - 1}e" if scientific else f"%.{max(decimals, nsmall)}f"
 
 

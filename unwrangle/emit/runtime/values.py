@@ -11,6 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+R_OPTIONS = {"scipen": 0}
+"""`scipen` is how many characters longer than 1e+05 a number may be and still be written out."""
+
 
 def is_scalar(x: Any) -> bool:
     return not pd.api.types.is_list_like(x)
@@ -209,7 +212,7 @@ def number_text(x: float, digits: int = 15) -> str:
     mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
     decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
     fixed, scientific = f"{x + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
-    return fixed if len(fixed) <= len(scientific) else scientific
+    return fixed if len(fixed) <= len(scientific) + R_OPTIONS["scipen"] else scientific
 
 
 def value_text(x: Any) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -287,6 +288,15 @@ def row_keys(table: pd.DataFrame) -> pd.Series:
 @elementwise("boolean")
 def file_exists(path: str) -> bool:
     return os.path.exists(path)
+
+
+@elementwise("string", keep_missing=True)
+def environment_variable(name: str, unset: str | None = "") -> str | None:
+    return os.environ.get(name, unset)
+
+
+def script_arguments() -> pd.Series:
+    return vector(sys.argv[1:], "string")
 
 
 def list_files(
