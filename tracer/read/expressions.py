@@ -246,7 +246,7 @@ class Reader:
         given: list[Operand] = []
         options: dict[str, Operand] = {}
         for argument in call.arguments:
-            value = self.read(argument.value) if argument.value else None
+            value = self._argument(argument.value) if argument.value else None
             if argument.stars == 2:
                 if not isinstance(value := opened(value), dict):
                     raise not_constant(value)
@@ -256,6 +256,11 @@ class Reader:
             else:
                 given += fixed_items(value) if argument.stars else [value]
         return given, options
+
+    def _argument(self, node: Node) -> Operand:
+        """A part of a column's dates may be captured too, but its code says how it was made."""
+        is_part = isinstance(node, Attribute) and getattr(node.owner, "name", "") in ("dt", "cat")
+        return self.read_form(node) if is_part and self._is_understood(node) else self.read(node)
 
     def _call(self, node: Call) -> Operand:
         function = self.read(node.function)

@@ -9,6 +9,7 @@ from unwrangle.core.operation import (
     Compute,
     Join,
     JoinKey,
+    Output,
     Plan,
     Relocate,
     ResetIndex,
@@ -97,12 +98,15 @@ def merge(
     keeps_index = right_index or any(name in left.index for name in own)
     first = [ResetIndex(drop=True)] if left.table.index and not keeps_index else []
     merged = right_index or all(name in right.index for name in other)
+    order = _order(left, how, sort or (left_index and how == "outer"))
+    if how == "outer" and not merged and own != other:
+        order = "open"  # pandas sorts by the two keys taken together, which is no column
     join = Join(
         whole_table(right),
         _KINDS.get(how, how),  # type: ignore[arg-type]
         tuple(map(JoinKey, own, other)),
         _suffixes(suffixes),
-        order="keys" if left_index and how == "outer" else _order(left, how, sort),
+        order=order,
         right_keys="merged" if merged else "kept_if_renamed",
         indicator="_merge" if indicator is True else indicator or None,
         other_index="dropped",
@@ -167,7 +171,11 @@ def merge_asof(
         multiple="first" if direction == "forward" else "last",
         other_index="dropped",
     )
-    return plan(left, *renumbered(left, not left_index), join)
+    # A key that is only near its partner is kept from both sides, but pandas keeps just the left.
+    first, second = (own + suffix for suffix in join.suffixes)
+    twice = own == other
+    merged = [Compute((Output(second, None),)), *renaming({first: own})] if twice else []
+    return plan(left, *renumbered(left, not left_index), join, *merged)
 
 
 def _tables(operands: Operand) -> list[Frame]:
