@@ -31,11 +31,15 @@ def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
 
 
 def assure_syntax(sources: Sequence[Source], r: str | None = None) -> None:
-    """Refuse sources that do not parse, without the cost of libcst's tree."""
-    from unwrangle.tracer.parse import assure_syntax as assure_python
+    """Refuse sources that do not parse, without the cost of building their trees."""
+    if in_r := [source for source in sources if source.language == "r"]:
+        from unwrangle.r_support.parse import assure_syntax as assure_r
 
-    parse([source for source in sources if source.language == "r"], r)
-    assure_python([source for source in sources if source.language == "python"])
+        assure_r(in_r, r)
+    if in_python := [source for source in sources if source.language == "python"]:
+        from unwrangle.tracer.parse import assure_syntax as assure_python
+
+        assure_python(in_python)
 
 
 def language_of(script: Script) -> Language:

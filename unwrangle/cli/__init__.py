@@ -72,4 +72,5 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         complain(str(error))
         return 2
+    gc.freeze()  # or Python would search all of pandas for garbage on its way out
     return status
