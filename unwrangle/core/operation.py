@@ -448,6 +448,8 @@ class Unfold(Operation):
     """Whose way of writing numbers, flags and missing values gives the names."""
     collation: Collation = "bytes"
     missing: Literal["last", "first"] = "last"
+    count_repeats: bool = False
+    """If any rows share a cell, each cell holds its number of rows. Binding decides."""
     missing_name: str = "NA"
     by_name: bool = False
     """With several values, the columns for one name stand together."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from unwrangle.core.event import Deferred, Value, Vector
 from unwrangle.core.expression import (
+    Apply,
     Current,
     Expression,
     Field,
@@ -43,6 +44,7 @@ from unwrangle.core.operation import (
     SortKey,
     TakeRows,
     TopRows,
+    Unfold,
     UpdateJoin,
 )
 from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
@@ -231,6 +233,12 @@ class _Binder:
                 )
             case TakeRows(from_one=True, rows=rows) if operation.by is None or _is_constant(rows):
                 return self._positions(operation)
+            case Unfold(names, keys=Selection() as rows, count_repeats=True):
+                cells = [*self._picker().pick(rows), *self._picker().pick(names)]
+                if self.run(f"{self._table()}.duplicated({cells}).any()"):
+                    count, fill = Apply("length", (Current(),)), operation.fill or Fixed(0)
+                    operation = replace(operation, aggregate=count, fill=fill)
+                return replace(operation, count_repeats=False)
             case Fold():
                 sets = tuple((self._name(name), columns) for name, columns in operation.sets)
                 return replace(operation, names_to=self._names(operation.names_to), sets=sets)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.expression import (
-    Current,
     Expression,
+    Field,
     Fixed,
     Matching,
     Named,
@@ -30,7 +30,6 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression, read_function
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import (
@@ -61,7 +60,7 @@ from unwrangle.r_support.read.verbs.outputs import (
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 _MELT = "data, id.vars, measure.vars, variable.name='variable', value.name='value', na.rm=FALSE"
-_COUNTED = "rows counted"
+_VALUES = "the values"
 _CAST = "fill, drop=TRUE, value.var"
 
 
@@ -161,17 +160,6 @@ def _values(call: Verb) -> Selection:
     return Named(("value" if "value" in columns else columns[-1],))
 
 
-def _repeats(call: Verb, keys: Selection) -> bool:
-    """Whether several rows shared a cell in the run, so that R fell back on counting them."""
-    table, names = call.source.table, getattr(keys, "names", ())
-    if table is None or call.source.before or not names or not all(name in table for name in names):
-        return False
-    import pyarrow as pa
-
-    columns = pa.table({name: table[name].values for name in names})
-    return bool(columns.group_by(list(names)).aggregate([]).num_rows < table.rows)
-
-
 @verb("reshape2", "dcast", f"data, formula, fun.aggregate, ..., !margins, !subset, {_CAST}")
 @verb(
     "data.table",
@@ -209,12 +197,11 @@ def dcast(call: Verb) -> Reading:
             )
             summary = [Summarise((each,), Grouping(union(keys, names), "appearance"))]
             values = columns_of((each,))
-    elif _repeats(call, union(keys, names)):
-        aggregate = apply("length", Current())
     fill = call.optional("fill") or _of_nothing(aggregate)
     among_keys = any(values == Named((name,)) for name in getattr(union(keys, names), "names", ()))
-    if aggregate == apply("length", Current()) and among_keys:
-        rows, values = (*rows, Output(_COUNTED, Fixed(1))), Named((_COUNTED,))
+    if among_keys:
+        copy = Output(_VALUES, Field(getattr(values, "names", ("",))[0]))
+        rows, values = (*rows, copy), Named((_VALUES,))
     unfold = Unfold(
         names,
         values,
@@ -229,6 +216,7 @@ def dcast(call: Verb) -> Reading:
         missing="first" if of_data_table else "last",
         all_names=not call.flag("drop"),
         all_keys=not call.flag("drop"),
+        count_repeats=not call.has("fun.aggregate"),
     )
     return [
         *without_row_names(call.source),

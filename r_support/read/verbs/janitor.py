@@ -6,6 +6,7 @@ from typing import Any
 
 from unwrangle.core.expression import (
     AtPositions,
+    Combined,
     Current,
     Field,
     Fixed,
@@ -109,14 +110,17 @@ def tabyl(call: Verb) -> Reading:
                 missing_name="NA_",
             ),
         ]
-    outputs = [Output("percent", apply("divide", n, apply("sum", n)))]
-    table = call.source.table
-    if missing == "last" and table and key.name in table and table[str(key.name)].values.null_count:
-        valid = apply("if_else", apply("is_missing", key), Fixed(None), n)
-        outputs.append(
-            Output("valid_percent", apply("divide", valid, apply("sum", valid, skip_missing=True)))
-        )
-    return [counts, Compute(tuple(outputs))]
+    share = Output("percent", apply("divide", n, apply("sum", n)))
+    if missing == "drop":
+        return [counts, Compute((share,))]
+    valid = apply("if_else", apply("is_missing", key), Fixed(None), n)
+    valid_share = Output(
+        "valid_percent", apply("divide", valid, apply("sum", valid, skip_missing=True))
+    )
+    # That column is there only if some value is missing.
+    complete = Where(apply("not", apply("any", apply("is_missing", Current()))))
+    needless = Combined("intersection", (Named((valid_share.name,)), complete))
+    return [counts, Compute((share, valid_share)), selecting(without(EVERYTHING, needless))]
 
 
 @verb("janitor", "adorn_totals", "dat, where='row', fill='-', na.rm=TRUE, name='Total'")

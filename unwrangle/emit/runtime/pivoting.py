@@ -119,6 +119,7 @@ def pivot_wider(
     locale: bool = False,
     missing: str = "last",
     drop_missing: bool = False,
+    count_repeats: bool = False,
     missing_name: str = "NA",
     by_name: bool = False,
     all_names: bool = False,
@@ -130,6 +131,12 @@ def pivot_wider(
     keys = (
         [n for n in table if n not in (*names_from, *values_from)] if keys is None else list(keys)
     )
+    if count_repeats and table.duplicated([*keys, *names_from]).any():
+        sizes = table.groupby([*keys, *names_from], dropna=False).transform("size")
+        table = table.assign(**dict.fromkeys(values_from, sizes)).drop_duplicates(
+            [*keys, *names_from]
+        )
+        fill = 0 if fill is None else fill
     if drop_missing:
         table = table.dropna(subset=[*keys, *names_from]).dropna(subset=values_from, how="all")
     result, rows = _combinations(table, keys, all_keys, sort_rows, locale, missing)

@@ -165,7 +165,10 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
                 ):
                     return None
                 table += f".rename(columns={changes})"
-    shared = [n for n in writer.frame.columns if n in other.columns and n not in keys.left_names]
+    on_both = set(keys.left_names) & set(keys.right_names)
+    shared = [
+        name for name in writer.frame.columns if name in other.columns and name not in on_both
+    ]
     taken = {*writer.frame.columns, *other.columns}
     if any(suffix and name + suffix in taken for name in shared for suffix in operation.suffixes):
         return None

@@ -116,6 +116,7 @@ def unfold(operation: Unfold, writer: Writer) -> Frame:
             locale=(operation.collation == "locale", False),
             missing=(operation.missing, "last"),
             drop_missing=(operation.drop_missing, False),
+            count_repeats=(operation.count_repeats, False),
             missing_name=(operation.missing_name, "NA"),
             by_name=(operation.by_name, False),
             all_names=(operation.all_names, False),

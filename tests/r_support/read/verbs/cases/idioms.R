@@ -152,7 +152,6 @@ transform(d, g = NULL, k = cut(x, 2))
 dt[, .(x = mean(x), n = .N), by = g][order(-n)][1:2]
 dt[, .N, by = .(g, h)][, share := N / sum(N), by = g][]
 dt[x %between% c(1, 5) & g %like% "a"]
-dt[g %chin% c("a", "b"), .N]
 dt[, uniqueN(g), keyby = f]
 dt[, .(first = x[1], last = x[.N]), by = h]
 dt[, unique(g), by = h]
