@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +12,7 @@ import pyarrow.compute as pc
 from unwrangle.core.table import Column
 from unwrangle.inference.comparison import missing, plain, same_values
 
+_SPELT_GAPS = ("nan", "None", "<NA>", "NaT", "NA")
 SAMPLE = 300
 """How many rows a search looks at. What it finds is then tried on all of them."""
 
@@ -69,6 +72,15 @@ def _tidied(texts: pa.Array, kind: str) -> pa.Array:
 def sample_rows(rows: int, most: int = SAMPLE) -> np.ndarray:
     """Rows spread over the table, since its first ones are often alike."""
     return np.arange(rows) if rows <= most else np.linspace(0, rows - 1, most).astype(np.int64)
+
+
+def without_spelt_gaps(new: Column, old: Column) -> Column:
+    """A cast to text may spell out a missing value, which makes no value of it."""
+    if new.type != "text" or new.values.null_count >= old.values.null_count:
+        return new
+    is_spelt = pc.is_in(new.values, value_set=pa.array(_SPELT_GAPS, new.values.type))
+    gaps = pc.and_(is_spelt, old.values.is_null())
+    return replace(new, values=pc.if_else(gaps, pa.scalar(None, new.values.type), new.values))
 
 
 def holds_same_values(old: Column, new: Column) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from unwrangle.core.expression import Expression, Field, Term, rewrite
-from unwrangle.inference.parts import UNSEEN, columns_in
+from unwrangle.inference.parts import UNSEEN, calls, columns_in, family, is_captured
 from unwrangle.inference.wording import Wording
 
 MOST_LINES = 6
@@ -44,28 +44,44 @@ def form_in_words(form: Expression, source: str, words: Wording) -> str:
     return words.phrase(form).replace(str(_SOURCE.name), source)
 
 
+def _of_each(form: Expression, sources: str, words: Wording) -> str:
+    text, mark = words.phrase(form), str(_SOURCE.name)
+    if text.endswith(f" of {mark}") and text.count(mark) == 1:
+        return text.replace(mark, f"each of {sources}")
+    return f"{text.replace(mark, 'values')}, for each of {sources}"
+
+
+def as_value(value: Expression, text: str) -> str:
+    """A phrase where a thing must stand, and not a statement."""
+    if is_captured(value):
+        return f"the values of {text}"
+    is_test = family(value) in ("comparison", "logic", "membership", "tests_missing", "tests_text")
+    return f"whether {text}" if is_test and not calls(value, "place_in") else text
+
+
 def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width: int = 96) -> str:
-    """`a = x + 1 and b = y × 2`, or the names alone where that would be long."""
+    """`a = x + 1, b = y × 2`, with just the names of those for which there is no room."""
+    known = [(name, value) for name, value in outputs if value != UNSEEN]
     names = [name for name, _ in outputs]
-    if all(value == UNSEEN for _, value in outputs):
+    if not known:
         return words.names(names)
-    if len(outputs) > 1 and (shared := shared_form([value for _, value in outputs], names)):
-        form, sources = shared
-        if sources == names:
-            return form_in_words(form, f"each of {words.names(sources)}", words)
-        each = form_in_words(form, f"each of {words.names(sources, 24)}", words)
-        if len(outputs) > 2:
-            return f"{words.names(names, 36)} = {each}"
     if len(outputs) == 1:
         return _definition(*outputs[0], words, width - 16)
-    said = [_definition(*outputs[0], words, 60)]
-    for name, value in outputs[1:]:
+    if shared := shared_form([value for _, value in outputs], names):
+        form, sources = shared
+        if sources == names:
+            return _of_each(form, words.names(sources), words)
+        if len(outputs) > 2:
+            return f"{words.names(names, 36)} = {_of_each(form, words.names(sources, 24), words)}"
+    said = {known[0][0]: _definition(*known[0], words, 60)}
+    for name, value in known[1:]:
         part = _definition(name, value, words, 60)
-        if sum(map(len, (*said, part))) > width + (24 if len(said) == len(outputs) - 1 else -8):
+        room = width + (24 if len(said) == len(outputs) - 1 else 0)
+        if sum(map(len, (*said.values(), part))) > room:
             break
-        said.append(part)
-    rest = names[len(said) :]
-    return ", ".join(said) + (_ALSO + words.names(rest, 30) if rest else "")
+        said[name] = part
+    rest = [name for name in names if name not in said]
+    return ", ".join(said.values()) + (_ALSO + words.names(rest, 30) if rest else "")
 
 
 def left_unsaid(
@@ -82,9 +98,9 @@ def left_unsaid(
 
 
 def _definition(name: str, value: Expression, words: Wording, width: int) -> str:
-    if value == UNSEEN:
-        return words.name(name)
     text = words.phrase(value, width)
+    if is_captured(value) or words.is_unnamed(name):
+        text = as_value(value, text)
     # R names a column after its code, which would then be said twice.
     is_code = name.endswith(")") and all(column in name for column in columns_in(value))
     is_code = is_code and name.partition("(")[0].isidentifier() and name not in columns_in(value)

@@ -80,6 +80,8 @@ def main_effect(found: Sequence[Effect]) -> Effect:
 
 def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
     operation, weight = effect.operation, main.types[0].weight
+    if isinstance(operation, Same) and operation.kind == "group":
+        return case.after.groups == case.before.groups or weight >= Weight.SUMMARISE
     if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
         return True
     if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):

@@ -243,8 +243,10 @@ def _differences(case: Case) -> str:
     doer = case.function or "The step"
     if len(case.outputs) != 1 or not case.inputs:
         return f"{doer} made {len(case.outputs):,} tables from {len(case.inputs):,}"
-    found = case.change.differences(case.words)
     size = shape(case.after.rows, len(case.after.names))
+    if len(case.inputs) > 2:
+        return f"{doer} made one table ({size}) from {len(case.inputs):,}"
+    found = case.change.differences(case.words)
     return f"{doer} changed the table: {'; '.join(found)}" if found else f"{doer} gave {size}"
 
 

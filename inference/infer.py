@@ -55,7 +55,7 @@ class _Passes:
         fewest, most = self.rows or (None, None)
         details = self.shown.details
         if self.varies:
-            details = (*details, "This describes one pass; the others had other parameters")
+            details = (*details, "Shown for one pass; the others differ")
         repeats = Repeats(self.examined, fewest, most)
         return replace(self.shown, runs=self.runs, repeats=repeats, details=details)
 

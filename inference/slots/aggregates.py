@@ -172,7 +172,9 @@ def _arranged(summary: Summarise, ground: Ground, case: Case) -> Iterator[Guess]
 
 def _labels(case: Case) -> list[str] | None:
     first = case.after.columns[0] if case.after.columns else None
-    if first is None or not is_text(first) or case.after.rows > 5000 or first.name in case.before:
+    if first is None or not is_text(first) or case.after.rows > 5000:
+        return None
+    if first.name in case.before and not case.words.is_unnamed(first.name):
         return None
     return [str(label) for label in as_text(first).to_pylist()]
 
@@ -232,6 +234,9 @@ def _of_other_groups(case: Case) -> Iterator[Guess]:
     if known and pd.Index(group_codes(before, known)).is_unique:
         return  # such keys make no groups
     if pd.Index(group_codes(after, keys)).is_unique:
-        by = Grouping(named(keys)) if keys else None
-        summary = Summarise(tuple(Output(name, UNSEEN) for name in rest), by)
+        # A first column that the input lacks may be a computed key, or no key at all.
+        by = Grouping(named(keys)) if before.groups or {*keys} & {*before.names} else None
+        summary = Summarise(
+            tuple(Output(name, UNSEEN) for name in (rest if by else after.names)), by
+        )
         yield Guess((summary,), Ground.FORM, None, Lineage())

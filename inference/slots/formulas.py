@@ -63,10 +63,9 @@ def gives(value: Expression, name: str, case: Case) -> bool:
 
 
 def ground_of(value: Expression, case: Case) -> Ground:
-    if any(isinstance(term, Fixed) and term.variable for term in terms(value)):
-        fitted = (term for term in terms(value) if isinstance(term, Fixed) and term.variable)
-        if not all(case.hints.gives(term.value) for term in fitted):
-            return Ground.FITTED
+    fitted = (term for term in terms(value) if isinstance(term, Fixed) and term.variable)
+    if not all(case.hints.gives(term.value) for term in fitted):
+        return Ground.FITTED
     return firm_if(case.after.rows >= ENOUGH_ROWS or case.hints.names_all(columns_in(value)))
 
 
@@ -88,7 +87,8 @@ class _Search:
         before = case.before
         own = [name] if name in before else []
         similar = [source for source in before.names if source and source in name]
-        sources = [*own, *case.hints.columns(before), *similar, *case.change.removed, *before.names]
+        self.mentioned = case.hints.columns(before)[:MOST_SOURCES]
+        sources = [*own, *self.mentioned, *similar, *case.change.removed, *before.names]
         self.sources = list(dict.fromkeys(sources))[:MOST_SOURCES]
 
     def candidates(self) -> Iterator[Expression]:
@@ -105,7 +105,9 @@ class _Search:
             yield from self._copies(self.sources)
         if is_numeric(self.new):
             with np.errstate(all="ignore"):
-                found = list(chain(self._counters(), self._date_parts(), self._arithmetic()))
+                found = list(chain(self._counters(), self._date_parts()))
+                found += self._arithmetic(self.mentioned)
+                found += self._arithmetic(self.sources) if self.sources != self.mentioned else ()
             yield from found
         elif self.new.type in ("date", "datetime"):
             function = "to_date" if self.new.type == "date" else "to_datetime"
@@ -182,7 +184,9 @@ class _Search:
         if len(new.values) < 3 and not self.case.hints.constants:
             return  # some condition picks any one row
         if distinct_values(new) == 1 and (
-            found := find_condition(self.change.old, self.sources, edits, self.case.hints)
+            found := find_condition(
+                self.change.old, self.mentioned or [self.name], edits, self.case.hints
+            )
         ):
             value = new.values[0].as_py()
             given = Fixed(None) if value is None else self.fixed(value)
@@ -214,9 +218,9 @@ class _Search:
                     if self._fits(getattr(dates, part).to_numpy(float)):
                         yield apply("date_part", Field(source), Fixed(part))
 
-    def _arithmetic(self) -> Iterator[Expression]:
+    def _arithmetic(self, sources: list[str]) -> Iterator[Expression]:
         before, fixed = self.case.before, self.fixed
-        numbers = {n: as_numbers(self._sample(n)) for n in self.sources if is_numeric(before[n])}
+        numbers = {n: as_numbers(self._sample(n)) for n in sources if is_numeric(before[n])}
         hundred = Fixed(100)
         for (first, x), (second, y) in permutations(numbers.items(), 2):
             for function, compute in _ARITHMETIC.items():
@@ -276,10 +280,11 @@ class _Search:
             function, number = ("divide", divisor) if divides else ("multiply", factor)
             value = apply(function, value, self.fixed(number))
         if not self._fits(x * slope):
-            if factor != 1 and len(np.unique(x[known])) < 3:
-                return  # a line goes through any two points
             value = apply("add" if shift > 0 else "subtract", value, self.fixed(abs(shift)))
-        yield value
+        # A line goes through any two points, and a line through the origin through any one.
+        points = len(np.unique(x[known & (x != 0)]))
+        if points >= 3 or ground_of(value, self.case) == Ground.FIRM:
+            yield value
 
     def _windows(self, source: str) -> Iterator[Expression]:
         field, x = Field(source), as_numbers(self.change.old(source))

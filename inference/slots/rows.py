@@ -83,7 +83,8 @@ def _sorting(case: Case) -> tuple[list[Operation], Ground]:
     change, hints = case.change, case.hints
     untouched = [name for name in change.shared if name not in change.edited]
     table = Table(tuple(case.after[name] for name in untouched), case.after.rows)
-    for sort in sort_orders(table, change.origins, hints.columns(table)):
+    groups = [key for key in case.before.groups if key in table]
+    for sort in sort_orders(table, change.origins, [*groups, *hints.columns(table)]):
         return [sort], firm_if(hints.names_all(columns_in(sort)) or table.rows > ENOUGH_ROWS)
     return [_SOME_ORDER], Ground.FORM
 
@@ -101,6 +102,8 @@ def with_the_rest(
 def sorts(case: Case) -> Iterator[Guess]:
     kept = kept_rows(case)
     if kept is not None and kept.all() and not _is_in_order(case):
+        if _is_random(case):
+            yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, case, ordered=True)
         yield from with_the_rest(None, Ground.FIRM, case)
 
 

@@ -22,7 +22,7 @@ from unwrangle.core.operation import Compute, Output
 from unwrangle.core.table import Table
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import holds_same_values, is_cut_from, is_text
+from unwrangle.inference.cells import holds_same_values, is_cut_from, is_text, without_spelt_gaps
 from unwrangle.inference.change import distinct_values
 from unwrangle.inference.comparison import missing
 from unwrangle.inference.parts import (
@@ -30,6 +30,7 @@ from unwrangle.inference.parts import (
     arguments,
     calls,
     columns_in,
+    conjuncts,
     constant,
     family,
     group_keys,
@@ -86,7 +87,7 @@ class Assignment:
             casts = (old.type, old.native) != (new.type, new.native)
         else:
             casts = self.core == Field(self.name) or family(self.core) == "categories"
-        return casts and holds_same_values(old, new)
+        return casts and holds_same_values(old, without_spelt_gaps(new, old))
 
     @cached_property
     def fills_missing(self) -> bool:
@@ -94,6 +95,9 @@ class Assignment:
             return False
         if self.is_opaque and self.where is None:
             return self.filled_cells == self.changed_cells > 0
+        only_gaps = conjuncts(self.where) if self.where is not None else []
+        if any(_tests_gap(part, Field(self.name)) for part in only_gaps):
+            return True
         return family(self.core) == "fills_missing" or self.filler is not None
 
     @cached_property
@@ -159,7 +163,8 @@ class Assignment:
     @cached_property
     def joins_columns(self) -> bool:
         if not self.is_opaque or self.removes:
-            return family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
+            joins = family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
+            return joins and _has_separator(self.core)
         if not self.is_traceable or not is_text(new := self.case.after[self.name]):
             return False
         pieces = [name for name in self.sources if is_text(self.case.before[name])][:12]
@@ -192,6 +197,17 @@ class Assignment:
         if not (pa.types.is_integer(values.type) and values.null_count == 0):
             return False
         return bool((np.diff(values.to_numpy()) == 1).all())
+
+
+def _has_separator(joining: Expression) -> bool:
+    if not isinstance(joining, Apply) or joining.function != "join_text":
+        return True
+    between = (arguments(joining)["separator"], *joining.arguments)
+    return any(constant(part) or _is_separated(part) for part in between)
+
+
+def _is_separated(part: Expression) -> bool:
+    return bool(calls(part, "join_text")) and _has_separator(part)
 
 
 def _tests_gap(condition: Expression, column: Field) -> bool:

@@ -28,6 +28,13 @@ class ColumnType(StepType[Served]):
         return slots.columns.column_guesses(case)
 
 
+def gives_one_column(case: Case) -> bool:
+    """Whether a step makes a column apart from its table, as `d.x * 2` does."""
+    return case.after.form == "series" and (
+        case.before.form != "series" or case.words.is_unnamed(case.after.names[-1])
+    )
+
+
 def scope_in_words(compute: Compute, case: Case) -> str:
     words, text = case.words, ""
     if compute.where is not None:

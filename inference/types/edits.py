@@ -8,7 +8,13 @@ from dataclasses import replace
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
 from unwrangle.core.operation import Compute
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions, form_in_words, left_unsaid, shared_form
+from unwrangle.inference.definitions import (
+    as_value,
+    definitions,
+    form_in_words,
+    left_unsaid,
+    shared_form,
+)
 from unwrangle.inference.parts import (
     UNSEEN,
     arguments,
@@ -18,7 +24,12 @@ from unwrangle.inference.parts import (
 )
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.assignment import Assignment, assignment, assignments
-from unwrangle.inference.types.columns import ColumnType, parameters_of, scope_in_words
+from unwrangle.inference.types.columns import (
+    ColumnType,
+    gives_one_column,
+    parameters_of,
+    scope_in_words,
+)
 from unwrangle.inference.types.step_type import (
     Account,
     Weight,
@@ -33,15 +44,24 @@ def _cell_details(parts: list[Assignment], case: Case) -> tuple[str, ...]:
     touched = [part for part in parts if part.changed_cells]
     if parts and not touched:
         return ("No value changed",)
+    touched = [part for part in touched if any(_counts(part))]
     if len(touched) > MOST_DETAILS:
-        return (f"{_cells(touched)} in {len(touched):,} columns",)
+        return (f"In {len(touched):,} columns: {_cells(touched)}",)
     return tuple(f"{case.words.name(part.name)}: {_cells([part])}" for part in touched)
 
 
+def _counts(part: Assignment) -> tuple[int, int, int]:
+    """The cells that changed, were filled and were emptied. In a new type, all values change."""
+    filled, emptied = part.filled_cells, part.emptied_cells
+    if part.changed_cells * 2 > part.case.after.rows and part.name in part.case.change.retyped:
+        types = {table[part.name].type for table in (part.case.before, part.case.after)}
+        if types != {"integer", "number"}:
+            return 0, filled * part.fills_missing, emptied
+    return part.changed_cells - filled - emptied, filled, emptied
+
+
 def _cells(parts: list[Assignment]) -> str:
-    filled = sum(part.filled_cells for part in parts)
-    emptied = sum(part.emptied_cells for part in parts)
-    changed = sum(part.changed_cells for part in parts) - filled - emptied
+    changed, filled, emptied = map(sum, zip(*map(_counts, parts), strict=True))
     said = (
         (changed, f"{count(changed, 'value')} changed"),
         (filled, f"{count(filled, 'missing value')} filled"),
@@ -53,7 +73,8 @@ def _cells(parts: list[Assignment]) -> str:
 def _edit_account(sentence: str, compute: Compute, case: Case) -> Account:
     parts = assignments(compute, case)
     details = left_unsaid([(part.name, part.value) for part in parts], sentence, case.words)
-    details += _cell_details(parts, case) + skipped_missing(compute.outputs, case)
+    details += () if gives_one_column(case) else _cell_details(parts, case)
+    details += skipped_missing(compute.outputs, case)
     return Account(sentence, parameters_of(compute, case), details)
 
 
@@ -64,12 +85,13 @@ def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of"
         sentence, cells = f"{unseen} {words.names(names)}", sum(p.changed_cells for p in parts)
         if 0 < 2 * cells < case.after.rows:
             sentence = f"Change {count(cells, 'cell')} of {words.names(names)}"
+    elif gives_one_column(case) and len(parts) == 1:
+        sentence = f"Compute {as_value(values[0], words.phrase(values[0]))}"
     elif len(parts) == 1 or all(value == values[0] for value in values):
-        sentence = f"Set {words.names(names)} to {words.phrase(values[0])}"
+        sentence = f"Set {words.names(names)} to {as_value(values[0], words.phrase(values[0]))}"
     elif (shared := shared_form(values, names)) and shared[1] == names:
-        sentence = (
-            f"Set each of {words.names(names)} to {form_in_words(shared[0], 'itself', words)}"
-        )
+        each = as_value(shared[0], form_in_words(shared[0], "value", words))
+        sentence = f"Set each value of {words.names(names)} to {each}"
     else:
         sentence = f"Set {definitions(list(zip(names, values, strict=True)), words)}"
     return _edit_account(sentence + scope_in_words(compute, case), compute, case)
@@ -106,6 +128,9 @@ class FillMissing(ColumnType[Compute]):
         if len(fillers) == len(parts):
             if all(filler == fillers[0] for filler in fillers):
                 return f" with {words.phrase(fillers[0])}"
+            tables = [filler.of for filler in fillers if isinstance(filler, Field) and filler.of]
+            if len(tables) == len(fillers) and all(table == tables[0] for table in tables):
+                return f" from {parts[0].case.table_name(tables[0]) or 'another table'}"
             if shared := shared_form(fillers, names):
                 return f" with {form_in_words(shared[0], 'the column', words)}"
             return f": {definitions([*zip(names, fillers, strict=True)], words, 64)}"
@@ -115,6 +140,10 @@ class FillMissing(ColumnType[Compute]):
             return f" from {ways.get(constant(arguments(core)['direction']), 'the rows around')}"
         if all(part.value == UNSEEN for part in parts):
             return ""
+        if len(parts) == 1 and parts[0].where is not None:
+            return f" with {words.phrase(parts[0].value)}"
+        if len(parts) == 1:
+            return f": {words.phrase(parts[0].value)}"
         return f": {definitions([(part.name, part.value) for part in parts], words, 64)}"
 
 

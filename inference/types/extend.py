@@ -62,7 +62,11 @@ class StackTables(StepType[Stack]):
         sentence = f"Append the rows of {others}"
         if not names:
             sentence = "Append rows" if case.after.rows > case.before.rows else "Stack one table"
-        elif not operation.others or any("[" in name for name in names if name):
+        elif (
+            not operation.others
+            or (len(names) > 1 and not any(names))
+            or any("[" in name for name in names if name)
+        ):
             sentence = f"Stack {len(names) + 1:,} tables, one below another"
         if operation.source_column is not None:
             sentence += f", noting in {words.name(operation.source_column)} where each came from"

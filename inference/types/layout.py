@@ -42,6 +42,8 @@ class KeepColumns(ColumnType[Select]):
     def tell(self, operation: Select, case: Case) -> Account:
         names, words = names_in(operation.columns), case.words
         what = f"only {words.names(names, 64)}" if names else "no column"
+        if names and not any(name in case.before for name in names) and not case.change.renamed:
+            what = "only the new column" + "s" * (len(names) > 1)
         removed = words.keys(case.change.lost_names)
         return Account(f"Keep {what}", {"kept": words.keys(names), "removed": removed})
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Given
 from unwrangle.core.operation import Compute, Output, ResetIndex, SeparateColumn, Unite
+from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions, left_unsaid
 from unwrangle.inference.parts import (
@@ -16,7 +17,12 @@ from unwrangle.inference.parts import (
 )
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.assignment import assignment, assignments
-from unwrangle.inference.types.columns import ColumnType, parameters_of, scope_in_words
+from unwrangle.inference.types.columns import (
+    ColumnType,
+    gives_one_column,
+    parameters_of,
+    scope_in_words,
+)
 from unwrangle.inference.types.edits import tell_edit
 from unwrangle.inference.types.layout import takes_one_piece
 from unwrangle.inference.types.step_type import (
@@ -32,9 +38,16 @@ def _tell_new(compute: Compute, case: Case) -> Account:
     what = definitions(outputs, case.words)
     if all(value == UNSEEN for _, value in outputs):
         what = f"the column{'s' * (len(outputs) > 1)} {what}"
-    sentence = f"Add {what}{scope_in_words(compute, case)}"
+    sentence = (
+        f"{'Compute' if gives_one_column(case) else 'Add'} {what}{scope_in_words(compute, case)}"
+    )
     details = left_unsaid(outputs, sentence, case.words) + skipped_missing(compute.outputs, case)
     return Account(sentence, parameters_of(compute, case), details)
+
+
+def _is_a_list(value: Expression) -> bool:
+    """Values from a list or vector, which may have been written out or worked out."""
+    return isinstance(value, Given) and not isinstance(value.value, Table)
 
 
 class CreateColumn(ColumnType[Compute | ResetIndex]):
@@ -47,7 +60,7 @@ class CreateColumn(ColumnType[Compute | ResetIndex]):
             return len(case.after.names) > len(case.before.names)
         part = assignment(operation, case)
         if part.creates and part.is_opaque and not columns_in(part.value):
-            return part.looks_constant or part.looks_numbered or part.value != UNSEEN
+            return part.looks_constant or part.looks_numbered or _is_a_list(part.core)
         return part.creates and part.is_written_out
 
     def tell(self, operation: Compute | ResetIndex, case: Case) -> Account:

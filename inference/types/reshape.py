@@ -34,6 +34,7 @@ from unwrangle.inference.parts import (
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.wording import listing
 
 
 class SummariseRows(StepType[Summarise | SummaryRows]):
@@ -57,13 +58,17 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
                     sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
                 )
             if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
+                cells = [getattr(cell, "value", None) for _, row in operation.rows for cell in row]
                 sentence = f"Summarise {words.names(columns, 36)}: {words.names(labels)}"
+                if len(cells) == len(labels) and all(map(aggregates_in, cells)):
+                    phrases = (words.phrase(cell or UNSEEN, 40) for cell in cells)
+                    sentence = f"Summarise all rows: {listing(phrases, len(cells), 72)}"
                 return Account(
                     sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
                 )
             # A row for each column holds what one row of those columns would.
-            cells = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
-            operation = Summarise(tuple(cells))
+            each = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
+            operation = Summarise(tuple(each))
         keys = group_keys(operation.by)
         values: list[tuple[str, Expression]] = [
             (str(output.name), output.value)

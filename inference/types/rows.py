@@ -314,9 +314,9 @@ class SliceRows(StepType[Slice]):
 
 
 def _reorders(take: TakeRows, case: Case) -> bool:
-    """Whether picking rows by position or label kept each of them once, in another order."""
+    """Whether picking rows by position, label or chance kept each of them once, in another order."""
     link = case.lineage.of(case.before)
-    if take.kind not in ("positions", "labels") or take.drop or link is None:
+    if take.kind in ("head", "tail") or take.drop or link is None:
         return False
     if link.in_place or case.after.rows != case.before.rows or len(link.lost):
         return False
@@ -340,6 +340,8 @@ class SortRows(StepType[Sort | TakeRows | Reindex]):
     def tell(self, operation: Sort | TakeRows | Reindex, case: Case) -> Account:
         keys = operation.keys if isinstance(operation, Sort) else ()
         parameters = {"keys": _order(keys, case)}
+        if isinstance(operation, TakeRows) and operation.kind == "sample":
+            return Account(f"Shuffle the rows{_within(operation.by, case)}", parameters)
         if not parameters["keys"]:
             origins = case.change.origins
             if origins is not None and len(origins) > 1 and (origins[1:] < origins[:-1]).all():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-from unwrangle.core.expression import Field
+from unwrangle.core.expression import Field, Named
 from unwrangle.core.operation import (
     Compute,
     Create,
@@ -146,25 +146,27 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
             labels = case.before.names[: case.before.index]
             sentence = "Number the rows afresh"
             if labels:
-                what = "an ordinary column" if len(labels) == 1 else "ordinary columns"
-                sentence = f"Make the row labels ({words.names(labels)}) {what}"
+                made = case.after.names[: len(labels)] if not case.after.index else labels
+                sentence = f"Turn the row labels into the column{'s' * (len(labels) > 1)} "
+                sentence += listed([shortened(words.key(name)) for name in made])
             return Account(sentence, {"kind": "reset_index", "keys": words.keys(labels)})
-        keys = names_in(operation.keys) or list(case.after.groups)
-        keys = keys if operation.kind == "group" else []
-        parameters = {"kind": operation.kind, "keys": words.keys(keys)}
-        return Account(self._same(operation, keys, case), parameters)
+        chosen = operation.keys.names if isinstance(operation.keys, Named) else case.after.groups
+        keys = [
+            words.name(key) if isinstance(key, str) else words.phrase(key)
+            for key in (chosen if operation.kind == "group" else ())
+        ]
+        return Account(self._same(operation, keys, case), {"kind": operation.kind, "keys": keys})
 
     def _same(self, operation: Same, keys: list[str], case: Case) -> str:
-        name = case.names.get(case.before.id)
         match operation.kind:
             case "group" if keys:
-                return f"Group by {case.words.names(keys)}"
+                return f"Group by {listed(keys)}"
             case "group" | "ungroup":
                 return "Remove the grouping"
             case "rowwise":
                 return "Treat each row as a group of its own"
             case "alias":
-                return f"Give {name or 'the table'} another name"
+                return f"Give {case.name_of(case.before) or 'the table'} another name"
             case "convert" if case.after.form != case.before.form:
                 form = {"frame": "data frame", "series": "single column (a Series)"}
                 return f"Convert to a {form.get(case.after.form, case.after.form)}"
@@ -181,10 +183,17 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
         parameters = {"kind": "cast", "types": {words.key(c.name): c.type for c in columns}}
         if not by_type:
             return Account("Keep the table as it is", parameters)
-        casts = [f"{words.names(names, 30)} as {kind}" for kind, names in by_type.items()]
+        names = [column.name for column in columns]
+        if all(table[name].type == "category" for name in names for table in (case.before, after)):
+            return Account(f"Set the order of the categories of {words.names(names)}", parameters)
+        spelt = sum(part.filled_cells for part in parts)
+        details = (f"{count(spelt, 'missing value')} became text",) if spelt else ()
+        casts = [f"{words.names(some, 30)} as {kind}" for kind, some in by_type.items()]
         if len(casts) > 2:
-            return Account(f"Change the types of {count(len(columns), 'column')}", parameters)
-        return Account(f"Store {', and '.join(casts)}", parameters)
+            return Account(
+                f"Change the types of {count(len(columns), 'column')}", parameters, details
+            )
+        return Account(f"Store {', and '.join(casts)}", parameters, details)
 
     def _type_words(self, column: Column, case: Case) -> str:
         old = case.before[column.name]
