@@ -1,2 +1,2 @@
 # The script that checkup.py traces.
-found <- data.frame(version = paste(R.version$major, R.version$minor, sep = "."), library = .libPaths())
+found <- data.frame(version = format(getRversion()), library = .libPaths())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+import zlib
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,13 @@ class RTrace(Trace):
         if self.options.arguments:
             arguments += ["--args", *self.options.arguments]
         self.send(
-            {"arguments": arguments, "environment": environment, "keeps_steps": self.keeps_steps}
+            {
+                "arguments": arguments,
+                "environment": environment,
+                "keeps_steps": self.keeps_steps,
+                # A function that another script has saved must not find this one's taps.
+                "switch_prefix": f".tap{zlib.crc32(self.script.text.encode()):x}_",
+            }
         )
 
     def _parse(self, sources: list[Source]) -> list[Program]:

@@ -33,7 +33,7 @@ def main() -> None:
     api.expose("replace_parts", api.replace_parts)
     api.call("leave_uncompiled")
     files = Files(link)
-    recorder = Recorder(link, files)
+    recorder = Recorder(link, files, start["switch_prefix"])
     hooks = Hooks(link, files, recorder)
     if run := link.receive():
         console = Console(link, recorder, run)

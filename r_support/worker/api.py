@@ -50,7 +50,7 @@ promise_code = _undeclared("R_PromiseExpr", "SEXP(*)(SEXP)")
 promise_environment = _undeclared("PRENV", "SEXP(*)(SEXP)")
 formals = _undeclared("FORMALS", "SEXP(*)(SEXP)")
 body = _undeclared("R_ClosureExpr", "SEXP(*)(SEXP)")
-_set_body = _undeclared("SET_BODY", "void(*)(SEXP, SEXP)")
+set_body = _undeclared("SET_BODY", "void(*)(SEXP, SEXP)")
 is_bound = _undeclared("R_existsVarInFrame", "int(*)(SEXP, SEXP)")
 is_active = _undeclared("R_BindingIsActive", "int(*)(SEXP, SEXP)")
 shallow_copy = _undeclared("Rf_shallow_duplicate", "SEXP(*)(SEXP)")
@@ -226,7 +226,7 @@ def call(name: str, *arguments: Any) -> Kept:
     return result
 
 
-def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> None:
+def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> Sexp:
     """Let our R code call `.External2(name, ...)`, which adds no frame to the script's stack.
 
     The function takes the arguments as a pairlist, and the environment of the call.
@@ -237,7 +237,9 @@ def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> None:
         error=rlib.R_NilValue,
     )
     _keep_alive.append(callback)
-    define(load(), name, _entry_point(callback, symbol("native symbol"), rlib.R_NilValue))
+    entry = _entry_point(callback, symbol("native symbol"), rlib.R_NilValue)
+    define(load(), name, entry)
+    return entry
 
 
 def unpack(pairs: Sexp) -> Iterator[Sexp]:
@@ -256,5 +258,5 @@ def replace_parts(arguments: Sexp, _: Sexp) -> Sexp:
 
 def replace_body(arguments: Sexp, _: Sexp) -> Sexp:
     """Change a closure in place, so that every package that has imported it sees the change."""
-    _set_body(*unpack(arguments))
+    set_body(*unpack(arguments))
     return rlib.R_NilValue

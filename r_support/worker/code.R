@@ -56,8 +56,9 @@ passing <- function(arguments, file, pass) {
 disguised_call <- function(shown, parts) {
   assemble(shown, function(file) {
     callee <- parts[[1L]]
+    named <- is.name(callee)
     c(
-      if (is.name(callee)) c(ops$GETFUN, file(callee)) else c(evaluating(callee, file), ops$CHECKFUN),
+      if (named) c(ops$GETFUN, file(callee)) else c(evaluating(callee, file), ops$CHECKFUN),
       passing(parts[-1L], file, function(code) c(ops$MAKEPROM, file(code))),
       ops$CALL, 0L
     )
@@ -72,7 +73,8 @@ disguised_subscript <- function(shown, owner) {
     }
     double <- shown[[1L]] == "[["
     plain <- passing(as.list(shown)[-(1:2)], file, function(code) {
-      c(if (is.name(code)) c(ops$GETVAR_MISSOK, file(code)) else evaluating(code, file), ops$PUSHARG)
+      value <- if (is.name(code)) c(ops$GETVAR_MISSOK, file(code)) else evaluating(code, file)
+      c(value, ops$PUSHARG)
     })
     after <- 1L + length(first) + 3L + length(plain) + 1L
     c(
@@ -86,14 +88,14 @@ disguised_subscript <- function(shown, owner) {
 # In another process, which a function may be sent to, there are no switches, so all taps are off.
 # The compiler does not look inside .Internal(), and so leaves the disguises alone.
 tapped <- function(number, both) {
-  name <- as.name(paste0(".tap", number))
+  name <- as.name(paste0(switch_prefix, number))
   switch <- call("$", quote(.AutoloadEnv), name)
   count <- call("$<-", quote(.AutoloadEnv), name, call("+", switch, 1))
   bypass <- call("||", call("is.null", switch), call("&&", switch, call("is.environment", count)))
   run <- if (is.null(both$run)) both$shown else both$run
   outcome <- as.call(list(quote(.Internal), call("withVisible", run)))
-  entering <- call(".External2", enter, as.integer(number))
-  call("if", bypass, both$shown, call(".External2", leave, entering, outcome))
+  entering <- call(".External2", quote(.AutoloadEnv$.enter), as.integer(number))
+  call("if", bypass, both$shown, call(".External2", quote(.AutoloadEnv$.leave), entering, outcome))
 }
 
 # R's own syntax cannot be disguised, so an error or a warning from it has the taps in its call.
@@ -134,9 +136,7 @@ unmarked <- function(code, in_pipe = FALSE) {
     inner <- if (callee == ".enclosed") code[[2L]][[2L]] else code[[2L]]
     both <- if (is.call(inner)) unmarked(inner) else list(shown = inner)
     if (callee == ".function") {
-      for (definition in both[lengths(both) > 0L]) {
-        .External2(defined, as.integer(code[[3L]]), definition)
-      }
+      .External2(defined, as.integer(code[[3L]]), both$shown, both$run)
     } else {
       both$run <- tapped(code[[3L]], both)
     }
@@ -211,8 +211,7 @@ unmarked_pipe <- function(code, in_pipe) {
 unmarked_stage <- function(number, stage, exposing) {
   shown <- if (is.call(stage)) unmarked(stage)$shown else stage
   if (exposing) {
-    stage <- call("with", quote(.), stage)
-    stage[[1L]] <- quote(base::with)
+    stage <- bquote(base::with(., .(stage)))
   } else if (is.name(stage) || (is.call(stage) && is_lambda(shown))) {
     stage <- as.call(list(stage, quote(.)))
   } else if (!is.call(stage) || callee_of(stage) %in% c("(", "return", "function", ".function")) {

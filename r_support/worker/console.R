@@ -3,7 +3,8 @@
 # The first statement. A handler for errors that nothing catches can only be set at top level.
 opening <- function() {
   reg.finalizer(parent.env(environment()), function(ours) .External2(finished), onexit = TRUE)
-  list(call("invisible", call("globalCallingHandlers", error = noting_error, warning = untapping_warning)))
+  handling <- call("globalCallingHandlers", error = noting_error, warning = untapping_warning)
+  list(call("invisible", handling))
 }
 
 noting_error <- function(error) {
@@ -31,6 +32,9 @@ error_text <- function(error) {
   where <- if (is.call(call)) deparse(call, nlines = 1L)
   if (!length(where) || where == "eval(ei, envir)") {
     return(paste("Error:", conditionMessage(error)))
+  }
+  if (inherits(error, "rlang_error")) {
+    return(sprintf("Error in `%s()`:\n%s", callee_of(call), conditionMessage(error)))
   }
   paste0("Error in ", trimws(where), ": ", conditionMessage(error))
 }

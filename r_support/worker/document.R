@@ -6,7 +6,8 @@ begin_document <- function(header, knitted) {
   document$folder <- if (knitted) getwd()
   # Plots belong in the rendered document, not in Rplots.pdf.
   options(device = function(...) grDevices::pdf(NULL))
-  if (grepl("\nparams:", header, fixed = TRUE)) list(as.call(list(declare_params, header))) else nothing
+  has_params <- grepl("\nparams:", header, fixed = TRUE)
+  if (has_params) list(as.call(list(declare_params, header))) else nothing
 }
 
 nothing <- list(quote(invisible()))

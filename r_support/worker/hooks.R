@@ -6,7 +6,7 @@ hook <- function(fn, code) {
   }
 }
 
-# `use` is "read" or "write", or code that gives a connection's mode.
+# `use` is "read", "write", "draw" or "remove", or code that gives a connection's mode.
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
   note <- call(".External2", using, as.character(argument), argument, use)
@@ -23,43 +23,53 @@ stopping <- function(note) {
   bquote(if (!is.null(.(note))) stop(.(call(".External2", refusal)), call. = FALSE))
 }
 
+# The connections have a mode, or else are opened by one of the functions that follow them here.
+base_uses <- list(
+  list(c("file", "gzfile", "bzfile", "xzfile", "zstdfile"), "description", quote(open)),
+  list("open.connection", "con", quote(open)),
+  list(c("readLines", "readBin", "readChar"), "con", "read"),
+  list(c("writeLines", "writeBin", "writeChar"), "con", "write"),
+  list(c("load", "readRDS", "scan"), "file", "read"),
+  list(c("cat", "dput", "sink", "save", "saveRDS"), "file", "write"),
+  list("file.append", "file1", "write"),
+  list("file.rename", "to", "write"),
+  list("file.rename", "from", "remove"),
+  list("unlink", "x", "remove")
+)
+
 watch_base <- function() {
-  base <- baseenv()
-  for (name in c("file", "gzfile", "bzfile", "xzfile", "zstdfile")) {
-    hook(base[[name]], watching("description", quote(open)))
+  for (row in base_uses) {
+    for (name in row[[1L]]) hook(baseenv()[[name]], watching(row[[2L]], row[[3L]]))
   }
-  hook(base$open.connection, watching("con", quote(open)))
-  # These open a connection that was made without a mode.
-  for (name in c("readLines", "readBin", "readChar")) hook(base[[name]], watching("con", "read"))
-  for (name in c("writeLines", "writeBin", "writeChar")) hook(base[[name]], watching("con", "write"))
-  for (name in c("load", "readRDS", "scan")) hook(base[[name]], watching("file", "read"))
-  for (name in c("cat", "dput", "sink", "saveRDS")) hook(base[[name]], watching("file", "write"))
-  hook(base$save, watching("file", "write"))
-  hook(base$save.image, watching("file", "write", unless_missing = FALSE))
-  hook(base$file.rename, call("{", watching("from", "remove"), watching("to", "write")))
-  hook(base$file.append, watching("file1", "write"))
-  hook(base$file.copy, bquote({
+  hook(save.image, watching("file", "write", unless_missing = FALSE))
+  in_sandbox <- call(".External2", sandboxed)
+  hook(file.copy, bquote({
     .(watching("from", "read"))
-    if (!missing(to) && isTRUE(overwrite) || .(call(".External2", sandboxed))) {
-      if (!missing(to) && length(to) == 1L && dir.exists(to) && !recursive) to <- file.path(to, basename(from))
+    if (!missing(to) && (isTRUE(overwrite) || .(in_sandbox))) {
+      if (!recursive && isTRUE(dir.exists(to))) to <- file.path(to, basename(from))
       .(watching("to", "write"))
     }
   }))
-  hook(base$unlink, watching("x", "remove"))
-  for (name in c("file.remove", "file.create")) {
-    note <- call(".External2", using, NULL, quote(c(...)), if (name == "file.remove") "remove" else "write")
-    pretence <- quote(return(rep(TRUE, length(c(...)))))
-    hook(base[[name]], call("{", stopping(note), call("if", call(".External2", sandboxed), pretence)))
+  watch_dots <- function(fn, use) {
+    hook(fn, bquote({
+      .(stopping(call(".External2", using, NULL, quote(c(...)), use)))
+      if (.(in_sandbox)) return(rep(TRUE, length(c(...))))
+    }))
   }
-  hook(base$set.seed, call(".External2", seeded))
-  hook(base$getHook, call(".External2", loaded, quote(hookName)))
+  watch_dots(file.remove, "remove")
+  watch_dots(file.create, "write")
+  for (fn in c(save, saveRDS)) hook(fn, call(".External2", saving))
+  hook(set.seed, call(".External2", seeded))
+  hook(getHook, call(".External2", loaded, quote(hookName)))
   for (package in loadedNamespaces()) watch_package(package)
   watch_source()
 }
 
-readers <- "^(read|fread$|vroom$|vroom_(fwf|lines)$|import|loadWorkbook$|st_read$|open_dataset$|q[sd]?_?read$)"
-writers <- "^(write|fwrite$|vroom_write|save|export|st_write$|ggsave$|q[sd]?_?save$|download.file$)"
-devices <- c("pdf", "png", "jpeg", "tiff", "bmp", "svg", "cairo_pdf", "postscript", "agg_png")
+uses_by_name <- c(
+  read = "^(read|import)|^(fread|vroom(_fwf|_lines)?|loadWorkbook|st_read|open_dataset|qread)$",
+  write = "^(write|save|export|vroom_write)|^(fwrite|st_write|qsave|download.file)$",
+  draw = "^(agg_|cairo_)?(pdf|png|jpeg|tiff|bmp|svg|svglite|postscript)$"
+)
 path_arguments <- c(
   "file", "path", "filename", "sink", "dsn", "xlsxFile", "destfile", "data_file", "input"
 )
@@ -82,19 +92,26 @@ watch_package <- function(package) {
   home <- asNamespace(package)
   exported <- names(getNamespaceInfo(home, "exports"))
   if (package == "utils") exported <- "download.file"
-  reading <- grepl(readers, exported)
-  for (name in exported[reading | grepl(writers, exported) | exported %in% devices]) {
-    fn <- get0(name, home, inherits = FALSE)
-    if (typeof(fn) != "closure") next
-    parameters <- names(formals(fn))
-    use <- if (name %in% exported[reading]) "read" else "write"
-    notes <- lapply(intersect(parameters, path_arguments), watching, use)
-    if (name == "pdf") notes <- list(quote(if (missing(file) && missing(onefile)) file <- "Rplots.pdf"), watching("file", use))
-    # The table may come from the very file that it is written to, so it is evaluated first.
-    first <- lapply(intersect(parameters[1L], table_arguments), as.name)
-    forcing <- lapply(first, function(table) bquote(if (!missing(.(table))) .(table)))
-    if (length(notes)) hook(fn, as.call(c(quote(`{`), forcing, notes)))
+  # The default device is a copy of pdf(), which is called with no arguments.
+  if (package == "grDevices" && identical(.Options$device, home$pdf)) {
+    naming <- quote(if (!nargs()) file <- "Rplots.pdf")
+    hook(.Options$device, call("{", naming, watching("file", "draw")))
   }
+  for (use in names(uses_by_name)) {
+    for (name in grep(uses_by_name[[use]], exported, value = TRUE)) {
+      fn <- get0(name, home, inherits = FALSE)
+      if (typeof(fn) == "closure") watch_function(fn, use)
+    }
+  }
+}
+
+watch_function <- function(fn, use) {
+  parameters <- names(formals(fn))
+  notes <- lapply(intersect(parameters, path_arguments), watching, use)
+  # The table may come from the very file that it is written to, so it is evaluated first.
+  first <- lapply(intersect(parameters[1L], table_arguments), as.name)
+  forcing <- lapply(first, function(table) bquote(if (!missing(.(table))) .(table)))
+  if (length(notes)) hook(fn, as.call(c(quote(`{`), forcing, notes)))
 }
 
 # source() reads and parses a file as ever, and then evaluates our form of each statement.
@@ -109,7 +126,9 @@ watch_source <- function() {
     }
     .External2(replace_body, fn, disguised(body(fn), replaced(body(fn))))
   }
-  statement <- function(code) call(".External2", sourced, code, quote(i), quote(length(exprs)), quote(envir))
+  statement <- function(code) {
+    call(".External2", sourced, code, quote(i), quote(length(exprs)), quote(envir))
+  }
   evaluation <- quote(withVisible(eval(ei, envir)))
   swap(source, evaluation, bquote({
     ei <- .(statement(quote(ei)))

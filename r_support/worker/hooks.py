@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 from typing import Any
@@ -98,10 +99,22 @@ class Hooks:
         if use == "nothing":
             return path
         if use == "remove" and not os.path.isfile(self.files.stand_in(full)):
-            return self.files.stand_in(full) if self.files.sandbox else path
+            return self._remove_many(path, full)
         reads = use in ("read", "r", "rt", "rb")
         actual = self.files.reading(full) if reads else self.files.writing(full)
+        if use in ("draw", "remove") and self.files.used[-1:] == [[full, "write"]]:
+            self.files.used.pop()  # the step that does this saves no table
         return path if actual == full else actual
+
+    def _remove_many(self, path: str, full: str) -> str:
+        """`unlink` takes folders and wildcards."""
+        if self.files.sandbox:
+            return self.files.stand_in(full)
+        for match in glob.glob(full):
+            inside = (os.path.join(at, name) for at, _, names in os.walk(match) for name in names)
+            for file in filter(os.path.isfile, (match, *inside)):
+                self._use(file, "remove")
+        return path
 
     def _use_temporary(self, path: str, full: str, use: str) -> str:
         """R removes its temporary files itself, but writing one is still a save."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Sexp
+from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.tables import Tables
 from unwrangle.r_support.worker.taps import Pass, Tap
-from unwrangle.r_support.worker.values import Capture, Code
+from unwrangle.r_support.worker.values import Capture
 from unwrangle.r_support.worker.variables import Need
 
 

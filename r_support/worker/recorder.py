@@ -8,7 +8,7 @@ from typing import Any
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Sexp, rlib
 from unwrangle.r_support.worker.steps import Steps
-from unwrangle.r_support.worker.taps import Callers, Pass, Tap
+from unwrangle.r_support.worker.taps import Callers, Pass, Tap, switches
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
 from unwrangle.tracer.worker.tallies import Tally
@@ -22,7 +22,7 @@ _WATCHED_PASSES = 1000
 
 
 class Recorder:
-    def __init__(self, link: Link, files: Files) -> None:
+    def __init__(self, link: Link, files: Files, switch_prefix: str) -> None:
         self.taps: dict[int, Tap] = {}
         self.steps = Steps(link, self.taps)
         self.stack: list[Pass] = []
@@ -33,13 +33,16 @@ class Recorder:
         self._invisible = api.Kept(rlib.Rf_lang1(api.symbol("invisible")))
         self._seed_symbol = api.symbol(".Random.seed")
         self._seed = self._random_state()
-        api.expose("enter", self._enter)
-        api.expose("leave", self._leave)
+        self._switch_prefix = switch_prefix
+        api.define(api.load(), "switch_prefix", switch_prefix)
+        # Taps find these by name: an address would not survive being sent to a forked cluster.
+        api.define(switches(), ".enter", api.expose("enter", self._enter))
+        api.define(switches(), ".leave", api.expose("leave", self._leave))
         api.expose("seeded", self._seeded)
 
     def add(self, program: Message) -> None:
         for described in program["taps"]:
-            self.taps[described["number"]] = Tap(described)
+            self.taps[described["number"]] = Tap(described, self._switch_prefix)
         for described in program["taps"]:
             if not described["feeds"]:  # a statement in braces, which any pass may reach first
                 self._enclose(described["parent"])
@@ -52,6 +55,7 @@ class Recorder:
         self._settle()
         self._wake()
         self._sweep()
+        self.steps.code.put_taps_back()
 
     def unwind(self, depth: int) -> None:
         """Drop the passes that an error, a `return` or a `break` has jumped out of."""
@@ -78,6 +82,7 @@ class Recorder:
             tap.switch(None)
             return rlib.R_NilValue
         depth = api.depth()
+        self.steps.code.put_taps_back()
         self.unwind(depth)
         self._settle()
         if not tap.entered:

@@ -7,10 +7,11 @@ from typing import Any
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp
+from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.inputs import Inputs, value_of
 from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
 from unwrangle.r_support.worker.taps import Pass, Tap
-from unwrangle.r_support.worker.values import Capture, Code, is_plain_list
+from unwrangle.r_support.worker.values import Capture, is_plain_list
 from unwrangle.r_support.worker.variables import Need
 from unwrangle.tracer.worker.link import Link
 from unwrangle.tracer.worker.store import Store

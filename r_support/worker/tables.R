@@ -1,5 +1,7 @@
 # Takes tables and columns apart into plain vectors. No method of a script's classes is called.
 
+forms <- c(data.table = "data.table", tbl_df = "tibble", data.frame = "frame")
+
 # The plain vectors of a table, and what else there is to say of it.
 layout <- function(table) {
   if (is.matrix(table)) {
@@ -13,7 +15,7 @@ layout <- function(table) {
   grouping <- attr(table, "groups", exact = TRUE)
   grouped <- inherits(table, c("grouped_df", "rowwise_df"))
   list(
-    form = if (inherits(table, "data.table")) "data.table" else if (inherits(table, "tbl_df")) "tibble" else "frame",
+    form = forms[[intersect(names(forms), c(oldClass(table), "data.frame"))[1L]]],
     rows = rows,
     names = attr(table, "names"),
     columns = .subset(table, seq_len(length(unclass(table)))),
@@ -83,7 +85,8 @@ encoded_numbers <- function(x) {
   } else if (inherits(x, "integer64")) {
     list(type = "integer", data = x)
   } else {
-    list(type = c(logical = "boolean", integer = "integer", double = "number")[[typeof(x)]], data = x)
+    types <- c(logical = "boolean", integer = "integer", double = "number")
+    list(type = types[[typeof(x)]], data = x)
   }
 }
 
@@ -108,7 +111,8 @@ encoded_text <- function(x) {
     unseen <- which(is.na(codes))
     rest <- x[unseen]
     more <- unique.default(rest)
-    codes[unseen] <- length(distinct) + if (length(more) == length(rest)) seq_along(rest) else match(rest, more)
+    positions <- if (length(more) == length(rest)) seq_along(rest) else match(rest, more)
+    codes[unseen] <- length(distinct) + positions
     distinct <- c(distinct, more)
   }
   list(codes = codes, strings = utf8(distinct))
@@ -184,7 +188,8 @@ summed_up <- function(x) {
 
 encoded_list <- function(x) {
   types <- vapply(x, typeof, "")
-  plain <- types %in% c("logical", "integer", "double", "character") & !lengths(lapply(x, attributes))
+  bare <- !lengths(lapply(x, attributes))
+  plain <- bare & types %in% c("logical", "integer", "double", "character")
   absent <- types == "NULL"
   sizes <- as.integer(!absent)
   sizes[plain] <- lengths(x[plain])

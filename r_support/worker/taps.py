@@ -20,8 +20,9 @@ _MOST_FILES = 1000
 class Tap:
     """See sites.py and instrument.py for what the fields mean, and code.R for the switch."""
 
-    def __init__(self, described: Message) -> None:
+    def __init__(self, described: Message, switch_prefix: str) -> None:
         self.number: int = described["number"]
+        self._switch = f"{switch_prefix}{self.number}"
         self.kind: str = described["kind"]
         self.site: int | None = described["site"]
         self.parent: int | None = described["parent"]
@@ -57,10 +58,10 @@ class Tap:
         self.switch(0)
 
     def switch(self, state: int | None) -> None:
-        api.define(switches(), f".tap{self.number}", state)
+        api.define(switches(), self._switch, state)
 
     def passes_counted_by_r(self) -> int:
-        state = variables.bound(switches(), api.symbol(f".tap{self.number}"))
+        state = variables.bound(switches(), api.symbol(self._switch))
         return 0 if state in (None, rlib.R_NilValue) else int(rlib.REAL_ELT(state, 0)) - 1
 
 

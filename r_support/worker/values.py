@@ -8,9 +8,9 @@ from typing import Any
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.tables import Snapshot, Tables
 from unwrangle.r_support.worker.variables import Need
-from unwrangle.tracer.worker.link import Link
 
 Message = dict[str, Any]
 
@@ -20,49 +20,6 @@ _MOST_ITEMS = 20_000
 _MOST_NAMES = 100_000
 _NA_INTEGER = -(2**31)
 _VECTORS = (api.LOGICAL, api.INTEGER, api.DOUBLE, api.CHARACTER)
-
-
-class Code:
-    """The script's functions, and the code in promises, by the numbers that the parent knows."""
-
-    def __init__(self, link: Link) -> None:
-        self.needs: dict[int, list[Need]] = {}
-        self._link = link
-        self._functions: dict[Sexp, tuple[int, Kept]] = {}
-        self._library: dict[Sexp, tuple[str, Kept]] = {}
-        self._parsed: dict[str, Message | None] = {}
-        api.expose("defined", self._defined)
-
-    def _defined(self, arguments: Sexp, _: Sexp) -> Sexp:
-        """A closure shares its formals and its body with the code that made it."""
-        number, definition = api.unpack(arguments)
-        _, formals, body, *_ = api.unpack(definition)
-        key = body if formals == rlib.R_NilValue else formals
-        self._functions[key] = rlib.INTEGER_ELT(number, 0), Kept(definition)
-        return rlib.R_NilValue
-
-    def number_of(self, function: Sexp) -> int | None:
-        if api.type_of(function) != api.CLOSURE:
-            return None
-        formals = api.formals(function)
-        key = api.body(function) if formals == rlib.R_NilValue else formals
-        return self._functions[key][0] if key in self._functions else None
-
-    def library_name(self, function: Sexp, alias: str) -> str:
-        """`dplyr::filter` for a package's function, whatever the script calls it."""
-        if function not in self._library:
-            self._library[function] = _qualified(function, alias), Kept(function)
-        return self._library[function][0]
-
-    def parsed(self, code: Sexp) -> Message | None:
-        """The node's number and what it needs."""
-        if api.type_of(code) == api.SYMBOL:
-            request = {"name": api.name_of(code)}
-        else:
-            request = {"code": api.strings(api.call("code_text", code).value)[0]}
-        if (key := str(request)) not in self._parsed:
-            self._parsed[key] = self._link.ask(request)
-        return self._parsed[key]
 
 
 class Capture:
@@ -184,6 +141,10 @@ class Capture:
         while dots != rlib.R_NilValue:
             tag = rlib.TAG(dots)
             value = variables.forced(api.car(dots))
+            # bind_rows(...) evaluates the code of its arguments, and leaves them unforced.
+            named = None if self.inputs else variables.foresee(value)
+            if named is not None and self._tables.is_table(named):
+                value = named
             if value is not None:
                 arguments.append(("" if tag == rlib.R_NilValue else api.name_of(tag), value))
             dots = api.cdr(dots)
@@ -225,19 +186,6 @@ def is_plain_list(value: Sexp) -> bool:
         or api.inherits(value, b"by")
     )
     return bool(listed) and api.length(value) <= LONGEST_LIST
-
-
-def _qualified(function: Sexp, alias: str) -> str:
-    generic = api.attribute(function, "generic")
-    if package_of_generic := api.strings(api.attribute(generic, "package")):
-        return f"{package_of_generic[0]}::{api.strings(generic)[0]}"
-    found = api.call("home_of", function)
-    if found.value == rlib.R_NilValue:
-        return "function"
-    home, package = api.items(found.value)
-    if not alias or variables.bound(home, api.symbol(alias)) != function:
-        alias = next((name for name, value in variables.variables(home) if value == function), "")
-    return f"{api.strings(package)[0]}::{alias}" if alias else "function"
 
 
 def _code_and_environment(value: Sexp) -> tuple[Sexp, Sexp | None]:

@@ -18,6 +18,7 @@ WRITERS = {
     "copied.csv": "file.copy('in.csv', {}, overwrite = TRUE)",
     "drawn.pdf": "pdf({}); dev.off()",
 }
+REMOVED = ["gone.txt", "old/inner.txt"]
 SCRIPT = "\n".join(
     [
         "d <- data.table::fread('in.csv')",
@@ -26,6 +27,7 @@ SCRIPT = "\n".join(
         "sheet <- readxl::read_excel('sheet.xlsx')",
         "rm(d); load('all.RData')",
         "dir.create('made'); write.csv(d, 'made/new.csv'); file.remove('gone.txt')",
+        "unlink('ol*', recursive = TRUE); pairs(cars)",
     ]
 )
 
@@ -35,7 +37,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (folder := tmp_path / "work").mkdir()
     (folder / "in.csv").write_text("x\n1\n")
-    for name in (*WRITERS, "gone.txt"):
+    (folder / "old").mkdir()
+    for name in (*WRITERS, *REMOVED):
         (folder / name).write_text("old")
     return folder
 
@@ -46,7 +49,7 @@ def test_the_old_version_of_every_overwritten_file_is_kept(folder):
     kept = {
         file.path: Path(file.old_version).read_text() for file in run.end.files if file.old_version
     }
-    assert kept == dict.fromkeys([*WRITERS, "gone.txt"], "old")
+    assert kept == dict.fromkeys([*WRITERS, *REMOVED], "old")
     assert [file.path for file in run.end.files if file.use == "read"] == ["in.csv"]
     saves = [step.files for step in run.steps if not step.outputs]
     assert saves == [((name, "write"),) for name in [*list(WRITERS)[:7], "made/new.csv"]]
@@ -57,12 +60,12 @@ def test_the_old_version_of_every_overwritten_file_is_kept(folder):
 
 
 def test_a_sandbox_takes_every_write_and_gives_it_back(folder, tmp_path):
-    before = {path.name: path.read_text() for path in folder.iterdir()}
+    before = {path.name: path.read_text() for path in folder.rglob("*.*")}
     (sandbox := tmp_path / "sandbox").mkdir()
     run = traced(folder, SCRIPT, sandbox=sandbox)
     assert run.end.failure is None
     (folder / "script.R").unlink()
-    assert {path.name: path.read_text() for path in folder.glob("*.*")} == before
+    assert {path.name: path.read_text() for path in folder.rglob("*.*")} == before
     assert {path.name for path in sandbox.rglob("*") if path.is_file()} >= {*WRITERS, "new.csv"}
     assert cells(run.on("back <-")[0].outputs[0]) == cells(run.on("sheet <-")[0].outputs[0])
 

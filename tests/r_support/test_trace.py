@@ -54,6 +54,8 @@ SCRIPT = """
     cols <- d; by_g <- aggregate(cols ~ g, setNames(d, c("g", "cols")), sum)
     tabled <- table(d$g) %>% as.data.frame(); pronoun <- filter(d, x > .env$limit)
     for (i in 1:5) as_tibble(unique(d))
+    stack_all <- function(...) bind_rows(...); stack_all(d, mixed)
+    saveRDS(maybe, "f.rds"); resumed <- maybe(d)
     row_of <- function(table, i) table[i, ]; for (i in 1:3000) tail(row_of(d, 1))
 """
 
@@ -156,7 +158,7 @@ def test_later_passes_are_counted(run):
 
 
 def test_a_function_that_gave_no_table_for_long_is_still_traced(run):
-    assert [step.callers[0].span.text for step in run.on("rev(v)")] == ["maybe(d)"]
+    assert [step.callers[0].span.text for step in run.on("rev(v)")] == ["maybe(d)"] * 2
 
 
 def test_chance_and_the_clock(run):
@@ -198,6 +200,11 @@ def test_variables_inside_a_whole_argument_are_captured_too(run):
     assert list(step.inputs) == step.values["list(d, mixed[keys])"]
     assert {"d", "mixed", "keys"} <= step.values.keys()
     assert run.on("pronoun")[0].values["limit"] == 1
+
+
+def test_tables_passed_on_as_dots(run):
+    (step,) = run.on("bind_rows(...)")
+    assert (len(step.inputs), list(step.inputs)) == (2, step.values["..."])
 
 
 def test_row_names_are_a_leading_column(run):

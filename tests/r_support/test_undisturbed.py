@@ -34,7 +34,10 @@ SELF_AWARE = """
     depth <- function(n) if (n) depth(n - 1) else 0; depth(600)
     set.seed(1); d[sample(3), ]; runif(1); .Last.value
     unlist(parallel::mclapply(1:2, function(i) nrow(head(d, i)), mc.cores = 2))
-    saveRDS(first, "f.rds")
+    cluster <- parallel::makeForkCluster(1); parallel::parLapply(cluster, 1, function(i) head(d, i))
+    parallel::stopCluster(cluster); rm(cluster)
+    save(first, file = "f.RData"); local({ load("f.RData"); as.character(body(get("first"))) })
+    writeBin(serialize(first, NULL), "f.rds")
     system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote("readRDS('f.rds')(1:9)")))
     ls(all.names = TRUE); search(); commandArgs(); interactive(); loadedNamespaces() |> sort()
     setdiff(names(Sys.getenv()), c("_", "SHLVL", "OLDPWD", "LINES", "COLUMNS"))
