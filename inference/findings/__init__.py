@@ -1,0 +1,1 @@
+"""What a step did that its author probably did not mean."""

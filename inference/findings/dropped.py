@@ -1,0 +1,147 @@
+"""Rows that went, or came, only because a value was missing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
+from unwrangle.inference.parts import (
+    calls,
+    columns_in,
+    conjuncts,
+    constant,
+    family,
+    group_keys,
+    is_repeatable,
+    names_in,
+    table_in,
+)
+
+_MOST_MASKS = 8
+_KEEP_OR_DROP = "Say what is to happen to them: fill in {}, or drop them in a step of their own."
+
+
+def in_filters(scene: Scene) -> Iterator[Sign]:
+    operation = scene.operation
+    if not isinstance(operation, op.Filter):
+        return
+    blanks = operation.when_missing == "blank_row"
+    if not blanks and not scene.earlier and scene.after.rows == scene.before.rows:
+        return
+    condition = operation.condition
+    rows = _missing_tests(scene, condition, lenient=not blanks)
+    if rows is None:
+        return
+    tested = columns_in(condition)
+    gaps = with_gaps(scene.table, tested)
+    which = scene.words.names(gaps, last="or") or "the test's value"
+    if blanks:
+        message = f"{how_many(rows)} came out blank, because {which} is missing there"
+        remedy = "Leave those rows out of the test, as which() or subset() does."
+        yield scene.sign("blank_rows", message, remedy, rows, tested)
+        return
+    if not scene.earlier and (link := scene.link) is not None:
+        rows = rows & (link.uses == 0)
+    if rows.any():
+        yield _dropped_by_test(scene, rows, which, tested)
+
+
+def _dropped_by_test(scene: Scene, rows: Mask, which: str, tested: list[str]) -> Sign:
+    message = f"{how_many(rows)} went because {which} is missing, not because the test was false"
+    return scene.sign("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, tested)
+
+
+class Masks:
+    """Follows a test that is kept in a variable to the filter that uses it."""
+
+    def __init__(self) -> None:
+        self._recent: dict[str, tuple[Mask, str, list[str]]] = {}
+
+    def __call__(self, scene: Scene) -> Iterator[Sign]:
+        match scene.operation:
+            case op.Compute((op.Output(value=Apply() as test),)) if scene.after.form == "series":
+                is_test = family(test) in ("comparison", "logic")
+                if is_test and (rows := _missing_tests(scene, test, lenient=True)) is not None:
+                    tested = columns_in(test)
+                    which = scene.words.names(with_gaps(scene.table, tested), last="or")
+                    self._recent = dict([*self._recent.items()][-_MOST_MASKS:])
+                    self._recent[scene.after.id] = (rows, which or "a value", tested)
+            case op.Filter(Field(of=mask)) if (table := table_in(mask)) and not scene.earlier:
+                link = scene.link
+                if table.id in self._recent and link and table.rows == scene.before.rows:
+                    rows, which, tested = self._recent[table.id]
+                    if (rows := rows & (link.uses == 0)).any():
+                        yield _dropped_by_test(scene, rows, which, tested)
+
+
+def _missing_tests(scene: Scene, condition: Expression, *, lenient: bool) -> Mask | None:
+    """The rows for which the test is neither true nor false, if there are any.
+
+    With `lenient`, a test that asks for one label by name is false where the label is missing.
+    """
+    shifts = any(isinstance(t, Apply) and t.function in ("lag", "lead") for t in terms(condition))
+    if not shifts and not with_gaps(scene.table, columns_in(condition)):
+        return None
+    parts = [part for part in conjuncts(condition) if is_repeatable(part)]
+    parts = [rewrite(part, _three_valued) for part in parts]
+    if lenient:
+        if all(map(_asks_for_a_label, parts)):
+            return None
+        parts = [Apply("coalesce", (p, Fixed(False))) if _asks_for_a_label(p) else p for p in parts]
+    if not parts:
+        return None
+    test = parts[0]
+    for part in parts[1:]:
+        test = Apply("and", (test, part))
+    rows = missing(scene.values(test).values)
+    return rows if rows.any() else None
+
+
+def _three_valued(term: Term) -> Term | None:
+    """pandas takes a comparison with a missing value for false, and so hides that it was."""
+    if isinstance(term, Apply) and family(term) == "comparison" and "missing" in term.options:
+        options = {name: value for name, value in term.options.items() if name != "missing"}
+        return replace(term, options=options)
+    if isinstance(term, Apply) and FUNCTIONS[term.function].kind != "elementwise":
+        return term
+    return None
+
+
+def _asks_for_a_label(test: Expression) -> bool:
+    return all(
+        any(isinstance(constant(side), str) for side in calls(part, "equal"))
+        or family(part) in ("tests_text", "membership")
+        for part in conjuncts(test, "or")
+    )
+
+
+def in_groups(scene: Scene) -> Iterator[Sign]:
+    operation = scene.operation
+    match operation:
+        case op.Summarise(by=op.Grouping(missing="drop") as by) | op.SplitTable(
+            op.Grouping(missing="drop") as by
+        ):
+            keys, why = group_keys(by), "in no group"
+        case op.Unfold(drop_missing=True):
+            keys, why = names_in(operation.keys) + names_in(operation.names_from), "in no cell"
+        case op.DropMissing() if any(isinstance(later, op.Summarise) for later in scene.later):
+            # One column's missing values are skipped, but these rows take other values along.
+            keys, why = names_in(operation.columns), "left out of every column's summary"
+            if len(keys) < 2:
+                return
+        case _:
+            return
+    if not any(column.values.null_count for column in scene.before.columns):
+        return
+    if not (gaps := with_gaps(scene.table, keys)):
+        return
+    rows, which = any_missing(scene.table, gaps), scene.words.names(gaps, last="or")
+    message = f"{how_many(rows)} with no {which} {'is' if np.sum(rows) == 1 else 'are'} {why}"
+    yield scene.sign("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, keys)

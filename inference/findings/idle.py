@@ -1,0 +1,225 @@
+"""Steps that did nothing, left nothing, or will do something else next time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, terms
+from unwrangle.core.syntax import Assignment, Attribute, Call
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.cells import as_text, is_numeric, is_text
+from unwrangle.inference.change import distinct_values
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.findings.keys import loosened
+from unwrangle.inference.findings.scene import Scene, Sign, own_codes
+from unwrangle.inference.parts import columns_in, constants, family, names_in, without_not
+
+_STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
+_STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
+_EDITS = (
+    "delete_rows_dropna", "delete_rows_deduplicate", "delete_columns_select_remove",
+    "transform_tables_sort", "transform_columns_rename", "transform_columns_replace",
+    "transform_columns_replace_na",
+)  # fmt: skip
+_MOST_COLUMNS = 40
+_MOST_ROWS = 100_000
+"""A reason why a step did nothing is sought in this many rows."""
+
+
+def in_steps(examined: Examined) -> Iterator[Sign]:
+    ran, before = examined.ran, examined.table
+    is_kept = ran.site.target or ran.callers or isinstance(ran.site.statement, Assignment)
+    if is_kept and ran.drew_random == "unseeded":
+        message = "The result depends on random numbers that have no seed"
+        yield Sign("unseeded_random", message, "Set a seed, so that each run gives the same.")
+    if is_kept and ran.read_clock:
+        remedy = "Put the date in a variable or an argument, so that a run can be repeated."
+        yield Sign("depends_on_clock", "The result depends on the time of the run", remedy)
+    if before is None or len(ran.outputs) != 1 or not before.rows:
+        return
+    if not ran.outputs[0].rows and not _may_be_empty(examined):
+        remedy = "Check the test against the data: its spelling, its units and its type."
+        if "join" in examined.step.type:
+            remedy = "Check that the keys are the right ones, and written alike in both tables."
+        yield Sign("empty_result", "No row is left", remedy, before)
+    if _is_thrown_away(examined):
+        message = "The result is thrown away, and the table stays as it was"
+        yield Sign("no_effect", message, "Assign the result to a variable.", before)
+
+
+def _may_be_empty(examined: Examined) -> bool:
+    """A search for faults hopes to find none, and some steps ask for no row."""
+    if examined.step.type == "delete_rows_anti_join" or not examined.ran.outputs[0].columns:
+        return True
+    for operation in examined.operations:
+        if isinstance(operation, op.TakeRows | op.Create):
+            return True
+        if isinstance(operation, op.Filter):
+            test, negated = without_not(operation.condition)
+            name = test.function if isinstance(test, Apply) else ""
+            wanted = (
+                ("is_complete",) if negated else ("is_missing", "is_duplicate", "is_repeated_row")
+            )
+            if name in wanted or not columns_in(test):
+                return True
+    return False
+
+
+def _is_thrown_away(examined: Examined) -> bool:
+    """A method that looks like an edit in place and is none, in a file that shows no results."""
+    site = examined.ran.site
+    source, node = site.span.source, site.node
+    is_method = isinstance(node, Call) and isinstance(node.function, Attribute)
+    if not is_method or site.target or examined.step.type not in _EDITS:
+        return False
+    shows_results = source.cell is not None or source.first_line > 1 or "." not in source.path
+    if shows_results or "# %%" in source.text or "# In[" in source.text:
+        return False
+    in_place = examined.plan is None or examined.plan.in_place
+    return site.statement.span.text == node.span.text and examined.step.changed and not in_place
+
+
+def in_idle_steps(scene: Scene) -> Iterator[Sign]:
+    step, operation = scene.examined.step, scene.operation
+    if scene.earlier or not scene.before.rows or step.basis != "code":
+        return
+    said = None
+    if isinstance(operation, op.Filter):
+        said = _misspelt(scene, operation.condition)
+    if not said and (not step.changed or _keeps_all_rows(scene)):
+        said = _why_idle(scene)
+    if said:
+        yield Sign("no_effect", *said, scene.before)
+
+
+def _keeps_all_rows(scene: Scene) -> bool:
+    only_columns = all(isinstance(later, op.Select | op.Same) for later in scene.later)
+    is_filter = isinstance(scene.operation, op.Filter) and scene.operation.when_missing == "drop"
+    return is_filter and only_columns and scene.after.rows == scene.before.rows
+
+
+def _why_idle(scene: Scene) -> tuple[str, str] | None:
+    """A step that only makes sure of something is fine, unless the data shows that it missed."""
+    operation, kind, table = scene.operation, scene.examined.step.type, scene.before
+    read = [name for name in columns_in(operation) if name in table]
+    if kind == "delete_rows_filter" and isinstance(operation, op.Filter):
+        remedy = "Check the test against the data (spelling, units, type), or remove the step."
+        return "The test removed no row", remedy
+    if kind in ("delete_rows_dropna", "transform_columns_replace_na"):
+        if odd := [name for name in read[:_MOST_COLUMNS] if _has_stand_ins(table[name])]:
+            which = scene.words.names(odd)
+            return (
+                f"Nothing is missing, but {which} has blanks or codes that stand for it",
+                "Turn those into missing values first, best when the file is read.",
+            )
+    elif kind == "delete_rows_deduplicate":
+        return _hidden_duplicates(scene, read or list(table.names))
+    elif kind == "transform_columns_replace" and isinstance(operation, op.Compute):
+        if _replaces_named_values(operation):
+            remedy = "Check the old value against the data: its spelling, its case and its type."
+            return "No value was replaced", remedy
+    elif isinstance(operation, op.Rename) and not operation.pairs and _names_columns(scene):
+        return "No column was renamed", "Check the old names against the table's."
+    elif isinstance(operation, op.Sort) and _is_by_constants(operation):
+        return "The rows were sorted by a constant", "Name the column without quotes."
+    return None
+
+
+def _is_by_constants(sort: op.Sort) -> bool:
+    return bool(sort.keys) and all(isinstance(key.value, Fixed) for key in sort.keys)
+
+
+def _names_columns(scene: Scene) -> bool:
+    """Whether the code spells out old names, none of which the table has."""
+    plan = scene.examined.plan
+    renames = [o for o in plan.operations if isinstance(o, op.Rename)] if plan else []
+    old = [name for rename in renames for columns, _ in rename.pairs for name in names_in(columns)]
+    return bool(old) and not any(name in scene.before for name in old)
+
+
+def _replaces_named_values(compute: op.Compute) -> bool:
+    parts = [term for term in terms(compute) if isinstance(term, Expression)]
+    return not any(family(part) in ("tests_missing", "fills_missing") for part in parts)
+
+
+def _head(column: Column) -> Column:
+    return Column(column.name, column.values[:_MOST_ROWS], column.type)
+
+
+def _has_stand_ins(column: Column) -> bool:
+    if is_text(column):
+        values, marks = loosened(_head(column)).values, pa.array(_STAND_INS, pa.large_string())
+    elif is_numeric(column):
+        values = _head(column).values.cast(pa.float64(), safe=False)
+        marks = pa.array(_STAND_IN_NUMBERS)
+        others = values.filter(pc.invert(pc.is_in(values, value_set=marks)))
+        if pc.any(pc.less(others, -5)).as_py():
+            return False
+    else:
+        return False
+    return bool(pc.any(pc.is_in(values, value_set=marks)).as_py())
+
+
+def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None:
+    if len(names) > _MOST_COLUMNS:
+        return None
+    columns = [_head(scene.before[name]) for name in names]
+
+    def repeats(columns: list[Column]) -> bool:
+        table = Table(tuple(columns), len(columns[0].values))
+        return not pd.Index(own_codes(table, table.names)).is_unique
+
+    if any(map(is_text, columns)) and repeats([loosened(c) if is_text(c) else c for c in columns]):
+        return (
+            "No row was removed, but some differ only in case or spaces",
+            "Write the text in one way first.",
+        )
+    unique = [c for c in columns if distinct_values(c) == len(c.values)]
+    rest = [column for column in columns if column not in unique[:1]]
+    if len(unique) == 1 and len(rest) > 1 and repeats(rest):
+        name = scene.words.name(unique[0].name)
+        return (
+            f"No row was removed, since each has its own {name}; some differ in nothing else",
+            f"Name the columns that make rows the same, without {name}.",
+        )
+    return None
+
+
+def _misspelt(scene: Scene, condition: Expression) -> tuple[str, str] | None:
+    """A text in the test that no row has, though some have it in another case or with spaces."""
+    for term in terms(condition):
+        match term:
+            case Apply("equal" | "not_equal" | "is_in", (Field(str(name), None), wanted)):
+                texts = [text for text in constants(wanted) or () if isinstance(text, str)]
+                if texts and name in scene.before and _nearly_has(scene.before[name], texts[:50]):
+                    which = scene.words.name(name)
+                    return (
+                        f"The test names a value that {which} has only in another case "
+                        "or with other spaces",
+                        f"Spell it as the data does, or write {which} in one way first.",
+                    )
+    return None
+
+
+def _nearly_has(column: Column, texts: list[str]) -> bool:
+    if not is_text(column):
+        return False
+    wanted = pa.array(texts, pa.large_string())
+    levels = as_text(Column("", column.values[:_MOST_ROWS].unique(), column.type))
+    absent = wanted.filter(pc.invert(pc.is_in(wanted, value_set=levels)))
+    if not len(absent):
+        return False
+    # Code that lists several spellings has thought of this.
+    others = levels.filter(pc.invert(pc.is_in(levels, value_set=wanted)))
+    near = pc.is_in(_plainly(absent), value_set=_plainly(others))
+    absent = absent.filter(near)
+    return bool(len(absent)) and not pc.any(pc.is_in(as_text(column), value_set=absent)).as_py()
+
+
+def _plainly(texts: pa.Array) -> pa.Array:
+    return pc.utf8_lower(pc.utf8_trim_whitespace(texts))

@@ -1,0 +1,188 @@
+"""What can go wrong in a join."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unwrangle.core.operation import Filter, Join, UpdateJoin
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.case import Case
+from unwrangle.inference.comparison import Mask
+from unwrangle.inference.findings.keys import better_key, near_misses, same_meaning
+from unwrangle.inference.findings.scene import (
+    Scene,
+    Sign,
+    any_missing,
+    how_many,
+    own_codes,
+    with_gaps,
+)
+from unwrangle.inference.lineage import Rows, row_codes
+from unwrangle.inference.parts import table_in
+from unwrangle.inference.tallies import partners
+from unwrangle.inference.types.joins import membership
+from unwrangle.inference.wording import listed
+
+_ALMOST_NOTHING = 0.1
+
+
+class _Pairing:
+    """A join as the table sees it whose rows look for partners: in a right join, the right one."""
+
+    def __init__(self, scene: Scene, join: Join | UpdateJoin, other: Table) -> None:
+        self.scene, self.words = scene, scene.words
+        self.how = join.how if isinstance(join, Join) else "update"
+        self.main, self.other = scene.before, other
+        self.keys = [(str(key.left), str(key.right)) for key in join.keys or ()]
+        self.is_exact = all(key.test == "==" for key in join.keys or ())
+        self.marks_matches = isinstance(join, Join) and join.indicator is not None
+        self.pairs_missing = isinstance(join, Join) and join.missing_keys_match
+        if self.how == "right":
+            self.main, self.other = self.other, self.main
+            self.keys = [(right, left) for left, right in self.keys]
+        self.own = [own for own, _ in self.keys]
+        self.on = self.words.names(self.own)
+        self.other_name = scene.examined.names.get(self.other.id, "the other table")
+
+    @property
+    def key_columns(self) -> list[tuple[Column, Column]] | None:
+        """None where a key is no column, as a row label is not."""
+        if not all(own in self.main and theirs in self.other for own, theirs in self.keys):
+            return None
+        return [(self.main[own], self.other[theirs]) for own, theirs in self.keys]
+
+    def partner_counts(self) -> Rows | None:
+        links = self.scene.examined.lineage.links
+        if self.how in ("semi", "anti") and links:
+            return ((links[0].uses > 0) == (self.how == "semi")).astype(np.int64)
+        if len(links) == 2 and self.how != "update":
+            return partners(*(links[::-1] if self.how == "right" else links))
+        if self.scene.earlier or not self.is_exact or not (columns := self.key_columns):
+            return None
+        own, theirs = row_codes(columns, self.main.rows, self.other.rows)
+        theirs = np.sort(theirs)
+        found: Rows = np.searchsorted(theirs, own, "right") - np.searchsorted(theirs, own)
+        return found if self.pairs_missing else found * ~any_missing(self.main, self.own)
+
+    def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Sign:
+        return Sign(kind, message, remedy, self.main, rows, self.own)
+
+
+def in_joins(scene: Scene) -> Iterator[Sign]:
+    join = scene.operation
+    if isinstance(join, Filter):
+        join = membership(join.condition, Case([scene.before], [scene.after])) or join
+    if not isinstance(join, Join | UpdateJoin) or not join.keys:
+        return
+    other = table_in(join.other)
+    if other is None or sum(isinstance(o, Join) for o in scene.examined.operations) > 1:
+        return
+    pairing = _Pairing(scene, join, other)
+    if _is_one_to_one(scene, pairing):
+        return
+    found = pairing.partner_counts()
+    if found is None or len(found) != pairing.main.rows or not len(found):
+        return
+    if pairing.how in ("left", "inner", "right", "full"):
+        yield from _fanout(pairing, found)
+        yield from _missing_keys(pairing, found)
+        yield from _unmatched(pairing, found == 0)
+    yield from _near_misses(pairing, found == 0)
+
+
+def _is_one_to_one(scene: Scene, pairing: _Pairing) -> bool:
+    """Whether the step's own tally shows that each row had a key and found one partner."""
+    tally = scene.examined.step.parameters.get("tally", {})
+    side = tally.get("other" if pairing.how == "right" else "main")
+    if not side or with_gaps(pairing.main, pairing.own):
+        return False
+    return not (side["unmatched"] or side["multiplied"])
+
+
+def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
+    multiplied = found > 1
+    if not multiplied.any() or not pairing.is_exact or _is_one_to_many(pairing, found):
+        return
+    if pairing.main.id and pairing.main.id == pairing.other.id:
+        return  # a table is joined to itself to get the pairs
+    yield pairing.sign(
+        "join_fanout",
+        f"{how_many(multiplied)} matched more than one row of {pairing.other_name} "
+        f"and became {int(found[multiplied].sum()):,}",
+        f"Keep one row for each {pairing.words.names([k for _, k in pairing.keys])} in "
+        f"{pairing.other_name}, or join on more columns.",
+        multiplied,
+    )
+
+
+def _is_one_to_many(pairing: _Pairing, found: Rows) -> bool:
+    """Whether each row stands for one thing and, as a rule, has several rows of detail."""
+    counts, main, other = found[found > 0], pairing.main, pairing.other
+    several = int((counts > 1).sum())
+    if several < 2 or 2 * several <= len(counts) or (counts == 2).all():
+        return False
+    keys = {name for pair in pairing.keys for name in pair}
+    if pairing.key_columns is None:
+        return False
+    if (counts == counts[0]).all() and any(n in other and n not in keys for n in main.names):
+        return False  # a column that both have looks like the rest of the key
+    return len(np.unique(own_codes(main, pairing.own))) == main.rows
+
+
+def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
+    if not (gaps := with_gaps(pairing.main, pairing.own)):
+        return
+    if (rows := any_missing(pairing.main, gaps) & (found > 0)).any():
+        yield pairing.sign(
+            "missing_keys_matched",
+            f"{how_many(rows)} with no {pairing.words.names(gaps, last='or')} matched rows of "
+            f"{pairing.other_name} that have none either",
+            f"Drop the rows without a key from {pairing.other_name} before the join.",
+            rows,
+        )
+
+
+def _unmatched(pairing: _Pairing, rows: Mask) -> Iterator[Sign]:
+    if not rows.any() or pairing.marks_matches:
+        return
+    one = rows.sum() == 1
+    fate = "got missing values"
+    if pairing.how == "inner":
+        fate = f"{'was' if one else 'were'} dropped"
+    remedy = f"Correct their {pairing.on}, or add the keys that {pairing.other_name} lacks."
+    if pairing.is_exact and 1 - rows.mean() < _ALMOST_NOTHING and pairing.other.rows:
+        remedy = _other_key(pairing, rows) or remedy
+    message = f"{how_many(rows)} found no match in {pairing.other_name} and {fate}"
+    yield pairing.sign("join_unmatched", message, remedy, rows)
+
+
+def _other_key(pairing: _Pairing, rows: Mask) -> str | None:
+    if (columns := pairing.key_columns) and near_misses(columns, rows)[0].mean() > 0.5:
+        return None
+    tables, name = (pairing.main, pairing.other, pairing.keys), pairing.words.name
+    for search, reason in (
+        (better_key, "most of their values agree"),
+        (same_meaning, "they hold the same kind of thing"),
+    ):
+        if pair := search(*tables):
+            keys = " = ".join(
+                dict.fromkeys(map(name, pair[:: -1 if pairing.how == "right" else 1]))
+            )
+            return f"Try joining on {keys}: {reason}."
+    return None
+
+
+def _near_misses(pairing: _Pairing, unmatched: Mask) -> Iterator[Sign]:
+    if not unmatched.any() or not pairing.is_exact or not (columns := pairing.key_columns):
+        return
+    rows, after = near_misses(columns, unmatched)
+    if rows.any() and after:
+        yield pairing.sign(
+            "keys_nearly_match",
+            f"{how_many(rows)} would find a match in {pairing.other_name} "
+            f"after {listed(after, 80)}",
+            f"Write {pairing.on} the same way in both tables before the join.",
+            rows,
+        )

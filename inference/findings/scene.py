@@ -1,0 +1,119 @@
+"""One operation of a step with the table that it met, and what a check says about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from unwrangle.core.expression import Expression, Field, Given
+from unwrangle.core.operation import Compute, Grouping, Operation, Output, Plan, Same
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.lineage import Link, Rows, row_codes
+from unwrangle.inference.parts import columns_in, is_repeatable
+from unwrangle.inference.replay import replay
+from unwrangle.inference.wording import count
+
+_PROBE = "\0probe"
+
+
+class Sign(NamedTuple):
+    """A finding before its rows are listed and its pattern is sought."""
+
+    kind: str
+    message: str
+    """With no value from the data."""
+    remedy: str
+    table: Table | None = None
+    rows: Mask | None = None
+    own: Sequence[str] = ()
+    """The columns that the step itself looks at, about which a pattern would say nothing new."""
+
+
+class Scene:
+    def __init__(self, examined: Examined, place: int, before: Table) -> None:
+        self.examined, self.before = examined, before
+        self.operation = examined.operations[place]
+        self.earlier = [o for o in examined.operations[:place] if not isinstance(o, Same)]
+        self.later = examined.operations[place + 1 :]
+        self.words = copy(examined.words.among(examined.ran.inputs))
+        self.words.data = False
+
+    @classmethod
+    def all_of(cls, examined: Examined) -> Iterator[Scene]:
+        if examined.table is not None and examined.ran.outputs:
+            yield from (cls(examined, n, examined.table) for n in range(len(examined.operations)))
+
+    @property
+    def after(self) -> Table:
+        """The whole step's output."""
+        return self.examined.ran.outputs[0]
+
+    @property
+    def link(self) -> Link | None:
+        return self.examined.lineage.of(self.before)
+
+    @cached_property
+    def table(self) -> Table:
+        """What the operation was done to. It is `Unreadable` where that cannot be replayed."""
+        if not self.earlier:
+            return self.before
+        if not is_repeatable(tuple(self.earlier)):
+            raise Unreadable("an earlier part of the step cannot be replayed")
+        return _made(self.before, self.earlier)
+
+    def values(self, expression: Expression, earlier: Sequence[Output] = ()) -> Column:
+        """An expression's value in each row, after the `earlier` outputs of the same operation."""
+        read, needed = set(columns_in(expression)), []
+        for output in reversed(earlier):
+            if output.name in read:
+                needed.insert(0, output)
+                read |= set(columns_in(output.value))
+        match expression:
+            case Field(str(name), None) if not needed and name in self.table:
+                return self.table[name]
+        outputs = (*needed, Output(_PROBE, expression))
+        if not is_repeatable(outputs):
+            raise Unreadable("the expression cannot be replayed")
+        by = getattr(self.operation, "by", None)
+        probe = Compute(outputs, by if isinstance(by, Grouping) else None)
+        return _made(self.table, [probe])[_PROBE]
+
+    def sign(self, kind: str, message: str, remedy: str, rows: Mask, own: Sequence[str]) -> Sign:
+        """About some rows of `table`, which are named as rows of the input where they can be."""
+        same_rows = self.table.rows == self.before.rows and all(
+            isinstance(operation, Compute) for operation in self.earlier
+        )
+        return Sign(kind, message, remedy, self.before if same_rows else self.table, rows, own)
+
+
+def _made(table: Table, operations: Sequence[Operation]) -> Table:
+    return replay(Plan(Given(".", table), tuple(operations))).drafts[0].table()
+
+
+def with_gaps(table: Table, names: Sequence[str]) -> list[str]:
+    return [name for name in names if name in table and table[name].values.null_count]
+
+
+def any_missing(table: Table, names: Sequence[str]) -> Mask:
+    rows = np.zeros(table.rows, bool)
+    for name in with_gaps(table, names):
+        rows |= missing(table[name].values)
+    return rows
+
+
+def how_many(rows: Mask, thing: str = "row") -> str:
+    return count(int(rows.sum()), thing)
+
+
+def own_codes(table: Table, names: Sequence[str]) -> Rows:
+    """A number for each row, equal where rows agree in these columns."""
+    pairs = [(table[name], replace(table[name], values=table[name].values[:0])) for name in names]
+    return row_codes(pairs, table.rows, 0)[0]

@@ -1,0 +1,277 @@
+"""Values that a computed column lost or spoilt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
+from unwrangle.core.table import Column
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.inference.cells import as_text, is_text
+from unwrangle.inference.comparison import Mask, differing, missing
+from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
+from unwrangle.inference.lineage import take
+from unwrangle.inference.parts import arguments, calls, columns_in, constant, family, is_captured
+from unwrangle.inference.wording import TYPE_WORDS
+
+_READS = {
+    "to_number": "numbers", "to_integer": "numbers", "parse_number": "numbers",
+    "parse_integer": "numbers", "to_boolean": "true or false", "parse_boolean": "true or false",
+}  # fmt: skip
+_BINS = ("cut", "bins")
+_MEANT_AS_MISSING = r"(?i)^\s*'?(|na|nan|nat|<na>)'?\s*$"
+_MISSING_AS_TEXT = r"NA|nan|NaN|None|NaT"
+_MOST_OUTPUTS = 200
+
+
+class _Computed:
+    """One expression of an operation, and the column that it made if that is in the output."""
+
+    def __init__(
+        self, scene: Scene, name: str | None, value: Expression, earlier: Sequence[op.Output]
+    ) -> None:
+        self.scene, self.name, self.value, self.earlier = scene, name, value, earlier
+        self.sources = columns_in(value)
+        after, link = scene.after, scene.link
+        is_there = name in after and after.rows == scene.before.rows
+        self.made = after[name] if name and is_there and (link is None or link.in_place) else None
+
+    def values(self, part: Expression) -> Column:
+        if part is self.value and self.made is not None:
+            return self.made
+        return self.scene.values(part, self.earlier)
+
+    def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Iterator[Sign]:
+        if rows.any() and (where := getattr(self.scene.operation, "where", None)) is not None:
+            chosen = self.scene.values(where).values.fill_null(False)
+            if (rows & ~chosen.to_numpy(zero_copy_only=False)).any():
+                return
+        if rows.any():
+            yield self.scene.sign(kind, message, remedy, rows, self.sources)
+
+    def called(self, part: Expression) -> str:
+        return self.scene.words.names(columns_in(part) or [self.name or "the value"], 32)
+
+
+def _computed(scene: Scene) -> Iterator[_Computed]:
+    operation = scene.operation
+    if isinstance(operation, op.Filter):
+        yield _Computed(scene, None, operation.condition, ())
+    elif isinstance(operation, op.Unite):
+        joined = Apply("join_text", tuple(map(Field, columns_in(operation.columns))))
+        yield _Computed(scene, str(operation.name), joined, ())
+    elif isinstance(operation, op.Compute | op.Summarise):
+        outputs = [o for o in operation.outputs if isinstance(o, op.Output)][:_MOST_OUTPUTS]
+        is_compute = isinstance(operation, op.Compute)
+        last = {output.name: output for output in outputs}
+        for place, output in enumerate(outputs):
+            name = str(output.name) if is_compute and last[output.name] is output else None
+            earlier = outputs[:place] if is_compute and operation.in_turn else ()
+            if output.value is not None:
+                yield _Computed(scene, name, output.value, earlier)
+
+
+def in_values(scene: Scene) -> Iterator[Sign]:
+    for computed in _computed(scene):
+        made = computed.made
+        if isinstance(computed.value, Quoted) or is_captured(computed.value):
+            yield from _unread_conversion(computed)
+        elif made is None or made.values.null_count or _fills(computed.value):
+            for part, is_filled in _unguarded(computed.value):
+                yield from _lost_values(computed, part, is_filled)
+        yield from _missing_as_text(computed)
+        yield from _recycled(computed)
+
+
+def _fills(value: Expression) -> bool:
+    return any(isinstance(term, Apply) and term.function == "coalesce" for term in terms(value))
+
+
+def _unguarded(value: Expression, is_filled: bool = False) -> Iterator[tuple[Apply, bool]]:
+    """The parts whose missing results the code does not look out for, and if it fills them."""
+    if not isinstance(value, Apply) or family(value) == "tests_missing":
+        return
+    if family(value) == "fills_missing":
+        # A second way to read the same values is a remedy; a constant only hides the loss.
+        if not columns_in(value.arguments[1:]) and value.arguments:
+            yield from _unguarded(value.arguments[0], True)
+        return
+    if family(value) != "condition" and value.function != "replace_where":
+        for argument in value.arguments:
+            yield from _unguarded(argument, is_filled)
+    yield value, is_filled
+
+
+def _lost(source: Column, result: Column) -> Mask:
+    """The rows that had a value, other than a way of writing that there is none, and lost it."""
+    rows = missing(result.values) & ~missing(source.values)
+    if is_text(source) and rows.any():
+        places = np.flatnonzero(rows)
+        blank = pc.match_substring_regex(as_text(take(source, places)), _MEANT_AS_MISSING)
+        rows[places] = ~blank.to_numpy(zero_copy_only=False)
+    return rows
+
+
+def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[Sign]:
+    if part.function == "cases":
+        yield from () if is_filled else _no_case(computed, part)
+        return
+    looked_up = _looked_up(part)
+    if not part.arguments or (looked_up is None and not _converts(part)):
+        return
+    source = looked_up or part.arguments[0]
+    if not columns_in(source) or (looked_up is not None and is_filled):
+        return
+    old = computed.values(source)
+    is_harmless = not is_text(old) and part.function in _READS
+    if is_harmless or (
+        part.function == "pick" and looked_up is part.arguments[1] and not is_text(old)
+    ):
+        return
+    place = (
+        part.arguments[1]
+        if part.function == "pick" and looked_up is not part.arguments[1]
+        else part
+    )
+    new = computed.values(place)
+    if not new.values.null_count:
+        return
+    rows = _lost(old, new)
+    values = f"{how_many(rows, 'value')} of {computed.called(source)}"
+    if looked_up is not None:
+        message = f"{values} had no entry in the look-up and became missing"
+        remedy = "Add them to the look-up, or give it a default."
+        yield from computed.sign("lookup_unmatched", message, remedy, rows)
+        return
+    if part.function in _BINS:
+        why, remedy = "lay outside the bins", "Widen the outer bins, and mind which end is open."
+    elif part.function == "to_category":
+        why, remedy = "had no level", "Add them to the levels, or correct their spelling."
+    else:
+        why = f"could not be read as {_READS.get(part.function) or TYPE_WORDS[new.type]}"
+        remedy = "Clean them first, or read them with a format that fits."
+    fate = "were filled in as if missing" if is_filled else "became missing"
+    yield from computed.sign("coerced_to_missing", f"{values} {why} and {fate}", remedy, rows)
+
+
+def _converts(part: Apply) -> bool:
+    if part.function == "to_category":
+        return arguments(part)["levels"] != Fixed(None)
+    return part.function in _READS or part.function in _BINS or family(part) == "parses_dates"
+
+
+def _looked_up(part: Apply) -> Expression | None:
+    """The values that are sought, if the part is a look-up without a default."""
+    if part.function in ("recode", "look_up"):
+        given = arguments(part)
+        results = given.get("new") or given["mapping"]
+        names_missing = isinstance(results, Items) and Fixed(None) in results.items
+        keeps = constant(given["keep"]) not in (None, False, "alike")
+        if given["default"] == Fixed(None) and not keeps and not names_missing:
+            return part.arguments[0]
+    elif part.function == "by_label" and not constant(arguments(part)["aligned"]):
+        return part.arguments[2]
+    elif part.function == "pick" and len(part.arguments) == 2:
+        return (calls(part.arguments[1], "place_in") or part.arguments[1:])[0]
+    return None
+
+
+def _no_case(computed: _Computed, cases: Apply) -> Iterator[Sign]:
+    tests = cases.arguments[::2]
+    if len(tests) < 2 or arguments(cases)["default"] != Fixed(None) or Fixed(True) in tests:
+        return
+    marks = tuple(part for test in tests for part in (test, Fixed(True)))
+    rows = missing(computed.values(Apply("cases", marks)).values)
+    for name in columns_in(tests):
+        rows = rows & ~missing(computed.values(Field(name)).values)
+    message = f"{how_many(rows)} fitted none of the cases on {computed.called(Items(tests))}"
+    remedy = "Add a case for them, or a default."
+    yield from computed.sign("lookup_unmatched", f"{message} and got a missing value", remedy, rows)
+
+
+def _unread_conversion(computed: _Computed) -> Iterator[Sign]:
+    """Code that was not understood, where one text column became numbers or dates with gaps."""
+    made, before = computed.made, computed.scene.before
+    names = computed.sources or [computed.name or ""]
+    if made is None or not made.values.null_count or len(names) != 1 or names[0] not in before:
+        return
+    if is_text(before[names[0]]) and made.type in ("integer", "number", "date", "datetime"):
+        rows = _lost(before[names[0]], made)
+        message = (
+            f"{how_many(rows, 'value')} of {computed.scene.words.name(names[0])} became missing "
+            f"on the way to {TYPE_WORDS[made.type]}"
+        )
+        remedy = "Clean them first, or read them with a format that fits."
+        yield from computed.sign("coerced_to_missing", message, remedy, rows)
+
+
+def _missing_as_text(computed: _Computed) -> Iterator[Sign]:
+    made, before = computed.made, computed.scene.before
+    if made is None or not is_text(made) or not (gaps := with_gaps(before, computed.sources)):
+        return
+    parts = [term for term in terms(computed.value) if isinstance(term, Expression)]
+    if not any(family(p) in ("joins_text", "cast") or isinstance(p, Quoted) for p in parts):
+        return
+    written = [text for part in parts if isinstance(text := constant(part), str)]
+    if _spells_missing(pa.array(written, pa.large_string())).any():
+        return
+    places = np.flatnonzero(any_missing(before, gaps))
+    found = _spells_missing(as_text(take(made, places)))
+    for name in computed.sources:
+        if found.any() and name in before and is_text(before[name]):
+            own = as_text(take(before[name], places))
+            # A name such as Hernandez was there before.
+            if name not in gaps or len(gaps) > 1:
+                found &= _marks(as_text(take(made, places))) > _marks(own)
+    rows = np.zeros(before.rows, bool)
+    rows[places] = found
+    words = computed.scene.words
+    message = (
+        f"In {how_many(rows)} a missing {words.names(gaps, last='or')} became text such as "
+        f'"NA" or "nan" in {words.name(computed.name)}'
+    )
+    remedy = "Fill in the missing values first, or keep the result missing there."
+    yield from computed.sign("missing_became_text", message, remedy, rows)
+
+
+def _marks(texts: pa.Array) -> np.ndarray:
+    found: np.ndarray = pc.count_substring_regex(texts, _MISSING_AS_TEXT).fill_null(0).to_numpy()
+    return found
+
+
+def _spells_missing(texts: pa.Array) -> Mask:
+    return _marks(texts) > 0
+
+
+def _varies_by_row(value: Expression) -> bool:
+    if isinstance(value, Apply):
+        return FUNCTIONS[value.function].kind != "aggregate" and any(
+            map(_varies_by_row, value.arguments)
+        )
+    return not isinstance(value, Fixed) and constant(value) is None
+
+
+def _recycled(computed: _Computed) -> Iterator[Sign]:
+    """An `ifelse` whose test is one value gives one value, though each row has its own."""
+    value = computed.value
+    if computed.made is None or not isinstance(value, Apply) or value.function != "if_else":
+        return
+    test, *sides = value.arguments
+    if value.options.get("keep_types") is not False or _varies_by_row(test) or not columns_in(test):
+        return
+    if not any(isinstance(side, Field) for side in sides):
+        return
+    by_row = replace(value, arguments=(Apply("on_every_row", (test,)), *sides))
+    rows = differing(computed.values(by_row), computed.made)
+    message = (
+        f"{how_many(rows, 'value')} of {computed.scene.words.name(computed.name)} gave way to the "
+        "first row's, because the test is one value for many rows"
+    )
+    remedy = "Choose with if and else, which keep a value for each row."
+    yield from computed.sign("first_value_recycled", message, remedy, rows)

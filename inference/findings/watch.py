@@ -1,0 +1,131 @@
+"""Looking for findings as the steps go by, and adding them to the explanation at the end."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from unwrangle.core.errors import Refusal
+from unwrangle.core.explanation import Explanation, Finding
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.source import Span
+from unwrangle.core.table import Table
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.findings import dropped, idle, joins, shapes, values
+from unwrangle.inference.findings.scene import Scene, Sign
+from unwrangle.inference.findings.silencing import silenced_at
+from unwrangle.inference.lineage import Rows, take
+from unwrangle.inference.summaries import shown_cells
+from unwrangle.inference.wording import Wording, listed
+
+LISTED_ROWS, SHOWN_ROWS, SHOWN_COLUMNS = 20, 5, 40
+_CHECKS = (
+    joins.in_joins, dropped.in_filters, dropped.in_groups, values.in_values,
+    shapes.in_pivots, shapes.in_stacks, idle.in_idle_steps,
+)  # fmt: skip
+_ONLY_IF_ALWAYS = ("no_effect", "empty_result")
+"""Code in a loop or a function is there for the passes in which it does something."""
+
+
+class Findings:
+    """A watcher of steps. With `rows`, a finding holds the first of its rows, whole."""
+
+    def __init__(self, *, rows: bool = False, ignore: Collection[str] = ()) -> None:
+        self._rows, self._ignore = rows, ignore
+        self._found: dict[int, dict[str, Finding]] = {}
+        self._spans: dict[int, Span] = {}
+        self._cleared: set[tuple[Span, str]] = set()
+        self._masks = dropped.Masks()
+        self._notes: dict[str, None] = {}
+
+    def __call__(self, examined: Examined) -> None:
+        ran = examined.ran
+        if any(table.form == "lazy" for table in (*ran.inputs, *ran.outputs)):
+            return
+        try:
+            self._look(examined)
+        except Refusal as refusal:
+            self._notes[str(refusal)] = None
+        except Exception as fault:
+            self._notes[
+                f"A fault in unwrangle ({type(fault).__name__}) kept the step at "
+                f"{ran.site.span.place} from being searched for findings"
+            ] = None
+
+    def _look(self, examined: Examined) -> None:
+        ran, seen = examined.ran, set()
+        found = self._found.setdefault(examined.number, {})
+        self._spans[examined.number] = ran.site.span
+        for sign in self._signs(examined):
+            seen.add(sign.kind)
+            if sign.kind in found or sign.kind in self._ignore:
+                continue
+            if not any(sign.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
+                found[sign.kind] = self._finding(sign, examined.words)
+        if examined.table is not None and examined.table.rows:
+            self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
+
+    def _signs(self, examined: Examined) -> Iterator[Sign]:
+        for scene in Scene.all_of(examined):
+            for check in (*_CHECKS, self._masks):
+                try:
+                    yield from check(scene)
+                except Unreadable:
+                    continue
+        yield from idle.in_steps(examined)
+
+    def _finding(self, sign: Sign, words: Wording) -> Finding:
+        table = sign.table
+        if table is None or sign.rows is None:
+            count = table.rows if table else 1
+            return Finding(sign.kind, sign.message, sign.remedy, count, table.id if table else None)
+        rows = np.flatnonzero(sign.rows)
+        shows_rows = self._rows and words.data
+        return Finding(
+            sign.kind,
+            sign.message,
+            sign.remedy,
+            len(rows),
+            table.id or None,
+            tuple((rows[:LISTED_ROWS] + 1).tolist()) if table.id else (),
+            _pattern(sign, table, words),
+            whole_rows(table, rows[:SHOWN_ROWS], sign.own) if shows_rows else (),
+        )
+
+    def added_to(self, explanation: Explanation) -> Explanation:
+        steps = list(explanation.steps)
+        for number, found in self._found.items():
+            # Of a loop's later passes, the explanation does not keep the tables.
+            findings = tuple(
+                finding if finding.table in explanation.tables else replace(finding, table=None)
+                for kind, finding in found.items()
+                if (self._spans[number], kind) not in self._cleared
+            )
+            if findings:
+                steps[number] = replace(steps[number], findings=findings)
+        return replace(explanation, steps=tuple(steps), notes=(*explanation.notes, *self._notes))
+
+
+def whole_rows(
+    table: Table, rows: Rows, first: Collection[str] = ()
+) -> tuple[dict[str, str | None], ...]:
+    """Some rows as text, with the columns that matter in front, where a narrow page shows them."""
+    names = sorted(table.names, key=lambda name: name not in first)[:SHOWN_COLUMNS]
+    cells = [shown_cells(take(table[name], rows)) for name in names]
+    return tuple(dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
+
+
+def _pattern(sign: Sign, table: Table, words: Wording) -> str | None:
+    from unwrangle.inference.patterns.telling import telling_pattern
+
+    assert sign.rows is not None
+    if (pattern := telling_pattern(table, sign.rows, sign.own)) is None:
+        return None
+    share = "all" if pattern.coverage == 1 else f"{min(pattern.coverage, 0.99):.0%}"
+    if not words.data:
+        names = words.names([condition.column for condition in pattern.conditions])
+        return f"{share} of them are alike in {names}"
+    parts = [f"{words.name(c.column)} {c.phrase()}" for c in pattern.conditions]
+    return f"{share} of them have {listed(parts, 120)}"
