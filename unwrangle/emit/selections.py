@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 
 from unwrangle.core.expression import (
@@ -35,6 +36,16 @@ def emit_selection(selection: Selection, context: Context, hidden: tuple[str, ..
 def emit_names(name: str | Expression, context: Context) -> Code:
     """One name or several, as a list."""
     return emit_selection(Named((name,)), context)
+
+
+def loop_over(names: object) -> str:
+    """The `for` of a comprehension over some names, which takes in one that only filters them."""
+    match node := ast.parse(str(names), mode="eval").body:
+        case ast.ListComp(ast.Name(name), [loop]) if name == EACH:
+            return ast.unparse(loop).strip()
+        case ast.Call(ast.Name("list"), [inner]):
+            node = inner
+    return f"for {EACH} in {ast.unparse(node)}"
 
 
 def at_column(context: Context, type: object = "other") -> Context:
@@ -161,4 +172,4 @@ class _Writer:
         return self._those(source, " and ".join(tests))
 
     def _those(self, names: list[str] | str, test: str) -> str:
-        return f"[{EACH} for {EACH} in {names} if {test}]"
+        return f"[{EACH} {loop_over(names)} if {test}]"

@@ -21,7 +21,7 @@ from unwrangle.core.expression import (
 from unwrangle.core.operation import Across, Output, Outputs
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context
-from unwrangle.emit.selections import EACH, at_column, emit_selection
+from unwrangle.emit.selections import EACH, at_column, emit_selection, loop_over
 from unwrangle.emit.verbs.writer import Writer
 
 Emit = Callable[[Expression, Context], Code]
@@ -97,17 +97,17 @@ def name_of(across: Across, label: str) -> str:
 
 def comprehension(across: Across, columns: Code, values: list[str], writer: Writer) -> str:
     """A dict of the outputs, given the code of each function's value."""
+    loop = loop_over(columns.text)
     if across.new_names is not None:
         names = writer.names(Named((across.new_names,)))
-        return f"dict(zip({names.text}, [{values[0]} for {EACH} in {columns.text}], strict=True))"
+        return f"dict(zip({names.text}, [{values[0]} {loop}], strict=True))"
     pairs = [
         (name_of(across, f[0]), value) for f, value in zip(across.functions, values, strict=True)
     ]
-    loop = f"for {EACH} in {columns.text}"
     if len(pairs) == 1 or across.by_function:
         return " | ".join(f"{{{name}: {value} {loop}}}" for name, value in pairs).join("()")
     each = ", ".join(f"({name}, {value})" for name, value in pairs)
-    return f"dict(pair for {EACH} in {columns.text} for pair in [{each}])"
+    return f"{{name: values {loop} for name, values in [{each}]}}"
 
 
 def inside_across(across: Across, writer: Writer, context: Context) -> tuple[Code, Context]:
