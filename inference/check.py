@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +12,8 @@ from unwrangle.core.operation import ROW_LABELS, Join, Output, Plan, Rename, Sor
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import Difference, layout_difference, value_difference
-from unwrangle.inference.lineage import Lineage, Link, Rows, find_origins
-from unwrangle.inference.replay import Draft, Part, replay, row_labels, table_in
+from unwrangle.inference.lineage import Gather, Lineage, Link, Rows, find_origins, origins_by_label
+from unwrangle.inference.replay import Draft, Part, Replayed, replay, row_labels, table_in
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Verdict:
 
 def check(plan: Plan, outputs: Sequence[Table]) -> Verdict:
     """Compare names, their order, and every cell. Raises `Unreadable` if the plan cannot be run."""
-    drafts, lineage = replay(plan)
+    drafts, lineage = _sorted_as_labelled(plan, outputs) or replay(plan)
     if len(drafts) != len(outputs):
         message = f"the result is {len(outputs):,} tables, not {len(drafts):,}"
         return Verdict(Difference("tables", message), lineage)
@@ -46,7 +46,7 @@ def check(plan: Plan, outputs: Sequence[Table]) -> Verdict:
     return Verdict(None, lineage)
 
 
-def _value_difference(expected: Sequence[Part], actual: Table) -> Difference | None:
+def _value_difference(expected: Iterable[Part], actual: Table) -> Difference | None:
     return value_difference((part.column(), actual[part.name]) for part in expected)
 
 
@@ -119,8 +119,7 @@ def _open_order(plan: Plan, expected: Sequence[Part], actual: Table) -> Rows | N
     parts = sorted(expected, key=lambda part: part.source.type == "number")
     keys = ((part.column(), actual[part.name]) for part in parts)
     order, _ = find_origins(keys, actual.rows, actual.rows)
-    once_each = (order >= 0).all() and np.bincount(order).max() == 1
-    return order if once_each else None
+    return order if _is_permutation(order) else None
 
 
 def _is_sorted(sort: Sort, actual: Table) -> bool:
@@ -131,5 +130,26 @@ def _is_sorted(sort: Sort, actual: Table) -> bool:
     return np.array_equal(lineage.links[0].origins, np.arange(actual.rows))
 
 
-def _reordered(parts: Sequence[Part], order: Rows) -> list[Part]:
-    return [part._replace(rows=order if part.rows is None else part.rows[order]) for part in parts]
+def _is_permutation(order: Rows) -> bool:
+    return bool((order >= 0).all() and np.bincount(order).max(initial=1) == 1)
+
+
+def _sorted_as_labelled(plan: Plan, outputs: Sequence[Table]) -> Replayed | None:
+    """For a sort that leaves ties open, the order that the row numbers tell, if it is sorted."""
+    before, sort = table_in(plan.table), next(iter(plan.operations), None)
+    if before is None or not isinstance(sort, Sort) or sort.stable or len(plan.operations) > 1:
+        return None
+    after = outputs[0] if len(outputs) == 1 and outputs[0].rows == before.rows else None
+    origins = None if after is None else origins_by_label(before, after)
+    if (
+        after is None
+        or origins is None
+        or not (_is_permutation(origins) and _is_sorted(sort, after))
+    ):
+        return None
+    return Replayed((Draft.of(before, origins),), Lineage((Link.from_origins(before, origins),)))
+
+
+def _reordered(parts: Sequence[Part], order: Rows) -> Iterator[Part]:
+    gather = Gather(order, len(order))
+    return (Part(part.name, part.column(), gather) for part in parts)

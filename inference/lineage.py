@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -157,21 +158,49 @@ def matching_pairs(first: Rows, second: Rows) -> Pairs:
     return pairs["first"].to_numpy(), pairs["second"].to_numpy()
 
 
+class Gather:
+    """Takes the same rows, and a missing value for -1, from any column of one table."""
+
+    def __init__(self, rows: Rows, length: int) -> None:
+        self.rows = rows
+        self._length = length
+
+    @cached_property
+    def _take(self) -> Callable[[pa.Array], pa.Array]:
+        rows = self.rows
+        if 2 * len(rows) > self._length and rows[0] >= 0 and (rows[1:] > rows[:-1]).all():
+            if len(rows) == self._length:
+                return lambda values: values
+            # Long runs of rows in their order are copied faster than rows one by one.
+            kept = np.zeros(self._length, bool)
+            kept[rows] = True
+            return methodcaller("filter", pa.array(kept))
+        absent = rows < 0
+        return methodcaller("take", pa.array(rows, mask=absent if absent.any() else None))
+
+    def __call__(self, column: Column) -> Column:
+        nan, cells = (v if v is None else self._take(v) for v in (column.nan, column.cells))
+        return replace(column, values=self._take(column.values), nan=nan, cells=cells)
+
+
 def take(column: Column, rows: Rows) -> Column:
-    """The column's values at these rows, and a missing value for -1."""
-    absent = rows < 0
-    places = pa.array(rows, mask=absent if absent.any() else None)
-    return replace(
-        column,
-        values=column.values.take(places),
-        nan=None if column.nan is None else column.nan.take(places),
-        cells=None if column.cells is None else column.cells.take(places),
-    )
+    return Gather(rows, len(column.values))(column)
 
 
 def take_rows(table: Table, rows: Rows) -> Table:
-    columns = tuple(take(column, rows) for column in table.columns)
+    columns = tuple(map(Gather(rows, table.rows), table.columns))
     return replace(table, columns=columns, rows=len(rows), id="", row_numbers=None)
+
+
+def origins_by_label(before: Table, after: Table) -> Rows | None:
+    """The input rows that the output's row numbers name, where the language keeps those."""
+    if after.row_numbers is None:
+        return None
+    labels = after.row_numbers.to_numpy(zero_copy_only=False).astype(np.int64, copy=False)
+    if before.row_numbers is None:
+        return np.where((labels >= 0) & (labels < before.rows), labels, -1)
+    known = pd.Index(before.row_numbers.to_numpy(zero_copy_only=False))
+    return known.get_indexer(labels).astype(np.int64) if known.is_unique else None
 
 
 def find_origins(keys: KeyPairs, input_rows: int, output_rows: int) -> tuple[Rows, bool]:
@@ -209,6 +238,7 @@ def find_link(before: Table, after: Table, names: Sequence[str] | None = None) -
         return Link.from_origins(before, np.full(after.rows, -1))
     keys = [(before[name], after[name]) for name in telling_first(before, shared)]
     origins, ambiguous = find_origins(keys, before.rows, after.rows)
+    gather = Gather(origins.copy(), before.rows)
     for old, new in keys:
-        origins[differing(take(old, origins), new)] = -1
+        origins[differing(gather(old), new)] = -1
     return Link.from_origins(before, origins, ambiguous)

@@ -25,7 +25,7 @@ from unwrangle.emit.frame import Frame
 from unwrangle.emit.frames import to_array, to_column
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_operation, emit_plan
-from unwrangle.inference.lineage import Lineage, Link, Rows, take
+from unwrangle.inference.lineage import Gather, Lineage, Link, Rows
 
 _ONLY_NAMES = (op.Select, op.Relocate, op.Rename)
 _ONLY_ROWS = (
@@ -41,10 +41,10 @@ class Part(NamedTuple):
 
     name: str
     source: Column
-    rows: Rows | None = None
+    gather: Gather | None = None
 
     def column(self) -> Column:
-        column = self.source if self.rows is None else take(self.source, self.rows)
+        column = self.source if self.gather is None else self.gather(self.source)
         return column if column.name == self.name else replace(column, name=self.name, label=None)
 
 
@@ -57,9 +57,10 @@ class Draft:
     index: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Table) -> Draft:
-        parts = tuple(Part(column.name, column) for column in table.columns)
-        return cls(parts, table.rows, table.names[: table.index])
+    def of(cls, table: Table, rows: Rows | None = None) -> Draft:
+        gather = None if rows is None else Gather(rows, table.rows)
+        parts = tuple(Part(column.name, column, gather) for column in table.columns)
+        return cls(parts, table.rows if rows is None else len(rows), table.names[: table.index])
 
     def table(self) -> Table:
         columns = tuple(part.column() for part in self.parts)
@@ -231,7 +232,8 @@ class _Side:
         return _row_numbers(result[self.number]) if self.number in result.columns else None
 
     def parts(self, rows: Rows | None) -> dict[str, list[Part]]:
-        return {name: [Part(c.name, c, rows) for c in run] for name, run in self.runs.items()}
+        gather = None if rows is None else Gather(rows, self.table.rows)
+        return {name: [Part(c.name, c, gather) for c in run] for name, run in self.runs.items()}
 
 
 Result = tuple[tuple[Draft, ...], Sequence[Link | None]]
@@ -280,9 +282,7 @@ class _Run:
             needed = needed | set(table.names[: table.index])
         side = _Side(table, needed, _ROW, stand_ins=False)
         rows = _row_numbers(self._run(side.data, side.frame)[0][_ROW])
-        whole = Draft.of(table)
-        parts = tuple(part._replace(rows=rows) for part in whole.parts)
-        return (Draft(parts, len(rows), whole.index),), [Link.from_origins(table, rows)]
+        return (Draft.of(table, rows),), [Link.from_origins(table, rows)]
 
     def _numbered(self) -> Result:
         operation, needed = self.operation, self.needed
