@@ -21,6 +21,7 @@ from unwrangle.inference.summaries import shown_cells
 from unwrangle.inference.wording import Wording, listed
 
 LISTED_ROWS, SHOWN_ROWS, SHOWN_COLUMNS = 20, 5, 40
+_MOST_ALIKE = 5
 _CHECKS = (
     joins.in_joins, dropped.in_filters, dropped.in_groups, values.in_values,
     shapes.in_pivots, shapes.in_stacks, idle.in_idle_steps,
@@ -34,7 +35,7 @@ class Findings:
 
     def __init__(self, *, rows: bool = False, ignore: Collection[str] = ()) -> None:
         self._rows, self._ignore = rows, ignore
-        self._found: dict[int, dict[str, Finding]] = {}
+        self._found: dict[int, list[Finding]] = {}
         self._spans: dict[int, Span] = {}
         self._cleared: set[tuple[Span, str]] = set()
         self._masks = dropped.Masks()
@@ -56,14 +57,17 @@ class Findings:
 
     def _look(self, examined: Examined) -> None:
         ran, seen = examined.ran, set()
-        found = self._found.setdefault(examined.number, {})
+        found = self._found.setdefault(examined.number, [])
+        earlier = {finding.kind for finding in found}
         self._spans[examined.number] = ran.site.span
         for sign in self._signs(examined):
             seen.add(sign.kind)
-            if sign.kind in found or sign.kind in self._ignore:
+            alike = [finding.message for finding in found if finding.kind == sign.kind]
+            is_told = sign.kind in earlier or sign.message in alike or len(alike) >= _MOST_ALIKE
+            if is_told or sign.kind in self._ignore:
                 continue
             if not any(sign.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
-                found[sign.kind] = self._finding(sign, examined.words)
+                found.append(self._finding(sign, examined.words))
         if examined.table is not None and examined.table.rows:
             self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
 
@@ -100,8 +104,8 @@ class Findings:
             # Of a loop's later passes, the explanation does not keep the tables.
             findings = tuple(
                 finding if finding.table in explanation.tables else replace(finding, table=None)
-                for kind, finding in found.items()
-                if (self._spans[number], kind) not in self._cleared
+                for finding in found
+                if (self._spans[number], finding.kind) not in self._cleared
             )
             if findings:
                 steps[number] = replace(steps[number], findings=findings)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from unwrangle.api.formats import Report
 from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
+from unwrangle.core.errors import Refusal
+from unwrangle.inference.findings.kinds import kinds_named
+from unwrangle.inference.focus.target import target_in
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
@@ -18,12 +22,34 @@ def explain(
     path: PathLike,
     *,
     data: bool = True,
+    rows: bool = False,
+    ignore: str | Iterable[str] = (),
+    line: int | None = None,
+    cell: int | None = None,
+    column: str | None = None,
     watchers: Sequence[Callable[[Examined], None]] = (),
     **how: Unpack[HowToRun],
 ) -> Explanation:
     """Run a script, R Markdown file or notebook once, and say what each step did to its tables.
 
-    With `data=False` the result holds no value from the data. Each of `watchers` is called as
-    a step is explained. If the script fails, the result has the steps so far and its `error`.
+    With `data=False` the result holds no value from the data. With `rows`, each finding holds the
+    first of its rows, whole; findings of the kinds in `ignore` are left out. `line` (in a notebook,
+    of `cell`) and `column` name one result, and leave only the steps that it depends on.
+
+    Each of `watchers` is called as a step is explained. If the script fails, the result has the
+    steps so far and its `error`.
     """
-    return run_and_infer(read_script(Path(path)), run_options(how), data=data, watchers=watchers)
+    if rows and not data:
+        raise Refusal("Whole rows are values from the data. Ask for the rows or for no data.")
+    script = read_script(Path(path))
+    for_page = any(isinstance(each, Report) and each.format == "html" for each in watchers)
+    return run_and_infer(
+        script,
+        run_options(how),
+        data=data,
+        watchers=watchers,
+        rows=rows or for_page,
+        ignore=kinds_named(ignore),
+        target=target_in(script, line, cell),
+        column=column,
+    )

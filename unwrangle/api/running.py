@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
@@ -12,10 +12,12 @@ from unwrangle.api.languages import language_of, read_step, start_trace
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script
+from unwrangle.inference.findings.silencing import check_comments
 
 if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation
     from unwrangle.inference.examine import Examined
+    from unwrangle.inference.focus.target import Target
 
 PathLike = str | os.PathLike[str]
 
@@ -59,26 +61,38 @@ def run_and_infer(
     *,
     data: bool = True,
     watchers: Sequence[Callable[[Examined], None]] = (),
+    rows: bool = False,
+    ignore: Collection[str] = (),
+    target: Target | None = None,
+    column: str | None = None,
 ) -> Explanation:
+    check_comments(script.sources)
     with start_trace(script, options) as trace:
         # Imported only now, so that the script runs while pandas loads.
+        from unwrangle.inference.findings.watch import Findings
         from unwrangle.inference.infer import infer
         from unwrangle.inference.outline import outline
         from unwrangle.inference.unnamed_columns import UnnamedColumns
 
-        unnamed = UnnamedColumns()
+        findings = Findings(rows=rows, ignore=ignore)
+        unnamed, focus = UnnamedColumns(), None
+        if target or column is not None:
+            from unwrangle.inference.focus.watch import Focus
+
+            focus = Focus(target, column)
         explanation = infer(
             trace,
             read_step,
             script=str(script.path),
             language=language_of(script),
             data=data,
-            watchers=[unnamed, *watchers],
+            watchers=[findings, unnamed, *filter(None, [focus]), *watchers],
         )
     own = [program for program in trace.programs if program.source in script.sources]
     own.sort(key=lambda program: script.sources.index(program.source))
-    return replace(
-        unnamed.added_to(explanation),
+    explanation = replace(
+        unnamed.added_to(findings.added_to(explanation)),
         outline=outline(own, explanation.statements),
         sources=tuple(program.source for program in trace.programs),
     )
+    return focus.narrowed(explanation, trace.programs) if focus else explanation

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from unwrangle.cli.options import add_output, add_running, how_to_run
+from unwrangle.core.errors import Refusal
+from unwrangle.inference.findings.kinds import ANY, KINDS, kinds_named
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +20,14 @@ def define(parser: argparse.ArgumentParser) -> None:
     add_output(parser, "the result (for many scripts, a folder of reports)")
     parser.add_argument("--all", action="store_true", help="show steps that change nothing too")
     parser.add_argument("--no-data", action="store_true", help="show no value from the data")
+    one = parser.add_argument_group("one result, and only the steps that it depends on")
+    one.add_argument("--line", type=int, metavar="N", help="the result of this line")
+    one.add_argument("--cell", type=int, metavar="N", help="in this cell of a notebook")
+    one.add_argument("--column", metavar="NAME", help="this column of it, or of the last table")
+    findings = parser.add_argument_group("findings", f"KIND is {', '.join(KINDS)} or {ANY}.")
+    findings.add_argument("--rows", action="store_true", help="show the first of their rows, whole")
+    for flag, purpose in (("--fail-on", "exit with 3 on these"), ("--ignore", "leave these out")):
+        findings.add_argument(flag, action="append", default=[], metavar="KIND", help=purpose)
     many = parser.add_argument_group("many scripts")
     many.add_argument("--yes", action="store_true", help="run a folder's scripts without asking")
     many.add_argument("--jobs", type=int, default=1, metavar="N", help="run this many at a time")
@@ -25,11 +36,19 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    settings: dict[str, Any] = {**how_to_run(options)}
+    settings: dict[str, Any] = {**how_to_run(options), "rows": options.rows}
+    settings["ignore"], fatal = kinds_named(options.ignore), kinds_named(options.fail_on)
+    focus = {"line": options.line, "cell": options.cell, "column": options.column}
+    if options.rows and options.no_data:
+        raise Refusal("--rows shows values from the data. Leave out --rows or --no-data.")
     if len(options.paths) > 1 or options.paths[0].is_dir() or options.scheduler:
         from unwrangle.cli.many import explain_all
 
-        return 1 if any(outcome.error for outcome in explain_all(options, settings)) else 0
+        if any(part is not None for part in focus.values()):
+            raise Refusal("--line, --cell and --column are for one script. Name just that one.")
+        outcomes = explain_all(options, settings)
+        found = [kind for outcome in outcomes for kind in outcome.findings]
+        return 1 if any(outcome.error for outcome in outcomes) else _verdict(found, fatal)
 
     from unwrangle.api.explain import explain
     from unwrangle.api.formats import Report
@@ -41,7 +60,20 @@ def run(options: argparse.Namespace) -> int:
     protect(options, [path])
     report = Report(options.format, not options.no_data, not options.all, **look(options))
     with Progress(path.name) as progress:
-        explanation = explain(path, data=report.data, watchers=[progress, report], **settings)
+        explanation = explain(
+            path, data=report.data, watchers=[progress, report], **settings | focus
+        )
     protect_used(options, explanation)
     deliver(options, report.write(explanation))
-    return 1 if explanation.error else 0
+    found = [finding.kind for step in explanation.steps for finding in step.findings]
+    return 1 if explanation.error else _verdict(found, fatal)
+
+
+def _verdict(found: list[str], fatal: frozenset[str]) -> int:
+    from unwrangle.cli.console import complain
+
+    counts = [f"{found.count(kind)} {kind}" for kind in KINDS if kind in fatal and kind in found]
+    if counts:
+        sys.stdout.flush()
+        complain(f"--fail-on found {', '.join(counts)}.")
+    return 3 if counts else 0

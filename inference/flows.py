@@ -1,0 +1,55 @@
+"""Each table that a step read, and the way of its rows into the step's output."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from unwrangle.core.table import Table
+from unwrangle.inference.change import Change
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.lineage import Link, find_link
+
+
+class Flow(NamedTuple):
+    table: Table
+    link: Link | None
+    """None where the rows cannot be followed, or the step only looks values up in them."""
+    is_main: bool
+
+    @property
+    def source(self) -> str:
+        """The table's id, or that of the one from which it was picked inside an argument."""
+        return str(self.table.traits.get("picked_from") or self.table.id)
+
+
+def flows(examined: Examined, output: Table) -> list[Flow]:
+    inputs = [table for table in examined.ran.inputs if table.form != "lazy"]
+    main = examined.table or next(iter(inputs), None)
+    if output.form == "lazy":
+        return [Flow(table, None, table is main) for table in inputs]
+    links = list(examined.lineage.links) if len(examined.ran.outputs) == 1 else []
+    found = []
+    for table in sorted(inputs, key=lambda table: table is not main):
+        link = next((each for each in links if each.table.id == table.id), None)
+        # A reader may have put a converted copy in a table's place.
+        link = link or next((each for each in links if _stands_for(each.table, table)), None)
+        if link is not None:
+            links.remove(link)
+        elif table is main:
+            link = _from_tables(examined, table, output)
+        found.append(Flow(table, link, table is main))
+    return found
+
+
+def _stands_for(copy: Table, table: Table) -> bool:
+    return not copy.id and (copy.rows, copy.names) == (table.rows, table.names)
+
+
+def _from_tables(examined: Examined, before: Table, after: Table) -> Link | None:
+    if examined.step.type == "separate_tables":
+        return find_link(before, after)
+    if examined.step.type not in ("unknown", "identical_operation"):
+        return None
+    link = Change(before, after).link
+    return replace(link, ambiguous=True) if link and examined.step.changed else link

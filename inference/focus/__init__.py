@@ -1,0 +1,1 @@
+"""One result, and only the steps that it depends on."""

@@ -1,0 +1,1 @@
+"""Where a row went, and where it came from."""

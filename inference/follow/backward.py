@@ -1,0 +1,169 @@
+"""What a run must leave behind so that a row of a result can be traced to its sources.
+
+That is the links between rows, and the tables that the script began with. Large ones go to disk.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import count as numbers
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from unwrangle.core.explanation import Step
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.flows import Flow, flows
+from unwrangle.inference.follow.hops import fate_by_type, numbered, these, with_values
+from unwrangle.inference.follow.journey import Fate, Hop, SomeRows
+from unwrangle.inference.lineage import Rows
+from unwrangle.inference.wording import count
+
+_IN_MEMORY = 32_000_000
+"""The bytes that are kept before any go to disk."""
+Stored = Callable[[], pa.Table]
+
+
+class _Inflow(NamedTuple):
+    source: str
+    is_main: bool
+    is_followed: bool
+    ambiguous: bool = False
+    pairs: Stored | None = None
+    """None where each row made the one at its own place."""
+
+
+class _Pass(NamedTuple):
+    step: Step
+    output: str
+    inflows: list[_Inflow]
+
+
+class History:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._files, self._held = folder, numbers(), 0
+        self._passes: list[_Pass] = []
+        self._known: set[str] = set()
+        self._sources: dict[str, tuple[Table, Stored]] = {}
+
+    def record(self, examined: Examined) -> None:
+        ran = examined.ran
+        for table in ran.inputs:
+            if not {table.id, table.traits.get("picked_from")} & self._known:
+                self._keep_source(table)
+        for output in ran.outputs:
+            if output.id in self._known:
+                continue
+            self._known.add(output.id)
+            inflows = [self._inflow(flow) for flow in flows(examined, output)]
+            self._passes.append(_Pass(examined.step, output.id, inflows))
+            if not any(inflow.is_followed for inflow in inflows):
+                self._keep_source(output)
+
+    def _inflow(self, flow: Flow) -> _Inflow:
+        source = flow.table.id if flow.table.id in self._known else flow.source
+        if (link := flow.link) is None or link.in_place:
+            return _Inflow(source, flow.is_main, link is not None, bool(link and link.ambiguous))
+        size = np.min_scalar_type(max(link.table.rows, link.output_rows))
+        pairs = pa.table([side.astype(size) for side in link.pairs], ["input", "output"])
+        return _Inflow(source, flow.is_main, True, link.ambiguous, self._store(pairs))
+
+    def _keep_source(self, table: Table) -> None:
+        self._known.add(table.id)
+        if table.form != "lazy" and table.columns:
+            heads = tuple(Column(c.name, pa.nulls(0), c.type) for c in table.columns)
+            values = pa.table([column.values for column in table.columns], table.names)
+            self._sources[table.id] = (Table(heads, table.rows, table.id), self._store(values))
+
+    def _store(self, values: pa.Table) -> Stored:
+        if self._held + values.nbytes <= _IN_MEMORY:
+            self._held += values.nbytes
+            return lambda: values
+        path = str(self._folder / f"{next(self._files)}.arrow")
+        with pa.ipc.new_file(path, values.schema) as file:
+            file.write_table(values)
+        return lambda: pa.ipc.open_file(pa.memory_map(path)).read_all()
+
+    def _rows_of(self, table_id: str, rows: Rows, keys: Sequence[str]) -> SomeRows:
+        if table_id not in self._sources:
+            return numbered(table_id, rows)
+        heads, stored = self._sources[table_id]
+        columns = (
+            replace(
+                head, values=values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+            )
+            for head, values in zip(heads.columns, stored().columns, strict=True)
+        )
+        return with_values(replace(heads, columns=tuple(columns)), rows, keys)
+
+    def way_back(
+        self, start: SomeRows, rows: Rows, keys: Sequence[str], names: Mapping[str, str]
+    ) -> tuple[list[Hop], list[str]]:
+        """The hops from these rows to their sources, and where the way ends before a source."""
+        wanted, hops = {start.table: rows}, []
+        for step, output, inflows in reversed(self._passes):
+            if (made := wanted.pop(output, None)) is None:
+                continue
+            after = start if output == start.table else self._rows_of(output, made, keys)
+            before = []
+            for inflow in inflows:
+                if inflow.is_followed and len(sources := _backward(inflow, made)):
+                    before.append(self._rows_of(inflow.source, sources, keys))
+                    known = wanted.get(inflow.source, sources)
+                    wanted[inflow.source] = reduce(np.union1d, [known, sources])
+            fate, account = _origin(step, inflows, before, len(made))
+            ambiguous = any(inflow.ambiguous for inflow in inflows)
+            hops.append(
+                Hop(
+                    step.place,
+                    step.code,
+                    step.sentence,
+                    fate,
+                    account,
+                    tuple(before),
+                    after,
+                    (),
+                    ambiguous,
+                )
+            )
+        notes = [
+            f"The way back ends at {names.get(table, 'a table')}, which no examined step made"
+            for table in wanted
+        ]
+        return hops, notes
+
+
+def _backward(inflow: _Inflow, rows: Rows) -> Rows:
+    if inflow.pairs is None:
+        return rows
+    inputs, outputs = (side.to_numpy() for side in inflow.pairs().columns)
+    return np.unique(inputs[np.isin(outputs, rows)]).astype(np.int64)
+
+
+def _origin(
+    step: Step, inflows: Sequence[_Inflow], before: Sequence[SomeRows], made: int
+) -> tuple[Fate, str]:
+    them = these(made)
+    if not inflows or step.type.startswith("create_tables"):
+        return "found", f"This is the source of {them}"
+    if not any(inflow.is_followed for inflow in inflows):
+        return "unknown", "Rows cannot be followed back through this step"
+    if not before:
+        return "made", f"The step made {them} from no row of its input"
+    sources = sum(rows.count for rows in before)
+    if fate := fate_by_type(step.type):
+        return fate, f"{fate.capitalize()} {count(sources, 'row')} into {them}"
+    if step.type.startswith("combine") and step.type.endswith("_join"):
+        if len(before) == 1 and all(inflow.is_followed for inflow in inflows):
+            return "joined", f"No partner was found for {them}"
+        return "joined", f"Joined {' and '.join(count(r.count, 'row') for r in before)} into {them}"
+    if sources < made:
+        return "multiplied", f"Multiplied {count(sources, 'row')} into {them}"
+    if step.changed and "_columns" in step.type and not step.type.startswith("delete"):
+        return "changed", f"Set columns of {them}"
+    return "kept", f"Kept {them}"
