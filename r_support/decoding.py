@@ -56,27 +56,29 @@ def _column(message: Message) -> Column:
         ordered = bool(message["ordered"][0])
         values = pa.DictionaryArray.from_arrays(codes, _strings(message["levels"]), ordered=ordered)
         return Column("", values, kind, native)
-    return _times(message, np.where(missing, np.nan, data))
+    return _times(message, data, missing)
 
 
-def _times(message: Message, data: Numbers) -> Column:
+def _times(message: Message, data: Numbers, missing: Numbers) -> Column:
     """Dates, moments and durations. One that is infinite is null, and marked as NaN."""
     kind, native = message["type"], message["native"]
-    if kind == "date" and not np.any(np.modf(data)[0] > 0):
-        arrow, ticks, largest = pa.date32(), data, 2.0**31
+    ticks = data.astype(np.float64)  # the one copy, which the rest works in
+    ticks[missing] = 0
+    if kind == "date" and np.array_equal(ticks, np.floor(ticks)):
+        arrow, largest = pa.date32(), 2.0**31
     else:
         scale = message["scale"][0] if "scale" in message else 1
         if kind == "date":  # the mean of some dates has a time of day, which R does not print
             kind, scale = "datetime", 86_400
         moments = pa.timestamp("us", _known_zone(message.get("zone")))
-        arrow = moments if kind == "datetime" else pa.duration("us")
-        ticks, largest = np.rint(data * (scale * 1e6)), _LARGEST_TICK
-    missing = ~(np.abs(ticks) < largest)
-    whole = np.where(missing, 0, ticks).astype(f"i{arrow.byte_width}")
-    beyond = missing & ~np.isnan(data)
+        arrow, largest = moments if kind == "datetime" else pa.duration("us"), _LARGEST_TICK
+        with np.errstate(over="ignore"):
+            np.rint(np.multiply(ticks, scale * 1e6, out=ticks), out=ticks)
+    beyond = (ticks >= largest) | (ticks <= -largest)
+    ticks[beyond] = 0
+    values = _array(arrow, ticks.astype(f"i{arrow.byte_width}"), missing | beyond)
     native = f"{native} ({message['units']})" if "units" in message else native
-    nan = _flags(beyond) if beyond.any() else None
-    return Column("", _array(arrow, whole, missing), kind, native, nan)
+    return Column("", values, kind, native, _flags(beyond) if beyond.any() else None)
 
 
 def _known_zone(zone: str | None) -> str | None:
@@ -110,8 +112,8 @@ def _joined(message: Message) -> Column:
 
 def _text(message: Message) -> pa.Array:
     """The codes count from 1, and the first string stands for NA."""
-    codes = message["codes"] - 1
-    return _strings(message["strings"]).take(_array(pa.int32(), codes, codes == 0))
+    codes, strings = message["codes"], _strings(np.insert(message["strings"], 0, 0))
+    return pc.take(strings, _array(pa.int32(), codes, codes == 1))
 
 
 def _strings(characters: Numbers) -> pa.Array:

@@ -101,11 +101,13 @@ def _syntax_error(source: Source, path: Path) -> Refusal | None:
     if not (written := path.with_suffix(".R.error")).exists():
         return None
     complaint = written.read_text("ascii", "replace")
-    message, line, column = complaint.partition("\n")[0], 1, 1
+    message = complaint.partition("\n")[0]
     if found := _COMPLAINT.match(message):
         message, line, column = found[3], int(found[1]), int(found[2])
     elif found := _LEXER_COMPLAINT.match(message):
         message, line, column = found[1], int(found[2] or found[4]), int(found[3] or 1)
+    else:  # before R 4.3, a fault inside a token comes with no position
+        return Refusal(f"{source.path}: syntax error: {message}")
     if "INCOMPLETE_STRING" in message:
         message = "a quotation mark is never closed"
     starts = source.line_starts
