@@ -29,6 +29,7 @@ from unwrangle.core.operation import (
     Rename,
     ResetIndex,
     Select,
+    TakeRows,
 )
 from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import (
@@ -246,7 +247,17 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         return [Compute(outputs, in_turn=False)]
     if is_last:
         return [AddRows(outputs)]
-    return [at_rows(outputs, rows, mask)]
+    return [*_growth(rows, place, mask), at_rows(outputs, rows, mask)]
+
+
+def _growth(rows: Expression, place: _Target, mask: Mask) -> list[Operation]:
+    """Assignment to a row beyond the last first adds blank rows up to it."""
+    table = mask.scope.table_of(place.table)
+    position = rows.value if isinstance(rows, Fixed) else held_by(rows, mask)
+    if table is None or type(position) not in (int, float) or position <= table.rows:  # type: ignore[operator]
+        return []
+    every_row = apply("count_up", apply("greatest", apply("count_rows"), rows))
+    return [TakeRows("positions", every_row, from_one=True, beyond="blank_row")]
 
 
 def _has_row(name: str, place: _Target, mask: Mask) -> bool:

@@ -92,7 +92,7 @@ def _combinations(
 ) -> tuple[pd.DataFrame, Any]:
     """The distinct combinations of some columns, and which of them each row has."""
     if not columns:
-        return pd.DataFrame(index=range(1)), np.zeros(len(table), "int64")
+        return pd.DataFrame(index=range(min(len(table), 1))), np.zeros(len(table), "int64")
     found = expand(table, *columns) if every else table[columns].drop_duplicates()
     if sort:
         found = sort_rows(found, [found[name] for name in columns], missing=missing, locale=locale)

@@ -94,3 +94,4 @@ e %>% `colnames<-`(c("a", "b", "c")) %>% replace(is.na(.), 0)
 parts <- list(d, e, patch); Reduce(function(a, b) merge(a, b, by = "x", all = TRUE), parts)
 data.frame(matrix(d$id[1:6], ncol = 2)); as.data.frame(matrix(cols, nrow = 2, ncol = 3, byrow = TRUE))
 trunc(wide); floor(wide); ceiling(wide); log2(wide); log10(wide)
+z <- bands[0, ]; z[1, ] <- list("a", 1, 2); z[3, "lo"] <- 7
