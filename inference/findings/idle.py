@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, terms
-from unwrangle.core.syntax import Assignment, Attribute, Call
+from unwrangle.core.syntax import Assignment, Attribute, Call, Collection
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.cells import as_text, is_numeric, is_text
 from unwrangle.inference.change import distinct_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
 from unwrangle.inference.findings.scene import Scene, Sign, own_codes
-from unwrangle.inference.parts import columns_in, constants, family, names_in, without_not
+from unwrangle.inference.parts import columns_in, constants, family, without_not
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
 _STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
@@ -136,10 +136,10 @@ def _is_by_constants(sort: op.Sort) -> bool:
 
 def _names_columns(scene: Scene) -> bool:
     """Whether the code spells out old names, none of which the table has."""
-    plan = scene.examined.plan
-    renames = [o for o in plan.operations if isinstance(o, op.Rename)] if plan else []
-    old = [name for rename in renames for columns, _ in rename.pairs for name in names_in(columns)]
-    return bool(old) and not any(name in scene.before for name in old)
+    node = scene.examined.ran.site.node
+    given = [argument.value for argument in node.arguments] if isinstance(node, Call) else []
+    old = [key for value in given if isinstance(value, Collection) for key in value.keys]
+    return bool(old) and not any(getattr(key, "value", None) in scene.before for key in old)
 
 
 def _replaces_named_values(compute: op.Compute) -> bool:

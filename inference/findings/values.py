@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,7 +18,15 @@ from unwrangle.inference.cells import as_text, is_text
 from unwrangle.inference.comparison import Mask, differing, missing
 from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
 from unwrangle.inference.lineage import take
-from unwrangle.inference.parts import arguments, calls, columns_in, constant, family, is_captured
+from unwrangle.inference.parts import (
+    arguments,
+    calls,
+    columns_in,
+    constant,
+    family,
+    is_captured,
+    quotes_in,
+)
 from unwrangle.inference.wording import TYPE_WORDS
 
 _READS = {
@@ -27,6 +36,8 @@ _READS = {
 _BINS = ("cut", "bins")
 _MEANT_AS_MISSING = r"(?i)^\s*'?(|na|nan|nat|<na>)'?\s*$"
 _MISSING_AS_TEXT = r"NA|nan|NaN|None|NaT"
+_OTHERWISE = re.compile(r"\b(TRUE|T)\s*~|\.?default\s*=")
+"""A default that is written out as missing, which the operation does not tell from none."""
 _MOST_OUTPUTS = 200
 
 
@@ -80,7 +91,7 @@ def _computed(scene: Scene) -> Iterator[_Computed]:
 def in_values(scene: Scene) -> Iterator[Sign]:
     for computed in _computed(scene):
         made = computed.made
-        if isinstance(computed.value, Quoted) or is_captured(computed.value):
+        if quotes_in(computed.value) or is_captured(computed.value):
             yield from _unread_conversion(computed)
         elif made is None or made.values.null_count or _fills(computed.value):
             for part, is_filled in _unguarded(computed.value):
@@ -152,6 +163,8 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
     if part.function in _BINS:
         why, remedy = "lay outside the bins", "Widen the outer bins, and mind which end is open."
     elif part.function == "to_category":
+        if 0.5 < rows.mean() < 1:
+            return  # naming a few of many levels is a way to pick them
         why, remedy = "had no level", "Add them to the levels, or correct their spelling."
     else:
         why = f"could not be read as {_READS.get(part.function) or TYPE_WORDS[new.type]}"
@@ -184,7 +197,9 @@ def _looked_up(part: Apply) -> Expression | None:
 
 def _no_case(computed: _Computed, cases: Apply) -> Iterator[Sign]:
     tests = cases.arguments[::2]
-    if len(tests) < 2 or arguments(cases)["default"] != Fixed(None) or Fixed(True) in tests:
+    if len(tests) < 2 or arguments(cases)["default"] != Fixed(None):
+        return
+    if _OTHERWISE.search(computed.scene.examined.ran.site.span.text):
         return
     marks = tuple(part for test in tests for part in (test, Fixed(True)))
     rows = missing(computed.values(Apply("cases", marks)).values)

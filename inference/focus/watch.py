@@ -66,6 +66,7 @@ class Focus:
         for output in ran.outputs or ran.inputs[:1]:
             dependence = Dependence(examined, output)
             is_result = is_there and (self._column is None or self._column in output)
+            is_result &= bool(ran.outputs or self._target)
             self._passes.append(
                 _Pass(
                     examined.number, outer.span, outer.statement.span,
@@ -245,7 +246,10 @@ def _only(explanation: Explanation, way: _WayBack, what: str) -> Explanation:
     notes = [
         f"{what[0].upper() + what[1:] if what.startswith(('line', 'cell')) else what} depends on "
         f"{len(steps):,} of the script's {count(len(explanation.steps), 'step')}",
-        *(f"It is also worked out at {span.place}, which is no step" for span in way.through),
+        *(
+            f"It also depends on {span.place}, which reads a table and is no step"
+            for span in way.through
+        ),
         _left_out(steps),
     ]
     return replace(

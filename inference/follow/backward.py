@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import count as numbers
 from pathlib import Path
 from typing import NamedTuple
@@ -115,7 +114,7 @@ class History:
                 if inflow.is_followed and len(sources := _backward(inflow, made)):
                     before.append(self._rows_of(inflow.source, sources, keys))
                     known = wanted.get(inflow.source, sources)
-                    wanted[inflow.source] = reduce(np.union1d, [known, sources])
+                    wanted[inflow.source] = np.union1d(known, sources)
             fate, account = _origin(step, inflows, before, len(made))
             ambiguous = any(inflow.ambiguous for inflow in inflows)
             hops.append(
@@ -164,6 +163,4 @@ def _origin(
         return "joined", f"Joined {' and '.join(count(r.count, 'row') for r in before)} into {them}"
     if sources < made:
         return "multiplied", f"Multiplied {count(sources, 'row')} into {them}"
-    if step.changed and "_columns" in step.type and not step.type.startswith("delete"):
-        return "changed", f"Set columns of {them}"
     return "kept", f"Kept {them}"

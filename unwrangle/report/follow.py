@@ -18,6 +18,11 @@ _MARKS: dict[str, tuple[str, Style]] = {
     "read": ("·", "dim"),
     "saved": ("·", "dim"),
 }
+_DECISIVE = {
+    **{fate: fate for fate in ("removed", "changed", "multiplied", "summarised", "reshaped")},
+    "unknown": "lost from sight",
+}
+_MOST_EDITS = 12
 _AMBIGUOUS = "Other rows are just like these, so which of them went where is a guess"
 
 
@@ -37,6 +42,8 @@ def journey_to_text(journey: Journey, *, width: int = 80, colour: bool = False) 
                 margin = max(map(len, places)) + 2
                 _hop(page, hop, place.rjust(margin), is_forward=hops is journey.forward)
     page.gap()
+    if journey.forward:
+        page.item([], _in_short(journey.forward, journey.script))
     for note in journey.notes:
         page.item([("· ", "dim")], note, "dim")
     if error := journey.error:
@@ -60,12 +67,14 @@ def _hop(page: Page, hop: Hop, place: str, *, is_forward: bool) -> None:
     page.item(
         lead, hop.sentence, "dim" if is_quiet else "", right=_position(shown) if shown else ""
     )
-    if hop.fate != "kept":
+    edits = _edits(hop) if hop.fate == "changed" else []
+    if hop.fate != "kept" and not (edits and shown and shown.count == 1):
         page.item([(indent, "")], hop.account, style)
     if hop.ambiguous:
         page.item([(indent, ""), ("! ", "yellow")], _AMBIGUOUS, "yellow")
-    if is_forward and hop.fate == "changed" and hop.after and len(hop.before) == 1:
-        _edits(page, hop, hop.before[0], hop.after, indent)
+    if edits:
+        for line in edits:
+            page.item([(indent, "")], line)
     elif is_forward and not is_quiet:
         _rows(page, hop.before[0] if hop.fate == "removed" or not hop.after else hop.after, indent)
     elif hop.after and not is_forward:
@@ -85,18 +94,34 @@ def _rows(page: Page, rows: SomeRows, indent: str) -> None:
         page.item([(indent, "")], f"and {more:,} more", "dim")
 
 
-def _edits(page: Page, hop: Hop, before: SomeRows, after: SomeRows, indent: str) -> None:
+def _edits(hop: Hop) -> list[str]:
     """Each changed cell with its old value, where the rows stayed in their places."""
-    if before.rows != after.rows:
-        _rows(page, after, indent)
-        return
-    names = [name for name in hop.changed if name in after.values[0]]
-    cells: list[Sequence[str | None]] = [
-        [_edit(old[name], new[name]) if name in old else new[name] for name in names]
-        for old, new in zip(before.values, after.values, strict=True)
-    ]
-    page.table(names, cells, len(indent))
+    before, after = hop.before[0], hop.after
+    if after is None or (before.rows, before.count) != (after.rows, after.count):
+        return []
+    lines = []
+    for number, old, new in zip(after.rows, before.values, after.values, strict=False):
+        cells = [
+            f"{name}: {_cell(old[name])} → {_cell(new[name])}"
+            if name in old
+            else f"{name} = {_cell(new[name])}"
+            for name in hop.changed[:_MOST_EDITS]
+            if name in new and (name not in old or old[name] != new[name])
+        ]
+        cells += ["…"] * (len(hop.changed) > _MOST_EDITS)
+        if cells:
+            lines.append(f"row {number}: " * (after.count > 1) + "; ".join(cells))
+    return lines
 
 
-def _edit(old: str | None, new: str | None) -> str | None:
-    return new if old == new else " → ".join("NA" if cell is None else cell for cell in (old, new))
+def _cell(value: str | None) -> str:
+    return "NA" if value is None else value if value.strip() == value != "" else f'"{value}"'
+
+
+def _in_short(hops: Sequence[Hop], script: str) -> str:
+    events: dict[str, dict[str, None]] = {}
+    for hop in hops:
+        if hop.fate in _DECISIVE:
+            events.setdefault(_DECISIVE[hop.fate], {})[_place(hop, script)] = None
+    said = [f"{fate} at line {', '.join([*lines][:8])}" for fate, lines in events.items()]
+    return f"In short: {'; '.join(said)}" if said else "In short: no step changed or removed it"
