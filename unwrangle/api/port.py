@@ -1,0 +1,72 @@
+"""`port`: write an R script as pandas, and check each step against R."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from unwrangle.api.running import HowToRun, PathLike, run_options
+from unwrangle.api.writing import check_destination, write_whole
+from unwrangle.core.errors import Refusal
+from unwrangle.r_support.rerun import RepeatableTrace
+from unwrangle.tracer.documents import read_script
+
+if TYPE_CHECKING:
+    from unwrangle.port.result import Port
+    from unwrangle.port.survey import Survey
+
+
+def port(
+    path: PathLike,
+    output: PathLike | None = None,
+    *,
+    keep_r: bool = False,
+    **how: Unpack[HowToRun],
+) -> Port:
+    """Run an R script, R Markdown file or notebook once, translate it, and check the translation.
+
+    With `output`, a .py or .ipynb file, the port is written there and its modules and exported
+    tables beside it. With `keep_r`, a step that cannot be ported calls R through rpy2.
+    """
+    script, target = read_script(Path(path)), None if output is None else Path(output)
+    if "r" not in script.languages:
+        raise Refusal(f"{path} holds no R code to port. Name an R script, document or notebook.")
+    if target:
+        check_destination(target, [script.path])
+    with RepeatableTrace(script, run_options(how)) as trace:
+        # Imported only now, so that the script runs while pandas loads.
+        from unwrangle.port.porting import port_traced
+        from unwrangle.port.translation import Choices
+
+        stem = (target or script.path).stem
+        is_notebook = bool(target and target.suffix.lower() == ".ipynb")
+        result = port_traced(trace, Choices(keep_r, stem, is_notebook, has_folder=bool(target)))
+    if target and not result.error:
+        used = [trace.folder / file.path for file in result.files]
+        _write(result, target, [*used, *(Path(program.source.path) for program in trace.programs)])
+    return result
+
+
+def _write(result: Port, target: Path, protected: list[Path]) -> None:
+    from unwrangle.port.assembly import SIGNATURE
+
+    check_destination(target, protected)
+    companions = {target.parent / name: content for name, content in result.companions.items()}
+    for path in companions:
+        if path.suffix == ".py" and path.exists() and SIGNATURE.encode() not in path.read_bytes():
+            raise Refusal(
+                f"The port needs the module {path}, and another file has that name. "
+                "Write the port to another folder."
+            )
+    for path, content in companions.items():
+        path.parent.mkdir(exist_ok=True)
+        check_destination(path, protected)
+        write_whole(path, content)
+    write_whole(target, result.code)
+
+
+def survey(folder: PathLike, *, r: PathLike | None = None) -> Survey:
+    """Say what share of a folder's R code will port, and what blocks the rest. Nothing runs."""
+    from unwrangle.port.survey import survey_of
+
+    return survey_of(Path(folder), None if r is None else str(r))

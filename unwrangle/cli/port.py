@@ -1,0 +1,75 @@
+"""`unwrangle port`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
+
+
+def define(parser: argparse.ArgumentParser) -> None:
+    kinds = "a .R, .Rmd, .qmd or .ipynb file; with --survey also a folder"
+    parser.add_argument("path", type=Path, metavar="PATH", help=kinds)
+    add_output(parser, "the port (.py or .ipynb), or the survey,")
+    add_format(parser, "text", "json", "html")
+    parser.add_argument("--summary", type=Path, metavar="FILE", help="write the summary here")
+    parser.add_argument("--keep-r", action="store_true", help="call R for steps that do not port")
+    parser.add_argument("--survey", action="store_true", help="run nothing; say what will port")
+    add_running(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from unwrangle.api.port import port
+    from unwrangle.api.writing import check_destination, write_whole
+    from unwrangle.cli.console import complain, complain_of, deliver, look
+    from unwrangle.core.errors import Refusal
+
+    if options.survey:
+        return _survey(options)
+    if options.path.is_dir():
+        raise Refusal(f"{options.path} is a folder. Name a script in it, or add --survey.")
+    if options.summary:
+        check_destination(options.summary, filter(None, [options.path, options.output]))
+        if options.output and options.summary.resolve() == options.output.resolve():
+            raise Refusal("-o and --summary name the same file. Name two files.")
+    how = how_to_run(options)
+    if options.format != "text" and not options.summary:
+        how["stdout"] = sys.stderr.fileno()
+    result = port(options.path, options.output, keep_r=options.keep_r, **how)
+    if result.error:
+        complain_of(result.error)
+        return 1
+
+    from unwrangle.report.port import conclusion, summary
+
+    shown = argparse.Namespace(output=options.summary, format=options.format)
+    text = summary(result, options.format, **look(shown))
+    if options.summary:
+        check_destination(options.summary, [file.path for file in result.files])
+        write_whole(options.summary, text)
+    elif options.output or options.format != "text":
+        deliver(shown, text)
+    else:
+        print(text, file=sys.stderr)
+    if not options.output and (options.summary or options.format == "text"):
+        deliver(options, result.code.encode())
+        if result.companions:
+            complain(
+                "The port reads exported tables, which are written only beside a file. Add -o."
+            )
+    if not result.verified and (options.output or options.summary):
+        complain(conclusion(result))
+    return 0 if result.verified else 3
+
+
+def _survey(options: argparse.Namespace) -> int:
+    from unwrangle.api.port import survey
+    from unwrangle.cli.console import deliver, look, protect
+    from unwrangle.report.port import survey_summary
+
+    found = survey(options.path, r=options.r)
+    protect(options, [script.path for script in found.scripts])
+    deliver(options, survey_summary(found, options.format, **look(options)))
+    return 0

@@ -1,0 +1,136 @@
+"""Small questions about R code, and small changes to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Attribute,
+    Block,
+    Call,
+    Constant,
+    Function,
+    Loop,
+    Name,
+    Node,
+    Operator,
+    Pipe,
+    Stage,
+    bare,
+    called_name,
+    walk,
+)
+from unwrangle.r_support.paths import edited_path
+from unwrangle.r_support.pipes import is_name, stage_call
+from unwrangle.r_support.read.signature import Matched, match_arguments
+
+
+def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    """The node in which `change` has replaced parts, outermost first. None looks inside a part."""
+    if (changed := change(node)) is not None:
+        return changed
+    parts: dict[str, Any] = {}
+    for field, part in vars(node).items():
+        if isinstance(part, Node) and (new := rewritten(part, change)) is not part:
+            parts[field] = new
+        elif isinstance(part, tuple):
+            items = tuple(rewritten(item, change) for item in part)
+            parts |= {field: items} if items != part else {}
+    return replace(node, **parts) if parts else node
+
+
+def callee(node: Node | None) -> str:
+    """The name of the function, if the node calls one by its name."""
+    return node.function.id if isinstance(node, Call) and isinstance(node.function, Name) else ""
+
+
+def made_call(function: Node | str, like: Node, *arguments: Node) -> Call:
+    """A call that the script does not spell out."""
+    span = replace(like.span, end=like.span.start)
+    parts = (a if isinstance(a, Argument) else Argument(a.span, a) for a in arguments)
+    return Call(span, Name(span, function) if isinstance(function, str) else function, tuple(parts))
+
+
+def matched(node: Node, parameters: str) -> Matched:
+    assert isinstance(node, Call)
+    return match_arguments(callee(node), parameters, node.arguments)
+
+
+def passed(node: Node) -> list[Node]:
+    return [part.value for part in getattr(node, "arguments", ()) if part.value is not None]
+
+
+def names_in(node: Node) -> list[str]:
+    return list(dict.fromkeys(part.id for part in walk(node) if isinstance(part, Name)))
+
+
+def calls_in(node: Node) -> list[str]:
+    calls = (stage_call(part) if isinstance(part, Stage) else part for part in walk(node))
+    return list(dict.fromkeys(filter(None, map(called_name, calls))))
+
+
+def last_call(node: Node) -> Node:
+    """The call that gives the value of an assignment or a pipe."""
+    node = bare(node)
+    if isinstance(node, Assignment):
+        return last_call(node.value)
+    return stage_call(node.stages[-1]) if isinstance(node, Pipe) else node
+
+
+def statements_of(node: Node) -> tuple[Node, ...]:
+    return node.statements if isinstance(node, Block) else (node,)
+
+
+def formula_body(node: Node) -> Node | None:
+    is_formula = isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 1
+    return next(node.children()) if is_formula else None
+
+
+def target_name(target: Node) -> str | None:
+    """The variable that an assignment to the target sets or edits."""
+    if isinstance(target, Constant) and isinstance(target.value, str):
+        return target.value
+    root = (edited_path(target) or [target])[0]
+    return root.id if isinstance(root, Name) else None
+
+
+def own_parts(node: Node) -> Iterator[Node]:
+    """The node and what is inside it, without the bodies of functions."""
+    yield node
+    if not isinstance(node, Function):
+        for child in node.children():
+            yield from own_parts(child)
+
+
+def assigned_in(node: Node) -> list[str]:
+    """The variables that the code sets in its own environment, once for each time."""
+    targets: list[Node] = []
+    for part in own_parts(node):
+        if isinstance(part, Assignment) and part.operator not in ("<<-", "->>"):
+            targets += part.targets
+        elif isinstance(part, Loop) and part.target:
+            targets.append(part.target)
+        elif isinstance(part, Pipe) and part.stages[0].operator == "%<>%":
+            targets.append(part.head)
+    return [name for name in map(target_name, targets) if name]
+
+
+def is_literal(node: Node) -> bool:
+    """Constants, and `c()` of them."""
+    node = bare(node)
+    if callee(node) == "c" or (isinstance(node, Operator) and node.symbol in ("-", ":")):
+        parts = node.operands if isinstance(node, Operator) else passed(node)
+        return all(map(is_literal, parts))
+    return isinstance(node, Constant) or is_name(node, "T") or is_name(node, "F")
+
+
+def member_key(node: Node) -> Any:
+    """The name or position in `x$a`, `x[["a"]]` or `x[[2]]`, if it is written out."""
+    if isinstance(node, Attribute):
+        return node.name
+    key = next(iter(passed(node)), None)
+    return key.value if isinstance(key, Constant) else None

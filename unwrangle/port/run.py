@@ -1,0 +1,90 @@
+"""R's one run of the script, as the port needs it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from unwrangle.core.event import (
+    Finished,
+    Site,
+    StepMissed,
+    StepRan,
+    StepRepeated,
+    Unseen,
+    Value,
+)
+from unwrangle.core.source import Source, Span
+from unwrangle.core.syntax import Node
+from unwrangle.core.table import Table
+from unwrangle.r_support.rerun import RepeatableTrace
+
+
+def tables_in(value: Value) -> list[Table]:
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [table for item in items for table in tables_in(item)]
+    return [value] if isinstance(value, Table) else []
+
+
+class Run:
+    """Follows a trace to its end. R stays at hand while the trace is open."""
+
+    def __init__(self, trace: RepeatableTrace) -> None:
+        self.trace = trace
+        self.passes: dict[Site, list[StepRan]] = defaultdict(list)
+        self.repeated: set[Site] = set()
+        """The sites that had more passes than were recorded."""
+        self.missed: dict[Site, str] = {}
+        self.seen: dict[str, Value] = {}
+        """What each name first held in any step."""
+        self.made: dict[str, Table] = {}
+        self.rehearsals: dict[Site, StepRan | str] = {}
+        for event in trace:
+            if isinstance(event, StepRan):
+                self.passes[event.site].append(event)
+                self.seen = {**event.values, **self.seen}
+                new = (table for table in event.outputs if table not in event.inputs)
+                self.made |= {table.id: table for table in new}
+            elif isinstance(event, StepRepeated):
+                self.repeated.add(event.site)
+            elif isinstance(event, StepMissed):
+                self.missed[event.site] = event.fault
+        assert isinstance(event, Finished)
+        self.finished = event
+        self.passes = dict(self.passes)
+        self._sites: dict[Span, Site] = {site.span: site for site in trace.sites}
+        self._sites |= {site.span: site for site in self.passes}
+        self._ran_in: dict[Source, list[Site]] = defaultdict(list)
+        for site in self.passes:
+            self._ran_in[site.span.source].append(site)
+
+    @property
+    def library_functions(self) -> dict[str, Value]:
+        """The package that each name meant, where several have a function of that name."""
+        return {n: v for n, v in self.seen.items() if isinstance(v, Unseen) and "::" in v.name}
+
+    def site_at(self, node: Node) -> Site | None:
+        site = self._sites.get(node.span)
+        return site if site and type(site.node) is type(node) else None
+
+    def steps_in(self, node: Node) -> list[Site]:
+        return [site for site in self._ran_in[node.span.source] if node.span.contains(site.span)]
+
+    def typical_pass(self, site: Site, callers: Sequence[Span]) -> StepRan | None:
+        """Of the passes that these calls led to, the one that shows most of the tables' types."""
+        passes = self.passes.get(site, [])
+        own = [ran for ran in passes if {each.span for each in ran.callers} <= set(callers)]
+
+        def shown(ran: StepRan) -> tuple[int, int]:
+            filled = [table for table in ran.inputs if table.columns]
+            return len(filled), sum(table.rows > 0 for table in filled)
+
+        return max(own or passes, key=shown, default=None)
+
+    def rehearse(self, site: Site, values: Mapping[str, Value]) -> StepRan | str:
+        """A step that the run did not reach, as R runs it on these values, or why it cannot."""
+        if site not in self.rehearsals:
+            outcome = self.trace.rehearse(site, values)
+            self.rehearsals[site] = outcome if isinstance(outcome, StepRan) else outcome.message
+        return self.rehearsals[site]

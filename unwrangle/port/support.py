@@ -1,0 +1,87 @@
+"""Everything that the port knows by name, and the page of the docs that lists it.
+
+`python -m unwrangle.port.support > docs/support.md` writes that page.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from unwrangle.port.effects import effect_names
+from unwrangle.port.mapping import MAPPERS
+from unwrangle.r_support.read.functions import PACKAGES
+from unwrangle.r_support.read.signature import signature
+from unwrangle.r_support.read.verbs import known_verbs
+
+DESCRIPTIONS = """
+    . J I list c across all_of any_of starts_with ends_with contains matches num_range everything
+    last_col where one_of group_cols vars funs all_vars any_vars desc join_by closest between
+    within overlaps nesting full_seq cols cols_only locale cell_rows cell_cols col_character
+    col_integer col_number col_double col_logical col_factor col_date col_datetime col_time
+    col_guess col_skip patterns measure let := regex fixed coll boundary enquo ensym enquos sym syms
+    as_label as_name quo_name deparse substitute Negate
+""".split()
+"""Calls that mean something only as a part of another's arguments."""
+_CONTROL = "return switch tryCatch try invisible suppressWarnings suppressMessages suppressPackageStartupMessages"
+_OPENING = """# What the port knows
+
+This page is generated from the port's own tables by `python -m unwrangle.port.support`.
+
+Each function stands with the arguments that it accepts. Any other argument, and any function that
+is not here, stops that one step: see [Porting R to pandas](port.md). A name in a list is known in
+its usual forms, and only `unwrangle port` can tell for a given script.
+"""
+
+
+class Known(NamedTuple):
+    kind: str
+    package: str
+    name: str
+    signature: str
+
+
+def entries() -> Iterator[Known]:
+    for verb in known_verbs():
+        yield Known("Functions on tables", verb.package, verb.name, verb.signature)
+    for package, functions in PACKAGES.items():
+        for name, entry in functions.items():
+            yield Known("Functions on values and columns", package, name, entry.signature)
+    for name in (*effect_names(), *_CONTROL.split()):
+        yield Known("Statements", "", name, "...")
+    for name in MAPPERS:
+        yield Known("Maps over lists of tables", "", name, "...")
+
+
+def _code(text: str) -> str:
+    return "`" + text.replace("|", "\\|") + "`"
+
+
+def page() -> str:
+    lines = [_OPENING]
+    known = sorted(
+        set(entries()), key=lambda each: (each.kind, each.package, each.name.lower(), each)
+    )
+    for (kind, package), group in groupby(known, lambda each: each[:2]):
+        if f"## {kind}\n" not in lines:
+            lines.append(f"## {kind}\n")
+        if not package:
+            lines.append(", ".join(_code(each.name) for each in group) + "\n")
+            continue
+        lines.append(f"### {package}\n\n| Functions | Arguments |\n|---|---|")
+        alike: dict[str, list[str]] = {}
+        for each in group:
+            names, _, refused = signature(each.signature)
+            alike.setdefault(", ".join(n for n in names if n not in refused), []).append(each.name)
+        lines += [
+            f"| {', '.join(map(_code, names))} | {arguments and _code(arguments)} |"
+            for arguments, names in alike.items()
+        ]
+        lines.append("")
+    lines += ["## Inside arguments\n", ", ".join(map(_code, sorted(DESCRIPTIONS)))]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(page())

@@ -1,0 +1,330 @@
+"""The process in which a port runs for its check. Every file that it writes goes to scratch.
+
+Each step's result is compared with R's as it is made. Where it differs, or is random, R's table
+takes its place, so that the steps after it are still checked.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib.util
+import json
+import os
+import pickle
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from unwrangle.core.operation import ROW_NAMES
+from unwrangle.emit.givens import Givens
+from unwrangle.emit.runtime.values import vector
+from unwrangle.port.agreement import file_difference, frame_difference, result_difference
+from unwrangle.port.expectations import Check, Expected, Job
+from unwrangle.port.marks import NEVER, STATEMENT, STEP
+from unwrangle.tracer.worker import sandbox
+from unwrangle.tracer.worker.access import Access
+from unwrangle.tracer.worker.files import Files
+from unwrangle.tracer.worker.limits import EXAMINED_PASSES
+from unwrangle.tracer.worker.link import Link
+
+
+class _Tapped(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if not (isinstance(node.func, ast.Attribute) and node.func.attr == STEP):
+            return node
+        later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), node.func.value)
+        return ast.Call(ast.Name(STEP, ast.Load()), [*node.args, later], [])
+
+
+class _Unheard(Link):
+    def send(self, *messages: dict[str, Any]) -> None:
+        pass
+
+
+class _Everywhere(Access):
+    def data_path(self, named: Any) -> str | None:
+        if not isinstance(named, str | bytes | os.PathLike):
+            return None
+        full = os.path.abspath(os.fsdecode(named))
+        is_library = full.startswith(
+            (os.path.join(sys.prefix, "lib", ""), os.path.join(sys.base_prefix, "lib", ""))
+        )
+        return full if self.files.is_data(full) and not is_library else None
+
+
+def _described(error: BaseException) -> str:
+    return f"pandas raises {type(error).__name__}: {str(error)[:200]}"
+
+
+def _in_pandas(value: Any, indexed: bool = False) -> Any:
+    from unwrangle.core.expression import Given
+
+    if isinstance(value, list | dict):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        converted = {key: _in_pandas(item, indexed) for key, item in items}
+        return converted if isinstance(value, dict) else list(converted.values())
+    if value is None:
+        return None
+    givens = Givens()
+    made = givens.evaluate(givens.variable(Given("", value)).text)
+    if not isinstance(made, pd.DataFrame):
+        return made
+    if indexed and ROW_NAMES not in made:
+        numbers = (
+            range(1, len(made) + 1) if value.row_numbers is None else value.row_numbers.to_pylist()
+        )
+        made.insert(0, ROW_NAMES, vector(numbers, "Int64"))
+    return made.copy() if indexed else made.drop(columns=ROW_NAMES, errors="ignore").copy()
+
+
+def _in_shape(value: Any, shape: str) -> Any:
+    if shape in ("vector", "column"):
+        return vector(value)
+    if shape == "list" and not isinstance(value, list):
+        return list(vector(value))
+    return pd.NA if value is None else value
+
+
+class Trial:
+    def __init__(self, job: Job, files: Files) -> None:
+        self.job, self.files = job, files
+        self.faults: dict[int, str] = {}
+        """By the number of the step."""
+        self.broken: dict[int, str] = {}
+        """By the number of the statement."""
+        self.probed: dict[int, int] = defaultdict(int)
+        self.reached: dict[int, int] = defaultdict(int)
+        """How many of R's passes through each site the port has met."""
+        self.scopes: dict[int, dict[str, Any]] = {}
+        self.statement = -1
+        self.is_watching = True
+        self.is_incomplete = False
+
+    def begin(self, number: int) -> None:
+        if number == NEVER:
+            raise NotImplementedError("R code with effects runs only once")
+        self.statement = number
+
+    def step(self, number: int, compute: Callable[[], Any]) -> Any:
+        if not self.is_watching:
+            return compute()
+        check, statement = self.job.checks[number], self.statement
+        result, error = None, None
+        try:
+            result = compute()
+        except Exception as raised:
+            error = raised
+        self.statement = statement
+        passes, place = self.job.passes[check.site], self.reached[check.site]
+        if number not in self.scopes or check.borrowed:
+            self.scopes[number] = _scope_of(compute, check)
+        if place < len(passes):
+            expected = passes[place]
+            fault = self._fault(number, expected, result, error)
+            may_be_another = check.is_repeated and place >= EXAMINED_PASSES
+            is_again = (
+                place
+                and fault
+                and not error
+                and not self._fault(number, passes[place - 1], result, None)
+            )
+            if not (fault and (may_be_another or is_again)):
+                self.reached[check.site] += 1
+                if fault:
+                    self.faults.setdefault(number, fault)
+                if fault or error or expected.by_chance or check.borrowed:
+                    return self._theirs(check, expected, result)
+        if error:
+            if check.is_repeated and not check.is_stub:
+                self.faults.setdefault(number, _described(error))
+            raise error
+        return result
+
+    def _fault(
+        self, number: int, expected: Expected, result: Any, error: Exception | None
+    ) -> str | None:
+        check = self.job.checks[number]
+        if check.is_stub and isinstance(error, NotImplementedError | NameError):
+            return None
+        if check.borrowed and check.code:
+            return self.alone(number, expected, check.borrowed)
+        if error:
+            return _described(error)
+        if not expected.outputs:
+            return None
+        return result_difference(expected.outputs, result, values=not expected.by_chance)
+
+    def _theirs(self, check: Check, expected: Expected, result: Any) -> Any:
+        """R's result, in the form of the port's."""
+        tables = [
+            _in_pandas(table, check.gives_index)
+            for table in expected.outputs or expected.inputs[:1]
+        ]
+        if check.shape == "dict":
+            keys = (
+                result
+                if isinstance(result, dict) and len(result) == len(tables)
+                else range(len(tables))
+            )
+            return dict(zip(keys, tables, strict=True))
+        return tables if check.shape == "list" else tables[0] if tables else None
+
+    def alone(
+        self, number: int, expected: Expected, borrowed: Any = (), row_names: bool = True
+    ) -> str | None:
+        """Runs one step on R's tables."""
+        check = self.job.checks[number]
+        scope = {**vars(sys.modules["__port__"]), **self.scopes.get(number, {})}
+        watching, self.is_watching = self.is_watching, False
+        try:
+            for name, reference in check.tables.items():
+                value = _in_pandas(expected.values.get(reference), name in check.indexed)
+                scope[name] = pd.DataFrame() if value is None else value
+            for name, (reference, shape) in check.variables.items():
+                if (name in borrowed or name not in scope) and reference in expected.values:
+                    scope[name] = _in_shape(_in_pandas(expected.values[reference]), shape)
+            used = len(self.files.used)
+            result = eval(check.code, scope)
+            written = [path for path, use in self.files.used[used:] if use == "write"]
+            if expected.file is not None and written:
+                actual = Path(self.files.stand_in(written[-1])).read_bytes()
+                return file_difference(os.path.basename(written[-1]), expected.file, actual)
+        except Exception as error:
+            return _described(error)
+        finally:
+            self.is_watching = watching
+        how = {"values": not expected.by_chance, "row_names": row_names}
+        return result_difference(expected.outputs, result, **how) if expected.outputs else None
+
+    def run(self, name: str, path: str) -> ModuleType:
+        """The script goes on after a top-level statement that fails."""
+        tree = ast.fix_missing_locations(_Tapped().visit(ast.parse(self.job.sources[name])))
+        module = sys.modules[name or "__port__"] = ModuleType(name or "__main__")
+        module.__file__ = path
+        for node in tree.body:
+            try:
+                exec(compile(ast.Module([node], []), path, "exec"), vars(module))
+            except SystemExit:
+                break
+            except Exception as error:
+                self.is_incomplete = True
+                if not isinstance(error, NotImplementedError):
+                    self.broken.setdefault(self.statement, _described(error))
+        return module
+
+    def find_spec(self, name: str, *_: object) -> Any:
+        return importlib.util.spec_from_loader(name, self) if name in self.job.sources else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: Any) -> ModuleType:
+        return self.run(spec.name, os.path.join(self.job.home, f"{spec.name}.py"))
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+    def endings(self, module: ModuleType) -> list[str]:
+        """How the top-level tables and the files are not R's."""
+        found = []
+        for name, table in self.job.tables.items():
+            frame = getattr(module, name, None)
+            if frame is None:
+                found.append(f"The port does not make the table {name}.")
+                continue
+            is_indexed = isinstance(frame, pd.DataFrame) and frame.index.name == ROW_NAMES
+            if difference := frame_difference(table, frame.reset_index() if is_indexed else frame):
+                found.append(f"At the end, in the table {name}, {difference}.")
+        return found
+
+    def written(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for full, shown in self.job.files.items():
+            if not os.path.isfile(ours := self.files.stand_in(full)):
+                found[shown] = f"the port does not write {shown}"
+            else:
+                with os.fdopen(_open(full, os.O_RDONLY), "rb") as theirs:
+                    found[shown] = file_difference(shown, theirs.read(), Path(ours).read_bytes())
+        return found
+
+    def afterwards(self) -> None:
+        """The passes that the port did not reach, and the probes."""
+        for number, check in self.job.checks.items():
+            if not check.code:
+                continue
+            passes = self.job.passes[check.site]
+            left = (
+                [check.rehearsal]
+                if check.rehearsal
+                else [p for p in passes[self.reached[check.site] :] if p.number in check.serves]
+            )
+            for expected in left:
+                if fault := self.alone(
+                    number, expected, () if check.rehearsal else check.variables
+                ):
+                    self.faults.setdefault(number, fault)
+            for label, expected in check.probes if number not in self.faults else ():
+                if fault := self.alone(
+                    number,
+                    expected,
+                    check.variables if check.is_varied else check.borrowed,
+                    row_names=False,
+                ):
+                    self.faults[number] = f"on a copy of its input with {label}, {fault}"
+                    break
+                self.probed[number] += 1
+
+
+def _scope_of(compute: Callable[[], Any], check: Check) -> dict[str, Any]:
+    """The variables that the step saw."""
+    scope = dict(compute.__globals__)
+    for name, cell in zip(compute.__code__.co_freevars, compute.__closure__ or (), strict=True):
+        try:
+            scope[name] = cell.cell_contents
+        except ValueError:
+            continue
+    tree = ast.parse(check.code or "None")
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return {n: v.copy() if isinstance(v, list | dict) else v for n, v in scope.items() if n in used}
+
+
+_open = os.open
+
+
+def main() -> None:
+    job: Job = pickle.load(sys.stdin.buffer)
+    os.chdir(job.folder)
+    files = Files(_Unheard({"scratch": job.home, "kept": "", "sandbox": job.sandbox}))
+    access = _Everywhere(files, ())
+    sandbox.redirect(access)
+    for full in job.new_files:
+        if access.data_path(full) and os.path.isfile(full):
+            os.remove(full)  # in the sandbox's view alone
+    trial = Trial(job, files)
+    vars(builtins).update({STEP: trial.step, STATEMENT: trial.begin})
+    sys.meta_path.insert(0, trial)  # type: ignore[arg-type]
+    sys.argv = ["port.py", *job.arguments]
+    warnings.simplefilter("ignore")
+    module = trial.run("", os.path.join(job.home, "port.py"))
+    outcome = {
+        "endings": trial.endings(module),
+        "files": trial.written(),
+        "incomplete": trial.is_incomplete,
+    }
+    trial.afterwards()
+    outcome |= {
+        "faults": trial.faults,
+        "broken": trial.broken,
+        "probed": trial.probed,
+        "reached": trial.reached,
+    }
+    Path(job.home, "outcome.json").write_text(json.dumps(outcome))
+
+
+if __name__ == "__main__":
+    main()
