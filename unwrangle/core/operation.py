@@ -257,6 +257,9 @@ class TakeRows(Operation):
     """Positions are R's: from 1, and negative ones are left out. Binding converts constants."""
     beyond: Literal["skip", "blank_row"] = "skip"
     """What a position or label gives that no row has."""
+    repeats: bool = False
+    """A sample may draw a row several times."""
+    weights: Expression | None = None
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,9 @@ from unwrangle.r_support.read.verbs.entry import (
     listed,
 )
 
+_COUNT = Apply("count_rows")
+_ALL_ROWS = (_COUNT, Apply("count_up", (_COUNT,)), Apply("sequence", (Fixed(1), _COUNT)))
+
 
 def read_indexing(node: Index, scope: Scope) -> Plan:
     source = Source.of(node.owner, scope)
@@ -85,9 +88,11 @@ def _looks_like_data_table(node: Node) -> bool:
 def read_rows(node: Node, mask: Mask) -> list[Operation]:
     """What an index of rows asks for. In data.table a missing test drops its row."""
     if arguments := listed(node, "sample", "sample.int"):
-        given, _, _ = match_arguments("sample", "x, size, !replace, !prob", arguments)
+        given, _, _ = match_arguments("sample", "x, size, replace, !prob", arguments)
         count = read_expression(given["size"], mask) if "size" in given else None
-        return [TakeRows("sample", count or Fixed(1), share=count is None)]
+        repeats = "replace" in given and read_expression(given["replace"], mask) != Fixed(False)
+        if read_expression(given["x"], mask) in _ALL_ROWS:
+            return [TakeRows("sample", count or Fixed(1), share=count is None, repeats=repeats)]
     match listed(node, "do.call"):
         case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
             if isinstance(columns := own_columns(table, mask), Selection):

@@ -2,22 +2,40 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from unwrangle.core.expression import (
     Apply,
     Field,
+    Term,
+    Variable,
+    rewrite,
+    terms,
 )
 from unwrangle.core.operation import (
     ColumnName,
     Compute,
+    Create,
     Grouping,
     Output,
     Outputs,
+    Plan,
+    Relocate,
     Same,
     Sort,
     SortKey,
     SplitTable,
     Summarise,
+    TakeRows,
+    TopRows,
 )
+from unwrangle.core.scope import UNKNOWN, Scope
+from unwrangle.core.syntax import (
+    Function,
+    Operator,
+    walk,
+)
+from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
@@ -26,6 +44,7 @@ from unwrangle.r_support.read.tidyselect import (
     union,
     without,
 )
+from unwrangle.r_support.read.verbs import read_plan
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
     Verb,
@@ -113,3 +132,35 @@ def group_keys(call: Verb) -> Reading:
 def group_split(call: Verb) -> Reading:
     computed, keys = read_keys(call.dots)
     return [*computed, SplitTable(call.source.grouping or Grouping(keys), call.flag(".keep"))]
+
+
+@verb("dplyr", "do", ".data, code")
+@verb("dplyr", "group_modify", ".data, .f")
+def for_each_group(call: Verb) -> Reading:
+    """One step on each group's rows, which are called `.` or `.x`."""
+    code, name = call.node_of("code" if call.name == "do" else ".f"), "."
+    if isinstance(code, Function):
+        code, name = code.body, code.parameters[0].name or name
+    elif isinstance(code, Operator) and code.symbol == "~":
+        code = code.operands[0]
+        name = ".x" if any(is_name(part, ".x") for part in walk(code)) else name
+    table, by = call.source.table, call.source.grouping
+    scope = Scope({**call.scope.values, name: replace(table, groups=()) if table else UNKNOWN})
+    plan, rows = read_plan(code, scope), Variable(name)
+    match plan:
+        case Plan(None, (Create(outputs, None),)):
+            own = rewrite(outputs, lambda term: _of_the_group(term, rows))
+            if rows not in terms(own):
+                return Summarise(own, by, many_rows=True)
+        case Plan(start, (TakeRows() | TopRows() | Summarise() as step,)) if (
+            start == rows and step.by is None
+        ):
+            is_summary = isinstance(step, Summarise) or call.name == "do"
+            return [replace(step, by=by), *([] if is_summary else [Relocate(call.source.keys)])]
+    raise call.refuse("with this code")
+
+
+def _of_the_group(term: Term, rows: Variable) -> Term | None:
+    if isinstance(term, Field) and term.of == rows:
+        return Field(term.name)
+    return ROW_COUNT if term == apply("table_rows", rows) else None

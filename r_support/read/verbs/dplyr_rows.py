@@ -148,17 +148,16 @@ def slice_end(call: Verb) -> Reading:
     )
 
 
-@verb("dplyr", "slice_sample", ".data, n=1, prop, by, !weight_by, !replace")
-def slice_sample(call: Verb) -> Reading:
-    rows, share = _amount(call)
-    return TakeRows("sample", rows, call.grouping("by"), share=share)
-
-
-@verb("dplyr", "sample_n sample_frac", "tbl, size=1, !replace, !weight")
-def sample_n(call: Verb) -> Reading:
-    return TakeRows(
-        "sample", call.value("size"), call.source.grouping, share=call.name == "sample_frac"
+@verb("dplyr", "slice_sample", ".data, n=1, prop, by, weight_by, replace=FALSE")
+@verb("dplyr", "sample_n", "tbl, size, replace=FALSE, weight")
+@verb("dplyr", "sample_frac", "tbl, size=1, replace=FALSE, weight")
+def sample(call: Verb) -> Reading:
+    rows, share = (
+        _amount(call) if call.first == ".data" else (call.value("size"), "frac" in call.name)
     )
+    weights = next((call.masked(name) for name in ("weight_by", "weight") if call.has(name)), None)
+    by, repeats = call.grouping("by"), call.flag("replace")
+    return TakeRows("sample", rows, by, share=share, repeats=repeats, weights=weights)
 
 
 @verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")

@@ -115,6 +115,8 @@ def _in_group_order(call: str, by: Grouping, writer: Writer, wanted: bool) -> st
 def _take(
     operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer, each_row: bool = False
 ) -> str:
+    if operation.kind == "sample":
+        return _sample(operation, rows, by, writer)
     keys = [f"by={writer.names(by.keys).text}"] if by else []
     drop = options(drop=(operation.drop, False))
     if operation.kind == "positions":
@@ -128,20 +130,32 @@ def _take(
         return writer.helper(name, rows, *keys, *drop, *chosen)
     whole = rows.is_fixed and isinstance(rows.value, int | float) and rows.value % 1 == 0
     is_plain = not (operation.share or operation.drop) and (whole or not rows.is_fixed)
-    if operation.kind != "sample" and not is_plain:
+    if not is_plain:
         share = options(share=(operation.share, False), tail=(operation.kind == "tail", False))
         return writer.helper("take_end", rows, *keys, *drop, *share)
-    count = rows.text if whole or operation.share else f"int({rows.text})"
+    count = rows.text if whole else f"int({rows.text})"
     grouped = group(by, writer) if by else ""
-    if operation.kind == "sample":
-        return (
-            grouped
-            + writer.method(f".sample({'frac' if operation.share else 'n'}={count})")
-            + RENUMBER
-        )
     in_order = by is not None and operation.group_order and by.order != "appearance"
     numbered = in_order or (by is None and operation.kind == "head")
     return grouped + writer.method(f".{operation.kind}({count})") + ("" if numbered else RENUMBER)
+
+
+def _sample(operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer) -> str:
+    if not operation.repeats and operation.weights is None:
+        # Unlike `sample`, this gives all the rows of a group that has too few.
+        whole = operation.share and rows.value == 1
+        first = "" if whole else _take(replace(operation, kind="head"), rows, by, writer)
+        return f".sample(frac=1, ignore_index=True){first}"
+    arguments = [
+        f"frac={rows.text}" if operation.share else f"n=int({rows.text})",
+        *options(replace=(operation.repeats, False)),
+    ]
+    if operation.weights is not None:
+        arguments.append(f"weights={emit_column(operation.weights, writer.context)}.astype(float)")
+    return (
+        writer.method(f"{group(by, writer) if by else ''}.sample({', '.join(arguments)})")
+        + RENUMBER
+    )
 
 
 def _span(operation: TakeRows, rows: Code) -> str | None:

@@ -1,12 +1,17 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from unwrangle.core.expression import Fixed, Items
 from unwrangle.core.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
 from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.source import Source
+from unwrangle.emit.binding import bind
+from unwrangle.emit.frames import to_table
+from unwrangle.emit.givens import Givens
+from unwrangle.emit.verbs import emit_plan
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.verbs import known_verbs, read_plan
 
@@ -97,3 +102,20 @@ def test_a_save_keeps_its_arguments_under_their_full_names():
     assert save == Save(
         "delimited", Fixed("a.csv"), {"function": "write.csv", "row.names": Fixed(False)}
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "rows"),
+    [
+        ("slice_sample(d, n = 2, by = g)", 3),
+        ("slice_sample(d, prop = 0.7)", 2),
+        ("sample_n(d, 9, replace = TRUE, weight = x)", 9),
+        ("d[sample(nrow(d)), ]", 4),
+        ("d[sample(1:nrow(d), 3), ]", 3),
+    ],
+)
+def test_a_ported_sample_has_as_many_rows_as_in_r(code, rows):
+    table = to_table(pd.DataFrame({"g": ["a", "a", "a", None], "x": [1, 2, 3, 4]}))
+    givens = Givens()
+    frame = emit_plan(bind(plan_of(code), Scope({"d": table})), givens.context())
+    assert len(givens.evaluate(frame.code)) == rows
