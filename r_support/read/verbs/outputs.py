@@ -63,6 +63,15 @@ def read_outputs(dots: Dots, keys: Selection = NOTHING, *, in_turn: bool = True)
 
 def with_outputs(mask: Mask, outputs: Sequence[Output | Across]) -> Mask:
     """The mask in which the columns that were just made can be named."""
+    # Some functions must know that an argument is several constants, as in `quantile(x, shares)`.
+    last = {
+        each.name: each.value
+        for each in outputs
+        if isinstance(each, Output) and isinstance(each.name, str)
+    }
+    mask = mask.with_names(
+        {name: value for name, value in last.items() if isinstance(value, Items)}
+    )
     if mask.columns is None:
         return mask
     if any(isinstance(each, Across) and each.names != "{column}" for each in outputs):
