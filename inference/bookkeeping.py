@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
 
-from unwrangle.core.expression import Apply, Expression, Field, Term, rewrite, terms
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
 from unwrangle.core.operation import (
     Complete,
     Compute,
@@ -23,6 +23,7 @@ from unwrangle.core.operation import (
     ResetIndex,
     Same,
     Select,
+    SeparateColumn,
     SetIndex,
     Stack,
     Summarise,
@@ -38,7 +39,7 @@ _PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
 
 
 def meant(operations: Sequence[Operation], case: Case) -> list[Operation]:
-    operations = [_unguarded(operation, case) for operation in operations]
+    operations = [_plainer(operation, case) for operation in operations]
     if len(operations) < 2 or isinstance(operations[0], Load | Create):
         return list(operations[:1])
     reshapes = any(isinstance(each, _RESHAPES) for each in operations)
@@ -137,6 +138,29 @@ def _trimmed(operation: Operation, reshapes: bool, case: Case) -> Operation | No
         pairs = tuple(pair for pair in operation.pairs if _lasts(pair[0], pair[1], case))
         return Rename(pairs) if pairs else None
     return operation
+
+
+def _plainer(operation: Operation, case: Case) -> Operation:
+    if isinstance(operation, Compute):
+        return _without_temporaries(operation, case)
+    if isinstance(operation, SeparateColumn):
+        return _as_one_piece(operation)
+    return _unguarded(operation, case)
+
+
+def _as_one_piece(separation: SeparateColumn) -> Operation:
+    """A split of which one piece is kept cuts that piece out."""
+    pieces = [(place, name) for place, name in enumerate(separation.into) if name]
+    if len(pieces) != 1 or separation.by == "positions":
+        return separation
+    (place, name), source, pattern = pieces[0], Field(separation.column), separation.separator
+    value = Apply("piece", (source, pattern, Fixed(place)), {"regex": separation.by == "regex"})
+    outputs = [
+        Output(name, Apply("extract", (source, pattern)) if separation.by == "groups" else value)
+    ]
+    if not separation.keep_source and name != separation.column:
+        outputs.append(Output(separation.column, None))
+    return Compute(tuple(outputs))
 
 
 def _unguarded(operation: Operation, case: Case) -> Operation:

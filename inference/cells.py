@@ -50,25 +50,6 @@ def as_numbers(column: Column) -> np.ndarray:
     return found
 
 
-def comparable(old: Column, new: Column) -> tuple[Column, Column]:
-    """Where only one column mixes types, both as the text of their cells, so that 4 is still 4."""
-    if (old.type == "other") == (new.type == "other") or "list" in (old.type, new.type):
-        return old, new
-    first, second = (
-        Column(column.name, _tidied(as_text(column), column.type), "text") for column in (old, new)
-    )
-    return first, second
-
-
-def _tidied(texts: pa.Array, kind: str) -> pa.Array:
-    if kind == "other":
-        texts = pc.replace_substring_regex(texts, r"""(?s)^(?:\w+\()?['"](.*)['"]\)?$""", r"\1")
-    texts = pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")
-    return pc.replace_substring_regex(
-        pc.replace_substring_regex(texts, "^True$", "true"), "^False$", "false"
-    )
-
-
 def sample_rows(rows: int, most: int = SAMPLE) -> np.ndarray:
     """Rows spread over the table, since its first ones are often alike."""
     return np.arange(rows) if rows <= most else np.linspace(0, rows - 1, most).astype(np.int64)
@@ -93,10 +74,10 @@ def holds_same_values(old: Column, new: Column) -> bool:
         return False
     if old.type == new.type == "text" or old.type == "list":
         return False
-    if same_values(*comparable(old, new)):
-        return True
     if old.type in ("date", "datetime", "boolean") and is_text(new):
-        written = (_tidied(pc.utf8_lower(as_text(column)), "text") for column in (old, new))
+        # A time is written with or without its zeros.
+        texts = (pc.utf8_lower(as_text(column)) for column in (old, new))
+        written = (pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "") for text in texts)
         return bool(pc.all(pc.equal(*written)).as_py())
     if old.type in ("date", "datetime", "duration"):
         return False

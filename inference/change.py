@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.cells import comparable
 from unwrangle.inference.comparison import Mask, differing, in_one_type, plain, same_values
 from unwrangle.inference.lineage import Link, Rows, find_link, take, take_rows
 from unwrangle.inference.wording import Wording, count
@@ -183,7 +182,7 @@ class Change:
         if name not in self._edits:
             edits = np.zeros(self.after.rows, bool)
             if self.link is not None:
-                edits = differing(*comparable(self.old(name), self.after[name]))
+                edits = differing(self.old(name), self.after[name])
                 if not self.link.in_place:
                     edits = edits & (self.link.origins >= 0)
             self._edits[name] = edits

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
-from unwrangle.core.explanation import Explanation, Finding, Repeats, Statement, Step
+from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
 from unwrangle.core.scope import Reader
 from unwrangle.core.source import Place, Span
 from unwrangle.core.table import Table
@@ -18,7 +18,6 @@ from unwrangle.inference.types.catalogue import UNKNOWN
 from unwrangle.inference.wording import Wording
 
 Watcher = Callable[[Examined], None]
-Finder = Callable[[Examined], tuple[Finding, ...]]
 _DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
 
 
@@ -37,12 +36,9 @@ class _Passes:
         self.count(1, rows)
         shown = self.shown
         self.varies |= step.sentence != shown.sentence
-        kinds = {finding.kind for finding in shown.findings}
-        findings = (*shown.findings, *(f for f in step.findings if f.kind not in kinds))
         # The pass that is shown is the least certain one, or else the first that did something.
         if (_DOUBT[step.evidence], step.changed) > (_DOUBT[shown.evidence], shown.changed):
-            shown = step
-        self.shown = replace(shown, findings=findings) if findings else shown
+            self.shown = step
 
     def count(self, passes: int, rows: Iterable[int | None]) -> None:
         self.runs += passes
@@ -66,10 +62,9 @@ class _Inference:
         read: Reader | None,
         data: bool,
         watchers: Sequence[Watcher],
-        findings: Finder | None,
         rank: Ranking,
     ) -> None:
-        self.read, self.watchers, self.findings, self.rank = read, watchers, findings, rank
+        self.read, self.watchers, self.rank = read, watchers, rank
         self.summaries = Summaries(data)
         self.words = Wording(data, self.summaries.from_data)
         self.passes: dict[tuple[Span, ...], _Passes] = {}
@@ -96,9 +91,7 @@ class _Inference:
             ran, plan, bound, step, reading.lineage, reading.operations, reading.table,
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
-        if self.findings:
-            examined = examined._replace(step=replace(step, findings=self.findings(examined)))
-        passes.add(examined.step, (table.rows for table in ran.outputs or ran.inputs))
+        passes.add(step, (table.rows for table in ran.outputs or ran.inputs))
         for watch in self.watchers:
             watch(examined)
 
@@ -164,7 +157,6 @@ class _Inference:
         statements = tuple(statement(span, inside, every) for span, inside in members.items())
         used = {key for step in steps for key in (*step.inputs, *step.outputs)}
         used |= {every[key].picked_from or key for key in used}
-        used |= {finding.table for step in steps for finding in step.findings if finding.table}
         return Explanation(
             script,
             language,
@@ -216,11 +208,10 @@ def infer(
     language: str,
     data: bool = True,
     watchers: Sequence[Watcher] = (),
-    findings: Finder | None = None,
     rank: Ranking = rank,
 ) -> Explanation:
     """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it."""
-    inference, end = _Inference(read, data, watchers, findings, rank), Finished(0)
+    inference, end = _Inference(read, data, watchers, rank), Finished(0)
     for event in events:
         match event:
             case StepRan():

@@ -24,6 +24,7 @@ from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.rows import group_codes
 from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
+from unwrangle.inference.wording import count
 
 MOST_KEYS = 6
 MOST_SEARCHES = 24
@@ -212,8 +213,9 @@ def _of_each_statistic(case: Case) -> Iterator[Guess]:
         outputs = tuple(Output(name, Field(name)) for name in columns)
         # The labels are taken to be words such as "mean", unless the input holds them.
         is_data = any(is_text(c) and share_found(after.columns[0], c) for c in case.before.columns)
-        if case.words.data and not is_data:
-            rows = tuple((label, outputs) for label in labels)
+        if not is_data:
+            shown = labels if case.words.data else [count(len(labels), "statistic")]
+            rows = tuple((label, outputs) for label in shown)
             yield Guess((SummaryRows(after.names[0], rows),), Ground.FORM, None, Lineage())
 
 

@@ -136,8 +136,8 @@ class Assignment:
 
     @cached_property
     def cuts_text(self) -> bool:
-        if self.creates and calls(self.value, "parse_number"):
-            return True
+        if calls(self.value, "parse_number"):
+            return not self.keeps_values
         core = self.core
         # Trimming a piece, changing its case or giving it a default leaves it a piece.
         while isinstance(core, Apply) and core.arguments and _keeps_a_piece(core):

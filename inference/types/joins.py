@@ -41,7 +41,7 @@ def _on(keys: Sequence[JoinKey], case: Case) -> str:
     for key in keys:
         same = name(key.left) == name(key.right) and key.test == "=="
         text = name(key.left) if same else f"{name(key.left)} {_TESTS[key.test]} {name(key.right)}"
-        said.append(f"the closest {text}" if key.closest else text)
+        said.append(f"{text} (the closest)" if key.closest else text)
     return f" on {listed(said, 56)}" if said else ""
 
 

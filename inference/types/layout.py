@@ -138,11 +138,6 @@ class RenameColumns(ColumnType[Rename]):
         return Account(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
 
 
-def takes_one_piece(separation: SeparateColumn, case: Case) -> bool:
-    into = [name for name in separation.into if name]
-    return separation.by != "positions" and len(into) == 1 and into[0] not in case.before
-
-
 class SeparateColumns(ColumnType[SeparateColumn | Compute]):
     name = "separate_columns"
     weight = Weight.NEW_COLUMN
@@ -150,7 +145,7 @@ class SeparateColumns(ColumnType[SeparateColumn | Compute]):
     impossible = NO_NEW_ROWS
 
     def serves(self, operation: SeparateColumn | Compute, case: Case) -> bool:
-        return isinstance(operation, SeparateColumn) and not takes_one_piece(operation, case)
+        return isinstance(operation, SeparateColumn)
 
     def serves_together(self, operation: SeparateColumn | Compute, case: Case) -> bool:
         if not isinstance(operation, Compute) or len(operation.outputs) < 2:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, Given
-from unwrangle.core.operation import Compute, Output, ResetIndex, SeparateColumn, Unite
+from unwrangle.core.operation import Compute, ResetIndex, Unite
 from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.definitions import definitions, left_unsaid
@@ -24,7 +24,6 @@ from unwrangle.inference.types.columns import (
     scope_in_words,
 )
 from unwrangle.inference.types.edits import tell_edit
-from unwrangle.inference.types.layout import takes_one_piece
 from unwrangle.inference.types.step_type import (
     NO_NEW_ROWS,
     Account,
@@ -72,26 +71,16 @@ class CreateColumn(ColumnType[Compute | ResetIndex]):
         return Account(sentence, {"columns": [column], "where": None, "by": []})
 
 
-class ExtractColumn(ColumnType[Compute | SeparateColumn]):
+class ExtractColumn(ColumnType[Compute]):
     name = "create_columns_extract"
     weight = Weight.NEW_COLUMN
-    operations = (Compute, SeparateColumn)
+    operations = (Compute,)
 
-    def serves(self, operation: Compute | SeparateColumn, case: Case) -> bool:
-        if isinstance(operation, SeparateColumn):
-            return takes_one_piece(operation, case)
+    def serves(self, operation: Compute, case: Case) -> bool:
         part = assignment(operation, case)
         return part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
 
-    def tell(self, operation: Compute | SeparateColumn, case: Case) -> Account:
-        if isinstance(operation, SeparateColumn):
-            place, name = next(pair for pair in enumerate(operation.into) if pair[1])
-            source, pattern = Field(operation.column), operation.separator
-            piece = Apply(
-                "piece", (source, pattern, Fixed(place)), {"regex": operation.by == "regex"}
-            )
-            value = Apply("extract", (source, pattern)) if operation.by == "groups" else piece
-            operation = Compute((Output(name or "", value),))
+    def tell(self, operation: Compute, case: Case) -> Account:
         return _tell_new(operation, case)
 
 

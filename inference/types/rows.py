@@ -314,7 +314,7 @@ class SliceRows(StepType[Slice]):
 
 
 def _reorders(take: TakeRows, case: Case) -> bool:
-    """Whether picking rows by position, label or chance kept each of them once, in another order."""
+    """Whether picking rows kept each of them once, in another order."""
     link = case.lineage.of(case.before)
     if take.kind in ("head", "tail") or take.drop or link is None:
         return False
