@@ -11,7 +11,14 @@ from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
+from unwrangle.inference.findings.scene import (
+    Scene,
+    Sign,
+    any_missing,
+    how_many,
+    keeps_result,
+    with_gaps,
+)
 from unwrangle.inference.parts import (
     calls,
     columns_in,
@@ -84,7 +91,7 @@ class Masks:
 def _missing_tests(scene: Scene, condition: Expression, *, lenient: bool) -> Mask | None:
     """The rows for which the test is neither true nor false, if there are any.
 
-    With `lenient`, a test that asks for one label by name is false where the label is missing.
+    With `lenient`, a test that picks a few rows by name is false where the name is missing.
     """
     shifts = any(isinstance(t, Apply) and t.function in ("lag", "lead") for t in terms(condition))
     if not shifts and not with_gaps(scene.table, columns_in(condition)):
@@ -92,15 +99,15 @@ def _missing_tests(scene: Scene, condition: Expression, *, lenient: bool) -> Mas
     parts = [part for part in conjuncts(condition) if is_repeatable(part)]
     parts = [rewrite(part, _three_valued) for part in parts]
     if lenient:
-        if all(map(_asks_for_a_label, parts)):
-            return None
-        parts = [Apply("coalesce", (p, Fixed(False))) if _asks_for_a_label(p) else p for p in parts]
+        parts = [Apply("coalesce", (p, Fixed(False))) if _picks(scene, p) else p for p in parts]
     if not parts:
         return None
     test = parts[0]
     for part in parts[1:]:
         test = Apply("and", (test, part))
     rows = missing(scene.values(test).values)
+    if not shifts:
+        rows = rows & any_missing(scene.table, columns_in(condition))
     return rows if rows.any() else None
 
 
@@ -114,12 +121,23 @@ def _three_valued(term: Term) -> Term | None:
     return None
 
 
-def _asks_for_a_label(test: Expression) -> bool:
-    return all(
-        any(isinstance(constant(side), str) for side in calls(part, "equal"))
+def _picks(scene: Scene, test: Expression) -> bool:
+    """`port == "Oban"` asks for some rows; `fault == "none"` is a way to turn some away."""
+    by_name = all(
+        any(_is_name(side) for side in calls(part, "equal"))
         or family(part) in ("tests_text", "membership")
         for part in conjuncts(test, "or")
     )
+    if not by_name or not with_gaps(scene.table, columns_in(test)):
+        return False
+    if not keeps_result(scene.examined):
+        return True
+    passed = scene.values(test).values
+    return bool(passed.true_count < passed.false_count)
+
+
+def _is_name(side: Expression) -> bool:
+    return not columns_in(side) and not isinstance(constant(side), bool)
 
 
 def in_groups(scene: Scene) -> Iterator[Sign]:

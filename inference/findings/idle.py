@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, terms
-from unwrangle.core.syntax import Assignment, Attribute, Call, Collection
+from unwrangle.core.syntax import Attribute, Call, Collection
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.cells import as_text, is_numeric, is_text
 from unwrangle.inference.change import distinct_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
-from unwrangle.inference.findings.scene import Scene, Sign, own_codes
-from unwrangle.inference.parts import columns_in, constants, family, without_not
+from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes
+from unwrangle.inference.parts import columns_in, conjuncts, constants, family, without_not
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
 _STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
@@ -26,6 +26,8 @@ _EDITS = (
     "transform_tables_sort", "transform_columns_rename", "transform_columns_replace",
     "transform_columns_replace_na",
 )  # fmt: skip
+_SOUND = ("is_complete", "is_finite")
+_FAULTY = ("is_missing", "is_infinite", "is_duplicate", "is_repeated_row")
 _MOST_COLUMNS = 40
 _MOST_ROWS = 100_000
 """A reason why a step did nothing is sought in this many rows."""
@@ -33,8 +35,10 @@ _MOST_ROWS = 100_000
 
 def in_steps(examined: Examined) -> Iterator[Sign]:
     ran, before = examined.ran, examined.table
-    is_kept = ran.site.target or ran.callers or isinstance(ran.site.statement, Assignment)
-    if is_kept and ran.drew_random == "unseeded":
+    is_kept = keeps_result(examined)
+    # What was replayed exactly owes nothing to chance, whatever a library drew on the way.
+    is_replayed = examined.step.evidence == "verified" and before is not None
+    if is_kept and ran.drew_random == "unseeded" and not is_replayed:
         message = "The result depends on random numbers that have no seed"
         yield Sign("unseeded_random", message, "Set a seed, so that each run gives the same.")
     if is_kept and ran.read_clock:
@@ -59,15 +63,18 @@ def _may_be_empty(examined: Examined) -> bool:
     for operation in examined.operations:
         if isinstance(operation, op.TakeRows | op.Create):
             return True
-        if isinstance(operation, op.Filter):
-            test, negated = without_not(operation.condition)
-            name = test.function if isinstance(test, Apply) else ""
-            wanted = (
-                ("is_complete",) if negated else ("is_missing", "is_duplicate", "is_repeated_row")
-            )
-            if name in wanted or not columns_in(test):
-                return True
+        if isinstance(operation, op.Filter) and _seeks_faults(operation):
+            return True
     return False
+
+
+def _seeks_faults(rows: op.Filter) -> bool:
+    for part in conjuncts(rows.condition, "or"):
+        test, negated = without_not(part)
+        name = test.function if isinstance(test, Apply) else ""
+        if name not in (_SOUND if negated else _FAULTY) and not isinstance(test, Fixed):
+            return False
+    return True
 
 
 def _is_thrown_away(examined: Examined) -> bool:
@@ -108,6 +115,8 @@ def _why_idle(scene: Scene) -> tuple[str, str] | None:
     operation, kind, table = scene.operation, scene.examined.step.type, scene.before
     read = [name for name in columns_in(operation) if name in table]
     if kind == "delete_rows_filter" and isinstance(operation, op.Filter):
+        if _seeks_faults(operation):
+            return None
         remedy = "Check the test against the data (spelling, units, type), or remove the step."
         return "The test removed no row", remedy
     if kind in ("delete_rows_dropna", "transform_columns_replace_na"):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from unwrangle.core.operation import Filter, Join, UpdateJoin
+from unwrangle.core.operation import Filter, Join, Summarise, UpdateJoin
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.comparison import Mask
@@ -26,6 +27,8 @@ from unwrangle.inference.types.joins import membership
 from unwrangle.inference.wording import listed
 
 _ALMOST_NOTHING = 0.1
+_DECLARED = re.compile(r"""["'](one.to.many|1:m)["']""")
+"""Not `many-to-many`, which is as often written just to be rid of a warning."""
 
 
 class _Pairing:
@@ -39,7 +42,9 @@ class _Pairing:
         self.is_exact = all(key.test == "==" for key in join.keys or ())
         self.marks_matches = isinstance(join, Join) and join.indicator is not None
         self.pairs_missing = isinstance(join, Join) and join.missing_keys_match
-        if self.how == "right":
+        leads = isinstance(join, Join) and join.how == "inner" and join.order == "right"
+        self.is_turned = self.how == "right" or leads
+        if self.is_turned:
             self.main, self.other = self.other, self.main
             self.keys = [(right, left) for left, right in self.keys]
         self.own = [own for own, _ in self.keys]
@@ -58,7 +63,7 @@ class _Pairing:
         if self.how in ("semi", "anti") and links:
             return ((links[0].uses > 0) == (self.how == "semi")).astype(np.int64)
         if len(links) == 2 and self.how != "update":
-            return partners(*(links[::-1] if self.how == "right" else links))
+            return partners(*(links[::-1] if self.is_turned else links))
         if self.scene.earlier or not self.is_exact or not (columns := self.key_columns):
             return None
         own, theirs = row_codes(columns, self.main.rows, self.other.rows)
@@ -85,17 +90,18 @@ def in_joins(scene: Scene) -> Iterator[Sign]:
     found = pairing.partner_counts()
     if found is None or len(found) != pairing.main.rows or not len(found):
         return
+    near = list(_near_misses(pairing, found == 0))
     if pairing.how in ("left", "inner", "right", "full"):
         yield from _fanout(pairing, found)
         yield from _missing_keys(pairing, found)
-        yield from _unmatched(pairing, found == 0)
-    yield from _near_misses(pairing, found == 0)
+        yield from _unmatched(pairing, found == 0, near)
+    yield from near
 
 
 def _is_one_to_one(scene: Scene, pairing: _Pairing) -> bool:
     """Whether the step's own tally shows that each row had a key and found one partner."""
     tally = scene.examined.step.parameters.get("tally", {})
-    side = tally.get("other" if pairing.how == "right" else "main")
+    side = tally.get("other" if pairing.is_turned else "main")
     if not side or with_gaps(pairing.main, pairing.own):
         return False
     return not (side["unmatched"] or side["multiplied"])
@@ -105,8 +111,8 @@ def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
     multiplied = found > 1
     if not multiplied.any() or not pairing.is_exact or _is_one_to_many(pairing, found):
         return
-    if pairing.main.id and pairing.main.id == pairing.other.id:
-        return  # a table is joined to itself to get the pairs
+    if _wants_several(pairing):
+        return
     yield pairing.sign(
         "join_fanout",
         f"{how_many(multiplied)} matched more than one row of {pairing.other_name} "
@@ -117,11 +123,22 @@ def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
     )
 
 
+def _wants_several(pairing: _Pairing) -> bool:
+    """A table joined to itself, keys that pick rows, or code that expects several partners."""
+    scene, main = pairing.scene, pairing.main
+    return (
+        (main.id == pairing.other.id if main.id else len(main.columns) == len(pairing.keys))
+        or any(isinstance(later, Summarise) for later in scene.later)
+        or _DECLARED.search(scene.examined.ran.site.span.text) is not None
+    )
+
+
 def _is_one_to_many(pairing: _Pairing, found: Rows) -> bool:
     """Whether each row stands for one thing and, as a rule, has several rows of detail."""
     counts, main, other = found[found > 0], pairing.main, pairing.other
     several = int((counts > 1).sum())
-    if several < 2 or 2 * several <= len(counts) or (counts == 2).all():
+    is_the_rule = 2 * several + (counts.max() > 2) > len(counts)
+    if several < 2 or not is_the_rule or (counts == 2).all():
         return False
     keys = {name for pair in pairing.keys for name in pair}
     if pairing.key_columns is None:
@@ -144,32 +161,35 @@ def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
         )
 
 
-def _unmatched(pairing: _Pairing, rows: Mask) -> Iterator[Sign]:
+def _unmatched(pairing: _Pairing, rows: Mask, near: list[Sign]) -> Iterator[Sign]:
     if not rows.any() or pairing.marks_matches:
+        return
+    is_astray = 1 - rows.mean() < _ALMOST_NOTHING
+    only_picks = pairing.how == "inner" and len(pairing.other.columns) == len(pairing.keys)
+    if only_picks and not (near or is_astray):
         return
     one = rows.sum() == 1
     fate = "got missing values"
     if pairing.how == "inner":
         fate = f"{'was' if one else 'were'} dropped"
     remedy = f"Correct their {pairing.on}, or add the keys that {pairing.other_name} lacks."
-    if pairing.is_exact and 1 - rows.mean() < _ALMOST_NOTHING and pairing.other.rows:
-        remedy = _other_key(pairing, rows) or remedy
+    is_misspelt = any(sign.rows is not None and sign.rows.mean() > 0.5 for sign in near)
+    if pairing.is_exact and is_astray and pairing.other.rows and not is_misspelt:
+        remedy = _other_key(pairing) or remedy
     message = f"{how_many(rows)} found no match in {pairing.other_name} and {fate}"
-    yield pairing.sign("join_unmatched", message, remedy, rows)
+    sign = pairing.sign("join_unmatched", message, remedy, rows)
+    added = [name for name in pairing.scene.after.names if name not in pairing.main]
+    yield sign if near or is_astray or pairing.how == "inner" else sign._replace(gaps=added)
 
 
-def _other_key(pairing: _Pairing, rows: Mask) -> str | None:
-    if (columns := pairing.key_columns) and near_misses(columns, rows)[0].mean() > 0.5:
-        return None
+def _other_key(pairing: _Pairing) -> str | None:
     tables, name = (pairing.main, pairing.other, pairing.keys), pairing.words.name
     for search, reason in (
         (better_key, "most of their values agree"),
         (same_meaning, "they hold the same kind of thing"),
     ):
         if pair := search(*tables):
-            keys = " = ".join(
-                dict.fromkeys(map(name, pair[:: -1 if pairing.how == "right" else 1]))
-            )
+            keys = " = ".join(dict.fromkeys(map(name, pair[:: -1 if pairing.is_turned else 1])))
             return f"Try joining on {keys}: {reason}."
     return None
 

@@ -13,6 +13,7 @@ import numpy as np
 from unwrangle.core.expression import Expression, Field, Given
 from unwrangle.core.operation import Compute, Grouping, Operation, Output, Plan, Same
 from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import Assignment
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.examine import Examined
@@ -35,6 +36,8 @@ class Sign(NamedTuple):
     rows: Mask | None = None
     own: Sequence[str] = ()
     """The columns that the step itself looks at, about which a pattern would say nothing new."""
+    gaps: Sequence[str] = ()
+    """The columns left with missing values, if a later step that deals with those settles it."""
 
 
 class Scene:
@@ -96,6 +99,12 @@ class Scene:
 
 def _made(table: Table, operations: Sequence[Operation]) -> Table:
     return replay(Plan(Given(".", table), tuple(operations))).drafts[0].table()
+
+
+def keeps_result(examined: Examined) -> bool:
+    """False for a statement whose result is only looked at."""
+    site = examined.ran.site
+    return bool(site.target or examined.ran.callers) or isinstance(site.statement, Assignment)
 
 
 def with_gaps(table: Table, names: Sequence[str]) -> list[str]:

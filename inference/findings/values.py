@@ -15,6 +15,7 @@ from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Qu
 from unwrangle.core.table import Column
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.cells import as_text, is_text
+from unwrangle.inference.change import distinct_values
 from unwrangle.inference.comparison import Mask, differing, missing
 from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
 from unwrangle.inference.lineage import take
@@ -64,7 +65,9 @@ class _Computed:
             if (rows & ~chosen.to_numpy(zero_copy_only=False)).any():
                 return
         if rows.any():
-            yield self.scene.sign(kind, message, remedy, rows, self.sources)
+            sign = self.scene.sign(kind, message, remedy, rows, self.sources)
+            may_settle = kind == "lookup_unmatched" and self.name
+            yield sign._replace(gaps=[str(self.name)]) if may_settle else sign
 
     def called(self, part: Expression) -> str:
         return self.scene.words.names(columns_in(part) or [self.name or "the value"], 32)
@@ -163,7 +166,8 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
     if part.function in _BINS:
         why, remedy = "lay outside the bins", "Widen the outer bins, and mind which end is open."
     elif part.function == "to_category":
-        if 0.5 < rows.mean() < 1:
+        levels = len(getattr(new.values, "dictionary", ()))
+        if rows.mean() > 0.5 and distinct_values(new) > levels:
             return  # naming a few of many levels is a way to pick them
         why, remedy = "had no level", "Add them to the levels, or correct their spelling."
     else:

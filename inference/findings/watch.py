@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.explanation import Explanation, Finding
+from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings import dropped, idle, joins, shapes, values
-from unwrangle.inference.findings.scene import Scene, Sign
+from unwrangle.inference.findings.gaps import OpenGaps
+from unwrangle.inference.findings.scene import Scene, Sign, keeps_result
 from unwrangle.inference.findings.silencing import silenced_at
 from unwrangle.inference.lineage import Rows, take
 from unwrangle.inference.summaries import shown_cells
@@ -31,13 +32,20 @@ _ONLY_IF_ALWAYS = ("no_effect", "empty_result")
 
 
 class Findings:
-    """A watcher of steps. With `rows`, a finding holds the first of its rows, whole."""
+    """A watcher of steps. With `rows`, a finding holds the first of its rows, whole.
 
-    def __init__(self, *, rows: bool = False, ignore: Collection[str] = ()) -> None:
-        self._rows, self._ignore = rows, ignore
+    `repeat` tells a finding at every step that it holds for, since some steps may not be shown.
+    """
+
+    def __init__(
+        self, *, rows: bool = False, ignore: Collection[str] = (), repeat: bool = False
+    ) -> None:
+        self._rows, self._ignore, self._repeat = rows, ignore, repeat
         self._found: dict[int, list[Finding]] = {}
         self._spans: dict[int, Span] = {}
         self._cleared: set[tuple[Span, str]] = set()
+        self._told: set[tuple[object, ...]] = set()
+        self._gaps = OpenGaps()
         self._masks = dropped.Masks()
         self._notes: dict[str, None] = {}
 
@@ -57,19 +65,34 @@ class Findings:
 
     def _look(self, examined: Examined) -> None:
         ran, seen = examined.ran, set()
+        self._spans[examined.number] = ran.site.span
+        for number, settled in self._gaps.settled_by(examined):
+            self._found[number] = [each for each in self._found[number] if each is not settled]
         found = self._found.setdefault(examined.number, [])
         earlier = {finding.kind for finding in found}
-        self._spans[examined.number] = ran.site.span
         for sign in self._signs(examined):
             seen.add(sign.kind)
             alike = [finding.message for finding in found if finding.kind == sign.kind]
             is_told = sign.kind in earlier or sign.message in alike or len(alike) >= _MOST_ALIKE
             if is_told or sign.kind in self._ignore:
                 continue
-            if not any(sign.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
+            if any(sign.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
+                continue
+            if not self._is_old_news(sign, examined):
                 found.append(self._finding(sign, examined.words))
+                self._gaps.add(examined, found[-1], sign.gaps)
         if examined.table is not None and examined.table.rows:
             self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
+
+    def _is_old_news(self, sign: Sign, examined: Examined) -> bool:
+        """Whether a step that only shows its result meets the very rows that an earlier one did."""
+        if sign.table is None or sign.rows is None or self._repeat:
+            return False
+        rows = np.flatnonzero(sign.rows)
+        key = (sign.kind, sign.table.rows, *sign.own, len(rows), rows[:LISTED_ROWS].tobytes())
+        is_told = key in self._told
+        self._told.add(key)
+        return is_told and not keeps_result(examined)
 
     def _signs(self, examined: Examined) -> Iterator[Sign]:
         for scene in Scene.all_of(examined):
@@ -106,10 +129,18 @@ class Findings:
                 finding if finding.table in explanation.tables else replace(finding, table=None)
                 for finding in found
                 if (self._spans[number], finding.kind) not in self._cleared
+                and _holds_in_counted_passes(finding, steps[number])
             )
             if findings:
                 steps[number] = replace(steps[number], findings=findings)
         return replace(explanation, steps=tuple(steps), notes=(*explanation.notes, *self._notes))
+
+
+def _holds_in_counted_passes(finding: Finding, step: Step) -> bool:
+    repeats = step.repeats
+    if finding.kind not in _ONLY_IF_ALWAYS or repeats is None or repeats.examined == step.runs:
+        return True
+    return finding.kind == "empty_result" and not repeats.most_rows
 
 
 def whole_rows(

@@ -74,12 +74,12 @@ def run_and_infer(
         from unwrangle.inference.outline import outline
         from unwrangle.inference.unnamed_columns import UnnamedColumns
 
-        findings = Findings(rows=rows, ignore=ignore)
         unnamed, focus = UnnamedColumns(), None
         if target or column is not None:
             from unwrangle.inference.focus.watch import Focus
 
             focus = Focus(target, column)
+        findings = Findings(rows=rows, ignore=ignore, repeat=focus is not None)
         explanation = infer(
             trace,
             read_step,
