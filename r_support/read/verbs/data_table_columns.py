@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,7 +19,6 @@ from unwrangle.core.expression import (
 )
 from unwrangle.core.operation import (
     Across,
-    ColumnName,
     Compute,
     Filter,
     Grouping,
@@ -29,7 +27,6 @@ from unwrangle.core.operation import (
     Outputs,
     Rename,
     Select,
-    SeparateColumn,
     SeparateRows,
     Sort,
     SortKey,
@@ -64,7 +61,6 @@ from unwrangle.r_support.read.tidyselect import (
     NOTHING,
     by_index,
     by_test,
-    constants,
     union,
     without,
 )
@@ -72,7 +68,6 @@ from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
-    is_null,
     listed,
     statements,
 )
@@ -82,9 +77,6 @@ from unwrangle.r_support.read.verbs.outputs import (
     values_of,
     with_outputs,
 )
-
-Edit = list[tuple[Node | str, Node]]
-"""The targets of `:=`, each with its value."""
 
 
 class Query(NamedTuple):
@@ -245,7 +237,7 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
     return operations
 
 
-def _with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
+def with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
     """The last statement in braces, and the mask with the variables that the others set."""
     *others, last = statements(bare(node))
     for statement in others:
@@ -255,21 +247,20 @@ def _with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
     return bare(last), mask
 
 
-def _over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
+def over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
     """`.SD` or `mget(names)`, or a function of each of their columns."""
-    name, arguments = called_name(node), getattr(node, "arguments", ())
+    name, arguments = called_name(node), node.arguments if isinstance(node, Call) else ()
+    values = [part.value or part for part in arguments]
     outside = replace(mask, masked=False)
     if is_name(node, ".SD"):
         return Across(query.sd, (("", Current()),))
     if name == "mget" and len(arguments) == 1:
-        return Across(
-            by_index(read_expression(arguments[0].value, outside), mask), (("", Current()),)
-        )
+        return Across(by_index(read_expression(values[0], outside), mask), (("", Current()),))
     if name not in ("lapply", "shift", "nafill", "setNames") or not isinstance(node, Call):
         return None
-    inner = _over_sd(bare(arguments[0].value), mask, query)
+    inner = over_sd(bare(values[0]), mask, query)
     if inner is not None and name == "setNames":
-        return replace(inner, new_names=read_expression(arguments[1].value, outside))
+        return replace(inner, new_names=read_expression(values[1], outside))
     if inner is None or not is_plain(inner):
         return None
     function, extra = node.function, arguments[1:]
@@ -280,12 +271,12 @@ def _over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
 
 
 def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
-    node, mask = _with_locals(node, mask)
-    if across := _over_sd(node, mask, query):
+    node, mask = with_locals(node, mask)
+    if across := over_sd(node, mask, query):
         return (across,)
     parts = listed(node, "c") or ()
     if any(
-        part.value and (listed(part.value, ".", "list") or _over_sd(bare(part.value), mask, query))
+        part.value and (listed(part.value, ".", "list") or over_sd(bare(part.value), mask, query))
         for part in parts
     ):
         return tuple(
@@ -312,108 +303,3 @@ def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
             Output(part.name or own or f"V{place}", read_expression(without_dots(code), mask))
         )
     return tuple(outputs)
-
-
-def assigned(node: Node) -> Edit | None:
-    node = bare(node)
-    if isinstance(node, Operator) and node.symbol == ":=":
-        return [(node.operands[0], node.operands[1])]
-    if (arguments := listed(node, ":=", "let")) is None:
-        return None
-    if not any(part.name for part in arguments) and len(arguments) == 2:
-        return [(arguments[0].value or node, arguments[1].value or node)]
-    return [(str(part.name), part.value) for part in arguments if part.value]
-
-
-def update(edit: Edit, query: Query) -> list[Operation]:
-    outputs: list[Output | Across] = []
-    for target, value in edit:
-        names = _targets(target, query)
-        if (split := _split(names, value, query.mask)) is not None:
-            return [split]
-        outputs += _assigned_outputs(names, value, query)
-    return [Compute(tuple(outputs), query.by, in_turn=False)]
-
-
-def _targets(target: Node | str, query: Query) -> Selection:
-    if isinstance(target, str | Name):
-        return Named((target if isinstance(target, str) else target.id,))
-    if (arguments := listed(target, "names", "colnames")) and is_name(arguments[0].value, ".SD"):
-        return query.sd
-    return by_index(read_expression(target, replace(query.mask, masked=False)), query.mask)
-
-
-def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
-    each: Sequence[ColumnName] = names.names if isinstance(names, Named) else (names,)
-    if is_null(node):
-        return tuple(Output(name, None) for name in each)
-    node, mask = _with_locals(node, query.mask)
-    if across := _over_sd(node, mask, query):
-        return (across if names == query.sd else replace(across, new_names=names),)
-    values = [
-        part.value or part for part in listed(node, ".", "list") or [Argument(node.span, node)]
-    ]
-    if (shifted := _shifts(node, mask)) is not None:
-        values = shifted
-    if len(values) == 1:
-        value = read_expression(values[0], mask)
-        if all(
-            isinstance(name, str) or length_of(name, mask) == "one" for name in each
-        ) and isinstance(names, Named):
-            return tuple(Output(name, value) for name in each)
-        return (Across(names, (("", value),)),)
-    if len(each) != len(values):
-        each = [
-            apply("pick", apply("column_names", names), Fixed(n + 1)) for n in range(len(values))
-        ]
-    return tuple(
-        Output(n, None if is_null(v) else read_expression(v, mask))
-        for n, v in zip(each, values, strict=True)
-    )
-
-
-def _shifts(node: Node, mask: Mask) -> list[Node] | None:
-    """`shift(x, 1:3)` as one call for each distance."""
-    if not isinstance(node, Call) or called_name(node) != "shift":
-        return None
-    steps = match_arguments("shift", "x, n, fill, type", node.arguments).given.get("n")
-    distances = constants(read_expression(steps, mask)) if steps else None
-    if not distances or len(distances) < 2:
-        return None
-    return [
-        replace(
-            node,
-            arguments=tuple(
-                replace(a, value=Constant(a.span, n)) if a.value is steps else a
-                for a in node.arguments
-            ),
-        )  # type: ignore[arg-type]
-        for n in distances
-    ]
-
-
-def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
-    if (arguments := listed(node, "tstrsplit")) is None or not isinstance(names, Named):
-        return None
-    given, _, _ = match_arguments(
-        "tstrsplit", "x, split, fixed, perl, type.convert, keep", arguments
-    )
-    values = {name: read_expression(part, mask) for name, part in given.items()}
-    if not isinstance(column := values["x"], Field):
-        raise Unreadable("tstrsplit() of a computed value is not supported")
-    into: tuple[ColumnName | None, ...] = names.names
-    if "keep" in values:
-        places = constants(values["keep"]) or []
-        kept = dict(zip(places, into, strict=True))
-        into = tuple(kept.get(place + 1) for place in range(int(max(places))))  # type: ignore[call-overload, type-var]
-    is_text = values.get("fixed") == Fixed(True)
-    return SeparateColumn(
-        column.name,
-        into,
-        "text" if is_text else "regex",
-        values["split"] if is_text else python_pattern(values["split"], "tre"),
-        keep_source=True,
-        convert=values.get("type.convert") == Fixed(True),
-        at_end=True,
-        empty_end=False,
-    )

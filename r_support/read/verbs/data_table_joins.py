@@ -48,7 +48,8 @@ from unwrangle.r_support.read.tidyselect import (
     constants,
     without,
 )
-from unwrangle.r_support.read.verbs.data_table_columns import Edit, Query, read_j, update
+from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j
+from unwrangle.r_support.read.verbs.data_table_updates import Edit, update
 from unwrangle.r_support.read.verbs.dplyr_joins import keys_from
 from unwrangle.r_support.read.verbs.entry import (
     Verb,

@@ -58,15 +58,9 @@ from unwrangle.r_support.read.tidyselect import (
 )
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.base_tables import split_names
-from unwrangle.r_support.read.verbs.data_table_columns import (
-    Edit,
-    Query,
-    assigned,
-    read_j,
-    update,
-    without_dots,
-)
+from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j, without_dots
 from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in, written_keys
+from unwrangle.r_support.read.verbs.data_table_updates import Edit, assigned, update
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,

@@ -140,7 +140,7 @@ def for_each_group(call: Verb) -> Reading:
     """One step on each group's rows, which are called `.` or `.x`."""
     code, name = call.node_of("code" if call.name == "do" else ".f"), "."
     if isinstance(code, Function):
-        code, name = code.body, code.parameters[0].name or name
+        name, code = code.parameters[0].name or name, code.body
     elif isinstance(code, Operator) and code.symbol == "~":
         code = code.operands[0]
         name = ".x" if any(is_name(part, ".x") for part in walk(code)) else name

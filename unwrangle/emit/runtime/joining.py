@@ -63,9 +63,7 @@ def _without(rows: Any, size: int) -> Any:
     return np.flatnonzero(np.bincount(rows, minlength=size) == 0)
 
 
-def _outer(
-    pairs: tuple[Any, Any], sizes: tuple[int, int], keep: tuple[bool, bool]
-) -> tuple[Any, Any]:
+def _outer(pairs: tuple[Any, Any], sizes: tuple[int, int], keep: Sequence[bool]) -> tuple[Any, Any]:
     """The pairs with the leading table's lone rows in their place, and the other's at the end."""
     rows, partners = pairs
     lone, lone_partners = (_without(side, size) for side, size in zip(pairs, sizes, strict=True))

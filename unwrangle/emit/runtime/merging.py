@@ -15,7 +15,8 @@ from unwrangle.emit.runtime.text import paste
 
 def _shell_sorted(keys: Any) -> Any:
     """Each key's place after R's Shell sort, which does not keep ties in their order."""
-    order, gap = np.arange(len(keys)), 1
+    order: Any = np.arange(len(keys))
+    gap = 1
     while gap <= len(keys) // 9:
         gap = 3 * gap + 1
     while gap:

@@ -43,7 +43,10 @@ def indexed_names(columns: Iterable[str], index: Any) -> list[str]:
 
 def columns_between(table: pd.DataFrame, first: str | None, last: str | None) -> list[str]:
     """From one column to another, both included, and backwards if the first stands later."""
-    return list(table.loc[:0, first:last]) or list(table.loc[:0, last:first])[::-1]
+    names = list(table)
+    start = 0 if first is None else names.index(first)
+    end = len(names) - 1 if last is None else names.index(last)
+    return names[start : end + 1] or names[end : start + 1][::-1]
 
 
 def columns_matching(table: pd.DataFrame, patterns: Any, kind: str, ignore_case: bool) -> list[str]:

@@ -92,17 +92,17 @@ def bind_columns(*tables: Any, repeated: str = "kept") -> pd.DataFrame:
 def align_columns(
     *tables: Any, on: list[str], how: str = "full", repeated: str = "kept"
 ) -> pd.DataFrame:
-    """The tables side by side, paired by their first columns, or by position if they lack `on`."""
+    """The tables side by side, paired by the labels in `on`, or by position if they have none."""
     parts = [table for _, table in _listed_tables(tables)]
-    labelled = [
-        t.set_index(on if on[0] in t else list(t)[: len(on)]).rename_axis(on)
-        if on[0] in parts[0] or on[0] in t
-        else t
-        for t in parts
-    ]
-    joined = pd.concat(labelled, axis="columns", join="outer" if how == "full" else "inner")
+    has_labels = on[0] in parts[0]
+    for place, table in enumerate(parts):
+        if on[0] in table:
+            parts[place] = table.set_index(on)
+        elif has_labels:  # in leading columns that are called otherwise
+            parts[place] = table.set_index(list(table)[: len(on)]).rename_axis(on)
+    joined = pd.concat(parts, axis="columns", join="outer" if how == "full" else "inner")
     joined = joined.set_axis(repaired_names(list(joined), repeated), axis="columns")
-    return joined.reset_index(drop=on[0] not in parts[0])
+    return joined.reset_index(drop=not has_labels)
 
 
 def _distinct(table: pd.DataFrame, part: Any) -> pd.DataFrame:

@@ -1,0 +1,157 @@
+"""data.table's `:=`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.expression import (
+    Field,
+    Fixed,
+    Named,
+    Selection,
+)
+from unwrangle.core.operation import (
+    Across,
+    ColumnName,
+    Compute,
+    Operation,
+    Output,
+    Outputs,
+    SeparateColumn,
+)
+from unwrangle.core.scope import Unreadable
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.shapes import length_of
+from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.tidyselect import (
+    by_index,
+    constants,
+)
+from unwrangle.r_support.read.verbs.data_table_columns import Query, over_sd, with_locals
+from unwrangle.r_support.read.verbs.entry import (
+    is_null,
+    listed,
+)
+
+Edit = list[tuple[Node | str, Node]]
+"""The targets of `:=`, each with its value."""
+
+
+def assigned(node: Node) -> Edit | None:
+    node = bare(node)
+    if isinstance(node, Operator) and node.symbol == ":=":
+        return [(node.operands[0], node.operands[1])]
+    if (arguments := listed(node, ":=", "let")) is None:
+        return None
+    if not any(part.name for part in arguments) and len(arguments) == 2:
+        return [(arguments[0].value or node, arguments[1].value or node)]
+    return [(str(part.name), part.value) for part in arguments if part.value]
+
+
+def update(edit: Edit, query: Query) -> list[Operation]:
+    outputs: list[Output | Across] = []
+    for target, value in edit:
+        names = _targets(target, query)
+        if (split := _split(names, value, query.mask)) is not None:
+            return [split]
+        outputs += _assigned_outputs(names, value, query)
+    return [Compute(tuple(outputs), query.by, in_turn=False)]
+
+
+def _targets(target: Node | str, query: Query) -> Selection:
+    if isinstance(target, str | Name):
+        return Named((target if isinstance(target, str) else target.id,))
+    if (arguments := listed(target, "names", "colnames")) and is_name(arguments[0].value, ".SD"):
+        return query.sd
+    return by_index(read_expression(target, replace(query.mask, masked=False)), query.mask)
+
+
+def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
+    each: Sequence[ColumnName] = names.names if isinstance(names, Named) else (names,)
+    if is_null(node):
+        return tuple(Output(name, None) for name in each)
+    node, mask = with_locals(node, query.mask)
+    if across := over_sd(node, mask, query):
+        return (across if names == query.sd else replace(across, new_names=names),)
+    values = [
+        part.value or part for part in listed(node, ".", "list") or [Argument(node.span, node)]
+    ]
+    if (shifted := _shifts(node, mask)) is not None:
+        values = shifted
+    if len(values) == 1:
+        value = read_expression(values[0], mask)
+        if all(
+            isinstance(name, str) or length_of(name, mask) == "one" for name in each
+        ) and isinstance(names, Named):
+            return tuple(Output(name, value) for name in each)
+        return (Across(names, (("", value),)),)
+    if len(each) != len(values):
+        each = [
+            apply("pick", apply("column_names", names), Fixed(n + 1)) for n in range(len(values))
+        ]
+    return tuple(
+        Output(n, None if is_null(v) else read_expression(v, mask))
+        for n, v in zip(each, values, strict=True)
+    )
+
+
+def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
+    if (arguments := listed(node, "tstrsplit")) is None or not isinstance(names, Named):
+        return None
+    given, _, _ = match_arguments(
+        "tstrsplit", "x, split, fixed, perl, type.convert, keep", arguments
+    )
+    values = {name: read_expression(part, mask) for name, part in given.items()}
+    if not isinstance(column := values["x"], Field):
+        raise Unreadable("tstrsplit() of a computed value is not supported")
+    into: tuple[ColumnName | None, ...] = names.names
+    if "keep" in values:
+        places = constants(values["keep"]) or []
+        kept = dict(zip(places, into, strict=True))
+        into = tuple(kept.get(place + 1) for place in range(int(max(places))))  # type: ignore[call-overload, type-var]
+    is_text = values.get("fixed") == Fixed(True)
+    return SeparateColumn(
+        column.name,
+        into,
+        "text" if is_text else "regex",
+        values["split"] if is_text else python_pattern(values["split"], "tre"),
+        keep_source=True,
+        convert=values.get("type.convert") == Fixed(True),
+        at_end=True,
+        empty_end=False,
+    )
+
+
+def _shifts(node: Node, mask: Mask) -> list[Node] | None:
+    """`shift(x, 1:3)` as one call for each distance."""
+    if not isinstance(node, Call) or called_name(node) != "shift":
+        return None
+    steps = match_arguments("shift", "x, n, fill, type", node.arguments).given.get("n")
+    distances = constants(read_expression(steps, mask)) if steps else None
+    if not distances or len(distances) < 2:
+        return None
+
+    def at(distance: Any) -> Call:
+        one = Constant(node.span, distance)
+        parts = (
+            replace(part, value=one) if part.value is steps else part for part in node.arguments
+        )
+        return replace(node, arguments=tuple(parts))
+
+    return [at(distance) for distance in distances]
