@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Expression
+from unwrangle.core.expression import Apply, Expression
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Call, Name, Operator
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
@@ -33,6 +33,13 @@ def _line_fit(call: Reading) -> Expression:
     raise Unreadable("lm() is supported for the coefficients of one variable on another")
 
 
+def _coefficients(call: Reading) -> Expression:
+    fit = call.value("object")
+    if isinstance(fit, Apply) and fit.function == "line_fit":
+        return fit
+    raise Unreadable("coef() is supported with lm(y ~ x) written inside it")
+
+
 PACKAGES = {
     "base": {
         "pnorm": _share("mean=0, sd=1", "normal_share(q, mean=mean, sd=sd)"),
@@ -44,7 +51,7 @@ PACKAGES = {
         "plogis": Entry("q", "1 / (1 + exp(negate(q)))"),
         "qlogis": Entry("p", "log(p / (1 - p))"),
         "lm": Entry("formula", _line_fit),
-        "coef": Entry("object", "object"),
+        "coef": Entry("object", _coefficients),
         "runif": Entry("n, min=0, max=1", "draw('uniform', n, min, max)"),
         "rnorm": Entry("n, mean=0, sd=1", "draw('normal', n, mean, sd)"),
         "rlnorm": Entry("n, meanlog=0, sdlog=1", "draw('lognormal', n, meanlog, sdlog)"),

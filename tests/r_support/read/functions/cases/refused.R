@@ -13,3 +13,5 @@ months(3)
 cor(x, y, method = "kendall")
 rollmean(x, 3)
 case_when(x > 1)
+coef(x)[1]
+coef(lm(y ~ x + k))[2]
