@@ -282,7 +282,8 @@ def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
             if codes[first].shape == "table":
                 cells = common_type(*(Code("", type) for type in codes[first].columns.values()))
                 codes[first] = matched[0] = Code(f"table_values({codes[first]})", cells, "vector")
-            codes[first] = as_series(codes[first])
+            if apply.function != "length" or codes[first].shape == "scalar":
+                codes[first] = as_series(codes[first])
             rows = rows if own else codes[first]
     if function.kind == "aggregate" and not call.is_grouped:
         code = _result(function, function.pandas, call, codes, matched, Code(""))

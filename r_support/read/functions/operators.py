@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Expression, Fixed
+from unwrangle.core.expression import Apply, Expression, Fixed, Items
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
 
@@ -12,6 +12,8 @@ from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same
 def _negative(x: Expression) -> Expression:
     if isinstance(x, Fixed) and isinstance(x.value, int | float):
         return Fixed(-x.value)
+    if isinstance(x, Items) and x.items and all(isinstance(item, Fixed) for item in x.items):
+        return Items(tuple(map(_negative, x.items)), x.keys)
     return apply("negate", x)
 
 

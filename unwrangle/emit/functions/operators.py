@@ -142,7 +142,8 @@ def _whole_division(symbol: str, helper: str) -> Callable[..., Code]:
         if y.is_fixed and y.value:
             return _numbers(x, symbol, y)
         x, y = as_type(x, "number"), as_type(y, "number")
-        return Code(f"{helper}({x}, {y})", common_type(x, y))
+        whole = ", whole=True" if common_type(x, y) == "integer" else ""
+        return Code(f"{helper}({x}, {y}{whole})", common_type(x, y))
 
     return write
 

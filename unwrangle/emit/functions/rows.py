@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from unwrangle.core.event import Vector
 from unwrangle.core.expression import Current, Expression, Field, Fixed, Selection
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
@@ -104,6 +105,7 @@ def _columns_of(call: Call, columns: Expression, index: Expression) -> Code:
     is_names = chosen.type == "text" and chosen.shape == "list"
     text = f"{table}[{chosen}]" if is_names else f"columns_of({table}, {chosen})"
     names = chosen.value if chosen.is_fixed else chosen.seen
+    names = names.column.values.to_pylist() if is_names and isinstance(names, Vector) else names
     known = call.context.columns if isinstance(columns, Selection) else table.columns
     types = {name: known.get(name, "other") for name in names} if is_names and names else {}
     return Code(text, shape="table", frame=table.frame or table.text, columns=types)

@@ -62,6 +62,11 @@ def _sequence(call: Call, start: Code, stop: Code, step: Code, length: Code) -> 
     return Code(text, "integer" if is_whole else "number", "vector")
 
 
+def _count_up(call: Call, n: Code) -> str:
+    is_int = n.text.isdigit() or (n.type == "integer" and not n.nullable)
+    return f"vector(range(1, {n if is_int else f'int({n})'} + 1), 'Int64')"
+
+
 def _pick(call: Call, x: Expression, index: Expression, one: Expression) -> Code:
     context = call.context
     values, at = call.emit(x, context), call.emit(index, context)
@@ -237,7 +242,7 @@ FUNCTIONS = {
         "start, stop, step=1", "vector(range({start}, {stop}, {step}), 'Int64')", "integer",
         "the numbers from {start} below {stop}", "vector", "vector"),
     "count_up": Function(
-        "n", "vector(range(1, int({n}) + 1), 'Int64')", "integer", "1 to {n}", "vector", "vector"),
+        "n", _count_up, "integer", "1 to {n}", "vector", "vector"),
     "repeat": _helper(
         "repeat", "x, times=1, each=1, length=None", "same", "{x} repeated"),
     "pick": Function(

@@ -103,23 +103,23 @@ def type_convert(x: pd.Series) -> pd.Series:
     return x
 
 
-def _divided(x: Any, y: Any, operation: np.ufunc) -> Any:
+def _divided(x: Any, y: Any, operation: np.ufunc, whole: bool) -> Any:
     first, second = lined_up(x, y)
     with np.errstate(all="ignore"):
         result = vector(operation(as_floats(first), as_floats(second)))
-    if "number" not in (type_of(first), type_of(second)):
+    if whole and "number" not in (type_of(first), type_of(second)):
         result = result.mask(second == 0).astype("Int64")
     return result.iloc[0] if is_scalar(x) and is_scalar(y) else result
 
 
-def floor_divide(x: Any, y: Any) -> Any:
-    """As `//`, but a whole number divided by zero is missing and not zero."""
-    return _divided(x, y, np.floor_divide)
+def floor_divide(x: Any, y: Any, whole: bool = False) -> Any:
+    """As `//`, but a division by zero gives infinity, or for `whole` numbers a missing value."""
+    return _divided(x, y, np.floor_divide, whole)
 
 
-def modulo(x: Any, y: Any) -> Any:
+def modulo(x: Any, y: Any, whole: bool = False) -> Any:
     """As `%`, but the remainder of a division by zero is missing."""
-    return _divided(x, y, np.remainder)
+    return _divided(x, y, np.remainder, whole)
 
 
 @vectorised

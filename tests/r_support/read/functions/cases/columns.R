@@ -875,3 +875,4 @@ fct_infreq(g, w = k)
 fct_drop(f, only = "unused")
 cut(x, c(0, 2.5, Inf), right = FALSE)
 parse_number(c("-$5", "1.2.3", "a-1", ".5x", "1e3", "5-", "1,2,3", "-", "ca. 4", "(3)", "1 000", "-.5"))
+(i * 2) %/% k

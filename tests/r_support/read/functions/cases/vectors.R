@@ -160,3 +160,6 @@ is.character(commandArgs(trailingOnly = TRUE))
 file.path("data", paste0(column, ".csv"))
 basename("a/b.csv")
 iconv("Müller", "UTF-8", "ASCII", sub = "")
+wanted[-c(1, 3)]
+length(prices)
+length(limit)
