@@ -21,12 +21,14 @@ def port(
     output: PathLike | None = None,
     *,
     keep_r: bool = False,
+    one_file: bool = False,
     **how: Unpack[HowToRun],
 ) -> Port:
     """Run an R script, R Markdown file or notebook once, translate it, and check the translation.
 
     With `output`, a .py or .ipynb file, the port is written there and its modules and exported
-    tables beside it. With `keep_r`, a step that cannot be ported calls R through rpy2.
+    tables beside it; `one_file` keeps all the code in it.
+    With `keep_r`, a step that cannot be ported calls R through rpy2.
     """
     script, target = read_script(Path(path)), None if output is None else Path(output)
     if "r" not in script.languages:
@@ -40,7 +42,9 @@ def port(
 
         stem = (target or script.path).stem
         is_notebook = bool(target and target.suffix.lower() == ".ipynb")
-        result = port_traced(trace, Choices(keep_r, stem, is_notebook, has_folder=bool(target)))
+        result = port_traced(
+            trace, Choices(keep_r, stem, is_notebook, has_folder=bool(target) and not one_file)
+        )
     if target and not result.error:
         used = [trace.folder / file.path for file in result.files]
         _write(result, target, [*used, *(Path(program.source.path) for program in trace.programs)])

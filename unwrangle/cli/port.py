@@ -16,6 +16,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     add_format(parser, "text", "json", "html")
     parser.add_argument("--summary", type=Path, metavar="FILE", help="write the summary here")
     parser.add_argument("--keep-r", action="store_true", help="call R for steps that do not port")
+    parser.add_argument("--one-file", action="store_true", help="write no modules beside the port")
     parser.add_argument("--survey", action="store_true", help="run nothing; say what will port")
     add_running(parser)
 
@@ -37,7 +38,9 @@ def run(options: argparse.Namespace) -> int:
     how = how_to_run(options)
     if options.format != "text" and not options.summary:
         how["stdout"] = sys.stderr.fileno()
-    result = port(options.path, options.output, keep_r=options.keep_r, **how)
+    result = port(
+        options.path, options.output, keep_r=options.keep_r, one_file=options.one_file, **how
+    )
     if result.error:
         complain_of(result.error)
         return 1

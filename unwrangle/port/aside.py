@@ -108,7 +108,9 @@ def has_effects(translation: Translation, node: Node) -> bool:
     )
 
 
-def why_set_aside(translation: Translation, node: Node, variables: Variables) -> str | None:
+def why_set_aside(
+    translation: Translation, node: Node, variables: Variables, is_value: bool = False
+) -> str | None:
     """For a statement that cannot be translated. None if it must fail the port."""
     if node.span in translation.lessons.needed or has_effects(translation, node):
         return None
@@ -130,6 +132,9 @@ def why_set_aside(translation: Translation, node: Node, variables: Variables) ->
             return PLOT
         if MODEL in lost or any(map(_MODELS.fullmatch, calls)):
             return MODEL
+    # Code that never ran may make a table, for all that the run can tell.
+    if (is_value or (sets and translation.unreached)) and head not in _SHOWS - {"head", "tail"}:
+        return None
     if not sets:
         return OUTPUT if is_harmless or (lost and not isinstance(bare(node), Assignment)) else None
     is_used = all(translation.mentions.count(name) > 1 for name in sets)

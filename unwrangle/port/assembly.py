@@ -19,6 +19,8 @@ from unwrangle.port.translation import Translation
 from unwrangle.report.escaping import one_line
 
 SIGNATURE = "ported from R by unwrangle"
+_MOST_LINES = 80
+"""Of helpers above a script. More would bury it, so they become a module beside it."""
 _CELL = "# unwrangle: next cell"
 _FENCE = re.compile(r"[\t >]*```")
 
@@ -139,7 +141,10 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
     names = translation.names.settle(
         "\n".join(texts.values()), {*helpers.names, *translation.modules, "Path"}
     )
-    shared = plain_name(f"{choices.stem}_helpers") if translation.modules else None
+    is_long = (
+        choices.has_folder and not choices.is_notebook and helpers.source.count("\n") > _MOST_LINES
+    )
+    shared = plain_name(f"{choices.stem}_helpers") if translation.modules or is_long else None
     files = {}
     for name, text in texts.items():
         title = f"{name}, which the script sources" if name else script.path.name

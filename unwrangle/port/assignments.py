@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from unwrangle.core.operation import ROW_NAMES
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Assignment, Attribute, Constant, Index, Name, Node, Pipe, bare
-from unwrangle.emit.context import Code
 from unwrangle.port import lists
 from unwrangle.port.held import Held, Variables
 from unwrangle.port.marks import NOTE, unmarked
@@ -79,6 +78,11 @@ def _store(translation: Translation, held: Held, variables: Variables, to: Targe
             held = replace(held, indexed=False) if held.is_table else held
     elif old and old.is_empty and not held.is_empty:
         lessons.becomes.setdefault((home.owner, name), held)
+    if held.edited and held.table and held.table.form == "data.table" and held.edited != token:
+        lessons.shared |= {
+            name,
+            *(n for n, other in home.held.items() if other.text == held.edited),
+        }
     if held.is_list and text.isidentifier():
         text += ".copy()"
     if held.indexed and held.is_table and home is translation.top:
@@ -95,7 +99,7 @@ def _store(translation: Translation, held: Held, variables: Variables, to: Targe
     )
     was_null = held.was_null or bool(old and old.was_null and old.code.shape == held.code.shape)
     home.held[name] = replace(
-        held.named(token), constant=to.value if is_constant else None, was_null=was_null
+        held.named(token), edited="", constant=to.value if is_constant else None, was_null=was_null
     )
     return [] if text == token else [f"{token} = {finished(translation, text)}"]
 
@@ -195,20 +199,13 @@ def by_reference(
     """data.table's edit in place is a plain assignment, if the table has no second name."""
     if not (root := _edited_variable(node)) or not isinstance(to, str):
         return None
-    held = variables.held.get(root.id)
-    is_converted = callee(node) in ("setDT", "setDF")
-    if not is_converted and (
-        not held or root.id in translation.lessons.shared or root.id in variables.parameters
-    ):
-        lines = deliver(translation, translation.value(node, variables), variables, "drop")
-        steps = translation.run.steps_in(node)
-        if steps and (home := variables.home_of(root.id)):
-            table = translation.run.passes[max(steps, key=lambda site: site.span.end)][0].outputs[0]
-            old = home.held[root.id]
-            columns = {column.name: column.type for column in table.columns}
-            home.held[root.id] = replace(
-                old, table=table, code=Code(old.text, "other", "table", columns=columns, seen=table)
-            )
-        return lines
     with translation.where(edits_alone=True):
-        return _store(translation, translation.value(node, variables), variables, Target(root.id))
+        new = translation.value(node, variables)
+    is_alone = root.id in variables.held and root.id not in (
+        *translation.lessons.shared,
+        *variables.parameters,
+    )
+    if is_alone or callee(node) in ("setDT", "setDF") or not (home := variables.home_of(root.id)):
+        return _store(translation, new, variables, Target(root.id))
+    home.held[root.id] = new.named(name := home.held[root.id].text)
+    return [f"update_in_place({name}, {finished(translation, new.text)})"]

@@ -10,9 +10,11 @@ from pathlib import Path
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
+    Assignment,
     Call,
     Constant,
     Function,
+    Loop,
     Name,
     Node,
     Pipe,
@@ -96,7 +98,8 @@ def shown_unless_quiet(translation: Translation, node: Node, to: To) -> To:
         body = own.closure.node.body
         last = getattr(body, "statements", (body,))[-1:]
         is_quiet = any(
-            callee(last_call(part)) == "invisible"
+            isinstance(part, Assignment | Loop)
+            or callee(last_call(part)) == "invisible"
             or shown_unless_quiet(translation, part, "show") == "drop"
             for part in last
             if callee(last_call(part)) != callee(call)
@@ -242,6 +245,33 @@ def _remove(translation: Translation, node: Call, variables: Variables) -> list[
     gone = [held for name in names if (held := variables.held.pop(name, None))]
     tokens = [held.text for held in gone if not (held.lost or held.closure)]
     return [f"del {', '.join(tokens)}"] if tokens else []
+
+
+@_effect("set.seed")
+def _seed(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    translation.notes.append("numpy draws other random numbers than R does from the same seed.")
+    seed = translation.value(
+        matched(node, "seed, kind, normal.kind, sample.kind").given["seed"], variables
+    ).code
+    return [f"np.random.seed({seed.text if seed.is_fixed else f'int({seed})'})"]
+
+
+@_effect("assign")
+def _assign(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    given = matched(node, "x, value, envir").given
+    is_global = (
+        given["envir"].span.text in (".GlobalEnv", "globalenv()")
+        if "envir" in given
+        else not variables.owner
+    )
+    if not is_global:
+        raise Unreadable("assign() is supported for top-level variables")
+    name, held = (translation.value(given[part], variables) for part in ("x", "value"))
+    if name.code.is_fixed:
+        return deliver(translation, held, variables, Target(name.code.value, outer=True))
+    translation.assigned_by_name = held
+    key = finished(translation, f"{name.code}.replace('.', '_')")
+    return [f"globals()[{key}] = {finished(translation, held.text)}"]
 
 
 @_effect("setwd")

@@ -32,6 +32,7 @@ from unwrangle.port.nodes import (
     assigned_in,
     callee,
     is_literal,
+    made_call,
     names_in,
     own_parts,
     passed,
@@ -64,6 +65,12 @@ def function_in(node: Node) -> Function | None:
     """The function that the code is, also as magrittr's `. %>% f()`."""
     if isinstance(node := bare(node), Pipe) and is_functional_sequence(node):
         return Function(node.span, (Argument(node.head.span, None, "."),), node)
+    if callee(node) in ("Negate", "negate") and len(given := passed(node)) == 1:
+        of = Name(node.span, str(getattr(given[0], "id", getattr(given[0], "value", ""))))
+        names = ("x", "values") if of.id.startswith("%") else ("x",)
+        parameters = tuple(Argument(node.span, None, name) for name in names)
+        test = made_call(of, node, *(Name(node.span, name) for name in names))
+        return Function(node.span, parameters, Operator(test.span, "!", (test,))) if of.id else None
     return node if isinstance(node, Function) else None
 
 
@@ -323,7 +330,7 @@ def _called(
             else Code("", shape="vector")
         )
         result = replace(result, code=replace(result.code, shape=like.shape, frame=like.frame))
-    return replace(result, constant=None, edited=False, grouping=None)
+    return replace(result, constant=None, edited="", grouping=None)
 
 
 def _signature(

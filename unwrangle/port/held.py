@@ -10,6 +10,7 @@ import pyarrow as pa
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
 from unwrangle.core.operation import Grouping
 from unwrangle.core.scope import Unreadable
+from unwrangle.core.source import Span
 from unwrangle.core.syntax import Argument, Function, Name, Node, walk
 from unwrangle.core.table import Column, ColumnType, Table
 from unwrangle.emit.context import VARIES, Code, common_type
@@ -69,8 +70,10 @@ class Held:
     lost: tuple[Node, str] | None = None
     """The statement that would have made it, and why that was set aside."""
     constant: Node | None = None
-    edited: bool = False
-    """It is a data.table that some variable holds too."""
+    edited: str = ""
+    """The code of the variable or item that holds this very table, for data.table's edits."""
+    numbered_at: frozenset[Span] = frozenset()
+    """The steps at which its row numbers first parted from the positions."""
 
     @property
     def text(self) -> str:
@@ -83,6 +86,11 @@ class Held:
     @property
     def is_list(self) -> bool:
         return self.code.shape in ("list", "dict")
+
+    @property
+    def one(self) -> Held:
+        """The value, or if it is a list one of its items."""
+        return self.item or next(iter(self.items.values()), self)
 
     @property
     def holds_tables(self) -> bool:
@@ -175,7 +183,9 @@ def either(first: Held, second: Held) -> Held:
     if first.is_table or second.is_table or first.item or second.item or first.closure:
         known = first if first.table or first.item or first.closure else second
         numbers = max(first.numbers, second.numbers, key=("plain", "kept", "mixed").index)
-        return replace(known, numbers=numbers, **flags)
+        return replace(
+            known, numbers=numbers, numbered_at=first.numbered_at | second.numbered_at, **flags
+        )
     a, b = first.code, second.code
     same = a.shape == b.shape and a.frame == b.frame
     code = replace(

@@ -9,6 +9,7 @@ from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Attribute, Call, Constant, Index, Name, Node, Operator, bare
 from unwrangle.emit.context import Code, common_type
 from unwrangle.port.held import NOTHING, Held, Variables, either
+from unwrangle.port.marks import unmarked
 from unwrangle.port.nodes import callee, member_key, passed
 from unwrangle.port.translation import Translation
 
@@ -85,7 +86,7 @@ def member(translation: Translation, node: Attribute | Index, variables: Variabl
     if key.type in ("text", "other"):
         if owner.items and known is not None and known not in owner.items and not owner.item:
             return NOTHING
-        return item.named(f"{owner.code}[{key}]")
+        return replace(item.named(text := f"{owner.code}[{key}]"), edited=unmarked(text))
     place = (
         str(int(known) - 1)
         if known
@@ -95,9 +96,8 @@ def member(translation: Translation, node: Attribute | Index, variables: Variabl
     )
     if is_dict and known and not owner.item:
         item = list(owner.items.values())[int(known) - 1]
-    return item.named(
-        f"list({owner.code}.values())[{place}]" if is_dict else f"{owner.code}[{place}]"
-    )
+    text = f"list({owner.code}.values())[{place}]" if is_dict else f"{owner.code}[{place}]"
+    return replace(item.named(text), edited=unmarked(text))
 
 
 def list_call(translation: Translation, node: Call, variables: Variables) -> Held | None:

@@ -9,7 +9,7 @@ from unwrangle.core.event import Deferred, Unseen, Value, reference
 from unwrangle.core.expression import Expression, Field, Given, Invoke, Selection, Variable
 from unwrangle.core.operation import ROW_NAMES, Grouping
 from unwrangle.core.scope import Scope, Unreadable
-from unwrangle.core.syntax import Argument, Attribute, Call, Constant, Name, Node, walk
+from unwrangle.core.syntax import Argument, Attribute, Call, Constant, Name, Node, Operator, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape, tidy
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
@@ -108,6 +108,7 @@ class Reading:
         groupings: dict[str, Grouping | None] = {}
         glued = " ".join(str(part.value) for part in walk(self.node) if isinstance(part, Constant))
         names = {part.id for part in walk(self.node) if isinstance(part, Name)}
+        names |= {part.symbol for part in walk(self.node) if isinstance(part, Operator)}
         names |= {part.name for part in walk(self.node) if isinstance(part, Attribute)}
         for name in names | set(
             "".join(c if c.isalnum() or c in "._" else " " for c in glued).split()
@@ -202,7 +203,7 @@ class Reading:
             return Code(text, "other", "table", columns=column_types(seen), seen=seen)
         if held.is_table:
             return replace(held.code, text=token)
-        indexed = bool(held.item and held.item.indexed)
+        indexed = held.one.indexed
         if isinstance(seen, list | dict):
             pairs = seen.items() if isinstance(seen, dict) else enumerate(seen)
             items = {k: as_ported(v, indexed) if isinstance(v, Table) else v for k, v in pairs}

@@ -96,7 +96,7 @@ def _statement(translation: Translation, node: Node, variables: Variables, to: T
                 for line in translation.opening
                 if line in kept[1] or " = " in line and not line.startswith(" ")
             ]
-            why = aside.why_set_aside(translation, node, variables)
+            why = aside.why_set_aside(translation, node, variables, not isinstance(to, str))
             if node.span.source.may_fail and not translation.run.steps_in(node) and not why:
                 why = "it may fail in R, and made no table"
             if why:

@@ -11,25 +11,23 @@ from unwrangle.core.event import Site, StepRan, reference
 from unwrangle.core.expression import Fixed, Named, Variable, terms
 from unwrangle.core.operation import ROW_NAMES, Grouping, Plan
 from unwrangle.core.scope import Scope, Unreadable
-from unwrangle.core.syntax import Index, Name, Node, Pipe, bare, walk
+from unwrangle.core.syntax import Call, Name, Node, Pipe, bare, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, NeedsEachGroup, tidy
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.emit.verbs.files import parquet_for
+from unwrangle.port.functions import quoted_name
 from unwrangle.port.held import Held, Variables, empty_table, held_table
 from unwrangle.port.marks import STEP, put_in, unmarked
 from unwrangle.port.nodes import callee, passed
 from unwrangle.port.reading import Reading
+from unwrangle.port.row_names import check_saved_numbers, keeps_numbers, with_numbers
 from unwrangle.port.stubs import stub_step
 from unwrangle.port.translation import Step, Translation
 from unwrangle.r_support.read.source import grouping_after, grouping_of
 from unwrangle.r_support.read.verbs import read_plan
 from unwrangle.r_support.sites import is_by_reference
-
-_TAKE_ROWS = (op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing, op.SplitTable)
-_BASE_ROW_VERBS = "subset head tail unique na.omit na.exclude split".split()
-_RENUMBER = (*_TAKE_ROWS, op.Join, op.Summarise, op.Fold, op.Unfold, op.ResetIndex, op.SetIndex)
 
 
 def traced_step(translation: Translation, site: Site, variables: Variables) -> Held:
@@ -57,7 +55,7 @@ def untraced_step(translation: Translation, node: Node, variables: Variables) ->
         reading.lift(lambda part: _nested_site(translation, part, variables))
     plan, frame, scope = _written(reading)
     if not (site and translation.unreached):
-        return _finished(reading, plan, frame, scope, None)
+        return _finished(reading, plan, frame, None)
     values = {}
     for name, (_, held) in reading.tables.items():
         lifted = [p for p in walk(reading.node) if isinstance(p, Name) and p.id == name]
@@ -70,6 +68,12 @@ def untraced_step(translation: Translation, node: Node, variables: Variables) ->
     if isinstance(ran := run.rehearse(site, values), str):
         raise Unreadable(f"the run did not reach this step, and R could not run it alone: {ran}")
     return _translated(translation, node, variables, ran)
+
+
+def _label(part: Node, variables: Variables) -> Held | None:
+    """The name that an argument holds, as in `as_label(enquo(x))`."""
+    held = quoted_name(part, variables) if isinstance(part, Call) else None
+    return held if held and not held.quotation else None
 
 
 def _nested_site(translation: Translation, part: Node, variables: Variables) -> Held | None:
@@ -105,8 +109,9 @@ def _translated(translation: Translation, node: Node, variables: Variables, ran:
     for prepare in attempts:
         reading = Reading(translation, node, variables, ran.values)
         try:
+            reading.lift(lambda part: _label(part, variables))
             prepare(reading)
-            return _finished(reading, *_written(reading), ran)
+            return _finished(reading, *_written(reading)[:2], ran)
         except Unreadable as reason:
             reasons.append(reason)
     raise reasons[0]
@@ -118,7 +123,9 @@ def _written(reading: Reading) -> tuple[Plan, Frame, Scope]:
         main = reading.held(plan.table.name, plan.table.node)
         if not (main.is_table or main.is_list or main.is_empty or reading.traced):
             raise Unreadable(f"{plan.table.name} is not a table")
-        if reading.translation.lessons.numbers_rows and _keeps_numbers(reading.node, plan, main):
+        if reading.node.span in reading.translation.lessons.numbered and keeps_numbers(
+            reading.node, plan, main
+        ):
             reading.numbered = None if main.indexed else plan.table.name
             plan = read_plan(reading.node, scope := reading.scope())
     try:
@@ -159,40 +166,6 @@ def _was_there(translation: Translation, path: str) -> bool:
     return any((file.path, file.use) == (path, "read") for file in translation.run.finished.files)
 
 
-def _keeps_numbers(node: Node, plan: Plan, main: Held) -> bool:
-    """Whether this is one of base R's ways to take rows, which leave each its number."""
-    is_base = isinstance(node, Index) or callee(node) in _BASE_ROW_VERBS
-    takes = any(isinstance(operation, _TAKE_ROWS) for operation in plan.operations)
-    return is_base and takes and bool(main.table and main.table.form == "frame")
-
-
-def _row_numbers(reading: Reading, plan: Plan, main: Held | None, output: Table) -> Held:
-    """Follows base R's row numbers, which matter only if `write.csv` writes them."""
-    numbers = main.numbers if main and output.form == "frame" else "plain"
-    stacks = any(isinstance(operation, op.Stack) for operation in plan.operations)
-    if main and _keeps_numbers(reading.node, plan, main):
-        numbers = "kept" if numbers == "plain" else numbers
-    elif (
-        stacks and callee(reading.node) in ("rbind", "do.call", "Reduce") and output.form == "frame"
-    ):
-        parts = [held for _, held in reading.tables.values()]
-        plain = all((p.item or p).numbers == "plain" and p.code.shape != "dict" for p in parts)
-        numbers = "plain" if plain else "mixed"
-    elif stacks or any(isinstance(operation, _RENUMBER) for operation in plan.operations):
-        numbers = "plain"
-    return Held(Code(""), numbers=numbers)
-
-
-def _check_saved_numbers(reading: Reading, frame: Frame, main: Held) -> None:
-    if "write_table" not in frame.code or "row_names=False" in frame.code:
-        return
-    if main.numbers == "mixed" or (main.table and main.table.index and not main.indexed):
-        raise Unreadable(
-            "it writes the row names that rbind() makes up; give it row.names = FALSE if they are not wanted"
-        )
-    reading.translation.lessons.numbers_rows |= main.numbers == "kept"
-
-
 def _grouping(plan: Plan, main: Held | None, output: Table) -> Grouping | None:
     grouping = main and (main.grouping or grouping_of(main.table))
     for operation in plan.operations:
@@ -222,71 +195,75 @@ def _untraced_output(plan: Plan, frame: Frame, main: Held | None) -> Table:
     return empty_table(frame.columns, form=form, groups=groups, index=len(frame.index))
 
 
-def _finished(
-    reading: Reading, plan: Plan, frame: Frame, scope: Scope, ran: StepRan | None
+def _result(
+    reading: Reading, plan: Plan, frame: Frame, main: Held | None, ran: StepRan | None
 ) -> Held:
-    translation, node = reading.translation, reading.node
-    main = (
-        reading.tables.get(plan.table.name, ("", None))[1]
-        if isinstance(plan.table, Variable)
-        else None
+    """The step's code alone, and what it gives."""
+    code, node = frame.code, reading.node
+    if main and any(isinstance(operation, op.Save) for operation in plan.operations):
+        check_saved_numbers(code, main, reading.translation.lessons)
+        return main.named(code)
+    output = ran.outputs[0] if ran and ran.outputs else _untraced_output(plan, frame, main)
+    inputs = [held for _, held in reading.tables.values()]
+    result = with_numbers(
+        held_table("", output, grouping=_grouping(plan, main, output)), node, plan, main, inputs
     )
-    saves = any(isinstance(operation, op.Save) for operation in plan.operations)
-    code = frame.code
-    if saves and main:
-        _check_saved_numbers(reading, frame, main)
-        result = main
-    else:
-        output = ran.outputs[0] if ran and ran.outputs else _untraced_output(plan, frame, main)
-        numbers = _row_numbers(reading, plan, main, output).numbers
-        is_parquet = any(getattr(each, "format", "") == "rds" for each in plan.operations)
-        indexed = ROW_NAMES in frame.index or (is_parquet and output.index > 0)
-        if indexed and not output.index and numbers != "kept":
-            code, indexed = f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')", False
-        grouping = _grouping(plan, main, output)
-        result = held_table("", output, indexed=indexed, numbers=numbers, grouping=grouping)
-        if frame.parts is not None:
-            result = Held(Code("", "other", "dict"), item=result)
-            if callee(node) == "group_split":
-                code, result = (
-                    f"list({code}.values())",
-                    Held(Code("", "other", "list"), item=result.item),
-                )
+    is_saved_whole = any(getattr(each, "format", "") == "rds" for each in plan.operations)
+    indexed = ROW_NAMES in frame.index or (is_saved_whole and output.index > 0)
+    if indexed and result.numbers != "kept" and (not output.index or result.numbers == "mixed"):
+        code, indexed = f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')", False
+    result = replace(result, indexed=indexed)
+    if frame.parts is None:
+        return result.named(code)
+    if callee(node) == "group_split":
+        return Held(Code(f"list({code}.values())", "other", "list"), item=result)
+    return Held(Code(code, "other", "dict"), item=result)
+
+
+def _record(reading: Reading, result: Held, ran: StepRan) -> Step:
+    shown = alone = unmarked(result.text)
+    for name, (token, held) in reading.tables.items():
+        if name not in (".", "_") and held.text.isidentifier():
+            shown = put_in(shown, token, held.text)
+        if name not in ran.values:
+            alone = put_in(alone, token, unmarked(held.text))
+    passes = reading.translation.run.passes.get(ran.site)
+    return Step(
+        ran.site,
+        tuple(each for each in passes or [ran] if each.callers == ran.callers),
+        alone,
+        shown,
+        {token: name for name, (token, _) in reading.tables.items() if name in ran.values},
+        reading.named,
+        tuple(reading.borrowed),
+        tuple(token for token, held in reading.tables.values() if held.one.indexed),
+        result,
+        rehearsed=not passes,
+    )
+
+
+def _finished(reading: Reading, plan: Plan, frame: Frame, ran: StepRan | None) -> Held:
+    translation, name = reading.translation, getattr(plan.table, "name", "")
+    main = reading.tables[name][1] if name in reading.tables else None
+    result = _result(reading, plan, frame, main, ran)
+    code, in_place = tidy(result.text), is_by_reference(reading.node)
     is_data_table = any(
-        held.table and held.table.form == "data.table" for held in (main, result) if held
+        held and held.table and held.table.form == "data.table" for held in (main, result)
     )
-    if code.isidentifier() and is_data_table and main and not is_by_reference(node):
-        if all(getattr(each, "kind", "") == "alias" for each in plan.operations):
-            translation.lessons.shared |= {getattr(plan.table, "name", ""), translation.target}
-        else:
-            code += ".copy()"
-    code = text = tidy(code)
-    if is_by_reference(node) and main and main.edited and not translation.edits_alone:
-        name = reading.tables[getattr(plan.table, "name", "")][0]
-        text = f"update_in_place({name}, {code})" if code != name else code
-        translation.lessons.shared |= {getattr(plan.table, "name", ""), translation.target}
-    text = reading.with_tables(text)
-    result = replace(result, edited=bool(main and main.edited and is_by_reference(node)))
+    is_alias = (
+        is_data_table
+        and not in_place
+        and all(getattr(o, "kind", "") == "alias" for o in plan.operations)
+    )
+    if code.isidentifier() and is_data_table and not in_place and not is_alias:
+        code += ".copy()"
+    text = reading.with_tables(code)
     if ran:
-        shown = code
-        for name, (token, _) in reading.tables.items():
-            is_piped = name in (".", "_") or not reading.tables[name][1].text.isidentifier()
-            shown = shown if is_piped else put_in(shown, token, reading.tables[name][1].text)
-        alone = unmarked(code)
-        for name, (token, held) in reading.tables.items():
-            alone = alone if name in ran.values else put_in(alone, token, unmarked(held.text))
-        passes = translation.run.passes.get(ran.site, [ran])
-        step = Step(
-            ran.site,
-            tuple(each for each in passes if each.callers == ran.callers),
-            alone,
-            unmarked(shown),
-            {token: name for name, (token, _) in reading.tables.items() if name in ran.values},
-            reading.named,
-            tuple(reading.borrowed),
-            tuple(token for token, held in reading.tables.values() if (held.item or held).indexed),
-            result,
-            rehearsed=ran.site not in translation.run.passes,
-        )
-        text = f"({text}).{STEP}({translation.number(step)})"
-    return replace(result.named(tidy(text)), borrowed=reading.is_borrowed and not ran)
+        text = f"({text}).{STEP}({translation.number(_record(reading, result.named(code), ran))})"
+    edited = main.edited if main and (in_place or is_alias) else ""
+    if edited and not translation.edits_alone:
+        translation.lessons.shared |= {name, translation.target}
+        text = f"update_in_place({edited}, {text})" if in_place else text
+    return replace(
+        result.named(tidy(text)), edited=edited, borrowed=reading.is_borrowed and not ran
+    )

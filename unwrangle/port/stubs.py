@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from unwrangle.core.edit import Edit, apply_edits
@@ -121,13 +122,14 @@ def _stub(
             names += [inner for inner in names_in(held.closure.node) if inner not in names]
         elif held and name not in "._":
             given[name] = translation.value(Name(span, name), variables)
+    place = replace(span.place, file=Path(span.place.file).name)
     idioms = nearest_idioms(ran.site) if ran else ()
     translation.stubs[span] = Stub(span, reason, idioms)
     parameters = {name: translation.names.token(name) for name in given}
     stem = plain_name(callee(last_call(node)) or "step")
     function = translation.names.token(f"{stem}_line_{span.place.line}", span)
     body = [
-        *comment(f"NOT PORTED ({span.place}): {reason}"),
+        *comment(f"NOT PORTED ({place}): {reason}"),
         *comment(textwrap.indent(r_code(span), "  ")),
     ]
     if idioms:
@@ -143,7 +145,7 @@ def _stub(
             body.append(f"{STATEMENT}({NEVER})")
         body.append(f"return run_in_r({whole!r}, {{{values}}}, {packages!r})")
     else:
-        body.append(f"raise NotImplementedError({f'{span.place} is not ported: {reason}'!r})")
+        body.append(f"raise NotImplementedError({f'{place} is not ported: {reason}'!r})")
     if not any(line.startswith(f"def {function}(") for line in translation.opening):
         translation.opening += [
             f"def {function}({', '.join(parameters.values())}):",

@@ -15,7 +15,6 @@ from unwrangle.core.syntax import (
     Assignment,
     Call,
     Function,
-    Name,
     Node,
     Operator,
     Program,

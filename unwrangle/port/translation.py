@@ -9,7 +9,7 @@ from typing import Any
 
 from unwrangle.core.event import Site, StepRan
 from unwrangle.core.source import Source, Span
-from unwrangle.core.syntax import Node, Pipe, Program, walk
+from unwrangle.core.syntax import Function, Node, Pipe, Program, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Shape
 from unwrangle.port.held import Closure, Held, Variables
@@ -32,17 +32,12 @@ class Lessons:
     """The steps and statements whose translation the check found wrong, and how."""
     inlined: set[str] = field(default_factory=set)
     """The sourced files that cannot be modules."""
-    numbers_rows: bool = False
+    numbered: set[Span] = field(default_factory=set)
+    """The steps from which on rows must keep their numbers."""
 
     @property
     def count(self) -> int:
-        return (
-            len(self.becomes)
-            + len(self.shared)
-            + len(self.needed)
-            + len(self.inlined)
-            + self.numbers_rows
-        )
+        return sum(map(len, (self.becomes, self.shared, self.needed, self.inlined, self.numbered)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +77,7 @@ class Choices:
     """The port's file name without its ending, which its companions' names begin with."""
     is_notebook: bool = False
     has_folder: bool = True
-    """False where the port is only printed, so that nothing can stand beside it."""
+    """False where all the code is to stand in one file."""
 
 
 class Translation:
@@ -122,8 +117,16 @@ class Translation:
         """The statement at hand edits a data.table that has no other name."""
         self.target = ""
         """The variable that the statement at hand sets."""
+        self.assigned_by_name: Held | None = None
+        """What `assign` last gave to a variable whose name is computed."""
         bodies = [program.body for program in self.programs.values()]
         self.assigned = [name for body in bodies for name in assigned_in(body)]
+        functions = [part for body in bodies for part in walk(body) if isinstance(part, Function)]
+        self.local = {
+            name
+            for f in functions
+            for name in (*assigned_in(f.body), *(p.name for p in f.parameters))
+        }
         self.mentions = [name for body in bodies for s in body.statements for name in names_in(s)]
         self.pipes = {
             (pipe.span.source, pipe.span.start, stage.span.end): (pipe, count)

@@ -13,6 +13,7 @@ import json
 import os
 import pickle
 import sys
+import tempfile
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
@@ -169,11 +170,15 @@ class Trial:
             for table in expected.outputs or expected.inputs[:1]
         ]
         if check.shape == "dict":
-            keys = (
-                result
-                if isinstance(result, dict) and len(result) == len(tables)
-                else range(len(tables))
+            # The names of R's list are seen only where a later step takes it.
+            held = (
+                v for passes in self.job.passes.values() for p in passes for v in p.values.values()
             )
+            lists = (
+                v for v in held if isinstance(v, dict) and tuple(v.values()) == expected.outputs
+            )
+            is_whole = isinstance(result, dict) and len(result) == len(tables)
+            keys = next(lists, result if is_whole else range(len(tables)))
             return dict(zip(keys, tables, strict=True))
         return tables if check.shape == "list" else tables[0] if tables else None
 
@@ -299,6 +304,7 @@ _open = os.open
 def main() -> None:
     job: Job = pickle.load(sys.stdin.buffer)
     os.chdir(job.folder)
+    tempfile.tempdir = job.home
     files = Files(_Unheard({"scratch": job.home, "kept": "", "sandbox": job.sandbox}))
     access = _Everywhere(files, ())
     sandbox.redirect(access)

@@ -82,8 +82,9 @@ def _step(translation: Translation, site: Site, variables: Variables) -> Held:
     if held is None:
         return traced_step(translation, site, variables)
     if outputs := passes[0].outputs:
+        one = held.one
         like = held_table(
-            "", outputs[0], indexed=(held.item or held).indexed, numbers=(held.item or held).numbers
+            "", outputs[0], indexed=one.indexed, numbers=one.numbers, numbered_at=one.numbered_at
         )
         held = replace(held, item=like) if held.is_list else like.named(held.text)
     number = translation.number(Step(site, tuple(passes), shown=held.text, result=held))
@@ -116,6 +117,10 @@ def _call(translation: Translation, node: Call, variables: Variables) -> Held | 
     if closure := functions.closure_for(translation, node.function, variables):
         return functions.call(translation, closure, spread, variables)
     name = callee(node)
+    if name == "get" and len(node.arguments) == 1 and not variables.owner:
+        key = translation.value(passed(node)[0], variables).code
+        like = translation.assigned_by_name or Held(Code(""))
+        return like.named(f"globals()[{key}.replace('.', '_')]")
     if name in PASSING_ON:
         return translation.value(passed(node)[0], variables) if passed(node) else NOTHING
     if is_wrapper(node) and translation.run.site_at(node) not in translation.run.passes:
@@ -138,7 +143,7 @@ def look_up(translation: Translation, node: Name, variables: Variables) -> Held 
         raise Lost(f"{node.id} is {held.lost[1]}, which is not ported")
     if node.id in ("_", ".") or node.id.startswith(".."):
         return held
-    held = replace(held, edited=held.is_table)
+    held = replace(held, edited=held.text if held.is_table else "")
     return (
         held.named(f"{held.text}.reset_index()")
         if held.indexed and home is translation.top
@@ -153,10 +158,16 @@ def _from_package(translation: Translation, node: Name) -> Held | None:
     if name in CONSTANTS:
         return None
     token = translation.names.token(name)
+    if translation.assigned_by_name and (value is None or getattr(value, "id", "") in run.made):
+        like = translation.assigned_by_name
+        return held_table(token, value) if isinstance(value, Table) else like.named(token)
     if isinstance(value, Table) and value.id not in run.made:
         line = exported(translation, name, value)
         translation.opening += [line] * (line not in translation.opening)
-    elif isinstance(value, str | int | float | list | dict) and name not in translation.assigned:
+    elif isinstance(value, str | int | float | list | dict) and name not in (
+        *translation.assigned,
+        *translation.local,
+    ):
         held = held_value(token, value)
         if held.holds_tables:
             raise Unreadable(f"{name} is a list of tables from a package, which is not supported")

@@ -109,7 +109,7 @@ class Verifier:
                 tuple(with_names(token, names) for token in step.borrowed),
                 tuple(names[token] for token in step.indexed),
                 step.result.code.shape if step.result else "table",
-                bool(step.result and (step.result.item or step.result).indexed),
+                bool(step.result and step.result.one.indexed),
                 step.is_stub,
                 step.site in run.repeated,
                 typical is not step.passes[0],
@@ -152,7 +152,11 @@ class Verifier:
                 and os.path.isfile(path)
                 and not path.lower().endswith((*_PICTURES, *_OWN_FORMATS, ".parquet"))
             },
-            tuple(path for file, path in full.items() if file.use == "created"),
+            tuple(
+                path
+                for file, path in full.items()
+                if file.use == "created" and not translation.stubs
+            ),
             os.path.realpath(run.trace.folder),
             str(home),
             str(sandbox),

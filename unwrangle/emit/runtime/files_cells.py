@@ -44,6 +44,10 @@ def split_cells(
 ) -> pd.DataFrame:
     """Each line's fields as text, the header's too. An empty `sep` means any white space."""
     text = text.split("\n", skip)[-1]
+    if "'" in quote[1:]:
+        edge = re.escape(sep) or r" \t"
+        single = rf"(?<![^\n{edge}])'([^'\"]*)'(?![^\r\n{edge}])"
+        text, quote = re.sub(f'("[^"]*")|{single}', lambda m: m[1] or f'"{m[2]}"', text), '"'
     if comment:
         quoted = f"{quote}[^{quote}]*{quote}" if quote else "(?!)"
         text = re.sub(f"({quoted})|{re.escape(comment)}.*", lambda found: found[1] or "", text)

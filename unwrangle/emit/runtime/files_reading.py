@@ -41,6 +41,13 @@ def guess_separator(text: str, candidates: str = ",\t|;: ") -> str:
     return max(candidates, key=fit).strip(" ")
 
 
+def _with_quotes_marked(text: str, sep: str) -> str:
+    """Form feeds around what must survive because it is in quotes: outer spaces, and NA."""
+    edge = re.escape(sep or " ")
+    pattern = rf'"(?<![^\n{edge}]")( [^"]*|[^"]* |NA)"(?![^\r\n{edge}])'
+    return re.sub(pattern, '"\f\\1\f"', text) if re.search('" | "|"NA"', text) else text
+
+
 def read_delimited(
     file: Any,
     sep: str | None = ",",
@@ -118,9 +125,11 @@ def read_table(
     **splitting: Any,
 ) -> pd.DataFrame:
     """As R's `read.csv`: blank text is not missing, and "unit price" becomes unit.price."""
-    cells = split_cells(read_text(file, encoding), sep, **splitting)
+    text = read_text(file, encoding)
+    text = _with_quotes_marked(text, sep) if trim_ws else text
+    cells = split_cells(text if sep else text.replace('\\"', '""'), sep, **splitting)
     names = [f"V{place + 1}" for place in cells]
-    first = [name.strip(" \t") for name in cells.iloc[0]]
+    first = [name.strip(" \t\f") for name in cells.iloc[0]]
     # A header that is one name short leaves the first column for the rows' names.
     is_short = header is not False and not first[-1] and (cells.iloc[1:5, -1] != "").any()
     if is_short:
@@ -132,10 +141,10 @@ def read_table(
     cells = cells if n_max < 0 else cells[: int(min(n_max, len(cells)))]
     missing = list(vector(na))
     number = DECIMAL_NUMBER.replace(re.escape("."), re.escape(decimal))
-    patterns = {"logical": _FLAG, "integer": r"[-+]?0*\d{1,9}", "double": number}
+    patterns = {"logical": "T|F|TRUE|FALSE", "integer": r"[-+]?0*\d{1,9}", "double": number}
 
     def convert(texts: pd.Series, kind: str) -> pd.Series:
-        texts = texts.str.strip(" \t") if trim_ws else texts
+        texts = texts.str.strip(" \t").str.strip("\f") if trim_ws else texts
         texts = texts.mask(texts.isin(missing))
         if kind == "guess":
             filled = texts.str.strip()
@@ -180,24 +189,23 @@ def fread(
     skip = text[: text.index(skip)].count("\n") if isinstance(skip, str) else skip
     text = text.split("\n", skip)[-1]
     sep = guess_separator(text) if sep is None else sep.strip(" ")
-    if decimal is None:
-        decimal = (
-            "," if sep != "," and re.search(rf"(?m)(^|{re.escape(sep)})-?\d+,\d", text) else "."
-        )
-    # In quotes, NA is a text. A form feed marks it, since no other white space is kept there.
-    cells = split_cells(text.replace('"NA"', '"NA\f"'), sep, skipinitialspace=trim_ws, **splitting)
+    decimal = decimal or ("," if sep == ";" and re.search(r"(?m)(^|;)-?\d+,\d", text) else ".")
+    # fread leaves a doubled quote as it stands.
+    doubled = rf'"(?<![^\n{re.escape(sep or " ")}]")([^"]*""(?:[^"]|"")*)"'
+    text = re.sub(doubled, lambda found: '"' + found[1].replace('"', '""') + '"', text)
+    cells = split_cells(_with_quotes_marked(text, sep), sep, skipinitialspace=trim_ws, **splitting)
     missing, zeros = list(vector(na)), r"(?![-+]?0\d)" * keep_zeros
     patterns = {
         "logical": "TRUE|FALSE|True|False|true|false",
         "integer": zeros + r"[-+]?0*\d{1,18}",
         "double": zeros + DECIMAL_NUMBER.replace(re.escape("."), re.escape(decimal)),
         "date": ISO_DATE,
-        "datetime": ISO_MOMENT,
+        "datetime": ISO_DATE + r"([T ]\d\d:\d\d:\d\d(\.\d+)?(Z| ?[-+]\d\d(:?\d\d)?)?)?",
     }
 
     def convert(texts: pd.Series, kind: str = "guess") -> pd.Series:
-        texts = texts.str.strip(" \t") if trim_ws else texts
-        texts = texts.mask(texts.isin(missing)).replace("NA\f", "NA")
+        texts = texts.str.strip(" ") if trim_ws else texts
+        texts = texts.mask(texts.isin(missing)).str.strip("\f")
         kind = first_kind(texts[~texts.isin(["", "NA"])], patterns) if kind == "guess" else kind
         return parse_cells(texts, kind, decimal)
 

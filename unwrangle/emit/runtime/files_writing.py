@@ -24,10 +24,12 @@ def column_text(
     text: Callable[[str], str],
     number: Callable[[float], str],
     moment: Callable[[pd.Timestamp], str],
+    clock: Callable[[str], str] = str,
 ) -> list[str]:
     """Each cell as it stands in a file. `moment` is for times, and dates are ISO's."""
     codes, distinct = pd.factorize(column)
     writers: dict[str, Callable[[Any], Any]] = {"number": number, "datetime": moment}
+    writers["duration"] = lambda span: clock(str(value_text(span)))
     kind = type_of(column)
     write = text if kind in ("text", "category") else writers.get(kind, value_text)
     return list(np.array([*map(write, distinct), na], dtype=object)[codes])
@@ -56,7 +58,7 @@ def write_lines(lines: Any, file: Any = None, eol: str = "\n", append: bool = Fa
 def _shortest(x: float) -> str:
     if math.isinf(x):
         return "Inf" if x > 0 else "-Inf"
-    if x == 0 or 1e-3 <= abs(x) < 1e15:
+    if x == 0 or 1e-3 <= abs(x) < 1e15 or (1e15 < abs(x) < 1e21 and len(repr(x)) > 18):
         return np.format_float_positional(x, trim="-")
     return np.format_float_scientific(x, trim="-", exp_digits=1).replace("+", "")
 
@@ -79,8 +81,9 @@ def write_delimited(
     special = re.compile(f'["\r\n{re.escape(sep)}]')
 
     def text(cell: str) -> str:
-        needs = quote == "all" or (quote == "needed" and (special.search(cell) or cell == na))
-        return '"' + cell.replace('"', '""') + '"' if needs else cell
+        needs = quote == "all" or (quote == "needed" and special.search(cell))
+        cell = cell.replace('"', '""')
+        return f'"{cell}"' if needs else cell
 
     def cells(name: str, column: pd.Series) -> list[str]:
         clock = "%Y/%m/%d %H:%M:%S" if bom else "%Y-%m-%dT%H:%M:%SZ"
@@ -90,7 +93,8 @@ def write_delimited(
             na=na,
             text=text,
             number=lambda x: _shortest(x).replace(".", decimal),
-            moment=lambda x: str((x.tz_convert("UTC") if x.tz else x).strftime(format)),
+            clock=text,
+            moment=lambda x: text((x.tz_convert("UTC") if x.tz else x).strftime(format)),
         )
 
     lines = list(map(sep.join, zip(*(cells(*item) for item in table.items()), strict=True)))
@@ -187,7 +191,7 @@ def write_excel(sheets: Any, file: Any, col_names: bool = True) -> Any:
         for name, table in named.items():
             zoned = table.select_dtypes("datetimetz")
             table = table.assign(**{each: zoned[each].dt.tz_convert(None) for each in zoned})
-            table.to_excel(book, sheet_name=name, index=False, header=col_names)
+            table.to_excel(book, sheet_name=name, index=False, header=col_names, inf_rep="Inf")
     return sheets
 
 

@@ -6,11 +6,12 @@ import codecs
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Items
-from unwrangle.core.operation import ROW_NAMES, Load, Save
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.core.operation import ROW_NAMES, Compute, Load, Output, Save
 from unwrangle.core.scope import Unreadable
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.frame import Frame
+from unwrangle.emit.verbs.computing import compute
 from unwrangle.emit.verbs.writer import Writer
 
 _WITHOUT_EFFECT = (
@@ -171,7 +172,7 @@ def _like_base(arguments: _Arguments) -> None:
         check_names="check.names", factors="stringsAsFactors", n_max="nrows", decimal="dec",
         skip="skip", skip_blank_lines="blank.lines.skip",
     )  # fmt: skip
-    arguments.convert("quote", "quote", lambda marks: marks[:1])
+    arguments.convert("quote", "quote", lambda marks: "".join(sorted(marks)))
     arguments.convert("encoding", "encoding", _encoding)
     _classes(arguments)
 
@@ -181,7 +182,7 @@ def _base(arguments: _Arguments) -> str:
         "read.csv2": {"sep": ";", "decimal": ","},
         "read.delim": {"sep": "\t"},
         "read.delim2": {"sep": "\t", "decimal": ","},
-        "read.table": {"sep": "", "header": None, "comment": "#"},
+        "read.table": {"sep": "", "header": None, "quote": "\"'", "comment": "#"},
     }
     arguments.set(**presets.get(arguments.function, {}))
     _like_base(arguments)
@@ -325,6 +326,10 @@ def save(operation: Save, writer: Writer) -> Frame:
         helper = (_fwrite if function == "fwrite" else _write_readr)(arguments)
         if times := [name for name, type in frame.columns.items() if type == "datetime"]:
             arguments.set(times=times)
+    spans = [name for name, type in frame.columns.items() if type == "duration"]
+    if spans and helper != "write_parquet":
+        numbers = (Output(name, Apply("to_number", (Field(name),))) for name in spans)
+        frame = compute(Compute(tuple(numbers)), writer)
     if frame.index and helper not in ("write_table", "write_parquet"):
         frame = frame.then(f".drop(columns={ROW_NAMES!r})", frame.types(frame.visible))
     if frame.code.isidentifier():
