@@ -9,8 +9,11 @@ if TYPE_CHECKING:
     from unwrangle.api.doctor import doctor as doctor
     from unwrangle.api.explain import explain as explain
     from unwrangle.api.folder import explain_folder as explain_folder
+    from unwrangle.api.follow import follow as follow
     from unwrangle.api.formats import Report as Report
     from unwrangle.api.patterns import patterns as patterns
+    from unwrangle.api.port import port as port
+    from unwrangle.api.port import survey as survey
     from unwrangle.api.similar import similar as similar
     from unwrangle.api.unchain import unchain as unchain
     from unwrangle.core.errors import Refusal as Refusal
@@ -34,15 +37,23 @@ _HOMES = {
     "doctor": "api.doctor",
     "explain": "api.explain",
     "explain_folder": "api.folder",
+    "follow": "api.follow",
     "load_ipython_extension": "jupyter",
     "patterns": "api.patterns",
+    "port": "api.port",
     "similar": "api.similar",
     "stage": "inference.stages",
+    "survey": "api.port",
     "to_json": "report.json",
     "to_markdown": "report.markdown",
     "to_text": "report.text",
     "unchain": "api.unchain",
 }
+
+# `port` is a function to users and a package to us. Python binds a package's name only on its first
+# import, so that is done here and undone.
+import_module("unwrangle.port")
+del globals()["port"]
 
 
 def __getattr__(name: str) -> Any:

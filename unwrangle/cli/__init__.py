@@ -20,6 +20,8 @@ COMMANDS = {
     "explain": "run a script and say what each step did to the tables",
     "unchain": "rewrite pipes and chains as one operation per statement",
     "annotate": "write each step's sentence as a comment above it",
+    "follow": "say what each step did with some rows, or where they came from",
+    "port": "write an R script as pandas, and check each step against R",
     "diff": "say what changed between two tables, with no code",
     "similar": "show how the other language writes a step",
     "doctor": "say what Python and R were found, and how to mend them",
