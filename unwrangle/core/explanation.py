@@ -86,6 +86,8 @@ class Step:
     """Whether the parameters were read from the code or worked out from the tables."""
     called_from: tuple[Place, ...] = ()
     findings: tuple[Finding, ...] = ()
+    pandas: str | None = None
+    """An R step as pandas code, when that was asked for."""
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ def _step(step: Step, explanation: Explanation) -> list[str]:
     mark = markdown(wording.MARKS[step.evidence])
     lines = [f"- {mark} Line {step.place.line}: {markdown(step.sentence)}"]
     lines[0] += f" ({shape})" if shape else ""
+    if step.pandas:
+        lines += [f"  {line}" for line in markdown_block(step.pandas, "python").splitlines()]
     lines += [f"  - {markdown(remark)}" for remark in wording.remarks(step)]
     for finding in step.findings:
         remedy = markdown(f"{finding.remedy} {wording.finding_label(finding)}")

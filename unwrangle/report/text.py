@@ -68,6 +68,8 @@ def _step(page: Page, step: Step, explanation: Explanation, line: str) -> None:
     ]
     page.item(lead, step.sentence, right=wording.shape_change(step, explanation))
     indent = " " * (len(line) + 3)
+    for code in (step.pandas or "").splitlines():
+        page.item([(indent, "")], code, "cyan")
     for remark in wording.remarks(step):
         page.item([(indent, "")], remark, "dim")
     for finding in step.findings:
