@@ -306,6 +306,8 @@ class JoinKey(Term):
     test: Literal["==", "<", "<=", ">", ">=", "nearest"] = "=="
     closest: bool = False
     """Of the partners that pass the test, only those with the closest key."""
+    rolls: bool = False
+    """Of the closest partners, only the nearest row, unless their key is equal."""
 
 
 @dataclass(frozen=True)

@@ -199,7 +199,8 @@ def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     }
     if ways[0] not in tests or (type(ways[0]) in (int, float) and ways[0] == 1):
         raise Unreadable("a rolling join with a limit is not supported")
-    return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=ways[0] is not False))
+    rolls = ways[0] is not False
+    return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=rolls, rolls=rolls))
 
 
 def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:

@@ -76,6 +76,7 @@ PARAMETERS = (
     "i, j, by, keyby, with=TRUE, nomatch, mult='all', roll=FALSE, !rollends, !which, .SDcols, "
     "verbose, allow.cartesian, drop, on, !env"
 )
+_FOUND = "looked up"
 _PLACE = "row before sorting"
 
 
@@ -171,6 +172,14 @@ def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -
     keys = tuple(
         JoinKey(key.right, key.left) for key in written_keys(lookup) or () if key.test == "=="
     )
+    if rows and isinstance(target := edit[0][0], Name):
+        found = Name(target.span, _FOUND)
+        looked_up = _through_sd(call, j, [(found, inner)], [])
+        copy: list[Operation] = [Compute((Output(target.id, Field(_FOUND)),))]
+        there = _updating(copy, rows, (), Query.of(call, ()))
+        return looked_up and replace(
+            looked_up, operations=(*looked_up.operations, *there, Compute((Output(_FOUND, None),)))
+        )
     if rows or not keys or set(lookup.given) - {"i", "j", "on", ".SDcols"}:
         raise Unreadable(f"{inner.span.text} is not supported as a value")
     query = Query.of(lookup, ())

@@ -32,6 +32,7 @@ from unwrangle.core.operation import (
 from unwrangle.core.syntax import (
     Node,
 )
+from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
@@ -197,6 +198,8 @@ def _with_unused(call: Verb, unfold: Unfold) -> list[Operation]:
     """The other columns are summarised for each row of the result, and go last."""
     if unfold.keys is None or (pairs := by_column(call, "unused_fn")) is None:
         raise call.refuse("with this unused_fn")
+    if any(is_name(function, "list") for _, function in pairs):
+        raise call.refuse("with unused_fn = list")
     unused = Named(tuple(name for name, _ in pairs))
     return [
         Compute(_transforms(call, "unused_fn", ()), Grouping(unfold.keys)),

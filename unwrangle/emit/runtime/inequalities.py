@@ -57,7 +57,11 @@ def match_by_size(
     rows, partners = np.concatenate(found, axis=1)
     if test == "nearest":
         gaps = pd.Series(abs(values.array[rows] - values.array[partners + size]))
-        best = gaps.groupby(rows).rank(method="first", na_option="bottom").eq(1).to_numpy(bool)
+        # Of two keys that are as near, the lower wins.
+        ranked = gaps.groupby(rows).rank(method="first", na_option="bottom").eq(1).to_numpy(bool)
+        chosen = np.zeros(size, "int64")
+        chosen[rows[ranked]] = ranks[0][partners[ranked] + size]
+        best = ranks[0][partners + size] == chosen[rows]
         rows, partners = rows[best], partners[best]
     compare = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
     for rank, (_, test) in zip(ranks[1:], unequal[1:], strict=True):
@@ -71,3 +75,16 @@ def match_closest(
     left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], missing_match: bool
 ) -> tuple[Any, Any]:
     return match_by_size(left, right, keys, missing_match, closest=True)
+
+
+def match_rolling(
+    left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], missing_match: bool
+) -> tuple[Any, Any]:
+    """data.table's rolling join: all rows with an equal key, or else the one row next to it."""
+    rows, partners = match_closest(left, right, keys, missing_match)
+    own, other, _ = keys[-1]
+    ranks = pd.factorize(concatenate(left[own], right[other]), sort=True)[0]
+    way = np.sign(ranks[partners + len(left)] - ranks[rows])
+    repeats = pd.Series(rows).duplicated
+    kept = ~np.where(way < 0, repeats("last"), repeats("first")) | (way == 0)
+    return rows[kept], partners[kept]

@@ -50,8 +50,9 @@ def select(operation: Select, writer: Writer) -> Frame:
             call = f".drop(columns={gone.text}{', errors=' + repr('ignore') if optional else ''})"
         case _ if front or extra:
             # `filter` passes over row names that R made up and the port does not have.
+            kept = ", ".join(map(repr, front + extra))
             listed = [*front, *names.value, *extra] if names.is_fixed else None
-            call = f".filter({listed or f'[*{front + extra}, *{names}]'})"
+            call = f".filter({listed or f'[{kept}, *{names}]'})"
         case _:
             call = f"[{names.text}]"
     return frame.then(writer.method(call), columns, known=picked is not None)

@@ -58,6 +58,7 @@ class _Keys:
         if sum(key.test != "==" for key in keys) > 1 and any(key.closest for key in keys):
             raise Unreadable("a closest match beside another inequality is not supported")
         match = "match_closest" if any(key.closest for key in keys) else "match_by_size"
+        match = "match_rolling" if any(key.rolls for key in keys) else match
         return [*named, f"tests={[key.test for key in keys]}", f"match={match}"]
 
 

@@ -42,8 +42,7 @@ def stack(operation: Stack, writer: Writer) -> Frame:
     if frame.parts is not None:
         code = f"bind_rows({', '.join([frame.code, *codes, *chosen])})"
     elif alike and not chosen and all(table.parts is None and table.known for table in tables):
-        joined = f"pd.concat([{', '.join([writer.d, *codes])}], ignore_index=True)"
-        code = f"{frame.code}.pipe({writer.function(joined)})"
+        code = f"pd.concat([{', '.join([frame.code, *codes])}], ignore_index=True)"
     else:
         code = frame.code + writer.helper("bind_rows", *codes, *chosen)
     known = all(table.known for table in tables)
