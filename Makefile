@@ -34,7 +34,7 @@ lint: $(MAIN)/.installed
 	ruff check .
 	ruff format --check .
 	mypy
-	lint-imports
+	lint-imports --no-logo
 
 test: env lint
 	pytest --numprocesses auto --dist loadfile -q

@@ -87,6 +87,7 @@ def replay(plan: Plan) -> Replayed:
 
 def _replay(plan: Plan) -> tuple[tuple[Draft, ...], list[Link]]:
     operations = [step for step in plan.operations if not isinstance(step, op.Same)]
+    drafts: tuple[Draft, ...]
     if (table := table_in(plan.table)) is not None:
         drafts, links = (Draft.of(table),), [Link.row_for_row(table)]
     else:  # a list of tables, or a table that is computed
