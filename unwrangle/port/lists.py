@@ -52,7 +52,7 @@ def _container(translation: Translation, node: Node, variables: Variables) -> He
         and callee(node) != "list"
     ):
         own = variables.find(callee(node))
-        if not (own and own.closure) and callee(node) not in ("lapply", "map", "Map"):
+        if not (own and own.closure) and callee(node) not in ("lapply", "map", "Map", "split"):
             return None
     elif isinstance(node, Attribute | Index) and not _container(translation, node.owner, variables):
         return None
@@ -106,6 +106,8 @@ def list_call(translation: Translation, node: Call, variables: Variables) -> Hel
         return _is_null(translation, given[0], variables)
     if name == "list" or (name == "vector" and getattr(given and given[0], "value", "") == "list"):
         return _new_list(translation, node, variables)
+    if name == "split" and len(given) == 2 and not any(part.name for part in node.arguments):
+        return _split(translation, node, variables)
     if name == "c" and not given:
         return NOTHING
     if name not in CALLS or not given:
@@ -145,6 +147,16 @@ def list_call(translation: Translation, node: Call, variables: Variables) -> Hel
     return None
 
 
+def _split(translation: Translation, node: Call, variables: Variables) -> Held | None:
+    if translation.run.site_at(node) in translation.run.passes or not node.span.text:
+        return None
+    if (values := translation.value(passed(node)[0], variables)).is_table:
+        return None
+    keys = translation.value(passed(node)[1], variables)
+    item = Held(Code("", values.code.type, "vector"))
+    return Held(Code(f"split_values({values.text}, {keys.text})", "other", "dict"), item=item)
+
+
 def with_new_names(items: Held, names: Held) -> Held:
     text = f"dict(zip({each_item(names)}, {each_item(items)}, strict=True))"
     return Held(Code(text, "other", "dict"), item=item_of(items))
@@ -163,6 +175,12 @@ def _is_null(translation: Translation, node: Node, variables: Variables) -> Held
 
 
 def _new_list(translation: Translation, node: Call, variables: Variables) -> Held:
+    if callee(node) == "vector" and len(node.arguments) > 1:
+        length = translation.value(passed(node)[1], variables).code
+        return Held(
+            Code(f"[None] * {length if length.is_fixed else f'int({length})'}", "other", "list"),
+            item=NOTHING,
+        )
     if callee(node) == "vector" or not node.arguments:
         return Held(Code("[]", "other", "list", seen=[]))
     items = [translation.value(part, variables) for part in passed(node)]
@@ -236,7 +254,10 @@ def set_item(
     if known is not None and not owner.item:
         items, item = {**owner.items, known: value}, None
     else:
-        items, item = {}, value if owner.is_empty else either(value, item_of(owner))
+        items, item = (
+            {},
+            value if owner.is_empty or owner.one.null else either(value, item_of(owner)),
+        )
     type = value.code.type if value.code.shape == "scalar" else "other"
     borrowed = owner.borrowed or value.borrowed
     return statement, Held(Code(text, type, shape), item=item, items=items, borrowed=borrowed)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Index, Name, Node, bare, walk
+from unwrangle.core.table import Table
 from unwrangle.emit.context import Code
 from unwrangle.port import functions
 from unwrangle.port.held import Held, Variables, held_table
@@ -22,6 +23,9 @@ _SIGNATURES = {
     "vapply": "X, FUN, FUN.VALUE, ..., USE.NAMES",
     "Map": "FUN, ...",
     "mapply": "FUN, ..., SIMPLIFY, USE.NAMES, !MoreArgs",
+    "by": "X, INDICES, FUN, ...",
+    "group_map": "X, FUN, ..., .keep",
+    "group_modify": "X, FUN, ..., .keep",
     "Filter": "FUN, X",
     "keep": "X, FUN, ...",
     "discard": "X, FUN, ...",
@@ -50,13 +54,21 @@ class Mapping:
         signature = f"{lists}, .f, ..., .id, .progress" if purrr else _SIGNATURES[name]
         if name in ("keep", "discard", "reduce"):
             signature = signature.replace("X, FUN", ".x, .f" if name == "reduce" else ".x, .p")
+        if name == "by" or name.startswith("group_"):
+            signature = signature.replace("X, INDICES", "data, INDICES").replace(
+                "X, FUN", ".data, .f"
+            )
         self.given, self.extra, _ = matched(node, signature)
         function = next((self.given[n] for n in ("FUN", ".f", ".p") if n in self.given), None)
-        self.over = [self.given[n] for n in ("X", ".x", ".y", ".l") if n in self.given]
+        self.over = [
+            self.given[n] for n in ("X", "data", ".data", ".x", ".y", ".l") if n in self.given
+        ]
         if name in ("Map", "mapply"):
             self.over, self.extra = [part.value for part in self.extra if part.value], ()
         elif ".l" in self.given and callee(self.over[0]) == "list":
             self.over = passed(self.over[0])
+        elif name == "by" and "INDICES" in self.given:
+            self.over = [made_call("split", node, *self.over, self.given["INDICES"])]
         if function is None or not self.over:
             raise Unreadable(f"{name}() needs a list and a function")
         self.function = bare(function)
@@ -186,6 +198,8 @@ def mapped(
     if any(isinstance(part, Name) and part.id == ".SD" for part in walk(node)):
         return None
     lists = mapping.lists()
+    if mapping.name.startswith("group_"):
+        return _for_each_group(mapping, lists[0])
     if lists[0].is_table and mapping.stem[0] != "p":
         return None
     if not (
@@ -216,6 +230,25 @@ def mapped(
         return Held(Code(f"vector({text})", result.code.type, "vector"), borrowed=borrowed)
     type = result.code.type if result.code.shape == "scalar" else "other"
     return Held(Code(text, type, "dict" if keyed else "list"), item=result, borrowed=borrowed)
+
+
+def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
+    table = grouped.table
+    if not (table and table.groups) or grouped.grouping or table.traits.get("drop") is False:
+        raise Unreadable(f"{mapping.name}() is supported on groups whose keys are written out")
+    keeps = ".keep" in mapping.given and not mapping.is_off(".keep")
+    names = mapping.targets(2, ("rows", "key"))
+    own = [column for column in table.columns if keeps or column.name not in table.groups]
+    parts = (own, [table[name] for name in table.groups])
+    items = [
+        held_table(name, Table(tuple(part), table.rows, form="tibble"))
+        for name, part in zip(names, parts, strict=True)
+    ]
+    result = mapping.applied(items)
+    head = f"for {', '.join(names)} in keyed_groups({grouped.text}, {list(table.groups)}{', keep=True' * keeps})"
+    if mapping.name == "group_map":
+        return Held(Code(f"[{result.code} {head}]", "other", "list"), item=result)
+    return Held(Code(f"bind_rows([bind_columns({names[1]}, {result.code}) {head}])", shape="table"))
 
 
 def _bound(mapping: Mapping, tables: str, like: Held) -> Held:

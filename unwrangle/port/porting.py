@@ -55,7 +55,11 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
             attempts[step.site.span] = _shown(translation, step, port)
         if wrong.keys() <= lessons.refused.keys() or checks == _MOST_CHECKS:
             break
-        lessons.refused = wrong | lessons.refused
+        hopeful = {step.site.span for step in translation.steps if step.has_single} - lessons.single
+        lessons.single |= hopeful & wrong.keys()
+        lessons.refused = {
+            span: why for span, why in wrong.items() if span not in hopeful
+        } | lessons.refused
     steps = tuple(_verdicts(translation, port, outcome, attempts))
     is_whole = not translation.stubs
     faults = [*translation.faults]

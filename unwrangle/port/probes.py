@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from unwrangle.core.event import StepRan
 from unwrangle.core.table import Column, Table
-from unwrangle.port.run import Run
+from unwrangle.port.run import Run, tables_in
 from unwrangle.r_support.rerun import Alteration
 
 MOST_ROWS = 300
@@ -57,9 +57,10 @@ def _has_lists(ran: StepRan) -> bool:
     )
 
 
-def probes(run: Run, ran: StepRan) -> Iterator[tuple[str, StepRan]]:
+def probes(run: Run, ran: StepRan, references: Iterable[str]) -> Iterator[tuple[str, StepRan]]:
     """What R gives on each altered input. One on which R fails is no test."""
-    tables = [table for table in ran.inputs[:4] if table.rows]
+    taken = tables_in([ran.values.get(reference) for reference in references])
+    tables = [table for table in ran.inputs if table.rows and table in taken][:4]
     if not tables or ran.drew_random != "no" or ran.read_clock:
         return
     code = ran.site.span.text

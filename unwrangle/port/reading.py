@@ -77,6 +77,9 @@ class Reading:
         self.borrowed: list[str] = []
         self.numbered: str | None = None
         """The table that is given its row numbers first."""
+        self.takes_single = False
+        """Whether to write a vector that had one value in the run as that value."""
+        self.has_single = False
         self._held: dict[str, Held] = {}
 
     def lift(self, find: Callable[[Node], Held | Node | None]) -> None:
@@ -190,6 +193,10 @@ class Reading:
         if traced is not None and not isinstance(traced, Unseen | Deferred):
             like = held_value("", traced).code
             code = replace(code, seen=traced, type=like.type if code.type == "other" else code.type)
+            if code.is_series and like.shape == "scalar":
+                self.has_single = True
+                if self.takes_single:
+                    return replace(code, text=f"vector({code}).item()", shape="scalar", frame=None)
             if code.shape == "scalar" and like.shape != "scalar":
                 code = replace(code, text=f"vector({code})", shape="vector")
         return replace(code, text=f"vector({code})") if held.loose else code

@@ -104,12 +104,21 @@ def _translated(translation: Translation, node: Node, variables: Variables, ran:
 
         reading.lift(find)
 
-    attempts: list[Callable[[Reading], None]] = [lambda _: None, Reading.fold_constants, untraced]
+    def single(reading: Reading) -> None:
+        reading.takes_single = True
+
+    attempts: list[Callable[[Reading], None]] = [
+        lambda _: None,
+        Reading.fold_constants,
+        untraced,
+        single,
+    ]
     reasons = []
     for prepare in attempts:
         reading = Reading(translation, node, variables, ran.values)
         try:
             reading.lift(lambda part: _label(part, variables))
+            reading.takes_single = node.span in translation.lessons.single
             prepare(reading)
             return _finished(reading, *_written(reading)[:2], ran)
         except Unreadable as reason:
@@ -228,17 +237,29 @@ def _record(reading: Reading, result: Held, ran: StepRan) -> Step:
         if name not in ran.values:
             alone = put_in(alone, token, unmarked(held.text))
     passes = reading.translation.run.passes.get(ran.site)
+    variables = (
+        (name, reading.variables.find(name)) for name in ran.values if name not in (".", "_")
+    )
     return Step(
         ran.site,
         tuple(each for each in passes or [ran] if each.callers == ran.callers),
         alone,
         shown,
-        {token: name for name, (token, _) in reading.tables.items() if name in ran.values},
+        {
+            # Code inside the step that was no step of the run names its tables as the script does.
+            **{
+                held.text: name
+                for name, held in variables
+                if held and held.is_table and not held.indexed and held.text in alone
+            },
+            **{token: name for name, (token, _) in reading.tables.items() if name in ran.values},
+        },
         reading.named,
         tuple(reading.borrowed),
         tuple(token for token, held in reading.tables.values() if held.one.indexed),
         result,
         rehearsed=not passes,
+        has_single=reading.has_single and not reading.takes_single,
     )
 
 

@@ -30,6 +30,8 @@ class Lessons:
     """The statements that cannot be set aside, since a table depends on them."""
     refused: dict[Span, str] = field(default_factory=dict)
     """The steps and statements whose translation the check found wrong, and how."""
+    single: set[Span] = field(default_factory=set)
+    """The steps that failed the check when given a vector of one value."""
     inlined: set[str] = field(default_factory=set)
     """The sourced files that cannot be modules."""
     numbered: set[Span] = field(default_factory=set)
@@ -59,6 +61,8 @@ class Step:
     result: Held | None = None
     rehearsed: bool = False
     is_stub: bool = False
+    has_single: bool = False
+    """It takes a vector that had one value, which it may need as a single value."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -82,10 +82,10 @@ class Verifier:
         )
         return _expected(ran, file=paths[-1].read_bytes() if is_text else None)
 
-    def _probed(self, ran: StepRan) -> tuple[tuple[str, Expected], ...]:
+    def _probed(self, ran: StepRan, references: Iterable[str]) -> tuple[tuple[str, Expected], ...]:
         if ran not in self._probes:
             self._probes[ran] = tuple(
-                (label, self._saved(again)) for label, again in probes(self.run, ran)
+                (label, self._saved(again)) for label, again in probes(self.run, ran, references)
             )
         return self._probes[ran]
 
@@ -115,7 +115,7 @@ class Verifier:
                 typical is not step.passes[0],
                 frozenset(passes.index(ran) for ran in step.passes if ran in passes),
                 _expected(typical) if step.rehearsed else None,
-                self._probed(typical) if code and not is_save else (),
+                self._probed(typical, step.tables.values()) if code and not is_save else (),
             )
         by_id = {
             t.id: t

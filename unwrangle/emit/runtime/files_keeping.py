@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from unwrangle.emit.runtime.values import as_text, is_scalar, type_of, vector
+from unwrangle.emit.runtime.categories import factor
+from unwrangle.emit.runtime.values import as_text, is_scalar, recycle, type_of, vector
 
 
 def update_in_place(table: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -105,3 +106,21 @@ def run_in_r(code: str, variables: dict[str, Any], packages: Any = ()) -> Any:
     for name, value in variables.items():
         objects.globalenv[name] = to_r(value)
     return from_r(r(code))
+
+
+def split_values(x: Any, keys: Any) -> dict[str, pd.Series]:
+    """R's `split` of a vector: the values for each key. A missing key has none."""
+    x, levels = vector(x), factor(keys) if type_of(keys) != "category" else keys
+    groups = recycle(levels, x)
+    return {str(key): x[groups == key].reset_index(drop=True) for key in groups.cat.categories}
+
+
+def keyed_groups(
+    table: pd.DataFrame, keys: list[str], keep: bool = False
+) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Each group's rows, and a table of one row with its keys, in dplyr's order."""
+    table = table.sort_values(keys, kind="stable")
+    parts = (
+        rows.reset_index(drop=True) for _, rows in table.groupby(keys, dropna=False, sort=False)
+    )
+    return [(rows if keep else rows.drop(columns=keys), rows[keys].head(1)) for rows in parts]
