@@ -86,6 +86,8 @@ class Context:
     keys: tuple[str, ...] | str = ()
     """The names of the columns to group by, or the code of a list of them."""
     drop_missing_keys: bool = False
+    keys_sorted: bool = True
+    """False where the groups come in order of appearance."""
     rowwise: bool = False
     variable: Callable[[Variable | Given], Code] = _unbound
     selection: Callable[[Selection, Context], Code] | None = None

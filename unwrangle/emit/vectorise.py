@@ -110,7 +110,8 @@ def for_all_groups(
 
 def _holds_value(value: Expression, column: Expression) -> Expression | None:
     if extent(value) == 1:
-        return applied("any", applied("equal", column, value), skip_missing=True)
+        both_missing = applied("and", applied("is_missing", column), applied("is_missing", value))
+        return applied("any", applied("coalesce", applied("equal", column, value), both_missing))
     return applied("any", applied("is_in", column, value)) if isinstance(value, Fixed) else None
 
 

@@ -109,7 +109,6 @@ def _switch(call: Reading) -> Expression:
     for dot in reversed(call.dots):
         names = [*call.falling_through(dot), str(dot.name)]
         test = apply("is_in", chooser, texts(*names))
-        test = test if len(names) > 1 else apply("equal", chooser, Fixed(dot.name))
         result = apply("branch", test, call.read(dot), result) if dot.name else call.read(dot)
     return result
 
@@ -259,7 +258,9 @@ PACKAGES = {
         "is.list": _is_of("list"),
         "class": Entry("x", "class_of(x)"),
         "all.equal": Entry(
-            "target, current", "all(less_equal(abs(target - current), abs(target) * 1.5e-8))"),
+            "target, current",
+            "all(coalesce(less_equal(abs(target - current), abs(target) * 1.5e-8), "
+            "is_missing(target) and is_missing(current)))"),
         "inherits": Entry("x, what", _inherits),
         "identical": Entry("x, y", "is_identical(x, y)"),
         "isTRUE": Entry("x", "is_true(x)"),

@@ -88,7 +88,7 @@ def _recode(call: Reading) -> Expression:
 def _recode_factor(call: Reading) -> Expression:
     mapping = spliced(call) or call.items()
     values = _recode(call)
-    levels = apply("unique", Items((apply("without_names", mapping), apply("sort", values))))
+    levels = apply("intersection", Items((apply("without_names", mapping), values)), values)
     return apply("to_category", values, levels=levels, ordered=call.value(".ordered"))
 
 

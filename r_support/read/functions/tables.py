@@ -157,6 +157,14 @@ def _pull(call: Reading) -> Expression:
     return apply("with_names", column("var"), column("name")) if call.has("name") else column("var")
 
 
+def _deframe(call: Reading) -> Expression:
+    x = call.passed("x")
+    if (table := x.mask.scope.table_of(x.node)) is None:
+        raise Unreadable(f"the table {x.node.span.text} is not known")
+    columns = [column_of(x.node, Fixed(name), x.mask) for name in table.names[table.index :][:2]]
+    return apply("with_names", columns[1], columns[0]) if len(columns) > 1 else columns[0]
+
+
 def _selected(call: Reading) -> Selection:
     passed = [call.given[name] for name in (".cols", "cols") if name in call.given] or call.dots
     arguments = tuple(Argument(part.node.span, part.node) for part in passed)
@@ -210,6 +218,7 @@ PACKAGES = {
     },
     "dplyr": {
         "pull": Entry(".data, var, name=NULL", _pull),
+        "deframe": Entry("x", _deframe),
         "sym": _column_named("x"),
         "if_any": Entry(".cols, .fns, ...", _if("any")),
         "if_all": Entry(".cols, .fns, ...", _if("all")),

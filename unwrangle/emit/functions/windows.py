@@ -142,7 +142,8 @@ FUNCTIONS = {
     "group_number": Function(
         "first:whole=1, order:whole='sorted'",
         lambda call, first, order:
-        f"group_numbers({call.keys()}, sort={order.fixed == 'sorted'}) + {first}",
+        f"group_numbers({call.keys()}, "
+        f"sort={order.fixed == 'sorted' and call.context.keys_sorted}) + {first}",
         "integer", "the group's number", "window", "window", binding=9),
     "rank": Function(
         _RANK, _rank, "integer",

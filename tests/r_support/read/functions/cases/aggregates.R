@@ -143,3 +143,4 @@ format(max(d), "%Y")
 nrow(pick(x))
 coef(lm(y ~ k))[[2]]
 unname(coef(lm(y ~ k))["(Intercept)"])
+max(x) %in% y

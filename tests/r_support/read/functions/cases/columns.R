@@ -876,3 +876,7 @@ fct_drop(f, only = "unused")
 cut(x, c(0, 2.5, Inf), right = FALSE)
 parse_number(c("-$5", "1.2.3", "a-1", ".5x", "1e3", "5-", "1,2,3", "-", "ca. 4", "(3)", "1 000", "-.5"))
 (i * 2) %/% k
+recode_factor(s, "NA" = "none", absent = "never")
+isTRUE(all.equal(x, x + 0))
+sapply(g, function(v) switch(v, a = 1, b = , c = 2, 0))
+unname(tibble::deframe(table)[g])
