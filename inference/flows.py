@@ -9,6 +9,8 @@ from unwrangle.core.table import Table
 from unwrangle.inference.change import Change
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.lineage import Link, find_link
+from unwrangle.inference.parts import is_repeatable
+from unwrangle.inference.stand_ins import is_sample
 
 
 class Flow(NamedTuple):
@@ -36,10 +38,22 @@ def flows(examined: Examined, output: Table) -> list[Flow]:
         link = link or next((each for each in links if _stands_for(each.table, table)), None)
         if link is not None:
             links.remove(link)
+            if table is main and _was_matched_up(examined):
+                link = replace(link, ambiguous=find_link(table, output).ambiguous)
         elif table is main:
             link = _from_tables(examined, table, output)
         found.append(Flow(table, link, table is main))
     return found
+
+
+def _was_matched_up(examined: Examined) -> bool:
+    """Whether the rows that the step picked were sought in its input, not found by a replay."""
+    step = examined.step
+    picks_rows = step.type.startswith("delete_rows") or step.type == "transform_tables_sort"
+    is_replayed = is_repeatable(examined.operations) and not any(
+        map(is_sample, examined.operations)
+    )
+    return picks_rows and (step.basis == "tables" or not is_replayed)
 
 
 def _stands_for(copy: Table, table: Table) -> bool:
@@ -51,5 +65,4 @@ def _from_tables(examined: Examined, before: Table, after: Table) -> Link | None
         return find_link(before, after)
     if examined.step.type not in ("unknown", "identical_operation"):
         return None
-    link = Change(before, after).link
-    return replace(link, ambiguous=True) if link and examined.step.changed else link
+    return Change(before, after).link

@@ -11,6 +11,7 @@ from IPython.display import display
 
 from unwrangle.api.languages import read_step
 from unwrangle.core.errors import Refusal
+from unwrangle.inference.findings.watch import Findings
 from unwrangle.inference.infer import infer
 from unwrangle.report.markdown import to_markdown
 from unwrangle.report.text import to_text
@@ -23,14 +24,20 @@ def load_ipython_extension(shell: Any) -> None:
         __tracebackhide__ = True
         options = parse_argstring(explain, line)
         name = f"In[{shell.execution_count - _counts_ahead(shell)}]"
+        findings = Findings()
         try:
             with LiveTrace(cell, name, shell.user_ns) as trace:
                 told = infer(
-                    trace, read_step, script=name, language="python", data=not options.no_data
+                    trace,
+                    read_step,
+                    script=name,
+                    language="python",
+                    data=not options.no_data,
+                    watchers=[findings],
                 )
         except Refusal as refusal:
             raise UsageError(str(refusal)) from None
-        told = replace(told, sources=trace.script.sources)
+        told = replace(findings.added_to(told), sources=trace.script.sources)
         forms = {"text/plain": to_text, "text/markdown": to_markdown}
         display(
             {form: write(told, fold=not options.all) for form, write in forms.items()}, raw=True

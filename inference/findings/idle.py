@@ -16,7 +16,7 @@ from unwrangle.inference.cells import as_text, is_numeric, is_text
 from unwrangle.inference.change import distinct_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
-from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes
+from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes, with_gaps
 from unwrangle.inference.parts import columns_in, conjuncts, constants, family, without_not
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
@@ -120,7 +120,8 @@ def _why_idle(scene: Scene) -> tuple[str, str] | None:
         remedy = "Check the test against the data (spelling, units, type), or remove the step."
         return "The test removed no row", remedy
     if kind in ("delete_rows_dropna", "transform_columns_replace_na"):
-        if odd := [name for name in read[:_MOST_COLUMNS] if _has_stand_ins(table[name])]:
+        whole = [] if with_gaps(table, read) else read[:_MOST_COLUMNS]
+        if odd := [name for name in whole if _has_stand_ins(table[name])]:
             which = scene.words.names(odd)
             return (
                 f"Nothing is missing, but {which} has blanks or codes that stand for it",

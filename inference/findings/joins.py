@@ -61,7 +61,9 @@ class _Pairing:
     def partner_counts(self) -> Rows | None:
         links = self.scene.examined.lineage.links
         if self.how in ("semi", "anti") and links:
-            return ((links[0].uses > 0) == (self.how == "semi")).astype(np.int64)
+            return np.where(links[0].uses > 0, self.how == "semi", self.how == "anti").astype(
+                np.int64
+            )
         if len(links) == 2 and self.how != "update":
             return partners(*(links[::-1] if self.is_turned else links))
         if self.scene.earlier or not self.is_exact or not (columns := self.key_columns):
@@ -164,9 +166,10 @@ def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
 def _unmatched(pairing: _Pairing, rows: Mask, near: list[Sign]) -> Iterator[Sign]:
     if not rows.any() or pairing.marks_matches:
         return
-    is_astray = 1 - rows.mean() < _ALMOST_NOTHING
+    matched = len(rows) - int(rows.sum())
+    is_astray = matched < _ALMOST_NOTHING * len(rows) and 2 * matched <= pairing.other.rows
     only_picks = pairing.how == "inner" and len(pairing.other.columns) == len(pairing.keys)
-    if only_picks and not (near or is_astray):
+    if (only_picks or pairing.how == "full") and not (near or is_astray):
         return
     one = rows.sum() == 1
     fate = "got missing values"

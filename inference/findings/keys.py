@@ -12,10 +12,11 @@ from unwrangle.core.table import Column, Table
 from unwrangle.inference.cells import as_text, is_text, sample_rows
 from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.lineage import row_codes, take
-from unwrangle.inference.unnamed_columns import meanings_of
 
 _MOST_COLUMNS = 30
 _MOST_PARTNERS = 200_000
+_LIKELY = 0.5
+"""Less than one column needs to be trusted: here two must agree, and only for a hint."""
 _KEY_TYPES = ("text", "category", "integer", "number", "date")
 
 
@@ -104,9 +105,21 @@ def same_meaning(
     main: Table, other: Table, used: Sequence[tuple[str, str]]
 ) -> tuple[str, str] | None:
     """A pair of columns that hold the same kind of thing, however they spell it."""
-    theirs = {meaning: name for name, meaning in meanings_of(other).items()}
-    pairs = ((name, theirs[kind]) for name, kind in meanings_of(main).items() if kind in theirs)
+    theirs = {meaning: name for name, meaning in _meanings(other).items()}
+    pairs = ((name, theirs[kind]) for name, kind in _meanings(main).items() if kind in theirs)
     return next((pair for pair in pairs if pair not in used), None)
+
+
+def _meanings(table: Table) -> dict[str, str]:
+    from unwrangle.inference.meanings import column_meanings
+
+    columns = table.columns[:_MOST_COLUMNS]
+    found = column_meanings(pa.table([c.values for c in columns], [c.name for c in columns]))
+    return {
+        column.name: meaning.name
+        for column, meaning in zip(columns, found, strict=True)
+        if is_text(column) and meaning.confidence >= _LIKELY
+    }
 
 
 def _possible_keys(table: Table) -> list[Column]:

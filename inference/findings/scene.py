@@ -74,7 +74,7 @@ class Scene:
 
     def values(self, expression: Expression, earlier: Sequence[Output] = ()) -> Column:
         """An expression's value in each row, after the `earlier` outputs of the same operation."""
-        read, needed = set(columns_in(expression)), []
+        read, needed = set(columns_in(expression)), list[Output]()
         for output in reversed(earlier):
             if output.name in read:
                 needed.insert(0, output)

@@ -179,7 +179,7 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
 
 def _converts(part: Apply) -> bool:
     if part.function == "to_category":
-        return arguments(part)["levels"] != Fixed(None)
+        return bool(arguments(part)["levels"] != Fixed(None))
     return part.function in _READS or part.function in _BINS or family(part) == "parses_dates"
 
 

@@ -11,6 +11,7 @@ from unwrangle.core import operation as op
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import differing
 from unwrangle.inference.examine import Examined
+from unwrangle.inference.findings.scene import own_codes
 from unwrangle.inference.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
@@ -69,12 +70,19 @@ class Forward:
             before,
             with_values(after, rows, first) if len(rows) else None,
             tuple(changed),
-            any(each.link and each.link.ambiguous for each in held),
+            any(_has_doubles(each, self._held(each.table), after) for each in held),
         )
 
 
 def _forward(link: Link, rows: Rows) -> Rows:
     return rows if link.in_place else link.forward(rows)
+
+
+def _has_doubles(flow: Flow, rows: Rows, after: Table) -> bool:
+    if flow.link is None or not flow.link.ambiguous:
+        return False
+    codes = own_codes(flow.table, [name for name in flow.table.names if name in after])
+    return int(np.isin(codes, codes[rows]).sum()) > len(np.unique(codes[rows]))
 
 
 def _columns_read(examined: Examined) -> list[str]:

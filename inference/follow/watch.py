@@ -98,6 +98,7 @@ class Follower:
             after = hop.after and replace(hop.after, name=names.get(hop.after.table))
             return replace(hop, before=before, after=after)
 
+        code = [source.path for source in explanation.sources]
         return Journey(
             explanation.script,
             self._where,
@@ -105,7 +106,7 @@ class Follower:
             tuple(map(named, self._forward.hops)),
             tuple(notes),
             explanation.error,
-            tuple(dict.fromkeys(f.path for f in (*explanation.sources, *explanation.files))),
+            tuple(dict.fromkeys([*code, *(file.path for file in explanation.files)])),
         )
 
     def _why_none(self) -> str:

@@ -23,7 +23,7 @@ _DECISIVE = {
     "unknown": "lost from sight",
 }
 _MOST_EDITS = 12
-_AMBIGUOUS = "Other rows are just like these, so which of them went where is a guess"
+_AMBIGUOUS = "Some rows here are just alike, so which of them went where is a guess"
 
 
 def journey_to_json(journey: Journey) -> str:

@@ -1,0 +1,88 @@
+"""Planted mistakes and their clean neighbours, in both languages."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from support.running import explain_code
+from unwrangle.inference.findings.kinds import KINDS
+
+TWINS = {".R": "mistakes.R", ".py": "mistakes.py.txt"}
+
+
+@cache
+def lines_of(suffix):
+    return (Path(__file__).parent / "twins" / TWINS[suffix]).read_text("utf-8").splitlines()
+
+
+@cache
+def explained(suffix):
+    return explain_code("\n".join(lines_of(suffix)), suffix)
+
+
+def findings_at(suffix, line):
+    return [f for step in explained(suffix).steps if step.place.line == line for f in step.findings]
+
+
+def finding_of(suffix, code, kind):
+    (line,) = (n for n, text in enumerate(lines_of(suffix), 1) if code in text)
+    (finding,) = (finding for finding in findings_at(suffix, line) if finding.kind == kind)
+    return finding
+
+
+@pytest.mark.parametrize("suffix", TWINS)
+def test_each_line_draws_just_the_findings_that_it_names(suffix):
+    assert (explained(suffix).error, explained(suffix).notes) == (None, ())
+    wrong = [
+        (code, found)
+        for line, code in enumerate(lines_of(suffix), 1)
+        if (found := {f.kind for f in findings_at(suffix, line)})
+        != set(code.partition(" # ")[2].split())
+    ]
+    assert wrong == []
+
+
+def test_every_kind_is_planted_and_documented():
+    found = {f.kind for suffix in TWINS for s in explained(suffix).steps for f in s.findings}
+    manual = (Path(__file__).parents[3] / "docs" / "findings.md").read_text("utf-8")
+    assert found == set(KINDS)
+    assert [kind for kind in KINDS if f"`{kind}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("r", "python", "kind", "rows"),
+    [
+        ("loans, twice", "loans.merge(twice", "join_fanout", (1, 3)),
+        ("right_join(few", "few.merge(loans", "join_unmatched", (4, 5)),
+        ("inner_join(loans, shouted", "merge(shouted", "keys_nearly_match", (1, 2, 3, 6)),
+        ("loans, states", "merge(states", "missing_keys_matched", (5,)),
+        ("filter(loans, days > 5)", "loans[loans.days > 5]", "missing_dropped", (2,)),
+        ("pence", "pence", "coerced_to_missing", (3,)),
+        ("back = 2)[", '"back": 2}))', "lookup_unmatched", (3,)),
+    ],
+)
+def test_both_languages_name_the_same_rows_in_the_same_words(r, python, kind, rows):
+    first, second = finding_of(".R", r, kind), finding_of(".py", python, kind)
+    assert (first.rows, first.count) == (second.rows, second.count) == (rows, len(rows))
+    assert (first.message, first.remedy) == (second.message, second.remedy)
+    assert explained(".R").tables[first.table].name == "loans"
+
+
+def test_near_keys_say_what_is_to_change():
+    finding = finding_of(".R", "inner_join(loans, shouted", "keys_nearly_match")
+    assert finding.message.endswith("after trimming spaces and a change of case")
+
+
+@pytest.mark.parametrize("suffix", TWINS)
+def test_a_join_on_the_wrong_key_names_the_right_one(suffix):
+    finding = finding_of(suffix, '"room")', "join_unmatched")
+    assert finding.remedy == "Try joining on shelf: most of their values agree."
+
+
+@pytest.mark.parametrize("suffix", TWINS)
+def test_findings_hold_no_value_from_the_data(suffix):
+    for finding in (f for step in explained(suffix).steps for f in step.findings):
+        words = set(f"{finding.message} {finding.remedy}".replace('"', " ").split())
+        assert not finding.examples
+        assert not words & {"a1", "A1", "b1", "B1", "Ida", "n/a", "-999", "attic", "east"}

@@ -1,0 +1,109 @@
+"""Where a row went, and where it came from."""
+
+import pandas as pd
+import pytest
+
+from support.running import write_script
+from unwrangle import Refusal
+from unwrangle.api.follow import follow
+from unwrangle.emit.frames import to_table
+from unwrangle.inference.follow import backward
+from unwrangle.inference.follow.matching import matching_rows
+from unwrangle.report.follow import journey_to_text
+
+TWINS = {
+    ".py": """
+        import pandas as pd
+        sacks = pd.DataFrame({"id": [1, 2, 3, 4], "mill": list("abac"), "kg": [5, 20, 30, 40]})
+        mills = pd.DataFrame({"mill": list("abb"), "town": ["Ely", "Rye", "Ely"]})
+        kept = sacks[sacks.kg > 10]
+        kept = kept.assign(kg=kept.kg * 2)
+        kept = kept.merge(mills, on="mill")
+        totals = kept.groupby("town", as_index=False).agg(kg=("kg", "sum"))
+    """,
+    ".R": """
+        # Milled sacks
+        sacks <- data.frame(id = 1:4, mill = c("a", "b", "a", "c"), kg = c(5, 20, 30, 40))
+        mills <- data.frame(mill = c("a", "b", "b"), town = c("Ely", "Rye", "Ely"))
+        kept <- sacks[sacks$kg > 10, ]
+        kept$kg <- kept$kg * 2
+        kept <- merge(kept, mills, by = "mill")
+        totals <- aggregate(kg ~ town, kept, sum)
+    """,
+}
+
+
+def followed(folder, code, suffix, where, **options):
+    return follow(write_script(folder, code, suffix), where, cwd=folder, **options)
+
+
+def fates(hops):
+    return [(hop.place.line, hop.fate) for hop in hops if hop.fate != "kept"]
+
+
+@pytest.mark.parametrize("suffix", TWINS)
+def test_a_row_is_changed_multiplied_and_summarised(tmp_path, suffix):
+    journey = followed(tmp_path, TWINS[suffix], suffix, {"id": 2})
+    assert fates(journey.forward) == [
+        (2, "found"), (5, "changed"), (6, "multiplied"), (7, "summarised"),
+    ]  # fmt: skip
+    totals = journey.forward[-1].after
+    assert [(row["town"], row["kg"]) for row in totals.values] == [("Ely", "100"), ("Rye", "40")]
+    text = journey_to_text(journey)
+    assert "kg: 20 → 40" in text
+    assert "In short: changed at line 5; multiplied at line 6; summarised at line 7" in text
+
+
+@pytest.mark.parametrize(("sack", "line", "kg"), [(1, 4, "5"), (4, 6, "80")])
+def test_the_step_that_removed_a_row_has_its_last_values(tmp_path, sack, line, kg):
+    last = followed(tmp_path, TWINS[".py"], ".py", {"id": sack}).forward[-1]
+    assert (last.place.line, last.fate, last.after) == (line, "removed", None)
+    assert last.before[0].values[0]["kg"] == kg
+
+
+@pytest.mark.parametrize(("suffix", "in_memory"), [(".py", 0), (".R", 10**6)])
+def test_a_row_of_a_result_leads_back_to_its_sources(tmp_path, monkeypatch, suffix, in_memory):
+    monkeypatch.setattr(backward, "_IN_MEMORY", in_memory)
+    journey = followed(tmp_path, TWINS[suffix], suffix, {"town": "Ely"}, backward=True)
+    sources = {hop.after.name: hop.after for hop in journey.backward if hop.fate == "found"}
+    assert {name: rows.rows for name, rows in sources.items()} == {"sacks": (2, 3), "mills": (1, 3)}
+    assert [row["kg"] for row in sources["sacks"].values] == ["20", "30"]
+    assert journey.forward == ()
+
+
+def test_it_says_where_rows_are_alike_or_cannot_be_followed(tmp_path):
+    code = """
+        import pandas as pd
+        casks = pd.DataFrame({"id": [1, 1, 2], "litres": [5, 5, 9]})
+        some = casks.sample(3, random_state=1)
+        turned = casks.T
+    """
+    journey = followed(tmp_path, code, ".py", {"id": 1})
+    assert [(hop.fate, hop.ambiguous) for hop in journey.forward[1:]] == [
+        ("kept", True), ("unknown", False),
+    ]  # fmt: skip
+    assert journey.notes[0].startswith("2 rows have these values")
+
+
+def test_a_row_that_no_table_has_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="No table of the script has a row with id=9"):
+        followed(tmp_path, TWINS[".py"], ".py", {"id": 9})
+
+
+@pytest.mark.parametrize(
+    ("values", "text", "rows"),
+    [
+        ([2**53, 2**53 + 1], str(2**53 + 1), [1]),
+        ([1 / 3, 0.3], "0.3333333", [0]),
+        ([1042.0, 1043.0], "1042", [0]),
+        (["07", "7"], "7", [1]),
+        ([True, False], "FALSE", [1]),
+        ([1.5, None], "NA", [1]),
+        ([1, 2], "two", []),
+        (pd.Categorical(["a", "b"]), "b", [1]),
+        (pd.to_datetime(["2024-03-01", "2024-03-02"]), "2024-03-02", [1]),
+        (pd.date_range("2024-03-01", periods=2, tz="Asia/Tokyo"), "2024-03-02", [1]),
+    ],
+)
+def test_a_value_is_read_as_its_column_has_it(values, text, rows):
+    assert matching_rows(to_table(pd.DataFrame({"x": values})), {"x": text}).tolist() == rows
