@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 import string
 from dataclasses import replace
@@ -123,6 +124,8 @@ def shown_cells(column: Column, width: int = 60) -> list[str | None]:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return f"{value:.7g}" if abs(value) < 1e7 else constant_phrase(value)
+        if isinstance(value, datetime.date):
+            return constant_phrase(value).strip('"')
         return shortened(value if isinstance(value, str) else constant_phrase(value), width)
 
     try:

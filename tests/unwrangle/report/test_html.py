@@ -78,7 +78,9 @@ def test_changed_cells_and_removed_rows_are_marked_without_colour(page):
     assert page.eval_on_selector("td.changed", "cell => getComputedStyle(cell).fontWeight") == "700"
     page.click('.node[data-step="1"]')
     assert page.inner_text("#views tbody th.removed") == "− 1"
-    bands = page.eval_on_selector_all(".heat rect", "cells => cells.map(c => +c.getAttribute('y'))")
+    bands = page.eval_on_selector_all(
+        ".heat rect", "cells => cells.map(c => c.getAttribute('y') | 0)"
+    )
     assert set(bands) == set(range(12))  # the upper half
 
 

@@ -12,7 +12,7 @@ from unwrangle.core.source import Place, Source
 from unwrangle.report import wording
 from unwrangle.report.blocks import is_idle
 from unwrangle.report.html import glyphs
-from unwrangle.report.html.graph import lay_out
+from unwrangle.report.html.graph import is_blocked, lay_out
 from unwrangle.report.html.pages import page
 from unwrangle.report.html.samples import ROWS, Samples
 
@@ -26,6 +26,7 @@ def to_html(explanation: Explanation, samples: Samples | None = None, *, data: b
     shown = {
         "steps": [
             {
+                "line": step.place.line,
                 "lines": lines.of(step.place),
                 "inputs": step.inputs,
                 "outputs": step.outputs,
@@ -48,6 +49,7 @@ def to_html(explanation: Explanation, samples: Samples | None = None, *, data: b
         idle=[is_idle(step, explanation) for step in steps],
         findings=[(number, f) for number, step in enumerate(steps) for f in step.findings],
         spots=spots,
+        is_blocked=is_blocked,
         captions=[_caption(step, explanation) for step in steps],
         glyphs={name: [*glyphs.cells(glyphs.GLYPHS[name])] for name in {s.type for s in steps}},
         lines=lines,

@@ -45,3 +45,10 @@ def lay_out(steps: Sequence[Step], tables: Mapping[str, TableSummary]) -> list[S
         spots.append(Spot(column, lane, parents))
         makers |= dict.fromkeys(step.outputs, number)
     return spots
+
+
+def is_blocked(spots: Sequence[Spot], parent: int, child: int) -> bool:
+    """Whether another step stands in the parent's lane, on the way to the child."""
+    start, end = spots[parent], spots[child]
+    between = spots[parent + 1 :] if end.column > start.column + 1 else ()
+    return any(s.lane == start.lane and start.column < s.column < end.column for s in between)

@@ -44,7 +44,7 @@ class Samples:
         if inputs and len(outputs) == 1:
             before = examined.table if examined.table in inputs else inputs[0]
             views = _compared(before, outputs[0], examined)
-            views[1:1] = [_View(table, "other") for table in inputs if table is not before][:1]
+            views += [_View(table, "other") for table in inputs if table is not before][:1]
         else:
             views = [_View(table, "before") for table in inputs[:1]]
             views += [_View(table, "after") for table in outputs[:2]]

@@ -3,7 +3,7 @@
 const { steps, tables } = JSON.parse(document.getElementById("shown").textContent);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const items = all(".step");
-const TITLES = { before: "Before", other: "With", after: "After" };
+const TITLES = { before: "Before", other: "Other input", after: "After" };
 const MARKS = { before: ["removed", "−"], after: ["added", "+"], other: ["", ""] };
 let chosen = -1;
 
@@ -69,13 +69,12 @@ function heatMap({ heat, role, table }) {
     [...levels].flatMap((level, y) => {
       const last = (heat.starts[y + 1] ?? tables[table].rows + 1) - 1;
       const hint = `${heat.names[x]}, rows ${heat.starts[y]}–${last}: up to ${Math.round(level / 0.09)}% ${what}`;
-      const box = { x, y, width: 1, height: 1, opacity: 0.15 + (0.85 * level) / 9 };
+      const box = { x: x + 0.04, y: y + 0.06, width: 0.92, height: 0.88, opacity: 0.06 + level / 13 };
       return level === "0" ? [] : [element("rect", box, element("title", {}, hint))];
     }));
   const picture = element("svg", {
     viewBox: `0 0 ${heat.levels.length} ${heat.starts.length}`,
     preserveAspectRatio: "none",
-    "shape-rendering": "crispEdges",
     role: "img",
     "aria-label": `Where cells of the whole table are ${what}`,
   }, ...cells);
@@ -87,7 +86,7 @@ function view(sample) {
   const maker = sample.role === "after" ? -1 : makerOf(sample.table, undefined, chosen);
   const part = sample.columns.length < columns ? `, ${sample.columns.length} shown` : "";
   const title = element("h3", {}, `${TITLES[sample.role]} `,
-    link(maker, "Go to the step that made this table", name ?? (maker < 0 ? "" : `step ${maker + 1}’s result`)),
+    link(maker, "Go to the step that made this table", name ?? (maker < 0 ? "" : `line ${steps[maker].line}’s result`)),
     element("span", { class: "soft" }, ` ${counted(rows, "row")} × ${counted(columns, "column")}${part}`));
   const table = element("div", { class: "scrolls", tabindex: 0 }, sampleTable(sample));
   return element("div", { class: "view" }, title,
