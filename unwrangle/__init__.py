@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from unwrangle.api.annotate import annotate as annotate
+    from unwrangle.api.compare import compare as compare
     from unwrangle.api.diff import diff as diff
     from unwrangle.api.doctor import doctor as doctor
     from unwrangle.api.explain import explain as explain
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation as Explanation
     from unwrangle.inference.meanings import column_meanings as column_meanings
     from unwrangle.inference.stages import stage as stage
+    from unwrangle.port.compare.result import Comparison as Comparison
     from unwrangle.report.json import to_json as to_json
     from unwrangle.report.markdown import to_markdown as to_markdown
     from unwrangle.report.text import to_text as to_text
@@ -28,11 +30,13 @@ __version__ = "0.1.0"
 
 # Each name loads on first use: a script should be running before pandas is imported here.
 _HOMES = {
+    "Comparison": "port.compare.result",
     "Explanation": "core.explanation",
     "Refusal": "core.errors",
     "Report": "api.formats",
     "annotate": "api.annotate",
     "column_meanings": "inference.meanings",
+    "compare": "api.compare",
     "diff": "api.diff",
     "doctor": "api.doctor",
     "explain": "api.explain",

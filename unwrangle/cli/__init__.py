@@ -22,6 +22,7 @@ COMMANDS = {
     "annotate": "write each step's sentence as a comment above it",
     "follow": "say what each step did with some rows, or where they came from",
     "port": "write an R script as pandas, and check each step against R",
+    "compare": "run two scripts and show the first step at which their results part",
     "diff": "say what changed between two tables, with no code",
     "similar": "show how the other language writes a step",
     "doctor": "say what Python and R were found, and how to mend them",

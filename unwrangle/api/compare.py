@@ -1,0 +1,95 @@
+"""`compare`: run two scripts on the same inputs, and say where their results part."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from unwrangle.api.languages import language_of, read_step, start_trace
+from unwrangle.api.running import HowToRun, PathLike, run_options
+from unwrangle.core.event import RunOptions
+from unwrangle.core.source import Script
+from unwrangle.inference.infer import infer
+from unwrangle.port.compare.judging import Judge
+from unwrangle.port.compare.result import ComparedScript, Comparison
+from unwrangle.port.compare.run import Run
+from unwrangle.tracer.documents import read_script
+
+if TYPE_CHECKING:
+    from unwrangle.inference.examine import Examined
+
+
+def compare(
+    first: PathLike,
+    second: PathLike,
+    *,
+    data: bool = True,
+    ignore_order: bool = False,
+    watchers: Sequence[Callable[[Examined], None]] = (),
+    **how: Unpack[HowToRun],
+) -> Comparison:
+    """Run two scripts or documents, in either language, and compare their results.
+
+    Each runs once, and the files that it writes go to a scratch folder. With `data=False` the
+    result holds no value from the data. With `ignore_order` the order of rows is no difference.
+    """
+    scripts, options = [read_script(Path(path)) for path in (first, second)], run_options(how)
+    with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
+        (one, told), (other, other_told) = (
+            _run(script, label, Path(scratch, str(side)).resolve(), options, data, watchers)
+            for side, (script, label) in enumerate(zip(scripts, _labels(scripts), strict=True))
+        )
+        notes = tuple(dict.fromkeys((*one.end.notes, *other.end.notes)))
+        if told.error or other_told.error:
+            return Comparison("failed", (told, other_told), notes=notes)
+        judge = Judge((one, other), ignore_order=ignore_order)
+        found = tuple(judge.results), tuple(judge.partings())
+        return Comparison(judge.verdict(), (told, other_told), *found, notes)
+
+
+def _labels(scripts: Sequence[Script]) -> list[str]:
+    choices = (
+        ["R" if language_of(script) == "r" else "pandas" for script in scripts],
+        [script.path.name for script in scripts],
+        [str(script.path) for script in scripts],
+    )
+    return next((pair for pair in choices if pair[0] != pair[1]), ["run 1", "run 2"])
+
+
+def _run(
+    script: Script,
+    label: str,
+    folder: Path,
+    options: RunOptions,
+    data: bool,
+    watchers: Sequence[Callable[[Examined], None]],
+) -> tuple[Run, ComparedScript]:
+    language, path = language_of(script), str(script.path)
+    cwd = options.cwd or (Path() if script.form == "script" else script.path.parent)
+    run = Run(folder, cwd, language, label)
+    with (
+        run.printed.open("wb") as printed,
+        start_trace(
+            script, replace(options, stdout=printed.fileno(), sandbox=run.sandbox)
+        ) as trace,
+    ):
+        events = run.watching(trace)
+        infer(
+            events, read_step, script=path, language=language, data=data, watchers=[run, *watchers]
+        )
+    run.programs = [program for program in trace.programs if program.source in script.sources]
+    run.programs.sort(key=lambda program: script.sources.index(program.source))
+    if options.stdout is not None:
+        with (
+            run.printed.open("rb") as printed_before,
+            os.fdopen(options.stdout, "wb", closefd=False) as out,
+        ):
+            shutil.copyfileobj(printed_before, out)
+    files = tuple(file.path for file in run.end.files)
+    sources = tuple(dict.fromkeys([*script.sources, *(each.source for each in trace.programs)]))
+    return run, ComparedScript(path, language, label, run.end.failure, files, sources)

@@ -1,0 +1,57 @@
+"""`unwrangle compare`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
+
+_STATUS = {"agree": 0, "not_comparable": 0, "failed": 1, "differ": 3}
+
+
+def define(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "first", type=Path, metavar="SCRIPT", help="a .R, .py, .Rmd, .qmd or .ipynb file"
+    )
+    parser.add_argument(
+        "second", type=Path, metavar="OTHER", help="one that should give the same results"
+    )
+    add_format(parser, "text", "json", "html")
+    add_output(parser)
+    parser.add_argument("--ignore-order", action="store_true", help="let rows come in any order")
+    parser.add_argument("--no-data", action="store_true", help="show no value from the data")
+    add_running(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from unwrangle.api.compare import compare
+    from unwrangle.cli.console import deliver, look, protect
+    from unwrangle.cli.progress import Progress
+    from unwrangle.report.compare import comparison_to_json, comparison_to_text
+
+    protect(options, [options.first, options.second])
+    how = how_to_run(options)
+    if options.output:
+        how["stdout"] = sys.stdout.fileno()
+    with Progress("compare") as progress:
+        comparison = compare(
+            options.first,
+            options.second,
+            data=not options.no_data,
+            ignore_order=options.ignore_order,
+            watchers=[progress],
+            **how,
+        )
+    for script in comparison.scripts:
+        protect(options, [*script.files, *(source.path for source in script.sources)])
+    if options.format == "html":
+        from unwrangle.report.html.compare import comparison_to_html
+
+        deliver(options, comparison_to_html(comparison))
+    elif options.format == "json":
+        deliver(options, comparison_to_json(comparison))
+    else:
+        deliver(options, comparison_to_text(comparison, **look(options)))
+    return _STATUS[comparison.verdict]

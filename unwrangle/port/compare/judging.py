@@ -1,0 +1,287 @@
+"""From two finished runs to the verdict."""
+
+from __future__ import annotations
+
+import filecmp
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import terms
+from unwrangle.inference.parts import is_repeatable
+from unwrangle.inference.wording import count, shape
+from unwrangle.port.compare.flow import Fact, relevant, settled, slice_of
+from unwrangle.port.compare.gaps import SIDES, Fork, Gap, Matcher, Runs, gap_in, placed
+from unwrangle.port.compare.matching import Match, spelling
+from unwrangle.port.compare.printed import Printed, printed_last, same_numbers
+from unwrangle.port.compare.result import (
+    Cause,
+    ComparedResult,
+    ComparedStep,
+    Excerpt,
+    Parting,
+    Verdict,
+)
+from unwrangle.port.compare.results import Result, lined_up, paired_results
+from unwrangle.port.compare.run import Pass
+from unwrangle.port.compare.search import Search
+from unwrangle.port.compare.telling import Teller, compared_step
+
+_MOST_COLUMNS = 12
+"""How many of a result's differing columns are followed back."""
+_PRINTED = "what is printed last"
+Passes = tuple[Pass | None, Pass | None]
+
+
+class Judge:
+    def __init__(self, runs: Runs, *, ignore_order: bool) -> None:
+        self.runs, self.ignore_order = runs, ignore_order
+        self.matcher, self.teller = Matcher(runs), Teller(runs)
+        self._partings: dict[object, tuple[Passes, Parting]] = {}
+        self.results = [self._result(*pair) for pair in paired_results(runs)]
+        self.results += self._printed()
+
+    def verdict(self) -> Verdict:
+        found = {result.verdict for result in self.results}
+        if "differ" in found:
+            return "differ"
+        return "agree" if "agree" in found and "not_comparable" not in found else "not_comparable"
+
+    def partings(self) -> list[Parting]:
+        """The earliest first, without those that may only follow from an earlier one."""
+        found = sorted(self._partings.values(), key=lambda each: self._moment(each[0]))
+        return [
+            parting
+            for number, (passes, parting) in enumerate(found)
+            if parting.causes
+            or not any(self._leads_to(other, passes) for other, _ in found[:number])
+        ]
+
+    def _moment(self, passes: Passes) -> float:
+        shares = [
+            (made.number + 1) / len(run.passes)
+            for run, made in zip(self.runs, passes, strict=True)
+            if made
+        ]
+        return sum(shares) / len(shares) if shares else 2
+
+    def _leads_to(self, earlier: Passes, later: Passes) -> bool:
+        return any(
+            first in run.ancestry(table)
+            for run, first, second in zip(self.runs, earlier, later, strict=True)
+            if first and second
+            for table in second.inputs
+        )
+
+    def _result(self, first: Result | None, second: Result | None) -> ComparedResult:
+        if first is None or second is None:
+            result = first or second
+            assert result is not None
+            owner = self.runs[first is None].label
+            if result.kind == "file" and first:
+                return ComparedResult(result.name, "file", "differ", f"only {owner} makes it")
+            kind = "file" if result.kind == "file" else "table"
+            return ComparedResult(result.name, kind, "unpaired", f"only {owner} makes it")
+        is_alike = (
+            spelling(first.name) == spelling(second.name) or first.kind == second.kind == "shown"
+        )
+        name = first.name if is_alike else f"{first.name} / {second.name}"
+        told = ComparedResult(
+            name, "file" if "file" in (first.kind, second.kind) else "table", "agree", ""
+        )
+        outline = self.runs[0].outlines[first.table]
+        size = shape(outline.rows, len(outline.names) - len(first.left_out))
+        if self._same_bytes(first, second):
+            return replace(told, detail=size)
+        match = lined_up(self.runs, first, second)
+        gaps = self._gaps(match, first.table, second.table)
+        spare = [match.spare(side) for side in SIDES]
+        # A working column that is left in the second script's variable harms nothing.
+        lone = [spare[0], spare[1] if second.kind == "file" else []]
+        if not gaps and not any(lone):
+            remarks = [
+                size,
+                self.teller.lone_columns(spare),
+                "in another order" * bool(len(match.moved)),
+            ]
+            return replace(told, detail="; ".join(filter(None, remarks)))
+        detail = self._summary(gaps, lone)
+        chances = self._follow(gaps, name)
+        if any(lone):
+            self._add_columns((first, second), lone, name)
+        elif chances:
+            return replace(told, verdict="not_comparable", detail=chances)
+        return replace(told, verdict="differ", detail=detail)
+
+    def _same_bytes(self, first: Result, second: Result) -> bool:
+        if not first.kind == second.kind == "file":
+            return False
+        one, other = self.runs[0].written(first.name), self.runs[1].written(second.name)
+        return bool(one and other and filecmp.cmp(one, other, shallow=False))
+
+    def _gaps(self, match: Match, first: str, second: str) -> list[Gap]:
+        facts = [(Fact("rows", first), Fact("rows", second))]
+        facts += [(Fact("values", first, a), Fact("values", second, b)) for a, b in match.edited]
+        gaps = [gap for pair in facts if (gap := gap_in(match, pair))]
+        order = (
+            None
+            if self.ignore_order
+            else gap_in(match, (Fact("order", first), Fact("order", second)))
+        )
+        return gaps or ([order] if order else [])
+
+    def _summary(self, gaps: list[Gap], lone: list[list[str]]) -> str:
+        edited = [gap for gap in gaps if gap.aspect == "values"]
+        parts = [
+            self.teller.difference(gap) for gap in gaps if len(edited) == 1 or gap not in edited
+        ]
+        if len(edited) > 1:
+            parts.append(f"{self.teller.names([gap.columns[0] for gap in edited])} differ")
+        return "; ".join(filter(None, (*parts, self.teller.lone_columns(lone))))
+
+    def _follow(self, gaps: list[Gap], name: str) -> str | None:
+        """Note where the gaps begin. If chance accounts for all of them, say how."""
+        chances, is_real = [], False
+        for fork in Search(self.matcher).first_forks(gaps[: _MOST_COLUMNS + 1][::-1]):
+            if chance := self._chance(fork):
+                chances.append(chance)
+            else:
+                is_real = True
+                self._add(fork.passes, self.teller.parting(fork), name)
+        return None if is_real or not chances else chances[0]
+
+    def _chance(self, fork: Fork) -> str | None:
+        """Why the steps could not be expected to agree."""
+        for run, fact, own in zip(self.runs, fork.facts, fork.passes, strict=True):
+            for at, made in [*([(fact, own)] if own else []), *slice_of(run, fact)]:
+                parts = relevant(made, at)
+                draws = any(
+                    getattr(t, "kind", "") == "sample"
+                    for t in terms(parts)
+                    if isinstance(t, op.TakeRows)
+                )
+                is_settled = any(part for part in parts) and is_repeatable(parts) and not draws
+                if made.chance == "no" or (is_settled and len(terms_of_outputs(made)) > 1):
+                    continue
+                place = made.step.place
+                if made.chance == "clock":
+                    return f"it depends on the clock, read at {place}"
+                if made.chance == "unseeded":
+                    return f"it depends on random numbers with no seed, drawn at {place}"
+                if self.runs[0].language != self.runs[1].language:
+                    return f"it depends on random numbers, drawn at {place}, and one seed gives R and Python different ones"
+        return None
+
+    def _add(self, passes: Passes, parting: Parting, name: str) -> None:
+        places = tuple(step and (step.place, step.code) for step in parting.steps)
+        key = (places, tuple(cause.kind for cause in parting.causes))
+        if not parting.causes and any(known[0] == places for known in self._partings):  # type: ignore[index]
+            key = next(known for known in self._partings if known[0] == places)  # type: ignore[index]
+        passes, known = self._partings.get(key, (passes, parting))
+        results = tuple(dict.fromkeys((*known.results, name)))
+        self._partings[key] = passes, replace(known, results=results)
+
+    def _add_columns(
+        self, results: tuple[Result, Result], lone: list[list[str]], name: str
+    ) -> None:
+        side = 0 if lone[0] else 1
+        own, other = results[side], results[1 - side]
+        run, column = self.runs[1 - side], spelling(lone[side][0])
+        made = settled(self.runs[side], Fact("values", own.table, lone[side][0]))[1]
+        causes: tuple[Cause, ...] = ()
+
+        def has(table: str) -> bool:
+            return column in map(spelling, run.outlines[table].names)
+
+        lost = next((p for p in run.ancestry(other.table) if p.inputs and has(p.inputs[0])), None)
+        if other.left_out and len(other.left_out) >= len(lone[side]):
+            lost, made = other.saved_by, own.saved_by
+            message = f"{run.label} saved the table without its index or row names, which hold data"
+            causes = (
+                Cause(
+                    "index_not_saved", message, "Make them a column first: reset_index() in pandas."
+                ),
+            )
+        elif lost:
+            made = None
+        elif made and any(isinstance(each, op.Unfold) for each in made.operations):
+            pivots = (
+                p
+                for p in run.ancestry(other.table)
+                if any(isinstance(o, op.Unfold) for o in p.operations)
+            )
+            lost = next(pivots, None)
+            causes = tuple(self._dropped_by_pivot(side, own, lone[side], lost))
+        passes = placed(side, made, lost)
+        steps = (compared_step(passes[0]), compared_step(passes[1]))
+        difference = self.teller.lone_columns(lone)
+        self._add(
+            passes,
+            Parting(steps, "columns", difference, sum(map(len, lone)), causes, (None, None)),
+            name,
+        )
+
+    def _dropped_by_pivot(
+        self, side: int, own: Result, names: list[str], pivot: Pass | None
+    ) -> Iterator[Cause]:
+        columns = [self.runs[side].shelf.column(own.table, name) for name in names]
+        blank = all(
+            c.values.null_count == len(c.values) or spelling(c.name) == "na" for c in columns
+        )
+        if (
+            blank
+            and pivot
+            and any(getattr(each, "drop_missing", False) for each in pivot.operations)
+        ):
+            message = f"{self.runs[1 - side].label} left out the columns whose name is missing, or that have no value"
+            yield Cause("pivot_dropped", message, "Pass dropna=False to pivot_table, or use pivot.")
+
+    def _printed(self) -> list[ComparedResult]:
+        first, second = (printed_last(run) for run in self.runs)
+        if not first or not second or len(first.numbers) != len(second.numbers):
+            return []
+        size = count(len(first.numbers), "number")
+        if same_numbers(first, second):
+            return [ComparedResult(_PRINTED, "printed", "agree", size)]
+        if chance := self._follow_printed(first, second):
+            return [ComparedResult(_PRINTED, "printed", "not_comparable", chance)]
+        return [ComparedResult(_PRINTED, "printed", "differ", "the numbers are not the same")]
+
+    def _follow_printed(self, first: Printed, second: Printed) -> str | None:
+        words = set(
+            map(
+                spelling,
+                re.findall(r"\w+", first.statement.span.text + " " + second.statement.span.text),
+            )
+        )
+        for one, other in zip(first.tables, second.tables, strict=False):
+            gaps = [
+                gap
+                for gap in self._gaps(self.matcher.match(one, other), one, other)
+                if gap.aspect == "rows" or spelling(gap.columns[0]) in words
+            ]
+            if gaps:
+                return self._follow(gaps, _PRINTED)
+        one_step, other_step = (
+            ComparedStep(each.statement.span.place, each.statement.span.text, "Print")
+            for each in (first, second)
+        )
+        one_line, other_line = (
+            Excerpt(("printed",), (1,), ((each.line,),) if self.teller.data else ())
+            for each in (first, second)
+        )
+        parting = Parting(
+            (one_step, other_step),
+            "values",
+            "the numbers that are printed differ",
+            1,
+            (),
+            (one_line, other_line),
+        )
+        self._add((None, None), parting, _PRINTED)
+        return None
+
+
+def terms_of_outputs(made: Pass) -> list[op.Output]:
+    return [term for term in terms(made.operations) if isinstance(term, op.Output)]

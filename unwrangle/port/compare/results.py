@@ -1,0 +1,273 @@
+"""Which tables are the scripts' results, and which of one script stands for which of the other."""
+
+from __future__ import annotations
+
+import csv
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Literal
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import Fixed
+from unwrangle.core.syntax import Call, Name, Node, bare, called_name
+from unwrangle.core.table import Table
+from unwrangle.inference.case import is_variable
+from unwrangle.port.compare.flow import family
+from unwrangle.port.compare.gaps import SIDES, Runs, placed
+from unwrangle.port.compare.matching import Match, spelling
+from unwrangle.port.compare.run import Pass, Run
+
+_LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
+_ROW_NUMBERS = {"index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
+_LIKELIEST = 4
+
+
+@dataclass(frozen=True)
+class Result:
+    table: str
+    name: str
+    kind: Literal["file", "variable", "shown"]
+    is_end: bool = True
+    """Nothing was made from it."""
+    is_printed: bool = False
+    saved_by: Pass | None = None
+    left_out: tuple[str, ...] = ()
+    """The table's columns that are not in the file."""
+
+
+Pair = tuple[Result | None, Result | None]
+
+
+def table_of(run: Run, result: Result) -> Table:
+    table = run.shelf.table(result.table)
+    return replace(table, columns=tuple(c for c in table.columns if c.name not in result.left_out))
+
+
+def lined_up(runs: Runs, first: Result, second: Result) -> Match:
+    tables = [table_of(runs[0], first), table_of(runs[1], second)]
+    names = [set(map(spelling, table.names)) for table in tables]
+    for side, table in enumerate(tables):
+        # Row numbers that were turned into a column, or an index that no one named, are no data.
+        unnamed = set(table.traits.get("unnamed", ())) & set(table.names[: table.index])
+        spare = [
+            name
+            for name in table.names[:1]
+            if (name in unnamed or spelling(name) in _ROW_NUMBERS)
+            and spelling(name) not in names[1 - side]
+            and len(table.names) > len(tables[1 - side].names)
+        ]
+        tables[side] = replace(table, columns=table.columns[len(spare) :])
+    return Match(tables[0], tables[1], whole=True)
+
+
+def _is_look(made: Pass) -> bool:
+    """A glance at a table, which each language cuts to a length of its own."""
+    code = made.step.code
+    return (
+        made.target is None
+        and any(f"{look}(" in code for look in _LOOKS)
+        and not any(character.isdigit() for character in code.rpartition("(")[2])
+    )
+
+
+def _saved(run: Run) -> dict[str, Result]:
+    found = {}
+    for made in run.passes:
+        for path in made.written if made.inputs else ():
+            result = Result(made.inputs[0], path, "file", saved_by=made)
+            result = replace(result, left_out=_left_out(run, made, path))
+            is_book = path.endswith((".xlsx", ".xls")) and path in found
+            found[f"{path} {made.number}" if is_book else path] = result
+    return found
+
+
+def _left_out(run: Run, made: Pass, path: str) -> tuple[str, ...]:
+    outline = run.outlines[made.inputs[0]]
+    for save in (each for each in made.operations if isinstance(each, op.Save)):
+        off = (False, Fixed(False))
+        if "columns" in save.options and (file := run.written(path)) and save.format == "delimited":
+            with file.open(errors="replace", newline="") as text:
+                header = next(csv.reader(text), [])
+            if any(name in outline for name in header):
+                return tuple(name for name in outline.names if name not in header)
+        drops_names = (
+            run.language == "r"
+            and save.format == "delimited"
+            and not str(save.options.get("function")).startswith("write.")
+        )
+        if drops_names or save.options.get("index") in off or save.options.get("row.names") in off:
+            return outline.names[: outline.index]
+    return ()
+
+
+def printed_name(statement: Node) -> str | None:
+    """The variable that a statement does nothing but print."""
+    node = bare(statement)
+    while isinstance(node, Call) and called_name(node) in (
+        "print",
+        "display",
+        "to_string",
+        "kable",
+        "as.data.frame",
+    ):
+        inner = (
+            node.arguments[0].value
+            if node.arguments and not hasattr(node.function, "owner")
+            else None
+        )
+        inner = inner or getattr(node.function, "owner", None)
+        if inner is None:
+            return None
+        node = bare(inner)
+    return node.id if isinstance(node, Name) else None
+
+
+def results_of(run: Run) -> list[Result]:
+    """What a run saved, the tables that it ended with, and the one that it showed last."""
+    files, shown = list(_saved(run).values()), _shown_last(run)
+    kept = {
+        name: table
+        for name, table in run.end.variables.items()
+        if table in run.outlines and run.outlines[table].form != "lazy" and is_variable(name)
+    }
+    saved = {file.table for file in files}
+    used = {
+        run.source_of(table)
+        for end in {*kept.values(), *saved, *(result.table for result in shown)}
+        for made in run.ancestry(end)
+        for table in made.inputs
+    }
+    printed = _printed_names(run)
+    variables = [
+        Result(
+            table,
+            name,
+            "variable",
+            table not in saved | used,
+            name in printed and table not in saved,
+        )
+        for name, table in kept.items()
+    ]
+    return [*files, *variables, *shown]
+
+
+def _printed_names(run: Run) -> set[str]:
+    """The variables that were printed as they are at the end."""
+    return {
+        name
+        for program in run.programs
+        for statement in program.body.statements
+        if (name := printed_name(statement))
+        and (made := run.makers.get(run.end.variables.get(name, "")))
+        and (
+            made.statement.source is not program.source
+            or made.statement.end <= statement.span.start
+        )
+    }
+
+
+def _shown_last(run: Run) -> list[Result]:
+    """The last table made, if nothing keeps it and it is no lone column on its way to a number."""
+    last = next(
+        (made for made in reversed(run.passes) if made.outputs and not _is_look(made)), None
+    )
+    if last is None or not last.inputs or last.target or len(last.outputs) > 1:
+        return []
+    table = last.outputs[0]
+    is_picked = family(last) != "regroup" and len(run.outlines[table].names) == 1
+    is_saved = any(table in made.inputs for made in run.passes if made.written)
+    if is_picked or is_saved or table in run.end.variables.values():
+        return []
+    return [Result(table, f"the table shown at line {last.step.place.line}", "shown")]
+
+
+def paired_results(runs: Runs) -> Iterator[Pair]:
+    """Files pair by name. A table that a script ends with pairs with any that the other has left."""
+    left = [results_of(run) for run in runs]
+    everything = [list(results) for results in left]
+
+    def take(first: Result, second: Result) -> Pair:
+        for side, result in enumerate((first, second)):
+            left[side] = [
+                other
+                for other in left[side]
+                if other is not result and (other.kind == "file" or other.table != result.table)
+            ]
+        return first, second
+
+    for key in (os.path.normpath, lambda path: spelling(Path(path).stem)):
+        for first in [result for result in left[0] if result.kind == "file"]:
+            files = (r for r in left[1] if r.kind == "file" and key(r.name) == key(first.name))
+            if second := next(files, None):
+                yield take(first, second)
+    for kinds in (("file",), ("variable", "shown")):
+        for side in SIDES:
+            for result in [r for r in left[side] if r.kind in kinds and r.is_end]:
+                if result not in left[side]:
+                    continue
+                partner = _partner(runs, side, result, left[1 - side], everything[1 - side])
+                if partner:
+                    yield take(*placed(side, result, partner))
+                else:
+                    left[side].remove(result)
+                    yield placed(side, result, None)
+    printed = {spelling(result.name): result for result in left[1] if result.is_printed}
+    for first in left[0]:
+        if first.is_printed and spelling(first.name) in printed:
+            yield first, printed[spelling(first.name)]
+
+
+def _partner(
+    runs: Runs, side: int, result: Result, free: list[Result], every: list[Result]
+) -> Result | None:
+    own = runs[side].outlines[result.table]
+    names = set(map(spelling, own.names))
+
+    def glance(other: Result) -> float:
+        outline = runs[1 - side].outlines[other.table]
+        theirs = set(map(spelling, outline.names))
+        return (
+            len(names & theirs) / max(1, len(names | theirs))
+            + (outline.rows == own.rows) / 2
+            + (len(theirs) == len(names)) / 4
+            + SequenceMatcher(None, spelling(result.name), spelling(other.name)).ratio() ** 2
+            + (other.is_end and other in free) / 2
+            + (other.kind == result.kind) / 4
+        )
+
+    def has_own_partner(other: Result) -> bool:
+        return sum(each.is_end for each in free) > 1 and spelling(other.name) != spelling(
+            result.name
+        )
+
+    merits: dict[Result, float] = {}
+    for other in sorted(every, key=glance, reverse=True)[:_LIKELIEST]:
+        match = lined_up(runs, *placed(side, result, other))
+        is_namesake = other in free and spelling(other.name) == spelling(result.name)
+        is_open, is_same = other in free and other.is_end, agrees(match)
+        if is_same and is_open and other.kind == result.kind:
+            return other
+        likeness = _likeness(match)
+        if is_same or (is_namesake and likeness > 0) or (is_open and likeness >= 0.5):
+            # A script that went on from the same table to another like it has a step too many.
+            goes_on = is_open and likeness == 1 and not has_own_partner(other)
+            merits[other] = likeness + 2 * is_same + is_namesake + is_open / 2 + 2 * goes_on
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def agrees(match: Match) -> bool:
+    return not (
+        match.spare(0) or match.spare(1) or match.lone_rows or match.edited or len(match.moved)
+    )
+
+
+def _likeness(match: Match) -> float:
+    """The share of the columns that have one name, or mostly the same values."""
+    alike = sum(
+        spelling(pair[0]) == spelling(pair[1]) or 2 * len(match.edits(pair)) < len(match.rows[0])
+        for pair in match.columns
+    )
+    return alike / max(1, *(len(table.names) for table in match.tables))

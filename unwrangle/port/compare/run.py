@@ -1,0 +1,150 @@
+"""One script's run, as the steps that made its tables."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from unwrangle.core.event import Event, Finished
+from unwrangle.core.explanation import Step
+from unwrangle.core.expression import Given, Term, rewrite
+from unwrangle.core.operation import Operation
+from unwrangle.core.source import Language, Span
+from unwrangle.core.syntax import Program
+from unwrangle.core.table import Table
+from unwrangle.inference.comparison import same_values
+from unwrangle.inference.examine import Examined
+from unwrangle.inference.wording import Wording
+from unwrangle.port.compare.shelf import Shelf
+from unwrangle.tracer.worker.files import sandboxed
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """One pass through a step. Its operations hold only the outlines of tables."""
+
+    number: int
+    step: Step
+    statement: Span
+    operations: tuple[Operation, ...]
+    inputs: tuple[str, ...]
+    """The main table first."""
+    outputs: tuple[str, ...]
+    target: str | None
+    written: tuple[str, ...]
+    chance: Literal["no", "seeded", "unseeded", "clock"]
+    in_place: bool
+    """Each row is still where it was."""
+    untouched: frozenset[str]
+    """The columns that have just the values that they had."""
+
+
+@dataclass(eq=False)
+class Run:
+    """A watcher of steps, which keeps what a comparison needs."""
+
+    folder: Path
+    cwd: Path
+    language: Language
+    label: str
+    passes: list[Pass] = field(default_factory=list)
+    makers: dict[str, Pass] = field(default_factory=dict)
+    programs: list[Program] = field(default_factory=list)
+    end: Finished = field(default_factory=lambda: Finished(0))
+    words: Wording = field(default_factory=Wording)
+
+    def __post_init__(self) -> None:
+        self.sandbox, self.printed = self.folder / "files", self.folder / "printed"
+        self.sandbox.mkdir(parents=True)
+        self.shelf = Shelf(self.folder)
+        self.outlines = self.shelf.outlines
+
+    def watching(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if isinstance(event, Finished):
+                self.end = event
+            yield event
+            del event
+
+    def __call__(self, examined: Examined) -> None:
+        ran, self.words = examined.ran, examined.words
+        inputs = sorted(ran.inputs, key=lambda table: table is not examined.table)
+        main = inputs[0] if inputs else None
+        link = examined.lineage.of(main) if main else None
+        for table in inputs:
+            self.shelf.put(table)
+        for table in ran.outputs:
+            self.shelf.put(table, main, link if len(ran.outputs) == 1 else None)
+        untouched = _untouched(main, ran.outputs[0]) if main and ran.outputs else frozenset()
+        made = Pass(
+            len(self.passes),
+            examined.step,
+            ran.site.statement.span,
+            rewrite(examined.operations, self._outlined),
+            tuple(table.id for table in inputs),
+            tuple(table.id for table in ran.outputs),
+            ran.site.target,
+            tuple(path for path, use in ran.files if use == "write"),
+            "clock" if ran.read_clock else ran.drew_random,
+            bool(link.in_place if link else untouched),
+            untouched,
+        )
+        self.passes.append(made)
+        for key in set(made.outputs) - set(made.inputs):
+            self.makers.setdefault(key, made)
+
+    def _outlined(self, term: Term) -> Term | None:
+        if not isinstance(term, Given):
+            return None
+        return replace(term, value=_each_table(term.value, self.outlines.get))
+
+    def filled(self, operations: tuple[Operation, ...]) -> tuple[Operation, ...]:
+        """The operations with their tables, ready to be replayed."""
+
+        def table(key: str) -> Table | None:
+            return self.shelf.table(key) if key in self.outlines else None
+
+        def fill(term: Term) -> Term | None:
+            if not isinstance(term, Given):
+                return None
+            return replace(term, value=_each_table(term.value, table))
+
+        return rewrite(operations, fill)
+
+    def written(self, path: str) -> Path | None:
+        """Where the sandbox holds a file that the script wrote."""
+        file = Path(sandboxed(os.path.abspath(self.cwd / path), str(self.sandbox)))
+        return file if file.is_file() else None
+
+    def source_of(self, table: str) -> str:
+        """The table itself, or the one of which it is some columns picked inside an argument."""
+        picked: str = self.outlines[table].traits.get("picked_from", table)
+        return picked if table not in self.makers and picked in self.outlines else table
+
+    def ancestry(self, table: str) -> list[Pass]:
+        """The passes that led to a table, the latest first."""
+        found: dict[int, Pass] = {}
+        waiting = [table]
+        while waiting:
+            made = self.makers.get(self.source_of(waiting.pop()))
+            if made and made.number not in found:
+                found[made.number] = made
+                waiting += made.inputs
+        return [found[number] for number in sorted(found, reverse=True)]
+
+
+def _untouched(before: Table, after: Table) -> frozenset[str]:
+    if before.rows != after.rows:
+        return frozenset()
+    return frozenset(
+        c.name for c in after.columns if c.name in before and same_values(before[c.name], c)
+    )
+
+
+def _each_table(value: Any, by_id: Any) -> Any:
+    if isinstance(value, list):
+        return [_each_table(item, by_id) for item in value]
+    return (by_id(value.id) or value) if isinstance(value, Table) else value

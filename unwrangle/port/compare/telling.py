@@ -1,0 +1,96 @@
+"""Putting what was found into words, and picking the rows to show."""
+
+from __future__ import annotations
+
+from unwrangle.inference.lineage import Rows, take
+from unwrangle.inference.summaries import shown_cells
+from unwrangle.inference.wording import HIDDEN_NAME, count, listed, shortened
+from unwrangle.port.compare.flow import needs
+from unwrangle.port.compare.gaps import SIDES, Fork, Gap, Runs
+from unwrangle.port.compare.matching import Match, spelling
+from unwrangle.port.compare.result import ComparedStep, Excerpt, Parting
+from unwrangle.port.compare.run import Pass
+
+SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
+
+
+def compared_step(made: Pass | None) -> ComparedStep | None:
+    return made and ComparedStep(made.step.place, made.step.code, made.step.sentence)
+
+
+class Teller:
+    def __init__(self, runs: Runs) -> None:
+        self.runs = runs
+        self.data = runs[0].words.data
+
+    def name(self, name: str) -> str:
+        """A column's name, unless it was a value in the data and those are left out."""
+        return HIDDEN_NAME if any(run.words.hides(name) for run in self.runs) else shortened(name)
+
+    def names(self, names: list[str]) -> str:
+        return listed(list(dict.fromkeys(map(self.name, names))))
+
+    def lone_rows(self, sizes: tuple[int, int]) -> str:
+        return ", and ".join(
+            f"{count(size, 'row')} {'is' if size == 1 else 'are'} only in {run.label}"
+            for run, size in zip(self.runs, sizes, strict=True)
+            if size
+        )
+
+    def lone_columns(self, columns: list[list[str]]) -> str:
+        return ", and ".join(
+            f"only {run.label} has {self.names(names)}"
+            for run, names in zip(self.runs, columns, strict=True)
+            if names
+        )
+
+    def difference(self, gap: Gap) -> str:
+        sizes, total = (len(gap.rows[0]), len(gap.rows[1])), count(len(gap.match.rows[0]), "row")
+        if gap.aspect == "rows":
+            return self.lone_rows(sizes)
+        if gap.aspect == "order":
+            return f"{sizes[0]:,} of {total} stand at another place"
+        first, second = map(self.name, gap.columns)
+        called = first if spelling(first) == spelling(second) else f"{first} (or {second})"
+        return f"{called} differs in {sizes[0]:,} of {total}"
+
+    def parting(self, fork: Fork) -> Parting:
+        gap = fork.gap
+        used = [
+            {fact.column for fact in needs(run, made, at)}
+            for run, made, at in zip(self.runs, fork.passes, fork.facts, strict=True)
+        ]
+        rows = gap.rows
+        if gap.aspect == "order":
+            rows = (rows[0], rows[1][rows[1].argsort()])
+        first, second = (self.excerpt(gap, side, rows[side], used) for side in SIDES)
+        return Parting(
+            (compared_step(fork.passes[0]), compared_step(fork.passes[1])),
+            gap.facts[0].aspect,
+            self.difference(gap),
+            len(rows[0]) + len(rows[1]) * (gap.aspect == "rows"),
+            tuple(fork.causes),
+            (first, second),
+        )
+
+    def excerpt(self, gap: Gap, side: int, rows: Rows, used: list[set[str]]) -> Excerpt | None:
+        if not len(rows):
+            return None
+        rows, table = rows[:SHOWN_ROWS], gap.match.tables[side]
+        names = _telling_columns(gap.match, side, gap.columns[side], used)
+        cells = [shown_cells(take(table[name], rows)) for name in names] if self.data else []
+        return Excerpt(
+            tuple(map(self.name, names)),
+            tuple((rows + 1).tolist()),
+            tuple(zip(*cells, strict=True)),
+            (self.name(gap.columns[side]),) if gap.aspect == "values" else (),
+        )
+
+
+def _telling_columns(match: Match, side: int, differing: str, used: list[set[str]]) -> list[str]:
+    """What tells the row, what differs and what the steps used; then the rest."""
+    keys = match.keys[:2] or match.columns[:1]
+    pairs = [*keys, *(pair for pair in match.columns if pair[side] == differing)]
+    pairs += [pair for pair in match.columns if pair[0] in used[0] or pair[1] in used[1]]
+    names = [pair[side] for pair in (*pairs, *match.columns)]
+    return list(dict.fromkeys([*names, *match.spare(side)]))[:SHOWN_COLUMNS]
