@@ -17,7 +17,7 @@ Family = Literal[
 ]
 _FAMILIES: dict[Family, tuple[type, ...]] = {
     "regroup": (op.Summarise, op.SummaryRows, op.Fold, op.Unfold, op.Transpose),
-    "join": (op.Join, op.UpdateJoin),
+    "join": (op.Join, op.UpdateJoin, op.Beside),
     "stack": (op.Stack, op.AddRows),
     "slice": (op.TakeRows, op.TopRows),
     "distinct": (op.Distinct,),

@@ -30,19 +30,27 @@ class _Change(NamedTuple):
 def setting_causes(runs: Runs, fork: Fork) -> list[Cause]:
     if not all(fork.passes):
         return []
-    for side in (1, 0):
-        changes = list(_changes(fork, side))
-        trial = _Trial(runs, fork, side)
-        needed = next(([change] for change in changes if trial.closes([change])), [])
-        if not needed and len(changes) > 1 and trial.closes(changes):
-            needed = changes
-            for change in changes:
-                rest = [other for other in needed if other is not change]
-                needed = rest if len(rest) > 1 and trial.closes(rest) else needed
-        if needed:
-            labels = runs[side].label, runs[1 - side].label
-            return list(dict.fromkeys(_cause(change, *labels) for change in needed))
+    trials = [_Trial(runs, fork, side) for side in (1, 0)]
+    for find in (_one_change, _several_changes):
+        for trial in trials:
+            if needed := find(trial):
+                labels = runs[trial.side].label, runs[1 - trial.side].label
+                return list(dict.fromkeys(_cause(change, *labels) for change in needed))
     return []
+
+
+def _one_change(trial: _Trial) -> list[_Change]:
+    return next(([change] for change in trial.changes if trial.closes([change])), [])
+
+
+def _several_changes(trial: _Trial) -> list[_Change]:
+    needed = trial.changes
+    if len(needed) < 2 or not trial.closes(needed):
+        return []
+    for change in trial.changes:
+        rest = [other for other in needed if other is not change]
+        needed = rest if len(rest) > 1 and trial.closes(rest) else needed
+    return needed
 
 
 def _holds(setting: Setting, term: Term) -> bool:
@@ -118,6 +126,7 @@ def _changed(part: Any, change: _Change) -> Any:
 class _Trial:
     def __init__(self, runs: Runs, fork: Fork, side: int) -> None:
         self.runs, self.fork, self.side = runs, fork, side
+        self.changes = list(_changes(fork, side))
         self._before: tuple[Table, int] | None = None
 
     def closes(self, changes: Sequence[_Change]) -> bool:
