@@ -12,6 +12,8 @@ from unwrangle.inference.lineage import Link, find_link
 from unwrangle.inference.parts import is_repeatable
 from unwrangle.inference.stand_ins import is_sample
 
+_SIDE_BY_SIDE = "combine_tables_extend_cols"
+
 
 class Flow(NamedTuple):
     table: Table
@@ -40,7 +42,7 @@ def flows(examined: Examined, output: Table) -> list[Flow]:
             links.remove(link)
             if table is main and _was_matched_up(examined):
                 link = replace(link, ambiguous=find_link(table, output).ambiguous)
-        elif table is main:
+        elif table is main or examined.step.type == _SIDE_BY_SIDE:
             link = _from_tables(examined, table, output)
         found.append(Flow(table, link, table is main))
     return found
@@ -61,8 +63,13 @@ def _stands_for(copy: Table, table: Table) -> bool:
 
 
 def _from_tables(examined: Examined, before: Table, after: Table) -> Link | None:
-    if examined.step.type == "separate_tables":
-        return find_link(before, after)
+    if examined.step.type in ("separate_tables", _SIDE_BY_SIDE):
+        link = find_link(before, after)
+        return link if (link.origins >= 0).any() or not after.rows else None
+    if examined.step.type in ("transform_tables_fold", "transform_tables_unfold"):
+        keys = [(column, after[column.name]) for column in before.columns if column.name in after]
+        link = Link.by_keys(before, after.rows, lambda: keys)
+        return link if keys and (link.origins >= 0).all() else None
     if examined.step.type not in ("unknown", "identical_operation"):
         return None
     return Change(before, after).link

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
@@ -66,26 +68,35 @@ def _dropped_by_test(scene: Scene, rows: Mask, which: str, tested: list[str]) ->
 
 
 class Masks:
-    """Follows a test that is kept in a variable to the filter that uses it."""
+    """Follows a test that is kept in a variable or a column to the filter that uses it."""
 
     def __init__(self) -> None:
-        self._recent: dict[str, tuple[Mask, str, list[str]]] = {}
+        self._recent: deque[tuple[pa.Array, Mask, str, list[str]]] = deque(maxlen=_MOST_MASKS)
 
     def __call__(self, scene: Scene) -> Iterator[Sign]:
         match scene.operation:
-            case op.Compute((op.Output(value=Apply() as test),)) if scene.after.form == "series":
-                is_test = family(test) in ("comparison", "logic")
-                if is_test and (rows := _missing_tests(scene, test, lenient=True)) is not None:
-                    tested = columns_in(test)
-                    which = scene.words.names(with_gaps(scene.table, tested), last="or")
-                    self._recent = dict([*self._recent.items()][-_MOST_MASKS:])
-                    self._recent[scene.after.id] = (rows, which or "a value", tested)
-            case op.Filter(Field(of=mask)) if (table := table_in(mask)) and not scene.earlier:
-                link = scene.link
-                if table.id in self._recent and link and table.rows == scene.before.rows:
-                    rows, which, tested = self._recent[table.id]
-                    if (rows := rows & (link.uses == 0)).any():
-                        yield _dropped_by_test(scene, rows, which, tested)
+            case op.Compute(outputs, where=None) if not scene.earlier:
+                for output in outputs:
+                    if isinstance(output, op.Output) and output.value is not None:
+                        self._note(scene, str(output.name), output.value)
+            case op.Filter(Field(str(name), of)) if not scene.earlier and scene.link:
+                table = table_in(of) or scene.before
+                for values, rows, which, tested in self._recent:
+                    is_it = name in table and table[name].values is values
+                    if is_it and len(rows) == scene.before.rows:
+                        yield _dropped_by_test(scene, rows & (scene.link.uses == 0), which, tested)
+
+    def _note(self, scene: Scene, name: str, test: Expression) -> None:
+        if family(test) not in ("comparison", "logic") or name not in scene.after:
+            return
+        values, tested = scene.after[name].values, columns_in(test)
+        # A test that is itself missing there is seen when the filter runs.
+        if (
+            not values.null_count
+            and (rows := _missing_tests(scene, test, lenient=True)) is not None
+        ):
+            which = scene.words.names(with_gaps(scene.table, tested), last="or") or "a value"
+            self._recent.append((values, rows, which, [name, *tested]))
 
 
 def _missing_tests(scene: Scene, condition: Expression, *, lenient: bool) -> Mask | None:
@@ -143,9 +154,9 @@ def _is_name(side: Expression) -> bool:
 def in_groups(scene: Scene) -> Iterator[Sign]:
     operation = scene.operation
     match operation:
-        case op.Summarise(by=op.Grouping(missing="drop") as by) | op.SplitTable(
-            op.Grouping(missing="drop") as by
-        ):
+        case op.Summarise(by=by) | op.SplitTable(by) | op.TakeRows(by=by) | op.TopRows(by=by):
+            if by is None or by.missing != "drop":
+                return
             keys, why = group_keys(by), "in no group"
         case op.Unfold(drop_missing=True):
             keys, why = names_in(operation.keys) + names_in(operation.names_from), "in no cell"

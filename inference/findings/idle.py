@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply, Expression, Field, Fixed, terms
-from unwrangle.core.syntax import Attribute, Call, Collection
+from unwrangle.core.syntax import Attribute, Call, Constant, walk
 from unwrangle.core.table import Column, Table
+from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_text, is_numeric, is_text
 from unwrangle.inference.change import distinct_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
 from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes, with_gaps
 from unwrangle.inference.parts import columns_in, conjuncts, constants, family, without_not
+from unwrangle.inference.types.rows import FilterRows
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
 _STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
@@ -105,17 +107,20 @@ def in_idle_steps(scene: Scene) -> Iterator[Sign]:
 
 
 def _keeps_all_rows(scene: Scene) -> bool:
-    only_columns = all(isinstance(later, op.Select | op.Same) for later in scene.later)
-    is_filter = isinstance(scene.operation, op.Filter) and scene.operation.when_missing == "drop"
-    return is_filter and only_columns and scene.after.rows == scene.before.rows
+    """For a filter that is only the first part of its step."""
+    link, rows = scene.link, scene.operation
+    if not (scene.later and isinstance(rows, op.Filter) and rows.when_missing == "drop"):
+        return False
+    return link is not None and not len(link.lost)
 
 
 def _why_idle(scene: Scene) -> tuple[str, str] | None:
     """A step that only makes sure of something is fine, unless the data shows that it missed."""
     operation, kind, table = scene.operation, scene.examined.step.type, scene.before
     read = [name for name in columns_in(operation) if name in table]
-    if kind == "delete_rows_filter" and isinstance(operation, op.Filter):
-        if _seeks_faults(operation):
+    if isinstance(operation, op.Filter) and (kind == "delete_rows_filter" or scene.later):
+        is_plain = FilterRows().serves(operation, Case([table], [scene.after]))
+        if _seeks_faults(operation) or not is_plain:
             return None
         remedy = "Check the test against the data (spelling, units, type), or remove the step."
         return "The test removed no row", remedy
@@ -133,7 +138,7 @@ def _why_idle(scene: Scene) -> tuple[str, str] | None:
         if _replaces_named_values(operation):
             remedy = "Check the old value against the data: its spelling, its case and its type."
             return "No value was replaced", remedy
-    elif isinstance(operation, op.Rename) and not operation.pairs and _names_columns(scene):
+    elif isinstance(operation, op.Rename) and _names_columns(scene):
         return "No column was renamed", "Check the old names against the table's."
     elif isinstance(operation, op.Sort) and _is_by_constants(operation):
         return "The rows were sorted by a constant", "Name the column without quotes."
@@ -145,11 +150,12 @@ def _is_by_constants(sort: op.Sort) -> bool:
 
 
 def _names_columns(scene: Scene) -> bool:
-    """Whether the code spells out old names, none of which the table has."""
-    node = scene.examined.ran.site.node
-    given = [argument.value for argument in node.arguments] if isinstance(node, Call) else []
-    old = [key for value in given if isinstance(value, Collection) for key in value.keys]
-    return bool(old) and not any(getattr(key, "value", None) in scene.before for key in old)
+    """Whether the code spells out an old name and a new one, and the table has neither."""
+    site = scene.examined.ran.site
+    own = (node for node in walk(site.node) if site.span.contains(node.span))
+    texts = [n.value for n in own if isinstance(n, Constant) and isinstance(n.value, str)]
+    names = [text for text in texts if any(map(str.isalpha, text)) and text != "columns"]
+    return len(names) > 1 and not any(name in scene.before for name in names)
 
 
 def _replaces_named_values(compute: op.Compute) -> bool:

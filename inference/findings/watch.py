@@ -71,6 +71,8 @@ class Findings:
         found = self._found.setdefault(examined.number, [])
         earlier = {finding.kind for finding in found}
         for sign in self._signs(examined):
+            if sign.rows is not None and not sign.rows.any():
+                continue
             seen.add(sign.kind)
             alike = [finding.message for finding in found if finding.kind == sign.kind]
             is_told = sign.kind in earlier or sign.message in alike or len(alike) >= _MOST_ALIKE

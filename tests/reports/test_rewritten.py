@@ -12,7 +12,7 @@ from unwrangle.api.port import port
 PIPES = """
     suppressMessages(library(dplyr))
     inks <- tibble(cyan = c(1, 3), black = c(2, 5))
-    sums <- inks %>% mutate(across(everything(), ~ . * 100)) %>% aggregate(. ~ cyan, data = ., FUN = sum)
+    sums <- inks %>% mutate(across(1:2, ~ . * 100)) %>% aggregate(. ~ cyan, data = ., FUN = sum)
     rescued <- inks %>% select(absent) %>% tryCatch(error = function(e) inks[0, ])
     sieve <- function(d) { cat("sieve\\n"); filter(d, cyan > 1) }
     bag <- function(d) { cat("bag\\n"); mutate(d, bags = black %/% 2) }
@@ -56,7 +56,7 @@ def test_the_unchained_script_does_just_the_same(unchained):
 
 
 def test_only_the_pipes_own_dot_is_replaced(unchained):
-    assert "mutate(inks, across(everything(), ~ . * 100))" in unchained.text
+    assert "mutate(inks, across(1:2, ~ . * 100))" in unchained.text
     assert "aggregate(. ~ cyan, data = " in unchained.text
     assert "data = ., FUN" not in unchained.text
 

@@ -27,6 +27,7 @@ def explain(
     line: int | None = None,
     cell: int | None = None,
     column: str | None = None,
+    as_pandas: bool = False,
     watchers: Sequence[Callable[[Examined], None]] = (),
     **how: Unpack[HowToRun],
 ) -> Explanation:
@@ -34,7 +35,8 @@ def explain(
 
     With `data=False` the result holds no value from the data. With `rows`, each finding holds the
     first of its rows, whole; findings of the kinds in `ignore` are left out. `line` (in a notebook,
-    of `cell`) and `column` name one result, and leave only the steps that it depends on.
+    of `cell`) and `column` name one result, and leave only the steps that it depends on. With
+    `as_pandas`, each verified step of R code also has its pandas form.
 
     Each of `watchers` is called as a step is explained. If the script fails, the result has the
     steps so far and its `error`.
@@ -52,4 +54,5 @@ def explain(
         ignore=kinds_named(ignore),
         target=target_in(script, line, cell),
         column=column,
+        as_pandas=as_pandas,
     )

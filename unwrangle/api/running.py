@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Protocol, TypedDict
 
 from unwrangle.api.languages import language_of, read_step, start_trace
 from unwrangle.core.errors import Refusal
@@ -55,6 +55,14 @@ def run_options(how: HowToRun) -> RunOptions:
     )
 
 
+class Addition(Protocol):
+    """A watcher of steps that adds what it saw to the finished explanation."""
+
+    def __call__(self, examined: Examined) -> None: ...
+
+    def added_to(self, explanation: Explanation) -> Explanation: ...
+
+
 def run_and_infer(
     script: Script,
     options: RunOptions,
@@ -65,6 +73,7 @@ def run_and_infer(
     ignore: Collection[str] = (),
     target: Target | None = None,
     column: str | None = None,
+    as_pandas: bool = False,
 ) -> Explanation:
     check_comments(script.sources)
     with start_trace(script, options) as trace:
@@ -74,24 +83,31 @@ def run_and_infer(
         from unwrangle.inference.outline import outline
         from unwrangle.inference.unnamed_columns import UnnamedColumns
 
-        unnamed, focus = UnnamedColumns(), None
+        focus = None
         if target or column is not None:
             from unwrangle.inference.focus.watch import Focus
 
             focus = Focus(target, column)
         findings = Findings(rows=rows, ignore=ignore, repeat=focus is not None)
+        additions: list[Addition] = [findings, UnnamedColumns()]
+        if as_pandas:
+            from unwrangle.port.pandas_forms import PandasForms
+
+            additions.append(PandasForms())
         explanation = infer(
             trace,
             read_step,
             script=str(script.path),
             language=language_of(script),
             data=data,
-            watchers=[findings, unnamed, *filter(None, [focus]), *watchers],
+            watchers=[*additions, *filter(None, [focus]), *watchers],
         )
     own = [program for program in trace.programs if program.source in script.sources]
     own.sort(key=lambda program: script.sources.index(program.source))
+    for addition in additions:
+        explanation = addition.added_to(explanation)
     explanation = replace(
-        unnamed.added_to(findings.added_to(explanation)),
+        explanation,
         outline=outline(own, explanation.statements),
         sources=tuple(program.source for program in trace.programs),
     )

@@ -20,6 +20,9 @@ def define(parser: argparse.ArgumentParser) -> None:
     add_output(parser, "the result (for many scripts, a folder of reports)")
     parser.add_argument("--all", action="store_true", help="show steps that change nothing too")
     parser.add_argument("--no-data", action="store_true", help="show no value from the data")
+    parser.add_argument(
+        "--as", dest="form", choices=["pandas"], help="show each step of R code as pandas too"
+    )
     one = parser.add_argument_group("one result, and only the steps that it depends on")
     one.add_argument("--line", type=int, metavar="N", help="the result of this line")
     one.add_argument("--cell", type=int, metavar="N", help="in this cell of a notebook")
@@ -38,6 +41,7 @@ def define(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     settings: dict[str, Any] = {**how_to_run(options), "rows": options.rows}
     settings["ignore"], fatal = kinds_named(options.ignore), kinds_named(options.fail_on)
+    settings["as_pandas"] = options.form == "pandas"
     focus = {"line": options.line, "cell": options.cell, "column": options.column}
     if options.rows and options.no_data:
         raise Refusal("--rows shows values from the data. Leave out --rows or --no-data.")

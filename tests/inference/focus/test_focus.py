@@ -9,7 +9,7 @@ from unwrangle import Refusal
 
 PYTHON = """
     import pandas as pd
-    picks = pd.DataFrame({"tree": list("aabbcd"), "kg": [4, None, 9, 1, 7, 8], "by": list("uvwxyz")})
+    picks = pd.DataFrame(dict(tree=list("aabbcd"), kg=[4, None, 9, 1, 7, 8], by=list("uvwxyz")))
     trees = pd.DataFrame({"tree": list("abc"), "field": ["top", "top", "low"]})
     crew = pd.DataFrame({"by": list("uvwxyz"), "age": range(6)})
     least = trees["field"].nunique()
@@ -20,7 +20,7 @@ PYTHON = """
     picks = picks.merge(trees)
     picks = picks.sort_values("age", ascending=False)
     aside = picks.head(2)
-    totals = picks.groupby("field", as_index=False).agg(total=("weight", "sum"), oldest=("by", "first"))
+    totals = picks.groupby("field").agg(total=("weight", "sum"), oldest=("by", "first"))
     grand = totals["total"].sum()
     print(grand)
 """
@@ -62,7 +62,8 @@ def test_a_line_that_is_no_step_leads_back_through_its_variables():
 
 
 def test_a_line_in_a_pipe_is_that_stage_and_its_result_is_shown():
-    told = explain_code(R, ".R", line=6, column="grams")
+    told = explain_code(R, ".R", line=6, column="grams", as_pandas=True)
+    assert "1000" in told.steps[-1].pandas
     assert lines(told) == [2, 5, 6]
     assert told.tables[told.steps[-1].outputs[0]].values[0] == ("a", "4", "U", "4000")
 

@@ -61,3 +61,13 @@ def test_follow_as_json(run):
     hops = json.loads(done.stdout)["forward"]
     assert [(hop["line"], hop["fate"]) for hop in hops] == [(2, "found"), (3, "removed")]
     assert hops[1]["before"][0]["values"] == [{"fruit": "sloe", "grams": None, "jar": "2"}]
+
+
+def test_the_page_has_the_rows_of_a_finding_unless_data_is_to_stay_out(run):
+    pages = (
+        run("explain", "code/script.py", "--format", "html", "--line", "3", *more).stdout
+        for more in ([], ["--no-data"])
+    )
+    assert [("missing_dropped" in page, "sloe" in page) for page in pages] == [
+        (True, True), (True, False),
+    ]  # fmt: skip
