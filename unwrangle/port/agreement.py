@@ -23,6 +23,8 @@ _NUMBER = re.compile(r"((?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.]))")
 def _type_difference(expected: Column, actual: Column) -> str | None:
     if expected.values.null_count == len(expected.values):
         return None
+    if expected.type in ("list", "other") and actual.type == "text":
+        return None  # R's own cells, which stand as text where its table took the port's place
     if _FAMILIES.get(expected.type, expected.type) != _FAMILIES.get(actual.type, actual.type):
         return f"{actual.name} is {actual.type}, not {expected.type}"
     if expected.type == "category":
