@@ -133,7 +133,7 @@ def round_decimal(x: pd.Series, digits: Any = 0) -> pd.Series:
         below, above = steps / scale, np.ceil(values * scale) / scale
         down, up = values - below, above - values
         nearest = below.where((down < up) | ((down == up) & (steps % 2 == 0)), above)
-        return vector(nearest.where(values.abs() * scale < 1e15, values))
+        return vector(nearest.mask(values.abs() * scale >= 1e15, values))
 
 
 @vectorised
