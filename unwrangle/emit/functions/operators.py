@@ -309,7 +309,8 @@ _OPPOSITES: Mapping[str, str | Callable[..., str]] = {
     "starts_with": "{x} does not start with {text}",
     "ends_with": "{x} does not end with {text}",
     "is_complete": "any of {columns} is missing",
-    "is_duplicate": "{x} is not a repeat",
+    "is_duplicate": "{x} is not a duplicate",
+    "is_repeated_row": "the row is not a duplicate in {columns}",
 }
 
 

@@ -264,8 +264,8 @@ FUNCTIONS = {
         "columns", _complete, "boolean", "none of {columns} is missing", "tests_missing",
         "special", binding=4),
     "is_repeated_row": Function(
-        "columns, keep='first'", _repeated_rows, "boolean", "the row repeats {columns}", "window",
-        "special", binding=4),
+        "columns, keep='first'", _repeated_rows, "boolean",
+        "the row is a duplicate in {columns}", "window", "special", binding=4),
     "row_keys": Function("columns", _row_keys, "integer", "{columns}", "vector", "special"),
     "each_cell": Function(
         "columns, each", _each_cell, "other",

@@ -170,7 +170,7 @@ FUNCTIONS = {
         "x, direction='down'", _fill, "same",
         lambda x, direction: f"{x} filled {direction.unquoted}wards", "fills_missing", "window"),
     "is_duplicate": Function(
-        "x, keep='first'", _is_duplicate, "boolean", "{x} is a repeat", "window", "window",
+        "x, keep='first'", _is_duplicate, "boolean", "{x} is a duplicate", "window", "window",
         nullable=False, binding=4),
     "standardise": _helper(
         "standardise", "x:number, center=True, scale=True", "number", "{x} standardised"),
