@@ -388,7 +388,8 @@ def _write(function: Function, form: Any, call: Call, arguments: dict[str, Any])
         if "{over}" in form:
             texts["over"] = call.over(nullable(next(iter(arguments.values()))))
         return form.format(**texts, frame=call.context.frame)
-    leading, options = [], {}
+    leading: list[Any] = []
+    options = {}
     for name, _, default, many in parameters(function.signature):
         if default is not None:
             options[name] = arguments[name]

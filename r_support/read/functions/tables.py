@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -119,7 +119,7 @@ def _complete_cases(call: Reading) -> Expression:
     return joined("and", tests)
 
 
-def joined(function: str, values: list[Expression] | tuple[Expression, ...]) -> Expression:
+def joined(function: str, values: Sequence[Expression]) -> Expression:
     if not values:
         raise Unreadable("there is nothing to combine")
     return reduce(lambda left, right: apply(function, left, right), values)
