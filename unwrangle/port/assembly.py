@@ -7,10 +7,12 @@ import io
 import json
 import re
 import subprocess
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from unwrangle.core.source import Script, Source
 from unwrangle.emit.frames import to_frame
+from unwrangle.emit.runtime import helper_modules
 from unwrangle.port.copying import global_names, helpers_for, import_lines, import_of
 from unwrangle.port.functions import with_definitions
 from unwrangle.port.marks import NOTE_MARK, TOKEN, comment, plain_name, unmarked, with_names
@@ -161,7 +163,7 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
                 *_helpers_section(own.source, choices.is_notebook),
             ]
         else:
-            taken = sorted(each for each in wanted[name] if each in _helper_names())
+            taken = sorted(each for each in wanted[name] if each in helper_modules())
             opening = [
                 *import_lines(imports),
                 "",
@@ -177,7 +179,7 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
                 "",
             ]
         )
-        files[name] = head + with_names(text, names)
+        files[name] = re.sub(r"\n{3,}(?=from |import )", "\n\n", head) + with_names(text, names)
     if shared:
         about = _docstring(f"What R does and pandas does not, for {script.path.name}, {SIGNATURE}.")
         files[shared] = "\n".join([about, *import_lines(helpers.imports), "", helpers.source, ""])
@@ -189,12 +191,6 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
     return Assembled(
         code, main, clean, {name: NOTE_MARK.sub("", text) for name, text in files.items()}, names
     )
-
-
-def _helper_names() -> dict[str, str]:
-    from unwrangle.emit.runtime import helper_modules
-
-    return helper_modules()
 
 
 def _docstring(text: str) -> str:
@@ -228,20 +224,16 @@ def _with_comments(translation: Translation, text: str) -> str:
 
 
 def _notebook(script: str, parts: list[Part]) -> str:
-    from nbformat import v4, writes
-
+    nbformat: Any = import_module("nbformat")
+    v4 = nbformat.v4
     opening, *codes = (cell.strip("\n") for cell in re.split(rf"(?m)^\s*{_CELL}$", script))
-    cells = [v4.new_code_cell(opening)]  # type: ignore[no-untyped-call]
-    for part, code in zip(parts, codes or [""] * len(parts), strict=False):
-        cells.append(
-            (v4.new_code_cell if part.is_code else v4.new_markdown_cell)(
-                code if part.is_code else part.text
-            )
-        )  # type: ignore[no-untyped-call]
+    cells = [v4.new_code_cell(opening)]
+    for part, code in zip(parts, codes, strict=False):
+        cells.append(v4.new_code_cell(code) if part.is_code else v4.new_markdown_cell(part.text))
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return str(writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"  # type: ignore[no-untyped-call]
+    return f"{nbformat.writes(v4.new_notebook(cells=cells, metadata={'kernelspec': kernel}))}\n"
 
 
 def exported_files(translation: Translation) -> dict[str, bytes]:

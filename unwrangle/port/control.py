@@ -59,7 +59,7 @@ def _ways(
     translation: Translation, ways: Sequence[tuple[str, Node | None]], variables: Variables, to: To
 ) -> list[str]:
     """Blocks of which one runs, each under its head. A variable may then come from any."""
-    before, ends, lines = dict(variables.held), [], []
+    before, ends, lines = dict(variables.held), list[dict[str, Held]](), []
     for head, body in ways:
         variables.held = dict(before)
         with translation.where(unreached=not (body and translation.run.steps_in(body))):
@@ -179,7 +179,8 @@ def _counted(translation: Translation, node: Node, variables: Variables) -> str 
         )
     if callee(node) == "seq_along":
         over = translation.value(passed(node)[0], variables)
-        return f"range(1, len({lists.each_item(over) if over.is_table or over.code.shape == 'scalar' else over.code}) + 1)"
+        is_sized = over.is_list or over.code.is_series
+        return f"range(1, len({over.code if is_sized else lists.each_item(over)}) + 1)"
     return None
 
 

@@ -119,9 +119,7 @@ class Held:
         if self.table or self.null:
             return self.table
         if self.items or self.item:
-            items = {
-                key: item.example() for key, item in (self.items or {"": self.item}).items() if item
-            }
+            items = {key: item.example() for key, item in (self.items or {"": self.one}).items()}
             return items if code.shape == "dict" else list(items.values())
         if (seen := code.value if code.is_fixed else code.seen) is not None:
             return seen  # type: ignore[no-any-return]
@@ -224,7 +222,7 @@ class Variables:
         return home.held[name] if home else None
 
     def passed_dots(self) -> tuple[Argument, ...] | None:
-        return self.dots if self.dots is not None else self.parent and self.parent.passed_dots()
+        return self.parent.passed_dots() if self.parent and self.dots is None else self.dots
 
     def inside(self, held: dict[str, Held]) -> Variables:
         """For an expression that has a few more names, and assigns none."""

@@ -7,7 +7,7 @@ from functools import reduce
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Attribute, Call, Constant, Index, Name, Node, Operator, bare
-from unwrangle.emit.context import Code, common_type
+from unwrangle.emit.context import Code, Shape, common_type
 from unwrangle.port.held import NOTHING, Held, Variables, either
 from unwrangle.port.marks import unmarked
 from unwrangle.port.nodes import callee, member_key, passed
@@ -73,12 +73,7 @@ def member(translation: Translation, node: Attribute | Index, variables: Variabl
     )
     is_dict = owner.code.shape == "dict"
     if isinstance(node, Index) and not node.double:
-        from unwrangle.emit.functions.entry import as_series
-
-        if is_dict:
-            text = f"{{name: {owner.code}[name] for name in vector(pick(with_names(list({owner.code}), list({owner.code})), {as_series(key)}))}}"
-        else:
-            text = f"[{owner.code}[place] for place in pick(range(len({owner.code})), {as_series(key)})]"
+        text = f"some_items({owner.text}, {key.text})"
         return replace(owner, item=item_of(owner), items={}).named(text)
     if key.shape != "scalar":
         key = Code(f"vector({key}).item()", key.type)
@@ -235,7 +230,9 @@ def set_item(
         else translation.value(passed(target)[0], variables).code
     )
     is_name = key.type in ("text", "category")
-    shape = "dict" if is_name or (owner.code.shape == "dict" and not owner.is_empty) else "list"
+    shape: Shape = (
+        "dict" if is_name or (owner.code.shape == "dict" and not owner.is_empty) else "list"
+    )
     statement: str | None = None
     if is_name and value.null:
         text = f"{{name: item for name, item in {owner.code}.items() if name != {key}}}"

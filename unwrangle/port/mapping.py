@@ -245,7 +245,8 @@ def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
         for name, part in zip(names, parts, strict=True)
     ]
     result = mapping.applied(items)
-    head = f"for {', '.join(names)} in keyed_groups({grouped.text}, {list(table.groups)}{', keep=True' * keeps})"
+    groups = f"keyed_groups({grouped.text}, {list(table.groups)}{', keep=True' * keeps})"
+    head = f"for {', '.join(names)} in {groups}"
     if mapping.name == "group_map":
         return Held(Code(f"[{result.code} {head}]", "other", "list"), item=result)
     return Held(Code(f"bind_rows([bind_columns({names[1]}, {result.code}) {head}])", shape="table"))

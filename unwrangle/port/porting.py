@@ -41,7 +41,6 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
         return Port(name, "", files=finished.files, error=finished.failure)
     lessons, verifier = Lessons(), Verifier(run)
     attempts: dict[Span, str] = {}
-    outcome = None
     for checks in range(_MOST_CHECKS + 1):
         translation, parts = translated(run, lessons, choices)
         port = assembly.assemble(translation, parts)

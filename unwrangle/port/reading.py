@@ -182,10 +182,10 @@ class Reading:
         code, seen = held.code, self._values.get(term.name)
         if held.closure:
             raise Unreadable(f"{term.name} is a function, which is not supported here")
-        if held.is_table or held.holds_tables or tables_in(seen):
-            return self._table(term.name, held, seen)
         if held.borrowed:
             self.borrowed.append(code.text)
+        if held.is_table or held.holds_tables or tables_in(seen):
+            return self._table(term.name, held, seen)
         if code.text.isidentifier():
             self.named[code.text] = term.name, code.shape
         if isinstance(traced := self.traced.get(term.name), Deferred) and held.quotation:

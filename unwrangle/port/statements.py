@@ -14,7 +14,7 @@ from unwrangle.port.held import Held, Variables
 from unwrangle.port.marks import NOTE_MARK, STATEMENT, comment
 from unwrangle.port.nodes import assigned_in, callee, names_in, passed, statements_of, target_name
 from unwrangle.port.stubs import r_code, stub_value
-from unwrangle.port.translation import Translation
+from unwrangle.port.translation import Translation, contained
 from unwrangle.port.values import PASSING_ON
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.report.escaping import one_line
@@ -87,14 +87,13 @@ def _statement(translation: Translation, node: Node, variables: Variables, to: T
                 raise Unreadable(reason)
             if aside.is_plot(node, variables) and aside.why_set_aside(translation, node, variables):
                 raise Unreadable("plots are not supported")
-            lines = _translated(translation, node, variables, to)
+            with contained():
+                lines = _translated(translation, node, variables, to)
         except Unreadable as reason:
             variables.held, translation.before = held, []
             translation.stubs = kept[0]
             translation.opening[:] = [
-                line
-                for line in translation.opening
-                if line in kept[1] or " = " in line and not line.startswith(" ")
+                line for line in translation.opening if line in kept[1] or "EXPORTED" in line
             ]
             why = aside.why_set_aside(translation, node, variables, not isinstance(to, str))
             if node.span.source.may_fail and not translation.run.steps_in(node) and not why:

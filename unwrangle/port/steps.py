@@ -24,7 +24,7 @@ from unwrangle.port.nodes import callee, passed
 from unwrangle.port.reading import Reading
 from unwrangle.port.row_names import check_saved_numbers, keeps_numbers, with_numbers
 from unwrangle.port.stubs import stub_step
-from unwrangle.port.translation import Step, Translation
+from unwrangle.port.translation import Step, Translation, contained
 from unwrangle.r_support.read.source import grouping_after, grouping_of
 from unwrangle.r_support.read.verbs import read_plan
 from unwrangle.r_support.sites import is_by_reference
@@ -37,7 +37,8 @@ def traced_step(translation: Translation, site: Site, variables: Variables) -> H
     try:
         if reason := translation.lessons.refused.get(site.span):
             raise Unreadable(reason)
-        return _translated(translation, site.node, variables, ran)
+        with contained():
+            return _translated(translation, site.node, variables, ran)
     except Unreadable as reason:
         return stub_step(translation, ran, variables, str(reason))
 
@@ -176,7 +177,7 @@ def _was_there(translation: Translation, path: str) -> bool:
 
 
 def _grouping(plan: Plan, main: Held | None, output: Table) -> Grouping | None:
-    grouping = main and (main.grouping or grouping_of(main.table))
+    grouping = (main.grouping or grouping_of(main.table)) if main else None
     for operation in plan.operations:
         if isinstance(operation, op.Summarise) and output.groups != getattr(
             main and main.table, "groups", ()
@@ -191,7 +192,7 @@ def _grouping(plan: Plan, main: Held | None, output: Table) -> Grouping | None:
 
 
 def _untraced_output(plan: Plan, frame: Frame, main: Held | None) -> Table:
-    source = main and main.table
+    source = main.table if main else None
     grouping = grouping_of(source)
     for operation in plan.operations:
         grouping = grouping_after(operation, grouping)

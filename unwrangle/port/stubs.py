@@ -33,7 +33,7 @@ def r_code(span: Span) -> str:
 
 
 def stub_step(translation: Translation, ran: StepRan, variables: Variables, reason: str) -> Held:
-    site, given, edits = ran.site, {}, []
+    site, given, edits = ran.site, dict[str, Held](), list[Edit]()
     piped = next((name for name in "._" if site.piped and name in ran.values), None)
     if piped:
         given["piped"] = translation.value(Name(site.span, piped), variables)
@@ -61,6 +61,11 @@ def stub_step(translation: Translation, ran: StepRan, variables: Variables, reas
     text = _stub(translation, site.node, variables, reason, code, given, names, ran)
     if len(ran.outputs) == 1:
         result = held_table(text, ran.outputs[0], indexed=ran.outputs[0].index > 0)
+        edited = variables.find(site.target or "") if isinstance(site.node, Assignment) else None
+        if edited and edited.numbers == "kept":
+            result = replace(
+                result, indexed=edited.indexed, numbers="kept", numbered_at=edited.numbered_at
+            )
     elif ran.outputs:
         item = held_table("", ran.outputs[0])
         result = Held(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from unwrangle.port.effects import effect_names
 from unwrangle.port.mapping import MAPPERS
+from unwrangle.port.values import PASSING_ON
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.signature import signature
 from unwrangle.r_support.read.verbs import known_verbs
@@ -24,7 +25,7 @@ DESCRIPTIONS = """
     as_label as_name quo_name deparse substitute Negate
 """.split()
 """Calls that mean something only as a part of another's arguments."""
-_CONTROL = "return switch tryCatch try invisible suppressWarnings suppressMessages suppressPackageStartupMessages"
+_CONTROL = ("return", "switch", "tryCatch", "try", *PASSING_ON)
 _OPENING = """# What the port knows
 
 This page is generated from the port's own tables by `python -m unwrangle.port.support`.
@@ -48,7 +49,7 @@ def entries() -> Iterator[Known]:
     for package, functions in PACKAGES.items():
         for name, entry in functions.items():
             yield Known("Functions on values and columns", package, name, entry.signature)
-    for name in (*effect_names(), *_CONTROL.split()):
+    for name in (*effect_names(), *_CONTROL):
         yield Known("Statements", "", name, "...")
     for name in MAPPERS:
         yield Known("Maps over lists of tables", "", name, "...")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unwrangle.core.event import Site, StepRan
+from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Function, Node, Pipe, Program, walk
 from unwrangle.core.table import Table
@@ -82,6 +83,24 @@ class Choices:
     is_notebook: bool = False
     has_folder: bool = True
     """False where all the code is to stand in one file."""
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """A fault of ours in one piece of code fails that piece, and leaves the rest of the port."""
+    try:
+        yield
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+    ) as fault:
+        raise Unreadable(f"unwrangle failed on it ({type(fault).__name__}: {fault})") from fault
 
 
 class Translation:

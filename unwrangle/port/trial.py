@@ -313,7 +313,7 @@ def main() -> None:
             os.remove(full)  # in the sandbox's view alone
     trial = Trial(job, files)
     vars(builtins).update({STEP: trial.step, STATEMENT: trial.begin})
-    sys.meta_path.insert(0, trial)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, trial)
     sys.argv = ["port.py", *job.arguments]
     warnings.simplefilter("ignore")
     module = trial.run("", os.path.join(job.home, "port.py"))

@@ -42,7 +42,8 @@ from unwrangle.r_support.read.verbs import known_verbs
 from unwrangle.r_support.sites import is_wrapper
 
 PASSING_ON = frozenset(
-    "suppressWarnings suppressMessages suppressPackageStartupMessages invisible identity force".split()
+    """suppressWarnings suppressMessages suppressPackageStartupMessages invisible identity
+    force""".split()
 )
 
 

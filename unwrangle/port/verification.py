@@ -99,14 +99,14 @@ class Verifier:
             passes = run.passes.get(step.site, [])
             typical = max(step.passes, key=lambda ran: sum(table.rows > 0 for table in ran.inputs))
             code = with_names(translation.names.uncaptured(step.code), names) if step.code else ""
-            # A probe's rows have other numbers and names, and a file that grows is not the probe's alone.
+            # A probe's rows have other names, and a file that grows is not the probe's alone.
             is_save = not typical.outputs and (step.indexed or "append=" in code)
             checks[number] = Check(
                 sites.index(step.site),
                 code,
                 {names[token]: reference for token, reference in step.tables.items()},
                 {with_names(token, names): about for token, about in step.variables.items()},
-                tuple(with_names(token, names) for token in step.borrowed),
+                tuple(with_names(unmarked(token), names) for token in step.borrowed),
                 tuple(names[token] for token in step.indexed),
                 step.result.code.shape if step.result else "table",
                 bool(step.result and step.result.one.indexed),

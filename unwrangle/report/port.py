@@ -26,8 +26,9 @@ MARKS: dict[str, tuple[str, Style, str]] = {
     "not_ported": ("✗", "red", "are not ported"),
 }
 METHOD = (
-    "Compared: names, order, types, missing values, and numbers to 1 part in 10⁹. Probes are copies "
-    "of a step's input with missing values, ties, duplicate keys, shuffled rows and an unseen group."
+    "Compared: names, order, types, missing values, and numbers to 1 part in 10⁹. "
+    "Probes are copies of a step's input with missing values, ties, duplicate keys, shuffled rows "
+    "and an unseen group."
 )
 _MOST_LINES = 6
 

@@ -50,9 +50,7 @@ def test_functions_loops_names_and_comments_stay(port_of):
     assert 'by_city = mean_by(trips, "city", "km")' in code
     assert "\nclass_ = " in code
     assert "\nfor m in " in code
-    assert re.search(
-        r"\n# Any column by any key\ndef mean_by.*\n +# one row for each\n", code, re.S
-    )
+    assert re.search(r"(?s)# Any column by any key\ndef mean_by.* # one row for each\n", code)
     assert "library" not in code
 
 

@@ -89,7 +89,7 @@ def test_keep_r_runs_today_and_still_exits_with_3(tmp_path):
     script = lay_out(tmp_path) / "script.R"
     script.write_text(
         'trips <- read.csv("trips.csv")\n'
-        "odd <- unsplit(split(trips, trips$mode), trips$mode)\n"
+        "odd <- transform(trips, wave = round(besselJ(id, 0), 3))\n"
         'write.csv(odd, "odd.csv", row.names = FALSE)\n'
     )
     done = command("port", script, "-o", "port.py", "--keep-r", "--format", "json", cwd=tmp_path)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from unwrangle.emit.runtime.categories import factor
 from unwrangle.emit.runtime.values import as_text, is_scalar, recycle, type_of, vector
+from unwrangle.emit.runtime.vectors import pick
 
 
 def update_in_place(table: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -37,8 +38,17 @@ def with_item(items: Any, key: Any, value: Any) -> Any:
     return [*before, value, *(items or ())[int(key) :]]
 
 
+def some_items(items: Any, index: Any) -> Any:
+    """R's `items[index]`: by names, by a test, or by positions from 1."""
+    places = vector(range(len(items)))
+    if not isinstance(items, dict):
+        return [items[place] for place in pick(places, vector(index))]
+    names = list(items)
+    return {names[p]: items[names[p]] for p in pick(places.set_axis(names), vector(index))}
+
+
 def run_in_r(code: str, variables: dict[str, Any], packages: Any = ()) -> Any:
-    """Runs code through rpy2. A table or vector crosses both ways, and any other value stays R's."""
+    """Runs code through rpy2. Tables and vectors cross both ways. Other values stay R's."""
     objects = import_module("rpy2.robjects")
     r = objects.r
 

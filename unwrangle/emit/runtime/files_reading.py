@@ -76,7 +76,7 @@ def read_delimited(
     cells = cells if n_max is None else cells[: int(min(n_max, len(cells)))]
     # readr guesses from some evenly spaced rows and the last. Other values may then not fit.
     count = int(min(guess_max, len(cells)))
-    sample = [*range(0, len(cells), len(cells) // count)][: count - 1] + [-1] if count else []
+    sample = [*range(0, len(cells), len(cells) // count)[: count - 1], -1] if count else []
     point, mark = re.escape(decimal), r"\." if decimal == "," else ","
     patterns = {
         "logical": _FLAG,

@@ -4,6 +4,7 @@ settings <- list(least = 2, columns = c("id", "km", "city"))
 
 long <- trips[which(trips$km > settings$least), settings$columns]
 long <- long[order(-long$km), ]
+long$band <- NA
 for (i in seq_len(nrow(long))) {
   if (long$km[i] > 5) long$band[i] <- "far" else long[i, "band"] <- "near"
 }
