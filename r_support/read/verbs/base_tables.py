@@ -173,7 +173,9 @@ def _converted(call: Verb, count: str) -> Plan:
     if isinstance(held, Vector | list):
         if isinstance(held, Vector) and held.names and "table" in held.column.native:
             values = call.value(call.first)
-            labels = apply("levels_as_seen", apply("names", values))
+            labels = apply("names", values)
+            if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
+                labels = apply("levels_as_seen", labels)
             return Plan(None, (Create((Output("Var1", labels), Output(count, values))),))
         name = {"n": "value", "N": "V1"}.get(count, deparsed(node))
         return Plan(None, (Create((Output(name, call.value(call.first)),)),))

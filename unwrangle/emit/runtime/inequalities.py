@@ -36,6 +36,7 @@ def match_by_size(
     keys: list[Key],
     missing_match: bool,
     closest: bool = False,
+    missing_lowest: bool = False,
 ) -> tuple[Any, Any]:
     """The positions of the left rows, and beside each those of the rows that pass all tests."""
     size = len(left)
@@ -44,6 +45,7 @@ def match_by_size(
     lone = [values for values, test in both if not missing_match or test in ("<", ">")]
     # A missing value is at least as large as another missing value, and comparable to no other.
     equal = [values if test == "==" else values.isna() for values, test in both]
+    equal = [values for values, test in both if test == "=="] if missing_lowest else equal
     groups = key_groups(equal, size, size + len(right), lone)
     ranks = [pd.factorize(values, sort=True)[0] + 1 for values, _ in unequal]
     width = len(groups) + 1
@@ -81,7 +83,9 @@ def match_rolling(
     left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], missing_match: bool
 ) -> tuple[Any, Any]:
     """data.table's rolling join: all rows with an equal key, or else the one row next to it."""
-    rows, partners = match_closest(left, right, keys, missing_match)
+    rows, partners = match_by_size(
+        left, right, keys, missing_match, closest=True, missing_lowest=True
+    )
     own, other, _ = keys[-1]
     ranks = pd.factorize(concatenate(left[own], right[other]), sort=True)[0]
     way = np.sign(ranks[partners + len(left)] - ranks[rows])

@@ -104,7 +104,12 @@ class Writer:
             return replace(context, rowwise=True)
         keys = self.names(by.keys)
         written = tuple(keys.value) if keys.is_fixed else keys.text
-        return replace(context, keys=written, drop_missing_keys=by.missing == "drop")
+        return replace(
+            context,
+            keys=written,
+            drop_missing_keys=by.missing == "drop",
+            keys_sorted=by.order != "appearance",
+        )
 
     def value(self, expression: Expression) -> Code:
         return emit_expression(expression, self.context)

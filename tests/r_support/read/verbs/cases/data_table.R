@@ -69,3 +69,4 @@ z <- copy(dt); z[et, on = "g", w := data.table::last(i.w), by = .EACHI]; z[, c("
 z <- copy(dt); z[.(unique(g), "x"), on = c("g", "h")]; z[x > 2, .ROW := NULL]
 dt[!is.na(y)][et[!is.na(w)], on = c(y = "w"), roll = TRUE]; dt[!is.na(x)][data.table(x = c(2.5, 2.6, 3.5, 9.9)), on = "x", roll = "nearest"]; dt[!is.na(x)][data.table(x = c(2.5, 2, 3.5, 9.9)), on = "x", roll = -Inf]
 z <- copy(dt); z[y > 1, lo := as.data.table(patch)[.SD, x, on = "id"]]
+dt[et, on = .(g, x), roll = TRUE]; dt[et, on = "x", roll = TRUE]; dt[!is.na(x)][et, on = "x", roll = TRUE]; dt[et, on = .(g, x), roll = -Inf]
