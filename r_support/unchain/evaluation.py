@@ -40,6 +40,8 @@ WRAPPERS = _names("""
     reactive observe renderPlot renderTable renderText renderPrint test_that with_seed with_options
     with_dir with_locale with_envvar withTimeout delayedAssign future defer
 """)
+# These make such a wrapper out of another function.
+_ADVERBS = _names("safely possibly quietly insistently slowly auto_browse failwith")
 # These may leave an argument unevaluated, or show its code.
 CONDITIONAL = _names("""
     ifelse stopifnot assert_that expect_error expect_warning expect_message expect_snapshot
@@ -61,10 +63,10 @@ SELF_MASKING = _names("tibble tribble data_frame lst crossing expand_grid")
 # These keep the code of an argument: as a label, in a printed call, or to assign to it.
 RECORDING = _names("""
     lm glm nls aov anova loess lmer glmer lme gam rlm polr multinom coxph survfit rpart prcomp
-    princomp factanal randomForest hclust dist density acf ecdf arima xtabs table t.test cor.test
-    chisq.test fisher.test wilcox.test shapiro.test kruskal.test ks.test prop.test binom.test
-    var.test hist plot qplot setDT setDF save View skim skim_without_charts dput_name lm_robust
-    feols felm plm ivreg svydesign smooth.spline boot train
+    princomp factanal randomForest hclust dist density acf ecdf arima xtabs table
+    hist plot qplot setDT setDF save View skim skim_without_charts lm_robust feols felm plm
+    ivreg svydesign smooth.spline boot train by ftable mosaicplot pacf ccf spectrum stl HoltWinters
+    auto.arima ets CrossTable freq descr dfSummary glmnet cv.glmnet agnes pam roc svm lda
 """)
 # These name a column after an argument that is no table and has no name.
 LABELLING = _names("""
@@ -76,6 +78,8 @@ FRAME_BOUND = _names("""
     attach list2env
 """)
 SEES_VARIABLES = _names("ls objects save.image ls.str")
+# These see the variables too, if they are given the script's own environment.
+LISTING = SEES_VARIABLES | _names("as.list as.list.environment eapply names length env_names")
 MAKING_TABLES = (MASKING - {"with", "pull", "glue_data", "across"}) | _names("""
     data.frame as.data.frame tibble tribble as_tibble data.table as.data.table fread merge ungroup
     bind_rows bind_cols aggregate clean_names melt dcast unnest slice_head slice_tail sample_n
@@ -98,8 +102,17 @@ def function_name(node: Node) -> str:
     return node.id if isinstance(node, Name) else ""
 
 
+def as_call(node: Operator) -> Call:
+    arguments = tuple(Argument(operand.span, operand) for operand in node.operands)
+    return Call(node.span, Name(node.span, node.symbol), arguments)
+
+
 def takes_lambda(name: str) -> bool:
     return bool(_TAKES_LAMBDA.match(name))
+
+
+def records(name: str) -> bool:
+    return name in RECORDING or name.endswith(".test")
 
 
 def changes_table(node: Node) -> bool:
@@ -129,9 +142,24 @@ class Definitions:
 
     def functions(self, called: Node) -> list[Function]:
         """The script's own definitions of what a call or a stage calls."""
-        called = bare(called.function if isinstance(called, Call) else called)
-        found = self.values.get(called.id, []) if isinstance(called, Name) else [called]
-        return [node for node in found if isinstance(node, Function)]
+        return [node for node in self._meanings(called) if isinstance(node, Function)]
+
+    def is_wrapper(self, called: Node) -> bool:
+        """Whether it is one of the `WRAPPERS`, by whatever name, or made by an adverb."""
+        return any(
+            function_name(node) in (_ADVERBS if isinstance(node, Call) else WRAPPERS)
+            for node in self._meanings(called)
+        )
+
+    def _meanings(self, called: Node) -> list[Node]:
+        """The function as it is written, and all that the script assigns to it through aliases."""
+        found = [bare(called.function if isinstance(called, Call) else called)]
+        followed = set()
+        for node in found:
+            if isinstance(node, Name) and node.id not in followed:
+                followed.add(node.id)
+                found += self.values.get(node.id, [])
+        return found
 
     def is_table(self, node: Node, depth: int = 3) -> bool:
         node = bare(node)
@@ -152,15 +180,20 @@ class Definitions:
     def acts_itself(self, node: Node) -> bool:
         if isinstance(node, Pipe):
             return any(self._call_acts(stage.body) for stage in node.stages)
+        if isinstance(node, Operator) and node.symbol in self.values:
+            return self._call_acts(as_call(node))
         if isinstance(node, Index):
             return any(_is_update(argument.value) for argument in node.arguments)
         return changes_table(node) or (isinstance(node, Call) and self._call_acts(node))
 
     def _call_acts(self, call: Node) -> bool:
         own = self.functions(call)
-        return (
-            any(self.acts(f.body) for f in own) if own else bool(_ACTS.match(function_name(call)))
-        )
+        if own:
+            return any(self.acts(function.body) for function in own)
+        # `lapply(files, load_one)` does what `load_one` does.
+        given = (argument.value for argument in getattr(call, "arguments", ()))
+        handed = (f for value in given if isinstance(value, Name) for f in self.functions(value))
+        return bool(_ACTS.match(function_name(call))) or any(self.acts(f.body) for f in handed)
 
     def is_lazy_in(self, call: Node, arguments: Sequence[Argument], argument: Argument) -> bool:
         """Whether an own function may act, or return, before it evaluates this argument."""
@@ -191,7 +224,7 @@ class Definitions:
     def _surely_evaluated(self, node: Node, depth: int) -> Iterator[Node]:
         if isinstance(node, Call):
             name = function_name(node)
-            if name in WRAPPERS | CONDITIONAL | QUOTING:
+            if name in CONDITIONAL or name in QUOTING or self.is_wrapper(node):
                 arguments = node.arguments[: name in ("switch", "ifelse", "stopifnot")]
             else:
                 arguments = node.arguments[:1] if name in MASKING else node.arguments
@@ -211,6 +244,8 @@ class Definitions:
             yield from filter(None, [node.over])
         elif isinstance(node, Operator) and node.symbol in ("&&", "||", "%||%", "~"):
             yield from node.operands[: node.symbol != "~"]
+        elif isinstance(node, Operator) and node.symbol in self.values:
+            yield from self._surely_evaluated(as_call(node), depth)
         elif isinstance(node, Assignment):
             yield node.value
             yield from (t for t in node.targets if isinstance(t, Attribute | Index | Call))
@@ -219,7 +254,7 @@ class Definitions:
 
     def _is_lazy_stage(self, body: Node) -> bool:
         own = self.functions(body)
-        return function_name(body) in WRAPPERS or any(self.acts(f.body) for f in own)
+        return self.is_wrapper(body) or any(self.acts(f.body) for f in own)
 
 
 def _is_update(node: Node | None) -> bool:

@@ -35,12 +35,13 @@ from unwrangle.r_support.unchain.stages import (
 from unwrangle.r_support.unchain.walker import RPosition, Walker
 from unwrangle.tracer.rewriting import reindented
 
+_OWN_ENVIRONMENTS = ("environment()", "globalenv()", ".GlobalEnv", "current_env()")
 _SILENT = frozenset(["print", "str", "cat", "glimpse", "message", "write.csv", "write_csv"])
 
 
-def splitters(programs: Sequence[Program]) -> list[Splitter]:
-    """One for each of a script's programs, which share their definitions."""
-    known = Definitions(programs)
+def splitters(programs: Sequence[Program], sourced: Sequence[Program]) -> list[Splitter]:
+    """One for each of a script's programs, which share their definitions and those they source."""
+    known = Definitions([*sourced, *programs])
     mask = _script_obstacle(programs, known)
     return [Splitter(program, known, mask) for program in programs]
 
@@ -54,10 +55,18 @@ def _script_obstacle(programs: Sequence[Program], known: Definitions) -> str | N
             name = function_name(node)
             if name in ("rm", "remove"):
                 harmless.update(walk(node))
-            here = name == "save.image" or all(argument.name for argument in node.arguments)
-            if name in evaluation.SEES_VARIABLES and here and node not in harmless:
+            if _lists_variables(node) and node not in harmless:
                 return f"{name}() at line {node.span.place.line} would see the new variables"
     return None
+
+
+def _lists_variables(call: Call) -> bool:
+    name = function_name(call)
+    given = [argument.value for argument in call.arguments if not argument.name]
+    if not given or name == "save.image":
+        return name in evaluation.SEES_VARIABLES
+    here = given[0] is not None and given[0].span.text in _OWN_ENVIRONMENTS
+    return here and name in evaluation.LISTING
 
 
 class Splitter(Walker):

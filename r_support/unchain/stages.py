@@ -31,6 +31,7 @@ _OWN_DOT = frozenset(["funs", "all_vars", "any_vars", "do"])
 _FORMULA_TAKERS = re.compile(
     r"^(across|if_any|if_all|where|list|c|aggregate|[ad]cast|facet_\w+|recipe|\w+_(at|if|all|with))$"
 )
+_PICKS = frozenset(["across", "pick"])
 _CASES = frozenset(["case_when", "case_match"])
 
 
@@ -108,14 +109,15 @@ def _obstacle(
         return f"{min(bound)}() acts on the pipe's own environment"
     if isinstance(body, Block):
         first = body.statements[0] if body.statements else body
-        lazy = inner & evaluation.WRAPPERS or (known.acts(first) and not any(_uses(first, ".")))
+        wraps = any(known.is_wrapper(node) for node in walk(body) if isinstance(node, Call))
+        lazy = wraps or (known.acts(first) and not any(_uses(first, ".")))
         if lazy and (len(before) > 1 or not isinstance(before[0], Name)):
             return "a stage in braces decides when the earlier stages run"
         return None
     if known.functions(body):
         if direct and known.is_lazy_in(body, arguments, direct):
             return f"{shown} may act before it touches its input, so the stages' order would change"
-    elif name in evaluation.QUOTING or (name in evaluation.WRAPPERS and name != "switch"):
+    elif name in evaluation.QUOTING or (known.is_wrapper(body) and name != "switch"):
         return f"{shown} decides how and when the earlier stages run"
     others = arguments[: arguments.index(direct)] if direct else ()
     if any(map(known.acts, others)) and any(map(known.acts, before)):
@@ -127,7 +129,7 @@ def _sees_name(
     stage: Stage, uses: Sequence[Name], direct: Argument | None, before: Node, known: Definitions
 ) -> bool:
     name = function_name(stage.body)
-    if direct and _records(name, direct, before, known):
+    if direct and (_records(name, direct, before, known) or fits_model(stage.body)):
         return True
     for call in (node for node in walk(stage.body) if isinstance(node, Call)):
         called = function_name(call)
@@ -139,12 +141,11 @@ def _sees_name(
                 return True
             if _is_doubtful_formula(called, value):
                 return True
+            first = argument is call.arguments[0] and (call is not stage.body or argument is direct)
             if any(value.span.contains(use.span) for use in uses) and (
                 _records(called, argument, before if value in uses else value, known)
                 or called in evaluation.QUOTING - {"vars"}
-                or names_column(
-                    called, argument, call is not stage.body and argument is call.arguments[0]
-                )
+                or names_column(called, argument, first, renamed=True)
             ):
                 return True
     return False
@@ -153,14 +154,25 @@ def _sees_name(
 def _records(function: str, argument: Argument, value: Node, known: Definitions) -> bool:
     if function in evaluation.LABELLING:
         return not argument.name and not known.is_table(value)
-    return function in evaluation.RECORDING
+    return evaluation.records(function)
 
 
-def names_column(function: str, argument: Argument, first: bool) -> bool:
-    """Whether the argument's code becomes the name of a column."""
+def fits_model(call: Node) -> bool:
+    """A function that takes `y ~ x` most likely keeps its call, to print it with the model."""
+    name = function_name(call)
+    if not isinstance(call, Call) or name in _CASES or _FORMULA_TAKERS.match(name):
+        return False
+    return any(len(_sides(a.value)) == 2 for a in call.arguments if a.value)
+
+
+def names_column(function: str, argument: Argument, first: bool, renamed: bool = False) -> bool:
+    """Whether the argument's code becomes the name of a column.
+
+    A mere variable does too, which matters only if it is to be `renamed`.
+    """
     naming = ("mutate", "transmute", "summarise", "summarize", "reframe", "group_by", "count")
     value = argument.value
-    whole = isinstance(value, Name) or (value and function_name(value) in ("across", "pick"))
+    whole = not renamed if isinstance(value, Name) else value and function_name(value) in _PICKS
     return function in (*naming, "distinct") and not (argument.name or first or whole)
 
 

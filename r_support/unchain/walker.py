@@ -27,7 +27,7 @@ from unwrangle.core.syntax import (
 )  # fmt: skip
 from unwrangle.r_support.unchain import evaluation
 from unwrangle.r_support.unchain.evaluation import Definitions, function_name
-from unwrangle.r_support.unchain.stages import names_column
+from unwrangle.r_support.unchain.stages import fits_model, names_column
 from unwrangle.tracer.naming import Names
 from unwrangle.tracer.rewriting import Position, Rewriter, reindented
 
@@ -115,6 +115,9 @@ class Walker(Rewriter):
         if isinstance(node, Operator):
             if node.symbol == "~":
                 return at.masked("it stands in a formula")
+            if node.symbol in self.known.values:
+                call = evaluation.as_call(node)
+                return self._for_own(call, call.arguments[number], at, piped=False)
             if number and node.symbol in ("&&", "||", "%||%", "%do%", "%dopar%", "%<-%"):
                 return at.behind(f"it stands after {node.symbol}, so it may not run there and then")
         return at
@@ -130,7 +133,7 @@ class Walker(Rewriter):
                 text = self.render(value, at)
             elif self.known.functions(call):
                 text = self.render(value, self._for_own(call, argument, at, piped))
-            elif name in evaluation.WRAPPERS and not (name == "switch" and first):
+            elif self.known.is_wrapper(call) and not (name == "switch" and first):
                 text = self._body(value, replace(at, prints=name == "capture.output"))
             elif evaluation.takes_lambda(name) and _is_lambda(value):
                 body = next(value.children())
@@ -155,7 +158,8 @@ class Walker(Rewriter):
         labels = name in evaluation.LABELLING and not (argument.name or self.known.is_table(value))
         if (
             name in evaluation.QUOTING
-            or name in evaluation.RECORDING
+            or evaluation.records(name)
+            or fits_model(call)
             or labels
             or names_column(name, argument, first)
         ):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator, Sequence
 
 from unwrangle.core.syntax import (
@@ -152,9 +153,15 @@ class Effects:
     def __init__(self, programs: Sequence[Program]) -> None:
         self._functions: dict[str, list[Function]] = {}
         self._known: dict[Node, bool] = {}
+        self.shared: set[str] = set()
+        """The variables that a function may assign to from inside."""
         for node in (node for program in programs for node in _statements(program.body)):
             if isinstance(node, Function) and node.name:
                 self._functions.setdefault(node.name, []).append(node)
+            elif isinstance(node, Assignment) and isinstance(node.value, Function):
+                self._functions.setdefault(node.targets[0].span.text, []).append(node.value)
+            elif isinstance(node, Opaque) and node.kind in ("global", "nonlocal"):
+                self.shared.update(re.findall(r"\w+", node.span.text))
 
     def possible(self, node: Node) -> bool:
         """False only where evaluating the node is known to change and print nothing."""
@@ -172,6 +179,16 @@ class Effects:
         if not isinstance(node, Call):
             return False
         name = called_name(node) or ""
-        if name in self._functions:
-            return any(self.possible(function.body) for function in self._functions[name])
-        return is_in_place(node) or name not in _WITHOUT_EFFECTS
+        # `apply(log)` does what `log` does.
+        handed = [a.value.id for a in node.arguments if isinstance(a.value, Name)]
+        own = (f for called in (name, *handed) for f in self._functions.get(called, ()))
+        if "print" in handed or any(self.possible(function.body) for function in own):
+            return True
+        return name not in self._functions and (is_in_place(node) or name not in _WITHOUT_EFFECTS)
+
+    def may_change(self, node: Node) -> bool:
+        """Whether code with a side effect could change what the node reads."""
+        return any(
+            isinstance(part, Link) or (isinstance(part, Name) and part.id in self.shared)
+            for part in evaluated(node)
+        )

@@ -40,6 +40,7 @@ from unwrangle.tracer.unchain.chains import (
 
 _BEFORE_STATEMENT = re.compile(r"(?:[\s;\\)]|#[^\r\n]*)*")
 _OPENING = re.compile(r"(?:[\s\\(]|#[^\r\n]*)*")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
 _BARRIERS = {
     "comprehension": "it stands in a comprehension",
     "assert": "it stands in an assert, which may not run",
@@ -84,7 +85,8 @@ class Splitter(Rewriter):
     def _block(self, block: Block, outer: Position) -> str:
         """A block that shares a line with its `if` or `def` gets lines of its own if it grows."""
         begin = block.span.start
-        indent = self.indent_at(begin) if block is not self.program.body else ""
+        # A notebook's cell may be indented as a whole.
+        indent = self.indent_at(_end_of(_BEFORE_STATEMENT, self.text, begin))
         inline = block is not self.program.body and self.column(begin) > len(indent)
         if inline:
             indent = outer.indent + ("\t" if "\t" in outer.indent else "    ")
@@ -127,17 +129,17 @@ class Splitter(Rewriter):
         text = text[kept_before : len(text) - kept_after]
         at.above[:0] = self.comments(prefix_end, value.span.start).all
         closing = self.comments(value.span.end, end)
-        after = self.comments(end, self.find_line_end(end)).all
+        after = self.comments(end, self._line_end(end)).all
         at.above.extend(closing.all if after else closing.own_lines)
         trailing = f"  {closing.trailing}" if closing.trailing and not after else ""
-        if trailing and self.text[end : self.find_line_end(end)].strip():
+        if trailing and self.text[end : self._line_end(end)].strip():
             at.above.append(trailing.strip())
             trailing = ""
         prefix = self.text[start:prefix_end]
         return end, prefix + " " * bool(prefix) + text + trailing
 
-    def find_line_end(self, offset: int) -> int:
-        return _end_of(re.compile(r"[^\r\n]*"), self.text, offset)
+    def _line_end(self, offset: int) -> int:
+        return _end_of(_REST_OF_LINE, self.text, offset)
 
     def render(self, node: Node, at: Position) -> str:
         if isinstance(node, Name | Constant) or (_is_string(node) and "\n" in node.span.text):
@@ -192,7 +194,8 @@ class Splitter(Rewriter):
         parts = []
         for node in nodes:
             parts.append((node, self.render(node, at)))
-            if not isinstance(node, Constant | Name) and len(at.earlier) < 100:
+            steady = isinstance(node, Constant | Name) and not self._effects.may_change(node)
+            if not steady and len(at.earlier) < 100:
                 at = at.after([node])
             elif self._effects.possible(node):
                 at = at.behind("code with a side effect runs before it")
@@ -222,8 +225,7 @@ class Splitter(Rewriter):
             return "it edits a table in place, which pandas treats otherwise in a chain"
         if any(map(self._acts_in_place, at.earlier)):
             return "code with a side effect runs before it"
-        reads = any(isinstance(n, Link) for part in at.earlier for n in evaluated(part))
-        if reads and self._effects.possible(links[-2]):
+        if any(map(self._effects.may_change, at.earlier)) and self._effects.possible(links[-2]):
             return "it may change what the code before it reads"
         return None
 

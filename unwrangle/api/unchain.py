@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -51,11 +52,12 @@ def unchain(
     options = run_options(how)
     programs = parse([source for source in script.sources if source.runs], options.r)
     wanted = _wanted(script, line, cell)
-    names = Names(words_in(script.text) | _words_in_sourced(script))
+    sourced = _sourced_by(script)
+    names = Names(words_in(script.text).union(*(words_in(file.text) for file in sourced)))
     rewriters = [
         rewriter
         for language in script.languages
-        for rewriter in _rewriters([p for p in programs if p.source.language == language], language)
+        for rewriter in _rewriters(programs, language, sourced, options.r)
     ]
     texts = {r.source: r.rewritten(names, line) for r in rewriters if r.source in wanted}
     texts = {source: text for source, text in texts.items() if text != source.text}
@@ -92,21 +94,31 @@ def _wanted(script: Script, line: int | None, cell: int | None) -> set[Source]:
     return {source for source in script.sources if cell is None or source.cell == cell}
 
 
-def _rewriters(programs: Sequence[Program], language: Language) -> Sequence[Rewriter]:
+def _rewriters(
+    programs: Sequence[Program], language: Language, sourced: Sequence[Source], r: str | None
+) -> Sequence[Rewriter]:
+    programs = [program for program in programs if program.source.language == language]
     if language == "r":
+        from unwrangle.r_support.parse import parse_each
         from unwrangle.r_support.unchain.splitter import splitters as for_r
 
-        return for_r(programs)
+        return for_r(programs, [p for p in parse_each(sourced, r) if isinstance(p, Program)])
     from unwrangle.tracer.unchain.splitter import splitters as for_python
 
     return for_python(programs)
 
 
-def _words_in_sourced(script: Script) -> set[str]:
-    """The files that a script sources share its variables, so their names are taken too."""
-    named = re.findall(r"""\bsource\(\s*["']([^"'\n]+)["']""", script.text)
-    files = (folder / name for name in named for folder in (Path(), script.path.parent))
-    return {w for f in files if f.is_file() for w in words_in(f.read_text("utf-8", "replace"))}
+def _sourced_by(script: Script) -> list[Source]:
+    """The files that a script sources, at any depth. They share its variables and functions."""
+    found: dict[Path, Source] = {}
+    waiting = [script.text]
+    while waiting:
+        for name in re.findall(r"""\bsource\(\s*["']([^"'\n]+)["']""", waiting.pop()):
+            for file in (Path(name), script.path.parent / name):
+                if os.path.isfile(file) and file.resolve() not in found:
+                    waiting.append(file.read_text("utf-8-sig", "replace"))
+                    found[file.resolve()] = Source(name, waiting[-1], "r")
+    return list(found.values())
 
 
 def _assure_parses(sources: Sequence[Source], r: str | None) -> None:

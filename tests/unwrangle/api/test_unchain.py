@@ -26,6 +26,11 @@ beds = pd.DataFrame({"herb": ["dill", "sage"], "bed": ["east", "west"]})
 """
 
 R_SPLIT = [
+    "pots %>% pull(cm) %>% mutate(pots, .) %>% names()",
+    "pots %>% head(3) %>% by(.$herb, nrow)",
+    "pots %>% pull(cm) %>% Box.test()",
+    "pots %>% head(4) %>% ppr(cm ~ pots, data = ., nterms = 1) %>% .$call",
+    "calm <- purrr::possibly(nrow, 0); calm(pots %>% select(none) %>% head())",
     "set.seed(2); c(1:9 %>% sample() %>% head(1), 1:9 %>% sample() %>% head(1))",
     "tibble(k = pots %>% head(2) %>% nrow())",
     "pots %>% filter(cm > 3) %>% arrange(cm)",
@@ -51,6 +56,11 @@ R_SPLIT = [
     "pots %>% filter(cm > 3) %>% arrange(cm) -> tall; tall",
 ]
 R_KEPT = {
+    "`%or%` <- function(a, b) if (a) a else b\nTRUE %or% (pots %>% select(none) %>% nrow())": "%or%",
+    "hush <- try; hushed <- hush; pots %>% select(none) %>% hushed(TRUE) %>% class()": "hushed()",
+    "zero <- function(d) 0; nil <- zero; pots %>% select(none) %>% nil()": "nil()",
+    "safe <- purrr::possibly(nrow, 0); pots %>% select(none) %>% safe()": "safe()",
+    "say <- function(x) cat(x); c(sapply(1, say), 2 %>% print() %>% sqrt())": "side effect",
     "tibble(pots = 4:5, k = pots %>% rev() %>% sqrt())": "among a table's columns",
     "pots %>% select(none) %>% tryCatch(error = function(e) 'caught')": "tryCatch()",
     "late <- function(d) { cat('late\\n'); d }\npots %>% print() %>% late() %>% nrow()": "late()",
@@ -77,6 +87,9 @@ PYTHON_SPLIT = [
     "print(pd.concat([pots.dropna().head(1), pots.dropna().tail(1)]).reset_index())",
 ]
 PYTHON_KEPT = {
+    "n = 1\ndef bump(d):\n    global n\n    n += 9\n    return d\n"
+    "n += len(pots.pipe(bump).head())\nprint(n, len(pots.pipe(bump).head()))": "may change",
+    "say = lambda x: print(x)\nk = [beds.bed.map(say), pots.cm.map(say).head()]": "side effect",
     "print(f'{pots.dropna().head(2).shape=}')": "prints its code",
     "print([pots.head(n).dropna().shape for n in (1, 2)])": "comprehension",
     "print(False and pots.sort_values('none').head())": "`and`",
@@ -130,6 +143,7 @@ def test_no_chain_is_left(code):
         *((R_TABLES + code, ".R", reason) for code, reason in R_KEPT.items()),
         *((code, ".py", reason) for code, reason in PYTHON_KEPT.items()),
         ("x %>% head() %>% tail()\nprint(ls())", ".R", "ls()"),
+        ("x %>% head() %>% tail()\nas.list(environment())", ".R", "as.list()"),
     ],
 )
 def test_what_is_not_safe_stays_with_a_reason(code, suffix, reason):
@@ -325,3 +339,18 @@ def test_the_rstudio_add_in():
         ["Rscript", "-e", f"source('{add_in.as_posix()}'); {call}"], capture_output=True, check=True
     )
     assert done.stdout.decode() == "a %>% f()\nf(é)\n"
+
+
+def test_a_lazy_function_in_a_sourced_file_counts_as_the_scripts_own(tmp_path):
+    (tmp_path / "first.R").write_text("source('second.R'); source('first.R')\n")
+    (tmp_path / "second.R").write_text("safe <- function(x) tryCatch(x, error = identity)\n")
+    result = unchain(write_script(tmp_path, "source('first.R')\nd %>% head() %>% safe()\n", ".R"))
+    assert not result.split and "safe()" in result.kept[0].reason
+
+
+def test_a_cell_that_is_indented_as_a_whole_stays_so():
+    cell = {"cell_type": "code", "source": "  top = pots.dropna().head()\n  top"}
+    result = unchained(json.dumps({"cells": [cell], "nbformat": 4}), ".ipynb")
+    assert json.loads(result.text)["cells"][0]["source"] == (
+        "  pots_complete = pots.dropna()\n  top = pots_complete.head()\n  top"
+    )
