@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     code: str
     """An expression to which a method can be appended."""
     columns: Columns = _NONE
-    index: tuple[str, ...] = ()
+    index: tuple[str, ...] = ()  # type: ignore[assignment]
     """The leading columns that stand for an index or row names."""
     carried: tuple[str, ...] = ()
     """Extra columns that no selection picks and no operation drops, unless it merges rows."""

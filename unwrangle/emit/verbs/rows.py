@@ -141,21 +141,11 @@ def _take(
 
 
 def _sample(operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer) -> str:
-    if not operation.repeats and operation.weights is None:
-        # Unlike `sample`, this gives all the rows of a group that has too few.
-        whole = operation.share and rows.value == 1
-        first = "" if whole else _take(replace(operation, kind="head"), rows, by, writer)
-        return f".sample(frac=1, ignore_index=True){first}"
-    arguments = [
-        f"frac={rows.text}" if operation.share else f"n=int({rows.text})",
-        *options(replace=(operation.repeats, False)),
-    ]
+    arguments = [f"by={writer.names(by.keys).text}"] if by else []
+    arguments += options(share=(operation.share, False), replace=(operation.repeats, False))
     if operation.weights is not None:
-        arguments.append(f"weights={emit_column(operation.weights, writer.context)}.astype(float)")
-    return (
-        writer.method(f"{group(by, writer) if by else ''}.sample({', '.join(arguments)})")
-        + RENUMBER
-    )
+        arguments.append(f"weights={emit_column(operation.weights, writer.context).text}")
+    return writer.helper("sample_rows", rows, *arguments)
 
 
 def _span(operation: TakeRows, rows: Code) -> str | None:

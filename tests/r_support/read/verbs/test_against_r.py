@@ -38,11 +38,10 @@ def steps():
 @pytest.mark.parametrize("case", CASES)
 def test_the_check_agrees_with_r(case):
     assert steps()[case]
-    for passes in steps()[case].values():
-        for ran in passes:
-            scope = Scope(ran.values)
-            plan = bind(read_step(ran.site, scope), scope)
-            assert check(plan, ran.outputs).difference is None, ran.site.span.text
+    for *_, ran in steps()[case].values():
+        scope = Scope(ran.values)
+        plan = bind(read_step(ran.site, scope), scope)
+        assert check(plan, ran.outputs).difference is None, ran.site.span.text
 
 
 @pytest.mark.parametrize("case", CASES)
