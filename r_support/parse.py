@@ -17,6 +17,7 @@ from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Program
 from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.tree import build_program
+from unwrangle.tracer.documents.markdown import REFERENCE
 
 _NOT_PLAIN = re.compile(r"\r\n|[^\n -~]")
 _COMPLAINT = re.compile(r"code:(\d+):(\d+): (.*)")
@@ -60,7 +61,7 @@ def _parsed(sources: Sequence[Source], r: str | None, *flags: str) -> Iterator[l
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as folder:
         paths = [Path(folder, f"{number}.R") for number in range(len(sources))]
         for source, path in zip(sources, paths, strict=True):
-            path.write_bytes(_NOT_PLAIN.sub(_stand_in, source.text).encode("ascii") + b"\n")
+            path.write_bytes(_NOT_PLAIN.sub(_stand_in, _as_r(source)).encode("ascii") + b"\n")
         program = Path(__file__).with_suffix(".R")
         run = subprocess.run(
             [rscript, "--vanilla", "--default-packages=NULL", program, folder, *flags],
@@ -73,6 +74,13 @@ def _parsed(sources: Sequence[Source], r: str | None, *flags: str) -> Iterator[l
             said = run.stderr.decode(errors="replace").strip() or f"exit status {run.returncode}"
             raise Refusal(f"{rscript} does not work: {said}\nName a working R with --r.")
         yield paths
+
+
+def _as_r(source: Source) -> str:
+    """In a document, a reference to another chunk is parsed as a comment."""
+    if source.first_line == 1:
+        return source.text
+    return REFERENCE.sub(lambda line: line[0].replace("<", "#", 1), source.text)
 
 
 def _stand_in(match: re.Match[str]) -> str:

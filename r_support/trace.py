@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 import zlib
 from importlib.util import find_spec
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +16,12 @@ from unwrangle.core.source import Place, Script, Source, Span
 from unwrangle.core.syntax import Block, Name, Node, Program
 from unwrangle.r_support.installation import find_r
 from unwrangle.tracer.channel import Trace
+from unwrangle.tracer.documents import markdown, read_script
 
 if TYPE_CHECKING:
     from unwrangle.core.table import Column
 
 Message = dict[str, Any]
-
-_FRONT_MATTER = re.compile(r"\s*---\s*\n.*?^(?:---|\.\.\.)\s*$", re.DOTALL | re.MULTILINE)
 
 
 def trace(script: Script, options: RunOptions) -> RTrace:
@@ -80,29 +79,53 @@ class RTrace(Trace):
         return parse(sources, self.options.r)
 
     def _instrument(self, program: Program) -> Message:
+        plan, number = self.instrumenter.instrument(program), len(self.programs)
         self.programs.append(program)
-        return {**self.instrumenter.instrument(program), "number": len(self.programs) - 1}
+        for statement in plan["statements"]:
+            statement["program"] = number
+        return {**plan, "number": number}
 
     def _send_document(self) -> None:
         from unwrangle.r_support.parse import parse_each
 
-        sources = [
-            source for source in self.script.sources if source.runs and source.language == "r"
-        ]
-        chunks = []
-        for source, parsed in zip(sources, parse_each(sources, self.options.r), strict=True):
-            chunk: Message = {"condition": source.condition, "may_fail": source.may_fail}
-            if not isinstance(parsed, Refusal):
-                chunks.append(chunk | self._instrument(parsed))
-            elif source.may_fail or source.condition:
-                self.notes.append(f"A chunk was not run: {parsed}")
-                nothing = Program(source, Block(Span(source, 0, 0), ()), ())
-                chunks.append(chunk | self._instrument(nothing))
-            else:
-                raise parsed
         knitted = self.script.form == "markdown"
-        header = _FRONT_MATTER.match(self.script.text) if knitted else None
-        self.send({"programs": chunks, "document": [header[0] if header else "", knitted]})
+        references = markdown.references(self.script.text) if knitted else {}
+        borrowed = {first_line for found in references.values() for _, first_line in found}
+        sources = [
+            source
+            for source in self.script.sources
+            if source.language == "r" and (source.runs or source.first_line in borrowed)
+        ]
+        parsed = dict(zip(sources, parse_each(sources, self.options.r), strict=True))
+        by_line = {source.first_line: source for source in sources}
+
+        def with_references(source: Source, around: tuple[Source, ...] = ()) -> Message:
+            plan = self._instrument(self._runnable(source, parsed[source]))
+            placed = [(statement["line"], statement) for statement in plan["statements"]]
+            for line, first_line in references.get(source.first_line, ()):
+                if (other := by_line.get(first_line)) and other not in around:
+                    inner = with_references(other, (*around, source))
+                    placed += [(line, statement) for statement in inner["statements"]]
+                    plan["taps"] += inner["taps"]
+                    plan["functions"] |= inner["functions"]
+            return plan | {"statements": [code for _, code in sorted(placed, key=itemgetter(0))]}
+
+        chunks = [
+            {"condition": source.condition, "may_fail": source.may_fail, **with_references(source)}
+            for source in sources
+            if source.runs
+        ]
+        header = markdown.front_matter(self.script.text) if knitted else ""
+        self.send({"programs": chunks, "document": [header, knitted]})
+
+    def _runnable(self, source: Source, parsed: Program | Refusal) -> Program:
+        """Documents show broken code on purpose, in chunks that may fail or may not run."""
+        if not isinstance(parsed, Refusal):
+            return parsed
+        if not (source.may_fail or source.condition):
+            raise parsed
+        self.notes.append(f"A chunk was not run: {parsed}")
+        return Program(source, Block(Span(source, 0, 0), ()), ())
 
     def answer(self, request: Message) -> object:
         try:
@@ -115,8 +138,6 @@ class RTrace(Trace):
             return None
 
     def _sourced(self, path: Path) -> Message:
-        from unwrangle.tracer.documents import read_script
-
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         return self._instrument(self._parse(list(read_script(shown).sources))[0])
 

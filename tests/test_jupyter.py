@@ -56,3 +56,10 @@ def test_a_function_from_an_explained_cell_works_afterwards(run):
 
 def test_a_syntax_error_is_a_short_message(run):
     assert "syntax error" in run("%%explain\nx = = 1")["stream"]["text"]
+
+
+def test_a_cell_may_await_in_the_kernels_own_loop(run):
+    run("import asyncio\nlater = asyncio.ensure_future(asyncio.sleep(0.2, tides))")
+    shown = run("%%explain\ntop = (await later).head(2)\nlen(top)")
+    assert "Keep the first 2 rows" in shown["display_data"]["data"]["text/plain"]
+    assert shown["execute_result"]["data"]["text/plain"] == "2"

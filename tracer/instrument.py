@@ -18,6 +18,7 @@ from unwrangle.core.syntax import (
     Constant,
     Function,
     Index,
+    Loop,
     Name,
     Node,
     Opaque,
@@ -27,7 +28,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.tracer.names import free_paths, is_comprehension, root_of
 from unwrangle.tracer.parse import deep_recursion
-from unwrangle.tracer.sites import Tap, find_taps
+from unwrangle.tracer.sites import Tap, find_taps, group_key
 
 Plain = dict[str, Any]
 _QUERY_VARIABLE = re.compile(r"@([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
@@ -92,6 +93,9 @@ def _describe(tap: Tap, numbers: dict[Tap, int], sites: list[Site]) -> Plain:
     }
     if isinstance(node, Name):
         described["reference"] = node.id
+    if isinstance(node, Loop) and node.over:
+        described |= {"at": _position(node.over.span), "reference": reference(node.over)}
+        described["name"] = reference(group_key(node))
     if isinstance(node, Assignment) and node.operator != "=":
         described["rebinds"] = True
     if tap.collector:

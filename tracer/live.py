@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script, Source
 from unwrangle.tracer.channel import Message
 from unwrangle.tracer.trace import PythonTrace
-from unwrangle.tracer.worker.cells import compile_cell, run_cell
+from unwrangle.tracer.worker.cells import await_cell, compile_cell, run_cell
 from unwrangle.tracer.worker.failures import drop_our_frames, report_failure
 from unwrangle.tracer.worker.link import Link
 from unwrangle.tracer.worker.recorder import Recorder
 
 
 class LiveTrace(PythonTrace):
-    """Entering it runs the cell. Its events are then ready to be read."""
+    """Enter it and run the cell. Its events are then ready to be read."""
 
     def __init__(self, code: str, name: str, namespace: dict[str, Any]) -> None:
         # The code starts on the line after the magic.
@@ -29,14 +33,25 @@ class LiveTrace(PythonTrace):
         self.error: BaseException | None = None
 
     def start(self) -> None:
-        plan = self.plan(self._source)
+        self._plan = self.plan(self._source)
+
+    def run(self) -> None:
+        with self._recording() as compiled:
+            self.value = run_cell(compiled(), self._namespace)
+
+    async def run_in_loop(self) -> None:
+        """For a cell with a top-level `await`."""
+        with self._recording() as compiled:
+            self.value = await await_cell(compiled(), self._namespace)
+
+    @contextmanager
+    def _recording(self) -> Iterator[Callable[[], CodeType]]:
         recorder = Recorder(_DirectLink(self))
         try:
-            code = compile_cell(recorder, plan, f"<{self._source.path}>")
-            self.value = run_cell(code, self._namespace)
+            yield partial(compile_cell, recorder, self._plan, f"<{self._source.path}>")
         except (Exception, SystemExit) as error:
             report_failure(recorder, error)
-            drop_our_frames(error)
+            drop_our_frames(error, __file__)
             self.error = error
         finally:
             recorder.finish(self._namespace)

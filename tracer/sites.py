@@ -34,6 +34,7 @@ ACCESSORS = frozenset(["loc", "iloc", "at", "iat", "str", "dt", "cat", "plot", "
 WINDOWS = frozenset(["rolling", "expanding", "ewm"])
 GROUPINGS = frozenset(["groupby", "resample"])
 _DESCRIPTIONS = frozenset(["columns", "index", "shape", "values", "dtypes", "dtype", "size"])
+_ITERATORS = ("range", "enumerate", "zip", "items", "keys", "values", "iterrows", "itertuples")
 _EDITS = frozenset(["insert", "pop", "update", "isetitem"])
 _TAKE_COLUMNS = frozenset({
     "assign", "insert", "where", "mask", "select", "query", "eval", "isin", "between", "map",
@@ -68,11 +69,27 @@ class Tap:
         return self.zone != EXPRESSION
 
     def site(self, edited: Node | None = None) -> Site:
+        if isinstance(self.node, Loop):
+            return _group_site(self.node)
         if edited is None and self.edits:
             edited = _likely_table(self.edits[0])
         span = self.node.span if self.edits else _stage_span(self.node)
         target = edited.span.text if edited else self.target
         return Site(self.node, span, self.statement, target=target)
+
+
+def group_key(loop: Loop) -> Name:
+    """`shop` in `for shop, rows in sales.groupby("shop")`."""
+    key = next(loop.target.children(), None) if loop.target else None
+    return key if isinstance(key, Name) else Name(loop.span, "the group's key")
+
+
+def _group_site(loop: Loop) -> Site:
+    """Each pass of a loop over groups stands for a call to `get_group`."""
+    assert loop.over and loop.target
+    header, key = Span(loop.span.source, loop.span.start, loop.over.span.end), group_key(loop)
+    call = Call(header, Attribute(header, loop.over, "get_group"), (Argument(key.span, key),))
+    return Site(call, header, call, target=[*targets_in(loop.target)][-1].span.text)
 
 
 def find_sites(program: Program) -> list[Site]:
@@ -142,6 +159,11 @@ def _edits_in_place(call: Call) -> bool:
     )
 
 
+def _may_hand_out_tables(over: Node) -> bool:
+    name = called_name(over)
+    return isinstance(over, (Name, Attribute, Index)) or name not in (None, *_ITERATORS)
+
+
 class _Finder:
     def __init__(self, program: Program) -> None:
         self.taps: list[Tap] = []
@@ -170,6 +192,8 @@ class _Finder:
                 outside, self._repeats = self._repeats, self._repeats or node.kind == "while"
                 self._header(over, ARGUMENT if node.kind == "for" else EXPRESSION)
                 self._repeats = outside
+                if node.kind == "for" and _may_hand_out_tables(over):
+                    self.taps.append(self._tap(node, EXPRESSION, None))
                 self._repeated(node.body)
                 self.statement(node.otherwise)
             case Branch(then=Block()):
@@ -266,8 +290,10 @@ class _Finder:
                 return node.name not in ACCESSORS
             case Operator():
                 return not all(isinstance(operand, Constant) for operand in node.operands)
-            case Opaque(kind="fstring"):
+            case Opaque(kind="fstring" | "await"):
                 return parent is not None
+            case Branch():  # the table that a method is called on
+                return parent is not None and _owner(parent.node) is node
         return isinstance(node, (Call, Index)) or is_comprehension(node)
 
     def _inside(self, tap: Tap) -> None:
@@ -288,6 +314,11 @@ class _Finder:
                 self._all(node.operands, EXPRESSION if logical else within, tap)
             case Opaque(kind="comprehension"):
                 self._comprehension(tap, node)
+            case Opaque(kind="await"):
+                self._all(node.parts, zone, tap)
+            case Branch():
+                self._expression(node.test, EXPRESSION, tap)
+                self._all(filter(None, (node.then, node.otherwise)), zone, tap)
             case _:
                 tap.paths += free_paths(node)
 

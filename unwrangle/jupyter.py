@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import ast
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -19,36 +23,62 @@ from unwrangle.tracer.live import LiveTrace
 
 
 def load_ipython_extension(shell: Any) -> None:
+    def awaits(cell: str) -> bool:
+        return bool(shell.should_run_async(cell, transformed_cell=shell.transform_cell(cell)))
+
+    def awaiting(lines: list[str]) -> list[str]:
+        """A magic cannot wait for the kernel's event loop, but the code that calls it can."""
+        if lines and lines[0].startswith("get_ipython().run_cell_magic('explain',"):
+            call: Any = ast.parse(lines[0].strip(), mode="eval").body
+            if awaits(call.args[2].value):
+                return [f"await {lines[0]}", *lines[1:]]
+        return lines
+
     def explain(line: str, cell: str) -> Any:
         """Run the cell once, and say what each of its steps did to the tables."""
         __tracebackhide__ = True
         options = parse_argstring(explain, line)
-        name = f"In[{shell.execution_count - _counts_ahead(shell)}]"
-        findings = Findings()
-        try:
-            with LiveTrace(cell, name, shell.user_ns) as trace:
-                told = infer(
-                    trace,
-                    read_step,
-                    script=name,
-                    language="python",
-                    data=not options.no_data,
-                    watchers=[findings],
-                )
-        except Refusal as refusal:
-            raise UsageError(str(refusal)) from None
-        told = replace(findings.added_to(told), sources=trace.script.sources)
-        forms = {"text/plain": to_text, "text/markdown": to_markdown}
-        display(
-            {form: write(told, fold=not options.all) for form, write in forms.items()}, raw=True
+        trace = LiveTrace(
+            cell, f"In[{shell.execution_count - _counts_ahead(shell)}]", shell.user_ns
         )
-        if trace.error:
-            raise trace.error
-        return trace.value
+        if awaits(cell):
+            return _explain_in_loop(trace, options)
+        with _refusals_in_short(), trace:
+            trace.run()
+            return _show(trace, options)
 
     argument("--no-data", action="store_true", help="show no value from the data")(explain)
     argument("--all", action="store_true", help="show steps that change nothing too")(explain)
     shell.register_magic_function(magic_arguments()(explain), "cell")
+    shell.input_transformers_post.append(awaiting)
+
+
+async def _explain_in_loop(trace: LiveTrace, options: Namespace) -> Any:
+    __tracebackhide__ = True
+    with _refusals_in_short(), trace:
+        await trace.run_in_loop()
+        return _show(trace, options)
+
+
+@contextmanager
+def _refusals_in_short() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise UsageError(str(refusal)) from None
+
+
+def _show(trace: LiveTrace, options: Namespace) -> Any:
+    """Display the steps, and end as the cell did."""
+    __tracebackhide__ = True
+    findings, name, data = Findings(), str(trace.script.path), not options.no_data
+    told = infer(trace, read_step, script=name, language="python", data=data, watchers=[findings])
+    told = replace(findings.added_to(told), sources=trace.script.sources)
+    forms = {"text/plain": to_text, "text/markdown": to_markdown}
+    display({form: write(told, fold=not options.all) for form, write in forms.items()}, raw=True)
+    if trace.error:
+        raise trace.error
+    return trace.value
 
 
 def _counts_ahead(shell: Any) -> bool:

@@ -28,13 +28,13 @@ def main() -> None:
     from unwrangle.r_support.worker.hooks import Hooks
     from unwrangle.r_support.worker.recorder import Recorder
 
-    api.load("code.R", "tables.R", "values.R", "hooks.R", "console.R", "document.R")
+    api.load("code.R", "tables.R", "values.R", "hooks.R", "sandbox.R", "console.R", "document.R")
     api.expose("replace_body", api.replace_body)
     api.expose("replace_parts", api.replace_parts)
     api.call("leave_uncompiled")
     files = Files(link)
     recorder = Recorder(link, files, start["switch_prefix"])
-    hooks = Hooks(link, files, recorder)
+    hooks = Hooks(link, files, recorder, sandboxes=bool(files.sandbox or start["keeps_steps"]))
     if run := link.receive():
         console = Console(link, recorder, run)
         if start["keeps_steps"]:

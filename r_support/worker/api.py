@@ -109,6 +109,13 @@ def identical(first: Sexp, second: Sexp) -> bool:
     return bool(_identical(first, second, _BIT_FOR_BIT))
 
 
+def same_bytes(first: Sexp, second: Sexp) -> bool:
+    """Far quicker than `identical`, but it makes R write out a compact or lazy vector."""
+    if (kind := type_of(first)) not in _WIDTHS or kind != type_of(second):
+        return identical(first, second)
+    return memory(first) == memory(second) and identical(rlib.ATTRIB(first), rlib.ATTRIB(second))
+
+
 def memory(vector: Sexp) -> Any:
     """A vector's bytes, not copied. Those of strings and lists are the addresses of the items."""
     size = length(vector) * _WIDTHS[type_of(vector)]

@@ -39,7 +39,8 @@ class Column:
             self.content, self.exposed = Kept(api.shallow_copy(self.content.value)), True
 
     def holds(self, vector: Sexp) -> bool:
-        return api.identical(self.content.value, vector)
+        compare = api.same_bytes if self.exposed else api.identical
+        return compare(self.content.value, vector)
 
 
 class Columns:

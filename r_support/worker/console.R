@@ -8,6 +8,10 @@ opening <- function() {
 }
 
 noting_error <- function(error) {
+  # There is no room to look. Builtins take none, and console.py reads the message at the end.
+  if (.Internal(inherits(error, "stackOverflowError", FALSE))) {
+    return()
+  }
   call <- conditionCall(error)
   # R is about to print this very object.
   if (shows_taps(call)) .External2(replace_parts, call, without_taps(call))

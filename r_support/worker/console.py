@@ -16,6 +16,7 @@ Message = dict[str, Any]
 
 # Unlike eval(), this adds no frame.
 _LINE = b'.Internal(do.call("{", .AutoloadEnv$.statement, .GlobalEnv))\n'
+_OVERFLOW = re.compile(r"C stack usage|stack overflow|evaluation nested too deeply")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;.*?(?:\a|\x1b\\)")
 
 
@@ -43,7 +44,7 @@ class Console:
             self._recorder.between_statements()
             statement = next(self._statements, None)
             api.define(switches(), ".statement", statement and statement.value)
-            line = _LINE if statement else b""
+            line, self._place = (_LINE, self._place) if statement else (b"", {})
         else:  # Rscript gives scan() and readLines(stdin()) the script's next lines
             line = "".join(self._read_up_to(self._lines_read + 1)).encode()[: size - 1]
         ffi.memmove(buffer, line + b"\0", len(line) + 1)
@@ -69,7 +70,7 @@ class Console:
             if self._lines_read > last and statement["line"] <= self._lines_read:
                 continue  # the script has read it as data
             self._echo(statement["line"], last := statement["end_line"])
-            yield self._prepared(program, statement)
+            yield self._prepared(statement)
         self._echo(len(self._lines) + 1, len(self._lines) + 1)
 
     def _chunk(self, program: Message) -> Iterator[Kept]:
@@ -78,11 +79,11 @@ class Console:
         yield api.call("begin_chunk", program["condition"])
         count = len(program["statements"])
         for position, statement in enumerate(program["statements"], 1):
-            prepared = self._prepared(program, statement)
+            prepared = self._prepared(statement)
             yield api.call("in_chunk", prepared.value, position, count, program["may_fail"])
 
-    def _prepared(self, program: Message, statement: Message) -> Kept:
-        self._place = {"program": program["number"], "line": statement["line"]}
+    def _prepared(self, statement: Message) -> Kept:
+        self._place = {"program": statement["program"], "line": statement["line"]}
         if statement["code"] != statement["original"]:
             try:
                 return api.call("prepared", statement["code"])
@@ -125,7 +126,20 @@ class Console:
     def _finished(self, *_: Sexp) -> Sexp:
         if self._link.open:
             self._recorder.finish()
+            self._failure = self._failure or self._overflow()
             if self._failure:
                 self._link.send({"kind": "failure", **self._failure})
             self.afterwards(self._failure is not None)
         return rlib.R_NilValue
+
+    def _overflow(self) -> Message | None:
+        """No handler can look at the error of a stack that is full."""
+        message = api.strings(api.call("geterrmessage").value)[0].strip()
+        if self._place and _OVERFLOW.search(message):
+            return {
+                "message": message.partition("\nCalls:")[0],
+                "tap": None,
+                "calls": [],
+                **self._place,
+            }
+        return None

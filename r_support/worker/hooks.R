@@ -6,6 +6,18 @@ hook <- function(fn, code) {
   }
 }
 
+# `change` gives the new code for a call in the body, or NULL. This comes before any hook.
+rewrite <- function(fn, change) {
+  changed <- function(code) {
+    if (!is.null(new <- change(code))) {
+      return(new)
+    }
+    for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- changed(code[[i]])
+    code
+  }
+  .External2(replace_body, fn, disguised(body(fn), changed(body(fn))))
+}
+
 # `use` is "read", "write", "draw" or "remove", or code that gives a connection's mode.
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
@@ -16,6 +28,17 @@ watching <- function(argument, use, unless_missing = TRUE) {
   )
   code <- call("if", names_file, stopping(note))
   if (unless_missing) bquote(if (!missing(.(argument))) .(code)) else code
+}
+
+noting <- function(paths, use) stopping(call(".External2", using, NULL, paths, use))
+
+# The files that a copy of whole folders will write.
+copies_of <- function(from, to) {
+  inside <- lapply(from, function(source) {
+    within <- list.files(source, all.files = TRUE, recursive = TRUE)
+    if (dir.exists(source)) file.path(basename(source), within) else basename(source)
+  })
+  file.path(to, unlist(inside))
 }
 
 # A note gives NULL, unless the file must not be written.
@@ -37,7 +60,8 @@ base_uses <- list(
   list("unlink", "x", "remove")
 )
 
-watch_base <- function() {
+watch_base <- function(sandboxes) {
+  if (sandboxes) watch_sandbox()
   for (row in base_uses) {
     for (name in row[[1L]]) hook(baseenv()[[name]], watching(row[[2L]], row[[3L]]))
   }
@@ -47,14 +71,12 @@ watch_base <- function() {
     .(watching("from", "read"))
     if (!missing(to) && (isTRUE(overwrite) || .(in_sandbox))) {
       if (!recursive && isTRUE(dir.exists(to))) to <- file.path(to, basename(from))
+      if (recursive) .(noting(as.call(list(copies_of, quote(from), quote(to))), "write"))
       .(watching("to", "write"))
     }
   }))
   watch_dots <- function(fn, use) {
-    hook(fn, bquote({
-      .(stopping(call(".External2", using, NULL, quote(c(...)), use)))
-      if (.(in_sandbox)) return(rep(TRUE, length(c(...))))
-    }))
+    hook(fn, call("if", call("!", in_sandbox), noting(quote(c(...)), use)))
   }
   watch_dots(file.remove, "remove")
   watch_dots(file.create, "write")
@@ -116,16 +138,7 @@ watch_function <- function(fn, use) {
 
 # source() reads and parses a file as ever, and then evaluates our form of each statement.
 watch_source <- function() {
-  swap <- function(fn, old, new) {
-    replaced <- function(code) {
-      if (identical(code, old)) {
-        return(new)
-      }
-      for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- replaced(code[[i]])
-      code
-    }
-    .External2(replace_body, fn, disguised(body(fn), replaced(body(fn))))
-  }
+  swap <- function(fn, old, new) rewrite(fn, function(code) if (identical(code, old)) new)
   statement <- function(code) {
     call(".External2", sourced, code, quote(i), quote(length(exprs)), quote(envir))
   }

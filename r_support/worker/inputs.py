@@ -36,6 +36,8 @@ class Inputs(Capture):
         if tap.piped:
             self._piped(tap.piped)
         self._needs(tap, nested=False)
+        if not self.inputs and len(outputs) == 1 and self._tables.last_seen(outputs[0]):
+            self.put_value("(result)", outputs[0], whole=True)  # it only fetched a table
 
     def _as_last_seen(self, need: Need, table: Sexp) -> None:
         """For an argument that had not been evaluated when its edit began."""

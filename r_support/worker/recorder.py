@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
 from unwrangle.r_support.worker import api, variables
@@ -19,6 +20,8 @@ _IDLE_PASSES = 200
 """A tap that gives no table in so many passes is switched off, until new code runs."""
 _WATCHED_PASSES = 1000
 """After so many passes in a row that all give as many rows, R counts the rest by itself."""
+_NOTHING_DRAWN = (624).to_bytes(4, sys.byteorder)
+"""The position in a new seed. Any call through Rcpp makes one, without drawing from it."""
 
 
 class Recorder:
@@ -167,7 +170,7 @@ class Recorder:
         """Put the files and random numbers used since the last look down to the innermost pass."""
         seed, used = self._random_state(), self._files.used
         if self.stack:
-            if seed != self._seed:
+            if seed != self._seed and (self._seed or seed[4:8] != _NOTHING_DRAWN):
                 self.stack[-1].drew_random = True
             if used:
                 self.stack[-1].add_files((path, use) for path, use in used)

@@ -50,3 +50,34 @@ def test_a_notebook_has_cells_and_lines(tmp_path):
     run = traced(tmp_path, json.dumps(notebook), ".ipynb")
     places = [*(step.site.span.place for step in run.steps), run.end.failure.place]
     assert [(place.cell, place.line) for place in places] == [(1, 1), (2, 2), (2, 3)]
+
+
+REFERRING = """
+    ```{r shown, eval=FALSE}
+    d <- head(d, -1)
+    ```
+    ```{r}
+    d <- head(cars)
+    <<shown>>
+    print(nrow(d))
+    <<last>>
+    ```
+    ```{r, ref.label=c("shown", "last")}
+    ```
+    ```{r}
+    #| label: last
+    #| eval: false
+    print(nrow(d)); stopifnot(nrow(d) > 3)
+    ```
+    ```{r shown}
+    ```
+    ```{r, ref.label="last"}
+    ```
+"""
+
+
+def test_a_chunk_runs_the_chunks_that_it_refers_to(tmp_path):
+    run = traced(tmp_path, REFERRING, ".Rmd")
+    assert run.stdout == "[1] 5\n[1] 5\n[1] 4\n[1] 3\n"
+    assert [step.site.span.place.line for step in run.steps] == [5, 2, 2, 2]
+    assert run.end.failure.place.line == 15

@@ -1,5 +1,6 @@
 """The files that an R script uses, through connections or from C."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,7 @@ def test_a_sandbox_takes_every_write_and_gives_it_back(folder, tmp_path):
     assert run.end.failure is None
     (folder / "script.R").unlink()
     assert {path.name: path.read_text() for path in folder.rglob("*.*")} == before
+    assert not (folder / "made").exists()
     assert {path.name for path in sandbox.rglob("*") if path.is_file()} >= {*WRITERS, "new.csv"}
     assert cells(run.on("back <-")[0].outputs[0]) == cells(run.on("sheet <-")[0].outputs[0])
 
@@ -75,3 +77,40 @@ def test_no_file_is_overwritten_if_its_old_version_cannot_be_kept(folder, tmp_pa
     run = traced(folder, "write.csv(data.frame(x = 1), 'base.csv')")
     assert "could not keep the old version" in run.end.failure.message
     assert (folder / "base.csv").read_text() == "old"
+
+
+LOOKING = """
+look <- function() print(list(
+  list.files(recursive = TRUE, pattern = "new|inner|gone|base"), dir("made/", full.names = TRUE),
+  list.dirs(), Sys.glob(c("made/*/*", "go*")), dir.exists(c("made/deep", "old")),
+  file.exists("gone.txt", "made/deep/new.csv", "moved"), file.size("base.csv")
+))
+look()
+print(c(dir.create("no/parent", FALSE), dir.create("made/deep", recursive = TRUE)))
+print(dir.create("made", FALSE))
+write.csv(cars, "made/deep/new.csv"); file.create("base.csv"); file.rename("gone.txt", "moved")
+file.copy("old", "made", recursive = TRUE)
+look()
+unlink("old", recursive = TRUE); file.remove("moved")
+print(inherits(suppressWarnings(try(readLines("gone.txt"), TRUE)), "try-error"))
+print(inherits(suppressWarnings(try(writeLines("", "no/parent"), TRUE)), "try-error"))
+before <- setwd("made/deep"); print(c(getwd(), normalizePath("new.csv")))
+write.csv(read.csv("../../in.csv"), "../new.csv"); setwd(before)
+look()
+"""
+
+
+def test_a_script_in_a_sandbox_sees_the_files_as_it_would_have_left_them(folder, tmp_path):
+    before = sorted(folder.rglob("*"))
+    (sandbox := tmp_path / "sandbox").mkdir()
+    run = traced(folder, LOOKING, sandbox=sandbox)
+    assert run.end.failure is None
+    assert sorted(folder.rglob("*")) == sorted([*before, folder / "script.R"])
+    assert run.stdout == subprocess.check_output(["Rscript", "script.R"], cwd=folder, text=True)
+
+
+def test_a_copy_of_a_whole_folder_keeps_what_it_overwrites(folder):
+    (folder / "from" / "old").mkdir(parents=True)
+    (folder / "from" / "old" / "inner.txt").write_text("new")
+    (kept,) = traced(folder, "file.copy('from/old', '.', recursive = TRUE)").end.files
+    assert (kept.path, Path(kept.old_version).read_text()) == ("old/inner.txt", "old")

@@ -78,3 +78,11 @@ def test_an_error_in_a_sourced_file_names_that_file(tmp_path):
     (tmp_path / "bad.R").write_text("x <- 1\n\ny <- x + absent\n")
     place = traced(tmp_path, "source('bad.R')").end.failure.place
     assert (os.path.basename(place.file), place.line) == ("bad.R", 3)
+
+
+def test_a_full_stack_is_reported_with_its_line(tmp_path):
+    code = "options(expressions = 5e5)\nf <- function() f()\nf()\n"
+    run = traced(tmp_path, code)
+    assert run.stderr.splitlines()[0] == run.end.failure.message
+    assert "f()" in run.end.failure.message or "C stack" in run.end.failure.message
+    assert run.end.failure.place.line == 3

@@ -229,3 +229,10 @@ def test_tables_are_released_and_come_back_right(tmp_path):
     assert cells(run.steps[-1].outputs[0]) == {"x": [0, 5]}
     assert run.steps[-1].inputs[0] is not run.steps[0].outputs[0]
     assert run.steps[-2].inputs == run.steps[-3].outputs
+
+
+def test_neither_fetching_a_table_nor_compiled_code_makes_anything_new(tmp_path):
+    code = "d <- head(iris); fetch <- function() d; e <- fetch(); m <- reshape2::melt(d)"
+    made, fetched, molten = traced(tmp_path, code).steps
+    assert fetched.inputs == fetched.outputs == made.outputs
+    assert molten.drew_random == "no"

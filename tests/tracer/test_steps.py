@@ -8,7 +8,7 @@ from support.tracing import PYTHONS, trace_in
 from unwrangle.core.event import OwnFunction, StepMissed, StepRepeated, Unseen, Vector
 
 PRELUDE = """\
-import functools, sys, threading, types, warnings
+import functools, io, sys, threading, types, warnings
 import numpy as np, pandas as pd
 warnings.simplefilter("ignore")
 limit, cfg = 1, {"k": 2}
@@ -97,6 +97,16 @@ CASES = {
     "pd.concat([d.tail(1) for d in [df, other]])": ["d.tail(1)", "d.tail(1)", WHOLE],
     "pd.concat(parts(df))": ["d.head(1)", WHOLE],
     "{key: rows for key, rows in df.groupby('b')}": ["df.groupby('b')", WHOLE],
+    "for key, rows in df.groupby('b'): rows.head(1)": [
+        "df.groupby('b')",
+        *["for key, rows in df.groupby('b')", "rows.head(1)"] * 2,
+    ],
+    "for part in pd.read_csv(io.StringIO('a\\n1\\n2'), chunksize=1): pass": [
+        "pd.read_csv(io.StringIO('a\\n1\\n2'), chunksize=1)"
+    ]
+    * 2,
+    "for column in df: pass": [],
+    "(df if limit else other).head(1)": None,
     "library.top(df)": [WHOLE],
     "library.strip(df)": [WHOLE],
     "df.head(1).to_csv(sys.stdout)": ["df.head(1)", ".to_csv(sys.stdout)"],
@@ -264,3 +274,14 @@ def test_a_groupby_is_a_table_with_its_keys_and_options(events):
 def test_a_save_has_no_output_and_names_its_file(events):
     (step,) = starting(events, "np.savetxt")
     assert (len(step.inputs), step.outputs, step.files) == (1, (), (("other.txt", "write"),))
+
+
+def test_a_loop_over_groups_leads_from_the_grouped_table_to_each(events):
+    grouping, handed, head, *_ = starting(events, "for key, rows")
+    assert (handed.inputs, handed.outputs) == (grouping.outputs, head.inputs)
+    assert handed.values["key"] == "x"
+
+
+def test_the_table_that_a_branch_chose_is_the_only_input(events):
+    (step,) = starting(events, "(df if limit")
+    assert [table.rows for table in step.inputs] == [4]

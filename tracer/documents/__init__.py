@@ -12,7 +12,12 @@ from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Script, Source
 from unwrangle.tracer.documents import markdown, notebook
-from unwrangle.tracer.worker.limits import MAX_CODE_CHARACTERS, MAX_FILE_BYTES
+from unwrangle.tracer.worker.limits import (
+    MAX_CHUNKS,
+    MAX_CODE_CHARACTERS,
+    MAX_FILE_BYTES,
+    MAX_LINES,
+)
 
 SUFFIXES = (".r", ".py", ".rmd", ".qmd", ".ipynb")
 """In lower case."""
@@ -49,11 +54,17 @@ def script_of(path: Path, content: bytes) -> Script:
         case suffix:
             source = Source(str(path), text, "python" if suffix == ".py" else "r")
             script = Script(path, "script", text, encoding, (source,))
-    if (size := sum(len(source.text) for source in script.sources)) > MAX_CODE_CHARACTERS:
-        raise Refusal(
-            f"{path} holds {size:,} characters of code, and the limit is "
-            f"{MAX_CODE_CHARACTERS:,}. Split it, or move its data to a file of its own."
-        )
+    codes = [source.text for source in script.sources]
+    for size, limit, unit in (
+        (sum(map(len, codes)), MAX_CODE_CHARACTERS, "characters"),
+        (sum(code.count("\n") for code in codes), MAX_LINES, "lines"),
+        (len(codes), MAX_CHUNKS, "chunks"),
+    ):
+        if size > limit:
+            raise Refusal(
+                f"{path} holds {size:,} {unit} of code, and the limit is {limit:,}. "
+                "Split it, or move its data to a file of its own."
+            )
     return script
 
 

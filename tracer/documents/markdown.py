@@ -15,6 +15,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
 _CLOSING = re.compile(r"[\t >]*(```+)\s*$")
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|[^"'#,()\[\]{}]+|.""")
+REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*\r?$", re.MULTILINE)
+"""A line that stands for the code of the chunk with that label."""
 _TRUTHS = {"TRUE": True, "T": True, "true": True, "yes": True}
 _TRUTHS |= {"FALSE": False, "F": False, "false": False, "no": False}
 
@@ -33,8 +35,7 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
     defaults = _document_options(text)
     found = []
     for chunk in _chunks(text):
-        lines = _LINE.findall(text, chunk.start, chunk.end)
-        code = "".join(_without_margin(line, chunk.margin) for line in lines)
+        code = _code(text, chunk)
         options = defaults | _arguments(chunk.header) | _comment_options(code)
         if chunk.engine not in _LANGUAGES or options.get("engine", "r").strip("'\"").lower() != "r":
             continue
@@ -55,11 +56,16 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
     return tuple(found)
 
 
+def front_matter(text: str) -> str:
+    found = re.match(r"\s*---[^\S\n]*\n.*?^(?:---|\.\.\.)[^\S\n]*$", text, re.DOTALL | re.MULTILINE)
+    return found[0] if found else ""
+
+
 def not_run(text: str) -> list[str]:
     """Notes on what knitr would run and we do not."""
     notes = []
     for chunk in _chunks(text):
-        options = _arguments(chunk.header) | _comment_options(text[chunk.start : chunk.end])
+        options = _arguments(chunk.header) | _comment_options(_code(text, chunk))
         where = f"The chunk on line {chunk.first_line - 1}"
         if not _TRUTHS.get(options.get("eval", ""), True):
             continue
@@ -68,6 +74,30 @@ def not_run(text: str) -> list[str]:
         elif "child" in options:
             notes.append(f"{where} takes in another document, which was not run.")
     return notes
+
+
+def references(text: str) -> dict[int, list[tuple[int, int]]]:
+    """By a chunk's first line, each line in it at which another runs, and that one's first line."""
+    labelled: dict[str, int] = {}
+    wanted = {}
+    for chunk in _chunks(text):
+        code = _code(text, chunk)
+        options = _arguments(chunk.header) | _comment_options(code)
+        first = chunk.header.strip(" ,").partition(",")[0]
+        label = options.get("label", first).strip("'\" ")
+        is_empty = all(line.startswith("#|") for line in code.strip().splitlines())
+        if named := options.get("ref.label"):
+            wanted[chunk] = [(1, name) for name in re.findall(r"[\w.-]+(?: [\w.-]+)*", named)]
+        elif is_empty:
+            wanted[chunk] = [(1, label)]
+        else:
+            labelled.setdefault(label, chunk.first_line)
+            lines = enumerate(map(REFERENCE.match, _LINE.findall(code)), 1)
+            wanted[chunk] = [(number, found[1].strip()) for number, found in lines if found]
+    return {
+        chunk.first_line: [(at, labelled[name]) for at, name in names if name and name in labelled]
+        for chunk, names in wanted.items()
+    }
 
 
 def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
@@ -95,6 +125,11 @@ def _chunks(text: str) -> Iterator[_Chunk]:
             chunk = _Chunk(engine.lower(), header, margin, number + 1, line.end(), len(text))
     if chunk:
         yield chunk
+
+
+def _code(text: str, chunk: _Chunk) -> str:
+    lines = _LINE.findall(text, chunk.start, chunk.end)
+    return "".join(_without_margin(line, chunk.margin) for line in lines)
 
 
 def _without_margin(line: str, margin: str) -> str:
@@ -128,10 +163,8 @@ def _comment_options(code: str) -> dict[str, str]:
 
 def _document_options(text: str) -> dict[str, str]:
     """Quarto's defaults for all chunks, from the front matter."""
-    front = re.match(r"\s*---\s*\n(.*?)^(?:---|\.\.\.)\s*$", text, re.DOTALL | re.MULTILINE)
-    blocks = re.finditer(
-        r"^( *)(?:execute|opts_chunk):.*\n((?:\1 +.*\n)+)", front[1] if front else "", re.MULTILINE
-    )
+    settings = r"^( *)(?:execute|opts_chunk):.*\n((?:\1 +.*\n)+)"
+    blocks = re.finditer(settings, front_matter(text), re.MULTILINE)
     return _yaml_options("".join(block[2] for block in blocks))
 
 

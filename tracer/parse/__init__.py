@@ -30,7 +30,7 @@ from unwrangle.tracer.magics import as_python
 from unwrangle.tracer.parse.grammar import parse_module
 from unwrangle.tracer.parse.statements import Statements
 from unwrangle.tracer.tokens import extent
-from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING
+from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING, MAX_PYTHON_NODES
 
 
 def parse(sources: Sequence[Source]) -> list[Program]:
@@ -71,9 +71,15 @@ def _python_fault(source: Source) -> SyntaxError | None:
         return error
     except (RecursionError, MemoryError):
         raise _too_deep(source) from None
+    nodes = 0
     for _ in range(MAX_NESTING):
         if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
             return None
+        if (nodes := nodes + len(level)) > MAX_PYTHON_NODES:
+            raise Refusal(
+                f"{source.path} holds more than {MAX_PYTHON_NODES:,} names, values and operations. "
+                "Split it, or move its data to a file of its own."
+            )
     raise _too_deep(source)
 
 

@@ -68,7 +68,9 @@ class Access:
     def written_natively(self, argument: Any) -> Any:
         """An argument of one of the `NATIVE_WRITERS`, as it is to be passed."""
         full = self.data_path(argument) if self in _watching else None
-        if not full or not os.path.splitext(full)[1] or not os.path.isdir(os.path.dirname(full)):
+        if not full or not os.path.isdir(os.path.dirname(full)):
+            return argument
+        if not (os.path.splitext(full)[1] or os.path.isfile(full)):  # it may be a key, not a path
             return argument
         actual = self.files.writing(full)
         return argument if actual == full else actual

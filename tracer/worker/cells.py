@@ -59,11 +59,18 @@ def compile_cell(recorder: Recorder, plan: dict[str, Any], name: str) -> CodeTyp
 
 def run_cell(code: CodeType, namespace: dict[str, Any]) -> Any:
     """The value of the cell's last expression."""
-    running = eval(code, namespace)
     if code.co_flags & _COROUTINE:
         import asyncio
 
-        asyncio.run(running)
+        return asyncio.run(await_cell(code, namespace))
+    eval(code, namespace)
+    return namespace.pop(_SHOWN, None)
+
+
+async def await_cell(code: CodeType, namespace: dict[str, Any]) -> Any:
+    """The same, where an event loop is running already."""
+    if running := eval(code, namespace):
+        await running
     return namespace.pop(_SHOWN, None)
 
 

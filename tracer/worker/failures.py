@@ -55,12 +55,13 @@ def _links(error: BaseException) -> list[TracebackType]:
     return links
 
 
-def drop_our_frames(error: BaseException) -> None:
+def drop_our_frames(error: BaseException, *more_files: str) -> None:
     rest, is_ours = None, False
     for link in reversed(_links(error)):
         file = link.tb_frame.f_code.co_filename
         # Python hides its import machinery, unless a frame of ours stands in the middle of it.
-        is_ours = file.startswith(_OURS) or (is_ours and file.startswith("<frozen importlib"))
+        hidden = is_ours and file.startswith("<frozen importlib")
+        is_ours = hidden or file.startswith((_OURS, *more_files))
         if not is_ours:
             link.tb_next, rest = rest, link
     error.__traceback__ = rest

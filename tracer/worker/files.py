@@ -16,6 +16,8 @@ class Files:
         """Each use so far, as a path and "read" or "write"."""
         self._link = link
         self.sandbox: str | None = link.settings.get("sandbox")
+        self.removed: set[str] = set()
+        """The real files and folders that a script in a sandbox believes it has removed."""
         self._read: set[str] = set()
         self._written: set[str] = set()
 

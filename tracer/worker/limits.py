@@ -3,6 +3,11 @@
 MAX_FILE_BYTES = 200_000_000
 """A notebook, with its saved pictures."""
 MAX_CODE_CHARACTERS = 2_000_000
+MAX_LINES = 100_000
+MAX_PYTHON_NODES = 500_000
+"""In the tree of one script or cell. libcst needs some kilobytes for each."""
+MAX_CHUNKS = 10_000
+"""Chunks or cells of code in one document."""
 MAX_BRACKETS = 60
 """Brackets inside each other."""
 MAX_NESTING = 400

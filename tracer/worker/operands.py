@@ -115,7 +115,7 @@ class Operands:
         """Whether a part's tables are all that the step sees of it."""
         if part.is_step or (direct and part.held and part.has_steps_inside):
             return True
-        if part.tap.kind == "comprehension":
+        if part.tap.kind in ("comprehension", "await", "branch"):
             return True
         # One table out of a dict, without the others.
         is_path = part.tap.kind in ("index", "attribute")

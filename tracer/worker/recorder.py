@@ -5,8 +5,8 @@ from __future__ import annotations
 from _thread import RLock
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
-from weakref import ref
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, ref
 
 from .access import Access
 from .callers import Callers
@@ -18,9 +18,9 @@ from .limits import EXAMINED_PASSES
 from .link import Link
 from .lookups import Variables
 from .operands import Operands, first_table, nested
-from .results import is_column_work, is_looked_up, may_have_saved, was_given_table
+from .results import is_column_work, is_looked_up, is_reader, may_have_saved, was_given_table
 from .store import Store
-from .tables import Tables
+from .tables import Snapshot, Tables
 from .tallies import Tallies
 from .taps import IDLE_PASSES, Pass, Tap
 from .values import Values
@@ -28,6 +28,13 @@ from .zones import EXPRESSION, STEP
 
 _WATCHED_PASSES = 4 * EXAMINED_PASSES
 """Of one tap, over all its callers: for how long what is needed only to examine it is gathered."""
+
+
+class _Given(NamedTuple):
+    """What went into a step, where its own pass does not tell."""
+
+    values: dict[str, Any]
+    inputs: list[Snapshot]
 
 
 class Recorder:
@@ -44,6 +51,9 @@ class Recorder:
         self._cold: set[Tap] = set()
         self._seeded = False
         self._tallies = Tallies(self.store)
+        self._readers: WeakKeyDictionary[Any, tuple[int, _Given, list[list[str]]]]
+        self._readers = WeakKeyDictionary()
+        """For each reader of chunks the site, the arguments and the files of its call."""
         self.access = Access(self.files, self.programs)
 
     def finish(self, namespace: dict[str, Any]) -> None:
@@ -70,6 +80,14 @@ class Recorder:
 
     def after(self, one: Pass, result: Any, frame: FrameType) -> None:
         self._guarded(one, frame, self._end, result)
+
+    def hands_out_tables(self, over: Any) -> bool:
+        if is_table(over):
+            return KINDS[type(over)] == GROUPED
+        return bool(self._readers) and any(over is reader for reader in self._readers)
+
+    def handed(self, one: Pass, frame: FrameType, over: Any, item: Any) -> None:
+        self._guarded(one, frame, self._hand_out, over, item)
 
     def after_fork(self) -> None:
         """A child process is not traced, and must not wait for a thread that it does not have."""
@@ -135,6 +153,13 @@ class Recorder:
             return
         if kind != OTHER:
             one.value, one.held = result, True
+        elif is_reader(one, result):
+            values = Operands(one, Variables(frame), self.values).values
+            self._readers[result] = (
+                tap.site,
+                _Given(values, []),
+                self.files.used[one.files_before :],
+            )
         outputs = tables_in(result)
         saved = not outputs and may_have_saved(one, self.files.used)
         if not (outputs or one.edited or tap.rebinds or saved):
@@ -162,6 +187,21 @@ class Recorder:
             one.deferred = kind == SERIES and not tap.last
             if not one.deferred:
                 self._step(one, callers, variables, outputs)
+
+    def _hand_out(self, one: Pass, frame: FrameType, over: Any, item: Any) -> None:
+        callers, tap = Callers(frame, self.programs), one.tap
+        if callers.from_library or callers.floor != STEP:
+            return
+        if is_table(over):
+            key, table = item
+            site, given = tap.site, _Given({}, [])
+            if self._tallies.will_examine((site, *callers.sites)):
+                for reference, value in ((tap.reference, over), (str(tap.name), key)):
+                    given.values[reference] = self.values.encode(value, given.inputs, {})
+        else:
+            table, (site, given, files) = item, self._readers[over]
+            self.files.used += files
+        self._step(one, callers, Variables(frame), [table], site=site, given=given)
 
     def _meet_owner(self, one: Pass, frame: FrameType, result: Any, number: int) -> None:
         """An edit has reached one of its target's owners, which could not be told beforehand."""
@@ -215,6 +255,7 @@ class Recorder:
         outputs: list[Any],
         site: int | None = None,
         alias: bool = False,
+        given: _Given | None = None,
     ) -> None:
         for part in nested(one) if one.parts else ():
             if part.deferred and not part.is_step:
@@ -227,13 +268,14 @@ class Recorder:
             return
         self._tallies.examine(key)
         one.tap.latest = None
+        generators = []
         if alias:
             one.snapshots = [self.tables.as_input(outputs[0])]
-            values, inputs = {one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots
-            generators = []
+            given = _Given({one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots)
         else:
-            operands = Operands(one, variables, self.values)
-            values, inputs, generators = operands.values, operands.inputs, operands.generators
+            if not given:
+                operands = Operands(one, variables, self.values)
+                given, generators = _Given(operands.values, operands.inputs), operands.generators
             one.snapshots = [self.tables.snapshot(table, is_new=True) for table in outputs]
         if one.tap.root:
             self.tables.end_statement(outputs)
@@ -242,8 +284,8 @@ class Recorder:
             "kind": "step",
             "site": key[0],
             "callers": key[1:],
-            "values": values,
-            "inputs": [table.id for table in inputs],
+            "values": given.values,
+            "inputs": [table.id for table in given.inputs],
             "outputs": [table.id for table in one.snapshots],
             "files": self.files.used[_own_files_start(one) :],
             "random": drew_random(one, generators, self._seeded),

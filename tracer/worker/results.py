@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .kinds import FRAME, GROUPED, KINDS, OTHER, SERIES, is_table
+from .kinds import FRAME, GROUPED, KINDS, OTHER, SERIES, is_table, package_of
 from .lookups import Variables
 from .operands import first_table
 from .tables import Tables
@@ -28,6 +28,13 @@ def may_have_saved(one: Pass, used: list[list[str]]) -> bool:
     return any(use == "write" and not path.endswith(_PICTURES) for path, use in since)
 
 
+def is_reader(one: Pass, result: Any) -> bool:
+    """Whether it is what `read_csv` and its like give for a `chunksize`."""
+    if not (one.tap.name or "").startswith("read_") or not hasattr(type(result), "__next__"):
+        return False
+    return package_of(result) == "pandas" or str(one.tap.name).startswith("read_sql")
+
+
 def was_given_table(one: Pass, variables: Variables) -> bool:
     if one.tap.name in _SAVES:
         return first_table(one, variables)[0] is not None
@@ -38,7 +45,7 @@ def was_given_table(one: Pass, variables: Variables) -> bool:
 def is_looked_up(one: Pass, outputs: list[Any], is_receiver: bool, tables: Tables) -> bool:
     """Whether the tables were there already, in a variable, a dict or an attribute."""
     kind = one.tap.kind
-    if kind == "name" or len(outputs) > MAX_TABLES:
+    if kind in ("name", "await", "branch") or len(outputs) > MAX_TABLES:
         return True
     if is_receiver:
         return False

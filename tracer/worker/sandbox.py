@@ -16,19 +16,22 @@ from contextlib import suppress
 from typing import Any
 
 from .access import WRITING, Access
+from .overlay import Overlay, exists
 
 _scandir = os.scandir
 
 
 def redirect(access: Access) -> None:
-    overlay = _Overlay(access)
-    builtins.open = io.open = overlay.leading(io.open, overlay.opened)
+    leader = _Leader(access)
+    overlay = leader.overlay
+    builtins.open = io.open = leader.leading(io.open)
     for name, ways in {
-        "open": [overlay.opened],
+        "open": [],
         "stat": [overlay.existing],
         "lstat": [overlay.existing],
         "chmod": [overlay.written],
         "utime": [overlay.written],
+        "truncate": [overlay.written],
         "mkdir": [overlay.made],
         "rmdir": [overlay.removed],
         "remove": [overlay.removed],
@@ -36,97 +39,66 @@ def redirect(access: Access) -> None:
         "rename": [overlay.removed, overlay.written],
         "replace": [overlay.removed, overlay.written],
     }.items():
-        setattr(os, name, overlay.leading(getattr(os, name), *ways))
-    shutil.rmtree = overlay.leading(shutil.rmtree, overlay.removed)
-    vars(os).update(scandir=functools.partial(overlay.scandir), listdir=overlay.listdir)
+        setattr(os, name, leader.leading(getattr(os, name), *ways))
+    shutil.rmtree = leader.leading(shutil.rmtree, overlay.removed)
+    vars(os).update(scandir=functools.partial(leader.scandir), listdir=leader.listdir)
     with suppress(ImportError):
         import sqlite3
 
-        sqlite3.connect = overlay.leading(sqlite3.connect, overlay.database)
+        sqlite3.connect = leader.leading(sqlite3.connect, leader.database)
 
 
-class _Overlay:
-    """Each way takes an absolute path and the call's other arguments, and gives the path to use."""
-
+class _Leader:
     def __init__(self, access: Access) -> None:
+        self.overlay = Overlay(access.files)
         self._access, self._files = access, access.files
-        self._removed: set[str] = set()
 
-    def leading(self, original: Callable[..., Any], *ways: Callable[..., str]) -> Any:
+    def leading(self, original: Callable[..., Any], *ways: Callable[[str], str]) -> Any:
+        """`ways` are for its first arguments. Without any, it opens a file in the mode given."""
+
         def led(*arguments: Any, **options: Any) -> Any:
+            given = list(arguments)
             for name in ("file", "path", "src", "dst", "database"):
                 if name in options:
-                    arguments = (*arguments, options.pop(name))
-            paths, rest = list(arguments[: len(ways)]), arguments[len(ways) :]
-            for place, named in enumerate(paths if options.get("dir_fd") is None else ()):
-                full = self._access.data_path(named)
-                if full and (actual := ways[place](full, *rest, **options)) != full:
-                    paths[place] = actual
-            return original(*paths, *rest, **options)
+                    given.append(options.pop(name))
+            mode = given[1] if given[1:] else options.get("flags", options.get("mode", "r"))
+            chosen = ways or [functools.partial(self._opened, mode=mode)]
+            for place, (named, way) in enumerate(zip(given, chosen)):
+                full = self._access.data_path(named) if options.get("dir_fd") is None else None
+                if full and (actual := way(full)) != full:
+                    given[place] = actual
+            return original(*given, **options)
 
         # Unlike a function, a partial does not bind as a method where a class holds it.
         return functools.update_wrapper(functools.partial(led), original)
 
-    def existing(self, full: str, *_: Any, **__: Any) -> str:
-        stand_in = self._files.stand_in(full)
-        return stand_in if _exists(stand_in) or self._is_removed(full) else full
-
-    def opened(self, full: str, mode: Any = "r", *_: Any, **options: Any) -> str:
-        mode = options.get("flags", mode)
+    def _opened(self, full: str, mode: Any) -> str:
         if mode & WRITING if isinstance(mode, int) else set(mode) & set("wax+"):
-            return self.written(full)
-        return self.existing(full) if self._is_removed(full) else self._access.reading(full)
+            return self.overlay.written(full)
+        gone = self.overlay.is_removed(full)
+        return self.overlay.existing(full) if gone else self._access.reading(full)
 
-    def written(self, full: str, *_: Any, **__: Any) -> str:
-        if not os.path.isdir(os.path.dirname(full)):
-            return self.existing(full)  # where it fails as it should
-        if os.path.isdir(full):
-            return self._folder(full)
-        return self._files.writing(full)
-
-    def database(self, full: str, *_: Any, **__: Any) -> str:
-        return full if full.endswith(":memory:") or "/file:" in full else self.written(full)
-
-    def made(self, full: str, *_: Any, **__: Any) -> str:
-        if os.path.exists(full) or not os.path.isdir(os.path.dirname(full)):
-            return self.existing(full)
-        self._folder(os.path.dirname(full))
-        return self._files.stand_in(full)
-
-    def removed(self, full: str, *_: Any, **__: Any) -> str:
-        if not os.path.exists(full):
-            return self.existing(full)
-        actual = self.written(full)
-        self._removed.add(full)
-        return actual
+    def database(self, full: str) -> str:
+        return full if full.endswith(":memory:") or "/file:" in full else self.overlay.written(full)
 
     def scandir(self, path: Any = ".") -> Any:
-        full = self._access.data_path(path)
-        if not full or not _exists(self._files.stand_in(full)):
-            return _scandir(self.existing(full) if full and self._is_removed(full) else path)
-        real = [] if self._is_removed(full) or not _exists(full) else list(_scandir(path))
+        if not (full := self._access.data_path(path)):
+            return _scandir(path)
+        stand_in, gone = self._files.stand_in(full), self.overlay.is_removed(full)
+        if not exists(stand_in):
+            return _scandir(stand_in if gone else path)
+        real = [] if gone or not exists(full) else list(_scandir(path))
         entries: dict[str, Any] = {
             entry.name: entry
             for entry in real
-            if os.path.join(full, entry.name) not in self._removed
+            if os.path.join(full, entry.name) not in self._files.removed
         }
-        for entry in list(_scandir(self._files.stand_in(full))):
+        for entry in list(_scandir(stand_in)):
             entries.setdefault(entry.name, _Entry(entry, os.path.join(path, entry.name)))
         return _Listing(list(entries.values()))
 
     def listdir(self, path: Any = ".") -> list[str]:
         return [entry.name for entry in self.scandir("." if path is None else path)]
-
-    def _folder(self, full: str) -> str:
-        os.makedirs(self._files.stand_in(full), exist_ok=True)
-        return self._files.stand_in(full)
-
-    def _is_removed(self, full: str) -> bool:
-        return any(full == gone or full.startswith(gone + os.sep) for gone in self._removed)
-
-
-def _exists(path: str) -> bool:
-    return os.access(path, os.F_OK)
 
 
 class _Entry:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from itertools import chain
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 from weakref import ref
@@ -84,6 +85,21 @@ class Tap:
             self.recorder.before(one, frame)
         return one
 
+    def through(self, over: Any) -> Any:
+        """What a `for` runs through, watched if it hands out groups or the chunks of a file."""
+        if not self.recorder.hands_out_tables(over):
+            return over
+
+        def handed(item: Any) -> Any:
+            frame = sys._getframe(1)
+            one = Pass(self, id(frame))
+            self.recorder.handed(one, frame, over, item)
+            one.close()
+            return item
+
+        # Both are compiled, so pandas still finds the script's frame right behind its own.
+        return map(handed, chain(over))
+
     def written(self, argument: Any) -> Any:
         return self.recorder.access.written_natively(argument)
 
@@ -95,7 +111,7 @@ class Tap:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A function that is pickled by value runs elsewhere, untouched and without our modules.
-        return eval, ("__import__('argparse').Namespace(warm=False, tally=None)",)
+        return eval, ("__import__('argparse').Namespace(warm=False, tally=None, through=iter)",)
 
 
 def _unchanged(result: Any) -> Any:
@@ -137,7 +153,7 @@ class Pass:
             self._take(result)
         except TypeError:  # a class that cannot be hashed, or a table that cannot be held weakly
             self.weak = None
-        self._close()
+        self.close()
         if around and not tap.root:
             around.parts.append(self)
         return result
@@ -160,9 +176,9 @@ class Pass:
     def __exit__(self, failed: type[BaseException] | None, *_: object) -> None:
         if not failed and (self.edited or self.tap.rebinds):
             self.tap.recorder.after(self, None, sys._getframe(1))
-        self._close()
+        self.close()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self.callers = None
         if self.outer:
             OPEN[self.frame] = ref(self.outer)

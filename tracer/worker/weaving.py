@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .recorder import Recorder
 
 _MARK = "\0unwrangle "
-_FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension}
+_FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension, "loop": ast.For}
 _PATHS = ("path", "path_or_buf", "where", "dest", "file", "filename")
 _KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
@@ -98,6 +98,8 @@ class _Weaver:
             )
         elif isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete)):
             family = ast.stmt
+        elif isinstance(node, ast.For):
+            family, node = ast.For, node.iter
         elif isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", 0), ast.Store):
             family = ast.expr
         else:
@@ -112,6 +114,10 @@ class _Weaver:
         def member(name: str) -> Any:
             return at(ast.Attribute(at(ast.Constant(f"{_MARK}{id(tap)}")), name, ast.Load()))
 
+        if tap.kind == "loop":
+            original = original.iter
+            woven.iter = at(ast.Call(member("through"), [woven.iter], []))
+            return woven
         if tap.name in NATIVE_WRITERS and isinstance(woven, ast.Call):
 
             def written(argument: Any) -> Any:

@@ -128,6 +128,8 @@ def test_python_declares_its_own_encoding():
         ("a.R", "x".encode("utf-16"), "UTF-16"),
         ("a.sas", b"", "Cannot tell the language"),
         ("a.py", b"#" * 2_000_001, "limit is 2,000,000"),
+        ("a.R", b"1\n" * 100_001, "100,001 lines"),
+        ("a.Rmd", b"```{r}\n" * 10_001, "10,001 chunks"),
         ("a.ipynb", b"{\n,", "JSON breaks at line 2"),
         ("a.ipynb", b"[]", "not a notebook"),
         ("a.ipynb", b'{"nbformat": 3}', "format 3"),

@@ -56,7 +56,7 @@ R_SPLIT = [
     "pots %>% filter(cm > 3) %>% arrange(cm) -> tall; tall",
 ]
 R_KEPT = {
-    "`%or%` <- function(a, b) if (a) a else b\nTRUE %or% (pots %>% select(none) %>% nrow())": "%or%",
+    "`%or%` <- function(a, b) if (a) a else b\n1 %or% (pots %>% select(none) %>% nrow())": "%or%",
     "hush <- try; hushed <- hush; pots %>% select(none) %>% hushed(TRUE) %>% class()": "hushed()",
     "zero <- function(d) 0; nil <- zero; pots %>% select(none) %>% nil()": "nil()",
     "safe <- purrr::possibly(nrow, 0); pots %>% select(none) %>% safe()": "safe()",
