@@ -249,11 +249,8 @@ def _remove(translation: Translation, node: Call, variables: Variables) -> list[
 
 @_effect("set.seed")
 def _seed(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    translation.notes.append("numpy draws other random numbers than R does from the same seed.")
-    seed = translation.value(
-        matched(node, "seed, kind, normal.kind, sample.kind").given["seed"], variables
-    ).code
-    return [f"np.random.seed({seed.text if seed.is_fixed else f'int({seed})'})"]
+    seed = translation.value(matched(node, "seed").given["seed"], variables)
+    return [finished(translation, f"set_seed({seed.text})")]
 
 
 @_effect("assign")

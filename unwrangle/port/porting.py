@@ -160,7 +160,13 @@ def _verdicts(
     order = list(translation.programs)
     for number, step in _used_steps(translation, port).items():
         span = step.site.span
-        by_chance = any(ran.drew_random != "no" or ran.read_clock for ran in step.passes)
+        is_unlike = number in (*outcome.unlike, *outcome.unreached) or step.rehearsed
+        by_chance = any(
+            ran.drew_random == "unseeded"
+            or ran.read_clock
+            or (ran.drew_random == "seeded" and is_unlike)
+            for ran in step.passes
+        )
         verdict: Verdict = (
             "not_comparable" if by_chance else "rehearsed" if step.rehearsed else "agrees"
         )

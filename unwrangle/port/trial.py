@@ -105,6 +105,8 @@ class Trial:
         self.reached: dict[int, int] = defaultdict(int)
         """How many of R's passes through each site the port has met."""
         self.scopes: dict[int, dict[str, Any]] = {}
+        self.unlike: list[int] = []
+        """The random steps whose draws were not R's."""
         self.statement = -1
         self.is_watching = True
         self.is_incomplete = False
@@ -141,6 +143,8 @@ class Trial:
                 self.reached[check.site] += 1
                 if fault:
                     self.faults.setdefault(number, fault)
+                if expected.by_chance and (error or result_difference(expected.outputs, result)):
+                    self.unlike.append(number)
                 if fault or error or expected.by_chance or check.borrowed:
                     return self._theirs(check, expected, result)
         if error:
@@ -325,6 +329,7 @@ def main() -> None:
     trial.afterwards()
     outcome |= {
         "faults": trial.faults,
+        "unlike": trial.unlike,
         "broken": trial.broken,
         "probed": trial.probed,
         "reached": trial.reached,

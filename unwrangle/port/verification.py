@@ -40,6 +40,8 @@ class Outcome(NamedTuple):
     files: dict[str, str | None]
     incomplete: bool
     """A statement failed, so that the endings say little."""
+    unlike: tuple[int, ...] = ()
+    """The random steps whose draws were not R's."""
 
 
 def _is_data(value: Value) -> bool:
@@ -220,5 +222,12 @@ class Verifier:
             if reached.get(check.site, 0) < len(job.passes[check.site])
         ]
         return Outcome(
-            faults, broken, probed, unreached, told["endings"], told["files"], told["incomplete"]
+            faults,
+            broken,
+            probed,
+            unreached,
+            told["endings"],
+            told["files"],
+            told["incomplete"],
+            tuple(told["unlike"]),
         )

@@ -85,9 +85,7 @@ def test_a_packages_table_is_exported_and_rds_becomes_parquet(port_of):
 
 
 def test_a_sourced_file_becomes_a_module_unless_it_shares_variables(tmp_path):
-    (tmp_path / "rates.R").write_text(
-        "RATE <- 2\ngross <- function(d) transform(d, g = km * RATE)\n"
-    )
+    (tmp_path / "rates.R").write_text("RATE <- 2\ngross <- function(d) cbind(d, g = RATE)\n")
     (tmp_path / "clean.R").write_text("trips <- na.omit(trips)\n")
     code = 'source("rates.R")\ntrips <- read.csv("trips.csv")\nsource("clean.R")\nx <- gross(trips)'
     result = ported(tmp_path, code)

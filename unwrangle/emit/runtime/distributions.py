@@ -1,15 +1,11 @@
-"""Probabilities, quantiles and random draws."""
+"""Probabilities and quantiles."""
 
 from __future__ import annotations
 
 import math
 from statistics import NormalDist
-from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from unwrangle.emit.runtime.values import as_floats, elementwise, is_scalar, type_of, vector
+from unwrangle.emit.runtime.values import elementwise
 
 
 @elementwise("Float64")
@@ -78,21 +74,3 @@ def t_quantile(share: float, freedom: float) -> float | None:
     inner = _inverse_beta(abs(2 * share - 1), 0.5, freedom / 2)
     size = math.sqrt(freedom * inner / (1 - inner)) if inner < 1 else math.inf
     return math.copysign(size, share - 0.5)
-
-
-def draw(distribution: str, n: Any, *parameters: Any) -> pd.Series:
-    """Random numbers from one of numpy's distributions. They are not R's, even with its seed."""
-    count = int(n) if is_scalar(n) else len(n)
-    given = [np.resize(as_floats(parameter), count) for parameter in parameters]
-    if distribution == "binomial":
-        given[0] = given[0].astype("int64")
-    return vector(getattr(np.random, distribution)(*given, size=count))
-
-
-def sample(x: Any, size: Any = None, replace: bool = False, weights: Any = None) -> pd.Series:
-    """A random choice among the values, or among 1 to `x` if that is a single number."""
-    is_count = is_scalar(x) and type_of(x) in ("integer", "number")
-    values = vector(np.arange(int(x)) + 1 if is_count else x)
-    chances = None if weights is None else as_floats(weights).to_numpy()
-    count = len(values) if size is None else int(size)
-    return values.sample(count, replace=replace, weights=chances, ignore_index=True)

@@ -30,12 +30,14 @@ for (km in 1:5) {
   all <- rbind(all, data.frame(km = km, n = sum(trips$km > km, na.rm = TRUE), calls = calls))
 }
 while (nrow(all) > 3) all <- all[-1, ]
-all$how <- switch("mean", sum = sum(all$n), mean = , average = mean(all$n), stop("unknown"))
+how <- switch("mean", sum = sum(all$n), mean = , average = mean(all$n), stop("unknown"))
+set.seed(2024)
+all$drawn <- how + runif(3) + rnorm(3, 5, 2) + sample(70000, 3) + sample(4, 3, TRUE, 1:4)
 saveRDS(all, "all.rds")
 write.csv(readRDS("all.rds"), "out/all.csv", row.names = FALSE)
 
 each <- lapply(split(trips, trips$city), function(d) {
   d <- subset(d, !is.na(fare))
-  data.frame(city = d$city[1], fare = sum(d$fare))
+  data.frame(city = as.character(d$city[1]), fare = sum(d$fare))
 })
 write.csv(do.call(rbind, each), "out/each.csv", row.names = FALSE)

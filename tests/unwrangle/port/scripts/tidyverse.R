@@ -46,8 +46,11 @@ longest <- function(df) df %>% arrange(desc(km)) %>% head(1)
 tops <- trips %>% group_by(city) %>% group_modify(~ longest(.x)) %>% ungroup()
 sizes <- trips %>% split(.$mode) %>% imap_dfr(~ tibble(mode = .y, n = nrow(.x), all = sum(sums)))
 joined <- list(by.city, read_csv("cities.csv")) %>% reduce(left_join, by = "city")
+set.seed(-7)
+drawn <- trips %>% group_by(mode) %>% slice_sample(n = 2) %>% ungroup() %>% slice_sample(prop = 0.7, weight_by = id)
 
 results <- list(
+  drawn = drawn,
   by_mode = by_mode, counts = counts, class = class, picked = picked, tops = tops, sizes = sizes,
   parts = bind_rows(parts, .id = "mode"), first = slice_head(trips, n = most), joined = joined
 )
