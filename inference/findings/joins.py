@@ -27,7 +27,7 @@ from unwrangle.inference.types.joins import membership
 from unwrangle.inference.wording import listed
 
 _ALMOST_NOTHING = 0.1
-_DECLARED = re.compile(r"""["'](one.to.many|1:m)["']""")
+_DECLARED = re.compile(r"""["'](one.to.many|1:m)["']|allow\.cartesian\s*=\s*T""")
 """Not `many-to-many`, which is as often written just to be rid of a warning."""
 
 

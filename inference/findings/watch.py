@@ -87,11 +87,10 @@ class Findings:
             self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
 
     def _is_old_news(self, sign: Sign, examined: Examined) -> bool:
-        """Whether a step that only shows its result meets the very rows that an earlier one did."""
+        """Whether a step that only shows its result meets what an earlier one did."""
         if sign.table is None or sign.rows is None or self._repeat:
             return False
-        rows = np.flatnonzero(sign.rows)
-        key = (sign.kind, sign.table.rows, *sign.own, len(rows), rows[:LISTED_ROWS].tobytes())
+        key = (sign.kind, sign.table.rows, *sign.own, int(sign.rows.sum()))
         is_told = key in self._told
         self._told.add(key)
         return is_told and not keeps_result(examined)
