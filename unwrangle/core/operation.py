@@ -260,6 +260,8 @@ class TakeRows(Operation):
     repeats: bool = False
     """A sample may draw a row several times."""
     weights: Expression | None = None
+    rounds: bool = False
+    """A sample's `share` of the rows is rounded to the nearest, not down."""
 
 
 @dataclass(frozen=True)

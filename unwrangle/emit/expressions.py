@@ -333,6 +333,23 @@ def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: l
 
     longest = max(several, key=precedence)
     target = as_series(longest)
+    if (
+        len({code.text for code in several}) > 1
+        and target.shape == "vector"
+        and "(" in longest.text
+    ):
+        # `recycle` would repeat the code of the longest, and with it any random draw.
+        names = {
+            id(code): Code(f"v{n}", code.type, "vector", unit=code.unit)
+            for n, code in enumerate(several, 1)
+        }
+        if given[0] in several or function.scalar is True:
+            body = _result(
+                function, function.pandas, call, _changed(codes, names), given, names[id(longest)]
+            )
+            parameters = ", ".join(code.text for code in names.values())
+            values = ", ".join(str(as_series(code)) for code in several)
+            return replace(body, text=f"in_step(lambda {parameters}: {body}, {values})")
     changes = {id(longest): target}
     for code in given:
         together = code.shape == target.shape != "vector" and code.frame == target.frame

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -69,6 +70,8 @@ class Held:
     """The check takes R's value, since the port's is random or missing."""
     lost: tuple[Node, str] | None = None
     """The statement that would have made it, and why that was set aside."""
+    made_of: Mapping[str, Held | None] | None = None
+    """If it is lost, and its code can stand wherever it is used: the variables of that code."""
     constant: Node | None = None
     edited: str = ""
     """The code of the variable or item that holds this very table, for data.table's edits."""

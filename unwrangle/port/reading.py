@@ -9,6 +9,7 @@ from unwrangle.core.event import Deferred, Unseen, Value, reference
 from unwrangle.core.expression import Expression, Field, Given, Invoke, Selection, Variable
 from unwrangle.core.operation import ROW_NAMES, Grouping
 from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.source import Span
 from unwrangle.core.syntax import Argument, Attribute, Call, Constant, Name, Node, Operator, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape, tidy
@@ -71,6 +72,8 @@ class Reading:
         self.translation, self.variables = translation, variables.inside({})
         self.node = with_dots(node, variables)
         self.traced = traced or {}
+        self.definitions: set[Span] = set()
+        self.node = rewritten(self.node, self._definition)
         self.tables: dict[str, tuple[str, Held]] = {}
         """By R's reference: the name that a table has in the code, and the table."""
         self.named: dict[str, tuple[str, Shape]] = {}
@@ -81,6 +84,18 @@ class Reading:
         """Whether to write a vector that had one value in the run as that value."""
         self.has_single = False
         self._held: dict[str, Held] = {}
+
+    def _definition(self, part: Node) -> Node | None:
+        """The code that set a lost variable, such as `table(a, b)`, if it would give the same now."""
+        held = self.variables.find(part.id) if isinstance(part, Name) else None
+        if not (held and held.lost and held.made_of is not None):
+            return None
+        statement = held.lost[0]
+        is_column = any(reference(part) in table for table in tables_in(list(self.traced.values())))
+        if is_column or any(self.variables.find(n) is not old for n, old in held.made_of.items()):
+            return None
+        self.definitions.add(statement.span)
+        return getattr(statement, "value", None)
 
     def lift(self, find: Callable[[Node], Held | Node | None]) -> None:
         """Put variables in place of the parts that `find` translates. A node is left as it is."""
@@ -172,7 +187,8 @@ class Reading:
         return bool(self.borrowed)
 
     def with_tables(self, text: str) -> str:
-        """The code with each table's own code in place of its name."""
+        """The finished code, with each table's own code in place of its name."""
+        self.translation.lessons.written_out |= self.definitions
         for name, held in self.tables.values():
             text = put_in(text, name, held.text)
         return text

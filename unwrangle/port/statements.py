@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from dataclasses import replace
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
@@ -182,11 +183,21 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
 def _set_aside(
     translation: Translation, node: Node, variables: Variables, to: To, why: str
 ) -> list[str]:
+    if node.span in translation.lessons.written_out:
+        why = "written out where it is used"
     translation.set_aside[node.span] = why
     translation.placed.update(
         translation.comments_between(node.span.source, node.span.start, node.span.end)
     )
     lost = Held(Code("None"), lost=(node, why))
+    is_plain = isinstance(node, Assignment) and assignments.is_whole(node.targets[0])
+    if (
+        is_plain
+        and isinstance(node, Assignment)
+        and not aside.draws_or_reads_clock(node)
+        and not translation.run.steps_in(node)
+    ):
+        lost = replace(lost, made_of={name: variables.find(name) for name in names_in(node.value)})
     variables.held |= dict.fromkeys(assigned_in(node), lost)
     if isinstance(to, list):
         to.append(lost)

@@ -33,6 +33,8 @@ class Lessons:
     """The steps and statements whose translation the check found wrong, and how."""
     single: set[Span] = field(default_factory=set)
     """The steps that failed the check when given a vector of one value."""
+    written_out: set[Span] = field(default_factory=set)
+    """The assignments whose value has no pandas form of its own, and stands where it is used."""
     inlined: set[str] = field(default_factory=set)
     """The sourced files that cannot be modules."""
     numbered: set[Span] = field(default_factory=set)
@@ -40,7 +42,19 @@ class Lessons:
 
     @property
     def count(self) -> int:
-        return sum(map(len, (self.becomes, self.shared, self.needed, self.inlined, self.numbered)))
+        return sum(
+            map(
+                len,
+                (
+                    self.becomes,
+                    self.shared,
+                    self.needed,
+                    self.inlined,
+                    self.written_out,
+                    self.numbered,
+                ),
+            )
+        )
 
 
 @dataclass(frozen=True, eq=False)

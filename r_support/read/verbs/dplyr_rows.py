@@ -157,7 +157,15 @@ def sample(call: Verb) -> Reading:
     )
     weights = next((call.masked(name) for name in ("weight_by", "weight") if call.has(name)), None)
     by, repeats = call.grouping("by"), call.flag("replace")
-    return TakeRows("sample", rows, by, share=share, repeats=repeats, weights=weights)
+    return TakeRows(
+        "sample",
+        rows,
+        by,
+        share=share,
+        repeats=repeats,
+        weights=weights,
+        rounds=call.name == "sample_frac",
+    )
 
 
 @verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")

@@ -93,13 +93,14 @@ def sample_rows(
     share: bool = False,
     replace: bool = False,
     weights: Any = None,
+    rounds: bool = False,
 ) -> pd.DataFrame:
     """Random rows of each group in turn. A group that has too few gives them all."""
     places = pd.Series(range(len(table)), table.index)
     groups = places.groupby([table[key] for key in by], dropna=False) if by else [((), places)]
     taken = []
     for _, rows in groups:
-        count = math.floor(len(rows) * size if share else size)
+        count = (round if rounds else math.floor)(len(rows) * size if share else size)
         own = None if weights is None else weights.iloc[rows]
         count = count if replace and len(rows) else min(count, len(rows))
         taken += list(rows.iloc[_chosen(len(rows), count, replace, own)])

@@ -77,6 +77,11 @@ def lined_up(*values: Any) -> list[pd.Series]:
     return [s if s.index is longest.index else recycle(s, longest) for s in series]
 
 
+def in_step(function: Callable[..., pd.Series], *values: Any) -> pd.Series:
+    """The function of these vectors, paired by position. Short ones are repeated."""
+    return function(*lined_up(*values))
+
+
 def vectorised(function: Callable[..., pd.Series]) -> Callable[..., Any]:
     """Lets a function of a Series take a single value or a list as its first argument."""
 

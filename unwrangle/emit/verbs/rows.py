@@ -142,7 +142,11 @@ def _take(
 
 def _sample(operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer) -> str:
     arguments = [f"by={writer.names(by.keys).text}"] if by else []
-    arguments += options(share=(operation.share, False), replace=(operation.repeats, False))
+    arguments += options(
+        share=(operation.share, False),
+        replace=(operation.repeats, False),
+        rounds=(operation.rounds, False),
+    )
     if operation.weights is not None:
         arguments.append(f"weights={emit_column(operation.weights, writer.context).text}")
     return writer.helper("sample_rows", rows, *arguments)

@@ -36,8 +36,11 @@ all$drawn <- how + runif(3) + rnorm(3, 5, 2) + sample(70000, 3) + sample(4, 3, T
 saveRDS(all, "all.rds")
 write.csv(readRDS("all.rds"), "out/all.csv", row.names = FALSE)
 
+counts <- table(trips$city, trips$mode)
+write.csv(as.data.frame(counts), "out/counts.csv", row.names = FALSE)
+
 each <- lapply(split(trips, trips$city), function(d) {
   d <- subset(d, !is.na(fare))
-  data.frame(city = as.character(d$city[1]), fare = sum(d$fare))
+  data.frame(city = d$city[1], fare = sum(d$fare))
 })
 write.csv(do.call(rbind, each), "out/each.csv", row.names = FALSE)
