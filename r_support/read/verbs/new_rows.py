@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
     Apply,
     AtPositions,
@@ -21,12 +22,15 @@ from unwrangle.core.operation import (
     Output,
     Outputs,
 )
+from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Constant,
+    Name,
     Node,
     called_name,
 )
+from unwrangle.core.table import Table
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
@@ -76,12 +80,40 @@ def _totals(node: Node, mask: Mask) -> Across | None:
     return None
 
 
+def _held_row(node: Node, mask: Mask) -> Items | None:
+    """The values of a variable that holds a list or a vector of single values."""
+    held = mask.scope.value_of(node)
+    if not isinstance(node, Name) or not isinstance(held, list | dict | Vector):
+        return None
+    whole = mask.variable(node)
+    if isinstance(held, Vector):
+        count = len(held.column.values)
+    else:
+        items = list(held.values()) if isinstance(held, dict) else held
+        several = any(isinstance(item, Table | list | dict | Vector) for item in items)
+        if several or all(item is None for item in items):
+            return None
+        if isinstance(held, list) and len({isinstance(item, str) for item in held}) > 1:
+            raise Unreadable(
+                f"a row in {node.id}, a list of mixed types without names, is not supported"
+            )
+        count = len(items)
+    if isinstance(held, dict):
+        return Items(tuple(apply("member", whole, Fixed(key)) for key in held))
+    return Items(tuple(apply("pick", whole, Fixed(n + 1), one=True) for n in range(count)))
+
+
 def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
     """The values, if the code gives one row and not a table."""
     if mask.scope.table_of(node):
         return None
     if totals := _totals(node, mask):
         return (totals,)
+    if (row := _held_row(node, mask)) is not None:
+        held = mask.scope.value_of(node)
+        if by_name and isinstance(held, dict):
+            return row_of(row, Named(tuple(map(str, held))), mask, coerced=False)
+        return row_of(row, EVERYTHING, mask, coerced=False)
     if isinstance(node, Constant) or is_name(node, "NA"):
         return (Across(EVERYTHING, (("", read_expression(node, mask)),)),)
     parts = [part.value for part in listed(node, "list", "c") or () if part.value]

@@ -13,7 +13,7 @@ from unwrangle.emit.runtime.ordering import collation_key
 from unwrangle.emit.runtime.tables import cross, new_table, take_or_blank, with_values_at
 from unwrangle.emit.runtime.taking import groups_of
 from unwrangle.emit.runtime.text import make_unique
-from unwrangle.emit.runtime.values import as_text, concatenate, recycle, type_of, vector
+from unwrangle.emit.runtime.values import as_text, concatenate, is_scalar, recycle, type_of, vector
 
 
 def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
@@ -22,10 +22,15 @@ def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
     for part in tables:
         parts = part if isinstance(part, list | tuple) else [part]
         found += part.items() if isinstance(part, dict) else [(None, table) for table in parts]
-    named = [
-        (place if name is None else name, table) for place, (name, table) in enumerate(found, 1)
-    ]
-    return [(name, table) for name, table in named if isinstance(table, pd.DataFrame)]
+    listed = []
+    for place, (name, table) in enumerate(found, 1):
+        if isinstance(table, dict) and table:
+            table = new_table(table)
+        if isinstance(table, pd.DataFrame):
+            listed.append((place if name is None else name, table))
+        elif not (table is None or table is pd.NA or (not is_scalar(table) and len(table) == 0)):
+            raise TypeError(f"{table!r} is not a table")
+    return listed
 
 
 def bind_rows(

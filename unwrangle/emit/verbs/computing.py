@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import groupby
 
-from unwrangle.core.expression import Expression, Field, Named, Selection, terms
+from unwrangle.core.expression import Apply, Expression, Field, Named, Selection, terms
 from unwrangle.core.operation import Across, Compute, Create, Output, Outputs
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, Context, common_type, literal
@@ -19,6 +19,15 @@ from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_lis
 def emit_values(expression: Expression, context: Context) -> Code:
     """Values for `new_table`, with their type where it could not tell it."""
     code = emit_expression(expression, context)
+    if (
+        (code.shape, code.type) == ("scalar", "category")
+        and isinstance(expression, Apply)
+        and expression.function == "pick"
+    ):
+        # A single value would lose its levels.
+        column, place = expression.arguments[:2]
+        values, index = emit_expression(column, context), emit_expression(place, context)
+        return Code(f"pick({values}, [{index}])", "category", "vector")
     if code.is_fixed and code.type != "number" and code.value not in (None, []):
         return code
     if code.shape == "scalar" and code.type in DTYPES and code.type not in ("category", "datetime"):

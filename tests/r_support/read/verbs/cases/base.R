@@ -95,3 +95,5 @@ parts <- list(d, e, patch); Reduce(function(a, b) merge(a, b, by = "x", all = TR
 data.frame(matrix(d$id[1:6], ncol = 2)); as.data.frame(matrix(cols, nrow = 2, ncol = 3, byrow = TRUE))
 trunc(wide); floor(wide); ceiling(wide); log2(wide); log10(wide)
 z <- bands[0, ]; z[1, ] <- list("a", 1, 2); z[3, "lo"] <- 7
+row <- list(g = "k", w = 1L, x = 2); rbind(e, row); bind_rows(e, row); row <- c("k", "2", "1"); rbind(e, row)
+data.frame(f = d$f[1], n = nrow(d))
