@@ -81,7 +81,8 @@ def test_a_step_that_did_not_run_is_read(code, kind):
     ],
 )
 def test_samples(code, rows, share):
-    assert plan_of(code).operations == (TakeRows("sample", Fixed(rows), share=share),)
+    sample = TakeRows("sample", Fixed(rows), share=share, rounds="sample_frac" in code)
+    assert plan_of(code).operations == (sample,)
 
 
 @pytest.mark.parametrize("function", WRAPPERS)
