@@ -38,9 +38,9 @@ dependencies:
   # Checks
   - pytest
   - pytest-xdist
-  - hypothesis
   - mypy
   - jsonschema
+  - psutil
   # Training
   - fasttext
   - pytorch-cpu
@@ -48,3 +48,4 @@ dependencies:
   - pip:
       - import-linter
       - playwright
+      - pandas-log # the peer that the benchmarks time
