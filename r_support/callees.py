@@ -4,11 +4,11 @@ These lists only say where to look. Whether a call is a step is decided by what 
 """
 
 
-def _names(text: str) -> frozenset[str]:
+def named(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-QUOTING = _names("""
+QUOTING = named("""
     quote bquote substitute expression alist call expr exprs quo quos enquo enquos enexpr ensym vars
     aes aes_string join_by library require missing UseMethod NextMethod standardGeneric on.exit
     match.arg match.call sys.call sys.function nargs rm Recall Tailcall Exec browser
@@ -17,7 +17,7 @@ QUOTING = _names("""
 """)
 """Their arguments are code, not values."""
 
-MASKING = _names("""
+MASKING = named("""
     filter mutate transmute summarise summarize reframe arrange select rename relocate group_by
     count add_count tally distinct pull slice slice_min slice_max top_n do rowwise
     subset transform with within pivot_longer pivot_wider gather spread separate unite
@@ -25,45 +25,45 @@ MASKING = _names("""
 """)
 """All arguments but the table are evaluated among its columns."""
 
-BUILDING = _names("tibble tribble data_frame")
+BUILDING = named("tibble tribble data_frame")
 """Every argument is evaluated among the columns so far."""
 
-PASSING = _names("""
+PASSING = named("""
     print invisible suppressWarnings suppressMessages suppressPackageStartupMessages try tryCatch
     withCallingHandlers local force identity glimpse View view assign list
     system.time source sys.source stop stopifnot abort
 """)
 """They hand on what they are given, if anything."""
 
-LOOKUPS = _names("get get0 mget getElement pluck [[ extract2 use_series")
+LOOKUPS = named("get get0 mget getElement pluck [[ extract2 use_series")
 """They fetch a table that exists."""
 
-WRAPPERS = _names("as.data.frame as_tibble as.tibble as_data_frame as.data.table data.frame tbl_df")
+WRAPPERS = named("as.data.frame as_tibble as.tibble as_data_frame as.data.table data.frame tbl_df")
 """With one argument, they only change what kind of table it is."""
 
-MATRIX_MAKERS = _names("t as.matrix data.matrix")
+MATRIX_MAKERS = named("t as.matrix data.matrix")
 """A matrix that they make from a table is still that table."""
 
-LOADERS = _names("data load")
+LOADERS = named("data load")
 """They assign tables to variables, and give those variables' names."""
 
-BY_REFERENCE = _names("""
+BY_REFERENCE = named("""
     set setnames setorder setorderv setkey setkeyv setcolorder setDT setDF setattr setnafill
     setindex setindexv
 """)
 
-MAPPERS = _names("""
+MAPPERS = named("""
     map map2 imap pmap map_df map_dfr map_dfc map2_df map2_dfr map2_dfc imap_dfr imap_dfc pmap_df
     pmap_dfr pmap_dfc walk walk2 iwalk pwalk reduce accumulate group_modify group_map group_walk
 """)
 """They take a formula for a function."""
 
-CLOCKS = _names("Sys.time Sys.Date date now today proc.time")
+CLOCKS = named("Sys.time Sys.Date date now today proc.time")
 
-SHOWING = _names("deparse deparse1 dput dump body str attributes identical all.equal as.list")
+SHOWING = named("deparse deparse1 dput dump body str attributes identical all.equal as.list")
 """They would show the taps in a function that is handed to them."""
 
-NO_TABLE = _names("""
+NO_TABLE = named("""
     c length nrow ncol NROW NCOL dim names colnames rownames class levels nlevels typeof inherits
     is.na is.null is.numeric is.character is.factor is.data.frame is.finite exists isTRUE isFALSE
     any all which which.max which.min identical all.equal match order rank duplicated complete.cases

@@ -38,6 +38,7 @@ from unwrangle.r_support.sites import Tap, Taps, is_wrapper
 Message = dict[str, Any]
 
 _GLUED = re.compile(r"\{\s*([^\W\d_][\w.]*)")
+_RETURN = re.compile(r"\r\n?")
 _NAMES_ROWS = re.compile(r"row\.?names|dimnames|\bt\(")
 _NOT_VARIABLES = frozenset({"_", ".data", ".env", "NA", "NA_real_", "NA_integer_", "NA_character_"})
 
@@ -222,7 +223,8 @@ def _mark(tap: Tap, number: int) -> Mark:
 
 def _shown_functions(program: Program) -> Iterator[Span]:
     """The functions whose code the script looks at. They are left as they are."""
-    defined, shown = [], set()
+    defined = []
+    shown: set[str] = set()
     for node in walk(program.body):
         if isinstance(node, Assignment) and isinstance(node.value, Function):
             defined.append((reference(node.targets[0]), node.value.span))
@@ -244,8 +246,8 @@ def _marked(program: Program, marks: list[Mark]) -> list[Message]:
         edits[index].append(Edit(at - starts[index], at - starts[index], text))
     return [
         {
-            "code": apply_edits(statement.span.text, own).replace("\r\n", "\n"),
-            "original": statement.span.text.replace("\r\n", "\n"),
+            "code": _RETURN.sub("\n", apply_edits(statement.span.text, own)),
+            "original": _RETURN.sub("\n", statement.span.text),
             "line": statement.span.place.line - program.source.first_line + 1,
             "end_line": statement.span.place.end_line - program.source.first_line + 1,
         }

@@ -12,6 +12,10 @@ for (path in list.files(commandArgs(TRUE)[1L], "[.]R$", full.names = TRUE)) {
         writeLines(as.character(attr(record$parseData, "tokens")), paste0(path, ".tokens"))
       }
     },
-    error = function(error) writeLines(conditionMessage(error), paste0(path, ".error"))
+    error = function(error) {
+      writeLines(conditionMessage(error), paste0(path, ".error"))
+      # R would put a row of this file into a later one's table, unless longer code wipes it.
+      parse(text = strrep("(0);", file.size(path)), srcfile = srcfile("code"), keep.source = TRUE)
+    }
   )
 }

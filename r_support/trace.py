@@ -90,6 +90,7 @@ class RTrace(Trace):
 
         knitted = self.script.form == "markdown"
         references = markdown.references(self.script.text) if knitted else {}
+        included = markdown.included_files(self.script.text) if knitted else {}
         borrowed = {first_line for found in references.values() for _, first_line in found}
         sources = [
             source
@@ -101,6 +102,10 @@ class RTrace(Trace):
 
         def with_references(source: Source, around: tuple[Source, ...] = ()) -> Message:
             plan = self._instrument(self._runnable(source, parsed[source]))
+            if files := included.get(source.first_line):
+                code = f"invisible(lapply({files}, source, print.eval = TRUE))"
+                at = {"program": plan["number"], "line": 1}
+                return plan | {"statements": [{"code": code, "original": code, **at}]}
             placed = [(statement["line"], statement) for statement in plan["statements"]]
             for line, first_line in references.get(source.first_line, ()):
                 if (other := by_line.get(first_line)) and other not in around:

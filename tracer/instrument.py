@@ -36,7 +36,7 @@ _CLOCK = re.compile(r"""\b(?:now|utcnow|today|time\.time)\(|\(["'](?:now|today)[
 
 
 def instrument(program: Program, sites: list[Site], functions: list[Function]) -> Plain:
-    """Describe a program's taps and functions. The worker names them by their places in the lists."""
+    """Describe a program's taps and functions. The worker names them by their positions."""
     taps = find_taps(program)
     numbers = {tap: number for number, tap in enumerate(taps)}
     described = [_describe(tap, numbers, sites) for tap in taps]

@@ -26,42 +26,38 @@ from unwrangle.core.syntax import (
     Program,
     bare,
     walk,
-)  # fmt: skip
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+)
+from unwrangle.r_support.callees import named
 
 # These run an argument later, more than once, or under a handler, but among the caller's variables.
-WRAPPERS = _names("""
+WRAPPERS = named("""
     tryCatch try try_fetch suppressWarnings suppressMessages suppressPackageStartupMessages local
     withCallingHandlers system.time capture.output replicate withVisible on.exit switch isolate
     reactive observe renderPlot renderTable renderText renderPrint test_that with_seed with_options
     with_dir with_locale with_envvar withTimeout delayedAssign future defer
 """)
 # These make such a wrapper out of another function.
-_ADVERBS = _names("safely possibly quietly insistently slowly auto_browse failwith")
+_ADVERBS = named("safely possibly quietly insistently slowly auto_browse failwith")
 # These may leave an argument unevaluated, or show its code.
-CONDITIONAL = _names("""
+CONDITIONAL = named("""
     ifelse stopifnot assert_that expect_error expect_warning expect_message expect_snapshot
     expect_output expect_silent microbenchmark mark get0 getOption missing safely possibly
 """)
-QUOTING = _names("""
+QUOTING = named("""
     quote bquote substitute expression expr exprs quo quos enquo enexpr ensym alist aes aes_ vars
     funs all_vars any_vars deparse evalq curve join_by formula tar_target
 """)
 # All arguments but the first are evaluated among the first one's columns.
-FILTERING = _names("filter subset arrange slice slice_max slice_min top_n with within order_by")
-MASKING = FILTERING | _names("""
+FILTERING = named("filter subset arrange slice slice_max slice_min top_n with within order_by")
+MASKING = FILTERING | named("""
     mutate transmute summarise summarize reframe group_by count add_count tally distinct select
     rename relocate pull transform do add_row add_column complete expand nest_by rowwise ddply
     pivot_longer pivot_wider gather spread drop_na fill unite separate tabyl glue_data across
     mutate_at mutate_if mutate_all summarise_at summarise_if summarise_all filter_at step_mutate
 """)
-SELF_MASKING = _names("tibble tribble data_frame lst crossing expand_grid")
+SELF_MASKING = named("tibble tribble data_frame lst crossing expand_grid")
 # These keep the code of an argument: as a label, in a printed call, or to assign to it.
-RECORDING = _names("""
+RECORDING = named("""
     lm glm nls aov anova loess lmer glmer lme gam rlm polr multinom coxph survfit rpart prcomp
     princomp factanal randomForest hclust dist density acf ecdf arima xtabs table
     hist plot qplot setDT setDF save View skim skim_without_charts lm_robust feols felm plm
@@ -69,18 +65,18 @@ RECORDING = _names("""
     auto.arima ets CrossTable freq descr dfSummary glmnet cv.glmnet agnes pam roc svm lda
 """)
 # These name a column after an argument that is no table and has no name.
-LABELLING = _names("""
+LABELLING = named("""
     data.frame as.data.frame tibble data.table as.data.table cbind rbind lst data_frame
 """)
 # These act on the frame from which they are called, which in a magrittr pipe is not the script's.
-FRAME_BOUND = _names("""
+FRAME_BOUND = named("""
     return assign environment parent.frame sys.call sys.function eval eval.parent rm load source
     attach list2env
 """)
-SEES_VARIABLES = _names("ls objects save.image ls.str")
+SEES_VARIABLES = named("ls objects save.image ls.str")
 # These see the variables too, if they are given the script's own environment.
-LISTING = SEES_VARIABLES | _names("as.list as.list.environment eapply names length env_names")
-MAKING_TABLES = (MASKING - {"with", "pull", "glue_data", "across"}) | _names("""
+LISTING = SEES_VARIABLES | named("as.list as.list.environment eapply names length env_names")
+MAKING_TABLES = (MASKING - {"with", "pull", "glue_data", "across"}) | named("""
     data.frame as.data.frame tibble tribble as_tibble data.table as.data.table fread merge ungroup
     bind_rows bind_cols aggregate clean_names melt dcast unnest slice_head slice_tail sample_n
 """)

@@ -229,7 +229,7 @@ class Splitter(Walker):
             if isinstance(body, Block) and assigns(body):
                 return f"local({code})"
             if isinstance(body, Block) and alone and len(body.statements) == 1 and "\n" not in code:
-                return code[1:-1].strip()
+                return code[1:-1].strip(" \t;")
             return code
         bracket = self.find_code("(", body.function.span.end)
         function = reindented(self.render(body.function, at), old_indent, at.indent)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
+    Attribute,
     Block,
     Branch,
     Call,
@@ -30,6 +31,8 @@ from unwrangle.r_support.unchain.evaluation import Definitions, function_name
 from unwrangle.r_support.unchain.stages import fits_model, names_column
 from unwrangle.tracer.naming import Names
 from unwrangle.tracer.rewriting import Position, Rewriter, reindented
+
+_LINE_END = re.compile(r"[ \t]*[#\r\n]")
 
 
 @dataclass(frozen=True)
@@ -217,9 +220,22 @@ class Walker(Rewriter):
         text = self.render(node, at)
         if not at.above:
             return text
+        if self._needs_parentheses(node):
+            text = f"({text})"
         deeper = indent + ("\t" if "\t" in indent else "  ")
         inside = reindented(self.lines_above(at) + text, indent, deeper)
         return f"{{{self.newline}{deeper}{inside}{self.newline}{indent}}}"
+
+    def _needs_parentheses(self, node: Node) -> bool:
+        """A line may begin with an operator in a call, but in braces it would be a statement."""
+        if node in self.were_split or bare(node) is not node:
+            return False
+        if not isinstance(node, Operator | Pipe | Assignment | Attribute | Branch):
+            return False
+        parts = sorted(node.children(), key=lambda part: part.span.start)
+        ends = () if isinstance(node, Branch) else (part.span.end for part in parts[:-1] or parts)
+        broken = any(end < node.span.end and _LINE_END.match(self.text, end) for end in ends)
+        return broken or any(map(self._needs_parentheses, parts))
 
 
 def _is_lambda(node: Node) -> bool:

@@ -55,7 +55,7 @@ class Columns:
 
     def of_table(self, names: list[str], vectors: list[Sexp]) -> list[Column]:
         """The caller keeps the vectors until it leaves them out of `keep_only`."""
-        known = {}
+        known: dict[Sexp, Column | None] = {}
         for name, vector in zip(names, vectors, strict=True):
             column = self._at(vector)
             if not column and (likely := self.by_name.get(name)) and likely.holds(vector):

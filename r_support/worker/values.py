@@ -199,7 +199,7 @@ def _code_and_environment(value: Sexp) -> tuple[Sexp, Sexp | None]:
 def _is_lazy_load(promise: Sexp) -> bool:
     """Something in a package that nothing has asked for."""
     code = api.promise_code(promise)
-    return api.type_of(code) == api.CALL and api.car(code) == api.symbol("lazyLoadDBfetch")
+    return bool(api.type_of(code) == api.CALL and api.car(code) == api.symbol("lazyLoadDBfetch"))
 
 
 def _scalar(value: Sexp) -> Any:

@@ -76,8 +76,19 @@ REFERRING = """
 """
 
 
+def test_a_chunk_runs_the_file_that_it_names(tmp_path):
+    (tmp_path / "first.R").write_text("d <- head(cars)\nnrow(d)\n")
+    chunks = ["{r, echo=FALSE, file='first.R'}", "{r, echo=FALSE}\n1", "{r}\n#| file: first.R"]
+    run = traced(tmp_path, "".join(f"```{chunk}\n```\n" for chunk in chunks), ".Rmd")
+    assert (run.stdout, codes(run.steps)) == ("[1] 6\n[1] 1\n[1] 6\n", ["head(cars)"] * 2)
+
+
 def test_a_chunk_runs_the_chunks_that_it_refers_to(tmp_path):
     run = traced(tmp_path, REFERRING, ".Rmd")
     assert run.stdout == "[1] 5\n[1] 5\n[1] 4\n[1] 3\n"
     assert [step.site.span.place.line for step in run.steps] == [5, 2, 2, 2]
     assert run.end.failure.place.line == 15
+
+
+def test_a_statement_may_run_over_lines_that_end_in_a_lone_return(tmp_path):
+    assert traced(tmp_path, "```{r}\rcars |>\r  nrow()\r```\r", ".Rmd").stdout == "[1] 50\n"

@@ -123,3 +123,11 @@ def test_random_tokens_parse_or_are_refused_and_marked_code_parses():
             assert all(node.span.contains(child.span) for child in node.children())
     marked = [Instrumenter([], []).instrument(program)["statements"] for program in programs]
     parse([Source("a.R", statement["code"], "r") for each in marked for statement in each])
+
+
+def test_a_broken_source_does_not_spoil_the_tree_of_the_next():
+    broken = "for (i in 1:3) d$x[i] %<>% g() %>% (\\(v) v + 1); dü %>% t %>% h -> ``"
+    sound = "f <- function(d, ...) if (n) d %>% head() |> merge(x = b, y = _) else (d %$% g(x))"
+    alone, _, after = parse_each([Source("a", text, "r") for text in (sound, broken, sound)])
+    spans = [[node.span.text for node in walk(program.body)] for program in (alone, after)]
+    assert spans[0] == spans[1]

@@ -71,8 +71,8 @@ def not_run(text: str) -> list[str]:
             continue
         if chunk.engine in _OTHER_PROGRAMS:
             notes.append(f"{where} is in {chunk.engine}, and was not run.")
-        elif "child" in options:
-            notes.append(f"{where} takes in another document, which was not run.")
+        elif {"child", "code"} & options.keys() or ("file" in options and chunk.engine == "python"):
+            notes.append(f"{where} takes in another file, which was not run.")
     return notes
 
 
@@ -84,7 +84,7 @@ def references(text: str) -> dict[int, list[tuple[int, int]]]:
         code = _code(text, chunk)
         options = _arguments(chunk.header) | _comment_options(code)
         first = chunk.header.strip(" ,").partition(",")[0]
-        label = options.get("label", first).strip("'\" ")
+        label = options.get("label", "" if "=" in first else first).strip("'\" ")
         is_empty = all(line.startswith("#|") for line in code.strip().splitlines())
         if named := options.get("ref.label"):
             wanted[chunk] = [(1, name) for name in re.findall(r"[\w.-]+(?: [\w.-]+)*", named)]
@@ -98,6 +98,17 @@ def references(text: str) -> dict[int, list[tuple[int, int]]]:
         chunk.first_line: [(at, labelled[name]) for at, name in names if name and name in labelled]
         for chunk, names in wanted.items()
     }
+
+
+def included_files(text: str) -> dict[int, str]:
+    """By a chunk's first line, R code for the files that its `file` option runs in its place."""
+    files = {}
+    for chunk in _chunks(text):
+        options = _arguments(chunk.header) | _comment_options(_code(text, chunk))
+        if file := options.get("file"):
+            is_code = "file" in _arguments(chunk.header) or re.search(r"""["'(]""", file)
+            files[chunk.first_line] = file if is_code else f'"{file}"'
+    return files
 
 
 def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:

@@ -11,13 +11,13 @@ import functools
 import io
 import os
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Callable
 
 from .access import WRITING, Access
 from .overlay import Overlay, exists
 
+Way = Callable[[str], str]
 _scandir = os.scandir
 
 
@@ -25,7 +25,7 @@ def redirect(access: Access) -> None:
     leader = _Leader(access)
     overlay = leader.overlay
     builtins.open = io.open = leader.leading(io.open)
-    for name, ways in {
+    ways_of: dict[str, list[Way]] = {
         "open": [],
         "stat": [overlay.existing],
         "lstat": [overlay.existing],
@@ -38,7 +38,8 @@ def redirect(access: Access) -> None:
         "unlink": [overlay.removed],
         "rename": [overlay.removed, overlay.written],
         "replace": [overlay.removed, overlay.written],
-    }.items():
+    }
+    for name, ways in ways_of.items():
         setattr(os, name, leader.leading(getattr(os, name), *ways))
     shutil.rmtree = leader.leading(shutil.rmtree, overlay.removed)
     vars(os).update(scandir=functools.partial(leader.scandir), listdir=leader.listdir)
@@ -53,7 +54,7 @@ class _Leader:
         self.overlay = Overlay(access.files)
         self._access, self._files = access, access.files
 
-    def leading(self, original: Callable[..., Any], *ways: Callable[[str], str]) -> Any:
+    def leading(self, original: Callable[..., Any], *ways: Way) -> Any:
         """`ways` are for its first arguments. Without any, it opens a file in the mode given."""
 
         def led(*arguments: Any, **options: Any) -> Any:
@@ -62,7 +63,7 @@ class _Leader:
                 if name in options:
                     given.append(options.pop(name))
             mode = given[1] if given[1:] else options.get("flags", options.get("mode", "r"))
-            chosen = ways or [functools.partial(self._opened, mode=mode)]
+            chosen = ways or (functools.partial(self._opened, mode=mode),)
             for place, (named, way) in enumerate(zip(given, chosen)):
                 full = self._access.data_path(named) if options.get("dir_fd") is None else None
                 if full and (actual := way(full)) != full:

@@ -26,6 +26,7 @@ beds = pd.DataFrame({"herb": ["dill", "sage"], "bed": ["east", "west"]})
 """
 
 R_SPLIT = [
+    "suppressWarnings(pots %>% head(2) %>% nrow()\n  + 10)",
     "pots %>% pull(cm) %>% mutate(pots, .) %>% names()",
     "pots %>% head(3) %>% by(.$herb, nrow)",
     "pots %>% pull(cm) %>% Box.test()",
