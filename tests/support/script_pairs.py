@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 R_OPENING = """\
-suppressMessages({library(dplyr); library(tidyr); library(readr); library(stringr); library(lubridate)})
+suppressMessages({library(dplyr); library(tidyr); library(readr)})
+suppressMessages({library(stringr); library(lubridate)})
 options(readr.show_col_types = FALSE, dplyr.summarise.inform = FALSE)
 sales <- read_csv("sales.csv")
 shops <- read_csv("shops.csv")
@@ -61,7 +62,8 @@ def write_data(folder):
         "shop,owner,floor\npier,Ada,40\nMill,Bo,55\nabbey,Cy,40\nQuay,,80\nyard,Di,25\n"
     )
     (folder / "codes.csv").write_text(
-        "n,zip,plan,town\n1,01234,None,Ely\n2,20500,Gold, Rye\n3,00420,N/A,Hove \n4,70000,Basic,Looe\n"
+        "n,zip,plan,town\n1,01234,None,Ely\n2,20500,Gold, Rye\n"
+        "3,00420,N/A,Hove \n4,70000,Basic,Looe\n"
     )
 
 

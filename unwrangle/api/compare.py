@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -44,12 +44,21 @@ def compare(
             _run(script, label, Path(scratch, str(side)).resolve(), options, data, watchers)
             for side, (script, label) in enumerate(zip(scripts, _labels(scripts), strict=True))
         )
-        notes = tuple(dict.fromkeys((*one.end.notes, *other.end.notes)))
+        notes = tuple(dict.fromkeys((*_notes(one), *_notes(other))))
         if told.error or other_told.error:
             return Comparison("failed", (told, other_told), notes=notes)
         judge = Judge((one, other), ignore_order=ignore_order)
         found = tuple(judge.results), tuple(judge.partings())
         return Comparison(judge.verdict(), (told, other_told), *found, notes)
+
+
+def _notes(run: Run) -> Iterator[str]:
+    yield from run.end.notes
+    if run.unseen:
+        yield (
+            f"Not every pass through the step at {run.unseen[0]} was traced. What those passes made "
+            "is compared only where a later step uses it, or a CSV file holds it."
+        )
 
 
 def _labels(scripts: Sequence[Script]) -> list[str]:

@@ -26,8 +26,9 @@ def headline(comparison: Comparison) -> str:
     if comparison.verdict == "differ":
         return f"{first} and {second} differ in {verdicts.count('differ'):,} of {results}"
     if not verdicts:
-        return f"{first} and {second} cannot be compared: no result of one is like a result of the other"
-    return f"{verdicts.count('not_comparable'):,} of {results} of {first} and {second} cannot be compared"
+        return f"{first} and {second} cannot be compared: they have no result in common"
+    unknown = verdicts.count("not_comparable")
+    return f"{first} and {second} cannot be compared in {unknown:,} of {results}"
 
 
 def failure_line(script: ComparedScript) -> str:
@@ -91,7 +92,7 @@ def _parting(page: Page, comparison: Comparison, parting: Parting) -> None:
             opening_line(step.code) if step else "has no such step",
             "" if step else "dim",
         )
-        if step:
+        if step and step.sentence:
             page.item([(" " * len(lead), "")], step.sentence, "dim")
     page.gap()
     page.item([("  ", ""), ("! ", "red")], sentence(parting.difference))

@@ -61,6 +61,8 @@ def _toward(column: Column, other: Column) -> Column:
             return Column(name, values.cast(pa.float64()), "number")
         if other.type == "boolean" and _all_match(values, "(?i)^(true|false)$"):
             return Column(name, pc.equal(pc.utf8_lower(values), "true"), "boolean")
+        if other.type in ("date", "datetime") and "period" in column.native.lower():
+            values = pc.replace_substring_regex(values, r"^(\d{4}-\d\d)$", r"\1-01")
         if other.type in ("date", "datetime") and _all_match(values, _MOMENT):
             try:
                 return Column(name, values.cast(pa.timestamp("us")), "datetime")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from unwrangle.core import operation as op
@@ -51,6 +52,8 @@ class Fact(NamedTuple):
 def family(made: Pass | None) -> Family:
     if made is None or not made.inputs:
         return "source"
+    if made.builds:
+        return "regroup"
     for name, kinds in _FAMILIES.items():
         for operation in made.operations:
             if isinstance(operation, op.Join) and operation.how in ("semi", "anti"):
@@ -127,12 +130,11 @@ def relevant(made: Pass, fact: Fact) -> tuple[object, ...]:
     """The parts of a step's operations that bear on a fact."""
     parts: list[object] = []
     for operation in made.operations:
-        if isinstance(operation, op.Compute | op.Summarise):
-            own = [o for o in operation.outputs if getattr(o, "name", "") == fact.column]
-            is_used = family(made) not in ("other", "regroup") or len(made.operations) > 1
-            parts += [*(own or (operation.outputs if is_used else ())), operation.by]
-            parts += [getattr(operation, "where", None)]
-        else:
+        if isinstance(operation, op.Compute | op.Summarise | op.Create):
+            own = tuple(o for o in operation.outputs if getattr(o, "name", "") == fact.column)
+            is_used = len(made.operations) > 1 or family(made) not in ("other", "regroup")
+            parts.append(operation if is_used and not own else replace(operation, outputs=own))
+        elif not isinstance(operation, op.Select):
             parts.append(operation)
     return tuple(parts)
 
@@ -147,7 +149,8 @@ def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
     by_rows = (
         used & _BY_ROWS or kind in ("regroup", "slice", "distinct", "grow") or not made.operations
     )
-    if by_rows or (kind == "stack" and fact.aspect == "rows"):
+    resizes = kind == "other" and run.outlines[main].rows != run.outlines[fact.table].rows
+    if by_rows or resizes or (kind == "stack" and fact.aspect == "rows"):
         found.append(Fact("rows", main))
     if kind in ("join", "stack", "filter"):
         found += [Fact("rows", table) for table in made.inputs[1:]]
@@ -239,11 +242,13 @@ def row_steps(run: Run, table: str) -> list[Pass]:
         if made is None or family(made) in ("source", "regroup"):
             return found
         found.append(made)
+        if family(made) == "stack":
+            return found
         table = made.inputs[0]
 
 
 def regroupings(run: Run, table: str) -> list[Pass]:
-    """The steps on the main line to a table after which a row means something else, latest first."""
+    """The steps on the way to a table after which a row means something else."""
     found = []
     while (made := run.makers.get(run.source_of(table))) and made.inputs:
         found += [made] if family(made) == "regroup" else []

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import filecmp
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from unwrangle.core import operation as op
-from unwrangle.core.expression import terms
-from unwrangle.inference.parts import is_repeatable
 from unwrangle.inference.wording import count, shape
-from unwrangle.port.compare.flow import Fact, relevant, settled, slice_of
-from unwrangle.port.compare.gaps import SIDES, Fork, Gap, Matcher, Runs, gap_in, placed
+from unwrangle.port.compare.chance import fork_chance, statement_chance
+from unwrangle.port.compare.flow import Fact, settled
+from unwrangle.port.compare.gaps import SIDES, Gap, Matcher, Runs, gap_in, placed
 from unwrangle.port.compare.matching import Match, spelling
 from unwrangle.port.compare.printed import Printed, printed_last, same_numbers
 from unwrangle.port.compare.result import (
@@ -23,7 +21,7 @@ from unwrangle.port.compare.result import (
     Parting,
     Verdict,
 )
-from unwrangle.port.compare.results import Result, lined_up, paired_results
+from unwrangle.port.compare.results import Result, lined_up, paired_results, turned_alike
 from unwrangle.port.compare.run import Pass
 from unwrangle.port.compare.search import Search
 from unwrangle.port.compare.telling import Teller, compared_step
@@ -39,8 +37,12 @@ class Judge:
         self.runs, self.ignore_order = runs, ignore_order
         self.matcher, self.teller = Matcher(runs), Teller(runs)
         self._partings: dict[object, tuple[Passes, Parting]] = {}
-        self.results = [self._result(*pair) for pair in paired_results(runs)]
-        self.results += self._printed()
+        first, second = (printed_last(run) for run in runs)
+        if not (first and second and len(first.numbers) == len(second.numbers)):
+            first = second = None
+        summed_up = [printed.summed_up if printed else [] for printed in (first, second)]
+        self.results = [self._result(*pair) for pair in paired_results(runs, summed_up)]
+        self.results += [self._printed(first, second)] if first and second else []
 
     def verdict(self) -> Verdict:
         found = {result.verdict for result in self.results}
@@ -55,7 +57,10 @@ class Judge:
             parting
             for number, (passes, parting) in enumerate(found)
             if parting.causes
-            or not any(self._leads_to(other, passes) for other, _ in found[:number])
+            or not any(
+                set(parting.results) <= set(earlier.results) and self._leads_to(steps, passes)
+                for steps, earlier in found[:number]
+            )
         ]
 
     def _moment(self, passes: Passes) -> float:
@@ -94,6 +99,7 @@ class Judge:
         size = shape(outline.rows, len(outline.names) - len(first.left_out))
         if self._same_bytes(first, second):
             return replace(told, detail=size)
+        first, second = turned_alike(self.runs, first, second)
         match = lined_up(self.runs, first, second)
         gaps = self._gaps(match, first.table, second.table)
         spare = [match.spare(side) for side in SIDES]
@@ -144,43 +150,22 @@ class Judge:
         """Note where the gaps begin. If chance accounts for all of them, say how."""
         chances, is_real = [], False
         for fork in Search(self.matcher).first_forks(gaps[: _MOST_COLUMNS + 1][::-1]):
-            if chance := self._chance(fork):
+            if chance := fork_chance(self.runs, fork):
                 chances.append(chance)
             else:
                 is_real = True
-                self._add(fork.passes, self.teller.parting(fork), name)
+                if any(fork.passes):
+                    self._add(fork.passes, self.teller.parting(fork), name)
         return None if is_real or not chances else chances[0]
 
-    def _chance(self, fork: Fork) -> str | None:
-        """Why the steps could not be expected to agree."""
-        for run, fact, own in zip(self.runs, fork.facts, fork.passes, strict=True):
-            for at, made in [*([(fact, own)] if own else []), *slice_of(run, fact)]:
-                parts = relevant(made, at)
-                draws = any(
-                    getattr(t, "kind", "") == "sample"
-                    for t in terms(parts)
-                    if isinstance(t, op.TakeRows)
-                )
-                is_settled = any(part for part in parts) and is_repeatable(parts) and not draws
-                if made.chance == "no" or (is_settled and len(terms_of_outputs(made)) > 1):
-                    continue
-                place = made.step.place
-                if made.chance == "clock":
-                    return f"it depends on the clock, read at {place}"
-                if made.chance == "unseeded":
-                    return f"it depends on random numbers with no seed, drawn at {place}"
-                if self.runs[0].language != self.runs[1].language:
-                    return f"it depends on random numbers, drawn at {place}, and one seed gives R and Python different ones"
-        return None
-
     def _add(self, passes: Passes, parting: Parting, name: str) -> None:
-        places = tuple(step and (step.place, step.code) for step in parting.steps)
-        key = (places, tuple(cause.kind for cause in parting.causes))
-        if not parting.causes and any(known[0] == places for known in self._partings):  # type: ignore[index]
-            key = next(known for known in self._partings if known[0] == places)  # type: ignore[index]
+        """The same steps stand once, with every cause that was found at them."""
+        key = tuple(step and (step.place, step.code) for step in parting.steps)
         passes, known = self._partings.get(key, (passes, parting))
+        shown = parting if parting.causes and not known.causes else known
+        causes = tuple(dict.fromkeys((*known.causes, *parting.causes)))
         results = tuple(dict.fromkeys((*known.results, name)))
-        self._partings[key] = passes, replace(known, results=results)
+        self._partings[key] = passes, replace(shown, causes=causes, results=results)
 
     def _add_columns(
         self, results: tuple[Result, Result], lone: list[list[str]], name: str
@@ -204,7 +189,10 @@ class Judge:
                 ),
             )
         elif lost:
-            made = None
+            picks = (
+                p for p in self.runs[side].ancestry(own.table) if p.step.type == lost.step.type
+            )
+            made = next(picks, None)
         elif made and any(isinstance(each, op.Unfold) for each in made.operations):
             pivots = (
                 p
@@ -234,27 +222,19 @@ class Judge:
             and pivot
             and any(getattr(each, "drop_missing", False) for each in pivot.operations)
         ):
-            message = f"{self.runs[1 - side].label} left out the columns whose name is missing, or that have no value"
+            who = self.runs[1 - side].label
+            message = f"{who} left out the columns whose name is missing, or that have no value"
             yield Cause("pivot_dropped", message, "Pass dropna=False to pivot_table, or use pivot.")
 
-    def _printed(self) -> list[ComparedResult]:
-        first, second = (printed_last(run) for run in self.runs)
-        if not first or not second or len(first.numbers) != len(second.numbers):
-            return []
-        size = count(len(first.numbers), "number")
+    def _printed(self, first: Printed, second: Printed) -> ComparedResult:
         if same_numbers(first, second):
-            return [ComparedResult(_PRINTED, "printed", "agree", size)]
+            return ComparedResult(_PRINTED, "printed", "agree", count(len(first.numbers), "number"))
         if chance := self._follow_printed(first, second):
-            return [ComparedResult(_PRINTED, "printed", "not_comparable", chance)]
-        return [ComparedResult(_PRINTED, "printed", "differ", "the numbers are not the same")]
+            return ComparedResult(_PRINTED, "printed", "not_comparable", chance)
+        return ComparedResult(_PRINTED, "printed", "differ", "the numbers are not the same")
 
     def _follow_printed(self, first: Printed, second: Printed) -> str | None:
-        words = set(
-            map(
-                spelling,
-                re.findall(r"\w+", first.statement.span.text + " " + second.statement.span.text),
-            )
-        )
+        words = set(map(spelling, first.words | second.words))
         for one, other in zip(first.tables, second.tables, strict=False):
             gaps = [
                 gap
@@ -263,8 +243,10 @@ class Judge:
             ]
             if gaps:
                 return self._follow(gaps, _PRINTED)
+        if chance := statement_chance(self.runs, (first.statement, second.statement)):
+            return chance
         one_step, other_step = (
-            ComparedStep(each.statement.span.place, each.statement.span.text, "Print")
+            ComparedStep(each.statement.span.place, each.statement.span.text, "")
             for each in (first, second)
         )
         one_line, other_line = (
@@ -281,7 +263,3 @@ class Judge:
         )
         self._add((None, None), parting, _PRINTED)
         return None
-
-
-def terms_of_outputs(made: Pass) -> list[op.Output]:
-    return [term for term in terms(made.operations) if isinstance(term, op.Output)]

@@ -60,6 +60,14 @@ SETTINGS = (
         )
         for holder in (op.SortKey, op.Grouping, op.Join)
     ),
+    *(
+        Setting(
+            "grouping", holder, "by", (None,),
+            "{other} worked within groups, and {who} on the whole table",
+            "dplyr's groups last until ungroup(), and summarise() drops only the last key.",
+        )
+        for holder in (op.Compute, op.Filter, op.TopRows, op.TakeRows)
+    ),
     Setting(
         "sort_direction", op.SortKey, "descending", (True,),
         "{who} sorted downward, and {other} upward",
@@ -73,7 +81,7 @@ SETTINGS = (
     Setting(
         "ties", "rank", "ties", (),
         "Ties get the rank {its} in {who}, and {theirs} in {other}",
-        "pandas' rank(method=\"min\") is min_rank(), \"dense\" is dense_rank() and \"first\" is row_number().",
+        "min_rank() is rank(method=\"min\"), and row_number() is rank(method=\"first\").",
     ),
     Setting(
         "missing_rank", "rank", "missing", ("last",),
@@ -81,14 +89,14 @@ SETTINGS = (
         "Use na_option=\"bottom\" in pandas, or na.last = \"keep\" in R.",
     ),
     Setting(
-        "missing_in_test", f"{_TESTS} if_else cases", "missing", ("false", "no", False),
-        "{who} took a test on a missing value as plain true or false, and {other} as missing",
-        "In pandas, add `& x.notna()` to a filter, or put the missing values back with `.mask(x.isna())`.",
-    ),
-    Setting(
         "blank_rows", op.Filter, "when_missing", ("blank_row",),
         "{who} made a row of missing values wherever the test was missing",
         "In R, write df[which(test), ] or subset().",
+    ),
+    Setting(
+        "missing_in_test", f"{_TESTS} if_else cases", "missing", ("false", "no", False),
+        "In {who} a test on a missing value came out true or false, and in {other} missing",
+        "In pandas, add `& x.notna()` to a filter, or `.mask(x.isna())` to a new column.",
     ),
     Setting(
         "missing_skipped", _SUMMARIES, "skip_missing", (True,),
@@ -97,12 +105,12 @@ SETTINGS = (
     ),
     Setting(
         "missing_skipped", "cumulative", "skip_missing", (True,),
-        "{who} carried a running total past a missing value, where {other} is missing from there on",
+        "{who} ran on past a missing value, where {other} is missing from there on",
         "Pass skipna=False in pandas, or replace the missing values first in R.",
     ),
     Setting(
         "missing_skipped", "first last nth", "skip_missing", (True,),
-        "{who} took the first or last value that is not missing, and {other} the very first or last",
+        "{who} passed over missing values to find the first or last, and {other} did not",
         "Pass skipna=False in pandas, or na_rm = TRUE in dplyr.",
     ),
     Setting(
@@ -118,12 +126,12 @@ SETTINGS = (
     Setting(
         "weekday_numbering", "weekday", "start first", (),
         "{who} and {other} number the days of the week differently",
-        "pandas has Monday as 0 and lubridate has Sunday as 1: wday(x) is (x.dt.weekday + 1) % 7 + 1.",
+        "Monday is 0 in pandas and 2 in lubridate: wday(x) is (x.dt.weekday + 1) % 7 + 1.",
     ),
     Setting(
         "rounding", "round", "method", ("scaled", "python"),
         "{who} and {other} round the values that lie halfway differently",
-        "R rounds to the nearest decimal that a double can hold, and pandas scales first. Round as late as you can.",
+        "No pandas function rounds as R does: round last, or take `unwrangle port`'s helper.",
     ),
     Setting(
         "first_match_only", "replace_text", "all", (True,),
@@ -181,6 +189,11 @@ SETTINGS = (
         "values_fill is pandas' fill_value.",
     ),
     Setting(
+        "pivot_fill", op.Unfold, "fill_missing drop_missing", (True,),
+        "{who} also filled the values that were missing before the pivot, and {other} did not",
+        "values_fill fills only the cells that no row has. Use unstack(fill_value=...).",
+    ),
+    Setting(
         "pivot_order", op.Unfold, "sort_rows", (True,),
         "{who} sorted the rows of the wide table, and {other} kept them as they first appear",
         "Pass sort=False to pivot_table, or sort the result in both.",
@@ -234,7 +247,7 @@ PHRASES = {
     "duplicate_kept": {"first": "the first", "last": "the last"},
     "ties": {
         "average": "halfway between their places", "min": "of their first place",
-        "max": "of their last place", "first": "of their own place", "dense": "with no gap after it",
+        "max": "of their last place", "first": "of their own place", "dense": "with no gap",
     },
 }
 # fmt: on

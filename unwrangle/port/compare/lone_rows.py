@@ -7,12 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from unwrangle.port.compare.flow import Fact, family, needs, row_steps
+from unwrangle.core.expression import Fixed, terms
+from unwrangle.core.operation import Filter
+from unwrangle.inference.lineage import take, take_rows
+from unwrangle.inference.parts import conjuncts
+from unwrangle.port.compare.flow import Fact, family, functions, needs, row_steps
 from unwrangle.port.compare.gaps import SIDES, Fork, Gap, Matcher, gap_in, placed
 from unwrangle.port.compare.matching import Match, spelling
 from unwrangle.port.compare.run import Pass, Run
 
 _FEW_STEPS = 6
+_GLANCE = 300
 
 
 def row_forks(matcher: Matcher, gap: Gap) -> Iterator[Fork]:
@@ -21,10 +26,9 @@ def row_forks(matcher: Matcher, gap: Gap) -> Iterator[Fork]:
     steps = [row_steps(runs[side], gap.facts[side].table) for side in SIDES]
     culprits = [found for side in SIDES if (found := _culprit(matcher, gap, side, steps))]
     for side, made in culprits:
-        others = [step for own, step in culprits if own != side and family(step) == family(made)]
-        partner = next(iter(others), None) or _partner(
-            runs[side], made, runs[1 - side], steps, side
-        )
+        suspects = [step for own, step in culprits if own != side]
+        blank = _blank_columns(gap, 1 - side)
+        partner = _partner(runs[side], made, runs[1 - side], placed(side, *steps), suspects, blank)
         after = partner.outputs[0] if partner else gap.facts[1 - side].table
         facts = placed(side, Fact("rows", made.outputs[0]), Fact("rows", after))
         own_gap = _own_gap(matcher, side, made, partner)
@@ -42,7 +46,7 @@ def _own_gap(matcher: Matcher, side: int, made: Pass, partner: Pass | None) -> G
 def _culprit(
     matcher: Matcher, gap: Gap, side: int, steps: Sequence[list[Pass]]
 ) -> tuple[int, Pass] | None:
-    """For the rows that `side` alone has: the other's step that lost them, or its own that made them."""
+    """The other's step that lost the rows that `side` alone has, or its own that made them."""
     lone, table, run = gap.rows[side], gap.facts[side].table, matcher.runs[side]
     if not len(lone):
         return None
@@ -84,24 +88,69 @@ def _columns(run: Run, made: Pass) -> set[str]:
     return {spelling(fact.column) for fact in used if fact.column}
 
 
-def _partner(
-    run: Run, made: Pass, other: Run, steps: Sequence[list[Pass]], side: int
-) -> Pass | None:
-    """The other script's step that stands for this one."""
-    columns = _columns(run, made)
-    echoed = {
-        sizes
-        for step in steps[side]
-        if step is not made and len(set(sizes := _sizes(run, step))) > 1
+def _blank_columns(gap: Gap, side: int) -> set[str]:
+    """The columns that are missing in all of one side's lone rows."""
+    rows = gap.rows[side][:_GLANCE]
+    columns = gap.match.tables[side].columns if len(rows) else ()
+    return {spelling(c.name) for c in columns if take(c, rows).values.null_count == len(rows)}
+
+
+def _tests(made: Pass) -> set[tuple[frozenset[object], ...]]:
+    """A filter's conditions, each by its functions and its constants."""
+    return {
+        (
+            frozenset(functions(test)),
+            frozenset(t.value for t in terms(test) if isinstance(t, Fixed)),
+        )
+        for operation in made.operations
+        if isinstance(operation, Filter)
+        for test in conjuncts(operation.condition)
     }
-    rivals = [_columns(run, step) for step in steps[side] if step is not made]
+
+
+def _partner(
+    run: Run,
+    made: Pass,
+    other: Run,
+    steps: tuple[list[Pass], list[Pass]],
+    suspects: list[Pass],
+    blank: set[str],
+) -> Pass | None:
+    """The other script's step that stands for this one. `steps` are its own, then the other's."""
+    columns, rest = _columns(run, made), [step for step in steps[0] if step is not made]
+    echoed = {sizes for step in rest if len(set(sizes := _sizes(run, step))) > 1}
+    rivals = [_columns(run, step) for step in rest]
     merits = {}
-    for step in steps[1 - side]:
+    for step in steps[1]:
         used, sizes = _columns(other, step), _sizes(other, step)
         overlap = len(columns & used) / max(1, len(columns | used))
         kinds = {family(step), family(made)}
-        is_spoken_for = sizes in echoed or (used != columns and used in rivals)
+        is_spoken_for = (sizes in echoed and step not in suspects) or (
+            used != columns and used in rivals
+        )
         is_alike = len(kinds) == 1 or (overlap and "join" not in kinds)
         if is_alike and not is_spoken_for:
-            merits[step] = (overlap, len(kinds) == 1, -abs(sizes[0] - _sizes(run, made)[0]))
+            nearness = -abs(sizes[0] - _sizes(run, made)[0])
+            merits[step] = (
+                overlap > 0,
+                len(kinds) == 1,
+                bool(blank & columns & used),
+                not _tests(step) or not _tests(step) <= _tests(made),
+                overlap,
+                step in suspects,
+                nearness,
+            )
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def predate(gap: Gap, origins: Gap) -> bool:
+    """Whether some lone rows were lone already when the tables were read or regrouped."""
+    if 2 * len(origins.match.rows[0]) < max(table.rows for table in origins.match.tables):
+        return False
+    for side in SIDES:
+        if len(gap.rows[side]) and len(origins.rows[side]):
+            now, then = gap.match.tables[side], origins.match.tables[side]
+            rows = Match(take_rows(now, gap.rows[side]), then).rows[1]
+            if np.isin(rows, origins.rows[side]).any():
+                return True
+    return False

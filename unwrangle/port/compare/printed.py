@@ -7,7 +7,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from unwrangle.core.syntax import Assignment, Node
+from unwrangle.core.syntax import Assignment, Name, Node, walk
 from unwrangle.port.compare.results import printed_name
 from unwrangle.port.compare.run import Run
 
@@ -21,7 +21,13 @@ class Printed(NamedTuple):
     line: str
     numbers: list[Decimal | None]
     tables: list[str]
-    """Those that the statement names."""
+    """Those from which the numbers were worked out."""
+    words: set[str]
+
+    @property
+    def summed_up(self) -> list[str]:
+        """The tables, unless the line may be a remark on their size."""
+        return [] if self.words & {"nrow", "len", "shape", "dim"} else self.tables
 
 
 def printed_last(run: Run) -> Printed | None:
@@ -41,9 +47,22 @@ def printed_last(run: Run) -> Printed | None:
     if not found:
         return None
     numbers = [Decimal(text.replace(",", "")) if text[-1].isdigit() else None for text in found]
-    words = re.findall(r"[\w.]+", last.span.text) + re.findall(r"\w+", last.span.text)
-    tables = [run.end.variables[word] for word in words if word in run.end.variables]
-    return Printed(last, lines[-1], numbers, [table for table in tables if table in run.outlines])
+    code = _worked_out_in(run, statements)
+    names = [node.id for part in code for node in walk(part) if isinstance(node, Name)]
+    tables = [table for name in names if (table := run.end.variables.get(name, "")) in run.outlines]
+    words = {word for part in code for word in re.findall(r"\w+", part.span.text)}
+    return Printed(code[-1], lines[-1], numbers, tables, words)
+
+
+def _worked_out_in(run: Run, statements: list[Node]) -> list[Node]:
+    """The last statement, then those that set the plain variables that went into it."""
+    code = [statements[-1]]
+    for statement in reversed(statements):
+        if isinstance(statement, Assignment) and isinstance(target := statement.targets[0], Name):
+            used = {node.id for part in code for node in walk(part) if isinstance(node, Name)}
+            if target.id in used - run.end.variables.keys():
+                code.append(statement)
+    return code
 
 
 def same_numbers(first: Printed, second: Printed) -> bool:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import csv
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal
 
 from unwrangle.core import operation as op
-from unwrangle.core.expression import Fixed
 from unwrangle.core.syntax import Call, Name, Node, bare, called_name
-from unwrangle.core.table import Table
+from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import is_variable
 from unwrangle.port.compare.flow import family
 from unwrangle.port.compare.gaps import SIDES, Runs, placed
 from unwrangle.port.compare.matching import Match, spelling
 from unwrangle.port.compare.run import Pass, Run
+from unwrangle.port.compare.saved import saved_tables
 
 _LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
-_ROW_NUMBERS = {"index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
+_ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
 _LIKELIEST = 4
 
 
@@ -63,6 +62,29 @@ def lined_up(runs: Runs, first: Result, second: Result) -> Match:
     return Match(tables[0], tables[1], whole=True)
 
 
+def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Result]:
+    """pandas gives a Series of summaries where R gives one row of them. Both become the row."""
+    for side, (own, other) in enumerate(((first, second), (second, first))):
+        run, row = runs[side], runs[1 - side].outlines[other.table]
+        series = run.outlines[own.table]
+        if (series.form, series.index, row.rows) == ("series", 1, 1) and series.rows == len(
+            row.names
+        ) > 1:
+            labels, values = run.shelf.table(own.table).columns
+            names = [str(label) for label in labels.values.to_pylist()]
+            if len(set(names)) == len(names):
+                columns = (
+                    Column(name, values.values[at : at + 1], values.type)
+                    for at, name in enumerate(names)
+                )
+                turned = Table(tuple(columns), 1, f"{own.table} turned")
+                run.shelf.put(turned)
+                if own.table in run.makers:
+                    run.makers[turned.id] = run.makers[own.table]
+                return placed(side, replace(own, table=turned.id, left_out=()), other)
+    return first, second
+
+
 def _is_look(made: Pass) -> bool:
     """A glance at a table, which each language cuts to a length of its own."""
     code = made.step.code
@@ -71,36 +93,6 @@ def _is_look(made: Pass) -> bool:
         and any(f"{look}(" in code for look in _LOOKS)
         and not any(character.isdigit() for character in code.rpartition("(")[2])
     )
-
-
-def _saved(run: Run) -> dict[str, Result]:
-    found = {}
-    for made in run.passes:
-        for path in made.written if made.inputs else ():
-            result = Result(made.inputs[0], path, "file", saved_by=made)
-            result = replace(result, left_out=_left_out(run, made, path))
-            is_book = path.endswith((".xlsx", ".xls")) and path in found
-            found[f"{path} {made.number}" if is_book else path] = result
-    return found
-
-
-def _left_out(run: Run, made: Pass, path: str) -> tuple[str, ...]:
-    outline = run.outlines[made.inputs[0]]
-    for save in (each for each in made.operations if isinstance(each, op.Save)):
-        off = (False, Fixed(False))
-        if "columns" in save.options and (file := run.written(path)) and save.format == "delimited":
-            with file.open(errors="replace", newline="") as text:
-                header = next(csv.reader(text), [])
-            if any(name in outline for name in header):
-                return tuple(name for name in outline.names if name not in header)
-        drops_names = (
-            run.language == "r"
-            and save.format == "delimited"
-            and not str(save.options.get("function")).startswith("write.")
-        )
-        if drops_names or save.options.get("index") in off or save.options.get("row.names") in off:
-            return outline.names[: outline.index]
-    return ()
 
 
 def printed_name(statement: Node) -> str | None:
@@ -125,15 +117,22 @@ def printed_name(statement: Node) -> str | None:
     return node.id if isinstance(node, Name) else None
 
 
-def results_of(run: Run) -> list[Result]:
-    """What a run saved, the tables that it ended with, and the one that it showed last."""
-    files, shown = list(_saved(run).values()), _shown_last(run)
+def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
+    """What a run saved, the tables that it ended with, and the one that it showed last.
+
+    The tables in `summed_up` are no ends, since a number that is printed was made from them.
+    """
+    shown = _shown_last(run)
+    files = [
+        Result(saved.table, saved.path, "file", saved_by=saved.made, left_out=saved.left_out)
+        for saved in saved_tables(run)
+    ]
     kept = {
         name: table
         for name, table in run.end.variables.items()
         if table in run.outlines and run.outlines[table].form != "lazy" and is_variable(name)
     }
-    saved = {file.table for file in files}
+    saved = {table for made in run.passes if made.written for table in made.inputs[:1]}
     used = {
         run.source_of(table)
         for end in {*kept.values(), *saved, *(result.table for result in shown)}
@@ -146,12 +145,25 @@ def results_of(run: Run) -> list[Result]:
             table,
             name,
             "variable",
-            table not in saved | used,
+            table not in saved | used and (name in printed or table not in summed_up),
             name in printed and table not in saved,
         )
         for name, table in kept.items()
     ]
+    # A table that was only read is no result beside one that was worked out.
+    read = [
+        r for r in variables if family(run.makers.get(r.table)) == "source" and not r.is_printed
+    ]
+    if files or shown or any(result.is_end and result not in read for result in variables):
+        variables = [
+            replace(r, is_end=False) if r in read and _was_loaded(run, r) else r for r in variables
+        ]
     return [*files, *variables, *shown]
+
+
+def _was_loaded(run: Run, result: Result) -> bool:
+    made = run.makers.get(result.table)
+    return made is not None and any(isinstance(each, op.Load) for each in made.operations)
 
 
 def _printed_names(run: Run) -> set[str]:
@@ -184,10 +196,11 @@ def _shown_last(run: Run) -> list[Result]:
     return [Result(table, f"the table shown at line {last.step.place.line}", "shown")]
 
 
-def paired_results(runs: Runs) -> Iterator[Pair]:
-    """Files pair by name. A table that a script ends with pairs with any that the other has left."""
-    left = [results_of(run) for run in runs]
+def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator[Pair]:
+    """Files pair by name, and a table that a script ends with pairs with any that is like it."""
+    left = [results_of(run, tables) for run, tables in zip(runs, summed_up, strict=True)]
     everything = [list(results) for results in left]
+    lone: list[list[Result]] = [[], []]
 
     def take(first: Result, second: Result) -> Pair:
         for side, result in enumerate((first, second)):
@@ -213,11 +226,24 @@ def paired_results(runs: Runs) -> Iterator[Pair]:
                     yield take(*placed(side, result, partner))
                 else:
                     left[side].remove(result)
-                    yield placed(side, result, None)
+                    lone[side].append(result)
+    if len(lone[0]) == len(lone[1]) == 1 and all(_is_made(runs[s], lone[s][0]) for s in SIDES):
+        first, second = lone[0][0], lone[1][0]
+        if len(table_of(runs[0], first).names) == len(table_of(runs[1], second).names):
+            lone = [[], []]
+            yield first, second
+    for side in SIDES:
+        yield from (placed(side, result, None) for result in lone[side])
     printed = {spelling(result.name): result for result in left[1] if result.is_printed}
     for first in left[0]:
         if first.is_printed and spelling(first.name) in printed:
             yield first, printed[spelling(first.name)]
+
+
+def _is_made(run: Run, result: Result) -> bool:
+    """Whether it is the last thing that a script worked out."""
+    made = [each for each in run.passes if each.outputs and not _is_look(each)]
+    return bool(made) and result.table in made[-1].outputs and family(made[-1]) != "source"
 
 
 def _partner(
@@ -245,7 +271,7 @@ def _partner(
 
     merits: dict[Result, float] = {}
     for other in sorted(every, key=glance, reverse=True)[:_LIKELIEST]:
-        match = lined_up(runs, *placed(side, result, other))
+        match = lined_up(runs, *turned_alike(runs, *placed(side, result, other)))
         is_namesake = other in free and spelling(other.name) == spelling(result.name)
         is_open, is_same = other in free and other.is_end, agrees(match)
         if is_same and is_open and other.kind == result.kind:
@@ -254,7 +280,8 @@ def _partner(
         if is_same or (is_namesake and likeness > 0) or (is_open and likeness >= 0.5):
             # A script that went on from the same table to another like it has a step too many.
             goes_on = is_open and likeness == 1 and not has_own_partner(other)
-            merits[other] = likeness + 2 * is_same + is_namesake + is_open / 2 + 2 * goes_on
+            is_seen = other.is_printed or other.kind != "variable"
+            merits[other] = likeness + 2 * (is_same + goes_on) + is_namesake + is_open / 2 + is_seen
     return max(merits, key=merits.__getitem__, default=None)
 
 

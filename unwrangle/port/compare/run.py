@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from unwrangle.core.event import Event, Finished
+from unwrangle.core.event import Event, Finished, StepMissed, StepRepeated
 from unwrangle.core.explanation import Step
 from unwrangle.core.expression import Given, Term, rewrite
-from unwrangle.core.operation import Operation
-from unwrangle.core.source import Language, Span
+from unwrangle.core.operation import Create, Operation
+from unwrangle.core.source import Language, Place, Span
 from unwrangle.core.syntax import Program
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import same_values
@@ -40,6 +40,10 @@ class Pass:
     """Each row is still where it was."""
     untouched: frozenset[str]
     """The columns that have just the values that they had."""
+    variables: frozenset[str]
+    """The names of the other values that it used."""
+    builds: bool
+    """It makes a table of another length, such as one of totals, from pieces of others."""
 
 
 @dataclass(eq=False)
@@ -55,6 +59,8 @@ class Run:
     programs: list[Program] = field(default_factory=list)
     end: Finished = field(default_factory=lambda: Finished(0))
     words: Wording = field(default_factory=Wording)
+    unseen: list[Place] = field(default_factory=list)
+    """The steps that ran without their tables being traced, as in a long loop."""
 
     def __post_init__(self) -> None:
         self.sandbox, self.printed = self.folder / "files", self.folder / "printed"
@@ -66,6 +72,8 @@ class Run:
         for event in events:
             if isinstance(event, Finished):
                 self.end = event
+            elif isinstance(event, StepRepeated | StepMissed):
+                self.unseen.append(event.site.span.place)
             yield event
             del event
 
@@ -91,7 +99,16 @@ class Run:
             "clock" if ran.read_clock else ran.drew_random,
             bool(link.in_place if link else untouched),
             untouched,
+            frozenset(name for name, value in ran.values.items() if not isinstance(value, Table)),
+            any(isinstance(each, Create) for each in examined.operations)
+            and all(table.rows != ran.outputs[0].rows for table in inputs),
         )
+        if not made.outputs and self.passes and made.inputs[:1] == self.passes[-1].outputs:
+            # In a chain that ends in a save, the file may be noted with the stage before.
+            last = self.passes[-1]
+            if last.written and not made.written and last.statement == made.statement:
+                made = replace(made, written=last.written)
+                self.passes[-1] = self.makers[last.outputs[0]] = replace(last, written=())
         self.passes.append(made)
         for key in set(made.outputs) - set(made.inputs):
             self.makers.setdefault(key, made)

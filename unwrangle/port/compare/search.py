@@ -18,6 +18,7 @@ from unwrangle.inference.parts import group_keys
 from unwrangle.port.compare.flow import (
     Fact,
     family,
+    formulas,
     functions,
     needs,
     regroupings,
@@ -25,7 +26,7 @@ from unwrangle.port.compare.flow import (
     settled,
 )
 from unwrangle.port.compare.gaps import SIDES, Facts, Fork, Gap, Matcher, placed
-from unwrangle.port.compare.lone_rows import row_forks
+from unwrangle.port.compare.lone_rows import predate, row_forks
 from unwrangle.port.compare.matching import spelling
 from unwrangle.port.compare.run import Pass
 from unwrangle.port.compare.settings import setting_causes
@@ -57,7 +58,12 @@ class Search:
 
     def _forks(self, gap: Gap) -> list[Fork]:
         if gap.aspect == "rows":
-            return list(row_forks(self.matcher, gap)) or self._origin_forks(gap)
+            forks = list(row_forks(self.matcher, gap))
+            origin = self._fork(gap, (self._origin(0, gap.facts[0]), self._origin(1, gap.facts[1])))
+            if not forks:
+                return self._origin_forks(gap, origin)
+            is_older = origin.gap is not gap and predate(gap, origin.gap)
+            return [origin, *forks] if is_older else forks
         fork = self._settled(gap)
         if gap.aspect == "values" and fork.gap is gap and fork.facts != gap.facts:
             # The column was the same when it was made, so other rows have come to stand in pairs.
@@ -66,11 +72,10 @@ class Search:
                 found := list(row_forks(self.matcher, replace(gap, facts=rows)))
             ):
                 return found
-        return [self._one_sided(fork) or fork]
+        return [self._one_sided(fork, gap) or fork]
 
-    def _origin_forks(self, gap: Gap) -> list[Fork]:
-        """The steps that read or regrouped the tables, or else those that changed the rows' keys."""
-        fork = self._fork(gap, (self._origin(0, gap.facts[0]), self._origin(1, gap.facts[1])))
+    def _origin_forks(self, gap: Gap, fork: Fork) -> list[Fork]:
+        """The steps that read or regrouped the tables, or else those that edited the rows' keys."""
         if fork.gap is not gap or fork.facts == gap.facts or not self._same_grain(fork.facts):
             return [fork]
         tables = [fact.table for fact in gap.facts]
@@ -81,7 +86,9 @@ class Search:
             if edit.gap.match is not gap.match or edit.facts == facts:
                 forks += [edit] if self.matcher.gap(edit.facts) else []
         last = (self.runs[0].makers.get(tables[0]), self.runs[1].makers.get(tables[1]))
-        return [self._one_sided(edit) or edit for edit in forks] or [Fork(gap, gap.facts, last)]
+        return [self._one_sided(edit, gap) or edit for edit in forks] or [
+            Fork(gap, gap.facts, last)
+        ]
 
     def _origin(self, side: int, fact: Fact) -> tuple[Fact, Pass | None]:
         while True:
@@ -133,20 +140,34 @@ class Search:
     def _does(self, made: Pass | None, fact: Fact) -> set[str]:
         return functions(relevant(made, fact)) if made else set()
 
-    def _one_sided(self, fork: Fork) -> Fork | None:
+    def _one_sided(self, fork: Fork, later: Gap) -> Fork | None:
         """The fork without a partner, if one script was still like the other before its step."""
         does = [self._does(fork.passes[side], fork.facts[side]) for side in SIDES]
         kinds = [family(made) for made in fork.passes]
         if does[0] == does[1] and kinds[0] == kinds[1]:
             return None
         for side in SIDES:
-            other = fork.facts[1 - side]
+            other, theirs = fork.facts[1 - side], fork.passes[1 - side]
+            if theirs and kinds[0] == kinds[1] and _is_idle(theirs, other):
+                continue
             for after, made, before in islice(self._versions(side, fork.facts[side]), _VERSIONS):
                 if not self.matcher.gap(placed(side, before, other)):
                     facts = placed(side, after, other)
                     return Fork(
-                        self.matcher.gap(facts) or fork.gap, facts, placed(side, made, None)
+                        self.matcher.gap(facts) or fork.gap,
+                        facts,
+                        placed(side, made, self._idle_edit(1 - side, other, later)),
                     )
+        return None
+
+    def _idle_edit(self, side: int, fact: Fact, later: Gap) -> Pass | None:
+        """A step on the way that was to edit the column in place, and changed nothing."""
+        run, last = self.runs[side], later.facts[side].table
+        way = {last, *(table for made in run.ancestry(last) for table in made.inputs)}
+        for made in run.passes:
+            is_idle = made.outputs and made.outputs == made.inputs[:1] and made.outputs[0] in way
+            if is_idle and formulas(made, fact.column):
+                return made
         return None
 
     def _versions(self, side: int, fact: Fact) -> Iterator[tuple[Fact, Pass, Fact]]:
@@ -203,13 +224,22 @@ class Search:
             fact, other = gap.facts[side], gap.facts[1 - side]
             at, made = settled(self.runs[side], fact)
             is_regrouped = fact.aspect != "values" or family(made) == "regroup"
-            if is_regrouped and self._depth(side, fact) > self._depth(1 - side, other):
+            if is_regrouped and self._is_deeper(side, fact, other):
                 return side
             own, theirs = (self._does(fork.passes[s], fork.facts[s]) for s in (side, 1 - side))
             ahead = self._does(made, at) - self._does(*settled(self.runs[1 - side], other)[::-1])
             if fact.aspect == "values" and ahead & (theirs - own):
                 return side
         return None
+
+    def _is_deeper(self, side: int, fact: Fact, other: Fact) -> bool:
+        """Whether one script regroups in two steps what the other still has to do in one."""
+        if self._depth(side, fact) <= self._depth(1 - side, other):
+            return False
+        run, rows = self.runs[side], self.runs[1 - side].outlines[other.table].rows
+        made = regroupings(run, fact.table)[0]
+        before, after = (run.outlines[table].rows for table in (made.inputs[0], fact.table))
+        return abs(before - rows) <= abs(after - rows)
 
     def _paired(
         self, fork: Fork, wanted: list[list[Fact]]
@@ -225,7 +255,7 @@ class Search:
                 == (second.aspect, spelling(second.column))
             ]
             if alike:
-                second = max(alike, key=lambda fact: self._likeness(first.table, fact.table))  # noqa: B023
+                second = max(alike, key=lambda fact: self._likeness(first.table, fact.table))
                 pairs.append((first, second))
                 spare[0].remove(first)
                 spare[1].remove(second)
@@ -279,3 +309,8 @@ class Search:
         if gap.aspect != "rows":
             return gap
         return replace(gap, rows=(gap.rows[0][reached[0]], gap.rows[1][reached[1]]))
+
+
+def _is_idle(made: Pass, fact: Fact) -> bool:
+    """Whether a step that is meant to edit a column, or to sort, changed nothing."""
+    return fact.column in made.untouched if fact.column else not made.step.changed

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Given, Term, rewrite, terms
+from unwrangle.core.expression import Apply, Fixed, Given, Term, rewrite, terms
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Table
 from unwrangle.inference.replay import replay
@@ -36,7 +36,7 @@ def setting_causes(runs: Runs, fork: Fork) -> list[Cause]:
             if needed := find(trial):
                 labels = runs[trial.side].label, runs[1 - trial.side].label
                 return list(dict.fromkeys(_cause(change, *labels) for change in needed))
-    return []
+    return [cause] if (cause := _variable_cause(trials[0])) else []
 
 
 def _one_change(trial: _Trial) -> list[_Change]:
@@ -78,6 +78,8 @@ def _changes(fork: Fork, side: int) -> Iterator[_Change]:
             isinstance(t, op.Unfold) for t in own_terms
         ):
             continue
+        if setting.kind == "pivot_dropped" and fork.gap.aspect != "rows":
+            continue
         own = [_read(setting, term) for term in own_terms if _holds(setting, term)]
         theirs = [_read(setting, term) for term in their_terms if _holds(setting, term)]
         if not theirs and setting.names in _UNSET and not isinstance(setting.holder, str):
@@ -100,6 +102,26 @@ def _fits(setting: Setting, own: dict[str, Any], wanted: dict[str, Any]) -> bool
     """Whether the setting's message is true of these values."""
     marks = [_first(values) in setting.marked for values in (own, wanted)]
     return not setting.marked or (any(marks) and _first(own) != _first(wanted))
+
+
+def _variable_cause(trial: _Trial) -> Cause | None:
+    """The steps are alike, but a number that was worked out before them is not."""
+    side, fork = trial.side, trial.fork
+    own, theirs = (
+        [
+            term
+            for term in terms(made.operations if made else ())
+            if isinstance(term, Fixed) and term.variable
+        ]
+        for made in placed(side, *fork.passes)
+    )
+    for mine, wanted in zip(own, theirs, strict=False):
+        setting = Setting("variable", Fixed, "value variable", (), "", "")
+        values = [{"value": each.value, "variable": mine.variable} for each in (mine, wanted)]
+        if mine != wanted and trial.closes([_Change(setting, *values)]):
+            message = f"The steps are alike, but the variable {mine.variable} holds another value"
+            return Cause("variable", message, "Compare the lines that set it.")
+    return None
 
 
 def _changed(part: Any, change: _Change) -> Any:
@@ -147,6 +169,8 @@ class _Trial:
         match = self._match(table, other)
         if facts[0].aspect != "rows":
             return bool(len(match.rows[0])) and match.lone_rows <= lone and not gap_in(match, facts)
+        if family(made) in ("slice", "distinct") and not match.edited and not match.lone_rows:
+            return True
         if not match.lone_rows or family(made) == "regroup":
             return match.lone_rows < lone
         # Other filters may come before this one in one script, and after it in the other.

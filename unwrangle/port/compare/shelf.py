@@ -36,7 +36,7 @@ class Shelf:
         """Each table by its id, with its size, names and types but no values."""
 
     def put(self, table: Table, before: Table | None = None, link: Link | None = None) -> None:
-        """Keep a table. `link` says which rows of `before`, which is kept already, became its own."""
+        """Keep a table. `link` says which rows of `before`, already kept, became its own."""
         if table.id in self._kept:
             return
         known = self._kept[before.id] if before else {}

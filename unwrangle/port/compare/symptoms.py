@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core import operation as op
-from unwrangle.core.expression import terms
+from unwrangle.core.expression import Apply, terms
 from unwrangle.core.table import Column
 from unwrangle.inference.cells import as_numbers, as_text, is_numeric
 from unwrangle.inference.comparison import Mask, differing, missing, same_values
 from unwrangle.inference.lineage import row_codes, take
-from unwrangle.inference.parts import columns_in
+from unwrangle.inference.parts import columns_in, group_keys
 from unwrangle.port.compare.cells import alike
 from unwrangle.port.compare.flow import Fact, family, functions, relevant, settled
-from unwrangle.port.compare.gaps import SIDES, Fork, Runs
+from unwrangle.port.compare.gaps import SIDES, Fork, Runs, placed
 from unwrangle.port.compare.known_settings import SETTINGS
 from unwrangle.port.compare.matching import Match
 from unwrangle.port.compare.result import Cause
@@ -29,6 +29,7 @@ _SPELT_GAP = r"NA|nan|None|<NA>|NaT"
 _POSITIONS = {"row_number", "table_row_number", "occurrence", "group_number", "category_codes",
               "find_text", "match_start", "place_of_extreme", "which", "sequence", "range",
               "count_up", "tile", "place_in", "first_seen_number"}  # fmt: skip
+_EXTREMES = {"min", "max", "rank"}
 _FROM_ZERO = (
     "R counts from 1 and includes the end of a range. Python counts from 0 and leaves it out."
 )
@@ -82,6 +83,7 @@ class _Cells:
 
     def symptoms(self) -> Iterator[tuple[Mask, Cause]]:
         yield from self._aligned()
+        yield from self._left_missing()
         if self.theirs.type == "text":
             yield from self._read() if family(self.made) == "source" else self._texts()
         if is_numeric(self.own) and is_numeric(self.theirs):
@@ -89,8 +91,26 @@ class _Cells:
         if self.own.type in ("date", "datetime") and self.theirs.type in ("date", "datetime"):
             yield from self._dates()
         if self.does[self.side] & {"look_up", "map", "recode"} and self._kept_by_other():
-            message = f"{self.who} made missing the values that its look-up lacks, and {self.other} kept them"
+            message = f"{self.who} lost the values that its look-up lacks; {self.other} kept them"
             yield self.lost, Cause("unmatched_lookup", message, "Use replace in place of map.")
+
+    def _left_missing(self) -> Iterator[tuple[Mask, Cause]]:
+        """Cells that are missing in just the rows where something that the step used is."""
+        gap, side = self.fork.gap, self.side
+        own, other = placed(side, *self.fork.passes)
+        if own is None or other is None or not self.lost.any():
+            return
+        rows, theirs = gap.rows[1 - side], gap.match.tables[1 - side]
+        groupings = (t for t in terms(other.operations) if isinstance(t, op.Grouping))
+        for key in (key for by in groupings for key in group_keys(by) if key in theirs):
+            cause = _known("missing_group_key", self.who, self.other)
+            yield self.lost & missing(take(theirs[key], rows).values), cause
+        parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
+        if any(isinstance(t, Apply) and t.options.get("skip_missing") for t in terms(parts)):
+            for name in columns_in(relevant(own, self.fork.facts[side])):
+                if name in table and name != gap.columns[side]:
+                    cause = _known("missing_skipped", self.other, self.who)
+                    yield self.lost & missing(take(table[name], gap.rows[side]).values), cause
 
     @cached_property
     def _text(self) -> tuple[pa.Array, pa.Array]:
@@ -105,8 +125,8 @@ class _Cells:
             self.lost & _true(pc.match_substring_regex(theirs, _MARKERS)),
             Cause(
                 "read_as_missing",
-                f"{who} read text such as None, N/A or an empty field as missing, and {other} kept it as text",
-                'Name the same markers in both: keep_default_na=False and na_values=["", "NA"] is readr\'s way.',
+                f"{who} read text such as None or N/A as missing, and {other} kept it as text",
+                'readr\'s way is keep_default_na=False, na_values=["", "NA"].',
             ),
         )
         padded = _true(pc.match_substring_regex(theirs, r"^0\d"))
@@ -146,7 +166,7 @@ class _Cells:
                 spelt & (self.lost | _true(pc.equal(*bare))),
                 Cause(
                     "missing_as_text",
-                    f"{other} wrote a missing value out as text, and {who} left it missing or spelt it otherwise",
+                    f"{other} wrote a missing value out as text, which {who} did not do alike",
                     'paste() writes "NA". In pandas, call fillna("NA") before joining the texts.',
                 ),
             )
@@ -155,7 +175,7 @@ class _Cells:
                 Cause(
                     "number_as_text",
                     f"{other} wrote whole numbers with .0, and {who} without",
-                    'In pandas, a missing value makes a column floats: convert it with astype("Int64") first.',
+                    'A missing value makes a pandas column floats: use astype("Int64") first.',
                 ),
             )
         if all("substring" in does for does in self.does):
@@ -178,9 +198,9 @@ class _Cells:
         apart = theirs - own
         if "weekday" in self.either and len(np.unique(apart % 7)) == 1:
             yield np.ones(len(own), bool), _known("weekday_numbering", who, other)
-        if self.either & _POSITIONS or any(
-            m and op.ROW_LABELS in repr(m.operations) for m in self.fork.passes
-        ):
+        steps = repr([made.operations for made in self.fork.passes if made])
+        is_everywhere = len(own) >= 0.9 * len(self.fork.gap.match.rows[0])
+        if is_everywhere and (self.either & _POSITIONS or op.ROW_LABELS in steps):
             yield (
                 apart == 1,
                 Cause("counted_from_zero", f"{who} counts from 0, and {other} from 1", _FROM_ZERO),
@@ -285,13 +305,27 @@ def _tied_order(runs: Runs, fork: Fork) -> Cause | None:
     return Cause(
         "ties",
         "The rows that tie in the sort stand in another order",
-        'R\'s sorts are stable. Pass kind="stable" to sort_values, or add a key that breaks the ties.',
+        'R\'s sorts are stable. Pass kind="stable" to sort_values, or add a key to break ties.',
     )
 
 
+def _extreme_keys(runs: Runs, fork: Fork) -> list[tuple[Column, Column]]:
+    """The columns of a filter that keeps the rows with the greatest or least value."""
+    match = fork.gap.match
+    for side, made in enumerate(fork.passes):
+        is_extreme = made and family(made) == "filter" and functions(made.operations) & _EXTREMES
+        if made and is_extreme and not len(fork.gap.rows[1 - side]):
+            used = columns_in(made.operations)
+            pairs = [pair for pair in match.columns if pair[side] in used]
+            if len(pairs) == len(used):
+                return [alike(match.tables[0][a], match.tables[1][b]) for a, b in pairs]
+    return []
+
+
 def _tied_rows(runs: Runs, fork: Fork) -> Cause | None:
-    keys, sizes = _key_columns(runs, fork), [table.rows for table in fork.gap.match.tables]
-    if not keys or "slice" not in map(family, fork.passes):
+    keys = _key_columns(runs, fork) if "slice" in map(family, fork.passes) else []
+    keys, sizes = keys or _extreme_keys(runs, fork), [table.rows for table in fork.gap.match.tables]
+    if not keys:
         return None
     codes = row_codes(keys, *sizes)
     if not all(np.isin(codes[side][fork.gap.rows[side]], codes[1 - side]).all() for side in SIDES):
@@ -321,17 +355,27 @@ def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
     )
 
 
+def _join_keys(made: Pass | None) -> list[str]:
+    found = terms(made.operations if made else ())
+    return [str(term.right) for term in found if isinstance(term, op.JoinKey)]
+
+
 def _fanout(runs: Runs, fork: Fork) -> Cause | None:
     for side, made in enumerate(fork.passes):
-        if made is None or family(made) != "join" or len(fork.gap.rows[1 - side]):
+        keys, lone = _join_keys(made), fork.gap.rows
+        if made is None or not keys or len(lone[1 - side]):
             continue
-        keys = [str(term.right) for term in terms(made.operations) if isinstance(term, op.JoinKey)]
-        other = runs[side].shelf.table(made.inputs[-1])
-        if not keys or not all(key in other for key in keys):
+        run = runs[side]
+        other = run.shelf.table(made.inputs[-1])
+        if not all(key in other for key in keys):
             continue
         codes = row_codes([(other[key], other[key]) for key in keys], other.rows, other.rows)[0]
-        before, after = (runs[side].outlines[key].rows for key in (made.inputs[0], made.outputs[0]))
-        if len(np.unique(codes)) < other.rows and after - before == len(fork.gap.rows[side]):
-            message = f"{runs[side].label} repeated the rows whose key stands more than once in the other table"
+        added = run.outlines[made.outputs[0]].rows - run.outlines[made.inputs[0]].rows
+        if len(np.unique(codes)) < other.rows and added == len(lone[side]):
+            message = f"{run.label} repeated the rows whose key the other table has more than once"
+            if len(keys) < len(_join_keys(fork.passes[1 - side])):
+                return Cause(
+                    "join_fanout", message, "Join on all the keys that the other script uses."
+                )
             return Cause("join_fanout", message, "Drop the repeated keys from that table first.")
     return None

@@ -1,0 +1,87 @@
+"""Whether a difference comes from random numbers or the clock, which no two runs share."""
+
+from __future__ import annotations
+
+import re
+
+from unwrangle.core import operation as op
+from unwrangle.core.expression import terms
+from unwrangle.core.source import Place
+from unwrangle.core.syntax import Assignment, Call, Name, Node, walk
+from unwrangle.inference.parts import is_repeatable
+from unwrangle.port.compare.flow import Fact, relevant, slice_of
+from unwrangle.port.compare.gaps import Fork, Runs
+from unwrangle.port.compare.run import Pass, Run
+
+_CLOCK = re.compile(r"(?:^|[.:])(?:Sys\.time|Sys\.Date|proc\.time|now|utcnow|today|time\.time)$")
+_RANDOM = re.compile(
+    r"(?:^|[.:])(?:sample|sample\.int|default_rng|uuid4)$|\brandom\."
+    r"|^r(?:unif|norm|binom|pois|exp|gamma|beta|lnorm|chisq|t|weibull|geom)$"
+)
+_SEED = re.compile(r"\bseed\(|\b(?:default_rng|RandomState)\(\s*\w")
+Chance = tuple[str, Place]
+
+
+def fork_chance(runs: Runs, fork: Fork) -> str | None:
+    """Why the steps of a fork could not be expected to agree."""
+    for run, fact, own in zip(runs, fork.facts, fork.passes, strict=True):
+        variables = _chance_variables(run)
+        for at, made in [*([(fact, own)] if own else []), *slice_of(run, fact)]:
+            if found := _reason(runs, _of_step(made, at, variables)):
+                return found
+    return None
+
+
+def statement_chance(runs: Runs, statements: tuple[Node, Node]) -> str | None:
+    found = (
+        _of_code(run, node, _chance_variables(run))
+        for run, node in zip(runs, statements, strict=True)
+    )
+    return next(filter(None, (_reason(runs, chance) for chance in found)), None)
+
+
+def _reason(runs: Runs, chance: Chance | None) -> str | None:
+    match chance:
+        case "clock", place:
+            return f"it depends on the clock, read at {place}"
+        case "unseeded", place:
+            return f"it depends on random numbers with no seed, drawn at {place}"
+        case "seeded", place if runs[0].language != runs[1].language:
+            return f"it depends on random numbers drawn at {place}, which no seed makes the same in R and Python"
+    return None
+
+
+def _of_step(made: Pass, fact: Fact, variables: dict[str, Chance]) -> Chance | None:
+    parts = relevant(made, fact)
+    is_one_of_many = sum(isinstance(term, op.Output) for term in terms(made.operations)) > 1
+    if made.chance != "no" and not (is_one_of_many and fact.column and is_repeatable(parts)):
+        return made.chance, made.step.place
+    names = made.variables
+    if is_one_of_many and is_repeatable(parts):
+        names &= {str(getattr(t, "variable", None) or getattr(t, "name", "")) for t in terms(parts)}
+    return next((variables[name] for name in sorted(names) if name in variables), None)
+
+
+def _chance_variables(run: Run) -> dict[str, Chance]:
+    """The variables, other than tables, that were set by chance outside any step."""
+    found: dict[str, Chance] = {}
+    tables = {made.target for made in run.passes}
+    for program in run.programs:
+        for node in walk(program.body):
+            if isinstance(node, Assignment):
+                names = {each.id for each in node.targets if isinstance(each, Name)} - tables
+                if names and (chance := _of_code(run, node.value, found)):
+                    found |= dict.fromkeys(names, chance)
+    return found
+
+
+def _of_code(run: Run, code: Node, variables: dict[str, Chance]) -> Chance | None:
+    for node in walk(code):
+        if isinstance(node, Name) and node.id in variables:
+            return variables[node.id]
+        if isinstance(node, Call) and _CLOCK.search(node.function.span.text):
+            return "clock", node.span.place
+        if isinstance(node, Call) and _RANDOM.search(node.function.span.text):
+            is_seeded = any(_SEED.search(program.source.text) for program in run.programs)
+            return "seeded" if is_seeded else "unseeded", node.span.place
+    return None
