@@ -81,6 +81,6 @@ def load_examples(cache: Path | None = None) -> list[Example]:
     with ProcessPoolExecutor(2) as pool:
         for examples in pool.map(_trace_all, batches):
             known.update(((example.idiom, example.variant), example) for example in examples)
-            if cache:
-                cache.write_bytes(pickle.dumps(known))
+    if cache and batches:
+        cache.write_bytes(pickle.dumps(known))
     return [known[case] for case in cases if case in known]

@@ -15,10 +15,7 @@ _CHANNELS = (DIMENSIONS, 128, 128, 128, 96, 64)
 _WIDTHS = (2, 2, 2, 1, 1)
 """The kernels run along the four inputs, whose 300 dimensions are the channels."""
 _MARGIN = 1.4
-DROP = 0.1
-HAD = 1
-SUP = 0.5
-TEMP = 0.15
+_TEMPERATURE = 0.15
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -39,7 +36,7 @@ class Network(nn.Module):  # type: ignore[misc]
         for convolution in self.convolutions:
             nn.init.kaiming_normal_(convolution.weight)
             nn.init.zeros_(convolution.bias)
-        self.dropout = nn.Dropout(DROP)
+        self.dropout = nn.Dropout(0.1)
 
     def forward(self, texts: Tensor, paths: Tensor) -> Tensor:
         """`texts` is (steps, 3, 300). `paths` is (steps, paths, 3), filled up with -1."""
@@ -69,13 +66,22 @@ class Network(nn.Module):  # type: ignore[misc]
 
 
 def contrastive_loss(points: Tensor, labels: Tensor) -> Tensor:
-    """Hadsell's, over every pair: those of one type attract, and others repel within a margin."""
-    squares = (2 - 2 * points @ points.T).clamp(min=1e-6)
+    """Over every pair of the batch: steps of one type attract, and the others repel."""
+    cosines = points @ points.T
     same = labels[:, None] == labels[None, :]
+    return _by_margin(cosines, same) + _by_contest(cosines, same) / 2
+
+
+def _by_margin(cosines: Tensor, same: Tensor) -> Tensor:
+    """Hadsell et al., as in Comantics."""
+    squares = (2 - 2 * cosines).clamp(min=1e-6)
     repelled = (_MARGIN - squares.sqrt()).clamp(min=0).square()
-    had = (squares * same).sum() / same.sum() + 10 * (repelled * ~same).sum() / (~same).sum()
-    eye = torch.eye(len(points), dtype=torch.bool)
-    logp = (-squares / 2 / TEMP).masked_fill(eye, -1e4).log_softmax(1)
-    pos = same & ~eye
-    sup = -((logp * pos).sum(1) / pos.sum(1).clamp(min=1)).mean()
-    return HAD * had + SUP * sup
+    return (squares * same).sum() / same.sum() + 10 * (repelled * ~same).sum() / (~same).sum()
+
+
+def _by_contest(cosines: Tensor, same: Tensor) -> Tensor:
+    """Khosla et al. A step's nearest rivals weigh most, which parts the types that are alike."""
+    itself = torch.eye(len(cosines), dtype=torch.bool)
+    chances = (cosines / _TEMPERATURE).masked_fill(itself, -1e4).log_softmax(dim=1)
+    partners = same & ~itself
+    return -((chances * partners).sum(dim=1) / partners.sum(dim=1).clamp(min=1)).mean()

@@ -43,7 +43,7 @@ OWN_WORDS = {
     for subject in SUBJECTS
     for word in (*subject["names"].split(), *subject["groups"], *subject["kinds"])
 }
-"""They would give a type away, as `revenue` is always a new column, so the model never learns them."""
+"""The word vectors leave these out. They would give types away: `revenue` is always new."""
 TINY = len(SUBJECTS)
 """The variant whose tables are small enough to show whole."""
 VARIANTS = range(TINY + 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,22 +16,21 @@ from unwrangle.inference.ranking.model import Arrays, Encoder, Model, pack, unpa
 from unwrangle.inference.ranking.outline import MOST_PATHS
 
 STEPS = 2000
-LOST = 0.15
-SWAP = 0.2
-WD = 0.05
-LR = 4e-3
-SWAPALL = 0
-NOISE = 0
 _BATCH = 192
 _SHARES = {
-    "whole": 3, "sampled": 1.5, "unfamiliar": 1.5, "nameless": 1, "tables_only": 1, "code_only": 4,
+    "whole": 3, "sampled": 1.5, "unfamiliar": 1.5, "nameless": 1, "tables_only": 1, "code_only": 5,
 }  # fmt: skip
 """How often each view is drawn."""
-_FORGOTTEN = 0.1
-"""The share of leaves and ways that training hides, so that it learns to do without them."""
+
+# Left alone, the network learns each idiom's code by heart and hardly looks at the tables.
+_FORGOTTEN = 0.15
+"""The share of words, leaves, ways and whole inputs of the code that training hides."""
+_MISLEADING = 0.2
+"""The share of those inputs that it takes from another step, where something else is observed."""
 
 
 def encode(encoder: Encoder, steps: Sequence[Features]) -> tuple[Tensor, Tensor]:
+    """The steps as `Network` takes them."""
     paths = np.full((len(steps), MOST_PATHS, 3), -1, np.int16)
     for at, features in enumerate(steps):
         paths[at, : len(features.paths)] = encoder.paths(features)
@@ -47,42 +47,49 @@ def train(
 ) -> Model:
     """`words` are `encoder_arrays`. Without `trees`, the model never sees a path."""
     torch.manual_seed(0)
+    encoder, chance = Encoder(words), random.Random(0)
     types = sorted({seen.idiom.type for seen in views})
-    texts, paths = encode(Encoder(words), [getattr(v, view) for view in _SHARES for v in views])
-    if not trees:
-        paths[:] = -1
     labels = torch.tensor([types.index(seen.idiom.type) for seen in views])
-    # Rare types are drawn more often than their share of the idioms, but not as often as common ones.
+    samples = [_thinned(getattr(seen, view), chance) for view in _SHARES for seen in views]
+    texts, paths = encode(encoder, samples)
+    observed = torch.tensor([bool(sample.observed) for sample in samples])
+    # Rare types are drawn more often than their share of the idioms.
     rarity = labels.bincount()[labels] ** -0.3
     chances = torch.cat([share * rarity for share in _SHARES.values()])
+
     network = new_network(words)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WD, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LR, total_steps=steps)
+    if not trees:
+        network.widen.weight.requires_grad_(False).zero_()
+        paths = paths[:, :1]
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
     for batch in chances.multinomial(steps * _BATCH, replacement=True).view(steps, _BATCH):
-        drawn = paths[batch].long()
-        drawn[(torch.rand(drawn.shape) < _FORGOTTEN) & (drawn > 0)] = 0
-        given = texts[batch]
-        other = batch.roll(1)
-        swap = (torch.rand(_BATCH, 4) < SWAP) | (torch.rand(_BATCH, 1) < SWAPALL)
-        swap[:, 0] = False
-        swap &= (batch < 5 * len(views))[:, None]
-        given = torch.where(swap[:, :3, None], texts[other], given)
-        drawn[swap[:, 3]] = paths[other[swap[:, 3]]].long()
-        lost = torch.rand(_BATCH, 4) < LOST
-        lost[:, 0] = False
-        given = given * ~lost[:, :3, None]
-        given[:, 1:] += NOISE * torch.randn(_BATCH, 2, 300) / 17 * given[:, 1:].any(2, keepdim=True)
-        drawn[lost[:, 3]] = -1
-        loss = contrastive_loss(network(given, drawn), labels[batch % len(views)])
+        points = network(*_disturbed(texts[batch], paths[batch].long(), observed[batch]))
         optimiser.zero_grad()
-        loss.backward()
+        contrastive_loss(points, labels[batch % len(views)]).backward()
         optimiser.step()
         schedule.step()
-    network.eval()
+
     with torch.no_grad():
-        if not trees:
-            network.widen.weight.zero_()
-        points = network(texts[: len(views)], paths[: len(views)].long())
+        texts, paths = encode(encoder, [seen.whole for seen in views])
+        points = network.eval()(texts, paths.long())
         middles = torch.zeros(len(types), points.shape[1]).index_add(0, labels, points)
     prototypes = torch.nn.functional.normalize(middles).numpy()
     return Model({**words, **network.arrays(), "types": pack(types), "prototypes": prototypes})
+
+
+def _thinned(features: Features, chance: random.Random) -> Features:
+    kept = [word for word in features.arguments if chance.random() > _FORGOTTEN]
+    return features._replace(arguments=kept)
+
+
+def _disturbed(texts: Tensor, paths: Tensor, observed: Tensor) -> tuple[Tensor, Tensor]:
+    """The batch with some of its names, arguments and paths hidden, and some misleading."""
+    paths[(torch.rand(paths.shape) < _FORGOTTEN) & (paths > 0)] = 0
+    swapped = (torch.rand(len(texts), 3) < _MISLEADING) & observed[:, None]
+    hidden = torch.rand(len(texts), 3) < _FORGOTTEN
+    code = texts[:, 1:]
+    texts[:, 1:] = torch.where(swapped[:, :2, None], code.roll(1, 0), code) * ~hidden[:, :2, None]
+    paths = torch.where(swapped[:, 2, None, None], paths.roll(1, 0), paths)
+    paths[hidden[:, 2]] = -1
+    return texts, paths

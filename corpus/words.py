@@ -65,7 +65,6 @@ def _lines(views: Sequence[Views]) -> list[list[str]]:
             line = [
                 *features.name,
                 *features.arguments,
-                *features.reading,
                 *observed,
                 *seen.idiom.type.split("_"),
             ]
@@ -81,16 +80,21 @@ def encoder_arrays(views: Sequence[Views]) -> dict[str, NDArray[Any]]:
     vectors = WordVectors(words, **table)
     # A sentence's own name counts as much as its words, which many sentences share.
     sentences = [
-        unit(vectors.word(name) + vectors.text(sentence.split())) for name, sentence in SENTENCES.items()
-    ]  # fmt: skip
+        unit(vectors.word(name) + vectors.text(text.split())) for name, text in SENTENCES.items()
+    ]
+    # As many as can stand at right angles to the sentences. A step has fewer, so they are longer.
+    asked = Counter(word for _, word in {(v.idiom, w) for v in views for w in v.code_only.observed})
+    readings = sorted(asked, key=lambda word: (-asked[word], word))[: DIMENSIONS - len(SENTENCES)]
+    lengths = np.array([0.25] * len(SENTENCES) + [0.5] * len(readings), np.float32)
     paths = {(v.idiom, path) for v in views for f in (v.whole, v.code_only) for path in f.paths}
     leaves = {(idiom, leaf) for idiom, (start, _, end) in paths for leaf in (start, end)}
     ways = Counter(way for _, way in {(idiom, path[1]) for idiom, path in paths})
     return {
         **table,
         "words": pack(words),
-        "observed": pack(list(SENTENCES)),
-        "sentences": _apart(np.array(sentences)) / 4,
+        "observed": pack([*SENTENCES, *readings]),
+        "sentences": _apart(np.array([*sentences, *map(vectors.word, readings)]))
+        * lengths[:, None],
         "leaves": pack(["?", *sorted({leaf for _, leaf in leaves})]),
         "ways": pack(["?", *sorted(way for way, idioms in ways.items() if idioms > 1)]),
     }

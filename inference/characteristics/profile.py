@@ -50,6 +50,7 @@ class Cells:
 
     @cached_property
     def codes(self) -> Codes:
+        found: Codes
         known = self._known
         if self.column.type == "text" and len(known) > _SHORT:
             known = known.dictionary_encode()
@@ -113,11 +114,12 @@ def grid(columns: list[Cells], rows: int) -> Codes:
 def salted(lines: Codes) -> Codes:
     """Scrambled, and differently in each line, so that equal codes only meet within a line."""
     salt = np.arange(1, len(lines) + 1, dtype=np.uint64) * np.uint64(0x9E37_79B9_7F4A_7C15)
-    mixed = lines ^ salt[:, None]
+    mixed: Codes = lines ^ salt[:, None]
     for factor in (0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB):
         mixed ^= mixed >> np.uint64(31)
         mixed *= np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def summed(lines: Codes) -> Codes:

@@ -21,11 +21,10 @@ class Features(NamedTuple):
     """Each is empty where there are no tables, or no code."""
 
     observed: Sequence[str] = ()
+    """What holds of the tables, or for code that has not run, of the operation that it asks for."""
     name: Sequence[str] = ()
     arguments: Sequence[str] = ()
     paths: Sequence[Path] = ()
-    reading: Sequence[str] = ()
-    """Stands in for what is observed, where the code has not run."""
 
 
 def step_features(

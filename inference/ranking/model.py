@@ -41,8 +41,8 @@ class Encoder:
 
     def texts(self, features: Features) -> Floats:
         """A fastText vector each for the characteristics, the name and the arguments."""
-        observed = self._sentences[[self._observed[name] for name in features.observed]].sum(axis=0)
-        observed += self.vectors.text(features.reading)
+        rows = map(self._observed.get, features.observed)
+        observed = self._sentences[[row for row in rows if row is not None]].sum(axis=0)
         code = (self.vectors.text(words) for words in (features.name, features.arguments))
         return np.array([observed, *code], np.float32)
 

@@ -26,8 +26,7 @@ _OPERATORS = {
     **dict.fromkeys(("|", "||", "or"), "or"),
     **dict.fromkeys(("<", "<=", ">", ">="), "compare"),
     **dict.fromkeys(("*", "/", "^", "**", "%", "%%", "//", "%/%"), "arithmetic"),
-    **{"==": "equal", "!=": "unequal", "%in%": "in", "+": "plus", "-": "minus", ":": "range"},
-}
+} | {"==": "equal", "!=": "unequal", "%in%": "in", "+": "plus", "-": "minus", ":": "range"}
 _MISSING = re.compile(r"NA(_\w+_)?|na[nt]|Na[NT]")
 MODULES = {"pd": "pandas", "np": "numpy", "pandas": "pandas", "numpy": "numpy", "re": "re"}
 _OPTION = re.compile(r"[a-z]{2,10}")

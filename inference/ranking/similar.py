@@ -24,7 +24,7 @@ from unwrangle.inference.ranking.sketch import Sketch
 from unwrangle.inference.ranking.vectors import Floats
 
 INDEX = Path(__file__).with_name("idioms.npz")
-_WORDS, _PLAINNESS = 0.3, 0.04
+_WORDS, _PLAINNESS = 1, 0.15
 """The embedding puts all idioms of a type together. Shared words, then plainness, order those."""
 
 
@@ -84,7 +84,7 @@ class Index:
         sketch = Sketch(site, read, self._model.encoder.vectors.knows)
         matches = self._nearest(self._model.embed(sketch.features()), sketch.wording(), language)
         familiar = sketch.is_read or all(map(self._calling, functions_in(sketch.root)[:1]))
-        return Similar(site.span.text, tuple(islice(matches, count)), familiar)
+        return Similar(site.node.span.text, tuple(islice(matches, count)), familiar)
 
     def like_function(self, name: str, language: Language, count: int) -> Similar:
         """A name stands for its plainest idiom, of the type that it is most used for."""
@@ -130,8 +130,8 @@ def _match(entry: dict[str, Any], nearness: float) -> Match:
         )
         for side in ("before", "after")
     )
-    about = (entry[field] for field in ("code", "language", "dialect", "type"))
-    return Match(*about, round(nearness, 3), before, after)
+    about = {field: entry[field] for field in ("code", "language", "dialect", "type")}
+    return Match(**about, nearness=round(nearness, 3), before=before, after=after)
 
 
 @cache

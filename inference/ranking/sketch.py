@@ -13,7 +13,7 @@ import pyarrow as pa
 from unwrangle.core import syntax
 from unwrangle.core.event import Site, Unseen, Value, reference
 from unwrangle.core.expression import Apply, Field, Term, terms
-from unwrangle.core.operation import Operation, Output, Plan
+from unwrangle.core.operation import Across, Operation, Output, Plan
 from unwrangle.core.scope import Reader, Scope
 from unwrangle.core.syntax import Node
 from unwrangle.core.table import Column, Table, TableForm
@@ -31,10 +31,11 @@ class Sketch:
 
     def __init__(self, site: Site, read: Reader, is_familiar: Callable[[str], bool]) -> None:
         self._site, self._read = site, read
+        placed = set(_columns(site.node))
         strange = [
             word
             for word in dict.fromkeys(_words(site.node))
-            if _COLUMN_NAME.fullmatch(word) and not is_familiar(word)
+            if _COLUMN_NAME.fullmatch(word) and (word in placed or not is_familiar(word))
         ]
         self._tables = set(_tables(site.node, strange)) - set(MODULES)
         self._columns = [word for word in strange if word not in self._tables]
@@ -44,14 +45,14 @@ class Sketch:
         self.is_read = self._plan is not None
 
     def features(self) -> Features:
-        words = _plan_words(self._plan) if self._plan else ["Unreadable"]
-        return code_features(self.root)._replace(reading=list(dict.fromkeys(words)))
+        words = _plan_words(self._plan) if self._plan else ()
+        return code_features(self.root)._replace(observed=list(dict.fromkeys(words)))
 
     def wording(self) -> list[str]:
         """Everything that it is known by, down to which functions and options it means."""
         features = self.features()
         details = [word for term in terms(self._plan) for word in _details(term)]
-        return sorted({*features.name, *features.arguments, *features.reading, *details})
+        return sorted({*features.name, *features.arguments, *features.observed, *details})
 
     def _values(self, form: TableForm) -> dict[str, Value]:
         return {name: self._table(name, form) for name in self._tables} | {
@@ -80,29 +81,35 @@ def _plan_words(plan: Plan) -> Iterator[str]:
         kind = type(operation).__name__
         yield f"{kind}:"
         for name in _TELLING_FIELDS:
-            if isinstance(value := getattr(operation, name, None), str):
+            if isinstance(value := getattr(operation, name, None), str) and value.isalpha():
                 yield f"{kind}:{value}"
         if getattr(operation, "where", None):
             yield f"{kind}:where"
         for term in terms(operation):
-            if isinstance(term, Output):
-                reads = any(isinstance(t, Field) and t.name == term.name for t in terms(term.value))
-                yield "Output:again" if reads else "Output:fresh"
-                yield f"Output:{_kind(term.value)}"
-            elif isinstance(term, Apply):
-                yield f"{kind}:{_kind(term)}"
-                if kind == "Filter":
-                    yield f"{kind}:{term.function}"
-            elif isinstance(term, Field) and term.of:
-                yield f"{kind}:other"
-            elif not isinstance(term, Operation | Field):
-                yield f"{kind}:{_kind(term)}"
+            yield from _term_words(term)
+
+
+def _term_words(term: Term) -> Iterator[str]:
+    match term:
+        case Output(name, value):
+            reads = any(isinstance(inner, Field) and inner.name == name for inner in terms(value))
+            yield "Output:again" if reads else "Output:fresh"
+            yield f"Output:{_kind(value)}"
+        case Across(names=names, functions=functions):
+            yield "Output:again" if names == "{column}" else "Output:fresh"
+            yield from (f"Output:{_kind(value)}" for _, value in functions)
+        case Field(of=other):
+            yield "has:other" if other else "has:Field"
+        case Apply(function="not" | "is_duplicate" as function):
+            yield f"has:{function}"
+        case _ if not isinstance(term, Operation):
+            yield f"has:{_kind(term)}"
 
 
 def _details(term: Term) -> Iterator[str]:
     if isinstance(term, Apply):
         yield f"{term.function}()"
-    for name in ("descending", "by", "keep", "keep_sources"):
+    for name in ("descending", "by", "keep_sources", "share"):
         if getattr(term, name, None):
             yield f"{name}:"
 
@@ -134,6 +141,18 @@ def _tables(node: Node, strange: list[str]) -> Iterator[str]:
     elif isinstance(node, syntax.Call) and node.arguments:
         found.append(node.arguments[0].value)
     return (inner.id for inner in found if isinstance(inner, syntax.Name))
+
+
+def _columns(node: Node) -> Iterator[str]:
+    """The words that stand where only a column does, as `value` in `d["value"]` and `d$value`."""
+    for inner in syntax.walk(node):
+        match inner:
+            case syntax.Attribute(name=name) if inner.span.text.endswith(f"${name}"):
+                yield name
+            case syntax.Index(arguments=(*_, syntax.Argument(syntax.Constant(str(text)), None))):
+                yield text
+            case syntax.Constant(value=str(text)) if len(text) == 1:
+                yield text
 
 
 def _words(node: Node) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -47,7 +48,7 @@ class WordVectors:
 
 
 def unit(vector: Floats) -> Floats:
-    return vector / max(float(vector @ vector) ** 0.5, 1e-9)
+    return vector / max(math.sqrt(vector @ vector), 1e-9)
 
 
 def _pieces(word: str) -> Iterator[str]:

@@ -1,7 +1,4 @@
 import numpy as np
-import pytest
-
-pytest.importorskip("fasttext")
 
 from corpus.words import quantised, train_fasttext, word_table
 from unwrangle.inference.ranking.vectors import WordVectors, unit
