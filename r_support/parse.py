@@ -14,7 +14,7 @@ from pathlib import Path
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source, Span
-from unwrangle.core.syntax import Program
+from unwrangle.core.syntax import Block, Program
 from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.tree import build_program
 from unwrangle.tracer.documents.markdown import REFERENCE
@@ -26,12 +26,16 @@ _LEXER_COMPLAINT = re.compile(r"(.*?)\s*(?:\(\S+:(\d+):(\d+)\)|\(?(?:at )?line (
 
 def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
     """The programs, in the order of the sources. A syntax error is a `Refusal`."""
-    programs = []
-    for parsed in parse_each(sources, r):
-        if isinstance(parsed, Refusal):
-            raise parsed
-        programs.append(parsed)
-    return programs
+    return list(map(tolerated, sources, parse_each(sources, r)))
+
+
+def tolerated(source: Source, parsed: Program | Refusal) -> Program:
+    """Documents show broken code on purpose, in chunks that may fail or may not run."""
+    if not isinstance(parsed, Refusal):
+        return parsed
+    if not (source.may_fail or source.condition):
+        raise parsed
+    return Program(source, Block(Span(source, 0, 0), ()), ())
 
 
 def parse_each(sources: Sequence[Source], r: str | None = None) -> list[Program | Refusal]:

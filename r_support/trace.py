@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Place, Script, Source, Span
-from unwrangle.core.syntax import Block, Name, Node, Program
+from unwrangle.core.syntax import Name, Node, Program
 from unwrangle.r_support.installation import find_r
 from unwrangle.tracer.channel import Trace
 from unwrangle.tracer.documents import markdown, read_script
@@ -86,7 +86,7 @@ class RTrace(Trace):
         return {**plan, "number": number}
 
     def _send_document(self) -> None:
-        from unwrangle.r_support.parse import parse_each
+        from unwrangle.r_support.parse import parse_each, tolerated
 
         knitted = self.script.form == "markdown"
         references = markdown.references(self.script.text) if knitted else {}
@@ -98,10 +98,12 @@ class RTrace(Trace):
             if source.language == "r" and (source.runs or source.first_line in borrowed)
         ]
         parsed = dict(zip(sources, parse_each(sources, self.options.r), strict=True))
+        faults = (fault for fault in parsed.values() if isinstance(fault, Refusal))
+        self.notes += [f"A chunk was not run: {fault}" for fault in faults]
         by_line = {source.first_line: source for source in sources}
 
         def with_references(source: Source, around: tuple[Source, ...] = ()) -> Message:
-            plan = self._instrument(self._runnable(source, parsed[source]))
+            plan = self._instrument(tolerated(source, parsed[source]))
             if files := included.get(source.first_line):
                 code = f"invisible(lapply({files}, source, print.eval = TRUE))"
                 at = {"program": plan["number"], "line": 1}
@@ -122,15 +124,6 @@ class RTrace(Trace):
         ]
         header = markdown.front_matter(self.script.text) if knitted else ""
         self.send({"programs": chunks, "document": [header, knitted]})
-
-    def _runnable(self, source: Source, parsed: Program | Refusal) -> Program:
-        """Documents show broken code on purpose, in chunks that may fail or may not run."""
-        if not isinstance(parsed, Refusal):
-            return parsed
-        if not (source.may_fail or source.condition):
-            raise parsed
-        self.notes.append(f"A chunk was not run: {parsed}")
-        return Program(source, Block(Span(source, 0, 0), ()), ())
 
     def answer(self, request: Message) -> object:
         try:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal
 
 from unwrangle.core.syntax import (
@@ -33,9 +34,10 @@ from unwrangle.r_support.callees import named
 WRAPPERS = named("""
     tryCatch try try_fetch suppressWarnings suppressMessages suppressPackageStartupMessages local
     withCallingHandlers system.time capture.output replicate withVisible on.exit switch isolate
-    reactive observe renderPlot renderTable renderText renderPrint test_that with_seed with_options
-    with_dir with_locale with_envvar withTimeout delayedAssign future defer
+    reactive eventReactive observe observeEvent test_that delayedAssign future defer catch_cnd
+    withRestarts allowInterrupts suspendInterrupts
 """)
+_WRAPS = re.compile(r"with_(?!tz$|groups$|order$)|(with|render|suppress)[A-Z]")
 # These make such a wrapper out of another function.
 _ADVERBS = named("safely possibly quietly insistently slowly auto_browse failwith")
 # These may leave an argument unevaluated, or show its code.
@@ -115,6 +117,8 @@ def changes_table(node: Node) -> bool:
     """Whether this very node changes something that other code can see."""
     if isinstance(node, Assignment):
         return node.operator in ("<<-", "->>")
+    if isinstance(node, Index):
+        return any(_is_update(argument.value) for argument in node.arguments)
     return isinstance(node, Call) and bool(_CHANGES_TABLE.match(function_name(node)))
 
 
@@ -143,8 +147,9 @@ class Definitions:
     def is_wrapper(self, called: Node) -> bool:
         """Whether it is one of the `WRAPPERS`, by whatever name, or made by an adverb."""
         return any(
-            function_name(node) in (_ADVERBS if isinstance(node, Call) else WRAPPERS)
+            name in _ADVERBS if isinstance(node, Call) else name in WRAPPERS or _WRAPS.match(name)
             for node in self._meanings(called)
+            if (name := function_name(node)) not in self.values
         )
 
     def _meanings(self, called: Node) -> list[Node]:
@@ -178,8 +183,6 @@ class Definitions:
             return any(self._call_acts(stage.body) for stage in node.stages)
         if isinstance(node, Operator) and node.symbol in self.values:
             return self._call_acts(as_call(node))
-        if isinstance(node, Index):
-            return any(_is_update(argument.value) for argument in node.arguments)
         return changes_table(node) or (isinstance(node, Call) and self._call_acts(node))
 
     def _call_acts(self, call: Node) -> bool:
@@ -261,9 +264,16 @@ def _is_update(node: Node | None) -> bool:
 
 def _parameter_for(function: Function, arguments: Sequence[Argument], argument: Argument) -> str:
     names = [parameter.name or "" for parameter in function.parameters]
+    before_dots = list(takewhile("...".__ne__, names))
+
+    def matched(given: str) -> str:
+        abbreviated = (name for name in before_dots if name.startswith(given))
+        return given if given in names else next(abbreviated, "...")
+
     if argument.name:
-        return argument.name if argument.name in names else "..."
-    free = [name for name in names if all(other.name != name for other in arguments)]
+        return matched(argument.name)
+    taken = {matched(other.name) for other in arguments if other.name} - {"..."}
+    free = [name for name in names if name not in taken]
     place = [other for other in arguments if not other.name].index(argument)
     return free[place] if place < len(free) and "..." not in free[:place] else "..."
 

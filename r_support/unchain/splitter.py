@@ -22,16 +22,11 @@ from unwrangle.core.syntax import (
     Stage,
     bare,
     walk,
-)  # fmt: skip
+)
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain import evaluation
 from unwrangle.r_support.unchain.evaluation import Definitions, changes_table, function_name
-from unwrangle.r_support.unchain.stages import (
-    Reading,
-    assigns,
-    read_stage,
-    subject,
-)  # fmt: skip
+from unwrangle.r_support.unchain.stages import Reading, assigns, read_stage, subject
 from unwrangle.r_support.unchain.walker import RPosition, Walker
 from unwrangle.tracer.rewriting import reindented
 

@@ -21,7 +21,7 @@ from unwrangle.core.syntax import (
     Pipe,
     Stage,
     walk,
-)  # fmt: skip
+)
 from unwrangle.r_support.pipes import is_functional_sequence, placeholder, stage_call
 from unwrangle.r_support.unchain import evaluation
 from unwrangle.r_support.unchain.evaluation import Definitions, function_name

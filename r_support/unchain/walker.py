@@ -25,7 +25,7 @@ from unwrangle.core.syntax import (
     Program,
     bare,
     walk,
-)  # fmt: skip
+)
 from unwrangle.r_support.unchain import evaluation
 from unwrangle.r_support.unchain.evaluation import Definitions, function_name
 from unwrangle.r_support.unchain.stages import fits_model, names_column

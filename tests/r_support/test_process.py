@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support.r_tracing import traced
+from support.r_tracing import plain, traced
 from support.running import command, write_script
 from unwrangle.core.event import StepMissed
 
@@ -84,5 +84,5 @@ def test_a_full_stack_is_reported_with_its_line(tmp_path):
     code = "options(expressions = 5e5)\nf <- function() f()\nf()\n"
     run = traced(tmp_path, code)
     assert run.stderr.splitlines()[0] == run.end.failure.message
-    assert "f()" in run.end.failure.message or "C stack" in run.end.failure.message
+    assert run.end.failure.message[:20] == plain(tmp_path, code).stderr[:20]
     assert run.end.failure.place.line == 3

@@ -19,7 +19,7 @@ from unwrangle.core.syntax import (
     Program,
     called_name,
     walk,
-)  # fmt: skip
+)
 
 Link = Attribute | Call | Index
 

@@ -22,7 +22,7 @@ from unwrangle.core.syntax import (
     Opaque,
     Operator,
     Program,
-)  # fmt: skip
+)
 from unwrangle.tracer.naming import Names
 from unwrangle.tracer.rewriting import Position, Rewriter
 from unwrangle.tracer.unchain.chains import (
@@ -36,7 +36,7 @@ from unwrangle.tracer.unchain.chains import (
     stages_of,
     subject,
     table_names,
-)  # fmt: skip
+)
 
 _BEFORE_STATEMENT = re.compile(r"(?:[\s;\\)]|#[^\r\n]*)*")
 _OPENING = re.compile(r"(?:[\s\\(]|#[^\r\n]*)*")

@@ -26,6 +26,7 @@ beds = pd.DataFrame({"herb": ["dill", "sage"], "bed": ["east", "west"]})
 """
 
 R_SPLIT = [
+    "withr::with_timezone('Asia/Tokyo', 0 %>% .POSIXct() %>% format())",
     "suppressWarnings(pots %>% head(2) %>% nrow()\n  + 10)",
     "pots %>% pull(cm) %>% mutate(pots, .) %>% names()",
     "pots %>% head(3) %>% by(.$herb, nrow)",
@@ -57,6 +58,8 @@ R_SPLIT = [
     "pots %>% filter(cm > 3) %>% arrange(cm) -> tall; tall",
 ]
 R_KEPT = {
+    "h <- function(quiet, d) if (!quiet) d\nh(qu = TRUE, pots %>% select(none) %>% head())": "h()",
+    "t <- data.table::data.table(a = 1); c(ncol(t), t %>% .[, z := 1] %>% ncol())": "side effect",
     "`%or%` <- function(a, b) if (a) a else b\n1 %or% (pots %>% select(none) %>% nrow())": "%or%",
     "hush <- try; hushed <- hush; pots %>% select(none) %>% hushed(TRUE) %>% class()": "hushed()",
     "zero <- function(d) 0; nil <- zero; pots %>% select(none) %>% nil()": "nil()",
@@ -355,3 +358,9 @@ def test_a_cell_that_is_indented_as_a_whole_stays_so():
     assert json.loads(result.text)["cells"][0]["source"] == (
         "  pots_complete = pots.dropna()\n  top = pots_complete.head()\n  top"
     )
+
+
+def test_a_chunk_that_is_broken_on_purpose_stays():
+    broken = "```{r, error=TRUE}\nnot R (\n```\n```{r}\n<<other>>\n"
+    result = unchained(broken + "d %>% head()\n```\n", ".Rmd")
+    assert result.text == broken + "head(d)\n```\n"
