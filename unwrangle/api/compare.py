@@ -56,8 +56,8 @@ def _notes(run: Run) -> Iterator[str]:
     yield from run.end.notes
     if run.unseen:
         yield (
-            f"Not every pass through the step at {run.unseen[0]} was traced. What those passes made "
-            "is compared only where a later step uses it, or a CSV file holds it."
+            f"Not every pass through the step at {run.unseen[0]} was traced. What those passes "
+            "made is compared only where a later step uses it, or a CSV file holds it."
         )
 
 

@@ -23,6 +23,8 @@ def headline(comparison: Comparison) -> str:
         return f"{failed} failed, so nothing was compared"
     if comparison.verdict == "agree":
         return f"{first} and {second} agree in {results}"
+    if verdicts == ["differ"]:
+        return f"{first} and {second} differ"
     if comparison.verdict == "differ":
         return f"{first} and {second} differ in {verdicts.count('differ'):,} of {results}"
     if not verdicts:

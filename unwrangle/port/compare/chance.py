@@ -47,7 +47,7 @@ def _reason(runs: Runs, chance: Chance | None) -> str | None:
         case "unseeded", place:
             return f"it depends on random numbers with no seed, drawn at {place}"
         case "seeded", place if runs[0].language != runs[1].language:
-            return f"it depends on random numbers drawn at {place}, which no seed makes the same in R and Python"
+            return f"it depends on random numbers, drawn at {place}, that differ in R and Python"
     return None
 
 

@@ -131,7 +131,7 @@ SETTINGS = (
     Setting(
         "rounding", "round", "method", ("scaled", "python"),
         "{who} and {other} round the values that lie halfway differently",
-        "No pandas function rounds as R does: round last, or take `unwrangle port`'s helper.",
+        "No pandas function rounds as R does: round last, or see what unwrangle port writes.",
     ),
     Setting(
         "first_match_only", "replace_text", "all", (True,),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.cells import is_numeric, sample_rows
+from unwrangle.inference.cells import as_numbers, is_numeric, sample_rows
 from unwrangle.inference.change import letters
 from unwrangle.inference.comparison import differing, same_values
 from unwrangle.inference.lineage import Pairs, Rows, take
@@ -156,7 +156,8 @@ class Match:
             same = [pair for pair in self.columns if same_values(*self._values(pair))]
             if len(same) == len(self.columns) or first.rows == 1:
                 return in_place
-            if keys := self._telling(same, {}):
+            rising = [pair for pair in same[:1] if _rises(first[pair[0]])]
+            if keys := rising or self._telling(same, {}):
                 self.keys = keys
                 return in_place
         if not self.columns:
@@ -191,6 +192,11 @@ class Match:
             if all(np.bincount(side).max(initial=0) <= 1 for side in both[0]):
                 return list(pairs[:number])
         return []
+
+
+def _rises(column: Column) -> bool:
+    """The quickest proof that a column tells rows apart, which holds for most ids."""
+    return is_numeric(column) and bool((np.diff(as_numbers(column)) > 0).all())
 
 
 def _best(shares: dict[Names, float], least: float) -> list[Names]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from unwrangle.core.event import Event, Finished, StepMissed, StepRepeated
+from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRepeated
 from unwrangle.core.explanation import Step
 from unwrangle.core.expression import Given, Term, rewrite
 from unwrangle.core.operation import Create, Operation
@@ -89,7 +89,7 @@ class Run:
         untouched = _untouched(main, ran.outputs[0]) if main and ran.outputs else frozenset()
         made = Pass(
             len(self.passes),
-            examined.step,
+            self._with_grouping(examined.step, ran.site, main),
             ran.site.statement.span,
             rewrite(examined.operations, self._outlined),
             tuple(table.id for table in inputs),
@@ -112,6 +112,14 @@ class Run:
         self.passes.append(made)
         for key in set(made.outputs) - set(made.inputs):
             self.makers.setdefault(key, made)
+
+    def _with_grouping(self, step: Step, site: Site, main: Table | None) -> Step:
+        """`.sum()` says little without the `.groupby(...)` right before it."""
+        before = self.makers.get(main.id) if main and main.groups else None
+        if before is None or before.statement != site.statement.span or step.code[0] not in ".[":
+            return step
+        place = replace(step.place, line=before.step.place.line)
+        return replace(step, code=before.step.code + step.code, place=place)
 
     def _outlined(self, term: Term) -> Term | None:
         if not isinstance(term, Given):

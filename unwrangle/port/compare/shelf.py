@@ -31,7 +31,6 @@ class Shelf:
         self._room = IN_MEMORY
         self._files = 0
         self._kept: dict[str, dict[str, _Kept]] = {}
-        self._labels: dict[str, pa.Array | Path] = {}
         self.outlines: dict[str, Table] = {}
         """Each table by its id, with its size, names and types but no values."""
 
@@ -64,10 +63,8 @@ class Shelf:
                     continue
             kept[name] = _Kept(self._write(values))
         bare = (Column(c.name, pa.nulls(0), c.type, c.native) for c in table.columns)
-        self.outlines[table.id] = replace(table, columns=tuple(bare), row_numbers=None)
-        if table.row_numbers is not None:
-            labels = table.row_numbers
-            self._labels[table.id] = labels if labels.nbytes <= _SMALL else self._write(labels)
+        labels = table.row_numbers if table.rows <= _SMALL else None
+        self.outlines[table.id] = replace(table, columns=tuple(bare), row_numbers=labels)
 
     def column(self, table: str, name: str) -> Column:
         source, rows = self._kept[table][name]
@@ -78,9 +75,7 @@ class Shelf:
     def table(self, table: str) -> Table:
         outline = self.outlines[table]
         columns = tuple(self.column(table, name) for name in outline.names)
-        labels = self._labels.get(table)
-        labels = _read(labels) if isinstance(labels, Path) else labels
-        return replace(outline, columns=columns, row_numbers=labels)
+        return replace(outline, columns=columns)
 
     def _write(self, values: pa.Array) -> Path:
         self._files += 1
