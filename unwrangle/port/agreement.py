@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gzip
+import io
 import math
 import re
 from collections.abc import Sequence
@@ -101,9 +103,6 @@ def _same_line(expected: str, actual: str) -> bool:
 
 
 def file_difference(name: str, expected: bytes, actual: bytes) -> str | None:
-    import gzip
-    import io
-
     if expected == actual:
         return None
     if name.lower().endswith(".xlsx"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from unwrangle.core.syntax import Assignment, Node, Operator, bare, called_name, walk
+from unwrangle.core.syntax import Assignment, Branch, Loop, Node, Operator, bare, called_name, walk
 from unwrangle.port.held import Variables
 from unwrangle.port.nodes import assigned_in, calls_in, last_call, names_in, passed
 from unwrangle.port.translation import Translation
@@ -30,7 +30,8 @@ _MODELS = re.compile(
 )
 _SETTINGS = re.compile(
     r"options|set\.seed|setDTthreads|theme_set|theme_update|install\.packages|sessionInfo|gc|"
-    r"set|conflict_prefer|conflicts_prefer|Sys\.sleep|flush\.console|requireNamespace"
+    r"set|conflict_prefer|conflicts_prefer|require|library|interactive|packageVersion|installed\.packages|"
+    r"Sys\.sleep|flush\.console|requireNamespace"
 )
 _SHOWS = frozenset(
     """print cat message warning str summary glimpse View view kable kbl datatable gt skim describe
@@ -53,9 +54,14 @@ def draws_or_reads_clock(node: Node) -> bool:
 
 
 @cache
+def verb_names() -> frozenset[str]:
+    return frozenset(entry.name for entry in known_verbs())
+
+
+@cache
 def known_functions() -> frozenset[str]:
     names = (name for entries in PACKAGES.values() for name in entries)
-    return frozenset({*names, *(entry.name for entry in known_verbs())})
+    return frozenset({*names, *verb_names()})
 
 
 def is_plot_function(name: str) -> bool:
@@ -124,10 +130,14 @@ def why_set_aside(
     own = [held.closure.node for name in calls if (held := variables.find(name)) and held.closure]
     if any(has_effects(translation, function) for function in own):
         return None
-    if _SETTINGS.fullmatch(head):
+    if _SETTINGS.fullmatch(head) and not sets:
         return SETTING
+    if not sets and {"library", "require", "install.packages"} & {*calls, *names_in(node)}:
+        return None if translation.run.steps_in(node) else SETTING
     is_harmless = not head or is_understood(head) or bool(own) or head in callees.PASSING
-    if is_harmless or sets:
+    if isinstance(value, Branch | Loop):
+        is_harmless = all(is_understood(name) or variables.find(name) for name in calls)
+    if is_harmless or sets or any(map(is_plot_function, calls)):
         if PLOT in lost or any(map(is_plot_function, calls)):
             return PLOT
         if MODEL in lost or any(map(_MODELS.fullmatch, calls)):

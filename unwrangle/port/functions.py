@@ -38,16 +38,14 @@ from unwrangle.port.nodes import (
     passed,
     statements_of,
 )
+from unwrangle.port.quoting import are_column_names, quoted_parameters
 from unwrangle.port.reading import COLUMN_NAMES
 from unwrangle.port.stubs import r_code
 from unwrangle.port.translation import Translation
-from unwrangle.r_support import callees
-from unwrangle.r_support.pipes import is_functional_sequence, is_name
+from unwrangle.r_support.pipes import is_functional_sequence
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.signature import match_names
 
-_QUOTES = ("enquo", "ensym", "enexpr", "substitute")
-_LABELS = ("as_label", "as_name", "quo_name", "deparse", "as_string", "quo_text", "deparse1")
 _PLACE = re.compile(r"( *)@function (\d+)")
 _SELF = "@name"
 
@@ -116,43 +114,12 @@ def is_one_expression(function: Function) -> bool:
     return plain and len(statements_of(function.body)) == 1
 
 
-def quoted_name(node: Call, variables: Variables) -> Held | None:
-    """`enquo(x)` is the argument itself, and `as_label(enquo(x))` the name that it holds."""
-    name = callee(node)
-    if name not in (*_QUOTES, *_LABELS) or len(passed(node)) != 1:
-        return None
-    (inner,) = passed(node)
-    held = (
-        quoted_name(inner, variables)
-        if isinstance(inner, Call)
-        else variables.find(getattr(inner, "id", ""))
-    )
-    if not (held and held.quotation):
-        return held if name in _QUOTES else None
-    return held if name in _QUOTES else Held(held.code)
-
-
-def _quoted_parameters(function: Function) -> set[str]:
-    found = set()
-    for part in walk(function.body):
-        inner = passed(part)[0] if callee(part) in _QUOTES and passed(part) else embraced_name(part)
-        if isinstance(inner, Name):
-            found.add(inner.id)
-        elif isinstance(part, Constant) and isinstance(part.value, str):
-            found.update(re.findall(r"\{\{\s*([\w.]+)\s*\}\}", part.value))
-    return found
-
-
 def _argument(translation: Translation, node: Node, variables: Variables, quoted: bool) -> Held:
     inner = embraced_name(node)
     if isinstance(node, Operator) and node.span.text.startswith("!!"):
         inner = next((part for part in walk(node) if isinstance(part, Name)), None)
     if inner and (held := variables.find(inner.id)):
-        return (
-            replace(held, quotation=held.quotation)
-            if held.quotation or not quoted or callee(node)
-            else held
-        )
+        return held
     if quoted and not isinstance(node, Constant):
         label = node.id if isinstance(node, Name) else node.span.text
         code = Code(repr(label), "text", seen=label, nullable=False)
@@ -185,7 +152,7 @@ def _library_function(translation: Translation, node: Name, variables: Variables
 def call(translation: Translation, closure: Closure, node: Call, variables: Variables) -> Held:
     names = tuple(parameter.name or "" for parameter in closure.node.parameters)
     given, dots = match_names(callee(node) or "the function", names, node.arguments)
-    quoted = _quoted_parameters(closure.node)
+    quoted = quoted_parameters(closure.node)
     arguments = {
         n: _argument(translation, part, variables, n in quoted) for n, part in given.items()
     }
@@ -193,7 +160,7 @@ def call(translation: Translation, closure: Closure, node: Call, variables: Vari
         held = arguments[name]
         if isinstance(part, Name) and held.table and held.table.form == "data.table":
             translation.lessons.shared.add(part.id)
-    if dots and _are_column_names(closure.node, dots, variables):
+    if dots and are_column_names(closure.node, dots, variables):
         columns = [getattr(dot.value, "id", "") for dot in dots]
         arguments[COLUMN_NAMES] = Held(Code(repr(columns), "text", "list", seen=columns))
     else:
@@ -219,13 +186,6 @@ def call_block(translation: Translation, node: Block, variables: Variables) -> H
     return _called(translation, closure, dot, (), set())
 
 
-def _are_column_names(function: Function, dots: tuple[Argument, ...], variables: Variables) -> bool:
-    takers = [p for p in walk(function.body) if any(is_name(part, "...") for part in passed(p))]
-    verbs = callees.MASKING - {"filter", "mutate", "transmute", "summarise", "summarize", "reframe"}
-    plain = all(isinstance(dot.value, Name) and not dot.name for dot in dots)
-    return plain and bool(takers) and all(callee(taker) in verbs for taker in takers)
-
-
 def call_on_columns(
     translation: Translation, closure: Closure, invoke: Invoke, context: Context, place: Node
 ) -> Code:
@@ -237,7 +197,7 @@ def call_on_columns(
     ]
     names = tuple(parameter.name or "" for parameter in closure.node.parameters)
     given, dots = match_names(invoke.function, names, stand_ins)
-    if dots or _quoted_parameters(closure.node):
+    if dots or quoted_parameters(closure.node):
         raise Unreadable(f"{invoke.function}() takes code or ..., and is called inside a verb")
     chosen = {name: codes[int(getattr(node, "id", 0))] for name, node in given.items()}
     arguments = {
@@ -338,7 +298,7 @@ def _signature(
 ) -> tuple[str, list[str]]:
     """The parameters, and the statements that compute the defaults which are no constants."""
     written, opening, has_default = [], [], False
-    quoted = _quoted_parameters(function)
+    quoted = quoted_parameters(function)
     for parameter in function.parameters:
         name, default = parameter.name or "", parameter.value
         held = inner.held.get(name)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
+from unwrangle.core.expression import Given
 from unwrangle.core.operation import Grouping
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
@@ -164,8 +165,6 @@ def held_value(text: str, value: Value) -> Held:
         return Held(code, item=next(item for item in items.values() if not item.null), items=items)
     if value is None or isinstance(value, Unseen | OwnFunction | Deferred):
         return Held(Code(text), null=value is None)
-    from unwrangle.core.expression import Given
-
     return Held(Givens().variable(Given("", value))).named(text)
 
 

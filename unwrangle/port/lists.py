@@ -187,7 +187,8 @@ def _new_list(translation: Translation, node: Call, variables: Variables) -> Hel
         if isinstance(part, Name) and item.table and item.table.form == "data.table"
     }
     keys = [part.name for part in node.arguments if part.value]
-    plain = all(item.code.shape == "scalar" for item in items)
+    kinds = {(item.code.shape, item.code.type == "text") for item in items}
+    plain = len(kinds) == 1 and items[0].code.shape == "scalar"
     type = common_type(*(item.code for item in items)) if plain else "other"
     borrowed = any(item.borrowed for item in items)
     if not any(keys):

@@ -83,10 +83,11 @@ class Reading:
         self.takes_single = False
         """Whether to write a vector that had one value in the run as that value."""
         self.has_single = False
+        self._values: dict[str, Value] = {}
         self._held: dict[str, Held] = {}
 
     def _definition(self, part: Node) -> Node | None:
-        """The code that set a lost variable, such as `table(a, b)`, if it would give the same now."""
+        """The code that set a lost variable, as `table(a, b)`, if it would give the same now."""
         held = self.variables.find(part.id) if isinstance(part, Name) else None
         if not (held and held.lost and held.made_of is not None):
             return None
@@ -122,7 +123,7 @@ class Reading:
         self.node = rewritten(self.node, fold)
 
     def scope(self) -> Scope:
-        values = self.translation.run.library_functions
+        values = dict(self.translation.run.library_functions)
         groupings: dict[str, Grouping | None] = {}
         glued = " ".join(str(part.value) for part in walk(self.node) if isinstance(part, Constant))
         names = {part.id for part in walk(self.node) if isinstance(part, Name)}

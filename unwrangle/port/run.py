@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from unwrangle.core.event import (
     Finished,
@@ -43,7 +44,7 @@ class Run:
         for event in trace:
             if isinstance(event, StepRan):
                 self.passes[event.site].append(event)
-                self.seen = {**event.values, **self.seen}
+                self.seen |= {n: v for n, v in event.values.items() if n not in self.seen}
                 new = (table for table in event.outputs if table not in event.inputs)
                 self.made |= {table.id: table for table in new}
             elif isinstance(event, StepRepeated):
@@ -59,7 +60,7 @@ class Run:
         for site in self.passes:
             self._ran_in[site.span.source].append(site)
 
-    @property
+    @cached_property
     def library_functions(self) -> dict[str, Value]:
         """The package that each name meant, where several have a function of that name."""
         return {n: v for n, v in self.seen.items() if isinstance(v, Unseen) and "::" in v.name}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
-from unwrangle.core.syntax import Assignment, Block, Function, Node, Operator, Pipe, bare
+from unwrangle.core.syntax import Assignment, Block, Branch, Function, Node, Operator, Pipe, bare
 from unwrangle.emit.context import Code
 from unwrangle.port import aside, assignments, control, effects, functions
 from unwrangle.port.assignments import To
@@ -86,6 +86,13 @@ def _statement(translation: Translation, node: Node, variables: Variables, to: T
                 Span(node.span.source, node.span.start, -1)
             ):
                 raise Unreadable(reason)
+            if (
+                isinstance(node, Branch)
+                and node.test.span.text in ("FALSE", "F")
+                and not node.otherwise
+            ):
+                translation.set_aside[node.span] = "it never runs"
+                return _as_comment(translation, node, "it never runs")
             if aside.is_plot(node, variables) and aside.why_set_aside(translation, node, variables):
                 raise Unreadable("plots are not supported")
             with contained():
@@ -186,9 +193,6 @@ def _set_aside(
     if node.span in translation.lessons.written_out:
         why = "written out where it is used"
     translation.set_aside[node.span] = why
-    translation.placed.update(
-        translation.comments_between(node.span.source, node.span.start, node.span.end)
-    )
     lost = Held(Code("None"), lost=(node, why))
     is_plain = isinstance(node, Assignment) and assignments.is_whole(node.targets[0])
     if (
@@ -203,7 +207,13 @@ def _set_aside(
         to.append(lost)
     elif isinstance(to, assignments.Target):
         variables.held[to.name] = lost
-    return comment(f"NOT PORTED ({why}):\n{textwrap.indent(r_code(node.span), '  ')}")
+    return _as_comment(translation, node, why)
+
+
+def _as_comment(translation: Translation, node: Node, why: str) -> list[str]:
+    span = node.span
+    translation.placed.update(translation.comments_between(span.source, span.start, span.end))
+    return comment(f"NOT PORTED ({why}):\n{textwrap.indent(r_code(span), '  ')}")
 
 
 def _not_ported(

@@ -17,10 +17,10 @@ from unwrangle.emit.context import Code, NeedsEachGroup, tidy
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.emit.verbs.files import parquet_for
-from unwrangle.port.functions import quoted_name
 from unwrangle.port.held import Held, Variables, empty_table, held_table
 from unwrangle.port.marks import STEP, put_in, unmarked
 from unwrangle.port.nodes import callee, passed
+from unwrangle.port.quoting import quoted_name
 from unwrangle.port.reading import Reading
 from unwrangle.port.row_names import check_saved_numbers, keeps_numbers, with_numbers
 from unwrangle.port.stubs import stub_step

@@ -23,6 +23,7 @@ from typing import Any
 
 import pandas as pd
 
+from unwrangle.core.expression import Given
 from unwrangle.core.operation import ROW_NAMES
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.runtime.values import vector
@@ -66,8 +67,6 @@ def _described(error: BaseException) -> str:
 
 
 def _in_pandas(value: Any, indexed: bool = False) -> Any:
-    from unwrangle.core.expression import Given
-
     if isinstance(value, list | dict):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         converted = {key: _in_pandas(item, indexed) for key, item in items}

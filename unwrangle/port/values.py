@@ -26,10 +26,11 @@ from unwrangle.core.syntax import (
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, NeedsEachGroup, literal
 from unwrangle.port import functions, lists, mapping
-from unwrangle.port.aside import draws_or_reads_clock
+from unwrangle.port.aside import draws_or_reads_clock, verb_names, why_set_aside
 from unwrangle.port.held import NOTHING, Held, Lost, Variables, either, held_table, held_value
 from unwrangle.port.marks import NOTE, STEP
-from unwrangle.port.nodes import callee, formula_body, passed
+from unwrangle.port.nodes import callee, formula_body, passed, rewritten
+from unwrangle.port.quoting import quoted_name
 from unwrangle.port.reading import Reading, with_dots
 from unwrangle.port.steps import traced_step, untraced_step
 from unwrangle.port.stubs import stub_step
@@ -38,7 +39,6 @@ from unwrangle.r_support import callees
 from unwrangle.r_support.pipes import as_calls, placeholder, stage_call
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.functions.constants import CONSTANTS
-from unwrangle.r_support.read.verbs import known_verbs
 from unwrangle.r_support.sites import is_wrapper
 
 PASSING_ON = frozenset(
@@ -105,6 +105,8 @@ def _own_way(translation: Translation, node: Node, variables: Variables) -> Held
             return functions.call_block(translation, node, variables)
         case Branch() if translation.run.steps_in(node) or node.otherwise is None:
             return _choice(translation, node, variables)
+        case Index(_, owner, (Argument(_, None),)):
+            return translation.value(owner, variables)
         case Attribute() | Index():
             return lists.member(translation, node, variables)
         case Call():
@@ -118,6 +120,8 @@ def _call(translation: Translation, node: Call, variables: Variables) -> Held | 
     if closure := functions.closure_for(translation, node.function, variables):
         return functions.call(translation, closure, spread, variables)
     name = callee(node)
+    if name == "interactive":
+        return Held(literal(False))
     if name == "get" and len(node.arguments) == 1 and not variables.owner:
         key = translation.value(passed(node)[0], variables).code
         like = translation.assigned_by_name or Held(Code(""))
@@ -129,7 +133,7 @@ def _call(translation: Translation, node: Call, variables: Variables) -> Held | 
         if translation.run.steps_in(inner):
             return translation.value(inner, variables)
     return (
-        functions.quoted_name(spread, variables)
+        quoted_name(spread, variables)
         or lists.list_call(translation, spread, variables)
         or mapping.mapped(translation, spread, variables)
     )
@@ -213,8 +217,7 @@ def _choice(translation: Translation, node: Branch, variables: Variables) -> Hel
 
 
 def _may_be_table(node: Node) -> bool:
-    verbs = {entry.name for entry in known_verbs()}
-    return (isinstance(node, Index) and not node.double) or callee(node) in verbs
+    return (isinstance(node, Index) and not node.double) or callee(node) in verb_names()
 
 
 def _by_readers(translation: Translation, node: Node, variables: Variables) -> Held:
@@ -350,7 +353,6 @@ def _pipe(translation: Translation, pipe: Pipe, variables: Variables) -> Held:
 
 def _as_one(pipe: Pipe) -> Node:
     """The pipe as nested calls, at no place where a step or a pipe is."""
-    from unwrangle.port.nodes import rewritten
 
     def moved(part: Node) -> Node | None:
         if part.span.start != pipe.span.start or part is pipe.head or isinstance(part, Argument):
@@ -363,8 +365,6 @@ def _as_one(pipe: Pipe) -> Node:
 
 def _aside_stage(translation: Translation, stage: Stage, held: Held, variables: Variables) -> Held:
     """A stage that hands on what it was given."""
-    from unwrangle.port.aside import why_set_aside
-
     call, name = stage_call(stage), translation.names.token("table", "shown")
     inner = variables.inside({placeholder(stage): held.named(name)})
     if callee(call) == "print":

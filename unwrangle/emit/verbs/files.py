@@ -124,7 +124,7 @@ def _classes(arguments: _Arguments) -> None:
         return _CLASSES[name]
 
     if described := _described(arguments.left.get("colClasses")):
-        kinds = {}
+        kinds: dict[str, str] = {}
         for name, columns in described[1]:
             arguments.left["colClasses"] = columns
             named = arguments.constant("colClasses")
