@@ -5,9 +5,11 @@ There are no characteristics to go by, so what a reader makes of the code takes 
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Callable, Iterator
 
+import pandas as pd
 import pyarrow as pa
 
 from unwrangle.core import syntax
@@ -22,6 +24,8 @@ from unwrangle.inference.ranking.features import Features, code_features
 from unwrangle.inference.ranking.outline import MODULES, Outline, Part
 
 _COLUMN_NAME = re.compile(r"[^\W\d_][\w ]*")
+_CALLERS = ("do.call", "Reduce", "Filter", "Map", "where")
+_CONSTANTS = ("NA", "T", "F")
 _GROUPERS = ("groupby", "resample", "rolling")
 _TELLING_FIELDS = ("how", "kind", "names", "axis")
 
@@ -31,7 +35,7 @@ class Sketch:
 
     def __init__(self, site: Site, read: Reader, is_familiar: Callable[[str], bool]) -> None:
         self._site, self._read = site, read
-        placed = set(_columns(site.node))
+        placed = _own_words(site.node)
         strange = [
             word
             for word in dict.fromkeys(_words(site.node))
@@ -61,7 +65,12 @@ class Sketch:
 
     def _table(self, name: str, form: TableForm) -> Table:
         text, numbers = pa.nulls(0, pa.large_string()), pa.nulls(0, pa.float64())
-        named = (Column(column, text, "text") for column in self._columns)
+        # To a reader a spare column does no harm, so any text may name one.
+        constants = (
+            n.value for n in syntax.walk(self._site.node) if isinstance(n, syntax.Constant)
+        )
+        texts = (c for c in constants if isinstance(c, str) and _COLUMN_NAME.fullmatch(c))
+        named = (Column(one, text, "text") for one in dict.fromkeys([*self._columns, *texts]))
         others = (Column(f"other {number}", numbers, "number") for number in range(3))
         return Table((*named, *others), 0, name, form)
 
@@ -143,16 +152,34 @@ def _tables(node: Node, strange: list[str]) -> Iterator[str]:
     return (inner.id for inner in found if isinstance(inner, syntax.Name))
 
 
-def _columns(node: Node) -> Iterator[str]:
-    """The words that stand where only a column does, as `value` in `d["value"]` and `d$value`."""
-    for inner in syntax.walk(node):
-        match inner:
-            case syntax.Attribute(name=name) if inner.span.text.endswith(f"${name}"):
-                yield name
-            case syntax.Index(arguments=(*_, syntax.Argument(syntax.Constant(str(text)), None))):
-                yield text
-            case syntax.Constant(value=str(text)) if len(text) == 1:
-                yield text
+def _own_words(node: Node) -> set[str]:
+    """The words that stand where only a table or a column does, however familiar they are.
+
+    Such is `value` in `d["value"]`, `d$value`, `d.value`, `value > 0` and `mean(value)`.
+    """
+    inside = list(syntax.walk(node))
+    functions = (inner for inner in inside if isinstance(inner, syntax.Function))
+    parameters = {parameter.name for function in functions for parameter in function.parameters}
+    called = {inner.function for inner in inside if isinstance(inner, syntax.Call)}
+    words = (word for inner in inside if inner not in called for word in _placed(inner))
+    return {word for word in words if word not in (*parameters, *MODULES, *_CONSTANTS)}
+
+
+def _placed(node: Node) -> Iterator[str]:
+    in_python = node.span.source.language == "python"
+    match node:
+        case syntax.Attribute(owner=syntax.Name(id=owner), name=name) if owner not in MODULES:
+            yield from () if in_python and hasattr(pd.DataFrame, name) else [name]
+        case syntax.Index(arguments=(*_, syntax.Argument(_, syntax.Constant(_, str(text)), None))):
+            yield text
+        case syntax.Constant(value=str(text)) if len(text) == 1:
+            yield text
+        case syntax.Name(id=name) if in_python and not hasattr(builtins, name):
+            yield name
+        case syntax.Operator(operands=operands) if not in_python:
+            yield from (operand.id for operand in operands if isinstance(operand, syntax.Name))
+        case syntax.Call(arguments=(syntax.Argument(value=syntax.Name(id=name), name=None), *_)):
+            yield from () if in_python or syntax.called_name(node) in _CALLERS else [name]
 
 
 def _words(node: Node) -> Iterator[str]:

@@ -6,6 +6,7 @@ import re
 import textwrap
 
 from unwrangle.api.languages import parse, read_step
+from unwrangle.core import syntax
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Site
 from unwrangle.core.source import Language, Source
@@ -17,7 +18,9 @@ _BARE_NAME = re.compile(r"(?:[\w.]+::|(?:pd|np|pandas|DataFrame|Series)\.|\.)*([
 _TEXT = re.compile(r""""[^"]*"|'[^']*'""")
 _SPELLINGS: dict[Language, re.Pattern[str]] = {
     "r": re.compile(r"<-|%\S*%|\|>|\$|:=|\w::\w|\b(?:TRUE|FALSE|NULL|NA)\b|\bc\(|\[\s*,|,\s*\]"),
-    "python": re.compile(r"\b(?:True|False|None|lambda|del|for)\b|\b(?:pd|np)\.|[\])]\.|\.i?loc\b"),
+    "python": re.compile(
+        r"\b(?:True|False|None|lambda|del|for)\b|\b(?:pd|np)\.|[\])]\.|\.i?loc\b|\[\[[^]]*,"
+    ),
 }
 
 
@@ -87,4 +90,6 @@ def _last_steps(program: Program) -> list[Site]:
             outermost and outermost[-1].span.contains(site.span)
         ):
             outermost.append(site)
-    return outermost[::-1]
+    # A tracer passes over a pick that goes nowhere, but here it is the whole question.
+    picks = (node for node in program.body.statements[-1:] if isinstance(node, syntax.Index))
+    return outermost[::-1] or [Site(node, node.span, node) for node in picks]
