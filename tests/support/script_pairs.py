@@ -77,6 +77,7 @@ def compare_pairs(pairs, folder, **options):
     (folder / "b.py").write_text(PYTHON_OPENING + python, "utf-8")
     comparison = compare(folder / "a.R", folder / "b.py", cwd=folder, **options)
     assert [script.error for script in comparison.scripts] == [None, None]
+    assert comparison.notes == ()
     return comparison
 
 

@@ -36,6 +36,7 @@ from unwrangle.tracer.read.operands import (
     computed,
     constant,
     expression,
+    opened,
 )
 from unwrangle.tracer.read.pairing import on_rows
 from unwrangle.tracer.read.plans import (
@@ -226,7 +227,8 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 @GROUP_METHODS()
 def get_group(table: Frame, name: Operand) -> Frame:
     view = replace(table, groups=None)
-    labels = name if type(name) is tuple else (name,)
+    name = opened(name)
+    labels = name if type(name) is tuple or type(name) is list else (name,)
     for key, label in zip(groups_of(table).keys.values(), labels, strict=True):
         test = computed("equal", key, label, missing="false")
         view = replace(

@@ -49,7 +49,7 @@ def compare(
             return Comparison("failed", (told, other_told), notes=notes)
         judge = Judge((one, other), ignore_order=ignore_order)
         found = tuple(judge.results), tuple(judge.partings())
-        return Comparison(judge.verdict(), (told, other_told), *found, notes)
+        return Comparison(judge.verdict(), (told, other_told), *found, (*notes, *judge.notes))
 
 
 def _notes(run: Run) -> Iterator[str]:

@@ -77,6 +77,7 @@ df.groupby("h").x.tail(2)
 df.groupby("h").nth(1)  # 3
 df.groupby("h").n.nlargest(2)
 df.groupby("g").get_group("a")
+key = ("a",); df.groupby(["g"]).get_group(key)  # 3
 df.groupby("h").apply(lambda t: t.nlargest(2, "n"))
 df.groupby("g", group_keys=False).apply(lambda t: t.sort_values("y").head(1))  # 3
 df.groupby("g").apply(lambda t: t[t.n == t.n.max()])

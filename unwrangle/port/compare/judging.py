@@ -36,6 +36,7 @@ class Judge:
     def __init__(self, runs: Runs, *, ignore_order: bool) -> None:
         self.runs, self.ignore_order = runs, ignore_order
         self.matcher, self.teller = Matcher(runs), Teller(runs)
+        self.notes: list[str] = []
         self._partings: dict[object, tuple[Passes, Parting]] = {}
         first, second = (printed_last(run) for run in runs)
         if not (first and second and len(first.numbers) == len(second.numbers)):
@@ -113,7 +114,11 @@ class Judge:
             ]
             return replace(told, detail="; ".join(filter(None, remarks)))
         detail = self._summary(gaps, lone)
-        chances = self._follow(gaps, name)
+        try:
+            chances = self._follow(gaps, name)
+        except Exception as fault:  # the verdict stands, even if the search for its step fails
+            chances, kind = None, type(fault).__name__
+            self.notes.append(f"A fault in unwrangle ({kind}) hid where {name} begins to differ.")
         if any(lone):
             self._add_columns((first, second), lone, name)
         elif chances:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from unwrangle.core.expression import Fixed, terms
-from unwrangle.core.operation import Filter
+from unwrangle.core.operation import Filter, Join
 from unwrangle.inference.lineage import take, take_rows
 from unwrangle.inference.parts import conjuncts
 from unwrangle.port.compare.flow import Fact, family, functions, needs, row_steps
@@ -128,7 +128,8 @@ def _partner(
         is_spoken_for = (sizes in echoed and step not in suspects) or (
             used != columns and used in rivals
         )
-        is_alike = len(kinds) == 1 or (overlap and "join" not in kinds)
+        both_join = all(Join in map(type, each.operations) for each in (step, made))
+        is_alike = len(kinds) == 1 or (overlap and (both_join or "join" not in kinds))
         if is_alike and not is_spoken_for:
             nearness = -abs(sizes[0] - _sizes(run, made)[0])
             merits[step] = (

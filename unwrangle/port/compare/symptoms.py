@@ -39,7 +39,8 @@ def symptom_causes(runs: Runs, fork: Fork) -> list[Cause]:
     if fork.gap.aspect == "values":
         views = [_Cells(runs, fork, side) for side in SIDES]
         return _covering([found for view in views for found in view.symptoms()])
-    tests = (_tied_order,) if fork.gap.aspect == "order" else (_tied_rows, _shifted_rows, _fanout)
+    is_order = fork.gap.aspect == "order"
+    tests = (_tied_order, _collated) if is_order else (_tied_rows, _shifted_rows, _fanout)
     return [cause for test in tests if (cause := test(runs, fork))][:1]
 
 
@@ -106,6 +107,8 @@ class _Cells:
             cause = _known("missing_group_key", self.who, self.other)
             yield self.lost & missing(take(theirs[key], rows).values), cause
         parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
+        if own.in_place and self.run.outlines[own.inputs[0]].rows == table.rows:
+            table = self.run.shelf.table(own.inputs[0])
         if any(isinstance(t, Apply) and t.options.get("skip_missing") for t in terms(parts)):
             for name in columns_in(relevant(own, self.fork.facts[side])):
                 if name in table and name != gap.columns[side]:
@@ -307,6 +310,22 @@ def _tied_order(runs: Runs, fork: Fork) -> Cause | None:
         "The rows that tie in the sort stand in another order",
         'R\'s sorts are stable. Pass kind="stable" to sort_values, or add a key to break ties.',
     )
+
+
+def _collated(runs: Runs, fork: Fork) -> Cause | None:
+    """One script's texts rise by their codes, and the other's only without their case."""
+
+    def rises(texts: pa.Array) -> bool:
+        return bool(pc.all(pc.less_equal(texts[:-1], texts[1:])).as_py())
+
+    match = fork.gap.match
+    for first, second in match.columns:
+        columns = alike(match.tables[0][first], match.tables[1][second])
+        for side in SIDES if columns[0].type == "text" else ():
+            own, other = columns[side].values, columns[1 - side].values
+            if rises(other) and not rises(own) and rises(pc.utf8_lower(own)):
+                return _known("collation", runs[side].label, runs[1 - side].label)
+    return None
 
 
 def _extreme_keys(runs: Runs, fork: Fork) -> list[tuple[Column, Column]]:
