@@ -31,7 +31,15 @@ from unwrangle.core.operation import (
     Transpose,
 )
 from unwrangle.inference.case import Case
-from unwrangle.inference.parts import calls, columns_in, constant, named, names_in, under_casts
+from unwrangle.inference.parts import (
+    calls,
+    columns_in,
+    constant,
+    named,
+    named_values,
+    names_in,
+    under_casts,
+)
 
 _RESHAPES = (Fold, Stack, Summarise, SummaryRows, Transpose)
 _PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
@@ -82,7 +90,7 @@ def _as_one(first: Operation, second: Operation, case: Case) -> Operation | None
 
 
 def _values(operation: Compute | Summarise) -> dict[str, Expression]:
-    return {str(o.name): o.value for o in operation.outputs if isinstance(o, Output) and o.value}
+    return dict(named_values(operation.outputs))
 
 
 def _with_values(value: Expression, columns: Mapping[str, Expression]) -> Expression:

@@ -94,6 +94,10 @@ class Change:
     def lost_names(self) -> list[str]:
         return [name for name in self.before.names if name not in self.after]
 
+    @property
+    def is_rearranged(self) -> bool:
+        return [name for name in self.after.names if name in self.before] != self.shared
+
     @cached_property
     def is_none(self) -> bool:
         before, after = self.before, self.after

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 from unwrangle.core.expression import Expression, Field, Term, rewrite
 from unwrangle.inference.parts import UNSEEN, calls, columns_in, family, is_captured
@@ -82,6 +83,19 @@ def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width
         said[name] = part
     rest = [name for name in names if name not in said]
     return ", ".join(said.values()) + (_ALSO + words.names(rest, 30) if rest else "")
+
+
+def as_parameters(
+    outputs: Iterable[tuple[str, Expression]], words: Wording
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": words.key(name),
+            "value": None if value == UNSEEN else words.parameter(value),
+            "from": words.keys(columns_in(value)),
+        }
+        for name, value in outputs
+    ]
 
 
 def left_unsaid(

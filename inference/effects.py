@@ -23,6 +23,7 @@ from unwrangle.inference.case import Case
 from unwrangle.inference.parts import names_in
 from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.wording import count
 
 SENTENCE_WIDTH = 200
 
@@ -126,5 +127,5 @@ def _joined(sentences: list[str], main: str) -> str:
             room -= 0 if sentence == main else len(sentence)
             kept.append(sentence[0].lower() + sentence[1:] if kept else sentence)
     if more := len(sentences) - len(kept):
-        kept.append(f"and {more} more change{'s' * (more > 1)}")
+        kept.append(f"and {count(more, 'more change')}")
     return "; ".join(kept)

@@ -17,6 +17,7 @@ from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.effects import Effect, account, effects, main_effect
 from unwrangle.inference.lineage import Lineage
 from unwrangle.inference.parts import table_in
+from unwrangle.inference.privacy import without_computed_code
 from unwrangle.inference.proposal import Proposal, Trial, captured, propose, try_plan
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.slots.guess import Ground, Guess
@@ -101,6 +102,8 @@ def examine(
     if any(table.form == "lazy" for table in (*inputs, *outputs)):
         return _lazy(case, order)
     proposal = propose(ran, read)
+    if ran and not case.words.data:
+        proposal = without_computed_code(proposal, ran)
     fit, doubt = _fit(proposal, case, [name for name in order if name in allowed], order)
     if fit is None:
         told = Account(_differences(case), {})

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
 from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
 from unwrangle.core.scope import Reader
 from unwrangle.core.source import Place, Span
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined, Ranking, Reading, examine
+from unwrangle.inference.privacy import without_message
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
 from unwrangle.inference.summaries import Summaries
@@ -18,6 +20,8 @@ from unwrangle.inference.types.catalogue import UNKNOWN
 from unwrangle.inference.wording import Wording
 
 Watcher = Callable[[Examined], None]
+FAULT = "A fault in unwrangle"
+"""How a note about one begins."""
 _DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
 
 
@@ -78,9 +82,7 @@ class _Inference:
             if self.summaries.note_new_names(ran, reading) and not self.words.data:
                 reading = self._examine(ran)
         except Exception as fault:
-            # The text of an error may quote the data.
-            cause = f"{type(fault).__name__}: {fault}" if self.words.data else type(fault).__name__
-            reading = self._fault(ran.site, cause)
+            reading = self._fault(ran.site, f"{type(fault).__name__}: {fault}")
             self.summaries.note_new_names(ran, reading)
         self.summaries.add(ran)
         inputs = sorted(ran.inputs, key=lambda table: table is not reading.table)
@@ -93,7 +95,13 @@ class _Inference:
         )  # fmt: skip
         passes.add(step, (table.rows for table in ran.outputs or ran.inputs))
         for watch in self.watchers:
-            watch(examined)
+            try:
+                watch(examined)
+            except Refusal:
+                raise
+            except Exception as fault:
+                cause = f"{type(fault).__name__}: {fault}"
+                self._note_fault(f"left out part of what the step at {step.place} did", cause)
 
     def missed(self, missed: StepMissed) -> None:
         step = self._step(
@@ -111,11 +119,13 @@ class _Inference:
             ran.inputs, ran.outputs, ran, self.read, words=self.words, names=names, rank=self.rank
         )
 
+    def _note_fault(self, effect: str, cause: str) -> None:
+        # The text of an error may quote the data.
+        cause = " ".join(cause.split())[:300] if self.words.data else cause.partition(":")[0]
+        self.notes[f"{FAULT} {effect}: {cause}"] = None
+
     def _fault(self, site: Site, cause: str) -> Reading:
-        cause = " ".join(cause.split())[:300]
-        self.notes[
-            f"A fault in unwrangle left the step at {site.span.place} unexplained: {cause}"
-        ] = None
+        self._note_fault(f"left the step at {site.span.place} unexplained", cause)
         caveat = "This is a fault in unwrangle, not in the script"
         return Reading(
             UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (), caveat
@@ -163,7 +173,7 @@ class _Inference:
             statements,
             steps,
             {key: summary for key, summary in every.items() if key in used},
-            end.failure,
+            end.failure if self.words.data else end.failure and without_message(end.failure),
             end.files,
             notes=(*end.notes, *self.notes),
             sources=tuple(dict.fromkeys(span.source for span in self.statements)),

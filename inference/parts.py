@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.core.event import Vector
@@ -16,7 +17,7 @@ from unwrangle.core.expression import (
     Quoted,
     terms,
 )
-from unwrangle.core.operation import Grouping
+from unwrangle.core.operation import Grouping, Output
 from unwrangle.core.table import Table
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import arguments_of
@@ -37,6 +38,11 @@ def named(names: Any) -> Named:
 
 def group_keys(by: Grouping | None) -> list[str]:
     return names_in(by.keys) if by else []
+
+
+def named_values(outputs: Iterable[object]) -> list[tuple[str, Expression]]:
+    """Each output's name and value, other than those that remove a column."""
+    return [(str(o.name), o.value) for o in outputs if isinstance(o, Output) and o.value]
 
 
 def columns_in(part: object) -> list[str]:

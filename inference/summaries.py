@@ -16,6 +16,7 @@ from unwrangle.inference.case import is_variable
 from unwrangle.inference.cells import as_text
 from unwrangle.inference.change import letters
 from unwrangle.inference.examine import Reading
+from unwrangle.inference.privacy import words_of
 from unwrangle.inference.wording import HIDDEN_NAME, shortened
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
@@ -53,18 +54,18 @@ class Summaries:
         if not ran.inputs or not new:
             return False
         if reading.type in _NAMES_FROM_VALUES:
-            new -= _words(ran.site.span.text) - {name for name in new if name.isdigit()}
+            new -= words_of(ran.site.span.text) - {name for name in new if name.isdigit()}
         else:
             plain = known - self.from_data
             tidied = set(map(letters, plain))
-            spelt = self._code_words(ran.site.span.source) | _words(" ".join(plain).lower())
+            spelt = self._code_words(ran.site.span.source) | words_of(" ".join(plain).lower())
             new = {n for n in new if letters(n) not in tidied and not _is_made_of(n, spelt)}
         self.from_data |= new
         return bool(new)
 
     def _code_words(self, source: Source) -> set[str]:
         if source not in self._spelt:
-            self._spelt[source] = _words(f"{source.text.lower()} {_USUAL_WORDS}")
+            self._spelt[source] = words_of(f"{source.text.lower()} {_USUAL_WORDS}")
         return self._spelt[source]
 
     def add(self, ran: StepRan) -> None:
@@ -110,13 +111,9 @@ class Summaries:
         }
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text))
-
-
 def _is_made_of(name: str, words: set[str]) -> bool:
     """Libraries number what they name (`V1`, `level_0`), so a digit may be among them."""
-    unknown = _words(name.lower()) - words
+    unknown = words_of(name.lower()) - words
     return all(re.sub(r"(?<=\D)\d$", "", word) in words for word in unknown - set(string.digits))
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Table
-from unwrangle.inference.comparison import listed
 from unwrangle.inference.examine import Examined
+from unwrangle.inference.wording import listed
 
 _BLANK = re.compile(r"(V|X|col(umn)?|var|field|Unnamed:|\.\.\.)?[ _.]?\d*", re.IGNORECASE)
 
@@ -44,7 +44,7 @@ class UnnamedColumns:
         steps, tables = list(explanation.steps), dict(explanation.tables)
         for number, (key, meanings) in self._found.items():
             if meanings and key in tables:
-                said = listed([f"{name} looks like {kind}" for name, kind in meanings.items()], 6)
+                said = listed([f"{name} looks like {kind}" for name, kind in meanings.items()], 160)
                 steps[number] = replace(steps[number], details=(*steps[number].details, said))
                 columns = (replace(c, meaning=meanings.get(c.name)) for c in tables[key].columns)
                 tables[key] = replace(tables[key], columns=tuple(columns))

@@ -98,6 +98,7 @@ class Wording:
 
     def __init__(self, data: bool = True, from_data: Collection[str] = ()) -> None:
         self.data = data
+        self._from_data = from_data
         self._hidden = () if data else from_data
         self._unnamed = {ROW_LABELS: ROW_LABEL}
 
@@ -109,6 +110,13 @@ class Wording:
             for table in tables
             for name in table.traits.get("unnamed", ())
         }
+        return words
+
+    def without_data(self, code: str) -> Wording:
+        """For a message that holds no value in any case, but for those that the code has."""
+        words = copy(self)
+        if self.data:
+            words.data, words._hidden = False, {n for n in self._from_data if n not in code}
         return words
 
     def is_unnamed(self, name: str) -> bool:
@@ -187,6 +195,8 @@ class Wording:
             return term.of
         if isinstance(term, Field) and isinstance(term.name, str):
             return replace(term, name=self._called(term.name))
+        if isinstance(term, Fixed) and isinstance(term.value, str) and self.hides(term.value):
+            return replace(term, variable=term.variable or "a value")
         if isinstance(term, Named):
             return replace(term, names=tuple(map(self.name, term.names)))
         return None

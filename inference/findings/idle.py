@@ -18,7 +18,14 @@ from unwrangle.inference.change import distinct_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
 from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes, with_gaps
-from unwrangle.inference.parts import columns_in, conjuncts, constants, family, without_not
+from unwrangle.inference.parts import (
+    aggregates_in,
+    columns_in,
+    conjuncts,
+    constants,
+    family,
+    without_not,
+)
 from unwrangle.inference.types.rows import FilterRows
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
@@ -65,8 +72,25 @@ def _may_be_empty(examined: Examined) -> bool:
     for operation in examined.operations:
         if isinstance(operation, op.TakeRows | op.Create):
             return True
-        if isinstance(operation, op.Filter) and _seeks_faults(operation):
+        if isinstance(operation, op.Filter) and (
+            _seeks_faults(operation) or _seeks_repeats(operation.condition, examined.table)
+        ):
             return True
+    return False
+
+
+def _seeks_repeats(condition: Expression, table: Table | None) -> bool:
+    """A test for a count above one, which is made on the spot or stands in a column of ones."""
+    match without_not(condition):
+        case (
+            Apply("greater" | "not_equal", (counted, Fixed(1)))
+            | Apply("greater_equal", (counted, Fixed(2))),
+            False,
+        ):
+            if isinstance(counted, Field) and table is not None and counted.name in table:
+                column = table[str(counted.name)]
+                return column.type == "integer" and bool(pc.all(pc.equal(column.values, 1)).as_py())
+            return any(apply.function.startswith("count_") for apply in aggregates_in(counted))
     return False
 
 

@@ -52,6 +52,10 @@ class _Pairing:
         self.other_name = scene.examined.names.get(self.other.id, "the other table")
 
     @property
+    def is_with_itself(self) -> bool:
+        return bool(self.main.id) and self.main.id == self.other.id
+
+    @property
     def key_columns(self) -> list[tuple[Column, Column]] | None:
         """None where a key is no column, as a row label is not."""
         if not all(own in self.main and theirs in self.other for own, theirs in self.keys):
@@ -129,7 +133,8 @@ def _wants_several(pairing: _Pairing) -> bool:
     """A table joined to itself, keys that pick rows, or code that expects several partners."""
     scene, main = pairing.scene, pairing.main
     return (
-        (main.id == pairing.other.id if main.id else len(main.columns) == len(pairing.keys))
+        pairing.is_with_itself
+        or (not main.id and len(main.columns) == len(pairing.keys))
         or any(isinstance(later, Summarise) for later in scene.later)
         or _DECLARED.search(scene.examined.ran.site.span.text) is not None
     )
@@ -166,6 +171,8 @@ def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
 def _unmatched(pairing: _Pairing, rows: Mask, near: list[Sign]) -> Iterator[Sign]:
     if not rows.any() or pairing.marks_matches:
         return
+    if not pairing.is_exact and pairing.is_with_itself:
+        return  # some row is bound to be the first or the last
     matched = len(rows) - int(rows.sum())
     is_astray = matched < _ALMOST_NOTHING * len(rows) and 2 * matched <= pairing.other.rows
     only_picks = pairing.how == "inner" and len(pairing.other.columns) == len(pairing.keys)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from unwrangle.inference.examine import Examined
 from unwrangle.inference.lineage import Link, Rows, row_codes
 from unwrangle.inference.parts import columns_in, is_repeatable
 from unwrangle.inference.replay import replay
-from unwrangle.inference.wording import count
+from unwrangle.inference.wording import Wording, count
 
 _PROBE = "\0probe"
 
@@ -46,8 +45,11 @@ class Scene:
         self.operation = examined.operations[place]
         self.earlier = [o for o in examined.operations[:place] if not isinstance(o, Same)]
         self.later = examined.operations[place + 1 :]
-        self.words = copy(examined.words.among(examined.ran.inputs))
-        self.words.data = False
+
+    @cached_property
+    def words(self) -> Wording:
+        ran = self.examined.ran
+        return self.examined.words.among(ran.inputs).without_data(ran.site.span.source.text)
 
     @classmethod
     def all_of(cls, examined: Examined) -> Iterator[Scene]:

@@ -22,6 +22,7 @@ from unwrangle.inference.findings.scene import (
 )
 from unwrangle.inference.lineage import Rows
 from unwrangle.inference.parts import names_in, tables_in
+from unwrangle.inference.wording import count
 
 _DEFAULTS = {
     "mean": ("averaged", ("mean", "average")),
@@ -80,9 +81,9 @@ def _dropped(
     for names, thing in zip(axes, ("row", "column"), strict=True):
         codes: Rows = own_codes(table, names)
         gone = placed & ~np.isin(codes, codes[has_value])
-        if names and (count := len(np.unique(codes[gone]))):
+        if names and (number := len(np.unique(codes[gone]))):
             rows |= gone
-            lost.append(f"{count:,} {thing}{'s' * (count > 1)}")
+            lost.append(count(number, thing))
     if lost:
         message = (
             f"The result lacks {' and '.join(lost)} for which "

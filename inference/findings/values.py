@@ -39,6 +39,7 @@ _MEANT_AS_MISSING = r"(?i)^\s*'?(|na|nan|nat|<na>)'?\s*$"
 _MISSING_AS_TEXT = r"NA|nan|NaN|None|NaT"
 _OTHERWISE = re.compile(r"\b(TRUE|T)\s*~|\.?default\s*=")
 """A default that is written out as missing, which the operation does not tell from none."""
+_CLEAN_FIRST = "Clean them first, or read them with a format that fits."
 _MOST_OUTPUTS = 200
 
 
@@ -172,7 +173,7 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
         why, remedy = "had no level", "Add them to the levels, or correct their spelling."
     else:
         why = f"could not be read as {_READS.get(part.function) or TYPE_WORDS[new.type]}"
-        remedy = "Clean them first, or read them with a format that fits."
+        remedy = _CLEAN_FIRST
     fate = "were filled in as if missing" if is_filled else "became missing"
     yield from computed.sign("coerced_to_missing", f"{values} {why} and {fate}", remedy, rows)
 
@@ -226,8 +227,7 @@ def _unread_conversion(computed: _Computed) -> Iterator[Sign]:
             f"{how_many(rows, 'value')} of {computed.scene.words.name(names[0])} became missing "
             f"on the way to {TYPE_WORDS[made.type]}"
         )
-        remedy = "Clean them first, or read them with a format that fits."
-        yield from computed.sign("coerced_to_missing", message, remedy, rows)
+        yield from computed.sign("coerced_to_missing", message, _CLEAN_FIRST, rows)
 
 
 def _missing_as_text(computed: _Computed) -> Iterator[Sign]:

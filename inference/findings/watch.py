@@ -57,11 +57,6 @@ class Findings:
             self._look(examined)
         except Refusal as refusal:
             self._notes[str(refusal)] = None
-        except Exception as fault:
-            self._notes[
-                f"A fault in unwrangle ({type(fault).__name__}) kept the step at "
-                f"{ran.site.span.place} from being searched for findings"
-            ] = None
 
     def _look(self, examined: Examined) -> None:
         ran, seen = examined.ran, set()

@@ -17,6 +17,7 @@ from unwrangle.inference.follow.forward import Forward
 from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.inference.follow.matching import matching_rows
+from unwrangle.inference.infer import FAULT
 from unwrangle.inference.lineage import Rows
 from unwrangle.inference.wording import count, listed
 
@@ -91,6 +92,7 @@ class Follower:
             for step in explanation.steps
             if step.repeats and step.repeats.examined < step.runs
         ][:3]
+        notes += [note for note in explanation.notes if note.startswith(FAULT)]
         names = {key: table.name for key, table in explanation.tables.items()} | {**self._names}
 
         def named(hop: Hop) -> Hop:

@@ -9,9 +9,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unwrangle.inference.slots import aggregates, columns, extensions, joins, rows, shapes
+    from unwrangle.inference.slots import (
+        aggregates,
+        columns,
+        extensions,
+        joins,
+        order,
+        rows,
+        shapes,
+    )
 
-__all__ = ["aggregates", "columns", "extensions", "joins", "rows", "shapes"]
+__all__ = ["aggregates", "columns", "extensions", "joins", "order", "rows", "shapes"]
 
 
 def __getattr__(name: str) -> object:

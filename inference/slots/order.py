@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from unwrangle.core.expression import Field
-from unwrangle.core.operation import Collation, Sort, SortKey
+from unwrangle.core.expression import Apply, Expression, Field, Fixed, Given
+from unwrangle.core.operation import Collation, Reindex, Sort, SortKey, TakeRows
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.cells import as_numbers
-from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.case import Case
+from unwrangle.inference.cells import as_numbers, is_numeric
+from unwrangle.inference.comparison import Mask, missing, same_values
 from unwrangle.inference.lineage import Rows
 
 MOST_KEYS = 4
@@ -85,3 +87,26 @@ def sort_orders(table: Table, origins: Rows | None, first: Sequence[str]) -> Ite
             keys.append(chosen)
         if keys:
             yield Sort(tuple(keys), collation, stable=not (tied & moved).any())
+
+
+def keys_behind(picking: TakeRows | Reindex, case: Case) -> tuple[SortKey, ...]:
+    """The key of a sort that is written as picking rows in the order of another, sorted column."""
+    match picking.labels if isinstance(picking, Reindex) else picking.rows:
+        case Apply("subtract", (Apply("order", (key,), options), Fixed(1))):
+            return (SortKey(key),) if options.keys() <= {"collation"} else ()
+        case Field(_, Given(_, Table(form="series") as series) as given):
+            column = series.columns[-1]
+            for sort in sort_orders(Table((column,), series.rows), None, ()):
+                return (replace(sort.keys[0], value=_as_column_of(case.after, column) or given),)
+    return ()
+
+
+def _as_column_of(table: Table, key: Column) -> Expression | None:
+    if key.name not in table or table.rows != len(key.values):
+        return None
+    own = table[key.name]
+    if same_values(own, key):
+        return Field(key.name)
+    if is_numeric(own) and same_values(replace(own, values=pc.abs(own.values)), key):
+        return Apply("abs", (Field(key.name),))
+    return None

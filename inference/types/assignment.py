@@ -33,7 +33,6 @@ from unwrangle.inference.parts import (
     conjuncts,
     constant,
     family,
-    group_keys,
     is_captured,
     under_casts,
     without_not,
@@ -48,7 +47,6 @@ class Assignment:
         self.value = output.value or UNSEEN
         self.core = under_casts(self.value)
         self.where = compute.where
-        self.is_grouped = bool(group_keys(compute.by))
         self.case = case
         self.creates = not self.removes and self.name not in case.before
         self.edits = not self.removes and not self.creates

@@ -8,17 +8,11 @@ from typing import Any
 from unwrangle.core.operation import Compute
 from unwrangle.inference import slots
 from unwrangle.inference.case import Case
-from unwrangle.inference.parts import (
-    UNSEEN,
-    columns_in,
-    group_keys,
-)
+from unwrangle.inference.definitions import as_parameters
+from unwrangle.inference.parts import group_keys
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.types.assignment import assignments
-from unwrangle.inference.types.step_type import (
-    Served,
-    StepType,
-)
+from unwrangle.inference.types.step_type import Served, StepType
 
 
 class ColumnType(StepType[Served]):
@@ -47,14 +41,7 @@ def scope_in_words(compute: Compute, case: Case) -> str:
 def parameters_of(compute: Compute, case: Case) -> dict[str, Any]:
     words = case.words
     return {
-        "columns": [
-            {
-                "name": words.key(part.name),
-                "value": None if part.value == UNSEEN else words.parameter(part.value),
-                "from": words.keys(columns_in(part.value)),
-            }
-            for part in assignments(compute, case)
-        ],
+        "columns": as_parameters(((p.name, p.value) for p in assignments(compute, case)), words),
         "where": words.parameter(compute.where),
         "by": words.keys(group_keys(compute.by)),
     }

@@ -9,7 +9,6 @@ from unwrangle.core.operation import (
     AddRows,
     Beside,
     Complete,
-    Output,
     Reindex,
     RepeatRows,
     SplitTable,
@@ -24,6 +23,7 @@ from unwrangle.inference.parts import (
     columns_in,
     group_keys,
     is_captured,
+    named_values,
     tables_in,
 )
 from unwrangle.inference.slots.guess import Guess
@@ -41,10 +41,6 @@ def _others(others: Sequence[Expression], case: Case) -> tuple[list[str | None],
     if len(known) == len(names) > 0:
         return names, listed(known)
     return names, "another table" if len(names) == 1 else f"{len(names):,} other tables"
-
-
-def _values(outputs: Sequence[object]) -> list[tuple[str, Expression]]:
-    return [(str(o.name), o.value) for o in outputs if isinstance(o, Output) and o.value]
 
 
 class StackTables(StepType[Stack]):
@@ -77,7 +73,11 @@ class StackTables(StepType[Stack]):
             and any(name not in table for table in inputs if table.rows and table.form != "series")
         ]
         details = (f"Not in every table, so partly missing: {words.names(partial)}",)
-        parameters = {"others": names, "by_name": operation.by_name}
+        parameters = {
+            "others": names,
+            "by_name": operation.by_name,
+            "source_column": operation.source_column and words.key(operation.source_column),
+        }
         return Account(sentence, parameters, details if partial and operation.by_name else ())
 
 
@@ -102,7 +102,7 @@ class TablesBeside(StepType[Beside]):
 def _is_summary(operation: NewRows, case: Case) -> bool:
     if not isinstance(operation, AddRows):
         return False
-    values = [value for _, value in _values(operation.outputs)]
+    values = [value for _, value in named_values(operation.outputs)]
     captured = any(map(is_captured, values))
     if aggregates_in(tuple(values)) or (values and not captured and UNSEEN not in values):
         return bool(aggregates_in(tuple(values)))
@@ -140,7 +140,7 @@ class CreateRows(StepType[NewRows]):
         if isinstance(operation, Complete):
             return self._tell_complete(operation, case)
         added = max(added, len(case.change.new_rows))
-        values = [pair for pair in _values(operation.outputs) if pair[1] != UNSEEN]
+        values = [pair for pair in named_values(operation.outputs) if pair[1] != UNSEEN]
         parameters = {
             "rows": added,
             "values": {words.key(n): words.parameter(v) for n, v in values},
@@ -151,7 +151,7 @@ class CreateRows(StepType[NewRows]):
 
     def _tell_complete(self, complete: Complete, case: Case) -> Account:
         words = case.words
-        keys = [name for name, _ in _values(complete.keys)]
+        keys = [name for name, _ in named_values(complete.keys)]
         keys += [name for nest in complete.nested for name in nest if name not in keys]
         what = f"{'combination of' if len(keys) > 1 else 'value of'} {words.names(keys)}"
         sentence = (
@@ -159,7 +159,7 @@ class CreateRows(StepType[NewRows]):
         )
         if by := group_keys(complete.by):
             sentence += f", within each {words.names(by, 32)}"
-        if fill := _values(complete.fill):
+        if fill := named_values(complete.fill):
             sentence += f", with {definitions(fill, words, 40)}"
         return Account(sentence, {"keys": words.keys(keys), "by": words.keys(by)})
 
@@ -180,7 +180,7 @@ class SummaryRow(StepType[AddRows]):
         words = case.words
         if not aggregates_in(operation.outputs):
             operation = slots.extensions.summary_row(case) or operation
-        values = [pair for pair in _values(operation.outputs) if aggregates_in(pair[1])]
+        values = [pair for pair in named_values(operation.outputs) if aggregates_in(pair[1])]
         parameters = {"values": {words.key(name): words.parameter(v) for name, v in values}}
         return Account(f"Add a summary row: {definitions(values, words)}", parameters)
 

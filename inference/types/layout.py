@@ -84,8 +84,7 @@ class MoveColumns(ColumnType[Select | Relocate | SetIndex]):
 
     def serves(self, operation: Select | Relocate | SetIndex, case: Case) -> bool:
         if isinstance(operation, SetIndex):
-            order = [name for name in case.after.names if name in case.before]
-            return not operation.keep_columns and order != case.change.shared
+            return not operation.keep_columns and case.change.is_rearranged
         if isinstance(operation, Select):
             return _only_moves(operation, case)
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unwrangle.core.expression import Apply, Current, Expression, Field, Fixed, rewrite
+from unwrangle.core.expression import Apply, Current, Field, Fixed, rewrite
 from unwrangle.core.operation import (
     Compute,
     Fold,
@@ -17,7 +17,7 @@ from unwrangle.core.operation import (
 )
 from unwrangle.inference import slots
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions, left_unsaid
+from unwrangle.inference.definitions import as_parameters, definitions, left_unsaid
 from unwrangle.inference.parts import (
     UNSEEN,
     aggregates_in,
@@ -27,6 +27,7 @@ from unwrangle.inference.parts import (
     constant,
     group_keys,
     named,
+    named_values,
     names_in,
     under_casts,
     without_not,
@@ -52,39 +53,25 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
         words = case.words
         if isinstance(operation, SummaryRows):
             labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
+            of_rows = {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
             if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
                 sentence = f"Correlate each pair of {words.names(columns)}"
-                return Account(
-                    sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
-                )
+                return Account(sentence, of_rows)
             if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
                 cells = [getattr(cell, "value", None) for _, row in operation.rows for cell in row]
                 sentence = f"Summarise {words.names(columns, 36)}: {words.names(labels)}"
                 if len(cells) == len(labels) and all(map(aggregates_in, cells)):
                     phrases = (words.phrase(cell or UNSEEN, 40) for cell in cells)
                     sentence = f"Summarise all rows: {listing(phrases, len(cells), 72)}"
-                return Account(
-                    sentence, {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
-                )
+                return Account(sentence, of_rows)
             # A row for each column holds what one row of those columns would.
             each = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
             operation = Summarise(tuple(each))
         keys = group_keys(operation.by)
-        values: list[tuple[str, Expression]] = [
-            (str(output.name), output.value)
-            for output in operation.outputs
-            if isinstance(output, Output) and output.value
-        ]
+        values = named_values(operation.outputs)
         parameters = {
             "by": words.keys(keys),
-            "columns": [
-                {
-                    "name": words.key(name),
-                    "value": None if value == UNSEEN else words.parameter(value),
-                    "from": words.keys(columns_in(value)),
-                }
-                for name, value in values
-            ],
+            "columns": as_parameters(values, words),
         }
         if keys and not values:
             return Account(f"Keep one row for each {words.names(keys)}", parameters)

@@ -338,7 +338,11 @@ class SortRows(StepType[Sort | TakeRows | Reindex]):
         return slots.rows.sorts(case)
 
     def tell(self, operation: Sort | TakeRows | Reindex, case: Case) -> Account:
-        keys = operation.keys if isinstance(operation, Sort) else ()
+        keys = (
+            operation.keys
+            if isinstance(operation, Sort)
+            else slots.order.keys_behind(operation, case)
+        )
         parameters = {"keys": _order(keys, case)}
         if isinstance(operation, TakeRows) and operation.kind == "sample":
             return Account(f"Shuffle the rows{_within(operation.by, case)}", parameters)

@@ -118,8 +118,7 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
         if isinstance(operation, Compute):
             return assignment(operation, case).keeps_values
         if isinstance(operation, SetIndex):
-            order = [name for name in case.after.names if name in case.before]
-            return operation.keep_columns or order == case.change.shared
+            return operation.keep_columns or not case.change.is_rearranged
         if isinstance(operation, ResetIndex):
             return len(case.before.names) == len(case.after.names)
         return True

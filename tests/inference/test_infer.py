@@ -145,6 +145,16 @@ def test_a_fault_of_ours_spoils_one_step_only():
     assert any("KeyError" in note and ":3" in note for note in explanation.notes)
 
 
+@pytest.mark.parametrize("data", [True, False])
+def test_a_fault_in_a_watcher_costs_a_note_and_no_step(data):
+    seen = []
+    explanation = explained(watchers=[lambda _: int("Alice"), seen.append], data=data)
+    assert explanation.steps == explained(data=data).steps
+    assert len(seen) >= len(explanation.steps)
+    assert "ValueError" in explanation.notes[0]
+    assert ("Alice" in explanation.notes[0]) == data
+
+
 def test_a_step_that_the_tracer_missed_is_unknown():
     missed = StepMissed(events(R, ".R")[0].site, (), "no memory")
     explanation = infer([missed], read_step, script="", language="r")
@@ -190,6 +200,9 @@ PRIVATE = """
     turned = d.drop_duplicates("who").set_index("who").T
     renamed = d.rename(columns={"pay": first})
     hidden = d.replace({"who": {first: "x"}})
+    asked = d.query(f"who == '{first}' or pay >= {most}")
+    share = d.eval(f"share = pay / {most}")
+    marks = d["who"].str.get_dummies()
     for who, part in d.groupby("who"):
         part.to_csv(f"{who}.csv")
 """

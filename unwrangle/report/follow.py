@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
+from unwrangle.report.wording import failed, row_numbers
 
 _MARKS: dict[str, tuple[str, Style]] = {
     "found": ("●", "cyan"),
@@ -47,8 +48,7 @@ def journey_to_text(journey: Journey, *, width: int = 80, colour: bool = False) 
     for note in journey.notes:
         page.item([("· ", "dim")], note, "dim")
     if error := journey.error:
-        where = f" at {error.place}" if error.place else ""
-        page.item([("✗ ", "red")], f"The script failed{where}: {error.message.strip()}", "red")
+        page.item([("✗ ", "red")], f"{failed(error)}: {error.message.strip()}", "red")
     return str(page)
 
 
@@ -82,8 +82,7 @@ def _hop(page: Page, hop: Hop, place: str, *, is_forward: bool) -> None:
 
 
 def _position(rows: SomeRows) -> str:
-    more = ", …" * (rows.count > 3)
-    numbers = f"row{'s' * (rows.count > 1)} {', '.join(map(str, rows.rows[:3]))}{more}"
+    numbers = row_numbers(rows.rows, rows.count, 3)
     return f"{rows.name} {numbers}" if rows.name else numbers
 
 

@@ -20,8 +20,7 @@ def to_markdown(explanation: Explanation, *, fold: bool = True) -> str:
     if not explanation.steps:
         parts.append(wording.no_steps(explanation))
     if error := explanation.error:
-        where = f" at {markdown(str(error.place))}" if error.place else ""
-        parts += [f"**The script failed{where}:**", markdown_block(error.message)]
+        parts += [f"**{markdown(wording.failed(error))}:**", markdown_block(error.message)]
     legend = [f"{wording.MARKS[e]} {words}" for e, words in wording.evidence_tally(explanation)]
     parts += ["---", *map(markdown, (*legend, *explanation.notes))]
     return "\n\n".join(filter(None, parts)) + "\n"

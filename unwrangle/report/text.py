@@ -98,7 +98,6 @@ def _closing(page: Page, explanation: Explanation, fold: bool) -> None:
         page.item([("· ", "dim")], note, "dim")
     if error := explanation.error:
         page.gap()
-        where = f" at {error.place}" if error.place else ""
-        page.item([("✗ ", "red")], f"The script failed{where}:", "red")
+        page.item([("✗ ", "red")], f"{wording.failed(error)}:", "red")
         for line in error.message.strip().splitlines():
             page.item([("  ", "")], line)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from unwrangle.core.event import FileUse
+from unwrangle.core.event import Failure, FileUse
 from unwrangle.core.explanation import Explanation, Finding, Section, Step
 from unwrangle.core.source import Place
 
@@ -62,8 +62,8 @@ def remarks(step: Step) -> list[str]:
     return [remark for remark in (*step.details, repetition(step), step.caveat) if remark]
 
 
-def _row_numbers(rows: Sequence[int], count: int) -> str:
-    shown = rows[:5]
+def row_numbers(rows: Sequence[int], count: int, most: int = 5) -> str:
+    shown = rows[:most]
     more = ", …" if count > len(shown) else ""
     return f"row{'' if count == 1 else 's'} {', '.join(map(str, shown))}{more}" if rows else ""
 
@@ -74,7 +74,7 @@ def finding_message(finding: Finding) -> str:
 
 def finding_label(finding: Finding) -> str:
     """Its stable name, and the first rows that it is about."""
-    return f"[{', '.join(filter(None, (finding.kind, _row_numbers(finding.rows, finding.count))))}]"
+    return f"[{', '.join(filter(None, (finding.kind, row_numbers(finding.rows, finding.count))))}]"
 
 
 def example_rows(finding: Finding) -> list[list[str | None]]:
@@ -129,6 +129,10 @@ def evidence_tally(explanation: Explanation) -> list[tuple[str, str]]:
         for kind, words in LEGEND.items()
         if counts[kind]
     ]
+
+
+def failed(error: Failure) -> str:
+    return f"The script failed at {error.place}" if error.place else "The script failed"
 
 
 def no_steps(explanation: Explanation) -> str:

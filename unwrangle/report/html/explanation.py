@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from unwrangle.core.explanation import Explanation, Step
 from unwrangle.core.source import Place, Source
+from unwrangle.inference.wording import shortened
 from unwrangle.report import wording
 from unwrangle.report.blocks import is_idle
 from unwrangle.report.html import glyphs
@@ -64,7 +64,7 @@ def _caption(step: Step, explanation: Explanation) -> tuple[str, str]:
     verb = re.sub(r"^(create|delete|transform|combine)_[a-z]+_|_operation", "", step.type)
     name = table.name if table and step.outputs and table.name else verb.replace("_", " ")
     size = f"{table.rows:,} × {len(table.columns):,}" if table and table.form != "lazy" else ""
-    return name if len(name) <= 14 else name[:13] + "…", size
+    return shortened(name, 14), size
 
 
 class _Lines:
@@ -76,6 +76,6 @@ class _Lines:
     def id(self, file: str, cell: int | None, line: int) -> str:
         return f"L{self._files.get(file)}-{cell or 0}-{line}"
 
-    def of(self, place: Place) -> list[Any]:
+    def of(self, place: Place) -> list[str]:
         lines = range(place.line, place.end_line + 1)
         return [self.id(place.file, place.cell, line) for line in lines]

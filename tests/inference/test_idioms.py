@@ -1,0 +1,35 @@
+"""Roundabout ways to write a step, which still get its type, its parameters and no finding."""
+
+from support.running import explain_code
+
+
+def test_picking_rows_in_the_order_of_a_column_is_a_sort_by_it():
+    code = """
+        import pandas as pd
+        d = pd.DataFrame({"x": [3, -1, 2, -5]})
+        a = d.reindex(d.x.abs().sort_values().index)
+        b = d.loc[d.x.sort_values(ascending=False).index]
+        c = d.iloc[d.x.abs().argsort()]
+    """
+    steps = {step.place.line: step for step in explain_code(code, ".py").steps}
+    size = "Sort by the absolute value of x"
+    assert [steps[n].sentence for n in (3, 4, 5)] == [size, "Sort by x (descending)", size]
+
+
+def test_r_idioms():
+    code = r"""
+        suppressMessages(library(dplyr))
+        d <- data.frame(id = 1:3, code = c("a-1", "b-2", "c-3"), kg = c(0L, 1L, 1L))
+        a <- mutate(d, code = readr::parse_number(code))
+        a <- tidyr::extract(d, code, "code", "-(.)")
+        a <- data.table::rbindlist(list(x = d, y = d), idcol = "from")
+        a <- count(d, id) |> filter(n > 1)
+        a <- filter(d, n() >= 2, .by = id)
+        a <- left_join(d, d, join_by(id < id))
+        a <- filter(d, kg > 1)
+    """
+    steps = {step.place.line: step for step in explain_code(code, ".R").steps}
+    assert steps[3].type == steps[4].type == "transform_columns_extract"
+    assert steps[5].parameters["source_column"] == "from"
+    found = [(line, f.kind) for line, step in steps.items() for f in step.findings]
+    assert found == [(9, "empty_result")]
