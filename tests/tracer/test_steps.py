@@ -105,6 +105,7 @@ CASES = {
         "pd.read_csv(io.StringIO('a\\n1\\n2'), chunksize=1)"
     ]
     * 2,
+    "df.a.value_counts().rename('n').to_csv('counts.csv')": None,
     "for column in df: pass": [],
     "(df if limit else other).head(1)": None,
     "library.top(df)": [WHOLE],
@@ -285,3 +286,9 @@ def test_a_loop_over_groups_leads_from_the_grouped_table_to_each(events):
 def test_the_table_that_a_branch_chose_is_the_only_input(events):
     (step,) = starting(events, "(df if limit")
     assert [table.rows for table in step.inputs] == [4]
+
+
+def test_a_file_belongs_to_the_stage_that_wrote_it(events):
+    *before, save = starting(events, "df.a.value_counts().rename")
+    assert before and not any(step.files for step in before)
+    assert save.files == (("counts.csv", "write"),)

@@ -185,6 +185,7 @@ class Recorder:
             self._step(one, callers, variables, outputs)
         elif max(one.zone, callers.floor) == STEP:
             one.deferred = kind == SERIES and not tap.last
+            one.files_after = len(self.files.used)
             if not one.deferred:
                 self._step(one, callers, variables, outputs)
 
@@ -280,6 +281,7 @@ class Recorder:
         if one.tap.root:
             self.tables.end_statement(outputs)
         inside = [one, *(part for part in nested(one) if not part.is_step)]
+        files_end = one.files_after if one.deferred else len(self.files.used)
         message = {
             "kind": "step",
             "site": key[0],
@@ -287,12 +289,12 @@ class Recorder:
             "values": given.values,
             "inputs": [table.id for table in given.inputs],
             "outputs": [table.id for table in one.snapshots],
-            "files": self.files.used[_own_files_start(one) :],
+            "files": self.files.used[_own_files_start(one) : files_end],
             "random": drew_random(one, generators, self._seeded),
             "clock": any(part.tap.clock for part in inside),
         }
         self.store.send(message)
-        one.files_before, one.parts = len(self.files.used), []
+        one.files_before, one.parts = files_end, []
 
     def _count(self, one: Pass, key: tuple[int, ...], outputs: list[Any], changed: bool) -> None:
         for table in outputs if changed else ():

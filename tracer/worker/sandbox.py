@@ -63,7 +63,7 @@ class _Leader:
                 if name in options:
                     given.append(options.pop(name))
             mode = given[1] if given[1:] else options.get("flags", options.get("mode", "r"))
-            chosen = ways or (functools.partial(self._opened, mode=mode),)
+            chosen: tuple[Way, ...] = ways or (functools.partial(self._opened, mode=mode),)
             for place, (named, way) in enumerate(zip(given, chosen)):
                 full = self._access.data_path(named) if options.get("dir_fd") is None else None
                 if full and (actual := way(full)) != full:

@@ -128,6 +128,8 @@ class Pass:
     is_step = False
     deferred = False
     """It is a step if the chain that it stands in goes on to give a table."""
+    files_after = 0
+    """How many uses of files there were when a deferred pass ended."""
     snapshots: list[Snapshot] | None = None
     has_steps_inside = False
     callers: Callers | None = None
