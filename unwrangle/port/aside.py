@@ -31,7 +31,7 @@ _MODELS = re.compile(
 _SETTINGS = re.compile(
     r"options|set\.seed|setDTthreads|theme_set|theme_update|install\.packages|sessionInfo|gc|"
     r"set|conflict_prefer|conflicts_prefer|require|library|interactive|packageVersion|installed\.packages|"
-    r"Sys\.sleep|flush\.console|requireNamespace"
+    r"reactor|Sys\.sleep|flush\.console|requireNamespace"
 )
 _SHOWS = frozenset(
     """print cat message warning str summary glimpse View view kable kbl datatable gt skim describe

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from unwrangle.core.scope import Unreadable
@@ -9,6 +10,7 @@ from unwrangle.core.syntax import (
     Argument,
     Assignment,
     Call,
+    Constant,
     Loop,
     Name,
     Node,
@@ -283,6 +285,18 @@ def _make_folder(translation: Translation, node: Call, variables: Variables) -> 
         matched(node, "path, showWarnings, recursive").given["path"], variables
     )
     return [finished(translation, f"os.makedirs({path.text}, exist_ok=True)")]
+
+
+@_effect("unlink file.remove")
+def _remove_file(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    path = translation.value(matched(node, "x").given["x"], variables).code
+    if path.shape != "scalar" or re.search(r"[*?\[]", "".join(_texts_in(node))):
+        raise Unreadable(f"{callee(node)}() is supported for one file, without wildcards")
+    return [finished(translation, f"Path({path.text}).unlink(missing_ok=True)")]
+
+
+def _texts_in(node: Node) -> list[str]:
+    return [str(part.value) for part in walk(node) if isinstance(part, Constant)]
 
 
 @_effect("options")

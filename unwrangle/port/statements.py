@@ -143,6 +143,11 @@ def _translated(translation: Translation, node: Node, variables: Variables, to: 
     if callee(node) in PASSING_ON and len(passed(node)) == 1:
         quiet = "drop" if to == "show" and callee(node) == "invisible" else to
         return _translated(translation, passed(node)[0], variables, quiet)
+    if callee(node) == "system.time" and isinstance(to, str):
+        return [
+            "# R timed this with system.time().",
+            *block(translation, passed(node)[0], variables, "drop"),
+        ]
     if isinstance(node, Block) and not embraced_name(node):
         return block(translation, node, variables, to)
     if isinstance(node, Pipe) and node.stages[0].operator == "%<>%":

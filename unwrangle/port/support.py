@@ -25,7 +25,7 @@ DESCRIPTIONS = """
     as_label as_name quo_name deparse substitute Negate
 """.split()
 """Calls that mean something only as a part of another's arguments."""
-_CONTROL = ("return", "switch", "tryCatch", "try", "interactive", *PASSING_ON)
+_CONTROL = ("return", "switch", "tryCatch", "try", "interactive", "system.time", *PASSING_ON)
 _OPENING = """# What the port knows
 
 This page is generated from the port's own tables by `python -m unwrangle.port.support`.

@@ -166,9 +166,9 @@ def survey_summary(survey: Survey, format: str, *, width: int = 80, colour: bool
             text.item([("    ", "")], script.error or ", ".join(script.blockers), "dim")
     if survey.blockers:
         text.gap()
-        text.heading("What blocks most", "scripts, and those that nothing else blocks")
+        text.heading("What blocks most", "scripts  alone")
     for blocker in survey.blockers[:20]:
-        text.item([("  ", "")], blocker.name, right=f"{blocker.scripts:>4,} {blocker.alone:>4,}")
+        text.item([("  ", "")], blocker.name, right=f"{blocker.scripts:>7,} {blocker.alone:>6,}")
     text.gap()
     text.item([], headline, "bold")
     text.item([], caveat, "dim")

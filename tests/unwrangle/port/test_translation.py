@@ -99,7 +99,8 @@ def test_a_sourced_file_becomes_a_module_unless_it_shares_variables(tmp_path):
 def test_a_document_becomes_a_notebook_with_its_prose(tmp_path):
     document = (
         "# Trips\n\nRead *them*.\n\n```{r}\ntrips <- read.csv('trips.csv')\n```\n\nThe first:\n\n"
-        "```{r, eval=FALSE}\nnever()\n```\n```{r}\nfirst <- head(trips)\nplot(first$km)\n```\nEnd.\n"
+        "```{r, eval=FALSE}\nnever()\n```\n```{r}\nfirst <- head(trips)\nplot(first$km)\n"
+        "```\nEnd.\n"
     )
     result = ported(tmp_path, document, ".Rmd", "port.ipynb")
     assert result.verified

@@ -10,7 +10,9 @@ add_double <- function(d, column) {
   invisible(d)
 }
 add_double(trips, "fare")
-setorder(trips, -km, id)
+system.time(setorder(trips, -km, id))
+fwrite(trips, "out/draft.csv")
+unlink("out/draft.csv")
 
 own <- before[km > 1]
 own[, share := km / sum(km), by = mode]
