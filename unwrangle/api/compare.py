@@ -88,9 +88,11 @@ def _run(
         ) as trace,
     ):
         events = run.watching(trace)
-        infer(
+        explanation = infer(
             events, read_step, script=path, language=language, data=data, watchers=[run, *watchers]
         )
+    # These have our own faults too, and without `data` no message that may quote a value.
+    run.end = replace(run.end, failure=explanation.error, notes=explanation.notes)
     run.programs = [program for program in trace.programs if program.source in script.sources]
     run.programs.sort(key=lambda program: script.sources.index(program.source))
     if options.stdout is not None:

@@ -148,3 +148,9 @@ def test_the_page_shows_both_scripts_and_keeps_text_as_text(run, tmp_path):
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
         assert len(backgrounds) == 2
     assert trouble == []
+
+
+def test_no_data_leaves_out_a_value_that_an_error_quotes(run):
+    comparison = run("", "int(df.shop.max())", data=False)
+    assert comparison.verdict == "failed"
+    assert "pier" not in comparison_to_json(comparison)
