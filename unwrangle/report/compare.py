@@ -55,7 +55,7 @@ def comparison_to_json(comparison: Comparison) -> str:
     scripts = tuple(replace(script, sources=()) for script in comparison.scripts)
     data = plain_data({**vars(comparison), "scripts": scripts})
     for script in data["scripts"]:
-        del script["sources"]
+        del script["sources"], script["files"]
     return dump({"schema": SCHEMA, **data})
 
 

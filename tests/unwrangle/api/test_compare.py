@@ -154,3 +154,10 @@ def test_no_data_leaves_out_a_value_that_an_error_quotes(run):
     comparison = run("", "int(df.shop.max())", data=False)
     assert comparison.verdict == "failed"
     assert "pier" not in comparison_to_json(comparison)
+
+
+def test_no_data_leaves_out_the_values_that_files_are_named_after(run):
+    code = "df.head({}).to_csv(f'shop_{{df.shop.max()}}.csv')"
+    comparison = run(code.format(2), code.format(3), data=False)
+    assert [result.name for result in comparison.results] == ["shop_*.csv"]
+    assert "pier" not in comparison_to_json(comparison)

@@ -86,13 +86,15 @@ class Judge:
             assert result is not None
             owner = self.runs[first is None].label
             if result.kind == "file" and first:
-                return ComparedResult(result.name, "file", "differ", f"only {owner} makes it")
+                return ComparedResult(
+                    self._name(result), "file", "differ", f"only {owner} makes it"
+                )
             kind = "file" if result.kind == "file" else "table"
-            return ComparedResult(result.name, kind, "unpaired", f"only {owner} makes it")
+            return ComparedResult(self._name(result), kind, "unpaired", f"only {owner} makes it")
         is_alike = (
             spelling(first.name) == spelling(second.name) or first.kind == second.kind == "shown"
         )
-        name = first.name if is_alike else f"{first.name} / {second.name}"
+        name = " / ".join(map(self._name, (first,) if is_alike else (first, second)))
         told = ComparedResult(
             name, "file" if "file" in (first.kind, second.kind) else "table", "agree", ""
         )
@@ -124,6 +126,9 @@ class Judge:
         elif chances:
             return replace(told, verdict="not_comparable", detail=chances)
         return replace(told, verdict="differ", detail=detail)
+
+    def _name(self, result: Result) -> str:
+        return self.teller.path(result.name) if result.kind == "file" else result.name
 
     def _same_bytes(self, first: Result, second: Result) -> bool:
         if not first.kind == second.kind == "file":

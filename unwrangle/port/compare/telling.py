@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from unwrangle.inference.lineage import Rows, take
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.inference.wording import HIDDEN_NAME, count, listed, shortened
@@ -12,6 +14,7 @@ from unwrangle.port.compare.result import ComparedStep, Excerpt, Parting
 from unwrangle.port.compare.run import Pass
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
+_WORD = r"[^\W_]+"
 
 
 def compared_step(made: Pass | None) -> ComparedStep | None:
@@ -26,6 +29,14 @@ class Teller:
     def name(self, name: str) -> str:
         """A column's name, unless it was a value in the data and those are left out."""
         return HIDDEN_NAME if any(run.words.hides(name) for run in self.runs) else shortened(name)
+
+    def path(self, path: str) -> str:
+        """A file may be named after a value, so without data only the code's own words stay."""
+        if self.data:
+            return path
+        code = " ".join(program.source.text for run in self.runs for program in run.programs)
+        written = set(re.findall(_WORD, code))
+        return re.sub(_WORD, lambda word: word[0] if word[0] in written else "*", path)
 
     def names(self, names: list[str]) -> str:
         return listed(list(dict.fromkeys(map(self.name, names))))
