@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.comparison import Mask, differing, in_one_type, plain, same_values
-from unwrangle.inference.lineage import Link, Rows, find_link, take, take_rows
+from unwrangle.inference.lineage import Link, Rows, find_link, row_codes, take, take_rows
 from unwrangle.inference.wording import Wording, count
 
 _GLANCE = 300
@@ -18,6 +19,12 @@ _GLANCE = 300
 
 def distinct_values(column: Column) -> int:
     return int(pc.count_distinct(plain(column.values), mode="all").as_py())
+
+
+def group_codes(table: Table, names: Sequence[str]) -> Rows:
+    """A number for each row, equal where the rows agree in these columns."""
+    pairs = [(table[name], replace(table[name], values=table[name].values[:0])) for name in names]
+    return row_codes(pairs, table.rows, 0)[0]
 
 
 def share_found(column: Column, among: Column) -> float:

@@ -14,10 +14,10 @@ from unwrangle.core.syntax import Attribute, Call, Constant, walk
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_text, is_numeric, is_text
-from unwrangle.inference.change import distinct_values
+from unwrangle.inference.change import distinct_values, group_codes
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
-from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, own_codes, with_gaps
+from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, with_gaps
 from unwrangle.inference.parts import (
     aggregates_in,
     columns_in,
@@ -212,7 +212,7 @@ def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None
 
     def repeats(columns: list[Column]) -> bool:
         table = Table(tuple(columns), len(columns[0].values))
-        return not pd.Index(own_codes(table, table.names)).is_unique
+        return not pd.Index(group_codes(table, table.names)).is_unique
 
     if any(map(is_text, columns)) and repeats([loosened(c) if is_text(c) else c for c in columns]):
         return (

@@ -10,6 +10,7 @@ import numpy as np
 from unwrangle.core.operation import Filter, Join, Summarise, UpdateJoin
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
+from unwrangle.inference.change import group_codes
 from unwrangle.inference.comparison import Mask
 from unwrangle.inference.findings.keys import better_key, near_misses, same_meaning
 from unwrangle.inference.findings.scene import (
@@ -17,7 +18,6 @@ from unwrangle.inference.findings.scene import (
     Sign,
     any_missing,
     how_many,
-    own_codes,
     with_gaps,
 )
 from unwrangle.inference.lineage import Rows, row_codes
@@ -152,7 +152,7 @@ def _is_one_to_many(pairing: _Pairing, found: Rows) -> bool:
         return False
     if (counts == counts[0]).all() and any(n in other and n not in keys for n in main.names):
         return False  # a column that both have looks like the rest of the key
-    return len(np.unique(own_codes(main, pairing.own))) == main.rows
+    return len(np.unique(group_codes(main, pairing.own))) == main.rows
 
 
 def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from unwrangle.core.syntax import Assignment
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.lineage import Link, Rows, row_codes
+from unwrangle.inference.lineage import Link
 from unwrangle.inference.parts import columns_in, is_repeatable
 from unwrangle.inference.replay import replay
 from unwrangle.inference.wording import Wording, count
@@ -122,9 +121,3 @@ def any_missing(table: Table, names: Sequence[str]) -> Mask:
 
 def how_many(rows: Mask, thing: str = "row") -> str:
     return count(int(rows.sum()), thing)
-
-
-def own_codes(table: Table, names: Sequence[str]) -> Rows:
-    """A number for each row, equal where rows agree in these columns."""
-    pairs = [(table[name], replace(table[name], values=table[name].values[:0])) for name in names]
-    return row_codes(pairs, table.rows, 0)[0]

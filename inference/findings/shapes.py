@@ -11,13 +11,13 @@ from unwrangle.core import operation as op
 from unwrangle.core.expression import Apply
 from unwrangle.core.table import Table
 from unwrangle.inference.cells import is_numeric, is_text
+from unwrangle.inference.change import group_codes
 from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.findings.scene import (
     Scene,
     Sign,
     any_missing,
     how_many,
-    own_codes,
     with_gaps,
 )
 from unwrangle.inference.lineage import Rows
@@ -44,7 +44,7 @@ def in_pivots(scene: Scene) -> Iterator[Sign]:
         return
     placed = ~any_missing(table, [*keys, *names] if pivot.drop_missing else [])
     if fate := _unasked_fate(scene, pivot):
-        rows = pd.Series(own_codes(table, [*keys, *names])).duplicated(keep=False).to_numpy()
+        rows = pd.Series(group_codes(table, [*keys, *names])).duplicated(keep=False).to_numpy()
         if (rows := rows & placed).any():
             message = (
                 f"{how_many(rows)} share their {scene.words.names([*keys, *names])} "
@@ -79,7 +79,7 @@ def _dropped(
     has_value = placed & ~np.logical_and.reduce([missing(table[name].values) for name in values])
     rows, lost = np.zeros(table.rows, bool), []
     for names, thing in zip(axes, ("row", "column"), strict=True):
-        codes: Rows = own_codes(table, names)
+        codes: Rows = group_codes(table, names)
         gone = placed & ~np.isin(codes, codes[has_value])
         if names and (number := len(np.unique(codes[gone]))):
             rows |= gone

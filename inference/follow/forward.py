@@ -9,9 +9,9 @@ import numpy as np
 
 from unwrangle.core import operation as op
 from unwrangle.core.table import Table
+from unwrangle.inference.change import group_codes
 from unwrangle.inference.comparison import differing
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.findings.scene import own_codes
 from unwrangle.inference.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
@@ -81,7 +81,7 @@ def _forward(link: Link, rows: Rows) -> Rows:
 def _has_doubles(flow: Flow, rows: Rows, after: Table) -> bool:
     if flow.link is None or not flow.link.ambiguous:
         return False
-    codes = own_codes(flow.table, [name for name in flow.table.names if name in after])
+    codes = group_codes(flow.table, [name for name in flow.table.names if name in after])
     return int(np.isin(codes, codes[rows]).sum()) > len(np.unique(codes[rows]))
 
 

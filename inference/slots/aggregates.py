@@ -15,13 +15,12 @@ from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_column, to_series
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_text, is_numeric, is_text
-from unwrangle.inference.change import share_found
+from unwrangle.inference.change import group_codes, share_found
 from unwrangle.inference.comparison import same_values
 from unwrangle.inference.lineage import Lineage, Link, Rows, row_codes, take
 from unwrangle.inference.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
-from unwrangle.inference.slots.rows import group_codes
 from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
 from unwrangle.inference.wording import count

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -24,8 +24,9 @@ from unwrangle.core.operation import (
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.cells import as_numbers, is_numeric
+from unwrangle.inference.change import group_codes
 from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.lineage import Lineage, Rows, row_codes, take
+from unwrangle.inference.lineage import Lineage, row_codes
 from unwrangle.inference.parts import UNSEEN, columns_in, named
 from unwrangle.inference.slots.columns import both_ways, column_effects
 from unwrangle.inference.slots.conditions import find_condition
@@ -35,12 +36,6 @@ from unwrangle.inference.slots.trying import ENOUGH_ROWS
 
 _ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": slice(-2000, None)}
 _SOME_ORDER = Sort((SortKey(UNSEEN),))
-
-
-def group_codes(table: Table, names: Sequence[str]) -> Rows:
-    """A number for each row, equal where the rows agree in these columns."""
-    nothing = np.zeros(0, np.int64)
-    return row_codes([(table[n], take(table[n], nothing)) for n in names], table.rows, 0)[0]
 
 
 def kept_rows(case: Case) -> Mask | None:
@@ -203,7 +198,9 @@ def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
         codes = group_codes(before, keys)
         by = Grouping(named(keys)) if keys else None
         size = int(pd.Series(codes[kept]).value_counts().max()) if kept.any() else 0
-        rows, ground = Fixed(size), firm_if(hints.gives(size))
+        # Code that names a column may have picked by its values, and the first rows by chance.
+        is_by_place = set(mentioned) <= {*keys} or before.names != case.after.names
+        rows, ground = Fixed(size), firm_if(hints.gives(size) and is_by_place)
         for kind in ("head", "tail"):
             places = pd.Series(codes).groupby(codes).cumcount(ascending=kind == "head").to_numpy()
             if np.array_equal(places < size, kept) and not (

@@ -80,7 +80,7 @@ class CreateTable(StepType[Create]):
         parameters = {**_size(table), "names": words.keys(table.names)}
         if len(case.outputs) > 1:
             return Account(f"Create {len(case.outputs):,} tables", parameters)
-        if not table.columns:
+        if not table.columns and not table.rows:
             return Account("Create an empty table", parameters)
         sentence = f"Create a table of {count(table.rows, 'row')}"
         names = [name for name in table.names if not words.is_unnamed(name)]

@@ -16,6 +16,19 @@ def test_picking_rows_in_the_order_of_a_column_is_a_sort_by_it():
     assert [steps[n].sentence for n in (3, 4, 5)] == [size, "Sort by x (descending)", size]
 
 
+def test_rows_that_are_the_first_by_chance_are_not_verified_as_such():
+    code = """
+        import pandas as pd
+        d = pd.DataFrame({"x": [7, 3, 9, 1, 5]})
+        exec("def pick(d, n, by=None): return d[d.x % 4 == 3]")
+        a = pick(d, 2, "x")
+        b = pick(d, 2)
+    """
+    *_, by_column, by_place = explain_code(code, ".py").steps
+    assert by_column.evidence == "consistent"
+    assert (by_place.sentence, by_place.evidence) == ("Keep the first 2 rows", "verified")
+
+
 def test_r_idioms():
     code = r"""
         suppressMessages(library(dplyr))
