@@ -78,8 +78,7 @@ def missing(values: pa.Array) -> Mask:
 def differing(first: Column, second: Column) -> Mask:
     """The rows in which two equally long columns differ. A missing value equals a missing one."""
     if first.cells is not None and second.cells is not None:
-        cells = zip(first.cells.to_pylist(), second.cells.to_pylist(), strict=True)
-        return np.fromiter((left != right for left, right in cells), bool, len(first.cells))
+        return _differing_cells(first.cells, second.cells)
     if _identical(first.values, second.values):
         return np.zeros(len(first.values), bool)
     if (first.type == "other") != (second.type == "other"):
@@ -100,6 +99,27 @@ def differing(first: Column, second: Column) -> Mask:
         unequal = pc.not_equal(left, right)
     mask: Mask = unequal.fill_null(False).to_numpy(zero_copy_only=False)
     return mask | (missing(left) ^ missing(right))
+
+
+def _differing_cells(first: pa.Array, second: pa.Array) -> Mask:
+    """Cells that hold lists or tables are compared value by value."""
+    sizes = [cells.value_lengths().fill_null(-1).to_numpy() for cells in (first, second)]
+    mask: Mask = sizes[0] != sizes[1]
+    left, right = (_parts(cells.filter(~mask).flatten()) for cells in (first, second))
+    owners = np.repeat(np.flatnonzero(~mask), sizes[0][~mask].clip(0))
+    if list(left) != list(right):
+        mask[owners] = True
+        return mask
+    for name in left:
+        mask[owners[differing(left[name], right[name])]] = True
+    return mask
+
+
+def _parts(items: pa.Array) -> dict[str, Column]:
+    if not pa.types.is_struct(items.type):
+        return {"": Column("", items, "list")}
+    fields = zip(items.type, items.flatten(), strict=True)
+    return {field.name: Column(field.name, values, "list") for field, values in fields}
 
 
 def _as_written(column: Column) -> list[str | None]:

@@ -36,7 +36,8 @@ class Column:
     label: Any = None
     """The label where it is not the name: a number, a tuple, or a name that stands twice."""
     cells: pa.Array | None = None
-    """For a list column whose cells all hold plain values of one type: those, as an Arrow list."""
+    """For a list column whose cells all hold plain values of one type: those, as an Arrow list.
+    Cells that are all tables with the same columns are lists of structs."""
 
 
 @dataclass(frozen=True, eq=False)
