@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
+from unwrangle.inference.wording import count, listed
 
 TOLERANCE = 1e-9
 """Numbers agree to this share of their size, since sums taken in another order round otherwise."""
@@ -146,11 +147,6 @@ def same_values(first: Column, second: Column) -> bool:
     return len(first.values) == len(second.values) and not differing(first, second).any()
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
 def layout_difference(
     expected: Sequence[str], rows: int, actual: Sequence[str], actual_rows: int
 ) -> Difference | None:
@@ -173,8 +169,9 @@ def value_difference(pairs: Iterable[tuple[Column, Column]]) -> Difference | Non
         if _identical(expected.values, actual.values):
             continue
         if len(rows := np.flatnonzero(differing(expected, actual))):
-            count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
-            message = f"{actual.name} differs in {count}, first in row {rows[0] + 1:,}"
+            message = (
+                f"{actual.name} differs in {count(len(rows), 'row')}, first in row {rows[0] + 1:,}"
+            )
             return Difference("values", message, actual.name, tuple(rows[:10].tolist()))
     return None
 

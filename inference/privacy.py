@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from unwrangle.core.event import Failure, FileUse, StepRan
 from unwrangle.core.explanation import Explanation
 from unwrangle.core.expression import Fixed, Quoted, Term, rewrite
+from unwrangle.core.source import Source
 from unwrangle.emit.phrases import constant_phrase
 from unwrangle.inference.proposal import Proposal
 
@@ -55,13 +57,25 @@ def without_message(failure: Failure) -> Failure:
     return replace(failure, message=message)
 
 
-def with_masked_paths(explanation: Explanation) -> Explanation:
+def masked_path(path: str, sources: Iterable[Source]) -> str:
     """A file may be named after a value, so the words that the code lacks become `*`."""
-    written = words_of(" ".join(source.text for source in explanation.sources))
+    return _masked(path, _unwritten(path, sources))
 
+
+def _unwritten(path: str, sources: Iterable[Source]) -> set[str]:
+    stem, dot, suffix = path.rpartition(".")
+    words = words_of(stem if dot and suffix.isalpha() else path)
+    return words.difference(*(_words_in(source) for source in sources))
+
+
+@lru_cache(maxsize=64)
+def _words_in(source: Source) -> set[str]:
+    return words_of(source.text)
+
+
+def with_masked_paths(explanation: Explanation) -> Explanation:
     def masked(file: FileUse) -> FileUse:
-        stem, dot, suffix = file.path.rpartition(".")
-        secrets = words_of(stem if dot and suffix.isalpha() else file.path) - written
+        secrets = _unwritten(file.path, explanation.sources)
         old = file.old_version and _masked(file.old_version, secrets)
         return replace(file, path=_masked(file.path, secrets), old_version=old)
 

@@ -103,12 +103,6 @@ class Run:
             any(isinstance(each, Create) for each in examined.operations)
             and all(table.rows != ran.outputs[0].rows for table in inputs),
         )
-        if not made.outputs and self.passes and made.inputs[:1] == self.passes[-1].outputs:
-            # In a chain that ends in a save, the file may be noted with the stage before.
-            last = self.passes[-1]
-            if last.written and not made.written and last.statement == made.statement:
-                made = replace(made, written=last.written)
-                self.passes[-1] = self.makers[last.outputs[0]] = replace(last, written=())
         self.passes.append(made)
         for key in set(made.outputs) - set(made.inputs):
             self.makers.setdefault(key, made)

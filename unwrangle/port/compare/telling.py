@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from unwrangle.inference.lineage import Rows, take
+from unwrangle.inference.privacy import masked_path
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.inference.wording import HIDDEN_NAME, count, listed, shortened
 from unwrangle.port.compare.flow import needs
@@ -14,7 +13,6 @@ from unwrangle.port.compare.result import ComparedStep, Excerpt, Parting
 from unwrangle.port.compare.run import Pass
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
-_WORD = r"[^\W_]+"
 
 
 def compared_step(made: Pass | None) -> ComparedStep | None:
@@ -31,12 +29,8 @@ class Teller:
         return HIDDEN_NAME if any(run.words.hides(name) for run in self.runs) else shortened(name)
 
     def path(self, path: str) -> str:
-        """A file may be named after a value, so without data only the code's own words stay."""
-        if self.data:
-            return path
-        code = " ".join(program.source.text for run in self.runs for program in run.programs)
-        written = set(re.findall(_WORD, code))
-        return re.sub(_WORD, lambda word: word[0] if word[0] in written else "*", path)
+        sources = (program.source for run in self.runs for program in run.programs)
+        return path if self.data else masked_path(path, sources)
 
     def names(self, names: list[str]) -> str:
         return listed(list(dict.fromkeys(map(self.name, names))))
