@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unwrangle.core.operation import ROW_NAMES
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Index, Name, Node, bare, walk
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Code
+from unwrangle.emit.context import Code, common_type
 from unwrangle.port import functions
 from unwrangle.port.held import Held, Variables, held_table
 from unwrangle.port.lists import each_item, item_of
@@ -63,9 +64,13 @@ class Mapping:
         self.over = [
             self.given[n] for n in ("X", "data", ".data", ".x", ".y", ".l") if n in self.given
         ]
+        self.names: list[str | None] = []
+        """The parameters that the lists' items go to, where the call names them."""
         if name in ("Map", "mapply"):
+            self.names = [part.name for part in self.extra if part.value]
             self.over, self.extra = [part.value for part in self.extra if part.value], ()
         elif ".l" in self.given and callee(self.over[0]) == "list":
+            self.names = [part.name for part in getattr(self.over[0], "arguments", ())]
             self.over = passed(self.over[0])
         elif name == "by" and "INDICES" in self.given:
             self.over = [made_call("split", node, *self.over, self.given["INDICES"])]
@@ -149,7 +154,12 @@ class Mapping:
         if self.stem[0] == "p" and first.table and len(lists) == 1:
             row, columns = token("row", "item"), first.code.columns
             items = [Held(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
-            return f"for {row} in {first.code}.to_dict('records')", None, items, list(columns)
+            return (
+                f"for _, {row} in {first.code}.astype(object).iterrows()",
+                None,
+                items,
+                list(columns),
+            )
         is_dict, with_key = first.code.shape == "dict", self.stem in ("imap", "iwalk")
         targets = self.targets(
             len(lists) + with_key, ("item", "name") if with_key else ("item", "other")
@@ -175,7 +185,7 @@ class Mapping:
         named = (
             key if is_dict else targets[0] if names_texts and first.code.type == "text" else None
         )
-        return head, named, items, []
+        return head, named, items, self.names
 
     def lists(self) -> list[Held]:
         """A vector that `set_names` names after itself is a dict."""
@@ -201,7 +211,9 @@ def mapped(
     if mapping.name.startswith("group_"):
         return _for_each_group(mapping, lists[0])
     if lists[0].is_table and mapping.stem[0] != "p":
-        return None
+        if not (last_resort or translation.run.steps_in(mapping.function)):
+            return None
+        lists[0] = _columns_of(lists[0])
     if not (
         last_resort or mapping.has_steps() or any(held.item or held.holds_tables for held in lists)
     ):
@@ -230,6 +242,15 @@ def mapped(
         return Held(Code(f"vector({text})", result.code.type, "vector"), borrowed=borrowed)
     type = result.code.type if result.code.shape == "scalar" else "other"
     return Held(Code(text, type, "dict" if keyed else "list"), item=result, borrowed=borrowed)
+
+
+def _columns_of(table: Held) -> Held:
+    """A table as the list of its columns."""
+    types = {type.replace("integer", "number") for type in table.code.columns.values()}
+    alike = [Code("", type) for type in table.code.columns.values()] if len(types) == 1 else []
+    item = Held(Code("", common_type(*alike) if alike else "other", "vector"))
+    columns = f"{table.code}.drop(columns={ROW_NAMES!r})" if table.indexed else str(table.code)
+    return Held(Code(f"dict({columns}.items())", "other", "dict"), item=item)
 
 
 def _for_each_group(mapping: Mapping, grouped: Held) -> Held:

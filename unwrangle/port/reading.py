@@ -109,6 +109,15 @@ class Reading:
 
         self.node = rewritten(self.node, change)
 
+    def with_piped_table(self) -> Variables:
+        """The variables, in which the piped table is its name in the step and not its chain."""
+        piped = {}
+        for name in "._":
+            if isinstance(table := self.traced.get(name), Table):
+                held = self.held(name, None)
+                piped[name] = held.named(self._table(name, held, table).text)
+        return self.variables.inside(piped)
+
     def fold_constants(self) -> None:
         """Write out the variables that are set once, for arguments that must be constants."""
         columns = {name for table in tables_in(list(self.traced.values())) for name in table.names}

@@ -187,6 +187,9 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
         return functions.define(translation, name, function, variables)
     to = assignments.Target(name, node.operator in ("<<-", "->>"), node.value)
     value = node.value
+    names = {part.name for part in getattr(value, "arguments", ())}
+    if callee(value) == "table" and names - {None, "useNA", "exclude"}:
+        raise Unreadable("a Series cannot keep the names of a table()'s dimensions")
     if isinstance(value, Pipe) and value.span == node.span:
         return assignments.deliver(translation, translation.value(value, variables), variables, to)
     return _translated(translation, value, variables, to)

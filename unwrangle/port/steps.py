@@ -98,7 +98,7 @@ def _translated(translation: Translation, node: Node, variables: Variables, ran:
             held = isinstance(head, Name) and head.id not in columns and variables.find(head.id)
             if held and (held.is_table or held.holds_tables):
                 try:
-                    return translation.value(part, variables)
+                    return translation.value(part, reading.with_piped_table())
                 except Unreadable:
                     return None
             return None

@@ -48,8 +48,11 @@ sizes <- trips %>% split(.$mode) %>% imap_dfr(~ tibble(mode = .y, n = nrow(.x), 
 joined <- list(by.city, read_csv("cities.csv")) %>% reduce(left_join, by = "city")
 set.seed(-7)
 drawn <- trips %>% group_by(mode) %>% slice_sample(n = 2) %>% ungroup() %>% slice_sample(prop = 0.7, weight_by = id)
+means <- trips %>% select(km, fare) %>% imap_dfr(~ tibble(column = .y, mean = mean(.x, na.rm = TRUE)))
+rows <- pmap_dfr(head(trips[c("km", "fare")]), function(km, fare) tibble(sum = km * 2 + fare))
 
 results <- list(
+  means = means, rows = rows,
   drawn = drawn,
   by_mode = by_mode, counts = counts, class = class, picked = picked, tops = tops, sizes = sizes,
   parts = bind_rows(parts, .id = "mode"), first = slice_head(trips, n = most), joined = joined
