@@ -21,11 +21,11 @@ def set_seed(seed: float) -> None:
     states = [int(seed)]
     for _ in range(675):
         states.append((69069 * states[-1] + 1) % 2**32)
-    np.random.set_state(("MT19937", np.array(states[52:], np.uint32), 624))
+    np.random.set_state(("MT19937", np.array(states[52:], np.uint32), 624, 0, 0.0))
 
 
 def _uniform(count: int) -> Any:
-    return np.maximum(np.random.randint(0, 2**32, count, np.uint32) / 2**32, 2**-33)
+    return np.maximum(np.random.randint(0, 2**32, count, dtype=np.uint32) / 2**32, 2**-33)
 
 
 def draw(distribution: str, n: Any, *parameters: Any) -> pd.Series:
