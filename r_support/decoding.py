@@ -107,7 +107,18 @@ def _joined(message: Message) -> Column:
     inside = pc.binary_join(nested(_text(message["pieces"])), comma)
     values = pc.binary_join_element_wise(opening, inside, closing, nothing)
     cells = nested(_column(message["cells"]).values) if "cells" in message else None
+    if "tables" in message:
+        cells = _tables(message["tables"], message["absent"] != 0)
     return Column("", values, message["type"], message["native"], cells=cells)
+
+
+def _tables(message: Message, absent: Numbers) -> pa.Array:
+    """Cells that are tables, as lists of rows."""
+    columns = [_column(column).values for column in message["columns"].values()]
+    rows = pa.StructArray.from_arrays(columns, _strings(message["names"]).to_pylist())
+    ends = np.zeros(len(absent) + 1, np.int64)
+    ends[1:][~absent] = message["rows"]
+    return pa.LargeListArray.from_arrays(ends.cumsum(), rows, mask=_flags(absent))
 
 
 def _text(message: Message) -> pa.Array:

@@ -14,11 +14,12 @@ layout <- function(table) {
   made_up <- is.character(labels) && all(grepl("^(NA|[0-9]+)([.][0-9]+)*$", labels, perl = TRUE))
   grouping <- attr(table, "groups", exact = TRUE)
   grouped <- inherits(table, c("grouped_df", "rowwise_df"))
+  columns <- unpacked(.subset(table, seq_len(length(unclass(table)))))
   list(
     form = forms[[intersect(names(forms), c(oldClass(table), "data.frame"))[1L]]],
     rows = rows,
-    names = attr(table, "names"),
-    columns = .subset(table, seq_len(length(unclass(table)))),
+    names = names(columns),
+    columns = columns,
     index = if (is.character(labels)) labels,
     made_up = if (made_up) TRUE,
     row_numbers = if (numbered) labels,
@@ -27,6 +28,17 @@ layout <- function(table) {
     keeps_empty_groups = if (grouped && isFALSE(attr(grouping, ".drop"))) TRUE,
     key = if (inherits(table, "data.table")) attr(table, "sorted")
   )
+}
+
+# A matrix with named columns, as aggregate() makes one, counts as the columns that R prints: x.mean.
+unpacked <- function(columns) {
+  is_packed <- function(x) is.matrix(x) && !is.object(x) && length(dimnames(x)[[2L]]) > 1L
+  for (j in rev(which(vapply(columns, is_packed, NA)))) {
+    inner <- matrix_layout(columns[[j]])
+    names(inner$columns) <- paste(names(columns)[j], inner$names, sep = ".")
+    columns <- append(columns[-j], inner$columns, j - 1L)
+  }
+  columns
 }
 
 matrix_layout <- function(table) {
@@ -203,7 +215,30 @@ encoded_list <- function(x) {
   uniform <- length(unique(types[!absent])) == 1L && all(plain | absent)
   c(
     list(type = "list", absent = absent, cells = if (uniform) encoded(unlist(x))),
-    joined(list(pieces = pieces, lengths = sizes))
+    joined(list(pieces = pieces, lengths = sizes)),
+    list(tables = encoded_tables(x[!absent]))
+  )
+}
+
+# Cells that are all tables with the same plain columns, as one table. Otherwise NULL.
+encoded_tables <- function(cells) {
+  if (!length(cells) || !all(vapply(cells, is.data.frame, NA))) {
+    return(NULL)
+  }
+  traits <- function(column) if (is.atomic(column)) attributes(unname(column)) else list(dim = NA)
+  shape <- unique(lapply(cells, function(cell) lapply(unclass(cell), traits)))
+  is_plain <- function(traits) is.null(traits$dim)
+  if (length(shape) != 1L || !length(shape[[1L]]) || !all(vapply(shape[[1L]], is_plain, NA))) {
+    return(NULL)
+  }
+  columns <- lapply(seq_along(shape[[1L]]), function(j) {
+    values <- unlist(lapply(cells, function(cell) unclass(.subset2(cell, j))), use.names = FALSE)
+    encoded(`attributes<-`(values, shape[[1L]][[j]]))
+  })
+  list(
+    names = utf8(names(shape[[1L]])),
+    rows = vapply(cells, .row_names_info, 0L, 2L),
+    columns = `names<-`(columns, seq_along(columns))
   )
 }
 

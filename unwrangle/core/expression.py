@@ -94,6 +94,19 @@ class Lambda(Expression):
 
 
 @dataclass(frozen=True)
+class TableFunction(Expression):
+    """A function whose first argument is a table in a cell.
+
+    Its body speaks of that table's columns, so `terms` and `rewrite` do not enter it.
+    """
+
+    parameters: tuple[str, ...]
+    body: Expression
+    columns: Mapping[str, ColumnType]
+    code: str
+
+
+@dataclass(frozen=True)
 class Invoke(Expression):
     """A call to the script's own function. The port keeps the call; the check uses `meaning`."""
 
@@ -181,7 +194,7 @@ def terms(part: object) -> Iterator[Term]:
     """Every term in an expression, an operation or a tuple of them, parents first."""
     if isinstance(part, Term):
         yield part
-        if not isinstance(part, Given):
+        if not isinstance(part, Given | TableFunction):
             for inner in vars(part).values():
                 yield from terms(inner)
     elif isinstance(part, tuple | dict):
@@ -195,7 +208,7 @@ def rewrite(part: T, change: Callable[[Term], Term | None]) -> T:
     if isinstance(part, Term):
         if (changed := change(part)) is not None:
             inner = changed
-        elif not isinstance(part, Given):
+        elif not isinstance(part, Given | TableFunction):
             inner = replace(inner, **rewrite(vars(part), change))
     elif isinstance(part, tuple):
         inner = tuple(rewrite(item, change) for item in part)

@@ -371,6 +371,8 @@ class Stack(Operation):
     labels: Expression | None = None
     drop_index: bool = False
     numbers_as_text: bool = True
+    keep_levels: bool = False
+    """A category of the first table stays one, and gains the text below it as levels."""
 
 
 @dataclass(frozen=True)
@@ -504,6 +506,18 @@ class SeparateRows(Operation):
     regex: bool = True
     convert: bool = False
     keep_empty: bool = True
+
+
+@dataclass(frozen=True)
+class Unnest(Operation):
+    """The tables in a column's cells take its place, and the other columns are repeated."""
+
+    column: ColumnName
+    separator: Expression | None = None
+    """With one, the new names start with the column's own."""
+    keep_empty: bool = False
+    wider: bool = False
+    """The cells are lists, each of which is one row."""
 
 
 @dataclass(frozen=True)

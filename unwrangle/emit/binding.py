@@ -19,6 +19,7 @@ from unwrangle.core.expression import (
     Named,
     Quoted,
     Selection,
+    TableFunction,
     Term,
     Variable,
     rewrite,
@@ -108,7 +109,7 @@ def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T
     def put(term: Term) -> Term | None:
         if isinstance(term, Invoke):
             return with_values(term.meaning, scope, local)
-        if isinstance(term, Lambda):
+        if isinstance(term, Lambda | TableFunction):
             return replace(term, body=with_values(term.body, scope, local.union(term.parameters)))
         if isinstance(term, Variable) and term.name not in local:
             value = scope.values.get(term.name, UNKNOWN)

@@ -19,7 +19,9 @@ from unwrangle.core.expression import (
     Named,
     Quoted,
     Selection,
+    Term,
     Variable,
+    rewrite,
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType, Table
@@ -41,6 +43,8 @@ _UNITS = {"secs": "seconds", "mins": "minutes"}
 
 def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
     """The expression in its natural shape. Raises `Unreadable` if a part has no pandas form."""
+    if context.rowwise:
+        expression = rewrite(expression, lambda term: _opened_cell(term, context))
     try:
         code = emit_part(expression, context, as_test)
     except NeedsEachGroup:
@@ -49,6 +53,14 @@ def emit_expression(expression: Expression, context: Context, *, as_test: bool =
         text = f"transform_groups({context.frame}, {by}, lambda d: {inner})"
         return Code(tidy(text), inner.type, "column", frame=context.frame, unit=inner.unit)
     return code if as_test or not code.arrow else _tidied(nullable(code))
+
+
+def _opened_cell(term: Term, context: Context) -> Term | None:
+    """Row by row, a column of lists stands for the list in its cell."""
+    is_own = isinstance(term, Field) and term.of is None and isinstance(term.name, str)
+    if isinstance(term, Field) and is_own and context.columns.get(str(term.name)) == "list":
+        return Apply("flatten", (term,))
+    return None
 
 
 def _tidied(code: Code) -> Code:

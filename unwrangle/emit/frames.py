@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,14 @@ TEXT = pd.StringDtype("pyarrow")
 def to_array(column: Column) -> Any:
     """The column's values as a pandas array whose missing values follow three-valued logic."""
     values = column.values
+    if column.cells is not None and pa.types.is_struct(column.cells.type.value_type):
+        rows, sizes = to_frame(rows_in(column)), column.cells.value_lengths()
+        ends = pairwise([0, *sizes.fill_null(0).to_numpy().cumsum()])
+        tables = [
+            rows.iloc[start:end].reset_index(drop=True) if size.is_valid else None
+            for size, (start, end) in zip(sizes, ends, strict=True)
+        ]
+        return pd.Series(tables, dtype=object).array
     if column.cells is not None:
         return pd.Series(column.cells.to_pylist(), dtype=object).array
     if column.type in ("integer", "number", "boolean"):
@@ -26,6 +35,26 @@ def to_array(column: Column) -> Any:
     if pa.types.is_large_string(values.type):
         return pd.arrays.ArrowStringArray(values, dtype=TEXT)
     return values.to_pandas().array
+
+
+def rows_in(column: Column) -> Table:
+    """The tables in a column's cells, one below the other."""
+    assert column.cells is not None
+    rows = column.cells.flatten()
+    parts = zip(rows.type, rows.flatten(), strict=True)
+    columns = (Column(part.name, values, _column_type(part.type)[0]) for part, values in parts)
+    return Table(tuple(columns), len(rows))
+
+
+def _table_cells(series: pd.Series) -> pa.Array:
+    from unwrangle.emit.runtime.stacking import bind_rows
+
+    rows = to_table(bind_rows(series.tolist()))
+    structs = pa.StructArray.from_arrays([column.values for column in rows.columns], rows.names)
+    sizes = [len(cell) if isinstance(cell, pd.DataFrame) else 0 for cell in series]
+    return pa.LargeListArray.from_arrays(
+        np.cumsum([0, *sizes]), structs, mask=pa.array(series.isna())
+    )
 
 
 def _masked(values: pa.Array) -> Any:
@@ -58,8 +87,10 @@ def to_frame(table: Table, names: Iterable[str] | None = None) -> pd.DataFrame:
 def to_column(series: pd.Series, name: str | None = None) -> Column:
     name = str(series.name) if name is None else name
     try:
-        values = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # cells of several types
+        first = next(iter(series.dropna()), None) if series.dtype == object else None
+        is_nested = isinstance(first, pd.DataFrame)
+        values = _table_cells(series) if is_nested else pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):  # cells of several types
         return Column(name, _as_text(series), "other", str(series.dtype))
     if isinstance(values, pa.ChunkedArray):
         values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

@@ -19,6 +19,7 @@ from unwrangle.core.expression import (
     Named,
     Quoted,
     Selection,
+    TableFunction,
     Variable,
     terms,
 )
@@ -159,7 +160,7 @@ class _Wording:
                 return "its name" if name else "each column"
             case Invoke(function, arguments):
                 return f"{function}({', '.join(self.of(value)[0] for _, value in arguments)})"
-            case Quoted(code):
+            case Quoted(code) | TableFunction(code=code):
                 return f"`{' '.join(code.split())}`"
         return "a value"
 

@@ -27,6 +27,7 @@ from unwrangle.r_support.read.functions.entry import (
     texts,
 )
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.signature import match_arguments
 
 _QUANTILE_METHODS = (
@@ -68,6 +69,17 @@ def _quantile(call: Reading) -> Expression:
     several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
     function = "quantiles" if several else "quantile"
     return apply(function, call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
+
+
+def _summary(call: Reading) -> Expression:
+    """Of numbers. The count of missing values is there only if there are any."""
+    if kind_of(call.value("object"), call.mask) != "number":
+        raise Unreadable("summary() is supported on a column of numbers")
+    quartiles = [f"quantile(object, {n / 4}, skip_missing=True)" for n in range(5)]
+    gaps = "sum(is_missing(object))"
+    values = [*quartiles[:3], "mean(object, skip_missing=True)", *quartiles[3:], gaps]
+    names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's"]
+    return call.build(f"ends(with_names([{', '.join(values)}], {names}), 6 + greater({gaps}, 0))")
 
 
 def _paired(function: str) -> Callable[[Reading], Expression]:
@@ -303,6 +315,7 @@ PACKAGES = {
         "cummin": Entry("x", "cumulative(x, how='min')"),
         "cummax": Entry("x", "cumulative(x, how='max')"),
         "rank": Entry("x, na.last=TRUE, ties.method='average'", _rank),
+        "summary": Entry("object", _summary),
         "scale": Entry("x, center=TRUE, scale=TRUE", lambda call: call.build(
             "standardise(x, center=c, scale=s)",
             c=call.choice("center", {True: True, False: False}),

@@ -10,6 +10,7 @@ from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table
 from unwrangle.r_support.read.functions.tables import columns_in
 from unwrangle.r_support.read.functions.text import base_pattern, python_pattern, with_pattern
+from unwrangle.r_support.read.shapes import length_of
 
 _ALIGN = {side: side for side in ("right", "left", "center")}
 _ROLLING = {
@@ -48,6 +49,23 @@ def _unique_n(call: Reading) -> Expression:
     if is_columns(x) or is_table(passed.node, passed.mask):
         x = apply("row_keys", x)
     return apply("count_distinct", x, skip_missing=call.value("na.rm"))
+
+
+def _moving_filter(call: Reading) -> Expression:
+    """`stats::filter` with equal weights, which is a moving sum."""
+    match call.value("filter"):
+        case Apply("repeat", (weight, *rest), options) if length_of(weight, call.mask) == "one":
+            size = rest[0] if rest else options.get("times")
+        case Apply("divide", (Apply("repeat", (Fixed(1), *rest), options), total)):
+            weight, size = (
+                apply("divide", Fixed(1), total),
+                rest[0] if rest else options.get("times"),
+            )
+        case _:
+            raise Unreadable("filter() on a vector is supported with weights from rep()")
+    align = call.choice("sides", {1: "right", 2: "center"})
+    template = "rolling(x, size, how='sum', align=align) * weight"
+    return call.build(template, size=size, align=align, weight=weight)
 
 
 def _nafill(call: Reading) -> Expression:
@@ -177,6 +195,7 @@ PACKAGES = {
         "yearmon": Entry("x", "date_part(x, 'year') + (date_part(x, 'month') - 1) / 12"),
         "yearqtr": Entry("x", "date_part(x, 'year') + (date_part(x, 'quarter') - 1) / 4"),
     },
+    "base": {"filter": Entry("x, filter, sides=2", _moving_filter)},
     "zoo": {
         **{f"roll{how}": _zoo(how) for how in ("mean", "sum", "max", "median")},
         **{f"roll{how}r": _zoo(how, "right") for how in ("mean", "sum", "max", "median")},

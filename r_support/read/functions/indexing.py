@@ -13,8 +13,10 @@ from unwrangle.core.expression import (
     Field,
     Fixed,
     Items,
+    Lambda,
     Named,
     Selection,
+    Variable,
 )
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
@@ -257,6 +259,11 @@ def _matrix_column(matrix: Expression, column: Expression) -> Expression:
         case Apply("match_places", arguments, options) if isinstance(column, Fixed):
             function = "match_start" if column.value in (1, "start") else "match_end"
             return apply(function, *arguments, **options)
+        case Apply("matrix_of_pieces", (pieces,)):
+            # rbind() repeats the pieces of a short row.
+            row = Variable(".x")
+            place = apply("add", apply("modulo", from_zero(column), apply("length", row)), Fixed(1))
+            return apply("map", Lambda((row.name,), apply("pick", row, place)), pieces, type="text")
         case Apply("split_columns", arguments, options):
             piece = apply("piece", *arguments, from_zero(column), **options)
             return piece if column == Fixed(1) else apply("coalesce", piece, Fixed(""))

@@ -15,9 +15,10 @@ from unwrangle.core.expression import (
     Variable,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Call, Constant, Name
+from unwrangle.core.syntax import Call, Constant, Function, Name
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+from unwrangle.r_support.read.functions.nested_tables import cell_of, table_function
 from unwrangle.r_support.read.functions.tables import across_rows, columns_in
 
 _TYPES = {
@@ -34,6 +35,9 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
     node = call.passed(function).node
     if isinstance(node, Constant) and isinstance(node.value, int | float):
         return apply("cell_item", values[0], from_zero(Fixed(node.value)))
+    if cell := cell_of(values[0], call.mask):
+        each = table_function(call, function, cell, len(values))
+        return apply("map_tables", each, *values, type=type)
     depth = sum(isinstance(value, Variable) for value in call.mask.names.values())
     names = tuple(f".{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])
     cells = [Variable(name) for name in names]
@@ -53,6 +57,9 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
 def _map(x: str, function: str, type: str | None) -> Callable[[Reading], Expression]:
     def read(call: Reading) -> Expression:
         passed, values = call.passed(x), columns_in(call, x)
+        if isinstance(values, Apply) and values.function == "split_values" and type != "list":
+            each = Lambda((".x",), call.call(function, Variable(".x")))
+            return apply("for_each_key", *values.arguments, each)
         if is_table(passed.node, passed.mask) or is_columns(values):
             if type == "list":
                 raise Unreadable(f"{call.function}() over a table gives a table, not a value")
@@ -77,7 +84,23 @@ def _listed(value: Expression) -> list[Expression]:
 
 
 def _pmap(type: str | None) -> Entry:
-    return Entry(".l, .f, ...", lambda call: _mapped(call, ".f", _listed(call.value(".l")), type))
+    def read(call: Reading) -> Expression:
+        values, lists, function = (
+            _listed(call.value(".l")),
+            call.passed(".l").node,
+            call.passed(".f").node,
+        )
+        if isinstance(lists, Call) and isinstance(function, Function):
+            # Named lists go to the parameters of those names.
+            named = {part.name: value for part, value in zip(lists.arguments, values, strict=False)}
+            wanted = [parameter.name for parameter in function.parameters][: len(values)]
+            if set(wanted) == set(named):
+                values = [named[name] for name in wanted]
+            elif any(named):
+                raise Unreadable(f"{call.function}() with these names is not supported")
+        return _mapped(call, ".f", values, type)
+
+    return Entry(".l, .f, ...", read)
 
 
 def _mapply(call: Reading, type: str | None = None) -> Expression:
@@ -134,6 +157,8 @@ def _do_call(call: Reading) -> Expression:
         return apply("join_columns", values, separator)
     if is_a_table and name in ("pmin", "pmax"):
         return across_rows(values, name[1:], skip_missing=skips)
+    if name == "rbind" and isinstance(values, Apply) and values.function == "split":
+        return apply("matrix_of_pieces", values)
     raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 
 
@@ -155,6 +180,7 @@ PACKAGES = {
         "Map": Entry("FUN, ...", lambda call: _mapply(call, "list")),
         "Reduce": Entry("f, x, init, !right, accumulate=FALSE", _reduce("x", "f", "init")),
         "Filter": Entry("f, x", _kept("x", "f", True)),
+        "split": Entry("x, f", "split_values(x, f)"),
         "do.call": Entry("what, args", _do_call),
     },
     "purrr": {

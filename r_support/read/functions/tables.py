@@ -19,7 +19,7 @@ from unwrangle.core.expression import (
     Variable,
 )
 from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Argument, Name
+from unwrangle.core.syntax import Argument, Call, Name, Node, bare, called_name
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
 from unwrangle.r_support.read.functions.indexing import (
     column_of,
@@ -29,6 +29,7 @@ from unwrangle.r_support.read.functions.indexing import (
     read_columns,
     select,
 )
+from unwrangle.r_support.read.mask import Mask
 
 
 def columns_in(call: Reading, parameter: str) -> Expression:
@@ -42,8 +43,49 @@ def across_rows(columns: Expression, how: str, **options: object) -> Expression:
     return apply("row_aggregate", columns, Fixed(how), **options)
 
 
+def _two_keys(node: Node, mask: Mask, call: Reading) -> list[Expression] | None:
+    """The keys of `table(a, b)` or `tapply(x, list(a, b), f)`."""
+    if not isinstance(node := bare(node), Call):
+        return None
+    parts = [part.value for part in node.arguments if part.value]
+    if called_name(node) == "tapply" and parts[1:] and called_name(parts[1]) == "list":
+        parts = [part.value for part in getattr(parts[1], "arguments", ())]
+    elif called_name(node) != "table" or any(part.name == "useNA" for part in node.arguments):
+        return None
+    return [call.reader.expression(part, mask) for part in parts] if len(parts) == 2 else None
+
+
+def _margin(call: Reading, side: int) -> Expression | None:
+    """The sums of a two-way table's rows or columns."""
+    x = call.passed("x")
+    if called_name(x.node) != "table" or not (keys := _two_keys(x.node, x.mask, call)):
+        return None
+    counted = apply("not", apply("is_missing", keys[1 - side]))
+    return apply("for_each_key", counted, keys[side], Lambda((".x",), apply("sum", Variable(".x"))))
+
+
+def _labels(call: Reading, side: int) -> Expression | None:
+    x = call.passed("x")
+    keys = _two_keys(x.node, x.mask, call)
+    return apply("names", apply("tally", keys[side])) if keys else None
+
+
+def _column_names(call: Reading) -> Expression:
+    return _labels(call, 1) or apply("column_names", columns_in(call, "x"))
+
+
+def _largest_column(call: Reading) -> Expression:
+    """With any other way to settle ties, R draws one at random."""
+    row = Variable(".row")
+    places = apply("which", apply("equal", row, apply("max", row)))
+    place = apply(call.choice("ties.method", {"first": "first", "last": "last"}), places)
+    return apply("for_each_row", columns_in(call, "m"), Lambda((row.name,), place))
+
+
 def _by_row(how: str) -> Entry:
     def read(call: Reading) -> Expression:
+        if how == "sum" and (counts := _margin(call, 0)):
+            return counts
         return across_rows(columns_in(call, "x"), how, skip_missing=call.value("na.rm"))
 
     return Entry("x, na.rm=FALSE", read)
@@ -51,6 +93,8 @@ def _by_row(how: str) -> Entry:
 
 def _by_column(how: str) -> Entry:
     def read(call: Reading) -> Expression:
+        if how == "sum" and (counts := _margin(call, 1)):
+            return counts
         each = apply(how, Current(), skip_missing=call.value("na.rm"))
         return apply("for_each_column", columns_in(call, "x"), each)
 
@@ -95,6 +139,8 @@ def _nrow(call: Reading) -> Expression:
 
 def _row_names(call: Reading) -> Expression:
     x = call.passed("x")
+    if labels := _labels(call, 0):
+        return labels
     if (table := x.mask.scope.table_of(x.node)) is None:
         raise Unreadable(f"the table {x.node.span.text} is not known")
     if table.index:
@@ -201,7 +247,8 @@ PACKAGES = {
         "NROW": Entry("x", _nrow),
         "ncol": Entry("x", _ncol),
         "dim": Entry("x", lambda call: Items((_nrow(call), _ncol(call)))),
-        "colnames": Entry("x", lambda call: apply("column_names", columns_in(call, "x"))),
+        "colnames": Entry("x", _column_names),
+        "max.col": Entry("m, ties.method='random'", _largest_column),
         "rownames": Entry("x", _row_names),
         "row.names": Entry("x", _row_names),
         "rowSums": _by_row("sum"),

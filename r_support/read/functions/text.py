@@ -24,7 +24,7 @@ SIDES = {side: side for side in ("both", "left", "right")}
 
 def python_pattern(pattern: Expression, flavour: str = "icu") -> Expression:
     """An R pattern in Python's syntax. The flavour is `icu` (stringr), `tre` (base R) or `pcre`."""
-    if isinstance(pattern, Fixed) and not _DIALECT.search(str(pattern.value)):
+    if isinstance(pattern, Fixed) and flavour != "pcre" and not _DIALECT.search(str(pattern.value)):
         return pattern
     return apply("from_r_pattern", pattern, flavour=flavour)
 
@@ -88,10 +88,11 @@ def _regmatches(call: Reading) -> Expression:
         raise Unreadable("regmatches() is supported with regexpr() or gregexpr() written inside it")
     arguments = [(argument, call.mask) for argument in node.arguments]
     inner = Reading.of(kind, f"pattern, text, {_BASE_OPTIONS}", arguments, call.mask, call.reader)
-    template = (
-        "drop_missing(extract(x, PATTERN))" if kind == "regexpr" else "extract_all(x, PATTERN)"
-    )
-    return call.build(with_pattern(template), **base_pattern(inner))
+    if kind == "regexpr":
+        return call.build(with_pattern("drop_missing(extract(x, PATTERN))"), **base_pattern(inner))
+    # A missing text has no matches.
+    text = call.build("coalesce(x, '')")
+    return call.build(with_pattern("extract_all(x, PATTERN)"), **base_pattern(inner), x=text)
 
 
 def _strsplit(call: Reading) -> Expression:

@@ -84,6 +84,8 @@ def _seq_along(call: Reading) -> Expression:
 
 def _names(call: Reading) -> Expression:
     x, is_a_table = _table_or_value(call)
+    if isinstance(x, Apply) and x.function == "split_values":
+        return apply("names", apply("tally", x.arguments[1]))
     if isinstance(x, Apply) and x.function == "place_of_extreme":
         return apply("pick", apply("names", *x.arguments), x)
     if isinstance(x, Apply) and x.function == "pick" and isinstance(x.arguments[1], Fixed):
@@ -93,6 +95,8 @@ def _names(call: Reading) -> Expression:
 
 def _duplicated(call: Reading) -> Expression:
     x, is_a_table = _table_or_value(call)
+    if call.has("by"):
+        x = apply("columns_of", x, call.value("by"))
     keep = "last" if call.constant("fromLast") else "first"
     return apply("is_repeated_row" if is_a_table else "is_duplicate", x, keep=keep)
 
@@ -130,7 +134,7 @@ def _table(call: Reading) -> Expression:
 
 
 def _tapply(call: Reading) -> Expression:
-    if isinstance(call.value("INDEX"), Items):
+    if isinstance(keys := call.value("INDEX"), Items) or getattr(keys, "function", "") == "list_of":
         raise Unreadable("tapply() by several keys gives a matrix, which is not supported")
     function = Lambda((".values",), call.call("FUN", Variable(".values")))
     return apply("for_each_key", call.value("X"), call.value("INDEX"), function)
@@ -187,7 +191,7 @@ PACKAGES = {
         "order": Entry("..., na.last=TRUE, decreasing=FALSE, method=NULL", _order),
         "xtfrm": Entry("x", "rank(x, collation='locale')"),
         "unique": Entry("x", "unique(x)"),
-        "duplicated": Entry("x, !incomparables, fromLast=FALSE", _duplicated),
+        "duplicated": Entry("x, !incomparables, fromLast=FALSE, by=NULL", _duplicated),
         "na.omit": Entry("object", "drop_missing(object)"),
         "which": Entry("x", "which(x)"),
         "union": Entry("x, y", "union(x, y)"),

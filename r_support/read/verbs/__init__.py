@@ -19,7 +19,7 @@ _FAMILIES = (
     "dplyr_columns", "dplyr_rows", "dplyr_groups", "dplyr_scoped", "dplyr_joins", "tidyr_pivots",
     "tidyr_text", "tidyr_missing", "tibble", "base_tables", "base_rows", "base_combining",
     "base_assignment", "some_rows", "stacks", "base_summaries", "data_table_functions", "casting",
-    "janitor", "plyr", "files",
+    "tidyr_nesting", "base_matrices", "janitor", "plyr", "files",
 )  # fmt: skip
 
 

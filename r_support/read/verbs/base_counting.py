@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from unwrangle.core.expression import (
     Expression,
     Field,
     Fixed,
+    Items,
     Named,
     OfType,
     Selection,
@@ -20,11 +21,13 @@ from unwrangle.core.operation import (
     ROW_NAMES,
     Across,
     Compute,
+    Create,
     Grouping,
     Operation,
     Output,
     Outputs,
     Plan,
+    RepeatRows,
     SetIndex,
     Sort,
     SortKey,
@@ -37,11 +40,15 @@ from unwrangle.core.syntax import (
     Attribute,
     Constant,
     Index,
+    Name,
     Node,
+    Operator,
+    bare,
+    called_name,
     walk,
 )
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.read.expressions import call_function, read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
@@ -55,6 +62,7 @@ from unwrangle.r_support.read.tidyselect import (
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
     listed,
+    made_call,
     operands,
     own_name,
 )
@@ -65,6 +73,8 @@ from unwrangle.r_support.read.verbs.outputs import (
 )
 
 _COUNT = Apply("count_rows")
+_Change = Callable[[Selection], list[Operation]]
+"""What is done to a contingency table in long form, given its keys."""
 
 
 def owner_in(nodes: Sequence[Node], scope: Scope) -> Source:
@@ -100,6 +110,8 @@ class _Counts(NamedTuple):
     keys: Outputs
     value: Expression
     keep_missing: bool = False
+    is_matrix: bool = False
+    """It is no `table`, and so a data frame of it keeps its shape."""
 
 
 def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -> _Counts | None:
@@ -110,8 +122,10 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
         given, _, _ = match_arguments("xtabs", "formula, data", arguments)
         source, sides = inside or Source.of(given["data"], scope), list(given["formula"].children())
         weights = read_expression(sides[0], source.mask()) if len(sides) == 2 else None
-        total = apply("sum", weights, skip_missing=True) if weights else _COUNT
+        total = apply("sum", weights) if weights else _COUNT
         return _Counts(source, formula_terms(sides[-1], source.mask()), total)
+    if is_cross_summary(node):
+        return _cross_summary(listed(node, "tapply") or (), scope, stem, inside)
     if (arguments := listed(node, "table")) is None:
         return None
     given, dots, _ = match_arguments("table", "..., useNA, dnn", arguments)
@@ -134,6 +148,26 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
     return _Counts(source, tuple(keys), _COUNT, missing == "ifany")
 
 
+def is_cross_summary(node: Node) -> bool:
+    """Whether it is `tapply` by two keys, which gives a matrix."""
+    return any(len(listed(a.value, "list") or ()) == 2 for a in listed(node, "tapply") or ())
+
+
+def _cross_summary(
+    arguments: Sequence[Argument], scope: Scope, stem: str, inside: Source | None
+) -> _Counts:
+    given, extra, _ = match_arguments("tapply", "X, INDEX, FUN, ..., !default", arguments)
+    source = inside or owner_in([given["X"]], scope)
+    mask = source.mask(masked=inside is not None)
+    keys = tuple(
+        Output(part.name or f"{stem}{place}", read_expression(part.value or part, mask))
+        for place, part in enumerate(listed(given["INDEX"], "list") or (), 1)
+    )
+    value = call_function(given["FUN"], [read_expression(given["X"], mask)], mask, extra)
+    filled = apply("if_else", apply("greater", _COUNT, Fixed(0)), value, Fixed(None))
+    return _Counts(source, keys, filled, is_matrix=True)
+
+
 def _by_count(arguments: Sequence[Argument], call: Verb, count: str) -> Plan | None:
     """`sort(table(x))`, whose levels stand in the new order."""
     given, _, _ = match_arguments("sort", "x, decreasing", arguments)
@@ -151,14 +185,77 @@ def _by_count(arguments: Sequence[Argument], call: Verb, count: str) -> Plan | N
     return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
 
 
+def _peeled(node: Node, scope: Scope, total: Field) -> tuple[Node, list[_Change]]:
+    """The table inside `round(100 * prop.table(table, 1))`, and what is done to it in turn."""
+    mask, name, node = Mask(scope, masked=False), called_name(bare(node)), bare(node)
+    parts = [part.value or part for part in getattr(node, "arguments", ())]
+    change: _Change
+    if name in ("prop.table", "proportions") and parts:
+        share = Output(total.name, apply("divide", total, apply("sum", total)))
+        by = Grouping(by_index(read_expression(parts[1], mask), mask)) if parts[1:] else None
+        inner, change = parts[0], lambda _: [Compute((share,), by)]
+    elif name in ("as.table", "ftable") and len(parts) == 1:
+        inner, change = parts[0], lambda _: []
+    elif name == "addmargins" and len(parts) == 1:
+        inner, change = parts[0], lambda keys: _with_margins(keys, total)
+    elif (name in ("round", "signif") and parts) or getattr(node, "symbol", "") in ("*", "/"):
+        parts = parts or list(node.children())
+        inner = next((part for part in parts if not isinstance(part, Constant)), parts[0])
+        cell = Name(inner.span, "..cell")
+        if isinstance(node, Operator):
+            code: Node = replace(node, operands=tuple(cell if p is inner else p for p in parts))
+        else:
+            code = made_call(str(name), cell, *parts[1:])
+        value = read_expression(code, mask.with_names({cell.id: total}))
+        change = lambda _: [Compute((Output(total.name, value),))]  # noqa: E731
+    else:
+        return node, []
+    core, before = _peeled(inner, scope, total)
+    return core, [*before, change]
+
+
+def _with_margins(keys: Selection, total: Field) -> list[Operation]:
+    """Each key gains the level `Sum`, for which each row is counted once more."""
+    operations: list[Operation] = []
+    for name in getattr(keys, "names", ()):
+        levels = Items((apply("levels", Field(name)), Fixed("Sum")))
+        is_copy = apply("equal", apply("modulo", apply("row_number"), Fixed(2)), Fixed(0))
+        text = apply("if_else", is_copy, Fixed("Sum"), apply("to_text", Field(name)))
+        level = Output(name, apply("to_category", text, levels=levels))
+        operations += [RepeatRows(Fixed(2)), Compute((level,))]
+    summed = Output(total.name, apply("sum", total))
+    return [*operations, Summarise((summed,), Grouping(keys, "last_key_first"))]
+
+
+def _with_missing_level(node: Node, call: Verb, count: str) -> Plan | None:
+    """`table(x, useNA = "always")`, which has a row for the missing value in any case."""
+    match listed(node, "table"):
+        case (Argument(_, Node() as code, name), Argument(_, Constant(_, "always"), "useNA")):
+            counts = read_expression(node, Mask(call.scope, masked=False))
+            return counted_vector(counts, name or own_name(code, "Var1"), call, count)
+    return None
+
+
+def counted_vector(counts: Expression, name: str, call: Verb, count: str) -> Plan:
+    """The rows of a one-way table."""
+    labels = apply("names", counts)
+    if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
+        labels = apply("levels_as_seen", labels)
+    return Plan(None, (Create((Output(name, labels), Output(count, counts))),))
+
+
 def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
     """`table(...)`, `xtabs(...)` or the shares of one, as the rows of a data frame."""
     if (arguments := listed(node, "sort")) is not None:
         return _by_count(arguments, call, count)
-    shares = listed(node, "prop.table", "proportions")
-    counts = _counts(
-        shares[0].value or node if shares else node, call.scope, "V" if count == "N" else "Var"
-    )
+    if plan := _with_missing_level(node, call, count):
+        return plan
+    if (inner := listed(node, "as.table")) and not is_cross_summary(inner[0].value or node):
+        values = read_expression(inner[0].value or node, Mask(call.scope, masked=False))
+        return counted_vector(values, "Var1", call, count)
+    is_long = call.name == "as.data.frame.table" or bool(inner)
+    node, changes = _peeled(node, call.scope, Field(count or "Freq"))
+    counts = _counts(node, call.scope, "V" if count == "N" else "Var")
     if counts is None:
         return None
     keys = columns_of(counts.keys)
@@ -171,24 +268,16 @@ def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
         Summarise((Output(count or "Freq", counts.value),), by),
     ]
     total = Field(count or "Freq")
-    if shares:
-        margin = (
-            read_expression(shares[1].value, Mask(call.scope))
-            if shares[1:] and shares[1].value
-            else None
-        )
-        share = Output(total.name, apply("divide", total, apply("sum", total)))
-        operations.append(
-            Compute((share,), Grouping(by_index(margin, Mask(call.scope))) if margin else None)
-        )
-    if call.name == "as.data.frame.matrix":
+    for change in changes:
+        operations += change(keys)
+    if call.name in ("as.data.frame.matrix", "tapply") or (counts.is_matrix and not is_long):
         names = getattr(keys, "names", ())
         if len(names) != 2:
             raise call.refuse("of anything but a table of two named keys")
         first, second = (Named((name,)) for name in names)
         operations += [Unfold(second, Named((total.name,))), SetIndex(first, name=ROW_NAMES)]
-    elif (count != "Freq" and "responseName" not in call.given) or call.constant(
-        "stringsAsFactors"
-    ) is False:
+    elif (count != "Freq" and "responseName" not in call.given) or (
+        call.name != "data.frame" and call.constant("stringsAsFactors") is False
+    ):
         operations.append(Compute((Across(keys, (("", apply("to_text", Current())),)),)))
     return counts.source.plan(*operations)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from unwrangle.core.event import Vector
 from unwrangle.core.expression import (
     AtPositions,
     Combined,
@@ -19,6 +20,7 @@ from unwrangle.core.expression import (
 from unwrangle.core.operation import (
     Across,
     Compute,
+    Create,
     Distinct,
     DropMissing,
     Filter,
@@ -63,21 +65,32 @@ from unwrangle.r_support.read.verbs.entry import (
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     is_plain,
+    named_values,
 )
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 
-def _applied(body: Expression, to: Output | Across) -> Output | Across:
+def _applied(bodies: dict[str, Expression], to: Output | Across) -> Outputs:
+    """Each function of the column. Its key is the ending of the result's name."""
     if isinstance(to, Across):
-        return replace(to, functions=(("", body),))
-    return Output(to.name, rewrite(body, lambda term: to.value if term == Current() else None))
+        names = "{column}" if "" in bodies else "{column}{function}"
+        return (replace(to, functions=tuple(bodies.items()), names=names),)
+    return tuple(
+        Output(
+            f"{to.name}{ending}" if ending else to.name,
+            rewrite(body, lambda term: to.value if term == Current() else None),
+        )
+        for ending, body in bodies.items()
+    )
 
 
 def _summary(call: Verb, values: Outputs, keys: Outputs, mask: Mask) -> list[Operation]:
     body = read_function(call.node_of("FUN"), mask, call.passed_on)
-    if length_of(body, mask) != "one":
-        raise call.refuse("with a function that gives several values")
-    outputs = tuple(_applied(body, each) for each in values)
+    parts = named_values(body) or {}
+    bodies = {f".{name}": part for name, part in parts.items()} if len(parts) > 1 else {"": body}
+    if any(length_of(each, mask) != "one" for each in bodies.values()):
+        raise call.refuse("with a function that gives several values without names")
+    outputs = tuple(output for each in values for output in _applied(bodies, each))
     by = Grouping(columns_of(keys), "last_key_first", "locale", "drop")
     return [
         *computing(tuple(key for key in keys if not is_plain(key))),
@@ -138,6 +151,11 @@ def _by_formula(call: Verb, formula: Operator, tables: list[Node]) -> Plan:
 
 @verb("utils", "stack", "x, select")
 def stack(call: Verb) -> Reading:
+    node = call.node_of("x")
+    if isinstance(call.scope.value_of(node), Vector) or listed(node, "tapply", "table"):
+        values = call.value("x")
+        labels = apply("levels_as_seen", apply("names", values))
+        return Plan(None, (Create((Output("values", values), Output("ind", labels))),))
     columns = call.selected("select") or without(EVERYTHING, OfType(("category",)))
     fold = Fold(columns, ("ind",), "values", NOTHING, "by_column", names_as_category=True)
     return [*without_row_names(call.source), fold, Relocate(Named(("values",)))]

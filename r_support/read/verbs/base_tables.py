@@ -49,8 +49,9 @@ from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     by_index,
+    by_test,
 )
-from unwrangle.r_support.read.verbs.base_counting import counted_table
+from unwrangle.r_support.read.verbs.base_counting import counted_table, counted_vector
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
@@ -109,6 +110,13 @@ def modify(call: Verb) -> Reading:
     if not is_table(call.node_of(".x"), call.scope):
         raise call.refuse("over anything but a table")
     return over_columns(call.function(".f", call.passed_on), call.source)
+
+
+@verb("purrr", "modify_if", ".x, .p, .f, ...")
+@verb("purrr", "modify_at", ".x, .at, .f, ...")
+def modify_some(call: Verb) -> Reading:
+    columns = call.indexed(".at") or by_test(call.node_of(".p"), call.mask)
+    return Compute((Across(columns, (("", call.function(".f", call.passed_on)),)),))
 
 
 @verb(
@@ -172,11 +180,7 @@ def _converted(call: Verb, count: str) -> Plan:
         return Plan(None, (Create(spliced(call.value(call.first))),))
     if isinstance(held, Vector | list):
         if isinstance(held, Vector) and held.names and "table" in held.column.native:
-            values = call.value(call.first)
-            labels = apply("names", values)
-            if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
-                labels = apply("levels_as_seen", labels)
-            return Plan(None, (Create((Output("Var1", labels), Output(count, values))),))
+            return counted_vector(call.value(call.first), "Var1", call, count)
         name = {"n": "value", "N": "V1"}.get(count, deparsed(node))
         return Plan(None, (Create((Output(name, call.value(call.first)),)),))
     return call.source.plan(Same("convert"))

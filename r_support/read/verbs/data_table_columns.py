@@ -74,6 +74,7 @@ from unwrangle.r_support.read.verbs.entry import (
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     is_plain,
+    named_values,
     values_of,
     with_outputs,
 )
@@ -274,9 +275,14 @@ def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
     node, mask = with_locals(node, mask)
     if across := over_sd(node, mask, query):
         return (across,)
+    if (inner := listed(node, "as.list")) and inner[0].value:
+        if not (values := named_values(read_expression(inner[0].value, mask))):
+            raise Unreadable("as.list() is supported on quantiles and on values with names")
+        return tuple(Output(name, value) for name, value in values.items())
     parts = listed(node, "c") or ()
     if any(
-        part.value and (listed(part.value, ".", "list") or over_sd(bare(part.value), mask, query))
+        part.value
+        and (listed(part.value, ".", "list", "as.list") or over_sd(bare(part.value), mask, query))
         for part in parts
     ):
         return tuple(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,12 +12,14 @@ from unwrangle.core.expression import (
     Apply,
     Expression,
     Field,
+    Fixed,
     Named,
     Term,
     rewrite,
     terms,
 )
 from unwrangle.core.operation import (
+    EVERYTHING,
     Compute,
     Create,
     Join,
@@ -43,6 +46,7 @@ from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of, length_of
+from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     constants,
@@ -117,13 +121,16 @@ def partner_in(call: Verb) -> Partner | None:
     node = call.node_of("i")
     negated = isinstance(node, Operator) and node.symbol == "!"
     node = bare(next(node.children())) if negated else node
-    values = listed(node, ".", "list", "J")
+    values = listed(node, ".", "list", "J", "CJ")
     if values is None and not call.mask.is_column(reference(node)) and is_table(node, call.scope):
         return _table_partner(call, node, negated)
     if values is None and kind_of(read_expression(node, call.mask), call.mask) == "text":
         values = (Argument(node.span, node),)
     if values is None:
         return _table_partner(call, node, negated) if call.has("on") else None
+    settings: Mapping[str, Node] = {}
+    if is_cross := listed(node, "CJ") is not None:
+        settings, values, _ = match_arguments("CJ", "..., !sorted, unique", values)
     names = [key.right for key in written_keys(call) or ()] or list(_key(call, call.source))
     if len(names) < len(values):
         raise Unreadable("the key that these values are looked up in is not known")
@@ -134,7 +141,14 @@ def partner_in(call: Verb) -> Partner | None:
     keys = written_keys(call) or tuple(
         JoinKey(name, o.name) for name, o in zip(names, outputs, strict=False)
     )
-    table = Nested(Plan(None, (Create(outputs),)), node.span.text)
+    made: tuple[Operation, ...] = (Create(outputs),)
+    if is_cross:
+        if "unique" in settings and read_expression(settings["unique"], call.outside) == Fixed(
+            True
+        ):
+            outputs = tuple(Output(o.name, Apply("unique", (o.value,))) for o in outputs if o.value)
+        made = (Create(outputs, "first_slowest"), Sort((SortKey(EVERYTHING, missing="first"),)))
+    table = Nested(Plan(None, made), node.span.text)
     return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
 
 

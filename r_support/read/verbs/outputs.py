@@ -6,12 +6,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.expression import Current, Expression, Field, Fixed, Items, Named, Selection
+from unwrangle.core.event import OwnFunction
+from unwrangle.core.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+)
 from unwrangle.core.operation import Across, ColumnName, Compute, Output, Outputs
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
+    Assignment,
     Attribute,
+    Block,
     Call,
     Constant,
     Name,
@@ -28,11 +40,19 @@ from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     NOTHING,
+    constants,
     read_selection,
     union,
     without,
 )
-from unwrangle.r_support.read.verbs.entry import Dots, is_null, listed, written_name
+from unwrangle.r_support.read.verbs.entry import (
+    Dots,
+    is_null,
+    listed,
+    made_call,
+    statements,
+    written_name,
+)
 
 _AS_IT_IS = (("", Current()),)
 
@@ -92,6 +112,8 @@ def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
         return (Across(without(read_selection(arguments, mask), keys), _AS_IT_IS),)
     if (arguments := listed(node, "tibble", "data.frame")) is not None:
         return read_outputs(expand_dots(arguments, mask), keys)
+    if isinstance(node, Call) and (columns := _own_table(node, mask)):
+        return columns
     if isinstance(node, Operator) and node.symbol == "!!!" and listed(node.operands[0], "syms"):
         return (Across(read_selection([Argument(node.span, node)], mask), _AS_IT_IS),)
     value = read_expression(node, mask)
@@ -104,6 +126,23 @@ def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
     ):
         return (Output(value.name, value),)
     return (Output(deparsed(node), value),)
+
+
+def _own_table(node: Call, mask: Mask) -> Outputs:
+    """The columns of the `tibble(...)` in which one of the script's functions ends."""
+    own = mask.scope.values.get(called_name(node) or "")
+    if not isinstance(own, OwnFunction):
+        return ()
+    *before, last = statements(own.node.body)
+    columns = listed(last, "tibble", "data.frame") or ()
+    outputs = []
+    for column in columns if all(column.name for column in columns) else ():
+        name, value = Name(column.span, column.name or ""), column.value or column
+        function = replace(own.node, body=Block(last.span, (*before, value)))
+        outputs.append(Output(name.id, read_expression(replace(node, function=function), mask)))
+        if called_name(last) == "tibble":
+            before.append(Assignment(column.span, (name,), value, "<-"))
+    return tuple(outputs)
 
 
 def deparsed(node: Node) -> str:
@@ -152,6 +191,7 @@ def _across(node: Call, mask: Mask, keys: Selection) -> Across:
     columns: Selection = EVERYTHING
     if cols := given.get(".cols"):
         columns = read_selection([Argument(cols.span, cols)], mask)
+    columns = leave_out(columns, keys)
     functions: tuple[tuple[str, Expression], ...] = _AS_IT_IS
     names = "{column}"
     if ".fns" in given and not is_null(given[".fns"]):
@@ -161,8 +201,15 @@ def _across(node: Call, mask: Mask, keys: Selection) -> Across:
             functions = tuple((name or str(n), body) for n, (name, body) in enumerate(several, 1))
             names = "{column}_{function}"
     if ".names" in given and not is_null(template := given[".names"]):
-        names = _template(template)
-    return Across(leave_out(columns, keys), functions, names)
+        if (plain := _template(template)) is None and len(functions) == 1:
+            parts = {".col": apply("column_names", columns), ".fn": Fixed(functions[0][0])}
+            outside = replace(mask, masked=False).with_names(parts)
+            computed = read_expression(made_call("str_glue", template), outside)
+            return Across(columns, functions, new_names=computed)
+        if plain is None:
+            raise Unreadable(f".names = {template.span.text} of across() is not supported")
+        names = plain
+    return Across(columns, functions, names)
 
 
 def leave_out(columns: Selection, keys: Selection) -> Selection:
@@ -172,13 +219,12 @@ def leave_out(columns: Selection, keys: Selection) -> Selection:
     return without(columns, keys)
 
 
-def _template(node: Node) -> str:
+def _template(node: Node) -> str | None:
+    """None if it holds more than `.col` and `.fn`."""
     if not (isinstance(node, Constant) and isinstance(node.value, str)):
         raise Unreadable(".names of across() must be written as text")
     text = re.sub(r"\{\.?fn\}", "{function}", re.sub(r"\{\.?col\}", "{column}", node.value))
-    if set(re.findall(r"\{[^}]*\}", text)) - {"{column}", "{function}"}:
-        raise Unreadable(f".names = {node.span.text} of across() holds more than .col and .fn")
-    return text
+    return None if set(re.findall(r"\{[^}]*\}", text)) - {"{column}", "{function}"} else text
 
 
 def columns_of(outputs: Outputs) -> Selection:
@@ -218,6 +264,19 @@ def values_of(outputs: Outputs) -> list[Expression]:
     """Each output's value, and each function of an `Across`."""
     parts = ([o.value] if isinstance(o, Output) else dict(o.functions).values() for o in outputs)
     return [value for part in parts for value in part if value is not None]
+
+
+def named_values(values: Expression) -> dict[str, Expression] | None:
+    """Each of a few values by its name, where the code tells the names."""
+    match values:
+        case Apply("quantiles", (x, shares), options) if numbers := constants(shares):
+            return {
+                f"{100 * float(str(share)):.7g}%": Apply("quantile", (x, Fixed(share)), options)
+                for share in numbers
+            }
+        case Items(items, keys) if keys and all(isinstance(key, Fixed) for key in keys):
+            return dict(zip((getattr(key, "value", "") for key in keys), items, strict=True))
+    return None
 
 
 def is_plain(output: Output | Across) -> bool:

@@ -39,11 +39,13 @@ from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, length_of
 from unwrangle.r_support.read.source import Source
+from unwrangle.r_support.read.verbs.base_counting import is_cross_summary
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import (
     Verb,
     as_name,
     is_null,
+    listed,
     unlisted,
 )
 from unwrangle.r_support.read.verbs.outputs import (
@@ -60,6 +62,10 @@ def is_table(node: Node, scope: Scope) -> bool:
         "data.table",
         "select",
     ):
+        return True
+    if (arguments := listed(node, "scale")) and arguments[0].value:
+        return is_table(arguments[0].value, scope)
+    if is_cross_summary(node):
         return True
     if not isinstance(node, Index) or node.double or not is_table(node.owner, scope):
         return False

@@ -138,6 +138,7 @@ def rbind(call: Verb) -> Reading:
         source_column=".id" if source is True else str(source) if source else None,
         drop_index=True,
         numbers_as_text=False,
+        keep_levels=True,
     )
     return stacking(call, _one(call, "l") if call.has("l") else call.passed_on, stack)
 
@@ -155,6 +156,8 @@ def do_call(call: Verb) -> Reading:
         return read_plan(replace(made_call(name, function), arguments=written), call.scope)
     if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
         return stacking(call, _one(call, "args"), Stack((), drop_index=True))
+    if name in ("data.frame", "cbind.data.frame") and is_table(arguments, call.scope):
+        return read_plan(made_call(name, arguments), call.scope)
     if name in ("cbind", "bind_cols"):
         return call.table("args").plan(Beside(()))
     raise call.refuse(f"of {function.span.text}")

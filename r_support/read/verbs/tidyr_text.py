@@ -10,7 +10,6 @@ from unwrangle.core.expression import (
     Expression,
     Fixed,
     Named,
-    OfType,
     Selection,
 )
 from unwrangle.core.operation import (
@@ -33,7 +32,6 @@ from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     NOTHING,
-    union,
 )
 from unwrangle.r_support.read.verbs.entry import (
     Reading,
@@ -168,26 +166,6 @@ def separate_longer_position(call: Verb) -> Reading:
     pattern = apply("join_text", Fixed("(?s).{1,"), call.value("width"), Fixed("}"))
     pieces = Across(columns, (("", apply("extract_all", Current(), pattern)),))
     return [Compute((pieces,)), SeparateRows(columns, keep_empty=call.flag("keep_empty"))]
-
-
-@verb(
-    "tidyr", "unnest unchop", "data, cols, ..., keep_empty=FALSE, !ptype, !names_sep, !names_repair"
-)
-@verb("tidyr", "unnest_longer", "data, col, !values_to, !indices_to, keep_empty=FALSE")
-def unnest(call: Verb) -> Reading:
-    columns = union(call.selected("cols"), call.selected("col"), call.select_dots())
-    table = call.source.table
-    for name in getattr(columns, "names", ()) if table else ():
-        if (
-            table
-            and name in table
-            and table[name].type in ("list", "other")
-            and table[name].cells is None
-        ):
-            raise call.refuse("of a column of tables")
-    return SeparateRows(
-        OfType(("list",)) if columns == NOTHING else columns, keep_empty=call.flag("keep_empty")
-    )
 
 
 @verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")

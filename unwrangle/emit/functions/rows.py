@@ -220,7 +220,8 @@ def _each_column(call: Call, columns: Expression, each: Expression) -> Code:
 
 def _has_type(call: Call, x: Expression, types: Expression) -> Code:
     code, wanted = call.emit(x, call.context), call.emit(types, call.context)
-    if code.type == "other":
+    # A column whose name is computed may have another type each time round a loop.
+    if code.type == "other" or (isinstance(x, Field) and not isinstance(x.name, str)):
         return Code(f"type_of({code}) in {wanted}", "boolean", nullable=False)
     return literal(code.type in wanted.fixed)
 

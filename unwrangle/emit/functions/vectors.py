@@ -141,7 +141,10 @@ def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: 
     values = as_series(call.emit(x, call.context))
     call.refuse_groups(values)
     body = call.function(function, Code("", values.type, "vector", unit=values.unit))
-    text = f"{name}({values}, {body}, {', '.join(str(call.emit(k, call.context)) for k in keys)})"
+    by = [call.emit(key, call.context) for key in keys]
+    if any(key.shape in ("list", "dict") and key.type in ("list", "other") for key in by):
+        raise Unreadable(f"{name}() by a list of keys is not supported as a value")
+    text = f"{name}({values}, {body}, {', '.join(map(str, by))})"
     if name == "ave":
         return Code(text, common_type(values, body), values.shape, frame=values.frame)
     return Code(text, body.type, "vector", unit=body.unit)

@@ -37,6 +37,8 @@ def _named_class(name: str, flavour: str) -> str:
         "print": " -~\xa0-\U0010ffff",
         "graph": "!-~\xa1-\U0010ffff",
     }
+    if flavour == "pcre":
+        classes |= {"alpha": "A-Za-z", "alnum": "A-Za-z0-9", "upper": "A-Z", "lower": "a-z"}
     if name in classes:
         return classes[name]
     if name == "punct":
@@ -104,6 +106,8 @@ def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
     translated = re.sub(parts, outer, pattern, flags=re.DOTALL)
     if flavour == "tre" and "\n" in pattern:
         return f"(?s){translated}"
+    if flavour == "pcre" and re.search(r"\\[wWbB]", translated):
+        return f"(?a){translated}"  # R's PCRE knows only the letters of ASCII
     return translated
 
 

@@ -41,7 +41,9 @@ def sprintf(template: str | None, *values: Any) -> str | None:
         width = str(int(waiting.pop(0))) if width == "*" else width
         value = values[int(place) - 1] if place else waiting.pop(0)
         if style == "s":
-            return f"%{flags}{width}{precision}s" % ("NA" if value is None else value_text(value))
+            # R counts this width in bytes.
+            content = ("NA" if value is None else str(value_text(value))).encode()
+            return (f"%{flags}{width}{precision}s".encode() % content).decode(errors="ignore")
         if value is None or math.isinf(value):
             text = "NA" if value is None else ("+" * ("+" in flags and value > 0)) + as_text(value)
             return f"%{'-' * ('-' in flags)}{width}s" % (

@@ -10,6 +10,7 @@ import pandas as pd
 from unwrangle.emit.runtime.joining import join
 from unwrangle.emit.runtime.ordering import collation_key
 from unwrangle.emit.runtime.selecting import name_list, relocate
+from unwrangle.emit.runtime.tables import with_levels_of
 from unwrangle.emit.runtime.text import paste
 
 
@@ -47,6 +48,7 @@ def base_merge(
     joined = relocate(join(*numbered, keys, **options), keys)
     rows, partners = (joined.pop(n).to_numpy("int64", na_value=-1) for n in ("_left", "_right"))
     joined = joined.take(_merge_order(rows, partners, len(left), len(right)))
+    joined = joined.assign(**{key: with_levels_of(joined[key], left[key]) for key in keys})
     all_paired = bool((rows >= 0).all() and (partners >= 0).all())
     if sort and all_paired and (len(keys) > 1 or joined[keys[0]].dtype == "category"):
         # R then sorts by the keys as one text, so that 10 comes before 9.

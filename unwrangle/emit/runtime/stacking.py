@@ -10,7 +10,13 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.ordering import collation_key
-from unwrangle.emit.runtime.tables import cross, new_table, take_or_blank, with_values_at
+from unwrangle.emit.runtime.tables import (
+    cross,
+    new_table,
+    take_or_blank,
+    with_levels_of,
+    with_values_at,
+)
 from unwrangle.emit.runtime.taking import groups_of
 from unwrangle.emit.runtime.text import make_unique
 from unwrangle.emit.runtime.values import as_text, concatenate, is_scalar, recycle, type_of, vector
@@ -40,6 +46,7 @@ def bind_rows(
     source: str | None = None,
     labels: Any = None,
     numbers_as_text: bool = True,
+    keep_levels: bool = False,
 ) -> pd.DataFrame:
     """The tables one below the other. Each column gets a type that can hold all its values."""
     labelled = _listed_tables(tables)
@@ -52,6 +59,7 @@ def bind_rows(
         pieces = [table[name] for table in parts if name in table]
         alike = all(piece.dtype == pieces[0].dtype for piece in pieces)
         values = pd.concat(pieces, ignore_index=True) if alike else concatenate(*pieces)
+        values = with_levels_of(values, pieces[0]) if keep_levels else values
         if having.all():
             columns[name] = values
         elif not shared_only:

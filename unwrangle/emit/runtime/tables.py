@@ -41,17 +41,21 @@ def take_or_blank(table: Any, rows: Any) -> Any:
     return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False)
 
 
+def with_levels_of(x: pd.Series, like: pd.Series) -> pd.Series:
+    """If `like` is a category, the values in its levels, followed by any new ones."""
+    if type_of(like) != "category" or type_of(x) == "category":
+        return x
+    levels = dict.fromkeys([*like.cat.categories, *as_text(x).dropna()])
+    return as_text(x).astype(pd.CategoricalDtype(list(levels)))
+
+
 def with_values_at(old: pd.Series | None, size: int, rows: Any, new: pd.Series) -> pd.Series:
     """A column with new values at some positions, in a type that can hold both."""
     sources = np.full(size, -1) if old is None else np.arange(size) + len(new)
     sources[rows] = np.arange(len(new))
     if old is None:
         return take_or_blank(new, sources)
-    if type_of(old) == "category" and type_of(new) != "category":
-        new = as_text(new)
-        new = new.astype(
-            pd.CategoricalDtype([*dict.fromkeys([*old.cat.categories, *new.dropna()])])
-        )
+    new = with_levels_of(new, old)
     return take_or_blank(concatenate(new.reset_index(drop=True), old), sources)
 
 

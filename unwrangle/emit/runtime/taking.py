@@ -61,7 +61,11 @@ def take_rows(
     rows = np.append(np.argsort(groups, kind="stable"), -1)[places]
     if drop:
         return table.drop(index=rows[rows >= 0]).reset_index(drop=True)
-    return take_or_blank(table, rows if blanks else rows[rows >= 0])
+    if not blanks:
+        return take_or_blank(table, rows[rows >= 0])
+    firsts = np.unique(groups, return_index=True)[1]
+    keys = take_or_blank(table[list(by)], np.repeat(firsts, len(wanted))) if len(by) else {}
+    return take_or_blank(table, rows).assign(**keys)
 
 
 def take_row_of_group(

@@ -164,6 +164,8 @@ def differences(x: Any, lag: int = 1) -> pd.Series:
 
 def extremes(x: Any, skip_missing: bool = False) -> pd.Series:
     x = vector(x)
+    if type_of(x) in ("integer", "number") and not (x.count() if skip_missing else len(x)):
+        return vector([np.inf, -np.inf])
     return vector([x.min(skipna=skip_missing), x.max(skipna=skip_missing)], x.dtype)
 
 
@@ -247,10 +249,17 @@ def cell_item(cells: pd.Series, index: int) -> pd.Series:
     return vector(cells.str[int(index)].tolist()).set_axis(cells.index)
 
 
+def _as_vectors(cells: pd.Series) -> list[pd.Series]:
+    """A cell without a value takes the type of the others."""
+    vectors = [vector(cell) for cell in cells]
+    dtype = next((each.dtype for each in vectors if each.count()), None)
+    return [each if each.count() else pd.Series(None, each.index, dtype) for each in vectors]
+
+
 def map_values(function: Callable[..., Any], *values: Any, keep_lists: bool = False) -> pd.Series:
     """Calls the function for each value, or for each row of several vectors."""
     series = lined_up(*values)
-    columns = [map(vector, each) if type_of(each) == "list" else each for each in series]
+    columns = [_as_vectors(each) if type_of(each) == "list" else each for each in series]
     results = [function(*cells) for cells in zip(*columns, strict=True)]
     if keep_lists:
         return pd.Series([vector(result).tolist() for result in results], series[0].index, object)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from unwrangle.core.expression import Combined, Everything, Expression, Named, Selection
 from unwrangle.core.operation import (
     ROW_LABELS,
+    ROW_NAMES,
     Across,
     Fold,
     Grouping,
@@ -14,6 +15,7 @@ from unwrangle.core.operation import (
     Transpose,
     Unfold,
     Unite,
+    Unnest,
 )
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, common_type, literal
@@ -141,7 +143,8 @@ def transpose(operation: Transpose, writer: Writer) -> Frame:
         *options(names_from=(names, []), numbered=(operation.numbered, None)),
     )
     before = f".drop(columns={spare}, errors='ignore')" if spare else ""
-    return Frame(frame.code + before + call, {name: "text"} if name else {}, known=False)
+    index = (ROW_NAMES,) if name == ROW_NAMES else ()
+    return Frame(frame.code + before + call, {name: "text"} if name else {}, index, known=False)
 
 
 def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
@@ -189,6 +192,18 @@ def separate_rows(operation: SeparateRows, writer: Writer) -> Frame:
     return writer.frame.then(call, {**writer.frame.columns, **changed})
 
 
+def unnest(operation: Unnest, writer: Writer) -> Frame:
+    call = writer.helper(
+        "unnest",
+        writer.name(operation.column),
+        *_given(writer, separator=operation.separator),
+        *options(keep_empty=(operation.keep_empty, False), wider=(operation.wider, False)),
+    )
+    gone = writer.picked_name(operation.column)
+    kept = writer.frame.types(name for name in writer.frame.columns if name != gone)
+    return writer.frame.then(call, kept, known=False)
+
+
 def unite(operation: Unite, writer: Writer) -> Frame:
     frame = writer.frame
     call = writer.helper(
@@ -216,5 +231,6 @@ EMITTERS = {
     Transpose: transpose,
     SeparateColumn: separate_column,
     SeparateRows: separate_rows,
+    Unnest: unnest,
     Unite: unite,
 }

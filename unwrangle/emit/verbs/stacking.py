@@ -33,6 +33,10 @@ def stack(operation: Stack, writer: Writer) -> Frame:
     if operation.source_column is not None:
         chosen.append(f"source={writer.name(operation.source_column).text}")
         chosen += options(numbers_as_text=(operation.numbers_as_text, True))
+    levelled = [name for name, type in each[0].columns.items() if type == "category"]
+    if operation.keep_levels and any(columns.get(name) == "text" for name in levelled):
+        chosen.append("keep_levels=True")
+        columns |= each[0].types(levelled)
     if operation.labels is not None:
         chosen.append(f"labels={writer.value(operation.labels).text}")
     codes = [table.code for table in tables[1:]]

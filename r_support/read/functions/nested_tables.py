@@ -1,0 +1,68 @@
+"""A function that is called for each table in a column of tables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import pyarrow as pa
+
+from unwrangle.core.event import Unseen, Value
+from unwrangle.core.expression import Expression, Field, TableFunction, Variable
+from unwrangle.core.operation import Nested
+from unwrangle.core.scope import Scope, Unreadable
+from unwrangle.core.syntax import Argument, Call, Function, Name, Node, Operator, bare, walk
+from unwrangle.core.table import Column, Table
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.functions.entry import Reading
+from unwrangle.r_support.read.mask import Mask
+
+
+def holds_tables(column: Column) -> bool:
+    return column.cells is not None and pa.types.is_struct(column.cells.type.value_type)
+
+
+def cell_of(values: Expression, mask: Mask) -> Table | None:
+    """If it is a column of tables, a table that is like them."""
+    if not isinstance(values, Field) or not isinstance(values.name, str):
+        return None
+    owners = [values.of.name] if isinstance(values.of, Variable) else mask.tables
+    for table in map(mask.scope.values.get, owners):
+        if isinstance(table, Table) and values.name in table and holds_tables(table[values.name]):
+            from unwrangle.emit.frames import rows_in
+
+            return replace(rows_in(table[values.name]), form="tibble")
+    return None
+
+
+def table_function(call: Reading, parameter: str, cell: Table, count: int) -> TableFunction:
+    """The function that is passed for this parameter. It takes a table and `count` - 1 values."""
+    node = bare(call.passed(parameter).node)
+    names, code = (".x", ".y")[:count], node
+    if isinstance(node, Function):
+        names, code = tuple(part.name or "" for part in node.parameters[:count]), node.body
+    elif isinstance(node, Operator) and node.symbol == "~":
+        code = node.operands[0]
+        if not any(is_name(part, ".x") for part in walk(code)):
+            names = (".", *names[1:])
+    else:
+        passed = [Argument(node.span, Name(node.span, name)) for name in names]
+        passed += [Argument(dot.node.span, dot.node, dot.name) for dot in call.dots]
+        code = Call(node.span, node, tuple(passed))
+    if len(names) != count:
+        raise Unreadable(f"{call.function}() over tables and {count - 1} lists is not supported")
+    own: dict[str, Value] = {**dict.fromkeys(names, Unseen("a value")), names[0]: cell}
+    scope = Scope({**call.mask.scope.values, **own})
+    body = _step(code, scope, names[0]) or call.reader.expression(code, Mask(scope, masked=False))
+    columns = {column.name: column.type for column in cell.columns}
+    return TableFunction(names, body, columns, node.span.text)
+
+
+def _step(code: Node, scope: Scope, table: str) -> Nested | None:
+    # The verbs stand on the readers of expressions.
+    from unwrangle.r_support.read.verbs import read_plan
+
+    try:
+        plan = read_plan(code, scope)
+    except Unreadable:
+        return None
+    return Nested(plan, code.span.text) if plan.table in (None, Variable(table)) else None

@@ -1,0 +1,81 @@
+"""Base R's functions that give a matrix of a table's columns."""
+
+from __future__ import annotations
+
+from unwrangle.core.expression import Current, Expression, Items, Named
+from unwrangle.core.operation import (
+    ROW_NAMES,
+    Across,
+    Compute,
+    Grouping,
+    Output,
+    SetIndex,
+    Summarise,
+)
+from unwrangle.r_support.read.expressions import call_function, read_function
+from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.tidyselect import EVERYTHING, without
+from unwrangle.r_support.read.verbs.base_counting import counted_table, is_cross_summary
+from unwrangle.r_support.read.verbs.entry import Reading, Verb, verb
+from unwrangle.r_support.read.verbs.side_by_side import is_table
+
+_LABELS = Named((ROW_NAMES,))
+
+
+def _each(body: Expression) -> tuple[Across]:
+    return (Across(without(EVERYTHING, _LABELS), (("", body),)),)
+
+
+def _of_table(call: Verb) -> None:
+    if not is_table(call.node_of(call.first), call.scope):
+        raise call.refuse("of anything but a table, as a step,")
+
+
+@verb("base", "tapply", "X, INDEX, FUN, ...")
+def tapply(call: Verb) -> Reading:
+    if not is_cross_summary(call.node) or not (plan := counted_table(call.node, call, "Freq")):
+        raise call.refuse("by one key, as a step,")
+    return plan
+
+
+@verb("base", "scale", "x, ...")
+def scale(call: Verb) -> Reading:
+    _of_table(call)
+    return Compute(_each(read_function(call.node.function, call.outside, call.passed_on)))
+
+
+@verb("base", "sweep", "x, MARGIN, STATS, FUN")
+def sweep(call: Verb) -> Reading:
+    values = call.value("STATS")
+    if call.choice("MARGIN", {1: False, 2: True}):
+        place = apply("place_in", Current(name=True), apply("column_names", EVERYTHING))
+        values = apply("pick", values, place)
+    body: Expression = apply("subtract", Current(), values)
+    if call.has("FUN"):
+        body = call_function(call.node_of("FUN"), [Current(), values], call.outside)
+    return Compute(_each(body))
+
+
+@verb("base", "rowsum", "x, group, na.rm=FALSE")
+def rowsum(call: Verb) -> Reading:
+    _of_table(call)
+    sums = _each(apply("sum", Current(), skip_missing=call.value("na.rm")))
+    return [
+        Compute((Output(ROW_NAMES, call.value("group")),)),
+        Summarise(sums, Grouping(_LABELS, collation="locale"), in_turn=False),
+        SetIndex(_LABELS, name=ROW_NAMES),
+    ]
+
+
+@verb("base", "sapply", "X, FUN, ...")
+def named_summaries(call: Verb) -> Reading:
+    """A function of each column that gives `c(mean = ..., sd = ...)`: a row for each name."""
+    _of_table(call)
+    body = call.function("FUN", call.passed_on)
+    if not (isinstance(body, Items) and body.keys and all(body.keys)):
+        raise call.refuse("with this function, as a step,")
+    labels = Output(ROW_NAMES, Items(tuple(filter(None, body.keys))))
+    return [
+        Summarise((*_each(Items(body.items)), labels), in_turn=False, many_rows=True),
+        SetIndex(_LABELS, name=ROW_NAMES),
+    ]
