@@ -36,6 +36,7 @@ from unwrangle.emit.functions.entry import (
     nullable,
     parameters,
 )
+from unwrangle.emit.items import emit_items
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
 
 _UNITS = {"secs": "seconds", "mins": "minutes"}
@@ -57,9 +58,9 @@ def emit_expression(expression: Expression, context: Context, *, as_test: bool =
 
 def _opened_cell(term: Term, context: Context) -> Term | None:
     """Row by row, a column of lists stands for the list in its cell."""
-    is_own = isinstance(term, Field) and term.of is None and isinstance(term.name, str)
-    if isinstance(term, Field) and is_own and context.columns.get(str(term.name)) == "list":
-        return Apply("flatten", (term,))
+    match term:
+        case Field(str(name), None) if context.columns.get(name) == "list":
+            return Apply("flatten", (term,))
     return None
 
 
@@ -122,7 +123,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
         case Variable() | Given():
             return context.variable(expression)
         case Items():
-            return _items(expression, context)
+            return emit_items(expression, Call(context, emit_part))
         case Apply("if_else", (test, *sides), {"keep_types": False}) if _shortens(
             expression, context
         ):
@@ -192,47 +193,6 @@ def _field(field: Field, context: Context) -> Code:
     )
 
 
-def _items(items: Items, context: Context) -> Code:
-    call = Call(context, emit_part)
-    parts = [emit_part(item, context) for item in items.items]
-    type = common_type(*parts)
-    keys = [literal("") if key is None else emit_part(key, context) for key in items.keys]
-    if any(call.owns(part) or part.shape == "groups" for part in parts):
-        _refuse_groups(context)
-    if all(part.shape == "table" for part in parts) and parts:
-        type = "other"
-    elif any(part.shape != "scalar" for part in parts) or (_is_mixed(parts) and not keys):
-        if any(items.keys):
-            pieces = [
-                f"{{{key}: {part}}}" if key.value != "" else str(part)
-                for key, part in zip(keys, parts, strict=True)
-            ]
-            return Code(tidy(f"concatenate({', '.join(pieces)})"), type, "vector")
-        is_plain = all(part.shape in ("scalar", "list") and part.is_fixed for part in parts)
-        if is_plain and not _is_mixed(parts):
-            lists = [part.value if part.shape == "list" else [part.value] for part in parts]
-            return literal([value for values in lists for value in values], type)
-        return Code(tidy(f"concatenate({', '.join(map(str, parts))})"), type, "vector")
-    if all(part.is_fixed for part in (*parts, *keys)):
-        values = [part.value for part in parts]
-        if not any(items.keys):
-            return literal(values, type)
-        if len({key.value for key in keys}) < len(keys):
-            text = f"with_names({literal(values)}, {literal([key.value for key in keys])})"
-            return Code(tidy(text), type, "vector")
-        return literal(dict(zip((key.value for key in keys), values, strict=True)), type)
-    if any(items.keys):
-        pairs = ", ".join(f"{key}: {part}" for key, part in zip(keys, parts, strict=True))
-        return Code(tidy(f"{{{pairs}}}"), type, "dict")
-    return Code(tidy(f"[{', '.join(map(str, parts))}]"), type, "list")
-
-
-def _is_mixed(parts: list[Code]) -> bool:
-    """Whether some of the values must be converted to stand in one vector."""
-    types = {"number" if p.type == "integer" else p.type for p in parts if p.value is not None}
-    return len(types) > 1 and types <= {"number", "boolean", "text"}
-
-
 def _refuse_groups(context: Context) -> None:
     if context.keys or context.rowwise:
         raise NeedsEachGroup
@@ -264,16 +224,15 @@ def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
             parts.append(as_type(code, wants))
         if wants != "whole":
             matched += parts
-        elif any(call.owns(part) or part.shape == "groups" for part in parts):
-            _refuse_groups(context)
+        else:
+            call.refuse_groups(*parts)
         codes[name] = tuple(parts) if many else parts[0]
 
     if function.kind == "elementwise":
         return _elementwise(function, call, codes, matched)
     own = any(map(call.owns, matched)) or (not matched and function.kind != "constant")
     if function.kind == "vector":
-        if any(call.owns(code) or code.shape == "groups" for code in matched):
-            _refuse_groups(context)
+        call.refuse_groups(*matched)
         return _result(function, function.pandas, call, codes, matched, Code("", shape="vector"))
     if function.kind == "constant":
         return _result(function, function.pandas, call, codes, matched, Code(""))

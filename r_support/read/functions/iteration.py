@@ -35,8 +35,8 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
     node = call.passed(function).node
     if isinstance(node, Constant) and isinstance(node.value, int | float):
         return apply("cell_item", values[0], from_zero(Fixed(node.value)))
-    if cell := cell_of(values[0], call.mask):
-        each = table_function(call, function, cell, len(values))
+    if table := cell_of(values[0], call.mask):
+        each = table_function(call, function, table, len(values))
         return apply("map_tables", each, *values, type=type)
     depth = sum(isinstance(value, Variable) for value in call.mask.names.values())
     names = tuple(f".{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])

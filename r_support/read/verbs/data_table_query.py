@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.event import reference
+from unwrangle.core.event import Vector, reference
 from unwrangle.core.expression import (
     Apply,
     Current,
+    Expression,
     Field,
     Fixed,
     Named,
@@ -50,7 +51,7 @@ from unwrangle.core.syntax import (
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.shapes import kind_of, length_of
+from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.tidyselect import (
     read_one,
@@ -116,12 +117,26 @@ def read_query(node: Index, source: Source) -> Plan:
 
 def _in_own_type(term: Term, source: Source) -> Term | None:
     """Values that fill only a part of a column take its type, so fractions may be cut off."""
-    if not (
-        isinstance(term, Output)
-        and term.value
-        and (source.columns or {}).get(str(term.name)) == "integer"
-    ):
-        return None
+    types = source.columns or {}
+    match term:
+        case Output(name, Expression() as value) if types.get(str(name)) == "integer":
+            return Output(name, _cut_off(value, source))
+        case Across(Named(names), ((label, value),), new_names=targets):
+            written = targets.names if isinstance(targets, Named) else () if targets else names
+            picked = [name for part in written for name in _names_in(part, source)]
+            if {types.get(name) for name in picked} == {"integer"}:
+                return replace(term, functions=((label, _cut_off(value, source)),))
+    return None
+
+
+def _names_in(names: str | Expression, source: Source) -> list[str]:
+    held = names if isinstance(names, str) else held_by(names, source.mask())
+    if isinstance(held, Vector):
+        return list(held.column.values.to_pylist())
+    return list(map(str, held)) if isinstance(held, list) else [str(held)]
+
+
+def _cut_off(value: Expression, source: Source) -> Expression:
     whole = (
         "add",
         "subtract",
@@ -141,9 +156,9 @@ def _in_own_type(term: Term, source: Source) -> Term | None:
             and isinstance(part.value, float)
             and not part.value.is_integer()
         )
-        for part in terms(term.value)
+        for part in terms(value)
     )
-    return Output(term.name, apply("to_integer", term.value)) if may_have_fractions else term
+    return apply("to_integer", value) if may_have_fractions else value
 
 
 def _without_rows(rows: list[Operation]) -> Filter:

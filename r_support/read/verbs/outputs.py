@@ -271,8 +271,8 @@ def named_values(values: Expression) -> dict[str, Expression] | None:
     match values:
         case Apply("quantiles", (x, shares), options) if numbers := constants(shares):
             return {
-                f"{100 * float(str(share)):.7g}%": Apply("quantile", (x, Fixed(share)), options)
-                for share in numbers
+                f"{100 * share:.7g}%": Apply("quantile", (x, Fixed(share)), options)
+                for share in (float(str(number)) for number in numbers)
             }
         case Items(items, keys) if keys and all(isinstance(key, Fixed) for key in keys):
             return dict(zip((getattr(key, "value", "") for key in keys), items, strict=True))

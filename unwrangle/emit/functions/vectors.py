@@ -142,7 +142,9 @@ def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: 
     call.refuse_groups(values)
     body = call.function(function, Code("", values.type, "vector", unit=values.unit))
     by = [call.emit(key, call.context) for key in keys]
-    if any(key.shape in ("list", "dict") and key.type in ("list", "other") for key in by):
+    if any(
+        key.shape in ("list", "dict") and key.text[0] in "[{" and not key.is_fixed for key in by
+    ):
         raise Unreadable(f"{name}() by a list of keys is not supported as a value")
     text = f"{name}({values}, {body}, {', '.join(map(str, by))})"
     if name == "ave":

@@ -71,6 +71,6 @@ dt[!is.na(y)][et[!is.na(w)], on = c(y = "w"), roll = TRUE]; dt[!is.na(x)][data.t
 z <- copy(dt); z[y > 1, lo := as.data.table(patch)[.SD, x, on = "id"]]
 dt[et, on = .(g, x), roll = TRUE]; dt[et, on = "x", roll = TRUE]; dt[!is.na(x)][et, on = "x", roll = TRUE]; dt[et, on = .(g, x), roll = -Inf]
 dt[, as.list(quantile(x, c(0.25, 0.75), na.rm = TRUE)), by = h]
-dt[order(-x), .SD[1:2], keyby = g]
 dt[CJ(g = g, h = h, unique = TRUE), on = .(g, h)]
 dt[!duplicated(dt, by = c("g", "h"))]
+z <- copy(dt); z[, c("id", "y") := lapply(.SD, function(v) v / mean(v, na.rm = TRUE)), by = h, .SDcols = c("id", "y")]
