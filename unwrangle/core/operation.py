@@ -506,18 +506,10 @@ class SeparateRows(Operation):
     regex: bool = True
     convert: bool = False
     keep_empty: bool = True
-
-
-@dataclass(frozen=True)
-class Unnest(Operation):
-    """The tables in a column's cells take its place, and the other columns are repeated."""
-
-    column: ColumnName
-    separator: Expression | None = None
-    """With one, the new names start with the column's own."""
-    keep_empty: bool = False
-    wider: bool = False
-    """The cells are lists, each of which is one row."""
+    of_tables: bool = False
+    """The cells of the one column are tables, whose columns take its place."""
+    names_separator: Expression | None = None
+    """With one, the names of those columns start with the column's own."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from unwrangle.core.operation import (
     Rename,
     SeparateRows,
     Summarise,
-    Unnest,
 )
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.nested_tables import holds_tables
@@ -72,7 +71,7 @@ def unnest(call: Verb) -> Reading:
         )
     if len(lists) > 1 or call.name == "unchop":
         raise call.refuse("of these columns of tables")
-    return Unnest(lists[0].name, call.optional("names_sep"), keep_empty)
+    return _rows_of(Named((lists[0].name,)), call, keep_empty)
 
 
 @verb("tidyr", "unnest_longer", "data, col, values_to, indices_to, keep_empty=FALSE")
@@ -92,4 +91,12 @@ def unnest_longer(call: Verb) -> Reading:
 def unnest_wider(call: Verb) -> Reading:
     if not call.has("names_sep"):
         raise call.refuse("of lists with names")
-    return Unnest(one_column(call.select("col")), call.value("names_sep"), wider=True)
+    name = one_column(call.select("col"))
+    as_rows = Compute((Output(name, apply("items_as_row", Field(name))),))
+    return [as_rows, _rows_of(Named((name,)), call, keep_empty=True)]
+
+
+def _rows_of(column: Named, call: Verb, keep_empty: bool) -> SeparateRows:
+    return SeparateRows(
+        column, keep_empty=keep_empty, of_tables=True, names_separator=call.optional("names_sep")
+    )

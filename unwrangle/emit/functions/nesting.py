@@ -52,6 +52,8 @@ def _map_tables(call: Call, function: Expression, *values: Expression, type: Exp
 FUNCTIONS = {
     "rows_as_cell": Function(
         "columns", _rows_as_cell, "list", "a table of {columns}", "aggregate", "special"),
+    "items_as_row": Function(
+        "x", "items_as_row({x})", "list", "a row of the items of {x}", "vector"),
     "map_tables": Function(
         "function, *values, type=None", _map_tables, "other", "{function} for each of {values}",
         "vector", "special"),

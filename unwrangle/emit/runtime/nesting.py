@@ -24,23 +24,19 @@ def map_tables(function: Callable[..., Any], *columns: Any, keep_lists: bool = F
     return simplified(singles).set_axis(series[0].index)
 
 
+def items_as_row(cells: pd.Series) -> pd.Series:
+    """Each list as a table of one row, whose columns are numbered from 1."""
+    lists = ([] if cell is None else vector(cell) for cell in cells)
+    rows = [new_table({str(n): item for n, item in enumerate(items, 1)}) for items in lists]
+    return pd.Series(rows, cells.index, object)
+
+
 def unnest(
-    table: pd.DataFrame,
-    column: str,
-    separator: str | None = None,
-    keep_empty: bool = False,
-    wider: bool = False,
+    table: pd.DataFrame, column: str, separator: str | None = None, keep_empty: bool = False
 ) -> pd.DataFrame:
-    """Puts the rows of each cell's table in the column's place. `wider` takes a list as one row."""
-
-    def rows_of(cell: Any) -> pd.DataFrame:
-        if isinstance(cell, pd.DataFrame):
-            return cell
-        items = [] if cell is None else vector(cell)
-        return new_table({str(place): item for place, item in enumerate(items, 1)})
-
-    cells = [rows_of(cell) for cell in table[column]]
-    if keep_empty or wider:
+    """Puts the rows of each cell's table in the column's place, and repeats the other columns."""
+    cells = [pd.DataFrame() if is_scalar(cell) else cell for cell in table[column]]
+    if keep_empty:
         cells = [cell if len(cell) else take_or_blank(cell, [-1]) for cell in cells]
     sizes = np.array([len(cell) for cell in cells], "int64")
     filled = np.repeat(np.array([len(cell.columns) > 0 for cell in cells], bool), sizes)

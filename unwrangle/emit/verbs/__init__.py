@@ -19,7 +19,7 @@ _FILES = {
     "summaries": "Summarise SummaryRows SplitTable",
     "joins": "Join UpdateJoin",
     "stacking": "Stack Beside AddRows Complete",
-    "reshaping": "Fold Unfold Transpose SeparateColumn SeparateRows Unnest Unite",
+    "reshaping": "Fold Unfold Transpose SeparateColumn SeparateRows Unite",
 }
 
 

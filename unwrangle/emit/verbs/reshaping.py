@@ -15,7 +15,6 @@ from unwrangle.core.operation import (
     Transpose,
     Unfold,
     Unite,
-    Unnest,
 )
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, common_type, literal
@@ -176,7 +175,21 @@ def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
     return frame.then(call, {name: type if name in into else frame.columns[name] for name in order})
 
 
+def _unnest(operation: SeparateRows, writer: Writer) -> Frame:
+    call = writer.helper(
+        "unnest",
+        one_or_list(writer.names(operation.columns)),
+        *_given(writer, separator=operation.names_separator),
+        *options(keep_empty=(operation.keep_empty, False)),
+    )
+    gone = writer.picked(operation.columns) or ()
+    kept = writer.frame.types(name for name in writer.frame.columns if name not in gone)
+    return writer.frame.then(call, kept, known=False)
+
+
 def separate_rows(operation: SeparateRows, writer: Writer) -> Frame:
+    if operation.of_tables:
+        return _unnest(operation, writer)
     call = writer.helper(
         "separate_rows",
         writer.names(operation.columns),
@@ -190,18 +203,6 @@ def separate_rows(operation: SeparateRows, writer: Writer) -> Frame:
     type: ColumnType = "text" if operation.separator and not operation.convert else "other"
     changed = dict.fromkeys(writer.picked(operation.columns) or (), type)
     return writer.frame.then(call, {**writer.frame.columns, **changed})
-
-
-def unnest(operation: Unnest, writer: Writer) -> Frame:
-    call = writer.helper(
-        "unnest",
-        writer.name(operation.column),
-        *_given(writer, separator=operation.separator),
-        *options(keep_empty=(operation.keep_empty, False), wider=(operation.wider, False)),
-    )
-    gone = writer.picked_name(operation.column)
-    kept = writer.frame.types(name for name in writer.frame.columns if name != gone)
-    return writer.frame.then(call, kept, known=False)
 
 
 def unite(operation: Unite, writer: Writer) -> Frame:
@@ -231,6 +232,5 @@ EMITTERS = {
     Transpose: transpose,
     SeparateColumn: separate_column,
     SeparateRows: separate_rows,
-    Unnest: unnest,
     Unite: unite,
 }
