@@ -197,7 +197,7 @@ def write_excel(sheets: Any, file: Any, col_names: bool = True) -> Any:
 
 def parquet_path(file: Any) -> str:
     """The Parquet file that stands for one of R's own."""
-    return os.path.splitext(file)[0] + ".parquet"
+    return f"{os.path.splitext(file)[0]}.parquet"
 
 
 def write_parquet(table: pd.DataFrame, file: Any) -> pd.DataFrame:
