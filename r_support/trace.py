@@ -105,7 +105,10 @@ class RTrace(Trace):
         def with_references(source: Source, around: tuple[Source, ...] = ()) -> Message:
             plan = self._instrument(tolerated(source, parsed[source]))
             if files := included.get(source.first_line):
-                code = f"invisible(lapply({files}, source, print.eval = TRUE))"
+                # A document often travels without the files that only dress it up.
+                absent = "warning(f, ' is missing, so its chunk was not run', call. = FALSE)"
+                run = f"function(f) if (file.exists(f)) source(f, print.eval = TRUE) else {absent}"
+                code = f"invisible(lapply({files}, {run}))"
                 at = {"program": plan["number"], "line": 1}
                 return plan | {"statements": [{"code": code, "original": code, **at}]}
             placed = [(statement["line"], statement) for statement in plan["statements"]]

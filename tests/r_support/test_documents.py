@@ -83,6 +83,12 @@ def test_a_chunk_runs_the_file_that_it_names(tmp_path):
     assert (run.stdout, codes(run.steps)) == ("[1] 6\n[1] 1\n[1] 6\n", ["head(cars)"] * 2)
 
 
+def test_a_chunk_whose_file_is_missing_does_not_stop_the_rest(tmp_path):
+    run = traced(tmp_path, "```{r, file='gone.R'}\n```\n```{r}\nd <- head(cars)\n```\n", ".Rmd")
+    assert (run.end.status, codes(run.steps)) == (0, ["head(cars)"])
+    assert "gone.R is missing" in run.stderr
+
+
 def test_a_chunk_runs_the_chunks_that_it_refers_to(tmp_path):
     run = traced(tmp_path, REFERRING, ".Rmd")
     assert run.stdout == "[1] 5\n[1] 5\n[1] 4\n[1] 3\n"
