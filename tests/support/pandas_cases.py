@@ -32,12 +32,16 @@ def fresh():
         "x": [1.5, nan, -2.25, 8.0, 3.5, nan, 1.5],
         "y": [10.0, 20.0, nan, 40.0, 0.0, 60.0, 70.0],
         "s": [" Ann Lee", "bob-ray 12", nan, "Cy Poe 7 ", "dee", "Eve Li", "Ann Lee"],
-        "d": pd.to_datetime(["2021-03-05", "2021-01-31", "2021-03-20", None, "2020-12-25", "2021-05-01", "2021-03-05"]),
+        "d": pd.to_datetime(["2021-03-05", "2021-01-31", "2021-03-20", None,
+                             "2020-12-25", "2021-05-01", "2021-03-05"]),
         "k": [True, False, True, True, False, False, True],
     })
-    other = pd.DataFrame({"g": ["a", "b", "b", "z", nan], "w": [1, 2, 3, 4, 5], "x": [0.5, nan, 2.0, 3.0, 4.0]})
-    days = pd.to_datetime(["2021-01-30 09:00", "2021-01-31 12:30", "2021-02-01 09:00", "2021-02-04 18:00", "2021-04-02 09:00"])
-    ts = pd.DataFrame({"v": [1.0, nan, 3.0, 8.0, 5.0], "n": [5, 4, 3, 2, 1], "g": list("ababa")}, days.rename("at"))
+    other = pd.DataFrame({"g": ["a", "b", "b", "z", nan], "w": [1, 2, 3, 4, 5],
+                          "x": [0.5, nan, 2.0, 3.0, 4.0]})
+    days = pd.to_datetime(["2021-01-30 09:00", "2021-01-31 12:30", "2021-02-01 09:00",
+                           "2021-02-04 18:00", "2021-04-02 09:00"])
+    ts = pd.DataFrame({"v": [1.0, nan, 3.0, 8.0, 5.0], "n": [5, 4, 3, 2, 1], "g": list("ababa")},
+                      days.rename("at"))
     by_g = pd.DataFrame({"p": [1.0, nan, 3.0], "q": [4, 5, 6]}, pd.Index(["c", "a", "b"], name="g"))
     both = df.dropna(subset=["g"]).groupby(["g", "h"])[["n", "x"]].sum()
     return df, other, ts, by_g, both, df[["n", "x", "y"]].copy(), df.iloc[[5, 0, 3, 2]].copy()

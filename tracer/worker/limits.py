@@ -17,5 +17,5 @@ MAX_STEPS = 20_000
 """Steps that are examined in one run."""
 EXAMINED_PASSES = 3
 """For each step and each way of calling it. Later passes are counted."""
-MAX_BACKLOG_BYTES = 256_000_000
+MAX_BACKLOG_BYTES = 128_000_000
 """How far the script may run ahead of its explanation."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,8 @@ from unwrangle.inference.infer import infer_change
 
 def diff(before: PathLike | pd.DataFrame, after: PathLike | pd.DataFrame) -> Explanation:
     """Say what made one table into the other. Each is a data frame, or a file to read."""
-    return infer_change(_named(before, "before"), _named(after, "after"))
+    with ThreadPoolExecutor(2) as pool:
+        return infer_change(*pool.map(_named, (before, after), ("before", "after")))
 
 
 def _named(table: PathLike | pd.DataFrame, name: str) -> dict[str, Table]:

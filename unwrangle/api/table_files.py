@@ -20,7 +20,7 @@ from unwrangle.emit.frames import to_table
 
 _SEPARATORS = ",;\t|"
 _MISSING = ["", "NA", "NaN", "nan", "#N/A", "NULL", "N/A", "n/a"]
-_OPENING_ROWS = 200
+_OPENING_ROWS, _OPENING_CHARACTERS = 200, 2_000_000
 _DATE_FORMS = ("ISO8601", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|[-+]?[iI]nf"
 
@@ -71,9 +71,9 @@ def _excel(path: Path) -> pd.DataFrame:
 
 def _delimited(path: Path) -> pd.DataFrame:
     text = re.sub(r"\Asep=.\n", "", unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
-    separator, width = _separator(text)
+    separator, width = _separator(text[:_OPENING_CHARACTERS])
     cells = pd.read_csv(
-        io.StringIO(text),
+        io.BytesIO(text.encode()),
         sep=separator,
         header=None,
         names=range(width),
@@ -103,7 +103,7 @@ def _separator(text: str) -> tuple[str, int]:
 
 def _below_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     """The table in a grid of text, without its title and its empty rows and columns."""
-    cells = cells.apply(lambda column: column.str.strip().replace("", pd.NA))
+    cells = cells.apply(lambda column: (text := column.str.strip()).mask(text == ""))
     cells = cells.dropna(how="all").dropna(how="all", axis="columns")
     if cells.empty:
         raise Refusal(f"{path} holds no table. Check that it is the file that you mean.")
@@ -129,16 +129,17 @@ def _names(header: Sequence[Any]) -> list[str]:
 
 def _typed(column: pd.Series) -> pd.Series:
     """Numbers, flags or dates where every value is one. Codes such as 007 stay text."""
-    column = column.mask(column.isin(_MISSING))
-    values = column.dropna()
-    if values.empty:
-        return column
-    if (numbers := _numbers(values)) is not None:
-        return numbers.reindex(column.index)
-    if values.str.lower().isin(["true", "false"]).all():
-        return column.str.lower() == "true"
-    times = _times(values)
-    return column if times is None else times.reindex(column.index)
+    codes, distinct = pd.factorize(column)
+    values = pd.Series(distinct)
+    values = values[~values.isin(_MISSING)]
+    readings = (read(values) for read in (_numbers, _flags, _times) if not values.empty)
+    typed = next((reading for reading in readings if reading is not None), values)
+    return typed.reindex(codes).reset_index(drop=True)
+
+
+def _flags(values: pd.Series) -> pd.Series | None:
+    lower = values.str.lower()
+    return lower == "true" if lower.isin(["true", "false"]).all() else None
 
 
 def _numbers(values: pd.Series) -> pd.Series | None:
