@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.core.arrow import column_type, rows_in
+from unwrangle.core.table import Column, Table
 
 TEXT = pd.StringDtype("pyarrow")
 
@@ -35,15 +36,6 @@ def to_array(column: Column) -> Any:
     if pa.types.is_large_string(values.type):
         return pd.arrays.ArrowStringArray(values, dtype=TEXT)
     return values.to_pandas().array
-
-
-def rows_in(column: Column) -> Table:
-    """The tables in a column's cells, one below the other."""
-    assert column.cells is not None
-    rows = column.cells.flatten()
-    parts = zip(rows.type, rows.flatten(), strict=True)
-    columns = (Column(part.name, values, _column_type(part.type)[0]) for part, values in parts)
-    return Table(tuple(columns), len(rows))
 
 
 def _table_cells(series: pd.Series) -> pa.Array:
@@ -94,7 +86,7 @@ def to_column(series: pd.Series, name: str | None = None) -> Column:
         return Column(name, _as_text(series), "other", str(series.dtype))
     if isinstance(values, pa.ChunkedArray):
         values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-    kind, held = _column_type(values.type)
+    kind, held = column_type(values.type)
     if kind in ("list", "other"):
         cells = values if kind == "list" else None
         return Column(name, _as_text(series), kind, str(series.dtype), cells=cells)
@@ -109,25 +101,3 @@ def to_table(frame: pd.DataFrame) -> Table:
 def _as_text(series: pd.Series) -> pa.Array:
     cells = zip(series, series.isna(), strict=True)
     return pa.array([None if missing else repr(cell) for cell, missing in cells], pa.large_string())
-
-
-def _column_type(arrow: pa.DataType) -> tuple[ColumnType, pa.DataType | None]:
-    """Our name for an Arrow type, and the type in which we hold it if that is another."""
-    types = pa.types
-    if types.is_string(arrow) or types.is_large_string(arrow):
-        return "text", pa.large_string()
-    if types.is_floating(arrow) or types.is_decimal(arrow):
-        return "number", pa.float64()
-    if types.is_integer(arrow):
-        return "integer", None if arrow in (pa.int32(), pa.uint64()) else pa.int64()
-    if types.is_boolean(arrow) or types.is_null(arrow):
-        return "boolean", pa.bool_()
-    if types.is_dictionary(arrow):
-        return "category", None
-    if types.is_date(arrow):
-        return "date", pa.date32()
-    if types.is_timestamp(arrow):
-        return "datetime", None
-    if types.is_duration(arrow):
-        return "duration", None
-    return ("list" if types.is_list(arrow) or types.is_large_list(arrow) else "other"), None

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from unwrangle.core.arrow import rows_in
 from unwrangle.core.event import Unseen, Value
 from unwrangle.core.expression import Expression, Field, TableFunction, Variable
 from unwrangle.core.operation import Nested
@@ -28,8 +29,6 @@ def cell_of(values: Expression, mask: Mask) -> Table | None:
     owners = [values.of.name] if isinstance(values.of, Variable) else mask.tables
     for table in map(mask.scope.values.get, owners):
         if isinstance(table, Table) and values.name in table and holds_tables(table[values.name]):
-            from unwrangle.emit.frames import rows_in
-
             return replace(rows_in(table[values.name]), form="tibble")
     return None
 

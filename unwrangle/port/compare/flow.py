@@ -236,7 +236,7 @@ def _taken_from(table: str, parts: tuple[object, ...]) -> Iterator[str]:
 
 def row_steps(run: Run, table: str) -> list[Pass]:
     """The steps that removed or added rows since the table was read or regrouped, latest first."""
-    found = []
+    found: list[Pass] = []
     while True:
         made = settled(run, Fact("rows", table))[1]
         if made is None or family(made) in ("source", "regroup"):

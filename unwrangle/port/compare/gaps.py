@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from unwrangle.inference.lineage import Pairs, Rows
 from unwrangle.port.compare.flow import Fact, settled
@@ -16,6 +16,7 @@ T = TypeVar("T")
 Runs = tuple[Run, Run]
 Facts = tuple[Fact, Fact]
 SIDES = (0, 1)
+_OF_ROWS: tuple[Literal["rows", "order"], ...] = ("rows", "order")
 _LARGE = 50_000
 _REMEMBERED = 3
 
@@ -79,7 +80,7 @@ class Matcher:
         key = tuple(
             settled(run, Fact(aspect, table))[0].table
             for run, table in zip(self.runs, (first, second), strict=True)
-            for aspect in ("rows", "order")
+            for aspect in _OF_ROWS
         )
         rows, keys = self._rows.pop(key, (None, []))
         match = Match(*tables, known=known, rows=rows)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import filecmp
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 from unwrangle.core import operation as op
 from unwrangle.inference.wording import count, shape
@@ -89,7 +90,7 @@ class Judge:
                 return ComparedResult(
                     self._name(result), "file", "differ", f"only {owner} makes it"
                 )
-            kind = "file" if result.kind == "file" else "table"
+            kind: Literal["file", "table"] = "file" if result.kind == "file" else "table"
             return ComparedResult(self._name(result), kind, "unpaired", f"only {owner} makes it")
         is_alike = (
             spelling(first.name) == spelling(second.name) or first.kind == second.kind == "shown"
@@ -119,8 +120,8 @@ class Judge:
         try:
             chances = self._follow(gaps, name)
         except Exception as fault:  # the verdict stands, even if the search for its step fails
-            chances, kind = None, type(fault).__name__
-            self.notes.append(f"A fault in unwrangle ({kind}) hid where {name} begins to differ.")
+            chances, cause = None, type(fault).__name__
+            self.notes.append(f"A fault in unwrangle ({cause}) hid where {name} starts to differ.")
         if any(lone):
             self._add_columns((first, second), lone, name)
         elif chances:

@@ -16,7 +16,7 @@ SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
 
 
 def compared_step(made: Pass | None) -> ComparedStep | None:
-    return made and ComparedStep(made.step.place, made.step.code, made.step.sentence)
+    return ComparedStep(made.step.place, made.step.code, made.step.sentence) if made else None
 
 
 class Teller:
