@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from unwrangle.inference.wording import Wording
 Watcher = Callable[[Examined], None]
 FAULT = "A fault in unwrangle"
 """How a note about one begins."""
+_LARGE_CELLS = 50_000
 _DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
 
 
@@ -232,7 +234,13 @@ def infer(
                 inference.missed(event)
             case Finished():
                 end = event
-        del event  # or its tables would stay alive while the next step runs
+        inputs = event.inputs if isinstance(event, StepRan) else ()
+        is_large = any(table.rows * len(table.columns) > _LARGE_CELLS for table in inputs)
+        del event, inputs  # or its tables would stay alive while the next step runs
+        if is_large:
+            # A step leaves few objects in cycles, too few to set off a collection, but they hold
+            # its tables.
+            gc.collect(0)
     return inference.explanation(script, language, end)
 
 

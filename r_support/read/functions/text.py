@@ -24,8 +24,11 @@ SIDES = {side: side for side in ("both", "left", "right")}
 
 def python_pattern(pattern: Expression, flavour: str = "icu") -> Expression:
     """An R pattern in Python's syntax. The flavour is `icu` (stringr), `tre` (base R) or `pcre`."""
-    if isinstance(pattern, Fixed) and flavour != "pcre" and not _DIALECT.search(str(pattern.value)):
-        return pattern
+    if isinstance(pattern, Fixed) and not _DIALECT.search(text := str(pattern.value)):
+        # In PCRE, classes such as \w know only ASCII.
+        is_ascii_only = flavour == "pcre" and re.search(r"\\[A-Za-z]|\(\?", text)
+        if not is_ascii_only:
+            return pattern
     return apply("from_r_pattern", pattern, flavour=flavour)
 
 

@@ -1,0 +1,23 @@
+import gc
+import weakref
+
+from support.running import explain_code
+
+CODE = (
+    "import pandas as pd\nd = pd.DataFrame({'a': range(60_000)})\n" + "d = d[d.a > d.a.min()]\n" * 8
+)
+
+
+def test_large_tables_are_released_without_waiting_for_a_collection():
+    seen, alive = [], []
+
+    def watch(examined):
+        seen.append(weakref.ref(examined.ran.outputs[0]))
+        alive.append(sum(table() is not None for table in seen))
+
+    gc.disable()
+    try:
+        explain_code(CODE, ".py", watchers=[watch])
+    finally:
+        gc.enable()
+    assert len(alive) == 9 and max(alive) <= 4
