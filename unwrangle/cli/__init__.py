@@ -8,12 +8,12 @@ from __future__ import annotations
 import argparse
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from unwrangle import __version__
+from unwrangle.cli.interrupts import interruptible
 from unwrangle.core.errors import Refusal
 
 COMMANDS = {
@@ -54,14 +54,11 @@ def main(words: Sequence[str] | None = None) -> int:
     cut = words.index("--") if "--" in words else len(words)
     options = build_parser().parse_args(words[:cut])
     options.arguments = words[cut + 1 :]
-    # Being told to end is handled like Ctrl-C, so that the worker and the scratch files go too.
-    for sign in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        if signal.getsignal(sign) is signal.SIG_DFL:  # nohup asks to go on
-            signal.signal(sign, signal.default_int_handler)
     # Imports and syntax trees make many objects and no garbage, so collecting often is waste.
     gc.set_threshold(100_000)
     try:
-        status: int = options.run(options)
+        with interruptible():
+            status: int = options.run(options)
         sys.stdout.flush()
     except Refusal as refusal:
         complain(str(refusal))

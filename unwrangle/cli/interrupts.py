@@ -1,0 +1,33 @@
+"""Making sure that Ctrl-C, or being told to end, stops the command and tidies up."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_AGAIN_SECONDS = 0.5
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Raises `KeyboardInterrupt` until it gets out, since a library's import can swallow it."""
+    heard = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal heard
+        heard = True
+        signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
+        if sys.exception() is None:  # or it may be on its way out, ending the worker
+            raise KeyboardInterrupt
+
+    for sign in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGALRM):
+        if signal.getsignal(sign) is not signal.SIG_IGN:  # nohup asks to go on
+            signal.signal(sign, interrupt)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if heard:
+            raise KeyboardInterrupt
