@@ -89,6 +89,7 @@ class RTrace(Trace):
         from unwrangle.r_support.parse import parse_each, tolerated
 
         knitted = self.script.form == "markdown"
+        self.notes += markdown.not_run(self.script.text) if knitted else []
         references = markdown.references(self.script.text) if knitted else {}
         included = markdown.included_files(self.script.text) if knitted else {}
         borrowed = {first_line for found in references.values() for _, first_line in found}

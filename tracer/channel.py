@@ -27,10 +27,10 @@ from unwrangle.core.event import (
     StepMissed,
     StepRan,
     StepRepeated,
+    Unexamined,
 )
 from unwrangle.core.source import Place, Script
 from unwrangle.core.syntax import Function, Node, Program
-from unwrangle.tracer.documents import markdown
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.versions import Versions
 
@@ -56,7 +56,8 @@ class Trace:
         self.nodes: list[Node] = []
         self.table_numbers: Iterator[int] = itertools.count(1)
         self.versions = Versions(self.folder, options.sandbox)
-        self.notes = markdown.not_run(script.text) if script.form == "markdown" else []
+        self.notes: list[str] = []
+        self.unexamined: list[Unexamined] = []
         self.takes_turns = False
         """Whether another language's worker runs some of the document's chunks."""
         self.messages: Queue[Message | BaseException | None] = Queue()
@@ -194,6 +195,8 @@ class Trace:
                 self.send(True)
             case "note":
                 self.notes.append(message["text"])
+            case "unexamined":
+                self.unexamined.append(Unexamined(message["text"], self.place(message)))
             case "failure":
                 self._failure = Failure(message["message"], self.place(message))
             case "variables" if message["tables"]:
@@ -239,7 +242,8 @@ class Trace:
             failure = Failure(f"The script ended with exit status {status}.")
         notes = tuple(dict.fromkeys(self.notes))
         files = () if self.takes_turns else self.versions.settle()
-        return Finished(status, failure, files, self._variables, notes)
+        unexamined = tuple(dict.fromkeys(self.unexamined))
+        return Finished(status, failure, files, self._variables, notes, unexamined)
 
 
 def _no_scratch(error: OSError) -> Refusal:

@@ -68,6 +68,7 @@ class MixedTrace(Trace):
             files=self.versions.settle(),
             variables={name: id for end in ends.values() for name, id in end.variables.items()},
             notes=tuple(dict.fromkeys(note for end in ends.values() for note in end.notes)),
+            unexamined=tuple(dict.fromkeys(gap for end in ends.values() for gap in end.unexamined)),
         )
 
     def _turn(self, language: Language, ends: dict[Language, Finished]) -> Iterator[Event]:

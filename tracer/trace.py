@@ -11,7 +11,7 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script, Source
 from unwrangle.tracer.channel import Message, Trace
-from unwrangle.tracer.documents import read_script
+from unwrangle.tracer.documents import markdown, read_script
 from unwrangle.tracer.instrument import instrument
 from unwrangle.tracer.magics import as_python
 from unwrangle.tracer.parse import parse
@@ -26,6 +26,8 @@ def trace(script: Script, options: RunOptions) -> Trace:
 class PythonTrace(Trace):
     def start(self) -> None:
         sources = [s for s in self.script.sources if s.runs and s.language == "python"]
+        if self.script.form == "markdown":
+            self.notes += markdown.not_run(self.script.text)
         self.notes += [
             f"The chunk on line {source.first_line - 1} was run whatever its `eval` option says, "
             "since that is R code."

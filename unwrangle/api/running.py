@@ -36,6 +36,10 @@ class HowToRun(TypedDict, total=False):
     stderr: int | None
     time_limit: float | None
     """In seconds."""
+    allow_network: bool
+    """Let a confined run reach the network, and the sockets of local servers."""
+    unconfined: bool
+    """Run a check without the operating system's guard, at the risk of changing real files."""
 
 
 def run_options(how: HowToRun) -> RunOptions:
@@ -52,6 +56,8 @@ def run_options(how: HowToRun) -> RunOptions:
         stdout=how.get("stdout"),
         stderr=how.get("stderr"),
         time_limit=how.get("time_limit"),
+        allow_network=how.get("allow_network", False),
+        unconfined=how.get("unconfined", False),
     )
 
 

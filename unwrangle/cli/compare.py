@@ -22,7 +22,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     add_output(parser)
     parser.add_argument("--ignore-order", action="store_true", help="let rows come in any order")
     parser.add_argument("--no-data", action="store_true", help="show no value from the data")
-    add_running(parser)
+    add_running(parser, confined=True)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -32,11 +32,18 @@ def add_interpreters(group: argparse._ActionsContainer) -> None:
     group.add_argument("--r", metavar="EXE", help="the R to run it with; default: the one on PATH")
 
 
-def add_running(parser: argparse.ArgumentParser) -> None:
+def add_running(parser: argparse.ArgumentParser, *, confined: bool = False) -> None:
     group = parser.add_argument_group("running the script (its own arguments follow --)")
     add_interpreters(group)
     group.add_argument("--cwd", type=Path, metavar="FOLDER", help="the folder to run it in")
     group.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop it after this")
+    if confined:
+        group.add_argument(
+            "--allow-network", action="store_true", help="let it reach servers, local ones too"
+        )
+        group.add_argument(
+            "--unconfined", action="store_true", help="run it unguarded; it may change real files"
+        )
 
 
 def how_to_run(options: argparse.Namespace) -> HowToRun:
@@ -49,4 +56,6 @@ def how_to_run(options: argparse.Namespace) -> HowToRun:
         "arguments": options.arguments,
         "stdout": None if to_file else sys.stderr.fileno(),
         "time_limit": options.time_limit,
+        "allow_network": getattr(options, "allow_network", False),
+        "unconfined": getattr(options, "unconfined", False),
     }

@@ -18,7 +18,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-r", action="store_true", help="call R for steps that do not port")
     parser.add_argument("--one-file", action="store_true", help="write no modules beside the port")
     parser.add_argument("--survey", action="store_true", help="run nothing; say what will port")
-    add_running(parser)
+    add_running(parser, confined=True)
 
 
 def run(options: argparse.Namespace) -> int:

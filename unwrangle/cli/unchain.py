@@ -23,7 +23,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stdin-name", type=Path, metavar="NAME", help="the name of the file that comes on stdin"
     )
-    add_running(parser)
+    add_running(parser, confined=True)
 
 
 def run(options: argparse.Namespace) -> int:

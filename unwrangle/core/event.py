@@ -25,7 +25,10 @@ class RunOptions:
     stderr: int | None = None
     time_limit: float | None = None
     sandbox: Path | None = None
-    """A folder that takes every file that the script writes, in place of the path that it names."""
+    """Confine the run. When it ends, this folder holds what it wrote, by absolute path."""
+    allow_network: bool = False
+    unconfined: bool = False
+    """Let a run that has a `sandbox` go ahead without the operating system's guard."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +150,15 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Unexamined:
+    """Code or tables that may matter and were not traced."""
+
+    message: str
+    """What was left out and why. It holds no value from the data."""
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
 class Finished:
     """The last event of every trace."""
 
@@ -156,6 +168,7 @@ class Finished:
     variables: Mapping[str, str] = field(default_factory=dict)
     """The top-level variables that hold a traced table at the end, with that table's id."""
     notes: tuple[str, ...] = ()
+    unexamined: tuple[Unexamined, ...] = ()
 
 
 Event: TypeAlias = StepRan | StepRepeated | StepMissed | Finished
