@@ -19,7 +19,9 @@ def interruptible() -> Iterator[None]:
         nonlocal heard
         heard = True
         signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
-        if sys.exception() is None:  # or it may be on its way out, ending the worker
+        if bounds := sys.modules.get("unwrangle.core.bounds"):  # a handler must not import
+            bounds.interrupt_other_threads()
+        if not _is_leaving(sys.exception()):
             raise KeyboardInterrupt
 
     for sign in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGALRM):
@@ -31,3 +33,10 @@ def interruptible() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
         if heard:
             raise KeyboardInterrupt
+
+
+def _is_leaving(error: BaseException | None) -> bool:
+    """Whether an interrupt is on its way out, and so must be left to end the worker."""
+    return error is not None and (
+        isinstance(error, KeyboardInterrupt) or _is_leaving(error.__context__)
+    )
