@@ -14,7 +14,9 @@ dependencies:
   - jinja2
   - openpyxl
   - nbformat
+  - psutil
   - pygments
+  - pyyaml
   - ruff
   - shtab
   - distributed
@@ -27,6 +29,9 @@ dependencies:
   - r-reshape2
   - r-plyr
   - r-knitr
+  - r-rmarkdown
+  - r-fs
+  - r-withr
   - r-rprojroot
   - r-nycflights13
   - r-bit64
@@ -35,12 +40,12 @@ dependencies:
   - r-zoo
   - matplotlib-base
   - ipykernel
+  - ipython
   # Checks
   - pytest
   - pytest-xdist
   - mypy
   - jsonschema
-  - psutil
   # Training
   - fasttext
   - pytorch-cpu
