@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from queue import Empty
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from unwrangle.core.edit import Edit, apply_edits
-from unwrangle.core.event import Event, Failure, RunOptions, Site, StepRan, Value, Vector, reference
+from unwrangle.core.event import Event, RunOptions, Site, StepRan, Value, Vector, reference
 from unwrangle.core.source import Script
-from unwrangle.core.syntax import Assignment, Name, Node, bare, walk
+from unwrangle.core.syntax import Assignment, Name, Node, bare, called_name, walk
 from unwrangle.core.table import Table
 from unwrangle.r_support.literals import backticked
 from unwrangle.r_support.pipes import placeholder
 from unwrangle.r_support.trace import RTrace
 
 Message = dict[str, Any]
+
+_SECONDS = 5.0
+"""The CPU time of one rerun, on top of what the whole script took."""
+_MEGABYTES = 2_000
+"""For R's vectors, on top of twice what R holds when the script ends."""
+_PATIENCE = 20
+"""How many times that long we wait for compiled code, which R cannot interrupt."""
+
+
+class NoResult(NamedTuple):
+    """Why a step gave nothing when it was to run again."""
+
+    message: str
+    was_tried: bool = True
+    """False where R gave no answer of its own: the code was not run, or was stopped."""
 
 
 class Alteration(NamedTuple):
@@ -31,7 +48,7 @@ class Alteration(NamedTuple):
 
 
 class RepeatableTrace(RTrace):
-    """A trace whose R outlives the script, and keeps its own copy of each step's values."""
+    """A confined trace whose R outlives the script, and keeps a copy of each step's values."""
 
     keeps_steps = True
 
@@ -39,26 +56,33 @@ class RepeatableTrace(RTrace):
         super().__init__(script, options)
         self._kept: WeakKeyDictionary[StepRan, Message] = WeakKeyDictionary()
         self._status: int | None = None
-        self._ended = self._gone = False
+        self._ended = self._serving = self._gone = False
+        self.seconds = 0.0
+        """How long the script ran."""
 
-    def rerun(self, ran: StepRan, alterations: Mapping[str, Alteration]) -> StepRan | Failure:
-        """The step as it goes on altered inputs, named by their ids, or R's error.
+    def _confine(self) -> None:
+        self.sandbox = self.scratch / "written"
+        self.options, self._began = replace(self.options, sandbox=self.sandbox), time.monotonic()
+        super()._confine()
 
-        Call this after the last event and before leaving the context. What the step prints is
-        dropped, and what it writes goes to scratch.
+    def rerun(self, ran: StepRan, alterations: Mapping[str, Alteration]) -> StepRan | NoResult:
+        """The step as it goes on altered inputs, named by their ids.
+
+        Call this after the last event and before leaving the context. Only code that is known to
+        have no effects is run. What it prints is dropped, and a save is given a path in scratch.
         """
         if ran not in self._kept:
-            return Failure("R has not kept this step.")
+            return NoResult("R has not kept this step", was_tried=False)
         kept = self._kept[ran]
         numbers = dict(zip((table.id for table in ran.inputs), kept["inputs"], strict=True))
         altered = [[numbers[table], _as_sent(change)] for table, change in alterations.items()]
-        code = self._code_of(ran.site, kept["given"])
-        answer = self._ask({"step": kept["kept"], "code": code, "altered": altered})
-        if "error" in answer:
-            return Failure(answer["error"], ran.site.span.place)
+        code = self._code_of(ran.site, kept["given"], [*ran.inputs, *ran.outputs])
+        answer = self._ask({"step": kept["kept"], "altered": altered, **code})
+        if isinstance(answer, NoResult):
+            return answer
         return self._outcome(ran, list(alterations), answer)
 
-    def rehearse(self, site: Site, values: Mapping[str, Value]) -> StepRan | Failure:
+    def rehearse(self, site: Site, values: Mapping[str, Value]) -> StepRan | NoResult:
         """Run a step that the script did not reach, so that it too can be run again.
 
         `values` holds tables of this trace, scalars and lists, by reference. Other variables are
@@ -70,24 +94,46 @@ class RepeatableTrace(RTrace):
         request = {
             "tap": number,
             "site": self.sites.index(site),
-            "code": self._code_of(site, list(values)),
             "values": {name: _sent_value(values[name], tables) for name in first},
+            **self._code_of(
+                site, list(values), [v for v in values.values() if isinstance(v, Table)]
+            ),
         }
-        if "error" in (answer := self._ask(request)):
-            return Failure(answer["error"], site.span.place)
+        if isinstance(answer := self._ask(request), NoResult):
+            return answer
         event = self._event({**answer, "kind": "step"})
-        return event if isinstance(event, StepRan) else Failure(str(event), site.span.place)
+        return event if isinstance(event, StepRan) else NoResult("it could not be recorded")
 
-    def _ask(self, request: Message) -> Message:
-        if self._status is not None and not self._gone:
-            self.send(request)
-            while isinstance(message := self.messages.get(), dict):
+    def _ask(self, request: Message) -> Message | NoResult:
+        if self._status is None or self._gone or not (answer := self._answer_to(request)):
+            self._gone = True
+            return NoResult("R is no longer running", was_tried=False)
+        if "effect" in answer:
+            return NoResult(f"{answer['effect']}() is not known to be free of effects", False)
+        if "error" in answer:
+            is_bound = any(sign in answer["error"] for sign in ("CPU time limit", "vector memory"))
+            return NoResult(answer["error"], was_tried=not is_bound)
+        return answer
+
+    def _answer_to(self, request: Message) -> Message | None:
+        if not self._serving:
+            from unwrangle.r_support.effects import effect_free_names
+
+            self._serving = True
+            self.send(
+                {"harmless": effect_free_names(), "seconds": _SECONDS, "megabytes": _MEGABYTES}
+            )
+        self.send(request)
+        patience = _PATIENCE * (_SECONDS + self.seconds)
+        try:
+            while isinstance(message := self.messages.get(timeout=patience), dict):
                 if message["kind"] == "rerun":
                     self.decoder.drop_files()
                     return message
                 self._take(message)
-            self._gone = True
-        return {"error": "R is no longer running."}
+        except Empty:
+            self.stop()
+        return None
 
     def _outcome(self, ran: StepRan, altered: list[str], message: Message) -> StepRan:
         tables = self.decoder.tables
@@ -100,23 +146,30 @@ class RepeatableTrace(RTrace):
             files=tuple((path, use) for path, use in message["files"]),
         )
 
-    def _code_of(self, site: Site, given: Sequence[str]) -> str:
+    def _code_of(self, site: Site, given: Sequence[str], tables: Sequence[Table]) -> Message:
         """The step alone. The tables that other code gave it stand as variables of that name."""
+        from unwrangle.r_support.effects import file_argument
+
         stage = next((tap.stage for tap in self.instrumenter.taps if tap.site is site), None)
-        code = _with_variables(site, given)
+        use, path = file_argument(site.node) or (None, None)
+        code = _with_variables(site, given, path)
         if stage:
             operator = "%>%" if stage.operator in ("%<>%", "%T>%") else stage.operator
-            return f"(.{placeholder(stage)}piped {operator} {code})"
-        if isinstance(site.node, Assignment) and site.target:
-            return f"{{({code}); {backticked(site.target)}}}"
-        return f"({code})"
+            code = f".{placeholder(stage)}piped {operator} {code}"
+        elif isinstance(site.node, Assignment) and site.target:
+            code = f"{{({code}); {backticked(site.target)}}}"
+        return {
+            "code": f"({code})",
+            "columns": sorted({name for table in tables for name in table.names}),
+            "file": path and {"use": use, "code": path.span.text, "verb": called_name(site.node)},
+        }
 
     def hear(self, line: bytes | None) -> None:
         if self._ended and line and line.startswith(b'{"kind":"file"'):
             return  # a step that is run again uses none of the user's files
         super().hear(line)
         if line and line.startswith(b'{"kind":"ended"'):
-            self._ended = True
+            self._ended, self.seconds = True, time.monotonic() - self._began
             self.messages.put(None)
 
     def _take(self, message: Message) -> None:
@@ -136,7 +189,7 @@ class RepeatableTrace(RTrace):
         return event
 
 
-def _with_variables(site: Site, given: Sequence[str]) -> str:
+def _with_variables(site: Site, given: Sequence[str], path: Node | None) -> str:
     start, edits = site.span.start, []
     top = site.node
     inside: list[Node] = list(walk(top))
@@ -145,15 +198,10 @@ def _with_variables(site: Site, given: Sequence[str]) -> str:
     done = start
     for node in sorted(inside, key=lambda node: (node.span.start, -node.span.end)):
         plain = isinstance(node, Name) and not node.package
-        if (
-            node.span.start >= done
-            and not plain
-            and node is bare(node)
-            and reference(node) in given
-        ):
-            edits.append(
-                Edit(node.span.start - start, node.span.end - start, backticked(reference(node)))
-            )
+        is_given = not plain and node is bare(node) and reference(node) in given
+        if node.span.start >= done and (is_given or node is path):
+            name = "..file" if node is path else backticked(reference(node))
+            edits.append(Edit(node.span.start - start, node.span.end - start, name))
             done = node.span.end
     return apply_edits(site.span.text, edits).replace("\r\n", "\n")
 

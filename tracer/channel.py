@@ -8,10 +8,11 @@ from __future__ import annotations
 import itertools
 import json
 import os
-import shutil
 import signal
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from queue import Queue
@@ -31,18 +32,22 @@ from unwrangle.core.event import (
 )
 from unwrangle.core.source import Place, Script
 from unwrangle.core.syntax import Function, Node, Program
+from unwrangle.tracer.guard.supervisor import remove_tree
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.versions import Versions
 
 if TYPE_CHECKING:
     from unwrangle.core.table import Column
     from unwrangle.tracer.decoding import Decoder
+    from unwrangle.tracer.guard.base import Guard
 
 Message = dict[str, Any]
 
 
 class Trace:
     """A context manager that starts the script. Iterating gives its events, `Finished` last."""
+
+    scratch: Path
 
     def __init__(self, script: Script, options: RunOptions) -> None:
         self.script = script
@@ -55,11 +60,14 @@ class Trace:
         self.functions: list[Function] = []
         self.nodes: list[Node] = []
         self.table_numbers: Iterator[int] = itertools.count(1)
-        self.versions = Versions(self.folder, options.sandbox)
+        self.versions = Versions(self.folder)
+        self.guard: Guard | None = None
         self.notes: list[str] = []
         self.unexamined: list[Unexamined] = []
-        self.takes_turns = False
-        """Whether another language's worker runs some of the document's chunks."""
+        self.texts: list[tuple[str, str]] = []
+        """The strings that the script's variables and environment (`$NAME`) held at its end."""
+        self.whole: Trace | None = None
+        """The trace of the whole document, if another language's worker runs some chunks."""
         self.messages: Queue[Message | BaseException | None] = Queue()
         self._worker: Worker | None = None
         self._failure: Failure | None = None
@@ -99,13 +107,26 @@ class Trace:
     @property
     def settings(self) -> Message:
         """What the worker's end of the channel needs to know."""
-        sandbox = self.options.sandbox
+        guard = self.guard
         return {
             "scratch": str(self.scratch),
-            "kept": str(self.versions.kept),
-            "takes_turns": self.takes_turns,
-            "sandbox": sandbox and str(sandbox.resolve()),
+            "temporary": guard.temporary if guard else str(self.scratch),
+            "kept": None if guard and guard.protects else str(self.versions.kept),
+            "stand_in": guard.prefix if guard else "",
+            "takes_turns": self.whole is not None,
         }
+
+    @property
+    def script_argument(self) -> str:
+        """The script as the user would name it from the folder in which it runs."""
+        path, prefix = self.script.path, self.guard.prefix if self.guard else ""
+        if self.folder == Path.cwd() and not path.is_absolute():
+            return str(path)
+        return prefix + str(path.absolute())
+
+    def as_the_run_sees(self, path: str | Path) -> Path:
+        """Where to read a file that the worker names. A confined run may have its own version."""
+        return Path((self.guard.view if self.guard else "") + os.path.abspath(path))
 
     def launch(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
         self._worker = Worker(
@@ -115,6 +136,7 @@ class Trace:
             options=self.options,
             settings=self.settings,
             hear=self.hear,
+            guard=self.guard,
         )
 
     def write_scratch(self, name: str, text: str) -> Path:
@@ -131,6 +153,8 @@ class Trace:
     def hear(self, line: bytes | None) -> None:
         """Take a line from the worker, or None at its end."""
         try:
+            if line and self.guard and self.guard.prefix:
+                line = line.replace(json.dumps(self.guard.prefix)[1:-1].encode(), b"")
             message = None if line is None else json.loads(line)
             if message and message["kind"] == "ask":
                 self.send(self.answer(message["request"]))
@@ -142,26 +166,41 @@ class Trace:
             self.messages.put(error)
 
     def __enter__(self) -> Self:
+        around = self.whole.scratch if self.whole else None
         try:
-            self.scratch = Path(tempfile.mkdtemp(prefix="unwrangle-")).resolve()
+            self.scratch = Path(tempfile.mkdtemp(prefix="unwrangle-", dir=around)).resolve()
         except OSError as error:
             raise _no_scratch(error) from None
         try:
+            self._confine()
             self.start()
         except BaseException:
             self.__exit__()
             raise
         return self
 
+    def _confine(self) -> None:
+        if self.whole:
+            self.guard = self.whole.guard
+        elif self.options.sandbox:
+            from unwrangle.tracer.guard.choice import start_guard
+
+            self.guard = start_guard(self.folder, self.scratch, self.options)
+
     def __exit__(self, *_: object) -> None:
-        try:
-            if self._worker:
-                self._worker.close()
-                self._worker = None
-            if not self.takes_turns:
-                self.versions.settle()
-        finally:
-            shutil.rmtree(self.scratch, ignore_errors=True)
+        with ExitStack() as closing:
+            closing.callback(remove_tree, str(self.scratch))
+            if not self.whole:
+                closing.callback(self.versions.settle)
+                if self.guard:
+                    closing.callback(self.guard.close)
+            self.stop()
+
+    def stop(self) -> None:
+        """End the worker, if it still runs."""
+        if self._worker:
+            self._worker.close()
+            self._worker = None
 
     def __iter__(self) -> Iterator[Event]:
         yield from self.until_turn()
@@ -195,6 +234,8 @@ class Trace:
                 self.send(True)
             case "note":
                 self.notes.append(message["text"])
+            case "texts":
+                self.texts += map(tuple, message["texts"])
             case "unexamined":
                 self.unexamined.append(Unexamined(message["text"], self.place(message)))
             case "failure":
@@ -241,9 +282,21 @@ class Trace:
         elif status and not failure:
             failure = Failure(f"The script ended with exit status {status}.")
         notes = tuple(dict.fromkeys(self.notes))
-        files = () if self.takes_turns else self.versions.settle()
         unexamined = tuple(dict.fromkeys(self.unexamined))
-        return Finished(status, failure, files, self._variables, notes, unexamined)
+        end = Finished(status, failure, (), self._variables, notes, unexamined)
+        return end if self.whole else self.with_files(end)
+
+    def with_files(self, end: Finished) -> Finished:
+        """Add what became of the files, and what the guard has kept the script from doing."""
+        if not (self.guard and self.options.sandbox):
+            return replace(end, files=self.versions.settle())
+        files = self.versions.collect(self.guard, self.options.sandbox)
+        error = end.failure.message if end.failure else None
+        remedies = self.guard.remedies(error, self.versions.denied)
+        if not end.failure:
+            return replace(end, files=files, notes=(*end.notes, *remedies))
+        message = "\n".join([end.failure.message, *remedies])
+        return replace(end, files=files, failure=replace(end.failure, message=message))
 
 
 def _no_scratch(error: OSError) -> Refusal:

@@ -32,7 +32,7 @@ class MixedTrace(Trace):
             trace = self._traces[language] = tracers[language](
                 replace(script, sources=own), options
             )
-            trace.takes_turns = True
+            trace.whole, trace.texts = self, self.texts
             trace.versions, trace.table_numbers = self.versions, self.table_numbers
 
     def start(self) -> None:
@@ -63,13 +63,13 @@ class MixedTrace(Trace):
                 yield from self._turn(language, ends)
         self._gather_programs()
         worst = next((end for end in ends.values() if end.failure), Finished(0))
-        yield replace(
+        whole = replace(
             worst,
-            files=self.versions.settle(),
             variables={name: id for end in ends.values() for name, id in end.variables.items()},
             notes=tuple(dict.fromkeys(note for end in ends.values() for note in end.notes)),
             unexamined=tuple(dict.fromkeys(gap for end in ends.values() for gap in end.unexamined)),
         )
+        yield self.with_files(whole)
 
     def _turn(self, language: Language, ends: dict[Language, Finished]) -> Iterator[Event]:
         for event in self._traces[language].until_turn():

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import json
+import marshal
 import os
 import selectors
-import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
+from unwrangle.tracer.guard.supervisor import program
 from unwrangle.tracer.worker.link import VARIABLE, write_all
 
-_GRACE_SECONDS = 1.0
+if TYPE_CHECKING:
+    from unwrangle.tracer.guard.base import Guard
+
 _POLL_SECONDS = 0.05
 
 
@@ -37,29 +40,37 @@ class Worker:
         options: RunOptions,
         settings: Mapping[str, Any],
         hear: Callable[[bytes | None], None],
+        guard: Guard | None = None,
     ) -> None:
         self.timed_out = False
         self._hear = hear
         self._from_worker, its_output = os.pipe()
         its_input, self._to_worker = os.pipe()
+        its_lifeline, self._lifeline = os.pipe()
         channel = json.dumps({**settings, "send": its_output, "receive": its_input})
+        orders = {
+            "command": list(command),
+            "folder": str(folder),
+            "environment": {**environment, VARIABLE: channel},
+            "channel": [its_output, its_input],
+            "scratch": [settings["scratch"]],
+            "path": sys.path,
+            "is_check": guard is not None,
+        }
         try:
             self._process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env={**environment, VARIABLE: channel},
+                [*program("supervisor"), str(its_lifeline)],
                 stdout=options.stdout,
                 stderr=options.stderr,
-                pass_fds=(its_output, its_input),
+                pass_fds=(its_output, its_input, its_lifeline),
             )
-        except OSError as error:
+        except OSError:
             self._close_pipes()
-            raise Refusal(
-                f"Cannot start {command[0]}: {error.strerror}. Give the path of the program itself."
-            ) from None
+            raise
         finally:
-            os.close(its_output)
-            os.close(its_input)
+            for end in (its_output, its_input, its_lifeline):
+                os.close(end)
+        write_all(self._lifeline, marshal.dumps(guard.applied_to(orders) if guard else orders))
         limit = options.time_limit
         self._deadline = None if limit is None else time.monotonic() + limit
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -80,8 +91,8 @@ class Worker:
         self._close_pipes()
 
     def _close_pipes(self) -> None:
-        os.close(self._from_worker)
-        os.close(self._to_worker)
+        for end in (self._from_worker, self._to_worker, self._lifeline):
+            os.close(end)
 
     def _listen(self) -> None:
         try:
@@ -120,31 +131,7 @@ class Worker:
         return False
 
     def _stop(self) -> None:
-        """End the process and all that it started."""
-        if self._process.poll() is not None:
-            return
-        descendants = _descendants(self._process.pid)
-        self._process.terminate()
-        for pid in descendants:
-            with suppress(ProcessLookupError, PermissionError):
-                os.kill(pid, signal.SIGKILL)
-        try:
-            self._process.wait(_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-
-
-def _descendants(pid: int) -> list[int]:
-    try:
-        command = ["ps", "-A", "-o", "pid=", "-o", "ppid="]
-        listing = subprocess.run(command, capture_output=True, check=False).stdout
-    except OSError:
-        return []
-    children: dict[int, list[int]] = {}
-    for child, parent in map(bytes.split, listing.splitlines()):
-        children.setdefault(int(parent), []).append(int(child))
-    family = [pid]
-    for member in family:
-        family += children.pop(member, [])
-    return family[1:]
+        """Have the supervisor end the process and all that it started."""
+        with suppress(BrokenPipeError):
+            os.write(self._lifeline, b".")
+        self._process.wait()

@@ -9,6 +9,7 @@ from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
 
 _FROM_THE_LAUNCHER = ("R_HOME", "R_SHARE_DIR", "R_INCLUDE_DIR", "R_DOC_DIR", "R_ARCH", "SED")
+_FROM_THE_GUARD = ("TMPDIR", "PWD")
 
 
 def main() -> None:
@@ -22,32 +23,32 @@ def main() -> None:
         link.send({"kind": "refusal", "message": _cannot_embed(error)})
         return
     _restore(start["environment"])
-    api.start(start["arguments"], link.scratch)
+    api.start(start["arguments"], link.settings["temporary"])
 
     from unwrangle.r_support.worker.console import Console
     from unwrangle.r_support.worker.hooks import Hooks
     from unwrangle.r_support.worker.recorder import Recorder
 
-    api.load("code.R", "tables.R", "values.R", "hooks.R", "sandbox.R", "console.R", "document.R")
+    api.load("code.R", "tables.R", "values.R", "hooks.R", "console.R", "document.R")
     api.expose("replace_body", api.replace_body)
     api.expose("replace_parts", api.replace_parts)
     api.call("leave_uncompiled")
     files = Files(link)
     recorder = Recorder(link, files, start["switch_prefix"])
-    hooks = Hooks(link, files, recorder, sandboxes=bool(files.sandbox or start["keeps_steps"]))
+    Hooks(link, files, recorder)
     if run := link.receive():
         console = Console(link, recorder, run)
         if start["keeps_steps"]:
             from unwrangle.r_support.worker.rerun import Reruns
 
-            console.afterwards = Reruns(link, hooks, recorder.steps).serve
+            console.afterwards = Reruns(link, recorder.steps).serve
         console.run()
 
 
 def _restore(environment: dict[str, str]) -> None:
     """Take back what `R CMD` and Python have set and Rscript would not."""
     for name in list(os.environ):
-        if name in _FROM_THE_LAUNCHER or name.endswith("LIBRARY_PATH"):
+        if name in (*_FROM_THE_LAUNCHER, *_FROM_THE_GUARD) or name.endswith("LIBRARY_PATH"):
             environment[name] = os.environ[name]
     os.environ.clear()
     os.environ.update(environment)

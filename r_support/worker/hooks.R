@@ -21,7 +21,7 @@ rewrite <- function(fn, change) {
 # `use` is "read", "write", "draw" or "remove", or code that gives a connection's mode.
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
-  note <- call(".External2", using, as.character(argument), argument, use)
+  note <- call(".External2", using, argument, use)
   names_file <- bquote(
     is.character(.(argument)) ||
       inherits(.(argument), "connection") && !.Internal(isOpen(.(argument), 0L))
@@ -30,7 +30,7 @@ watching <- function(argument, use, unless_missing = TRUE) {
   if (unless_missing) bquote(if (!missing(.(argument))) .(code)) else code
 }
 
-noting <- function(paths, use) stopping(call(".External2", using, NULL, paths, use))
+noting <- function(paths, use) stopping(call(".External2", using, paths, use))
 
 # The files that a copy of whole folders will write.
 copies_of <- function(from, to) {
@@ -60,26 +60,21 @@ base_uses <- list(
   list("unlink", "x", "remove")
 )
 
-watch_base <- function(sandboxes) {
-  if (sandboxes) watch_sandbox()
+watch_base <- function() {
   for (row in base_uses) {
     for (name in row[[1L]]) hook(baseenv()[[name]], watching(row[[2L]], row[[3L]]))
   }
   hook(save.image, watching("file", "write", unless_missing = FALSE))
-  in_sandbox <- call(".External2", sandboxed)
   hook(file.copy, bquote({
     .(watching("from", "read"))
-    if (!missing(to) && (isTRUE(overwrite) || .(in_sandbox))) {
+    if (!missing(to) && isTRUE(overwrite)) {
       if (!recursive && isTRUE(dir.exists(to))) to <- file.path(to, basename(from))
       if (recursive) .(noting(as.call(list(copies_of, quote(from), quote(to))), "write"))
       .(watching("to", "write"))
     }
   }))
-  watch_dots <- function(fn, use) {
-    hook(fn, call("if", call("!", in_sandbox), noting(quote(c(...)), use)))
-  }
-  watch_dots(file.remove, "remove")
-  watch_dots(file.create, "write")
+  hook(file.remove, noting(quote(c(...)), "remove"))
+  hook(file.create, noting(quote(c(...)), "write"))
   for (fn in c(save, saveRDS)) hook(fn, call(".External2", saving))
   hook(set.seed, call(".External2", seeded))
   hook(getHook, call(".External2", loaded, quote(hookName)))

@@ -12,7 +12,6 @@ from unwrangle.r_support.worker.api import Sexp, rlib
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
-from unwrangle.tracer.worker.overlay import Overlay, exists
 
 Message = dict[str, Any]
 
@@ -30,8 +29,7 @@ _LONGEST_PATH = 4096
 
 
 class Hooks:
-    def __init__(self, link: Link, files: Files, recorder: Recorder, sandboxes: bool) -> None:
-        """`sandboxes` says whether `files` has a sandbox, or may be given one later."""
+    def __init__(self, link: Link, files: Files, recorder: Recorder) -> None:
         self._link, self.files, self._recorder = link, files, recorder
         self._refusal = ""
         self._sourcing: dict[Sexp, str] = {}
@@ -42,13 +40,11 @@ class Hooks:
         self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
         api.expose("using", self._using)
         api.expose("refusal", lambda *_: api.to_r(self._refusal))
-        api.expose("sandboxed", lambda *_: api.to_r(bool(self.files.sandbox)))
-        api.expose("led", self._led)
         api.expose("loaded", self._loaded)
         api.expose("sourcing", self._source_begins)
         api.expose("sourced", self._statement)
         self._find_libraries()
-        api.call("watch_base", sandboxes)
+        api.call("watch_base")
 
     def _find_libraries(self) -> None:
         folders = api.strings(api.call("library_folders").value, "surrogateescape")
@@ -71,95 +67,44 @@ class Hooks:
             return False
         return api.is_true(api.call("has_loaded", package))
 
-    def _using(self, arguments: Sexp, environment: Sexp) -> Sexp:
+    def _using(self, arguments: Sexp, _: Sexp) -> Sexp:
         """Note the files in a function's argument. Gives NULL unless the function must stop."""
-        argument, value, mode = api.unpack(arguments)
+        value, mode = api.unpack(arguments)
         use = "".join(api.strings(mode)[:1])
         try:
             if api.inherits(value, b"connection"):
                 for path in api.strings(api.call("unopened_path", value).value, "surrogateescape"):
                     self._use(path, use or "read")
-            paths = api.strings(value, "surrogateescape")
-            actual = [self._use(path, use) for path in paths]
+            for path in api.strings(value, "surrogateescape"):
+                self._use(path, use)
         except OSError as error:
             self._refusal = f"{error.filename}: {error.strerror}"
             return api.to_r(True)
-        if actual != paths and api.strings(argument):
-            redirected = api.call("c", *actual)
-            api.define(environment, api.strings(argument)[0], redirected.value)
         return rlib.R_NilValue
-
-    def _led(self, arguments: Sexp, _: Sexp) -> Sexp:
-        """The paths that R is to use in a sandbox. See sandbox.R."""
-        value, way = api.unpack(arguments)
-        paths = api.strings(value, "surrogateescape") if self.files.sandbox else []
-        actual = [self._lead(path, api.strings(way)[0]) for path in paths]
-        return value if actual == paths else api.call("c", *actual).value
-
-    def _lead(self, path: str, way: str) -> str:
-        if way == "known":
-            return self._as_the_script_knows(path)
-        if way in ("write", "remove"):
-            return self._use(path, way)
-        if not (full := self._data_path(path)) or full.startswith(self._temporary):
-            return path
-        overlay = Overlay(self.files)
-        if way.startswith("made"):
-            actual = overlay.made(full, with_parents=way != "made")
-        elif way == "real if any" and exists(full) and not overlay.is_removed(full):
-            actual = full
-        else:
-            actual = overlay.existing(full)
-        return _spelt(actual, like=path)
 
     def _data_path(self, path: str) -> str | None:
         """The absolute path, if this names something that may hold the user's data."""
         if path in _NOT_FILES or "://" in path or "\n" in path or len(path) > _LONGEST_PATH:
             return None
-        if not os.path.isabs(full := os.path.expanduser(path)):
-            full = os.path.join(self._as_the_script_knows(os.getcwd()), full)
-        full = os.path.normpath(full)
+        full = os.path.abspath(os.path.expanduser(path))
         elsewhere = full.startswith(self._libraries) or full in self._sourced
         ours = not (self.files.is_data(full) or full.startswith(self._temporary))
         return None if elsewhere or ours else full
 
-    def _as_the_script_knows(self, path: str) -> str:
-        """It may have gone into a folder that is only in the sandbox."""
-        sandbox = self.files.sandbox
-        return path.removeprefix(sandbox) if sandbox and path.startswith(sandbox + os.sep) else path
-
-    def _use(self, path: str, use: str) -> str:
-        """The path to open. `use` may be a connection's mode, and is empty if that is undecided."""
-        if not (full := self._data_path(path)):
-            return path
+    def _use(self, path: str, use: str) -> None:
+        """`use` may be a connection's mode, and is empty if that is undecided."""
+        if not (use and (full := self._data_path(path))):
+            return
         if full.startswith(self._temporary):
             if use.startswith(("w", "a")):  # R removes it itself, but writing it is still a save
                 self.files.used.append([full, "write"])
-            return path
-        if not use and not self.files.sandbox:
-            return path
-        overlay, uses = Overlay(self.files), len(self.files.used)
-        if use in _READS or (not use and self.files.used[-1:] == [[full, "read"]]):
-            gone = overlay.is_removed(full)
-            return _spelt(overlay.existing(full) if gone else self.files.reading(full), like=path)
-        if use == "remove":
-            actual = self._remove(full)
+        elif use in _READS:
+            self.files.reading(full)
+        elif use in ("draw", "remove"):  # the step that does this saves no table
+            for match in {full, *glob.glob(full)}:  # `unlink` takes folders and wildcards
+                self.files.endangering(match)
         else:
-            actual = overlay.written(full) if self.files.sandbox else self.files.writing(full)
-        if use in ("draw", "remove"):
-            del self.files.used[uses:]  # the step that does this saves no table
-        return _spelt(actual, like=path)
-
-    def _remove(self, full: str) -> str:
-        """`unlink` takes folders and wildcards."""
-        for match in {full, *glob.glob(full)}:
-            if self.files.sandbox:
-                Overlay(self.files).removed(match)
-                continue
-            inside = (os.path.join(at, name) for at, _, names in os.walk(match) for name in names)
-            for file in filter(os.path.isfile, (match, *inside)):
-                self.files.writing(file)
-        return self.files.stand_in(full)
+            self.files.writing(full)
 
     def _source_begins(self, arguments: Sexp, frame: Sexp) -> Sexp:
         self._sourcing.pop(frame, None)
@@ -195,8 +140,3 @@ class Hooks:
 
     def _note(self, text: str) -> None:
         self._link.send({"kind": "note", "text": text})
-
-
-def _spelt(actual: str, like: str) -> str:
-    """The script's own spelling if that leads to the same file, since R's messages show it."""
-    return like if actual == os.path.abspath(os.path.expanduser(like)) else actual

@@ -73,13 +73,28 @@ exchanged <- function(value, old, new) {
 }
 
 # `variables` holds the step's variables, and `given` the tables that it got from other code.
-rerun <- function(text, variables, given) {
+# `file` is NULL, or for a load or a save the code that gives its path, which stands as `..file`.
+rerun <- function(text, variables, given, harmless, columns, file, folder, seconds) {
   scope <- list2env(given, parent = variables)
   scope$..piped <- scope$.
   scope$._piped <- scope$`_`
-  value <- suppressMessages(eval(parsed(text), scope))
+  code <- call("{", if (length(file)) parsed(file$code), parsed(text))
+  if (length(effect <- first_effect(code, scope, c(harmless, file$verb), columns))) {
+    return(effect)
+  }
+  on.exit(setTimeLimit())
+  setTimeLimit(cpu = seconds)
+  if (length(file)) {
+    path <- eval(code[[2L]], scope)
+    # An address or a command is no file that exists.
+    stopifnot(is.character(path), length(path) == 1L, file$use == "write" || file.exists(path))
+    scope$..file <- if (file$use == "write") file.path(folder, basename(path)) else path
+  }
+  value <- suppressMessages(eval(code[[3L]], scope))
   if (is.list(value) && !is.data.frame(value)) as.list(unclass(value)) else list(value)
 }
+
+limit_memory <- function(megabytes) mem.maxVSize(megabytes + 2 * gc(full = FALSE)[2L, 4L])
 
 end_script <- function() {
   if (isNamespaceLoaded("grDevices")) grDevices::graphics.off()

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
+import time
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
-from unwrangle.r_support.worker.hooks import Hooks
 from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.tables import Snapshot
 from unwrangle.r_support.worker.taps import Pass
 from unwrangle.r_support.worker.values import Capture
-from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
 
 Message = dict[str, Any]
@@ -26,14 +26,18 @@ class KeptStep(NamedTuple):
     inputs: list[Snapshot]
 
 
+class _MayHaveEffect(Exception):
+    """The code was not run, because of the function that this names."""
+
+
 class Reruns:
-    def __init__(self, link: Link, hooks: Hooks, steps: Steps) -> None:
-        self._link, self._hooks, self._steps, self._tables = link, hooks, steps, steps.tables
+    def __init__(self, link: Link, steps: Steps) -> None:
+        self._link, self._steps, self._tables = link, steps, steps.tables
         self._kept: list[KeptStep] = []
         self._snapshots: dict[int, Snapshot] = {}
         self._status: int | None = None
         steps.keep, self._tables.keeps_copies = self._keep, True
-        api.load("rerun.R")
+        api.load("effects.R", "rerun.R")
         api.expose("same", lambda pair, _: api.to_r(api.car(pair) == api.car(api.cdr(pair))))
         api.expose("quitting", self._quitting)
         api.call("watch_quit")
@@ -61,16 +65,31 @@ class Reruns:
             os.dup2(quiet, stream)
         status = int(failed) if self._status is None else self._status
         self._link.send({"kind": "ended", "status": status})
-        self._hooks.files = files = Files(self._link)
-        files.sandbox = self._link.new_file()
+        if not (limits := self._link.receive()):
+            return
+        self._harmless = self._to_r(limits["harmless"])
+        self._seconds = limits["seconds"] + time.process_time()
+        api.call("limit_memory", float(limits["megabytes"]))
         while request := self._link.receive():
             self._tables.sweep(())
-            files.used.clear()
+            self._folder = self._link.new_file()
             try:
                 answer = self._rerun(request) if "step" in request else self._rehearse(request)
             except api.RError as error:
                 answer = {"error": error.message}
+            except _MayHaveEffect as effect:
+                answer = {"effect": str(effect)}
             self._steps.store.send({**answer, "kind": "rerun"})
+
+    def _evaluate(self, request: Message, scope: Kept, given: Kept) -> Kept:
+        if file := request["file"]:
+            os.mkdir(self._folder)
+        columns, place = self._to_r(request["columns"]), file and self._to_r({"dict": file})
+        how = self._harmless, columns, place, self._folder, self._seconds
+        results = api.call("rerun", request["code"], scope, given, *how)
+        for name in api.strings(results.value):
+            raise _MayHaveEffect(name)
+        return results
 
     def _rerun(self, request: Message) -> Message:
         step, changes = self._kept[request["step"]], dict(request["altered"])
@@ -80,7 +99,7 @@ class Reruns:
         altered = [self._tables.snapshot(copies[number].value, exposed=True) for number in changes]
         old, new = [table.table for table in step.inputs], list(copies.values())
         given = api.call("exchanged", step.given, self._list(old), self._list(new))
-        results = api.call("rerun", request["code"], step.variables, given)
+        results = self._evaluate(request, step.variables, given)
         return {
             "altered": [table.number for table in altered],
             "outputs": [self._tables.snapshot(table).number for table in self._outputs(results)],
@@ -98,7 +117,7 @@ class Reruns:
                 capture.put(reference, self._tables.snapshot(value, exposed=True))
             else:
                 capture.put_value(reference, value, whole=True)
-        results = api.call("rerun", request["code"], scope, given)
+        results = self._evaluate(request, scope, given)
         capture.gather([])
         step.site, step.files = request["site"], tuple(self._written())
         outputs = [self._tables.snapshot(table) for table in self._outputs(results)]
@@ -112,8 +131,7 @@ class Reruns:
         return api.call("own_copy", then)
 
     def _written(self) -> list[tuple[str, str]]:
-        files = self._hooks.files
-        return [(files.stand_in(path), use) for path, use in files.used if use == "write"]
+        return [(str(file), "write") for file in Path(self._folder).glob("*")]
 
     def _outputs(self, results: Kept) -> list[Sexp]:
         values = [] if self._written() else api.items(results.value)

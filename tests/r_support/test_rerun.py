@@ -2,8 +2,8 @@ import pytest
 
 from support.r_tracing import cells
 from support.running import write_script
-from unwrangle.core.event import Failure, RunOptions, StepRan
-from unwrangle.r_support.rerun import Alteration, RepeatableTrace
+from unwrangle.core.event import RunOptions, StepRan
+from unwrangle.r_support.rerun import Alteration, NoResult, RepeatableTrace
 from unwrangle.tracer.documents import read_script
 
 SCRIPT = """
@@ -45,7 +45,9 @@ def again(trace, code, alteration):
 
 def test_every_step_gives_the_same_again_with_its_variables_as_they_were(trace):
     for step in [*trace.steps.values()] * 2:
-        assert list(map(cells, trace.rerun(step, {}).outputs)) == list(map(cells, step.outputs))
+        repeated = trace.rerun(step, {})
+        assert isinstance(repeated, StepRan), (step.site.span.text, repeated)
+        assert list(map(cells, repeated.outputs)) == list(map(cells, step.outputs))
 
 
 def test_an_altered_copy_is_grouped_afresh(trace):
@@ -63,7 +65,8 @@ def test_an_edit_by_reference_leaves_its_input_as_it_was(trace):
 
 def test_r_s_error_comes_back(trace):
     failure = again(trace, "d[stopifnot", Alteration(rows=[0]))
-    assert isinstance(failure, Failure)
+    assert isinstance(failure, NoResult)
+    assert failure.was_tried
     assert "nrow(d) == 3" in failure.message
 
 
@@ -84,4 +87,6 @@ def test_a_save_goes_to_scratch(trace, folder):
     ((path, _),) = again(trace, "write.csv", Alteration(rows=[0])).files
     with open(path) as file:
         assert len(file.readlines()) == 2
-    assert len((folder / "out.csv").read_text().splitlines()) == 4
+    (saved,) = trace.sandbox.rglob("out.csv")
+    assert len(saved.read_text().splitlines()) == 4
+    assert not (folder / "out.csv").exists()

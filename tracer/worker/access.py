@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Container
 from typing import Any
@@ -13,15 +14,17 @@ from .files import Files
 WRITING = os.O_WRONLY | os.O_RDWR
 _CODE = (".py", ".pyc", ".pyi", ".so", ".pth")
 _INSTALLED = ("lib", "lib64", "share", "fonts", "etc", "ssl")
+_LONGEST_PATH = 4096
+_SUFFIX = re.compile(r"\.[A-Za-z]\w*")
 _EVENTS = frozenset({
     "open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect",
     "tempfile.mkstemp", "tempfile.mkdtemp",
 })  # fmt: skip
-NATIVE_WRITERS = frozenset({
-    "to_hdf", "to_file", "to_netcdf", "write_table", "write_feather", "write_csv", "write_parquet",
-    "write_ipc", "write_json", "write_ndjson",
-})  # fmt: skip
-"""Functions that open their file in compiled code, where Python does not see it."""
+NATIVE_WRITERS = re.compile(
+    r"(write|sink|save|export)_\w+|to_(hdf|file|netcdf|parquet|zarr|orc)|\w+Writer|HDFStore"
+    r"|new_file|new_stream|(open_)?output_stream|OSFile"
+)
+"""Functions that may open their file in compiled code, where Python does not see it."""
 
 _watching: list[Access] = []
 
@@ -61,19 +64,22 @@ class Access:
             inside = outside
         return full if self.files.is_data(full) else None
 
-    def reading(self, full: str) -> str:
-        is_code = full.endswith(_CODE) or full in self._own_files
-        return full if is_code else self.files.reading(full)
+    def reading(self, full: str) -> None:
+        if not (full.endswith(_CODE) or full in self._own_files):
+            self.files.reading(full)
 
-    def written_natively(self, argument: Any) -> Any:
-        """An argument of one of the `NATIVE_WRITERS`, as it is to be passed."""
-        full = self.data_path(argument) if self in _watching else None
+    def written_natively(self, argument: Any) -> None:
+        """An argument of one of the `NATIVE_WRITERS`. It may be a path, or any other value."""
+        is_name = not isinstance(argument, (str, bytes)) or 0 < len(argument) < _LONGEST_PATH
+        full = self.data_path(argument) if is_name and self in _watching else None
         if not full or not os.path.isdir(os.path.dirname(full)):
-            return argument
-        if not (os.path.splitext(full)[1] or os.path.isfile(full)):  # it may be a key, not a path
-            return argument
-        actual = self.files.writing(full)
-        return argument if actual == full else actual
+            return
+        if os.path.isdir(full):
+            # A dataset has a folder of its own. "." or "/" is more likely a piece of text.
+            if not f"{os.getcwd()}/".startswith(full.rstrip("/") + "/"):
+                self.files.endangering(full)
+        elif os.path.isfile(full) or _SUFFIX.fullmatch(os.path.splitext(full)[1]):
+            self.files.writing(full)
 
     def writing_databases(self) -> None:
         """SQLite writes without Python's knowledge, so this comes before a step that will."""
@@ -86,18 +92,15 @@ class Access:
             return
         if event.startswith("tempfile"):
             self._temporary.add(full)
-        elif self.files.sandbox:
-            return
         elif event == "open" and not arguments[2] & WRITING:
             self.reading(full)
         elif event == "sqlite3.connect":
-            self._databases[self.files.reading(full)] = None
+            self._databases[full] = None
+            self.files.reading(full)
             if self._writes_databases:
                 self.files.writing(full)
         elif event == "shutil.rmtree":
-            for folder, _, names in os.walk(full):
-                for name in names:
-                    self.files.writing(os.path.join(folder, name))
+            self.files.endangering(full)
         elif event != "os.remove" or arguments[1] in (-1, None):  # else within another folder
             self.files.writing(full)
 

@@ -42,12 +42,8 @@ class Link:
         with self._lock:
             try:
                 write_all(self.settings["send"], lines.encode())
-            except OSError as error:
+            except OSError:
                 self.open = False
-                if isinstance(error, BrokenPipeError):  # the parent was killed, and cannot tidy up
-                    import shutil
-
-                    shutil.rmtree(self.scratch, ignore_errors=True)
 
     def receive(self) -> Any:
         """The parent's next message, or None if it is gone."""

@@ -31,10 +31,6 @@ def run(loaded_before: set[str], extend_path: bool) -> None:
     home = os.path.dirname(os.path.realpath(path)) if is_script else os.getcwd()
     recorder = Recorder(link)
     trace_own_modules(recorder, home)
-    if recorder.files.sandbox:
-        from .sandbox import redirect
-
-        redirect(recorder.access)
     if extend_path:
         sys.path.insert(0, home)
         _yield_to_own_modules(home, loaded_before)

@@ -101,7 +101,8 @@ class Tap:
         return map(handed, chain(over))
 
     def written(self, argument: Any) -> Any:
-        return self.recorder.access.written_natively(argument)
+        self.recorder.access.written_natively(argument)
+        return argument
 
     def tick(self) -> None:
         """Count a pass, and now and then look whether the edit is still the same."""

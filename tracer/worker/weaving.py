@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _MARK = "\0unwrangle "
 _FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension, "loop": ast.For}
-_PATHS = ("path", "path_or_buf", "where", "dest", "file", "filename")
+_PATHS = frozenset("path path_or_buf where dest file filename sink base_dir root_path".split())
 _KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
@@ -118,7 +118,7 @@ class _Weaver:
             original = original.iter
             woven.iter = at(ast.Call(member("through"), [woven.iter], []))
             return woven
-        if tap.name in NATIVE_WRITERS and isinstance(woven, ast.Call):
+        if NATIVE_WRITERS.fullmatch(tap.name or "") and isinstance(woven, ast.Call):
 
             def written(argument: Any) -> Any:
                 starred = isinstance(argument, ast.Starred)

@@ -14,7 +14,7 @@ from importlib import import_module
 
 from unwrangle import __version__
 from unwrangle.cli.interrupts import interruptible
-from unwrangle.core.errors import Refusal
+from unwrangle.core.errors import CannotCheck, Refusal
 
 COMMANDS = {
     "explain": "run a script and say what each step did to the tables",
@@ -34,7 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="unwrangle",
         description="Explain, unchain and port R and Python data-wrangling scripts.",
-        epilog="Exit status: 0 done, 1 the script failed, 2 a wrong call, 3 a check did not hold.",
+        epilog="Exit status: 0 done, 1 the script failed, 2 a wrong call, 3 a check did not hold, "
+        "4 could not check.",
     )
     parser.add_argument("--version", action="version", version=f"unwrangle {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -62,7 +63,7 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except Refusal as refusal:
         complain(str(refusal))
-        return 2
+        return 4 if isinstance(refusal, CannotCheck) else 2
     except KeyboardInterrupt:
         complain("Interrupted.")
         return 130

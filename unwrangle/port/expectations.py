@@ -17,8 +17,8 @@ class Expected(NamedTuple):
     inputs: tuple[Table, ...]
     outputs: tuple[Table, ...]
     by_chance: bool
-    file: bytes | None = None
-    """What a save wrote, where it wrote to scratch."""
+    file: str | None = None
+    """The path of what a save wrote, where it wrote to scratch."""
 
 
 class Check(NamedTuple):
@@ -36,6 +36,8 @@ class Check(NamedTuple):
     is_repeated: bool
     is_varied: bool
     """Its probes stand on another pass than the first, whose variables may differ."""
+    has_effects: bool
+    """It is not known to be harmless, so it runs only where the script itself reaches it."""
     serves: frozenset[int]
     rehearsal: Expected | None
     probes: tuple[tuple[str, Expected], ...]
@@ -47,11 +49,10 @@ class Job(NamedTuple):
     passes: Mapping[int, tuple[Expected, ...]]
     tables: Mapping[str, Table]
     """The top-level tables at the end."""
-    files: Mapping[str, str]
-    """The full and the shown path of each data file that R wrote."""
-    new_files: tuple[str, ...]
-    folder: str
+    files: Mapping[str, tuple[str, str]]
+    """For each data file that R wrote: where the port is to write it, and R's version."""
     home: str
     """Stands for the folder of the port."""
-    sandbox: str
+    cells: int
+    """The size of the whole job, by which a step's time and memory are bounded."""
     arguments: tuple[str, ...]

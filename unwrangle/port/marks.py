@@ -16,6 +16,8 @@ from unwrangle.emit.context import tidy
 from unwrangle.report.escaping import one_line
 
 STEP, NOTE, STATEMENT = "_unwrangle_step_", "_unwrangle_note_", "_unwrangle_statement_"
+PROBE_FILE = "_unwrangle_probe_file_"
+"""Stands for the path of a save that is run again for the check."""
 NEVER = 999_999
 """The number of a statement that the check must not run."""
 TOKEN = re.compile(r"\bunwrangle_(\d+)_\b")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from unwrangle.core.event import StepRan
 from unwrangle.core.table import Column, Table
 from unwrangle.port.run import Run, tables_in
-from unwrangle.r_support.rerun import Alteration
+from unwrangle.r_support.rerun import Alteration, NoResult
 
 MOST_ROWS = 300
 """A larger table is sampled. One that a step only looks things up in may have ten times as many."""
@@ -71,6 +71,9 @@ def probes(run: Run, ran: StepRan, references: Iterable[str]) -> Iterator[tuple[
         again = run.trace.rerun(
             ran, {t.id: change for t, (_, change) in zip(tables, changes, strict=True)}
         )
+        if isinstance(again, NoResult) and not again.was_tried:
+            run.unprobed[ran.site] = again.message
+            return
         # R's answer to duplicate keys in a pivot is a warning and cells that hold lists.
         if isinstance(again, StepRan) and _has_lists(again) <= _has_lists(ran):
             yield changes[0][0], again

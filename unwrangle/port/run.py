@@ -40,6 +40,8 @@ class Run:
         self.seen: dict[str, Value] = {}
         """What each name first held in any step."""
         self.made: dict[str, Table] = {}
+        self.unprobed: dict[Site, str] = {}
+        """The steps that R did not run on all their probes, and why."""
         self.rehearsals: dict[Site, StepRan | str] = {}
         for event in trace:
             if isinstance(event, StepRan):

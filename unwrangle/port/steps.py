@@ -18,7 +18,7 @@ from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.emit.verbs.files import parquet_for
 from unwrangle.port.held import Held, Variables, empty_table, held_table
-from unwrangle.port.marks import STEP, put_in, unmarked
+from unwrangle.port.marks import PROBE_FILE, STEP, put_in, unmarked
 from unwrangle.port.nodes import callee, passed
 from unwrangle.port.quoting import quoted_name
 from unwrangle.port.reading import Reading
@@ -64,8 +64,6 @@ def untraced_step(translation: Translation, node: Node, variables: Variables) ->
     for name, _ in reading.named.values():
         if variables.home_of(name) is not translation.top:
             values[name] = scope.values[name]
-    if any(isinstance(each, op.Load) and "://" in repr(each.path) for each in plan.operations):
-        raise Unreadable("the run did not reach this step, and it would read from the network")
     if isinstance(ran := run.rehearse(site, values), str):
         raise Unreadable(f"the run did not reach this step, and R could not run it alone: {ran}")
     return _translated(translation, node, variables, ran)
@@ -230,8 +228,22 @@ def _result(
     return Held(Code(code, "other", "dict"), item=result)
 
 
-def _record(reading: Reading, result: Held, ran: StepRan) -> Step:
-    shown = alone = unmarked(result.text)
+def _saving_to_scratch(reading: Reading, plan: Plan) -> str | None:
+    """The code of a save, with a path that the check chooses."""
+    if not any(isinstance(each, op.Save) for each in plan.operations):
+        return None
+    reading.variables.held["..probe"] = Held(Code(PROBE_FILE, "text"))
+    operations = tuple(
+        replace(each, path=Variable("..probe"), format=each.format.replace("rds", "parquet"))
+        if isinstance(each, op.Save)
+        else each
+        for each in plan.operations
+    )
+    return tidy(emit_plan(replace(plan, operations=operations), reading.context()).code)
+
+
+def _record(reading: Reading, plan: Plan, result: Held, ran: StepRan) -> Step:
+    shown, alone = unmarked(result.text), unmarked(_saving_to_scratch(reading, plan) or result.text)
     for name, (token, held) in reading.tables.items():
         if name not in (".", "_") and held.text.isidentifier():
             shown = put_in(shown, token, held.text)
@@ -281,7 +293,8 @@ def _finished(reading: Reading, plan: Plan, frame: Frame, ran: StepRan | None) -
         code += ".copy()"
     text = reading.with_tables(code)
     if ran:
-        text = f"({text}).{STEP}({translation.number(_record(reading, result.named(code), ran))})"
+        number = translation.number(_record(reading, plan, result.named(code), ran))
+        text = f"({text}).{STEP}({number})"
     edited = main.edited if main and (in_place or is_alias) else ""
     if edited and not translation.edits_alone:
         translation.lessons.shared |= {name, translation.target}

@@ -12,19 +12,11 @@ from typing import NamedTuple
 from unwrangle.port.effects import effect_names
 from unwrangle.port.mapping import MAPPERS
 from unwrangle.port.values import PASSING_ON
+from unwrangle.r_support.effects import DESCRIPTIONS as DESCRIPTIONS
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.signature import signature
 from unwrangle.r_support.read.verbs import known_verbs
 
-DESCRIPTIONS = """
-    . J I list c across all_of any_of starts_with ends_with contains matches num_range everything
-    last_col where one_of group_cols vars funs all_vars any_vars desc join_by closest between
-    within overlaps nesting full_seq cols cols_only locale cell_rows cell_cols col_character
-    col_integer col_number col_double col_logical col_factor col_date col_datetime col_time
-    col_guess col_skip patterns measure let := regex fixed coll boundary enquo ensym enquos sym syms
-    as_label as_name quo_name deparse substitute Negate
-""".split()
-"""Calls that mean something only as a part of another's arguments."""
 _CONTROL = ("return", "switch", "tryCatch", "try", "interactive", "system.time", *PASSING_ON)
 _OPENING = """# What the port knows
 

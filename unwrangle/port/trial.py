@@ -1,4 +1,4 @@
-"""The process in which a port runs for its check. Every file that it writes goes to scratch.
+"""The process in which a port runs for its check, under a guard.
 
 Each step's result is compared with R's as it is made. Where it differs, or is random, R's table
 takes its place, so that the steps after it are still checked.
@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import builtins
 import importlib.util
-import json
 import os
 import pickle
 import sys
@@ -23,16 +22,14 @@ from typing import Any
 
 import pandas as pd
 
+from unwrangle.core.bounds import Exceeded, bounded
 from unwrangle.core.expression import Given
 from unwrangle.core.operation import ROW_NAMES
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.runtime.values import vector
 from unwrangle.port.agreement import file_difference, frame_difference, result_difference
 from unwrangle.port.expectations import Check, Expected, Job
-from unwrangle.port.marks import NEVER, STATEMENT, STEP
-from unwrangle.tracer.worker import sandbox
-from unwrangle.tracer.worker.access import Access
-from unwrangle.tracer.worker.files import Files
+from unwrangle.port.marks import NEVER, PROBE_FILE, STATEMENT, STEP
 from unwrangle.tracer.worker.limits import EXAMINED_PASSES
 from unwrangle.tracer.worker.link import Link
 
@@ -46,24 +43,14 @@ class _Tapped(ast.NodeTransformer):
         return ast.Call(ast.Name(STEP, ast.Load()), [*node.args, later], [])
 
 
-class _Unheard(Link):
-    def send(self, *messages: dict[str, Any]) -> None:
-        pass
-
-
-class _Everywhere(Access):
-    def data_path(self, named: Any) -> str | None:
-        if not isinstance(named, str | bytes | os.PathLike):
-            return None
-        full = os.path.abspath(os.fsdecode(named))
-        is_library = full.startswith(
-            (os.path.join(sys.prefix, "lib", ""), os.path.join(sys.base_prefix, "lib", ""))
-        )
-        return full if self.files.is_data(full) and not is_library else None
-
-
 def _described(error: BaseException) -> str:
+    if isinstance(error, Exceeded):
+        return f"it was not checked, since pandas {error}"
     return f"pandas raises {type(error).__name__}: {str(error)[:200]}"
+
+
+def _stamp(path: str) -> int | None:
+    return os.stat(path).st_ctime_ns if os.path.isfile(path) else None
 
 
 def _in_pandas(value: Any, indexed: bool = False) -> Any:
@@ -94,8 +81,10 @@ def _in_shape(value: Any, shape: str) -> Any:
 
 
 class Trial:
-    def __init__(self, job: Job, files: Files) -> None:
-        self.job, self.files = job, files
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._stamps = {ours: _stamp(ours) for ours, _ in job.files.values()}
+        self._given_up: dict[int, Exceeded] = {}
         self.faults: dict[int, str] = {}
         """By the number of the step."""
         self.broken: dict[int, str] = {}
@@ -119,9 +108,12 @@ class Trial:
         if not self.is_watching:
             return compute()
         check, statement = self.job.checks[number], self.statement
-        result, error = None, None
+        result = None
+        error: Exception | None = self._given_up.get(number)
         try:
-            result = compute()
+            result = None if error else bounded(compute, self.job.cells)
+        except Exceeded as exceeded:
+            error = self._given_up[number] = exceeded
         except Exception as raised:
             error = raised
         self.statement = statement
@@ -199,12 +191,13 @@ class Trial:
             for name, (reference, shape) in check.variables.items():
                 if (name in borrowed or name not in scope) and reference in expected.values:
                     scope[name] = _in_shape(_in_pandas(expected.values[reference]), shape)
-            used = len(self.files.used)
-            result = eval(check.code, scope)
-            written = [path for path, use in self.files.used[used:] if use == "write"]
-            if expected.file is not None and written:
-                actual = Path(self.files.stand_in(written[-1])).read_bytes()
-                return file_difference(os.path.basename(written[-1]), expected.file, actual)
+            with tempfile.TemporaryDirectory() as folder:
+                name = os.path.basename(expected.file or "saved")
+                scope[PROBE_FILE] = os.path.join(folder, name)
+                result = bounded(lambda: eval(check.code, scope), self.job.cells)
+                if expected.file and not name.lower().endswith((".rds", ".parquet")):
+                    ours, theirs = Path(folder, name), Path(expected.file)
+                    return file_difference(name, theirs.read_bytes(), ours.read_bytes())
         except Exception as error:
             return _described(error)
         finally:
@@ -252,18 +245,19 @@ class Trial:
 
     def written(self) -> dict[str, str | None]:
         found: dict[str, str | None] = {}
-        for full, shown in self.job.files.items():
-            if not os.path.isfile(ours := self.files.stand_in(full)):
+        for shown, (ours, theirs) in self.job.files.items():
+            if _stamp(ours) in (None, self._stamps[ours]):
                 found[shown] = f"the port does not write {shown}"
             else:
-                with os.fdopen(_open(full, os.O_RDONLY), "rb") as theirs:
-                    found[shown] = file_difference(shown, theirs.read(), Path(ours).read_bytes())
+                found[shown] = file_difference(
+                    shown, Path(theirs).read_bytes(), Path(ours).read_bytes()
+                )
         return found
 
     def afterwards(self) -> None:
         """The passes that the port did not reach, and the probes."""
         for number, check in self.job.checks.items():
-            if not check.code:
+            if not check.code or check.has_effects or number in self._given_up:
                 continue
             passes = self.job.passes[check.site]
             left = (
@@ -301,20 +295,13 @@ def _scope_of(compute: Callable[[], Any], check: Check) -> dict[str, Any]:
     return {n: v.copy() if isinstance(v, list | dict) else v for n, v in scope.items() if n in used}
 
 
-_open = os.open
-
-
 def main() -> None:
-    job: Job = pickle.load(sys.stdin.buffer)
-    os.chdir(job.folder)
-    tempfile.tempdir = job.home
-    files = Files(_Unheard({"scratch": job.home, "kept": "", "sandbox": job.sandbox}))
-    access = _Everywhere(files, ())
-    sandbox.redirect(access)
-    for full in job.new_files:
-        if access.data_path(full) and os.path.isfile(full):
-            os.remove(full)  # in the sandbox's view alone
-    trial = Trial(job, files)
+    link = Link.from_environment()
+    quiet = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1):
+        os.dup2(quiet, stream)
+    job: Job = pickle.loads(Path(link.receive()).read_bytes())
+    trial = Trial(job)
     vars(builtins).update({STEP: trial.step, STATEMENT: trial.begin})
     sys.meta_path.insert(0, trial)
     sys.argv = ["port.py", *job.arguments]
@@ -333,7 +320,7 @@ def main() -> None:
         "probed": trial.probed,
         "reached": trial.reached,
     }
-    Path(job.home, "outcome.json").write_text(json.dumps(outcome))
+    link.send(outcome)
 
 
 if __name__ == "__main__":

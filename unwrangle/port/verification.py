@@ -1,4 +1,4 @@
-"""Running a port beside R's record, in scratch."""
+"""Running a port beside R's record, under a guard of its own."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ import ast
 import json
 import os
 import pickle
-import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
+from queue import Queue
 from typing import NamedTuple
 
+from unwrangle.core.bounds import cells_in
 from unwrangle.core.event import Deferred, OwnFunction, StepRan, Unseen, Value
 from unwrangle.port.assembly import Assembled
 from unwrangle.port.expectations import Check, Expected, Job
@@ -22,10 +23,16 @@ from unwrangle.port.marks import STEP_MARK, unmarked, with_names
 from unwrangle.port.probes import probes
 from unwrangle.port.run import Run
 from unwrangle.port.translation import Translation
-from unwrangle.tracer.worker.files import sandboxed
+from unwrangle.tracer.guard.choice import start_guard
+from unwrangle.tracer.process import Worker
+from unwrangle.tracer.worker.kept import below
 
 _PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".eps", ".ps")
 _OWN_FORMATS = (".rds",)
+_CELLS_PER_SECOND = 5_000_000
+"""A script that took R long is given as much room as one with this much more data."""
+_SECONDS, _TIMES_AS_LONG = 120, 100
+"""Unless the user sets a limit, the port's whole run may take these on top of a multiple of R's."""
 
 
 class Outcome(NamedTuple):
@@ -50,7 +57,7 @@ def _is_data(value: Value) -> bool:
     return not isinstance(value, Unseen | OwnFunction | Deferred)
 
 
-def _expected(ran: StepRan, number: int = -1, file: bytes | None = None) -> Expected:
+def _expected(ran: StepRan, number: int = -1, file: str | None = None) -> Expected:
     values = {name: value for name, value in ran.values.items() if _is_data(value)}
     return Expected(
         number, values, ran.inputs, ran.outputs, ran.drew_random != "no" or ran.read_clock, file
@@ -76,13 +83,7 @@ class Verifier:
         self._probes: dict[StepRan, tuple[tuple[str, Expected], ...]] = {}
 
     def _saved(self, ran: StepRan) -> Expected:
-        paths = [self.run.trace.folder / path for path, use in ran.files if use == "write"]
-        is_text = (
-            paths
-            and paths[-1].is_file()
-            and paths[-1].suffix.lower() not in (*_OWN_FORMATS, ".parquet")
-        )
-        return _expected(ran, file=paths[-1].read_bytes() if is_text else None)
+        return _expected(ran, file=next((path for path, use in ran.files if use == "write"), None))
 
     def _probed(self, ran: StepRan, references: Iterable[str]) -> tuple[tuple[str, Expected], ...]:
         if ran not in self._probes:
@@ -91,7 +92,7 @@ class Verifier:
             )
         return self._probes[ran]
 
-    def _job(self, translation: Translation, port: Assembled, home: Path, sandbox: Path) -> Job:
+    def _job(self, translation: Translation, port: Assembled, home: Path, prefix: str) -> Job:
         run, names = self.run, port.names
         used = {int(number) for text in port.marked.values() for number in STEP_MARK.findall(text)}
         sites = list(dict.fromkeys(translation.steps[number].site for number in sorted(used)))
@@ -101,8 +102,8 @@ class Verifier:
             passes = run.passes.get(step.site, [])
             typical = max(step.passes, key=lambda ran: sum(table.rows > 0 for table in ran.inputs))
             code = with_names(translation.names.uncaptured(step.code), names) if step.code else ""
-            # A probe's rows have other names, and a file that grows is not the probe's alone.
-            is_save = not typical.outputs and (step.indexed or "append=" in code)
+            saves_row_names = not typical.outputs and step.indexed  # a probe's rows have others
+            probed = self._probed(typical, step.tables.values()) if code else ()
             checks[number] = Check(
                 sites.index(step.site),
                 code,
@@ -115,9 +116,10 @@ class Verifier:
                 step.is_stub,
                 step.site in run.repeated,
                 typical is not step.passes[0],
+                step.site in run.unprobed,
                 frozenset(passes.index(ran) for ran in step.passes if ran in passes),
-                _expected(typical) if step.rehearsed else None,
-                self._probed(typical, step.tables.values()) if code and not is_save else (),
+                self._saved(typical) if step.rehearsed else None,
+                () if saves_row_names else probed,
             )
         by_id = {
             t.id: t
@@ -126,13 +128,12 @@ class Verifier:
             for t in (*ran.inputs, *ran.outputs)
         }
         tokens = {name: translation.names.token(name) for name in run.finished.variables}
-        full = {file: os.path.realpath(run.trace.folder / file.path) for file in run.finished.files}
-        for file, path in full.items():
-            if file.old_version and os.path.isfile(file.old_version):
-                Path(stand_in := sandboxed(path, str(sandbox))).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
-                shutil.copyfile(file.old_version, stand_in)
+        start = os.path.realpath(run.trace.folder)
+        written = {
+            file.path: os.path.normpath(os.path.join(start, file.path))
+            for file in run.finished.files
+            if file.use != "read"
+        }
         return Job(
             port.marked,
             checks,
@@ -148,70 +149,68 @@ class Verifier:
                 and by_id[id].form != "matrix"
             },
             {
-                path: file.path
-                for file, path in full.items()
-                if file.use != "read"
-                and os.path.isfile(path)
+                shown: (prefix + path, theirs)
+                for shown, path in written.items()
+                if os.path.isfile(theirs := below(str(run.trace.sandbox), path))
                 and not path.lower().endswith((*_PICTURES, *_OWN_FORMATS, ".parquet"))
             },
-            tuple(
-                path
-                for file, path in full.items()
-                if file.use == "created" and not translation.stubs
-            ),
-            os.path.realpath(run.trace.folder),
             str(home),
-            str(sandbox),
+            cells_in(by_id.values()) + int(run.trace.seconds * _CELLS_PER_SECOND),
             run.trace.options.arguments,
         )
+
+    @contextmanager
+    def _trial_process(self) -> Iterator[tuple[Worker, Path, str, Queue[bytes | None]]]:
+        """It starts from the files as R found them, and loads pandas while R runs the probes."""
+        trace, lines = self.run.trace, Queue[bytes | None]()
+        limit = trace.options.time_limit or _SECONDS + _TIMES_AS_LONG * trace.seconds
+        with (
+            tempfile.TemporaryDirectory(dir=trace.scratch) as scratch,
+            closing(start_guard(trace.folder, Path(scratch), trace.options)) as guard,
+            Path(scratch, "errors").open("wb") as errors,
+            closing(
+                Worker(
+                    [sys.executable, "-P", "-B", "-m", "unwrangle.port.trial"],
+                    folder=trace.folder,
+                    environment=os.environ,
+                    options=replace(trace.options, stderr=errors.fileno(), time_limit=limit),
+                    settings={"scratch": scratch},
+                    hear=lines.put,
+                    guard=guard,
+                )
+            ) as worker,
+        ):
+            yield worker, Path(scratch), guard.prefix, lines
 
     def verify(
         self, translation: Translation, port: Assembled, companions: Mapping[str, bytes]
     ) -> Outcome:
         delivered = {"": port.script, **port.modules}
         assert all(_same_code(port.marked[name], text) for name, text in delivered.items())
-        command = [sys.executable, "-P", "-B", "-m", "unwrangle.port.trial"]
-        with (
-            tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch,
-            (Path(scratch) / "errors").open("w+b") as errors,
-            # It loads pandas while R runs the probes.
-            subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=errors
-            ) as process,
-        ):
-            try:
-                home, sandbox = (Path(scratch, name).resolve() for name in ("port", "files"))
-                home.mkdir()
-                for name, content in companions.items():
-                    (home / name).parent.mkdir(exist_ok=True)
-                    (home / name).write_bytes(content)
-                job = self._job(translation, port, home, sandbox)
-                if translation.choices.is_notebook:
-                    job = job._replace(
-                        sources={
-                            **job.sources,
-                            "": job.sources[""].replace(
-                                "= Path().resolve()", "= Path(__file__).parent"
-                            ),
-                        }
-                    )
-                assert process.stdin
-                with suppress(BrokenPipeError), process.stdin:
-                    pickle.dump(job, process.stdin, pickle.HIGHEST_PROTOCOL)
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(self.run.trace.options.time_limit)
-            finally:
-                process.kill()
-            if not (home / "outcome.json").exists():
-                errors.seek(0)
-                last = (
-                    errors.read().decode(errors="replace").strip()[-1500:]
-                    or "it ran out of time or memory"
-                )
+        with self._trial_process() as (worker, scratch, prefix, lines):
+            (home := scratch / "port").mkdir()
+            for name, content in companions.items():
+                (home / name).parent.mkdir(exist_ok=True)
+                (home / name).write_bytes(content)
+            job = self._job(translation, port, home, prefix)
+            if translation.choices.is_notebook:
+                script = job.sources[""].replace("= Path().resolve()", "= Path(__file__).parent")
+                job = job._replace(sources={**job.sources, "": script})
+            (scratch / "job").write_bytes(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+            worker.send(str(scratch / "job"))
+            told = next(
+                (said for said in map(json.loads, iter(lines.get, None)) if "faults" in said), None
+            )
+            if not told:
+                errors = (scratch / "errors").read_text(errors="replace").strip()[-1500:]
+                why = "it ran out of time" if worker.timed_out else errors or "it ran out of memory"
                 return Outcome(
-                    {}, {}, {}, [], [f"The port's own run did not finish: {last}"], {}, False
+                    {}, {}, {}, [], [f"The port's own run did not finish: {why}"], {}, False
                 )
-            told = json.loads((home / "outcome.json").read_text())
+        translation.notes += [
+            f"The step at {site.span.place} was checked on the script's data only: {why}."
+            for site, why in self.run.unprobed.items()
+        ]
         faults, broken, probed, reached = (
             {int(k): v for k, v in told[name].items()}
             for name in ("faults", "broken", "probed", "reached")

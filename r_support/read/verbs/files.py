@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from unwrangle.core.event import Scalar
 from unwrangle.core.expression import (
@@ -69,7 +70,13 @@ def _options(call: Verb, mask: Mask, *others: str) -> dict[str, Scalar | Express
     return {"function": call.name, **given}
 
 
+FILE_VERBS: dict[str, tuple[Literal["read", "write"], str]] = {}
+"""What each does with its file, and its parameters."""
+
+
 def _loads(package: str, names: str, format: str, parameters: str) -> None:
+    FILE_VERBS.update(dict.fromkeys(names.split(), ("read", parameters)))
+
     @verb(package, names, parameters)
     def read(call: Verb) -> Reading:
         mask = Mask(call.scope, masked=False)
@@ -89,6 +96,8 @@ def _loads(package: str, names: str, format: str, parameters: str) -> None:
 
 
 def _saves(package: str, names: str, format: str, parameters: str) -> None:
+    FILE_VERBS.update(dict.fromkeys(names.split(), ("write", parameters)))
+
     @verb(package, names, parameters)
     def read(call: Verb) -> Reading:
         where = next((name for name in ("file", "path", "sink") if call.has(name)), "")
@@ -151,7 +160,10 @@ _saves("readr", "write_rds", "rds", "x, file, compress, version, path")
 _saves("arrow", "write_parquet", "parquet", "x, sink")
 
 
-@verb("base", "save", "..., file, compress, version")
+FILE_VERBS["save"] = "write", "..., file, compress, version"
+
+
+@verb("base", "save", FILE_VERBS["save"][1])
 def save(call: Verb) -> Reading:
     if len(call.passed_on) != 1 or not call.passed_on[0].value:
         raise call.refuse("of anything but one table")

@@ -1,6 +1,7 @@
 """What is wrong, unknown or unchecked never passes, and the check touches no file of the user's."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -95,6 +96,7 @@ def test_keep_r_runs_today_and_still_exits_with_3(tmp_path):
     done = command("port", script, "-o", "port.py", "--keep-r", "--format", "json", cwd=tmp_path)
     assert done.returncode == 3
     assert "kept_in_r" in [step["verdict"] for step in json.loads(done.stdout)["steps"]]
+    subprocess.run(["Rscript", script], cwd=tmp_path, check=True)
     by_r = (tmp_path / "odd.csv").read_bytes()
     (tmp_path / "odd.csv").unlink()
     assert run_in(tmp_path, tmp_path / "port.py").returncode == 0
@@ -111,8 +113,9 @@ write.table(d, "log.txt", append = TRUE, col.names = FALSE)
     result = ported(tmp_path / "work", code, one_file=True)
     assert result.verified
     assert not result.companions
-    assert (tmp_path / "work" / "cities.csv").read_text().splitlines()[1] == '"Oslo",10'
-    assert len((tmp_path / "work" / "log.txt").read_text().splitlines()) == 4
+    assert result.same_files == ("cities.csv", "log.txt")
+    assert (tmp_path / "work" / "cities.csv").read_text().splitlines()[1] == "Oslo,0"
+    assert not (tmp_path / "work" / "log.txt").exists()
 
 
 @pytest.mark.parametrize(
