@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import gzip
-import io
-import math
-import re
+import tempfile
 from collections.abc import Sequence
-from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -15,11 +12,11 @@ import pandas as pd
 from unwrangle.core.operation import ROW_NAMES
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.frames import to_table
-from unwrangle.inference.comparison import NEAR_ZERO, TOLERANCE, layout_difference, value_difference
+from unwrangle.inference.comparison import TOLERANCE, layout_difference, value_difference
+from unwrangle.tables import files
 
 _FAMILIES = {"integer": "number", "date": "datetime", "time": "duration", "other": "list"}
 """Types that count as one. pandas has no dates apart from times, and 2 equals 2.0."""
-_NUMBER = re.compile(r"((?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.]))")
 
 
 def _type_difference(expected: Column, actual: Column) -> str | None:
@@ -87,38 +84,21 @@ def result_difference(expected: Sequence[Table], result: Any, **how: bool) -> st
     return next(filter(None, found), None)
 
 
-def _same_line(expected: str, actual: str) -> bool:
-    """R tells NaN from NA, and writes 15 digits of a sum that pandas takes in another order."""
-    first, second = (_NUMBER.split(re.sub(r"\bNaN\b", "NA", line)) for line in (expected, actual))
-    if first[::2] != second[::2]:
-        return False
-    return all(
-        a == b
-        or (
-            not re.match(r"0\d", a)
-            and math.isclose(float(a), float(b), rel_tol=TOLERANCE, abs_tol=NEAR_ZERO)
-        )
-        for a, b in zip(first[1::2], second[1::2], strict=True)
-    )
-
-
-def file_difference(name: str, expected: bytes, actual: bytes) -> str | None:
-    if expected == actual:
+def file_difference(name: str, expected: bytes | Path, actual: bytes | Path) -> str | None:
+    """How the port's file, which the message calls `name`, is not R's."""
+    with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
+        paths = [Path(scratch, "r"), Path(scratch, "port")]
+        for side, file in enumerate((expected, actual)):
+            if isinstance(file, Path):
+                paths[side] = file
+            else:
+                paths[side].write_bytes(file)
+        found = files.file_difference(paths[0], paths[1], tolerance=TOLERANCE)
+    if found is None:
         return None
-    if name.lower().endswith(".xlsx"):
-        books = [
-            pd.read_excel(io.BytesIO(content), None, header=None) for content in (expected, actual)
-        ]
-        texts = [
-            "".join(f"{sheet}\n{cells.to_csv()}" for sheet, cells in book.items()) for book in books
-        ]
-    else:
-        contents = (
-            gzip.decompress(c) if c.startswith(b"\x1f\x8b") else c for c in (expected, actual)
-        )
-        texts = [content.decode(errors="replace") for content in contents]
-    lines = zip_longest(*(text.split("\n") for text in texts), fillvalue="(no line)")
-    for number, (left, right) in enumerate(lines, 1):
-        if left != right and not _same_line(left, right):
-            return f"line {number:,} of {name} is {right[:80]!r}, and R's is {left[:80]!r}"
-    return None
+    where = f"{found.part} in {name}" if found.part else name
+    if found.excerpts is None:
+        return f"{where} is not as R's: {found.message}"
+    return "line {:,} of {} is {!r}, and R's is {!r}".format(
+        found.line, where, *found.excerpts[::-1]
+    )

@@ -1,0 +1,1 @@
+"""Reading and comparing files and the tables in them."""

@@ -1,0 +1,120 @@
+"""The tables in the formats that store typed cells: Parquet, Arrow, Excel and SQLite."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from unwrangle.tables.members import SQLITE, Member, as_stored, database, opening
+
+GRID = {b"unwrangle": b"grid"}
+"""Marks a table of text cells whose header, if it has one, is still among its rows."""
+
+
+def stored_tables(path: Path) -> dict[str, pa.Table]:
+    """By sheet or name, and none for another format. The content tells the format, not the name."""
+    start = opening(as_stored(path))
+    if start.startswith(b"PAR1"):
+        from pyarrow import parquet
+
+        return {"": parquet.ParquetFile(path).read()}
+    if start.startswith(b"ARROW1"):
+        return {"": pa.ipc.open_file(path).read_all()}
+    if start.startswith(b"\xff\xff\xff\xff"):
+        return {"": pa.ipc.open_stream(path).read_all()}
+    if start.startswith(SQLITE):
+        return _database(path)
+    if start.startswith(b"PK\x03\x04"):
+        with zipfile.ZipFile(path) as archive:
+            return _workbook(path) if "xl/workbook.xml" in archive.namelist() else {}
+    return {}
+
+
+def _database(path: Path) -> dict[str, pa.Table]:
+    tables = {}
+    with closing(database(path)) as connection:
+        listing = (
+            "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
+            "AND name NOT GLOB 'sqlite_*' ORDER BY name"
+        )
+        for (name,) in connection.execute(listing).fetchall():
+            cursor = connection.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))
+            names = [column[0] for column in cursor.description]
+            columns = list(zip(*cursor, strict=True)) or [()] * len(names)
+            tables[name] = pa.table([_column(cells) for cells in columns], names)
+    return tables
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    """SQLite lets each cell have a type of its own."""
+    is_mixed = len(set(map(type, cells)) - {type(None)}) > 1
+    return _as_text(cells) if is_mixed else pa.array(cells)
+
+
+def _workbook(path: Path) -> dict[str, pa.Table]:
+    """A formula stands for its value, or for itself where no value was saved with it."""
+    from openpyxl import load_workbook  # type: ignore[import-untyped]
+
+    content = path.read_bytes()
+    values, formulas = (
+        load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False)
+    )
+    with zipfile.ZipFile(path) as archive:
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        has_formulas = any(b"</f>" in archive.read(name) for name in sheets)
+    tables = {}
+    for sheet in values.worksheets:
+        rows = _rows(sheet)
+        if has_formulas:
+            rows = [
+                [formula if value is None else value for value, formula in zip(*both, strict=True)]
+                for both in zip(rows, _rows(formulas[sheet.title]), strict=True)
+            ]
+        tables[sheet.title] = grid(rows)
+    return tables
+
+
+def _rows(sheet: Any) -> list[Sequence[Any]]:
+    sheet.reset_dimensions()  # some writers declare every sheet to be one cell
+    return list(sheet.iter_rows(values_only=True))
+
+
+def grid(rows: Sequence[Sequence[Any]]) -> pa.Table:
+    """Rows of any lengths as a table of text, without the empty rows and columns at its end."""
+    filled = [
+        max((at for at, cell in enumerate(row, 1) if cell not in (None, "")), default=0)
+        for row in rows
+    ]
+    height = max((number for number, width in enumerate(filled, 1) if width), default=0)
+    columns = {
+        str(at): _as_text(row[at] if at < len(row) else None for row in rows[:height]).fill_null("")
+        for at in range(max(filled, default=0))
+    }
+    return pa.table(columns, metadata=GRID)
+
+
+def _as_text(cells: Iterable[Any]) -> pa.Array:
+    return pa.array([None if cell is None else _spelt(cell) for cell in cells], pa.large_string())
+
+
+def _spelt(cell: Any) -> str:
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def as_lines(table: pa.Table) -> Member:
+    """The table as text, with a line for each row."""
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    header = [] if table.schema.metadata == GRID else [table.column_names]
+    lines = (json.dumps(row, ensure_ascii=False, default=str) for row in (*header, *rows))
+    return partial(io.BytesIO, "\n".join(lines).encode())
