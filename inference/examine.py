@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.event import StepRan, Value
 from unwrangle.core.explanation import Basis, Evidence, Step
 from unwrangle.core.operation import Operation, Plan
@@ -15,6 +17,7 @@ from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.effects import Effect, account, effects, main_effect
+from unwrangle.inference.hints import texts_in
 from unwrangle.inference.lineage import Lineage
 from unwrangle.inference.parts import table_in
 from unwrangle.inference.privacy import without_computed_code
@@ -45,6 +48,8 @@ class Reading(NamedTuple):
     operations: tuple[Operation, ...] = ()
     table: Table | None = None
     lineage: Lineage = Lineage()
+    exceeded: str | None = None
+    """How its check passed the bound, if it was given up."""
 
 
 class Examined(NamedTuple):
@@ -95,15 +100,43 @@ def examine(
 ) -> Reading:
     """Without `read` the code only gives hints, and without `ran` there are just the tables."""
     case = Case(inputs, outputs, ran, words, names)
+    cells, patterns = cells_in((*inputs, *outputs)), texts_in(ran) if ran else ()
+    try:
+        return bounded(lambda: _examine(case, read, rank), cells, patterns=patterns)
+    except Exceeded as exceeded:
+        reason = str(exceeded)
+    sentence = "This step was not checked"
+    with suppress(Exceeded):
+        sentence = bounded(lambda: _unchecked(case, read), cells)
+    caveat = f"Its check {reason}"
+    return Reading(UNKNOWN, (UNKNOWN,), sentence, {}, "unknown", (), caveat, exceeded=reason)
+
+
+def _unchecked(case: Case, read: Reader | None) -> str:
+    """What can be said with neither a replay nor a search."""
+    if (bound := _proposal(case, read).bound) is None:
+        return _differences(case)
+    case = case.seen_from(table_in(bound.table))
+    asked = account(effects(bound.operations, case, list(TYPES)), case)
+    return f"Not checked; the code reads as “{asked.sentence}”"
+
+
+def _proposal(case: Case, read: Reader | None) -> Proposal:
+    proposal = propose(case.ran, read)
+    if case.ran and not case.words.data:
+        proposal = without_computed_code(proposal, case.ran)
+    return proposal
+
+
+def _examine(case: Case, read: Reader | None, rank: Ranking) -> Reading:
+    inputs, outputs, ran = case.inputs, case.outputs, case.ran
     characteristics = Characteristics(inputs, outputs)
     ranked = rank(characteristics, ran.site.node if ran else None, ran.values if ran else {})
     allowed = set(allowed_types(characteristics))
     order = sorted(ranked, key=lambda name: name not in allowed)
     if any(table.form == "lazy" for table in (*inputs, *outputs)):
         return _lazy(case, order)
-    proposal = propose(ran, read)
-    if ran and not case.words.data:
-        proposal = without_computed_code(proposal, ran)
+    proposal = _proposal(case, read)
     fit, doubt = _fit(proposal, case, [name for name in order if name in allowed], order)
     if fit is None:
         told = Account(_differences(case), {})

@@ -3,18 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from math import isfinite
 from typing import Any
 
-from unwrangle.core.event import Scalar, Value, Vector, reference
+from unwrangle.core.event import Deferred, OwnFunction, Scalar, StepRan, Value, Vector, reference
 from unwrangle.core.expression import Fixed
-from unwrangle.core.syntax import Argument, Attribute, Call, Constant, Name, Node, Operator
+from unwrangle.core.syntax import Argument, Attribute, Call, Constant, Name, Node, Operator, walk
 from unwrangle.core.table import Table
 
 MOST_CONSTANTS = 200
 _WORD = re.compile(r"""`([^`]+)`|'([^']*)'|"([^"]*)"|(-?\d+(?:\.\d+)?)|([^\W\d][\w.]*)""")
+
+
+def texts_in(ran: StepRan) -> Iterator[str]:
+    """Every text in the step's code, its variables and the functions that it calls."""
+    waiting: list[object] = [ran.site.node, ran.values]
+    while waiting:
+        match part := waiting.pop():
+            case str():
+                yield part
+            case Node():
+                waiting += [node.value for node in walk(part) if isinstance(node, Constant)]
+            case OwnFunction():
+                waiting += [part.node, part.values]
+            case Deferred():
+                waiting += [part.arguments, part.values]
+            case Vector():
+                waiting += [part.column.values[:MOST_CONSTANTS].to_pylist(), part.names]
+            case Mapping():
+                waiting += part.items()
+            case list() | tuple():
+                waiting += part
 
 
 class Hints:

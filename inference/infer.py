@@ -5,14 +5,18 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
 from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
 from unwrangle.core.scope import Reader
 from unwrangle.core.source import Place, Span
+from unwrangle.core.syntax import Program
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined, Ranking, Reading, examine
+from unwrangle.inference.findings.unexamined import Omissions
 from unwrangle.inference.privacy import without_message
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
@@ -21,8 +25,10 @@ from unwrangle.inference.types.catalogue import UNKNOWN
 from unwrangle.inference.wording import Wording
 
 Watcher = Callable[[Examined], None]
-FAULT = "A fault in unwrangle"
-"""How a note about one begins."""
+_FAILED = Reading(
+    UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (),
+    "This is a fault in unwrangle, not in the script",
+)  # fmt: skip
 _LARGE_CELLS = 50_000
 _DOUBT = {"verified": 0, "consistent": 1, "unknown": 2}
 
@@ -75,16 +81,20 @@ class _Inference:
         self.words = Wording(data, self.summaries.from_data)
         self.passes: dict[tuple[Span, ...], _Passes] = {}
         self.statements: dict[Span, int] = {}
-        self.notes: dict[str, None] = {}
+        self.omissions = Omissions()
+        # What passed the bound at a step is not tried again there, or a loop would multiply it.
+        self.unchecked: dict[Span, Reading] = {}
+        self.given_up: set[tuple[Span, int]] = set()
 
     def ran(self, ran: StepRan) -> None:
         self.summaries.name_inputs(ran)
+        omitted = None
         try:
             reading = self._examine(ran)
             if self.summaries.note_new_names(ran, reading) and not self.words.data:
                 reading = self._examine(ran)
         except Exception as fault:
-            reading = self._fault(ran.site, f"{type(fault).__name__}: {fault}")
+            reading, omitted = _FAILED, self._fault("this step", _described(fault))
             self.summaries.note_new_names(ran, reading)
         self.summaries.add(ran)
         inputs = sorted(ran.inputs, key=lambda table: table is not reading.table)
@@ -96,20 +106,36 @@ class _Inference:
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
         passes.add(step, (table.rows for table in ran.outputs or ran.inputs))
-        for watch in self.watchers:
+        if reading.exceeded:
+            omitted = "This step was not checked, nor searched for mistakes, within the bound"
+        in_part = self._watch(examined)
+        if omitted := omitted or in_part:
+            self.omissions.at_step(omitted, passes.number, (ran.site, *ran.callers))
+
+    def _watch(self, examined: Examined) -> str | None:
+        """Show the step to the watchers, and say what one of them had to leave out."""
+        ran, omitted = examined.ran, None
+        cells = cells_in((*ran.inputs, *ran.outputs))
+        for number, watch in enumerate(self.watchers):
+            if (ran.site.span, number) in self.given_up:
+                continue
             try:
-                watch(examined)
+                bounded(partial(watch, examined), cells)
             except Refusal:
                 raise
+            except Exceeded as exceeded:
+                self.given_up.add((ran.site.span, number))
+                omitted = f"A search of this step's rows {exceeded}, and was given up"
             except Exception as fault:
-                cause = f"{type(fault).__name__}: {fault}"
-                self._note_fault(f"left out part of what the step at {step.place} did", cause)
+                omitted = self._fault("part of this step", _described(fault))
+        return omitted
 
     def missed(self, missed: StepMissed) -> None:
-        step = self._step(
-            missed.site, missed.callers, self._fault(missed.site, missed.fault), (), ()
-        )
-        self._passes(missed.site, missed.callers, step).add(step, ())
+        step = self._step(missed.site, missed.callers, _FAILED, (), ())
+        passes = self._passes(missed.site, missed.callers, step)
+        passes.add(step, ())
+        omitted = self._fault("this step", missed.fault)
+        self.omissions.at_step(omitted, passes.number, (missed.site, *missed.callers))
 
     def repeated(self, repeated: StepRepeated) -> None:
         if passes := self.passes.get(_key(repeated.site, repeated.callers)):
@@ -117,21 +143,17 @@ class _Inference:
 
     def _examine(self, ran: StepRan) -> Reading:
         names = self.summaries.names
-        return examine(
+        reading = self.unchecked.get(ran.site.span) or examine(
             ran.inputs, ran.outputs, ran, self.read, words=self.words, names=names, rank=self.rank
         )
+        if reading.exceeded:
+            self.unchecked[ran.site.span] = reading
+        return reading
 
-    def _note_fault(self, effect: str, cause: str) -> None:
+    def _fault(self, what: str, cause: str) -> str:
         # The text of an error may quote the data.
         cause = " ".join(cause.split())[:300] if self.words.data else cause.partition(":")[0]
-        self.notes[f"{FAULT} {effect}: {cause}"] = None
-
-    def _fault(self, site: Site, cause: str) -> Reading:
-        self._note_fault(f"left the step at {site.span.place} unexplained", cause)
-        caveat = "This is a fault in unwrangle, not in the script"
-        return Reading(
-            UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (), caveat
-        )
+        return f"A fault in unwrangle left {what} unexamined: {cause}"
 
     def _step(
         self,
@@ -177,9 +199,13 @@ class _Inference:
             {key: summary for key, summary in every.items() if key in used},
             end.failure if self.words.data else end.failure and without_message(end.failure),
             end.files,
-            notes=(*end.notes, *self.notes),
+            notes=end.notes,
             sources=tuple(dict.fromkeys(span.source for span in self.statements)),
         )
+
+
+def _described(fault: Exception) -> str:
+    return f"{type(fault).__name__}: {fault}"
 
 
 def _key(site: Site, callers: Sequence[Site]) -> tuple[Span, ...]:
@@ -221,8 +247,12 @@ def infer(
     data: bool = True,
     watchers: Sequence[Watcher] = (),
     rank: Ranking = rank,
+    programs: Callable[[], Sequence[Program]] = tuple,
 ) -> Explanation:
-    """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it."""
+    """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it.
+
+    `programs` gives the code that ran, whose comments may silence what the trace left unexamined.
+    """
     inference, end = _Inference(read, data, watchers, rank), Finished(0)
     for event in events:
         match event:
@@ -241,7 +271,8 @@ def infer(
             # A step leaves few objects in cycles, too few to set off a collection, but they hold
             # its tables.
             gc.collect(0)
-    return inference.explanation(script, language, end)
+    told = inference.explanation(script, language, end)
+    return inference.omissions.added_to(told, end.unexamined, programs())
 
 
 def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> Explanation:

@@ -72,7 +72,15 @@ def _show(trace: LiveTrace, options: Namespace) -> Any:
     """Display the steps, and end as the cell did."""
     __tracebackhide__ = True
     findings, name, data = Findings(), str(trace.script.path), not options.no_data
-    told = infer(trace, read_step, script=name, language="python", data=data, watchers=[findings])
+    told = infer(
+        trace,
+        read_step,
+        script=name,
+        language="python",
+        data=data,
+        watchers=[findings],
+        programs=lambda: trace.programs,
+    )
     told = replace(findings.added_to(told), sources=trace.script.sources)
     forms = {"text/plain": to_text, "text/markdown": to_markdown}
     display({form: write(told, fold=not options.all) for form, write in forms.items()}, raw=True)

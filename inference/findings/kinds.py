@@ -25,6 +25,7 @@ KINDS = {
     "empty_result": "a step left no row",
     "unseeded_random": "the result depends on random numbers that have no seed",
     "depends_on_clock": "the result depends on the clock",
+    "unexamined": "tables or SQL were not traced, or unwrangle failed or gave up on a step",
 }
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from unwrangle.core.event import Site
-from unwrangle.core.source import Place, Source, Span
+from unwrangle.core.source import Place, Source
+from unwrangle.core.syntax import Block, Program, walk
 from unwrangle.inference.findings.kinds import ANY, kinds_named
 
 _COMMENT = re.compile(r"#\s*unwrangle:\s*ignore\b[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?")
@@ -32,20 +33,38 @@ def check_comments(sources: Iterable[Source]) -> None:
             _kinds(source, source.line_at(found.start()))
 
 
-def _comments_above(span: Span) -> Iterator[int]:
-    number = span.place.line - 1
-    while number >= span.source.first_line and _line(span.source, number).lstrip()[:1] == "#":
+def _comments_above(source: Source, place: Place) -> Iterator[int]:
+    number = place.line - 1
+    while number >= source.first_line and _line(source, number).lstrip()[:1] == "#":
         yield number
         number -= 1
 
 
 def silenced_at(site: Site) -> set[str]:
     """The kinds named on or just above the step's lines, or where its statement begins or ends."""
-    source, own, whole = site.span.source, site.span, site.statement.span
+    return _silenced(site.span.source, site.span.place, site.statement.span.place)
+
+
+def silenced_near(place: Place, programs: Iterable[Program]) -> set[str]:
+    """The same for code that is no step."""
+    for program in programs:
+        source = program.source
+        if (source.path, source.cell) != (place.file, place.cell) or "#" not in source.text:
+            continue
+        blocks = (node for node in walk(program.body) if isinstance(node, Block))
+        statements = (each.span.place for block in blocks for each in block.statements)
+        if around := [
+            s for s in statements if s.line <= place.line <= place.end_line <= s.end_line
+        ]:
+            return _silenced(source, place, around[-1])
+    return set()
+
+
+def _silenced(source: Source, own: Place, whole: Place) -> set[str]:
     if not _COMMENT.search(source.text):
         return set()
-    lines = {*range(own.place.line, own.place.end_line + 1), whole.place.line}
-    lines |= {*_comments_above(own), *_comments_above(whole)}
-    if _CLOSES.match(_line(source, whole.place.end_line)):
-        lines.add(whole.place.end_line)
+    lines = {*range(own.line, own.end_line + 1), whole.line}
+    lines |= {*_comments_above(source, own), *_comments_above(source, whole)}
+    if _CLOSES.match(_line(source, whole.end_line)):
+        lines.add(whole.end_line)
     return {kind for number in lines for kind in _kinds(source, number)}

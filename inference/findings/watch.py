@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.explanation import Explanation, Finding, Step
+from unwrangle.core.explanation import UNEXAMINED, Explanation, Finding, Step
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
 from unwrangle.core.table import Table
@@ -77,6 +77,8 @@ class Findings:
                 continue
             if not self._is_old_news(sign, examined):
                 found.append(self._finding(sign, examined.words))
+                # The finding stands even if the search for its pattern passes the bound.
+                found[-1] = replace(found[-1], pattern=_pattern(sign, examined.words))
                 self._gaps.add(examined, found[-1], sign.gaps)
         if examined.table is not None and examined.table.rows:
             self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
@@ -113,12 +115,14 @@ class Findings:
             len(rows),
             table.id or None,
             tuple((rows[:LISTED_ROWS] + 1).tolist()) if table.id else (),
-            _pattern(sign, table, words),
-            whole_rows(table, rows[:SHOWN_ROWS], sign.own) if shows_rows else (),
+            examples=whole_rows(table, rows[:SHOWN_ROWS], sign.own) if shows_rows else (),
         )
 
     def added_to(self, explanation: Explanation) -> Explanation:
         steps = list(explanation.steps)
+        if UNEXAMINED in self._ignore:  # the only kind that it has so far
+            steps = [replace(step, findings=()) for step in steps]
+            explanation = replace(explanation, findings=())
         for number, found in self._found.items():
             # Of a loop's later passes, the explanation does not keep the tables.
             findings = tuple(
@@ -128,7 +132,8 @@ class Findings:
                 and _holds_in_counted_passes(finding, steps[number])
             )
             if findings:
-                steps[number] = replace(steps[number], findings=findings)
+                step = steps[number]
+                steps[number] = replace(step, findings=(*findings, *step.findings))
         return replace(explanation, steps=tuple(steps), notes=(*explanation.notes, *self._notes))
 
 
@@ -148,11 +153,12 @@ def whole_rows(
     return tuple(dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
 
 
-def _pattern(sign: Sign, table: Table, words: Wording) -> str | None:
+def _pattern(sign: Sign, words: Wording) -> str | None:
+    if sign.table is None or sign.rows is None:
+        return None
     from unwrangle.inference.patterns.telling import telling_pattern
 
-    assert sign.rows is not None
-    if (pattern := telling_pattern(table, sign.rows, sign.own)) is None:
+    if (pattern := telling_pattern(sign.table, sign.rows, sign.own)) is None:
         return None
     share = "all" if pattern.coverage == 1 else f"{min(pattern.coverage, 0.99):.0%}"
     if not words.data:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.explanation import Explanation, Step
+from unwrangle.core.explanation import UNEXAMINED, Explanation, Step
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Node, Program
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.scene import Scene, any_missing
+from unwrangle.inference.findings.unexamined import with_unexamined
 from unwrangle.inference.findings.watch import LISTED_ROWS
 from unwrangle.inference.flows import flows
 from unwrangle.inference.focus.dependence import ORDER, ROWS, VARIABLE, Dependence, Needs
@@ -86,7 +87,7 @@ class Focus:
             if explanation.error:
                 note = "The script failed before it made that result, so every step is shown"
                 return replace(explanation, notes=(*explanation.notes, note))
-            raise Refusal(self._why_none())
+            raise Refusal(with_unexamined(self._why_none(), explanation))
         way.walk()
         what = " at ".join(str(part) for part in (self._column, self._target) if part)
         narrow = _only(explanation, way, what)
@@ -252,8 +253,12 @@ def _only(explanation: Explanation, way: _WayBack, what: str) -> Explanation:
         ),
         _left_out(steps),
     ]
+    # Nothing is known of what depends on a step that was not examined.
+    others = [step for number, step in enumerate(explanation.steps) if number not in rows]
+    unexamined = [f for step in others for f in step.findings if f.kind == UNEXAMINED]
     return replace(
         explanation,
+        findings=(*unexamined, *explanation.findings),
         statements=tuple(explanation.statements[old] for old in places),
         steps=tuple(replace(step, statement=places[step.statement]) for step in steps),
         tables={key: table for key, table in explanation.tables.items() if key in used},

@@ -11,13 +11,13 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
+from unwrangle.inference.findings.unexamined import located, with_unexamined
 from unwrangle.inference.focus.target import Target
 from unwrangle.inference.follow.backward import History
 from unwrangle.inference.follow.forward import Forward
 from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.inference.follow.matching import matching_rows
-from unwrangle.inference.infer import FAULT
 from unwrangle.inference.lineage import Rows
 from unwrangle.inference.wording import count, listed
 
@@ -74,7 +74,7 @@ class Follower:
         notes: list[str] = []
         if self._start is None:
             if not explanation.error:
-                raise Refusal(self._why_none())
+                raise Refusal(with_unexamined(self._why_none(), explanation))
             notes.append("No such row was seen before the script failed")
         else:
             start, rows = self._start
@@ -92,7 +92,7 @@ class Follower:
             for step in explanation.steps
             if step.repeats and step.repeats.examined < step.runs
         ][:3]
-        notes += [note for note in explanation.notes if note.startswith(FAULT)]
+        notes += map(located, explanation.unexamined)
         names = {key: table.name for key, table in explanation.tables.items()} | {**self._names}
 
         def named(hop: Hop) -> Hop:

@@ -71,6 +71,7 @@ class Recorder:
         for tally in self._unmeasured:
             tally.rows = []
         self.steps.tallies.report()
+        self.steps.untraced.finish(self.steps.tallies.has_steps)
         named = {
             name: snapshot.number
             for name, value in variables.variables(rlib.R_GlobalEnv)

@@ -11,11 +11,13 @@ from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.inputs import Inputs, value_of
 from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
 from unwrangle.r_support.worker.taps import Pass, Tap
+from unwrangle.r_support.worker.untraced import note_untraced
 from unwrangle.r_support.worker.values import Capture, is_plain_list
 from unwrangle.r_support.worker.variables import Need
 from unwrangle.tracer.worker.link import Link
 from unwrangle.tracer.worker.store import Store
 from unwrangle.tracer.worker.tallies import Tallies
+from unwrangle.tracer.worker.untraced import Untraced
 
 Message = dict[str, Any]
 
@@ -24,6 +26,7 @@ class Steps:
     def __init__(self, link: Link, taps: dict[int, Tap]) -> None:
         self.store = Store(link)
         self.tables, self.code, self.tallies = Tables(self.store), Code(link), Tallies(self.store)
+        self.untraced = Untraced(link)
         self.seeded = False
         self.keep: Callable[[Capture, Sexp, list[Snapshot]], Message] | None = None
         """Keeps a step's values, if steps are to be run again."""
@@ -68,6 +71,7 @@ class Steps:
         """Report or count the pass if it was a step, and say whether it was."""
         if step.parent and step.tap.number in (step.parent.given or ()):
             return False  # a function evaluated its argument a second time
+        note_untraced(self.untraced, step, value, self.taps)
         outputs = self._outputs(step, value)
         if outputs is None:
             return False

@@ -47,8 +47,8 @@ def test_waiting_is_not_counted(call):
 
 def test_a_backtracking_pattern_is_stopped(call):
     with pytest.raises(Exceeded, match="CPU time"):
-        call(lambda: re.match("(a+)+b", "a" * 80), 0, backtracks=True)
-    assert call(lambda: re.match("(a+)+b", "aab")[1], 0, backtracks=True) == "aa"
+        call(lambda: re.match("(a+)+b", "a" * 80), 0, patterns=["(a+)+b"])
+    assert call(lambda: re.match("(a+)+b", "aab")[1], 0, patterns=["(a+)+b"]) == "aa"
 
 
 def test_growing_memory_is_stopped(call, monkeypatch):

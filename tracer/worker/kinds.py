@@ -40,6 +40,28 @@ KINDS: dict[type, int] = _Kinds()
 """By type."""
 
 
+_OTHER_TABLES = ("__dataframe__", "__arrow_c_stream__", "to_pandas", "toPandas", "to_pandas_df")
+_COLUMNS = ("columns", "column_names", "colnames", "schema", "data_vars")
+_QUERIES = ("sqlalchemy.Select", "sqlalchemy.Query", "pyarrow.Dataset", "modin.DataFrame")
+_LIBRARY_NAMES = {"_duckdb": "duckdb", "dask_expr": "dask"}
+
+
+class _Libraries(dict):  # type: ignore[type-arg]
+    def __missing__(self, of: type) -> str | None:
+        attributes = {name for base in of.__mro__ for name in vars(base)}
+        # A table of any library has columns, and can hand itself to pandas or to Arrow.
+        is_table = all(attributes.intersection(names) for names in (_OTHER_TABLES, _COLUMNS))
+        is_query = any(f"{package_of(base)}.{base.__name__}" in _QUERIES for base in of.__mro__)
+        untraced = KINDS[of] == LAZY or (KINDS[of] == OTHER and (is_table or is_query))
+        package = package_of(of)
+        library = self[of] = _LIBRARY_NAMES.get(package, package) if untraced else None
+        return library
+
+
+UNTRACED_LIBRARIES: dict[type, str | None] = _Libraries()
+"""By type: the library, for a table whose rows we do not see."""
+
+
 def package_of(thing: Any) -> str:
     return str(getattr(thing, "__module__", None) or type(thing).__module__).partition(".")[0]
 

@@ -13,16 +13,28 @@ from .callers import Callers
 from .chance import drew_random, random_state
 from .edits import Edited, find_edited, find_exposed
 from .files import Files
-from .kinds import FRAME, GROUPED, KINDS, OTHER, SERIES, is_table, rows_of, tables_in
+from .kinds import (
+    FRAME,
+    GROUPED,
+    KINDS,
+    OTHER,
+    SERIES,
+    UNTRACED_LIBRARIES,
+    is_table,
+    rows_of,
+    tables_in,
+)
 from .limits import EXAMINED_PASSES
 from .link import Link
 from .lookups import Variables
 from .operands import Operands, first_table, nested
+from .queries import is_query, texts_given
 from .results import is_column_work, is_looked_up, is_reader, may_have_saved, was_given_table
 from .store import Store
 from .tables import Snapshot, Tables
 from .tallies import Tallies
 from .taps import IDLE_PASSES, Pass, Tap
+from .untraced import Untraced
 from .values import Values
 from .zones import EXPRESSION, STEP
 
@@ -51,6 +63,7 @@ class Recorder:
         self._cold: set[Tap] = set()
         self._seeded = False
         self._tallies = Tallies(self.store)
+        self._untraced = Untraced(link)
         self._readers: WeakKeyDictionary[Any, tuple[int, _Given, list[list[str]]]]
         self._readers = WeakKeyDictionary()
         """For each reader of chunks the site, the arguments and the files of its call."""
@@ -61,12 +74,14 @@ class Recorder:
         tables = {name: snapshot.id for name, snapshot in known.items() if snapshot and name != "_"}
         with self._lock:
             self._tallies.report()
+            self._untraced.finish(self._tallies.has_steps)
             self.link.send({"kind": "variables", "tables": tables})
         self.link.open = False
         self.access.stop()
 
     def note(self, text: str) -> None:
-        self.link.send({"kind": "note", "text": text})
+        """Tell of code that was not run, or not traced."""
+        self.link.send({"kind": "unexamined", "text": text})
 
     def cool(self, tap: Tap) -> None:
         tap.warm = False
@@ -80,6 +95,11 @@ class Recorder:
 
     def after(self, one: Pass, result: Any, frame: FrameType) -> None:
         self._guarded(one, frame, self._end, result)
+
+    def passed_by(self, one: Pass, result: Any, frame: FrameType) -> None:
+        """A call that can be no step has ended."""
+        if one.tap.query or UNTRACED_LIBRARIES[type(result)]:
+            self._guarded(one, frame, self._note_untraced, result)
 
     def hands_out_tables(self, over: Any) -> bool:
         if is_table(over):
@@ -146,8 +166,16 @@ class Recorder:
         if not callers.from_library and self._tallies.will_examine((edited.site, *callers.sites)):
             edited.before = self.tables.as_input(edited.table())
 
+    def _note_untraced(self, one: Pass, frame: FrameType, result: Any) -> None:
+        tap = one.tap
+        if library := UNTRACED_LIBRARIES[type(result)]:
+            self._untraced.table(library, tap.site)
+        elif tap.query and tap.passes <= IDLE_PASSES and is_query(one, Variables(frame)):
+            self._untraced.query(tap.query, texts_given(one, Variables(frame)), tap.site)
+
     def _end(self, one: Pass, frame: FrameType, result: Any) -> None:
         tap, kind = one.tap, KINDS[type(result)]
+        self._note_untraced(one, frame, result)
         if tap.owns is not None:
             self._meet_owner(one, frame, result, tap.owns)
             return

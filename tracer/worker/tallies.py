@@ -28,6 +28,10 @@ class Tallies:
         self._counted: dict[tuple[int, ...], Tally] = {}
         self._next_report = 0.0
 
+    @property
+    def has_steps(self) -> bool:
+        return self._total > 0
+
     def will_examine(self, key: tuple[int, ...]) -> bool:
         return self._examined.get(key, 0) < EXAMINED_PASSES and self._total < MAX_STEPS
 
@@ -35,8 +39,8 @@ class Tallies:
         self._examined[key] = self._examined.get(key, 0) + 1
         self._total += 1
         if self._total == MAX_STEPS:
-            text = f"Only the first {MAX_STEPS:,} steps were examined. Later ones were counted."
-            self._store.send({"kind": "note", "text": text})
+            text = f"Only the first {MAX_STEPS:,} steps were examined, and later ones only counted"
+            self._store.send({"kind": "unexamined", "text": text})
 
     def count(self, key: tuple[int, ...], rows: list[int]) -> Tally:
         tally = self._counted.get(key) or self._counted.setdefault(key, Tally())

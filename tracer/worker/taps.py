@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .recorder import Recorder
     from .tables import Snapshot
     from .tallies import Tally
+    from .untraced import Query
 
 IDLE_PASSES = 200
 """After so many passes in a row without a step, a tap goes cold until new code runs."""
@@ -54,6 +55,7 @@ class Tap:
         self.surely_edits: bool = described.get("surely_edits", False)
         self.seeded: bool = described.get("seeded", False)
         self.clock: bool = described.get("clock", False)
+        self.query: Query | None = described.get("query")
         self.collector: Tap | None = None
         self.warm = True
         self.passes = 0
@@ -166,6 +168,8 @@ class Pass:
         if kind > SCALAR and not tap.root:  # the step around it may need this
             tap.idle = 0
         plain = kind <= SCALAR and tap.kind != "call"
+        if self.zone == EXPRESSION and tap.passes <= IDLE_PASSES and tap.kind == "call":
+            tap.recorder.passed_by(self, result, sys._getframe(2))
         if tap.owns is not None or not (plain or self.zone == EXPRESSION):
             tap.recorder.after(self, result, sys._getframe(2))
         elif kind >= FRAME:

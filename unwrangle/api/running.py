@@ -107,6 +107,7 @@ def run_and_infer(
             language=language_of(script),
             data=data,
             watchers=[*additions, *filter(None, [focus]), *watchers],
+            programs=lambda: trace.programs,
         )
     own = [program for program in trace.programs if program.source in script.sources]
     own.sort(key=lambda program: script.sources.index(program.source))

@@ -69,7 +69,7 @@ def run(options: argparse.Namespace) -> int:
         )
     protect_used(options, explanation)
     deliver(options, report.write(explanation))
-    found = [finding.kind for step in explanation.steps for finding in step.findings]
+    found = [finding.kind for finding in explanation.all_findings]
     return 1 if explanation.error else _verdict(found, fatal)
 
 

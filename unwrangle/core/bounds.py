@@ -51,17 +51,17 @@ def cells_in(tables: Iterable[Table]) -> int:
     )
 
 
-def bounded(work: Callable[[], T], cells: int, *, backtracks: bool = False) -> T:
+def bounded(work: Callable[[], T], cells: int, *, patterns: Iterable[str] = ()) -> T:
     """The result of `work`, on data of this many cells. Raises `Exceeded` past the bound.
 
-    It may be called on any thread, and inside other bounded work. `backtracks` says that the work
-    may run a regular expression that takes exponential time.
+    It may be called on any thread, and inside other bounded work. `patterns` are the texts that
+    the work may use as regular expressions.
     """
     bound = _Bound(cells)
     try:
         try:
             _open(bound)
-            if backtracks and not bound.by_signal:
+            if not bound.by_signal and any(map(_may_backtrack, patterns)):
                 _try_in_child(work, bound)
             return work()
         finally:
@@ -191,6 +191,11 @@ def _watch() -> None:
 
 def _raise_in(thread: int, error: type[BaseException]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
+
+
+def _may_backtrack(pattern: str) -> bool:
+    repeats_group = any(f"){sign}" in pattern for sign in "*+{")
+    return repeats_group or pattern.count("*") + pattern.count("+") > 3
 
 
 def _try_in_child(work: Callable[[], object], bound: _Bound) -> None:

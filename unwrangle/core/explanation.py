@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from unwrangle.core.event import Failure, FileUse
+from unwrangle.core.event import Failure, FileUse, Unexamined
 from unwrangle.core.source import Place, Source
 from unwrangle.core.table import ColumnType, TableForm
 
 Evidence = Literal["verified", "consistent", "unknown"]
 Basis = Literal["code", "tables"]
+UNEXAMINED = "unexamined"
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that the author probably did not mean."""
+    """Something that the author probably did not mean, or that was not examined."""
 
     kind: str
     message: str
@@ -28,6 +29,8 @@ class Finding:
     pattern: str | None = None
     examples: tuple[Mapping[str, str | None], ...] = ()
     """Those rows, whole. Only there when asked for, since logs get shared."""
+    place: Place | None = None
+    """Where the code is that was not examined."""
 
 
 @dataclass(frozen=True)
@@ -120,3 +123,14 @@ class Explanation:
     notes: tuple[str, ...] = ()
     sources: tuple[Source, ...] = field(default=(), repr=False)
     """The code that the places point into."""
+    findings: tuple[Finding, ...] = ()
+    """Those that have no step to stand on."""
+
+    @property
+    def all_findings(self) -> tuple[Finding, ...]:
+        return (*(finding for step in self.steps for finding in step.findings), *self.findings)
+
+    @property
+    def unexamined(self) -> tuple[Unexamined, ...]:
+        found = (finding for finding in self.all_findings if finding.kind == UNEXAMINED)
+        return tuple(Unexamined(finding.message, finding.place) for finding in found)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from unwrangle.core.explanation import Explanation, Step
+from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
 from unwrangle.report.blocks import Block, Fold, blocks
 from unwrangle.report.escaping import markdown, markdown_block
@@ -17,6 +17,9 @@ def to_markdown(explanation: Explanation, *, fold: bool = True) -> str:
     parts = [f"# {markdown(explanation.script)}", "\n".join(opening)]
     for block in blocks(explanation, fold=fold):
         parts += [f"*{block}*"] if isinstance(block, Fold) else _block(block, explanation)
+    for finding in explanation.findings:
+        title = markdown(f"Not examined: {finding.place or explanation.script}")
+        parts += [f"### {title}", f"- {_finding(finding)}"]
     if not explanation.steps:
         parts.append(wording.no_steps(explanation))
     if error := explanation.error:
@@ -50,12 +53,16 @@ def _step(step: Step, explanation: Explanation) -> list[str]:
         lines += [f"  {line}" for line in markdown_block(step.pandas, "python").splitlines()]
     lines += [f"  - {markdown(remark)}" for remark in wording.remarks(step)]
     for finding in step.findings:
-        remedy = markdown(f"{finding.remedy} {wording.finding_label(finding)}")
-        lines.append(f"  - **{markdown(wording.finding_message(finding))}.** {remedy}")
+        lines.append(f"  - {_finding(finding)}")
         if finding.examples:
             table = table_lines(list(finding.examples[0]), wording.example_rows(finding))
             lines += ["", *(f"    {line}" for line in table), ""]
     return lines
+
+
+def _finding(finding: Finding) -> str:
+    remedy = markdown(f"{finding.remedy} {wording.finding_label(finding)}")
+    return f"**{markdown(wording.finding_message(finding))}.** {remedy}"
 
 
 def table_lines(names: Sequence[str], rows: Iterable[Iterable[str | None]]) -> list[str]:

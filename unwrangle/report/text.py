@@ -22,6 +22,10 @@ def to_text(
             page.item([("· ", "dim")], str(block), "dim")
         else:
             _block(page, block, explanation, margin)
+    for finding in explanation.findings:
+        page.gap()
+        page.heading("Not examined", str(finding.place or explanation.script))
+        _finding(page, finding, "  ")
     page.gap()
     _closing(page, explanation, fold)
     return str(page)
@@ -92,7 +96,7 @@ def _closing(page: Page, explanation: Explanation, fold: bool) -> None:
         page.item(
             [("· ", "dim")], f"{idle:,} of them folded for changing no value (see --all)", "dim"
         )
-    if findings := sum(len(step.findings) for step in explanation.steps):
+    if findings := len(explanation.all_findings):
         page.item([("! ", "yellow")], wording.counted(findings, "finding"), "dim")
     for note in explanation.notes:
         page.item([("· ", "dim")], note, "dim")

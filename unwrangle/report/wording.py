@@ -136,6 +136,8 @@ def failed(error: Failure) -> str:
 
 
 def no_steps(explanation: Explanation) -> str:
+    if explanation.findings:
+        return "No step was traced, and some of the script was not examined."
     if explanation.error:
-        return "The script failed before it made a table."
-    return "The script ran, but it made, changed and saved no table."
+        return "The script failed before any table was traced."
+    return "The script ran, but no table was traced."

@@ -1,0 +1,31 @@
+"""The texts that a Python call was given, among which its SQL may be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from .kinds import package_of
+from .lookups import Variables
+from .operands import first_table
+from .taps import Pass
+
+
+def is_query(one: Pass, variables: Variables) -> bool:
+    """A pandas table's own `query` takes no SQL."""
+    return one.tap.name != "query" or not first_table(one, variables)[1]
+
+
+def texts_given(one: Pass, variables: Variables) -> Iterator[str]:
+    """A text that was put together is taken whole, and any other call by what went into it."""
+    for lookup in one.tap.lookups:
+        yield from _text(variables.find(lookup))
+    for part in one.parts:
+        if part.tap.end > one.tap.receiver_end:
+            yield from [part.value] if isinstance(part.value, str) else texts_given(part, variables)
+
+
+def _text(value: Any) -> list[str]:
+    if package_of(type(value)) == "sqlalchemy" and type(value).__name__ == "TextClause":
+        value = value.text
+    return [value] if type(value) is str else []
