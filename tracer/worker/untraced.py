@@ -54,7 +54,8 @@ class Untraced:
         texts = [*call["texts"], *given]
         pieces = [re.sub(_LITERAL_OR_COMMENT, " ", t[:_LONGEST], flags=re.DOTALL) for t in texts]
         if not any(re.match(_STATEMENT, piece) for piece in pieces):
-            if re.match(_SQL_CALL, call["function"]) and not any(map(_is_table_name, pieces)):
+            is_known = "sqlalchemy" in self._told or any(map(str.isidentifier, pieces))  # a table
+            if re.match(_SQL_CALL, call["function"]) and not is_known:
                 self._tell(site, "This query is not traced, and its SQL was not seen", site)
             return
         if self._first_query is None:
@@ -72,10 +73,6 @@ class Untraced:
         if cause not in self._told:
             self._told.add(cause)
             self._link.send({"kind": "unexamined", "text": text, "site": site})
-
-
-def _is_table_name(text: str) -> bool:
-    return text.isidentifier()
 
 
 def _work_in(pieces: list[str]) -> str:
