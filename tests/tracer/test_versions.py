@@ -92,36 +92,45 @@ def test_a_file_is_not_overwritten_if_it_cannot_be_kept(tmp_path, monkeypatch):
     assert (tmp_path / "result").read_text() == "old"
 
 
-def test_a_sandbox_takes_every_change(tmp_path):
-    work = tmp_path / "work"
-    work.mkdir()
-    lay_out(work, log="1\n", gone="g", out__stale="s", parts__first="1")
+def test_the_parquet_writers_keep_what_they_replace(tmp_path):
+    lay_out(tmp_path, one="1", parts__old="2", sales__stays="3")
     code = """
-        import glob, os, pathlib, shutil, sqlite3
-        import pandas as pd
-        open("log", "a").write("2\\n")
-        os.remove("gone")
-        shutil.rmtree("out")
-        os.makedirs("out/deep")
-        df = pd.DataFrame({"a": [1]})
-        df.to_csv("out/deep/a.csv", index=False)
-        df.to_parquet(pathlib.Path("a.parquet"))
-        __import__("pyarrow.feather").feather.write_feather(df, dest="a.feather")
-        df.to_sql("t", sqlite3.connect("shop.db"))
-        shutil.copy("log", "parts/second")
-        os.rename("parts/first", "parts/third")
-        print(open("log").read().split(), os.path.exists("gone"), os.listdir("out"))
-        print(sorted(glob.glob("parts/*")), [str(p) for p in pathlib.Path("out").rglob("*.csv")])
-        print(pd.read_csv("out/deep/a.csv").equals(pd.read_parquet("a.parquet")))
+        import pandas as pd, pyarrow as pa, pyarrow.dataset as ds, pyarrow.parquet as pq
+        table = pa.table({"a": [1], "b": [2]})
+        with pq.ParquetWriter("one", table.schema) as writer:
+            writer.write_table(table)
+        ds.write_dataset(table, base_dir="parts", format="parquet", existing_data_behavior="delete_matching")
+        table.to_pandas().to_parquet("sales", partition_cols=["a"])
     """
-    before = contents(work)
-    run = trace_in(work, code, sandbox=tmp_path / "sandbox")
-    assert run.stdout.splitlines() == [
-        "['1', '2'] False ['deep']",
-        "['parts/second', 'parts/third'] ['out/deep/a.csv']",
-        "True",
-    ], run.stderr
-    (work / "script.py").unlink()
-    assert contents(work) == before
-    uses = {file.path: file.use for file in run.end.files}
-    assert (uses["log"], uses["out/deep/a.csv"]) == ("changed", "created")
+    files = trace_in(tmp_path, code).end.files
+    assert {file.path: Path(file.old_version).read_text() for file in files} == {
+        "one": "1",
+        "parts/old": "2",
+    }
+
+
+def test_the_same_content_is_kept_once(tmp_path, private_cache):
+    copies = []
+    for _ in range(2):
+        lay_out(tmp_path, first="old", second="old")
+        files = trace_in(tmp_path, "open('first', 'w'); open('second', 'w')").end.files
+        copies += [Path(file.old_version) for file in files]
+    assert [copy.read_text() for copy in copies] == ["old"] * 4
+    assert len({copy.stat().st_ino for copy in copies}) == 1
+    assert len(contents(private_cache)) == 2
+
+
+def test_a_workbook_that_differs_only_in_its_time_is_reproduced(tmp_path, private_cache):
+    code = """
+        import datetime, openpyxl
+        book = openpyxl.Workbook()
+        book.properties.created = datetime.datetime({}, 1, 1)
+        book.active["A1"].font = openpyxl.styles.Font(bold={})
+        book.save("book.xlsx")
+    """
+    uses = [
+        trace_in(tmp_path, code.format(year, bold)).end.files[-1].use
+        for year, bold in [(2001, False), (2002, False), (2002, True)]
+    ]
+    assert uses == ["created", "reproduced", "changed"]
+    assert len(contents(private_cache)) == 1

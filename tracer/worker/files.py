@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _thread import get_ident
 
 from .kept import below, keep
 from .link import Link
@@ -25,9 +26,11 @@ class Files:
         self._ours = (*_SYSTEM, *(f"{folder}/" for folder in (link.scratch, self._kept) if folder))
         self._read: set[str] = set()
         self._written: set[str] = set()
+        self._copying: set[int] = set()
+        """The threads in which we copy a file. That is heard like the script's own uses."""
 
     def reading(self, full: str) -> None:
-        if self.is_data(full) and os.path.isfile(full):
+        if self.is_data(full) and os.path.isfile(full) and get_ident() not in self._copying:
             self.used.append([full, "read"])
             if full not in self._read and full not in self._written:
                 self._read.add(full)
@@ -50,22 +53,17 @@ class Files:
 
     def _prepare(self, full: str) -> bool:
         """Gives whether this is a file of the user's."""
-        if not self.is_data(full):
+        if not self.is_data(full) or get_ident() in self._copying:
             return False
-        if full in self._written:
-            return True
-        uses = len(self.used)
-        self._written.add(full)  # early, since our own copying is heard as the script's
-        try:
-            is_file = self._protect(full)
-        except OSError:
-            self._written.discard(full)
-            raise
-        finally:
-            del self.used[uses:]
-        if not is_file:
-            self._written.discard(full)
-        return is_file
+        if full not in self._written:
+            self._copying.add(get_ident())
+            try:
+                if not self._protect(full):
+                    return False
+            finally:
+                self._copying.discard(get_ident())
+            self._written.add(full)
+        return True
 
     def _protect(self, full: str) -> bool:
         is_real = not (self._stand_in and full.startswith(self._stand_in + os.sep))
