@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import filecmp
 import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,36 +103,16 @@ class Versions:
         return file
 
     def _compared(self, path: str, old: str, new: str) -> FileUse:
+        from unwrangle.tables.files import file_difference
+
         shown = self.shown(path)
         if not os.path.isfile(old):
             return FileUse(shown, "created")
         if not os.path.isfile(new):
             return FileUse(shown, "changed", "it was removed")
         try:
-            if not filecmp.cmp(old, new, shallow=False):
-                return FileUse(shown, "changed", _difference(old, new))
+            if found := file_difference(Path(old), Path(new)):
+                return FileUse(shown, "changed", found.message)
         except OSError:
             return FileUse(shown, "changed", "it can no longer be read")
         return FileUse(shown, "reproduced")
-
-
-def _difference(old: str, new: str) -> str:
-    """How two files differ, without a value from either."""
-    with open(old, "rb") as before, open(new, "rb") as after:
-        if b"\0" in before.peek() or b"\0" in after.peek():
-            sizes = os.path.getsize(old), os.path.getsize(new)
-            return "its bytes differ ({:,} before, {:,} now)".format(*sizes)
-        old_lines = new_lines = differing = first = 0
-        for number, (was, now) in enumerate(zip_longest(before, after), 1):
-            old_lines += was is not None
-            new_lines += now is not None
-            if was is None or now is None or was.rstrip(b"\r\n") != now.rstrip(b"\r\n"):
-                differing += 1
-                first = first or number
-    if old_lines != new_lines:
-        return f"{old_lines:,} → {new_lines:,} lines, differing from line {first:,}"
-    if differing == 1:
-        return f"line {first:,} of {new_lines:,} differs"
-    if differing:
-        return f"{differing:,} of {new_lines:,} lines differ, from line {first:,}"
-    return "only the line endings differ"

@@ -1,18 +1,20 @@
-"""Running two versions of a script in scratch, to see whether they do the same."""
+"""Running two versions of a script under the guard, to see whether they do the same."""
 
 from __future__ import annotations
 
-import filecmp
+import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unwrangle.api.languages import start_trace
-from unwrangle.core.event import Failure, Finished, RunOptions, StepRan
+from unwrangle.core.event import Failure, Finished, RunOptions, StepMissed, StepRan, Unexamined
 from unwrangle.core.source import Script
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import table_difference
+from unwrangle.tables.files import file_difference
+from unwrangle.tracer.worker.kept import below
 
 
 @dataclass(frozen=True)
@@ -21,68 +23,87 @@ class Rerun:
     tables: int
     """How many of the tables that the script ends with were compared."""
     repeatable: bool
-    """False where the script reads the clock or draws unseeded random numbers."""
+    """False where the script as it was differs from itself in all that the new one differs in."""
     failure: Failure | None
     """The error of the script as it was."""
+    unexamined: tuple[Unexamined, ...] = ()
+    """Tables that were compared only as far as they are printed or saved."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class _Run:
     finished: Finished
     tables: dict[str, Table]
-    repeatable: bool
-    folder: Path
+    output: Path
+    files: dict[str, Path]
+    """What it wrote. A file that it removed is here too, and does not exist."""
 
 
 def rerun(original: Script, rewritten: Script, options: RunOptions) -> Rerun:
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
         first = _run(original, options, Path(scratch, "first"))
-        second = _run(rewritten, options, Path(scratch, "second"))
-        differences = tuple(_differences(first, second))
-    return Rerun(differences, len(first.tables), first.repeatable, first.finished.failure)
+        found = dict(_differences(first, _run(rewritten, options, Path(scratch, "second"))))
+        # The clock, chance or an object's address is no fault of the rewrite.
+        again = _run(original, options, Path(scratch, "again")) if found else first
+        unsteady = dict(_differences(first, again)) if found else {}
+    blamed = tuple(difference for subject, difference in found.items() if subject not in unsteady)
+    end = first.finished
+    return Rerun(
+        blamed or tuple(found.values()),
+        len(first.tables),
+        bool(blamed or not found),
+        end.failure,
+        end.unexamined,
+        end.notes,
+    )
 
 
 def _run(script: Script, options: RunOptions, folder: Path) -> _Run:
-    (folder / "files").mkdir(parents=True)
+    output, sandbox = folder / "output", folder / "files"
+    sandbox.mkdir(parents=True)
     latest: dict[str, Table] = {}
-    repeatable = True
+    missed = []
     with (
-        (folder / "output").open("wb") as output,
-        start_trace(
-            script, replace(options, stdout=output.fileno(), sandbox=folder / "files")
-        ) as trace,
+        output.open("wb") as printed,
+        start_trace(script, replace(options, stdout=printed.fileno(), sandbox=sandbox)) as trace,
     ):
         for event in trace:
-            if isinstance(event, StepRan):
-                repeatable &= event.drew_random != "unseeded" and not event.read_clock
-                if event.site.target and event.outputs:
-                    latest[event.site.target] = event.outputs[0]
+            if isinstance(event, StepRan) and event.site.target and event.outputs:
+                latest[event.site.target] = event.outputs[0]
+            elif isinstance(event, StepMissed):
+                missed.append(Unexamined("A step could not be recorded.", event.site.span.place))
     assert isinstance(event, Finished)
     by_id = {table.id: table for table in latest.values()}
-    tables = {name: by_id[id] for name, id in event.variables.items() if id in by_id}
-    return _Run(event, tables, repeatable, folder)
+    start = trace.folder.resolve()
+    return _Run(
+        replace(event, unexamined=tuple(dict.fromkeys((*event.unexamined, *missed)))),
+        {name: by_id[id] for name, id in event.variables.items() if id in by_id},
+        output,
+        {
+            file.path: Path(below(str(sandbox), os.path.normpath(start / file.path)))
+            for file in event.files
+            if file.use != "read"
+        },
+    )
 
 
-def _differences(first: _Run, second: _Run) -> Iterator[str]:
-    if (first.finished.status, bool(first.finished.failure)) != (
-        second.finished.status,
-        bool(second.finished.failure),
-    ):
-        failure = second.finished.failure
-        yield f"it fails: {failure.message}" if failure else "it ends with another exit status"
-    if not filecmp.cmp(first.folder / "output", second.folder / "output", shallow=False):
-        yield "it prints something else"
+def _differences(first: _Run, second: _Run) -> Iterator[tuple[str, str]]:
+    """Each with its subject."""
+    old, new = first.finished, second.finished
+    if (old.status, bool(old.failure)) != (new.status, bool(new.failure)):
+        how = f"fails: {new.failure.message}" if new.failure else "ends with another exit status"
+        yield "status", f"it {how}"
+    if found := file_difference(first.output, second.output):
+        yield f"output from line {found.line}", "it prints something else"
     for name, table in first.tables.items():
-        if name not in second.finished.variables:
-            yield f"it does not make the table {name}"
-        elif name in second.tables and (found := table_difference(table, second.tables[name])):
-            yield f"in the table {name}, {found.message}"
-    # Other formats hold the time at which they were written.
-    for file in (first.folder / "files").rglob("*"):
-        twin = second.folder / file.relative_to(first.folder)
-        if not twin.exists():
-            yield f"it does not write {file.name}"
-        elif file.suffix in (".csv", ".tsv", ".txt", ".json") and not filecmp.cmp(
-            file, twin, False
-        ):
-            yield f"it writes another {file.name}"
+        if name not in new.variables:
+            yield f"table {name}", f"it does not make the table {name}"
+        elif name in second.tables and (cells := table_difference(table, second.tables[name])):
+            yield f"table {name}", f"in the table {name}, {cells.message}"
+    for name in first.files | second.files:
+        before, after = first.files.get(name), second.files.get(name)
+        if before is None or after is None or before.exists() != after.exists():
+            yield f"file {name}", f"only one version writes or removes {name}"
+        elif before.exists() and (found := file_difference(before, after)):
+            yield f"file {name}", f"it writes another {name}: {found.message}"

@@ -196,8 +196,7 @@ class Trial:
                 scope[PROBE_FILE] = os.path.join(folder, name)
                 result = bounded(lambda: eval(check.code, scope), self.job.cells)
                 if expected.file and not name.lower().endswith((".rds", ".parquet")):
-                    ours, theirs = Path(folder, name), Path(expected.file)
-                    return file_difference(name, theirs.read_bytes(), ours.read_bytes())
+                    return file_difference(name, Path(expected.file), Path(folder, name))
         except Exception as error:
             return _described(error)
         finally:
@@ -249,9 +248,7 @@ class Trial:
             if _stamp(ours) in (None, self._stamps[ours]):
                 found[shown] = f"the port does not write {shown}"
             else:
-                found[shown] = file_difference(
-                    shown, Path(theirs).read_bytes(), Path(ours).read_bytes()
-                )
+                found[shown] = file_difference(shown, Path(theirs), Path(ours))
         return found
 
     def afterwards(self) -> None:
