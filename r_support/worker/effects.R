@@ -1,6 +1,7 @@
 # Finds out, without running it, whether code does nothing but give a value.
 
-takes_function_by_name <- c("FUN", "what", "f", ".f", ".fn", ".fns", ".funs", "fun", "fun.aggregate")
+# A function with one of these parameters may be given a function by its name.
+takes_function_by_name <- c("FUN", "what", "f", ".f", ".fn", ".fns", ".funs", "fun.aggregate")
 
 # What in the code may have an effect, as a name, or NULL. `harmless` names the library functions
 # that have none, and `columns` the symbols that are no variables. The script's own functions are
@@ -17,18 +18,20 @@ first_effect <- function(code, scope, harmless, columns) {
 
   judge_value <- function(value, name, scope, by_name) {
     if (is_own(value)) {
-      if (is_new(value)) judge(call("function", formals(value), body(value)), environment(value))
+      definition <- call("function", formals(value), without_taps(body(value)))
+      if (is_new(value)) judge(definition, environment(value))
     } else if (is.function(value)) {
       if (!name %in% harmless) found <<- c(found, name)
     } else if (is.language(value)) {
-      if (is_new(value)) judge(value, scope, by_name = by_name)
+      if (is_new(value)) judge(without_taps(value), scope, by_name = by_name)
     } else if (is.list(value) && !is.data.frame(value)) {
       for (i in seq_along(value)) {
         if (!is_empty(value, i)) judge_value(.subset2(value, i), name, scope, by_name)
       }
     } else if (is.character(value) && by_name && length(value) <= 10L) {
       for (each in setdiff(value, columns)) {
-        for (fn in Filter(is.function, bindings_of(each, scope))) judge_value(fn, each, scope, FALSE)
+        fn <- Find(is.function, bindings_of(each, scope))
+        judge_value(fn, each, scope, FALSE)
       }
     }
   }
@@ -47,10 +50,11 @@ first_effect <- function(code, scope, harmless, columns) {
 
   judge_call <- function(code, scope, locals) {
     head <- code[[1L]]
-    name <- if (is_qualified(head)) as.character(head[[3L]]) else if (is.name(head)) as.character(head)
+    symbol <- if (is_qualified(head)) head[[3L]] else head
+    name <- if (is.name(symbol)) as.character(symbol)
     fn <- NULL
     if (is.null(name)) {
-      is_literal <- is.call(head) && any(as.character(head[[1L]])[1L] == c("(", "function", "Negate"))
+      is_literal <- calls(head, c("(", "function", "Negate"))
       if (is_literal) judge(head, scope, locals) else found <<- c(found, deparse(head)[1L])
     } else if (is_qualified(head)) {
       if (!name %in% harmless && !only_prints(code, name)) found <<- c(found, deparse(head))
@@ -79,7 +83,7 @@ first_effect <- function(code, scope, harmless, columns) {
     } else if (is_qualified(code)) {
       is_data <- !as.character(code[[3L]]) %in% getNamespaceExports(as.character(code[[2L]]))
       if (!is_data && !as.character(code[[3L]]) %in% harmless) found <<- c(found, deparse(code))
-    } else if (identical(code[[1L]], quote(`function`))) {
+    } else if (calls(code, "function")) {
       inner <- c(locals, names(code[[2L]]), assigned_names(code[[3L]]))
       parts <- c(as.list(code[[2L]]), list(code[[3L]]))
       for (i in seq_along(parts)) if (!is_empty(parts, i)) judge(parts[[i]], scope, inner)
@@ -88,13 +92,18 @@ first_effect <- function(code, scope, harmless, columns) {
     }
   }
 
-  judge(code, scope, assigned_names(code))
+  # Code that cannot be judged is not known to be harmless.
+  tryCatch(judge(code, scope, assigned_names(code)), error = function(e) found <<- c(found, "eval"))
   found[1L]
 }
 
 is_own <- function(value) typeof(value) == "closure" && !isNamespace(topenv(environment(value)))
 
-is_qualified <- function(code) is.call(code) && any(as.character(code[[1L]])[1L] == c("::", ":::"))
+calls <- function(code, names) {
+  is.call(code) && is.name(code[[1L]]) && as.character(code[[1L]]) %in% names
+}
+
+is_qualified <- function(code) calls(code, c("::", ":::"))
 
 is_empty <- function(items, i) identical(.subset2(items, i), quote(expr = ))
 
@@ -104,11 +113,11 @@ only_prints <- function(code, name) {
 }
 
 assigned_names <- function(code) {
-  if (!is.call(code) || identical(code[[1L]], quote(`function`))) {
+  if (!is.call(code) || calls(code, "function")) {
     return(NULL)
   }
   parts <- as.list(code)
-  assigns <- any(as.character(code[[1L]])[1L] == c("<-", "=", "for")) && is.name(parts[[2L]])
+  assigns <- calls(code, c("<-", "=", "for")) && is.name(parts[[2L]])
   c(if (assigns) as.character(parts[[2L]]), unlist(lapply(Filter(is.call, parts), assigned_names)))
 }
 
@@ -118,10 +127,11 @@ glued_code <- function(parts) {
   lapply(pieces, function(piece) tryCatch(str2lang(piece), error = function(e) NULL))
 }
 
-# Each value of a name, innermost first. An argument gives its code, since to evaluate it is to run it.
+# Each value of a name, innermost first. An argument gives its code, which must not be run.
 bindings_of <- function(name, scope) {
   values <- list()
-  while (!is.na(name) && nzchar(name) && nchar(name, "bytes") < 256L && !identical(scope, emptyenv())) {
+  can_be_name <- !is.na(name) && nchar(name, "bytes") %in% 1:255
+  while (can_be_name && !identical(scope, emptyenv())) {
     if (exists(name, scope, inherits = FALSE)) {
       values <- c(values, if (bindingIsActive(name, scope)) {
         list(activeBindingFunction(name, scope))

@@ -99,7 +99,8 @@ def test_the_parquet_writers_keep_what_they_replace(tmp_path):
         table = pa.table({"a": [1], "b": [2]})
         with pq.ParquetWriter("one", table.schema) as writer:
             writer.write_table(table)
-        ds.write_dataset(table, base_dir="parts", format="parquet", existing_data_behavior="delete_matching")
+        how = {"format": "parquet", "existing_data_behavior": "delete_matching"}
+        ds.write_dataset(table, base_dir="parts", **how)
         table.to_pandas().to_parquet("sales", partition_cols=["a"])
     """
     files = trace_in(tmp_path, code).end.files

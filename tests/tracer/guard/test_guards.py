@@ -138,7 +138,8 @@ def test_processes_work_in_parallel_and_two_runs_look_alike(work, way):
     code = """
         import multiprocessing, os
         with multiprocessing.get_context("fork").Pool(2) as pool:
-            print(pool.map(abs, [-1, -2]), os.getcwd(), set("abcdefgh"), file=open("/dev/stdout", "a"))
+            done = pool.map(abs, [-1, -2])
+        print(done, os.getcwd(), set("abcdefgh"), file=open("/dev/stdout", "a"))
     """
     first, second = confined(work, code), confined(work, code)
     assert first.stdout.startswith("[1, 2] /"), first.stderr
@@ -188,7 +189,7 @@ def test_without_any_guard_nothing_runs(work, monkeypatch, capfd):
 
 def test_both_languages_of_a_document_share_one_view(work, way):
     (work / "both.qmd").write_text(
-        "```{r}\nwriteLines('from R', 'note')\n```\n\n```{python}\nprint(open('note').read())\n```\n"
+        "```{r}\nwriteLines('R', 'note')\n```\n\n```{python}\nprint(open('note').read())\n```\n"
     )
     done = command("unchain", "both.qmd", "--check", cwd=work)
     assert done.returncode == 0, done.stderr
