@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from unwrangle.api.running import HowToRun, PathLike, run_options
-from unwrangle.api.writing import check_destination, write_whole
+from unwrangle.api.writing import check_destination, check_unedited, write_together
 from unwrangle.core.errors import Refusal
 from unwrangle.r_support.rerun import RepeatableTrace
 from unwrangle.tracer.documents import read_script
@@ -27,7 +27,8 @@ def port(
     """Run an R script, R Markdown file or notebook once, translate it, and check the translation.
 
     With `output`, a .py or .ipynb file, the port is written there and its modules and exported
-    tables beside it; `one_file` keeps all the code in it.
+    tables beside it; `one_file` keeps all the code in it. A port that was edited since it was
+    written is not replaced.
     With `keep_r`, a step that cannot be ported calls R through rpy2.
     """
     script, target = read_script(Path(path)), None if output is None else Path(output)
@@ -35,6 +36,7 @@ def port(
         raise Refusal(f"{path} holds no R code to port. Name an R script, document or notebook.")
     if target:
         check_destination(target, [script.path])
+        check_unedited(target)
     with RepeatableTrace(script, run_options(how)) as trace:
         # Imported only now, so that the script runs while pandas loads.
         from unwrangle.port.porting import port_traced
@@ -54,19 +56,19 @@ def port(
 def _write(result: Port, target: Path, protected: list[Path]) -> None:
     from unwrangle.port.assembly import SIGNATURE
 
-    check_destination(target, protected)
-    companions = {target.parent / name: content for name, content in result.companions.items()}
-    for path in companions:
-        if path.suffix == ".py" and path.exists() and SIGNATURE.encode() not in path.read_bytes():
+    def check(path: Path) -> None:
+        path.parent.mkdir(exist_ok=True)
+        check_destination(path, protected)
+        check_unedited(path)
+        is_module = path != target and path.suffix == ".py"
+        if is_module and path.exists() and SIGNATURE.encode() not in path.read_bytes():
             raise Refusal(
                 f"The port needs the module {path}, and another file has that name. "
                 "Write the port to another folder."
             )
-    for path, content in companions.items():
-        path.parent.mkdir(exist_ok=True)
-        check_destination(path, protected)
-        write_whole(path, content)
-    write_whole(target, result.code)
+
+    companions = {target.parent / name: content for name, content in result.companions.items()}
+    write_together({target: result.code.encode(), **companions}, check)
 
 
 def survey(folder: PathLike, *, r: PathLike | None = None) -> Survey:

@@ -17,15 +17,14 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.annotate import annotate
-    from unwrangle.cli.console import complain_of, deliver_rewritten, protect, protect_used
+    from unwrangle.cli.console import before_rewriting, complain_of, deliver_rewritten, files_of
 
-    protect(options, [options.script])
+    original = before_rewriting(options)
     annotated = annotate(options.script, remove=options.remove, **how_to_run(options))
-    if explanation := annotated.explanation:
-        protect_used(options, explanation)
-        if explanation.error:
-            complain_of(explanation.error)
-            if options.write:  # the comments below the failure would be lost
-                return 1
-    deliver_rewritten(options, annotated.content)
-    return 1 if explanation and explanation.error else 0
+    error = annotated.explanation.error if annotated.explanation else None
+    if error:
+        complain_of(error)
+        if options.write:  # the comments below the failure would be lost
+            return 1
+    deliver_rewritten(options, original, annotated.content, files_of(annotated.explanation))
+    return 1 if error else 0

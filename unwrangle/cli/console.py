@@ -6,11 +6,11 @@ import argparse
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
-from unwrangle.api.writing import check_destination, write_whole
+from unwrangle.api.writing import check_destination, rewrite_script, write_together, write_whole
 from unwrangle.report.escaping import several_lines
 
 if TYPE_CHECKING:
@@ -51,22 +51,40 @@ def protect(options: argparse.Namespace, files: Iterable[str | Path]) -> None:
         check_destination(options.output, files)
 
 
-def protect_used(options: argparse.Namespace, explanation: Explanation) -> None:
-    protect(options, [file.path for file in explanation.files])
-    protect(options, [source.path for source in explanation.sources])
+def files_of(explanation: Explanation | None) -> list[str]:
+    """The scripts that ran, and all that they read and wrote."""
+    if explanation is None:
+        return []
+    return [*(file.path for file in explanation.files), *(s.path for s in explanation.sources)]
 
 
-def deliver_rewritten(options: argparse.Namespace, content: bytes) -> None:
-    if not options.write:
+def before_rewriting(options: argparse.Namespace) -> bytes:
+    """Refuse a destination that will not do. With `--write`, give the script as it is now."""
+    protect(options, [options.script])
+    if not (options.write and options.script.is_file()):
+        return b""
+    check_destination(options.script)
+    return bytes(options.script.read_bytes())
+
+
+def deliver_rewritten(
+    options: argparse.Namespace, original: bytes, content: bytes, used: Sequence[str] = ()
+) -> None:
+    if options.write:
+        rewrite_script(options.script, original, content)
+    elif options.output:
+        files = {options.output: content}
+        write_together(files, lambda path: check_destination(path, used), disposable=False)
+    else:
         deliver(options, content)
-    elif content != options.script.read_bytes():
-        write_whole(options.script, content)
 
 
-def deliver(options: argparse.Namespace, result: str | bytes) -> None:
-    """Write the result to the `-o` file, or to standard output."""
+def deliver(
+    options: argparse.Namespace, result: str | bytes, used: Iterable[str | Path] = ()
+) -> None:
+    """Write the result to the `-o` file, unless that is among the `used`, or to standard output."""
     if getattr(options, "output", None):
-        write_whole(options.output, result)
+        write_whole(options.output, result, used)
         return
     if isinstance(result, str):
         for_eyes = getattr(options, "format", "text") == "text"

@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
 
     from unwrangle.api.explain import explain
     from unwrangle.api.formats import Report
-    from unwrangle.cli.console import deliver, look, protect, protect_used
+    from unwrangle.cli.console import deliver, files_of, look, protect
     from unwrangle.cli.progress import Progress
 
     (path,) = options.paths
@@ -67,8 +67,7 @@ def run(options: argparse.Namespace) -> int:
         explanation = explain(
             path, data=report.data, watchers=[progress, report], **settings | focus
         )
-    protect_used(options, explanation)
-    deliver(options, report.write(explanation))
+    deliver(options, report.write(explanation), files_of(explanation))
     found = [finding.kind for finding in explanation.all_findings]
     return 1 if explanation.error else _verdict(found, fatal)
 

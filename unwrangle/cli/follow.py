@@ -56,9 +56,7 @@ def run(options: argparse.Namespace) -> int:
             watchers=[progress],
             **how_to_run(options),
         )
-    protect(options, journey.files)
     is_json = options.format == "json"
-    deliver(
-        options, journey_to_json(journey) if is_json else journey_to_text(journey, **look(options))
-    )
+    text = journey_to_json(journey) if is_json else journey_to_text(journey, **look(options))
+    deliver(options, text, journey.files)
     return 1 if journey.error else 0

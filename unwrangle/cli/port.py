@@ -50,8 +50,9 @@ def run(options: argparse.Namespace) -> int:
     shown = argparse.Namespace(output=options.summary, format=options.format)
     text = summary(result, options.format, **look(shown))
     if options.summary:
-        check_destination(options.summary, [file.path for file in result.files])
-        write_whole(options.summary, text)
+        beside = [options.output.parent / name for name in result.companions if options.output]
+        used = [(options.cwd or Path()) / file.path for file in result.files]
+        write_whole(options.summary, text, [*used, *beside])
     elif options.output or options.format != "text":
         deliver(shown, text)
     else:
@@ -69,10 +70,10 @@ def run(options: argparse.Namespace) -> int:
 
 def _survey(options: argparse.Namespace) -> int:
     from unwrangle.api.port import survey
-    from unwrangle.cli.console import deliver, look, protect
+    from unwrangle.cli.console import deliver, look
     from unwrangle.report.port import survey_summary
 
     found = survey(options.path, r=options.r)
-    protect(options, [script.path for script in found.scripts])
-    deliver(options, survey_summary(found, options.format, **look(options)))
+    text = survey_summary(found, options.format, **look(options))
+    deliver(options, text, [script.path for script in found.scripts])
     return 0

@@ -28,14 +28,14 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.unchain import script_from, unchain
-    from unwrangle.cli.console import complain, deliver_rewritten, protect
+    from unwrangle.cli.console import before_rewriting, complain, deliver_rewritten
 
     script = options.script
     if str(script) == "-":
         if options.write:
             raise Refusal("There is no file to write when the script comes on stdin. Use -o FILE.")
         script = script_from(sys.stdin.buffer.read(), options.stdin_name)
-    protect(options, [options.script])
+    original = before_rewriting(options)
     unchained = unchain(
         script, line=options.line, cell=options.cell, check=options.check, **how_to_run(options)
     )
@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
         complain(f"{kept.place}: not split: {kept.reason}")
     status = _report(unchained.check) if unchained.check else 0
     if not (status and options.write):
-        deliver_rewritten(options, unchained.content)
+        deliver_rewritten(options, original, unchained.content)
     return status
 
 
