@@ -14,12 +14,10 @@ from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.wording import count, listed
+from unwrangle.tables.numbers import LAST_DIGITS, NEAR_ZERO, SHORT_DIGITS, TOLERANCE
 
-TOLERANCE = 1e-9
-"""Numbers agree to this share of their size, since sums taken in another order round otherwise."""
 SINGLE_PRECISION_TOLERANCE = 1e-5
-NEAR_ZERO = 1e-12
-"""Beside a column's largest number, what is left of a difference that should have cancelled."""
+_GLANCE = 200
 
 Mask = NDArray[np.bool_]
 
@@ -76,8 +74,11 @@ def missing(values: pa.Array) -> Mask:
     return mask
 
 
-def differing(first: Column, second: Column) -> Mask:
-    """The rows in which two equally long columns differ. A missing value equals a missing one."""
+def differing(first: Column, second: Column, tolerance: float | None = None) -> Mask:
+    """The rows in which two equally long columns differ. A missing value equals a missing one.
+
+    Without a user's `tolerance`, numbers may differ by rounding errors alone.
+    """
     if first.cells is not None and second.cells is not None:
         return _differing_cells(first.cells, second.cells)
     if _identical(first.values, second.values):
@@ -89,7 +90,9 @@ def differing(first: Column, second: Column) -> Mask:
     if pair is None:
         return ~(missing(first.values) & missing(second.values))
     left, right = pair
-    if pa.types.is_floating(left.type):
+    if tolerance and (pa.types.is_floating(left.type) or pa.types.is_integer(left.type)):
+        return ~_within(left, right, tolerance)
+    if pa.types.is_floating(left.type) and tolerance is None:
         single = "32" in first.native + second.native and first.type == second.type
         return ~_close(left, right, SINGLE_PRECISION_TOLERANCE if single else TOLERANCE)
     if pa.types.is_temporal(left.type):
@@ -138,13 +141,46 @@ def _close(first: pa.Array, second: pa.Array, tolerance: float) -> Mask:
     left, right = first.to_numpy(zero_copy_only=False), second.to_numpy(zero_copy_only=False)
     scale = min(1.0, np.max(np.abs(right), initial=0.0, where=np.isfinite(right)))
     close: Mask = np.isclose(left, right, rtol=tolerance, atol=NEAR_ZERO * scale, equal_nan=True)
+    if tolerance == TOLERANCE:
+        # Sums of money and ids have no rounding errors that could hide a cent, or a last digit.
+        glance = np.concatenate([left[:_GLANCE], right[:_GLANCE]])
+        glance = glance[np.isfinite(glance)]
+        if _are_whole(glance).all():
+            close &= (left == right) | ~(_are_whole(left) & _are_whole(right))
+        if _are_short(glance).all():
+            rows = np.flatnonzero(close & ~np.isclose(left, right, LAST_DIGITS * 10, 0, True))
+            close[rows] = ~(_are_short(left[rows]) & _are_short(right[rows]))
     return close
 
 
-def same_values(first: Column, second: Column) -> bool:
+def _are_whole(numbers: NDArray[np.float64]) -> Mask:
+    whole: Mask = (numbers == numbers.round()) & (np.abs(numbers) < 1e15)
+    return whole
+
+
+def _are_short(numbers: NDArray[np.float64]) -> Mask:
+    with np.errstate(all="ignore"):
+        digits = numbers / 10 ** (np.floor(np.log10(np.abs(numbers))) + 1 - SHORT_DIGITS)
+        short: Mask = (numbers == 0) | np.isclose(digits, digits.round(), LAST_DIGITS / 10, 0)
+    return short
+
+
+def _within(first: pa.Array, second: pa.Array, tolerance: float) -> Mask:
+    """As `tables.numbers.is_within`."""
+    left, right = (
+        values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        for values in (first, second)
+    )
+    tolerance *= 1 + TOLERANCE  # 0.31 - 0.3 is a little more than 0.01
+    within: Mask = np.isclose(left, right, 0, tolerance, equal_nan=True)
+    within |= np.isclose(left, right, tolerance, 0) | np.isclose(right, left, tolerance, 0)
+    return within
+
+
+def same_values(first: Column, second: Column, tolerance: float | None = None) -> bool:
     if _identical(first.values, second.values):
         return True
-    return len(first.values) == len(second.values) and not differing(first, second).any()
+    return len(first.values) == len(second.values) and not differing(first, second, tolerance).any()
 
 
 def layout_difference(

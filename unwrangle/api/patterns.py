@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from unwrangle.api.table_files import table_of
+from unwrangle.api.frames import table_of
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.patterns import families
 from unwrangle.inference.patterns.cube import Cube, Key

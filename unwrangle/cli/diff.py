@@ -13,16 +13,24 @@ def define(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("after", type=Path, help="the same table after the change")
     add_format(parser, "text", "json")
     add_output(parser)
+    add_tolerance(parser, "none")
+
+
+def add_tolerance(parser: argparse.ArgumentParser, default: str) -> None:
+    meaning = "let numbers differ by this share of their size, or below 1 by this much"
+    parser.add_argument(
+        "--tolerance", type=float, metavar="NUMBER", help=f"{meaning}; default: {default}"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.diff import diff
     from unwrangle.cli.console import deliver, look, protect
+    from unwrangle.report.changes import diff_to_text
     from unwrangle.report.json import to_json
-    from unwrangle.report.text import change_to_text
 
     protect(options, [options.before, options.after])
-    change = diff(options.before, options.after)
+    change = diff(options.before, options.after, tolerance=options.tolerance)
     as_json = options.format == "json"
-    deliver(options, to_json(change) if as_json else change_to_text(change, **look(options)))
+    deliver(options, to_json(change) if as_json else diff_to_text(change, **look(options)))
     return 0

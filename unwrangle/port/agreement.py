@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import pandas as pd
 from unwrangle.core.operation import ROW_NAMES
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.frames import to_table
-from unwrangle.inference.comparison import TOLERANCE, layout_difference, value_difference
+from unwrangle.inference.comparison import layout_difference, value_difference
 from unwrangle.tables import files
 
 _FAMILIES = {"integer": "number", "date": "datetime", "time": "duration", "other": "list"}
@@ -84,16 +83,9 @@ def result_difference(expected: Sequence[Table], result: Any, **how: bool) -> st
     return next(filter(None, found), None)
 
 
-def file_difference(name: str, expected: bytes | Path, actual: bytes | Path) -> str | None:
+def file_difference(name: str, expected: Path, actual: Path) -> str | None:
     """How the port's file, which the message calls `name`, is not R's."""
-    with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
-        paths = [Path(scratch, "r"), Path(scratch, "port")]
-        for side, file in enumerate((expected, actual)):
-            if isinstance(file, Path):
-                paths[side] = file
-            else:
-                paths[side].write_bytes(file)
-        found = files.file_difference(paths[0], paths[1], tolerance=TOLERANCE)
+    found = files.file_difference(expected, actual, files.ByValue())
     if found is None:
         return None
     where = f"{found.part} in {name}" if found.part else name

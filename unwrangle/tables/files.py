@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import zip_longest
 from operator import eq
 from pathlib import Path
 
 from unwrangle.tables.members import Member, as_stored, is_text, members
+from unwrangle.tables.numbers import is_same_number
 
-_NUMBER = re.compile(rb"((?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.]))")
-_NEAR_ZERO = 1e-12
+_NUMBER = re.compile(rb"((?<![\w.])-?\d+\.?\d*(?:e[-+]?\d{1,3})?(?![\w.]))")
 _BLOCK = 1 << 20
 _SHOWN = 80
 
@@ -31,30 +31,43 @@ class FileDifference:
     """False where only bytes could be compared, which may differ for the same content."""
 
 
-def file_difference(
-    first: Path, second: Path, *, tolerance: float | None = None
-) -> FileDifference | None:
-    """None if the files are the same, apart from compression and the time of writing.
+@dataclass(frozen=True)
+class ByValue:
+    """For files from different programs: rounding errors pass, NaN is NA, and of a workbook,
+    database or Arrow file only the cells count."""
 
-    With a `tolerance`, the files may come from different programs: numbers need only agree to that
-    share of their size, NaN is NA, and of a workbook, database or Arrow file only the cells count.
-    """
+    tolerance: float | None = None
+    view: Callable[[Member], Member] = lambda member: member
+    """Turns a text into the lines that are compared."""
+
+    def same_line(self, one: bytes, other: bytes) -> bool:
+        if one == other:
+            return True
+        first, second = (_NUMBER.split(re.sub(rb"\bNaN\b", b"NA", line)) for line in (one, other))
+        return first[::2] == second[::2] and all(map(self._same_number, first[1::2], second[1::2]))
+
+    def _same_number(self, first: bytes, second: bytes) -> bool:
+        if re.match(rb"0\d", first) or re.match(rb"0\d", second):
+            return first == second  # a code, such as 007
+        return is_same_number(Decimal(first.decode()), Decimal(second.decode()), self.tolerance)
+
+
+def file_difference(
+    first: Path, second: Path, by_value: ByValue | None = None
+) -> FileDifference | None:
+    """None if the files are the same, apart from compression and the time of writing."""
     # filecmp would remember its answer for a file that is rewritten within one tick of the clock.
     in_bytes = _byte_difference(as_stored(first), as_stored(second))
     try:
-        return in_bytes and next(_differences(first, second, tolerance), None)
+        return in_bytes and next(_differences(first, second, by_value), None)
     except Exception:  # each format has errors of its own for a damaged file
         return in_bytes
 
 
-def _differences(first: Path, second: Path, tolerance: float | None) -> Iterator[FileDifference]:
+def _differences(first: Path, second: Path, by_value: ByValue | None) -> Iterator[FileDifference]:
     sides = [members(first), members(second)]
-    same: Callable[[bytes, bytes], bool] = eq
-    if tolerance is not None:
+    if by_value:
         from unwrangle.tables.stored import as_lines, stored_tables
-
-        def same(one: bytes, other: bytes) -> bool:
-            return one == other or _same_but_for_digits(one, other, tolerance)
 
         if all(tables := [stored_tables(first), stored_tables(second)]):
             if list(tables[0]) != list(tables[1]):
@@ -64,10 +77,12 @@ def _differences(first: Path, second: Path, tolerance: float | None) -> Iterator
         yield _other_parts(sides[0], sides[1])
     for name, one in sides[0].items():
         other = sides[1][name]
-        if is_text(one) and is_text(other):
-            found = _line_difference(one, other, same)
-        else:
+        if not (is_text(one) and is_text(other)):
             found = _byte_difference(one, other)
+        elif by_value:
+            found = _line_difference(by_value.view(one), by_value.view(other), by_value.same_line)
+        else:
+            found = _line_difference(one, other, eq)
         if found and name:
             yield replace(found, message=f"in one of its parts, {found.message}", part=name)
         elif found:
@@ -118,19 +133,3 @@ def _line_difference(
 
 def _shown(line: bytes) -> str:
     return line.removesuffix(b"\n").decode(errors="replace")[:_SHOWN] if line else "(no line)"
-
-
-def _same_but_for_digits(one: bytes, other: bytes, tolerance: float) -> bool:
-    """R tells NaN from NA, and writes 15 digits of a sum that pandas takes in another order."""
-    first, second = (_NUMBER.split(re.sub(rb"\bNaN\b", b"NA", line)) for line in (one, other))
-    return first[::2] == second[::2] and all(
-        a == b or _is_close(a, b, tolerance) for a, b in zip(first[1::2], second[1::2], strict=True)
-    )
-
-
-def _is_close(first: bytes, second: bytes, tolerance: float) -> bool:
-    if re.match(rb"0\d", first) or re.match(rb"0\d", second):
-        return False  # a code, such as 007
-    if all(re.fullmatch(rb"-?\d{1,14}", number) for number in (first, second)):
-        return int(first) == int(second)
-    return math.isclose(float(first), float(second), rel_tol=tolerance, abs_tol=_NEAR_ZERO)

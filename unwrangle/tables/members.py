@@ -5,25 +5,22 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import sqlite3
+from typing import IO
 
 Member = Callable[[], IO[bytes]]
 """Opens one stream of a file. A large file is never read whole."""
 
 SQLITE = b"SQLite format 3\0"
+_SQLITE_HEADER = 100
 _COMPRESSORS = {rb"\x1f\x8b\x08": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ\0": "lzma"}
-_DOCUMENT_PROPERTIES = "docProps/core.xml"
 _STAMPS = {
     rb"%PDF": rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^\]]*\]",
     rb"%!PS": rb"%%CreationDate:.*",
     rb"\x89PNG": rb"(?s)\0\0\0\x07tIME.{11}|tEXtdate:\w+\0.{29}",
+    rb"(?s).{,100}<(?:cp:)?coreProperties": rb"\d{4}-\d\d-\d\dT[\d:.]+Z?(?=</dcterms:)",  # Office
     # matplotlib draws the ids of its clip paths and markers at random.
     rb"(?s)<\?xml.*<svg": rb"<dc:date>[^<]*|(?<=[#\"])(?:[hmp]|image|C\w+_)[0-9a-f]{10}\b",
     rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": rb"[ \d]\d \w{3} \d{4} \d\d:\d\d(?=\0|</times)",
@@ -55,8 +52,9 @@ def members(path: Path) -> dict[str, Member]:
     whole = as_stored(path)
     start = opening(whole)
     if start.startswith(SQLITE):
-        with closing(database(path)) as connection:
-            return {"": partial(io.BytesIO, "\n".join(connection.iterdump()).encode())}
+        # The rest of the header counts commits and changes of schema, and names SQLite's version.
+        settings = start[:24] + start[28:40] + start[44:92]
+        return {"": partial(_from, path, _SQLITE_HEADER), "header": partial(io.BytesIO, settings)}
     for magic, module in _COMPRESSORS.items():
         if re.match(magic, start):
             whole = partial(import_module(module).open, path, "rb")
@@ -66,7 +64,7 @@ def members(path: Path) -> dict[str, Member]:
         import zipfile
 
         with whole() as stream, zipfile.ZipFile(stream) as archive:
-            names = [n for n in archive.namelist() if n != _DOCUMENT_PROPERTIES and n[-1] != "/"]
+            names = [n for n in archive.namelist() if not n.endswith("/")]
             return {name: _unstamped(partial(io.BytesIO, archive.read(name))) for name in names}
     if start[257:262] == b"ustar":
         import tarfile
@@ -77,12 +75,10 @@ def members(path: Path) -> dict[str, Member]:
     return {"": _unstamped(whole)}
 
 
-def database(path: Path) -> sqlite3.Connection:
-    """Opened so that no journal appears beside it, unless one with content is there already."""
-    import sqlite3
-
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
+def _from(path: Path, start: int) -> IO[bytes]:
+    stream = path.open("rb")
+    stream.seek(start)
+    return stream
 
 
 def _unstamped(member: Member) -> Member:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import io
 import json
+import sqlite3
 import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -14,10 +15,27 @@ from typing import Any
 
 import pyarrow as pa
 
-from unwrangle.tables.members import SQLITE, Member, as_stored, database, opening
+from unwrangle.tables.members import SQLITE, Member, as_stored, opening
 
 GRID = {b"unwrangle": b"grid"}
 """Marks a table of text cells whose header, if it has one, is still among its rows."""
+
+
+def is_grid(table: pa.Table) -> bool:
+    return bool(table.schema.metadata == GRID)
+
+
+def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Every digit of each value, and a time with its zone."""
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if pa.types.is_duration(values.type):
+        return _texts(values.to_pylist())
+    try:
+        return values.cast(pa.large_string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # nested values, and bytes
+        return _texts(values.to_pylist())
 
 
 def stored_tables(path: Path) -> dict[str, pa.Table]:
@@ -41,7 +59,9 @@ def stored_tables(path: Path) -> dict[str, pa.Table]:
 
 def _database(path: Path) -> dict[str, pa.Table]:
     tables = {}
-    with closing(database(path)) as connection:
+    # Reading must leave no journal beside the file, but must see what is in one that is there.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as connection:
         listing = (
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') "
             "AND name NOT GLOB 'sqlite_*' ORDER BY name"
@@ -57,7 +77,7 @@ def _database(path: Path) -> dict[str, pa.Table]:
 def _column(cells: Sequence[Any]) -> pa.Array:
     """SQLite lets each cell have a type of its own."""
     is_mixed = len(set(map(type, cells)) - {type(None)}) > 1
-    return _as_text(cells) if is_mixed else pa.array(cells)
+    return _texts(cells) if is_mixed else pa.array(cells)
 
 
 def _workbook(path: Path) -> dict[str, pa.Table]:
@@ -96,13 +116,13 @@ def grid(rows: Sequence[Sequence[Any]]) -> pa.Table:
     ]
     height = max((number for number, width in enumerate(filled, 1) if width), default=0)
     columns = {
-        str(at): _as_text(row[at] if at < len(row) else None for row in rows[:height]).fill_null("")
+        str(at): _texts(row[at] if at < len(row) else None for row in rows[:height]).fill_null("")
         for at in range(max(filled, default=0))
     }
     return pa.table(columns, metadata=GRID)
 
 
-def _as_text(cells: Iterable[Any]) -> pa.Array:
+def _texts(cells: Iterable[Any]) -> pa.Array:
     return pa.array([None if cell is None else _spelt(cell) for cell in cells], pa.large_string())
 
 
@@ -115,6 +135,6 @@ def _spelt(cell: Any) -> str:
 def as_lines(table: pa.Table) -> Member:
     """The table as text, with a line for each row."""
     rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
-    header = [] if table.schema.metadata == GRID else [table.column_names]
+    header = [] if is_grid(table) else [table.column_names]
     lines = (json.dumps(row, ensure_ascii=False, default=str) for row in (*header, *rows))
     return partial(io.BytesIO, "\n".join(lines).encode())

@@ -38,10 +38,10 @@ def test_the_port_is_right_on_data_that_it_has_not_seen(name, port_of, tmp_path)
         place = lay_out(tmp_path / script, month=1)
         done = run_in(place, folder / script)
         assert done.returncode == 0, done.stderr
-        written.append({file.name: file.read_bytes() for file in (place / "out").iterdir()})
+        written.append({file.name: file for file in (place / "out").iterdir()})
     assert written[0].keys() == written[1].keys() != set()
-    for file, content in written[0].items():
-        assert file_difference(file, content, written[1][file]) is None
+    for name, file in written[0].items():
+        assert file_difference(name, file, written[1][name]) is None
 
 
 def test_functions_loops_names_and_comments_stay(port_of):

@@ -10,7 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from unwrangle.tables.files import file_difference
+from unwrangle.tables.files import ByValue, file_difference
 
 
 def gzipped(path, value, year):
@@ -39,38 +39,39 @@ def stata(path, value, year):
 
 def database(path, value, year):
     with closing(sqlite3.connect(path)) as connection:
+        pd.DataFrame({"a": [value + 10]}).to_sql("t", connection)
         for _ in range(year - 2000):  # each commit counts up in the file's header
-            pd.DataFrame({"a": [value]}).to_sql("t", connection, if_exists="replace")
+            connection.executescript("UPDATE t SET a = a + 1; UPDATE t SET a = a - 1")
 
 
 @pytest.mark.parametrize("write", [gzipped, zipped, workbook, pdf, stata, database])
-@pytest.mark.parametrize("tolerance", [None, 1e-9])
-def test_the_time_of_writing_is_no_difference_and_a_value_is(write, tolerance, tmp_path):
+@pytest.mark.parametrize("by_value", [None, ByValue()])
+def test_the_time_of_writing_is_no_difference_and_a_value_is(write, by_value, tmp_path):
     first, later, other = (tmp_path / name for name in "abc")
     write(first, 1, 2001), write(later, 1, 2002), write(other, 2, 2001)
     assert first.read_bytes() != later.read_bytes()
-    assert file_difference(first, later, tolerance=tolerance) is None
-    assert file_difference(first, other, tolerance=tolerance) is not None
+    assert file_difference(first, later, by_value) is None
+    assert file_difference(first, other, by_value) is not None
     assert sorted(file.name for file in tmp_path.iterdir()) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize(
-    ("second", "tolerance", "message"),
+    ("second", "by_value", "message"),
     [
         (b"a,b\n0.3,NA\n7,1234567890123\n", None, None),
-        (b"a,b\n0.30000000000000004,NaN\n7.0,1234567890123\n", 1e-9, None),
+        (b"a,b\n0.30000000000000004,NaN\n7.0,1234567890123\n", ByValue(), None),
         (b"a,b\n0.30000000000000004,NA\n7,1234567890123\n", None, "line 2 of 3 differs"),
-        (b"a,b\n0.3,NA\n7,1234567890124\n", 1e-9, "line 3 of 3 differs"),
-        (b"a,b\n0.3,\n007,1234567890123\n", 1e-9, "2 of 3 lines differ, from line 2"),
-        (b"a,b\r\n0.3,NA\r\n7,1234567890123\r\n", 1e-9, "only the line endings differ"),
+        (b"a,b\n0.3,NA\n7,1234567890124\n", ByValue(), "line 3 of 3 differs"),
+        (b"a,b\n0.3,\n007,1234567890123\n", ByValue(), "2 of 3 lines differ, from line 2"),
+        (b"a,b\r\n0.3,NA\r\n7,1234567890123\r\n", ByValue(), "only the line endings differ"),
         (b"a,b\n", None, "3 → 1 lines, differing from line 2"),
         (b"\x1f\x8b\x08 damaged", None, "its bytes differ (27 before, 11 now)"),
     ],
 )
-def test_how_text_differs(second, tolerance, message, tmp_path):
+def test_how_text_differs(second, by_value, message, tmp_path):
     (tmp_path / "a").write_bytes(b"a,b\n0.3,NA\n7,1234567890123\n")
     (tmp_path / "b").write_bytes(second)
-    found = file_difference(tmp_path / "a", tmp_path / "b", tolerance=tolerance)
+    found = file_difference(tmp_path / "a", tmp_path / "b", by_value)
     assert (found and found.message) == message
 
 

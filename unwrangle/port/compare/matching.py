@@ -37,8 +37,9 @@ class Match:
         known: Sequence[Names] = (),
         whole: bool = False,
         rows: Pairs | None = None,
+        tolerance: float | None = None,
     ) -> None:
-        self.tables = (first, second)
+        self.tables, self.tolerance = (first, second), tolerance
         self._alike: dict[Names, tuple[Column, Column]] = {}
         self._edits: dict[Names, Rows] = {}
         self.columns: list[Names] = list(known)
@@ -80,7 +81,7 @@ class Match:
     def edits(self, pair: Names) -> Rows:
         """The pairs of rows in which two columns differ."""
         if pair not in self._edits:
-            self._edits[pair] = np.flatnonzero(differing(*self.paired(pair)))
+            self._edits[pair] = np.flatnonzero(differing(*self.paired(pair), self.tolerance))
         return self._edits[pair]
 
     @cached_property
@@ -132,7 +133,7 @@ class Match:
         shares = {}
         for pair in self._guesses():
             sides = (take(self.tables[s][pair[s]], self.rows[s][among]) for s in (0, 1))
-            shares[pair] = 1 - float(differing(*alike(*sides)).mean())
+            shares[pair] = 1 - float(differing(*alike(*sides), self.tolerance).mean())
         return _best(shares, 0.5)
 
     def _in_order(self) -> list[Names]:
@@ -153,7 +154,9 @@ class Match:
         in_place = (np.arange(first.rows), np.arange(first.rows))
         same: list[Names] = []
         if first.rows == second.rows:
-            same = [pair for pair in self.columns if same_values(*self._values(pair))]
+            same = [
+                pair for pair in self.columns if same_values(*self._values(pair), self.tolerance)
+            ]
             if len(same) == len(self.columns) or first.rows == 1:
                 return in_place
             rising = [pair for pair in same[:1] if _rises(first[pair[0]])]
