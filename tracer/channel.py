@@ -295,7 +295,7 @@ class Trace:
         remedies = self.guard.remedies(error, self.versions.denied)
         if not end.failure:
             return replace(end, files=files, notes=(*end.notes, *remedies))
-        message = "\n".join([end.failure.message, *remedies])
+        message = " ".join([end.failure.message, *(f"({remedy})" for remedy in remedies)])
         return replace(end, files=files, failure=replace(end.failure, message=message))
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from unwrangle.api.port import survey as survey
     from unwrangle.api.similar import similar as similar
     from unwrangle.api.unchain import unchain as unchain
+    from unwrangle.core.errors import CannotCheck as CannotCheck
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
     from unwrangle.inference.meanings import column_meanings as column_meanings
@@ -30,6 +31,7 @@ __version__ = "0.1.0"
 
 # Each name loads on first use: a script should be running before pandas is imported here.
 _HOMES = {
+    "CannotCheck": "core.errors",
     "Comparison": "port.compare.result",
     "Explanation": "core.explanation",
     "Refusal": "core.errors",

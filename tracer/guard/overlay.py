@@ -166,10 +166,13 @@ class Overlay(Guard):
 
     def remedies(self, error: str | None, was_denied: bool) -> Iterator[str]:
         yield from super().remedies(error, was_denied)
-        if re.search("cross-device|Value too large|Read-only file", error or ""):
+        # R gives the cause in a warning, which we do not see.
+        signs = "cross-device|Value too large|Read-only file" + "|cannot open" * bool(os.geteuid())
+        if re.search(signs, error or ""):
             yield (
-                "In a check the script's files lie in an overlay, which may have refused this. "
-                "Set UNWRANGLE_GUARD=stand-in to check it in a copy of its folder instead."
+                "A check runs in an overlay, which may refuse to rename a folder or to write "
+                "another owner's file. If the script works by itself, add --unconfined or set "
+                "UNWRANGLE_GUARD=stand-in."
             )
 
     def _was_written(self, path: str) -> bool:

@@ -55,7 +55,8 @@ def test_a_dask_cluster_with_a_worker_killed_on_the_way(tmp_path):
     from distributed import LocalCluster
 
     # The first run names the cluster's worker that started it, and waits to die with it.
-    first_run = "open('pid.new', 'w').write(str(os.getppid())); os.rename('pid.new', 'pid')"
+    worker = "__import__('psutil').Process().parents()[1].pid"  # above the supervisor
+    first_run = f"open('pid.new', 'w').write(str({worker})); os.rename('pid.new', 'pid')"
     wait = f"import os, time\nif not os.path.exists('pid'):\n    {first_run}; time.sleep(60)\n"
     (tmp_path / "1.py").write_text(wait + MAKE)
     (tmp_path / "2.py").write_text(USE)
