@@ -20,7 +20,6 @@ from unwrangle.inference.effects import Effect, account, effects, main_effect
 from unwrangle.inference.hints import texts_in
 from unwrangle.inference.lineage import Lineage
 from unwrangle.inference.parts import table_in
-from unwrangle.inference.privacy import without_computed_code
 from unwrangle.inference.proposal import Proposal, Trial, captured, propose, try_plan
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.slots.guess import Ground, Guess
@@ -114,18 +113,11 @@ def examine(
 
 def _unchecked(case: Case, read: Reader | None) -> str:
     """What can be said with neither a replay nor a search."""
-    if (bound := _proposal(case, read).bound) is None:
+    if (bound := propose(case.ran, read).bound) is None:
         return _differences(case)
     case = case.seen_from(table_in(bound.table))
     asked = account(effects(bound.operations, case, list(TYPES)), case)
     return f"Not checked; the code reads as “{asked.sentence}”"
-
-
-def _proposal(case: Case, read: Reader | None) -> Proposal:
-    proposal = propose(case.ran, read)
-    if case.ran and not case.words.data:
-        proposal = without_computed_code(proposal, case.ran)
-    return proposal
 
 
 def _examine(case: Case, read: Reader | None, rank: Ranking) -> Reading:
@@ -136,7 +128,7 @@ def _examine(case: Case, read: Reader | None, rank: Ranking) -> Reading:
     order = sorted(ranked, key=lambda name: name not in allowed)
     if any(table.form == "lazy" for table in (*inputs, *outputs)):
         return _lazy(case, order)
-    proposal = _proposal(case, read)
+    proposal = propose(case.ran, read)
     fit, doubt = _fit(proposal, case, [name for name in order if name in allowed], order)
     if fit is None:
         told = Account(_differences(case), {})

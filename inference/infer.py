@@ -17,12 +17,11 @@ from unwrangle.core.syntax import Program
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined, Ranking, Reading, examine
 from unwrangle.inference.findings.unexamined import Omissions
-from unwrangle.inference.privacy import without_message
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
 from unwrangle.inference.summaries import Summaries
 from unwrangle.inference.types.catalogue import UNKNOWN
-from unwrangle.inference.wording import Wording
+from unwrangle.privacy import Privacy
 
 Watcher = Callable[[Examined], None]
 _FAILED = Reading(
@@ -72,13 +71,13 @@ class _Inference:
     def __init__(
         self,
         read: Reader | None,
-        data: bool,
+        privacy: Privacy,
         watchers: Sequence[Watcher],
         rank: Ranking,
     ) -> None:
         self.read, self.watchers, self.rank = read, watchers, rank
-        self.summaries = Summaries(data)
-        self.words = Wording(data, self.summaries.from_data)
+        self.summaries = Summaries(privacy)
+        self.words = self.summaries.words
         self.passes: dict[tuple[Span, ...], _Passes] = {}
         self.statements: dict[Span, int] = {}
         self.omissions = Omissions()
@@ -87,15 +86,14 @@ class _Inference:
         self.given_up: set[tuple[Span, int]] = set()
 
     def ran(self, ran: StepRan) -> None:
+        self.words.privacy.learn(ran)
         self.summaries.name_inputs(ran)
         omitted = None
         try:
             reading = self._examine(ran)
-            if self.summaries.note_new_names(ran, reading) and not self.words.data:
-                reading = self._examine(ran)
         except Exception as fault:
             reading, omitted = _FAILED, self._fault("this step", _described(fault))
-            self.summaries.note_new_names(ran, reading)
+        self.summaries.note_new_names(ran, reading)
         self.summaries.add(ran)
         inputs = sorted(ran.inputs, key=lambda table: table is not reading.table)
         step = self._step(ran.site, ran.callers, reading, inputs, ran.outputs)
@@ -178,7 +176,7 @@ class _Inference:
 
     def explanation(self, script: str, language: str, end: Finished) -> Explanation:
         for name, key in end.variables.items():
-            self.summaries.names.setdefault(key, name)
+            self.summaries.name(key, name)
         steps = tuple(passes.step() for passes in self.passes.values())
         members: dict[Span, list[Step]] = {span: [] for span in self.statements}
         for passes in self.passes.values():
@@ -197,7 +195,7 @@ class _Inference:
             statements,
             steps,
             {key: summary for key, summary in every.items() if key in used},
-            end.failure if self.words.data else end.failure and without_message(end.failure),
+            end.failure,
             end.files,
             notes=end.notes,
             sources=tuple(dict.fromkeys(span.source for span in self.statements)),
@@ -244,16 +242,16 @@ def infer(
     *,
     script: str,
     language: str,
-    data: bool = True,
+    privacy: Privacy | None = None,
     watchers: Sequence[Watcher] = (),
     rank: Ranking = rank,
     programs: Callable[[], Sequence[Program]] = tuple,
 ) -> Explanation:
-    """Explain a run. Without `data`, no value from the data, nor a name made of one, is in it.
+    """Explain a run. Pass the result through `privacy.redact` before it is shown.
 
     `programs` gives the code that ran, whose comments may silence what the trace left unexamined.
     """
-    inference, end = _Inference(read, data, watchers, rank), Finished(0)
+    inference, end = _Inference(read, privacy or Privacy(), watchers, rank), Finished(0)
     for event in events:
         match event:
             case StepRan():
@@ -277,7 +275,7 @@ def infer(
 
 def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> Explanation:
     """Explain how some named tables became others, with no code at all, as one step."""
-    summaries = Summaries(data=True)
+    summaries = Summaries(Privacy())
     tables = [
         replace(table, id=f"t{number}")
         for number, table in enumerate((*inputs.values(), *outputs.values()), 1)

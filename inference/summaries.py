@@ -16,25 +16,21 @@ from unwrangle.inference.case import is_variable
 from unwrangle.inference.cells import as_text
 from unwrangle.inference.change import letters
 from unwrangle.inference.examine import Reading
-from unwrangle.inference.privacy import words_of
-from unwrangle.inference.wording import HIDDEN_NAME, shortened
+from unwrangle.inference.wording import Wording, shortened
+from unwrangle.privacy import Privacy
+from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
 _NAMES_FROM_VALUES = ("transform_tables_unfold", "transform_tables_transpose")
-_USUAL_WORDS = (
-    "i n v x y count freq group index key level merge name percent prop proportion size total "
-    "value var variable left right mean median min max std sum first last"
-)
-"""What libraries call the columns that they make."""
 
 
 class Summaries:
-    def __init__(self, data: bool) -> None:
-        self.data = data
+    def __init__(self, privacy: Privacy) -> None:
         self.names: dict[str, str] = {}
         """By a table's id, the first variable that was seen to hold it."""
         self.from_data: set[str] = set()
         """The column names that were values in the data."""
+        self.words = Wording(privacy, self.from_data)
         self._spelt: dict[Source, set[str]] = {}
         self._tables: dict[str, TableSummary] = {}
 
@@ -43,8 +39,8 @@ class Summaries:
             if isinstance(value, Table) and is_variable(code):
                 self.names.setdefault(value.id, code)
 
-    def note_new_names(self, ran: StepRan, reading: Reading) -> bool:
-        """Note the new columns that may be named after values. True if there are any.
+    def note_new_names(self, ran: StepRan, reading: Reading) -> None:
+        """Note the new columns that may be named after values.
 
         A name is taken to be data unless it is made of words that the code or other names have.
         """
@@ -52,20 +48,20 @@ class Summaries:
         new = {name for table in ran.outputs for name in table.names} - known - self.from_data
         new -= {name for table in ran.outputs for name in table.traits.get("unnamed", ())}
         if not ran.inputs or not new:
-            return False
+            return
         if reading.type in _NAMES_FROM_VALUES:
-            new -= words_of(ran.site.span.text) - {name for name in new if name.isdigit()}
+            written = words_of(ran.site.span.text)
+            new = {name for name in new if name.isdigit() or name.lower() not in written}
         else:
             plain = known - self.from_data
             tidied = set(map(letters, plain))
-            spelt = self._code_words(ran.site.span.source) | words_of(" ".join(plain).lower())
+            spelt = self._code_words(ran.site.span.source) | words_of(" ".join(plain))
             new = {n for n in new if letters(n) not in tidied and not _is_made_of(n, spelt)}
         self.from_data |= new
-        return bool(new)
 
     def _code_words(self, source: Source) -> set[str]:
         if source not in self._spelt:
-            self._spelt[source] = words_of(f"{source.text.lower()} {_USUAL_WORDS}")
+            self._spelt[source] = words_of(source.text) | LIBRARY_WORDS
         return self._spelt[source]
 
     def add(self, ran: StepRan) -> None:
@@ -79,12 +75,12 @@ class Summaries:
     def summary(self, table: Table) -> TableSummary:
         columns = tuple(
             ColumnSummary(
-                self._shown(column.name, place),
+                self.words.key(column.name),
                 column.type,
                 column.values.null_count,
                 column.name in self.from_data,
             )
-            for place, column in enumerate(table.columns, 1)
+            for column in table.columns
         )
         groups = tuple(columns[table.names.index(key)].name for key in table.groups if key in table)
         tiny = (
@@ -94,16 +90,17 @@ class Summaries:
         )
         values = (
             tuple(zip(*map(shown_cells, table.columns), strict=True))
-            if tiny and self.data
+            if tiny and self.words.data
             else None
         )
         return TableSummary(
             None, table.rows, columns, table.form, groups, values, table.traits.get("picked_from")
         )
 
-    def _shown(self, name: str, place: int) -> str:
-        hidden = not self.data and name in self.from_data
-        return f"{HIDDEN_NAME[:-1]} {place}>" if hidden else name
+    def name(self, key: str, variable: str) -> None:
+        """`assign()` and `globals()` name variables after values."""
+        privacy = self.words.privacy
+        self.names.setdefault(key, variable if privacy.data else privacy.allowed.name(variable))
 
     def tables(self) -> dict[str, TableSummary]:
         return {
@@ -113,7 +110,7 @@ class Summaries:
 
 def _is_made_of(name: str, words: set[str]) -> bool:
     """Libraries number what they name (`V1`, `level_0`), so a digit may be among them."""
-    unknown = words_of(name.lower()) - words
+    unknown = words_of(name) - words
     return all(re.sub(r"(?<=\D)\d$", "", word) in words for word in unknown - set(string.digits))
 
 

@@ -37,7 +37,9 @@ class UnnamedColumns:
         for table in examined.ran.outputs[:1]:
             blank = {name for name in table.names if _BLANK.fullmatch(name)}
             if 2 * len(blank) > len(table.names):
-                meanings = {n: meaning for n, meaning in meanings_of(table).items() if n in blank}
+                found, words = meanings_of(table), examined.words
+                meanings = {words.key(name): found[name] for name in found if name in blank}
+                words.privacy.allowed.allow(" ".join(meanings.values()))
                 self._found[examined.number] = (table.id, meanings)
 
     def added_to(self, explanation: Explanation) -> Explanation:

@@ -17,12 +17,14 @@ from unwrangle.core.expression import (
     Named,
     Quoted,
     Term,
+    Variable,
     rewrite,
     terms,
 )
 from unwrangle.core.operation import ROW_LABELS
 from unwrangle.core.table import Table
 from unwrangle.emit.phrases import phrase
+from unwrangle.privacy import Privacy
 
 LIST_WIDTH = 48
 NAME_WIDTH = 36
@@ -96,10 +98,11 @@ def _was_variable(term: Term) -> bool:
 class Wording:
     """Everything that a sentence shows goes through here, so that data can be kept out of it."""
 
-    def __init__(self, data: bool = True, from_data: Collection[str] = ()) -> None:
-        self.data = data
+    def __init__(self, privacy: Privacy | None = None, from_data: Collection[str] = ()) -> None:
+        self.privacy = privacy or Privacy()
+        self.data = self.privacy.data
         self._from_data = from_data
-        self._hidden = () if data else from_data
+        self._hidden: Collection[str] = ()
         self._unnamed = {ROW_LABELS: ROW_LABEL}
 
     def among(self, tables: Iterable[Table]) -> Wording:
@@ -123,18 +126,20 @@ class Wording:
         return name in self._unnamed or not name
 
     def hides(self, name: str) -> bool:
-        return name in self._hidden
+        return self.key(name) != name
 
     def without_hidden(self, message: str) -> str:
         """A message from elsewhere, which may name columns."""
-        for name in sorted(filter(None, self._hidden), key=len, reverse=True):
-            if name in message:
-                message = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", HIDDEN_NAME, message)
-        return message
+        return message if self.privacy.data else self.privacy.allowed.columns_in(message)
+
+    def path(self, path: str) -> str:
+        return path if self.privacy.data else self.privacy.allowed.path(path)
 
     def key(self, name: Any) -> str:
         """A column's name, whole, as the parameters give it."""
-        return HIDDEN_NAME if self.hides(name) else str(name)
+        if not self.privacy.data:
+            return self.privacy.allowed.column(str(name))
+        return HIDDEN_NAME if name in self._hidden else str(name)
 
     def keys(self, names: Iterable[Any]) -> list[str]:
         return [self.key(name) for name in names]
@@ -147,7 +152,7 @@ class Wording:
         return self._unnamed.get(name) or _MARK.sub("", self.key(name))
 
     def names(self, names: Sequence[Any], width: int = LIST_WIDTH, last: str = "and") -> str:
-        if len(names) > 1 and all(map(self.hides, names)):
+        if len(names) > 1 and all(name in self._hidden for name in names):
             return f"{len(names):,} columns named from the data"
         return listing(map(self.name, names), len(names), width, last)
 
@@ -171,15 +176,18 @@ class Wording:
 
     def shows(self, expression: Expression) -> bool:
         """Whether a sentence may spell out the values that an expression stands for."""
-        return self.data or not any(map(_was_variable, terms(expression)))
+        return not any(
+            (not self.data and _was_variable(term)) or self._withheld(term)
+            for term in terms(expression)
+        )
 
     def pattern(self, pattern: Expression, is_regex: bool) -> str:
         """A regular expression that matches just one text is shown as that text."""
-        text = pattern.value if isinstance(pattern, Fixed) and self.shows(pattern) else None
+        text = pattern.value if isinstance(pattern, Fixed) else None
         if is_regex and isinstance(text, str):
             if text in _PATTERNS:
                 return _PATTERNS[text]
-            if _LITERAL.fullmatch(text):
+            if self.shows(pattern) and _LITERAL.fullmatch(text):
                 pattern, is_regex = Fixed(re.sub(r"\\(.)", r"\1", text)), False
         return "the pattern " * is_regex + self.phrase(pattern, 40)
 
@@ -190,13 +198,29 @@ class Wording:
         how = {"positions": "after character", "groups": "by"}.get(by, "at")
         return f" {how} {self.pattern(separator, by in ('regex', 'groups'))}"
 
+    def _withheld(self, term: Term) -> str | None:
+        """What to call a value that may not be shown."""
+        if not isinstance(term, Fixed | Given):
+            return None
+        if _was_variable(term) and (secret := self.privacy.secrets.name_of(term.value)):
+            return secret
+        if isinstance(term, Given):
+            return None
+        is_allowed = self.privacy.data or self.privacy.allowed.is_written(term.value)
+        return None if is_allowed and term.value not in self._hidden else term.variable or "a value"
+
     def _rename(self, term: Term) -> Term | None:
         if isinstance(term, Field) and isinstance(term.of, Given) and is_series(term.of.value):
             return term.of
         if isinstance(term, Field) and isinstance(term.name, str):
             return replace(term, name=self._called(term.name))
-        if isinstance(term, Fixed) and isinstance(term.value, str) and self.hides(term.value):
-            return replace(term, variable=term.variable or "a value")
+        if called := self._withheld(term):
+            return Variable(called)
+        if isinstance(term, Fixed) and isinstance(term.value, str):
+            # Here and not only at the end, since the phrase may cut the text short.
+            return replace(term, value=self.privacy.secrets.hide(term.value))
+        if isinstance(term, Quoted) and not self.privacy.data:
+            return replace(term, code=self.privacy.allowed.code(term.code))
         if isinstance(term, Named):
             return replace(term, names=tuple(map(self.name, term.names)))
         return None

@@ -17,6 +17,7 @@ from unwrangle.api.languages import read_step
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.watch import Findings
 from unwrangle.inference.infer import infer
+from unwrangle.privacy import Privacy
 from unwrangle.report.markdown import to_markdown
 from unwrangle.report.text import to_text
 from unwrangle.tracer.live import LiveTrace
@@ -71,17 +72,18 @@ def _refusals_in_short() -> Iterator[None]:
 def _show(trace: LiveTrace, options: Namespace) -> Any:
     """Display the steps, and end as the cell did."""
     __tracebackhide__ = True
-    findings, name, data = Findings(), str(trace.script.path), not options.no_data
+    findings, name, privacy = Findings(), str(trace.script.path), Privacy(not options.no_data)
+    privacy.attach(trace)
     told = infer(
         trace,
         read_step,
         script=name,
         language="python",
-        data=data,
+        privacy=privacy,
         watchers=[findings],
         programs=lambda: trace.programs,
     )
-    told = replace(findings.added_to(told), sources=trace.script.sources)
+    told = privacy.redact(replace(findings.added_to(told), sources=trace.script.sources))
     forms = {"text/plain": to_text, "text/markdown": to_markdown}
     display({form: write(told, fold=not options.all) for form, write in forms.items()}, raw=True)
     if trace.error:

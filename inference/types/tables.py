@@ -30,8 +30,9 @@ def _paths(operation: Load | Save, case: Case, use: str) -> list[str]:
     """As the code has it, or else the files that the step opened."""
     path = constant(operation.path)
     if isinstance(path, str) and "\n" not in path and operation.path:
-        return [path if case.words.shows(operation.path) else case.words.phrase(operation.path)]
-    return case.files(use) if case.words.data else []
+        is_variable = not case.words.data and getattr(operation.path, "variable", None)
+        return [case.words.phrase(operation.path) if is_variable else case.words.path(path)]
+    return [case.words.path(path) for path in case.files(use)]
 
 
 def _file_names(paths: list[str]) -> str:

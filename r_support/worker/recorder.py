@@ -10,6 +10,7 @@ from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Sexp, rlib
 from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.taps import Callers, Pass, Tap, switches
+from unwrangle.r_support.worker.texts import global_texts
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
 from unwrangle.tracer.worker.tallies import Tally
@@ -77,7 +78,7 @@ class Recorder:
             for name, value in variables.variables(rlib.R_GlobalEnv)
             if (snapshot := self.steps.tables.last_seen(value)) and snapshot.is_current()
         }
-        self._link.send({"kind": "variables", "tables": named})
+        self._link.send({"kind": "variables", "tables": named}, global_texts())
 
     def _enter(self, arguments: Sexp, environment: Sexp) -> Sexp:
         number = api.car(arguments)

@@ -11,6 +11,7 @@ from support.running import trace_code
 from unwrangle.api.languages import read_step
 from unwrangle.core.event import StepMissed, StepRan
 from unwrangle.inference.infer import infer
+from unwrangle.privacy import Privacy
 
 R = """
     suppressMessages({library(dplyr); library(tidyr)})
@@ -42,8 +43,10 @@ def events(code, suffix):
     return trace_code(code, suffix)
 
 
-def explained(code=R, suffix=".R", read=read_step, **options):
-    return infer(events(code, suffix), read, script="script", language="r", **options)
+def explained(code=R, suffix=".R", read=read_step, data=True, **options):
+    options["privacy"] = privacy = Privacy(data)
+    told = infer(events(code, suffix), read, script="script", language="r", **options)
+    return privacy.redact(told)
 
 
 def steps_at(line, explanation=None):

@@ -7,10 +7,13 @@ import sys
 from types import TracebackType
 from typing import TYPE_CHECKING
 
+from .texts import texts_in
+
 if TYPE_CHECKING:
     from .recorder import Recorder
 
 _OURS = os.path.dirname(__file__) + os.sep
+_MOST_FRAMES = 10
 
 
 def report_failure(recorder: Recorder, error: BaseException) -> None:
@@ -21,7 +24,10 @@ def report_failure(recorder: Recorder, error: BaseException) -> None:
     for file, line in places:
         if file in recorder.programs:
             message.update(program=recorder.programs[file], line=line)
-    recorder.link.send(message)
+    # The message may quote a secret that is held by a function on the way.
+    frames = {link.tb_frame: None for link in _links(error)}
+    own = [frame for frame in frames if frame.f_code.co_filename in recorder.programs]
+    recorder.link.send(message, *(texts_in(frame.f_locals) for frame in own[-_MOST_FRAMES:]))
 
 
 def print_traceback(error: BaseException) -> None:

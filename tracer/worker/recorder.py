@@ -34,6 +34,7 @@ from .store import Store
 from .tables import Snapshot, Tables
 from .tallies import Tallies
 from .taps import IDLE_PASSES, Pass, Tap
+from .texts import texts_in
 from .untraced import Untraced
 from .values import Values
 from .zones import EXPRESSION, STEP
@@ -75,7 +76,7 @@ class Recorder:
         with self._lock:
             self._tallies.report()
             self._untraced.finish(self._tallies.has_steps)
-            self.link.send({"kind": "variables", "tables": tables})
+            self.link.send({"kind": "variables", "tables": tables}, texts_in(namespace))
         self.link.open = False
         self.access.stop()
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from unwrangle.api.languages import parse
 from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
+from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script, rewrite
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def annotate(path: PathLike, *, remove: bool = False, **how: Unpack[HowToRun]) -
     they are only taken out, and nothing is run.
     """
     script, options = read_script(Path(path)), run_options(how)
-    explanation = None if remove else run_and_infer(script, options, data=False)
+    explanation = None if remove else run_and_infer(script, options, privacy=Privacy(data=False))
 
     from unwrangle.report.comments import with_comments
 

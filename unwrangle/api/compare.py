@@ -18,6 +18,7 @@ from unwrangle.inference.infer import infer
 from unwrangle.port.compare.judging import Judge
 from unwrangle.port.compare.result import ComparedScript, Comparison
 from unwrangle.port.compare.run import Run
+from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
@@ -39,17 +40,20 @@ def compare(
     result holds no value from the data. With `ignore_order` the order of rows is no difference.
     """
     scripts, options = [read_script(Path(path)) for path in (first, second)], run_options(how)
+    privacy = Privacy(data)
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
         (one, told), (other, other_told) = (
-            _run(script, label, Path(scratch, str(side)).resolve(), options, data, watchers)
+            _run(script, label, Path(scratch, str(side)).resolve(), options, privacy, watchers)
             for side, (script, label) in enumerate(zip(scripts, _labels(scripts), strict=True))
         )
         notes = tuple(dict.fromkeys((*_notes(one), *_notes(other))))
         if told.error or other_told.error:
-            return Comparison("failed", (told, other_told), notes=notes)
+            return privacy.redact(Comparison("failed", (told, other_told), notes=notes))
         judge = Judge((one, other), ignore_order=ignore_order)
         found = tuple(judge.results), tuple(judge.partings())
-        return Comparison(judge.verdict(), (told, other_told), *found, (*notes, *judge.notes))
+        return privacy.redact(
+            Comparison(judge.verdict(), (told, other_told), *found, (*notes, *judge.notes))
+        )
 
 
 def _notes(run: Run) -> Iterator[str]:
@@ -75,7 +79,7 @@ def _run(
     label: str,
     folder: Path,
     options: RunOptions,
-    data: bool,
+    privacy: Privacy,
     watchers: Sequence[Callable[[Examined], None]],
 ) -> tuple[Run, ComparedScript]:
     language, path = language_of(script), str(script.path)
@@ -87,9 +91,15 @@ def _run(
             script, replace(options, stdout=printed.fileno(), sandbox=run.sandbox)
         ) as trace,
     ):
+        privacy.attach(trace)
         events = run.watching(trace)
         explanation = infer(
-            events, read_step, script=path, language=language, data=data, watchers=[run, *watchers]
+            events,
+            read_step,
+            script=path,
+            language=language,
+            privacy=privacy,
+            watchers=[run, *watchers],
         )
     # These have our own faults too, and without `data` no message that may quote a value.
     run.end = replace(run.end, failure=explanation.error, notes=explanation.notes)

@@ -11,6 +11,7 @@ from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import kinds_named
 from unwrangle.inference.focus.target import target_in
+from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
@@ -33,10 +34,10 @@ def explain(
 ) -> Explanation:
     """Run a script, R Markdown file or notebook once, and say what each step did to its tables.
 
-    With `data=False` the result holds no value from the data. With `rows`, each finding holds the
-    first of its rows, whole; findings of the kinds in `ignore` are left out. `line` (in a notebook,
-    of `cell`) and `column` name one result, and leave only the steps that it depends on. With
-    `as_pandas`, each verified step of R code also has its pandas form.
+    With `data=False` the result holds only text that comes from the code. With `rows`, each
+    finding holds the first of its rows, whole; findings of the kinds in `ignore` are left out.
+    `line` (in a notebook, of `cell`) and `column` name one result, and leave only the steps that it
+    depends on. With `as_pandas`, each verified step of R code also has its pandas form.
 
     Each of `watchers` is called as a step is explained. If the script fails, the result has the
     steps so far and its `error`.
@@ -48,7 +49,7 @@ def explain(
     return run_and_infer(
         script,
         run_options(how),
-        data=data,
+        privacy=Privacy(data),
         watchers=watchers,
         rows=rows or for_page,
         ignore=kinds_named(ignore),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from unwrangle.api.explain import explain
 from unwrangle.api.formats import SUFFIXES, Report
@@ -18,14 +19,22 @@ from unwrangle.api.running import PathLike
 from unwrangle.api.writing import check_destination, write_whole
 from unwrangle.core.errors import Refusal
 from unwrangle.core.outcome import Outcome
+from unwrangle.core.source import Source
+from unwrangle.privacy import Privacy, unredacted
 from unwrangle.tracer.documents import SUFFIXES as SCRIPT_SUFFIXES
 
 TIME_LIMIT = 600.0
 _NOT_OWN = frozenset(["renv", "packrat", "node_modules", "site-packages", "__pycache__"])
 _NOT_SCRIPTS = frozenset(["setup.py", "conftest.py", "__init__.py", "noxfile.py"])
 
-Result = tuple[Outcome, str | None]
-"""With the text of the report, which is written by the process that asked for it."""
+
+class Result(NamedTuple):
+    outcome: Outcome
+    text: str | None = None
+    """Of the report, which is written by the process that asked for it."""
+    sources: tuple[Source, ...] = ()
+    hidden: Mapping[Path, str] = {}
+    """The files that the report does not call by their real names."""
 
 
 def find_scripts(paths: Iterable[PathLike]) -> list[Path]:
@@ -87,23 +96,47 @@ def explain_folder(
     top = Path(os.path.commonpath([script.absolute().parent for script in scripts]))
     options["time_limit"] = options.get("time_limit") or TIME_LIMIT
     outcomes: dict[Path, Outcome] = {}
+    privacy, hidden = Privacy(report.data), dict[Path, str]()
     with ExitStack() as stack:
         if executor is None and jobs > 1:
-            executor = stack.enter_context(ProcessPoolExecutor(jobs, get_context("spawn")))
-        for outcome, text in _results(scripts, report, options, jobs, executor):
+            pool = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_end_with_parent)
+            executor = stack.enter_context(pool)
+        for outcome, text, sources, its_hidden in _results(
+            scripts, report, options, jobs, executor
+        ):
+            privacy.read(sources)
+            hidden |= its_hidden
             if text is not None:
                 name = f"{outcome.script.absolute().relative_to(top)}{SUFFIXES[report.format]}"
                 outcome = replace(outcome, report=Path(name))
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                check_destination(folder / name, outcome.reads)
-                write_whole(folder / name, text)
+                write_whole(folder / name, text, outcome.reads)
             outcomes[outcome.script] = outcome
             if progress:
                 progress(outcome)
     in_order = [outcomes[script] for script in scripts]
-    check_destination(folder / "index.html", [f for o in in_order for f in (*o.reads, *o.writes)])
-    write_whole(folder / "index.html", to_index(in_order, top))
+    used = [file for outcome in in_order for file in (*outcome.reads, *outcome.writes)]
+
+    def file_name(file: Path) -> str:
+        path = os.path.relpath(file, top.resolve())
+        if report.data:
+            return hidden.get(file, path)
+        # Each report numbers its stand-ins by itself, so the index needs its own.
+        return privacy.allowed.path(path) if file in hidden else path
+
+    write_whole(folder / "index.html", to_index(in_order, top, file_name), used)
     return in_order
+
+
+def _end_with_parent() -> None:
+    """A pool's process would go on, and keep its script running, after we were killed."""
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _results(
@@ -127,7 +160,9 @@ def _results(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 script = running.pop(future)
                 if lost := future.exception():
-                    yield Outcome(script, error=f"Its worker was lost: {type(lost).__name__}"), None
+                    yield Result(
+                        Outcome(script, error=f"Its worker was lost: {type(lost).__name__}")
+                    )
                 else:
                     yield future.result()
     finally:
@@ -146,15 +181,16 @@ def _explain_one(script: Path, here: Path, report: Report, options: dict[str, An
         try:
             told = explain(path, data=report.data, watchers=[report], **quiet)
         except Refusal as refusal:
-            return Outcome(script, error=str(refusal)), None
-    files = [((cwd / file.path).resolve(), file.use == "read") for file in told.files]
+            return Result(Outcome(script, error=str(refusal)))
+    real = {file: (cwd / unredacted(file.path)).resolve() for file in told.files}
     outcome = Outcome(
         script,
         error=told.error.message if told.error else None,
         steps=len(told.steps),
         verified=sum(step.evidence == "verified" for step in told.steps),
-        findings=tuple(finding.kind for step in told.steps for finding in step.findings),
-        reads=tuple(file for file, is_read in files if is_read),
-        writes=tuple(file for file, is_read in files if not is_read),
+        findings=tuple(finding.kind for finding in told.all_findings),
+        reads=tuple(path for file, path in real.items() if file.use == "read"),
+        writes=tuple(path for file, path in real.items() if file.use != "read"),
     )
-    return outcome, report.write(told)
+    hidden = {path: file.path for file, path in real.items() if file.path != unredacted(file.path)}
+    return Result(outcome, report.write(told), told.sources, hidden)

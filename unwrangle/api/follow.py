@@ -13,6 +13,7 @@ from unwrangle.inference.findings.kinds import KINDS
 from unwrangle.inference.focus.target import target_in
 from unwrangle.inference.follow.journey import Journey
 from unwrangle.inference.follow.watch import Follower
+from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
@@ -40,7 +41,10 @@ def follow(
     script, options = read_script(Path(path)), run_options(how)
     wanted = {str(name): "NA" if value is None else str(value) for name, value in where.items()}
     at = target_in(script, line, cell)
+    privacy, ignore = Privacy(), KINDS.keys() - {"unexamined"}
     with TemporaryDirectory(prefix="unwrangle-") as folder:
         follower = Follower(wanted, Path(folder), backward=backward, at=at)
-        told = run_and_infer(script, options, watchers=[follower, *watchers], ignore=KINDS)
-        return follower.journey(told)
+        watchers = [follower, *watchers]
+        told = run_and_infer(script, options, privacy=privacy, watchers=watchers, ignore=ignore)
+        with privacy.refusals():
+            return privacy.redact(follower.journey(told))

@@ -36,10 +36,6 @@ class Report:
             self._samples(examined)
 
     def write(self, explanation: Explanation) -> str:
-        if not self.data:
-            from unwrangle.inference.privacy import with_masked_paths
-
-            explanation = with_masked_paths(explanation)
         match self.format:
             case "json":
                 from unwrangle.report.json import to_json

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from unwrangle.api.running import HowToRun, PathLike, run_options
 from unwrangle.api.writing import check_destination, check_unedited, write_together
 from unwrangle.core.errors import Refusal
+from unwrangle.privacy import Privacy
 from unwrangle.r_support.rerun import RepeatableTrace
 from unwrangle.tracer.documents import read_script
 
@@ -50,7 +52,10 @@ def port(
     if target and not result.error:
         used = [trace.folder / file.path for file in result.files]
         _write(result, target, [*used, *(Path(program.source.path) for program in trace.programs)])
-    return result
+    privacy = Privacy()
+    privacy.attach(trace)
+    summary = privacy.redact(replace(result, code="", companions={}))
+    return replace(summary, code=result.code, companions=result.companions)
 
 
 def _write(result: Port, target: Path, protected: list[Path]) -> None:

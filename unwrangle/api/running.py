@@ -13,6 +13,7 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script
 from unwrangle.inference.findings.silencing import check_comments
+from unwrangle.privacy import Privacy
 
 if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation
@@ -73,7 +74,7 @@ def run_and_infer(
     script: Script,
     options: RunOptions,
     *,
-    data: bool = True,
+    privacy: Privacy | None = None,
     watchers: Sequence[Callable[[Examined], None]] = (),
     rows: bool = False,
     ignore: Collection[str] = (),
@@ -82,7 +83,9 @@ def run_and_infer(
     as_pandas: bool = False,
 ) -> Explanation:
     check_comments(script.sources)
+    privacy = privacy or Privacy()
     with start_trace(script, options) as trace:
+        privacy.attach(trace)
         # Imported only now, so that the script runs while pandas loads.
         from unwrangle.inference.findings.watch import Findings
         from unwrangle.inference.infer import infer
@@ -105,7 +108,7 @@ def run_and_infer(
             read_step,
             script=str(script.path),
             language=language_of(script),
-            data=data,
+            privacy=privacy,
             watchers=[*additions, *filter(None, [focus]), *watchers],
             programs=lambda: trace.programs,
         )
@@ -118,4 +121,5 @@ def run_and_infer(
         outline=outline(own, explanation.statements),
         sources=tuple(program.source for program in trace.programs),
     )
-    return focus.narrowed(explanation, trace.programs) if focus else explanation
+    with privacy.refusals():
+        return privacy.redact(focus.narrowed(explanation, trace.programs) if focus else explanation)

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from unwrangle.api.replacing import replacement
 from unwrangle.core.errors import Refusal
+from unwrangle.privacy import unredacted
 from unwrangle.report.escaping import one_line
 from unwrangle.tracer.kept import Store
 
@@ -28,7 +29,8 @@ def check_destination(path: Path, protected: Iterable[str | Path] = ()) -> None:
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file to write.")
     if path.is_file():
-        if any(os.path.exists(file) and path.samefile(file) for file in protected):
+        files = map(unredacted, protected)
+        if any(os.path.exists(file) and path.samefile(file) for file in files):
             raise Refusal(f"{path} is the script or one of its files. Name another file to write.")
         # The system lets root write to any file, but the mode says what its owner wants.
         if not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR):

@@ -54,8 +54,9 @@ def test_a_column_name_cannot_become_code(tmp_path):
         'a,"b\nraise SystemExit(9)\r\u2028 coding: rot13"\n1,\n', "utf-8"
     )
     code = "import pandas as pd; t = pd.read_csv('t.csv').dropna(axis=1).T.T\nu = t.fillna(0)\n"
+    code += "named = 'b raise SystemExit 9 coding rot13'\n"
     text = annotate(write_script(tmp_path, code, ".py"), cwd=tmp_path).content
-    assert b"SystemExit" in text
+    assert b"Remove the column b raise SystemExit" in text
     assert ast.dump(ast.parse(text)) == ast.dump(ast.parse(code))
 
 

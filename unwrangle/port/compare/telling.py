@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from unwrangle.inference.lineage import Rows, take
-from unwrangle.inference.privacy import masked_path
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.inference.wording import HIDDEN_NAME, count, listed, shortened
+from unwrangle.inference.wording import count, listed, shortened
 from unwrangle.port.compare.flow import needs
 from unwrangle.port.compare.gaps import SIDES, Fork, Gap, Runs
 from unwrangle.port.compare.matching import Match, spelling
@@ -26,11 +25,10 @@ class Teller:
 
     def name(self, name: str) -> str:
         """A column's name, unless it was a value in the data and those are left out."""
-        return HIDDEN_NAME if any(run.words.hides(name) for run in self.runs) else shortened(name)
+        return shortened(self.runs[0].words.key(name))
 
     def path(self, path: str) -> str:
-        sources = (program.source for run in self.runs for program in run.programs)
-        return path if self.data else masked_path(path, sources)
+        return self.runs[0].words.path(path)
 
     def names(self, names: list[str]) -> str:
         return listed(list(dict.fromkeys(map(self.name, names))))

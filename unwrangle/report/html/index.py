@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from unwrangle.core.outcome import Outcome, handovers
@@ -12,8 +12,8 @@ from unwrangle.report import wording
 from unwrangle.report.html.pages import page
 
 
-def to_index(outcomes: Sequence[Outcome], top: Path) -> str:
-    """Paths are shown from the folder `top`."""
+def to_index(outcomes: Sequence[Outcome], top: Path, file_name: Callable[[Path], str]) -> str:
+    """Scripts are shown from the folder `top`, and data files by `file_name`."""
     return page(
         "index.html",
         top.resolve().name,
@@ -21,6 +21,7 @@ def to_index(outcomes: Sequence[Outcome], top: Path) -> str:
         handovers=handovers(outcomes),
         reports={outcome.script: outcome.report for outcome in outcomes},
         shown=lambda path: os.path.relpath(path.resolve(), top.resolve()),
+        file_name=file_name,
         tally=lambda kinds: Counter(kinds).most_common(),
         counted=wording.counted,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from unwrangle.inference.examine import Examined
 from unwrangle.inference.lineage import Link, Rows, take
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.inference.unnamed_columns import meanings_of
+from unwrangle.privacy import Privacy
 
 ROWS, COLUMNS = 8, 24
 BANDS, STRIPES = 24, 60
@@ -32,13 +34,19 @@ class Samples:
     """A watcher of steps. It keeps the first pass through each."""
 
     def __init__(self) -> None:
-        self.by_step: dict[int, list[Sample]] = {}
+        self._by_step: dict[int, list[Sample]] = {}
         self.meanings: dict[str, str] = {}
+        self._privacy = Privacy()
+
+    @cached_property
+    def by_step(self) -> dict[int, list[Sample]]:
+        """Ask once the run is over, when all its secrets are known."""
+        return self._privacy.redact(self._by_step)
 
     def __call__(self, examined: Examined) -> None:
-        if examined.number in self.by_step or len(self.by_step) >= MOST_STEPS:
+        if examined.number in self._by_step or len(self._by_step) >= MOST_STEPS:
             return
-        ran = examined.ran
+        ran, self._privacy = examined.ran, examined.words.privacy
         inputs = [table for table in ran.inputs if table.form != "lazy"]
         outputs = [table for table in ran.outputs if table.form != "lazy"]
         if inputs and len(outputs) == 1:
@@ -50,7 +58,8 @@ class Samples:
             views += [_View(table, "after") for table in outputs[:2]]
         if outputs and not inputs:
             self.meanings |= meanings_of(outputs[0])
-        self.by_step[examined.number] = [view.sample(examined, self.meanings) for view in views]
+            self._privacy.allowed.allow(" ".join(self.meanings.values()))
+        self._by_step[examined.number] = [view.sample(examined, self.meanings) for view in views]
 
 
 class _View:
@@ -86,6 +95,8 @@ class _View:
                 "changed": [] if changed is None else np.flatnonzero(changed).tolist(),
             })  # fmt: skip
         marked = self.marked_rows
+        heat = self._heat(words.keys(table.names))
+        words.privacy.allowed.allow(" ".join(heat["levels"] if heat else ()))
         return {
             "table": table.id,
             "role": self.role,
@@ -93,7 +104,7 @@ class _View:
             "origins": None if self.origins is None else (self.origins + 1).tolist(),
             "marked": [] if marked is None else np.flatnonzero(marked[self.rows]).tolist(),
             "columns": columns,
-            "heat": self._heat(words.keys(table.names)),
+            "heat": heat,
         }
 
     def _heat(self, names: Sequence[str]) -> Sample | None:
