@@ -2,10 +2,12 @@
 CONDA ?= $(or $(MAMBA_EXE),$(shell command -v micromamba || command -v mamba || command -v conda))
 MAIN := .conda/main
 PANDAS1 := .conda/pandas1
+OLDEST_R := .conda/r-oldest
+NEWEST_R := .conda/r-newest
 export PATH := $(CURDIR)/$(MAIN)/bin:$(PATH)
 export LEGACY_PYTHON := $(CURDIR)/$(PANDAS1)/bin/python
 
-.PHONY: env demo test lint bench model evaluate
+.PHONY: env demo test test-r lint bench model evaluate
 
 env: $(MAIN)/.installed $(PANDAS1)/.built
 
@@ -22,6 +24,9 @@ $(MAIN)/.built: environment.yml
 $(PANDAS1)/.built: environment-pandas1.yml
 	$(build)
 
+.conda/r-%/.built: environment-r-%.yml
+	$(build)
+
 $(MAIN)/.installed: $(MAIN)/.built pyproject.toml
 	"$(MAIN)/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
 	"$(MAIN)/bin/python" -m compileall -q unwrangle tracer r_support inference
@@ -36,8 +41,16 @@ lint: $(MAIN)/.installed
 	mypy
 	lint-imports --no-logo
 
-test: env lint
-	pytest --numprocesses auto --dist loadfile -q
+PYTEST := "$(MAIN)/bin/pytest" --numprocesses auto --dist loadfile -q
+R_WORKER_TESTS := $(patsubst %,tests/r_support/test_%.py,\
+  decoding installation parse process releases rerun trace undisturbed)
+
+test: env lint test-r
+	$(PYTEST)
+
+test-r: $(MAIN)/.installed $(OLDEST_R)/.built $(NEWEST_R)/.built
+	PATH="$(CURDIR)/$(OLDEST_R)/bin:$$PATH" $(PYTEST) $(R_WORKER_TESTS)
+	PATH="$(CURDIR)/$(NEWEST_R)/bin:$$PATH" $(PYTEST) $(R_WORKER_TESTS) -m "not r_packages"
 
 bench: $(MAIN)/.installed
 	python -m benchmarks $(ONLY)

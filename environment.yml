@@ -31,6 +31,8 @@ dependencies:
   - r-knitr
   - r-rmarkdown
   - r-fs
+  - r-nanoparquet
+  - r-rsqlite
   - r-withr
   - r-rprojroot
   - r-nycflights13

@@ -1,13 +1,18 @@
-"""Finding the user's R."""
+"""Finding the user's R, and saying why it cannot be used."""
 
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from unwrangle.core.errors import Refusal
+
+RPY2 = ("rpy2>=3.6,<4", "rpy2-rinterface>=3.6,<3.6.6")
+"""As the extra `r` in pyproject.toml."""
 
 
 def find_rscript(r: str | None = None) -> str:
@@ -47,3 +52,35 @@ def find_r(r: str | None = None) -> str:
         if found := shutil.which("R", path=folder):
             return found
     raise Refusal(f"There is no R beside {rscript}. Give --r the path of R's home folder.")
+
+
+def require_rpy2() -> None:
+    if find_spec("rpy2") is None:
+        raise Refusal(f"Running R code needs rpy2, which is not installed. Run: {_installing()}")
+
+
+def _installing(*flags: str) -> str:
+    """In this mode rpy2 needs neither R nor a compiler to be built."""
+    words = [sys.executable, "-m", "pip", "install", *flags, *RPY2]
+    return f"RPY2_CFFI_MODE=ABI {shlex.join(words)}"
+
+
+def why_not_embedded(home: str, error: Exception) -> str:
+    """The cause of an error on loading the R of this home folder into Python, and the remedy."""
+    if isinstance(error, ImportError):
+        again = _installing("--force-reinstall", "--no-cache-dir")
+        return f"The rpy2 in {sys.prefix} cannot be imported: {error}\nInstall it again: {again}"
+    if not any(Path(home, "lib").rglob("libR.*")):
+        return (
+            f"The R in {home} was not built as a shared library (--enable-R-shlib), as those of "
+            "CRAN, conda-forge and Linux distributions are. Name one of those with --r."
+        )
+    if isinstance(error, OSError):
+        return (
+            f"This Python ({sys.executable}) cannot load the R in {home}: {error}\n"
+            "Use a Python and an R from the same source, such as one conda environment."
+        )
+    return (
+        f"The R in {home} lacks something that unwrangle needs: {error}\n"
+        "Update unwrangle, or name one of R 4.2 to 4.6 with --r."
+    )

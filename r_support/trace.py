@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import zlib
-from importlib.util import find_spec
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Place, Script, Source, Span
 from unwrangle.core.syntax import Name, Node, Program
-from unwrangle.r_support.installation import find_r
+from unwrangle.r_support.installation import find_r, require_rpy2
 from unwrangle.tracer.channel import Trace
 from unwrangle.tracer.documents import markdown, read_script
 
@@ -46,18 +45,12 @@ class RTrace(Trace):
 
     def _launch(self) -> None:
         r = find_r(self.options.r)
-        if find_spec("rpy2") is None:
-            raise Refusal(
-                "Running R code needs rpy2, which is not installed. "
-                "Install it: RPY2_CFFI_MODE=ABI pip install 'unwrangle[r]'"
-            )
+        require_rpy2()
         environment = dict(os.environ)
         if sys.flags.utf8_mode and environment.get("LC_CTYPE") in ("C.UTF-8", "UTF-8"):
             del environment["LC_CTYPE"]  # Python set it on finding the C locale
-        # In this mode rpy2 loads whichever R it is told to, not the one that it was built with.
-        ours = {"RPY2_CFFI_MODE": "ABI", "PYTHONCOERCECLOCALE": "0"}
         worker = [r, "CMD", sys.executable, "-P", "-m", "unwrangle.r_support.worker"]
-        self.launch(worker, {**environment, **ours, "R_HOME": ""})
+        self.launch(worker, {**environment, "PYTHONCOERCECLOCALE": "0", "R_HOME": ""})
         path = self.script.path
         named = path if self.folder == Path.cwd() else path.absolute()
         arguments = ["--no-echo", "--no-restore", "--file=" + str(named).replace(" ", "~+~")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
+from collections.abc import Iterator
 
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
@@ -19,8 +19,10 @@ def main() -> None:
         return
     try:
         from unwrangle.r_support.worker import api
-    except (ImportError, OSError, AttributeError) as error:
-        link.send({"kind": "refusal", "message": _cannot_embed(error)})
+    except Exception as error:
+        from unwrangle.r_support.installation import why_not_embedded
+
+        link.send({"kind": "refusal", "message": why_not_embedded(os.environ["R_HOME"], error)})
         return
     _restore(start["environment"])
     api.start(start["arguments"], link.settings["temporary"])
@@ -29,10 +31,10 @@ def main() -> None:
     from unwrangle.r_support.worker.hooks import Hooks
     from unwrangle.r_support.worker.recorder import Recorder
 
-    api.load("code.R", "tables.R", "values.R", "hooks.R", "console.R", "document.R")
-    api.expose("replace_body", api.replace_body)
+    api.load("code.R", "tables.R", "values.R", "hooks.R", "files.R", "console.R", "document.R")
     api.expose("replace_parts", api.replace_parts)
-    api.call("leave_uncompiled")
+    for loss in _losses():
+        link.send({"kind": "unexamined", "text": loss})
     files = Files(link)
     recorder = Recorder(link, files, start["switch_prefix"])
     Hooks(link, files, recorder)
@@ -45,6 +47,28 @@ def main() -> None:
         console.run()
 
 
+def _losses() -> Iterator[str]:
+    """What cannot be traced in this R, whose private parts may have changed."""
+    from unwrangle.r_support.worker import api, bindings
+
+    release = api.strings(api.call("this_r").value)[0]
+    trials = api.call("try_internals", bindings.SEES_VARIABLES)
+    works = api.fields(trials.value)
+    if "taps" not in works:
+        yield (
+            f"No step is traced, because {release} gives unwrangle no known way to look at "
+            "variables without evaluating them."
+        )
+        return
+    if not bindings.SEES_DOTS:
+        yield f"Arguments that a function hands on as `...` are not examined in {release}."
+    if "disguise" not in works:
+        yield (
+            "Steps inside another call, and all but the last step of a |> pipe, are not traced, "
+            f"because {release} has changed its bytecode."
+        )
+
+
 def _restore(environment: dict[str, str]) -> None:
     """Take back what `R CMD` and Python have set and Rscript would not."""
     for name in list(os.environ):
@@ -52,20 +76,6 @@ def _restore(environment: dict[str, str]) -> None:
             environment[name] = os.environ[name]
     os.environ.clear()
     os.environ.update(environment)
-
-
-def _cannot_embed(error: Exception) -> str:
-    home = os.environ.get("R_HOME")
-    if isinstance(error, OSError):
-        return (
-            f"rpy2 cannot load the R in {home}: {error}\n"
-            "It needs an R that was built as a shared library (--enable-R-shlib), as those of "
-            "CRAN, conda-forge and Linux distributions are. Name one with --r."
-        )
-    return (
-        f"The rpy2 in {sys.prefix} does not fit the R in {home}: {error}\n"
-        "Install the one that was tested (pip install 'unwrangle[r]'), and use R 4.2 or later."
-    )
 
 
 if __name__ == "__main__":

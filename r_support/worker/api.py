@@ -1,7 +1,9 @@
-"""R's C interface, as rpy2 opens it.
+"""R's C interface, through rpy2's declarations of it.
 
-Only rpy2's lowest layer is used. The layers above would take over R's console, signals and
-start-up, and the script has to find all those as Rscript leaves them.
+Nothing else of rpy2 is used. Its other modules each fit only some releases of R, and would take
+over R's console, signals and start-up, which the script has to find as Rscript leaves them.
+
+Every entry point here is in the API that "Writing R Extensions" lists, or is the older name of one.
 """
 
 from __future__ import annotations
@@ -12,54 +14,63 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import rpy2.situation
-
-# R's own launcher has set the library path already. rpy2 would start a second R to ask for it.
-rpy2.situation.r_ld_library_path_from_subprocess = lambda _: ""
-
-from rpy2.rinterface_lib.openrlib import ffi, rlib  # noqa: E402
+from _rinterface_cffi_abi import ffi
 
 __all__ = ["ffi", "rlib"]
 
 Sexp = Any
 """A pointer to an R object. Pointers compare and hash by address."""
 
-NULL, SYMBOL, CLOSURE, ENVIRONMENT, PROMISE, CALL, SPECIAL, BUILTIN = 0, 1, 3, 4, 5, 6, 7, 8
+NULL, SYMBOL, PAIRLIST, CLOSURE, ENVIRONMENT, PROMISE, CALL, SPECIAL, BUILTIN = range(9)
 LOGICAL, INTEGER, DOUBLE, COMPLEX, CHARACTER, DOTS, LIST, RAW = 10, 13, 14, 15, 16, 17, 19, 24
 _WIDTHS = {LOGICAL: 4, INTEGER: 4, DOUBLE: 8, CHARACTER: 8, LIST: 8, RAW: 1}
 _BIT_FOR_BIT = 1 | 2 | 16
+_MEANINGFUL_ATTRIBUTES = ("class", "levels", "tzone", "units", "dim")
 
-_library = ctypes.CDLL(
-    rpy2.situation.get_rlib_path(
-        os.environ["R_HOME"], "Darwin" if sys.platform == "darwin" else "Linux"
-    )
+_path = os.path.join(
+    os.environ["R_HOME"],
+    "lib" + os.environ.get("R_ARCH", ""),
+    "libR.dylib" if sys.platform == "darwin" else "libR.so",
 )
+_library, rlib = ctypes.CDLL(_path), ffi.dlopen(_path)
 
 
-def _undeclared(name: str, signature: str) -> Any:
-    """Something of R's that rpy2 does not declare."""
-    return ffi.cast(signature, ctypes.cast(_library[name], ctypes.c_void_p).value)
+def entry_point(signature: str, *names: str) -> Any:
+    """The first of these C functions that this R has, or None."""
+    for name in names:
+        if function := getattr(_library, name, None):
+            return ffi.cast(signature, ctypes.cast(function, ctypes.c_void_p).value)
+    return None
 
 
-type_of = _undeclared("TYPEOF", "int(*)(SEXP)")
-is_object = _undeclared("Rf_isObject", "int(*)(SEXP)")
-inherits = _undeclared("Rf_inherits", "int(*)(SEXP, char *)")
-is_matrix = _undeclared("Rf_isMatrix", "int(*)(SEXP)")
-promise_value = _undeclared("PRVALUE", "SEXP(*)(SEXP)")
-promise_code = _undeclared("R_PromiseExpr", "SEXP(*)(SEXP)")
-promise_environment = _undeclared("PRENV", "SEXP(*)(SEXP)")
-formals = _undeclared("FORMALS", "SEXP(*)(SEXP)")
-body = _undeclared("R_ClosureExpr", "SEXP(*)(SEXP)")
-set_body = _undeclared("SET_BODY", "void(*)(SEXP, SEXP)")
-is_bound = _undeclared("R_existsVarInFrame", "int(*)(SEXP, SEXP)")
-is_active = _undeclared("R_BindingIsActive", "int(*)(SEXP, SEXP)")
-shallow_copy = _undeclared("Rf_shallow_duplicate", "SEXP(*)(SEXP)")
-option = _undeclared("Rf_GetOption1", "SEXP(*)(SEXP)")
-_protect_with_index = _undeclared("R_ProtectWithIndex", "void(*)(SEXP, int *)")
+def _required(signature: str, name: str) -> Any:
+    if not (function := entry_point(signature, name)):
+        raise LookupError(name)
+    return function
+
+
+def _accessor(in_r: str, *names: str) -> Callable[[Sexp], Sexp]:
+    """The C function is many times quicker than the R function, but R 4.5 renamed most of them."""
+    return entry_point("SEXP(*)(SEXP)", *names) or (lambda whole: call(in_r, whole).value)
+
+
+type_of = _required("int(*)(SEXP)", "TYPEOF")
+is_object = _required("int(*)(SEXP)", "Rf_isObject")
+inherits = _required("int(*)(SEXP, char *)", "Rf_inherits")
+is_matrix = _required("int(*)(SEXP)", "Rf_isMatrix")
+shallow_copy = _required("SEXP(*)(SEXP)", "Rf_shallow_duplicate")
+option = _required("SEXP(*)(SEXP)", "Rf_GetOption1")
+new_environment = _required("SEXP(*)(SEXP, int, int)", "R_NewEnv")
+_protect_with_index = _required("void(*)(SEXP, int *)", "R_ProtectWithIndex")
 _index = ffi.new("int *")
-_data = _undeclared("DATAPTR_RO", "char *(*)(SEXP)")
-_identical = _undeclared("R_compute_identical", "int(*)(SEXP, SEXP, int)")
-_entry_point = _undeclared("R_MakeExternalPtrFn", "SEXP(*)(void *, SEXP, SEXP)")
+_data = _required("char *(*)(SEXP)", "DATAPTR_RO")
+_identical = _required("int(*)(SEXP, SEXP, int)", "R_compute_identical")
+_function_pointer = _required("SEXP(*)(void *, SEXP, SEXP)", "R_MakeExternalPtrFn")
+
+formals = _accessor("formals", "R_ClosureFormals", "FORMALS")
+body = _accessor("body", "R_ClosureExpr")
+environment_of = _accessor("environment", "R_ClosureEnv", "CLOENV")
+parent_of = _accessor("parent.env", "R_ParentEnv", "ENCLOS")
 
 _keep_alive: list[Any] = []
 
@@ -113,7 +124,17 @@ def same_bytes(first: Sexp, second: Sexp) -> bool:
     """Far quicker than `identical`, but it makes R write out a compact or lazy vector."""
     if (kind := type_of(first)) not in _WIDTHS or kind != type_of(second):
         return identical(first, second)
-    return memory(first) == memory(second) and identical(rlib.ATTRIB(first), rlib.ATTRIB(second))
+    if is_plain(first) and is_plain(second):
+        return bool(memory(first) == memory(second))
+    return memory(first) == memory(second) and all(
+        identical(attribute(first, name), attribute(second, name))
+        for name in _MEANINGFUL_ATTRIBUTES
+    )
+
+
+def is_plain(vector: Sexp) -> bool:
+    """Whether it has no attribute that changes what its elements mean."""
+    return not is_object(vector) and rlib.Rf_getAttrib(vector, rlib.R_DimSymbol) == rlib.R_NilValue
 
 
 def memory(vector: Sexp) -> Any:
@@ -227,7 +248,7 @@ def call(name: str, *arguments: Any) -> Kept:
     given = Kept(rlib.Rf_allocVector(LIST, len(arguments) + 1))
     for position, argument in enumerate((name, *arguments)):
         rlib.SET_VECTOR_ELT(given.value, position, to_r(argument))
-    result = _evaluate(rlib.Rf_findVar(symbol("guarded"), _ours[0].value), given.value)
+    result = _evaluate(rlib.Rf_eval(symbol("guarded"), _ours[0].value), given.value)
     if inherits(result.value, b"unwrangle_fault"):
         raise RError(strings(result.value)[0], name)
     return result
@@ -244,7 +265,7 @@ def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> Sexp:
         error=rlib.R_NilValue,
     )
     _keep_alive.append(callback)
-    entry = _entry_point(callback, symbol("native symbol"), rlib.R_NilValue)
+    entry = _function_pointer(callback, symbol("native symbol"), rlib.R_NilValue)
     define(load(), name, entry)
     return entry
 
@@ -260,10 +281,4 @@ def replace_parts(arguments: Sexp, _: Sexp) -> Sexp:
     old, new = unpack(arguments)
     rlib.SETCAR(old, car(new))
     rlib.SETCDR(old, cdr(new))
-    return rlib.R_NilValue
-
-
-def replace_body(arguments: Sexp, _: Sexp) -> Sexp:
-    """Change a closure in place, so that every package that has imported it sees the change."""
-    set_body(*unpack(arguments))
     return rlib.R_NilValue

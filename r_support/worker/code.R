@@ -7,20 +7,39 @@
 
 # Every call from Python comes through here. Compiling our code would take longer than it runs.
 guarded <- function(given) {
-  level <- .Internal(enableJIT(0L))
-  on.exit(.Internal(enableJIT(level)))
+  level <- enable_jit(0L)
+  on.exit(enable_jit(level))
   tryCatch(
     suppressWarnings(do.call(given[[1L]], given[-1L], quote = TRUE)),
     error = function(error) structure(conditionMessage(error), class = "unwrangle_fault")
   )
 }
 
-op <- function(name) get(paste0(name, ".OP"), asNamespace("compiler"))
-ops <- sapply(simplify = FALSE, FUN = op, c(
-  "RETURN", "GETFUN", "CHECKFUN", "MAKEPROM", "DOMISSING", "DODOTS", "SETTAG", "PUSHARG", "CALL",
-  "CALLSPECIAL", "GETVAR_MISSOK", "STARTSUBSET", "DFLTSUBSET", "STARTSUBSET2", "DFLTSUBSET2",
-  "DOLLAR"
-))
+enable_jit <- compiler::enableJIT
+
+# The instructions that are written here, with the number of operands that each takes.
+operands <- c(
+  RETURN = 0, GETFUN = 1, CHECKFUN = 0, MAKEPROM = 1, DOMISSING = 0, DODOTS = 0, SETTAG = 1,
+  PUSHARG = 0, CALL = 1, CALLSPECIAL = 1, GETVAR_MISSOK = 1, STARTSUBSET = 2, DFLTSUBSET = 0,
+  STARTSUBSET2 = 2, DFLTSUBSET2 = 0, DOLLAR = 2
+)
+
+# Bytecode is private to R, so it is tried before it is relied on. Gives what works, by name.
+try_internals <- function(sees_variables) {
+  works <- function(trial) isTRUE(tryCatch(trial, error = function(error) FALSE))
+  can_disguise <<- works({
+    compiler <- asNamespace("compiler")
+    full <- paste0(names(operands), ".OP")
+    ops <<- `names<-`(mget(full, compiler), names(operands))
+    stopifnot(identical(as.double(compiler$Opcodes.argc[full]), unname(operands)))
+    trial <- with_body(identity, disguised(quote(shown), call("{", .Internal(bodyCode(identity)))))
+    identical(body(trial), quote(shown)) && trial(TRUE)
+  })
+  can_tap <<- sees_variables && works(.Internal(withVisible(TRUE))$value)
+  guarded <<- rewritten(guarded, body(guarded)) # the compiler leaves bytecode alone
+  list(disguise = if (can_disguise) TRUE, taps = if (can_tap) TRUE)
+}
+ops <- can_disguise <- can_tap <- NULL
 
 # `write` gives the instructions. Its argument files a constant; constant 0 is the expression.
 assemble <- function(shown, write) {
@@ -36,6 +55,30 @@ assemble <- function(shown, write) {
 evaluating <- function(code, file) c(ops$CALLSPECIAL, file(call("{", code)))
 
 disguised <- function(shown, run) assemble(shown, function(file) evaluating(run, file))
+
+with_body <- function(fn, code) {
+  new <- eval(as.call(list(`function`, formals(fn), code)), environment(fn))
+  attributes(new) <- attributes(fn)
+  asS4(new, isS4(fn), complete = FALSE)
+}
+
+# A copy of a function that runs other code, and prints and deparses as before.
+rewritten <- function(fn, code) with_body(fn, if (can_disguise) disguised(body(fn), code) else code)
+
+rebind <- function(name, value, environment) {
+  if (bindingIsLocked(name, environment)) {
+    unlockBinding(name, environment)
+    on.exit(lockBinding(name, environment))
+  }
+  assign(name, value, environment)
+}
+
+# Puts a top-level function, as it was written, in the place of its form with taps.
+untap <- function(name, definition) {
+  fn <- with_body(globalenv()[[name]], definition[[3L]])
+  attr(fn, "srcref") <- NULL
+  rebind(name, fn, globalenv())
+}
 
 passing <- function(arguments, file, pass) {
   unlist(lapply(seq_along(arguments), function(i) {
@@ -167,6 +210,9 @@ running <- function(shown, parts, changed, callee) {
   if (callee %in% c(syntax, recallers)) {
     return(as.call(parts))
   }
+  if (!can_disguise) {
+    return(NULL) # the function might read the taps as code, as data.frame() does for its names
+  }
   if (callee %in% c("[", "[[", "$")) {
     return(disguised_subscript(shown, parts[[2L]]))
   }
@@ -205,7 +251,8 @@ unmarked_pipe <- function(code, in_pipe) {
     if (exposing) quote(`%>%`) else code[[1L]],
     lapply(sides, function(side) if (is.null(side$run)) side$shown else side$run)
   )
-  list(shown = shown, run = if (in_pipe) as.call(parts) else disguised_call(shown, parts))
+  hidden <- can_disguise && !in_pipe
+  list(shown = shown, run = if (hidden) disguised_call(shown, parts) else as.call(parts))
 }
 
 unmarked_stage <- function(number, stage, exposing) {
@@ -239,9 +286,5 @@ as_written <- function(text) list(parsed(text))
 prepared <- function(text) {
   code <- parsed(text)
   both <- if (is.call(code)) unmarked(code) else list(shown = code)
-  list(if (is.null(both$run)) both$shown else both$run)
-}
-
-leave_uncompiled <- function() {
-  .External2(replace_body, guarded, disguised(body(guarded), body(guarded)))
+  list(if (is.null(both$run) || !can_tap) both$shown else both$run)
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.variables import Need
 from unwrangle.tracer.worker.link import Link
@@ -18,7 +18,8 @@ class Code:
         self._link = link
         self._functions: dict[Sexp, tuple[int, Kept, Kept]] = {}
         """For each, its number and its definitions without and with taps."""
-        self._untapped: list[tuple[Kept, Kept, Kept]] = []
+        self._untapped: list[tuple[str, Kept, Kept]] = []
+        """The name of each function that is being saved, and its forms without and with taps."""
         self._library: dict[Sexp, tuple[str, Kept]] = {}
         self._parsed: dict[str, Message | None] = {}
         api.expose("defined", self._defined)
@@ -45,16 +46,18 @@ class Code:
     def _take_taps_out(self, *_: Sexp) -> Sexp:
         """The top-level functions are saved as the script wrote them."""
         self.put_taps_back()
-        for _name, function in variables.variables(rlib.R_GlobalEnv):
+        for name, function in variables.variables(rlib.R_GlobalEnv):
             known = self._known(function)
-            if known and (source := api.attribute(function, "srcref")) != rlib.R_NilValue:
-                self._untapped.append((Kept(function), Kept(api.body(function)), Kept(source)))
-                _rewrite(function, [*api.unpack(known[1].value)][2], rlib.R_NilValue)
+            if known and api.attribute(function, "srcref") != rlib.R_NilValue:
+                tapped = Kept(function)
+                self._untapped.append((name, api.call("untap", name, known[1]), tapped))
         return rlib.R_NilValue
 
     def put_taps_back(self) -> None:
         while self._untapped:
-            _rewrite(*(kept.value for kept in self._untapped.pop()))
+            name, untapped, tapped = self._untapped.pop()
+            if bindings.value(rlib.R_GlobalEnv, api.symbol(name)) == untapped.value:
+                api.call("rebind", name, tapped, rlib.R_GlobalEnv)
 
     def library_name(self, function: Sexp, alias: str) -> str:
         """`dplyr::filter` for a package's function, whatever the script calls it."""
@@ -78,11 +81,6 @@ def _key(formals: Sexp, body: Sexp) -> Sexp:
     return body if formals == rlib.R_NilValue else formals
 
 
-def _rewrite(function: Sexp, body: Sexp, source: Sexp) -> None:
-    api.set_body(function, body)
-    rlib.Rf_setAttrib(function, api.symbol("srcref"), source)
-
-
 def _qualified(function: Sexp, alias: str) -> str:
     generic = api.attribute(function, "generic")
     if package_of_generic := api.strings(api.attribute(generic, "package")):
@@ -91,6 +89,6 @@ def _qualified(function: Sexp, alias: str) -> str:
     if found.value == rlib.R_NilValue:
         return "function"
     home, package = api.items(found.value)
-    if not alias or variables.bound(home, api.symbol(alias)) != function:
+    if not alias or bindings.value(home, api.symbol(alias)) != function:
         alias = next((name for name, value in variables.variables(home) if value == function), "")
     return f"{api.strings(package)[0]}::{alias}" if alias else "function"

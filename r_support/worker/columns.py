@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.r_support.worker import api
-from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.r_support.worker.api import Kept, Sexp
 from unwrangle.tracer.worker.store import Sent, Store
 
 Message = dict[str, Any]
@@ -89,7 +89,7 @@ class Columns:
         described = {
             vector: {**_PLAIN[kind], "data": self._buffer(vector)}
             for vector in vectors
-            if (kind := api.type_of(vector)) in _PLAIN and rlib.ATTRIB(vector) == rlib.R_NilValue
+            if (kind := api.type_of(vector)) in _PLAIN and api.is_plain(vector)
         }
         if others := [vector for vector in vectors if vector not in described]:
             encoded = api.call("encode_all", *others)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 import sys
 from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Sexp, rlib
+from unwrangle.r_support.worker.databases import Databases
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
@@ -24,13 +26,16 @@ _SYSTEM = (
     "/usr/lib/",
     "/var/db/",
     os.path.join(sys.prefix, "share", ""),
+    os.path.normpath(os.path.join(os.environ["R_HOME"], "../../share/zoneinfo")) + os.sep,
 )
 _LONGEST_PATH = 4096
+_PAGE_NUMBER = re.compile(r"%\d*d")
 
 
 class Hooks:
     def __init__(self, link: Link, files: Files, recorder: Recorder) -> None:
         self._link, self.files, self._recorder = link, files, recorder
+        self._databases = Databases(files, confined=not link.settings["kept"])
         self._refusal = ""
         self._sourcing: dict[Sexp, str] = {}
         self._sourced: set[str] = set()
@@ -40,11 +45,18 @@ class Hooks:
         self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
         api.expose("using", self._using)
         api.expose("refusal", lambda *_: api.to_r(self._refusal))
+        api.expose("unexamined", self._lost)
         api.expose("loaded", self._loaded)
         api.expose("sourcing", self._source_begins)
         api.expose("sourced", self._statement)
         self._find_libraries()
-        api.call("watch_base")
+        try:
+            api.call("watch_base")
+        except api.RError as fault:
+            self._unexamined(
+                "No copies are kept of overwritten or removed files, and sourced files may not be "
+                f"traced, because this R's own functions cannot be watched ({fault})."
+            )
 
     def _find_libraries(self) -> None:
         folders = api.strings(api.call("library_folders").value, "surrogateescape")
@@ -59,7 +71,10 @@ class Hooks:
                 try:
                     api.call("watch_package", package)
                 except api.RError as fault:
-                    self._note(f"Files that the package {package} uses may be missed ({fault}).")
+                    self._unexamined(
+                        f"No copies are kept of the files that the package {package} overwrites "
+                        f"or removes, because its functions cannot be watched ({fault})."
+                    )
         return rlib.R_NilValue
 
     def _is_new(self, package: str) -> bool:
@@ -93,6 +108,9 @@ class Hooks:
 
     def _use(self, path: str, use: str) -> None:
         """`use` may be a connection's mode, and is empty if that is undecided."""
+        if use == "query":
+            self._databases.query(path)
+            return
         if not (use and (full := self._data_path(path))):
             return
         if full.startswith(self._temporary):
@@ -100,8 +118,13 @@ class Hooks:
                 self.files.used.append([full, "write"])
         elif use in _READS:
             self.files.reading(full)
-        elif use in ("draw", "remove"):  # the step that does this saves no table
-            for match in {full, *glob.glob(full)}:  # `unlink` takes folders and wildcards
+        elif use == "connect":
+            self._databases.connect(full)
+        elif use in ("change", "match", "draw"):  # the step that does this saves no table
+            pattern = full if use == "match" else glob.escape(full)
+            if use == "draw":
+                pattern = _PAGE_NUMBER.sub("[0-9]*", pattern)
+            for match in sorted({full, *glob.glob(pattern)}):
                 self.files.endangering(match)
         else:
             self.files.writing(full)
@@ -125,7 +148,7 @@ class Hooks:
                 statement = program["statements"][rlib.INTEGER_ELT(position, 0) - 1]
                 return api.call("as_expression", statement["code"]).value
         except (OSError, api.RError) as fault:
-            self._note(f"A part of {path} ran without being traced ({fault}).")
+            self._unexamined(f"A part of {path} ran without being traced ({fault}).")
         return original
 
     def _program(self, path: str, environment: Sexp) -> Message | None:
@@ -138,5 +161,9 @@ class Hooks:
                 self._recorder.add(program)
         return self._programs[key]
 
-    def _note(self, text: str) -> None:
-        self._link.send({"kind": "note", "text": text})
+    def _lost(self, arguments: Sexp, _: Sexp) -> Sexp:
+        self._unexamined(api.strings(api.car(arguments))[0])
+        return rlib.R_NilValue
+
+    def _unexamined(self, text: str) -> None:
+        self._link.send({"kind": "unexamined", "text": text})

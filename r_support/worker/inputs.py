@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker import variables
 from unwrangle.r_support.worker.api import Sexp
 from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.tables import Tables
@@ -13,7 +13,8 @@ from unwrangle.r_support.worker.variables import Need
 
 def value_of(need: Need, step: Pass) -> Sexp | None:
     if need.get("placeholder") == ".":
-        return variables.find(".", step.environment)
+        found = variables.find(".", step.environment)
+        return found if variables.is_value(found) else None
     if "name" in need:
         return variables.value_at(need, step.environment)
     given = (step.given or {}).get(need.get("tap", -1))
@@ -46,7 +47,7 @@ class Inputs(Capture):
 
     def _piped(self, piped: Need) -> None:
         name, value = piped["placeholder"], value_of(piped, self._step)
-        if name not in self.values and value is not None and api.type_of(value) != api.PROMISE:
+        if name not in self.values and value is not None:
             self.put_value(name, value, whole=True)
         if name in self.values and piped.get("references"):
             self.values.setdefault(piped["references"][-1], self.values[name])

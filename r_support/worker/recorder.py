@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any
 
-from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Sexp, rlib
 from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.taps import Callers, Pass, Tap, switches
@@ -180,8 +180,8 @@ class Recorder:
         used.clear()
 
     def _random_state(self) -> bytes:
-        state = rlib.Rf_findVarInFrame(rlib.R_GlobalEnv, self._seed_symbol)
-        if state == rlib.R_UnboundValue or api.type_of(state) != api.INTEGER:
+        state = bindings.value(rlib.R_GlobalEnv, self._seed_symbol)
+        if state is None or api.type_of(state) != api.INTEGER:
             return b""
         return bytes(api.memory(state)[:32])
 

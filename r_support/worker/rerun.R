@@ -103,5 +103,6 @@ end_script <- function() {
 }
 
 watch_quit <- function() {
-  for (fn in c(quit, q)) hook(fn, call(".External2", quitting, quote(as.integer(status))))
+  note <- call(".External2", quitting, quote(as.integer(status)))
+  for (name in c("quit", "q")) hook(name, note, parameters = "status")
 }

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.tables import Snapshot
@@ -50,8 +50,10 @@ class Reruns:
         """Gives what the step's message has to say for it to be run again."""
         frozen = api.call("new.env", True, environment)
         for name in capture.values.keys() - capture.holders.keys():
-            if (value := variables.find(name, environment)) is not None:
-                api.define(frozen.value, name, value)
+            if variables.is_value(found := variables.find(name, environment)):
+                api.define(frozen.value, name, found)
+            elif isinstance(found, bindings.Promise):
+                bindings.share(found, frozen.value)
         self._snapshots.update((table.number, table) for table in (*capture.inputs, *outputs))
         self._kept.append(KeptStep(frozen, self._to_r({"dict": capture.holders}), capture.inputs))
         return {"kept": len(self._kept) - 1, "given": list(capture.holders)}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from unwrangle.r_support.worker import api, variables
-from unwrangle.r_support.worker.api import Kept, Sexp
+from unwrangle.r_support.worker import api, bindings, variables
+from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.inputs import Inputs, value_of
 from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
@@ -42,9 +42,11 @@ class Steps:
         if not values:
             return
         table = values[-1] if tap.edited else variables.foresee(values[-1])
-        if table is not None and api.type_of(table) == api.PROMISE:
-            step.promise = Kept(table)
-        elif table is not None and self.tables.is_table(table):
+        if isinstance(table, bindings.Promise):
+            if tap.edited:  # the edit will evaluate it, and then bind its name to the result
+                step.promise = Kept(api.new_environment(rlib.R_EmptyEnv, False, 0)), table.symbol
+                bindings.share(table, step.promise[0].value)
+        elif variables.is_value(table) and self.tables.is_table(table):
             if tap.edited:
                 step.site, step.edits_table = need["sites"][len(values) - 1], True
             if self._is_examined(step):
@@ -129,7 +131,7 @@ class Steps:
 
     def _edited(self, step: Pass, path: Need) -> list[Sexp] | None:
         if step.promise:
-            table = variables.forced(step.promise.value)
+            table = bindings.value(step.promise[0].value, step.promise[1])
             if table is None or not self.tables.is_table(table):
                 return None
             if self._is_examined(step):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from unwrangle.r_support.worker import api, variables
+from unwrangle.r_support.worker import api, bindings
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.tables import Snapshot
 from unwrangle.r_support.worker.variables import Need
@@ -63,7 +63,7 @@ class Tap:
         api.define(switches(), self._switch, state)
 
     def passes_counted_by_r(self) -> int:
-        state = variables.bound(switches(), api.symbol(self._switch))
+        state = bindings.value(switches(), api.symbol(self._switch))
         return 0 if state in (None, rlib.R_NilValue) else int(rlib.REAL_ELT(state, 0)) - 1
 
 
@@ -74,8 +74,8 @@ class Pass:
     before: tuple[str, Snapshot] | None = None
     """The table that it edits, as it was, and its reference."""
     edits_table = False
-    promise: Kept | None = None
-    """The variable that it edits, if that was yet to be evaluated."""
+    promise: tuple[Kept, Sexp] | None = None
+    """Where to find the variable that it edits, if that was yet to be evaluated."""
     given: dict[int, Kept] | None = None
     """The values of the taps that feed it."""
     held_back: tuple[Message, Snapshot] | None = None
@@ -107,4 +107,4 @@ class Pass:
 
 def switches() -> Sexp:
     """R's own `Autoloads`, which is on every search path and in no listing of variables."""
-    return rlib.Rf_findVarInFrame(rlib.R_BaseEnv, api.symbol(".AutoloadEnv"))
+    return rlib.Rf_eval(api.symbol(".AutoloadEnv"), rlib.R_BaseEnv)

@@ -15,6 +15,13 @@ package_place <- function(package, name) {
   }
 }
 
+variable_names <- function(environment) ls(environment, all.names = TRUE)
+
+# Copies a binding as namespaces import one, which leaves a promise unforced.
+share_binding <- function(home, name, environment) {
+  .Internal(importIntoEnv(environment, name, home, name))
+}
+
 # One date, moment or duration as the channel spells it, or NULL.
 moment <- function(x) {
   if (!is.numeric(unclass(x)) || !is.finite(unclass(x))) {

@@ -8,6 +8,7 @@ from typing import Any
 
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
+from unwrangle.r_support.worker.bindings import Binding, Dots, Promise, is_pending
 from unwrangle.r_support.worker.code import Code
 from unwrangle.r_support.worker.tables import Snapshot, Tables
 from unwrangle.r_support.worker.variables import Need
@@ -42,7 +43,7 @@ class Capture:
         self.values[reference] = self._input(snapshot)
         self.holders[reference] = snapshot.table
 
-    def put_value(self, reference: str, value: Sexp, *, whole: bool) -> None:
+    def put_value(self, reference: str, value: Binding, *, whole: bool) -> None:
         self.values[reference] = self._value(value, reference, 0)
         if self.holds_tables(value):
             self.holders[reference] = Kept(value)
@@ -59,12 +60,12 @@ class Capture:
             return
         reference, last = references[len(values) - 1], values[-1]
         whole = len(values) == len(references)
-        if self._tables.is_table(last):
+        if self._is_table(last):
             hidden = need.get("in_formula") or (need.get("masked") and reference in self.columns)
             if not (whole and len(values) == 1 and hidden):
                 self.put_value(reference, last, whole=whole and need.get("direct", False))
             return
-        if api.type_of(last) == api.PROMISE and _is_lazy_load(last):
+        if isinstance(last, Promise) and _is_lazy_load(last):
             return
         self.put_value(reference, last, whole=whole and need.get("direct", False))
         if (
@@ -78,7 +79,12 @@ class Capture:
         sent = self.values.get(reference)
         return sent if isinstance(sent, dict) else {}
 
-    def holds_tables(self, value: Sexp, depth: int = 0) -> bool:
+    def _is_table(self, found: Binding) -> bool:
+        return variables.is_value(found) and self._tables.is_table(found)
+
+    def holds_tables(self, value: Binding, depth: int = 0) -> bool:
+        if is_pending(value):
+            return False
         if self._tables.is_table(value):
             return True
         if api.type_of(value) != api.LIST or not is_plain_list(value) or depth >= _DEEPEST:
@@ -90,30 +96,35 @@ class Capture:
             self.inputs.append(snapshot)
         return {"table": snapshot.number}
 
-    def _value(self, value: Sexp, name: str, depth: int) -> Any:
-        kind = api.type_of(value)
+    def _value(self, value: Binding, name: str, depth: int) -> Any:
         self._items += 1
+        has_room = depth + self._depth < _DEEPEST and self._items < _MOST_ITEMS
+        if is_pending(value) and not has_room:
+            return {"unseen": "promise"}
+        if isinstance(value, Dots):
+            return self._dots(value, depth)
+        if isinstance(value, Promise):
+            return self._deferred([(None, value)])
+        kind = api.type_of(value)
         if kind == api.NULL:
             return None
         if self._tables.is_table(value):
             return self._input(self._tables.snapshot(value))
         if kind in variables.FUNCTIONS:
             return self._function(value, name)
-        if depth + self._depth < _DEEPEST and self._items < _MOST_ITEMS:
+        if has_room:
             if kind in _VECTORS and not api.is_matrix(value):
                 return self._vector(value)
             if kind == api.LIST and is_plain_list(value):
                 return self._list(
                     api.strings(api.attribute(value, "names")), api.items(value), depth
                 )
-            if kind == api.DOTS:
-                return self._dots(value, depth)
-            if kind in (api.PROMISE, api.SYMBOL, api.CALL):
+            if kind in (api.SYMBOL, api.CALL):
                 return self._deferred([(None, value)])
             if api.inherits(value, b"quosures"):
                 names = api.strings(api.attribute(value, "names"))
                 return self._deferred(list(zip(names, api.items(value), strict=True)))
-        return _unseen(value)
+        return {"unseen": api.strings(api.call("class_of", value).value)[0]}
 
     def _vector(self, value: Sexp) -> Any:
         names = api.attribute(value, "names")
@@ -128,27 +139,21 @@ class Capture:
             sent["names"] = api.strings(names)
         return sent
 
-    def _list(self, names: list[str], items: list[Sexp], depth: int) -> Any:
-        if items and all(api.type_of(item) == api.SYMBOL for item in items):
+    def _list(self, names: list[str], items: list[Binding], depth: int) -> Any:
+        if items and all(not is_pending(x) and api.type_of(x) == api.SYMBOL for x in items):
             return self._deferred(list(zip(names or [""] * len(items), items, strict=True)))
         sent = [self._value(item, "", depth + 1) for item in items]
         if names and all(names) and len(set(names)) == len(names):
             return {"dict": list(zip(names, sent, strict=True))}
         return sent
 
-    def _dots(self, dots: Sexp, depth: int) -> Any:
+    def _dots(self, dots: Dots, depth: int) -> Any:
         arguments = []
-        while dots != rlib.R_NilValue:
-            tag = rlib.TAG(dots)
-            value = variables.forced(api.car(dots))
+        for name, value in dots.arguments:
             # bind_rows(...) evaluates the code of its arguments, and leaves them unforced.
             named = None if self.inputs else variables.foresee(value)
-            if named is not None and self._tables.is_table(named):
-                value = named
-            if value is not None:
-                arguments.append(("" if tag == rlib.R_NilValue else api.name_of(tag), value))
-            dots = api.cdr(dots)
-        if any(self._tables.is_table(value) for _, value in arguments):
+            arguments.append((name, named if self._is_table(named) else value))
+        if any(self._is_table(value) for _, value in arguments):
             return self._list(
                 [name for name, _ in arguments], [value for _, value in arguments], depth
             )
@@ -160,11 +165,11 @@ class Capture:
             return {"unseen": self._code.library_name(function, name)}
         inner = Capture(self._tables, self._code, self._depth + 2)
         for need in self._code.needs[number] if self._depth < _DEEPEST else ():
-            inner.put_path(need, rlib.CLOENV(function))
+            inner.put_path(need, api.environment_of(function))
         self.read_clock |= inner.read_clock
         return {"function": number, "values": inner.values}
 
-    def _deferred(self, arguments: list[tuple[str | None, Sexp]]) -> Message:
+    def _deferred(self, arguments: list[tuple[str | None, Binding]]) -> Message:
         """Code that is yet to run: promises, quosures, formulas and names."""
         inner = Capture(self._tables, self._code, self._depth + 1)
         inner.columns = self.columns
@@ -188,17 +193,17 @@ def is_plain_list(value: Sexp) -> bool:
     return bool(listed) and api.length(value) <= LONGEST_LIST
 
 
-def _code_and_environment(value: Sexp) -> tuple[Sexp, Sexp | None]:
-    if api.type_of(value) == api.PROMISE:
-        return api.promise_code(value), api.promise_environment(value)
+def _code_and_environment(value: Binding) -> tuple[Sexp, Sexp | None]:
+    if isinstance(value, Promise):
+        return value.code, value.environment
     environment = api.attribute(value, ".Environment")
     code = api.car(api.cdr(value)) if api.inherits(value, b"quosure") else value
     return code, environment if api.type_of(environment) == api.ENVIRONMENT else None
 
 
-def _is_lazy_load(promise: Sexp) -> bool:
+def _is_lazy_load(promise: Promise) -> bool:
     """Something in a package that nothing has asked for."""
-    code = api.promise_code(promise)
+    code = promise.code
     return bool(api.type_of(code) == api.CALL and api.car(code) == api.symbol("lazyLoadDBfetch"))
 
 
@@ -213,9 +218,3 @@ def _scalar(value: Sexp) -> Any:
     if whole == _NA_INTEGER:
         return None
     return bool(whole) if kind == api.LOGICAL else whole
-
-
-def _unseen(value: Sexp) -> Message:
-    if api.type_of(value) in (api.PROMISE, api.DOTS):
-        return {"unseen": "promise"}
-    return {"unseen": api.strings(api.call("class_of", value).value)[0]}

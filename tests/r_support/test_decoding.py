@@ -52,9 +52,15 @@ SPELT = [
 OTHERS = ["c(NaN, NA)", ".Date(c(Inf, NA))", "list(c(1, NA), numeric())"]
 
 
+def cases(codes):
+    return [pytest.param(code, marks=[pytest.mark.r_packages] * ("::" in code)) for code in codes]
+
+
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    columns = ", ".join(f"r'({code})' = {code}" for code in [*EXACT, *SPELT, *OTHERS])
+def run(tmp_path_factory, request):
+    base_only = request.config.option.markexpr == "not r_packages"
+    codes = [code for code in [*EXACT, *SPELT, *OTHERS] if not (base_only and "::" in code)]
+    columns = ", ".join(f"r'({code})' = {code}" for code in codes)
     script = f"""
         d <- structure(list({columns}), class = "data.frame", row.names = 1:2)
         again <- d[c(1, 2, 1), ]
@@ -70,7 +76,7 @@ def table(run, name):
     return next(step.outputs[0] for step in run.steps if step.site.target == name)
 
 
-@pytest.mark.parametrize("code", EXACT)
+@pytest.mark.parametrize("code", cases(EXACT))
 def test_values(run, code):
     column = table(run, "d")[code]
     column.values.validate(full=True)
@@ -78,7 +84,7 @@ def test_values(run, code):
     assert table(run, "none")[code].values.to_pylist() == []
 
 
-@pytest.mark.parametrize("code", SPELT)
+@pytest.mark.parametrize("code", cases(SPELT))
 def test_only_equal_cells_have_equal_text(run, code):
     first, second, third = table(run, "again")[code].values.to_pylist()
     assert first == third != second

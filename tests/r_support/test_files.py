@@ -1,6 +1,9 @@
 """The files that an R script uses, through connections or from C."""
 
+import sqlite3
 import subprocess
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -114,3 +117,56 @@ def test_a_copy_of_a_whole_folder_keeps_what_it_overwrites(folder):
     (folder / "from" / "old" / "inner.txt").write_text("new")
     (kept,) = traced(folder, "file.copy('from/old', '.', recursive = TRUE)").end.files
     assert (kept.path, Path(kept.old_version).read_text()) == ("old/inner.txt", "old")
+
+
+AT_RISK = {
+    "deleted": "fs::file_delete('deleted')",
+    "tree/deep/file": "fs::dir_delete('tree')",
+    "copied": "fs::file_copy('in.csv', 'copied', overwrite = TRUE)",
+    "into/in.csv": "library(fs); 'in.csv' |> file_copy('into', overwrite = TRUE)",
+    "onto/inner.txt": "writeLines('new', 'old/inner.txt'); dir_copy('old', 'onto', TRUE)",
+    "old/inner.txt": "",
+    "moved": "file_move('moved', 'replaced')",
+    "replaced": "",
+    "renamed": "file.rename('renamed', 'elsewhere')",
+    "table.parquet": "nanoparquet::write_parquet(cars, 'table.parquet')",
+    "archive.tar": "tar('archive.tar', 'in.csv', tar = 'tar')",
+    "unpacked/in.csv": "untar('archive.tar', exdir = 'unpacked')",
+    "unzipped/in.csv": "unzip('archive.zip', exdir = 'unzipped', junkpaths = TRUE)",
+    "said.txt": "system2('echo', 'new', stdout = 'said.txt')",
+    "page002.pdf": "pdf('page%03d.pdf', onefile = FALSE); plot(1); plot(2); dev.off()",
+    "Rplots.pdf": "plot(1)",
+}
+
+
+def test_other_ways_to_lose_a_file(folder):
+    for name in (*AT_RISK, "into/bystander", "unpacked/bystander"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name)
+    with zipfile.ZipFile(folder / "archive.zip", "w") as archive:
+        archive.writestr("inside/in.csv", "new")
+    end = traced(folder, "\n".join(AT_RISK.values())).end
+    assert (end.failure, end.unexamined) == (None, ())
+    kept = {file.path: Path(file.old_version).read_text() for file in end.files if file.old_version}
+    assert kept == {name: name for name in AT_RISK}
+
+
+def test_a_database_is_copied_only_when_it_is_about_to_change(folder):
+    for name in ("main.db", "other.db"):
+        with closing(sqlite3.connect(folder / name)) as database:
+            database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES ('old')")
+    before = {name: (folder / name).read_bytes() for name in ("main.db", "other.db")}
+    run = traced(
+        folder,
+        """
+        library(DBI); link <- dbConnect(RSQLite::SQLite(), "main.db")
+        d <- dbReadTable(link, "t"); e <- dbGetQuery(link, "select 'delete; it' as x -- update")
+        cat(dir.exists(Sys.getenv("XDG_CACHE_HOME")))
+        gone <- dbGetQuery(link, "WITH one AS (SELECT 1) DELETE FROM t RETURNING x")
+        invisible(dbExecute(link, "ATTACH DATABASE 'other.db' AS other"))
+        invisible(dbExecute(link, "DROP TABLE other.t")); dbDisconnect(link)
+        """,
+    )
+    assert (run.stdout, run.end.failure, run.end.unexamined) == ("FALSE", None, ())
+    files = run.end.files
+    assert {f.path: Path(f.old_version).read_bytes() for f in files if f.old_version} == before

@@ -6,6 +6,8 @@ from unwrangle.core.event import RunOptions, StepRan
 from unwrangle.r_support.rerun import Alteration, NoResult, RepeatableTrace
 from unwrangle.tracer.documents import read_script
 
+pytestmark = pytest.mark.r_packages
+
 SCRIPT = """
     suppressMessages({library(dplyr); library(magrittr); library(data.table)})
     d <- data.frame(g = factor(c("a", "b", "a")), x = c(1, 2, 3)); limit <- 1

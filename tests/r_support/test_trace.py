@@ -7,6 +7,8 @@ import pytest
 from support.r_tracing import cells, codes, traced
 from unwrangle.core.event import Deferred, OwnFunction, StepMissed, StepRepeated, Unseen
 
+pytestmark = pytest.mark.r_packages
+
 SCRIPT = """
     suppressMessages({library(dplyr); library(magrittr); library(data.table)})
     d <- data.frame(g = c("a", "b", "a"), x = c(1, 2, 3))

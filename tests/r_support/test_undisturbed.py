@@ -5,32 +5,31 @@ import pytest
 from support.r_tracing import codes, plain, traced
 
 SELF_AWARE = """
-    suppressMessages({library(magrittr); library(data.table)})
     d <- data.frame(x = c(2, 1, 3)); head(d); invisible(head(d)); (e <- head(d, 1))
-    quiet <- function(t) invisible(head(t)); for (i in 1:4) quiet(d); quiet(d); d %>% quiet()
+    quiet <- function(t) invisible(head(t)); for (i in 1:4) quiet(d); quiet(d); d |> quiet()
     label <- function(t) { force(t); deparse(substitute(t)) }
-    label(head(d)); label(d %>% head()); label(d |> head()); d %>% head() %>% label()
+    label(head(d)); label(d |> head())
     called <- function(t, ...) { force(t); print(sys.call()); match.call() }
     called(head(d), n = tail(d))
-    frames <- function() c(sys.nframe(), length(sys.calls())); frames(); d %>% head() %>% {frames()}
+    frames <- function() c(sys.nframe(), length(sys.calls())); frames(); head(d, frames()[1] + 1)
     caller <- function() sys.call(-1); outer <- function(t) caller(); outer(head(d))
-    shown <- function(t) { t$y <- 1; t %>% head() }; shown; print(shown)
+    shown <- function(t) { t$y <- 1; t |> head() }; shown; print(shown)
     opened <- function(t) head(t); body(opened); deparse(opened)
     data.frame(head(d)$x, rev(d$x)); cbind(head(d), 1); lm(x ~ 1, data = head(d))$call
     tryCatch(merge(head(d), d, by = "no"), error = print); tryCatch(head(d)[, "no"], error = print)
     try(head(d)[[5]]); as.integer(head(data.frame(x = "a"))$x); d$z <- as.integer(c("a", 1, 2))
     local({ v <- 1:3; v[1:2] <- head(d)$x })
-    warner <- function(t) { warning("mind"); t }; d %>% warner() %>% head(1)
+    warner <- function(t) { warning("mind"); t }; d |> warner() |> head(1)
     first <- function(t) { cat("first\\n"); head(t) }
     last <- function(t) { cat("last\\n"); head(t) }
-    d %>% first() %>% last(); d %>% subset(no) %>% tryCatch(error = function(e) "caught")
+    d |> first() |> last(); d |> subset(no) |> tryCatch(error = function(e) "caught")
     unused <- function(t) 1; unused(stop("never")); unused(head(stop("never")))
     early <- function(t) { tryCatch(return(head(t, 1))); 2 }; early(d)
     for (i in 1:3) { tryCatch({ if (i == 2) next; print(head(d, i)) }) }
     kind <- function(t) UseMethod("kind"); kind.default <- function(t) head(t, 1); kind(head(d))
-    steps <- . %>% head(1); steps; steps(d); d %>% (function(t) head(t, 1)); d %$% sum(x)
     as.matrix(head(d))[, 1]; as.list(head(d))[["x"]]; local({ inner <- head(d); ls() })
-    dt <- as.data.table(d); dt[, y := 1]; dt; dt[, y := 2][]; dt[x > 1][, y := 3]
+    # packages
+    body(cat); args(unlink); identical(getOption("device"), pdf); bindingIsLocked("cat", baseenv())
     depth <- function(n) if (n) depth(n - 1) else 0; depth(600)
     set.seed(1); d[sample(3), ]; runif(1); .Last.value
     unlist(parallel::mclapply(1:2, function(i) nrow(head(d, i)), mc.cores = 2))
@@ -50,16 +49,28 @@ SELF_AWARE = """
       1)
     .Last <- function() cat("bye\\n"); quit(status = 3)
 """
+WITH_PACKAGES = """
+    suppressMessages({library(magrittr); library(data.table)})
+    d %>% quiet(); label(d %>% head()); d %>% head() %>% label(); d %>% head() %>% {frames()}
+    shown <- function(t) { t$y <- 1; t %>% head() }; shown; d %>% warner() %>% head(1)
+    d %>% first() %>% last(); d %>% subset(no) %>% tryCatch(error = function(e) "caught")
+    steps <- . %>% head(1); steps; steps(d); d %>% (function(t) head(t, 1)); d %$% sum(x)
+    dt <- as.data.table(d); dt[, y := 1]; dt; dt[, y := 2][]; dt[x > 1][, y := 3]
+"""
 
 
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
-def test_a_script_that_looks_at_itself(tmp_path, monkeypatch, locale):
+@pytest.mark.parametrize(
+    "more", ["", pytest.param(WITH_PACKAGES, marks=pytest.mark.r_packages)], ids=["base", "more"]
+)
+def test_a_script_that_looks_at_itself(tmp_path, monkeypatch, locale, more):
+    script = SELF_AWARE.replace("# packages", more)
     monkeypatch.setenv("LC_ALL", locale)
-    expected = plain(tmp_path, SELF_AWARE, "a b", "--x")
+    expected = plain(tmp_path, script, "a b", "--x")
     plot = tmp_path / "Rplots.pdf"
     size = plot.stat().st_size
     plot.unlink()
-    run = traced(tmp_path, SELF_AWARE, arguments=("a b", "--x"))
+    run = traced(tmp_path, script, arguments=("a b", "--x"))
     assert run.stdout == expected.stdout
     assert run.stderr == expected.stderr
     assert run.end.status == expected.returncode == 3

@@ -26,6 +26,8 @@ class Checkup:
     found: str
     problem: str | None = None
     """With how to mend it."""
+    losses: tuple[str, ...] = ()
+    """What cannot be traced, although scripts can."""
 
 
 def doctor(*, python: str | None = None, r: str | None = None) -> list[Checkup]:
@@ -60,4 +62,4 @@ def _r(r: str | None) -> Checkup:
         found.libraries and f"(packages in {os.pathsep.join(found.libraries)})",
     )
     said = " ".join(part for part in parts if part) if found.rscript else "not found"
-    return Checkup("R", said, found.problem)
+    return Checkup("R", said, found.problem, found.losses)

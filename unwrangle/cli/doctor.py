@@ -27,6 +27,8 @@ def run(options: argparse.Namespace) -> int:
         )
         for line in (checkup.problem or "").splitlines():
             page.item([(" " * 10, "")], line)
+        for loss in checkup.losses:
+            page.item([(" " * 10, ""), ("! ", "yellow")], loss)
     deliver(options, str(page))
     # One language is enough, unless the call asks about the other.
     asked = {"Python": options.python, "R": options.r}
