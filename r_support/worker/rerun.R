@@ -90,7 +90,8 @@ rerun <- function(text, variables, given, harmless, columns, file, folder, secon
     stopifnot(is.character(path), length(path) == 1L, file$use == "write" || file.exists(path))
     scope$..file <- if (file$use == "write") file.path(folder, basename(path)) else path
   }
-  value <- suppressMessages(eval(code[[3L]], scope))
+  # This runs in a finalizer, where R would otherwise not heed the time limit.
+  value <- allowInterrupts(suppressMessages(eval(code[[3L]], scope)))
   if (is.list(value) && !is.data.frame(value)) as.list(unclass(value)) else list(value)
 }
 

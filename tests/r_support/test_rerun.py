@@ -18,7 +18,7 @@ SCRIPT = """
     parts <- split(d, d$g); parts$a$x[1] <- 0; both <- do.call(rbind, parts)
     d$x %<>% rev()
     dt <- as.data.table(d); dt[, x := x * 2]; dt[, x := 0]
-    checked <- d[stopifnot(nrow(d) == 3) %||% TRUE, ]
+    checked <- d[stopifnot(nrow(d) == 3) |> is.null(), ]
     write.csv(d, "out.csv", row.names = FALSE)
     if (FALSE) { never <- d |> filter(x > limit / 100) %>% head(n); dt[, z := 1] }
     quit(status = 2)
