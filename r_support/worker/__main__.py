@@ -62,6 +62,8 @@ def _losses() -> Iterator[str]:
         return
     if not bindings.SEES_DOTS:
         yield f"Arguments that a function hands on as `...` are not examined in {release}."
+    if "sharing" not in works:
+        yield f"A function's first edit of a table that it was given is not traced in {release}."
     if "disguise" not in works:
         yield (
             "Steps inside another call, and all but the last step of a |> pipe, are not traced, "

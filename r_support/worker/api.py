@@ -248,10 +248,15 @@ def call(name: str, *arguments: Any) -> Kept:
     given = Kept(rlib.Rf_allocVector(LIST, len(arguments) + 1))
     for position, argument in enumerate((name, *arguments)):
         rlib.SET_VECTOR_ELT(given.value, position, to_r(argument))
-    result = _evaluate(rlib.Rf_eval(symbol("guarded"), _ours[0].value), given.value)
+    result = call_unguarded("guarded", given.value)
     if inherits(result.value, b"unwrangle_fault"):
         raise RError(strings(result.value)[0], name)
     return result
+
+
+def call_unguarded(name: str, *arguments: Sexp) -> Kept:
+    """Far quicker than `call`, for a function that cannot fail. R evaluates the arguments."""
+    return _evaluate(rlib.Rf_eval(symbol(name), _ours[0].value), *arguments)
 
 
 def expose(name: str, function: Callable[[Sexp, Sexp], Sexp]) -> Sexp:

@@ -153,4 +153,5 @@ def is_pending(found: Binding) -> bool:
 
 def share(promise: Promise, environment: Sexp) -> None:
     """Bind the very same promise there too, so that it can be followed when its name is reused."""
-    api.call("share_binding", promise.home, api.name_of(promise.symbol), environment)
+    name = api.Kept(rlib.Rf_ScalarString(rlib.PRINTNAME(promise.symbol)))
+    api.call_unguarded("share_binding", promise.home, name.value, environment)

@@ -24,7 +24,7 @@ operands <- c(
   STARTSUBSET2 = 2, DFLTSUBSET2 = 0, DOLLAR = 2
 )
 
-# Bytecode is private to R, so it is tried before it is relied on. Gives what works, by name.
+# What is private to R is tried before it is relied on. Gives a list of what works, by name.
 try_internals <- function(sees_variables) {
   works <- function(trial) isTRUE(tryCatch(trial, error = function(error) FALSE))
   can_disguise <<- works({
@@ -36,8 +36,15 @@ try_internals <- function(sees_variables) {
     identical(body(trial), quote(shown)) && trial(TRUE)
   })
   can_tap <<- sees_variables && works(.Internal(withVisible(TRUE))$value)
-  guarded <<- rewritten(guarded, body(guarded)) # the compiler leaves bytecode alone
-  list(disguise = if (can_disguise) TRUE, taps = if (can_tap) TRUE)
+  can_share <- works({
+    share_binding(environment(), "works", shared <- new.env())
+    identical(shared$works, works)
+  })
+  if (!can_share) share_binding <<- function(...) NULL
+  # These run often, and the compiler leaves bytecode alone.
+  guarded <<- rewritten(guarded, body(guarded))
+  share_binding <<- rewritten(share_binding, body(share_binding))
+  Filter(isTRUE, list(disguise = can_disguise, taps = can_tap, sharing = can_share))
 }
 ops <- can_disguise <- can_tap <- NULL
 

@@ -10,25 +10,24 @@ noting <- function(paths, use) {
   bquote(if (!is.null(.(note))) stop(.(call(".External2", refusal)), call. = FALSE))
 }
 
+file_classes <- c("file", "gzfile", "bzfile", "xzfile", "zstdfile")
+
 # For an argument that is a path or a connection.
 watching <- function(argument, use, unless_missing = TRUE) {
   argument <- as.name(argument)
   names_file <- bquote(
-    is.character(.(argument)) || inherits(.(argument), "connection") && !.(isOpen)(.(argument))
+    is.character(.(argument)) || inherits(.(argument), .(file_classes)) && !isOpen(.(argument))
   )
   code <- call("if", names_file, noting(argument, use))
   if (unless_missing) bquote(if (!missing(.(argument))) .(code)) else code
 }
 
 # The path of a file connection that is yet to be opened.
-unopened_path <- function(connection) {
-  about <- summary.connection(connection)
-  if (grepl("file$", about$class)) about$description
-}
+unopened_path <- function(connection) summary.connection(connection)$description
 
 # The connections have a mode, or else are opened by one of the functions that follow them here.
 base_uses <- list(
-  list(c("file", "gzfile", "bzfile", "xzfile", "zstdfile"), "description", quote(open)),
+  list(file_classes, "description", quote(open)),
   list("open.connection", "con", quote(open)),
   list(c("readLines", "readBin", "readChar"), "con", "read"),
   list(c("writeLines", "writeBin", "writeChar"), "con", "write"),

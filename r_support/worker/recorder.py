@@ -35,7 +35,7 @@ class Recorder:
         self._resting: dict[Tap, Tally | None] = {}
         self._unmeasured: set[Tally] = set()
         self._invisible = api.Kept(rlib.Rf_lang1(api.symbol("invisible")))
-        self._seed_symbol = api.symbol(".Random.seed")
+        self._globals, self._seed_symbol = rlib.R_GlobalEnv, api.symbol(".Random.seed")
         self._seed = self._random_state()
         self._switch_prefix = switch_prefix
         api.define(api.load(), "switch_prefix", switch_prefix)
@@ -180,10 +180,10 @@ class Recorder:
         used.clear()
 
     def _random_state(self) -> bytes:
-        state = bindings.value(rlib.R_GlobalEnv, self._seed_symbol)
-        if state is None or api.type_of(state) != api.INTEGER:
+        if not bindings.is_bound(self._globals, self._seed_symbol):
             return b""
-        return bytes(api.memory(state)[:32])
+        state = rlib.Rf_eval(self._seed_symbol, self._globals)  # as R itself reads it
+        return bytes(api.memory(state)[:32]) if api.type_of(state) == api.INTEGER else b""
 
     def _seeded(self, *_: Sexp) -> Sexp:
         self.steps.seeded = True
