@@ -185,6 +185,8 @@ def _with_labels(term: Term, originals: dict[Table, Table]) -> Term | None:
 def _evaluate(givens: Givens, frame: Frame) -> Any:
     try:
         return givens.evaluate(frame.code)
+    except MemoryError:
+        raise
     except Exception as error:  # its message may hold a value from the data
         raise Unreadable(f"its pandas form raised {type(error).__name__}") from error
 

@@ -15,6 +15,7 @@ from unwrangle.core.explanation import UNEXAMINED, Explanation, Step
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Node, Program
 from unwrangle.core.table import Table
+from unwrangle.inference.branches import Branches
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.scene import Scene, any_missing
 from unwrangle.inference.findings.unexamined import with_unexamined
@@ -59,9 +60,11 @@ class Focus:
         self._target, self._column = target, column
         self._passes: list[_Pass] = []
         self._names: Mapping[str, str] = {}
+        self._branches = Branches()
 
     def __call__(self, examined: Examined) -> None:
         ran, self._names = examined.ran, examined.names
+        self._branches.record(examined)
         is_there = self._target is None or self._target.holds(ran)
         outer = (*ran.callers, ran.site)[0]
         for output in ran.outputs or ran.inputs[:1]:
@@ -106,7 +109,13 @@ class Focus:
                 and each.statement.place.line != target.line
             ]
             places = inner or places
+        elif target is None:
+            places = [p for p in places if not self._only_shows(self._passes[p])] or places
         return places[-1] if places else None
+
+    def _only_shows(self, each: _Pass) -> bool:
+        """Whether it is a look at some rows, as `head` is, that does not compute the column."""
+        return self._column not in each.set and self._branches.is_aside(each.output, self._names)
 
     def _start_at_statement(self, way: _WayBack) -> bool:
         statement = way.statements.at(self._target) if self._target else None

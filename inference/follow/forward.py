@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from unwrangle.core import operation as op
 from unwrangle.core.table import Table
+from unwrangle.inference.branches import Branches
 from unwrangle.inference.change import group_codes
 from unwrangle.inference.comparison import differing
 from unwrangle.inference.examine import Examined
@@ -28,6 +30,9 @@ class Forward:
         self.hops: list[Hop] = []
         self.rows: dict[str, Rows] = {}
         """By a table's id, its rows that are followed or were made of them."""
+        self._branches = Branches()
+        self._losses: dict[int, str] = {}
+        """For each hop that removed rows, by its position, the table that lacks them."""
 
     def start(self, examined: Examined, table: Table, rows: Rows, account: str) -> None:
         self.rows[table.id] = rows
@@ -36,6 +41,7 @@ class Forward:
 
     def carry(self, examined: Examined) -> None:
         ran, step = examined.ran, examined.step
+        self._branches.record(examined)
         held = [(table, rows) for table in ran.inputs if len(rows := self._held(table))]
         if held and not ran.outputs:
             before = tuple(with_values(table, rows, self.keys) for table, rows in held)
@@ -43,7 +49,25 @@ class Forward:
             self.hops.append(Hop(step.place, step.code, step.sentence, "saved", said, before, None))
         hops = [self._into(examined, output) for output in ran.outputs] if held else []
         # Of the tables that a split makes, only those with the rows in them matter.
-        self.hops += [hop for hop in hops if hop.after] or hops[:1]
+        pairs = list(zip(hops, ran.outputs, strict=False))
+        for hop, output in [pair for pair in pairs if pair[0].after] or pairs[:1]:
+            if hop.fate == "removed":
+                self._losses[len(self.hops)] = output.id
+            self.hops.append(hop)
+
+    def settled(self, names: Mapping[str, str]) -> list[Hop]:
+        """The hops, now that the script has ended. What a side branch lacks was not removed."""
+        hops, branches = list(self.hops), self._branches
+        for place, table in self._losses.items():
+            if not branches.is_aside(table, names):
+                continue
+            hop, side = hops[place], branches.name_of(table, names)
+            origin = names.get(branches.origin(table, names))
+            them = these(hop.before[0].count)
+            said = f"{side or 'This side branch'} does not take {'all of ' * bool(hop.after)}{them}"
+            said += f", which {origin} still has" if origin else ""
+            hops[place] = replace(hop, fate="left_out" if side else "passed_over", account=said)
+        return hops
 
     def _held(self, table: Table) -> Rows:
         return self.rows.get(table.id, self.rows.get(table.traits.get("picked_from", ""), _NONE))

@@ -11,7 +11,7 @@ from unwrangle.core.source import Place
 
 Fate = Literal[
     "found", "kept", "changed", "removed", "multiplied", "joined", "summarised", "reshaped",
-    "unused", "read", "saved", "made", "unknown",
+    "unused", "read", "saved", "made", "unknown", "passed_over", "left_out",
 ]  # fmt: skip
 
 

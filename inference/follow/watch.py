@@ -93,7 +93,8 @@ class Follower:
             if step.repeats and step.repeats.examined < step.runs
         ][:3]
         notes += map(located, explanation.unexamined)
-        names = {key: table.name for key, table in explanation.tables.items()} | {**self._names}
+        names = {key: table.name for key, table in explanation.tables.items() if table.name}
+        names |= self._names
 
         def named(hop: Hop) -> Hop:
             before = tuple(replace(rows, name=names.get(rows.table)) for rows in hop.before)
@@ -105,7 +106,7 @@ class Follower:
             explanation.script,
             self._where,
             tuple(map(named, backward)),
-            tuple(map(named, self._forward.hops)),
+            tuple(map(named, self._forward.settled(names))),
             tuple(notes),
             explanation.error,
             tuple(dict.fromkeys([*code, *(file.path for file in explanation.files)])),

@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +11,7 @@ import numpy as np
 import pytest
 
 from unwrangle.core import bounds
-from unwrangle.core.bounds import Exceeded, bounded, reserve
+from unwrangle.core.bounds import Exceeded, bounded
 
 
 @pytest.fixture(params=["main thread", "another thread"])
@@ -61,10 +63,16 @@ def test_growing_memory_is_stopped(call, monkeypatch):
         call(hoard, 0)
 
 
-def test_too_large_a_result_is_not_begun(call):
-    with pytest.raises(Exceeded, match="memory"):
-        call(lambda: reserve(10**9), 0)
-    assert call(lambda: reserve(1000), 0) is None
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_one_huge_request_is_refused_and_the_limit_is_lifted_again():
+    code = """if True:
+        import numpy, pytest
+        from unwrangle.core.bounds import Exceeded, bounded
+        with pytest.raises(Exceeded, match="memory"):
+            bounded(lambda: numpy.empty(2_500_000_000, "int8"), 0)
+        assert len(numpy.empty(2_500_000_000, "int8"))
+    """
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_work_goes_on_past_an_inner_bound(call):

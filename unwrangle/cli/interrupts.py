@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_AGAIN_SECONDS = 0.5
+_AGAIN_SECONDS, _MOST_TRIES = 0.5, 6
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Raises `KeyboardInterrupt` until it gets out, since a library's import can swallow it."""
-    heard = False
+    heard, raised = False, 0
 
     def interrupt(*_: object) -> None:
-        nonlocal heard
+        nonlocal heard, raised
         heard = True
         signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
         if bounds := sys.modules.get("unwrangle.core.bounds"):  # a handler must not import
             bounds.interrupt_other_threads()
         if not _is_leaving(sys.exception()):
+            if (raised := raised + 1) > _MOST_TRIES:
+                os._exit(130)  # compiled code that calls back into Python may drop every one
             raise KeyboardInterrupt
 
     for sign in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGALRM):

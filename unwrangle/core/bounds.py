@@ -1,14 +1,15 @@
 """A bound on the CPU time and the memory of a replay, a search or a detector.
 
 The work runs where it is called, and is stopped from outside by an exception. A child process for
-each step would cost more than most steps do, and a resource limit would bind the whole process,
-which in a notebook is the user's.
+each step would cost more than most steps do. A resource limit binds the whole process, which in a
+notebook is the user's, so it serves only as a backstop.
 """
 
 from __future__ import annotations
 
 import ctypes
 import os
+import resource
 import signal
 import sys
 import threading
@@ -30,6 +31,8 @@ BASE_SECONDS, SECONDS_PER_CELL = 5.0, 4e-6
 BASE_BYTES, BYTES_PER_CELL = 500_000_000, 100
 _CELLS_PER_COLUMN = 500
 """pandas spends about as long on a column, however short, as on this many cells."""
+_SLACK_BYTES = 1_500_000_000
+"""Allocators and new threads reserve this much without using it."""
 _TICK_SECONDS = 0.05
 _AGAIN_SECONDS = 0.5
 
@@ -75,18 +78,6 @@ def bounded(work: Callable[[], T], cells: int, *, patterns: Iterable[str] = ()) 
         raise Exceeded(bound.passed) from None
 
 
-def reserve(cells: int) -> None:
-    """Stop the bounded work now, if it is about to make more cells than its memory can hold.
-
-    One call into a library cannot be stopped half-way, and a join can fill the machine in one.
-    """
-    thread = threading.get_ident()
-    for bound in tuple(_bounds):
-        if bound.thread == thread and 8 * cells > bound.bytes:
-            bound.passed = bound.too_large
-            raise _Stop
-
-
 def interrupt_other_threads() -> None:
     """Raise `KeyboardInterrupt` in their bounded work, since only the main thread hears Ctrl-C."""
     for thread in {bound.thread for bound in tuple(_bounds)} - {threading.get_ident()}:
@@ -107,7 +98,13 @@ class _Bound:
         if sys.platform == "linux":  # macOS has no clock of one thread that another can read
             self._clock = partial(time.clock_gettime, time.pthread_getcpuclockid(self.thread))
         self._deadline = self._clock() + self.seconds
-        self._ceiling = _resident() + self.bytes
+        memory = psutil.Process().memory_info()
+        self._ceiling = memory.rss + self.bytes
+        self.limits = resource.getrlimit(resource.RLIMIT_DATA)
+        self.backstop: int | None = None
+        """One call into a library cannot be stopped half-way, but it can be refused its memory."""
+        if sys.platform == "linux" and self.limits[0] == resource.RLIM_INFINITY and _is_alone():
+            self.backstop = memory.data + self.bytes + _SLACK_BYTES
 
     @property
     def too_slow(self) -> str:
@@ -137,6 +134,13 @@ def _resident() -> int:
     return int(psutil.Process().memory_info().rss)
 
 
+def _is_alone() -> bool:
+    """Whether no other thread is at work, which might start a script under our limit."""
+    main = threading.main_thread()
+    others = (thread for thread in threading.enumerate() if thread is not main)
+    return threading.current_thread() is main and all(thread.daemon for thread in others)
+
+
 def _imports(frame: FrameType | None) -> bool:
     """Whether the work is importing a module, which would be left half made."""
     while frame and frame.f_code is not bounded.__code__:
@@ -150,6 +154,8 @@ def _open(bound: _Bound) -> None:
     global _watchdog
     with _lock:
         _bounds.append(bound)
+        if bound.backstop:
+            resource.setrlimit(resource.RLIMIT_DATA, (bound.backstop, bound.limits[1]))
         if bound.by_signal:
             # A signal, unlike another thread, gets through to a regular expression at work. The
             # handler stays, since a last signal that met none would end the process.
@@ -166,6 +172,8 @@ def _close(bound: _Bound) -> None:
     with _lock:
         if bound in _bounds:
             _bounds.remove(bound)
+        if bound.backstop:
+            resource.setrlimit(resource.RLIMIT_DATA, bound.limits)
         if bound.by_signal and not any(other.by_signal for other in _bounds):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 

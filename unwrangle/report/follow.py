@@ -16,12 +16,16 @@ _MARKS: dict[str, tuple[str, Style]] = {
     "unknown": ("?", "red"),
     "kept": ("·", "dim"),
     "unused": ("·", "dim"),
+    "passed_over": ("·", "dim"),
+    "left_out": ("·", "dim"),
     "read": ("·", "dim"),
     "saved": ("·", "dim"),
 }
 _DECISIVE = {
     **{fate: fate for fate in ("removed", "changed", "multiplied", "summarised", "reshaped")},
     "unknown": "lost from sight",
+    "left_out": "left out of a side table",
+    "passed_over": "passed over by a side branch",
 }
 _MOST_EDITS = 12
 _AMBIGUOUS = "Some rows here are just alike, so which of them went where is a guess"

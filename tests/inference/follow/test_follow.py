@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from support.running import write_script
+from support.running import explain_code, write_script
 from unwrangle import Refusal
 from unwrangle.api.follow import follow
 from unwrangle.emit.frames import to_table
@@ -107,3 +107,53 @@ def test_a_row_that_no_table_has_is_refused(tmp_path):
 )
 def test_a_value_is_read_as_its_column_has_it(values, text, rows):
     assert matching_rows(to_table(pd.DataFrame({"x": values})), {"x": text}).tolist() == rows
+
+
+SIDE_BRANCHES = {
+    ".py": """
+        import pandas as pd
+        d = pd.DataFrame({"id": range(9), "kg": range(9)})
+        print(d.head())
+        top = d.nsmallest(2, "kg")
+        print(d[d.kg < 3].groupby("id").size())
+        d[d.kg < 4].to_csv("light.csv")
+        d = d[d.id != 8]
+        print(d.head(2))
+    """,
+    ".R": """
+        # Sacks
+        d <- data.frame(id = 0:8, kg = 0:8)
+        head(d)
+        top <- d[d$kg < 2, ]
+        print(aggregate(kg ~ id, d[d$kg < 3, ], sum))
+        write.csv(d[d$kg < 4, ], "light.csv")
+        d <- d[d$id != 8, ]
+        head(d, 2)
+    """,
+}
+
+
+@pytest.mark.parametrize("suffix", SIDE_BRANCHES)
+def test_a_side_branch_removes_no_row(tmp_path, suffix):
+    journey = followed(tmp_path, SIDE_BRANCHES[suffix], suffix, {"id": 8})
+    assert fates(journey.forward) == [
+        (2, "found"), (3, "passed_over"), (4, "left_out"), (5, "passed_over"), (6, "removed"),
+        (7, "removed"),
+    ]  # fmt: skip
+    assert "removed at line 6, 7" in " ".join(journey_to_text(journey).split())
+
+
+@pytest.mark.parametrize("suffix", SIDE_BRANCHES)
+def test_a_column_is_not_accounted_for_by_a_look_at_its_first_rows(suffix):
+    explanation = explain_code(SIDE_BRANCHES[suffix], suffix, column="kg")
+    assert "Left out on the way: 1 row at line 7" in explanation.notes
+
+
+def test_a_look_at_the_raw_data_does_not_make_the_cleaning_a_side_branch(tmp_path):
+    code = """
+        import pandas as pd
+        raw = pd.DataFrame({"id": range(4), "mill": list("abab")})
+        print(raw.groupby("mill").size())
+        clean = raw[raw.id > 0]
+    """
+    assert fates(followed(tmp_path, code, ".py", {"id": 0}).forward)[-1] == (4, "removed")

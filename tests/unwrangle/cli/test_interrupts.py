@@ -20,3 +20,30 @@ except KeyboardInterrupt:
 def test_an_interrupt_that_is_swallowed_comes_again():
     said = subprocess.check_output([sys.executable, "-c", SWALLOWED], text=True)
     assert said.split() == ["swallowed", "stopped"]
+
+
+def ending_of(work):
+    code = f"""if True:
+        import contextlib, signal, time
+        from unwrangle.cli.interrupts import interruptible
+        with contextlib.suppress(KeyboardInterrupt), interruptible():
+            {work}
+            print("went on")
+    """
+    done = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True, check=False)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_an_interrupt_is_heeded_while_an_error_is_handled():
+    work = """try:
+                raise ValueError
+            except ValueError:
+                signal.raise_signal(signal.SIGTERM)"""
+    assert ending_of(work) == (0, "")
+
+
+def test_work_that_drops_every_interrupt_is_ended():
+    work = """for _ in range(60):
+                with contextlib.suppress(KeyboardInterrupt):
+                    signal.raise_signal(signal.SIGTERM)"""
+    assert ending_of(work) == (130, "")

@@ -214,7 +214,8 @@ def _each_column(call: Call, columns: Expression, each: Expression) -> Code:
     column = Code(own, kinds.pop() if len(kinds) == 1 else "other", "vector")
     inner = replace(call.context, keys=(), current=column, current_name=Code(name, "text"))
     value = call.emit(each, inner)
-    text = f"vector({{{name}: {value} for {name}, {own} in {table}.items()}})"
+    gather = "vector" if value.shape == "scalar" else "simplified_columns"
+    text = f"{gather}({{{name}: {value} for {name}, {own} in {table}.items()}})"
     return Code(text, value.type, "vector")
 
 

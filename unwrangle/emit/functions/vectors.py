@@ -5,13 +5,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.core.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Items,
+    Lambda,
+    Variable,
+    rewrite,
+    terms,
+)
 from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, common_type, literal
+from unwrangle.emit.functions import numbers, operators
+from unwrangle.emit.functions import text as texts
 from unwrangle.emit.functions.entry import (
     Call,
     Function,
@@ -23,9 +36,18 @@ from unwrangle.emit.functions.entry import (
     helper,
     is_test,
     keywords,
+    nullable,
 )
 
 _SEQUENCE = "start, stop, step=None, length=None"
+
+_PLAIN = ("integer", "number", "boolean", "text")
+_VALUE_BY_VALUE = {
+    name
+    for family in (numbers, operators, texts)
+    for name, function in family.FUNCTIONS.items()
+    if function.kind == "elementwise" and name not in ("is_in", "interval_number", "convert_type")
+}
 
 
 def _cell_type(cells: Code) -> ColumnType:
@@ -130,10 +152,31 @@ def _map(
         call.refuse_groups(*codes)
     lists = ", keep_lists=True" if wanted == "list" else ""
     text = f"map_values({body}, {', '.join(map(str, codes))}{lists})"
+    if not lists and body.shape == "scalar" and all(code.type in _PLAIN for code in (body, *codes)):
+        whole = _on_whole_vectors(call, function, values)
+        if whole and whole.shape == codes[0].shape and wanted in (None, whole.type):
+            text = nullable(whole).text
     has_names = call.context.frame is None and codes[0].type == "text"
     if has_names and call.emit(named, call.context).fixed:
         return Code(f"with_names({text}, {codes[0]})", wanted or body.type, "vector")
     return Code(text, wanted or body.type, codes[0].shape, frame=codes[0].frame)
+
+
+def _on_whole_vectors(
+    call: Call, function: Expression, values: Sequence[Expression]
+) -> Code | None:
+    """Arithmetic and text functions give the same in one call as in one for each value."""
+    assert isinstance(function, Lambda)
+    for term in terms(function.body):
+        is_known = isinstance(term, Apply) and term.function in _VALUE_BY_VALUE
+        if not (is_known or isinstance(term, Fixed | Variable | Given)):
+            return None
+    given = dict(zip(function.parameters, values, strict=True))
+    body = rewrite(function.body, lambda t: given.get(t.name) if isinstance(t, Variable) else None)
+    try:
+        return call.emit(body, call.context)
+    except Unreadable:  # a value stands where only a single one can
+        return None
 
 
 def _by_keys(call: Call, name: str, x: Expression, function: Expression, *keys: Expression) -> Code:

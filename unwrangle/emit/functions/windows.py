@@ -107,9 +107,10 @@ def _fill(call: Call, x: Code, direction: Code) -> str:
 
 def _is_duplicate(call: Call, x: Code, keep: Code) -> str:
     which = {"first": "", "none": "keep=False"}.get(keep.fixed, f"keep={keep}")
+    values = f"{x}.map(repr)" if x.type == "list" else x  # pandas cannot hash a list
     if not call.is_grouped:
-        return f"{x}.duplicated({which})"
-    return f"pd.concat([*{call.keys()}, {x}], axis=1, ignore_index=True).duplicated({which})"
+        return f"{values}.duplicated({which})"
+    return f"pd.concat([*{call.keys()}, {values}], axis=1, ignore_index=True).duplicated({which})"
 
 
 def _helper(

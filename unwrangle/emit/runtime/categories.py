@@ -26,9 +26,7 @@ def factor(
 ) -> pd.Series:
     """By default the levels are the values in a dictionary's order. Others become missing."""
     x = vector(x)
-    levels = (
-        sort_values(x.drop_duplicates(), collation="locale") if levels is None else vector(levels)
-    )
+    levels = sort_values(x.unique(), collation="locale") if levels is None else vector(levels)
     if exclude is not None:
         levels = levels[match(levels, exclude).isna()]
     levels = levels.dropna()
@@ -106,7 +104,7 @@ def drop_levels(x: pd.Series, only: Any = None) -> pd.Series:
 
 def levels_as_seen(x: Any) -> pd.Series:
     x = vector(x)
-    seen = as_text(x.drop_duplicates().dropna())
+    seen = as_text(pd.Series(x.dropna().unique()))
     return move_levels(x, seen) if type_of(x) == "category" else factor(as_text(x), seen)
 
 

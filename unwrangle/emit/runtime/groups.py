@@ -75,7 +75,10 @@ def each_group(x: Any, by: list[pd.Series] | None, function: Callable[[Any], Any
     codes = group_numbers(by).to_numpy("int64")
     groups = _rows_of_each(codes, codes.max() + 1)
     parts = (x.iloc[rows].reset_index(drop=True) for rows in groups)
-    values = concatenate(*(recycle(function(part), part) for part in parts))
+    results = list(map(function, parts))
+    if all(map(is_scalar, results)):
+        return concatenate(*results).take(codes).set_axis(x.index)
+    values = concatenate(*map(recycle, results, map(pd.Series, groups)))
     return values.take(np.argsort(np.concatenate(groups))).set_axis(x.index)
 
 

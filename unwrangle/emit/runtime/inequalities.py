@@ -30,6 +30,20 @@ def _partner_ranges(
     return first, end
 
 
+def _passing_ranges(groups: Any, rank: Any, width: int, size: int, order: Any) -> tuple[Any, Any]:
+    """From each row's first partner of at least its rank to its last.
+
+    Without this, a row would be paired with every interval that begins before it.
+    """
+    rising, falling = groups + rank, groups + width - 1 - rank
+    highest_so_far = np.maximum.accumulate(rising[size:][order])
+    lowest_to_come = np.minimum.accumulate(falling[size:][order][::-1])[::-1]
+    return (
+        highest_so_far.searchsorted(rising[:size], "left"),
+        lowest_to_come.searchsorted(falling[:size], "right"),
+    )
+
+
 def match_by_size(
     left: pd.DataFrame,
     right: pd.DataFrame,
@@ -52,10 +66,14 @@ def match_by_size(
     codes = groups * width + ranks[0]
     order = np.argsort(codes[size:], kind="stable")
     (values, test), sorted_keys = unequal[0], codes[size:][order]
-    found = [
-        in_ranges(order, *_partner_ranges(codes[:size], sorted_keys, width, way, closest))
-        for way in ((">=", "<") if test == "nearest" else (test,))
-    ]
+    found = []
+    for way in (">=", "<") if test == "nearest" else (test,):
+        starts, ends = _partner_ranges(codes[:size], sorted_keys, width, way, closest)
+        for rank, (_, other) in zip(ranks[1:], unequal[1:], strict=True) if way == test else ():
+            rising = rank if other.startswith("<") else width - 1 - rank
+            first, end = _passing_ranges(groups * width, rising, width, size, order)
+            starts, ends = np.maximum(starts, first), np.minimum(ends, end)
+        found.append(in_ranges(order, starts, ends))
     rows, partners = np.concatenate(found, axis=1)
     if test == "nearest":
         gaps = pd.Series(abs(values.array[rows] - values.array[partners + size]))

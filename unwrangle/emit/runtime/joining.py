@@ -136,7 +136,12 @@ def join(
     turn = str.maketrans("<>", "><")
     turned = [(b, a, test.translate(turn)) for a, b, test in keys] if right_leads else keys
     first, second = (left, right)[::step]
-    rows, partners = match(first, second, turned, missing_match)
+    compared, offered = second[list({key[1] for key in turned})], np.arange(len(second))
+    if multiple != "all" and {test for _, _, test in keys} == {"=="}:
+        # Pairing all the rows of a common key first would take the square of their number.
+        offered = np.flatnonzero(~compared.duplicated(keep=multiple))
+    rows, partners = match(first, compared.take(offered), turned, missing_match)
+    partners = offered[partners]
     if multiple != "all":
         single = ~pd.Series(rows).duplicated(multiple).to_numpy()
         rows, partners = rows[single], partners[single]

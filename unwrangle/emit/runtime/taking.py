@@ -183,3 +183,10 @@ def top_rows(
     tie_start = np.maximum.accumulate(steps * changes.any(axis=0)) if ties else steps
     chosen = order[tie_start - group_start < _count(rows, np.bincount(groups)[ranked[0]], share)]
     return table.take(chosen if sort else np.sort(chosen)).reset_index(drop=True)
+
+
+def distinct_rows(table: pd.DataFrame, subset: Any = None, keep: Any = "first") -> pd.DataFrame:
+    """As `drop_duplicates`, which cannot hash a list and would compare each with all the others."""
+    keys = table if subset is None else table[list(subset)]
+    keys = keys.apply(lambda x: x.map(repr) if x.dtype == object else x)
+    return table[~keys.duplicated(keep=keep).to_numpy()].reset_index(drop=True)

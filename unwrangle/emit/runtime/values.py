@@ -153,6 +153,10 @@ def _is_untyped(missing: pd.Series) -> bool:
 
 def concatenate(*parts: Any) -> pd.Series:
     """R's `c`: the values one after another, in the type that can hold them all."""
+    if parts and all(isinstance(part, str | int | float | np.int64 | np.bool_) for part in parts):
+        whole = vector(parts)  # far quicker than a Series for each
+        if whole.dtype != object:
+            return whole
     series = [vector(part) for part in parts] or [vector([])]
     typed = [s for s in series if s.notna().any() or not _is_untyped(s)] or series
     kinds = {type_of(s) for s in typed}

@@ -89,6 +89,10 @@ def _places(x: pd.Series, index: Any) -> np.ndarray[Any, Any]:
 def pick(x: Any, index: Any) -> Any:
     """R's `x[index]`: by a test, by name, or by position from 1. Negative ones are left out."""
     x = vector(x)
+    if isinstance(index, int | np.integer) and index is not True and 0 < index <= len(x):
+        return x.iloc[index - 1]  # as a function of each row asks, so it must be quick
+    if isinstance(index, str) and has_names(x) and x.index.is_unique and index in x.index:
+        return x[index]
     places = _places(x, index)
     names = x.index.array.take(places, allow_fill=True) if has_names(x) else None
     result = pd.Series(x.array.take(places, allow_fill=True), names)
@@ -127,7 +131,10 @@ def last_values(x: Any, n: int) -> pd.Series:
 
 
 def unique(x: Any) -> pd.Series:
-    return vector(x).drop_duplicates().reset_index(drop=True)
+    x = vector(x)
+    # pandas cannot hash a list, and would compare each with all the others.
+    keys = x.map(repr) if type_of(x) == "list" else x
+    return x[~keys.duplicated().to_numpy()].reset_index(drop=True)
 
 
 def reverse(x: Any) -> pd.Series:
@@ -270,8 +277,19 @@ def map_values(function: Callable[..., Any], *values: Any, keep_lists: bool = Fa
 def map_rows(function: Callable[[pd.Series], Any], table: pd.DataFrame) -> pd.Series:
     """Calls the function with each row, as a vector in one type that has the columns' names."""
     cells, count = table_values(table), len(table)
-    rows = (with_names(cells.iloc[row::count], list(table.columns)) for row in range(count))
+    values, names = cells.array, with_names(table.columns, table.columns).index
+    rows = (pd.Series(values[row::count], names) for row in range(count))
     return concatenate(*map(function, rows)).set_axis(table.index)
+
+
+def simplified_columns(results: dict[str, Any]) -> pd.Series:
+    """What `sapply` makes of a result for each column. A matrix of one column is that column."""
+    parts = [vector(result) for result in results.values()]
+    if all(len(part) == 1 for part in parts):
+        return simplified([part.iloc[0] for part in parts]).set_axis(list(results))
+    if len(parts) > 1:
+        raise ValueError("several values for each of several columns are not a vector")
+    return parts[0]
 
 
 def identical(x: Any, y: Any) -> bool:

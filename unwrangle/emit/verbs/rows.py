@@ -60,7 +60,10 @@ def drop_missing(operation: DropMissing, writer: Writer) -> Frame:
 
 def distinct(operation: Distinct, writer: Writer) -> Frame:
     keep = options(keep=(operation.keep != "none" and operation.keep, "first"))
-    arguments = [*_subset(operation.columns, writer), *keep, "ignore_index=True"]
+    subset = _subset(operation.columns, writer)
+    if "list" in writer.frame.columns.values():
+        return writer.frame.then(writer.helper("distinct_rows", *subset, *keep))
+    arguments = [*subset, *keep, "ignore_index=True"]
     return writer.frame.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
 
 
