@@ -3,6 +3,7 @@
 import dataclasses
 import gc
 import weakref
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -145,17 +146,18 @@ def test_a_fault_of_ours_spoils_one_step_only():
     assert [step.code for step in explanation.steps if step.evidence == "unknown"] == [
         "arrange(desc(m))"
     ]
-    assert any("KeyError" in note and ":3" in note for note in explanation.notes)
+    (fault,) = explanation.unexamined
+    assert "KeyError" in fault.message and fault.place.line == 3
 
 
 @pytest.mark.parametrize("data", [True, False])
-def test_a_fault_in_a_watcher_costs_a_note_and_no_step(data):
+def test_a_fault_in_a_watcher_costs_one_finding_and_no_step(data):
     seen = []
     explanation = explained(watchers=[lambda _: int("Alice"), seen.append], data=data)
-    assert explanation.steps == explained(data=data).steps
+    assert tuple(replace(s, findings=()) for s in explanation.steps) == explained(data=data).steps
     assert len(seen) >= len(explanation.steps)
-    assert "ValueError" in explanation.notes[0]
-    assert ("Alice" in explanation.notes[0]) == data
+    (fault,) = explanation.unexamined
+    assert "ValueError" in fault.message and ("Alice" in fault.message) == data
 
 
 def test_a_step_that_the_tracer_missed_is_unknown():
@@ -163,7 +165,7 @@ def test_a_step_that_the_tracer_missed_is_unknown():
     explanation = infer([missed], read_step, script="", language="r")
     assert [step.evidence for step in explanation.steps] == ["unknown"]
     assert explanation.statements[0].type == "unknown"
-    assert "no memory" in explanation.notes[0]
+    assert "no memory" in explanation.unexamined[0].message
 
 
 def test_watchers_see_each_pass_and_tables_are_released_after_it():
@@ -215,7 +217,7 @@ PRIVATE = """
 def test_without_data_no_value_is_in_the_explanation(read):
     def text(data):
         explanation = explained(PRIVATE, ".py", read, data=data)
-        assert not explanation.notes
+        assert not (explanation.notes or explanation.unexamined)
         return repr((explanation.steps, explanation.tables, explanation.statements))
 
     shown, kept_out = text(True), text(False)

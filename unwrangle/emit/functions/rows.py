@@ -37,6 +37,8 @@ _WORDS = {"min": "minimum", "max": "maximum", "std": "standard deviation"}
 def _table(call: Call, columns: Expression) -> tuple[Code, list[ColumnType]]:
     """The chosen columns as a table, and their types as far as they are known."""
     code = call.emit(columns, call.context)
+    if code.is_series and not isinstance(columns, Selection):  # as `as.matrix` has made of it
+        return Code(f"side_by_side({code})", shape="table", frame=code.frame), [code.type]
     if not isinstance(columns, Selection):
         return code, list(code.columns.values())
     known = call.context.columns
