@@ -51,21 +51,22 @@ watch_base <- function() {
     lose("set.seed() is not noticed in ", this_r(), ", so random steps count as unseeded.")
   }
   announces <- "getHook" %in% all.names(body(loadNamespace))
-  if (!announces || !hook("getHook", call(".External2", loaded, quote(hookName)), , "hookName")) {
+  loading <- call(".External2", loaded, quote(hookName))
+  if (!announces || !hook("getHook", loading, parameters = "hookName")) {
     lose(
       "No copies are kept of the files that packages overwrite or remove, because ", this_r(),
       " does not say when a package loads."
     )
   }
   packages <- setdiff(loadedNamespaces(), "base")
-  attached <- lapply(grep("^package:(?!base$)", search(), value = TRUE, perl = TRUE), as.environment)
+  attached <- lapply(intersect(search(), paste0("package:", packages)), as.environment)
   importers <<- c(attached, lapply(packages, function(name) parent.env(asNamespace(name))))
   for (package in packages) watch_package(package)
   importers <<- NULL
 }
 
-has_loaded <- function(package) {
-  isNamespaceLoaded(package) && environmentIsLocked(asNamespace(package))
+loaded_namespace <- function(package) {
+  if (isNamespaceLoaded(package) && environmentIsLocked(home <- asNamespace(package))) home
 }
 
 # source() reads and parses a file as ever, and then evaluates our form of each statement.
@@ -87,13 +88,13 @@ watch_sourcing <- function(name, old, new) {
   loss <- paste0(
     "Files that ", name, "() runs are not traced, because ", this_r(), " has changed that function."
   )
-  has_loop <- all(c("i", "exprs") %in% all.names(body(baseenv()[[name]])))
+  has_loop <- all(c("i", "exprs", "envir") %in% all.names(body(baseenv()[[name]])))
   code <- if (has_loop && swap(name, old, new)) {
     bquote(if (!missing(file)) .(call(".External2", sourcing, quote(file))))
   } else {
     call(".External2", unexamined, loss) # said only if the script calls it
   }
-  if (!hook(name, code, parameters = c("file", "envir"[name == "sys.source"]))) lose(loss)
+  if (!hook(name, code, parameters = "file")) lose(loss)
 }
 
 is_library_code <- function(path, environment) {

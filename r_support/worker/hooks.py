@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from unwrangle.r_support.worker import api
-from unwrangle.r_support.worker.api import Sexp, rlib
+from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.databases import Databases
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.tracer.worker.files import Files
@@ -40,7 +40,8 @@ class Hooks:
         self._sourcing: dict[Sexp, str] = {}
         self._sourced: set[str] = set()
         self._programs: dict[tuple[str, int], Message | None] = {}
-        self._watched: set[str] = set()
+        self._watched: dict[Sexp, Kept] = {}
+        """The namespaces. A package that is unloaded and loaded again has a new one."""
         self._libraries: tuple[str, ...] = ()
         self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
         api.expose("using", self._using)
@@ -66,7 +67,6 @@ class Hooks:
         """R looks for the user's hooks whenever it has loaded a package."""
         match "".join(api.strings(api.car(arguments))[:1]).split("::"):
             case ["UserHook", package, "onLoad"] if self._is_new(package):
-                self._watched.add(package)
                 self._find_libraries()
                 try:
                     api.call("watch_package", package)
@@ -78,9 +78,11 @@ class Hooks:
         return rlib.R_NilValue
 
     def _is_new(self, package: str) -> bool:
-        if package in self._watched:
+        home = api.call("loaded_namespace", package)
+        if home.value == rlib.R_NilValue or home.value in self._watched:
             return False
-        return api.is_true(api.call("has_loaded", package))
+        self._watched[home.value] = home
+        return True
 
     def _using(self, arguments: Sexp, _: Sexp) -> Sexp:
         """Note the files in a function's argument. Gives NULL unless the function must stop."""

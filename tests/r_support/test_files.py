@@ -121,7 +121,7 @@ def test_a_copy_of_a_whole_folder_keeps_what_it_overwrites(folder):
 
 AT_RISK = {
     "deleted": "fs::file_delete('deleted')",
-    "tree/deep/file": "fs::dir_delete('tree')",
+    "tree/deep/file": "unloadNamespace('fs'); fs::dir_delete('tree')",
     "copied": "fs::file_copy('in.csv', 'copied', overwrite = TRUE)",
     "into/in.csv": "library(fs); 'in.csv' |> file_copy('into', overwrite = TRUE)",
     "onto/inner.txt": "writeLines('new', 'old/inner.txt'); dir_copy('old', 'onto', TRUE)",
@@ -149,6 +149,12 @@ def test_other_ways_to_lose_a_file(folder):
     assert (end.failure, end.unexamined) == (None, ())
     kept = {file.path: Path(file.old_version).read_text() for file in end.files if file.old_version}
     assert kept == {name: name for name in AT_RISK}
+
+
+def test_a_package_that_the_profile_has_attached_is_watched_too(folder):
+    (folder / ".Rprofile").write_text("library(fs)\n")
+    (file,) = traced(folder, "file_delete('gone.txt')").end.files
+    assert Path(file.old_version).read_text() == "old"
 
 
 def test_a_database_is_copied_only_when_it_is_about_to_change(folder):

@@ -179,9 +179,13 @@ def test_the_newest_r_needs_no_private_entry_point(folder, printed, hide, has_bi
     assert (codes(run.steps), "`...`" in said(run)) == (STEPS, True)
 
 
-def test_doctor_says_what_is_lost(hide):
+def test_doctor_and_explain_say_what_is_lost(folder, hide):
     hide(f"{PRIVATE} {BINDINGS}")
     assert "No step is traced" in check_r().problem
+    (folder / "a.R").write_text("d <- head(cars); cat('ran')")
+    done = command("explain", "a.R", "--fail-on", "unexamined", cwd=folder)
+    assert ("ran" in done.stdout + done.stderr, "No step is traced" in done.stdout) == (True, True)
+    assert done.returncode == 3
 
 
 def test_without_what_is_essential_the_r_is_blamed_and_not_rpy2(hide):

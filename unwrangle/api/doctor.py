@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Finished, RunOptions, StepRan
 from unwrangle.r_support.checkup import check_r
 from unwrangle.tracer.documents import script_of
+from unwrangle.tracer.guard.choice import start_guard
 
 _ONE_STEP = b"""
 import sys, platform, pandas
@@ -31,8 +33,8 @@ class Checkup:
 
 
 def doctor(*, python: str | None = None, r: str | None = None) -> list[Checkup]:
-    """Trace one small step in each language, as `explain` would."""
-    return [_python(python), _r(r)]
+    """Trace one small step in each language, as `explain` would, and start the checks' guard."""
+    return [_python(python), _r(r), _guard()]
 
 
 def _python(python: str | None) -> Checkup:
@@ -63,3 +65,12 @@ def _r(r: str | None) -> Checkup:
     )
     said = " ".join(part for part in parts if part) if found.rscript else "not found"
     return Checkup("R", said, found.problem, found.losses)
+
+
+def _guard() -> Checkup:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with closing(start_guard(Path(folder), Path(folder), RunOptions())) as guard:
+                return Checkup("Guard", f"port, compare and unchain --check run under {guard.name}")
+        except Refusal as refusal:
+            return Checkup("Guard", "none for port, compare and unchain --check", str(refusal))

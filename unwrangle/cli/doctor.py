@@ -32,5 +32,5 @@ def run(options: argparse.Namespace) -> int:
     deliver(options, str(page))
     # One language is enough, unless the call asks about the other.
     asked = {"Python": options.python, "R": options.r}
-    broken = [checkup for checkup in checkups if checkup.problem]
-    return 2 if len(broken) == len(checkups) or any(asked[c.part] for c in broken) else 0
+    broken = [checkup.part for checkup in checkups if checkup.problem and checkup.part in asked]
+    return 2 if len(broken) == len(asked) or any(map(asked.get, broken)) else 0
