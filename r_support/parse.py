@@ -33,7 +33,7 @@ def tolerated(source: Source, parsed: Program | Refusal) -> Program:
     """Documents show broken code on purpose, in chunks that may fail or may not run."""
     if not isinstance(parsed, Refusal):
         return parsed
-    if not (source.may_fail or source.condition):
+    if not (source.may_fail or source.uncertain):
         raise parsed
     return Program(source, Block(Span(source, 0, 0), ()), ())
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 import sys
 import zlib
-from operator import itemgetter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.event import RunOptions
+from unwrangle.core.event import RunOptions, Unexamined
 from unwrangle.core.source import Place, Script, Source, Span
 from unwrangle.core.syntax import Name, Node, Program
 from unwrangle.r_support.installation import find_r, require_rpy2
 from unwrangle.tracer.channel import Trace
-from unwrangle.tracer.documents import markdown, read_script
+from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
     from unwrangle.core.table import Column
+    from unwrangle.r_support.chunks import Chunks
 
 Message = dict[str, Any]
 
@@ -29,6 +30,7 @@ def trace(script: Script, options: RunOptions) -> RTrace:
 
 class RTrace(Trace):
     keeps_steps = False
+    chunks: Chunks | None = None
 
     def start(self) -> None:
         self._launch()
@@ -39,9 +41,12 @@ class RTrace(Trace):
         if self.script.form == "script":
             (program,) = self._parse(list(self.script.sources))
             plain = {**self._instrument(program), "text": program.source.text}
-            self.send({"programs": [plain], "document": None})
+            self.send({"program": plain})
         else:
-            self._send_document()
+            from unwrangle.r_support.chunks import Chunks
+
+            self.chunks = Chunks(self, self._instrument)
+            self.send({"document": self.chunks.opening(self.folder)})
 
     def _launch(self) -> None:
         r = find_r(self.options.r)
@@ -51,9 +56,8 @@ class RTrace(Trace):
             del environment["LC_CTYPE"]  # Python set it on finding the C locale
         worker = [r, "CMD", sys.executable, "-P", "-m", "unwrangle.r_support.worker"]
         self.launch(worker, {**environment, "PYTHONCOERCECLOCALE": "0", "R_HOME": ""})
-        path = self.script.path
-        named = path if self.folder == Path.cwd() else path.absolute()
-        arguments = ["--no-echo", "--no-restore", "--file=" + str(named).replace(" ", "~+~")]
+        named = self.script_argument.replace(" ", "~+~")
+        arguments = ["--no-echo", "--no-restore", f"--file={named}"]
         if self.options.arguments:
             arguments += ["--args", *self.options.arguments]
         self.send(
@@ -78,63 +82,34 @@ class RTrace(Trace):
             statement["program"] = number
         return {**plan, "number": number}
 
-    def _send_document(self) -> None:
-        from unwrangle.r_support.parse import parse_each, tolerated
-
-        knitted = self.script.form == "markdown"
-        self.notes += markdown.not_run(self.script.text) if knitted else []
-        references = markdown.references(self.script.text) if knitted else {}
-        included = markdown.included_files(self.script.text) if knitted else {}
-        borrowed = {first_line for found in references.values() for _, first_line in found}
-        sources = [
-            source
-            for source in self.script.sources
-            if source.language == "r" and (source.runs or source.first_line in borrowed)
-        ]
-        parsed = dict(zip(sources, parse_each(sources, self.options.r), strict=True))
-        faults = (fault for fault in parsed.values() if isinstance(fault, Refusal))
-        self.notes += [f"A chunk was not run: {fault}" for fault in faults]
-        by_line = {source.first_line: source for source in sources}
-
-        def with_references(source: Source, around: tuple[Source, ...] = ()) -> Message:
-            plan = self._instrument(tolerated(source, parsed[source]))
-            if files := included.get(source.first_line):
-                # A document often travels without the files that only dress it up.
-                absent = "warning(f, ' is missing, so its chunk was not run', call. = FALSE)"
-                run = f"function(f) if (file.exists(f)) source(f, print.eval = TRUE) else {absent}"
-                code = f"invisible(lapply({files}, {run}))"
-                at = {"program": plan["number"], "line": 1}
-                return plan | {"statements": [{"code": code, "original": code, **at}]}
-            placed = [(statement["line"], statement) for statement in plan["statements"]]
-            for line, first_line in references.get(source.first_line, ()):
-                if (other := by_line.get(first_line)) and other not in around:
-                    inner = with_references(other, (*around, source))
-                    placed += [(line, statement) for statement in inner["statements"]]
-                    plan["taps"] += inner["taps"]
-                    plan["functions"] |= inner["functions"]
-            return plan | {"statements": [code for _, code in sorted(placed, key=itemgetter(0))]}
-
-        chunks = [
-            {"condition": source.condition, "may_fail": source.may_fail, **with_references(source)}
-            for source in sources
-            if source.runs
-        ]
-        header = markdown.front_matter(self.script.text) if knitted else ""
-        self.send({"programs": chunks, "document": [header, knitted]})
-
     def answer(self, request: Message) -> object:
+        if self.chunks and "document" in request:
+            return self.chunks.answer(request["document"])
         try:
             if "source" in request:
                 return self._sourced(Path(request["source"]))
             return self._code(request)
         except (Refusal, RecursionError) as refusal:
             if "source" in request:
-                self.notes.append(f"A sourced file ran without being traced: {refusal}")
+                # The later lines of a syntax error quote the file.
+                cause = str(refusal).partition("\n")[0]
+                self.unexamined.append(Unexamined(f"A sourced file was not traced: {cause}"))
             return None
+
+    def may_fail(self, source: Source) -> bool:
+        """Whether the document was to go on after an error in this code."""
+        return source.may_fail or bool(self.chunks and source in self.chunks.tolerant)
+
+    def _take(self, message: Message) -> None:
+        if self.chunks and message["kind"] == "progress":
+            self.chunks.record(message)
+        else:
+            super()._take(message)
 
     def _sourced(self, path: Path) -> Message:
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        return self._instrument(self._parse(list(read_script(shown).sources))[0])
+        source = read_script(self.as_the_run_sees(path)).sources[0]
+        return self._instrument(self._parse([replace(source, path=str(shown))])[0])
 
     def _code(self, request: Message) -> Message:
         """Code that the script passed as an argument."""
@@ -155,8 +130,10 @@ class RTrace(Trace):
     def place(self, message: Message) -> Place | None:
         from unwrangle.r_support.failure import failed_node
 
-        if "program" not in message:
-            return None
+        if self.chunks and "at" in message:
+            return self.chunks.place(message["at"])
+        if "program" not in message or "tap" not in message:
+            return super().place(message)
         tap = None if message["tap"] is None else self.instrumenter.taps[message["tap"]]
         program = self.programs[message["program"]]
         line = program.source.first_line + message["line"] - 1

@@ -48,7 +48,8 @@ class LiveTrace(PythonTrace):
     def _recording(self) -> Iterator[Callable[[], CodeType]]:
         recorder = Recorder(_DirectLink(self))
         try:
-            yield partial(compile_cell, recorder, self._plan, f"<{self._source.path}>")
+            name = f"<{self._source.path}>"
+            yield partial(compile_cell, recorder, self._plan, name, self._namespace, set())
         except (Exception, SystemExit) as error:
             report_failure(recorder, error)
             drop_our_frames(error, __file__)

@@ -1,4 +1,8 @@
-"""IPython's additions to Python: magics, shell lines and requests for help."""
+"""Where IPython's additions to Python stand in a cell: magics, shell lines, help and prompts.
+
+IPython's own transformer moves code about, so it cannot say where a step is. The worker holds this
+reading against IPython's (worker/reading.py).
+"""
 
 from __future__ import annotations
 
@@ -7,27 +11,29 @@ from typing import NamedTuple
 
 from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.source import Source
+from unwrangle.tracer.documents.options import option_lines
 from unwrangle.tracer.tokens import BRACKETS, LINE_ENDS, TOKEN
 
 # These run the rest of the cell as ordinary code, so its steps can be traced.
 _WRAPPING = re.compile(r"%%(time|capture|prun)\b")
 _ESCAPED = re.compile(
     r"""(?P<timed>%time[ \t]+)(?=\S)
-      | (?:(?P<target>[\w.]+(?:[ \t]*,[ \t]*[\w.]+)*)[ \t]*=[ \t]*)?
+      | (?:(?P<target>[\w.(\[][\w.,\[\]()'" \t*]*?)[ \t]*=[ \t]*)?
         (?P<command>(?:!|%[ ]*(?=[A-Za-z]))(?:\\\r?\n|[^\r\n])*)
       | (?P<help>\?[^\r\n]*|[\w.*%]+\?\??(?=[ \t]*(?:[\r\n]|\Z)))
-      | (?P<bare>(?:pip|conda|cd|ls|cat|mkdir)[ \t]+[\w~/"'][^\r\n=(]*(?:==[^\r\n]*)?
+      | (?P<bare>(?:pip|conda|cd|ls|cat|mkdir)[ \t]+[\w~/"'.$-][^\r\n=(]*(?:==[^\r\n]*)?
                 |ls|pwd)(?=[ \t]*(?:[\r\n]|\Z))""",
     re.VERBOSE,
 )
-_INDENT = re.compile(r"[ \t]*")
+_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.:?|In \[\d+\]:)(?: |(?=\r?$))", re.MULTILINE)
+_INDENT = re.compile(r"[ \t\f]*")
 
 
 class Magic(NamedTuple):
     start: int
     end: int
     command: str
-    """As written from its `!` or `%` on, or empty if there is nothing to run."""
+    """As written from its `!` or `%` on, or empty for help. `%time` is without its code."""
     target: str | None = None
 
 
@@ -39,11 +45,14 @@ def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
     text = source.text
     if source.cell is None and source.first_line == 1:
         return text, {}
+    # Inside a long string, a prompt may be part of the text.
+    if re.search(r"(?m)^[ \t]*(>>>|In \[\d+\]:) ", text) and not re.search("'''|\"\"\"", text):
+        text = _PROMPT.sub(lambda prompt: "\f" * len(prompt[0]), text)
     found, starts = _find(text)
     magics = {magic.start: magic for magic in found}
     for start, end, *_ in magics.values():
         blank = re.sub(r"[^\r\n]", " ", text[start + 2 : end])
-        ending = ";" if text.startswith("%time", start) and not magics[start].command else " "
+        ending = ";" if magics[start].command == "%time" and end > start + 5 else " "
         text = text[:start] + f"0{ending}{blank}"[: end - start] + text[end:]
     # IPython takes the first line's indent off every line. After a form feed Python counts anew.
     opening = text[: len(text) - len(text.lstrip())]
@@ -55,7 +64,7 @@ def as_python(source: Source) -> tuple[str, dict[int, Magic]]:
 
 def _find(text: str) -> tuple[list[Magic], list[int]]:
     """The magics, and where the lines start that go on no other."""
-    first = len(text) - len(text.lstrip())
+    first = len(text) - len(text[sum(map(len, option_lines(text))) :].lstrip())
     if text.startswith("%%", first) and not _WRAPPING.match(text, first):
         return [Magic(first, len(text.rstrip()), text[first:])], []
     magics, starts = [], []
@@ -81,4 +90,4 @@ def _magic_at(text: str, position: int, first: int) -> Magic | None:
     if not (found := _ESCAPED.match(text, position)):
         return None
     command = "%" + found["bare"] if found["bare"] else found["command"] or ""
-    return Magic(position, found.end(), command, found["target"])
+    return Magic(position, found.end(), "%time" if found["timed"] else command, found["target"])

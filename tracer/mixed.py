@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Event, Finished, RunOptions
@@ -19,7 +20,7 @@ _BRIDGES = {"r": "py", "python": "r"}
 
 
 class MixedTrace(Trace):
-    """The chunks run in the document's order, so they can hand each other files."""
+    """R's worker knits the document, and waits while Python's runs a chunk."""
 
     def __init__(
         self, script: Script, options: RunOptions, tracers: Mapping[Language, Tracer]
@@ -28,10 +29,7 @@ class MixedTrace(Trace):
         self._running = ExitStack()
         self._traces: dict[Language, Trace] = {}
         for language in script.languages:
-            own = tuple(source for source in script.sources if source.language == language)
-            trace = self._traces[language] = tracers[language](
-                replace(script, sources=own), options
-            )
+            trace = self._traces[language] = tracers[language](script, options)
             trace.whole, trace.texts = self, self.texts
             trace.versions, trace.table_numbers = self.versions, self.table_numbers
 
@@ -49,18 +47,19 @@ class MixedTrace(Trace):
 
     def __iter__(self) -> Iterator[Event]:
         ends: dict[Language, Finished] = {}
-        for language in self._traces:
-            yield from self._turn(language, ends)
-        for source in self.script.sources:
-            if any(end.failure for end in ends.values()):
-                break
-            if source.runs and source.language not in ends:
-                self._traces[source.language].send(True)
-                yield from self._turn(source.language, ends)
-        for language, trace in self._traces.items():
-            while language not in ends:
-                trace.send(False)
-                yield from self._turn(language, ends)
+        r: Any = self._traces["r"]
+        python: Any = self._traces["python"]
+        yield from self._turn("python", ends)
+        yield from self._turn("r", ends)
+        while "r" not in ends:
+            if "python" not in ends:
+                python.run_chunk(r.chunks.handover)
+                yield from self._turn("python", ends)
+            r.send("python" not in ends)
+            yield from self._turn("r", ends)
+        if "python" not in ends:
+            python.send(None)
+            yield from self._turn("python", ends)
         self._gather_programs()
         worst = next((end for end in ends.values() if end.failure), Finished(0))
         whole = replace(

@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.event import RunOptions
+from unwrangle.core.event import RunOptions, Unexamined
 from unwrangle.core.source import Script, Source
 from unwrangle.tracer.channel import Message, Trace
-from unwrangle.tracer.documents import markdown, read_script
+from unwrangle.tracer.documents import notebook, read_script
+from unwrangle.tracer.documents.markdown import Document, Handover
+from unwrangle.tracer.documents.options import option_lines
 from unwrangle.tracer.instrument import instrument
 from unwrangle.tracer.magics import as_python
 from unwrangle.tracer.parse import parse
@@ -24,18 +27,26 @@ def trace(script: Script, options: RunOptions) -> Trace:
 
 
 class PythonTrace(Trace):
+    def __init__(self, script: Script, options: RunOptions) -> None:
+        super().__init__(script, options)
+        self._plans: dict[Source, Message] = {}
+
     def start(self) -> None:
-        sources = [s for s in self.script.sources if s.runs and s.language == "python"]
+        sources: Iterable[Source] = self.script.sources
         if self.script.form == "markdown":
-            self.notes += markdown.not_run(self.script.text)
-        self.notes += [
-            f"The chunk on line {source.first_line - 1} was run whatever its `eval` option says, "
-            "since that is R code."
-            for source in sources
-            if source.condition
-        ]
-        self.write_scratch("plans", json.dumps([self.plan(source) for source in sources]))
-        self.launch([self._python(), str(_START), self._path(), *self.options.arguments])
+            chunks = Document.of(self.script).chunks
+            sources = [chunk.source for chunk in chunks if chunk.source]
+            if not self.settings["takes_turns"]:
+                self.unexamined += [chunk.left_out() for chunk in chunks if chunk.is_left_out]
+        elif self.script.form == "notebook":
+            self.unexamined += notebook.switched_off(self.script)
+        plans = [self.plan(s) for s in sources if s.runs and s.language == "python"]
+        self.write_scratch("plans", json.dumps(plans))
+        self.launch([self._python(), str(_START), self.script_argument, *self.options.arguments])
+
+    def run_chunk(self, chunk: Handover) -> None:
+        folder = os.path.relpath(chunk.folder, self.folder.resolve())
+        self.send(self.plan(chunk.source) | {"may_fail": chunk.may_fail, "folder": folder})
 
     @property
     def settings(self) -> Message:
@@ -45,19 +56,36 @@ class PythonTrace(Trace):
         """The plan for one of the script's own modules."""
         path = request["module"]
         try:
-            text = read_script(Path(path)).sources[0].text
+            text = read_script(self.as_the_run_sees(path)).sources[0].text
             return self.plan(Source(self._shown(path), text, "python"))
         except Refusal as refusal:
-            self.notes.append(f"The steps in {self._shown(path)} are not shown. {refusal}")
+            cause = str(refusal).partition("\n")[0]
+            self.unexamined.append(Unexamined(f"{self._shown(path)} was not traced: {cause}"))
             return None
 
     def plan(self, source: Source) -> Message:
-        self.programs += parse([source])
+        if source not in self._plans:
+            self._plans[source] = self._new_plan(source)
+        return self._plans[source]
+
+    def _new_plan(self, source: Source) -> Message:
+        fault = None
+        try:
+            self.programs += parse([source])
+        except Refusal as refusal:
+            if self.script.form == "script":
+                raise
+            # IPython may yet be able to read it.
+            self.programs += parse([source], tolerant=True)
+            fault = str(refusal)
         text, magics = as_python(source)
         return {
+            "fault": fault,
             "program": len(self.programs) - 1,
             "text": text,
             "written": None if text == source.text else source.text,
+            "option_lines": len(option_lines(source.text)),
+            "path": source.path,
             "first_line": source.first_line,
             "cell": source.cell,
             "may_fail": source.may_fail,
@@ -71,11 +99,6 @@ class PythonTrace(Trace):
     def _python(self) -> str:
         python = self.options.python or sys.executable
         return os.path.abspath(python) if os.sep in python else python
-
-    def _path(self) -> str:
-        """The script as the user would name it from the folder in which it runs."""
-        path = self.script.path
-        return str(path if self.folder == Path.cwd() else path.absolute())
 
     def _shown(self, module: str) -> str:
         """A module's path, in the way in which the script's own was given."""

@@ -25,7 +25,7 @@ class Console:
         self.afterwards: Callable[[bool], None] = lambda failed: None
         self._link, self._recorder, self._run = link, recorder, run
         self._statements = self._script()
-        self._place: Message = {}
+        self.place: Message = {}
         self._failure: Message | None = None
         self._lines: list[str] = []
         self._lines_read = 0
@@ -44,7 +44,7 @@ class Console:
             self._recorder.between_statements()
             statement = next(self._statements, None)
             api.define(switches(), ".statement", statement and statement.value)
-            line, self._place = (_LINE, self._place) if statement else (b"", {})
+            line, self.place = (_LINE, self.place) if statement else (b"", {})
         else:  # Rscript gives scan() and readLines(stdin()) the script's next lines
             line = "".join(self._read_up_to(self._lines_read + 1)).encode()[: size - 1]
         ffi.memmove(buffer, line + b"\0", len(line) + 1)
@@ -52,15 +52,14 @@ class Console:
 
     def _script(self) -> Iterator[Kept]:
         yield api.call("opening")
-        if self._run["document"] is None:
-            yield from self._plain(self._run["programs"][0])
-            return
-        yield api.call("begin_document", *self._run["document"])
-        for program in self._run["programs"]:
-            api.call("flush.connection", api.call("stdout").value)
-            if not self._link.take_turn():
-                return
-            yield from self._chunk(program)
+        if "document" in self._run:
+            from unwrangle.r_support.worker.document import Document
+
+            yield from Document(
+                self._link, self._recorder, self, self._run["document"]
+            ).statements()
+        else:
+            yield from self._plain(self._run["program"])
 
     def _plain(self, program: Message) -> Iterator[Kept]:
         self._lines = program["text"].splitlines(keepends=True)
@@ -70,26 +69,17 @@ class Console:
             if self._lines_read > last and statement["line"] <= self._lines_read:
                 continue  # the script has read it as data
             self._echo(statement["line"], last := statement["end_line"])
-            yield self._prepared(statement)
+            yield self.prepared(statement)
         self._echo(len(self._lines) + 1, len(self._lines) + 1)
 
-    def _chunk(self, program: Message) -> Iterator[Kept]:
-        self._recorder.add(program)
-        self._place = {"program": program["number"], "line": 1}
-        yield api.call("begin_chunk", program["condition"])
-        count = len(program["statements"])
-        for position, statement in enumerate(program["statements"], 1):
-            prepared = self._prepared(statement)
-            yield api.call("in_chunk", prepared.value, position, count, program["may_fail"])
-
-    def _prepared(self, statement: Message) -> Kept:
-        self._place = {"program": statement["program"], "line": statement["line"]}
+    def prepared(self, statement: Message) -> Kept:
+        self.place = {"program": statement["program"], "line": statement["line"]}
         if statement["code"] != statement["original"]:
             try:
                 return api.call("prepared", statement["code"])
             except api.RError as fault:
-                note = f"Line {statement['line']} ran without being traced ({fault})."
-                self._link.send({"kind": "note", "text": note})
+                text = f"This statement ran without being traced ({fault})."
+                self._link.send({"kind": "unexamined", "text": text, **self.place})
         try:
             return api.call("as_written", statement["original"])
         except api.RError as error:  # the script's locale cannot spell it
@@ -120,7 +110,7 @@ class Console:
             message, written = "Error", []
         stack = self._recorder.stack
         tap = stack[-1].tap.number if stack else None
-        self._failure = {"message": message.strip(), "tap": tap, "calls": written, **self._place}
+        self._failure = {"message": message.strip(), "tap": tap, "calls": written, **self.place}
         return rlib.R_NilValue
 
     def _finished(self, *_: Sexp) -> Sexp:
@@ -135,11 +125,11 @@ class Console:
     def _overflow(self) -> Message | None:
         """No handler can look at the error of a stack that is full."""
         message = api.strings(api.call("geterrmessage").value)[0].strip()
-        if self._place and _OVERFLOW.search(message):
+        if self.place and _OVERFLOW.search(message):
             return {
                 "message": message.partition("\nCalls:")[0],
                 "tap": None,
                 "calls": [],
-                **self._place,
+                **self.place,
             }
         return None

@@ -50,7 +50,7 @@ def script_of(path: Path, content: bytes) -> Script:
         case ".ipynb":
             script = Script(path, "notebook", text, encoding, notebook.sources(str(path), text))
         case ".rmd" | ".qmd":
-            script = Script(path, "markdown", text, encoding, markdown.sources(str(path), text))
+            script = markdown.script(path, text, encoding)
         case suffix:
             source = Source(str(path), text, "python" if suffix == ".py" else "r")
             script = Script(path, "script", text, encoding, (source,))

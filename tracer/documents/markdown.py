@@ -1,184 +1,290 @@
-"""The chunks of R Markdown and Quarto documents, found as knitr finds them."""
+"""The chunks and inline code of R Markdown and Quarto documents, as far as the text tells.
+
+Where knitr runs a document, it decides what runs (r_support/worker/knit.R). What is read here gives
+that code its file and line, and serves the commands that run nothing.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from unwrangle.core.edit import Edit
-from unwrangle.core.source import Language, Script, Source
+from unwrangle.core.errors import Refusal
+from unwrangle.core.event import Unexamined
+from unwrangle.core.source import Language, Place, Script, Source
+from unwrangle.tracer.documents import quarto
+from unwrangle.tracer.documents.options import Options, option_lines, read_options
+from unwrangle.tracer.documents.quarto import LINE, Line, Settings
 
-_LANGUAGES: dict[str, Language] = {"r": "r", "python": "python"}
-_OTHER_PROGRAMS = ("bash", "sh", "zsh", "sql", "julia", "stan", "rcpp", "perl", "ruby", "rscript")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
-_CLOSING = re.compile(r"[\t >]*(```+)\s*$")
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|[^"'#,()\[\]{}]+|.""")
 REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*\r?$", re.MULTILINE)
 """A line that stands for the code of the chunk with that label."""
-_TRUTHS = {"TRUE": True, "T": True, "true": True, "yes": True}
-_TRUTHS |= {"FALSE": False, "F": False, "false": False, "no": False}
+DISPLAY_ENGINES = """asis asy block block2 bslib comment css d3 ditaa dot embed highlight html js
+    latex markdown md mermaid ojs sass scss text tikz verbatim yaml theorem lemma corollary
+    proposition conjecture definition example exercise hypothesis proof remark solution""".split()
+"""Their chunks only put something on the page."""
+
+_LANGUAGES: dict[str, Language] = {"r": "r", "python": "python"}
+_OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
+_CLOSING = re.compile(r"([\t >]*)(```+)\s*$")
+_KNITR_INLINE = re.compile(r"(?<!^``)`(r)[ #]([^`]+)`", re.MULTILINE)
+_QUARTO_INLINE = re.compile(r"(?<!`)`\{(r|python)\}[ \t]([^`]+)`")
+_BORROWING = frozenset({"child", "code", "file", "ref.label", "opts.label"})
+_STEERING = re.compile(r"\b(eval|error)\b|opts_hooks|set_alias|knit_(exit|child)|source\(")
+"""Code after which the options of a chunk may not be what its text says."""
 
 
-class _Chunk(NamedTuple):
+class _Fenced(NamedTuple):
     engine: str
     header: str
     margin: str
     """What stands before each line, in a list or a quotation."""
-    first_line: int
     start: int
     end: int
+    """Its code is the lines `start:end`, counted from 0."""
 
 
-def sources(path: str, text: str) -> tuple[Source, ...]:
-    defaults = _document_options(text)
-    found = []
-    for chunk in _chunks(text):
-        code = _code(text, chunk)
-        options = defaults | _arguments(chunk.header) | _comment_options(code)
-        if chunk.engine not in _LANGUAGES or options.get("engine", "r").strip("'\"").lower() != "r":
-            continue
-        evaluate = options.get("eval", "TRUE")
-        source = Source(
-            path,
-            code,
-            _LANGUAGES[chunk.engine],
-            chunk.first_line,
-            runs=_TRUTHS.get(evaluate, True),
-            may_fail=_TRUTHS.get(options.get("error", ""), False),
-            condition=None if evaluate in _TRUTHS else evaluate,
+@dataclass(frozen=True)
+class Chunk:
+    """A chunk, or a piece of inline code."""
+
+    engine: str
+    line: int
+    """That of its header, in the document with its includes."""
+    last_line: int
+    place: Place
+    options: Options
+    """With the document's defaults."""
+    source: Source | None
+    """None in a language that is not traced."""
+    obstacle: str | None = None
+    """Why it cannot be run without knitr."""
+    is_inline: bool = False
+
+    @property
+    def is_off(self) -> bool:
+        return self.options.get("eval") is False
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether it may be meant to run, and does not if knitr is not there to run it."""
+        runs = self.source and self.source.runs
+        return not (runs or self.is_off or self.engine in DISPLAY_ENGINES)
+
+    def left_out(self) -> Unexamined:
+        why = self.obstacle or f"it is in {self.engine}"
+        return Unexamined(f"This chunk was not run, since {why}.", self.place)
+
+
+class Handover(NamedTuple):
+    """A Python chunk that knitr wants run."""
+
+    source: Source
+    may_fail: bool
+    folder: str
+
+
+class Document:
+    def __init__(self, lines: Sequence[Line], settings: Settings, generated: bool = False) -> None:
+        self.lines, self.settings, self._generated = lines, settings, generated
+        fenced = list(_fenced([line.text for line in lines]))
+        self.kernel = _kernel(settings, [chunk.engine for chunk in fenced])
+        """The one language that Jupyter runs, or None if knitr runs the document."""
+        self._defaults = settings.execute if self.kernel else settings.knitr["opts_chunk"]
+        self._is_steered = generated
+        self.chunks: list[Chunk] = []
+        done = 0
+        for chunk in fenced:
+            self.chunks += [*self._inline(done, chunk.start - 1), self._chunk(chunk)]
+            done = chunk.end
+        self.chunks += self._inline(done, len(lines))
+
+    @classmethod
+    def of(cls, script: Script) -> Document:
+        """Its chunks hold the script's very sources."""
+        document = _document(script.path, script.text)
+        own = {(source.path, source.first_line): source for source in script.sources}
+        for number, chunk in enumerate(document.chunks):
+            if chunk.source and not chunk.is_inline:
+                source = own.get((chunk.source.path, chunk.source.first_line), chunk.source)
+                document.chunks[number] = replace(chunk, source=source)
+        return document
+
+    @property
+    def text(self) -> str:
+        """As knitr is to read it."""
+        text = "".join(line.text.rstrip("\r\n") + "\n" for line in self.lines)
+        if self.settings.is_quarto:
+            return _QUARTO_INLINE.sub(lambda m: f"`r {m[2]}`" if m[1] == "r" else m[0], text)
+        return text
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.settings.execute.get("enabled") is not False and self.kernel != "markdown"
+
+    @property
+    def languages(self) -> tuple[Language, ...]:
+        """Those whose workers it needs."""
+        found: list[Language] = []
+        for chunk in self.chunks if self.is_enabled else ():
+            if chunk.source and chunk.source.runs:
+                found.append(chunk.source.language)
+            if not self.kernel and not chunk.is_off and chunk.obstacle:
+                found.append("r")
+        # A child may hold Python, and an option hook may switch a Python chunk on.
+        has_children = any(
+            re.search(r"\bchild\s*[=:]|knit_child", line.text) for line in self.lines
         )
-        found.append(source)
-        if source.runs:
-            for setting in re.finditer(r"^[^#\n]*?opts_chunk\$set\(", code, re.MULTILINE):
-                defaults |= _arguments(code[setting.end() :])
-    return tuple(found)
+        has_python = any(chunk.engine == "python" for chunk in self.chunks)
+        if "r" in found and not self.kernel and (has_children or has_python):
+            found.append("python")
+        return tuple(dict.fromkeys(found))
 
+    def place(self, line: int) -> Place:
+        at = self.lines[max(0, min(line, len(self.lines)) - 1)]
+        return Place(at.path, at.number, at.number)
 
-def front_matter(text: str) -> str:
-    found = re.match(r"\s*---[^\S\n]*\n.*?^(?:---|\.\.\.)[^\S\n]*$", text, re.DOTALL | re.MULTILINE)
-    return found[0] if found else ""
+    def _chunk(self, fenced: _Fenced) -> Chunk:
+        lines, place = self.lines[fenced.start : fenced.end], self.place(fenced.start)
+        code = "".join(_without_margin(line.text, fenced.margin) for line in lines)
+        try:
+            options = self._defaults | read_options(fenced.header, code)
+            obstacle = self.obstacle(options, code)
+        except ValueError as error:
+            options, obstacle = {}, f"its options cannot be read ({error})"
+        engine = fenced.engine if self.kernel else str(options.get("engine", fenced.engine)).lower()
+        tags = options.get("tags") if self.kernel else None
+        tags = tags if isinstance(tags, list) else [tags]
+        if (
+            "skip-execution" in tags
+            or not self.is_enabled
+            or (self.kernel and ">" in fenced.margin)
+        ):
+            options["eval"] = False
+        source = None
+        if language := _LANGUAGES.get(engine):
+            is_understood = engine == self.kernel and not obstacle
+            source = Source(
+                place.file,
+                code,
+                language,
+                place.line + 1,
+                runs=options.get("eval") is not False and (not self.kernel or is_understood),
+                may_fail=options.get("error") is True or "raises-exception" in tags,
+                uncertain=not self.kernel and (self._is_steered or bool(obstacle)),
+                generated=self._generated,
+            )
+            files = {line.path for line in lines}
+            if len(files) == 1 and place.file not in files:  # it is an include and nothing else
+                source = replace(source, path=lines[0].path, first_line=1)
+            elif len(files) > 1:
+                source = replace(source, path=f"<code at {place}>", first_line=1)
+        elif engine not in DISPLAY_ENGINES:
+            obstacle = f"it is in {engine}"
+        steers = _STEERING.search(code, sum(map(len, option_lines(code))))
+        self._is_steered |= bool(steers or _BORROWING & options.keys())
+        return Chunk(engine, fenced.start, fenced.end + 1, place, options, source, obstacle)
 
-
-def not_run(text: str) -> list[str]:
-    """Notes on what knitr would run and we do not."""
-    notes = []
-    for chunk in _chunks(text):
-        options = _arguments(chunk.header) | _comment_options(_code(text, chunk))
-        where = f"The chunk on line {chunk.first_line - 1}"
-        if not _TRUTHS.get(options.get("eval", ""), True):
-            continue
-        if chunk.engine in _OTHER_PROGRAMS:
-            notes.append(f"{where} is in {chunk.engine}, and was not run.")
-        elif {"child", "code"} & options.keys() or ("file" in options and chunk.engine == "python"):
-            notes.append(f"{where} takes in another file, which was not run.")
-    return notes
-
-
-def references(text: str) -> dict[int, list[tuple[int, int]]]:
-    """By a chunk's first line, each line in it at which another runs, and that one's first line."""
-    labelled: dict[str, int] = {}
-    wanted = {}
-    for chunk in _chunks(text):
-        code = _code(text, chunk)
-        options = _arguments(chunk.header) | _comment_options(code)
-        first = chunk.header.strip(" ,").partition(",")[0]
-        label = options.get("label", "" if "=" in first else first).strip("'\" ")
+    def obstacle(self, options: Options, code: str) -> str | None:
+        for name in ("eval", "error"):
+            if not isinstance(options.get(name, True), bool):
+                return f"its option `{name}` is neither true nor false"
+        if self.kernel:
+            return None
+        if borrowing := sorted(_BORROWING & options.keys()):
+            return f"it has the option `{borrowing[0]}`"
         is_empty = all(line.startswith("#|") for line in code.strip().splitlines())
-        if named := options.get("ref.label"):
-            wanted[chunk] = [(1, name) for name in re.findall(r"[\w.-]+(?: [\w.-]+)*", named)]
-        elif is_empty:
-            wanted[chunk] = [(1, label)]
-        else:
-            labelled.setdefault(label, chunk.first_line)
-            lines = enumerate(map(REFERENCE.match, _LINE.findall(code)), 1)
-            wanted[chunk] = [(number, found[1].strip()) for number, found in lines if found]
-    return {
-        chunk.first_line: [(at, labelled[name]) for at, name in names if name and name in labelled]
-        for chunk, names in wanted.items()
-    }
+        if REFERENCE.search(code) or (is_empty and "label" in options):
+            return "it takes its code from another chunk"
+        return None
+
+    def _inline(self, start: int, end: int) -> Iterator[Chunk]:
+        text = "".join(line.text for line in self.lines[start:end])
+        found = [*_KNITR_INLINE.finditer(text)] if not self.kernel else []
+        found += _QUARTO_INLINE.finditer(text) if self.settings.is_quarto else ()
+        line, counted = start + 1, 0
+        for match in sorted(found, key=re.Match.start):
+            line, counted = line + text.count("\n", counted, match.start()), match.start()
+            if match[1] == (self.kernel or "r") and self.is_enabled:
+                place, language = self.place(line), _LANGUAGES[match[1]]
+                source = Source(
+                    place.file,
+                    match[2].strip(),
+                    language,
+                    place.line,
+                    uncertain=True,
+                    generated=self._generated,
+                )
+                self._is_steered |= bool(_STEERING.search(source.text))
+                yield Chunk(language, line, line, place, {}, source, is_inline=True)
 
 
-def included_files(text: str) -> dict[int, str]:
-    """By a chunk's first line, R code for the files that its `file` option runs in its place."""
-    files = {}
-    for chunk in _chunks(text):
-        options = _arguments(chunk.header) | _comment_options(_code(text, chunk))
-        if file := options.get("file"):
-            is_code = "file" in _arguments(chunk.header) or re.search(r"""["'(]""", file)
-            files[chunk.first_line] = file if is_code else f'"{file}"'
-    return files
+def script(path: Path, text: str, encoding: str) -> Script:
+    try:
+        document = _document(path, text)
+    except Refusal:  # A run is refused. The document's own chunks can still be read and rewritten.
+        document = Document(quarto.numbered(str(path), text), Settings({}))
+    found = (chunk.source for chunk in document.chunks if not chunk.is_inline)
+    sources = tuple(source for source in found if source and source.path == str(path))
+    folder = document.settings.working_folder
+    return Script(path, "markdown", text, encoding, sources, document.languages, folder)
 
 
 def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
-    chunks = {chunk.first_line: chunk for chunk in _chunks(script.text)}
+    lines = LINE.findall(script.text)
+    starts = [*(line.start() for line in LINE.finditer(script.text)), len(script.text)]
+    chunks = {chunk.start + 1: chunk for chunk in _fenced(lines)}
     made = []
     for number, text in texts.items():
         chunk = chunks[script.sources[number].first_line]
-        old = _LINE.findall(script.text, chunk.start, chunk.end)
-        as_saved = {_without_margin(line, chunk.margin): line for line in old}
-        lines = [as_saved.get(line, chunk.margin + line) for line in _LINE.findall(text)]
-        made.append(Edit(chunk.start, chunk.end, "".join(lines)))
+        as_saved = {
+            _without_margin(line, chunk.margin): line for line in lines[chunk.start : chunk.end]
+        }
+        new = [as_saved.get(line, chunk.margin + line) for line in LINE.findall(text)]
+        made.append(Edit(starts[chunk.start], starts[chunk.end], "".join(new)))
     return made
 
 
-def _chunks(text: str) -> Iterator[_Chunk]:
+def _document(path: Path, text: str) -> Document:
+    settings = quarto.read_settings(path, text)
+    if settings.is_quarto:
+        return Document(quarto.with_includes(path, text, settings.root), settings)
+    return Document(quarto.numbered(str(path), text), settings)
+
+
+def _kernel(settings: Settings, engines: Sequence[str]) -> str | None:
+    metadata = settings.metadata
+    engine = metadata.get("engine") or settings.execute.get("engine")
+    if not settings.is_quarto or engine == "knitr":
+        return None
+    if engine == "markdown":
+        return "markdown"
+    if not (engine or metadata.get("jupyter")) and ("r" in engines or metadata.get("knitr")):
+        return None
+    if re.search(r"\b(ir|R)\b", str(metadata.get("jupyter"))):
+        return "r"
+    return "r" if "r" in engines and "python" not in engines and engine else "python"
+
+
+def _fenced(lines: Sequence[str]) -> Iterator[_Fenced]:
     chunk, fence = None, ""
-    for number, line in enumerate(_LINE.finditer(text), 1):
-        opening, closing = _OPENING.match(line[0]), _CLOSING.match(line[0])
+    for number, line in enumerate(lines):
+        opening, closing = _OPENING.match(line), _CLOSING.match(line)
+        # A fence with another margin is part of the code, as in a string that holds Markdown.
         # A chunk that is never closed ends where the next one opens.
-        if chunk and ((closing and closing[1] == fence) or (opening and opening[2] == fence)):
-            yield chunk._replace(end=line.start())
+        ending = closing or opening
+        if chunk and ending and (ending[1], ending[2]) == (chunk.margin, fence):
+            yield chunk._replace(end=number)
             chunk = None
         if opening and not chunk:
             margin, fence, engine, header = opening.groups("")
-            chunk = _Chunk(engine.lower(), header, margin, number + 1, line.end(), len(text))
+            chunk = _Fenced(engine.lower(), header, margin, number + 1, len(lines))
     if chunk:
         yield chunk
 
 
-def _code(text: str, chunk: _Chunk) -> str:
-    lines = _LINE.findall(text, chunk.start, chunk.end)
-    return "".join(_without_margin(line, chunk.margin) for line in lines)
-
-
 def _without_margin(line: str, margin: str) -> str:
     return line.removeprefix(margin if line.startswith(margin) else margin.rstrip())
-
-
-def _arguments(text: str) -> dict[str, str]:
-    """The named ones among R arguments, as text, up to a bracket that closes them."""
-    arguments, depth = [""], 0
-    for token in (match[0] for match in _TOKEN.finditer(text)):
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        if depth < 0:
-            break
-        if token == "," and not depth:
-            arguments.append("")
-        elif not token.startswith("#"):
-            arguments[-1] += token
-    pairs = (argument.partition("=") for argument in arguments)
-    return {name.split()[-1]: value.strip() for name, _, value in pairs if value and name.strip()}
-
-
-def _comment_options(code: str) -> dict[str, str]:
-    """Options in `#|` lines at the top of a chunk, written as YAML or as R arguments."""
-    options: dict[str, str] = {}
-    for line in code.splitlines():
-        if not line.startswith("#|"):
-            break
-        options |= _yaml_options(line[2:]) or _arguments(line[2:])
-    return options
-
-
-def _document_options(text: str) -> dict[str, str]:
-    """Quarto's defaults for all chunks, from the front matter."""
-    settings = r"^( *)(?:execute|opts_chunk):.*\n((?:\1 +.*\n)+)"
-    blocks = re.finditer(settings, front_matter(text), re.MULTILINE)
-    return _yaml_options("".join(block[2] for block in blocks))
-
-
-def _yaml_options(text: str) -> dict[str, str]:
-    pairs = re.findall(r"^\s*([\w.-]+):[ \t]+(?:!expr +)?([^#\r\n]+)", text, re.MULTILINE)
-    return {name: re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()) for name, value in pairs}

@@ -9,7 +9,9 @@ from typing import Any
 
 from unwrangle.core.edit import Edit
 from unwrangle.core.errors import Refusal
-from unwrangle.core.source import Language, Script, Source
+from unwrangle.core.event import Unexamined
+from unwrangle.core.source import Language, Place, Script, Source
+from unwrangle.tracer.documents.options import is_switched_off
 
 _SEPARATORS = re.compile(r"[\s,:]*")
 
@@ -38,6 +40,16 @@ def sources(path: str, text: str) -> tuple[Source, ...]:
     raise Refusal(f"{path} is not a notebook: {cause}. Open it in Jupyter and save it again.")
 
 
+def switched_off(script: Script) -> list[Unexamined]:
+    """The cells on which Jupyter and Quarto disagree."""
+    message = "This cell was not run, since it has `eval: false`. Jupyter itself would run it."
+    return [
+        Unexamined(message, Place(source.path, 1, 1, source.cell))
+        for source in script.sources
+        if is_switched_off(source.text)
+    ]
+
+
 def edits(script: Script, texts: Mapping[int, str]) -> list[Edit]:
     """Only the cells' code is replaced: writing the notebook anew would lay all of it out anew."""
     text = script.text
@@ -63,8 +75,9 @@ def _language(path: str, metadata: Mapping[str, Any]) -> Language:
 
 def _source(path: str, language: Language, number: int, cell: Mapping[str, Any]) -> Source:
     tags = cell.get("metadata", {}).get("tags", ())
-    runs, may_fail = "skip-execution" not in tags, "raises-exception" in tags
     code = "".join(cell["source"]).encode().decode()  # JSON can hold half a character
+    runs, may_fail = "skip-execution" not in tags, "raises-exception" in tags
+    runs &= not is_switched_off(code)
     return Source(path, code, language, 1, number, runs, may_fail)
 
 

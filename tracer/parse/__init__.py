@@ -33,8 +33,9 @@ from unwrangle.tracer.tokens import extent
 from unwrangle.tracer.worker.limits import MAX_BRACKETS, MAX_NESTING, MAX_PYTHON_NODES
 
 
-def parse(sources: Sequence[Source]) -> list[Program]:
-    return [_program(source) for source in sources]
+def parse(sources: Sequence[Source], tolerant: bool = False) -> list[Program]:
+    """With `tolerant`, a source with a syntax error is one `invalid` statement."""
+    return [_program(source, tolerant) for source in sources]
 
 
 def assure_syntax(sources: Sequence[Source]) -> None:
@@ -42,7 +43,7 @@ def assure_syntax(sources: Sequence[Source]) -> None:
     parse([source for source in sources if _python_fault(source)])
 
 
-def _program(source: Source) -> Program:
+def _program(source: Source, tolerant: bool) -> Program:
     whole = Span(source, 0, len(source.text))
     text, magics = as_python(source)
     fault = _python_fault(source)
@@ -51,7 +52,8 @@ def _program(source: Source) -> Program:
         with deep_recursion():
             return Statements(source, text, magics).program(parse_module(text))
     except SyntaxError as error:
-        if source.may_fail or not source.runs:  # documents do show broken code on purpose
+        # Documents do show broken code on purpose.
+        if tolerant or source.may_fail or source.uncertain or not source.runs:
             return Program(source, Block(whole, (Opaque(whole, "invalid"),)), ())
         raise _syntax_refusal(source, fault or error) from None
 

@@ -67,9 +67,9 @@ class Link:
             self._backlog = 0
             self._exchange({"kind": "pause"})
 
-    def take_turn(self) -> bool:
-        """Before a chunk of a document: wait for the other language, and say whether to go on."""
-        return not self.settings.get("takes_turns") or bool(self._exchange({"kind": "turn"}))
+    def pass_turn(self) -> Any:
+        """Wait while the other language's worker runs, and give what the parent then says."""
+        return self._exchange({"kind": "turn"})
 
     def new_file(self) -> str:
         return os.path.join(self.scratch, f"data{next(self._names)}")

@@ -51,14 +51,20 @@ def start_trace(script: Script, options: RunOptions) -> Trace:
     if len(script.languages) > 1:
         from unwrangle.tracer.mixed import MixedTrace
 
-        return MixedTrace(script, options, {"r": start_trace, "python": start_trace})
-    if language_of(script) == "r":
-        from unwrangle.r_support.trace import trace as trace_r
+        return MixedTrace(script, options, {"r": _trace_r, "python": _trace_python})
+    return (_trace_r if language_of(script) == "r" else _trace_python)(script, options)
 
-        return trace_r(script, options)
-    from unwrangle.tracer.trace import trace as trace_python
 
-    return trace_python(script, options)
+def _trace_r(script: Script, options: RunOptions) -> Trace:
+    from unwrangle.r_support.trace import trace
+
+    return trace(script, options)
+
+
+def _trace_python(script: Script, options: RunOptions) -> Trace:
+    from unwrangle.tracer.trace import trace
+
+    return trace(script, options)
 
 
 def read_step(site: Site, scope: Scope) -> Plan:

@@ -24,11 +24,13 @@ class Source:
     cell: int | None = None
     """The notebook cell, counted from 1. Lines then count from the top of the cell."""
     runs: bool = True
-    """False for a chunk with `eval=FALSE`."""
+    """False for a chunk with `eval=FALSE`, though another chunk may still borrow its code."""
     may_fail: bool = False
     """True for a chunk with `error=TRUE`: the document goes on after an error."""
-    condition: str | None = None
-    """The R code of an `eval=` option that is not a literal. The tracer evaluates it first."""
+    uncertain: bool = False
+    """True if only a run can tell whether it runs or may fail, as with `eval=draft`."""
+    generated: bool = False
+    """True for code that a document computed. It is in no file, and may hold values of the data."""
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -91,7 +93,17 @@ class Script:
     encoding: str
     """The codec that turns `text` back into the file's bytes."""
     sources: tuple[Source, ...]
+    other_languages: tuple[Language, ...] = ()
+    """Those that a document needs for its inline code, its options and the files it takes in."""
+    project: Path | None = None
+    """The root of a Quarto project that runs its documents there."""
 
     @property
     def languages(self) -> tuple[Language, ...]:
-        return tuple(dict.fromkeys(source.language for source in self.sources if source.runs))
+        own = (source.language for source in self.sources if source.runs)
+        return tuple(dict.fromkeys((*own, *self.other_languages)))
+
+    @property
+    def folder(self) -> Path:
+        """Where it runs, unless the user says otherwise."""
+        return Path() if self.form == "script" else self.project or self.path.parent

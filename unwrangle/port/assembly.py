@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import ast
 import io
-import json
 import re
 import subprocess
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from unwrangle.core.source import Script, Source
 from unwrangle.emit.frames import to_frame
 from unwrangle.emit.runtime import helper_modules
+from unwrangle.port.aside import has_effects
 from unwrangle.port.copying import global_names, helpers_for, import_lines, import_of
+from unwrangle.port.document import Excerpt, Inline, Layout, Piece
 from unwrangle.port.functions import with_definitions
 from unwrangle.port.marks import NOTE_MARK, TOKEN, comment, plain_name, unmarked, with_names
+from unwrangle.port.nodes import assigned_in, calls_in
 from unwrangle.port.statements import author_comment
 from unwrangle.port.translation import Translation
 from unwrangle.report.escaping import one_line
@@ -24,7 +25,6 @@ SIGNATURE = "ported from R by unwrangle"
 _MOST_LINES = 80
 """Of helpers above a script. More would bury it, so they become a module beside it."""
 _CELL = "# unwrangle: next cell"
-_FENCE = re.compile(r"[\t >]*```")
 
 
 class Part(NamedTuple):
@@ -54,42 +54,34 @@ def formatted(source: str) -> str:
     ).stdout
 
 
-def _prose(script: Script) -> list[str | Source]:
-    """The document's code, with the text between."""
-    if script.form == "script":
-        return list(script.sources)
-    if script.form == "notebook":
-        by_cell = {source.cell: source for source in script.sources}
-        cells = enumerate(json.loads(script.text)["cells"], 1)
-        return [by_cell.get(number) or "".join(cell["source"]) for number, cell in cells]
-    parts: list[str | Source] = []
-    lines, done = re.split(r"\r\n|\r|\n", script.text), 0
-    for source in script.sources:
-        parts += ["\n".join(lines[done : source.first_line - 2]), source]
-        done = source.first_line - 1 + len(source.line_starts) - 1
-        done += bool(lines[done : done + 1] and _FENCE.match(lines[done]))
-    return [*parts, "\n".join(lines[done:])]
-
-
-def translate(translation: Translation) -> list[Part]:
-    written: list[list[str] | str] = []
-    for part in _prose(translation.run.trace.script):
-        if isinstance(part, str):
-            written.append(part.strip("\n"))
-        elif part in translation.programs:
-            written.append(
-                translation.block(translation.programs[part].body, translation.top, "show")
-            )
-        elif part.language == "python" and part.runs:
-            translation.faults.append(f"The Python chunk at line {part.first_line} is not ported.")
-            written.append(comment(part.text))
-        else:
-            written.append(comment(f"R code that the document does not run:\n{part.text}"))
+def translate(translation: Translation, layout: Layout) -> list[Part]:
+    translation.faults += layout.faults
+    translation.covered += layout.left_out
+    written = [
+        part.strip("\n")
+        if isinstance(part, str)
+        else [line for piece in part for line in _piece(translation, piece)]
+        for part in layout.parts
+    ]
     parts = (
         Part(each, False) if isinstance(each, str) else Part(_text(translation, each), True)
         for each in written
     )
     return [part for part in parts if part.text.strip()]
+
+
+def _piece(translation: Translation, piece: Piece) -> list[str]:
+    top = translation.top
+    if not isinstance(piece, Inline):
+        return piece if isinstance(piece, list) else translation.block(piece, top, "show")
+    node = piece.node
+    own = [
+        held.closure.node for name in calls_in(node) if (held := top.find(name)) and held.closure
+    ]
+    if assigned_in(node) or any(has_effects(translation, code) for code in (node, *own)):
+        return translation.block(Excerpt(node.span, (node,)), top, "drop")
+    translation.covered.append(node.span)
+    return []
 
 
 def _text(translation: Translation, lines: list[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from unwrangle.core.source import Span
 from unwrangle.port import assembly
 from unwrangle.port.assembly import Assembled, Part
+from unwrangle.port.document import Layout
 from unwrangle.port.marks import STEP_MARK, with_names
 from unwrangle.port.result import Port, PortedStep, SetAside, Verdict
 from unwrangle.port.run import Run
@@ -20,11 +21,13 @@ _MOST_TRANSLATIONS = 12
 _MOST_CHECKS = 5
 
 
-def translated(run: Run, lessons: Lessons, choices: Choices) -> tuple[Translation, list[Part]]:
+def translated(
+    run: Run, layout: Layout, lessons: Lessons, choices: Choices
+) -> tuple[Translation, list[Part]]:
     for _ in range(_MOST_TRANSLATIONS):
         known = lessons.count
         translation = Translation(run, lessons, choices)
-        parts = assembly.translate(translation)
+        parts = assembly.translate(translation, layout)
         modules = assembly.module_texts(translation)
         lessons.inlined |= {
             name for name, text in modules.items() if assembly.leans_on_outside(text)
@@ -39,10 +42,12 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
     name, finished = str(trace.script.path), run.finished
     if finished.failure:
         return Port(name, "", files=finished.files, error=finished.failure)
+    layout = Layout(trace)
+    trace.programs += layout.supplied
     lessons, verifier = Lessons(), Verifier(run)
     attempts: dict[Span, str] = {}
     for checks in range(_MOST_CHECKS + 1):
-        translation, parts = translated(run, lessons, choices)
+        translation, parts = translated(run, layout, lessons, choices)
         port = assembly.assemble(translation, parts)
         companions = {
             f"{n}.py": text.encode() for n, text in port.modules.items()
@@ -62,6 +67,10 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
     steps = tuple(_verdicts(translation, port, outcome, attempts))
     is_whole = not translation.stubs
     faults = [*translation.faults]
+    faults += [
+        f"The port lacks the code at {gap.place}. {gap.message}" if gap.place else gap.message
+        for gap in finished.unexamined
+    ]
     if is_whole or choices.keep_r:
         faults += [
             f"{why[0].upper()}{why[1:]}."

@@ -11,6 +11,7 @@ from unwrangle.core.syntax import Assignment, Block, Branch, Function, Node, Ope
 from unwrangle.emit.context import Code
 from unwrangle.port import aside, assignments, control, effects, functions
 from unwrangle.port.assignments import To
+from unwrangle.port.document import Excerpt
 from unwrangle.port.held import Held, Variables
 from unwrangle.port.marks import NOTE_MARK, STATEMENT, comment
 from unwrangle.port.nodes import assigned_in, callee, names_in, passed, statements_of, target_name
@@ -28,6 +29,8 @@ def author_comment(span: Span) -> str:
         .replace("coding:", "coding :")
         .replace("coding=", "coding =")
     )
+    if text.startswith("<<"):  # a reference to another chunk
+        return f"# {text}"
     return (
         text.replace("fmt: ", "fmt : ").removeprefix("#!")
         if not text.startswith("#!")
@@ -38,8 +41,9 @@ def author_comment(span: Span) -> str:
 def block(translation: Translation, node: Node, variables: Variables, to: To) -> list[str]:
     """The statements in braces. The value of the last goes to `to`."""
     statements, source = statements_of(node), node.span.source
-    is_top = variables is translation.top and node is translation.programs[source].body
-    start, stop = (0, len(source.text)) if is_top else (node.span.start, node.span.end)
+    is_whole = node is translation.programs[source].body
+    is_top = variables is translation.top and (is_whole or isinstance(node, Excerpt))
+    start, stop = (0, len(source.text)) if is_top and is_whole else (node.span.start, node.span.end)
     lines: list[str] = []
 
     def between(start: int, end: int) -> None:
@@ -104,7 +108,8 @@ def _statement(translation: Translation, node: Node, variables: Variables, to: T
                 line for line in translation.opening if line in kept[1] or "EXPORTED" in line
             ]
             why = aside.why_set_aside(translation, node, variables, not isinstance(to, str))
-            if node.span.source.may_fail and not translation.run.steps_in(node) and not why:
+            may_fail = translation.run.trace.may_fail(node.span.source)
+            if may_fail and not translation.run.steps_in(node) and not why:
                 why = "it may fail in R, and made no table"
             if why:
                 return _set_aside(translation, node, variables, to, why)

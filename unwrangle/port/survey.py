@@ -24,7 +24,8 @@ from unwrangle.core.syntax import (
 from unwrangle.port.aside import is_never_needed, is_plot
 from unwrangle.port.held import Variables
 from unwrangle.port.nodes import callee, last_call, target_name
-from unwrangle.port.support import DESCRIPTIONS, entries
+from unwrangle.port.support import entries
+from unwrangle.r_support.effects import DESCRIPTIONS
 from unwrangle.r_support.parse import parse_each
 from unwrangle.r_support.pipes import stage_call
 from unwrangle.r_support.read.signature import match_arguments

@@ -69,15 +69,15 @@ def notebook(*cells, language="python", **layout):
 def test_chunks_and_their_options(ending):
     script = script_of(Path("a.Rmd"), DOCUMENT.replace("\n", ending).encode())
     assert [
-        (s.first_line, s.language, s.runs, s.may_fail, s.condition) for s in script.sources
+        (s.first_line, s.language, s.runs, s.may_fail, s.uncertain) for s in script.sources
     ] == [
-        (7, "r", True, False, None),
-        (11, "r", False, False, None),
-        (17, "python", True, True, None),
-        (23, "r", False, False, None),
-        (36, "r", True, False, None),
-        (40, "r", False, False, None),
-        (44, "r", True, False, "any(a, FALSE)"),
+        (7, "r", True, False, False),
+        (11, "r", False, False, False),
+        (17, "python", True, True, False),
+        (23, "r", False, False, False),
+        (36, "r", True, False, False),
+        (40, "r", True, False, True),
+        (44, "r", True, False, True),
     ]
     assert script.sources[2].text == "if c:\n\n    d\n".replace("\n", ending)
 
