@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from unwrangle.core.syntax import (
@@ -23,20 +24,26 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )
+from unwrangle.r_support.callees import named
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
-from unwrangle.r_support.unchain import evaluation
-from unwrangle.r_support.unchain.evaluation import Definitions, changes_table, function_name
-from unwrangle.r_support.unchain.stages import Reading, assigns, read_stage, subject
+from unwrangle.r_support.unchain.evaluation import Definitions, function_name, input_of
+from unwrangle.r_support.unchain.functions import InstalledFunctions
+from unwrangle.r_support.unchain.stages import Reading, assigns, has_calls, read_stage, subject
 from unwrangle.r_support.unchain.walker import RPosition, Walker
 from unwrangle.tracer.rewriting import reindented
 
 _OWN_ENVIRONMENTS = ("environment()", "globalenv()", ".GlobalEnv", "current_env()")
+_SEES_VARIABLES = named("ls objects save.image ls.str")
+# These see the variables too, if they are given the script's own environment.
+_LISTING = _SEES_VARIABLES | named("as.list as.list.environment eapply names length env_names")
 _SILENT = frozenset(["print", "str", "cat", "glimpse", "message", "write.csv", "write_csv"])
 
 
-def splitters(programs: Sequence[Program], sourced: Sequence[Program]) -> list[Splitter]:
+def splitters(
+    programs: Sequence[Program], sourced: Sequence[Program], installed: InstalledFunctions
+) -> list[Splitter]:
     """One for each of a script's programs, which share their definitions and those they source."""
-    known = Definitions([*sourced, *programs])
+    known = Definitions([*sourced, *programs], installed)
     mask = _script_obstacle(programs, known)
     return [Splitter(program, known, mask) for program in programs]
 
@@ -59,17 +66,16 @@ def _lists_variables(call: Call) -> bool:
     name = function_name(call)
     given = [argument.value for argument in call.arguments if not argument.name]
     if not given or name == "save.image":
-        return name in evaluation.SEES_VARIABLES
+        return name in _SEES_VARIABLES
     here = given[0] is not None and given[0].span.text in _OWN_ENVIRONMENTS
-    return here and name in evaluation.LISTING
+    return here and name in _LISTING
 
 
 class Splitter(Walker):
     def pipe(self, pipe: Pipe, at: RPosition) -> str:
         if not self.is_wanted(pipe):
             return self._as_it_is(pipe, at)
-        bodies = [pipe.head, *(stage.body for stage in pipe.stages)]
-        readings = [read_stage(s, bodies[: n + 1], self.known) for n, s in enumerate(pipe.stages)]
+        readings = [read_stage(pipe, number, self.known) for number in range(len(pipe.stages))]
         if reason := self._obstacle(pipe, readings, at):
             self.keep(pipe, reason)
             return self._as_it_is(pipe, at)
@@ -80,17 +86,30 @@ class Splitter(Walker):
         return result
 
     def _as_it_is(self, pipe: Pipe, at: RPosition) -> str:
-        inside = replace(
-            at.behind("it stands in a pipe that stays"), dot_in_use=True, statement=None
-        )
-        parts = [(pipe.head, self.render(pipe.head, inside))]
-        for stage in pipe.stages:
-            if isinstance(body := stage.body, Call):
-                parts += [(body.function, self.render(body.function, inside))]
-                parts += self.arguments(body, inside, piped=True)
+        reason = "it stands in a pipe that stays"
+        inside = replace(at.behind(reason), dot_in_use=True, statement=None)
+        # `|>` makes all the code before a stage that stage's argument.
+        seen = [
+            number for number, stage in enumerate(pipe.stages) if self._shows_code(pipe, number)
+        ]
+        untouched = inside.verbatim(reason)
+        parts = [(pipe.head, self.render(pipe.head, untouched if seen else inside))]
+        for number, stage in enumerate(pipe.stages):
+            here = untouched if seen and number < seen[-1] else inside
+            if isinstance(body := stage.body, Call) and stage.operator != "%$%":
+                parts += [(body.function, self.render(body.function, here))]
+                parts += self._stage_arguments(stage, body, here)
             else:
-                parts.append((body, self.render(body, inside)))
+                parts.append((body, self.render(body, here.masked(reason))))
         return self.spliced(pipe.span.start, pipe.span.end, parts)
+
+    def _shows_code(self, pipe: Pipe, number: int) -> bool:
+        is_native = pipe.stages[number].operator == "|>"
+        return is_native and self.is_wanted(pipe) and read_stage(pipe, number, self.known).sees_name
+
+    def _stage_arguments(self, stage: Stage, body: Call, at: RPosition) -> list[tuple[Node, str]]:
+        call = stage_call(stage)
+        return self.arguments(call if isinstance(call, Call) else body, at)
 
     def _obstacle(self, pipe: Pipe, readings: Sequence[Reading], at: RPosition) -> str | None:
         if is_functional_sequence(pipe):
@@ -101,17 +120,40 @@ class Splitter(Walker):
         if "%<>%" in operators[1:] or (operators[0] == "%<>%" and at.statement is not pipe):
             return "its %<>% is not the start of a statement"
         for number, (stage, reading) in enumerate(zip(pipe.stages, readings, strict=True)):
-            as_written = number == 0 and stage.operator == "|>"
-            if reading.sees_name and not as_written and (at.dot_in_use or stage.operator == "|>"):
+            if number == 0 and self._is_as_written(pipe, reading):
+                continue
+            if reading.lazy:
+                return reading.lazy
+            if reading.sees_name and stage.operator == "|>":
                 return f"{function_name(stage.body) or 'a stage'}() keeps the code of its input"
         if self._fits_in_place(pipe, readings):
             return None
         if at.barrier:
             return at.barrier
-        changes = any(changes_table(node) for node in walk(pipe))
-        if any(map(self._acts_or_assigns, at.earlier)) or (changes and at.earlier):
+        if any(map(self._acts_or_assigns, at.earlier)):
             return "its stages would run before code with a side effect that now runs first"
+        moved = input_of(pipe, len(pipe.stages) - 1)
+        if any(map(self._computes, at.earlier)) and self.known.acts(moved):
+            return "its stages have a side effect, and would run before code that now runs first"
+        if at.earlier and assigns(pipe.head):
+            return "it assigns to a variable that the code before it may read"
         return None
+
+    def _is_as_written(self, pipe: Pipe, first: Reading) -> bool:
+        """Whether the first stage gets the head's own code, and so is as lazy as it was."""
+        stage = pipe.stages[0]
+        by_dot = first.sees_name and stage.operator != "|>"
+        return not by_dot and self._can_stand_in(pipe.head, stage, first)
+
+    def _computes(self, node: Node) -> bool:
+        """Whether what is left of the node, once its own stages have moved up, calls anything."""
+        if isinstance(node, Pipe):
+            return node not in self.were_split
+        if isinstance(node, Name):
+            return node.id in self.known.shared
+        return isinstance(node, Call | Index | Attribute) or any(
+            map(self._computes, node.children())
+        )
 
     def _acts_or_assigns(self, node: Node) -> bool:
         """Whether what is left of the node, once its own stages have moved up, has an effect."""
@@ -129,25 +171,24 @@ class Splitter(Walker):
             return False
         if self.comments(pipe.head.span.end, stage.span.start).all:
             return False
-        return self._can_stand_in(pipe.head, stage, reading) and not (
-            reading.sees_name and stage.operator != "|>"
-        )
+        return self._is_as_written(pipe, reading)
 
     def _can_stand_in(self, head: Node, stage: Stage, reading: Reading) -> bool:
         """Whether the head's own code can take the place of the first stage's input."""
-        if reading.sees_name and stage.operator == "|>":
+        if stage.operator == "|>" and (reading.sees_name or reading.lazy):
             return True
         body = stage.body
         first = body.owner if isinstance(body, Index) else None
         arguments = [argument.value for argument in getattr(body, "arguments", ())]
         if isinstance(head, Name):
             # Among a table's columns, the head's name could be that of a column.
-            masks = first or function_name(body) in evaluation.MASKING or stage.operator == "%$%"
+            masks = first or reading.masked or stage.operator == "%$%"
+            if assigns(body) and any(isinstance(n, Name) and n.id == head.id for n in walk(body)):
+                return False
             return not masks or all(use in (first, *arguments[:1]) for use in reading.uses)
         once = len(reading.uses) + reading.inserted == 1 and isinstance(body, Call | Name)
         direct = reading.inserted or any(use in arguments for use in reading.uses)
-        plain = not any(isinstance(node, Call | Index | Assignment | Pipe) for node in walk(head))
-        return once and direct and plain and stage.operator not in ("%T>%", "%$%")
+        return once and direct and not has_calls(head) and stage.operator not in ("%T>%", "%$%")
 
     def _split(self, pipe: Pipe, readings: Sequence[Reading], at: RPosition) -> str:
         whole = at.statement is pipe
@@ -161,23 +202,38 @@ class Splitter(Walker):
                 at.above[-1] += f" {comments.trailing}"
             at.above.extend(comments.own_lines if stated else comments.all)
             done, stated = stage.span.end, True
-            given = current
-            if by_dot := reading.sees_name and stage.operator != "|>":
+            by_dot = reading.sees_name and stage.operator != "|>"
+            enclosed = by_dot and (reading.needs_environment or at.dot_in_use)
+            if by_dot and not enclosed:
                 at.above.append(f". <- {current}")
-                given = "."
             here = replace(inner, dot_in_use=at.dot_in_use or by_dot, target="")
+            write = partial(
+                self._enclosed if enclosed else self._call,
+                stage,
+                reading,
+                "." if by_dot and not enclosed else current,
+                here,
+            )
             if stage.operator == "%T>%":
-                call = self._call(stage, reading, given, here, len(at.indent), alone=True)
+                call = write(len(at.indent), alone=True)
                 quiet = not at.prints or function_name(_last(stage.body)) in _SILENT
                 at.above.append(call if quiet else f"invisible({call})")
-            elif stage is pipe.stages[-1] and (whole or not by_dot):
-                return self._call(stage, reading, given, here, self.column(pipe.span.start), whole)
+            elif stage is pipe.stages[-1] and (whole or enclosed or not by_dot):
+                return write(self.column(pipe.span.start), alone=whole)
             else:
                 current = at.names.after(table, *subject(stage))
-                column = len(at.indent) + len(current) + len(" <- ")
-                call = self._call(stage, reading, given, here, column, alone=True)
+                call = write(len(at.indent) + len(current) + len(" <- "), alone=True)
                 at.above.append(f"{current} <- {call}")
         return current
+
+    def _enclosed(
+        self, stage: Stage, reading: Reading, given: str, at: RPosition, column: int, alone: bool
+    ) -> str:
+        """The stage in an environment of its own that holds the dot, as magrittr runs it."""
+        opening = f"with(list(. = {given}), "
+        if reading.uses:
+            at = at.behind("it may need the dot of the pipe around it")
+        return f"{opening}{self._call(stage, reading, '.', at, column + len(opening), alone)})"
 
     def _head(self, pipe: Pipe, first: Reading, table: str, at: RPosition) -> tuple[str, bool]:
         """What stands for the head in the first stage, and whether it took a statement."""
@@ -228,7 +284,7 @@ class Splitter(Walker):
             return code
         bracket = self.find_code("(", body.function.span.end)
         function = reindented(self.render(body.function, at), old_indent, at.indent)
-        parts = self.arguments(body, at, piped=reading.inserted)
+        parts = self._stage_arguments(stage, body, at)
         rest = self.spliced(bracket + 1, body.span.end, parts)
         if reading.inserted:
             rest = self._with_first(given, rest, body)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unwrangle.core.syntax import (
     Argument,
@@ -20,18 +20,35 @@ from unwrangle.core.syntax import (
     Operator,
     Pipe,
     Stage,
+    bare,
     walk,
 )
+from unwrangle.r_support.callees import named
 from unwrangle.r_support.pipes import is_functional_sequence, placeholder, stage_call
-from unwrangle.r_support.unchain import evaluation
-from unwrangle.r_support.unchain.evaluation import Definitions, function_name
+from unwrangle.r_support.unchain.evaluation import (
+    Definitions,
+    as_call,
+    function_name,
+    input_of,
+    is_formula,
+    takes_lambda,
+    why_not_first,
+)
+from unwrangle.r_support.unchain.functions import Treatment
 
+# R's own ways to act on the frame of a call, which in a magrittr pipe is not the script's.
+_FRAME_BOUND = named("""
+    return assign delayedAssign makeActiveBinding environment parent.frame sys.call sys.function
+    on.exit eval evalq eval.parent rm remove load source attach list2env
+""")
+_FINDS_BY_NAME = named("get get0 mget exists eval")
+_LONE_DOT = re.compile(r"(?<![\w.])\.(?![\w.])")
+_DOT_IN_TEMPLATE = re.compile(r"\{[^}]*" + _LONE_DOT.pattern)
 # Inside these the dot is their own, and so it is in the formulas that the next ones take.
 _OWN_DOT = frozenset(["funs", "all_vars", "any_vars", "do"])
 _FORMULA_TAKERS = re.compile(
     r"^(across|if_any|if_all|where|list|c|aggregate|[ad]cast|facet_\w+|recipe|\w+_(at|if|all|with))$"
 )
-_PICKS = frozenset(["across", "pick"])
 _CASES = frozenset(["case_when", "case_match"])
 
 
@@ -44,24 +61,58 @@ class Reading:
     inserted: bool
     """The input also goes in as a first argument."""
     obstacle: str | None
+    """Why the stage cannot be written as a call of its own."""
+    lazy: str | None
     """Why the input cannot be computed beforehand."""
     sees_name: bool
     """The result depends on what the input is called."""
+    needs_environment: bool
+    """It may use the environment that magrittr makes for it, or go back to it later."""
+    masked: bool
+    """A placeholder is evaluated among a table's columns."""
 
 
-def read_stage(stage: Stage, before: Sequence[Node], known: Definitions) -> Reading:
-    """`before` is the pipe's head and the bodies of the earlier stages."""
+def read_stage(pipe: Pipe, number: int, known: Definitions) -> Reading:
+    stage = pipe.stages[number]
+    before = input_of(pipe, number)
     body, mark = stage.body, placeholder(stage)
     uses = tuple(_uses(body, mark))
     call = stage_call(stage)
     arguments = call.arguments if isinstance(call, Call) else ()
     direct = next((a for a in arguments if isinstance(a.value, Name) and a.value.id == mark), None)
     inserted = direct is not None and direct.value not in uses
-    obstacle = _obstacle(stage, arguments, direct, before, known)
+    if isinstance(call, Call) and direct:
+        treatment = known.treatment(call, direct, before)
+    elif isinstance(body, Block):  # what it does with the dot's code is seen further down
+        treatment = replace(known.treatment_of_dot(body), sees_code=False, sees_caller=False)
+    else:
+        treatment = Treatment("first", sees_code=False, sees_caller=False, leads=True)
+
+    obstacle, lazy = _frame_obstacle(stage), None
     odd = mark == "." and isinstance(body, Attribute | Index) and body.owner not in uses
     if odd or not (inserted or uses or isinstance(body, Block)):
         obstacle = "a stage is not a plain call"
-    return Reading(uses, inserted, obstacle, _sees_name(stage, uses, direct, before[-1], known))
+    if treatment.timing != "first":
+        lazy = why_not_first(call, treatment, "its input")
+        if isinstance(body, Block):
+            lazy = "a stage in braces decides when the earlier stages run"
+    elif not treatment.leads and _may_clash(
+        before, [a for a in arguments if a is not direct], known
+    ):
+        lazy = "an argument may run before the earlier stages, and one of them has a side effect"
+
+    taken = [(c, a) for c, a in _calls_around(call, uses) if a is not direct]
+    taken = [
+        (c, a) for c, a in taken if known.takes_code(c, a, before if a.value in uses else None)
+    ]
+    keeps_dot = mark == "." and (
+        not all(known.only_masks(*pair) for pair in taken) or _may_find_dot(body, uses)
+    )
+    has_formula = any(map(is_formula, walk(body)))
+    environment = keeps_dot or treatment.sees_caller or (treatment.sees_code and has_formula)
+    environment = environment and mark == "."
+    sees_name = treatment.sees_code or environment
+    return Reading(uses, inserted, obstacle, lazy, sees_name, environment, bool(taken))
 
 
 def _uses(node: Node, mark: str) -> Iterator[Name]:
@@ -74,8 +125,8 @@ def _uses(node: Node, mark: str) -> Iterator[Name]:
         if is_functional_sequence(node):
             return
         parts = [node.head, *(s for s in node.stages if placeholder(s) != mark)]
-    elif (isinstance(node, Function) and any(p.name == mark for p in node.parameters)) or (
-        isinstance(node, Operator) and node.symbol == "~"
+    elif is_formula(node) or (
+        isinstance(node, Function) and any(p.name == mark for p in node.parameters)
     ):
         return
     elif isinstance(node, Call):
@@ -91,96 +142,60 @@ def _uses(node: Node, mark: str) -> Iterator[Name]:
 
 
 def _sides(node: Node) -> tuple[Node, ...]:
-    return node.operands if isinstance(node, Operator) and node.symbol == "~" else (node,)
+    return tuple(node.children()) if is_formula(node) else (node,)
 
 
-def _obstacle(
-    stage: Stage,
-    arguments: Sequence[Argument],
-    direct: Argument | None,
-    before: Sequence[Node],
-    known: Definitions,
-) -> str | None:
-    body, name = stage.body, function_name(stage.body)
-    shown = f"{name}()" if name else "a function"
-    inner = {function_name(node) for node in walk(body) if isinstance(node, Call)}
-    bound = ({name} | inner if isinstance(body, Block) else {name}) & evaluation.FRAME_BOUND
-    if bound and stage.operator != "|>":
+def _frame_obstacle(stage: Stage) -> str | None:
+    calls = walk(stage.body) if isinstance(stage.body, Block) else ()
+    names = {function_name(stage.body), *(function_name(c) for c in calls if isinstance(c, Call))}
+    if stage.operator != "|>" and (bound := names & _FRAME_BOUND):
         return f"{min(bound)}() acts on the pipe's own environment"
-    if isinstance(body, Block):
-        first = body.statements[0] if body.statements else body
-        wraps = any(known.is_wrapper(node) for node in walk(body) if isinstance(node, Call))
-        lazy = wraps or (known.acts(first) and not any(_uses(first, ".")))
-        if lazy and (len(before) > 1 or not isinstance(before[0], Name)):
-            return "a stage in braces decides when the earlier stages run"
-        return None
-    if known.functions(body):
-        if direct and known.is_lazy_in(body, arguments, direct):
-            return f"{shown} may act before it touches its input, so the stages' order would change"
-    elif name in evaluation.QUOTING or (known.is_wrapper(body) and name != "switch"):
-        return f"{shown} decides how and when the earlier stages run"
-    others = arguments[: arguments.index(direct)] if direct else ()
-    if any(map(known.acts, others)) and any(map(known.acts, before)):
-        return "an argument with a side effect may run before the earlier stages"
     return None
 
 
-def _sees_name(
-    stage: Stage, uses: Sequence[Name], direct: Argument | None, before: Node, known: Definitions
-) -> bool:
-    name = function_name(stage.body)
-    if direct and (_records(name, direct, before, known) or fits_model(stage.body)):
-        return True
-    for call in (node for node in walk(stage.body) if isinstance(node, Call)):
-        called = function_name(call)
-        for argument in call.arguments:
-            value = argument.value
-            if value is None or placeholder(stage) not in argument.span.text:
-                continue
-            if isinstance(value, Constant) and "glue" in called:
+def has_calls(node: Node) -> bool:
+    return any(isinstance(part, Call | Index | Assignment | Pipe) for part in walk(node))
+
+
+def _may_clash(before: Node, others: Sequence[Argument], known: Definitions) -> bool:
+    """Whether it may matter which is evaluated first: the input, or the other arguments."""
+    # Making a function or a formula runs nothing.
+    values = [bare(other.value) for other in others if other.value]
+    values = [v for v in values if has_calls(v) and not (isinstance(v, Function) or is_formula(v))]
+    return bool(values) and has_calls(before) and any(map(known.acts, [before, *values]))
+
+
+def _calls_around(body: Node, uses: Sequence[Name]) -> Iterator[tuple[Call, Argument]]:
+    """Each call that has one of these placeholders somewhere in an argument, with that argument."""
+    for node in walk(body) if uses else ():
+        call = as_call(node) if isinstance(node, Operator) and node.symbol[0] == "%" else node
+        if isinstance(call, Call) and function_name(call) != ".":
+            for argument in call.arguments:
+                if argument.value and any(use in uses for use in walk(argument.value)):
+                    yield call, argument
+
+
+def _may_find_dot(body: Node, uses: Sequence[Name]) -> bool:
+    """Whether the stage may get at the dot by its name, or after the stage has run."""
+    for node in walk(body):
+        if isinstance(node, Function) and any(part in uses for part in walk(node)):
+            return True
+        if isinstance(node, Constant) and _DOT_IN_TEMPLATE.search(str(node.value)):
+            return True
+        if isinstance(node, Call):
+            name, values = function_name(node), [a.value for a in node.arguments if a.value]
+            if name in _FINDS_BY_NAME and any(_LONE_DOT.search(v.span.text) for v in values):
                 return True
-            if _is_doubtful_formula(called, value):
-                return True
-            first = argument is call.arguments[0] and (call is not stage.body or argument is direct)
-            if any(value.span.contains(use.span) for use in uses) and (
-                _records(called, argument, before if value in uses else value, known)
-                or called in evaluation.QUOTING - {"vars"}
-                or names_column(called, argument, first, renamed=True)
-            ):
+            if any(_is_doubtful_formula(name, value) for value in values):
                 return True
     return False
 
 
-def _records(function: str, argument: Argument, value: Node, known: Definitions) -> bool:
-    if function in evaluation.LABELLING:
-        return not argument.name and not known.is_table(value)
-    return evaluation.records(function)
-
-
-def fits_model(call: Node) -> bool:
-    """A function that takes `y ~ x` most likely keeps its call, to print it with the model."""
-    name = function_name(call)
-    if not isinstance(call, Call) or name in _CASES or _FORMULA_TAKERS.match(name):
-        return False
-    return any(len(_sides(a.value)) == 2 for a in call.arguments if a.value)
-
-
-def names_column(function: str, argument: Argument, first: bool, renamed: bool = False) -> bool:
-    """Whether the argument's code becomes the name of a column.
-
-    A mere variable does too, which matters only if it is to be `renamed`.
-    """
-    naming = ("mutate", "transmute", "summarise", "summarize", "reframe", "group_by", "count")
-    value = argument.value
-    whole = not renamed if isinstance(value, Name) else value and function_name(value) in _PICKS
-    return function in (*naming, "distinct") and not (argument.name or first or whole)
-
-
 def _is_doubtful_formula(function: str, value: Node) -> bool:
     """A dot in a formula that an unknown function takes may be the pipe's or not."""
-    if not (isinstance(value, Operator) and value.symbol == "~") or function in _CASES:
+    if not is_formula(value) or function in _CASES:
         return False
-    if _FORMULA_TAKERS.match(function) or evaluation.takes_lambda(function):
+    if _FORMULA_TAKERS.match(function) or takes_lambda(function):
         return False
     return any(isinstance(node, Name) and node.id == "." for node in walk(value))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from unwrangle.core.syntax import (
@@ -26,9 +26,14 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )
-from unwrangle.r_support.unchain import evaluation
-from unwrangle.r_support.unchain.evaluation import Definitions, function_name
-from unwrangle.r_support.unchain.stages import fits_model, names_column
+from unwrangle.r_support.unchain.evaluation import (
+    Definitions,
+    as_call,
+    function_name,
+    is_formula,
+    takes_lambda,
+    why_not_first,
+)
 from unwrangle.tracer.naming import Names
 from unwrangle.tracer.rewriting import Position, Rewriter, reindented
 
@@ -118,77 +123,52 @@ class Walker(Rewriter):
         if isinstance(node, Operator):
             if node.symbol == "~":
                 return at.masked("it stands in a formula")
-            if node.symbol in self.known.values:
-                call = evaluation.as_call(node)
-                return self._for_own(call, call.arguments[number], at, piped=False)
-            if number and node.symbol in ("&&", "||", "%||%", "%do%", "%dopar%", "%<-%"):
+            if number and node.symbol in ("&&", "||"):
                 return at.behind(f"it stands after {node.symbol}, so it may not run there and then")
+            if node.symbol == "?":
+                return at.verbatim("? takes its code")
+            is_function = node.symbol.startswith("%") or node.symbol in self.known.values
+            if is_function and self._has_pipe(node.operands[number]):
+                call = as_call(node)
+                return self._in_argument(call, call.arguments[number], at)
         return at
 
-    def arguments(self, call: Call, at: RPosition, piped: bool = False) -> list[tuple[Node, str]]:
-        """With `piped`, the call's first argument is a pipe's input and is not among these."""
-        name, parts = function_name(call), []
-        for number, argument in enumerate(call.arguments):
-            if (value := argument.value) is None:
-                continue
-            first = number == 0 and not piped
-            if not self._has_pipe(value):
-                text = self.render(value, at)
-            elif self.known.functions(call):
-                text = self.render(value, self._for_own(call, argument, at, piped))
-            elif self.known.is_wrapper(call) and not (name == "switch" and first):
-                text = self._body(value, replace(at, prints=name == "capture.output"))
-            elif evaluation.takes_lambda(name) and _is_lambda(value):
-                body = next(value.children())
-                inside = replace(at, names=at.names.nested(), mask=None, target="", dot_in_use=True)
-                text = self.spliced(
-                    value.span.start, value.span.end, [(body, self._body(body, inside))]
-                )
-            else:
-                text = self.render(value, self._for_library(call, argument, at, first))
-            parts.append((value, text))
-        return parts
+    def arguments(self, call: Call, at: RPosition) -> list[tuple[Node, str]]:
+        """The new text of each argument that is written out, as a pipe's input need not be."""
+        values = ((a, a.value) for a in call.arguments if a.value and a.value.span.text)
+        return [(value, self._argument(call, argument, value, at)) for argument, value in values]
 
-    def _for_own(self, call: Call, argument: Argument, at: RPosition, piped: bool) -> RPosition:
-        arguments = (Argument(call.span, None),) * piped + call.arguments
-        if self.known.is_lazy_in(call, arguments, argument):
-            return at.verbatim(f"{function_name(call)}() may not evaluate it, or not at once")
-        return at.after(other for other in call.arguments if other is not argument)
+    def _argument(self, call: Call, argument: Argument, value: Node, at: RPosition) -> str:
+        name = function_name(call)
+        if not self._has_pipe(value) or isinstance(value, Function):
+            return self.render(value, at)
+        if _is_lambda(value) and takes_lambda(name) and self.known.is_familiar(call):
+            body = next(value.children())
+            inside = replace(at, names=at.names.nested(), mask=None, target="", dot_in_use=True)
+            return self.spliced(
+                value.span.start, value.span.end, [(body, self._body(body, inside))]
+            )
+        treatment = self.known.treatment(call, argument)
+        if treatment.timing == "late" and not treatment.sees_code:
+            return self._body(value, at)
+        return self.render(value, self._in_argument(call, argument, at))
 
-    def _for_library(self, call: Call, argument: Argument, at: RPosition, first: bool) -> RPosition:
-        name, value = function_name(call), argument.value
-        assert value is not None
-        labels = name in evaluation.LABELLING and not (argument.name or self.known.is_table(value))
-        if (
-            name in evaluation.QUOTING
-            or evaluation.records(name)
-            or fits_model(call)
-            or labels
-            or names_column(name, argument, first)
-        ):
-            return at.verbatim(f"{name}() keeps the code of its argument")
-        siblings = {other.name for other in call.arguments}
-        uses_sibling = any(isinstance(node, Name) and node.id in siblings for node in walk(value))
-        if (name in evaluation.SELF_MASKING and uses_sibling) or (
-            name in evaluation.MASKING and not first
-        ):
-            return at.masked(f"{name}() evaluates it among a table's columns")
-        if name in evaluation.CONDITIONAL and not (first and name in ("ifelse", "stopifnot")):
-            return at.masked(f"{name}() may not evaluate it")
-        if not first and self._may_be_column(value):
-            return at.masked(f"{name or 'the function'}() may evaluate it among a table's columns")
-        return at.after(call.arguments[: call.arguments.index(argument)])
-
-    def _may_be_column(self, value: Node) -> bool:
-        """Whether a pipe begins with a name that the script never makes, and not as a table."""
-        return any(
-            isinstance(head := bare(pipe.head), Name)
-            and head.id != "."
-            and head.id not in self.known
-            and function_name(pipe.stages[0].body) not in evaluation.MASKING
-            for pipe in walk(value)
-            if isinstance(pipe, Pipe)
-        )
+    def _in_argument(self, call: Call, argument: Argument, at: RPosition) -> RPosition:
+        name, treatment = function_name(call), self.known.treatment(call, argument)
+        place = call.arguments.index(argument)
+        earlier, later = call.arguments[:place], call.arguments[place + 1 :]
+        among_columns = f"{name}() evaluates it among a table's columns"
+        if treatment.sees_code:
+            if self.known.only_masks(call, argument):
+                return at.masked(among_columns)
+            if treatment.timing == "unknown":
+                return at.verbatim(why_not_first(call, treatment, "its argument"))
+            return at.verbatim(f"{name or 'a function'}() may take the code of its argument")
+        if name in ("tibble", "lst") and _may_use(argument, earlier):
+            return at.masked(among_columns)
+        if treatment.timing != "first":
+            return at.behind(why_not_first(call, treatment, "its argument"))
+        return at.after([*earlier, *(() if treatment.leads else later)])
 
     def _assignment(self, node: Assignment, at: RPosition) -> str:
         target, value = node.targets[0], node.value
@@ -239,4 +219,10 @@ class Walker(Rewriter):
 
 
 def _is_lambda(node: Node) -> bool:
-    return isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 1
+    return is_formula(node) and len(list(node.children())) == 1
+
+
+def _may_use(argument: Argument, columns: Sequence[Argument]) -> bool:
+    """Whether it may name one of these columns. One without a name may be a whole table."""
+    names = {column.name for column in columns}
+    return None in names or any(isinstance(n, Name) and n.id in names for n in walk(argument))

@@ -13,8 +13,9 @@ from unwrangle.core.source import Source
 from unwrangle.core.syntax import Program, walk
 from unwrangle.r_support.instrument import Instrumenter
 from unwrangle.r_support.parse import parse_each as parse_r
+from unwrangle.r_support.unchain.functions import installed_functions
 from unwrangle.r_support.unchain.splitter import splitters as r_splitters
-from unwrangle.tracer.documents import markdown, rewrite, script_of
+from unwrangle.tracer.documents import rewrite, script_of
 from unwrangle.tracer.instrument import instrument
 from unwrangle.tracer.naming import Names, words_in
 from unwrangle.tracer.parse import parse as parse_python
@@ -82,21 +83,33 @@ def comments(program):
     return sorted(comment.text.rstrip() for comment in program.comments)
 
 
+def r_splitter(program, installed):
+    return r_splitters([program], [], installed)[0]
+
+
+def python_splitter(program, _):
+    return python_splitters([program])[0]
+
+
+@pytest.fixture
+def installed():
+    with installed_functions(None) as functions:
+        for name in "fgh":
+            functions.define(name, ["function(...) list(...)"])
+        yield functions
+
+
 @pytest.mark.parametrize(
-    ("seeds", "language", "parse", "plan", "splitters"),
+    ("seeds", "language", "parse", "plan", "splitter"),
     [
-        (R, "r", parse_r, Instrumenter([], []).instrument, lambda p: r_splitters([p], [])),
-        (
-            PYTHON,
-            "python",
-            each_python,
-            lambda p: instrument(p, [], []),
-            lambda p: python_splitters([p]),
-        ),
+        (R, "r", parse_r, Instrumenter([], []).instrument, r_splitter),
+        (PYTHON, "python", each_python, lambda p: instrument(p, [], []), python_splitter),
     ],
     ids=["r", "python"],
 )
-def test_code_that_parses_can_be_traced_and_unchained(seeds, language, parse, plan, splitters):
+def test_code_that_parses_can_be_traced_and_unchained(
+    seeds, language, parse, plan, splitter, installed
+):
     def sources(texts):
         return [Source("fuzz", text, language, cell=1) for text in texts]
 
@@ -107,7 +120,7 @@ def test_code_that_parses_can_be_traced_and_unchained(seeds, language, parse, pl
         text = program.source.text
         assert all(0 <= n.span.start <= n.span.end <= len(text) for n in walk(program.body)), text
         plan(program)
-        texts.append(splitters(program)[0].rewritten(Names(words_in(text)), None))
+        texts.append(splitter(program, installed).rewritten(Names(words_in(text)), None))
     broken = [
         (old.source.text, text)
         for old, text, new in zip(programs, texts, parse(sources(texts)), strict=True)
@@ -119,8 +132,6 @@ def test_code_that_parses_can_be_traced_and_unchained(seeds, language, parse, pl
 @pytest.mark.parametrize(("name", "seed"), [("a.Rmd", DOCUMENT), ("a.ipynb", NOTEBOOK)])
 def test_a_document_gives_back_the_code_that_is_put_into_it(name, seed):
     for text in mangled([seed], 1000):
-        markdown.not_run(text)
-        markdown.references(text)
         with suppress(Refusal):
             script = script_of(Path(name), text.encode())
             new = {source: f"z\n{source.text}" for source in script.sources if source.text}

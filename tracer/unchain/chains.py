@@ -41,6 +41,10 @@ _WITHOUT_EFFECTS = (_OF_PANDAS - {"sample", "to_csv", "pipe"}) | frozenset(
     range replace repr round set size slice sorted split startswith std strip sum to_list to_numpy
     to_string tolist transform tuple type unique upper values var where zip""".split()
 )
+_CALLS_ARGUMENT = frozenset("agg aggregate apply applymap filter map transform".split())
+_PURE_FUNCTION = re.compile(
+    r"(np|numpy|pd|pandas|math|str)(\.(?!random|save|seterr|set_|to_pickle)\w+)+"
+)
 _GROUPING = frozenset(["groupby", "resample", "rolling", "expanding", "ewm"])
 SEES_VARIABLES = frozenset(["locals", "globals", "vars", "dir"])
 
@@ -154,7 +158,7 @@ class Effects:
         self._functions: dict[str, list[Function]] = {}
         self._known: dict[Node, bool] = {}
         self.shared: set[str] = set()
-        """The variables that a function may assign to from inside."""
+        """The variables that may be assigned to in the middle of an expression."""
         for node in (node for program in programs for node in _statements(program.body)):
             if isinstance(node, Function) and node.name:
                 self._functions.setdefault(node.name, []).append(node)
@@ -162,6 +166,8 @@ class Effects:
                 self._functions.setdefault(node.targets[0].span.text, []).append(node.value)
             elif isinstance(node, Opaque) and node.kind in ("global", "nonlocal"):
                 self.shared.update(re.findall(r"\w+", node.span.text))
+        for program in programs:
+            self.shared.update(re.findall(r"(\w+)\s*:=", program.source.text))
 
     def possible(self, node: Node) -> bool:
         """False only where evaluating the node is known to change and print nothing."""
@@ -180,11 +186,23 @@ class Effects:
             return False
         name = called_name(node) or ""
         # `apply(log)` does what `log` does.
-        handed = [a.value.id for a in node.arguments if isinstance(a.value, Name)]
-        own = (f for called in (name, *handed) for f in self._functions.get(called, ()))
-        if "print" in handed or any(self.possible(function.body) for function in own):
+        handed = [a.value for a in node.arguments if isinstance(a.value, Name | Attribute)]
+        if name in _CALLS_ARGUMENT and not all(map(self._is_known, handed[:1])):
+            return True
+        names = (name, *(value.id for value in handed if isinstance(value, Name)))
+        own = (function for called in names for function in self._functions.get(called, ()))
+        if any(self.possible(function.body) for function in own):
             return True
         return name not in self._functions and (is_in_place(node) or name not in _WITHOUT_EFFECTS)
+
+    def _is_known(self, function: Node) -> bool:
+        """Whether we have this function's code, or know it to have no effects."""
+        code = function.span.text
+        return (
+            code in self._functions
+            or code in _WITHOUT_EFFECTS
+            or bool(_PURE_FUNCTION.fullmatch(code))
+        )
 
     def may_change(self, node: Node) -> bool:
         """Whether code with a side effect could change what the node reads."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -54,12 +55,13 @@ def unchain(
     wanted = _wanted(script, line, cell)
     sourced = _sourced_by(script)
     names = Names(words_in(script.text).union(*(words_in(file.text) for file in sourced)))
-    rewriters = [
-        rewriter
-        for language in script.languages
-        for rewriter in _rewriters(programs, language, sourced, options.r)
-    ]
-    texts = {r.source: r.rewritten(names, line) for r in rewriters if r.source in wanted}
+    with ExitStack() as stack:
+        rewriters = [
+            rewriter
+            for language in script.languages
+            for rewriter in _rewriters(programs, language, sourced, options.r, stack)
+        ]
+        texts = {r.source: r.rewritten(names, line) for r in rewriters if r.source in wanted}
     texts = {source: text for source, text in texts.items() if text != source.text}
     kept = sorted(
         (k for r in rewriters for k in r.kept), key=lambda k: (k.place.cell, k.place.line)
@@ -69,15 +71,13 @@ def unchain(
         raise Refusal(
             f"No pipe or chain stands at line {line} of {script.path}. Name one of its lines."
         )
-    new = {source: replace(source, text=text) for source, text in texts.items()}
-    _assure_parses(list(new.values()), options.r)
-    compared = None
+    _assure_parses([replace(source, text=text) for source, text in texts.items()], options.r)
+    content, compared = rewrite(script, texts), None
     if check:
         from unwrangle.api.rerun import rerun
 
-        sources = tuple(new.get(source, source) for source in script.sources)
-        compared = rerun(script, replace(script, sources=sources), options)
-    return Unchained(rewrite(script, texts), script.encoding, split, tuple(kept), compared)
+        compared = rerun(script, script_of(script.path, content), options)
+    return Unchained(content, script.encoding, split, tuple(kept), compared)
 
 
 def script_from(content: bytes, name: Path | None) -> Script:
@@ -95,14 +95,21 @@ def _wanted(script: Script, line: int | None, cell: int | None) -> set[Source]:
 
 
 def _rewriters(
-    programs: Sequence[Program], language: Language, sourced: Sequence[Source], r: str | None
+    programs: Sequence[Program],
+    language: Language,
+    sourced: Sequence[Source],
+    r: str | None,
+    stack: ExitStack,
 ) -> Sequence[Rewriter]:
     programs = [program for program in programs if program.source.language == language]
     if language == "r":
         from unwrangle.r_support.parse import parse_each
+        from unwrangle.r_support.unchain.functions import installed_functions
         from unwrangle.r_support.unchain.splitter import splitters as for_r
 
-        return for_r(programs, [p for p in parse_each(sourced, r) if isinstance(p, Program)])
+        installed = stack.enter_context(installed_functions(r))
+        shared = [program for program in parse_each(sourced, r) if isinstance(program, Program)]
+        return for_r(programs, shared, installed)
     from unwrangle.tracer.unchain.splitter import splitters as for_python
 
     return for_python(programs)

@@ -28,11 +28,9 @@ beds = pd.DataFrame({"herb": ["dill", "sage"], "bed": ["east", "west"]})
 R_SPLIT = [
     "withr::with_timezone('Asia/Tokyo', 0 %>% .POSIXct() %>% format())",
     "suppressWarnings(pots %>% head(2) %>% nrow()\n  + 10)",
-    "pots %>% pull(cm) %>% mutate(pots, .) %>% names()",
     "pots %>% head(3) %>% by(.$herb, nrow)",
     "pots %>% pull(cm) %>% Box.test()",
     "pots %>% head(4) %>% ppr(cm ~ pots, data = ., nterms = 1) %>% .$call",
-    "calm <- purrr::possibly(nrow, 0); calm(pots %>% select(none) %>% head())",
     "set.seed(2); c(1:9 %>% sample() %>% head(1), 1:9 %>% sample() %>% head(1))",
     "tibble(k = pots %>% head(2) %>% nrow())",
     "pots %>% filter(cm > 3) %>% arrange(cm)",
@@ -58,6 +56,8 @@ R_SPLIT = [
     "pots %>% filter(cm > 3) %>% arrange(cm) -> tall; tall",
 ]
 R_KEPT = {
+    "pots %>% pull(cm) %>% mutate(pots, .) %>% names()": "mutate()",
+    "calm <- purrr::possibly(nrow, 0); calm(pots %>% select(none) %>% head())": "calm()",
     "h <- function(quiet, d) if (!quiet) d\nh(qu = TRUE, pots %>% select(none) %>% head())": "h()",
     "t <- data.table::data.table(a = 1); c(ncol(t), t %>% .[, z := 1] %>% ncol())": "side effect",
     "`%or%` <- function(a, b) if (a) a else b\n1 %or% (pots %>% select(none) %>% nrow())": "%or%",
@@ -91,6 +91,8 @@ PYTHON_SPLIT = [
     "print(pd.concat([pots.dropna().head(1), pots.dropna().tail(1)]).reset_index())",
 ]
 PYTHON_KEPT = {
+    "import sys; k = [beds.bed.map(sys.stdout.write), pots.cm.map(print).head()]": "side effect",
+    "n = 1; print(n, pots.head(n := 2).dropna().shape)": "may change",
     "n = 1\ndef bump(d):\n    global n\n    n += 9\n    return d\n"
     "n += len(pots.pipe(bump).head())\nprint(n, len(pots.pipe(bump).head()))": "may change",
     "say = lambda x: print(x)\nk = [beds.bed.map(say), pots.cm.map(say).head()]": "side effect",
@@ -128,9 +130,8 @@ def test_the_script_prints_the_same(tables, split, kept, suffix, tmp_path):
     assert unchained(result.text, suffix).text == result.text
 
 
-@pytest.mark.parametrize("code", R_SPLIT)
-def test_no_pipe_is_left(code):
-    result = unchained(R_TABLES + code, ".R")
+def test_no_pipe_is_left():
+    result = unchained(R_TABLES + "\n".join(R_SPLIT), ".R")
     assert result.kept == ()
     assert not any(pipe in result.text for pipe in ("%>%", "%<>%", "%T>%", "%$%", "|>"))
 
@@ -229,15 +230,18 @@ def test_every_other_byte_stays(suffix, old, new):
 
 
 def test_one_line():
-    code = "a %>% f() %>% g()\nb %>%\n  f() %>%\n  g()\n"
-    assert unchained(code, ".R", line=3).text == "a %>% f() %>% g()\nb_f <- f(b)\ng(b_f)\n"
+    code = "a %>% t() %>% c()\nb %>%\n  t() %>%\n  c()\n"
+    assert (
+        unchained(code, ".R", line=3).text
+        == "a %>% t() %>% c()\nb_transposed <- t(b)\nc(b_transposed)\n"
+    )
     with pytest.raises(Refusal, match="No pipe or chain stands at line 9"):
         unchained(code, ".R", line=9)
 
 
 def test_documents_keep_their_prose_and_outputs():
     prose = "Use `%>%`.\n\n```{r, eval=FALSE}\na %>% f() %>% g()\n```\n\n```{r}\n"
-    assert unchained(prose + "a %>% f()\n```\n", ".Rmd").text == prose + "f(a)\n```\n"
+    assert unchained(prose + "a %>% t()\n```\n", ".Rmd").text == prose + "t(a)\n```\n"
     output = {"output_type": "stream", "name": "stdout", "text": ["hi\n"]}
     cell = {"cell_type": "code", "execution_count": 3, "metadata": {}, "outputs": [output]}
     cell["source"] = ["%matplotlib inline\n", "d.dropna().head()"]
@@ -331,18 +335,18 @@ def test_check_sees_a_difference_and_then_nothing_is_written(tmp_path):
 
 
 def test_stdin_and_the_line_on_stderr(tmp_path):
-    done = command("unchain", "-", input="a %>% f()\nb && c %>% f() %>% g()\n", cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (0, "f(a)\nb && c %>% f() %>% g()\n")
+    done = command("unchain", "-", input="a %>% t()\nb && d %>% t() %>% c()\n", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "t(a)\nb && d %>% t() %>% c()\n")
     assert "stdin.R:2: not split: it stands after &&" in done.stderr
 
 
 def test_the_rstudio_add_in():
     add_in = Path(__file__).parents[3] / "rstudio" / "R" / "unchain.R"
-    call = "writeLines(unchain_lines(c('a %>% f()', 'é %>% f()'), 'my file.R', 2))"
+    call = "writeLines(unchain_lines(c('a %>% t()', 'é %>% t()'), 'my file.R', 2))"
     done = subprocess.run(
         ["Rscript", "-e", f"source('{add_in.as_posix()}'); {call}"], capture_output=True, check=True
     )
-    assert done.stdout.decode() == "a %>% f()\nf(é)\n"
+    assert done.stdout.decode() == "a %>% t()\nt(é)\n"
 
 
 def test_a_lazy_function_in_a_sourced_file_counts_as_the_scripts_own(tmp_path):
