@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -52,6 +53,12 @@ def find_r(r: str | None = None) -> str:
         if found := shutil.which("R", path=folder):
             return found
     raise Refusal(f"There is no R beside {rscript}. Give --r the path of R's home folder.")
+
+
+def rpy2_settings(r: str | None) -> dict[str, str]:
+    """The variables by which a program's rpy2 takes this R, whichever it was built against."""
+    asked = subprocess.run([find_r(r), "RHOME"], capture_output=True, check=True)
+    return {"R_HOME": os.fsdecode(asked.stdout.splitlines()[-1]), "RPY2_CFFI_MODE": "ABI"}
 
 
 def require_rpy2() -> None:

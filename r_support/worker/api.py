@@ -3,7 +3,7 @@
 Nothing else of rpy2 is used. Its other modules each fit only some releases of R, and would take
 over R's console, signals and start-up, which the script has to find as Rscript leaves them.
 
-Every entry point here is in the API that "Writing R Extensions" lists, or is the older name of one.
+Every entry point here is documented in "Writing R Extensions", or is the older name of one that is.
 """
 
 from __future__ import annotations
