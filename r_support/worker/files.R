@@ -105,7 +105,7 @@ risks <- list(
   risk("rmarkdown", "pandoc_convert", function(input, output, wd) {
     c(output, file.path(if (is.null(wd)) dirname(input) else wd, output))
   }),
-  risk("curl", "curl_download", function(destfile) destfile),
+  risk("curl", "curl_download", function(destfile) paste0(destfile, c("", ".curltmp"))),
   risk("curl", "curl_fetch_disk", function(path) path),
   # DBI's functions are S4 generics, so the hooks are in the drivers, just above their C code.
   risk("RSQLite", "connection_connect", use = "connect", function(path) {

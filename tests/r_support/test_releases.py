@@ -5,6 +5,7 @@ A later R is imitated by hiding C functions from the worker, and by a profile th
 
 import os
 import re
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -247,3 +248,13 @@ def test_port_compare_and_unchain(folder):
         assert done.returncode == 0, done.stdout + done.stderr
     assert "|>" not in done.stdout
     assert (folder / "out.csv").read_text() == "old"
+
+
+def test_a_step_that_stays_in_r_is_checked_in_the_r_that_was_named(folder, monkeypatch):
+    rscript = shutil.which("Rscript")
+    monkeypatch.setenv("R_HOME", str(folder / "another R"))
+    (folder / "a.R").write_text(
+        'd <- read.csv("in.csv")\nd$p <- besselJ(d$x, 1)\nwrite.csv(d, "o.csv")'
+    )
+    done = command("port", "a.R", "--keep-r", "-o", "a.py", "--r", rscript, cwd=folder)
+    assert "1 still run in R" in " ".join(done.stdout.split()), done.stdout + done.stderr

@@ -23,6 +23,7 @@ from unwrangle.port.marks import STEP_MARK, unmarked, with_names
 from unwrangle.port.probes import probes
 from unwrangle.port.run import Run
 from unwrangle.port.translation import Translation
+from unwrangle.r_support.installation import rpy2_settings
 from unwrangle.tracer.guard.choice import start_guard
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.worker.kept import below
@@ -172,7 +173,7 @@ class Verifier:
                 Worker(
                     [sys.executable, "-P", "-B", "-m", "unwrangle.port.trial"],
                     folder=trace.folder,
-                    environment=os.environ,
+                    environment={**os.environ, **rpy2_settings(trace.options.r)},
                     options=replace(trace.options, stderr=errors.fileno(), time_limit=limit),
                     settings={"scratch": scratch},
                     hear=lines.put,
