@@ -18,6 +18,7 @@ from unwrangle.inference.change import letters
 from unwrangle.inference.examine import Reading
 from unwrangle.inference.wording import Wording, shortened
 from unwrangle.privacy import Privacy
+from unwrangle.privacy.credentials import holds_secrets
 from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
@@ -37,7 +38,7 @@ class Summaries:
     def name_inputs(self, ran: StepRan) -> None:
         for code, value in ran.values.items():
             if isinstance(value, Table) and is_variable(code):
-                self.names.setdefault(value.id, code)
+                self.name(value.id, code)
 
     def note_new_names(self, ran: StepRan, reading: Reading) -> None:
         """Note the new columns that may be named after values.
@@ -70,7 +71,7 @@ class Summaries:
                 self._tables[table.id] = self.summary(table)
         target = ran.site.target
         if target and len(ran.outputs) == 1 and is_variable(target):
-            self.names.setdefault(ran.outputs[0].id, target)
+            self.name(ran.outputs[0].id, target)
 
     def summary(self, table: Table) -> TableSummary:
         columns = tuple(
@@ -122,6 +123,10 @@ def shown_cells(column: Column, width: int = 60) -> list[str | None]:
             return constant_phrase(value).strip('"')
         return shortened(value if isinstance(value, str) else constant_phrase(value), width)
 
+    if column.type in ("text", "category") and holds_secrets(column.name):
+        return [
+            f"<{column.name}>" if known else None for known in column.values.is_valid().tolist()
+        ]
     try:
         values = column.values.to_pylist()
     except (OverflowError, ValueError):  # a date that Python cannot hold

@@ -63,3 +63,13 @@ def test_a_cell_may_await_in_the_kernels_own_loop(run):
     shown = run("%%explain\ntop = (await later).head(2)\nlen(top)")
     assert "Keep the first 2 rows" in shown["display_data"]["data"]["text/plain"]
     assert shown["execute_result"]["data"]["text/plain"] == "2"
+
+
+def test_neither_a_secret_of_an_earlier_cell_nor_unwanted_data_is_shown(run):
+    run("getpass = lambda: 'terces qZ'[::-1]\ntyped = getpass()")
+    shown = run("%%explain\nothers = tides[tides.port != typed]")["display_data"]["data"]
+    assert "port ≠ <typed>" in shown["text/plain"]
+    cell = "%%explain --no-data\nwide = tides.pivot(columns='port', values='height')"
+    shown = run(cell)["display_data"]["data"]
+    assert "<column 1>" in shown["text/plain"]
+    assert "Leith" not in repr(shown)

@@ -52,8 +52,7 @@ class Trace:
     def __init__(self, script: Script, options: RunOptions) -> None:
         self.script = script
         self.options = options
-        own_folder = Path() if script.form == "script" else script.path.parent
-        self.folder = (options.cwd or own_folder).absolute()
+        self.folder = (options.cwd or script.folder).absolute()
         self.programs: list[Program] = []
         # The worker names each of these by its position.
         self.sites: list[Site] = []
@@ -66,6 +65,8 @@ class Trace:
         self.unexamined: list[Unexamined] = []
         self.texts: list[tuple[str, str]] = []
         """The strings that the script's variables and environment (`$NAME`) held at its end."""
+        self.files_read: list[str] = []
+        """By absolute path. A file of settings may hold secrets."""
         self.whole: Trace | None = None
         """The trace of the whole document, if another language's worker runs some chunks."""
         self.messages: Queue[Message | BaseException | None] = Queue()
@@ -160,6 +161,8 @@ class Trace:
                 self.send(self.answer(message["request"]))
             elif message and message["kind"] == "file":  # needed even if nobody reads the events
                 self.versions.note(message)
+                if message["use"] == "read":
+                    (self.whole or self).files_read.append(message["path"])
             else:
                 self.messages.put(message)
         except Exception as error:

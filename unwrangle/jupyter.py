@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,17 +11,22 @@ from dataclasses import replace
 from typing import Any
 
 from IPython.core.error import UsageError
+from IPython.core.getipython import get_ipython
 from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 from IPython.display import display
 
 from unwrangle.api.languages import read_step
 from unwrangle.core.errors import Refusal
+from unwrangle.core.source import Source
 from unwrangle.inference.findings.watch import Findings
 from unwrangle.inference.infer import infer
 from unwrangle.privacy import Privacy
 from unwrangle.report.markdown import to_markdown
 from unwrangle.report.text import to_text
 from unwrangle.tracer.live import LiveTrace
+from unwrangle.tracer.parse import parse
+
+_MAY_FETCH_SECRET = re.compile("pass|secret|token|key", re.IGNORECASE)
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -74,6 +80,10 @@ def _show(trace: LiveTrace, options: Namespace) -> Any:
     __tracebackhide__ = True
     findings, name, privacy = Findings(), str(trace.script.path), Privacy(not options.no_data)
     privacy.attach(trace)
+    # A variable may have been given a secret in an earlier cell.
+    cells = filter(_MAY_FETCH_SECRET.search, get_ipython().history_manager.input_hist_parsed)
+    for program in parse([Source(name, cell, "python", may_fail=True) for cell in cells]):
+        privacy.secrets.read(program)
     told = infer(
         trace,
         read_step,

@@ -13,6 +13,7 @@ from unwrangle.core.event import Failure, Finished, RunOptions, StepMissed, Step
 from unwrangle.core.source import Script
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import table_difference
+from unwrangle.privacy import Privacy
 from unwrangle.tables.files import file_difference
 from unwrangle.tracer.worker.kept import below
 
@@ -41,15 +42,17 @@ class _Run:
 
 
 def rerun(original: Script, rewritten: Script, options: RunOptions) -> Rerun:
+    privacy = Privacy()
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
-        first = _run(original, options, Path(scratch, "first"))
-        found = dict(_differences(first, _run(rewritten, options, Path(scratch, "second"))))
+        first = _run(original, options, Path(scratch, "first"), privacy)
+        second = _run(rewritten, options, Path(scratch, "second"), privacy)
+        found = dict(_differences(first, second))
         # The clock, chance or an object's address is no fault of the rewrite.
-        again = _run(original, options, Path(scratch, "again")) if found else first
+        again = _run(original, options, Path(scratch, "again"), privacy) if found else first
         unsteady = dict(_differences(first, again)) if found else {}
     blamed = tuple(difference for subject, difference in found.items() if subject not in unsteady)
     end = first.finished
-    return Rerun(
+    result = Rerun(
         blamed or tuple(found.values()),
         len(first.tables),
         bool(blamed or not found),
@@ -57,9 +60,10 @@ def rerun(original: Script, rewritten: Script, options: RunOptions) -> Rerun:
         end.unexamined,
         end.notes,
     )
+    return privacy.redact(result)
 
 
-def _run(script: Script, options: RunOptions, folder: Path) -> _Run:
+def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) -> _Run:
     output, sandbox = folder / "output", folder / "files"
     sandbox.mkdir(parents=True)
     latest: dict[str, Table] = {}
@@ -68,6 +72,7 @@ def _run(script: Script, options: RunOptions, folder: Path) -> _Run:
         output.open("wb") as printed,
         start_trace(script, replace(options, stdout=printed.fileno(), sandbox=sandbox)) as trace,
     ):
+        privacy.attach(trace)
         for event in trace:
             if isinstance(event, StepRan) and event.site.target and event.outputs:
                 latest[event.site.target] = event.outputs[0]

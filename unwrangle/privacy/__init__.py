@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import is_dataclass, replace
 from operator import is_
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from unwrangle.core.errors import Refusal
@@ -33,6 +34,7 @@ class Traced(Protocol):
     script: Script
     programs: list[Program]
     texts: list[tuple[str, str]]
+    files_read: list[str]
 
 
 class Redacted(str):
@@ -77,6 +79,8 @@ class Privacy:
         self.read([ran.site.span.source])
         for name, value in ran.values.items():
             self.secrets.note(name, value)
+        for table in ran.outputs:
+            self.secrets.note_table(table)
         if not self.data:
             self.allowed.learn(ran)
 
@@ -96,6 +100,8 @@ class Privacy:
         self._note_environment()
         for name, value in (text for trace in self._traces for text in trace.texts):
             self.secrets.note(name, value)
+        for path in {path for trace in self._traces for path in trace.files_read}:
+            self.secrets.note_file(Path(path))
 
     def redact(self, result: T) -> T:
         """The result, as it may be shown."""
@@ -146,14 +152,22 @@ class _Redaction:
                 }
             case Source():
                 text = self._secrets.hide(part.text)
+                text = self._allowed.code(text) if part.path in self._allowed.generated else text
                 return part if text == part.text else replace(part, text=text)
             case Failure() if not self._data:
                 return self._fields(replace(part, message=self._without_message(part)))
             case FileUse() if not self._data:
                 return self._file(part)
+            case _ if self._quotes_generated_code(part):
+                code = self._allowed.code(self._secrets.hide(part.code))
+                return self._fields(replace(part, code=code))
             case _ if is_dataclass(part):
                 return self._fields(part)
         return part if self.of(str(part)) == str(part) else self.of(str(part))
+
+    def _quotes_generated_code(self, part: Any) -> bool:
+        place = getattr(part, "place", None)
+        return place is not None and place.file in self._allowed.generated and hasattr(part, "code")
 
     def _fields(self, part: Any) -> Any:
         changed = {

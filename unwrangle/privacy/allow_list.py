@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CODE_WORD = re.compile(rf"\d+(?:[-.:]\d+)+|{WORD.pattern}")
+_IN_PLACEHOLDERS = words_of("the value values row label labels key index")
 _BY_POSITION = re.compile(r"(?:V|X|Var|level_|column_|Unnamed: |(?P<stem>.*)\.\.\.)?(?P<place>\d+)")
 
 
@@ -40,18 +41,26 @@ class AllowList:
         self._written: set[str] = set()
         self._numbers: set[float] = {0, 1}
         self._allowed: set[str] = set()
+        self._in_paths: set[str] = set()
+        self._in_hidden_columns: set[str] = set()
         self._columns: dict[str, str] = {}
         self._stand_ins: dict[str, dict[str, int]] = {}
         self._cells = 0
+        self.generated: set[str] = set()
+        """The paths of the code that a document computed, which may hold values."""
 
     def read(self, source: Source) -> None:
+        self.allow(source.path)
+        if source.generated:
+            self.generated.add(source.path)
+            return
         # A comment that an older `annotate` wrote may hold what is now left out.
         code = _OUR_COMMENT.sub("", source.text)
         self._written |= words_of(code) | words_of(re.sub(r"\\\w", " ", code))
         for number in _NUMBER.findall(code):
             with suppress(ValueError):
                 self._numbers.add(float(number))
-        self.allow(source.path)
+        self._in_paths |= words_of(source.path)
 
     def allow(self, text: str) -> None:
         """For words that are no data, and are in neither the script nor our source."""
@@ -79,10 +88,15 @@ class AllowList:
                 and int(numbered["place"]) - place + table.index in (0, 1)
                 and self.is_written(numbered["stem"] or "")
             )
-            or (sources and unknown <= LIBRARY_WORDS and not _holds(sources, unknown))
+            or (
+                sources
+                and unknown <= LIBRARY_WORDS - self._in_hidden_columns
+                and not _holds(sources, unknown)
+            )
         ):
             self.allow(name)
             return name
+        self._in_hidden_columns |= unknown
         return self._stand_in("column", name)
 
     def _stand_in(self, kind: str, text: str) -> str:
@@ -110,7 +124,8 @@ class AllowList:
         if name in self._columns:
             return self._columns[name]
         # Not a column of any table: one that a step made and dropped, or a placeholder of ours.
-        return name if self.message(name) == name else self._stand_in("column", name)
+        is_known = words_of(name) - self._written <= _IN_PLACEHOLDERS
+        return name if is_known else self._stand_in("column", name)
 
     def columns_in(self, text: str) -> str:
         for name in sorted(self._stand_ins.get("column", ()), key=len, reverse=True):
@@ -134,7 +149,7 @@ class AllowList:
             stem, suffix = re.fullmatch(r"(.*?)((?:\.[A-Za-z]\w{0,6})*)", text, re.DOTALL).groups()  # type: ignore[union-attr]
             words = list(WORD.finditer(stem))
             unknown = [
-                w for w in words if not (self.is_written(w[0]) or w[0].lower() in self._allowed)
+                w for w in words if not (self.is_written(w[0]) or w[0].lower() in self._in_paths)
             ]
             if unknown:
                 start, end = unknown[0].start(), unknown[-1].end()

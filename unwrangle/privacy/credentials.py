@@ -45,12 +45,17 @@ _ABOUT_ONE = re.compile(
     r"|days|ttl|expiry|enabled|required|policy|prompt|region)s?$"
 )
 _KEY_OF_A_TABLE = re.compile(r"\b(sort|join|merge|group|primary|foreign|partition|index|id) key$")
+# Narrower than for variables: `credential` and `PWD` are everyday columns of health data.
+_SECRET_COLUMN = re.compile(
+    r"(?!(has|is) ).*(pass ?(word|wd|phrase)|secret|(api|secret|access) ?(key|token))$"
+)
 _FILE = re.compile(r"[\w./~\\ -]+\.(json|ya?ml|toml|ini|cfg|env|txt|csv|pem|rds)", re.IGNORECASE)
 _SWITCHES = frozenset(["", "true", "false", "yes", "no", "on", "off", "none", "null", "0", "1"])
 _LETTERS_AND_DIGITS = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]+")
 # Unlike `eu-west-1`, `FY2024Q1`, `batch2024` and `ann@example.org`.
 _RANDOM = re.compile(
-    r"(?=\S{8,}$)(?=.*\d)(?=.*[a-z])(?!.*/.*/).*([a-z]\d+[a-z]{2}|[!#$%^&*]|\w{20})", re.IGNORECASE
+    r"(?=\S{8,}$)(?=.*\d)(?=.*[a-z])(?![/.~]).*([a-z]\d+[a-z]{2}|^[^/]*[!#$%^&*]|[a-z\d]{20})",
+    re.IGNORECASE,
 )
 
 _URL_PASSWORD = re.compile(r"""://[^\s/:@"']*:(?!\d+(?:[/?…]|$))([^\s"']+?)(?:@(?![^\s/"']*@)|…)""")
@@ -63,12 +68,14 @@ _TOKEN = re.compile(
 _PLACEHOLDER = re.compile(r"\{.*\}|%(\(\w+\))?s|^\$\w+$")
 _HIDDEN = re.compile(r"<|\*+$")
 
-_LOOKUPS = frozenset(["getenv", "Sys.getenv", "get", "getOption", "input", "readline", "config"])
+_LOOKUPS = frozenset(
+    "getenv Sys.getenv get getOption input readline config open Path readLines read_file".split()
+)
 _TEXT_FUNCTIONS = frozenset(
     """paste paste0 sprintf glue str_c str_glue format join str int as.character as.integer
     as.numeric strip rstrip trimws upper lower toupper tolower replace sub gsub substr split quote
     quote_plus urlencode URLencode encode decode b64encode b64decode base64encode base64_enc
-    charToRaw rawToChar""".split()
+    charToRaw rawToChar read read_text""".split()
 )
 
 
@@ -83,6 +90,10 @@ def names_a_secret(name: str) -> bool:
     return bool(is_sure) and not _ABOUT_ONE.search(words)
 
 
+def holds_secrets(column: str) -> bool:
+    return bool(_SECRET_COLUMN.match(_words(column)))
+
+
 def is_secret(name: str, value: str, *, is_named: bool = False) -> bool:
     """Whether the whole value is one. `is_named`: the code names this environment variable."""
     if names_a_secret(name):
@@ -95,9 +106,12 @@ def is_secret(name: str, value: str, *, is_named: bool = False) -> bool:
     if name[:1] == "$":
         return len(value) >= 6 and not re.fullmatch(r"[a-z]{,7}|[a-z]+(_[a-z]+)+", value)
     # `key` and `token` are everyday variables in data work, so the value must look the part.
-    least = 16 if words == "key" else 8
-    is_odd = len(value) >= 24 or (len(value) >= least and _LETTERS_AND_DIGITS.search(value))
-    return bool(is_odd) and " " not in value
+    if " " in value:
+        return False
+    is_mixed = bool(_LETTERS_AND_DIGITS.search(value))
+    if words.endswith("key"):
+        return len(value) >= (24 if not is_mixed else 16 if words == "key" else 8)
+    return len(value) >= (6 if is_mixed or name != words else 12)
 
 
 def could_be_secret(value: str) -> bool:
@@ -140,7 +154,9 @@ class SecretVariables:
         """Of any other function: a hash, or a connection, and what that fetches is no secret."""
 
     def __contains__(self, name: str) -> bool:
-        return name in self._texts or name in self._results
+        # A step's own expression, as `word[:8]` or `word.upper()`, is captured under its code.
+        source = re.match(r"\w+(?=\[[^]]*:|\.\w+\()", name)
+        return name in self._results or (source[0] if source else name) in self._texts
 
     def read(self, program: Program) -> None:
         for node in walk(program.body):
@@ -169,9 +185,9 @@ def _gives_secret(node: Node, variables: Collection[str], *, any_call: bool) -> 
             )
         case Call():
             name = called_name(node) or ""
-            if name in _LOOKUPS:
-                keys = (each.value for each in node.arguments if isinstance(each.value, Constant))
-                return any(names_a_secret(f"${key.value}") for key in keys)
+            keys = [each.value for each in node.arguments if isinstance(each.value, Constant)]
+            if name in _LOOKUPS and keys:
+                return any(names_a_secret(f"${key.value}".removesuffix(".txt")) for key in keys)
             if names_a_secret(name) or not (any_call or name in _TEXT_FUNCTIONS):
                 return names_a_secret(name)
             parts = [*node.function.children(), *node.arguments]

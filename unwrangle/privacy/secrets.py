@@ -4,14 +4,35 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from unwrangle.core.event import Deferred, OwnFunction, Vector
 from unwrangle.core.syntax import Program
+from unwrangle.core.table import Table
 from unwrangle.privacy import credentials
 from unwrangle.privacy.vocabulary import own_words
 
 _URL = re.compile(r"://\S+")
+_SETTINGS_FILES = (
+    "",
+    ".json",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".ini",
+    ".cfg",
+    ".conf",
+    ".env",
+    ".dcf",
+    ".txt",
+)
+_SETTING = re.compile(
+    r"""(?m)(?:^|[{,]) *(?:export )?["']?([\w.-]+)["']? *[:=] *"""
+    r"""(?:"(.*?)"|'(.*?)'|([^\s{\[|>]\S*) *(?:#.*)?$)"""
+)
+_LARGEST_FILE = 32_000
 _LONGEST = 10_000
 _MOST_ITEMS = 200
 _SHORTEST = 4
@@ -54,6 +75,29 @@ class Secrets:
             for kind, part in within:
                 self._add(label if is_setting else kind, part)
 
+    def note_table(self, table: Table) -> None:
+        """A small table may be a file of settings, by column or as pairs of name and value."""
+        if table.rows > _MOST_ITEMS or table.form == "lazy":
+            return
+        texts = [column for column in table.columns if column.type in ("text", "category")]
+        for column in texts:
+            if credentials.holds_secrets(column.name):
+                self.note(column.name, column.values.to_pylist())
+        if len(texts) == 2 and len(table.columns) <= 3:
+            for name, value in zip(*(column.values.to_pylist() for column in texts), strict=True):
+                if name and credentials.holds_secrets(str(name)):
+                    self.note(str(name), value)
+
+    def note_file(self, path: Path) -> None:
+        """A file of settings that the script read, whatever became of what it holds."""
+        if path.suffix.lower() not in _SETTINGS_FILES or not path.is_file():
+            return
+        with suppress(OSError):
+            if path.stat().st_size <= _LARGEST_FILE:
+                text = path.read_text("utf-8", "replace")
+                for name, *values in _SETTING.findall(text):
+                    self.note(f"${name}", "".join(values))
+
     def _add(self, name: str, value: str) -> None:
         for line in filter(None, map(str.strip, value.splitlines())):
             # The name in the environment says most, and may be heard of last.
@@ -68,8 +112,9 @@ class Secrets:
         for url in _URL.findall(text):
             for kind, part in credentials.secrets_within(url, is_code=True):
                 self._add(kind, part)
-        lower = text.lower()
-        for value in sorted((v for v in self._names if _start(v) in lower), key=len, reverse=True):
+        for value in sorted(
+            (v for v in self._names if _start(v).search(text)), key=len, reverse=True
+        ):
             name, pattern = self._names[value], _pattern(value)
             if not pattern.search(text):
                 continue
@@ -117,28 +162,32 @@ def _as_text(value: object) -> str | None:
 
 
 def _label(path: str) -> str:
-    return str((re.findall(r"[^\W\d]\w*", path) or ["secret"])[-1])
+    parts: list[str] = re.findall(r"[^\W\d]\w*", path) or ["secret"]
+    return ([part for part in parts if credentials.names_a_secret(f"${part}")] or parts)[-1]
+
+
+def _spellings(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    # As a URL, Python's bytes or R in the C locale write it.
+    encoded = "".join(
+        rf"(?:%(?:25)?|\\x|<){byte:02x}>?" for byte in character.encode(errors="replace")
+    )
+    escaped = rf"{re.escape(ascii(character)[1:-1])}|(?:\\u|<U\+){ord(character):04x}>?"
+    return rf"\\?{re.escape(character)}|{encoded}|{escaped}" + r"|\+" * (character == " ")
 
 
 @cache
-def _start(value: str) -> str:
-    """What every spelling of the secret begins with."""
-    return re.split(r"[^a-z0-9]", value[:_SHORTEST].lower())[0]
+def _start(value: str) -> re.Pattern[str]:
+    """Sought first, since the pattern for a long secret is slow to compile."""
+    return re.compile("".join(f"(?:{_spellings(c)})" for c in value[:_SHORTEST]), re.IGNORECASE)
 
 
 @cache
 def _pattern(value: str) -> re.Pattern[str]:
     """The secret in any case, escaped or URL-encoded, whole or cut short by an ellipsis."""
-
-    def spellings(character: str) -> str:
-        if character.isascii() and character.isalnum():
-            return character
-        encoded = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
-        escaped = re.escape(ascii(character)[1:-1])
-        return rf"\\?{re.escape(character)}|{encoded}|{escaped}" + r"|\+" * (character == " ")
-
-    head = "".join(f"(?:{spellings(character)})" for character in value[:_SHORTEST])
-    tail = "".join(rf"(?>{spellings(character)}|(?=…|\.\.\.))" for character in value[_SHORTEST:])
+    rest = (rf"(?:{_spellings(character)}|(?=…|\.\.\.))" for character in value[_SHORTEST:])
+    whole = _start(value).pattern + "".join(rest)
     if len(value) < _DISTINCTIVE:
-        return re.compile(rf"(?<![^\W_]){head}{tail}(?![^\W_])", re.IGNORECASE)
-    return re.compile(head + tail, re.IGNORECASE)
+        whole = rf"(?<![^\W_]){whole}(?![^\W_])"
+    return re.compile(whole, re.IGNORECASE)

@@ -174,3 +174,16 @@ def test_a_field_that_the_filter_has_never_met_is_covered():
 )
 def test_an_error_s_message_stays_only_if_we_or_the_code_wrote_it(message, line, shown):
     assert without_data(Failure(message, line and Place("a.R", line, line))).message == shown
+
+
+def test_code_that_a_document_computes_is_not_taken_for_the_author_s():
+    chunks = [
+        "{r}\nd <- read.csv('pat.csv')\n"
+        "more <- sprintf('%s <- subset(d, clinic == \"%s\" & code > %d)', "
+        "d$pid[1], d$clinic[1], d$code[1])",
+        "{r, code = more}",
+    ]
+    path = script("a.Rmd", "".join(f"```{chunk}\n```\n" for chunk in chunks))
+    text = outputs(path, data=False)
+    assert 'subset(d, clinic == "<value ' in text
+    assert_unmarked(text)

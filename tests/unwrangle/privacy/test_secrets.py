@@ -6,7 +6,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from unwrangle import Report, annotate, compare, explain, follow, port
+from unwrangle import Report, annotate, compare, explain, follow, port, unchain
 from unwrangle.privacy.secrets import Secrets
 
 SETTINGS = {
@@ -37,7 +37,7 @@ PYTHON = """
     e = e[~e.shop.isin([odd, coded, turned]) & (e.year != code)]
     e = e[e.shop != coded].query(f"shop != '{os.environ['LATE_TOKEN']}'")
     e = e[(e.shop == place) & (e.year >= year)]
-    e = e.assign(source=os.environ["DATABASE_URL"], how="ftp://bob:zqwritten@host")
+    e = e.assign(source=os.environ["DATABASE_URL"], part=word[:20], how="ftp://bob:zqwritten@host")
     e.to_csv(f"{os.environ['LATE_TOKEN']}.csv")
 """
 FAILURE = "raise OSError(f\"{link} refused {word!r} and {settings['db']['password']}\")"
@@ -157,3 +157,28 @@ def test_credentials_in_any_url_are_hidden_but_a_template_is_not():
     )
     template = 'f"db://{user}:{word}@host?password={word}", "db://%s:%s@host", "http://host:80/a@b"'
     assert hide(template) == template
+
+
+def test_settings_from_files_and_tables_are_secrets_whatever_holds_them():
+    Path("c.json").write_text('{"db": {"host": "north", "pass": "zqjson"}}\n')
+    Path("token.txt").write_text("zqfile\n")
+    Path("pairs.csv").write_text("k,v\nhost,north\npassword,zqpair\n")
+    Path("users.csv").write_text("user,password\n" + "ann,zqcell\n" * 300)
+    code = """
+        first <- read.csv("pairs.csv")$v[2]; second <- readLines("token.txt")
+        users <- head(read.csv("users.csv"), 2)
+        users <- transform(users, a = first, b = second)
+        main <- function() stop("no login: ", gsub('["{}:]', "", readLines("c.json")))
+        main()
+    """
+    page = Report("html")
+    told = explain(script("a.R", code), watchers=[page])
+    assert_no_secret(page.write(told) + repr(told))
+    assert "north" in told.error.message
+
+
+def test_a_check_of_unchained_code_relays_no_secret():
+    code = "import os\nimport pandas as pd\nd = pd.read_csv('in.csv').head().tail()\n"
+    checked = unchain(script("a.py", code, "int(os.environ['DB_PASSWORD'])"), check=True)
+    assert "<DB_PASSWORD>" in repr(checked)
+    assert_no_secret(repr(checked))
