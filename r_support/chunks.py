@@ -215,7 +215,7 @@ class Chunks:
         if (name, text) not in self._children:
             self._children[name, text] = len(self._documents)
             lines = quarto.numbered(name, text)
-            self._documents.append(Document(lines, quarto.Settings({}), generated=not path))
+            self._documents.append(Document(lines, quarto.Settings(), generated=not path))
             self._take_in_chunks(self._documents[-1])
         return self._children[name, text]
 

@@ -33,6 +33,7 @@ class RTrace(Trace):
     chunks: Chunks | None = None
 
     def start(self) -> None:
+        self.sourced: list[Program] = []
         self._launch()
         # Imported only now, so that R starts meanwhile.
         from unwrangle.r_support.instrument import Instrumenter
@@ -109,7 +110,8 @@ class RTrace(Trace):
     def _sourced(self, path: Path) -> Message:
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         source = read_script(self.as_the_run_sees(path)).sources[0]
-        return self._instrument(self._parse([replace(source, path=str(shown))])[0])
+        self.sourced += self._parse([replace(source, path=str(shown))])
+        return self._instrument(self.sourced[-1])
 
     def _code(self, request: Message) -> Message:
         """Code that the script passed as an argument."""

@@ -33,14 +33,17 @@ class PythonTrace(Trace):
 
     def start(self) -> None:
         sources: Iterable[Source] = self.script.sources
+        inline = set()
         if self.script.form == "markdown":
             chunks = Document.of(self.script).chunks
             sources = [chunk.source for chunk in chunks if chunk.source]
+            inline = {chunk.source for chunk in chunks if chunk.is_inline}
             if not self.settings["takes_turns"]:
                 self.unexamined += [chunk.left_out() for chunk in chunks if chunk.is_left_out]
         elif self.script.form == "notebook":
             self.unexamined += notebook.switched_off(self.script)
-        plans = [self.plan(s) for s in sources if s.runs and s.language == "python"]
+        own = (source for source in sources if source.runs and source.language == "python")
+        plans = [self.plan(source) | {"is_inline": source in inline} for source in own]
         self.write_scratch("plans", json.dumps(plans))
         self.launch([self._python(), str(_START), self.script_argument, *self.options.arguments])
 

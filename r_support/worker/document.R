@@ -7,6 +7,7 @@ has_knitr <- function() nzchar(system.file(package = "knitr"))
 as_statement <- function(name, ...) list(call("invisible", as.call(list(get(name), ...))))
 
 # `on_error` is as in the evaluate package: 0 goes on, 1 leaves the chunk, 2 ends the run.
+# Gives whether the last statement went well.
 run_code <- function(lines, labels, envir, on_error = 2L, show = print_value) {
   attempt <- function(code) {
     if (on_error < 2L) return(!inherits(try(code), "try-error"))
@@ -25,6 +26,7 @@ run_code <- function(lines, labels, envir, on_error = 2L, show = print_value) {
     if (!went_well && on_error == 1L) break
   }
   flush(stdout())
+  went_well
 }
 
 print_value <- function(result, envir) {

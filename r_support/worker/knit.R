@@ -4,6 +4,7 @@
 # For those, three of its internal functions are wrapped.
 
 knit_document <- function(path, text, settings, shown_only) {
+  Encoding(text) <- Encoding(settings) <- "UTF-8"
   lines <- strsplit(text, "\n", fixed = TRUE)[[1L]]
   document$shown_only <- strsplit(shown_only, " ", fixed = TRUE)[[1L]]
   document$depth <- 0L
@@ -78,7 +79,6 @@ processing_file <- function(original) {
       knitr::knit_hooks$set(document$hooks)
       return(original(text, output, ...))
     }
-    knitr::knit_hooks$set(evaluate = evaluate_chunk, evaluate.inline = evaluate_inline)
     if (is_child) {
       .External2(child_begins, if (isTRUE(knit$in.file)) normalizePath(knit$input), text)
       on.exit(.External2(child_ends), add = TRUE)
@@ -100,6 +100,7 @@ processing_group <- function(original) {
       block_begins, sprintf("%d", c(lines, inherits(x, "block"))),
       names(computed), vapply(computed, deparse1, "", collapse = "\n")
     )
+    take_over_evaluation()
     # A document often travels without the files that only dress it up.
     if (!is.null(files <- x[["params"]][["file"]])) {
       x$params$file <- files <- eval(files, knitr::knit_global())
@@ -110,6 +111,20 @@ processing_group <- function(original) {
       }
     }
     original(x, ...)
+  }
+}
+
+# Before each chunk, since the document may have reset knitr's hooks, or set its own.
+take_over_evaluation <- function() {
+  ours <- list(evaluate = evaluate_chunk, evaluate.inline = evaluate_inline)
+  for (name in names(ours)) {
+    hook <- knitr::knit_hooks$get(name)
+    if (identical(hook, document$hooks[[name]])) {
+      knitr::knit_hooks$set(ours[name])
+    } else if (!identical(hook, ours[[name]]) && is.null(document$has_own_hook)) {
+      document$has_own_hook <- TRUE
+      .External2(not_examined, "From here on, the document's own knitr hook evaluates its code.")
+    }
   }
 }
 
@@ -142,16 +157,33 @@ chunk_labels <- function(options) {
 
 evaluate_chunk <- function(code, envir, ..., stop_on_error = 2L) {
   document$folder <- getwd()
-  run_code(enc2utf8(code), chunk_labels(knitr::opts_current$get()), envir, stop_on_error)
+  run_code(code, chunk_labels(knitr::opts_current$get()), envir, stop_on_error)
   list()
 }
 
 evaluate_inline <- function(code, envir = knitr::knit_global()) {
   last <- NULL
-  run_code(enc2utf8(code), character(), envir, show = function(result, envir) last <<- result)
+  keep <- function(result, envir) last <<- result
+  # Prose often calls a function of the output format's, or of a file that only dresses it up.
+  on_error <- if (calls_absent_function(str2expression(code), envir)) 1L else 2L
+  if (!run_code(code, character(), envir, on_error, keep)) {
+    .External2(not_examined, "This inline code failed: it calls a function that is not there.")
+  }
   if (isTRUE(last$visible)) {
     knitr::knit_print(last$value, inline = TRUE, options = knitr::opts_chunk$get())
   }
+}
+
+calls_absent_function <- function(code, envir) {
+  if (!is.call(code) && !is.expression(code)) {
+    return(FALSE)
+  }
+  if (is.call(code) && identical(code[[1L]], quote(`::`))) {
+    return(!nzchar(system.file(package = as.character(code[[2L]]))))
+  }
+  is_named <- is.call(code) && is.name(code[[1L]])
+  is_named && !exists(as.character(code[[1L]]), envir, mode = "function") ||
+    any(vapply(Filter(is.call, as.list(code)), calls_absent_function, NA, envir))
 }
 
 other_engine <- function(options) {
@@ -164,7 +196,7 @@ other_engine <- function(options) {
   if (name == "python" && is.numeric(options$eval)) {
     stop("knitr's python engine takes no numbers for `eval`", call. = FALSE)
   } else if (name == "python") {
-    code <- enc2utf8(as.character(options$code))
+    code <- as.character(options$code)
     if (!run_python(code, chunk_labels(options), isTRUE(options$error))) knitr::knit_exit()
   } else if (is.function(engine)) {
     say("This chunk is in %s. knitr ran it, and it was not traced.")

@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import unwrangle
 from support.r_tracing import codes, traced
 from support.tracing import traced as traced_file
 from unwrangle.api.languages import start_trace
@@ -96,6 +98,11 @@ def test_a_chunk_whose_file_is_missing_does_not_stop_the_rest(tmp_path):
     assert [(gap.place.line, "is missing" in gap.message) for gap in run.end.unexamined] == [
         (1, True)
     ]
+
+
+def test_inline_code_stops_the_run_unless_it_only_lacks_a_function(tmp_path):
+    run = traced(tmp_path, "`r badge(1)`\n`r absent::icon()`\n`r stopifnot(FALSE)`\n", ".Rmd")
+    assert (len(run.end.unexamined), run.end.failure.place.line) == (1, 3)
 
 
 def test_a_chunk_runs_the_chunks_that_it_refers_to(tmp_path):
@@ -258,6 +265,16 @@ def test_a_document_that_is_rendered_from_within_gets_its_output(tmp_path):
     run = run_document(tmp_path, {"main.Rmd": main, "other.Rmd": chunk("r", "6 * 7")})
     assert "42" in (tmp_path / "other.md").read_text()
     assert (places(run), len(run.end.unexamined)) == (["main.Rmd:5"], 1)
+
+
+def test_unchain_keeps_clear_of_the_variables_of_a_child(tmp_path):
+    pipe = chunk("r", "d <- cars |> head(2) |> tail(1)")
+    alone = unwrangle.unchain(lay_out(tmp_path, {"alone.Rmd": pipe}))
+    taken = re.search(rb"(\w+) <- head", alone.content)[1].decode()
+    main = chunk("r, child='part.Rmd'") + pipe
+    files = {"main.Rmd": main, "part.Rmd": chunk("r", f"{taken} <- 1")}
+    result = unwrangle.unchain(lay_out(tmp_path, files))
+    assert result.split and f"{taken} <- head".encode() not in result.content
 
 
 def test_without_knitr_only_what_is_understood_runs(tmp_path, monkeypatch):

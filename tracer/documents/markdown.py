@@ -32,6 +32,8 @@ _OPENING = re.compile(r"([\t >]*)(```+)\s*\{(\w+)( *[ ,].*)?\}\s*$")
 _CLOSING = re.compile(r"([\t >]*)(```+)\s*$")
 _KNITR_INLINE = re.compile(r"(?<!^``)`(r)[ #]([^`]+)`", re.MULTILINE)
 _QUARTO_INLINE = re.compile(r"(?<!`)`\{(r|python)\}[ \t]([^`]+)`")
+_POSITIONS = re.compile(r"[-c(\[ ]*\d[-\d:,()\]cL ]*")
+"""An `eval` that picks statements by number. Comments count, so such a chunk is never rewritten."""
 _BORROWING = frozenset({"child", "code", "file", "ref.label", "opts.label"})
 _STEERING = re.compile(r"\b(eval|error)\b|opts_hooks|set_alias|knit_(exit|child)|source\(")
 """Code after which the options of a chunk may not be what its text says."""
@@ -166,13 +168,15 @@ class Document:
             options["eval"] = False
         source = None
         if language := _LANGUAGES.get(engine):
+            chosen = options.get("eval")
+            runs_whole = chosen is not False and not _POSITIONS.fullmatch(str(chosen))
             is_understood = engine == self.kernel and not obstacle
             source = Source(
                 place.file,
                 code,
                 language,
                 place.line + 1,
-                runs=options.get("eval") is not False and (not self.kernel or is_understood),
+                runs=runs_whole and (not self.kernel or is_understood),
                 may_fail=options.get("error") is True or "raises-exception" in tags,
                 uncertain=not self.kernel and (self._is_steered or bool(obstacle)),
                 generated=self._generated,
@@ -226,7 +230,7 @@ def script(path: Path, text: str, encoding: str) -> Script:
     try:
         document = _document(path, text)
     except Refusal:  # A run is refused. The document's own chunks can still be read and rewritten.
-        document = Document(quarto.numbered(str(path), text), Settings({}))
+        document = Document(quarto.numbered(str(path), text), Settings())
     found = (chunk.source for chunk in document.chunks if not chunk.is_inline)
     sources = tuple(source for source in found if source and source.path == str(path))
     folder = document.settings.working_folder

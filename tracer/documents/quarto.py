@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +17,8 @@ from unwrangle.tracer.worker.limits import MAX_CODE_CHARACTERS
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FRONT_MATTER = re.compile(r"\s*---[^\S\n]*\n(?!\s*\n)(.*?)^(?:---|\.\.\.)\s*?$", re.DOTALL | re.M)
+_LATER_BLOCK = re.compile(r"(?<=\n)---[^\S\n]*\n([\w-]+:.*?)^---\s*?$", re.DOTALL | re.M)
+_CODE_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|^[\t >]*(```+).*?(?:\1|\Z)", re.DOTALL | re.M)
 _INCLUDE = re.compile(r"""\s*\{\{< +include +(?:"([^"]+)"|'([^']+)'|(\S+)) +>\}\}\s*$""")
 _EXECUTE = ("eval", "error", "include", "enabled")
 # What knitr::pandoc_to() gives for a format, which `eval=knitr::is_latex_output()` asks.
@@ -33,18 +37,21 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    """The front matter, over the settings of its folders and its project."""
-
-    metadata: Options
+    levels: Sequence[Options] = ()
+    """The settings of the project, of the folders and of the document, which counts most."""
     is_quarto: bool = False
     root: Path | None = None
     """The folder of the Quarto project."""
 
-    @property
+    @cached_property
+    def metadata(self) -> Options:
+        return reduce(_merged, self.levels, {})
+
+    @cached_property
     def execute(self) -> Options:
         """Quarto takes these under `execute`, beside it, and in the format that it renders."""
         found: Options = {}
-        for level in (self.metadata, self._format[1]):
+        for level in self._with_format():
             execute = level.get("execute")
             found |= {name: level[name] for name in _EXECUTE if name in level}
             found |= {"enabled": execute} if isinstance(execute, bool) else _mapping(execute)
@@ -55,9 +62,11 @@ class Settings:
         """The values for `opts_chunk` and `opts_knit`."""
         execute = self.execute
         defaults = {"error": False} | {name: execute[name] for name in _EXECUTE if name in execute}
-        target = next(to for names, to in _TARGETS.items() if re.search(names, self._format[0]))
+        target = next(to for names, to in _TARGETS.items() if re.search(names, self._format))
         knit = {"rmarkdown.pandoc.to": target} | ({"quarto.version": 1} if self.is_quarto else {})
-        own = _merged(_mapping(self.metadata.get("knitr")), _mapping(self._format[1].get("knitr")))
+        own: Options = reduce(
+            _merged, (_mapping(one.get("knitr")) for one in self._with_format()), {}
+        )
         return {
             "opts_chunk": defaults | _mapping(own.get("opts_chunk")),
             "opts_knit": knit | _mapping(own.get("opts_knit")),
@@ -69,12 +78,15 @@ class Settings:
         return self.root if at_root else None
 
     @property
-    def _format(self) -> tuple[str, Options]:
+    def _format(self) -> str:
         """The first is the one that is rendered by default."""
         formats = self.metadata.get("format" if self.is_quarto else "output") or "html"
-        name = next(iter(formats)) if isinstance(formats, dict | list) else formats
-        own = formats[name] if self.is_quarto and isinstance(formats, dict) else None
-        return str(name), _mapping(own)
+        return str(next(iter(formats)) if isinstance(formats, dict | list) else formats)
+
+    def _with_format(self) -> Iterator[Options]:
+        for level in self.levels:
+            yield level
+            yield _mapping(_mapping(level.get("format")).get(self._format))
 
 
 def read_settings(path: Path, text: str) -> Settings:
@@ -90,13 +102,14 @@ def read_settings(path: Path, text: str) -> Settings:
         files += [_yaml_file(root, f"_quarto-{name}") for name in reversed(profiles)]
         files.append(_yaml_file(root, "_quarto", ".local"))
         files += [_yaml_file(folder, "_metadata") for folder in folders[folders.index(root) :: -1]]
-    levels = [(file.parent, _read_file(file)) for file in files if file]
-    metadata: Options = {}
-    for folder, level in (*levels, (path.parent, _front_matter(path, text))):
-        metadata = _merged(metadata, level)
-        for name in _listed(level.get("metadata-files")) if is_quarto else ():
-            metadata = _merged(metadata, _read_file(folder / str(name)))
-    return Settings(metadata, is_quarto, root)
+    found = [(file.parent, _read_file(file)) for file in files if file]
+    found.append((path.parent, _front_matter(path, text)))
+    found += [(path.parent, block) for block in _later_blocks(text)] if is_quarto else []
+    levels = []
+    for folder, level in found:
+        names = _listed(level.get("metadata-files")) if is_quarto else []
+        levels += [level, *(_read_file(folder / str(name)) for name in names)]
+    return Settings(levels, is_quarto, root)
 
 
 def numbered(path: str, text: str) -> list[Line]:
@@ -135,6 +148,13 @@ def _front_matter(path: Path, text: str) -> Options:
         if found and not re.search(r"\b(execute|eval|knitr|params|metadata-files) *:", found[1]):
             return {}
         raise Refusal(f"The front matter of {path} cannot be read: {error}. Mend it.") from None
+
+
+def _later_blocks(text: str) -> Iterator[Options]:
+    """Quarto takes settings from blocks of YAML anywhere outside code and comments."""
+    for block in _LATER_BLOCK.finditer(_CODE_OR_COMMENT.sub("", text)):
+        with suppress(ValueError):  # it is text between two rules
+            yield read_yaml(block[1])
 
 
 def _yaml_file(folder: Path, stem: str, ending: str = "") -> Path | None:

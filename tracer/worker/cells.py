@@ -31,6 +31,8 @@ def run_cells(
 ) -> None:
     os.environ.setdefault("MPLBACKEND", "Agg")  # `plt.show()` does not wait in a notebook either
     link, small = recorder.link, Shell(namespace)
+    if not any("store" in command for plan in plans for _, command, _ in plan["magics"]):
+        Shell.profile = link.scratch
     vars(builtins).update(display=_display, get_ipython=lambda: ipython() or small)
     for plan in plans:
         try:
@@ -47,11 +49,13 @@ def run_cells(
         )
         if recorder.programs.get(name, plan["program"]) != plan["program"]:  # inline, on one line
             name += str(plan["program"])
-        history.begin(plan["written"] or plan["text"])
+        is_cell = not plan.get("is_inline")  # whose value goes into the prose
+        history.begin(plan["written"] or plan["text"] if is_cell else "")
         try:
             code = compile_cell(recorder, plan, name, namespace, futures)
             with _captured(plan, namespace):
-                history.show(run_cell(code, namespace))
+                value = run_cell(code, namespace)
+                history.show(value if is_cell else None)
         except (Exception, SystemExit) as error:
             if not plan["may_fail"]:
                 raise

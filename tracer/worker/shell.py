@@ -28,7 +28,10 @@ def ipython() -> Any:
     main = sys.modules["__main__"]
     before = dict(vars(main))
     config = Config(HistoryManager={"enabled": False})
-    shell: Any = InteractiveShell.instance(config=config, user_module=main, user_ns=vars(main))
+    shell: Any = InteractiveShell.instance(
+        config=config, ipython_dir=Shell.profile, user_module=main, user_ns=vars(main)
+    )
+    shell.extension_manager.load_extension("storemagic")  # as a kernel does
     shell.enable_gui = lambda gui=None: None
     vars(main).update(before)  # it has reset `_`, `In` and `Out`
     return shell
@@ -47,6 +50,8 @@ class Shell:
 
     MAGICS = """%cd %pwd %env %set_env %pip %conda %ls %cat %cp %mv %rm %mkdir %rmdir %run
         %%capture %%writefile %%file %%bash %%sh %%script""".split()
+    profile: str | None = None
+    """Where IPython is to keep its own files, if not in the user's folder for them."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.user_ns = namespace

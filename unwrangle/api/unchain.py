@@ -116,16 +116,22 @@ def _rewriters(
 
 
 def _sourced_by(script: Script) -> list[Source]:
-    """The files that a script sources, at any depth. They share its variables and functions."""
+    """The files that a script sources, at any depth. They share its variables and functions.
+
+    So do a document's children, includes and chunk files, which it may name in many ways.
+    """
+    named = r"""\bsource\(\s*["']([^"'\n]+)["']"""
+    if script.form == "markdown":
+        named += r"|(?<![\w./-])([\w./-]+\.(?i:r|rmd|qmd|py))\b"
     found: dict[Path, Source] = {}
     waiting = [script.text]
     while waiting:
-        for name in re.findall(r"""\bsource\(\s*["']([^"'\n]+)["']""", waiting.pop()):
+        for name in [match[1] or match[2] for match in re.finditer(named, waiting.pop())]:
             for file in (Path(name), script.path.parent / name):
                 if os.path.isfile(file) and file.resolve() not in found:
                     waiting.append(file.read_text("utf-8-sig", "replace"))
                     found[file.resolve()] = Source(name, waiting[-1], "r")
-    return list(found.values())
+    return [source for file, source in found.items() if file != script.path.resolve()]
 
 
 def _assure_parses(sources: Sequence[Source], r: str | None) -> None:

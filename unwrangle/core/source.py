@@ -24,7 +24,7 @@ class Source:
     cell: int | None = None
     """The notebook cell, counted from 1. Lines then count from the top of the cell."""
     runs: bool = True
-    """False for a chunk with `eval=FALSE`, though another chunk may still borrow its code."""
+    """False for a chunk with `eval=FALSE` or `eval=2:3`. knitr may still run code from it."""
     may_fail: bool = False
     """True for a chunk with `error=TRUE`: the document goes on after an error."""
     uncertain: bool = False

@@ -70,6 +70,9 @@ class Layout:
         if trace.chunks and (history := trace.chunks.history):
             self._parse([trace.chunks.parameters, *_computed(history)], trace)
             self._add_knit(history)
+            for program in trace.sourced:
+                for node in program.body.statements:
+                    self._only_steers(node)
             opening: list[Piece] = [["DOCUMENT_FOLDER = os.getcwd()"]] * self._moves
             if trace.chunks.parameters:
                 opening.append(self._supplied[trace.chunks.parameters].body)

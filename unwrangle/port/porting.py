@@ -67,10 +67,8 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
     steps = tuple(_verdicts(translation, port, outcome, attempts))
     is_whole = not translation.stubs
     faults = [*translation.faults]
-    faults += [
-        f"The port lacks the code at {gap.place}. {gap.message}" if gap.place else gap.message
-        for gap in finished.unexamined
-    ]
+    gaps = finished.unexamined
+    faults += [f"The port lacks the code at {g.place}. {g.message}" for g in gaps if g.place]
     if is_whole or choices.keep_r:
         faults += [
             f"{why[0].upper()}{why[1:]}."
@@ -80,7 +78,7 @@ def port_traced(trace: RepeatableTrace, choices: Choices) -> Port:
         faults += outcome.endings if is_whole or not outcome.incomplete else []
     if is_whole:
         faults += _unaccounted(translation, port)
-    notes = [*finished.notes, *translation.notes]
+    notes = [*finished.notes, *(gap.message for gap in gaps if not gap.place), *translation.notes]
     if translation.exports:
         listed = ", ".join(translation.exports)
         notes.append(f"Exported once as Parquet, to {choices.stem}_data beside the port: {listed}.")

@@ -82,6 +82,31 @@ def test_chunks_and_their_options(ending):
     assert script.sources[2].text == "if c:\n\n    d\n".replace("\n", ending)
 
 
+def test_a_chunk_that_picks_its_statements_by_number_is_not_one_to_rewrite():
+    options = [", eval=-1}", ", eval=c(1, 3:4)}", "}\n#| eval: [2]", ", eval=n > 1}"]
+    script = script_of(Path("a.Rmd"), "".join(f"```{{r{o}\nx\n```\n" for o in options).encode())
+    assert [source.runs for source in script.sources] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("project", "own", "runs"),
+    [
+        ("execute: {eval: false}", "", False),
+        ("format: {html: {eval: true}}", "---\nexecute:\n  eval: false\n---", False),
+        ("execute: {eval: true}", "---\neval: false\n---", False),
+        ("eval: false", "---\nformat:\n  html:\n    eval: true\n---", True),
+        ("format: {pdf: default, html: {eval: false}}", "", True),
+        ("", "Text\n\n---\nexecute:\n  eval: false\n---", False),
+        ("", "```yaml\n---\nexecute:\n  eval: false\n---\n```", True),
+        ("execute: {enabled: false}", "---\neval: true\n---", False),
+    ],
+)
+def test_the_setting_nearest_to_a_chunk_counts(tmp_path, project, own, runs):
+    (tmp_path / "_quarto.yml").write_text(project)
+    script = script_of(tmp_path / "a.qmd", f"{own}\n```{{python}}\n1\n```\n".encode())
+    assert [source.runs for source in script.sources] == [runs]
+
+
 def test_quarto_takes_defaults_from_the_front_matter():
     text = "---\nexecute:\n  eval: false\n  error: true\n---\n"
     text += "```{r}\na\n```\n```{r}\n#| eval: true\n```"

@@ -99,6 +99,12 @@ def test_ipython_reads_what_we_cannot_and_that_is_said(tmp_path):
     assert [gap.place.cell for gap in run.end.unexamined] == [2, 4, 5, 6]
 
 
+def test_ipython_keeps_its_own_files_out_of_the_way_except_for_store(tmp_path):
+    assert traced(write_notebook(tmp_path, "%cd -q .")).end.files == ()
+    traced(write_notebook(tmp_path, "tide = 4\n%store tide"))
+    assert traced(write_notebook(tmp_path, "%store -r tide\ntide")).stdout == "4\n"
+
+
 def test_an_ordinary_notebook_does_not_wait_for_ipython(tmp_path):
     codes = ["%matplotlib inline\nimport sys", "%%time\nx = 1", "x", "'IPython' in sys.modules"]
     assert traced(write_notebook(tmp_path, *codes)).stdout == "1\nFalse\n"
@@ -129,7 +135,7 @@ def test_quarto_with_jupyter(tmp_path):
         "{{< include _part.qmd >}}\n",
         chunk("#| eval: maybe", "print('not understood')"),
         chunk("#| eval: true", "stop()", engine="r"),
-        "There are `{python} print(len(s))`.\n",
+        "There are `{python} len(s)`, `{python} print(len(s))`.\n",
     ]
     (tmp_path / "report.qmd").write_text("".join(parts))
     run = traced(tmp_path / "report.qmd")
