@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from urllib.parse import unquote
 
 from unwrangle.core.syntax import (
@@ -12,6 +12,7 @@ from unwrangle.core.syntax import (
     Assignment,
     Attribute,
     Call,
+    Collection,
     Constant,
     Index,
     Name,
@@ -23,23 +24,20 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.core.syntax import (
-    Collection as Display,
-)
 
 # Names are matched as lower-case words with spaces between them: `dbPassword` is `db password`.
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SURELY = re.compile(
     r"pass ?(words?|wd|phrase|code)\b|(secrets?|credentials?)\b"
-    r"|\b(pwd?|creds|dsn|getpass|askpass)\b"
+    r"|\b(pwd?|creds|getpass|askpass)\b"
     r"|\b(api|access|auth|app|private|licen[cs]e|signing|encryption|bearer|refresh) ?(key|token)\b"
     r"|\b(db|database|sql|smtp|ftp|user|get) ?pass\b|\bconn(ection)? ?str(ing)?\b|\bkey get\b"
     r"|\b(db|database) ur[il]\b|\bauthorization$"
 )
 _SURELY_IN_ENVIRONMENT = re.compile(
-    r"token\b|\b(pass|pin|pat|salt|pepper|webhook( url)?|conn(ection)?)$"
+    r"token\b|\b(pass|pin|pat|salt|pepper|dsn|sig|signature|cookie|webhook( url)?|conn(ection)?)$"
 )
-_PERHAPS = re.compile(r"\b(token|key|pass|auth|pat|salt|pepper|cookie|sig|signature)$")
+_PERHAPS = re.compile(r"\b(token|key|pass|auth|salt)$")
 _ABOUT_ONE = re.compile(
     r"\b(file|path|dir|folder|col|column|field|name|user|username|host|port|type|limit|length|count"
     r"|days|ttl|expiry|enabled|required|policy|prompt|region)s?$"
@@ -50,6 +48,7 @@ _SECRET_COLUMN = re.compile(
     r"(?!(has|is) ).*(pass ?(word|wd|phrase)|secret|(api|secret|access) ?(key|token))$"
 )
 _FILE = re.compile(r"[\w./~\\ -]+\.(json|ya?ml|toml|ini|cfg|env|txt|csv|pem|rds)", re.IGNORECASE)
+_FOLDER = re.compile(r"[~.]{,2}/|[A-Z]:[/\\]")
 _SWITCHES = frozenset(["", "true", "false", "yes", "no", "on", "off", "none", "null", "0", "1"])
 _LETTERS_AND_DIGITS = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]+")
 # Unlike `eu-west-1`, `FY2024Q1`, `batch2024` and `ann@example.org`.
@@ -62,7 +61,8 @@ _URL_PASSWORD = re.compile(r"""://[^\s/:@"']*:(?!\d+(?:[/?…]|$))([^\s"']+?)(?:
 _URL_TOKEN = re.compile(r"://([\w.-]{16,})@")
 _SETTING = re.compile(r"""(?<![\w-])(?=([\w-]{2,40})(?:=|["']: ?["'])([^\s;&"'=][^\s;&"']{3,}))""")
 _TOKEN = re.compile(
-    r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-|sk_live_|hf_|AKIA|eyJ)(?=[\w.-]*\d)[\w.-]{16,}"
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abpr]-|sk-|sk_live_|hf_|AKIA|eyJ)"
+    r"(?=[\w.-]*[A-Za-z\d]{16})[\w.-]+"
     r"|(?<=Bearer )[\w.~+/=-]{12,}"
 )
 _PLACEHOLDER = re.compile(r"\{.*\}|%(\(\w+\))?s|^\$\w+$")
@@ -96,6 +96,8 @@ def holds_secrets(column: str) -> bool:
 
 def is_secret(name: str, value: str, *, is_named: bool = False) -> bool:
     """Whether the whole value is one. `is_named`: the code names this environment variable."""
+    if name.lower() == "pwd" and _FOLDER.match(value):
+        return False
     if names_a_secret(name):
         return could_be_secret(value)
     words = _words(name)
@@ -108,10 +110,9 @@ def is_secret(name: str, value: str, *, is_named: bool = False) -> bool:
     # `key` and `token` are everyday variables in data work, so the value must look the part.
     if " " in value:
         return False
-    is_mixed = bool(_LETTERS_AND_DIGITS.search(value))
-    if words.endswith("key"):
-        return len(value) >= (24 if not is_mixed else 16 if words == "key" else 8)
-    return len(value) >= (6 if is_mixed or name != words else 12)
+    if _LETTERS_AND_DIGITS.search(value):
+        return len(value) >= (16 if words == "key" else 8)
+    return value.isalpha() and len(value) >= (12 if words.endswith("token") else 24)
 
 
 def could_be_secret(value: str) -> bool:
@@ -137,7 +138,7 @@ def texts_in(program: Program) -> Iterator[tuple[str, str]]:
                 yield name, text
             case Assignment(targets=(target, *_), value=Constant(value=str(text))):
                 yield target.span.text, text
-            case Display(kind="dict"):
+            case Collection(kind="dict"):
                 for key, item in zip(node.keys, node.items, strict=True):
                     if key and isinstance(item, Constant) and isinstance(item.value, str):
                         yield key.span.text, item.value
@@ -168,12 +169,12 @@ class SecretVariables:
 
 
 def _assigned(node: Assignment) -> list[tuple[Node, Node]]:
-    if isinstance(first := node.targets[0], Display) and isinstance(node.value, Display):
+    if isinstance(first := node.targets[0], Collection) and isinstance(node.value, Collection):
         return list(zip(first.items, node.value.items, strict=False))
     return [(target, node.value) for target in node.targets]
 
 
-def _gives_secret(node: Node, variables: Collection[str], *, any_call: bool) -> bool:
+def _gives_secret(node: Node, variables: Container[str], *, any_call: bool) -> bool:
     match node:
         case Name():
             return node.id in variables or names_a_secret(node.id)

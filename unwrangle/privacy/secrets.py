@@ -96,7 +96,8 @@ class Secrets:
             if path.stat().st_size <= _LARGEST_FILE:
                 text = path.read_text("utf-8", "replace")
                 for name, *values in _SETTING.findall(text):
-                    self.note(f"${name}", "".join(values))
+                    is_sure = credentials.names_a_secret(f"${name}")
+                    self.note("$" * is_sure + name, "".join(values))
 
     def _add(self, name: str, value: str) -> None:
         for line in filter(None, map(str.strip, value.splitlines())):
