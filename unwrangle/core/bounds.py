@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 BASE_SECONDS, SECONDS_PER_CELL = 5.0, 4e-6
-BASE_BYTES, BYTES_PER_CELL = 500_000_000, 100
+BASE_BYTES, BYTES_PER_CELL = 500_000_000, 200
 _CELLS_PER_COLUMN = 500
 """pandas spends about as long on a column, however short, as on this many cells."""
+_MOST_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
 _SLACK_BYTES = 1_500_000_000
 """Allocators and new threads reserve this much without using it."""
 _TICK_SECONDS = 0.05
@@ -88,7 +89,7 @@ class _Bound:
     def __init__(self, cells: int) -> None:
         self.cells = cells
         self.seconds = BASE_SECONDS + cells * SECONDS_PER_CELL
-        self.bytes = BASE_BYTES + cells * BYTES_PER_CELL
+        self.bytes = min(BASE_BYTES + cells * BYTES_PER_CELL, _MOST_BYTES)
         self.thread = threading.get_ident()
         self.by_signal = threading.current_thread() is threading.main_thread() and (
             signal.getsignal(signal.SIGVTALRM) in (signal.SIG_DFL, _on_timer)

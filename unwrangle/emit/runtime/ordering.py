@@ -11,21 +11,29 @@ import pandas as pd
 from unwrangle.emit.runtime.groups import group_codes
 from unwrangle.emit.runtime.values import as_floats, has_names, is_scalar, lined_up, type_of, vector
 
+_MARKS = "\t\n\r _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$£€"
+_LIGATURES = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0338"})
+_ASCII_ORDER = bytes(
+    _MARKS.index(chr(code)) if chr(code) in _MARKS else len(_MARKS) + code for code in range(128)
+).ljust(256)
+_ASCII_CASES = bytes(chr(code).isupper() for code in range(256))
 
-def _dictionary_order(text: str) -> tuple[Any, ...]:
+
+def _dictionary_order(text: str) -> tuple[str, str, bytes]:
     """Punctuation, then digits, then letters. Accents and then case only settle ties."""
-    marks = "\t\n\r _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$£€"
-    ligatures = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o\u0338", "ł": "l\u0338"})
-    letters: list[int] = []
-    accents: list[int] = []
-    for character in unicodedata.normalize("NFD", text.lower().translate(ligatures)):
+    if text.isascii():  # the same as below, without a loop in Python
+        plain = text.encode()
+        places = plain.lower().translate(_ASCII_ORDER).decode("latin-1")
+        return places, "\0" * len(text), plain.translate(_ASCII_CASES)
+    letters, accents = "", ""
+    for character in unicodedata.normalize("NFD", text.lower().translate(_LIGATURES)):
         if unicodedata.combining(character) and accents:
-            accents[-1] = {"\u0301": 1, "\u0300": 2}.get(character, ord(character))
+            accents = accents[:-1] + {"\u0301": "\1", "\u0300": "\2"}.get(character, character)
         else:
-            is_mark = character in marks
-            letters.append(marks.index(character) if is_mark else len(marks) + ord(character))
-            accents.append(0)
-    return letters, accents, [character.isupper() for character in text]
+            is_mark = character in _MARKS
+            place = _MARKS.index(character) if is_mark else len(_MARKS) + ord(character)
+            letters, accents = letters + chr(min(place, 0x10FFFF)), accents + "\0"
+    return letters, accents, bytes(character.isupper() for character in text)
 
 
 def sort_key(x: Any, collation: str = "bytes") -> pd.Series:
