@@ -34,7 +34,7 @@ from unwrangle.r_support import callees
 from unwrangle.r_support.paths import describe_path, edited_path, path_of
 from unwrangle.r_support.pipes import placeholder
 from unwrangle.r_support.sites import Tap, Taps, is_wrapper
-from unwrangle.tracer.queries import query_in
+from unwrangle.tracer.queries import describe_query, sql_part
 
 Message = dict[str, Any]
 
@@ -101,7 +101,8 @@ class Instrumenter:
             described["needs"] = needs(node, giving)
         if isinstance(node, Call):
             described["made"] = [argument.name for argument in node.arguments if argument.name]
-            described["query"] = query_in(node)
+            if sql := sql_part(node, positions=2):  # DBI takes the connection first
+                described["query"] = {**describe_query(sql), "needs": needs(sql, giving)}
             described["literal"] = isinstance(bare(node.function), Function)
             if path := path_of(node.function):
                 described["callee"] = describe_path(path)

@@ -28,7 +28,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.tracer.names import free_paths, is_comprehension, root_of
 from unwrangle.tracer.parse import deep_recursion
-from unwrangle.tracer.queries import query_in
+from unwrangle.tracer.queries import describe_query, sql_part
 from unwrangle.tracer.sites import Tap, find_taps, group_key
 
 Plain = dict[str, Any]
@@ -106,7 +106,9 @@ def _describe(tap: Tap, numbers: dict[Tap, int], sites: list[Site]) -> Plain:
         described["receiver_end"] = owner.owner.span.end
     if isinstance(node, Call):
         described |= _call_details(node)
-        described["query"] = query_in(node)
+        if sql := sql_part(node, positions=1):
+            spans = [[argument.span.start, argument.span.end] for argument in sql.arguments]
+            described["query"] = {**describe_query(sql), "spans": spans}
     return described
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Sexp
 from unwrangle.r_support.worker.taps import Pass, Tap
+from unwrangle.r_support.worker.variables import Need
 from unwrangle.tracer.worker.untraced import Untraced
 
 _LIBRARIES = {
@@ -34,14 +35,15 @@ def note_untraced(untraced: Untraced, step: Pass, value: Sexp, taps: Mapping[int
     if library := next(filter(None, map(_LIBRARIES.get, classes)), None):
         untraced.table(library, step.site)
     elif step.tap.query:
-        untraced.query(step.tap.query, _texts(step.tap, step.environment, taps), step.site)
+        needs = [*step.tap.query["needs"], *filter(None, [step.tap.piped])]
+        untraced.query(step.tap.query, _texts(needs, step.environment, taps), step.site)
 
 
-def _texts(tap: Tap, environment: Sexp, taps: Mapping[int, Tap]) -> Iterator[str]:
+def _texts(needs: list[Need], environment: Sexp, taps: Mapping[int, Tap]) -> Iterator[str]:
     """Those in the variables of a call, and of the calls inside it."""
-    for need in (*tap.needs, *filter(None, [tap.piped])):
+    for need in needs:
         if "tap" in need:
-            yield from _texts(taps[need["tap"]], environment, taps)
+            yield from _texts(taps[need["tap"]].needs, environment, taps)
         elif "name" in need and not need.get("called"):
             value = variables.value_at(need, environment)
             is_text = value is not None and api.type_of(value) == api.CHARACTER

@@ -16,13 +16,18 @@ def is_query(one: Pass, variables: Variables) -> bool:
     return one.tap.name != "query" or not first_table(one, variables)[1]
 
 
-def texts_given(one: Pass, variables: Variables) -> Iterator[str]:
+def texts_given(one: Pass, variables: Variables, spans: list[list[int]]) -> Iterator[str]:
     """A text that was put together is taken whole, and any other call by what went into it."""
+
+    def is_inside(place: int) -> bool:
+        return any(start <= place < end for start, end in spans)
+
     for lookup in one.tap.lookups:
-        yield from _text(variables.find(lookup))
+        if is_inside(lookup.start):
+            yield from _text(variables.find(lookup))
     for part in one.parts:
-        if part.tap.end > one.tap.receiver_end:
-            yield from [part.value] if isinstance(part.value, str) else texts_given(part, variables)
+        if is_inside(part.tap.start):
+            yield from _text(part.value) or texts_given(part, variables, spans)
 
 
 def _text(value: Any) -> list[str]:

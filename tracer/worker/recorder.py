@@ -172,7 +172,8 @@ class Recorder:
         if library := UNTRACED_LIBRARIES[type(result)]:
             self._untraced.table(library, tap.site)
         elif tap.query and tap.passes <= IDLE_PASSES and is_query(one, Variables(frame)):
-            self._untraced.query(tap.query, texts_given(one, Variables(frame)), tap.site)
+            texts = texts_given(one, Variables(frame), tap.query["spans"])
+            self._untraced.query(tap.query, texts, tap.site)
 
     def _end(self, one: Pass, frame: FrameType, result: Any) -> None:
         tap, kind = one.tap, KINDS[type(result)]

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from .link import Link
 
 _SQL_CALL = r"(?i)^(read_sql|read_sql_query|read_database|dbGetQuery|dbSendQuery|sqlQuery|sqldf)$"
 _LITERAL_OR_COMMENT = r"'[^'\n]*'|--[^\n]*|/\*.*?\*/"
 _STATEMENT = r"""(?isx) ^[\s(]* ( select | with | from | (un)?pivot | values | call | exec(ute)?
-    | insert | replace | update | delete | merge | create | alter | drop | copy | pragma )\b """
+    | insert | replace | update | delete | merge | create | alter | drop | copy | pragma ) [\s(*]"""
 _WORK = {
     "joins": r"\bjoin\b|\bfrom\s+[\w.]+(\s+\w+){0,2}\s*,",
     "filters": r"\b(where|having|qualify|limit|distinct|sample|tablesample)\b|\bselect\s+top\b",
@@ -34,6 +34,10 @@ class Query(TypedDict):
     function: str
     texts: list[str]
     """Those that are written among its arguments."""
+    spans: list[list[int]]
+    """In Python: where the arguments that may be SQL begin and end."""
+    needs: list[dict[str, Any]]
+    """In R: the variables and the calls in those arguments."""
 
 
 class Untraced:

@@ -182,6 +182,8 @@ class Trial:
     ) -> str | None:
         """Runs one step on R's tables."""
         check = self.job.checks[number]
+        if number in self._given_up:
+            return _described(self._given_up[number])
         scope = {**vars(sys.modules["__port__"]), **self.scopes.get(number, {})}
         watching, self.is_watching = self.is_watching, False
         try:
@@ -198,6 +200,8 @@ class Trial:
                 if expected.file and not name.lower().endswith((".rds", ".parquet")):
                     return file_difference(name, Path(expected.file), Path(folder, name))
         except Exception as error:
+            if isinstance(error, Exceeded):
+                self._given_up[number] = error
             return _described(error)
         finally:
             self.is_watching = watching

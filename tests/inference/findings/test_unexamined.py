@@ -3,7 +3,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib.resources import files
 
+import jsonschema
 import pytest
 
 from support.running import command, explain_code, write_script
@@ -34,6 +36,9 @@ QUERIES = """
     known = pd.concat([  # unwrangle: ignore unexamined
         pd.read_sql("select * from t limit 1", con),
     ])
+    street = "Union Street"
+    con.execute("insert into t values (?, ?)", ("where the sample was", street))
+    exec("from math import e, pi")
 """
 BACKTRACKING = """
     d <- data.frame(word = paste0(strrep("a", 60), "!"), n = 1:3)
@@ -72,6 +77,8 @@ def test_it_fails_a_run_unless_it_is_ignored(tmp_path):
         "any",
     ]
     done = command(*words, cwd=tmp_path)
+    schema = files("unwrangle.report").joinpath("explanation.schema.json").read_text()
+    jsonschema.validate(json.loads(done.stdout), json.loads(schema))
     (finding,) = json.loads(done.stdout)["findings"]
     assert (done.returncode, finding["kind"], finding["line"]) == (3, "unexamined", 2)
     assert command(*words, "--ignore", "unexamined", cwd=tmp_path).returncode == 0
