@@ -25,6 +25,8 @@ import pandas as pd
 sales = pd.read_csv("sales.csv", parse_dates=["day"])
 shops = pd.read_csv("shops.csv")
 """
+_AS_TEXT = 'write_csv(out, "{}.csv")', 'out.to_csv("{}.csv")'
+_AS_OBJECTS = 'saveRDS(out, "{}.rds")', 'out.to_pickle("{}.pkl")'
 
 
 class Pair(NamedTuple):
@@ -71,8 +73,12 @@ def compare_pairs(pairs, folder, **options):
     from unwrangle import compare
 
     write_data(folder)
-    r = "".join(f'{pair.r}\nwrite_csv(out, "{pair.name}.csv")\n' for pair in pairs)
-    python = "".join(f'{pair.python}\nout.to_csv("{pair.name}.csv")\n' for pair in pairs)
+    r = python = ""
+    for pair in pairs:
+        # A faithful port may name its columns otherwise, which a CSV file would show.
+        r_save, python_save = _AS_TEXT if len(pair.expected) > 1 else _AS_OBJECTS
+        r += f"{pair.r}\n{r_save.format(pair.name)}\n"
+        python += f"{pair.python}\n{python_save.format(pair.name)}\n"
     (folder / "a.R").write_text(R_OPENING + r, "utf-8")
     (folder / "b.py").write_text(PYTHON_OPENING + python, "utf-8")
     comparison = compare(folder / "a.R", folder / "b.py", cwd=folder, **options)
@@ -83,8 +89,8 @@ def compare_pairs(pairs, folder, **options):
 
 def fault_in(comparison, pair):
     """How the comparison is not what the pair expects, or None."""
-    file = f"{pair.name}.csv"
-    result = next(result for result in comparison.results if result.name == file)
+    result = next(each for each in comparison.results if each.name.startswith(f"{pair.name}."))
+    file = result.name
     parting = next((each for each in comparison.partings if file in each.results), None)
     if parting is None:
         wanted = "differ" if len(pair.expected) > 1 else next(iter(pair.expected), "agree")

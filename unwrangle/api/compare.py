@@ -19,6 +19,7 @@ from unwrangle.port.compare.judging import Judge
 from unwrangle.port.compare.result import ComparedScript, Comparison
 from unwrangle.port.compare.run import Run
 from unwrangle.privacy import Privacy
+from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
@@ -31,14 +32,17 @@ def compare(
     *,
     data: bool = True,
     ignore_order: bool = False,
+    tolerance: float | None = None,
     watchers: Sequence[Callable[[Examined], None]] = (),
     **how: Unpack[HowToRun],
 ) -> Comparison:
     """Run two scripts or documents, in either language, and compare their results.
 
-    Each runs once, and the files that it writes go to a scratch folder. With `data=False` the
+    Each runs once, under a guard that keeps it from changing any file. With `data=False` the
     result holds no value from the data. With `ignore_order` the order of rows is no difference.
+    Numbers may differ by `tolerance`: a share of their size, or below 1 an amount.
     """
+    check_tolerance(tolerance)
     scripts, options = [read_script(Path(path)) for path in (first, second)], run_options(how)
     privacy = Privacy(data)
     with tempfile.TemporaryDirectory(prefix="unwrangle-") as scratch:
@@ -49,10 +53,14 @@ def compare(
         notes = tuple(dict.fromkeys((*_notes(one), *_notes(other))))
         if told.error or other_told.error:
             return privacy.redact(Comparison("failed", (told, other_told), notes=notes))
+        one.tolerance = other.tolerance = tolerance
         judge = Judge((one, other), ignore_order=ignore_order)
-        found = tuple(judge.results), tuple(judge.partings())
+        found = tuple(judge.results), tuple(judge.locator.partings())
+        unexamined = (*one.end.unexamined, *other.end.unexamined)
         return privacy.redact(
-            Comparison(judge.verdict(), (told, other_told), *found, (*notes, *judge.notes))
+            Comparison(
+                judge.verdict(), (told, other_told), *found, (*notes, *judge.notes), unexamined
+            )
         )
 
 
@@ -61,7 +69,7 @@ def _notes(run: Run) -> Iterator[str]:
     if run.unseen:
         yield (
             f"Not every pass through the step at {run.unseen[0]} was traced. What those passes "
-            "made is compared only where a later step uses it, or a CSV file holds it."
+            "made is compared only where a later step uses it, or it is saved or printed."
         )
 
 
@@ -83,7 +91,7 @@ def _run(
     watchers: Sequence[Callable[[Examined], None]],
 ) -> tuple[Run, ComparedScript]:
     language, path = language_of(script), str(script.path)
-    cwd = options.cwd or (Path() if script.form == "script" else script.path.parent)
+    cwd = options.cwd or script.folder
     run = Run(folder, cwd, language, label)
     with (
         run.printed.open("wb") as printed,
@@ -99,10 +107,16 @@ def _run(
             script=path,
             language=language,
             privacy=privacy,
+            programs=lambda: trace.programs,
             watchers=[run, *watchers],
         )
     # These have our own faults too, and without `data` no message that may quote a value.
-    run.end = replace(run.end, failure=explanation.error, notes=explanation.notes)
+    run.end = replace(
+        run.end,
+        failure=explanation.error,
+        notes=explanation.notes,
+        unexamined=explanation.unexamined,
+    )
     run.programs = [program for program in trace.programs if program.source in script.sources]
     run.programs.sort(key=lambda program: script.sources.index(program.source))
     if options.stdout is not None:

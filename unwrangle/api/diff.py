@@ -14,6 +14,7 @@ from unwrangle.emit.frames import to_table
 from unwrangle.inference.infer import infer_change
 from unwrangle.inference.wording import count
 from unwrangle.port.compare.changes import CellDiff, Changes, Diff
+from unwrangle.privacy import Privacy
 from unwrangle.tables.files import file_difference
 from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tables.reading import Cells, frame_cells, read_cells
@@ -49,7 +50,8 @@ def diff(
         notes += tuple(_around_the_cells(Path(old_name), Path(new_name)))
     is_reshaped = step.type in _RESHAPES and 2 * len(cells.match.rows[0]) <= tables[0].rows
     has_cells = cells.match.columns and not is_reshaped
-    return Diff(**{**vars(explanation), "notes": notes}, changes=changes if has_cells else None)
+    found = Diff(**{**vars(explanation), "notes": notes}, changes=changes if has_cells else None)
+    return Privacy().redact(found)
 
 
 def _named(table: PathLike | pd.DataFrame, name: str) -> tuple[str, Cells]:

@@ -6,9 +6,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from unwrangle.cli.diff import add_tolerance
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
 
-_STATUS = {"agree": 0, "not_comparable": 0, "failed": 1, "differ": 3}
+_STATUS = {"failed": 1, "differ": 3}
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     add_format(parser, "text", "json", "html")
     add_output(parser)
     parser.add_argument("--ignore-order", action="store_true", help="let rows come in any order")
+    add_tolerance(parser, "rounding errors only")
     parser.add_argument("--no-data", action="store_true", help="show no value from the data")
     add_running(parser, confined=True)
 
@@ -29,6 +31,7 @@ def run(options: argparse.Namespace) -> int:
     from unwrangle.api.compare import compare
     from unwrangle.cli.console import deliver, look, protect
     from unwrangle.cli.progress import Progress
+    from unwrangle.privacy import unredacted
     from unwrangle.report.compare import comparison_to_json, comparison_to_text
 
     protect(options, [options.first, options.second])
@@ -41,17 +44,19 @@ def run(options: argparse.Namespace) -> int:
             options.second,
             data=not options.no_data,
             ignore_order=options.ignore_order,
+            tolerance=options.tolerance,
             watchers=[progress],
             **how,
         )
-    for script in comparison.scripts:
-        protect(options, [*script.files, *(source.path for source in script.sources)])
     if options.format == "html":
         from unwrangle.report.html.compare import comparison_to_html
 
-        deliver(options, comparison_to_html(comparison))
+        report = comparison_to_html(comparison)
     elif options.format == "json":
-        deliver(options, comparison_to_json(comparison))
+        report = comparison_to_json(comparison)
     else:
-        deliver(options, comparison_to_text(comparison, **look(options)))
-    return _STATUS[comparison.verdict]
+        report = comparison_to_text(comparison, **look(options))
+    used = [file for script in comparison.scripts for file in script.files]
+    used += [source.path for script in comparison.scripts for source in script.sources]
+    deliver(options, report, map(unredacted, used))
+    return _STATUS.get(comparison.verdict, 0 if comparison.could_check else 4)

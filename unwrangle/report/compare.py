@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from unwrangle.inference.findings.unexamined import located
 from unwrangle.port.compare.result import ComparedScript, Comparison, Excerpt, Parting
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
 from unwrangle.report.wording import counted, opening_line
 
-MARKS = {"agree": "✓", "differ": "✗", "not_comparable": "~", "unpaired": "?", "failed": "✗"}
+MARKS = {
+    "agree": "✓",
+    "differ": "✗",
+    "not_comparable": "~",
+    "not_compared": "?",
+    "unpaired": "?",
+    "failed": "✗",
+}
 _STYLES: dict[str, Style] = {"agree": "green", "differ": "red", "failed": "red"}
 _ROWS = 5
 
@@ -22,15 +30,27 @@ def headline(comparison: Comparison) -> str:
         failed = " and ".join(script.path for script in comparison.scripts if script.error)
         return f"{failed} failed, so nothing was compared"
     if comparison.verdict == "agree":
-        return f"{first} and {second} agree in {results}"
+        rest = ", and some code was not examined" * bool(comparison.unexamined)
+        return f"{first} and {second} agree in {results}{rest}"
     if verdicts == ["differ"]:
         return f"{first} and {second} differ"
     if comparison.verdict == "differ":
         return f"{first} and {second} differ in {verdicts.count('differ'):,} of {results}"
     if not verdicts:
         return f"{first} and {second} cannot be compared: they have no result in common"
-    unknown = verdicts.count("not_comparable")
+    unknown = len(verdicts) - verdicts.count("agree")
     return f"{first} and {second} cannot be compared in {unknown:,} of {results}"
+
+
+def remarks(comparison: Comparison) -> list[str]:
+    unexamined = (f"Not examined: {located(each)}" for each in comparison.unexamined)
+    return [*comparison.notes, *dict.fromkeys(unexamined)]
+
+
+def no_step(parting: Parting) -> str:
+    """What to say for a script whose step is not shown."""
+    is_of_tables = any(step and step.sentence for step in parting.steps)
+    return "has no such step" if is_of_tables else "has no line that is known to do this"
 
 
 def failure_line(script: ComparedScript) -> str:
@@ -71,7 +91,7 @@ def comparison_to_text(comparison: Comparison, width: int = 80, colour: bool = F
         page.gap()
         page.heading(parting_title(number), f"reaches {', '.join(parting.results)}")
         _parting(page, comparison, parting)
-    for note in comparison.notes:
+    for note in remarks(comparison):
         page.gap()
         page.item([], note, "dim")
     return str(page)
@@ -91,7 +111,7 @@ def _parting(page: Page, comparison: Comparison, parting: Parting) -> None:
         lead = f"  {place if len(place) <= room else '':{room}}  "
         page.item(
             [(lead, "cyan")],
-            opening_line(step.code) if step else "has no such step",
+            opening_line(step.code) if step else no_step(parting),
             "" if step else "dim",
         )
         if step and step.sentence:
@@ -115,5 +135,9 @@ def _excerpt(page: Page, script: ComparedScript, excerpt: Excerpt, parting: Part
         return
     page.gap()
     page.item([("  ", "")], title + f" (the first {_ROWS})" * more)
+    if excerpt.columns == ("text",):
+        for number, (line,) in zip(numbers, excerpt.rows, strict=False):
+            page.item([(f"{number:>7}  ", "dim")], line or "")
+        return
     cells = [(str(number), *row) for number, row in zip(numbers, excerpt.rows, strict=False)]
     page.table(("row", *excerpt.columns), cells, 4)

@@ -48,7 +48,8 @@ def test_a_variable_at_another_stage_and_glances_are_no_difference(run):
         "clean = df.dropna()\nprint(clean.head())\ntotals = clean.groupby('shop').qty.sum()",
         "df = df.dropna()\nprint(df.describe())\nprint(df.groupby('shop').qty.sum())",
     )
-    assert (comparison.verdict, len(comparison.results)) == ("agree", 1)
+    verdicts = [result.verdict for result in comparison.results if result.kind == "table"]
+    assert (comparison.verdict, verdicts) == ("agree", ["agree"])
 
 
 def test_a_step_too_many_before_what_is_printed(run):
@@ -78,6 +79,43 @@ def test_files_are_judged_as_they_were_written(run):
     assert "float_format" in comparison.partings[1].steps[1].code
 
 
+def test_every_independent_edit_is_located(run):
+    code = (
+        "e = df[df.id > {}]\ne = e.assign(v=e.qty * {})\n"
+        "out = e.groupby('shop', as_index=False).agg(v=('v', 'sum'), w=('id', '{}'))\n"
+        "out = out.sort_values('shop', ascending={})"
+    )
+    comparison = run(code.format(2, 2, "max", True), code.format(9, 3, "min", False))
+    assert [parting.steps[1].place.line for parting in comparison.partings] == [3, 4, 5, 6]
+
+
+def test_tolerance_holds_for_files_tables_and_what_is_printed(run):
+    code = (
+        "out = df.assign(v=df.id * {0})\ndf.assign(v={0}).to_csv('v.csv')\n"
+        "open('v.txt', 'w').write(str({0}))\nprint(out)\nprint('rate', {0})"
+    )
+    pair = code.format(98765432.11), code.format(98765432.12)
+    assert {result.verdict for result in run(*pair).results} == {"differ"}
+    assert run(*pair, tolerance=1e-6).verdict == "agree"
+
+
+def test_the_clock_excuses_only_what_it_touches(run):
+    code = (
+        "import datetime, json, time\nstart = time.time()\nprint('total', df.qty.sum() / {0})\n"
+        "print('took', time.time() - start)\n"
+        "json.dump(dict(at=str(datetime.datetime.now()), n=1), open('same.json', 'w'))\n"
+        "json.dump(dict(at=str(datetime.datetime.now()), n={0}), open('other.json', 'w'))"
+    )
+    comparison = run(code.format(1), code.format(2))
+    verdicts = {result.name: result.verdict for result in comparison.results}
+    assert verdicts == {
+        "same.json": "not_comparable",
+        "other.json": "differ",
+        "what is printed": "differ",
+    }
+    assert sorted(parting.steps[0].place.line for parting in comparison.partings) == [5, 8]
+
+
 def test_the_order_of_rows_can_be_ignored(run):
     pair = ("out = df.sort_values('id')", "out = df.sort_values('id', ascending=False)")
     assert run(*pair).partings[0].causes[0].kind == "sort_direction"
@@ -104,6 +142,7 @@ def test_no_data_leaves_out_values_and_names_made_of_them(run):
         ("out = df.sample(5)", 0, "not_comparable"),
         ("out = df.head(4)", 3, "differ"),
         ("df.nothing", 1, "failed"),
+        ("del df", 4, "not_comparable"),
     ],
 )
 def test_exit_status(scripts, tmp_path, second, status, verdict):
@@ -159,5 +198,5 @@ def test_no_data_leaves_out_a_value_that_an_error_quotes(run):
 def test_no_data_leaves_out_the_values_that_files_are_named_after(run):
     code = "df.head({}).to_csv(f'shop_{{df.shop.max()}}.csv')"
     comparison = run(code.format(2), code.format(3), data=False)
-    assert [result.name for result in comparison.results] == ["shop_*.csv"]
+    assert [result.name for result in comparison.results] == ["shop_<name 1>.csv"]
     assert "pier" not in comparison_to_json(comparison)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,9 +24,19 @@ def alike(first: Column, second: Column) -> tuple[Column, Column]:
     """7 is "7" and a date is its ISO text, but "007" stays another value than 7."""
     first, second = _plain(first), _plain(second)
     first, second = _toward(first, second), _toward(second, first)
+    if {first.type, second.type} == {"integer", "number"}:
+        first, second = _as_whole(first, second), _as_whole(second, first)
     if pair := in_one_type(first.values, second.values):
         return _holding(first, pair[0]), _holding(second, pair[1])
     return _holding(first, as_text(first)), _holding(second, as_text(second))
+
+
+def _as_whole(column: Column, other: Column) -> Column:
+    """Doubles beside ids that a double cannot hold, which casting the ids would make equal."""
+    if column.type == "number" and (np.abs(as_numbers(other)) >= 2**53).any():
+        with suppress(pa.ArrowInvalid):
+            return Column(column.name, column.values.cast(pa.int64()), "integer")
+    return column
 
 
 def _holding(column: Column, values: pa.Array) -> Column:
@@ -53,11 +65,16 @@ def _all_match(texts: pa.Array, pattern: str) -> bool:
     )
 
 
+def _is_long_id(texts: pa.Array) -> bool:
+    """Too long for a double."""
+    return bool(pc.any(pc.match_substring_regex(texts, r"^-?\d{16,}$")).as_py())
+
+
 def _toward(column: Column, other: Column) -> Column:
     """The column in the other's type, where that loses nothing."""
     values, name = column.values, column.name
     if column.type == "text":
-        if is_numeric(other) and _all_match(values, _NUMBER):
+        if is_numeric(other) and _all_match(values, _NUMBER) and not _is_long_id(values):
             return Column(name, values.cast(pa.float64()), "number")
         if other.type == "boolean" and _all_match(values, "(?i)^(true|false)$"):
             return Column(name, pc.equal(pc.utf8_lower(values), "true"), "boolean")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import terms
@@ -13,13 +14,28 @@ from unwrangle.port.compare.flow import Fact, relevant, slice_of
 from unwrangle.port.compare.gaps import Fork, Runs
 from unwrangle.port.compare.run import Pass, Run
 
-_CLOCK = re.compile(r"(?:^|[.:])(?:Sys\.time|Sys\.Date|proc\.time|now|utcnow|today|time\.time)$")
+_CLOCK = re.compile(
+    r"(?:^|[.:])(?:Sys\.time|Sys\.Date|proc\.time|system\.time|now|utcnow|today|time\.time)$"
+    r"|(?:^|\.)(?:perf_counter|process_time|monotonic|time_ns|ctime|time\.strftime)$"
+)
 _RANDOM = re.compile(
     r"(?:^|[.:])(?:sample|sample\.int|default_rng|uuid4)$|\brandom\."
     r"|^r(?:unif|norm|binom|pois|exp|gamma|beta|lnorm|chisq|t|weibull|geom)$"
 )
 _SEED = re.compile(r"\bseed\(|\b(?:default_rng|RandomState)\(\s*\w")
+TIMESTAMP = re.compile(r"(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_ELAPSED = re.compile(r"(?i)elapsed|took|duration|runtime|sec(?:s|onds?)\b|\d ?m?s\b")
 Chance = tuple[str, Place]
+
+
+def reads_clock(run: Run) -> bool:
+    calls = (node for program in run.programs for node in walk(program.body))
+    return any(isinstance(n, Call) and _CLOCK.search(n.function.span.text) for n in calls)
+
+
+def is_beside_clock(whole: str, differing: str) -> bool:
+    """Whether a time in a text accounts for the clock, and what differs is something else."""
+    return bool(TIMESTAMP.search(whole)) and not _ELAPSED.search(differing)
 
 
 def fork_chance(runs: Runs, fork: Fork) -> str | None:
@@ -32,12 +48,26 @@ def fork_chance(runs: Runs, fork: Fork) -> str | None:
     return None
 
 
-def statement_chance(runs: Runs, statements: tuple[Node, Node]) -> str | None:
-    found = (
-        _of_code(run, node, _chance_variables(run))
-        for run, node in zip(runs, statements, strict=True)
-    )
-    return next(filter(None, (_reason(runs, chance) for chance in found)), None)
+def statement_chance(runs: Runs, side: int, code: Iterable[Node], *, clock: bool) -> str | None:
+    variables = _chance_variables(runs[side])
+    return _first_reason(runs, (_of_code(runs[side], node, variables) for node in code), clock)
+
+
+def table_chance(
+    runs: Runs, side: int, tables: Iterable[str], statement: Node, clock: bool
+) -> str | None:
+    """Whether chance had a hand in any of these tables, or in a step of the statement."""
+    run = runs[side]
+    passes = [made for table in tables for made in run.ancestry(table)]
+    passes += [made for made in run.passes if statement.span.contains(made.statement)]
+    variables = _chance_variables(run)
+    found = (_of_step(made, Fact("rows", ""), variables) for made in passes)
+    return _first_reason(runs, found, clock)
+
+
+def _first_reason(runs: Runs, found: Iterable[Chance | None], clock: bool) -> str | None:
+    reasons = (_reason(runs, each) for each in found if each and (clock or each[0] != "clock"))
+    return next(filter(None, reasons), None)
 
 
 def _reason(runs: Runs, chance: Chance | None) -> str | None:

@@ -55,6 +55,8 @@ class Fork:
     merged: tuple[list[Pass], list[Pass]] = field(default_factory=lambda: ([], []))
     """Earlier steps that do what the other script does within its one step."""
     causes: list[Cause] = field(default_factory=list)
+    is_own: bool = False
+    """The steps would differ even on the same input."""
 
 
 def gap_in(match: Match, facts: Facts) -> Gap | None:
@@ -76,14 +78,14 @@ class Matcher:
     def match(self, first: str, second: str, known: Sequence[Names] = ()) -> Match:
         tables = self.runs[0].shelf.table(first), self.runs[1].shelf.table(second)
         if max(table.rows for table in tables) < _LARGE:
-            return Match(*tables, known=known)
+            return Match(*tables, known=known, tolerance=self.runs[0].tolerance)
         key = tuple(
             settled(run, Fact(aspect, table))[0].table
             for run, table in zip(self.runs, (first, second), strict=True)
             for aspect in _OF_ROWS
         )
         rows, keys = self._rows.pop(key, (None, []))
-        match = Match(*tables, known=known, rows=rows)
+        match = Match(*tables, known=known, rows=rows, tolerance=self.runs[0].tolerance)
         match.keys = match.keys or [pair for pair in keys if pair in match.columns]
         self._rows[key] = (match.rows, match.keys)
         if len(self._rows) > _REMEMBERED:

@@ -1,81 +1,248 @@
-"""The numbers that a script prints last, where they are no table."""
+"""What a script printed, as lines and tables of numbers, without the marks of its language."""
 
 from __future__ import annotations
 
-import math
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from unwrangle.core.syntax import Assignment, Name, Node, walk
-from unwrangle.port.compare.results import printed_name
-from unwrangle.port.compare.run import Run
+from unwrangle.core.source import Language
+from unwrangle.port.compare.chance import TIMESTAMP
+from unwrangle.tables.numbers import is_same_number
 
-_TAIL = 4096
-_NOISE = r"^\s*\[\d+\]|np\.\w+\("
-_NUMBER = r"(?<![\w.])(?:-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?|NA|NaN|nan|None)(?!\w)"
+_DIGITS = r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?(?:[eE][-+]?\d{1,3}(?!\d))?|-?\.\d+"
+_WORDS = r"NA|NaN|NaT|nan|None|TRUE|True|FALSE|False|-?[iI]nf"
+_NUMBER = re.compile(rf"(?<![\w.])(?:{_DIGITS}|(?:{_WORDS})(?!\w))|(?<=[A-Za-z])\d+\.\d+")
+_ITEM = rf"(?>{_DIGITS}|{_WORDS}|\.\.\.)"
+_MISSING = ("na", "nan", "nat", "none")
+_NOISE = re.compile(r"\x1b\[[\d;]*m|\b0x[0-9a-f]+|(?<![\w/])/\w\S*/\S+| 00:00:00\b|\bnp\.[a-z]\w+")
+_R_NOISE = re.compile(
+    r"(?m)^ *\[\d+\]|\[\[\d+\]\]|\[\d+,\]|\[,\d+\]|^(?:\d+ )?Levels: .*|\b[a-z]+\(0\)|^<0 rows>.*"
+)
+_DEVICE = re.compile(r"(?m)^ *(?:null device|pdf|png|agg_png) \n +\d+ $")
+_CLOCK_IN_SUMMARY = re.compile(r"(?m)^(?:Date: +\w+, \d+ \w+ \d+|Time: +[\d:]+)")
+_FOOTER = re.compile(r"\[\d+ rows x \d+ columns\]$|(?:(?:Name|Length|Freq): .*)?dtype: \S+$|# \S ")
+_CUT = re.compile(r"(?m)(?:^| )\.\.\.?(?: |$)|^ *---|more (?:row|variable)|reached .*max")
+_SUMMARIES = {
+    "summary": r"(?:.*\n)? *(?:Min\. .*1st Qu.*\n.*\n|.*Min\.   :.*\n(?: .*:.*\n)+)",
+    "describe": r"(?: .*\n)?count .*\n(?:(?:unique|top|freq|mean|std|min|max|\d+%) .*\n){3,}",
+    "str": r"(?:'data\.frame':|Classes |(?:spc_tbl_|tibble) \[).*\n(?: +(?:\$|- attr|\.\.).*\n)+",
+    "glimpse": r"Rows: .*\nColumns: .*\n(?:(?:Groups:|\$) .*\n)+",
+    "info": r"<class 'pandas.*\n(?:.*\n){1,200}?memory usage.*\n(?:None\n)?",
+    "model": r"Call:\n(?:.*\n){1,200}?(?:F-statistic|Number of Fisher Scoring).*\n",
+    "test": r"\t.*\n\ndata:  (?:.+\n)+",
+    "statsmodels": r" +\w.*Results *\n=+\n(?:.+\n)+(?:\nNotes:\n(?:.+\n)+)?",
+}
+_SUMMARY = re.compile(
+    "(?m)^(?:{})".format("|".join(f"(?P<{k}>{v})" for k, v in _SUMMARIES.items()))
+)
+_ROUNDS = re.compile(r"\.\d+[fge%]|round|signif|digits|nsmall|percent|comma|dollar|precision")
+_DEFAULT_DIGITS = 7
+_LONGEST_SERIES = 64
+"""pandas cuts a longer one short."""
 
 
-class Printed(NamedTuple):
-    statement: Node
-    line: str
-    numbers: list[Decimal | None]
-    tables: list[str]
-    """Those from which the numbers were worked out."""
-    words: set[str]
+class Number(NamedTuple):
+    value: Decimal | str
+    """A word for what is missing, infinite, true or false."""
+    slack: Decimal = Decimal(0)
+    """How far the value may lie from what is shown."""
+    is_label: bool = False
+    """It may be data, or only number a row or name a column."""
 
     @property
-    def summed_up(self) -> list[str]:
-        """The tables, unless the line may be a remark on their size."""
-        return [] if self.words & {"nrow", "len", "shape", "dim"} else self.tables
+    def counts(self) -> bool:
+        """Whether something is lacking if it has no partner."""
+        return isinstance(self.value, Decimal) and not self.is_label
+
+    def is_like(self, other: Number, tolerance: float | None) -> bool:
+        if self.value == other.value or isinstance(self.value, str) or isinstance(other.value, str):
+            return self.value == other.value
+        shorter = max(self, other, key=lambda number: _last_digit(number.value))
+        return abs(self.value - other.value) <= shorter.slack or is_same_number(
+            self.value, other.value, tolerance
+        )
 
 
-def printed_last(run: Run) -> Printed | None:
-    """The last line of the output, if the last statement printed it and it has numbers."""
-    statements = [each for program in run.programs for each in program.body.statements]
-    if not statements or isinstance(last := statements[-1], Assignment):
-        return None
-    steps = [made for made in run.passes if last.span.contains(made.statement)]
-    if printed_name(last) in run.end.variables or any(made.written for made in steps):
-        return None
-    if any(len(run.outlines[table].names) > 1 for made in steps[-1:] for table in made.outputs):
-        return None
-    with run.printed.open("rb") as file:
-        file.seek(max(0, run.printed.stat().st_size - _TAIL))
-        lines = file.read().decode(errors="replace").strip().splitlines()
-    found = re.findall(_NUMBER, re.sub(_NOISE, "", lines[-1])) if lines else []
-    if not found:
-        return None
-    numbers = [Decimal(text.replace(",", "")) if text[-1].isdigit() else None for text in found]
-    code = _worked_out_in(run, statements)
-    names = [node.id for part in code for node in walk(part) if isinstance(node, Name)]
-    tables = [table for name in names if (table := run.end.variables.get(name, "")) in run.outlines]
-    words = {word for part in code for word in re.findall(r"\w+", part.span.text)}
-    return Printed(code[-1], lines[-1], numbers, tables, words)
+class Row(NamedTuple):
+    words: tuple[str, ...]
+    numbers: tuple[Number, ...]
 
 
-def _worked_out_in(run: Run, statements: list[Node]) -> list[Node]:
-    """The last statement, then those that set the plain variables that went into it."""
-    code = [statements[-1]]
-    for statement in reversed(statements):
-        if isinstance(statement, Assignment) and isinstance(target := statement.targets[0], Name):
-            used = {node.id for part in code for node in walk(part) if isinstance(node, Name)}
-            if target.id in used - run.end.variables.keys():
-                code.append(statement)
-    return code
+@dataclass(frozen=True, eq=False)
+class Printed:
+    """A line, a table, or a summary that a library lays out."""
+
+    kind: Literal["line", "table", "summary"]
+    line: int
+    """Where it begins in the output, from 1."""
+    text: str
+    rows: tuple[Row, ...]
+    header: Row = Row((), ())  # noqa: RUF009
+    is_cut: bool = False
+    """Rows or columns are left out, which each language picks in its own way."""
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [number for row in (self.header, *self.rows) for number in row.numbers]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word for row in (self.header, *self.rows) for word in row.words)
 
 
-def same_numbers(first: Printed, second: Printed) -> bool:
-    """Equal to the digits of the one that shows fewer."""
-    return all(map(_same, first.numbers, second.numbers))
+def _last_digit(value: Decimal | str) -> int:
+    return int(value.as_tuple().exponent) if isinstance(value, Decimal) else 0
 
 
-def _same(first: Decimal | None, second: Decimal | None) -> bool:
-    if first is None or second is None:
-        return first is second
-    last_digit = max(int(number.as_tuple().exponent) for number in (first, second))
-    # R shows seven digits, so a whole number below that size is one.
-    slack = 0.501 * 10.0**last_digit if last_digit else 0
-    return math.isclose(
-        first, second, rel_tol=1e-6 if first % 1 or second % 1 else 0, abs_tol=slack
-    )
+class OutputReader:
+    def __init__(self, language: Language, code: str, *, reads_clock: bool) -> None:
+        self.is_r, self.reads_clock = language == "r", reads_clock
+        self.rounds, self.rounds_to_whole = bool(_ROUNDS.search(code)), ".0f" in code
+
+    def read(self, output: str) -> Iterator[Printed]:
+        output = _DEVICE.sub("\n", output.replace("\r\n", "\n")) + "\n"
+        start, line = 0, 1
+        for found in _SUMMARY.finditer(output):
+            yield from self._lines_and_tables(output[start : found.start()].split("\n"), line)
+            line += output.count("\n", start, found.start())
+            rows = tuple(map(self._row, _CLOCK_IN_SUMMARY.sub("", found[0]).splitlines()))
+            yield Printed("summary", line, found[0], rows, Row((found.lastgroup or "",), ()))
+            start, line = found.end(), line + found[0].count("\n")
+        yield from self._lines_and_tables(output[start:].split("\n"), line)
+
+    def _lines_and_tables(self, lines: list[str], first: int) -> Iterator[Printed]:
+        at = 0
+        while at < len(lines):
+            if end := self._end_of_table(lines, at):
+                yield self._table(lines[at:end], first + at)
+            elif not _FOOTER.match(lines[at]) or (not self.is_r and lines[at].startswith("#")):
+                end = self._end_of_line(lines, at)
+                text = "\n".join(lines[at:end])
+                yield Printed("line", first + at, text, (self._row(text),))
+            at = end or at + 1
+
+    def _end_of_line(self, lines: list[str], start: int) -> int:
+        """A long vector or array goes on over several lines."""
+        end = start + 1
+        if self.is_r:
+            while end < len(lines) and re.match(r" *\[(?!1\])\d+\] ", lines[end]):
+                end += 1
+        elif lines[start].count("[") > lines[start].count("]"):
+            while end < len(lines) and re.fullmatch(rf" (?:[\s\[\],)]|{_ITEM})+", lines[end]):
+                end += 1
+        return end
+
+    def _end_of_table(self, lines: list[str], start: int) -> int:
+        """Both languages pad a table's lines to one length. 0 if no table starts here."""
+        is_tibble = lines[start].startswith("# A tibble")
+        end = start
+        while is_tibble and lines[end].startswith("#"):
+            end += 1
+        header = lines[end]
+        if not self.is_r and (series := _end_of_series(lines, start)):
+            return series
+        if self.is_r and not is_tibble and (vector := _end_of_vector(lines, start)):
+            return vector
+        # Where a pandas header begins with the name of the columns, that of the index follows.
+        is_named = not self.is_r and end + 1 < len(lines) and re.search(r"\S {4,}$", lines[end + 1])
+        if not header.strip() or not (header.startswith(" ") or is_named):
+            return 0
+        if self.is_r and re.match(r" *\[\d+\] ", header):
+            return 0
+        end += 1
+        while end < len(lines) and (len(lines[end]) == len(header) or lines[end].strip() == "---"):
+            end += 1
+        if end == start + 1:
+            return 0
+        while end < len(lines) and (_FOOTER.match(lines[end]) or lines[end].startswith("#   ")):
+            end += 1
+        return end
+
+    def _table(self, lines: list[str], line: int) -> Printed:
+        text = "\n".join(lines)
+        is_tibble = lines[0].startswith("# A tibble")
+        body = [each for each in lines if not (each.startswith("#") or _FOOTER.match(each))]
+        if self.is_r and _end_of_vector(lines, 0):
+            return Printed("table", line, text, tuple(self._named_values(lines)))
+        is_series = "dtype: " in lines[-1]
+        heads = int(not is_series or len(body[0]) != len(body[-1]))
+        is_second = len(body) > 1 and re.fullmatch(r"(?: +<\S+>)+ *|\D+ {2,}", body[1])
+        heads += bool(heads and not is_series and is_second)
+        # Only an index with a name is sure to hold data.
+        is_named = not self.is_r and heads == 2 - is_series
+        rows = []
+        for each in body[heads:]:
+            row = self._row(each, "tibble" if is_tibble else "table")
+            if not is_named and re.match(r" *[\d.]+:? ", each) and row.numbers:
+                row = Row(row.words, (row.numbers[0]._replace(is_label=True), *row.numbers[1:]))
+            rows.append(row)
+        header = self._labels(re.sub(r"<\S+>", "", " ".join(body[:heads])))
+        return Printed("table", line, text, tuple(rows), header, bool(_CUT.search(text)))
+
+    def _named_values(self, lines: list[str]) -> Iterator[Row]:
+        for names, values in zip(lines[::2], lines[1::2], strict=False):
+            for cell in re.finditer(r" *\S+", values):
+                name = self._labels(names[cell.start() : cell.end()])
+                yield Row(name.words, (*name.numbers, *self._row(cell[0]).numbers))
+
+    def _labels(self, text: str) -> Row:
+        row = self._row(text)
+        return Row(row.words, tuple(number._replace(is_label=True) for number in row.numbers))
+
+    def _row(self, text: str, within: str = "") -> Row:
+        text = _NOISE.sub("", _R_NOISE.sub("", text) if self.is_r else text)
+        text = TIMESTAMP.sub("", text) if self.reads_clock else text
+        numbers = tuple(self._number(found, within) for found in _NUMBER.findall(text))
+        return Row(tuple(re.findall(r"[^\W_]+", _NUMBER.sub(" ", text).lower())), numbers)
+
+    def _number(self, text: str, within: str) -> Number:
+        if text[-1].isalpha():
+            return Number("na" if text.lower() in _MISSING else text.lower())
+        value = Decimal(text.replace(",", ""))
+        digit, has_point = _last_digit(value), bool(re.search(r"\.\d|\de", text))
+        may_be_rounded = self.rounds if has_point else self.rounds_to_whole
+        if may_be_rounded or (within == "tibble" and (has_point or text.endswith("."))):
+            return Number(value, _half_of(digit))
+        if self.is_r:  # which shows seven digits, less the zeros at the end
+            return Number(value, _half_of(min(digit, value.adjusted() + 1 - _DEFAULT_DIGITS)))
+        if has_point and (within or len(value.as_tuple().digits) >= _DEFAULT_DIGITS):
+            return Number(value, _half_of(digit if "e" in text else min(digit, -6)))
+        return Number(value)
+
+
+def _half_of(digit: int) -> Decimal:
+    return Decimal("0.501").scaleb(digit)
+
+
+def _end_of_series(lines: Sequence[str], start: int) -> int:
+    """A Series may have the name of its index on a shorter line, and is known by its last line."""
+    end = start + 1
+    if end == len(lines) or not lines[start].strip():
+        return 0
+    if not re.search(r"\S {2,}\S", lines[end]):
+        return end + 1 if "dtype: " in lines[end] and "    " in lines[start] else 0
+    if len(lines[start]) != len(lines[end]) and re.search(r"[:=]|\d$", lines[start]):
+        return 0  # a line of its own, before the Series
+    last = min(len(lines), start + _LONGEST_SERIES)
+    while end < last and len(lines[end]) == len(lines[start + 1]):
+        if _FOOTER.match(lines[end]):
+            break
+        end += 1
+    return end + 1 if end < len(lines) and "dtype: " in lines[end] else 0
+
+
+def _end_of_vector(lines: Sequence[str], start: int) -> int:
+    """R prints a named vector, or a table of counts, as pairs of lines that end in a space."""
+    end = start
+    while (
+        end + 1 < len(lines)
+        and len(lines[end]) == len(lines[end + 1])
+        and lines[end].endswith(" ")
+        and not re.search(r":.*\d|^ *\[\d", lines[end])
+        and re.fullmatch(rf"(?: *+{_ITEM} )+", lines[end + 1])
+    ):
+        end += 2
+    return end if end > start else 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from unwrangle.core.event import Failure
+from unwrangle.core.event import Failure, Unexamined
 from unwrangle.core.source import Place, Source
 
 Verdict = Literal["agree", "differ", "not_comparable", "failed"]
@@ -60,8 +60,9 @@ class Parting:
 @dataclass(frozen=True)
 class ComparedResult:
     name: str
-    kind: Literal["file", "table", "printed"]
-    verdict: Literal["agree", "differ", "not_comparable", "unpaired"]
+    kind: Literal["file", "figure", "table", "printed"]
+    verdict: Literal["agree", "differ", "not_comparable", "not_compared", "unpaired"]
+    """`not_comparable`: no two runs could agree. `not_compared`: unwrangle cannot tell."""
     detail: str
 
 
@@ -85,3 +86,12 @@ class Comparison:
     partings: tuple[Parting, ...] = ()
     """The earliest first."""
     notes: tuple[str, ...] = ()
+    unexamined: tuple[Unexamined, ...] = ()
+    """Code whose tables were not traced. What it saved or printed is compared all the same."""
+
+    @property
+    def could_check(self) -> bool:
+        """False if no result was paired, or if a file could not be judged."""
+        verdicts = {result.verdict for result in self.results if result.kind != "figure"}
+        is_paired = verdicts - {"unpaired"} or self.verdict in ("agree", "differ")
+        return bool(is_paired) and "not_compared" not in verdicts

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from pathlib import Path
 from typing import Literal
 
 from unwrangle.core import operation as op
-from unwrangle.core.syntax import Call, Name, Node, bare, called_name
+from unwrangle.core.syntax import Name, Node
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import is_variable
 from unwrangle.port.compare.flow import family
 from unwrangle.port.compare.gaps import SIDES, Runs, placed
 from unwrangle.port.compare.matching import Match, spelling
-from unwrangle.port.compare.run import Pass, Run
-from unwrangle.port.compare.saved import saved_tables
+from unwrangle.port.compare.run import Pass, Run, printed_value
 
 _LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
 _ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
 _LIKELIEST = 4
+_PRINTED_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def lined_up(runs: Runs, first: Result, second: Result) -> Match:
             and len(table.names) > len(tables[1 - side].names)
         ]
         tables[side] = replace(table, columns=table.columns[len(spare) :])
-    return Match(tables[0], tables[1], whole=True)
+    return Match(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
 
 
 def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Result]:
@@ -97,42 +95,22 @@ def _is_look(made: Pass) -> bool:
 
 def printed_name(statement: Node) -> str | None:
     """The variable that a statement does nothing but print."""
-    node = bare(statement)
-    while isinstance(node, Call) and called_name(node) in (
-        "print",
-        "display",
-        "to_string",
-        "kable",
-        "as.data.frame",
-    ):
-        inner = (
-            node.arguments[0].value
-            if node.arguments and not hasattr(node.function, "owner")
-            else None
-        )
-        inner = inner or getattr(node.function, "owner", None)
-        if inner is None:
-            return None
-        node = bare(inner)
+    node = printed_value(statement)
     return node.id if isinstance(node, Name) else None
 
 
 def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
-    """What a run saved, the tables that it ended with, and the one that it showed last.
+    """The tables that a run ended with, and those that it showed.
 
     The tables in `summed_up` are no ends, since a number that is printed was made from them.
     """
-    shown = _shown_last(run)
-    files = [
-        Result(saved.table, saved.path, "file", saved_by=saved.made, left_out=saved.left_out)
-        for saved in saved_tables(run)
-    ]
+    shown = _shown(run)
     kept = {
         name: table
         for name, table in run.end.variables.items()
         if table in run.outlines and run.outlines[table].form != "lazy" and is_variable(name)
     }
-    saved = {table for made in run.passes if made.written for table in made.inputs[:1]}
+    saved = {table for made in run.passes if made.saves for table in made.inputs[:1]}
     used = {
         run.source_of(table)
         for end in {*kept.values(), *saved, *(result.table for result in shown)}
@@ -154,11 +132,15 @@ def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
     read = [
         r for r in variables if family(run.makers.get(r.table)) == "source" and not r.is_printed
     ]
-    if files or shown or any(result.is_end and result not in read for result in variables):
+    if saved or shown or any(result.is_end and result not in read for result in variables):
         variables = [
             replace(r, is_end=False) if r in read and _was_loaded(run, r) else r for r in variables
         ]
-    return [*files, *variables, *shown]
+    return [*variables, *shown]
+
+
+def is_only_read(run: Run, result: Result) -> bool:
+    return not result.is_printed and _was_loaded(run, result)
 
 
 def _was_loaded(run: Run, result: Result) -> bool:
@@ -181,7 +163,21 @@ def _printed_names(run: Run) -> set[str]:
     }
 
 
-def _shown_last(run: Run) -> list[Result]:
+def _shown(run: Run) -> list[Result]:
+    """The last table, and the earlier ones that are too long to be printed whole."""
+    latest = {
+        made.step.place: made
+        for made in run.passes
+        if made.is_shown and not made.saves and not _is_look(made)
+    }
+    long = [made for made in latest.values() if run.outlines[made.outputs[0]].rows > _PRINTED_ROWS]
+    return [
+        Result(made.outputs[0], f"the table shown at line {made.step.place.line}", "shown")
+        for made in dict.fromkeys([*long, *_shown_last(run)])
+    ]
+
+
+def _shown_last(run: Run) -> list[Pass]:
     """The last table made, if nothing keeps it and it is no lone column on its way to a number."""
     last = next(
         (made for made in reversed(run.passes) if made.outputs and not _is_look(made)), None
@@ -190,14 +186,14 @@ def _shown_last(run: Run) -> list[Result]:
         return []
     table = last.outputs[0]
     is_picked = family(last) != "regroup" and len(run.outlines[table].names) == 1
-    is_saved = any(table in made.inputs for made in run.passes if made.written)
+    is_saved = any(table in made.inputs for made in run.passes if made.saves)
     if is_picked or is_saved or table in run.end.variables.values():
         return []
-    return [Result(table, f"the table shown at line {last.step.place.line}", "shown")]
+    return [last]
 
 
 def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator[Pair]:
-    """Files pair by name, and a table that a script ends with pairs with any that is like it."""
+    """A table that a script ends with pairs with any that is like it."""
     left = [results_of(run, tables) for run, tables in zip(runs, summed_up, strict=True)]
     everything = [list(results) for results in left]
     lone: list[list[Result]] = [[], []]
@@ -205,28 +201,20 @@ def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator
     def take(first: Result, second: Result) -> Pair:
         for side, result in enumerate((first, second)):
             left[side] = [
-                other
-                for other in left[side]
-                if other is not result and (other.kind == "file" or other.table != result.table)
+                other for other in left[side] if other is not result and other.table != result.table
             ]
         return first, second
 
-    for key in (os.path.normpath, lambda path: spelling(Path(path).stem)):
-        for first in [result for result in left[0] if result.kind == "file"]:
-            files = (r for r in left[1] if r.kind == "file" and key(r.name) == key(first.name))
-            if second := next(files, None):
-                yield take(first, second)
-    for kinds in (("file",), ("variable", "shown")):
-        for side in SIDES:
-            for result in [r for r in left[side] if r.kind in kinds and r.is_end]:
-                if result not in left[side]:
-                    continue
-                partner = _partner(runs, side, result, left[1 - side], everything[1 - side])
-                if partner:
-                    yield take(*placed(side, result, partner))
-                else:
-                    left[side].remove(result)
-                    lone[side].append(result)
+    for side in SIDES:
+        for result in [r for r in left[side] if r.is_end]:
+            if result not in left[side]:
+                continue
+            partner = _partner(runs, side, result, left[1 - side], everything[1 - side])
+            if partner:
+                yield take(*placed(side, result, partner))
+            else:
+                left[side].remove(result)
+                lone[side].append(result)
     if len(lone[0]) == len(lone[1]) == 1 and all(_is_made(runs[s], lone[s][0]) for s in SIDES):
         first, second = lone[0][0], lone[1][0]
         if len(table_of(runs[0], first).names) == len(table_of(runs[1], second).names):
@@ -276,6 +264,10 @@ def _partner(
         is_open, is_same = other in free and other.is_end, agrees(match)
         if is_same and is_open and other.kind == result.kind:
             return other
+        if not is_same and (
+            _is_unseen(runs[side], result, other) or _is_unseen(runs[1 - side], other, result)
+        ):
+            continue
         likeness = _likeness(match)
         if is_same or (is_namesake and likeness > 0) or (is_open and likeness >= 0.5):
             # A script that went on from the same table to another like it has a step too many.
@@ -283,6 +275,12 @@ def _partner(
             is_seen = other.is_printed or other.kind != "variable"
             merits[other] = likeness + 2 * (is_same + goes_on) + is_namesake + is_open / 2 + is_seen
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _is_unseen(run: Run, own: Result, other: Result) -> bool:
+    """A script that prints something else does not mean a variable to be the table shown."""
+    is_kept = own.kind == "variable" and not own.is_printed
+    return is_kept and other.kind == "shown" and run.printed.stat().st_size > 0
 
 
 def agrees(match: Match) -> bool:

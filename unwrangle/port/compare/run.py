@@ -13,13 +13,15 @@ from unwrangle.core.explanation import Step
 from unwrangle.core.expression import Given, Term, rewrite
 from unwrangle.core.operation import Create, Operation
 from unwrangle.core.source import Language, Place, Span
-from unwrangle.core.syntax import Program
+from unwrangle.core.syntax import Attribute, Call, Node, Program, bare, called_name
 from unwrangle.core.table import Table
 from unwrangle.inference.comparison import same_values
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.wording import Wording
 from unwrangle.port.compare.shelf import Shelf
-from unwrangle.tracer.worker.files import sandboxed
+from unwrangle.tracer.worker.kept import below
+
+_PRINTERS = ("print", "display", "to_string", "kable", "as.data.frame")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,12 @@ class Pass:
     """The names of the other values that it used."""
     builds: bool
     """It makes a table of another length, such as one of totals, from pieces of others."""
+    is_shown: bool = False
+    """Its statement does nothing with its table but print it."""
+
+    @property
+    def saves(self) -> bool:
+        return bool(self.inputs) and (bool(self.written) or self.step.type == "save_table")
 
 
 @dataclass(eq=False)
@@ -54,6 +62,7 @@ class Run:
     cwd: Path
     language: Language
     label: str
+    tolerance: float | None = None
     passes: list[Pass] = field(default_factory=list)
     makers: dict[str, Pass] = field(default_factory=dict)
     programs: list[Program] = field(default_factory=list)
@@ -102,6 +111,7 @@ class Run:
             frozenset(name for name, value in ran.values.items() if not isinstance(value, Table)),
             any(isinstance(each, Create) for each in examined.operations)
             and all(table.rows != ran.outputs[0].rows for table in inputs),
+            len(ran.outputs) == 1 and _is_shown(ran.site, self.language),
         )
         self.passes.append(made)
         for key in set(made.outputs) - set(made.inputs):
@@ -135,7 +145,7 @@ class Run:
 
     def written(self, path: str) -> Path | None:
         """Where the sandbox holds a file that the script wrote."""
-        file = Path(sandboxed(os.path.abspath(self.cwd / path), str(self.sandbox)))
+        file = Path(below(str(self.sandbox), os.path.abspath(self.cwd.resolve() / path)))
         return file if file.is_file() else None
 
     def source_of(self, table: str) -> str:
@@ -153,6 +163,24 @@ class Run:
                 found[made.number] = made
                 waiting += made.inputs
         return [found[number] for number in sorted(found, reverse=True)]
+
+
+def printed_value(statement: Node) -> Node:
+    """The statement without the calls around it that only print."""
+    node = bare(statement)
+    while isinstance(node, Call) and called_name(node) in _PRINTERS:
+        first = next((argument.value for argument in node.arguments), None)
+        inner = node.function.owner if isinstance(node.function, Attribute) else first
+        if inner is None:
+            break
+        node = bare(inner)
+    return node
+
+
+def _is_shown(site: Site, language: Language) -> bool:
+    value = printed_value(site.statement)
+    is_printed = value is not bare(site.statement) or language == "r"
+    return is_printed and not site.target and value.span.end == site.span.end
 
 
 def _untouched(before: Table, after: Table) -> frozenset[str]:

@@ -1,50 +1,148 @@
-"""The tables in the files that a script wrote."""
+"""The files that a script wrote or removed, and their partners in the other script."""
 
 from __future__ import annotations
 
-import csv
-from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-import pyarrow as pa
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 from unwrangle.core import operation as op
 from unwrangle.core.expression import Fixed
-from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.port.compare.chance import reads_clock
+from unwrangle.port.compare.gaps import Runs
+from unwrangle.port.compare.results import Result
 from unwrangle.port.compare.run import Pass, Run
+from unwrangle.tables.members import SQLITE, as_stored, opening
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_BY_PRODUCT = re.compile(
+    r"(?:^|/)(?:Rplots\d*\.pdf$|Rtmp\w{6}/|__pycache__/|_SUCCESS$)|.-(?:journal|wal|shm)$"
+)
+_MARKS = set("r py python pandas port old new v1 v2".split())
+_STAMP = re.compile(r"\d(?:[-_:.t ]?\d){7,}")
+_PARTITION = re.compile(r"[^=]+=.*")
+_PIECE = re.compile(
+    r"(?:part[-.]\d.*|[0-9a-f]{32}(?:-\d+)?|data_\d+)\.(?:parquet|arrow|feather|csv)"
+)
 
 
-class Saved(NamedTuple):
+@dataclass(eq=False)
+class Saved:
+    """A file, or a folder whose files are the pieces of one table."""
+
     path: str
-    table: str
-    made: Pass | None = None
-    left_out: tuple[str, ...] = ()
-    """The table's columns that are not in the file."""
+    files: dict[str, Path] = field(default_factory=dict)
+    """Where each is now, by its path in the folder. Empty if the script removed it."""
+    is_folder: bool = False
+    is_as_before: bool = True
+    passes: list[Pass] = field(default_factory=list)
+    """The traced steps that saved a table to it."""
+
+    @property
+    def file(self) -> Path:
+        return next(iter(self.files.values()))
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(re.sub(r"\.(?:gz|bz2|xz|zip)$", "", self.path.lower())).suffix
+
+    @property
+    def is_database(self) -> bool:
+        return bool(self.files) and opening(as_stored(self.file)).startswith(SQLITE)
 
 
-def saved_tables(run: Run) -> list[Saved]:
-    """A file stands for the table that was last saved to it, and a workbook for each."""
-    found: dict[object, Saved] = {}
+def saved_by(run: Run) -> list[Saved]:
+    found: dict[str, Saved] = {}
+    removed = set()
+    for use in run.end.files:
+        if use.use == "read" or _BY_PRODUCT.search(use.path):
+            continue
+        folder = _folder_of(use.path)
+        path = os.path.normpath(folder or use.path)
+        saved = found.setdefault(path, Saved(path, is_folder=bool(folder)))
+        saved.is_as_before &= use.use == "reproduced"
+        if file := run.written(use.path):
+            saved.files[os.path.relpath(use.path, path)] = file
+        else:
+            removed.add(os.path.abspath(run.cwd / use.path))
+    for saved in found.values():
+        # The pieces from an earlier run are still part of the table.
+        for file in (run.cwd / saved.path).rglob("*") if saved.is_folder else ():
+            piece = os.path.relpath(file, run.cwd / saved.path)
+            is_left = file.is_file() and os.path.abspath(file) not in removed
+            if is_left and _folder_of(os.path.join(saved.path, piece)):
+                saved.files.setdefault(piece, file)
     for made in run.passes:
-        for path in made.written if made.inputs else ():
-            options = _options(made)
-            saved = Saved(
-                path, _as_formatted(run, made, options), made, _left_out(run, made, path, options)
-            )
-            found[path, options.get("sheet_name")] = saved
-    traced = {saved.path for saved in found.values()}
-    written = (
-        file.path for file in run.end.files if file.use != "read" and file.path not in traced
-    )
-    return [
-        *found.values(),
-        *(Saved(path, table) for path in written if (table := _read_back(run, path))),
-    ]
+        for path in dict.fromkeys(os.path.normpath(_folder_of(p) or p) for p in made.written):
+            if made.inputs and path in found:
+                found[path].passes.append(made)
+    return list(found.values())
+
+
+def _folder_of(path: str) -> str | None:
+    """The folder of the partitioned table to which a file belongs."""
+    *folders, name = PurePath(path).parts
+    is_piece = bool(_PIECE.fullmatch(name))
+    while folders and _PARTITION.fullmatch(folders[-1]):
+        folders.pop()
+        is_piece |= name.endswith(".parquet")
+    return str(PurePath(*folders)) if is_piece and folders else None
+
+
+def paired_files(runs: Runs) -> Iterator[tuple[Saved | None, Saved | None]]:
+    """By path, and then by what is left of it without the marks of a format, script or time."""
+    left = [saved_by(run) for run in runs]
+    by_path = {saved.path: saved for saved in left[1]}
+    yield from ((first, by_path.pop(first.path)) for first in left[0] if first.path in by_path)
+    paths = {saved.path for saved in left[1]}
+    left = [[saved for saved in left[0] if saved.path not in paths], list(by_path.values())]
+    marks = {PurePath(p.source.path).stem.lower() for run in runs for p in run.programs} | _MARKS
+    has_clock = any(map(reads_clock, runs))
+
+    def unmarked(saved: Saved) -> list[str]:
+        path = (
+            saved.path.lower().rpartition(saved.suffix)[0] if saved.suffix else saved.path.lower()
+        )
+        words = re.findall(r"[^\W_]+", _STAMP.sub("", path) if has_clock else path)
+        return [word for word in words if word not in marks]
+
+    names = {saved: unmarked(saved) for side in left for saved in side if saved.files}
+    for first in [saved for saved in left[0] if saved.files]:
+        if second := next((s for s in left[1] if names.get(s) == names[first]), None):
+            left[0].remove(first)
+            left[1].remove(second)
+            yield first, second
+    # Merely reading a database opens it for writing.
+    lone = [[s for s in side if not (s.is_as_before and s.is_database)] for side in left]
+    yield from ((first, None) for first in lone[0])
+    yield from ((None, second) for second in lone[1])
+
+
+def saved_table(run: Run, saved: Saved, part: str = "") -> Result | None:
+    """The traced table that was last saved to a file, or to one of its sheets."""
+    # A writer, a connection or a folder stands between some steps and their file.
+    indirect = [made for made in run.passes if made.saves and not made.written]
+    passes = saved.passes or [made for made in indirect if _spells(made, part or saved.path)]
+    if part and len({made.step.place for made in passes}) > 1:
+        passes = [m for m in passes if part in _options(m).values() or _spells(m, part)]
+    if not passes or ((made := passes[-1]).step.place in run.unseen and _is_last(run, made)):
+        return None
+    outline, options = run.outlines[made.inputs[0]], _options(made)
+    is_readr = str(options.get("function")).startswith(("write_csv", "write_tsv", "fwrite"))
+    keeps_index = options.get("index", options.get("row.names", not is_readr))
+    left_out = () if keeps_index else outline.names[: outline.index]
+    return Result(made.inputs[0], saved.path, "file", saved_by=made, left_out=left_out)
+
+
+def _spells(made: Pass, name: str) -> bool:
+    return bool(re.search(f"[\"']{re.escape(name)}/?[\"']", made.step.code))
+
+
+def _is_last(run: Run, made: Pass) -> bool:
+    """Whether the passes that were not traced may have written the same file again."""
+    others = [each for each in run.passes if each.step.place == made.step.place]
+    return all(each.written == made.written for each in others)
 
 
 def _options(made: Pass) -> dict[str, object]:
@@ -53,73 +151,5 @@ def _options(made: Pass) -> dict[str, object]:
         for save in made.operations
         if isinstance(save, op.Save)
         for name, value in save.options.items()
-        if isinstance(value, Fixed | str | bool) or name == "columns"
+        if isinstance(value, Fixed | str | bool)
     }
-
-
-def _left_out(run: Run, made: Pass, path: str, options: dict[str, object]) -> tuple[str, ...]:
-    outline = run.outlines[made.inputs[0]]
-    if "columns" in options and Path(path).suffix == ".csv" and (file := run.written(path)):
-        with file.open(errors="replace", newline="") as text:
-            header = next(csv.reader(text), [])
-        if any(name in outline for name in header):
-            return tuple(name for name in outline.names if name not in header)
-    is_readr = str(options.get("function")).startswith(("write_csv", "write_tsv", "fwrite"))
-    keeps_index = options.get("index", options.get("row.names", not is_readr))
-    return () if keeps_index else outline.names[: outline.index]
-
-
-def _as_formatted(run: Run, made: Pass, options: dict[str, object]) -> str:
-    """The saved table, or with `float_format` what is left of it in the file."""
-    form, key = options.get("float_format"), f"{made.inputs[0]} saved by {made.number}"
-    if not isinstance(form, str) or not form.startswith("%") or form[-1] not in "fgeFGE":
-        return made.inputs[0]
-
-    def rounded(column: Column) -> Column:
-        written = np.char.mod(form, column.values.to_numpy(zero_copy_only=False))
-        return replace(column, values=pa.array(written.astype(float), from_pandas=True))
-
-    table = run.shelf.table(made.inputs[0])
-    columns = tuple(rounded(c) if c.type == "number" else c for c in table.columns)
-    run.shelf.put(replace(table, columns=columns, id=key), table)
-    untouched = frozenset(c.name for c in columns if c.type != "number")
-    run.makers[key] = replace(
-        made, operations=(), outputs=(key,), in_place=True, untouched=untouched
-    )
-    return key
-
-
-def _read_back(run: Run, path: str) -> str | None:
-    """The table in a file that no examined step wrote, such as one of many in a loop."""
-    from pyarrow import csv as arrow_csv
-
-    file, separator = run.written(path), _SEPARATORS.get(Path(path).suffix.lower())
-    if file is None or separator is None:
-        return None
-    missing = arrow_csv.ConvertOptions(null_values=["", "NA"], strings_can_be_null=True)
-    try:
-        read = arrow_csv.read_csv(
-            file,
-            None,
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-            missing,
-        )
-    except pa.ArrowInvalid:  # it holds no table
-        return None
-    columns = {
-        name: Column(name, values.combine_chunks(), _type_of(values.type))
-        for name, values in zip(read.column_names, read.columns, strict=True)
-    }
-    run.shelf.put(Table(tuple(columns.values()), read.num_rows, f"file {path}"))
-    return f"file {path}"
-
-
-def _type_of(kind: pa.DataType) -> ColumnType:
-    tests: dict[ColumnType, Callable[[pa.DataType], bool]] = {
-        "integer": pa.types.is_integer,
-        "number": pa.types.is_floating,
-        "boolean": pa.types.is_boolean,
-        "date": pa.types.is_date,
-        "datetime": pa.types.is_timestamp,
-    }
-    return next((name for name, test in tests.items() if test(kind)), "text")

@@ -26,6 +26,7 @@ from unwrangle.port.compare.flow import (
     settled,
 )
 from unwrangle.port.compare.gaps import SIDES, Facts, Fork, Gap, Matcher, placed
+from unwrangle.port.compare.independence import differ_by_themselves
 from unwrangle.port.compare.lone_rows import predate, row_forks
 from unwrangle.port.compare.matching import spelling
 from unwrangle.port.compare.run import Pass
@@ -40,7 +41,14 @@ class Search:
     def __init__(self, matcher: Matcher) -> None:
         self.matcher, self.runs = matcher, matcher.runs
 
-    def first_forks(self, gaps: list[Gap]) -> Iterator[Fork]:
+    def independent_forks(self, gaps: list[Gap]) -> Iterator[Fork]:
+        """Other rows or values often bring another order, which then needs proof of its own."""
+        main = [gap for gap in gaps if gap.aspect != "order"] or gaps
+        yield from self._first_forks(main[::-1])
+        order = self._first_forks([gap for gap in gaps if gap not in main])
+        yield from (fork for fork in order if fork.is_own)
+
+    def _first_forks(self, gaps: list[Gap]) -> Iterator[Fork]:
         seen: set[Facts] = set()
         while gaps:
             for fork in self._forks(gaps.pop()):
@@ -50,11 +58,13 @@ class Search:
                 earlier = list(self._earlier_gaps(fork)) if all(fork.passes) else []
                 # A setting that accounts for the whole gap shows that what came before is harmless.
                 fork.causes = setting_causes(self.runs, fork)
+                fork.is_own = bool(fork.causes) or differ_by_themselves(self.runs, fork)
                 if earlier and not fork.causes:
                     gaps += reversed(earlier)
-                    continue
-                fork.causes = fork.causes or symptom_causes(self.runs, fork)
-                yield fork
+                else:
+                    fork.causes = fork.causes or symptom_causes(self.runs, fork)
+                if fork.is_own or not earlier:
+                    yield fork
 
     def _forks(self, gap: Gap) -> list[Fork]:
         if gap.aspect == "rows":
@@ -153,12 +163,19 @@ class Search:
             for after, made, before in islice(self._versions(side, fork.facts[side]), _VERSIONS):
                 if not self.matcher.gap(placed(side, before, other)):
                     facts = placed(side, after, other)
-                    return Fork(
-                        self.matcher.gap(facts) or fork.gap,
-                        facts,
-                        placed(side, made, self._idle_edit(1 - side, other, later)),
-                    )
+                    partner = self._idle_edit(1 - side, other, later)
+                    if not partner and self._only_converts(1 - side, theirs, other):
+                        partner = theirs
+                    gap = self.matcher.gap(facts) or fork.gap
+                    return Fork(gap, facts, placed(side, made, partner))
         return None
+
+    def _only_converts(self, side: int, made: Pass | None, fact: Fact) -> bool:
+        """Whether a step gave a column another type, which a comparison does not see."""
+        if made is None or family(made) != "other" or not fact.column:
+            return False
+        before, after = (self.runs[side].outlines[table] for table in (made.inputs[0], fact.table))
+        return fact.column in before and before[fact.column].type != after[fact.column].type
 
     def _idle_edit(self, side: int, fact: Fact, later: Gap) -> Pass | None:
         """A step on the way that was to edit the column in place, and changed nothing."""

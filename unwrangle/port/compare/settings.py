@@ -189,7 +189,7 @@ class _Trial:
     def _match(self, own: Table, other: Table) -> Match:
         first, second = self.fork.facts
         known = [(first.column, second.column)] if first.column else []
-        return Match(*placed(self.side, own, other), known=known)
+        return Match(*placed(self.side, own, other), known=known, tolerance=self.runs[0].tolerance)
 
 
 def _cause(change: _Change, own: str, other: str) -> Cause:

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from unwrangle.core.source import Source
 from unwrangle.port.compare.result import Comparison
-from unwrangle.report.compare import MARKS, failure_line, headline, parting_title, sentence
+from unwrangle.report.compare import (
+    MARKS,
+    failure_line,
+    headline,
+    no_step,
+    parting_title,
+    remarks,
+    sentence,
+)
 from unwrangle.report.html.pages import highlighted, page
 
 
@@ -33,6 +41,8 @@ def comparison_to_html(comparison: Comparison) -> str:
         failure_line=failure_line,
         parting_title=parting_title,
         sentence=sentence,
+        no_step=no_step,
+        remarks=remarks(comparison),
     )
 
 
