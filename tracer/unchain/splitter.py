@@ -50,19 +50,26 @@ _BARRIERS = {
     "del": "it stands in the target of a del",
 }
 _SEES = re.compile(rf"\b({'|'.join(SEES_VARIABLES)})\(\s*\)")
+# Python evaluates arguments at once, but these packages read them from the source to print them.
+_SHOWS_CODE = re.compile(r"^\s*from\s+(?:icecream|devtools|varname|snoop)\s+import\b(.*)", re.M)
 _MODULES = frozenset(["pd", "pandas", "np", "numpy"])
 
 
 def splitters(programs: Sequence[Program]) -> list[Splitter]:
     effects, tables = Effects(programs), table_names(programs)
-    return [Splitter(program, effects, tables) for program in programs]
+    imports = (names for program in programs for names in _SHOWS_CODE.findall(program.source.text))
+    showing = set(re.findall(r"\w+", " ".join(imports)))
+    return [Splitter(program, effects, tables, showing) for program in programs]
 
 
 class Splitter(Rewriter):
-    def __init__(self, program: Program, effects: Effects, tables: set[str]) -> None:
+    def __init__(
+        self, program: Program, effects: Effects, tables: set[str], showing_code: set[str]
+    ) -> None:
         super().__init__(program)
         self._effects = effects
         self._tables = tables
+        self._showing_code = showing_code
         self._no_variables: str | None = None
         self._target = ""
         self._last_stages: dict[Node, Sequence[Link]] = {}
@@ -203,6 +210,8 @@ class Splitter(Rewriter):
 
     def _chain(self, node: Link, at: Position) -> str:
         root, links = links_of(node)
+        if isinstance(root, Name) and root.id in self._showing_code:
+            at = at.behind(f"{root.id}() prints the code of its argument")
         stages = stages_of(links) if is_pandas(root, links, self._tables) else []
         if len(stages) > 1 and self.is_wanted(node):
             if not (reason := self._obstacle(node, links, at)):

@@ -133,7 +133,7 @@ def _is_stream(path: Path) -> bool:
     """A pipe, a device, or the file behind /dev/stdout, to which the shell may be appending."""
     if not path.is_file():
         return path.exists()
-    return path.is_symlink() and path.absolute().parts[1] in ("dev", "proc")
+    return path.parent.as_posix() in ("/dev", "/dev/fd", "/proc/self/fd")
 
 
 def _keep(path: Path) -> str:

@@ -147,6 +147,7 @@ def test_no_chain_is_left(code):
     [
         *((R_TABLES + code, ".R", reason) for code, reason in R_KEPT.items()),
         *((code, ".py", reason) for code, reason in PYTHON_KEPT.items()),
+        ("from icecream import ic\nic(d.dropna().head())", ".py", "prints the code"),
         ("x %>% head() %>% tail()\nprint(ls())", ".R", "ls()"),
         ("x %>% head() %>% tail()\nas.list(environment())", ".R", "as.list()"),
     ],
@@ -227,6 +228,13 @@ def test_a_name_that_the_script_or_a_sourced_file_has_is_not_taken(tmp_path):
 def test_every_other_byte_stays(suffix, old, new):
     before, after = "\ufeff# é  \r\n\r\n", "\r\ny  =  1"
     assert unchained(before + old + after, suffix).content == (before + new + after).encode()
+
+
+def test_a_name_that_a_child_document_has_is_not_taken(tmp_path):
+    (tmp_path / "part.Rmd").write_text("```{r}\nd_sorted <- 1\n```\n")
+    code = "```{r, child='part.Rmd'}\n```\n```{r}\nd %>% arrange() %>% head()\n```\n"
+    result = unchain(write_script(tmp_path, code, ".Rmd"))
+    assert result.split == 1 and "d_sorted <-" not in result.text
 
 
 def test_one_line():

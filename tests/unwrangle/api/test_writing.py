@@ -84,6 +84,15 @@ def test_owner_mode_and_attributes_stay(notes):
     assert (os.getxattr(notes, "user.tag"), notes.read_text()) == (b"red", "new")
 
 
+def test_a_file_in_a_folder_that_takes_no_new_files_is_written_in_place(notes):
+    notes.parent.chmod(0o555)
+    try:
+        rewrite_script(notes, b"mine", b"mine, and longer")
+    finally:
+        notes.parent.chmod(0o755)
+    assert (notes.read_text(), os.listdir(notes.parent)) == ("mine, and longer", ["notes.txt"])
+
+
 def test_a_read_only_file_is_refused_and_the_result_is_saved(notes):
     notes.chmod(0o444)
     with pytest.raises(Refusal, match="read-only") as refusal:
