@@ -10,8 +10,8 @@ from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
-from unwrangle.r_support.worker.databases import Databases
 from unwrangle.r_support.worker.recorder import Recorder
+from unwrangle.tracer.worker.databases import Databases
 from unwrangle.tracer.worker.files import Files
 from unwrangle.tracer.worker.link import Link
 
@@ -35,7 +35,7 @@ _PAGE_NUMBER = re.compile(r"%\d*d")
 class Hooks:
     def __init__(self, link: Link, files: Files, recorder: Recorder) -> None:
         self._link, self.files, self._recorder = link, files, recorder
-        self._databases = Databases(files, confined=not link.settings["kept"])
+        self._databases = Databases(files)
         self._refusal = ""
         self._sourcing: dict[Sexp, str] = {}
         self._sourced: set[str] = set()

@@ -4,6 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from support.tracing import trace_in
 
 
@@ -72,6 +74,21 @@ def test_a_database_is_kept_before_a_table_is_written_to_it(tmp_path):
     run = trace_in(tmp_path, code)
     assert Path(run.end.files[-1].old_version).read_bytes() == before
     assert run.steps[-1].outputs == ()
+
+
+@pytest.mark.parametrize(("sql", "is_kept"), [("delete from t", True), ("select * from t", False)])
+def test_a_database_is_kept_before_a_statement_that_changes_it(tmp_path, sql, is_kept):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.executescript("create table t as select 1")
+    before = (tmp_path / "shop.db").read_bytes()
+    code = f"""
+        import sqlite3
+        with sqlite3.connect("file:shop.db?mode=rw", uri=True) as database:
+            database.cursor().execute({sql!r})
+    """
+    files = trace_in(tmp_path, code).end.files
+    kept = [Path(file.old_version).read_bytes() for file in files if file.old_version]
+    assert kept == [before] * is_kept
 
 
 def test_a_file_that_compiled_code_writes_is_kept(tmp_path):

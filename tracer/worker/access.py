@@ -9,6 +9,7 @@ import sys
 from collections.abc import Container
 from typing import Any
 
+from .databases import Databases
 from .files import Files
 
 WRITING = os.O_WRONLY | os.O_RDWR
@@ -20,11 +21,13 @@ _EVENTS = frozenset({
     "open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect",
     "tempfile.mkstemp", "tempfile.mkdtemp",
 })  # fmt: skip
-NATIVE_WRITERS = re.compile(
+_WRITERS = re.compile(
     r"(write|sink|save|export)_\w+|to_(hdf|file|netcdf|parquet|zarr|orc)|\w+Writer|HDFStore"
     r"|new_file|new_stream|(open_)?output_stream|OSFile"
 )
 """Functions that may open their file in compiled code, where Python does not see it."""
+_QUERIES = re.compile(r"execute(many|script)?|exec_driver_sql|sql|text|read_sql(_query)?")
+WATCHED_CALLS = re.compile(f"{_WRITERS.pattern}|{_QUERIES.pattern}|connect")
 
 _watching: list[Access] = []
 
@@ -33,8 +36,9 @@ class Access:
     def __init__(self, files: Files, own_files: Container[str]) -> None:
         self.files = files
         self._own_files = own_files
-        self._databases: dict[str, None] = {}
-        self._writes_databases = False
+        self._databases = Databases(files)
+        self._sqlite_files: dict[str, None] = {}
+        self._writes_tables = False
         self._temporary: set[str] = set()
         # Libraries read and write files of their own: code, fonts, time zones, settings, caches.
         home, start = os.path.expanduser("~"), os.getcwd() + os.sep
@@ -68,13 +72,20 @@ class Access:
         if not (full.endswith(_CODE) or full in self._own_files):
             self.files.reading(full)
 
-    def written_natively(self, argument: Any) -> None:
-        """An argument of one of the `NATIVE_WRITERS`. It may be a path, or any other value."""
+    def given(self, function: str, argument: Any) -> None:
+        """An argument of one of the `WATCHED_CALLS`. It may be a path, SQL or any other value."""
+        if _QUERIES.fullmatch(function):
+            if type(argument) is str and self in _watching:
+                self._databases.query(argument)
+            return
         is_name = not isinstance(argument, (str, bytes)) or 0 < len(argument) < _LONGEST_PATH
         full = self.data_path(argument) if is_name and self in _watching else None
         if not full or not os.path.isdir(os.path.dirname(full)):
             return
-        if os.path.isdir(full):
+        if function == "connect":
+            if os.path.isfile(full):
+                self._databases.connect(full)
+        elif os.path.isdir(full):
             # A dataset has a folder of its own. "." or "/" is more likely a piece of text.
             if not f"{os.getcwd()}/".startswith(full.rstrip("/") + "/"):
                 self.files.endangering(full)
@@ -83,22 +94,28 @@ class Access:
 
     def writing_databases(self) -> None:
         """SQLite writes without Python's knowledge, so this comes before a step that will."""
-        self._writes_databases = True  # the step may be the one to connect
-        for database in self._databases:
+        self._writes_tables = True  # the step may be the one to connect
+        self._databases.query("INSERT")
+        for database in self._sqlite_files:
             self.files.writing(database)
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not (full := self.data_path(arguments[1 if event == "os.rename" else 0])):
+        named = arguments[1 if event == "os.rename" else 0]
+        if event == "sqlite3.connect" and str(named).startswith("file:"):
+            from urllib.parse import unquote, urlsplit
+
+            named = unquote(urlsplit(str(named)).path)
+        if not (full := self.data_path(named)):
             return
         if event.startswith("tempfile"):
             self._temporary.add(full)
         elif event == "open" and not arguments[2] & WRITING:
             self.reading(full)
         elif event == "sqlite3.connect":
-            self._databases[full] = None
-            self.files.reading(full)
-            if self._writes_databases:
-                self.files.writing(full)
+            self._databases.connect(full)
+            self._sqlite_files[full] = None
+            if self._writes_tables:
+                self.writing_databases()
         elif event == "shutil.rmtree":
             self.files.endangering(full)
         elif event != "os.remove" or arguments[1] in (-1, None):  # else within another folder

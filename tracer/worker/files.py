@@ -23,6 +23,7 @@ class Files:
         self._kept: str | None = link.settings["kept"]
         """None under a guard, where no real file can be lost."""
         self._stand_in: str = link.settings["stand_in"]
+        self.is_confined = self._kept is None or bool(self._stand_in)
         self._ours = (*_SYSTEM, *(f"{folder}/" for folder in (link.scratch, self._kept) if folder))
         self._read: set[str] = set()
         self._written: set[str] = set()

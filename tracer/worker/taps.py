@@ -103,7 +103,7 @@ class Tap:
         return map(handed, chain(over))
 
     def written(self, argument: Any) -> Any:
-        self.recorder.access.written_natively(argument)
+        self.recorder.access.given(self.name or "", argument)
         return argument
 
     def tick(self) -> None:

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from .access import NATIVE_WRITERS
+from .access import WATCHED_CALLS
 from .taps import Tap
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 
 _MARK = "\0unwrangle "
 _FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension, "loop": ast.For}
-_PATHS = frozenset("path path_or_buf where dest file filename sink base_dir root_path".split())
+_PATHS = frozenset(
+    "path path_or_buf where dest file filename sink base_dir root_path database".split()
+)
 _KEPT_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
@@ -118,7 +120,7 @@ class _Weaver:
             original = original.iter
             woven.iter = at(ast.Call(member("through"), [woven.iter], []))
             return woven
-        if NATIVE_WRITERS.fullmatch(tap.name or "") and isinstance(woven, ast.Call):
+        if WATCHED_CALLS.fullmatch(tap.name or "") and isinstance(woven, ast.Call):
 
             def written(argument: Any) -> Any:
                 starred = isinstance(argument, ast.Starred)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from unwrangle.tracer.worker.files import Files
+from .files import Files
 
 _JOURNALS = ("-wal", "-journal", ".wal")
 _QUOTED = r"'((?:[^']|'')*)'"
@@ -24,14 +24,14 @@ _EXPORTED = re.compile(rf"\b(?:TO|EXPORT\s+DATABASE)\s+{_QUOTED}", re.IGNORECASE
 
 
 class Databases:
-    def __init__(self, files: Files, *, confined: bool) -> None:
-        self._files, self._confined = files, confined
+    def __init__(self, files: Files) -> None:
+        self._files = files
         self._unkept: list[str] = []
 
     def connect(self, full: str) -> None:
         self._files.reading(full)
         self._unkept += [full, *filter(os.path.exists, (full + end for end in _JOURNALS))]
-        if self._confined:  # a stand-in has to be there before the file is opened
+        if self._files.is_confined:  # a stand-in has to be there before the file is opened
             while self._unkept:
                 self._files.endangering(self._unkept.pop())
 
