@@ -5,14 +5,10 @@ from __future__ import annotations
 import os
 from _thread import get_ident
 
-from .kept import below, keep
+from .kept import keep
 from .link import Link
 
 _SYSTEM = ("/dev/fd/", "/dev/stdin/", "/dev/stdout/", "/dev/stderr/", "/proc/", "/sys/")
-
-
-def sandboxed(full: str, folder: str) -> str:
-    return below(folder, full)
 
 
 class Files:

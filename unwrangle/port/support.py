@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unwrangle.port.effects import effect_names
 from unwrangle.port.mapping import MAPPERS
 from unwrangle.port.values import PASSING_ON
-from unwrangle.r_support.effects import DESCRIPTIONS as DESCRIPTIONS
+from unwrangle.r_support.effects import DESCRIPTIONS
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.signature import signature
 from unwrangle.r_support.read.verbs import known_verbs
