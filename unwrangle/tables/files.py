@@ -39,11 +39,14 @@ class ByValue:
     tolerance: float | None = None
     view: Callable[[Member], Member] = lambda member: member
     """Turns a text into the lines that are compared."""
+    numbers: re.Pattern[bytes] = _NUMBER
 
     def same_line(self, one: bytes, other: bytes) -> bool:
         if one == other:
             return True
-        first, second = (_NUMBER.split(re.sub(rb"\bNaN\b", b"NA", line)) for line in (one, other))
+        first, second = (
+            self.numbers.split(re.sub(rb"\bNaN\b", b"NA", line)) for line in (one, other)
+        )
         return first[::2] == second[::2] and all(map(self._same_number, first[1::2], second[1::2]))
 
     def _same_number(self, first: bytes, second: bytes) -> bool:

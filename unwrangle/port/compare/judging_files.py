@@ -19,9 +19,17 @@ from unwrangle.port.compare.matching import Match, spelling
 from unwrangle.port.compare.result import ComparedResult, Excerpt, Parting
 from unwrangle.port.compare.results import Result, lined_up, turned_alike
 from unwrangle.port.compare.saved import Saved, paired_files, saved_table
-from unwrangle.port.compare.written import MISSING, Sheet, sheets_of, spelt_alike, text_view
+from unwrangle.port.compare.written import (
+    JSON_NUMBER,
+    MISSING,
+    Sheet,
+    sheets_of,
+    spelt_alike,
+    text_view,
+)
 from unwrangle.tables.files import ByValue, FileDifference, file_difference
 from unwrangle.tables.members import as_stored, opening
+from unwrangle.tables.members import is_text as is_plain
 from unwrangle.tables.stored import as_text
 
 _FIGURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".svg", ".pdf", ".eps", ".ps")
@@ -46,6 +54,8 @@ class FileJudge:
         if not (first and second and first.files and second.files):
             return [self._one_sided(told, first, second)]
         files = first, second
+        if _is_unpacked(first) != _is_unpacked(second):
+            return [replace(told, detail="only one of them is compressed, as its name says")]
         is_same = not (
             first.is_folder or second.is_folder or file_difference(first.file, second.file)
         )
@@ -159,6 +169,13 @@ class FileJudge:
             yield f"the header has {one} in {labels[0]}, and {other} in {labels[1]}"
         if places != sorted(places, key=lambda place: place[1]) and not files[0].is_folder:
             yield "the columns are in another order"
+        for (name, _), (at, other_at) in zip(match.columns, places, strict=True):
+            if (
+                self.one_language
+                and first[name].type == "datetime"
+                and _zones(sheets[0].columns[at]) != _zones(sheets[1].columns[other_at])
+            ):
+                yield f"{self.teller.name(name)} is in another time zone"
         if not (sheets[0].is_grid or sheets[1].is_grid):
             for one, other in match.columns:
                 kinds = {
@@ -237,7 +254,10 @@ class FileJudge:
         view = partial(
             text_view, suffix=files[0].suffix, one_language=self.one_language, timeless=timeless
         )
-        return file_difference(files[0].file, files[1].file, ByValue(self.runs[0].tolerance, view))
+        by_value = ByValue(self.runs[0].tolerance, view)
+        if "json" in files[0].suffix:
+            by_value = replace(by_value, numbers=JSON_NUMBER)
+        return file_difference(files[0].file, files[1].file, by_value)
 
     def _unreadable(self, told: ComparedResult, files: Files) -> ComparedResult:
         one, other = (saved_table(run, file) for run, file in zip(self.runs, files, strict=True))
@@ -248,6 +268,15 @@ class FileJudge:
                 return replace(traced, detail=f"{traced.detail} (in the tables that were saved)")
         detail = "not compared: the bytes differ, and unwrangle cannot read this format"
         return replace(told, verdict="not_compared", detail=detail)
+
+
+def _is_unpacked(saved: Saved) -> bool:
+    return saved.path.endswith((".gz", ".bz2", ".xz", ".zip")) and is_plain(as_stored(saved.file))
+
+
+def _zones(cells: pa.Array) -> set[str]:
+    found = pc.extract_regex(as_text(cells), r":\d\d[.\d]*(?P<zone>Z|[-+][\d:]+)$")
+    return set(found.drop_null().field("zone").unique().to_pylist())
 
 
 def _opening(saved: Saved) -> str:

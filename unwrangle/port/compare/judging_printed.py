@@ -10,19 +10,21 @@ from unwrangle.inference.wording import count
 from unwrangle.port.compare.chance import is_beside_clock, reads_clock
 from unwrangle.port.compare.gaps import SIDES
 from unwrangle.port.compare.locating import Doubt, Locator
+from unwrangle.port.compare.origins import Origins
 from unwrangle.port.compare.printed import OutputReader, Printed
 from unwrangle.port.compare.printed_pairs import PrintedPairs
 from unwrangle.port.compare.result import ComparedResult, Excerpt, Parting
 from unwrangle.port.compare.telling import SHOWN_ROWS
 
 PRINTED = "what is printed"
+_SETTING = re.compile(r"option|\b(?:head|tail)\b")
 _SIZES = {"nrow", "len", "shape", "dim"}
 
 
 class PrintedJudge:
     def __init__(self, locator: Locator) -> None:
         self.locator, self.runs = locator, locator.runs
-        code = ["\n".join(program.source.text for program in run.programs) for run in self.runs]
+        code = [_printing_code(origins) for origins in locator.origins]
         clock = any(map(reads_clock, self.runs))
         self.sides = [
             list(
@@ -85,11 +87,11 @@ class PrintedJudge:
             yield "The scripts print different words. Only printed numbers are compared."
 
     def _detail(self, differing: list[tuple[Printed | None, Printed | None]]) -> str:
-        lone = sum(second is None for _, second in differing)
-        parts = [
-            f"numbers differ in {count(len(differing) - lone, 'place')}" * (lone < len(differing)),
-            f"only {self.runs[0].label} prints numbers in {count(lone, 'place')}" * bool(lone),
-        ]
+        both = sum(all(pair) for pair in differing)
+        parts = [f"numbers differ in {count(both, 'place')}" * bool(both)]
+        for side, run in enumerate(self.runs):
+            lone = sum(pair[1 - side] is None for pair in differing)
+            parts.append(f"only {run.label} prints numbers in {count(lone, 'place')}" * bool(lone))
         return "; ".join(filter(None, parts))
 
     def _statements(self, side: int) -> dict[Printed | None, list[Node]]:
@@ -114,12 +116,12 @@ class PrintedJudge:
         self, pair: tuple[Printed | None, Printed | None], statements: tuple[list[Node], list[Node]]
     ) -> Doubt | None:
         difference = "the numbers that are printed differ"
-        if pair[1] is None:
-            difference = f"only {self.runs[0].label} prints these numbers"
+        if not all(pair):
+            difference = f"only {self.runs[pair[0] is None].label} prints these numbers"
         excerpts = self._excerpt(pair[0]), self._excerpt(pair[1])
         parting = Parting((None, None), "values", difference, 1, (), excerpts)
         is_table = all(each and each.kind != "line" for each in pair)
-        text = pair[0].text if pair[0] else ""
+        text = next(each.text for each in pair if each)
         return self.locator.follow_statements(
             statements, parting, PRINTED, is_table=is_table, clock=not is_beside_clock(text, text)
         )
@@ -131,6 +133,12 @@ class PrintedJudge:
         numbers = tuple(range(printed.line, printed.line + len(lines)))
         rows = tuple((line,) for line in lines) if self.locator.teller.data else ()
         return Excerpt(("text",), numbers, rows)
+
+
+def _printing_code(origins: Origins) -> str:
+    settings = (each for each in origins.statements if _SETTING.search(each.span.text))
+    parts = (part for each in origins.printers for part in origins.of(each).code)
+    return "\n".join(node.span.text for node in dict.fromkeys([*settings, *parts]))
 
 
 def _last(side: list[Printed]) -> Printed:

@@ -38,7 +38,8 @@ _SUMMARIES = {
 _SUMMARY = re.compile(
     "(?m)^(?:{})".format("|".join(f"(?P<{k}>{v})" for k, v in _SUMMARIES.items()))
 )
-_ROUNDS = re.compile(r"\.\d+[fge%]|round|signif|digits|nsmall|percent|comma|dollar|precision")
+_DECIMALS = re.compile(r"\.(\d+)[f%]|round\((?:.*, ?(?:\w+ ?= ?)?)?(\d)\)")
+_ANY_DIGITS = re.compile(r"\.\d+[ge]\b|signif|digits|percent|comma|dollar|precision")
 _DEFAULT_DIGITS = 7
 _LONGEST_SERIES = 64
 """pandas cuts a longer one short."""
@@ -99,8 +100,10 @@ def _last_digit(value: Decimal | str) -> int:
 
 class OutputReader:
     def __init__(self, language: Language, code: str, *, reads_clock: bool) -> None:
+        """`code` is what prints, whose formats say how far a number may have been rounded."""
         self.is_r, self.reads_clock = language == "r", reads_clock
-        self.rounds, self.rounds_to_whole = bool(_ROUNDS.search(code)), ".0f" in code
+        self.decimals = {int(spec or rounded) for spec, rounded in _DECIMALS.findall(code)}
+        self.has_any_digits = bool(_ANY_DIGITS.search(code))
 
     def read(self, output: str) -> Iterator[Printed]:
         output = _DEVICE.sub("\n", output.replace("\r\n", "\n")) + "\n"
@@ -115,11 +118,15 @@ class OutputReader:
 
     def _lines_and_tables(self, lines: list[str], first: int) -> Iterator[Printed]:
         at = 0
+        width = None
         while at < len(lines):
-            if end := self._end_of_table(lines, at):
+            # Among lines of one length, as of a table without row labels, none is a header.
+            is_among = len(lines[at]) == width and lines[at].startswith(" ")
+            end, width = 0 if is_among else self._end_of_table(lines, at), None
+            if end:
                 yield self._table(lines[at:end], first + at)
             elif not _FOOTER.match(lines[at]) or (not self.is_r and lines[at].startswith("#")):
-                end = self._end_of_line(lines, at)
+                end, width = self._end_of_line(lines, at), len(lines[at])
                 text = "\n".join(lines[at:end])
                 yield Printed("line", first + at, text, (self._row(text),))
             at = end or at + 1
@@ -155,7 +162,10 @@ class OutputReader:
         end += 1
         while end < len(lines) and (len(lines[end]) == len(header) or lines[end].strip() == "---"):
             end += 1
-        if end == start + 1:
+        # Nothing stands above the labels of the rows, which tells a table from indented lines.
+        if end == start + 1 or not (
+            is_named or is_tibble or _indent(header) > _indent(lines[end - 1])
+        ):
             return 0
         while end < len(lines) and (_FOOTER.match(lines[end]) or lines[end].startswith("#   ")):
             end += 1
@@ -203,14 +213,20 @@ class OutputReader:
             return Number("na" if text.lower() in _MISSING else text.lower())
         value = Decimal(text.replace(",", ""))
         digit, has_point = _last_digit(value), bool(re.search(r"\.\d|\de", text))
-        may_be_rounded = self.rounds if has_point else self.rounds_to_whole
-        if may_be_rounded or (within == "tibble" and (has_point or text.endswith("."))):
-            return Number(value, _half_of(digit))
-        if self.is_r:  # which shows seven digits, less the zeros at the end
-            return Number(value, _half_of(min(digit, value.adjusted() + 1 - _DEFAULT_DIGITS)))
-        if has_point and (within or len(value.as_tuple().digits) >= _DEFAULT_DIGITS):
-            return Number(value, _half_of(digit if "e" in text else min(digit, -6)))
-        return Number(value)
+        # R, and Python's round, drop the zeros at the end.
+        last = [-decimals for decimals in self.decimals if -decimals <= digit]
+        is_tibble = within == "tibble" and (has_point or text.endswith("."))
+        if is_tibble or (self.has_any_digits and has_point):
+            last.append(digit)
+        if self.is_r:
+            last.append(min(digit, value.adjusted() + 1 - _DEFAULT_DIGITS))
+        elif has_point and (within or len(value.as_tuple().digits) >= _DEFAULT_DIGITS):
+            last.append(digit if "e" in text else min(digit, -6))
+        return Number(value, _half_of(max(last))) if last else Number(value)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _half_of(digit: int) -> Decimal:

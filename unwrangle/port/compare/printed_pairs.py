@@ -53,10 +53,10 @@ class PrintedPairs:
 
     def _alone(self, side: int, printed: Printed) -> None:
         is_glance = printed.kind == "table" and (printed.is_cut or self._is_glance(printed))
-        if side or is_glance:
+        if is_glance or (side and not (self.one_language and printed.kind == "line")):
             self.uncompared[side].append(printed)
         else:
-            self.differing[printed, None] = None
+            self.differing[placed(side, printed, None)] = None
 
     def _is_glance(self, table: Printed) -> bool:
         return self.has_glances and len(table.rows) <= _GLANCE
@@ -156,10 +156,19 @@ class PrintedPairs:
     def _same_table(self, first: Printed, second: Printed) -> bool:
         rows = list(first.rows), list(second.rows)
         is_laid_alike = first.header.words == second.header.words
+        names = first.header.numbers, second.header.numbers
+        if (
+            is_laid_alike
+            and len(names[0]) == len(names[1])
+            and any(self._unmatched(*map(_as_data, names)))
+        ):
+            return False
         if len(rows[0]) == len(rows[1]):
+            if self.one_language and not self.ignore_order and not self._same_labels(*rows):
+                return False
             # R counts by name and pandas by size. The same rows in a traced table have an order.
-            names = [{row.words for row in side} for side in rows]
-            is_named = names[0] == names[1] and len(names[0]) == len(rows[0])
+            words = [{row.words for row in side} for side in rows]
+            is_named = words[0] == words[1] and len(words[0]) == len(rows[0])
             if self.ignore_order or (is_named and not (first.header.words and second.header.words)):
                 rows = sorted(rows[0], key=_order), sorted(rows[1], key=_order)
             return all(self._same_row(a, b, is_laid_alike) for a, b in zip(*rows, strict=True))
@@ -172,6 +181,17 @@ class PrintedPairs:
             return True
         # One may lie on its side, as R's named vectors do.
         return size == 1 and not any(self._unmatched(first.numbers, second.numbers))
+
+    def _same_labels(self, first: list[Row], second: list[Row]) -> bool:
+        """Labels that count up from 0 or 1 only number the rows. Others may be data."""
+        one, other = (
+            [n for row in side for n in row.numbers if n.is_label] for side in (first, second)
+        )
+        is_numbered = any(
+            [n.value for n in side[:3]] in ([0, 1, 2][: len(side)], [1, 2, 3][: len(side)])
+            for side in (one, other)
+        )
+        return is_numbered or self._in_turn(one, other)
 
     def _same_row(self, first: Row, second: Row, is_laid_alike: bool) -> bool:
         cells = [[n for n in row.numbers if not n.is_label] for row in (first, second)]
@@ -200,8 +220,12 @@ class PrintedPairs:
             self.compared += len(lone) - len(rest)
             spare = set(map(id, rest))
             lone[:] = [each for each in lone if id(each.number) in spare]
-        elif any(number.counts for number in lacking):
+        elif any(number.counts for number in (*lacking, *rest)):
             self._alone(side, table)
+
+
+def _as_data(numbers: Sequence[Number]) -> list[Number]:
+    return [number._replace(is_label=False) for number in numbers]
 
 
 def _figures(numbers: list[_Placed]) -> list[_Placed]:

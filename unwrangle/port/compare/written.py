@@ -26,6 +26,8 @@ from unwrangle.tables.spelling import INFINITY, NUMBER, all_match, canonical, ea
 from unwrangle.tables.stored import as_text, is_grid, stored_tables
 
 MISSING = ("", "NA", "NaN", "nan", "NaT", "<NA>")
+JSON_NUMBER = re.compile(rb"(?<=: )(-?[\d.]+(?:e[-+]?\d{1,3})?)$")
+"""In the lines of `text_view`, where the digits in a string are no number."""
 _DELIMITED = (".csv", ".tsv", ".tab")
 _MOMENT = r"\d{4}-\d\d-\d\d(?: [\d:.]+)?"
 _INDEX = "__index_level_0__"

@@ -47,6 +47,13 @@ VERSIONS = {
         "agree",
     ),
     "value.json": ("json.dump([1, 2], open(F, 'w'))", "json.dump([1, 3], open(F, 'w'))", "differ"),
+    "text.json": ("json.dump('1.10', open(F, 'w'))", "json.dump('1.1', open(F, 'w'))", "differ"),
+    "packed.csv.gz": ("d.to_csv(F)", "d.to_csv(F, compression=None)", "differ"),
+    "zone.parquet": (
+        "d.assign(t=pd.Timestamp(0, tz='UTC')).to_parquet(F)",
+        "d.assign(t=pd.Timestamp(0, tz='Asia/Tokyo')).to_parquet(F)",
+        "differ",
+    ),
     "child.txt": ("os.system(f'echo 5 > {F}')", "os.system(f'echo 6 > {F}')", "differ"),
     "list.pkl": ("pd.to_pickle([1], F)", "pd.to_pickle([2], F)", "not_compared"),
     "second_only.txt": ("", "open(F, 'w').close()", "differ"),

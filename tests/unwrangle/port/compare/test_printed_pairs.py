@@ -29,6 +29,7 @@ CASES = [
         "d.groupby('shop').id.std()",
         "d.groupby('shop').id.std(ddof=0)",
     ),
+    ("d[8:11, ]", "d[7:11].to_string(index=False)", "d[7:11].fillna(0).to_string(index=False)"),
     ("head(d)", "d.head()", "d.fillna(0).head()"),
     (
         "tibble::tibble(x = 1:3 * 100 / 7)",
@@ -66,3 +67,20 @@ def test_only_the_wrong_port_differs(printed_by_r, case):
     faithful, wrong = (paired(case[0], printed_by_r[case], code) for code in case[1:])
     assert faithful.compared and not faithful.differing
     assert wrong.differing
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("  north  12\n  south  14\n", "  north  13\n  south  14\n"),
+        (f"{pd.Series([5, 6], [2020, 2021])}\n", f"{pd.Series([5, 6], [2021, 2022])}\n"),
+        ("range 1 5\n", "range 1 5 9\n"),
+        ("mean 2.5\n", "mean 2.54\n"),
+    ],
+)
+def test_two_versions_that_print_nearly_the_same(first, second):
+    reader = OutputReader("python", "print(f'{other:.2f}')", reads_clock=False)
+    sides = [list(reader.read(output)) for output in (first, second)]
+    how = {"tolerance": None, "ignore_order": False, "one_language": True, "has_glances": False}
+    assert PrintedPairs(sides, **how).differing
+    assert not PrintedPairs([sides[0], list(reader.read(first))], **how).differing
