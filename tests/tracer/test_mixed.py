@@ -22,7 +22,7 @@ def test_chunks_take_turns_and_hand_each_other_files(tmp_path):
         ("r", 'a <- data.frame(x = 1:3); write.csv(a, "t.csv", row.names = FALSE); cat("1\\n")'),
         ("python", 'import pandas as pd; r = pd.read_csv("t.csv"); print(2)'),
         ("python", 'r.head(2).to_csv("t.csv", index=False)'),
-        ("bash", "rm t.csv"),
+        ("bash, eval=FALSE", "rm t.csv"),
         ("r", 'b <- merge(a, read.csv("t.csv")); cat("3\\n")'),
     )
     assert (done.stdout, done.end.failure) == ("1\n2\n3\n", None)

@@ -66,8 +66,13 @@ def package_of(thing: Any) -> str:
     return str(getattr(thing, "__module__", None) or type(thing).__module__).partition(".")[0]
 
 
+def kind_of(value: Any) -> int:
+    """Unlike `KINDS`, this takes a value whose class cannot be hashed."""
+    return OTHER if type(type(value)).__hash__ is None else KINDS[type(value)]
+
+
 def is_table(value: Any) -> bool:
-    return type(type(value)).__hash__ is not None and KINDS[type(value)] >= FRAME
+    return kind_of(value) >= FRAME
 
 
 def rows_of(table: Any) -> int | None:

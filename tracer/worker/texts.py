@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .kinds import KINDS, OTHER
+from .kinds import OTHER, kind_of
 
 DEEPEST, MOST_ITEMS = 4, 200
 _LONGEST = 10_000
@@ -37,7 +37,7 @@ def texts_in(namespace: dict[str, Any]) -> dict[str, Any]:
 def _texts(path: str, value: Any, depth: int) -> Iterator[tuple[str, str | None]]:
     """Every value that is looked at is given, so that the search is bounded."""
     yield path, value if type(value) is str else None
-    if KINDS[type(value)] == OTHER:  # settings may be attributes, as in configparser or a dataclass
+    if kind_of(value) == OTHER:  # settings may be attributes, as in configparser or a dataclass
         with suppress(Exception):
             value = object.__getattribute__(value, "__dict__")
     if depth and issubclass(type(value), dict) and dict.__len__(value) <= MOST_ITEMS:
