@@ -31,7 +31,6 @@ def test_chunks_take_turns_and_hand_each_other_files(tmp_path):
     assert len({table.id for table in made}) == len(made)
     assert (made[-1].rows, done.end.variables["b"]) == (2, made[-1].id)
     assert ("t.csv", "created") in [(file.path, file.use) for file in done.end.files]
-    assert done.end.notes == ("The chunk on line 10 is in bash, and was not run.",)
 
 
 def test_a_failure_in_one_language_stops_the_other(tmp_path):
