@@ -14,12 +14,12 @@ from corpus.index import index_arrays
 from corpus.tables import COLUMNS, VALUES, placeholders
 from corpus.views import Views
 from unwrangle.api.languages import read_step
-from unwrangle.core.scope import Reader
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.examine import Reading, allowed_types, examine
 from unwrangle.inference.ranking.features import Features
 from unwrangle.inference.ranking.model import Model
 from unwrangle.inference.ranking.similar import Index
+from unwrangle.plan.scope import Reader
 
 
 class Case(NamedTuple):

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from unwrangle.core.event import StepRan
-from unwrangle.core.expression import Expression, Given
 from unwrangle.core.syntax import called_name
 from unwrangle.core.table import Table
-from unwrangle.inference.change import Change
-from unwrangle.inference.hints import Hints
-from unwrangle.inference.lineage import Lineage
-from unwrangle.inference.wording import Wording, shortened
+from unwrangle.inference.slots.hints import Hints
+from unwrangle.plan.expression import Expression, Given
+from unwrangle.tables.change import Change
+from unwrangle.tables.lineage import Lineage
+from unwrangle.wording.words import Wording, shortened
 
 NO_TABLE = Table((), 0)
 T = TypeVar("T")

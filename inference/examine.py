@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.event import StepRan, Value
 from unwrangle.core.explanation import Basis, Evidence, Step
-from unwrangle.core.operation import Operation, Plan
-from unwrangle.core.scope import Reader
 from unwrangle.core.syntax import Node
 from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
 from unwrangle.inference.characteristics import Characteristics
-from unwrangle.inference.effects import Effect, account, effects, main_effect
-from unwrangle.inference.hints import texts_in
-from unwrangle.inference.lineage import Lineage
-from unwrangle.inference.parts import table_in
-from unwrangle.inference.proposal import Proposal, Trial, captured, propose, try_plan
+from unwrangle.inference.check.proposal import Proposal, Trial, captured, propose, try_plan
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.slots.guess import Ground, Guess
+from unwrangle.inference.slots.hints import texts_in
 from unwrangle.inference.types.catalogue import TYPES, UNKNOWN
+from unwrangle.inference.types.effects import Effect, account, effects, main_effect
 from unwrangle.inference.types.step_type import Account
-from unwrangle.inference.wording import Wording, shape
+from unwrangle.plan.operation import Operation, Plan
+from unwrangle.plan.parts import table_in
+from unwrangle.plan.scope import Reader
+from unwrangle.tables.lineage import Lineage
+from unwrangle.wording.words import Wording, shape
 
 Ranking = Callable[[Characteristics, Node | None, Mapping[str, Value]], list[str]]
 CANDIDATES = 3

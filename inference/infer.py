@@ -11,7 +11,6 @@ from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
 from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
-from unwrangle.core.scope import Reader
 from unwrangle.core.source import Place, Span
 from unwrangle.core.syntax import Program
 from unwrangle.core.table import Table
@@ -21,6 +20,7 @@ from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
 from unwrangle.inference.summaries import Summaries
 from unwrangle.inference.types.catalogue import UNKNOWN
+from unwrangle.plan.scope import Reader
 from unwrangle.privacy import Privacy
 
 Watcher = Callable[[Examined], None]

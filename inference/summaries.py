@@ -13,13 +13,13 @@ from unwrangle.core.source import Source
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.phrases import constant_phrase
 from unwrangle.inference.case import is_variable
-from unwrangle.inference.cells import as_text
-from unwrangle.inference.change import letters
 from unwrangle.inference.examine import Reading
-from unwrangle.inference.wording import Wording, shortened
 from unwrangle.privacy import Privacy
 from unwrangle.privacy.credentials import holds_secrets
 from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
+from unwrangle.tables.cells import as_text
+from unwrangle.tables.change import letters
+from unwrangle.wording.words import Wording, shortened
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
 _NAMES_FROM_VALUES = ("transform_tables_unfold", "transform_tables_transpose")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 from typing import Literal
 
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Call, Node, called_name
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.callees import MAPPERS, named
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.signature import match_names, signature

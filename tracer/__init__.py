@@ -1,1 +1,1 @@
-"""Tracing: what both languages share, and Python itself."""
+"""Tracing: what every language shares. Python's own part is in `python` and `read`."""

@@ -12,7 +12,7 @@ from unwrangle.core.event import Event, Finished, RunOptions
 from unwrangle.core.source import Language, Script
 from unwrangle.core.syntax import Argument, Attribute, Index, Name, Program, walk
 from unwrangle.tracer.channel import Trace
-from unwrangle.tracer.names import assigned_names
+from unwrangle.tracer.python.names import assigned_names
 
 Tracer = Callable[[Script, RunOptions], Trace]
 _BRIDGES = {"r": "py", "python": "r"}

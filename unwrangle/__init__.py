@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from unwrangle.api.port import survey as survey
     from unwrangle.api.similar import similar as similar
     from unwrangle.api.unchain import unchain as unchain
+    from unwrangle.comparing.result import Comparison as Comparison
     from unwrangle.core.errors import CannotCheck as CannotCheck
     from unwrangle.core.errors import Refusal as Refusal
     from unwrangle.core.explanation import Explanation as Explanation
-    from unwrangle.inference.meanings import column_meanings as column_meanings
-    from unwrangle.inference.stages import stage as stage
-    from unwrangle.port.compare.result import Comparison as Comparison
+    from unwrangle.inference.context.meanings import column_meanings as column_meanings
+    from unwrangle.inference.context.stages import stage as stage
     from unwrangle.report.json import to_json as to_json
     from unwrangle.report.markdown import to_markdown as to_markdown
     from unwrangle.report.text import to_text as to_text
@@ -32,12 +32,12 @@ __version__ = "0.1.0"
 # Each name loads on first use: a script should be running before pandas is imported here.
 _HOMES = {
     "CannotCheck": "core.errors",
-    "Comparison": "port.compare.result",
+    "Comparison": "comparing.result",
     "Explanation": "core.explanation",
     "Refusal": "core.errors",
     "Report": "api.formats",
     "annotate": "api.annotate",
-    "column_meanings": "inference.meanings",
+    "column_meanings": "inference.context.meanings",
     "compare": "api.compare",
     "diff": "api.diff",
     "doctor": "api.doctor",
@@ -48,18 +48,13 @@ _HOMES = {
     "patterns": "api.patterns",
     "port": "api.port",
     "similar": "api.similar",
-    "stage": "inference.stages",
+    "stage": "inference.context.stages",
     "survey": "api.port",
     "to_json": "report.json",
     "to_markdown": "report.markdown",
     "to_text": "report.text",
     "unchain": "api.unchain",
 }
-
-# `port` is a function to users and a package to us. Python binds a package's name only on its first
-# import, so that is done here and undone.
-import_module("unwrangle.port")
-del globals()["port"]
 
 
 def __getattr__(name: str) -> Any:

@@ -23,8 +23,8 @@ from unwrangle.inference.infer import infer
 from unwrangle.privacy import Privacy
 from unwrangle.report.markdown import to_markdown
 from unwrangle.report.text import to_text
-from unwrangle.tracer.live import LiveTrace
-from unwrangle.tracer.parse import parse
+from unwrangle.tracer.python.live import LiveTrace
+from unwrangle.tracer.python.parse import parse
 
 _MAY_FETCH_SECRET = re.compile("pass|secret|token|key", re.IGNORECASE)
 

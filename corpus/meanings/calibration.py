@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from corpus.meanings.tables import TYPES, Table
-from unwrangle.inference.meanings.model import Floats, Weights, best_types, confidences
+from unwrangle.inference.context.meanings.model import Floats, Weights, best_types, confidences
 
 PRECISION = 0.9
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from unwrangle.inference.meanings.features import Column, describe
+from unwrangle.inference.context.meanings.features import Column, describe
 
 TYPES = Path(__file__).with_name("types.txt").read_text(encoding="utf-8").split()
 FOLDS = 4

@@ -11,8 +11,8 @@ from sklearn.decomposition import LatentDirichletAllocation
 from torch.nn import functional
 
 from corpus.meanings.tables import TYPES, Table, target_states
-from unwrangle.inference.meanings.features import TERM_BUCKETS, WORD_BUCKETS
-from unwrangle.inference.meanings.model import TOPIC_PRIOR, Floats, topic_vector
+from unwrangle.inference.context.meanings.features import TERM_BUCKETS, WORD_BUCKETS
+from unwrangle.inference.context.meanings.model import TOPIC_PRIOR, Floats, topic_vector
 
 PARTS = ("topics", "crf", "surroundings")
 TOPICS = 96
@@ -49,7 +49,7 @@ def fit_topics(tables: list[Table]) -> Floats:
 
 
 def fit(tables: list[Table], word_topics: Floats, parts: tuple[str, ...]) -> dict[str, Any]:
-    """The weights for `unwrangle.inference.meanings.model`. Parts left out stay zero."""
+    """The weights for `unwrangle.inference.context.meanings.model`. Parts left out stay zero."""
     torch.manual_seed(0)
     shuffle = random.Random(0).shuffle
     batches = _batches(tables, word_topics)

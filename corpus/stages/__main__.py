@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 
 from corpus.stages.snippets import Snippet, read_cells, read_statements
 from corpus.stages.training import train
-from unwrangle.inference.stages import WEIGHTS_FILE, stages
+from unwrangle.inference.context.stages import WEIGHTS_FILE, stages
 
 
 def main() -> None:

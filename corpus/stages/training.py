@@ -8,8 +8,8 @@ from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 
 from corpus.stages.snippets import FOLDS, Snippet
-from unwrangle.inference.stages.features import term_families
-from unwrangle.inference.stages.model import Weights, label_scores, stage_share, term_vector
+from unwrangle.inference.context.stages.features import term_families
+from unwrangle.inference.context.stages.model import Weights, label_scores, stage_share, term_vector
 
 # In the order of `term_families`.
 FAMILY_WEIGHTS = (1, 0.7, 0.5, 1, 0.7, 0.5, 0.5, 0.5)

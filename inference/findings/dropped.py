@@ -9,10 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
 from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.findings.scene import (
     Scene,
     Sign,
@@ -21,7 +18,9 @@ from unwrangle.inference.findings.scene import (
     keeps_result,
     with_gaps,
 )
-from unwrangle.inference.parts import (
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.plan.parts import (
     calls,
     columns_in,
     conjuncts,
@@ -32,6 +31,7 @@ from unwrangle.inference.parts import (
     names_in,
     table_in,
 )
+from unwrangle.tables.equality import Mask, missing
 
 _MOST_MASKS = 8
 _KEEP_OR_DROP = "Say what is to happen to them: fill in {}, or drop them in a step of their own."

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from unwrangle.core.explanation import Finding
-from unwrangle.core.expression import Apply, terms
-from unwrangle.core.operation import DropMissing
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.parts import columns_in, family
+from unwrangle.plan.expression import Apply, terms
+from unwrangle.plan.operation import DropMissing
+from unwrangle.plan.parts import columns_in, family
 
 _MOST_OPEN = 20
 

@@ -8,17 +8,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, terms
 from unwrangle.core.syntax import Attribute, Call, Constant, walk
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_text, is_numeric, is_text
-from unwrangle.inference.change import distinct_values, group_codes
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.keys import loosened
 from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, with_gaps
-from unwrangle.inference.parts import (
+from unwrangle.inference.types.rows import FilterRows
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, terms
+from unwrangle.plan.parts import (
     aggregates_in,
     columns_in,
     conjuncts,
@@ -26,7 +25,8 @@ from unwrangle.inference.parts import (
     family,
     without_not,
 )
-from unwrangle.inference.types.rows import FilterRows
+from unwrangle.tables.cells import as_text, is_numeric, is_text
+from unwrangle.tables.change import distinct_values, group_codes
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
 _STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]

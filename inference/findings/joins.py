@@ -7,11 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from unwrangle.core.operation import Filter, Join, Summarise, UpdateJoin
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
-from unwrangle.inference.change import group_codes
-from unwrangle.inference.comparison import Mask
 from unwrangle.inference.findings.keys import better_key, near_misses, same_meaning
 from unwrangle.inference.findings.scene import (
     Scene,
@@ -20,11 +17,14 @@ from unwrangle.inference.findings.scene import (
     how_many,
     with_gaps,
 )
-from unwrangle.inference.lineage import Rows, row_codes
-from unwrangle.inference.parts import table_in
-from unwrangle.inference.tallies import partners
 from unwrangle.inference.types.joins import membership
-from unwrangle.inference.wording import listed
+from unwrangle.inference.types.tallies import partners
+from unwrangle.plan.operation import Filter, Join, Summarise, UpdateJoin
+from unwrangle.plan.parts import table_in
+from unwrangle.tables.change import group_codes
+from unwrangle.tables.equality import Mask
+from unwrangle.tables.lineage import Rows, row_codes
+from unwrangle.wording.words import listed
 
 _ALMOST_NOTHING = 0.1
 _DECLARED = re.compile(r"""["'](one.to.many|1:m)["']|allow\.cartesian\s*=\s*T""")

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.cells import as_text, is_text, sample_rows
-from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.lineage import row_codes, take
+from unwrangle.tables.cells import as_text, is_text, sample_rows
+from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.lineage import row_codes, take
 
 _MOST_COLUMNS = 30
 _MOST_PARTNERS = 200_000
@@ -111,7 +111,7 @@ def same_meaning(
 
 
 def _meanings(table: Table) -> dict[str, str]:
-    from unwrangle.inference.meanings import column_meanings
+    from unwrangle.inference.context.meanings import column_meanings
 
     columns = table.columns[:_MOST_COLUMNS]
     found = column_meanings(pa.table([c.values for c in columns], [c.name for c in columns]))

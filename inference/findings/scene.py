@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwrangle.core.expression import Expression, Field, Given
-from unwrangle.core.operation import Compute, Grouping, Operation, Output, Plan, Same
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Assignment
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.comparison import Mask, missing
+from unwrangle.inference.check.replay import replay
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.lineage import Link
-from unwrangle.inference.parts import columns_in, is_repeatable
-from unwrangle.inference.replay import replay
-from unwrangle.inference.wording import Wording, count
+from unwrangle.plan.expression import Expression, Field, Given
+from unwrangle.plan.operation import Compute, Grouping, Operation, Output, Plan, Same
+from unwrangle.plan.parts import columns_in, is_repeatable
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.lineage import Link
+from unwrangle.wording.words import Wording, count
 
 _PROBE = "\0probe"
 

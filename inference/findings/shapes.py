@@ -7,12 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply
 from unwrangle.core.table import Table
-from unwrangle.inference.cells import is_numeric, is_text
-from unwrangle.inference.change import group_codes
-from unwrangle.inference.comparison import Mask, missing
 from unwrangle.inference.findings.scene import (
     Scene,
     Sign,
@@ -20,9 +15,14 @@ from unwrangle.inference.findings.scene import (
     how_many,
     with_gaps,
 )
-from unwrangle.inference.lineage import Rows
-from unwrangle.inference.parts import names_in, tables_in
-from unwrangle.inference.wording import count
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply
+from unwrangle.plan.parts import names_in, tables_in
+from unwrangle.tables.cells import is_numeric, is_text
+from unwrangle.tables.change import group_codes
+from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.lineage import Rows
+from unwrangle.wording.words import count
 
 _DEFAULTS = {
     "mean": ("averaged", ("mean", "average")),

@@ -10,16 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
 from unwrangle.core.table import Column
 from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.inference.cells import as_text, is_text
-from unwrangle.inference.change import distinct_values
-from unwrangle.inference.comparison import Mask, differing, missing
 from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
-from unwrangle.inference.lineage import take
-from unwrangle.inference.parts import (
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
+from unwrangle.plan.parts import (
     arguments,
     calls,
     columns_in,
@@ -28,7 +24,11 @@ from unwrangle.inference.parts import (
     is_captured,
     quotes_in,
 )
-from unwrangle.inference.wording import TYPE_WORDS
+from unwrangle.tables.cells import as_text, is_text
+from unwrangle.tables.change import distinct_values
+from unwrangle.tables.equality import Mask, differing, missing
+from unwrangle.tables.lineage import take
+from unwrangle.wording.words import TYPE_WORDS
 
 _READS = {
     "to_number": "numbers", "to_integer": "numbers", "parse_number": "numbers",

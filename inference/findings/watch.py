@@ -9,7 +9,6 @@ import numpy as np
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.explanation import UNEXAMINED, Explanation, Finding, Step
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Span
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
@@ -17,9 +16,10 @@ from unwrangle.inference.findings import dropped, idle, joins, shapes, values
 from unwrangle.inference.findings.gaps import OpenGaps
 from unwrangle.inference.findings.scene import Scene, Sign, keeps_result
 from unwrangle.inference.findings.silencing import silenced_at
-from unwrangle.inference.lineage import Rows, take
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.inference.wording import Wording, listed
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tables.lineage import Rows, take
+from unwrangle.wording.words import Wording, listed
 
 LISTED_ROWS, SHOWN_ROWS, SHOWN_COLUMNS = 20, 5, 40
 _MOST_ALIKE = 5

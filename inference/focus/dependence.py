@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Expression, Field, Given, Named, Quoted, terms
 from unwrangle.core.table import Table
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.parts import columns_in, constant, names_in, tables_in
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Expression, Field, Given, Named, Quoted, terms
+from unwrangle.plan.parts import columns_in, constant, names_in, tables_in
 
 Need = tuple[str, str]
 """A table's id with one of its columns, `ROWS` or `ORDER`; or `VARIABLE` with a name."""

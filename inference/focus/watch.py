@@ -15,19 +15,19 @@ from unwrangle.core.explanation import UNEXAMINED, Explanation, Step
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Node, Program
 from unwrangle.core.table import Table
-from unwrangle.inference.branches import Branches
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.scene import Scene, any_missing
 from unwrangle.inference.findings.unexamined import with_unexamined
 from unwrangle.inference.findings.watch import LISTED_ROWS
-from unwrangle.inference.flows import flows
 from unwrangle.inference.focus.dependence import ORDER, ROWS, VARIABLE, Dependence, Needs
 from unwrangle.inference.focus.mentions import Statements, mentioned
 from unwrangle.inference.focus.target import Target
-from unwrangle.inference.lineage import take
-from unwrangle.inference.parts import aggregates_in, arguments, columns_in, constant
+from unwrangle.inference.follow.branches import Branches
+from unwrangle.inference.follow.flows import flows
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.inference.wording import count, listed
+from unwrangle.plan.parts import aggregates_in, arguments, columns_in, constant
+from unwrangle.tables.lineage import take
+from unwrangle.wording.words import count, listed
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 30
 Cells = tuple[tuple[str | None, ...], ...]

@@ -17,11 +17,11 @@ import pyarrow as pa
 from unwrangle.core.explanation import Step
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.flows import Flow, flows
+from unwrangle.inference.follow.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, numbered, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop, SomeRows
-from unwrangle.inference.lineage import Rows
-from unwrangle.inference.wording import count
+from unwrangle.tables.lineage import Rows
+from unwrangle.wording.words import count
 
 _IN_MEMORY = 32_000_000
 """The bytes that are kept before any go to disk."""

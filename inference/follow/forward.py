@@ -8,18 +8,18 @@ from functools import reduce
 
 import numpy as np
 
-from unwrangle.core import operation as op
 from unwrangle.core.table import Table
-from unwrangle.inference.branches import Branches
-from unwrangle.inference.change import group_codes
-from unwrangle.inference.comparison import differing
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.flows import Flow, flows
+from unwrangle.inference.follow.branches import Branches
+from unwrangle.inference.follow.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
-from unwrangle.inference.lineage import Link, Rows, take
-from unwrangle.inference.parts import columns_in
-from unwrangle.inference.wording import count
+from unwrangle.plan import operation as op
+from unwrangle.plan.parts import columns_in
+from unwrangle.tables.change import group_codes
+from unwrangle.tables.equality import differing
+from unwrangle.tables.lineage import Link, Rows, take
+from unwrangle.wording.words import count
 
 _NONE = np.zeros(0, np.int64)
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.cells import as_text
-from unwrangle.inference.comparison import missing
-from unwrangle.inference.lineage import Rows
+from unwrangle.tables.cells import as_text
+from unwrangle.tables.equality import missing
+from unwrangle.tables.lineage import Rows
 
 _MISSING = ("NA", "NaN", "None", "")
 

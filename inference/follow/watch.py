@@ -18,8 +18,8 @@ from unwrangle.inference.follow.forward import Forward
 from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.inference.follow.matching import matching_rows
-from unwrangle.inference.lineage import Rows
-from unwrangle.inference.wording import count, listed
+from unwrangle.tables.lineage import Rows
+from unwrangle.wording.words import count, listed
 
 
 class Follower:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.phrases import constant_phrase
-from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.lineage import take
+from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.lineage import take
 
 SAMPLE = 5000
 """Patterns are sought in this many rows of each outcome, and then counted in all rows."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwrangle.core.table import Table
-from unwrangle.inference.comparison import Mask
 from unwrangle.inference.patterns.cube import Condition, Cube, Key, Numbers
+from unwrangle.tables.equality import Mask
 
 _CLOSE_ENOUGH = 1e-9
 _MOST_ROUNDS = 200

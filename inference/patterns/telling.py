@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from unwrangle.core.table import Table
-from unwrangle.inference.comparison import Mask
 from unwrangle.inference.patterns.cube import Condition, Cube, Dimension
 from unwrangle.inference.patterns.families import Pattern, counted
+from unwrangle.tables.equality import Mask
 
 FEWEST_ROWS = 5
 _COVERAGE, _RISK_RATIO = 0.75, 4.0

@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 
 from unwrangle.core.event import Site
-from unwrangle.core.scope import Reader
 from unwrangle.core.source import Language
 from unwrangle.inference.ranking.features import code_features
 from unwrangle.inference.ranking.model import Arrays, Model, shipped
 from unwrangle.inference.ranking.outline import Part
 from unwrangle.inference.ranking.sketch import Sketch
 from unwrangle.inference.ranking.vectors import Floats
+from unwrangle.plan.scope import Reader
 
 INDEX = Path(__file__).with_name("idioms.npz")
 _WORDS, _PLAINNESS = 1, 0.15

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.core.expression import Expression, Field
-from unwrangle.core.operation import Fold, Grouping, Output, Relocate, Summarise, SummaryRows
 from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_column, to_series
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_text, is_numeric, is_text
-from unwrangle.inference.change import group_codes, share_found
-from unwrangle.inference.comparison import same_values
-from unwrangle.inference.lineage import Lineage, Link, Rows, row_codes, take
-from unwrangle.inference.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
-from unwrangle.inference.wording import count
+from unwrangle.plan.expression import Expression, Field
+from unwrangle.plan.operation import Fold, Grouping, Output, Relocate, Summarise, SummaryRows
+from unwrangle.plan.parts import UNSEEN, aggregates_in, columns_in, named
+from unwrangle.tables.cells import as_text, is_numeric, is_text
+from unwrangle.tables.change import group_codes, share_found
+from unwrangle.tables.equality import same_values
+from unwrangle.tables.lineage import Lineage, Link, Rows, row_codes, take
+from unwrangle.wording.words import count
 
 MOST_KEYS = 6
 MOST_SEARCHES = 24

@@ -6,8 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal
 
-from unwrangle.core.expression import Expression, Field, Fixed, Items
-from unwrangle.core.operation import (
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.formulas import find_formula, gives, ground_of
+from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.texts import separators
+from unwrangle.inference.types.definitions import with_column
+from unwrangle.plan.expression import Expression, Field, Fixed, Items
+from unwrangle.plan.operation import (
     Compute,
     Operation,
     Output,
@@ -16,14 +21,9 @@ from unwrangle.core.operation import (
     Select,
     SeparateColumn,
 )
-from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
-from unwrangle.inference.definitions import with_column
-from unwrangle.inference.lineage import take
-from unwrangle.inference.parts import UNSEEN, named
-from unwrangle.inference.slots.formulas import find_formula, gives, ground_of
-from unwrangle.inference.slots.guess import Ground, Guess, firm_if
-from unwrangle.inference.slots.texts import separators
+from unwrangle.plan.parts import UNSEEN, named
+from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
+from unwrangle.tables.lineage import take
 
 MOST_SEARCHES = 12
 Naming = Literal["kept", "removed"]

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.core.expression import Expression, Field, Items
 from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_series
-from unwrangle.inference.cells import is_numeric, is_text
-from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.hints import Hints
 from unwrangle.inference.slots.guess import Ground
+from unwrangle.inference.slots.hints import Hints
 from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
+from unwrangle.plan.expression import Expression, Field, Items
+from unwrangle.tables.cells import is_numeric, is_text
+from unwrangle.tables.equality import Mask, missing
 
 MOST_VALUES = 5
 MOST_COLUMNS = 60

@@ -7,8 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from unwrangle.core.expression import Expression, Field, Fixed
-from unwrangle.core.operation import (
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.rows import revisions
+from unwrangle.inference.slots.trying import apply
+from unwrangle.plan.expression import Expression, Field, Fixed
+from unwrangle.plan.operation import (
     AddRows,
     Beside,
     Complete,
@@ -19,16 +24,11 @@ from unwrangle.core.operation import (
     SplitTable,
     Stack,
 )
-from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_numbers, is_numeric
-from unwrangle.inference.change import distinct_values, share_found
-from unwrangle.inference.comparison import same_values
-from unwrangle.inference.lineage import Lineage, Link, Rows, find_link
-from unwrangle.inference.parts import UNSEEN, named
-from unwrangle.inference.slots.guess import Ground, Guess, firm_if
-from unwrangle.inference.slots.rows import revisions
-from unwrangle.inference.slots.trying import apply
+from unwrangle.plan.parts import UNSEEN, named
+from unwrangle.tables.cells import as_numbers, is_numeric
+from unwrangle.tables.change import distinct_values, share_found
+from unwrangle.tables.equality import same_values
+from unwrangle.tables.lineage import Lineage, Link, Rows, find_link
 
 _STATISTICS: dict[str, Callable[..., Any]] = {
     "sum": np.nansum,

@@ -10,24 +10,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.core.expression import Expression, Field, Fixed, Items, terms
 from unwrangle.core.table import Column
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import (
+from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.guess import Ground, firm_if
+from unwrangle.inference.slots.texts import text_formulas
+from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply, evaluate
+from unwrangle.plan.expression import Expression, Field, Fixed, Items, terms
+from unwrangle.plan.parts import columns_in
+from unwrangle.tables.cells import (
     as_numbers,
     holds_same_values,
     is_numeric,
     is_text,
     sample_rows,
 )
-from unwrangle.inference.change import distinct_values
-from unwrangle.inference.comparison import missing, plain, same_values
-from unwrangle.inference.lineage import take
-from unwrangle.inference.parts import columns_in
-from unwrangle.inference.slots.conditions import find_condition
-from unwrangle.inference.slots.guess import Ground, firm_if
-from unwrangle.inference.slots.texts import text_formulas
-from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply, evaluate
+from unwrangle.tables.change import distinct_values
+from unwrangle.tables.equality import missing, plain, same_values
+from unwrangle.tables.lineage import take
 
 MOST_SOURCES = 24
 MOST_TRIALS = 12

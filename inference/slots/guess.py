@@ -5,9 +5,9 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
-from unwrangle.core.operation import Operation
 from unwrangle.core.table import Table
-from unwrangle.inference.lineage import Lineage
+from unwrangle.plan.operation import Operation
+from unwrangle.tables.lineage import Lineage
 
 
 class Ground(IntEnum):

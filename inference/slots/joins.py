@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.core.operation import Join, JoinKey, Relocate
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import sample_rows
-from unwrangle.inference.change import group_codes, share_found
-from unwrangle.inference.lineage import Lineage, Link, Rows, find_link, row_codes, take
-from unwrangle.inference.parts import named
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.rows import kept_rows, with_the_rest
+from unwrangle.plan.operation import Join, JoinKey, Relocate
+from unwrangle.plan.parts import named
+from unwrangle.tables.cells import sample_rows
+from unwrangle.tables.change import group_codes, share_found
+from unwrangle.tables.lineage import Lineage, Link, Rows, find_link, row_codes, take
 
 MOST_KEY_SETS = 12
 Keys = tuple[tuple[str, str], ...]

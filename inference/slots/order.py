@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Given
-from unwrangle.core.operation import Collation, Reindex, Sort, SortKey, TakeRows
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_numbers, is_numeric
-from unwrangle.inference.comparison import Mask, missing, same_values
-from unwrangle.inference.lineage import Rows
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
+from unwrangle.plan.operation import Collation, Reindex, Sort, SortKey, TakeRows
+from unwrangle.tables.cells import as_numbers, is_numeric
+from unwrangle.tables.equality import Mask, missing, same_values
+from unwrangle.tables.lineage import Rows
 
 MOST_KEYS = 4
 _GLANCE = 500

@@ -8,8 +8,15 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from unwrangle.core.expression import Field, Fixed, Items
-from unwrangle.core.operation import (
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.columns import both_ways, column_effects
+from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.order import sort_orders
+from unwrangle.inference.slots.trying import ENOUGH_ROWS
+from unwrangle.plan.expression import Field, Fixed, Items
+from unwrangle.plan.operation import (
     AddRows,
     Distinct,
     DropMissing,
@@ -21,18 +28,11 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_numbers, is_numeric
-from unwrangle.inference.change import group_codes
-from unwrangle.inference.comparison import Mask, missing
-from unwrangle.inference.lineage import Lineage, row_codes
-from unwrangle.inference.parts import UNSEEN, columns_in, named
-from unwrangle.inference.slots.columns import both_ways, column_effects
-from unwrangle.inference.slots.conditions import find_condition
-from unwrangle.inference.slots.guess import Ground, Guess, firm_if
-from unwrangle.inference.slots.order import sort_orders
-from unwrangle.inference.slots.trying import ENOUGH_ROWS
+from unwrangle.plan.parts import UNSEEN, columns_in, named
+from unwrangle.tables.cells import as_numbers, is_numeric
+from unwrangle.tables.change import group_codes
+from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.lineage import Lineage, row_codes
 
 _ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": slice(-2000, None)}
 _SOME_ORDER = Sort((SortKey(UNSEEN),))

@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from unwrangle.core.expression import Current, Fixed
-from unwrangle.core.operation import Fold, Relocate, SeparateRows, Transpose, Unfold
 from unwrangle.core.table import Column
 from unwrangle.inference.case import Case
-from unwrangle.inference.cells import as_text, is_cut_from, is_numeric, is_text
-from unwrangle.inference.change import distinct_values, share_found
-from unwrangle.inference.lineage import Lineage, find_link, take
-from unwrangle.inference.parts import UNSEEN, named
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.slots.trying import apply
+from unwrangle.plan.expression import Current, Fixed
+from unwrangle.plan.operation import Fold, Relocate, SeparateRows, Transpose, Unfold
+from unwrangle.plan.parts import UNSEEN, named
+from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text
+from unwrangle.tables.change import distinct_values, share_found
+from unwrangle.tables.lineage import Lineage, find_link, take
 
 MOST_PIECES = 500
 """The most values that are sought inside longer names."""

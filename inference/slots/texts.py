@@ -7,11 +7,11 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 
-from unwrangle.core.expression import Expression, Field, Fixed
 from unwrangle.core.table import Column
-from unwrangle.inference.cells import as_text, is_text
-from unwrangle.inference.hints import Hints
+from unwrangle.inference.slots.hints import Hints
 from unwrangle.inference.slots.trying import apply
+from unwrangle.plan.expression import Expression, Field, Fixed
+from unwrangle.tables.cells import as_text, is_text
 
 Texts = Sequence[str | None]
 Pairs = list[tuple[str, str]]

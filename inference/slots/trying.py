@@ -5,14 +5,14 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Expression, Given
-from unwrangle.core.operation import Compute, Operation, Output, Plan
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
-from unwrangle.inference.parts import columns_in
+from unwrangle.plan.expression import Apply, Expression, Given
+from unwrangle.plan.operation import Compute, Operation, Output, Plan
+from unwrangle.plan.parts import columns_in
+from unwrangle.plan.scope import Unreadable
 
 RESULT = "\0result"
 ENOUGH_ROWS = 5

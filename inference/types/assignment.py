@@ -8,7 +8,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from unwrangle.core.expression import (
+from unwrangle.core.table import Table
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.inference.case import Case
+from unwrangle.plan.expression import (
     Apply,
     Expression,
     Field,
@@ -18,14 +21,8 @@ from unwrangle.core.expression import (
     Selection,
     terms,
 )
-from unwrangle.core.operation import Compute, Output
-from unwrangle.core.table import Table
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.inference.case import Case
-from unwrangle.inference.cells import holds_same_values, is_cut_from, is_text, without_spelt_gaps
-from unwrangle.inference.change import distinct_values
-from unwrangle.inference.comparison import missing
-from unwrangle.inference.parts import (
+from unwrangle.plan.operation import Compute, Output
+from unwrangle.plan.parts import (
     UNSEEN,
     arguments,
     calls,
@@ -38,6 +35,9 @@ from unwrangle.inference.parts import (
     without_not,
     written_text,
 )
+from unwrangle.tables.cells import holds_same_values, is_cut_from, is_text, without_spelt_gaps
+from unwrangle.tables.change import distinct_values
+from unwrangle.tables.equality import missing
 
 
 class Assignment:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from unwrangle.core.operation import Compute
 from unwrangle.inference import slots
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import as_parameters
-from unwrangle.inference.parts import group_keys
 from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.types.assignment import assignments
+from unwrangle.inference.types.definitions import as_parameters
 from unwrangle.inference.types.step_type import Served, StepType
+from unwrangle.plan.operation import Compute
+from unwrangle.plan.parts import group_keys
 
 
 class ColumnType(StepType[Served]):

@@ -5,24 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
-from unwrangle.core.operation import Compute
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import (
-    as_value,
-    definitions,
-    form_in_words,
-    left_unsaid,
-    shared_form,
-)
-from unwrangle.inference.parts import (
-    UNSEEN,
-    arguments,
-    constant,
-    family,
-    under_casts,
-)
-from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.assignment import Assignment, assignment, assignments
 from unwrangle.inference.types.columns import (
     ColumnType,
@@ -30,11 +13,28 @@ from unwrangle.inference.types.columns import (
     parameters_of,
     scope_in_words,
 )
+from unwrangle.inference.types.definitions import (
+    as_value,
+    definitions,
+    form_in_words,
+    left_unsaid,
+    shared_form,
+)
 from unwrangle.inference.types.step_type import (
     Account,
     Weight,
 )
-from unwrangle.inference.wording import TYPE_WORDS, Wording, count, listing
+from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.plan.operation import Compute
+from unwrangle.plan.parts import (
+    UNSEEN,
+    arguments,
+    constant,
+    family,
+    under_casts,
+)
+from unwrangle.wording.words import TYPE_WORDS, Wording, count, listing
 
 MOST_DETAILS = 3
 

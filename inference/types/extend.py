@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from unwrangle.core.expression import Expression
-from unwrangle.core.operation import (
+from unwrangle.inference import slots
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.types.definitions import definitions
+from unwrangle.inference.types.step_type import NO_LOST_ROWS, Account, StepType, Weight
+from unwrangle.plan.expression import Expression
+from unwrangle.plan.operation import (
     AddRows,
     Beside,
     Complete,
@@ -14,10 +19,7 @@ from unwrangle.core.operation import (
     SplitTable,
     Stack,
 )
-from unwrangle.inference import slots
-from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions
-from unwrangle.inference.parts import (
+from unwrangle.plan.parts import (
     UNSEEN,
     aggregates_in,
     columns_in,
@@ -26,9 +28,7 @@ from unwrangle.inference.parts import (
     named_values,
     tables_in,
 )
-from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.types.step_type import NO_LOST_ROWS, Account, StepType, Weight
-from unwrangle.inference.wording import count, listed
+from unwrangle.wording.words import count, listed
 
 NewRows = AddRows | Complete | RepeatRows | Reindex
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from unwrangle.core.expression import Expression, Field, Given
-from unwrangle.core.operation import Filter, Join, JoinKey, Output, UpdateJoin
 from unwrangle.inference import slots
 from unwrangle.inference.case import Case
-from unwrangle.inference.parts import calls, table_in, without_not
 from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.tallies import Side, join_tally
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, StepType, Weight
-from unwrangle.inference.wording import count, listed
+from unwrangle.inference.types.tallies import Side, join_tally
+from unwrangle.plan.expression import Expression, Field, Given
+from unwrangle.plan.operation import Filter, Join, JoinKey, Output, UpdateJoin
+from unwrangle.plan.parts import calls, table_in, without_not
+from unwrangle.wording.words import count, listed
 
 _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "≈"}
 

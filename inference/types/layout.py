@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from unwrangle.core.expression import Apply
-from unwrangle.core.operation import (
+from unwrangle.inference import slots
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.types.assignment import Assignment, assignment, assignments
+from unwrangle.inference.types.columns import ColumnType
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, Weight
+from unwrangle.plan.expression import Apply
+from unwrangle.plan.operation import (
     Compute,
     Relocate,
     Rename,
@@ -14,14 +20,8 @@ from unwrangle.core.operation import (
     SeparateColumn,
     SetIndex,
 )
-from unwrangle.inference import slots
-from unwrangle.inference.case import Case
-from unwrangle.inference.parts import UNSEEN, arguments, columns_in, constant, names_in
-from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.types.assignment import Assignment, assignment, assignments
-from unwrangle.inference.types.columns import ColumnType
-from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, Weight
-from unwrangle.inference.wording import listing
+from unwrangle.plan.parts import UNSEEN, arguments, columns_in, constant, names_in
+from unwrangle.wording.words import listing
 
 
 def _only_moves(select: Select, case: Case) -> bool:

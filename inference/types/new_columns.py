@@ -2,20 +2,8 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Given
-from unwrangle.core.operation import Compute, ResetIndex, Unite
 from unwrangle.core.table import Table
 from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import definitions, left_unsaid
-from unwrangle.inference.parts import (
-    UNSEEN,
-    arguments,
-    calls,
-    columns_in,
-    names_in,
-    under_casts,
-)
-from unwrangle.inference.tallies import skipped_missing
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.columns import (
     ColumnType,
@@ -23,11 +11,23 @@ from unwrangle.inference.types.columns import (
     parameters_of,
     scope_in_words,
 )
+from unwrangle.inference.types.definitions import definitions, left_unsaid
 from unwrangle.inference.types.edits import tell_edit
 from unwrangle.inference.types.step_type import (
     NO_NEW_ROWS,
     Account,
     Weight,
+)
+from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
+from unwrangle.plan.operation import Compute, ResetIndex, Unite
+from unwrangle.plan.parts import (
+    UNSEEN,
+    arguments,
+    calls,
+    columns_in,
+    names_in,
+    under_casts,
 )
 
 

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unwrangle.core.expression import Apply, Current, Field, Fixed, rewrite
-from unwrangle.core.operation import (
+from unwrangle.inference import slots
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.types.definitions import as_parameters, definitions, left_unsaid
+from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan.expression import Apply, Current, Field, Fixed, rewrite
+from unwrangle.plan.operation import (
     Compute,
     Fold,
     Output,
@@ -15,10 +21,7 @@ from unwrangle.core.operation import (
     Transpose,
     Unfold,
 )
-from unwrangle.inference import slots
-from unwrangle.inference.case import Case
-from unwrangle.inference.definitions import as_parameters, definitions, left_unsaid
-from unwrangle.inference.parts import (
+from unwrangle.plan.parts import (
     UNSEEN,
     aggregates_in,
     arguments,
@@ -32,10 +35,7 @@ from unwrangle.inference.parts import (
     under_casts,
     without_not,
 )
-from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.tallies import skipped_missing
-from unwrangle.inference.types.step_type import Account, StepType, Weight
-from unwrangle.inference.wording import listing
+from unwrangle.wording.words import listing
 
 
 class SummariseRows(StepType[Summarise | SummaryRows]):

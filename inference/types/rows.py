@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Named, Term, terms
-from unwrangle.core.operation import (
+from unwrangle.inference import slots
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.types.joins import membership
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, StepType, Weight
+from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, terms
+from unwrangle.plan.operation import (
     ROW_LABELS,
     Distinct,
     DropMissing,
@@ -18,9 +24,7 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.inference import slots
-from unwrangle.inference.case import Case
-from unwrangle.inference.parts import (
+from unwrangle.plan.parts import (
     UNSEEN,
     arguments,
     calls,
@@ -34,11 +38,7 @@ from unwrangle.inference.parts import (
     table_in,
     without_not,
 )
-from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.tallies import skipped_missing
-from unwrangle.inference.types.joins import membership
-from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, StepType, Weight
-from unwrangle.inference.wording import count, listed, listing
+from unwrangle.wording.words import count, listed, listing
 
 
 def _within(by: Grouping | None, case: Case, word: str = "within") -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from unwrangle.core.operation import Operation
 from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.plan.operation import Operation
 
 if TYPE_CHECKING:
     from unwrangle.inference.characteristics import Characteristics

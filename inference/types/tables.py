@@ -6,8 +6,14 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-from unwrangle.core.expression import Field, Named
-from unwrangle.core.operation import (
+from unwrangle.core.table import Column, Table
+from unwrangle.inference import slots
+from unwrangle.inference.case import Case
+from unwrangle.inference.slots.guess import Ground, Guess
+from unwrangle.inference.types.assignment import assignment, assignments
+from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.plan.expression import Field, Named
+from unwrangle.plan.operation import (
     Compute,
     Create,
     Load,
@@ -16,14 +22,8 @@ from unwrangle.core.operation import (
     Save,
     SetIndex,
 )
-from unwrangle.core.table import Column, Table
-from unwrangle.inference import slots
-from unwrangle.inference.case import Case
-from unwrangle.inference.parts import constant, named, names_in
-from unwrangle.inference.slots.guess import Ground, Guess
-from unwrangle.inference.types.assignment import assignment, assignments
-from unwrangle.inference.types.step_type import Account, StepType, Weight
-from unwrangle.inference.wording import TYPE_WORDS, count, listed, shape, shortened
+from unwrangle.plan.parts import constant, named, names_in
+from unwrangle.wording.words import TYPE_WORDS, count, listed, shape, shortened
 
 
 def _paths(operation: Load | Save, case: Case, use: str) -> list[str]:

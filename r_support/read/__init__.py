@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from unwrangle.core.event import Site
-from unwrangle.core.operation import Plan
-from unwrangle.core.scope import Scope
+from unwrangle.plan.operation import Plan
+from unwrangle.plan.scope import Scope
 
 
 def read_step(site: Site, scope: Scope) -> Plan:

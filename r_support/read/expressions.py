@@ -8,18 +8,6 @@ from dataclasses import replace
 from itertools import islice
 
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Vector, reference
-from unwrangle.core.expression import (
-    Apply,
-    Current,
-    Expression,
-    Field,
-    Fixed,
-    Invoke,
-    Items,
-    Quoted,
-    terms,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -38,6 +26,18 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.plan.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Invoke,
+    Items,
+    Quoted,
+    terms,
+)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import as_calls
 from unwrangle.r_support.read.functions import find_function
 from unwrangle.r_support.read.functions.constants import CONSTANTS, DATA_TABLE_NAMES

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from unwrangle.core.event import Value, Vector, reference
-from unwrangle.core.expression import Expression, Given, Selection, Variable
-from unwrangle.core.scope import Scope
 from unwrangle.core.syntax import Argument, Node
 from unwrangle.core.table import ColumnType
+from unwrangle.plan.expression import Expression, Given, Selection, Variable
+from unwrangle.plan.scope import Scope
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Literal
 
 from unwrangle.core.event import Value, Vector
-from unwrangle.core.expression import (
+from unwrangle.core.table import Table
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -16,7 +17,6 @@ from unwrangle.core.expression import (
     Items,
     Variable,
 )
-from unwrangle.core.table import Table
 from unwrangle.r_support.read.mask import Mask
 
 Kind = Literal["boolean", "number", "text"]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Node
+from unwrangle.plan.scope import Unreadable
 
 Default = bool | float | str | None
 _PARAMETER = re.compile(r"(!?)([\w.]+)(?:=('[^']*'|[^,]+))?")

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core import operation as op
 from unwrangle.core.event import OwnFunction, Unseen, reference
-from unwrangle.core.expression import Expression, Named, Selection, Variable
-from unwrangle.core.operation import Grouping, Nested, Operation, Plan
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import Attribute, Call, Index, Name, Node, Pipe, bare, called_name
 from unwrangle.core.table import ColumnType, Table
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Expression, Named, Selection, Variable
+from unwrangle.plan.operation import Grouping, Nested, Operation, Plan
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.tidyselect import NOTHING, read_selection
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Deferred
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import Argument, Call, Name, Node, Operator, bare, called_name
+from unwrangle.plan.expression import (
     Apply,
     AtPositions,
     Between,
@@ -25,9 +26,8 @@ from unwrangle.core.expression import (
     Selection,
     Where,
 )
-from unwrangle.core.operation import Indexed
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Argument, Call, Name, Node, Operator, bare, called_name
+from unwrangle.plan.operation import Indexed
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import READER, expand_dots, read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import read_columns

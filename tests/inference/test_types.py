@@ -9,13 +9,13 @@ import pytest
 
 from support.twins import reading_of, twin_steps
 from unwrangle.api.languages import read_step
-from unwrangle.core import operation as op
-from unwrangle.core.expression import Apply, Field, Fixed, Named, rewrite
 from unwrangle.inference.characteristics import Characteristics
+from unwrangle.inference.check.proposal import propose
 from unwrangle.inference.examine import allowed_types, examine
-from unwrangle.inference.lineage import take_rows
-from unwrangle.inference.proposal import propose
 from unwrangle.inference.types.catalogue import TYPES
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Field, Fixed, Named, rewrite
+from unwrangle.tables.lineage import take_rows
 
 SENTENCES = {
     "create_tables_load": "Load shops.csv (4 rows, 2 columns)",

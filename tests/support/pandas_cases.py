@@ -8,13 +8,13 @@ import pytest
 
 from support.running import trace_code
 from unwrangle.core.event import StepMissed, StepRan
-from unwrangle.core.expression import Apply, Quoted, terms
-from unwrangle.core.operation import Create, Load, Save
 from unwrangle.emit.binding import bind
 from unwrangle.emit.phrases import phrase
-from unwrangle.inference.check import check
-from unwrangle.inference.proposal import scope_of
-from unwrangle.tracer.read import read_step
+from unwrangle.inference.check.proposal import scope_of
+from unwrangle.inference.check.verdict import check
+from unwrangle.plan.expression import Apply, Quoted, terms
+from unwrangle.plan.operation import Create, Load, Save
+from unwrangle.tracer.read.pandas import read_step
 
 PRELUDE = '''
 import datetime, math, re, warnings

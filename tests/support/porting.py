@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from unwrangle.core.event import Deferred
-from unwrangle.core.expression import Given
-from unwrangle.core.operation import ROW_NAMES
 from unwrangle.emit.context import VARIES
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
-from unwrangle.inference.comparison import layout_difference, value_difference
+from unwrangle.plan.expression import Given
+from unwrangle.plan.operation import ROW_NAMES
+from unwrangle.tables.equality import layout_difference, value_difference
 
 
 def _held(value):

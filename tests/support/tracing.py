@@ -12,7 +12,7 @@ import pytest
 from support.running import write_script
 from unwrangle.core.event import RunOptions, StepRan
 from unwrangle.tracer.documents import read_script
-from unwrangle.tracer.trace import trace
+from unwrangle.tracer.python.trace import trace
 
 _LEGACY = Path(__file__).parents[2] / ".conda" / "pandas1" / "bin" / "python"
 PYTHONS = [

@@ -15,7 +15,7 @@ from support.tracing import trace_in, traced
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions, StepMissed, StepRan
 from unwrangle.tracer.documents import read_script
-from unwrangle.tracer.trace import trace
+from unwrangle.tracer.python.trace import trace
 
 TABLE = "import os, sys, time, numpy as np, pandas as pd\ndf = pd.DataFrame({'a': [1, 2]})\n"
 SPAWNING = """
@@ -150,7 +150,7 @@ def test_the_script_reads_our_standard_input_in_a_read_only_folder(tmp_path):
     driver = (
         "import sys; from pathlib import Path; from unwrangle.core.event import RunOptions\n"
         "from unwrangle.tracer.documents import read_script\n"
-        "from unwrangle.tracer.trace import trace\n"
+        "from unwrangle.tracer.python.trace import trace\n"
         "with trace(read_script(Path(sys.argv[1])), RunOptions()) as running:\n"
         "    assert not {'pandas', 'numpy', 'pyarrow'} & set(sys.modules)\n"
         "    list(running)"

@@ -6,7 +6,7 @@ from support.tracing import traced
 from unwrangle.core.errors import Refusal
 from unwrangle.r_support.trace import trace as trace_r
 from unwrangle.tracer.mixed import MixedTrace
-from unwrangle.tracer.trace import trace as trace_python
+from unwrangle.tracer.python.trace import trace as trace_python
 
 
 def run(folder, *chunks):

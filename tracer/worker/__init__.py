@@ -1,5 +1,5 @@
-"""What runs in the script's own process.
+"""What the workers of all languages share.
 
-It may be any Python from 3.8 on, with no unwrangle installed. So these modules import only the
-standard library and each other, and reach pandas and numpy only once the script has loaded them.
+A Python worker runs in the user's own environment, so this keeps to Python 3.8, the standard
+library and relative imports.
 """

@@ -5,13 +5,9 @@ A secret that no step uses may still be in an error's message, or in a table.
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
-
-from .kinds import OTHER, kind_of
 
 DEEPEST, MOST_ITEMS = 4, 200
 _LONGEST = 10_000
@@ -24,23 +20,3 @@ def texts_message(
     texts = [(f"${name}", value) for name, value in environment]
     texts += [(name, text) for name, text in islice(variables, _MOST_TEXTS) if text]
     return {"kind": "texts", "texts": [text for text in texts if len(text[1]) <= _LONGEST]}
-
-
-def texts_in(namespace: dict[str, Any]) -> dict[str, Any]:
-    own = [(str(name), value) for name, value in list(namespace.items()) if str(name)[:1] != "_"]
-    # Plain variables first, so that one large object cannot crowd them out.
-    own.sort(key=lambda variable: type(variable[1]) is not str)
-    found = (text for name, value in own for text in _texts(name, value, DEEPEST))
-    return texts_message(os.environ.items(), found)
-
-
-def _texts(path: str, value: Any, depth: int) -> Iterator[tuple[str, str | None]]:
-    """Every value that is looked at is given, so that the search is bounded."""
-    yield path, value if type(value) is str else None
-    if kind_of(value) == OTHER:  # settings may be attributes, as in configparser or a dataclass
-        with suppress(Exception):
-            value = object.__getattribute__(value, "__dict__")
-    if depth and issubclass(type(value), dict) and dict.__len__(value) <= MOST_ITEMS:
-        for key, item in list(dict.items(value)):
-            if type(key) is str:
-                yield from _texts(f"{path}.{key}", item, depth - 1)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Unpack
 
 from unwrangle.api.languages import language_of, read_step, start_trace
 from unwrangle.api.running import HowToRun, PathLike, run_options
+from unwrangle.comparing.judging import Judge
+from unwrangle.comparing.result import ComparedScript, Comparison
+from unwrangle.comparing.run import Run
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script
 from unwrangle.inference.infer import infer
-from unwrangle.port.compare.judging import Judge
-from unwrangle.port.compare.result import ComparedScript, Comparison
-from unwrangle.port.compare.run import Run
 from unwrangle.privacy import Privacy
 from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tracer.documents import read_script

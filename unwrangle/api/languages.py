@@ -10,8 +10,8 @@ from unwrangle.core.source import Language, Script, Source
 from unwrangle.core.syntax import Program
 
 if TYPE_CHECKING:
-    from unwrangle.core.operation import Plan
-    from unwrangle.core.scope import Scope
+    from unwrangle.plan.operation import Plan
+    from unwrangle.plan.scope import Scope
     from unwrangle.tracer.channel import Trace
 
 
@@ -23,7 +23,7 @@ def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
 
         programs += parse_r(in_r, r)
     if in_python := [source for source in sources if source.language == "python"]:
-        from unwrangle.tracer.parse import parse as parse_python
+        from unwrangle.tracer.python.parse import parse as parse_python
 
         programs += parse_python(in_python)
     by_source = {program.source: program for program in programs}
@@ -37,7 +37,7 @@ def assure_syntax(sources: Sequence[Source], r: str | None = None) -> None:
 
         assure_r(in_r, r)
     if in_python := [source for source in sources if source.language == "python"]:
-        from unwrangle.tracer.parse import assure_syntax as assure_python
+        from unwrangle.tracer.python.parse import assure_syntax as assure_python
 
         assure_python(in_python)
 
@@ -62,7 +62,7 @@ def _trace_r(script: Script, options: RunOptions) -> Trace:
 
 
 def _trace_python(script: Script, options: RunOptions) -> Trace:
-    from unwrangle.tracer.trace import trace
+    from unwrangle.tracer.python.trace import trace
 
     return trace(script, options)
 
@@ -72,6 +72,6 @@ def read_step(site: Site, scope: Scope) -> Plan:
         from unwrangle.r_support.read import read_step as read_r
 
         return read_r(site, scope)
-    from unwrangle.tracer.read import read_step as read_python
+    from unwrangle.tracer.read.pandas import read_step as read_python
 
     return read_python(site, scope)

@@ -14,8 +14,8 @@ from unwrangle.r_support.rerun import RepeatableTrace
 from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
-    from unwrangle.port.result import Port
-    from unwrangle.port.survey import Survey
+    from unwrangle.porting.result import Port
+    from unwrangle.porting.survey import Survey
 
 
 def port(
@@ -41,8 +41,8 @@ def port(
         check_unedited(target)
     with RepeatableTrace(script, run_options(how)) as trace:
         # Imported only now, so that the script runs while pandas loads.
-        from unwrangle.port.porting import port_traced
-        from unwrangle.port.translation import Choices
+        from unwrangle.porting.porting import port_traced
+        from unwrangle.porting.translate.translation import Choices
 
         stem = (target or script.path).stem
         is_notebook = bool(target and target.suffix.lower() == ".ipynb")
@@ -59,7 +59,7 @@ def port(
 
 
 def _write(result: Port, target: Path, protected: list[Path]) -> None:
-    from unwrangle.port.assembly import SIGNATURE
+    from unwrangle.porting.assembly import SIGNATURE
 
     def check(path: Path) -> None:
         path.parent.mkdir(exist_ok=True)
@@ -78,6 +78,6 @@ def _write(result: Port, target: Path, protected: list[Path]) -> None:
 
 def survey(folder: PathLike, *, r: PathLike | None = None) -> Survey:
     """Say what share of a folder's R code will port, and what blocks the rest. Nothing runs."""
-    from unwrangle.port.survey import survey_of
+    from unwrangle.porting.survey import survey_of
 
     return survey_of(Path(folder), None if r is None else str(r))

@@ -12,8 +12,8 @@ from unwrangle.api.languages import start_trace
 from unwrangle.core.event import Failure, Finished, RunOptions, StepMissed, StepRan, Unexamined
 from unwrangle.core.source import Script
 from unwrangle.core.table import Table
-from unwrangle.inference.comparison import table_difference
 from unwrangle.privacy import Privacy
+from unwrangle.tables.equality import table_difference
 from unwrangle.tables.files import file_difference
 from unwrangle.tracer.worker.kept import below
 

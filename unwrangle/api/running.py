@@ -87,10 +87,10 @@ def run_and_infer(
     with start_trace(script, options) as trace:
         privacy.attach(trace)
         # Imported only now, so that the script runs while pandas loads.
+        from unwrangle.inference.context.outline import outline
+        from unwrangle.inference.context.unnamed_columns import UnnamedColumns
         from unwrangle.inference.findings.watch import Findings
         from unwrangle.inference.infer import infer
-        from unwrangle.inference.outline import outline
-        from unwrangle.inference.unnamed_columns import UnnamedColumns
 
         focus = None
         if target or column is not None:
@@ -100,7 +100,7 @@ def run_and_infer(
         findings = Findings(rows=rows, ignore=ignore, repeat=focus is not None)
         additions: list[Addition] = [findings, UnnamedColumns()]
         if as_pandas:
-            from unwrangle.port.pandas_forms import PandasForms
+            from unwrangle.porting.pandas_forms import PandasForms
 
             additions.append(PandasForms())
         explanation = infer(

@@ -81,7 +81,7 @@ def _last_steps(program: Program) -> list[Site]:
     if program.source.language == "r":
         from unwrangle.r_support.sites import find_sites
     else:
-        from unwrangle.tracer.sites import find_sites
+        from unwrangle.tracer.python.sites import find_sites
 
     sites = sorted(find_sites(program), key=lambda site: (site.span.end, -site.span.start))
     outermost: list[Site] = []

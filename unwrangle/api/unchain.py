@@ -110,7 +110,7 @@ def _rewriters(
         installed = stack.enter_context(installed_functions(r))
         shared = [program for program in parse_each(sourced, r) if isinstance(program, Program)]
         return for_r(programs, shared, installed)
-    from unwrangle.tracer.unchain.splitter import splitters as for_python
+    from unwrangle.tracer.python.unchain.splitter import splitters as for_python
 
     return for_python(programs)
 

@@ -18,8 +18,8 @@ from pathlib import Path
 from unwrangle.api.replacing import replacement
 from unwrangle.core.errors import Refusal
 from unwrangle.privacy import unredacted
-from unwrangle.report.escaping import one_line
 from unwrangle.tracer.kept import Store
+from unwrangle.wording.escaping import one_line
 
 _DIGESTS_REMEMBERED = 20
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from unwrangle.api.writing import check_destination, rewrite_script, write_together, write_whole
-from unwrangle.report.escaping import several_lines
+from unwrangle.wording.escaping import several_lines
 
 if TYPE_CHECKING:
     from unwrangle.core.event import Failure

@@ -15,8 +15,8 @@ from unwrangle.api.folder import explain_folder, find_scripts
 from unwrangle.api.formats import Report
 from unwrangle.core.errors import Refusal
 from unwrangle.core.outcome import Outcome
-from unwrangle.report.escaping import one_line
 from unwrangle.report.wording import counted
+from unwrangle.wording.escaping import one_line
 
 DEFAULT_FOLDER = Path("unwrangle-report")
 

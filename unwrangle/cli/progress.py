@@ -7,7 +7,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from unwrangle.report.escaping import one_line
+from unwrangle.wording.escaping import one_line
 
 if TYPE_CHECKING:
     from unwrangle.inference.examine import Examined

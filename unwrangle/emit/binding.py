@@ -6,7 +6,18 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from unwrangle.core.event import Deferred, Value, Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import bare
+from unwrangle.core.table import ColumnType, Table
+from unwrangle.emit.context import Context
+from unwrangle.emit.expressions import emit_expression, type_of
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.givens import Givens
+from unwrangle.emit.picking import Picker
+from unwrangle.emit.verbs import emit_operation, emit_plan
+from unwrangle.emit.verbs.columns import new_names
+from unwrangle.emit.verbs.outputs import expand, on_column
+from unwrangle.emit.verbs.writer import Writer, names_variable
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -25,7 +36,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Create,
@@ -48,18 +59,7 @@ from unwrangle.core.operation import (
     Unfold,
     UpdateJoin,
 )
-from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
-from unwrangle.core.syntax import bare
-from unwrangle.core.table import ColumnType, Table
-from unwrangle.emit.context import Context
-from unwrangle.emit.expressions import emit_expression, type_of
-from unwrangle.emit.frame import Frame
-from unwrangle.emit.givens import Givens
-from unwrangle.emit.picking import Picker
-from unwrangle.emit.verbs import emit_operation, emit_plan
-from unwrangle.emit.verbs.columns import new_names
-from unwrangle.emit.verbs.outputs import expand, on_column
-from unwrangle.emit.verbs.writer import Writer, names_variable
+from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
 
 T = TypeVar("T")
 _FEW_ITEMS = 50

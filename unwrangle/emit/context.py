@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from unwrangle.core.expression import Given, Invoke, Selection, Variable
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
+from unwrangle.plan.expression import Given, Invoke, Selection, Variable
+from unwrangle.plan.scope import Unreadable
 
 Shape = Literal["scalar", "list", "dict", "vector", "column", "groups", "table"]
 """A `scalar` is one value or `pd.NA`; a `list` or `dict` is Python's own. The next three are a

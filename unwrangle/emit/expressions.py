@@ -6,7 +6,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.table import ColumnType, Table
+from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, common_type, literal, tidy
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import (
+    Call,
+    Function,
+    arguments_of,
+    as_series,
+    as_type,
+    nullable,
+    parameters,
+)
+from unwrangle.emit.items import emit_items
+from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -23,21 +37,7 @@ from unwrangle.core.expression import (
     Variable,
     rewrite,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.table import ColumnType, Table
-from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, common_type, literal, tidy
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import (
-    Call,
-    Function,
-    arguments_of,
-    as_series,
-    as_type,
-    nullable,
-    parameters,
-)
-from unwrangle.emit.items import emit_items
-from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
+from unwrangle.plan.scope import Unreadable
 
 _UNITS = {"secs": "seconds", "mins": "minutes"}
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from unwrangle.core.operation import ROW_LABELS
 from unwrangle.core.table import ColumnType, Table
 from unwrangle.emit.context import Code
+from unwrangle.plan.operation import ROW_LABELS
 
 Columns = Mapping[str, ColumnType]
 _NONE: Mapping[str, Any] = MappingProxyType({})

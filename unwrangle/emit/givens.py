@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from unwrangle.core.event import OwnFunction, Unseen, Value, Vector
-from unwrangle.core.expression import Given, Variable
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.frame import column_types
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.selections import emit_selection
+from unwrangle.plan.expression import Given, Variable
+from unwrangle.plan.scope import Unreadable
 
 
 class Givens:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Items
 from unwrangle.emit.context import Code, common_type, literal, tidy
 from unwrangle.emit.functions.entry import Call
+from unwrangle.plan.expression import Items
 
 
 def emit_items(items: Items, call: Call) -> Code:

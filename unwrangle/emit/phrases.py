@@ -6,7 +6,10 @@ import datetime
 import math
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import Words, arguments_of, is_test, parameters
+from unwrangle.emit.functions.operators import negated
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -23,10 +26,7 @@ from unwrangle.core.expression import (
     Variable,
     terms,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import Words, arguments_of, is_test, parameters
-from unwrangle.emit.functions.operators import negated
+from unwrangle.plan.scope import Unreadable
 
 _WHOLE = 9
 _MOST_ITEMS = 6

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from unwrangle.core.expression import (
+from unwrangle.emit.frame import Frame
+from unwrangle.plan.expression import (
     AtPositions,
     Between,
     Combined,
@@ -18,9 +19,8 @@ from unwrangle.core.expression import (
     Selection,
     Where,
 )
-from unwrangle.core.operation import Indexed
-from unwrangle.core.scope import Unreadable
-from unwrangle.emit.frame import Frame
+from unwrangle.plan.operation import Indexed
+from unwrangle.plan.scope import Unreadable
 
 
 class Picker(NamedTuple):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.emit.context import Code, Context, literal
+from unwrangle.emit.expressions import emit_expression
+from unwrangle.plan.expression import (
     Apply,
     AtPositions,
     Between,
@@ -18,10 +20,8 @@ from unwrangle.core.expression import (
     Selection,
     Where,
 )
-from unwrangle.core.operation import Indexed
-from unwrangle.core.scope import Unreadable
-from unwrangle.emit.context import Code, Context, literal
-from unwrangle.emit.expressions import emit_expression
+from unwrangle.plan.operation import Indexed
+from unwrangle.plan.scope import Unreadable
 
 EACH = "c"
 """The name of the column at hand in a comprehension. R's own `c` keeps it free in scripts."""

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.expression import Apply, Current, Expression, Field, Invoke, Term, rewrite
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal, tidy
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group, type_of
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import applied, nullable
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value
+from unwrangle.plan.expression import Apply, Current, Expression, Field, Invoke, Term, rewrite
 
 _PLAIN = re.compile(r"g\[('[^']*'|\w+)\]\.(\w+)\(\)")
 

@@ -6,7 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import Context
+from unwrangle.emit.functions import FUNCTIONS
+from unwrangle.emit.functions.entry import applied, arguments_of
+from unwrangle.emit.functions.rows import ROW_AGGREGATES
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -18,11 +23,6 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Context
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import applied, arguments_of
-from unwrangle.emit.functions.rows import ROW_AGGREGATES
 
 _OWN_VALUE = ("sum", "mean", "median", "min", "max")
 _NUMERIC = (*_OWN_VALUE, "std", "variance")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from unwrangle.port.compare.changes import ChangedCell, Changes, Diff, LoneRow
+from unwrangle.comparing.changes import ChangedCell, Changes, Diff, LoneRow
 from unwrangle.report.terminal import Page
 from unwrangle.report.text import change_to_text
 from unwrangle.report.wording import counted

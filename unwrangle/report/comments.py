@@ -12,7 +12,7 @@ from unwrangle.core.source import Source
 from unwrangle.core.syntax import Constant, Name, Opaque, Program, walk
 from unwrangle.report import wording
 from unwrangle.report.blocks import is_idle
-from unwrangle.report.escaping import one_line
+from unwrangle.wording.escaping import one_line
 
 MARK = "# [unwrangle] "
 WIDTH = 100

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from unwrangle.comparing.result import ComparedScript, Comparison, Excerpt, Parting
 from unwrangle.inference.findings.unexamined import located
-from unwrangle.port.compare.result import ComparedScript, Comparison, Excerpt, Parting
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
 from unwrangle.report.wording import counted, opening_line

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
 from unwrangle.report.blocks import Block, Fold, blocks
-from unwrangle.report.escaping import markdown, markdown_block
+from unwrangle.wording.escaping import markdown, markdown_block
 
 
 def to_markdown(explanation: Explanation, *, fold: bool = True) -> str:

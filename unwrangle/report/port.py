@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from rich.cells import set_cell_size
 
-from unwrangle.report.escaping import one_line
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
+from unwrangle.wording.escaping import one_line
 
 if TYPE_CHECKING:
-    from unwrangle.port.result import Port, PortedStep
-    from unwrangle.port.survey import Survey
+    from unwrangle.porting.result import Port, PortedStep
+    from unwrangle.porting.survey import Survey
 
 MARKS: dict[str, tuple[str, Style, str]] = {
     "agrees": ("✓", "green", "agree with R"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from unwrangle.core.scope import Unreadable
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions import (
     base,
     data_table,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import Call, Constant, Node, called_name
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -16,8 +17,7 @@ from unwrangle.core.expression import (
     Variable,
     terms,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Call, Constant, Node, called_name
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import (
     MISSING,
     Entry,

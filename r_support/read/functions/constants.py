@@ -5,7 +5,7 @@ from __future__ import annotations
 import string
 from collections.abc import Mapping
 
-from unwrangle.core.expression import Apply, Expression, Fixed
+from unwrangle.plan.expression import Apply, Expression, Fixed
 from unwrangle.r_support.read.functions.entry import texts
 
 _MONTHS = (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items
-from unwrangle.core.scope import Unreadable
+from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero, same_as

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import permutations
 
-from unwrangle.core.expression import Apply, Expression, Fixed
-from unwrangle.core.scope import Unreadable
+from unwrangle.plan.expression import Apply, Expression, Fixed
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIME_UNITS
 from unwrangle.r_support.read.functions.entry import MISSING, Entry, Reading, apply, same_as, texts
 

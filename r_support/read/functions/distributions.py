@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Apply, Expression
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Call, Name, Operator
+from unwrangle.plan.expression import Apply, Expression
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
 
 _SAMPLE = "sample(x, size=size, replace=replace, weights=prob)"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Items
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Operator, bare
+from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import ranked
 from unwrangle.r_support.read.functions.entry import (
     MISSING,

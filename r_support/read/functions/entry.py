@@ -8,9 +8,9 @@ from functools import cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Items
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Node
+from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import Default, match_arguments
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Argument, Name
+from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.dplyr import spliced
 from unwrangle.r_support.read.functions.entry import MISSING, NULL, Entry, Passed, Reading, apply
 

@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Iterator
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.expression import Expression, Fixed
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Name, Node
+from unwrangle.plan.expression import Expression, Fixed
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.functions.entry import Reading, apply
 

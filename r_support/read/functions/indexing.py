@@ -5,20 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.event import reference
-from unwrangle.core.expression import (
-    Apply,
-    Current,
-    Everything,
-    Expression,
-    Field,
-    Fixed,
-    Items,
-    Lambda,
-    Named,
-    Selection,
-    Variable,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Attribute,
@@ -31,6 +17,20 @@ from unwrangle.core.syntax import (
     called_name,
 )
 from unwrangle.core.table import Table
+from unwrangle.plan.expression import (
+    Apply,
+    Current,
+    Everything,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Lambda,
+    Named,
+    Selection,
+    Variable,
+)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.entry import Reader, apply, from_zero
 from unwrangle.r_support.read.mask import Mask

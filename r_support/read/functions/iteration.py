@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import reduce
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import Call, Constant, Function, Name
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -14,8 +15,7 @@ from unwrangle.core.expression import (
     Lambda,
     Variable,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Call, Constant, Function, Name
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 from unwrangle.r_support.read.functions.nested_tables import cell_of, table_function

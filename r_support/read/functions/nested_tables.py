@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from unwrangle.core.arrow import rows_in
 from unwrangle.core.event import Unseen, Value
-from unwrangle.core.expression import Expression, Field, TableFunction, Variable
-from unwrangle.core.operation import Nested
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import Argument, Call, Function, Name, Node, Operator, bare, walk
 from unwrangle.core.table import Column, Table
+from unwrangle.plan.expression import Expression, Field, TableFunction, Variable
+from unwrangle.plan.operation import Nested
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.entry import Reading
 from unwrangle.r_support.read.mask import Mask

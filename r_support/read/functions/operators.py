@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from unwrangle.core.expression import Expression, Fixed, Items
 from unwrangle.core.syntax import Call, bare, called_name
+from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.r_support.read.functions.entry import (
     MISSING,
     Entry,

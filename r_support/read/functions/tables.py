@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import Argument, Call, Name, Node, bare, called_name
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Everything,
@@ -18,8 +19,7 @@ from unwrangle.core.expression import (
     Selection,
     Variable,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import Argument, Call, Name, Node, bare, called_name
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
 from unwrangle.r_support.read.functions.indexing import (
     column_of,

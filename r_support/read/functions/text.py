@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from unwrangle.core.expression import Expression, Fixed
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import Call, bare, called_name
+from unwrangle.plan.expression import Expression, Fixed
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import (
     NULL,
     Entry,

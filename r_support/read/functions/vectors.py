@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import (
+from unwrangle.core.table import ColumnType
+from unwrangle.plan.expression import (
     Apply,
     Expression,
     Field,
@@ -12,8 +13,7 @@ from unwrangle.core.expression import (
     Variable,
     terms,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.table import ColumnType
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 

@@ -8,9 +8,9 @@ from functools import cache
 from importlib import import_module
 
 from unwrangle.core.event import OwnFunction, Unseen
-from unwrangle.core.operation import Operation, Plan, Same
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import Assignment, Attribute, Block, Call, Index, Name, Node, Pipe, bare
+from unwrangle.plan.operation import Operation, Plan, Same
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.pipes import as_calls
 from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.verbs.entry import ENTRIES, Entry, Verb

@@ -5,33 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.expression import (
-    Apply,
-    Current,
-    Everything,
-    Expression,
-    Field,
-    Fixed,
-    Items,
-    Named,
-    Selection,
-    terms,
-)
-from unwrangle.core.operation import (
-    ROW_NAMES,
-    Across,
-    AddRows,
-    Compute,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Rename,
-    ResetIndex,
-    Select,
-    TakeRows,
-)
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -47,6 +20,33 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.core.table import Table
+from unwrangle.plan.expression import (
+    Apply,
+    Current,
+    Everything,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+    terms,
+)
+from unwrangle.plan.operation import (
+    ROW_NAMES,
+    Across,
+    AddRows,
+    Compute,
+    Operation,
+    Output,
+    Outputs,
+    Plan,
+    Rename,
+    ResetIndex,
+    Select,
+    TakeRows,
+)
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

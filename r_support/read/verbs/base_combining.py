@@ -5,14 +5,20 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Node,
+    Operator,
+    bare,
+)
+from unwrangle.plan.expression import (
     Current,
     Field,
     Fixed,
     Items,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Grouping,
@@ -21,12 +27,6 @@ from unwrangle.core.operation import (
     Output,
     Outputs,
     SplitTable,
-)
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    bare,
 )
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of

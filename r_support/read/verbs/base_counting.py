@@ -6,7 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Attribute,
+    Constant,
+    Index,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+    walk,
+)
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -17,7 +29,7 @@ from unwrangle.core.expression import (
     OfType,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
     Compute,
@@ -34,19 +46,7 @@ from unwrangle.core.operation import (
     Summarise,
     Unfold,
 )
-from unwrangle.core.scope import Scope, Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Attribute,
-    Constant,
-    Index,
-    Name,
-    Node,
-    Operator,
-    bare,
-    called_name,
-    walk,
-)
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import call_function, read_expression
 from unwrangle.r_support.read.functions.entry import apply

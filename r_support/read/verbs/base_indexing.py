@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Constant,
+    Index,
+    Name,
+    Node,
+    called_name,
+    walk,
+)
+from unwrangle.plan.expression import (
     Apply,
     Expression,
     Field,
@@ -15,7 +24,7 @@ from unwrangle.core.expression import (
     Variable,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Distinct,
     DropMissing,
     Filter,
@@ -26,16 +35,7 @@ from unwrangle.core.operation import (
     SortKey,
     TakeRows,
 )
-from unwrangle.core.scope import Scope, Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Constant,
-    Index,
-    Name,
-    Node,
-    called_name,
-    walk,
-)
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

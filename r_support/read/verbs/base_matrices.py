@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Current, Expression, Items, Named
-from unwrangle.core.operation import (
+from unwrangle.plan.expression import Current, Expression, Items, Named
+from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
     Compute,

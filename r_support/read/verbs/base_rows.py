@@ -4,19 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import (
-    AtPositions,
-    Between,
-    Fixed,
-)
-from unwrangle.core.operation import (
-    Distinct,
-    DropMissing,
-    Filter,
-    Select,
-    Sort,
-    TakeRows,
-)
 from unwrangle.core.syntax import (
     Attribute,
     Call,
@@ -24,6 +11,19 @@ from unwrangle.core.syntax import (
     Node,
     Operator,
     called_name,
+)
+from unwrangle.plan.expression import (
+    AtPositions,
+    Between,
+    Fixed,
+)
+from unwrangle.plan.operation import (
+    Distinct,
+    DropMissing,
+    Filter,
+    Select,
+    Sort,
+    TakeRows,
 )
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply

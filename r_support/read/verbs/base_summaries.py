@@ -6,7 +6,12 @@ import re
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Node,
+    Operator,
+    bare,
+)
+from unwrangle.plan.expression import (
     AtPositions,
     Combined,
     Current,
@@ -17,7 +22,7 @@ from unwrangle.core.expression import (
     OfType,
     rewrite,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Create,
@@ -34,11 +39,6 @@ from unwrangle.core.operation import (
     Select,
     Summarise,
     Unfold,
-)
-from unwrangle.core.syntax import (
-    Node,
-    Operator,
-    bare,
 )
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression, read_function

@@ -6,7 +6,13 @@ import re
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Function,
+    Name,
+    Node,
+)
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -15,7 +21,7 @@ from unwrangle.core.expression import (
     OfType,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
     ColumnName,
@@ -33,13 +39,7 @@ from unwrangle.core.operation import (
     Summarise,
     Transpose,
 )
-from unwrangle.core.scope import Scope
-from unwrangle.core.syntax import (
-    Argument,
-    Function,
-    Name,
-    Node,
-)
+from unwrangle.plan.scope import Scope
 from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

@@ -6,7 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Operator,
+)
+from unwrangle.plan.expression import (
     Expression,
     Field,
     Fixed,
@@ -15,7 +19,7 @@ from unwrangle.core.expression import (
     OfType,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Fold,
     Grouping,
@@ -23,10 +27,6 @@ from unwrangle.core.operation import (
     Output,
     Summarise,
     Unfold,
-)
-from unwrangle.core.syntax import (
-    Argument,
-    Operator,
 )
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression, read_function

@@ -5,35 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from unwrangle.core.expression import (
-    Apply,
-    Between,
-    Combined,
-    Current,
-    Field,
-    Fixed,
-    Matching,
-    Named,
-    Selection,
-    terms,
-)
-from unwrangle.core.operation import (
-    Across,
-    Compute,
-    Filter,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Rename,
-    Select,
-    SeparateRows,
-    Sort,
-    SortKey,
-    Summarise,
-    TakeRows,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -49,6 +20,35 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.plan.expression import (
+    Apply,
+    Between,
+    Combined,
+    Current,
+    Field,
+    Fixed,
+    Matching,
+    Named,
+    Selection,
+    terms,
+)
+from unwrangle.plan.operation import (
+    Across,
+    Compute,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Outputs,
+    Rename,
+    Select,
+    SeparateRows,
+    Sort,
+    SortKey,
+    Summarise,
+    TakeRows,
+)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply

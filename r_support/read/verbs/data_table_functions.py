@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Function,
+    Name,
+)
+from unwrangle.plan.expression import (
     Current,
     Expression,
     Field,
     Fixed,
     Named,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Create,
@@ -29,11 +33,7 @@ from unwrangle.core.operation import (
     Stack,
     Transpose,
 )
-from unwrangle.core.scope import Scope
-from unwrangle.core.syntax import (
-    Function,
-    Name,
-)
+from unwrangle.plan.scope import Scope
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

@@ -8,7 +8,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unwrangle.core.event import reference
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Name,
+    Node,
+    Operator,
+    bare,
+    walk,
+)
+from unwrangle.plan.expression import (
     Apply,
     Expression,
     Field,
@@ -18,7 +26,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     EVERYTHING,
     Compute,
     Create,
@@ -32,15 +40,7 @@ from unwrangle.core.operation import (
     SortKey,
     UpdateJoin,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Name,
-    Node,
-    Operator,
-    bare,
-    walk,
-)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply

@@ -5,7 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.event import Vector, reference
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Attribute,
+    Call,
+    Index,
+    Name,
+    Node,
+    bare,
+    called_name,
+    walk,
+)
+from unwrangle.plan.expression import (
     Apply,
     Current,
     Expression,
@@ -17,7 +28,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Distinct,
@@ -36,18 +47,7 @@ from unwrangle.core.operation import (
     TakeRows,
     UpdateJoin,
 )
-from unwrangle.core.scope import UNKNOWN, Scope, Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Attribute,
-    Call,
-    Index,
-    Name,
-    Node,
-    bare,
-    called_name,
-    walk,
-)
+from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply

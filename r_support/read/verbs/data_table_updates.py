@@ -6,22 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
-    Field,
-    Fixed,
-    Named,
-    Selection,
-)
-from unwrangle.core.operation import (
-    Across,
-    ColumnName,
-    Compute,
-    Operation,
-    Output,
-    Outputs,
-    SeparateColumn,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Call,
@@ -32,6 +16,22 @@ from unwrangle.core.syntax import (
     bare,
     called_name,
 )
+from unwrangle.plan.expression import (
+    Field,
+    Fixed,
+    Named,
+    Selection,
+)
+from unwrangle.plan.operation import (
+    Across,
+    ColumnName,
+    Compute,
+    Operation,
+    Output,
+    Outputs,
+    SeparateColumn,
+)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply

@@ -5,7 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Node,
+    Operator,
+    called_name,
+)
+from unwrangle.plan.expression import (
     Combined,
     Everything,
     Expression,
@@ -16,7 +22,7 @@ from unwrangle.core.expression import (
     Selection,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Grouping,
@@ -27,12 +33,6 @@ from unwrangle.core.operation import (
     Rename,
     Same,
     Select,
-)
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    called_name,
 )
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.functions.entry import apply

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Function,
+    Operator,
+    walk,
+)
+from unwrangle.plan.expression import (
     Apply,
     Field,
     Term,
@@ -12,7 +17,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ColumnName,
     Compute,
     Create,
@@ -29,12 +34,7 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.core.scope import UNKNOWN, Scope
-from unwrangle.core.syntax import (
-    Function,
-    Operator,
-    walk,
-)
+from unwrangle.plan.scope import UNKNOWN, Scope
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

@@ -5,12 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Attribute,
+    Call,
+    Name,
+    Node,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.plan.expression import (
     Expression,
     Fixed,
     Items,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ColumnName,
     Distinct,
     Join,
@@ -21,16 +30,7 @@ from unwrangle.core.operation import (
     Stack,
     UpdateJoin,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    Attribute,
-    Call,
-    Name,
-    Node,
-    Operator,
-    bare,
-    called_name,
-)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

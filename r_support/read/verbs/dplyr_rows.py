@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.plan.expression import (
     Apply,
     AtPositions,
     Current,
@@ -14,7 +14,7 @@ from unwrangle.core.expression import (
     Items,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Distinct,
     Filter,
     Grouping,
@@ -27,7 +27,7 @@ from unwrangle.core.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.core.scope import Unreadable
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.tables import joined

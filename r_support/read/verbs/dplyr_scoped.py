@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Operator,
+    bare,
+    called_name,
+)
+from unwrangle.plan.expression import (
     AtPositions,
     Current,
     Expression,
@@ -14,7 +21,7 @@ from unwrangle.core.expression import (
     OfType,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Compute,
     Filter,
@@ -23,13 +30,6 @@ from unwrangle.core.operation import (
     Same,
     Sort,
     Summarise,
-)
-from unwrangle.core.syntax import (
-    Argument,
-    Call,
-    Operator,
-    bare,
-    called_name,
 )
 from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply

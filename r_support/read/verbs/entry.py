@@ -9,9 +9,6 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from unwrangle.core.event import Scalar
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items, Quoted, Selection
-from unwrangle.core.operation import ColumnName, Grouping, Operation, Plan
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import (
     Argument,
@@ -24,6 +21,9 @@ from unwrangle.core.syntax import (
     bare,
     called_name,
 )
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, Selection
+from unwrangle.plan.operation import ColumnName, Grouping, Operation, Plan
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

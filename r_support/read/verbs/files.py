@@ -6,24 +6,24 @@ import re
 from typing import Literal
 
 from unwrangle.core.event import Scalar
-from unwrangle.core.expression import (
-    Expression,
-    Fixed,
-    Items,
-)
-from unwrangle.core.operation import (
-    Load,
-    Operation,
-    Plan,
-    Rename,
-    Save,
-)
 from unwrangle.core.syntax import (
     Argument,
     Call,
     Node,
     bare,
     called_name,
+)
+from unwrangle.plan.expression import (
+    Expression,
+    Fixed,
+    Items,
+)
+from unwrangle.plan.operation import (
+    Load,
+    Operation,
+    Plan,
+    Rename,
+    Save,
 )
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.mask import Mask

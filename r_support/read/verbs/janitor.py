@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.plan.expression import (
     AtPositions,
     Combined,
     Current,
@@ -14,7 +14,7 @@ from unwrangle.core.expression import (
     OfType,
     Where,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     AddRows,
     Compute,

@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Constant,
+    Name,
+    Node,
+    called_name,
+)
+from unwrangle.core.table import Table
+from unwrangle.plan.expression import (
     Apply,
     AtPositions,
     Everything,
@@ -16,21 +24,13 @@ from unwrangle.core.expression import (
     Named,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     ColumnName,
     Output,
     Outputs,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Constant,
-    Name,
-    Node,
-    called_name,
-)
-from unwrangle.core.table import Table
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply

@@ -7,18 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import OwnFunction
-from unwrangle.core.expression import (
-    Apply,
-    Current,
-    Expression,
-    Field,
-    Fixed,
-    Items,
-    Named,
-    Selection,
-)
-from unwrangle.core.operation import Across, ColumnName, Compute, Output, Outputs
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -32,6 +20,18 @@ from unwrangle.core.syntax import (
     bare,
     called_name,
 )
+from unwrangle.plan.expression import (
+    Apply,
+    Current,
+    Expression,
+    Field,
+    Fixed,
+    Items,
+    Named,
+    Selection,
+)
+from unwrangle.plan.operation import Across, ColumnName, Compute, Output, Outputs
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply

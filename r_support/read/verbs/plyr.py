@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Name,
+    Operator,
+)
+from unwrangle.plan.expression import (
     Field,
     Items,
     Named,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Compute,
     Filter,
     Grouping,
@@ -22,10 +26,6 @@ from unwrangle.core.operation import (
     Sort,
     SortKey,
     Summarise,
-)
-from unwrangle.core.syntax import (
-    Name,
-    Operator,
 )
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Index,
+    Node,
+    bare,
+    called_name,
+)
+from unwrangle.plan.expression import (
     Expression,
     Field,
     Fixed,
@@ -13,7 +20,7 @@ from unwrangle.core.expression import (
     Named,
     Variable,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Beside,
     Compute,
@@ -27,14 +34,7 @@ from unwrangle.core.operation import (
     Same,
     Select,
 )
-from unwrangle.core.scope import Scope
-from unwrangle.core.syntax import (
-    Argument,
-    Index,
-    Node,
-    bare,
-    called_name,
-)
+from unwrangle.plan.scope import Scope
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, length_of

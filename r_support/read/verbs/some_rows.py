@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Index,
+    Name,
+    Node,
+    bare,
+)
+from unwrangle.plan.expression import (
     Apply,
     AtPositions,
     Expression,
@@ -16,7 +24,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
     Compute,
@@ -25,15 +33,7 @@ from unwrangle.core.operation import (
     Outputs,
     Relocate,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    Argument,
-    Assignment,
-    Index,
-    Name,
-    Node,
-    bare,
-)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

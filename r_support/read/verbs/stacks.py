@@ -8,20 +8,6 @@ from functools import reduce
 from typing import Any
 
 from unwrangle.core.event import Vector, reference
-from unwrangle.core.expression import (
-    Fixed,
-    Items,
-    Variable,
-)
-from unwrangle.core.operation import (
-    AddRows,
-    Beside,
-    Create,
-    Join,
-    Plan,
-    Stack,
-)
-from unwrangle.core.scope import Scope
 from unwrangle.core.syntax import (
     Argument,
     Call,
@@ -30,6 +16,20 @@ from unwrangle.core.syntax import (
     Name,
     Node,
 )
+from unwrangle.plan.expression import (
+    Fixed,
+    Items,
+    Variable,
+)
+from unwrangle.plan.operation import (
+    AddRows,
+    Beside,
+    Create,
+    Join,
+    Plan,
+    Stack,
+)
+from unwrangle.plan.scope import Scope
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.source import Source

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Argument,
+    Node,
+    Operator,
+    bare,
+)
+from unwrangle.plan.expression import (
     Apply,
     Field,
     Fixed,
     Items,
     Named,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ROW_LABELS,
     ROW_NAMES,
     AddRows,
@@ -27,12 +33,6 @@ from unwrangle.core.operation import (
     Relocate,
     ResetIndex,
     SetIndex,
-)
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    bare,
 )
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.functions.entry import apply

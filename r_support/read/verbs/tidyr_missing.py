@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    called_name,
+)
+from unwrangle.plan.expression import (
     Current,
     Expression,
     Field,
     Fixed,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     Complete,
     Compute,
@@ -25,10 +28,7 @@ from unwrangle.core.operation import (
     Sort,
     SortKey,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    called_name,
-)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import expand_dots, read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Combined, Field, Lambda, Named, OfType, Selection, Variable
-from unwrangle.core.operation import (
+from unwrangle.plan.expression import Combined, Field, Lambda, Named, OfType, Selection, Variable
+from unwrangle.plan.operation import (
     Compute,
     Grouping,
     Operation,

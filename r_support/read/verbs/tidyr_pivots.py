@@ -6,7 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Node,
+)
+from unwrangle.plan.expression import (
     AtPositions,
     Current,
     Expression,
@@ -15,7 +18,7 @@ from unwrangle.core.expression import (
     Named,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     ColumnName,
     Compute,
@@ -28,9 +31,6 @@ from unwrangle.core.operation import (
     RepeatRows,
     Select,
     Unfold,
-)
-from unwrangle.core.syntax import (
-    Node,
 )
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import read_function

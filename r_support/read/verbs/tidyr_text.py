@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from unwrangle.core.expression import (
+from unwrangle.core.syntax import (
+    Constant,
+    called_name,
+)
+from unwrangle.plan.expression import (
     Current,
     Expression,
     Fixed,
     Named,
     Selection,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     Across,
     ColumnName,
     Compute,
@@ -20,11 +24,7 @@ from unwrangle.core.operation import (
     SeparateRows,
     Unite,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.core.syntax import (
-    Constant,
-    called_name,
-)
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern

@@ -1,8 +1,8 @@
 import pytest
 
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Argument, Name
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.signature import match_arguments
 
 NOWHERE = Span(Source("call.R", "", "r"), 0, 0)

@@ -9,8 +9,8 @@ from pyarrow import parquet
 from support.running import command
 from unwrangle import Refusal, diff
 from unwrangle.api.frames import table_of
-from unwrangle.inference.comparison import table_difference
 from unwrangle.report.changes import diff_to_text
+from unwrangle.tables.equality import table_difference
 from unwrangle.tables.reading import read_cells
 
 CLEAN = pd.DataFrame(

@@ -11,7 +11,7 @@ from support.running import command, trace_code, write_script
 from unwrangle import Refusal, unchain
 from unwrangle.api.languages import parse
 from unwrangle.core.event import StepRan
-from unwrangle.inference.comparison import table_difference
+from unwrangle.tables.equality import table_difference
 from unwrangle.tracer.documents import script_of
 
 R_TABLES = """

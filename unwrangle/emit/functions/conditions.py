@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.expression import Expression, Items
 from unwrangle.emit.context import DTYPES, Code, NeedsEachGroup, common_type, literal
 from unwrangle.emit.functions.entry import (
     Call,
@@ -18,6 +17,7 @@ from unwrangle.emit.functions.entry import (
     nullable,
 )
 from unwrangle.emit.functions.operators import as_logical
+from unwrangle.plan.expression import Expression, Items
 
 _MOST_MASKS = 8
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.functions.entry import Call, Function, Words, by_helper, helper, keywords
 from unwrangle.emit.functions.operators import duration_of
+from unwrangle.plan.scope import Unreadable
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PARTS = {

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Expression
 from unwrangle.emit.context import Code
 from unwrangle.emit.functions.entry import Call, Function, applied, by_helper
+from unwrangle.plan.expression import Expression
 
 
 def _helper(name: str, signature: str, phrase: str) -> Function:

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Given, Lambda, Variable, terms
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal
+from unwrangle.plan.expression import Apply, Expression, Fixed, Given, Lambda, Variable, terms
+from unwrangle.plan.scope import Unreadable
 
 Kind = Literal[
     "elementwise", "window", "column", "aggregate", "vector", "rows", "constant", "special"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Expression, Given, TableFunction, Variable
-from unwrangle.core.operation import Nested
 from unwrangle.emit.context import Code, Context, NeedsEachGroup
 from unwrangle.emit.functions.entry import Call, Function, as_series, unused_name
+from unwrangle.plan.expression import Expression, Given, TableFunction, Variable
+from unwrangle.plan.operation import Nested
 
 
 def _rows_as_cell(call: Call, columns: Expression) -> Code:

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from unwrangle.core.expression import Apply, Expression, Fixed, Items
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, common_type, literal
 from unwrangle.emit.functions.entry import (
@@ -19,6 +18,7 @@ from unwrangle.emit.functions.entry import (
     by_helper,
     nullable,
 )
+from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 
 _BYTES = literal("bytes")
 _MOMENTS = ("date", "datetime")

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from unwrangle.core.expression import Fixed, Items
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code
 from unwrangle.emit.functions.entry import Call, Function, Words, by_helper, keywords
 from unwrangle.emit.functions.python_values import listed, one_group_at_a_time, word
+from unwrangle.plan.expression import Fixed, Items
 
 _UNITS = {
     "Y": "year", "A": "year", "Q": "quarter", "M": "month", "W": "week", "D": "day",

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.expression import Expression, Fixed
 from unwrangle.emit.context import Code, NeedsEachGroup
 from unwrangle.emit.functions.entry import Call, Function, Words, applied, by_helper, helper
+from unwrangle.plan.expression import Expression, Fixed
 
 _STATISTICS = {"sem": "standard error", "skew": "skewness", "kurt": "kurtosis"}
 _BINS = (

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import Current, Expression, Field, Fixed, Selection
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, NeedsEachGroup, common_type, literal
 from unwrangle.emit.functions.entry import (
@@ -18,6 +16,8 @@ from unwrangle.emit.functions.entry import (
     keywords,
     unused_name,
 )
+from unwrangle.plan.expression import Current, Expression, Field, Fixed, Selection
+from unwrangle.plan.scope import Unreadable
 
 ROW_AGGREGATES = {
     "sum": "sum",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.functions.entry import (
@@ -19,6 +18,7 @@ from unwrangle.emit.functions.entry import (
     keywords,
 )
 from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
+from unwrangle.plan.scope import Unreadable
 
 # pandas hands patterns to Arrow, where these know only ASCII, or are not known at all.
 _BEYOND_ARROW = re.compile(r"\\[wWbBsSZuU1-9]|\(\?[^:i]|[*+?}]\+")

@@ -8,19 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from unwrangle.core.expression import (
-    Apply,
-    Expression,
-    Field,
-    Fixed,
-    Given,
-    Items,
-    Lambda,
-    Variable,
-    rewrite,
-    terms,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import VARIES, Code, common_type, literal
 from unwrangle.emit.functions import numbers, operators
@@ -38,6 +25,19 @@ from unwrangle.emit.functions.entry import (
     keywords,
     nullable,
 )
+from unwrangle.plan.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Items,
+    Lambda,
+    Variable,
+    rewrite,
+    terms,
+)
+from unwrangle.plan.scope import Unreadable
 
 _SEQUENCE = "start, stop, step=None, length=None"
 

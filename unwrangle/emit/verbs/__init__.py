@@ -5,11 +5,11 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-from unwrangle.core.operation import Operation, Plan
-from unwrangle.core.scope import Unreadable
 from unwrangle.emit.context import Context
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.writer import Writer
+from unwrangle.plan.operation import Operation, Plan
+from unwrangle.plan.scope import Unreadable
 
 _FILES = {
     "files": "Load Save",

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import (
+from unwrangle.emit.context import Code, literal
+from unwrangle.emit.expressions import emit_expression
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.selections import emit_names
+from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, renamed
+from unwrangle.plan.expression import (
     Combined,
     Current,
     Everything,
@@ -14,7 +19,7 @@ from unwrangle.core.expression import (
     Selection,
     terms,
 )
-from unwrangle.core.operation import (
+from unwrangle.plan.operation import (
     ROW_LABELS,
     Relocate,
     Rename,
@@ -23,12 +28,7 @@ from unwrangle.core.operation import (
     Select,
     SetIndex,
 )
-from unwrangle.core.scope import Unreadable
-from unwrangle.emit.context import Code, literal
-from unwrangle.emit.expressions import emit_expression
-from unwrangle.emit.frame import Frame
-from unwrangle.emit.selections import emit_names
-from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, renamed
+from unwrangle.plan.scope import Unreadable
 
 
 def same(operation: Same, writer: Writer) -> Frame:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import groupby
 
-from unwrangle.core.expression import Apply, Expression, Field, Named, Selection, terms
-from unwrangle.core.operation import Across, Compute, Create, Output, Outputs
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, Context, common_type, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
@@ -14,6 +12,8 @@ from unwrangle.emit.frame import Frame
 from unwrangle.emit.functions.entry import as_series, nullable
 from unwrangle.emit.verbs.outputs import Written, spelt_out, write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, options
+from unwrangle.plan.expression import Apply, Expression, Field, Named, Selection, terms
+from unwrangle.plan.operation import Across, Compute, Create, Output, Outputs
 
 
 def emit_values(expression: Expression, context: Context) -> Code:

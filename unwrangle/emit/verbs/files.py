@@ -6,13 +6,13 @@ import codecs
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from unwrangle.core.expression import Apply, Expression, Field, Fixed, Items
-from unwrangle.core.operation import ROW_NAMES, Compute, Load, Output, Save
-from unwrangle.core.scope import Unreadable
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.computing import compute
 from unwrangle.emit.verbs.writer import Writer
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.plan.operation import ROW_NAMES, Compute, Load, Output, Save
+from unwrangle.plan.scope import Unreadable
 
 _WITHOUT_EFFECT = (
     "function progress show_col_types num_threads lazy altrep verbose showProgress nThread "

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from unwrangle.core.operation import Collation, Grouping
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.verbs.writer import Writer, one_or_list, options
+from unwrangle.plan.operation import Collation, Grouping
 
 
 def by_locale(collation: Collation, names: list[str] | None, writer: Writer) -> bool:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Expression, Field, Named, Term, rewrite
-from unwrangle.core.operation import Across, Join, JoinKey, Output, UpdateJoin
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column
@@ -16,6 +13,9 @@ from unwrangle.emit.verbs.columns import drop_index
 from unwrangle.emit.verbs.groups import by_locale, sort_values
 from unwrangle.emit.verbs.outputs import write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
+from unwrangle.plan.expression import Expression, Field, Named, Term, rewrite
+from unwrangle.plan.operation import Across, Join, JoinKey, Output, UpdateJoin
+from unwrangle.plan.scope import Unreadable
 
 _PARTNER = "i."
 """What `update_from` puts before the names of the other table's columns."""

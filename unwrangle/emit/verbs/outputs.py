@@ -7,7 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.expression import (
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import Code, Context
+from unwrangle.emit.selections import EACH, at_column, emit_selection, loop_over
+from unwrangle.emit.verbs.writer import Writer
+from unwrangle.plan.expression import (
     Current,
     Expression,
     Field,
@@ -18,11 +22,7 @@ from unwrangle.core.expression import (
     rewrite,
     terms,
 )
-from unwrangle.core.operation import Across, Output, Outputs
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, Context
-from unwrangle.emit.selections import EACH, at_column, emit_selection, loop_over
-from unwrangle.emit.verbs.writer import Writer
+from unwrangle.plan.operation import Across, Output, Outputs
 
 Emit = Callable[[Expression, Context], Code]
 _FEW = 3

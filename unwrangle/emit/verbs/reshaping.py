@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Combined, Everything, Expression, Named, Selection
-from unwrangle.core.operation import (
+from unwrangle.core.table import ColumnType
+from unwrangle.emit.context import Code, common_type, literal
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.selections import emit_names
+from unwrangle.emit.verbs.summaries import summarise
+from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
+from unwrangle.plan.expression import Combined, Everything, Expression, Named, Selection
+from unwrangle.plan.operation import (
     ROW_LABELS,
     ROW_NAMES,
     Across,
@@ -16,12 +22,6 @@ from unwrangle.core.operation import (
     Unfold,
     Unite,
 )
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, common_type, literal
-from unwrangle.emit.frame import Frame
-from unwrangle.emit.selections import emit_names
-from unwrangle.emit.verbs.summaries import summarise
-from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
 
 
 def _given(writer: Writer, **expressions: Expression | None) -> list[str]:

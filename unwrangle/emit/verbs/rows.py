@@ -4,21 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import Everything, Field, Fixed, Items, Named, Selection
-from unwrangle.core.operation import (
-    ROW_LABELS,
-    Distinct,
-    DropMissing,
-    Filter,
-    Grouping,
-    Reindex,
-    RepeatRows,
-    Sort,
-    SortKey,
-    TakeRows,
-    TopRows,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column, emit_test
 from unwrangle.emit.frame import Frame
@@ -33,6 +18,21 @@ from unwrangle.emit.verbs.groups import (
     sort_values,
 )
 from unwrangle.emit.verbs.writer import RENUMBER, Writer, names_variable, options
+from unwrangle.plan.expression import Everything, Field, Fixed, Items, Named, Selection
+from unwrangle.plan.operation import (
+    ROW_LABELS,
+    Distinct,
+    DropMissing,
+    Filter,
+    Grouping,
+    Reindex,
+    RepeatRows,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+)
+from unwrangle.plan.scope import Unreadable
 
 
 def filter_rows(operation: Filter, writer: Writer) -> Frame:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from unwrangle.core.expression import Field
-from unwrangle.core.operation import ROW_LABELS, Across, AddRows, Beside, Complete, Output, Stack
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, common_type
 from unwrangle.emit.frame import Columns, Frame
@@ -11,6 +9,8 @@ from unwrangle.emit.verbs.columns import drop_index
 from unwrangle.emit.verbs.computing import emit_values, write_values
 from unwrangle.emit.verbs.groups import real_groups, sort_groups
 from unwrangle.emit.verbs.writer import Writer, dictionary, options
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import ROW_LABELS, Across, AddRows, Beside, Complete, Output, Stack
 
 
 def _widened(tables: list[Columns]) -> dict[str, ColumnType]:

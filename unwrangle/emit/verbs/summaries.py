@@ -4,27 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.expression import (
-    Expression,
-    Field,
-    Named,
-    Term,
-    Variable,
-    Where,
-    rewrite,
-    terms,
-)
-from unwrangle.core.operation import (
-    Across,
-    Compute,
-    Grouping,
-    Output,
-    Outputs,
-    SplitTable,
-    Summarise,
-    SummaryRows,
-)
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import DTYPES, Code, common_type, literal
 from unwrangle.emit.expressions import type_of
@@ -40,6 +19,27 @@ from unwrangle.emit.verbs.groups import (
 )
 from unwrangle.emit.verbs.outputs import comprehension, expand, inside_across, spelt_out, types_of
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, options
+from unwrangle.plan.expression import (
+    Expression,
+    Field,
+    Named,
+    Term,
+    Variable,
+    Where,
+    rewrite,
+    terms,
+)
+from unwrangle.plan.operation import (
+    Across,
+    Compute,
+    Grouping,
+    Output,
+    Outputs,
+    SplitTable,
+    Summarise,
+    SummaryRows,
+)
+from unwrangle.plan.scope import Unreadable
 
 Written = tuple[str, dict[str, ColumnType], bool]
 """The calls, the types of the outputs, and whether all their names are known."""

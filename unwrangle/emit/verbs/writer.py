@@ -10,15 +10,15 @@ from functools import partial
 from typing import Any
 
 from unwrangle.core.event import Vector
-from unwrangle.core.expression import Expression, Given, Selection, Variable
-from unwrangle.core.operation import ColumnName, Grouping, Nested
-from unwrangle.core.scope import Unreadable
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
 from unwrangle.emit.frame import Columns, Frame
 from unwrangle.emit.picking import Picker
 from unwrangle.emit.selections import emit_selection
+from unwrangle.plan.expression import Expression, Given, Selection, Variable
+from unwrangle.plan.operation import ColumnName, Grouping, Nested
+from unwrangle.plan.scope import Unreadable
 
 RENUMBER = ".reset_index(drop=True)"
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from unwrangle.comparing.result import Comparison
 from unwrangle.core.source import Source
-from unwrangle.port.compare.result import Comparison
 from unwrangle.report.compare import (
     MARKS,
     failure_line,

@@ -8,13 +8,13 @@ from itertools import groupby
 
 from unwrangle.core.explanation import Explanation, Step
 from unwrangle.core.source import Place, Source
-from unwrangle.inference.wording import shortened
 from unwrangle.report import wording
 from unwrangle.report.blocks import is_idle
 from unwrangle.report.html import glyphs
 from unwrangle.report.html.graph import is_blocked, lay_out
 from unwrangle.report.html.pages import page
 from unwrangle.report.html.samples import ROWS, Samples
+from unwrangle.wording.words import shortened
 
 
 def to_html(explanation: Explanation, samples: Samples | None = None, *, data: bool = True) -> str:

@@ -12,7 +12,7 @@ import jinja2
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Number, String
 
-from unwrangle.report.escaping import several_lines
+from unwrangle.wording.escaping import several_lines
 
 ASSETS = Path(__file__).with_name("assets")
 _CLASSES = ((Comment, "comment"), (String, "string"), (Number, "number"), (Keyword, "keyword"))

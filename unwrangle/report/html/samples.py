@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unwrangle.core import operation as op
 from unwrangle.core.table import Table
-from unwrangle.inference.change import Change
-from unwrangle.inference.comparison import Mask
+from unwrangle.inference.context.unnamed_columns import meanings_of
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.lineage import Link, Rows, take
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.inference.unnamed_columns import meanings_of
+from unwrangle.plan import operation as op
 from unwrangle.privacy import Privacy
+from unwrangle.tables.change import Change
+from unwrangle.tables.equality import Mask
+from unwrangle.tables.lineage import Link, Rows, take
 
 ROWS, COLUMNS = 8, 24
 BANDS, STRIPES = 24, 60

@@ -15,8 +15,6 @@ import pyarrow as pa
 import pytest
 
 from unwrangle.core.event import OwnFunction
-from unwrangle.core.expression import Given, Named
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.source import Source
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.context import DTYPES, Code, Context, literal
@@ -25,6 +23,8 @@ from unwrangle.emit.phrases import phrase
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.runtime.values import as_text, type_of, vector
 from unwrangle.emit.summaries import emit_summary
+from unwrangle.plan.expression import Given, Named
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.expressions import read_expression

@@ -9,9 +9,9 @@ import pytest
 from support.porting import difference_when_ported
 from support.running import trace_code
 from unwrangle.core.event import Finished, StepRan
-from unwrangle.core.scope import Scope
 from unwrangle.emit.binding import bind
-from unwrangle.inference.check import check
+from unwrangle.inference.check.verdict import check
+from unwrangle.plan.scope import Scope
 from unwrangle.r_support.read import read_step
 
 HERE = Path(__file__).parent

@@ -4,14 +4,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from unwrangle.core.expression import Fixed, Items
-from unwrangle.core.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
-from unwrangle.core.scope import Scope, Unreadable
 from unwrangle.core.source import Source
 from unwrangle.emit.binding import bind
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
+from unwrangle.plan.expression import Fixed, Items
+from unwrangle.plan.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.verbs import known_verbs, read_plan
 

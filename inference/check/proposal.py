@@ -1,0 +1,110 @@
+"""What a reader makes of a step's code, and whether the tables bear it out."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from unwrangle.core.event import StepRan, Vector
+from unwrangle.core.table import Table
+from unwrangle.emit.binding import bind
+from unwrangle.inference.case import Case
+from unwrangle.inference.check.replay import replay
+from unwrangle.inference.check.substitution import Misfit, NoStandIn, is_sample, with_stand_ins
+from unwrangle.inference.check.verdict import check
+from unwrangle.plan.expression import Expression, Field, Variable, terms
+from unwrangle.plan.operation import AddRows, Compute, Create, Filter, Load, Output, Plan, Save
+from unwrangle.plan.parts import is_repeatable, quotes_in, without_not
+from unwrangle.plan.scope import Reader, Scope, Unreadable
+from unwrangle.tables.lineage import Lineage
+from unwrangle.wording.words import is_series, shortened
+
+
+class Proposal(NamedTuple):
+    plan: Plan | None = None
+    bound: Plan | None = None
+    obstacle: str | None = None
+    """What kept the code from being read or bound."""
+
+
+class Trial(NamedTuple):
+    outcome: Literal["agrees", "partly", "untried", "differs"]
+    """`partly`: all that could be replayed agrees."""
+    reason: str | None = None
+    lineage: Lineage | None = None
+
+
+def scope_of(ran: StepRan) -> Scope:
+    """What a reader may know of a step, and a way to work out a table that is no step."""
+
+    def table_of(plan: Plan) -> Table:
+        return replay(bind(plan, Scope(ran.values))).drafts[0].table()
+
+    return Scope(ran.values, replay=table_of)
+
+
+def propose(ran: StepRan | None, read: Reader | None) -> Proposal:
+    if ran is None or read is None:
+        return Proposal()
+    scope, plan = scope_of(ran), None
+    try:
+        plan = read(ran.site, scope)
+        return Proposal(plan, bind(plan, scope))
+    except Unreadable as obstacle:
+        return Proposal(plan, None, str(obstacle))
+
+
+def try_plan(bound: Plan, case: Case) -> Trial:
+    """Replay a bound plan, or as much of it as can be, and compare with the step's output."""
+    operations = bound.operations
+    # Of a load, a literal or a save only the shape is stated, and that is read off the table.
+    if any(isinstance(operation, Save) for operation in operations):
+        return Trial("agrees") if case.inputs else Trial("differs", "no table was saved")
+    if not case.outputs:
+        return Trial("differs", "the step gave no table")
+    if operations and isinstance(operations[0], Load | Create):
+        return Trial("agrees")
+    outputs, gap = case.outputs, _gap(bound)
+    try:
+        if gap:
+            bound, expected = with_stand_ins(bound, case)
+            outputs = (expected,)
+        verdict = check(bound, outputs)
+    except NoStandIn:
+        return Trial("untried", gap)
+    except Misfit as misfit:
+        return Trial("differs", str(misfit))
+    except Unreadable as obstacle:
+        return Trial("untried", gap or f"It cannot be replayed: {obstacle}")
+    if verdict.difference:
+        return Trial("differs", verdict.difference.message)
+    return Trial("partly" if gap else "agrees", gap, verdict.lineage)
+
+
+def _gap(bound: Plan) -> str | None:
+    """Why a plan cannot be replayed whole."""
+    if codes := list(dict.fromkeys(quoted.code for quoted in quotes_in(bound))):
+        code = shortened(" ".join(codes[0].split()), 48)
+        more = f" and {len(codes) - 1:,} more were" if len(codes) > 1 else " was"
+        return f"`{code}`{more} not understood; the rest was checked"
+    if any(map(is_sample, bound.operations)):
+        return "A random choice cannot be replayed; the rows were found in the input"
+    if not is_repeatable(bound):
+        return "Random numbers and the clock cannot be replayed; the rest was checked"
+    return None
+
+
+def captured(plan: Plan, ran: StepRan) -> str | None:
+    """The variable whose values a step just copies in, so that its replay cannot fail."""
+    for term in terms(plan.operations):
+        given: list[Expression | None] = []
+        if isinstance(term, Compute | AddRows):
+            given = [output.value for output in term.outputs if isinstance(output, Output)]
+        elif isinstance(term, Filter):
+            given = [without_not(term.condition)[0]]
+        for part in given:
+            variable = part.of if isinstance(part, Field) else part
+            value = ran.values.get(variable.name) if isinstance(variable, Variable) else None
+            holds_rows = isinstance(value, Table | Vector | list) and variable is part
+            if isinstance(variable, Variable) and (holds_rows or is_series(value)):
+                return shortened(" ".join(variable.name.split()), 48)
+    return None

@@ -1,0 +1,361 @@
+"""Running a bound plan, as emitted pandas code, on the tables that the step really had.
+
+The code is given only the columns that an operation names, and the number of each row. The other
+columns follow by those numbers, one at a time as they are compared.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from unwrangle.core.table import Column, Table
+from unwrangle.emit.context import Code
+from unwrangle.emit.frame import Frame
+from unwrangle.emit.frames import to_array, to_column
+from unwrangle.emit.givens import Givens
+from unwrangle.emit.verbs import emit_operation, emit_plan
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Expression, Given, Named, Term, Variable, rewrite, terms
+from unwrangle.plan.operation import ROW_LABELS, Operation, Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tables.lineage import Gather, Lineage, Link, Rows
+
+_ONLY_NAMES = (op.Select, op.Relocate, op.Rename)
+_ONLY_ROWS = (
+    op.Filter, op.DropMissing, op.Distinct, op.TakeRows, op.RepeatRows, op.Sort, op.TopRows,
+)  # fmt: skip
+_ROW_FOR_ROW = (op.Compute, op.SetIndex, op.ResetIndex, op.SeparateColumn, op.Unite)
+_NUMBERED = (op.Join, op.SeparateRows, op.Fold, op.Reindex, op.AddRows)
+_ROW, _OTHER_ROW = "\0row", "\0other row"
+
+
+class Part(NamedTuple):
+    """A column of a result, which is gathered only when it is asked for."""
+
+    name: str
+    source: Column
+    gather: Gather | None = None
+
+    def column(self) -> Column:
+        column = self.source if self.gather is None else self.gather(self.source)
+        return column if column.name == self.name else replace(column, name=self.name, label=None)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A replayed table."""
+
+    parts: tuple[Part, ...]
+    rows: int
+    index: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, table: Table, rows: Rows | None = None) -> Draft:
+        gather = None if rows is None else Gather(rows, table.rows)
+        parts = tuple(Part(column.name, column, gather) for column in table.columns)
+        return cls(parts, table.rows if rows is None else len(rows), table.names[: table.index])
+
+    def table(self) -> Table:
+        columns = tuple(part.column() for part in self.parts)
+        leading = [column.name for column in columns[: len(self.index)]]
+        return Table(columns, self.rows, index=len(leading) if leading == list(self.index) else 0)
+
+
+class Replayed(NamedTuple):
+    drafts: tuple[Draft, ...]
+    """One, unless the plan splits a table."""
+    lineage: Lineage
+
+
+def replay(plan: Plan) -> Replayed:
+    """What the plan makes of its tables. Code that cannot be written or run is `Unreadable`."""
+    originals: dict[Table, Table] = {}
+    if _needs_labels(plan):
+        plan = rewrite(plan, lambda term: _with_labels(term, originals))
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        drafts, links = _replay(plan)
+    links = [replace(link, table=originals.get(link.table, link.table)) for link in links]
+    return Replayed(drafts, Lineage(tuple(links)))
+
+
+def _replay(plan: Plan) -> tuple[tuple[Draft, ...], list[Link]]:
+    operations = [step for step in plan.operations if not isinstance(step, op.Same)]
+    drafts: tuple[Draft, ...]
+    if (table := table_in(plan.table)) is not None:
+        drafts, links = (Draft.of(table),), [Link.row_for_row(table)]
+    else:  # a list of tables, or a table that is computed
+        first = operations[:1] if not isinstance(plan.table, Expression) or _is_list(plan) else []
+        givens = Givens()
+        frame = emit_plan(replace(plan, operations=tuple(first)), givens.context())
+        drafts = (_draft(_evaluate(givens, frame), frame, {}),)
+        links = _stacked_links(
+            [plan.table, *getattr(next(iter(first), None), "others", ())], first, drafts[0]
+        )
+        operations = operations[len(first) :]
+    for operation in operations:
+        table = drafts[0].table() if table is None else table
+        drafts, (main, *others) = _Run(operation, table).result()
+        links = [*(link.then(main) for link in links if main), *filter(None, others)]
+        table = None
+    return drafts, links
+
+
+def table_in(expression: Expression | None) -> Table | None:
+    value = expression.value if isinstance(expression, Given) else None
+    return value if isinstance(value, Table) else None
+
+
+def _is_list(plan: Plan) -> bool:
+    return bool(plan.operations) and isinstance(plan.operations[0], op.Stack | op.Beside)
+
+
+def _tables(expressions: Iterable[Expression | None]) -> list[Table] | None:
+    """The tables in these variables, in order, or None if one of them holds something else."""
+    found: list[Any] = []
+    for expression in expressions:
+        value = expression.value if isinstance(expression, Given) else None
+        values = value.values() if isinstance(value, dict) else value
+        found += values if isinstance(value, dict | list) else [value]  # type: ignore[arg-type]
+    return found if all(isinstance(table, Table) for table in found) else None
+
+
+def _stacked_links(
+    expressions: Sequence[Expression | None], operations: Sequence[Operation], after: Draft
+) -> list[Link]:
+    tables = _tables(expressions) or []
+    if not any(isinstance(operation, op.Stack) for operation in operations):
+        in_step = all(getattr(operation, "align", "") == "position" for operation in operations)
+        return [Link.row_for_row(t) for t in tables if in_step and t.rows == after.rows]
+    starts = np.cumsum([0, *(table.rows for table in tables)])
+    return [
+        Link.at_offset(table, int(start), after.rows)
+        for table, start in zip(tables, starts, strict=False)
+        if starts[-1] == after.rows
+    ]
+
+
+def _words(operation: Term) -> set[str]:
+    """Every text in the operation, which includes the name of every column that it touches."""
+    fields = [field for term in terms(operation) for field in vars(term).values()]
+    words = set()
+    while fields:
+        if isinstance(field := fields.pop(), str):
+            words.add(field)
+        elif isinstance(field, tuple):
+            fields += field
+    return words
+
+
+def _needs_labels(plan: Plan) -> bool:
+    return ROW_LABELS in _words(plan) or any(
+        isinstance(step, op.Reindex)
+        or (isinstance(step, op.Transpose) and step.numbered is None)
+        or (isinstance(step, op.TakeRows) and step.kind == "labels")
+        or (isinstance(step, op.ResetIndex) and step.name is not None)
+        or (isinstance(step, op.Beside) and step.align == "index")
+        for step in plan.operations
+    )
+
+
+def row_labels(table: Table) -> Column:
+    numbers = pa.array(np.arange(table.rows)) if table.row_numbers is None else table.row_numbers
+    return Column(ROW_LABELS, numbers, "integer")
+
+
+def _with_labels(term: Term, originals: dict[Table, Table]) -> Term | None:
+    def labelled(value: Any) -> Any:
+        if isinstance(value, list):
+            return [labelled(item) for item in value]
+        if not isinstance(value, Table) or value.index or ROW_LABELS in value:
+            return value
+        table = replace(value, columns=(*value.columns, row_labels(value)))
+        originals[table] = value
+        return table
+
+    return Given(term.name, labelled(term.value)) if isinstance(term, Given) else None
+
+
+def _evaluate(givens: Givens, frame: Frame) -> Any:
+    try:
+        return givens.evaluate(frame.code)
+    except MemoryError:
+        raise
+    except Exception as error:  # its message may hold a value from the data
+        raise Unreadable(f"its pandas form raised {type(error).__name__}") from error
+
+
+def _draft(result: pd.DataFrame, frame: Frame, runs: dict[str, list[Part]]) -> Draft:
+    parts: list[Part] = []
+    for label, series in result.items():
+        if (name := str(label)) in runs:
+            parts += runs[name]
+        elif name not in (_ROW, _OTHER_ROW):
+            parts.append(Part(name, to_column(series, name)))
+    return Draft(tuple(parts), len(result), frame.index)
+
+
+def _row_numbers(series: pd.Series) -> Rows:
+    numbers: Rows = series.to_numpy(np.int64, na_value=-1)
+    return numbers
+
+
+class _Side:
+    """A table as the code sees it: a stand-in for each run of columns that it need not read."""
+
+    def __init__(self, table: Table, needed: set[str], number: str | None, stand_ins: bool) -> None:
+        self.table, self.number = table, number
+        self.runs: dict[str, list[Column]] = {}
+        arrays: dict[str, Any] = {}
+        run: list[Column] = []
+        for place, column in enumerate(table.columns):
+            if column.name in needed or (stand_ins and place < table.index):
+                arrays[column.name], run = to_array(column), []
+            elif stand_ins:
+                if not run:
+                    self.runs[column.name] = run
+                    arrays[column.name] = np.zeros(table.rows, np.float32)
+                run.append(column)
+        types = {n: "number" if n in self.runs else table[n].type for n in arrays}
+        if number:
+            arrays[number], types[number] = np.arange(table.rows), "integer"
+        self.data = pd.DataFrame(arrays, index=pd.RangeIndex(table.rows), copy=False)
+        index = tuple(name for name in table.names[: table.index] if name in arrays)
+        self.frame = Frame.of(table, "", (number,) if number else ())._replace(
+            columns=types, index=index
+        )
+
+    def rows_in(self, result: pd.DataFrame) -> Rows | None:
+        return _row_numbers(result[self.number]) if self.number in result.columns else None
+
+    def parts(self, rows: Rows | None) -> dict[str, list[Part]]:
+        gather = None if rows is None else Gather(rows, self.table.rows)
+        return {name: [Part(c.name, c, gather) for c in run] for name, run in self.runs.items()}
+
+
+Result = tuple[tuple[Draft, ...], Sequence[Link | None]]
+"""The tables, and the links from the main table and then from any others."""
+
+
+class _Run:
+    """One operation on one table."""
+
+    def __init__(self, operation: Operation, table: Table) -> None:
+        self.operation, self.table = operation, table
+        self.givens = Givens()
+        self.context = self.givens.context()
+        self.needed = _words(operation) | {ROW_LABELS}
+
+    def result(self) -> Result:
+        operation = self.operation
+        if isinstance(operation, _ONLY_NAMES):
+            return self._names()
+        if isinstance(operation, _ONLY_ROWS) or getattr(operation, "how", "") in ("semi", "anti"):
+            return self._rows()
+        if isinstance(operation, _ROW_FOR_ROW):
+            side = _Side(self.table, self.needed, None, stand_ins=True)
+            result, frame = self._run(side.data, side.frame)
+            return (_draft(result, frame, side.parts(None)),), [Link.row_for_row(self.table)]
+        if isinstance(operation, _NUMBERED):
+            return self._numbered()
+        return self._whole()
+
+    def _run(self, data: pd.DataFrame, frame: Frame) -> tuple[Any, Frame]:
+        self.givens.namespace["table"] = data
+        after = emit_operation(self.operation, frame._replace(code="table"), self.context)
+        return _evaluate(self.givens, after), after
+
+    def _names(self) -> Result:
+        table = self.table
+        places = pd.DataFrame(np.arange(len(table.columns))[None], columns=table.names)
+        result, frame = self._run(places, Frame.of(table, ""))
+        pairs = zip(result.columns, result.to_numpy()[0], strict=True)
+        parts = tuple(Part(str(name), table.columns[place]) for name, place in pairs)
+        return (Draft(parts, table.rows, frame.index),), [Link.row_for_row(table)]
+
+    def _rows(self) -> Result:
+        table, needed = self.table, self.needed
+        if getattr(self.operation, "kind", "") == "labels":
+            needed = needed | set(table.names[: table.index])
+        side = _Side(table, needed, _ROW, stand_ins=False)
+        rows = _row_numbers(self._run(side.data, side.frame)[0][_ROW])
+        return (Draft.of(table, rows),), [Link.from_origins(table, rows)]
+
+    def _numbered(self) -> Result:
+        operation, needed = self.operation, self.needed
+        other = table_in(operation.other) if isinstance(operation, op.Join) else None
+        narrow = other is not None or isinstance(operation, op.SeparateRows)
+        shared = set(self.table.names) & set(
+            other.names if other else self.table.names * (not narrow)
+        )
+        sides = [_Side(self.table, needed | shared, _ROW, stand_ins=True)]
+        if other is not None:
+            sides.append(_Side(other, needed | shared, _OTHER_ROW, stand_ins=True))
+            self._narrow(other, sides[1])
+        result, frame = self._run(sides[0].data, sides[0].frame)
+        origins = [side.rows_in(result) for side in sides]
+        runs = {
+            n: p
+            for side, rows in zip(sides, origins, strict=True)
+            for n, p in side.parts(rows).items()
+        }
+        links = [
+            None if rows is None else Link.from_origins(side.table, rows)
+            for side, rows in zip(sides, origins, strict=True)
+        ]
+        return (_draft(result, frame, runs),), links
+
+    def _narrow(self, other: Table, side: _Side) -> None:
+        """Have the code join with the narrowed table in place of the whole one."""
+        self.givens.namespace["other"] = side.data
+
+        def variable(term: Variable | Given) -> Code:
+            if table_in(term) is not other:
+                return self.givens.variable(term)
+            return Code("other", "other", "table", columns=side.frame.columns, seen=other)
+
+        self.context = replace(self.context, variable=variable)
+
+    def _whole(self) -> Result:
+        operation, table = self.operation, self.table
+        summary = isinstance(operation, op.Summarise | op.SummaryRows)
+        side = _Side(table, self.needed if summary else set(table.names), None, stand_ins=False)
+        result, frame = self._run(side.data, side.frame)
+        if isinstance(result, dict):
+            return tuple(_draft(piece, frame, {}) for piece in result.values()), [None]
+        draft = _draft(result, frame, {})
+        return (draft,), self._links(draft)
+
+    def _links(self, after: Draft) -> Sequence[Link | None]:
+        operation, table = self.operation, self.table
+        if isinstance(operation, op.Stack | op.Beside):
+            tables = [Given("", table), *operation.others]
+            links = _stacked_links(tables, [operation], after)
+            return links if links and links[0].table is table else [None, *links]
+        if isinstance(operation, op.UpdateJoin):
+            return [Link.at_offset(table, 0, after.rows)]
+        if isinstance(operation, op.Transpose):
+            return [None]
+        made = {part.name: part for part in after.parts if part.name in table}
+        keys = [name for name in made if name in _keys(operation, made)]
+        pairs = [(table[name], made[name].column()) for name in keys]
+        return [Link.by_keys(table, after.rows, lambda: pairs)]
+
+
+def _keys(operation: Operation, shared: Iterable[str]) -> Iterable[Any]:
+    """The columns that say which output row an input row went into."""
+    if isinstance(operation, op.Summarise):
+        keys = operation.by.keys if operation.by else None
+        return keys.names if isinstance(keys, Named) else ()
+    if isinstance(operation, op.Complete):
+        filled = {output.name for output in operation.fill if isinstance(output, op.Output)}
+        return set(shared) - filled
+    if isinstance(operation, op.Unfold):
+        return set(shared) - _words(operation.values_from) - _words(operation.names_from)
+    return ()

@@ -1,0 +1,201 @@
+"""Leaving out the operations that a plan needs for its replay and that nobody meant as effects."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import starmap
+
+from unwrangle.inference.case import Case
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.plan.operation import (
+    Complete,
+    Compute,
+    Create,
+    DropMissing,
+    Filter,
+    Fold,
+    Join,
+    Load,
+    Operation,
+    Output,
+    Reindex,
+    Rename,
+    ResetIndex,
+    Same,
+    Select,
+    SeparateColumn,
+    SetIndex,
+    Stack,
+    Summarise,
+    SummaryRows,
+    Transpose,
+)
+from unwrangle.plan.parts import (
+    calls,
+    columns_in,
+    constant,
+    named,
+    named_values,
+    names_in,
+    under_casts,
+)
+
+_RESHAPES = (Fold, Stack, Summarise, SummaryRows, Transpose)
+_PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
+"""The first of each pair only lines the rows up for the second."""
+
+
+def meant(operations: Sequence[Operation], case: Case) -> list[Operation]:
+    operations = [_plainer(operation, case) for operation in operations]
+    if len(operations) < 2 or isinstance(operations[0], Load | Create):
+        return list(operations[:1])
+    reshapes = any(isinstance(each, _RESHAPES) for each in operations)
+    kept: list[Operation] = []
+    for operation in operations:
+        if kept and (both := _as_one(kept[-1], operation, case)):
+            kept[-1] = both
+        elif not _is_layout(operation, kept, case):
+            kept.append(operation)
+    trimmed = (_trimmed(operation, reshapes, case) for operation in kept)
+    return list(filter(None, trimmed)) or list(operations)
+
+
+def _as_one(first: Operation, second: Operation, case: Case) -> Operation | None:
+    """The one operation that two in a row stand for, if they do."""
+    if (type(first), type(second)) in _PREPARATIONS:
+        return second
+    if isinstance(first, Compute) and isinstance(second, SetIndex | Same):
+        values = _values(first)
+        keys = names_in(second.keys) or case.after.groups
+        # `df.index = df["a"]` copies a column only so as to make the copy the row labels.
+        copies = [
+            value.name for value in values.values() if isinstance(value, Field) and not value.of
+        ]
+        if isinstance(second, SetIndex) and list(values) == keys and len(copies) == len(keys):
+            return replace(second, keys=named(copies), keep_columns=True)
+        # A computed key of a `groupby` is a column in the trace alone.
+        if isinstance(second, Same) and {*values} <= {*case.after.traits.get("computed", ())}:
+            return replace(second, keys=named(values.get(key, key) for key in keys))
+    if isinstance(first, Compute) and isinstance(second, Compute):
+        is_alike = first.where is None and second.where is None and first.by in (second.by, None)
+        if is_alike and _temporaries(first, case):
+            return replace(second, outputs=(*first.outputs, *second.outputs))
+    if isinstance(first, Summarise) and isinstance(second, Compute) and second.where is None:
+        earlier, later = _values(first), _values(second)
+        if len(later) == len(second.outputs) and later.keys() <= earlier.keys():
+            put_in = {name: _with_values(value, earlier) for name, value in later.items()}
+            return replace(first, outputs=tuple(starmap(Output, (earlier | put_in).items())))
+    return None
+
+
+def _values(operation: Compute | Summarise) -> dict[str, Expression]:
+    return dict(named_values(operation.outputs))
+
+
+def _with_values(value: Expression, columns: Mapping[str, Expression]) -> Expression:
+    def put_in(term: Term) -> Term | None:
+        return columns.get(str(term.name)) if isinstance(term, Field) and not term.of else None
+
+    return rewrite(value, put_in)
+
+
+def _temporaries(compute: Compute, case: Case) -> dict[str, Expression]:
+    """The columns that a step makes and that are in none of its tables."""
+    values = _values(compute).items()
+    return {
+        name: value for name, value in values if name not in case.before and name not in case.after
+    }
+
+
+def _without_temporaries(compute: Compute, case: Case) -> Compute:
+    """A column that is made, used once and removed again is part of the formula that uses it."""
+    outputs = [output for output in compute.outputs if isinstance(output, Output)]
+    removed = {output.name for output in outputs if output.value is None}
+    passing = {n: value for n, value in _temporaries(compute, case).items() if n in removed}
+    if not passing or any(name in passing for name in columns_in(tuple(passing.values()))):
+        return compute
+    kept = (output for output in outputs if output.name not in passing)
+    return replace(
+        compute,
+        outputs=tuple(Output(o.name, o.value and _with_values(o.value, passing)) for o in kept),
+    )
+
+
+def _is_layout(operation: Operation, earlier: Sequence[Operation], case: Case) -> bool:
+    """Whether an operation only arranges what an earlier one made, or found nothing to do."""
+    if isinstance(operation, Transpose) and earlier and case.after.form == "series":
+        return True
+    if isinstance(operation, Select):
+        return names_in(operation.columns) == [*case.before.names]
+    if not any(isinstance(each, Summarise | SummaryRows) for each in earlier):
+        return False
+    if isinstance(operation, Complete | DropMissing) and (link := case.lineage.of(case.before)):
+        return not (
+            len(link.lost) if isinstance(operation, DropMissing) else (link.origins < 0).any()
+        )
+    return isinstance(operation, Fold | Transpose)
+
+
+def _trimmed(operation: Operation, reshapes: bool, case: Case) -> Operation | None:
+    if isinstance(operation, Compute):
+        operation = _without_temporaries(operation, case)
+        outputs = tuple(o for o in operation.outputs if not _is_passing_copy(o, reshapes, case))
+        return replace(operation, outputs=outputs) if outputs else None
+    if isinstance(operation, Rename):
+        pairs = tuple(pair for pair in operation.pairs if _lasts(pair[0], pair[1], case))
+        return Rename(pairs) if pairs else None
+    return operation
+
+
+def _plainer(operation: Operation, case: Case) -> Operation:
+    if isinstance(operation, Compute):
+        return _without_temporaries(operation, case)
+    if isinstance(operation, SeparateColumn):
+        return _as_one_piece(operation)
+    return _unguarded(operation, case)
+
+
+def _as_one_piece(separation: SeparateColumn) -> Operation:
+    """A split of which one piece is kept cuts that piece out."""
+    pieces = [(place, name) for place, name in enumerate(separation.into) if name]
+    if len(pieces) != 1 or separation.by == "positions":
+        return separation
+    (place, name), source, pattern = pieces[0], Field(separation.column), separation.separator
+    value = Apply("piece", (source, pattern, Fixed(place)), {"regex": separation.by == "regex"})
+    outputs = [
+        Output(name, Apply("extract", (source, pattern)) if separation.by == "groups" else value)
+    ]
+    if not separation.keep_source and name != separation.column:
+        outputs.append(Output(separation.column, None))
+    return Compute(tuple(outputs))
+
+
+def _unguarded(operation: Operation, case: Case) -> Operation:
+    """R's `d[-which(test), ]` keeps no row if none passes, which matters only when it happens."""
+    if isinstance(operation, Filter) and case.after.rows:
+        match calls(operation.condition, "and"):
+            case (kept, Apply("any", (test, *_))):
+                if calls(kept, "not") and test in terms(kept):
+                    return replace(operation, condition=kept)
+    return operation
+
+
+def _is_passing_copy(output: object, reshapes: bool, case: Case) -> bool:
+    """A column that is only copied or cast on its way through a join or a reshape."""
+    if not isinstance(output, Output) or output.value is None:
+        return False
+    source = under_casts(output.value)
+    if output.name in case.after:
+        return reshapes and source == Field(output.name)
+    return isinstance(source, Field)
+
+
+def _lasts(old: Expression, new: Expression, case: Case) -> bool:
+    """Whether a rename gives a name that someone chose and that is still there at the end."""
+    name = constant(new)
+    if name not in case.after or any(map(case.words.is_unnamed, (name, *names_in(old)))):
+        return False
+    if [case.words.name(former) for former in names_in(old)] == [case.words.name(name)]:
+        return False
+    return name not in case.before or any(former in case.before for former in names_in(old))

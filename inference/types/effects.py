@@ -1,0 +1,131 @@
+"""A plan's effects, the types that each can be, and their account in one sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from unwrangle.inference.case import Case
+from unwrangle.inference.types.bookkeeping import meant
+from unwrangle.inference.types.catalogue import TYPES
+from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.plan.operation import (
+    Compute,
+    Distinct,
+    Operation,
+    Output,
+    Relocate,
+    ResetIndex,
+    Same,
+    Save,
+    Select,
+    SetIndex,
+)
+from unwrangle.plan.parts import names_in
+from unwrangle.wording.words import count
+
+SENTENCE_WIDTH = 200
+
+
+class Effect(NamedTuple):
+    operation: Operation
+    types: tuple[StepType[Any], ...]
+    """Those that the operation can serve, the likeliest first."""
+
+
+def _types_for(operation: Operation) -> Iterator[StepType[Any]]:
+    return (kind for kind in TYPES.values() if isinstance(operation, kind.operations))
+
+
+def _served(operation: Operation, case: Case, order: Sequence[str]) -> tuple[StepType[Any], ...]:
+    served = [kind for kind in _types_for(operation) if kind.serves(operation, case)]
+    return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
+
+
+def _together(compute: Compute, case: Case) -> tuple[StepType[Any], ...]:
+    return tuple(kind for kind in _types_for(compute) if kind.serves_together(compute, case))
+
+
+def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[Effect]:
+    """An effect for each kind of thing that is done to columns."""
+    if whole := _together(compute, case):
+        yield Effect(compute, whole)
+        return
+    groups: dict[StepType[Any], list[Output]] = {}
+    choices: dict[StepType[Any], tuple[StepType[Any], ...]] = {}
+    for output in (output for output in compute.outputs if isinstance(output, Output)):
+        if types := _served(replace(compute, outputs=(output,)), case, order):
+            groups.setdefault(types[0], []).append(output)
+            choices.setdefault(types[0], types)
+    for kind, group in groups.items():
+        part = replace(compute, outputs=tuple(group))
+        yield Effect(part, _together(part, case) or choices[kind])
+
+
+def effects(operations: Sequence[Operation], case: Case, order: Sequence[str]) -> list[Effect]:
+    """In the order of the plan. `order` ranks the types where an operation can serve several."""
+    found: list[Effect] = []
+    for operation in meant(operations, case):
+        if isinstance(operation, Compute):
+            found += _of_compute(operation, case, order)
+        elif types := _served(operation, case, order):
+            found.append(Effect(operation, types))
+    return found or [Effect(Same("copy"), (TYPES["identical_operation"],))]
+
+
+def main_effect(found: Sequence[Effect]) -> Effect:
+    saves = [effect for effect in found if isinstance(effect.operation, Save)]
+    return max(saves or found, key=lambda effect: effect.types[0].weight)
+
+
+def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
+    operation, weight = effect.operation, main.types[0].weight
+    if isinstance(operation, Same) and operation.kind == "group":
+        return case.after.groups == case.before.groups or weight >= Weight.SUMMARISE
+    if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
+        return True
+    if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
+        return True
+    if isinstance(operation, Select):
+        if isinstance(main.operation, Distinct):
+            return (
+                set(case.after.names) <= {*names_in(main.operation.columns)}
+                or not case.change.removed
+            )
+        return not case.change.removed or (case.after.form == "series" and weight != Weight.ROWS)
+    return isinstance(operation, Relocate) and weight > Weight.RENAME
+
+
+def account(found: Sequence[Effect], case: Case) -> Account:
+    """One sentence for all the effects. The parameters are the main one's, with the rest inside."""
+    main = main_effect(found)
+    said = [e for e in found if e is main or not _goes_without_saying(e, main, case)]
+    accounts = [effect.types[0].tell(effect.operation, case) for effect in said]
+    own = accounts[next(place for place, effect in enumerate(said) if effect is main)]
+    if len(accounts) == 1:
+        return own
+    parameters = dict(own.parameters)
+    parameters["also"] = [
+        {"type": effect.types[0].name, **told.parameters}
+        for effect, told in zip(said, accounts, strict=True)
+        if effect is not main
+    ]
+    details = [detail for told in accounts for detail in told.details]
+    details = [detail for detail in dict.fromkeys(details) if detail != "No value changed"]
+    return Account(
+        _joined([told.sentence for told in accounts], own.sentence), parameters, tuple(details)
+    )
+
+
+def _joined(sentences: list[str], main: str) -> str:
+    sentences = list(dict.fromkeys(sentences))
+    room = SENTENCE_WIDTH - len(main)
+    kept: list[str] = []
+    for sentence in sentences:
+        if sentence == main or len(sentence) <= room:
+            room -= 0 if sentence == main else len(sentence)
+            kept.append(sentence[0].lower() + sentence[1:] if kept else sentence)
+    if more := len(sentences) - len(kept):
+        kept.append(f"and {count(more, 'more change')}")
+    return "; ".join(kept)

@@ -1,0 +1,1 @@
+"""Python: parsing, tracing and unchaining."""

@@ -1,0 +1,100 @@
+"""Reading pandas code: from a step's syntax to a plan.
+
+`expressions` reads each node as an operand, in which a table is a view (`frames`). The other
+modules are tables of entries, each with the signature of the pandas call that it reads.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+
+from unwrangle.core.event import Site
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Call,
+    Name,
+    Node,
+    Opaque,
+    Operator,
+    called_name,
+    walk,
+)
+from unwrangle.plan.operation import Plan, Same, Select
+from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.tracer.read.pandas.assignments import edited, read_assignment, read_deletion
+from unwrangle.tracer.read.pandas.deriving import Deriver
+from unwrangle.tracer.read.pandas.expressions import Reader
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.group_rows import keyed_plan
+from unwrangle.tracer.read.pandas.groups import grouped_plan
+from unwrangle.tracer.read.pandas.operands import Operand, is_unknown, not_constant
+from unwrangle.tracer.read.pandas.plans import plan
+from unwrangle.tracer.read.pandas.summaries import Totals
+
+# Importing these fills the tables of entries.
+for _module in ("casts", "counts", "files", "group_summaries", "joins", "replacing", "reshape"):
+    import_module(f"{__name__}.{_module}")
+
+
+def read_step(site: Site, scope: Scope) -> Plan:
+    node, reader = site.node, Reader(scope.values, Deriver(scope.replay))
+    if isinstance(node, Assignment):
+        if node.operator != "=" and isinstance(node.targets[0], Name):
+            result = reader.operate(
+                node.operator[:-1], *map(reader.read, (node.targets[0], node.value))
+            )
+            return replace(_as_plan(result), in_place=True)
+        return replace(read_assignment(node, reader), in_place=True)
+    if isinstance(node, Opaque) and node.kind == "del":
+        return replace(read_deletion(node.parts, reader), in_place=True)
+    if isinstance(node, Call) and any(one.name == "inplace" for one in node.arguments):
+        return _in_place(node, reader)
+    if not isinstance(node, Call) and scope.table_of(node):
+        return Plan(reader.read(node).source, (Same("alias"),))
+    return _worded(_as_plan(reader.read_form(node)), node)
+
+
+def _worded(made: Plan, node: Node) -> Plan:
+    """A pick of the columns that are not something names what goes."""
+    last = made.operations[-1]
+    arguments = node.arguments if isinstance(node, Call) else getattr(node, "arguments", ())[-1:]
+    if not isinstance(last, Select) or (
+        len(made.operations) > 1 and len(getattr(node, "arguments", ())) < 2
+    ):
+        return made
+    negations = [part for one in arguments for part in walk(one) if _is_negation(part)]
+    if not negations:
+        return made
+    return replace(made, operations=(*made.operations[:-1], replace(last, names="removed")))
+
+
+def _is_negation(node: Node) -> bool:
+    if isinstance(node, Operator):
+        return node.symbol in ("!=", "~", "not", "not in")
+    return called_name(node) in ("drop", "difference") or (
+        isinstance(node, Argument) and node.name == "exclude"
+    )
+
+
+def _in_place(call: Call, reader: Reader) -> Plan:
+    (flag,) = (one.value for one in call.arguments if one.name == "inplace")
+    others = tuple(one for one in call.arguments if one.name != "inplace")
+    result = reader.read_form(replace(call, arguments=others))
+    if flag is None or not reader.read(flag):
+        return _as_plan(result)
+    is_column = isinstance(result, Frame) and result.series and result.table.form != "series"
+    return replace(edited(result) if is_column else _as_plan(result), in_place=True)
+
+
+def _as_plan(result: Operand) -> Plan:
+    if isinstance(result, Plan):
+        return result
+    if isinstance(result, Totals):
+        return result.plan()
+    if isinstance(result, Frame):
+        if result.keyed:
+            return keyed_plan(result)
+        return grouped_plan(result) if result.is_grouped else plan(result)
+    raise not_constant(result) if is_unknown(result) else Unreadable("the step gives no table")

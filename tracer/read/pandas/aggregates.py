@@ -1,0 +1,127 @@
+"""Aggregates of a column, and of the values in each row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import NUMERIC, Frame
+from unwrangle.tracer.read.pandas.operands import Cell, Operand, computed, opened, typed
+from unwrangle.tracer.read.pandas.signature import Entries, Unread
+
+AGGREGATES = Entries()
+"""Each is given a column, and the method's own options but for `axis` and `numeric_only`."""
+_ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any", "all")
+_FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
+
+
+def _skipping(function: str) -> Callable[..., Cell]:
+    def entry(x: Cell, skipna: bool = True) -> Cell:
+        return computed(function, x, skip_missing=skipna)
+
+    return entry
+
+
+def _spread(function: str) -> Callable[..., Cell]:
+    def entry(x: Cell, skipna: bool = True, ddof: int = 1) -> Cell:
+        return computed(function, x, skip_missing=skipna, ddof=None if ddof == 1 else ddof)
+
+    return entry
+
+
+def _statistic(name: str) -> Callable[..., Cell]:
+    return lambda x: computed("statistic", x, name=name)
+
+
+AGGREGATES.update({name: _skipping(name) for name in ("min", "max", "first", "last", "median")})
+AGGREGATES.update({name: _statistic(name) for name in ("sem", "skew", "kurt")})
+AGGREGATES.update(
+    prod=_skipping("product"),
+    product=_skipping("product"),
+    std=_spread("std"),
+    var=_spread("variance"),
+    kurtosis=_statistic("kurt"),
+    count=lambda x: computed("count_values", x),
+    size=lambda x: computed("count_rows"),
+    any=lambda x: computed("any", as_test(x), skip_missing=True),
+    all=lambda x: computed("all", as_test(x), skip_missing=True),
+)
+
+
+def as_test(x: Cell) -> Cell:
+    return x if x.type == "boolean" else computed("not_equal", x, "" if x.type == "text" else 0)
+
+
+@AGGREGATES("sum")
+def total(x: Cell, skipna: bool = True, min_count: int = 0) -> Cell:
+    if x.type == "text":
+        return computed("collapse", x, "", skip_missing=True)
+    result = computed("sum", x, skip_missing=skipna)
+    if min_count:
+        too_few = computed("less", computed("count_values", x), min_count)
+        result = computed("if_else", too_few, None, result)
+    return typed(result, "integer" if x.type == "boolean" else x.type)
+
+
+@AGGREGATES()
+def mean(x: Cell, skipna: bool = True) -> Cell:
+    result = computed("mean", x, skip_missing=skipna)
+    return typed(result, x.type) if x.type in ("datetime", "duration") else result
+
+
+@AGGREGATES()
+def nunique(x: Cell, dropna: bool = True) -> Cell:
+    return computed("count_distinct", x, skip_missing=dropna)
+
+
+@AGGREGATES()
+def quantile(x: Cell, q: Operand = 0.5, interpolation: Unread = "linear") -> Cell:
+    if isinstance(opened(q), list):
+        raise Unreadable("several quantiles at once are not understood here")
+    return computed("quantile", x, q, skip_missing=True)
+
+
+def aggregate(table: Frame, value: Cell, name: str, *given: Operand, **options: Operand) -> Cell:
+    """An aggregate of one column over the table's rows, or over each of its groups."""
+    if table.where is not None:
+        if name == "size":
+            return table.within(computed("sum", table.where, skip_missing=True))
+        value = typed(computed("if_else", table.where, value, None, missing="no"), value.type)
+    if name in ("idxmax", "idxmin") and not given and not options:
+        found = computed("value_at_extreme", table.labels, value, largest=name == "idxmax")
+        return table.within(typed(found, table.labels.type))
+    return table.within(AGGREGATES.read(name, [value, *given], options))
+
+
+def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
+    """The columns that an aggregate works on. Before pandas 2 it passed over the unfit ones."""
+    if numeric_only:
+        return table.numeric()
+    if numeric_only is None and table.version < (2,) and not table.series:
+        if name == "quantile" or (table.groups and name not in _FOR_ANY_TYPE):
+            return table.numeric()
+        fit = {"sum": (*NUMERIC, "text", "duration")}.get(name, (*NUMERIC, "duration"))
+        if name in ("min", "max") and not table.groups:
+            return table.keeping(
+                n
+                for n, x in table.columns.items()
+                if x.type != "text" or not table.may_be_missing(x)
+            )
+        if name not in _FOR_ANY_TYPE:
+            return table.keeping(key for key, one in table.columns.items() if one.type in fit)
+    return table
+
+
+def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> Cell:
+    """An aggregate of each row's values."""
+    values = [as_test(x) if name in ("any", "all") else x for x in cells.values()]
+    if name == "count":
+        values, name = [computed("not", computed("is_missing", x)) for x in values], "sum"
+    if name in ("idxmax", "idxmin"):
+        return typed(computed("name_of_extreme", *values, names=[*cells], how=name), "text")
+    if name not in _ACROSS_ROW or not values:
+        raise Unreadable(f"{name} across a row is not understood")
+    how = {"var": "variance", "prod": "product"}.get(name, name)
+    result = computed("aggregate_each_row", *values, how=how, skip_missing=skipna)
+    return typed(result, result.type if name in ("min", "max", "any", "all") else "number")

@@ -1,0 +1,288 @@
+"""Statements that edit a table in place."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
+from unwrangle.plan.operation import Compute, Create, Plan, Same
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.attributes import INDEXERS, Accessor
+from unwrangle.tracer.read.pandas.column_picks import column_names, is_one_label
+from unwrangle.tracer.read.pandas.columns import choice
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.headers import Header
+from unwrangle.tracer.read.pandas.index import named_levels, new_index
+from unwrangle.tracer.read.pandas.indexing import (
+    EVERY,
+    is_everything,
+    is_mask,
+    label_test,
+    masked,
+    rows_and_columns,
+)
+from unwrangle.tracer.read.pandas.library import fixed_items
+from unwrangle.tracer.read.pandas.names import new_column, renamed, without_columns
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    alike,
+    cell,
+    computed,
+    constant,
+    is_constant,
+    is_dict,
+    is_list,
+    is_unknown,
+    not_constant,
+    opened,
+    type_of,
+    unmixed,
+)
+from unwrangle.tracer.read.pandas.operators import for_column
+from unwrangle.tracer.read.pandas.pairing import on_rows
+from unwrangle.tracer.read.pandas.plans import (
+    adding_rows,
+    beside_index,
+    changed_columns,
+    compute,
+    on_base,
+    outputs,
+    plan,
+)
+from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.worker.labels import name_of
+
+if TYPE_CHECKING:
+    from unwrangle.tracer.read.pandas.expressions import Reader
+
+
+def read_assignment(node: Assignment, reader: Reader) -> Plan:
+    target = next((one for one in node.targets if not isinstance(one, Name)), node.targets[0])
+    value = reader.read(node.value)
+    if node.operator not in ("=", ":="):
+        value = reader.operate(node.operator[:-1], reader.read(target), value)
+    if not isinstance(target, Collection):
+        return _assigned(target, value, reader)
+    first, *rest = map(_assigned, target.items, fixed_items(value), [reader] * len(target.items))
+    steps = [operation for one in (first, *rest) for operation in one.operations]
+    if any(one.table != first.table for one in rest) or not all(
+        isinstance(step, Compute) and not (step.where or step.by) for step in steps
+    ):
+        raise Unreadable("this assignment to several targets is not understood")
+    together = tuple(output for step in steps for output in getattr(step, "outputs", ()))
+    return replace(first, operations=(Compute(together, in_turn=False),))
+
+
+def read_deletion(targets: tuple[Node, ...], reader: Reader) -> Plan:
+    picks = [one for target in targets for one in getattr(target, "items", (target,))]
+    tables = [_table(reader.read(pick.owner)) for pick in picks if isinstance(pick, Index)]
+    if len(tables) != len(picks) or any(
+        one.table is not tables[0].table or one.series for one in tables
+    ):
+        raise Unreadable("this deletion is not understood")
+    keys = [reader.key(pick.arguments) for pick in picks if isinstance(pick, Index)]
+    return without_columns(tables[0], column_names(tables[0], keys, False))
+
+
+def edited(view: Operand) -> Plan:
+    """The plan that gives the traced table the view's values, as `inplace=True` does."""
+    table = _table(view)
+    changed = changed_columns(table)
+    _refuse_copy(table)
+    return on_base(table, compute(changed, changed)) if changed else on_base(table)
+
+
+def _refuse_copy(target: Frame) -> None:
+    """Rows picked from a table are a copy of it, and from pandas 3 on so are columns."""
+    is_column = target.series and target.table.form != "series"
+    if target.where is not None or not target.table.id or (is_column and target.version >= (3,)):
+        raise Unreadable("the edit goes to a copy that is made on the way, not to the table")
+
+
+def _table(operand: Operand) -> Frame:
+    if not isinstance(operand, Frame):
+        raise (
+            not_constant(operand)
+            if is_unknown(operand)
+            else Unreadable("the target is not a table")
+        )
+    return operand
+
+
+def _assigned(target: Node, value: Operand, reader: Reader) -> Plan:
+    if isinstance(target, Attribute):
+        return _to_attribute(target, value, reader)
+    if not isinstance(target, Index):
+        raise Unreadable("this target is not understood")
+    owner, key = reader.read(target.owner), reader.key(target.arguments)
+    if isinstance(owner, Accessor) and owner.kind in INDEXERS:
+        by_position = owner.kind in ("iloc", "iat")
+        return _to_cells(
+            owner.owner, *rows_and_columns(owner.owner, key, by_position), value, by_position
+        )
+    if isinstance(owner, Header) and isinstance(target.owner, Attribute):
+        owner[constant(key)] = constant(value)
+        return renamed(
+            _table(reader.read(next(n for n in walk(target) if isinstance(n, Name)))), owner
+        )
+    table = _table(owner)
+    if isinstance(key, Frame) and not key.series:
+        return on_base(table, compute(_masked_cells(table, key, value), table.columns))
+    if table.series or is_mask(key) or isinstance(key, slice):
+        counted = isinstance(key, slice) and "text" not in (type_of(key.start), type_of(key.stop))
+        return _to_cells(table, key, EVERY, value, counted)
+    return _to_cells(table, EVERY, key, value, False)
+
+
+def _masked_cells(table: Frame, mask: Frame, value: Operand) -> dict[str, Cell]:
+    return {
+        name: computed("replace_where", x, on_rows(table, mask, name), on_rows(table, value, name))
+        for name, x in table.columns.items()
+        if name in mask.columns
+    }
+
+
+def _to_attribute(target: Attribute, value: Operand, reader: Reader) -> Plan:
+    owner = target.owner
+    if isinstance(owner, Attribute) and target.name in ("name", "names"):
+        if owner.name == "index":
+            return named_levels(_table(reader.read(owner.owner)), constant(value))
+        if owner.name == "columns":
+            return on_base(_table(reader.read(owner.owner)), Same("convert"))
+    table = _table(reader.read(owner))
+    if target.name == "columns":
+        return renamed(table, _labels_in(value))
+    if target.name == "index":
+        return new_index(table, value)
+    if table.series and target.name == "name":
+        return renamed(table, [constant(value)])
+    return _to_cells(table, EVERY, table.label(table.named(target.name)), value, False)
+
+
+def _labels_in(value: Operand) -> list[Operand]:
+    """New column names: written out, or as in `df.iloc[0]` a row of a table."""
+    if not isinstance(value, Frame):
+        return list(constant(value))
+    found = value.traced(unmixed(value.value)).values.to_pylist()
+    return [math.nan if label is None else label for label in found]
+
+
+def _to_cells(
+    table: Frame, rows: Operand, columns: Operand, value: Operand, by_position: bool
+) -> Plan:
+    _refuse_copy(table)
+    names = _targets(table, columns, by_position)
+    if (
+        not table.table.columns
+        and not table.table.rows
+        and is_everything(rows)
+        and is_one_label(columns)
+    ):
+        # The first column of an empty table brings its rows along.
+        if isinstance(value, Frame) and not value.array:
+            return plan(value.with_columns({names[0]: value.value}))
+        if is_list(value):
+            return Plan(None, (Create(outputs({names[0]: value})),))
+    one_column = table.series or is_one_label(columns)
+    if not by_position and _is_new_label(table, rows):
+        return _new_row(table, rows, {names[0]: value} if one_column else _row(table, names, value))
+    part = table if is_everything(rows) else masked(table, _rows_test(table, rows, by_position))
+    if one_column:
+        if part.where is not None and is_list(value):
+            raise Unreadable("a list of values for some of the rows is not understood")
+        values = {names[0]: new_column(part, value)}
+    elif is_one_label(rows) and not is_mask(rows):
+        values = {name: cell(item) for name, item in _row(table, names, value).items()}
+    else:
+        values = _columns(part, names, value, by_name=not is_everything(rows) and not by_position)
+    whole = replace(table, where=None)
+    if part.where is None:
+        return beside_index(table, on_base(whole, compute(values, table.columns)))
+    if any(
+        alike(table.columns[name], x)[0] is not table.columns[name]
+        for name, x in values.items()
+        if name in table.columns
+    ):
+        # The columns become ones of objects, in the other rows too.
+        values = {
+            name: choice([part.where, x], table.columns.get(name)) for name, x in values.items()
+        }
+        return on_base(whole, compute(values, table.columns))
+    return on_base(whole, Compute(outputs(values), where=part.where.expression, in_turn=False))
+
+
+def _targets(table: Frame, columns: Operand, by_position: bool) -> list[str]:
+    if by_position or isinstance(columns, slice | Frame) or type_of(columns) == "boolean":
+        return column_names(table, columns, by_position and not is_everything(columns))
+    labels = constant(columns)
+    return [
+        table.find(one) or name_of(one)
+        for one in (labels if isinstance(labels, list) else [labels])
+    ]
+
+
+def _rows_test(table: Frame, rows: Operand, by_position: bool) -> Operand:
+    if is_mask(rows):
+        return rows
+    if not by_position:
+        return label_test(table, rows)
+    places, count = constant(rows), table.table.rows
+    number = computed("row_number")
+    if isinstance(places, slice):
+        start, stop, step = places.indices(count)
+        if step == 1:
+            return computed("between", number, start + 1, stop)
+        return computed("is_in", number, computed("range", start + 1, stop + 1, step))
+    if is_list(rows):
+        return computed("is_in", number, [place % count + 1 for place in places])
+    return computed("equal", number, places % count + 1)
+
+
+def _is_new_label(table: Frame, rows: Operand) -> bool:
+    if (
+        type(rows) is tuple
+        or not is_one_label(rows)
+        or not is_constant(rows)
+        or len(table.index) > 1
+    ):
+        return False
+    label, labels = constant(rows), table.traced_labels
+    if labels is None:
+        return not (type(label) is int and 0 <= label < table.table.rows)
+    is_date = table.labels.type in ("date", "datetime") and isinstance(label, str)
+    return not is_date and label not in labels.to_pylist()
+
+
+def _new_row(table: Frame, label: Operand, values: dict[str, Operand]) -> Plan:
+    if table.table.index:
+        values = {**dict.fromkeys(table.index, label), **values}
+    return on_base(table, *adding_rows(table, [values]))
+
+
+def _row(table: Frame, names: list[str], value: Operand) -> dict[str, Operand]:
+    """The value that each column gets in one row."""
+    if is_dict(value):
+        given = {name_of(constant(key)): item for key, item in opened(value).items()}
+        return {name: given.get(name) for name in names}
+    if isinstance(value, Totals | Frame) or is_list(value):
+        return {name: for_column(table.keeping(names), name, value) for name in names}
+    return dict.fromkeys(names, value)
+
+
+def _columns(part: Frame, names: list[str], value: Operand, by_name: bool) -> dict[str, Cell]:
+    if isinstance(value, Frame) and not value.series:
+        sources = names if by_name and not value.array else list(value.columns)
+        if len(sources) != len(names):
+            raise Unreadable("the columns do not match")
+        return {
+            name: part.aligned(value, value.columns.get(source, cell(None)))
+            for name, source in zip(names, sources, strict=True)
+        }
+    if is_list(value):
+        if len(items := fixed_items(value)) != len(names) or any(map(is_list, items)):
+            raise Unreadable("a table of values for some columns is not understood")
+        return {name: new_column(part, item) for name, item in zip(names, items, strict=True)}
+    return dict.fromkeys(names, new_column(part, value))

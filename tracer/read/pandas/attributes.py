@@ -1,0 +1,290 @@
+"""What `owner.name` stands for. A method is a routine that has its owner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from unwrangle.plan.operation import Plan, TakeRows
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.aggregates import across_row
+from unwrangle.tracer.read.pandas.categories import CATEGORY_METHODS
+from unwrangle.tracer.read.pandas.columns import rounded
+from unwrangle.tracer.read.pandas.dates import (
+    DATE_METHODS,
+    calendar_table,
+    date_attribute,
+    iso_calendar,
+)
+from unwrangle.tracer.read.pandas.frames import Frame, Values
+from unwrangle.tracer.read.pandas.headers import (
+    HEADER_METHODS,
+    HEADER_TEXT_METHODS,
+    PURE_TEXT_METHODS,
+    Header,
+)
+from unwrangle.tracer.read.pandas.library import CONSTANTS, Row, folded, size
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Held,
+    Operand,
+    Routine,
+    cell,
+    computed,
+    constant,
+    expression,
+    is_constant,
+    is_dict,
+    is_list,
+    is_unknown,
+    not_constant,
+    only_text,
+    opened,
+    type_of,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import elementwise
+from unwrangle.tracer.read.pandas.plans import followed
+from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
+from unwrangle.tracer.read.pandas.summaries import Tally, Totals
+from unwrangle.tracer.read.pandas.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
+from unwrangle.tracer.read.pandas.windows import Window
+
+INDEXERS = ("loc", "iloc", "at", "iat")
+_ONLY_OF_SERIES = ("name", "str", "dt", "cat", "array", "dtype", "unique", "between", "flatten")
+"""On a table these are free to be the names of columns."""
+_CLASSES = ("pandas.Series.", "pandas.DataFrame.")
+
+
+@dataclass(frozen=True, eq=False)
+class Accessor:
+    """`owner.str`, `owner.dt`, `owner.cat`, or one of the indexers."""
+
+    owner: Operand
+    kind: str
+
+
+def library(name: str, captured: bool = False) -> Operand:
+    """A module, or something in one. A captured one is named by where it is defined."""
+    if captured and name not in LIBRARY and name.count(".") > 1:
+        name = f"{name.partition('.')[0]}.{name.rpartition('.')[2]}"
+    if name in CONSTANTS:
+        return CONSTANTS[name]
+    method = name.rpartition(".")[2]
+    if name not in LIBRARY and name.startswith((*_CLASSES, "builtins.str.")):
+        return Routine(name, lambda owner, *a, **o: attribute(owner, method)(*a, **o))
+    return Routine(name, lambda *given, **options: LIBRARY.read(name, given, options))
+
+
+def _method(entries: Entries, name: str, owner: Operand) -> Routine:
+    return Routine(name, lambda *given, **options: entries.read(name, [owner, *given], options))
+
+
+def _on_cells(entries: Entries, name: str, series: Frame) -> Routine:
+    def on_cell(*given: Operand, **options: Operand) -> Operand:
+        return entries.read(name, given, options)
+
+    return Routine(name, partial(elementwise, on_cell, series))
+
+
+def attribute(owner: Operand, name: str) -> Operand:
+    match owner:
+        case Frame():
+            return _of_table(owner, name)
+        case Routine():
+            return library(f"{owner.name}.{name}")
+        case Accessor():
+            return _of_accessor(owner, name)
+        case Window():
+            return Routine(name, lambda *given, **options: owner.read(name, list(given), options))
+        case Header():
+            if name in ("str", "values"):
+                return Accessor(owner, name) if name == "str" else owner
+            return _method(HEADER_METHODS, name, owner)
+        case Row():
+            return _of_row(owner, name)
+        case Tally(top=top) if name in ("index", "idxmax"):
+            return {0: top} if name == "index" else Routine(name, lambda: top)
+        case Totals():
+            return _of_totals(owner, name)
+        case Plan() if name in ("head", "tail"):
+            return Routine(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
+    if isinstance(owner, Values):
+        return _method(_LIST_METHODS, name, owner)
+    if is_unknown(owner):
+        raise not_constant(owner)
+    if is_dict(owner):
+        return _method(_DICT_METHODS, name, owner)
+    if is_list(owner):
+        return _method(_LIST_METHODS, name, owner)
+    if type_of(owner) == "text" and is_constant(owner):
+        return Routine(name, partial(_text_method, owner, name))
+    return _of_value(cell(owner), name)
+
+
+def _text_method(text: Operand, name: str, *given: Operand, **options: Operand) -> Operand:
+    if name in PURE_TEXT_METHODS and is_constant((given, options)):
+        return folded(name, getattr(str, name), text, *given, **options)
+    return TEXT_METHODS.read(name, [text, *given], options)
+
+
+def _of_value(x: Cell, name: str) -> Operand:
+    if x.type in ("date", "datetime", "duration", "other"):
+        if name == "isocalendar":
+            return Routine(name, lambda: tuple(iso_calendar(x).values()))
+        if name in DATE_METHODS:
+            return _method(DATE_METHODS, name, x)
+        if (part := date_attribute(x, name)) is not None:
+            return part
+    if name in TEXT_METHODS:
+        return _method(TEXT_METHODS, name, x)
+    if name in _NUMBER_METHODS:
+        return _method(_NUMBER_METHODS, name, x)
+    raise Unreadable(f"{name} is not a known attribute")
+
+
+def _of_table(table: Frame, name: str) -> Operand:
+    if table.keyed and name not in ("reset_index", "droplevel"):
+        raise Unreadable(f"{name} is not understood after a window over groups")
+    if table.is_grouped:
+        if name in GROUP_METHODS or table.find(name) is None:
+            return _method(GROUP_METHODS, name, table)
+        return table.pick(name)
+    is_free = name in _ONLY_OF_SERIES or (name in ("first", "last") and table.version >= (3,))
+    if is_free and not table.series and table.find(name) is not None:
+        return table.pick(name)
+    if name in (*INDEXERS, "str", "dt", "cat"):
+        return Accessor(table, name)
+    if name in _PROPERTIES:
+        return _PROPERTIES[name](table)
+    if name not in METHODS and not table.series and table.find(name) is not None:
+        return table.pick(name)
+    # An index of dates has the attributes that a Series keeps under `dt`.
+    is_dates = (
+        table.array
+        and table.series
+        and table.value.type in ("date", "datetime", "duration", "other")
+    )
+    if is_dates and (
+        name in (*DATE_METHODS, "isocalendar") or date_attribute(table.value, name) is not None
+    ):
+        return _of_accessor(Accessor(table, "dt"), name)
+    return _method(METHODS, name, table)
+
+
+def _index(table: Frame) -> Frame:
+    return replace(table, columns=table.index, series=len(table.index) == 1, array=True)
+
+
+def _name(table: Frame) -> Operand:
+    if table.groups:
+        keys = tuple(table.groups.keys.values())
+        return keys[0] if len(keys) == 1 else keys
+    return table.label(table.name)
+
+
+def _dtype(table: Frame) -> str:
+    if not table.value.native:
+        raise Unreadable("the type of a computed column is not known")
+    return table.value.native
+
+
+_PROPERTIES = {
+    "index": _index,
+    "columns": Header.of,
+    "values": lambda table: replace(table, array=True),
+    "array": lambda table: replace(table, array=True),
+    "T": lambda table: METHODS.read("transpose", [table], {}),
+    "shape": lambda table: (size(table), *(() if table.series else (len(table.columns),))),
+    "size": lambda table: size(table.pick(table.name)),
+    "name": _name,
+    "dtype": _dtype,
+}
+
+
+def _is_period(x: Cell) -> bool:
+    return x.native.startswith("period") or bool(x.applies("period"))
+
+
+def _of_accessor(accessor: Accessor, name: str) -> Operand:
+    owner, kind = accessor.owner, accessor.kind
+    if isinstance(owner, Header):
+        return _method(HEADER_TEXT_METHODS, name, owner)
+    if kind == "str":
+        owner = owner.each(only_text)
+    if kind == "dt" and name not in ("to_timestamp", "strftime") and _is_period(owner.value):
+        owner = owner.each(lambda x: DATE_METHODS.read("to_timestamp", [x], {}))
+        if name == "start_time":
+            return owner
+    if kind == "str" and name in SERIES_TEXT_METHODS:
+        return _method(SERIES_TEXT_METHODS, name, owner)
+    if kind == "str":
+        return _on_cells(COLUMN_TEXT_METHODS, name, owner)
+    if kind == "cat" and name == "codes":
+        return owner.column(computed("category_codes", owner.value))
+    if kind == "cat":
+        return _on_cells(CATEGORY_METHODS, name, owner)
+    if kind != "dt":
+        raise Unreadable(f"{kind}.{name} is not understood")
+    if name == "isocalendar":
+        return Routine(name, lambda: calendar_table(owner))
+    if (part := date_attribute(owner.value, name)) is not None:
+        return owner.each(lambda _: part)
+    return _on_cells(DATE_METHODS, name, owner)
+
+
+def _of_row(row: Row, name: str) -> Operand:
+    if name in ("name", "Index"):
+        return row.table.labels
+    if name == "get":
+        return Routine(name, lambda key, default=None: row.cells.get(constant(key), default))
+    if name in ("values", "loc", "at"):
+        return row
+    if name in ("iloc", "iat"):
+        return list(row.cells.values())
+    if name in row.cells and name not in METHODS:
+        return row.cells[name]
+    if name in ("astype", "abs", "isna", "isnull", "notna", "notnull", "fillna"):
+        return Routine(name, lambda *given: Row(METHODS.read(name, [row.table, *given], {})))
+    return Routine(name, lambda: across_row(row.cells, name))
+
+
+def _of_totals(totals: Totals, name: str) -> Operand:
+    if name in ("iloc", "iat", "values"):
+        return list(totals.cells.values())
+    if name in ("loc", "at"):
+        return totals
+    if name in ("sum", "max", "min", "any", "all"):
+        parts = list(totals.cells.values())
+        return Routine(name, lambda: LIBRARY.read(f"builtins.{name}", [parts], {}))
+    return attribute(totals.made(), name)
+
+
+def look_up(mapping: Operand, key: Operand, default: Operand = None) -> Operand:
+    if is_constant(key):
+        return opened(mapping).get(constant(key), default)
+    options = {"keep": True} if default is key else {"default": default}
+    if isinstance(mapping, Held):
+        found = computed("look_up", key, mapping, **options)
+    else:
+        found = computed("recode", key, list(mapping), list(mapping.values()), **options)
+    return typed(found, type_of(mapping))
+
+
+_DICT_METHODS = Entries(
+    get=look_up,
+    keys=lambda mapping: list(opened(mapping)),
+    values=lambda mapping: list(opened(mapping).values()),
+    items=lambda mapping: list(opened(mapping).items()),
+    copy=lambda mapping: mapping,
+)
+_LIST_METHODS = Entries(
+    index=lambda items, item: (
+        folded("index", lambda all, one: all.index(one), items, item)
+        if is_constant(item)
+        else typed(computed("recode", item, items, list(range(len(opened(items))))), "integer")
+    ),
+    tolist=lambda items: items,
+    copy=lambda items: items,
+)
+_NUMBER_METHODS = Entries(round=lambda x, decimals=0: rounded(x, decimals), item=lambda x: x)

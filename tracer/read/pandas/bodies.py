@@ -1,0 +1,184 @@
+"""A call to a lambda or to the script's own function, read as the value that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from unwrangle.core.syntax import (
+    Assignment,
+    Block,
+    Branch,
+    Collection,
+    Constant,
+    Function,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Opaque,
+)
+from unwrangle.plan.expression import Fixed, terms
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.columns import choice
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.library import Row, fixed_items
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    cell,
+    computed,
+    constant,
+    is_constant,
+    typed,
+)
+from unwrangle.tracer.read.pandas.operators import negation, truth
+from unwrangle.tracer.read.pandas.pairing import frames_in, on_rows
+
+if TYPE_CHECKING:
+    from unwrangle.tracer.read.pandas.expressions import Reader
+
+LONGEST_LOOP = 60
+MOST_TERMS = 2000
+"""A local variable is put in wherever it is used, so a short function can make a huge value."""
+
+
+def routine(node: Function, reader: Reader) -> Routine:
+    def read(*given: Operand, **options: Operand) -> Operand:
+        if node.decorators or node in reader.open_calls:
+            raise Unreadable("a decorated or recursive function is not followed")
+        reader.open_calls.append(node)
+        try:
+            inner = reader.inner(_parameters(node, reader, list(given), options))
+            inner.for_each_group |= any(one.one_group for one in frames_in(given))
+            inner.for_each_row |= any(isinstance(one, Cell | Row) for one in given)
+            if isinstance(node.body, Block):
+                return _returned(inner, node.body.statements)
+            return inner.read(node.body)
+        finally:
+            reader.open_calls.pop()
+
+    return Routine(node.name or "<lambda>", read)
+
+
+def _parameters(
+    node: Function, reader: Reader, given: list[Operand], options: dict[str, Operand]
+) -> dict[str, Operand]:
+    names: dict[str, Operand] = {}
+    for parameter in node.parameters:
+        name = parameter.name or ""
+        if parameter.stars == 2:
+            names[name], options = options, {}
+        elif parameter.stars:
+            names[name], given = tuple(given), []
+        elif given:
+            names[name] = given.pop(0)
+        elif name in options:
+            names[name] = options.pop(name)
+        elif parameter.value is not None:
+            names[name] = reader.read(parameter.value)
+        else:
+            raise Unreadable(f"the argument {name} is not given")
+    if given or options:
+        raise Unreadable("the function is given an argument that it does not take")
+    return names
+
+
+def unpacked(target: Node, value: Operand) -> dict[str, Operand]:
+    if isinstance(target, Name):
+        return {target.id: value}
+    if isinstance(target, Collection) and len(items := fixed_items(value)) == len(target.items):
+        parts = map(unpacked, target.items, items)
+        return {name: item for part in parts for name, item in part.items()}
+    raise Unreadable("an assignment inside the function is not understood")
+
+
+def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], Operand]) -> Operand:
+    """What an `if` gives. A run of `elif` becomes one choice among cases."""
+    if is_constant(test):
+        return then() if test else otherwise()
+    yes, no = _bounded(then()), _bounded(otherwise())
+    if any(frames_in((test, yes, no))):
+        raise Unreadable("a choice between tables is not understood")
+    if (
+        isinstance(no, Cell)
+        and cell(test).expression == negation(computed("is_missing", no)).expression
+    ):
+        no = None
+    pairs = [truth(test), yes]
+    if rest := cell(no).applies("cases"):
+        default = Cell(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
+        result = choice([*pairs, *map(Cell, rest.arguments)], default)
+    elif (rest := cell(no).applies("if_else")) and rest.options == {"missing": "no"}:
+        result = choice([*pairs, *map(Cell, rest.arguments[:2])], Cell(rest.arguments[2]))
+    else:
+        return choice(pairs, no)
+    return typed(result, result.type or cell(no).type)
+
+
+def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
+    """What these statements return. A dict among them sets a loop's variables."""
+    for place, statement in enumerate(statements):
+        rest = statements[place + 1 :]
+        match statement:
+            case dict():
+                reader = reader.inner(statement)
+            case Opaque(kind="return", parts=parts):
+                return reader.read(parts[0]) if parts else None
+            case Assignment(targets=(target,), value=value, operator=symbol):
+                new = reader.read(value)
+                if symbol != "=":
+                    new = reader.operate(symbol[:-1], reader.read(target), new)
+                reader = reader.inner(_stored(reader, target, _bounded(new)))
+            case Branch():
+                return _branch(reader, statement, rest)
+            case Loop(kind="for", target=Node() as target, over=Node() as over, otherwise=None):
+                items = fixed_items(reader.read(over))
+                if len(items) > LONGEST_LOOP:
+                    raise Unreadable("a loop inside the function is too long to follow")
+                body = _statements(statement.body)
+                passes: list[Node | dict[str, Operand]] = []
+                for item in items:
+                    passes += [unpacked(target, item), *body]
+                return _returned(reader, [*passes, *rest])
+            case Constant() | Opaque(kind="pass"):
+                pass
+            case _:
+                raise Unreadable("a statement inside the function is not understood")
+    return None
+
+
+def _stored(reader: Reader, target: Node, value: Operand) -> dict[str, Operand]:
+    """The local names after an assignment, which may be to a part of a row, a group or a dict."""
+    match target:
+        case Index(owner=Name(id=name), arguments=arguments) if name in reader.locals:
+            owner, key = reader.locals[name], constant(reader.key(arguments))
+            if isinstance(owner, dict):
+                return {name: {**owner, key: value}}
+            table = owner.table if isinstance(owner, Row) else owner
+            if isinstance(table, Frame) and not table.series and isinstance(key, str):
+                changed = table.with_columns({**table.columns, key: on_rows(table, value)})
+                return {name: Row(changed) if isinstance(owner, Row) else changed}
+    return unpacked(target, value)
+
+
+def _branch(reader: Reader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]) -> Operand:
+    return either(
+        reader.read(branch.test),
+        lambda: _returned(reader, [*_statements(branch.then), *rest]),
+        lambda: _returned(reader, [*_statements(branch.otherwise), *rest]),
+    )
+
+
+def _statements(node: Node | None) -> Sequence[Node]:
+    return node.statements if isinstance(node, Block) else () if node is None else (node,)
+
+
+def _bounded(value: Operand) -> Operand:
+    cells = [x for table in frames_in(value) for x in table.columns.values()] or [value]
+    for x in cells:
+        if isinstance(x, Cell) and any(islice(terms(x.expression), MOST_TERMS, None)):
+            raise Unreadable("the function is too long to follow")
+    return value

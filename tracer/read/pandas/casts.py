@@ -1,0 +1,140 @@
+"""Changes of type, and the picking of columns by type."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.operation import Plan, Same
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.formats import written
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_list,
+    cell,
+    computed,
+    constant,
+    is_dict,
+    opened,
+    unmixed,
+)
+from unwrangle.tracer.read.pandas.operators import truth
+from unwrangle.tracer.read.pandas.pairing import elementwise
+from unwrangle.tracer.read.pandas.plans import plan
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread
+
+_ALIASES = {"int": "int64", "float": "float64", "double": "float64", "O": "object"}
+_KINDS = {
+    "number": r"u?int.*|float.*|timedelta.*",
+    "integer": r"u?int.*",
+    "floating": r"float.*",
+    "datetime": r"datetime64\[\w+\]",
+    "datetime64": r"datetime64\[\w+\]",
+    "datetimetz": r"datetime64\[\w+, .*",
+    "timedelta": r"timedelta.*",
+    "timedelta64": r"timedelta.*",
+    "object": r"object|str",
+    "string": r"str.*",
+    "bool": r"bool.*",
+    "int64": r"int64|int32",
+    "float64": r"float64",
+}
+
+
+def type_name(dtype: Operand) -> str:
+    name = dtype.name.rpartition(".")[2] if isinstance(dtype, Routine) else constant(dtype)
+    if not isinstance(name, str):
+        raise Unreadable("this type is not understood")
+    name = name.removesuffix("Dtype").removesuffix("_")
+    return _ALIASES.get(name, name)
+
+
+def number(x: Operand) -> Cell:
+    return computed("to_number", unmixed(cell(x)))
+
+
+def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
+    if isinstance(dtype, Cell) and (kind := dtype.applies("category_type")):
+        return computed("to_category", x, **kind.options)
+    name = type_name(dtype)
+    x = x if name in ("object", "category") else unmixed(x)
+    lower = name.lower()
+    if re.fullmatch(r"u?int(8|16|32|64)(\[pyarrow\])?", lower):
+        result = computed("to_integer", x)
+    elif re.fullmatch(r"float(32|64)(\[pyarrow\])?", lower):
+        result = computed("single_precision", number(x)) if "32" in name else number(x)
+    elif name == "str" and version < (3,):
+        result, name = written(x), "object"
+    elif lower.startswith("str"):
+        result = computed("to_text", x, style="python")
+    elif name == "bool":
+        result = truth(x) if x.type != "boolean" else computed("coalesce", x, True)
+    elif lower == "boolean":
+        result = computed("to_boolean", x)
+    elif name in ("category", "Categorical"):
+        result = computed("to_category", x)
+    elif re.fullmatch(r"datetime64(\[(ns|us|ms|s)\])?", name):
+        result = computed("parse_dates", x)
+    elif name == "object":
+        result = computed("to_object", x)
+    else:
+        raise Unreadable(f"the type {name} is not understood")
+    return Cell(result.expression, result.type, name)
+
+
+@METHODS()
+def astype(table: Frame, dtype: Operand, copy: Harmless = None, errors: Unread = "raise") -> Frame:
+    if not is_dict(dtype):
+        return table.each(lambda x: cast(x, dtype, table.version))
+    types = {table.named(constant(key)): item for key, item in opened(dtype).items()}
+    changed = {name: cast(table.columns[name], to, table.version) for name, to in types.items()}
+    return replace(table, columns={**table.columns, **changed})
+
+
+@METHODS("convert_dtypes", "infer_objects")
+def convert_dtypes(table: Frame, *, copy: Harmless = None, dtype_backend: Harmless = None) -> Plan:
+    return plan(table, Same("convert"))
+
+
+@METHODS()
+def select_dtypes(table: Frame, include: Operand = None, exclude: Operand = None) -> Frame:
+    def is_among(x: Cell, types: Operand) -> bool:
+        names = map(type_name, types if type(types) is tuple else as_list(types))
+        patterns = (_KINDS.get(name, re.escape(name)) for name in names)
+        return any(re.fullmatch(pattern, x.native, re.IGNORECASE) for pattern in patterns)
+
+    return table.keeping(
+        name
+        for name, x in table.columns.items()
+        if (include is None or is_among(x, include)) and not (exclude and is_among(x, exclude))
+    )
+
+
+@LIBRARY("pandas.to_numeric")
+def to_numeric(arg: Operand, errors: str = "raise", downcast: Any = None) -> Operand:
+    if errors == "ignore":
+        raise Unreadable('errors="ignore" is not understood')
+    return elementwise(
+        lambda x: cast(cell(x), "float32") if downcast == "float" else number(x), arg
+    )
+
+
+@LIBRARY("pandas.CategoricalDtype")
+def category_type(categories: Operand = None, ordered: bool = False) -> Cell:
+    return computed("category_type", levels=categories, ordered=ordered)
+
+
+@LIBRARY("pandas.Categorical")
+def categorical(values: Frame, categories: Operand = None, ordered: Any = None) -> Frame:
+    change = {"levels": categories, "ordered": ordered}
+    return replace(values.each(lambda x: computed("to_category", x, **change)), array=True)
+
+
+for _name in ("Int64", "Int32", "Int16", "Int8", "Float64", "Boolean", "String"):
+    LIBRARY[f"pandas.{_name}Dtype"] = (lambda name: lambda: name)(
+        _name.lower() if _name in ("Boolean", "String") else _name
+    )

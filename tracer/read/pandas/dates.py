@@ -1,0 +1,272 @@
+"""Dates, times and durations: `.dt`, a date's own attributes, and the functions that make them."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.operation import Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    cell,
+    computed,
+    constant,
+    is_constant,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import elementwise
+from unwrangle.tracer.read.pandas.plans import compute, plan
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Entries, Harmless, Unread
+
+_PARTS = {
+    **{name: name for name in ("year", "month", "day", "hour", "minute", "second", "quarter")},
+    **dict.fromkeys(("dayofyear", "day_of_year"), "day_of_year"),
+    **dict.fromkeys(("daysinmonth", "days_in_month"), "days_in_month"),
+    **dict.fromkeys(("week", "weekofyear"), "iso_week"),
+    "microsecond": "microsecond",
+}
+_UNITS = {
+    "weeks": ("W", "w", "week"),
+    "days": ("D", "d", "day"),
+    "hours": ("h", "H", "hr", "hour"),
+    "minutes": ("m", "min", "T", "minute"),
+    "seconds": ("s", "S", "sec", "second"),
+}
+
+
+def weekday(x: Cell, first: int = 0) -> Cell:
+    return computed("weekday", x, start=1, first=first)
+
+
+def date_attribute(x: Cell, name: str) -> Cell | None:
+    if x.type == "duration":
+        if name == "days":
+            return typed(computed("duration_in", x, "days", whole=True), "integer")
+        if name == "seconds":
+            whole = computed("duration_in", x, "seconds", whole=True)
+            return typed(computed("modulo", whole, 86400), "integer")
+    elif name in _PARTS:
+        return computed("date_part", x, _PARTS[name])
+    elif name in ("dayofweek", "day_of_week", "weekday"):
+        return weekday(x)
+    elif name == "date":
+        return computed("to_date", computed("without_zone", x) if "," in x.native else x)
+    elif name == "time":
+        return typed(computed("time_of_day", x), "time")
+    elif name.startswith(("is_month", "is_quarter", "is_year", "is_leap")):
+        return computed("date_is", x, name.removeprefix("is_"))
+    return None
+
+
+def _rounding(how: str) -> Callable[..., Cell]:
+    return lambda x, freq: computed("round_time", x, freq, how=how)
+
+
+def _localised(x: Cell, tz: Operand) -> Cell:
+    return typed(
+        computed("without_zone", x) if tz is None else computed("set_zone", x, tz), "datetime"
+    )
+
+
+def iso_calendar(x: Cell) -> dict[str, Cell]:
+    year, week = (computed("date_part", x, part) for part in ("iso_year", "iso_week"))
+    return {"year": year, "week": week, "day": weekday(x, 1)}
+
+
+DATE_METHODS = Entries(
+    strftime=lambda x, date_format: computed("format_date", x, date_format),
+    day_name=lambda x: computed("day_name", x),
+    month_name=lambda x: computed("month_name", x),
+    normalize=lambda x: computed("round_time", x, "D", how="floor"),
+    floor=_rounding("floor"),
+    ceil=_rounding("ceil"),
+    round=_rounding("round"),
+    to_period=lambda x, freq: typed(computed("period", x, freq), "other"),
+    to_timestamp=lambda x: typed(computed("period_start", x), "datetime"),
+    tz_localize=_localised,
+    tz_convert=lambda x, tz: computed("in_zone", x, tz) if tz else _utc(x),
+    total_seconds=lambda x: computed("duration_in", x, "seconds"),
+    weekday=lambda x: weekday(x),
+    isoweekday=lambda x: weekday(x, 1),
+    date=lambda x: date_attribute(x, "date"),
+    time=lambda x: date_attribute(x, "time"),
+    to_pydatetime=lambda x: x,
+)
+
+
+def _utc(x: Cell) -> Cell:
+    return _localised(computed("in_zone", x, "UTC"), None)
+
+
+def _on_index(name: str) -> Callable[..., Plan]:
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Plan:
+        changed: Cell = DATE_METHODS.read(name, [table.labels, *given], options)
+        return plan(table, compute(dict.fromkeys(table.index, changed)))
+
+    return entry
+
+
+METHODS.update(
+    {name: _on_index(name) for name in ("tz_localize", "tz_convert", "to_period", "to_timestamp")}
+)
+
+
+@LIBRARY("pandas.to_datetime")
+def to_datetime(
+    arg: Operand,
+    errors: str = "raise",
+    dayfirst: bool = False,
+    yearfirst: bool = False,
+    utc: Any = False,
+    format: Any = None,
+    *,
+    unit: Any = None,
+    origin: Any = "unix",
+    infer_datetime_format: Harmless = None,
+    cache: Harmless = None,
+) -> Operand:
+    if errors == "ignore":
+        raise Unreadable('errors="ignore" is not understood')
+    parts = arg if isinstance(arg, dict) else None
+    if isinstance(arg, Frame) and not arg.series:
+        parts = {name: arg.pick(name) for name in arg.columns}
+    if parts is not None:
+        return _assembled({key.lower().removesuffix("s"): part for key, part in parts.items()})
+    if format is None and isinstance(arg, Frame) and arg.version < (2,) and not unit:
+        format = "mixed"
+    options = {
+        "day_first": dayfirst or None,
+        "year_first": yearfirst or None,
+        "utc": utc or None,
+        "unit": unit,
+        "origin": None if origin == "unix" else origin,
+    }
+    return elementwise(lambda x: computed("parse_dates", x, format=format, **options), arg)
+
+
+def _assembled(parts: dict[str, Operand]) -> Operand:
+    units = ["year", "month", "day", "hour", "minute", "second"]
+    if set(parts) - set(units):
+        raise Unreadable("a part of the date is not understood")
+    given = [parts.get(unit, 0) for unit in units[: 3 if len(parts) == 3 else 6]]
+    result = elementwise(lambda *cells: computed("assemble_date", *cells), *given)
+    return result.column(result.value) if isinstance(result, Frame) else result
+
+
+def _unit(spelling: str) -> str:
+    for unit, others in _UNITS.items():
+        if spelling == unit or spelling in others:
+            return unit
+    raise Unreadable(f"the unit {spelling} is not understood")
+
+
+def _sum_of(amounts: dict[str, Operand]) -> Operand:
+    if not amounts or set(amounts) - set(_UNITS):
+        raise Unreadable("this duration is not understood")
+    parts = [computed("duration", amount, unit) for unit, amount in amounts.items()]
+    total = parts[0]
+    for part in parts[1:]:
+        total = computed("add", total, part)
+    return total
+
+
+@LIBRARY("pandas.to_timedelta", "pandas.Timedelta", "numpy.timedelta64")
+def to_timedelta(
+    arg: Operand = None, unit: Any = None, errors: Harmless = None, **amounts: Operand
+) -> Operand:
+    if arg is None:
+        return _sum_of(amounts)
+    if unit is None:
+        return elementwise(lambda x: computed("to_duration", x), arg)
+    return elementwise(lambda x: computed("duration", x, _unit(unit)), arg)
+
+
+@LIBRARY("datetime.timedelta")
+def timedelta(days: Operand = None, **amounts: Operand) -> Operand:
+    return _sum_of(amounts if days is None else {"days": days, **amounts})
+
+
+@LIBRARY("datetime.datetime", "datetime.date", "pandas.Timestamp", "numpy.datetime64")
+def timestamp(*given: Operand, **parts: Operand) -> Operand:
+    if len(given) == 1 and set(parts) <= {"tz"}:
+        moment = computed("parse_dates", given[0])
+        return _localised(moment, parts["tz"]) if parts.get("tz") else moment
+    if all(type(part) is int for part in (*given, *parts.values())):
+        return datetime.datetime(*given, **parts)
+    units = ("year", "month", "day", "hour", "minute", "second")
+    return _assembled(dict(zip(units, given, strict=False)) | parts)
+
+
+@LIBRARY("datetime.datetime.strptime", "datetime.strptime")
+def strptime(text: Cell, format: str) -> Cell:
+    return computed("parse_dates", text, format=format)
+
+
+@LIBRARY("pandas.DateOffset", "pandas.offsets.DateOffset", "dateutil.relativedelta")
+def date_offset(**amounts: Operand) -> Cell:
+    if not amounts or set(amounts) - {"years", "months", *_UNITS} or not is_constant(amounts):
+        raise Unreadable("this offset is not understood")
+    return computed("date_offset", amounts=amounts)
+
+
+def _anchored(frequency: str) -> Callable[..., Cell]:
+    return lambda n=1: computed("date_offset", frequency=frequency, times=constant(n))
+
+
+_OFFSETS = {
+    "MonthEnd": "ME", "MonthBegin": "MS", "QuarterEnd": "QE", "YearEnd": "YE", "YearBegin": "YS",
+    "BDay": "B", "BusinessDay": "B", "Day": "D", "Hour": "h", "Minute": "min",
+}  # fmt: skip
+for _name, _frequency in _OFFSETS.items():
+    LIBRARY(f"pandas.{_name}", f"pandas.offsets.{_name}")(_anchored(_frequency))
+
+
+@LIBRARY("pandas.date_range")
+def date_range(
+    start: Operand = None,
+    end: Operand = None,
+    periods: Operand = None,
+    freq: Any = None,
+    tz: Unread = None,
+    *,
+    name: Any = None,
+) -> Cell:
+    dates = computed("date_range", start=start, end=end, count=periods, frequency=freq, name=name)
+    return typed(dates, "datetime")
+
+
+def calendar_table(series: Frame) -> Frame:
+    return replace(series, columns=iso_calendar(series.value), series=False)
+
+
+def _kept(table: Frame, test: Cell) -> Frame:
+    return replace(table.whole(), where=cell(test))
+
+
+@METHODS()
+def between_time(table: Frame, start_time: Operand, end_time: Operand) -> Frame:
+    return _kept(table, computed("time_between_hours", table.labels, start_time, end_time))
+
+
+@METHODS()
+def at_time(table: Frame, time: Operand) -> Frame:
+    return between_time(table, time, time)
+
+
+@LIBRARY("pandas.DatetimeIndex")
+def datetime_index(data: Frame) -> Operand:
+    return replace(to_datetime(data), array=True)
+
+
+def _stretch_of_time(end: str) -> Callable[..., Frame]:
+    return lambda table, offset: _kept(
+        table, table.within(computed("near_the_end", table.labels, offset, end=end))
+    )
+
+
+METHODS.update(first=_stretch_of_time("first"), last=_stretch_of_time("last"))

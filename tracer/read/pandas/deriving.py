@@ -1,0 +1,82 @@
+"""A table call inside an expression, which is no step and so was not traced.
+
+Its plan is replayed, and the rest of the expression is read on the table that this gives.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from unwrangle.core.table import Table
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Field, Given, Named, Quoted, terms
+from unwrangle.plan.operation import ROW_LABELS, Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.pandas.plans import outputs, plan
+
+_KEEPING_LABELS = (
+    op.Filter, op.DropMissing, op.Distinct, op.TakeRows, op.Sort, op.TopRows, op.Compute,
+    op.Select, op.Relocate, op.Rename, op.Same, op.SeparateRows, op.SeparateColumn,
+)  # fmt: skip
+_INVENTED = (UNNAMED_SERIES, "index", "level_0", "level_1", "level_2")
+
+
+class Deriver:
+    def __init__(self, replay: Callable[[Plan], Table] | None) -> None:
+        self._replay = replay
+        self.code = "a table"
+        """The code that is being read, by which the table goes."""
+
+    def __call__(self, made: Plan | Frame, like: Frame, series: bool | None = None) -> Frame:
+        """The table of a view, or of a plan that starts from the table `like`."""
+        if isinstance(made, Frame):
+            view = self(plan(replace(made, groups=None)), like, made.series)
+            return replace(view, array=made.array)
+        quoted = next((term for term in terms(made) if isinstance(term, Quoted)), None)
+        if quoted or self._replay is None or made.table is None:
+            raise Unreadable(quoted.reason if quoted else "a table is made inside an expression")
+        if any(getattr(step, "kind", "") == "sample" for step in made.operations):
+            raise Unreadable("a sample cannot be drawn again")
+        if not like.table.index and all(isinstance(s, _KEEPING_LABELS) for s in made.operations):
+            labels = op.Compute(outputs({ROW_LABELS: Field(ROW_LABELS)}))
+            made = replace(made, operations=(labels, *made.operations))
+        table = self._replay(made)
+        table = _as_traced(replace(table, index=_levels(made, like, table.index)), like.table)
+        is_one = len(table.columns) == table.index + 1
+        if series is None:
+            series = like.series or like.is_grouped or table.names[-1] not in like.table
+        table = replace(table, form="series" if series and is_one else "frame")
+        return replace(Frame.of(table, Given(self.code, table), self), origin=made)
+
+
+def _as_traced(table: Table, source: Table) -> Table:
+    """With what a tracer would have said of it: row numbers, labels and pandas' own types."""
+    columns = tuple(
+        replace(one, native=source[one.name].native, label=source[one.name].label)
+        if one.name in source and source[one.name].type == one.type
+        else replace(one, native="")
+        for one in table.columns
+        if one.name != ROW_LABELS
+    )
+    numbers = table[ROW_LABELS].values if ROW_LABELS in table else None
+    index = table.index - (ROW_LABELS in table.names[: table.index])
+    unnamed = [name for name in table.names[:index] if name in _INVENTED]
+    traits = {"pandas": source.traits.get("pandas", (3, 0)), "unnamed": unnamed}
+    return Table(columns, table.rows, index=index, row_numbers=numbers, traits=traits)
+
+
+def _levels(made: Plan, like: Frame, levels: int) -> int:
+    """How many leading columns pandas makes the index. A summary's keys are plain columns to us."""
+    for step in made.operations:
+        match step:
+            case op.Summarise(by=op.Grouping(keys=Named(names))):
+                levels = len(names) if like.groups is None or like.groups.as_index else 0
+            case op.Unfold(keys=Named(names)):
+                levels = len(names)
+            case op.Fold(keep=Named(names), order="by_row"):
+                levels = len(names) + 1
+            case op.SummaryRows() | op.Transpose():
+                levels = 1
+    return levels

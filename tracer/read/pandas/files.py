@@ -1,0 +1,150 @@
+"""Calls that load a table, build one, or save one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.event import Scalar
+from unwrangle.plan.expression import Expression, Fixed, Items, Quoted
+from unwrangle.plan.operation import Create, Load, Output, Plan, Same, Save
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.applying import Labelled, Spread
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, same_labels
+from unwrangle.tracer.read.pandas.names import reindexed_columns, renamed
+from unwrangle.tracer.read.pandas.operands import (
+    SCALARS,
+    Cell,
+    Held,
+    Operand,
+    Routine,
+    constant,
+    expression,
+    is_container,
+    is_dict,
+    is_list,
+    is_unknown,
+    opened,
+)
+from unwrangle.tracer.read.pandas.pairing import frames_in, on_rows
+from unwrangle.tracer.read.pandas.plans import plan, unmarked
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless
+from unwrangle.tracer.worker.labels import name_of
+
+_FORMATS = {
+    "csv": "delimited", "table": "delimited", "fwf": "fixed_width", "excel": "excel",
+    "json": "json", "parquet": "parquet", "feather": "feather", "pickle": "pickle", "hdf": "hdf",
+    "stata": "stata", "sas": "sas", "spss": "spss", "html": "html", "xml": "xml", "orc": "orc",
+    "sql": "database", "sql_query": "database", "sql_table": "database", "clipboard": "clipboard",
+}  # fmt: skip
+_PATHS = ("filepath_or_buffer", "path_or_buf", "path", "io", "excel_writer", "sql", "name")
+
+
+def _described(operand: Operand) -> Expression:
+    if isinstance(operand, Routine):
+        return Fixed(operand.name.rpartition(".")[2])
+    if isinstance(operand, dict):
+        return Items(tuple(map(_described, operand.values())), tuple(map(_described, operand)))
+    try:
+        return unmarked(expression(operand))
+    except Unreadable as fault:
+        return Quoted("...", str(fault))
+
+
+def _path_and_options(
+    given: tuple[Operand, ...], options: dict[str, Operand]
+) -> tuple[Expression | None, dict[str, Scalar | Expression]]:
+    """A load or a save is not replayed, so its options are only passed on to be shown."""
+    path = given[0] if given else next((options.pop(key) for key in _PATHS if key in options), None)
+    shown = {
+        name: value if isinstance(value, SCALARS) else _described(value)
+        for name, value in options.items()
+    }
+    return None if path is None else _described(path), shown
+
+
+def _load(format: str) -> Callable[..., Plan]:
+    return lambda *given, **options: Plan(None, (Load(format, *_path_and_options(given, options)),))
+
+
+def _save(format: str) -> Callable[..., Plan]:
+    return lambda table, *given, **options: plan(
+        table, Save(format, *_path_and_options(given, options))
+    )
+
+
+for _name, _format in _FORMATS.items():
+    LIBRARY[f"pandas.read_{_name}"] = _load(_format)
+    METHODS[f"to_{_name}"] = _save(_format)
+LIBRARY["seaborn.load_dataset"] = _load("package")
+
+
+def _created(columns: dict[str, Operand]) -> Plan:
+    return Plan(None, (Create(tuple(Output(name, _described(x)) for name, x in columns.items())),))
+
+
+@LIBRARY("pandas.DataFrame", "pandas.DataFrame.from_dict", "pandas.DataFrame.from_records")
+def data_frame(
+    data: Operand = None,
+    index: Operand = None,
+    columns: Operand = None,
+    dtype: Operand = None,
+    copy: Harmless = None,
+    **options: Operand,
+) -> Operand:
+    plain = index is None and dtype is None and not options
+    if isinstance(data, Plan) and plain and columns is None:
+        return data
+    if isinstance(data, Frame) and not data.array and plain:
+        if columns is not None and data.series and data.title(data.name) is None:
+            return renamed(data, constant(columns))
+        if columns is not None:
+            return reindexed_columns(data, columns, None)
+        return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
+    tables = list(frames_in(data))
+    if isinstance(data, dict) and any(isinstance(x, Held) and is_list(x) for x in data.values()):
+        tables = []
+    if isinstance(data, dict) and tables and plain and columns is None:
+        rows = min(tables, key=lambda one: one.array)
+        if not rows.array and all(
+            one.array or same_labels(rows.table, one.table) for one in tables
+        ):
+            return rows.with_columns(
+                {name_of(constant(k)): on_rows(rows, x) for k, x in data.items()}
+            )
+    if tables or isinstance(data, Plan):
+        raise Unreadable("this way of building a table from others is not understood")
+    if is_dict(data) and not options and columns is None:
+        return _created({name_of(constant(key)): x for key, x in opened(data).items()})
+    return _created({"": data})
+
+
+@LIBRARY("pandas.Series")
+def series(
+    data: Operand = None, index: Operand = None, dtype: Operand = None, name: Any = None
+) -> Operand:
+    title = UNNAMED_SERIES if name is None else name_of(name)
+    if isinstance(data, Frame):
+        same = index is None or (isinstance(index, Frame) and index.table is data.table)
+        if dtype is not None or not same or (data.array and index is None and data.table.index):
+            raise Unreadable("this way of building a Series from a table is not understood")
+        return replace(
+            data.column(data.value, title if name or data.array else data.name), array=False
+        )
+    if isinstance(data, Cell) and data.type == "list" and index is None:
+        return Spread(data)
+    parts = data.values() if isinstance(data, dict) else data if is_container(data) else ()
+    if any(isinstance(part, Cell) and not is_unknown(part) for part in parts):
+        labels = (
+            data
+            if isinstance(data, dict)
+            else range(len(data))
+            if index is None
+            else constant(index)
+        )
+        return Labelled(zip(labels, parts, strict=True))
+    return _created({title: data})
+
+
+LIBRARY["pandas.json_normalize"] = lambda data, *given, **options: _created({"": data})

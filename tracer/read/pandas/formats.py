@@ -1,0 +1,86 @@
+"""Text made from values: `str`, f-strings, `format` and `%`."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Sequence
+
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    cell,
+    computed,
+    constant,
+    held,
+    holds_variable,
+    is_constant,
+    unmixed,
+)
+
+_PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
+
+
+def written(operand: Operand) -> Cell:
+    """What `str` makes of a value: a missing one is spelt out."""
+    value = unmixed(cell(operand))
+    if value.type == "text" and value.applies("to_text", "join_text", "format_value"):
+        return value
+    is_time = (
+        value.type in ("datetime", "duration")
+        or value.applies("period")
+        or "period" in value.native
+    )
+    word = "<NA>" if value.masked else "NaT" if is_time else "nan"
+    return Cell(computed("format_value", value, missing=word).expression, "text")
+
+
+def formatted(value: Operand, specification: str) -> Operand:
+    if is_constant(value):
+        text = format(constant(value), specification)
+        return held("a text", text) if holds_variable(value) else text
+    if not specification:
+        return written(value)
+    if cell(value).type in ("date", "datetime"):
+        return computed("format_date", value, specification)
+    return computed("format_value", value, specification=specification)
+
+
+def joined(parts: Sequence[Operand]) -> Operand:
+    parts = [part for part in parts if not (isinstance(part, str) and not part)]
+    if is_constant(parts):
+        text = "".join(constant(parts))
+        return held("a text", text) if holds_variable(parts) else text
+    return parts[0] if len(parts) == 1 else computed("join_text", *parts)
+
+
+def brace_format(template: str, /, *values: Operand, **named: Operand) -> Operand:
+    given = {**{str(place): value for place, value in enumerate(values)}, **named}
+    parts: list[Operand] = []
+    automatic = iter(range(len(values)))
+    for text, field, specification, conversion in string.Formatter().parse(template):
+        parts.append(text)
+        if field is not None:
+            key = field or str(next(automatic, ""))
+            if key not in given or conversion not in (None, "s") or "{" in (specification or ""):
+                raise Unreadable("this format is not understood")
+            parts.append(formatted(given[key], specification or ""))
+    return joined(parts)
+
+
+def percent_format(template: str, values: Operand) -> Operand:
+    waiting = list(values) if isinstance(values, tuple) else [values]
+    pieces = _PERCENT.split(template)
+    parts: list[Operand] = [pieces[0]]
+    for field, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        if field == "%":
+            parts.append("%")
+        elif field is None or not waiting or field[0] == "-" or (field[-1] == "s" and field != "s"):
+            raise Unreadable("this format is not understood")
+        elif field[-1] in "di":
+            parts.append(formatted(computed("to_integer", waiting.pop(0)), field[:-1] + "d"))
+        else:
+            parts.append(formatted(waiting.pop(0), field.removesuffix("s")))
+        parts.append(text)
+    return joined(parts)

@@ -1,0 +1,375 @@
+"""A traced table as the code sees it: perhaps with columns picked or computed, and rows masked.
+
+Such a view can be a part of an expression, or become the plan of a step of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+from unwrangle.core.table import Column, Table
+from unwrangle.plan.expression import Expression, Field, Named, terms
+from unwrangle.plan.operation import ROW_LABELS, Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    as_list,
+    cell,
+    computed,
+    constant,
+)
+from unwrangle.tracer.worker.labels import name_of, names_of
+
+T = TypeVar("T")
+UNNAMED_SERIES = "0"
+NUMERIC = ("integer", "number", "boolean")
+
+
+class Groups(NamedTuple):
+    keys: Mapping[str, Cell]
+    as_index: bool = True
+    sort: bool = True
+    dropna: bool = True
+    observed: bool = True
+    frequency: str | None = None
+    """Set where a key is a bin of time, so that empty bins count too."""
+    hidden: frozenset[str | None] = frozenset()
+    """The columns that the methods leave out, since they are keys."""
+    resampler: bool = False
+    group_keys: bool = True
+
+
+@dataclass(frozen=True)
+class Within(Expression):
+    """An aggregate or a window, with the table and groups that it is taken over.
+
+    A plan holds none of these: the groups go to the operation where all its parts agree on them.
+    """
+
+    value: Expression
+    source: Expression
+    keys: tuple[Expression, ...] = ()
+    drop_missing: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    source: Expression
+    table: Table
+    columns: Mapping[str, Cell]
+    """Without the index."""
+    derive: Callable[..., Frame]
+    """Makes a table of a view or a plan: see `deriving`."""
+    series: bool = False
+    where: Cell | None = None
+    groups: Groups | None = None
+    one_group: bool = False
+    """It is what a function is given for each group, not the grouped table."""
+    array: bool = False
+    """It has no labels, and is paired with other columns by position."""
+    beside: tuple[Frame, ...] = ()
+    """Tables with other labels that it was combined with, which as a step adds their rows."""
+    origin: Plan | None = None
+    """How a derived table was made."""
+    keyed: bool = False
+    """It is a window over groups, which pandas gives group by group with the keys in the index."""
+
+    @staticmethod
+    def of(table: Table, source: Expression, derive: Callable[..., Frame]) -> Frame:
+        if table.form == "lazy":
+            raise Unreadable("the table is lazy")
+        columns = {one.name: _cell(one, source) for one in table.columns[table.index :]}
+        frame = Frame(source, table, columns, derive, table.form == "series")
+        return _grouped(frame) if table.groups else frame
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        return tuple(self.table.traits.get("pandas", (3, 0)))
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.groups is not None and not self.one_group
+
+    @property
+    def index(self) -> dict[str, Cell]:
+        """The levels of the index. Plain row numbers count as one."""
+        levels = self.table.columns[: self.table.index]
+        numbers = {ROW_LABELS: Cell(Field(ROW_LABELS, self.source), "integer")}
+        return {level.name: _cell(level, self.source) for level in levels} or numbers
+
+    @property
+    def level_labels(self) -> list[Any]:
+        """What pandas calls the levels that are columns of the traced table."""
+        names = self.table.names[: self.table.index]
+        return [None if self.is_unnamed(name) else self.label(name) for name in names]
+
+    @property
+    def labels(self) -> Cell:
+        return _only(self.index.values(), "an index of several levels is not understood here")
+
+    @property
+    def name(self) -> str:
+        return _only(self.columns, "a table stands where one column is expected")
+
+    @property
+    def value(self) -> Cell:
+        return self.columns[self.name]
+
+    @property
+    def listed(self) -> Cell:
+        """The values of a Series as a whole, not paired with any rows."""
+        return self.value if self.where is None else computed("pick", self.value, self.where)
+
+    def is_unnamed(self, name: str) -> bool:
+        return name == ROW_LABELS or name in self.table.traits.get("unnamed", ())
+
+    def label(self, name: str) -> Any:
+        """What pandas calls the column."""
+        label = self.table[name].label if name in self.table else None
+        return name if label is None else tuple(label) if isinstance(label, list) else label
+
+    def title(self, name: str) -> str | None:
+        """The name that a column or a level passes on to what is made of it, if it has one."""
+        unnamed = self.is_unnamed(name) or (self.series and name == UNNAMED_SERIES)
+        return None if unnamed else name_of(self.label(name))
+
+    def find(self, label: Any, *, index: bool = False) -> str | None:
+        """The name of the column, or with `index` also of the level, that has this label."""
+        names = [*self.columns, *(self.index if index else ())]
+        text = name_of(label)
+        if text in self.columns and self.label(text) == label:
+            return text
+        exact = (name for name in names if self.label(name) == label)
+        return next(exact, text if text in names else None)
+
+    def named(self, label: Any, *, index: bool = False) -> str:
+        if (name := self.find(label, index=index)) is None:
+            raise Unreadable("the table has no column of that name")
+        return name
+
+    def names(self, labels: Operand, *, index: bool = False) -> list[str]:
+        return [self.named(label, index=index) for label in as_list(constant(labels))]
+
+    def levels(self, levels: Any) -> list[str]:
+        """The names of levels of the index, which are given by name or by position."""
+        names = list(self.index)
+        by_label = {self.label(name): name for name in names}
+        try:
+            return [
+                by_label[level] if level in by_label else names[level] for level in as_list(levels)
+            ]
+        except (IndexError, TypeError):
+            raise Unreadable("the index has no such level") from None
+
+    def cell(self, name: str) -> Cell:
+        return self.columns[name] if name in self.columns else self.index[name]
+
+    def traced(self, value: Cell) -> Column:
+        """The traced column that a value is, for a reading that depends on what it holds."""
+        field = value.expression
+        if (
+            self.where is None
+            and isinstance(field, Field)
+            and field.of == self.source
+            and field.name in self.table
+        ):
+            return self.table[str(field.name)]
+        return self.column(value).made().table.columns[-1]
+
+    def made(self) -> Frame:
+        """The view as a table of its own."""
+        if self.groups:
+            raise Unreadable("this is not understood within groups")
+        return self.derive(self, self)
+
+    def unmasked(self) -> Frame:
+        return self if self.where is None else self.made()
+
+    def numeric(self) -> Frame:
+        return self.keeping(name for name, one in self.columns.items() if one.type in NUMERIC)
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether its columns are just those of the traced table."""
+        fields = [Field(name, self.source) for name in self.table.names[self.table.index :]]
+        same = [x.expression for x in self.columns.values()] == fields
+        return same and [field.name for field in fields] == list(self.columns)
+
+    def with_columns(self, columns: Mapping[str, Operand]) -> Frame:
+        return replace(self, columns={name: cell(x) for name, x in columns.items()}, series=False)
+
+    def without_keys(self) -> Frame:
+        hidden = self.groups.hidden if self.groups and self.is_grouped and not self.series else ()
+        return self.keeping(name for name in self.columns if name not in hidden)
+
+    def may_be_missing(self, value: Cell) -> bool:
+        field = value.expression
+        traced = isinstance(field, Field) and field.of == self.source and field.name in self.table
+        return not traced or bool(replace(self, where=None).traced(value).values.null_count)
+
+    def keeping(self, names: Iterable[str]) -> Frame:
+        return replace(self, columns={name: self.cell(name) for name in names})
+
+    def column(self, value: Operand, name: str = UNNAMED_SERIES) -> Frame:
+        """A Series with this table's rows."""
+        return replace(self, columns={name: cell(value)}, series=True)
+
+    def pick(self, name: str) -> Frame:
+        return self.column(self.cell(name), name)
+
+    def each(self, change: Callable[[Cell], Operand]) -> Frame:
+        return replace(self, columns={name: cell(change(x)) for name, x in self.columns.items()})
+
+    def within(self, value: Cell) -> Cell:
+        """Mark a window or an aggregate as taken over these rows, group by group."""
+        keys = tuple(key.expression for key in self.groups.keys.values()) if self.groups else ()
+        marked = Within(
+            value.expression, self.source, keys, bool(self.groups and self.groups.dropna)
+        )
+        return Cell(marked, value.type, value.native)
+
+    def ungrouped(self) -> Frame:
+        """What a window over a grouped table gives. Inside a group's function it stays a group."""
+        return self if self.one_group else replace(self, groups=None)
+
+    def whole(self) -> Frame:
+        if self.where is not None:
+            raise Unreadable("this is not understood on a part of the rows")
+        return self
+
+    def aligned(self, other: Frame, value: Cell) -> Cell:
+        """A column of another view, as pandas pairs it with these rows: by label."""
+        if other.beside and not other.array and not same_labels(self.table, other.table):
+            other = other.column(value).made()
+            value = other.value
+        if other.source != self.source and _needs_own_table(value):
+            other = replace(other, groups=None).column(value).made()
+            value = other.value
+        tests = [None if one.where is None else one.where.expression for one in (self, other)]
+        if other.array and tests[1] is not None and tests[0] != tests[1]:
+            other = other.column(value).made()
+            value = other.value
+        elif other.where is not None and tests[0] != tests[1]:
+            if other.array or self.array:
+                raise Unreadable("rows of different parts are paired by position")
+            kept = computed("if_else", other.where, value, None, missing="no")
+            value = Cell(kept.expression, value.type, value.native)
+        if other.array or self.array:
+            if self.where is not None and other.where is None:
+                raise Unreadable("rows of different parts are paired by position")
+            return value
+        if same_labels(self.table, other.table):
+            return value
+        return by_label(other, value, *self._labels_for(other), aligned=True)
+
+    def joined_with(self, other: Operand) -> Frame:
+        if not isinstance(other, Frame) or self.array or other.array:
+            return self
+        is_outer = set(other.index) < set(self.index)
+        extra = () if is_outer or same_labels(self.table, other.table) else (other,)
+        return replace(self, beside=(*self.beside, *extra, *other.beside))
+
+    @property
+    def traced_labels(self) -> Any:
+        """The first level of the index, or None where the labels are just the positions."""
+        return self.table.columns[0].values if self.table.index else self.table.row_numbers
+
+    def has_distinct_labels(self) -> bool:
+        labels = self.traced_labels
+        return self.table.index < 2 and (labels is None or len(labels.unique()) == len(labels))
+
+    def _labels_for(self, other: Frame) -> list[Cell]:
+        own = self.index
+        if all(name in own for name in other.index):
+            return [own[name] for name in other.index]
+        if len(own) != len(other.index):
+            raise Unreadable("the two indexes have different levels")
+        return list(own.values())
+
+
+def unnamed_index(type: str | None) -> str:
+    """What an index without a name is called. Whole numbers count as row numbers."""
+    return ROW_LABELS if type == "integer" else "index"
+
+
+def _grouped(frame: Frame) -> Frame:
+    traits, columns = frame.table.traits, frame.table.groups
+    if traits.get("axis"):
+        raise Unreadable("groups of columns are not understood")
+    values = [frame.cell(name) for name in columns]
+    is_unnamed = traits["keys"] == ["index"] and (
+        "index" in traits["unnamed"] or bool(traits["computed"])
+    )
+    names = [unnamed_index(values[0].type)] if is_unnamed else names_of(traits["keys"])
+    options = {
+        option: traits[option]
+        for option in ("as_index", "sort", "dropna", "observed", "group_keys")
+    }
+    picked = None if frame.series else traits["selection"]
+    hidden = frozenset(columns if picked is None else ())
+    groups = Groups(
+        dict(zip(names, values, strict=True)),
+        **options,
+        frequency=traits.get("freq"),
+        hidden=hidden,
+        resampler=traits.get("resampler", False),
+    )
+    kept = [name for name in frame.columns if name not in traits["computed"]]
+    view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
+    return replace(view, groups=groups, series=traits["series"])
+
+
+def _needs_own_table(value: Cell) -> bool:
+    """Whether it can be computed only on its own table."""
+    return any(
+        getattr(t, "keys", ()) if isinstance(t, Within) else isinstance(t, Named)
+        for t in terms(value.expression)
+    )
+
+
+def _cell(column: Column, source: Expression) -> Cell:
+    value = Cell(Field(column.name, source), column.type, column.native)
+    value.blank = column.values.null_count == len(column.values)
+    return value
+
+
+def _only(items: Iterable[T], fault: str) -> T:
+    if len(found := list(items)) != 1:
+        raise Unreadable(fault)
+    return found[0]
+
+
+def by_label(table: Frame, value: Cell, *labels: Operand, aligned: bool = False) -> Cell:
+    """For each label, the value in that row of the table."""
+    own, wanted = (
+        levels[0] if len(levels) == 1 else computed("combination", *levels)
+        for levels in (list(table.index.values()), labels)
+    )
+    found = computed("by_label", value, own, wanted, aligned=aligned or None)
+    return Cell(found.expression, value.type, value.native)
+
+
+def same_labels(first: Table, second: Table) -> bool:
+    if first.rows != second.rows or first.index != second.index:
+        return False
+    levels = zip(first.columns[: first.index], second.columns, strict=False)
+    pairs = [(one.values, other.values) for one, other in levels]
+    return all(
+        one is other or (one is not None and other is not None and one.equals(other))
+        for one, other in [*pairs, (first.row_numbers, second.row_numbers)]
+    )
+
+
+class Values(Cell):
+    """Some values of a column, not paired with its rows: what `unique` gives."""
+
+    def __init__(self, table: Frame, values: Cell) -> None:
+        super().__init__(table.within(values).expression, values.type, values.native)
+        self.table, self.values = table, values
+
+    def then(self, function: str, /, *given: Operand, **options: Operand) -> Cell:
+        """An aggregate of them."""
+        return self.table.within(computed(function, self.values, *given, **options))

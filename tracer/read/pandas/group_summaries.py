@@ -1,0 +1,142 @@
+"""The methods of a grouped table that give a row for each group."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import (
+    Compute,
+    Fold,
+    Plan,
+)
+from unwrangle.tracer.read.pandas.aggregates import aggregate, takes
+from unwrangle.tracer.read.pandas.applying import given_more
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.pandas.groups import groups_of, one_group, row_count, summarised
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_list,
+    computed,
+    constant,
+    is_list,
+    opened,
+)
+from unwrangle.tracer.read.pandas.plans import followed, named, outputs
+from unwrangle.tracer.read.pandas.signature import GROUP_METHODS
+from unwrangle.tracer.read.pandas.summaries import (
+    REDUCTIONS,
+    described,
+    function_names,
+    single,
+    summary_of,
+)
+
+
+def _each_group(table: Frame, name: str, *given: Operand, **options: Operand) -> dict[str, Cell]:
+    table = takes(table.without_keys(), name, options.pop("numeric_only", None))
+    unfiltered = replace(table, where=None)
+    return {
+        key: aggregate(unfiltered, x, name, *given, **options) for key, x in table.columns.items()
+    }
+
+
+def _reduction(name: str) -> Callable[..., Plan]:
+    return lambda table, *given, **options: summarised(
+        table, _each_group(table, name, *given, **options)
+    )
+
+
+GROUP_METHODS.update({name: _reduction(name) for name in REDUCTIONS})
+
+
+@GROUP_METHODS()
+def size(table: Frame) -> Plan:
+    name = (
+        "size" if not groups_of(table).as_index else table.name if table.series else UNNAMED_SERIES
+    )
+    return summarised(table, {name: row_count(table)})
+
+
+def _of_column(table: Frame, name: str, function: Operand) -> Cell:
+    return single(summary_of(one_group(replace(table, where=None)).pick(name), function))
+
+
+@GROUP_METHODS("agg", "aggregate")
+def agg(table: Frame, func: Operand = None, *given: Operand, **options: Operand) -> Plan:
+    func, columns = opened(func), table.without_keys()
+    values: dict[Any, Cell] = {}
+    if func is None:
+        for name, how in options.items():
+            label, function = (table.name, how) if table.series else opened(how)
+            values[name] = _of_column(table, table.named(constant(label), index=True), function)
+    elif isinstance(func, list | dict) and not options and not given:
+        wanted = func if isinstance(func, dict) else dict.fromkeys(columns.columns, func)
+        wanted = {table.named(constant(label)): opened(how) for label, how in wanted.items()}
+        nested = any(isinstance(how, list) for how in wanted.values())
+        for name, how in wanted.items():
+            for title, function in _titled(as_list(how)):
+                label = title if table.series else (name, title) if nested else name
+                values[label] = _of_column(table, name, function)
+    elif isinstance(func, Routine):
+        if func.name.startswith(("numpy.", "builtins.")) and func.name != "builtins.len":
+            columns = takes(columns, function_names([func])[0].removeprefix("a"), None)
+        func = given_more(func, given, options)
+        values = {name: _of_column(table, name, func) for name in columns.columns}
+    else:
+        return GROUP_METHODS.read(constant(func), [table, *given], options)  # type: ignore[no-any-return]
+    return summarised(table, values)
+
+
+def _titled(functions: list[Operand]) -> list[tuple[str, Operand]]:
+    pairs = [opened(one) if is_list(one) else (None, one) for one in functions]
+    names = function_names([function for _, function in pairs])
+    return [
+        (constant(title) or name, function)
+        for name, (title, function) in zip(names, pairs, strict=True)
+    ]
+
+
+@GROUP_METHODS()
+def describe(table: Frame, percentiles: Any = None) -> Plan:
+    columns = described(table.without_keys(), percentiles, None, None, False)
+    values = {
+        statistic if table.series else (name, statistic): value
+        for name, cells in columns.items()
+        for statistic, value in cells.items()
+    }
+    return summarised(table, values)
+
+
+@GROUP_METHODS()
+def ohlc(table: Frame) -> Plan:
+    parts = {"open": "first", "high": "max", "low": "min", "close": "last"}
+    values = {
+        part if table.series else (name, part): _of_column(table, name, how)
+        for name in table.without_keys().numeric().columns
+        for part, how in parts.items()
+    }
+    return summarised(table, values)
+
+
+@GROUP_METHODS()
+def unique(table: Frame) -> Plan:
+    return summarised(table, {table.name: _of_column(table, table.name, "unique")})
+
+
+@GROUP_METHODS()
+def quantile(table: Frame, q: Operand = 0.5, *, numeric_only: Any = None) -> Plan:
+    if not is_list(q):
+        return summarised(table, _each_group(table, "quantile", q, numeric_only=numeric_only))
+    keys = list(groups_of(table).keys)
+    level = f"level_{len(keys)}"
+    values = {
+        str(share): _each_group(table, "quantile", share)[table.name] for share in constant(q)
+    }
+    long = Fold(named(values), (level,), table.name, named(keys))
+    shares = Compute(outputs({level: computed("to_number", Field(level))}))
+    return followed(summarised(table, values), long, shares)

@@ -1,0 +1,213 @@
+"""Grouping a table, and the methods of a grouped one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import (
+    ROW_LABELS,
+    Complete,
+    Compute,
+    Grouping,
+    Operation,
+    Plan,
+    Same,
+    Summarise,
+)
+from unwrangle.tracer.read.pandas.columns import mapped
+from unwrangle.tracer.read.pandas.frames import Frame, Groups, unnamed_index
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_list,
+    cell,
+    computed,
+    constant,
+    is_constant,
+    is_dict,
+    is_list,
+)
+from unwrangle.tracer.read.pandas.plans import named, on_base, outputs, renaming
+from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Harmless, Unread
+from unwrangle.tracer.worker.labels import names_of
+
+_ZERO_WHEN_EMPTY = ("sum", "count_rows", "count_values", "count_distinct")
+
+
+class Grouper(NamedTuple):
+    key: Any
+    level: Any
+    frequency: str | None
+    closed: str | None = None
+    label: str | None = None
+
+
+@LIBRARY("pandas.Grouper")
+def grouper(
+    key: Any = None,
+    level: Any = None,
+    freq: Any = None,
+    sort: Harmless = None,
+    closed: Any = None,
+    label: Any = None,
+) -> Grouper:
+    return Grouper(key, level, freq, closed, label)
+
+
+@LIBRARY("pandas.NamedAgg")
+def named_aggregate(column: Operand, aggfunc: Operand) -> tuple[Operand, Operand]:
+    return column, aggfunc
+
+
+def group_key(table: Frame, by: Operand) -> tuple[str | None, Cell]:
+    """A key's name, if it has one, and its values."""
+    if isinstance(by, Grouper):
+        name = table.levels(by.level or 0)[0] if by.key is None else table.named(by.key, index=True)
+        value = table.cell(name)
+        if by.frequency:
+            value = computed("time_bin", value, by.frequency, closed=by.closed, label=by.label)
+        return table.title(name), value
+    if isinstance(by, Frame):
+        return by.title(by.name), table.aligned(by, by.value)
+    if isinstance(by, Routine) or is_dict(by):
+        (name,) = table.index
+        return table.title(name), cell(mapped(table.labels, by))
+    if isinstance(by, Cell) or (is_list(by) and type(by) is not tuple):
+        return None, cell(by)
+    name = table.named(constant(by), index=True)
+    return name, table.cell(name)
+
+
+def named_keys(keys: list[tuple[str | None, Cell]]) -> dict[str, Cell]:
+    names = [
+        name or (unnamed_index(value.type) if len(keys) == 1 else f"level_{place}")
+        for place, (name, value) in enumerate(keys)
+    ]
+    return dict(zip(names_of(names), (value for _, value in keys), strict=True))
+
+
+@METHODS()
+def groupby(
+    table: Frame,
+    by: Operand = None,
+    *,
+    axis: Unread = 0,
+    level: Any = None,
+    as_index: bool = True,
+    sort: bool = True,
+    group_keys: Any = None,
+    observed: Any = None,
+    dropna: bool = True,
+) -> Frame:
+    table = table.unmasked()
+    given = as_list(by) if level is None else [Grouper(None, one, None) for one in as_list(level)]
+    is_long = len(given) == table.table.rows and is_constant(given)
+    if is_long and not all(table.find(constant(one), index=True) for one in given):
+        given = [cell(by)]
+    keys = named_keys([group_key(table, one) for one in given])
+    frequency = next((one.frequency for one in given if isinstance(one, Grouper)), None)
+    observed = table.version >= (3,) if observed is None else observed
+    groups = Groups(
+        keys,
+        as_index,
+        sort,
+        dropna,
+        observed,
+        frequency,
+        group_keys=table.version >= (2,) if group_keys is None else group_keys,
+    )
+    labels = [one.key if isinstance(one, Grouper) else one for one in given]
+    own = {table.find(constant(one)) for one in labels if is_constant(one) and one is not None}
+    own |= {name for name, value in keys.items() if value.expression == Field(name, table.source)}
+    return replace(
+        table, groups=groups._replace(hidden=frozenset(own) if not table.series else frozenset())
+    )
+
+
+@METHODS()
+def resample(
+    table: Frame,
+    rule: str,
+    *,
+    closed: Any = None,
+    label: Any = None,
+    on: Any = None,
+    level: Any = None,
+) -> Frame:
+    grouped = groupby(table, Grouper(on, level, rule, closed, label))
+    return replace(grouped, groups=groups_of(grouped)._replace(resampler=True))
+
+
+@GROUP_METHODS("resample")
+def resample_groups(table: Frame, rule: str, *, on: Any = None) -> Frame:
+    name, bins = group_key(table, Grouper(on, None, rule))
+    outer = groups_of(table)
+    keys = named_keys([*outer.keys.items(), (name, bins)])
+    hidden = outer.hidden | {name}
+    return replace(
+        table, groups=outer._replace(keys=keys, frequency=rule, resampler=True, hidden=hidden)
+    )
+
+
+def groups_of(table: Frame) -> Groups:
+    assert table.groups is not None
+    return table.groups
+
+
+def grouping(table: Frame) -> tuple[list[Operation], Grouping, list[str]]:
+    """The operations that compute the keys, the grouping, and the keys' columns."""
+    groups, names, fresh = groups_of(table), [], {}
+    for name, value in groups.keys.items():
+        field = value.expression
+        if isinstance(field, Field) and field.of in (table.source, None):
+            names.append(str(field.name))
+        else:
+            name = "index" if name == ROW_LABELS else name
+            names.append(f"{name} (key)" if name in table.table else name)
+            fresh[names[-1]] = value
+    has_levels = any(value.type == "category" for value in groups.keys.values())
+    by = Grouping(
+        named(names),
+        "sorted" if groups.sort else "appearance",
+        missing="drop" if groups.dropna else "last",
+        keep_empty=has_levels and not groups.observed,
+    )
+    return [Compute(outputs(fresh), in_turn=False)] if fresh else [], by, names
+
+
+def grouped_plan(table: Frame) -> Plan:
+    """The step of `groupby` itself. Its table shows the computed keys as further columns."""
+    before, by, _ = grouping(table)
+    return on_base(table, *before, Same("group", by.keys))
+
+
+def summarised(table: Frame, values: Mapping[Any, Cell]) -> Plan:
+    groups = groups_of(table)
+    before, by, keys = grouping(table)
+    wanted = names_of(list(values), list(groups.keys))
+    working = [*keys, *(f"{n} (key)" if n in keys else n for n in wanted[len(keys) :])]
+    made = dict(zip(working[len(keys) :], values.values(), strict=True))
+    steps = [*before, Summarise(outputs(made), by, in_turn=False)]
+    if groups.frequency and (groups.resampler or len(keys) == 1):
+        bins = {keys[-1]: computed("time_bins", Field(keys[-1]), groups.frequency)}
+        outer = Grouping(named(keys[:-1])) if keys[:-1] else None
+        zeros = {name: 0 for name, value in made.items() if _is_zero_when_empty(value)}
+        steps.append(Complete(outputs(bins), outputs(zeros), outer, fill_missing=False))
+    return on_base(table, *steps, *renaming(dict(zip(working, wanted, strict=True))))
+
+
+def _is_zero_when_empty(value: Cell) -> bool:
+    inner = getattr(value.expression, "value", None)
+    return getattr(inner, "function", None) in _ZERO_WHEN_EMPTY
+
+
+def one_group(table: Frame) -> Frame:
+    return replace(table, one_group=True)
+
+
+def row_count(table: Frame) -> Cell:
+    return table.within(computed("count_rows"))

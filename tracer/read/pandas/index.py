@@ -1,0 +1,232 @@
+"""Methods that change the index."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from unwrangle.plan.operation import (
+    ROW_LABELS,
+    Operation,
+    Plan,
+    Reindex,
+    ResetIndex,
+    Same,
+    SetIndex,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame, unnamed_index
+from unwrangle.tracer.read.pandas.names import new_column, reindexed_columns, renamed
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    as_list,
+    computed,
+    constant,
+    expression,
+    is_constant,
+    is_list,
+    type_of,
+)
+from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
+from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.worker.labels import name_of
+
+_FILLS: dict[str | None, Literal["down", "up"] | None] = {
+    "ffill": "down",
+    "pad": "down",
+    "bfill": "up",
+    "backfill": "up",
+    None: None,
+}
+
+
+def as_index(table: Frame, name: str, value: Cell, append: bool = False) -> list[Operation]:
+    """The operations that make some values the index."""
+    if name in table.index and not append:
+        return [compute({name: value})]
+    if name in table.columns:
+        name += " (index)"
+    if name == ROW_LABELS:
+        return [ResetIndex(drop=True), compute({name: value})]
+    return [compute({name: value}), SetIndex(named([name]), append)]
+
+
+def new_index(table: Frame, labels: Operand) -> Plan:
+    value = new_column(table, labels)
+    name = labels.title(labels.name) if isinstance(labels, Frame) else index_name_of(labels)
+    name = name or unnamed_index(value.type)
+    return plan(table, *as_index(table, name, value))
+
+
+def index_name_of(labels: Operand) -> str | None:
+    dates = labels.applies("date_range") if isinstance(labels, Cell) else None
+    return str(dates.options["name"]) if dates and "name" in dates.options else None
+
+
+@METHODS()
+def set_index(
+    table: Frame,
+    keys: Operand,
+    drop: bool = True,
+    append: bool = False,
+    *,
+    verify_integrity: Harmless = False,
+) -> Plan:
+    if not is_constant(keys) or any(table.find(constant(key)) is None for key in as_list(keys)):
+        if append or (isinstance(keys, list) and not is_constant(keys)):
+            raise Unreadable("an index of several computed levels is not understood")
+        return new_index(table, keys)
+    old = _numbers_as_level(table) if append else []
+    names = table.names(keys)
+    if drop:
+        return plan(table, *old, SetIndex(named(names), append))
+    copies = {f"{name} (index)": table.columns[name] for name in names}
+    return plan(table, *old, compute(copies), SetIndex(named(copies), append))
+
+
+def _numbers_as_level(table: Frame) -> list[Operation]:
+    """Before another level joins an unnamed index, which then goes by its place."""
+    if not table.table.index:
+        return [ResetIndex(name="level_0"), SetIndex(named(["level_0"]))]
+    return renaming({"index": "level_0"}) if table.is_unnamed("index") else []
+
+
+def index_as_levels(table: Frame) -> tuple[list[Operation], list[str]]:
+    names = ["level_0" if len(table.index) == 1 and table.is_unnamed(n) else n for n in table.index]
+    return _numbers_as_level(table), names
+
+
+@METHODS()
+def reset_index(
+    table: Frame,
+    level: Any = None,
+    drop: bool = False,
+    *,
+    name: Any = None,
+    names: Any = None,
+    col_level: Unread = 0,
+) -> Plan:
+    after = renaming({table.name: name_of(name)}) if name is not None and not drop else []
+    if not table.table.index:
+        taken = "level_0" if "index" in table.columns else "index"
+        numbers = None if drop else name_of(as_list(names)[0]) if names else taken
+        return plan(table, *after, ResetIndex(drop, numbers))
+    if names is not None:
+        after += renaming(dict(zip(table.index, map(name_of, as_list(names)), strict=True)))
+    levels = None if level is None else named(table.levels(level))
+    reset = plan(table, ResetIndex(drop, levels=levels), *after)
+    own = {} if drop else {one: name_of(table.label(one)) for one in table.index}
+    return followed(reset, *renaming(own))
+
+
+@METHODS()
+def droplevel(table: Frame, level: Any, axis: Any = 0) -> Plan:
+    if not along_columns(axis):
+        return plan(table, ResetIndex(drop=True, levels=named(table.levels(level))))
+    if not isinstance(level, int):
+        raise Unreadable("a level of the column names must be given by position")
+    labels = [list(table.label(name)) for name in table.columns]
+    for label in labels:
+        del label[level]
+    return renamed(table, [label[0] if len(label) == 1 else tuple(label) for label in labels])
+
+
+@METHODS()
+def reorder_levels(table: Frame, order: Any, axis: Unread = 0) -> Plan:
+    return plan(table, ResetIndex(), SetIndex(named(table.levels(order))))
+
+
+@METHODS()
+def swaplevel(table: Frame, i: Any = -2, j: Any = -1, axis: Unread = 0) -> Plan:
+    first, second = table.levels([i, j])
+    return reorder_levels(
+        table, [table.label({first: second, second: first}.get(n, n)) for n in table.index]
+    )
+
+
+def named_levels(table: Frame, names: Any) -> Plan:
+    if isinstance(names, Mapping):
+        names = [names.get(table.label(level), level) for level in table.index]
+    names = names if isinstance(names, list | tuple) else [names]
+    if not table.table.index:
+        if names[0] is None:
+            return plan(table, Same("convert"))
+        name = name_of(names[0])
+        return plan(table, ResetIndex(name=name), SetIndex(named([name])))
+    return renamed(table, map(table.label, table.columns), names)
+
+
+_KEPT: Any = object()
+
+
+@METHODS()
+def rename_axis(
+    table: Frame,
+    mapper: Any = _KEPT,
+    *,
+    index: Any = _KEPT,
+    columns: Harmless = None,
+    axis: Any = 0,
+    copy: Harmless = None,
+) -> Plan:
+    if mapper is not _KEPT and not along_columns(axis):
+        index = mapper
+    return plan(table, Same("convert")) if index is _KEPT else named_levels(table, index)
+
+
+@METHODS()
+def set_axis(table: Frame, labels: Operand, axis: Any = 0, *, copy: Harmless = None) -> Plan:
+    return renamed(table, constant(labels)) if along_columns(axis) else new_index(table, labels)
+
+
+def reindexed(table: Frame, labels: Operand, name: str | None, fill: Operand, method: Any) -> Plan:
+    if method not in _FILLS or len(table.index) > 1:
+        raise Unreadable("this form of reindex is not understood")
+    operation = Reindex(
+        expression(labels), None if fill is None else expression(fill), _FILLS[method]
+    )
+    (old,) = table.index
+    return plan(table, operation, *renaming({old: name or old}))
+
+
+@METHODS()
+def reindex(
+    table: Frame,
+    labels: Operand = None,
+    *,
+    index: Operand = None,
+    columns: Operand = None,
+    axis: Any = None,
+    method: Any = None,
+    copy: Harmless = None,
+    fill_value: Operand = None,
+) -> Plan:
+    if labels is not None:
+        index, columns = (index, labels) if along_columns(axis) else (labels, columns)
+    others = () if columns is None else reindexed_columns(table, columns, fill_value).operations
+    if index is None:
+        return plan(table, *others)
+    name = None
+    if isinstance(index, Frame):
+        name, index = index.title(index.name) or unnamed_index(index.value.type), index.listed
+    elif isinstance(index, Cell) and index.applies("date_range"):
+        name = index_name_of(index) or "index"
+    elif not is_list(index) and type_of(index) is None:
+        constant(index)
+    return followed(reindexed(table, index, name, fill_value, method), *others)
+
+
+@METHODS()
+def asfreq(table: Frame, freq: str, method: Any = None, *, fill_value: Operand = None) -> Plan:
+    ends = {"start": computed("min", table.labels), "end": computed("max", table.labels)}
+    return reindexed(
+        table, computed("date_range", **ends, frequency=freq), None, fill_value, method
+    )
+
+
+@METHODS()
+def set_names(index: Frame, names: Any) -> Plan:
+    if not index.array:
+        raise Unreadable("set_names is understood only on an index")
+    return named_levels(Frame.of(index.table, index.source, index.derive), names)

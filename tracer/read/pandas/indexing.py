@@ -1,0 +1,372 @@
+"""Square brackets: on tables and their indexers, and on lists, dicts and texts."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from unwrangle.plan.expression import Apply, Fixed
+from unwrangle.plan.operation import (
+    Operation,
+    Output,
+    Plan,
+    ResetIndex,
+    SortKey,
+    Summarise,
+    TakeRows,
+    TopRows,
+    Transpose,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.attributes import Accessor, look_up
+from unwrangle.tracer.read.pandas.column_picks import (
+    at_positions,
+    has_label,
+    is_one_label,
+    picked_columns,
+)
+from unwrangle.tracer.read.pandas.frames import Frame, by_label
+from unwrangle.tracer.read.pandas.headers import Header
+from unwrangle.tracer.read.pandas.library import Row, folded
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Held,
+    Operand,
+    Routine,
+    as_list,
+    cell,
+    computed,
+    constant,
+    expression,
+    is_constant,
+    is_dict,
+    is_list,
+    is_unknown,
+    not_constant,
+    only_text,
+    opened,
+    type_of,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import on_rows
+from unwrangle.tracer.read.pandas.plans import (
+    followed,
+    in_one_type,
+    named,
+    plan,
+    renaming,
+    rows_first,
+)
+from unwrangle.tracer.read.pandas.signature import METHODS, along_columns
+from unwrangle.tracer.read.pandas.summaries import Totals, header_name
+from unwrangle.tracer.read.pandas.text import item
+from unwrangle.tracer.read.pandas.windows import Window
+from unwrangle.tracer.worker.labels import name_of
+
+EVERY = slice(None)
+
+
+def subscript(owner: Operand, key: Operand) -> Operand:
+    key = tuple(map(_made, key)) if type(key) is tuple else _made(key)
+    match owner:
+        case Frame():
+            return _plain(owner, key(owner) if isinstance(key, Routine) else key)
+        case Accessor(owner=Header() as header):
+            return header.each(lambda label: label[constant(key)])
+        case Accessor(owner=series, kind="str"):
+            return series.each(lambda x: item(only_text(x), key))
+        case Accessor(owner=table, kind=kind) if kind not in ("dt", "cat"):
+            return _indexer(table, key, by_position=kind in ("iloc", "iat"))
+        case Window():
+            return replace(owner, table=subscript(owner.table, key))
+        case Row(table=table):
+            if is_list(key) or isinstance(key, slice):
+                return Row(picked_columns(table, key, isinstance(key, slice)))
+            label = constant(key)
+            by_position = type(label) is int and table.find(label) is None
+            return (
+                list(owner.cells.values())[label] if by_position else table.cell(table.named(label))
+            )
+        case Totals():
+            label = name_of(constant(key)) if is_constant(key) else ""
+            return owner.cells[label] if label in owner.cells else subscript(owner.made(), key)
+        case Header() if isinstance(key, Frame):
+            return owner.like(at_positions(owner, key.traced(key.value).values.to_pylist()))
+        case Header() if is_list(key):
+            return owner.like(at_positions(owner, key))
+        case Header() if isinstance(key, slice):
+            return owner.like(owner[constant(key)])
+        case Routine(name="pandas.IndexSlice"):
+            return key
+        case Routine(name="calendar.month_name" | "calendar.month_abbr"):
+            date = computed("assemble_date", 2000, key, 1)
+            return computed("month_name", date, short=owner.name.endswith("abbr"))
+        case Cell() if not is_unknown(owner):
+            return item(owner, key)
+    if is_dict(owner):
+        return look_up(owner, key)
+    if is_constant(owner) and is_constant(key):
+        return folded("an item", operator.getitem, owner, key)
+    if is_list(owner) and is_constant(key):
+        return owner[constant(key)]
+    if is_list(owner) and isinstance(key, Cell):
+        return look_up(dict(enumerate(opened(owner))), key)
+    raise (
+        not_constant(owner) if is_unknown(owner) else Unreadable("this subscript is not understood")
+    )
+
+
+def _made(key: Operand) -> Operand:
+    return key.made() if isinstance(key, Totals) else key
+
+
+def is_mask(key: Operand) -> bool:
+    if isinstance(key, Frame):
+        return all(x.type in ("boolean", None) for x in key.columns.values())
+    return type_of(key) == "boolean" and (is_list(key) or isinstance(key, Cell))
+
+
+def masked(table: Frame, mask: Operand) -> Frame:
+    if isinstance(mask, Frame) and not mask.series and not mask.array:
+        return METHODS.read("where", [table, mask], {})  # type: ignore[no-any-return]
+    test = cell(on_rows(table, mask))
+    return replace(table, where=test if table.where is None else computed("and", table.where, test))
+
+
+def _is_by_position(key: Operand) -> bool:
+    return isinstance(key, slice) and all(
+        type_of(end) in ("integer", None) for end in (key.start, key.stop)
+    )
+
+
+def _plain(table: Frame, key: Operand) -> Operand:
+    if table.array and not table.series:
+        return _indexer(table, key, by_position=True)
+    if is_mask(key):
+        return masked(table, key)
+    if isinstance(key, Frame) and not table.series:
+        return picked_columns(table, key, False)
+    if (
+        table.series
+        and not table.table.id
+        and not table.is_grouped
+        and is_constant(key)
+        and key == table.name
+    ):
+        return table  # a derived table of one column, which was taken for a Series
+    if isinstance(key, slice):
+        return _rows(table, key, _is_by_position(key))
+    if table.series and not table.is_grouped:
+        counted = type_of(key) == "integer" and (
+            table.array or next(iter(table.index.values())).type != "integer"
+        )
+        return _rows(table, key, counted)
+    if isinstance(key, str | Held) and not is_list(key) and not has_label(table, constant(key)):
+        return _rows(table, key, False)
+    return picked_columns(
+        table, list(key) if table.is_grouped and type(key) is tuple else key, False
+    )
+
+
+def rows_and_columns(table: Frame, key: Operand, by_position: bool) -> tuple[Operand, Operand]:
+    """The two halves of an indexer's key."""
+    if type(key) is not tuple:
+        return key(table) if isinstance(key, Routine) else key, EVERY
+    rows, *rest = (part(table) if isinstance(part, Routine) else part for part in key)
+    if table.series or len(rest) != 1:
+        return key, EVERY
+    is_levels = (
+        len(table.index) > 1 and not by_position and is_one_label(rows) and type(rows) is not tuple
+    )
+    if is_levels and is_one_label(rest[0]) and not has_label(table, constant(rest[0])):
+        return key, EVERY
+    return rows, rest[0]
+
+
+def _indexer(table: Frame, key: Operand, by_position: bool) -> Operand:
+    rows, columns = rows_and_columns(table, key, by_position)
+    if not is_everything(columns):
+        table = picked_columns(table, columns, by_position)
+    return masked(table, rows) if is_mask(rows) else _rows(table, rows, by_position)
+
+
+def is_everything(key: Operand) -> bool:
+    return isinstance(key, slice) and key.start is key.stop is key.step is None
+
+
+def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
+    if is_everything(key):
+        return table
+    if table.array and table.series and not is_one_label(key):
+        taken = _rows(replace(table, array=False).column(table.value), key, by_position)
+        return replace(table.derive(taken, table, True), array=True)
+    if isinstance(key, Frame) and not by_position and (top := _at_extremes(table, key)):
+        return rows_first(table, top)
+    if isinstance(key, Frame):
+        key = key.listed
+    elif is_one_label(key) and not (isinstance(key, Cell) and key.applies("range", "date_range")):
+        return _one_position(table, key) if by_position else _one_label(table, key)
+    if isinstance(key, slice):
+        if not by_position and _is_by_position(key) and _has_plain_numbers(table):
+            stop = None if key.stop is None else folded("an end", operator.add, key.stop, 1)
+            key, by_position = slice(key.start, stop, key.step), True
+        if by_position:
+            return rows_first(table, stretch_of_rows(table, key))
+        return masked(table, label_test(table, key))
+    if len(table.index) > 1 and not by_position:
+        if any(map(is_list, as_list(key))):
+            raise Unreadable("a list of labels of several levels is not understood")
+        return masked(table, label_test(table, key))
+    return rows_first(table, TakeRows("positions" if by_position else "labels", expression(key)))
+
+
+def _at_extremes(table: Frame, labels: Frame) -> TopRows | None:
+    """What it means to take the rows at the labels that `groupby(...).idxmax()` gave."""
+    match labels.origin:
+        case Plan(
+            source, (Summarise((Output(_, Apply("value_at_extreme", (_, x), options)),), by),)
+        ):
+            if (
+                source == table.source
+                and labels.is_traced
+                and labels.where is None
+                and table.has_distinct_labels()
+            ):
+                return TopRows((SortKey(x, bool(options["largest"])),), Fixed(1), by, ties=False)
+    return None
+
+
+def _has_plain_numbers(table: Frame) -> bool:
+    return table.where is None and not table.table.index and table.table.row_numbers is None
+
+
+def stretch_of_rows(table: Frame, key: slice) -> Operation:
+    start, stop, step = constant((key.start, key.stop, key.step))
+    if step in (None, 1) and not start and stop is not None:
+        return TakeRows("head", expression(key.stop))
+    if step in (None, 1) and stop is None and start:
+        return TakeRows("tail", expression(folded("a number of rows", operator.neg, key.start)))
+    bounds = slice(start, stop, step).indices(table.whole().table.rows)
+    return TakeRows("positions", computed("range", *bounds).expression)
+
+
+def _one_position(table: Frame, position: Operand) -> Operand:
+    if not table.series:
+        return _as_series(table, TakeRows("positions", expression([position])))
+    place = constant(position)
+    end = {0: "first", -1: "last"}.get(place)
+    found = computed(end, table.listed) if end else computed("nth", table.listed, position)
+    return table.within(found)
+
+
+def _as_series(table: Frame, row: Operation) -> Plan:
+    return plan(table, row, *in_one_type(table, table.columns), Transpose(header_name(table)))
+
+
+def _is_period(level: Cell, label: Operand) -> bool:
+    return level.type in ("date", "datetime") and type_of(label) == "text"
+
+
+def label_test(table: Frame, key: Operand) -> Cell:
+    """Whether a row's labels are the ones that the key asks for, level by level."""
+    tests = []
+    for level, part in zip(
+        table.index.values(), key if type(key) is tuple else (key,), strict=False
+    ):
+        if isinstance(part, slice):
+            if part.step is not None:
+                raise Unreadable("a slice of labels with a step is not understood")
+            if not is_everything(part):
+                tests.append(computed("labels_between", level, part.start, part.stop))
+        elif isinstance(part, Frame) or is_list(part):
+            tests.append(computed("is_in", level, part.listed if isinstance(part, Frame) else part))
+        elif _is_period(level, part):
+            tests.append(computed("labels_between", level, part, part))
+        else:
+            tests.append(computed("equal", level, part, missing="false"))
+    return reduce(lambda x, y: computed("and", x, y), tests) if tests else cell(True)
+
+
+def _one_label(table: Frame, key: Operand) -> Operand:
+    labels = key if type(key) is tuple else (key,)
+    levels = list(table.index)
+    if not all(map(is_one_label, labels)):
+        kept = masked(table, label_test(table, key))
+        gone = [level for level, label in zip(levels, labels, strict=False) if is_one_label(label)]
+        drops = gone and table.table.form == "series" and not any(map(is_list, labels))
+        return plan(kept, ResetIndex(drop=True, levels=named(gone))) if drops else kept
+    if len(labels) < len(levels):
+        kept = masked(table, label_test(table, key))
+        if len(labels) == 1 and _is_period(table.index[levels[0]], key):
+            return kept
+        return plan(kept, ResetIndex(drop=True, levels=named(levels[: len(labels)])))
+    if len(levels) == 1 and is_constant(key) and not _names_one_row(table, key):
+        return masked(table, label_test(table, key))
+    if table.series:
+        return by_label(table.whole(), table.value, *labels)
+    if len(levels) > 1:
+        raise Unreadable("a row of an index of several levels is not understood as a Series")
+    return _as_series(table, TakeRows("labels", expression([key])))
+
+
+def _names_one_row(table: Frame, label: Operand) -> bool:
+    if _is_period(table.labels, label) and len(constant(label)) < len("2000-01-01"):
+        return False
+    labels = table.traced_labels
+    if labels is None or table.has_distinct_labels():
+        return not _is_period(table.labels, label) or _has_no_times(labels)
+    return (
+        _is_period(table.labels, label) is False and labels.to_pylist().count(constant(label)) == 1
+    )
+
+
+def _has_no_times(moments: Any) -> bool:
+    return not any(m and (m.hour or m.minute) for m in moments[:100].to_pylist())
+
+
+@METHODS()
+def xs(
+    table: Frame, key: Operand, axis: Any = 0, level: Any = None, drop_level: bool = True
+) -> Operand:
+    if along_columns(axis):
+        if level in (None, 0):
+            return picked_columns(table, key, False)
+        labels = {name: table.label(name) for name in table.columns}
+        if level not in (1, -1) or any(len(label) != 2 for label in labels.values()):
+            raise Unreadable("this cross-section of the columns is not understood")
+        names = {name: name_of(label[0]) for name, label in labels.items() if label[1] == key}
+        return plan(table.keeping(names), *renaming(names))
+    if level is None:
+        return _one_label(table, key)
+    (name,) = table.levels(level)
+    kept = plan(masked(table, computed("equal", table.index[name], key, missing="false")))
+    return followed(kept, ResetIndex(drop=True, levels=named([name]))) if drop_level else kept
+
+
+@METHODS()
+def get(table: Frame, key: Operand, default: Operand = None) -> Operand:
+    if table.series:
+        found = by_label(table.whole(), table.value, key)
+        return found if default is None else typed(computed("coalesce", found, default), found.type)
+    return (
+        picked_columns(table, key, False)
+        if is_list(key) or has_label(table, constant(key))
+        else default
+    )
+
+
+@METHODS()
+def take(table: Frame, indices: Operand, axis: Any = 0) -> Operand:
+    return (picked_columns if along_columns(axis) else _rows)(table, indices, True)
+
+
+@METHODS()
+def truncate(table: Frame, before: Operand = None, after: Operand = None) -> Operand:
+    if _has_plain_numbers(table):
+        return _rows(table, slice(before, after), False)
+    for test, end in (("greater_equal", before), ("less_equal", after)):
+        if end is not None:
+            table = masked(table, computed(test, table.labels, end))
+    return table

@@ -1,0 +1,318 @@
+"""Calls that combine tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from unwrangle.plan.operation import (
+    Beside,
+    Compute,
+    Join,
+    JoinKey,
+    Output,
+    Plan,
+    Relocate,
+    ResetIndex,
+    Select,
+    Stack,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame, same_labels
+from unwrangle.tracer.read.pandas.operands import (
+    Operand,
+    as_list,
+    computed,
+    constant,
+    expression,
+    family,
+    is_dict,
+    not_constant,
+    opened,
+)
+from unwrangle.tracer.read.pandas.pairing import on_rows
+from unwrangle.tracer.read.pandas.plans import (
+    adding_rows,
+    as_objects,
+    named,
+    outputs,
+    plan,
+    renaming,
+    whole_table,
+)
+from unwrangle.tracer.read.pandas.rows import renumbered
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.worker.labels import name_of, names_of
+
+_KINDS = {"outer": "full", "left_anti": "anti"}
+
+
+def _key_names(table: Frame, labels: Any, by_index: bool) -> list[str]:
+    if by_index:
+        return list(table.index)
+    return table.names(list(labels) if isinstance(labels, tuple) else labels, index=True)
+
+
+def _order(table: Frame, how: str, sort: bool) -> Any:
+    if sort or (how == "outer" and table.version >= (2, 2)):
+        return "keys"
+    if how in ("inner", "outer") and table.version < (2, 2):
+        return "open"
+    return "right" if how == "right" else "left"
+
+
+def _suffixes(given: Any) -> tuple[str, str]:
+    return given[0] or "", given[1] or ""
+
+
+@METHODS()
+@LIBRARY("pandas.merge")
+def merge(
+    left: Frame,
+    right: Frame,
+    how: str = "inner",
+    on: Any = None,
+    left_on: Any = None,
+    right_on: Any = None,
+    left_index: bool = False,
+    right_index: bool = False,
+    sort: bool = False,
+    suffixes: Any = ("_x", "_y"),
+    copy: Harmless = None,
+    indicator: Any = False,
+    validate: Harmless = None,
+) -> Plan:
+    if how in ("right_anti", "left_anti"):
+        raise Unreadable(f"how={how} is not understood")
+    if on is None and left_on is None and not left_index:
+        on = [] if how == "cross" else [left.label(n) for n in left.columns if n in right.columns]
+    own = _key_names(left, left_on if on is None else on, left_index)
+    other = _key_names(right, right_on if on is None else on, right_index)
+    if left_index and right_index and len(own) != len(other):
+        own = other = [name for name in own if name in other]
+    if (
+        len(own) != len(other)
+        or (left_index and not right_index)
+        or (right_index and len(right.index) > len(other))
+    ):
+        raise Unreadable("this pairing of keys is not understood")
+    keeps_index = right_index or any(name in left.index for name in own)
+    first = [ResetIndex(drop=True)] if left.table.index and not keeps_index else []
+    merged = right_index or all(name in right.index for name in other)
+    order = _order(left, how, sort or (left_index and how == "outer"))
+    if how == "outer" and not merged and own != other:
+        order = "open"  # pandas sorts by the two keys taken together, which is no column
+    join = Join(
+        whole_table(right),
+        _KINDS.get(how, how),  # type: ignore[arg-type]
+        tuple(map(JoinKey, own, other)),
+        _suffixes(suffixes),
+        order=order,
+        right_keys="merged" if merged else "kept_if_renamed",
+        indicator="_merge" if indicator is True else indicator or None,
+        other_index="dropped",
+    )
+    return plan(left, *first, join)
+
+
+@METHODS()
+def join(
+    table: Frame,
+    other: Operand,
+    on: Any = None,
+    how: str = "left",
+    lsuffix: str = "",
+    rsuffix: str = "",
+    sort: bool = False,
+    validate: Harmless = None,
+) -> Plan:
+    if not isinstance(other, Frame):
+        steps = [join(table, one, how=how).operations[-1] for one in _tables(other)]
+        return plan(table, *steps)
+    if how == "cross":
+        return merge(table, other, how, suffixes=(lsuffix, rsuffix))
+    sides = {"left_on": on, "left_index": on is None, "right_index": True}
+    return merge(table, other, how, sort=sort, suffixes=(lsuffix, rsuffix), **sides)
+
+
+@LIBRARY("pandas.merge_ordered")
+def merge_ordered(
+    left: Frame, right: Frame, on: Any = None, *, suffixes: Any = ("_x", "_y"), how: str = "outer"
+) -> Plan:
+    return merge(left, right, how, on, sort=True, suffixes=suffixes)
+
+
+@LIBRARY("pandas.merge_asof")
+def merge_asof(
+    left: Frame,
+    right: Frame,
+    on: Any = None,
+    left_on: Any = None,
+    right_on: Any = None,
+    left_index: bool = False,
+    right_index: bool = False,
+    by: Any = None,
+    *,
+    suffixes: Any = ("_x", "_y"),
+    allow_exact_matches: bool = True,
+    direction: str = "backward",
+) -> Plan:
+    (own,) = _key_names(left, left_on if on is None else on, left_index)
+    (other,) = _key_names(right, right_on if on is None else on, right_index)
+    test: Any = {"backward": ">", "forward": "<"}.get(direction, "nearest")
+    if allow_exact_matches and direction != "nearest":
+        test += "="
+    exact = [JoinKey(name, name) for name in ([] if by is None else left.names(by))]
+    join = Join(
+        whole_table(right),
+        "left",
+        (*exact, JoinKey(own, other, test, closest=True)),
+        _suffixes(suffixes),
+        right_keys="merged" if right_index else "kept_if_renamed",
+        multiple="first" if direction == "forward" else "last",
+        other_index="dropped",
+    )
+    # A key that is only near its partner is kept from both sides, but pandas keeps just the left.
+    first, second = (own + suffix for suffix in join.suffixes)
+    twice = own == other
+    merged = [Compute((Output(second, None),)), *renaming({first: own})] if twice else []
+    return plan(left, *renumbered(left, not left_index), join, *merged)
+
+
+def _tables(operands: Operand) -> list[Frame]:
+    tables = [
+        one
+        for one in (operands if type(operands) is tuple else as_list(operands))
+        if one is not None
+    ]
+    for table in tables:
+        if not isinstance(table, Frame):
+            raise not_constant(table)
+    if not tables:
+        raise Unreadable("there is no table to combine")
+    return tables
+
+
+@LIBRARY("pandas.concat")
+def concat(
+    objs: Operand,
+    axis: Any = 0,
+    join: str = "outer",
+    ignore_index: bool = False,
+    keys: Operand = None,
+    *,
+    names: Any = None,
+    verify_integrity: Harmless = False,
+    sort: Any = False,
+    copy: Harmless = None,
+) -> Plan:
+    if isinstance(objs, dict):
+        objs, keys = list(objs.values()), list(objs)
+    first, *rest = tables = _tables(objs)
+    if along_columns(axis):
+        return _beside(tables, join, ignore_index, keys, sort)
+    if ignore_index and len({one.table.names[: one.table.index] for one in tables}) > 1:
+        rest = [
+            one.derive(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
+            for one in rest
+        ]
+    mixed = _of_mixed_types(tables)
+    rest = [
+        one.derive(plan(one, *as_objects(one, mixed)), one) if as_objects(one, mixed) else one
+        for one in rest
+    ]
+    others = tuple(map(whole_table, rest))
+    # Series go under one another whatever they are called, and so do indexes.
+    columns = {tuple(one.columns) for one in tables}
+    by_place = all(one.series for one in tables) and len(columns) > 1
+    indexes = {one.table.names[: one.table.index] for one in tables if one.table.rows}
+    if len(indexes) > 1 and not ignore_index:
+        raise Unreadable("tables with different indexes are stacked")
+    after = renaming({first.name: "0"}) if by_place else []
+    source = None
+    if keys is not None and not ignore_index:
+        source, *inner = (name_of(name) if name else "" for name in names or [None])
+        old = list(first.index)
+        new = inner or [f"level_{i}" if first.is_unnamed(n) else n for i, n in enumerate(old, 1)]
+        source, new = source or "level_0", [*new, *old[len(new) :]]
+        after += [*renaming(dict(zip(old, new, strict=True))), Relocate(named([source, *new]))]
+    if sort and len(columns) > 1:
+        after.append(Select(named(sorted({name for one in columns for name in one}))))
+    labels = None if source is None else expression(keys)
+    stack = Stack(others, not by_place, source, join == "inner", labels, drop_index=ignore_index)
+    return plan(
+        first, *as_objects(first, mixed), *renumbered(first, len(indexes) > 1), stack, *after
+    )
+
+
+def _of_mixed_types(tables: list[Frame]) -> list[str]:
+    families: dict[str, set[str | None]] = {}
+    for table in tables:
+        for column in table.table.columns:
+            if column.values.null_count < table.table.rows:
+                families.setdefault(column.name, set()).add(family(column.type))
+    return [name for name, found in families.items() if len(found) > 1]
+
+
+def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
+    first, *rest = tables
+    aligned = all(same_labels(first.table, one.table) for one in rest)
+    labels = [one.label(name) for one in tables for name in one.columns]
+    if keys is not None:
+        pairs = zip(constant(keys), tables, strict=True)
+        labels = [
+            key if one.series else (key, one.label(n)) for key, one in pairs for n in one.columns
+        ]
+    unnamed = iter(range(len(labels)))
+    if numbered or keys is None:
+        every = [(one, name) for one in tables for name in one.columns]
+        labels = [
+            next(unnamed) if numbered or (one.series and name == "0") else one.label(name)
+            for one, name in every
+        ]
+    given = [name for one in tables for name in one.columns]
+    wanted = [name_of(label) for label in labels]
+    plain = all(one.where is None and one.is_traced for one in rest)
+    if plain and (aligned or not sort):
+        how: Any = "inner" if join == "inner" else "full"
+        beside = Beside(tuple(one.source for one in rest), "index", how, "numbered")
+        return plan(
+            first, beside, *renaming(dict(zip(names_of(given), names_of(labels), strict=True)))
+        )
+    if not aligned or len(set(wanted)) < len(wanted):
+        raise Unreadable("tables with different labels are renamed and put side by side")
+    cells = [on_rows(first, one.pick(name)) for one in tables for name in one.columns]
+    return plan(first.with_columns(dict(zip(wanted, cells, strict=True))))
+
+
+@METHODS("append", "_append")
+def append(
+    table: Frame,
+    other: Operand,
+    ignore_index: bool = False,
+    verify_integrity: Harmless = False,
+    sort: Any = False,
+) -> Plan:
+    records = as_list(other)
+    if not all(map(is_dict, records)):
+        if not table.series and any(getattr(one, "series", False) for one in records):
+            raise Unreadable("a Series as a new row is not understood")
+        return concat([table, *records], ignore_index=ignore_index, sort=sort)
+    rows = [{name_of(constant(key)): x for key, x in opened(one).items()} for one in records]
+    return plan(table, *renumbered(table, True), *adding_rows(table, rows))
+
+
+@METHODS()
+def update(table: Frame, other: Frame, join: Unread = "left", overwrite: bool = True) -> Plan:
+    names = (
+        list(table.columns) if table.series else [n for n in table.columns if n in other.columns]
+    )
+    values = {}
+    for name in names:
+        old, new = table.columns[name], on_rows(table, other, name)
+        present = computed("not", computed("is_missing", new))
+        values[name] = (
+            computed("replace_where", old, present, new)
+            if overwrite
+            else computed("coalesce", old, new)
+        )
+    return Plan(table.source, plan(table, Compute(outputs(values), in_turn=False)).operations, True)

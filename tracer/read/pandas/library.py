@@ -1,0 +1,393 @@
+"""Functions of numpy and `math`, and Python's own."""
+
+from __future__ import annotations
+
+import builtins
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.aggregates import across_row, aggregate
+from unwrangle.tracer.read.pandas.columns import choice, clip, on_cells, rounded
+from unwrangle.tracer.read.pandas.formats import formatted, written
+from unwrangle.tracer.read.pandas.frames import Frame, Values
+from unwrangle.tracer.read.pandas.headers import Header
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    cell,
+    computed,
+    constant,
+    held,
+    holds_variable,
+    is_constant,
+    is_container,
+    is_mixed,
+    only_text,
+    opened,
+    type_of,
+    typed,
+)
+from unwrangle.tracer.read.pandas.operators import binary, operate, truth, unary
+from unwrangle.tracer.read.pandas.pairing import elementwise, frames_in, on_rows
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Unread
+from unwrangle.tracer.read.pandas.text import length
+
+LONGEST_LIST = 10_000
+CONSTANTS: dict[str, Operand] = {
+    **dict.fromkeys(("numpy.nan", "numpy.NaN", "numpy.NAN", "math.nan"), math.nan),
+    **dict.fromkeys(("pandas.NA", "pandas.NaT"), math.nan),
+    **dict.fromkeys(("numpy.inf", "numpy.Inf", "math.inf"), math.inf),
+    **dict.fromkeys(("numpy.pi", "math.pi"), math.pi),
+    **dict.fromkeys(("numpy.e", "math.e"), math.e),
+    **dict.fromkeys(("re.I", "re.IGNORECASE"), 2),
+    **dict.fromkeys(("re.M", "re.MULTILINE"), 8),
+    **dict.fromkeys(("re.S", "re.DOTALL"), 16),
+}
+
+
+class Row(NamedTuple):
+    """What a function is given for each row of a table."""
+
+    table: Frame
+
+    @property
+    def cells(self) -> dict[str, Cell]:
+        return dict(self.table.columns)
+
+
+class Each(NamedTuple):
+    """A loop over a table's rows, and what its variable stands for."""
+
+    rows: Frame
+    item: Operand
+
+
+def items_of(operand: Operand) -> list[Operand] | Each:
+    """What a loop over this goes through."""
+    if isinstance(operand, Each):
+        return operand
+    if isinstance(operand, Row):
+        return list(operand.cells.values())
+    if isinstance(operand, Frame):
+        if operand.series:
+            return Each(operand, operand.value)
+        return Each(operand, Row(operand)) if operand.array else Header.of(operand)
+    if is_container(operand := opened(operand)) or isinstance(operand, str):
+        return list(operand)
+    raise Unreadable("a loop over this value is not understood")
+
+
+def fixed_items(operand: Operand) -> list[Operand]:
+    if isinstance(items := items_of(operand), Each):
+        raise Unreadable("a column is used as a list of constants")
+    return items
+
+
+def folded(
+    name: str, function: Callable[..., Any], /, *given: Operand, **options: Operand
+) -> Operand:
+    """A pure function of constants, worked out. What comes from a variable stays marked so."""
+    try:
+        value = function(*constant(given), **constant(options))
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise Unreadable(f"{name} gives {type(error).__name__}") from None
+    return held(name, value) if holds_variable((given, options)) else value
+
+
+def _one(function: str, **options: Operand) -> Callable[..., Operand]:
+    return on_cells(function, lambda x: typed(computed(function, x, **options), "number"))
+
+
+_SAME_NAME = "sqrt exp expm1 log log1p sin cos tan arcsin arccos arctan sinh cosh tanh sign floor"
+_NUMBERS: dict[str, Callable[..., Operand]] = {
+    **{name: _one(name) for name in _SAME_NAME.split()},
+    **{name: _one(f"arc{name[1:]}") for name in ("asin", "acos", "atan")},
+    **dict.fromkeys(("abs", "absolute", "fabs"), METHODS["abs"]),
+    "ceil": _one("ceiling"),
+    "trunc": _one("truncate"),
+    "log2": _one("log", base=2),
+    "log10": _one("log", base=10),
+    "square": lambda x: operate("**", x, 2),
+    **dict.fromkeys(("radians", "deg2rad"), lambda x: operate("*", x, math.pi / 180)),
+    **dict.fromkeys(("degrees", "rad2deg"), lambda x: operate("*", x, 180 / math.pi)),
+    **dict.fromkeys(
+        ("arctan2", "atan2"), on_cells("arctan2", lambda y, x: computed("arctan2", y, x))
+    ),
+    **dict.fromkeys(("isnan", "isnat"), METHODS["isna"]),
+    "isfinite": on_cells("isfinite", lambda x: computed("is_finite", x)),
+    "isinf": on_cells("isinf", lambda x: typed(computed("is_infinite", x), "boolean")),
+    **dict.fromkeys(("power", "pow"), lambda x, y: operate("**", x, y)),
+}
+for _name, _entry in _NUMBERS.items():
+    LIBRARY(f"numpy.{_name}", f"math.{_name}")(_entry)
+
+_OPERATORS = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "true_divide": "/", "mod": "%",
+    "floor_divide": "//", "logical_and": "&", "logical_or": "|", "logical_xor": "^",
+    "equal": "==", "not_equal": "!=", "greater": ">", "greater_equal": ">=", "less": "<",
+    "less_equal": "<=",
+}  # fmt: skip
+for _name, _symbol in _OPERATORS.items():
+    LIBRARY[f"numpy.{_name}"] = (lambda symbol: lambda x, y: operate(symbol, x, y))(_symbol)
+
+
+def _array(result: Operand) -> Operand:
+    return replace(result, array=True) if isinstance(result, Frame) else result
+
+
+def _extreme(function: str, skip: bool) -> Callable[..., Operand]:
+    return on_cells(function, lambda x, y: computed(function, x, y, skip_missing=skip))
+
+
+def _to_finite(x: Cell, nan: Operand = 0.0) -> Cell:
+    return computed("clip", computed("coalesce", x, nan), low=-_LARGEST, high=_LARGEST)
+
+
+_LARGEST = math.nextafter(math.inf, 0)
+LIBRARY.update(
+    {
+        "numpy.where": lambda condition, x, y: _array(elementwise(_where, condition, x, y)),
+        "numpy.select": lambda condlist, choicelist, default=0: _array(
+            elementwise(_selected, opened(condlist), opened(choicelist), default)
+        ),
+        "numpy.logical_not": on_cells("logical_not", lambda x: unary("not", x)),
+        "numpy.invert": on_cells("invert", lambda x: unary("~", x)),
+        "numpy.negative": on_cells("negative", lambda x: unary("-", x)),
+        "numpy.minimum": _extreme("least", False),
+        "numpy.maximum": _extreme("greatest", False),
+        "numpy.fmin": _extreme("least", True),
+        "numpy.fmax": _extreme("greatest", True),
+        "numpy.clip": on_cells("clip", lambda a, a_min, a_max: clip(cell(a), a_min, a_max)),
+        "numpy.nan_to_num": lambda x, *, nan=0.0: _array(elementwise(_to_finite, x, nan)),
+        "numpy.isin": lambda element, test_elements: _array(
+            METHODS.read("isin", [element, test_elements], {})
+        ),
+        "numpy.cumsum": lambda a: METHODS.read("cumsum", [a], {}),
+        "numpy.cumprod": lambda a: METHODS.read("cumprod", [a], {}),
+        "numpy.zeros": lambda shape: computed("repeat", 0.0, times=shape),
+        "numpy.ones": lambda shape: computed("repeat", 1.0, times=shape),
+        "numpy.array": lambda values: _array(values),
+        "numpy.asarray": lambda values: _array(values),
+        "numpy.vectorize": lambda pyfunc: Routine("vectorize", partial(elementwise, pyfunc)),
+        "numpy.percentile": lambda a, q: _quantile(a, binary("/", q, 100), False),
+        "numpy.nanpercentile": lambda a, q: _quantile(a, binary("/", q, 100), True),
+        "numpy.quantile": lambda a, q: _quantile(a, q, False),
+        "numpy.nanquantile": lambda a, q: _quantile(a, q, True),
+    }
+)
+LIBRARY("numpy.round", "numpy.around", "numpy.round_", "numpy.rint")(
+    on_cells("round", lambda a, decimals=0: rounded(a, decimals))
+)
+
+
+def _as_numpy(*values: Operand) -> list[Operand]:
+    """Beside a constant text, numpy makes text of numbers too, and of NaN."""
+    texts = [value for value in values if type_of(value) == "text"]
+    if not texts or not is_constant(texts) or any(value is None for value in values):
+        return list(values)
+    return [value if type_of(value) == "text" else formatted(value, "") for value in values]
+
+
+def _where(test: Operand, yes: Operand, no: Operand) -> Cell:
+    yes, no = _as_numpy(yes, no)
+    return choice([truth(test), yes], no)
+
+
+def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> Cell:
+    *values, default = _as_numpy(*values, default)
+    return choice([part for pair in zip(tests, values, strict=True) for part in pair], default)
+
+
+def _quantile(series: Operand, share: Operand, skip: bool) -> Cell:
+    if not isinstance(series, Frame):
+        raise Unreadable("a quantile of this value is not understood")
+    return series.within(computed("quantile", series.listed, share, skip_missing=skip))
+
+
+def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..., Operand]:
+    """numpy hands a Series to the method of that name, but for `median`."""
+
+    def entry(a: Operand, axis: Any = None, *, ddof: Any = None) -> Operand:
+        options = {**fixed, **({} if ddof is None else {"ddof": ddof})}
+        if not isinstance(a, Frame):
+            if options or axis is not None:
+                raise Unreadable(f"this form of {method} is not understood")
+            cells = {str(place): cell(item) for place, item in enumerate(fixed_items(a))}
+            return across_row(cells, method, skips or isinstance(a, Row))
+        if (a.array or method == "median") and not skips and method not in ("any", "all"):
+            options["skipna"] = False
+        return METHODS.read(method, [a], {"axis": axis or 0, **options})
+
+    return entry
+
+
+for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std", "var"):
+    _fixed: dict[str, Operand] = {"ddof": 0} if _name in ("std", "var") else {}
+    LIBRARY(f"numpy.{_name}", f"numpy.a{_name}")(_reducing(_name, **_fixed))
+    LIBRARY(f"numpy.nan{_name}")(_reducing(_name, True, **_fixed))
+
+
+@LIBRARY("numpy.average")
+def average(a: Frame, axis: Unread = None, weights: Operand = None) -> Cell:
+    if weights is None:
+        return aggregate(a, a.value, "mean", skipna=False)
+    mean = computed("weighted_mean", a.value, on_rows(a, weights))
+    return a.whole().within(typed(mean, "number"))
+
+
+@LIBRARY("builtins.len", "numpy.size")
+def size(value: Operand) -> Operand:
+    if isinstance(value, Frame):
+        if value.is_grouped:
+            raise Unreadable("the number of groups is not understood")
+        if value.groups or value.where is not None:
+            return aggregate(value, value.index[next(iter(value.index))], "size")
+        return held("the number of rows", value.table.rows)
+    if isinstance(value, Cell):
+        return (
+            typed(value.then("length"), "integer") if isinstance(value, Values) else length(value)
+        )
+    return folded("a length", len, value) if is_constant(value) else len(fixed_items(value))
+
+
+def _python(name: str, entry: Callable[..., Operand]) -> None:
+    """One of Python's functions: worked out on constants, else read as `entry`."""
+
+    def either(*given: Operand, **options: Operand) -> Operand:
+        if is_constant((given, options)):
+            return folded(name, getattr(builtins, name), *given, **options)
+        return on_cells(name, entry)(*given, **options)
+
+    LIBRARY[f"builtins.{name}"] = either
+
+
+_python("str", lambda x: written(x))
+_python("int", lambda x: computed("to_integer", x))
+_python("float", lambda x: computed("to_number", x))
+_python("bool", lambda x: truth(x))
+_python("abs", lambda x: computed("abs", x))
+_python("format", lambda x, specification="": formatted(x, constant(specification)))
+
+
+@LIBRARY("builtins.round")
+def round_number(number: Operand, ndigits: Operand = None) -> Operand:
+    if is_constant((number, ndigits)):
+        return folded("round", round, number, ndigits)
+    if isinstance(number, Frame):
+        return number.each(lambda x: rounded(x, ndigits or 0))
+    return computed("round", number, ndigits or 0, method="python")
+
+
+def _over_items(name: str) -> Callable[..., Operand]:
+    def entry(*given: Operand) -> Operand:
+        if is_constant(given):
+            return folded(name, getattr(builtins, name), *given)
+        items = list(given) if len(given) > 1 else items_of(given[0])
+        if isinstance(items, Each):
+            options = {"skipna": False} if name == "sum" else {}
+            return aggregate(items.rows, cell(items.item), name, **options)
+        if name in ("any", "all", "sum"):
+            symbol = {"any": "|", "all": "&", "sum": "+"}[name]
+            result = items[0] if items else name == "all"
+            for item in items[1:]:
+                result = operate(symbol, result, item)
+            return result
+        # Python keeps the earlier value unless the later one beats it, as NaN never does.
+        result = items[0]
+        for item in items[1:]:
+            result = choice([binary("<" if name == "min" else ">", item, result), item], result)
+        return result
+
+    return entry
+
+
+LIBRARY.update(
+    {f"builtins.{name}": _over_items(name) for name in ("min", "max", "sum", "any", "all")}
+)
+
+
+@LIBRARY("builtins.set", "builtins.frozenset", "pandas.unique")
+def as_set(iterable: Operand = ()) -> Operand:
+    items = as_items(iterable)
+    return METHODS.read("unique", [items], {}) if isinstance(items, Frame) else items
+
+
+@LIBRARY("builtins.sorted")
+def in_order(items: Operand, *, reverse: bool = False) -> Operand:
+    if isinstance(items, Frame) and items.series:
+        items = Values(items, items.listed)
+    if isinstance(items, Values):
+        return Values(items.table, computed("sort", items.values, descending=reverse))
+    return folded("a sorted list", sorted, fixed_items(items), reverse=reverse)
+
+
+@LIBRARY("builtins.list", "builtins.tuple", "pandas.Index")
+def as_items(iterable: Operand = ()) -> Operand:
+    if isinstance(iterable, Values):
+        return iterable
+    items = items_of(iterable)
+    return replace(items.rows.column(items.item), array=True) if isinstance(items, Each) else items
+
+
+@LIBRARY("builtins.dict")
+def as_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
+    if isinstance(pairs := opened(pairs), dict):
+        return {**pairs, **more}
+    if isinstance(pairs, Each) and isinstance(pairs.item, tuple) and not more:
+        keys, values = pairs.item
+        return typed(computed("pairs", keys, values), values.type)
+    return dict(map(fixed_items, fixed_items(pairs))) | more
+
+
+@LIBRARY("builtins.zip")
+def zipped(*iterables: Operand) -> Operand:
+    rows = next((frame for frame in frames_in(iterables) if frame.series), None)
+    if rows is None or not all(isinstance(one, Frame) and one.series for one in iterables):
+        return list(zip(*map(fixed_items, iterables), strict=False))
+    return Each(rows, on_rows(replace(rows, array=True), iterables))
+
+
+@LIBRARY("builtins.range", "numpy.arange")
+def whole_numbers(*bounds: Operand) -> Operand:
+    if is_constant(bounds) and all(type(bound) is int for bound in constant(bounds)):
+        numbers = range(*constant(bounds))
+        if len(numbers) <= LONGEST_LIST:
+            return folded("a range", lambda *bounds: list(range(*bounds)), *bounds)
+    return computed("range", *((0, *bounds) if len(bounds) == 1 else bounds))
+
+
+@LIBRARY("builtins.isinstance")
+def is_instance(value: Cell, kinds: Operand) -> Operand:
+    names = {kind.name for kind in (kinds if type(kinds) is tuple else (kinds,))}
+    if is_mixed(value) and names == {"builtins.str"}:
+        return computed("not", computed("is_missing", only_text(value)))
+    own = {"text": "str", "number": "float", "integer": "int", "list": "list"}.get(value.type or "")
+    if own is None or not all(name.startswith("builtins.") for name in names):
+        raise Unreadable("this test of a type is not understood")
+    present, absent = f"builtins.{own}" in names, "builtins.float" in names
+    test = computed("is_missing", value)
+    return present if present == absent else test if absent else computed("not", test)
+
+
+def _mapped(function: Routine, iterable: Operand) -> Operand:
+    items = items_of(iterable)
+    if isinstance(items, Each):
+        return Each(items.rows, function(items.item))
+    return [function(item) for item in items]
+
+
+LIBRARY.update(
+    {
+        "builtins.map": _mapped,
+        "builtins.reversed": lambda items: fixed_items(items)[::-1],
+        "builtins.enumerate": lambda items, start=0: list(
+            enumerate(fixed_items(items), constant(start))
+        ),
+        "builtins.slice": lambda *bounds: slice(*bounds),
+    }
+)

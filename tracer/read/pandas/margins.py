@@ -1,0 +1,58 @@
+"""The row and the column of totals that `margins=True` adds to a cross-table."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import AddRows, Compute, Operation, Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame, Groups, by_label
+from unwrangle.tracer.read.pandas.groups import summarised
+from unwrangle.tracer.read.pandas.operands import Cell, Operand, as_mixed, computed, family
+from unwrangle.tracer.read.pandas.plans import followed, outputs, unmarked
+from unwrangle.tracer.read.pandas.summaries import single, summary_of
+from unwrangle.tracer.worker.labels import name_of
+
+
+def with_margins(
+    wide: Plan,
+    values: Frame,
+    keys: dict[str, Cell],
+    down: int,
+    function: Operand,
+    title: str,
+) -> Plan:
+    """`values` is the one column that the cells were made of. Only complete rows count.
+
+    The first `down` keys label the rows, and the others the columns.
+    """
+    rows, heads = dict(list(keys.items())[:down]), dict(list(keys.items())[down:])
+    if len(heads) > 1 or not rows:
+        raise Unreadable("margins are not understood with these keys")
+    complete = replace(values, groups=None, one_group=False)
+    for x in filter(values.may_be_missing, (*rows.values(), *heads.values(), values.value)):
+        test = computed("not", computed("is_missing", x))
+        where = test if complete.where is None else computed("and", complete.where, test)
+        complete = replace(complete, where=where)
+
+    def totals(by: dict[str, Cell]) -> Frame:
+        grouped = replace(complete, groups=Groups(by), one_group=True)
+        total = single(summary_of(replace(grouped, where=None), function))
+        return values.derive(summarised(grouped, {title: total}), grouped, True)
+
+    steps: list[Operation] = []
+    everything = single(summary_of(complete, function))
+    last: dict[str, Operand] = {title if heads else values.name: everything}
+    if heads:
+        by_row, by_column = totals(rows), totals(heads)
+        across = by_label(by_row, by_row.value, *map(Field, rows))
+        steps.append(Compute(outputs({title: across})))
+        for label in by_column.traced(by_column.labels).values.to_pylist():
+            last[name_of(label)] = by_label(by_column, by_column.value, label)
+    labels: dict[str, Operand] = dict.fromkeys(rows, "") | {next(iter(rows)): title}
+    for name, key in rows.items():
+        if family(key.type) != "text":
+            steps.append(Compute(outputs({name: as_mixed(Cell(Field(name), key.type))})))
+            labels[name] = as_mixed(labels[name])
+    return followed(wide, *steps, unmarked(AddRows(outputs(labels | last))))

@@ -1,0 +1,261 @@
+"""Methods that add, remove, rename or reorder columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import (
+    Compute,
+    Operation,
+    Output,
+    Plan,
+    Relocate,
+    Rename,
+    Same,
+    Select,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.column_picks import column_names
+from unwrangle.tracer.read.pandas.columns import mapped
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Values
+from unwrangle.tracer.read.pandas.indexing import masked
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    cell,
+    computed,
+    constant,
+    is_dict,
+    opened,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import on_rows
+from unwrangle.tracer.read.pandas.plans import (
+    beside_index,
+    compute,
+    levels_renamed,
+    named,
+    outputs,
+    plan,
+    renaming,
+)
+from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.worker.labels import name_of, names_of
+
+
+def with_column(table: Frame, name: str, value: Operand) -> Frame:
+    """The table as later outputs of one operation see it."""
+    value = cell(value)
+    return replace(
+        table, columns={**table.columns, name: Cell(Field(name), value.type, value.native)}
+    )
+
+
+def new_column(table: Frame, value: Operand) -> Cell:
+    """A value that is assigned to a column, on the table's rows."""
+    if isinstance(value, Plan):
+        raise Unreadable("a table is reshaped inside an expression")
+    return cell(on_rows(table, value))
+
+
+@METHODS()
+def assign(table: Frame, /, **columns: Operand) -> Plan:
+    made, now = [], table
+    for name, given in columns.items():
+        value = new_column(now, given(now) if isinstance(given, Routine) else given)
+        made.append(Output(name, value.expression))
+        now = with_column(now, name, value)
+    return beside_index(table, plan(table, Compute(tuple(made)) if made else Same("copy")))
+
+
+@METHODS()
+def insert(
+    table: Frame, loc: int, column: Any, value: Operand, allow_duplicates: Unread = False
+) -> Plan:
+    name, later = name_of(column), list(table.columns)[loc:]
+    moved = [Relocate(named([name]), before=named(later[:1]))] if later else []
+    return replace(plan(table, compute({name: new_column(table, value)}), *moved), in_place=True)
+
+
+def without_columns(table: Frame, names: Iterable[str]) -> Plan:
+    gone = set(names)
+    kept = [name for name in table.columns if name not in gone]
+    return plan(table, Select(named(kept), "removed"), *levels_renamed(table, kept))
+
+
+@METHODS()
+def pop(table: Frame, item: Operand) -> Plan:
+    return replace(without_columns(table, table.names(item)), in_place=True)
+
+
+def renamed(table: Frame, labels: Iterable[Any], index: Iterable[Any] | None = None) -> Plan:
+    """The table with these labels for its columns, and perhaps these names for its index."""
+    levels = table.table.names[: table.table.index]
+    old = [*levels, *table.columns]
+    new = names_of(list(labels), table.level_labels if index is None else list(index))
+    if len(old) != len(new):
+        raise Unreadable("the names do not match the columns")
+    return plan(table, *(renaming(dict(zip(old, new, strict=True))) or [Rename(())]))
+
+
+def _relabelled(label: Any, mapper: Operand, level: Any = None) -> Any:
+    if isinstance(label, tuple):
+        return tuple(
+            _relabelled(part, mapper) if level in (None, place) else part
+            for place, part in enumerate(label)
+        )
+    return constant(mapper(label)) if isinstance(mapper, Routine) else mapper.get(label, label)
+
+
+def _changed_labels(table: Frame, mapper: Operand, level: Any) -> Operation:
+    def change(x: Cell) -> Cell:
+        if isinstance(mapper, Routine):
+            return cell(mapped(x, mapper))
+        pairs = opened(mapper)
+        return computed("recode", x, list(pairs), list(pairs.values()), keep=True)
+
+    names = list(table.index) if level is None else table.levels(level)
+    if not table.table.index:
+        raise Unreadable("new labels for row numbers are not understood")
+    return compute({name: change(table.index[name]) for name in names}, names)
+
+
+@METHODS()
+def rename(
+    table: Frame,
+    mapper: Operand = None,
+    *,
+    index: Operand = None,
+    columns: Operand = None,
+    axis: Any = None,
+    copy: Harmless = None,
+    level: Any = None,
+    errors: Harmless = "ignore",
+) -> Operand:
+    if table.series and index is None and not (is_dict(mapper) or isinstance(mapper, Routine)):
+        return _called(table, UNNAMED_SERIES if mapper is None else constant(mapper))
+    if mapper is not None:
+        index, columns = (None, mapper) if along_columns(axis) else (mapper, None)
+    operations: list[Operation] = []
+    if index is not None and not (
+        isinstance(index, Routine) and index.name == "builtins.str" and not table.table.index
+    ):
+        operations.append(_changed_labels(table, index, level))
+    if columns is not None:
+        how = columns if isinstance(columns, Routine) else constant(columns)
+        if not isinstance(how, Routine | dict):
+            raise Unreadable("this way of renaming is not understood")
+        labels = [_relabelled(table.label(name), how, level) for name in table.columns]
+        operations += renamed(table, labels).operations
+    return plan(table, *operations)
+
+
+def _called(series: Frame, label: Any) -> Operand:
+    if series.is_traced:
+        return renamed(series, [label])
+    return series.column(series.value, name_of(label))
+
+
+@METHODS()
+def to_frame(table: Frame, name: Any = None) -> Operand:
+    if name is None:
+        return plan(table, Same("convert")) if table.is_traced else replace(table, series=False)
+    called = _called(table, name)
+    return replace(called, series=False) if isinstance(called, Frame) else called
+
+
+@METHODS()
+def add_prefix(table: Frame, prefix: str, axis: Unread = None) -> Plan:
+    return renamed(table.whole(), [f"{prefix}{name}" for name in _of_a_table(table)])
+
+
+@METHODS()
+def add_suffix(table: Frame, suffix: str, axis: Unread = None) -> Plan:
+    return renamed(table.whole(), [f"{name}{suffix}" for name in _of_a_table(table)])
+
+
+def _of_a_table(table: Frame) -> Mapping[str, Cell]:
+    if table.series:
+        raise Unreadable("a prefix or suffix for the labels of a Series is not understood")
+    return table.columns
+
+
+@METHODS("filter")
+def filter_labels(
+    table: Frame, items: Any = None, like: Any = None, regex: Any = None, axis: Any = None
+) -> Operand:
+    pattern = re.escape(like) if like is not None else regex
+    if table.series or axis in (0, "index"):
+        if items is not None:
+            raise Unreadable("filter with items is not understood on rows")
+        return masked(table, computed("contains", table.labels, pattern, missing=False))
+    if items is not None:
+        return table.keeping(filter(None, map(table.find, items)))
+    return table.keeping(
+        name for name in table.columns if re.search(pattern, str(table.label(name)))
+    )
+
+
+def reindexed_columns(table: Frame, labels: Operand, fill: Operand) -> Plan:
+    names = [table.find(label) or name_of(label) for label in constant(labels)]
+    fresh = {name: fill for name in names if name not in table.columns}
+    return plan(table, *([Compute(outputs(fresh))] if fresh else []), Select(named(names)))
+
+
+def sorted_columns(table: Frame, ascending: bool) -> Frame:
+    return table.keeping(sorted(table.columns, key=table.label, reverse=not ascending))
+
+
+def dropped_columns(table: Frame, labels: Operand, errors: str) -> Plan:
+    if errors == "ignore":
+        known = constant(labels)
+        labels = [one for one in (known if isinstance(known, list) else [known]) if table.find(one)]
+    return without_columns(table, column_names(table, labels, False))
+
+
+@METHODS()
+def copy(table: Frame, deep: Harmless = True) -> Frame:
+    return table
+
+
+@METHODS()
+def squeeze(table: Frame, axis: Any = None) -> Operand:
+    if len(table.columns) == 1 and axis not in (0, "index") and table.table.rows != 1:
+        return (
+            plan(table, Same("convert"))
+            if len(table.table.names) == table.table.index + 1
+            else table.pick(table.name)
+        )
+    if table.table.rows == 1:
+        return METHODS.read("transpose", [table], {})
+    return table
+
+
+@METHODS("to_numpy", "tolist", "to_list", "ravel", "flatten")
+def as_array(table: Frame) -> Frame:
+    return replace(table, array=True)
+
+
+@METHODS()
+def to_series(table: Frame) -> Frame:
+    return replace(table, array=False)
+
+
+@METHODS()
+def get_level_values(table: Frame, level: Any) -> Frame:
+    return table.pick(*table.levels(level))
+
+
+@METHODS()
+def unique(table: Frame) -> Values:
+    return Values(table, computed("unique", table.listed))
+
+
+@METHODS()
+def to_dict(table: Frame) -> Cell:
+    return typed(computed("pairs", table.whole().labels, table.value), table.value.type)

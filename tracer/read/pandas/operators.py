@@ -1,0 +1,240 @@
+"""Python's operators on cells, and the methods that spell them out (`add`, `rsub`, `gt`)."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.formats import percent_format
+from unwrangle.tracer.read.pandas.frames import Frame, Values, by_label
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    alike,
+    as_mixed,
+    but_missing,
+    cell,
+    computed,
+    constant,
+    family,
+    is_dict,
+    is_list,
+    is_missing,
+    is_mixed,
+    opened,
+    type_of,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import elementwise, on_rows
+from unwrangle.tracer.read.pandas.signature import METHODS, Unread
+from unwrangle.tracer.read.pandas.summaries import Totals
+
+ARITHMETIC = {
+    "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power",
+    "//": "floor_divide", "%": "modulo",
+}  # fmt: skip
+COMPARISONS = {
+    "==": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal", ">": "greater",
+    ">=": "greater_equal",
+}  # fmt: skip
+LOGIC = {"&": "and", "|": "or", "^": "xor"}
+ON_CONSTANTS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "**": operator.pow, "//": operator.floordiv, "%": operator.mod, "==": operator.eq,
+    "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "is": operator.is_, "is not": operator.is_not, "in": lambda x, y: x in y,
+    "not in": lambda x, y: x not in y,
+}  # fmt: skip
+_NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
+_TIMES = ("date", "datetime")
+
+
+def truth(operand: Operand) -> Cell:
+    """What `if` and `bool` make of a value. NaN counts as true."""
+    value = cell(operand)
+    if value.type in ("integer", "number"):
+        return computed("not_equal", value, 0, missing="false")
+    if value.type in ("text", "category"):
+        return computed("not_equal", value, "", missing="false")
+    if value.type == "list":
+        return computed("greater", computed("cell_length", value), 0)
+    return value
+
+
+def negation(value: Operand) -> Cell:
+    inner = cell(value).applies("not")
+    return Cell(inner.arguments[0], "boolean") if inner else computed("not", value)
+
+
+def unary(symbol: str, value: Operand) -> Operand:
+    if symbol == "not":
+        return negation(truth(value))
+    if symbol == "+":
+        return value
+    if symbol == "~" or type_of(value) == "boolean":
+        if type_of(value) in ("integer", "number"):
+            return computed("subtract", -1, value)
+        return negation(value)
+    return computed("negate", value)
+
+
+def binary(symbol: str, left: Operand, right: Operand) -> Operand:
+    """The operator on two values, each a constant, a variable or a cell."""
+    types = (type_of(left), type_of(right))
+    if symbol in ("==", "!=") and (is_mixed(left) or is_mixed(right)):
+        left, right = as_mixed(left), as_mixed(right)
+    elif (
+        symbol in ("==", "!=") and "category" not in types and {*map(family, types)} in _NEVER_EQUAL
+    ):
+        left, right = alike(left, right)
+    if symbol in COMPARISONS:
+        masked = any(isinstance(side, Cell) and side.masked for side in (left, right))
+        return computed(COMPARISONS[symbol], left, right, missing=None if masked else "false")
+    if symbol in LOGIC:
+        if types == ("integer", "integer"):
+            raise Unreadable(f"{symbol} on the bits of numbers is not understood")
+        return computed(LOGIC[symbol], truth(left), truth(right))
+    if symbol in ("in", "not in", "is", "is not"):
+        test = _membership(left, right) if "in" in symbol.split() else _identity(left, right)
+        return negation(test) if "not" in symbol else test
+    if symbol == "%" and types[0] == "text":
+        return percent_format(constant(left), right)
+    if symbol == "+" and "text" in types:
+        return computed("join_text", *_joined(left), *_joined(right))
+    if symbol == "*" and "text" in types:
+        return computed("repeat_text", *((left, right) if types[0] == "text" else (right, left)))
+    if symbol in "+-" and (offset := cell(right).applies("date_offset")):
+        moved = computed("add_offset", left, **offset.options, back=symbol == "-" or None)
+        return typed(moved, "datetime")
+    if symbol not in ARITHMETIC:
+        raise Unreadable(f"the operator {symbol} is not understood")
+    result = computed(ARITHMETIC[symbol], left, right)
+    if types[0] in _TIMES or types[1] in _TIMES:
+        return typed(result, "duration" if symbol == "-" and types[1] in _TIMES else "datetime")
+    if "duration" in types:
+        return typed(result, "number" if symbol in "//" and types[0] == types[1] else "duration")
+    return typed(result, "number" if symbol == "/" or "number" in types else "integer")
+
+
+def _joined(side: Operand) -> list[Operand]:
+    join = cell(side).applies("join_text")
+    return [Cell(part) for part in join.arguments] if join and not join.options else [side]
+
+
+def _membership(item: Operand, container: Operand) -> Cell:
+    if is_dict(container):
+        return computed("is_in", item, list(opened(container)))
+    if is_list(container) or isinstance(container, Values):
+        return computed("is_in", item, container)
+    if type_of(container) == "text" and isinstance(container, Cell) and not isinstance(item, Cell):
+        return computed("contains", container, item, regex=False, missing=False)
+    if type_of(container) in ("text", "list"):
+        return Cell(computed("has_item", container, item).expression, "boolean")
+    raise Unreadable("this test for membership is not understood")
+
+
+def _identity(left: Operand, right: Operand) -> Cell:
+    if is_missing(right):
+        return computed("is_missing", left)
+    if isinstance(right, bool):
+        return computed("equal", left, right, missing="false")
+    raise Unreadable("a test for identity is not understood")
+
+
+def operate(symbol: str, left: Operand, right: Operand) -> Operand:
+    """The operator on any operands. Beside a table, a Series holds a value for each column."""
+    if symbol in ("in", "not in") and isinstance(right, Frame):
+        if not (right.series and right.array):
+            raise Unreadable("a test for membership in a table is not understood")
+        test = computed("is_in", left, right.whole().value)
+        return test if symbol == "in" else negation(test)
+    if symbol == "+" and _is_flags(left) and _is_flags(right):
+        symbol = "|"  # numpy's sum of two flags is a flag
+    for totals, other, turn in ((left, right, 1), (right, left, -1)):
+        if isinstance(totals, Totals) and not isinstance(other, Frame):
+            cells = {
+                label: binary(
+                    symbol,
+                    *(x, other.cells.get(label) if isinstance(other, Totals) else other)[::turn],
+                )
+                for label, x in totals.cells.items()
+            }
+            return replace(totals, cells=cells)
+    return combine(partial(binary, symbol), left, right)
+
+
+def _is_flags(operand: Operand) -> bool:
+    return isinstance(operand, Frame) and operand.series and operand.value.type == "boolean"
+
+
+def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> Operand:
+    for table, other, turn in ((left, right, 1), (right, left, -1)):
+        if isinstance(table, Frame) and not table.series and _is_by_column(other):
+            columns = {
+                name: cell(function(*(value, for_column(table, name, other))[::turn]))
+                for name, value in table.columns.items()
+            }
+            return replace(table, columns=columns)
+    if isinstance(left, Frame) and isinstance(right, Frame) and not (left.array or right.array):
+        left = left.joined_with(right)
+        if left.series and right.series and left.name != right.name:
+            return left.column(function(left.value, on_rows(left, right)))
+        if not left.series and list(left.columns) != list(right.columns):
+            names = sorted({*left.columns, *right.columns})
+            left = replace(
+                left, columns={name: left.columns.get(name, cell(None)) for name in names}
+            )
+    return elementwise(function, left, right)
+
+
+def _is_by_column(operand: Operand) -> bool:
+    return is_list(operand) or isinstance(operand, Totals) or getattr(operand, "series", False)
+
+
+def for_column(table: Frame, name: str, values: Operand) -> Operand:
+    """The value that a list, or a Series labelled with column names, has for one column."""
+    if isinstance(values, Totals):
+        return values.cells.get(name)
+    if isinstance(values, Frame):
+        if values.array and isinstance(field := values.value.expression, Field):
+            return computed("nth", Cell(field), list(table.columns).index(name))
+        return by_label(values, values.value, table.label(name))
+    return opened(values)[list(table.columns).index(name)]
+
+
+def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
+    def entry(
+        table: Frame,
+        other: Operand,
+        axis: Any = "columns",
+        level: Unread = None,
+        fill_value: Operand = None,
+    ) -> Operand:
+        def function(left: Operand, right: Operand) -> Operand:
+            sides = (right, left) if reflected else (left, right)
+            if fill_value is None:
+                return binary(symbol, *sides)
+            filled = binary(symbol, *(computed("coalesce", side, fill_value) for side in sides))
+            neither = computed("and", *(computed("is_missing", side) for side in sides))
+            return but_missing(filled, neither)
+
+        by_row = axis in (0, "index") and not table.series
+        return elementwise(function, table, other) if by_row else combine(function, table, other)
+
+    return entry
+
+
+_SPELT = {
+    "+": "add", "-": "sub subtract", "*": "mul multiply", "/": "div divide truediv", "**": "pow",
+    "//": "floordiv", "%": "mod", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt",
+    ">=": "ge",
+}  # fmt: skip
+for _symbol, _names in _SPELT.items():
+    METHODS(*_names.split())(_method(_symbol))
+    if _symbol in ARITHMETIC:
+        METHODS(*(f"r{name}" for name in _names.split()))(_method(_symbol, reflected=True))

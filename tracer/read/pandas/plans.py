@@ -1,0 +1,282 @@
+"""From a view of a table, and what is then done to it, to a step's plan."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from unwrangle.plan.expression import (
+    Apply,
+    Expression,
+    Field,
+    Fixed,
+    Named,
+    Term,
+    rewrite,
+    terms,
+)
+from unwrangle.plan.operation import (
+    AddRows,
+    Compute,
+    Filter,
+    Grouping,
+    Operation,
+    Output,
+    Plan,
+    Reindex,
+    Rename,
+    Same,
+    Select,
+    SeparateColumn,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame, Within
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    as_mixed,
+    computed,
+    expression,
+    family,
+    is_mixed,
+    type_of,
+)
+from unwrangle.tracer.worker.labels import names_of
+
+T = TypeVar("T")
+
+
+def named(names: Collection[str]) -> Named:
+    return Named(tuple(names))
+
+
+def outputs(values: Mapping[str, Operand]) -> tuple[Output, ...]:
+    return tuple(Output(name, expression(value)) for name, value in values.items())
+
+
+def renaming(names: Mapping[str, str]) -> list[Operation]:
+    pairs = tuple((named([old]), Fixed(new)) for old, new in names.items() if old != new)
+    return [Rename(pairs)] if pairs else []
+
+
+def plan(frame: Frame, *operations: Operation) -> Plan:
+    """The operations that make the view, and then these."""
+    settled = tuple(_settled(frame))
+    if frame.where is not None and any(isinstance(term, Within) for term in terms(settled)):
+        raise Unreadable("a window or an aggregate is mixed with a selection of rows")
+    return on_base(frame, *_all_labels(frame), *settled, *operations)
+
+
+def rows_first(frame: Frame, operation: Operation) -> Plan:
+    """An operation that picks rows, which may look at columns that the view leaves out."""
+    if changed_columns(frame) or frame.beside:
+        return plan(frame, operation)
+    return on_base(frame, operation, *_settled(frame))
+
+
+def _all_labels(frame: Frame) -> list[Operation]:
+    """Tables that are combined cell by cell give a row for each label of either, in order."""
+    if not frame.beside:
+        return []
+    if not all(one.where is None and one.has_distinct_labels() for one in (frame, *frame.beside)):
+        raise Unreadable("tables whose labels differ and repeat are combined")
+    labels = frame.labels
+    for other in frame.beside:
+        labels = computed("union", labels, other.labels)
+    return [Reindex(computed("sort", labels).expression)]
+
+
+def on_base(frame: Frame, *operations: Operation) -> Plan:
+    """Operations on the view's rows, but on the traced table's own columns."""
+    kept = [Filter(frame.where.expression)] if frame.where is not None else []
+    steps = [_placed(operation, frame.source) for operation in (*kept, *operations)]
+    return Plan(frame.source, tuple(steps) or (Same("copy"),))
+
+
+def changed_columns(frame: Frame) -> dict[str, Cell]:
+    return {
+        name: value
+        for name, value in frame.columns.items()
+        if value.expression != Field(name, frame.source)
+    }
+
+
+def _settled(frame: Frame) -> list[Operation]:
+    before = dict.fromkeys(frame.table.names[frame.table.index :])
+    changed = changed_columns(frame)
+    if frame.series and len(before) == 1 and frame.name not in before:
+        (old,) = before
+        same = frame.value.expression == Field(old, frame.source)
+        change = [] if same else [compute({old: frame.value})]
+        return [*change, *levels_renamed(frame, frame.columns), *renaming({old: frame.name})]
+    if changed and (sources := _only_renamed(frame)):
+        picks = [] if list(sources) == list(before) else [Select(named(sources))]
+        return [*picks, *renaming(sources)]
+    operations: list[Operation] = [compute(changed, before)] if changed else []
+    after = [*before, *(name for name in changed if name not in before)]
+    if after != list(frame.columns) or (not changed and frame.series and not _is_series(frame)):
+        spent = changed and len(after) < 2 * len(frame.columns) and not frame.series
+        in_order = [name for name in after if name in frame.columns] == list(frame.columns)
+        operations.append(Select(named(frame.columns), "removed" if spent and in_order else "kept"))
+    return [*operations, *levels_renamed(frame, frame.columns)]
+
+
+def _only_renamed(frame: Frame) -> dict[str, str] | None:
+    """The new name of each traced column, if the view is just some of those."""
+    own = frame.table.names[frame.table.index :]
+    fields = {name: x.expression for name, x in frame.columns.items()}
+    sources = {
+        str(field.name): name
+        for name, field in fields.items()
+        if isinstance(field, Field) and field.of == frame.source and field.name in own
+    }
+    return sources if len(sources) == len(fields) else None
+
+
+def levels_renamed(frame: Frame, columns: Collection[str]) -> list[Operation]:
+    """A level with the name of a column is told apart for as long as that column stays."""
+    names = names_of(list(columns), frame.level_labels)
+    return renaming(dict(zip(frame.table.names[: frame.table.index], names, strict=False)))
+
+
+def beside_index(frame: Frame, made: Plan) -> Plan:
+    """The plan, where it adds columns with the names of levels of the index."""
+    new = {term.name for term in terms(made.operations) if isinstance(term, Output)}
+    if not (shared := new & set(frame.table.names[: frame.table.index])):
+        return made
+    names = {str(name): f"{name} (index)" for name in shared}
+
+    def change(term: Term) -> Term | None:
+        if isinstance(term, Field) and term.of is None and term.name in shared:
+            return Field(names[str(term.name)])
+        return None
+
+    return replace(made, operations=(*renaming(names), *rewrite(made.operations, change)))
+
+
+def _is_series(frame: Frame) -> bool:
+    return frame.table.form == "series"
+
+
+def compute(values: Mapping[str, Cell], present: Collection[str] = ()) -> Operation:
+    """New values for columns, all computed from the table as it is."""
+    fresh = len(values) > 1 and not any(name in present for name in values)
+    return (fresh and _separation(values)) or Compute(outputs(values), in_turn=len(values) == 1)
+
+
+def _separation(values: Mapping[str, Cell]) -> Operation | None:
+    """One column split into several, if the values are its pieces in order."""
+    first = next(iter(values.values())).applies("piece")
+    if first is None or not isinstance(source := first.arguments[0], Field):
+        return None
+    for place, value in enumerate(values.values()):
+        if value.expression != replace(first, arguments=(*first.arguments[:2], Fixed(place))):
+            return None
+    limit = first.options.get("limit")
+    if limit not in (None, len(values) - 1):
+        return None
+    return SeparateColumn(
+        source.name,
+        tuple(values),
+        "regex" if first.options.get("regex", True) else "text",
+        first.arguments[1],
+        keep_source=True,
+        extra="drop" if limit is None else "merge",
+        at_end=True,
+    )
+
+
+def _placed(operation: Operation, source: Expression) -> Operation:
+    """The operation with its own table's columns as plain fields, and its groups as `by`."""
+    own = [
+        (term.keys, term.drop_missing)
+        for term in terms(operation)
+        if isinstance(term, Within) and term.source == source
+    ]
+    shared = getattr(operation, "by", None) is not None
+    if (
+        own
+        and own.count(own[0]) == len(own)
+        and not shared
+        and isinstance(operation, Compute | Filter)
+    ):
+        keys, drop_missing = own.pop()
+        if keys and (names := _plain_names(keys, source)):
+            by = Grouping(named(names), missing="drop" if drop_missing else "last")
+            operation, shared = replace(operation, by=by), True
+    overwritten: set[object] = set()
+
+    def change(term: Term) -> Term | None:
+        if isinstance(term, Within):
+            if shared and not term.keys:
+                return unmarked(term.value)
+            value = rewrite(term.value, change)
+            if not term.keys or (shared and term.source == source):
+                return value
+            if term.source != source:
+                raise Unreadable("the groups of another table are not understood here")
+            keys = rewrite(term.keys, change)
+            return Apply("within", (value, *keys), {"drop_missing": term.drop_missing})
+        if isinstance(term, Field) and term.of == source and term.name not in overwritten:
+            return Field(term.name)
+        if isinstance(term, Output) and getattr(operation, "in_turn", False):
+            placed = replace(term, value=rewrite(term.value, change))
+            overwritten.add(term.name)
+            return placed
+        return None
+
+    return rewrite(operation, change)
+
+
+def _plain_names(keys: Sequence[Expression], source: Expression) -> list[str] | None:
+    names = [str(key.name) for key in keys if isinstance(key, Field) and key.of in (source, None)]
+    return names if len(names) == len(keys) else None
+
+
+def unmarked(part: T) -> T:
+    """A part of a plan that has no table of its own to be taken over."""
+    placed: T = _placed(part, Fixed(None))  # type: ignore[arg-type,assignment]
+    return placed
+
+
+def followed(first: Plan, *operations: Operation) -> Plan:
+    return replace(first, operations=(*first.operations, *operations))
+
+
+def whole_table(frame: Frame) -> Expression:
+    """The traced table that a view is, for use as a step's second table."""
+    if frame.where is not None or not frame.is_traced:
+        raise Unreadable("a second table is computed inside the call")
+    return frame.source
+
+
+def as_objects(frame: Frame, names: Collection[str]) -> list[Operation]:
+    """Turn those of the columns and levels that the table has into columns of objects."""
+    cells = {
+        n: x for n, x in {**frame.index, **frame.columns}.items() if n in names and not is_mixed(x)
+    }
+    objects = {name: as_mixed(Cell(Field(name), x.type)) for name, x in cells.items()}
+    return [compute(objects, objects)] if objects else []
+
+
+def in_one_type(frame: Frame, names: Collection[str]) -> list[Operation]:
+    """Before columns of several types are put into one, they become columns of objects."""
+    families = {family(frame.columns[name].type) for name in names}
+    return as_objects(frame, names) if len(families) > 1 else []
+
+
+def adding_rows(frame: Frame, rows: Sequence[Mapping[str, Operand]]) -> list[Operation]:
+    """A value of another type than its column's makes that a column of objects."""
+    known = {**frame.index, **frame.columns}
+    mixed = {
+        name
+        for row in rows
+        for name, value in row.items()
+        if frame.table.rows
+        and name in known
+        and type_of(value)
+        and family(type_of(value)) != family(known[name].type)
+    }
+    added = ({n: as_mixed(x) if n in mixed else x for n, x in row.items()} for row in rows)
+    return [*as_objects(frame, mixed), *(AddRows(outputs(row)) for row in added)]

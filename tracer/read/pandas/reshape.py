@@ -1,0 +1,362 @@
+"""Calls that change a table's shape: long and wide, transposed, a row for each item."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.expression import Current, Field, terms
+from unwrangle.plan.operation import (
+    ROW_LABELS,
+    Compute,
+    DropMissing,
+    Fold,
+    Operation,
+    Plan,
+    SeparateRows,
+    SetIndex,
+    Transpose,
+    Unfold,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.aggregates import takes
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Groups
+from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
+from unwrangle.tracer.read.pandas.index import index_as_levels
+from unwrangle.tracer.read.pandas.margins import with_margins
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    as_list,
+    computed,
+    constant,
+    expression,
+    held,
+    is_list,
+    opened,
+)
+from unwrangle.tracer.read.pandas.plans import (
+    followed,
+    in_one_type,
+    named,
+    outputs,
+    plan,
+    renaming,
+    unmarked,
+)
+from unwrangle.tracer.read.pandas.rows import renumbered
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread
+from unwrangle.tracer.read.pandas.summaries import function_names, header_name, single, summary_of
+from unwrangle.tracer.worker.labels import name_of
+
+
+def _names(table: Frame, labels: Any) -> list[str]:
+    several = list(labels) if isinstance(labels, tuple) else labels
+    return [] if labels is None else table.names(several, index=True)
+
+
+def _header(table: Frame) -> list[Any]:
+    return list(table.table.traits.get("column_levels") or [None])
+
+
+def _as_numbers(table: Frame, columns: list[str], name: str) -> list[Operation]:
+    """Names that were numbers are numbers again once they are values."""
+    labels = [table.label(column) for column in columns]
+    if not all(type(label) in (int, float) for label in labels):
+        return []
+    return [Compute(outputs({name: computed("to_number", Field(name))}))]
+
+
+@METHODS()
+@LIBRARY("pandas.melt")
+def melt(
+    frame: Frame,
+    id_vars: Any = None,
+    value_vars: Any = None,
+    var_name: Any = None,
+    value_name: Any = "value",
+    col_level: Unread = None,
+    ignore_index: bool = True,
+) -> Plan:
+    if len(header := _header(frame)) > 1:
+        raise Unreadable("column names of several levels are not understood here")
+    kept = _names(frame, id_vars)
+    folded = [name for name in _names(frame, value_vars) or frame.columns if name not in kept]
+    name = name_of(next(one for one in (var_name, header[0], "variable") if one is not None))
+    if not ignore_index:
+        kept = [*frame.table.names[: frame.table.index], *kept]
+    fold = Fold(named(folded), (name,), name_of(value_name), named(kept), "by_column")
+    return plan(
+        frame,
+        *renumbered(frame, ignore_index),
+        *in_one_type(frame, folded),
+        fold,
+        *_as_numbers(frame, folded, name),
+    )
+
+
+@METHODS()
+def stack(table: Frame, level: Any = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
+    numbers, levels = index_as_levels(table)
+    header = _header(table)
+    if not isinstance(level := header.index(level) if level in header else level, int):
+        raise Unreadable("stacking several levels is not understood")
+    is_new = table.version >= (3,) if future_stack is None else future_stack
+    drops = not is_new and dropna is not False
+    name = f"level_{len(levels)}" if header[level] is None else name_of(header[level])
+    fold = Fold(named(table.columns), (name,), UNNAMED_SERIES, named(levels), drop_missing=drops)
+    if len(header) == 1:
+        return plan(
+            table,
+            *numbers,
+            *in_one_type(table, table.columns),
+            fold,
+            *_as_numbers(table, list(table.columns), name),
+        )
+    if len(header) > 2:
+        raise Unreadable("column names of more than two levels are not understood")
+    grid = {table.label(column)[:: 1 if level % 2 else -1]: column for column in table.columns}
+    order = list if is_new else sorted
+    outer, inner = (order(dict.fromkeys(pair[side] for pair in grid)) for side in (0, 1))
+    if len(grid) != len(outer) * len(inner):
+        raise Unreadable("column names that lack some combinations are not understood")
+    sets = tuple((name_of(one), named([grid[one, other] for other in inner])) for one in outer)
+    fold = replace(fold, sets=sets, labels=expression(inner), drop_missing=False)
+    empty = [DropMissing(named([name_of(one) for one in outer]), "all")] if drops else []
+    return plan(table, *numbers, fold, *empty)
+
+
+def _wide(
+    heads: list[str], values: list[str], keys: list[str], titled: bool, **more: Any
+) -> Unfold:
+    return Unfold(
+        named(heads),
+        named(values),
+        named(keys),
+        sort_rows=True,
+        sort_columns=True,
+        names="{value}_{name}" if titled else None,
+        names_as="python",
+        missing="first",
+        **more,
+    )
+
+
+def _fill(value: Operand) -> Any:
+    return None if value is None else expression(value)
+
+
+@METHODS()
+def unstack(table: Frame, level: Any = -1, fill_value: Operand = None, sort: Unread = True) -> Plan:
+    if len(table.index) == 1:
+        raise Unreadable("unstack is not understood on an index of one level")
+    heads = table.levels(list(level) if isinstance(level, tuple) else level)
+    keys = [name for name in table.index if name not in heads]
+    wide = _wide(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
+    unsorted = set(table.table.traits.get("unsorted_levels", ()))
+    wide = replace(
+        wide, sort_rows=unsorted.isdisjoint(keys), sort_columns=unsorted.isdisjoint(heads)
+    )
+    alone = len(keys) == 1 and table.is_unnamed(keys[0])
+    last = (
+        {keys[0]: ROW_LABELS if table.index[keys[0]].type == "integer" else "index"}
+        if alone
+        else {}
+    )
+    return plan(table, *renaming(last), replace(wide, keys=named(list(last.values()) or keys)))
+
+
+@METHODS()
+@LIBRARY("pandas.pivot")
+def pivot(data: Frame, index: Any = None, columns: Any = None, values: Any = None) -> Plan:
+    heads, keys = _names(data, columns), _names(data, index) or list(data.index)
+    cells = _names(data, values) or [name for name in data.columns if name not in (*heads, *keys)]
+    titled = values is None or isinstance(values, list | tuple)
+    return plan(data, _wide(heads, cells, keys, titled))
+
+
+@METHODS()
+@LIBRARY("pandas.pivot_table")
+def pivot_table(
+    data: Frame,
+    values: Any = None,
+    index: Operand = None,
+    columns: Operand = None,
+    aggfunc: Operand = "mean",
+    fill_value: Operand = None,
+    margins: bool = False,
+    dropna: Unread = True,
+    margins_name: str = "All",
+    observed: Any = None,
+    sort: Unread = True,
+) -> Plan:
+    down, across = (
+        [
+            group_key(data, one)
+            for one in as_list(list(side) if type(side) is tuple else side)
+            if one is not None
+        ]
+        for side in (index, columns)
+    )
+    keys = named_keys([*down, *across])
+    rows, heads = list(keys)[: len(down)], list(keys)[len(down) :]
+    if margins:
+        if not isinstance(values, str) or isinstance(opened(aggfunc), list | dict):
+            raise Unreadable("margins of several values are not understood")
+        wide = pivot_table(data, values, index, columns, aggfunc, fill_value, observed=observed)
+        return with_margins(
+            wide, data.pick(data.named(values)), keys, len(rows), aggfunc, margins_name
+        )
+    observed = data.version >= (3,) if observed is None else observed
+    grouped = replace(data, groups=Groups(keys, observed=observed), one_group=True)
+    cells = sorted(_names(data, values) or (name for name in data.columns if name not in keys))
+    functions = opened(aggfunc)
+    if not isinstance(functions, list | dict):
+        cells = list(takes(grouped.keeping(cells), function_names([functions])[0], None).columns)
+    plain = all(value.expression == Field(name, data.source) for name, value in keys.items())
+    titled = not isinstance(values, str | int) and aggfunc != "size"
+    options = {"fill": _fill(fill_value), "fill_missing": True, "drop_missing": True}
+    if rows and heads and plain and not isinstance(functions, list | dict) and aggfunc != "size":
+        column = grouped.column(Cell(Current(), data.cell(cells[0]).type))
+        each = unmarked(
+            single(summary_of(replace(column, groups=Groups({})), functions)).expression
+        )
+        return plan(data, _wide(heads, cells, rows, titled, aggregate=each, **options))
+    made = _pivot_cells(grouped, cells, functions, titled or not heads)
+    names = list(made)
+    result = summarised(grouped, made)
+    has_empty = not observed and any(key.type == "category" for key in keys.values())
+    is_plain = all(
+        getattr(term, "function", "") not in ("std", "variance") for term in terms(result)
+    )
+    if has_empty or not is_plain or any(data.may_be_missing(data.cell(name)) for name in cells):
+        result = followed(result, DropMissing(named(names), "all"))
+    if rows and heads:
+        return followed(
+            result, _wide(heads, names, rows, titled or isinstance(functions, list), **options)
+        )
+    if fill_value is not None:
+        filled = {name: computed("coalesce", Field(name), fill_value) for name in names}
+        result = followed(result, Compute(outputs(filled)))
+    return followed(result, Transpose("index", named(heads))) if heads else result
+
+
+def _pivot_cells(
+    table: Frame, names: list[str], functions: Operand, titled: bool
+) -> dict[str, Cell]:
+    def of(name: str, function: Operand) -> Cell:
+        return single(summary_of(table.pick(name), function))
+
+    if isinstance(functions, list):
+        return {
+            name_of((title, name) if titled else title): of(name, function)
+            for title, function in zip(function_names(functions), functions, strict=True)
+            for name in names
+        }
+    if not isinstance(functions, dict):
+        if functions == "size":
+            return {UNNAMED_SERIES: table.within(computed("count_rows"))}
+        return {name: of(name, functions) for name in names}
+    own = {table.named(constant(label)): opened(how) for label, how in functions.items()}
+    nested = any(isinstance(how, list) for how in own.values())
+    cells = {
+        (name, title) if nested else name: of(name, function)
+        for name, how in own.items()
+        for title, function in zip(function_names(as_list(how)), as_list(how), strict=True)
+    }
+    return {name_of(label): cells[label] for label in sorted(cells)}
+
+
+@METHODS()
+def transpose(table: Frame, *, copy: Harmless = None) -> Operand:
+    return (
+        table
+        if table.series
+        else plan(table, *in_one_type(table, table.columns), Transpose(header_name(table)))
+    )
+
+
+@METHODS()
+def explode(table: Frame, column: Any = None, ignore_index: bool = False) -> Plan:
+    if table.series and isinstance(column, bool):
+        column, ignore_index = None, column
+    names = list(table.columns) if table.series else table.names(column)
+    return plan(table, SeparateRows(named(names)), *renumbered(table, ignore_index))
+
+
+def _levels(table: Frame, x: Cell) -> list[Any]:
+    values = table.traced(x).values
+    if x.type == "category":
+        return list(values.dictionary.to_pylist())
+    return sorted(values.drop_null().unique().to_pylist())
+
+
+@LIBRARY("pandas.get_dummies")
+def get_dummies(
+    data: Frame,
+    prefix: Any = None,
+    prefix_sep: str = "_",
+    dummy_na: bool = False,
+    columns: Any = None,
+    sparse: Unread = False,
+    drop_first: bool = False,
+    dtype: Harmless = None,
+) -> Frame:
+    if data.series or columns is not None:
+        names = list(data.columns) if data.series else _names(data, columns)
+    else:
+        names = [name for name, x in data.columns.items() if x.type in ("text", "category")]
+    made = {name: x for name, x in data.columns.items() if name not in names}
+    for place, name in enumerate(names):
+        own = (
+            prefix[name]
+            if isinstance(prefix, dict)
+            else prefix[place]
+            if is_list(prefix)
+            else prefix
+        )
+        stem = f"{own or name}{prefix_sep}" if own or not data.series else ""
+        x = data.columns[name]
+        for level in _levels(data, x)[drop_first:]:
+            made[f"{stem}{level}"] = computed(
+                "equal", x, held("that value", level), missing="false"
+            )
+        if dummy_na:
+            made[f"{stem}nan"] = computed("is_missing", x)
+    return data.with_columns(made)
+
+
+LIBRARY["numpy.transpose"] = transpose
+
+
+@LIBRARY("pandas.wide_to_long")
+def wide_to_long(
+    df: Frame, stubnames: Any, i: Any, j: str, sep: str = "", suffix: str = r"\d+"
+) -> Plan:
+    stubs = [stubnames] if isinstance(stubnames, str) else list(stubnames)
+    ends = {
+        stub: [
+            name[len(stub + sep) :]
+            for name in df.columns
+            if re.fullmatch(re.escape(stub + sep) + suffix, name)
+        ]
+        for stub in stubs
+    }
+    labels, keys = ends[stubs[0]], _names(df, i)
+    if any(sorted(own) != sorted(labels) for own in ends.values()):
+        raise Unreadable("stubs with different suffixes are not understood")
+    sets = tuple((stub, named([stub + sep + label for label in labels])) for stub in stubs)
+    folded = [stub + sep + label for stub in stubs for label in labels]
+    rest = [name for name in df.columns if name not in (*folded, *keys)]
+    shown = list(map(int, labels)) if all(map(str.isdigit, labels)) else labels
+    order: Any = "by_column" if len(keys) == 1 else "by_row"
+    fold = Fold(
+        named(folded),
+        (j,),
+        keep=named([*keys, *rest]),
+        order=order,
+        sets=sets,
+        labels=expression(shown),
+    )
+    return plan(df, *renumbered(df, True), fold, SetIndex(named([*keys, j])))

@@ -1,0 +1,230 @@
+"""Methods that keep, drop or reorder rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Any, Literal
+
+from unwrangle.plan.operation import (
+    Distinct,
+    DropMissing,
+    Operation,
+    Plan,
+    ResetIndex,
+    Sort,
+    SortKey,
+    TakeRows,
+    TopRows,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame, same_labels
+from unwrangle.tracer.read.pandas.indexing import label_test, masked
+from unwrangle.tracer.read.pandas.names import dropped_columns, sorted_columns, without_columns
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_list,
+    computed,
+    constant,
+    expression,
+    is_list,
+)
+from unwrangle.tracer.read.pandas.operators import negation
+from unwrangle.tracer.read.pandas.pairing import on_rows
+from unwrangle.tracer.read.pandas.plans import followed, named, plan
+from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+
+
+def renumbered(table: Frame, ignore_index: bool) -> list[Operation]:
+    return [ResetIndex(drop=True)] if ignore_index and table.table.index else []
+
+
+@METHODS()
+def head(table: Frame, n: Operand = 5) -> Plan:
+    return plan(table, TakeRows("head", expression(n)))
+
+
+@METHODS()
+def tail(table: Frame, n: Operand = 5) -> Plan:
+    return plan(table, TakeRows("tail", expression(n)))
+
+
+@METHODS()
+def sample(
+    table: Frame,
+    n: Operand = None,
+    frac: Operand = None,
+    replace: Harmless = False,
+    weights: Harmless = None,
+    random_state: Harmless = None,
+    axis: Unread = None,
+    ignore_index: bool = False,
+) -> Plan:
+    rows = frac if frac is not None else 1 if n is None else n
+    taken = TakeRows("sample", expression(rows), share=frac is not None)
+    return plan(table, taken, *renumbered(table, ignore_index))
+
+
+def _keep(keep: Any) -> Literal["first", "last", "none"]:
+    return "none" if keep is False else "last" if keep == "last" else "first"
+
+
+@METHODS()
+def drop_duplicates(
+    table: Frame, subset: Operand = None, keep: Any = "first", *, ignore_index: bool = False
+) -> Plan:
+    names = list(table.columns) if subset is None else table.names(_several(subset))
+    return plan(table, Distinct(named(names), _keep(keep)), *renumbered(table, ignore_index))
+
+
+def _several(labels: Operand) -> Operand:
+    return list(labels) if type(labels) is tuple else labels
+
+
+@METHODS()
+def dropna(
+    table: Frame,
+    axis: Any = 0,
+    how: Any = "any",
+    thresh: Operand = None,
+    subset: Operand = None,
+    *,
+    ignore_index: bool = False,
+) -> Operand:
+    if along_columns(axis):
+        if subset is not None:
+            raise Unreadable("the argument subset of dropna is not understood on columns")
+        rows = table.whole().table.rows
+        least = constant(thresh) if thresh is not None else 1 if how == "all" else rows
+        present = {
+            name: rows - table.traced(x).values.null_count for name, x in table.columns.items()
+        }
+        return without_columns(table, (name for name, count in present.items() if count < least))
+    if table.series and table.table.form != "series":
+        return masked(table, negation(computed("is_missing", table.value)))
+    names = list(table.columns) if subset is None else table.names(_several(subset))
+    least = None if thresh is None else expression(thresh)
+    return plan(table, DropMissing(named(names), how, least), *renumbered(table, ignore_index))
+
+
+@METHODS()
+def drop(
+    table: Frame,
+    labels: Operand = None,
+    axis: Any = 0,
+    *,
+    index: Operand = None,
+    columns: Operand = None,
+    level: Any = None,
+    errors: str = "raise",
+) -> Plan:
+    if labels is not None:
+        index, columns = (None, labels) if along_columns(axis) else (labels, None)
+    if columns is not None and level is not None:
+        raise Unreadable("the argument level of drop is not understood on columns")
+    fewer = () if columns is None else dropped_columns(table, columns, errors).operations
+    if index is None:
+        return plan(table, *fewer)
+    return followed(_without_rows(table, index, level), *fewer)
+
+
+def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
+    if isinstance(labels, Frame):
+        # Where labels do not repeat, dropping those of a part of the table drops just that part.
+        is_part = labels.columns.keys() == table.index.keys() and same_labels(
+            table.table, labels.table
+        )
+        if is_part and labels.where is not None and table.has_distinct_labels():
+            test = labels.where
+            return plan(
+                masked(table, negation(computed("coalesce", test, False) if test.masked else test))
+            )
+        labels = labels.listed
+    if len(table.index) == 1:
+        several = labels if isinstance(labels, Cell) or is_list(labels) else [labels]
+        return plan(table, TakeRows("labels", expression(several), drop=True))
+    if level is not None:
+        test = computed("is_in", table.index[table.levels(level)[0]], as_list(labels))
+    else:
+        tests = (label_test(table, label) for label in as_list(labels))
+        test = reduce(lambda x, y: computed("or", x, y), tests)
+    return plan(masked(table, negation(test)))
+
+
+def sort_keys(values: Iterable[Cell], ascending: Any, missing: Any = "last") -> tuple[SortKey, ...]:
+    values = list(values)
+    rising = ascending if isinstance(ascending, list | tuple) else [ascending] * len(values)
+    return tuple(
+        SortKey(x.expression, not up, missing) for x, up in zip(values, rising, strict=True)
+    )
+
+
+def _keyed(table: Frame, names: Iterable[str], key: Operand) -> list[Cell]:
+    if key is None:
+        return [table.cell(name) for name in names]
+    if not isinstance(key, Routine):
+        raise Unreadable("the key of the sort is not understood")
+    return [on_rows(table, key(table.pick(name))) for name in names]
+
+
+@METHODS()
+def sort_values(
+    table: Frame,
+    by: Operand = None,
+    axis: Unread = 0,
+    ascending: Any = True,
+    *,
+    kind: str = "quicksort",
+    na_position: str = "last",
+    ignore_index: bool = False,
+    key: Operand = None,
+) -> Plan:
+    names = [table.name] if table.series else table.names(by, index=True)
+    keys = sort_keys(_keyed(table, names, key), ascending, na_position)
+    # pandas sorts by one column with numpy's quicksort, which leaves the order of ties open.
+    stable = len(names) > 1 or kind in ("stable", "mergesort")
+    return plan(table, Sort(keys, stable=stable), *renumbered(table, ignore_index))
+
+
+@METHODS()
+def sort_index(
+    table: Frame,
+    axis: Any = 0,
+    level: Any = None,
+    ascending: Any = True,
+    *,
+    kind: str = "quicksort",
+    na_position: str = "last",
+    sort_remaining: bool = True,
+    ignore_index: bool = False,
+    key: Operand = None,
+) -> Operand:
+    if along_columns(axis):
+        if level is not None or key is not None:
+            raise Unreadable("this way of sorting the columns is not understood")
+        return sorted_columns(table, ascending)
+    names = list(table.index) if level is None else table.levels(level)
+    if sort_remaining and not isinstance(ascending, list):
+        names += [name for name in table.index if name not in names]
+    keys = sort_keys(_keyed(table, names, key), ascending, na_position)
+    stable = len(table.index) > 1 or kind in ("stable", "mergesort")
+    return plan(table, Sort(keys, stable=stable), *renumbered(table, ignore_index))
+
+
+def top_rows(values: Iterable[Cell], n: Operand, largest: bool, keep: str) -> TopRows:
+    if keep == "last":
+        raise Unreadable('keep="last" is not understood')
+    return TopRows(sort_keys(values, not largest), expression(n), ties=keep == "all")
+
+
+def _top(largest: bool) -> Callable[..., Plan]:
+    def entry(table: Frame, n: Operand = 5, columns: Operand = None, keep: str = "first") -> Plan:
+        names = [table.name] if table.series else table.names(columns)
+        return plan(table, top_rows(map(table.cell, names), n, largest, keep))
+
+    return entry
+
+
+METHODS.update(nlargest=_top(True), nsmallest=_top(False))

@@ -1,0 +1,325 @@
+"""Summaries of a whole table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregate, takes
+from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Values
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    as_mixed,
+    cell,
+    computed,
+    constant,
+    expressions,
+    opened,
+    typed,
+)
+from unwrangle.tracer.read.pandas.plans import named, on_base, outputs
+from unwrangle.tracer.read.pandas.signature import (
+    METHODS,
+    Harmless,
+    Unread,
+    along_columns,
+    read_call,
+)
+from unwrangle.tracer.worker.labels import name_of
+
+_TAKEN_OVER = (
+    "numpy.std",
+    "numpy.var",
+    "numpy.median",
+    "builtins.sum",
+    "builtins.min",
+    "builtins.max",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """A Series of aggregates, each with a label: what `df.sum()` gives."""
+
+    table: Frame
+    cells: Mapping[str, Cell]
+    name: str = UNNAMED_SERIES
+    labels_to: str | None = None
+
+    def made(self) -> Frame:
+        return self.table.derive(self.plan(), self.table, True)
+
+    def plan(self) -> Plan:
+        rows = {label: {self.name: value} for label, value in self.cells.items()}
+        return summary_rows(self.table, rows, self.labels_to or header_name(self.table))
+
+
+class Modes(Totals):
+    """The commonest values of a column, of which code mostly takes the first."""
+
+    def plan(self) -> Plan:
+        values = {self.table.name: computed("modes", self.table.value)}
+        return on_base(self.table, Summarise(outputs(values), many_rows=True))
+
+
+@METHODS()
+def mode(table: Frame, dropna: Unread = True) -> Modes:
+    first = typed(computed("commonest", table.value, smallest=True), table.value.type)
+    return Modes(table, {"0": table.whole().within(first)})
+
+
+def header_name(table: Frame) -> str:
+    """What the column names are called once they are an index."""
+    levels = table.table.traits.get("column_levels") or [None]
+    if len(levels) > 1:
+        raise Unreadable("column names of several levels are not understood here")
+    if levels[0] is not None:
+        return name_of(levels[0])
+    numbered = all(type(table.label(name)) is int for name in table.columns)
+    return ROW_LABELS if numbered else "index"
+
+
+def summary_rows(
+    table: Frame, rows: Mapping[str, Mapping[str, Cell]], labels_to: str, numbered: bool = False
+) -> Plan:
+    types: dict[str, set[str | None]] = {}
+    for values in rows.values():
+        for name, value in values.items():
+            types.setdefault(name, set()).add("number" if value.type == "integer" else value.type)
+    mixed = {name for name, found in types.items() if len(found - {None}) > 1}
+    cells = tuple(
+        (
+            label,
+            outputs({n: as_mixed(x) if n in mixed else x for n, x in values.items()}),
+        )
+        for label, values in rows.items()
+    )
+    steps: list[Operation] = [SummaryRows(labels_to, cells)]
+    if numbered or labels_to == ROW_LABELS:
+        steps.append(Compute(outputs({labels_to: computed("to_number", Field(labels_to))})))
+    return on_base(replace(table, where=None), *steps)
+
+
+def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
+    for_each = [computed("is_missing", Field(key, table.source)) for key in table.columns]
+    if name == "all":
+        for_each = [computed("not", test) for test in for_each]
+    if name in ("any", "all") and expressions(table.columns.values()) == expressions(for_each):
+        complete = table.within(typed(computed("is_complete", named(table.columns)), "boolean"))
+        return complete if name == "all" else computed("not", complete)
+    return across_row(table.columns, name, skipna)
+
+
+def _reduction(name: str) -> Callable[..., Operand]:
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+        if given and name != "quantile":
+            options["axis"], given = given[0], given[1:]
+        axis = options.pop("axis", 0)
+        table = takes(table, name, options.pop("numeric_only", None))
+        if along_columns(axis) and not given:
+            return table.column(read_call(name, _across, [table, name], options))
+        if axis is None and not table.series:
+            raise Unreadable(f"{name} over both axes is not understood")
+        if "q" in options:
+            given = (options.pop("q"), *given)
+        share = opened(given[0] if given else 0.5)
+        if name == "quantile" and isinstance(share, list):
+            rows = {
+                str(float(constant(q))): _each(table, name, q, *given[1:], **options) for q in share
+            }
+            return summary_rows(table, rows, "index", numbered=True)
+        cells = _each(table, name, *given, **options)
+        if table.series:
+            return cells[table.name]
+        title = name_of(constant(share)) if name == "quantile" else UNNAMED_SERIES
+        return Totals(table, cells, title)
+
+    return entry
+
+
+def _each(table: Frame, name: str, *given: Operand, **options: Operand) -> dict[str, Cell]:
+    return {key: aggregate(table, x, name, *given, **options) for key, x in table.columns.items()}
+
+
+REDUCTIONS = [*(name for name in AGGREGATES if name != "size"), "idxmax", "idxmin"]
+METHODS.update({name: _reduction(name) for name in REDUCTIONS if name not in ("first", "last")})
+
+
+def commonest(table: Frame, x: Cell) -> Cell:
+    """The first value of `value_counts`."""
+    if table.version < (3,) and not table.groups:
+        # Its quicksort keeps the order of ties only in short lists.
+        counts = table.traced(x).values.drop_null().value_counts().field("counts").to_pylist()
+        if len(counts) > 16 and counts.count(max(counts)) > 1:
+            raise Unreadable(
+                "several values are the commonest, and pandas leaves open which it gives"
+            )
+    return table.whole().within(computed("commonest", x))
+
+
+def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dict[str, Cell]:
+    """What `describe` says of one column."""
+
+    def of(name: str, *given: Operand) -> Cell:
+        return aggregate(table, x, name, *given)
+
+    if not as_numbers:
+        top = commonest(table, x)
+        often = table.within(typed(computed("commonest", x, count=True), "integer"))
+        return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
+    shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
+    shares = sorted({*shares, *([0.5] if table.version < (3,) else [])})
+    ranks = {"min": of("min")} | {f"{q * 100:g}%": of("quantile", q) for q in shares}
+    spread = {} if x.type == "datetime" else {"std": of("std")}
+    return {"count": of("count"), "mean": of("mean"), **spread, **ranks, "max": of("max")}
+
+
+def described(
+    table: Frame, percentiles: Any, include: Operand, exclude: Operand, dates: bool
+) -> dict[str, dict[str, Cell]]:
+    dates = dates or table.version >= (2,)
+    if not dates and table.series and table.value.type == "datetime":
+        raise Unreadable("describe is not understood on dates before pandas 2")
+    numeric = ("integer", "number", "duration", *(["datetime"] if dates else []))
+    if table.series or include == "all":
+        names = list(table.columns)
+    elif include is None and exclude is None:
+        names = [name for name, x in table.columns.items() if x.type in numeric] or [*table.columns]
+    else:
+        names = list(METHODS.read("select_dtypes", [table, include, exclude], {}).columns)
+    return {
+        name: statistics(table, x, percentiles, x.type in numeric)
+        for name, x in table.keeping(names).columns.items()
+    }
+
+
+@METHODS()
+def describe(
+    table: Frame,
+    percentiles: Any = None,
+    include: Operand = None,
+    exclude: Operand = None,
+    datetime_is_numeric: bool = False,
+) -> Plan:
+    columns = described(table, percentiles, include, exclude, datetime_is_numeric)
+    return by_statistic(table, columns, sorted(columns.values(), key=len))
+
+
+def by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order: Any) -> Plan:
+    labels = dict.fromkeys(label for cells in order for label in cells)
+    rows = {
+        label: {name: cells.get(label, cell(None)) for name, cells in columns.items()}
+        for label in labels
+    }
+    return summary_rows(table, rows, "index")
+
+
+def summary_of(column: Frame, function: Operand, *given: Operand, **options: Operand) -> Operand:
+    """What a function, or a method named by a text, makes of a Series."""
+    if isinstance(function, Routine):
+        # Before version 3 pandas puts its own method, with its own defaults, in place of these.
+        if function.name in _TAKEN_OVER and column.version < (3,):
+            return summary_of(column, function_name(function))
+        return function(column, *given, **options)
+    name = constant(function)
+    if not isinstance(name, str):
+        raise Unreadable("the function is not understood")
+    if name in AGGREGATES or name in REDUCTIONS:
+        return aggregate(column, column.value, name, *given, **options)
+    return METHODS.read(name, [column, *given], options)
+
+
+def function_name(function: Operand) -> str:
+    if isinstance(function, Routine):
+        return function.name.rpartition(".")[2]
+    return str(constant(function))
+
+
+def function_names(functions: list[Operand]) -> list[str]:
+    names = [function_name(function) for function in functions]
+    if names.count("<lambda>") > 1:
+        count = iter(range(len(names)))
+        names = [f"<lambda_{next(count)}>" if name == "<lambda>" else name for name in names]
+    return names
+
+
+def single(result: Operand) -> Cell:
+    """One value for a group, which may be a list."""
+    if isinstance(result, Frame) and result.array and result.groups:
+        result = Values(result, result.listed)
+    if isinstance(result, Values):
+        return result.then("gather")
+    if isinstance(result, Frame | Totals | Plan):
+        raise Unreadable("the function does not give one value")
+    return cell(result)
+
+
+@METHODS("agg", "aggregate")
+def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
+    func = opened(func)
+    if isinstance(func, Routine) or not isinstance(func, list | dict):
+        if isinstance(func, Routine) and not table.series:
+            return METHODS.read("apply", [table, func, axis], {})
+        return (
+            summary_of(table, func)
+            if table.series
+            else METHODS.read(function_name(func), [table], {"axis": axis})
+        )
+    if along_columns(axis):
+        raise Unreadable("several aggregates across a row are not understood")
+    if isinstance(func, dict) and not table.series:
+        wanted = {table.names(key)[0]: opened(item) for key, item in func.items()}
+    elif isinstance(func, dict):
+        cells = {function_name(key): single(summary_of(table, item)) for key, item in func.items()}
+        return Totals(table, cells, table.name, "index")
+    else:
+        wanted = dict.fromkeys(table.columns, func)
+    if not any(isinstance(item, list) for item in wanted.values()):
+        return Totals(table, {n: single(summary_of(table.pick(n), f)) for n, f in wanted.items()})
+    columns = {}
+    for name, item in wanted.items():
+        functions = item if isinstance(item, list) else [item]
+        results = [single(summary_of(table.pick(name), function)) for function in functions]
+        columns[name] = dict(zip(function_names(functions), results, strict=True))
+    return by_statistic(table, columns, columns.values())
+
+
+def _pairwise(covariance: bool) -> Callable[..., Operand]:
+    def of_pair(table: Frame, x: Cell, y: Cell, method: str) -> Cell:
+        options = {"skip_missing": True, "method": None if covariance else method}
+        function = "covariance" if covariance else "correlation"
+        return table.whole().within(computed(function, x, y, **options))
+
+    def of_series(table: Frame, other: Frame, method: str = "pearson") -> Cell:
+        y = table.aligned(other, other.value)
+        return of_pair(table, table.value, y, method)
+
+    def of_table(table: Frame, method: str = "pearson", *, numeric_only: Harmless = None) -> Plan:
+        columns = table.numeric().columns
+        if len(columns) > 30:
+            raise Unreadable("too many pairs of columns to check one by one")
+        rows = {
+            label: {name: of_pair(table, y, x, method) for name, x in columns.items()}
+            for label, y in columns.items()
+        }
+        return summary_rows(table, rows, header_name(table))
+
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+        return read_call("corr", of_series if table.series else of_table, [table, *given], options)
+
+    return entry
+
+
+METHODS.update(corr=_pairwise(False), cov=_pairwise(True))
+
+
+class Tally(NamedTuple):
+    """The counts of a group's values, of which only the commonest is understood."""
+
+    top: Cell

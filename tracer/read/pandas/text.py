@@ -1,0 +1,354 @@
+"""Text: the `.str` methods of a column, the methods of one text, and the module `re`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.formats import brace_format
+from unwrangle.tracer.read.pandas.frames import Frame, Values
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    but_missing,
+    cell,
+    computed,
+    constant,
+    is_list,
+    is_missing,
+    opened,
+    typed,
+)
+from unwrangle.tracer.read.pandas.pairing import elementwise
+from unwrangle.tracer.read.pandas.signature import LIBRARY, Entries, Unread
+
+_FLAG_LETTERS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
+
+
+def flagged(pattern: Operand, flags: int) -> Operand:
+    if flags & ~sum(_FLAG_LETTERS):
+        raise Unreadable("this flag of a pattern is not understood")
+    letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if flags & flag)
+    return _edited(pattern, f"(?{letters}){{}}") if letters else pattern
+
+
+def _edited(pattern: Operand, template: str, change: Callable[[Any], str] = str) -> Operand:
+    text = template.format(change(constant(pattern)))
+    return pattern.part(text) if hasattr(pattern, "part") else text
+
+
+def _missing(x: Cell, na: Operand) -> Operand:
+    """What a test gives for a missing text: pandas' own `str` type says false."""
+    return False if is_missing(na) and x.native == "str" else None if is_missing(na) else bool(na)
+
+
+def _affix(function: str, template: str) -> Callable[..., Cell]:
+    def entry(x: Cell, pat: Operand, na: Operand = None) -> Cell:
+        if not is_list(pat):
+            return computed(function, x, pat, missing=_missing(x, na))
+        options = _edited(pat, template, lambda texts: "|".join(map(re.escape, texts)))
+        return computed("contains", x, options, missing=_missing(x, na))
+
+    return entry
+
+
+def _matching(template: str) -> Callable[..., Cell]:
+    def entry(x: Cell, pat: Operand, case: bool = True, flags: int = 0, na: Operand = None) -> Cell:
+        return contains(x, _edited(pat, template), case, flags, na)
+
+    return entry
+
+
+def contains(
+    x: Cell, pat: Operand, case: bool = True, flags: int = 0, na: Operand = None, regex: bool = True
+) -> Cell:
+    options = {"regex": regex, "ignore_case": not case, "missing": _missing(x, na)}
+    return computed("contains", x, flagged(pat, flags), **options)
+
+
+def find_all(x: Cell, pat: Operand, flags: int = 0) -> Cell:
+    if re.compile(constant(pat), flags).groups:
+        raise Unreadable("findall is not understood with groups in the pattern")
+    return computed("extract_all", x, flagged(pat, flags))
+
+
+def _trim(side: str) -> Callable[..., Cell]:
+    return lambda x, to_strip=None: computed("trim", x, side=side, characters=to_strip)
+
+
+def _pad(side: str) -> Callable[..., Cell]:
+    return lambda x, width, fillchar=" ": computed("pad", x, width, side=side, fill=fillchar)
+
+
+def _kind(function: str, name: str) -> Callable[..., Cell]:
+    def entry(x: Cell) -> Cell:
+        missing = _missing(x, None) if function == "text_is" else None
+        return computed(function, x, how=name, missing=missing)
+
+    return entry
+
+
+def length(x: Cell) -> Cell:
+    if x.type != "list":
+        return computed("text_length", x)
+    return but_missing(computed("cell_length", x), computed("is_missing", x))
+
+
+def item(x: Cell, i: Operand) -> Cell:
+    """A character, an item of a list, or a stretch of either."""
+    if isinstance(x, Values):
+        return x.then("nth", constant(i))
+    if isinstance(i, slice):
+        if i.step is not None or x.type == "list":
+            return computed("stretch", x, start=i.start, stop=i.stop, step=i.step)
+        if isinstance(i.start, Cell) or isinstance(i.stop, Cell):
+            return computed("stretch", x, start=i.start, stop=i.stop)
+        return computed("substring", x, start=i.start, stop=i.stop)
+    if split := x.applies("split"):
+        source, pattern = split.arguments
+        return computed("piece", Cell(source, "text", x.native), pattern, i, **split.options)
+    if x.type not in ("text", "category", "list"):
+        raise Unreadable("an item of this kind of value is not understood")
+    return typed(computed("character", x, i), "text")
+
+
+def _split(x: Cell, pat: Operand, limit: int, regex: bool, from_right: bool = False) -> Cell:
+    most = limit if limit > 0 else None
+    if from_right and most:
+        return typed(computed("split_from_right", x, pat, most), "list")
+    if pat is None:
+        return computed("split", computed("trim", x), r"\s+", regex=True, limit=most)
+    return computed("split", x, pat, regex=regex, limit=most)
+
+
+def _joined(separator: Operand, items: Operand) -> Cell:
+    if isinstance(items, Frame):
+        joined = computed("collapse", items.listed, separator, skip_missing=True)
+        return items.within(joined)
+    if isinstance(items, Values):
+        return items.then("collapse", separator, skip_missing=True)
+    if isinstance(items, Cell):
+        return computed("join_items", items, separator)
+    parts = list(items.cells.values()) if hasattr(items, "cells") else opened(items)
+    return computed("join_text", *parts, separator=separator)
+
+
+SHARED: dict[str, Callable[..., Operand]] = {
+    "lower": lambda x: computed("lower", x),
+    "upper": lambda x: computed("upper", x),
+    "title": lambda x: computed("title", x, style="python"),
+    "strip": _trim("both"),
+    "lstrip": _trim("left"),
+    "rstrip": _trim("right"),
+    "ljust": _pad("right"),
+    "rjust": _pad("left"),
+    "center": _pad("both"),
+    "zfill": lambda x, width: computed("zero_fill", x, width),
+    "startswith": _affix("starts_with", "^(?:{})"),
+    "endswith": _affix("ends_with", r"(?:{})$"),
+    "find": lambda x, sub: computed("find_text", x, sub),
+    "index": lambda x, sub: computed("find_text", x, sub),
+    "rfind": lambda x, sub: computed("find_text", x, sub, last=True),
+    "removeprefix": lambda x, prefix: computed(
+        "replace_text", x, _edited(prefix, "^{}", re.escape), ""
+    ),
+    "removesuffix": lambda x, suffix: computed(
+        "replace_text", x, _edited(suffix, "{}$", re.escape), ""
+    ),
+    **{name: _kind("change_case", name) for name in ("capitalize", "swapcase", "casefold")},
+    **{
+        f"is{name}": _kind("text_is", f"is{name}")
+        for name in (
+            "alpha",
+            "alnum",
+            "digit",
+            "decimal",
+            "numeric",
+            "space",
+            "lower",
+            "upper",
+            "title",
+        )
+    },
+}
+
+
+def _replace_in_text(x: Cell, old: Operand, new: Operand, count: int = -1, /) -> Cell:
+    if count not in (-1, 1):
+        raise Unreadable("a count of replacements is not understood")
+    return computed("replace_text", x, old, new, regex=False, all=count == -1)
+
+
+def _split_text(x: Cell, sep: Operand = None, maxsplit: int = -1) -> Cell:
+    return _split(x, sep, maxsplit, False)
+
+
+def _rsplit_text(x: Cell, sep: Operand = None, maxsplit: int = -1) -> Cell:
+    return _split(x, sep, maxsplit, False, from_right=True)
+
+
+TEXT_METHODS = Entries(
+    SHARED,
+    replace=_replace_in_text,
+    split=_split_text,
+    rsplit=_rsplit_text,
+    count=lambda x, sub: computed("count_matches", x, sub, regex=False),
+    join=_joined,
+    format=lambda template, *values, **named: brace_format(constant(template), *values, **named),
+)
+"""The methods of one text."""
+
+COLUMN_TEXT_METHODS = Entries(
+    SHARED,
+    contains=contains,
+    match=_matching("^(?:{})"),
+    fullmatch=_matching("^(?:{})$"),
+    len=length,
+    get=item,
+    slice=lambda x, start=None, stop=None, step=None: item(x, slice(start, stop, step)),
+    pad=lambda x, width, side="left", fillchar=" ": _pad(constant(side))(x, width, fillchar),
+    count=lambda x, pat, flags=0: computed("count_matches", x, flagged(pat, constant(flags))),
+    findall=find_all,
+    repeat=lambda x, repeats: computed("repeat_text", x, repeats),
+    join=lambda x, sep: computed("join_items", x, sep),
+)
+"""The `.str` methods that are given each cell."""
+
+SERIES_TEXT_METHODS = Entries()
+"""Those that are given the Series, since they may make a table of it."""
+
+
+@SERIES_TEXT_METHODS("replace")
+def replace_text(
+    series: Frame,
+    pat: Operand,
+    repl: Operand,
+    n: int = -1,
+    case: Any = None,
+    flags: int = 0,
+    regex: Any = None,
+) -> Frame:
+    if n not in (-1, 1):
+        raise Unreadable("a count of replacements is not understood")
+    if regex is None:
+        regex = series.version < (2,) and len(constant(pat)) > 1
+    options = {"regex": regex, "all": n == -1, "ignore_case": case is False}
+    return series.each(lambda x: computed("replace_text", x, flagged(pat, flags), repl, **options))
+
+
+def _pieces(series: Frame, whole: Cell, count: int) -> Frame:
+    columns = {str(place): item(whole, place) for place in range(count)}
+    return replace(series, columns=columns, series=False)
+
+
+def _splitting(from_right: bool) -> Callable[..., Frame]:
+    def entry(
+        series: Frame, pat: Operand = None, n: Any = -1, expand: bool = False, regex: Any = None
+    ) -> Frame:
+        if regex is None:
+            regex = not from_right and pat is not None and len(constant(pat)) > 1
+        whole = _split(series.value, pat, n or -1, regex, from_right)
+        if not expand:
+            return series.each(lambda _: whole)
+        if n in (1,) and not hasattr(series.value.expression, "of"):
+            return _pieces(series, whole, 2)
+        texts = filter(None, series.traced(series.value).values.unique().to_pylist())
+        separator = constant(pat)
+        pieces = (re.split(separator, text) if regex else text.split(separator) for text in texts)
+        most = max(map(len, pieces), default=1)
+        return _pieces(series, whole, min(most, n + 1) if n and n > 0 else most)
+
+    return entry
+
+
+SERIES_TEXT_METHODS.update(split=_splitting(False), rsplit=_splitting(True))
+
+
+@SERIES_TEXT_METHODS()
+def extract(series: Frame, pat: Operand, flags: int = 0, expand: bool = True) -> Frame:
+    pattern = re.compile(constant(pat), flags)
+    names = {place: name for name, place in pattern.groupindex.items()}
+    columns = {
+        names.get(group, str(group - 1)): computed(
+            "extract", series.value, flagged(pat, flags), group
+        )
+        for group in range(1, pattern.groups + 1)
+    }
+    if expand or pattern.groups > 1:
+        return replace(series, columns=columns, series=False)
+    return series.column(next(iter(columns.values())), names.get(1, series.name))
+
+
+@SERIES_TEXT_METHODS()
+def cat(
+    series: Frame, others: Operand = None, sep: Operand = "", na_rep: Operand = None
+) -> Operand:
+    if others is None:
+        return _joined(sep, series)
+    if isinstance(others, Frame):
+        others = [others.pick(name) for name in others.columns]
+
+    def join(*parts: Operand) -> Cell:
+        if na_rep is not None:
+            parts = tuple(computed("coalesce", part, na_rep) for part in parts)
+        return computed("join_text", *parts, separator=sep)
+
+    return elementwise(join, series, *others)
+
+
+@SERIES_TEXT_METHODS()
+def get_dummies(series: Frame, sep: str = "|") -> Frame:
+    texts = filter(None, series.traced(series.value).values.unique().to_pylist())
+    words = sorted({word for text in texts for word in text.split(sep)} - {""})
+    pieces = computed("split", series.value, sep, regex=False)
+    tests = {
+        word: computed("coalesce", computed("has_item", pieces, word), False) for word in words
+    }
+    columns = {word: computed("to_integer", test) for word, test in tests.items()}
+    return replace(series, columns=columns, series=False)
+
+
+@LIBRARY("re.sub")
+def substitute(
+    pattern: Operand, repl: Operand, string: Cell, count: Unread = 0, flags: int = 0
+) -> Cell:
+    return computed("replace_text", string, flagged(pattern, flags), repl)
+
+
+def _search(template: str) -> Callable[..., Cell]:
+    def entry(pattern: Operand, string: Cell, flags: int = 0) -> Cell:
+        # A match object is true, so it stands as the test; `group` takes the test apart again.
+        return computed("contains", string, flagged(_edited(pattern, template), flags))
+
+    return entry
+
+
+@TEXT_METHODS()
+def group(match: Cell, number: int = 0) -> Cell:
+    if (test := match.applies("contains")) is None:
+        raise Unreadable("group is understood only on a match")
+    return computed("extract", *map(Cell, test.arguments), number)
+
+
+LIBRARY.update(
+    {
+        "re.search": _search("{}"),
+        "re.match": _search("^(?:{})"),
+        "re.fullmatch": _search("^(?:{})$"),
+        "re.findall": lambda pattern, string: find_all(cell(string), pattern),
+        "re.split": lambda pattern, string: _split(cell(string), pattern, -1, True),
+        "re.compile": lambda pattern, flags=0: flagged(pattern, constant(flags)),
+        "re.escape": lambda pattern: _edited(pattern, "{}", re.escape),
+    }
+)
+
+
+@SERIES_TEXT_METHODS()
+def partition(series: Frame, sep: Operand = " ", expand: Unread = True) -> Frame:
+    whole = _split(series.value, sep, 1, False)
+    found = computed("if_else", computed("contains", series.value, sep, regex=False), sep, "")
+    rest = computed("coalesce", item(whole, 1), found)
+    return series.with_columns({"0": item(whole, 0), "1": typed(found, "text"), "2": rest})

@@ -1,0 +1,308 @@
+"""Methods that give each row a value from other rows: of its group, if the table is grouped."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from unwrangle.plan.expression import Field
+from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.operands import (
+    Cell,
+    Operand,
+    Routine,
+    but_missing,
+    computed,
+    opened,
+    typed,
+)
+from unwrangle.tracer.read.pandas.plans import named
+from unwrangle.tracer.read.pandas.signature import (
+    GROUP_METHODS,
+    LIBRARY,
+    METHODS,
+    Entries,
+    Harmless,
+    Unread,
+    along_columns,
+    read_call,
+)
+from unwrangle.tracer.read.pandas.summaries import function_name
+from unwrangle.tracer.worker.labels import name_of
+
+WINDOWS = Entries()
+"""Each is given the table and one of its columns."""
+
+
+@WINDOWS()
+def shift(
+    table: Frame,
+    x: Cell,
+    periods: int = 1,
+    freq: Unread = None,
+    axis: Unread = 0,
+    fill_value: Operand = None,
+) -> Cell:
+    return computed("lag" if periods >= 0 else "lead", x, n=abs(periods), default=fill_value)
+
+
+@WINDOWS()
+def diff(table: Frame, x: Cell, periods: int = 1, axis: Unread = 0) -> Cell:
+    change = computed("difference", x, n=periods)
+    return typed(change, "duration" if x.type in ("date", "datetime") else x.type)
+
+
+@WINDOWS()
+def pct_change(table: Frame, x: Cell, periods: int = 1, fill_method: Any = "default") -> Cell:
+    fills = table.version < (3,) if fill_method == "default" else fill_method is not None
+    if fills and table.may_be_missing(x):
+        x = computed("fill", x, direction="up" if fill_method in ("bfill", "backfill") else "down")
+    return typed(computed("subtract", computed("divide", x, shift(table, x, periods)), 1), "number")
+
+
+def _cumulative(how: str) -> Callable[..., Cell]:
+    def entry(table: Frame, x: Cell, axis: Unread = 0, skipna: bool = True) -> Cell:
+        result = computed("cumulative", x, how=how, skip_missing=skipna)
+        return typed(result, "integer" if x.type == "boolean" else x.type)
+
+    return entry
+
+
+def _fill(direction: str) -> Callable[..., Cell]:
+    def entry(table: Frame, x: Cell, *, axis: Any = None, limit: Any = None) -> Cell:
+        if axis not in (None, 0, "index"):
+            raise Unreadable("filling along a row is not understood")
+        if limit is None:
+            return computed("fill", x, direction=direction)
+        return computed("fill_up_to", x, limit, direction=direction)
+
+    return entry
+
+
+WINDOWS.update(
+    cumsum=_cumulative("sum"),
+    cumprod=_cumulative("product"),
+    cummin=_cumulative("min"),
+    cummax=_cumulative("max"),
+    ffill=_fill("down"),
+    pad=_fill("down"),
+    bfill=_fill("up"),
+    backfill=_fill("up"),
+)
+
+
+@WINDOWS()
+def rank(
+    table: Frame,
+    x: Cell,
+    *,
+    axis: Unread = 0,
+    method: str = "average",
+    na_option: Unread = "keep",
+    ascending: bool = True,
+    pct: bool = False,
+) -> Cell:
+    return computed("rank", x, ties=method, descending=not ascending, share=pct)
+
+
+@WINDOWS()
+def interpolate(
+    table: Frame,
+    x: Cell,
+    method: str = "linear",
+    *,
+    axis: Unread = 0,
+    limit: Any = None,
+    limit_direction: Any = None,
+    limit_area: Any = None,
+) -> Cell:
+    if method in ("pad", "ffill", "bfill") and not limit_direction and not limit_area:
+        return WINDOWS.read(method, [table, x], {"limit": limit})  # type: ignore[no-any-return]
+    if method not in ("linear", "time", "index", "values"):
+        raise Unreadable(f"interpolation by {method} is not understood")
+    if x.type not in ("number", "integer"):
+        return x
+    along = None if method == "linear" else table.labels
+    options = {"limit": limit, "direction": limit_direction, "area": limit_area}
+    return computed("interpolate", x, along=along, **options)
+
+
+def _along_row(table: Frame, name: str) -> Frame:
+    """Each column from the ones before it."""
+    names = list(table.columns)[:: -1 if name in ("bfill", "backfill") else 1]
+    cells = [table.columns[one] for one in names]
+    if name not in _ALONG_ROW or len(cells) > 60 or table.groups:
+        raise Unreadable(f"{name} along a row is not understood")
+    made = {one: _ALONG_ROW[name](cells[: place + 1]) for place, one in enumerate(names)}
+    return table.with_columns({one: made[one] for one in table.columns})
+
+
+def _running_sum(cells: list[Cell]) -> Cell:
+    total = computed("aggregate_each_row", *cells, how="sum", skip_missing=True)
+    return but_missing(total, computed("is_missing", cells[-1]))
+
+
+_ALONG_ROW: dict[str, Callable[[list[Cell]], Operand]] = {
+    **dict.fromkeys(
+        ("ffill", "pad", "bfill", "backfill"), lambda cells: computed("coalesce", *cells[::-1])
+    ),
+    "cumsum": _running_sum,
+    "diff": lambda cells: computed("subtract", cells[-1], cells[-2]) if cells[1:] else None,
+    "shift": lambda cells: cells[-2] if cells[1:] else None,
+}
+
+
+def _window(name: str) -> Callable[..., Frame]:
+    def entry(table: Frame, *given: Operand, **options: Operand) -> Frame:
+        if table.groups and table.groups.resampler and name == "interpolate":
+            raise Unreadable("interpolate after resample is not understood")
+        if along_columns(options.get("axis")) and not given and len(options) == 1:
+            return _along_row(table, name)
+        table = table.unmasked()
+
+        def over(x: Cell) -> Cell:
+            result = WINDOWS.read(name, [table, x, *given], options)
+            return x if result is x else table.within(result)
+
+        return table.whole().without_keys().each(over).ungrouped()
+
+    return entry
+
+
+for _name in WINDOWS:
+    METHODS[_name] = GROUP_METHODS[_name] = _window(_name)
+
+
+@METHODS()
+def duplicated(table: Frame, subset: Operand = None, keep: Any = "first") -> Frame:
+    table = table.unmasked()
+    if table.series:
+        test = computed("is_duplicate", table.value, keep=keep or "none")
+        return table.whole().each(lambda _: table.within(test))
+    names = list(table.columns) if subset is None else table.names(subset)
+    if any(table.cell(name).expression != Field(name, table.source) for name in names):
+        raise Unreadable("repeats of computed columns are not understood")
+    test = computed("is_repeated_row", named(names), keep=keep)
+    return table.whole().column(table.within(typed(test, "boolean")))
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """What `rolling`, `expanding` and `ewm` give, before an aggregate is asked of it."""
+
+    table: Frame
+    options: dict[str, Operand]
+
+    def of(self, x: Cell, how: str, *given: Operand, **more: Operand) -> Cell:
+        if how not in _MOVING:
+            raise Unreadable(f"{how} over a window is not understood")
+        options = self.options
+        if how == "quantile":
+            options = {**options, "share": read_call(how, lambda q: q, given, more)}
+        elif given or set(more) - {"numeric_only"}:
+            raise Unreadable(f"an argument of {how} over a window is not understood")
+        is_plain = set(options) == {"size", "at_least"} and isinstance(options["size"], int)
+        if (
+            is_plain
+            and how in ("mean", "sum", "min", "max", "median")
+            and options["at_least"] is None
+        ):
+            return self.table.within(computed("rolling", x, options["size"], how=how))
+        return self.table.within(computed("moving", x, how, **options))
+
+    def read(self, name: str, given: list[Operand], options: dict[str, Operand]) -> Frame:
+        table = self.table if self.table.series else self.table.without_keys().numeric()
+        if name not in ("agg", "aggregate"):
+            return self._result(table.each(lambda x: self.of(x, name, *given, **options)))
+        wanted = opened(read_call(name, lambda func: func, given, options))
+        if isinstance(wanted, dict) and not table.series:
+            columns = {
+                (key := table.names(label)[0]): self.of(table.columns[key], _how(function))
+                for label, function in wanted.items()
+            }
+        elif isinstance(wanted, list):
+            columns = {
+                name_of(how if table.series else (key, how)): self.of(x, how)
+                for key, x in table.columns.items()
+                for how in map(_how, wanted)
+            }
+        else:
+            return self.read(_how(wanted), [], {})
+        return self._result(replace(table, columns=columns, series=False))
+
+    def _result(self, table: Frame) -> Frame:
+        return replace(table, keyed=True) if table.is_grouped else table
+
+
+_MOVING = ("mean", "sum", "min", "max", "median", "std", "var", "count", "quantile", "skew", "sem")
+
+
+def _how(function: Operand) -> str:
+    if isinstance(function, Routine) and not function.name.startswith(("numpy.", "builtins.")):
+        raise Unreadable("a function of the script's own over a window is not understood")
+    return function_name(function).removeprefix("a")
+
+
+@METHODS()
+@GROUP_METHODS()
+def rolling(
+    table: Frame,
+    window: Any,
+    min_periods: Any = None,
+    center: bool = False,
+    win_type: Unread = None,
+    on: Any = None,
+    *,
+    closed: Any = None,
+) -> Window:
+    table = table.unmasked()
+    options = {"size": window, "at_least": min_periods}
+    if isinstance(window, str):
+        options["times"] = table.labels if on is None else table.cell(table.named(on))
+    if on is not None and not table.series:
+        raise Unreadable("the argument on of rolling is not understood")
+    extra = {"centred": center, "closed": closed}
+    return Window(table, options | {key: value for key, value in extra.items() if value})
+
+
+@METHODS()
+@GROUP_METHODS()
+def expanding(table: Frame, min_periods: int = 1) -> Window:
+    return Window(table.unmasked(), {"at_least": min_periods})
+
+
+@METHODS()
+@GROUP_METHODS()
+def ewm(
+    table: Frame,
+    com: Any = None,
+    span: Any = None,
+    halflife: Any = None,
+    alpha: Any = None,
+    min_periods: int = 0,
+    adjust: bool = True,
+    ignore_na: Unread = False,
+    *,
+    method: Harmless = None,
+) -> Window:
+    if halflife is not None:
+        alpha = 1 - 0.5 ** (1 / halflife)
+    elif alpha is None:
+        alpha = 2 / (span + 1) if com is None else 1 / (1 + com)
+    return Window(table.unmasked(), {"decay": alpha, "at_least": min_periods, "adjust": adjust})
+
+
+@METHODS()
+@LIBRARY("pandas.factorize")
+def factorize(values: Frame, sort: bool = False) -> tuple[Frame, None]:
+    numbers = values.whole().within(computed("first_seen_number", values.value, sort=sort))
+    return replace(values.column(typed(numbers, "integer")), array=True), None
+
+
+@METHODS()
+@LIBRARY("numpy.argsort")
+def argsort(values: Frame) -> Frame:
+    places = computed("subtract", computed("order", values.value, collation="bytes"), 1)
+    return values.each(lambda _: values.whole().within(typed(places, "integer")))

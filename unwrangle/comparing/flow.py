@@ -1,0 +1,269 @@
+"""Within one run: which step settled a table's rows, their order or a column, and from what."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from unwrangle.comparing.run import Pass, Run
+from unwrangle.core.table import Table
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Apply, Field, Fixed, Given, Named, terms
+from unwrangle.plan.parts import columns_in, constant, group_keys, names_in
+
+Family = Literal[
+    "source", "regroup", "join", "stack", "filter", "distinct", "slice", "sort", "grow", "other"
+]
+_FAMILIES: dict[Family, tuple[type, ...]] = {
+    "regroup": (op.Summarise, op.SummaryRows, op.Fold, op.Unfold, op.Transpose),
+    "join": (op.Join, op.UpdateJoin, op.Beside),
+    "stack": (op.Stack, op.AddRows),
+    "slice": (op.TakeRows, op.TopRows),
+    "distinct": (op.Distinct,),
+    "filter": (op.Filter, op.DropMissing),
+    "grow": (op.Complete, op.Reindex, op.SeparateRows, op.RepeatRows),
+    "sort": (op.Sort,),
+}
+_ROW_FOR_ROW = (
+    op.Compute, op.Same, op.Select, op.Relocate, op.Rename, op.SetIndex, op.ResetIndex,
+    op.SeparateColumn, op.Unite, op.Save,
+)  # fmt: skip
+_BY_ORDER = frozenset(
+    "cumulative lag lead first last nth row_number table_row_number fill difference rolling moving "
+    "collapse interpolate rank is_duplicate is_repeated_row occurrence run_number unique "
+    "step_from_previous first_seen_number value_at_extreme place_of_extreme sequence".split()
+)
+_BY_ROWS = _BY_ORDER | frozenset(
+    "sum mean median min max std variance quantile count_rows count_values count_distinct any all "
+    "product weighted_mean percent_rank standardise tile correlation length".split()
+)
+
+
+class Fact(NamedTuple):
+    """One thing about a table in which two scripts can differ."""
+
+    aspect: Literal["rows", "order", "values"]
+    table: str
+    column: str = ""
+
+
+def family(made: Pass | None) -> Family:
+    if made is None or not made.inputs:
+        return "source"
+    if made.builds:
+        return "regroup"
+    for name, kinds in _FAMILIES.items():
+        for operation in made.operations:
+            if isinstance(operation, op.Join) and operation.how in ("semi", "anti"):
+                return "filter"
+            if isinstance(operation, kinds):
+                return name
+    return "other"
+
+
+def functions(part: object) -> set[str]:
+    return {term.function for term in terms(part) if isinstance(term, Apply)}
+
+
+def formulas(made: Pass, column: str) -> tuple[op.Output, ...]:
+    return tuple(t for t in terms(made.operations) if isinstance(t, op.Output) and t.name == column)
+
+
+def _keeps_rows(made: Pass) -> bool:
+    if made.operations and all(isinstance(each, _ROW_FOR_ROW) for each in made.operations):
+        return True
+    return family(made) == "other" and made.in_place
+
+
+def settled(run: Run, fact: Fact) -> tuple[Fact, Pass | None]:
+    """The fact as it stood right after the step that settled it, and that step."""
+    while True:
+        if (source := run.source_of(fact.table)) != fact.table and (
+            not fact.column or fact.column in run.outlines[source]
+        ):
+            fact = fact._replace(table=source)
+        made = run.makers.get(fact.table)
+        if made is None or not made.inputs or (earlier := _carried(run, made, fact)) is None:
+            return fact, made
+        fact = earlier
+
+
+def _carried(run: Run, made: Pass, fact: Fact) -> Fact | None:
+    """The same fact before the step, if the step only handed it on."""
+    kind, before = family(made), made.inputs[0]
+    if fact.aspect == "rows":
+        return Fact("rows", before) if _keeps_rows(made) or kind == "sort" else None
+    if fact.aspect == "order":
+        sorts = any(isinstance(each, op.Sort | op.TopRows) for each in made.operations)
+        picks = kind in ("filter", "distinct") or (kind == "slice" and not _grouped(made))
+        return Fact("order", before) if _keeps_rows(made) or (picks and not sorts) else None
+    name = fact.column
+    for operation in reversed(made.operations):
+        if isinstance(operation, op.Rename):
+            old = {constant(new): names_in(columns) for columns, new in operation.pairs}
+            name = next(iter(old.get(name, ())), name)
+    if computed := formulas(made, name):
+        copied = computed[-1].value
+        if kind == "other" and isinstance(copied, Field) and copied.of is None:
+            name = str(copied.name) if not _is_partial(made) else ""
+            return Fact("values", before, name) if name in made.untouched else None
+        return None
+    if name not in run.outlines[before] or kind in ("regroup", "stack", "grow"):
+        return None
+    edits = any(isinstance(each, op.SeparateColumn | op.Unite) for each in made.operations)
+    if (edits or not made.operations) and made.in_place and name not in made.untouched:
+        return None
+    return Fact("values", before, name)
+
+
+def _is_partial(made: Pass) -> bool:
+    return any(isinstance(each, op.Compute) and each.where for each in made.operations)
+
+
+def _grouped(made: Pass) -> bool:
+    return any(isinstance(term, op.Grouping) for term in terms(made.operations))
+
+
+def relevant(made: Pass, fact: Fact) -> tuple[object, ...]:
+    """The parts of a step's operations that bear on a fact."""
+    parts: list[object] = []
+    for operation in made.operations:
+        if isinstance(operation, op.Compute | op.Summarise | op.Create):
+            own = tuple(o for o in operation.outputs if getattr(o, "name", "") == fact.column)
+            is_used = len(made.operations) > 1 or family(made) not in ("other", "regroup")
+            parts.append(operation if is_used and not own else replace(operation, outputs=own))
+        elif not isinstance(operation, op.Select):
+            parts.append(operation)
+    return tuple(parts)
+
+
+def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
+    """What a step used to settle a fact. Facts of its main table come first."""
+    if made is None or not made.inputs:
+        return []
+    kind, parts = family(made), relevant(made, fact)
+    main, used = made.inputs[0], functions(parts)
+    found = list(_columns(run, made, fact, parts))
+    by_rows = (
+        used & _BY_ROWS or kind in ("regroup", "slice", "distinct", "grow") or not made.operations
+    )
+    resizes = kind == "other" and run.outlines[main].rows != run.outlines[fact.table].rows
+    if by_rows or resizes or (kind == "stack" and fact.aspect == "rows"):
+        found.append(Fact("rows", main))
+    if kind in ("join", "stack", "filter"):
+        found += [Fact("rows", table) for table in made.inputs[1:]]
+    if _follows_order(made, fact, used):
+        found.append(Fact("order", main))
+    return list(dict.fromkeys(found))
+
+
+def _follows_order(made: Pass, fact: Fact, used: set[str]) -> bool:
+    if fact.aspect == "order":
+        sorts = (
+            t.order != "appearance" for t in terms(made.operations) if isinstance(t, op.Grouping)
+        )
+        return family(made) != "regroup" or not any(sorts)
+    return bool(used & _BY_ORDER) or any(
+        isinstance(o, op.TakeRows | op.Distinct) for o in made.operations
+    )
+
+
+def _columns(run: Run, made: Pass, fact: Fact, parts: tuple[object, ...]) -> Iterator[Fact]:
+    main, kind = made.inputs[0], family(made)
+    names = [
+        *columns_in(parts),
+        *(n for t in terms(parts) if isinstance(t, Named) for n in names_in(t)),
+    ]
+    for term in terms(parts):
+        if isinstance(term, op.Grouping):
+            names += group_keys(term)
+        elif isinstance(term, op.SeparateColumn):
+            names.append(str(term.column))
+        elif isinstance(term, op.JoinKey):
+            names.append(str(term.left))
+    if not made.operations:
+        code = set(re.findall(r"[\w.]+|\w+", made.step.code)) | set(
+            re.findall(r"\w+", made.step.code)
+        )
+        names += [name for name in run.outlines[main].names if name in code]
+    if _is_partial(made) or kind in ("stack", "grow") or not made.operations:
+        names.append(fact.column)
+    if any(isinstance(each, op.Fold) for each in made.operations):
+        names.append(fact.column)
+    earlier = _computed_before(made, fact.column)
+    for name in names:
+        if name in earlier and name in run.outlines[fact.table]:
+            yield Fact("values", fact.table, name)
+        elif name in run.outlines[main]:
+            yield Fact("values", main, name)
+    for table in made.inputs[1:]:
+        outline = run.outlines[table]
+        wanted = {fact.column, re.sub(r"[._][xy]$", "", fact.column), *_taken_from(table, parts)}
+        is_one = outline.form == "series" and _is_used(table, parts)
+        for name in outline.names:
+            if name in wanted or (is_one and name == outline.names[-1]):
+                yield Fact("values", table, name)
+
+
+def _computed_before(made: Pass, column: str) -> set[str]:
+    """The columns that the same step computed earlier, and that this one sees."""
+    names = [
+        str(getattr(output, "name", ""))
+        for operation in made.operations
+        if isinstance(operation, op.Compute | op.Summarise) and operation.in_turn
+        for output in operation.outputs
+    ]
+    return set(names[: names.index(column)]) if column in names else set()
+
+
+def _is_table(term: object, table: str) -> bool:
+    return isinstance(term, Given) and isinstance(term.value, Table) and term.value.id == table
+
+
+def _is_used(table: str, parts: tuple[object, ...]) -> bool:
+    return any(_is_table(term, table) for term in terms(parts))
+
+
+def _taken_from(table: str, parts: tuple[object, ...]) -> Iterator[str]:
+    for term in terms(parts):
+        if isinstance(term, op.JoinKey):
+            yield str(term.right)
+        elif isinstance(term, Field) and _is_table(term.of, table):
+            yield str(term.name.value if isinstance(term.name, Fixed) else term.name)
+
+
+def row_steps(run: Run, table: str) -> list[Pass]:
+    """The steps that removed or added rows since the table was read or regrouped, latest first."""
+    found: list[Pass] = []
+    while True:
+        made = settled(run, Fact("rows", table))[1]
+        if made is None or family(made) in ("source", "regroup"):
+            return found
+        found.append(made)
+        if family(made) == "stack":
+            return found
+        table = made.inputs[0]
+
+
+def regroupings(run: Run, table: str) -> list[Pass]:
+    """The steps on the way to a table after which a row means something else."""
+    found = []
+    while (made := run.makers.get(run.source_of(table))) and made.inputs:
+        found += [made] if family(made) == "regroup" else []
+        table = made.inputs[0]
+    return found
+
+
+def slice_of(run: Run, fact: Fact) -> Iterator[tuple[Fact, Pass]]:
+    """Every step that had a hand in a fact, with what it settled."""
+    seen, waiting = set[Fact](), [fact]
+    while waiting:
+        fact, made = settled(run, waiting.pop())
+        if made and fact not in seen:
+            seen.add(fact)
+            yield fact, made
+            waiting += needs(run, made, fact)
+            if fact.aspect != "values":
+                waiting += [fact._replace(table=table) for table in made.inputs[:1]]

@@ -1,0 +1,298 @@
+"""Which tables are the scripts' results, and which of one script stands for which of the other."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Literal
+
+from unwrangle.comparing.flow import family
+from unwrangle.comparing.gaps import SIDES, Runs, placed
+from unwrangle.comparing.matching import Match, spelling
+from unwrangle.comparing.run import Pass, Run, printed_value
+from unwrangle.core.syntax import Name, Node
+from unwrangle.core.table import Column, Table
+from unwrangle.inference.case import is_variable
+from unwrangle.plan import operation as op
+
+_LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
+_ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
+_LIKELIEST = 4
+_PRINTED_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Result:
+    table: str
+    name: str
+    kind: Literal["file", "variable", "shown"]
+    is_end: bool = True
+    """Nothing was made from it."""
+    is_printed: bool = False
+    saved_by: Pass | None = None
+    left_out: tuple[str, ...] = ()
+    """The table's columns that are not in the file."""
+
+
+Pair = tuple[Result | None, Result | None]
+
+
+def table_of(run: Run, result: Result) -> Table:
+    table = run.shelf.table(result.table)
+    return replace(table, columns=tuple(c for c in table.columns if c.name not in result.left_out))
+
+
+def lined_up(runs: Runs, first: Result, second: Result) -> Match:
+    tables = [table_of(runs[0], first), table_of(runs[1], second)]
+    names = [set(map(spelling, table.names)) for table in tables]
+    for side, table in enumerate(tables):
+        # Row numbers that were turned into a column, or an index that no one named, are no data.
+        unnamed = set(table.traits.get("unnamed", ())) & set(table.names[: table.index])
+        spare = [
+            name
+            for name in table.names[:1]
+            if (name in unnamed or spelling(name) in _ROW_NUMBERS)
+            and spelling(name) not in names[1 - side]
+            and len(table.names) > len(tables[1 - side].names)
+        ]
+        tables[side] = replace(table, columns=table.columns[len(spare) :])
+    return Match(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
+
+
+def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Result]:
+    """pandas gives a Series of summaries where R gives one row of them. Both become the row."""
+    for side, (own, other) in enumerate(((first, second), (second, first))):
+        run, row = runs[side], runs[1 - side].outlines[other.table]
+        series = run.outlines[own.table]
+        if (series.form, series.index, row.rows) == ("series", 1, 1) and series.rows == len(
+            row.names
+        ) > 1:
+            labels, values = run.shelf.table(own.table).columns
+            names = [str(label) for label in labels.values.to_pylist()]
+            if len(set(names)) == len(names):
+                columns = (
+                    Column(name, values.values[at : at + 1], values.type)
+                    for at, name in enumerate(names)
+                )
+                turned = Table(tuple(columns), 1, f"{own.table} turned")
+                run.shelf.put(turned)
+                if own.table in run.makers:
+                    run.makers[turned.id] = run.makers[own.table]
+                return placed(side, replace(own, table=turned.id, left_out=()), other)
+    return first, second
+
+
+def _is_look(made: Pass) -> bool:
+    """A glance at a table, which each language cuts to a length of its own."""
+    code = made.step.code
+    return (
+        made.target is None
+        and any(f"{look}(" in code for look in _LOOKS)
+        and not any(character.isdigit() for character in code.rpartition("(")[2])
+    )
+
+
+def printed_name(statement: Node) -> str | None:
+    """The variable that a statement does nothing but print."""
+    node = printed_value(statement)
+    return node.id if isinstance(node, Name) else None
+
+
+def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
+    """The tables that a run ended with, and those that it showed.
+
+    The tables in `summed_up` are no ends, since a number that is printed was made from them.
+    """
+    shown = _shown(run)
+    kept = {
+        name: table
+        for name, table in run.end.variables.items()
+        if table in run.outlines and run.outlines[table].form != "lazy" and is_variable(name)
+    }
+    saved = {table for made in run.passes if made.saves for table in made.inputs[:1]}
+    used = {
+        run.source_of(table)
+        for end in {*kept.values(), *saved, *(result.table for result in shown)}
+        for made in run.ancestry(end)
+        for table in made.inputs
+    }
+    printed = _printed_names(run)
+    variables = [
+        Result(
+            table,
+            name,
+            "variable",
+            table not in saved | used and (name in printed or table not in summed_up),
+            name in printed and table not in saved,
+        )
+        for name, table in kept.items()
+    ]
+    # A table that was only read is no result beside one that was worked out.
+    read = [
+        r for r in variables if family(run.makers.get(r.table)) == "source" and not r.is_printed
+    ]
+    if saved or shown or any(result.is_end and result not in read for result in variables):
+        variables = [
+            replace(r, is_end=False) if r in read and _was_loaded(run, r) else r for r in variables
+        ]
+    return [*variables, *shown]
+
+
+def is_only_read(run: Run, result: Result) -> bool:
+    return not result.is_printed and _was_loaded(run, result)
+
+
+def _was_loaded(run: Run, result: Result) -> bool:
+    made = run.makers.get(result.table)
+    return made is not None and any(isinstance(each, op.Load) for each in made.operations)
+
+
+def _printed_names(run: Run) -> set[str]:
+    """The variables that were printed as they are at the end."""
+    return {
+        name
+        for program in run.programs
+        for statement in program.body.statements
+        if (name := printed_name(statement))
+        and (made := run.makers.get(run.end.variables.get(name, "")))
+        and (
+            made.statement.source is not program.source
+            or made.statement.end <= statement.span.start
+        )
+    }
+
+
+def _shown(run: Run) -> list[Result]:
+    """The last table, and the earlier ones that are too long to be printed whole."""
+    latest = {
+        made.step.place: made
+        for made in run.passes
+        if made.is_shown and not made.saves and not _is_look(made)
+    }
+    long = [made for made in latest.values() if run.outlines[made.outputs[0]].rows > _PRINTED_ROWS]
+    return [
+        Result(made.outputs[0], f"the table shown at line {made.step.place.line}", "shown")
+        for made in dict.fromkeys([*long, *_shown_last(run)])
+    ]
+
+
+def _shown_last(run: Run) -> list[Pass]:
+    """The last table made, if nothing keeps it and it is no lone column on its way to a number."""
+    last = next(
+        (made for made in reversed(run.passes) if made.outputs and not _is_look(made)), None
+    )
+    if last is None or not last.inputs or last.target or len(last.outputs) > 1:
+        return []
+    table = last.outputs[0]
+    is_picked = family(last) != "regroup" and len(run.outlines[table].names) == 1
+    is_saved = any(table in made.inputs for made in run.passes if made.saves)
+    if is_picked or is_saved or table in run.end.variables.values():
+        return []
+    return [last]
+
+
+def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator[Pair]:
+    """A table that a script ends with pairs with any that is like it."""
+    left = [results_of(run, tables) for run, tables in zip(runs, summed_up, strict=True)]
+    everything = [list(results) for results in left]
+    lone: list[list[Result]] = [[], []]
+
+    def take(first: Result, second: Result) -> Pair:
+        for side, result in enumerate((first, second)):
+            left[side] = [
+                other for other in left[side] if other is not result and other.table != result.table
+            ]
+        return first, second
+
+    for side in SIDES:
+        for result in [r for r in left[side] if r.is_end]:
+            if result not in left[side]:
+                continue
+            partner = _partner(runs, side, result, left[1 - side], everything[1 - side])
+            if partner:
+                yield take(*placed(side, result, partner))
+            else:
+                left[side].remove(result)
+                lone[side].append(result)
+    if len(lone[0]) == len(lone[1]) == 1 and all(_is_made(runs[s], lone[s][0]) for s in SIDES):
+        first, second = lone[0][0], lone[1][0]
+        if len(table_of(runs[0], first).names) == len(table_of(runs[1], second).names):
+            lone = [[], []]
+            yield first, second
+    for side in SIDES:
+        yield from (placed(side, result, None) for result in lone[side])
+    printed = {spelling(result.name): result for result in left[1] if result.is_printed}
+    for first in left[0]:
+        if first.is_printed and spelling(first.name) in printed:
+            yield first, printed[spelling(first.name)]
+
+
+def _is_made(run: Run, result: Result) -> bool:
+    """Whether it is the last thing that a script worked out."""
+    made = [each for each in run.passes if each.outputs and not _is_look(each)]
+    return bool(made) and result.table in made[-1].outputs and family(made[-1]) != "source"
+
+
+def _partner(
+    runs: Runs, side: int, result: Result, free: list[Result], every: list[Result]
+) -> Result | None:
+    own = runs[side].outlines[result.table]
+    names = set(map(spelling, own.names))
+
+    def glance(other: Result) -> float:
+        outline = runs[1 - side].outlines[other.table]
+        theirs = set(map(spelling, outline.names))
+        return (
+            len(names & theirs) / max(1, len(names | theirs))
+            + (outline.rows == own.rows) / 2
+            + (len(theirs) == len(names)) / 4
+            + SequenceMatcher(None, spelling(result.name), spelling(other.name)).ratio() ** 2
+            + (other.is_end and other in free) / 2
+            + (other.kind == result.kind) / 4
+        )
+
+    def has_own_partner(other: Result) -> bool:
+        return sum(each.is_end for each in free) > 1 and spelling(other.name) != spelling(
+            result.name
+        )
+
+    merits: dict[Result, float] = {}
+    for other in sorted(every, key=glance, reverse=True)[:_LIKELIEST]:
+        match = lined_up(runs, *turned_alike(runs, *placed(side, result, other)))
+        is_namesake = other in free and spelling(other.name) == spelling(result.name)
+        is_open, is_same = other in free and other.is_end, agrees(match)
+        if is_same and is_open and other.kind == result.kind:
+            return other
+        if not is_same and (
+            _is_unseen(runs[side], result, other) or _is_unseen(runs[1 - side], other, result)
+        ):
+            continue
+        likeness = _likeness(match)
+        if is_same or (is_namesake and likeness > 0) or (is_open and likeness >= 0.5):
+            # A script that went on from the same table to another like it has a step too many.
+            goes_on = is_open and likeness == 1 and not has_own_partner(other)
+            is_seen = other.is_printed or other.kind != "variable"
+            merits[other] = likeness + 2 * (is_same + goes_on) + is_namesake + is_open / 2 + is_seen
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def _is_unseen(run: Run, own: Result, other: Result) -> bool:
+    """A script that prints something else does not mean a variable to be the table shown."""
+    is_kept = own.kind == "variable" and not own.is_printed
+    return is_kept and other.kind == "shown" and run.printed.stat().st_size > 0
+
+
+def agrees(match: Match) -> bool:
+    return not (
+        match.spare(0) or match.spare(1) or match.lone_rows or match.edited or len(match.moved)
+    )
+
+
+def _likeness(match: Match) -> float:
+    """The share of the columns that have one name, or mostly the same values."""
+    alike = sum(
+        spelling(pair[0]) == spelling(pair[1]) or 2 * len(match.edits(pair)) < len(match.rows[0])
+        for pair in match.columns
+    )
+    return alike / max(1, *(len(table.names) for table in match.tables))

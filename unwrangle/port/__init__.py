@@ -1,1 +1,0 @@
-"""Porting R to pandas, and comparing two scripts."""

@@ -1,0 +1,1 @@
+"""Porting R to pandas."""

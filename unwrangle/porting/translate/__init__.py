@@ -1,0 +1,1 @@
+"""R's statements, values and steps as Python."""

@@ -1,0 +1,310 @@
+"""Calls that are made for what they do: printing, stopping, loading, sourcing and settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from unwrangle.core.syntax import (
+    Argument,
+    Assignment,
+    Call,
+    Constant,
+    Loop,
+    Name,
+    Node,
+    Pipe,
+    walk,
+)
+from unwrangle.plan.scope import Unreadable
+from unwrangle.porting.translate import mapping, sourcing
+from unwrangle.porting.translate.assignments import Target, To, deliver, finished
+from unwrangle.porting.translate.marks import indented
+from unwrangle.porting.translate.nodes import (
+    assigned_in,
+    callee,
+    last_call,
+    made_call,
+    matched,
+    passed,
+)
+from unwrangle.porting.translate.reading import with_dots
+from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.variables import Variables
+from unwrangle.r_support.pipes import placeholder
+
+Effect = Callable[[Translation, Call, Variables], list[str]]
+_EFFECTS: dict[str, Effect] = {
+    "data": sourcing.load,
+    "load": sourcing.load,
+    "source": sourcing.source,
+}
+_CHANGE_VALUES = (
+    "OutDec",
+    "dplyr.legacy_locale",
+    "na.action",
+    "lubridate.week.start",
+    "digits.secs",
+    "datatable.na.strings",
+)
+
+
+def _effect(names: str) -> Callable[[Effect], Effect]:
+    def register(function: Effect) -> Effect:
+        _EFFECTS.update(dict.fromkeys(names.split(), function))
+        return function
+
+    return register
+
+
+def effect_names() -> list[str]:
+    return list(_EFFECTS)
+
+
+def effect(translation: Translation, node: Node, variables: Variables, to: To) -> list[str] | None:
+    call = last_call(node)
+    name = callee(call)
+    walks = name in mapping.MAPPERS and (to == "drop" or (to == "show" and "walk" in name))
+    if not (name in _EFFECTS or walks) or variables.find(name) or not isinstance(call, Call):
+        return None
+    if name == "print" and not isinstance(to, str):
+        return _printed_and_kept(translation, node, variables, to)
+    if isinstance(node, Pipe):
+        so_far = Pipe(node.span, node.head, node.stages[:-1]) if node.stages[1:] else node.head
+        variables = variables.inside(
+            {placeholder(node.stages[-1]): translation.value(so_far, variables)}
+        )
+    spread = with_dots(call, variables)
+    assert isinstance(spread, Call)
+    if not isinstance(to, str | list) and name not in ("stop", "abort"):
+        raise Unreadable(f"the value of {name}() is not supported")
+    return (_walk if walks else _EFFECTS[name])(translation, spread, variables)
+
+
+def shown_unless_quiet(translation: Translation, node: Node, to: To) -> To:
+    """R shows the value of a top-level statement, but not that of a save."""
+    run, call = translation.run, last_call(node)
+    site = run.site_at(call)
+    saves = site in run.passes and site and not run.passes[site][0].outputs
+    is_quiet = (
+        saves
+        or callee(call).startswith(("write", "fwrite", "save", "set"))
+        or ":=" in call.span.text
+    )
+    own = translation.top.find(callee(call))
+    if own and own.closure:
+        body = own.closure.node.body
+        last = getattr(body, "statements", (body,))[-1:]
+        is_quiet = any(
+            isinstance(part, Assignment | Loop)
+            or callee(last_call(part)) == "invisible"
+            or shown_unless_quiet(translation, part, "show") == "drop"
+            for part in last
+            if callee(last_call(part)) != callee(call)
+        )
+    return "drop" if to == "show" and is_quiet else to
+
+
+def _printed_and_kept(
+    translation: Translation, node: Node, variables: Variables, to: To
+) -> list[str] | None:
+    if isinstance(node, Pipe):
+        return None
+    held = translation.value(passed(node)[0], variables)
+    if isinstance(to, list) and not held.is_table:
+        return deliver(translation, held, variables, "show")
+    name = to.name if isinstance(to, Target) else "shown"
+    lines = deliver(translation, held, variables, to if isinstance(to, Target) else Target(name))
+    held = translation.value(Name(node.span, name), variables)
+    lines += deliver(translation, held, variables, "show")
+    return lines + (deliver(translation, held, variables, to) if isinstance(to, list) else [])
+
+
+def _text(
+    translation: Translation, node: Call, variables: Variables, parts: tuple[Argument, ...]
+) -> str:
+    """The parts of a message as one text."""
+    held = translation.value(made_call("paste0", node, *parts), variables)
+    return finished(
+        translation, held.text if held.code.shape == "scalar" else f"''.join({held.code})"
+    )
+
+
+def _walk(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    each = mapping.Mapping(translation, node, variables)
+    with translation.where(before=[]):
+        head, _, items, names = each.loop(each.lists())
+        before = translation.before
+    translation.before += before
+    body, bound = each.written_out(items) if not any(names) else (None, {})
+    if body is None or assigned_in(body) or any(callee(part) == "return" for part in walk(body)):
+        lines = [finished(translation, each.applied(items, names).text)]
+    else:
+        lines = translation.block(body, variables.inside(bound), "drop")
+    return [f"{head}:", *indented(lines)]
+
+
+@_effect("library require p_load loadNamespace")
+def _library(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    names = (
+        getattr(part.value, "id", getattr(part.value, "value", ""))
+        for part in node.arguments
+        if not part.name
+    )
+    translation.packages += [str(name) for name in names if not variables.find(str(name))]
+    return []
+
+
+@_effect("print")
+def _print(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    return deliver(translation, translation.value(passed(node)[0], variables), variables, "show")
+
+
+@_effect("str glimpse")
+def _describe(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    held = translation.value(passed(node)[0], variables)
+    if not held.is_table:
+        raise Unreadable(f"{callee(node)}() is supported on tables")
+    return [finished(translation, f"{held.code}.info()")]
+
+
+@_effect("cat")
+def _cat(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    given, dots, _ = matched(node, "..., sep, file, append")
+    values = [translation.value(dot.value, variables) for dot in dots if dot.value]
+    if any(held.is_table for held in values):
+        raise Unreadable("cat() of a table is not supported")
+    named = (f"{name}={translation.value(part, variables).text}" for name, part in given.items())
+    return [finished(translation, f"cat({', '.join([*(held.text for held in values), *named])})")]
+
+
+@_effect("writeLines write_lines")
+def _write_lines(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    given = matched(
+        node, "text, con, sep" if callee(node) == "writeLines" else "x, file, sep"
+    ).given
+    first, *others = given
+    lines = translation.value(made_call("paste0", node, given[first]), variables).text
+    names = {"con": "file", "file": "file", "sep": "eol"}
+    named = (f"{names[name]}={translation.value(given[name], variables).text}" for name in others)
+    return [finished(translation, f"write_lines({', '.join([lines, *named])})")]
+
+
+@_effect("message warning inform warn")
+def _message(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    text = _text(
+        translation, node, variables, matched(node, "..., call., appendLF, immediate.").dots
+    )
+    return [
+        f"warnings.warn({text})"
+        if callee(node).startswith("warn")
+        else f"print({text}, file=sys.stderr)"
+    ]
+
+
+@_effect("stop abort")
+def _stop(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    try:
+        text = _text(translation, node, variables, matched(node, "..., call.").dots)
+    except Unreadable:
+        text = repr(node.span.text)
+    return [f"raise RuntimeError({text})"]
+
+
+@_effect("stopifnot")
+def _stop_unless(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    lines = []
+    for part in node.arguments:
+        if part.value:
+            code = translation.value(part.value, variables).code
+            test = code.text if code.shape == "scalar" else f"vector({code}).fillna(False).all()"
+            lines.append(
+                f"assert {finished(translation, test)}" + (f", {part.name!r}" if part.name else "")
+            )
+    return lines
+
+
+@_effect("q quit")
+def _quit(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    status = matched(node, "save, status, runLast").given.get("status")
+    return [f"sys.exit({translation.value(status, variables).text if status else ''})"]
+
+
+@_effect("rm remove")
+def _remove(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    given, dots, _ = matched(node, "..., list")
+    listed = given.get("list")
+    parts = [*(dot.value for dot in dots), *(passed(listed) if callee(listed) == "c" else [])]  # type: ignore[arg-type]
+    names = [str(getattr(part, "id", getattr(part, "value", ""))) for part in parts]
+    if callee(listed) == "ls" and not passed(listed):  # type: ignore[arg-type]
+        names = list(variables.held)
+    elif listed and callee(listed) != "c":
+        raise Unreadable("rm() is supported with names that are written out")
+    gone = [held for name in names if (held := variables.held.pop(name, None))]
+    tokens = [held.text for held in gone if not (held.lost or held.closure)]
+    return [f"del {', '.join(tokens)}"] if tokens else []
+
+
+@_effect("set.seed")
+def _seed(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    seed = translation.value(matched(node, "seed").given["seed"], variables)
+    return [finished(translation, f"set_seed({seed.text})")]
+
+
+@_effect("assign")
+def _assign(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    given = matched(node, "x, value, envir").given
+    is_global = (
+        given["envir"].span.text in (".GlobalEnv", "globalenv()")
+        if "envir" in given
+        else not variables.owner
+    )
+    if not is_global:
+        raise Unreadable("assign() is supported for top-level variables")
+    name, held = (translation.value(given[part], variables) for part in ("x", "value"))
+    if name.code.is_fixed:
+        return deliver(translation, held, variables, Target(name.code.value, outer=True))
+    translation.assigned_by_name = held
+    key = finished(translation, f"{name.code}.replace('.', '_')")
+    return [f"globals()[{key}] = {finished(translation, held.text)}"]
+
+
+@_effect("setwd")
+def _change_folder(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    return [
+        finished(
+            translation,
+            f"os.chdir(os.path.expanduser({translation.value(passed(node)[0], variables).text}))",
+        )
+    ]
+
+
+@_effect("dir.create")
+def _make_folder(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    path = translation.value(
+        matched(node, "path, showWarnings, recursive").given["path"], variables
+    )
+    return [finished(translation, f"os.makedirs({path.text}, exist_ok=True)")]
+
+
+@_effect("unlink file.remove")
+def _remove_file(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    path = translation.value(matched(node, "x").given["x"], variables).code
+    if path.shape != "scalar" or re.search(r"[*?\[]", "".join(_texts_in(node))):
+        raise Unreadable(f"{callee(node)}() is supported for one file, without wildcards")
+    return [finished(translation, f"Path({path.text}).unlink(missing_ok=True)")]
+
+
+def _texts_in(node: Node) -> list[str]:
+    return [str(part.value) for part in walk(node) if isinstance(part, Constant)]
+
+
+@_effect("options")
+def _options(translation: Translation, node: Call, variables: Variables) -> list[str]:
+    named = {part.name: part.value for part in node.arguments}
+    if changing := [name for name in named if name in _CHANGE_VALUES]:
+        translation.lessons.needed.add(node.span)
+        raise Unreadable(f"the option {changing[0]} changes R's results, and is not supported")
+    if not (penalty := named.get("scipen")):
+        raise Unreadable("options() has no counterpart")
+    return [f"R_OPTIONS['scipen'] = {translation.value(penalty, variables).text}"]

@@ -1,0 +1,323 @@
+"""`lapply`, purrr's maps and `Reduce` over tables, as comprehensions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwrangle.core.syntax import Argument, Call, Constant, Function, Index, Name, Node, bare, walk
+from unwrangle.core.table import Table
+from unwrangle.emit.context import Code, common_type
+from unwrangle.plan.operation import ROW_NAMES
+from unwrangle.plan.scope import Unreadable
+from unwrangle.porting.translate import functions
+from unwrangle.porting.translate.lists import each_item, item_of
+from unwrangle.porting.translate.nodes import (
+    callee,
+    formula_body,
+    made_call,
+    matched,
+    names_in,
+    passed,
+)
+from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.variables import Held, Variables, held_table
+
+_PURRR = re.compile(r"(i?map|map2|pmap|i?walk|walk2|pwalk)(_(dfr?|dfc|dbl|int|chr|lgl|vec))?")
+_SIGNATURES = {
+    "lapply": "X, FUN, ...",
+    "sapply": "X, FUN, ..., simplify, USE.NAMES",
+    "vapply": "X, FUN, FUN.VALUE, ..., USE.NAMES",
+    "Map": "FUN, ...",
+    "mapply": "FUN, ..., SIMPLIFY, USE.NAMES, !MoreArgs",
+    "by": "X, INDICES, FUN, ...",
+    "group_map": "X, FUN, ..., .keep",
+    "group_modify": "X, FUN, ..., .keep",
+    "Filter": "FUN, X",
+    "keep": "X, FUN, ...",
+    "discard": "X, FUN, ...",
+    "Reduce": "FUN, X, init, !right, !accumulate",
+    "reduce": "X, FUN, ..., .init, !.dir",
+}
+MAPPERS = frozenset(
+    {*_SIGNATURES, "walk", "iwalk", "walk2", "pwalk"}
+    | {
+        stem + ending
+        for stem in ("map", "imap", "map2", "pmap")
+        for ending in ("", *"_df _dfr _dfc _dbl _int _chr _lgl _vec".split())
+    }
+)
+
+
+class Mapping:
+    """A call that applies a function to each item of one or more lists."""
+
+    def __init__(self, translation: Translation, node: Call, variables: Variables) -> None:
+        self.translation, self.node, self.variables = translation, node, variables
+        self.name = name = callee(node)
+        purrr = _PURRR.fullmatch(name)
+        self.stem, self.ending = (purrr[1], purrr[3] or "") if purrr else (name, "")
+        lists = ".x, .y" if self.stem.endswith("2") else ".l" if self.stem[0] == "p" else ".x"
+        signature = f"{lists}, .f, ..., .id, .progress" if purrr else _SIGNATURES[name]
+        if name in ("keep", "discard", "reduce"):
+            signature = signature.replace("X, FUN", ".x, .f" if name == "reduce" else ".x, .p")
+        if name == "by" or name.startswith("group_"):
+            signature = signature.replace("X, INDICES", "data, INDICES").replace(
+                "X, FUN", ".data, .f"
+            )
+        self.given, self.extra, _ = matched(node, signature)
+        function = next((self.given[n] for n in ("FUN", ".f", ".p") if n in self.given), None)
+        self.over = [
+            self.given[n] for n in ("X", "data", ".data", ".x", ".y", ".l") if n in self.given
+        ]
+        self.names: list[str | None] = []
+        """The parameters that the lists' items go to, where the call names them."""
+        if name in ("Map", "mapply"):
+            self.names = [part.name for part in self.extra if part.value]
+            self.over, self.extra = [part.value for part in self.extra if part.value], ()
+        elif ".l" in self.given and callee(self.over[0]) == "list":
+            self.names = [part.name for part in getattr(self.over[0], "arguments", ())]
+            self.over = passed(self.over[0])
+        elif name == "by" and "INDICES" in self.given:
+            self.over = [made_call("split", node, *self.over, self.given["INDICES"])]
+        if function is None or not self.over:
+            raise Unreadable(f"{name}() needs a list and a function")
+        self.function = bare(function)
+
+    def has_steps(self) -> bool:
+        run = self.translation.run
+        closure = functions.closure_for(self.translation, self.function, self.variables)
+        bodies = [self.function, *([closure.node] if closure else [])]
+        own = (self.variables.find(name) for body in bodies for name in names_in(body))
+        bodies += [held.closure.node for held in own if held and held.closure]
+        return run.site_at(self.node) in run.passes or any(map(run.steps_in, bodies))
+
+    def is_off(self, *names: str) -> bool:
+        return any(
+            getattr(self.given.get(name), "span", self.node.span).text in ("FALSE", "F")
+            for name in names
+        )
+
+    def targets(
+        self, count: int, defaults: Sequence[str] = ("item", "other", "third")
+    ) -> list[str]:
+        """Names for the items: the function's own, where it is written out."""
+        parameters = self.function.parameters if isinstance(self.function, Function) else ()
+        own = [part.name for part in parameters if part.name and part.name != "..."]
+        token = self.translation.names.token
+        if len(own) >= count:
+            return [token(name) for name in own[:count]]
+        names = [*defaults, *(f"item{number}" for number in range(count))]
+        return [token(name, "item") for name in names[:count]]
+
+    def written_out(self, items: Sequence[Held]) -> tuple[Node | None, dict[str, Held]]:
+        """The body of a function that stands in the call, and its names for these items."""
+        function = self.function
+        if (body := formula_body(function)) is not None:
+            bound = {f"..{place}": item for place, item in enumerate(items, 1)}
+            return body, bound | dict(zip((".x", ".y"), items, strict=False)) | {".": items[0]}
+        if (
+            isinstance(function, Function)
+            and len(function.parameters) == len(items)
+            and not self.extra
+        ):
+            names = (part.name or "" for part in function.parameters)
+            return function.body, dict(zip(names, items, strict=True))
+        return None, {}
+
+    def applied(self, items: Sequence[Held], names: Sequence[str | None] = ()) -> Held:
+        """The function's value for these items."""
+        function, translation = self.function, self.translation
+        body, bound = self.written_out(items)
+        is_plain = not isinstance(function, Function) or (
+            functions.is_one_expression(function) and not any(names)
+        )
+        if body and is_plain:
+            with translation.where(callers=(*translation.callers, self.node.span)):
+                return translation.value(body, self.variables.inside(bound))
+        span = replace(function.span, end=function.span.start)
+        bound = {f"..item{place}": item for place, item in enumerate(items)}
+        keys = [*names, *[None] * len(items)]
+        arguments = [
+            Argument(span, Name(span, name), key) for name, key in zip(bound, keys, strict=False)
+        ]
+        if isinstance(function, Constant) and _PURRR.fullmatch(self.name):
+            picked = Index(span, Name(span, "..item0"), (Argument(span, function),), double=True)
+            return translation.value(picked, self.variables.inside(bound))
+        if isinstance(function, Constant):
+            function = Name(span, str(function.value))
+        call: Node = made_call(function, self.node, *arguments, *self.extra)
+        if getattr(function, "id", "") in ("[", "[["):
+            call = Index(
+                span, Name(span, "..item0"), self.extra, double=function.span.text.count("[") == 2
+            )
+        with translation.where(callers=(*translation.callers, self.node.span)):
+            return translation.value(call, self.variables.inside(bound))
+
+    def loop(self, lists: list[Held]) -> tuple[str, str | None, list[Held], list[str | None]]:
+        """The head of a `for`, the code of each result's name if it has one, and the items."""
+        first, token = lists[0], self.translation.names.token
+        if self.stem[0] == "p" and first.table and len(lists) == 1:
+            row, columns = token("row", "item"), first.code.columns
+            items = [Held(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
+            return (
+                f"for _, {row} in {first.code}.astype(object).iterrows()",
+                None,
+                items,
+                list(columns),
+            )
+        is_dict, with_key = first.code.shape == "dict", self.stem in ("imap", "iwalk")
+        targets = self.targets(
+            len(lists) + with_key, ("item", "name") if with_key else ("item", "other")
+        )
+        items = [item_of(held).named(target) for held, target in zip(lists, targets, strict=False)]
+        names_texts = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_off(
+            "USE.NAMES"
+        )
+        key = targets[-1] if with_key else token("name", "key")
+        if with_key:
+            items.append(Held(Code(key, "text" if is_dict else "integer", nullable=False)))
+        if len(lists) > 1:
+            pairs = zip(targets, lists, strict=True)
+            sources = {target: each_item(held) for target, held in pairs}
+            sources = {key: first.text, **sources} if is_dict else sources
+            head = f"for {', '.join(sources)} in zip({', '.join(sources.values())}, strict=True)"
+        elif is_dict:
+            head = f"for {key}, {targets[0]} in {first.code}.items()"
+        elif with_key:
+            head = f"for {key}, {targets[0]} in enumerate({each_item(first)}, 1)"
+        else:
+            head = f"for {targets[0]} in {each_item(first)}"
+        named = (
+            key if is_dict else targets[0] if names_texts and first.code.type == "text" else None
+        )
+        return head, named, items, self.names
+
+    def lists(self) -> list[Held]:
+        """A vector that `set_names` names after itself is a dict."""
+        found = []
+        for node in self.over:
+            held = self.translation.value(node, self.variables)
+            if held.code.is_series and held.text.startswith("with_names("):
+                held = replace(held, code=Code(f"{held.code}.to_dict()", held.code.type, "dict"))
+            found.append(held)
+        return found
+
+
+def mapped(
+    translation: Translation, node: Node, variables: Variables, last_resort: bool = False
+) -> Held | None:
+    """None where the readers of expressions and verbs should try first."""
+    if callee(node) not in MAPPERS or not isinstance(node, Call):
+        return None
+    mapping = Mapping(translation, node, variables)
+    if any(isinstance(part, Name) and part.id == ".SD" for part in walk(node)):
+        return None
+    lists = mapping.lists()
+    if mapping.name.startswith("group_"):
+        return _for_each_group(mapping, lists[0])
+    if lists[0].is_table and mapping.stem[0] != "p":
+        if not (last_resort or translation.run.steps_in(mapping.function)):
+            return None
+        lists[0] = _columns_of(lists[0])
+    if not (
+        last_resort or mapping.has_steps() or any(held.item or held.holds_tables for held in lists)
+    ):
+        return None
+    if mapping.name.lower() == "reduce":
+        return _reduced(mapping, lists[0])
+    head, key, items, names = mapping.loop(lists)
+    result = mapping.applied(items, names)
+    if mapping.name in ("Filter", "keep", "discard"):
+        head += f" if {'not ' * (mapping.name == 'discard')}{result.code}"
+        result = items[0]
+    ending, source = mapping.ending, mapping.given.get(".id")
+    keyed = key and not (ending.startswith("df") and not source)
+    text = f"{{{key}: {result.code} {head}}}" if keyed else f"[{result.code} {head}]"
+    borrowed = result.borrowed or any(held.borrowed for held in lists)
+    if ending.startswith("df"):
+        return _bound(mapping, text, result)
+    simplifies = mapping.name in ("sapply", "vapply", "mapply") and not mapping.is_off(
+        "simplify", "SIMPLIFY"
+    )
+    if simplifies or ending:
+        if result.code.shape != "scalar":
+            if result.is_table or result.is_list:
+                raise Unreadable(f"{mapping.name}() that gives a matrix is not supported")
+            text = text.replace(str(result.code), f"{result.code}.item()", 1)
+        return Held(Code(f"vector({text})", result.code.type, "vector"), borrowed=borrowed)
+    type = result.code.type if result.code.shape == "scalar" else "other"
+    return Held(Code(text, type, "dict" if keyed else "list"), item=result, borrowed=borrowed)
+
+
+def _columns_of(table: Held) -> Held:
+    """A table as the list of its columns."""
+    types = {type.replace("integer", "number") for type in table.code.columns.values()}
+    alike = [Code("", type) for type in table.code.columns.values()] if len(types) == 1 else []
+    item = Held(Code("", common_type(*alike) if alike else "other", "vector"))
+    columns = f"{table.code}.drop(columns={ROW_NAMES!r})" if table.indexed else str(table.code)
+    return Held(Code(f"dict({columns}.items())", "other", "dict"), item=item)
+
+
+def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
+    table = grouped.table
+    if not (table and table.groups) or grouped.grouping or table.traits.get("drop") is False:
+        raise Unreadable(f"{mapping.name}() is supported on groups whose keys are written out")
+    keeps = ".keep" in mapping.given and not mapping.is_off(".keep")
+    names = mapping.targets(2, ("rows", "key"))
+    own = [column for column in table.columns if keeps or column.name not in table.groups]
+    parts = (own, [table[name] for name in table.groups])
+    items = [
+        held_table(name, Table(tuple(part), table.rows, form="tibble"))
+        for name, part in zip(names, parts, strict=True)
+    ]
+    result = mapping.applied(items)
+    groups = f"keyed_groups({grouped.text}, {list(table.groups)}{', keep=True' * keeps})"
+    head = f"for {', '.join(names)} in {groups}"
+    if mapping.name == "group_map":
+        return Held(Code(f"[{result.code} {head}]", "other", "list"), item=result)
+    return Held(Code(f"bind_rows([bind_columns({names[1]}, {result.code}) {head}])", shape="table"))
+
+
+def _bound(mapping: Mapping, tables: str, like: Held) -> Held:
+    """The tables of `map_dfr` as one."""
+    if like.code.shape == "dict":
+        tables = f"[new_table(row) for row in {tables}]"
+    source = mapping.given.get(".id")
+    named = (
+        f", source={mapping.translation.value(source, mapping.variables).text}" if source else ""
+    )
+    text = (
+        f"bind_columns({tables}, repeated='by_position')"
+        if mapping.ending == "dfc"
+        else f"bind_rows({tables}{named})"
+    )
+    return (
+        held_table(text, like.table, indexed=like.indexed)
+        if like.table
+        else Held(Code(text, shape="table"))
+    )
+
+
+def _reduced(mapping: Mapping, items: Held) -> Held | None:
+    translation = mapping.translation
+    site = translation.run.site_at(mapping.node)
+    passes = translation.run.passes.get(site, []) if site else []
+    start = mapping.given.get("init") or mapping.given.get(".init")
+    first = translation.value(start, mapping.variables) if start else item_of(items)
+    if not start and items.items:
+        first = next(iter(items.items.values()))
+    so_far = (
+        held_table("", passes[0].outputs[0], indexed=first.indexed)
+        if passes and passes[0].outputs
+        else first
+    )
+    names = mapping.targets(2, ("so_far", "item"))
+    result = mapping.applied([so_far.named(names[0]), item_of(items).named(names[1])])
+    arguments = [
+        f"lambda {', '.join(names)}: {result.code}",
+        each_item(items),
+        *[first.text] * bool(start),
+    ]
+    return result.named(f"functools.reduce({', '.join(arguments)})")

@@ -1,0 +1,151 @@
+"""Which statements may stay as comments, because no table and no data file depends on them."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from unwrangle.core.syntax import Assignment, Branch, Loop, Node, Operator, bare, called_name, walk
+from unwrangle.porting.translate.nodes import assigned_in, calls_in, last_call, names_in, passed
+from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.variables import Variables
+from unwrangle.r_support import callees
+from unwrangle.r_support.read.functions import PACKAGES
+from unwrangle.r_support.read.verbs import known_verbs
+from unwrangle.r_support.sites import is_by_reference
+
+PLOT, MODEL, SETTING, OUTPUT = "a plot", "a model", "a setting of R", "only shown"
+
+_PLOTS = re.compile(
+    r"gg\w+|qplot|(geom|stat|scale|facet|coord|guide|theme|element|position|annotation)_\w+|theme|"
+    r"aes\w*|labs|[xy]lab|[xy]lim|guides|annotate|\w*plot(ly|_ly|_grid)?|plot[._]\w+|hist|pie|pairs|"
+    r"lines|points|text|abline|curve|legend|axis|title|mtext|par|layout|grid|box|rug|polygon|rect|"
+    r"segments|arrows|image|contour|persp|heatmap|dotchart|stripchart|qqnorm|qqline|png|pdf|jpeg|"
+    r"svg|tiff|bmp|cairo_pdf|agg_png|dev\.\w+|graphics\.off|grid\.\w+|wrap_plots|leaflet|"
+    r"wordcloud|font_add\w*|showtext_\w+|colorRampPalette|brewer\.pal"
+)
+_MODELS = re.compile(
+    r"lm|glm|nls|aov|anova|loess|lmer|glmer|lme|gam|arima|kmeans|prcomp|princomp|hclust|rpart|"
+    r"randomForest|glmnet|cv\.glmnet|survfit|coxph|\w+\.test|TukeyHSD|density|coef|confint|predict"
+)
+_SETTINGS = re.compile(
+    r"options|set\.seed|setDTthreads|theme_set|theme_update|install\.packages|sessionInfo|gc|"
+    r"set|conflict_prefer|conflicts_prefer|require|library|interactive|packageVersion|installed\.packages|"
+    r"reactor|Sys\.sleep|flush\.console|requireNamespace"
+)
+_SHOWS = frozenset(
+    """print cat message warning str summary glimpse View view kable kbl datatable gt skim describe
+    pander table xtabs ftable prop.table addmargins dim class typeof attributes all.equal identical
+    key indices tables object.size format cor quantile dput ls writeLines problems spec head tail
+    include_graphics kable_styling stopifnot""".split()
+)
+_EFFECTS = re.compile(
+    r"system2?|shell|db[A-Z]\w+|file\.(copy|remove|rename|create|append)|unlink|dir\.create|"
+    r"save(\.image|RDS|Workbook)?|write[._]\w+|fwrite|export|sink|download\.file|un(zip|tar)|"
+    r"assign|list2env|attach|eval|source|setwd|Sys\.set\w+|use_data|POST|PUT|DELETE|q|quit|stop"
+)
+_CHANCE = re.compile(
+    r"sample(\.int)?|r(unif|norm|binom|pois|exp|gamma|beta|lnorm|t|chisq|geom|weibull)"
+)
+
+
+def draws_or_reads_clock(node: Node) -> bool:
+    return any(_CHANCE.fullmatch(name) or name in callees.CLOCKS for name in calls_in(node))
+
+
+@cache
+def verb_names() -> frozenset[str]:
+    return frozenset(entry.name for entry in known_verbs())
+
+
+@cache
+def known_functions() -> frozenset[str]:
+    names = (name for entries in PACKAGES.values() for name in entries)
+    return frozenset({*names, *verb_names()})
+
+
+def is_plot_function(name: str) -> bool:
+    return bool(_PLOTS.fullmatch(name))
+
+
+def is_never_needed(name: str) -> bool:
+    """Whether calls of this function are of the kinds that are set aside."""
+    return name in _SHOWS or any(kind.fullmatch(name) for kind in (_PLOTS, _MODELS, _SETTINGS))
+
+
+def is_understood(name: str) -> bool:
+    return name in known_functions() or is_never_needed(name)
+
+
+def is_plot(node: Node, variables: Variables) -> bool:
+    """Whether the statement's own value is a plot, whatever tables it prepares on the way."""
+    node = last_call(node)
+    if isinstance(node, Operator) and node.symbol == "+":
+        return any(is_plot(side, variables) for side in node.operands)
+    name = called_name(node) or ""
+    if name == "print" and passed(node):
+        return is_plot(passed(node)[0], variables)
+    return is_plot_function(name) and not variables.find(name)
+
+
+def has_effects(translation: Translation, node: Node) -> bool:
+    run = translation.run
+    passes = (ran for site in run.steps_in(node) for ran in run.passes[site])
+    to_file = any(
+        called_name(part) in ("cat", "writeLines", "dput", "capture.output")
+        and (
+            any(a.name in ("file", "con") for a in getattr(part, "arguments", ()))
+            or (called_name(part) == "writeLines" and len(passed(part)) > 1)
+        )
+        for part in walk(node)
+    )
+    return (
+        to_file
+        or any(
+            not ran.outputs
+            for ran in passes
+            if not is_plot_function(called_name(ran.site.node) or "")
+        )
+        or any(_EFFECTS.fullmatch(name) for name in calls_in(node))
+        or any(is_by_reference(part) and "$set" not in part.span.text for part in walk(node))
+        or any(
+            isinstance(part, Assignment) and part.operator in ("<<-", "->>") for part in walk(node)
+        )
+    )
+
+
+def why_set_aside(
+    translation: Translation, node: Node, variables: Variables, is_value: bool = False
+) -> str | None:
+    """For a statement that cannot be translated. None if it must fail the port."""
+    if node.span in translation.lessons.needed or has_effects(translation, node):
+        return None
+    sets = assigned_in(node)
+    if any(site.target in sets for site in translation.run.steps_in(node)):
+        return None
+    calls, value = calls_in(node), last_call(node)
+    head = called_name(value) or ""
+    used = (variables.find(name) for name in names_in(node))
+    lost = [held.lost[1] for held in used if held and held.lost]
+    own = [held.closure.node for name in calls if (held := variables.find(name)) and held.closure]
+    if any(has_effects(translation, function) for function in own):
+        return None
+    if _SETTINGS.fullmatch(head) and not sets:
+        return SETTING
+    if not sets and {"library", "require", "install.packages"} & {*calls, *names_in(node)}:
+        return None if translation.run.steps_in(node) else SETTING
+    is_harmless = not head or is_understood(head) or bool(own) or head in callees.PASSING
+    if isinstance(value, Branch | Loop):
+        is_harmless = all(is_understood(name) or variables.find(name) for name in calls)
+    if is_harmless or sets or any(map(is_plot_function, calls)):
+        if PLOT in lost or any(map(is_plot_function, calls)):
+            return PLOT
+        if MODEL in lost or any(map(_MODELS.fullmatch, calls)):
+            return MODEL
+    # Code that never ran may make a table, for all that the run can tell.
+    if (is_value or (sets and translation.unreached)) and head not in _SHOWS - {"head", "tail"}:
+        return None
+    if not sets:
+        return OUTPUT if is_harmless or (lost and not isinstance(bare(node), Assignment)) else None
+    is_used = all(translation.mentions.count(name) > 1 for name in sets)
+    return "a value that no table depends on" if is_used or is_harmless else None

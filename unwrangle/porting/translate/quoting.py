@@ -1,0 +1,59 @@
+"""The parameters of the script's functions that take code, as `{{ key }}` and `...` do."""
+
+from __future__ import annotations
+
+import re
+
+from unwrangle.core.syntax import (
+    Argument,
+    Call,
+    Constant,
+    Function,
+    Name,
+    walk,
+)
+from unwrangle.porting.translate.nodes import (
+    callee,
+    passed,
+)
+from unwrangle.porting.translate.variables import Held, Variables
+from unwrangle.r_support import callees
+from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.expressions import embraced_name
+
+_QUOTES = ("enquo", "ensym", "enexpr", "substitute")
+_LABELS = ("as_label", "as_name", "quo_name", "deparse", "as_string", "quo_text", "deparse1")
+
+
+def quoted_name(node: Call, variables: Variables) -> Held | None:
+    """`enquo(x)` is the argument itself, and `as_label(enquo(x))` the name that it holds."""
+    name = callee(node)
+    if name not in (*_QUOTES, *_LABELS) or len(passed(node)) != 1:
+        return None
+    (inner,) = passed(node)
+    held = (
+        quoted_name(inner, variables)
+        if isinstance(inner, Call)
+        else variables.find(getattr(inner, "id", ""))
+    )
+    if not (held and held.quotation):
+        return held if name in _QUOTES else None
+    return held if name in _QUOTES else Held(held.code)
+
+
+def quoted_parameters(function: Function) -> set[str]:
+    found = set()
+    for part in walk(function.body):
+        inner = passed(part)[0] if callee(part) in _QUOTES and passed(part) else embraced_name(part)
+        if isinstance(inner, Name):
+            found.add(inner.id)
+        elif isinstance(part, Constant) and isinstance(part.value, str):
+            found.update(re.findall(r"\{\{\s*([\w.]+)\s*\}\}", part.value))
+    return found
+
+
+def are_column_names(function: Function, dots: tuple[Argument, ...], variables: Variables) -> bool:
+    takers = [p for p in walk(function.body) if any(is_name(part, "...") for part in passed(p))]
+    verbs = callees.MASKING - {"filter", "mutate", "transmute", "summarise", "summarize", "reframe"}
+    plain = all(isinstance(dot.value, Name) and not dot.name for dot in dots)
+    return plain and bool(takers) and all(callee(taker) in verbs for taker in takers)

@@ -1,0 +1,68 @@
+"""Base R's row numbers, which stay with their rows. They matter only if `write.csv` writes them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.syntax import Index, Node
+from unwrangle.plan import operation as op
+from unwrangle.plan.operation import Plan
+from unwrangle.plan.scope import Unreadable
+from unwrangle.porting.translate.nodes import callee
+from unwrangle.porting.translate.translation import Lessons
+from unwrangle.porting.translate.variables import Held
+
+_TAKE_ROWS = (op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing, op.SplitTable)
+_BASE_ROW_VERBS = "subset head tail unique na.omit na.exclude split".split()
+_RENUMBER = (
+    *_TAKE_ROWS,
+    op.Join,
+    op.Summarise,
+    op.Fold,
+    op.Unfold,
+    op.ResetIndex,
+    op.SetIndex,
+    op.Stack,
+)
+
+
+def keeps_numbers(node: Node, plan: Plan, main: Held) -> bool:
+    """Whether this is one of base R's ways to take rows."""
+    is_base = isinstance(node, Index) or callee(node) in _BASE_ROW_VERBS
+    takes = any(isinstance(operation, _TAKE_ROWS) for operation in plan.operations)
+    return is_base and takes and bool(main.table and main.table.form == "frame")
+
+
+def with_numbers(
+    result: Held, node: Node, plan: Plan, main: Held | None, inputs: list[Held]
+) -> Held:
+    """The step's result, with what has become of its row numbers."""
+    if not (main and result.table and result.table.form == "frame"):
+        return result
+    if keeps_numbers(node, plan, main) and main.numbers == "plain":
+        has_names = main.indexed and not main.numbered_at
+        return (
+            result
+            if has_names
+            else replace(result, numbers="kept", numbered_at=frozenset({node.span}))
+        )
+    if callee(node) in ("rbind", "do.call", "Reduce") and any(
+        isinstance(o, op.Stack) for o in plan.operations
+    ):
+        plain = all(held.one.numbers == "plain" and held.code.shape != "dict" for held in inputs)
+        return result if plain else replace(result, numbers="mixed")
+    if not keeps_numbers(node, plan, main) and any(
+        isinstance(o, _RENUMBER) for o in plan.operations
+    ):
+        return result
+    return replace(result, numbers=main.numbers, numbered_at=main.numbered_at)
+
+
+def check_saved_numbers(code: str, saved: Held, lessons: Lessons) -> None:
+    if "write_table" not in code or "row_names=False" in code:
+        return
+    if saved.numbers == "mixed" or (saved.table and saved.table.index and not saved.indexed):
+        raise Unreadable(
+            "it writes row names that R made up; give it row.names = FALSE if they are not wanted"
+        )
+    lessons.numbered |= saved.numbered_at

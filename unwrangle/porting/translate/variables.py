@@ -1,0 +1,233 @@
+"""What the translator knows of a value, and of the variables at one place in the script."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
+from unwrangle.core.source import Span
+from unwrangle.core.syntax import Argument, Function, Name, Node, walk
+from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.emit.context import VARIES, Code, common_type
+from unwrangle.emit.frame import Columns, column_types
+from unwrangle.emit.givens import Givens
+from unwrangle.plan.expression import Given
+from unwrangle.plan.operation import Grouping
+from unwrangle.plan.scope import Unreadable
+from unwrangle.porting.r_run import tables_in
+
+_EXAMPLES: dict[ColumnType, Value] = {"text": "", "integer": 1, "number": 1.0, "boolean": True}
+
+
+@dataclass(eq=False)
+class Closure:
+    """One of the script's functions. Its body is translated where it is called."""
+
+    node: Function
+    variables: Variables
+    name: str
+    forms: dict[str, str] = field(default_factory=dict)
+    """Each translation's text, and the name under which it is defined."""
+    is_open: bool = False
+
+
+@dataclass(eq=False)
+class Quotation:
+    """An argument that is code to run among a table's columns."""
+
+    node: Node
+    variables: Variables
+    function: str | None = None
+    """The lambda that stands for it, where a column's name will not do."""
+
+
+@dataclass(frozen=True)
+class Held:
+    code: Code
+    table: Table | None = None
+    """A table with the same columns."""
+    item: Held | None = None
+    """For a list that holds more than single values: what an item is like."""
+    items: dict[Any, Held] = field(default_factory=dict)
+    """Its items by name or position from 1, where the code tells."""
+    closure: Closure | None = None
+    quotation: Quotation | None = None
+    grouping: Grouping | None = None
+    """Where the code computes the keys, so that one run's will not do."""
+    indexed: bool = False
+    """It has a first column of row names. A top-level variable has those as its index."""
+    numbers: Literal["plain", "kept", "mixed"] = "plain"
+    """Whether base R's row numbers are still the positions."""
+    null: bool = False
+    was_null: bool = False
+    """It starts as R's NULL, and the port starts it empty."""
+    loose: bool = False
+    """It may be one value, a list or a Series."""
+    borrowed: bool = False
+    """The check takes R's value, since the port's is random or missing."""
+    lost: tuple[Node, str] | None = None
+    """The statement that would have made it, and why that was set aside."""
+    made_of: Mapping[str, Held | None] | None = None
+    """If it is lost, and its code can stand wherever it is used: the variables of that code."""
+    constant: Node | None = None
+    edited: str = ""
+    """The code of the variable or item that holds this very table, for data.table's edits."""
+    numbered_at: frozenset[Span] = frozenset()
+    """The steps at which its row numbers first parted from the positions."""
+
+    @property
+    def text(self) -> str:
+        return self.code.text
+
+    @property
+    def is_table(self) -> bool:
+        return self.code.shape == "table"
+
+    @property
+    def is_list(self) -> bool:
+        return self.code.shape in ("list", "dict")
+
+    @property
+    def one(self) -> Held:
+        """The value, or if it is a list one of its items."""
+        return self.item or next(iter(self.items.values()), self)
+
+    @property
+    def holds_tables(self) -> bool:
+        return any(i and (i.is_table or i.holds_tables) for i in (self.item, *self.items.values()))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.null or (self.is_list and self.code.seen == [])
+
+    def named(self, text: str) -> Held:
+        """The same kind of value, in other code."""
+        seen = self.code.value if self.code.is_fixed else self.code.seen
+        return replace(self, code=replace(self.code, text=text, value=VARIES, name=None, seen=seen))
+
+    def example(self, depth: int = 0) -> Value:
+        """A value of this kind, as readers expect of a run."""
+        code = self.code
+        if self.closure:
+            names = {node.id for node in walk(self.closure.node) if isinstance(node, Name)}
+            free = {name: self.closure.variables.find(name) for name in names if depth < 4}
+            return OwnFunction(
+                self.closure.node, {n: held.example(depth + 1) for n, held in free.items() if held}
+            )
+        if self.quotation:
+            return Deferred(((None, self.quotation.node),))
+        if self.table or self.null:
+            return self.table
+        if self.items or self.item:
+            items = {key: item.example() for key, item in (self.items or {"": self.one}).items()}
+            return items if code.shape == "dict" else list(items.values())
+        if (seen := code.value if code.is_fixed else code.seen) is not None:
+            return seen  # type: ignore[no-any-return]
+        if code.is_series or code.shape == "list":
+            one = _EXAMPLES.get(code.type)
+            return Vector(_no_values("", code.type)) if one is None else [one, one]
+        return {} if code.shape == "dict" else _EXAMPLES.get(code.type, Unseen(code.type))
+
+
+class Lost(Unreadable):
+    """The code needs a value that was set aside."""
+
+
+NOTHING = Held(Code("None"), null=True)
+
+
+def _no_values(name: str, type: ColumnType) -> Column:
+    return Column(name, pa.nulls(0), type)
+
+
+def empty_table(columns: Columns, **traits: Any) -> Table:
+    return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **traits)
+
+
+def held_table(text: str, table: Table, **traits: Any) -> Held:
+    return Held(
+        Code(text, "other", "table", columns=column_types(table), seen=table), table, **traits
+    )
+
+
+def held_value(text: str, value: Value) -> Held:
+    """Code that gives what R had."""
+    if isinstance(value, Table):
+        return held_table(text, value)
+    if isinstance(value, list | dict) and tables_in(value):
+        pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
+        items = {key: held_value("", item) for key, item in pairs}
+        code = Code(text, "other", "dict" if isinstance(value, dict) else "list")
+        return Held(code, item=next(item for item in items.values() if not item.null), items=items)
+    if value is None or isinstance(value, Unseen | OwnFunction | Deferred):
+        return Held(Code(text), null=value is None)
+    return Held(Givens().variable(Given("", value))).named(text)
+
+
+def either(first: Held, second: Held) -> Held:
+    """What a variable holds where two ways through the code meet."""
+    if first is second or first.lost:
+        return first
+    flags: Any = {
+        name: getattr(first, name) or getattr(second, name)
+        for name in ("borrowed", "was_null", "loose", "lost")
+    }
+    if first.is_empty or second.is_empty:
+        return replace(second if first.is_empty else first, constant=None, **flags)
+    if first.is_table and second.is_table and first.indexed != second.indexed:
+        raise Unreadable("a table has row names on one way through the code and none on the other")
+    if first.is_table or second.is_table or first.item or second.item or first.closure:
+        known = first if first.table or first.item or first.closure else second
+        numbers = max(first.numbers, second.numbers, key=("plain", "kept", "mixed").index)
+        return replace(
+            known, numbers=numbers, numbered_at=first.numbered_at | second.numbered_at, **flags
+        )
+    a, b = first.code, second.code
+    same = a.shape == b.shape and a.frame == b.frame
+    code = replace(
+        a,
+        type=common_type(a, b),
+        shape=a.shape if same else "vector",
+        frame=a.frame if same else None,
+        value=VARIES,
+        nullable=a.nullable or b.nullable,
+    )
+    flags["loose"] |= not (same or (a.is_series and b.is_series))
+    return Held(code, **flags)
+
+
+class Variables:
+    """One of R's environments."""
+
+    def __init__(self, parent: Variables | None = None, owner: Node | None = None) -> None:
+        self.parent, self.owner = parent, owner
+        self.held: dict[str, Held] = {}
+        self.dots: tuple[Argument, ...] | None = None
+        """What `...` stands for in this call."""
+        self.parameters: set[str] = set()
+        self.returns: list[Held] | None = None
+        """Takes what the function returns."""
+        self.renamed: dict[str, str] = {}
+        """The local variables that start as an outer one of the same name."""
+        self.outer: dict[str, str] = {}
+        """The variables that `<<-` sets, each with Python's keyword for it."""
+
+    def home_of(self, name: str) -> Variables | None:
+        return self if name in self.held else self.parent and self.parent.home_of(name)
+
+    def find(self, name: str) -> Held | None:
+        home = self.home_of(name)
+        return home.held[name] if home else None
+
+    def passed_dots(self) -> tuple[Argument, ...] | None:
+        return self.parent.passed_dots() if self.parent and self.dots is None else self.dots
+
+    def inside(self, held: dict[str, Held]) -> Variables:
+        """For an expression that has a few more names, and assigns none."""
+        inner = Variables(self, self.owner)
+        inner.held = held
+        return inner

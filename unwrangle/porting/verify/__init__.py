@@ -1,0 +1,1 @@
+"""Running a port beside R's record of the same script."""

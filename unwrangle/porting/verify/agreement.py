@@ -1,0 +1,96 @@
+"""Whether the port's table or file is R's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from unwrangle.core.table import Column, Table
+from unwrangle.emit.frames import to_table
+from unwrangle.plan.operation import ROW_NAMES
+from unwrangle.tables import files
+from unwrangle.tables.equality import layout_difference, value_difference
+
+_FAMILIES = {"integer": "number", "date": "datetime", "time": "duration", "other": "list"}
+"""Types that count as one. pandas has no dates apart from times, and 2 equals 2.0."""
+
+
+def _type_difference(expected: Column, actual: Column) -> str | None:
+    if expected.values.null_count == len(expected.values):
+        return None
+    if expected.type in ("list", "other") and actual.type == "text":
+        return None  # R's own cells, which stand as text where its table took the port's place
+    if _FAMILIES.get(expected.type, expected.type) != _FAMILIES.get(actual.type, actual.type):
+        return f"{actual.name} is {actual.type}, not {expected.type}"
+    if expected.type == "category":
+        levels = (column.values.dictionary.drop_null().to_pylist() for column in (expected, actual))
+        return None if next(levels) == next(levels) else f"{actual.name} has other levels"
+    return None
+
+
+def _shown(column: Column, row: int) -> str:
+    value = column.values[row].as_py()
+    return "NA" if value is None else repr(value) if isinstance(value, str) else str(value)
+
+
+def frame_difference(
+    expected: Table, frame: Any, *, values: bool = True, row_names: bool = True
+) -> str | None:
+    """Without `values`, only the names of the columns are compared."""
+    if not isinstance(frame, pd.DataFrame):
+        return f"the result is a {type(frame).__name__}, not a table"
+    if frame.columns.has_duplicates:
+        return "a column's name stands twice, which is not supported"
+    actual = to_table(frame)
+    both = row_names and ROW_NAMES in expected and ROW_NAMES in actual
+    wanted, found = (
+        [n for n in table.names if both or n != ROW_NAMES] for table in (expected, actual)
+    )
+    rows = actual.rows if values and wanted else expected.rows
+    if layout := layout_difference(wanted, expected.rows, found, rows):
+        return layout.message
+    if not values:
+        return None
+    pairs = [(expected[name], actual[name]) for name in wanted]
+    if kind := next(filter(None, (_type_difference(*pair) for pair in pairs)), None):
+        return kind
+    if difference := value_difference(pairs):
+        sides = (
+            _shown(table[difference.column or ""], difference.rows[0])
+            for table in (expected, actual)
+        )
+        return "{}: R has {}, pandas {}".format(difference.message, *sides)
+    return None
+
+
+def result_difference(expected: Sequence[Table], result: Any, **how: bool) -> str | None:
+    """The result may be a list or a dict of tables."""
+    frames = (
+        list(result.values())
+        if isinstance(result, dict)
+        else result
+        if isinstance(result, list)
+        else [result]
+    )
+    if len(frames) != len(expected):
+        return f"the result has {len(frames)} tables, not {len(expected)}"
+    found = (
+        frame_difference(table, frame, **how) for table, frame in zip(expected, frames, strict=True)
+    )
+    return next(filter(None, found), None)
+
+
+def file_difference(name: str, expected: Path, actual: Path) -> str | None:
+    """How the port's file, which the message calls `name`, is not R's."""
+    found = files.file_difference(expected, actual, files.ByValue())
+    if found is None:
+        return None
+    where = f"{found.part} in {name}" if found.part else name
+    if found.excerpts is None:
+        return f"{where} is not as R's: {found.message}"
+    return "line {:,} of {} is {!r}, and R's is {!r}".format(
+        found.line, where, *found.excerpts[::-1]
+    )

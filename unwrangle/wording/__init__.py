@@ -1,0 +1,1 @@
+"""A plan in English. Nothing here knows pandas."""

@@ -1,0 +1,226 @@
+"""How names, values and counts stand in a sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from unwrangle.core.table import Table
+from unwrangle.emit.phrases import phrase
+from unwrangle.plan.expression import (
+    Expression,
+    Field,
+    Fixed,
+    Given,
+    Items,
+    Named,
+    Quoted,
+    Term,
+    Variable,
+    rewrite,
+    terms,
+)
+from unwrangle.plan.operation import ROW_LABELS
+from unwrangle.privacy import Privacy
+
+LIST_WIDTH = 48
+NAME_WIDTH = 36
+PHRASE_WIDTH = 72
+WHOLE = 2000
+"""The width of a phrase among the parameters, where a program reads it."""
+HIDDEN_NAME = "<from data>"
+ROW_LABEL = "the row label"
+TYPE_WORDS = {
+    "integer": "whole numbers",
+    "number": "numbers",
+    "text": "text",
+    "boolean": "true or false",
+    "category": "categories",
+    "date": "dates",
+    "datetime": "dates with times",
+    "duration": "durations",
+    "time": "times of day",
+    "list": "lists",
+    "other": "objects",
+}
+_MARK = re.compile(r"(?: \((?:key|index)\))+$")
+_LITERAL = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\\W)+")
+_PATTERNS = {
+    "[^[:alnum:]]+": "spaces and punctuation",
+    "[^[:alnum:].]+": "spaces and punctuation",
+    r"[\W_]+": "spaces and punctuation",
+    r"\s+": "spaces",
+}
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def shape(rows: int, columns: int) -> str:
+    return f"{count(rows, 'row')}, {count(columns, 'column')}"
+
+
+def shortened(text: str, width: int = NAME_WIDTH) -> str:
+    text = " ".join(text.split()) if not text.isprintable() else text
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listing(items: Iterable[str], total: int, width: int = LIST_WIDTH, last: str = "and") -> str:
+    """`a, b and c`, or as many as fit the width and then `and 40 more`."""
+    shown: list[str] = []
+    for item in items:
+        width -= len(item) + 2
+        # The last item stays where it takes little more room than "1 more" would.
+        if shown and width < (-12 if len(shown) == total - 1 else 0):
+            return f"{', '.join(shown)} {last} {total - len(shown):,} more"
+        shown.append(item)
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def listed(items: Sequence[str], width: int = LIST_WIDTH, last: str = "and") -> str:
+    return listing(items, len(items), width, last)
+
+
+def is_series(value: object) -> bool:
+    return isinstance(value, Table) and value.form == "series"
+
+
+def _was_variable(term: Term) -> bool:
+    return isinstance(term, Given) or (isinstance(term, Fixed | Items) and bool(term.variable))
+
+
+class Wording:
+    """Everything that a sentence shows goes through here, so that data can be kept out of it."""
+
+    def __init__(self, privacy: Privacy | None = None, from_data: Collection[str] = ()) -> None:
+        self.privacy = privacy or Privacy()
+        self.data = self.privacy.data
+        self._from_data = from_data
+        self._hidden: Collection[str] = ()
+        self._unnamed = {ROW_LABELS: ROW_LABEL}
+
+    def among(self, tables: Iterable[Table]) -> Wording:
+        """For a step on these tables, whose unnamed columns the trace had to name somehow."""
+        words = copy(self)
+        words._unnamed = self._unnamed | {
+            name: ROW_LABEL if name in table.names[: table.index] else "the value"
+            for table in tables
+            for name in table.traits.get("unnamed", ())
+        }
+        return words
+
+    def without_data(self, code: str) -> Wording:
+        """For a message that holds no value in any case, but for those that the code has."""
+        words = copy(self)
+        if self.data:
+            words.data, words._hidden = False, {n for n in self._from_data if n not in code}
+        return words
+
+    def is_unnamed(self, name: str) -> bool:
+        return name in self._unnamed or not name
+
+    def hides(self, name: str) -> bool:
+        return self.key(name) != name
+
+    def without_hidden(self, message: str) -> str:
+        """A message from elsewhere, which may name columns."""
+        return message if self.privacy.data else self.privacy.allowed.columns_in(message)
+
+    def path(self, path: str) -> str:
+        return path if self.privacy.data else self.privacy.allowed.path(path)
+
+    def key(self, name: Any) -> str:
+        """A column's name, whole, as the parameters give it."""
+        if not self.privacy.data:
+            return self.privacy.allowed.column(str(name))
+        return HIDDEN_NAME if name in self._hidden else str(name)
+
+    def keys(self, names: Iterable[Any]) -> list[str]:
+        return [self.key(name) for name in names]
+
+    def name(self, name: Any) -> str:
+        return shortened(self._called(name)) or "the unnamed column"
+
+    def _called(self, name: Any) -> str:
+        # The trace marks a label or group key that has the same name as a column.
+        return self._unnamed.get(name) or _MARK.sub("", self.key(name))
+
+    def names(self, names: Sequence[Any], width: int = LIST_WIDTH, last: str = "and") -> str:
+        if len(names) > 1 and all(name in self._hidden for name in names):
+            return f"{len(names):,} columns named from the data"
+        return listing(map(self.name, names), len(names), width, last)
+
+    def phrase(self, expression: Expression, width: int = PHRASE_WIDTH) -> str:
+        expression = rewrite(expression, self._rename)
+        return phrase(expression, width, data=self.data)
+
+    def parameter(self, expression: Expression | None) -> Any:
+        """A constant as itself, and anything else in words."""
+        if expression is None:
+            return None
+        if isinstance(expression, Fixed) and self.shows(expression):
+            value = expression.value
+            if isinstance(value, float) and value.is_integer():
+                return int(value)
+            if value is None or isinstance(value, bool | int | str):
+                return value
+            if isinstance(value, float) and abs(value) < float("inf"):
+                return value
+        return self.phrase(expression, WHOLE)
+
+    def shows(self, expression: Expression) -> bool:
+        """Whether a sentence may spell out the values that an expression stands for."""
+        return not any(
+            (not self.data and _was_variable(term)) or self._withheld(term)
+            for term in terms(expression)
+        )
+
+    def pattern(self, pattern: Expression, is_regex: bool) -> str:
+        """A regular expression that matches just one text is shown as that text."""
+        text = pattern.value if isinstance(pattern, Fixed) else None
+        if is_regex and isinstance(text, str):
+            if text in _PATTERNS:
+                return _PATTERNS[text]
+            if self.shows(pattern) and _LITERAL.fullmatch(text):
+                pattern, is_regex = Fixed(re.sub(r"\\(.)", r"\1", text)), False
+        return "the pattern " * is_regex + self.phrase(pattern, 40)
+
+    def separator(self, separator: Expression, by: str) -> str:
+        """` at ", "`, or nothing where it is not known."""
+        if isinstance(separator, Quoted) and not separator.code:
+            return ""
+        how = {"positions": "after character", "groups": "by"}.get(by, "at")
+        return f" {how} {self.pattern(separator, by in ('regex', 'groups'))}"
+
+    def _withheld(self, term: Term) -> str | None:
+        """What to call a value that may not be shown."""
+        if not isinstance(term, Fixed | Given):
+            return None
+        if _was_variable(term) and (secret := self.privacy.secrets.name_of(term.value)):
+            return secret
+        if isinstance(term, Given):
+            return None
+        is_allowed = self.privacy.data or self.privacy.allowed.is_written(term.value)
+        return None if is_allowed and term.value not in self._hidden else term.variable or "a value"
+
+    def _rename(self, term: Term) -> Term | None:
+        if isinstance(term, Field) and isinstance(term.of, Given) and is_series(term.of.value):
+            return term.of
+        if isinstance(term, Field) and isinstance(term.name, str):
+            return replace(term, name=self._called(term.name))
+        if called := self._withheld(term):
+            return Variable(called)
+        if isinstance(term, Fixed) and isinstance(term.value, str):
+            # Here and not only at the end, since the phrase may cut the text short.
+            return replace(term, value=self.privacy.secrets.hide(term.value))
+        if isinstance(term, Quoted) and not self.privacy.data:
+            return replace(term, code=self.privacy.allowed.code(term.code))
+        if isinstance(term, Named):
+            return replace(term, names=tuple(map(self.name, term.names)))
+        return None
