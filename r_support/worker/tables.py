@@ -12,7 +12,7 @@ from unwrangle.tracer.worker.limits import MAX_COLUMNS
 from unwrangle.tracer.worker.store import Store
 
 ROW_NAMES = "row name"
-"""As in core.operation, which would take the worker too long to import."""
+"""As in plan.operation, which would take the worker too long to import."""
 _LAZY = frozenset(
     {"tbl_lazy", "dtplyr_step", "arrow_dplyr_query", "ArrowTabular", "Dataset", "duckplyr_df"}
 )

@@ -1,0 +1,86 @@
+"""What all operations are made of: the plan, groupings and outputs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from unwrangle.plan.expression import Everything, Expression, Selection, Term
+
+EVERYTHING = Everything()
+ColumnName = str | Expression
+Collation = Literal["bytes", "locale"]
+ROW_LABELS = "row label"
+"""A column that a plan may name although no table has it: `Table.row_numbers`, or the positions."""
+ROW_NAMES = "row name"
+"""The name of the index column that holds R's row names."""
+
+
+class Operation(Term):
+    pass
+
+
+@dataclass(frozen=True)
+class Plan(Term):
+    """One step: its main table, and what is done to it in turn. Most steps have one operation."""
+
+    table: Expression | None
+    """None for a step that makes a table."""
+    operations: tuple[Operation, ...]
+    in_place: bool = False
+
+
+@dataclass(frozen=True)
+class Nested(Expression):
+    """A table that is made inside a step and was not traced. Binding works it out."""
+
+    plan: Plan
+    code: str
+
+
+@dataclass(frozen=True)
+class Indexed(Selection):
+    """Columns as R's `[` picks them: by names, positions from 1, negative positions or flags."""
+
+    index: Expression
+
+
+@dataclass(frozen=True)
+class Grouping(Term):
+    keys: Selection
+    order: Literal["sorted", "appearance", "last_key_first"] = "sorted"
+    collation: Collation = "bytes"
+    missing: Literal["last", "first", "drop"] = "last"
+    """What becomes of the rows whose key is missing."""
+    keep_empty: bool = False
+    """Levels of a category that no row has still make a group."""
+    rowwise: bool = False
+    empty_within: bool = False
+    """With `keep_empty`, a key that is no category has only the values that occur beside the
+    keys before it."""
+
+
+@dataclass(frozen=True)
+class Output(Term):
+    """A column to compute. Without a value, the column is removed."""
+
+    name: ColumnName
+    value: Expression | None
+
+
+@dataclass(frozen=True)
+class Across(Term):
+    """An output for each column and function. Binding expands it."""
+
+    columns: Selection
+    functions: tuple[tuple[str, Expression], ...]
+    """Each has a name and an expression on `Current`."""
+    names: str = "{column}"
+    """The outputs' names, with `{column}` and `{function}` in it."""
+    by_function: bool = False
+    """All the outputs of one function come before those of the next."""
+    new_names: Expression | None = None
+    """For a single function, in place of `names`: a name for each column."""
+
+
+Outputs = tuple[Output | Across, ...]

@@ -1,0 +1,69 @@
+"""Operations that put tables, or new rows, together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from unwrangle.plan.expression import Expression
+from unwrangle.plan.operation.base import (
+    ColumnName,
+    Grouping,
+    Operation,
+    Outputs,
+)
+
+
+@dataclass(frozen=True)
+class Stack(Operation):
+    """Put other tables' rows below. An expression gives one table or a list of them.
+
+    Where the plan's own table is a list, its tables come first.
+    """
+
+    others: tuple[Expression, ...]
+    by_name: bool = True
+    source_column: ColumnName | None = None
+    """A first column that says which table a row came from: its label, name or number from 1."""
+    shared_only: bool = False
+    labels: Expression | None = None
+    drop_index: bool = False
+    numbers_as_text: bool = True
+    keep_levels: bool = False
+    """A category of the first table stays one, and gains the text below it as levels."""
+
+
+@dataclass(frozen=True)
+class Beside(Operation):
+    """Put other tables' columns to the right."""
+
+    others: tuple[Expression, ...]
+    align: Literal["position", "index"] = "position"
+    how: Literal["full", "inner"] = "full"
+    """Which labels stay when the tables are aligned by index."""
+    repeated_names: Literal["kept", "numbered", "by_position"] = "kept"
+    """What a second `a` is called: `a`, `a.1`, or `a...5` with the first `a...2`."""
+
+
+@dataclass(frozen=True)
+class AddRows(Operation):
+    """Add rows of given values, or of aggregates over the table. Other columns are missing."""
+
+    outputs: Outputs
+    before: Expression | None = None
+    """The position of the row above which they go; by default they go last."""
+
+
+@dataclass(frozen=True)
+class Complete(Operation):
+    """Add a row for each combination of keys that the table lacks."""
+
+    keys: Outputs
+    fill: Outputs = ()
+    by: Grouping | None = None
+    nested: tuple[tuple[str, ...], ...] = ()
+    """Keys that are taken only in the combinations that the table has."""
+    fill_missing: bool = True
+    """`fill` also replaces missing values that were there before."""
+    keys_only: bool = False
+    """The result is just the combinations."""

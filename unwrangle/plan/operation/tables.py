@@ -1,0 +1,80 @@
+"""Operations that make, save, split or relabel a whole table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from unwrangle.core.event import Scalar
+from unwrangle.plan.expression import Expression, Selection
+from unwrangle.plan.operation.base import (
+    ColumnName,
+    Grouping,
+    Operation,
+    Outputs,
+)
+
+
+@dataclass(frozen=True)
+class Load(Operation):
+    format: str
+    """`delimited`, `excel`, `rds`, `parquet`, `package` and so on."""
+    path: Expression | None
+    options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Save(Operation):
+    format: str
+    path: Expression | None
+    options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Create(Operation):
+    """A table of these columns. An output named "" is a list, vector or table of columns."""
+
+    outputs: Outputs
+    combine: Literal["first_slowest", "first_fastest"] | None = None
+    """A row for each combination of the values, and which column varies how."""
+
+
+@dataclass(frozen=True)
+class Same(Operation):
+    """A step that leaves every value where it is."""
+
+    kind: Literal["alias", "copy", "convert", "group", "ungroup", "rowwise"]
+    keys: Selection | None = None
+
+
+@dataclass(frozen=True)
+class SplitTable(Operation):
+    """A table for each group."""
+
+    by: Grouping
+    keep_keys: bool = True
+
+
+@dataclass(frozen=True)
+class SetIndex(Operation):
+    """Make columns the index or the row names, which moves them to the front.
+
+    Without `append`, the old index is dropped.
+    """
+
+    keys: Selection
+    append: bool = False
+    keep_columns: bool = False
+    name: str | None = None
+    """What a single key is called as the index. Its values then become text."""
+
+
+@dataclass(frozen=True)
+class ResetIndex(Operation):
+    """Make the index ordinary columns, or drop it. Row numbers become the column `name`."""
+
+    drop: bool = False
+    name: ColumnName | None = None
+    levels: Selection | None = None
+    """Only these columns of the index. They go after the ones that remain."""
