@@ -109,4 +109,4 @@ class Case:
         return self.name_of(table.value) if isinstance(table.value, Table) else None
 
     def name_of(self, table: Table) -> str | None:
-        return self.names.get(table.id) or self.names.get(table.traits.get("picked_from", ""))
+        return self.names.get(table.id) or self.names.get(table.source_id)

@@ -47,7 +47,7 @@ class Summaries:
         """
         known = {name for table in ran.inputs for name in table.names}
         new = {name for table in ran.outputs for name in table.names} - known - self.from_data
-        new -= {name for table in ran.outputs for name in table.traits.get("unnamed", ())}
+        new -= {name for table in ran.outputs for name in table.unnamed}
         if not ran.inputs or not new:
             return
         if reading.type in _NAMES_FROM_VALUES:
@@ -95,7 +95,7 @@ class Summaries:
             else None
         )
         return TableSummary(
-            None, table.rows, columns, table.form, groups, values, table.traits.get("picked_from")
+            None, table.rows, columns, table.form, groups, values, table.picked_from
         )
 
     def name(self, key: str, variable: str) -> None:

@@ -77,8 +77,9 @@ def _times(message: Message, data: Numbers, missing: Numbers) -> Column:
     beyond = (ticks >= largest) | (ticks <= -largest)
     ticks[beyond] = 0
     values = _array(arrow, ticks.astype(f"i{arrow.byte_width}"), missing | beyond)
-    native = f"{native} ({message['units']})" if "units" in message else native
-    return Column("", values, kind, native, _flags(beyond) if beyond.any() else None)
+    unit = message.get("units", "")
+    native = f"{native} ({unit})" if unit else native
+    return Column("", values, kind, native, _flags(beyond) if beyond.any() else None, unit=unit)
 
 
 def _known_zone(zone: str | None) -> str | None:

@@ -6,6 +6,7 @@ import datetime
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
 from unwrangle.core.syntax import Function, Node
-from unwrangle.core.table import Column, Table
+from unwrangle.core.table import Column, GroupBy, Table
 
 Message = dict[str, Any]
 T = TypeVar("T")
@@ -74,9 +75,8 @@ class Decoder:
         shows = self.table_ids.get(message.get("view_of"))
         self.table_ids[message["id"]] = name = shows or f"t{next(self._numbers)}"
         numbers = message.get("row_numbers")
-        traits = self.values(message.get("traits"))
-        if (whole := self.table_ids.get(message.get("picked_from"), name)) != name:
-            traits["picked_from"] = whole
+        whole = self.table_ids.get(message.get("picked_from"))
+        group_by = message.get("group_by")
         return Table(
             tuple(self._named(*column) for column in message["columns"]),
             message["rows"],
@@ -85,13 +85,17 @@ class Decoder:
             message.get("index", 0),
             None if numbers is None else self.columns[numbers].values,
             tuple(message.get("groups", ())),
-            traits,
+            picked_from=None if whole == name else whole,
+            group_by=group_by and GroupBy(**self._fields(group_by)),
+            **self._fields(message.get("fields")),
         )
 
+    def _fields(self, sent: Mapping[str, Any] | None) -> dict[str, Any]:
+        values = self.values(sent)
+        return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+
     def _named(self, name: str, key: Any, label: Any = None) -> Column:
-        held = self.columns[key]
-        label = None if label is None else self.value(label)
-        return Column(name, held.values, held.type, held.native, held.nan, label, held.cells)
+        return replace(self.columns[key], name=name, label=self.value(label))
 
     def values(self, sent: Mapping[str, Any] | None) -> dict[str, Value]:
         return {name: self.value(value) for name, value in (sent or {}).items()}

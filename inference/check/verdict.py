@@ -61,7 +61,7 @@ def _aligned(draft: Draft, actual: Table, plan: Plan) -> tuple[list[Part], Table
             columns = columns if actual.index else [row_labels(actual), *columns]
     index = [name for name in draft.index if name != ROW_LABELS]
     has_index = bool(index) or (labels is not None and parts[:1] == [labels])
-    unnamed = actual.traits.get("unnamed", ())
+    unnamed = actual.unnamed
     if actual.index == 1 and columns[0].name in unnamed:
         if has_index and not _was_made_distinct(parts[0], actual):
             parts[0] = parts[0]._replace(name=columns[0].name)
@@ -71,7 +71,7 @@ def _aligned(draft: Draft, actual: Table, plan: Plan) -> tuple[list[Part], Table
             del columns[0]
     elif not actual.index and len(index) == 1 and index[0] not in actual:
         before = table_in(plan.table)
-        if before is not None and index[0] in before.traits.get("unnamed", ()):
+        if before is not None and index[0] in before.unnamed:
             del parts[0]
     # A name that stands twice is told apart in the trace, and keeps its label.
     if len(parts) == len(columns):

@@ -19,17 +19,13 @@ _BY_PLACE = ("first", "last", "nth", "collapse", "gather")
 _NOTHING: Needs = frozenset()
 
 
-def _id(table: Table) -> str:
-    return str(table.traits.get("picked_from") or table.id)
-
-
 def _tables(expressions: Iterable[Expression]) -> list[Table]:
     values = (given.value for expression in expressions for given in tables_in(expression))
     return [value for value in values if isinstance(value, Table)]
 
 
 def _whole(table: Table) -> Needs:
-    return frozenset((_id(table), name) for name in (*table.names, ROWS))
+    return frozenset((table.source_id, name) for name in (*table.names, ROWS))
 
 
 class Dependence:
@@ -43,7 +39,9 @@ class Dependence:
             everything = _NOTHING.union(*map(_whole, self._inputs), self._read(examined.operations))
             self._assign([*output.names, ROWS, ORDER], everything)
             return
-        self.needs = {name: frozenset([(_id(main), name)]) for name in (*main.names, ROWS, ORDER)}
+        self.needs = {
+            name: frozenset([(main.source_id, name)]) for name in (*main.names, ROWS, ORDER)
+        }
         link = examined.lineage.of(main)
         self._keeps_rows = (
             link is not None
@@ -71,7 +69,7 @@ class Dependence:
     def _other(self, table: Table, names: Iterable[str]) -> Needs:
         if not table.id:  # made inside the step, of its other inputs
             return _NOTHING.union(*map(_whole, self._inputs[1:] or self._inputs))
-        return frozenset((_id(table), name) for name in (*names, ROWS))
+        return frozenset((table.source_id, name) for name in (*names, ROWS))
 
     def _read(self, part: object) -> Needs:
         """All that a part of an operation looks at."""

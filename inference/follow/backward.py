@@ -53,7 +53,7 @@ class History:
     def record(self, examined: Examined) -> None:
         ran = examined.ran
         for table in ran.inputs:
-            if not {table.id, table.traits.get("picked_from")} & self._known:
+            if not {table.id, table.source_id} & self._known:
                 self._keep_source(table)
         for output in ran.outputs:
             if output.id in self._known:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
 
 
@@ -23,13 +22,13 @@ class Branches:
     def record(self, examined: Examined) -> None:
         ran = examined.ran
         self._steps += 1
-        given = {_source(table) for table in ran.inputs}
+        given = {table.source_id for table in ran.inputs}
         made = [t.id for t in ran.outputs if t.id not in given and t.id not in self._uses]
         self._uses |= {each: [] for each in made}
         for table in given:
             self._uses[table] += [(self._steps, each) for each in (made if ran.outputs else [None])]
         if main := examined.table or next(iter(ran.inputs), None):
-            self._parent |= {each: (_source(main), self._steps) for each in made}
+            self._parent |= dict.fromkeys(made, (main.source_id, self._steps))
         if examined.step.type == "combine_rows_summarize":
             self._summaries.update(made)
 
@@ -74,7 +73,3 @@ class Branches:
                 found.add(each)
                 waiting += [made for _, made in self._uses.get(each or "", ())]
         return found
-
-
-def _source(table: Table) -> str:
-    return str(table.traits.get("picked_from") or table.id)

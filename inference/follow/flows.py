@@ -24,7 +24,7 @@ class Flow(NamedTuple):
     @property
     def source(self) -> str:
         """The table's id, or that of the one from which it was picked inside an argument."""
-        return str(self.table.traits.get("picked_from") or self.table.id)
+        return self.table.source_id
 
 
 def flows(examined: Examined, output: Table) -> list[Flow]:

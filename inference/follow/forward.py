@@ -70,7 +70,7 @@ class Forward:
         return hops
 
     def _held(self, table: Table) -> Rows:
-        return self.rows.get(table.id, self.rows.get(table.traits.get("picked_from", ""), _NONE))
+        return self.rows.get(table.id, self.rows.get(table.source_id, _NONE))
 
     def _into(self, examined: Examined, after: Table) -> Hop:
         held = [flow for flow in flows(examined, after) if len(self._held(flow.table))]

@@ -45,7 +45,7 @@ class Follower:
         if self._from_last or self._start is None:
             self._history.record(examined)
         for table in ran.inputs:
-            if not {table.id, table.traits.get("picked_from")} & self._seen:
+            if not {table.id, table.source_id} & self._seen:
                 self._meet(examined, table, is_source=True)
         if not self._from_last:
             self._forward.carry(examined)

@@ -75,7 +75,8 @@ def _as_one(first: Operation, second: Operation, case: Case) -> Operation | None
         if isinstance(second, SetIndex) and list(values) == keys and len(copies) == len(keys):
             return replace(second, keys=named(copies), keep_columns=True)
         # A computed key of a `groupby` is a column in the trace alone.
-        if isinstance(second, Same) and {*values} <= {*case.after.traits.get("computed", ())}:
+        computed = case.after.group_by.computed if case.after.group_by else ()
+        if isinstance(second, Same) and {*values} <= {*computed}:
             return replace(second, keys=named(values.get(key, key) for key in keys))
     if isinstance(first, Compute) and isinstance(second, Compute):
         is_alike = first.where is None and second.where is None and first.by in (second.by, None)

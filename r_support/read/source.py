@@ -113,14 +113,13 @@ def is_variable(node: Node, scope: Scope) -> bool:
 
 
 def grouping_of(table: Table | None) -> Grouping | None:
-    if table is None or not (table.groups or table.traits.get("rowwise")):
+    if table is None or not (table.groups or table.rowwise):
         return None
-    keep_empty = table.traits.get("drop") is False
     return Grouping(
         Named(table.groups),
-        keep_empty=keep_empty,
+        keep_empty=table.keeps_empty_groups,
         empty_within=True,
-        rowwise=bool(table.traits.get("rowwise")),
+        rowwise=table.rowwise,
     )
 
 

@@ -93,7 +93,7 @@ class Tables:
     def _send(self, table: Sexp, names_rows: bool) -> Snapshot:
         snapshot = Snapshot(self._store, table)
         if _is_lazy(table):
-            described = {"form": "lazy", "rows": 0, "columns": []}
+            described = {"form": "lazy", "rows": 0, "columns": [], "fields": {"library": "R"}}
         else:
             described = self._describe(snapshot, names_rows)
         self._store.waiting.append({"kind": "table", "id": snapshot.number, **described})
@@ -137,22 +137,19 @@ class Tables:
             "index": int(indexed),
             "row_numbers": numbers and numbers.sent.id,
             "groups": api.strings(layout.get("groups", rlib.R_NilValue)),
-            "traits": _traits(layout) | ({"unnamed": names[:1]} if indexed else {}),
+            "fields": {
+                "library": "R",
+                "unnamed": names[:1] if indexed else [],
+                "key": api.strings(layout.get("key", rlib.R_NilValue)),
+                "rowwise": "rowwise" in layout,
+                "keeps_empty_groups": "keeps_empty_groups" in layout,
+            },
         }
 
     def _is_index(self, labels: Sexp) -> bool:
         """Whether row names that look like numbers are among those of the last table with names."""
         last = self.columns.by_name.get(ROW_NAMES)
         return last is not None and api.is_true(api.call("is_among", labels, last.content))
-
-
-def _traits(layout: dict[str, Sexp]) -> dict[str, Any]:
-    traits: dict[str, Any] = {"key": api.strings(layout["key"])} if "key" in layout else {}
-    if "rowwise" in layout:
-        traits["rowwise"] = True
-    if "keeps_empty_groups" in layout:
-        traits["drop"] = False
-    return traits
 
 
 def rows_of(table: Sexp) -> int | None:

@@ -211,7 +211,7 @@ def test_tables_passed_on_as_dots(run):
 
 def test_row_names_are_a_leading_column(run):
     table = run.on("named <-")[0].outputs[0]
-    assert (table.index, table.traits["unnamed"]) == (1, [table.names[0]])
+    assert (table.index, table.unnamed, table.library) == (1, table.names[:1], "R")
     assert table.columns[0].values.to_pylist() == ["Mazda RX4", "Mazda RX4 Wag"]
 
 

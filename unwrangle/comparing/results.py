@@ -48,7 +48,7 @@ def lined_up(runs: Runs, first: Result, second: Result) -> Match:
     names = [set(map(spelling, table.names)) for table in tables]
     for side, table in enumerate(tables):
         # Row numbers that were turned into a column, or an index that no one named, are no data.
-        unnamed = set(table.traits.get("unnamed", ())) & set(table.names[: table.index])
+        unnamed = set(table.unnamed) & set(table.names[: table.index])
         spare = [
             name
             for name in table.names[:1]

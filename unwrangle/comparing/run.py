@@ -150,7 +150,7 @@ class Run:
 
     def source_of(self, table: str) -> str:
         """The table itself, or the one of which it is some columns picked inside an argument."""
-        picked: str = self.outlines[table].traits.get("picked_from", table)
+        picked = self.outlines[table].picked_from or table
         return picked if table not in self.makers and picked in self.outlines else table
 
     def ancestry(self, table: str) -> list[Pass]:

@@ -62,7 +62,7 @@ class Shelf:
                     kept[name] = _Kept(source, picks[rows])
                     continue
             kept[name] = _Kept(self._write(values))
-        bare = (Column(c.name, pa.nulls(0), c.type, c.native) for c in table.columns)
+        bare = (Column(c.name, pa.nulls(0), c.type, c.native, unit=c.unit) for c in table.columns)
         labels = table.row_numbers if table.rows <= _SMALL else None
         self.outlines[table.id] = replace(table, columns=tuple(bare), row_numbers=labels)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -38,6 +38,30 @@ class Column:
     cells: pa.Array | None = None
     """For a list column whose cells all hold plain values of one type: those, as an Arrow list.
     Cells that are all tables with the same columns are lists of structs."""
+    unit: str = ""
+    """What a duration counts when it is made a number: a difftime's `days` or `secs`."""
+
+
+@dataclass(frozen=True)
+class GroupBy:
+    """The state of a pandas `groupby` or `resample`, whose key columns are `Table.groups`."""
+
+    keys: tuple[str, ...]
+    """The names that the keys have in a result."""
+    computed: tuple[str, ...]
+    """The key columns that the table itself lacks, such as `d.day.dt.year`."""
+    selection: tuple[str, ...] | None
+    """The columns that were picked after grouping."""
+    is_series: bool
+    as_index: bool
+    sort: bool
+    dropna: bool
+    observed: bool
+    group_keys: bool
+    frequency: str | None = None
+    is_resampler: bool = False
+    is_of_columns: bool = False
+    """`axis=1`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +77,28 @@ class Table:
     row_numbers: pa.Array | None = None
     """The labels of an unnamed whole-number index, unless they are just the positions."""
     groups: tuple[str, ...] = ()
-    traits: Mapping[str, Any] = field(default_factory=dict)
-    """What else its language keeps with it: a data.table's key, the options of a `groupby`."""
+    library: str = ""
+    """Whose table it is, which decides how a step on it is read: `pandas`, `R`, `dask`..."""
+    library_version: tuple[int, ...] = ()
+    picked_from: str | None = None
+    """For some columns picked inside an argument, as in `merge(d[["a", "b"]])`: the id of `d`."""
+    unnamed: tuple[str, ...] = ()
+    """The columns whose names the tracer made up: row names, an unnamed index or series."""
+    column_levels: tuple[Hashable, ...] = ()
+    """The name of each level of the column labels."""
+    unsorted_levels: tuple[str, ...] = ()
+    """The levels of a MultiIndex whose distinct values are not stored in order."""
+    key: tuple[str, ...] = ()
+    """The columns by which a data.table is marked as sorted."""
+    rowwise: bool = False
+    keeps_empty_groups: bool = False
+    """`group_by(.drop = FALSE)`."""
+    group_by: GroupBy | None = None
+
+    @property
+    def source_id(self) -> str:
+        """The id under which the steps before know its rows."""
+        return self.picked_from or self.id
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:

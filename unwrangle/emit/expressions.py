@@ -179,12 +179,8 @@ def _field(field: Field, context: Context) -> Code:
     else:
         table = emit_part(field.of, context)
         frame, columns = tidy(table.text), table.columns
-        native = (
-            table.seen[known].native
-            if isinstance(table.seen, Table) and known in table.seen
-            else ""
-        )
-        unit = native[10:-1] if native.startswith("difftime (") else ""
+        seen = table.seen
+        unit = seen[known].unit if isinstance(seen, Table) and known in seen else ""
     text, type = tidy(f"({frame})[{name}]"), columns.get(known, "other")
     if field.of and frame == context.frame and (context.keys or context.rowwise):
         return Code(text, type, "vector")

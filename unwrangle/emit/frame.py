@@ -35,9 +35,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, code: str, carried: tuple[str, ...] = ()) -> Frame:
-        units = {
-            c.name: c.native[10:-1] for c in table.columns if c.native.startswith("difftime (")
-        }
+        units = {column.name: column.unit for column in table.columns if column.unit}
         return cls(code, column_types(table), table.names[: table.index], carried, units=units)
 
     @classmethod

@@ -82,7 +82,7 @@ class AllowList:
         numbered = _BY_POSITION.fullmatch(name)
         if (
             not unknown
-            or name in table.traits.get("unnamed", ())
+            or name in table.unnamed
             or (
                 numbered
                 and int(numbered["place"]) - place + table.index in (0, 1)

@@ -111,7 +111,7 @@ class Wording:
         words._unnamed = self._unnamed | {
             name: ROW_LABEL if name in table.names[: table.index] else "the value"
             for table in tables
-            for name in table.traits.get("unnamed", ())
+            for name in table.unnamed
         }
         return words
 

@@ -106,9 +106,7 @@ def merge(call: Verb) -> Reading:
 def merge_data_tables(call: Verb) -> Reading:
     keys = _merge_keys(call)
     if keys is None:
-        own, other = (
-            getattr(call.table(side).table, "traits", {}).get("key") or () for side in "xy"
-        )
+        own, other = (table.key if (table := call.table(side).table) else () for side in "xy")
         keys = tuple(JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
     return replace(_merging(call, keys), missing="first")
 

@@ -121,7 +121,7 @@ def set_names(call: Verb) -> Reading:
 
 @verb("data.table", "setcolorder", "x, neworder, before, after")
 def set_column_order(call: Verb) -> Reading:
-    key = call.source.table.traits.get("key") or () if call.source.table else ()
+    key = call.source.table.key if call.source.table else ()
     moved = Relocate(
         call.indexed("neworder") or Named(tuple(key)), call.indexed("before"), call.indexed("after")
     )

@@ -112,7 +112,7 @@ def _mentions(call: Verb, name: str) -> bool:
 
 
 def _key(call: Verb, source: Source) -> tuple[str, ...]:
-    return tuple(source.table.traits.get("key") or ()) if source.table else ()
+    return source.table.key if source.table else ()
 
 
 def partner_in(call: Verb) -> Partner | None:

@@ -231,7 +231,7 @@ def test_computed_values_are_captured_unless_they_come_from_rows(events):
 def test_columns_picked_in_an_argument_say_where_they_are_from(events):
     (merge,) = starting(events, "x = df.merge(other[[")
     assert merge.inputs[1].names == ("a", "d")
-    assert merge.inputs[1].traits["picked_from"] == merge.values["other"].id
+    assert merge.inputs[1].picked_from == merge.values["other"].id
 
 
 def test_concat_takes_the_tables_of_a_generator(events):
@@ -268,8 +268,8 @@ def test_a_groupby_is_a_table_with_its_keys_and_options(events):
     grouped, picked = grouping.outputs[0], total.inputs[0]
     assert grouped.groups == ("a (key)", "b")
     assert grouped["a (key)"].values.to_pylist() == [1, 0, 1, 0]
-    assert (grouped.traits["as_index"], grouped.traits["dropna"]) == (False, False)
-    assert (picked.id, picked.traits["selection"]) == (grouped.id, ["c"])
+    assert (grouped.group_by.as_index, grouped.group_by.dropna) == (False, False)
+    assert (picked.id, picked.group_by.selection) == (grouped.id, ("c",))
 
 
 def test_a_save_has_no_output_and_names_its_file(events):

@@ -106,11 +106,11 @@ def group_options(grouped: Any) -> dict[str, Any]:
         for name, default in defaults.items()
     }
     if frequency := _frequency(grouped):
-        options["freq"] = frequency
+        options["frequency"] = frequency
     if type(grouped).__name__.endswith("Resampler"):
-        options["resampler"] = True
+        options["is_resampler"] = True
     if held.get("axis"):
-        options["axis"] = 1
+        options["is_of_columns"] = True
     return options
 
 
@@ -123,4 +123,4 @@ def selection(grouped: Any) -> dict[str, Any]:
     elif is_one:
         picked = [picked]
     names = None if picked is None else [name_of(label) for label in picked]
-    return {"selection": names, "series": is_series or is_one}
+    return {"selection": names, "is_series": is_series or is_one}

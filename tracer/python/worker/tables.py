@@ -91,8 +91,8 @@ class Tables:
     def view(self, picked: Any, grouped: Any, fresh: Snapshot | None) -> Snapshot:
         """Picking columns of a groupby is no step: it is the same table with another selection."""
         whole = fresh or self.snapshot(grouped)
-        traits = {**whole.described["traits"], **selection(picked)}
-        described = {**whole.described, "traits": traits, "view_of": whole.id}
+        group_by = {**whole.described["group_by"], **selection(picked)}
+        described = {**whole.described, "group_by": group_by, "view_of": whole.id}
         seen = self._entry(picked)
         seen.snapshot, seen.current = Snapshot(self.store, described, whole.columns), True
         return seen.snapshot
@@ -107,7 +107,8 @@ class Tables:
         """`sent` holds the columns as they last were, and is brought up to date."""
         kind = KINDS[type(table)]
         if kind == LAZY:
-            return {"rows": 0, "form": "lazy", "columns": [], "traits": {"from": package_of(table)}}
+            library = {"library": package_of(table)}
+            return {"rows": 0, "form": "lazy", "columns": [], "fields": library}
         data = grouped_rows(table) if kind == GROUPED else table
         is_series = KINDS[type(data)] == SERIES
         labels = [0 if data.name is None else data.name] if is_series else data.columns.tolist()
@@ -120,15 +121,16 @@ class Tables:
         unnamed += names[-1:] if is_series and data.name is None else []
         labels, arrays = [*levels, *labels], [*leading, *arrays]
         version = sys.modules["pandas"].__version__.split(".")[:2]
-        traits: dict[str, Any] = {
-            "pandas": [int(part) for part in version],
+        fields: dict[str, Any] = {
+            "library": "pandas",
+            "library_version": [int(part) for part in version],
             "unnamed": unnamed,
             "column_levels": [] if is_series else list(map(encode_label, data.columns.names)),
         }
         if len(levels) > 1:
             ordered = (level.is_monotonic_increasing for level in data.index.levels)
-            traits["unsorted_levels"] = [name for name, is_so in zip(names, ordered) if not is_so]
-        groups = []
+            fields["unsorted_levels"] = [name for name, is_so in zip(names, ordered) if not is_so]
+        groups, group_by = [], None
         if kind == GROUPED:
             keys = group_keys(table, names, labels, len(levels))
             groups, computed = (
@@ -138,9 +140,9 @@ class Tables:
             names += [key.column for key in computed]
             labels += [key.column for key in computed]
             arrays += [key.values for key in computed]
-            traits.update(group_options(table), **selection(table))
-            traits["keys"] = [key.result for key in keys]
-            traits["computed"] = [key.column for key in computed]
+            group_by = {**group_options(table), **selection(table)}
+            group_by["keys"] = [key.result for key in keys]
+            group_by["computed"] = [key.column for key in computed]
         before = dict(sent)
         sent.clear()
         columns = []
@@ -157,7 +159,8 @@ class Tables:
             "index": len(levels),
             "row_numbers": None if numbers is None else sent[None].id,
             "groups": groups,
-            "traits": traits,
+            "group_by": group_by,
+            "fields": fields,
         }
 
 

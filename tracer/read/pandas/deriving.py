@@ -62,9 +62,16 @@ def _as_traced(table: Table, source: Table) -> Table:
     )
     numbers = table[ROW_LABELS].values if ROW_LABELS in table else None
     index = table.index - (ROW_LABELS in table.names[: table.index])
-    unnamed = [name for name in table.names[:index] if name in _INVENTED]
-    traits = {"pandas": source.traits.get("pandas", (3, 0)), "unnamed": unnamed}
-    return Table(columns, table.rows, index=index, row_numbers=numbers, traits=traits)
+    unnamed = tuple(name for name in table.names[:index] if name in _INVENTED)
+    return Table(
+        columns,
+        table.rows,
+        index=index,
+        row_numbers=numbers,
+        library="pandas",
+        library_version=source.library_version,
+        unnamed=unnamed,
+    )
 
 
 def _levels(made: Plan, like: Frame, levels: int) -> int:

@@ -87,7 +87,7 @@ class Frame:
 
     @property
     def version(self) -> tuple[int, ...]:
-        return tuple(self.table.traits.get("pandas", (3, 0)))
+        return self.table.library_version or (3, 0)
 
     @property
     def is_grouped(self) -> bool:
@@ -124,7 +124,7 @@ class Frame:
         return self.value if self.where is None else computed("pick", self.value, self.where)
 
     def is_unnamed(self, name: str) -> bool:
-        return name == ROW_LABELS or name in self.table.traits.get("unnamed", ())
+        return name == ROW_LABELS or name in self.table.unnamed
 
     def label(self, name: str) -> Any:
         """What pandas calls the column."""
@@ -296,30 +296,28 @@ def unnamed_index(type: str | None) -> str:
 
 
 def _grouped(frame: Frame) -> Frame:
-    traits, columns = frame.table.traits, frame.table.groups
-    if traits.get("axis"):
+    by, columns = frame.table.group_by, frame.table.groups
+    if by is None or by.is_of_columns:
         raise Unreadable("groups of columns are not understood")
     values = [frame.cell(name) for name in columns]
-    is_unnamed = traits["keys"] == ["index"] and (
-        "index" in traits["unnamed"] or bool(traits["computed"])
-    )
-    names = [unnamed_index(values[0].type)] if is_unnamed else names_of(traits["keys"])
+    is_unnamed = by.keys == ("index",) and ("index" in frame.table.unnamed or bool(by.computed))
+    names = [unnamed_index(values[0].type)] if is_unnamed else names_of(list(by.keys))
     options = {
-        option: traits[option]
+        option: getattr(by, option)
         for option in ("as_index", "sort", "dropna", "observed", "group_keys")
     }
-    picked = None if frame.series else traits["selection"]
+    picked = None if frame.series else by.selection
     hidden = frozenset(columns if picked is None else ())
     groups = Groups(
         dict(zip(names, values, strict=True)),
         **options,
-        frequency=traits.get("freq"),
+        frequency=by.frequency,
         hidden=hidden,
-        resampler=traits.get("resampler", False),
+        resampler=by.is_resampler,
     )
-    kept = [name for name in frame.columns if name not in traits["computed"]]
+    kept = [name for name in frame.columns if name not in by.computed]
     view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
-    return replace(view, groups=groups, series=traits["series"])
+    return replace(view, groups=groups, series=by.is_series)
 
 
 def _needs_own_table(value: Cell) -> bool:

@@ -181,7 +181,7 @@ def keyed_plan(table: Frame) -> Plan:
 
 def _then_picked(table: Frame, first: Plan, before: list[Operation]) -> Plan:
     everything = table.table.names[table.table.index :]
-    extra = table.table.traits.get("computed", ())
+    extra = table.table.group_by.computed if table.table.group_by else ()
     names = [name for name in table.columns if name not in extra]
     is_whole = not before and tuple(names) == everything
     return first if is_whole else followed(first, Select(named(names)))

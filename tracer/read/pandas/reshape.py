@@ -57,7 +57,7 @@ def _names(table: Frame, labels: Any) -> list[str]:
 
 
 def _header(table: Frame) -> list[Any]:
-    return list(table.table.traits.get("column_levels") or [None])
+    return list(table.table.column_levels or [None])
 
 
 def _as_numbers(table: Frame, columns: list[str], name: str) -> list[Operation]:
@@ -154,7 +154,7 @@ def unstack(table: Frame, level: Any = -1, fill_value: Operand = None, sort: Unr
     heads = table.levels(list(level) if isinstance(level, tuple) else level)
     keys = [name for name in table.index if name not in heads]
     wide = _wide(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
-    unsorted = set(table.table.traits.get("unsorted_levels", ()))
+    unsorted = set(table.table.unsorted_levels)
     wide = replace(
         wide, sort_rows=unsorted.isdisjoint(keys), sort_columns=unsorted.isdisjoint(heads)
     )

@@ -76,7 +76,7 @@ def mode(table: Frame, dropna: Unread = True) -> Modes:
 
 def header_name(table: Frame) -> str:
     """What the column names are called once they are an index."""
-    levels = table.table.traits.get("column_levels") or [None]
+    levels = list(table.table.column_levels) or [None]
     if len(levels) > 1:
         raise Unreadable("column names of several levels are not understood here")
     if levels[0] is not None:

@@ -262,7 +262,7 @@ def _columns_of(table: Held) -> Held:
 
 def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
     table = grouped.table
-    if not (table and table.groups) or grouped.grouping or table.traits.get("drop") is False:
+    if not (table and table.groups) or grouped.grouping or table.keeps_empty_groups:
         raise Unreadable(f"{mapping.name}() is supported on groups whose keys are written out")
     keeps = ".keep" in mapping.given and not mapping.is_off(".keep")
     names = mapping.targets(2, ("rows", "key"))

@@ -169,10 +169,10 @@ def _restored(given: dict[str, Held]) -> list[str]:
         code = name = backticked(name)
         if held.table and held.table.form in _CONVERSIONS:
             code = f"{_CONVERSIONS[held.table.form]}({code})"
-        if held.table and (held.table.groups or held.table.traits.get("rowwise")):
-            verb = "rowwise" if held.table.traits.get("rowwise") else "group_by"
+        if held.table and (held.table.groups or held.table.rowwise):
+            verb = "rowwise" if held.table.rowwise else "group_by"
             code = f"dplyr::{verb}({', '.join([code, *map(backticked, held.table.groups)])})"
-        if held.table and (key := held.table.traits.get("key")):
+        if held.table and (key := held.table.key):
             code = f"data.table::setkey({', '.join([code, *map(backticked, key)])})"
         lines += [f"{name} <- {code}"] * (code != name)
     return lines

@@ -105,7 +105,7 @@ def made(request, tmp_path_factory):
 
 @pytest.mark.parametrize("code", [*COLUMNS, *ARROW])
 def test_the_values_cross(made, code):
-    if code in ARROW and f"made[{code!r}]" not in made and made["empty"].traits["pandas"] < [3]:
+    if code in ARROW and f"made[{code!r}]" not in made and made["empty"].library_version < (3,):
         pytest.skip("this pandas has no Arrow")
     column = made[f"made[{code!r}]"]["x"]
     column.values.validate(full=True)
@@ -132,7 +132,7 @@ def test_an_index_leads_unless_it_is_row_numbers(made):
     assert (levels.names, levels.index) == (("k (index)", "level_1", "k"), 2)
     assert (numbers.index, numbers.row_numbers.to_pylist()) == (0, [5, 6])
     assert (series.form, series.names) == ("series", ("index", "0"))
-    assert series.traits["unnamed"] == ["index", "0"]
+    assert (series.unnamed, series.library) == (("index", "0"), "pandas")
 
 
 def test_tables_without_rows_or_columns(made):
