@@ -1,6 +1,6 @@
 """Reading pandas code: from a step's syntax to a plan.
 
-`expressions` reads each node as an operand, in which a table is a view (`frames`). The other
+`expressions` reads each node as an operand, in which a table is a view (`views`). The other
 modules are tables of entries, each with the signature of the pandas call that it reads.
 """
 
@@ -24,14 +24,14 @@ from unwrangle.core.syntax import (
 from unwrangle.plan.operation import Plan, Same, Select
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.tracer.read.pandas.assignments import edited, read_assignment, read_deletion
-from unwrangle.tracer.read.pandas.deriving import Deriver
-from unwrangle.tracer.read.pandas.expressions import Reader
-from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.group_rows import keyed_plan
 from unwrangle.tracer.read.pandas.groups import grouped_plan
+from unwrangle.tracer.read.pandas.materialising import Materialiser
 from unwrangle.tracer.read.pandas.operands import Operand, is_unknown, not_constant
 from unwrangle.tracer.read.pandas.plans import plan
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.views import View
 
 # Importing these fills the tables of entries.
 for _module in ("casts", "counts", "files", "group_summaries", "joins", "replacing", "reshape"):
@@ -39,7 +39,7 @@ for _module in ("casts", "counts", "files", "group_summaries", "joins", "replaci
 
 
 def read_step(site: Site, scope: Scope) -> Plan:
-    node, reader = site.node, Reader(scope.values, Deriver(scope.replay))
+    node, reader = site.node, NodeReader(scope.values, Materialiser(scope.replay))
     if isinstance(node, Assignment):
         if node.operator != "=" and isinstance(node.targets[0], Name):
             result = reader.operate(
@@ -53,10 +53,10 @@ def read_step(site: Site, scope: Scope) -> Plan:
         return _in_place(node, reader)
     if not isinstance(node, Call) and scope.table_of(node):
         return Plan(reader.read(node).source, (Same("alias"),))
-    return _worded(_as_plan(reader.read_form(node)), node)
+    return _marking_removal(_as_plan(reader.read_form(node)), node)
 
 
-def _worded(made: Plan, node: Node) -> Plan:
+def _marking_removal(made: Plan, node: Node) -> Plan:
     """A pick of the columns that are not something names what goes."""
     last = made.operations[-1]
     arguments = node.arguments if isinstance(node, Call) else getattr(node, "arguments", ())[-1:]
@@ -78,13 +78,13 @@ def _is_negation(node: Node) -> bool:
     )
 
 
-def _in_place(call: Call, reader: Reader) -> Plan:
+def _in_place(call: Call, reader: NodeReader) -> Plan:
     (flag,) = (one.value for one in call.arguments if one.name == "inplace")
     others = tuple(one for one in call.arguments if one.name != "inplace")
     result = reader.read_form(replace(call, arguments=others))
     if flag is None or not reader.read(flag):
         return _as_plan(result)
-    is_column = isinstance(result, Frame) and result.series and result.table.form != "series"
+    is_column = isinstance(result, View) and result.series and result.table.form != "series"
     return replace(edited(result) if is_column else _as_plan(result), in_place=True)
 
 
@@ -93,7 +93,7 @@ def _as_plan(result: Operand) -> Plan:
         return result
     if isinstance(result, Totals):
         return result.plan()
-    if isinstance(result, Frame):
+    if isinstance(result, View):
         if result.keyed:
             return keyed_plan(result)
         return grouped_plan(result) if result.is_grouped else plan(result)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import NUMERIC, Frame
-from unwrangle.tracer.read.pandas.operands import Cell, Operand, computed, opened, typed
-from unwrangle.tracer.read.pandas.signature import Entries, Unread
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_container, computed, typed
+from unwrangle.tracer.read.pandas.signature import DefaultOnly, Entries
+from unwrangle.tracer.read.pandas.views import NUMERIC, View
 
 AGGREGATES = Entries()
 """Each is given a column, and the method's own options but for `axis` and `numeric_only`."""
@@ -16,21 +16,21 @@ _ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any
 _FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
 
 
-def _skipping(function: str) -> Callable[..., Cell]:
-    def entry(x: Cell, skipna: bool = True) -> Cell:
+def _skipping(function: str) -> Callable[..., Computed]:
+    def entry(x: Computed, skipna: bool = True) -> Computed:
         return computed(function, x, skip_missing=skipna)
 
     return entry
 
 
-def _spread(function: str) -> Callable[..., Cell]:
-    def entry(x: Cell, skipna: bool = True, ddof: int = 1) -> Cell:
+def _spread(function: str) -> Callable[..., Computed]:
+    def entry(x: Computed, skipna: bool = True, ddof: int = 1) -> Computed:
         return computed(function, x, skip_missing=skipna, ddof=None if ddof == 1 else ddof)
 
     return entry
 
 
-def _statistic(name: str) -> Callable[..., Cell]:
+def _statistic(name: str) -> Callable[..., Computed]:
     return lambda x: computed("statistic", x, name=name)
 
 
@@ -49,12 +49,12 @@ AGGREGATES.update(
 )
 
 
-def as_test(x: Cell) -> Cell:
+def as_test(x: Computed) -> Computed:
     return x if x.type == "boolean" else computed("not_equal", x, "" if x.type == "text" else 0)
 
 
 @AGGREGATES("sum")
-def total(x: Cell, skipna: bool = True, min_count: int = 0) -> Cell:
+def total(x: Computed, skipna: bool = True, min_count: int = 0) -> Computed:
     if x.type == "text":
         return computed("collapse", x, "", skip_missing=True)
     result = computed("sum", x, skip_missing=skipna)
@@ -65,24 +65,26 @@ def total(x: Cell, skipna: bool = True, min_count: int = 0) -> Cell:
 
 
 @AGGREGATES()
-def mean(x: Cell, skipna: bool = True) -> Cell:
+def mean(x: Computed, skipna: bool = True) -> Computed:
     result = computed("mean", x, skip_missing=skipna)
     return typed(result, x.type) if x.type in ("datetime", "duration") else result
 
 
 @AGGREGATES()
-def nunique(x: Cell, dropna: bool = True) -> Cell:
+def nunique(x: Computed, dropna: bool = True) -> Computed:
     return computed("count_distinct", x, skip_missing=dropna)
 
 
 @AGGREGATES()
-def quantile(x: Cell, q: Operand = 0.5, interpolation: Unread = "linear") -> Cell:
-    if isinstance(opened(q), list):
+def quantile(x: Computed, q: Operand = 0.5, interpolation: DefaultOnly = "linear") -> Computed:
+    if isinstance(as_container(q), list):
         raise Unreadable("several quantiles at once are not understood here")
     return computed("quantile", x, q, skip_missing=True)
 
 
-def aggregate(table: Frame, value: Cell, name: str, *given: Operand, **options: Operand) -> Cell:
+def aggregate(
+    table: View, value: Computed, name: str, *given: Operand, **options: Operand
+) -> Computed:
     """An aggregate of one column over the table's rows, or over each of its groups."""
     if table.where is not None:
         if name == "size":
@@ -94,7 +96,7 @@ def aggregate(table: Frame, value: Cell, name: str, *given: Operand, **options: 
     return table.within(AGGREGATES.read(name, [value, *given], options))
 
 
-def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
+def aggregable(table: View, name: str, numeric_only: Any) -> View:
     """The columns that an aggregate works on. Before pandas 2 it passed over the unfit ones."""
     if numeric_only:
         return table.numeric()
@@ -113,7 +115,7 @@ def takes(table: Frame, name: str, numeric_only: Any) -> Frame:
     return table
 
 
-def across_row(cells: Mapping[str, Cell], name: str, skipna: Operand = True) -> Cell:
+def across_row(cells: Mapping[str, Computed], name: str, skipna: Operand = True) -> Computed:
     """An aggregate of each row's values."""
     values = [as_test(x) if name in ("any", "all") else x for x in cells.values()]
     if name == "count":

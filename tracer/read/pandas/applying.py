@@ -8,123 +8,127 @@ from typing import Any, NamedTuple
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.library import Each, Row
+from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.library import CurrentRow, RowLoop
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
-    cell,
+    as_computed,
+    as_container,
     constant,
     is_list,
-    opened,
 )
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     METHODS,
-    Harmless,
-    Unread,
+    DefaultOnly,
+    Ignored,
     along_columns,
 )
 from unwrangle.tracer.read.pandas.summaries import Totals, by_statistic, function_name, summary_of
 from unwrangle.tracer.read.pandas.text import item, length
+from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
 
-def given_more(function: Routine, given: Operand, options: dict[str, Operand]) -> Routine:
+def with_arguments(function: Callee, given: Operand, options: dict[str, Operand]) -> Callee:
     if not given and not options:
         return function
-    return Routine("partial", lambda x: function(x, *opened(given), **options))
+    return Callee("partial", lambda x: function(x, *as_container(given), **options))
 
 
 @METHODS()
 def apply(
-    table: Frame,
+    table: View,
     func: Operand,
     axis: Any = 0,
-    raw: Unread = False,
+    raw: DefaultOnly = False,
     result_type: Any = None,
     args: Operand = (),
     **options: Operand,
 ) -> Operand:
-    if not isinstance(func, Routine):
+    if not isinstance(func, Callee):
         return METHODS.read("agg", [table, func, axis], options)
-    function = given_more(func, args, options)
+    function = with_arguments(func, args, options)
     if table.series:
         return _spread(table, function(table.value), table.name, False)
     if along_columns(axis):
         if func.name.startswith(("numpy.", "builtins.")) and function_name(func) in _REDUCING:
             return table.column(across_row(table.columns, function_name(func).removeprefix("a")))
-        return _spread(table, function(Row(table)), None, result_type == "expand")
+        return _spread(table, function(CurrentRow(table)), None, result_type == "expand")
     results = {name: summary_of(table.pick(name), function) for name in table.columns}
-    if any(isinstance(result, Labelled) for result in results.values()):
+    if any(isinstance(result, SeriesLiteral) for result in results.values()):
         cells = {
-            n: {name_of(constant(k)): cell(x) for k, x in one.items()} for n, one in results.items()
+            n: {name_of(constant(k)): as_computed(x) for k, x in one.items()}
+            for n, one in results.items()
         }
         return by_statistic(table, cells, cells.values())
-    if not any(isinstance(result, Frame) for result in results.values()):
-        return Totals(table, {name: cell(result) for name, result in results.items()})
-    return replace(table, columns={name: cell(on_rows(table, x)) for name, x in results.items()})
+    if not any(isinstance(result, View) for result in results.values()):
+        return Totals(table, {name: as_computed(result) for name, result in results.items()})
+    return replace(
+        table, columns={name: as_computed(on_rows(table, x)) for name, x in results.items()}
+    )
 
 
 _REDUCING = ("sum", "mean", "min", "max", "amin", "amax")
 
 
-def _spread(table: Frame, result: Operand, name: str | None, expand: bool) -> Frame:
+def _spread(table: View, result: Operand, name: str | None, expand: bool) -> View:
     """What a function gave for each row: one column, or several if it gave a Series."""
-    if isinstance(result, Spread):
+    if isinstance(result, ListAsSeries):
         result, expand = pieces_of(table, result.items), True
-    if isinstance(result, Row):
+    if isinstance(result, CurrentRow):
         return replace(table, columns=result.cells, series=False)
-    if isinstance(result, Labelled) or (expand and is_list(result)):
-        values = result if isinstance(result, dict) else dict(enumerate(opened(result)))
-        columns = {name_of(constant(label)): cell(value) for label, value in values.items()}
+    if isinstance(result, SeriesLiteral) or (expand and is_list(result)):
+        values = result if isinstance(result, dict) else dict(enumerate(as_container(result)))
+        columns = {name_of(constant(label)): as_computed(value) for label, value in values.items()}
         return replace(table, columns=columns, series=False)
     if is_list(result):
         raise Unreadable("a list for each row is not understood")
     return table.column(result) if name is None else table.column(result, name)
 
 
-class Spread(NamedTuple):
+class ListAsSeries(NamedTuple):
     """A Series that a function builds from a list in a cell."""
 
-    items: Cell
+    items: Computed
 
 
-def pieces_of(table: Frame, items: Cell, count: Callable[..., int] = max) -> list[Cell]:
+def pieces_of(table: View, items: Computed, count: Callable[..., int] = max) -> list[Computed]:
     """A column for each place in some lists."""
-    lengths = table.traced(length(items)).values.drop_null().unique().to_pylist()
+    lengths = table.column_data(length(items)).values.drop_null().unique().to_pylist()
     return [item(items, place) for place in range(count(lengths, default=0))]
 
 
-class Labelled(dict[Operand, Operand]):
+class SeriesLiteral(dict[Operand, Operand]):
     """A Series that a function builds from computed values."""
 
 
 @METHODS()
-def transform(table: Frame, func: Operand, axis: Unread = 0, **options: Operand) -> Frame:
+def transform(table: View, func: Operand, axis: DefaultOnly = 0, **options: Operand) -> View:
     def change(name: str) -> Operand:
         return on_rows(table, summary_of(table.pick(name), func, **options))
 
-    if isinstance(opened(func), list | dict):
+    if isinstance(as_container(func), list | dict):
         raise Unreadable("several functions in transform are not understood")
-    return replace(table, columns={name: cell(change(name)) for name in table.columns})
+    return replace(table, columns={name: as_computed(change(name)) for name in table.columns})
 
 
 @METHODS()
 @GROUP_METHODS()
-def pipe(table: Frame, func: Routine, *given: Operand, **options: Operand) -> Operand:
+def pipe(table: View, func: Callee, *given: Operand, **options: Operand) -> Operand:
     return func(table, *given, **options)
 
 
 @METHODS()
-def itertuples(table: Frame, index: bool = True, name: Harmless = None) -> Each:
-    return Each(
-        table, Row(replace(table, columns={**(table.index if index else {}), **table.columns}))
+def itertuples(table: View, index: bool = True, name: Ignored = None) -> RowLoop:
+    return RowLoop(
+        table,
+        CurrentRow(replace(table, columns={**(table.index if index else {}), **table.columns})),
     )
 
 
 @METHODS()
-def iterrows(table: Frame) -> Each:
-    return Each(table, (table.labels, Row(table)))
+def iterrows(table: View) -> RowLoop:
+    return RowLoop(table, (table.labels, CurrentRow(table)))

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
 from unwrangle.plan.operation import Compute, Create, Plan, Same
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import INDEXERS, Accessor
+from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.column_picks import column_names, is_one_label
 from unwrangle.tracer.read.pandas.columns import choice
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.headers import Header
 from unwrangle.tracer.read.pandas.index import named_levels, new_index
 from unwrangle.tracer.read.pandas.indexing import (
     EVERY,
@@ -26,23 +26,22 @@ from unwrangle.tracer.read.pandas.indexing import (
 from unwrangle.tracer.read.pandas.library import fixed_items
 from unwrangle.tracer.read.pandas.names import new_column, renamed, without_columns
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
-    alike,
-    cell,
+    as_computed,
+    as_container,
+    column_type,
     computed,
     constant,
+    in_common_type,
     is_constant,
     is_dict,
     is_list,
     is_unknown,
     not_constant,
-    opened,
-    type_of,
     unmixed,
 )
 from unwrangle.tracer.read.pandas.operators import for_column
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import (
     adding_rows,
     beside_index,
@@ -53,13 +52,14 @@ from unwrangle.tracer.read.pandas.plans import (
     plan,
 )
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
 if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import Reader
+    from unwrangle.tracer.read.pandas.expressions import NodeReader
 
 
-def read_assignment(node: Assignment, reader: Reader) -> Plan:
+def read_assignment(node: Assignment, reader: NodeReader) -> Plan:
     target = next((one for one in node.targets if not isinstance(one, Name)), node.targets[0])
     value = reader.read(node.value)
     if node.operator not in ("=", ":="):
@@ -76,7 +76,7 @@ def read_assignment(node: Assignment, reader: Reader) -> Plan:
     return replace(first, operations=(Compute(together, in_turn=False),))
 
 
-def read_deletion(targets: tuple[Node, ...], reader: Reader) -> Plan:
+def read_deletion(targets: tuple[Node, ...], reader: NodeReader) -> Plan:
     picks = [one for target in targets for one in getattr(target, "items", (target,))]
     tables = [_table(reader.read(pick.owner)) for pick in picks if isinstance(pick, Index)]
     if len(tables) != len(picks) or any(
@@ -95,15 +95,15 @@ def edited(view: Operand) -> Plan:
     return on_base(table, compute(changed, changed)) if changed else on_base(table)
 
 
-def _refuse_copy(target: Frame) -> None:
+def _refuse_copy(target: View) -> None:
     """Rows picked from a table are a copy of it, and from pandas 3 on so are columns."""
     is_column = target.series and target.table.form != "series"
     if target.where is not None or not target.table.id or (is_column and target.version >= (3,)):
         raise Unreadable("the edit goes to a copy that is made on the way, not to the table")
 
 
-def _table(operand: Operand) -> Frame:
-    if not isinstance(operand, Frame):
+def _table(operand: Operand) -> View:
+    if not isinstance(operand, View):
         raise (
             not_constant(operand)
             if is_unknown(operand)
@@ -112,7 +112,7 @@ def _table(operand: Operand) -> Frame:
     return operand
 
 
-def _assigned(target: Node, value: Operand, reader: Reader) -> Plan:
+def _assigned(target: Node, value: Operand, reader: NodeReader) -> Plan:
     if isinstance(target, Attribute):
         return _to_attribute(target, value, reader)
     if not isinstance(target, Index):
@@ -123,21 +123,24 @@ def _assigned(target: Node, value: Operand, reader: Reader) -> Plan:
         return _to_cells(
             owner.owner, *rows_and_columns(owner.owner, key, by_position), value, by_position
         )
-    if isinstance(owner, Header) and isinstance(target.owner, Attribute):
+    if isinstance(owner, ColumnIndex) and isinstance(target.owner, Attribute):
         owner[constant(key)] = constant(value)
         return renamed(
             _table(reader.read(next(n for n in walk(target) if isinstance(n, Name)))), owner
         )
     table = _table(owner)
-    if isinstance(key, Frame) and not key.series:
+    if isinstance(key, View) and not key.series:
         return on_base(table, compute(_masked_cells(table, key, value), table.columns))
     if table.series or is_mask(key) or isinstance(key, slice):
-        counted = isinstance(key, slice) and "text" not in (type_of(key.start), type_of(key.stop))
+        counted = isinstance(key, slice) and "text" not in (
+            column_type(key.start),
+            column_type(key.stop),
+        )
         return _to_cells(table, key, EVERY, value, counted)
     return _to_cells(table, EVERY, key, value, False)
 
 
-def _masked_cells(table: Frame, mask: Frame, value: Operand) -> dict[str, Cell]:
+def _masked_cells(table: View, mask: View, value: Operand) -> dict[str, Computed]:
     return {
         name: computed("replace_where", x, on_rows(table, mask, name), on_rows(table, value, name))
         for name, x in table.columns.items()
@@ -145,7 +148,7 @@ def _masked_cells(table: Frame, mask: Frame, value: Operand) -> dict[str, Cell]:
     }
 
 
-def _to_attribute(target: Attribute, value: Operand, reader: Reader) -> Plan:
+def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan:
     owner = target.owner
     if isinstance(owner, Attribute) and target.name in ("name", "names"):
         if owner.name == "index":
@@ -164,14 +167,14 @@ def _to_attribute(target: Attribute, value: Operand, reader: Reader) -> Plan:
 
 def _labels_in(value: Operand) -> list[Operand]:
     """New column names: written out, or as in `df.iloc[0]` a row of a table."""
-    if not isinstance(value, Frame):
+    if not isinstance(value, View):
         return list(constant(value))
-    found = value.traced(unmixed(value.value)).values.to_pylist()
+    found = value.column_data(unmixed(value.value)).values.to_pylist()
     return [math.nan if label is None else label for label in found]
 
 
 def _to_cells(
-    table: Frame, rows: Operand, columns: Operand, value: Operand, by_position: bool
+    table: View, rows: Operand, columns: Operand, value: Operand, by_position: bool
 ) -> Plan:
     _refuse_copy(table)
     names = _targets(table, columns, by_position)
@@ -182,7 +185,7 @@ def _to_cells(
         and is_one_label(columns)
     ):
         # The first column of an empty table brings its rows along.
-        if isinstance(value, Frame) and not value.array:
+        if isinstance(value, View) and not value.array:
             return plan(value.with_columns({names[0]: value.value}))
         if is_list(value):
             return Plan(None, (Create(outputs({names[0]: value})),))
@@ -195,14 +198,14 @@ def _to_cells(
             raise Unreadable("a list of values for some of the rows is not understood")
         values = {names[0]: new_column(part, value)}
     elif is_one_label(rows) and not is_mask(rows):
-        values = {name: cell(item) for name, item in _row(table, names, value).items()}
+        values = {name: as_computed(item) for name, item in _row(table, names, value).items()}
     else:
         values = _columns(part, names, value, by_name=not is_everything(rows) and not by_position)
     whole = replace(table, where=None)
     if part.where is None:
         return beside_index(table, on_base(whole, compute(values, table.columns)))
     if any(
-        alike(table.columns[name], x)[0] is not table.columns[name]
+        in_common_type(table.columns[name], x)[0] is not table.columns[name]
         for name, x in values.items()
         if name in table.columns
     ):
@@ -214,8 +217,8 @@ def _to_cells(
     return on_base(whole, Compute(outputs(values), where=part.where.expression, in_turn=False))
 
 
-def _targets(table: Frame, columns: Operand, by_position: bool) -> list[str]:
-    if by_position or isinstance(columns, slice | Frame) or type_of(columns) == "boolean":
+def _targets(table: View, columns: Operand, by_position: bool) -> list[str]:
+    if by_position or isinstance(columns, slice | View) or column_type(columns) == "boolean":
         return column_names(table, columns, by_position and not is_everything(columns))
     labels = constant(columns)
     return [
@@ -224,7 +227,7 @@ def _targets(table: Frame, columns: Operand, by_position: bool) -> list[str]:
     ]
 
 
-def _rows_test(table: Frame, rows: Operand, by_position: bool) -> Operand:
+def _rows_test(table: View, rows: Operand, by_position: bool) -> Operand:
     if is_mask(rows):
         return rows
     if not by_position:
@@ -241,7 +244,7 @@ def _rows_test(table: Frame, rows: Operand, by_position: bool) -> Operand:
     return computed("equal", number, places % count + 1)
 
 
-def _is_new_label(table: Frame, rows: Operand) -> bool:
+def _is_new_label(table: View, rows: Operand) -> bool:
     if (
         type(rows) is tuple
         or not is_one_label(rows)
@@ -256,29 +259,29 @@ def _is_new_label(table: Frame, rows: Operand) -> bool:
     return not is_date and label not in labels.to_pylist()
 
 
-def _new_row(table: Frame, label: Operand, values: dict[str, Operand]) -> Plan:
+def _new_row(table: View, label: Operand, values: dict[str, Operand]) -> Plan:
     if table.table.index:
         values = {**dict.fromkeys(table.index, label), **values}
     return on_base(table, *adding_rows(table, [values]))
 
 
-def _row(table: Frame, names: list[str], value: Operand) -> dict[str, Operand]:
+def _row(table: View, names: list[str], value: Operand) -> dict[str, Operand]:
     """The value that each column gets in one row."""
     if is_dict(value):
-        given = {name_of(constant(key)): item for key, item in opened(value).items()}
+        given = {name_of(constant(key)): item for key, item in as_container(value).items()}
         return {name: given.get(name) for name in names}
-    if isinstance(value, Totals | Frame) or is_list(value):
+    if isinstance(value, Totals | View) or is_list(value):
         return {name: for_column(table.keeping(names), name, value) for name in names}
     return dict.fromkeys(names, value)
 
 
-def _columns(part: Frame, names: list[str], value: Operand, by_name: bool) -> dict[str, Cell]:
-    if isinstance(value, Frame) and not value.series:
+def _columns(part: View, names: list[str], value: Operand, by_name: bool) -> dict[str, Computed]:
+    if isinstance(value, View) and not value.series:
         sources = names if by_name and not value.array else list(value.columns)
         if len(sources) != len(names):
             raise Unreadable("the columns do not match")
         return {
-            name: part.aligned(value, value.columns.get(source, cell(None)))
+            name: part.aligned(value, value.columns.get(source, as_computed(None)))
             for name, source in zip(names, sources, strict=True)
         }
     if is_list(value):

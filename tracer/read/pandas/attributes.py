@@ -8,7 +8,14 @@ from functools import partial
 from unwrangle.plan.operation import Plan, TakeRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
+from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.categories import CATEGORY_METHODS
+from unwrangle.tracer.read.pandas.column_index import (
+    HEADER_METHODS,
+    HEADER_TEXT_METHODS,
+    PURE_TEXT_METHODS,
+    ColumnIndex,
+)
 from unwrangle.tracer.read.pandas.columns import rounded
 from unwrangle.tracer.read.pandas.dates import (
     DATE_METHODS,
@@ -16,20 +23,15 @@ from unwrangle.tracer.read.pandas.dates import (
     date_attribute,
     iso_calendar,
 )
-from unwrangle.tracer.read.pandas.frames import Frame, Values
-from unwrangle.tracer.read.pandas.headers import (
-    HEADER_METHODS,
-    HEADER_TEXT_METHODS,
-    PURE_TEXT_METHODS,
-    Header,
-)
-from unwrangle.tracer.read.pandas.library import CONSTANTS, Row, folded, size
+from unwrangle.tracer.read.pandas.library import CONSTANTS, CurrentRow, folded, size
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
-    Held,
+    Callee,
+    Captured,
+    Computed,
     Operand,
-    Routine,
-    cell,
+    as_computed,
+    as_container,
+    column_type,
     computed,
     constant,
     expression,
@@ -39,15 +41,13 @@ from unwrangle.tracer.read.pandas.operands import (
     is_unknown,
     not_constant,
     only_text,
-    opened,
-    type_of,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import elementwise
 from unwrangle.tracer.read.pandas.plans import followed
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
-from unwrangle.tracer.read.pandas.summaries import Tally, Totals
+from unwrangle.tracer.read.pandas.summaries import Totals, ValueCounts
 from unwrangle.tracer.read.pandas.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
+from unwrangle.tracer.read.pandas.views import ValueList, View
 from unwrangle.tracer.read.pandas.windows import Window
 
 INDEXERS = ("loc", "iloc", "at", "iat")
@@ -72,44 +72,44 @@ def library(name: str, captured: bool = False) -> Operand:
         return CONSTANTS[name]
     method = name.rpartition(".")[2]
     if name not in LIBRARY and name.startswith((*_CLASSES, "builtins.str.")):
-        return Routine(name, lambda owner, *a, **o: attribute(owner, method)(*a, **o))
-    return Routine(name, lambda *given, **options: LIBRARY.read(name, given, options))
+        return Callee(name, lambda owner, *a, **o: attribute(owner, method)(*a, **o))
+    return Callee(name, lambda *given, **options: LIBRARY.read(name, given, options))
 
 
-def _method(entries: Entries, name: str, owner: Operand) -> Routine:
-    return Routine(name, lambda *given, **options: entries.read(name, [owner, *given], options))
+def _method(entries: Entries, name: str, owner: Operand) -> Callee:
+    return Callee(name, lambda *given, **options: entries.read(name, [owner, *given], options))
 
 
-def _on_cells(entries: Entries, name: str, series: Frame) -> Routine:
+def _on_cells(entries: Entries, name: str, series: View) -> Callee:
     def on_cell(*given: Operand, **options: Operand) -> Operand:
         return entries.read(name, given, options)
 
-    return Routine(name, partial(elementwise, on_cell, series))
+    return Callee(name, partial(elementwise, on_cell, series))
 
 
 def attribute(owner: Operand, name: str) -> Operand:
     match owner:
-        case Frame():
+        case View():
             return _of_table(owner, name)
-        case Routine():
+        case Callee():
             return library(f"{owner.name}.{name}")
         case Accessor():
             return _of_accessor(owner, name)
         case Window():
-            return Routine(name, lambda *given, **options: owner.read(name, list(given), options))
-        case Header():
+            return Callee(name, lambda *given, **options: owner.read(name, list(given), options))
+        case ColumnIndex():
             if name in ("str", "values"):
                 return Accessor(owner, name) if name == "str" else owner
             return _method(HEADER_METHODS, name, owner)
-        case Row():
+        case CurrentRow():
             return _of_row(owner, name)
-        case Tally(top=top) if name in ("index", "idxmax"):
-            return {0: top} if name == "index" else Routine(name, lambda: top)
+        case ValueCounts(top=top) if name in ("index", "idxmax"):
+            return {0: top} if name == "index" else Callee(name, lambda: top)
         case Totals():
             return _of_totals(owner, name)
         case Plan() if name in ("head", "tail"):
-            return Routine(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
-    if isinstance(owner, Values):
+            return Callee(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
+    if isinstance(owner, ValueList):
         return _method(_LIST_METHODS, name, owner)
     if is_unknown(owner):
         raise not_constant(owner)
@@ -117,9 +117,9 @@ def attribute(owner: Operand, name: str) -> Operand:
         return _method(_DICT_METHODS, name, owner)
     if is_list(owner):
         return _method(_LIST_METHODS, name, owner)
-    if type_of(owner) == "text" and is_constant(owner):
-        return Routine(name, partial(_text_method, owner, name))
-    return _of_value(cell(owner), name)
+    if column_type(owner) == "text" and is_constant(owner):
+        return Callee(name, partial(_text_method, owner, name))
+    return _of_value(as_computed(owner), name)
 
 
 def _text_method(text: Operand, name: str, *given: Operand, **options: Operand) -> Operand:
@@ -128,10 +128,10 @@ def _text_method(text: Operand, name: str, *given: Operand, **options: Operand) 
     return TEXT_METHODS.read(name, [text, *given], options)
 
 
-def _of_value(x: Cell, name: str) -> Operand:
+def _of_value(x: Computed, name: str) -> Operand:
     if x.type in ("date", "datetime", "duration", "other"):
         if name == "isocalendar":
-            return Routine(name, lambda: tuple(iso_calendar(x).values()))
+            return Callee(name, lambda: tuple(iso_calendar(x).values()))
         if name in DATE_METHODS:
             return _method(DATE_METHODS, name, x)
         if (part := date_attribute(x, name)) is not None:
@@ -143,7 +143,7 @@ def _of_value(x: Cell, name: str) -> Operand:
     raise Unreadable(f"{name} is not a known attribute")
 
 
-def _of_table(table: Frame, name: str) -> Operand:
+def _of_table(table: View, name: str) -> Operand:
     if table.keyed and name not in ("reset_index", "droplevel"):
         raise Unreadable(f"{name} is not understood after a window over groups")
     if table.is_grouped:
@@ -172,18 +172,18 @@ def _of_table(table: Frame, name: str) -> Operand:
     return _method(METHODS, name, table)
 
 
-def _index(table: Frame) -> Frame:
+def _index(table: View) -> View:
     return replace(table, columns=table.index, series=len(table.index) == 1, array=True)
 
 
-def _name(table: Frame) -> Operand:
+def _name(table: View) -> Operand:
     if table.groups:
         keys = tuple(table.groups.keys.values())
         return keys[0] if len(keys) == 1 else keys
     return table.label(table.name)
 
 
-def _dtype(table: Frame) -> str:
+def _dtype(table: View) -> str:
     if not table.value.native:
         raise Unreadable("the type of a computed column is not known")
     return table.value.native
@@ -191,7 +191,7 @@ def _dtype(table: Frame) -> str:
 
 _PROPERTIES = {
     "index": _index,
-    "columns": Header.of,
+    "columns": ColumnIndex.of,
     "values": lambda table: replace(table, array=True),
     "array": lambda table: replace(table, array=True),
     "T": lambda table: METHODS.read("transpose", [table], {}),
@@ -202,13 +202,13 @@ _PROPERTIES = {
 }
 
 
-def _is_period(x: Cell) -> bool:
+def _is_period(x: Computed) -> bool:
     return x.native.startswith("period") or bool(x.applies("period"))
 
 
 def _of_accessor(accessor: Accessor, name: str) -> Operand:
     owner, kind = accessor.owner, accessor.kind
-    if isinstance(owner, Header):
+    if isinstance(owner, ColumnIndex):
         return _method(HEADER_TEXT_METHODS, name, owner)
     if kind == "str":
         owner = owner.each(only_text)
@@ -227,17 +227,17 @@ def _of_accessor(accessor: Accessor, name: str) -> Operand:
     if kind != "dt":
         raise Unreadable(f"{kind}.{name} is not understood")
     if name == "isocalendar":
-        return Routine(name, lambda: calendar_table(owner))
+        return Callee(name, lambda: calendar_table(owner))
     if (part := date_attribute(owner.value, name)) is not None:
         return owner.each(lambda _: part)
     return _on_cells(DATE_METHODS, name, owner)
 
 
-def _of_row(row: Row, name: str) -> Operand:
+def _of_row(row: CurrentRow, name: str) -> Operand:
     if name in ("name", "Index"):
         return row.table.labels
     if name == "get":
-        return Routine(name, lambda key, default=None: row.cells.get(constant(key), default))
+        return Callee(name, lambda key, default=None: row.cells.get(constant(key), default))
     if name in ("values", "loc", "at"):
         return row
     if name in ("iloc", "iat"):
@@ -245,8 +245,8 @@ def _of_row(row: Row, name: str) -> Operand:
     if name in row.cells and name not in METHODS:
         return row.cells[name]
     if name in ("astype", "abs", "isna", "isnull", "notna", "notnull", "fillna"):
-        return Routine(name, lambda *given: Row(METHODS.read(name, [row.table, *given], {})))
-    return Routine(name, lambda: across_row(row.cells, name))
+        return Callee(name, lambda *given: CurrentRow(METHODS.read(name, [row.table, *given], {})))
+    return Callee(name, lambda: across_row(row.cells, name))
 
 
 def _of_totals(totals: Totals, name: str) -> Operand:
@@ -256,33 +256,35 @@ def _of_totals(totals: Totals, name: str) -> Operand:
         return totals
     if name in ("sum", "max", "min", "any", "all"):
         parts = list(totals.cells.values())
-        return Routine(name, lambda: LIBRARY.read(f"builtins.{name}", [parts], {}))
-    return attribute(totals.made(), name)
+        return Callee(name, lambda: LIBRARY.read(f"builtins.{name}", [parts], {}))
+    return attribute(totals.materialised(), name)
 
 
 def look_up(mapping: Operand, key: Operand, default: Operand = None) -> Operand:
     if is_constant(key):
-        return opened(mapping).get(constant(key), default)
+        return as_container(mapping).get(constant(key), default)
     options = {"keep": True} if default is key else {"default": default}
-    if isinstance(mapping, Held):
+    if isinstance(mapping, Captured):
         found = computed("look_up", key, mapping, **options)
     else:
         found = computed("recode", key, list(mapping), list(mapping.values()), **options)
-    return typed(found, type_of(mapping))
+    return typed(found, column_type(mapping))
 
 
 _DICT_METHODS = Entries(
     get=look_up,
-    keys=lambda mapping: list(opened(mapping)),
-    values=lambda mapping: list(opened(mapping).values()),
-    items=lambda mapping: list(opened(mapping).items()),
+    keys=lambda mapping: list(as_container(mapping)),
+    values=lambda mapping: list(as_container(mapping).values()),
+    items=lambda mapping: list(as_container(mapping).items()),
     copy=lambda mapping: mapping,
 )
 _LIST_METHODS = Entries(
     index=lambda items, item: (
         folded("index", lambda all, one: all.index(one), items, item)
         if is_constant(item)
-        else typed(computed("recode", item, items, list(range(len(opened(items))))), "integer")
+        else typed(
+            computed("recode", item, items, list(range(len(as_container(items))))), "integer"
+        )
     ),
     tolist=lambda items: items,
     copy=lambda items: items,

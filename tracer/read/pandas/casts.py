@@ -8,24 +8,24 @@ from typing import Any
 
 from unwrangle.plan.operation import Plan, Same
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.formats import written
-from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.alignment import elementwise
+from unwrangle.tracer.read.pandas.formats import as_str
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
+    as_container,
     as_list,
-    cell,
     computed,
     constant,
     is_dict,
-    opened,
     unmixed,
 )
 from unwrangle.tracer.read.pandas.operators import truth
-from unwrangle.tracer.read.pandas.pairing import elementwise
 from unwrangle.tracer.read.pandas.plans import plan
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Ignored
+from unwrangle.tracer.read.pandas.views import View
 
 _ALIASES = {"int": "int64", "float": "float64", "double": "float64", "O": "object"}
 _KINDS = {
@@ -46,19 +46,19 @@ _KINDS = {
 
 
 def type_name(dtype: Operand) -> str:
-    name = dtype.name.rpartition(".")[2] if isinstance(dtype, Routine) else constant(dtype)
+    name = dtype.name.rpartition(".")[2] if isinstance(dtype, Callee) else constant(dtype)
     if not isinstance(name, str):
         raise Unreadable("this type is not understood")
     name = name.removesuffix("Dtype").removesuffix("_")
     return _ALIASES.get(name, name)
 
 
-def number(x: Operand) -> Cell:
-    return computed("to_number", unmixed(cell(x)))
+def number(x: Operand) -> Computed:
+    return computed("to_number", unmixed(as_computed(x)))
 
 
-def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
-    if isinstance(dtype, Cell) and (kind := dtype.applies("category_type")):
+def cast(x: Computed, dtype: Operand, version: tuple[int, ...] = (3,)) -> Computed:
+    if isinstance(dtype, Computed) and (kind := dtype.applies("category_type")):
         return computed("to_category", x, **kind.options)
     name = type_name(dtype)
     x = x if name in ("object", "category") else unmixed(x)
@@ -68,7 +68,7 @@ def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
     elif re.fullmatch(r"float(32|64)(\[pyarrow\])?", lower):
         result = computed("single_precision", number(x)) if "32" in name else number(x)
     elif name == "str" and version < (3,):
-        result, name = written(x), "object"
+        result, name = as_str(x), "object"
     elif lower.startswith("str"):
         result = computed("to_text", x, style="python")
     elif name == "bool":
@@ -83,26 +83,28 @@ def cast(x: Cell, dtype: Operand, version: tuple[int, ...] = (3,)) -> Cell:
         result = computed("to_object", x)
     else:
         raise Unreadable(f"the type {name} is not understood")
-    return Cell(result.expression, result.type, name)
+    return Computed(result.expression, result.type, name)
 
 
 @METHODS()
-def astype(table: Frame, dtype: Operand, copy: Harmless = None, errors: Unread = "raise") -> Frame:
+def astype(
+    table: View, dtype: Operand, copy: Ignored = None, errors: DefaultOnly = "raise"
+) -> View:
     if not is_dict(dtype):
         return table.each(lambda x: cast(x, dtype, table.version))
-    types = {table.named(constant(key)): item for key, item in opened(dtype).items()}
+    types = {table.named(constant(key)): item for key, item in as_container(dtype).items()}
     changed = {name: cast(table.columns[name], to, table.version) for name, to in types.items()}
     return replace(table, columns={**table.columns, **changed})
 
 
 @METHODS("convert_dtypes", "infer_objects")
-def convert_dtypes(table: Frame, *, copy: Harmless = None, dtype_backend: Harmless = None) -> Plan:
+def convert_dtypes(table: View, *, copy: Ignored = None, dtype_backend: Ignored = None) -> Plan:
     return plan(table, Same("convert"))
 
 
 @METHODS()
-def select_dtypes(table: Frame, include: Operand = None, exclude: Operand = None) -> Frame:
-    def is_among(x: Cell, types: Operand) -> bool:
+def select_dtypes(table: View, include: Operand = None, exclude: Operand = None) -> View:
+    def is_among(x: Computed, types: Operand) -> bool:
         names = map(type_name, types if type(types) is tuple else as_list(types))
         patterns = (_KINDS.get(name, re.escape(name)) for name in names)
         return any(re.fullmatch(pattern, x.native, re.IGNORECASE) for pattern in patterns)
@@ -119,17 +121,17 @@ def to_numeric(arg: Operand, errors: str = "raise", downcast: Any = None) -> Ope
     if errors == "ignore":
         raise Unreadable('errors="ignore" is not understood')
     return elementwise(
-        lambda x: cast(cell(x), "float32") if downcast == "float" else number(x), arg
+        lambda x: cast(as_computed(x), "float32") if downcast == "float" else number(x), arg
     )
 
 
 @LIBRARY("pandas.CategoricalDtype")
-def category_type(categories: Operand = None, ordered: bool = False) -> Cell:
+def category_type(categories: Operand = None, ordered: bool = False) -> Computed:
     return computed("category_type", levels=categories, ordered=ordered)
 
 
 @LIBRARY("pandas.Categorical")
-def categorical(values: Frame, categories: Operand = None, ordered: Any = None) -> Frame:
+def categorical(values: View, categories: Operand = None, ordered: Any = None) -> View:
     change = {"levels": categories, "ordered": ordered}
     return replace(values.each(lambda x: computed("to_category", x, **change)), array=True)
 

@@ -4,38 +4,38 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.tracer.read.pandas.frames import Frame
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
+    as_container,
     as_list,
-    cell,
     computed,
     is_dict,
     is_list,
-    opened,
     typed,
 )
-from unwrangle.tracer.read.pandas.signature import LIBRARY, Entries, Harmless, Unread
+from unwrangle.tracer.read.pandas.signature import LIBRARY, DefaultOnly, Entries, Ignored
+from unwrangle.tracer.read.pandas.views import View
 
 
-def _as_bins(x: Frame, result: Cell, labels: Operand) -> Frame:
+def _as_bins(x: View, result: Computed, labels: Operand) -> View:
     return x.column(typed(result, "integer" if labels is False else "category"), x.name)
 
 
 @LIBRARY("pandas.cut")
 def cut(
-    x: Frame,
+    x: View,
     bins: Operand,
     right: bool = True,
     labels: Operand = None,
-    retbins: Unread = False,
+    retbins: DefaultOnly = False,
     precision: int = 3,
     include_lowest: bool = False,
     duplicates: str = "raise",
-    ordered: Harmless = True,
-) -> Frame:
+    ordered: Ignored = True,
+) -> View:
     options = {"right": right, "include_lowest": include_lowest}
     if is_list(bins) and is_list(labels) and duplicates == "raise":
         return _as_bins(x, computed("cut", x.value, bins, labels=labels, **options), labels)
@@ -45,32 +45,32 @@ def cut(
 
 @LIBRARY("pandas.qcut")
 def qcut(
-    x: Frame,
+    x: View,
     q: Operand,
     labels: Operand = None,
-    retbins: Unread = False,
+    retbins: DefaultOnly = False,
     precision: int = 3,
-    duplicates: Harmless = "raise",
-) -> Frame:
+    duplicates: Ignored = "raise",
+) -> View:
     result = computed("bins", x.value, q, labels=labels, precision=precision, equal_counts=True)
     return _as_bins(x, x.whole().within(result), labels)
 
 
-def _with_levels(x: Cell, new_categories: Operand, ordered: Any = None) -> Cell:
+def _with_levels(x: Computed, new_categories: Operand, ordered: Any = None) -> Computed:
     return computed("to_category", x, levels=new_categories, ordered=ordered)
 
 
-def _relabelled(x: Cell, new_categories: Operand) -> Cell:
+def _relabelled(x: Computed, new_categories: Operand) -> Computed:
     if is_dict(new_categories):
         return computed(
             "recode",
             x,
-            list(opened(new_categories)),
-            list(opened(new_categories).values()),
+            list(as_container(new_categories)),
+            list(as_container(new_categories).values()),
             keep=True,
         )
-    if isinstance(new_categories, Routine):
-        return typed(cell(new_categories(typed(x, "text"))), "category")
+    if isinstance(new_categories, Callee):
+        return typed(as_computed(new_categories(typed(x, "text"))), "category")
     return computed("to_category", x, labels=new_categories)
 
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.operands import Operand, constant, is_list, type_of
+from unwrangle.tracer.read.pandas.operands import Operand, column_type, constant, is_list
+from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
 
-def has_label(table: Frame, label: Any) -> bool:
-    return table.find(label, index=table.is_grouped) is not None or bool(_under(table, label))
+def has_label(table: View, label: Any) -> bool:
+    return table.find(label, index=table.is_grouped) is not None or bool(_below_level(table, label))
 
 
-def _under(table: Frame, label: Any) -> dict[str, str]:
+def _below_level(table: View, label: Any) -> dict[str, str]:
     """The columns below an outer label, each with the name that it has without that label."""
     if not isinstance(table.label(next(iter(table.columns), "")), tuple):
         return {}
@@ -32,17 +32,17 @@ def at_positions(items: list[Any], key: Operand) -> list[Any]:
     places = constant(key)
     if isinstance(places, slice):
         return items[places]
-    if type_of(key) == "boolean":
+    if column_type(key) == "boolean":
         return [item for item, kept in zip(items, places, strict=True) if kept]
     return [items[place] for place in (places if is_list(key) else [places])]
 
 
-def column_names(table: Frame, key: Operand, by_position: bool) -> list[str]:
+def column_names(table: View, key: Operand, by_position: bool) -> list[str]:
     names = list(table.columns)
-    if isinstance(key, Frame):
-        flags = key.traced(key.value).values.to_pylist()
+    if isinstance(key, View):
+        flags = key.column_data(key.value).values.to_pylist()
         return column_names(table, flags, by_position)
-    if by_position or (is_list(key) and type_of(key) == "boolean"):
+    if by_position or (is_list(key) and column_type(key) == "boolean"):
         return at_positions(names, key)
     if isinstance(key, slice):
         first, last = (
@@ -54,16 +54,16 @@ def column_names(table: Frame, key: Operand, by_position: bool) -> list[str]:
     return [
         name
         for label in (labels if isinstance(labels, list) else [labels])
-        for name in _under(table, label) or [table.named(label, index=table.is_grouped)]
+        for name in _below_level(table, label) or [table.named(label, index=table.is_grouped)]
     ]
 
 
 def is_one_label(key: Operand) -> bool:
-    return type(key) is tuple or not (is_list(key) or isinstance(key, slice | Frame))
+    return type(key) is tuple or not (is_list(key) or isinstance(key, slice | View))
 
 
-def picked_columns(table: Frame, key: Operand, by_position: bool) -> Frame:
-    if is_one_label(key) and not by_position and (under := _under(table, constant(key))):
+def picked_columns(table: View, key: Operand, by_position: bool) -> View:
+    if is_one_label(key) and not by_position and (under := _below_level(table, constant(key))):
         return replace(table, columns={new: table.columns[old] for old, new in under.items()})
     names = column_names(table, key, by_position)
     repeats = (f"{name}.1" for name in names if not by_position)

@@ -8,52 +8,54 @@ from functools import partial
 from typing import Any
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, by_label
+from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
-    alike,
+    as_computed,
+    as_container,
     as_mixed,
     but_missing,
-    cell,
+    column_type,
     computed,
     constant,
     first_type,
+    in_common_type,
     is_dict,
     is_mixed,
-    opened,
-    type_of,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import combine, for_column, negation
-from unwrangle.tracer.read.pandas.pairing import elementwise, on_rows
 from unwrangle.tracer.read.pandas.signature import (
     LIBRARY,
     METHODS,
-    Harmless,
-    Unread,
+    DefaultOnly,
+    Ignored,
     along_columns,
     read_call,
 )
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.views import View, by_label
 
 
-def rounded(value: Operand, decimals: Operand = 0) -> Cell:
-    x = cell(value)
+def rounded(value: Operand, decimals: Operand = 0) -> Computed:
+    x = as_computed(value)
     if x.type not in ("integer", "number", None):
         return x
     return computed("round", x, decimals, method="scaled")
 
 
-def between(x: Cell, left: Operand, right: Operand, inclusive: Any = "both") -> Cell:
+def between(x: Computed, left: Operand, right: Operand, inclusive: Any = "both") -> Computed:
     sides = {True: "both", False: "neither"}.get(inclusive, inclusive)
-    missing = None if x.masked else "false"
+    missing = None if x.is_nullable else "false"
     return computed("between", x, left, right, inclusive=sides, missing=missing)
 
 
-def clip(x: Cell, lower: Operand = None, upper: Operand = None, *, axis: Unread = 0) -> Cell:
-    if isinstance(lower, Cell) or isinstance(upper, Cell):
+def clip(
+    x: Computed, lower: Operand = None, upper: Operand = None, *, axis: DefaultOnly = 0
+) -> Computed:
+    if isinstance(lower, Computed) or isinstance(upper, Computed):
         for bound, test in ((lower, "less"), (upper, "greater")):
             if bound is not None:
                 x = computed("replace_where", x, computed(test, x, bound, missing="false"), bound)
@@ -85,12 +87,12 @@ METHODS.update({name: on_cells(name, entry) for name, entry in ON_CELLS.items()}
 LIBRARY.update({f"pandas.{name}": METHODS[name] for name in ("isna", "isnull", "notna", "notnull")})
 
 
-def by_column(table: Frame, given: Operand, change: Callable[[Cell, Operand], Cell]) -> Frame:
+def by_column(table: View, given: Operand, change: Callable[[Computed, Operand], Computed]) -> View:
     """Change each column with its own argument, from a dict, or all with the same."""
     if table.series or not (is_dict(given) or isinstance(given, Totals) or _is_series(given)):
         return elementwise(change, table, given)  # type: ignore[no-any-return]
     if is_dict(given):
-        own = {table.find(constant(key)): item for key, item in opened(given).items()}
+        own = {table.find(constant(key)): item for key, item in as_container(given).items()}
     else:
         labels = given.cells if isinstance(given, Totals) else _labels(given)
         own = {name: for_column(table, name, given) for name in table.columns if name in labels}
@@ -102,34 +104,34 @@ def by_column(table: Frame, given: Operand, change: Callable[[Cell, Operand], Ce
 
 
 def _is_series(operand: Operand) -> bool:
-    return isinstance(operand, Frame) and operand.series
+    return isinstance(operand, View) and operand.series
 
 
-def _labels(series: Frame) -> list[str]:
-    return [str(label) for label in series.traced(series.labels).values.to_pylist()]
+def _labels(series: View) -> list[str]:
+    return [str(label) for label in series.column_data(series.labels).values.to_pylist()]
 
 
 @METHODS()
-def combine_first(table: Frame, other: Frame) -> Operand:
+def combine_first(table: View, other: View) -> Operand:
     if table.series:
         other = other.column(other.value, table.name)
-    both = combine(lambda x, y: computed("coalesce", *alike(x, y)), table, other)
+    both = combine(lambda x, y: computed("coalesce", *in_common_type(x, y)), table, other)
     return both.keeping({**table.columns, **other.columns}) if table.version >= (3,) else both
 
 
 @METHODS("round")
-def round_values(table: Frame, decimals: Operand = 0) -> Frame:
+def round_values(table: View, decimals: Operand = 0) -> View:
     return by_column(table, decimals, rounded)
 
 
 @METHODS()
 def fillna(
-    table: Frame,
+    table: View,
     value: Operand = None,
     method: Any = None,
     axis: Any = None,
     limit: Any = None,
-    downcast: Harmless = None,
+    downcast: Ignored = None,
 ) -> Operand:
     if method is not None:
         return METHODS.read(method, [table], {"axis": axis} | ({"limit": limit} if limit else {}))
@@ -140,22 +142,22 @@ def fillna(
     return by_column(table, value, partial(filled_with, table))
 
 
-def filled_with(table: Frame, x: Cell, value: Operand) -> Cell:
+def filled_with(table: View, x: Computed, value: Operand) -> Computed:
     """A whole column is left alone where the value would not suit its type."""
-    filled, filler = alike(x, value)
+    filled, filler = in_common_type(x, value)
     return computed("coalesce", filled, filler) if filled is x or table.may_be_missing(x) else x
 
 
 def _masking(kept_if: bool) -> Callable[..., Operand]:
-    def entry(table: Frame, cond: Operand, other: Operand = None, *, axis: Any = None) -> Operand:
+    def entry(table: View, cond: Operand, other: Operand = None, *, axis: Any = None) -> Operand:
         if along_columns(axis):
             raise Unreadable("replacing along the columns is not understood")
         cond, other = (
-            given(table) if isinstance(given, Routine) else given for given in (cond, other)
+            given(table) if isinstance(given, Callee) else given for given in (cond, other)
         )
 
-        def change(x: Cell, test: Operand, value: Operand) -> Cell:
-            x, value = alike(x, value)
+        def change(x: Computed, test: Operand, value: Operand) -> Computed:
+            x, value = in_common_type(x, value)
             if kept_if:
                 return typed(computed("if_else", test, x, value, missing="no"), x.type)
             return computed("replace_where", x, test, value)
@@ -169,60 +171,62 @@ METHODS.update(where=_masking(True), mask=_masking(False))
 
 
 @METHODS()
-def isin(table: Frame, values: Operand) -> Frame:
-    if isinstance(values, Frame):
+def isin(table: View, values: Operand) -> View:
+    if isinstance(values, View):
         if not table.series:
             raise Unreadable("isin between two tables is not understood")
-        values = values.listed
+        values = values.as_vector
     elif is_dict(values) and table.series:
-        values = list(opened(values))
+        values = list(as_container(values))
     elif is_dict(values):
         tested = by_column(table, values, lambda x, among: computed("is_in", x, among))
         return tested.each(lambda x: x if x.applies("is_in") else False)
     return table.each(lambda x: computed("is_in", x, as_mixed(values) if is_mixed(x) else values))
 
 
-def mapped(x: Cell, how: Operand, na_action: Any = None) -> Operand:
+def mapped(x: Computed, how: Operand, na_action: Any = None) -> Operand:
     """Each value through a function, a dict or a Series."""
-    if isinstance(how, Routine):
+    if isinstance(how, Callee):
         result = how(x)
-        if na_action and isinstance(result, Cell):
+        if na_action and isinstance(result, Computed):
             return but_missing(result, computed("is_missing", x))
         return result
-    if isinstance(how, Frame):
+    if isinstance(how, View):
         return by_label(how.whole(), how.value, x)
-    if isinstance(how, Cell) and (pairs := how.applies("pairs")):
+    if isinstance(how, Computed) and (pairs := how.applies("pairs")):
         return typed(computed("by_label", *pairs.arguments[::-1], x), how.type)
     if isinstance(how, dict):
-        return typed(computed("recode", x, list(how), list(how.values())), type_of(how))
+        return typed(computed("recode", x, list(how), list(how.values())), column_type(how))
     if is_dict(how):
-        return typed(computed("look_up", x, how), type_of(how))
+        return typed(computed("look_up", x, how), column_type(how))
     constant(how)
     raise Unreadable("this mapping is not understood")
 
 
 @METHODS("map", "applymap")
 def map_values(
-    table: Frame, func: Operand = None, na_action: Any = None, *, arg: Operand = None
-) -> Frame:
+    table: View, func: Operand = None, na_action: Any = None, *, arg: Operand = None
+) -> View:
     return table.each(lambda x: mapped(x, arg if func is None else func, na_action))
 
 
 @METHODS()
-def case_when(table: Frame, caselist: Operand) -> Operand:
+def case_when(table: View, caselist: Operand) -> Operand:
     pairs = [
-        part(table) if isinstance(part, Routine) else part for case in caselist for part in case
+        part(table) if isinstance(part, Callee) else part for case in caselist for part in case
     ]
     return elementwise(lambda x, *parts: choice(parts, x), table, *pairs)
 
 
-def choice(pairs: Any, default: Operand) -> Cell:
+def choice(pairs: Any, default: Operand) -> Computed:
     """The value after the first test that holds. A test that is missing does not hold."""
-    *values, default = alike(*pairs[1::2], default)
+    *values, default = in_common_type(*pairs[1::2], default)
     pairs = [part for pair in zip(pairs[::2], values, strict=True) for part in pair]
     type = first_type(*values, default)
     if len(pairs) == 2:
         result = computed("if_else", *pairs, default, missing="no")
     else:
         result = computed("cases", *pairs, default=default)
-    return Cell(result.expression, type, "object" if any(map(is_mixed, [*values, default])) else "")
+    return Computed(
+        result.expression, type, "object" if any(map(is_mixed, [*values, default])) else ""
+    )

@@ -8,22 +8,22 @@ from typing import Any
 from unwrangle.plan.expression import Field, Fixed
 from unwrangle.plan.operation import Compute, Grouping, Operation, Plan, Sort, Unfold
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Groups
+from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.margins import with_margins
-from unwrangle.tracer.read.pandas.operands import Cell, Operand, as_list, computed
-from unwrangle.tracer.read.pandas.pairing import frames_in, on_rows
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_list, computed
 from unwrangle.tracer.read.pandas.plans import followed, named, outputs
 from unwrangle.tracer.read.pandas.rows import sort_keys
 from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     LIBRARY,
     METHODS,
-    Harmless,
-    Unread,
+    DefaultOnly,
+    Ignored,
     read_call,
 )
-from unwrangle.tracer.read.pandas.summaries import Tally, commonest, single, summary_of
+from unwrangle.tracer.read.pandas.summaries import ValueCounts, most_frequent, one_value, summary_of
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, Groups, View
 from unwrangle.tracer.worker.labels import names_of
 
 
@@ -33,7 +33,7 @@ def _shares(name: str, within: list[str]) -> Operation:
 
 
 def _counts(
-    table: Frame,
+    table: View,
     normalize: bool = False,
     sort: bool = True,
     ascending: bool = False,
@@ -65,20 +65,20 @@ def _counts(
     if not sort:
         return result
     order = sort_keys(
-        (Cell(Field(one)) for one in (*within, name)), [*[True] * len(within), ascending]
+        (Computed(Field(one)) for one in (*within, name)), [*[True] * len(within), ascending]
     )
     return followed(result, Sort(order, stable=False))
 
 
 @METHODS()
 @GROUP_METHODS()
-def value_counts(table: Frame, *given: Operand, **options: Operand) -> Operand:
+def value_counts(table: View, *given: Operand, **options: Operand) -> Operand:
     if not table.series:
         subset, given = (given[0], given[1:]) if given else (options.pop("subset", None), given)
         names = table.without_keys().columns if subset is None else table.names(subset, index=True)
         table = table.keeping(names)
     if table.one_group and not given and not options:
-        return Tally(commonest(table, table.value))
+        return ValueCounts(most_frequent(table, table.value))
     return read_call("value_counts", _counts, [table, *given], options)
 
 
@@ -88,14 +88,14 @@ def crosstab(
     columns: Operand,
     values: Operand = None,
     rownames: Any = None,
-    colnames: Harmless = None,
+    colnames: Ignored = None,
     aggfunc: Operand = None,
     margins: bool = False,
     margins_name: str = "All",
-    dropna: Unread = True,
+    dropna: DefaultOnly = True,
     normalize: Any = False,
 ) -> Plan:
-    table = min(frames_in([index, columns]), key=lambda one: one.array, default=None)
+    table = min(views_in([index, columns]), key=lambda one: one.array, default=None)
     if table is None:
         raise Unreadable("a cross-table of arrays is not understood")
     down, across = ([group_key(table, one) for one in as_list(side)] for side in (index, columns))
@@ -106,7 +106,7 @@ def crosstab(
     if values is None:
         cells = grouped.within(computed("count_rows"))
     else:
-        cells = single(summary_of(grouped.column(on_rows(table, values)), aggfunc))
+        cells = one_value(summary_of(grouped.column(on_rows(table, values)), aggfunc))
     name = names_of([*keys, "count" if values is None else "value"])[-1]
     within = {"index": rows, 0: rows, "columns": heads, 1: heads}
     shares = (

@@ -9,19 +9,19 @@ from typing import Any
 
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame
+from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
-    cell,
+    as_computed,
     computed,
     constant,
     is_constant,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import elementwise
 from unwrangle.tracer.read.pandas.plans import compute, plan
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Entries, Harmless, Unread
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Entries, Ignored
+from unwrangle.tracer.read.pandas.views import View
 
 _PARTS = {
     **{name: name for name in ("year", "month", "day", "hour", "minute", "second", "quarter")},
@@ -39,11 +39,11 @@ _UNITS = {
 }
 
 
-def weekday(x: Cell, first: int = 0) -> Cell:
+def weekday(x: Computed, first: int = 0) -> Computed:
     return computed("weekday", x, start=1, first=first)
 
 
-def date_attribute(x: Cell, name: str) -> Cell | None:
+def date_attribute(x: Computed, name: str) -> Computed | None:
     if x.type == "duration":
         if name == "days":
             return typed(computed("duration_in", x, "days", whole=True), "integer")
@@ -63,17 +63,17 @@ def date_attribute(x: Cell, name: str) -> Cell | None:
     return None
 
 
-def _rounding(how: str) -> Callable[..., Cell]:
+def _rounding(how: str) -> Callable[..., Computed]:
     return lambda x, freq: computed("round_time", x, freq, how=how)
 
 
-def _localised(x: Cell, tz: Operand) -> Cell:
+def _localised(x: Computed, tz: Operand) -> Computed:
     return typed(
         computed("without_zone", x) if tz is None else computed("set_zone", x, tz), "datetime"
     )
 
 
-def iso_calendar(x: Cell) -> dict[str, Cell]:
+def iso_calendar(x: Computed) -> dict[str, Computed]:
     year, week = (computed("date_part", x, part) for part in ("iso_year", "iso_week"))
     return {"year": year, "week": week, "day": weekday(x, 1)}
 
@@ -99,13 +99,13 @@ DATE_METHODS = Entries(
 )
 
 
-def _utc(x: Cell) -> Cell:
+def _utc(x: Computed) -> Computed:
     return _localised(computed("in_zone", x, "UTC"), None)
 
 
 def _on_index(name: str) -> Callable[..., Plan]:
-    def entry(table: Frame, *given: Operand, **options: Operand) -> Plan:
-        changed: Cell = DATE_METHODS.read(name, [table.labels, *given], options)
+    def entry(table: View, *given: Operand, **options: Operand) -> Plan:
+        changed: Computed = DATE_METHODS.read(name, [table.labels, *given], options)
         return plan(table, compute(dict.fromkeys(table.index, changed)))
 
     return entry
@@ -127,17 +127,17 @@ def to_datetime(
     *,
     unit: Any = None,
     origin: Any = "unix",
-    infer_datetime_format: Harmless = None,
-    cache: Harmless = None,
+    infer_datetime_format: Ignored = None,
+    cache: Ignored = None,
 ) -> Operand:
     if errors == "ignore":
         raise Unreadable('errors="ignore" is not understood')
     parts = arg if isinstance(arg, dict) else None
-    if isinstance(arg, Frame) and not arg.series:
+    if isinstance(arg, View) and not arg.series:
         parts = {name: arg.pick(name) for name in arg.columns}
     if parts is not None:
         return _assembled({key.lower().removesuffix("s"): part for key, part in parts.items()})
-    if format is None and isinstance(arg, Frame) and arg.version < (2,) and not unit:
+    if format is None and isinstance(arg, View) and arg.version < (2,) and not unit:
         format = "mixed"
     options = {
         "day_first": dayfirst or None,
@@ -155,7 +155,7 @@ def _assembled(parts: dict[str, Operand]) -> Operand:
         raise Unreadable("a part of the date is not understood")
     given = [parts.get(unit, 0) for unit in units[: 3 if len(parts) == 3 else 6]]
     result = elementwise(lambda *cells: computed("assemble_date", *cells), *given)
-    return result.column(result.value) if isinstance(result, Frame) else result
+    return result.column(result.value) if isinstance(result, View) else result
 
 
 def _unit(spelling: str) -> str:
@@ -177,7 +177,7 @@ def _sum_of(amounts: dict[str, Operand]) -> Operand:
 
 @LIBRARY("pandas.to_timedelta", "pandas.Timedelta", "numpy.timedelta64")
 def to_timedelta(
-    arg: Operand = None, unit: Any = None, errors: Harmless = None, **amounts: Operand
+    arg: Operand = None, unit: Any = None, errors: Ignored = None, **amounts: Operand
 ) -> Operand:
     if arg is None:
         return _sum_of(amounts)
@@ -203,18 +203,18 @@ def timestamp(*given: Operand, **parts: Operand) -> Operand:
 
 
 @LIBRARY("datetime.datetime.strptime", "datetime.strptime")
-def strptime(text: Cell, format: str) -> Cell:
+def strptime(text: Computed, format: str) -> Computed:
     return computed("parse_dates", text, format=format)
 
 
 @LIBRARY("pandas.DateOffset", "pandas.offsets.DateOffset", "dateutil.relativedelta")
-def date_offset(**amounts: Operand) -> Cell:
+def date_offset(**amounts: Operand) -> Computed:
     if not amounts or set(amounts) - {"years", "months", *_UNITS} or not is_constant(amounts):
         raise Unreadable("this offset is not understood")
     return computed("date_offset", amounts=amounts)
 
 
-def _anchored(frequency: str) -> Callable[..., Cell]:
+def _anchored(frequency: str) -> Callable[..., Computed]:
     return lambda n=1: computed("date_offset", frequency=frequency, times=constant(n))
 
 
@@ -232,41 +232,41 @@ def date_range(
     end: Operand = None,
     periods: Operand = None,
     freq: Any = None,
-    tz: Unread = None,
+    tz: DefaultOnly = None,
     *,
     name: Any = None,
-) -> Cell:
+) -> Computed:
     dates = computed("date_range", start=start, end=end, count=periods, frequency=freq, name=name)
     return typed(dates, "datetime")
 
 
-def calendar_table(series: Frame) -> Frame:
+def calendar_table(series: View) -> View:
     return replace(series, columns=iso_calendar(series.value), series=False)
 
 
-def _kept(table: Frame, test: Cell) -> Frame:
-    return replace(table.whole(), where=cell(test))
+def _kept(table: View, test: Computed) -> View:
+    return replace(table.whole(), where=as_computed(test))
 
 
 @METHODS()
-def between_time(table: Frame, start_time: Operand, end_time: Operand) -> Frame:
+def between_time(table: View, start_time: Operand, end_time: Operand) -> View:
     return _kept(table, computed("time_between_hours", table.labels, start_time, end_time))
 
 
 @METHODS()
-def at_time(table: Frame, time: Operand) -> Frame:
+def at_time(table: View, time: Operand) -> View:
     return between_time(table, time, time)
 
 
 @LIBRARY("pandas.DatetimeIndex")
-def datetime_index(data: Frame) -> Operand:
+def datetime_index(data: View) -> Operand:
     return replace(to_datetime(data), array=True)
 
 
-def _stretch_of_time(end: str) -> Callable[..., Frame]:
+def _first_or_last(end: str) -> Callable[..., View]:
     return lambda table, offset: _kept(
         table, table.within(computed("near_the_end", table.labels, offset, end=end))
     )
 
 
-METHODS.update(first=_stretch_of_time("first"), last=_stretch_of_time("last"))
+METHODS.update(first=_first_or_last("first"), last=_first_or_last("last"))

@@ -31,34 +31,34 @@ from unwrangle.core.table import Table
 from unwrangle.plan.expression import Expression, Field, Given, Quoted, Variable, terms
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas import bodies, query
+from unwrangle.tracer.read.pandas import own_functions, query
+from unwrangle.tracer.read.pandas.alignment import elementwise, views_in
 from unwrangle.tracer.read.pandas.applying import pieces_of
 from unwrangle.tracer.read.pandas.attributes import attribute, library
-from unwrangle.tracer.read.pandas.deriving import Deriver
+from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.formats import formatted, joined
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.headers import Header
 from unwrangle.tracer.read.pandas.indexing import subscript
-from unwrangle.tracer.read.pandas.library import Each, fixed_items, folded, items_of
+from unwrangle.tracer.read.pandas.library import RowLoop, fixed_items, folded, items_of
+from unwrangle.tracer.read.pandas.materialising import Materialiser
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
-    Held,
+    Callee,
+    Captured,
+    Computed,
     Operand,
-    Routine,
+    as_container,
+    captured,
+    column_type,
     computed,
     constant,
-    held,
     is_constant,
     is_container,
     is_list,
     is_unknown,
     not_constant,
-    opened,
-    type_of,
 )
 from unwrangle.tracer.read.pandas.operators import ON_CONSTANTS, operate, truth, unary
-from unwrangle.tracer.read.pandas.pairing import elementwise, frames_in
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.views import View
 
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
@@ -72,13 +72,15 @@ _ON_ONE_CONSTANT: dict[str, Callable[[Operand], Operand]] = {
 _ON_FLAGS = {"&": operator.and_, "|": operator.or_}
 
 
-class Reader:
+class NodeReader:
     """Reads code among a step's captured values and the local names of the functions around it."""
 
-    def __init__(self, values: Mapping[str, Value], around: Reader | Deriver) -> None:
+    def __init__(self, values: Mapping[str, Value], around: NodeReader | Materialiser) -> None:
         self.values = values
-        self.derive: Deriver = around.derive if isinstance(around, Reader) else around
-        outer = around if isinstance(around, Reader) else None
+        self.materialise: Materialiser = (
+            around.materialise if isinstance(around, NodeReader) else around
+        )
+        outer = around if isinstance(around, NodeReader) else None
         self.for_each_row: bool = bool(outer and outer.for_each_row)
         """It reads a function that is called with one value or row at a time."""
         self.for_each_group: bool = bool(outer and outer.for_each_group)
@@ -86,14 +88,14 @@ class Reader:
         self.in_step = outer is None
         """Whether the values are the step's own, so that a plan can name them."""
         self.in_query = False
-        self._receiver: Frame | None = None
+        self._receiver: View | None = None
         """The first table that the last call or subscript was given."""
         self.open_calls: list[Function] = outer.open_calls if outer else []
         self._sources: dict[int, Expression] = outer._sources if outer else {}
         self._budget: list[int] = outer._budget if outer else [MOST_NODES]
 
-    def inner(self, names: Mapping[str, Operand]) -> Reader:
-        reader = Reader(self.values, self)
+    def inner(self, names: Mapping[str, Operand]) -> NodeReader:
+        reader = NodeReader(self.values, self)
         reader.locals = {**self.locals, **names}
         reader.in_step, reader.in_query = self.in_step, self.in_query
         return reader
@@ -106,20 +108,20 @@ class Reader:
             if self._is_captured(node):
                 name = reference(node)
                 value = self.values[name]
-                return self.lift(
+                return self.operand_of(
                     value, Variable(name, node) if self.in_step else Given(name, value)
                 )
             result = self.read_form(node)
-            return self._made(node, result) if isinstance(result, Plan) else result
+            return self._materialised(node, result) if isinstance(result, Plan) else result
         except Unreadable as fault:
-            return Cell(Quoted(node.span.text, str(fault), self._mentioned(node)))
+            return Computed(Quoted(node.span.text, str(fault), self._mentioned(node)))
 
-    def _made(self, node: Node, made: Plan) -> Frame | Plan:
+    def _materialised(self, node: Node, made: Plan) -> View | Plan:
         if self.for_each_group:
             return made
         if (like := self._receiver) is None or self.for_each_row:
             raise Unreadable("a table is made inside an expression")
-        return self.derive(made, like, False if called_name(node) == "to_frame" else None)
+        return self.materialise(made, like, False if called_name(node) == "to_frame" else None)
 
     def _is_captured(self, node: Node) -> bool:
         if isinstance(node, Constant) or reference(node) not in self.values:
@@ -137,27 +139,29 @@ class Reader:
             result = self.read_form(node)
         except Unreadable:
             return False
-        return not isinstance(result, Cell) or not any(
+        return not isinstance(result, Computed) or not any(
             isinstance(term, Quoted) for term in terms(result.expression)
         )
 
-    def lift(self, value: Value, source: Expression) -> Operand:
+    def operand_of(self, value: Value, source: Expression) -> Operand:
         name = getattr(source, "name", "")
         if isinstance(value, Table):
-            return self._frame(value, source)
+            return self._view(value, source)
         if isinstance(value, OwnFunction):
-            return bodies.routine(value.node, Reader(value.values, self))
+            return own_functions.own_function(value.node, NodeReader(value.values, self))
         if isinstance(value, Unseen):
             return library(value.name, captured=True)
         if is_constant(value) or not is_container(value):
-            return value if value is None or isinstance(value, bool) else Held(source, value)
+            return value if value is None or isinstance(value, bool) else Captured(source, value)
         items = value.items() if isinstance(value, dict) else enumerate(value)  # type: ignore[arg-type]
-        lifted = {key: self.lift(item, Given(f"{name}[{key!r}]", item)) for key, item in items}
+        lifted = {
+            key: self.operand_of(item, Given(f"{name}[{key!r}]", item)) for key, item in items
+        }
         return lifted if isinstance(value, dict) else list(lifted.values())
 
-    def _frame(self, table: Table, source: Expression) -> Frame:
+    def _view(self, table: Table, source: Expression) -> View:
         """A table goes by one name, however many it has."""
-        return Frame.of(table, self._sources.setdefault(id(table), source), self.derive)
+        return View.of(table, self._sources.setdefault(id(table), source), self.materialise)
 
     def _mentioned(self, node: Node) -> tuple[Expression, ...]:
         """The columns that some code names plainly."""
@@ -168,9 +172,9 @@ class Reader:
                 continue
             known = self.locals.get(owner.id, self.values.get(owner.id))
             if isinstance(known, Table):
-                known = self._frame(known, Variable(owner.id, owner))
+                known = self._view(known, Variable(owner.id, owner))
             table = getattr(known, "table", None) if isinstance(known, tuple) else known
-            if isinstance(table, Frame):
+            if isinstance(table, View):
                 inside = [
                     getattr(one, "value", None) for one in walk(part) if isinstance(one, Constant)
                 ]
@@ -178,7 +182,7 @@ class Reader:
                 names = table.columns if table.series else map(table.find, labels)
                 cells = [table.columns[name] for name in names if name]
             else:
-                cells = [known] if isinstance(known, Cell) else []
+                cells = [known] if isinstance(known, Computed) else []
             fields = (term for one in cells for term in terms(one.expression))
             found += [field for field in fields if isinstance(field, Field) and field not in found]
         return tuple(found)
@@ -197,14 +201,14 @@ class Reader:
                 raise Unreadable(f"the value of {name} is not known")
             case Attribute(owner=owner, name=name):
                 subject = self.read(owner)
-                self._begin(
+                self._note_receiver(
                     node,
                     getattr(subject, "table", subject) if isinstance(subject, Totals) else subject,
                 )
                 return attribute(subject, name)
             case Index(owner=owner, arguments=arguments):
                 subject, key = self.read(owner), self.key(arguments)
-                self._begin(node, getattr(subject, "owner", subject))
+                self._note_receiver(node, getattr(subject, "owner", subject))
                 return self._as_written(node, subscript(subject, key))
             case Slice(lower=lower, upper=upper, step=step):
                 return slice(*(part and self.read(part) for part in (lower, upper, step)))
@@ -215,9 +219,9 @@ class Reader:
             case Collection():
                 return self._collection(node)
             case Function():
-                return bodies.routine(node, self)
+                return own_functions.own_function(node, self)
             case Branch(test=test, then=then, otherwise=Node() as otherwise):
-                return bodies.either(
+                return own_functions.either(
                     self.read(test), lambda: self.read(then), lambda: self.read(otherwise)
                 )
             case Opaque(kind="fstring", parts=parts):
@@ -228,14 +232,14 @@ class Reader:
                 return self._comprehension(node)
         raise Unreadable("this kind of code is not understood")
 
-    def _begin(self, node: Node, operands: Operand) -> None:
-        self._receiver = next(frames_in(operands), None)
-        self.derive.code = node.span.text
+    def _note_receiver(self, node: Node, operands: Operand) -> None:
+        self._receiver = next(views_in(operands), None)
+        self.materialise.code = node.span.text
 
     def _as_written(self, node: Node, result: Operand) -> Operand:
         """A value worked out from variables goes by the code that gives it."""
-        if isinstance(result, Held) and isinstance(result.expression, Given):
-            return held(node.span.text, result.value)
+        if isinstance(result, Captured) and isinstance(result.expression, Given):
+            return captured(node.span.text, result.value)
         return result
 
     def key(self, arguments: tuple[Argument, ...]) -> Operand:
@@ -248,7 +252,7 @@ class Reader:
         for argument in call.arguments:
             value = self._argument(argument.value) if argument.value else None
             if argument.stars == 2:
-                if not isinstance(value := opened(value), dict):
+                if not isinstance(value := as_container(value), dict):
                     raise not_constant(value)
                 options |= {constant(key): item for key, item in value.items()}
             elif argument.name:
@@ -264,15 +268,15 @@ class Reader:
 
     def _call(self, node: Call) -> Operand:
         function = self.read(node.function)
-        if not isinstance(function, Routine):
+        if not isinstance(function, Callee):
             raise not_constant(function) if is_unknown(function) else Unreadable("an unknown call")
         if function.name == "builtins.zip" and [one.stars for one in node.arguments] == [1]:
             lists = self.read(node.arguments[0].value or node.function)
-            if isinstance(lists, Frame) and lists.value.type == "list":
+            if isinstance(lists, View) and lists.value.type == "list":
                 return [lists.column(piece) for piece in pieces_of(lists, lists.value, min)]
         receiver = self._receiver if isinstance(node.function, Attribute) else None
         given, options = self.arguments(node)
-        self._begin(node, [receiver, given, options])
+        self._note_receiver(node, [receiver, given, options])
         if function.name in query.READERS:
             options["reader"] = self
         return function(*given, **options)
@@ -280,7 +284,7 @@ class Reader:
     def _operator(self, node: Operator) -> Operand:
         left, symbol = self.read(node.operands[0]), node.symbol
         if len(node.operands) == 1:
-            if isinstance(left, Header):
+            if isinstance(left, ColumnIndex):
                 return left.each(operator.not_)
             if is_constant(left):
                 return folded(symbol, _ON_ONE_CONSTANT[symbol], left)
@@ -293,9 +297,9 @@ class Reader:
         if is_constant(left):
             return self.read(second) if bool(left) == (symbol == "and") else left
         right = self.read(second)
-        if not self.in_query and type_of(right) not in ("boolean", None):
+        if not self.in_query and column_type(right) not in ("boolean", None):
             yes, no = (right, left) if symbol == "and" else (left, right)
-            return bodies.either(left, lambda: yes, lambda: no)
+            return own_functions.either(left, lambda: yes, lambda: no)
         return elementwise(lambda x, y: computed(symbol, truth(x), truth(y)), left, right)
 
     def operate(self, symbol: str, left: Operand, right: Operand) -> Operand:
@@ -303,19 +307,19 @@ class Reader:
         if on_constants and "in" not in symbol and (header := _header_among(left, right)):
             sides = (x if is_list(x) else [x] * len(header) for x in constant((left, right)))
             return header.like(map(on_constants, *sides))
-        if symbol in ("in", "not in") and isinstance(right, Frame) and not right.series:
-            right = Header.of(right)
+        if symbol in ("in", "not in") and isinstance(right, View) and not right.series:
+            right = ColumnIndex.of(right)
         if on_constants and _are_plain(left, right):
             return folded(symbol, on_constants, left, right)
-        if self.for_each_row and {type(left), type(right)} == {Frame, Cell}:
+        if self.for_each_row and {type(left), type(right)} == {View, Computed}:
             raise Unreadable("a whole table is searched for each row")
         if symbol == "+" and is_list(left) and is_list(right):
-            return [*opened(left), *opened(right)]
+            return [*as_container(left), *as_container(right)]
         if self.in_query and symbol in ("==", "!=") and is_list(right):
             symbol = "in" if symbol == "==" else "not in"
-        if self.in_query and "in" in symbol.split() and isinstance(left, Frame):
+        if self.in_query and "in" in symbol.split() and isinstance(left, View):
             among = attribute(left, "isin")(
-                right if type_of(right) is None or is_list(right) else [right]
+                right if column_type(right) is None or is_list(right) else [right]
             )
             return among if symbol == "in" else among.each(lambda x: unary("~", x))
         return operate(symbol, left, right)
@@ -336,7 +340,7 @@ class Reader:
             pairs: dict[Operand, Operand] = {}
             for key, item in zip(node.keys, node.items, strict=True):
                 value = self.read(item)
-                if key is None and not isinstance(value := opened(value), dict):
+                if key is None and not isinstance(value := as_container(value), dict):
                     raise not_constant(value)
                 if key is not None:
                     constant(label := self.read(key))
@@ -364,10 +368,10 @@ class Reader:
         elements = node.parts[: -len(clauses)]
         target, over, *conditions = clauses[0].parts
         items = items_of(self.read(over))
-        if isinstance(items, Each):
+        if isinstance(items, RowLoop):
             if conditions or len(clauses) > 1 or len(elements) > 1:
                 raise Unreadable("this comprehension over rows is not understood")
-            value = self.inner(bodies.unpacked(target, items.item)).read(elements[0])
+            value = self.inner(own_functions.unpacked(target, items.item)).read(elements[0])
             return replace(items.rows.column(value), array=True)
         made = [[inner.read(part) for part in elements] for inner in self._passes(clauses)]
         if len(elements) == 2:
@@ -375,20 +379,20 @@ class Reader:
             return dict(map(tuple, made))
         return [item for (item,) in made]
 
-    def _passes(self, clauses: list[Opaque]) -> Iterator[Reader]:
+    def _passes(self, clauses: list[Opaque]) -> Iterator[NodeReader]:
         if not clauses:
             yield self
             return
         target, over, *conditions = clauses[0].parts
         for item in fixed_items(self.read(over)):
-            inner = self.inner(bodies.unpacked(target, item))
+            inner = self.inner(own_functions.unpacked(target, item))
             if all(constant(inner.read(condition)) for condition in conditions):
                 yield from inner._passes(clauses[1:])
 
 
 def _are_plain(*operands: Operand) -> bool:
     """Constants that Python's own operators apply to, which numpy's arrays are not."""
-    arrays = (isinstance(one, Held) and hasattr(one.value, "column") for one in operands)
+    arrays = (isinstance(one, Captured) and hasattr(one.value, "column") for one in operands)
     return is_constant(operands) and not any(arrays)
 
 
@@ -398,5 +402,5 @@ def _holds_unseen(value: Value) -> bool:
     return isinstance(value, Unseen)
 
 
-def _header_among(*operands: Operand) -> Header | None:
-    return next((one for one in operands if isinstance(one, Header)), None)
+def _header_among(*operands: Operand) -> ColumnIndex | None:
+    return next((one for one in operands if isinstance(one, ColumnIndex)), None)

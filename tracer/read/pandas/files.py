@@ -10,26 +10,26 @@ from unwrangle.core.event import Scalar
 from unwrangle.plan.expression import Expression, Fixed, Items, Quoted
 from unwrangle.plan.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.applying import Labelled, Spread
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, same_labels
+from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
+from unwrangle.tracer.read.pandas.applying import ListAsSeries, SeriesLiteral
 from unwrangle.tracer.read.pandas.names import reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
     SCALARS,
-    Cell,
-    Held,
+    Callee,
+    Captured,
+    Computed,
     Operand,
-    Routine,
+    as_container,
     constant,
     expression,
     is_container,
     is_dict,
     is_list,
     is_unknown,
-    opened,
 )
-from unwrangle.tracer.read.pandas.pairing import frames_in, on_rows
-from unwrangle.tracer.read.pandas.plans import plan, unmarked
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless
+from unwrangle.tracer.read.pandas.plans import plan, without_within
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Ignored
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View, same_labels
 from unwrangle.tracer.worker.labels import name_of
 
 _FORMATS = {
@@ -42,12 +42,12 @@ _PATHS = ("filepath_or_buffer", "path_or_buf", "path", "io", "excel_writer", "sq
 
 
 def _described(operand: Operand) -> Expression:
-    if isinstance(operand, Routine):
+    if isinstance(operand, Callee):
         return Fixed(operand.name.rpartition(".")[2])
     if isinstance(operand, dict):
         return Items(tuple(map(_described, operand.values())), tuple(map(_described, operand)))
     try:
-        return unmarked(expression(operand))
+        return without_within(expression(operand))
     except Unreadable as fault:
         return Quoted("...", str(fault))
 
@@ -90,20 +90,22 @@ def data_frame(
     index: Operand = None,
     columns: Operand = None,
     dtype: Operand = None,
-    copy: Harmless = None,
+    copy: Ignored = None,
     **options: Operand,
 ) -> Operand:
     plain = index is None and dtype is None and not options
     if isinstance(data, Plan) and plain and columns is None:
         return data
-    if isinstance(data, Frame) and not data.array and plain:
-        if columns is not None and data.series and data.title(data.name) is None:
+    if isinstance(data, View) and not data.array and plain:
+        if columns is not None and data.series and data.pandas_name(data.name) is None:
             return renamed(data, constant(columns))
         if columns is not None:
             return reindexed_columns(data, columns, None)
         return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
-    tables = list(frames_in(data))
-    if isinstance(data, dict) and any(isinstance(x, Held) and is_list(x) for x in data.values()):
+    tables = list(views_in(data))
+    if isinstance(data, dict) and any(
+        isinstance(x, Captured) and is_list(x) for x in data.values()
+    ):
         tables = []
     if isinstance(data, dict) and tables and plain and columns is None:
         rows = min(tables, key=lambda one: one.array)
@@ -116,7 +118,7 @@ def data_frame(
     if tables or isinstance(data, Plan):
         raise Unreadable("this way of building a table from others is not understood")
     if is_dict(data) and not options and columns is None:
-        return _created({name_of(constant(key)): x for key, x in opened(data).items()})
+        return _created({name_of(constant(key)): x for key, x in as_container(data).items()})
     return _created({"": data})
 
 
@@ -125,17 +127,17 @@ def series(
     data: Operand = None, index: Operand = None, dtype: Operand = None, name: Any = None
 ) -> Operand:
     title = UNNAMED_SERIES if name is None else name_of(name)
-    if isinstance(data, Frame):
-        same = index is None or (isinstance(index, Frame) and index.table is data.table)
+    if isinstance(data, View):
+        same = index is None or (isinstance(index, View) and index.table is data.table)
         if dtype is not None or not same or (data.array and index is None and data.table.index):
             raise Unreadable("this way of building a Series from a table is not understood")
         return replace(
             data.column(data.value, title if name or data.array else data.name), array=False
         )
-    if isinstance(data, Cell) and data.type == "list" and index is None:
-        return Spread(data)
+    if isinstance(data, Computed) and data.type == "list" and index is None:
+        return ListAsSeries(data)
     parts = data.values() if isinstance(data, dict) else data if is_container(data) else ()
-    if any(isinstance(part, Cell) and not is_unknown(part) for part in parts):
+    if any(isinstance(part, Computed) and not is_unknown(part) for part in parts):
         labels = (
             data
             if isinstance(data, dict)
@@ -143,7 +145,7 @@ def series(
             if index is None
             else constant(index)
         )
-        return Labelled(zip(labels, parts, strict=True))
+        return SeriesLiteral(zip(labels, parts, strict=True))
     return _created({title: data})
 
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
-    cell,
+    as_computed,
+    captured,
     computed,
     constant,
-    held,
     holds_variable,
     is_constant,
     unmixed,
@@ -22,9 +22,9 @@ from unwrangle.tracer.read.pandas.operands import (
 _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
 
 
-def written(operand: Operand) -> Cell:
+def as_str(operand: Operand) -> Computed:
     """What `str` makes of a value: a missing one is spelt out."""
-    value = unmixed(cell(operand))
+    value = unmixed(as_computed(operand))
     if value.type == "text" and value.applies("to_text", "join_text", "format_value"):
         return value
     is_time = (
@@ -32,17 +32,17 @@ def written(operand: Operand) -> Cell:
         or value.applies("period")
         or "period" in value.native
     )
-    word = "<NA>" if value.masked else "NaT" if is_time else "nan"
-    return Cell(computed("format_value", value, missing=word).expression, "text")
+    word = "<NA>" if value.is_nullable else "NaT" if is_time else "nan"
+    return Computed(computed("format_value", value, missing=word).expression, "text")
 
 
 def formatted(value: Operand, specification: str) -> Operand:
     if is_constant(value):
         text = format(constant(value), specification)
-        return held("a text", text) if holds_variable(value) else text
+        return captured("a text", text) if holds_variable(value) else text
     if not specification:
-        return written(value)
-    if cell(value).type in ("date", "datetime"):
+        return as_str(value)
+    if as_computed(value).type in ("date", "datetime"):
         return computed("format_date", value, specification)
     return computed("format_value", value, specification=specification)
 
@@ -51,7 +51,7 @@ def joined(parts: Sequence[Operand]) -> Operand:
     parts = [part for part in parts if not (isinstance(part, str) and not part)]
     if is_constant(parts):
         text = "".join(constant(parts))
-        return held("a text", text) if holds_variable(parts) else text
+        return captured("a text", text) if holds_variable(parts) else text
     return parts[0] if len(parts) == 1 else computed("join_text", *parts)
 
 

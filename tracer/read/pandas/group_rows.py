@@ -21,9 +21,9 @@ from unwrangle.plan.operation import (
     TopRows,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.aggregates import takes
-from unwrangle.tracer.read.pandas.applying import Labelled, given_more
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.pandas.aggregates import aggregable
+from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.applying import SeriesLiteral, with_arguments
 from unwrangle.tracer.read.pandas.groups import (
     grouping,
     groups_of,
@@ -33,18 +33,17 @@ from unwrangle.tracer.read.pandas.groups import (
 )
 from unwrangle.tracer.read.pandas.index import index_as_levels, reindexed
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
+    as_container,
     as_list,
     but_missing,
-    cell,
     computed,
     constant,
     expression,
-    opened,
 )
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import (
     changed_columns,
     compute,
@@ -55,43 +54,46 @@ from unwrangle.tracer.read.pandas.plans import (
     renaming,
 )
 from unwrangle.tracer.read.pandas.rows import sort_keys, top_rows
-from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, METHODS, Harmless, Unread
+from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, METHODS, DefaultOnly, Ignored
 from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
     Totals,
     function_names,
-    single,
+    one_value,
     summary_of,
 )
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 
-def _rows_of(table: Frame, columns: Mapping[str, Operand]) -> Frame:
-    return replace(table, columns={name: cell(x) for name, x in columns.items()}, groups=None)
+def _rows_of(table: View, columns: Mapping[str, Operand]) -> View:
+    return replace(
+        table, columns={name: as_computed(x) for name, x in columns.items()}, groups=None
+    )
 
 
 @GROUP_METHODS()
-def transform(table: Frame, func: Operand, *given: Operand, **options: Operand) -> Frame:
+def transform(table: View, func: Operand, *given: Operand, **options: Operand) -> View:
     columns = table.whole().without_keys()
     if func == "size":
         return replace(table, groups=None).column(
             row_count(table), *([table.name] if table.series else [])
         )
-    if isinstance(func, Routine) and not func.name.startswith(("numpy.", "builtins.")):
+    if isinstance(func, Callee) and not func.name.startswith(("numpy.", "builtins.")):
         group = one_group(table)
         results = {name: func(group.pick(name), *given, **options) for name in columns.columns}
         return _rows_of(table, {name: _in_group(group, x) for name, x in results.items()})
     name = function_names([func])[0]
     if name in GROUP_METHODS and name not in REDUCTIONS:
         return GROUP_METHODS.read(name, [table, *given], options)  # type: ignore[no-any-return]
-    columns = takes(columns, name, options.pop("numeric_only", None))
+    columns = aggregable(columns, name, options.pop("numeric_only", None))
     group = one_group(table)
     results = {key: summary_of(group.pick(key), func, *given, **options) for key in columns.columns}
     return _rows_of(table, {key: on_rows(group, x) for key, x in results.items()})
 
 
-def _in_group(group: Frame, result: Operand) -> Cell:
+def _in_group(group: View, result: Operand) -> Computed:
     """What a function gave for a group. A row whose key is missing is in none, and gets nothing."""
-    value, groups = cell(on_rows(group, result)), groups_of(group)
+    value, groups = as_computed(on_rows(group, result)), groups_of(group)
     for key in groups.keys.values() if groups.dropna else ():
         if group.may_be_missing(key):
             value = but_missing(value, computed("is_missing", key))
@@ -100,27 +102,29 @@ def _in_group(group: Frame, result: Operand) -> Cell:
 
 @GROUP_METHODS()
 def apply(
-    table: Frame, func: Routine, *given: Operand, include_groups: Any = None, **options: Operand
+    table: View, func: Callee, *given: Operand, include_groups: Any = None, **options: Operand
 ) -> Operand:
     keeps_keys = table.version < (3,) if include_groups is None else include_groups
     group = one_group(replace(table, where=None) if keeps_keys else table.without_keys())
-    result = given_more(func, given, options)(group)
+    result = with_arguments(func, given, options)(group)
     adds_keys = groups_of(table).group_keys
-    if isinstance(result, Labelled):
-        return summarised(table, {constant(label): single(x) for label, x in result.items()})
-    if isinstance(result, Frame) and result.array:
-        result = single(result)
+    if isinstance(result, SeriesLiteral):
+        return summarised(table, {constant(label): one_value(x) for label, x in result.items()})
+    if isinstance(result, View) and result.array:
+        result = one_value(result)
     if isinstance(result, Totals):
         return summarised(table, result.cells)
-    if isinstance(result, Frame) and result.where is None:
+    if isinstance(result, View) and result.where is None:
         view = _rows_of(result, {name: _in_group(group, x) for name, x in result.columns.items()})
         return keyed_plan(replace(view, groups=table.groups)) if adds_keys else view
-    if isinstance(result, Frame | Plan):
-        return _some_rows(table, group, plan(result) if isinstance(result, Frame) else result)
-    return summarised(table, {table.name if table.series else UNNAMED_SERIES: single(result)})
+    if isinstance(result, View | Plan):
+        return _rows_of_each_group(
+            table, group, plan(result) if isinstance(result, View) else result
+        )
+    return summarised(table, {table.name if table.series else UNNAMED_SERIES: one_value(result)})
 
 
-def _some_rows(table: Frame, group: Frame, each: Plan) -> Plan:
+def _rows_of_each_group(table: View, group: View, each: Plan) -> Plan:
     """The plan for all groups of a function that picks or orders the rows of one."""
     before, by, keys = grouping(table)
     steps: list[Operation] = []
@@ -138,20 +142,22 @@ def _some_rows(table: Frame, group: Frame, each: Plan) -> Plan:
     steps += _in_order_of_groups(table, keys)
     if groups_of(table).group_keys or table.version < (2,):
         twice = {key: f"{key} (index)" for key in keys if key in getattr(kept.columns, "names", ())}
-        copies = [compute({new: Cell(Field(old)) for old, new in twice.items()})] if twice else []
+        copies = (
+            [compute({new: Computed(Field(old)) for old, new in twice.items()})] if twice else []
+        )
         steps = _keys_into_index(table, [twice.get(key, key) for key in keys], [*steps, *copies])
     return on_base(table, *steps, kept)
 
 
-def _in_order_of_groups(table: Frame, keys: list[str]) -> list[Operation]:
+def _in_order_of_groups(table: View, keys: list[str]) -> list[Operation]:
     may_lack = groups_of(table).dropna and any(
         map(table.may_be_missing, groups_of(table).keys.values())
     )
-    order = Sort(sort_keys((Cell(Field(key)) for key in keys), True))
+    order = Sort(sort_keys((Computed(Field(key)) for key in keys), True))
     return [DropMissing(named(keys)), order] if may_lack else [order]
 
 
-def _keys_into_index(table: Frame, keys: list[str], steps: list[Operation]) -> list[Operation]:
+def _keys_into_index(table: View, keys: list[str], steps: list[Operation]) -> list[Operation]:
     """Rows go group by group, with the keys as the outer levels of the index."""
     numbers, levels = index_as_levels(table)
     if numbers:
@@ -171,7 +177,7 @@ def _keys_into_index(table: Frame, keys: list[str], steps: list[Operation]) -> l
     return [*steps, ResetIndex(), SetIndex(named([*keys, *levels])), *renaming(computed_keys)]
 
 
-def keyed_plan(table: Frame) -> Plan:
+def keyed_plan(table: View) -> Plan:
     before, _, keys = grouping(table)
     if before or not groups_of(table).sort or set(keys) & set(changed_columns(table)):
         raise Unreadable("a window over these groups is not understood")
@@ -179,7 +185,7 @@ def keyed_plan(table: Frame) -> Plan:
     return on_base(table, *_keys_into_index(table, keys, steps), Select(named(table.columns)))
 
 
-def _then_picked(table: Frame, first: Plan, before: list[Operation]) -> Plan:
+def _then_selected(table: View, first: Plan, before: list[Operation]) -> Plan:
     everything = table.table.names[table.table.index :]
     extra = table.table.group_by.computed if table.table.group_by else ()
     names = [name for name in table.columns if name not in extra]
@@ -188,35 +194,39 @@ def _then_picked(table: Frame, first: Plan, before: list[Operation]) -> Plan:
 
 
 @GROUP_METHODS("filter")
-def filter_groups(table: Frame, func: Routine, dropna: Unread = True, **options: Operand) -> Plan:
+def filter_groups(
+    table: View, func: Callee, dropna: DefaultOnly = True, **options: Operand
+) -> Plan:
     before, by, _ = grouping(table)
-    test = single(func(one_group(table.whole()), **options))
-    return _then_picked(table, on_base(table, *before, Filter(test.expression, by)), before)
+    test = one_value(func(one_group(table.whole()), **options))
+    return _then_selected(table, on_base(table, *before, Filter(test.expression, by)), before)
 
 
-def _taking(kind: Any) -> Callable[..., Plan]:
-    def entry(table: Frame, n: Operand = 5) -> Plan:
+def _taking_rows(kind: Any) -> Callable[..., Plan]:
+    def entry(table: View, n: Operand = 5) -> Plan:
         if kind == "positions" and table.version < (2,):
             raise Unreadable("nth is not understood before pandas 2")
         before, by, _ = grouping(table)
         rows = expression(as_list(n) if kind == "positions" else n)
         taken = on_base(table, *before, TakeRows(kind, rows, by, group_order=False))
-        return _then_picked(table, taken, before)
+        return _then_selected(table, taken, before)
 
     return entry
 
 
-GROUP_METHODS.update(head=_taking("head"), tail=_taking("tail"), nth=_taking("positions"))
+GROUP_METHODS.update(
+    head=_taking_rows("head"), tail=_taking_rows("tail"), nth=_taking_rows("positions")
+)
 
 
 @GROUP_METHODS()
 def sample(
-    table: Frame,
+    table: View,
     n: Operand = None,
     frac: Operand = None,
-    replace: Harmless = False,
-    weights: Harmless = None,
-    random_state: Harmless = None,
+    replace: Ignored = False,
+    weights: Ignored = None,
+    random_state: Ignored = None,
 ) -> Plan:
     before, by, _ = grouping(table)
     rows = expression(frac if frac is not None else 1 if n is None else n)
@@ -224,7 +234,7 @@ def sample(
 
 
 def _top(largest: bool) -> Callable[..., Plan]:
-    def entry(table: Frame, n: Operand = 5, keep: str = "first") -> Plan:
+    def entry(table: View, n: Operand = 5, keep: str = "first") -> Plan:
         before, by, keys = grouping(table)
         top = replace(top_rows([table.value], n, largest, keep), by=by)
         steps = _keys_into_index(table, keys, [*before, top])
@@ -237,9 +247,9 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 
 
 @GROUP_METHODS()
-def get_group(table: Frame, name: Operand) -> Frame:
+def get_group(table: View, name: Operand) -> View:
     view = replace(table, groups=None)
-    name = opened(name)
+    name = as_container(name)
     labels = name if type(name) is tuple or type(name) is list else (name,)
     for key, label in zip(groups_of(table).keys.values(), labels, strict=True):
         test = computed("equal", key, label, missing="false")
@@ -249,24 +259,24 @@ def get_group(table: Frame, name: Operand) -> Frame:
     return view
 
 
-def _numbered(table: Frame, value: Cell) -> Frame:
+def _numbered(table: View, value: Computed) -> View:
     group = one_group(table.whole())
     return replace(table, groups=None).column(_in_group(group, table.within(value)))
 
 
 @GROUP_METHODS()
-def cumcount(table: Frame, ascending: bool = True) -> Frame:
+def cumcount(table: View, ascending: bool = True) -> View:
     from_end = computed("subtract", computed("count_rows"), computed("row_number"))
     return _numbered(table, computed("row_number", first=0) if ascending else from_end)
 
 
 @GROUP_METHODS()
-def ngroup(table: Frame) -> Frame:
+def ngroup(table: View) -> View:
     order = "sorted" if groups_of(table).sort else "appearance"
     return _numbered(table, computed("group_number", first=0, order=order))
 
 
-def _upsampled(table: Frame, method: Any = None, fill_value: Operand = None) -> Plan:
+def _upsampled(table: View, method: Any = None, fill_value: Operand = None) -> Plan:
     """A row for each bin, from the row at just that moment or else from a neighbour."""
     (key,) = groups_of(table).keys.values()
     bins = computed("time_bins", key, groups_of(table).frequency)
@@ -280,7 +290,7 @@ def _upsampled(table: Frame, method: Any = None, fill_value: Operand = None) -> 
 def _filling(name: str) -> Callable[..., Operand]:
     in_groups = GROUP_METHODS[name]
 
-    def entry(table: Frame, **options: Operand) -> Operand:
+    def entry(table: View, **options: Operand) -> Operand:
         if not groups_of(table).resampler:
             return in_groups(table, **options)
         if options or len(groups_of(table).keys) > 1:
@@ -295,7 +305,7 @@ GROUP_METHODS["asfreq"] = lambda table, fill_value=None: _upsampled(table, None,
 
 
 @GROUP_METHODS()
-def fillna(table: Frame, value: Operand = None, method: Any = None) -> Operand:
+def fillna(table: View, value: Operand = None, method: Any = None) -> Operand:
     if groups_of(table).resampler:
         return _upsampled(table, method or constant(value))
     if method is not None:
@@ -304,7 +314,7 @@ def fillna(table: Frame, value: Operand = None, method: Any = None) -> Operand:
 
 
 @GROUP_METHODS("reset_index", "droplevel")
-def without_key_levels(table: Frame, level: Any, drop: bool = True) -> Frame:
+def without_key_levels(table: View, level: Any, drop: bool = True) -> View:
     """A window over groups, with its own labels again."""
     keys = list(groups_of(table).keys)
     if not (table.keyed and drop and as_list(level) in (keys, list(range(len(keys))))):

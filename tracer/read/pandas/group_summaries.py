@@ -12,19 +12,18 @@ from unwrangle.plan.operation import (
     Fold,
     Plan,
 )
-from unwrangle.tracer.read.pandas.aggregates import aggregate, takes
-from unwrangle.tracer.read.pandas.applying import given_more
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame
+from unwrangle.tracer.read.pandas.aggregates import aggregable, aggregate
+from unwrangle.tracer.read.pandas.applying import with_arguments
 from unwrangle.tracer.read.pandas.groups import groups_of, one_group, row_count, summarised
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_container,
     as_list,
     computed,
     constant,
     is_list,
-    opened,
 )
 from unwrangle.tracer.read.pandas.plans import followed, named, outputs
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS
@@ -32,13 +31,14 @@ from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
     described,
     function_names,
-    single,
+    one_value,
     summary_of,
 )
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 
-def _each_group(table: Frame, name: str, *given: Operand, **options: Operand) -> dict[str, Cell]:
-    table = takes(table.without_keys(), name, options.pop("numeric_only", None))
+def _each_group(table: View, name: str, *given: Operand, **options: Operand) -> dict[str, Computed]:
+    table = aggregable(table.without_keys(), name, options.pop("numeric_only", None))
     unfiltered = replace(table, where=None)
     return {
         key: aggregate(unfiltered, x, name, *given, **options) for key, x in table.columns.items()
@@ -55,45 +55,45 @@ GROUP_METHODS.update({name: _reduction(name) for name in REDUCTIONS})
 
 
 @GROUP_METHODS()
-def size(table: Frame) -> Plan:
+def size(table: View) -> Plan:
     name = (
         "size" if not groups_of(table).as_index else table.name if table.series else UNNAMED_SERIES
     )
     return summarised(table, {name: row_count(table)})
 
 
-def _of_column(table: Frame, name: str, function: Operand) -> Cell:
-    return single(summary_of(one_group(replace(table, where=None)).pick(name), function))
+def _of_column(table: View, name: str, function: Operand) -> Computed:
+    return one_value(summary_of(one_group(replace(table, where=None)).pick(name), function))
 
 
 @GROUP_METHODS("agg", "aggregate")
-def agg(table: Frame, func: Operand = None, *given: Operand, **options: Operand) -> Plan:
-    func, columns = opened(func), table.without_keys()
-    values: dict[Any, Cell] = {}
+def agg(table: View, func: Operand = None, *given: Operand, **options: Operand) -> Plan:
+    func, columns = as_container(func), table.without_keys()
+    values: dict[Any, Computed] = {}
     if func is None:
         for name, how in options.items():
-            label, function = (table.name, how) if table.series else opened(how)
+            label, function = (table.name, how) if table.series else as_container(how)
             values[name] = _of_column(table, table.named(constant(label), index=True), function)
     elif isinstance(func, list | dict) and not options and not given:
         wanted = func if isinstance(func, dict) else dict.fromkeys(columns.columns, func)
-        wanted = {table.named(constant(label)): opened(how) for label, how in wanted.items()}
+        wanted = {table.named(constant(label)): as_container(how) for label, how in wanted.items()}
         nested = any(isinstance(how, list) for how in wanted.values())
         for name, how in wanted.items():
-            for title, function in _titled(as_list(how)):
+            for title, function in _with_names(as_list(how)):
                 label = title if table.series else (name, title) if nested else name
                 values[label] = _of_column(table, name, function)
-    elif isinstance(func, Routine):
+    elif isinstance(func, Callee):
         if func.name.startswith(("numpy.", "builtins.")) and func.name != "builtins.len":
-            columns = takes(columns, function_names([func])[0].removeprefix("a"), None)
-        func = given_more(func, given, options)
+            columns = aggregable(columns, function_names([func])[0].removeprefix("a"), None)
+        func = with_arguments(func, given, options)
         values = {name: _of_column(table, name, func) for name in columns.columns}
     else:
         return GROUP_METHODS.read(constant(func), [table, *given], options)  # type: ignore[no-any-return]
     return summarised(table, values)
 
 
-def _titled(functions: list[Operand]) -> list[tuple[str, Operand]]:
-    pairs = [opened(one) if is_list(one) else (None, one) for one in functions]
+def _with_names(functions: list[Operand]) -> list[tuple[str, Operand]]:
+    pairs = [as_container(one) if is_list(one) else (None, one) for one in functions]
     names = function_names([function for _, function in pairs])
     return [
         (constant(title) or name, function)
@@ -102,7 +102,7 @@ def _titled(functions: list[Operand]) -> list[tuple[str, Operand]]:
 
 
 @GROUP_METHODS()
-def describe(table: Frame, percentiles: Any = None) -> Plan:
+def describe(table: View, percentiles: Any = None) -> Plan:
     columns = described(table.without_keys(), percentiles, None, None, False)
     values = {
         statistic if table.series else (name, statistic): value
@@ -113,7 +113,7 @@ def describe(table: Frame, percentiles: Any = None) -> Plan:
 
 
 @GROUP_METHODS()
-def ohlc(table: Frame) -> Plan:
+def ohlc(table: View) -> Plan:
     parts = {"open": "first", "high": "max", "low": "min", "close": "last"}
     values = {
         part if table.series else (name, part): _of_column(table, name, how)
@@ -124,12 +124,12 @@ def ohlc(table: Frame) -> Plan:
 
 
 @GROUP_METHODS()
-def unique(table: Frame) -> Plan:
+def unique(table: View) -> Plan:
     return summarised(table, {table.name: _of_column(table, table.name, "unique")})
 
 
 @GROUP_METHODS()
-def quantile(table: Frame, q: Operand = 0.5, *, numeric_only: Any = None) -> Plan:
+def quantile(table: View, q: Operand = 0.5, *, numeric_only: Any = None) -> Plan:
     if not is_list(q):
         return summarised(table, _each_group(table, "quantile", q, numeric_only=numeric_only))
     keys = list(groups_of(table).keys)

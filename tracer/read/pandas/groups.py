@@ -18,13 +18,12 @@ from unwrangle.plan.operation import (
     Summarise,
 )
 from unwrangle.tracer.read.pandas.columns import mapped
-from unwrangle.tracer.read.pandas.frames import Frame, Groups, unnamed_index
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
     as_list,
-    cell,
     computed,
     constant,
     is_constant,
@@ -32,7 +31,14 @@ from unwrangle.tracer.read.pandas.operands import (
     is_list,
 )
 from unwrangle.tracer.read.pandas.plans import named, on_base, outputs, renaming
-from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Harmless, Unread
+from unwrangle.tracer.read.pandas.signature import (
+    GROUP_METHODS,
+    LIBRARY,
+    METHODS,
+    DefaultOnly,
+    Ignored,
+)
+from unwrangle.tracer.read.pandas.views import Groups, View, unnamed_index
 from unwrangle.tracer.worker.labels import names_of
 
 _ZERO_WHEN_EMPTY = ("sum", "count_rows", "count_values", "count_distinct")
@@ -51,7 +57,7 @@ def grouper(
     key: Any = None,
     level: Any = None,
     freq: Any = None,
-    sort: Harmless = None,
+    sort: Ignored = None,
     closed: Any = None,
     label: Any = None,
 ) -> Grouper:
@@ -63,26 +69,26 @@ def named_aggregate(column: Operand, aggfunc: Operand) -> tuple[Operand, Operand
     return column, aggfunc
 
 
-def group_key(table: Frame, by: Operand) -> tuple[str | None, Cell]:
+def group_key(table: View, by: Operand) -> tuple[str | None, Computed]:
     """A key's name, if it has one, and its values."""
     if isinstance(by, Grouper):
         name = table.levels(by.level or 0)[0] if by.key is None else table.named(by.key, index=True)
-        value = table.cell(name)
+        value = table.value_of(name)
         if by.frequency:
             value = computed("time_bin", value, by.frequency, closed=by.closed, label=by.label)
-        return table.title(name), value
-    if isinstance(by, Frame):
-        return by.title(by.name), table.aligned(by, by.value)
-    if isinstance(by, Routine) or is_dict(by):
+        return table.pandas_name(name), value
+    if isinstance(by, View):
+        return by.pandas_name(by.name), table.aligned(by, by.value)
+    if isinstance(by, Callee) or is_dict(by):
         (name,) = table.index
-        return table.title(name), cell(mapped(table.labels, by))
-    if isinstance(by, Cell) or (is_list(by) and type(by) is not tuple):
-        return None, cell(by)
+        return table.pandas_name(name), as_computed(mapped(table.labels, by))
+    if isinstance(by, Computed) or (is_list(by) and type(by) is not tuple):
+        return None, as_computed(by)
     name = table.named(constant(by), index=True)
-    return name, table.cell(name)
+    return name, table.value_of(name)
 
 
-def named_keys(keys: list[tuple[str | None, Cell]]) -> dict[str, Cell]:
+def named_keys(keys: list[tuple[str | None, Computed]]) -> dict[str, Computed]:
     names = [
         name or (unnamed_index(value.type) if len(keys) == 1 else f"level_{place}")
         for place, (name, value) in enumerate(keys)
@@ -92,22 +98,22 @@ def named_keys(keys: list[tuple[str | None, Cell]]) -> dict[str, Cell]:
 
 @METHODS()
 def groupby(
-    table: Frame,
+    table: View,
     by: Operand = None,
     *,
-    axis: Unread = 0,
+    axis: DefaultOnly = 0,
     level: Any = None,
     as_index: bool = True,
     sort: bool = True,
     group_keys: Any = None,
     observed: Any = None,
     dropna: bool = True,
-) -> Frame:
+) -> View:
     table = table.unmasked()
     given = as_list(by) if level is None else [Grouper(None, one, None) for one in as_list(level)]
     is_long = len(given) == table.table.rows and is_constant(given)
     if is_long and not all(table.find(constant(one), index=True) for one in given):
-        given = [cell(by)]
+        given = [as_computed(by)]
     keys = named_keys([group_key(table, one) for one in given])
     frequency = next((one.frequency for one in given if isinstance(one, Grouper)), None)
     observed = table.version >= (3,) if observed is None else observed
@@ -130,20 +136,20 @@ def groupby(
 
 @METHODS()
 def resample(
-    table: Frame,
+    table: View,
     rule: str,
     *,
     closed: Any = None,
     label: Any = None,
     on: Any = None,
     level: Any = None,
-) -> Frame:
+) -> View:
     grouped = groupby(table, Grouper(on, level, rule, closed, label))
     return replace(grouped, groups=groups_of(grouped)._replace(resampler=True))
 
 
 @GROUP_METHODS("resample")
-def resample_groups(table: Frame, rule: str, *, on: Any = None) -> Frame:
+def resample_groups(table: View, rule: str, *, on: Any = None) -> View:
     name, bins = group_key(table, Grouper(on, None, rule))
     outer = groups_of(table)
     keys = named_keys([*outer.keys.items(), (name, bins)])
@@ -153,12 +159,12 @@ def resample_groups(table: Frame, rule: str, *, on: Any = None) -> Frame:
     )
 
 
-def groups_of(table: Frame) -> Groups:
+def groups_of(table: View) -> Groups:
     assert table.groups is not None
     return table.groups
 
 
-def grouping(table: Frame) -> tuple[list[Operation], Grouping, list[str]]:
+def grouping(table: View) -> tuple[list[Operation], Grouping, list[str]]:
     """The operations that compute the keys, the grouping, and the keys' columns."""
     groups, names, fresh = groups_of(table), [], {}
     for name, value in groups.keys.items():
@@ -179,13 +185,13 @@ def grouping(table: Frame) -> tuple[list[Operation], Grouping, list[str]]:
     return [Compute(outputs(fresh), in_turn=False)] if fresh else [], by, names
 
 
-def grouped_plan(table: Frame) -> Plan:
+def grouped_plan(table: View) -> Plan:
     """The step of `groupby` itself. Its table shows the computed keys as further columns."""
     before, by, _ = grouping(table)
     return on_base(table, *before, Same("group", by.keys))
 
 
-def summarised(table: Frame, values: Mapping[Any, Cell]) -> Plan:
+def summarised(table: View, values: Mapping[Any, Computed]) -> Plan:
     groups = groups_of(table)
     before, by, keys = grouping(table)
     wanted = names_of(list(values), list(groups.keys))
@@ -200,14 +206,14 @@ def summarised(table: Frame, values: Mapping[Any, Cell]) -> Plan:
     return on_base(table, *steps, *renaming(dict(zip(working, wanted, strict=True))))
 
 
-def _is_zero_when_empty(value: Cell) -> bool:
+def _is_zero_when_empty(value: Computed) -> bool:
     inner = getattr(value.expression, "value", None)
     return getattr(inner, "function", None) in _ZERO_WHEN_EMPTY
 
 
-def one_group(table: Frame) -> Frame:
+def one_group(table: View) -> View:
     return replace(table, one_group=True)
 
 
-def row_count(table: Frame) -> Cell:
+def row_count(table: View) -> Computed:
     return table.within(computed("count_rows"))

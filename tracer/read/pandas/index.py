@@ -15,21 +15,21 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, unnamed_index
 from unwrangle.tracer.read.pandas.names import new_column, reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
     as_list,
+    column_type,
     computed,
     constant,
     expression,
     is_constant,
     is_list,
-    type_of,
 )
 from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
-from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.views import View, unnamed_index
 from unwrangle.tracer.worker.labels import name_of
 
 _FILLS: dict[str | None, Literal["down", "up"] | None] = {
@@ -41,7 +41,7 @@ _FILLS: dict[str | None, Literal["down", "up"] | None] = {
 }
 
 
-def as_index(table: Frame, name: str, value: Cell, append: bool = False) -> list[Operation]:
+def as_index(table: View, name: str, value: Computed, append: bool = False) -> list[Operation]:
     """The operations that make some values the index."""
     if name in table.index and not append:
         return [compute({name: value})]
@@ -52,26 +52,26 @@ def as_index(table: Frame, name: str, value: Cell, append: bool = False) -> list
     return [compute({name: value}), SetIndex(named([name]), append)]
 
 
-def new_index(table: Frame, labels: Operand) -> Plan:
+def new_index(table: View, labels: Operand) -> Plan:
     value = new_column(table, labels)
-    name = labels.title(labels.name) if isinstance(labels, Frame) else index_name_of(labels)
+    name = labels.pandas_name(labels.name) if isinstance(labels, View) else index_name_of(labels)
     name = name or unnamed_index(value.type)
     return plan(table, *as_index(table, name, value))
 
 
 def index_name_of(labels: Operand) -> str | None:
-    dates = labels.applies("date_range") if isinstance(labels, Cell) else None
+    dates = labels.applies("date_range") if isinstance(labels, Computed) else None
     return str(dates.options["name"]) if dates and "name" in dates.options else None
 
 
 @METHODS()
 def set_index(
-    table: Frame,
+    table: View,
     keys: Operand,
     drop: bool = True,
     append: bool = False,
     *,
-    verify_integrity: Harmless = False,
+    verify_integrity: Ignored = False,
 ) -> Plan:
     if not is_constant(keys) or any(table.find(constant(key)) is None for key in as_list(keys)):
         if append or (isinstance(keys, list) and not is_constant(keys)):
@@ -85,27 +85,27 @@ def set_index(
     return plan(table, *old, compute(copies), SetIndex(named(copies), append))
 
 
-def _numbers_as_level(table: Frame) -> list[Operation]:
+def _numbers_as_level(table: View) -> list[Operation]:
     """Before another level joins an unnamed index, which then goes by its place."""
     if not table.table.index:
         return [ResetIndex(name="level_0"), SetIndex(named(["level_0"]))]
     return renaming({"index": "level_0"}) if table.is_unnamed("index") else []
 
 
-def index_as_levels(table: Frame) -> tuple[list[Operation], list[str]]:
+def index_as_levels(table: View) -> tuple[list[Operation], list[str]]:
     names = ["level_0" if len(table.index) == 1 and table.is_unnamed(n) else n for n in table.index]
     return _numbers_as_level(table), names
 
 
 @METHODS()
 def reset_index(
-    table: Frame,
+    table: View,
     level: Any = None,
     drop: bool = False,
     *,
     name: Any = None,
     names: Any = None,
-    col_level: Unread = 0,
+    col_level: DefaultOnly = 0,
 ) -> Plan:
     after = renaming({table.name: name_of(name)}) if name is not None and not drop else []
     if not table.table.index:
@@ -121,7 +121,7 @@ def reset_index(
 
 
 @METHODS()
-def droplevel(table: Frame, level: Any, axis: Any = 0) -> Plan:
+def droplevel(table: View, level: Any, axis: Any = 0) -> Plan:
     if not along_columns(axis):
         return plan(table, ResetIndex(drop=True, levels=named(table.levels(level))))
     if not isinstance(level, int):
@@ -133,19 +133,19 @@ def droplevel(table: Frame, level: Any, axis: Any = 0) -> Plan:
 
 
 @METHODS()
-def reorder_levels(table: Frame, order: Any, axis: Unread = 0) -> Plan:
+def reorder_levels(table: View, order: Any, axis: DefaultOnly = 0) -> Plan:
     return plan(table, ResetIndex(), SetIndex(named(table.levels(order))))
 
 
 @METHODS()
-def swaplevel(table: Frame, i: Any = -2, j: Any = -1, axis: Unread = 0) -> Plan:
+def swaplevel(table: View, i: Any = -2, j: Any = -1, axis: DefaultOnly = 0) -> Plan:
     first, second = table.levels([i, j])
     return reorder_levels(
         table, [table.label({first: second, second: first}.get(n, n)) for n in table.index]
     )
 
 
-def named_levels(table: Frame, names: Any) -> Plan:
+def named_levels(table: View, names: Any) -> Plan:
     if isinstance(names, Mapping):
         names = [names.get(table.label(level), level) for level in table.index]
     names = names if isinstance(names, list | tuple) else [names]
@@ -162,13 +162,13 @@ _KEPT: Any = object()
 
 @METHODS()
 def rename_axis(
-    table: Frame,
+    table: View,
     mapper: Any = _KEPT,
     *,
     index: Any = _KEPT,
-    columns: Harmless = None,
+    columns: Ignored = None,
     axis: Any = 0,
-    copy: Harmless = None,
+    copy: Ignored = None,
 ) -> Plan:
     if mapper is not _KEPT and not along_columns(axis):
         index = mapper
@@ -176,11 +176,11 @@ def rename_axis(
 
 
 @METHODS()
-def set_axis(table: Frame, labels: Operand, axis: Any = 0, *, copy: Harmless = None) -> Plan:
+def set_axis(table: View, labels: Operand, axis: Any = 0, *, copy: Ignored = None) -> Plan:
     return renamed(table, constant(labels)) if along_columns(axis) else new_index(table, labels)
 
 
-def reindexed(table: Frame, labels: Operand, name: str | None, fill: Operand, method: Any) -> Plan:
+def reindexed(table: View, labels: Operand, name: str | None, fill: Operand, method: Any) -> Plan:
     if method not in _FILLS or len(table.index) > 1:
         raise Unreadable("this form of reindex is not understood")
     operation = Reindex(
@@ -192,14 +192,14 @@ def reindexed(table: Frame, labels: Operand, name: str | None, fill: Operand, me
 
 @METHODS()
 def reindex(
-    table: Frame,
+    table: View,
     labels: Operand = None,
     *,
     index: Operand = None,
     columns: Operand = None,
     axis: Any = None,
     method: Any = None,
-    copy: Harmless = None,
+    copy: Ignored = None,
     fill_value: Operand = None,
 ) -> Plan:
     if labels is not None:
@@ -208,17 +208,20 @@ def reindex(
     if index is None:
         return plan(table, *others)
     name = None
-    if isinstance(index, Frame):
-        name, index = index.title(index.name) or unnamed_index(index.value.type), index.listed
-    elif isinstance(index, Cell) and index.applies("date_range"):
+    if isinstance(index, View):
+        name, index = (
+            index.pandas_name(index.name) or unnamed_index(index.value.type),
+            index.as_vector,
+        )
+    elif isinstance(index, Computed) and index.applies("date_range"):
         name = index_name_of(index) or "index"
-    elif not is_list(index) and type_of(index) is None:
+    elif not is_list(index) and column_type(index) is None:
         constant(index)
     return followed(reindexed(table, index, name, fill_value, method), *others)
 
 
 @METHODS()
-def asfreq(table: Frame, freq: str, method: Any = None, *, fill_value: Operand = None) -> Plan:
+def asfreq(table: View, freq: str, method: Any = None, *, fill_value: Operand = None) -> Plan:
     ends = {"start": computed("min", table.labels), "end": computed("max", table.labels)}
     return reindexed(
         table, computed("date_range", **ends, frequency=freq), None, fill_value, method
@@ -226,7 +229,7 @@ def asfreq(table: Frame, freq: str, method: Any = None, *, fill_value: Operand =
 
 
 @METHODS()
-def set_names(index: Frame, names: Any) -> Plan:
+def set_names(index: View, names: Any) -> Plan:
     if not index.array:
         raise Unreadable("set_names is understood only on an index")
-    return named_levels(Frame.of(index.table, index.source, index.derive), names)
+    return named_levels(View.of(index.table, index.source, index.materialise), names)

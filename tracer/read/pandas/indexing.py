@@ -20,23 +20,25 @@ from unwrangle.plan.operation import (
     Transpose,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import Accessor, look_up
+from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.column_picks import (
     at_positions,
     has_label,
     is_one_label,
     picked_columns,
 )
-from unwrangle.tracer.read.pandas.frames import Frame, by_label
-from unwrangle.tracer.read.pandas.headers import Header
-from unwrangle.tracer.read.pandas.library import Row, folded
+from unwrangle.tracer.read.pandas.library import CurrentRow, folded
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
-    Held,
+    Callee,
+    Captured,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
+    as_container,
     as_list,
-    cell,
+    column_type,
     computed,
     constant,
     expression,
@@ -46,11 +48,8 @@ from unwrangle.tracer.read.pandas.operands import (
     is_unknown,
     not_constant,
     only_text,
-    opened,
-    type_of,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import (
     followed,
     in_one_type,
@@ -62,6 +61,7 @@ from unwrangle.tracer.read.pandas.plans import (
 from unwrangle.tracer.read.pandas.signature import METHODS, along_columns
 from unwrangle.tracer.read.pandas.summaries import Totals, header_name
 from unwrangle.tracer.read.pandas.text import item
+from unwrangle.tracer.read.pandas.views import View, by_label
 from unwrangle.tracer.read.pandas.windows import Window
 from unwrangle.tracer.worker.labels import name_of
 
@@ -71,9 +71,9 @@ EVERY = slice(None)
 def subscript(owner: Operand, key: Operand) -> Operand:
     key = tuple(map(_made, key)) if type(key) is tuple else _made(key)
     match owner:
-        case Frame():
-            return _plain(owner, key(owner) if isinstance(key, Routine) else key)
-        case Accessor(owner=Header() as header):
+        case View():
+            return _plain(owner, key(owner) if isinstance(key, Callee) else key)
+        case Accessor(owner=ColumnIndex() as header):
             return header.each(lambda label: label[constant(key)])
         case Accessor(owner=series, kind="str"):
             return series.each(lambda x: item(only_text(x), key))
@@ -81,29 +81,33 @@ def subscript(owner: Operand, key: Operand) -> Operand:
             return _indexer(table, key, by_position=kind in ("iloc", "iat"))
         case Window():
             return replace(owner, table=subscript(owner.table, key))
-        case Row(table=table):
+        case CurrentRow(table=table):
             if is_list(key) or isinstance(key, slice):
-                return Row(picked_columns(table, key, isinstance(key, slice)))
+                return CurrentRow(picked_columns(table, key, isinstance(key, slice)))
             label = constant(key)
             by_position = type(label) is int and table.find(label) is None
             return (
-                list(owner.cells.values())[label] if by_position else table.cell(table.named(label))
+                list(owner.cells.values())[label]
+                if by_position
+                else table.value_of(table.named(label))
             )
         case Totals():
             label = name_of(constant(key)) if is_constant(key) else ""
-            return owner.cells[label] if label in owner.cells else subscript(owner.made(), key)
-        case Header() if isinstance(key, Frame):
-            return owner.like(at_positions(owner, key.traced(key.value).values.to_pylist()))
-        case Header() if is_list(key):
+            return (
+                owner.cells[label] if label in owner.cells else subscript(owner.materialised(), key)
+            )
+        case ColumnIndex() if isinstance(key, View):
+            return owner.like(at_positions(owner, key.column_data(key.value).values.to_pylist()))
+        case ColumnIndex() if is_list(key):
             return owner.like(at_positions(owner, key))
-        case Header() if isinstance(key, slice):
+        case ColumnIndex() if isinstance(key, slice):
             return owner.like(owner[constant(key)])
-        case Routine(name="pandas.IndexSlice"):
+        case Callee(name="pandas.IndexSlice"):
             return key
-        case Routine(name="calendar.month_name" | "calendar.month_abbr"):
+        case Callee(name="calendar.month_name" | "calendar.month_abbr"):
             date = computed("assemble_date", 2000, key, 1)
             return computed("month_name", date, short=owner.name.endswith("abbr"))
-        case Cell() if not is_unknown(owner):
+        case Computed() if not is_unknown(owner):
             return item(owner, key)
     if is_dict(owner):
         return look_up(owner, key)
@@ -111,42 +115,42 @@ def subscript(owner: Operand, key: Operand) -> Operand:
         return folded("an item", operator.getitem, owner, key)
     if is_list(owner) and is_constant(key):
         return owner[constant(key)]
-    if is_list(owner) and isinstance(key, Cell):
-        return look_up(dict(enumerate(opened(owner))), key)
+    if is_list(owner) and isinstance(key, Computed):
+        return look_up(dict(enumerate(as_container(owner))), key)
     raise (
         not_constant(owner) if is_unknown(owner) else Unreadable("this subscript is not understood")
     )
 
 
 def _made(key: Operand) -> Operand:
-    return key.made() if isinstance(key, Totals) else key
+    return key.materialised() if isinstance(key, Totals) else key
 
 
 def is_mask(key: Operand) -> bool:
-    if isinstance(key, Frame):
+    if isinstance(key, View):
         return all(x.type in ("boolean", None) for x in key.columns.values())
-    return type_of(key) == "boolean" and (is_list(key) or isinstance(key, Cell))
+    return column_type(key) == "boolean" and (is_list(key) or isinstance(key, Computed))
 
 
-def masked(table: Frame, mask: Operand) -> Frame:
-    if isinstance(mask, Frame) and not mask.series and not mask.array:
+def masked(table: View, mask: Operand) -> View:
+    if isinstance(mask, View) and not mask.series and not mask.array:
         return METHODS.read("where", [table, mask], {})  # type: ignore[no-any-return]
-    test = cell(on_rows(table, mask))
+    test = as_computed(on_rows(table, mask))
     return replace(table, where=test if table.where is None else computed("and", table.where, test))
 
 
 def _is_by_position(key: Operand) -> bool:
     return isinstance(key, slice) and all(
-        type_of(end) in ("integer", None) for end in (key.start, key.stop)
+        column_type(end) in ("integer", None) for end in (key.start, key.stop)
     )
 
 
-def _plain(table: Frame, key: Operand) -> Operand:
+def _plain(table: View, key: Operand) -> Operand:
     if table.array and not table.series:
         return _indexer(table, key, by_position=True)
     if is_mask(key):
         return masked(table, key)
-    if isinstance(key, Frame) and not table.series:
+    if isinstance(key, View) and not table.series:
         return picked_columns(table, key, False)
     if (
         table.series
@@ -159,22 +163,22 @@ def _plain(table: Frame, key: Operand) -> Operand:
     if isinstance(key, slice):
         return _rows(table, key, _is_by_position(key))
     if table.series and not table.is_grouped:
-        counted = type_of(key) == "integer" and (
+        counted = column_type(key) == "integer" and (
             table.array or next(iter(table.index.values())).type != "integer"
         )
         return _rows(table, key, counted)
-    if isinstance(key, str | Held) and not is_list(key) and not has_label(table, constant(key)):
+    if isinstance(key, str | Captured) and not is_list(key) and not has_label(table, constant(key)):
         return _rows(table, key, False)
     return picked_columns(
         table, list(key) if table.is_grouped and type(key) is tuple else key, False
     )
 
 
-def rows_and_columns(table: Frame, key: Operand, by_position: bool) -> tuple[Operand, Operand]:
+def rows_and_columns(table: View, key: Operand, by_position: bool) -> tuple[Operand, Operand]:
     """The two halves of an indexer's key."""
     if type(key) is not tuple:
-        return key(table) if isinstance(key, Routine) else key, EVERY
-    rows, *rest = (part(table) if isinstance(part, Routine) else part for part in key)
+        return key(table) if isinstance(key, Callee) else key, EVERY
+    rows, *rest = (part(table) if isinstance(part, Callee) else part for part in key)
     if table.series or len(rest) != 1:
         return key, EVERY
     is_levels = (
@@ -185,7 +189,7 @@ def rows_and_columns(table: Frame, key: Operand, by_position: bool) -> tuple[Ope
     return rows, rest[0]
 
 
-def _indexer(table: Frame, key: Operand, by_position: bool) -> Operand:
+def _indexer(table: View, key: Operand, by_position: bool) -> Operand:
     rows, columns = rows_and_columns(table, key, by_position)
     if not is_everything(columns):
         table = picked_columns(table, columns, by_position)
@@ -196,24 +200,26 @@ def is_everything(key: Operand) -> bool:
     return isinstance(key, slice) and key.start is key.stop is key.step is None
 
 
-def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
+def _rows(table: View, key: Operand, by_position: bool) -> Operand:
     if is_everything(key):
         return table
     if table.array and table.series and not is_one_label(key):
         taken = _rows(replace(table, array=False).column(table.value), key, by_position)
-        return replace(table.derive(taken, table, True), array=True)
-    if isinstance(key, Frame) and not by_position and (top := _at_extremes(table, key)):
+        return replace(table.materialise(taken, table, True), array=True)
+    if isinstance(key, View) and not by_position and (top := _at_extremes(table, key)):
         return rows_first(table, top)
-    if isinstance(key, Frame):
-        key = key.listed
-    elif is_one_label(key) and not (isinstance(key, Cell) and key.applies("range", "date_range")):
+    if isinstance(key, View):
+        key = key.as_vector
+    elif is_one_label(key) and not (
+        isinstance(key, Computed) and key.applies("range", "date_range")
+    ):
         return _one_position(table, key) if by_position else _one_label(table, key)
     if isinstance(key, slice):
         if not by_position and _is_by_position(key) and _has_plain_numbers(table):
             stop = None if key.stop is None else folded("an end", operator.add, key.stop, 1)
             key, by_position = slice(key.start, stop, key.step), True
         if by_position:
-            return rows_first(table, stretch_of_rows(table, key))
+            return rows_first(table, row_slice(table, key))
         return masked(table, label_test(table, key))
     if len(table.index) > 1 and not by_position:
         if any(map(is_list, as_list(key))):
@@ -222,7 +228,7 @@ def _rows(table: Frame, key: Operand, by_position: bool) -> Operand:
     return rows_first(table, TakeRows("positions" if by_position else "labels", expression(key)))
 
 
-def _at_extremes(table: Frame, labels: Frame) -> TopRows | None:
+def _at_extremes(table: View, labels: View) -> TopRows | None:
     """What it means to take the rows at the labels that `groupby(...).idxmax()` gave."""
     match labels.origin:
         case Plan(
@@ -238,11 +244,11 @@ def _at_extremes(table: Frame, labels: Frame) -> TopRows | None:
     return None
 
 
-def _has_plain_numbers(table: Frame) -> bool:
+def _has_plain_numbers(table: View) -> bool:
     return table.where is None and not table.table.index and table.table.row_numbers is None
 
 
-def stretch_of_rows(table: Frame, key: slice) -> Operation:
+def row_slice(table: View, key: slice) -> Operation:
     start, stop, step = constant((key.start, key.stop, key.step))
     if step in (None, 1) and not start and stop is not None:
         return TakeRows("head", expression(key.stop))
@@ -252,24 +258,24 @@ def stretch_of_rows(table: Frame, key: slice) -> Operation:
     return TakeRows("positions", computed("range", *bounds).expression)
 
 
-def _one_position(table: Frame, position: Operand) -> Operand:
+def _one_position(table: View, position: Operand) -> Operand:
     if not table.series:
         return _as_series(table, TakeRows("positions", expression([position])))
     place = constant(position)
     end = {0: "first", -1: "last"}.get(place)
-    found = computed(end, table.listed) if end else computed("nth", table.listed, position)
+    found = computed(end, table.as_vector) if end else computed("nth", table.as_vector, position)
     return table.within(found)
 
 
-def _as_series(table: Frame, row: Operation) -> Plan:
+def _as_series(table: View, row: Operation) -> Plan:
     return plan(table, row, *in_one_type(table, table.columns), Transpose(header_name(table)))
 
 
-def _is_period(level: Cell, label: Operand) -> bool:
-    return level.type in ("date", "datetime") and type_of(label) == "text"
+def _is_period(level: Computed, label: Operand) -> bool:
+    return level.type in ("date", "datetime") and column_type(label) == "text"
 
 
-def label_test(table: Frame, key: Operand) -> Cell:
+def label_test(table: View, key: Operand) -> Computed:
     """Whether a row's labels are the ones that the key asks for, level by level."""
     tests = []
     for level, part in zip(
@@ -280,16 +286,18 @@ def label_test(table: Frame, key: Operand) -> Cell:
                 raise Unreadable("a slice of labels with a step is not understood")
             if not is_everything(part):
                 tests.append(computed("labels_between", level, part.start, part.stop))
-        elif isinstance(part, Frame) or is_list(part):
-            tests.append(computed("is_in", level, part.listed if isinstance(part, Frame) else part))
+        elif isinstance(part, View) or is_list(part):
+            tests.append(
+                computed("is_in", level, part.as_vector if isinstance(part, View) else part)
+            )
         elif _is_period(level, part):
             tests.append(computed("labels_between", level, part, part))
         else:
             tests.append(computed("equal", level, part, missing="false"))
-    return reduce(lambda x, y: computed("and", x, y), tests) if tests else cell(True)
+    return reduce(lambda x, y: computed("and", x, y), tests) if tests else as_computed(True)
 
 
-def _one_label(table: Frame, key: Operand) -> Operand:
+def _one_label(table: View, key: Operand) -> Operand:
     labels = key if type(key) is tuple else (key,)
     levels = list(table.index)
     if not all(map(is_one_label, labels)):
@@ -311,7 +319,7 @@ def _one_label(table: Frame, key: Operand) -> Operand:
     return _as_series(table, TakeRows("labels", expression([key])))
 
 
-def _names_one_row(table: Frame, label: Operand) -> bool:
+def _names_one_row(table: View, label: Operand) -> bool:
     if _is_period(table.labels, label) and len(constant(label)) < len("2000-01-01"):
         return False
     labels = table.traced_labels
@@ -328,7 +336,7 @@ def _has_no_times(moments: Any) -> bool:
 
 @METHODS()
 def xs(
-    table: Frame, key: Operand, axis: Any = 0, level: Any = None, drop_level: bool = True
+    table: View, key: Operand, axis: Any = 0, level: Any = None, drop_level: bool = True
 ) -> Operand:
     if along_columns(axis):
         if level in (None, 0):
@@ -346,7 +354,7 @@ def xs(
 
 
 @METHODS()
-def get(table: Frame, key: Operand, default: Operand = None) -> Operand:
+def get(table: View, key: Operand, default: Operand = None) -> Operand:
     if table.series:
         found = by_label(table.whole(), table.value, key)
         return found if default is None else typed(computed("coalesce", found, default), found.type)
@@ -358,12 +366,12 @@ def get(table: Frame, key: Operand, default: Operand = None) -> Operand:
 
 
 @METHODS()
-def take(table: Frame, indices: Operand, axis: Any = 0) -> Operand:
+def take(table: View, indices: Operand, axis: Any = 0) -> Operand:
     return (picked_columns if along_columns(axis) else _rows)(table, indices, True)
 
 
 @METHODS()
-def truncate(table: Frame, before: Operand = None, after: Operand = None) -> Operand:
+def truncate(table: View, before: Operand = None, after: Operand = None) -> Operand:
     if _has_plain_numbers(table):
         return _rows(table, slice(before, after), False)
     for test, end in (("greater_equal", before), ("less_equal", after)):

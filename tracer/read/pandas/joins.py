@@ -17,19 +17,18 @@ from unwrangle.plan.operation import (
     Stack,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, same_labels
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.operands import (
     Operand,
+    as_container,
     as_list,
     computed,
     constant,
     expression,
-    family,
     is_dict,
     not_constant,
-    opened,
+    type_group,
 )
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import (
     adding_rows,
     as_objects,
@@ -40,19 +39,26 @@ from unwrangle.tracer.read.pandas.plans import (
     whole_table,
 )
 from unwrangle.tracer.read.pandas.rows import renumbered
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.read.pandas.signature import (
+    LIBRARY,
+    METHODS,
+    DefaultOnly,
+    Ignored,
+    along_columns,
+)
+from unwrangle.tracer.read.pandas.views import View, same_labels
 from unwrangle.tracer.worker.labels import name_of, names_of
 
 _KINDS = {"outer": "full", "left_anti": "anti"}
 
 
-def _key_names(table: Frame, labels: Any, by_index: bool) -> list[str]:
+def _key_names(table: View, labels: Any, by_index: bool) -> list[str]:
     if by_index:
         return list(table.index)
     return table.names(list(labels) if isinstance(labels, tuple) else labels, index=True)
 
 
-def _order(table: Frame, how: str, sort: bool) -> Any:
+def _order(table: View, how: str, sort: bool) -> Any:
     if sort or (how == "outer" and table.version >= (2, 2)):
         return "keys"
     if how in ("inner", "outer") and table.version < (2, 2):
@@ -67,8 +73,8 @@ def _suffixes(given: Any) -> tuple[str, str]:
 @METHODS()
 @LIBRARY("pandas.merge")
 def merge(
-    left: Frame,
-    right: Frame,
+    left: View,
+    right: View,
     how: str = "inner",
     on: Any = None,
     left_on: Any = None,
@@ -77,9 +83,9 @@ def merge(
     right_index: bool = False,
     sort: bool = False,
     suffixes: Any = ("_x", "_y"),
-    copy: Harmless = None,
+    copy: Ignored = None,
     indicator: Any = False,
-    validate: Harmless = None,
+    validate: Ignored = None,
 ) -> Plan:
     if how in ("right_anti", "left_anti"):
         raise Unreadable(f"how={how} is not understood")
@@ -116,16 +122,16 @@ def merge(
 
 @METHODS()
 def join(
-    table: Frame,
+    table: View,
     other: Operand,
     on: Any = None,
     how: str = "left",
     lsuffix: str = "",
     rsuffix: str = "",
     sort: bool = False,
-    validate: Harmless = None,
+    validate: Ignored = None,
 ) -> Plan:
-    if not isinstance(other, Frame):
+    if not isinstance(other, View):
         steps = [join(table, one, how=how).operations[-1] for one in _tables(other)]
         return plan(table, *steps)
     if how == "cross":
@@ -136,15 +142,15 @@ def join(
 
 @LIBRARY("pandas.merge_ordered")
 def merge_ordered(
-    left: Frame, right: Frame, on: Any = None, *, suffixes: Any = ("_x", "_y"), how: str = "outer"
+    left: View, right: View, on: Any = None, *, suffixes: Any = ("_x", "_y"), how: str = "outer"
 ) -> Plan:
     return merge(left, right, how, on, sort=True, suffixes=suffixes)
 
 
 @LIBRARY("pandas.merge_asof")
 def merge_asof(
-    left: Frame,
-    right: Frame,
+    left: View,
+    right: View,
     on: Any = None,
     left_on: Any = None,
     right_on: Any = None,
@@ -178,14 +184,14 @@ def merge_asof(
     return plan(left, *renumbered(left, not left_index), join, *merged)
 
 
-def _tables(operands: Operand) -> list[Frame]:
+def _tables(operands: Operand) -> list[View]:
     tables = [
         one
         for one in (operands if type(operands) is tuple else as_list(operands))
         if one is not None
     ]
     for table in tables:
-        if not isinstance(table, Frame):
+        if not isinstance(table, View):
             raise not_constant(table)
     if not tables:
         raise Unreadable("there is no table to combine")
@@ -201,9 +207,9 @@ def concat(
     keys: Operand = None,
     *,
     names: Any = None,
-    verify_integrity: Harmless = False,
+    verify_integrity: Ignored = False,
     sort: Any = False,
-    copy: Harmless = None,
+    copy: Ignored = None,
 ) -> Plan:
     if isinstance(objs, dict):
         objs, keys = list(objs.values()), list(objs)
@@ -212,12 +218,12 @@ def concat(
         return _beside(tables, join, ignore_index, keys, sort)
     if ignore_index and len({one.table.names[: one.table.index] for one in tables}) > 1:
         rest = [
-            one.derive(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
+            one.materialise(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
             for one in rest
         ]
     mixed = _of_mixed_types(tables)
     rest = [
-        one.derive(plan(one, *as_objects(one, mixed)), one) if as_objects(one, mixed) else one
+        one.materialise(plan(one, *as_objects(one, mixed)), one) if as_objects(one, mixed) else one
         for one in rest
     ]
     others = tuple(map(whole_table, rest))
@@ -244,16 +250,16 @@ def concat(
     )
 
 
-def _of_mixed_types(tables: list[Frame]) -> list[str]:
+def _of_mixed_types(tables: list[View]) -> list[str]:
     families: dict[str, set[str | None]] = {}
     for table in tables:
         for column in table.table.columns:
             if column.values.null_count < table.table.rows:
-                families.setdefault(column.name, set()).add(family(column.type))
+                families.setdefault(column.name, set()).add(type_group(column.type))
     return [name for name, found in families.items() if len(found) > 1]
 
 
-def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
+def _beside(tables: list[View], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
     first, *rest = tables
     aligned = all(same_labels(first.table, one.table) for one in rest)
     labels = [one.label(name) for one in tables for name in one.columns]
@@ -286,10 +292,10 @@ def _beside(tables: list[Frame], join: str, numbered: bool, keys: Operand, sort:
 
 @METHODS("append", "_append")
 def append(
-    table: Frame,
+    table: View,
     other: Operand,
     ignore_index: bool = False,
-    verify_integrity: Harmless = False,
+    verify_integrity: Ignored = False,
     sort: Any = False,
 ) -> Plan:
     records = as_list(other)
@@ -297,12 +303,12 @@ def append(
         if not table.series and any(getattr(one, "series", False) for one in records):
             raise Unreadable("a Series as a new row is not understood")
         return concat([table, *records], ignore_index=ignore_index, sort=sort)
-    rows = [{name_of(constant(key)): x for key, x in opened(one).items()} for one in records]
+    rows = [{name_of(constant(key)): x for key, x in as_container(one).items()} for one in records]
     return plan(table, *renumbered(table, True), *adding_rows(table, rows))
 
 
 @METHODS()
-def update(table: Frame, other: Frame, join: Unread = "left", overwrite: bool = True) -> Plan:
+def update(table: View, other: View, join: DefaultOnly = "left", overwrite: bool = True) -> Plan:
     names = (
         list(table.columns) if table.series else [n for n in table.columns if n in other.columns]
     )

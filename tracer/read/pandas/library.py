@@ -11,31 +11,31 @@ from typing import Any, NamedTuple
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row, aggregate
+from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows, views_in
+from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.columns import choice, clip, on_cells, rounded
-from unwrangle.tracer.read.pandas.formats import formatted, written
-from unwrangle.tracer.read.pandas.frames import Frame, Values
-from unwrangle.tracer.read.pandas.headers import Header
+from unwrangle.tracer.read.pandas.formats import as_str, formatted
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
-    cell,
+    as_computed,
+    as_container,
+    captured,
+    column_type,
     computed,
     constant,
-    held,
     holds_variable,
     is_constant,
     is_container,
     is_mixed,
     only_text,
-    opened,
-    type_of,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import binary, operate, truth, unary
-from unwrangle.tracer.read.pandas.pairing import elementwise, frames_in, on_rows
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Unread
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly
 from unwrangle.tracer.read.pandas.text import length
+from unwrangle.tracer.read.pandas.views import ValueList, View
 
 LONGEST_LIST = 10_000
 CONSTANTS: dict[str, Operand] = {
@@ -50,40 +50,40 @@ CONSTANTS: dict[str, Operand] = {
 }
 
 
-class Row(NamedTuple):
+class CurrentRow(NamedTuple):
     """What a function is given for each row of a table."""
 
-    table: Frame
+    table: View
 
     @property
-    def cells(self) -> dict[str, Cell]:
+    def cells(self) -> dict[str, Computed]:
         return dict(self.table.columns)
 
 
-class Each(NamedTuple):
+class RowLoop(NamedTuple):
     """A loop over a table's rows, and what its variable stands for."""
 
-    rows: Frame
+    rows: View
     item: Operand
 
 
-def items_of(operand: Operand) -> list[Operand] | Each:
+def items_of(operand: Operand) -> list[Operand] | RowLoop:
     """What a loop over this goes through."""
-    if isinstance(operand, Each):
+    if isinstance(operand, RowLoop):
         return operand
-    if isinstance(operand, Row):
+    if isinstance(operand, CurrentRow):
         return list(operand.cells.values())
-    if isinstance(operand, Frame):
+    if isinstance(operand, View):
         if operand.series:
-            return Each(operand, operand.value)
-        return Each(operand, Row(operand)) if operand.array else Header.of(operand)
-    if is_container(operand := opened(operand)) or isinstance(operand, str):
+            return RowLoop(operand, operand.value)
+        return RowLoop(operand, CurrentRow(operand)) if operand.array else ColumnIndex.of(operand)
+    if is_container(operand := as_container(operand)) or isinstance(operand, str):
         return list(operand)
     raise Unreadable("a loop over this value is not understood")
 
 
 def fixed_items(operand: Operand) -> list[Operand]:
-    if isinstance(items := items_of(operand), Each):
+    if isinstance(items := items_of(operand), RowLoop):
         raise Unreadable("a column is used as a list of constants")
     return items
 
@@ -96,7 +96,7 @@ def folded(
         value = function(*constant(given), **constant(options))
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise Unreadable(f"{name} gives {type(error).__name__}") from None
-    return held(name, value) if holds_variable((given, options)) else value
+    return captured(name, value) if holds_variable((given, options)) else value
 
 
 def _one(function: str, **options: Operand) -> Callable[..., Operand]:
@@ -137,14 +137,14 @@ for _name, _symbol in _OPERATORS.items():
 
 
 def _array(result: Operand) -> Operand:
-    return replace(result, array=True) if isinstance(result, Frame) else result
+    return replace(result, array=True) if isinstance(result, View) else result
 
 
 def _extreme(function: str, skip: bool) -> Callable[..., Operand]:
     return on_cells(function, lambda x, y: computed(function, x, y, skip_missing=skip))
 
 
-def _to_finite(x: Cell, nan: Operand = 0.0) -> Cell:
+def _to_finite(x: Computed, nan: Operand = 0.0) -> Computed:
     return computed("clip", computed("coalesce", x, nan), low=-_LARGEST, high=_LARGEST)
 
 
@@ -153,7 +153,7 @@ LIBRARY.update(
     {
         "numpy.where": lambda condition, x, y: _array(elementwise(_where, condition, x, y)),
         "numpy.select": lambda condlist, choicelist, default=0: _array(
-            elementwise(_selected, opened(condlist), opened(choicelist), default)
+            elementwise(_selected, as_container(condlist), as_container(choicelist), default)
         ),
         "numpy.logical_not": on_cells("logical_not", lambda x: unary("not", x)),
         "numpy.invert": on_cells("invert", lambda x: unary("~", x)),
@@ -162,7 +162,7 @@ LIBRARY.update(
         "numpy.maximum": _extreme("greatest", False),
         "numpy.fmin": _extreme("least", True),
         "numpy.fmax": _extreme("greatest", True),
-        "numpy.clip": on_cells("clip", lambda a, a_min, a_max: clip(cell(a), a_min, a_max)),
+        "numpy.clip": on_cells("clip", lambda a, a_min, a_max: clip(as_computed(a), a_min, a_max)),
         "numpy.nan_to_num": lambda x, *, nan=0.0: _array(elementwise(_to_finite, x, nan)),
         "numpy.isin": lambda element, test_elements: _array(
             METHODS.read("isin", [element, test_elements], {})
@@ -173,7 +173,7 @@ LIBRARY.update(
         "numpy.ones": lambda shape: computed("repeat", 1.0, times=shape),
         "numpy.array": lambda values: _array(values),
         "numpy.asarray": lambda values: _array(values),
-        "numpy.vectorize": lambda pyfunc: Routine("vectorize", partial(elementwise, pyfunc)),
+        "numpy.vectorize": lambda pyfunc: Callee("vectorize", partial(elementwise, pyfunc)),
         "numpy.percentile": lambda a, q: _quantile(a, binary("/", q, 100), False),
         "numpy.nanpercentile": lambda a, q: _quantile(a, binary("/", q, 100), True),
         "numpy.quantile": lambda a, q: _quantile(a, q, False),
@@ -187,26 +187,26 @@ LIBRARY("numpy.round", "numpy.around", "numpy.round_", "numpy.rint")(
 
 def _as_numpy(*values: Operand) -> list[Operand]:
     """Beside a constant text, numpy makes text of numbers too, and of NaN."""
-    texts = [value for value in values if type_of(value) == "text"]
+    texts = [value for value in values if column_type(value) == "text"]
     if not texts or not is_constant(texts) or any(value is None for value in values):
         return list(values)
-    return [value if type_of(value) == "text" else formatted(value, "") for value in values]
+    return [value if column_type(value) == "text" else formatted(value, "") for value in values]
 
 
-def _where(test: Operand, yes: Operand, no: Operand) -> Cell:
+def _where(test: Operand, yes: Operand, no: Operand) -> Computed:
     yes, no = _as_numpy(yes, no)
     return choice([truth(test), yes], no)
 
 
-def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> Cell:
+def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> Computed:
     *values, default = _as_numpy(*values, default)
     return choice([part for pair in zip(tests, values, strict=True) for part in pair], default)
 
 
-def _quantile(series: Operand, share: Operand, skip: bool) -> Cell:
-    if not isinstance(series, Frame):
+def _quantile(series: Operand, share: Operand, skip: bool) -> Computed:
+    if not isinstance(series, View):
         raise Unreadable("a quantile of this value is not understood")
-    return series.within(computed("quantile", series.listed, share, skip_missing=skip))
+    return series.within(computed("quantile", series.as_vector, share, skip_missing=skip))
 
 
 def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..., Operand]:
@@ -214,11 +214,11 @@ def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..
 
     def entry(a: Operand, axis: Any = None, *, ddof: Any = None) -> Operand:
         options = {**fixed, **({} if ddof is None else {"ddof": ddof})}
-        if not isinstance(a, Frame):
+        if not isinstance(a, View):
             if options or axis is not None:
                 raise Unreadable(f"this form of {method} is not understood")
-            cells = {str(place): cell(item) for place, item in enumerate(fixed_items(a))}
-            return across_row(cells, method, skips or isinstance(a, Row))
+            cells = {str(place): as_computed(item) for place, item in enumerate(fixed_items(a))}
+            return across_row(cells, method, skips or isinstance(a, CurrentRow))
         if (a.array or method == "median") and not skips and method not in ("any", "all"):
             options["skipna"] = False
         return METHODS.read(method, [a], {"axis": axis or 0, **options})
@@ -233,7 +233,7 @@ for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std"
 
 
 @LIBRARY("numpy.average")
-def average(a: Frame, axis: Unread = None, weights: Operand = None) -> Cell:
+def average(a: View, axis: DefaultOnly = None, weights: Operand = None) -> Computed:
     if weights is None:
         return aggregate(a, a.value, "mean", skipna=False)
     mean = computed("weighted_mean", a.value, on_rows(a, weights))
@@ -242,15 +242,17 @@ def average(a: Frame, axis: Unread = None, weights: Operand = None) -> Cell:
 
 @LIBRARY("builtins.len", "numpy.size")
 def size(value: Operand) -> Operand:
-    if isinstance(value, Frame):
+    if isinstance(value, View):
         if value.is_grouped:
             raise Unreadable("the number of groups is not understood")
         if value.groups or value.where is not None:
             return aggregate(value, value.index[next(iter(value.index))], "size")
-        return held("the number of rows", value.table.rows)
-    if isinstance(value, Cell):
+        return captured("the number of rows", value.table.rows)
+    if isinstance(value, Computed):
         return (
-            typed(value.then("length"), "integer") if isinstance(value, Values) else length(value)
+            typed(value.then("length"), "integer")
+            if isinstance(value, ValueList)
+            else length(value)
         )
     return folded("a length", len, value) if is_constant(value) else len(fixed_items(value))
 
@@ -266,7 +268,7 @@ def _python(name: str, entry: Callable[..., Operand]) -> None:
     LIBRARY[f"builtins.{name}"] = either
 
 
-_python("str", lambda x: written(x))
+_python("str", lambda x: as_str(x))
 _python("int", lambda x: computed("to_integer", x))
 _python("float", lambda x: computed("to_number", x))
 _python("bool", lambda x: truth(x))
@@ -278,7 +280,7 @@ _python("format", lambda x, specification="": formatted(x, constant(specificatio
 def round_number(number: Operand, ndigits: Operand = None) -> Operand:
     if is_constant((number, ndigits)):
         return folded("round", round, number, ndigits)
-    if isinstance(number, Frame):
+    if isinstance(number, View):
         return number.each(lambda x: rounded(x, ndigits or 0))
     return computed("round", number, ndigits or 0, method="python")
 
@@ -288,9 +290,9 @@ def _over_items(name: str) -> Callable[..., Operand]:
         if is_constant(given):
             return folded(name, getattr(builtins, name), *given)
         items = list(given) if len(given) > 1 else items_of(given[0])
-        if isinstance(items, Each):
+        if isinstance(items, RowLoop):
             options = {"skipna": False} if name == "sum" else {}
-            return aggregate(items.rows, cell(items.item), name, **options)
+            return aggregate(items.rows, as_computed(items.item), name, **options)
         if name in ("any", "all", "sum"):
             symbol = {"any": "|", "all": "&", "sum": "+"}[name]
             result = items[0] if items else name == "all"
@@ -314,31 +316,33 @@ LIBRARY.update(
 @LIBRARY("builtins.set", "builtins.frozenset", "pandas.unique")
 def as_set(iterable: Operand = ()) -> Operand:
     items = as_items(iterable)
-    return METHODS.read("unique", [items], {}) if isinstance(items, Frame) else items
+    return METHODS.read("unique", [items], {}) if isinstance(items, View) else items
 
 
 @LIBRARY("builtins.sorted")
 def in_order(items: Operand, *, reverse: bool = False) -> Operand:
-    if isinstance(items, Frame) and items.series:
-        items = Values(items, items.listed)
-    if isinstance(items, Values):
-        return Values(items.table, computed("sort", items.values, descending=reverse))
+    if isinstance(items, View) and items.series:
+        items = ValueList(items, items.as_vector)
+    if isinstance(items, ValueList):
+        return ValueList(items.table, computed("sort", items.values, descending=reverse))
     return folded("a sorted list", sorted, fixed_items(items), reverse=reverse)
 
 
 @LIBRARY("builtins.list", "builtins.tuple", "pandas.Index")
 def as_items(iterable: Operand = ()) -> Operand:
-    if isinstance(iterable, Values):
+    if isinstance(iterable, ValueList):
         return iterable
     items = items_of(iterable)
-    return replace(items.rows.column(items.item), array=True) if isinstance(items, Each) else items
+    return (
+        replace(items.rows.column(items.item), array=True) if isinstance(items, RowLoop) else items
+    )
 
 
 @LIBRARY("builtins.dict")
 def as_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
-    if isinstance(pairs := opened(pairs), dict):
+    if isinstance(pairs := as_container(pairs), dict):
         return {**pairs, **more}
-    if isinstance(pairs, Each) and isinstance(pairs.item, tuple) and not more:
+    if isinstance(pairs, RowLoop) and isinstance(pairs.item, tuple) and not more:
         keys, values = pairs.item
         return typed(computed("pairs", keys, values), values.type)
     return dict(map(fixed_items, fixed_items(pairs))) | more
@@ -346,10 +350,10 @@ def as_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
 
 @LIBRARY("builtins.zip")
 def zipped(*iterables: Operand) -> Operand:
-    rows = next((frame for frame in frames_in(iterables) if frame.series), None)
-    if rows is None or not all(isinstance(one, Frame) and one.series for one in iterables):
+    rows = next((view for view in views_in(iterables) if view.series), None)
+    if rows is None or not all(isinstance(one, View) and one.series for one in iterables):
         return list(zip(*map(fixed_items, iterables), strict=False))
-    return Each(rows, on_rows(replace(rows, array=True), iterables))
+    return RowLoop(rows, on_rows(replace(rows, array=True), iterables))
 
 
 @LIBRARY("builtins.range", "numpy.arange")
@@ -362,7 +366,7 @@ def whole_numbers(*bounds: Operand) -> Operand:
 
 
 @LIBRARY("builtins.isinstance")
-def is_instance(value: Cell, kinds: Operand) -> Operand:
+def is_instance(value: Computed, kinds: Operand) -> Operand:
     names = {kind.name for kind in (kinds if type(kinds) is tuple else (kinds,))}
     if is_mixed(value) and names == {"builtins.str"}:
         return computed("not", computed("is_missing", only_text(value)))
@@ -374,10 +378,10 @@ def is_instance(value: Cell, kinds: Operand) -> Operand:
     return present if present == absent else test if absent else computed("not", test)
 
 
-def _mapped(function: Routine, iterable: Operand) -> Operand:
+def _mapped(function: Callee, iterable: Operand) -> Operand:
     items = items_of(iterable)
-    if isinstance(items, Each):
-        return Each(items.rows, function(items.item))
+    if isinstance(items, RowLoop):
+        return RowLoop(items.rows, function(items.item))
     return [function(item) for item in items]
 
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import AddRows, Compute, Operation, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, Groups, by_label
 from unwrangle.tracer.read.pandas.groups import summarised
-from unwrangle.tracer.read.pandas.operands import Cell, Operand, as_mixed, computed, family
-from unwrangle.tracer.read.pandas.plans import followed, outputs, unmarked
-from unwrangle.tracer.read.pandas.summaries import single, summary_of
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_mixed, computed, type_group
+from unwrangle.tracer.read.pandas.plans import followed, outputs, without_within
+from unwrangle.tracer.read.pandas.summaries import one_value, summary_of
+from unwrangle.tracer.read.pandas.views import Groups, View, by_label
 from unwrangle.tracer.worker.labels import name_of
 
 
 def with_margins(
     wide: Plan,
-    values: Frame,
-    keys: dict[str, Cell],
+    values: View,
+    keys: dict[str, Computed],
     down: int,
     function: Operand,
     title: str,
@@ -36,23 +36,23 @@ def with_margins(
         where = test if complete.where is None else computed("and", complete.where, test)
         complete = replace(complete, where=where)
 
-    def totals(by: dict[str, Cell]) -> Frame:
+    def totals(by: dict[str, Computed]) -> View:
         grouped = replace(complete, groups=Groups(by), one_group=True)
-        total = single(summary_of(replace(grouped, where=None), function))
-        return values.derive(summarised(grouped, {title: total}), grouped, True)
+        total = one_value(summary_of(replace(grouped, where=None), function))
+        return values.materialise(summarised(grouped, {title: total}), grouped, True)
 
     steps: list[Operation] = []
-    everything = single(summary_of(complete, function))
+    everything = one_value(summary_of(complete, function))
     last: dict[str, Operand] = {title if heads else values.name: everything}
     if heads:
         by_row, by_column = totals(rows), totals(heads)
         across = by_label(by_row, by_row.value, *map(Field, rows))
         steps.append(Compute(outputs({title: across})))
-        for label in by_column.traced(by_column.labels).values.to_pylist():
+        for label in by_column.column_data(by_column.labels).values.to_pylist():
             last[name_of(label)] = by_label(by_column, by_column.value, label)
     labels: dict[str, Operand] = dict.fromkeys(rows, "") | {next(iter(rows)): title}
     for name, key in rows.items():
-        if family(key.type) != "text":
-            steps.append(Compute(outputs({name: as_mixed(Cell(Field(name), key.type))})))
+        if type_group(key.type) != "text":
+            steps.append(Compute(outputs({name: as_mixed(Computed(Field(name), key.type))})))
             labels[name] = as_mixed(labels[name])
-    return followed(wide, *steps, unmarked(AddRows(outputs(labels | last))))
+    return followed(wide, *steps, without_within(AddRows(outputs(labels | last))))

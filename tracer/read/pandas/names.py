@@ -19,22 +19,21 @@ from unwrangle.plan.operation import (
     Select,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.column_picks import column_names
 from unwrangle.tracer.read.pandas.columns import mapped
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Values
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
-    cell,
+    as_computed,
+    as_container,
     computed,
     constant,
     is_dict,
-    opened,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import (
     beside_index,
     compute,
@@ -44,30 +43,31 @@ from unwrangle.tracer.read.pandas.plans import (
     plan,
     renaming,
 )
-from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, ValueList, View
 from unwrangle.tracer.worker.labels import name_of, names_of
 
 
-def with_column(table: Frame, name: str, value: Operand) -> Frame:
+def with_column(table: View, name: str, value: Operand) -> View:
     """The table as later outputs of one operation see it."""
-    value = cell(value)
+    value = as_computed(value)
     return replace(
-        table, columns={**table.columns, name: Cell(Field(name), value.type, value.native)}
+        table, columns={**table.columns, name: Computed(Field(name), value.type, value.native)}
     )
 
 
-def new_column(table: Frame, value: Operand) -> Cell:
+def new_column(table: View, value: Operand) -> Computed:
     """A value that is assigned to a column, on the table's rows."""
     if isinstance(value, Plan):
         raise Unreadable("a table is reshaped inside an expression")
-    return cell(on_rows(table, value))
+    return as_computed(on_rows(table, value))
 
 
 @METHODS()
-def assign(table: Frame, /, **columns: Operand) -> Plan:
+def assign(table: View, /, **columns: Operand) -> Plan:
     made, now = [], table
     for name, given in columns.items():
-        value = new_column(now, given(now) if isinstance(given, Routine) else given)
+        value = new_column(now, given(now) if isinstance(given, Callee) else given)
         made.append(Output(name, value.expression))
         now = with_column(now, name, value)
     return beside_index(table, plan(table, Compute(tuple(made)) if made else Same("copy")))
@@ -75,25 +75,25 @@ def assign(table: Frame, /, **columns: Operand) -> Plan:
 
 @METHODS()
 def insert(
-    table: Frame, loc: int, column: Any, value: Operand, allow_duplicates: Unread = False
+    table: View, loc: int, column: Any, value: Operand, allow_duplicates: DefaultOnly = False
 ) -> Plan:
     name, later = name_of(column), list(table.columns)[loc:]
     moved = [Relocate(named([name]), before=named(later[:1]))] if later else []
     return replace(plan(table, compute({name: new_column(table, value)}), *moved), in_place=True)
 
 
-def without_columns(table: Frame, names: Iterable[str]) -> Plan:
+def without_columns(table: View, names: Iterable[str]) -> Plan:
     gone = set(names)
     kept = [name for name in table.columns if name not in gone]
     return plan(table, Select(named(kept), "removed"), *levels_renamed(table, kept))
 
 
 @METHODS()
-def pop(table: Frame, item: Operand) -> Plan:
+def pop(table: View, item: Operand) -> Plan:
     return replace(without_columns(table, table.names(item)), in_place=True)
 
 
-def renamed(table: Frame, labels: Iterable[Any], index: Iterable[Any] | None = None) -> Plan:
+def renamed(table: View, labels: Iterable[Any], index: Iterable[Any] | None = None) -> Plan:
     """The table with these labels for its columns, and perhaps these names for its index."""
     levels = table.table.names[: table.table.index]
     old = [*levels, *table.columns]
@@ -109,14 +109,14 @@ def _relabelled(label: Any, mapper: Operand, level: Any = None) -> Any:
             _relabelled(part, mapper) if level in (None, place) else part
             for place, part in enumerate(label)
         )
-    return constant(mapper(label)) if isinstance(mapper, Routine) else mapper.get(label, label)
+    return constant(mapper(label)) if isinstance(mapper, Callee) else mapper.get(label, label)
 
 
-def _changed_labels(table: Frame, mapper: Operand, level: Any) -> Operation:
-    def change(x: Cell) -> Cell:
-        if isinstance(mapper, Routine):
-            return cell(mapped(x, mapper))
-        pairs = opened(mapper)
+def _changed_labels(table: View, mapper: Operand, level: Any) -> Operation:
+    def change(x: Computed) -> Computed:
+        if isinstance(mapper, Callee):
+            return as_computed(mapped(x, mapper))
+        pairs = as_container(mapper)
         return computed("recode", x, list(pairs), list(pairs.values()), keep=True)
 
     names = list(table.index) if level is None else table.levels(level)
@@ -127,59 +127,59 @@ def _changed_labels(table: Frame, mapper: Operand, level: Any) -> Operation:
 
 @METHODS()
 def rename(
-    table: Frame,
+    table: View,
     mapper: Operand = None,
     *,
     index: Operand = None,
     columns: Operand = None,
     axis: Any = None,
-    copy: Harmless = None,
+    copy: Ignored = None,
     level: Any = None,
-    errors: Harmless = "ignore",
+    errors: Ignored = "ignore",
 ) -> Operand:
-    if table.series and index is None and not (is_dict(mapper) or isinstance(mapper, Routine)):
+    if table.series and index is None and not (is_dict(mapper) or isinstance(mapper, Callee)):
         return _called(table, UNNAMED_SERIES if mapper is None else constant(mapper))
     if mapper is not None:
         index, columns = (None, mapper) if along_columns(axis) else (mapper, None)
     operations: list[Operation] = []
     if index is not None and not (
-        isinstance(index, Routine) and index.name == "builtins.str" and not table.table.index
+        isinstance(index, Callee) and index.name == "builtins.str" and not table.table.index
     ):
         operations.append(_changed_labels(table, index, level))
     if columns is not None:
-        how = columns if isinstance(columns, Routine) else constant(columns)
-        if not isinstance(how, Routine | dict):
+        how = columns if isinstance(columns, Callee) else constant(columns)
+        if not isinstance(how, Callee | dict):
             raise Unreadable("this way of renaming is not understood")
         labels = [_relabelled(table.label(name), how, level) for name in table.columns]
         operations += renamed(table, labels).operations
     return plan(table, *operations)
 
 
-def _called(series: Frame, label: Any) -> Operand:
+def _called(series: View, label: Any) -> Operand:
     if series.is_traced:
         return renamed(series, [label])
     return series.column(series.value, name_of(label))
 
 
 @METHODS()
-def to_frame(table: Frame, name: Any = None) -> Operand:
+def to_frame(table: View, name: Any = None) -> Operand:
     if name is None:
         return plan(table, Same("convert")) if table.is_traced else replace(table, series=False)
     called = _called(table, name)
-    return replace(called, series=False) if isinstance(called, Frame) else called
+    return replace(called, series=False) if isinstance(called, View) else called
 
 
 @METHODS()
-def add_prefix(table: Frame, prefix: str, axis: Unread = None) -> Plan:
+def add_prefix(table: View, prefix: str, axis: DefaultOnly = None) -> Plan:
     return renamed(table.whole(), [f"{prefix}{name}" for name in _of_a_table(table)])
 
 
 @METHODS()
-def add_suffix(table: Frame, suffix: str, axis: Unread = None) -> Plan:
+def add_suffix(table: View, suffix: str, axis: DefaultOnly = None) -> Plan:
     return renamed(table.whole(), [f"{name}{suffix}" for name in _of_a_table(table)])
 
 
-def _of_a_table(table: Frame) -> Mapping[str, Cell]:
+def _of_a_table(table: View) -> Mapping[str, Computed]:
     if table.series:
         raise Unreadable("a prefix or suffix for the labels of a Series is not understood")
     return table.columns
@@ -187,7 +187,7 @@ def _of_a_table(table: Frame) -> Mapping[str, Cell]:
 
 @METHODS("filter")
 def filter_labels(
-    table: Frame, items: Any = None, like: Any = None, regex: Any = None, axis: Any = None
+    table: View, items: Any = None, like: Any = None, regex: Any = None, axis: Any = None
 ) -> Operand:
     pattern = re.escape(like) if like is not None else regex
     if table.series or axis in (0, "index"):
@@ -201,17 +201,17 @@ def filter_labels(
     )
 
 
-def reindexed_columns(table: Frame, labels: Operand, fill: Operand) -> Plan:
+def reindexed_columns(table: View, labels: Operand, fill: Operand) -> Plan:
     names = [table.find(label) or name_of(label) for label in constant(labels)]
     fresh = {name: fill for name in names if name not in table.columns}
     return plan(table, *([Compute(outputs(fresh))] if fresh else []), Select(named(names)))
 
 
-def sorted_columns(table: Frame, ascending: bool) -> Frame:
+def sorted_columns(table: View, ascending: bool) -> View:
     return table.keeping(sorted(table.columns, key=table.label, reverse=not ascending))
 
 
-def dropped_columns(table: Frame, labels: Operand, errors: str) -> Plan:
+def dropped_columns(table: View, labels: Operand, errors: str) -> Plan:
     if errors == "ignore":
         known = constant(labels)
         labels = [one for one in (known if isinstance(known, list) else [known]) if table.find(one)]
@@ -219,12 +219,12 @@ def dropped_columns(table: Frame, labels: Operand, errors: str) -> Plan:
 
 
 @METHODS()
-def copy(table: Frame, deep: Harmless = True) -> Frame:
+def copy(table: View, deep: Ignored = True) -> View:
     return table
 
 
 @METHODS()
-def squeeze(table: Frame, axis: Any = None) -> Operand:
+def squeeze(table: View, axis: Any = None) -> Operand:
     if len(table.columns) == 1 and axis not in (0, "index") and table.table.rows != 1:
         return (
             plan(table, Same("convert"))
@@ -237,25 +237,25 @@ def squeeze(table: Frame, axis: Any = None) -> Operand:
 
 
 @METHODS("to_numpy", "tolist", "to_list", "ravel", "flatten")
-def as_array(table: Frame) -> Frame:
+def as_array(table: View) -> View:
     return replace(table, array=True)
 
 
 @METHODS()
-def to_series(table: Frame) -> Frame:
+def to_series(table: View) -> View:
     return replace(table, array=False)
 
 
 @METHODS()
-def get_level_values(table: Frame, level: Any) -> Frame:
+def get_level_values(table: View, level: Any) -> View:
     return table.pick(*table.levels(level))
 
 
 @METHODS()
-def unique(table: Frame) -> Values:
-    return Values(table, computed("unique", table.listed))
+def unique(table: View) -> ValueList:
+    return ValueList(table, computed("unique", table.as_vector))
 
 
 @METHODS()
-def to_dict(table: Frame) -> Cell:
+def to_dict(table: View) -> Computed:
     return typed(computed("pairs", table.whole().labels, table.value), table.value.type)

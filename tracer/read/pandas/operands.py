@@ -1,7 +1,7 @@
 """What a piece of Python code stands for while it is read.
 
 A literal stands for itself: a number, a text, a slice, or a list, tuple or dict of operands. A
-variable is `Held`, a computed value is a `Cell`, a table is a `Frame` and a function a `Routine`.
+variable is `Captured`, a formula is `Computed`, a table is a `View` and a function a `Callee`.
 """
 
 from __future__ import annotations
@@ -49,17 +49,17 @@ _GIVING: dict[ColumnType, str] = {
 RESULT_TYPES = {name: type for type, names in _GIVING.items() for name in names.split()}
 
 
-class Cell:
+class Computed:
     """A computed value: one for the whole step, or one for each row."""
 
-    blank = False
+    all_missing = False
     """It is a column without any value, so its type means nothing."""
 
     def __init__(self, expression: Expression, type: ColumnType | None = None, native: str = ""):
         self.expression, self.type, self.native = expression, type, native
 
     @property
-    def masked(self) -> bool:
+    def is_nullable(self) -> bool:
         """Whether its missing value is `pd.NA`, which a comparison passes on, and not NaN."""
         return self.native.startswith(("Int", "UInt", "Float", "boolean", "string")) or (
             "[pyarrow]" in self.native
@@ -73,7 +73,7 @@ class Cell:
         raise not_constant(self)
 
 
-class Held:
+class Captured:
     """What a variable held. It may choose between readings; the plan names the variable."""
 
     def __init__(self, expression: Expression, value: Any):
@@ -83,17 +83,17 @@ class Held:
         return bool(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return bool(self.value == (other.value if isinstance(other, Held) else other))
+        return bool(self.value == (other.value if isinstance(other, Captured) else other))
 
     def __hash__(self) -> int:
         return hash(tuple(self.value) if isinstance(self.value, list) else self.value)
 
     def part(self, value: Any) -> Operand:
         """A value that was taken from this one, and so is no more to be shown than it is."""
-        return held(getattr(self.expression, "name", "a value"), value)
+        return captured(getattr(self.expression, "name", "a value"), value)
 
 
-class Routine(NamedTuple):
+class Callee(NamedTuple):
     """A function, a class or a module. Calling it reads the call."""
 
     name: str
@@ -103,12 +103,14 @@ class Routine(NamedTuple):
         return self.read(*arguments, **options)
 
 
-def held(name: str, value: Any) -> Operand:
-    return value if value is None or isinstance(value, bool) else Held(Given(name, value), value)
+def captured(name: str, value: Any) -> Operand:
+    return (
+        value if value is None or isinstance(value, bool) else Captured(Given(name, value), value)
+    )
 
 
 def is_unknown(operand: Operand) -> bool:
-    return isinstance(operand, Cell) and isinstance(operand.expression, Quoted)
+    return isinstance(operand, Computed) and isinstance(operand.expression, Quoted)
 
 
 def not_constant(operand: Operand) -> Unreadable:
@@ -118,7 +120,7 @@ def not_constant(operand: Operand) -> Unreadable:
 
 
 def is_container(operand: Operand) -> bool:
-    return isinstance(operand, list | tuple | dict) and not isinstance(operand, Routine)
+    return isinstance(operand, list | tuple | dict) and not isinstance(operand, Callee)
 
 
 def is_constant(operand: Operand) -> bool:
@@ -128,18 +130,22 @@ def is_constant(operand: Operand) -> bool:
         return is_constant((operand.start, operand.stop, operand.step))
     if is_container(operand):
         return all(map(is_constant, operand))
-    return isinstance(operand, Held | SCALARS)
+    return isinstance(operand, Captured | SCALARS)
 
 
 def holds_variable(operand: Operand) -> bool:
     if isinstance(operand, dict):
         return holds_variable([*operand, *operand.values()])
-    return any(map(holds_variable, operand)) if is_container(operand) else isinstance(operand, Held)
+    return (
+        any(map(holds_variable, operand))
+        if is_container(operand)
+        else isinstance(operand, Captured)
+    )
 
 
 def constant(operand: Operand) -> Any:
     """The plain Python value."""
-    if isinstance(operand, Held):
+    if isinstance(operand, Captured):
         value = operand.value
         return value.column.values.to_pylist() if isinstance(value, Vector) else value
     if isinstance(operand, dict):
@@ -153,9 +159,9 @@ def constant(operand: Operand) -> Any:
     raise not_constant(operand)
 
 
-def opened(operand: Operand) -> Operand:
+def as_container(operand: Operand) -> Operand:
     """A variable's list or dict as a container of operands. Anything else is left as it is."""
-    if isinstance(operand, Held) and isinstance(value := constant(operand), list | dict):
+    if isinstance(operand, Captured) and isinstance(value := constant(operand), list | dict):
         if isinstance(value, dict):
             return {operand.part(key): operand.part(item) for key, item in value.items()}
         return [operand.part(item) for item in value]
@@ -163,29 +169,29 @@ def opened(operand: Operand) -> Operand:
 
 
 def is_dict(operand: Operand) -> bool:
-    return isinstance(operand.value if isinstance(operand, Held) else operand, dict)
+    return isinstance(operand.value if isinstance(operand, Captured) else operand, dict)
 
 
 def is_list(operand: Operand) -> bool:
-    value = operand.value if isinstance(operand, Held) else operand
-    return isinstance(value, list | tuple | Vector) and not isinstance(value, Routine)
+    value = operand.value if isinstance(operand, Captured) else operand
+    return isinstance(value, list | tuple | Vector) and not isinstance(value, Callee)
 
 
 def is_missing(operand: Operand) -> bool:
-    value = operand.value if isinstance(operand, Held) else operand
+    value = operand.value if isinstance(operand, Captured) else operand
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def as_list(operand: Operand) -> list[Operand]:
     """An argument that may be one thing or a list of them. A tuple is one label."""
-    operand = opened(operand)
+    operand = as_container(operand)
     return list(operand) if isinstance(operand, list) else [operand]
 
 
 def expression(operand: Operand) -> Expression:
     if is_missing(operand):
         return Fixed(None)
-    if isinstance(operand, Cell | Held):
+    if isinstance(operand, Computed | Captured):
         return operand.expression
     if isinstance(operand, Expression):
         return operand
@@ -202,11 +208,11 @@ def expressions(operands: Iterable[Operand]) -> tuple[Expression, ...]:
     return tuple(map(expression, operands))
 
 
-def type_of(operand: Operand) -> ColumnType | None:
+def column_type(operand: Operand) -> ColumnType | None:
     """The type of a value or of a container's items, as far as it is known."""
-    if isinstance(operand, Cell):
+    if isinstance(operand, Computed):
         return operand.type
-    value = operand.value if isinstance(operand, Held) else operand
+    value = operand.value if isinstance(operand, Captured) else operand
     if isinstance(value, Vector):
         return value.column.type
     if is_container(value):
@@ -217,67 +223,75 @@ def type_of(operand: Operand) -> ColumnType | None:
 
 
 def first_type(*operands: Operand) -> ColumnType | None:
-    return next(filter(None, map(type_of, operands)), None)
+    return next(filter(None, map(column_type, operands)), None)
 
 
-def cell(operand: Operand) -> Cell:
-    return operand if isinstance(operand, Cell) else Cell(expression(operand), type_of(operand))
+def as_computed(operand: Operand) -> Computed:
+    return (
+        operand
+        if isinstance(operand, Computed)
+        else Computed(expression(operand), column_type(operand))
+    )
 
 
-def typed(value: Cell, type: ColumnType | None) -> Cell:
-    return Cell(value.expression, type, value.native)
+def typed(value: Computed, type: ColumnType | None) -> Computed:
+    return Computed(value.expression, type, value.native)
 
 
-def computed(function: str, /, *arguments: Operand, **options: Operand) -> Cell:
+def computed(function: str, /, *arguments: Operand, **options: Operand) -> Computed:
     """One of the neutral functions, applied. An option that is None is left at its default."""
     given = {
         name: option if isinstance(option, str | int) else expression(option)
         for name, option in options.items()
         if option is not None
     }
-    cells = [argument for argument in arguments if isinstance(argument, Cell)]
-    native = next((one.native for one in cells if one.masked), cells[0].native if cells else "")
+    cells = [argument for argument in arguments if isinstance(argument, Computed)]
+    native = next(
+        (one.native for one in cells if one.is_nullable), cells[0].native if cells else ""
+    )
     type = RESULT_TYPES.get(function) or first_type(*arguments)
-    return Cell(Apply(function, expressions(arguments), given), type, native)
+    return Computed(Apply(function, expressions(arguments), given), type, native)
 
 
-def family(type: str | None) -> str | None:
+def type_group(type: str | None) -> str | None:
     """Values of one family can share a typed column."""
     return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
 
 
 def is_mixed(operand: Operand) -> bool:
     """Whether it is a column of objects of several types, which is traced as each one's `repr`."""
-    return isinstance(operand, Cell) and operand.type == "other" and operand.native == "object"
+    return isinstance(operand, Computed) and operand.type == "other" and operand.native == "object"
 
 
 def as_mixed(operand: Operand) -> Operand:
     if is_mixed(operand) or is_missing(operand):
         return operand
     if is_list(operand):
-        return [as_mixed(item) for item in opened(operand)]
-    return Cell(computed("as_object", operand).expression, "other", "object")
+        return [as_mixed(item) for item in as_container(operand)]
+    return Computed(computed("as_object", operand).expression, "other", "object")
 
 
-def alike(*values: Operand) -> list[Operand]:
+def in_common_type(*values: Operand) -> list[Operand]:
     """Values that go into one column, as objects if no one type can hold them all."""
-    families = {family(type_of(value)) for value in values} - {None}
-    if len(families) > 1 and any(getattr(value, "blank", False) for value in values):
-        return alike(*(None if getattr(value, "blank", False) else value for value in values))
+    families = {type_group(column_type(value)) for value in values} - {None}
+    if len(families) > 1 and any(getattr(value, "all_missing", False) for value in values):
+        return in_common_type(
+            *(None if getattr(value, "all_missing", False) else value for value in values)
+        )
     apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
     return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
 
 
-def unmixed(x: Cell) -> Cell:
+def unmixed(x: Computed) -> Computed:
     """Each object as `str` writes it."""
-    return Cell(computed("object_text", x).expression, "text") if is_mixed(x) else x
+    return Computed(computed("object_text", x).expression, "text") if is_mixed(x) else x
 
 
-def only_text(x: Cell) -> Cell:
+def only_text(x: Computed) -> Computed:
     """Those of the objects that are texts. The others are missing."""
-    return Cell(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
+    return Computed(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
 
 
-def but_missing(x: Cell, test: Cell) -> Cell:
+def but_missing(x: Computed, test: Computed) -> Computed:
     """Missing where the test holds, which is a detail of `x` that its phrase leaves out."""
     return computed("but_missing", x, test)

@@ -10,29 +10,29 @@ from typing import Any
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
 from unwrangle.tracer.read.pandas.formats import percent_format
-from unwrangle.tracer.read.pandas.frames import Frame, Values, by_label
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
-    alike,
+    as_computed,
+    as_container,
     as_mixed,
     but_missing,
-    cell,
+    column_type,
     computed,
     constant,
-    family,
+    in_common_type,
     is_dict,
     is_list,
     is_missing,
     is_mixed,
-    opened,
-    type_of,
+    type_group,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import elementwise, on_rows
-from unwrangle.tracer.read.pandas.signature import METHODS, Unread
+from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.views import ValueList, View, by_label
 
 ARITHMETIC = {
     "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power",
@@ -54,9 +54,9 @@ _NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
 _TIMES = ("date", "datetime")
 
 
-def truth(operand: Operand) -> Cell:
+def truth(operand: Operand) -> Computed:
     """What `if` and `bool` make of a value. NaN counts as true."""
-    value = cell(operand)
+    value = as_computed(operand)
     if value.type in ("integer", "number"):
         return computed("not_equal", value, 0, missing="false")
     if value.type in ("text", "category"):
@@ -66,9 +66,9 @@ def truth(operand: Operand) -> Cell:
     return value
 
 
-def negation(value: Operand) -> Cell:
-    inner = cell(value).applies("not")
-    return Cell(inner.arguments[0], "boolean") if inner else computed("not", value)
+def negation(value: Operand) -> Computed:
+    inner = as_computed(value).applies("not")
+    return Computed(inner.arguments[0], "boolean") if inner else computed("not", value)
 
 
 def unary(symbol: str, value: Operand) -> Operand:
@@ -76,8 +76,8 @@ def unary(symbol: str, value: Operand) -> Operand:
         return negation(truth(value))
     if symbol == "+":
         return value
-    if symbol == "~" or type_of(value) == "boolean":
-        if type_of(value) in ("integer", "number"):
+    if symbol == "~" or column_type(value) == "boolean":
+        if column_type(value) in ("integer", "number"):
             return computed("subtract", -1, value)
         return negation(value)
     return computed("negate", value)
@@ -85,15 +85,17 @@ def unary(symbol: str, value: Operand) -> Operand:
 
 def binary(symbol: str, left: Operand, right: Operand) -> Operand:
     """The operator on two values, each a constant, a variable or a cell."""
-    types = (type_of(left), type_of(right))
+    types = (column_type(left), column_type(right))
     if symbol in ("==", "!=") and (is_mixed(left) or is_mixed(right)):
         left, right = as_mixed(left), as_mixed(right)
     elif (
-        symbol in ("==", "!=") and "category" not in types and {*map(family, types)} in _NEVER_EQUAL
+        symbol in ("==", "!=")
+        and "category" not in types
+        and {*map(type_group, types)} in _NEVER_EQUAL
     ):
-        left, right = alike(left, right)
+        left, right = in_common_type(left, right)
     if symbol in COMPARISONS:
-        masked = any(isinstance(side, Cell) and side.masked for side in (left, right))
+        masked = any(isinstance(side, Computed) and side.is_nullable for side in (left, right))
         return computed(COMPARISONS[symbol], left, right, missing=None if masked else "false")
     if symbol in LOGIC:
         if types == ("integer", "integer"):
@@ -108,7 +110,7 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
         return computed("join_text", *_joined(left), *_joined(right))
     if symbol == "*" and "text" in types:
         return computed("repeat_text", *((left, right) if types[0] == "text" else (right, left)))
-    if symbol in "+-" and (offset := cell(right).applies("date_offset")):
+    if symbol in "+-" and (offset := as_computed(right).applies("date_offset")):
         moved = computed("add_offset", left, **offset.options, back=symbol == "-" or None)
         return typed(moved, "datetime")
     if symbol not in ARITHMETIC:
@@ -122,23 +124,27 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
 
 
 def _joined(side: Operand) -> list[Operand]:
-    join = cell(side).applies("join_text")
-    return [Cell(part) for part in join.arguments] if join and not join.options else [side]
+    join = as_computed(side).applies("join_text")
+    return [Computed(part) for part in join.arguments] if join and not join.options else [side]
 
 
-def _membership(item: Operand, container: Operand) -> Cell:
+def _membership(item: Operand, container: Operand) -> Computed:
     if is_dict(container):
-        return computed("is_in", item, list(opened(container)))
-    if is_list(container) or isinstance(container, Values):
+        return computed("is_in", item, list(as_container(container)))
+    if is_list(container) or isinstance(container, ValueList):
         return computed("is_in", item, container)
-    if type_of(container) == "text" and isinstance(container, Cell) and not isinstance(item, Cell):
+    if (
+        column_type(container) == "text"
+        and isinstance(container, Computed)
+        and not isinstance(item, Computed)
+    ):
         return computed("contains", container, item, regex=False, missing=False)
-    if type_of(container) in ("text", "list"):
-        return Cell(computed("has_item", container, item).expression, "boolean")
+    if column_type(container) in ("text", "list"):
+        return Computed(computed("has_item", container, item).expression, "boolean")
     raise Unreadable("this test for membership is not understood")
 
 
-def _identity(left: Operand, right: Operand) -> Cell:
+def _identity(left: Operand, right: Operand) -> Computed:
     if is_missing(right):
         return computed("is_missing", left)
     if isinstance(right, bool):
@@ -148,7 +154,7 @@ def _identity(left: Operand, right: Operand) -> Cell:
 
 def operate(symbol: str, left: Operand, right: Operand) -> Operand:
     """The operator on any operands. Beside a table, a Series holds a value for each column."""
-    if symbol in ("in", "not in") and isinstance(right, Frame):
+    if symbol in ("in", "not in") and isinstance(right, View):
         if not (right.series and right.array):
             raise Unreadable("a test for membership in a table is not understood")
         test = computed("is_in", left, right.whole().value)
@@ -156,7 +162,7 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
     if symbol == "+" and _is_flags(left) and _is_flags(right):
         symbol = "|"  # numpy's sum of two flags is a flag
     for totals, other, turn in ((left, right, 1), (right, left, -1)):
-        if isinstance(totals, Totals) and not isinstance(other, Frame):
+        if isinstance(totals, Totals) and not isinstance(other, View):
             cells = {
                 label: binary(
                     symbol,
@@ -169,25 +175,25 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
 
 
 def _is_flags(operand: Operand) -> bool:
-    return isinstance(operand, Frame) and operand.series and operand.value.type == "boolean"
+    return isinstance(operand, View) and operand.series and operand.value.type == "boolean"
 
 
 def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> Operand:
     for table, other, turn in ((left, right, 1), (right, left, -1)):
-        if isinstance(table, Frame) and not table.series and _is_by_column(other):
+        if isinstance(table, View) and not table.series and _is_by_column(other):
             columns = {
-                name: cell(function(*(value, for_column(table, name, other))[::turn]))
+                name: as_computed(function(*(value, for_column(table, name, other))[::turn]))
                 for name, value in table.columns.items()
             }
             return replace(table, columns=columns)
-    if isinstance(left, Frame) and isinstance(right, Frame) and not (left.array or right.array):
+    if isinstance(left, View) and isinstance(right, View) and not (left.array or right.array):
         left = left.joined_with(right)
         if left.series and right.series and left.name != right.name:
             return left.column(function(left.value, on_rows(left, right)))
         if not left.series and list(left.columns) != list(right.columns):
             names = sorted({*left.columns, *right.columns})
             left = replace(
-                left, columns={name: left.columns.get(name, cell(None)) for name in names}
+                left, columns={name: left.columns.get(name, as_computed(None)) for name in names}
             )
     return elementwise(function, left, right)
 
@@ -196,23 +202,23 @@ def _is_by_column(operand: Operand) -> bool:
     return is_list(operand) or isinstance(operand, Totals) or getattr(operand, "series", False)
 
 
-def for_column(table: Frame, name: str, values: Operand) -> Operand:
+def for_column(table: View, name: str, values: Operand) -> Operand:
     """The value that a list, or a Series labelled with column names, has for one column."""
     if isinstance(values, Totals):
         return values.cells.get(name)
-    if isinstance(values, Frame):
+    if isinstance(values, View):
         if values.array and isinstance(field := values.value.expression, Field):
-            return computed("nth", Cell(field), list(table.columns).index(name))
+            return computed("nth", Computed(field), list(table.columns).index(name))
         return by_label(values, values.value, table.label(name))
-    return opened(values)[list(table.columns).index(name)]
+    return as_container(values)[list(table.columns).index(name)]
 
 
 def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
     def entry(
-        table: Frame,
+        table: View,
         other: Operand,
         axis: Any = "columns",
-        level: Unread = None,
+        level: DefaultOnly = None,
         fill_value: Operand = None,
     ) -> Operand:
         def function(left: Operand, right: Operand) -> Operand:
@@ -229,12 +235,12 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
     return entry
 
 
-_SPELT = {
+_METHOD_NAMES = {
     "+": "add", "-": "sub subtract", "*": "mul multiply", "/": "div divide truediv", "**": "pow",
     "//": "floordiv", "%": "mod", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt",
     ">=": "ge",
 }  # fmt: skip
-for _symbol, _names in _SPELT.items():
+for _symbol, _names in _METHOD_NAMES.items():
     METHODS(*_names.split())(_method(_symbol))
     if _symbol in ARITHMETIC:
         METHODS(*(f"r{name}" for name in _names.split()))(_method(_symbol, reflected=True))

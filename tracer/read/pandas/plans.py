@@ -31,17 +31,17 @@ from unwrangle.plan.operation import (
     SeparateColumn,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, Within
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
     as_mixed,
+    column_type,
     computed,
     expression,
-    family,
     is_mixed,
-    type_of,
+    type_group,
 )
+from unwrangle.tracer.read.pandas.views import View, Within
 from unwrangle.tracer.worker.labels import names_of
 
 T = TypeVar("T")
@@ -60,90 +60,90 @@ def renaming(names: Mapping[str, str]) -> list[Operation]:
     return [Rename(pairs)] if pairs else []
 
 
-def plan(frame: Frame, *operations: Operation) -> Plan:
+def plan(view: View, *operations: Operation) -> Plan:
     """The operations that make the view, and then these."""
-    settled = tuple(_settled(frame))
-    if frame.where is not None and any(isinstance(term, Within) for term in terms(settled)):
+    settled = tuple(_column_operations(view))
+    if view.where is not None and any(isinstance(term, Within) for term in terms(settled)):
         raise Unreadable("a window or an aggregate is mixed with a selection of rows")
-    return on_base(frame, *_all_labels(frame), *settled, *operations)
+    return on_base(view, *_all_labels(view), *settled, *operations)
 
 
-def rows_first(frame: Frame, operation: Operation) -> Plan:
+def rows_first(view: View, operation: Operation) -> Plan:
     """An operation that picks rows, which may look at columns that the view leaves out."""
-    if changed_columns(frame) or frame.beside:
-        return plan(frame, operation)
-    return on_base(frame, operation, *_settled(frame))
+    if changed_columns(view) or view.beside:
+        return plan(view, operation)
+    return on_base(view, operation, *_column_operations(view))
 
 
-def _all_labels(frame: Frame) -> list[Operation]:
+def _all_labels(view: View) -> list[Operation]:
     """Tables that are combined cell by cell give a row for each label of either, in order."""
-    if not frame.beside:
+    if not view.beside:
         return []
-    if not all(one.where is None and one.has_distinct_labels() for one in (frame, *frame.beside)):
+    if not all(one.where is None and one.has_distinct_labels() for one in (view, *view.beside)):
         raise Unreadable("tables whose labels differ and repeat are combined")
-    labels = frame.labels
-    for other in frame.beside:
+    labels = view.labels
+    for other in view.beside:
         labels = computed("union", labels, other.labels)
     return [Reindex(computed("sort", labels).expression)]
 
 
-def on_base(frame: Frame, *operations: Operation) -> Plan:
+def on_base(view: View, *operations: Operation) -> Plan:
     """Operations on the view's rows, but on the traced table's own columns."""
-    kept = [Filter(frame.where.expression)] if frame.where is not None else []
-    steps = [_placed(operation, frame.source) for operation in (*kept, *operations)]
-    return Plan(frame.source, tuple(steps) or (Same("copy"),))
+    kept = [Filter(view.where.expression)] if view.where is not None else []
+    steps = [_on_own_table(operation, view.source) for operation in (*kept, *operations)]
+    return Plan(view.source, tuple(steps) or (Same("copy"),))
 
 
-def changed_columns(frame: Frame) -> dict[str, Cell]:
+def changed_columns(view: View) -> dict[str, Computed]:
     return {
         name: value
-        for name, value in frame.columns.items()
-        if value.expression != Field(name, frame.source)
+        for name, value in view.columns.items()
+        if value.expression != Field(name, view.source)
     }
 
 
-def _settled(frame: Frame) -> list[Operation]:
-    before = dict.fromkeys(frame.table.names[frame.table.index :])
-    changed = changed_columns(frame)
-    if frame.series and len(before) == 1 and frame.name not in before:
+def _column_operations(view: View) -> list[Operation]:
+    before = dict.fromkeys(view.table.names[view.table.index :])
+    changed = changed_columns(view)
+    if view.series and len(before) == 1 and view.name not in before:
         (old,) = before
-        same = frame.value.expression == Field(old, frame.source)
-        change = [] if same else [compute({old: frame.value})]
-        return [*change, *levels_renamed(frame, frame.columns), *renaming({old: frame.name})]
-    if changed and (sources := _only_renamed(frame)):
+        same = view.value.expression == Field(old, view.source)
+        change = [] if same else [compute({old: view.value})]
+        return [*change, *levels_renamed(view, view.columns), *renaming({old: view.name})]
+    if changed and (sources := _only_renamed(view)):
         picks = [] if list(sources) == list(before) else [Select(named(sources))]
         return [*picks, *renaming(sources)]
     operations: list[Operation] = [compute(changed, before)] if changed else []
     after = [*before, *(name for name in changed if name not in before)]
-    if after != list(frame.columns) or (not changed and frame.series and not _is_series(frame)):
-        spent = changed and len(after) < 2 * len(frame.columns) and not frame.series
-        in_order = [name for name in after if name in frame.columns] == list(frame.columns)
-        operations.append(Select(named(frame.columns), "removed" if spent and in_order else "kept"))
-    return [*operations, *levels_renamed(frame, frame.columns)]
+    if after != list(view.columns) or (not changed and view.series and not _is_series(view)):
+        spent = changed and len(after) < 2 * len(view.columns) and not view.series
+        in_order = [name for name in after if name in view.columns] == list(view.columns)
+        operations.append(Select(named(view.columns), "removed" if spent and in_order else "kept"))
+    return [*operations, *levels_renamed(view, view.columns)]
 
 
-def _only_renamed(frame: Frame) -> dict[str, str] | None:
+def _only_renamed(view: View) -> dict[str, str] | None:
     """The new name of each traced column, if the view is just some of those."""
-    own = frame.table.names[frame.table.index :]
-    fields = {name: x.expression for name, x in frame.columns.items()}
+    own = view.table.names[view.table.index :]
+    fields = {name: x.expression for name, x in view.columns.items()}
     sources = {
         str(field.name): name
         for name, field in fields.items()
-        if isinstance(field, Field) and field.of == frame.source and field.name in own
+        if isinstance(field, Field) and field.of == view.source and field.name in own
     }
     return sources if len(sources) == len(fields) else None
 
 
-def levels_renamed(frame: Frame, columns: Collection[str]) -> list[Operation]:
+def levels_renamed(view: View, columns: Collection[str]) -> list[Operation]:
     """A level with the name of a column is told apart for as long as that column stays."""
-    names = names_of(list(columns), frame.level_labels)
-    return renaming(dict(zip(frame.table.names[: frame.table.index], names, strict=False)))
+    names = names_of(list(columns), view.level_labels)
+    return renaming(dict(zip(view.table.names[: view.table.index], names, strict=False)))
 
 
-def beside_index(frame: Frame, made: Plan) -> Plan:
+def beside_index(view: View, made: Plan) -> Plan:
     """The plan, where it adds columns with the names of levels of the index."""
     new = {term.name for term in terms(made.operations) if isinstance(term, Output)}
-    if not (shared := new & set(frame.table.names[: frame.table.index])):
+    if not (shared := new & set(view.table.names[: view.table.index])):
         return made
     names = {str(name): f"{name} (index)" for name in shared}
 
@@ -155,17 +155,17 @@ def beside_index(frame: Frame, made: Plan) -> Plan:
     return replace(made, operations=(*renaming(names), *rewrite(made.operations, change)))
 
 
-def _is_series(frame: Frame) -> bool:
-    return frame.table.form == "series"
+def _is_series(view: View) -> bool:
+    return view.table.form == "series"
 
 
-def compute(values: Mapping[str, Cell], present: Collection[str] = ()) -> Operation:
+def compute(values: Mapping[str, Computed], present: Collection[str] = ()) -> Operation:
     """New values for columns, all computed from the table as it is."""
     fresh = len(values) > 1 and not any(name in present for name in values)
     return (fresh and _separation(values)) or Compute(outputs(values), in_turn=len(values) == 1)
 
 
-def _separation(values: Mapping[str, Cell]) -> Operation | None:
+def _separation(values: Mapping[str, Computed]) -> Operation | None:
     """One column split into several, if the values are its pieces in order."""
     first = next(iter(values.values())).applies("piece")
     if first is None or not isinstance(source := first.arguments[0], Field):
@@ -187,7 +187,7 @@ def _separation(values: Mapping[str, Cell]) -> Operation | None:
     )
 
 
-def _placed(operation: Operation, source: Expression) -> Operation:
+def _on_own_table(operation: Operation, source: Expression) -> Operation:
     """The operation with its own table's columns as plain fields, and its groups as `by`."""
     own = [
         (term.keys, term.drop_missing)
@@ -210,7 +210,7 @@ def _placed(operation: Operation, source: Expression) -> Operation:
     def change(term: Term) -> Term | None:
         if isinstance(term, Within):
             if shared and not term.keys:
-                return unmarked(term.value)
+                return without_within(term.value)
             value = rewrite(term.value, change)
             if not term.keys or (shared and term.source == source):
                 return value
@@ -234,9 +234,9 @@ def _plain_names(keys: Sequence[Expression], source: Expression) -> list[str] | 
     return names if len(names) == len(keys) else None
 
 
-def unmarked(part: T) -> T:
+def without_within(part: T) -> T:
     """A part of a plan that has no table of its own to be taken over."""
-    placed: T = _placed(part, Fixed(None))  # type: ignore[arg-type,assignment]
+    placed: T = _on_own_table(part, Fixed(None))  # type: ignore[arg-type,assignment]
     return placed
 
 
@@ -244,39 +244,39 @@ def followed(first: Plan, *operations: Operation) -> Plan:
     return replace(first, operations=(*first.operations, *operations))
 
 
-def whole_table(frame: Frame) -> Expression:
+def whole_table(view: View) -> Expression:
     """The traced table that a view is, for use as a step's second table."""
-    if frame.where is not None or not frame.is_traced:
+    if view.where is not None or not view.is_traced:
         raise Unreadable("a second table is computed inside the call")
-    return frame.source
+    return view.source
 
 
-def as_objects(frame: Frame, names: Collection[str]) -> list[Operation]:
+def as_objects(view: View, names: Collection[str]) -> list[Operation]:
     """Turn those of the columns and levels that the table has into columns of objects."""
     cells = {
-        n: x for n, x in {**frame.index, **frame.columns}.items() if n in names and not is_mixed(x)
+        n: x for n, x in {**view.index, **view.columns}.items() if n in names and not is_mixed(x)
     }
-    objects = {name: as_mixed(Cell(Field(name), x.type)) for name, x in cells.items()}
+    objects = {name: as_mixed(Computed(Field(name), x.type)) for name, x in cells.items()}
     return [compute(objects, objects)] if objects else []
 
 
-def in_one_type(frame: Frame, names: Collection[str]) -> list[Operation]:
+def in_one_type(view: View, names: Collection[str]) -> list[Operation]:
     """Before columns of several types are put into one, they become columns of objects."""
-    families = {family(frame.columns[name].type) for name in names}
-    return as_objects(frame, names) if len(families) > 1 else []
+    families = {type_group(view.columns[name].type) for name in names}
+    return as_objects(view, names) if len(families) > 1 else []
 
 
-def adding_rows(frame: Frame, rows: Sequence[Mapping[str, Operand]]) -> list[Operation]:
+def adding_rows(view: View, rows: Sequence[Mapping[str, Operand]]) -> list[Operation]:
     """A value of another type than its column's makes that a column of objects."""
-    known = {**frame.index, **frame.columns}
+    known = {**view.index, **view.columns}
     mixed = {
         name
         for row in rows
         for name, value in row.items()
-        if frame.table.rows
+        if view.table.rows
         and name in known
-        and type_of(value)
-        and family(type_of(value)) != family(known[name].type)
+        and column_type(value)
+        and type_group(column_type(value)) != type_group(known[name].type)
     }
     added = ({n: as_mixed(x) if n in mixed else x for n, x in row.items()} for row in rows)
-    return [*as_objects(frame, mixed), *(AddRows(outputs(row)) for row in added)]
+    return [*as_objects(view, mixed), *(AddRows(outputs(row)) for row in added)]

@@ -12,17 +12,17 @@ from unwrangle.plan.expression import Variable
 from unwrangle.plan.operation import Compute, Output
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.python.parse import parse
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import library
-from unwrangle.tracer.read.pandas.frames import Frame
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.names import with_column
 from unwrangle.tracer.read.pandas.operands import Operand, expression
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import plan
-from unwrangle.tracer.read.pandas.signature import METHODS, Harmless
+from unwrangle.tracer.read.pandas.signature import METHODS, Ignored
+from unwrangle.tracer.read.pandas.views import View
 
 if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import Reader
+    from unwrangle.tracer.read.pandas.expressions import NodeReader
 
 READERS = ("query", "eval")
 """The methods that are also given the reader, for the variables that their text names."""
@@ -30,7 +30,7 @@ _TOKEN = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|`([^`]*)`|@\s*(\w+
 _FUNCTIONS = "sqrt exp expm1 log log1p log10 sin cos tan arcsin arccos arctan arctan2 floor ceil"
 
 
-def _statements(text: str, reader: Reader, table: Frame) -> tuple[list[Node], dict[str, Any]]:
+def _statements(text: str, reader: NodeReader, table: View) -> tuple[list[Node], dict[str, Any]]:
     """The code as Python, and for each name that was put in: its column's label or its operand."""
     meanings: dict[str, Any] = {}
 
@@ -43,7 +43,7 @@ def _statements(text: str, reader: Reader, table: Frame) -> tuple[list[Node], di
         if variable in reader.locals:
             meanings[name] = reader.locals[variable]
         elif variable in reader.values:
-            meanings[name] = reader.lift(reader.values[variable], Variable(variable))
+            meanings[name] = reader.operand_of(reader.values[variable], Variable(variable))
         elif not variable:
             meanings[name] = label
         return name
@@ -56,7 +56,7 @@ def _statements(text: str, reader: Reader, table: Frame) -> tuple[list[Node], di
     return list(program.body.statements), meanings
 
 
-def _reader(reader: Reader, table: Frame, meanings: dict[str, Any]) -> Reader:
+def _reader(reader: NodeReader, table: View, meanings: dict[str, Any]) -> NodeReader:
     names: dict[str, Operand] = {name: library(f"numpy.{name}") for name in _FUNCTIONS.split()}
     names["inf"] = float("inf")
     if len(table.index) == 1:
@@ -70,7 +70,7 @@ def _reader(reader: Reader, table: Frame, meanings: dict[str, Any]) -> Reader:
 
 
 @METHODS()
-def query(table: Frame, expr: str, *, reader: Operand, engine: Harmless = None) -> Frame:
+def query(table: View, expr: str, *, reader: Operand, engine: Ignored = None) -> View:
     statements, meanings = _statements(expr.replace("\n", " "), reader, table)
     if len(statements) != 1:
         raise Unreadable("the text of the query is not understood")
@@ -78,7 +78,7 @@ def query(table: Frame, expr: str, *, reader: Operand, engine: Harmless = None) 
 
 
 @METHODS("eval")
-def evaluate(table: Frame, expr: str, *, reader: Operand, engine: Harmless = None) -> Operand:
+def evaluate(table: View, expr: str, *, reader: Operand, engine: Ignored = None) -> Operand:
     statements, meanings = _statements(expr, reader, table)
     if len(statements) == 1 and not isinstance(statements[0], Assignment):
         return _reader(reader, table, meanings).read(statements[0])

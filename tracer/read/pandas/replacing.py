@@ -6,49 +6,49 @@ from typing import Any
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.columns import by_column, filled_with
-from unwrangle.tracer.read.pandas.frames import Frame
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
-    alike,
+    as_container,
     as_mixed,
+    column_type,
     computed,
     constant,
-    family,
     first_type,
+    in_common_type,
     is_constant,
     is_dict,
     is_list,
     is_missing,
     is_mixed,
-    opened,
-    type_of,
+    type_group,
     typed,
     unmixed,
 )
 from unwrangle.tracer.read.pandas.signature import METHODS
+from unwrangle.tracer.read.pandas.views import View
 
 NOT_GIVEN: Any = object()
 
 
 @METHODS("replace")
 def replace_values(
-    table: Frame,
+    table: View,
     to_replace: Operand = None,
     value: Operand = NOT_GIVEN,
     *,
     regex: Operand = False,
-) -> Frame:
+) -> View:
     if not isinstance(regex, bool):
         to_replace, regex = regex, True
     if is_dict(to_replace):
-        pairs = opened(to_replace)
+        pairs = as_container(to_replace)
         if any(map(is_dict, pairs.values())):
             return by_column(
                 table, to_replace, lambda x, own: _replaced(table, x, own, NOT_GIVEN, regex)
             )
         if value is not NOT_GIVEN and not (value is None and table.version < (2,)):
-            new = opened(value) if is_dict(value) else dict.fromkeys(pairs, value)
+            new = as_container(value) if is_dict(value) else dict.fromkeys(pairs, value)
             both = {key: [old, new[key]] for key, old in pairs.items() if key in new}
             return by_column(table, both, lambda x, own: _replaced(table, x, own[0], own[1], regex))
         value = NOT_GIVEN
@@ -57,20 +57,22 @@ def replace_values(
     return table.each(lambda x: _replaced(table, x, to_replace, value, regex))
 
 
-def _replaced(table: Frame, x: Cell, old: Operand, new: Operand, regex: bool) -> Cell:
+def _replaced(table: View, x: Computed, old: Operand, new: Operand, regex: bool) -> Computed:
     if new is NOT_GIVEN:
         if not is_dict(old):
             raise Unreadable("replace without a value is not understood")
-        pairs = list(opened(old).items())
+        pairs = list(as_container(old).items())
     else:
-        olds = list(opened(old)) if is_list(old) else [old]
-        pairs = list(zip(olds, opened(new) if is_list(new) else [new] * len(olds), strict=False))
+        olds = list(as_container(old)) if is_list(old) else [old]
+        pairs = list(
+            zip(olds, as_container(new) if is_list(new) else [new] * len(olds), strict=False)
+        )
     pairs = [(a, b) for a, b in pairs if is_missing(a) or _can_equal(x, a)]
     if regex:
         for pattern, text in pairs:
-            if type_of(pattern) == "text" and type_of(text) == "text":
+            if column_type(pattern) == "text" and column_type(text) == "text":
                 x = computed("replace_text", x, pattern, text)
-            elif type_of(pattern) == "text":
+            elif column_type(pattern) == "text":
                 x = computed(
                     "replace_where", x, computed("contains", x, pattern, missing=False), text
                 )
@@ -86,33 +88,35 @@ def _replaced(table: Frame, x: Cell, old: Operand, new: Operand, regex: bool) ->
     return result
 
 
-def _substituted(table: Frame, x: Cell, olds: list[Operand], news: list[Operand]) -> Cell:
+def _substituted(table: View, x: Computed, olds: list[Operand], news: list[Operand]) -> Computed:
     if is_mixed(x):
         kept = computed("recode", x, as_mixed(olds), as_mixed(news), keep=True)
         gone = all(map(is_missing, news))
         return _retyped(table, computed("missing_if", x, as_mixed(olds)) if gone else kept)
     if all(map(is_missing, news)):
         return computed("missing_if", x, olds)
-    if alike(x, *news)[0] is x or not is_constant(olds):
+    if in_common_type(x, *news)[0] is x or not is_constant(olds):
         return typed(computed("recode", x, olds, news, keep=True), first_type(*news))
     # Values of another type make a column of objects, unless they replace all or nothing.
-    found = set(table.traced(x).values.drop_null().unique().to_pylist())
+    found = set(table.column_data(x).values.drop_null().unique().to_pylist())
     if found.isdisjoint(constant(olds)):
         return x
     if found.issubset(constant(olds)):
-        return typed(computed("recode", x, olds, alike(*news)), first_type(*alike(*news)))
+        return typed(
+            computed("recode", x, olds, in_common_type(*news)), first_type(*in_common_type(*news))
+        )
     return computed("recode", as_mixed(x), as_mixed(olds), as_mixed(news), keep=True)
 
 
-def _retyped(table: Frame, x: Cell) -> Cell:
+def _retyped(table: View, x: Computed) -> Computed:
     """A column of objects, in the one type that they may have by now."""
-    cells = table.traced(x).values.drop_null().unique().to_pylist()
+    cells = table.column_data(x).values.drop_null().unique().to_pylist()
     if all(text[0] in "'\"" for text in cells):
         return unmixed(x)
     return computed("to_number", unmixed(x)) if all(text[-1].isdigit() for text in cells) else x
 
 
-def _can_equal(x: Cell, value: Operand) -> bool:
-    if x.type in (None, "other", "category") or type_of(value) is None:
+def _can_equal(x: Computed, value: Operand) -> bool:
+    if x.type in (None, "other", "category") or column_type(value) is None:
         return True
-    return family(x.type) == family(type_of(value))
+    return type_group(x.type) == type_group(column_type(value))

@@ -20,21 +20,20 @@ from unwrangle.plan.operation import (
     Unfold,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.aggregates import takes
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Groups
+from unwrangle.tracer.read.pandas.aggregates import aggregable
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.index import index_as_levels
 from unwrangle.tracer.read.pandas.margins import with_margins
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
+    as_container,
     as_list,
+    captured,
     computed,
     constant,
     expression,
-    held,
     is_list,
-    opened,
 )
 from unwrangle.tracer.read.pandas.plans import (
     followed,
@@ -43,24 +42,30 @@ from unwrangle.tracer.read.pandas.plans import (
     outputs,
     plan,
     renaming,
-    unmarked,
+    without_within,
 )
 from unwrangle.tracer.read.pandas.rows import renumbered
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Harmless, Unread
-from unwrangle.tracer.read.pandas.summaries import function_names, header_name, single, summary_of
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Ignored
+from unwrangle.tracer.read.pandas.summaries import (
+    function_names,
+    header_name,
+    one_value,
+    summary_of,
+)
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, Groups, View
 from unwrangle.tracer.worker.labels import name_of
 
 
-def _names(table: Frame, labels: Any) -> list[str]:
+def _names(table: View, labels: Any) -> list[str]:
     several = list(labels) if isinstance(labels, tuple) else labels
     return [] if labels is None else table.names(several, index=True)
 
 
-def _header(table: Frame) -> list[Any]:
+def _header(table: View) -> list[Any]:
     return list(table.table.column_levels or [None])
 
 
-def _as_numbers(table: Frame, columns: list[str], name: str) -> list[Operation]:
+def _as_numbers(table: View, columns: list[str], name: str) -> list[Operation]:
     """Names that were numbers are numbers again once they are values."""
     labels = [table.label(column) for column in columns]
     if not all(type(label) in (int, float) for label in labels):
@@ -71,12 +76,12 @@ def _as_numbers(table: Frame, columns: list[str], name: str) -> list[Operation]:
 @METHODS()
 @LIBRARY("pandas.melt")
 def melt(
-    frame: Frame,
+    frame: View,
     id_vars: Any = None,
     value_vars: Any = None,
     var_name: Any = None,
     value_name: Any = "value",
-    col_level: Unread = None,
+    col_level: DefaultOnly = None,
     ignore_index: bool = True,
 ) -> Plan:
     if len(header := _header(frame)) > 1:
@@ -97,7 +102,7 @@ def melt(
 
 
 @METHODS()
-def stack(table: Frame, level: Any = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
+def stack(table: View, level: Any = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
     numbers, levels = index_as_levels(table)
     header = _header(table)
     if not isinstance(level := header.index(level) if level in header else level, int):
@@ -127,7 +132,7 @@ def stack(table: Frame, level: Any = -1, dropna: Any = None, *, future_stack: An
     return plan(table, *numbers, fold, *empty)
 
 
-def _wide(
+def _unfold(
     heads: list[str], values: list[str], keys: list[str], titled: bool, **more: Any
 ) -> Unfold:
     return Unfold(
@@ -148,12 +153,14 @@ def _fill(value: Operand) -> Any:
 
 
 @METHODS()
-def unstack(table: Frame, level: Any = -1, fill_value: Operand = None, sort: Unread = True) -> Plan:
+def unstack(
+    table: View, level: Any = -1, fill_value: Operand = None, sort: DefaultOnly = True
+) -> Plan:
     if len(table.index) == 1:
         raise Unreadable("unstack is not understood on an index of one level")
     heads = table.levels(list(level) if isinstance(level, tuple) else level)
     keys = [name for name in table.index if name not in heads]
-    wide = _wide(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
+    wide = _unfold(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
     unsorted = set(table.table.unsorted_levels)
     wide = replace(
         wide, sort_rows=unsorted.isdisjoint(keys), sort_columns=unsorted.isdisjoint(heads)
@@ -169,27 +176,27 @@ def unstack(table: Frame, level: Any = -1, fill_value: Operand = None, sort: Unr
 
 @METHODS()
 @LIBRARY("pandas.pivot")
-def pivot(data: Frame, index: Any = None, columns: Any = None, values: Any = None) -> Plan:
+def pivot(data: View, index: Any = None, columns: Any = None, values: Any = None) -> Plan:
     heads, keys = _names(data, columns), _names(data, index) or list(data.index)
     cells = _names(data, values) or [name for name in data.columns if name not in (*heads, *keys)]
     titled = values is None or isinstance(values, list | tuple)
-    return plan(data, _wide(heads, cells, keys, titled))
+    return plan(data, _unfold(heads, cells, keys, titled))
 
 
 @METHODS()
 @LIBRARY("pandas.pivot_table")
 def pivot_table(
-    data: Frame,
+    data: View,
     values: Any = None,
     index: Operand = None,
     columns: Operand = None,
     aggfunc: Operand = "mean",
     fill_value: Operand = None,
     margins: bool = False,
-    dropna: Unread = True,
+    dropna: DefaultOnly = True,
     margins_name: str = "All",
     observed: Any = None,
-    sort: Unread = True,
+    sort: DefaultOnly = True,
 ) -> Plan:
     down, across = (
         [
@@ -202,7 +209,7 @@ def pivot_table(
     keys = named_keys([*down, *across])
     rows, heads = list(keys)[: len(down)], list(keys)[len(down) :]
     if margins:
-        if not isinstance(values, str) or isinstance(opened(aggfunc), list | dict):
+        if not isinstance(values, str) or isinstance(as_container(aggfunc), list | dict):
             raise Unreadable("margins of several values are not understood")
         wide = pivot_table(data, values, index, columns, aggfunc, fill_value, observed=observed)
         return with_margins(
@@ -211,18 +218,20 @@ def pivot_table(
     observed = data.version >= (3,) if observed is None else observed
     grouped = replace(data, groups=Groups(keys, observed=observed), one_group=True)
     cells = sorted(_names(data, values) or (name for name in data.columns if name not in keys))
-    functions = opened(aggfunc)
+    functions = as_container(aggfunc)
     if not isinstance(functions, list | dict):
-        cells = list(takes(grouped.keeping(cells), function_names([functions])[0], None).columns)
+        cells = list(
+            aggregable(grouped.keeping(cells), function_names([functions])[0], None).columns
+        )
     plain = all(value.expression == Field(name, data.source) for name, value in keys.items())
     titled = not isinstance(values, str | int) and aggfunc != "size"
     options = {"fill": _fill(fill_value), "fill_missing": True, "drop_missing": True}
     if rows and heads and plain and not isinstance(functions, list | dict) and aggfunc != "size":
-        column = grouped.column(Cell(Current(), data.cell(cells[0]).type))
-        each = unmarked(
-            single(summary_of(replace(column, groups=Groups({})), functions)).expression
+        column = grouped.column(Computed(Current(), data.value_of(cells[0]).type))
+        each = without_within(
+            one_value(summary_of(replace(column, groups=Groups({})), functions)).expression
         )
-        return plan(data, _wide(heads, cells, rows, titled, aggregate=each, **options))
+        return plan(data, _unfold(heads, cells, rows, titled, aggregate=each, **options))
     made = _pivot_cells(grouped, cells, functions, titled or not heads)
     names = list(made)
     result = summarised(grouped, made)
@@ -230,11 +239,11 @@ def pivot_table(
     is_plain = all(
         getattr(term, "function", "") not in ("std", "variance") for term in terms(result)
     )
-    if has_empty or not is_plain or any(data.may_be_missing(data.cell(name)) for name in cells):
+    if has_empty or not is_plain or any(data.may_be_missing(data.value_of(name)) for name in cells):
         result = followed(result, DropMissing(named(names), "all"))
     if rows and heads:
         return followed(
-            result, _wide(heads, names, rows, titled or isinstance(functions, list), **options)
+            result, _unfold(heads, names, rows, titled or isinstance(functions, list), **options)
         )
     if fill_value is not None:
         filled = {name: computed("coalesce", Field(name), fill_value) for name in names}
@@ -243,10 +252,10 @@ def pivot_table(
 
 
 def _pivot_cells(
-    table: Frame, names: list[str], functions: Operand, titled: bool
-) -> dict[str, Cell]:
-    def of(name: str, function: Operand) -> Cell:
-        return single(summary_of(table.pick(name), function))
+    table: View, names: list[str], functions: Operand, titled: bool
+) -> dict[str, Computed]:
+    def of(name: str, function: Operand) -> Computed:
+        return one_value(summary_of(table.pick(name), function))
 
     if isinstance(functions, list):
         return {
@@ -258,7 +267,7 @@ def _pivot_cells(
         if functions == "size":
             return {UNNAMED_SERIES: table.within(computed("count_rows"))}
         return {name: of(name, functions) for name in names}
-    own = {table.named(constant(label)): opened(how) for label, how in functions.items()}
+    own = {table.named(constant(label)): as_container(how) for label, how in functions.items()}
     nested = any(isinstance(how, list) for how in own.values())
     cells = {
         (name, title) if nested else name: of(name, function)
@@ -269,7 +278,7 @@ def _pivot_cells(
 
 
 @METHODS()
-def transpose(table: Frame, *, copy: Harmless = None) -> Operand:
+def transpose(table: View, *, copy: Ignored = None) -> Operand:
     return (
         table
         if table.series
@@ -278,15 +287,15 @@ def transpose(table: Frame, *, copy: Harmless = None) -> Operand:
 
 
 @METHODS()
-def explode(table: Frame, column: Any = None, ignore_index: bool = False) -> Plan:
+def explode(table: View, column: Any = None, ignore_index: bool = False) -> Plan:
     if table.series and isinstance(column, bool):
         column, ignore_index = None, column
     names = list(table.columns) if table.series else table.names(column)
     return plan(table, SeparateRows(named(names)), *renumbered(table, ignore_index))
 
 
-def _levels(table: Frame, x: Cell) -> list[Any]:
-    values = table.traced(x).values
+def _levels(table: View, x: Computed) -> list[Any]:
+    values = table.column_data(x).values
     if x.type == "category":
         return list(values.dictionary.to_pylist())
     return sorted(values.drop_null().unique().to_pylist())
@@ -294,15 +303,15 @@ def _levels(table: Frame, x: Cell) -> list[Any]:
 
 @LIBRARY("pandas.get_dummies")
 def get_dummies(
-    data: Frame,
+    data: View,
     prefix: Any = None,
     prefix_sep: str = "_",
     dummy_na: bool = False,
     columns: Any = None,
-    sparse: Unread = False,
+    sparse: DefaultOnly = False,
     drop_first: bool = False,
-    dtype: Harmless = None,
-) -> Frame:
+    dtype: Ignored = None,
+) -> View:
     if data.series or columns is not None:
         names = list(data.columns) if data.series else _names(data, columns)
     else:
@@ -320,7 +329,7 @@ def get_dummies(
         x = data.columns[name]
         for level in _levels(data, x)[drop_first:]:
             made[f"{stem}{level}"] = computed(
-                "equal", x, held("that value", level), missing="false"
+                "equal", x, captured("that value", level), missing="false"
             )
         if dummy_na:
             made[f"{stem}nan"] = computed("is_missing", x)
@@ -332,7 +341,7 @@ LIBRARY["numpy.transpose"] = transpose
 
 @LIBRARY("pandas.wide_to_long")
 def wide_to_long(
-    df: Frame, stubnames: Any, i: Any, j: str, sep: str = "", suffix: str = r"\d+"
+    df: View, stubnames: Any, i: Any, j: str, sep: str = "", suffix: str = r"\d+"
 ) -> Plan:
     stubs = [stubnames] if isinstance(stubnames, str) else list(stubnames)
     ends = {

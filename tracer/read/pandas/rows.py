@@ -18,13 +18,13 @@ from unwrangle.plan.operation import (
     TopRows,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame, same_labels
+from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.indexing import label_test, masked
 from unwrangle.tracer.read.pandas.names import dropped_columns, sorted_columns, without_columns
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
     as_list,
     computed,
     constant,
@@ -32,34 +32,34 @@ from unwrangle.tracer.read.pandas.operands import (
     is_list,
 )
 from unwrangle.tracer.read.pandas.operators import negation
-from unwrangle.tracer.read.pandas.pairing import on_rows
 from unwrangle.tracer.read.pandas.plans import followed, named, plan
-from unwrangle.tracer.read.pandas.signature import METHODS, Harmless, Unread, along_columns
+from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.views import View, same_labels
 
 
-def renumbered(table: Frame, ignore_index: bool) -> list[Operation]:
+def renumbered(table: View, ignore_index: bool) -> list[Operation]:
     return [ResetIndex(drop=True)] if ignore_index and table.table.index else []
 
 
 @METHODS()
-def head(table: Frame, n: Operand = 5) -> Plan:
+def head(table: View, n: Operand = 5) -> Plan:
     return plan(table, TakeRows("head", expression(n)))
 
 
 @METHODS()
-def tail(table: Frame, n: Operand = 5) -> Plan:
+def tail(table: View, n: Operand = 5) -> Plan:
     return plan(table, TakeRows("tail", expression(n)))
 
 
 @METHODS()
 def sample(
-    table: Frame,
+    table: View,
     n: Operand = None,
     frac: Operand = None,
-    replace: Harmless = False,
-    weights: Harmless = None,
-    random_state: Harmless = None,
-    axis: Unread = None,
+    replace: Ignored = False,
+    weights: Ignored = None,
+    random_state: Ignored = None,
+    axis: DefaultOnly = None,
     ignore_index: bool = False,
 ) -> Plan:
     rows = frac if frac is not None else 1 if n is None else n
@@ -73,7 +73,7 @@ def _keep(keep: Any) -> Literal["first", "last", "none"]:
 
 @METHODS()
 def drop_duplicates(
-    table: Frame, subset: Operand = None, keep: Any = "first", *, ignore_index: bool = False
+    table: View, subset: Operand = None, keep: Any = "first", *, ignore_index: bool = False
 ) -> Plan:
     names = list(table.columns) if subset is None else table.names(_several(subset))
     return plan(table, Distinct(named(names), _keep(keep)), *renumbered(table, ignore_index))
@@ -85,7 +85,7 @@ def _several(labels: Operand) -> Operand:
 
 @METHODS()
 def dropna(
-    table: Frame,
+    table: View,
     axis: Any = 0,
     how: Any = "any",
     thresh: Operand = None,
@@ -99,7 +99,7 @@ def dropna(
         rows = table.whole().table.rows
         least = constant(thresh) if thresh is not None else 1 if how == "all" else rows
         present = {
-            name: rows - table.traced(x).values.null_count for name, x in table.columns.items()
+            name: rows - table.column_data(x).values.null_count for name, x in table.columns.items()
         }
         return without_columns(table, (name for name, count in present.items() if count < least))
     if table.series and table.table.form != "series":
@@ -111,7 +111,7 @@ def dropna(
 
 @METHODS()
 def drop(
-    table: Frame,
+    table: View,
     labels: Operand = None,
     axis: Any = 0,
     *,
@@ -130,8 +130,8 @@ def drop(
     return followed(_without_rows(table, index, level), *fewer)
 
 
-def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
-    if isinstance(labels, Frame):
+def _without_rows(table: View, labels: Operand, level: Any) -> Plan:
+    if isinstance(labels, View):
         # Where labels do not repeat, dropping those of a part of the table drops just that part.
         is_part = labels.columns.keys() == table.index.keys() and same_labels(
             table.table, labels.table
@@ -139,11 +139,13 @@ def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
         if is_part and labels.where is not None and table.has_distinct_labels():
             test = labels.where
             return plan(
-                masked(table, negation(computed("coalesce", test, False) if test.masked else test))
+                masked(
+                    table, negation(computed("coalesce", test, False) if test.is_nullable else test)
+                )
             )
-        labels = labels.listed
+        labels = labels.as_vector
     if len(table.index) == 1:
-        several = labels if isinstance(labels, Cell) or is_list(labels) else [labels]
+        several = labels if isinstance(labels, Computed) or is_list(labels) else [labels]
         return plan(table, TakeRows("labels", expression(several), drop=True))
     if level is not None:
         test = computed("is_in", table.index[table.levels(level)[0]], as_list(labels))
@@ -153,7 +155,9 @@ def _without_rows(table: Frame, labels: Operand, level: Any) -> Plan:
     return plan(masked(table, negation(test)))
 
 
-def sort_keys(values: Iterable[Cell], ascending: Any, missing: Any = "last") -> tuple[SortKey, ...]:
+def sort_keys(
+    values: Iterable[Computed], ascending: Any, missing: Any = "last"
+) -> tuple[SortKey, ...]:
     values = list(values)
     rising = ascending if isinstance(ascending, list | tuple) else [ascending] * len(values)
     return tuple(
@@ -161,19 +165,19 @@ def sort_keys(values: Iterable[Cell], ascending: Any, missing: Any = "last") -> 
     )
 
 
-def _keyed(table: Frame, names: Iterable[str], key: Operand) -> list[Cell]:
+def _keyed(table: View, names: Iterable[str], key: Operand) -> list[Computed]:
     if key is None:
-        return [table.cell(name) for name in names]
-    if not isinstance(key, Routine):
+        return [table.value_of(name) for name in names]
+    if not isinstance(key, Callee):
         raise Unreadable("the key of the sort is not understood")
     return [on_rows(table, key(table.pick(name))) for name in names]
 
 
 @METHODS()
 def sort_values(
-    table: Frame,
+    table: View,
     by: Operand = None,
-    axis: Unread = 0,
+    axis: DefaultOnly = 0,
     ascending: Any = True,
     *,
     kind: str = "quicksort",
@@ -190,7 +194,7 @@ def sort_values(
 
 @METHODS()
 def sort_index(
-    table: Frame,
+    table: View,
     axis: Any = 0,
     level: Any = None,
     ascending: Any = True,
@@ -213,16 +217,16 @@ def sort_index(
     return plan(table, Sort(keys, stable=stable), *renumbered(table, ignore_index))
 
 
-def top_rows(values: Iterable[Cell], n: Operand, largest: bool, keep: str) -> TopRows:
+def top_rows(values: Iterable[Computed], n: Operand, largest: bool, keep: str) -> TopRows:
     if keep == "last":
         raise Unreadable('keep="last" is not understood')
     return TopRows(sort_keys(values, not largest), expression(n), ties=keep == "all")
 
 
 def _top(largest: bool) -> Callable[..., Plan]:
-    def entry(table: Frame, n: Operand = 5, columns: Operand = None, keep: str = "first") -> Plan:
+    def entry(table: View, n: Operand = 5, columns: Operand = None, keep: str = "first") -> Plan:
         names = [table.name] if table.series else table.names(columns)
-        return plan(table, top_rows(map(table.cell, names), n, largest, keep))
+        return plan(table, top_rows(map(table.value_of, names), n, largest, keep))
 
     return entry
 

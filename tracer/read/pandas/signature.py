@@ -1,8 +1,8 @@
 """Tables of entries, each a function with the signature of the pandas call that it reads.
 
 A parameter's annotation says what it is given. `Operand`, or none, is the argument as it was read;
-`Frame`, `Cell` and `Routine` insist on that kind; `Harmless` has no bearing on the result's values;
-`Unread` is understood only at its default. Any other parameter is given a plain constant.
+`View`, `Computed` and `Callee` insist on that kind; `Ignored` has no bearing on the result;
+`DefaultOnly` is understood only at its default. Any other parameter is given a plain constant.
 """
 
 from __future__ import annotations
@@ -13,10 +13,16 @@ from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.operands import Operand, cell, constant, is_constant, not_constant
+from unwrangle.tracer.read.pandas.operands import (
+    Operand,
+    as_computed,
+    constant,
+    is_constant,
+    not_constant,
+)
 
-Harmless: TypeAlias = object
-Unread: TypeAlias = object
+Ignored: TypeAlias = object
+DefaultOnly: TypeAlias = object
 Entry = Callable[..., Operand]
 E = TypeVar("E", bound=Entry)
 
@@ -65,15 +71,15 @@ def read_call(
 
 def _given(name: str, parameter: inspect.Parameter, value: Operand) -> Any:
     wanted = parameter.annotation
-    if wanted in (parameter.empty, "Operand", "Harmless"):
+    if wanted in (parameter.empty, "Operand", "Ignored"):
         return value
-    if wanted == "Cell":
-        return cell(value)
-    if wanted == "Unread":
+    if wanted == "Computed":
+        return as_computed(value)
+    if wanted == "DefaultOnly":
         if not is_constant(value) or constant(value) != parameter.default:
             raise Unreadable(f"the argument {parameter.name} of {name} is not understood")
         return value
-    if wanted in ("Frame", "Routine", "Window", "Header"):
+    if wanted in ("View", "Callee", "Window", "ColumnIndex"):
         if type(value).__name__ != wanted:
             raise not_constant(value)
         return value

@@ -9,31 +9,31 @@ from typing import Any, NamedTuple
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregate, takes
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame, Values
+from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregable, aggregate
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_computed,
+    as_container,
     as_mixed,
-    cell,
     computed,
     constant,
     expressions,
-    opened,
     typed,
 )
 from unwrangle.tracer.read.pandas.plans import named, on_base, outputs
 from unwrangle.tracer.read.pandas.signature import (
     METHODS,
-    Harmless,
-    Unread,
+    DefaultOnly,
+    Ignored,
     along_columns,
     read_call,
 )
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, ValueList, View
 from unwrangle.tracer.worker.labels import name_of
 
-_TAKEN_OVER = (
+_REPLACED_BY_METHODS = (
     "numpy.std",
     "numpy.var",
     "numpy.median",
@@ -47,13 +47,13 @@ _TAKEN_OVER = (
 class Totals:
     """A Series of aggregates, each with a label: what `df.sum()` gives."""
 
-    table: Frame
-    cells: Mapping[str, Cell]
+    table: View
+    cells: Mapping[str, Computed]
     name: str = UNNAMED_SERIES
     labels_to: str | None = None
 
-    def made(self) -> Frame:
-        return self.table.derive(self.plan(), self.table, True)
+    def materialised(self) -> View:
+        return self.table.materialise(self.plan(), self.table, True)
 
     def plan(self) -> Plan:
         rows = {label: {self.name: value} for label, value in self.cells.items()}
@@ -69,12 +69,12 @@ class Modes(Totals):
 
 
 @METHODS()
-def mode(table: Frame, dropna: Unread = True) -> Modes:
+def mode(table: View, dropna: DefaultOnly = True) -> Modes:
     first = typed(computed("commonest", table.value, smallest=True), table.value.type)
     return Modes(table, {"0": table.whole().within(first)})
 
 
-def header_name(table: Frame) -> str:
+def header_name(table: View) -> str:
     """What the column names are called once they are an index."""
     levels = list(table.table.column_levels) or [None]
     if len(levels) > 1:
@@ -86,7 +86,7 @@ def header_name(table: Frame) -> str:
 
 
 def summary_rows(
-    table: Frame, rows: Mapping[str, Mapping[str, Cell]], labels_to: str, numbered: bool = False
+    table: View, rows: Mapping[str, Mapping[str, Computed]], labels_to: str, numbered: bool = False
 ) -> Plan:
     types: dict[str, set[str | None]] = {}
     for values in rows.values():
@@ -106,7 +106,7 @@ def summary_rows(
     return on_base(replace(table, where=None), *steps)
 
 
-def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
+def _across(table: View, name: str, skipna: bool = True) -> Computed:
     for_each = [computed("is_missing", Field(key, table.source)) for key in table.columns]
     if name == "all":
         for_each = [computed("not", test) for test in for_each]
@@ -117,18 +117,18 @@ def _across(table: Frame, name: str, skipna: bool = True) -> Cell:
 
 
 def _reduction(name: str) -> Callable[..., Operand]:
-    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+    def entry(table: View, *given: Operand, **options: Operand) -> Operand:
         if given and name != "quantile":
             options["axis"], given = given[0], given[1:]
         axis = options.pop("axis", 0)
-        table = takes(table, name, options.pop("numeric_only", None))
+        table = aggregable(table, name, options.pop("numeric_only", None))
         if along_columns(axis) and not given:
             return table.column(read_call(name, _across, [table, name], options))
         if axis is None and not table.series:
             raise Unreadable(f"{name} over both axes is not understood")
         if "q" in options:
             given = (options.pop("q"), *given)
-        share = opened(given[0] if given else 0.5)
+        share = as_container(given[0] if given else 0.5)
         if name == "quantile" and isinstance(share, list):
             rows = {
                 str(float(constant(q))): _each(table, name, q, *given[1:], **options) for q in share
@@ -143,7 +143,7 @@ def _reduction(name: str) -> Callable[..., Operand]:
     return entry
 
 
-def _each(table: Frame, name: str, *given: Operand, **options: Operand) -> dict[str, Cell]:
+def _each(table: View, name: str, *given: Operand, **options: Operand) -> dict[str, Computed]:
     return {key: aggregate(table, x, name, *given, **options) for key, x in table.columns.items()}
 
 
@@ -151,11 +151,11 @@ REDUCTIONS = [*(name for name in AGGREGATES if name != "size"), "idxmax", "idxmi
 METHODS.update({name: _reduction(name) for name in REDUCTIONS if name not in ("first", "last")})
 
 
-def commonest(table: Frame, x: Cell) -> Cell:
+def most_frequent(table: View, x: Computed) -> Computed:
     """The first value of `value_counts`."""
     if table.version < (3,) and not table.groups:
         # Its quicksort keeps the order of ties only in short lists.
-        counts = table.traced(x).values.drop_null().value_counts().field("counts").to_pylist()
+        counts = table.column_data(x).values.drop_null().value_counts().field("counts").to_pylist()
         if len(counts) > 16 and counts.count(max(counts)) > 1:
             raise Unreadable(
                 "several values are the commonest, and pandas leaves open which it gives"
@@ -163,14 +163,14 @@ def commonest(table: Frame, x: Cell) -> Cell:
     return table.whole().within(computed("commonest", x))
 
 
-def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dict[str, Cell]:
+def statistics(table: View, x: Computed, percentiles: Any, as_numbers: bool) -> dict[str, Computed]:
     """What `describe` says of one column."""
 
-    def of(name: str, *given: Operand) -> Cell:
+    def of(name: str, *given: Operand) -> Computed:
         return aggregate(table, x, name, *given)
 
     if not as_numbers:
-        top = commonest(table, x)
+        top = most_frequent(table, x)
         often = table.within(typed(computed("commonest", x, count=True), "integer"))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
     shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
@@ -181,8 +181,8 @@ def statistics(table: Frame, x: Cell, percentiles: Any, as_numbers: bool) -> dic
 
 
 def described(
-    table: Frame, percentiles: Any, include: Operand, exclude: Operand, dates: bool
-) -> dict[str, dict[str, Cell]]:
+    table: View, percentiles: Any, include: Operand, exclude: Operand, dates: bool
+) -> dict[str, dict[str, Computed]]:
     dates = dates or table.version >= (2,)
     if not dates and table.series and table.value.type == "datetime":
         raise Unreadable("describe is not understood on dates before pandas 2")
@@ -201,7 +201,7 @@ def described(
 
 @METHODS()
 def describe(
-    table: Frame,
+    table: View,
     percentiles: Any = None,
     include: Operand = None,
     exclude: Operand = None,
@@ -211,20 +211,20 @@ def describe(
     return by_statistic(table, columns, sorted(columns.values(), key=len))
 
 
-def by_statistic(table: Frame, columns: Mapping[str, Mapping[str, Cell]], order: Any) -> Plan:
+def by_statistic(table: View, columns: Mapping[str, Mapping[str, Computed]], order: Any) -> Plan:
     labels = dict.fromkeys(label for cells in order for label in cells)
     rows = {
-        label: {name: cells.get(label, cell(None)) for name, cells in columns.items()}
+        label: {name: cells.get(label, as_computed(None)) for name, cells in columns.items()}
         for label in labels
     }
     return summary_rows(table, rows, "index")
 
 
-def summary_of(column: Frame, function: Operand, *given: Operand, **options: Operand) -> Operand:
+def summary_of(column: View, function: Operand, *given: Operand, **options: Operand) -> Operand:
     """What a function, or a method named by a text, makes of a Series."""
-    if isinstance(function, Routine):
+    if isinstance(function, Callee):
         # Before version 3 pandas puts its own method, with its own defaults, in place of these.
-        if function.name in _TAKEN_OVER and column.version < (3,):
+        if function.name in _REPLACED_BY_METHODS and column.version < (3,):
             return summary_of(column, function_name(function))
         return function(column, *given, **options)
     name = constant(function)
@@ -236,7 +236,7 @@ def summary_of(column: Frame, function: Operand, *given: Operand, **options: Ope
 
 
 def function_name(function: Operand) -> str:
-    if isinstance(function, Routine):
+    if isinstance(function, Callee):
         return function.name.rpartition(".")[2]
     return str(constant(function))
 
@@ -249,22 +249,22 @@ def function_names(functions: list[Operand]) -> list[str]:
     return names
 
 
-def single(result: Operand) -> Cell:
+def one_value(result: Operand) -> Computed:
     """One value for a group, which may be a list."""
-    if isinstance(result, Frame) and result.array and result.groups:
-        result = Values(result, result.listed)
-    if isinstance(result, Values):
+    if isinstance(result, View) and result.array and result.groups:
+        result = ValueList(result, result.as_vector)
+    if isinstance(result, ValueList):
         return result.then("gather")
-    if isinstance(result, Frame | Totals | Plan):
+    if isinstance(result, View | Totals | Plan):
         raise Unreadable("the function does not give one value")
-    return cell(result)
+    return as_computed(result)
 
 
 @METHODS("agg", "aggregate")
-def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
-    func = opened(func)
-    if isinstance(func, Routine) or not isinstance(func, list | dict):
-        if isinstance(func, Routine) and not table.series:
+def agg(table: View, func: Operand, axis: Any = 0) -> Operand:
+    func = as_container(func)
+    if isinstance(func, Callee) or not isinstance(func, list | dict):
+        if isinstance(func, Callee) and not table.series:
             return METHODS.read("apply", [table, func, axis], {})
         return (
             summary_of(table, func)
@@ -274,33 +274,37 @@ def agg(table: Frame, func: Operand, axis: Any = 0) -> Operand:
     if along_columns(axis):
         raise Unreadable("several aggregates across a row are not understood")
     if isinstance(func, dict) and not table.series:
-        wanted = {table.names(key)[0]: opened(item) for key, item in func.items()}
+        wanted = {table.names(key)[0]: as_container(item) for key, item in func.items()}
     elif isinstance(func, dict):
-        cells = {function_name(key): single(summary_of(table, item)) for key, item in func.items()}
+        cells = {
+            function_name(key): one_value(summary_of(table, item)) for key, item in func.items()
+        }
         return Totals(table, cells, table.name, "index")
     else:
         wanted = dict.fromkeys(table.columns, func)
     if not any(isinstance(item, list) for item in wanted.values()):
-        return Totals(table, {n: single(summary_of(table.pick(n), f)) for n, f in wanted.items()})
+        return Totals(
+            table, {n: one_value(summary_of(table.pick(n), f)) for n, f in wanted.items()}
+        )
     columns = {}
     for name, item in wanted.items():
         functions = item if isinstance(item, list) else [item]
-        results = [single(summary_of(table.pick(name), function)) for function in functions]
+        results = [one_value(summary_of(table.pick(name), function)) for function in functions]
         columns[name] = dict(zip(function_names(functions), results, strict=True))
     return by_statistic(table, columns, columns.values())
 
 
 def _pairwise(covariance: bool) -> Callable[..., Operand]:
-    def of_pair(table: Frame, x: Cell, y: Cell, method: str) -> Cell:
+    def of_pair(table: View, x: Computed, y: Computed, method: str) -> Computed:
         options = {"skip_missing": True, "method": None if covariance else method}
         function = "covariance" if covariance else "correlation"
         return table.whole().within(computed(function, x, y, **options))
 
-    def of_series(table: Frame, other: Frame, method: str = "pearson") -> Cell:
+    def of_series(table: View, other: View, method: str = "pearson") -> Computed:
         y = table.aligned(other, other.value)
         return of_pair(table, table.value, y, method)
 
-    def of_table(table: Frame, method: str = "pearson", *, numeric_only: Harmless = None) -> Plan:
+    def of_table(table: View, method: str = "pearson", *, numeric_only: Ignored = None) -> Plan:
         columns = table.numeric().columns
         if len(columns) > 30:
             raise Unreadable("too many pairs of columns to check one by one")
@@ -310,7 +314,7 @@ def _pairwise(covariance: bool) -> Callable[..., Operand]:
         }
         return summary_rows(table, rows, header_name(table))
 
-    def entry(table: Frame, *given: Operand, **options: Operand) -> Operand:
+    def entry(table: View, *given: Operand, **options: Operand) -> Operand:
         return read_call("corr", of_series if table.series else of_table, [table, *given], options)
 
     return entry
@@ -319,7 +323,7 @@ def _pairwise(covariance: bool) -> Callable[..., Operand]:
 METHODS.update(corr=_pairwise(False), cov=_pairwise(True))
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     """The counts of a group's values, of which only the commonest is understood."""
 
-    top: Cell
+    top: Computed

@@ -8,27 +8,27 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.formats import brace_format
-from unwrangle.tracer.read.pandas.frames import Frame, Values
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
+    as_computed,
+    as_container,
     but_missing,
-    cell,
     computed,
     constant,
     is_list,
     is_missing,
-    opened,
     typed,
 )
-from unwrangle.tracer.read.pandas.pairing import elementwise
-from unwrangle.tracer.read.pandas.signature import LIBRARY, Entries, Unread
+from unwrangle.tracer.read.pandas.signature import LIBRARY, DefaultOnly, Entries
+from unwrangle.tracer.read.pandas.views import ValueList, View
 
 _FLAG_LETTERS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
-def flagged(pattern: Operand, flags: int) -> Operand:
+def with_flags(pattern: Operand, flags: int) -> Operand:
     if flags & ~sum(_FLAG_LETTERS):
         raise Unreadable("this flag of a pattern is not understood")
     letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if flags & flag)
@@ -40,13 +40,13 @@ def _edited(pattern: Operand, template: str, change: Callable[[Any], str] = str)
     return pattern.part(text) if hasattr(pattern, "part") else text
 
 
-def _missing(x: Cell, na: Operand) -> Operand:
+def _missing(x: Computed, na: Operand) -> Operand:
     """What a test gives for a missing text: pandas' own `str` type says false."""
     return False if is_missing(na) and x.native == "str" else None if is_missing(na) else bool(na)
 
 
-def _affix(function: str, template: str) -> Callable[..., Cell]:
-    def entry(x: Cell, pat: Operand, na: Operand = None) -> Cell:
+def _affix(function: str, template: str) -> Callable[..., Computed]:
+    def entry(x: Computed, pat: Operand, na: Operand = None) -> Computed:
         if not is_list(pat):
             return computed(function, x, pat, missing=_missing(x, na))
         options = _edited(pat, template, lambda texts: "|".join(map(re.escape, texts)))
@@ -55,67 +55,76 @@ def _affix(function: str, template: str) -> Callable[..., Cell]:
     return entry
 
 
-def _matching(template: str) -> Callable[..., Cell]:
-    def entry(x: Cell, pat: Operand, case: bool = True, flags: int = 0, na: Operand = None) -> Cell:
+def _matching(template: str) -> Callable[..., Computed]:
+    def entry(
+        x: Computed, pat: Operand, case: bool = True, flags: int = 0, na: Operand = None
+    ) -> Computed:
         return contains(x, _edited(pat, template), case, flags, na)
 
     return entry
 
 
 def contains(
-    x: Cell, pat: Operand, case: bool = True, flags: int = 0, na: Operand = None, regex: bool = True
-) -> Cell:
+    x: Computed,
+    pat: Operand,
+    case: bool = True,
+    flags: int = 0,
+    na: Operand = None,
+    regex: bool = True,
+) -> Computed:
     options = {"regex": regex, "ignore_case": not case, "missing": _missing(x, na)}
-    return computed("contains", x, flagged(pat, flags), **options)
+    return computed("contains", x, with_flags(pat, flags), **options)
 
 
-def find_all(x: Cell, pat: Operand, flags: int = 0) -> Cell:
+def find_all(x: Computed, pat: Operand, flags: int = 0) -> Computed:
     if re.compile(constant(pat), flags).groups:
         raise Unreadable("findall is not understood with groups in the pattern")
-    return computed("extract_all", x, flagged(pat, flags))
+    return computed("extract_all", x, with_flags(pat, flags))
 
 
-def _trim(side: str) -> Callable[..., Cell]:
+def _trim(side: str) -> Callable[..., Computed]:
     return lambda x, to_strip=None: computed("trim", x, side=side, characters=to_strip)
 
 
-def _pad(side: str) -> Callable[..., Cell]:
+def _pad(side: str) -> Callable[..., Computed]:
     return lambda x, width, fillchar=" ": computed("pad", x, width, side=side, fill=fillchar)
 
 
-def _kind(function: str, name: str) -> Callable[..., Cell]:
-    def entry(x: Cell) -> Cell:
+def _kind(function: str, name: str) -> Callable[..., Computed]:
+    def entry(x: Computed) -> Computed:
         missing = _missing(x, None) if function == "text_is" else None
         return computed(function, x, how=name, missing=missing)
 
     return entry
 
 
-def length(x: Cell) -> Cell:
+def length(x: Computed) -> Computed:
     if x.type != "list":
         return computed("text_length", x)
     return but_missing(computed("cell_length", x), computed("is_missing", x))
 
 
-def item(x: Cell, i: Operand) -> Cell:
+def item(x: Computed, i: Operand) -> Computed:
     """A character, an item of a list, or a stretch of either."""
-    if isinstance(x, Values):
+    if isinstance(x, ValueList):
         return x.then("nth", constant(i))
     if isinstance(i, slice):
         if i.step is not None or x.type == "list":
             return computed("stretch", x, start=i.start, stop=i.stop, step=i.step)
-        if isinstance(i.start, Cell) or isinstance(i.stop, Cell):
+        if isinstance(i.start, Computed) or isinstance(i.stop, Computed):
             return computed("stretch", x, start=i.start, stop=i.stop)
         return computed("substring", x, start=i.start, stop=i.stop)
     if split := x.applies("split"):
         source, pattern = split.arguments
-        return computed("piece", Cell(source, "text", x.native), pattern, i, **split.options)
+        return computed("piece", Computed(source, "text", x.native), pattern, i, **split.options)
     if x.type not in ("text", "category", "list"):
         raise Unreadable("an item of this kind of value is not understood")
     return typed(computed("character", x, i), "text")
 
 
-def _split(x: Cell, pat: Operand, limit: int, regex: bool, from_right: bool = False) -> Cell:
+def _split(
+    x: Computed, pat: Operand, limit: int, regex: bool, from_right: bool = False
+) -> Computed:
     most = limit if limit > 0 else None
     if from_right and most:
         return typed(computed("split_from_right", x, pat, most), "list")
@@ -124,15 +133,15 @@ def _split(x: Cell, pat: Operand, limit: int, regex: bool, from_right: bool = Fa
     return computed("split", x, pat, regex=regex, limit=most)
 
 
-def _joined(separator: Operand, items: Operand) -> Cell:
-    if isinstance(items, Frame):
-        joined = computed("collapse", items.listed, separator, skip_missing=True)
+def _joined(separator: Operand, items: Operand) -> Computed:
+    if isinstance(items, View):
+        joined = computed("collapse", items.as_vector, separator, skip_missing=True)
         return items.within(joined)
-    if isinstance(items, Values):
+    if isinstance(items, ValueList):
         return items.then("collapse", separator, skip_missing=True)
-    if isinstance(items, Cell):
+    if isinstance(items, Computed):
         return computed("join_items", items, separator)
-    parts = list(items.cells.values()) if hasattr(items, "cells") else opened(items)
+    parts = list(items.cells.values()) if hasattr(items, "cells") else as_container(items)
     return computed("join_text", *parts, separator=separator)
 
 
@@ -176,17 +185,17 @@ SHARED: dict[str, Callable[..., Operand]] = {
 }
 
 
-def _replace_in_text(x: Cell, old: Operand, new: Operand, count: int = -1, /) -> Cell:
+def _replace_in_text(x: Computed, old: Operand, new: Operand, count: int = -1, /) -> Computed:
     if count not in (-1, 1):
         raise Unreadable("a count of replacements is not understood")
     return computed("replace_text", x, old, new, regex=False, all=count == -1)
 
 
-def _split_text(x: Cell, sep: Operand = None, maxsplit: int = -1) -> Cell:
+def _split_text(x: Computed, sep: Operand = None, maxsplit: int = -1) -> Computed:
     return _split(x, sep, maxsplit, False)
 
 
-def _rsplit_text(x: Cell, sep: Operand = None, maxsplit: int = -1) -> Cell:
+def _rsplit_text(x: Computed, sep: Operand = None, maxsplit: int = -1) -> Computed:
     return _split(x, sep, maxsplit, False, from_right=True)
 
 
@@ -210,7 +219,7 @@ COLUMN_TEXT_METHODS = Entries(
     get=item,
     slice=lambda x, start=None, stop=None, step=None: item(x, slice(start, stop, step)),
     pad=lambda x, width, side="left", fillchar=" ": _pad(constant(side))(x, width, fillchar),
-    count=lambda x, pat, flags=0: computed("count_matches", x, flagged(pat, constant(flags))),
+    count=lambda x, pat, flags=0: computed("count_matches", x, with_flags(pat, constant(flags))),
     findall=find_all,
     repeat=lambda x, repeats: computed("repeat_text", x, repeats),
     join=lambda x, sep: computed("join_items", x, sep),
@@ -223,31 +232,33 @@ SERIES_TEXT_METHODS = Entries()
 
 @SERIES_TEXT_METHODS("replace")
 def replace_text(
-    series: Frame,
+    series: View,
     pat: Operand,
     repl: Operand,
     n: int = -1,
     case: Any = None,
     flags: int = 0,
     regex: Any = None,
-) -> Frame:
+) -> View:
     if n not in (-1, 1):
         raise Unreadable("a count of replacements is not understood")
     if regex is None:
         regex = series.version < (2,) and len(constant(pat)) > 1
     options = {"regex": regex, "all": n == -1, "ignore_case": case is False}
-    return series.each(lambda x: computed("replace_text", x, flagged(pat, flags), repl, **options))
+    return series.each(
+        lambda x: computed("replace_text", x, with_flags(pat, flags), repl, **options)
+    )
 
 
-def _pieces(series: Frame, whole: Cell, count: int) -> Frame:
+def _pieces(series: View, whole: Computed, count: int) -> View:
     columns = {str(place): item(whole, place) for place in range(count)}
     return replace(series, columns=columns, series=False)
 
 
-def _splitting(from_right: bool) -> Callable[..., Frame]:
+def _splitting(from_right: bool) -> Callable[..., View]:
     def entry(
-        series: Frame, pat: Operand = None, n: Any = -1, expand: bool = False, regex: Any = None
-    ) -> Frame:
+        series: View, pat: Operand = None, n: Any = -1, expand: bool = False, regex: Any = None
+    ) -> View:
         if regex is None:
             regex = not from_right and pat is not None and len(constant(pat)) > 1
         whole = _split(series.value, pat, n or -1, regex, from_right)
@@ -255,7 +266,7 @@ def _splitting(from_right: bool) -> Callable[..., Frame]:
             return series.each(lambda _: whole)
         if n in (1,) and not hasattr(series.value.expression, "of"):
             return _pieces(series, whole, 2)
-        texts = filter(None, series.traced(series.value).values.unique().to_pylist())
+        texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
         separator = constant(pat)
         pieces = (re.split(separator, text) if regex else text.split(separator) for text in texts)
         most = max(map(len, pieces), default=1)
@@ -268,12 +279,12 @@ SERIES_TEXT_METHODS.update(split=_splitting(False), rsplit=_splitting(True))
 
 
 @SERIES_TEXT_METHODS()
-def extract(series: Frame, pat: Operand, flags: int = 0, expand: bool = True) -> Frame:
+def extract(series: View, pat: Operand, flags: int = 0, expand: bool = True) -> View:
     pattern = re.compile(constant(pat), flags)
     names = {place: name for name, place in pattern.groupindex.items()}
     columns = {
         names.get(group, str(group - 1)): computed(
-            "extract", series.value, flagged(pat, flags), group
+            "extract", series.value, with_flags(pat, flags), group
         )
         for group in range(1, pattern.groups + 1)
     }
@@ -283,15 +294,13 @@ def extract(series: Frame, pat: Operand, flags: int = 0, expand: bool = True) ->
 
 
 @SERIES_TEXT_METHODS()
-def cat(
-    series: Frame, others: Operand = None, sep: Operand = "", na_rep: Operand = None
-) -> Operand:
+def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand = None) -> Operand:
     if others is None:
         return _joined(sep, series)
-    if isinstance(others, Frame):
+    if isinstance(others, View):
         others = [others.pick(name) for name in others.columns]
 
-    def join(*parts: Operand) -> Cell:
+    def join(*parts: Operand) -> Computed:
         if na_rep is not None:
             parts = tuple(computed("coalesce", part, na_rep) for part in parts)
         return computed("join_text", *parts, separator=sep)
@@ -300,8 +309,8 @@ def cat(
 
 
 @SERIES_TEXT_METHODS()
-def get_dummies(series: Frame, sep: str = "|") -> Frame:
-    texts = filter(None, series.traced(series.value).values.unique().to_pylist())
+def get_dummies(series: View, sep: str = "|") -> View:
+    texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
     words = sorted({word for text in texts for word in text.split(sep)} - {""})
     pieces = computed("split", series.value, sep, regex=False)
     tests = {
@@ -313,24 +322,24 @@ def get_dummies(series: Frame, sep: str = "|") -> Frame:
 
 @LIBRARY("re.sub")
 def substitute(
-    pattern: Operand, repl: Operand, string: Cell, count: Unread = 0, flags: int = 0
-) -> Cell:
-    return computed("replace_text", string, flagged(pattern, flags), repl)
+    pattern: Operand, repl: Operand, string: Computed, count: DefaultOnly = 0, flags: int = 0
+) -> Computed:
+    return computed("replace_text", string, with_flags(pattern, flags), repl)
 
 
-def _search(template: str) -> Callable[..., Cell]:
-    def entry(pattern: Operand, string: Cell, flags: int = 0) -> Cell:
+def _search(template: str) -> Callable[..., Computed]:
+    def entry(pattern: Operand, string: Computed, flags: int = 0) -> Computed:
         # A match object is true, so it stands as the test; `group` takes the test apart again.
-        return computed("contains", string, flagged(_edited(pattern, template), flags))
+        return computed("contains", string, with_flags(_edited(pattern, template), flags))
 
     return entry
 
 
 @TEXT_METHODS()
-def group(match: Cell, number: int = 0) -> Cell:
+def group(match: Computed, number: int = 0) -> Computed:
     if (test := match.applies("contains")) is None:
         raise Unreadable("group is understood only on a match")
-    return computed("extract", *map(Cell, test.arguments), number)
+    return computed("extract", *map(Computed, test.arguments), number)
 
 
 LIBRARY.update(
@@ -338,16 +347,16 @@ LIBRARY.update(
         "re.search": _search("{}"),
         "re.match": _search("^(?:{})"),
         "re.fullmatch": _search("^(?:{})$"),
-        "re.findall": lambda pattern, string: find_all(cell(string), pattern),
-        "re.split": lambda pattern, string: _split(cell(string), pattern, -1, True),
-        "re.compile": lambda pattern, flags=0: flagged(pattern, constant(flags)),
+        "re.findall": lambda pattern, string: find_all(as_computed(string), pattern),
+        "re.split": lambda pattern, string: _split(as_computed(string), pattern, -1, True),
+        "re.compile": lambda pattern, flags=0: with_flags(pattern, constant(flags)),
         "re.escape": lambda pattern: _edited(pattern, "{}", re.escape),
     }
 )
 
 
 @SERIES_TEXT_METHODS()
-def partition(series: Frame, sep: Operand = " ", expand: Unread = True) -> Frame:
+def partition(series: View, sep: Operand = " ", expand: DefaultOnly = True) -> View:
     whole = _split(series.value, sep, 1, False)
     found = computed("if_else", computed("contains", series.value, sep, regex=False), sep, "")
     rest = computed("coalesce", item(whole, 1), found)

@@ -8,14 +8,13 @@ from typing import Any
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
+    as_container,
     but_missing,
     computed,
-    opened,
     typed,
 )
 from unwrangle.tracer.read.pandas.plans import named
@@ -23,13 +22,14 @@ from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     LIBRARY,
     METHODS,
+    DefaultOnly,
     Entries,
-    Harmless,
-    Unread,
+    Ignored,
     along_columns,
     read_call,
 )
 from unwrangle.tracer.read.pandas.summaries import function_name
+from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
 WINDOWS = Entries()
@@ -38,40 +38,42 @@ WINDOWS = Entries()
 
 @WINDOWS()
 def shift(
-    table: Frame,
-    x: Cell,
+    table: View,
+    x: Computed,
     periods: int = 1,
-    freq: Unread = None,
-    axis: Unread = 0,
+    freq: DefaultOnly = None,
+    axis: DefaultOnly = 0,
     fill_value: Operand = None,
-) -> Cell:
+) -> Computed:
     return computed("lag" if periods >= 0 else "lead", x, n=abs(periods), default=fill_value)
 
 
 @WINDOWS()
-def diff(table: Frame, x: Cell, periods: int = 1, axis: Unread = 0) -> Cell:
+def diff(table: View, x: Computed, periods: int = 1, axis: DefaultOnly = 0) -> Computed:
     change = computed("difference", x, n=periods)
     return typed(change, "duration" if x.type in ("date", "datetime") else x.type)
 
 
 @WINDOWS()
-def pct_change(table: Frame, x: Cell, periods: int = 1, fill_method: Any = "default") -> Cell:
+def pct_change(
+    table: View, x: Computed, periods: int = 1, fill_method: Any = "default"
+) -> Computed:
     fills = table.version < (3,) if fill_method == "default" else fill_method is not None
     if fills and table.may_be_missing(x):
         x = computed("fill", x, direction="up" if fill_method in ("bfill", "backfill") else "down")
     return typed(computed("subtract", computed("divide", x, shift(table, x, periods)), 1), "number")
 
 
-def _cumulative(how: str) -> Callable[..., Cell]:
-    def entry(table: Frame, x: Cell, axis: Unread = 0, skipna: bool = True) -> Cell:
+def _cumulative(how: str) -> Callable[..., Computed]:
+    def entry(table: View, x: Computed, axis: DefaultOnly = 0, skipna: bool = True) -> Computed:
         result = computed("cumulative", x, how=how, skip_missing=skipna)
         return typed(result, "integer" if x.type == "boolean" else x.type)
 
     return entry
 
 
-def _fill(direction: str) -> Callable[..., Cell]:
-    def entry(table: Frame, x: Cell, *, axis: Any = None, limit: Any = None) -> Cell:
+def _fill(direction: str) -> Callable[..., Computed]:
+    def entry(table: View, x: Computed, *, axis: Any = None, limit: Any = None) -> Computed:
         if axis not in (None, 0, "index"):
             raise Unreadable("filling along a row is not understood")
         if limit is None:
@@ -95,29 +97,29 @@ WINDOWS.update(
 
 @WINDOWS()
 def rank(
-    table: Frame,
-    x: Cell,
+    table: View,
+    x: Computed,
     *,
-    axis: Unread = 0,
+    axis: DefaultOnly = 0,
     method: str = "average",
-    na_option: Unread = "keep",
+    na_option: DefaultOnly = "keep",
     ascending: bool = True,
     pct: bool = False,
-) -> Cell:
+) -> Computed:
     return computed("rank", x, ties=method, descending=not ascending, share=pct)
 
 
 @WINDOWS()
 def interpolate(
-    table: Frame,
-    x: Cell,
+    table: View,
+    x: Computed,
     method: str = "linear",
     *,
-    axis: Unread = 0,
+    axis: DefaultOnly = 0,
     limit: Any = None,
     limit_direction: Any = None,
     limit_area: Any = None,
-) -> Cell:
+) -> Computed:
     if method in ("pad", "ffill", "bfill") and not limit_direction and not limit_area:
         return WINDOWS.read(method, [table, x], {"limit": limit})  # type: ignore[no-any-return]
     if method not in ("linear", "time", "index", "values"):
@@ -129,7 +131,7 @@ def interpolate(
     return computed("interpolate", x, along=along, **options)
 
 
-def _along_row(table: Frame, name: str) -> Frame:
+def _along_row(table: View, name: str) -> View:
     """Each column from the ones before it."""
     names = list(table.columns)[:: -1 if name in ("bfill", "backfill") else 1]
     cells = [table.columns[one] for one in names]
@@ -139,12 +141,12 @@ def _along_row(table: Frame, name: str) -> Frame:
     return table.with_columns({one: made[one] for one in table.columns})
 
 
-def _running_sum(cells: list[Cell]) -> Cell:
+def _running_sum(cells: list[Computed]) -> Computed:
     total = computed("aggregate_each_row", *cells, how="sum", skip_missing=True)
     return but_missing(total, computed("is_missing", cells[-1]))
 
 
-_ALONG_ROW: dict[str, Callable[[list[Cell]], Operand]] = {
+_ALONG_ROW: dict[str, Callable[[list[Computed]], Operand]] = {
     **dict.fromkeys(
         ("ffill", "pad", "bfill", "backfill"), lambda cells: computed("coalesce", *cells[::-1])
     ),
@@ -154,15 +156,15 @@ _ALONG_ROW: dict[str, Callable[[list[Cell]], Operand]] = {
 }
 
 
-def _window(name: str) -> Callable[..., Frame]:
-    def entry(table: Frame, *given: Operand, **options: Operand) -> Frame:
+def _window(name: str) -> Callable[..., View]:
+    def entry(table: View, *given: Operand, **options: Operand) -> View:
         if table.groups and table.groups.resampler and name == "interpolate":
             raise Unreadable("interpolate after resample is not understood")
         if along_columns(options.get("axis")) and not given and len(options) == 1:
             return _along_row(table, name)
         table = table.unmasked()
 
-        def over(x: Cell) -> Cell:
+        def over(x: Computed) -> Computed:
             result = WINDOWS.read(name, [table, x, *given], options)
             return x if result is x else table.within(result)
 
@@ -176,13 +178,13 @@ for _name in WINDOWS:
 
 
 @METHODS()
-def duplicated(table: Frame, subset: Operand = None, keep: Any = "first") -> Frame:
+def duplicated(table: View, subset: Operand = None, keep: Any = "first") -> View:
     table = table.unmasked()
     if table.series:
         test = computed("is_duplicate", table.value, keep=keep or "none")
         return table.whole().each(lambda _: table.within(test))
     names = list(table.columns) if subset is None else table.names(subset)
-    if any(table.cell(name).expression != Field(name, table.source) for name in names):
+    if any(table.value_of(name).expression != Field(name, table.source) for name in names):
         raise Unreadable("repeats of computed columns are not understood")
     test = computed("is_repeated_row", named(names), keep=keep)
     return table.whole().column(table.within(typed(test, "boolean")))
@@ -192,10 +194,10 @@ def duplicated(table: Frame, subset: Operand = None, keep: Any = "first") -> Fra
 class Window:
     """What `rolling`, `expanding` and `ewm` give, before an aggregate is asked of it."""
 
-    table: Frame
+    table: View
     options: dict[str, Operand]
 
-    def of(self, x: Cell, how: str, *given: Operand, **more: Operand) -> Cell:
+    def of(self, x: Computed, how: str, *given: Operand, **more: Operand) -> Computed:
         if how not in _MOVING:
             raise Unreadable(f"{how} over a window is not understood")
         options = self.options
@@ -212,11 +214,11 @@ class Window:
             return self.table.within(computed("rolling", x, options["size"], how=how))
         return self.table.within(computed("moving", x, how, **options))
 
-    def read(self, name: str, given: list[Operand], options: dict[str, Operand]) -> Frame:
+    def read(self, name: str, given: list[Operand], options: dict[str, Operand]) -> View:
         table = self.table if self.table.series else self.table.without_keys().numeric()
         if name not in ("agg", "aggregate"):
             return self._result(table.each(lambda x: self.of(x, name, *given, **options)))
-        wanted = opened(read_call(name, lambda func: func, given, options))
+        wanted = as_container(read_call(name, lambda func: func, given, options))
         if isinstance(wanted, dict) and not table.series:
             columns = {
                 (key := table.names(label)[0]): self.of(table.columns[key], _how(function))
@@ -232,7 +234,7 @@ class Window:
             return self.read(_how(wanted), [], {})
         return self._result(replace(table, columns=columns, series=False))
 
-    def _result(self, table: Frame) -> Frame:
+    def _result(self, table: View) -> View:
         return replace(table, keyed=True) if table.is_grouped else table
 
 
@@ -240,7 +242,7 @@ _MOVING = ("mean", "sum", "min", "max", "median", "std", "var", "count", "quanti
 
 
 def _how(function: Operand) -> str:
-    if isinstance(function, Routine) and not function.name.startswith(("numpy.", "builtins.")):
+    if isinstance(function, Callee) and not function.name.startswith(("numpy.", "builtins.")):
         raise Unreadable("a function of the script's own over a window is not understood")
     return function_name(function).removeprefix("a")
 
@@ -248,11 +250,11 @@ def _how(function: Operand) -> str:
 @METHODS()
 @GROUP_METHODS()
 def rolling(
-    table: Frame,
+    table: View,
     window: Any,
     min_periods: Any = None,
     center: bool = False,
-    win_type: Unread = None,
+    win_type: DefaultOnly = None,
     on: Any = None,
     *,
     closed: Any = None,
@@ -260,7 +262,7 @@ def rolling(
     table = table.unmasked()
     options = {"size": window, "at_least": min_periods}
     if isinstance(window, str):
-        options["times"] = table.labels if on is None else table.cell(table.named(on))
+        options["times"] = table.labels if on is None else table.value_of(table.named(on))
     if on is not None and not table.series:
         raise Unreadable("the argument on of rolling is not understood")
     extra = {"centred": center, "closed": closed}
@@ -269,23 +271,23 @@ def rolling(
 
 @METHODS()
 @GROUP_METHODS()
-def expanding(table: Frame, min_periods: int = 1) -> Window:
+def expanding(table: View, min_periods: int = 1) -> Window:
     return Window(table.unmasked(), {"at_least": min_periods})
 
 
 @METHODS()
 @GROUP_METHODS()
 def ewm(
-    table: Frame,
+    table: View,
     com: Any = None,
     span: Any = None,
     halflife: Any = None,
     alpha: Any = None,
     min_periods: int = 0,
     adjust: bool = True,
-    ignore_na: Unread = False,
+    ignore_na: DefaultOnly = False,
     *,
-    method: Harmless = None,
+    method: Ignored = None,
 ) -> Window:
     if halflife is not None:
         alpha = 1 - 0.5 ** (1 / halflife)
@@ -296,13 +298,13 @@ def ewm(
 
 @METHODS()
 @LIBRARY("pandas.factorize")
-def factorize(values: Frame, sort: bool = False) -> tuple[Frame, None]:
+def factorize(values: View, sort: bool = False) -> tuple[View, None]:
     numbers = values.whole().within(computed("first_seen_number", values.value, sort=sort))
     return replace(values.column(typed(numbers, "integer")), array=True), None
 
 
 @METHODS()
 @LIBRARY("numpy.argsort")
-def argsort(values: Frame) -> Frame:
+def argsort(values: View) -> View:
     places = computed("subtract", computed("order", values.value, collation="bytes"), 1)
     return values.each(lambda _: values.whole().within(typed(places, "integer")))

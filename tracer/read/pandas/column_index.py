@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.operands import Operand, Routine, as_list, constant, is_dict
-from unwrangle.tracer.read.pandas.signature import Entries, Harmless
+from unwrangle.tracer.read.pandas.operands import Callee, Operand, as_list, constant, is_dict
+from unwrangle.tracer.read.pandas.signature import Entries, Ignored
+from unwrangle.tracer.read.pandas.views import View
 
 PURE_TEXT_METHODS = (
     "lower upper title capitalize casefold swapcase strip lstrip rstrip replace split rsplit "
@@ -18,23 +18,23 @@ PURE_TEXT_METHODS = (
 ).split()
 
 
-class Header(list[Any]):
+class ColumnIndex(list[Any]):
     """Column labels, or a test of each. Unlike a list's, its operators work on each item."""
 
     version: tuple[int, ...] = (3,)
 
     @staticmethod
-    def of(table: Frame) -> Header:
-        header = Header(map(table.label, table.columns))
+    def of(table: View) -> ColumnIndex:
+        header = ColumnIndex(map(table.label, table.columns))
         header.version = table.version
         return header
 
-    def like(self, items: Iterable[Any]) -> Header:
-        header = Header(items)
+    def like(self, items: Iterable[Any]) -> ColumnIndex:
+        header = ColumnIndex(items)
         header.version = self.version
         return header
 
-    def each(self, change: Callable[[Any], Operand]) -> Header:
+    def each(self, change: Callable[[Any], Operand]) -> ColumnIndex:
         return self.like(constant(change(label)) for label in self)
 
 
@@ -42,8 +42,8 @@ HEADER_METHODS = Entries()
 HEADER_TEXT_METHODS = Entries()
 
 
-def _plain(name: str) -> Callable[..., Header]:
-    def entry(header: Header, *given: Any) -> Header:
+def _plain(name: str) -> Callable[..., ColumnIndex]:
+    def entry(header: ColumnIndex, *given: Any) -> ColumnIndex:
         return header.each(lambda label: getattr(label, name)(*given))
 
     return entry
@@ -58,16 +58,16 @@ HEADER_TEXT_METHODS.update(
 
 
 @HEADER_TEXT_METHODS("replace")
-def replace_text(header: Header, pat: str, repl: str, *, regex: Any = None) -> Header:
+def replace_text(header: ColumnIndex, pat: str, repl: str, *, regex: Any = None) -> ColumnIndex:
     if regex or (regex is None and header.version < (2,) and len(pat) > 1):
         return header.each(lambda label: re.sub(pat, repl, label))
     return header.each(lambda label: label.replace(pat, repl))
 
 
-def _searching(search: Callable[..., Any]) -> Callable[..., Header]:
+def _searching(search: Callable[..., Any]) -> Callable[..., ColumnIndex]:
     def entry(
-        header: Header, pat: str, case: bool = True, *, na: Harmless = None, regex: bool = True
-    ) -> Header:
+        header: ColumnIndex, pat: str, case: bool = True, *, na: Ignored = None, regex: bool = True
+    ) -> ColumnIndex:
         pattern = pat if regex else re.escape(pat)
         return header.each(lambda label: bool(search(pattern, label, 0 if case else re.I)))
 
@@ -78,8 +78,8 @@ HEADER_TEXT_METHODS.update(contains=_searching(re.search), match=_searching(re.m
 
 
 @HEADER_METHODS("map")
-def map_labels(header: Header, mapper: Operand) -> Header:
-    if isinstance(mapper, Routine):
+def map_labels(header: ColumnIndex, mapper: Operand) -> ColumnIndex:
+    if isinstance(mapper, Callee):
         return header.each(mapper.read)
     if not is_dict(mapper):
         raise Unreadable("this mapping of names is not understood")
@@ -87,20 +87,20 @@ def map_labels(header: Header, mapper: Operand) -> Header:
 
 
 @HEADER_METHODS()
-def difference(header: Header, other: Any, sort: Any = None) -> Header:
+def difference(header: ColumnIndex, other: Any, sort: Any = None) -> ColumnIndex:
     rest = [label for label in header if label not in other]
     return header.like(rest if sort is False else sorted(rest))
 
 
 @HEADER_METHODS()
-def get_level_values(header: Header, level: int) -> Header:
+def get_level_values(header: ColumnIndex, level: int) -> ColumnIndex:
     if not isinstance(level, int):
         raise Unreadable("a level of the column names must be given by position")
     return header.each(lambda label: label[level] if isinstance(label, tuple) else label)
 
 
 @HEADER_METHODS()
-def droplevel(header: Header, level: int = 0) -> Header:
+def droplevel(header: ColumnIndex, level: int = 0) -> ColumnIndex:
     def rest(label: tuple[Any, ...]) -> Any:
         parts = [part for place, part in enumerate(label) if place != level % len(label)]
         return parts[0] if len(parts) == 1 else tuple(parts)
@@ -111,8 +111,8 @@ def droplevel(header: Header, level: int = 0) -> Header:
 
 
 @HEADER_METHODS()
-def astype(header: Header, dtype: Operand) -> Header:
-    name = dtype.name if isinstance(dtype, Routine) else f"builtins.{constant(dtype)}"
+def astype(header: ColumnIndex, dtype: Operand) -> ColumnIndex:
+    name = dtype.name if isinstance(dtype, Callee) else f"builtins.{constant(dtype)}"
     if name not in ("builtins.str", "builtins.int"):
         raise Unreadable("this type for the names is not understood")
     return header.each(str if name == "builtins.str" else int)

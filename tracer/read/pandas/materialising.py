@@ -13,8 +13,8 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Given, Named, Quoted, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.frames import UNNAMED_SERIES, Frame
 from unwrangle.tracer.read.pandas.plans import outputs, plan
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 _KEEPING_LABELS = (
     op.Filter, op.DropMissing, op.Distinct, op.TakeRows, op.Sort, op.TopRows, op.Compute,
@@ -23,15 +23,15 @@ _KEEPING_LABELS = (
 _INVENTED = (UNNAMED_SERIES, "index", "level_0", "level_1", "level_2")
 
 
-class Deriver:
+class Materialiser:
     def __init__(self, replay: Callable[[Plan], Table] | None) -> None:
         self._replay = replay
         self.code = "a table"
         """The code that is being read, by which the table goes."""
 
-    def __call__(self, made: Plan | Frame, like: Frame, series: bool | None = None) -> Frame:
+    def __call__(self, made: Plan | View, like: View, series: bool | None = None) -> View:
         """The table of a view, or of a plan that starts from the table `like`."""
-        if isinstance(made, Frame):
+        if isinstance(made, View):
             view = self(plan(replace(made, groups=None)), like, made.series)
             return replace(view, array=made.array)
         quoted = next((term for term in terms(made) if isinstance(term, Quoted)), None)
@@ -48,7 +48,7 @@ class Deriver:
         if series is None:
             series = like.series or like.is_grouped or table.names[-1] not in like.table
         table = replace(table, form="series" if series and is_one else "frame")
-        return replace(Frame.of(table, Given(self.code, table), self), origin=made)
+        return replace(View.of(table, Given(self.code, table), self), origin=made)
 
 
 def _as_traced(table: Table, source: Table) -> Table:
@@ -74,7 +74,7 @@ def _as_traced(table: Table, source: Table) -> Table:
     )
 
 
-def _levels(made: Plan, like: Frame, levels: int) -> int:
+def _levels(made: Plan, like: View, levels: int) -> int:
     """How many leading columns pandas makes the index. A summary's keys are plain columns to us."""
     for step in made.operations:
         match step:

@@ -14,10 +14,10 @@ from unwrangle.plan.expression import Expression, Field, Named, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Computed,
     Operand,
+    as_computed,
     as_list,
-    cell,
     computed,
     constant,
 )
@@ -29,7 +29,7 @@ NUMERIC = ("integer", "number", "boolean")
 
 
 class Groups(NamedTuple):
-    keys: Mapping[str, Cell]
+    keys: Mapping[str, Computed]
     as_index: bool = True
     sort: bool = True
     dropna: bool = True
@@ -56,21 +56,21 @@ class Within(Expression):
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class View:
     source: Expression
     table: Table
-    columns: Mapping[str, Cell]
+    columns: Mapping[str, Computed]
     """Without the index."""
-    derive: Callable[..., Frame]
-    """Makes a table of a view or a plan: see `deriving`."""
+    materialise: Callable[..., View]
+    """Makes a table of a view or a plan: see `materialising`."""
     series: bool = False
-    where: Cell | None = None
+    where: Computed | None = None
     groups: Groups | None = None
     one_group: bool = False
     """It is what a function is given for each group, not the grouped table."""
     array: bool = False
     """It has no labels, and is paired with other columns by position."""
-    beside: tuple[Frame, ...] = ()
+    beside: tuple[View, ...] = ()
     """Tables with other labels that it was combined with, which as a step adds their rows."""
     origin: Plan | None = None
     """How a derived table was made."""
@@ -78,12 +78,12 @@ class Frame:
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
     @staticmethod
-    def of(table: Table, source: Expression, derive: Callable[..., Frame]) -> Frame:
+    def of(table: Table, source: Expression, materialise: Callable[..., View]) -> View:
         if table.form == "lazy":
             raise Unreadable("the table is lazy")
-        columns = {one.name: _cell(one, source) for one in table.columns[table.index :]}
-        frame = Frame(source, table, columns, derive, table.form == "series")
-        return _grouped(frame) if table.groups else frame
+        columns = {one.name: _field_of(one, source) for one in table.columns[table.index :]}
+        view = View(source, table, columns, materialise, table.form == "series")
+        return _grouped(view) if table.groups else view
 
     @property
     def version(self) -> tuple[int, ...]:
@@ -94,11 +94,11 @@ class Frame:
         return self.groups is not None and not self.one_group
 
     @property
-    def index(self) -> dict[str, Cell]:
+    def index(self) -> dict[str, Computed]:
         """The levels of the index. Plain row numbers count as one."""
         levels = self.table.columns[: self.table.index]
-        numbers = {ROW_LABELS: Cell(Field(ROW_LABELS, self.source), "integer")}
-        return {level.name: _cell(level, self.source) for level in levels} or numbers
+        numbers = {ROW_LABELS: Computed(Field(ROW_LABELS, self.source), "integer")}
+        return {level.name: _field_of(level, self.source) for level in levels} or numbers
 
     @property
     def level_labels(self) -> list[Any]:
@@ -107,7 +107,7 @@ class Frame:
         return [None if self.is_unnamed(name) else self.label(name) for name in names]
 
     @property
-    def labels(self) -> Cell:
+    def labels(self) -> Computed:
         return _only(self.index.values(), "an index of several levels is not understood here")
 
     @property
@@ -115,11 +115,11 @@ class Frame:
         return _only(self.columns, "a table stands where one column is expected")
 
     @property
-    def value(self) -> Cell:
+    def value(self) -> Computed:
         return self.columns[self.name]
 
     @property
-    def listed(self) -> Cell:
+    def as_vector(self) -> Computed:
         """The values of a Series as a whole, not paired with any rows."""
         return self.value if self.where is None else computed("pick", self.value, self.where)
 
@@ -131,7 +131,7 @@ class Frame:
         label = self.table[name].label if name in self.table else None
         return name if label is None else tuple(label) if isinstance(label, list) else label
 
-    def title(self, name: str) -> str | None:
+    def pandas_name(self, name: str) -> str | None:
         """The name that a column or a level passes on to what is made of it, if it has one."""
         unnamed = self.is_unnamed(name) or (self.series and name == UNNAMED_SERIES)
         return None if unnamed else name_of(self.label(name))
@@ -164,10 +164,10 @@ class Frame:
         except (IndexError, TypeError):
             raise Unreadable("the index has no such level") from None
 
-    def cell(self, name: str) -> Cell:
+    def value_of(self, name: str) -> Computed:
         return self.columns[name] if name in self.columns else self.index[name]
 
-    def traced(self, value: Cell) -> Column:
+    def column_data(self, value: Computed) -> Column:
         """The traced column that a value is, for a reading that depends on what it holds."""
         field = value.expression
         if (
@@ -177,18 +177,18 @@ class Frame:
             and field.name in self.table
         ):
             return self.table[str(field.name)]
-        return self.column(value).made().table.columns[-1]
+        return self.column(value).materialised().table.columns[-1]
 
-    def made(self) -> Frame:
+    def materialised(self) -> View:
         """The view as a table of its own."""
         if self.groups:
             raise Unreadable("this is not understood within groups")
-        return self.derive(self, self)
+        return self.materialise(self, self)
 
-    def unmasked(self) -> Frame:
-        return self if self.where is None else self.made()
+    def unmasked(self) -> View:
+        return self if self.where is None else self.materialised()
 
-    def numeric(self) -> Frame:
+    def numeric(self) -> View:
         return self.keeping(name for name, one in self.columns.items() if one.type in NUMERIC)
 
     @property
@@ -198,65 +198,69 @@ class Frame:
         same = [x.expression for x in self.columns.values()] == fields
         return same and [field.name for field in fields] == list(self.columns)
 
-    def with_columns(self, columns: Mapping[str, Operand]) -> Frame:
-        return replace(self, columns={name: cell(x) for name, x in columns.items()}, series=False)
+    def with_columns(self, columns: Mapping[str, Operand]) -> View:
+        return replace(
+            self, columns={name: as_computed(x) for name, x in columns.items()}, series=False
+        )
 
-    def without_keys(self) -> Frame:
+    def without_keys(self) -> View:
         hidden = self.groups.hidden if self.groups and self.is_grouped and not self.series else ()
         return self.keeping(name for name in self.columns if name not in hidden)
 
-    def may_be_missing(self, value: Cell) -> bool:
+    def may_be_missing(self, value: Computed) -> bool:
         field = value.expression
         traced = isinstance(field, Field) and field.of == self.source and field.name in self.table
-        return not traced or bool(replace(self, where=None).traced(value).values.null_count)
+        return not traced or bool(replace(self, where=None).column_data(value).values.null_count)
 
-    def keeping(self, names: Iterable[str]) -> Frame:
-        return replace(self, columns={name: self.cell(name) for name in names})
+    def keeping(self, names: Iterable[str]) -> View:
+        return replace(self, columns={name: self.value_of(name) for name in names})
 
-    def column(self, value: Operand, name: str = UNNAMED_SERIES) -> Frame:
+    def column(self, value: Operand, name: str = UNNAMED_SERIES) -> View:
         """A Series with this table's rows."""
-        return replace(self, columns={name: cell(value)}, series=True)
+        return replace(self, columns={name: as_computed(value)}, series=True)
 
-    def pick(self, name: str) -> Frame:
-        return self.column(self.cell(name), name)
+    def pick(self, name: str) -> View:
+        return self.column(self.value_of(name), name)
 
-    def each(self, change: Callable[[Cell], Operand]) -> Frame:
-        return replace(self, columns={name: cell(change(x)) for name, x in self.columns.items()})
+    def each(self, change: Callable[[Computed], Operand]) -> View:
+        return replace(
+            self, columns={name: as_computed(change(x)) for name, x in self.columns.items()}
+        )
 
-    def within(self, value: Cell) -> Cell:
+    def within(self, value: Computed) -> Computed:
         """Mark a window or an aggregate as taken over these rows, group by group."""
         keys = tuple(key.expression for key in self.groups.keys.values()) if self.groups else ()
         marked = Within(
             value.expression, self.source, keys, bool(self.groups and self.groups.dropna)
         )
-        return Cell(marked, value.type, value.native)
+        return Computed(marked, value.type, value.native)
 
-    def ungrouped(self) -> Frame:
+    def ungrouped(self) -> View:
         """What a window over a grouped table gives. Inside a group's function it stays a group."""
         return self if self.one_group else replace(self, groups=None)
 
-    def whole(self) -> Frame:
+    def whole(self) -> View:
         if self.where is not None:
             raise Unreadable("this is not understood on a part of the rows")
         return self
 
-    def aligned(self, other: Frame, value: Cell) -> Cell:
+    def aligned(self, other: View, value: Computed) -> Computed:
         """A column of another view, as pandas pairs it with these rows: by label."""
         if other.beside and not other.array and not same_labels(self.table, other.table):
-            other = other.column(value).made()
+            other = other.column(value).materialised()
             value = other.value
         if other.source != self.source and _needs_own_table(value):
-            other = replace(other, groups=None).column(value).made()
+            other = replace(other, groups=None).column(value).materialised()
             value = other.value
         tests = [None if one.where is None else one.where.expression for one in (self, other)]
         if other.array and tests[1] is not None and tests[0] != tests[1]:
-            other = other.column(value).made()
+            other = other.column(value).materialised()
             value = other.value
         elif other.where is not None and tests[0] != tests[1]:
             if other.array or self.array:
                 raise Unreadable("rows of different parts are paired by position")
             kept = computed("if_else", other.where, value, None, missing="no")
-            value = Cell(kept.expression, value.type, value.native)
+            value = Computed(kept.expression, value.type, value.native)
         if other.array or self.array:
             if self.where is not None and other.where is None:
                 raise Unreadable("rows of different parts are paired by position")
@@ -265,8 +269,8 @@ class Frame:
             return value
         return by_label(other, value, *self._labels_for(other), aligned=True)
 
-    def joined_with(self, other: Operand) -> Frame:
-        if not isinstance(other, Frame) or self.array or other.array:
+    def joined_with(self, other: Operand) -> View:
+        if not isinstance(other, View) or self.array or other.array:
             return self
         is_outer = set(other.index) < set(self.index)
         extra = () if is_outer or same_labels(self.table, other.table) else (other,)
@@ -281,7 +285,7 @@ class Frame:
         labels = self.traced_labels
         return self.table.index < 2 and (labels is None or len(labels.unique()) == len(labels))
 
-    def _labels_for(self, other: Frame) -> list[Cell]:
+    def _labels_for(self, other: View) -> list[Computed]:
         own = self.index
         if all(name in own for name in other.index):
             return [own[name] for name in other.index]
@@ -295,18 +299,18 @@ def unnamed_index(type: str | None) -> str:
     return ROW_LABELS if type == "integer" else "index"
 
 
-def _grouped(frame: Frame) -> Frame:
-    by, columns = frame.table.group_by, frame.table.groups
+def _grouped(view: View) -> View:
+    by, columns = view.table.group_by, view.table.groups
     if by is None or by.is_of_columns:
         raise Unreadable("groups of columns are not understood")
-    values = [frame.cell(name) for name in columns]
-    is_unnamed = by.keys == ("index",) and ("index" in frame.table.unnamed or bool(by.computed))
+    values = [view.value_of(name) for name in columns]
+    is_unnamed = by.keys == ("index",) and ("index" in view.table.unnamed or bool(by.computed))
     names = [unnamed_index(values[0].type)] if is_unnamed else names_of(list(by.keys))
     options = {
         option: getattr(by, option)
         for option in ("as_index", "sort", "dropna", "observed", "group_keys")
     }
-    picked = None if frame.series else by.selection
+    picked = None if view.series else by.selection
     hidden = frozenset(columns if picked is None else ())
     groups = Groups(
         dict(zip(names, values, strict=True)),
@@ -315,12 +319,12 @@ def _grouped(frame: Frame) -> Frame:
         hidden=hidden,
         resampler=by.is_resampler,
     )
-    kept = [name for name in frame.columns if name not in by.computed]
-    view = frame.keeping(kept if picked is None else [frame.named(n, index=True) for n in picked])
+    kept = [name for name in view.columns if name not in by.computed]
+    view = view.keeping(kept if picked is None else [view.named(n, index=True) for n in picked])
     return replace(view, groups=groups, series=by.is_series)
 
 
-def _needs_own_table(value: Cell) -> bool:
+def _needs_own_table(value: Computed) -> bool:
     """Whether it can be computed only on its own table."""
     return any(
         getattr(t, "keys", ()) if isinstance(t, Within) else isinstance(t, Named)
@@ -328,9 +332,9 @@ def _needs_own_table(value: Cell) -> bool:
     )
 
 
-def _cell(column: Column, source: Expression) -> Cell:
-    value = Cell(Field(column.name, source), column.type, column.native)
-    value.blank = column.values.null_count == len(column.values)
+def _field_of(column: Column, source: Expression) -> Computed:
+    value = Computed(Field(column.name, source), column.type, column.native)
+    value.all_missing = column.values.null_count == len(column.values)
     return value
 
 
@@ -340,14 +344,14 @@ def _only(items: Iterable[T], fault: str) -> T:
     return found[0]
 
 
-def by_label(table: Frame, value: Cell, *labels: Operand, aligned: bool = False) -> Cell:
+def by_label(table: View, value: Computed, *labels: Operand, aligned: bool = False) -> Computed:
     """For each label, the value in that row of the table."""
     own, wanted = (
         levels[0] if len(levels) == 1 else computed("combination", *levels)
         for levels in (list(table.index.values()), labels)
     )
     found = computed("by_label", value, own, wanted, aligned=aligned or None)
-    return Cell(found.expression, value.type, value.native)
+    return Computed(found.expression, value.type, value.native)
 
 
 def same_labels(first: Table, second: Table) -> bool:
@@ -361,13 +365,13 @@ def same_labels(first: Table, second: Table) -> bool:
     )
 
 
-class Values(Cell):
+class ValueList(Computed):
     """Some values of a column, not paired with its rows: what `unique` gives."""
 
-    def __init__(self, table: Frame, values: Cell) -> None:
+    def __init__(self, table: View, values: Computed) -> None:
         super().__init__(table.within(values).expression, values.type, values.native)
         self.table, self.values = table, values
 
-    def then(self, function: str, /, *given: Operand, **options: Operand) -> Cell:
+    def then(self, function: str, /, *given: Operand, **options: Operand) -> Computed:
         """An aggregate of them."""
         return self.table.within(computed(function, self.values, *given, **options))

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.operands import Operand, cell, is_container
+from unwrangle.tracer.read.pandas.operands import Operand, as_computed, is_container
+from unwrangle.tracer.read.pandas.views import View
 
 
-def frames_in(operand: Operand) -> Iterator[Frame]:
-    if isinstance(operand, Frame):
+def views_in(operand: Operand) -> Iterator[View]:
+    if isinstance(operand, View):
         yield operand
     elif is_container(operand):
         for item in operand.values() if isinstance(operand, dict) else operand:
-            yield from frames_in(item)
+            yield from views_in(item)
 
 
-def on_rows(rows: Frame, operand: Operand, name: str | None = None) -> Operand:
+def on_rows(rows: View, operand: Operand, name: str | None = None) -> Operand:
     """The operand with each Series in it as a cell on these rows; of a table, the column `name`."""
-    if isinstance(operand, Frame):
+    if isinstance(operand, View):
         if operand.series or name is None:
             return rows.aligned(operand, operand.value)
         if operand.array or rows.array:
@@ -36,12 +36,12 @@ def elementwise(
     function: Callable[..., Operand], /, *given: Operand, **options: Operand
 ) -> Operand:
     """Apply a function of cells to values, Series or whole tables, column by column."""
-    frames = list(frames_in((given, options)))
-    if not frames:
+    views = list(views_in((given, options)))
+    if not views:
         return function(*given, **options)
-    rows = min(frames, key=lambda frame: (frame.series, frame.array))
+    rows = min(views, key=lambda view: (view.series, view.array))
     columns = {
-        name: cell(function(*on_rows(rows, given, name), **on_rows(rows, options, name)))
+        name: as_computed(function(*on_rows(rows, given, name), **on_rows(rows, options, name)))
         for name in rows.columns
     }
     return replace(rows, columns=columns)

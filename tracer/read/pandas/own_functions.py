@@ -21,50 +21,50 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.plan.expression import Fixed, terms
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.columns import choice
-from unwrangle.tracer.read.pandas.frames import Frame
-from unwrangle.tracer.read.pandas.library import Row, fixed_items
+from unwrangle.tracer.read.pandas.library import CurrentRow, fixed_items
 from unwrangle.tracer.read.pandas.operands import (
-    Cell,
+    Callee,
+    Computed,
     Operand,
-    Routine,
-    cell,
+    as_computed,
     computed,
     constant,
     is_constant,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import negation, truth
-from unwrangle.tracer.read.pandas.pairing import frames_in, on_rows
+from unwrangle.tracer.read.pandas.views import View
 
 if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import Reader
+    from unwrangle.tracer.read.pandas.expressions import NodeReader
 
 LONGEST_LOOP = 60
 MOST_TERMS = 2000
 """A local variable is put in wherever it is used, so a short function can make a huge value."""
 
 
-def routine(node: Function, reader: Reader) -> Routine:
+def own_function(node: Function, reader: NodeReader) -> Callee:
     def read(*given: Operand, **options: Operand) -> Operand:
         if node.decorators or node in reader.open_calls:
             raise Unreadable("a decorated or recursive function is not followed")
         reader.open_calls.append(node)
         try:
             inner = reader.inner(_parameters(node, reader, list(given), options))
-            inner.for_each_group |= any(one.one_group for one in frames_in(given))
-            inner.for_each_row |= any(isinstance(one, Cell | Row) for one in given)
+            inner.for_each_group |= any(one.one_group for one in views_in(given))
+            inner.for_each_row |= any(isinstance(one, Computed | CurrentRow) for one in given)
             if isinstance(node.body, Block):
                 return _returned(inner, node.body.statements)
             return inner.read(node.body)
         finally:
             reader.open_calls.pop()
 
-    return Routine(node.name or "<lambda>", read)
+    return Callee(node.name or "<lambda>", read)
 
 
 def _parameters(
-    node: Function, reader: Reader, given: list[Operand], options: dict[str, Operand]
+    node: Function, reader: NodeReader, given: list[Operand], options: dict[str, Operand]
 ) -> dict[str, Operand]:
     names: dict[str, Operand] = {}
     for parameter in node.parameters:
@@ -100,25 +100,25 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
     if is_constant(test):
         return then() if test else otherwise()
     yes, no = _bounded(then()), _bounded(otherwise())
-    if any(frames_in((test, yes, no))):
+    if any(views_in((test, yes, no))):
         raise Unreadable("a choice between tables is not understood")
     if (
-        isinstance(no, Cell)
-        and cell(test).expression == negation(computed("is_missing", no)).expression
+        isinstance(no, Computed)
+        and as_computed(test).expression == negation(computed("is_missing", no)).expression
     ):
         no = None
     pairs = [truth(test), yes]
-    if rest := cell(no).applies("cases"):
-        default = Cell(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
-        result = choice([*pairs, *map(Cell, rest.arguments)], default)
-    elif (rest := cell(no).applies("if_else")) and rest.options == {"missing": "no"}:
-        result = choice([*pairs, *map(Cell, rest.arguments[:2])], Cell(rest.arguments[2]))
+    if rest := as_computed(no).applies("cases"):
+        default = Computed(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
+        result = choice([*pairs, *map(Computed, rest.arguments)], default)
+    elif (rest := as_computed(no).applies("if_else")) and rest.options == {"missing": "no"}:
+        result = choice([*pairs, *map(Computed, rest.arguments[:2])], Computed(rest.arguments[2]))
     else:
         return choice(pairs, no)
-    return typed(result, result.type or cell(no).type)
+    return typed(result, result.type or as_computed(no).type)
 
 
-def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
+def _returned(reader: NodeReader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
     """What these statements return. A dict among them sets a loop's variables."""
     for place, statement in enumerate(statements):
         rest = statements[place + 1 :]
@@ -150,21 +150,23 @@ def _returned(reader: Reader, statements: Sequence[Node | dict[str, Operand]]) -
     return None
 
 
-def _stored(reader: Reader, target: Node, value: Operand) -> dict[str, Operand]:
+def _stored(reader: NodeReader, target: Node, value: Operand) -> dict[str, Operand]:
     """The local names after an assignment, which may be to a part of a row, a group or a dict."""
     match target:
         case Index(owner=Name(id=name), arguments=arguments) if name in reader.locals:
             owner, key = reader.locals[name], constant(reader.key(arguments))
             if isinstance(owner, dict):
                 return {name: {**owner, key: value}}
-            table = owner.table if isinstance(owner, Row) else owner
-            if isinstance(table, Frame) and not table.series and isinstance(key, str):
+            table = owner.table if isinstance(owner, CurrentRow) else owner
+            if isinstance(table, View) and not table.series and isinstance(key, str):
                 changed = table.with_columns({**table.columns, key: on_rows(table, value)})
-                return {name: Row(changed) if isinstance(owner, Row) else changed}
+                return {name: CurrentRow(changed) if isinstance(owner, CurrentRow) else changed}
     return unpacked(target, value)
 
 
-def _branch(reader: Reader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]) -> Operand:
+def _branch(
+    reader: NodeReader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]
+) -> Operand:
     return either(
         reader.read(branch.test),
         lambda: _returned(reader, [*_statements(branch.then), *rest]),
@@ -177,8 +179,8 @@ def _statements(node: Node | None) -> Sequence[Node]:
 
 
 def _bounded(value: Operand) -> Operand:
-    cells = [x for table in frames_in(value) for x in table.columns.values()] or [value]
+    cells = [x for table in views_in(value) for x in table.columns.values()] or [value]
     for x in cells:
-        if isinstance(x, Cell) and any(islice(terms(x.expression), MOST_TERMS, None)):
+        if isinstance(x, Computed) and any(islice(terms(x.expression), MOST_TERMS, None)):
             raise Unreadable("the function is too long to follow")
     return value
