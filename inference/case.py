@@ -14,7 +14,8 @@ from unwrangle.inference.slots.hints import Hints
 from unwrangle.plan.expression import Expression, Given
 from unwrangle.tables.change import Change
 from unwrangle.tables.lineage import Lineage
-from unwrangle.wording.words import Wording, shortened
+from unwrangle.wording.counts import shortened
+from unwrangle.wording.words import Wording
 
 NO_TABLE = Table((), 0)
 T = TypeVar("T")

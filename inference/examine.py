@@ -25,7 +25,8 @@ from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.parts import table_in
 from unwrangle.plan.scope import Reader
 from unwrangle.tables.lineage import Lineage
-from unwrangle.wording.words import Wording, shape
+from unwrangle.wording.counts import shape
+from unwrangle.wording.words import Wording
 
 Ranking = Callable[[Characteristics, Node | None, Mapping[str, Value]], list[str]]
 CANDIDATES = 3

@@ -19,7 +19,8 @@ from unwrangle.privacy.credentials import holds_secrets
 from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
 from unwrangle.tables.cells import as_text
 from unwrangle.tables.change import letters
-from unwrangle.wording.words import Wording, shortened
+from unwrangle.wording.counts import shortened
+from unwrangle.wording.words import Wording
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
 _NAMES_FROM_VALUES = ("transform_tables_unfold", "transform_tables_transpose")

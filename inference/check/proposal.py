@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from unwrangle.core.event import StepRan, Vector
-from unwrangle.core.table import Table
+from unwrangle.core.table import Table, is_series
 from unwrangle.emit.binding import bind
 from unwrangle.inference.case import Case
 from unwrangle.inference.check.replay import replay
@@ -16,7 +16,7 @@ from unwrangle.plan.operation import AddRows, Compute, Create, Filter, Load, Out
 from unwrangle.plan.parts import is_repeatable, quotes_in, without_not
 from unwrangle.plan.scope import Reader, Scope, Unreadable
 from unwrangle.tables.lineage import Lineage
-from unwrangle.wording.words import is_series, shortened
+from unwrangle.wording.counts import shortened
 
 
 class Proposal(NamedTuple):

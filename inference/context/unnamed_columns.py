@@ -8,7 +8,7 @@ from dataclasses import replace
 from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
-from unwrangle.wording.words import listed
+from unwrangle.wording.counts import listed
 
 _BLANK = re.compile(r"(V|X|col(umn)?|var|field|Unnamed:|\.\.\.)?[ _.]?\d*", re.IGNORECASE)
 

@@ -24,7 +24,7 @@ from unwrangle.plan.parts import table_in
 from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import Mask
 from unwrangle.tables.lineage import Rows, row_codes
-from unwrangle.wording.words import listed
+from unwrangle.wording.counts import listed
 
 _ALMOST_NOTHING = 0.1
 _DECLARED = re.compile(r"""["'](one.to.many|1:m)["']|allow\.cartesian\s*=\s*T""")

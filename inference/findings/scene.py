@@ -18,7 +18,8 @@ from unwrangle.plan.parts import columns_in, is_repeatable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.lineage import Link
-from unwrangle.wording.words import Wording, count
+from unwrangle.wording.counts import count
+from unwrangle.wording.words import Wording
 
 _PROBE = "\0probe"
 

@@ -22,7 +22,7 @@ from unwrangle.tables.cells import is_numeric, is_text
 from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.lineage import Rows
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 _DEFAULTS = {
     "mean": ("averaged", ("mean", "average")),

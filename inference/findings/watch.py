@@ -19,7 +19,8 @@ from unwrangle.inference.findings.silencing import silenced_at
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.lineage import Rows, take
-from unwrangle.wording.words import Wording, listed
+from unwrangle.wording.counts import listed
+from unwrangle.wording.words import Wording
 
 LISTED_ROWS, SHOWN_ROWS, SHOWN_COLUMNS = 20, 5, 40
 _MOST_ALIKE = 5

@@ -27,7 +27,7 @@ from unwrangle.inference.follow.flows import flows
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.plan.parts import aggregates_in, arguments, columns_in, constant
 from unwrangle.tables.lineage import take
-from unwrangle.wording.words import count, listed
+from unwrangle.wording.counts import count, listed
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 30
 Cells = tuple[tuple[str | None, ...], ...]

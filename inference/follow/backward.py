@@ -21,7 +21,7 @@ from unwrangle.inference.follow.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, numbered, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop, SomeRows
 from unwrangle.tables.lineage import Rows
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 _IN_MEMORY = 32_000_000
 """The bytes that are kept before any go to disk."""

@@ -19,7 +19,7 @@ from unwrangle.plan.parts import columns_in
 from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import differing
 from unwrangle.tables.lineage import Link, Rows, take
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 _NONE = np.zeros(0, np.int64)
 

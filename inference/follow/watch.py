@@ -19,7 +19,7 @@ from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.inference.follow.matching import matching_rows
 from unwrangle.tables.lineage import Rows
-from unwrangle.wording.words import count, listed
+from unwrangle.wording.counts import count, listed
 
 
 class Follower:

@@ -23,7 +23,7 @@ from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import group_codes, share_found
 from unwrangle.tables.equality import same_values
 from unwrangle.tables.lineage import Lineage, Link, Rows, row_codes, take
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 MOST_KEYS = 6
 MOST_SEARCHES = 24

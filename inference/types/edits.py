@@ -34,7 +34,8 @@ from unwrangle.plan.parts import (
     family,
     under_casts,
 )
-from unwrangle.wording.words import TYPE_WORDS, Wording, count, listing
+from unwrangle.wording.counts import count, listing
+from unwrangle.wording.words import TYPE_WORDS, Wording
 
 MOST_DETAILS = 3
 

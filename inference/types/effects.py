@@ -23,7 +23,7 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.parts import names_in
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 SENTENCE_WIDTH = 200
 

@@ -28,7 +28,7 @@ from unwrangle.plan.parts import (
     named_values,
     tables_in,
 )
-from unwrangle.wording.words import count, listed
+from unwrangle.wording.counts import count, listed
 
 NewRows = AddRows | Complete | RepeatRows | Reindex
 

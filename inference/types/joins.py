@@ -13,7 +13,7 @@ from unwrangle.inference.types.tallies import Side, join_tally
 from unwrangle.plan.expression import Expression, Field, Given
 from unwrangle.plan.operation import Filter, Join, JoinKey, Output, UpdateJoin
 from unwrangle.plan.parts import calls, table_in, without_not
-from unwrangle.wording.words import count, listed
+from unwrangle.wording.counts import count, listed
 
 _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "≈"}
 

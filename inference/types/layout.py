@@ -21,7 +21,7 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.parts import UNSEEN, arguments, columns_in, constant, names_in
-from unwrangle.wording.words import listing
+from unwrangle.wording.counts import listing
 
 
 def _only_moves(select: Select, case: Case) -> bool:

@@ -35,7 +35,7 @@ from unwrangle.plan.parts import (
     under_casts,
     without_not,
 )
-from unwrangle.wording.words import listing
+from unwrangle.wording.counts import listing
 
 
 class SummariseRows(StepType[Summarise | SummaryRows]):

@@ -38,7 +38,7 @@ from unwrangle.plan.parts import (
     table_in,
     without_not,
 )
-from unwrangle.wording.words import count, listed, listing
+from unwrangle.wording.counts import count, listed, listing
 
 
 def _within(by: Grouping | None, case: Case, word: str = "within") -> str:

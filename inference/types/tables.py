@@ -23,7 +23,8 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.parts import constant, named, names_in
-from unwrangle.wording.words import TYPE_WORDS, count, listed, shape, shortened
+from unwrangle.wording.counts import count, listed, shape, shortened
+from unwrangle.wording.words import TYPE_WORDS
 
 
 def _paths(operation: Load | Save, case: Case, use: str) -> list[str]:

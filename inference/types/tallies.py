@@ -10,7 +10,7 @@ from unwrangle.inference.case import Case
 from unwrangle.plan.expression import Field, Fixed
 from unwrangle.plan.parts import aggregates_in
 from unwrangle.tables.lineage import Lineage, Link
-from unwrangle.wording.words import count, listing
+from unwrangle.wording.counts import count, listing
 
 
 class Side(NamedTuple):

@@ -17,7 +17,7 @@ from unwrangle.privacy import Privacy
 from unwrangle.tables.files import file_difference
 from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tables.reading import Cells, frame_cells, read_cells
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 _RESHAPES = (
     "combine_rows_summarize",

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from unwrangle.api.folder import explain_folder, find_scripts
 from unwrangle.api.formats import Report
 from unwrangle.core.errors import Refusal
 from unwrangle.core.outcome import Outcome
-from unwrangle.report.wording import counted
+from unwrangle.wording.counts import count
 from unwrangle.wording.escaping import one_line
 
 DEFAULT_FOLDER = Path("unwrangle-report")
@@ -25,10 +25,10 @@ def explain_all(options: argparse.Namespace, settings: dict[str, Any]) -> list[O
     scripts = find_scripts(options.paths)
     if any(path.is_dir() for path in options.paths):
         _confirm(scripts, options)
-    numbers = count(1)
+    numbers = itertools.count(1)
 
     def progress(outcome: Outcome) -> None:
-        said = f"{counted(outcome.steps, 'step')}, {counted(len(outcome.findings), 'finding')}"
+        said = f"{count(outcome.steps, 'step')}, {count(len(outcome.findings), 'finding')}"
         if outcome.error:
             said = f"failed: {outcome.error.strip().splitlines()[0]}"
         _say(f"[{next(numbers)}/{len(scripts)}] {outcome.script}: {said}")
@@ -46,7 +46,7 @@ def explain_all(options: argparse.Namespace, settings: dict[str, Any]) -> list[O
             **settings,
         )
     failed = sum(bool(outcome.error) for outcome in outcomes)
-    print(one_line(f"{counted(len(outcomes), 'script')}, {failed} failed: {folder / 'index.html'}"))
+    print(one_line(f"{count(len(outcomes), 'script')}, {failed} failed: {folder / 'index.html'}"))
     return outcomes
 
 
@@ -56,7 +56,7 @@ def _say(line: str) -> None:
 
 def _confirm(scripts: Sequence[Path], options: argparse.Namespace) -> None:
     where = options.cwd or "the current folder (documents in their own)"
-    _say(f"This runs {counted(len(scripts), 'script')}, with your permissions, in {where}:")
+    _say(f"This runs {count(len(scripts), 'script')}, with your permissions, in {where}:")
     for script in scripts:
         _say(f"  {script}")
     if options.yes:

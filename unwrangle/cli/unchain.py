@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _report(check: Rerun) -> int:
     from unwrangle.cli.console import complain, complain_of
-    from unwrangle.report.wording import counted
+    from unwrangle.wording.counts import count
 
     if check.differences and not check.repeatable:
         complain("Not comparable: the script reads the clock or draws unseeded random numbers.")
@@ -57,7 +57,7 @@ def _report(check: Rerun) -> int:
         complain("The unchained script differs:\n  " + "\n  ".join(check.differences))
         return 3
     elif not check.failure:
-        complain(f"Both versions give the same output, files and {counted(check.tables, 'table')}.")
+        complain(f"Both versions give the same output, files and {count(check.tables, 'table')}.")
     if check.failure:
         complain_of(check.failure)
     return 1 if check.failure else 0

@@ -14,7 +14,7 @@ from unwrangle.comparing.printed_pairs import PrintedPairs
 from unwrangle.comparing.result import ComparedResult, Excerpt, Parting
 from unwrangle.comparing.telling import SHOWN_ROWS
 from unwrangle.core.syntax import Node
-from unwrangle.wording.words import count
+from unwrangle.wording.counts import count
 
 PRINTED = "what is printed"
 _SETTING = re.compile(r"option|\b(?:head|tail)\b")

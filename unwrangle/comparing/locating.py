@@ -19,7 +19,7 @@ from unwrangle.comparing.telling import Teller, compared_step
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.syntax import Node
 from unwrangle.plan import operation as op
-from unwrangle.wording.words import shape
+from unwrangle.wording.counts import shape
 
 Passes = tuple[Pass | None, Pass | None]
 

@@ -12,7 +12,7 @@ from unwrangle.comparing.result import ComparedStep, Excerpt, Parting
 from unwrangle.comparing.run import Pass
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.tables.lineage import Rows, take
-from unwrangle.wording.words import count, listed, shortened
+from unwrangle.wording.counts import count, listed, shortened
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
 

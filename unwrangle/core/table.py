@@ -116,3 +116,7 @@ class Table:
 
     def __repr__(self) -> str:
         return f"Table({self.id!r}, {self.rows} rows, {list(self.names)})"
+
+
+def is_series(value: object) -> bool:
+    return isinstance(value, Table) and value.form == "series"

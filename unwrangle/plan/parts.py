@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.core.event import Vector
-from unwrangle.core.table import Table
+from unwrangle.core.table import Table, is_series
 from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.emit.functions.entry import arguments_of
 from unwrangle.plan.expression import (
@@ -21,7 +21,6 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.operation import Grouping, Output
-from unwrangle.wording.words import is_series
 
 UNSEEN = Quoted("")
 """Stands where the tables show that something was computed, but not how."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from unwrangle.core.explanation import Explanation, Statement, Step, TableSummary
-from unwrangle.report.wording import counted
+from unwrangle.wording.counts import count
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Fold:
         where = f"{unit}{'s' * (len(numbers) > 1)} {', '.join(numbers[:8])}"
         verb = "changes" if len(self.steps) == 1 else "change"
         more = ", …" * (len(numbers) > 8)
-        return f"{counted(len(self.steps), 'step')} that {verb} no value ({where}{more})"
+        return f"{count(len(self.steps), 'step')} that {verb} no value ({where}{more})"
 
 
 def is_idle(step: Step, explanation: Explanation) -> bool:

@@ -8,7 +8,7 @@ import os
 from unwrangle.comparing.changes import ChangedCell, Changes, Diff, LoneRow
 from unwrangle.report.terminal import Page
 from unwrangle.report.text import change_to_text
-from unwrangle.report.wording import counted
+from unwrangle.wording.counts import count
 
 _CELLS, _ROWS = 10, 5
 _WIDEST, _CONTEXT = 60, 20
@@ -30,7 +30,7 @@ def diff_to_text(diff: Diff, *, width: int = 80, colour: bool = False) -> str:
 
 def _title(page: Page, thing: str, what: str, total: int, shown: int) -> None:
     page.gap()
-    page.item([], f"{counted(total, thing)} {what}" + f" (the first {shown})" * (total > shown))
+    page.item([], f"{count(total, thing)} {what}" + f" (the first {shown})" * (total > shown))
 
 
 def _cells(page: Page, what: str, total: int, cells: tuple[ChangedCell, ...]) -> None:

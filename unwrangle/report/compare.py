@@ -8,7 +8,8 @@ from unwrangle.comparing.result import ComparedScript, Comparison, Excerpt, Part
 from unwrangle.inference.findings.unexamined import located
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
-from unwrangle.report.wording import counted, opening_line
+from unwrangle.report.wording import opening_line
+from unwrangle.wording.counts import count
 
 MARKS = {
     "agree": "✓",
@@ -25,7 +26,7 @@ _ROWS = 5
 def headline(comparison: Comparison) -> str:
     first, second = (script.path for script in comparison.scripts)
     verdicts = [result.verdict for result in comparison.results if result.verdict != "unpaired"]
-    results = counted(len(verdicts), "result")
+    results = count(len(verdicts), "result")
     if comparison.verdict == "failed":
         failed = " and ".join(script.path for script in comparison.scripts if script.error)
         return f"{failed} failed, so nothing was compared"

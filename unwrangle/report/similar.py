@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unwrangle.inference.ranking.similar import Preview, Similar
 from unwrangle.report.terminal import Page
-from unwrangle.report.wording import counted
+from unwrangle.wording.counts import count
 
 
 def similar_to_text(similar: Similar, *, width: int = 80, colour: bool = False) -> str:
@@ -26,5 +26,5 @@ def _tables(page: Page, title: str, tables: tuple[Preview, ...]) -> None:
     for table in tables:
         page.gap()
         name = f" {table.name}" if table.name else ""
-        page.item([("    ", "")], f"{title}{name} ({counted(table.rows, 'row')})", "cyan")
+        page.item([("    ", "")], f"{title}{name} ({count(table.rows, 'row')})", "cyan")
         page.table(table.columns, table.values, 4)

@@ -6,6 +6,7 @@ from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
 from unwrangle.report.blocks import Block, Fold, blocks, is_idle
 from unwrangle.report.terminal import Page, Style
+from unwrangle.wording.counts import count
 
 COLOURS: dict[str, Style] = {"verified": "green", "consistent": "yellow", "unknown": "red"}
 
@@ -97,7 +98,7 @@ def _closing(page: Page, explanation: Explanation, fold: bool) -> None:
             [("· ", "dim")], f"{idle:,} of them folded for changing no value (see --all)", "dim"
         )
     if findings := len(explanation.all_findings):
-        page.item([("! ", "yellow")], wording.counted(findings, "finding"), "dim")
+        page.item([("! ", "yellow")], count(findings, "finding"), "dim")
     for note in explanation.notes:
         page.item([("· ", "dim")], note, "dim")
     if error := explanation.error:

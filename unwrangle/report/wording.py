@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from unwrangle.core.event import Failure, FileUse
 from unwrangle.core.explanation import Explanation, Finding, Section, Step
 from unwrangle.core.source import Place
+from unwrangle.wording.counts import count
 
 MARKS = {"verified": "✓", "consistent": "~", "unknown": "?"}
 LEGEND = {
@@ -18,30 +19,26 @@ LEGEND = {
 _USES = {"read": "Read", "created": "Wrote", "reproduced": "Reproduced", "changed": "Overwrote"}
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def shape_change(step: Step, explanation: Explanation) -> str:
     """The size that the step changed most plainly: `336,776 → 26,581 rows`."""
     inputs = [explanation.tables[table] for table in step.inputs]
     outputs = [explanation.tables[table] for table in step.outputs]
     if len(outputs) > 1:
-        return counted(len(outputs), "table")
+        return count(len(outputs), "table")
     after = next(iter(outputs or inputs), None)
     if after is None:
         return ""
     if after.form == "lazy":
         return "lazy"
     if not (inputs and outputs) or inputs[0].form == "lazy":
-        rows = counted(after.rows, "row")
-        return "" if rows in step.sentence else f"{rows} × {counted(len(after.columns), 'column')}"
+        rows = count(after.rows, "row")
+        return "" if rows in step.sentence else f"{rows} × {count(len(after.columns), 'column')}"
     before = inputs[0]
     if before.rows != after.rows:
-        return f"{before.rows:,} → {counted(after.rows, 'row')}"
+        return f"{before.rows:,} → {count(after.rows, 'row')}"
     if len(before.columns) != len(after.columns):
-        return f"{len(before.columns):,} → {counted(len(after.columns), 'column')}"
-    return counted(after.rows, "row")
+        return f"{len(before.columns):,} → {count(len(after.columns), 'column')}"
+    return count(after.rows, "row")
 
 
 def repetition(step: Step) -> str | None:
@@ -51,7 +48,7 @@ def repetition(step: Step) -> str | None:
     words = f"Ran {step.runs:,} times"
     if fewest is not None and most is not None:
         low = "" if fewest == most else f"{fewest:,} to "
-        words += f", giving {low}{counted(most, 'row')}"
+        words += f", giving {low}{count(most, 'row')}"
     if examined < step.runs:
         words += f"; the first {examined:,} were examined and the rest counted"
     return words
@@ -62,10 +59,10 @@ def remarks(step: Step) -> list[str]:
     return [remark for remark in (*step.details, repetition(step), step.caveat) if remark]
 
 
-def row_numbers(rows: Sequence[int], count: int, most: int = 5) -> str:
+def row_numbers(rows: Sequence[int], total: int, most: int = 5) -> str:
     shown = rows[:most]
-    more = ", …" if count > len(shown) else ""
-    return f"row{'' if count == 1 else 's'} {', '.join(map(str, shown))}{more}" if rows else ""
+    more = ", …" if total > len(shown) else ""
+    return f"row{'' if total == 1 else 's'} {', '.join(map(str, shown))}{more}" if rows else ""
 
 
 def finding_message(finding: Finding) -> str:
@@ -125,7 +122,7 @@ def evidence_tally(explanation: Explanation) -> list[tuple[str, str]]:
     """For each kind of evidence that some step has: the kind, and its legend with the count."""
     counts = Counter[str](step.evidence for step in explanation.steps)
     return [
-        (kind, f"{counted(counts[kind], 'step')}: {words}")
+        (kind, f"{count(counts[kind], 'step')}: {words}")
         for kind, words in LEGEND.items()
         if counts[kind]
     ]

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.equality import Mask, differing, in_one_type, plain, same_values
 from unwrangle.tables.lineage import Link, Rows, find_link, row_codes, take, take_rows
-from unwrangle.wording.words import Wording, count
+from unwrangle.wording.counts import count
+from unwrangle.wording.words import Wording
 
 _GLANCE = 300
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.numbers import LAST_DIGITS, NEAR_ZERO, SHORT_DIGITS, TOLERANCE
-from unwrangle.wording.words import count, listed
+from unwrangle.wording.counts import count, listed
 
 SINGLE_PRECISION_TOLERANCE = 1e-5
 _GLANCE = 200

@@ -1,4 +1,4 @@
-"""How names, values and counts stand in a sentence."""
+"""Column names and values in a sentence, without those that must be kept private."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.table import Table
+from unwrangle.core.table import Table, is_series
 from unwrangle.emit.phrases import phrase
 from unwrangle.plan.expression import (
     Expression,
@@ -25,9 +25,8 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import ROW_LABELS
 from unwrangle.privacy import Privacy
+from unwrangle.wording.counts import LIST_WIDTH, listing, shortened
 
-LIST_WIDTH = 48
-NAME_WIDTH = 36
 PHRASE_WIDTH = 72
 WHOLE = 2000
 """The width of a phrase among the parameters, where a program reads it."""
@@ -54,41 +53,6 @@ _PATTERNS = {
     r"[\W_]+": "spaces and punctuation",
     r"\s+": "spaces",
 }
-
-
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
-def shape(rows: int, columns: int) -> str:
-    return f"{count(rows, 'row')}, {count(columns, 'column')}"
-
-
-def shortened(text: str, width: int = NAME_WIDTH) -> str:
-    text = " ".join(text.split()) if not text.isprintable() else text
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def listing(items: Iterable[str], total: int, width: int = LIST_WIDTH, last: str = "and") -> str:
-    """`a, b and c`, or as many as fit the width and then `and 40 more`."""
-    shown: list[str] = []
-    for item in items:
-        width -= len(item) + 2
-        # The last item stays where it takes little more room than "1 more" would.
-        if shown and width < (-12 if len(shown) == total - 1 else 0):
-            return f"{', '.join(shown)} {last} {total - len(shown):,} more"
-        shown.append(item)
-    if len(shown) < 2:
-        return "".join(shown)
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
-
-
-def listed(items: Sequence[str], width: int = LIST_WIDTH, last: str = "and") -> str:
-    return listing(items, len(items), width, last)
-
-
-def is_series(value: object) -> bool:
-    return isinstance(value, Table) and value.form == "series"
 
 
 def _was_variable(term: Term) -> bool:

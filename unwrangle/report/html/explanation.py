@@ -14,7 +14,7 @@ from unwrangle.report.html import glyphs
 from unwrangle.report.html.graph import is_blocked, lay_out
 from unwrangle.report.html.pages import page
 from unwrangle.report.html.samples import ROWS, Samples
-from unwrangle.wording.words import shortened
+from unwrangle.wording.counts import shortened
 
 
 def to_html(explanation: Explanation, samples: Samples | None = None, *, data: bool = True) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from unwrangle.core.outcome import Outcome, handovers
-from unwrangle.report import wording
 from unwrangle.report.html.pages import page
+from unwrangle.wording.counts import count
 
 
 def to_index(outcomes: Sequence[Outcome], top: Path, file_name: Callable[[Path], str]) -> str:
@@ -23,5 +23,5 @@ def to_index(outcomes: Sequence[Outcome], top: Path, file_name: Callable[[Path],
         shown=lambda path: os.path.relpath(path.resolve(), top.resolve()),
         file_name=file_name,
         tally=lambda kinds: Counter(kinds).most_common(),
-        counted=wording.counted,
+        count=count,
     )
