@@ -42,12 +42,12 @@ def port(
     with RepeatableTrace(script, run_options(how)) as trace:
         # Imported only now, so that the script runs while pandas loads.
         from unwrangle.porting.porting import port_traced
-        from unwrangle.porting.translate.translation import Choices
+        from unwrangle.porting.translate.translation import PortOptions
 
         stem = (target or script.path).stem
         is_notebook = bool(target and target.suffix.lower() == ".ipynb")
         result = port_traced(
-            trace, Choices(keep_r, stem, is_notebook, has_folder=bool(target) and not one_file)
+            trace, PortOptions(keep_r, stem, is_notebook, has_folder=bool(target) and not one_file)
         )
     if target and not result.error:
         used = [trace.folder / file.path for file in result.files]

@@ -34,7 +34,7 @@ _MOST_LINES = 80
 _CELL = "# unwrangle: next cell"
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     """A stretch of the document."""
 
     text: str
@@ -61,7 +61,7 @@ def formatted(source: str) -> str:
     ).stdout
 
 
-def translate(translation: Translation, layout: Layout) -> list[Part]:
+def translate(translation: Translation, layout: Layout) -> list[Section]:
     translation.faults += layout.faults
     translation.covered += layout.left_out
     written = [
@@ -71,7 +71,7 @@ def translate(translation: Translation, layout: Layout) -> list[Part]:
         for part in layout.parts
     ]
     parts = (
-        Part(each, False) if isinstance(each, str) else Part(_text(translation, each), True)
+        Section(each, False) if isinstance(each, str) else Section(_text(translation, each), True)
         for each in written
     )
     return [part for part in parts if part.text.strip()]
@@ -83,7 +83,7 @@ def _piece(translation: Translation, piece: Piece) -> list[str]:
         return piece if isinstance(piece, list) else translation.block(piece, top, "show")
     node = piece.node
     own = [
-        held.closure.node for name in calls_in(node) if (held := top.find(name)) and held.closure
+        value.closure.node for name in calls_in(node) if (value := top.find(name)) and value.closure
     ]
     if assigned_in(node) or any(has_effects(translation, code) for code in (node, *own)):
         return translation.block(Excerpt(node.span, (node,)), top, "drop")
@@ -93,12 +93,12 @@ def _piece(translation: Translation, piece: Piece) -> list[str]:
 
 def _text(translation: Translation, lines: list[str]) -> str:
     def imported(found: re.Match[str]) -> str:
-        held = (translation.imports[found[1]]).values()
+        value = (translation.imports[found[1]]).values()
         names = [
             n
-            for h in held
-            if not h.lost
-            for n in (h.closure.forms.values() if h.closure else [h.text])
+            for h in value
+            if not h.omitted
+            for n in (h.closure.versions.values() if h.closure else [h.text])
         ]
         return f"from {found[1]} import {', '.join(names)}" if names else f"import {found[1]}"
 
@@ -120,18 +120,18 @@ def leans_on_outside(module: str) -> bool:
     return any(TOKEN.fullmatch(name) for name in global_names(module) - defined)
 
 
-def assemble(translation: Translation, parts: list[Part]) -> Assembled:
-    choices, script = translation.choices, translation.run.trace.script
+def assemble(translation: Translation, parts: list[Section]) -> Assembled:
+    options, script = translation.options, translation.recording.trace.script
     pieces = [
         part.text
         if part.is_code
         else ""
-        if choices.is_notebook
+        if options.is_notebook
         else "\n".join(comment(part.text)) + "\n"
         for part in parts
     ]
     texts = {
-        "": (f"\n{_CELL}\n" if choices.is_notebook else "\n").join(pieces),
+        "": (f"\n{_CELL}\n" if options.is_notebook else "\n").join(pieces),
         **module_texts(translation),
     }
     wanted = {
@@ -143,23 +143,23 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
         "\n".join(texts.values()), {*helpers.names, *translation.modules, "Path"}
     )
     is_long = (
-        choices.has_folder and not choices.is_notebook and helpers.source.count("\n") > _MOST_LINES
+        options.has_folder and not options.is_notebook and helpers.source.count("\n") > _MOST_LINES
     )
-    shared = plain_name(f"{choices.stem}_helpers") if translation.modules or is_long else None
+    shared = plain_name(f"{options.stem}_helpers") if translation.modules or is_long else None
     files = {}
     for name, text in texts.items():
         title = f"{name}, which the script sources" if name else script.path.name
         imports = [line for each in wanted[name] if (line := import_of(each))]
         own, setting = helpers_for(wanted[name]), []
         if "EXPORTED" in wanted[name]:
-            folder = "Path()" if choices.is_notebook and not name else "Path(__file__).parent"
-            setting = ["", f"EXPORTED = {folder}.resolve() / {f'{choices.stem}_data'!r}"]
+            folder = "Path()" if options.is_notebook and not name else "Path(__file__).parent"
+            setting = ["", f"EXPORTED = {folder}.resolve() / {f'{options.stem}_data'!r}"]
             imports.append("from pathlib import Path")
         if not shared:
             opening = [
                 *import_lines([*imports, *own.imports]),
                 *setting,
-                *_helpers_section(own.source, choices.is_notebook),
+                *_helpers_section(own.source, options.is_notebook),
             ]
         else:
             taken = sorted(each for each in wanted[name] if each in helper_modules())
@@ -174,7 +174,7 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
                 _docstring(f"{title}, {SIGNATURE}."),
                 *opening,
                 "",
-                *[_CELL] * (choices.is_notebook and not name),
+                *[_CELL] * (options.is_notebook and not name),
                 "",
             ]
         )
@@ -186,7 +186,7 @@ def assemble(translation: Translation, parts: list[Part]) -> Assembled:
         name: formatted(unmarked(_with_comments(translation, text))) for name, text in files.items()
     }
     main = clean.pop("")
-    code = _notebook(main, parts) if choices.is_notebook else main
+    code = _notebook(main, parts) if options.is_notebook else main
     return Assembled(
         code, main, clean, {name: NOTE_MARK.sub("", text) for name, text in files.items()}, names
     )
@@ -222,7 +222,7 @@ def _with_comments(translation: Translation, text: str) -> str:
     )
 
 
-def _notebook(script: str, parts: list[Part]) -> str:
+def _notebook(script: str, parts: list[Section]) -> str:
     nbformat: Any = import_module("nbformat")
     v4 = nbformat.v4
     opening, *codes = (cell.strip("\n") for cell in re.split(rf"(?m)^\s*{_CELL}$", script))
@@ -239,7 +239,7 @@ def exported_files(translation: Translation) -> dict[str, bytes]:
     files = {}
     for name, table in translation.exports.items():
         to_frame(table).to_parquet(content := io.BytesIO(), index=False)
-        files[f"{translation.choices.stem}_data/{name.replace('/', '_')}.parquet"] = (
+        files[f"{translation.options.stem}_data/{name.replace('/', '_')}.parquet"] = (
             content.getvalue()
         )
     return files

@@ -33,7 +33,7 @@ class _Module(NamedTuple):
     definitions: dict[str, _Definition]
     imports: dict[str, str]
     """The statement that brings in each name from outside the runtime."""
-    borrowed: dict[str, tuple[str, str]]
+    unreproducible: dict[str, tuple[str, str]]
     """The module and the name there of what it takes from the others."""
 
 
@@ -63,7 +63,7 @@ def _module(name: str) -> _Module:
             for alias in node.names:
                 bound = alias.asname or alias.name.partition(".")[0]
                 if home.startswith("unwrangle"):
-                    module.borrowed[bound] = home.rpartition(".")[2], alias.name
+                    module.unreproducible[bound] = home.rpartition(".")[2], alias.name
                 else:
                     module.imports[bound] = (
                         f"from {home} " * bool(home) + f"import {ast.unparse(alias)}"
@@ -80,14 +80,14 @@ def _module(name: str) -> _Module:
 @cache
 def _depth(name: str) -> int:
     """A module comes after those that it imports, whose decorators it may use."""
-    return 1 + max((_depth(home) for home, _ in _module(name).borrowed.values()), default=0)
+    return 1 + max((_depth(home) for home, _ in _module(name).unreproducible.values()), default=0)
 
 
 def _find(name: str, module: str | None) -> _Definition | None:
     if module and name in _module(module).definitions:
         return _module(module).definitions[name]
-    if module and name in _module(module).borrowed:
-        return _find(*reversed(_module(module).borrowed[name]))
+    if module and name in _module(module).unreproducible:
+        return _find(*reversed(_module(module).unreproducible[name]))
     if (home := runtime.helper_modules().get(name)) and not (
         module and name in _module(module).imports
     ):

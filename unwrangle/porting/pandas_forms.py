@@ -12,7 +12,7 @@ from unwrangle.emit.verbs import emit_plan
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.marks import plain_name
-from unwrangle.porting.translate.variables import held_value
+from unwrangle.porting.translate.variables import value_like
 
 if TYPE_CHECKING:
     from unwrangle.inference.examine import Examined
@@ -25,7 +25,7 @@ def pandas_form(examined: Examined) -> str | None:
     def variable(term: Variable | Given) -> Code:
         value = term.value if isinstance(term, Given) else ran.values.get(term.name)
         is_name = term.name.replace(".", "_").strip("_").isidentifier()
-        return held_value(plain_name(term.name) if is_name else "table", value).code
+        return value_like(plain_name(term.name) if is_name else "table", value).code
 
     if examined.plan is None or ran.site.span.source.language != "r":
         return None

@@ -31,7 +31,7 @@ class PortedStep:
 
 
 @dataclass(frozen=True)
-class SetAside:
+class Omission:
     """Code that no table depends on. It stands in the port as a comment."""
 
     place: Place
@@ -45,7 +45,7 @@ class Port:
     code: str
     """The Python script, or the notebook's JSON. Empty if the R script failed."""
     steps: tuple[PortedStep, ...] = ()
-    set_aside: tuple[SetAside, ...] = ()
+    set_aside: tuple[Omission, ...] = ()
     companions: Mapping[str, bytes] = field(default_factory=dict)
     """Modules and exported tables, by their paths from the port's folder."""
     files: tuple[FileUse, ...] = ()

@@ -10,16 +10,7 @@ from pathlib import Path
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Script
-from unwrangle.core.syntax import (
-    Assignment,
-    Call,
-    Function,
-    Node,
-    Operator,
-    Program,
-    Stage,
-    walk,
-)
+from unwrangle.core.syntax import Assignment, Call, Function, Node, Operator, Program, Stage, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.support import entries
 from unwrangle.porting.translate.nodes import callee, last_call, target_name

@@ -20,15 +20,23 @@ from unwrangle.core.syntax import (
 from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import lists
-from unwrangle.porting.translate.assignments import To, deliver, finished
+from unwrangle.porting.translate.assignments import deliver, finished
 from unwrangle.porting.translate.marks import STATEMENT, indented
 from unwrangle.porting.translate.nodes import assigned_in, callee, matched, passed
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.values import test_of
-from unwrangle.porting.translate.variables import NOTHING, Held, Variables, either
+from unwrangle.porting.translate.variables import (
+    NOTHING,
+    Destination,
+    Translated,
+    Variables,
+    either,
+)
 
 
-def control(translation: Translation, node: Node, variables: Variables, to: To) -> list[str] | None:
+def control(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> list[str] | None:
     if isinstance(node, Branch):
         return _branch(translation, node, variables, to)
     if isinstance(node, Loop):
@@ -56,13 +64,16 @@ def _unmarked(lines: list[str]) -> list[str]:
 
 
 def _ways(
-    translation: Translation, ways: Sequence[tuple[str, Node | None]], variables: Variables, to: To
+    translation: Translation,
+    ways: Sequence[tuple[str, Node | None]],
+    variables: Variables,
+    to: Destination,
 ) -> list[str]:
     """Blocks of which one runs, each under its head. A variable may then come from any."""
-    before, ends, lines = dict(variables.held), list[dict[str, Held]](), []
+    before, ends, lines = dict(variables.defined), list[dict[str, Translated]](), []
     for head, body in ways:
-        variables.held = dict(before)
-        with translation.where(unreached=not (body and translation.run.steps_in(body))):
+        variables.defined = dict(before)
+        with translation.within(unreached=not (body and translation.recording.steps_in(body))):
             written = translation.block(body, variables, to) if body else []
             if not body and not isinstance(to, str):
                 written = (
@@ -72,24 +83,28 @@ def _ways(
             lines += [head, *indented(written)]
         if not (written and written[-1].startswith(("return", "raise", "break", "continue"))):
             # The way that the run took knows best what its tables are like.
-            ends.insert(0 if body and translation.run.steps_in(body) else len(ends), variables.held)
-    variables.held = {}
+            ends.insert(
+                0 if body and translation.recording.steps_in(body) else len(ends), variables.defined
+            )
+    variables.defined = {}
     for end in ends or [before]:
-        for name, held in end.items():
-            variables.held[name] = either(variables.held.get(name, held), held)
+        for name, value in end.items():
+            variables.defined[name] = either(variables.defined.get(name, value), value)
     _compare_groups(ends)
     return lines
 
 
-def _compare_groups(ends: list[dict[str, Held]]) -> None:
+def _compare_groups(ends: list[dict[str, Translated]]) -> None:
     """The port keeps a table's groups in the code that follows, not in the table."""
     for name in ends[0] if ends else ():
-        tables = [held.table for end in ends if (held := end.get(name)) and held.table]
+        tables = [value.table for end in ends if (value := end.get(name)) and value.table]
         if len({table.groups for table in tables}) > 1:
             raise Unreadable(f"how {name} is grouped depends on the branch, which is not supported")
 
 
-def _branch(translation: Translation, node: Branch, variables: Variables, to: To) -> list[str]:
+def _branch(
+    translation: Translation, node: Branch, variables: Variables, to: Destination
+) -> list[str]:
     ways: list[tuple[str, Node | None]] = []
     rest: Node | None = node
     while isinstance(rest, Branch):
@@ -99,7 +114,9 @@ def _branch(translation: Translation, node: Branch, variables: Variables, to: To
     return _ways(translation, [*ways, ("else:", rest)], variables, to)
 
 
-def _switch(translation: Translation, node: Call, variables: Variables, to: To) -> list[str]:
+def _switch(
+    translation: Translation, node: Call, variables: Variables, to: Destination
+) -> list[str]:
     subject = translation.value(passed(node)[0], variables).code
     ways: list[tuple[str, Node | None]] = []
     waiting: list[object] = []
@@ -122,7 +139,7 @@ def _switch(translation: Translation, node: Call, variables: Variables, to: To) 
     return _ways(translation, [*ways, ("else:", default)], variables, to)
 
 
-def _try(translation: Translation, node: Call, variables: Variables, to: To) -> list[str]:
+def _try(translation: Translation, node: Call, variables: Variables, to: Destination) -> list[str]:
     given = matched(node, "expr, silent" if callee(node) == "try" else "expr, error, finally").given
     handler = given.get("error")
     if callee(node) == "try" and not isinstance(to, str):
@@ -137,7 +154,7 @@ def _try(translation: Translation, node: Call, variables: Variables, to: To) -> 
             raise Unreadable("a handler that sets variables or returns early is not supported")
         name = handler.parameters[0].name or "" if handler.parameters else "error"
         token = translation.names.token(name)
-        variables.held[name] = Held(Code(f"str({token})", "text"))
+        variables.defined[name] = Translated(Code(f"str({token})", "text"))
         ways.append((f"except Exception as {token}:", handler.body))
     elif callee(node) == "try":
         ways.append(("except Exception:", None))
@@ -185,28 +202,34 @@ def _counted(translation: Translation, node: Node, variables: Variables) -> str 
 
 
 def repeated(
-    translation: Translation, loop: Node, body: Node, variables: Variables, own: dict[str, Held]
+    translation: Translation,
+    loop: Node,
+    body: Node,
+    variables: Variables,
+    own: dict[str, Translated],
 ) -> list[str]:
     """A loop's body, in which a variable may hold what an earlier pass gave it."""
-    becomes = translation.lessons.becomes
-    changed = [name for name in dict.fromkeys(assigned_in(body)) if name in variables.held]
+    later_values = translation.hints.later_values
+    changed = [name for name in dict.fromkeys(assigned_in(body)) if name in variables.defined]
     for name in changed:
-        held = variables.held[name]
-        variables.held[name] = becomes.get((loop, name), replace(held, constant=None)).named(
-            held.text
-        )
-    before = dict(variables.held)
-    variables.held |= own
-    with translation.where(unreached=not translation.run.steps_in(body)):
+        value = variables.defined[name]
+        variables.defined[name] = later_values.get(
+            (loop, name), replace(value, constant=None)
+        ).with_code(value.text)
+    before = dict(variables.defined)
+    variables.defined |= own
+    with translation.within(unreached=not translation.recording.steps_in(body)):
         lines = translation.block(body, variables, "drop")
     for name in changed:
-        first, later = before[name], variables.held.get(name, before[name])
-        variables.held[name] = both = (
+        first, later = before[name], variables.defined.get(name, before[name])
+        variables.defined[name] = both = (
             either(later, first) if later.is_table or later.item else either(first, later)
         )
-        kinds = {(held.code.shape, held.code.type, held.borrowed) for held in (first, both)}
+        kinds = {
+            (value.code.shape, value.code.type, value.unreproducible) for value in (first, both)
+        }
         if len(kinds) > 1 and not first.is_empty:
-            becomes.setdefault((loop, name), both)
+            later_values.setdefault((loop, name), both)
     return indented(lines)
 
 
@@ -217,17 +240,17 @@ def _loop(translation: Translation, node: Loop, variables: Variables) -> list[st
         return [f"while {finished(translation, test)}:", *lines]
     name = node.target.id
     token = variables.renamed.get(name) or translation.names.token(name)
-    item = Held(Code("", "integer", nullable=False))
+    item = Translated(Code("", "integer", nullable=False))
     if not (over := _counted(translation, node.over, variables)):
-        held = translation.value(node.over, variables)
-        over, item = lists.each_item(held), lists.item_of(held)
-        if held.is_table:
-            item = Held(Code("", "other", "vector"))
+        value = translation.value(node.over, variables)
+        over, item = lists.each_item(value), lists.item_of(value)
+        if value.is_table:
+            item = Translated(Code("", "other", "vector"))
         elif item.code.type == "category":
             item = replace(item, code=replace(item.code, type="text"))
         elif item.code.type in ("date", "datetime"):
             raise Unreadable("a loop over dates, which R turns into numbers, is not supported")
         elif item.table and item.table.form == "data.table":
-            translation.lessons.shared.add(name)
-    lines = repeated(translation, node, node.body, variables, {name: item.named(token)})
+            translation.hints.aliased.add(name)
+    lines = repeated(translation, node, node.body, variables, {name: item.with_code(token)})
     return [f"for {token} in {finished(translation, over)}:", *lines]

@@ -5,20 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from unwrangle.core.syntax import (
-    Argument,
-    Assignment,
-    Call,
-    Constant,
-    Loop,
-    Name,
-    Node,
-    Pipe,
-    walk,
-)
+from unwrangle.core.syntax import Argument, Assignment, Call, Constant, Loop, Name, Node, Pipe, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import mapping, sourcing
-from unwrangle.porting.translate.assignments import Target, To, deliver, finished
+from unwrangle.porting.translate.assignments import deliver, finished
 from unwrangle.porting.translate.marks import indented
 from unwrangle.porting.translate.nodes import (
     assigned_in,
@@ -28,9 +18,9 @@ from unwrangle.porting.translate.nodes import (
     matched,
     passed,
 )
-from unwrangle.porting.translate.reading import with_dots
+from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Variables
+from unwrangle.porting.translate.variables import Destination, Target, Variables
 from unwrangle.r_support.pipes import placeholder
 
 Effect = Callable[[Translation, Call, Variables], list[str]]
@@ -61,7 +51,9 @@ def effect_names() -> list[str]:
     return list(_EFFECTS)
 
 
-def effect(translation: Translation, node: Node, variables: Variables, to: To) -> list[str] | None:
+def effect(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> list[str] | None:
     call = last_call(node)
     name = callee(call)
     walks = name in mapping.MAPPERS and (to == "drop" or (to == "show" and "walk" in name))
@@ -81,11 +73,11 @@ def effect(translation: Translation, node: Node, variables: Variables, to: To) -
     return (_walk if walks else _EFFECTS[name])(translation, spread, variables)
 
 
-def shown_unless_quiet(translation: Translation, node: Node, to: To) -> To:
+def shown_unless_quiet(translation: Translation, node: Node, to: Destination) -> Destination:
     """R shows the value of a top-level statement, but not that of a save."""
-    run, call = translation.run, last_call(node)
-    site = run.site_at(call)
-    saves = site in run.passes and site and not run.passes[site][0].outputs
+    recording, call = translation.recording, last_call(node)
+    site = recording.site_at(call)
+    saves = site in recording.passes and site and not recording.passes[site][0].outputs
     is_quiet = (
         saves
         or callee(call).startswith(("write", "fwrite", "save", "set"))
@@ -106,33 +98,33 @@ def shown_unless_quiet(translation: Translation, node: Node, to: To) -> To:
 
 
 def _printed_and_kept(
-    translation: Translation, node: Node, variables: Variables, to: To
+    translation: Translation, node: Node, variables: Variables, to: Destination
 ) -> list[str] | None:
     if isinstance(node, Pipe):
         return None
-    held = translation.value(passed(node)[0], variables)
-    if isinstance(to, list) and not held.is_table:
-        return deliver(translation, held, variables, "show")
+    value = translation.value(passed(node)[0], variables)
+    if isinstance(to, list) and not value.is_table:
+        return deliver(translation, value, variables, "show")
     name = to.name if isinstance(to, Target) else "shown"
-    lines = deliver(translation, held, variables, to if isinstance(to, Target) else Target(name))
-    held = translation.value(Name(node.span, name), variables)
-    lines += deliver(translation, held, variables, "show")
-    return lines + (deliver(translation, held, variables, to) if isinstance(to, list) else [])
+    lines = deliver(translation, value, variables, to if isinstance(to, Target) else Target(name))
+    value = translation.value(Name(node.span, name), variables)
+    lines += deliver(translation, value, variables, "show")
+    return lines + (deliver(translation, value, variables, to) if isinstance(to, list) else [])
 
 
 def _text(
     translation: Translation, node: Call, variables: Variables, parts: tuple[Argument, ...]
 ) -> str:
     """The parts of a message as one text."""
-    held = translation.value(made_call("paste0", node, *parts), variables)
+    value = translation.value(made_call("paste0", node, *parts), variables)
     return finished(
-        translation, held.text if held.code.shape == "scalar" else f"''.join({held.code})"
+        translation, value.text if value.code.shape == "scalar" else f"''.join({value.code})"
     )
 
 
 def _walk(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    each = mapping.Mapping(translation, node, variables)
-    with translation.where(before=[]):
+    each = mapping.MapCall(translation, node, variables)
+    with translation.within(before=[]):
         head, _, items, names = each.loop(each.lists())
         before = translation.before
     translation.before += before
@@ -162,20 +154,20 @@ def _print(translation: Translation, node: Call, variables: Variables) -> list[s
 
 @_effect("str glimpse")
 def _describe(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    held = translation.value(passed(node)[0], variables)
-    if not held.is_table:
+    value = translation.value(passed(node)[0], variables)
+    if not value.is_table:
         raise Unreadable(f"{callee(node)}() is supported on tables")
-    return [finished(translation, f"{held.code}.info()")]
+    return [finished(translation, f"{value.code}.info()")]
 
 
 @_effect("cat")
 def _cat(translation: Translation, node: Call, variables: Variables) -> list[str]:
     given, dots, _ = matched(node, "..., sep, file, append")
     values = [translation.value(dot.value, variables) for dot in dots if dot.value]
-    if any(held.is_table for held in values):
+    if any(value.is_table for value in values):
         raise Unreadable("cat() of a table is not supported")
     named = (f"{name}={translation.value(part, variables).text}" for name, part in given.items())
-    return [finished(translation, f"cat({', '.join([*(held.text for held in values), *named])})")]
+    return [finished(translation, f"cat({', '.join([*(value.text for value in values), *named])})")]
 
 
 @_effect("writeLines write_lines")
@@ -237,11 +229,11 @@ def _remove(translation: Translation, node: Call, variables: Variables) -> list[
     parts = [*(dot.value for dot in dots), *(passed(listed) if callee(listed) == "c" else [])]  # type: ignore[arg-type]
     names = [str(getattr(part, "id", getattr(part, "value", ""))) for part in parts]
     if callee(listed) == "ls" and not passed(listed):  # type: ignore[arg-type]
-        names = list(variables.held)
+        names = list(variables.defined)
     elif listed and callee(listed) != "c":
         raise Unreadable("rm() is supported with names that are written out")
-    gone = [held for name in names if (held := variables.held.pop(name, None))]
-    tokens = [held.text for held in gone if not (held.lost or held.closure)]
+    gone = [value for name in names if (value := variables.defined.pop(name, None))]
+    tokens = [value.text for value in gone if not (value.omitted or value.closure)]
     return [f"del {', '.join(tokens)}"] if tokens else []
 
 
@@ -261,12 +253,12 @@ def _assign(translation: Translation, node: Call, variables: Variables) -> list[
     )
     if not is_global:
         raise Unreadable("assign() is supported for top-level variables")
-    name, held = (translation.value(given[part], variables) for part in ("x", "value"))
+    name, value = (translation.value(given[part], variables) for part in ("x", "value"))
     if name.code.is_fixed:
-        return deliver(translation, held, variables, Target(name.code.value, outer=True))
-    translation.assigned_by_name = held
+        return deliver(translation, value, variables, Target(name.code.value, outer=True))
+    translation.assigned_by_name = value
     key = finished(translation, f"{name.code}.replace('.', '_')")
-    return [f"globals()[{key}] = {finished(translation, held.text)}"]
+    return [f"globals()[{key}] = {finished(translation, value.text)}"]
 
 
 @_effect("setwd")
@@ -303,7 +295,7 @@ def _texts_in(node: Node) -> list[str]:
 def _options(translation: Translation, node: Call, variables: Variables) -> list[str]:
     named = {part.name: part.value for part in node.arguments}
     if changing := [name for name in named if name in _CHANGE_VALUES]:
-        translation.lessons.needed.add(node.span)
+        translation.hints.required.add(node.span)
         raise Unreadable(f"the option {changing[0]} changes R's results, and is not supported")
     if not (penalty := named.get("scipen")):
         raise Unreadable("options() has no counterpart")

@@ -37,11 +37,10 @@ from unwrangle.porting.translate.nodes import (
     passed,
     statements_of,
 )
-from unwrangle.porting.translate.quoting import are_column_names, quoted_parameters
-from unwrangle.porting.translate.reading import COLUMN_NAMES
+from unwrangle.porting.translate.quoting import COLUMN_NAMES, are_column_names, quoted_parameters
 from unwrangle.porting.translate.stubs import r_code
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Closure, Held, Quotation, Variables, either
+from unwrangle.porting.translate.variables import Closure, Quotation, Translated, Variables, either
 from unwrangle.r_support.pipes import is_functional_sequence
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.signature import match_names
@@ -55,8 +54,8 @@ def closure_for(translation: Translation, node: Node, variables: Variables) -> C
     if isinstance(node, Function):
         name = f"{translation.target}_part" if translation.target else "do_each"
         return Closure(node, variables, translation.names.token(name, node.span))
-    held = variables.find(node.id) if isinstance(node, Name) and not node.package else None
-    return held.closure if held else None
+    value = variables.find(node.id) if isinstance(node, Name) and not node.package else None
+    return value.closure if value else None
 
 
 def function_in(node: Node) -> Function | None:
@@ -75,7 +74,7 @@ def function_in(node: Node) -> Function | None:
 def define(translation: Translation, name: str, node: Function, variables: Variables) -> list[str]:
     """Holds the place of the definition, until the calls have been seen."""
     closure = Closure(node, variables, translation.names.token(name))
-    variables.held[name] = Held(Code(closure.name), closure=closure)
+    variables.defined[name] = Translated(Code(closure.name), closure=closure)
     translation.closures.append(closure)
     return [f"@function {len(translation.closures) - 1}"]
 
@@ -90,7 +89,7 @@ def with_definitions(translation: Translation, lines: Iterable[str]) -> list[str
         written = _definitions(closure)
         if not written:
             why = "a function that no ported code calls"
-            translation.set_aside[closure.node.span] = why
+            translation.omissions[closure.node.span] = why
             statement = closure.node.span.source.text[: closure.node.span.start].rpartition("\n")[2]
             written = comment(
                 f"NOT PORTED ({why}):\n{statement.lstrip()}{r_code(closure.node.span)}"
@@ -100,7 +99,7 @@ def with_definitions(translation: Translation, lines: Iterable[str]) -> list[str
 
 
 def _definitions(closure: Closure) -> list[str]:
-    texts = (text.replace(_SELF, name, 1) for text, name in closure.forms.items())
+    texts = (text.replace(_SELF, name, 1) for text, name in closure.versions.items())
     return [line for text in texts for line in text.split("\n")]
 
 
@@ -114,23 +113,26 @@ def is_one_expression(function: Function) -> bool:
     return plain and len(statements_of(function.body)) == 1
 
 
-def _argument(translation: Translation, node: Node, variables: Variables, quoted: bool) -> Held:
+def _argument(
+    translation: Translation, node: Node, variables: Variables, quoted: bool
+) -> Translated:
     inner = embraced_name(node)
     if isinstance(node, Operator) and node.span.text.startswith("!!"):
         inner = next((part for part in walk(node) if isinstance(part, Name)), None)
-    if inner and (held := variables.find(inner.id)):
-        return held
+    if inner and (value := variables.find(inner.id)):
+        return value
     if quoted and not isinstance(node, Constant):
         label = node.id if isinstance(node, Name) else node.span.text
         code = Code(repr(label), "text", seen=label, nullable=False)
-        return Held(code, quotation=Quotation(node, variables))
+        return Translated(code, quotation=Quotation(node, variables))
     if isinstance(node, Function):
         closure = closure_for(translation, node, variables)
-        return Held(Code("None"), closure=closure)
+        return Translated(Code("None"), closure=closure)
     if (
         isinstance(node, Name)
         and not variables.find(node.id)
-        and node.id not in translation.run.seen.keys() - translation.run.library_functions.keys()
+        and node.id
+        not in translation.recording.seen.keys() - translation.recording.library_functions.keys()
     ):
         try:
             return translation.value(node, variables)
@@ -139,17 +141,19 @@ def _argument(translation: Translation, node: Node, variables: Variables, quoted
     return translation.value(node, variables)
 
 
-def _library_function(translation: Translation, node: Name, variables: Variables) -> Held:
+def _library_function(translation: Translation, node: Name, variables: Variables) -> Translated:
     """A function such as `mean` that is passed on, as a function of the script's own."""
     span = replace(node.span, end=node.span.start)
     x, dots = Argument(span, Name(span, "x")), Argument(span, Name(span, "..."))
     parameters = (Argument(span, None, "x"), Argument(span, None, "..."))
     function = Function(span, parameters, Call(span, node, (x, dots)))
     name = translation.names.token(f"{node.id}_of", "function")
-    return Held(Code("None"), closure=Closure(function, variables, name))
+    return Translated(Code("None"), closure=Closure(function, variables, name))
 
 
-def call(translation: Translation, closure: Closure, node: Call, variables: Variables) -> Held:
+def call(
+    translation: Translation, closure: Closure, node: Call, variables: Variables
+) -> Translated:
     names = tuple(parameter.name or "" for parameter in closure.node.parameters)
     given, dots = match_names(callee(node) or "the function", names, node.arguments)
     quoted = quoted_parameters(closure.node)
@@ -157,25 +161,25 @@ def call(translation: Translation, closure: Closure, node: Call, variables: Vari
         n: _argument(translation, part, variables, n in quoted) for n, part in given.items()
     }
     for name, part in given.items():
-        held = arguments[name]
-        if isinstance(part, Name) and held.table and held.table.form == "data.table":
-            translation.lessons.shared.add(part.id)
+        value = arguments[name]
+        if isinstance(part, Name) and value.table and value.table.form == "data.table":
+            translation.hints.aliased.add(part.id)
     if dots and are_column_names(closure.node, dots, variables):
         columns = [getattr(dot.value, "id", "") for dot in dots]
-        arguments[COLUMN_NAMES] = Held(Code(repr(columns), "text", "list", seen=columns))
+        arguments[COLUMN_NAMES] = Translated(Code(repr(columns), "text", "list", seen=columns))
     else:
         for name in (name for dot in dots for name in names_in(dot)):
             if (home := variables.home_of(name)) and home is not closure.variables.home_of(name):
                 if name in names:
                     raise Unreadable(f"{name} is passed in ... and is also the name of a parameter")
                 arguments[name] = translation.value(Name(node.span, name), variables)
-    with translation.where(callers=(*translation.callers, node.span)):
+    with translation.within(callers=(*translation.callers, node.span)):
         return _called(
             translation, closure, arguments, dots, {part.name for part in node.arguments}
         )
 
 
-def call_block(translation: Translation, node: Block, variables: Variables) -> Held:
+def call_block(translation: Translation, node: Block, variables: Variables) -> Translated:
     """Several statements where Python wants an expression."""
     if any(variables.find(name) for name in assigned_in(node)) and not variables.find("."):
         raise Unreadable("braces inside an expression that set a variable are not supported")
@@ -201,13 +205,13 @@ def call_on_columns(
         raise Unreadable(f"{invoke.function}() takes code or ..., and is called inside a verb")
     chosen = {name: codes[int(getattr(node, "id", 0))] for name, node in given.items()}
     arguments = {
-        name: Held(code, code.seen if code.shape == "table" else None)
+        name: Translated(code, code.seen if code.shape == "table" else None)
         for name, code in chosen.items()
     }
     result = _called(translation, closure, arguments, (), {key for key, _ in invoke.arguments})
-    if result.lost:
-        translation.lessons.needed.add(result.lost[0].span)
-    return replace(result.code, text=f"vector({result.code})") if result.loose else result.code
+    if result.omitted:
+        translation.hints.required.add(result.omitted[0].span)
+    return replace(result.code, text=f"vector({result.code})") if result.any_shape else result.code
 
 
 def _read_first(function: Function, variables: Variables) -> list[str]:
@@ -230,10 +234,10 @@ def _read_first(function: Function, variables: Variables) -> list[str]:
 def _called(
     translation: Translation,
     closure: Closure,
-    arguments: dict[str, Held],
+    arguments: dict[str, Translated],
     dots: tuple[Argument, ...],
     by_name: set[str | None],
-) -> Held:
+) -> Translated:
     function, token = closure.node, translation.names.token
     inner = Variables(closure.variables, function)
     inner.dots = dots if any(part.name == "..." for part in function.parameters) else None
@@ -244,29 +248,30 @@ def _called(
         for name in arguments
     }
     first = next(
-        (name for name, held in arguments.items() if held.code.shape in ("column", "groups")), None
+        (name for name, value in arguments.items() if value.code.shape in ("column", "groups")),
+        None,
     )
-    for name, held in arguments.items():
-        if held.null:
-            held = translation.lessons.becomes.get((function, name), held)
+    for name, value in arguments.items():
+        if value.null:
+            value = translation.hints.later_values.get((function, name), value)
         elif any(
             part.name == name and getattr(part.value, "value", 0) is None
             for part in function.parameters
         ):
-            translation.lessons.becomes.setdefault((function, name), held)
-        held = replace(held.named(tokens[name]), constant=None)
-        if first and held.code.shape in ("column", "groups"):
-            same = held.code.frame == arguments[first].code.frame
+            translation.hints.later_values.setdefault((function, name), value)
+        value = replace(value.with_code(tokens[name]), constant=None)
+        if first and value.code.shape in ("column", "groups"):
+            same = value.code.frame == arguments[first].code.frame
             code = replace(
-                held.code,
+                value.code,
                 shape="column" if same else "vector",
                 frame=tokens[first] if same else None,
             )
-            held = replace(held, code=code)
-        inner.held[name] = held
-    if closure.is_open:
-        result, name = Held(Code(""), loose=False), closure.name
-        result = next((held for held in arguments.values() if held.is_table), result)
+            value = replace(value, code=code)
+        inner.defined[name] = value
+    if closure.is_in_progress:
+        result, name = Translated(Code(""), any_shape=False), closure.name
+        result = next((value for value in arguments.values() if value.is_table), result)
     else:
         result, name = _body(translation, closure, inner)
     texts, in_order = [], True
@@ -282,7 +287,7 @@ def _called(
         text = given.quotation.function if given.quotation and is_own else given.text
         in_order &= parameter not in by_name and parameter in declared
         texts.append(f"{text}" if in_order else f"{tokens[parameter]}={text}")
-    result = result.named(f"{name}({', '.join(texts)})")
+    result = result.with_code(f"{name}({', '.join(texts)})")
     if result.code.shape == "column":
         like = (
             arguments[first].code
@@ -290,7 +295,7 @@ def _called(
             else Code("", shape="vector")
         )
         result = replace(result, code=replace(result.code, shape=like.shape, frame=like.frame))
-    return replace(result, constant=None, edited="", grouping=None)
+    return replace(result, constant=None, stored_in="", grouping=None)
 
 
 def _signature(
@@ -301,21 +306,21 @@ def _signature(
     quoted = quoted_parameters(function)
     for parameter in function.parameters:
         name, default = parameter.name or "", parameter.value
-        held = inner.held.get(name)
-        if name == "..." or (held and held.closure):
+        translated = inner.defined.get(name)
+        if name == "..." or (translated and translated.closure):
             continue
-        token = held.text if held else translation.names.token(name)
+        token = translated.text if translated else translation.names.token(name)
         if default is None:
-            written.append(f"{token}=None" if has_default or not held else token)
-            has_default |= not held
-            if not held:
-                inner.held[name] = translation.lessons.becomes.get(
-                    (function, name), Held(Code(token), null=True)
-                ).named(token)
+            written.append(f"{token}=None" if has_default or not translated else token)
+            has_default |= not translated
+            if not translated:
+                inner.defined[name] = translation.hints.later_values.get(
+                    (function, name), Translated(Code(token), null=True)
+                ).with_code(token)
             continue
         value = _argument(translation, default, inner, name in quoted)
         if value.closure:
-            inner.held[name] = value
+            inner.defined[name] = value
             continue
         has_default = True
         if (is_literal(default) or value.quotation or value.code.is_fixed) and not value.is_list:
@@ -327,44 +332,44 @@ def _signature(
                 f"    {token} = {translation.names.uncaptured(value.text)}",
             ]
         if value.null:
-            value = translation.lessons.becomes.get((function, name), value)
-        inner.held[name] = held or value.named(token)
+            value = translation.hints.later_values.get((function, name), value)
+        inner.defined[name] = translated or value.with_code(token)
     declared = {part.name for part in function.parameters}
     written += [
-        f"{held.text}=None"
-        for name, held in inner.held.items()
-        if name not in declared and not held.closure
+        f"{translated.text}=None"
+        for name, translated in inner.defined.items()
+        if name not in declared and not translated.closure
     ]
-    inner.parameters = set(inner.held)
+    inner.parameters = set(inner.defined)
     return ", ".join(written), opening
 
 
-def _body(translation: Translation, closure: Closure, inner: Variables) -> tuple[Held, str]:
+def _body(translation: Translation, closure: Closure, inner: Variables) -> tuple[Translated, str]:
     function = closure.node
-    results: list[Held] = []
-    closure.is_open, inner.returns = True, results
+    results: list[Translated] = []
+    closure.is_in_progress, inner.returns = True, results
     try:
-        unreached = not translation.run.steps_in(function) and translation.unreached
-        with translation.where(unreached=unreached, edits_alone=False, before=[], target=""):
+        unreached = not translation.recording.steps_in(function) and translation.unreached
+        with translation.within(unreached=unreached, edits_alone=False, before=[], target=""):
             signature, opening = _signature(translation, function, inner)
             for name in _read_first(function, closure.variables):
                 outer = translation.value(Name(function.span, name), closure.variables)
                 inner.renamed[name] = translation.names.token(f"own_{name}", "local")
-                inner.held[name] = outer.named(inner.renamed[name])
+                inner.defined[name] = outer.with_code(inner.renamed[name])
                 opening.append(f"{inner.renamed[name]} = {outer.text}")
             lines = with_definitions(translation, translation.block(function.body, inner, results))
     finally:
-        closure.is_open = False
+        closure.is_in_progress = False
     declared = [f"{word} {translation.names.token(name)}" for name, word in inner.outer.items()]
     text = "\n".join([f"def {_SELF}({signature}):", *indented([*declared, *opening, *lines])])
-    if text not in closure.forms:
+    if text not in closure.versions:
         stem = translation.names.stem(closure.name)
-        closure.forms[text] = (
-            translation.names.token(stem, (function, text)) if closure.forms else closure.name
+        closure.versions[text] = (
+            translation.names.token(stem, (function, text)) if closure.versions else closure.name
         )
         if closure not in translation.closures:
-            translation.before += text.replace(_SELF, closure.forms[text], 1).split("\n")
-    result = results[0] if results else Held(Code(""), null=True)
+            translation.before += text.replace(_SELF, closure.versions[text], 1).split("\n")
+    result = results[0] if results else Translated(Code(""), null=True)
     for other in results[1:]:
         result = either(result, other)
-    return result, closure.forms[text]
+    return result, closure.versions[text]

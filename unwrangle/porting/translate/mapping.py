@@ -22,7 +22,7 @@ from unwrangle.porting.translate.nodes import (
     passed,
 )
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Held, Variables, held_table
+from unwrangle.porting.translate.variables import Translated, Variables, table_value
 
 _PURRR = re.compile(r"(i?map|map2|pmap|i?walk|walk2|pwalk)(_(dfr?|dfc|dbl|int|chr|lgl|vec))?")
 _SIGNATURES = {
@@ -50,7 +50,7 @@ MAPPERS = frozenset(
 )
 
 
-class Mapping:
+class MapCall:
     """A call that applies a function to each item of one or more lists."""
 
     def __init__(self, translation: Translation, node: Call, variables: Variables) -> None:
@@ -86,12 +86,14 @@ class Mapping:
         self.function = bare(function)
 
     def has_steps(self) -> bool:
-        run = self.translation.run
+        recording = self.translation.recording
         closure = functions.closure_for(self.translation, self.function, self.variables)
         bodies = [self.function, *([closure.node] if closure else [])]
         own = (self.variables.find(name) for body in bodies for name in names_in(body))
-        bodies += [held.closure.node for held in own if held and held.closure]
-        return run.site_at(self.node) in run.passes or any(map(run.steps_in, bodies))
+        bodies += [value.closure.node for value in own if value and value.closure]
+        return recording.site_at(self.node) in recording.passes or any(
+            map(recording.steps_in, bodies)
+        )
 
     def is_off(self, *names: str) -> bool:
         return any(
@@ -111,7 +113,7 @@ class Mapping:
         names = [*defaults, *(f"item{number}" for number in range(count))]
         return [token(name, "item") for name in names[:count]]
 
-    def written_out(self, items: Sequence[Held]) -> tuple[Node | None, dict[str, Held]]:
+    def written_out(self, items: Sequence[Translated]) -> tuple[Node | None, dict[str, Translated]]:
         """The body of a function that stands in the call, and its names for these items."""
         function = self.function
         if (body := formula_body(function)) is not None:
@@ -126,7 +128,7 @@ class Mapping:
             return function.body, dict(zip(names, items, strict=True))
         return None, {}
 
-    def applied(self, items: Sequence[Held], names: Sequence[str | None] = ()) -> Held:
+    def applied(self, items: Sequence[Translated], names: Sequence[str | None] = ()) -> Translated:
         """The function's value for these items."""
         function, translation = self.function, self.translation
         body, bound = self.written_out(items)
@@ -134,7 +136,7 @@ class Mapping:
             functions.is_one_expression(function) and not any(names)
         )
         if body and is_plain:
-            with translation.where(callers=(*translation.callers, self.node.span)):
+            with translation.within(callers=(*translation.callers, self.node.span)):
                 return translation.value(body, self.variables.inside(bound))
         span = replace(function.span, end=function.span.start)
         bound = {f"..item{place}": item for place, item in enumerate(items)}
@@ -152,15 +154,17 @@ class Mapping:
             call = Index(
                 span, Name(span, "..item0"), self.extra, double=function.span.text.count("[") == 2
             )
-        with translation.where(callers=(*translation.callers, self.node.span)):
+        with translation.within(callers=(*translation.callers, self.node.span)):
             return translation.value(call, self.variables.inside(bound))
 
-    def loop(self, lists: list[Held]) -> tuple[str, str | None, list[Held], list[str | None]]:
+    def loop(
+        self, lists: list[Translated]
+    ) -> tuple[str, str | None, list[Translated], list[str | None]]:
         """The head of a `for`, the code of each result's name if it has one, and the items."""
         first, token = lists[0], self.translation.names.token
         if self.stem[0] == "p" and first.table and len(lists) == 1:
             row, columns = token("row", "item"), first.code.columns
-            items = [Held(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
+            items = [Translated(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
             return (
                 f"for _, {row} in {first.code}.astype(object).iterrows()",
                 None,
@@ -171,16 +175,18 @@ class Mapping:
         targets = self.targets(
             len(lists) + with_key, ("item", "name") if with_key else ("item", "other")
         )
-        items = [item_of(held).named(target) for held, target in zip(lists, targets, strict=False)]
+        items = [
+            item_of(value).with_code(target) for value, target in zip(lists, targets, strict=False)
+        ]
         names_texts = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_off(
             "USE.NAMES"
         )
         key = targets[-1] if with_key else token("name", "key")
         if with_key:
-            items.append(Held(Code(key, "text" if is_dict else "integer", nullable=False)))
+            items.append(Translated(Code(key, "text" if is_dict else "integer", nullable=False)))
         if len(lists) > 1:
             pairs = zip(targets, lists, strict=True)
-            sources = {target: each_item(held) for target, held in pairs}
+            sources = {target: each_item(value) for target, value in pairs}
             sources = {key: first.text, **sources} if is_dict else sources
             head = f"for {', '.join(sources)} in zip({', '.join(sources.values())}, strict=True)"
         elif is_dict:
@@ -194,35 +200,39 @@ class Mapping:
         )
         return head, named, items, self.names
 
-    def lists(self) -> list[Held]:
+    def lists(self) -> list[Translated]:
         """A vector that `set_names` names after itself is a dict."""
         found = []
         for node in self.over:
-            held = self.translation.value(node, self.variables)
-            if held.code.is_series and held.text.startswith("with_names("):
-                held = replace(held, code=Code(f"{held.code}.to_dict()", held.code.type, "dict"))
-            found.append(held)
+            value = self.translation.value(node, self.variables)
+            if value.code.is_series and value.text.startswith("with_names("):
+                value = replace(
+                    value, code=Code(f"{value.code}.to_dict()", value.code.type, "dict")
+                )
+            found.append(value)
         return found
 
 
 def mapped(
     translation: Translation, node: Node, variables: Variables, last_resort: bool = False
-) -> Held | None:
+) -> Translated | None:
     """None where the readers of expressions and verbs should try first."""
     if callee(node) not in MAPPERS or not isinstance(node, Call):
         return None
-    mapping = Mapping(translation, node, variables)
+    mapping = MapCall(translation, node, variables)
     if any(isinstance(part, Name) and part.id == ".SD" for part in walk(node)):
         return None
     lists = mapping.lists()
     if mapping.name.startswith("group_"):
         return _for_each_group(mapping, lists[0])
     if lists[0].is_table and mapping.stem[0] != "p":
-        if not (last_resort or translation.run.steps_in(mapping.function)):
+        if not (last_resort or translation.recording.steps_in(mapping.function)):
             return None
         lists[0] = _columns_of(lists[0])
     if not (
-        last_resort or mapping.has_steps() or any(held.item or held.holds_tables for held in lists)
+        last_resort
+        or mapping.has_steps()
+        or any(value.item or value.holds_tables for value in lists)
     ):
         return None
     if mapping.name.lower() == "reduce":
@@ -235,7 +245,7 @@ def mapped(
     ending, source = mapping.ending, mapping.given.get(".id")
     keyed = key and not (ending.startswith("df") and not source)
     text = f"{{{key}: {result.code} {head}}}" if keyed else f"[{result.code} {head}]"
-    borrowed = result.borrowed or any(held.borrowed for held in lists)
+    unreproducible = result.unreproducible or any(value.unreproducible for value in lists)
     if ending.startswith("df"):
         return _bound(mapping, text, result)
     simplifies = mapping.name in ("sapply", "vapply", "mapply") and not mapping.is_off(
@@ -246,21 +256,27 @@ def mapped(
             if result.is_table or result.is_list:
                 raise Unreadable(f"{mapping.name}() that gives a matrix is not supported")
             text = text.replace(str(result.code), f"{result.code}.item()", 1)
-        return Held(Code(f"vector({text})", result.code.type, "vector"), borrowed=borrowed)
+        return Translated(
+            Code(f"vector({text})", result.code.type, "vector"), unreproducible=unreproducible
+        )
     type = result.code.type if result.code.shape == "scalar" else "other"
-    return Held(Code(text, type, "dict" if keyed else "list"), item=result, borrowed=borrowed)
+    return Translated(
+        Code(text, type, "dict" if keyed else "list"), item=result, unreproducible=unreproducible
+    )
 
 
-def _columns_of(table: Held) -> Held:
+def _columns_of(table: Translated) -> Translated:
     """A table as the list of its columns."""
     types = {type.replace("integer", "number") for type in table.code.columns.values()}
     alike = [Code("", type) for type in table.code.columns.values()] if len(types) == 1 else []
-    item = Held(Code("", common_type(*alike) if alike else "other", "vector"))
-    columns = f"{table.code}.drop(columns={ROW_NAMES!r})" if table.indexed else str(table.code)
-    return Held(Code(f"dict({columns}.items())", "other", "dict"), item=item)
+    item = Translated(Code("", common_type(*alike) if alike else "other", "vector"))
+    columns = (
+        f"{table.code}.drop(columns={ROW_NAMES!r})" if table.has_row_names else str(table.code)
+    )
+    return Translated(Code(f"dict({columns}.items())", "other", "dict"), item=item)
 
 
-def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
+def _for_each_group(mapping: MapCall, grouped: Translated) -> Translated:
     table = grouped.table
     if not (table and table.groups) or grouped.grouping or table.keeps_empty_groups:
         raise Unreadable(f"{mapping.name}() is supported on groups whose keys are written out")
@@ -269,18 +285,20 @@ def _for_each_group(mapping: Mapping, grouped: Held) -> Held:
     own = [column for column in table.columns if keeps or column.name not in table.groups]
     parts = (own, [table[name] for name in table.groups])
     items = [
-        held_table(name, Table(tuple(part), table.rows, form="tibble"))
+        table_value(name, Table(tuple(part), table.rows, form="tibble"))
         for name, part in zip(names, parts, strict=True)
     ]
     result = mapping.applied(items)
     groups = f"keyed_groups({grouped.text}, {list(table.groups)}{', keep=True' * keeps})"
     head = f"for {', '.join(names)} in {groups}"
     if mapping.name == "group_map":
-        return Held(Code(f"[{result.code} {head}]", "other", "list"), item=result)
-    return Held(Code(f"bind_rows([bind_columns({names[1]}, {result.code}) {head}])", shape="table"))
+        return Translated(Code(f"[{result.code} {head}]", "other", "list"), item=result)
+    return Translated(
+        Code(f"bind_rows([bind_columns({names[1]}, {result.code}) {head}])", shape="table")
+    )
 
 
-def _bound(mapping: Mapping, tables: str, like: Held) -> Held:
+def _bound(mapping: MapCall, tables: str, like: Translated) -> Translated:
     """The tables of `map_dfr` as one."""
     if like.code.shape == "dict":
         tables = f"[new_table(row) for row in {tables}]"
@@ -294,30 +312,30 @@ def _bound(mapping: Mapping, tables: str, like: Held) -> Held:
         else f"bind_rows({tables}{named})"
     )
     return (
-        held_table(text, like.table, indexed=like.indexed)
+        table_value(text, like.table, has_row_names=like.has_row_names)
         if like.table
-        else Held(Code(text, shape="table"))
+        else Translated(Code(text, shape="table"))
     )
 
 
-def _reduced(mapping: Mapping, items: Held) -> Held | None:
+def _reduced(mapping: MapCall, items: Translated) -> Translated | None:
     translation = mapping.translation
-    site = translation.run.site_at(mapping.node)
-    passes = translation.run.passes.get(site, []) if site else []
+    site = translation.recording.site_at(mapping.node)
+    passes = translation.recording.passes.get(site, []) if site else []
     start = mapping.given.get("init") or mapping.given.get(".init")
     first = translation.value(start, mapping.variables) if start else item_of(items)
     if not start and items.items:
         first = next(iter(items.items.values()))
     so_far = (
-        held_table("", passes[0].outputs[0], indexed=first.indexed)
+        table_value("", passes[0].outputs[0], has_row_names=first.has_row_names)
         if passes and passes[0].outputs
         else first
     )
     names = mapping.targets(2, ("so_far", "item"))
-    result = mapping.applied([so_far.named(names[0]), item_of(items).named(names[1])])
+    result = mapping.applied([so_far.with_code(names[0]), item_of(items).with_code(names[1])])
     arguments = [
         f"lambda {', '.join(names)}: {result.code}",
         each_item(items),
         *[first.text] * bool(start),
     ]
-    return result.named(f"functools.reduce({', '.join(arguments)})")
+    return result.with_code(f"functools.reduce({', '.join(arguments)})")

@@ -15,7 +15,9 @@ from collections.abc import Collection, Iterable
 from unwrangle.emit.context import tidy
 from unwrangle.wording.escaping import one_line
 
-STEP, NOTE, STATEMENT = "_unwrangle_step_", "_unwrangle_note_", "_unwrangle_statement_"
+STEP = "_unwrangle_step_"
+NOTE = "_unwrangle_note_"
+STATEMENT = "_unwrangle_statement_"
 PROBE_FILE = "_unwrangle_probe_file_"
 """Stands for the path of a save that is run again for the check."""
 NEVER = 999_999

@@ -89,8 +89,8 @@ def is_plot(node: Node, variables: Variables) -> bool:
 
 
 def has_effects(translation: Translation, node: Node) -> bool:
-    run = translation.run
-    passes = (ran for site in run.steps_in(node) for ran in run.passes[site])
+    recording = translation.recording
+    passes = (ran for site in recording.steps_in(node) for ran in recording.passes[site])
     to_file = any(
         called_name(part) in ("cat", "writeLines", "dput", "capture.output")
         and (
@@ -114,38 +114,44 @@ def has_effects(translation: Translation, node: Node) -> bool:
     )
 
 
-def why_set_aside(
+def reason_to_omit(
     translation: Translation, node: Node, variables: Variables, is_value: bool = False
 ) -> str | None:
     """For a statement that cannot be translated. None if it must fail the port."""
-    if node.span in translation.lessons.needed or has_effects(translation, node):
+    if node.span in translation.hints.required or has_effects(translation, node):
         return None
     sets = assigned_in(node)
-    if any(site.target in sets for site in translation.run.steps_in(node)):
+    if any(site.target in sets for site in translation.recording.steps_in(node)):
         return None
     calls, value = calls_in(node), last_call(node)
     head = called_name(value) or ""
     used = (variables.find(name) for name in names_in(node))
-    lost = [held.lost[1] for held in used if held and held.lost]
-    own = [held.closure.node for name in calls if (held := variables.find(name)) and held.closure]
+    omitted = [translated.omitted[1] for translated in used if translated and translated.omitted]
+    own = [
+        translated.closure.node
+        for name in calls
+        if (translated := variables.find(name)) and translated.closure
+    ]
     if any(has_effects(translation, function) for function in own):
         return None
     if _SETTINGS.fullmatch(head) and not sets:
         return SETTING
     if not sets and {"library", "require", "install.packages"} & {*calls, *names_in(node)}:
-        return None if translation.run.steps_in(node) else SETTING
+        return None if translation.recording.steps_in(node) else SETTING
     is_harmless = not head or is_understood(head) or bool(own) or head in callees.PASSING
     if isinstance(value, Branch | Loop):
         is_harmless = all(is_understood(name) or variables.find(name) for name in calls)
     if is_harmless or sets or any(map(is_plot_function, calls)):
-        if PLOT in lost or any(map(is_plot_function, calls)):
+        if PLOT in omitted or any(map(is_plot_function, calls)):
             return PLOT
-        if MODEL in lost or any(map(_MODELS.fullmatch, calls)):
+        if MODEL in omitted or any(map(_MODELS.fullmatch, calls)):
             return MODEL
     # Code that never ran may make a table, for all that the run can tell.
     if (is_value or (sets and translation.unreached)) and head not in _SHOWS - {"head", "tail"}:
         return None
     if not sets:
-        return OUTPUT if is_harmless or (lost and not isinstance(bare(node), Assignment)) else None
+        return (
+            OUTPUT if is_harmless or (omitted and not isinstance(bare(node), Assignment)) else None
+        )
     is_used = all(translation.mentions.count(name) > 1 for name in sets)
     return "a value that no table depends on" if is_used or is_harmless else None

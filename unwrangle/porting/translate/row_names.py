@@ -9,8 +9,8 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.nodes import callee
-from unwrangle.porting.translate.translation import Lessons
-from unwrangle.porting.translate.variables import Held
+from unwrangle.porting.translate.translation import Hints
+from unwrangle.porting.translate.variables import Translated
 
 _TAKE_ROWS = (op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing, op.SplitTable)
 _BASE_ROW_VERBS = "subset head tail unique na.omit na.exclude split".split()
@@ -26,7 +26,7 @@ _RENUMBER = (
 )
 
 
-def keeps_numbers(node: Node, plan: Plan, main: Held) -> bool:
+def keeps_numbers(node: Node, plan: Plan, main: Translated) -> bool:
     """Whether this is one of base R's ways to take rows."""
     is_base = isinstance(node, Index) or callee(node) in _BASE_ROW_VERBS
     takes = any(isinstance(operation, _TAKE_ROWS) for operation in plan.operations)
@@ -34,35 +34,39 @@ def keeps_numbers(node: Node, plan: Plan, main: Held) -> bool:
 
 
 def with_numbers(
-    result: Held, node: Node, plan: Plan, main: Held | None, inputs: list[Held]
-) -> Held:
+    result: Translated, node: Node, plan: Plan, main: Translated | None, inputs: list[Translated]
+) -> Translated:
     """The step's result, with what has become of its row numbers."""
     if not (main and result.table and result.table.form == "frame"):
         return result
-    if keeps_numbers(node, plan, main) and main.numbers == "plain":
-        has_names = main.indexed and not main.numbered_at
+    if keeps_numbers(node, plan, main) and main.row_numbers == "plain":
+        has_names = main.has_row_names and not main.numbered_at
         return (
             result
             if has_names
-            else replace(result, numbers="kept", numbered_at=frozenset({node.span}))
+            else replace(result, row_numbers="kept", numbered_at=frozenset({node.span}))
         )
     if callee(node) in ("rbind", "do.call", "Reduce") and any(
         isinstance(o, op.Stack) for o in plan.operations
     ):
-        plain = all(held.one.numbers == "plain" and held.code.shape != "dict" for held in inputs)
-        return result if plain else replace(result, numbers="mixed")
+        plain = all(
+            value.element.row_numbers == "plain" and value.code.shape != "dict" for value in inputs
+        )
+        return result if plain else replace(result, row_numbers="mixed")
     if not keeps_numbers(node, plan, main) and any(
         isinstance(o, _RENUMBER) for o in plan.operations
     ):
         return result
-    return replace(result, numbers=main.numbers, numbered_at=main.numbered_at)
+    return replace(result, row_numbers=main.row_numbers, numbered_at=main.numbered_at)
 
 
-def check_saved_numbers(code: str, saved: Held, lessons: Lessons) -> None:
+def check_saved_numbers(code: str, saved: Translated, hints: Hints) -> None:
     if "write_table" not in code or "row_names=False" in code:
         return
-    if saved.numbers == "mixed" or (saved.table and saved.table.index and not saved.indexed):
+    if saved.row_numbers == "mixed" or (
+        saved.table and saved.table.index and not saved.has_row_names
+    ):
         raise Unreadable(
             "it writes row names that R made up; give it row.names = FALSE if they are not wanted"
         )
-    lessons.numbered |= saved.numbered_at
+    hints.row_numbered |= saved.numbered_at

@@ -6,37 +6,26 @@ import keyword
 import sys
 from pathlib import Path
 
-from unwrangle.core.syntax import (
-    Call,
-    Constant,
-    Function,
-    Program,
-    walk,
-)
+from unwrangle.core.syntax import Call, Constant, Function, Program, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.marks import plain_name
-from unwrangle.porting.translate.nodes import (
-    assigned_in,
-    callee,
-    matched,
-    names_in,
-)
+from unwrangle.porting.translate.nodes import assigned_in, callee, matched, names_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.values import exported
 from unwrangle.porting.translate.variables import Variables
 
 
 def load(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    run = translation.run
-    site = run.site_at(node)
+    recording = translation.recording
+    site = recording.site_at(node)
     if (
         not site
-        or site not in run.passes
+        or site not in recording.passes
         or variables is not translation.top
-        or len(run.passes[site]) > 1
+        or len(recording.passes[site]) > 1
     ):
         raise Unreadable(f"{callee(node)}() is supported once, at the top level, for tables")
-    ran = run.passes[site][0]
+    ran = recording.passes[site][0]
     translation.covered.append(node.span)
     names = {value.id: name for name, value in ran.values.items() if value in ran.outputs}  # type: ignore[union-attr]
     if len(names) < len(ran.outputs):
@@ -45,7 +34,7 @@ def load(translation: Translation, node: Call, variables: Variables) -> list[str
 
 
 def _sourced(translation: Translation, node: Call, variables: Variables) -> Program:
-    own = translation.run.trace.script.sources
+    own = translation.recording.trace.script.sources
     programs = [program for source, program in translation.programs.items() if source not in own]
     texts = [str(part.value) for part in walk(node) if isinstance(part, Constant)]
     for program in programs:
@@ -79,7 +68,7 @@ def source(translation: Translation, node: Call, variables: Variables) -> list[s
     while (
         name in sys.stdlib_module_names
         or keyword.iskeyword(name)
-        or name in ("pandas", "numpy", translation.choices.stem)
+        or name in ("pandas", "numpy", translation.options.stem)
     ):
         name += "_"
     is_alone = variables is top and any(
@@ -88,16 +77,16 @@ def source(translation: Translation, node: Call, variables: Variables) -> list[s
     if (
         shares
         or not is_alone
-        or name in (*translation.modules, *translation.lessons.inlined)
-        or not translation.choices.has_folder
+        or name in (*translation.modules, *translation.hints.inlined_files)
+        or not translation.options.has_folder
     ):
         return [
             f"# {Path(program.source.path).name!r}, which shares its variables with this file:",
             *translation.block(body, variables, "drop"),
         ]
-    before = set(top.held)
+    before = set(top.defined)
     translation.modules[name] = translation.block(body, top, "drop")
     translation.imports[name] = {
-        each: held for each, held in top.held.items() if each not in before
+        each: value for each, value in top.defined.items() if each not in before
     }
     return [f"@import {name}"]

@@ -9,9 +9,7 @@ from unwrangle.core.source import Span
 from unwrangle.core.syntax import Assignment, Block, Branch, Function, Node, Operator, Pipe, bare
 from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate import assignments, control, effects, functions
-from unwrangle.porting.translate import omissions as aside
-from unwrangle.porting.translate.assignments import To
+from unwrangle.porting.translate import assignments, control, effects, functions, omissions
 from unwrangle.porting.translate.document import Excerpt
 from unwrangle.porting.translate.marks import NOTE_MARK, STATEMENT, comment
 from unwrangle.porting.translate.nodes import (
@@ -25,7 +23,7 @@ from unwrangle.porting.translate.nodes import (
 from unwrangle.porting.translate.stubs import r_code, stub_value
 from unwrangle.porting.translate.translation import Translation, contained
 from unwrangle.porting.translate.values import PASSING_ON
-from unwrangle.porting.translate.variables import Held, Variables
+from unwrangle.porting.translate.variables import Destination, Target, Translated, Variables
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.wording.escaping import one_line
 
@@ -46,7 +44,7 @@ def author_comment(span: Span) -> str:
     )
 
 
-def block(translation: Translation, node: Node, variables: Variables, to: To) -> list[str]:
+def block(translation: Translation, node: Node, variables: Variables, to: Destination) -> list[str]:
     """The statements in braces. The value of the last goes to `to`."""
     statements, source = statements_of(node), node.span.source
     is_whole = node is translation.programs[source].body
@@ -77,7 +75,7 @@ def block(translation: Translation, node: Node, variables: Variables, to: To) ->
         between(start, statement.span.start)
         own = to if is_top or statement is statements[-1] else "drop"
         if is_top:
-            with translation.where(opening=[]):
+            with translation.within(opening=[]):
                 written = _statement(translation, statement, variables, own)
                 lines += [*translation.opening, *written]
         else:
@@ -87,14 +85,18 @@ def block(translation: Translation, node: Node, variables: Variables, to: To) ->
     return lines
 
 
-def _statement(translation: Translation, node: Node, variables: Variables, to: To) -> list[str]:
-    held = dict(variables.held)
+def _statement(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> list[str]:
+    value = dict(variables.defined)
     found = (variables.find(name) for name in names_in(node))
-    borrows = any(each and each.borrowed for each in found) or aside.draws_or_reads_clock(node)
-    with translation.where(before=[], edits_alone=False, target=""):
+    is_unreproducible = any(
+        each and each.unreproducible for each in found
+    ) or omissions.draws_or_reads_clock(node)
+    with translation.within(before=[], edits_alone=False, target=""):
         kept = dict(translation.stubs), list(translation.opening)
         try:
-            if reason := translation.lessons.refused.get(
+            if reason := translation.hints.rejected.get(
                 Span(node.span.source, node.span.start, -1)
             ):
                 raise Unreadable(reason)
@@ -103,31 +105,36 @@ def _statement(translation: Translation, node: Node, variables: Variables, to: T
                 and node.test.span.text in ("FALSE", "F")
                 and not node.otherwise
             ):
-                translation.set_aside[node.span] = "it never runs"
+                translation.omissions[node.span] = "it never runs"
                 return _as_comment(translation, node, "it never runs")
-            if aside.is_plot(node, variables) and aside.why_set_aside(translation, node, variables):
+            if omissions.is_plot(node, variables) and omissions.reason_to_omit(
+                translation, node, variables
+            ):
                 raise Unreadable("plots are not supported")
             with contained():
                 lines = _translated(translation, node, variables, to)
         except Unreadable as reason:
-            variables.held, translation.before = held, []
+            variables.defined, translation.before = value, []
             translation.stubs = kept[0]
             translation.opening[:] = [
                 line for line in translation.opening if line in kept[1] or "EXPORTED" in line
             ]
-            why = aside.why_set_aside(translation, node, variables, not isinstance(to, str))
-            may_fail = translation.run.trace.may_fail(node.span.source)
-            if may_fail and not translation.run.steps_in(node) and not why:
+            why = omissions.reason_to_omit(translation, node, variables, not isinstance(to, str))
+            may_fail = translation.recording.trace.may_fail(node.span.source)
+            if may_fail and not translation.recording.steps_in(node) and not why:
                 why = "it may fail in R, and made no table"
             if why:
-                return _set_aside(translation, node, variables, to, why)
-            lines, borrows = _not_ported(translation, node, variables, to, str(reason)), True
+                return _omit(translation, node, variables, to, why)
+            lines, is_unreproducible = (
+                _not_ported(translation, node, variables, to, str(reason)),
+                True,
+            )
         before = translation.before
     if not any(line and not line.startswith(("#", "@", "from ")) for line in lines):
         return [*before, *lines]
-    if (node, borrows) not in translation.statements:
-        translation.statements.append((node, borrows))
-    mark = f"{STATEMENT}({translation.statements.index((node, borrows))})"
+    if (node, is_unreproducible) not in translation.statements:
+        translation.statements.append((node, is_unreproducible))
+    mark = f"{STATEMENT}({translation.statements.index((node, is_unreproducible))})"
     return [*before, *_comments_inside(translation, node, lines), mark, *lines]
 
 
@@ -142,7 +149,9 @@ def _comments_inside(translation: Translation, node: Node, lines: list[str]) -> 
     return [author_comment(span) for span in left]
 
 
-def _translated(translation: Translation, node: Node, variables: Variables, to: To) -> list[str]:
+def _translated(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> list[str]:
     if (
         isinstance(node, Operator)
         and node.symbol == "("
@@ -198,7 +207,7 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
         return assignments.into_part(translation, node, variables)
     if function := functions.function_in(node.value):
         return functions.define(translation, name, function, variables)
-    to = assignments.Target(name, node.operator in ("<<-", "->>"), node.value)
+    to = Target(name, node.operator in ("<<-", "->>"), node.value)
     value = node.value
     names = {part.name for part in getattr(value, "arguments", ())}
     if callee(value) == "table" and names - {None, "useNA", "exclude"}:
@@ -208,26 +217,28 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
     return _translated(translation, value, variables, to)
 
 
-def _set_aside(
-    translation: Translation, node: Node, variables: Variables, to: To, why: str
+def _omit(
+    translation: Translation, node: Node, variables: Variables, to: Destination, why: str
 ) -> list[str]:
-    if node.span in translation.lessons.written_out:
+    if node.span in translation.hints.inlined_values:
         why = "written out where it is used"
-    translation.set_aside[node.span] = why
-    lost = Held(Code("None"), lost=(node, why))
+    translation.omissions[node.span] = why
+    omitted = Translated(Code("None"), omitted=(node, why))
     is_plain = isinstance(node, Assignment) and assignments.is_whole(node.targets[0])
     if (
         is_plain
         and isinstance(node, Assignment)
-        and not aside.draws_or_reads_clock(node)
-        and not translation.run.steps_in(node)
+        and not omissions.draws_or_reads_clock(node)
+        and not translation.recording.steps_in(node)
     ):
-        lost = replace(lost, made_of={name: variables.find(name) for name in names_in(node.value)})
-    variables.held |= dict.fromkeys(assigned_in(node), lost)
+        omitted = replace(
+            omitted, made_of={name: variables.find(name) for name in names_in(node.value)}
+        )
+    variables.defined |= dict.fromkeys(assigned_in(node), omitted)
     if isinstance(to, list):
-        to.append(lost)
-    elif isinstance(to, assignments.Target):
-        variables.held[to.name] = lost
+        to.append(omitted)
+    elif isinstance(to, Target):
+        variables.defined[to.name] = omitted
     return _as_comment(translation, node, why)
 
 
@@ -238,7 +249,7 @@ def _as_comment(translation: Translation, node: Node, why: str) -> list[str]:
 
 
 def _not_ported(
-    translation: Translation, node: Node, variables: Variables, to: To, reason: str
+    translation: Translation, node: Node, variables: Variables, to: Destination, reason: str
 ) -> list[str]:
     inner = bare(node)
     translation.placed.update(
@@ -246,10 +257,10 @@ def _not_ported(
     )
     names = list(dict.fromkeys(assigned_in(node)))
     if isinstance(inner, Assignment) and (name := target_name(inner.targets[0])):
-        held = stub_value(
+        value = stub_value(
             translation, node, variables, reason, _like(translation, node, name), name
         )
-        return assignments.deliver(translation, held, variables, assignments.Target(name))
+        return assignments.deliver(translation, value, variables, Target(name))
     lines = assignments.deliver(
         translation,
         stub_value(translation, node, variables, reason),
@@ -258,13 +269,17 @@ def _not_ported(
     )
     for name in names:
         like = _like(translation, node, name)
-        held = stub_value(translation, node, variables, reason, like, name, made=True)
-        lines += assignments.deliver(translation, held, variables, assignments.Target(name))
+        value = stub_value(translation, node, variables, reason, like, name, made=True)
+        lines += assignments.deliver(translation, value, variables, Target(name))
     return lines
 
 
 def _like(translation: Translation, node: Node, name: str) -> object:
     """What the variable held in the run."""
-    run = translation.run
-    made = [run.passes[site][0].outputs for site in run.steps_in(node) if site.target == name]
-    return made[-1][0] if made and len(made[-1]) == 1 else run.seen.get(name)
+    recording = translation.recording
+    made = [
+        recording.passes[site][0].outputs
+        for site in recording.steps_in(node)
+        if site.target == name
+    ]
+    return made[-1][0] if made and len(made[-1]) == 1 else recording.seen.get(name)

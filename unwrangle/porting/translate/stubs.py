@@ -17,8 +17,8 @@ from unwrangle.porting.translate.idioms import nearest_idioms
 from unwrangle.porting.translate.marks import NEVER, STATEMENT, STEP, comment, indented, plain_name
 from unwrangle.porting.translate.nodes import callee, calls_in, last_call, names_in
 from unwrangle.porting.translate.omissions import has_effects, is_understood
-from unwrangle.porting.translate.translation import Step, Stub, Translation
-from unwrangle.porting.translate.variables import Held, Variables, held_table, held_value
+from unwrangle.porting.translate.translation import Stub, TranslatedStep, Translation
+from unwrangle.porting.translate.variables import Translated, Variables, table_value, value_like
 from unwrangle.r_support.literals import backticked
 from unwrangle.r_support.sites import is_by_reference
 
@@ -32,8 +32,10 @@ def r_code(span: Span) -> str:
     return textwrap.dedent(margin + span.text.replace("\r\n", "\n"))
 
 
-def stub_step(translation: Translation, ran: StepRan, variables: Variables, reason: str) -> Held:
-    site, given, edits = ran.site, dict[str, Held](), list[Edit]()
+def stub_step(
+    translation: Translation, ran: StepRan, variables: Variables, reason: str
+) -> Translated:
+    site, given, edits = ran.site, dict[str, Translated](), list[Edit]()
     piped = next((name for name in "._" if site.piped and name in ran.values), None)
     if piped:
         given["piped"] = translation.value(Name(site.span, piped), variables)
@@ -41,7 +43,7 @@ def stub_step(translation: Translation, ran: StepRan, variables: Variables, reas
     for part in () if isinstance(site.node, Assignment) else list(walk(site.node))[1:]:
         if (
             part.span.start >= done
-            and translation.run.steps_in(part)
+            and translation.recording.steps_in(part)
             and reference(part) in ran.values
         ):
             try:
@@ -60,19 +62,22 @@ def stub_step(translation: Translation, ran: StepRan, variables: Variables, reas
     names = [name for name in names_in(site.node) if name in ran.values or variables.find(name)]
     text = _stub(translation, site.node, variables, reason, code, given, names, ran)
     if len(ran.outputs) == 1:
-        result = held_table(text, ran.outputs[0], indexed=ran.outputs[0].index > 0)
+        result = table_value(text, ran.outputs[0], has_row_names=ran.outputs[0].index > 0)
         edited = variables.find(site.target or "") if isinstance(site.node, Assignment) else None
-        if edited and edited.numbers == "kept":
+        if edited and edited.row_numbers == "kept":
             result = replace(
-                result, indexed=edited.indexed, numbers="kept", numbered_at=edited.numbered_at
+                result,
+                has_row_names=edited.has_row_names,
+                row_numbers="kept",
+                numbered_at=edited.numbered_at,
             )
     elif ran.outputs:
-        item = held_table("", ran.outputs[0])
-        result = Held(
+        item = table_value("", ran.outputs[0])
+        result = Translated(
             Code(text, "other", "dict" if callee(site.node) == "split" else "list"), item=item
         )
     else:
-        result = held_value(text, ran.inputs[0] if ran.inputs else None)
+        result = value_like(text, ran.inputs[0] if ran.inputs else None)
     edited = variables.find(site.target or "")
     if (
         is_by_reference(site.node)
@@ -81,8 +86,10 @@ def stub_step(translation: Translation, ran: StepRan, variables: Variables, reas
         and not translation.edits_alone
     ):
         text = f"update_in_place({edited.text}, {text})"
-    step = Step(site, tuple(translation.run.passes[site]), result=result, is_stub=True)
-    return result.named(f"{text}.{STEP}({translation.number(step)})")
+    step = TranslatedStep(
+        site, tuple(translation.recording.passes[site]), result=result, is_stub=True
+    )
+    return result.with_code(f"{text}.{STEP}({translation.number(step)})")
 
 
 def stub_value(
@@ -93,17 +100,17 @@ def stub_value(
     like: Any = None,
     sets: str | None = None,
     made: bool = False,
-) -> Held:
+) -> Translated:
     """A statement's value, or that of the variable which it `sets`, or has already `made`."""
     if made and sets:
-        text = f"run_in_r({backticked(sets)!r}, {{}})" if translation.choices.keep_r else "None"
+        text = f"run_in_r({backticked(sets)!r}, {{}})" if translation.options.keep_r else "None"
     else:
         code = node.span.text + (f"\n{backticked(sets)}" if sets else "")
         plain = isinstance(node, Assignment) and isinstance(node.targets[0], Name)
         names = names_in(node.value if isinstance(node, Assignment) and plain else node)
         text = _stub(translation, node, variables, reason, code, {}, names)
-    held = held_value(text, like) if like is not None else Held(Code(text))
-    return replace(held, borrowed=True)
+    value = value_like(text, like) if like is not None else Translated(Code(text))
+    return replace(value, unreproducible=True)
 
 
 def _stub(
@@ -112,20 +119,20 @@ def _stub(
     variables: Variables,
     reason: str,
     code: str,
-    given: dict[str, Held],
+    given: dict[str, Translated],
     names: list[str],
     ran: StepRan | None = None,
 ) -> str:
     """Defines a function above the statement, and gives the call to it."""
     span, definitions = node.span, []
     for name in names:
-        held = variables.find(name)
-        if held and held.lost:
-            translation.lessons.needed.add(held.lost[0].span)
-        elif held and held.closure:
-            definitions.append(f"{backticked(name)} <- {held.closure.node.span.text}")
-            names += [inner for inner in names_in(held.closure.node) if inner not in names]
-        elif held and name not in "._":
+        value = variables.find(name)
+        if value and value.omitted:
+            translation.hints.required.add(value.omitted[0].span)
+        elif value and value.closure:
+            definitions.append(f"{backticked(name)} <- {value.closure.node.span.text}")
+            names += [inner for inner in names_in(value.closure.node) if inner not in names]
+        elif value and name not in "._":
             given[name] = translation.value(Name(span, name), variables)
     place = replace(span.place, file=Path(span.place.file).name)
     idioms = nearest_idioms(ran.site) if ran else ()
@@ -139,7 +146,7 @@ def _stub(
     ]
     if idioms:
         body += ["# The nearest pandas idioms:", *comment(textwrap.indent("\n".join(idioms), "  "))]
-    if translation.choices.keep_r:
+    if translation.options.keep_r:
         whole = "\n".join([*definitions, *_restored(given), code.replace("\r\n", "\n")])
         values = ", ".join(f"{name!r}: {token}" for name, token in parameters.items())
         packages = [
@@ -156,23 +163,23 @@ def _stub(
             f"def {function}({', '.join(parameters.values())}):",
             *indented(body),
         ]
-    first, *others = [held.text for held in given.values()] or [""]
+    first, *others = [value.text for value in given.values()] or [""]
     if "piped" in given and given["piped"].is_table:
         return f"({first}).pipe({', '.join([function, *others])})"
     return f"{function}({', '.join([first, *others])})"
 
 
-def _restored(given: dict[str, Held]) -> list[str]:
+def _restored(given: dict[str, Translated]) -> list[str]:
     """R code that gives each table the class and the groups that it had."""
     lines = []
-    for name, held in given.items():
+    for name, value in given.items():
         code = name = backticked(name)
-        if held.table and held.table.form in _CONVERSIONS:
-            code = f"{_CONVERSIONS[held.table.form]}({code})"
-        if held.table and (held.table.groups or held.table.rowwise):
-            verb = "rowwise" if held.table.rowwise else "group_by"
-            code = f"dplyr::{verb}({', '.join([code, *map(backticked, held.table.groups)])})"
-        if held.table and (key := held.table.key):
+        if value.table and value.table.form in _CONVERSIONS:
+            code = f"{_CONVERSIONS[value.table.form]}({code})"
+        if value.table and (value.table.groups or value.table.rowwise):
+            verb = "rowwise" if value.table.rowwise else "group_by"
+            code = f"dplyr::{verb}({', '.join([code, *map(backticked, value.table.groups)])})"
+        if value.table and (key := value.table.key):
             code = f"data.table::setkey({', '.join([code, *map(backticked, key)])})"
         lines += [f"{name} <- {code}"] * (code != name)
     return lines

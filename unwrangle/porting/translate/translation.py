@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,52 +14,41 @@ from unwrangle.core.syntax import Function, Node, Pipe, Program, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Shape
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.r_run import Run
 from unwrangle.porting.translate.marks import Names
 from unwrangle.porting.translate.nodes import assigned_in, names_in
-from unwrangle.porting.translate.variables import Closure, Held, Variables
+from unwrangle.porting.translate.recording import Recording
+from unwrangle.porting.translate.variables import Closure, Destination, Translated, Variables
 
 
 @dataclass
-class Lessons:
-    """What one translation learns too late to act on. The script is translated again with it."""
+class Hints:
+    """What a translation, or its check, finds out too late to use. The next one starts with it."""
 
-    becomes: dict[tuple[object, str], Held] = field(default_factory=dict)
-    """What a variable that starts empty, or that a loop changes, goes on to hold."""
-    shared: set[str] = field(default_factory=set)
-    """The data.tables that have a second name."""
-    needed: set[Span] = field(default_factory=set)
-    """The statements that cannot be set aside, since a table depends on them."""
-    refused: dict[Span, str] = field(default_factory=dict)
-    """The steps and statements whose translation the check found wrong, and how."""
-    single: set[Span] = field(default_factory=set)
-    """The steps that failed the check when given a vector of one value."""
-    written_out: set[Span] = field(default_factory=set)
+    later_values: dict[tuple[object, str], Translated] = field(default_factory=dict)
+    """By function or loop, and name: what a variable that starts empty or changes goes on to be."""
+    aliased: set[str] = field(default_factory=set)
+    """The data.tables that have a second name, which must see an edit in place too."""
+    required: set[Span] = field(default_factory=set)
+    """The statements that cannot be omitted, since a table depends on them."""
+    inlined_values: set[Span] = field(default_factory=set)
     """The assignments whose value has no pandas form of its own, and stands where it is used."""
-    inlined: set[str] = field(default_factory=set)
+    inlined_files: set[str] = field(default_factory=set)
     """The sourced files that cannot be modules."""
-    numbered: set[Span] = field(default_factory=set)
-    """The steps from which on rows must keep their numbers."""
+    row_numbered: set[Span] = field(default_factory=set)
+    """The steps from which on rows must keep their numbers, since `write.csv` writes them."""
+    rejected: dict[Span, str] = field(default_factory=dict)
+    """The steps and statements whose translation the check found wrong, and how."""
+    as_scalar: set[Span] = field(default_factory=set)
+    """The steps that failed the check when given a vector of length one."""
 
     @property
     def count(self) -> int:
-        return sum(
-            map(
-                len,
-                (
-                    self.becomes,
-                    self.shared,
-                    self.needed,
-                    self.inlined,
-                    self.written_out,
-                    self.numbered,
-                ),
-            )
-        )
+        """Hints are only ever added, so an unchanged count means that nothing new was found."""
+        return sum(map(len, vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class TranslatedStep:
     """A step as it was translated at one place."""
 
     site: Site
@@ -70,13 +60,13 @@ class Step:
     tables: Mapping[str, str] = field(default_factory=dict)
     """For each name of a table or list of tables in the code, R's reference to it."""
     variables: Mapping[str, tuple[str, Shape]] = field(default_factory=dict)
-    borrowed: tuple[str, ...] = ()
-    indexed: tuple[str, ...] = ()
+    unreproducible: tuple[str, ...] = ()
+    has_row_names: tuple[str, ...] = ()
     """The names in the code whose tables have their row names."""
-    result: Held | None = None
+    result: Translated | None = None
     rehearsed: bool = False
     is_stub: bool = False
-    has_single: bool = False
+    has_length_one: bool = False
     """It takes a vector that had one value, which it may need as a single value."""
 
 
@@ -90,7 +80,7 @@ class Stub:
 
 
 @dataclass(frozen=True)
-class Choices:
+class PortOptions:
     keep_r: bool = False
     stem: str = "port"
     """The port's file name without its ending, which its companions' names begin with."""
@@ -117,17 +107,17 @@ def contained() -> Iterator[None]:
         raise Unreadable(f"unwrangle failed on it ({type(fault).__name__}: {fault})") from fault
 
 
-class Translation:
-    def __init__(self, run: Run, lessons: Lessons, choices: Choices) -> None:
-        self.run, self.lessons, self.choices = run, lessons, choices
+class Translation(ABC):
+    def __init__(self, recording: Recording, hints: Hints, options: PortOptions) -> None:
+        self.recording, self.hints, self.options = recording, hints, options
         self.names = Names()
         self.top = Variables()
-        self.programs: dict[Source, Program] = {p.source: p for p in run.trace.programs}
-        self.steps: list[Step] = []
+        self.programs: dict[Source, Program] = {p.source: p for p in recording.trace.programs}
+        self.steps: list[TranslatedStep] = []
         self.statements: list[tuple[Node, bool]] = []
         """Each marked statement, and whether it stands on values that the check must borrow."""
         self.stubs: dict[Span, Stub] = {}
-        self.set_aside: dict[Span, str] = {}
+        self.omissions: dict[Span, str] = {}
         self.covered: list[Span] = []
         """Steps that have become something other than a link of a chain."""
         self.faults: list[str] = []
@@ -138,7 +128,7 @@ class Translation:
         self.closures: list[Closure] = []
         self.exports: dict[str, Table] = {}
         self.modules: dict[str, list[str]] = {}
-        self.imports: dict[str, dict[str, Held]] = {}
+        self.imports: dict[str, dict[str, Translated]] = {}
         """The variables that each module defines."""
         self.packages: list[str] = []
         self.before: list[str] = []
@@ -154,7 +144,7 @@ class Translation:
         """The statement at hand edits a data.table that has no other name."""
         self.target = ""
         """The variable that the statement at hand sets."""
-        self.assigned_by_name: Held | None = None
+        self.assigned_by_name: Translated | None = None
         """What `assign` last gave to a variable whose name is computed."""
         bodies = [program.body for program in self.programs.values()]
         self.assigned = [name for body in bodies for name in assigned_in(body)]
@@ -174,7 +164,7 @@ class Translation:
         }
 
     @contextmanager
-    def where(self, **state: Any) -> Iterator[None]:
+    def within(self, **state: Any) -> Iterator[None]:
         """Set some of the above for a stretch of code."""
         old = {name: getattr(self, name) for name in state}
         vars(self).update(state)
@@ -183,12 +173,12 @@ class Translation:
         finally:
             vars(self).update(old)
 
-    def number(self, step: Step) -> int:
+    def number(self, step: TranslatedStep) -> int:
         """The same for the same translation, so that equal bodies of a function are equal text."""
         for number, other in enumerate(self.steps):
             if (other.site, other.code, other.is_stub) == (step.site, step.code, step.is_stub):
                 passes = tuple(dict.fromkeys((*other.passes, *step.passes)))
-                self.steps[number] = Step(**{**vars(other), "passes": passes})
+                self.steps[number] = TranslatedStep(**{**vars(other), "passes": passes})
                 return number
         self.steps.append(step)
         return len(self.steps) - 1
@@ -196,14 +186,13 @@ class Translation:
     def comments_between(self, source: Source, start: int, end: int) -> list[Span]:
         return [span for span in self.programs[source].comments if start <= span.start < end]
 
-    # Expressions, calls and statements nest in each other, so their files meet here.
+    # R's grammar is recursive: an expression may hold statements, and a statement expressions. The
+    # modules for single constructs recurse through these two, and `script.py` says what they are.
 
-    def value(self, node: Node, variables: Variables) -> Held:
-        from unwrangle.porting.translate.values import value_of
+    @abstractmethod
+    def value(self, node: Node, variables: Variables) -> Translated:
+        """Any R expression, as a Python expression."""
 
-        return value_of(self, node, variables)
-
-    def block(self, node: Node, variables: Variables, to: Any) -> list[str]:
-        from unwrangle.porting.translate.statements import block
-
-        return block(self, node, variables, to)
+    @abstractmethod
+    def block(self, node: Node, variables: Variables, to: Destination) -> list[str]:
+        """R statements as Python's. The value of the last goes to `to`."""

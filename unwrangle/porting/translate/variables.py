@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -18,7 +18,7 @@ from unwrangle.emit.givens import Givens
 from unwrangle.plan.expression import Given
 from unwrangle.plan.operation import Grouping
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.r_run import tables_in
+from unwrangle.porting.translate.recording import tables_in
 
 _EXAMPLES: dict[ColumnType, Value] = {"text": "", "integer": 1, "number": 1.0, "boolean": True}
 
@@ -30,9 +30,9 @@ class Closure:
     node: Function
     variables: Variables
     name: str
-    forms: dict[str, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
     """Each translation's text, and the name under which it is defined."""
-    is_open: bool = False
+    is_in_progress: bool = False
 
 
 @dataclass(eq=False)
@@ -46,35 +46,35 @@ class Quotation:
 
 
 @dataclass(frozen=True)
-class Held:
+class Translated:
     code: Code
     table: Table | None = None
     """A table with the same columns."""
-    item: Held | None = None
+    item: Translated | None = None
     """For a list that holds more than single values: what an item is like."""
-    items: dict[Any, Held] = field(default_factory=dict)
+    items: dict[Any, Translated] = field(default_factory=dict)
     """Its items by name or position from 1, where the code tells."""
     closure: Closure | None = None
     quotation: Quotation | None = None
     grouping: Grouping | None = None
     """Where the code computes the keys, so that one run's will not do."""
-    indexed: bool = False
+    has_row_names: bool = False
     """It has a first column of row names. A top-level variable has those as its index."""
-    numbers: Literal["plain", "kept", "mixed"] = "plain"
+    row_numbers: Literal["plain", "kept", "mixed"] = "plain"
     """Whether base R's row numbers are still the positions."""
     null: bool = False
     was_null: bool = False
     """It starts as R's NULL, and the port starts it empty."""
-    loose: bool = False
+    any_shape: bool = False
     """It may be one value, a list or a Series."""
-    borrowed: bool = False
+    unreproducible: bool = False
     """The check takes R's value, since the port's is random or missing."""
-    lost: tuple[Node, str] | None = None
+    omitted: tuple[Node, str] | None = None
     """The statement that would have made it, and why that was set aside."""
-    made_of: Mapping[str, Held | None] | None = None
+    made_of: Mapping[str, Translated | None] | None = None
     """If it is lost, and its code can stand wherever it is used: the variables of that code."""
     constant: Node | None = None
-    edited: str = ""
+    stored_in: str = ""
     """The code of the variable or item that holds this very table, for data.table's edits."""
     numbered_at: frozenset[Span] = frozenset()
     """The steps at which its row numbers first parted from the positions."""
@@ -92,7 +92,7 @@ class Held:
         return self.code.shape in ("list", "dict")
 
     @property
-    def one(self) -> Held:
+    def element(self) -> Translated:
         """The value, or if it is a list one of its items."""
         return self.item or next(iter(self.items.values()), self)
 
@@ -104,7 +104,7 @@ class Held:
     def is_empty(self) -> bool:
         return self.null or (self.is_list and self.code.seen == [])
 
-    def named(self, text: str) -> Held:
+    def with_code(self, text: str) -> Translated:
         """The same kind of value, in other code."""
         seen = self.code.value if self.code.is_fixed else self.code.seen
         return replace(self, code=replace(self.code, text=text, value=VARIES, name=None, seen=seen))
@@ -116,14 +116,17 @@ class Held:
             names = {node.id for node in walk(self.closure.node) if isinstance(node, Name)}
             free = {name: self.closure.variables.find(name) for name in names if depth < 4}
             return OwnFunction(
-                self.closure.node, {n: held.example(depth + 1) for n, held in free.items() if held}
+                self.closure.node,
+                {n: value.example(depth + 1) for n, value in free.items() if value},
             )
         if self.quotation:
             return Deferred(((None, self.quotation.node),))
         if self.table or self.null:
             return self.table
         if self.items or self.item:
-            items = {key: item.example() for key, item in (self.items or {"": self.one}).items()}
+            items = {
+                key: item.example() for key, item in (self.items or {"": self.element}).items()
+            }
             return items if code.shape == "dict" else list(items.values())
         if (seen := code.value if code.is_fixed else code.seen) is not None:
             return seen  # type: ignore[no-any-return]
@@ -133,11 +136,24 @@ class Held:
         return {} if code.shape == "dict" else _EXAMPLES.get(code.type, Unseen(code.type))
 
 
-class Lost(Unreadable):
+class Target(NamedTuple):
+    """A variable that is assigned to."""
+
+    name: str
+    outer: bool = False
+    """With `<<-`."""
+    value: Node | None = None
+
+
+Destination = Literal["show", "drop"] | Target | list[Translated]
+"""Where a statement's value goes. A list collects what a function returns."""
+
+
+class UsesOmitted(Unreadable):
     """The code needs a value that was set aside."""
 
 
-NOTHING = Held(Code("None"), null=True)
+NOTHING = Translated(Code("None"), null=True)
 
 
 def _no_values(name: str, type: ColumnType) -> Column:
@@ -148,43 +164,45 @@ def empty_table(columns: Columns, **traits: Any) -> Table:
     return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **traits)
 
 
-def held_table(text: str, table: Table, **traits: Any) -> Held:
-    return Held(
+def table_value(text: str, table: Table, **traits: Any) -> Translated:
+    return Translated(
         Code(text, "other", "table", columns=column_types(table), seen=table), table, **traits
     )
 
 
-def held_value(text: str, value: Value) -> Held:
+def value_like(text: str, value: Value) -> Translated:
     """Code that gives what R had."""
     if isinstance(value, Table):
-        return held_table(text, value)
+        return table_value(text, value)
     if isinstance(value, list | dict) and tables_in(value):
         pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
-        items = {key: held_value("", item) for key, item in pairs}
+        items = {key: value_like("", item) for key, item in pairs}
         code = Code(text, "other", "dict" if isinstance(value, dict) else "list")
-        return Held(code, item=next(item for item in items.values() if not item.null), items=items)
+        return Translated(
+            code, item=next(item for item in items.values() if not item.null), items=items
+        )
     if value is None or isinstance(value, Unseen | OwnFunction | Deferred):
-        return Held(Code(text), null=value is None)
-    return Held(Givens().variable(Given("", value))).named(text)
+        return Translated(Code(text), null=value is None)
+    return Translated(Givens().variable(Given("", value))).with_code(text)
 
 
-def either(first: Held, second: Held) -> Held:
+def either(first: Translated, second: Translated) -> Translated:
     """What a variable holds where two ways through the code meet."""
-    if first is second or first.lost:
+    if first is second or first.omitted:
         return first
     flags: Any = {
         name: getattr(first, name) or getattr(second, name)
-        for name in ("borrowed", "was_null", "loose", "lost")
+        for name in ("unreproducible", "was_null", "any_shape", "omitted")
     }
     if first.is_empty or second.is_empty:
         return replace(second if first.is_empty else first, constant=None, **flags)
-    if first.is_table and second.is_table and first.indexed != second.indexed:
+    if first.is_table and second.is_table and first.has_row_names != second.has_row_names:
         raise Unreadable("a table has row names on one way through the code and none on the other")
     if first.is_table or second.is_table or first.item or second.item or first.closure:
         known = first if first.table or first.item or first.closure else second
-        numbers = max(first.numbers, second.numbers, key=("plain", "kept", "mixed").index)
+        numbers = max(first.row_numbers, second.row_numbers, key=("plain", "kept", "mixed").index)
         return replace(
-            known, numbers=numbers, numbered_at=first.numbered_at | second.numbered_at, **flags
+            known, row_numbers=numbers, numbered_at=first.numbered_at | second.numbered_at, **flags
         )
     a, b = first.code, second.code
     same = a.shape == b.shape and a.frame == b.frame
@@ -196,8 +214,8 @@ def either(first: Held, second: Held) -> Held:
         value=VARIES,
         nullable=a.nullable or b.nullable,
     )
-    flags["loose"] |= not (same or (a.is_series and b.is_series))
-    return Held(code, **flags)
+    flags["any_shape"] |= not (same or (a.is_series and b.is_series))
+    return Translated(code, **flags)
 
 
 class Variables:
@@ -205,11 +223,11 @@ class Variables:
 
     def __init__(self, parent: Variables | None = None, owner: Node | None = None) -> None:
         self.parent, self.owner = parent, owner
-        self.held: dict[str, Held] = {}
+        self.defined: dict[str, Translated] = {}
         self.dots: tuple[Argument, ...] | None = None
         """What `...` stands for in this call."""
         self.parameters: set[str] = set()
-        self.returns: list[Held] | None = None
+        self.returns: list[Translated] | None = None
         """Takes what the function returns."""
         self.renamed: dict[str, str] = {}
         """The local variables that start as an outer one of the same name."""
@@ -217,17 +235,17 @@ class Variables:
         """The variables that `<<-` sets, each with Python's keyword for it."""
 
     def home_of(self, name: str) -> Variables | None:
-        return self if name in self.held else self.parent and self.parent.home_of(name)
+        return self if name in self.defined else self.parent and self.parent.home_of(name)
 
-    def find(self, name: str) -> Held | None:
+    def find(self, name: str) -> Translated | None:
         home = self.home_of(name)
-        return home.held[name] if home else None
+        return home.defined[name] if home else None
 
     def passed_dots(self) -> tuple[Argument, ...] | None:
         return self.parent.passed_dots() if self.parent and self.dots is None else self.dots
 
-    def inside(self, held: dict[str, Held]) -> Variables:
+    def inside(self, value: dict[str, Translated]) -> Variables:
         """For an expression that has a few more names, and assigns none."""
         inner = Variables(self, self.owner)
-        inner.held = held
+        inner.defined = value
         return inner

@@ -28,8 +28,8 @@ class Check(NamedTuple):
     code: str
     tables: Mapping[str, str]
     variables: Mapping[str, tuple[str, str]]
-    borrowed: tuple[str, ...]
-    indexed: tuple[str, ...]
+    unreproducible: tuple[str, ...]
+    has_row_names: tuple[str, ...]
     shape: str
     gives_index: bool
     is_stub: bool

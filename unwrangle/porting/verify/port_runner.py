@@ -53,10 +53,10 @@ def _stamp(path: str) -> int | None:
     return os.stat(path).st_ctime_ns if os.path.isfile(path) else None
 
 
-def _in_pandas(value: Any, indexed: bool = False) -> Any:
+def _in_pandas(value: Any, has_row_names: bool = False) -> Any:
     if isinstance(value, list | dict):
         items = value.items() if isinstance(value, dict) else enumerate(value)
-        converted = {key: _in_pandas(item, indexed) for key, item in items}
+        converted = {key: _in_pandas(item, has_row_names) for key, item in items}
         return converted if isinstance(value, dict) else list(converted.values())
     if value is None:
         return None
@@ -64,12 +64,12 @@ def _in_pandas(value: Any, indexed: bool = False) -> Any:
     made = givens.evaluate(givens.variable(Given("", value)).text)
     if not isinstance(made, pd.DataFrame):
         return made
-    if indexed and ROW_NAMES not in made:
+    if has_row_names and ROW_NAMES not in made:
         numbers = (
             range(1, len(made) + 1) if value.row_numbers is None else value.row_numbers.to_pylist()
         )
         made.insert(0, ROW_NAMES, vector(numbers, "Int64"))
-    return made.copy() if indexed else made.drop(columns=ROW_NAMES, errors="ignore").copy()
+    return made.copy() if has_row_names else made.drop(columns=ROW_NAMES, errors="ignore").copy()
 
 
 def _in_shape(value: Any, shape: str) -> Any:
@@ -80,7 +80,7 @@ def _in_shape(value: Any, shape: str) -> Any:
     return pd.NA if value is None else value
 
 
-class Trial:
+class Checker:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._stamps = {ours: _stamp(ours) for ours, _ in job.files.values()}
@@ -118,7 +118,7 @@ class Trial:
             error = raised
         self.statement = statement
         passes, place = self.job.passes[check.site], self.reached[check.site]
-        if number not in self.scopes or check.borrowed:
+        if number not in self.scopes or check.unreproducible:
             self.scopes[number] = _scope_of(compute, check)
         if place < len(passes):
             expected = passes[place]
@@ -136,7 +136,7 @@ class Trial:
                     self.faults.setdefault(number, fault)
                 if expected.by_chance and (error or result_difference(expected.outputs, result)):
                     self.unlike.append(number)
-                if fault or error or expected.by_chance or check.borrowed:
+                if fault or error or expected.by_chance or check.unreproducible:
                     return self._theirs(check, expected, result)
         if error:
             if check.is_repeated and not check.is_stub:
@@ -150,8 +150,8 @@ class Trial:
         check = self.job.checks[number]
         if check.is_stub and isinstance(error, NotImplementedError | NameError):
             return None
-        if check.borrowed and check.code:
-            return self.alone(number, expected, check.borrowed)
+        if check.unreproducible and check.code:
+            return self.alone(number, expected, check.unreproducible)
         if error:
             return _described(error)
         if not expected.outputs:
@@ -166,11 +166,11 @@ class Trial:
         ]
         if check.shape == "dict":
             # The names of R's list are seen only where a later step takes it.
-            held = (
+            value = (
                 v for passes in self.job.passes.values() for p in passes for v in p.values.values()
             )
             lists = (
-                v for v in held if isinstance(v, dict) and tuple(v.values()) == expected.outputs
+                v for v in value if isinstance(v, dict) and tuple(v.values()) == expected.outputs
             )
             is_whole = isinstance(result, dict) and len(result) == len(tables)
             keys = next(lists, result if is_whole else range(len(tables)))
@@ -178,7 +178,7 @@ class Trial:
         return tables if check.shape == "list" else tables[0] if tables else None
 
     def alone(
-        self, number: int, expected: Expected, borrowed: Any = (), row_names: bool = True
+        self, number: int, expected: Expected, unreproducible: Any = (), row_names: bool = True
     ) -> str | None:
         """Runs one step on R's tables."""
         check = self.job.checks[number]
@@ -188,10 +188,10 @@ class Trial:
         watching, self.is_watching = self.is_watching, False
         try:
             for name, reference in check.tables.items():
-                value = _in_pandas(expected.values.get(reference), name in check.indexed)
+                value = _in_pandas(expected.values.get(reference), name in check.has_row_names)
                 scope[name] = pd.DataFrame() if value is None else value
             for name, (reference, shape) in check.variables.items():
-                if (name in borrowed or name not in scope) and reference in expected.values:
+                if (name in unreproducible or name not in scope) and reference in expected.values:
                     scope[name] = _in_shape(_in_pandas(expected.values[reference]), shape)
             with tempfile.TemporaryDirectory() as folder:
                 name = os.path.basename(expected.file or "saved")
@@ -275,7 +275,7 @@ class Trial:
                 if fault := self.alone(
                     number,
                     expected,
-                    check.variables if check.is_varied else check.borrowed,
+                    check.variables if check.is_varied else check.unreproducible,
                     row_names=False,
                 ):
                     self.faults[number] = f"on a copy of its input with {label}, {fault}"
@@ -302,24 +302,24 @@ def main() -> None:
     for stream in (0, 1):
         os.dup2(quiet, stream)
     job: Job = pickle.loads(Path(link.receive()).read_bytes())
-    trial = Trial(job)
-    vars(builtins).update({STEP: trial.step, STATEMENT: trial.begin})
-    sys.meta_path.insert(0, trial)
+    checker = Checker(job)
+    vars(builtins).update({STEP: checker.step, STATEMENT: checker.begin})
+    sys.meta_path.insert(0, checker)
     sys.argv = ["port.py", *job.arguments]
     warnings.simplefilter("ignore")
-    module = trial.run("", os.path.join(job.home, "port.py"))
+    module = checker.run("", os.path.join(job.home, "port.py"))
     outcome = {
-        "endings": trial.endings(module),
-        "files": trial.written(),
-        "incomplete": trial.is_incomplete,
+        "endings": checker.endings(module),
+        "files": checker.written(),
+        "incomplete": checker.is_incomplete,
     }
-    trial.afterwards()
+    checker.afterwards()
     outcome |= {
-        "faults": trial.faults,
-        "unlike": trial.unlike,
-        "broken": trial.broken,
-        "probed": trial.probed,
-        "reached": trial.reached,
+        "faults": checker.faults,
+        "unlike": checker.unlike,
+        "broken": checker.broken,
+        "probed": checker.probed,
+        "reached": checker.reached,
     }
     link.send(outcome)
 

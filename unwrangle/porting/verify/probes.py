@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from unwrangle.core.event import StepRan
 from unwrangle.core.table import Column, Table
-from unwrangle.porting.r_run import Run, tables_in
+from unwrangle.porting.translate.recording import Recording, tables_in
 from unwrangle.r_support.rerun import Alteration, NoResult
 
 MOST_ROWS = 300
@@ -57,7 +57,9 @@ def _has_lists(ran: StepRan) -> bool:
     )
 
 
-def probes(run: Run, ran: StepRan, references: Iterable[str]) -> Iterator[tuple[str, StepRan]]:
+def probes(
+    recording: Recording, ran: StepRan, references: Iterable[str]
+) -> Iterator[tuple[str, StepRan]]:
     """What R gives on each altered input. One on which R fails is no test."""
     taken = tables_in([ran.values.get(reference) for reference in references])
     tables = [table for table in ran.inputs if table.rows and table in taken][:4]
@@ -68,11 +70,11 @@ def probes(run: Run, ran: StepRan, references: Iterable[str]) -> Iterator[tuple[
         _alterations(t, code, MOST_ROWS * (10 if place else 1)) for place, t in enumerate(tables)
     )
     for changes in zip(*each, strict=True):
-        again = run.trace.rerun(
+        again = recording.trace.rerun(
             ran, {t.id: change for t, (_, change) in zip(tables, changes, strict=True)}
         )
         if isinstance(again, NoResult) and not again.was_tried:
-            run.unprobed[ran.site] = again.message
+            recording.unprobed[ran.site] = again.message
             return
         # R's answer to duplicate keys in a pivot is a warning and cells that hold lists.
         if isinstance(again, StepRan) and _has_lists(again) <= _has_lists(ran):

@@ -18,8 +18,8 @@ from typing import NamedTuple
 from unwrangle.core.bounds import cells_in
 from unwrangle.core.event import Deferred, OwnFunction, StepRan, Unseen, Value
 from unwrangle.porting.assembly import Assembled
-from unwrangle.porting.r_run import Run
 from unwrangle.porting.translate.marks import STEP_MARK, unmarked, with_names
+from unwrangle.porting.translate.recording import Recording
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.verify.expectations import Check, Expected, Job
 from unwrangle.porting.verify.probes import probes
@@ -79,8 +79,8 @@ def _same_code(marked: str, delivered: str) -> bool:
 class Verifier:
     """Keeps R's answers to the probes, for a port that is checked again after a change."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
         self._probes: dict[StepRan, tuple[tuple[str, Expected], ...]] = {}
 
     def _saved(self, ran: StepRan) -> Expected:
@@ -89,81 +89,84 @@ class Verifier:
     def _probed(self, ran: StepRan, references: Iterable[str]) -> tuple[tuple[str, Expected], ...]:
         if ran not in self._probes:
             self._probes[ran] = tuple(
-                (label, self._saved(again)) for label, again in probes(self.run, ran, references)
+                (label, self._saved(again))
+                for label, again in probes(self.recording, ran, references)
             )
         return self._probes[ran]
 
     def _job(self, translation: Translation, port: Assembled, home: Path, prefix: str) -> Job:
-        run, names = self.run, port.names
+        recording, names = self.recording, port.names
         used = {int(number) for text in port.marked.values() for number in STEP_MARK.findall(text)}
         sites = list(dict.fromkeys(translation.steps[number].site for number in sorted(used)))
         checks = {}
         for number in sorted(used):
             step = translation.steps[number]
-            passes = run.passes.get(step.site, [])
+            passes = recording.passes.get(step.site, [])
             typical = max(step.passes, key=lambda ran: sum(table.rows > 0 for table in ran.inputs))
             code = with_names(translation.names.uncaptured(step.code), names) if step.code else ""
-            saves_row_names = not typical.outputs and step.indexed  # a probe's rows have others
+            saves_row_names = (
+                not typical.outputs and step.has_row_names
+            )  # a probe's rows have others
             probed = self._probed(typical, step.tables.values()) if code else ()
             checks[number] = Check(
                 sites.index(step.site),
                 code,
                 {names[token]: reference for token, reference in step.tables.items()},
                 {with_names(token, names): about for token, about in step.variables.items()},
-                tuple(with_names(unmarked(token), names) for token in step.borrowed),
-                tuple(names[token] for token in step.indexed),
+                tuple(with_names(unmarked(token), names) for token in step.unreproducible),
+                tuple(names[token] for token in step.has_row_names),
                 step.result.code.shape if step.result else "table",
-                bool(step.result and step.result.one.indexed),
+                bool(step.result and step.result.element.has_row_names),
                 step.is_stub,
-                step.site in run.repeated,
+                step.site in recording.repeated,
                 typical is not step.passes[0],
-                step.site in run.unprobed,
+                step.site in recording.unprobed,
                 frozenset(passes.index(ran) for ran in step.passes if ran in passes),
                 self._saved(typical) if step.rehearsed else None,
                 () if saves_row_names else probed,
             )
         by_id = {
             t.id: t
-            for passes in run.passes.values()
+            for passes in recording.passes.values()
             for ran in passes
             for t in (*ran.inputs, *ran.outputs)
         }
-        tokens = {name: translation.names.token(name) for name in run.finished.variables}
-        start = os.path.realpath(run.trace.folder)
+        tokens = {name: translation.names.token(name) for name in recording.finished.variables}
+        start = os.path.realpath(recording.trace.folder)
         written = {
             file.path: os.path.normpath(os.path.join(start, file.path))
-            for file in run.finished.files
+            for file in recording.finished.files
             if file.use != "read"
         }
         return Job(
             port.marked,
             checks,
             {
-                n: tuple(_expected(ran, i) for i, ran in enumerate(run.passes.get(site, ())))
+                n: tuple(_expected(ran, i) for i, ran in enumerate(recording.passes.get(site, ())))
                 for n, site in enumerate(sites)
             },
             {
                 names.get(tokens[name], name): by_id[id]
-                for name, id in run.finished.variables.items()
+                for name, id in recording.finished.variables.items()
                 if id in by_id
-                and (name in translation.top.held or name in translation.assigned)
+                and (name in translation.top.defined or name in translation.assigned)
                 and by_id[id].form != "matrix"
             },
             {
                 shown: (prefix + path, theirs)
                 for shown, path in written.items()
-                if os.path.isfile(theirs := below(str(run.trace.sandbox), path))
+                if os.path.isfile(theirs := below(str(recording.trace.sandbox), path))
                 and not path.lower().endswith((*_PICTURES, *_OWN_FORMATS, ".parquet"))
             },
             str(home),
-            cells_in(by_id.values()) + int(run.trace.seconds * _CELLS_PER_SECOND),
-            run.trace.options.arguments,
+            cells_in(by_id.values()) + int(recording.trace.seconds * _CELLS_PER_SECOND),
+            recording.trace.options.arguments,
         )
 
     @contextmanager
-    def _trial_process(self) -> Iterator[tuple[Worker, Path, str, Queue[bytes | None]]]:
+    def _checker_process(self) -> Iterator[tuple[Worker, Path, str, Queue[bytes | None]]]:
         """It starts from the files as R found them, and loads pandas while R runs the probes."""
-        trace, lines = self.run.trace, Queue[bytes | None]()
+        trace, lines = self.recording.trace, Queue[bytes | None]()
         limit = trace.options.time_limit or _SECONDS + _TIMES_AS_LONG * trace.seconds
         with (
             tempfile.TemporaryDirectory(dir=trace.scratch) as scratch,
@@ -188,13 +191,13 @@ class Verifier:
     ) -> Outcome:
         delivered = {"": port.script, **port.modules}
         assert all(_same_code(port.marked[name], text) for name, text in delivered.items())
-        with self._trial_process() as (worker, scratch, prefix, lines):
+        with self._checker_process() as (worker, scratch, prefix, lines):
             (home := scratch / "port").mkdir()
             for name, content in companions.items():
                 (home / name).parent.mkdir(exist_ok=True)
                 (home / name).write_bytes(content)
             job = self._job(translation, port, home, prefix)
-            if translation.choices.is_notebook:
+            if translation.options.is_notebook:
                 script = job.sources[""].replace("= Path().resolve()", "= Path(__file__).parent")
                 job = job._replace(sources={**job.sources, "": script})
             (scratch / "job").write_bytes(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
@@ -210,7 +213,7 @@ class Verifier:
                 )
         translation.notes += [
             f"The step at {site.span.place} was checked on the script's data only: {why}."
-            for site, why in self.run.unprobed.items()
+            for site, why in self.recording.unprobed.items()
         ]
         faults, broken, probed, reached = (
             {int(k): v for k, v in told[name].items()}

@@ -6,15 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from unwrangle.core.event import (
-    Finished,
-    Site,
-    StepMissed,
-    StepRan,
-    StepRepeated,
-    Unseen,
-    Value,
-)
+from unwrangle.core.event import Finished, Site, StepMissed, StepRan, StepRepeated, Unseen, Value
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Node
 from unwrangle.core.table import Table
@@ -28,7 +20,7 @@ def tables_in(value: Value) -> list[Table]:
     return [value] if isinstance(value, Table) else []
 
 
-class Run:
+class Recording:
     """Follows a trace to its end. R stays at hand while the trace is open."""
 
     def __init__(self, trace: RepeatableTrace) -> None:
