@@ -25,7 +25,8 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Given, Named, Term, Variable, rewrite, terms
 from unwrangle.plan.operation import ROW_LABELS, Operation, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tables.lineage import Gather, Lineage, Link, Rows
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Gather, Lineage, Link
 
 _ONLY_NAMES = (op.Select, op.Relocate, op.Rename)
 _ONLY_ROWS = (

@@ -36,7 +36,8 @@ from unwrangle.plan.parts import (
     is_repeatable,
     names_in,
 )
-from unwrangle.tables.lineage import Link, Rows, find_link
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Link, find_link
 
 
 class NoStandIn(Exception):

@@ -13,7 +13,8 @@ from unwrangle.plan.expression import Given, terms
 from unwrangle.plan.operation import ROW_LABELS, Join, Output, Plan, Rename, Sort, Summarise
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.equality import Difference, layout_difference, value_difference
-from unwrangle.tables.lineage import Gather, Lineage, Link, Rows, find_origins, origins_by_label
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Gather, Lineage, Link, find_origins, origins_by_label
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -26,7 +25,8 @@ from unwrangle.plan.parts import (
     without_not,
 )
 from unwrangle.tables.cells import as_text, is_numeric, is_text
-from unwrangle.tables.change import distinct_values, group_codes
+from unwrangle.tables.change import distinct_values
+from unwrangle.tables.keys import is_key
 
 _STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
 _STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
@@ -212,7 +212,7 @@ def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None
 
     def repeats(columns: list[Column]) -> bool:
         table = Table(tuple(columns), len(columns[0].values))
-        return not pd.Index(group_codes(table, table.names)).is_unique
+        return not is_key(table, table.names)
 
     if any(map(is_text, columns)) and repeats([loosened(c) if is_text(c) else c for c in columns]):
         return (

@@ -21,9 +21,8 @@ from unwrangle.inference.types.joins import membership
 from unwrangle.inference.types.tallies import partners
 from unwrangle.plan.operation import Filter, Join, Summarise, UpdateJoin
 from unwrangle.plan.parts import table_in
-from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import Mask
-from unwrangle.tables.lineage import Rows, row_codes
+from unwrangle.tables.keys import Rows, is_key, match_counts, row_codes
 from unwrangle.wording.counts import listed
 
 _ALMOST_NOTHING = 0.1
@@ -72,9 +71,7 @@ class _Pairing:
             return partners(*(links[::-1] if self.is_turned else links))
         if self.scene.earlier or not self.is_exact or not (columns := self.key_columns):
             return None
-        own, theirs = row_codes(columns, self.main.rows, self.other.rows)
-        theirs = np.sort(theirs)
-        found: Rows = np.searchsorted(theirs, own, "right") - np.searchsorted(theirs, own)
+        found, _ = match_counts(*row_codes(columns, self.main.rows, self.other.rows))
         return found if self.pairs_missing else found * ~any_missing(self.main, self.own)
 
     def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Sign:
@@ -152,7 +149,7 @@ def _is_one_to_many(pairing: _Pairing, found: Rows) -> bool:
         return False
     if (counts == counts[0]).all() and any(n in other and n not in keys for n in main.names):
         return False  # a column that both have looks like the rest of the key
-    return len(np.unique(group_codes(main, pairing.own))) == main.rows
+    return is_key(main, pairing.own)
 
 
 def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:

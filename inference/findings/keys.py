@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.cells import as_text, is_text, sample_rows
 from unwrangle.tables.equality import Mask, missing
-from unwrangle.tables.lineage import row_codes, take
+from unwrangle.tables.keys import row_codes
+from unwrangle.tables.lineage import take
 
 _MOST_COLUMNS = 30
 _MOST_PARTNERS = 200_000

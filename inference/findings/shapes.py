@@ -19,9 +19,8 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply
 from unwrangle.plan.parts import names_in, tables_in
 from unwrangle.tables.cells import is_numeric, is_text
-from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import Mask, missing
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.keys import Rows, group_codes
 from unwrangle.wording.counts import count
 
 _DEFAULTS = {

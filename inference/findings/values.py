@@ -26,7 +26,7 @@ from unwrangle.plan.parts import (
 )
 from unwrangle.tables.cells import as_text, is_text
 from unwrangle.tables.change import distinct_values
-from unwrangle.tables.equality import Mask, differing, missing
+from unwrangle.tables.equality import Mask, differing, is_true, missing
 from unwrangle.tables.lineage import take
 from unwrangle.wording.words import TYPE_WORDS
 
@@ -61,10 +61,9 @@ class _Computed:
         return self.scene.values(part, self.earlier)
 
     def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Iterator[Sign]:
-        if rows.any() and (where := getattr(self.scene.operation, "where", None)) is not None:
-            chosen = self.scene.values(where).values.fill_null(False)
-            if (rows & ~chosen.to_numpy(zero_copy_only=False)).any():
-                return
+        where = getattr(self.scene.operation, "where", None)
+        if rows.any() and where and (rows & ~is_true(self.scene.values(where).values)).any():
+            return
         if rows.any():
             sign = self.scene.sign(kind, message, remedy, rows, self.sources)
             may_settle = kind == "lookup_unmatched" and self.name

@@ -18,7 +18,8 @@ from unwrangle.inference.findings.scene import Scene, Sign, keeps_result
 from unwrangle.inference.findings.silencing import silenced_at
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tables.lineage import Rows, take
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import listed
 from unwrangle.wording.words import Wording
 

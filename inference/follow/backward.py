@@ -5,9 +5,7 @@ That is the links between rows, and the tables that the script began with. Large
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from itertools import count as numbers
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +18,9 @@ from unwrangle.inference.examine import Examined
 from unwrangle.inference.follow.flows import Flow, flows
 from unwrangle.inference.follow.hops import fate_by_type, numbered, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop, SomeRows
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.store import TableStore
 from unwrangle.wording.counts import count
-
-_IN_MEMORY = 32_000_000
-"""The bytes that are kept before any go to disk."""
-Stored = Callable[[], pa.Table]
 
 
 class _Inflow(NamedTuple):
@@ -33,8 +28,8 @@ class _Inflow(NamedTuple):
     is_main: bool
     is_followed: bool
     ambiguous: bool = False
-    pairs: Stored | None = None
-    """None where each row made the one at its own place."""
+    pairs: str | None = None
+    """The stored table of its link's pairs. None where each row made the one at its own place."""
 
 
 class _Pass(NamedTuple):
@@ -45,10 +40,9 @@ class _Pass(NamedTuple):
 
 class History:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._files, self._held = folder, numbers(), 0
+        self._store = TableStore(folder)
         self._passes: list[_Pass] = []
         self._known: set[str] = set()
-        self._sources: dict[str, tuple[Table, Stored]] = {}
 
     def record(self, examined: Examined) -> None:
         ran = examined.ran
@@ -69,36 +63,26 @@ class History:
         if (link := flow.link) is None or link.in_place:
             return _Inflow(source, flow.is_main, link is not None, bool(link and link.ambiguous))
         size = np.min_scalar_type(max(link.table.rows, link.output_rows))
-        pairs = pa.table([side.astype(size) for side in link.pairs], ["input", "output"])
-        return _Inflow(source, flow.is_main, True, link.ambiguous, self._store(pairs))
+        inputs, outputs = (pa.array(side.astype(size)) for side in link.pairs)
+        columns = Column("input", inputs, "integer"), Column("output", outputs, "integer")
+        self._store.put(pairs := Table(columns, len(inputs), f"link {len(self._store.headers)}"))
+        return _Inflow(source, flow.is_main, True, link.ambiguous, pairs.id)
 
     def _keep_source(self, table: Table) -> None:
         self._known.add(table.id)
         if table.form != "lazy" and table.columns:
-            heads = tuple(Column(c.name, pa.nulls(0), c.type) for c in table.columns)
-            values = pa.table([column.values for column in table.columns], table.names)
-            self._sources[table.id] = (Table(heads, table.rows, table.id), self._store(values))
-
-    def _store(self, values: pa.Table) -> Stored:
-        if self._held + values.nbytes <= _IN_MEMORY:
-            self._held += values.nbytes
-            return lambda: values
-        path = str(self._folder / f"{next(self._files)}.arrow")
-        with pa.ipc.new_file(path, values.schema) as file:
-            file.write_table(values)
-        return lambda: pa.ipc.open_file(pa.memory_map(path)).read_all()
+            self._store.put(table)
 
     def _rows_of(self, table_id: str, rows: Rows, keys: Sequence[str]) -> SomeRows:
-        if table_id not in self._sources:
+        if table_id not in self._store.headers:
             return numbered(table_id, rows)
-        heads, stored = self._sources[table_id]
-        columns = (
-            replace(
-                head, values=values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-            )
-            for head, values in zip(heads.columns, stored().columns, strict=True)
-        )
-        return with_values(replace(heads, columns=tuple(columns)), rows, keys)
+        return with_values(self._store.table(table_id), rows, keys)
+
+    def _backward(self, inflow: _Inflow, rows: Rows) -> Rows:
+        if inflow.pairs is None:
+            return rows
+        inputs, outputs = (c.values.to_numpy() for c in self._store.table(inflow.pairs).columns)
+        return np.unique(inputs[np.isin(outputs, rows)]).astype(np.int64)
 
     def way_back(
         self, start: SomeRows, rows: Rows, keys: Sequence[str], names: Mapping[str, str]
@@ -111,7 +95,7 @@ class History:
             after = start if output == start.table else self._rows_of(output, made, keys)
             before = []
             for inflow in inflows:
-                if inflow.is_followed and len(sources := _backward(inflow, made)):
+                if inflow.is_followed and len(sources := self._backward(inflow, made)):
                     before.append(self._rows_of(inflow.source, sources, keys))
                     known = wanted.get(inflow.source, sources)
                     wanted[inflow.source] = np.union1d(known, sources)
@@ -135,13 +119,6 @@ class History:
             for table in wanted
         ]
         return hops, notes
-
-
-def _backward(inflow: _Inflow, rows: Rows) -> Rows:
-    if inflow.pairs is None:
-        return rows
-    inputs, outputs = (side.to_numpy() for side in inflow.pairs().columns)
-    return np.unique(inputs[np.isin(outputs, rows)]).astype(np.int64)
 
 
 def _origin(

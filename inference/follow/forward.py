@@ -16,9 +16,9 @@ from unwrangle.inference.follow.hops import fate_by_type, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
 from unwrangle.plan import operation as op
 from unwrangle.plan.parts import columns_in
-from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import differing
-from unwrangle.tables.lineage import Link, Rows, take
+from unwrangle.tables.keys import Rows, group_codes
+from unwrangle.tables.lineage import Link, take
 from unwrangle.wording.counts import count
 
 _NONE = np.zeros(0, np.int64)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from unwrangle.core.table import Table
 from unwrangle.inference.findings.watch import LISTED_ROWS, SHOWN_ROWS, whole_rows
 from unwrangle.inference.follow.journey import Fate, SomeRows
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.keys import Rows
 
 _FATES: dict[str, Fate] = {
     "combine_rows_summarize": "summarised",

@@ -17,8 +17,8 @@ from unwrangle.inference.follow.backward import History
 from unwrangle.inference.follow.forward import Forward
 from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
-from unwrangle.inference.follow.matching import matching_rows
-from unwrangle.tables.lineage import Rows
+from unwrangle.inference.follow.lookup import rows_with
+from unwrangle.tables.keys import Rows
 from unwrangle.wording.counts import count, listed
 
 
@@ -61,7 +61,7 @@ class Follower:
         self._columns |= dict.fromkeys(table.names)
         if not self._from_last and not (is_new and (is_source or self._start is None)):
             return
-        if table.id in self._forward.rows or not len(rows := matching_rows(table, self._where)):
+        if table.id in self._forward.rows or not len(rows := rows_with(table, self._where)):
             return
         if self._from_last or self._start is None:
             self._start = (with_values(table, rows, self._keys), rows)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.phrases import constant_phrase
-from unwrangle.tables.equality import Mask, missing
+from unwrangle.tables.equality import Mask, is_true, missing
 from unwrangle.tables.lineage import take
 
 SAMPLE = 5000
@@ -48,8 +48,7 @@ class Condition:
             for test, bound in ((pc.greater_equal, self.low), (pc.less, self.high)):
                 if bound is not None:
                     found = pc.and_(found, test(values, pa.scalar(bound, values.type)))
-        mask: Mask = found.fill_null(False).to_numpy(zero_copy_only=False)
-        return mask
+        return is_true(found)
 
     def phrase(self) -> str:
         """What follows the column's name: `MQ or AA`, `from 10 to under 20`."""

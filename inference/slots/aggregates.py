@@ -20,9 +20,10 @@ from unwrangle.plan.expression import Expression, Field
 from unwrangle.plan.operation import Fold, Grouping, Output, Relocate, Summarise, SummaryRows
 from unwrangle.plan.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.tables.cells import as_text, is_numeric, is_text
-from unwrangle.tables.change import group_codes, share_found
+from unwrangle.tables.change import share_found
 from unwrangle.tables.equality import same_values
-from unwrangle.tables.lineage import Lineage, Link, Rows, row_codes, take
+from unwrangle.tables.keys import Rows, is_key, row_codes
+from unwrangle.tables.lineage import Lineage, Link, take
 from unwrangle.wording.counts import count
 
 MOST_KEYS = 6
@@ -232,9 +233,9 @@ def _of_other_groups(case: Case) -> Iterator[Guess]:
     if keys and not (mentioned or {*after.names} & {*before.names}):
         return
     known = [key for key in keys if key in before and not before.groups]
-    if known and pd.Index(group_codes(before, known)).is_unique:
+    if known and is_key(before, known):
         return  # such keys make no groups
-    if pd.Index(group_codes(after, keys)).is_unique:
+    if is_key(after, keys):
         # A first column that the input lacks may be a computed key, or no key at all.
         by = Grouping(named(keys)) if before.groups or {*keys} & {*before.names} else None
         summary = Summarise(

@@ -28,7 +28,8 @@ from unwrangle.plan.parts import UNSEEN, named
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.change import distinct_values, share_found
 from unwrangle.tables.equality import same_values
-from unwrangle.tables.lineage import Lineage, Link, Rows, find_link
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Lineage, Link, find_link
 
 _STATISTICS: dict[str, Callable[..., Any]] = {
     "sum": np.nansum,

@@ -26,7 +26,7 @@ from unwrangle.tables.cells import (
     sample_rows,
 )
 from unwrangle.tables.change import distinct_values
-from unwrangle.tables.equality import missing, plain, same_values
+from unwrangle.tables.equality import is_true, missing, plain, same_values
 from unwrangle.tables.lineage import take
 
 MOST_SOURCES = 24
@@ -193,7 +193,7 @@ class _Search:
             yield apply("replace_where", Field(self.name), found[0], given)
 
     def _tests(self) -> Iterator[Expression]:
-        passes = self.new.values.fill_null(False).to_numpy(zero_copy_only=False)
+        passes = is_true(self.new.values)
         if found := find_condition(self.change.old, self.sources, passes, self.case.hints):
             yield found[0]
 

@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Ground, Guess
@@ -15,8 +14,9 @@ from unwrangle.inference.slots.rows import kept_rows, with_the_rest
 from unwrangle.plan.operation import Join, JoinKey, Relocate
 from unwrangle.plan.parts import named
 from unwrangle.tables.cells import sample_rows
-from unwrangle.tables.change import group_codes, share_found
-from unwrangle.tables.lineage import Lineage, Link, Rows, find_link, row_codes, take
+from unwrangle.tables.change import share_found
+from unwrangle.tables.keys import Rows, is_key, match_counts, row_codes
+from unwrangle.tables.lineage import Lineage, Link, find_link, take
 
 MOST_KEY_SETS = 12
 Keys = tuple[tuple[str, str], ...]
@@ -56,7 +56,7 @@ def _in_turn(case: Case, how: Any) -> Iterator[Guess]:
         keys = keys or tuple(JoinKey(name, name) for name in common)
         # Keys that repeat in every table could multiply the rows beyond all bounds.
         names = [str(key.left) for key in keys]
-        if sum(not pd.Index(group_codes(t, names)).is_unique for t in case.inputs) < 2:
+        if sum(not is_key(t, names) for t in case.inputs) < 2:
             steps = (Join(case.given(table), how, keys, order="open") for table in rest)
             yield Guess(tuple(steps), Ground.FIRM, first)
 
@@ -93,10 +93,7 @@ def _matches(case: Case) -> list[tuple[Keys, Rows, Rows]]:
     found = []
     for keys in list(dict.fromkeys(filter(None, _key_sets(case))))[:MOST_KEY_SETS]:
         sides = row_codes([(left[a], right[b]) for a, b in keys], left.rows, right.rows)
-        codes, distinct = pd.factorize(np.concatenate(sides))
-        first, second = codes[: left.rows], codes[left.rows :]
-        counts = [np.bincount(side, minlength=len(distinct)) for side in (first, second)]
-        found.append((keys, counts[1][first], counts[0][second]))
+        found.append((keys, *match_counts(*sides)))
     return found
 
 

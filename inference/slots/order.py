@@ -14,7 +14,7 @@ from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
 from unwrangle.plan.operation import Collation, Reindex, Sort, SortKey, TakeRows
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.equality import Mask, missing, same_values
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.keys import Rows
 
 MOST_KEYS = 4
 _GLANCE = 500

@@ -30,9 +30,9 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.parts import UNSEEN, columns_in, named
 from unwrangle.tables.cells import as_numbers, is_numeric
-from unwrangle.tables.change import group_codes
 from unwrangle.tables.equality import Mask, missing
-from unwrangle.tables.lineage import Lineage, row_codes
+from unwrangle.tables.keys import group_codes, row_codes
+from unwrangle.tables.lineage import Lineage
 
 _ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": slice(-2000, None)}
 _SOME_ORDER = Sort((SortKey(UNSEEN),))

@@ -35,7 +35,7 @@ from unwrangle.plan.parts import (
     without_not,
     written_text,
 )
-from unwrangle.tables.cells import holds_same_values, is_cut_from, is_text, without_spelt_gaps
+from unwrangle.tables.cells import holds_same_values, is_cut_from, is_text, with_missing_restored
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import missing
 
@@ -85,7 +85,7 @@ class Assignment:
             casts = (old.type, old.native) != (new.type, new.native)
         else:
             casts = self.core == Field(self.name) or family(self.core) == "categories"
-        return casts and holds_same_values(old, without_spelt_gaps(new, old))
+        return casts and holds_same_values(old, with_missing_restored(new, old))
 
     @cached_property
     def fills_missing(self) -> bool:

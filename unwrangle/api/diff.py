@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from unwrangle.api.running import PathLike
-from unwrangle.comparing.changes import CellDiff, Changes, Diff
 from unwrangle.emit.frames import to_table
 from unwrangle.inference.infer import infer_change
 from unwrangle.privacy import Privacy
+from unwrangle.tables.cell_diff import CellDiff, Changes, Diff
 from unwrangle.tables.files import file_difference
 from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tables.reading import Cells, frame_cells, read_cells

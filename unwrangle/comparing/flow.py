@@ -81,7 +81,7 @@ def settled(run: Run, fact: Fact) -> tuple[Fact, Pass | None]:
     """The fact as it stood right after the step that settled it, and that step."""
     while True:
         if (source := run.source_of(fact.table)) != fact.table and (
-            not fact.column or fact.column in run.outlines[source]
+            not fact.column or fact.column in run.headers[source]
         ):
             fact = fact._replace(table=source)
         made = run.makers.get(fact.table)
@@ -110,7 +110,7 @@ def _carried(run: Run, made: Pass, fact: Fact) -> Fact | None:
             name = str(copied.name) if not _is_partial(made) else ""
             return Fact("values", before, name) if name in made.untouched else None
         return None
-    if name not in run.outlines[before] or kind in ("regroup", "stack", "grow"):
+    if name not in run.headers[before] or kind in ("regroup", "stack", "grow"):
         return None
     edits = any(isinstance(each, op.SeparateColumn | op.Unite) for each in made.operations)
     if (edits or not made.operations) and made.in_place and name not in made.untouched:
@@ -149,7 +149,7 @@ def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
     by_rows = (
         used & _BY_ROWS or kind in ("regroup", "slice", "distinct", "grow") or not made.operations
     )
-    resizes = kind == "other" and run.outlines[main].rows != run.outlines[fact.table].rows
+    resizes = kind == "other" and run.headers[main].rows != run.headers[fact.table].rows
     if by_rows or resizes or (kind == "stack" and fact.aspect == "rows"):
         found.append(Fact("rows", main))
     if kind in ("join", "stack", "filter"):
@@ -187,19 +187,19 @@ def _columns(run: Run, made: Pass, fact: Fact, parts: tuple[object, ...]) -> Ite
         code = set(re.findall(r"[\w.]+|\w+", made.step.code)) | set(
             re.findall(r"\w+", made.step.code)
         )
-        names += [name for name in run.outlines[main].names if name in code]
+        names += [name for name in run.headers[main].names if name in code]
     if _is_partial(made) or kind in ("stack", "grow") or not made.operations:
         names.append(fact.column)
     if any(isinstance(each, op.Fold) for each in made.operations):
         names.append(fact.column)
     earlier = _computed_before(made, fact.column)
     for name in names:
-        if name in earlier and name in run.outlines[fact.table]:
+        if name in earlier and name in run.headers[fact.table]:
             yield Fact("values", fact.table, name)
-        elif name in run.outlines[main]:
+        elif name in run.headers[main]:
             yield Fact("values", main, name)
     for table in made.inputs[1:]:
-        outline = run.outlines[table]
+        outline = run.headers[table]
         wanted = {fact.column, re.sub(r"[._][xy]$", "", fact.column), *_taken_from(table, parts)}
         is_one = outline.form == "series" and _is_used(table, parts)
         for name in outline.names:

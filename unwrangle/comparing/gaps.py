@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from unwrangle.comparing.flow import Fact, settled
-from unwrangle.comparing.matching import Match, Names
 from unwrangle.comparing.result import Cause
 from unwrangle.comparing.run import Pass, Run
-from unwrangle.tables.lineage import Pairs, Rows
+from unwrangle.tables.keys import Pairs, Rows
+from unwrangle.tables.matching import Match, Names
 
 T = TypeVar("T")
 Runs = tuple[Run, Run]
@@ -76,7 +76,7 @@ class Matcher:
         self._rows: dict[tuple[str, ...], tuple[Pairs, list[Names]]] = {}
 
     def match(self, first: str, second: str, known: Sequence[Names] = ()) -> Match:
-        tables = self.runs[0].shelf.table(first), self.runs[1].shelf.table(second)
+        tables = self.runs[0].store.table(first), self.runs[1].store.table(second)
         if max(table.rows for table in tables) < _LARGE:
             return Match(*tables, known=known, tolerance=self.runs[0].tolerance)
         key = tuple(

@@ -8,10 +8,10 @@ from unwrangle.comparing.gaps import Runs
 from unwrangle.comparing.judging_files import FileJudge
 from unwrangle.comparing.judging_printed import PRINTED, PrintedJudge
 from unwrangle.comparing.locating import Locator
-from unwrangle.comparing.matching import spelling
 from unwrangle.comparing.result import ComparedResult, Verdict
 from unwrangle.comparing.results import Result, is_only_read, paired_results
 from unwrangle.core.bounds import Exceeded, bounded
+from unwrangle.tables.matching import spelling
 
 
 class Judge:

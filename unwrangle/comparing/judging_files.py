@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from unwrangle.comparing.chance import is_beside_clock, reads_clock
 from unwrangle.comparing.gaps import SIDES, Gap
 from unwrangle.comparing.locating import Doubt, Locator
-from unwrangle.comparing.matching import Match, spelling
 from unwrangle.comparing.result import ComparedResult, Excerpt, Parting
 from unwrangle.comparing.results import Result, lined_up, turned_alike
 from unwrangle.comparing.saved import Saved, paired_files, saved_table
@@ -28,6 +27,7 @@ from unwrangle.comparing.written import (
 from unwrangle.tables.cells import is_text
 from unwrangle.tables.equality import plain
 from unwrangle.tables.files import ByValue, FileDifference, file_difference
+from unwrangle.tables.matching import Match, spelling
 from unwrangle.tables.members import as_stored, opening
 from unwrangle.tables.members import is_text as is_plain
 from unwrangle.tables.stored import as_text
@@ -140,11 +140,11 @@ class FileJudge:
         if not (result and own.is_grid and other.is_grid):
             return {}
         run, found = self.runs[side], {}
-        outline = run.outlines[result.table]
+        outline = run.headers[result.table]
         theirs = dict(zip(map(spelling, other.header), other.columns, strict=True))
         for at, (name, cells) in enumerate(zip(own.header, own.columns, strict=True)):
             is_known = name in outline and outline.rows == len(cells) and spelling(name) in theirs
-            if is_known and is_text(column := run.shelf.column(result.table, name)):
+            if is_known and is_text(column := run.store.column(result.table, name)):
                 spelt = pa.array(MISSING[1:], cells.type)
                 counts = {
                     pc.is_in(each, spelt).true_count for each in (cells, theirs[spelling(name)])

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from unwrangle.comparing.chance import fork_chance, statement_chance, table_chance
 from unwrangle.comparing.flow import Fact, settled
 from unwrangle.comparing.gaps import SIDES, Gap, Matcher, Runs, gap_in, placed
-from unwrangle.comparing.matching import Match, spelling
 from unwrangle.comparing.origins import Origin, Origins
 from unwrangle.comparing.result import Cause, ComparedResult, ComparedStep, Parting
 from unwrangle.comparing.results import Result, lined_up, turned_alike
@@ -19,6 +18,7 @@ from unwrangle.comparing.telling import Teller, compared_step
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.syntax import Node
 from unwrangle.plan import operation as op
+from unwrangle.tables.matching import Match, spelling
 from unwrangle.wording.counts import shape
 
 Passes = tuple[Pass | None, Pass | None]
@@ -117,7 +117,7 @@ class Locator:
             return None
         chances, is_real = [], False
         search = Search(self.matcher)
-        cells = sum(cells_in(run.outlines.values()) for run in self.runs)
+        cells = sum(cells_in(run.headers.values()) for run in self.runs)
         try:
             for fork in bounded(lambda: list(search.independent_forks(gaps)), cells):
                 if chance := fork_chance(self.runs, fork):
@@ -227,7 +227,7 @@ class Locator:
         causes: tuple[Cause, ...] = ()
 
         def has(table: str) -> bool:
-            return column in map(spelling, run.outlines[table].names)
+            return column in map(spelling, run.headers[table].names)
 
         lost = next((p for p in run.ancestry(other.table) if p.inputs and has(p.inputs[0])), None)
         if other.left_out and len(other.left_out) >= len(lone[side]):
@@ -263,7 +263,7 @@ class Locator:
     def _dropped_by_pivot(
         self, side: int, own: Result, names: list[str], pivot: Pass | None
     ) -> Iterator[Cause]:
-        columns = [self.runs[side].shelf.column(own.table, name) for name in names]
+        columns = [self.runs[side].store.column(own.table, name) for name in names]
         blank = all(
             c.values.null_count == len(c.values) or spelling(c.name) == "na" for c in columns
         )

@@ -9,12 +9,12 @@ import numpy as np
 
 from unwrangle.comparing.flow import Fact, family, functions, needs, row_steps
 from unwrangle.comparing.gaps import SIDES, Fork, Gap, Matcher, gap_in, placed
-from unwrangle.comparing.matching import Match, spelling
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.plan.expression import Fixed, terms
 from unwrangle.plan.operation import Filter, Join
 from unwrangle.plan.parts import conjuncts
 from unwrangle.tables.lineage import take, take_rows
+from unwrangle.tables.matching import Match, spelling
 
 _FEW_STEPS = 6
 _GLANCE = 300
@@ -56,7 +56,7 @@ def _culprit(
         return bool(np.isin(lone, match.rows[side]).any())
 
     def lacked(made: Pass) -> bool:
-        match = Match(run.shelf.table(table), run.shelf.table(made.inputs[0]))
+        match = Match(run.store.table(table), run.store.table(made.inputs[0]))
         return not np.isin(lone, match.rows[0]).all()
 
     if lost := _latest(_resizing(matcher.runs[1 - side], steps[1 - side]), other_had):
@@ -68,7 +68,7 @@ def _culprit(
 
 
 def _sizes(run: Run, made: Pass) -> tuple[int, int]:
-    return run.outlines[made.inputs[0]].rows, run.outlines[made.outputs[0]].rows
+    return run.headers[made.inputs[0]].rows, run.headers[made.outputs[0]].rows
 
 
 def _resizing(run: Run, steps: list[Pass]) -> list[Pass]:

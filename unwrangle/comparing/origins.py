@@ -158,4 +158,4 @@ class Origins:
         table = (
             before[-1].outputs[0] if 0 < len(before) < len(made) else run.end.variables.get(name)
         )
-        return table if table in run.outlines else None
+        return table if table in run.headers else None

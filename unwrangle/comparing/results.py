@@ -9,12 +9,12 @@ from typing import Literal
 
 from unwrangle.comparing.flow import family
 from unwrangle.comparing.gaps import SIDES, Runs, placed
-from unwrangle.comparing.matching import Match, spelling
 from unwrangle.comparing.run import Pass, Run, printed_value
 from unwrangle.core.syntax import Name, Node
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import is_variable
 from unwrangle.plan import operation as op
+from unwrangle.tables.matching import Match, spelling
 
 _LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
 _ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
@@ -39,7 +39,7 @@ Pair = tuple[Result | None, Result | None]
 
 
 def table_of(run: Run, result: Result) -> Table:
-    table = run.shelf.table(result.table)
+    table = run.store.table(result.table)
     return replace(table, columns=tuple(c for c in table.columns if c.name not in result.left_out))
 
 
@@ -63,12 +63,12 @@ def lined_up(runs: Runs, first: Result, second: Result) -> Match:
 def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Result]:
     """pandas gives a Series of summaries where R gives one row of them. Both become the row."""
     for side, (own, other) in enumerate(((first, second), (second, first))):
-        run, row = runs[side], runs[1 - side].outlines[other.table]
-        series = run.outlines[own.table]
+        run, row = runs[side], runs[1 - side].headers[other.table]
+        series = run.headers[own.table]
         if (series.form, series.index, row.rows) == ("series", 1, 1) and series.rows == len(
             row.names
         ) > 1:
-            labels, values = run.shelf.table(own.table).columns
+            labels, values = run.store.table(own.table).columns
             names = [str(label) for label in labels.values.to_pylist()]
             if len(set(names)) == len(names):
                 columns = (
@@ -76,7 +76,7 @@ def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Res
                     for at, name in enumerate(names)
                 )
                 turned = Table(tuple(columns), 1, f"{own.table} turned")
-                run.shelf.put(turned)
+                run.store.put(turned)
                 if own.table in run.makers:
                     run.makers[turned.id] = run.makers[own.table]
                 return placed(side, replace(own, table=turned.id, left_out=()), other)
@@ -108,7 +108,7 @@ def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
     kept = {
         name: table
         for name, table in run.end.variables.items()
-        if table in run.outlines and run.outlines[table].form != "lazy" and is_variable(name)
+        if table in run.headers and run.headers[table].form != "lazy" and is_variable(name)
     }
     saved = {table for made in run.passes if made.saves for table in made.inputs[:1]}
     used = {
@@ -170,7 +170,7 @@ def _shown(run: Run) -> list[Result]:
         for made in run.passes
         if made.is_shown and not made.saves and not _is_look(made)
     }
-    long = [made for made in latest.values() if run.outlines[made.outputs[0]].rows > _PRINTED_ROWS]
+    long = [made for made in latest.values() if run.headers[made.outputs[0]].rows > _PRINTED_ROWS]
     return [
         Result(made.outputs[0], f"the table shown at line {made.step.place.line}", "shown")
         for made in dict.fromkeys([*long, *_shown_last(run)])
@@ -185,7 +185,7 @@ def _shown_last(run: Run) -> list[Pass]:
     if last is None or not last.inputs or last.target or len(last.outputs) > 1:
         return []
     table = last.outputs[0]
-    is_picked = family(last) != "regroup" and len(run.outlines[table].names) == 1
+    is_picked = family(last) != "regroup" and len(run.headers[table].names) == 1
     is_saved = any(table in made.inputs for made in run.passes if made.saves)
     if is_picked or is_saved or table in run.end.variables.values():
         return []
@@ -237,11 +237,11 @@ def _is_made(run: Run, result: Result) -> bool:
 def _partner(
     runs: Runs, side: int, result: Result, free: list[Result], every: list[Result]
 ) -> Result | None:
-    own = runs[side].outlines[result.table]
+    own = runs[side].headers[result.table]
     names = set(map(spelling, own.names))
 
     def glance(other: Result) -> float:
-        outline = runs[1 - side].outlines[other.table]
+        outline = runs[1 - side].headers[other.table]
         theirs = set(map(spelling, outline.names))
         return (
             len(names & theirs) / max(1, len(names | theirs))

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from unwrangle.comparing.table_store import Shelf
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRepeated
 from unwrangle.core.explanation import Step
 from unwrangle.core.source import Language, Place, Span
@@ -18,6 +17,7 @@ from unwrangle.inference.examine import Examined
 from unwrangle.plan.expression import Given, Term, rewrite
 from unwrangle.plan.operation import Create, Operation
 from unwrangle.tables.equality import same_values
+from unwrangle.tables.store import TableStore
 from unwrangle.tracer.worker.kept import below
 from unwrangle.wording.words import Wording
 
@@ -26,7 +26,7 @@ _PRINTERS = ("print", "display", "to_string", "kable", "as.data.frame")
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """One pass through a step. Its operations hold only the outlines of tables."""
+    """One pass through a step. Its operations hold only the headers of tables."""
 
     number: int
     step: Step
@@ -74,8 +74,8 @@ class Run:
     def __post_init__(self) -> None:
         self.sandbox, self.printed = self.folder / "files", self.folder / "printed"
         self.sandbox.mkdir(parents=True)
-        self.shelf = Shelf(self.folder)
-        self.outlines = self.shelf.outlines
+        self.store = TableStore(self.folder)
+        self.headers = self.store.headers
 
     def watching(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:
@@ -92,9 +92,9 @@ class Run:
         main = inputs[0] if inputs else None
         link = examined.lineage.of(main) if main else None
         for table in inputs:
-            self.shelf.put(table)
+            self.store.put(table)
         for table in ran.outputs:
-            self.shelf.put(table, main, link if len(ran.outputs) == 1 else None)
+            self.store.put(table, main, link if len(ran.outputs) == 1 else None)
         untouched = _untouched(main, ran.outputs[0]) if main and ran.outputs else frozenset()
         made = Pass(
             len(self.passes),
@@ -128,13 +128,13 @@ class Run:
     def _outlined(self, term: Term) -> Term | None:
         if not isinstance(term, Given):
             return None
-        return replace(term, value=_each_table(term.value, self.outlines.get))
+        return replace(term, value=_each_table(term.value, self.headers.get))
 
     def filled(self, operations: tuple[Operation, ...]) -> tuple[Operation, ...]:
         """The operations with their tables, ready to be replayed."""
 
         def table(key: str) -> Table | None:
-            return self.shelf.table(key) if key in self.outlines else None
+            return self.store.table(key) if key in self.headers else None
 
         def fill(term: Term) -> Term | None:
             if not isinstance(term, Given):
@@ -150,8 +150,8 @@ class Run:
 
     def source_of(self, table: str) -> str:
         """The table itself, or the one of which it is some columns picked inside an argument."""
-        picked = self.outlines[table].picked_from or table
-        return picked if table not in self.makers and picked in self.outlines else table
+        picked = self.headers[table].picked_from or table
+        return picked if table not in self.makers and picked in self.headers else table
 
     def ancestry(self, table: str) -> list[Pass]:
         """The passes that led to a table, the latest first."""

@@ -128,7 +128,7 @@ def saved_table(run: Run, saved: Saved, part: str = "") -> Result | None:
         passes = [m for m in passes if part in _options(m).values() or _spells(m, part)]
     if not passes or ((made := passes[-1]).step.place in run.unseen and _is_last(run, made)):
         return None
-    outline, options = run.outlines[made.inputs[0]], _options(made)
+    outline, options = run.headers[made.inputs[0]], _options(made)
     is_readr = str(options.get("function")).startswith(("write_csv", "write_tsv", "fwrite"))
     keeps_index = options.get("index", options.get("row.names", not is_readr))
     left_out = () if keeps_index else outline.names[: outline.index]

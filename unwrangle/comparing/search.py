@@ -25,13 +25,14 @@ from unwrangle.comparing.flow import (
 from unwrangle.comparing.gaps import SIDES, Facts, Fork, Gap, Matcher, placed
 from unwrangle.comparing.independence import differ_by_themselves
 from unwrangle.comparing.lone_rows import predate, row_forks
-from unwrangle.comparing.matching import spelling
 from unwrangle.comparing.run import Pass
 from unwrangle.comparing.settings import setting_causes
 from unwrangle.comparing.symptoms import is_among_ties, symptom_causes
 from unwrangle.plan import operation as op
 from unwrangle.plan.parts import group_keys
-from unwrangle.tables.lineage import row_codes, take
+from unwrangle.tables.keys import row_codes
+from unwrangle.tables.lineage import take
+from unwrangle.tables.matching import spelling
 
 _MOST_MERGED = 8
 _VERSIONS = 4
@@ -129,7 +130,7 @@ class Search:
             )
             return settled(run, fact._replace(table=made.inputs[0])) if keeps else None
         for table in made.inputs[1:]:
-            if fact.column in run.outlines[table]:
+            if fact.column in run.headers[table]:
                 found = settled(run, fact._replace(table=table))
                 return found if family(found[1]) in ("regroup", "other") else None
         return None
@@ -174,7 +175,7 @@ class Search:
         """Whether a step gave a column another type, which a comparison does not see."""
         if made is None or family(made) != "other" or not fact.column:
             return False
-        before, after = (self.runs[side].outlines[table] for table in (made.inputs[0], fact.table))
+        before, after = (self.runs[side].headers[table] for table in (made.inputs[0], fact.table))
         return fact.column in before and before[fact.column].type != after[fact.column].type
 
     def _idle_edit(self, side: int, fact: Fact, later: Gap) -> Pass | None:
@@ -195,7 +196,7 @@ class Search:
             if made is None or family(made) not in ("sort", "other"):
                 return
             before = fact._replace(table=made.inputs[0])
-            if fact.column and fact.column not in run.outlines[before.table]:
+            if fact.column and fact.column not in run.headers[before.table]:
                 return
             yield fact, made, before
             fact = before
@@ -253,9 +254,9 @@ class Search:
         """Whether one script regroups in two steps what the other still has to do in one."""
         if self._depth(side, fact) <= self._depth(1 - side, other):
             return False
-        run, rows = self.runs[side], self.runs[1 - side].outlines[other.table].rows
+        run, rows = self.runs[side], self.runs[1 - side].headers[other.table].rows
         made = regroupings(run, fact.table)[0]
-        before, after = (run.outlines[table].rows for table in (made.inputs[0], fact.table))
+        before, after = (run.headers[table].rows for table in (made.inputs[0], fact.table))
         return abs(before - rows) <= abs(after - rows)
 
     def _paired(
@@ -293,7 +294,7 @@ class Search:
 
     def _likeness(self, first: str, second: str) -> float:
         names = [
-            set(map(spelling, run.outlines[t].names))
+            set(map(spelling, run.headers[t].names))
             for run, t in zip(self.runs, (first, second), strict=True)
         ]
         return len(names[0] & names[1]) / max(1, len(names[0] | names[1]))

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from unwrangle.comparing.flow import family, relevant
 from unwrangle.comparing.gaps import Fork, Runs, gap_in, placed
 from unwrangle.comparing.known_settings import PHRASES, SETTINGS, SWAPS, Setting
-from unwrangle.comparing.matching import Match
 from unwrangle.comparing.result import Cause
 from unwrangle.core.table import Table
 from unwrangle.inference.check.replay import replay
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Fixed, Given, Term, rewrite, terms
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tables.matching import Match
 
 _UNSET: dict[str, object] = {"ties": False, "align": "position", "when_missing": "drop"}
 """What a script means that has no such part at all."""
@@ -159,7 +159,7 @@ class _Trial:
         for change in changes:
             operations = _changed(operations, change)
         try:
-            plan = op.Plan(Given(".", run.shelf.table(made.inputs[0])), operations)
+            plan = op.Plan(Given(".", run.store.table(made.inputs[0])), operations)
             table = replay(plan).drafts[0].table()
         except Unreadable:
             return False
@@ -174,15 +174,15 @@ class _Trial:
         if not match.lone_rows or family(made) == "regroup":
             return match.lone_rows < lone
         # Other filters may come before this one in one script, and after it in the other.
-        moved = Match(table, run.shelf.table(facts[side].table)).lone_rows
+        moved = Match(table, run.store.table(facts[side].table)).lone_rows
         return 0 < moved == lone - match.lone_rows
 
     def _other(self) -> tuple[Table, int]:
         """The other script's table, and how many rows were lone before any change."""
         if self._before is None:
             side, facts = self.side, self.fork.facts
-            other = self.runs[1 - side].shelf.table(facts[1 - side].table)
-            own = self.runs[side].shelf.table(facts[side].table)
+            other = self.runs[1 - side].store.table(facts[1 - side].table)
+            own = self.runs[side].store.table(facts[side].table)
             self._before = other, self._match(own, other).lone_rows
         return self._before
 

@@ -9,20 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.comparing.cells import alike
 from unwrangle.comparing.flow import Fact, family, functions, relevant, settled
 from unwrangle.comparing.gaps import SIDES, Fork, Runs, placed
 from unwrangle.comparing.known_settings import SETTINGS
-from unwrangle.comparing.matching import Match
 from unwrangle.comparing.result import Cause
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Column
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, terms
 from unwrangle.plan.parts import columns_in, group_keys
-from unwrangle.tables.cells import as_numbers, as_text, is_numeric
-from unwrangle.tables.equality import Mask, differing, missing, same_values
-from unwrangle.tables.lineage import row_codes, take
+from unwrangle.tables.cells import alike, as_numbers, as_text, is_numeric
+from unwrangle.tables.equality import Mask, differing, is_true, missing, same_values
+from unwrangle.tables.keys import is_key, row_codes
+from unwrangle.tables.lineage import take
+from unwrangle.tables.matching import Match
 
 _MARKERS = r"(?i)^\s*(|na|n/a|nan|none|null|#n/a|#na|<na>|-nan|-|\.|\?)\s*$"
 _SPELT_GAP = r"NA|nan|None|<NA>|NaT"
@@ -52,11 +52,6 @@ def _covering(found: list[tuple[Mask, Cause]]) -> list[Cause]:
             causes.append(cause)
             covered |= cells
     return causes if covered.all() else []
-
-
-def _true(flags: pa.Array) -> Mask:
-    mask: Mask = flags.fill_null(False).to_numpy(zero_copy_only=False)
-    return mask
 
 
 def _known(kind: str, who: str, other: str) -> Cause:
@@ -107,8 +102,8 @@ class _Cells:
             cause = _known("missing_group_key", self.who, self.other)
             yield self.lost & missing(take(theirs[key], rows).values), cause
         parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
-        if own.in_place and self.run.outlines[own.inputs[0]].rows == table.rows:
-            table = self.run.shelf.table(own.inputs[0])
+        if own.in_place and self.run.headers[own.inputs[0]].rows == table.rows:
+            table = self.run.store.table(own.inputs[0])
         if any(isinstance(t, Apply) and t.options.get("skip_missing") for t in terms(parts)):
             for name in columns_in(relevant(own, self.fork.facts[side])):
                 if name in table and name != gap.columns[side]:
@@ -120,19 +115,19 @@ class _Cells:
         return as_text(self.own), as_text(self.theirs)
 
     def _equal_after(self, change: Callable[[pa.Array], pa.Array]) -> Mask:
-        return _true(pc.equal(self._text[0], change(self._text[1])))
+        return is_true(pc.equal(self._text[0], change(self._text[1])))
 
     def _read(self) -> Iterator[tuple[Mask, Cause]]:
         who, other, theirs = self.who, self.other, self._text[1]
         yield (
-            self.lost & _true(pc.match_substring_regex(theirs, _MARKERS)),
+            self.lost & is_true(pc.match_substring_regex(theirs, _MARKERS)),
             Cause(
                 "read_as_missing",
                 f"{who} read text such as None or N/A as missing, and {other} kept it as text",
                 'readr\'s way is keep_default_na=False, na_values=["", "NA"].',
             ),
         )
-        padded = _true(pc.match_substring_regex(theirs, r"^0\d"))
+        padded = is_true(pc.match_substring_regex(theirs, r"^0\d"))
         numbers = as_numbers(self.own) == as_numbers(self.theirs)
         yield (
             padded & numbers,
@@ -142,7 +137,7 @@ class _Cells:
                 "Read the column as text: dtype=str in pandas, colClasses in R.",
             ),
         )
-        blank = self.lost & _true(pc.match_substring_regex(theirs, r"^\s+$"))
+        blank = self.lost & is_true(pc.match_substring_regex(theirs, r"^\s+$"))
         yield (
             self._equal_after(pc.utf8_trim_whitespace) | blank,
             Cause(
@@ -163,10 +158,10 @@ class _Cells:
             "to_text",
             "add",
         }:
-            spelt = _true(pc.match_substring_regex(theirs, _SPELT_GAP))
+            spelt = is_true(pc.match_substring_regex(theirs, _SPELT_GAP))
             bare = (pc.replace_substring_regex(texts, _SPELT_GAP, "") for texts in (own, theirs))
             yield (
-                spelt & (self.lost | _true(pc.equal(*bare))),
+                spelt & (self.lost | is_true(pc.equal(*bare))),
                 Cause(
                     "missing_as_text",
                     f"{other} wrote a missing value out as text, which {who} did not do alike",
@@ -187,7 +182,7 @@ class _Cells:
                 (pc.utf8_slice_codeunits(own, 1), pc.utf8_slice_codeunits(theirs, 0, -1)),
             ]
             yield (
-                np.logical_or.reduce([_true(pc.equal(*pair)) for pair in shifted]),
+                np.logical_or.reduce([is_true(pc.equal(*pair)) for pair in shifted]),
                 Cause(
                     "counted_from_zero",
                     f"{other} began to cut the text one character later than {who}",
@@ -236,10 +231,10 @@ class _Cells:
         swapped = pc.and_(
             pc.equal(pc.day(own), pc.month(theirs)), pc.equal(pc.month(own), pc.day(theirs))
         )
-        if _true(swapped).any():
-            unread = self.lost & _true(pc.greater(pc.day(theirs), 12))
+        if is_true(swapped).any():
+            unread = self.lost & is_true(pc.greater(pc.day(theirs), 12))
             yield (
-                _true(swapped) | unread,
+                is_true(swapped) | unread,
                 Cause(
                     "day_and_month",
                     f"{self.who} read the day as the month, where {self.other} did not",
@@ -254,7 +249,7 @@ class _Cells:
         gap, side = self.fork.gap, self.side
         theirs = take(gap.match.tables[1 - side][gap.columns[1 - side]], gap.rows[1 - side])
         for key in self.made.inputs[1:]:
-            table = self.run.shelf.table(key)
+            table = self.run.store.table(key)
             if table.rows == gap.match.tables[side].rows and any(
                 same_values(*alike(take(column, gap.rows[side]), theirs))
                 for column in table.columns[table.index :]
@@ -263,7 +258,7 @@ class _Cells:
 
     def _kept_by_other(self) -> bool:
         assert self.made is not None
-        gap, before = self.fork.gap, self.run.shelf.table(self.made.inputs[0])
+        gap, before = self.fork.gap, self.run.store.table(self.made.inputs[0])
         if before.rows != gap.match.tables[self.side].rows:
             return False
         sources = (name for name in columns_in(self.made.operations) if name in before)
@@ -362,8 +357,8 @@ def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
         if made is None or family(made) != "slice":
             return None
         kinds |= {each.kind for each in made.operations if isinstance(each, op.TakeRows)}
-        before = run.shelf.table(made.inputs[0])
-        rows = Match(before, run.shelf.table(made.outputs[0])).rows[0]
+        before = run.store.table(made.inputs[0])
+        rows = Match(before, run.store.table(made.outputs[0])).rows[0]
         if not len(rows):
             return None
         ends.append(np.array([rows.min(), rows.max()]))
@@ -385,12 +380,11 @@ def _fanout(runs: Runs, fork: Fork) -> Cause | None:
         if made is None or not keys or len(lone[1 - side]):
             continue
         run = runs[side]
-        other = run.shelf.table(made.inputs[-1])
+        other = run.store.table(made.inputs[-1])
         if not all(key in other for key in keys):
             continue
-        codes = row_codes([(other[key], other[key]) for key in keys], other.rows, other.rows)[0]
-        added = run.outlines[made.outputs[0]].rows - run.outlines[made.inputs[0]].rows
-        if len(np.unique(codes)) < other.rows and added == len(lone[side]):
+        added = run.headers[made.outputs[0]].rows - run.headers[made.inputs[0]].rows
+        if not is_key(other, keys) and added == len(lone[side]):
             message = f"{run.label} repeated the rows whose key the other table has more than once"
             if len(keys) < len(_join_keys(fork.passes[1 - side])):
                 return Cause(

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from unwrangle.comparing.flow import needs
 from unwrangle.comparing.gaps import SIDES, Fork, Gap, Runs
-from unwrangle.comparing.matching import Match, spelling
 from unwrangle.comparing.result import ComparedStep, Excerpt, Parting
 from unwrangle.comparing.run import Pass
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.tables.lineage import Rows, take
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import take
+from unwrangle.tables.matching import Match, spelling
 from unwrangle.wording.counts import count, listed, shortened
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 12

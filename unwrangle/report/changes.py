@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from unwrangle.comparing.changes import ChangedCell, Changes, Diff, LoneRow
 from unwrangle.report.terminal import Page
 from unwrangle.report.text import change_to_text
+from unwrangle.tables.cell_diff import ChangedCell, Changes, Diff, LoneRow
 from unwrangle.wording.counts import count
 
 _CELLS, _ROWS = 10, 5

@@ -1,7 +1,8 @@
-"""How the cells of two columns stand to each other, across types and within text."""
+"""Casting columns to text, to numbers or to each other's type, and comparing across types."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column
-from unwrangle.tables.equality import missing, plain, same_values
+from unwrangle.tables.equality import in_one_type, missing, plain, same_values
+from unwrangle.tables.spelling import all_match
 
-_SPELT_GAPS = ("nan", "None", "<NA>", "NaT", "NA")
+_SECONDS_IN = (86_400, 1, 3_600, 60, 604_800)
+_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?"
+_MOMENT = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?"
+_INTERVAL = r"[(\[]-?(\d|[iI]nf).*,.*[)\]]"
+_MISSING_AS_TEXT = ("nan", "None", "<NA>", "NaT", "NA")
 SAMPLE = 300
 """How many rows a search looks at. What it finds is then tried on all of them."""
 
@@ -55,11 +61,11 @@ def sample_rows(rows: int, most: int = SAMPLE) -> np.ndarray:
     return np.arange(rows) if rows <= most else np.linspace(0, rows - 1, most).astype(np.int64)
 
 
-def without_spelt_gaps(new: Column, old: Column) -> Column:
+def with_missing_restored(new: Column, old: Column) -> Column:
     """A cast to text may spell out a missing value, which makes no value of it."""
     if new.type != "text" or new.values.null_count >= old.values.null_count:
         return new
-    is_spelt = pc.is_in(new.values, value_set=pa.array(_SPELT_GAPS, new.values.type))
+    is_spelt = pc.is_in(new.values, value_set=pa.array(_MISSING_AS_TEXT, new.values.type))
     gaps = pc.and_(is_spelt, old.values.is_null())
     return replace(new, values=pc.if_else(gaps, pa.scalar(None, new.values.type), new.values))
 
@@ -103,3 +109,69 @@ def is_cut_from(piece: Column, whole: Column) -> bool:
     return all(part in text for part, text in pairs) and any(
         part and part != text for part, text in pairs
     )
+
+
+def alike(first: Column, second: Column) -> tuple[Column, Column]:
+    """Both in one type. 7 is "7" and a date is its ISO text, but "007" is not 7."""
+    first, second = _as_plain_text(first), _as_plain_text(second)
+    first, second = _toward(first, second), _toward(second, first)
+    if {first.type, second.type} == {"integer", "number"}:
+        first, second = _as_whole(first, second), _as_whole(second, first)
+    if pair := in_one_type(first.values, second.values):
+        return _holding(first, pair[0]), _holding(second, pair[1])
+    return _holding(first, as_text(first)), _holding(second, as_text(second))
+
+
+def _as_whole(column: Column, other: Column) -> Column:
+    """Doubles beside ids that a double cannot hold, which casting the ids would make equal."""
+    if column.type == "number" and (np.abs(as_numbers(other)) >= 2**53).any():
+        with suppress(pa.ArrowInvalid):
+            return Column(column.name, column.values.cast(pa.int64()), "integer")
+    return column
+
+
+def _holding(column: Column, values: pa.Array) -> Column:
+    kind = "text" if pa.types.is_large_string(values.type) else column.type
+    return Column(column.name, values, kind, column.native)
+
+
+def _as_plain_text(column: Column) -> Column:
+    if not is_text(column):
+        return column
+    texts = plain(column.values)
+    if column.type == "other":
+        interval = r"^Interval\((.*), (.*), closed='"
+        texts = pc.replace_substring_regex(texts, interval + r"right'\)$", r"(\1,\2]")
+        texts = pc.replace_substring_regex(texts, interval + r"left'\)$", r"[\1,\2)")
+        texts = pc.replace_substring_regex(texts, r"^(?:\w+\()?'([^']*)'(?:, '.*')?\)?$", r"\1")
+    if column.type != "text" and all_match(texts, _INTERVAL):
+        texts = pc.utf8_lower(pc.replace_substring_regex(texts, r" |\.0\b", ""))
+    return Column(column.name, texts, "text", column.native)
+
+
+def _is_long_id(texts: pa.Array) -> bool:
+    """Too long for a double."""
+    return bool(pc.any(pc.match_substring_regex(texts, r"^-?\d{16,}$")).as_py())
+
+
+def _toward(column: Column, other: Column) -> Column:
+    """The column in the other's type, where that loses nothing."""
+    values, name = column.values, column.name
+    if column.type == "text":
+        if is_numeric(other) and all_match(values, _NUMBER) and not _is_long_id(values):
+            return Column(name, values.cast(pa.float64()), "number")
+        if other.type == "boolean" and all_match(values, "(?i)true|false"):
+            return Column(name, pc.equal(pc.utf8_lower(values), "true"), "boolean")
+        if other.type in ("date", "datetime") and "period" in column.native.lower():
+            values = pc.replace_substring_regex(values, r"^(\d{4}-\d\d)$", r"\1-01")
+        if other.type in ("date", "datetime") and all_match(values, _MOMENT):
+            try:
+                return Column(name, values.cast(pa.timestamp("us")), "datetime")
+            except pa.ArrowInvalid:  # such as the 30th of February
+                return column
+    if column.type == "duration" and is_numeric(other) and values.null_count < len(values):
+        seconds = as_numbers(column) / 1e6
+        size, wanted = np.nansum(np.abs(seconds)), np.nansum(np.abs(as_numbers(other)))
+        unit = min(_SECONDS_IN, key=lambda unit: abs(np.log((size / unit + 1) / (wanted + 1))))
+        return Column(name, pa.array(seconds / unit, from_pandas=True), "number")
+    return column

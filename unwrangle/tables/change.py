@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +10,8 @@ import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.equality import Mask, differing, in_one_type, plain, same_values
-from unwrangle.tables.lineage import Link, Rows, find_link, row_codes, take, take_rows
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Link, find_link, take, take_rows
 from unwrangle.wording.counts import count
 from unwrangle.wording.words import Wording
 
@@ -20,12 +20,6 @@ _GLANCE = 300
 
 def distinct_values(column: Column) -> int:
     return int(pc.count_distinct(plain(column.values), mode="all").as_py())
-
-
-def group_codes(table: Table, names: Sequence[str]) -> Rows:
-    """A number for each row, equal where the rows agree in these columns."""
-    pairs = [(table[name], replace(table[name], values=table[name].values[:0])) for name in names]
-    return row_codes(pairs, table.rows, 0)[0]
 
 
 def share_found(column: Column, among: Column) -> float:

@@ -74,6 +74,12 @@ def missing(values: pa.Array) -> Mask:
     return mask
 
 
+def is_true(flags: pa.Array) -> Mask:
+    """A missing flag is not."""
+    mask: Mask = flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return mask
+
+
 def differing(first: Column, second: Column, tolerance: float | None = None) -> Mask:
     """The rows in which two equally long columns differ. A missing value equals a missing one.
 
@@ -101,8 +107,7 @@ def differing(first: Column, second: Column, tolerance: float | None = None) -> 
         unequal = pc.greater(apart, 1)
     else:
         unequal = pc.not_equal(left, right)
-    mask: Mask = unequal.fill_null(False).to_numpy(zero_copy_only=False)
-    return mask | (missing(left) ^ missing(right))
+    return is_true(unequal) | (missing(left) ^ missing(right))
 
 
 def _differing_cells(first: pa.Array, second: pa.Array) -> Mask:

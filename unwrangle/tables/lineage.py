@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import methodcaller
@@ -10,14 +10,10 @@ from operator import methodcaller
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
-from unwrangle.tables.equality import differing, in_one_type, same_values
-
-Rows = NDArray[np.int64]
-"""Positions of rows, from 0. Where it says so, -1 is no row."""
-Pairs = tuple[Rows, Rows]
+from unwrangle.tables.equality import differing, same_values
+from unwrangle.tables.keys import KeyPairs, Pairs, Rows, all_pairs, pairs_in_order, row_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +59,7 @@ class Link:
         """Each input row went into the output rows that have its keys."""
 
         def find() -> Pairs:
-            return matching_pairs(*row_codes(keys(), table.rows, output_rows))
+            return all_pairs(*row_codes(keys(), table.rows, output_rows))
 
         return cls(table, output_rows, find)
 
@@ -105,7 +101,7 @@ class Link:
             return replace(later, table=self.table)
 
         def find() -> Pairs:
-            first, second = matching_pairs(self.pairs[1], later.pairs[0])
+            first, second = all_pairs(self.pairs[1], later.pairs[0])
             return self.pairs[0][first], later.pairs[1][second]
 
         return Link(self.table, later.output_rows, find, self.ambiguous or later.ambiguous)
@@ -118,44 +114,6 @@ class Lineage:
 
     def of(self, table: Table) -> Link | None:
         return next((link for link in self.links if link.table is table), None)
-
-
-KeyPairs = Iterable[tuple[Column, Column]]
-
-
-def row_codes(
-    keys: KeyPairs, first_rows: int, second_rows: int, *, until_distinct: bool = False
-) -> Pairs:
-    """A number for each row of two tables, equal where the rows agree in the paired columns.
-
-    `until_distinct` stops at the column that tells all of the first table's rows apart.
-    """
-    codes, count = np.zeros(first_rows + second_rows, np.int64), 1
-    for first, second in keys:
-        more, levels = _value_codes(first.values, second.values)
-        if count * levels >= 2**62:
-            codes, distinct = pd.factorize(codes)
-            count = len(distinct)
-        codes, count = codes * levels + more, count * levels
-        if until_distinct and count >= first_rows and pd.Index(codes[:first_rows]).is_unique:
-            break
-    return codes[:first_rows], codes[first_rows:]
-
-
-def _value_codes(first: pa.Array, second: pa.Array) -> tuple[Rows, int]:
-    pair = in_one_type(first, second)
-    if pair is None:
-        return np.repeat([0, 1], [len(first), len(second)]), 2
-    encoded = pa.concat_arrays(pair).dictionary_encode(null_encoding="encode")
-    return encoded.indices.to_numpy().astype(np.int64), max(1, len(encoded.dictionary))
-
-
-def matching_pairs(first: Rows, second: Rows) -> Pairs:
-    """The positions of every pair of equal codes."""
-    left = pd.DataFrame({"code": first, "first": np.arange(len(first))})
-    right = pd.DataFrame({"code": second, "second": np.arange(len(second))})
-    pairs = left.merge(right, on="code")
-    return pairs["first"].to_numpy(), pairs["second"].to_numpy()
 
 
 class Gather:
@@ -213,17 +171,12 @@ def find_origins(keys: KeyPairs, input_rows: int, output_rows: int) -> tuple[Row
     known = pd.Index(inputs)
     if known.is_unique:
         return known.get_indexer(outputs).astype(np.int64), False
-    turns = [pd.Series(side).groupby(side).cumcount().to_numpy() for side in (inputs, outputs)]
-    numbered = pd.MultiIndex.from_arrays([inputs, turns[0]])
-    origins = numbered.get_indexer(pd.MultiIndex.from_arrays([outputs, turns[1]]))
-    firsts = np.flatnonzero(turns[0] == 0)
-    copies = np.append(firsts, -1)[pd.Index(inputs[firsts]).get_indexer(outputs)]
-    return np.where(origins < 0, copies, origins), True
-
-
-def telling_first(table: Table, names: Iterable[str]) -> list[str]:
-    """Fractions last: they may differ in the last digits, and other columns often suffice."""
-    return sorted(names, key=lambda name: table[name].type == "number")
+    firsts = np.flatnonzero(~known.duplicated())
+    # An output row that repeats an input row more often than the input does is a copy of the first.
+    origins = np.append(firsts, -1)[pd.Index(inputs[firsts]).get_indexer(outputs)]
+    paired, sources = pairs_in_order(outputs, inputs)
+    origins[paired] = sources
+    return origins, True
 
 
 def find_link(before: Table, after: Table, names: Sequence[str] | None = None) -> Link:
@@ -236,7 +189,9 @@ def find_link(before: Table, after: Table, names: Sequence[str] | None = None) -
         return Link.row_for_row(before)
     if not shared:
         return Link.from_origins(before, np.full(after.rows, -1))
-    keys = [(before[name], after[name]) for name in telling_first(before, shared)]
+    # Fractions last: they may differ in the last digits, and other columns often suffice.
+    shared = sorted(shared, key=lambda name: before[name].type == "number")
+    keys = [(before[name], after[name]) for name in shared]
     origins, ambiguous = find_origins(keys, before.rows, after.rows)
     gather = Gather(origins.copy(), before.rows)
     for old, new in keys:

@@ -7,9 +7,9 @@ from support.running import explain_code, write_script
 from unwrangle import Refusal
 from unwrangle.api.follow import follow
 from unwrangle.emit.frames import to_table
-from unwrangle.inference.follow import backward
-from unwrangle.inference.follow.matching import matching_rows
+from unwrangle.inference.follow.lookup import rows_with
 from unwrangle.report.follow import journey_to_text
+from unwrangle.tables import store
 
 TWINS = {
     ".py": """
@@ -63,7 +63,8 @@ def test_the_step_that_removed_a_row_has_its_last_values(tmp_path, sack, line, k
 
 @pytest.mark.parametrize(("suffix", "in_memory"), [(".py", 0), (".R", 10**6)])
 def test_a_row_of_a_result_leads_back_to_its_sources(tmp_path, monkeypatch, suffix, in_memory):
-    monkeypatch.setattr(backward, "_IN_MEMORY", in_memory)
+    monkeypatch.setattr(store, "IN_MEMORY", in_memory)
+    monkeypatch.setattr(store, "_SMALL", 0)
     journey = followed(tmp_path, TWINS[suffix], suffix, {"town": "Ely"}, backward=True)
     sources = {hop.after.name: hop.after for hop in journey.backward if hop.fate == "found"}
     assert {name: rows.rows for name, rows in sources.items()} == {"sacks": (2, 3), "mills": (1, 3)}
@@ -106,7 +107,7 @@ def test_a_row_that_no_table_has_is_refused(tmp_path):
     ],
 )
 def test_a_value_is_read_as_its_column_has_it(values, text, rows):
-    assert matching_rows(to_table(pd.DataFrame({"x": values})), {"x": text}).tolist() == rows
+    assert rows_with(to_table(pd.DataFrame({"x": values})), {"x": text}).tolist() == rows
 
 
 SIDE_BRANCHES = {

@@ -17,7 +17,8 @@ from unwrangle.plan import operation as op
 from unwrangle.privacy import Privacy
 from unwrangle.tables.change import Change
 from unwrangle.tables.equality import Mask
-from unwrangle.tables.lineage import Link, Rows, take
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.lineage import Link, take
 
 ROWS, COLUMNS = 8, 24
 BANDS, STRIPES = 24, 60

@@ -1,4 +1,4 @@
-"""Keeping every table of a run until both scripts have ended, without filling the memory.
+"""Keeping the tables of a run until it has ended, without filling the memory.
 
 Large columns go to disk, each once. One that a step only filtered or sorted is kept as row numbers.
 """
@@ -15,7 +15,7 @@ from unwrangle.core.table import Column, Table
 from unwrangle.tables.lineage import Link
 
 IN_MEMORY = 32_000_000
-"""How many bytes of a run's columns stay in memory."""
+"""How many bytes of the columns stay in memory."""
 _SMALL = 8_000
 
 
@@ -25,13 +25,13 @@ class _Kept(NamedTuple):
     """Which of the values it has."""
 
 
-class Shelf:
+class TableStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._room = IN_MEMORY
         self._files = 0
         self._kept: dict[str, dict[str, _Kept]] = {}
-        self.outlines: dict[str, Table] = {}
+        self.headers: dict[str, Table] = {}
         """Each table by its id, with its size, names and types but no values."""
 
     def put(self, table: Table, before: Table | None = None, link: Link | None = None) -> None:
@@ -64,16 +64,16 @@ class Shelf:
             kept[name] = _Kept(self._write(values))
         bare = (Column(c.name, pa.nulls(0), c.type, c.native, unit=c.unit) for c in table.columns)
         labels = table.row_numbers if table.rows <= _SMALL else None
-        self.outlines[table.id] = replace(table, columns=tuple(bare), row_numbers=labels)
+        self.headers[table.id] = replace(table, columns=tuple(bare), row_numbers=labels)
 
     def column(self, table: str, name: str) -> Column:
         source, rows = self._kept[table][name]
         values = _read(source) if isinstance(source, Path) else source
         values = values.take(_read(rows)) if rows else values
-        return replace(self.outlines[table][name], values=values)
+        return replace(self.headers[table][name], values=values)
 
     def table(self, table: str) -> Table:
-        outline = self.outlines[table]
+        outline = self.headers[table]
         columns = tuple(self.column(table, name) for name in outline.names)
         return replace(outline, columns=columns)
 

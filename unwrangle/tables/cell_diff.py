@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.comparing.matching import Match, Names
 from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Column, Table
-from unwrangle.tables.equality import differing
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.equality import differing, is_true
+from unwrangle.tables.keys import Rows
+from unwrangle.tables.matching import Match, Names
 from unwrangle.tables.numbers import is_within
 from unwrangle.tables.reading import MISSING, Cells
 from unwrangle.tables.spelling import NUMBER, matching
@@ -107,10 +107,10 @@ class CellDiff:
 
     def _near(self, pair: Names, among: Rows, tolerance: float) -> np.ndarray:
         old, new = (column.values for column in self.match.paired(pair, among))
-        are_numbers = pc.and_(matching(old, NUMBER), matching(new, NUMBER)).fill_null(False)
-        near: np.ndarray = are_numbers.to_numpy(zero_copy_only=False).copy()
+        are_numbers = is_true(pc.and_(matching(old, NUMBER), matching(new, NUMBER)))
+        near = are_numbers.copy()
         numbers = (map(Decimal, texts.filter(are_numbers).to_pylist()) for texts in (old, new))
-        near[near.copy()] = [is_within(a, b, tolerance) for a, b in zip(*numbers, strict=True)]
+        near[are_numbers] = [is_within(a, b, tolerance) for a, b in zip(*numbers, strict=True)]
         return near
 
     def tables(self, as_table: Callable[[pd.DataFrame], Table]) -> tuple[Table, Table]:

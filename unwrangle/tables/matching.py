@@ -1,4 +1,7 @@
-"""Lining up two tables: which column is which, which row is which, and what is left over."""
+"""Lining up two versions of a table: which column is which, and which row, one to one.
+
+Nothing is known of how they came about. For the input and output of one step, see `lineage`.
+"""
 
 from __future__ import annotations
 
@@ -7,18 +10,27 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
-from unwrangle.comparing.cells import alike, codes
 from unwrangle.core.table import Column, Table
-from unwrangle.tables.cells import as_numbers, is_numeric, sample_rows
+from unwrangle.tables.cells import alike, as_numbers, is_numeric, sample_rows
 from unwrangle.tables.change import letters
 from unwrangle.tables.equality import differing, same_values
-from unwrangle.tables.lineage import Pairs, Rows, take
+from unwrangle.tables.keys import (
+    Pairs,
+    Rows,
+    combined,
+    dense,
+    frequencies,
+    pairs_in_order,
+    value_codes,
+)
+from unwrangle.tables.lineage import take
 
 Names = tuple[str, str]
 _MOST_GUESSES = 900
 _SAMPLE = 2_000
+_DIGITS = 9
 
 
 def spelling(name: str) -> str:
@@ -122,7 +134,7 @@ class Match:
     def _by_values(self) -> list[Names]:
         shares = {}
         for pair in self._guesses():
-            shares[pair] = _shared(*codes(*self._values(pair)))
+            shares[pair] = _shared(*_codes(*self._values(pair)))
             del self._alike[pair]
         return _best(shares, 0.6)
 
@@ -160,13 +172,13 @@ class Match:
             if len(same) == len(self.columns) or first.rows == 1:
                 return in_place
             rising = [pair for pair in same[:1] if _rises(first[pair[0]])]
-            if keys := rising or self._telling(same, {}):
+            if keys := rising or self._key_among(same, {}):
                 self.keys = keys
                 return in_place
         if not self.columns:
             return np.zeros(0, np.int64), np.zeros(0, np.int64)
-        coded = {pair: codes(*self._values(pair)) for pair in self.columns}
-        rows = _pair_equal(_combined(coded.values()))
+        coded = {pair: _codes(*self._values(pair)) for pair in self.columns}
+        rows = pairs_in_order(*self._combined(coded.values()))
         if len(rows[0]) == min(first.rows, second.rows):
             return rows
         found = {pair: _found(*both) for pair, both in coded.items()}
@@ -175,26 +187,41 @@ class Match:
             return first[pair[0]].type == "number" and found[pair] < 1, -round(found[pair], 1)
 
         steady = sorted((pair for pair in coded if found[pair] >= 0.5), key=merit)
-        if keys := self._telling(steady, coded):
+        if keys := self._key_among(steady, coded):
             self.keys = keys
-            return _with_more(rows, _combined(coded[pair] for pair in keys))
+            return _with_more(rows, self._combined(coded[pair] for pair in keys))
         if any(coded[pair][0].any() for pair in same) and 2 * len(same) >= len(coded):
             self.keys = same
             return in_place
         # No columns tell the rows apart, so rows pair that differ in the least steady ones alone.
         for kept in range(min(len(steady), len(coded) - 1), (len(coded) - 1) // 2, -1)[:3]:
             self.keys = steady[:kept]
-            rows = _with_more(rows, _combined(coded[pair] for pair in self.keys))
+            rows = _with_more(rows, self._combined(coded[pair] for pair in self.keys))
         return in_place if first.rows == second.rows and not len(rows[0]) else rows
 
-    def _telling(self, pairs: Sequence[Names], coded: dict[Names, Pairs]) -> list[Names]:
+    def _combined(self, columns: Iterable[Pairs]) -> Pairs:
+        return dense(*combined(columns, self.tables[0].rows, self.tables[1].rows))
+
+    def _key_among(self, pairs: Sequence[Names], coded: dict[Names, Pairs]) -> list[Names]:
         """The first few of these columns, if they tell apart the rows of both tables."""
         both: list[Pairs] = []
         for number, pair in enumerate(pairs, 1):
-            both = [_combined([*both, coded.get(pair) or codes(*self._values(pair))])]
+            both = [self._combined([*both, coded.get(pair) or _codes(*self._values(pair))])]
             if all(np.bincount(side).max(initial=0) <= 1 for side in both[0]):
                 return list(pairs[:number])
         return []
+
+
+def _codes(first: Column, second: Column) -> Pairs:
+    """The codes of two `alike` columns, in which rounding errors make no other value."""
+    return value_codes(_rounded(first.values), _rounded(second.values))
+
+
+def _rounded(values: pa.Array) -> pa.Array:
+    if not pa.types.is_floating(values.type):
+        return values
+    fraction, exponent = np.frexp(values.to_numpy(zero_copy_only=False))
+    return pa.array(np.ldexp(fraction.round(_DIGITS), exponent) + 0.0, from_pandas=True)
 
 
 def _rises(column: Column) -> bool:
@@ -206,48 +233,19 @@ def _best(shares: dict[Names, float], least: float) -> list[Names]:
     return sorted((pair for pair in shares if shares[pair] >= least), key=lambda p: -shares[p])
 
 
-def _tallies(first: Rows, second: Rows) -> Pairs:
-    size = max(first.max(initial=0), second.max(initial=0)) + 1
-    return np.bincount(first, minlength=size), np.bincount(second, minlength=size)
-
-
 def _found(first: Rows, second: Rows) -> float:
     """The share of the shorter column's cells that have an equal in the other."""
-    return float(np.minimum(*_tallies(first, second)).sum()) / max(1, min(len(first), len(second)))
+    return float(np.minimum(*frequencies(first, second)).sum()) / max(
+        1, min(len(first), len(second))
+    )
 
 
 def _shared(first: Rows, second: Rows) -> float:
     """As `_found`, but a few values that a much more varied column happens to have count less."""
-    varied = sorted(np.count_nonzero(tally) for tally in _tallies(first, second))
+    varied = sorted(np.count_nonzero(tally) for tally in frequencies(first, second))
     sizes = sorted((len(first), len(second)))
     expected = max(1.0, varied[1] * sizes[0] / max(1, sizes[1]))
     return _found(first, second) * min(1.0, 2 * varied[0] / expected)
-
-
-def _combined(columns: Iterable[Pairs]) -> Pairs:
-    """A small number for each row, equal where the rows are equal in all the columns."""
-    total: Rows | None = None
-    size = 0
-    for first, second in columns:
-        more, size = np.concatenate([first, second]), len(first)
-        if total is not None and int(total.max(initial=0)) * int(more.max(initial=0) + 1) > 2**61:
-            total = pd.factorize(total)[0]
-        total = more if total is None else total * (more.max(initial=0) + 1) + more
-    assert total is not None
-    if total.max(initial=0) > 2 * len(total):
-        total = pd.factorize(total)[0]
-    return total[:size], total[size:]
-
-
-def _pair_equal(both: Pairs) -> Pairs:
-    """Equal rows pair in their order, and those that one table has more often are left."""
-    first, second = both
-    counts, other_counts = _tallies(first, second)
-    order, other_order = np.argsort(first, kind="stable"), np.argsort(second, kind="stable")
-    turns = np.empty(len(first), np.int64)
-    turns[order] = np.arange(len(first)) - (np.cumsum(counts) - counts)[first[order]]
-    rows = np.flatnonzero(turns < other_counts[first])
-    return rows, other_order[(np.cumsum(other_counts) - other_counts)[first[rows]] + turns[rows]]
 
 
 def _rest(size: int, rows: Rows) -> Rows:
@@ -258,7 +256,7 @@ def _rest(size: int, rows: Rows) -> Rows:
 
 def _with_more(rows: Pairs, keys: Pairs) -> Pairs:
     left, right = _rest(len(keys[0]), rows[0]), _rest(len(keys[1]), rows[1])
-    more = _pair_equal((keys[0][left], keys[1][right]))
+    more = pairs_in_order(keys[0][left], keys[1][right])
     first = np.concatenate([rows[0], left[more[0]]])
     order = np.argsort(first, kind="stable")
     return first[order], np.concatenate([rows[1], right[more[1]]])[order]

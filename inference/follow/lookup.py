@@ -11,18 +11,18 @@ import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.cells import as_text
-from unwrangle.tables.equality import missing
-from unwrangle.tables.lineage import Rows
+from unwrangle.tables.equality import is_true, missing
+from unwrangle.tables.keys import Rows
 
 _MISSING = ("NA", "NaN", "None", "")
 
 
-def matching_rows(table: Table, where: Mapping[str, str]) -> Rows:
+def rows_with(table: Table, where: Mapping[str, str]) -> Rows:
     if table.form == "lazy" or not all(name in table for name in where):
         return np.zeros(0, np.int64)
     found = np.ones(table.rows, bool)
     for name, text in where.items():
-        has = _has(table[name], text).fill_null(False).to_numpy(zero_copy_only=False)
+        has = is_true(_has(table[name], text))
         found &= has | missing(table[name].values) if text in _MISSING else has
     return np.flatnonzero(found)
 
