@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import (
@@ -15,11 +14,11 @@ from unwrangle.core.syntax import (
     Index,
     Name,
     Node,
-    Operator,
     Pipe,
     Stage,
     bare,
 )
+from unwrangle.r_support.nodes import is_formula, rewritten
 
 
 def placeholder(stage: Stage) -> str:
@@ -85,18 +84,13 @@ def as_calls(pipe: Pipe) -> Node:
 
 def _substitute(node: Node, name: str, value: Node) -> Node:
     """The node with the value for the placeholder, except where that name means something else."""
-    if is_name(node, name):
-        return value
-    if isinstance(node, Operator) and node.symbol == "~":
-        return node
-    if isinstance(node, Stage) and placeholder(node) == name:
-        return node
-    if isinstance(node, Function) and any(parameter.name == name for parameter in node.parameters):
-        return node
-    changes: dict[str, Any] = {}
-    for field, part in vars(node).items():
-        if isinstance(part, Node):
-            changes[field] = _substitute(part, name, value)
-        elif isinstance(part, tuple):
-            changes[field] = tuple(_substitute(item, name, value) for item in part)
-    return replace(node, **changes)
+
+    def change(part: Node) -> Node | None:
+        rebinds = (
+            is_formula(part)
+            or (isinstance(part, Stage) and placeholder(part) == name)
+            or (isinstance(part, Function) and any(each.name == name for each in part.parameters))
+        )
+        return value if is_name(part, name) else part if rebinds else None
+
+    return rewritten(node, change)

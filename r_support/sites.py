@@ -24,10 +24,10 @@ from unwrangle.core.syntax import (
     Program,
     Stage,
     bare,
-    called_name,
     walk,
 )
 from unwrangle.r_support import callees
+from unwrangle.r_support.nodes import callee, formula_body
 from unwrangle.r_support.paths import edited_path, is_path
 from unwrangle.r_support.pipes import as_calls, is_functional_sequence, stage_call
 
@@ -128,7 +128,7 @@ class Taps:
             for operand in node.operands:
                 inside = at if node.symbol == "(" else at._replace(role="operand", target=None)
                 self._visit(operand, inside._replace(statement=at.statement or node))
-        elif isinstance(node, Call) and _callee(node) in ("return", "switch"):
+        elif isinstance(node, Call) and callee(node) in ("return", "switch"):
             for argument in node.arguments:
                 self._visit(argument.value, at._replace(statement=at.statement or node))
         else:
@@ -137,7 +137,7 @@ class Taps:
 
     def _kind(self, node: Node, at: Around) -> Kind | None:
         """How a node is to be watched. None if only what is inside it may matter."""
-        name = _callee(node)
+        name = callee(node)
         if is_by_reference(node):
             return "by_reference"
         if name in callees.LOOKUPS or not (isinstance(node, Call | Operator) or _is_subset(node)):
@@ -178,7 +178,7 @@ class Taps:
             self.taps.append(cover)
 
     def _inside(self, node: Node, tap: Tap | None, at: Around) -> None:
-        name = _callee(node)
+        name = callee(node)
         keeps_target = name in callees.PASSING - {"list", "assign"} or is_wrapper(node)
         inner = at._replace(role="operand", target=None)
         argued = inner._replace(role="argument") if tap else inner
@@ -194,7 +194,7 @@ class Taps:
             for position, argument in enumerate(node.arguments):
                 value = argument.value
                 table = argument.name in (".data", "data") or (position, argument.name) == (0, None)
-                if name in callees.MAPPERS and (body := _lambda_body(value)):
+                if name in callees.MAPPERS and (body := formula_body(value)):
                     self._visit(body, Around(in_function=True))
                 elif keeps_target and position == 0 and value and not is_path(value):
                     self._visit(value, at._replace(role="owner") if at.target else argued)
@@ -252,7 +252,7 @@ class Taps:
             tap.site = tap.site and replace(tap.site, piped=tap.piped)
             self.giving[stage] = tap
             stages.append((tap, at))
-            passes = tee or _callee(node) in callees.PASSING - {"list"}
+            passes = tee or callee(node) in callees.PASSING - {"list"}
             at = at._replace(parent=tap, feeds=True, target=at.target if passes else None)
         return stages[::-1]
 
@@ -281,7 +281,7 @@ def _in_edit(at: Around) -> bool:
 
 def is_wrapper(node: Node) -> bool:
     """`as.data.frame(x)` and its like."""
-    if not isinstance(node, Call) or _callee(node) not in callees.WRAPPERS:
+    if not isinstance(node, Call) or callee(node) not in callees.WRAPPERS:
         return False
     return [part.name for part in node.arguments if part.name != "stringsAsFactors"] == [None]
 
@@ -291,14 +291,10 @@ def is_by_reference(node: Node) -> bool:
     if isinstance(node, Index):
         return any(
             (isinstance(part.value, Operator) and part.value.symbol == ":=")
-            or (part.value is not None and _callee(part.value) in (":=", "let"))
+            or (part.value is not None and callee(part.value) in (":=", "let"))
             for part in node.arguments
         )
-    return _callee(node) in callees.BY_REFERENCE
-
-
-def _callee(node: Node) -> str | None:
-    return called_name(node) if isinstance(node, Call) and isinstance(node.function, Name) else None
+    return callee(node) in callees.BY_REFERENCE
 
 
 def _written(node: Node) -> str:
@@ -316,15 +312,10 @@ def _is_subset(node: Node) -> bool:
     return isinstance(node, Index) and not node.double
 
 
-def _lambda_body(node: Node | None) -> Node | None:
-    one_sided = isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 1
-    return next(node.children()) if node and one_sided else None
-
-
 def _is_plot(node: Node) -> bool:
     if isinstance(node, Operator):
-        return _is_plot(node.operands[-1]) or _callee(node.operands[0]) == "ggplot"
-    return (_callee(node) or "").startswith(
+        return _is_plot(node.operands[-1]) or callee(node.operands[0]) == "ggplot"
+    return callee(node).startswith(
         ("geom_", "theme", "labs", "element_", "facet_", "coord_", "scale_x_", "scale_y_")
     )
 

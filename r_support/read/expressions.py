@@ -26,22 +26,13 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.plan.expression import (
-    Apply,
-    Current,
-    Expression,
-    Field,
-    Fixed,
-    Invoke,
-    Items,
-    Quoted,
-    terms,
-)
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Invoke, Items, Quoted, terms
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import as_call, formula_body
 from unwrangle.r_support.pipes import as_calls
 from unwrangle.r_support.read.functions import find_function
 from unwrangle.r_support.read.functions.constants import CONSTANTS, DATA_TABLE_NAMES
-from unwrangle.r_support.read.functions.entry import Reader, Reading
+from unwrangle.r_support.read.functions.entry import FunctionCall
 from unwrangle.r_support.read.functions.indexing import read_index, read_member, read_replacement
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_names
@@ -51,7 +42,6 @@ _MOST_TERMS = 5_000
 
 
 def read_expression(node: Node, mask: Mask) -> Expression:
-    """Never raises: what is not understood is `Quoted`, with the reason."""
     try:
         return _read(bare(node), mask)
     except Unreadable as reason:
@@ -87,9 +77,9 @@ def _read(node: Node, mask: Mask) -> Expression:
         case Name():
             return _name(node, mask)
         case Attribute():
-            return read_member(node, mask, READER)
+            return read_member(node, mask)
         case Index():
-            return read_index(node, mask, READER)
+            return read_index(node, mask)
         case Pipe():
             return _read(as_calls(node), mask)
         case Operator():
@@ -149,8 +139,8 @@ def _unquoted(node: Node, mask: Mask) -> Expression:
     if called_name(node) in ("enquo", "ensym", "enexpr") and isinstance(node, Call):
         return _unquoted(node.arguments[0].value or node, mask)
     if not isinstance(value, Deferred) or len(value.arguments) != 1:
-        return read_expression(node, replace(mask, masked=False))
-    meaning = read_expression(value.arguments[0][1], mask.moved_to(value.values))
+        return mask.unmasked.read(node)
+    meaning = mask.moved_to(value.values).read(value.arguments[0][1])
     if mask.elsewhere:
         return meaning
     if isinstance(meaning, Field) and isinstance(bare(value.arguments[0][1]), Name):
@@ -178,8 +168,7 @@ def _operator(node: Operator, mask: Mask) -> Expression:
         return _unquoted(node.operands[0], mask)
     if mask.masked and not mask.data_table and (inner := _strip_bangs(node, 2)):
         return _read(_tightened(inner), mask)
-    arguments = tuple(Argument(operand.span, operand) for operand in node.operands)
-    return _call(Call(node.span, Name(node.span, node.symbol), arguments), mask)
+    return _call(as_call(node), mask)
 
 
 def expand_dots(arguments: Iterable[Argument], mask: Mask) -> list[tuple[Argument, Mask]]:
@@ -234,7 +223,7 @@ def _call(node: Call, mask: Mask) -> Expression:
         return Invoke(function.id, tuple(passed), meaning)
     package = function.package or (own.name.rpartition("::")[0] if isinstance(own, Unseen) else "")
     entry = find_function(function.id, package, mask.data_table)
-    return entry.read(Reading.of(function.id, entry.signature, arguments, mask, READER))
+    return entry.read(FunctionCall(function.id, entry.signature, arguments, mask))
 
 
 def _made_function(
@@ -244,14 +233,12 @@ def _made_function(
     if called_name(maker) in ("Negate", "negate"):
         return Apply("not", (_call(Call(maker.span, of, arguments), mask),))
     if called_name(maker) == "ecdf" and [part.span.text for part in arguments] == [of.span.text]:
-        return Apply("rank", (read_expression(of, mask),), {"ties": "max", "share": True})
+        return Apply("rank", (mask.read(of),), {"ties": "max", "share": True})
     raise Unreadable(f"{maker.span.text} is not a known function")
 
 
 def _passed(arguments: list[tuple[Argument, Mask]]) -> list[tuple[str | None, Expression]]:
-    return [
-        (part.name, read_expression(part.value, mask)) for part, mask in arguments if part.value
-    ]
+    return [(part.name, mask.read(part.value)) for part, mask in arguments if part.value]
 
 
 def _body(
@@ -269,7 +256,7 @@ def _body(
     mask = mask.with_names(values)
     for parameter in function.parameters:
         if parameter.name and parameter.name not in values and parameter.value:
-            mask = mask.with_names({parameter.name: read_expression(parameter.value, mask)})
+            mask = mask.with_names({parameter.name: mask.read(parameter.value)})
     return _statements([function.body], mask)
 
 
@@ -281,7 +268,7 @@ def _statements(statements: Sequence[Node], mask: Mask) -> Expression:
             case Block(_, inner) if not embraced_name(statement):
                 return _statements([*inner, *rest], mask)
             case Branch(_, test, then, otherwise):
-                condition = read_expression(test, mask)
+                condition = mask.read(test)
                 sides = [[then, *rest], [otherwise, *rest] if otherwise else rest]
                 if isinstance(condition, Fixed):
                     return _statements(sides[not condition.value], mask)
@@ -291,16 +278,16 @@ def _statements(statements: Sequence[Node], mask: Mask) -> Expression:
                     raise Unreadable("the function has too many branches")
                 return Apply("branch", (condition, *(_statements(side, mask) for side in sides)))
             case Assignment(_, (target,), value, operator) if operator != "<<-":
-                name, result = read_replacement(target, read_expression(value, mask), mask, READER)
+                name, result = read_replacement(target, mask.read(value), mask)
                 if len(list(islice(terms(result), _MOST_TERMS))) == _MOST_TERMS:
                     raise Unreadable("the function is too long to be read as one expression")
                 if not rest:
                     return result
                 mask = mask.with_names({name: result})
             case Call(_, Name(_, "return"), (Argument(_, Node() as value),)):
-                return read_expression(value, mask)
+                return mask.read(value)
             case _ if not rest:
-                return read_expression(statement, mask)
+                return mask.read(statement)
             case _ if called_name(statement) not in (
                 "stopifnot",
                 "message",
@@ -321,13 +308,12 @@ def _only_stops(node: Node) -> bool:
 def call_function(
     node: Node, values: Sequence[Expression], mask: Mask, extra: Sequence[Argument] = ()
 ) -> Expression:
-    """What a function gives for these values. It may be a name, a formula or a definition."""
     node = bare(node)
     span = node.span
-    if isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 1:
+    if body := formula_body(node):
         names = {f"..{place + 1}": value for place, value in enumerate(values)}
         names |= dict(zip((".x", ".y"), values, strict=False)) | {".": values[0]}
-        return read_expression(node.operands[0], mask.with_names(names))
+        return mask.with_names(names).read(body)
     if isinstance(node, Constant) and isinstance(node.value, str):
         node = Name(span, node.value)
     names = {f"..{mask.depth}.{len(mask.names)}.{place}": v for place, v in enumerate(values)}
@@ -336,16 +322,3 @@ def call_function(
         return _call(Call(span, node, (*leading, *extra)), mask.with_names(names))
     except Unreadable as reason:
         return Quoted(span.text, str(reason), tuple(values))
-
-
-def read_function(node: Node, mask: Mask, extra: Sequence[Argument] = ()) -> Expression:
-    """A function of one column, as an expression on `Current`."""
-    return call_function(node, [Current()], mask, extra)
-
-
-def read_assignment(target: Node, value: Expression, mask: Mask) -> tuple[str, Expression]:
-    """For `x[i] <- value` or `names(x) <- value` on a vector: `x`, and its whole new value."""
-    return read_replacement(target, value, mask, READER)
-
-
-READER = Reader(read_expression, call_function)

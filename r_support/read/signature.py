@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -55,37 +55,45 @@ def match_arguments(function: str, parameters: str, arguments: Iterable[Argument
     return Matched(given, dots, defaults)
 
 
+def partial_matches(start: str, names: Collection[str]) -> list[str]:
+    """The names that `start` may abbreviate. As in R's `pmatch`, an exact match beats the rest."""
+    return [start] if start in names else [n for n in names if start and n.startswith(start)]
+
+
 def match_names(
     function: str, names: tuple[str, ...], arguments: Iterable[Argument]
 ) -> tuple[dict[str, Node], tuple[Argument, ...]]:
-    """The arguments by parameter, and those that go to `...`."""
+    """The arguments by parameter, and those that go to `...`.
+
+    Only the parameters before `...` can be abbreviated, or filled by position.
+    """
     leading = names[: names.index("...")] if "..." in names else names
+    arguments = tuple(arguments)
+    exact = {argument.name for argument in arguments}
+    unnamed = [name for name in leading if name not in exact]
     places: dict[str, Argument] = {}
-    inexact = []
-    for argument in arguments:
-        if argument.name in names and argument.name not in places:
-            places[argument.name] = argument
-        else:
-            inexact.append(argument)
     rest = []
-    for argument in inexact:
-        start = argument.name
-        fitting = [n for n in leading if start and n.startswith(start) and n not in places]
-        if len(fitting) == 1:
-            places[fitting[0]] = argument
-        else:
+    for argument in arguments:
+        start = argument.name or ""
+        fitting = [start] if start in names else partial_matches(start, unnamed)
+        if not fitting:
             rest.append(argument)
-    free = [name for name in leading if name not in places]
+        elif len(fitting) > 1 or fitting[0] in places:
+            raise Unreadable(f"the argument {start} of {function}() is ambiguous")
+        else:
+            places[fitting[0]] = argument
+    given = {name: passed.value for name, passed in places.items() if passed.value is not None}
+    free = [name for name in leading if name not in given]
     dots = []
     for argument in rest:
-        if not argument.name and free:
-            places[free.pop(0)] = argument
-        elif argument.value is None:
+        name = free.pop(0) if free and not argument.name else None
+        if argument.value is None:
             continue
+        if name:
+            given[name] = argument.value
         elif "..." in names:
             dots.append(argument)
         else:
             which = argument.name or argument.span.text
             raise Unreadable(f"the argument {which} of {function}() is not supported")
-    given = {name: passed.value for name, passed in places.items() if passed.value is not None}
     return given, tuple(dots)

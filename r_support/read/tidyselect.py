@@ -28,7 +28,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import Indexed
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.expressions import READER, expand_dots, read_expression, read_function
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.functions.text import python_pattern
@@ -143,9 +143,9 @@ def read_one(node: Node, mask: Mask) -> Selection:
         case Operator(_, "/", (left, right)):
             return without(read_one(left, mask), read_one(right, mask))
         case Operator(_, ":", (left, right)):
-            ends = [read_expression(end, replace(mask, masked=False)) for end in (left, right)]
+            ends = [mask.unmasked.read(end) for end in (left, right)]
             if all(isinstance(end, Fixed) and kind_of(end, mask) == "number" for end in ends):
-                return by_index(read_expression(node, mask), mask)
+                return by_index(mask.read(node), mask)
             return Between(read_one(left, mask), read_one(right, mask))
         case Operator(_, "~", (_,)):
             return by_test(node, mask)
@@ -157,8 +157,8 @@ def read_one(node: Node, mask: Mask) -> Selection:
             return Named((name,))
         case Call() if (selection := _helper(node, mask)) is not None:
             return selection
-    outside = mask if called_name(node) == "get" else replace(mask, masked=False)
-    return as_selection(read_expression(node, outside), mask)
+    outside = mask if called_name(node) == "get" else mask.unmasked
+    return as_selection(outside.read(node), mask)
 
 
 def _injected(node: Node, mask: Mask) -> Selection:
@@ -166,7 +166,7 @@ def _injected(node: Node, mask: Mask) -> Selection:
         node = node.operands[0]
     if isinstance(node, Call) and called_name(node) in ("syms", "enquo", "ensym"):
         node = node.arguments[0].value or node
-    return as_selection(read_expression(node, replace(mask, masked=False)), mask)
+    return as_selection(mask.unmasked.read(node), mask)
 
 
 def as_selection(value: Expression, mask: Mask) -> Selection:
@@ -178,7 +178,7 @@ def as_selection(value: Expression, mask: Mask) -> Selection:
             return as_selection(variable, mask)
     if isinstance(held := held_by(value, mask), Deferred):
         arguments = [Argument(code.span, code, name) for name, code in held.arguments]
-        passed = read_selection(arguments, mask.moved_to(held.values))
+        passed = mask.moved_to(held.values).select(arguments)
         return Named((Invoke("{{", ((None, value),), passed),))
     return by_index(value, mask)
 
@@ -216,7 +216,7 @@ def constants(value: Expression) -> list[object] | None:
 
 
 def by_test(function: Node, mask: Mask) -> Selection:
-    test = read_function(function, mask)
+    test = mask.read_function(function)
     match test:
         case Apply("has_type", (Current(), types)) if (names := constants(types)) is not None:
             return OfType(tuple(names))  # type: ignore[arg-type]
@@ -226,25 +226,23 @@ def by_test(function: Node, mask: Mask) -> Selection:
 
 
 def _helper(node: Call, mask: Mask) -> Selection | None:
-    name, outside = called_name(node) or "", replace(mask, masked=False)
+    name, outside = called_name(node) or "", mask.unmasked
 
     def given(parameters: str) -> dict[str, Expression]:
         matched = match_arguments(name, parameters, node.arguments)
         values = {key: Fixed(value) for key, value in matched.defaults.items()}
-        return values | {key: read_expression(part, outside) for key, part in matched.given.items()}
+        return values | {key: outside.read(part) for key, part in matched.given.items()}
 
     match name:
         case "c" | "vars" | "pick":
-            return read_selection(node.arguments, mask)
+            return mask.select(node.arguments)
         case "everything":
             given("!vars")
             return EVERYTHING
         case "all_of":
             return by_index(given("x")["x"], mask)
         case "any_of" | "one_of":
-            parts = [
-                by_index(read_expression(a.value, outside), mask) for a in node.arguments if a.value
-            ]
+            parts = [by_index(outside.read(a.value), mask) for a in node.arguments if a.value]
             names = (part.index if isinstance(part, Indexed) else part for part in parts)
             lists = [part.names if isinstance(part, Named) else (part,) for part in names]
             return Named(tuple(each for part in lists for each in part), optional=True)
@@ -279,7 +277,7 @@ def _helper(node: Call, mask: Mask) -> Selection | None:
 
 def own_columns(node: Node, mask: Mask) -> Expression:
     """The value of the code, as a selection if it is some columns of the step's own table."""
-    match value := read_columns(node, mask, READER):
+    match value := read_columns(node, mask):
         case Apply("columns_of", (Everything(), index)):
             return by_index(index, mask)
     return value

@@ -25,6 +25,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.callees import named
+from unwrangle.r_support.nodes import as_call, is_formula
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain.functions import InstalledFunctions, Kind, Treatment
 
@@ -59,17 +60,8 @@ def function_name(node: Node) -> str:
     return node.id if isinstance(node, Name) else ""
 
 
-def as_call(node: Operator) -> Call:
-    arguments = tuple(Argument(operand.span, operand) for operand in node.operands)
-    return Call(node.span, Name(node.span, node.symbol), arguments)
-
-
 def input_of(pipe: Pipe, stage: int) -> Node:
     return replace(pipe, stages=pipe.stages[:stage]) if stage else pipe.head
-
-
-def is_formula(node: Node) -> bool:
-    return isinstance(node, Operator) and node.symbol == "~"
 
 
 def takes_lambda(name: str) -> bool:

@@ -24,13 +24,12 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.callees import named
+from unwrangle.r_support.nodes import as_call, is_formula
 from unwrangle.r_support.pipes import is_functional_sequence, placeholder, stage_call
 from unwrangle.r_support.unchain.evaluation import (
     Definitions,
-    as_call,
     function_name,
     input_of,
-    is_formula,
     takes_lambda,
     why_not_first,
 )

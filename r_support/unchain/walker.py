@@ -26,11 +26,10 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )
+from unwrangle.r_support.nodes import as_call, formula_body
 from unwrangle.r_support.unchain.evaluation import (
     Definitions,
-    as_call,
     function_name,
-    is_formula,
     takes_lambda,
     why_not_first,
 )
@@ -142,7 +141,7 @@ class Walker(Rewriter):
         name = function_name(call)
         if not self._has_pipe(value) or isinstance(value, Function):
             return self.render(value, at)
-        if _is_lambda(value) and takes_lambda(name) and self.known.is_familiar(call):
+        if formula_body(value) and takes_lambda(name) and self.known.is_familiar(call):
             body = next(value.children())
             inside = replace(at, names=at.names.nested(), mask=None, target="", dot_in_use=True)
             return self.spliced(
@@ -216,10 +215,6 @@ class Walker(Rewriter):
         ends = () if isinstance(node, Branch) else (part.span.end for part in parts[:-1] or parts)
         broken = any(end < node.span.end and _LINE_END.match(self.text, end) for end in ends)
         return broken or any(map(self._needs_parentheses, parts))
-
-
-def _is_lambda(node: Node) -> bool:
-    return is_formula(node) and len(list(node.children())) == 1
 
 
 def _may_use(argument: Argument, columns: Sequence[Argument]) -> bool:

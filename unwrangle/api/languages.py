@@ -69,7 +69,7 @@ def _trace_python(script: Script, options: RunOptions) -> Trace:
 
 def read_step(site: Site, scope: Scope) -> Plan:
     if site.span.source.language == "r":
-        from unwrangle.r_support.read import read_step as read_r
+        from unwrangle.r_support.read.reader import read_step as read_r
 
         return read_r(site, scope)
     from unwrangle.tracer.read.pandas import read_step as read_python

@@ -13,10 +13,11 @@ from unwrangle.core.source import Script
 from unwrangle.core.syntax import Assignment, Call, Function, Node, Operator, Program, Stage, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.support import entries
-from unwrangle.porting.translate.nodes import callee, last_call, target_name
+from unwrangle.porting.translate.nodes import last_call, target_name
 from unwrangle.porting.translate.omissions import is_never_needed, is_plot
 from unwrangle.porting.translate.variables import Variables
 from unwrangle.r_support.effects import DESCRIPTIONS
+from unwrangle.r_support.nodes import callee
 from unwrangle.r_support.parse import parse_each
 from unwrangle.r_support.pipes import stage_call
 from unwrangle.r_support.read.signature import match_arguments

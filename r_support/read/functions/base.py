@@ -18,14 +18,8 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import (
-    MISSING,
-    Entry,
-    Reading,
-    apply,
-    same_as,
-    texts,
-)
+from unwrangle.r_support.read.arguments import MISSING
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as, texts
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.signature import match_arguments
@@ -48,22 +42,24 @@ def ranked(x: Expression, **options: object) -> Expression:
     return apply("rank", x, **options)
 
 
-def _rank(call: Reading) -> Expression:
+def _rank(call: FunctionCall) -> Expression:
     missing = call.choice("na.last", {True: "last", False: "first", "keep": "keep"})
-    ties = call.choice("ties.method", TIES)
+    ties = call.match_arg("ties.method", TIES)
     return ranked(call.value("x"), ties=ties, missing=missing, collation="locale")
 
 
-def _mean(call: Reading) -> Expression:
-    if call.has("trim"):
+def _mean(call: FunctionCall) -> Expression:
+    if call.has_value("trim"):
         return call.build("trimmed_mean(x, trim, skip_missing=na_rm)")
     return call.build("mean(x, skip_missing=na_rm)")
 
 
-def _quantile(call: Reading) -> Expression:
+def _quantile(call: FunctionCall) -> Expression:
     method = call.choice("type", dict(enumerate(_QUANTILE_METHODS, 1)))
     shares = (
-        call.value("probs") if call.has("probs") else Items(tuple(Fixed(n / 4) for n in range(5)))
+        call.value("probs")
+        if call.has_value("probs")
+        else Items(tuple(Fixed(n / 4) for n in range(5)))
     )
     several = isinstance(shares, Items) or call.mask.holds_several(call.passed("probs").node)
     several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
@@ -71,7 +67,7 @@ def _quantile(call: Reading) -> Expression:
     return apply(function, call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
 
 
-def _summary(call: Reading) -> Expression:
+def _summary(call: FunctionCall) -> Expression:
     """Of numbers. The count of missing values is there only if there are any."""
     if kind_of(call.value("object"), call.mask) != "number":
         raise Unreadable("summary() is supported on a column of numbers")
@@ -82,11 +78,11 @@ def _summary(call: Reading) -> Expression:
     return call.build(f"ends(with_names([{', '.join(values)}], {names}), 6 + greater({gaps}, 0))")
 
 
-def _paired(function: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _paired(function: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         uses = dict.fromkeys(("complete.obs", "pairwise.complete.obs", "na.or.complete"), True)
-        skip = call.choice("use", {"everything": False, **uses})
-        method = call.choice("method", {"pearson": None, "spearman": function == "correlation"})
+        skip = call.match_arg("use", {"everything": False, **uses})
+        method = call.match_arg("method", {"pearson": None, "spearman": function == "correlation"})
         if method is False:
             raise Unreadable("the covariance of ranks is not supported")
         options = {"method": "spearman"} if method else {}
@@ -95,15 +91,15 @@ def _paired(function: str) -> Callable[[Reading], Expression]:
     return read
 
 
-def _is_na(call: Reading) -> Expression:
+def _is_na(call: FunctionCall) -> Expression:
     x = call.passed("x")
-    value = read_columns(x.node, x.mask, call.reader)
+    value = read_columns(x.node, x.mask)
     if is_table(x.node, x.mask) or is_columns(value):
         return apply("each_cell", value, apply("is_missing", Current()))
     return apply("is_missing", value)
 
 
-def _is_nan(call: Reading) -> Expression:
+def _is_nan(call: FunctionCall) -> Expression:
     """Tables hold NaN as a missing value, so that only one that arises right here is told apart."""
     x = call.value("x")
     result = apply("is_missing", x)
@@ -113,7 +109,7 @@ def _is_nan(call: Reading) -> Expression:
     return result
 
 
-def _switch(call: Reading) -> Expression:
+def _switch(call: FunctionCall) -> Expression:
     chooser = call.value("EXPR")
     if not any(dot.name for dot in call.dots):
         return apply("pick", Items(call.values()), chooser)
@@ -121,11 +117,11 @@ def _switch(call: Reading) -> Expression:
     for dot in reversed(call.dots):
         names = [*call.falling_through(dot), str(dot.name)]
         test = apply("is_in", chooser, texts(*names))
-        result = apply("branch", test, call.read(dot), result) if dot.name else call.read(dot)
+        result = apply("branch", test, dot.read(), result) if dot.name else dot.read()
     return result
 
 
-def _replace(call: Reading) -> Expression:
+def _replace(call: FunctionCall) -> Expression:
     index, value = call.value("list"), call.value("values")
     if isinstance(index, Apply) and index.function == "which":
         index = index.arguments[0]
@@ -142,14 +138,14 @@ def _replace(call: Reading) -> Expression:
     return call.build("replace_where(x, index, values)", index=index)
 
 
-def _ave(call: Reading) -> Expression:
+def _ave(call: FunctionCall) -> Expression:
     x, keys = call.value("x"), call.values()
-    body = call.call("FUN", x, with_dots=False) if "FUN" in call.given else apply("mean", x)
+    body = call.without_dots().call("FUN", x) if "FUN" in call.given else apply("mean", x)
     names = [key.name for key in keys if isinstance(key, Field) and key.of is None]
     if len(names) < len(keys) or not keys:
         each = Variable(".values")
         inner = (
-            call.call("FUN", each, with_dots=False) if "FUN" in call.given else apply("mean", each)
+            call.without_dots().call("FUN", each) if "FUN" in call.given else apply("mean", each)
         )
         return apply("by_keys", x, Lambda((".values",), inner), *keys)
     # `ave` leaves a row alone if one of its keys is missing.
@@ -157,19 +153,19 @@ def _ave(call: Reading) -> Expression:
     return apply("if_else", complete, apply("within_groups", body, Named(tuple(names))), x)
 
 
-def _rescale(call: Reading) -> Expression:
+def _rescale(call: FunctionCall) -> Expression:
     low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
     template = "if_else(equal(low, high), x * 0 + 0.5, (x - low) / (high - low))"
     share = call.build(template, low=low, high=high)
     scaled = "pick(to, 1) + share * (pick(to, 2) - pick(to, 1))"
-    return call.build(scaled, share=share) if call.has("to") else share
+    return call.build(scaled, share=share) if call.has_value("to") else share
 
 
 def _is_of(*types: str) -> Entry:
     return Entry("x", lambda call: apply("has_type", call.value("x"), texts(*types)))
 
 
-def _inherits(call: Reading) -> Expression:
+def _inherits(call: FunctionCall) -> Expression:
     classes = {
         "Date": "date", "POSIXct": "datetime", "POSIXt": "datetime", "factor": "category",
         "character": "text", "numeric": "number", "integer": "integer", "logical": "boolean",
@@ -178,23 +174,23 @@ def _inherits(call: Reading) -> Expression:
     return apply("has_type", call.value("x"), texts(call.choice("what", classes)))
 
 
-def _as_numeric(call: Reading) -> Expression:
-    if call.has("units"):
-        return apply("duration_in", call.value("x"), unit=call.choice("units", TIME_UNITS))
+def _as_numeric(call: FunctionCall) -> Expression:
+    if call.has_value("units"):
+        return apply("duration_in", call.value("x"), unit=call.match_arg("units", TIME_UNITS))
     return call.build("to_number(x)")
 
 
 def _parser(function: str, has_locale: bool = False) -> Entry:
     """One of readr's parsers, for which some texts mean a missing value."""
 
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         x, marks = call.value("x"), {}
-        if call.has("na"):
+        if call.has_value("na"):
             x = call.build("missing_if(trim(x), na)")
         elif function == "to_text":
             x = call.build("missing_if(trim(x), ['', 'NA'])")
         if "locale" in call.given:
-            marks = _marks(call.given["locale"].node)
+            marks = _marks(call.written("locale"))
         if function == "to_number" and marks:
             x, marks = (
                 apply("replace_text", x, Fixed(marks["decimal"]), Fixed("."), regex=False),
@@ -217,11 +213,10 @@ def _marks(node: Node) -> dict[str, str]:
     return {"decimal": str(decimal), "grouping": str(grouping)}
 
 
-TIME_UNITS = {
-    "auto": "auto", "secs": "seconds", "mins": "minutes", "hours": "hours", "days": "days",
-    "weeks": "weeks", "seconds": "seconds", "minutes": "minutes", "months": "months",
-    "years": "years",
-}  # fmt: skip
+DIFFTIME_UNITS = {"secs": "seconds", "mins": "minutes"} | {
+    unit: unit for unit in ("auto", "hours", "days", "weeks")
+}
+TIME_UNITS = DIFFTIME_UNITS | {unit: unit for unit in ("seconds", "minutes", "months", "years")}
 _SKIPS = "..., na.rm=FALSE"
 
 # fmt: off
@@ -237,7 +232,7 @@ PACKAGES = {
         "log2": Entry("x", "log(x, base=2)"),
         "log10": Entry("x", "log(x, base=10)"),
         "trunc": Entry("x, units=NULL", lambda call: call.build(
-            "floor_date(x, units)" if call.has("units") else "truncate(x)")),
+            "floor_date(x, units)" if call.has_value("units") else "truncate(x)")),
         "gamma": Entry("x", "factorial(x - 1)"),
         "round": Entry("x, digits=0", "round(x, digits=digits)"),
         "signif": Entry("x, digits=6", "significant(x, digits=digits)"),
@@ -284,7 +279,7 @@ PACKAGES = {
         "switch": Entry("EXPR, ...", _switch),
         "replace": Entry("x, list, values", _replace),
         "match": Entry("x, table, nomatch=NULL", lambda call: call.build(
-            "coalesce(place_in(x, table), nomatch)" if call.has("nomatch")
+            "coalesce(place_in(x, table), nomatch)" if call.has_value("nomatch")
             else "place_in(x, table)")),
 
         **same_as("{}(dots, skip_missing=na_rm)", _SKIPS, "sum any all"),
@@ -295,7 +290,7 @@ PACKAGES = {
         "median": Entry("x, na.rm=FALSE", "median(x, skip_missing=na_rm)"),
         "sd": Entry("x, na.rm=FALSE", "std(x, skip_missing=na_rm)"),
         "var": Entry("x, y=NULL, na.rm=FALSE", lambda call: call.build(
-            f"{'covariance(x, y' if call.has('y') else 'variance(x'}, skip_missing=na_rm)")),
+            f"{'covariance(x, y' if call.has_value('y') else 'variance(x'}, skip_missing=na_rm)")),
         "quantile": Entry("x, probs=NULL, na.rm=FALSE, names=TRUE, type=7", _quantile),
         "IQR": Entry(
             "x, na.rm=FALSE",

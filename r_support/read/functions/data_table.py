@@ -6,7 +6,7 @@ from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table
 from unwrangle.r_support.read.functions.tables import columns_in
 from unwrangle.r_support.read.functions.text import base_pattern, python_pattern, with_pattern
@@ -24,34 +24,34 @@ _ROLLING = {
 }
 
 
-def _fcase(call: Reading) -> Expression:
+def _fcase(call: FunctionCall) -> Expression:
     values = call.values()
     return cases(list(zip(values[::2], values[1::2], strict=False)), call.value("default"))
 
 
-def _shift(call: Reading) -> Expression:
-    function = call.choice("type", {"lag": "lag", "lead": "lead", "shift": "lag"})
+def _shift(call: FunctionCall) -> Expression:
+    function = call.match_arg("type", {"lag": "lag", "lead": "lead", "shift": "lag"})
     return call.build(f"{function}(x, n=n, default=fill)")
 
 
-def _frank(call: Reading) -> Expression:
+def _frank(call: FunctionCall) -> Expression:
     missing = call.choice("na.last", {True: "tie", "keep": "keep"})
-    is_falling = "order" in call.given and call.constant("order") < 0
+    is_falling = call.has_value("order") and call.integer("order") < 0
     return ranked(
         call.build("negate(x)" if is_falling else "x"),
-        ties=call.choice("ties.method", TIES),
+        ties=call.match_arg("ties.method", TIES),
         missing=missing,
     )
 
 
-def _unique_n(call: Reading) -> Expression:
+def _unique_n(call: FunctionCall) -> Expression:
     x, passed = columns_in(call, "x"), call.passed("x")
     if is_columns(x) or is_table(passed.node, passed.mask):
         x = apply("row_keys", x)
     return apply("count_distinct", x, skip_missing=call.value("na.rm"))
 
 
-def _moving_filter(call: Reading) -> Expression:
+def _moving_filter(call: FunctionCall) -> Expression:
     """`stats::filter` with equal weights, which is a moving sum."""
     match call.value("filter"):
         case Apply("repeat", (weight, *rest), options) if length_of(weight, call.mask) == "one":
@@ -68,39 +68,39 @@ def _moving_filter(call: Reading) -> Expression:
     return call.build(template, size=size, align=align, weight=weight)
 
 
-def _nafill(call: Reading) -> Expression:
+def _nafill(call: FunctionCall) -> Expression:
     kinds = {
         "const": "coalesce(x, fill)",
         "locf": "fill(x, direction='down')",
         "nocb": "fill(x, direction='up')",
     }
-    result = call.build(call.choice("type", kinds))
-    return apply("coalesce", result, call.value("fill")) if call.has("fill") else result
+    result = call.build(call.match_arg("type", kinds))
+    return apply("coalesce", result, call.value("fill")) if call.has_value("fill") else result
 
 
-def _between(call: Reading) -> Expression:
+def _between(call: FunctionCall) -> Expression:
     ends = "both" if call.constant("incbounds") else "neither"
     return call.build("between(x, lower, upper, inclusive=ends)", ends=ends)
 
 
-def _within_pair(call: Reading) -> Expression:
+def _within_pair(call: FunctionCall) -> Expression:
     match call.value("y"):
         case Items((low, high)) | Apply("list_of", (Items((low, high)),)):
             return apply("between", call.value("x"), low, high)
     return call.build("between(x, pick(y, 1), pick(y, 2))")
 
 
-def _like(call: Reading) -> Expression:
-    fixed = call.function == "%flike%" or call.constant("fixed")
+def _like(call: FunctionCall) -> Expression:
+    fixed = call.name == "%flike%" or call.constant("fixed")
     pattern = call.value("pattern") if fixed else python_pattern(call.value("pattern"), "tre")
-    case = call.function == "%ilike%" or call.constant("ignore.case")
+    case = call.name == "%ilike%" or call.constant("ignore.case")
     return apply(
         "contains", call.value("vector"), pattern, regex=not fixed, ignore_case=case, missing=False
     )
 
 
-def _tstrsplit(call: Reading) -> Expression:
-    if call.has("keep"):
+def _tstrsplit(call: FunctionCall) -> Expression:
+    if call.has_value("keep"):
         template = with_pattern("piece(x, PATTERN, index, drop_last_empty=True)")
         known = {"index": from_zero(Fixed(call.constant("keep")))}
     else:
@@ -109,14 +109,14 @@ def _tstrsplit(call: Reading) -> Expression:
 
 
 def _rolling(
-    call: Reading, how: str, size: str, skips: bool, align: str | None = None
+    call: FunctionCall, how: str, size: str, skips: bool, align: str | None = None
 ) -> Expression:
     return apply(
         "rolling",
         call.value("x"),
         call.value(size),
         how=how,
-        align=align or call.choice("align", _ALIGN),
+        align=align or call.match_arg("align", _ALIGN),
         at_least=0 if skips else None,
         partial=call.value("partial"),
         fill=call.value("fill"),
@@ -125,27 +125,27 @@ def _rolling(
 
 def _froll(how: str) -> Entry:
     signature = "x, n, fill=NULL, algo=NULL, align='right', na.rm=FALSE, partial=FALSE"
-    return Entry(signature, lambda call: _rolling(call, how, "n", call.constant("na.rm")))
+    return Entry(signature, lambda call: _rolling(call, how, "n", call.flag("na.rm")))
 
 
-def _roll_function(call: Reading, size: str, align: str | None = None) -> Expression:
+def _roll_function(call: FunctionCall, size: str, align: str | None = None) -> Expression:
     match call.call("FUN", Current()):
         case Apply(how, (Current(),), options) if how in _ROLLING:
             skips = options.get("skip_missing") is True
             return _rolling(call, _ROLLING[how], size, skips, align)
-    raise Unreadable(f"{call.function}() is supported with mean, sum, min, max, median, sd and var")
+    raise Unreadable(f"{call.name}() is supported with mean, sum, min, max, median, sd and var")
 
 
-def _padded(call: Reading) -> Reading:
+def _padded(call: FunctionCall) -> FunctionCall:
     if "fill" not in call.given and not call.constant("partial") and not call.constant("na.pad"):
-        raise Unreadable(f"{call.function}() is supported with fill, which keeps the length")
+        raise Unreadable(f"{call.name}() is supported with fill, which keeps the length")
     return call
 
 
 def _zoo(how: str, align: str | None = None) -> Entry:
     signature = "x, k, fill=NULL, na.pad=FALSE, align='center', na.rm=FALSE, partial=FALSE"
     return Entry(
-        signature, lambda call: _rolling(_padded(call), how, "k", call.constant("na.rm"), align)
+        signature, lambda call: _rolling(_padded(call), how, "k", call.flag("na.rm"), align)
     )
 
 
@@ -154,11 +154,11 @@ def _rollapply(align: str | None) -> Entry:
     return Entry(signature, lambda call: _roll_function(_padded(call), "width", align))
 
 
-def _na_locf(call: Reading) -> Expression:
+def _na_locf(call: FunctionCall) -> Expression:
     filled = apply(
         "fill", call.value("object"), direction="up" if call.constant("fromLast") else "down"
     )
-    return apply("drop_missing", filled) if call.constant("na.rm") else filled
+    return apply("drop_missing", filled) if call.flag("na.rm") else filled
 
 
 _LIKE = Entry("vector, pattern, ignore.case=FALSE, fixed=FALSE", _like)

@@ -7,8 +7,9 @@ from itertools import permutations
 
 from unwrangle.plan.expression import Apply, Expression, Fixed
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.base import TIME_UNITS
-from unwrangle.r_support.read.functions.entry import MISSING, Entry, Reading, apply, same_as, texts
+from unwrangle.r_support.read.arguments import MISSING
+from unwrangle.r_support.read.functions.base import DIFFTIME_UNITS, TIME_UNITS
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as, texts
 
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 
@@ -32,53 +33,53 @@ def per_unit(interval: Apply, months: Expression, overflow: str = "clip") -> Exp
     return apply("months_between", start, end, per=months, overflow=overflow)
 
 
-def _years(call: Reading) -> Expression:
+def _years(call: FunctionCall) -> Expression:
     count = call.value("x")
     if isinstance(count, Fixed) and isinstance(count.value, int | float):
         return apply("calendar_months", Fixed(int(count.value * 12)))
     return call.build("calendar_months(x * 12)")
 
 
-def _period(call: Reading) -> Expression:
-    unit = call.choice("units", TIME_UNITS)
+def _period(call: FunctionCall) -> Expression:
+    unit = call.match_arg("units", TIME_UNITS)
     if unit in ("months", "years"):
         return call.build(f"calendar_months(num * {12 if unit == 'years' else 1})")
     return call.build("duration(num, unit=unit)", unit=unit)
 
 
-def _as_period(call: Reading) -> Expression:
+def _as_period(call: FunctionCall) -> Expression:
     x = call.value("x")
     return apply("as_period", x) if isinstance(x, Apply) and x.options.get("interval") else x
 
 
-def _year(call: Reading) -> Expression:
+def _year(call: FunctionCall) -> Expression:
     match call.value("x"):
         case Apply("as_period", (Apply() as interval,)):
             return apply("truncate", per_unit(interval, Fixed(12)))
     return call.build("date_part(x, 'year')")
 
 
-def _zone(call: Reading, parameter: str = "tz") -> Expression:
+def _zone(call: FunctionCall, parameter: str = "tz") -> Expression:
     """An empty name is the machine's own zone, for which a time has no zone at all."""
     return MISSING if call.value(parameter) == Fixed("") else call.value(parameter)
 
 
-def _as_date(call: Reading) -> Expression:
+def _as_date(call: FunctionCall) -> Expression:
     formats = call.value("tryFormats")
-    if call.has("tryFormats") and not isinstance(formats, Fixed):
+    if call.has_value("tryFormats") and not isinstance(formats, Fixed):
         return call.build("to_date(x, format=first_fitting(x, tryFormats))")
-    template = call.value("format") if call.has("format") else formats
+    template = call.value("format") if call.has_value("format") else formats
     return call.build("to_date(x, format=f, zone=tz, origin=origin)", f=template, tz=_zone(call))
 
 
-def _as_posixct(call: Reading) -> Expression:
+def _as_posixct(call: FunctionCall) -> Expression:
     return call.build("to_datetime(x, format=format, zone=tz, origin=origin)", tz=_zone(call))
 
 
 def _in_order(order: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         x = call.build("dots")
-        if order.islower() and not call.has("tz"):
+        if order.islower() and not call.has_value("tz"):
             orders = _truncated(order, call)
             return apply("date_in_order", x, orders)
         zone = _zone(call) if "tz" in call.given else Fixed("UTC")
@@ -87,8 +88,8 @@ def _in_order(order: str) -> Entry:
     return Entry("..., quiet=FALSE, tz=NULL, truncated=0", read)
 
 
-def _truncated(order: str, call: Reading) -> Expression:
-    shorter = int(call.constant("truncated"))
+def _truncated(order: str, call: FunctionCall) -> Expression:
+    shorter = call.integer("truncated")
     return (
         texts(*(order[: len(order) - cut] for cut in range(shorter + 1)))
         if shorter
@@ -96,7 +97,7 @@ def _truncated(order: str, call: Reading) -> Expression:
     )
 
 
-def _as_datetime(call: Reading) -> Expression:
+def _as_datetime(call: FunctionCall) -> Expression:
     return call.build("to_moment(x, format=format, zone=tz, origin=origin)")
 
 
@@ -104,13 +105,13 @@ def _part(part: str) -> Entry:
     return Entry("x", f"date_part(x, {part!r})")
 
 
-def _month(call: Reading) -> Expression:
+def _month(call: FunctionCall) -> Expression:
     if call.constant("label"):
         return call.build("month_name(x, short=abbr, ordered=True)")
     return call.build("date_part(x, 'month')")
 
 
-def _wday(call: Reading) -> Expression:
+def _wday(call: FunctionCall) -> Expression:
     if call.constant("label"):
         return call.build(
             "day_name(x, short=abbr, ordered=True, start=start)", start=_week_start(call)
@@ -118,16 +119,16 @@ def _wday(call: Reading) -> Expression:
     return call.build("weekday(x, start=start)", start=_week_start(call))
 
 
-def _week_start(call: Reading) -> Expression:
+def _week_start(call: FunctionCall) -> Expression:
     start = call.value("week_start")
     if isinstance(start, Fixed) and isinstance(start.value, str):
         days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-        return Fixed(call.choice("week_start", {day: n + 1 for n, day in enumerate(days)}))
+        return Fixed(call.match_arg("week_start", {day: n + 1 for n, day in enumerate(days)}))
     return start
 
 
-def _quarter(call: Reading) -> Expression:
-    x, start = call.value("x"), int(call.constant("fiscal_start"))
+def _quarter(call: FunctionCall) -> Expression:
+    x, start = call.value("x"), call.integer("fiscal_start")
     kind = call.constant("type")
     if start != 1:
         x = apply("add_months", x, Fixed(13 - start), overflow="clip")
@@ -141,40 +142,42 @@ def _quarter(call: Reading) -> Expression:
 
 
 def _rounding(function: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         return call.build(f"{function}(x, unit, week_start=start)", start=_week_start(call))
 
     return Entry("x, unit='second', week_start=7", read)
 
 
-def _time_length(call: Reading) -> Expression:
-    x, unit = call.value("x"), call.choice("unit", {unit: unit for unit in _UNITS})
+def _time_length(call: FunctionCall) -> Expression:
+    x, unit = call.value("x"), call.match_arg("unit", {unit: unit for unit in _UNITS})
     if isinstance(x, Apply) and x.options.get("interval") and unit in ("months", "years"):
         return per_unit(x, Fixed(12 if unit == "years" else 1), overflow="first")
     return apply("duration_in", x, unit=unit)
 
 
-def _within(call: Reading) -> Expression:
+def _within(call: FunctionCall) -> Expression:
     interval = call.value("b")
     if not (isinstance(interval, Apply) and interval.options.get("interval")):
         raise Unreadable("%within% is supported with an interval that is written beside it")
     return apply("between", call.value("a"), *reversed(interval.arguments))
 
 
-def _strftime(call: Reading) -> Expression:
-    x = call.build("in_zone(x, tz)" if call.has("tz") else "x")
-    return call.build("format_date(x, format)" if call.has("format") else "format_alike(x)", x=x)
-
-
-def _difftime(call: Reading) -> Expression:
-    if call.has("tz") and call.constant("tz") not in ("UTC", "GMT"):
-        raise Unreadable("difftime() is supported without tz, or in UTC")
+def _strftime(call: FunctionCall) -> Expression:
+    x = call.build("in_zone(x, tz)" if call.has_value("tz") else "x")
     return call.build(
-        "time_between(time1, time2, unit=unit)", unit=call.choice("units", TIME_UNITS)
+        "format_date(x, format)" if call.has_value("format") else "format_alike(x)", x=x
     )
 
 
-def _rollback(call: Reading) -> Expression:
+def _difftime(call: FunctionCall) -> Expression:
+    if call.has_value("tz") and call.constant("tz") not in ("UTC", "GMT"):
+        raise Unreadable("difftime() is supported without tz, or in UTC")
+    return call.build(
+        "time_between(time1, time2, unit=unit)", unit=call.match_arg("units", DIFFTIME_UNITS)
+    )
+
+
+def _rollback(call: FunctionCall) -> Expression:
     first = call.build("dates - duration(date_part(dates, 'day') - 1, unit='days')")
     return (
         first
@@ -192,9 +195,9 @@ def _whole_text(template: str) -> str:
 
 
 def _readr(function: str, default: str, layout: str) -> Entry:
-    def read(call: Reading) -> Expression:
-        x = call.build("missing_if(trim(x), na)" if call.has("na") else "trim(x)")
-        x = apply("extract", x, Fixed(_whole_text(call.constant("format") or layout)))
+    def read(call: FunctionCall) -> Expression:
+        x = call.build("missing_if(trim(x), na)" if call.has_value("na") else "trim(x)")
+        x = apply("extract", x, Fixed(_whole_text(call.text("format") or layout)))
         if call.constant("format"):
             options = {"zone": "UTC"} if function == "to_datetime" else {}
             return apply(function, x, format=call.value("format"), **options)
@@ -219,7 +222,7 @@ PACKAGES = {
         "format.Date": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
         "difftime": Entry("time1, time2, tz=NULL, units='auto'", _difftime),
         "as.difftime": Entry("tim, !format, units", lambda call: call.build(
-            "duration(tim, unit=unit)", unit=call.choice("units", TIME_UNITS))),
+            "duration(tim, unit=unit)", unit=call.match_arg("units", DIFFTIME_UNITS))),
         "weekdays": Entry("x, abbreviate=FALSE", "day_name(x, short=abbreviate)"),
         "months": Entry("x=1, abbreviate=FALSE", "month_name(x, short=abbreviate, or_period=True)"),
         "quarters": Entry("x", "join_text('Q', date_part(x, 'quarter'), missing='NA')"),
@@ -245,7 +248,7 @@ PACKAGES = {
         "fast_strptime": Entry(
             "x, format, tz='UTC', lt=TRUE", "to_datetime(x, format=format, zone=tz)"),
         "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", lambda call: call.build(
-            "to_date(x, format=format)" if call.has("format")
+            "to_date(x, format=format)" if call.has_value("format")
             else "to_date(to_moment(x, zone=tz, origin=origin, unit='days'))")),
         "date": Entry("x", "to_date(x)"),
         "as_datetime": Entry("x, tz=NULL, format=NULL, origin=NULL", _as_datetime),
@@ -295,7 +298,7 @@ PACKAGES = {
         "period_to_seconds": Entry("x", "duration_in(x, unit='seconds')"),
         "seconds_to_period": Entry("x", "duration(x, unit='seconds')"),
         "duration": Entry("num, units='seconds'", lambda call: apply(
-            "duration", call.value("num"), unit=call.choice("units", TIME_UNITS))),
+            "duration", call.value("num"), unit=call.match_arg("units", TIME_UNITS))),
         "period": Entry("num, units='second'", _period),
         "as.period": Entry("x", _as_period),
         "years": Entry("x=1", _years),

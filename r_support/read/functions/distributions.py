@@ -5,35 +5,35 @@ from __future__ import annotations
 from unwrangle.core.syntax import Call, Name, Operator
 from unwrangle.plan.expression import Apply, Expression
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
 
 _SAMPLE = "sample(x, size=size, replace=replace, weights=prob)"
 
 
 def _share(parameters: str, template: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         return call.build(template if call.constant("lower.tail") else f"1 - {template}")
 
     return Entry(f"q, {parameters}, lower.tail=TRUE", read)
 
 
 def _quantile(parameters: str, template: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         return call.build(template, p=call.build("p" if call.constant("lower.tail") else "1 - p"))
 
     return Entry(f"p, {parameters}, lower.tail=TRUE", read)
 
 
-def _line_fit(call: Reading) -> Expression:
+def _line_fit(call: FunctionCall) -> Expression:
     """It has no value of its own, but a coefficient can be picked from it."""
     formula = call.passed("formula")
     match formula.node:
         case Operator(_, "~", (y, Name() | Call() as x)):
-            return apply("line_fit", *(call.reader.expression(s, formula.mask) for s in (y, x)))
+            return apply("line_fit", *(formula.mask.read(s) for s in (y, x)))
     raise Unreadable("lm() is supported for the coefficients of one variable on another")
 
 
-def _coefficients(call: Reading) -> Expression:
+def _coefficients(call: FunctionCall) -> Expression:
     fit = call.value("object")
     if isinstance(fit, Apply) and fit.function == "line_fit":
         return fit

@@ -7,28 +7,21 @@ from collections.abc import Callable
 from unwrangle.core.syntax import Operator, bare
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.read.arguments import MISSING, NULL
 from unwrangle.r_support.read.functions.base import ranked
-from unwrangle.r_support.read.functions.entry import (
-    MISSING,
-    NULL,
-    Entry,
-    Reading,
-    apply,
-    from_zero,
-    same_as,
-)
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero, same_as
 from unwrangle.r_support.read.functions.tables import joined
 
 
-def _formulas(call: Reading) -> list[tuple[Expression, Expression]]:
+def _formulas(call: FunctionCall) -> list[tuple[Expression, Expression]]:
     pairs = []
     for dot in call.dots:
         node = bare(dot.node)
         if isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 2:
-            left, right = (call.reader.expression(side, dot.mask) for side in node.operands)
+            left, right = (dot.mask.read(side) for side in node.operands)
             pairs.append((left, right))
-        elif call.read(dot) != NULL:
-            raise Unreadable(f"{call.function}() needs formulas, not {node.span.text}")
+        elif dot.read() != NULL:
+            raise Unreadable(f"{call.name}() needs formulas, not {node.span.text}")
     return pairs
 
 
@@ -56,43 +49,43 @@ def recoded(
     )
 
 
-def _recode_values(default: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
-        if call.has("from"):
+def _recode_values(default: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
+        if call.has_value("from"):
             return call.build(f"recode(x, from_, to, default={default})")
         return recoded(call.value("x"), _formulas(call), call.value(default))
 
     return read
 
 
-def spliced(call: Reading) -> Expression | None:
+def spliced(call: FunctionCall) -> Expression | None:
     """The named vector in `f(x, !!!names)`."""
     node = call.dots[0].node if len(call.dots) == 1 else None
     if isinstance(node, Operator) and node.symbol == "!!!":
-        return call.reader.expression(node.operands[0], call.dots[0].mask)
+        return call.dots[0].mask.read(node.operands[0])
     return None
 
 
-def _recode(call: Reading) -> Expression:
+def _recode(call: FunctionCall) -> Expression:
     x = call.value(".x")
     mapping = spliced(call) or call.items()
     if isinstance(mapping, Items) and not mapping.keys:
         mapping = Items(mapping.items, tuple(Fixed(n + 1) for n in range(len(mapping.items))))
-    keep = ".default" not in call.given or call.has(".default")
+    keep = ".default" not in call.given or call.has_value(".default")
     result = apply("look_up", x, mapping, default=call.value(".default"), keep=keep and "alike")
-    if call.has(".default") or call.has(".missing"):
+    if call.has_value(".default") or call.has_value(".missing"):
         result = apply("replace_where", result, apply("is_missing", x), call.value(".missing"))
     return result
 
 
-def _recode_factor(call: Reading) -> Expression:
+def _recode_factor(call: FunctionCall) -> Expression:
     mapping = spliced(call) or call.items()
     values = _recode(call)
     levels = apply("intersection", Items((apply("without_names", mapping), values)), values)
     return apply("to_category", values, levels=levels, ordered=call.value(".ordered"))
 
 
-def _row_number(call: Reading) -> Expression:
+def _row_number(call: FunctionCall) -> Expression:
     return ranked(call.value("x"), ties="first") if "x" in call.given else apply("row_number")
 
 
@@ -100,12 +93,12 @@ def _rank(**options: object) -> Entry:
     return Entry("x", lambda call: ranked(call.value("x"), **options))
 
 
-def _nth(call: Reading) -> Expression:
+def _nth(call: FunctionCall) -> Expression:
     template = "nth(x, n, skip_missing=na_rm, order=order_by, default=default)"
     return call.build(template, n=from_zero(call.value("n")))
 
 
-def _n_distinct(call: Reading) -> Expression:
+def _n_distinct(call: FunctionCall) -> Expression:
     values = call.values()
     if len(values) == 1:
         return call.build("count_distinct(dots, skip_missing=na_rm)")
@@ -116,14 +109,14 @@ def _n_distinct(call: Reading) -> Expression:
     return apply("count_distinct", keys, skip_missing=call.value("na.rm"))
 
 
-def _na_if(call: Reading) -> Expression:
+def _na_if(call: FunctionCall) -> Expression:
     y = call.value("y")
     is_one = isinstance(y, Fixed) or (isinstance(y, Apply) and y.function == "to_date")
     return call.build("missing_if(x, y)" if is_one else "replace_where(x, equal(x, y), None)")
 
 
 def _when(function: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         tests = call.values()
         if call.constant("na_rm"):
             tests = tuple(apply("coalesce", test, Fixed(function == "and")) for test in tests)
@@ -132,7 +125,7 @@ def _when(function: str) -> Entry:
     return Entry("..., na_rm=FALSE", read)
 
 
-def _order_by(call: Reading) -> Expression:
+def _order_by(call: FunctionCall) -> Expression:
     window, order = call.value("call"), call.build("order(order_by, collation='bytes')")
     if not isinstance(window, Apply) or not window.arguments:
         raise Unreadable("order_by() needs a call to a known function")
@@ -141,7 +134,7 @@ def _order_by(call: Reading) -> Expression:
     return apply("pick", in_order, apply("order", order))
 
 
-def _ntile(call: Reading) -> Expression:
+def _ntile(call: FunctionCall) -> Expression:
     return call.build("tile(x, n)" if "x" in call.given else "tile(row_number(), n)")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cache
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -11,11 +12,9 @@ from typing import Any, NamedTuple
 from unwrangle.core.syntax import Argument, Node
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.read.arguments import NULL, Arguments
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.signature import Default, match_arguments
 
-MISSING = Fixed(None)
-NULL = Items(())
 _OPERATORS: Mapping[type, str] = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -26,102 +25,66 @@ _OPERATORS: Mapping[type, str] = {
 }
 
 
-class Reader(NamedTuple):
-    """The way back into the reader of expressions, which imports this table."""
-
-    expression: Callable[[Node, Mask], Expression]
-    call: Callable[[Node, Sequence[Expression], Mask, Sequence[Argument]], Expression]
-
-
 class Passed(NamedTuple):
+    """An argument with its own mask, which is another than the call's if it came through `...`."""
+
     name: str | None
     node: Node
     mask: Mask
 
+    def read(self) -> Expression:
+        return self.mask.read(self.node)
 
-class Reading(NamedTuple):
-    """A call whose arguments are matched to the function's parameters."""
 
-    function: str
-    given: Mapping[str, Passed]
-    dots: Sequence[Passed]
-    defaults: Mapping[str, Default]
-    mask: Mask
-    reader: Reader
-    written: Sequence[Argument] = ()
+class FunctionCall(Arguments):
+    """A call to a function on values or columns."""
 
-    @staticmethod
-    def of(
-        function: str,
-        signature: str,
-        arguments: Sequence[tuple[Argument, Mask]],
-        mask: Mask,
-        reader: Reader,
-    ) -> Reading:
-        masks = {id(argument.value): own for argument, own in arguments}
-        matched = match_arguments(function, signature, (argument for argument, _ in arguments))
-        given = {key: Passed(key, node, masks[id(node)]) for key, node in matched.given.items()}
-        dots = [Passed(d.name, d.value, masks[id(d.value)]) for d in matched.dots if d.value]
-        return Reading(
-            function, given, dots, matched.defaults, mask, reader, [a for a, _ in arguments]
-        )
+    def __init__(
+        self, name: str, parameters: str, arguments: Sequence[tuple[Argument, Mask]], mask: Mask
+    ) -> None:
+        self.mask = mask
+        self._in_order = [argument for argument, _ in arguments]
+        self._masks = {argument.value: own for argument, own in arguments}
+        super().__init__(name, parameters, self._in_order)
 
-    def read(self, passed: Passed) -> Expression:
-        return self.reader.expression(passed.node, passed.mask)
+    def mask_of(self, node: Node) -> Mask:
+        return self._masks[node]
+
+    def passed(self, parameter: str) -> Passed:
+        node = self.written(parameter)
+        return Passed(parameter, node, self.mask_of(node))
+
+    @property
+    def dots(self) -> list[Passed]:
+        return [Passed(d.name, d.value, self.mask_of(d.value)) for d in self.passed_on if d.value]
+
+    def without_dots(self) -> FunctionCall:
+        call = copy(self)
+        call.passed_on = ()
+        return call
 
     def falling_through(self, dot: Passed) -> list[str]:
         """The names without a value just before this one, as in `switch(x, a = , b = 1)`."""
-        place = next(n for n, argument in enumerate(self.written) if argument.value is dot.node)
-        empty = takewhile(lambda argument: argument.value is None, reversed(self.written[:place]))
+        place = next(n for n, argument in enumerate(self._in_order) if argument.value is dot.node)
+        empty = takewhile(lambda argument: argument.value is None, self._in_order[:place][::-1])
         return [argument.name for argument in empty if argument.name]
-
-    def passed(self, parameter: str) -> Passed:
-        if parameter not in self.given:
-            raise Unreadable(f"{self.function}() needs its argument {parameter}")
-        return self.given[parameter]
-
-    def value(self, parameter: str) -> Expression:
-        """The argument or its default. Where that is `NULL`, `NULL` is the missing value."""
-        if parameter not in self.given and parameter in self.defaults:
-            return Fixed(self.defaults[parameter])
-        value = self.read(self.passed(parameter))
-        return MISSING if value == NULL and parameter in self.defaults else value
-
-    def has(self, parameter: str) -> bool:
-        value = self.value(parameter) if parameter in self.given else MISSING
-        return not (isinstance(value, Fixed) and value.value is None)
-
-    def constant(self, parameter: str) -> Any:
-        value = self.value(parameter)
-        if not isinstance(value, Fixed):
-            raise Unreadable(f"the argument {parameter} of {self.function}() must be a constant")
-        return value.value
-
-    def choice(self, parameter: str, choices: Mapping[Any, Any]) -> Any:
-        """What a constant stands for. As with `match.arg`, the start of a word is enough."""
-        value = self.constant(parameter)
-        for key, meaning in choices.items():
-            if key == value or (isinstance(value, str) and value and str(key).startswith(value)):
-                return meaning
-        raise Unreadable(f"{parameter} = {value!r} in {self.function}() is not supported")
 
     def values(self) -> tuple[Expression, ...]:
         """The arguments in `...`, which must have no names."""
         if named := [dot.name for dot in self.dots if dot.name]:
-            raise Unreadable(f"the argument {named[0]} of {self.function}() is not supported")
-        return tuple(map(self.read, self.dots))
+            raise Unreadable(f"the argument {named[0]} of {self.name}() is not supported")
+        return tuple(dot.read() for dot in self.dots)
 
     def items(self) -> Items:
         """The arguments in `...` with their names, without those that are `NULL`."""
-        pairs = [(dot.name, value) for dot in self.dots if (value := self.read(dot)) != NULL]
+        pairs = [(dot.name, value) for dot in self.dots if (value := dot.read()) != NULL]
         keys = tuple(Fixed(name) if name else None for name, _ in pairs)
         return Items(tuple(value for _, value in pairs), keys if any(keys) else ())
 
-    def call(self, parameter: str, *values: Expression, with_dots: bool = True) -> Expression:
+    def call(self, parameter: str, *values: Expression) -> Expression:
         """What the function that is passed for this parameter gives for the values."""
         function = self.passed(parameter)
-        extra = [Argument(dot.node.span, dot.node, dot.name) for dot in self.dots if with_dots]
-        return self.reader.call(function.node, values, function.mask, extra)
+        return function.mask.call(function.node, values, self.passed_on)
 
     def build(self, template: str, /, **known: Any) -> Expression:
         """The expression that a template describes; see `Entry`."""
@@ -165,19 +128,19 @@ def _parsed(template: str) -> ast.expr:
 class Entry(NamedTuple):
     signature: str
     """R's own parameters, as `signature` reads them. One that `to` does not use has no effect."""
-    to: str | Callable[[Reading], Expression]
+    to: str | Callable[[FunctionCall], Expression]
     """A function, or a template in Python's syntax such as `mean(x, skip_missing=na_rm)`.
 
     In a template, `*dots` is the arguments in `...`, and `dots` is them as one vector.
     """
 
-    def read(self, reading: Reading) -> Expression:
+    def read(self, call: FunctionCall) -> Expression:
         if not isinstance(self.to, str):
-            return self.to(reading)
-        if "dots" not in self.to and reading.dots:
-            extra = reading.dots[0].name or reading.dots[0].node.span.text
-            raise Unreadable(f"the argument {extra} of {reading.function}() is not supported")
-        return reading.build(self.to)
+            return self.to(call)
+        if "dots" not in self.to and call.dots:
+            extra = call.dots[0].name or call.dots[0].node.span.text
+            raise Unreadable(f"the argument {extra} of {call.name}() is not supported")
+        return call.build(self.to)
 
 
 def apply(function: str, /, *arguments: Expression, **options: Any) -> Apply:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from unwrangle.core.syntax import Argument, Name
+from unwrangle.core.syntax import Name
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.read.arguments import MISSING, NULL
 from unwrangle.r_support.read.functions.dplyr import spliced
-from unwrangle.r_support.read.functions.entry import MISSING, NULL, Entry, Passed, Reading, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
 
 _SUMMARIES = {
     "sum": "sum", "mean": "mean", "median": "median", "min": "min", "max": "max", "std": "std",
@@ -16,15 +15,15 @@ _SUMMARIES = {
 }  # fmt: skip
 
 
-def _factor(call: Reading) -> Expression:
-    if "exclude" in call.given and call.read(call.given["exclude"]) == NULL:
+def _factor(call: FunctionCall) -> Expression:
+    if "exclude" in call.given and call.passed("exclude").read() == NULL:
         raise Unreadable("a missing value as a level of a factor is not supported")
-    ordered = True if call.function == "ordered" else call.value("ordered")
+    ordered = True if call.name == "ordered" else call.value("ordered")
     template = "to_category(x, levels=levels, labels=labels, ordered=ordered, exclude=exclude)"
     return call.build(template, ordered=ordered)
 
 
-def _cut(call: Reading) -> Expression:
+def _cut(call: FunctionCall) -> Expression:
     codes = call.value("labels") == Fixed(False)
     return call.build(
         "cut(x, breaks, labels=labels, right=right, include_lowest=include_lowest, codes=codes, "
@@ -34,71 +33,59 @@ def _cut(call: Reading) -> Expression:
     )
 
 
-def _cut_at(call: Reading, breaks: str) -> Expression:
+def _cut_at(call: FunctionCall, breaks: str) -> Expression:
     low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
     edges = call.build(breaks, low=low, high=high)
     return call.build("cut(x, edges, labels=labels, include_lowest=True)", edges=edges)
 
 
-def _cut_width(call: Reading) -> Expression:
-    edge = call.build("boundary" if call.has("boundary") else "width / 2")
+def _cut_width(call: FunctionCall) -> Expression:
+    edge = call.build("boundary" if call.has_value("boundary") else "width / 2")
     low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
     start = call.build("edge + floor((low - edge) / width) * width", edge=edge, low=low)
     edges = call.build(
         "sequence(start, high + width * 0.99999999, step=width)", start=start, high=high
     )
-    right = call.choice("closed", {"right": True, "left": False})
+    right = call.match_arg("closed", {"right": True, "left": False})
     return call.build("cut(x, edges, right=right, include_lowest=True)", edges=edges, right=right)
 
 
 def _reorder(
-    x: str, key: str, function: str, default: str, descending: str
-) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
-        dots = [Argument(dot.node.span, dot.node, dot.name) for dot in call.dots]
-        stand_in = Name(call.passed(x).node.span, default)
-        node = call.given[function].node if function in call.given else stand_in
-        summary = call.reader.call(node, [Current()], call.mask, dots)
-        if not (
-            isinstance(summary, Apply)
-            and summary.function in _SUMMARIES
-            and summary.arguments == (Current(),)
-        ):
-            each = Lambda(
-                (".values",), call.reader.call(node, [Variable(".values")], call.mask, dots)
-            )
-            keys = apply("for_each_key", call.value(key), call.value(x), each)
-            order = apply("order", keys, descending=call.value(descending))
-            return apply("move_levels", call.value(x), apply("pick", apply("names", keys), order))
-        skips = summary.options.get("skip_missing") is True
-        if call.function == "fct_reorder":
-            skips = skips or call.constant(".na_rm") is not False
-        options = {"descending": call.value(descending), "skip_missing": skips}
-        if call.function == "fct_reorder":
-            options["empty_largest"] = True
-        how = _SUMMARIES[summary.function]
-        return apply("reorder_levels", call.value(x), call.value(key), how=how, **options)
-
-    return read
+    call: FunctionCall, x: Expression, key: str, function: str, default: str, descending: str
+) -> Expression:
+    """Orders the levels of `x` by a summary of `key`. The texts name the call's parameters."""
+    node = call.given.get(function) or Name(call.written(key).span, default)
+    summary = call.mask.read_function(node, call.passed_on)
+    if not (
+        isinstance(summary, Apply)
+        and summary.function in _SUMMARIES
+        and summary.arguments == (Current(),)
+    ):
+        each = Lambda((".values",), call.mask.call(node, [Variable(".values")], call.passed_on))
+        keys = apply("for_each_key", call.value(key), x, each)
+        order = apply("order", keys, descending=call.value(descending))
+        return apply("move_levels", x, apply("pick", apply("names", keys), order))
+    skips = summary.options.get("skip_missing") is True
+    options = {"descending": call.value(descending), "skip_missing": skips}
+    if call.name == "fct_reorder":
+        options["skip_missing"] = skips or call.constant(".na_rm") is not False
+        options["empty_largest"] = True
+    return apply("reorder_levels", x, call.value(key), how=_SUMMARIES[summary.function], **options)
 
 
-def _reorder_within(call: Reading) -> Expression:
+def _reorder_within(call: FunctionCall) -> Expression:
     pairs = call.build("join_text(x, within, separator=sep, missing='NA')")
-    x = call.passed("x")
-    joined = Passed("x", Name(x.node.span, "..pairs"), x.mask.with_names({"..pairs": pairs}))
-    return _reorder("x", "by", "fun", "mean", "decreasing")(
-        call._replace(given={**call.given, "x": joined})
-    )
+    return _reorder(call, pairs, "by", "fun", "mean", "decreasing")
 
 
-def _renaming(call: Reading) -> Expression:
+def _renaming(call: FunctionCall) -> Expression:
     """forcats writes `new = old`, the other way round from a mapping."""
     if named := spliced(call):
         return apply("with_names", apply("names", named), named)
     pairs = [
-        (old, MISSING if (dot.name, call.function) == ("NULL", "fct_recode") else Fixed(dot.name))
+        (old, MISSING if (dot.name, call.name) == ("NULL", "fct_recode") else Fixed(dot.name))
         for dot in call.dots
-        for value in [call.read(dot)]
+        for value in [dot.read()]
         for old in (value.items if isinstance(value, Items) else [value])
     ]
     if all(isinstance(old, Fixed) for old, _ in pairs):
@@ -107,27 +94,27 @@ def _renaming(call: Reading) -> Expression:
     return Items(tuple(call.build(template, old=old, new=new) for old, new in pairs))
 
 
-def _fct_recode(call: Reading) -> Expression:
+def _fct_recode(call: FunctionCall) -> Expression:
     other = call.value("other_level") if "other_level" in call.defaults else MISSING
     return apply("recode_levels", call.value(".f"), _renaming(call), other=other)
 
 
-def _fct_relabel(call: Reading) -> Expression:
+def _fct_relabel(call: FunctionCall) -> Expression:
     f = apply("as_category", call.value(".f"))
     return apply("rename_levels", f, call.call(".fun", apply("levels", f)))
 
 
-def _fct_relevel(call: Reading) -> Expression:
+def _fct_relevel(call: FunctionCall) -> Expression:
     first = call.dots[0].node if len(call.dots) == 1 else None
     levels = call.build("dots")
     if isinstance(first, Name) and first.id in ("rev", "sort"):
         own = call.build("levels(as_category(f))")
-        levels = call.reader.call(first, [own], call.mask, ())
+        levels = call.mask.call(first, [own])
     return call.build("move_levels(f, levels, after=after)", levels=levels)
 
 
-def _fct_other(call: Reading) -> Expression:
-    levels, drop = ("keep", False) if call.has("keep") else ("drop", True)
+def _fct_other(call: FunctionCall) -> Expression:
+    levels, drop = ("keep", False) if call.has_value("keep") else ("drop", True)
     return call.build(f"keep_levels(f, {levels}, other=other_level, drop={drop})")
 
 
@@ -138,13 +125,13 @@ def _lump(parameters: str, options: str) -> Entry:
     )
 
 
-def _fct_infreq(call: Reading) -> Expression:
+def _fct_infreq(call: FunctionCall) -> Expression:
     weighted = "reorder_levels(f, w, how='sum', descending=True)"
-    return _ordered(weighted if call.has("w") else "levels_by_count(f)").read(call)
+    return _ordered(weighted if call.has_value("w") else "levels_by_count(f)").read(call)
 
 
 def _ordered(template: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         result = call.build(template)
         return apply("as_ordered", result) if call.constant("ordered") else result
 
@@ -162,8 +149,8 @@ PACKAGES = {
         "nlevels": Entry("x", "length(levels(x))"),
         "droplevels": Entry("x", "drop_levels(x)"),
         "relevel": Entry("x, ref", "move_levels(x, ref)"),
-        "reorder": Entry(
-            "x, X, FUN, ..., decreasing=FALSE", _reorder("x", "X", "FUN", "mean", "decreasing")),
+        "reorder": Entry("x, X, FUN, ..., decreasing=FALSE", lambda call: _reorder(
+            call, call.value("x"), "X", "FUN", "mean", "decreasing")),
         "interaction": Entry("..., drop=FALSE, sep='.'", "cross_levels(*dots, sep=sep, drop=drop)"),
         "cut": Entry(
             "x, breaks, labels=NULL, include.lowest=FALSE, right=NULL, dig.lab=3, "
@@ -172,7 +159,7 @@ PACKAGES = {
     "forcats": {
         "as_factor": Entry("x", "category_as_seen(x)"),
         "fct": Entry("x, levels=NULL", lambda call: call.build(
-            "to_category(x, levels=levels)" if call.has("levels") else "levels_as_seen(x)")),
+            "to_category(x, levels=levels)" if call.has_value("levels") else "levels_as_seen(x)")),
         "fct_inorder": _ordered("levels_as_seen(f)"),
         "fct_infreq": Entry("f, w=NULL, ordered=NULL", _fct_infreq),
         "fct_inseq": _ordered("levels_by_number(f)"),
@@ -181,7 +168,7 @@ PACKAGES = {
         "fct_relevel": Entry(".f, ..., after=0", _fct_relevel),
         "fct_reorder": Entry(
             ".f, .x, .fun, ..., .na_rm=NULL, .desc=FALSE",
-            _reorder(".f", ".x", ".fun", "median", ".desc")),
+            lambda call: _reorder(call, call.value(".f"), ".x", ".fun", "median", ".desc")),
         "fct_recode": Entry(".f, ...", _fct_recode),
         "fct_collapse": Entry(".f, ..., other_level=NULL", _fct_recode),
         "fct_relabel": Entry(".f, .fun, ...", _fct_relabel),

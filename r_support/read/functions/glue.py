@@ -11,8 +11,9 @@ from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Name, Node
 from unwrangle.plan.expression import Expression, Fixed
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.parse import parse
-from unwrangle.r_support.read.functions.entry import Reading, apply
+from unwrangle.r_support.read.functions.entry import FunctionCall, apply
 
 
 def template_parts(template: str, opening: str = "{", closing: str = "}") -> Iterator[str | Node]:
@@ -39,22 +40,22 @@ def _parsed(code: str) -> Node:
         raise Unreadable(f"{code} in a glue template is not R code") from refusal
 
 
-def read_glue(call: Reading) -> Expression:
-    pieces = [call.read(dot) for dot in call.dots if not dot.name]
+def read_glue(call: FunctionCall) -> Expression:
+    pieces = [dot.read() for dot in call.dots if not dot.name]
     texts = [piece.value for piece in pieces if isinstance(piece, Fixed)]
     if len(texts) < len(pieces):
-        raise Unreadable(f"the template of {call.function}() must be written out")
-    template = call.constant(".sep").join(map(str, texts))
+        raise Unreadable(f"the template of {call.name}() must be written out")
+    template = call.text(".sep").join(map(str, texts))
     if "\n" in template:
         first, _, rest = template.partition("\n")
         rest = textwrap.dedent(re.sub(r"(^|\n)[ \t]*$", "", rest))
         template = (f"{first}\n{rest}" if first.strip() else rest).replace("\\\n", "")
-    mask = call.mask.with_names({dot.name: call.read(dot) for dot in call.dots if dot.name})
-    missing = call.constant(".na")
+    mask = call.mask.with_names({dot.name: dot.read() for dot in call.dots if dot.name})
+    missing = None if is_null(call.given.get(".na")) else call.constant(".na")
     parts: list[Expression] = []
-    for part in template_parts(template, call.constant(".open"), call.constant(".close")):
+    for part in template_parts(template, call.text(".open"), call.text(".close")):
         if not isinstance(part, str):
-            value = call.reader.expression(part, mask)
+            value = mask.read(part)
             if missing not in (None, "NA"):
                 value = apply("coalesce", apply("to_text", value), Fixed(missing))
             parts.append(value)

@@ -32,7 +32,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import Reader, apply, from_zero
+from unwrangle.r_support.read.functions.entry import apply, from_zero
 from unwrangle.r_support.read.mask import Mask
 
 _TESTS = (
@@ -83,7 +83,7 @@ def column_of(table: Node, name: Expression, mask: Mask) -> Expression:
     return Field(name, None if own else mask.variable(table))
 
 
-def read_columns(node: Node, mask: Mask, reader: Reader) -> Expression:
+def read_columns(node: Node, mask: Mask) -> Expression:
     """An argument that is some columns of a table: a selection if they are the step's own."""
     node = bare(node)
     if is_name(node, ".SD"):
@@ -93,42 +93,42 @@ def read_columns(node: Node, mask: Mask, reader: Reader) -> Expression:
     if isinstance(node, Call):
         name, arguments = called_name(node), node.arguments
         if name in ("pick", "across") and len(arguments) <= (99 if name == "pick" else 1):
-            return select(arguments, mask) if arguments else Everything()
+            return mask.select(arguments) if arguments else Everything()
         first = arguments[0].value if arguments else None
         if name == "across" and len(arguments) == 2 and arguments[1].value:
-            each = reader.call(arguments[1].value, [Current()], mask, ())
-            return apply("each_cell", select(arguments[:1], mask), each)
+            each = mask.read_function(arguments[1].value)
+            return apply("each_cell", mask.select(arguments[:1]), each)
         if name == "select" and first and is_own_table(first, mask):
-            return select(arguments[1:], mask)
+            return mask.select(arguments[1:])
         if name in ("as.matrix", "as.data.frame", "data.matrix") and first:
-            return read_columns(first, mask, reader)
+            return read_columns(first, mask)
         if name in ("cbind", "data.frame") and arguments and not mask.scope.table_of(node):
-            values = (reader.expression(part.value, mask) for part in arguments if part.value)
+            values = (mask.read(part.value) for part in arguments if part.value)
             return apply("side_by_side", *values)
     if isinstance(node, Operator) and node.operands:
         first, *others = node.operands
-        inner = read_columns(first, mask, reader)
+        inner = read_columns(first, mask)
         if is_columns(inner) or is_table(first, mask):
             cell = replace(node, operands=(Name(first.span, "..cell"), *others))
-            each = reader.expression(cell, mask.with_names({"..cell": Current()}))
+            each = mask.with_names({"..cell": Current()}).read(cell)
             return apply("each_cell", inner, each)
     if isinstance(node, Index) and not node.double and is_table(node.owner, mask):
         places = [part.value for part in node.arguments if part.name is None]
         if places[-1] and (len(places) == 1 or places[0] is None):
-            whole = read_columns(node.owner, mask, reader)
-            chosen = reader.expression(_without_dots(places[-1]), replace(mask, masked=False))
+            whole = read_columns(node.owner, mask)
+            chosen = mask.unmasked.read(without_dots(places[-1]))
             names = chosen.items if isinstance(chosen, Items) else (chosen,)
             plain = [name.value for name in names if isinstance(name, Fixed)]
             if (
                 len(places) == 2
                 and not isinstance(chosen, Items | Apply)
-                and not mask.holds_several(_without_dots(places[-1]))
+                and not mask.holds_several(without_dots(places[-1]))
             ):
-                return reader.expression(node, mask)
+                return mask.read(node)
             if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
                 return Named(tuple(map(str, plain)))
             return apply("columns_of", whole, chosen)
-    return reader.expression(node, mask)
+    return mask.read(node)
 
 
 def is_columns(value: Expression) -> bool:
@@ -137,20 +137,14 @@ def is_columns(value: Expression) -> bool:
     return isinstance(value, Selection) or (isinstance(value, Apply) and value.function in tabular)
 
 
-def _without_dots(node: Node) -> Node:
+def without_dots(node: Node) -> Node:
     """data.table's `..columns` is the variable `columns`."""
     return replace(node, id=node.id[2:]) if isinstance(node, Name) and node.id[:2] == ".." else node
 
 
-def select(arguments: tuple[Argument, ...], mask: Mask) -> Selection:
-    if mask.select is None:
-        raise Unreadable("columns can be selected only inside a verb")
-    return mask.select(arguments, mask)
-
-
-def read_member(node: Attribute, mask: Mask, reader: Reader) -> Expression:
+def read_member(node: Attribute, mask: Mask) -> Expression:
     if is_name(node.owner, ".env"):
-        return reader.expression(Name(node.span, node.name), replace(mask, masked=False))
+        return mask.unmasked.read(Name(node.span, node.name))
     if is_name(node.owner, ".BY") or called_name(node.owner) == "cur_group":
         return apply("first", Field(node.name))
     if is_table(node.owner, mask):
@@ -161,8 +155,8 @@ def read_member(node: Attribute, mask: Mask, reader: Reader) -> Expression:
         return mask.variable(node)
     if (rows := _some_rows(node.owner, mask)) is not None:
         column = column_of(rows[0], Fixed(node.name), mask)
-        return apply("pick", column, reader.expression(rows[1], mask))
-    return _item(reader.expression(node.owner, mask), Fixed(node.name))
+        return apply("pick", column, mask.read(rows[1]))
+    return _item(mask.read(node.owner), Fixed(node.name))
 
 
 def _whole_name(node: Attribute, table: Table | None) -> str:
@@ -200,27 +194,21 @@ def _item(values: Expression, key: Expression) -> Expression:
     return apply("member", values, key)
 
 
-def read_index(node: Index, mask: Mask, reader: Reader) -> Expression:
+def read_index(node: Index, mask: Mask) -> Expression:
     places = [part.value for part in node.arguments if part.name is None]
     if named := [p.name for p in node.arguments if p.name not in (None, "drop", "exact", "with")]:
         raise Unreadable(f"the argument {named[0]} of [ is not supported in an expression")
     first = places[0] if places else None
-    outside = replace(mask, masked=False)
-    if (
-        is_name(node.owner, ".env")
-        and first
-        and isinstance(key := reader.expression(first, outside), Fixed)
-    ):
-        return reader.expression(Name(node.span, str(key.value)), outside)
+    outside = mask.unmasked
+    if is_name(node.owner, ".env") and first and isinstance(key := outside.read(first), Fixed):
+        return outside.read(Name(node.span, str(key.value)))
     if is_table(node.owner, mask):
-        return _index_table(node, places, mask, reader)
+        return _index_table(node, places, mask)
     if first is None and len(places) == 2 and places[1]:
-        return _matrix_column(
-            reader.expression(node.owner, mask), reader.expression(places[1], mask)
-        )
+        return _matrix_column(mask.read(node.owner), mask.read(places[1]))
     if first is None or len(places) != 1:
         raise Unreadable(f"{node.span.text} indexes a matrix, which is not supported")
-    values, index = reader.expression(node.owner, mask), reader.expression(first, mask)
+    values, index = mask.read(node.owner), mask.read(first)
     if (
         node.double
         and isinstance(mask.scope.value_of(node.owner), dict)
@@ -270,29 +258,27 @@ def _matrix_column(matrix: Expression, column: Expression) -> Expression:
     raise Unreadable("matrices are not supported")
 
 
-def _index_table(node: Index, places: list[Node | None], mask: Mask, reader: Reader) -> Expression:
-    table, outside = mask.scope.table_of(node.owner), replace(mask, masked=False)
+def _index_table(node: Index, places: list[Node | None], mask: Mask) -> Expression:
+    table, outside = mask.scope.table_of(node.owner), mask.unmasked
     if len(places) == 1 and places[0] and node.double:
-        return column_of(node.owner, reader.expression(places[0], outside), mask)
+        return column_of(node.owner, outside.read(places[0]), mask)
     if len(places) == 1:
-        return apply("table_of", read_columns(node, mask, reader))
+        return apply("table_of", read_columns(node, mask))
     rows, columns = places[:2]
     if table and table.form == "data.table" and columns and len(places) == 2:
-        return inside_table(node.owner, columns, mask, reader, rows)
+        return inside_table(node.owner, columns, mask, rows)
     if columns is None:
         raise Unreadable(f"{node.span.text} is a table, not a value")
-    name = reader.expression(columns, outside)
+    name = outside.read(columns)
     if isinstance(name, Items | Apply) or mask.holds_several(columns):
         if rows is None:
-            return apply("table_of", read_columns(node, mask, reader))
+            return apply("table_of", read_columns(node, mask))
         raise Unreadable(f"{node.span.text} is a table, not a value")
     column = column_of(node.owner, name, mask)
-    return column if rows is None else apply("pick", column, reader.expression(rows, mask))
+    return column if rows is None else apply("pick", column, mask.read(rows))
 
 
-def inside_table(
-    owner: Node, code: Node, mask: Mask, reader: Reader, rows: Node | None = None
-) -> Expression:
+def inside_table(owner: Node, code: Node, mask: Mask, rows: Node | None = None) -> Expression:
     """Code that names a table's columns, as in `with(table, code)` and `table[rows, code]`."""
     table = mask.scope.table_of(owner)
     if table is None:
@@ -300,23 +286,21 @@ def inside_table(
     columns = {name: column_of(owner, Fixed(name), mask) for name in table.names}
     count: Expression = apply("table_rows", mask.variable(owner))
     if rows is not None:
-        index = reader.expression(rows, mask.with_names({**columns, ".N": count}))
+        index = mask.with_names({**columns, ".N": count}).read(rows)
         if isinstance(index, Apply) and index.function in _TESTS:
             index = apply("which", index)
         columns = {name: apply("pick", column, index) for name, column in columns.items()}
         count = apply("length", next(iter(columns.values())))
-    return reader.expression(code, mask.with_names({**columns, ".N": count}))
+    return mask.with_names({**columns, ".N": count}).read(code)
 
 
-def read_replacement(
-    target: Node, value: Expression, mask: Mask, reader: Reader
-) -> tuple[str, Expression]:
+def read_replacement(target: Node, value: Expression, mask: Mask) -> tuple[str, Expression]:
     """The variable that an assignment changes, and its whole new value."""
     match target:
         case Name(_, name):
             return name, value
         case Index(_, owner, (Argument(_, Node() as place),)):
-            old, index = reader.expression(owner, mask), reader.expression(place, mask)
+            old, index = mask.read(owner), mask.read(place)
             is_test = isinstance(index, Apply) and index.function in _TESTS
             if is_test and isinstance(value, Fixed):
                 new = apply("replace_where", old, index, value)
@@ -324,11 +308,11 @@ def read_replacement(
                 new = apply("put", old, index, value)
         case Call(_, Name(_, "names" | "levels" as part), (Argument(_, Node() as owner),)):
             function = "with_names" if part == "names" else "rename_levels"
-            new = apply(function, reader.expression(owner, mask), value)
+            new = apply(function, mask.read(owner), value)
         case Call(_, Name(_, part), (Argument(_, Node() as owner),)) if part in _DATE_FIELDS:
-            new = apply("set_date_part", reader.expression(owner, mask), **{part: value})
+            new = apply("set_date_part", mask.read(owner), **{part: value})
         case Call(_, Name(_, "is.na"), (Argument(_, Node() as owner),)):
-            new = apply("put", reader.expression(owner, mask), value, Fixed(None))
+            new = apply("put", mask.read(owner), value, Fixed(None))
         case _:
             raise Unreadable(f"assignment to {target.span.text} is not supported here")
-    return read_replacement(owner, new, mask, reader)
+    return read_replacement(owner, new, mask)

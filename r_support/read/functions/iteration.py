@@ -6,17 +6,9 @@ from collections.abc import Callable
 from functools import reduce
 
 from unwrangle.core.syntax import Call, Constant, Function, Name
-from unwrangle.plan.expression import (
-    Apply,
-    Current,
-    Expression,
-    Fixed,
-    Items,
-    Lambda,
-    Variable,
-)
+from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, from_zero
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 from unwrangle.r_support.read.functions.nested_tables import cell_of, table_function
 from unwrangle.r_support.read.functions.tables import across_rows, columns_in
@@ -31,7 +23,9 @@ _TYPES = {
 }
 
 
-def _mapped(call: Reading, function: str, values: list[Expression], type: str | None) -> Expression:
+def _mapped(
+    call: FunctionCall, function: str, values: list[Expression], type: str | None
+) -> Expression:
     node = call.passed(function).node
     if isinstance(node, Constant) and isinstance(node.value, int | float):
         return apply("cell_item", values[0], from_zero(Fixed(node.value)))
@@ -54,15 +48,15 @@ def _mapped(call: Reading, function: str, values: list[Expression], type: str | 
     return apply("map", Lambda(names, body), *values, type=type, named=named)
 
 
-def _map(x: str, function: str, type: str | None) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _map(x: str, function: str, type: str | None) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         passed, values = call.passed(x), columns_in(call, x)
         if isinstance(values, Apply) and values.function == "split_values" and type != "list":
             each = Lambda((".x",), call.call(function, Variable(".x")))
             return apply("for_each_key", *values.arguments, each)
         if is_table(passed.node, passed.mask) or is_columns(values):
             if type == "list":
-                raise Unreadable(f"{call.function}() over a table gives a table, not a value")
+                raise Unreadable(f"{call.name}() over a table gives a table, not a value")
             return apply("for_each_column", values, call.call(function, Current()))
         return _mapped(call, function, [values], type)
 
@@ -70,7 +64,7 @@ def _map(x: str, function: str, type: str | None) -> Callable[[Reading], Express
 
 
 def _map2(type: str | None) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         return _mapped(call, ".f", [call.value(".x"), call.value(".y")], type)
 
     return Entry(".x, .y, .f, ...", read)
@@ -84,7 +78,7 @@ def _listed(value: Expression) -> list[Expression]:
 
 
 def _pmap(type: str | None) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         values, lists, function = (
             _listed(call.value(".l")),
             call.passed(".l").node,
@@ -97,18 +91,18 @@ def _pmap(type: str | None) -> Entry:
             if set(wanted) == set(named):
                 values = [named[name] for name in wanted]
             elif any(named):
-                raise Unreadable(f"{call.function}() with these names is not supported")
+                raise Unreadable(f"{call.name}() with these names is not supported")
         return _mapped(call, ".f", values, type)
 
     return Entry(".l, .f, ...", read)
 
 
-def _mapply(call: Reading, type: str | None = None) -> Expression:
-    return _mapped(call._replace(dots=()), "FUN", list(call.values()), type)
+def _mapply(call: FunctionCall, type: str | None = None) -> Expression:
+    return _mapped(call.without_dots(), "FUN", list(call.values()), type)
 
 
-def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _reduce(x: str, function: str, start: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         values, node = columns_in(call, x), call.passed(function).node
         name = node.id if isinstance(node, Name) else getattr(node, "value", None)
         if is_columns(values) and start not in call.given:
@@ -122,7 +116,7 @@ def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression
             }
             if name in hows:
                 return across_rows(values, hows[name])
-        every = call.function == "accumulate" or (
+        every = call.name == "accumulate" or (
             "accumulate" in call.given and call.constant("accumulate")
         )
         if every or not (isinstance(values, Apply) and values.function == "list_of"):
@@ -139,7 +133,7 @@ def _reduce(x: str, function: str, start: str) -> Callable[[Reading], Expression
     return read
 
 
-def _do_call(call: Reading) -> Expression:
+def _do_call(call: FunctionCall) -> Expression:
     values, node = columns_in(call, "args"), call.passed("what").node
     name = node.id if isinstance(node, Name) else getattr(node, "value", None)
     skips: Expression = Fixed(False)
@@ -149,7 +143,7 @@ def _do_call(call: Reading) -> Expression:
         assert isinstance(inner, Call) and inner.arguments[0].value
         skips, values = (
             values.items[1],
-            read_columns(inner.arguments[0].value, call.mask, call.reader),
+            read_columns(inner.arguments[0].value, call.mask),
         )
         separator = skips
     is_a_table = is_columns(values) or is_table(call.passed("args").node, call.mask)
@@ -162,8 +156,8 @@ def _do_call(call: Reading) -> Expression:
     raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 
 
-def _kept(x: str, function: str, keep: bool) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _kept(x: str, function: str, keep: bool) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         test = _mapped(call, function, [call.value(x)], "boolean")
         return apply("pick", call.value(x), apply("which", test if keep else apply("not", test)))
 

@@ -12,9 +12,9 @@ from unwrangle.core.syntax import Argument, Call, Function, Name, Node, Operator
 from unwrangle.core.table import Column, Table
 from unwrangle.plan.expression import Expression, Field, TableFunction, Variable
 from unwrangle.plan.operation import Nested
-from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import Reading
+from unwrangle.r_support.read.functions.entry import FunctionCall
 from unwrangle.r_support.read.mask import Mask
 
 
@@ -33,7 +33,7 @@ def cell_of(values: Expression, mask: Mask) -> Table | None:
     return None
 
 
-def table_function(call: Reading, parameter: str, cell: Table, count: int) -> TableFunction:
+def table_function(call: FunctionCall, parameter: str, cell: Table, count: int) -> TableFunction:
     """The function that is passed for this parameter. It takes a table and `count` - 1 values."""
     node = bare(call.passed(parameter).node)
     names, code = (".x", ".y")[:count], node
@@ -45,23 +45,19 @@ def table_function(call: Reading, parameter: str, cell: Table, count: int) -> Ta
             names = (".", *names[1:])
     else:
         passed = [Argument(node.span, Name(node.span, name)) for name in names]
-        passed += [Argument(dot.node.span, dot.node, dot.name) for dot in call.dots]
-        code = Call(node.span, node, tuple(passed))
+        code = Call(node.span, node, (*passed, *call.passed_on))
     if len(names) != count:
-        raise Unreadable(f"{call.function}() over tables and {count - 1} lists is not supported")
+        raise Unreadable(f"{call.name}() over tables and {count - 1} lists is not supported")
     own: dict[str, Value] = {**dict.fromkeys(names, Unseen("a value")), names[0]: cell}
-    scope = Scope({**call.mask.scope.values, **own})
-    body = _step(code, scope, names[0]) or call.reader.expression(code, Mask(scope, masked=False))
+    env = call.mask.env_with(own)
+    body = _step(code, env, names[0]) or env.read(code)
     columns = {column.name: column.type for column in cell.columns}
     return TableFunction(names, body, columns, node.span.text)
 
 
-def _step(code: Node, scope: Scope, table: str) -> Nested | None:
-    # The verbs stand on the readers of expressions.
-    from unwrangle.r_support.read.verbs import read_plan
-
+def _step(code: Node, env: Mask, table: str) -> Nested | None:
     try:
-        plan = read_plan(code, scope)
+        plan = env.read_plan(code)
     except Unreadable:
         return None
     return Nested(plan, code.span.text) if plan.table in (None, Variable(table)) else None

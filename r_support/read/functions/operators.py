@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as
 
 
 def _negative(x: Expression) -> Expression:
@@ -23,8 +23,8 @@ def _is_span(x: Expression) -> bool:
     return x.function == "duration" or (x.function == "negate" and _is_span(x.arguments[0]))
 
 
-def _sum(function: str, overflow: str = "missing") -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _sum(function: str, overflow: str = "missing") -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         x = call.value("x")
         if "y" not in call.given:
             return x if function == "add" else _negative(x)
@@ -50,8 +50,8 @@ def _sum(function: str, overflow: str = "missing") -> Callable[[Reading], Expres
     return read
 
 
-def _quotient(function: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _quotient(function: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         x, y = call.value("x"), call.value("y")
         if isinstance(x, Apply) and x.options.get("interval") and (months := period_of(y)):
             exact = per_unit(x, months)
@@ -61,7 +61,7 @@ def _quotient(function: str) -> Callable[[Reading], Expression]:
     return read
 
 
-def _colon(call: Reading) -> Expression:
+def _colon(call: FunctionCall) -> Expression:
     start, stop = call.value("from"), call.value("to")
     if start == Fixed(1) and stop == apply("count_rows"):
         return apply("row_number")
@@ -73,7 +73,7 @@ def _binary(function: str) -> Entry:
 
 
 def _ordering(function: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         sides = call.value("x"), call.value("y")
         if any(isinstance(side, Fixed) and not isinstance(side.value, str) for side in sides):
             return apply(function, *sides)

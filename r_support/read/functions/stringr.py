@@ -6,14 +6,8 @@ import re
 
 from unwrangle.core.syntax import Call, bare, called_name
 from unwrangle.plan.expression import Expression, Fixed, Items
-from unwrangle.r_support.read.functions.entry import (
-    MISSING,
-    Entry,
-    Reading,
-    apply,
-    from_zero,
-    same_as,
-)
+from unwrangle.r_support.read.arguments import MISSING
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero, same_as
 from unwrangle.r_support.read.functions.glue import read_glue
 from unwrangle.r_support.read.functions.text import (
     SIDES,
@@ -29,20 +23,20 @@ _CASE_CHANGES = {"toupper": "U", "str_to_upper": "U", "tolower": "L", "str_to_lo
 _MODIFIERS = "pattern, ignore_case=FALSE, multiline=FALSE, dotall=FALSE, comments=FALSE"
 
 
-def _stringr_pattern(call: Reading) -> dict[str, object]:
-    passed = call.given.get("pattern")
+def _stringr_pattern(call: FunctionCall, parameter: str = "pattern") -> dict[str, object]:
+    passed = call.passed(parameter) if parameter in call.given else None
     node = bare(passed.node) if passed else None
     kind = called_name(node) if node else None
-    if kind == "boundary" and node and "word" in node.span.text and call.function in _BY_WORD:
+    if kind == "boundary" and node and "word" in node.span.text and call.name in _BY_WORD:
         return {
             "pattern": Fixed(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*"),
             "regex": True,
             "case": False,
         }
     if not passed or not isinstance(node, Call) or kind not in ("fixed", "coll", "regex"):
-        return {"pattern": python_pattern(call.value("pattern")), "regex": True, "case": False}
+        return {"pattern": python_pattern(call.value(parameter)), "regex": True, "case": False}
     arguments = [(argument, passed.mask) for argument in node.arguments]
-    inner = Reading.of(str(kind), _MODIFIERS, arguments, passed.mask, call.reader)
+    inner = FunctionCall(str(kind), _MODIFIERS, arguments, passed.mask)
     pattern = inner.value("pattern")
     if kind == "regex":
         pattern = python_pattern(pattern)
@@ -53,7 +47,7 @@ def _stringr_pattern(call: Reading) -> dict[str, object]:
 
 
 def _stringr(more: str, template: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         negates = "negate" in call.given and call.constant("negate")
         form = template.replace("contains", "not contains") if negates else template
         return call.build(with_pattern(form), **_stringr_pattern(call))
@@ -62,7 +56,7 @@ def _stringr(more: str, template: str) -> Entry:
 
 
 def _edge(function: str, anchored: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         parts = _stringr_pattern(call)
         pattern = parts["pattern"]
         assert isinstance(pattern, Expression)
@@ -81,7 +75,7 @@ def _edge(function: str, anchored: str) -> Entry:
 
 
 def _str_replace(everywhere: bool) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         if "replacement" not in call.given:
             mapping = call.value("pattern")
             if not isinstance(mapping, Items):
@@ -93,7 +87,7 @@ def _str_replace(everywhere: bool) -> Entry:
                 )
             return result
         parts, new = _stringr_pattern(call), call.value("replacement")
-        if case := _CASE_CHANGES.get(call.given["replacement"].node.span.text):
+        if case := _CASE_CHANGES.get(call.written("replacement").span.text):
             template = with_pattern("replace_text(string, PATTERN, new, all=everywhere)")
             return call.build(template, **parts, new=rf"\{case}\g<0>", everywhere=everywhere)
         template = with_pattern("replace_text(string, PATTERN, new, all=everywhere)")
@@ -103,36 +97,32 @@ def _str_replace(everywhere: bool) -> Entry:
     return Entry("string, pattern, replacement", read)
 
 
-def _str_split(call: Reading) -> Expression:
+def _str_split(call: FunctionCall) -> Expression:
     most = call.constant("n")
-    as_matrix = call.function == "str_split_fixed" or call.constant("simplify")
+    as_matrix = call.name == "str_split_fixed" or call.constant("simplify")
     template = with_pattern(
         f"{'split_columns' if as_matrix else 'split'}(string, PATTERN, limit=limit, "
         "missing_item=True)"
     )
-    limit = None if most in (None, float("inf")) else int(most) - 1
+    limit = None if most in (None, float("inf")) else call.integer("n") - 1
     return call.build(template, **_stringr_pattern(call), limit=limit)
 
 
-def _str_split_i(call: Reading) -> Expression:
+def _str_split_i(call: FunctionCall) -> Expression:
     template = with_pattern("piece(string, PATTERN, index)")
     return call.build(template, **_stringr_pattern(call), index=from_zero(call.value("i")))
 
 
-def _str_like(call: Reading) -> Expression:
+def _str_like(call: FunctionCall) -> Expression:
     wild = {"%": ".*", "_": "."}
-    pattern = "".join(wild.get(c) or re.escape(c) for c in call.constant("pattern"))
-    case = call.function == "str_ilike"
+    pattern = "".join(wild.get(c) or re.escape(c) for c in call.text("pattern"))
+    case = call.name == "str_ilike"
     return apply("contains", call.value("string"), Fixed(f"^{pattern}$"), ignore_case=case)
 
 
-def _word(call: Reading) -> Expression:
-    last = call.value("end" if call.has("end") else "start")
-    separator = (
-        _stringr_pattern(call._replace(given={"pattern": call.given["sep"]}))
-        if call.has("sep")
-        else {}
-    )
+def _word(call: FunctionCall) -> Expression:
+    last = call.value("end" if call.has_value("end") else "start")
+    separator = _stringr_pattern(call, "sep") if call.has_value("sep") else {}
     pattern = separator.get("pattern", Fixed(" "))
     assert isinstance(pattern, Expression)
     sep = pattern if separator.get("regex", True) else apply("escape", pattern)
@@ -160,10 +150,10 @@ PACKAGES = {
         "str_to_camel": Entry("string", "cased_words(string, '', case='camel')"),
         "str_rank": Entry("x", "rank(x, collation='locale')"),
         "str_trim": Entry("string, side='both'", lambda call: call.build(
-            "trim(string, side=side)", side=call.choice("side", SIDES))),
+            "trim(string, side=side)", side=call.match_arg("side", SIDES))),
         "str_squish": Entry("string", "squish(string)"),
         "str_pad": Entry("string, width, side='left', pad=' '", lambda call: call.build(
-            "pad(string, width, side=side, fill=pad)", side=call.choice("side", SIDES))),
+            "pad(string, width, side=side, fill=pad)", side=call.match_arg("side", SIDES))),
         "str_trunc": Entry(
             "string, width, side='right', ellipsis='...'",
             "shorten(string, width, side=side, ellipsis=ellipsis)"),

@@ -20,21 +20,20 @@ from unwrangle.plan.expression import (
     Variable,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
 from unwrangle.r_support.read.functions.indexing import (
     column_of,
     inside_table,
     is_columns,
     is_table,
     read_columns,
-    select,
 )
 from unwrangle.r_support.read.mask import Mask
 
 
-def columns_in(call: Reading, parameter: str) -> Expression:
+def columns_in(call: FunctionCall, parameter: str) -> Expression:
     passed = call.passed(parameter)
-    return read_columns(passed.node, passed.mask, call.reader)
+    return read_columns(passed.node, passed.mask)
 
 
 def across_rows(columns: Expression, how: str, **options: object) -> Expression:
@@ -43,7 +42,7 @@ def across_rows(columns: Expression, how: str, **options: object) -> Expression:
     return apply("row_aggregate", columns, Fixed(how), **options)
 
 
-def _two_keys(node: Node, mask: Mask, call: Reading) -> list[Expression] | None:
+def _two_keys(node: Node, mask: Mask) -> list[Expression] | None:
     """The keys of `table(a, b)` or `tapply(x, list(a, b), f)`."""
     if not isinstance(node := bare(node), Call):
         return None
@@ -52,38 +51,38 @@ def _two_keys(node: Node, mask: Mask, call: Reading) -> list[Expression] | None:
         parts = [part.value for part in getattr(parts[1], "arguments", ())]
     elif called_name(node) != "table" or any(part.name == "useNA" for part in node.arguments):
         return None
-    return [call.reader.expression(part, mask) for part in parts] if len(parts) == 2 else None
+    return [mask.read(part) for part in parts] if len(parts) == 2 else None
 
 
-def _margin(call: Reading, side: int) -> Expression | None:
+def _margin(call: FunctionCall, side: int) -> Expression | None:
     """The sums of a two-way table's rows or columns."""
     x = call.passed("x")
-    if called_name(x.node) != "table" or not (keys := _two_keys(x.node, x.mask, call)):
+    if called_name(x.node) != "table" or not (keys := _two_keys(x.node, x.mask)):
         return None
     counted = apply("not", apply("is_missing", keys[1 - side]))
     return apply("for_each_key", counted, keys[side], Lambda((".x",), apply("sum", Variable(".x"))))
 
 
-def _labels(call: Reading, side: int) -> Expression | None:
+def _labels(call: FunctionCall, side: int) -> Expression | None:
     x = call.passed("x")
-    keys = _two_keys(x.node, x.mask, call)
+    keys = _two_keys(x.node, x.mask)
     return apply("names", apply("tally", keys[side])) if keys else None
 
 
-def _column_names(call: Reading) -> Expression:
+def _column_names(call: FunctionCall) -> Expression:
     return _labels(call, 1) or apply("column_names", columns_in(call, "x"))
 
 
-def _largest_column(call: Reading) -> Expression:
+def _largest_column(call: FunctionCall) -> Expression:
     """With any other way to settle ties, R draws one at random."""
     row = Variable(".row")
     places = apply("which", apply("equal", row, apply("max", row)))
-    place = apply(call.choice("ties.method", {"first": "first", "last": "last"}), places)
+    place = apply(call.match_arg("ties.method", {"first": "first", "last": "last"}), places)
     return apply("for_each_row", columns_in(call, "m"), Lambda((row.name,), place))
 
 
 def _by_row(how: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         if how == "sum" and (counts := _margin(call, 0)):
             return counts
         return across_rows(columns_in(call, "x"), how, skip_missing=call.value("na.rm"))
@@ -92,7 +91,7 @@ def _by_row(how: str) -> Entry:
 
 
 def _by_column(how: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         if how == "sum" and (counts := _margin(call, 1)):
             return counts
         each = apply(how, Current(), skip_missing=call.value("na.rm"))
@@ -101,7 +100,7 @@ def _by_column(how: str) -> Entry:
     return Entry("x, na.rm=FALSE", read)
 
 
-def _apply(call: Reading) -> Expression:
+def _apply(call: FunctionCall) -> Expression:
     columns, each = columns_in(call, "X"), call.call("FUN", Current())
     if call.choice("MARGIN", {1: False, 2: True}):
         return apply("for_each_column", columns, each)
@@ -128,16 +127,16 @@ def _apply(call: Reading) -> Expression:
     return apply("for_each_row", columns, row)
 
 
-def _nrow(call: Reading) -> Expression:
+def _nrow(call: FunctionCall) -> Expression:
     x = call.passed("x")
     if isinstance(columns_in(call, "x"), Selection):
         return apply("count_rows")
-    if call.function == "NROW" and not is_table(x.node, x.mask):
+    if call.name == "NROW" and not is_table(x.node, x.mask):
         return call.build("length(x)")
     return apply("table_rows", columns_in(call, "x"))
 
 
-def _row_names(call: Reading) -> Expression:
+def _row_names(call: FunctionCall) -> Expression:
     x = call.passed("x")
     if labels := _labels(call, 0):
         return labels
@@ -150,12 +149,12 @@ def _row_names(call: Reading) -> Expression:
     return apply("to_text", apply("count_up", _nrow(call)))
 
 
-def _ncol(call: Reading) -> Expression:
+def _ncol(call: FunctionCall) -> Expression:
     return apply("length", apply("column_names", columns_in(call, "x")))
 
 
-def _complete_cases(call: Reading) -> Expression:
-    parts = [read_columns(dot.node, dot.mask, call.reader) for dot in call.dots]
+def _complete_cases(call: FunctionCall) -> Expression:
+    parts = [read_columns(dot.node, dot.mask) for dot in call.dots]
     tests = [
         apply("is_complete", part)
         if is_columns(part) or is_table(dot.node, dot.mask)
@@ -171,27 +170,27 @@ def joined(function: str, values: Sequence[Expression]) -> Expression:
     return reduce(lambda left, right: apply(function, left, right), values)
 
 
-def _with(call: Reading) -> Expression:
+def _with(call: FunctionCall) -> Expression:
     data = call.passed("data")
-    if isinstance(runs := call.read(data), Apply) and runs.function == "runs":
+    if isinstance(runs := data.read(), Apply) and runs.function == "runs":
         parts = {part: apply(f"run_{part}", *runs.arguments) for part in ("lengths", "values")}
-        return call.reader.expression(call.passed("expr").node, data.mask.with_names(parts))
-    return inside_table(data.node, call.passed("expr").node, data.mask, call.reader)
+        return data.mask.with_names(parts).read(call.passed("expr").node)
+    return inside_table(data.node, call.passed("expr").node, data.mask)
 
 
-def _pull(call: Reading) -> Expression:
+def _pull(call: FunctionCall) -> Expression:
     data = call.passed(".data")
     if not is_table(data.node, data.mask):
         raise Unreadable(f"the table {data.node.span.text} is not known")
     table = data.mask.scope.table_of(data.node)
 
     def column(parameter: str) -> Expression:
-        passed = call.given.get(parameter)
+        passed = call.passed(parameter) if parameter in call.given else None
         if passed and isinstance(passed.node, Name) and (not table or passed.node.id in table):
             return column_of(data.node, Fixed(passed.node.id), data.mask)
         columns = {each.name: each.type for each in table.columns} if table else None
         mask = replace(data.mask, masked=True, columns=columns)
-        name = call.reader.expression(passed.node, mask) if passed else Fixed(-1)
+        name = mask.read(passed.node) if passed else Fixed(-1)
         if isinstance(name, Field):
             name = Fixed(name.name) if isinstance(name.name, str) else name.name
         if isinstance(name, Fixed) and isinstance(name.value, int | float) and name.value < 0:
@@ -200,10 +199,14 @@ def _pull(call: Reading) -> Expression:
             )
         return column_of(data.node, name, data.mask)
 
-    return apply("with_names", column("var"), column("name")) if call.has("name") else column("var")
+    return (
+        apply("with_names", column("var"), column("name"))
+        if call.has_value("name")
+        else column("var")
+    )
 
 
-def _deframe(call: Reading) -> Expression:
+def _deframe(call: FunctionCall) -> Expression:
     x = call.passed("x")
     if (table := x.mask.scope.table_of(x.node)) is None:
         raise Unreadable(f"the table {x.node.span.text} is not known")
@@ -211,30 +214,28 @@ def _deframe(call: Reading) -> Expression:
     return apply("with_names", columns[1], columns[0]) if len(columns) > 1 else columns[0]
 
 
-def _selected(call: Reading) -> Selection:
-    passed = [call.given[name] for name in (".cols", "cols") if name in call.given] or call.dots
+def _selected(call: FunctionCall) -> Selection:
+    passed = [call.passed(name) for name in (".cols", "cols") if name in call.given] or call.dots
     arguments = tuple(Argument(part.node.span, part.node) for part in passed)
-    return select(arguments, passed[0].mask) if passed else Everything()
+    return passed[0].mask.select(arguments) if passed else Everything()
 
 
-def _if(how: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+def _if(how: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         each = call.call(".fns", Current()) if ".fns" in call.given else Current()
-        columns = _selected(call._replace(dots=()))
+        columns = _selected(call.without_dots())
         return apply("row_aggregate", columns, Fixed(how), each=each)
 
     return read
 
 
 def _column_named(parameter: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         passed = call.passed(parameter)
-        mask = passed.mask if call.function == "get" else replace(passed.mask, masked=False)
-        name = call.reader.expression(passed.node, mask)
+        mask = passed.mask if call.name == "get" else passed.mask.unmasked
+        name = mask.read(passed.node)
         if isinstance(name, Fixed) and isinstance(name.value, str):
-            return call.reader.expression(
-                Name(passed.node.span, name.value), replace(mask, masked=True)
-            )
+            return replace(mask, masked=True).read(Name(passed.node.span, name.value))
         return Field(name)
 
     return Entry(parameter, read)

@@ -8,13 +8,8 @@ from collections.abc import Callable
 from unwrangle.core.syntax import Call, bare, called_name
 from unwrangle.plan.expression import Expression, Fixed
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import (
-    NULL,
-    Entry,
-    Reading,
-    apply,
-    same_as,
-)
+from unwrangle.r_support.read.arguments import NULL
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, Passed, apply, same_as
 
 _DIALECT = re.compile(
     r"\[.*[][\\&~|:].*\]|\[:|\\[^\WdDwWsSbBnrt1-9]|\\[<>]|\(\?<[A-Za-z]|\n", re.DOTALL
@@ -38,7 +33,7 @@ def python_replacement(new: Expression, cases: bool = False) -> Expression:
     return apply("from_r_replacement", new, cases=cases)
 
 
-def base_pattern(call: Reading, parameter: str = "pattern") -> dict[str, object]:
+def base_pattern(call: FunctionCall, parameter: str = "pattern") -> dict[str, object]:
     pattern, case = (
         call.value(parameter),
         call.value("ignore.case") if "ignore.case" in call.defaults else False,
@@ -57,40 +52,40 @@ def with_pattern(template: str) -> str:
 
 
 def _substitute(everywhere: bool) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         parts, new = base_pattern(call), call.value("replacement")
         template = with_pattern(
             "replace_text(x, PATTERN, new, all=everywhere, empty_after_match=False)"
         )
-        new = python_replacement(new, call.constant("perl")) if parts["regex"] else new
+        new = python_replacement(new, call.flag("perl")) if parts["regex"] else new
         return call.build(template, **parts, new=new, everywhere=everywhere)
 
     return Entry(f"pattern, replacement, x, {_BASE_OPTIONS}", read)
 
 
-def _grepl(call: Reading) -> Expression:
+def _grepl(call: FunctionCall) -> Expression:
     return call.build(with_pattern("contains(x, PATTERN, missing=False)"), **base_pattern(call))
 
 
-def _grep(call: Reading) -> Expression:
+def _grep(call: FunctionCall) -> Expression:
     test = _grepl(call)
     if call.constant("invert"):
         test = call.build("not test and not is_missing(x)", test=test)
     return call.build("pick(x, test)" if call.constant("value") else "which(test)", test=test)
 
 
-def _regexpr(call: Reading) -> Expression:
+def _regexpr(call: FunctionCall) -> Expression:
     start = call.build(with_pattern("match_start(text, PATTERN)"), **base_pattern(call))
     return call.build("if_else(is_missing(text), None, coalesce(start, -1))", start=start)
 
 
-def _regmatches(call: Reading) -> Expression:
+def _regmatches(call: FunctionCall) -> Expression:
     node = bare(call.passed("m").node)
     kind = called_name(node)
     if not isinstance(node, Call) or kind not in ("regexpr", "gregexpr"):
         raise Unreadable("regmatches() is supported with regexpr() or gregexpr() written inside it")
     arguments = [(argument, call.mask) for argument in node.arguments]
-    inner = Reading.of(kind, f"pattern, text, {_BASE_OPTIONS}", arguments, call.mask, call.reader)
+    inner = FunctionCall(kind, f"pattern, text, {_BASE_OPTIONS}", arguments, call.mask)
     if kind == "regexpr":
         return call.build(with_pattern("drop_missing(extract(x, PATTERN))"), **base_pattern(inner))
     # A missing text has no matches.
@@ -98,15 +93,15 @@ def _regmatches(call: Reading) -> Expression:
     return call.build(with_pattern("extract_all(x, PATTERN)"), **base_pattern(inner), x=text)
 
 
-def _strsplit(call: Reading) -> Expression:
+def _strsplit(call: FunctionCall) -> Expression:
     template = with_pattern("split(x, PATTERN, drop_last_empty=True, missing_item=True)")
     return call.build(template, **base_pattern(call, "split"))
 
 
 def substring_reader(
     x: str, first: str, last: str, from_end: bool
-) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
+) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
         text, start, end = map(call.value, (x, first, last))
         if isinstance(start, Fixed) and isinstance(start.value, int | float):
             begin = (
@@ -122,12 +117,12 @@ def substring_reader(
     return read
 
 
-def paste_reader(missing: str) -> Callable[[Reading], Expression]:
-    def read(call: Reading) -> Expression:
-        parts = [part for part in map(call.read, call.dots) if part != NULL]
+def paste_reader(missing: str) -> Callable[[FunctionCall], Expression]:
+    def read(call: FunctionCall) -> Expression:
+        parts = [part for part in map(Passed.read, call.dots) if part != NULL]
         separator = call.value("sep") if "sep" in call.defaults else Fixed("")
         joined = apply("join_text", *parts, separator=separator, missing=missing)
-        if not call.has("collapse"):
+        if not call.has_value("collapse"):
             return joined
         whole = parts[0] if len(parts) == 1 else joined
         return apply("collapse", whole, call.value("collapse"), missing=missing)
@@ -135,31 +130,33 @@ def paste_reader(missing: str) -> Callable[[Reading], Expression]:
     return read
 
 
-def _format(call: Reading) -> Expression:
+def _format(call: FunctionCall) -> Expression:
     template = call.value("format")
-    if call.has("format") and not (
+    if call.has_value("format") and not (
         isinstance(template, Fixed) and isinstance(template.value, bool)
     ):
         return call.build(
-            "format_date(in_zone(x, tz), format)" if call.has("tz") else "format_date(x, format)"
+            "format_date(in_zone(x, tz), format)"
+            if call.has_value("tz")
+            else "format_date(x, format)"
         )
     return call.build(
         "format_alike(x, digits=digits, nsmall=nsmall, width=width, big_mark=big_mark, "
         "scientific=scientific, trim=trim, justify=side)",
-        side=call.choice("justify", {name: name for name in ("left", "right", "none")}),
+        side=call.match_arg("justify", {name: name for name in ("left", "right", "none")}),
     )
 
 
-def _as_character(call: Reading) -> Expression:
-    return call.build("format_date(x, format)" if call.has("format") else "to_text(x)")
+def _as_character(call: FunctionCall) -> Expression:
+    return call.build("format_date(x, format)" if call.has_value("format") else "to_text(x)")
 
 
-def _sprintf(call: Reading) -> Expression:
-    return apply("sprintf", call.value("fmt"), *map(call.read, call.dots))
+def _sprintf(call: FunctionCall) -> Expression:
+    return apply("sprintf", call.value("fmt"), *map(Passed.read, call.dots))
 
 
-def _iconv(call: Reading) -> Expression:
-    source, target = (call.constant(end).upper().replace("-", "") for end in ("from", "to"))
+def _iconv(call: FunctionCall) -> Expression:
+    source, target = (call.text(end).upper().replace("-", "") for end in ("from", "to"))
     if source not in ("", "UTF8") or target not in ("", "UTF8", "ASCII", "ASCII//TRANSLIT"):
         raise Unreadable("iconv() is supported from UTF-8 to UTF-8 or ASCII")
     if target != "ASCII":
@@ -167,9 +164,9 @@ def _iconv(call: Reading) -> Expression:
     return call.build(r"replace_text(x, '[^\\x00-\\x7f]', sub)")
 
 
-def _trimws(call: Reading) -> Expression:
-    side = call.choice("which", SIDES)
-    if not call.has("whitespace"):
+def _trimws(call: FunctionCall) -> Expression:
+    side = call.match_arg("which", SIDES)
+    if not call.has_value("whitespace"):
         return call.build("trim(x, side=side, characters=' \\t\\r\\n')", side=side)
     ends = {"left": "^(?:{0})+", "right": "(?:{0})+$", "both": "^(?:{0})+|(?:{0})+$"}
     pattern = python_pattern(Fixed(ends[side].format(call.constant("whitespace"))), "pcre")
@@ -177,10 +174,10 @@ def _trimws(call: Reading) -> Expression:
 
 
 def _label(scale: float, prefix: str, suffix: str, big_mark: str) -> Entry:
-    def read(call: Reading) -> Expression:
+    def read(call: FunctionCall) -> Expression:
         own = f"label_accuracy(x * scale, money={prefix == '$'})"
         return call.build(
-            f"format_scaled(x, {'accuracy' if call.has('accuracy') else own}, scale=scale, "
+            f"format_scaled(x, {'accuracy' if call.has_value('accuracy') else own}, scale=scale, "
             "prefix=prefix, suffix=suffix, big_mark=big_mark)"
         )
 
@@ -200,7 +197,7 @@ PACKAGES = {
             "upper(x)" if call.constant("upper") else "lower(x)")),
         "toTitleCase": Entry("text", "title(text, style='headline')"),
         "nchar": Entry("x, type='chars'", lambda call: call.build(
-            call.choice("type", {"chars": "text_length(x)", "bytes": "byte_length(x)"}))),
+            call.match_arg("type", {"chars": "text_length(x)", "bytes": "byte_length(x)"}))),
         "nzchar": Entry("x", "coalesce(not_equal(x, ''), True)"),
         "trimws": Entry("x, which='both', whitespace=NULL", _trimws),
         "substr": Entry("x, start, stop", substring_reader("x", "start", "stop", False)),

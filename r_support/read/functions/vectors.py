@@ -14,13 +14,13 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, Reading, apply, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 
 _MISSING_GOES = {None: "drop", True: "last", False: "first"}
 
 
-def _combine(call: Reading) -> Expression:
+def _combine(call: FunctionCall) -> Expression:
     items = call.items()
     match items:
         case Items((Fixed(None), Apply("steps", (x,), {"lag": 1})), ()):
@@ -32,7 +32,7 @@ def _combine(call: Reading) -> Expression:
     return items
 
 
-def _list(call: Reading) -> Expression:
+def _list(call: FunctionCall) -> Expression:
     items = call.items()
     if (
         len(items.items) == 1
@@ -44,8 +44,8 @@ def _list(call: Reading) -> Expression:
     return apply("list_of", items)
 
 
-def _seq(call: Reading) -> Expression:
-    if call.has("along.with"):
+def _seq(call: FunctionCall) -> Expression:
+    if call.has_value("along.with"):
         return call.build("sequence(from_, None, step=by, length=length(along_with))")
     if list(call.given) == ["from"]:
         return _count_up(call.value("from"))
@@ -62,13 +62,13 @@ def _count_up(n: Expression) -> Expression:
     return apply("row_number") if n == apply("count_rows") else apply("count_up", n)
 
 
-def _table_or_value(call: Reading, parameter: str = "x") -> tuple[Expression, bool]:
+def _table_or_value(call: FunctionCall, parameter: str = "x") -> tuple[Expression, bool]:
     x = call.passed(parameter)
-    value = read_columns(x.node, x.mask, call.reader)
+    value = read_columns(x.node, x.mask)
     return value, is_table(x.node, x.mask) or is_columns(value)
 
 
-def _length(call: Reading) -> Expression:
+def _length(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     if is_a_table:
         return apply("length", apply("column_names", x))
@@ -77,12 +77,12 @@ def _length(call: Reading) -> Expression:
     return apply("length", x)
 
 
-def _seq_along(call: Reading) -> Expression:
+def _seq_along(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call, "along.with")
     return apply("places", apply("column_names", x) if is_a_table else x)
 
 
-def _names(call: Reading) -> Expression:
+def _names(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     if isinstance(x, Apply) and x.function == "split_values":
         return apply("names", apply("tally", x.arguments[1]))
@@ -93,21 +93,21 @@ def _names(call: Reading) -> Expression:
     return apply("column_names" if is_a_table else "names", x)
 
 
-def _duplicated(call: Reading) -> Expression:
+def _duplicated(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
-    if call.has("by"):
+    if call.has_value("by"):
         x = apply("columns_of", x, call.value("by"))
     keep = "last" if call.constant("fromLast") else "first"
     return apply("is_repeated_row" if is_a_table else "is_duplicate", x, keep=keep)
 
 
-def _unlist(call: Reading) -> Expression:
+def _unlist(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     values = apply("values_across" if is_a_table else "flatten", x)
     return values if call.constant("use.names") else apply("without_names", values)
 
 
-def _sort(call: Reading) -> Expression:
+def _sort(call: FunctionCall) -> Expression:
     options: dict[str, object] = {
         "collation": "bytes" if call.constant("method") == "radix" else "locale"
     }
@@ -118,7 +118,7 @@ def _sort(call: Reading) -> Expression:
     return apply("sort", call.value("x"), **options)
 
 
-def _order(call: Reading) -> Expression:
+def _order(call: FunctionCall) -> Expression:
     return call.build(
         "order(*dots, descending=decreasing, missing=missing, collation=collation)",
         missing=call.choice("na.last", _MISSING_GOES),
@@ -126,22 +126,22 @@ def _order(call: Reading) -> Expression:
     )
 
 
-def _table(call: Reading) -> Expression:
+def _table(call: FunctionCall) -> Expression:
     if len(call.dots) != 1:
         raise Unreadable("table() of several vectors is a table, not a value")
-    missing = call.choice("useNA", {name: name for name in ("no", "ifany", "always")})
-    return apply("tally", call.read(call.dots[0]), missing=missing)
+    missing = call.match_arg("useNA", {name: name for name in ("no", "ifany", "always")})
+    return apply("tally", call.dots[0].read(), missing=missing)
 
 
-def _tapply(call: Reading) -> Expression:
+def _tapply(call: FunctionCall) -> Expression:
     if isinstance(keys := call.value("INDEX"), Items) or getattr(keys, "function", "") == "list_of":
         raise Unreadable("tapply() by several keys gives a matrix, which is not supported")
     function = Lambda((".values",), call.call("FUN", Variable(".values")))
     return apply("for_each_key", call.value("X"), call.value("INDEX"), function)
 
 
-def _append(call: Reading) -> Expression:
-    if not call.has("after"):
+def _append(call: FunctionCall) -> Expression:
+    if not call.has_value("after"):
         return call.build("[x, values]")
     return call.build("[ends(x, after), values, ends(x, length(x) - after, end=True)]")
 
@@ -152,13 +152,13 @@ def _empty(value: bool | int | float | str, type: ColumnType) -> Entry:
     )
 
 
-def _set_names(call: Reading) -> Expression:
+def _set_names(call: FunctionCall) -> Expression:
     values = call.value("object" if "object" in call.given else "nm")
-    return apply("with_names", values, call.value("nm") if call.has("nm") else values)
+    return apply("with_names", values, call.value("nm") if call.has_value("nm") else values)
 
 
-def _extract(call: Reading) -> Expression:
-    return apply("pick", call.value("x"), call.value("i"), one=call.function == "[[")
+def _extract(call: FunctionCall) -> Expression:
+    return apply("pick", call.value("x"), call.value("i"), one=call.name == "[[")
 
 
 # fmt: off
@@ -203,7 +203,7 @@ PACKAGES = {
         "sequence": Entry("nvec", "count_up_to_each(nvec)"),
         "tabulate": Entry("bin, nbins=NULL", lambda call: call.build(
             "without_names(tally(to_category(to_integer(bin), levels=count_up(n))))",
-            n=call.build("nbins" if call.has("nbins")
+            n=call.build("nbins" if call.has_value("nbins")
                          else "max(to_integer(bin), skip_missing=True)"))),
         "anyDuplicated": Entry("x", "coalesce(first(which(is_duplicate(x))), 0)"),
         "table": Entry("..., !exclude, useNA='no', dnn=NULL", _table),

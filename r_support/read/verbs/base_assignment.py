@@ -47,28 +47,15 @@ from unwrangle.plan.operation import (
     TakeRows,
 )
 from unwrangle.plan.scope import Scope, Unreadable
-from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.nodes import arguments_to, is_null, made_call
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-    names_removed,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, names_removed, without
 from unwrangle.r_support.read.verbs.base_tables import naming_rows
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    is_null,
-    listed,
-    made_call,
-    unlisted,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
 from unwrangle.r_support.read.verbs.new_rows import new_row, row_of
 from unwrangle.r_support.read.verbs.side_by_side import is_table
 from unwrangle.r_support.read.verbs.some_rows import at_rows
@@ -82,17 +69,17 @@ class _Target(NamedTuple):
     """A test on all the cells, as in `df[is.na(df)]`."""
 
 
-def read_edit(node: Assignment, scope: Scope) -> Plan:
+def read_edit(node: Assignment, env: Mask) -> Plan:
     target = bare(node.targets[0])
-    if (plan := _attribute(target, node.value, scope)) is not None:
+    if (plan := _attribute(target, node.value, env)) is not None:
         return plan
-    place = _target(target, scope)
-    source = Source.of(place.table, scope)
+    place = _target(target, env.scope)
+    source = InputTable.of(place.table, env)
     mask = source.mask(masked=False)
     return source.plan(*_edit(place, node.value, mask))
 
 
-def _attribute(target: Node, value: Node, scope: Scope) -> Plan | None:
+def _attribute(target: Node, value: Node, env: Mask) -> Plan | None:
     """Assignment to `names(df)`, `rownames(df)` or `levels(df$x)`, or to a part of one."""
     call, index = target, None
     if isinstance(target, Index) and len(target.arguments) == 1:
@@ -100,10 +87,10 @@ def _attribute(target: Node, value: Node, scope: Scope) -> Plan | None:
     if not isinstance(call, Call) or not call.arguments or not call.arguments[0].value:
         return None
     name, owner = called_name(call), call.arguments[0].value
-    place = _target(owner, scope) if name == "levels" else _Target(owner)
-    source = Source.of(place.table, scope)
+    place = _target(owner, env.scope) if name == "levels" else _Target(owner)
+    source = InputTable.of(place.table, env)
     mask = source.mask(masked=False)
-    new, part = read_expression(value, mask), read_expression(index, mask) if index else None
+    new, part = mask.read(value), mask.read(index) if index else None
     if name in ("names", "colnames"):
         return source.plan(Rename(((_renamed(part, mask), new),)))
     if name in ("rownames", "row.names") and part is None:
@@ -114,7 +101,7 @@ def _attribute(target: Node, value: Node, scope: Scope) -> Plan | None:
         ):
             return source.plan(ResetIndex(drop=True))
         return source.plan(*naming_rows(new))
-    if name == "levels" and isinstance(column := read_expression(owner, mask), Field):
+    if name == "levels" and isinstance(column := mask.read(owner), Field):
         labels = new if part is None else apply("put", apply("levels", column), part, new)
         return source.plan(Compute((Output(column.name, apply("rename_levels", column, labels)),)))
     raise Unreadable(f"assignment to {name}() is not supported")
@@ -164,7 +151,7 @@ def _tests_cells(index: Node, owner: Node, place: _Target) -> bool:
         return any(
             _same(part, owner) or _tests_cells(part, owner, place) for part in index.operands
         )
-    arguments = listed(index, "is.na")
+    arguments = arguments_to(index, "is.na")
     return bool(arguments and arguments[0].value and _same(arguments[0].value, owner))
 
 
@@ -189,7 +176,7 @@ def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
             )
         return node
 
-    return read_expression(put(test), mask.with_names({"..cell": Current()}))
+    return mask.with_names({"..cell": Current()}).read(put(test))
 
 
 def replacing(columns: Selection, test: Expression, value: Expression) -> Compute:
@@ -204,7 +191,7 @@ def _columns(place: _Target, mask: Mask) -> Selection:
         return EVERYTHING
     if isinstance(place.columns, str):
         return Named((place.columns,))
-    return by_index(read_expression(place.columns, mask), mask)
+    return by_index(mask.read(place.columns), mask)
 
 
 def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
@@ -219,16 +206,15 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
             if place.columns
             else place.table
         )
-        return [
-            replacing(columns, on_cells(place.cells, tested, mask), read_expression(value, mask))
-        ]
+        return [replacing(columns, on_cells(place.cells, tested, mask), mask.read(value))]
     if is_null(value) or (
-        listed(value, "list") and all(is_null(a.value) for a in listed(value, "list") or ())
+        arguments_to(value, "list")
+        and all(is_null(a.value) for a in arguments_to(value, "list") or ())
     ):
         if isinstance(columns, Named):
             return [Compute(tuple(Output(name, None) for name in columns.names))]
         return [Select(without(EVERYTHING, columns), "removed")]
-    rows = read_expression(place.rows, mask) if place.rows else None
+    rows = mask.read(place.rows) if place.rows else None
     is_last = rows == apply("add", apply("count_rows"), Fixed(1))
     is_named = (
         isinstance(rows, Fixed)
@@ -240,7 +226,7 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         and place.columns is None
         and (row := new_row(value, mask, by_name=False))
     ):
-        named = is_named and Source.of(place.table, mask.scope).has_row_names
+        named = is_named and InputTable.of(place.table, mask).has_row_names
         return [AddRows((*row, Output(ROW_NAMES, rows)) if named else row)]
     outputs = _outputs(place, columns, value, mask)
     if rows is None:
@@ -268,7 +254,7 @@ def _has_row(name: str, place: _Target, mask: Mask) -> bool:
 def _is_one_column(place: _Target, mask: Mask) -> bool:
     if place.columns is None or isinstance(place.columns, str):
         return place.columns is not None
-    index = read_expression(place.columns, mask)
+    index = mask.read(place.columns)
     return (
         length_of(index, mask) == "one"
         and kind_of(index, mask) != "boolean"
@@ -277,15 +263,15 @@ def _is_one_column(place: _Target, mask: Mask) -> bool:
 
 
 def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outputs:
-    if (arguments := listed(node, "lapply", "sapply", "map", "apply")) is not None:
+    if (arguments := arguments_to(node, "lapply", "sapply", "map", "apply")) is not None:
         signature = "X, MARGIN, FUN, ..." if called_name(bare(node)) == "apply" else "X, FUN, ..."
         given, extra, _ = match_arguments("lapply", signature, arguments)
-        whole = is_table(given["X"], mask.scope) and getattr(given.get("MARGIN"), "value", 2) == 2
+        whole = is_table(given["X"], mask) and getattr(given.get("MARGIN"), "value", 2) == 2
         if whole and not _is_one_column(place, mask):
             return (
-                _mapped(columns, given["X"], read_function(given["FUN"], mask, extra), place, mask),
+                _mapped(columns, given["X"], mask.read_function(given["FUN"], extra), place, mask),
             )
-    value = read_expression(node, mask)
+    value = mask.read(node)
     if _is_one_column(place, mask):
         return (
             Output(columns.names[0] if isinstance(columns, Named) else _name_of(columns), value),
@@ -293,7 +279,7 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
     cells = unlisted(value)
     if isinstance(cells, Items) and (cells is not value or place.rows is not None):
         return row_of(cells, columns, mask, coerced=cells is value)
-    if listed(node, "str_split_fixed", "str_match") and isinstance(columns, Named):
+    if arguments_to(node, "str_split_fixed", "str_match") and isinstance(columns, Named):
         places = (
             Argument(node.span, Constant(node.span, n + 1.0)) for n in range(len(columns.names))
         )
@@ -301,9 +287,7 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
             Index(made_call("", node).span, node, (Argument(node.span, None), each))
             for each in places
         )
-        return tuple(
-            Output(n, read_expression(p, mask)) for n, p in zip(columns.names, parts, strict=True)
-        )
+        return tuple(Output(n, mask.read(p)) for n, p in zip(columns.names, parts, strict=True))
     is_table_valued = isinstance(held_by(value, mask), Table) or any(
         isinstance(term, Selection) for term in terms(value)
     )
@@ -334,7 +318,7 @@ def _mapped(
 
 
 @verb("base", "replace", "x, list, values")
-def replace_cells(call: Verb) -> Reading:
+def replace_cells(call: VerbCall) -> VerbResult:
     return replacing(
         EVERYTHING,
         on_cells(call.node_of("list"), call.node_of("x"), call.outside),

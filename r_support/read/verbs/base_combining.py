@@ -5,19 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    bare,
-)
-from unwrangle.plan.expression import (
-    Current,
-    Field,
-    Fixed,
-    Items,
-    Selection,
-)
+from unwrangle.core.syntax import Argument, Node, Operator, bare
+from unwrangle.plan.expression import Current, Field, Fixed, Items, Selection
 from unwrangle.plan.operation import (
     Across,
     Compute,
@@ -28,39 +17,27 @@ from unwrangle.plan.operation import (
     Outputs,
     SplitTable,
 )
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import (
-    constants,
-    own_columns,
-)
+from unwrangle.r_support.read.tidyselect import constants, own_columns
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_joins import suffixes, without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    as_name,
-    listed,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    deparsed,
-    is_plain,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, verb
+from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, is_plain
 from unwrangle.r_support.read.verbs.side_by_side import side_by_side
 
 _MERGE = "x, y, by, by.x, by.y, all=FALSE, all.x, all.y, sort=TRUE, suffixes, no.dups"
 
 
-def _merge_keys(call: Verb) -> tuple[JoinKey, ...] | None:
+def _merge_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
     sides = []
     for side, parameter in (("x", "by.x"), ("y", "by.y")):
         name = parameter if parameter in call.given else "by"
         if name not in call.given:
             return None
-        if listed(call.node_of(name), "character") is not None:
+        if arguments_to(call.node_of(name), "character") is not None:
             return ()
         value = call.value(name)
         if kind_of(value, call.outside) == "number":
@@ -80,7 +57,7 @@ def _merge_keys(call: Verb) -> tuple[JoinKey, ...] | None:
     return tuple(JoinKey(left, right) for left, right in zip(*sides, strict=True))
 
 
-def _merging(call: Verb, keys: tuple[JoinKey, ...] | None) -> Join:
+def _merging(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> Join:
     left, right = (call.flag(name if call.has(name) else "all") for name in ("all.x", "all.y"))
     how: Any = ("inner", "left", "right", "full")[left + 2 * right]
     order: Any = "keys" if call.flag("sort") else "left"
@@ -89,7 +66,7 @@ def _merging(call: Verb, keys: tuple[JoinKey, ...] | None) -> Join:
 
 
 @verb("base", "merge", f"{_MERGE}, incomparables")
-def merge(call: Verb) -> Reading:
+def merge(call: VerbCall) -> VerbResult:
     keys, before = _merge_keys(call), without_row_names(call.source)
     own, other = call.source.columns or {}, call.table("y").columns or {}
     names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
@@ -103,7 +80,7 @@ def merge(call: Verb) -> Reading:
 
 
 @verb("data.table", "merge merge.data.table", f"{_MERGE}, allow.cartesian")
-def merge_data_tables(call: Verb) -> Reading:
+def merge_data_tables(call: VerbCall) -> VerbResult:
     keys = _merge_keys(call)
     if keys is None:
         own, other = (table.key if (table := call.table(side).table) else () for side in "xy")
@@ -113,7 +90,7 @@ def merge_data_tables(call: Verb) -> Reading:
 
 @verb("base", "cbind cbind.data.frame", "..., deparse.level, stringsAsFactors=FALSE")
 @verb("dplyr", "bind_cols", "..., .name_repair")
-def cbind(call: Verb) -> Reading:
+def cbind(call: VerbCall) -> VerbResult:
     if call.flag("stringsAsFactors"):
         raise call.refuse("with stringsAsFactors")
     call.choice(".name_repair", {None: None, "unique": None})
@@ -126,7 +103,7 @@ def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
     if isinstance(node := bare(node), Operator) and node.symbol == "~":
         return formula_terms(node.operands[-1], replace(mask, masked=True))
     keys: list[Output | Across] = []
-    for place, part in enumerate(listed(node, "list") or [Argument(node.span, node)], 1):
+    for place, part in enumerate(arguments_to(node, "list") or [Argument(node.span, node)], 1):
         value = own_columns(part.value or part, mask)
         if isinstance(value, Selection):
             keys.append(Across(value, (("", Current()),)))
@@ -138,7 +115,7 @@ def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
 
 @verb("base", "split", "x, f, drop=FALSE")
 @verb("data.table", "split", "x, f, drop=FALSE, by, sorted=FALSE, keep.by=TRUE")
-def split(call: Verb) -> Reading:
+def split(call: VerbCall) -> VerbResult:
     if call.has("by"):
         order: Any = "sorted" if call.flag("sorted") else "appearance"
         by = Grouping(split_names(call.value("by"), call.outside), order, missing="first")

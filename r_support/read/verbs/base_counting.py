@@ -46,47 +46,34 @@ from unwrangle.plan.operation import (
     Summarise,
     Unfold,
 )
-from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import call_function, read_expression
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    by_index,
-    constants,
-    own_columns,
-    without,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    Verb,
-    listed,
-    made_call,
-    operands,
-    own_name,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    deparsed,
-    is_plain,
-)
+from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns, without
+from unwrangle.r_support.read.verbs.entry import VerbCall, own_name
+from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, is_plain
 
 _COUNT = Apply("count_rows")
 _Change = Callable[[Selection], list[Operation]]
 """What is done to a contingency table in long form, given its keys."""
 
 
-def owner_in(nodes: Sequence[Node], scope: Scope) -> Source:
+def owner_in(nodes: Sequence[Node], env: Mask) -> InputTable:
     """The table from which some code first picks columns."""
     picks = [part for node in nodes for part in walk(node) if isinstance(part, Attribute | Index)]
-    owners = [part.owner for part in picks if scope.table_of(part.owner)]
+    owners = [part.owner for part in picks if env.scope.table_of(part.owner)]
     owners = (
-        owners or [node for node in nodes if scope.table_of(node)] or [part.owner for part in picks]
+        owners
+        or [node for node in nodes if env.scope.table_of(node)]
+        or [part.owner for part in picks]
     )
     if not owners:
         raise Unreadable(f"{nodes[0].span.text} is not taken from a table")
-    return Source.of(owners[0], scope)
+    return InputTable.of(owners[0], env)
 
 
 def formula_terms(side: Node, mask: Mask) -> Outputs:
@@ -95,18 +82,18 @@ def formula_terms(side: Node, mask: Mask) -> Outputs:
     nodes = [
         p.value or node
         for node in nodes
-        for p in listed(node, "cbind") or [Argument(node.span, node)]
+        for p in arguments_to(node, "cbind") or [Argument(node.span, node)]
     ]
-    names = {id(p.value): p.name for p in listed(side, "cbind") or ()}
+    names = {id(p.value): p.name for p in arguments_to(side, "cbind") or ()}
     return tuple(
-        Output(names.get(id(node)) or deparsed(node), read_expression(node, mask))
+        Output(names.get(id(node)) or deparsed(node), mask.read(node))
         for node in nodes
         if not (is_name(node, ".") or is_name(node, "...") or isinstance(node, Constant))
     )
 
 
 class _Counts(NamedTuple):
-    source: Source
+    source: InputTable
     keys: Outputs
     value: Expression
     keep_missing: bool = False
@@ -114,25 +101,28 @@ class _Counts(NamedTuple):
     """It is no `table`, and so a data frame of it keeps its shape."""
 
 
-def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -> _Counts | None:
-    if (arguments := listed(node, "with")) and len(arguments) == 2:
+def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) -> _Counts | None:
+    if (arguments := arguments_to(node, "with")) and len(arguments) == 2:
         data, code = (part.value or node for part in arguments)
-        return _counts(code, scope, stem, Source.of(data, scope))
-    if (arguments := listed(node, "xtabs")) is not None:
+        return _counts(code, env, stem, InputTable.of(data, env))
+    if (arguments := arguments_to(node, "xtabs")) is not None:
         given, _, _ = match_arguments("xtabs", "formula, data", arguments)
-        source, sides = inside or Source.of(given["data"], scope), list(given["formula"].children())
-        weights = read_expression(sides[0], source.mask()) if len(sides) == 2 else None
+        source, sides = (
+            inside or InputTable.of(given["data"], env),
+            list(given["formula"].children()),
+        )
+        weights = source.mask().read(sides[0]) if len(sides) == 2 else None
         total = apply("sum", weights) if weights else _COUNT
         return _Counts(source, formula_terms(sides[-1], source.mask()), total)
     if is_cross_summary(node):
-        return _cross_summary(listed(node, "tapply") or (), scope, stem, inside)
-    if (arguments := listed(node, "table")) is None:
+        return _cross_summary(arguments_to(node, "tapply") or (), env, stem, inside)
+    if (arguments := arguments_to(node, "table")) is None:
         return None
     given, dots, _ = match_arguments("table", "..., useNA, dnn", arguments)
     nodes = [part.value for part in dots if part.value]
-    source = inside or owner_in(nodes, scope)
+    source = inside or owner_in(nodes, env)
     mask = source.mask(masked=inside is not None)
-    labels = constants(read_expression(given["dnn"], mask)) if "dnn" in given else None
+    labels = constants(mask.read(given["dnn"])) if "dnn" in given else None
     keys: list[Output | Across] = []
     for place, (part, code) in enumerate(zip(dots, nodes, strict=True)):
         value = own_columns(code, mask)
@@ -150,34 +140,32 @@ def _counts(node: Node, scope: Scope, stem: str, inside: Source | None = None) -
 
 def is_cross_summary(node: Node) -> bool:
     """Whether it is `tapply` by two keys, which gives a matrix."""
-    return any(len(listed(a.value, "list") or ()) == 2 for a in listed(node, "tapply") or ())
+    return any(
+        len(arguments_to(a.value, "list") or ()) == 2 for a in arguments_to(node, "tapply") or ()
+    )
 
 
 def _cross_summary(
-    arguments: Sequence[Argument], scope: Scope, stem: str, inside: Source | None
+    arguments: Sequence[Argument], env: Mask, stem: str, inside: InputTable | None
 ) -> _Counts:
     given, extra, _ = match_arguments("tapply", "X, INDEX, FUN, ..., !default", arguments)
-    source = inside or owner_in([given["X"]], scope)
+    source = inside or owner_in([given["X"]], env)
     mask = source.mask(masked=inside is not None)
     keys = tuple(
-        Output(part.name or f"{stem}{place}", read_expression(part.value or part, mask))
-        for place, part in enumerate(listed(given["INDEX"], "list") or (), 1)
+        Output(part.name or f"{stem}{place}", mask.read(part.value or part))
+        for place, part in enumerate(arguments_to(given["INDEX"], "list") or (), 1)
     )
-    value = call_function(given["FUN"], [read_expression(given["X"], mask)], mask, extra)
+    value = mask.call(given["FUN"], [mask.read(given["X"])], extra)
     filled = apply("if_else", apply("greater", _COUNT, Fixed(0)), value, Fixed(None))
     return _Counts(source, keys, filled, is_matrix=True)
 
 
-def _by_count(arguments: Sequence[Argument], call: Verb, count: str) -> Plan | None:
+def _by_count(arguments: Sequence[Argument], call: VerbCall, count: str) -> Plan | None:
     """`sort(table(x))`, whose levels stand in the new order."""
     given, _, _ = match_arguments("sort", "x, decreasing", arguments)
     if (plan := counted_table(given["x"], call, count)) is None:
         return None
-    way = (
-        read_expression(given["decreasing"], Mask(call.scope))
-        if "decreasing" in given
-        else Fixed(False)
-    )
+    way = call.env.read(given["decreasing"]) if "decreasing" in given else Fixed(False)
     if not isinstance(way, Fixed):
         raise Unreadable("the argument decreasing of sort() must be written as a constant")
     order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
@@ -185,14 +173,14 @@ def _by_count(arguments: Sequence[Argument], call: Verb, count: str) -> Plan | N
     return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
 
 
-def _peeled(node: Node, scope: Scope, total: Field) -> tuple[Node, list[_Change]]:
+def _peeled(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
     """The table inside `round(100 * prop.table(table, 1))`, and what is done to it in turn."""
-    mask, name, node = Mask(scope, masked=False), called_name(bare(node)), bare(node)
+    name, node = called_name(bare(node)), bare(node)
     parts = [part.value or part for part in getattr(node, "arguments", ())]
     change: _Change
     if name in ("prop.table", "proportions") and parts:
         share = Output(total.name, apply("divide", total, apply("sum", total)))
-        by = Grouping(by_index(read_expression(parts[1], mask), mask)) if parts[1:] else None
+        by = Grouping(by_index(env.read(parts[1]), env)) if parts[1:] else None
         inner, change = parts[0], lambda _: [Compute((share,), by)]
     elif name in ("as.table", "ftable") and len(parts) == 1:
         inner, change = parts[0], lambda _: []
@@ -205,12 +193,12 @@ def _peeled(node: Node, scope: Scope, total: Field) -> tuple[Node, list[_Change]
         if isinstance(node, Operator):
             code: Node = replace(node, operands=tuple(cell if p is inner else p for p in parts))
         else:
-            code = made_call(str(name), cell, *parts[1:])
-        value = read_expression(code, mask.with_names({cell.id: total}))
+            code = made_call(str(name), cell, cell, *parts[1:])
+        value = env.with_names({cell.id: total}).read(code)
         change = lambda _: [Compute((Output(total.name, value),))]  # noqa: E731
     else:
         return node, []
-    core, before = _peeled(inner, scope, total)
+    core, before = _peeled(inner, env, total)
     return core, [*before, change]
 
 
@@ -227,16 +215,16 @@ def _with_margins(keys: Selection, total: Field) -> list[Operation]:
     return [*operations, Summarise((summed,), Grouping(keys, "last_key_first"))]
 
 
-def _with_missing_level(node: Node, call: Verb, count: str) -> Plan | None:
+def _with_missing_level(node: Node, call: VerbCall, count: str) -> Plan | None:
     """`table(x, useNA = "always")`, which has a row for the missing value in any case."""
-    match listed(node, "table"):
+    match arguments_to(node, "table"):
         case (Argument(_, Node() as code, name), Argument(_, Constant(_, "always"), "useNA")):
-            counts = read_expression(node, Mask(call.scope, masked=False))
+            counts = call.env.read(node)
             return counted_vector(counts, name or own_name(code, "Var1"), call, count)
     return None
 
 
-def counted_vector(counts: Expression, name: str, call: Verb, count: str) -> Plan:
+def counted_vector(counts: Expression, name: str, call: VerbCall, count: str) -> Plan:
     """The rows of a one-way table."""
     labels = apply("names", counts)
     if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
@@ -244,18 +232,18 @@ def counted_vector(counts: Expression, name: str, call: Verb, count: str) -> Pla
     return Plan(None, (Create((Output(name, labels), Output(count, counts))),))
 
 
-def counted_table(node: Node, call: Verb, count: str) -> Plan | None:
+def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     """`table(...)`, `xtabs(...)` or the shares of one, as the rows of a data frame."""
-    if (arguments := listed(node, "sort")) is not None:
+    if (arguments := arguments_to(node, "sort")) is not None:
         return _by_count(arguments, call, count)
     if plan := _with_missing_level(node, call, count):
         return plan
-    if (inner := listed(node, "as.table")) and not is_cross_summary(inner[0].value or node):
-        values = read_expression(inner[0].value or node, Mask(call.scope, masked=False))
+    if (inner := arguments_to(node, "as.table")) and not is_cross_summary(inner[0].value or node):
+        values = call.env.read(inner[0].value or node)
         return counted_vector(values, "Var1", call, count)
     is_long = call.name == "as.data.frame.table" or bool(inner)
-    node, changes = _peeled(node, call.scope, Field(count or "Freq"))
-    counts = _counts(node, call.scope, "V" if count == "N" else "Var")
+    node, changes = _peeled(node, call.env, Field(count or "Freq"))
+    counts = _counts(node, call.env, "V" if count == "N" else "Var")
     if counts is None:
         return None
     keys = columns_of(counts.keys)

@@ -4,15 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Argument,
-    Constant,
-    Index,
-    Name,
-    Node,
-    called_name,
-    walk,
-)
+from unwrangle.core.syntax import Argument, Constant, Index, Name, Node
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -35,34 +27,22 @@ from unwrangle.plan.operation import (
     SortKey,
     TakeRows,
 )
-from unwrangle.plan.scope import Scope, Unreadable
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    by_index,
-    constants,
-    own_columns,
-)
+from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import at_positions, sort_key
-from unwrangle.r_support.read.verbs.entry import (
-    listed,
-)
 
 _COUNT = Apply("count_rows")
 _ALL_ROWS = (_COUNT, Apply("count_up", (_COUNT,)), Apply("sequence", (Fixed(1), _COUNT)))
 
 
-def read_indexing(node: Index, scope: Scope) -> Plan:
-    source = Source.of(node.owner, scope)
-    if source.is_data_table or (source.table is None and _looks_like_data_table(node)):
-        from unwrangle.r_support.read.verbs.data_table_query import read_query
-
-        return read_query(node, source)
+def read_indexing(node: Index, source: InputTable) -> Plan:
     if unknown := [part.name for part in node.arguments if part.name not in (None, "drop")]:
         raise Unreadable(f"the argument {unknown[0]} of [ is not supported")
     places = [part.value for part in node.arguments if part.name is None]
@@ -70,34 +50,23 @@ def read_indexing(node: Index, scope: Scope) -> Plan:
     operations = read_rows(rows, source.mask(masked=False)) if rows else []
     if columns:
         mask = source.mask(masked=False)
-        operations.append(selecting(by_index(read_expression(columns, mask), mask)))
+        operations.append(selecting(by_index(mask.read(columns), mask)))
     return source.plan(*operations or [Same("alias")])
-
-
-def _looks_like_data_table(node: Node) -> bool:
-    """For a step that did not run, whose table's class is not known."""
-    return any(
-        called_name(part) in (".", "let", ":=")
-        or getattr(part, "symbol", "") == ":="
-        or getattr(part, "id", "") in (".N", ".SD")
-        or (isinstance(part, Argument) and part.name in ("by", "keyby", "on", ".SDcols", "with"))
-        for part in walk(node)
-    )
 
 
 def read_rows(node: Node, mask: Mask) -> list[Operation]:
     """What an index of rows asks for. In data.table a missing test drops its row."""
-    if arguments := listed(node, "sample", "sample.int"):
+    if arguments := arguments_to(node, "sample", "sample.int"):
         given, _, _ = match_arguments("sample", "x, size, replace, !prob", arguments)
-        count = read_expression(given["size"], mask) if "size" in given else None
-        repeats = "replace" in given and read_expression(given["replace"], mask) != Fixed(False)
-        if read_expression(given["x"], mask) in _ALL_ROWS:
+        count = mask.read(given["size"]) if "size" in given else None
+        repeats = "replace" in given and mask.read(given["replace"]) != Fixed(False)
+        if mask.read(given["x"]) in _ALL_ROWS:
             return [TakeRows("sample", count or Fixed(1), share=count is None, repeats=repeats)]
-    match listed(node, "do.call"):
+    match arguments_to(node, "do.call"):
         case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
             if isinstance(columns := own_columns(table, mask), Selection):
                 return [Sort((SortKey(columns),), "locale")]
-    return _rows(read_expression(node, mask), mask)
+    return _rows(mask.read(node), mask)
 
 
 def _rows(index: Expression, mask: Mask) -> list[Operation]:

@@ -12,11 +12,10 @@ from unwrangle.plan.operation import (
     SetIndex,
     Summarise,
 )
-from unwrangle.r_support.read.expressions import call_function, read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import EVERYTHING, without
 from unwrangle.r_support.read.verbs.base_counting import counted_table, is_cross_summary
-from unwrangle.r_support.read.verbs.entry import Reading, Verb, verb
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 _LABELS = Named((ROW_NAMES,))
@@ -26,38 +25,38 @@ def _each(body: Expression) -> tuple[Across]:
     return (Across(without(EVERYTHING, _LABELS), (("", body),)),)
 
 
-def _of_table(call: Verb) -> None:
-    if not is_table(call.node_of(call.first), call.scope):
+def _of_table(call: VerbCall) -> None:
+    if not is_table(call.node_of(call.first), call.env):
         raise call.refuse("of anything but a table, as a step,")
 
 
 @verb("base", "tapply", "X, INDEX, FUN, ...")
-def tapply(call: Verb) -> Reading:
+def tapply(call: VerbCall) -> VerbResult:
     if not is_cross_summary(call.node) or not (plan := counted_table(call.node, call, "Freq")):
         raise call.refuse("by one key, as a step,")
     return plan
 
 
 @verb("base", "scale", "x, ...")
-def scale(call: Verb) -> Reading:
+def scale(call: VerbCall) -> VerbResult:
     _of_table(call)
-    return Compute(_each(read_function(call.node.function, call.outside, call.passed_on)))
+    return Compute(_each(call.outside.read_function(call.node.function, call.passed_on)))
 
 
 @verb("base", "sweep", "x, MARGIN, STATS, FUN")
-def sweep(call: Verb) -> Reading:
+def sweep(call: VerbCall) -> VerbResult:
     values = call.value("STATS")
     if call.choice("MARGIN", {1: False, 2: True}):
         place = apply("place_in", Current(name=True), apply("column_names", EVERYTHING))
         values = apply("pick", values, place)
     body: Expression = apply("subtract", Current(), values)
     if call.has("FUN"):
-        body = call_function(call.node_of("FUN"), [Current(), values], call.outside)
+        body = call.outside.call(call.node_of("FUN"), [Current(), values])
     return Compute(_each(body))
 
 
 @verb("base", "rowsum", "x, group, na.rm=FALSE")
-def rowsum(call: Verb) -> Reading:
+def rowsum(call: VerbCall) -> VerbResult:
     _of_table(call)
     sums = _each(apply("sum", Current(), skip_missing=call.value("na.rm")))
     return [
@@ -68,7 +67,7 @@ def rowsum(call: Verb) -> Reading:
 
 
 @verb("base", "sapply", "X, FUN, ...")
-def named_summaries(call: Verb) -> Reading:
+def named_summaries(call: VerbCall) -> VerbResult:
     """A function of each column that gives `c(mean = ..., sd = ...)`: a row for each name."""
     _of_table(call)
     body = call.function("FUN", call.passed_on)

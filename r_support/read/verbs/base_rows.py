@@ -4,50 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.syntax import (
-    Attribute,
-    Call,
-    Name,
-    Node,
-    Operator,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    AtPositions,
-    Between,
-    Fixed,
-)
-from unwrangle.plan.operation import (
-    Distinct,
-    DropMissing,
-    Filter,
-    Select,
-    Sort,
-    TakeRows,
-)
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, called_name
+from unwrangle.plan.expression import AtPositions, Between, Fixed
+from unwrangle.plan.operation import Distinct, DropMissing, Filter, Select, Sort, TakeRows
+from unwrangle.r_support.nodes import arguments_to, operands
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_test,
-    without,
-)
-from unwrangle.r_support.read.verbs import read_plan
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    operands,
-    own_name,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
 
 
 @verb("base", "subset", "x, subset, select, !drop")
-def subset(call: Verb) -> Reading:
+def subset(call: VerbCall) -> VerbResult:
     rows = [Filter(call.masked("subset"))] if call.has("subset") else []
     if not call.has("select"):
         return rows
@@ -56,25 +26,25 @@ def subset(call: Verb) -> Reading:
 
 
 @verb("utils", "head tail", "x, n=6")
-def head(call: Verb) -> Reading:
+def head(call: VerbCall) -> VerbResult:
     return TakeRows("head" if call.name == "head" else "tail", call.value("n"))
 
 
 @verb("data.table", "first last", "x, n=1")
-def first(call: Verb) -> Reading:
+def first(call: VerbCall) -> VerbResult:
     return TakeRows("head" if call.name == "first" else "tail", call.value("n"))
 
 
 @verb("base", "unique", "x, !incomparables, fromLast=FALSE")
 @verb("data.table", "unique", "x, !incomparables, fromLast=FALSE, by, !cols")
-def unique(call: Verb) -> Reading:
+def unique(call: VerbCall) -> VerbResult:
     columns = split_names(call.value("by"), call.outside) if call.has("by") else EVERYTHING
     return Distinct(columns, "last" if call.flag("fromLast") else "first")
 
 
 @verb("stats", "na.omit na.exclude", "object")
 @verb("data.table", "na.omit", "object, cols, invert=FALSE")
-def na_omit(call: Verb) -> Reading:
+def na_omit(call: VerbCall) -> VerbResult:
     columns = call.indexed("cols") or EVERYTHING
     return (
         Filter(apply("not", apply("is_complete", columns)))
@@ -84,38 +54,36 @@ def na_omit(call: Verb) -> Reading:
 
 
 @verb("base", "rev", "x")
-def reverse_columns(call: Verb) -> Reading:
+def reverse_columns(call: VerbCall) -> VerbResult:
     return Select(Between(AtPositions(Fixed(-1)), AtPositions(Fixed(0))))
 
 
 @verb("base", "Filter", "f, x")
-def filter_columns(call: Verb) -> Reading:
+def filter_columns(call: VerbCall) -> VerbResult:
     source = call.table("x")
     return source.plan(Select(by_test(call.node_of("f"), source.mask(masked=False))))
 
 
 @verb("purrr", "keep discard", ".x, .p")
-def keep_columns(call: Verb) -> Reading:
+def keep_columns(call: VerbCall) -> VerbResult:
     columns = by_test(call.node_of(".p"), call.outside)
     return selecting(columns if call.name == "keep" else without(EVERYTHING, columns))
 
 
 @verb("base", "sort_by", "x, y, decreasing=FALSE")
-def sort_by(call: Verb) -> Reading:
+def sort_by(call: VerbCall) -> VerbResult:
     node = call.node_of("y")
     if isinstance(node, Operator) and node.symbol == "~":
         node, mask = node.operands[0], call.mask
     else:
         mask = call.outside
-    parts = [a.value or node for a in listed(node, "list") or ()] or operands(node, "+")
-    keys = (
-        sort_key(read_expression(part, mask), descending=call.flag("decreasing")) for part in parts
-    )
+    parts = [a.value or node for a in arguments_to(node, "list") or ()] or operands(node, "+")
+    keys = (sort_key(mask.read(part), descending=call.flag("decreasing")) for part in parts)
     return Sort(tuple(keys), "locale")
 
 
 @verb("base", "with", "data, expr")
-def inside(call: Verb) -> Reading:
+def inside(call: VerbCall) -> VerbResult:
     """The step, as if each column were written `data$column`."""
     data, code = call.node_of("data"), call.node_of("expr")
 
@@ -140,4 +108,4 @@ def inside(call: Verb) -> Reading:
 
     if not isinstance(code, Call) or call.source.columns is None:
         raise call.refuse("around this code")
-    return read_plan(put(code), call.scope)
+    return call.env.read_plan(put(code))

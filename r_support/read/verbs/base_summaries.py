@@ -6,11 +6,7 @@ import re
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Node,
-    Operator,
-    bare,
-)
+from unwrangle.core.syntax import Node, Operator, bare
 from unwrangle.plan.expression import (
     AtPositions,
     Combined,
@@ -40,33 +36,18 @@ from unwrangle.plan.operation import (
     Summarise,
     Unfold,
 )
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-    by_index,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
 from unwrangle.r_support.read.verbs.base_combining import keys_in
 from unwrangle.r_support.read.verbs.base_counting import formula_terms, owner_in
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    is_plain,
-    named_values,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain, named_values
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 
@@ -84,8 +65,8 @@ def _applied(bodies: dict[str, Expression], to: Output | Across) -> Outputs:
     )
 
 
-def _summary(call: Verb, values: Outputs, keys: Outputs, mask: Mask) -> list[Operation]:
-    body = read_function(call.node_of("FUN"), mask, call.passed_on)
+def _summary(call: VerbCall, values: Outputs, keys: Outputs, mask: Mask) -> list[Operation]:
+    body = mask.read_function(call.node_of("FUN"), call.passed_on)
     parts = named_values(body) or {}
     bodies = {f".{name}": part for name, part in parts.items()} if len(parts) > 1 else {"": body}
     if any(length_of(each, mask) != "one" for each in bodies.values()):
@@ -99,7 +80,7 @@ def _summary(call: Verb, values: Outputs, keys: Outputs, mask: Mask) -> list[Ope
 
 
 @verb("stats", "aggregate", "x, by, FUN, ..., data, formula, subset, na.action, simplify, !drop")
-def aggregate(call: Verb) -> Reading:
+def aggregate(call: VerbCall) -> VerbResult:
     nodes = [
         bare(call.given[name]) for name in ("formula", "x", "by", "data") if name in call.given
     ]
@@ -113,7 +94,7 @@ def aggregate(call: Verb) -> Reading:
         elif "FUN" not in call.given and "by" in call.given and "data" in call.given:
             call.given["FUN"] = call.given["by"]
         return _by_formula(call, formula, [node for node in nodes if node is not formula])
-    source = owner_in(nodes, call.scope)
+    source = owner_in(nodes, call.env)
     mask = source.mask(masked=False)
     values = keys_in(call.node_of("x"), mask, "x")
     if len(values) == 1 and isinstance(values[0], Output) and values[0].name == "x1":
@@ -122,8 +103,8 @@ def aggregate(call: Verb) -> Reading:
     return source.plan(*_summary(call, values, keys, mask))
 
 
-def _by_formula(call: Verb, formula: Operator, tables: list[Node]) -> Plan:
-    source = Source.of(tables[-1], call.scope) if tables else owner_in([formula], call.scope)
+def _by_formula(call: VerbCall, formula: Operator, tables: list[Node]) -> Plan:
+    source = InputTable.of(tables[-1], call.env) if tables else owner_in([formula], call.env)
     mask = source.mask(masked=bool(tables))
     values, keys = (formula_terms(side, mask) for side in formula.operands)
     as_they_are = (("", Current()),)
@@ -132,7 +113,7 @@ def _by_formula(call: Verb, formula: Operator, tables: list[Node]) -> Plan:
     elif is_name(formula.operands[1], "."):
         keys = (Across(without(EVERYTHING, columns_of(values)), as_they_are),)
     rows: list[Operation] = (
-        [Filter(read_expression(call.node_of("subset"), mask))] if call.has("subset") else []
+        [Filter(mask.read(call.node_of("subset")))] if call.has("subset") else []
     )
     action = call.given.get("na.action")
     if action is None or getattr(action, "id", getattr(action, "value", None)) in (
@@ -146,13 +127,13 @@ def _by_formula(call: Verb, formula: Operator, tables: list[Node]) -> Plan:
         values = tuple(
             Output(v.name, Field(v.name)) if isinstance(v, Output) else v for v in values
         )
-    return source.plan(*rows, *_summary(call, values, keys, replace(mask, masked=False)))
+    return source.plan(*rows, *_summary(call, values, keys, mask.unmasked))
 
 
 @verb("utils", "stack", "x, select")
-def stack(call: Verb) -> Reading:
+def stack(call: VerbCall) -> VerbResult:
     node = call.node_of("x")
-    if isinstance(call.scope.value_of(node), Vector) or listed(node, "tapply", "table"):
+    if isinstance(call.scope.value_of(node), Vector) or arguments_to(node, "tapply", "table"):
         values = call.value("x")
         labels = apply("levels_as_seen", apply("names", values))
         return Plan(None, (Create((Output("values", values), Output("ind", labels))),))
@@ -167,16 +148,16 @@ def stack(call: Verb) -> Reading:
     "data, varying, v.names, timevar='time', idvar='id', !ids, times, drop, direction, "
     "new.row.names, sep='.', !split",
 )
-def reshape(call: Verb) -> Reading:
+def reshape(call: VerbCall) -> VerbResult:
     dropped = call.indexed("drop")
     before = [
         *without_row_names(call.source),
         *([Select(without(EVERYTHING, dropped), "removed")] if dropped else []),
     ]
-    return before + call.choice("direction", {"wide": _widen, "long": _lengthen})(call)
+    return before + call.match_arg("direction", {"wide": _widen, "long": _lengthen})(call)
 
 
-def _widen(call: Verb) -> list[Operation]:
+def _widen(call: VerbCall) -> list[Operation]:
     if call.has("varying"):
         raise call.refuse("to wide with varying")
     keys, time = (
@@ -199,11 +180,9 @@ def _widen(call: Verb) -> list[Operation]:
     return [*operations, Unfold(time, values, kept, names=names, by_name=True)]
 
 
-def _lengthen(call: Verb) -> list[Operation]:
+def _lengthen(call: VerbCall) -> list[Operation]:
     node, time = call.node_of("varying"), call.name_in("timevar")
-    lists = [
-        read_expression(part.value or part, call.outside) for part in listed(node, "list") or ()
-    ]
+    lists = [call.outside.read(part.value or part) for part in arguments_to(node, "list") or ()]
     parts = [by_index(part, call.outside) for part in lists or [call.value("varying")]]
     ids = call.texts("idvar", ("id",))
     numbered = len(ids) == 1 and ids[0] not in (call.source.columns or ids)

@@ -6,21 +6,8 @@ import re
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Argument,
-    Function,
-    Name,
-    Node,
-)
-from unwrangle.plan.expression import (
-    Apply,
-    Current,
-    Expression,
-    Fixed,
-    Named,
-    OfType,
-    Selection,
-)
+from unwrangle.core.syntax import Argument, Function, Name, Node
+from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Named, OfType, Selection
 from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
@@ -39,31 +26,17 @@ from unwrangle.plan.operation import (
     Summarise,
     Transpose,
 )
-from unwrangle.plan.scope import Scope
-from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of, length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-    by_test,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test
 from unwrangle.r_support.read.verbs.base_counting import counted_table, counted_vector
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    own_name,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    deparsed,
-    read_outputs,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
+from unwrangle.r_support.read.verbs.outputs import deparsed, read_outputs
 from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side, spliced
 from unwrangle.r_support.read.verbs.tibble import row_names_to
 from unwrangle.r_support.read.verbs.tidyr_pivots import converted
@@ -81,22 +54,22 @@ def _then(plan: Plan, *operations: Operation) -> Plan:
     return replace(plan, operations=(*plan.operations, *operations))
 
 
-def mapped_columns(node: Node, scope: Scope) -> Plan | None:
+def mapped_columns(node: Node, env: Mask) -> Plan | None:
     """`lapply(table, f)`, which gives a table's columns again."""
     if (
-        not (arguments := listed(node, *_MAPS))
+        not (arguments := arguments_to(node, *_MAPS))
         or not arguments[0].value
-        or not is_table(arguments[0].value, scope)
+        or not is_table(arguments[0].value, env)
     ):
         return None
     given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
-    source = Source.of(given["X"], scope)
+    source = InputTable.of(given["X"], env)
     return source.plan(
-        over_columns(read_function(given["FUN"], source.mask(masked=False), extra), source)
+        over_columns(source.mask(masked=False).read_function(given["FUN"], extra), source)
     )
 
 
-def over_columns(body: Expression, source: Source) -> Operation:
+def over_columns(body: Expression, source: InputTable) -> Operation:
     across = (Across(EVERYTHING, (("", body),)),)
     return (
         Compute(across)
@@ -106,15 +79,15 @@ def over_columns(body: Expression, source: Source) -> Operation:
 
 
 @verb("purrr", "modify map_df map_dfc map_dfr", ".x, .f, ...")
-def modify(call: Verb) -> Reading:
-    if not is_table(call.node_of(".x"), call.scope):
+def modify(call: VerbCall) -> VerbResult:
+    if not is_table(call.node_of(".x"), call.env):
         raise call.refuse("over anything but a table")
     return over_columns(call.function(".f", call.passed_on), call.source)
 
 
 @verb("purrr", "modify_if", ".x, .p, .f, ...")
 @verb("purrr", "modify_at", ".x, .at, .f, ...")
-def modify_some(call: Verb) -> Reading:
+def modify_some(call: VerbCall) -> VerbResult:
     columns = call.indexed(".at") or by_test(call.node_of(".p"), call.mask)
     return Compute((Across(columns, (("", call.function(".f", call.passed_on)),)),))
 
@@ -124,7 +97,7 @@ def modify_some(call: Verb) -> Reading:
     "data.frame",
     "..., row.names, check.rows, check.names=TRUE, fix.empty.names, stringsAsFactors=FALSE",
 )
-def data_frame(call: Verb) -> Reading:
+def data_frame(call: VerbCall) -> VerbResult:
     def name_of(part: Argument, _: int) -> str:
         name = part.name or deparsed(part.value or part)
         return valid_name(name) if call.flag("check.names") else name
@@ -145,9 +118,9 @@ def data_frame(call: Verb) -> Reading:
     if call.flag("stringsAsFactors"):
         plan = _then(plan, TEXT_AS_FACTORS)
     if call.has("row.names"):
-        labels = read_expression(call.node_of("row.names"), Mask(call.scope, masked=False))
-        if length_of(labels, Mask(call.scope)) == "one":
-            return _then(plan, SetIndex(by_index(labels, Mask(call.scope)), name=ROW_NAMES))
+        labels = call.env.read(call.node_of("row.names"))
+        if length_of(labels, call.env) == "one":
+            return _then(plan, SetIndex(by_index(labels, call.env), name=ROW_NAMES))
         return _then(plan, *naming_rows(labels))
     return _then(plan, ResetIndex(drop=True)) if "row.names" in call.given else plan
 
@@ -156,27 +129,27 @@ def naming_rows(labels: Expression) -> list[Operation]:
     return [Compute((Output(ROW_NAMES, labels),)), SetIndex(Named((ROW_NAMES,)), name=ROW_NAMES)]
 
 
-def from_other_form(node: Node, call: Verb, count: str) -> Plan | None:
+def from_other_form(node: Node, call: VerbCall, count: str) -> Plan | None:
     """The table in a contingency table, a transposed matrix or a list of columns."""
-    if arguments := listed(node, "t"):
+    if arguments := arguments_to(node, "t"):
         numbered = "X" if call.name == "data.frame" else "V"
-        source = Source.of(arguments[0].value or node, call.scope)
+        source = InputTable.of(arguments[0].value or node, call.env)
         return source.plan(Transpose(ROW_NAMES, numbered=numbered))
-    if (arguments := listed(node, "matrix")) is not None:
+    if (arguments := arguments_to(node, "matrix")) is not None:
         given, _, _ = match_arguments("matrix", "data, nrow, ncol, byrow, !dimnames", arguments)
-        mask, stem = Mask(call.scope, masked=False), "X" if call.name == "data.frame" else "V"
-        values = {name: read_expression(part, mask) for name, part in given.items()}
+        mask, stem = call.env, "X" if call.name == "data.frame" else "V"
+        values = {name: mask.read(part) for name, part in given.items()}
         columns = Apply("matrix_columns", (values.pop("data", Fixed(None)), Fixed(stem)), values)
         return Plan(None, (Create((Output("", columns),)),))
-    return counted_table(node, call, count) or mapped_columns(node, call.scope)
+    return counted_table(node, call, count) or mapped_columns(node, call.env)
 
 
-def _converted(call: Verb, count: str) -> Plan:
+def _converted(call: VerbCall, count: str) -> Plan:
     node = call.node_of(call.first)
     if plan := from_other_form(node, call, count):
         return plan
     held = call.scope.value_of(node)
-    if listed(node, "list") is not None or isinstance(held, dict):
+    if arguments_to(node, "list") is not None or isinstance(held, dict):
         return Plan(None, (Create(spliced(call.value(call.first))),))
     if isinstance(held, Vector | list):
         if isinstance(held, Vector) and held.names and "table" in held.column.native:
@@ -192,7 +165,7 @@ def _converted(call: Verb, count: str) -> Plan:
     "x, row.names, optional, responseName='Freq', stringsAsFactors",
 )
 @verb("base", "as.data.frame.matrix as.matrix", "x")
-def as_data_frame(call: Verb) -> Reading:
+def as_data_frame(call: VerbCall) -> VerbResult:
     plan = _converted(call, call.text("responseName"))
     return (
         _then(plan, TEXT_AS_FACTORS)
@@ -201,7 +174,7 @@ def as_data_frame(call: Verb) -> Reading:
     )
 
 
-def _keeping_row_names(call: Verb, plan: Plan, name: ColumnName | None) -> Plan:
+def _keeping_row_names(call: VerbCall, plan: Plan, name: ColumnName | None) -> Plan:
     if isinstance(plan.operations[-1], Transpose):
         return replace(
             plan, operations=(*plan.operations[:-1], replace(plan.operations[-1], names_to=name))
@@ -213,7 +186,7 @@ def _keeping_row_names(call: Verb, plan: Plan, name: ColumnName | None) -> Plan:
 
 
 @verb("tibble", "as_tibble as.tibble as_data_frame tbl_df", "x, ..., n='n', rownames, .name_repair")
-def as_tibble(call: Verb) -> Reading:
+def as_tibble(call: VerbCall) -> VerbResult:
     if call.passed_on:
         raise call.refuse(f"with {call.passed_on[0].span.text}")
     name = call.name_in("rownames") if call.has("rownames") else None
@@ -227,7 +200,7 @@ def as_tibble(call: Verb) -> Reading:
 
 
 @verb("data.table", "as.data.table setDT", "x, keep.rownames=FALSE, key")
-def as_data_table(call: Verb) -> Reading:
+def as_data_table(call: VerbCall) -> VerbResult:
     keep = call.constant("keep.rownames")
     plan = _keeping_row_names(
         call, _converted(call, "N"), "rn" if keep is True else str(keep) if keep else None
@@ -235,7 +208,7 @@ def as_data_table(call: Verb) -> Reading:
     return replace(keyed(call, plan), in_place=call.name == "setDT")
 
 
-def keyed(call: Verb, plan: Plan) -> Plan:
+def keyed(call: VerbCall, plan: Plan) -> Plan:
     if not call.has("key"):
         return plan
     return _then(
@@ -251,16 +224,16 @@ def split_names(value: Expression, mask: Mask) -> Selection:
 
 
 @verb("data.table", "data.table", "..., !keep.rownames, !check.names, key, stringsAsFactors=FALSE")
-def data_table(call: Verb) -> Reading:
+def data_table(call: VerbCall) -> VerbResult:
     plan = side_by_side(call, lambda part, place: part.name or own_name(part.value, f"V{place}"))
     return keyed(call, _then(plan, *[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
 
 
 @verb("base", "expand.grid", "..., KEEP.OUT.ATTRS, stringsAsFactors=TRUE")
-def expand_grid(call: Verb) -> Reading:
-    mask, outputs = Mask(call.scope, masked=False), []
+def expand_grid(call: VerbCall) -> VerbResult:
+    mask, outputs = call.env, []
     for place, part in enumerate(call.passed_on, 1):
-        value = read_expression(part.value or part, mask)
+        value = mask.read(part.value or part)
         if call.flag("stringsAsFactors") and kind_of(value, mask) == "text":
             value = apply("levels_as_seen", value)
         outputs.append(Output(part.name or f"Var{place}", value))
@@ -268,14 +241,14 @@ def expand_grid(call: Verb) -> Reading:
 
 
 @verb("base", "t", "x")
-def transpose(call: Verb) -> Reading:
+def transpose(call: VerbCall) -> VerbResult:
     return Transpose(ROW_NAMES, numbered="V")
 
 
 @verb("base", "setNames", "object, nm")
 @verb("rlang", "set_names", "x, nm, ...")
 @verb("magrittr", "set_colnames", "x, nm")
-def set_names(call: Verb) -> Reading:
+def set_names(call: VerbCall) -> VerbResult:
     node = call.node_of("nm")
     is_function = isinstance(node, Function) or getattr(node, "symbol", "") == "~" or call.passed_on
     is_function = is_function or (
@@ -286,28 +259,28 @@ def set_names(call: Verb) -> Reading:
     )
 
 
-@verb("base", "transform", "data_, ...")
-def transform(call: Verb) -> Reading:
+@verb("base", "transform", "_data, ...")
+def transform(call: VerbCall) -> VerbResult:
     return Compute(read_outputs(call.dots, in_turn=False), in_turn=False)
 
 
 @verb("base", "droplevels", "x, !except")
-def droplevels(call: Verb) -> Reading:
+def droplevels(call: VerbCall) -> VerbResult:
     return Compute((Across(OfType(("category",)), (("", apply("drop_levels", Current())),)),))
 
 
 @verb("utils", "type.convert", "x, as.is=TRUE")
 @verb("readr", "type_convert", "df")
-def type_convert(call: Verb) -> Reading:
+def type_convert(call: VerbCall) -> VerbResult:
     return [converted(OfType(("text",))), *[TEXT_AS_FACTORS] * (call.constant("as.is") is False)]
 
 
 @verb("base", "round signif trunc floor ceiling abs sqrt log log2 log10 exp", "x, ...")
-def on_every_column(call: Verb) -> Reading:
-    body = read_function(call.node.function, call.outside, call.passed_on)
+def on_every_column(call: VerbCall) -> VerbResult:
+    body = call.outside.read_function(call.node.function, call.passed_on)
     return Compute((Across(EVERYTHING, (("", body),)),))
 
 
 @verb("base", "invisible identity print suppressWarnings suppressMessages return", "x")
-def pass_through(call: Verb) -> Reading:
+def pass_through(call: VerbCall) -> VerbResult:
     return []

@@ -6,57 +6,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.syntax import (
-    Argument,
-    Operator,
-)
-from unwrangle.plan.expression import (
-    Expression,
-    Field,
-    Fixed,
-    Matching,
-    Named,
-    OfType,
-    Selection,
-)
-from unwrangle.plan.operation import (
-    Across,
-    Fold,
-    Grouping,
-    Operation,
-    Output,
-    Summarise,
-    Unfold,
-)
+from unwrangle.core.syntax import Argument, Operator
+from unwrangle.plan.expression import Expression, Field, Fixed, Matching, Named, OfType, Selection
+from unwrangle.plan.operation import Across, Fold, Grouping, Operation, Output, Summarise, Unfold
+from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-    by_index,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.data_table_columns import data_table_columns
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    made_call,
-    operands,
+    VerbCall,
+    VerbResult,
     own_name,
     unlisted,
     verb,
     written_name,
 )
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    is_plain,
-)
+from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 _MELT = "data, id.vars, measure.vars, variable.name='variable', value.name='value', na.rm=FALSE"
@@ -64,29 +33,29 @@ _VALUES = "the values"
 _CAST = "fill, drop=TRUE, value.var"
 
 
-def _is_data_table(call: Verb) -> bool:
+def _is_data_table(call: VerbCall) -> bool:
     return "sep" in call.defaults or "variable.factor" in call.defaults
 
 
-def _sets(call: Verb) -> list[tuple[str | None, Selection]]:
+def _sets(call: VerbCall) -> list[tuple[str | None, Selection]]:
     """The columns of each value, where `measure.vars` gives several."""
     node = call.given.get("measure.vars")
-    if (arguments := listed(node, "list")) is not None:
+    if (arguments := arguments_to(node, "list")) is not None:
         return [
             (part.name, data_table_columns(part.value or part, call.mask)) for part in arguments
         ]
-    if len(patterns := listed(node, "patterns") or ()) > 1:
+    if len(patterns := arguments_to(node, "patterns") or ()) > 1:
         return [
-            (a.name, data_table_columns(made_call("patterns", a.value or a), call.mask))
+            (a.name, data_table_columns(made_call("patterns", a, a.value or a), call.mask))
             for a in patterns
         ]
     return []
 
 
-def _measured(call: Verb, arguments: Sequence[Argument], fold: Fold) -> list[Operation]:
+def _measured(call: VerbCall, arguments: Sequence[Argument], fold: Fold) -> list[Operation]:
     """`measure(part, value.name, sep = "_")`, which cuts the columns' names into parts."""
     given, parts, _ = match_arguments("measure", "..., sep, pattern, cols", arguments)
-    values = {name: read_expression(node, call.outside) for name, node in given.items()}
+    values = {name: call.outside.read(node) for name, node in given.items()}
     written = (part.name or written_name(part.value or part, call.outside) for part in parts)
     names = tuple(".value" if name == "value.name" else name for name in written)
     if "pattern" in values:
@@ -99,7 +68,7 @@ def _measured(call: Verb, arguments: Sequence[Argument], fold: Fold) -> list[Ope
         by_index(values["cols"], call.outside) if "cols" in values else Matching("regex", pattern)
     )
     casts = tuple(
-        Across(Named((part.name,)), (("", read_function(part.value, call.outside)),))
+        Across(Named((part.name,)), (("", call.outside.read_function(part.value)),))
         for part in parts
         if part.name and part.value
     )
@@ -113,7 +82,7 @@ def _measured(call: Verb, arguments: Sequence[Argument], fold: Fold) -> list[Ope
 @verb(
     "data.table", "melt melt.data.table", f"{_MELT}, variable.factor=TRUE, !value.factor, verbose"
 )
-def melt(call: Verb) -> Reading:
+def melt(call: VerbCall) -> VerbResult:
     keep = data_table_columns(call.node_of("id.vars"), call.mask) if call.has("id.vars") else None
     if keep is None and "id.vars" in call.given and not _is_data_table(call):
         keep = NOTHING
@@ -125,7 +94,7 @@ def melt(call: Verb) -> Reading:
         drop_missing=call.flag("na.rm"),
         names_as_category=call.constant("variable.factor") is not False,
     )
-    if (arguments := listed(call.given.get("measure.vars"), "measure")) is not None:
+    if (arguments := arguments_to(call.given.get("measure.vars"), "measure")) is not None:
         return _measured(call, arguments, replace(fold, values_to=call.name_in("value.name")))
     if sets := _sets(call):
         given = call.texts("value.name", ("value",))
@@ -153,7 +122,7 @@ def melt(call: Verb) -> Reading:
     ]
 
 
-def _values(call: Verb) -> Selection:
+def _values(call: VerbCall) -> Selection:
     if call.has("value.var"):
         return by_index(unlisted(call.value("value.var")), call.outside)
     columns = list(call.source.columns or ["value"])
@@ -166,7 +135,7 @@ def _values(call: Verb) -> Selection:
     "dcast dcast.data.table",
     f"data, formula, fun.aggregate, sep='_', ..., !margins, !subset, {_CAST}",
 )
-def dcast(call: Verb) -> Reading:
+def dcast(call: VerbCall) -> VerbResult:
     formula = call.node_of("formula")
     if not (isinstance(formula, Operator) and len(formula.operands) == 2):
         raise call.refuse("with a computed formula")
@@ -180,13 +149,13 @@ def dcast(call: Verb) -> Reading:
         keys = union(keys, without(EVERYTHING, names, values))
     aggregate, summary = None, []
     if call.has("fun.aggregate"):
-        if (functions := listed(call.node_of("fun.aggregate"), "list", "c")) is None:
+        if (functions := arguments_to(call.node_of("fun.aggregate"), "list", "c")) is None:
             aggregate = call.function("fun.aggregate", call.passed_on)
         else:
             labelled = tuple(
                 (
                     f.name or own_name(f.value, "function"),
-                    read_function(f.value or f, call.outside, call.passed_on),
+                    call.outside.read_function(f.value or f, call.passed_on),
                 )
                 for f in functions
             )

@@ -49,9 +49,10 @@ from unwrangle.plan.operation import (
     TakeRows,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, statements_of
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression, read_function
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.indexing import without_dots
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
@@ -66,11 +67,7 @@ from unwrangle.r_support.read.tidyselect import (
 )
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
-from unwrangle.r_support.read.verbs.entry import (
-    Verb,
-    listed,
-    statements,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     is_plain,
@@ -81,13 +78,13 @@ from unwrangle.r_support.read.verbs.outputs import (
 
 
 class Query(NamedTuple):
-    call: Verb
+    call: VerbCall
     mask: Mask
     by: Grouping | None
     sd: Selection
 
     @classmethod
-    def of(cls, call: Verb, keys: Outputs) -> Query:
+    def of(cls, call: VerbCall, keys: Outputs) -> Query:
         by = None
         if keys:
             order: Any = "sorted" if call.has("keyby") else "appearance"
@@ -103,11 +100,6 @@ class Query(NamedTuple):
         return self.by.keys if self.by else NOTHING
 
 
-def without_dots(node: Node) -> Node:
-    """`..columns` is the variable `columns`."""
-    return replace(node, id=node.id[2:]) if isinstance(node, Name) and node.id[:2] == ".." else node
-
-
 def data_table_columns(node: Node, mask: Mask) -> Selection:
     """Columns as `.SDcols`, `measure.vars` and a `j` without `with` name them."""
     match node := without_dots(bare(node)):
@@ -116,17 +108,15 @@ def data_table_columns(node: Node, mask: Mask) -> Selection:
         case Operator(_, ":", (Name(_, first), Name(_, last))) if mask.is_column(first):
             return Between(Named((first,)), Named((last,)))
         case Call(_, Name(_, "patterns"), arguments):
-            outside = replace(mask, masked=False)
-            patterns = (
-                python_pattern(read_expression(a.value or a, outside), "tre") for a in arguments
-            )
+            outside = mask.unmasked
+            patterns = (python_pattern(outside.read(a.value or a), "tre") for a in arguments)
             parts = tuple(Matching("regex", pattern) for pattern in patterns)
             return parts[0] if len(parts) == 1 else Combined("intersection", parts)
         case Function():
             return by_test(node, mask)
         case Name(_, name) if name.startswith("is."):
             return by_test(node, mask)
-    return by_index(read_expression(node, replace(mask, masked=False)), mask)
+    return by_index(mask.unmasked.read(node), mask)
 
 
 def _names_columns(node: Node, mask: Mask) -> bool:
@@ -148,7 +138,7 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     if not query.call.flag("with") or (by is None and _names_columns(node, mask)):
         return [selecting(data_table_columns(node, mask))]
     if isinstance(node, Branch) and node.otherwise is None and not is_name(node.then, ".SD"):
-        return [Filter(read_expression(node.test, mask), by), *read_j(node.then, query)]
+        return [Filter(mask.read(node.test), by), *read_j(node.then, query)]
     if (rows := _rows_of_sd(node, query)) is not None:
         return (
             [*rows, Select(union(query.keys, query.sd))] if by or query.sd != EVERYTHING else rows
@@ -201,14 +191,14 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
         case Name(_, ".SD"):
             return _gathered(by)
         case Branch(_, test, then, None) if is_name(then, ".SD"):
-            return [*_gathered(by), Filter(read_expression(test, mask), by)]
+            return [*_gathered(by), Filter(mask.read(test), by)]
         case Call(
             _,
             Name(_, "head" | "tail" | "first" | "last" as name),
             (Argument(_, Node() as inner), *rest),
         ):
             count = (
-                read_expression(rest[0].value or node, mask)
+                mask.read(rest[0].value or node)
                 if rest
                 else Fixed(6 if name in ("head", "tail") else 1)
             )
@@ -240,11 +230,11 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
 
 def with_locals(node: Node, mask: Mask) -> tuple[Node, Mask]:
     """The last statement in braces, and the mask with the variables that the others set."""
-    *others, last = statements(bare(node))
+    *others, last = statements_of(bare(node))
     for statement in others:
         if not (isinstance(statement, Assignment) and isinstance(statement.targets[0], Name)):
             raise Unreadable(f"{statement.span.text} is not supported in j")
-        mask = mask.with_names({statement.targets[0].id: read_expression(statement.value, mask)})
+        mask = mask.with_names({statement.targets[0].id: mask.read(statement.value)})
     return bare(last), mask
 
 
@@ -252,37 +242,40 @@ def over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
     """`.SD` or `mget(names)`, or a function of each of their columns."""
     name, arguments = called_name(node), node.arguments if isinstance(node, Call) else ()
     values = [part.value or part for part in arguments]
-    outside = replace(mask, masked=False)
+    outside = mask.unmasked
     if is_name(node, ".SD"):
         return Across(query.sd, (("", Current()),))
     if name == "mget" and len(arguments) == 1:
-        return Across(by_index(read_expression(values[0], outside), mask), (("", Current()),))
+        return Across(by_index(outside.read(values[0]), mask), (("", Current()),))
     if name not in ("lapply", "shift", "nafill", "setNames") or not isinstance(node, Call):
         return None
     inner = over_sd(bare(values[0]), mask, query)
     if inner is not None and name == "setNames":
-        return replace(inner, new_names=read_expression(values[1], outside))
+        return replace(inner, new_names=outside.read(values[1]))
     if inner is None or not is_plain(inner):
         return None
     function, extra = node.function, arguments[1:]
     if name == "lapply":
         given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
         function = given["FUN"]
-    return replace(inner, functions=(("", read_function(function, mask, extra)),))
+    return replace(inner, functions=(("", mask.read_function(function, extra)),))
 
 
 def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
     node, mask = with_locals(node, mask)
     if across := over_sd(node, mask, query):
         return (across,)
-    if (inner := listed(node, "as.list")) and inner[0].value:
-        if not (values := named_values(read_expression(inner[0].value, mask))):
+    if (inner := arguments_to(node, "as.list")) and inner[0].value:
+        if not (values := named_values(mask.read(inner[0].value))):
             raise Unreadable("as.list() is supported on quantiles and on values with names")
         return tuple(Output(name, value) for name, value in values.items())
-    parts = listed(node, "c") or ()
+    parts = arguments_to(node, "c") or ()
     if any(
         part.value
-        and (listed(part.value, ".", "list", "as.list") or over_sd(bare(part.value), mask, query))
+        and (
+            arguments_to(part.value, ".", "list", "as.list")
+            or over_sd(bare(part.value), mask, query)
+        )
         for part in parts
     ):
         return tuple(
@@ -294,7 +287,7 @@ def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
             for part in parts
             for output in _outputs(part.value or part, mask, query)
         )
-    arguments = listed(node, ".", "list")
+    arguments = arguments_to(node, ".", "list")
     outputs = []
     for place, part in enumerate(
         [Argument(node.span, node)] if arguments is None else arguments, 1
@@ -305,7 +298,5 @@ def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
             if isinstance(code, Name) and (arguments or code.id == ".N")
             else None
         )
-        outputs.append(
-            Output(part.name or own or f"V{place}", read_expression(without_dots(code), mask))
-        )
+        outputs.append(Output(part.name or own or f"V{place}", mask.read(without_dots(code))))
     return tuple(outputs)

@@ -6,17 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Function,
-    Name,
-)
-from unwrangle.plan.expression import (
-    Current,
-    Expression,
-    Field,
-    Fixed,
-    Named,
-)
+from unwrangle.core.syntax import Function, Name
+from unwrangle.plan.expression import Current, Expression, Field, Fixed, Named
 from unwrangle.plan.operation import (
     Across,
     Compute,
@@ -34,47 +25,34 @@ from unwrangle.plan.operation import (
     Transpose,
 )
 from unwrangle.plan.scope import Scope
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-    constants,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, constants
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    is_null,
-    own_name,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
 from unwrangle.r_support.read.verbs.some_rows import at_rows
 
 
 @verb("data.table", "copy", "x")
-def copy(call: Verb) -> Reading:
+def copy(call: VerbCall) -> VerbResult:
     return Same("copy")
 
 
 @verb("data.table", "setDF", "x")
 @verb("data.table", "setindex setindexv setalloccol", "x, ...")
-def set_form(call: Verb) -> Reading:
+def set_form(call: VerbCall) -> VerbResult:
     return call.source.plan(Same("convert"), in_place=True)
 
 
 @verb("data.table", "setkey setorder", "x, ..., na.last=FALSE, verbose")
-def set_order(call: Verb) -> Reading:
+def set_order(call: VerbCall) -> VerbResult:
     missing = "last" if call.flag("na.last") else "first"
     nodes = [part.value for part in call.passed_on if part.value]
     if any(map(is_null, nodes)):
         return call.source.plan(Same("convert"), in_place=True)
-    values = (
-        read_expression(node, replace(call.mask, columns=None, scope=Scope({}))) for node in nodes
-    )
+    values = (replace(call.mask, columns=None, scope=Scope({})).read(node) for node in nodes)
     columns = (
         Field(value.value) if isinstance(value, Fixed) and isinstance(value.value, str) else value
         for value in values
@@ -84,7 +62,7 @@ def set_order(call: Verb) -> Reading:
 
 
 @verb("data.table", "setkeyv setorderv", "x, cols, order=1, na.last=FALSE")
-def set_order_by_names(call: Verb) -> Reading:
+def set_order_by_names(call: VerbCall) -> VerbResult:
     missing: Any = "last" if call.flag("na.last") else "first"
     columns = split_names(call.value("cols"), call.outside) if call.has("cols") else EVERYTHING
     if (ways := constants(call.value("order"))) is None:
@@ -105,7 +83,7 @@ def set_order_by_names(call: Verb) -> Reading:
 
 
 @verb("data.table", "setnames", "x, old, new, skip_absent=FALSE")
-def set_names(call: Verb) -> Reading:
+def set_names(call: VerbCall) -> VerbResult:
     last = "new" if call.has("new") else "old"
     columns = (call.indexed("old") if last == "new" else None) or EVERYTHING
     node, new = call.node_of(last), call.value(last)
@@ -120,7 +98,7 @@ def set_names(call: Verb) -> Reading:
 
 
 @verb("data.table", "setcolorder", "x, neworder, before, after")
-def set_column_order(call: Verb) -> Reading:
+def set_column_order(call: VerbCall) -> VerbResult:
     key = call.source.table.key if call.source.table else ()
     moved = Relocate(
         call.indexed("neworder") or Named(tuple(key)), call.indexed("before"), call.indexed("after")
@@ -129,7 +107,7 @@ def set_column_order(call: Verb) -> Reading:
 
 
 @verb("data.table", "set", "x, i, j, value")
-def set_cells(call: Verb) -> Reading:
+def set_cells(call: VerbCall) -> VerbResult:
     mask = call.source.mask(masked=False)
     columns, value = by_index(call.value("j"), mask), call.optional("value")
     names = (
@@ -143,8 +121,8 @@ def set_cells(call: Verb) -> Reading:
 
 
 @verb("data.table", "setnafill", "x, type='const', fill, cols")
-def set_missing(call: Verb) -> Reading:
-    direction = call.choice("type", {"const": None, "locf": "down", "nocb": "up"})
+def set_missing(call: VerbCall) -> VerbResult:
+    direction = call.match_arg("type", {"const": None, "locf": "down", "nocb": "up"})
     value = apply("fill", Current(), direction=direction) if direction else Current()
     if call.has("fill"):
         value = apply("coalesce", value, call.value("fill"))
@@ -154,10 +132,10 @@ def set_missing(call: Verb) -> Reading:
 
 
 @verb("data.table", "CJ", "..., sorted=TRUE, unique=FALSE")
-def cross_join(call: Verb) -> Reading:
-    mask, outputs = Mask(call.scope, masked=False), []
+def cross_join(call: VerbCall) -> VerbResult:
+    mask, outputs = call.env, []
     for place, part in enumerate(call.passed_on, 1):
-        value = read_expression(part.value or part, mask)
+        value = mask.read(part.value or part)
         name = part.name or own_name(part.value, f"V{place}")
         outputs.append(Output(name, apply("unique", value) if call.flag("unique") else value))
     in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
@@ -165,7 +143,7 @@ def cross_join(call: Verb) -> Reading:
 
 
 @verb("data.table", "fintersect fsetdiff funion", "x, y, all=FALSE")
-def compare_rows(call: Verb) -> Reading:
+def compare_rows(call: VerbCall) -> VerbResult:
     other = call.table("y").expression
     if call.name == "funion":
         return [Stack((other,)), *[Distinct()] * (not call.flag("all"))]
@@ -175,6 +153,6 @@ def compare_rows(call: Verb) -> Reading:
 
 
 @verb("data.table", "transpose", "l, keep.names, make.names")
-def transpose(call: Verb) -> Reading:
+def transpose(call: VerbCall) -> VerbResult:
     name = call.name_in("keep.names") if call.has("keep.names") else None
     return Transpose(name, call.indexed("make.names"), "V")

@@ -8,24 +8,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unwrangle.core.event import reference
-from unwrangle.core.syntax import (
-    Argument,
-    Name,
-    Node,
-    Operator,
-    bare,
-    walk,
-)
-from unwrangle.plan.expression import (
-    Apply,
-    Expression,
-    Field,
-    Fixed,
-    Named,
-    Term,
-    rewrite,
-    terms,
-)
+from unwrangle.core.syntax import Argument, Name, Node, Operator, bare, walk
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, rewrite, terms
 from unwrangle.plan.operation import (
     EVERYTHING,
     Compute,
@@ -41,26 +25,18 @@ from unwrangle.plan.operation import (
     UpdateJoin,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of, length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    constants,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import constants, without
 from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j
 from unwrangle.r_support.read.verbs.data_table_updates import Edit, update
 from unwrangle.r_support.read.verbs.dplyr_joins import keys_from
-from unwrangle.r_support.read.verbs.entry import (
-    Verb,
-    is_null,
-    listed,
-    written_name,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, written_name
 from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 _ROW, _FOUND = "row of i", "row of x"
@@ -74,7 +50,7 @@ class Partner(NamedTuple):
     keys: tuple[JoinKey, ...]
     negated: bool
 
-    def join(self, call: Verb) -> tuple[list[Operation], Mask]:
+    def join(self, call: VerbCall) -> tuple[list[Operation], Mask]:
         """The join, and the mask in which `j` sees its result."""
         if self.negated:
             return [Join(self.table, "anti", self.keys)], call.mask
@@ -107,35 +83,35 @@ class Partner(NamedTuple):
         return [*[Compute(tuple(before))] * bool(before), join], call.mask.with_names(names)
 
 
-def _mentions(call: Verb, name: str) -> bool:
+def _mentions(call: VerbCall, name: str) -> bool:
     return "j" in call.given and any(is_name(part, name) for part in walk(call.given["j"]))
 
 
-def _key(call: Verb, source: Source) -> tuple[str, ...]:
+def _key(call: VerbCall, source: InputTable) -> tuple[str, ...]:
     return source.table.key if source.table else ()
 
 
-def partner_in(call: Verb) -> Partner | None:
+def partner_in(call: VerbCall) -> Partner | None:
     if "i" not in call.given:
         return None
     node = call.node_of("i")
     negated = isinstance(node, Operator) and node.symbol == "!"
     node = bare(next(node.children())) if negated else node
-    values = listed(node, ".", "list", "J", "CJ")
-    if values is None and not call.mask.is_column(reference(node)) and is_table(node, call.scope):
+    values = arguments_to(node, ".", "list", "J", "CJ")
+    if values is None and not call.mask.is_column(reference(node)) and is_table(node, call.env):
         return _table_partner(call, node, negated)
-    if values is None and kind_of(read_expression(node, call.mask), call.mask) == "text":
+    if values is None and kind_of(call.mask.read(node), call.mask) == "text":
         values = (Argument(node.span, node),)
     if values is None:
         return _table_partner(call, node, negated) if call.has("on") else None
     settings: Mapping[str, Node] = {}
-    if is_cross := listed(node, "CJ") is not None:
+    if is_cross := arguments_to(node, "CJ") is not None:
         settings, values, _ = match_arguments("CJ", "..., !sorted, unique", values)
     names = [key.right for key in written_keys(call) or ()] or list(_key(call, call.source))
     if len(names) < len(values):
         raise Unreadable("the key that these values are looked up in is not known")
     outputs = tuple(
-        Output(part.name or name, read_expression(part.value or part, _of_whole_table(call)))
+        Output(part.name or name, _of_whole_table(call).read(part.value or part))
         for part, name in zip(values, names, strict=False)
     )
     keys = written_keys(call) or tuple(
@@ -143,23 +119,21 @@ def partner_in(call: Verb) -> Partner | None:
     )
     made: tuple[Operation, ...] = (Create(outputs),)
     if is_cross:
-        if "unique" in settings and read_expression(settings["unique"], call.outside) == Fixed(
-            True
-        ):
+        if "unique" in settings and call.outside.read(settings["unique"]) == Fixed(True):
             outputs = tuple(Output(o.name, Apply("unique", (o.value,))) for o in outputs if o.value)
         made = (Create(outputs, "first_slowest"), Sort((SortKey(EVERYTHING, missing="first"),)))
     table = Nested(Plan(None, made), node.span.text)
     return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
 
 
-def _of_whole_table(call: Verb) -> Mask:
+def _of_whole_table(call: VerbCall) -> Mask:
     """For the values in `i`, which may be computed from the table's own columns."""
     columns = {name: Field(name, call.source.expression) for name in call.source.columns or ()}
-    return Mask(call.scope, masked=False, names=columns)
+    return call.env.with_names(columns)
 
 
-def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
-    other = Source.of(node, call.scope)
+def _table_partner(call: VerbCall, node: Node, negated: bool) -> Partner:
+    other = InputTable.of(node, call.env)
     columns = None if other.columns is None else tuple(other.columns)
     keys = written_keys(call)
     if is_name(call.given.get("on"), ".NATURAL"):
@@ -174,10 +148,10 @@ def _table_partner(call: Verb, node: Node, negated: bool) -> Partner:
     return Partner(other.expression, columns, _rolled(call, keys), negated)
 
 
-def written_keys(call: Verb) -> tuple[JoinKey, ...] | None:
+def written_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
     if not call.has("on"):
         return None
-    if (arguments := listed(call.node_of("on"), ".", "list")) is None:
+    if (arguments := arguments_to(call.node_of("on"), ".", "list")) is None:
         return tuple(map(_with_test, keys_from(call.value("on"), call.outside)))
     keys = []
     for part in arguments:
@@ -200,7 +174,7 @@ def _with_test(key: JoinKey) -> JoinKey:
     return JoinKey(found[1], found[3], found[2]) if found else key  # type: ignore[arg-type]
 
 
-def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
+def _rolled(call: VerbCall, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     if not call.has("roll"):
         return keys
     ways = constants(call.value("roll")) or [None]
@@ -217,7 +191,7 @@ def _rolled(call: Verb, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=rolls, rolls=rolls))
 
 
-def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:
+def joined_query(call: VerbCall, partner: Partner, edit: Edit | None) -> Plan:
     """An update join, or a summary for each row of `i`."""
     if partner.negated or (edit is not None and call.has("mult")):
         raise Unreadable("this kind of join with := or by = .EACHI is not supported")
@@ -246,7 +220,7 @@ def joined_query(call: Verb, partner: Partner, edit: Edit | None) -> Plan:
     )
 
 
-def _of_one_partner(term: Term, call: Verb) -> Term | None:
+def _of_one_partner(term: Term, call: VerbCall) -> Term | None:
     """With `by = .EACHI`, a column of `i` has one value, which is also its first and last."""
     match term:
         case Apply("first" | "last", (Field(_, Expression()) as column,)) if is_name(
@@ -260,7 +234,7 @@ def _of_one_partner(term: Term, call: Verb) -> Term | None:
     return None
 
 
-def _for_each_row(call: Verb, partner: Partner) -> Plan:
+def _for_each_row(call: VerbCall, partner: Partner) -> Plan:
     numbered = Compute((Output(_ROW, apply("row_number")),))
     inner = partner.table.plan if isinstance(partner.table, Nested) else Plan(partner.table, ())
     table = Nested(

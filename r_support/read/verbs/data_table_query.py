@@ -47,29 +47,21 @@ from unwrangle.plan.operation import (
     TakeRows,
     UpdateJoin,
 )
-from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
+from unwrangle.plan.scope import UNKNOWN, Unreadable
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.indexing import without_dots
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    read_one,
-    union,
-)
+from unwrangle.r_support.read.tidyselect import read_one, union
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.base_tables import split_names
-from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j, without_dots
+from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j
 from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in, written_keys
 from unwrangle.r_support.read.verbs.data_table_updates import Edit, assigned, update
-from unwrangle.r_support.read.verbs.entry import (
-    Verb,
-    listed,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    deparsed,
-    is_plain,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall
+from unwrangle.r_support.read.verbs.outputs import deparsed, is_plain
 from unwrangle.r_support.read.verbs.some_rows import is_at
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
@@ -81,7 +73,20 @@ _FOUND = "looked up"
 _PLACE = "row before sorting"
 
 
-def read_query(node: Index, source: Source) -> Plan:
+def is_query(node: Index, source: InputTable) -> bool:
+    """Whether this `[` is data.table's. If the step did not run, only its syntax can tell."""
+    if source.table is not None:
+        return source.is_data_table
+    return any(
+        called_name(part) in (".", "let", ":=")
+        or getattr(part, "symbol", "") == ":="
+        or getattr(part, "id", "") in (".N", ".SD")
+        or (isinstance(part, Argument) and part.name in ("by", "keyby", "on", ".SDcols", "with"))
+        for part in walk(node)
+    )
+
+
+def read_query(node: Index, source: InputTable) -> Plan:
     call = _query(node, source)
     j = call.given.get("j")
     edit = assigned(j) if j else None
@@ -115,7 +120,7 @@ def read_query(node: Index, source: Source) -> Plan:
     return source.plan(*_updating(edits, rows, computed, query), in_place=True)
 
 
-def _in_own_type(term: Term, source: Source) -> Term | None:
+def _in_own_type(term: Term, source: InputTable) -> Term | None:
     """Values that fill only a part of a column take its type, so fractions may be cut off."""
     types = source.columns or {}
     match term:
@@ -129,14 +134,14 @@ def _in_own_type(term: Term, source: Source) -> Term | None:
     return None
 
 
-def _names_in(names: str | Expression, source: Source) -> list[str]:
+def _names_in(names: str | Expression, source: InputTable) -> list[str]:
     held = names if isinstance(names, str) else held_by(names, source.mask())
     if isinstance(held, Vector):
         return list(held.column.values.to_pylist())
     return list(map(str, held)) if isinstance(held, list) else [str(held)]
 
 
-def _cut_off(value: Expression, source: Source) -> Expression:
+def _cut_off(value: Expression, source: InputTable) -> Expression:
     whole = (
         "add",
         "subtract",
@@ -168,7 +173,7 @@ def _without_rows(rows: list[Operation]) -> Filter:
     raise Unreadable("removing these rows by reference is not supported")
 
 
-def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
+def _through_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
     """`other[.SD, on = ...]` in `j`, which looks the table's rows up in another."""
     inner = bare(edit[0][1] if edit and len(edit) == 1 else j)
     if (
@@ -179,10 +184,10 @@ def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -
         return None
     if edit is None:
         own = call.source.plan(*rows, Select(Query.of(call, ()).sd))
-        scope = Scope({**call.scope.values, ".SD": call.source.table or UNKNOWN})
-        plan = read_query(inner, Source.of(inner.owner, scope))
+        env = call.env.env_with({".SD": call.source.table or UNKNOWN})
+        plan = read_query(inner, InputTable.of(inner.owner, env))
         return rewrite(plan, lambda term: Nested(own, ".SD") if term == Variable(".SD") else None)
-    other = Source.of(inner.owner, call.scope)
+    other = InputTable.of(inner.owner, call.env)
     lookup = _query(inner, other)
     keys = tuple(
         JoinKey(key.right, key.left) for key in written_keys(lookup) or () if key.test == "=="
@@ -218,14 +223,14 @@ def _through_sd(call: Verb, j: Node, edit: Edit | None, rows: list[Operation]) -
     )
 
 
-def _query(node: Index, source: Source) -> Verb:
-    call = Verb("[", PARAMETERS, Call(node.span, node.owner, node.arguments), source.scope)
+def _query(node: Index, source: InputTable) -> VerbCall:
+    call = VerbCall("[", PARAMETERS, Call(node.span, node.owner, node.arguments), source.env)
     call.source, call.mask = source, source.mask(data_table=True)
     call.outside = source.mask(masked=False)
     return call
 
 
-def _rows_by_group(node: Node | None, source: Source) -> list[Operation] | None:
+def _rows_by_group(node: Node | None, source: InputTable) -> list[Operation] | None:
     """`dt[dt[, .I[rows], by = key]$V1]` is the quick way to write `.SD[rows]`."""
     match node:
         case Attribute(
@@ -289,7 +294,7 @@ def _updating(
     ]
 
 
-def _keys(call: Verb) -> Outputs:
+def _keys(call: VerbCall) -> Outputs:
     name = (
         "keyby"
         if call.has("keyby") and not isinstance(getattr(call.given["keyby"], "value", None), bool)
@@ -298,10 +303,8 @@ def _keys(call: Verb) -> Outputs:
     if not call.has(name):
         return ()
     node, mask = call.node_of(name), call.mask
-    if (arguments := listed(node, ".", "list")) is None:
-        value = read_expression(
-            without_dots(node), call.outside if not isinstance(node, Name) else mask
-        )
+    if (arguments := arguments_to(node, ".", "list")) is None:
+        value = (call.outside if not isinstance(node, Name) else mask).read(without_dots(node))
         if getattr(node, "symbol", "") == ":" and all(
             mask.is_column(reference(p)) for p in node.children()
         ):
@@ -313,7 +316,7 @@ def _keys(call: Verb) -> Outputs:
     keys = []
     for part in arguments:
         code = part.value or part
-        value = read_expression(code, mask)
+        value = mask.read(code)
         names = (
             each.id for each in walk(code) if isinstance(each, Name) and mask.is_column(each.id)
         )

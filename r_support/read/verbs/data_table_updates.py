@@ -6,22 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Argument,
-    Call,
-    Constant,
-    Name,
-    Node,
-    Operator,
-    bare,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Field,
-    Fixed,
-    Named,
-    Selection,
-)
+from unwrangle.core.syntax import Argument, Call, Constant, Name, Node, Operator, bare, called_name
+from unwrangle.plan.expression import Field, Fixed, Named, Selection
 from unwrangle.plan.operation import (
     Across,
     ColumnName,
@@ -32,22 +18,15 @@ from unwrangle.plan.operation import (
     SeparateColumn,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import (
-    by_index,
-    constants,
-)
+from unwrangle.r_support.read.tidyselect import by_index, constants
 from unwrangle.r_support.read.verbs.data_table_columns import Query, over_sd, with_locals
-from unwrangle.r_support.read.verbs.entry import (
-    is_null,
-    listed,
-)
 
 Edit = list[tuple[Node | str, Node]]
 """The targets of `:=`, each with its value."""
@@ -57,7 +36,7 @@ def assigned(node: Node) -> Edit | None:
     node = bare(node)
     if isinstance(node, Operator) and node.symbol == ":=":
         return [(node.operands[0], node.operands[1])]
-    if (arguments := listed(node, ":=", "let")) is None:
+    if (arguments := arguments_to(node, ":=", "let")) is None:
         return None
     if not any(part.name for part in arguments) and len(arguments) == 2:
         return [(arguments[0].value or node, arguments[1].value or node)]
@@ -77,9 +56,11 @@ def update(edit: Edit, query: Query) -> list[Operation]:
 def _targets(target: Node | str, query: Query) -> Selection:
     if isinstance(target, str | Name):
         return Named((target if isinstance(target, str) else target.id,))
-    if (arguments := listed(target, "names", "colnames")) and is_name(arguments[0].value, ".SD"):
+    if (arguments := arguments_to(target, "names", "colnames")) and is_name(
+        arguments[0].value, ".SD"
+    ):
         return query.sd
-    return by_index(read_expression(target, replace(query.mask, masked=False)), query.mask)
+    return by_index(query.mask.unmasked.read(target), query.mask)
 
 
 def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
@@ -90,12 +71,13 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
     if across := over_sd(node, mask, query):
         return (across if names == query.sd else replace(across, new_names=names),)
     values = [
-        part.value or part for part in listed(node, ".", "list") or [Argument(node.span, node)]
+        part.value or part
+        for part in arguments_to(node, ".", "list") or [Argument(node.span, node)]
     ]
     if (shifted := _shifts(node, mask)) is not None:
         values = shifted
     if len(values) == 1:
-        value = read_expression(values[0], mask)
+        value = mask.read(values[0])
         if all(
             isinstance(name, str) or length_of(name, mask) == "one" for name in each
         ) and isinstance(names, Named):
@@ -106,18 +88,17 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
             apply("pick", apply("column_names", names), Fixed(n + 1)) for n in range(len(values))
         ]
     return tuple(
-        Output(n, None if is_null(v) else read_expression(v, mask))
-        for n, v in zip(each, values, strict=True)
+        Output(n, None if is_null(v) else mask.read(v)) for n, v in zip(each, values, strict=True)
     )
 
 
 def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
-    if (arguments := listed(node, "tstrsplit")) is None or not isinstance(names, Named):
+    if (arguments := arguments_to(node, "tstrsplit")) is None or not isinstance(names, Named):
         return None
     given, _, _ = match_arguments(
         "tstrsplit", "x, split, fixed, perl, type.convert, keep", arguments
     )
-    values = {name: read_expression(part, mask) for name, part in given.items()}
+    values = {name: mask.read(part) for name, part in given.items()}
     if not isinstance(column := values["x"], Field):
         raise Unreadable("tstrsplit() of a computed value is not supported")
     into: tuple[ColumnName | None, ...] = names.names
@@ -143,7 +124,7 @@ def _shifts(node: Node, mask: Mask) -> list[Node] | None:
     if not isinstance(node, Call) or called_name(node) != "shift":
         return None
     steps = match_arguments("shift", "x, n, fill, type", node.arguments).given.get("n")
-    distances = constants(read_expression(steps, mask)) if steps else None
+    distances = constants(mask.read(steps)) if steps else None
     if not distances or len(distances) < 2:
         return None
 

@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    called_name,
-)
+from unwrangle.core.syntax import Argument, Node, Operator, called_name
 from unwrangle.plan.expression import (
     Combined,
     Everything,
@@ -34,7 +27,8 @@ from unwrangle.plan.operation import (
     Same,
     Select,
 )
-from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.tidyselect import (
@@ -45,13 +39,7 @@ from unwrangle.r_support.read.tidyselect import (
     union,
     without,
 )
-from unwrangle.r_support.read.verbs.entry import (
-    Dots,
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     is_plain,
@@ -67,10 +55,10 @@ def renamings(dots: Dots) -> tuple[tuple[Selection, Expression], ...]:
         name, node = name_and_value(argument, mask)
         if name is not None:
             pairs.append((read_one(node, mask), Fixed(name) if isinstance(name, str) else name))
-        elif (inner := listed(node, "c")) is not None:
+        elif (inner := arguments_to(node, "c")) is not None:
             pairs += renamings(expand_dots(inner, mask))
-        elif inner := listed(node, "all_of", "any_of") or _spliced(node):
-            lookup = read_expression(inner[0].value or node, replace(mask, masked=False))
+        elif inner := arguments_to(node, "all_of", "any_of") or _spliced(node):
+            lookup = mask.unmasked.read(inner[0].value or node)
             held = held_by(lookup, mask)
             is_named = isinstance(held, dict) or (isinstance(held, Vector) and held.names)
             if is_named or (isinstance(lookup, Items) and any(lookup.keys)):
@@ -86,7 +74,7 @@ def _spliced(node: Node) -> tuple[Argument, ...]:
     return tuple(Argument(node.span, part) for part in node.children() if is_spliced)
 
 
-def _renamed(call: Verb) -> list[Operation]:
+def _renamed(call: VerbCall) -> list[Operation]:
     pairs = renamings(call.dots)
     return [Rename(pairs)] if pairs else []
 
@@ -114,7 +102,7 @@ def selecting(selection: Selection, keys: Selection = NOTHING) -> Select:
 
 
 @verb("dplyr", "select", ".data, ...")
-def select(call: Verb) -> Reading:
+def select(call: VerbCall) -> VerbResult:
     selection = call.select_dots() or NOTHING
     if (
         isinstance(selection, Combined)
@@ -126,7 +114,7 @@ def select(call: Verb) -> Reading:
 
 
 @verb("dplyr", "rename", ".data, ...")
-def rename(call: Verb) -> Reading:
+def rename(call: VerbCall) -> VerbResult:
     pairs = renamings(call.dots)
     if len(pairs) < len(call.dots):
         raise call.refuse("without new names")
@@ -134,12 +122,12 @@ def rename(call: Verb) -> Reading:
 
 
 @verb("dplyr", "rename_with", ".data, .fn, .cols, ...")
-def rename_with(call: Verb) -> Reading:
+def rename_with(call: VerbCall) -> VerbResult:
     return Rename(((call.selected(".cols") or EVERYTHING, call.function(".fn", call.passed_on)),))
 
 
 @verb("dplyr", "relocate", ".data, ..., .before, .after")
-def relocate(call: Verb) -> Reading:
+def relocate(call: VerbCall) -> VerbResult:
     moved = Relocate(
         call.select_dots() or NOTHING, call.selected(".before"), call.selected(".after")
     )
@@ -147,7 +135,7 @@ def relocate(call: Verb) -> Reading:
 
 
 @verb("dplyr", "mutate", ".data, ..., .by, .keep='all', .before, .after")
-def mutate(call: Verb) -> Reading:
+def mutate(call: VerbCall) -> VerbResult:
     by = call.grouping()
     keys = by.keys if by else NOTHING
     outputs = read_outputs(call.dots, keys)
@@ -188,10 +176,10 @@ def transmuting(outputs: Outputs, by: Grouping | None, in_turn: bool = True) -> 
 
 
 @verb("dplyr", "transmute", ".data, ...")
-def transmute(call: Verb) -> Reading:
+def transmute(call: VerbCall) -> VerbResult:
     return transmuting(read_outputs(call.dots, call.source.keys), call.source.grouping)
 
 
 @verb("dplyr", "collect compute", "x")
-def collect(call: Verb) -> Reading:
+def collect(call: VerbCall) -> VerbResult:
     return Same("alias")

@@ -4,19 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.syntax import (
-    Function,
-    Operator,
-    walk,
-)
-from unwrangle.plan.expression import (
-    Apply,
-    Field,
-    Term,
-    Variable,
-    rewrite,
-    terms,
-)
+from unwrangle.core.syntax import Function, Operator, walk
+from unwrangle.plan.expression import Apply, Field, Term, Variable, rewrite, terms
 from unwrangle.plan.operation import (
     ColumnName,
     Compute,
@@ -34,33 +23,20 @@ from unwrangle.plan.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.plan.scope import UNKNOWN, Scope
+from unwrangle.plan.scope import UNKNOWN
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
-from unwrangle.r_support.read.tidyselect import (
-    NOTHING,
-    union,
-    without,
-)
-from unwrangle.r_support.read.verbs import read_plan
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    read_keys,
-    read_outputs,
-    values_of,
-)
+from unwrangle.r_support.read.tidyselect import NOTHING, union, without
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import read_keys, read_outputs, values_of
 
 ROW_COUNT = Apply("count_rows")
 
 
 @verb("dplyr", "group_by", ".data, ..., .add=FALSE, add=FALSE, .drop")
-def group_by(call: Verb) -> Reading:
+def group_by(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     if call.flag(".add") or call.flag("add"):
         keys = union(call.source.keys, keys)
@@ -68,13 +44,13 @@ def group_by(call: Verb) -> Reading:
 
 
 @verb("dplyr", "ungroup", "x, ...")
-def ungroup(call: Verb) -> Reading:
+def ungroup(call: VerbCall) -> VerbResult:
     gone = call.select_dots()
     return Same("group", without(call.source.keys, gone)) if gone else Same("ungroup")
 
 
 @verb("dplyr", "rowwise", "data, ...")
-def rowwise(call: Verb) -> Reading:
+def rowwise(call: VerbCall) -> VerbResult:
     return Same("rowwise", call.select_dots() or call.source.keys)
 
 
@@ -88,7 +64,7 @@ def gives_many(outputs: Outputs, mask: Mask) -> bool:
 
 @verb("dplyr", "summarise summarize", ".data, ..., .by, .groups")
 @verb("dplyr", "reframe", ".data, ..., .by")
-def summarise(call: Verb) -> Reading:
+def summarise(call: VerbCall) -> VerbResult:
     by = call.grouping()
     outputs = read_outputs(call.dots, by.keys if by else NOTHING)
     return Summarise(
@@ -96,7 +72,7 @@ def summarise(call: Verb) -> Reading:
     )
 
 
-def _counting(call: Verb) -> tuple[list[Compute], Output, Grouping | None]:
+def _counting(call: VerbCall) -> tuple[list[Compute], Output, Grouping | None]:
     computed, keys = read_keys(call.dots)
     own = call.source.grouping
     keys = union(call.source.keys, keys)
@@ -114,7 +90,7 @@ def _counting(call: Verb) -> tuple[list[Compute], Output, Grouping | None]:
 
 @verb("dplyr", "count add_count", "x, ..., wt, sort=FALSE, name, .drop")
 @verb("dplyr", "tally add_tally", "x, wt, sort=FALSE, name")
-def count(call: Verb) -> Reading:
+def count(call: VerbCall) -> VerbResult:
     computed, output, by = _counting(call)
     counted = Compute((output,), by) if call.name.startswith("add") else Summarise((output,), by)
     largest_first = (
@@ -124,19 +100,19 @@ def count(call: Verb) -> Reading:
 
 
 @verb("dplyr", "group_keys", ".tbl")
-def group_keys(call: Verb) -> Reading:
+def group_keys(call: VerbCall) -> VerbResult:
     return Summarise((), call.source.grouping)
 
 
 @verb("dplyr", "group_split", ".tbl, ..., .keep=TRUE")
-def group_split(call: Verb) -> Reading:
+def group_split(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     return [*computed, SplitTable(call.source.grouping or Grouping(keys), call.flag(".keep"))]
 
 
 @verb("dplyr", "do", ".data, code")
 @verb("dplyr", "group_modify", ".data, .f")
-def for_each_group(call: Verb) -> Reading:
+def for_each_group(call: VerbCall) -> VerbResult:
     """One step on each group's rows, which are called `.` or `.x`."""
     code, name = call.node_of("code" if call.name == "do" else ".f"), "."
     if isinstance(code, Function):
@@ -145,8 +121,8 @@ def for_each_group(call: Verb) -> Reading:
         code = code.operands[0]
         name = ".x" if any(is_name(part, ".x") for part in walk(code)) else name
     table, by = call.source.table, call.source.grouping
-    scope = Scope({**call.scope.values, name: replace(table, groups=()) if table else UNKNOWN})
-    plan, rows = read_plan(code, scope), Variable(name)
+    env = call.env.env_with({name: replace(table, groups=()) if table else UNKNOWN})
+    plan, rows = env.read_plan(code), Variable(name)
     match plan:
         case Plan(None, (Create(outputs, None),)):
             own = rewrite(outputs, lambda term: _of_the_group(term, rows))

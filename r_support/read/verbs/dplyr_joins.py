@@ -5,20 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Attribute,
-    Call,
-    Name,
-    Node,
-    Operator,
-    bare,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Expression,
-    Fixed,
-    Items,
-)
+from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
+from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.plan.operation import (
     ColumnName,
     Distinct,
@@ -31,17 +19,17 @@ from unwrangle.plan.operation import (
     UpdateJoin,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
+    VerbCall,
+    VerbResult,
     as_name,
-    listed,
     unlisted,
     verb,
     written_name,
@@ -111,36 +99,40 @@ def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
     ]
 
 
-def _keys(call: Verb) -> tuple[JoinKey, ...] | None:
+def _keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
     if not call.has("by"):
         return None
     node = call.node_of("by")
-    if (arguments := listed(node, "join_by")) is not None:
+    if (arguments := arguments_to(node, "join_by")) is not None:
         parts = expand_dots(arguments, call.mask)
         return tuple(
             key for part, mask in parts if part.value for key in _join_by(part.value, mask)
         )
-    if listed(node, "character") is not None:
+    if arguments_to(node, "character") is not None:
         return ()
     value = unlisted(call.value("by"))
-    if listed(node, "list") and isinstance(value, Items) and value.keys == (Fixed("x"), Fixed("y")):
+    if (
+        arguments_to(node, "list")
+        and isinstance(value, Items)
+        and value.keys == (Fixed("x"), Fixed("y"))
+    ):
         return (JoinKey(*map(as_name, value.items)),)  # type: ignore[arg-type]
     return keys_from(value, call.outside)
 
 
-def suffixes(call: Verb, parameter: str) -> tuple[str, str]:
+def suffixes(call: VerbCall, parameter: str) -> tuple[str, str]:
     first, second = call.texts(parameter, (".x", ".y"))
     return first, second
 
 
-def without_row_names(source: Source) -> list[Operation]:
+def without_row_names(source: InputTable) -> list[Operation]:
     return [ResetIndex(drop=True)] if source.has_row_names else []
 
 
 @verb("dplyr", "left_join right_join inner_join full_join", _JOIN)
 @verb("dplyr", "cross_join", "x, y, copy, suffix")
 @verb("dplyr", "semi_join anti_join", "x, y, by, copy, na_matches='na'")
-def join(call: Verb) -> Reading:
+def join(call: VerbCall) -> VerbResult:
     keys = _keys(call)
     how: Any = "cross" if keys == () else call.name.removesuffix("_join")
     joining = Join(
@@ -159,7 +151,7 @@ def join(call: Verb) -> Reading:
     return joining if how in ("semi", "anti") else [*without_row_names(call.source), joining]
 
 
-def _row_keys(call: Verb) -> tuple[JoinKey, ...]:
+def _row_keys(call: VerbCall) -> tuple[JoinKey, ...]:
     if call.has("by"):
         return keys_from(call.value("by"), call.outside)
     if not (columns := call.table("y").columns):
@@ -168,20 +160,20 @@ def _row_keys(call: Verb) -> tuple[JoinKey, ...]:
 
 
 @verb("dplyr", "rows_update rows_patch rows_upsert", "x, y, by, unmatched, copy")
-def rows_update(call: Verb) -> Reading:
+def rows_update(call: VerbCall) -> VerbResult:
     ways = {"only_missing": call.name == "rows_patch", "insert": call.name == "rows_upsert"}
     return UpdateJoin(call.table("y").expression, _row_keys(call), (), **ways)
 
 
 @verb("dplyr", "rows_delete", "x, y, by, unmatched, copy")
-def rows_delete(call: Verb) -> Reading:
+def rows_delete(call: VerbCall) -> VerbResult:
     return Join(call.table("y").expression, "anti", _row_keys(call))
 
 
 @verb("dplyr", "rows_insert", "x, y, by, conflict='error', copy")
 @verb("dplyr", "rows_append", "x, y, copy")
 @verb("dplyr", "union_all", "x, y")
-def rows_insert(call: Verb) -> Reading:
+def rows_insert(call: VerbCall) -> VerbResult:
     other = call.table("y")
     if call.constant("conflict") != "ignore":
         return Stack((other.expression,))
@@ -190,12 +182,12 @@ def rows_insert(call: Verb) -> Reading:
 
 
 @verb("dplyr", "union", "x, y")
-def union_rows(call: Verb) -> Reading:
+def union_rows(call: VerbCall) -> VerbResult:
     return [Stack((call.table("y").expression,), drop_index=True), Distinct()]
 
 
 @verb("dplyr", "intersect setdiff", "x, y")
-def compare_rows(call: Verb) -> Reading:
+def compare_rows(call: VerbCall) -> VerbResult:
     return [
         Join(call.table("y").expression, "semi" if call.name == "intersect" else "anti"),
         Distinct(),
@@ -203,7 +195,7 @@ def compare_rows(call: Verb) -> Reading:
 
 
 @verb("dplyr", "symdiff", "x, y")
-def symdiff(call: Verb) -> Reading:
+def symdiff(call: VerbCall) -> VerbResult:
     other = call.table("y")
     only_there = Nested(other.plan(Join(call.source.expression, "anti")), other.node.span.text)
     return [Join(other.expression, "anti"), Stack((only_there,)), Distinct()]

@@ -28,26 +28,14 @@ from unwrangle.plan.operation import (
     TopRows,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.tables import joined
 from unwrangle.r_support.read.shapes import held_by
-from unwrangle.r_support.read.tidyselect import (
-    NOTHING,
-    constants,
-)
+from unwrangle.r_support.read.tidyselect import NOTHING, constants
 from unwrangle.r_support.read.verbs.dplyr_columns import with_keys
-from unwrangle.r_support.read.verbs.entry import (
-    Dots,
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    read_keys,
-    read_outputs,
-)
+from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import read_keys, read_outputs
 
 
 def conditions(dots: Dots) -> Expression:
@@ -56,17 +44,17 @@ def conditions(dots: Dots) -> Expression:
         if argument.name:
             raise Unreadable(f"the argument {argument.name} of filter() is not supported")
         if argument.value:
-            tests.append(read_expression(argument.value, mask))
+            tests.append(mask.read(argument.value))
     return joined("and", tests or [Fixed(True)])
 
 
 @verb("dplyr", "filter", ".data, ..., .by, .preserve")
-def filter_rows(call: Verb) -> Reading:
+def filter_rows(call: VerbCall) -> VerbResult:
     return Filter(conditions(call.dots), call.grouping())
 
 
 @verb("dplyr", "filter_out", ".data, ..., .by, .preserve")
-def filter_out(call: Verb) -> Reading:
+def filter_out(call: VerbCall) -> VerbResult:
     return Filter(
         apply("not", apply("coalesce", conditions(call.dots), Fixed(False))), call.grouping()
     )
@@ -92,24 +80,24 @@ def sort_keys(outputs: Outputs) -> tuple[SortKey, ...]:
     return tuple(keys)
 
 
-def by_group(call: Verb) -> tuple[SortKey, ...]:
+def by_group(call: VerbCall) -> tuple[SortKey, ...]:
     keys = call.source.keys
     return (SortKey(keys),) if call.flag(".by_group") and keys != NOTHING else ()
 
 
 @verb("dplyr", "arrange", ".data, ..., .by_group=FALSE, .locale='C'")
-def arrange(call: Verb) -> Reading:
+def arrange(call: VerbCall) -> VerbResult:
     keys = sort_keys(read_outputs(call.dots, in_turn=False))
     return Sort(by_group(call) + keys, "bytes" if call.constant(".locale") == "C" else "locale")
 
 
-def distinct_by(call: Verb, keys: Selection) -> list[Operation]:
+def distinct_by(call: VerbCall, keys: Selection) -> list[Operation]:
     keys = with_keys(keys, call.source.keys)
     return [Distinct(keys)] if call.flag(".keep_all") else [Select(keys), Distinct()]
 
 
 @verb("dplyr", "distinct", ".data, ..., .keep_all=FALSE")
-def distinct(call: Verb) -> Reading:
+def distinct(call: VerbCall) -> VerbResult:
     if not call.dots:
         return Distinct()
     computed, keys = read_keys(call.dots)
@@ -128,20 +116,18 @@ def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "sk
 
 
 @verb("dplyr", "slice", ".data, ..., .by, .preserve")
-def slice_rows(call: Verb) -> Reading:
-    parts = [
-        read_expression(argument.value, mask) for argument, mask in call.dots if argument.value
-    ]
+def slice_rows(call: VerbCall) -> VerbResult:
+    parts = [mask.read(argument.value) for argument, mask in call.dots if argument.value]
     return at_positions(parts[0] if len(parts) == 1 else Items(tuple(parts)), call.grouping())
 
 
-def _amount(call: Verb) -> tuple[Expression, bool]:
+def _amount(call: VerbCall) -> tuple[Expression, bool]:
     """How many rows, and whether that is a share."""
     return (call.value("prop"), True) if call.has("prop") else (call.value("n"), False)
 
 
 @verb("dplyr", "slice_head slice_tail", ".data, n=1, prop, by")
-def slice_end(call: Verb) -> Reading:
+def slice_end(call: VerbCall) -> VerbResult:
     rows, share = _amount(call)
     return TakeRows(
         "head" if call.name == "slice_head" else "tail", rows, call.grouping("by"), share=share
@@ -151,7 +137,7 @@ def slice_end(call: Verb) -> Reading:
 @verb("dplyr", "slice_sample", ".data, n=1, prop, by, weight_by, replace=FALSE")
 @verb("dplyr", "sample_n", "tbl, size, replace=FALSE, weight")
 @verb("dplyr", "sample_frac", "tbl, size=1, replace=FALSE, weight")
-def sample(call: Verb) -> Reading:
+def sample(call: VerbCall) -> VerbResult:
     rows, share = (
         _amount(call) if call.first == ".data" else (call.value("size"), "frac" in call.name)
     )
@@ -169,14 +155,12 @@ def sample(call: Verb) -> Reading:
 
 
 @verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")
-def slice_extreme(call: Verb) -> Reading:
+def slice_extreme(call: VerbCall) -> VerbResult:
     node = call.node_of("order_by")
-    nodes = [part.value for part in listed(node, "tibble", "data.frame") or () if part.value]
+    nodes = [part.value for part in arguments_to(node, "tibble", "data.frame") or () if part.value]
     missing = "drop" if call.flag("na_rm") else "last"
     keys = tuple(
-        sort_key(
-            read_expression(part, call.mask), descending=call.name == "slice_max", missing=missing
-        )
+        sort_key(call.mask.read(part), descending=call.name == "slice_max", missing=missing)
         for part in nodes or [node]
     )
     rows, share = _amount(call)
@@ -184,7 +168,7 @@ def slice_extreme(call: Verb) -> Reading:
 
 
 @verb("dplyr", "top_n top_frac", "x, n, wt")
-def top_n(call: Verb) -> Reading:
+def top_n(call: VerbCall) -> VerbResult:
     rows, smallest = call.value("n"), False
     if isinstance(rows, Apply) and rows.function == "negate":
         rows, smallest = rows.arguments[0], True

@@ -4,13 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.syntax import (
-    Argument,
-    Call,
-    Operator,
-    bare,
-    called_name,
-)
+from unwrangle.core.syntax import Argument, Call, Operator, bare, called_name
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -31,34 +25,21 @@ from unwrangle.plan.operation import (
     Sort,
     Summarise,
 )
-from unwrangle.r_support.read.expressions import read_expression, read_function
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.shapes import held_by
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-    by_test,
-    read_selection,
-    union,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test, union
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting, transmuting
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import by_group, distinct_by, sort_keys
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    leave_out,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import leave_out
 
 
 def scoped(
     names: str, rest: str
-) -> Callable[[Callable[[Verb], Reading]], Callable[[Verb], Reading]]:
-    def register(read: Callable[[Verb], Reading]) -> Callable[[Verb], Reading]:
+) -> Callable[[Callable[[VerbCall], VerbResult]], Callable[[VerbCall], VerbResult]]:
+    def register(read: Callable[[VerbCall], VerbResult]) -> Callable[[VerbCall], VerbResult]:
         for suffix, scope in (("all", ""), ("at", ".vars, "), ("if", ".predicate, ")):
             spelt = " ".join(f"{name}_{suffix}" for name in names.split())
             verb("dplyr", spelt, f".tbl, {scope}{rest}")(read)
@@ -67,25 +48,25 @@ def scoped(
     return register
 
 
-def _columns(call: Verb) -> Selection:
+def _columns(call: VerbCall) -> Selection:
     if call.name.endswith("_all"):
         return EVERYTHING
     if call.name.endswith("_if"):
         return by_test(call.node_of(".predicate"), call.outside)
-    if (arguments := listed(call.node_of(".vars"), "vars")) is not None:
-        return read_selection(arguments, call.mask)
+    if (arguments := arguments_to(call.node_of(".vars"), "vars")) is not None:
+        return call.mask.select(arguments)
     return by_index(call.value(".vars"), call.outside)
 
 
-def _functions(call: Verb) -> list[tuple[str | None, str, Expression]]:
+def _functions(call: VerbCall) -> list[tuple[str | None, str, Expression]]:
     """Each function's given name, the name that dplyr would make up, and its body."""
     if not call.has(".funs"):
         return [(None, "", Current())]
     node, mask = call.node_of(".funs"), call.mask
-    in_funs = listed(node, "funs")
+    in_funs = arguments_to(node, "funs")
     found = []
     for place, part in enumerate(
-        in_funs or listed(node, "list", "c", "lst") or [Argument(node.span, node)], 1
+        in_funs or arguments_to(node, "list", "c", "lst") or [Argument(node.span, node)], 1
     ):
         code = bare(part.value or node)
         if in_funs and isinstance(code, Call):
@@ -94,11 +75,11 @@ def _functions(call: Verb) -> list[tuple[str | None, str, Expression]]:
         own = called_name(next(code.children())) if is_formula else None
         if in_funs or called_name(node) == "lst":
             own = own or code.span.text
-        found.append((part.name, own or f"fn{place}", read_function(code, mask, call.passed_on)))
+        found.append((part.name, own or f"fn{place}", mask.read_function(code, call.passed_on)))
     return found
 
 
-def _across(call: Verb) -> Across:
+def _across(call: VerbCall) -> Across:
     functions, columns = _functions(call), _columns(call)
     labelled = tuple((name or made_up, body) for name, made_up, body in functions)
     names = "{column}"
@@ -107,7 +88,7 @@ def _across(call: Verb) -> Across:
     return Across(leave_out(columns, call.source.keys), labelled, names, by_function=True)
 
 
-def _is_single(call: Verb, columns: Selection) -> bool:
+def _is_single(call: VerbCall, columns: Selection) -> bool:
     """With just one column, dplyr names the results after the functions alone."""
     known, keys = call.source.columns or {}, getattr(call.source.keys, "names", ())
     match columns:
@@ -121,60 +102,60 @@ def _is_single(call: Verb, columns: Selection) -> bool:
 
 
 @scoped("mutate", ".funs, ...")
-def mutate(call: Verb) -> Reading:
+def mutate(call: VerbCall) -> VerbResult:
     return Compute((_across(call),), call.source.grouping)
 
 
 @scoped("transmute", ".funs, ...")
-def transmute(call: Verb) -> Reading:
+def transmute(call: VerbCall) -> VerbResult:
     return transmuting((_across(call),), call.source.grouping)
 
 
 @scoped("summarise summarize", ".funs, ...")
-def summarise(call: Verb) -> Reading:
+def summarise(call: VerbCall) -> VerbResult:
     outputs = (_across(call),)
     return Summarise(outputs, call.source.grouping, many_rows=gives_many(outputs, call.mask))
 
 
 @scoped("rename", ".funs, ...")
-def rename(call: Verb) -> Reading:
+def rename(call: VerbCall) -> VerbResult:
     return Rename(((_columns(call), _functions(call)[0][2]),))
 
 
 @scoped("select", ".funs, ...")
-def select(call: Verb) -> Reading:
+def select(call: VerbCall) -> VerbResult:
     kept = selecting(_columns(call), call.source.keys)
     return [kept, Rename(((EVERYTHING, _functions(call)[0][2]),))] if call.has(".funs") else kept
 
 
 @scoped("filter", ".vars_predicate, .preserve")
-def filter_rows(call: Verb) -> Reading:
+def filter_rows(call: VerbCall) -> VerbResult:
     node = call.node_of(".vars_predicate")
-    if arguments := listed(node, "all_vars", "any_vars"):
-        test = read_expression(arguments[0].value or node, call.mask.with_names({".": Current()}))
+    if arguments := arguments_to(node, "all_vars", "any_vars"):
+        test = call.mask.with_names({".": Current()}).read(arguments[0].value or node)
     else:
-        test = read_function(node, call.mask)
+        test = call.mask.read_function(node)
     how = Fixed("any" if called_name(node) == "any_vars" else "all")
     return Filter(apply("row_aggregate", _columns(call), how, each=test), call.source.grouping)
 
 
 @scoped("arrange", ".funs, ..., .by_group=FALSE")
-def arrange(call: Verb) -> Reading:
+def arrange(call: VerbCall) -> VerbResult:
     return Sort(
         by_group(call) + sort_keys((Across(_columns(call), (("", _functions(call)[0][2]),)),))
     )
 
 
-def _changed(call: Verb) -> list[Operation]:
+def _changed(call: VerbCall) -> list[Operation]:
     return [Compute((_across(call),))] if call.has(".funs") else []
 
 
 @scoped("group_by", ".funs, ..., .add=FALSE, .drop")
-def group_by(call: Verb) -> Reading:
+def group_by(call: VerbCall) -> VerbResult:
     keys = union(call.source.keys if call.flag(".add") else None, _columns(call))
     return [*_changed(call), Same("group", keys)]
 
 
 @scoped("distinct", ".funs, ..., .keep_all=FALSE")
-def distinct(call: Verb) -> Reading:
+def distinct(call: VerbCall) -> VerbResult:
     return [*_changed(call), *distinct_by(call, _columns(call))]

@@ -3,41 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from unwrangle.core.event import Scalar
-from unwrangle.core.source import Span
-from unwrangle.core.syntax import (
-    Argument,
-    Block,
-    Call,
-    Constant,
-    Name,
-    Node,
-    Operator,
-    bare,
-    called_name,
-)
+from unwrangle.core.syntax import Argument, Call, Constant, Name, Node, bare
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, Selection
 from unwrangle.plan.operation import ColumnName, Grouping, Operation, Plan
-from unwrangle.plan.scope import Scope, Unreadable
-from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
+from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import is_null
+from unwrangle.r_support.read.arguments import Arguments
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.signature import match_arguments, signature
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import by_index, constants, read_selection, select_each
+from unwrangle.r_support.read.signature import signature
+from unwrangle.r_support.read.tidyselect import by_index, constants, select_each
 
-T = TypeVar("T")
 Dots = list[tuple[Argument, Mask]]
-Reading = Operation | Sequence[Operation] | Plan
-Read = Callable[["Verb"], Reading]
+VerbResult = Operation | Sequence[Operation] | Plan
+Read = Callable[["VerbCall"], VerbResult]
 
 
-class Entry(NamedTuple):
+class VerbEntry(NamedTuple):
     package: str
     name: str
     signature: str
@@ -45,29 +34,29 @@ class Entry(NamedTuple):
     read: Read
 
 
-ENTRIES: dict[str, list[Entry]] = {}
+VERBS: dict[str, list[VerbEntry]] = {}
 """By name. Where packages share one, the first entry is meant unless the call says otherwise."""
 
 
 def verb(package: str, names: str, parameters: str) -> Callable[[Read], Read]:
     def register(read: Read) -> Read:
         for name in names.split():
-            ENTRIES.setdefault(name, []).append(Entry(package, name, parameters, read))
+            VERBS.setdefault(name, []).append(VerbEntry(package, name, parameters, read))
         return read
 
     return register
 
 
-class Verb:
-    """A call whose arguments are matched to an entry's parameters."""
+class VerbCall(Arguments):
+    """A call to a function on tables. `passed_on` is the arguments in `...`, as written."""
 
-    def __init__(self, name: str, parameters: str, node: Call, scope: Scope) -> None:
-        self.name, self.node, self.scope = name, node, scope
+    def __init__(self, name: str, parameters: str, node: Call, env: Mask) -> None:
+        super().__init__(name, parameters, node.arguments)
+        self.node, self.env, self.scope = node, env, env.scope
         self.first = signature(parameters).names[0]
-        self.given, self._dots, self.defaults = match_arguments(name, parameters, node.arguments)
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> InputTable:
         return self.table(self.first)
 
     @cached_property
@@ -80,61 +69,23 @@ class Verb:
         has_table = "source" in vars(self) or self.scope.table_of(
             self.given.get(self.first, self.node)
         )
-        return self.source.mask(masked=False) if has_table else Mask(self.scope, masked=False)
+        return self.source.mask(masked=False) if has_table else self.env
 
     @property
     def dots(self) -> Dots:
-        return expand_dots(self._dots, self.mask)
+        return expand_dots(self.passed_on, self.mask)
 
-    @property
-    def passed_on(self) -> tuple[Argument, ...]:
-        """The arguments in `...`, as they are written."""
-        return self._dots
+    def mask_of(self, node: Node) -> Mask:
+        return self.outside
 
-    def node_of(self, parameter: str) -> Node:
-        if parameter not in self.given:
-            raise Unreadable(f"{self.name}() needs its argument {parameter}")
-        return bare(self.given[parameter])
-
-    def has(self, parameter: str) -> bool:
-        """Whether it was given, and not as NULL."""
-        node = self.given.get(parameter)
-        return node is not None and not is_null(node)
-
-    def table(self, parameter: str) -> Source:
-        return Source.of(self.node_of(parameter), self.scope)
-
-    def value(self, parameter: str) -> Expression:
-        if parameter not in self.given and parameter in self.defaults:
-            return Fixed(self.defaults[parameter])
-        return read_expression(self.node_of(parameter), self.outside)
-
-    def optional(self, parameter: str) -> Expression | None:
-        return self.value(parameter) if self.has(parameter) else None
+    def table(self, parameter: str) -> InputTable:
+        return InputTable.of(self.node_of(parameter), self.env)
 
     def masked(self, parameter: str) -> Expression:
-        return read_expression(self.node_of(parameter), self.mask)
+        return self.mask.read(self.node_of(parameter))
 
     def function(self, parameter: str, extra: Sequence[Argument] = ()) -> Expression:
-        return read_function(self.node_of(parameter), self.outside, extra)
-
-    def constant(self, parameter: str) -> Scalar:
-        if not self.has(parameter):
-            return self.defaults.get(parameter)
-        if isinstance(value := self.value(parameter), Fixed):
-            return value.value
-        raise Unreadable(f"the argument {parameter} of {self.name}() must be written as a constant")
-
-    def flag(self, parameter: str) -> bool:
-        return bool(self.constant(parameter))
-
-    def text(self, parameter: str) -> str:
-        return str(self.constant(parameter) or "")
-
-    def choice(self, parameter: str, meanings: Mapping[Scalar, T]) -> T:
-        if (value := self.constant(parameter)) not in meanings:
-            raise Unreadable(f"{parameter} = {value!r} of {self.name}() is not supported")
-        return meanings[value]
+        return self.outside.read_function(self.node_of(parameter), extra)
 
     def texts(self, parameter: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
         if not self.has(parameter):
@@ -149,6 +100,8 @@ class Verb:
 
     def names_in(self, parameter: str) -> tuple[ColumnName | None, ...]:
         """Names that are given as text; None for NA."""
+        if is_null(self.given.get(parameter)):
+            return ()
         values = constants(value := self.value(parameter))
         return (value,) if values is None else tuple(None if v is None else str(v) for v in values)
 
@@ -160,7 +113,7 @@ class Verb:
 
     def select(self, parameter: str) -> Selection:
         node = self.node_of(parameter)
-        return read_selection([Argument(node.span, node)], self.mask)
+        return self.mask.select([Argument(node.span, node)])
 
     def selected(self, parameter: str) -> Selection | None:
         return self.select(parameter) if self.has(parameter) else None
@@ -177,17 +130,10 @@ class Verb:
             return Grouping(self.select(parameter), "appearance")
         return self.source.grouping
 
-    def refuse(self, what: str) -> Unreadable:
-        return Unreadable(f"{self.name}() {what} is not supported")
-
 
 def own_name(node: Node | None, otherwise: str) -> str:
     """A column that is given as a bare variable is called after it."""
     return node.id if isinstance(node, Name) else otherwise
-
-
-def is_null(node: Node | None) -> bool:
-    return isinstance(node, Constant) and node.value is None
 
 
 def as_name(value: Expression) -> ColumnName:
@@ -203,7 +149,7 @@ def written_name(node: Node, mask: Mask) -> ColumnName:
             return name
         case Constant(_, str(text)):
             return _glued(text, node, mask)
-    value = read_expression(node, replace(mask, masked=True))
+    value = replace(mask, masked=True).read(node)
     return as_name(value) if not isinstance(value, Field) else value.name
 
 
@@ -213,42 +159,13 @@ def _glued(text: str, node: Node, mask: Mask) -> ColumnName:
         return text
     if not all(re.fullmatch(r"[\w.]+", piece) for piece in pieces[1::2]):
         raise Unreadable(f"the name {text} holds more than variables")
-    outside = replace(mask, masked=False)
+    outside = mask.unmasked
     parts = (
-        read_expression(Name(node.span, piece), outside) if place % 2 else Fixed(piece)
+        outside.read(Name(node.span, piece)) if place % 2 else Fixed(piece)
         for place, piece in enumerate(pieces)
         if piece
     )
     return apply("join_text", *parts)
-
-
-def made_call(function: str, *nodes: Node) -> Call:
-    """A call that the script does not spell out, for the readers of expressions."""
-    nowhere = Span(nodes[0].span.source, nodes[0].span.start, nodes[0].span.start)
-    return Call(
-        nowhere, Name(nowhere, function), tuple(Argument(node.span, node) for node in nodes)
-    )
-
-
-def listed(node: Node | None, *functions: str) -> tuple[Argument, ...] | None:
-    """The arguments, if the node is a call to one of these functions."""
-    node = node and bare(node)
-    return node.arguments if isinstance(node, Call) and called_name(node) in functions else None
-
-
-def operands(node: Node, symbol: str) -> list[Node]:
-    """The terms of `a + b + c`."""
-    if (
-        isinstance(node := bare(node), Operator)
-        and node.symbol == symbol
-        and len(node.operands) == 2
-    ):
-        return [term for side in node.operands for term in operands(side, symbol)]
-    return [node]
-
-
-def statements(node: Node) -> tuple[Node, ...]:
-    return node.statements if isinstance(node, Block) else (node,)
 
 
 def unlisted(value: Expression) -> Expression:

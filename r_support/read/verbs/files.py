@@ -3,42 +3,20 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Literal
 
 from unwrangle.core.event import Scalar
-from unwrangle.core.syntax import (
-    Argument,
-    Call,
-    Node,
-    bare,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Expression,
-    Fixed,
-    Items,
-)
-from unwrangle.plan.operation import (
-    Load,
-    Operation,
-    Plan,
-    Rename,
-    Save,
-)
-from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.core.syntax import Argument, Call, Node, bare, called_name
+from unwrangle.plan.expression import Expression, Fixed, Items
+from unwrangle.plan.operation import Load, Operation, Plan, Rename, Save
+from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.read.expressions import expand_dots
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    select_each,
-)
+from unwrangle.r_support.read.tidyselect import select_each
 from unwrangle.r_support.read.verbs.dplyr_columns import renamings, selecting
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    verb,
-    written_name,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
 
 _READ_TABLE = (
     "dec, numerals, row.names, col.names, as.is, tryLogical, na.strings, colClasses, nrows, skip, "
@@ -58,14 +36,14 @@ def _option(node: Node, mask: Mask) -> Expression:
     """A call such as `cols(...)` or `locale(...)` is items, led by the function's name."""
     node = bare(node)
     if not (isinstance(node, Call) and _DESCRIPTIONS.fullmatch(name := called_name(node) or "")):
-        return read_expression(node, mask)
+        return mask.read(node)
     arguments = [part for part in node.arguments if part.value]
     items = (_option(part.value or part, mask) for part in arguments)
     keys = (Fixed(part.name) if part.name else None for part in arguments)
     return Items((Fixed(name), *items), (Fixed("function"), *keys))
 
 
-def _options(call: Verb, mask: Mask, *others: str) -> dict[str, Scalar | Expression]:
+def _options(call: VerbCall, mask: Mask, *others: str) -> dict[str, Scalar | Expression]:
     given = {name: _option(node, mask) for name, node in call.given.items() if name not in others}
     return {"function": call.name, **given}
 
@@ -78,8 +56,8 @@ def _loads(package: str, names: str, format: str, parameters: str) -> None:
     FILE_VERBS.update(dict.fromkeys(names.split(), ("read", parameters)))
 
     @verb(package, names, parameters)
-    def read(call: Verb) -> Reading:
-        mask = Mask(call.scope, masked=False)
+    def read(call: VerbCall) -> VerbResult:
+        mask = call.env
         where = "file" if call.has("file") else call.first
         path = _option(call.node_of(where), mask) if call.has(where) else None
         operations: list[Operation] = [
@@ -87,8 +65,8 @@ def _loads(package: str, names: str, format: str, parameters: str) -> None:
         ]
         if call.has("col_select"):
             node = call.node_of("col_select")
-            arguments = listed(node, "list", "c") or (Argument(node.span, node),)
-            dots = expand_dots(arguments, Mask(call.scope, None))
+            arguments = arguments_to(node, "list", "c") or (Argument(node.span, node),)
+            dots = expand_dots(arguments, replace(call.env, columns=None, masked=True))
             operations.append(selecting(select_each(dots)))
             if pairs := renamings(dots):
                 operations.append(Rename(pairs))
@@ -99,7 +77,7 @@ def _saves(package: str, names: str, format: str, parameters: str) -> None:
     FILE_VERBS.update(dict.fromkeys(names.split(), ("write", parameters)))
 
     @verb(package, names, parameters)
-    def read(call: Verb) -> Reading:
+    def read(call: VerbCall) -> VerbResult:
         where = next((name for name in ("file", "path", "sink") if call.has(name)), "")
         path = call.value(where) if where else None
         return Save(format, path, _options(call, call.outside, call.first, where))
@@ -164,18 +142,18 @@ FILE_VERBS["save"] = "write", "..., file, compress, version"
 
 
 @verb("base", "save", FILE_VERBS["save"][1])
-def save(call: Verb) -> Reading:
+def save(call: VerbCall) -> VerbResult:
     if len(call.passed_on) != 1 or not call.passed_on[0].value:
         raise call.refuse("of anything but one table")
-    source = Source.of(call.passed_on[0].value, call.scope)
+    source = InputTable.of(call.passed_on[0].value, call.env)
     return source.plan(Save("rdata", call.value("file"), {"function": call.name}))
 
 
 @verb("utils", "data", "..., package")
-def data(call: Verb) -> Reading:
+def data(call: VerbCall) -> VerbResult:
     if len(call.passed_on) != 1 or not call.passed_on[0].value:
         raise call.refuse("of anything but one table")
-    mask = Mask(call.scope, masked=False)
+    mask = call.env
     name = written_name(call.passed_on[0].value, mask)
     return Plan(
         None,

@@ -32,17 +32,9 @@ from unwrangle.plan.operation import (
     Unfold,
 )
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 
 _CASES = (
     "snake",
@@ -57,13 +49,13 @@ _CASES = (
 
 
 @verb("janitor", "clean_names", "dat, case='snake'")
-def clean_names(call: Verb) -> Reading:
-    case = call.choice("case", {name: name for name in _CASES})
+def clean_names(call: VerbCall) -> VerbResult:
+    case = call.match_arg("case", {name: name for name in _CASES})
     return Rename(((EVERYTHING, apply("clean_names", Current(), case=case)),))
 
 
 @verb("janitor", "remove_empty", "dat, which, !cutoff, quiet")
-def remove_empty(call: Verb) -> Reading:
+def remove_empty(call: VerbCall) -> VerbResult:
     which = call.texts("which", ("rows", "cols"))
     empty = Where(apply("all", apply("is_missing", Current())))
     operations: list[Operation] = [DropMissing(how="all")] * ("rows" in which)
@@ -71,13 +63,13 @@ def remove_empty(call: Verb) -> Reading:
 
 
 @verb("janitor", "remove_constant", "dat, na.rm=FALSE, quiet")
-def remove_constant(call: Verb) -> Reading:
+def remove_constant(call: VerbCall) -> VerbResult:
     count = apply("count_distinct", Current(), skip_missing=call.flag("na.rm"))
     return selecting(without(EVERYTHING, Where(apply("less_equal", count, Fixed(1)))))
 
 
 @verb("janitor", "get_dupes", "dat, ...")
-def get_dupes(call: Verb) -> Reading:
+def get_dupes(call: VerbCall) -> VerbResult:
     count = Field("dupe_count")
     keys = call.select_dots() or without(EVERYTHING, Named(("dupe_count",)))
     return [
@@ -89,7 +81,7 @@ def get_dupes(call: Verb) -> Reading:
 
 
 @verb("janitor", "tabyl", "dat, var1, var2, !var3, show_na=TRUE, show_missing_levels=TRUE")
-def tabyl(call: Verb) -> Reading:
+def tabyl(call: VerbCall) -> VerbResult:
     first, second = call.select("var1"), call.selected("var2")
     missing: Any = "last" if call.flag("show_na") else "drop"
     by = Grouping(
@@ -124,7 +116,7 @@ def tabyl(call: Verb) -> Reading:
 
 
 @verb("janitor", "adorn_totals", "dat, where='row', fill='-', na.rm=TRUE, name='Total'")
-def adorn_totals(call: Verb) -> Reading:
+def adorn_totals(call: VerbCall) -> VerbResult:
     where, skip = call.texts("where", ("row",)), call.flag("na.rm")
     first = AtPositions(Fixed(0))
     numbers = without(OfType(("integer", "number")), first)
@@ -143,7 +135,7 @@ def adorn_totals(call: Verb) -> Reading:
 
 
 @verb("janitor", "row_to_names", "dat, row_number, remove_row=TRUE, remove_rows_above=TRUE")
-def row_to_names(call: Verb) -> Reading:
+def row_to_names(call: VerbCall) -> VerbResult:
     row = call.value("row_number")
     names = apply("for_each_column", EVERYTHING, apply("to_text", apply("pick", Current(), row)))
     if not (call.flag("remove_row") and call.flag("remove_rows_above")):
@@ -152,7 +144,7 @@ def row_to_names(call: Verb) -> Reading:
 
 
 @verb("janitor", "adorn_percentages", "dat, denominator='row', na.rm=TRUE")
-def adorn_percentages(call: Verb) -> Reading:
+def adorn_percentages(call: VerbCall) -> VerbResult:
     table = call.source.table
     if table and ("Total" in table or "Total" in table.columns[0].values.to_pylist()[-1:]):
         raise call.refuse("of a table with totals")

@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Argument,
-    Constant,
-    Name,
-    Node,
-    called_name,
-)
+from unwrangle.core.syntax import Argument, Constant, Name, Node, called_name
 from unwrangle.core.table import Table
 from unwrangle.plan.expression import (
     Apply,
@@ -24,28 +18,15 @@ from unwrangle.plan.expression import (
     Named,
     Selection,
 )
-from unwrangle.plan.operation import (
-    Across,
-    ColumnName,
-    Output,
-    Outputs,
-)
+from unwrangle.plan.operation import Across, ColumnName, Output, Outputs
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, made_call
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    as_name,
-    listed,
-    made_call,
-    unlisted,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
+from unwrangle.r_support.read.verbs.entry import as_name, unlisted
 
 
 def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outputs:
@@ -68,11 +49,11 @@ def name_at(columns: Selection, place: int) -> Expression:
 
 def _totals(node: Node, mask: Mask) -> Across | None:
     """`colSums(table)` or `lapply(table, sum)`, of the step's own table."""
-    if arguments := listed(node, "as.list", "unlist"):
+    if arguments := arguments_to(node, "as.list", "unlist"):
         return _totals(arguments[0].value or node, mask)
-    if arguments := listed(node, "lapply"):
-        node = replace(made_call("sapply", node), arguments=arguments)
-    match read_expression(node, mask):
+    if arguments := arguments_to(node, "lapply"):
+        node = made_call("sapply", node, *arguments)
+    match mask.read(node):
         case Apply("for_each_column", (Apply("columns_of", (Everything(), index)), each)):
             return Across(by_index(index, mask), (("", each),))
         case Apply("for_each_column", (Selection() as columns, each)):
@@ -115,24 +96,28 @@ def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
             return row_of(row, Named(tuple(map(str, held))), mask, coerced=False)
         return row_of(row, EVERYTHING, mask, coerced=False)
     if isinstance(node, Constant) or is_name(node, "NA"):
-        return (Across(EVERYTHING, (("", read_expression(node, mask)),)),)
-    parts = [part.value for part in listed(node, "list", "c") or () if part.value]
-    if not parts or any(mask.scope.table_of(part) or listed(part, "data.frame") for part in parts):
+        return (Across(EVERYTHING, (("", mask.read(node)),)),)
+    parts = [part.value for part in arguments_to(node, "list", "c") or () if part.value]
+    if not parts or any(
+        mask.scope.table_of(part) or arguments_to(part, "data.frame") for part in parts
+    ):
         return None
-    is_list = called_name(node) == "list" or any(listed(part, "list", "lapply") for part in parts)
+    is_list = called_name(node) == "list" or any(
+        arguments_to(part, "list", "lapply") for part in parts
+    )
     if len(parts) > 1 and (totals := _totals(parts[-1], mask)):
         labels = [
             a.value or part
             for part in parts[:-1]
-            for a in listed(part, "list") or [Argument(part.span, part)]
+            for a in arguments_to(part, "list") or [Argument(part.span, part)]
         ]
-        values = [read_expression(label, mask) for label in labels]
+        values = [mask.read(label) for label in labels]
         if not is_list and any(kind_of(value, mask) == "text" for value in values):
             totals = replace(totals, functions=(("", apply("to_text", totals.functions[0][1])),))
         first = (Across(AtPositions(Fixed(n)), (("", value),)) for n, value in enumerate(values))
         return (*first, totals)
-    cells = unlisted(read_expression(node, mask))
-    if not isinstance(cells, Items) or all(listed(part, "list") for part in parts):
+    cells = unlisted(mask.read(node))
+    if not isinstance(cells, Items) or all(arguments_to(part, "list") for part in parts):
         return None
     named = by_name and is_list and cells.keys and all(cells.keys)
     columns = Named(tuple(as_name(key) for key in cells.keys if key)) if named else EVERYTHING

@@ -32,27 +32,14 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import Across, ColumnName, Compute, Output, Outputs
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import expand_dots, read_expression, read_function
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-    constants,
-    read_selection,
-    union,
-    without,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    Dots,
-    is_null,
-    listed,
-    made_call,
-    statements,
-    written_name,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, constants, union, without
+from unwrangle.r_support.read.verbs.entry import Dots, written_name
 
 _AS_IT_IS = (("", Current()),)
 
@@ -75,7 +62,7 @@ def read_outputs(dots: Dots, keys: Selection = NOTHING, *, in_turn: bool = True)
             mask = with_outputs(mask, outputs)
         name, node = name_and_value(argument, mask)
         if name is not None:
-            outputs.append(Output(name, None if is_null(node) else read_expression(node, mask)))
+            outputs.append(Output(name, None if is_null(node) else mask.read(node)))
         elif not is_null(node):
             outputs += _unnamed(node, mask, keys)
     return tuple(outputs)
@@ -108,19 +95,23 @@ def _with_unknown_columns(mask: Mask) -> Mask:
 def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
     if isinstance(node, Call) and called_name(node) == "across":
         return (_across(node, mask, keys),)
-    if (arguments := listed(node, "pick")) is not None:
-        return (Across(without(read_selection(arguments, mask), keys), _AS_IT_IS),)
-    if (arguments := listed(node, "tibble", "data.frame")) is not None:
+    if (arguments := arguments_to(node, "pick")) is not None:
+        return (Across(without(mask.select(arguments), keys), _AS_IT_IS),)
+    if (arguments := arguments_to(node, "tibble", "data.frame")) is not None:
         return read_outputs(expand_dots(arguments, mask), keys)
     if isinstance(node, Call) and (columns := _own_table(node, mask)):
         return columns
-    if isinstance(node, Operator) and node.symbol == "!!!" and listed(node.operands[0], "syms"):
-        return (Across(read_selection([Argument(node.span, node)], mask), _AS_IT_IS),)
-    value = read_expression(node, mask)
+    if (
+        isinstance(node, Operator)
+        and node.symbol == "!!!"
+        and arguments_to(node.operands[0], "syms")
+    ):
+        return (Across(mask.select([Argument(node.span, node)]), _AS_IT_IS),)
+    value = mask.read(node)
     if isinstance(value, Field) and value.of is None and isinstance(value.name, Expression):
         return (Output(value.name, value),)
     if isinstance(node, Operator) and node.symbol == "!!!":
-        return (Output("", read_expression(node.operands[0], replace(mask, masked=False))),)
+        return (Output("", mask.unmasked.read(node.operands[0])),)
     if isinstance(value, Field) and (
         not isinstance(node, Attribute) or is_name(node.owner, ".data")
     ):
@@ -133,13 +124,13 @@ def _own_table(node: Call, mask: Mask) -> Outputs:
     own = mask.scope.values.get(called_name(node) or "")
     if not isinstance(own, OwnFunction):
         return ()
-    *before, last = statements(own.node.body)
-    columns = listed(last, "tibble", "data.frame") or ()
+    *before, last = statements_of(own.node.body)
+    columns = arguments_to(last, "tibble", "data.frame") or ()
     outputs = []
     for column in columns if all(column.name for column in columns) else ():
         name, value = Name(column.span, column.name or ""), column.value or column
         function = replace(own.node, body=Block(last.span, (*before, value)))
-        outputs.append(Output(name.id, read_expression(replace(node, function=function), mask)))
+        outputs.append(Output(name.id, mask.read(replace(node, function=function))))
         if called_name(last) == "tibble":
             before.append(Assignment(column.span, (name,), value, "<-"))
     return tuple(outputs)
@@ -171,13 +162,13 @@ def read_functions(
     node: Node, mask: Mask, extra: Sequence[Argument] = ()
 ) -> list[tuple[str | None, Expression]] | None:
     """The functions of `list(low = min, max)` with their names, or None for a single function."""
-    if (arguments := listed(node, "list", "c", "lst")) is None:
+    if (arguments := arguments_to(node, "list", "c", "lst")) is None:
         return None
     by_code = called_name(bare(node)) == "lst"
     return [
         (
             part.name or (part.value.span.text if by_code else None),
-            read_function(part.value, mask, extra),
+            mask.read_function(part.value, extra),
         )
         for part in arguments
         if part.value
@@ -190,21 +181,21 @@ def _across(node: Call, mask: Mask, keys: Selection) -> Across:
     )
     columns: Selection = EVERYTHING
     if cols := given.get(".cols"):
-        columns = read_selection([Argument(cols.span, cols)], mask)
+        columns = mask.select([Argument(cols.span, cols)])
     columns = leave_out(columns, keys)
     functions: tuple[tuple[str, Expression], ...] = _AS_IT_IS
     names = "{column}"
     if ".fns" in given and not is_null(given[".fns"]):
         if (several := read_functions(given[".fns"], mask, extra)) is None:
-            functions = (("1", read_function(given[".fns"], mask, extra)),)
+            functions = (("1", mask.read_function(given[".fns"], extra)),)
         else:
             functions = tuple((name or str(n), body) for n, (name, body) in enumerate(several, 1))
             names = "{column}_{function}"
     if ".names" in given and not is_null(template := given[".names"]):
         if (plain := _template(template)) is None and len(functions) == 1:
             parts = {".col": apply("column_names", columns), ".fn": Fixed(functions[0][0])}
-            outside = replace(mask, masked=False).with_names(parts)
-            computed = read_expression(made_call("str_glue", template), outside)
+            outside = mask.unmasked.with_names(parts)
+            computed = outside.read(made_call("str_glue", template, template))
             return Across(columns, functions, new_names=computed)
         if plain is None:
             raise Unreadable(f".names = {template.span.text} of across() is not supported")

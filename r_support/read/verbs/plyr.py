@@ -4,16 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Name,
-    Operator,
-)
-from unwrangle.plan.expression import (
-    Field,
-    Items,
-    Named,
-    Selection,
-)
+from unwrangle.core.syntax import Name, Operator
+from unwrangle.plan.expression import Field, Items, Named, Selection
 from unwrangle.plan.operation import (
     Compute,
     Filter,
@@ -27,34 +19,21 @@ from unwrangle.plan.operation import (
     SortKey,
     Summarise,
 )
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import conditions, sort_keys
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    as_name,
-    listed,
-    unlisted,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    is_plain,
-    read_outputs,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, unlisted, verb
+from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain, read_outputs
 from unwrangle.r_support.read.verbs.tidyr_pivots import computing
 
 
-def _keys(call: Verb, parameter: str) -> tuple[list[Operation], Selection]:
+def _keys(call: VerbCall, parameter: str) -> tuple[list[Operation], Selection]:
     node = call.node_of(parameter)
-    if (arguments := listed(node, ".")) is not None:
+    if (arguments := arguments_to(node, ".")) is not None:
         keys = read_outputs(expand_dots(arguments, call.mask))
     elif isinstance(node, Operator) and node.symbol == "~":
         keys = formula_terms(node.operands[-1], call.mask)
@@ -64,7 +43,7 @@ def _keys(call: Verb, parameter: str) -> tuple[list[Operation], Selection]:
 
 
 @verb("plyr", "ddply", ".data, .variables, .fun, ...")
-def ddply(call: Verb) -> Reading:
+def ddply(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, ".variables")
     by, function = Grouping(keys, collation="locale"), call.node_of(".fun")
     name = function.id if isinstance(function, Name) else getattr(function, "value", None)
@@ -87,23 +66,23 @@ def ddply(call: Verb) -> Reading:
 
 
 @verb("plyr", "summarise summarize", ".data, ...")
-def summarise(call: Verb) -> Reading:
+def summarise(call: VerbCall) -> VerbResult:
     outputs = read_outputs(call.dots)
     return Summarise(outputs, many_rows=gives_many(outputs, call.mask))
 
 
 @verb("plyr", "mutate", ".data, ...")
-def mutate(call: Verb) -> Reading:
+def mutate(call: VerbCall) -> VerbResult:
     return Compute(read_outputs(call.dots))
 
 
 @verb("plyr", "arrange", "df, ...")
-def arrange(call: Verb) -> Reading:
+def arrange(call: VerbCall) -> VerbResult:
     return Sort(sort_keys(read_outputs(call.dots, in_turn=False)), "locale")
 
 
 @verb("plyr", "count", "df, vars, wt_var")
-def count(call: Verb) -> Reading:
+def count(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
     total = (
         apply("sum", Field(call.name_in("wt_var"))) if call.has("wt_var") else apply("count_rows")
@@ -112,7 +91,7 @@ def count(call: Verb) -> Reading:
 
 
 @verb("plyr", "rename", "x, replace, warn_missing, warn_duplicated")
-def rename(call: Verb) -> Reading:
+def rename(call: VerbCall) -> VerbResult:
     new = unlisted(call.value("replace"))
     if not isinstance(new, Items):
         return Rename(((Named((apply("names", new),)), new),))
@@ -123,7 +102,7 @@ def rename(call: Verb) -> Reading:
 
 
 @verb("plyr", "join", "x, y, by, type='left', match='all'")
-def join(call: Verb) -> Reading:
+def join(call: VerbCall) -> VerbResult:
     names = call.names_in("by") if call.has("by") else None
     keys = None if names is None else tuple(JoinKey(name, name) for name in names if name)
     how: Any = call.choice("type", {name: name for name in ("left", "inner", "right", "full")})

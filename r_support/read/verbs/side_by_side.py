@@ -5,21 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Argument,
-    Index,
-    Node,
-    bare,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Expression,
-    Field,
-    Fixed,
-    Items,
-    Named,
-    Variable,
-)
+from unwrangle.core.syntax import Argument, Index, Node, bare, called_name
+from unwrangle.plan.expression import Expression, Field, Fixed, Items, Named, Variable
 from unwrangle.plan.operation import (
     Across,
     Beside,
@@ -34,79 +21,62 @@ from unwrangle.plan.operation import (
     Same,
     Select,
 )
-from unwrangle.plan.scope import Scope
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import arguments_to, is_null
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, length_of
-from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.verbs.base_counting import is_cross_summary
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Verb,
-    as_name,
-    is_null,
-    listed,
-    unlisted,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, as_name, unlisted
+from unwrangle.r_support.read.verbs.outputs import columns_of
 
 
-def is_table(node: Node, scope: Scope) -> bool:
+def is_table(node: Node, env: Mask) -> bool:
     """Whether an argument is a table and not a vector, also where it was not traced."""
     node = bare(node)
-    if scope.table_of(node) or called_name(node) in (
+    if env.scope.table_of(node) or called_name(node) in (
         "data.frame",
         "tibble",
         "data.table",
         "select",
     ):
         return True
-    if (arguments := listed(node, "scale")) and arguments[0].value:
-        return is_table(arguments[0].value, scope)
+    if (arguments := arguments_to(node, "scale")) and arguments[0].value:
+        return is_table(arguments[0].value, env)
     if is_cross_summary(node):
         return True
-    if not isinstance(node, Index) or node.double or not is_table(node.owner, scope):
+    if not isinstance(node, Index) or node.double or not is_table(node.owner, env):
         return False
     places = [part.value for part in node.arguments if part.name is None]
-    table = scope.table_of(node.owner)
+    table = env.scope.table_of(node.owner)
     if len(places) < len(node.arguments) or len(places) == 1 or places[-1] is None:
         return True
-    mask = Mask(scope, masked=False)
-    return (
-        bool(table and table.form != "frame")
-        or length_of(read_expression(places[-1], mask), mask) != "one"
-    )
+    return bool(table and table.form != "frame") or length_of(env.read(places[-1]), env) != "one"
 
 
 def side_by_side(
-    call: Verb, name_of: Callable[[Argument, int], str], repeated: Any = "kept"
+    call: VerbCall, name_of: Callable[[Argument, int], str], repeated: Any = "kept"
 ) -> Plan:
     """Tables and vectors as the columns of one table."""
     arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
-    tables = [part for part in arguments if part.value and is_table(part.value, call.scope)]
+    tables = [part for part in arguments if part.value and is_table(part.value, call.env)]
     if (
         not tables
         and not any(part.name for part in arguments)
         and call.name.endswith(("bind", "cols"))
     ):
         tables = arguments
-    source = Source.of(tables[0].value or call.node, call.scope) if tables else None
-    mask = (
-        source.mask(masked=False)
-        if source and not source.before
-        else Mask(call.scope, masked=False)
-    )
+    source = InputTable.of(tables[0].value or call.node, call.env) if tables else None
+    mask = source.mask(masked=False) if source and not source.before else call.env
     ahead: list[Output | Across] = []
     operations: list[Operation] = []
     for place, part in enumerate(arguments, 1):
         assert part.value is not None
         if part in tables:
-            if part.name and len(Source.of(part.value, call.scope).columns or "ab") > 1:
+            if part.name and len(InputTable.of(part.value, call.env).columns or "ab") > 1:
                 raise call.refuse("with a name for a whole table")
             if part is not tables[0]:
-                other = Source.of(part.value, call.scope).expression
+                other = InputTable.of(part.value, call.env).expression
                 last = (
                     operations.pop()
                     if operations and isinstance(operations[-1], Beside)
@@ -116,7 +86,7 @@ def side_by_side(
                     Beside((*getattr(last, "others", ()), other), repeated_names=repeated)
                 )
             continue
-        value = read_expression(part.value, mask)
+        value = mask.read(part.value)
         is_list = not part.name and (
             called_name(part.value) in ("list", "as.list") or _is_list(value, mask)
         )
@@ -128,13 +98,13 @@ def side_by_side(
         else:
             operations.append(Compute(outputs, in_turn=False))
     if source is None:
-        return _of_own_columns(tuple(ahead), call.scope) or Plan(None, (Create(tuple(ahead)),))
+        return _of_own_columns(tuple(ahead), call.env) or Plan(None, (Create(tuple(ahead)),))
     if ahead:
         operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
     return source.plan(*operations or [Same("convert")])
 
 
-def _of_own_columns(outputs: Outputs, scope: Scope) -> Plan | None:
+def _of_own_columns(outputs: Outputs, env: Mask) -> Plan | None:
     """`data.frame(df$a, b = df$c)` only picks and renames columns of one table."""
     pairs = [
         (o.name, o.value) for o in outputs if isinstance(o, Output) and isinstance(o.value, Field)
@@ -147,7 +117,7 @@ def _of_own_columns(outputs: Outputs, scope: Scope) -> Plan | None:
     }
     if not (isinstance(owner, Variable) and owner.node) or len(names) < len(outputs):
         return None
-    source = Source.of(owner.node, scope)
+    source = InputTable.of(owner.node, env)
     changes = tuple((Named((old,)), Fixed(str(new))) for old, new in names.items() if old != new)
     return source.plan(
         *without_row_names(source), Select(Named(tuple(names))), *[Rename(changes)] * bool(changes)

@@ -3,14 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Argument,
-    Assignment,
-    Index,
-    Name,
-    Node,
-    bare,
-)
+from unwrangle.core.syntax import Argument, Assignment, Index, Name, Node, bare
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -34,26 +27,13 @@ from unwrangle.plan.operation import (
     Relocate,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import arguments_to, is_null, statements_of
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
-from unwrangle.r_support.read.tidyselect import (
-    constants,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    is_null,
-    listed,
-    statements,
-    verb,
-    written_name,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    values_of,
-    with_outputs,
-)
+from unwrangle.r_support.read.tidyselect import constants
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
+from unwrangle.r_support.read.verbs.outputs import values_of, with_outputs
 
 
 def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
@@ -114,12 +94,12 @@ def _is_pick(term: Term, rows: Expression) -> bool:
 
 
 @verb("base", "within", "data, expr")
-def within(call: Verb) -> Reading:
+def within(call: VerbCall) -> VerbResult:
     operations: list[Operation] = []
     made: list[Output] = []
-    for statement in statements(call.node_of("expr")):
+    for statement in statements_of(call.node_of("expr")):
         mask = with_outputs(call.mask, made)
-        if (gone := listed(statement, "rm", "remove")) is not None:
+        if (gone := arguments_to(statement, "rm", "remove")) is not None:
             step = Compute(
                 tuple(Output(written_name(part.value or part, mask), None) for part in gone)
             )
@@ -145,10 +125,8 @@ def within(call: Verb) -> Reading:
 def _statement(statement: Node, mask: Mask) -> Compute:
     match bare(statement):
         case Assignment(_, (Name(_, name),), value):
-            return Compute(
-                (Output(name, None if is_null(value) else read_expression(value, mask)),)
-            )
+            return Compute((Output(name, None if is_null(value) else mask.read(value)),))
         case Assignment(_, (Index(_, Name(_, name), (Argument(_, Node() as rows),)),), value):
-            outputs = (Output(name, read_expression(value, mask)),)
-            return at_rows(outputs, read_expression(rows, mask), mask)
+            outputs = (Output(name, mask.read(value)),)
+            return at_rows(outputs, mask.read(rows), mask)
     raise Unreadable(f"{statement.span.text} is not supported inside within()")

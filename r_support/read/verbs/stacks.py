@@ -8,59 +8,33 @@ from functools import reduce
 from typing import Any
 
 from unwrangle.core.event import Vector, reference
-from unwrangle.core.syntax import (
-    Argument,
-    Call,
-    Constant,
-    Function,
-    Name,
-    Node,
-)
-from unwrangle.plan.expression import (
-    Fixed,
-    Items,
-    Variable,
-)
-from unwrangle.plan.operation import (
-    AddRows,
-    Beside,
-    Create,
-    Join,
-    Plan,
-    Stack,
-)
+from unwrangle.core.syntax import Argument, Call, Constant, Function, Name, Node
+from unwrangle.plan.expression import Fixed, Items, Variable
+from unwrangle.plan.operation import AddRows, Beside, Create, Join, Plan, Stack
 from unwrangle.plan.scope import Scope
+from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
 from unwrangle.r_support.pipes import is_name
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.verbs import read_plan
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    is_null,
-    listed,
-    made_call,
-    statements,
-    verb,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.new_rows import new_row
 from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 
-def _parts(arguments: Sequence[Argument], scope: Scope) -> list[Argument]:
+def _parts(arguments: Sequence[Argument], env: Mask) -> list[Argument]:
     """The arguments, with `list(a, b)` of tables or of rows taken apart."""
     found = []
     for argument in arguments:
-        inner = listed(argument.value, "list")
+        inner = arguments_to(argument.value, "list")
         values = [part.value for part in inner or () if part.value]
         if inner and all(
-            is_table(v, scope)
-            or (isinstance(v, Name) and not _is_value(v, scope))
-            or listed(v, "list")
+            is_table(v, env)
+            or (isinstance(v, Name) and not _is_value(v, env.scope))
+            or arguments_to(v, "list")
             for v in values
         ):
-            found += _parts(inner, scope)
+            found += _parts(inner, env)
         elif argument.value and not is_null(argument.value):
             found.append(argument)
     return found
@@ -70,26 +44,28 @@ def _is_value(node: Node, scope: Scope) -> bool:
     return isinstance(scope.value_of(node), int | float | str | Vector) or is_name(node, "NA")
 
 
-def stacking(call: Verb, arguments: Sequence[Argument], stack: Stack) -> Plan:
-    parts = _parts(arguments, call.scope)
+def stacking(call: VerbCall, arguments: Sequence[Argument], stack: Stack) -> Plan:
+    parts = _parts(arguments, call.env)
     nodes = [part.value or part for part in parts]
     tables = [
-        node for node in nodes if not (listed(node, "list", "c") or isinstance(node, Constant))
+        node
+        for node in nodes
+        if not (arguments_to(node, "list", "c") or isinstance(node, Constant))
     ]
     if not nodes:
         raise call.refuse("without tables")
     if not tables:
-        rows = [new_row(node, Mask(call.scope, masked=False)) for node in nodes]
+        rows = [new_row(node, call.env) for node in nodes]
         if None in rows:
             raise call.refuse("with these values")
         return Plan(None, (Create(rows[0] or ()), *(AddRows(row or ()) for row in rows[1:])))
-    source = Source.of(tables[0], call.scope)
+    source = InputTable.of(tables[0], call.env)
     mask, first = source.mask(masked=False), nodes.index(tables[0])
     rows = [None if node is tables[0] else new_row(node, mask, stack.by_name) for node in nodes]
     if not any(rows):
         if stack.source_column is not None and all(part.name for part in parts):
             stack = replace(stack, labels=Items(tuple(Fixed(part.name) for part in parts)))
-        others = tuple(Source.of(node, call.scope).expression for node in nodes[1:])
+        others = tuple(InputTable.of(node, call.env).expression for node in nodes[1:])
         return source.plan(replace(stack, others=others))
     if stack.source_column is not None or not all(rows[:first]):
         raise call.refuse("with these rows")
@@ -98,24 +74,24 @@ def stacking(call: Verb, arguments: Sequence[Argument], stack: Stack) -> Plan:
         if row is not None:
             operations.append(AddRows(row, Fixed(place) if place < first else None))
         elif place != first:
-            operations.append(replace(stack, others=(Source.of(node, call.scope).expression,)))
+            operations.append(replace(stack, others=(InputTable.of(node, call.env).expression,)))
     return source.plan(*operations)
 
 
-def _one(call: Verb, parameter: str) -> list[Argument]:
+def _one(call: VerbCall, parameter: str) -> list[Argument]:
     node = call.node_of(parameter)
     return [Argument(node.span, node)]
 
 
 @verb("dplyr", "bind_rows", "..., .id")
 @verb("plyr", "rbind.fill", "...")
-def bind_rows(call: Verb) -> Reading:
+def bind_rows(call: VerbCall) -> VerbResult:
     source = call.name_in(".id") if call.has(".id") else None
     return stacking(call, call.passed_on, Stack((), source_column=source, drop_index=True))
 
 
 @verb("purrr", "list_rbind", "x, names_to")
-def list_rbind(call: Verb) -> Reading:
+def list_rbind(call: VerbCall) -> VerbResult:
     source = call.name_in("names_to") if call.has("names_to") else None
     return stacking(
         call,
@@ -130,7 +106,7 @@ def list_rbind(call: Verb) -> Reading:
     "..., deparse.level, make.row.names, stringsAsFactors, fill, use.names=TRUE, idcol",
 )
 @verb("data.table", "rbindlist", "l, use.names, fill, idcol")
-def rbind(call: Verb) -> Reading:
+def rbind(call: VerbCall) -> VerbResult:
     source = call.constant("idcol")
     stack = Stack(
         (),
@@ -144,20 +120,20 @@ def rbind(call: Verb) -> Reading:
 
 
 @verb("purrr", "list_cbind", "x")
-def list_cbind(call: Verb) -> Reading:
+def list_cbind(call: VerbCall) -> VerbResult:
     return call.table("x").plan(Beside((), repeated_names="by_position"))
 
 
 @verb("base", "do.call", "what, args")
-def do_call(call: Verb) -> Reading:
+def do_call(call: VerbCall) -> VerbResult:
     function, arguments = call.node_of("what"), call.node_of("args")
     name = function.id if isinstance(function, Name) else str(getattr(function, "value", ""))
-    if (written := listed(arguments, "list")) is not None:
-        return read_plan(replace(made_call(name, function), arguments=written), call.scope)
+    if (written := arguments_to(arguments, "list")) is not None:
+        return call.env.read_plan(made_call(name, function, *written))
     if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
         return stacking(call, _one(call, "args"), Stack((), drop_index=True))
-    if name in ("data.frame", "cbind.data.frame") and is_table(arguments, call.scope):
-        return read_plan(made_call(name, arguments), call.scope)
+    if name in ("data.frame", "cbind.data.frame") and is_table(arguments, call.env):
+        return call.env.read_plan(made_call(name, arguments, arguments))
     if name in ("cbind", "bind_cols"):
         return call.table("args").plan(Beside(()))
     raise call.refuse(f"of {function.span.text}")
@@ -165,13 +141,13 @@ def do_call(call: Verb) -> Reading:
 
 @verb("purrr", "reduce", ".x, .f, ...")
 @verb("base", "Reduce", "f, x")
-def reduce_tables(call: Verb) -> Reading:
+def reduce_tables(call: VerbCall) -> VerbResult:
     tables, function = ("x", "f") if call.name == "Reduce" else (".x", ".f")
     if getattr(call.node_of(function), "id", "") in ("rbind", "bind_rows"):
         return stacking(call, _one(call, tables), Stack((), drop_index=True))
     node = call.node_of(tables)
     held = call.scope.value_of(node)
-    parts = [part.value for part in listed(node, "list") or () if part.value]
+    parts = [part.value for part in arguments_to(node, "list") or () if part.value]
     if isinstance(held, list | dict) and not all(map(call.scope.table_of, parts or [node])):
         return _along_list(
             call,
@@ -181,17 +157,16 @@ def reduce_tables(call: Verb) -> Reading:
         )
     if len(parts) < 2:
         raise call.refuse("on these tables")
-    return read_plan(
-        reduce(lambda left, right: _called(call.node_of(function), left, right, call), parts),
-        call.scope,
+    return call.env.read_plan(
+        reduce(lambda left, right: _called(call.node_of(function), left, right, call), parts)
     )
 
 
-def _along_list(call: Verb, node: Node, function: Node, tables: Sequence[Any]) -> Plan:
+def _along_list(call: VerbCall, node: Node, function: Node, tables: Sequence[Any]) -> Plan:
     """One join of two tables, which is repeated along the list."""
     left, right = Name(node.span, "..left"), Name(node.span, "..right")
-    scope = Scope({**call.scope.values, left.id: tables[0], right.id: tables[-1]})
-    plan = read_plan(_called(function, left, right, call), scope)
+    env = call.env.env_with({left.id: tables[0], right.id: tables[-1]})
+    plan = env.read_plan(_called(function, left, right, call))
     whole = Variable(reference(node), node)
     if (
         plan.table != Variable(left.id)
@@ -202,15 +177,14 @@ def _along_list(call: Verb, node: Node, function: Node, tables: Sequence[Any]) -
     return Plan(whole, (replace(join, other=whole, along_list=True),))
 
 
-def _called(function: Node, left: Node, right: Node, call: Verb) -> Node:
+def _called(function: Node, left: Node, right: Node, call: VerbCall) -> Node:
     """The call that a function of two tables makes."""
     if isinstance(function, Name):
-        made = made_call(function.id, left, right)
-        return replace(made, arguments=made.arguments + call.passed_on)
+        return made_call(function.id, left, left, right, *call.passed_on)
     names = (
         [p.name for p in function.parameters] if isinstance(function, Function) else [".x", ".y"]
     )
-    body = statements(
+    body = statements_of(
         function.body if isinstance(function, Function) else next(function.children())
     )
     if len(body) != 1 or not isinstance(body[0], Call):
@@ -219,4 +193,4 @@ def _called(function: Node, left: Node, right: Node, call: Verb) -> Node:
     arguments = (
         replace(a, value=tables.get(getattr(a.value, "id", ""), a.value)) for a in body[0].arguments
     )
-    return replace(made_call("", left), function=body[0].function, arguments=tuple(arguments))
+    return made_call(body[0].function, left, *arguments)

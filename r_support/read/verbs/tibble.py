@@ -5,19 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import (
-    Argument,
-    Node,
-    Operator,
-    bare,
-)
-from unwrangle.plan.expression import (
-    Apply,
-    Field,
-    Fixed,
-    Items,
-    Named,
-)
+from unwrangle.core.syntax import Argument, Node, Operator, bare
+from unwrangle.plan.expression import Apply, Field, Fixed, Items, Named
 from unwrangle.plan.operation import (
     ROW_LABELS,
     ROW_NAMES,
@@ -34,24 +23,15 @@ from unwrangle.plan.operation import (
     ResetIndex,
     SetIndex,
 )
-from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.nodes import is_null
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by
-from unwrangle.r_support.read.source import Source
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    is_null,
-    verb,
-    written_name,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    columns_of,
-    deparsed,
-    name_and_value,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
+from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, name_and_value
 from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side
 
 ROW_NUMBER = Apply("row_number")
@@ -64,44 +44,44 @@ def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
         earlier = {o.name: o.value for o in outputs if isinstance(o.name, str) and o.value}
         name, node = name_and_value(argument, own)
         if not is_null(node):
-            value = read_expression(node, own.with_names(earlier))
+            value = own.with_names(earlier).read(node)
             outputs.append(Output(name or deparsed(node), value))
     return tuple(outputs)
 
 
 @verb("tibble", "tibble data_frame", "..., !.rows, !.name_repair")
-def tibble(call: Verb) -> Reading:
+def tibble(call: VerbCall) -> VerbResult:
     if any(
-        part.value and not part.name and is_table(part.value, call.scope) for part in call.passed_on
+        part.value and not part.name and is_table(part.value, call.env) for part in call.passed_on
     ):
         return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part))
-    return Plan(None, (Create(new_columns(call.passed_on, Mask(call.scope, masked=False))),))
+    return Plan(None, (Create(new_columns(call.passed_on, call.env)),))
 
 
 @verb("tibble", "tribble", "...")
-def tribble(call: Verb) -> Reading:
+def tribble(call: VerbCall) -> VerbResult:
     nodes = [bare(part.value) for part in call.passed_on if part.value]
     heads = [
         node.operands[0] for node in nodes if isinstance(node, Operator) and node.symbol == "~"
     ]
-    names = [written_name(head, Mask(call.scope, masked=False)) for head in heads]
+    names = [written_name(head, call.env) for head in heads]
     return _row_by_row(names, nodes[len(names) :], call)
 
 
 @verb("data.table", "rowwiseDT", "...")
-def rowwise_table(call: Verb) -> Reading:
+def rowwise_table(call: VerbCall) -> VerbResult:
     names = [part.name for part in call.node.arguments if part.name]
     return _row_by_row(names, [part.value for part in call.node.arguments if part.value], call)
 
 
-def _row_by_row(names: Sequence[ColumnName], nodes: Sequence[Node], call: Verb) -> Plan:
-    cells = [read_expression(node, Mask(call.scope, masked=False)) for node in nodes]
+def _row_by_row(names: Sequence[ColumnName], nodes: Sequence[Node], call: VerbCall) -> Plan:
+    cells = [call.env.read(node) for node in nodes]
     columns = (Items(tuple(cells[place :: len(names)])) for place in range(len(names)))
     return Plan(None, (Create(tuple(map(Output, names, columns))),))
 
 
 @verb("tibble", "enframe", "x, name='name', value='value'")
-def enframe(call: Verb) -> Reading:
+def enframe(call: VerbCall) -> VerbResult:
     values = call.value("x")
     held = held_by(values, call.outside)
     unnamed = isinstance(held, list) or (isinstance(held, Vector) and not held.names)
@@ -111,7 +91,7 @@ def enframe(call: Verb) -> Reading:
     return Plan(None, (Create((*names, Output(call.name_in("value"), values))),))
 
 
-def row_names_to(name: ColumnName, source: Source) -> list[Operation]:
+def row_names_to(name: ColumnName, source: InputTable) -> list[Operation]:
     if source.has_row_names:
         return [ResetIndex(name=name)]
     if source.table is not None and source.table.row_numbers is not None:
@@ -121,12 +101,12 @@ def row_names_to(name: ColumnName, source: Source) -> list[Operation]:
 
 
 @verb("tibble", "rownames_to_column", ".data, var='rowname'")
-def rownames_to_column(call: Verb) -> Reading:
+def rownames_to_column(call: VerbCall) -> VerbResult:
     return row_names_to(call.name_in("var"), call.source)
 
 
 @verb("tibble", "rowid_to_column", ".data, var='rowid'")
-def rowid_to_column(call: Verb) -> Reading:
+def rowid_to_column(call: VerbCall) -> VerbResult:
     name = call.name_in("var")
     return [
         *without_row_names(call.source),
@@ -136,17 +116,17 @@ def rowid_to_column(call: Verb) -> Reading:
 
 
 @verb("tibble", "column_to_rownames", ".data, var='rowname'")
-def column_to_rownames(call: Verb) -> Reading:
+def column_to_rownames(call: VerbCall) -> VerbResult:
     return SetIndex(Named((call.name_in("var"),)), name=ROW_NAMES)
 
 
 @verb("tibble", "remove_rownames", ".data")
-def remove_rownames(call: Verb) -> Reading:
+def remove_rownames(call: VerbCall) -> VerbResult:
     return ResetIndex(drop=True)
 
 
 @verb("tibble", "add_row add_case", ".data, ..., .before, .after")
-def add_row(call: Verb) -> Reading:
+def add_row(call: VerbCall) -> VerbResult:
     before = call.optional(".after")
     if call.has(".before"):
         before = apply("subtract", call.value(".before"), Fixed(1))
@@ -154,12 +134,12 @@ def add_row(call: Verb) -> Reading:
 
 
 @verb("tibble", "add_column", ".data, ..., .before, .after")
-def add_column(call: Verb) -> Reading:
+def add_column(call: VerbCall) -> VerbResult:
     if any(
-        part.value and not part.name and is_table(part.value, call.scope) for part in call.passed_on
+        part.value and not part.name and is_table(part.value, call.env) for part in call.passed_on
     ):
         tables = (
-            Source.of(part.value, call.scope).expression for part in call.passed_on if part.value
+            InputTable.of(part.value, call.env).expression for part in call.passed_on if part.value
         )
         if call.has(".before") or call.has(".after") or any(part.name for part in call.passed_on):
             raise call.refuse("with a table beside other arguments")

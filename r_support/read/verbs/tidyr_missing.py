@@ -4,15 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.syntax import (
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Current,
-    Expression,
-    Field,
-    Fixed,
-)
+from unwrangle.core.syntax import called_name
+from unwrangle.plan.expression import Current, Expression, Field, Fixed
 from unwrangle.plan.operation import (
     Across,
     Complete,
@@ -29,35 +22,24 @@ from unwrangle.plan.operation import (
     SortKey,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.expressions import expand_dots, read_expression
+from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.entry import apply
-from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.shapes import held_by
-from unwrangle.r_support.read.source import Source
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    is_plain,
-    read_outputs,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import is_plain, read_outputs
 from unwrangle.r_support.read.verbs.tidyr_pivots import by_column
 
 
 @verb("tidyr", "drop_na", "data, ...")
-def drop_na(call: Verb) -> Reading:
+def drop_na(call: VerbCall) -> VerbResult:
     return DropMissing(call.select_dots() or EVERYTHING)
 
 
 @verb("tidyr", "fill", "data, ..., .by, .direction='down'")
-def fill(call: Verb) -> Reading:
+def fill(call: VerbCall) -> VerbResult:
     ways = {"down": ["down"], "up": ["up"], "downup": ["down", "up"], "updown": ["up", "down"]}
     value: Expression = Current()
     for direction in call.choice(".direction", dict(ways.items())):
@@ -65,9 +47,9 @@ def fill(call: Verb) -> Reading:
     return Compute((Across(call.select_dots() or NOTHING, (("", value),)),), call.grouping())
 
 
-def _fills(call: Verb, parameter: str) -> list[tuple[str, Expression]]:
+def _fills(call: VerbCall, parameter: str) -> list[tuple[str, Expression]]:
     if (pairs := by_column(call, parameter)) is not None:
-        return [(name, read_expression(node, call.outside)) for name, node in pairs]
+        return [(name, call.outside.read(node)) for name, node in pairs]
     value = call.value(parameter)
     if not isinstance(held := held_by(value, call.outside), dict):
         raise Unreadable(f"the argument {parameter} of {call.name}() must be a list with names")
@@ -75,7 +57,7 @@ def _fills(call: Verb, parameter: str) -> list[tuple[str, Expression]]:
 
 
 @verb("tidyr", "replace_na", "data, replace")
-def replace_na(call: Verb) -> Reading:
+def replace_na(call: VerbCall) -> VerbResult:
     known = call.source.columns
     fills = (pair for pair in _fills(call, "replace") if known is None or pair[0] in known)
     return Compute(
@@ -83,11 +65,11 @@ def replace_na(call: Verb) -> Reading:
     )
 
 
-def _grid(call: Verb, complete: Complete) -> Complete:
+def _grid(call: VerbCall, complete: Complete) -> Complete:
     keys: list[Output | Across] = []
     nested = []
     for argument, mask in call.dots:
-        inner = listed(argument.value, "nesting", "crossing")
+        inner = arguments_to(argument.value, "nesting", "crossing")
         outputs = read_outputs(
             [(argument, mask)] if inner is None else expand_dots(inner, mask), in_turn=False
         )
@@ -102,26 +84,26 @@ def _grid(call: Verb, complete: Complete) -> Complete:
 
 
 @verb("tidyr", "complete", "data, ..., fill, explicit=TRUE")
-def complete(call: Verb) -> Reading:
+def complete(call: VerbCall) -> VerbResult:
     fills = tuple(Output(*pair) for pair in _fills(call, "fill")) if call.has("fill") else ()
     return _grid(call, Complete((), fills, fill_missing=call.flag("explicit")))
 
 
 @verb("tidyr", "expand", "data, ...")
-def expand(call: Verb) -> Reading:
+def expand(call: VerbCall) -> VerbResult:
     return _grid(call, Complete((), keys_only=True))
 
 
 @verb("tidyr", "crossing expand_grid nesting", "..., !.name_repair, !.vary")
-def crossing(call: Verb) -> Reading:
+def crossing(call: VerbCall) -> VerbResult:
     tidied: list[Operation] = [Distinct(), Sort((SortKey(EVERYTHING),), "locale")] * (
         call.name != "expand_grid"
     )
-    mask = Mask(call.scope, masked=False)
+    mask = call.env
     parts: list[Plan] = []
     for argument in call.passed_on:
         if argument.value and not argument.name and call.scope.table_of(argument.value):
-            parts.append(Source.of(argument.value, call.scope).plan())
+            parts.append(InputTable.of(argument.value, call.env).plan())
             continue
         outputs = read_outputs([(argument, mask)])
         if (

@@ -16,19 +16,19 @@ from unwrangle.plan.operation import (
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.nested_tables import holds_tables
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, select_each, union, without
-from unwrangle.r_support.read.verbs.entry import Reading, Verb, verb
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import read_keys
 from unwrangle.r_support.read.verbs.tidyr_text import one_column
 
 
-def _in_table_order(call: Verb) -> Selection:
+def _in_table_order(call: VerbCall) -> Selection:
     keys = call.source.keys
     is_single = isinstance(keys, Named) and len(keys.names) == 1
     return keys if is_single else Combined("intersection", (EVERYTHING, keys))
 
 
 @verb("tidyr", "nest", ".data, ..., .by, .key='data', !.names_sep")
-def nest(call: Verb) -> Reading:
+def nest(call: VerbCall) -> VerbResult:
     key = call.name_in(".key")
     inside = {
         part.name or key: select_each([(part, mask)]) for part, mask in call.dots if part.name
@@ -44,7 +44,7 @@ def nest(call: Verb) -> Reading:
 
 
 @verb("dplyr", "group_nest", ".tbl, ..., .key='data', keep=FALSE")
-def group_nest(call: Verb) -> Reading:
+def group_nest(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     by = call.source.grouping or Grouping(keys)
     inside = EVERYTHING if call.flag("keep") else without(EVERYTHING, by.keys)
@@ -55,7 +55,7 @@ def group_nest(call: Verb) -> Reading:
 @verb(
     "tidyr", "unnest unchop", "data, cols, ..., keep_empty=FALSE, !ptype, names_sep, !names_repair"
 )
-def unnest(call: Verb) -> Reading:
+def unnest(call: VerbCall) -> VerbResult:
     columns = union(call.selected("cols"), call.select_dots())
     table, keep_empty = call.source.table, call.flag("keep_empty")
     lists = [
@@ -75,7 +75,7 @@ def unnest(call: Verb) -> Reading:
 
 
 @verb("tidyr", "unnest_longer", "data, col, values_to, indices_to, keep_empty=FALSE")
-def unnest_longer(call: Verb) -> Reading:
+def unnest_longer(call: VerbCall) -> VerbResult:
     columns = longer = call.select("col")
     before: list[Operation] = []
     if call.has("indices_to"):
@@ -88,7 +88,7 @@ def unnest_longer(call: Verb) -> Reading:
 
 
 @verb("tidyr", "unnest_wider", "data, col, names_sep")
-def unnest_wider(call: Verb) -> Reading:
+def unnest_wider(call: VerbCall) -> VerbResult:
     if not call.has("names_sep"):
         raise call.refuse("of lists with names")
     name = one_column(call.select("col"))
@@ -96,7 +96,7 @@ def unnest_wider(call: Verb) -> Reading:
     return [as_rows, _rows_of(Named((name,)), call, keep_empty=True)]
 
 
-def _rows_of(column: Named, call: Verb, keep_empty: bool) -> SeparateRows:
+def _rows_of(column: Named, call: VerbCall, keep_empty: bool) -> SeparateRows:
     return SeparateRows(
         column, keep_empty=keep_empty, of_tables=True, names_separator=call.optional("names_sep")
     )

@@ -6,9 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.core.syntax import (
-    Node,
-)
+from unwrangle.core.syntax import Node
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -32,48 +30,36 @@ from unwrangle.plan.operation import (
     Select,
     Unfold,
 )
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.expressions import read_function
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
 from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    unlisted,
-    verb,
-)
-from unwrangle.r_support.read.verbs.outputs import (
-    leave_out,
-)
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
+from unwrangle.r_support.read.verbs.outputs import leave_out
 
 
-def by_column(call: Verb, parameter: str) -> list[tuple[str, Node]] | None:
+def by_column(call: VerbCall, parameter: str) -> list[tuple[str, Node]] | None:
     """The items of `list(a = ..., b = ...)`."""
-    arguments = listed(call.given.get(parameter), "list", "c")
+    arguments = arguments_to(call.given.get(parameter), "list", "c")
     if arguments is None or not all(part.name for part in arguments):
         return None
     return [(str(part.name), part.value) for part in arguments if part.value]
 
 
-def _transforms(call: Verb, parameter: str, names: Sequence[ColumnName]) -> Outputs:
+def _transforms(call: VerbCall, parameter: str, names: Sequence[ColumnName]) -> Outputs:
     if not call.has(parameter):
         return ()
     for_all = [(name, call.node_of(parameter)) for name in names]
     pairs: Sequence[tuple[ColumnName, Node]] = by_column(call, parameter) or for_all
     return tuple(
-        Across(Named((name,)), (("", read_function(node, call.outside)),)) for name, node in pairs
+        Across(Named((name,)), (("", call.outside.read_function(node)),)) for name, node in pairs
     )
 
 
-def pattern_in(call: Verb, parameter: str, flavour: str = "pcre") -> Expression | None:
+def pattern_in(call: VerbCall, parameter: str, flavour: str = "pcre") -> Expression | None:
     """A regular expression, or the positions that some verbs take in its place."""
     if not call.has(parameter) and call.defaults.get(parameter) is None:
         return None
@@ -88,14 +74,14 @@ def pattern_in(call: Verb, parameter: str, flavour: str = "pcre") -> Expression 
     "!names_ptypes, names_transform, !names_repair, values_to='value', values_drop_na=FALSE, "
     "!values_ptypes, values_transform",
 )
-def pivot_longer(call: Verb) -> Reading:
+def pivot_longer(call: VerbCall) -> VerbResult:
     columns, names = call.select("cols"), tuple(name or "" for name in call.names_in("names_to"))
     before: Outputs = ()
     if call.has("values_transform"):
         pairs = by_column(call, "values_transform") or [("", call.node_of("values_transform"))]
         if len(pairs) > 1 or (".value" in names and pairs[0][0]):
             raise call.refuse("with values_transform for single value columns")
-        before = (Across(columns, (("", read_function(pairs[0][1], call.outside)),)),)
+        before = (Across(columns, (("", call.outside.read_function(pairs[0][1])),)),)
     fold = Fold(
         columns,
         names,
@@ -125,7 +111,7 @@ def converted(columns: Selection) -> Compute:
     "gather",
     "data, key='key', value='value', ..., na.rm=FALSE, convert=FALSE, factor_key=FALSE",
 )
-def gather(call: Verb) -> Reading:
+def gather(call: VerbCall) -> VerbResult:
     key = call.bare_name("key")
     fold = Fold(
         call.select_dots() or EVERYTHING,
@@ -142,7 +128,7 @@ def gather(call: Verb) -> Reading:
     ]
 
 
-def _names_template(call: Verb, values: Selection) -> str | None:
+def _names_template(call: VerbCall, values: Selection) -> str | None:
     if call.has("names_glue"):
         template = (
             call.text("names_glue").replace("{.value}", "{value}").replace("{.name}", "{name}")
@@ -164,14 +150,14 @@ def _names_template(call: Verb, values: Selection) -> str | None:
     "names_sort=FALSE, names_vary='fastest', names_expand=FALSE, !names_repair, values_from, "
     "values_fill, values_fn, unused_fn",
 )
-def pivot_wider(call: Verb) -> Reading:
+def pivot_wider(call: VerbCall) -> VerbResult:
     names = call.selected("names_from") or Named(("name",))
     values = call.selected("values_from") or Named(("value",))
     keys = call.selected("id_cols")
     aggregate = None
     if call.has("values_fn"):
         pairs = by_column(call, "values_fn") or [("", call.node_of("values_fn"))]
-        aggregate, *others = (read_function(node, call.outside) for _, node in pairs)
+        aggregate, *others = (call.outside.read_function(node) for _, node in pairs)
         if any(other != aggregate for other in others):
             raise call.refuse("with a different values_fn for each column")
     fill = call.optional("values_fill")
@@ -194,7 +180,7 @@ def pivot_wider(call: Verb) -> Reading:
     return [*without_row_names(call.source), unfold]
 
 
-def _with_unused(call: Verb, unfold: Unfold) -> list[Operation]:
+def _with_unused(call: VerbCall, unfold: Unfold) -> list[Operation]:
     """The other columns are summarised for each row of the result, and go last."""
     if unfold.keys is None or (pairs := by_column(call, "unused_fn")) is None:
         raise call.refuse("with this unused_fn")
@@ -209,7 +195,7 @@ def _with_unused(call: Verb, unfold: Unfold) -> list[Operation]:
 
 
 @verb("tidyr", "spread", "data, key, value, fill, convert=FALSE, drop=TRUE, sep")
-def spread(call: Verb) -> Reading:
+def spread(call: VerbCall) -> VerbResult:
     key, every = call.select("key"), not call.flag("drop")
     names = f"{call.bare_name('key')}{call.text('sep')}{{name}}" if call.has("sep") else None
     if call.flag("convert"):
@@ -232,7 +218,7 @@ def spread(call: Verb) -> Reading:
 
 
 @verb("tidyr", "uncount", "data, weights, .remove=TRUE, .id")
-def uncount(call: Verb) -> Reading:
+def uncount(call: VerbCall) -> VerbResult:
     times = call.masked("weights")
     operations: list[Operation] = [RepeatRows(times)]
     if call.has(".id"):

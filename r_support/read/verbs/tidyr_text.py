@@ -5,17 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from unwrangle.core.syntax import (
-    Constant,
-    called_name,
-)
-from unwrangle.plan.expression import (
-    Current,
-    Expression,
-    Fixed,
-    Named,
-    Selection,
-)
+from unwrangle.core.syntax import Constant, called_name
+from unwrangle.plan.expression import Current, Expression, Fixed, Named, Selection
 from unwrangle.plan.operation import (
     Across,
     ColumnName,
@@ -25,20 +16,12 @@ from unwrangle.plan.operation import (
     Unite,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-)
-from unwrangle.r_support.read.verbs.entry import (
-    Reading,
-    Verb,
-    listed,
-    verb,
-)
+from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.tidyr_pivots import pattern_in
 
 _NOT_WORDS = r"[\W_]+"
@@ -58,7 +41,7 @@ def one_column(selection: Selection) -> ColumnName:
     "separate",
     "data, col, into, sep, remove=TRUE, convert=FALSE, extra='warn', fill='warn'",
 )
-def separate(call: Verb) -> Reading:
+def separate(call: VerbCall) -> VerbResult:
     separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS)
     return SeparateColumn(
         one_column(call.select("col")),
@@ -73,7 +56,7 @@ def separate(call: Verb) -> Reading:
 
 
 @verb("tidyr", "extract", "data, col, into, regex, remove=TRUE, convert=FALSE")
-def extract(call: Verb) -> Reading:
+def extract(call: VerbCall) -> VerbResult:
     pattern = pattern_in(call, "regex") or Fixed(r"([^\W_]+)")
     column, keep = one_column(call.select("col")), not call.flag("remove")
     return SeparateColumn(
@@ -81,17 +64,17 @@ def extract(call: Verb) -> Reading:
     )
 
 
-def _delimiter(call: Verb) -> tuple[Expression, bool]:
+def _delimiter(call: VerbCall) -> tuple[Expression, bool]:
     """The delimiter, and whether it is a regular expression."""
     node = call.node_of("delim")
-    if (inner := listed(node, "regex", "fixed")) and len(inner) == 1 and inner[0].value:
-        text = read_expression(inner[0].value, call.outside)
+    if (inner := arguments_to(node, "regex", "fixed")) and len(inner) == 1 and inner[0].value:
+        text = call.outside.read(inner[0].value)
         return (python_pattern(text), True) if called_name(node) == "regex" else (text, False)
     return call.value("delim"), False
 
 
 def _wider(
-    call: Verb, into: Sequence[ColumnName | None], by: Any, separator: Expression
+    call: VerbCall, into: Sequence[ColumnName | None], by: Any, separator: Expression
 ) -> SeparateColumn:
     column = one_column(call.select("cols"))
     if call.has("names_sep"):
@@ -118,27 +101,27 @@ _WIDER = "names_sep, !names_repair, too_few='error', too_many='error', cols_remo
 
 
 @verb("tidyr", "separate_wider_delim", f"data, cols, delim, names, {_WIDER}")
-def separate_wider_delim(call: Verb) -> Reading:
+def separate_wider_delim(call: VerbCall) -> VerbResult:
     separator, is_regex = _delimiter(call)
     return _wider(call, call.names_in("names"), "regex" if is_regex else "text", separator)
 
 
-def _named_parts(call: Verb, parameter: str) -> list[tuple[str | None, Any]]:
-    parts = listed(call.node_of(parameter), "c") or ()
+def _named_parts(call: VerbCall, parameter: str) -> list[tuple[str | None, Any]]:
+    parts = arguments_to(call.node_of(parameter), "c") or ()
     if not parts or not all(isinstance(part.value, Constant) for part in parts):
         raise Unreadable(f"the argument {parameter} of {call.name}() must be written out")
     return [(part.name, getattr(part.value, "value", None)) for part in parts]
 
 
 @verb("tidyr", "separate_wider_position", f"data, cols, widths, {_WIDER}")
-def separate_wider_position(call: Verb) -> Reading:
+def separate_wider_position(call: VerbCall) -> VerbResult:
     parts = _named_parts(call, "widths")
     groups = "".join(f"(.{{1,{int(width)}}})?" for _, width in parts)
     return _wider(call, [name for name, _ in parts], "groups", Fixed(f"(?s)^{groups}"))
 
 
 @verb("tidyr", "separate_wider_regex", f"data, cols, patterns, {_WIDER}")
-def separate_wider_regex(call: Verb) -> Reading:
+def separate_wider_regex(call: VerbCall) -> VerbResult:
     parts = _named_parts(call, "patterns")
     groups = [f"({pattern})" if name else f"(?:{pattern})" for name, pattern in parts]
     pattern = "".join(groups) + "$"
@@ -150,18 +133,18 @@ def separate_wider_regex(call: Verb) -> Reading:
 
 
 @verb("tidyr", "separate_rows", "data, ..., sep, convert=FALSE")
-def separate_rows(call: Verb) -> Reading:
+def separate_rows(call: VerbCall) -> VerbResult:
     separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS_OR_NUMBERS)
     return SeparateRows(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
 
 
 @verb("tidyr", "separate_longer_delim", "data, cols, delim")
-def separate_longer_delim(call: Verb) -> Reading:
+def separate_longer_delim(call: VerbCall) -> VerbResult:
     return SeparateRows(call.select("cols"), *_delimiter(call))
 
 
 @verb("tidyr", "separate_longer_position", "data, cols, width, keep_empty=FALSE")
-def separate_longer_position(call: Verb) -> Reading:
+def separate_longer_position(call: VerbCall) -> VerbResult:
     columns = call.select("cols")
     pattern = apply("join_text", Fixed("(?s).{1,"), call.value("width"), Fixed("}"))
     pieces = Across(columns, (("", apply("extract_all", Current(), pattern)),))
@@ -169,7 +152,7 @@ def separate_longer_position(call: Verb) -> Reading:
 
 
 @verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")
-def unite(call: Verb) -> Reading:
+def unite(call: VerbCall) -> VerbResult:
     columns = call.select_dots() or EVERYTHING
     return Unite(
         call.bare_name("col"),

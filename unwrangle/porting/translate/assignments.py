@@ -10,12 +10,13 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import lists
 from unwrangle.porting.translate.fragment import Fragment
 from unwrangle.porting.translate.marks import NOTE, unmarked
-from unwrangle.porting.translate.nodes import callee, is_literal, passed
+from unwrangle.porting.translate.nodes import is_literal
 from unwrangle.porting.translate.steps import traced_step, untraced_step
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Destination, Target, Translated, Variables
+from unwrangle.r_support.nodes import callee, passed
 from unwrangle.r_support.paths import edited_path
-from unwrangle.r_support.read.expressions import read_assignment, read_expression
+from unwrangle.r_support.read.functions.indexing import read_replacement
 from unwrangle.r_support.sites import is_by_reference
 
 _EMPTY = {"table": "pd.DataFrame()", "dict": "{}", "list": "[]", "vector": "[]", "column": "[]"}
@@ -185,7 +186,7 @@ def into_part(translation: Translation, node: Assignment, variables: Variables) 
     whole = replace(node, value=Name(node.value.span, "..value"))
     fragment = Fragment(translation, whole, inner)
     mask = fragment.mask()
-    name, changed = read_assignment(target, read_expression(whole.value, mask), mask)
+    name, changed = read_replacement(target, mask.read(whole.value), mask)
     return _store(translation, fragment.expression(changed), variables, Target(name, outer))
 
 

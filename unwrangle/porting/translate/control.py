@@ -22,7 +22,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import lists
 from unwrangle.porting.translate.assignments import deliver, finished
 from unwrangle.porting.translate.marks import STATEMENT, indented
-from unwrangle.porting.translate.nodes import assigned_in, callee, matched, passed
+from unwrangle.porting.translate.nodes import assigned_in, matched
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.values import test_of
 from unwrangle.porting.translate.variables import (
@@ -32,6 +32,7 @@ from unwrangle.porting.translate.variables import (
     Variables,
     either,
 )
+from unwrangle.r_support.nodes import callee, passed
 
 
 def control(

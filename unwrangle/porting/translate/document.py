@@ -22,8 +22,9 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.porting.translate.marks import comment
-from unwrangle.porting.translate.nodes import assigned_in, calls_in, names_in, passed
+from unwrangle.porting.translate.nodes import assigned_in, calls_in, names_in
 from unwrangle.r_support import chunks
+from unwrangle.r_support.nodes import passed
 from unwrangle.r_support.parse import parse_each
 from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.documents.markdown import Chunk

@@ -10,17 +10,11 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import mapping, sourcing
 from unwrangle.porting.translate.assignments import deliver, finished
 from unwrangle.porting.translate.marks import indented
-from unwrangle.porting.translate.nodes import (
-    assigned_in,
-    callee,
-    last_call,
-    made_call,
-    matched,
-    passed,
-)
+from unwrangle.porting.translate.nodes import assigned_in, last_call, matched
 from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Destination, Target, Variables
+from unwrangle.r_support.nodes import callee, made_call, passed
 from unwrangle.r_support.pipes import placeholder
 
 Effect = Callable[[Translation, Call, Variables], list[str]]

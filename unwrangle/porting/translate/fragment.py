@@ -18,14 +18,13 @@ from unwrangle.plan.operation import ROW_NAMES, Grouping
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.porting.translate.functions import call_on_columns
 from unwrangle.porting.translate.marks import put_in
-from unwrangle.porting.translate.nodes import rewritten
 from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.recording import tables_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Translated, Variables, empty_table, value_like
-from unwrangle.r_support.read.expressions import read_expression
+from unwrangle.r_support.nodes import rewritten
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.tidyselect import read_selection
+from unwrangle.r_support.read.reader import script_mask
 
 
 def as_ported(table: Table, has_row_names: bool) -> Table:
@@ -150,7 +149,7 @@ class Fragment:
         return self._translated[name]
 
     def mask(self) -> Mask:
-        return Mask(self.scope(), masked=False, select=read_selection)
+        return script_mask(self.scope())
 
     def context(self, frame: str | None = "d") -> Context:
         return Context(
@@ -158,9 +157,7 @@ class Fragment:
         )
 
     def expression(self, expression: Expression | None = None) -> Translated:
-        code = emit_expression(
-            expression or read_expression(self.node, self.mask()), self.context(None)
-        )
+        code = emit_expression(expression or self.mask().read(self.node), self.context(None))
         text = self.with_tables(code.text)
         if code.shape == "column" and any(
             name in (code.frame or "") for name, _ in self.tables.values()

@@ -27,20 +27,12 @@ from unwrangle.emit.expressions import emit_part
 from unwrangle.plan.expression import Invoke
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.marks import comment, indented
-from unwrangle.porting.translate.nodes import (
-    assigned_in,
-    callee,
-    is_literal,
-    made_call,
-    names_in,
-    own_parts,
-    passed,
-    statements_of,
-)
+from unwrangle.porting.translate.nodes import assigned_in, is_literal, names_in, own_parts
 from unwrangle.porting.translate.quoting import COLUMN_NAMES, are_column_names, quoted_parameters
 from unwrangle.porting.translate.stubs import r_code
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Closure, Quotation, Translated, Variables, either
+from unwrangle.r_support.nodes import callee, made_call, passed, statements_of
 from unwrangle.r_support.pipes import is_functional_sequence
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.signature import match_names

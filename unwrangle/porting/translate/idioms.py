@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from unwrangle.core.event import Site
-from unwrangle.r_support.read import read_step
+from unwrangle.r_support.read.reader import read_step
 
 
 @cache

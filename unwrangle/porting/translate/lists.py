@@ -9,9 +9,10 @@ from unwrangle.core.syntax import Attribute, Call, Constant, Index, Name, Node, 
 from unwrangle.emit.context import Code, Shape, common_type
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.marks import unmarked
-from unwrangle.porting.translate.nodes import callee, member_key, passed
+from unwrangle.porting.translate.nodes import member_key
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import NOTHING, Translated, Variables, either
+from unwrangle.r_support.nodes import callee, passed
 
 CALLS = "list c append names length setNames set_names unname rev compact seq_along unlist".split()
 

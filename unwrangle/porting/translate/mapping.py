@@ -13,16 +13,10 @@ from unwrangle.plan.operation import ROW_NAMES
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import functions
 from unwrangle.porting.translate.lists import each_item, item_of
-from unwrangle.porting.translate.nodes import (
-    callee,
-    formula_body,
-    made_call,
-    matched,
-    names_in,
-    passed,
-)
+from unwrangle.porting.translate.nodes import matched, names_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Translated, Variables, table_value
+from unwrangle.r_support.nodes import callee, formula_body, made_call, passed
 
 _PURRR = re.compile(r"(i?map|map2|pmap|i?walk|walk2|pwalk)(_(dfr?|dfc|dbl|int|chr|lgl|vec))?")
 _SIGNATURES = {

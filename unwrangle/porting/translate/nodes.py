@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 from unwrangle.core.syntax import (
-    Argument,
     Assignment,
     Attribute,
-    Block,
     Call,
     Constant,
     Function,
@@ -24,44 +21,15 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.r_support.nodes import callee, passed
 from unwrangle.r_support.paths import edited_path
 from unwrangle.r_support.pipes import is_name, stage_call
 from unwrangle.r_support.read.signature import Matched, match_arguments
 
 
-def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """The node in which `change` has replaced parts, outermost first. None looks inside a part."""
-    if (changed := change(node)) is not None:
-        return changed
-    parts: dict[str, Any] = {}
-    for field, part in vars(node).items():
-        if isinstance(part, Node) and (new := rewritten(part, change)) is not part:
-            parts[field] = new
-        elif isinstance(part, tuple):
-            items = tuple(rewritten(item, change) for item in part)
-            parts |= {field: items} if items != part else {}
-    return replace(node, **parts) if parts else node
-
-
-def callee(node: Node | None) -> str:
-    """The name of the function, if the node calls one by its name."""
-    return node.function.id if isinstance(node, Call) and isinstance(node.function, Name) else ""
-
-
-def made_call(function: Node | str, like: Node, *arguments: Node) -> Call:
-    """A call that the script does not spell out."""
-    span = replace(like.span, end=like.span.start)
-    parts = (a if isinstance(a, Argument) else Argument(a.span, a) for a in arguments)
-    return Call(span, Name(span, function) if isinstance(function, str) else function, tuple(parts))
-
-
 def matched(node: Node, parameters: str) -> Matched:
     assert isinstance(node, Call)
     return match_arguments(callee(node), parameters, node.arguments)
-
-
-def passed(node: Node) -> list[Node]:
-    return [part.value for part in getattr(node, "arguments", ()) if part.value is not None]
 
 
 def names_in(node: Node) -> list[str]:
@@ -79,15 +47,6 @@ def last_call(node: Node) -> Node:
     if isinstance(node, Assignment):
         return last_call(node.value)
     return stage_call(node.stages[-1]) if isinstance(node, Pipe) else node
-
-
-def statements_of(node: Node) -> tuple[Node, ...]:
-    return node.statements if isinstance(node, Block) else (node,)
-
-
-def formula_body(node: Node) -> Node | None:
-    is_formula = isinstance(node, Operator) and node.symbol == "~" and len(node.operands) == 1
-    return next(node.children()) if is_formula else None
 
 
 def target_name(target: Node) -> str | None:

@@ -6,10 +6,11 @@ import re
 from functools import cache
 
 from unwrangle.core.syntax import Assignment, Branch, Loop, Node, Operator, bare, called_name, walk
-from unwrangle.porting.translate.nodes import assigned_in, calls_in, last_call, names_in, passed
+from unwrangle.porting.translate.nodes import assigned_in, calls_in, last_call, names_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.variables import Variables
 from unwrangle.r_support import callees
+from unwrangle.r_support.nodes import passed
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.verbs import known_verbs
 from unwrangle.r_support.sites import is_by_reference

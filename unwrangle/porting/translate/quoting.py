@@ -6,9 +6,9 @@ import re
 from dataclasses import replace
 
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Name, Node, walk
-from unwrangle.porting.translate.nodes import callee, made_call, passed, rewritten
 from unwrangle.porting.translate.variables import Translated, Variables
 from unwrangle.r_support import callees
+from unwrangle.r_support.nodes import callee, made_call, passed, rewritten
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import embraced_name
 

@@ -8,9 +8,9 @@ from unwrangle.core.syntax import Index, Node
 from unwrangle.plan import operation as op
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.nodes import callee
 from unwrangle.porting.translate.translation import Hints
 from unwrangle.porting.translate.variables import Translated
+from unwrangle.r_support.nodes import callee
 
 _TAKE_ROWS = (op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing, op.SplitTable)
 _BASE_ROW_VERBS = "subset head tail unique na.omit na.exclude split".split()

@@ -9,10 +9,11 @@ from pathlib import Path
 from unwrangle.core.syntax import Call, Constant, Function, Program, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.marks import plain_name
-from unwrangle.porting.translate.nodes import assigned_in, callee, matched, names_in
+from unwrangle.porting.translate.nodes import assigned_in, matched, names_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.values import exported
 from unwrangle.porting.translate.variables import Variables
+from unwrangle.r_support.nodes import callee
 
 
 def load(translation: Translation, node: Call, variables: Variables) -> list[str]:

@@ -12,18 +12,12 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import assignments, control, effects, functions, omissions
 from unwrangle.porting.translate.document import Excerpt
 from unwrangle.porting.translate.marks import NOTE_MARK, STATEMENT, comment
-from unwrangle.porting.translate.nodes import (
-    assigned_in,
-    callee,
-    names_in,
-    passed,
-    statements_of,
-    target_name,
-)
+from unwrangle.porting.translate.nodes import assigned_in, names_in, target_name
 from unwrangle.porting.translate.stubs import r_code, stub_value
 from unwrangle.porting.translate.translation import Translation, contained
 from unwrangle.porting.translate.values import PASSING_ON
 from unwrangle.porting.translate.variables import Destination, Target, Translated, Variables
+from unwrangle.r_support.nodes import callee, passed, statements_of
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.wording.escaping import one_line
 

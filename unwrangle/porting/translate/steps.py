@@ -19,14 +19,14 @@ from unwrangle.plan.operation import ROW_NAMES, Grouping, Plan
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.porting.translate.fragment import Fragment
 from unwrangle.porting.translate.marks import PROBE_FILE, STEP, put_in, unmarked
-from unwrangle.porting.translate.nodes import callee, passed
 from unwrangle.porting.translate.quoting import quoted_name
 from unwrangle.porting.translate.row_names import check_saved_numbers, keeps_numbers, with_numbers
 from unwrangle.porting.translate.stubs import stub_step
 from unwrangle.porting.translate.translation import TranslatedStep, Translation, contained
 from unwrangle.porting.translate.variables import Translated, Variables, empty_table, table_value
-from unwrangle.r_support.read.source import grouping_after, grouping_of
-from unwrangle.r_support.read.verbs import read_plan
+from unwrangle.r_support.nodes import callee, passed
+from unwrangle.r_support.read.input_table import grouping_after, grouping_of
+from unwrangle.r_support.read.reader import read_plan
 from unwrangle.r_support.sites import is_by_reference
 
 

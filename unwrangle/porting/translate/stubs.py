@@ -15,11 +15,12 @@ from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.idioms import nearest_idioms
 from unwrangle.porting.translate.marks import NEVER, STATEMENT, STEP, comment, indented, plain_name
-from unwrangle.porting.translate.nodes import callee, calls_in, last_call, names_in
+from unwrangle.porting.translate.nodes import calls_in, last_call, names_in
 from unwrangle.porting.translate.omissions import has_effects, is_understood
 from unwrangle.porting.translate.translation import Stub, TranslatedStep, Translation
 from unwrangle.porting.translate.variables import Translated, Variables, table_value, value_like
 from unwrangle.r_support.literals import backticked
+from unwrangle.r_support.nodes import callee
 from unwrangle.r_support.sites import is_by_reference
 
 _CONVERSIONS = {"tibble": "tibble::as_tibble", "data.table": "data.table::as.data.table"}

@@ -28,7 +28,6 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import functions, lists, mapping
 from unwrangle.porting.translate.fragment import Fragment
 from unwrangle.porting.translate.marks import NOTE, STEP
-from unwrangle.porting.translate.nodes import callee, formula_body, passed, rewritten
 from unwrangle.porting.translate.omissions import draws_or_reads_clock, reason_to_omit, verb_names
 from unwrangle.porting.translate.quoting import quoted_name, with_dots
 from unwrangle.porting.translate.steps import traced_step, untraced_step
@@ -44,6 +43,7 @@ from unwrangle.porting.translate.variables import (
     value_like,
 )
 from unwrangle.r_support import callees
+from unwrangle.r_support.nodes import callee, formula_body, passed, rewritten
 from unwrangle.r_support.pipes import as_calls, placeholder, stage_call
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.functions.constants import CONSTANTS

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,13 +24,12 @@ from unwrangle.emit.phrases import phrase
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.runtime.values import as_text, type_of, vector
 from unwrangle.emit.summaries import emit_summary
-from unwrangle.plan.expression import Given, Named
+from unwrangle.plan.expression import Given
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.parse import parse
-from unwrangle.r_support.read.expressions import read_expression
 from unwrangle.r_support.read.functions import PACKAGES
-from unwrangle.r_support.read.mask import Mask
+from unwrangle.r_support.read.reader import script_mask
 
 HERE = Path(__file__).parent
 MODES = {
@@ -58,6 +58,10 @@ CASES = [(code, mode) for name, modes in MODES.items() for code in lines_of(name
 
 def parsed(text):
     return parse([Source("cases.R", text, "r")])[0].body.statements
+
+
+def mask_of(variables, columns, masked=True):
+    return replace(script_mask(Scope(variables)), columns=columns, masked=masked)
 
 
 def series_of(described):
@@ -108,13 +112,8 @@ class Bench:
         return Code(term.name, like.type, like.shape, seen=like.value)
 
     def expression(self, code, mode):
-        def select(arguments, mask):
-            return Named(
-                tuple(re.findall(r"\b[a-z]\b(?!\()", " ".join(a.span.text for a in arguments)))
-            )
-
-        mask = Mask(Scope(self.values), self.types, select=select, masked=mode != "alone")
-        return read_expression(self.nodes[code], mask)
+        mask = mask_of(self.values, self.types, masked=mode != "alone")
+        return mask.read(self.nodes[code])
 
     def context(self, mode):
         return Context(
@@ -218,12 +217,12 @@ def test_random_draws_follow_the_seed(bench, code):
 def test_reorder_within_orders_each_pair_by_its_mean(bench):
     """R cannot be asked, since tidytext is not among the packages for development."""
     (node,) = parsed("\n".join(lines_of("tidytext")))
-    expression = read_expression(node, Mask(Scope({}), bench.types))
+    expression = mask_of({}, bench.types).read(node)
     levels = list(bench.evaluate(expression, "mutate")[1].cat.categories)
     assert levels == ["FALSE___TRUE", "TRUE___TRUE", "TRUE___FALSE", "FALSE___FALSE"]
 
 
 def test_the_clock_is_read(bench):
     for node in parsed("\n".join(lines_of("clock"))):
-        code = emit_expression(read_expression(node, Mask(Scope({}))), Context(frame=None))
+        code = emit_expression(mask_of({}, {}).read(node), Context(frame=None))
         assert abs(bench.run(code) - pd.Timestamp.now()) < pd.Timedelta(days=2)

@@ -12,7 +12,7 @@ from unwrangle.core.event import Finished, StepRan
 from unwrangle.emit.binding import bind
 from unwrangle.inference.check.verdict import check
 from unwrangle.plan.scope import Scope
-from unwrangle.r_support.read import read_step
+from unwrangle.r_support.read.reader import read_step
 
 HERE = Path(__file__).parent
 CASES = [

@@ -13,7 +13,8 @@ from unwrangle.plan.expression import Fixed, Items
 from unwrangle.plan.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.parse import parse
-from unwrangle.r_support.read.verbs import known_verbs, read_plan
+from unwrangle.r_support.read.reader import read_plan
+from unwrangle.r_support.read.verbs import known_verbs
 
 CASES = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("cases/*.R"))
 WRAPPERS = [

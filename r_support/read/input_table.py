@@ -14,7 +14,7 @@ from unwrangle.plan.expression import Expression, Named, Selection, Variable
 from unwrangle.plan.operation import Grouping, Nested, Operation, Plan
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.tidyselect import NOTHING, read_selection
+from unwrangle.r_support.read.tidyselect import NOTHING
 
 _KEEP_COLUMNS = (
     op.Same, op.Select, op.Relocate, op.Filter, op.Sort, op.TakeRows, op.Distinct, op.DropMissing,
@@ -24,7 +24,7 @@ _KEEP_COLUMNS = (
 _MAKE_LISTS = ("lapply", "Map", "mapply", "map", "map2", "imap", "pmap", "by", "mget")
 
 
-class Source(NamedTuple):
+class InputTable(NamedTuple):
     node: Node
     start: Expression | None
     before: tuple[Operation, ...]
@@ -32,27 +32,23 @@ class Source(NamedTuple):
     table: Table | None
     """What it was in the run, or a table that has all of its columns."""
     grouping: Grouping | None
-    scope: Scope
+    env: Mask
 
     @classmethod
-    def of(cls, node: Node, scope: Scope) -> Source:
-        from unwrangle.r_support.read.verbs import read_plan
-
-        node = bare(node)
+    def of(cls, node: Node, mask: Mask) -> InputTable:
+        node, scope, env = bare(node), mask.scope, mask.env
         if is_variable(node, scope):
             table = scope.table_of(node)
             grouping = (scope.groupings or {}).get(reference(node), grouping_of(table))
-            return cls(node, Variable(reference(node), node), (), table, grouping, scope)
-        plan = read_plan(node, scope)
+            return cls(node, Variable(reference(node), node), (), table, grouping, env)
+        plan = env.read_plan(node)
         inner = plan.table.node if isinstance(plan.table, Variable) else None
-        source = cls.of(inner, scope) if inner else cls(node, None, (), None, None, scope)
+        source = cls.of(inner, env) if inner else cls(node, None, (), None, None, env)
         grouping = source.grouping
         for operation in plan.operations:
             grouping = grouping_after(operation, grouping)
         same = all(isinstance(operation, _KEEP_COLUMNS) for operation in plan.operations)
-        return cls(
-            node, plan.table, plan.operations, source.table if same else None, grouping, scope
-        )
+        return cls(node, plan.table, plan.operations, source.table if same else None, grouping, env)
 
     @property
     def columns(self) -> dict[str, ColumnType] | None:
@@ -86,13 +82,8 @@ class Source(NamedTuple):
 
     def mask(self, *, masked: bool = True, data_table: bool = False) -> Mask:
         tables = frozenset({reference(self.node)})
-        return Mask(
-            self.scope,
-            self.columns,
-            tables,
-            select=read_selection,
-            masked=masked,
-            data_table=data_table,
+        return replace(
+            self.env, columns=self.columns, tables=tables, masked=masked, data_table=data_table
         )
 
     def plan(self, *operations: Operation, in_place: bool = False) -> Plan:
