@@ -10,9 +10,8 @@ from typing import Any
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Event, Finished, RunOptions
 from unwrangle.core.source import Language, Script
-from unwrangle.core.syntax import Argument, Attribute, Index, Name, Program, walk
+from unwrangle.core.syntax import Argument, Attribute, Index, Name, Program, assigned_names, walk
 from unwrangle.tracer.channel import Trace
-from unwrangle.tracer.python.names import assigned_names
 
 Tracer = Callable[[Script, RunOptions], Trace]
 _BRIDGES = {"r": "py", "python": "r"}

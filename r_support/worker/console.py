@@ -9,6 +9,7 @@ from typing import Any
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp, ffi, rlib
 from unwrangle.r_support.worker.recorder import Recorder
+from unwrangle.r_support.worker.statements import TopLevel
 from unwrangle.r_support.worker.taps import switches
 from unwrangle.tracer.worker.link import Link
 
@@ -25,7 +26,7 @@ class Console:
         self.afterwards: Callable[[bool], None] = lambda failed: None
         self._link, self._recorder, self._run = link, recorder, run
         self._statements = self._script()
-        self.place: Message = {}
+        self._top = TopLevel(link)
         self._failure: Message | None = None
         self._lines: list[str] = []
         self._lines_read = 0
@@ -44,7 +45,7 @@ class Console:
             self._recorder.between_statements()
             statement = next(self._statements, None)
             api.define(switches(), ".statement", statement and statement.value)
-            line, self.place = (_LINE, self.place) if statement else (b"", {})
+            line, self._top.place = (_LINE, self._top.place) if statement else (b"", {})
         else:  # Rscript gives scan() and readLines(stdin()) the script's next lines
             line = "".join(self._read_up_to(self._lines_read + 1)).encode()[: size - 1]
         ffi.memmove(buffer, line + b"\0", len(line) + 1)
@@ -56,7 +57,7 @@ class Console:
             from unwrangle.r_support.worker.document import Document
 
             yield from Document(
-                self._link, self._recorder, self, self._run["document"]
+                self._link, self._recorder, self._top, self._run["document"]
             ).statements()
         else:
             yield from self._plain(self._run["program"])
@@ -69,21 +70,8 @@ class Console:
             if self._lines_read > last and statement["line"] <= self._lines_read:
                 continue  # the script has read it as data
             self._echo(statement["line"], last := statement["end_line"])
-            yield self.prepared(statement)
+            yield self._top.prepared(statement)
         self._echo(len(self._lines) + 1, len(self._lines) + 1)
-
-    def prepared(self, statement: Message) -> Kept:
-        self.place = {"program": statement["program"], "line": statement["line"]}
-        if statement["code"] != statement["original"]:
-            try:
-                return api.call("prepared", statement["code"])
-            except api.RError as fault:
-                text = f"This statement ran without being traced ({fault})."
-                self._link.send({"kind": "unexamined", "text": text, **self.place})
-        try:
-            return api.call("as_written", statement["original"])
-        except api.RError as error:  # the script's locale cannot spell it
-            return api.call("failing", error.message)
 
     def _read_up_to(self, last: int) -> list[str]:
         lines, self._lines_read = self._lines[self._lines_read : last], max(last, self._lines_read)
@@ -110,7 +98,12 @@ class Console:
             message, written = "Error", []
         stack = self._recorder.stack
         tap = stack[-1].tap.number if stack else None
-        self._failure = {"message": message.strip(), "tap": tap, "calls": written, **self.place}
+        self._failure = {
+            "message": message.strip(),
+            "tap": tap,
+            "calls": written,
+            **self._top.place,
+        }
         return rlib.R_NilValue
 
     def _finished(self, *_: Sexp) -> Sexp:
@@ -125,11 +118,11 @@ class Console:
     def _overflow(self) -> Message | None:
         """No handler can look at the error of a stack that is full."""
         message = api.strings(api.call("geterrmessage").value)[0].strip()
-        if self.place and _OVERFLOW.search(message):
+        if self._top.place and _OVERFLOW.search(message):
             return {
                 "message": message.partition("\nCalls:")[0],
                 "tap": None,
                 "calls": [],
-                **self.place,
+                **self._top.place,
             }
         return None

@@ -6,16 +6,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp
 from unwrangle.r_support.worker.recorder import Recorder
+from unwrangle.r_support.worker.statements import TopLevel
 from unwrangle.tracer.worker.limits import MAX_CODE_CHARACTERS
 from unwrangle.tracer.worker.link import Link
-
-if TYPE_CHECKING:
-    from unwrangle.r_support.worker.console import Console
 
 Message = dict[str, Any]
 
@@ -33,8 +31,8 @@ class Frame:
 
 
 class Document:
-    def __init__(self, link: Link, recorder: Recorder, console: Console, run: Message) -> None:
-        self._link, self._recorder, self._console, self._run = link, recorder, console, run
+    def __init__(self, link: Link, recorder: Recorder, top: TopLevel, run: Message) -> None:
+        self._link, self._recorder, self._top, self._run = link, recorder, top, run
         self._frames = [Frame(0)]
         self._programs: dict[int, list[Message]] = {}
         self._files: dict[str, str] = {}
@@ -88,7 +86,7 @@ class Document:
 
     def child_ends(self) -> None:
         self._frames.pop()
-        self._console.place = self._frames[-1].place
+        self._top.place = self._frames[-1].place
         self._tell("end")
 
     def code_begins(self, lines: list[str], labels: list[str], may_fail: list[str]) -> str | None:
@@ -112,8 +110,8 @@ class Document:
             self._tell(
                 "statement", program=number, index=index, may_fail=frame.may_fail, folder=_folder()
             )
-            prepared = self._console.prepared(statement)
-            frame.place = self._console.place
+            prepared = self._top.prepared(statement)
+            frame.place = self._top.place
             return prepared
         return None
 
@@ -146,7 +144,7 @@ class Document:
         frame = self._frames[-1]
         frame.at = [frame.at[0], *block[:2]]
         frame.seen.clear()
-        self._console.place = frame.place = {"at": frame.at}
+        self._top.place = frame.place = {"at": frame.at}
         self._tell("block", block=block)
 
     def _request(self, language: str, lines: list[str], labels: list[str]) -> Message:

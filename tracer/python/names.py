@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unwrangle.core.syntax import (
-    Assignment,
     Attribute,
-    Collection,
     Constant,
     Function,
     Index,
-    Loop,
     Name,
     Node,
     Opaque,
+    assigned_names,
     walk,
 )
 
@@ -48,25 +46,3 @@ def free_paths(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node
 
 def is_comprehension(node: Node) -> bool:
     return isinstance(node, Opaque) and node.kind == "comprehension"
-
-
-def targets_in(node: Node) -> Iterator[Node]:
-    """The single targets of an assignment that may unpack."""
-    if isinstance(node, Collection) or (isinstance(node, Opaque) and node.kind == "starred"):
-        for item in node.children():
-            yield from targets_in(item)
-    else:
-        yield node
-
-
-def assigned_names(body: Node) -> set[str]:
-    targets: list[Node] = []
-    for node in walk(body):
-        match node:
-            case Assignment():
-                targets += node.targets
-            case Loop(target=Node() as target):
-                targets.append(target)
-            case Opaque(kind="for", parts=(target, *_)) | Opaque(kind="as", parts=(_, target)):
-                targets.append(target)
-    return {name.id for target in targets for name in targets_in(target) if isinstance(name, Name)}

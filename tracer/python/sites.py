@@ -24,9 +24,10 @@ from unwrangle.core.syntax import (
     Operator,
     Program,
     called_name,
+    targets_in,
     walk,
 )
-from unwrangle.tracer.python.names import free_paths, is_comprehension, targets_in
+from unwrangle.tracer.python.names import free_paths, is_comprehension
 from unwrangle.tracer.python.parse import deep_recursion
 from unwrangle.tracer.python.worker.zones import ARGUMENT, EXPRESSION, STEP
 

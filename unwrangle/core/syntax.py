@@ -204,3 +204,25 @@ def called_name(node: Node) -> str | None:
         if isinstance(node.function, Attribute):
             return node.function.name
     return None
+
+
+def targets_in(node: Node) -> Iterator[Node]:
+    """The single targets of an assignment that may unpack."""
+    if isinstance(node, Collection) or (isinstance(node, Opaque) and node.kind == "starred"):
+        for item in node.children():
+            yield from targets_in(item)
+    else:
+        yield node
+
+
+def assigned_names(body: Node) -> set[str]:
+    targets: list[Node] = []
+    for node in walk(body):
+        match node:
+            case Assignment():
+                targets += node.targets
+            case Loop(target=Node() as target):
+                targets.append(target)
+            case Opaque(kind="for", parts=(target, *_)) | Opaque(kind="as", parts=(_, target)):
+                targets.append(target)
+    return {name.id for target in targets for name in targets_in(target) if isinstance(name, Name)}

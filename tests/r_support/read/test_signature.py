@@ -1,9 +1,17 @@
+import subprocess
+from itertools import product
+from pathlib import Path
+
 import pytest
 
 from unwrangle.core.source import Source, Span
-from unwrangle.core.syntax import Argument, Name
-from unwrangle.plan.scope import Unreadable
+from unwrangle.core.syntax import Argument, Call, Constant, Name
+from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.r_support.installation import find_rscript
+from unwrangle.r_support.read.functions.entry import FunctionCall
+from unwrangle.r_support.read.reader import script_mask
 from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.verbs.entry import VerbCall
 
 NOWHERE = Span(Source("call.R", "", "r"), 0, 0)
 
@@ -19,17 +27,56 @@ def matched(parameters, call):
     return given, [(dot.name, dot.value.id) for dot in found.dots]
 
 
-def test_names_are_matched_before_positions():
-    assert matched("x, y, z", "a, x=b, c") == ({"x": "b", "y": "a", "z": "c"}, [])
+def answers_of_r(questions):
+    """What each call to a function of matching.R gives."""
+    script = Path(__file__).with_name("matching.R")
+    text = "\n".join(questions)
+    run = subprocess.run([find_rscript(None), script], input=text, text=True, capture_output=True)
+    return run.stdout.splitlines()
 
 
-def test_the_start_of_a_name_is_enough_only_before_the_dots():
-    given, dots = matched("length.out, ..., sep=' '", "len=a, se=b")
-    assert (given, dots) == ({"length.out": "a"}, [("se", "b")])
+def test_arguments_are_matched_as_in_r():
+    signatures = ["size, sep, s", "size, sep, ...", "size, ..., sep", "..., size"]
+    labels = ["", "s=", "si=", "size=", "se=", "sep=", "other="]
+    calls = [
+        ", ".join(label + value for label, value in zip(written, values, strict=True))
+        for values in ("ab", "abc")
+        for written in product(labels, repeat=len(values))
+    ]
+    cases = list(product(signatures, [*calls, "a, , c", ", b", "size=, b", "si=, b, c"]))
+
+    def answer(parameters, call):
+        try:
+            given, dots = matched(parameters, call)
+        except Unreadable:
+            return "error"
+        return " ".join(given.get(name, "-") for name in ("size", "sep", "s")) + "".join(
+            f" {name or ''}={value}" for name, value in dots
+        )
+
+    expected = answers_of_r(
+        f"matched(function({each}) 0, quote(f({call})))" for each, call in cases
+    )
+    assert {case: answer(*case) for case in cases} == dict(zip(cases, expected, strict=True))
 
 
-def test_an_empty_argument_keeps_its_place():
-    assert matched("x, y, z", "a, , c")[0] == {"x": "a", "z": "c"}
+def test_functions_and_verbs_abbreviate_a_choice_as_match_arg_does():
+    choices = {word: word for word in ("max", "min", "minor", "last")}
+    starts = ["m", "ma", "mi", "min", "mino", "l", "last", "lasts", "L", ""]
+    listed = ", ".join(map(repr, choices))
+    expected = answers_of_r(f"match.arg({start!r}, c({listed}))" for start in starts)
+    env = script_mask(Scope({}))
+    for start, wanted in zip(starts, expected, strict=True):
+        how = Argument(NOWHERE, Constant(NOWHERE, start), "how")
+        for call in (
+            FunctionCall("f", "x, how", [(how, env)], env),
+            VerbCall("f", "x, how", Call(NOWHERE, Name(NOWHERE, "f"), (how,)), env),
+        ):
+            if wanted == "error":
+                with pytest.raises(Unreadable, match="how = "):
+                    call.match_arg("how", choices)
+            else:
+                assert call.match_arg("how", choices) == wanted
 
 
 def test_defaults_are_read():

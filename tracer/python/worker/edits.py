@@ -1,35 +1,18 @@
-"""The tables that a statement or a call edits in place.
-
-They are held weakly: pandas tells a chained assignment by counting references.
-"""
+"""The tables that a statement or a call edits in place."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
-from weakref import ref
+from typing import Any
 
 from .kinds import KINDS, NAMED, is_table, package_of
-from .lookups import MISSING, Lookup, Variables
-from .taps import Pass
+from .lookups import MISSING, Variables
+from .taps import Edited, Pass
 from .zones import ARGUMENT, EXPRESSION
-
-if TYPE_CHECKING:
-    from .tables import Snapshot
 
 _LEAVE_TABLES_ALONE = frozenset(
     ["pandas", "numpy", "builtins", "matplotlib", "seaborn", "plotly", "sklearn", "IPython"]
 )
-
-
-class Edited:
-    def __init__(self, table: Any, lookup: Lookup, site: int, certain: bool = True) -> None:
-        self.table = ref(table)
-        self.lookup = lookup
-        self.site = site
-        self.certain = certain
-        """False for a table that is merely handed to code that might edit it."""
-        self.before: Snapshot | None = None
 
 
 def find_edited(one: Pass, variables: Variables) -> Iterator[tuple[int, Edited]]:

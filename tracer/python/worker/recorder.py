@@ -15,9 +15,9 @@ from ...worker.store import Store
 from ...worker.tallies import Tallies
 from ...worker.untraced import Untraced
 from .access import Access
-from .callers import Callers
+from .callers import find_callers
 from .chance import drew_random, random_state
-from .edits import Edited, find_edited, find_exposed
+from .edits import find_edited, find_exposed
 from .kinds import (
     FRAME,
     GROUPED,
@@ -34,7 +34,7 @@ from .operands import Operands, first_table, nested
 from .queries import is_query, texts_given
 from .results import is_column_work, is_looked_up, is_reader, may_have_saved, was_given_table
 from .tables import Snapshot, Tables
-from .taps import IDLE_PASSES, Pass, Tap
+from .taps import IDLE_PASSES, Callers, Edited, Pass, Tap
 from .texts import texts_in
 from .values import Values
 from .zones import EXPRESSION, STEP
@@ -133,7 +133,7 @@ class Recorder:
     def _miss(self, one: Pass, frame: FrameType, error: Exception) -> None:
         one.edited, one.is_step = None, True
         fault = f"{type(error).__name__}: {error}"
-        callers = Callers(frame, self.programs).sites
+        callers = find_callers(frame, self.programs).sites
         self.store.send(
             {"kind": "missed", "site": one.tap.site, "callers": callers, "fault": fault}
         )
@@ -163,7 +163,7 @@ class Recorder:
 
     def _watch(self, one: Pass, frame: FrameType, number: int, edited: Edited) -> None:
         one.edited = {**(one.edited or {}), number: edited}
-        callers = one.callers = one.callers or Callers(frame, self.programs)
+        callers = one.callers = one.callers or find_callers(frame, self.programs)
         if not callers.from_library and self._tallies.will_examine((edited.site, *callers.sites)):
             edited.before = self.tables.as_input(edited.table())
 
@@ -194,7 +194,7 @@ class Recorder:
         saved = not outputs and may_have_saved(one, self.files.used)
         if not (outputs or one.edited or tap.rebinds or saved):
             return
-        callers, variables = one.callers or Callers(frame, self.programs), Variables(frame)
+        callers, variables = one.callers or find_callers(frame, self.programs), Variables(frame)
         if callers.from_library:
             return
         if tap.collector and outputs:
@@ -220,7 +220,7 @@ class Recorder:
                 self._step(one, callers, variables, outputs)
 
     def _hand_out(self, one: Pass, frame: FrameType, over: Any, item: Any) -> None:
-        callers, tap = Callers(frame, self.programs), one.tap
+        callers, tap = find_callers(frame, self.programs), one.tap
         if callers.from_library or callers.floor != STEP:
             return
         if is_table(over):

@@ -1,4 +1,7 @@
-"""What the woven code calls. It runs for every watched expression, so it does little."""
+"""What the instrumented code calls. It runs for every watched expression, so it does little.
+
+A tap is a watched place in the code, and a pass is one evaluation of it.
+"""
 
 from __future__ import annotations
 
@@ -6,20 +9,19 @@ import sys
 from collections.abc import Callable
 from itertools import chain
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import ref
 
 from .kinds import FRAME, KINDS, OTHER, SCALAR
 from .lookups import Lookup
-from .zones import EXPRESSION
+from .zones import EXPRESSION, STEP
 
 if TYPE_CHECKING:
+    from ...worker.files import Files
     from ...worker.tallies import Tally
     from ...worker.untraced import Query
-    from .callers import Callers
-    from .edits import Edited
-    from .recorder import Recorder
-    from .tables import Snapshot
+    from .access import Access
+    from .tables import Snapshot, Tables
 
 IDLE_PASSES = 200
 """After so many passes in a row without a step, a tap goes cold until new code runs."""
@@ -29,10 +31,25 @@ OPEN: dict[int, ref[Pass]] = {}
 """The innermost pass of each frame. Only the frame's stack holds it, so an exception ends it."""
 
 
-class Tap:
-    """An expression or an editing statement, as `tracer.instrument` describes it."""
+class TapListener(Protocol):
+    """What taps report to. It decides which passes are steps."""
 
-    def __init__(self, recorder: Recorder, described: dict[str, Any], text: str) -> None:
+    access: Access
+    files: Files
+    tables: Tables
+
+    def cool(self, tap: Tap) -> None: ...
+    def before(self, one: Pass, frame: FrameType) -> None: ...
+    def after(self, one: Pass, result: Any, frame: FrameType) -> None: ...
+    def passed_by(self, one: Pass, result: Any, frame: FrameType) -> None: ...
+    def hands_out_tables(self, over: Any) -> bool: ...
+    def handed(self, one: Pass, frame: FrameType, over: Any, item: Any) -> None: ...
+
+
+class Tap:
+    """An expression or an editing statement, as `tracer.python.instrument` describes it."""
+
+    def __init__(self, recorder: TapListener, described: dict[str, Any], text: str) -> None:
         self.recorder = recorder
         self.at: list[int] = described["at"]
         self.kind: str = described["kind"]
@@ -197,3 +214,45 @@ class Pass:
 def open_pass(frame: FrameType) -> Pass | None:
     found = OPEN.get(id(frame))
     return found() if found else None
+
+
+class Edited:
+    """A table that a pass edits, held weakly: pandas tells chained assignment by its refcount."""
+
+    def __init__(self, table: Any, lookup: Lookup, site: int, certain: bool = True) -> None:
+        self.table = ref(table)
+        self.lookup = lookup
+        self.site = site
+        self.certain = certain
+        """False for a table that is merely handed to code that might edit it."""
+        self.before: Snapshot | None = None
+
+
+class Callers:
+    """The passes that are open in the frames outside a step's own."""
+
+    def __init__(self) -> None:
+        self.calls: list[Pass] = []
+        """The calls to the script's own functions, innermost first."""
+        self.direct_calls: list[Pass] = []
+        """Those that are made directly or by `pipe`, and so are explained by the steps inside."""
+        self.passes: list[Pass] = []
+        """Every pass that is open further out."""
+        self.from_library = False
+        """Whether pandas calls it for each row or group, which makes it an expression."""
+        self.floor = STEP
+
+    @property
+    def sites(self) -> tuple[int, ...]:
+        """Outermost first. A function that calls itself is there once."""
+        return tuple(dict.fromkeys(one.tap.site for one in reversed(self.calls)))
+
+    def note_step(self, step: Pass) -> None:
+        """Tell the calls that there is a step inside them, and keep every statement warm."""
+        for one in self.direct_calls:
+            one.has_steps_inside = True
+        for innermost in (step, *self.passes):
+            outer: Pass | None = innermost
+            while outer:
+                outer.tap.idle, outer.tap.warm = 0, True
+                outer = outer.outer
