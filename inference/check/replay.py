@@ -25,6 +25,7 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Given, Named, Term, Variable, rewrite, terms
 from unwrangle.plan.operation import ROW_LABELS, Operation, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import Gather, Lineage, Link
 
@@ -199,7 +200,7 @@ def _draft(result: pd.DataFrame, frame: Frame, runs: dict[str, list[Part]]) -> D
             parts += runs[name]
         elif name not in (_ROW, _OTHER_ROW):
             parts.append(Part(name, to_column(series, name)))
-    return Draft(tuple(parts), len(result), frame.index)
+    return Draft(tuple(parts), len(result), frame.schema.index)
 
 
 def _row_numbers(series: pd.Series) -> Rows:
@@ -228,8 +229,9 @@ class _Side:
             arrays[number], types[number] = np.arange(table.rows), "integer"
         self.data = pd.DataFrame(arrays, index=pd.RangeIndex(table.rows), copy=False)
         index = tuple(name for name in table.names[: table.index] if name in arrays)
-        self.frame = Frame.of(table, "", (number,) if number else ())._replace(
-            columns=types, index=index
+        carried = (number,) if number else ()
+        self.frame = Frame(
+            "", replace(Schema.of(table), columns=types, index=index, carried=carried)
         )
 
     def rows_in(self, result: pd.DataFrame) -> Rows | None:
@@ -275,10 +277,10 @@ class _Run:
     def _names(self) -> Result:
         table = self.table
         places = pd.DataFrame(np.arange(len(table.columns))[None], columns=table.names)
-        result, frame = self._run(places, Frame.of(table, ""))
+        result, frame = self._run(places, Frame("", Schema.of(table)))
         pairs = zip(result.columns, result.to_numpy()[0], strict=True)
         parts = tuple(Part(str(name), table.columns[place]) for name, place in pairs)
-        return (Draft(parts, table.rows, frame.index),), [Link.row_for_row(table)]
+        return (Draft(parts, table.rows, frame.schema.index),), [Link.row_for_row(table)]
 
     def _rows(self) -> Result:
         table, needed = self.table, self.needed
@@ -319,7 +321,7 @@ class _Run:
         def variable(term: Variable | Given) -> Code:
             if table_in(term) is not other:
                 return self.givens.variable(term)
-            return Code("other", "other", "table", columns=side.frame.columns, seen=other)
+            return Code("other", "other", "table", columns=side.frame.schema.columns, seen=other)
 
         self.context = replace(self.context, variable=variable)
 

@@ -7,16 +7,15 @@ from typing import Any, TypeVar
 
 from unwrangle.core.event import Deferred, Value, Vector
 from unwrangle.core.syntax import bare
-from unwrangle.core.table import ColumnType, Table
+from unwrangle.core.table import Table
 from unwrangle.emit.context import Context
-from unwrangle.emit.expressions import emit_expression, type_of
+from unwrangle.emit.expressions import emit_expression
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.givens import Givens
-from unwrangle.emit.picking import Picker
-from unwrangle.emit.verbs import emit_operation, emit_plan
+from unwrangle.emit.verbs import emit_operation, emit_plan, writer_for
 from unwrangle.emit.verbs.columns import new_names
-from unwrangle.emit.verbs.outputs import expand, on_column
 from unwrangle.emit.verbs.writer import Writer, names_variable
+from unwrangle.plan.across import expand, on_column
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -39,7 +38,6 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.operation import (
     Across,
     Compute,
-    Create,
     Fold,
     Join,
     JoinKey,
@@ -59,7 +57,9 @@ from unwrangle.plan.operation import (
     Unfold,
     UpdateJoin,
 )
+from unwrangle.plan.picking import Picker
 from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
+from unwrangle.plan.types import Schema
 
 T = TypeVar("T")
 _FEW_ITEMS = 50
@@ -77,9 +77,7 @@ def bind(plan: Plan, scope: Scope) -> Plan:
     plan = rewrite(
         plan, lambda term: _worked_out(term, scope, givens) if isinstance(term, Nested) else None
     )
-    frame = Frame("")
-    if plan.table is not None:
-        frame = Writer(frame, givens.context()).table(plan.table)
+    frame = emit_plan(replace(plan, operations=()), givens.context())
     bound: list[Operation] = []
     for operation in plan.operations:
         if bound:
@@ -102,7 +100,7 @@ def _worked_out(nested: Nested, scope: Scope, givens: Givens) -> Given:
 
     frame = emit_plan(bind(nested.plan, scope), givens.context())
     table = to_table(_Binder(frame, givens).run(frame.code))
-    return Given(nested.code, replace(table, index=len(frame.index)))
+    return Given(nested.code, replace(table, index=len(frame.schema.index)))
 
 
 def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T:
@@ -164,20 +162,7 @@ def _after(operation: Operation, frame: Frame, givens: Givens) -> Frame:
     try:
         return emit_operation(operation, frame, givens.context())
     except Unreadable:
-        if not isinstance(operation, Compute | Create):
-            return frame._replace(code="")
-        columns = dict(frame.columns)
-        for output in operation.outputs:
-            _note(output, columns, givens.context())
-        return frame._replace(code="", columns=columns)
-
-
-def _note(output: Output | Across, columns: dict[str, ColumnType], context: Context) -> None:
-    assert isinstance(output, Output)
-    if output.value is None:
-        columns.pop(str(output.name), None)
-        return
-    columns[str(output.name)] = type_of(output.value, replace(context, columns=columns))
+        return Frame("", writer_for(frame, givens.context()).schema_after(operation))
 
 
 class _Binder:
@@ -188,7 +173,9 @@ class _Binder:
     def operation(self, operation: Operation) -> Operation:
         if isinstance(operation, Load | Save):
             return operation
-        if not self.frame.known and any(self._needs_columns(term) for term in terms(operation)):
+        if self.frame.schema.is_open and any(
+            self._needs_columns(term) for term in terms(operation)
+        ):
             self._learn_columns()
         changes: dict[str, Any] = {}
         for field, part in vars(operation).items():
@@ -206,8 +193,8 @@ class _Binder:
         """Runs the step so far, for columns whose names come from the data."""
         from unwrangle.emit.frames import to_table
 
-        found = Frame.of(to_table(self.run(self._table()).head(0)), self.frame.code)
-        self.frame = found._replace(index=self.frame.index)
+        found = Schema.of(to_table(self.run(self._table()).head(0)))
+        self.frame = Frame(self.frame.code, replace(found, index=self.frame.schema.index))
 
     def _special(self, operation: Operation) -> Operation:
         match operation:
@@ -215,7 +202,9 @@ class _Binder:
                 return Rename(tuple(each for pair in pairs for each in self._renamed(*pair)))
             case Join(how=how, keys=None) if how != "cross":
                 other = self._writer().table(operation.other)
-                shared = (name for name in self.frame.visible if name in other.visible)
+                shared = (
+                    name for name in self.frame.schema.visible if name in other.schema.visible
+                )
                 return replace(operation, keys=tuple(JoinKey(name, name) for name in shared))
             case Join(keys=tuple(keys)):
                 return replace(operation, keys=self._join_keys(keys))
@@ -223,7 +212,7 @@ class _Binder:
                 keys = self._join_keys(keys)
                 copied = (
                     n
-                    for n in self._writer().table(other).visible
+                    for n in self._writer().table(other).schema.visible
                     if all(n != k.right for k in keys)
                 )
                 outputs = outputs or tuple(Output(name, Field(name, other)) for name in copied)
@@ -261,7 +250,7 @@ class _Binder:
         return None
 
     def _outputs(self, outputs: Outputs, in_turn: bool) -> Outputs:
-        binder = _Binder(self.frame._replace(columns=dict(self.frame.columns)), self.givens)
+        binder = _Binder(self.frame, self.givens)
         bound: list[Output] = []
         for place, output in enumerate(outputs, 1):
             if isinstance(output, Across):
@@ -275,8 +264,9 @@ class _Binder:
             made = [rewrite(each, binder._term) for each in made]
             bound += made
             if in_turn and any(isinstance(term, Selection) for term in terms(outputs[place:])):
-                for each in made:
-                    _note(each, binder.frame.columns, self.givens.context())  # type: ignore[arg-type]
+                binder.frame = Frame(
+                    self.frame.code, binder._writer().schema_after(Compute(tuple(made)))
+                )
         return tuple(bound)
 
     def _spliced(self, output: Output) -> list[Output]:
@@ -339,10 +329,10 @@ class _Binder:
         return names[0]
 
     def _picker(self) -> Picker:
-        return Picker(self.frame, self._values, self._passes)
+        return Picker(self.frame.schema, self._values, self._passes)
 
     def _writer(self) -> Writer:
-        return Writer(self.frame, self.givens.context())
+        return writer_for(self.frame, self.givens.context())
 
     def _values(self, expression: Expression) -> list[Any]:
         if isinstance(expression, Given) and isinstance(expression.value, Vector):

@@ -8,11 +8,11 @@ from typing import Any
 from unwrangle.core.event import OwnFunction, Unseen, Value, Vector
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, literal
-from unwrangle.emit.frame import column_types
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.selections import emit_selection
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema
 
 
 class Givens:
@@ -36,7 +36,7 @@ class Givens:
         value = term.value
         if isinstance(value, Table):
             return Code(
-                self._name(value), "other", "table", columns=column_types(value), seen=value
+                self._name(value), "other", "table", columns=Schema.of(value).columns, seen=value
             )
         if isinstance(value, Vector):
             return Code(self._name(value), value.column.type, "vector", seen=value)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from unwrangle.core.event import Value
 from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.plan.operation import ROW_LABELS
 
 Shape = Literal["scalar", "list", "dict", "vector", "column", "groups", "table"]
 """A `list` or `dict` is a plain container. A `vector` stands free and may have names, a `column`
@@ -31,12 +32,61 @@ class Schema:
     is_open: bool = False
     """There may be more columns, whose names come from the data, as after a pivot."""
     order: Order = "fixed"
+    carried: tuple[str, ...] = ()
+    """Extra columns that no selection picks and no operation drops, unless it merges rows."""
+    parts: tuple[Schema, ...] | None = None
+    """For a list of tables, those that it is known to hold. `columns` is then their union."""
 
     @classmethod
     def of(cls, table: Table) -> Schema:
         columns = {column.name: column.type for column in table.columns}
         units = {column.name: unit for column in table.columns if (unit := unit_of(column))}
         return cls(columns, table.names[: table.index], units)
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """The columns that only their name can pick."""
+        labels = (ROW_LABELS,) if ROW_LABELS in self.columns else ()
+        return tuple(dict.fromkeys((*self.index, *self.carried, *labels)))
+
+    @property
+    def visible(self) -> list[str]:
+        hidden = self.hidden
+        return [name for name in self.columns if name not in hidden]
+
+    def has(self, names: Iterable[str]) -> bool:
+        return all(name in self.columns for name in names)
+
+    def types(self, names: Iterable[str]) -> dict[str, ColumnType]:
+        return {name: self.columns.get(name, "other") for name in names}
+
+    def with_columns(self, columns: Mapping[str, ColumnType]) -> Schema:
+        index = tuple(name for name in self.index if name in columns)
+        carried = tuple(n for n in self.carried if n in columns or n not in self.columns)
+        return replace(self, columns=columns, index=index, carried=carried)
+
+    def keeping(self, names: Iterable[str]) -> Schema:
+        """Just these columns, in this order."""
+        return self.with_columns(self.types(names))
+
+    def without(self, names: Iterable[str]) -> Schema:
+        gone = set(names)
+        return self.keeping(name for name in self.columns if name not in gone)
+
+    def adding(self, columns: Mapping[str, ColumnType]) -> Schema:
+        """A new column goes last, and one that exists keeps its place."""
+        return replace(self, columns={**self.columns, **columns})
+
+    def renamed(self, names: Mapping[str, str]) -> Schema:
+        return replace(
+            self,
+            columns={names.get(name, name): type for name, type in self.columns.items()},
+            index=tuple(names.get(name, name) for name in self.index),
+            units={names.get(name, name): unit for name, unit in self.units.items()},
+        )
+
+    def opened(self, if_so: bool = True) -> Schema:
+        return replace(self, is_open=True) if if_so else self
 
 
 def unit_of(column: Column) -> str | None:

@@ -8,12 +8,10 @@ import symtable
 import sys
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from unwrangle.emit import runtime
 
-_FOLDER = Path(runtime.__file__).parent
 _IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
@@ -55,7 +53,7 @@ def global_names(source: str) -> set[str]:
 
 @cache
 def _module(name: str) -> _Module:
-    text = (_FOLDER / f"{name}.py").read_text("utf-8")
+    text = runtime.helper_files()[name].read_text("utf-8")
     lines, module = text.splitlines(), _Module({}, {}, {})
     for node in ast.parse(text).body:
         if isinstance(node, ast.ImportFrom | ast.Import):
@@ -63,7 +61,7 @@ def _module(name: str) -> _Module:
             for alias in node.names:
                 bound = alias.asname or alias.name.partition(".")[0]
                 if home.startswith("unwrangle"):
-                    module.unreproducible[bound] = home.rpartition(".")[2], alias.name
+                    module.unreproducible[bound] = home, alias.name
                 else:
                     module.imports[bound] = (
                         f"from {home} " * bool(home) + f"import {ast.unparse(alias)}"
@@ -91,7 +89,7 @@ def _find(name: str, module: str | None) -> _Definition | None:
     if (home := runtime.helper_modules().get(name)) and not (
         module and name in _module(module).imports
     ):
-        return _module(home.rpartition(".")[2]).definitions[name]
+        return _module(home).definitions[name]
     return None
 
 
@@ -134,9 +132,8 @@ def helpers_for(wanted: Iterable[str]) -> Helpers:
     ordered = sorted(uses, key=lambda each: (_depth(each.module), each.module, each.line))
     for definition in ordered:  # two files may each have a private function of one name
         taken = definition.name in called.values()
-        called.setdefault(
-            definition, f"{definition.name}_of_{definition.module}" if taken else definition.name
-        )
+        file = definition.module.rpartition(".")[2]
+        called.setdefault(definition, f"{definition.name}_of_{file}" if taken else definition.name)
     sources = []
     for definition in ordered:
         source = definition.source

@@ -13,6 +13,7 @@ from unwrangle.emit.runtime.selecting import name_list
 from unwrangle.emit.runtime.stacking import bind_rows
 from unwrangle.emit.runtime.tables import take_or_blank, with_values_at
 from unwrangle.emit.runtime.values import concatenate, group_numbers
+from unwrangle.plan.column_names import joined_names, merged_keys
 
 Key = tuple[str, str, str]
 """A column of the left table, one of the right, and the test between them."""
@@ -76,41 +77,6 @@ def _outer(pairs: tuple[Any, Any], sizes: tuple[int, int], keep: Sequence[bool])
             np.append(partners, lone_partners),
         )
     return rows, partners
-
-
-def merged_keys(keys: Sequence[Key], right_keys: str, right_leads: bool) -> list[tuple[str, str]]:
-    """The pairs of keys that become one column."""
-    if right_keys == "kept":
-        return []
-    return [
-        (left, right)
-        for left, right, test in keys
-        if (test == "==" or right_leads) and (left == right or right_keys == "merged")
-    ]
-
-
-def joined_names(
-    left: Sequence[str],
-    right: Sequence[str],
-    merged: Sequence[tuple[str, str]],
-    suffixes: tuple[str, str],
-    prefixes: tuple[str, str],
-) -> tuple[dict[str, str], dict[str, str]]:
-    """What each side's columns are called after the join."""
-    keys = dict(reversed(merged))
-    right = [name for name in right if all(name != other for _, other in merged)]
-    taken = {*left, *right}
-
-    def free(name: str, side: int) -> str:
-        while name in taken and (prefixes[side] or suffixes[side]):
-            name = prefixes[side] + name + suffixes[side]
-        taken.add(name)
-        return name
-
-    left_names = {n: free(n, 0) if n in right and n not in keys else n for n in left}
-    right_names = {n: free(n, 1) if n in left else n for n in right}
-    again = [(name, other) for name, other in merged if keys[name] != other]
-    return left_names, {other: f"{name}.1" for name, other in again} | right_names
 
 
 def join(

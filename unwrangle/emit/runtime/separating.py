@@ -14,6 +14,7 @@ from unwrangle.emit.runtime.numbers import type_convert
 from unwrangle.emit.runtime.selecting import name_list
 from unwrangle.emit.runtime.tables import take_or_blank
 from unwrangle.emit.runtime.values import as_text, is_scalar, vector
+from unwrangle.plan.column_names import placed, united
 
 
 def _cut_text(text: str, separator: Any, by: str, most: int = 0) -> list[str | None]:
@@ -55,16 +56,6 @@ def split_into(
         name: pd.array([row[i] for row in rows], "string") for i, name in enumerate(into) if name
     }
     return take_or_blank(pd.DataFrame(columns), codes)
-
-
-def placed(names: list[str], source: str, new: Sequence[str], keep: bool, where: str) -> list[str]:
-    if where == "end":
-        return [
-            name for name in dict.fromkeys([*names, *new]) if keep or name != source or name in new
-        ]
-    place = names.index(source) + (where == "after")
-    ahead, behind = ([n for n in part if n not in new] for part in (names[:place], names[place:]))
-    return [name for name in (*ahead, *new, *behind) if keep or name != source or name in new]
 
 
 def separate(
@@ -125,15 +116,6 @@ def separate_rows(
         values = take_or_blank(items, starts[rows] + places * (sizes[rows] > 1))
         result[name] = type_convert(values) if convert else values
     return result
-
-
-def united(names: list[str], name: str, sources: Sequence[str], keep: bool) -> list[str]:
-    place = min(map(names.index, sources), default=len(names))
-    others = [
-        [n for n in part if n != name and (keep or n not in sources)]
-        for part in (names[:place], names[place:])
-    ]
-    return [*others[0], name, *others[1]]
 
 
 def unite(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,8 +17,8 @@ from unwrangle.emit.runtime.tables import (
     with_values_at,
 )
 from unwrangle.emit.runtime.taking import groups_of
-from unwrangle.emit.runtime.text import make_unique
 from unwrangle.emit.runtime.values import as_text, concatenate, is_scalar, recycle, type_of, vector
+from unwrangle.plan.column_names import repaired_names
 
 
 def _listed_tables(tables: Sequence[Any]) -> list[tuple[Any, pd.DataFrame]]:
@@ -82,16 +81,6 @@ def add_rows(
         # Columns without values have no say in the types.
         table = table.astype({name: new[name].dtype for name in new if name in table})
     return bind_rows(table.iloc[:place], new, table.iloc[place:])
-
-
-def repaired_names(names: Sequence[str], repeated: str) -> list[str]:
-    """A name that stands twice is numbered (a, a.1), or takes its position (a...1, a...3)."""
-    if repeated != "by_position":
-        return list(make_unique(names))
-    counts = Counter(names)
-    return [
-        f"{name}...{place}" if counts[name] > 1 else name for place, name in enumerate(names, 1)
-    ]
 
 
 def bind_columns(*tables: Any, repeated: str = "kept") -> pd.DataFrame:

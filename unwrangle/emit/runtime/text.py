@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections import Counter
 from typing import Any
 
 import pandas as pd
 
 from unwrangle.emit.runtime.values import as_text, elementwise, is_scalar, lined_up, vector
+from unwrangle.plan.column_names import numbered_repeats
 
 
 def paste(*parts: Any, sep: str = "", missing: str = "NA") -> Any:
@@ -188,15 +188,7 @@ def dirname(path: str) -> str:
 
 
 def make_unique(x: Any, sep: str = ".") -> pd.Series:
-    """Numbers the repeats: a, a.1, a.2."""
-    names = vector(x, "string").fillna("NA").tolist()
-    taken, seen, counts = set(names), set(), Counter[str]()
-    for place, name in enumerate(names):
-        while names[place] in seen or (names[place] != name and names[place] in taken):
-            counts[name] += 1
-            names[place] = f"{name}{sep}{counts[name]}"
-        seen.add(names[place])
-    return vector(names, "string")
+    return vector(numbered_repeats(vector(x, "string").fillna("NA"), sep), "string")
 
 
 def make_names(x: Any, unique: bool = False) -> pd.Series:

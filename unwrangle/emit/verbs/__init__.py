@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import Any
 
 from unwrangle.emit.context import Context
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema
 
 _FILES = {
     "files": "Load Save",
@@ -23,23 +23,23 @@ _FILES = {
 }
 
 
-def _emitter(kind: type[Operation]) -> Any:
+def _write(operation: Operation, writer: Writer) -> str:
+    kind = type(operation)
     for file, kinds in _FILES.items():
         if kind.__name__ in kinds.split():
-            return import_module(f"{__name__}.{file}").EMITTERS[kind]
+            code: str = import_module(f"{__name__}.{file}").EMITTERS[kind](operation, writer)
+            return code
     raise Unreadable(f"{kind.__name__} has no pandas form")
+
+
+def writer_for(frame: Frame, context: Context) -> Writer:
+    return Writer(frame, context, _write)
 
 
 def emit_operation(operation: Operation, frame: Frame, context: Context) -> Frame:
     """The table after a bound or symbolic operation. `context.frame` names it inside lambdas."""
-    after: Frame = _emitter(type(operation))(operation, Writer(frame, context))
-    return after
+    return writer_for(frame, context).after(operation).frame
 
 
 def emit_plan(plan: Plan, context: Context) -> Frame:
-    frame = Frame("")
-    if plan.table is not None:
-        frame = Writer(frame, context).table(plan.table)
-    for operation in plan.operations:
-        frame = emit_operation(operation, frame, context)
-    return frame
+    return writer_for(Frame("", Schema()), context).plan(plan)

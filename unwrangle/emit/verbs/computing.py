@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import groupby
 
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import DTYPES, Code, Context, common_type, literal
+from unwrangle.emit.context import DTYPES, Code, Context, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.functions.entry import as_series, nullable
 from unwrangle.emit.verbs.outputs import Written, spelt_out, write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, options
@@ -35,66 +33,56 @@ def emit_values(expression: Expression, context: Context) -> Code:
     return nullable(as_series(code))
 
 
-def write_values(
-    outputs: Outputs, writer: Writer, context: Context
-) -> tuple[str, dict[str, ColumnType], bool]:
-    """A dict of the outputs' values, their types, and whether all their names are known."""
+def write_values(outputs: Outputs, writer: Writer, context: Context) -> str:
+    """A dict of the outputs' values."""
     written = [write_output(o, writer, context, emit_values) for o in spelt_out(outputs, writer)]
-    types = {name: type for part in written for name, type in (part.types or {}).items()}
-    known = all(part.types is not None for part in written)
-    return dictionary((part.name, part.value.text) for part in written), types, known
+    return dictionary((part.name, part.value.text) for part in written)
 
 
-def create(operation: Create, writer: Writer) -> Frame:
-    values, types, known = write_values(
-        operation.outputs, writer, replace(writer.context, frame=None)
-    )
+def create(operation: Create, writer: Writer) -> str:
+    values = write_values(operation.outputs, writer, replace(writer.context, frame=None))
     if operation.combine is None:
-        return Frame(f"new_table({values})", types, known=known)
+        return f"new_table({values})"
     fastest = options(first_fastest=(operation.combine == "first_fastest", False))
-    return Frame(f"combinations({', '.join([values, *fastest])})", types, known=known)
+    return f"combinations({', '.join([values, *fastest])})"
 
 
-def compute(operation: Compute, writer: Writer) -> Frame:
-    frame = writer.frame
+def compute(operation: Compute, writer: Writer) -> str:
     outputs = spelt_out(operation.outputs, writer)
-    for removes, run in groupby(outputs, lambda o: isinstance(o, Output) and o.value is None):
-        part = replace(operation, outputs=tuple(run))
+    runs = groupby(outputs, lambda o: isinstance(o, Output) and o.value is None)
+    parts = [(removes, replace(operation, outputs=tuple(run))) for removes, run in runs]
+    if len(parts) == 1:
+        removes, part = parts[0]
         emitter = _remove if removes else _assign if operation.where is None else _assign_where
-        frame = emitter(part, writer.on(frame))
-    return frame
+        return emitter(part, writer)
+    for _, part in parts:
+        writer = writer.after(part)
+    return writer.frame.code
 
 
-def _remove(operation: Compute, writer: Writer) -> Frame:
+def _remove(operation: Compute, writer: Writer) -> str:
     gone = Named(tuple(output.name for output in operation.outputs if isinstance(output, Output)))
     picked = writer.picked(gone)
-    lenient = "" if picked is not None and writer.frame.has(picked) else ", errors='ignore'"
+    lenient = "" if picked is not None and writer.schema.has(picked) else ", errors='ignore'"
     call = f".drop(columns={one_or_list(writer.names(gone)).text}{lenient})"
-    columns = writer.frame.types(n for n in writer.frame.columns if n not in (picked or ()))
-    return writer.frame.then(writer.method(call), columns, known=picked is not None)
+    return writer.then(writer.method(call))
 
 
-def _assign(operation: Compute, writer: Writer) -> Frame:
-    in_turn = operation.in_turn or not _reads_own(operation.outputs, writer)
-    columns = dict(writer.frame.columns)
-    units = dict(writer.frame.units)
+def _assign(operation: Compute, writer: Writer) -> str:
+    in_turn = operation.in_turn or not _reads_own(operation.outputs)
     batches: list[list[Written]] = [[]]
-    known = True
-    for output in operation.outputs:
-        context = writer.inside(operation.by, dict(columns) if in_turn else None)
-        written = write_output(output, writer, replace(context, units=units), emit_column)
-        if written.value.unit:
-            units |= dict.fromkeys(written.types or (), written.value.unit)
-        columns |= written.types or {}
-        known &= written.types is not None
+    at_hand = writer
+    for place, output in enumerate(operation.outputs, 1):
+        written = write_output(output, at_hand, at_hand.inside(operation.by), emit_column)
         if in_turn and batches[-1] and not _can_follow(written, batches[-1]):
             batches.append([])
         batches[-1].append(written)
-    calls = (_assign_call(batch, writer, lazy=in_turn) for batch in batches)
-    return writer.frame.then("".join(calls), columns, known=known)._replace(units=units)
+        if in_turn and place < len(operation.outputs):
+            at_hand = at_hand.seeing(at_hand.schema_after(replace(operation, outputs=(output,))))
+    return writer.then("".join(_assign_call(batch, writer, lazy=in_turn) for batch in batches))
 
 
-def _reads_own(outputs: Outputs, writer: Writer) -> bool:
+def _reads_own(outputs: Outputs) -> bool:
     """Whether an output may look at a column that an earlier one sets."""
     made: set[str | None] = set()
     for output in outputs:
@@ -119,22 +107,17 @@ def _assign_call(batch: list[Written], writer: Writer, lazy: bool) -> str:
     return writer.method(f".assign({keywords(pairs)})")
 
 
-def _assign_where(operation: Compute, writer: Writer) -> Frame:
+def _assign_where(operation: Compute, writer: Writer) -> str:
     assert operation.where is not None
-    frame, context = writer.frame, writer.inside(operation.by)
+    context = writer.inside(operation.by)
     test = emit_test(operation.where, writer.context if operation.where_first else context)
     written = [write_output(o, writer, context, emit_column) for o in operation.outputs]
-    columns = dict(frame.columns)
-    for part in written:
-        for name, type in (part.types or {}).items():
-            old = columns.get(name, type)
-            columns[name] = old if old == "category" else common_type(Code("", old), Code("", type))
     if simple := _mask(operation, written, test, writer):
-        return frame.then(simple)
+        return writer.then(simple)
     values = dictionary((part.name, part.value.text) for part in written)
     alone = options(alone=(operation.where_first, False))
     call = writer.helper("set_rows", writer.function(test.text), writer.function(values), *alone)
-    return frame.then(call, columns, known=all(part.types is not None for part in written))
+    return writer.then(call)
 
 
 def _mask(operation: Compute, written: list[Written], test: Code, writer: Writer) -> str | None:
@@ -143,7 +126,7 @@ def _mask(operation: Compute, written: list[Written], test: Code, writer: Writer
     if len(written) > 1 or isinstance(output, Across) or not isinstance(output.name, str):
         return None
     assert output.value is not None
-    value, type = writer.value(output.value), writer.frame.columns.get(output.name)
+    value, type = writer.value(output.value), writer.schema.columns.get(output.name)
     fits = value.value is None or value.type == type or (value.type, type) == ("integer", "number")
     if not (value.is_fixed and value.shape == "scalar" and fits) or type in (None, "other"):
         return None

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from unwrangle.emit.context import Code, literal
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.computing import compute
 from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
@@ -241,7 +240,7 @@ def parquet_for(path: Code) -> str:
     return repr(parquet_path(path.value)) if path.is_fixed else f"parquet_path({path.text})"
 
 
-def load(operation: Load, writer: Writer) -> Frame:
+def load(operation: Load, writer: Writer) -> str:
     arguments = _Arguments(operation, writer)
     function, source = arguments.function, operation.path
     if "text" in arguments.left:
@@ -258,11 +257,7 @@ def load(operation: Load, writer: Writer) -> Frame:
         helper = (_fread if function == "fread" else _base if "." in function else _readr)(
             arguments
         )
-    has_names = "row_names" in arguments.written
-    code = f"{helper}({', '.join([text, *arguments.texts()])})"
-    return Frame(
-        code, {ROW_NAMES: "text"} if has_names else {}, (ROW_NAMES,) * has_names, known=False
-    )
+    return f"{helper}({', '.join([text, *arguments.texts()])})"
 
 
 def _write_base(arguments: _Arguments) -> str:
@@ -311,8 +306,8 @@ def _fwrite(arguments: _Arguments) -> str:
     return "fwrite"
 
 
-def save(operation: Save, writer: Writer) -> Frame:
-    arguments, frame = _Arguments(operation, writer), writer.frame
+def save(operation: Save, writer: Writer) -> str:
+    arguments, schema, code = _Arguments(operation, writer), writer.schema, writer.frame.code
     function, path = arguments.function, _path(operation.path, writer)
     text = parquet_for(path) if operation.format == "rds" else path.text
     if operation.format in ("rds", "parquet"):
@@ -324,17 +319,17 @@ def save(operation: Save, writer: Writer) -> Frame:
         helper = _write_base(arguments)
     else:
         helper = (_fwrite if function == "fwrite" else _write_readr)(arguments)
-        if times := [name for name, type in frame.columns.items() if type == "datetime"]:
+        if times := [name for name, type in schema.columns.items() if type == "datetime"]:
             arguments.set(times=times)
-    spans = [name for name, type in frame.columns.items() if type == "duration"]
+    spans = [name for name, type in schema.columns.items() if type == "duration"]
     if spans and helper != "write_parquet":
         numbers = (Output(name, Apply("to_number", (Field(name),))) for name in spans)
-        frame = compute(Compute(tuple(numbers)), writer)
-    if frame.index and helper not in ("write_table", "write_parquet"):
-        frame = frame.then(f".drop(columns={ROW_NAMES!r})", frame.types(frame.visible))
-    if frame.code.isidentifier():
-        return frame._replace(code=f"{helper}({', '.join([frame.code, text, *arguments.texts()])})")
-    return frame.then(writer.helper(helper, text, *arguments.texts()))
+        code = compute(Compute(tuple(numbers)), writer)
+    if schema.index and helper not in ("write_table", "write_parquet"):
+        code += f".drop(columns={ROW_NAMES!r})"
+    if code.isidentifier():
+        return f"{helper}({', '.join([code, text, *arguments.texts()])})"
+    return code + writer.helper(helper, text, *arguments.texts())
 
 
 EMITTERS = {Load: load, Save: save}

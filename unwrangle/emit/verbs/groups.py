@@ -9,7 +9,7 @@ from unwrangle.plan.operation import Collation, Grouping
 
 def by_locale(collation: Collation, names: list[str] | None, writer: Writer) -> bool:
     """Whether the locale can matter to the order of these columns."""
-    types = writer.frame.types(names or ()).values()
+    types = writer.schema.types(names or ()).values()
     return collation == "locale" and (names is None or any(t in ("text", "other") for t in types))
 
 

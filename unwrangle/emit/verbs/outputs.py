@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context
 from unwrangle.emit.selections import EACH, at_column, emit_selection, loop_over
 from unwrangle.emit.verbs.writer import Writer
+from unwrangle.plan.across import expand, fill_in
 from unwrangle.plan.expression import (
-    Current,
     Expression,
     Field,
-    Fixed,
     Named,
-    Term,
-    Where,
-    rewrite,
     terms,
 )
 from unwrangle.plan.operation import Across, Output, Outputs
@@ -32,38 +26,6 @@ class Written(NamedTuple):
     name: Code | None
     """None where `value` is a dict of several columns."""
     value: Code
-    types: dict[str, ColumnType] | None
-    """The columns that it gave in the run, if known."""
-
-
-def on_column(expression: Expression, name: str) -> Expression:
-    """The expression with this column for `Current`."""
-
-    def put(term: Term) -> Term | None:
-        if isinstance(term, Current):
-            return Fixed(name) if term.name else Field(name)
-        # A selection's test has a `Current` of its own.
-        return term if isinstance(term, Where) else None
-
-    return rewrite(expression, put)
-
-
-def fill_in(template: str, **parts: str) -> str:
-    return re.sub(r"\{([^{}]*)\}", lambda found: parts.get(found[1], found[0]), template)
-
-
-def expand(across: Across, columns: list[str], names: list[str] | None = None) -> list[Output]:
-    """`names` are the values of `new_names`, where it has those."""
-    if names is not None:
-        body = across.functions[0][1]
-        return [Output(n, on_column(body, c)) for n, c in zip(names, columns, strict=True)]
-    pairs = [(column, function) for column in columns for function in across.functions]
-    if across.by_function:
-        pairs = [(column, function) for function in across.functions for column in columns]
-    return [
-        Output(fill_in(across.names, column=column, function=label), on_column(body, column))
-        for column, (label, body) in pairs
-    ]
 
 
 def spelt_out(outputs: Outputs, writer: Writer) -> Iterator[Output | Across]:
@@ -113,23 +75,8 @@ def comprehension(across: Across, columns: Code, values: list[str], writer: Writ
 def inside_across(across: Across, writer: Writer, context: Context) -> tuple[Code, Context]:
     """The code of the columns, and the context for the functions."""
     whole = replace(context, keys=(), rowwise=False)
-    columns = emit_selection(across.columns, whole, writer.frame.hidden)
-    picked = writer.picked(across.columns, context.columns)
-    return columns, at_column(context, writer.shared_type(picked, context.columns))
-
-
-def types_of(
-    across: Across, writer: Writer, context: Context, codes: list[Code]
-) -> dict[str, ColumnType] | None:
-    picked = writer.picked(across.columns, context.columns)
-    if across.new_names is not None:
-        names = writer.picked(Named((across.new_names,)))
-        return None if names is None else dict.fromkeys(names, codes[0].type)
-    if picked is None:
-        return None
-    types = {label: code.type for (label, _), code in zip(across.functions, codes, strict=True)}
-    labels = replace(across, functions=tuple((label, Fixed(label)) for label in types))
-    return {str(o.name): types[o.value.value] for o in expand(labels, picked)}  # type: ignore[union-attr]
+    columns = emit_selection(across.columns, whole, writer.schema.hidden)
+    return columns, at_column(context, writer.shared_type(writer.picked(across.columns)))
 
 
 def write_output(output: Output | Across, writer: Writer, context: Context, emit: Emit) -> Written:
@@ -137,12 +84,9 @@ def write_output(output: Output | Across, writer: Writer, context: Context, emit
         columns, inner = inside_across(output, writer, context)
         codes = [emit(body, inner) for _, body in output.functions]
         text = comprehension(output, columns, [code.text for code in codes], writer)
-        return Written(None, Code(text, shape="dict"), types_of(output, writer, context, codes))
+        return Written(None, Code(text, shape="dict"))
     assert output.value is not None
     value = emit(output.value, context)
     if output.name == "":
-        return Written(
-            None, Code(f"dict({value}.items())", shape="dict"), dict(value.columns) or None
-        )
-    name = writer.picked_name(output.name)
-    return Written(writer.name(output.name), value, None if name is None else {name: value.type})
+        return Written(None, Code(f"dict({value}.items())", shape="dict"))
+    return Written(writer.name(output.name), value)

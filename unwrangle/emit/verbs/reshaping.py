@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, common_type, literal
-from unwrangle.emit.frame import Frame
+from unwrangle.emit.context import Code, literal
 from unwrangle.emit.selections import emit_names
+from unwrangle.emit.verbs.columns import dropped
 from unwrangle.emit.verbs.summaries import summarise
 from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
-from unwrangle.plan.expression import Combined, Everything, Expression, Named, Selection
+from unwrangle.plan.expression import Combined, Expression
 from unwrangle.plan.operation import (
     ROW_LABELS,
-    ROW_NAMES,
     Across,
     Fold,
     Grouping,
@@ -22,15 +20,11 @@ from unwrangle.plan.operation import (
     Unfold,
     Unite,
 )
+from unwrangle.plan.schemas.reshaping import kept_by_fold, place_of_pieces, unfold_keys
 
 
 def _given(writer: Writer, **expressions: Expression | None) -> list[str]:
     return [f"{n}={writer.value(e).text}" for n, e in expressions.items() if e is not None]
-
-
-def _widest(frame: Frame, names: list[str] | None) -> ColumnType:
-    types = frame.types(names or ()).values()
-    return common_type(*(Code("", type) for type in types)) if types else "other"
 
 
 def _listed(names: tuple[str | Expression | None, ...], writer: Writer) -> Code:
@@ -42,22 +36,14 @@ def _listed(names: tuple[str | Expression | None, ...], writer: Writer) -> Code:
     return Code(f"[{', '.join('None' if n is None else writer.name(n).text for n in names)}]")
 
 
-def fold(operation: Fold, writer: Writer) -> Frame:
-    frame, picked = writer.frame, writer.picked(operation.columns)
+def fold(operation: Fold, writer: Writer) -> str:
     keep: list[str] = []
-    kept: list[str] | None = [name for name in frame.columns if name not in (picked or ())]
     if operation.keep is not None:
-        extra = Named(tuple(name for name in frame.hidden if name not in frame.index))
-        selection = Combined("union", (operation.keep, extra)) if extra.names else operation.keep
-        keep, kept = [f"keep={writer.names(selection).text}"], writer.picked(selection)
+        keep = [f"keep={writer.names(kept_by_fold(operation.keep, writer.schema)).text}"]
     columns: Code | str = writer.names(operation.columns)
-    values = {writer.picked_name(operation.values_to): _widest(frame, picked)}
     values_to = options(values_to=(writer.name(operation.values_to), "value"))
     if operation.sets:
         columns = dictionary((writer.name(n), writer.names(s).text) for n, s in operation.sets)
-        values = {
-            writer.picked_name(n): _widest(frame, writer.picked(s)) for n, s in operation.sets
-        }
     call = writer.helper(
         "pivot_longer",
         columns,
@@ -77,23 +63,11 @@ def fold(operation: Fold, writer: Writer) -> Frame:
             as_category=(operation.names_as_category, False),
         ),
     )
-    names = writer.picked(Named(operation.names_to))
-    made: dict[str, ColumnType] = dict.fromkeys(
-        (name for name in names or () if name not in ("", ".value")),
-        "category" if operation.names_as_category else "other" if operation.sets else "text",
-    )
-    by_name = ".value" in (names or ())
-    made |= {name: type for name, type in values.items() if name is not None and not by_name}
-    known = not by_name and None not in (picked, kept, names, *values)
-    return frame.then(call, {**frame.types(kept or ()), **made}, known=known)
+    return writer.then(call)
 
 
-def unfold(operation: Unfold, writer: Writer) -> Frame:
-    frame = writer.frame
-    rest = Combined("without", (Everything(), operation.names_from, operation.values_from))
-    keys: Selection = operation.keys or rest
-    written = operation.keys is not None or bool(frame.hidden)
-    picked = writer.picked(keys)
+def unfold(operation: Unfold, writer: Writer) -> str:
+    code, keys = writer.frame.code, unfold_keys(operation)
     arguments = [
         f"names_from={one_or_list(writer.names(operation.names_from)).text}",
         f"values_from={one_or_list(writer.names(operation.values_from)).text}",
@@ -101,8 +75,8 @@ def unfold(operation: Unfold, writer: Writer) -> Frame:
     if operation.aggregate is not None:
         cells = Grouping(Combined("union", (keys, operation.names_from)), "appearance")
         each = Across(operation.values_from, (("", operation.aggregate),))
-        frame = summarise(Summarise((each,), cells, in_turn=False), writer)
-    elif written:
+        code = summarise(Summarise((each,), cells, in_turn=False), writer)
+    elif operation.keys is not None or writer.schema.hidden:
         arguments.append(f"keys={writer.names(keys).text}")
     call = writer.helper(
         "pivot_wider",
@@ -125,30 +99,25 @@ def unfold(operation: Unfold, writer: Writer) -> Frame:
             python_names=(operation.names_as == "python", False),
         ),
     )
-    return Frame(frame.code + call, writer.frame.types(picked or ()), known=False)
+    return code + call
 
 
-def transpose(operation: Transpose, writer: Writer) -> Frame:
-    frame = writer.frame
-    labels = [ROW_LABELS] if ROW_LABELS in frame.columns and operation.numbered is None else []
-    names = literal(list(frame.index) or labels)
+def transpose(operation: Transpose, writer: Writer) -> str:
+    schema = writer.schema
+    labels = [ROW_LABELS] if ROW_LABELS in schema.columns and operation.numbered is None else []
+    names = literal(list(schema.index) or labels)
     if operation.names_from is not None:
         names = writer.names(operation.names_from)
-    spare = [name for name in frame.hidden if name not in (names.value if names.is_fixed else ())]
-    name = None if operation.names_to is None else writer.picked_name(operation.names_to)
+    spare = [name for name in schema.hidden if name not in (names.value if names.is_fixed else ())]
     call = writer.helper(
         "transpose",
         *([f"names_to={writer.name(operation.names_to).text}"] if operation.names_to else []),
         *options(names_from=(names, []), numbered=(operation.numbered, None)),
     )
-    before = f".drop(columns={spare}, errors='ignore')" if spare else ""
-    index = (ROW_NAMES,) if name == ROW_NAMES else ()
-    return Frame(frame.code + before + call, {name: "text"} if name else {}, index, known=False)
+    return writer.then(dropped(spare) + call)
 
 
-def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
-    frame = writer.frame
-    place = "end" if operation.at_end else "before" if operation.source_last else "after"
+def separate_column(operation: SeparateColumn, writer: Writer) -> str:
     call = writer.helper(
         "separate",
         writer.name(operation.column),
@@ -160,34 +129,24 @@ def separate_column(operation: SeparateColumn, writer: Writer) -> Frame:
             merge_extra=(operation.extra == "merge", False),
             fill_left=(operation.fill == "left", False),
             convert=(operation.convert, False),
-            place=(place, "after"),
+            place=(place_of_pieces(operation), "after"),
             empty_end=(operation.empty_end, True),
         ),
     )
-    source = writer.picked_name(operation.column)
-    into = writer.picked(Named(tuple(name for name in operation.into if name is not None)))
-    if source not in frame.columns or into is None:
-        return frame.then(call, known=False)
-    from unwrangle.emit.runtime.separating import placed
-
-    order = placed(list(frame.columns), str(source), into, operation.keep_source, place)
-    type: ColumnType = "other" if operation.convert else "text"
-    return frame.then(call, {name: type if name in into else frame.columns[name] for name in order})
+    return writer.then(call)
 
 
-def _unnest(operation: SeparateRows, writer: Writer) -> Frame:
+def _unnest(operation: SeparateRows, writer: Writer) -> str:
     call = writer.helper(
         "unnest",
         one_or_list(writer.names(operation.columns)),
         *_given(writer, separator=operation.names_separator),
         *options(keep_empty=(operation.keep_empty, False)),
     )
-    gone = writer.picked(operation.columns) or ()
-    kept = writer.frame.types(name for name in writer.frame.columns if name not in gone)
-    return writer.frame.then(call, kept, known=False)
+    return writer.then(call)
 
 
-def separate_rows(operation: SeparateRows, writer: Writer) -> Frame:
+def separate_rows(operation: SeparateRows, writer: Writer) -> str:
     if operation.of_tables:
         return _unnest(operation, writer)
     call = writer.helper(
@@ -200,13 +159,10 @@ def separate_rows(operation: SeparateRows, writer: Writer) -> Frame:
             keep_empty=(operation.keep_empty, True),
         ),
     )
-    type: ColumnType = "text" if operation.separator and not operation.convert else "other"
-    changed = dict.fromkeys(writer.picked(operation.columns) or (), type)
-    return writer.frame.then(call, {**writer.frame.columns, **changed})
+    return writer.then(call)
 
 
-def unite(operation: Unite, writer: Writer) -> Frame:
-    frame = writer.frame
+def unite(operation: Unite, writer: Writer) -> str:
     call = writer.helper(
         "unite",
         writer.name(operation.name),
@@ -217,13 +173,7 @@ def unite(operation: Unite, writer: Writer) -> Frame:
             skip_missing=(operation.skip_missing, False),
         ),
     )
-    name, sources = writer.picked_name(operation.name), writer.picked(operation.columns)
-    if name is None or sources is None or not frame.has(sources):
-        return frame.then(call, known=False)
-    from unwrangle.emit.runtime.separating import united
-
-    order = united(list(frame.columns), name, sources, operation.keep_sources)
-    return frame.then(call, {**frame.types(order), name: "text"})
+    return writer.then(call)
 
 
 EMITTERS = {

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column, emit_test
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import EACH
 from unwrangle.emit.verbs.columns import row_labels
 from unwrangle.emit.verbs.groups import (
@@ -35,36 +34,36 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 
 
-def filter_rows(operation: Filter, writer: Writer) -> Frame:
+def filter_rows(operation: Filter, writer: Writer) -> str:
     context = writer.inside(operation.by)
     if operation.when_missing == "blank_row":
         test = emit_column(operation.condition, context)
-        return writer.frame.then(writer.helper("rows_or_blanks", test))
+        return writer.then(writer.helper("rows_or_blanks", test))
     test = emit_test(operation.condition, context)
     keep = f".loc[{writer.function(test.text)}]{RENUMBER}"
-    return writer.frame.then(drop_missing_keys(operation.by, writer) + keep)
+    return writer.then(drop_missing_keys(operation.by, writer) + keep)
 
 
 def _subset(columns: Selection, writer: Writer) -> list[str]:
-    whole = isinstance(columns, Everything) and not writer.frame.hidden
+    whole = isinstance(columns, Everything) and not writer.schema.hidden
     return [] if whole else [f"subset={writer.names(columns).text}"]
 
 
-def drop_missing(operation: DropMissing, writer: Writer) -> Frame:
+def drop_missing(operation: DropMissing, writer: Writer) -> str:
     how = options(how=(operation.how, "any"))
     if operation.at_least is not None:
         how = [f"thresh={writer.value(operation.at_least).text}"]
     arguments = [*_subset(operation.columns, writer), *how, "ignore_index=True"]
-    return writer.frame.then(writer.method(f".dropna({', '.join(arguments)})"))
+    return writer.then(writer.method(f".dropna({', '.join(arguments)})"))
 
 
-def distinct(operation: Distinct, writer: Writer) -> Frame:
+def distinct(operation: Distinct, writer: Writer) -> str:
     keep = options(keep=(operation.keep != "none" and operation.keep, "first"))
     subset = _subset(operation.columns, writer)
-    if "list" in writer.frame.columns.values():
-        return writer.frame.then(writer.helper("distinct_rows", *subset, *keep))
+    if "list" in writer.schema.columns.values():
+        return writer.then(writer.helper("distinct_rows", *subset, *keep))
     arguments = [*subset, *keep, "ignore_index=True"]
-    return writer.frame.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
+    return writer.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
 
 
 def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
@@ -79,7 +78,7 @@ def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
     return replace(operation, rows=rows, drop=operation.drop or negative, from_one=False)
 
 
-def take_rows(operation: TakeRows, writer: Writer) -> Frame:
+def take_rows(operation: TakeRows, writer: Writer) -> str:
     if operation.kind == "labels":
         return _take_labels(operation, writer)
     rows = writer.value(operation.rows)
@@ -88,7 +87,7 @@ def take_rows(operation: TakeRows, writer: Writer) -> Frame:
         rows = writer.value(operation.rows)
     by = real_groups(operation.by, writer)
     if by is None:
-        return writer.frame.then(_take(operation, rows, None, writer))
+        return writer.then(_take(operation, rows, None, writer))
     if by.rowwise:
         raise Unreadable("taking rows from a rowwise table is not supported")
     if (
@@ -105,7 +104,7 @@ def take_rows(operation: TakeRows, writer: Writer) -> Frame:
     else:
         each = writer.function(writer.d + _take(operation, rows, None, writer))
         call = writer.helper("by_group", writer.names(by.keys), each)
-    return writer.frame.then(_in_group_order(call, by, writer, operation.group_order))
+    return writer.then(_in_group_order(call, by, writer, operation.group_order))
 
 
 def _in_group_order(call: str, by: Grouping, writer: Writer, wanted: bool) -> str:
@@ -173,31 +172,31 @@ def _span(operation: TakeRows, rows: Code) -> str | None:
 
 
 def _labels(writer: Writer) -> str:
-    index = writer.frame.index
+    index = writer.schema.index
     return f"{writer.d}[{index[0]!r}]" if index else row_labels(writer)
 
 
-def _take_labels(operation: TakeRows, writer: Writer) -> Frame:
+def _take_labels(operation: TakeRows, writer: Writer) -> str:
     chosen = options(drop=(operation.drop, False), blanks=(operation.beyond == "blank_row", False))
     call = writer.helper("take_labels", _labels(writer), writer.value(operation.rows), *chosen)
-    return writer.frame.then(call)
+    return writer.then(call)
 
 
-def reindex(operation: Reindex, writer: Writer) -> Frame:
-    frame = writer.frame
-    if len(frame.index) > 1:
+def reindex(operation: Reindex, writer: Writer) -> str:
+    schema = writer.schema
+    if len(schema.index) > 1:
         raise Unreadable("new labels for an index of several levels are not supported")
-    name = frame.index[0] if frame.index else ROW_LABELS
+    name = schema.index[0] if schema.index else ROW_LABELS
     fill = [f"fill={writer.value(operation.fill).text}"] if operation.fill else []
-    chosen = options(method=(operation.method, None), spare=(list(frame.carried), []))
+    chosen = options(method=(operation.method, None), spare=(list(schema.carried), []))
     labels = writer.value(operation.labels)
-    return frame.then(writer.helper("reindex_rows", repr(name), labels, *fill, *chosen))
+    return writer.then(writer.helper("reindex_rows", repr(name), labels, *fill, *chosen))
 
 
-def repeat_rows(operation: RepeatRows, writer: Writer) -> Frame:
+def repeat_rows(operation: RepeatRows, writer: Writer) -> str:
     times = emit_column(operation.times, writer.context)
     rows = f"{writer.d}.index.repeat({times}.astype('int64'))"
-    return writer.frame.then(f".loc[{writer.function(rows)}]{RENUMBER}")
+    return writer.then(f".loc[{writer.function(rows)}]{RENUMBER}")
 
 
 def _plain_names(keys: tuple[SortKey, ...]) -> Named | None:
@@ -234,10 +233,10 @@ def _key_arguments(
     return [f"[{', '.join(values)}]", *ways]
 
 
-def sort(operation: Sort, writer: Writer) -> Frame:
+def sort(operation: Sort, writer: Writer) -> str:
     keys = operation.keys
     if not keys:
-        return writer.frame
+        return writer.frame.code
     plain = _plain_names(keys)
     if plain is not None and len({key.missing for key in keys}) == 1 and keys[0].missing != "drop":
         names, ascending = writer.names(plain), [not key.descending for key in keys]
@@ -246,20 +245,17 @@ def sort(operation: Sort, writer: Writer) -> Frame:
             locale = by_locale(operation.collation, writer.picked(plain), writer)
             way = ascending[0] if one_way else ascending
             call = sort_values(names, writer, ascending=way, missing=keys[0].missing, locale=locale)
-            return writer.frame.then(call)
+            return writer.then(call)
     if any(isinstance(key.value, Selection) for key in keys) and len(keys) > 1:
         # The sort is stable, so the keys can be applied one by one from the last.
-        frame = writer.frame
         for key in reversed(keys):
-            frame = sort(replace(operation, keys=(key,)), writer.on(frame))
-        return frame
+            writer = writer.after(replace(operation, keys=(key,)))
+        return writer.frame.code
     locale_option = options(locale=(operation.collation == "locale", False))
-    return writer.frame.then(
-        writer.helper("sort_rows", *_key_arguments(keys, writer), *locale_option)
-    )
+    return writer.then(writer.helper("sort_rows", *_key_arguments(keys, writer), *locale_option))
 
 
-def top_rows(operation: TopRows, writer: Writer) -> Frame:
+def top_rows(operation: TopRows, writer: Writer) -> str:
     by = real_groups(operation.by, writer)
     keys, *ways = _key_arguments(operation.keys, writer, by)
     chosen = options(
@@ -272,7 +268,7 @@ def top_rows(operation: TopRows, writer: Writer) -> Frame:
     if by is not None:
         # `top_rows` itself gives the groups in the order in which they appear.
         call = _in_group_order(call, by, writer, operation.sort and by.order != "appearance")
-    return writer.frame.then(call)
+    return writer.then(call)
 
 
 EMITTERS = {

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import DTYPES, Code, common_type, literal
-from unwrangle.emit.expressions import type_of
-from unwrangle.emit.frame import Frame
+from unwrangle.emit.context import DTYPES, Code, literal
 from unwrangle.emit.summaries import emit_summary
 from unwrangle.emit.verbs.computing import compute, write_values
 from unwrangle.emit.verbs.groups import (
@@ -17,8 +14,9 @@ from unwrangle.emit.verbs.groups import (
     sort_groups,
     sorts_like_pandas,
 )
-from unwrangle.emit.verbs.outputs import comprehension, expand, inside_across, spelt_out, types_of
+from unwrangle.emit.verbs.outputs import comprehension, inside_across, spelt_out
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, options
+from unwrangle.plan.across import expand
 from unwrangle.plan.expression import (
     Expression,
     Field,
@@ -41,26 +39,21 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 
-Written = tuple[str, dict[str, ColumnType], bool]
-"""The calls, the types of the outputs, and whether all their names are known."""
 
-
-def summarise(operation: Summarise, writer: Writer) -> Frame:
-    frame, by = writer.frame, real_groups(operation.by, writer)
+def summarise(operation: Summarise, writer: Writer) -> str:
+    by = real_groups(operation.by, writer)
     if by is not None and by.rowwise:
         return _rowwise(operation, by, writer)
     outputs = tuple(spelt_out(operation.outputs, writer))
     if operation.in_turn:
         outputs = _substituted(outputs, writer)
     if by is None:
-        values, types, known = write_values(outputs, writer, writer.context)
-        call = f".pipe({writer.function(f'new_table({values})')})"
-        return Frame(frame.code + call, types, known=known)
+        values = write_values(outputs, writer, writer.context)
+        return writer.then(f".pipe({writer.function(f'new_table({values})')})")
     keys = writer.picked(by.keys)
     uneven = by.keep_empty and by.empty_within and len(keys or "ab") > 1
     written = None if operation.many_rows or uneven else _aggregated(outputs, by, writer)
-    call, types, known = written or _group_by_group(outputs, by, writer)
-    columns = {**frame.types(keys or ()), **types}
+    call = written or _group_by_group(outputs, by, writer)
     if by.order != "appearance" and not (written and sorts_like_pandas(by, writer)):
         names = writer.names(by.keys)
         if writer.method(f".f({names.text})").startswith(".pipe"):
@@ -71,7 +64,7 @@ def summarise(operation: Summarise, writer: Writer) -> Frame:
             )
         else:
             call += sort_groups(by, writer)
-    return Frame(frame.code + call, columns, known=known and keys is not None)
+    return writer.then(call)
 
 
 def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
@@ -89,8 +82,10 @@ def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
         done.append(rewrite(output, put))
         if isinstance(output, Across):
             # It also picks among the earlier outputs, which the table itself does not have.
-            types = {name: type_of(value, writer.context) for name, value in earlier.items()}
-            picked = writer.picked(output.columns, {**writer.frame.columns, **types}) or []
+            so_far = writer.schema.adding(
+                {n: writer.input.type_of(v).type for n, v in earlier.items()}
+            )
+            picked = writer.input.on(so_far).picked(output.columns) or []
             done += rewrite(
                 tuple(expand(output, [name for name in picked if name in earlier])), put
             )
@@ -103,20 +98,18 @@ def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
     return tuple(done)
 
 
-def _rowwise(operation: Summarise, by: Grouping, writer: Writer) -> Frame:
-    after = compute(Compute(operation.outputs, by), writer)
-    _, types, known = write_values(operation.outputs, writer, writer.inside(by, after.columns))
-    keys = writer.picked(by.keys)
-    if keys is None or not known:
+def _rowwise(operation: Summarise, by: Grouping, writer: Writer) -> str:
+    code, after = compute(Compute(operation.outputs, by), writer), writer.schema_after(operation)
+    if after.is_open:
         raise Unreadable("the columns of this rowwise summary are not known")
-    return after.then(f"[{[*keys, *types]}]", after.types([*keys, *types]))
+    return f"{code}[{list(after.columns)}]"
 
 
-def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> Written | None:
+def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> str | None:
     """The summary by pandas' own aggregates, if each output gives one value for a group."""
     grouped = group(by, writer, sort=by.order != "appearance")
     if not outputs:
-        return f"{grouped}.size().index.to_frame(index=False)", {}, True
+        return f"{grouped}.size().index.to_frame(index=False)"
     try:
         if all(isinstance(output, Output) for output in outputs):
             return _plain(outputs, by, writer, grouped)
@@ -125,15 +118,11 @@ def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> Written | Non
         return None
 
 
-def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Written:
+def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str:
     # Of two outputs with one name, the later takes the place of the earlier.
     pairs = {repr(o.name): (o.name, o.value) for o in outputs if isinstance(o, Output) and o.value}
     summary = emit_summary(list(pairs.values()), writer.inside(by), in_turn=False)
     before = keywords((literal(name), writer.function(code.text)) for name, code in summary.before)
-    names = [writer.picked_name(name) for name, _ in pairs.values()]
-    types = {
-        n: code.type for n, (_, code) in zip(names, summary.values, strict=True) if n is not None
-    }
     if summary.named is not None:
         named = zip(summary.values, summary.named, strict=True)
         call = (
@@ -147,14 +136,12 @@ def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Writ
     ]
     cast = f".astype({dictionary(casts)})" if casts else ""
     prepared = f".assign({before})" if before else ""
-    return writer.method(f"{prepared}{grouped}{call}{cast}.reset_index()"), types, None not in names
+    return writer.method(f"{prepared}{grouped}{call}{cast}.reset_index()")
 
 
-def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> Written | None:
+def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str | None:
     context = writer.inside(by)
     pairs: list[tuple[Code | None, str]] = []
-    types: dict[str, ColumnType] = {}
-    known = True
     for output in outputs:
         if isinstance(output, Across):
             columns, inner = inside_across(output, writer, context)
@@ -163,21 +150,17 @@ def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -
             pairs.append(
                 (None, comprehension(output, columns, [code.text for code in codes], writer))
             )
-            made = types_of(output, writer, context, codes)
         else:
             assert output.value is not None
             summary = emit_summary([(output.name, output.value)], context, in_turn=False)
             name, code = summary.values[0]
             pairs.append((name, _nullable(code).text))
-            made = None if (n := writer.picked_name(output.name)) is None else {n: code.type}
         if summary.before:
             return None
-        types |= made or {}
-        known &= made is not None
     call = (
         f"{grouped}.pipe(lambda g: pd.DataFrame({dictionary(pairs)}, g.size().index)).reset_index()"
     )
-    return writer.method(call), types, known
+    return writer.method(call)
 
 
 def _nullable(code: Code) -> Code:
@@ -186,7 +169,7 @@ def _nullable(code: Code) -> Code:
     return replace(code, text=f"{code}.astype({DTYPES[code.type]!r})")
 
 
-def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> Written:
+def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
     # A test on the columns looks at the whole table, and so is made once, outside the groups.
     picked: dict[str, Code] = {}
     defaults = ""
@@ -197,13 +180,11 @@ def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> Written:
             defaults += f", {name}={writer.names(output.columns).text}"
             once = replace(output, columns=Named((Variable(name),)))
             outputs = (*outputs[:place], once, *outputs[place + 1 :])
-    writer = Writer(
-        writer.frame, replace(writer.context, parameters={**writer.context.parameters, **picked})
-    )
-    values, types, known = write_values(outputs, writer, writer.context)
+    writer = writer.with_parameters(picked)
+    values = write_values(outputs, writer, writer.context)
     each = f"lambda {writer.d}{defaults}: new_table({values})"
     call = writer.helper("by_group", writer.names(by.keys), each, *_labels(by))
-    return drop_missing_keys(by, writer) + call, types, known
+    return drop_missing_keys(by, writer) + call
 
 
 def _labels(by: Grouping) -> list[str]:
@@ -213,7 +194,7 @@ def _labels(by: Grouping) -> list[str]:
     return ["labels=with_empty_levels" if by.empty_within else "labels=all_combinations"]
 
 
-def summary_rows(operation: SummaryRows, writer: Writer) -> Frame:
+def summary_rows(operation: SummaryRows, writer: Writer) -> str:
     cells: dict[str, dict[int, Code]] = {}
     for place, (_, outputs) in enumerate(operation.rows):
         for output in outputs:
@@ -221,26 +202,21 @@ def summary_rows(operation: SummaryRows, writer: Writer) -> Frame:
                 raise Unreadable("the columns of these summary rows are not known")
             cells.setdefault(output.name, {})[place] = writer.value(output.value)
     labels = [label for label, _ in operation.rows]
-    columns: dict[str, ColumnType] = {operation.labels_to: "text"}
     values = [(literal(operation.labels_to), repr(labels))]
     for name, codes in cells.items():
-        columns[name] = common_type(*codes.values())
         texts = (codes[place].text if place in codes else "pd.NA" for place in range(len(labels)))
         values.append((literal(name), f"[{', '.join(texts)}]"))
     call = f".pipe({writer.function(f'new_table({dictionary(values)})')})"
-    return Frame(writer.frame.code + call, columns, (operation.labels_to,))
+    return writer.then(call)
 
 
-def split_table(operation: SplitTable, writer: Writer) -> Frame:
+def split_table(operation: SplitTable, writer: Writer) -> str:
     """Gives a dict of tables, in the order of the groups."""
-    frame, by = writer.frame, operation.by
+    by = operation.by
     order = "" if by.order == "appearance" else sort_groups(by, writer)
     chosen = options(keep_keys=(operation.keep_keys, True))
     call = writer.helper("split_table", writer.names(by.keys), *chosen, *_labels(by))
-    gone = () if operation.keep_keys else writer.picked(by.keys) or ()
-    columns = frame.types(name for name in frame.columns if name not in gone)
-    after = frame.then(drop_missing_keys(by, writer) + order + call, columns)
-    return after._replace(parts=(after._replace(code=""),))
+    return writer.then(drop_missing_keys(by, writer) + order + call)
 
 
 EMITTERS = {Summarise: summarise, SummaryRows: summary_rows, SplitTable: split_table}

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import ast
 import keyword
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from unwrangle.core.event import Vector
-from unwrangle.core.table import ColumnType
+from unwrangle.core.table import ColumnType, Table
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
-from unwrangle.emit.frame import Columns, Frame
-from unwrangle.emit.picking import Picker
+from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_selection
-from unwrangle.plan.expression import Expression, Given, Selection, Variable
-from unwrangle.plan.operation import ColumnName, Grouping, Nested
+from unwrangle.plan.expression import Expression, Selection
+from unwrangle.plan.operation import ColumnName, Grouping, Nested, Operation, Plan
+from unwrangle.plan.schemas import schema_after, schema_of
+from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import VARIES, Environment, Schema, ValueType
 
 RENUMBER = ".reset_index(drop=True)"
 
@@ -80,24 +80,51 @@ def names_variable(code: str, variable: str) -> bool:
 class Writer:
     """Writes one operation on one table."""
 
-    def __init__(self, frame: Frame, context: Context) -> None:
-        self.frame = frame
+    def __init__(
+        self, frame: Frame, context: Context, write: Callable[[Operation, Writer], str]
+    ) -> None:
+        self.frame, self.schema, self._write = frame, frame.schema, write
         self.d = context.frame or "d"
         self.context = replace(
             context,
             frame=self.d,
-            columns=frame.columns,
+            columns=self.schema.columns,
             keys=(),
-            units=frame.units,
-            selection=partial(emit_selection, hidden=frame.hidden),
+            units=self.schema.units,
+            selection=partial(emit_selection, hidden=self.schema.hidden),
         )
+        self.input = InputTable(self.schema, Environment(), partial(emitted_type, self.context))
 
     def on(self, frame: Frame) -> Writer:
-        return Writer(frame, self.context)
+        return Writer(frame, self.context, self._write)
 
-    def inside(self, by: Grouping | None, columns: Columns | None = None) -> Context:
+    def seeing(self, schema: Schema) -> Writer:
+        return self.on(Frame(self.frame.code, schema))
+
+    def with_parameters(self, parameters: Mapping[str, Code]) -> Writer:
+        context = replace(self.context, parameters={**self.context.parameters, **parameters})
+        return Writer(self.frame, context, self._write)
+
+    def schema_after(self, operation: Operation) -> Schema:
+        return schema_after(operation, self.schema, self.input.environment, self.input.typer)
+
+    def after(self, operation: Operation) -> Writer:
+        """The writer for the table that the operation gives."""
+        return self.on(Frame(self._write(operation, self), self.schema_after(operation)))
+
+    def plan(self, plan: Plan) -> Frame:
+        writer = self.on(Frame("", Schema()) if plan.table is None else self.table(plan.table))
+        for operation in plan.operations:
+            writer = writer.after(operation)
+        return writer.frame
+
+    def then(self, call: str) -> str:
+        """The table's code with a method call appended."""
+        return self.frame.code + call
+
+    def inside(self, by: Grouping | None) -> Context:
         """The context of expressions that are computed group by group."""
-        context = self.context if columns is None else replace(self.context, columns=columns)
+        context = self.context
         if by is None:
             return context
         if by.rowwise:
@@ -118,49 +145,21 @@ class Writer:
         return literal(name) if isinstance(name, str) else self.value(name)
 
     def names(self, selection: Selection) -> Code:
-        return emit_selection(selection, self.context, self.frame.hidden)
+        return emit_selection(selection, self.context, self.schema.hidden)
 
     def table(self, expression: Expression) -> Frame:
         if isinstance(expression, Nested):
-            # The emitters stand on this module.
-            from unwrangle.emit.verbs import emit_plan
-
-            return emit_plan(expression.plan, self.context)
-        if isinstance(expression, Variable | Given):
-            value = expression.value if isinstance(expression, Given) else None
-            return Frame.from_code(self.context.variable(expression), value)
-        return Frame.from_code(self.value(expression))
-
-    def picked(self, selection: Selection, columns: Columns | None = None) -> list[str] | None:
-        """The columns that the selection picked in the run, if that can be told without it."""
-        frame = self.frame if columns is None else self.frame._replace(columns=columns)
-        try:
-            return Picker(frame, self._seen, _cannot_test).pick(selection)
-        except Unreadable:
-            return None
-
-    def picked_name(self, name: ColumnName) -> str | None:
-        try:
-            return Picker(self.frame, self._seen, _cannot_test).names(name)[0]
-        except (Unreadable, IndexError):
-            return None
-
-    def _seen(self, expression: Expression) -> list[Any]:
+            return self.plan(expression.plan)
         code = self.value(expression)
-        value = code.value if code.is_fixed else code.seen
-        if isinstance(value, Vector):
-            return list(value.column.values.to_pylist())
-        if isinstance(value, dict | list):
-            return list(value.values() if isinstance(value, dict) else value)
-        if not isinstance(value, str | int | float):
-            raise Unreadable(f"the value of {code.text} is not known")
-        return [value]
+        text = code.text if code.text.isidentifier() else str(code)
+        return Frame(text, schema_of(expression, self.input))
 
-    def shared_type(
-        self, names: Iterable[str] | None, columns: Columns | None = None
-    ) -> ColumnType:
+    def picked(self, selection: Selection) -> list[str] | None:
+        return self.input.picked(selection)
+
+    def shared_type(self, names: Iterable[str] | None) -> ColumnType:
         """The type that code may count on for each of these columns."""
-        types = {(columns or self.frame.columns).get(name, "other") for name in names or ()}
+        types = set(self.schema.types(names or ()).values())
         if types == {"integer", "number"}:
             return "number"
         return types.pop() if len(types) == 1 else "other"
@@ -182,9 +181,20 @@ class Writer:
         return f"lambda {self.d}: {body}"
 
 
-def _cannot_test(test: Expression, name: str) -> bool:
-    raise Unreadable("a test on a column needs its values")
-
-
-def renamed(columns: Columns, names: Mapping[str, str]) -> dict[str, ColumnType]:
-    return {names.get(name, name): type for name, type in columns.items()}
+def emitted_type(context: Context, expression: Expression, environment: Environment) -> ValueType:
+    schema = environment.schema or Schema()
+    context = replace(
+        context,
+        columns=schema.columns,
+        units=schema.units,
+        invoke=None,
+        selection=partial(emit_selection, hidden=schema.hidden),
+    )
+    try:
+        code = emit_expression(expression, context)
+    except Unreadable:
+        return ValueType()
+    table = Schema.of(code.seen) if isinstance(code.seen, Table) else Schema()
+    table = replace(table, columns=code.columns or table.columns)
+    value = code.value if code.is_fixed else VARIES
+    return ValueType(code.type, code.shape, code.unit, table, value, code.seen)

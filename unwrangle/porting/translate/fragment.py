@@ -11,11 +11,11 @@ from unwrangle.core.syntax import Argument, Attribute, Constant, Name, Node, Ope
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape, tidy
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
-from unwrangle.emit.frame import column_types
 from unwrangle.emit.selections import emit_selection
 from unwrangle.plan.expression import Expression, Field, Given, Invoke, Selection, Variable
 from unwrangle.plan.operation import ROW_NAMES, Grouping
 from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.types import Schema
 from unwrangle.porting.translate.functions import call_on_columns
 from unwrangle.porting.translate.marks import put_in
 from unwrangle.porting.translate.quoting import with_dots
@@ -209,7 +209,7 @@ class Fragment:
         seen = seen if tables_in(seen) else value.example()
         if isinstance(seen, Table):
             text = f"{token}.pipe(numbered_rows)" if name == self.numbered else token
-            return Code(text, "other", "table", columns=column_types(seen), seen=seen)
+            return Code(text, "other", "table", columns=Schema.of(seen).columns, seen=seen)
         if value.is_table:
             return replace(value.code, text=token)
         has_row_names = value.element.has_row_names

@@ -208,7 +208,9 @@ def _untraced_output(plan: Plan, frame: Frame, main: Translated | None) -> Table
         raise Unreadable("its groups are not known, since it is no step of the run")
     groups = getattr(grouping and grouping.keys, "names", ())
     form = source.form if source else "tibble"
-    return empty_table(frame.columns, form=form, groups=groups, index=len(frame.index))
+    return empty_table(
+        frame.schema.columns, form=form, groups=groups, index=len(frame.schema.index)
+    )
 
 
 def _result(
@@ -225,7 +227,7 @@ def _result(
         table_value("", output, grouping=_grouping(plan, main, output)), node, plan, main, inputs
     )
     is_saved_whole = any(getattr(each, "format", "") == "rds" for each in plan.operations)
-    has_row_names = ROW_NAMES in frame.index or (is_saved_whole and output.index > 0)
+    has_row_names = ROW_NAMES in frame.schema.index or (is_saved_whole and output.index > 0)
     if (
         has_row_names
         and result.row_numbers != "kept"
@@ -233,7 +235,7 @@ def _result(
     ):
         code, has_row_names = f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')", False
     result = replace(result, has_row_names=has_row_names)
-    if frame.parts is None:
+    if frame.schema.parts is None:
         return result.with_code(code)
     if callee(node) == "group_split":
         return Translated(Code(f"list({code}.values())", "other", "list"), item=result)

@@ -13,11 +13,11 @@ from unwrangle.core.source import Span
 from unwrangle.core.syntax import Argument, Function, Name, Node, walk
 from unwrangle.core.table import Column, ColumnType, Table
 from unwrangle.emit.context import VARIES, Code, common_type
-from unwrangle.emit.frame import Columns, column_types
 from unwrangle.emit.givens import Givens
 from unwrangle.plan.expression import Given
 from unwrangle.plan.operation import Grouping
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema
 from unwrangle.porting.translate.recording import tables_in
 
 _EXAMPLES: dict[ColumnType, Value] = {"text": "", "integer": 1, "number": 1.0, "boolean": True}
@@ -160,13 +160,13 @@ def _no_values(name: str, type: ColumnType) -> Column:
     return Column(name, pa.nulls(0), type)
 
 
-def empty_table(columns: Columns, **traits: Any) -> Table:
+def empty_table(columns: Mapping[str, ColumnType], **traits: Any) -> Table:
     return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **traits)
 
 
 def table_value(text: str, table: Table, **traits: Any) -> Translated:
     return Translated(
-        Code(text, "other", "table", columns=column_types(table), seen=table), table, **traits
+        Code(text, "other", "table", columns=Schema.of(table).columns, seen=table), table, **traits
     )
 
 

@@ -2,13 +2,12 @@ import ast
 import builtins
 import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from unwrangle.emit import runtime
 
-MODULES = [ast.parse(path.read_text()) for path in Path(runtime.__file__).parent.glob("[!_]*.py")]
+MODULES = [ast.parse(path.read_text()) for path in runtime.helper_files().values()]
 
 
 def test_no_helper_hides_another_or_a_builtin():
@@ -25,7 +24,7 @@ def test_helpers_need_only_what_a_port_has():
         for node in ast.walk(module)
         if isinstance(node, ast.Import | ast.ImportFrom)
     }
-    foreign = {name.partition(".")[0] for name in imported if not name.startswith(runtime.__name__)}
+    foreign = {name.partition(".")[0] for name in imported - set(runtime.helper_files())}
     assert foreign - sys.stdlib_module_names <= {"numpy", "pandas"}
 
 

@@ -1,12 +1,11 @@
-"""Which columns a selection picks from a table whose columns are known."""
+"""Which columns a selection picks from a schema."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from unwrangle.emit.frame import Frame
+from unwrangle.plan.column_names import any_of, columns_between, columns_matching, names_at_index
 from unwrangle.plan.expression import (
     AtPositions,
     Between,
@@ -21,10 +20,11 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import Indexed
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema
 
 
 class Picker(NamedTuple):
-    frame: Frame
+    schema: Schema
     values: Callable[[Expression], list[Any]]
     """The value or values of an expression. Raises `Unreadable` where they are not known."""
     passes: Callable[[Expression, str], bool]
@@ -32,15 +32,15 @@ class Picker(NamedTuple):
 
     def pick(self, selection: Selection) -> list[str]:
         if isinstance(selection, Named):
-            names = dict.fromkeys(n for name in selection.names for n in self.names(name))
-            return [n for n in names if not selection.optional or n in self.frame.columns]
+            names = any_of(*map(self.names, selection.names))
+            return [n for n in names if not selection.optional or n in self.schema.columns]
         if isinstance(selection, Combined):
             return _combine(selection.how, [self.pick(part) for part in selection.parts])
         if isinstance(selection, Indexed):
             return self._indexed(self.values(selection.index))
-        if not self.frame.known:
+        if self.schema.is_open:
             raise Unreadable("the table's columns are not known")
-        visible = self.frame.visible
+        visible = self.schema.visible
         match selection:
             case Everything():
                 return visible
@@ -48,17 +48,13 @@ class Picker(NamedTuple):
                 places = [int(place) for place in self.values(positions)]
                 if not all(-len(visible) <= place < len(visible) for place in places):
                     raise Unreadable("the table has no column at that position")
-                return list(dict.fromkeys(visible[place] for place in places))
+                return any_of(visible[place] for place in places)
             case Between(first, last):
-                start, end = self._place(first, 0), self._place(last, len(visible) - 1)
-                return visible[start : end + 1] if start <= end else visible[end : start + 1][::-1]
+                return columns_between(visible, self._end(first), self._end(last))
             case Matching(kind, pattern, ignore_case):
-                flags = re.IGNORECASE if ignore_case else 0
-                patterns = [_as_regex(kind, str(text)) for text in self.values(pattern)]
-                found = (n for regex in patterns for n in visible if re.search(regex, n, flags))
-                return list(dict.fromkeys(found))
+                return columns_matching(visible, map(str, self.values(pattern)), kind, ignore_case)
             case OfType(types):
-                return [name for name in visible if self.frame.columns[name] in types]
+                return [name for name in visible if self.schema.columns[name] in types]
             case Where(test):
                 return [name for name in visible if self.passes(test, name)]
         raise Unreadable(f"{type(selection).__name__} is not a known way to pick columns")
@@ -71,22 +67,20 @@ class Picker(NamedTuple):
         return [_as_name(value) for value in self.values(name)]
 
     def _indexed(self, index: list[Any]) -> list[str]:
-        from unwrangle.emit.runtime.selecting import indexed_names
-
-        if not self.frame.known and not all(isinstance(each, str) for each in index):
+        if self.schema.is_open and not all(isinstance(each, str) for each in index):
             raise Unreadable("the table's columns are not known")
         try:
-            return indexed_names(self.frame.visible, index)
+            return names_at_index(self.schema.visible, index)
         except IndexError as error:
             raise Unreadable("the table has no column at that position") from error
 
-    def _place(self, end: Selection | None, default: int) -> int:
+    def _end(self, end: Selection | None) -> str | None:
         if end is None:
-            return default
+            return None
         names = self.pick(end)
-        if not names or names[0] not in self.frame.visible:
+        if not names or names[0] not in self.schema.visible:
             raise Unreadable("the table lacks a column at the end of a range")
-        return self.frame.visible.index(names[0])
+        return names[0]
 
 
 def _as_name(value: Any) -> str:
@@ -95,14 +89,9 @@ def _as_name(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _as_regex(kind: str, text: str) -> str:
-    form = {"prefix": "^{}", "suffix": r"{}\Z", "substring": "{}"}.get(kind)
-    return form.format(re.escape(text)) if form else text
-
-
 def _combine(how: str, parts: list[list[str]]) -> list[str]:
     if how == "union":
-        return list(dict.fromkeys(name for part in parts for name in part))
+        return any_of(*parts)
     others = [set(part) for part in parts[1:]]
     if how == "intersection":
         return [name for name in parts[0] if all(name in other for other in others)]

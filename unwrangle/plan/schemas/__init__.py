@@ -1,0 +1,113 @@
+"""The schema that each operation leaves, worked out without running or emitting anything.
+
+The pass never fails. Where names come from the data, or from code that was not understood, the
+schema is open; a type that cannot be told is `other`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unwrangle.core.table import Table
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Expression, Items
+from unwrangle.plan.schemas import columns, computing, joins, reshaping, stacking
+from unwrangle.plan.schemas.input_table import InputTable, TypeOf
+from unwrangle.plan.types import Environment, Schema
+
+
+def schema_after(
+    operation: op.Operation, schema: Schema, environment: Environment, typer: TypeOf
+) -> Schema:
+    """The operation may be symbolic or bound."""
+    table = InputTable(schema, environment, typer)
+    match operation:
+        case op.Load():
+            return _loaded(operation)
+        case op.Create():
+            return computing.create(operation, table)
+        case op.Compute():
+            return computing.compute(operation, table)
+        case op.Summarise():
+            return computing.summarise(operation, table)
+        case op.SummaryRows():
+            return computing.summary_rows(operation, table)
+        case op.SplitTable():
+            return computing.split_table(operation, table)
+        case op.Select():
+            return columns.select(operation, table)
+        case op.Relocate():
+            return columns.relocate(operation, table)
+        case op.Rename():
+            return columns.rename(operation, table)
+        case op.SetIndex():
+            return columns.set_index(operation, table)
+        case op.ResetIndex():
+            return columns.reset_index(operation, table)
+        case op.Sort():
+            return _sorted(operation, schema)
+        case op.Join():
+            return joins.join(operation, table, schema_of(operation.other, table))
+        case op.UpdateJoin():
+            return joins.update_join(operation, table, schema_of(operation.other, table))
+        case op.Stack():
+            return stacking.stack(operation, table, [schema_of(o, table) for o in operation.others])
+        case op.Beside():
+            others = [schema_of(other, table) for other in operation.others]
+            return stacking.beside(operation, table, others)
+        case op.AddRows():
+            return stacking.add_rows(operation, table)
+        case op.Complete():
+            return stacking.complete(operation, table)
+        case op.Fold():
+            return reshaping.fold(operation, table)
+        case op.Unfold():
+            return reshaping.unfold(operation, table)
+        case op.Transpose():
+            return reshaping.transpose(operation, table)
+        case op.SeparateColumn():
+            return reshaping.separate_column(operation, table)
+        case op.SeparateRows():
+            return reshaping.separate_rows(operation, table)
+        case op.Unite():
+            return reshaping.unite(operation, table)
+    # The others only pick rows, or leave the table as it is.
+    return schema
+
+
+def schema_of(expression: Expression | None, outer: InputTable) -> Schema:
+    """The schema of the table, or list of tables, that an expression gives."""
+    if expression is None:
+        return Schema()
+    if isinstance(expression, op.Nested):
+        schema = schema_of(expression.plan.table, outer)
+        for operation in expression.plan.operations:
+            schema = schema_after(operation, schema, outer.environment, outer.typer)
+        return schema
+    value = outer.type_of(expression)
+    if value.shape in ("list", "dict") or isinstance(value.seen, list | dict):
+        held = list(value.seen.values()) if isinstance(value.seen, dict) else value.seen
+        items = held if isinstance(held, list) else []
+        return _listed(tuple(Schema.of(item) for item in items if isinstance(item, Table)))
+    return (
+        value.schema
+        if value.schema and (value.schema.columns or value.seen)
+        else Schema(is_open=True)
+    )
+
+
+def _listed(parts: tuple[Schema, ...]) -> Schema:
+    every = {name: type for part in parts for name, type in part.columns.items()}
+    return Schema(every, parts[0].index if parts else (), is_open=not parts, parts=parts)
+
+
+def _loaded(load: op.Load) -> Schema:
+    has_names = load.options.get("row.names", Items(())) != Items(())
+    index = (op.ROW_NAMES,) if has_names else ()
+    return Schema(dict.fromkeys(index, "text"), index, is_open=True)
+
+
+def _sorted(sort: op.Sort, schema: Schema) -> Schema:
+    # A stable sort leaves ties in the order that they had, however far that was defined.
+    keeps_ties = sort.stable and schema.order == "fixed"
+    return replace(schema, order="fixed" if keeps_ties else "up_to_ties")

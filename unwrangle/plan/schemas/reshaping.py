@@ -1,0 +1,94 @@
+"""The schema after a pivot, or after splitting or uniting columns."""
+
+from __future__ import annotations
+
+from unwrangle.core.table import ColumnType
+from unwrangle.plan.column_names import placed, united
+from unwrangle.plan.expression import Combined, Everything, Named, Selection
+from unwrangle.plan.operation import (
+    ROW_NAMES,
+    Fold,
+    SeparateColumn,
+    SeparateRows,
+    Transpose,
+    Unfold,
+    Unite,
+)
+from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.types import Schema, widest
+
+
+def kept_by_fold(keep: Selection, schema: Schema) -> Selection:
+    extra = Named(tuple(name for name in schema.hidden if name not in schema.index))
+    return Combined("union", (keep, extra)) if extra.names else keep
+
+
+def _value_type(columns: Selection, table: InputTable) -> ColumnType:
+    types = table.schema.types(table.picked(columns) or ()).values()
+    return widest(types) if types else "other"
+
+
+def fold(operation: Fold, table: InputTable) -> Schema:
+    schema, picked = table.schema, table.picked(operation.columns)
+    kept: list[str] | None = list(schema.without(picked or ()).columns)
+    if operation.keep is not None:
+        kept = table.picked(kept_by_fold(operation.keep, schema))
+    names = table.picked(Named(operation.names_to))
+    made: dict[str, ColumnType] = dict.fromkeys(
+        (name for name in names or () if name not in ("", ".value")),
+        "category" if operation.names_as_category else "other" if operation.sets else "text",
+    )
+    sets = operation.sets or ((operation.values_to, operation.columns),)
+    values = {table.picked_name(name): _value_type(columns, table) for name, columns in sets}
+    by_name = ".value" in (names or ())
+    made |= {name: type for name, type in values.items() if name is not None and not by_name}
+    is_open = by_name or None in (picked, kept, names, *values)
+    return schema.keeping(kept or ()).adding(made).opened(is_open)
+
+
+def unfold_keys(operation: Unfold) -> Selection:
+    rest = Combined("without", (Everything(), operation.names_from, operation.values_from))
+    return operation.keys or rest
+
+
+def unfold(operation: Unfold, table: InputTable) -> Schema:
+    keys = table.schema.types(table.picked(unfold_keys(operation)) or ())
+    return Schema(keys, is_open=True, order=table.schema.order)
+
+
+def transpose(operation: Transpose, table: InputTable) -> Schema:
+    name = None if operation.names_to is None else table.picked_name(operation.names_to)
+    index = (ROW_NAMES,) if name == ROW_NAMES else ()
+    return Schema({name: "text"} if name else {}, index, is_open=True)
+
+
+def place_of_pieces(operation: SeparateColumn) -> str:
+    return "end" if operation.at_end else "before" if operation.source_last else "after"
+
+
+def separate_column(operation: SeparateColumn, table: InputTable) -> Schema:
+    schema, source = table.schema, table.picked_name(operation.column)
+    into = table.picked(Named(tuple(name for name in operation.into if name is not None)))
+    if source is None or source not in schema.columns or into is None:
+        return schema.opened()
+    place = place_of_pieces(operation)
+    order = placed(list(schema.columns), source, into, operation.keep_source, place)
+    type: ColumnType = "other" if operation.convert else "text"
+    return schema.keeping(order).adding(dict.fromkeys(into, type))
+
+
+def separate_rows(operation: SeparateRows, table: InputTable) -> Schema:
+    picked = table.picked(operation.columns) or ()
+    if operation.of_tables:
+        return table.schema.without(picked).opened()
+    type: ColumnType = "text" if operation.separator and not operation.convert else "other"
+    return table.schema.adding(dict.fromkeys(picked, type))
+
+
+def unite(operation: Unite, table: InputTable) -> Schema:
+    schema = table.schema
+    name, sources = table.picked_name(operation.name), table.picked(operation.columns)
+    if name is None or sources is None or not schema.has(sources):
+        return schema.opened()
+    order = united(list(schema.columns), name, sources, operation.keep_sources)
+    return schema.keeping(order).adding({name: "text"})
