@@ -1,4 +1,4 @@
-"""Whether two runs differ in a fact, and in which rows."""
+"""Gaps between two runs: the rows in which their tables differ in content, order or a column."""
 
 from __future__ import annotations
 
@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from unwrangle.comparing.flow import Fact, settled
-from unwrangle.comparing.result import Cause
+from unwrangle.comparing.provenance import Fact, settled
+from unwrangle.comparing.result import Aspect, Cause
 from unwrangle.comparing.run import Pass, Run
+from unwrangle.core.table import Table
+from unwrangle.inference.check.replay import replay
+from unwrangle.plan.expression import Given
+from unwrangle.plan.operation import Operation, Plan
+from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.keys import Pairs, Rows
 from unwrangle.tables.matching import Match, Names
 
@@ -36,7 +41,7 @@ class Gap:
     """The rows of each table that differ. Unless they are lone rows, they stand in pairs."""
 
     @property
-    def aspect(self) -> str:
+    def aspect(self) -> Aspect:
         return self.facts[0].aspect
 
     @property
@@ -66,6 +71,21 @@ def gap_in(match: Match, facts: Facts) -> Gap | None:
         among: Rows = match.moved if facts[0].aspect == "order" else match.edits(pair)
         rows = (match.rows[0][among], match.rows[1][among])
     return Gap(facts, match, rows) if len(rows[0]) or len(rows[1]) else None
+
+
+def replayed(table: Table, operations: tuple[Operation, ...], column: str) -> Table | None:
+    """None if the operations cannot run on this table, or do not give the column."""
+    try:
+        result = replay(Plan(Given(".", table), operations)).drafts[0].table()
+    except Unreadable:
+        return None
+    return result if not column or column in result else None
+
+
+def match_for(runs: Runs, facts: Facts, tables: tuple[Table, Table]) -> Match:
+    """Other tables in place of the facts' own, with the facts' columns paired."""
+    known = [(facts[0].column, facts[1].column)] if facts[0].column else []
+    return Match(*tables, known=known, tolerance=runs[0].tolerance)
 
 
 class Matcher:

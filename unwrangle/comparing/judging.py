@@ -9,7 +9,7 @@ from unwrangle.comparing.judging_files import FileJudge
 from unwrangle.comparing.judging_printed import PRINTED, PrintedJudge
 from unwrangle.comparing.locating import Locator
 from unwrangle.comparing.result import ComparedResult, Verdict
-from unwrangle.comparing.results import Result, is_only_read, paired_results
+from unwrangle.comparing.result_tables import ResultTable, is_only_read, paired_results
 from unwrangle.core.bounds import Exceeded, bounded
 from unwrangle.tables.matching import spelling
 
@@ -52,7 +52,7 @@ class Judge:
             "differ" if "differ" in found else "agree" if found == {"agree"} else "not_comparable"
         )
 
-    def _table(self, first: Result | None, second: Result | None) -> ComparedResult:
+    def _table(self, first: ResultTable | None, second: ResultTable | None) -> ComparedResult:
         names = [self._name(result) for result in (first, second) if result]
         told = ComparedResult(names[0], "table", "unpaired", "")
         if first is None or second is None:
@@ -61,7 +61,9 @@ class Judge:
             told = replace(told, name=" / ".join(names))
         return self.locator.judge_tables(told, first, second)
 
-    def _name(self, result: Result) -> str:
+    def _name(self, result: ResultTable) -> str:
         return (
-            self.locator.teller.variable(result.name) if result.kind == "variable" else result.name
+            self.locator.describe.variable(result.name)
+            if result.kind == "variable"
+            else result.name
         )

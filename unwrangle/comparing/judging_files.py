@@ -10,13 +10,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.comparing.chance import is_beside_clock, reads_clock
-from unwrangle.comparing.gaps import SIDES, Gap
-from unwrangle.comparing.locating import Doubt, Locator
-from unwrangle.comparing.result import ComparedResult, Excerpt, Parting
-from unwrangle.comparing.results import Result, lined_up, turned_alike
-from unwrangle.comparing.saved import Saved, paired_files, saved_table
-from unwrangle.comparing.written import (
+from unwrangle.comparing.file_contents import (
     JSON_NUMBER,
     MISSING,
     Sheet,
@@ -24,6 +18,12 @@ from unwrangle.comparing.written import (
     spelt_alike,
     text_view,
 )
+from unwrangle.comparing.gaps import SIDES, Gap
+from unwrangle.comparing.locating import Doubt, Locator
+from unwrangle.comparing.randomness import is_beside_clock, reads_clock
+from unwrangle.comparing.result import NO_STEPS, ComparedResult, Excerpt, Parting
+from unwrangle.comparing.result_tables import ResultTable, lined_up, turned_alike
+from unwrangle.comparing.saved import Saved, paired_files, saved_table
 from unwrangle.tables.cells import is_text
 from unwrangle.tables.equality import plain
 from unwrangle.tables.files import ByValue, FileDifference, file_difference
@@ -40,12 +40,12 @@ Files = tuple[Saved, Saved]
 
 class FileJudge:
     def __init__(self, locator: Locator) -> None:
-        self.locator, self.runs, self.teller = locator, locator.runs, locator.teller
+        self.locator, self.runs, self.describe = locator, locator.runs, locator.describe
         self.one_language = self.runs[0].language == self.runs[1].language
         self.pairs = list(paired_files(self.runs))
 
     def name(self, *files: Saved | None) -> str:
-        return " / ".join(dict.fromkeys(self.teller.path(file.path) for file in files if file))
+        return " / ".join(dict.fromkeys(self.describe.path(file.path) for file in files if file))
 
     def results(self, first: Saved | None, second: Saved | None) -> list[ComparedResult]:
         told = ComparedResult(self.name(first, second), "file", "differ", "")
@@ -85,7 +85,7 @@ class FileJudge:
         for key in {**keys[0], **keys[1]}:
             names = [side.get(key) for side in keys]
             part = names[0] or names[1] or ""
-            own = replace(told, name=f"{told.name} ({self.teller.name(part)})") if key else told
+            own = replace(told, name=f"{told.name} ({self.describe.name(part)})") if key else told
             if names[0] is None or names[1] is None:
                 yield replace(own, detail=f"only {self.runs[names[0] is None].label} has it")
             else:
@@ -104,7 +104,7 @@ class FileJudge:
             sheets = _without_row_numbers(*sheets)
         first, second = (saved_table(r, f, part) for r, f in zip(self.runs, files, strict=True))
         tables = [
-            sheets[side].table(self._words(side, sheets, result))
+            sheets[side].table(self._na_as_text(side, sheets, result))
             for side, result in enumerate((first, second))
         ]
         match = Match(tables[0], tables[1], whole=True, tolerance=self.runs[0].tolerance)
@@ -114,36 +114,39 @@ class FileJudge:
         layout = "; ".join(self._layout(files, sheets, match))
         if not (gaps or any(lone) or layout):
             return replace(told, verdict="agree", detail=self.locator.agreement(match))
-        detail = "; ".join(filter(None, (self.teller.summary(gaps, lone), layout)))
+        detail = "; ".join(filter(None, (self.describe.summary(gaps, lone), layout)))
         if not (first and second):
             # A column of times accounts for the clock, which then excuses no other column.
             untimed = [gap for gap in gaps if not _is_of_times(gap)] or gaps
-            parting = self.teller.gap_parting(untimed[0]) if gaps else _of_columns(detail)
+            parting = self._parting(untimed, detail)
             doubt = self._at_statements(files, parting, told.name, clock=untimed == gaps)
         else:
             chance, rest = self._follow((first, second), gaps, lone, told.name)
             doubt = Doubt("not_comparable", chance) if chance and not rest else None
             if rest or (any(lone) and not self.locator.reaches(told.name)) or layout:
-                parting = (
-                    self.teller.gap_parting(rest[0]) if rest else _of_columns(layout or detail)
-                )
+                parting = self._parting(rest, layout or detail)
                 self.locator.add((first.saved_by, second.saved_by), parting, told.name)
         if doubt and not any(lone) and not layout:
             return replace(told, verdict=doubt.verdict, detail=doubt.detail)
         return replace(told, detail=detail)
 
-    def _words(
-        self, side: int, sheets: tuple[Sheet, Sheet], result: Result | None
+    def _parting(self, gaps: list[Gap], of_columns: str) -> Parting:
+        return (
+            self.describe.gap_parting(gaps[0]) if gaps else Parting(NO_STEPS, "columns", of_columns)
+        )
+
+    def _na_as_text(
+        self, side: int, sheets: tuple[Sheet, Sheet], result: ResultTable | None
     ) -> dict[int, pa.Array]:
         """The cells in which NA is a word, as for Namibia, if the other file has it less often."""
         own, other = sheets[side], sheets[1 - side]
         if not (result and own.is_grid and other.is_grid):
             return {}
         run, found = self.runs[side], {}
-        outline = run.headers[result.table]
+        header = run.headers[result.table]
         theirs = dict(zip(map(spelling, other.header), other.columns, strict=True))
         for at, (name, cells) in enumerate(zip(own.header, own.columns, strict=True)):
-            is_known = name in outline and outline.rows == len(cells) and spelling(name) in theirs
+            is_known = name in header and header.rows == len(cells) and spelling(name) in theirs
             if is_known and is_text(column := run.store.column(result.table, name)):
                 spelt = pa.array(MISSING[1:], cells.type)
                 counts = {
@@ -164,7 +167,7 @@ class FileJudge:
             if not self._same_name(sheets[0].header[at], sheets[1].header[other])
         ]
         if renamed:
-            one, other = (self.teller.names(list(names)) for names in zip(*renamed, strict=True))
+            one, other = (self.describe.names(list(names)) for names in zip(*renamed, strict=True))
             labels = [run.label for run in self.runs]
             yield f"the header has {one} in {labels[0]}, and {other} in {labels[1]}"
         if places != sorted(places, key=lambda place: place[1]) and not files[0].is_folder:
@@ -175,14 +178,14 @@ class FileJudge:
                 and first[name].type == "datetime"
                 and _zones(sheets[0].columns[at]) != _zones(sheets[1].columns[other_at])
             ):
-                yield f"{self.teller.name(name)} is in another time zone"
+                yield f"{self.describe.name(name)} is in another time zone"
         if not (sheets[0].is_grid or sheets[1].is_grid):
             for one, other in match.columns:
                 kinds = {
                     c.type == "text" for c in (first[one], second[other]) if _has_values(c.values)
                 }
                 if len(kinds) > 1:
-                    yield f"{self.teller.name(one)} is text in only one of them"
+                    yield f"{self.describe.name(one)} is text in only one of them"
 
     def _same_name(self, first: str, second: str) -> bool:
         """A file without a header has values here. R's readers put dots in a name."""
@@ -194,7 +197,11 @@ class FileJudge:
         return not self.one_language and r in (mangled, f"X{mangled}")
 
     def _follow(
-        self, results: tuple[Result, Result], gaps: list[Gap], lone: list[list[str]], name: str
+        self,
+        results: tuple[ResultTable, ResultTable],
+        gaps: list[Gap],
+        lone: list[list[str]],
+        name: str,
     ) -> tuple[str | None, list[Gap]]:
         """Follow the gaps that the saved tables have too. The rest arose in saving them."""
         results = turned_alike(self.runs, *results)
@@ -242,10 +249,12 @@ class FileJudge:
                 found, clock = rest, False
         detail = found.message.replace("line", "value" if "json" in files[0].suffix else "line")
         first, second = (
-            Excerpt(("text",), (found.line,), ((text,),) * self.teller.data) if found.line else None
+            Excerpt(("text",), (found.line,), ((text,),) * self.describe.data)
+            if found.line
+            else None
             for text in found.excerpts or ("", "")
         )
-        parting = Parting((None, None), "values", detail, 1, (), (first, second))
+        parting = Parting(NO_STEPS, "values", detail, excerpts=(first, second))
         if doubt := self._at_statements(files, parting, told.name, clock=clock):
             return replace(told, verdict=doubt.verdict, detail=doubt.detail)
         return replace(told, detail=detail)
@@ -289,10 +298,6 @@ def _is_of_times(gap: Gap) -> bool:
 
 def _has_values(values: pa.Array) -> bool:
     return bool(values.null_count < len(values))
-
-
-def _of_columns(difference: str) -> Parting:
-    return Parting((None, None), "columns", difference, 1, (), (None, None))
 
 
 def _without_row_numbers(first: Sheet, second: Sheet) -> tuple[Sheet, Sheet]:

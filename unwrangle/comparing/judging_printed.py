@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from unwrangle.comparing.chance import is_beside_clock, reads_clock
+from unwrangle.comparing.describing import SHOWN_ROWS
 from unwrangle.comparing.gaps import SIDES
 from unwrangle.comparing.locating import Doubt, Locator
 from unwrangle.comparing.origins import Origins
 from unwrangle.comparing.printed import OutputReader, Printed
 from unwrangle.comparing.printed_pairs import PrintedPairs
-from unwrangle.comparing.result import ComparedResult, Excerpt, Parting
-from unwrangle.comparing.telling import SHOWN_ROWS
+from unwrangle.comparing.randomness import is_beside_clock, reads_clock
+from unwrangle.comparing.result import NO_STEPS, ComparedResult, Excerpt, Parting
 from unwrangle.core.syntax import Node
 from unwrangle.wording.counts import count
 
@@ -40,7 +40,7 @@ class PrintedJudge:
             tolerance=self.runs[0].tolerance,
             ignore_order=locator.ignore_order,
             one_language=self.one_language,
-            has_glances=any(re.search(r"\b(?:head|tail)\b", text) for text in code),
+            has_previews=any(re.search(r"\b(?:head|tail)\b", text) for text in code),
         )
 
     def summed_up(self) -> list[list[str]]:
@@ -119,7 +119,7 @@ class PrintedJudge:
         if not all(pair):
             difference = f"only {self.runs[pair[0] is None].label} prints these numbers"
         excerpts = self._excerpt(pair[0]), self._excerpt(pair[1])
-        parting = Parting((None, None), "values", difference, 1, (), excerpts)
+        parting = Parting(NO_STEPS, "values", difference, excerpts=excerpts)
         is_table = all(each and each.kind != "line" for each in pair)
         text = next(each.text for each in pair if each)
         return self.locator.follow_statements(
@@ -131,7 +131,7 @@ class PrintedJudge:
             return None
         lines = printed.text.splitlines()[:SHOWN_ROWS]
         numbers = tuple(range(printed.line, printed.line + len(lines)))
-        rows = tuple((line,) for line in lines) if self.locator.teller.data else ()
+        rows = tuple((line,) for line in lines) if self.locator.describe.data else ()
         return Excerpt(("text",), numbers, rows)
 
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from unwrangle.comparing.chance import fork_chance, statement_chance, table_chance
-from unwrangle.comparing.flow import Fact, settled
+from unwrangle.comparing.describing import Describer, compared_step
 from unwrangle.comparing.gaps import SIDES, Gap, Matcher, Runs, gap_in, placed
 from unwrangle.comparing.origins import Origin, Origins
-from unwrangle.comparing.result import Cause, ComparedResult, ComparedStep, Parting
-from unwrangle.comparing.results import Result, lined_up, turned_alike
+from unwrangle.comparing.provenance import Fact, settled
+from unwrangle.comparing.randomness import fork_chance, statement_chance, table_chance
+from unwrangle.comparing.result import NO_STEPS, Cause, ComparedResult, ComparedStep, Parting
+from unwrangle.comparing.result_tables import ResultTable, lined_up, turned_alike
 from unwrangle.comparing.run import Pass
 from unwrangle.comparing.search import Search
-from unwrangle.comparing.telling import Teller, compared_step
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.syntax import Node
 from unwrangle.plan import operation as op
@@ -41,7 +41,7 @@ class Doubt(NamedTuple):
 class Locator:
     def __init__(self, runs: Runs, *, ignore_order: bool) -> None:
         self.runs, self.ignore_order = runs, ignore_order
-        self.matcher, self.teller = Matcher(runs), Teller(runs)
+        self.matcher, self.describe = Matcher(runs), Describer(runs)
         self.origins = Origins(runs[0]), Origins(runs[1])
         self.notes: list[str] = []
         self._found: dict[object, _Located] = {}
@@ -91,12 +91,14 @@ class Locator:
     def agreement(self, match: Match) -> str:
         remarks = (
             shape(match.tables[0].rows, len(match.tables[0].names)),
-            self.teller.lone_columns([match.spare(side) for side in SIDES]),
+            self.describe.lone_columns([match.spare(side) for side in SIDES]),
             "in another order" * bool(len(match.moved)),
         )
         return "; ".join(filter(None, remarks))
 
-    def judge_tables(self, told: ComparedResult, first: Result, second: Result) -> ComparedResult:
+    def judge_tables(
+        self, told: ComparedResult, first: ResultTable, second: ResultTable
+    ) -> ComparedResult:
         first, second = turned_alike(self.runs, first, second)
         match = lined_up(self.runs, first, second)
         gaps = self.gaps(match, first.table, second.table)
@@ -109,7 +111,7 @@ class Locator:
             self.add_columns((first, second), lone, told.name)
         elif chance:
             return replace(told, verdict="not_comparable", detail=chance)
-        return replace(told, verdict="differ", detail=self.teller.summary(gaps, lone))
+        return replace(told, verdict="differ", detail=self.describe.summary(gaps, lone))
 
     def follow(self, gaps: list[Gap], name: str) -> str | None:
         """Note where the gaps begin. If chance accounts for all of them, say how."""
@@ -125,7 +127,7 @@ class Locator:
                 else:
                     is_real = True
                     if any(fork.passes):
-                        self.add(fork.passes, self.teller.parting(fork), name, is_own=fork.is_own)
+                        self.add(fork.passes, self.describe.parting(fork), name, is_own=fork.is_own)
         except Exceeded as bound:
             self._gave_up = True
             self.notes.append(f"The search for where {name} differs {bound}, and was given up.")
@@ -172,7 +174,7 @@ class Locator:
             return found
         steps, is_edited = self._steps(first, second)
         if not (is_found or (is_table and self._found)) or (is_edited and not is_table):
-            self.add((None, None), replace(parting, steps=steps), name)
+            self.add(NO_STEPS, replace(parting, steps=steps), name)
         return None
 
     def _gaps_behind(self, first: Origin, second: Origin, is_whole: bool) -> list[Gap]:
@@ -219,7 +221,9 @@ class Locator:
         parting = replace(shown, causes=causes, results=results)
         self._found[key] = _Located(passes, parting, is_own or was_own or bool(causes))
 
-    def add_columns(self, results: tuple[Result, Result], lone: list[list[str]], name: str) -> None:
+    def add_columns(
+        self, results: tuple[ResultTable, ResultTable], lone: list[list[str]], name: str
+    ) -> None:
         side = 0 if lone[0] else 1
         own, other = results[side], results[1 - side]
         run, column = self.runs[1 - side], spelling(lone[side][0])
@@ -233,45 +237,28 @@ class Locator:
         if other.left_out and len(other.left_out) >= len(lone[side]):
             lost, made = other.saved_by, own.saved_by
             message = f"{run.label} saved the table without its index or row names, which hold data"
-            causes = (
-                Cause(
-                    "index_not_saved", message, "Make them a column first: reset_index() in pandas."
-                ),
-            )
+            remedy = "Make them a column first: reset_index() in pandas."
+            causes = (Cause("index_not_saved", message, remedy),)
         elif lost:
             picks = (
                 p for p in self.runs[side].ancestry(own.table) if p.step.type == lost.step.type
             )
             made = next(picks, None)
-        elif made and any(isinstance(each, op.Unfold) for each in made.operations):
-            pivots = (
-                p
-                for p in run.ancestry(other.table)
-                if any(isinstance(o, op.Unfold) for o in p.operations)
-            )
-            lost = next(pivots, None)
+        elif made and made.has(op.Unfold):
+            lost = next((each for each in run.ancestry(other.table) if each.has(op.Unfold)), None)
             causes = tuple(self._dropped_by_pivot(side, own, lone[side], lost))
-        passes = placed(side, made, lost)
-        difference = self.teller.lone_columns(lone)
-        self.add(
-            passes,
-            Parting((None, None), "columns", difference, sum(map(len, lone)), causes, (None, None)),
-            name,
-            is_own=False,
-        )
+        difference, total = self.describe.lone_columns(lone), sum(map(len, lone))
+        parting = Parting(NO_STEPS, "columns", difference, total, causes)
+        self.add(placed(side, made, lost), parting, name, is_own=False)
 
     def _dropped_by_pivot(
-        self, side: int, own: Result, names: list[str], pivot: Pass | None
+        self, side: int, own: ResultTable, names: list[str], pivot: Pass | None
     ) -> Iterator[Cause]:
         columns = [self.runs[side].store.column(own.table, name) for name in names]
         blank = all(
             c.values.null_count == len(c.values) or spelling(c.name) == "na" for c in columns
         )
-        if (
-            blank
-            and pivot
-            and any(getattr(each, "drop_missing", False) for each in pivot.operations)
-        ):
+        if blank and pivot and any(each.drop_missing for each in pivot.find(op.Unfold)):
             who = self.runs[1 - side].label
             message = f"{who} left out the columns whose name is missing, or that have no value"
             yield Cause("pivot_dropped", message, "Pass dropna=False to pivot_table, or use pivot.")

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from unwrangle.comparing.flow import Fact, family, functions, needs, row_steps
 from unwrangle.comparing.gaps import SIDES, Fork, Gap, Matcher, gap_in, placed
+from unwrangle.comparing.provenance import Fact, family, functions, needs, row_steps
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.plan.expression import Fixed, terms
-from unwrangle.plan.operation import Filter, Join
+from unwrangle.plan.operation import Filter, Join, TakeRows
 from unwrangle.plan.parts import conjuncts
 from unwrangle.tables.lineage import take, take_rows
-from unwrangle.tables.matching import Match, spelling
+from unwrangle.tables.matching import Match, jaccard, spelling
 
 _FEW_STEPS = 6
-_GLANCE = 300
+_SAMPLE_ROWS = 300
 
 
 def row_forks(matcher: Matcher, gap: Gap) -> Iterator[Fork]:
@@ -62,9 +62,15 @@ def _culprit(
     if lost := _latest(_resizing(matcher.runs[1 - side], steps[1 - side]), other_had):
         return 1 - side, lost
     adding = [made for made in steps[side] if family(made) in ("join", "stack", "grow", "other")]
-    blanks = [made for made in steps[side] if "blank_row" in repr(made.operations)]
+    blanks = [made for made in steps[side] if _may_add_blank_rows(made)]
     made = _latest(adding, lacked) or _latest(blanks, lacked)
     return (side, made) if made else None
+
+
+def _may_add_blank_rows(made: Pass) -> bool:
+    """As base R does for a missing test, or a position beyond the end."""
+    ways = [rows.when_missing for rows in made.find(Filter)]
+    return "blank_row" in (*ways, *(rows.beyond for rows in made.find(TakeRows)))
 
 
 def _sizes(run: Run, made: Pass) -> tuple[int, int]:
@@ -90,7 +96,7 @@ def _columns(run: Run, made: Pass) -> set[str]:
 
 def _blank_columns(gap: Gap, side: int) -> set[str]:
     """The columns that are missing in all of one side's lone rows."""
-    rows = gap.rows[side][:_GLANCE]
+    rows = gap.rows[side][:_SAMPLE_ROWS]
     columns = gap.match.tables[side].columns if len(rows) else ()
     return {spelling(c.name) for c in columns if take(c, rows).values.null_count == len(rows)}
 
@@ -102,8 +108,7 @@ def _tests(made: Pass) -> set[tuple[frozenset[object], ...]]:
             frozenset(functions(test)),
             frozenset(t.value for t in terms(test) if isinstance(t, Fixed)),
         )
-        for operation in made.operations
-        if isinstance(operation, Filter)
+        for operation in made.find(Filter)
         for test in conjuncts(operation.condition)
     }
 
@@ -123,12 +128,12 @@ def _partner(
     merits = {}
     for step in steps[1]:
         used, sizes = _columns(other, step), _sizes(other, step)
-        overlap = len(columns & used) / max(1, len(columns | used))
+        overlap = jaccard(columns, used)
         kinds = {family(step), family(made)}
         is_spoken_for = (sizes in echoed and step not in suspects) or (
             used != columns and used in rivals
         )
-        both_join = all(Join in map(type, each.operations) for each in (step, made))
+        both_join = step.has(Join) and made.has(Join)
         is_alike = len(kinds) == 1 or (overlap and (both_join or "join" not in kinds))
         if is_alike and not is_spoken_for:
             nearness = -abs(sizes[0] - _sizes(run, made)[0])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from unwrangle.comparing.chance import TIMESTAMP
+from unwrangle.comparing.randomness import TIMESTAMP
 from unwrangle.core.source import Language
 from unwrangle.tables.numbers import is_same_number
 

@@ -12,7 +12,7 @@ from unwrangle.comparing.printed import Number, Printed, Row
 
 _NEAREST = 30
 """How many of the next tables, or numbers, are tried as a partner."""
-_GLANCE = 6
+_PREVIEW_ROWS = 6
 """The most rows that `head` and `tail` show unasked."""
 
 
@@ -29,10 +29,10 @@ class PrintedPairs:
         tolerance: float | None,
         ignore_order: bool,
         one_language: bool,
-        has_glances: bool,
+        has_previews: bool,
     ) -> None:
         self.tolerance, self.ignore_order = tolerance, ignore_order
-        self.one_language, self.has_glances = one_language, has_glances
+        self.one_language, self.has_previews = one_language, has_previews
         self.compared = 0
         self.differing: dict[tuple[Printed | None, Printed | None], None] = {}
         """What the first script prints and the second does not is a difference too."""
@@ -52,14 +52,14 @@ class PrintedPairs:
                 self._alone(side, printed)
 
     def _alone(self, side: int, printed: Printed) -> None:
-        is_glance = printed.kind == "table" and (printed.is_cut or self._is_glance(printed))
-        if is_glance or (side and not (self.one_language and printed.kind == "line")):
+        is_preview = printed.kind == "table" and (printed.is_cut or self._is_preview(printed))
+        if is_preview or (side and not (self.one_language and printed.kind == "line")):
             self.uncompared[side].append(printed)
         else:
             self.differing[placed(side, printed, None)] = None
 
-    def _is_glance(self, table: Printed) -> bool:
-        return self.has_glances and len(table.rows) <= _GLANCE
+    def _is_preview(self, table: Printed) -> bool:
+        return self.has_previews and len(table.rows) <= _PREVIEW_ROWS
 
     def _judged(self, first: Printed, second: Printed, is_same: bool) -> None:
         self.compared += sum(not number.is_label for number in first.numbers)
@@ -173,7 +173,7 @@ class PrintedPairs:
                 rows = sorted(rows[0], key=_order), sorted(rows[1], key=_order)
             return all(self._same_row(a, b, is_laid_alike) for a, b in zip(*rows, strict=True))
         size = min(map(len, rows))
-        if self._is_glance(min(first, second, key=lambda table: len(table.rows))) and any(
+        if self._is_preview(min(first, second, key=lambda table: len(table.rows))) and any(
             all(self._same_row(a, b, is_laid_alike) for a, b in zip(*ends, strict=True))
             for ends in ([side[:size] for side in rows], [side[-size:] for side in rows])
             if size > 1

@@ -10,6 +10,7 @@ from unwrangle.core.source import Place, Source
 
 Verdict = Literal["agree", "differ", "not_comparable", "failed"]
 Aspect = Literal["rows", "values", "order", "columns"]
+NO_STEPS = (None, None)
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,10 @@ class Parting:
     """None where a script has no such step."""
     aspect: Aspect
     difference: str
-    count: int
+    count: int = 1
     """How many rows differ, or columns."""
-    causes: tuple[Cause, ...]
-    excerpts: tuple[Excerpt | None, Excerpt | None]
+    causes: tuple[Cause, ...] = ()
+    excerpts: tuple[Excerpt | None, Excerpt | None] = (None, None)
     results: tuple[str, ...] = ()
     """The results that it reaches."""
 

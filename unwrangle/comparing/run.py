@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRepeated
 from unwrangle.core.explanation import Step
@@ -14,13 +14,14 @@ from unwrangle.core.source import Language, Place, Span
 from unwrangle.core.syntax import Attribute, Call, Node, Program, bare, called_name
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
-from unwrangle.plan.expression import Given, Term, rewrite
+from unwrangle.plan.expression import Given, Term, rewrite, terms
 from unwrangle.plan.operation import Create, Operation
 from unwrangle.tables.equality import same_values
 from unwrangle.tables.store import TableStore
 from unwrangle.tracer.worker.kept import below
 from unwrangle.wording.words import Wording
 
+T = TypeVar("T")
 _PRINTERS = ("print", "display", "to_string", "kable", "as.data.frame")
 
 
@@ -52,6 +53,13 @@ class Pass:
     @property
     def saves(self) -> bool:
         return bool(self.inputs) and (bool(self.written) or self.step.type == "save_table")
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(operation, kinds) for operation in self.operations)
+
+    def find(self, kind: type[T]) -> list[T]:
+        """Its operations, or the parts of them, that are of a class."""
+        return [term for term in terms(self.operations) if isinstance(term, kind)]
 
 
 @dataclass(eq=False)
@@ -100,7 +108,7 @@ class Run:
             len(self.passes),
             self._with_grouping(examined.step, ran.site, main),
             ran.site.statement.span,
-            rewrite(examined.operations, self._outlined),
+            with_tables(examined.operations, lambda table: self.headers.get(table.id, table)),
             tuple(table.id for table in inputs),
             tuple(table.id for table in ran.outputs),
             ran.site.target,
@@ -125,23 +133,9 @@ class Run:
         place = replace(step.place, line=before.step.place.line)
         return replace(step, code=before.step.code + step.code, place=place)
 
-    def _outlined(self, term: Term) -> Term | None:
-        if not isinstance(term, Given):
-            return None
-        return replace(term, value=_each_table(term.value, self.headers.get))
-
-    def filled(self, operations: tuple[Operation, ...]) -> tuple[Operation, ...]:
-        """The operations with their tables, ready to be replayed."""
-
-        def table(key: str) -> Table | None:
-            return self.store.table(key) if key in self.headers else None
-
-        def fill(term: Term) -> Term | None:
-            if not isinstance(term, Given):
-                return None
-            return replace(term, value=_each_table(term.value, table))
-
-        return rewrite(operations, fill)
+    def stored(self, header: Table) -> Table:
+        """The table with its values."""
+        return self.store.table(header.id) if header.id in self.headers else header
 
     def written(self, path: str) -> Path | None:
         """Where the sandbox holds a file that the script wrote."""
@@ -191,7 +185,15 @@ def _untouched(before: Table, after: Table) -> frozenset[str]:
     )
 
 
-def _each_table(value: Any, by_id: Any) -> Any:
-    if isinstance(value, list):
-        return [_each_table(item, by_id) for item in value]
-    return (by_id(value.id) or value) if isinstance(value, Table) else value
+def with_tables(
+    operations: tuple[Operation, ...], swap: Callable[[Table], Table]
+) -> tuple[Operation, ...]:
+    def swapped(value: Any) -> Any:
+        if isinstance(value, list):
+            return [swapped(item) for item in value]
+        return swap(value) if isinstance(value, Table) else value
+
+    def swap_given(term: Term) -> Term | None:
+        return replace(term, value=swapped(term.value)) if isinstance(term, Given) else None
+
+    return rewrite(operations, swap_given)

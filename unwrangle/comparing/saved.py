@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from unwrangle.comparing.chance import reads_clock
 from unwrangle.comparing.gaps import Runs
-from unwrangle.comparing.results import Result
+from unwrangle.comparing.randomness import reads_clock
+from unwrangle.comparing.result_tables import ResultTable
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Fixed
@@ -119,7 +119,7 @@ def paired_files(runs: Runs) -> Iterator[tuple[Saved | None, Saved | None]]:
     yield from ((None, second) for second in lone[1])
 
 
-def saved_table(run: Run, saved: Saved, part: str = "") -> Result | None:
+def saved_table(run: Run, saved: Saved, part: str = "") -> ResultTable | None:
     """The traced table that was last saved to a file, or to one of its sheets."""
     # A writer, a connection or a folder stands between some steps and their file.
     indirect = [made for made in run.passes if made.saves and not made.written]
@@ -128,11 +128,11 @@ def saved_table(run: Run, saved: Saved, part: str = "") -> Result | None:
         passes = [m for m in passes if part in _options(m).values() or _spells(m, part)]
     if not passes or ((made := passes[-1]).step.place in run.unseen and _is_last(run, made)):
         return None
-    outline, options = run.headers[made.inputs[0]], _options(made)
+    header, options = run.headers[made.inputs[0]], _options(made)
     is_readr = str(options.get("function")).startswith(("write_csv", "write_tsv", "fwrite"))
     keeps_index = options.get("index", options.get("row.names", not is_readr))
-    left_out = () if keeps_index else outline.names[: outline.index]
-    return Result(made.inputs[0], saved.path, "file", saved_by=made, left_out=left_out)
+    left_out = () if keeps_index else header.names[: header.index]
+    return ResultTable(made.inputs[0], saved.path, "file", saved_by=made, left_out=left_out)
 
 
 def _spells(made: Pass, name: str) -> bool:
@@ -148,8 +148,7 @@ def _is_last(run: Run, made: Pass) -> bool:
 def _options(made: Pass) -> dict[str, object]:
     return {
         name: value.value if isinstance(value, Fixed) else value
-        for save in made.operations
-        if isinstance(save, op.Save)
+        for save in made.find(op.Save)
         for name, value in save.options.items()
         if isinstance(value, Fixed | str | bool)
     }

@@ -12,8 +12,12 @@ from itertools import islice
 
 import numpy as np
 
-from unwrangle.comparing.flow import (
+from unwrangle.comparing.gaps import SIDES, Facts, Fork, Gap, Matcher, placed
+from unwrangle.comparing.lone_rows import predate, row_forks
+from unwrangle.comparing.observed_causes import is_among_ties, observed_causes
+from unwrangle.comparing.provenance import (
     Fact,
+    Settled,
     family,
     formulas,
     functions,
@@ -22,17 +26,13 @@ from unwrangle.comparing.flow import (
     relevant,
     settled,
 )
-from unwrangle.comparing.gaps import SIDES, Facts, Fork, Gap, Matcher, placed
-from unwrangle.comparing.independence import differ_by_themselves
-from unwrangle.comparing.lone_rows import predate, row_forks
+from unwrangle.comparing.replayed_causes import differ_by_themselves, setting_causes
 from unwrangle.comparing.run import Pass
-from unwrangle.comparing.settings import setting_causes
-from unwrangle.comparing.symptoms import is_among_ties, symptom_causes
 from unwrangle.plan import operation as op
 from unwrangle.plan.parts import group_keys
 from unwrangle.tables.keys import row_codes
 from unwrangle.tables.lineage import take
-from unwrangle.tables.matching import spelling
+from unwrangle.tables.matching import shared_names, spelling
 
 _MOST_MERGED = 8
 _VERSIONS = 4
@@ -63,14 +63,14 @@ class Search:
                 if earlier and not fork.causes:
                     gaps += reversed(earlier)
                 else:
-                    fork.causes = fork.causes or symptom_causes(self.runs, fork)
+                    fork.causes = fork.causes or observed_causes(self.runs, fork)
                 if fork.is_own or not earlier:
                     yield fork
 
     def _forks(self, gap: Gap) -> list[Fork]:
         if gap.aspect == "rows":
             forks = list(row_forks(self.matcher, gap))
-            origin = self._fork(gap, (self._origin(0, gap.facts[0]), self._origin(1, gap.facts[1])))
+            origin = self._fork(gap, self._origin(0, gap.facts[0]), self._origin(1, gap.facts[1]))
             if not forks:
                 return self._origin_forks(gap, origin)
             is_older = origin.gap is not gap and predate(gap, origin.gap)
@@ -101,7 +101,7 @@ class Search:
             Fork(gap, gap.facts, last)
         ]
 
-    def _origin(self, side: int, fact: Fact) -> tuple[Fact, Pass | None]:
+    def _origin(self, side: int, fact: Fact) -> Settled:
         while True:
             fact, made = settled(self.runs[side], fact)
             if made is None or family(made) in ("source", "regroup"):
@@ -115,19 +115,15 @@ class Search:
                 past := self._past_join(side, *found[side])
             ):
                 found[side] = past
-        return self._fork(gap, (found[0], found[1]))
+        return self._fork(gap, *found)
 
-    def _past_join(
-        self, side: int, fact: Fact, made: Pass | None
-    ) -> tuple[Fact, Pass | None] | None:
+    def _past_join(self, side: int, fact: Fact, made: Pass | None) -> Settled | None:
         """A join that the other script lacks here only hands on an order, or a summary's column."""
         run = self.runs[side]
         if made is None or family(made) != "join":
             return None
         if fact.aspect == "order":
-            keeps = all(
-                each.order == "left" for each in made.operations if isinstance(each, op.Join)
-            )
+            keeps = all(join.order == "left" for join in made.find(op.Join))
             return settled(run, fact._replace(table=made.inputs[0])) if keeps else None
         for table in made.inputs[1:]:
             if fact.column in run.headers[table]:
@@ -135,12 +131,10 @@ class Search:
                 return found if family(found[1]) in ("regroup", "other") else None
         return None
 
-    def _fork(
-        self, gap: Gap, found: tuple[tuple[Fact, Pass | None], tuple[Fact, Pass | None]]
-    ) -> Fork:
-        facts = (found[0][0], found[1][0])
+    def _fork(self, gap: Gap, first: Settled, second: Settled) -> Fork:
+        facts = (first[0], second[0])
         own = self.matcher.gap(facts) if facts != gap.facts and self._same_grain(facts) else None
-        return Fork(own or gap, facts, (found[0][1], found[1][1]))
+        return Fork(own or gap, facts, (first[1], second[1]))
 
     def _depth(self, side: int, fact: Fact) -> int:
         return len(regroupings(self.runs[side], fact.table))
@@ -266,13 +260,7 @@ class Search:
         pairs: list[Facts] = []
         spare = [list(facts) for facts in wanted]
         for first in wanted[0]:
-            alike = [
-                second
-                for second in spare[1]
-                if (first.aspect, spelling(first.column))
-                == (second.aspect, spelling(second.column))
-            ]
-            if alike:
+            if alike := [second for second in spare[1] if _subject(first) == _subject(second)]:
                 second = max(alike, key=lambda fact: self._likeness(first.table, fact.table))
                 pairs.append((first, second))
                 spare[0].remove(first)
@@ -293,11 +281,7 @@ class Search:
         return sorted(pairs, key=lambda facts: facts[0].aspect != "rows"), left
 
     def _likeness(self, first: str, second: str) -> float:
-        names = [
-            set(map(spelling, run.headers[t].names))
-            for run, t in zip(self.runs, (first, second), strict=True)
-        ]
-        return len(names[0] & names[1]) / max(1, len(names[0] | names[1]))
+        return shared_names(self.runs[0].headers[first], self.runs[1].headers[second])
 
     def _counterpart(self, fork: Fork, side: int, fact: Fact, theirs: list[Fact]) -> Fact | None:
         made = fork.passes[1 - side]
@@ -327,6 +311,10 @@ class Search:
         if gap.aspect != "rows":
             return gap
         return replace(gap, rows=(gap.rows[0][reached[0]], gap.rows[1][reached[1]]))
+
+
+def _subject(fact: Fact) -> tuple[str, str]:
+    return fact.aspect, spelling(fact.column)
 
 
 def _is_idle(made: Pass, fact: Fact) -> bool:

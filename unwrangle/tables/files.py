@@ -10,7 +10,7 @@ from itertools import zip_longest
 from operator import eq
 from pathlib import Path
 
-from unwrangle.tables.members import Member, as_stored, is_text, members
+from unwrangle.tables.members import Member, as_stored, damage_errors, is_text, members
 from unwrangle.tables.numbers import is_same_number
 
 _NUMBER = re.compile(rb"((?<![\w.])-?\d+\.?\d*(?:e[-+]?\d{1,3})?(?![\w.]))")
@@ -63,7 +63,7 @@ def file_difference(
     in_bytes = _byte_difference(as_stored(first), as_stored(second))
     try:
         return in_bytes and next(_differences(first, second, by_value), None)
-    except Exception:  # each format has errors of its own for a damaged file
+    except damage_errors():
         return in_bytes
 
 
@@ -78,6 +78,7 @@ def _differences(first: Path, second: Path, by_value: ByValue | None) -> Iterato
             sides = [{name: as_lines(table) for name, table in side.items()} for side in tables]
     if sides[0].keys() != sides[1].keys():
         yield _other_parts(sides[0], sides[1])
+        return
     for name, one in sides[0].items():
         other = sides[1][name]
         if not (is_text(one) and is_text(other)):

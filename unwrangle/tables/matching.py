@@ -38,6 +38,15 @@ def spelling(name: str) -> str:
     return re.sub(r"^x(?=\d)|^nan$|^none$", lambda m: "" if m[0] == "x" else "na", letters(name))
 
 
+def jaccard(first: set[str], second: set[str]) -> float:
+    return len(first & second) / max(1, len(first | second))
+
+
+def shared_names(first: Table, second: Table) -> float:
+    """The share of all their column names that both tables have, in any spelling."""
+    return jaccard(set(map(spelling, first.names)), set(map(spelling, second.names)))
+
+
 class Match:
     """With `whole`, the tables are meant to be the same, so columns left over pair in order."""
 

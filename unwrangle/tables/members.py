@@ -87,3 +87,20 @@ def _unstamped(member: Member) -> Member:
         if re.match(magic, start):
             return partial(io.BytesIO, re.sub(stamp, b"", content(member)))
     return member
+
+
+def damage_errors() -> tuple[type[Exception], ...]:
+    """What the formats' libraries raise for a damaged file. They are slow to import, and Python
+    only calls this in an `except` clause once something has been raised."""
+    import csv
+    import lzma
+    import sqlite3
+    import tarfile
+    import zipfile
+    import zlib
+
+    from pyarrow import ArrowException
+
+    general = (OSError, EOFError, ValueError, ArithmeticError, RuntimeError)
+    packed = (lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+    return (*general, *packed, csv.Error, sqlite3.Error, ArrowException)

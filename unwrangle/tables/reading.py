@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from unwrangle.core.errors import Refusal
 from unwrangle.tables.delimited import OPENING_ROWS, SUFFIXES, cells_of, separator_of
+from unwrangle.tables.members import damage_errors
 from unwrangle.tables.spelling import INFINITY, NUMBER, canonical
 from unwrangle.tables.stored import as_text, is_grid, stored_tables
 
@@ -53,7 +54,7 @@ def read_cells(path: Path) -> Cells:
         raise Refusal(f"{path} is not in UTF-8. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
     except Refusal:
         raise
-    except Exception as error:  # each library has errors of its own for a damaged file
+    except damage_errors() as error:
         raise Refusal(f"{path} cannot be read as {path.suffix}: {error}. Save it again.") from None
 
 
@@ -76,7 +77,11 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
 
 def _arrow_cells(table: pa.Table) -> Cells:
     """Whole numbers with a gap among them would become doubles, which lose digits."""
-    cells = frame_cells(table.to_pandas(types_mapper=_whole_type))
+    try:
+        frame = table.to_pandas(types_mapper=_whole_type)
+    except (LookupError, TypeError) as error:  # from damaged pandas metadata
+        raise ValueError(error) from error
+    cells = frame_cells(frame)
     for name, values in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_floating(values.type) and name in cells.written:
             cells.written[name] = as_text(values)  # pandas does not tell NaN from missing

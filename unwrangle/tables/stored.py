@@ -53,7 +53,12 @@ def stored_tables(path: Path) -> dict[str, pa.Table]:
         return _database(path)
     if start.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(path) as archive:
-            return _workbook(path) if "xl/workbook.xml" in archive.namelist() else {}
+            if "xl/workbook.xml" not in archive.namelist():
+                return {}
+        try:
+            return _workbook(path)
+        except (LookupError, SyntaxError, TypeError) as error:  # openpyxl's, for damaged XML
+            raise ValueError(error) from error
     return {}
 
 

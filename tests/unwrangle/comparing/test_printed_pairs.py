@@ -58,7 +58,7 @@ def paired(r_code, r_output, python_code):
         list(OutputReader("python", python_code, reads_clock=False).read(output.getvalue())),
     ]
     return PrintedPairs(
-        sides, tolerance=None, ignore_order=False, one_language=False, has_glances="head" in r_code
+        sides, tolerance=None, ignore_order=False, one_language=False, has_previews="head" in r_code
     )
 
 
@@ -81,6 +81,6 @@ def test_only_the_wrong_port_differs(printed_by_r, case):
 def test_two_versions_that_print_nearly_the_same(first, second):
     reader = OutputReader("python", "print(f'{other:.2f}')", reads_clock=False)
     sides = [list(reader.read(output)) for output in (first, second)]
-    how = {"tolerance": None, "ignore_order": False, "one_language": True, "has_glances": False}
+    how = {"tolerance": None, "ignore_order": False, "one_language": True, "has_previews": False}
     assert PrintedPairs(sides, **how).differing
     assert not PrintedPairs([sides[0], list(reader.read(first))], **how).differing

@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.comparing.flow import Fact, family, functions, relevant, settled
 from unwrangle.comparing.gaps import SIDES, Fork, Runs, placed
 from unwrangle.comparing.known_settings import SETTINGS
+from unwrangle.comparing.provenance import Fact, family, functions, relevant, settled
 from unwrangle.comparing.result import Cause
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Column
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, terms
+from unwrangle.plan.expression import Apply, Field, terms
 from unwrangle.plan.parts import columns_in, group_keys
 from unwrangle.tables.cells import alike, as_numbers, as_text, is_numeric
 from unwrangle.tables.equality import Mask, differing, is_true, missing, same_values
@@ -25,26 +25,29 @@ from unwrangle.tables.lineage import take
 from unwrangle.tables.matching import Match
 
 _MARKERS = r"(?i)^\s*(|na|n/a|nan|none|null|#n/a|#na|<na>|-nan|-|\.|\?)\s*$"
-_SPELT_GAP = r"NA|nan|None|<NA>|NaT"
+_MISSING_AS_TEXT = r"NA|nan|None|<NA>|NaT"
 _POSITIONS = {"row_number", "table_row_number", "occurrence", "group_number", "category_codes",
               "find_text", "match_start", "place_of_extreme", "which", "sequence", "range",
               "count_up", "tile", "place_in", "first_seen_number"}  # fmt: skip
+_MAKE_TEXT = {"join_text", "join_columns", "collapse", "sprintf", "to_text", "add"}
 _EXTREMES = {"min", "max", "rank"}
 _FROM_ZERO = (
     "R counts from 1 and includes the end of a range. Python counts from 0 and leaves it out."
 )
+Explained = tuple[Mask, Cause]
+"""Some of the differing cells, and a cause that accounts for them."""
 
 
-def symptom_causes(runs: Runs, fork: Fork) -> list[Cause]:
+def observed_causes(runs: Runs, fork: Fork) -> list[Cause]:
     if fork.gap.aspect == "values":
-        views = [_Cells(runs, fork, side) for side in SIDES]
-        return _covering([found for view in views for found in view.symptoms()])
+        views = [_DifferingCells(runs, fork, side) for side in SIDES]
+        return _covering([found for view in views for found in view.causes()])
     is_order = fork.gap.aspect == "order"
     tests = (_tied_order, _collated) if is_order else (_tied_rows, _shifted_rows, _fanout)
     return [cause for test in tests if (cause := test(runs, fork))][:1]
 
 
-def _covering(found: list[tuple[Mask, Cause]]) -> list[Cause]:
+def _covering(found: list[Explained]) -> list[Cause]:
     """The fewest causes that together account for all the cells."""
     causes, covered = [], np.zeros(len(found[0][0]) if found else 0, bool)
     for cells, cause in sorted(found, key=lambda each: -each[0].sum()):
@@ -54,12 +57,16 @@ def _covering(found: list[tuple[Mask, Cause]]) -> list[Cause]:
     return causes if covered.all() else []
 
 
+def _seen(cells: Mask, kind: str, message: str, remedy: str) -> Explained:
+    return cells, Cause(kind, message, remedy)
+
+
 def _known(kind: str, who: str, other: str) -> Cause:
     setting = next(setting for setting in SETTINGS if setting.kind == kind)
     return Cause(kind, setting.message.format(who=who, other=other), setting.remedy)
 
 
-class _Cells:
+class _DifferingCells:
     """The cells that differ, as one side sees them."""
 
     def __init__(self, runs: Runs, fork: Fork, side: int) -> None:
@@ -77,7 +84,7 @@ class _Cells:
         self.either = self.does[0] | self.does[1]
         self.lost = missing(self.own.values)
 
-    def symptoms(self) -> Iterator[tuple[Mask, Cause]]:
+    def causes(self) -> Iterator[Explained]:
         yield from self._aligned()
         yield from self._left_missing()
         if self.theirs.type == "text":
@@ -90,15 +97,16 @@ class _Cells:
             message = f"{self.who} lost the values that its look-up lacks; {self.other} kept them"
             yield self.lost, Cause("unmatched_lookup", message, "Use replace in place of map.")
 
-    def _left_missing(self) -> Iterator[tuple[Mask, Cause]]:
+    def _left_missing(self) -> Iterator[Explained]:
         """Cells that are missing in just the rows where something that the step used is."""
         gap, side = self.fork.gap, self.side
         own, other = placed(side, *self.fork.passes)
         if own is None or other is None or not self.lost.any():
             return
         rows, theirs = gap.rows[1 - side], gap.match.tables[1 - side]
-        groupings = (t for t in terms(other.operations) if isinstance(t, op.Grouping))
-        for key in (key for by in groupings for key in group_keys(by) if key in theirs):
+        for key in (
+            key for by in other.find(op.Grouping) for key in group_keys(by) if key in theirs
+        ):
             cause = _known("missing_group_key", self.who, self.other)
             yield self.lost & missing(take(theirs[key], rows).values), cause
         parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
@@ -117,132 +125,111 @@ class _Cells:
     def _equal_after(self, change: Callable[[pa.Array], pa.Array]) -> Mask:
         return is_true(pc.equal(self._text[0], change(self._text[1])))
 
-    def _read(self) -> Iterator[tuple[Mask, Cause]]:
+    def _read(self) -> Iterator[Explained]:
         who, other, theirs = self.who, self.other, self._text[1]
-        yield (
+        yield _seen(
             self.lost & is_true(pc.match_substring_regex(theirs, _MARKERS)),
-            Cause(
-                "read_as_missing",
-                f"{who} read text such as None or N/A as missing, and {other} kept it as text",
-                'readr\'s way is keep_default_na=False, na_values=["", "NA"].',
-            ),
+            "read_as_missing",
+            f"{who} read text such as None or N/A as missing, and {other} kept it as text",
+            'readr\'s way is keep_default_na=False, na_values=["", "NA"].',
         )
         padded = is_true(pc.match_substring_regex(theirs, r"^0\d"))
         numbers = as_numbers(self.own) == as_numbers(self.theirs)
-        yield (
+        yield _seen(
             padded & numbers,
-            Cause(
-                "leading_zeros",
-                f"{who} read codes as numbers, which loses their leading zeros",
-                "Read the column as text: dtype=str in pandas, colClasses in R.",
-            ),
+            "leading_zeros",
+            f"{who} read codes as numbers, which loses their leading zeros",
+            "Read the column as text: dtype=str in pandas, colClasses in R.",
         )
         blank = self.lost & is_true(pc.match_substring_regex(theirs, r"^\s+$"))
-        yield (
+        yield _seen(
             self._equal_after(pc.utf8_trim_whitespace) | blank,
-            Cause(
-                "spaces_trimmed",
-                f"{who} trimmed the spaces around values as it read them, and {other} kept them",
-                "Call str.strip() after reading in pandas, or pass trim_ws = FALSE to readr.",
-            ),
+            "spaces_trimmed",
+            f"{who} trimmed the spaces around values as it read them, and {other} kept them",
+            "Call str.strip() after reading in pandas, or pass trim_ws = FALSE to readr.",
         )
 
-    def _texts(self) -> Iterator[tuple[Mask, Cause]]:
+    def _texts(self) -> Iterator[Explained]:
         who, other, (own, theirs) = self.who, self.other, self._text
-        unites = any(isinstance(t, op.Unite) for m in self.fork.passes if m for t in m.operations)
-        if unites or self.either & {
-            "join_text",
-            "join_columns",
-            "collapse",
-            "sprintf",
-            "to_text",
-            "add",
-        }:
-            spelt = is_true(pc.match_substring_regex(theirs, _SPELT_GAP))
-            bare = (pc.replace_substring_regex(texts, _SPELT_GAP, "") for texts in (own, theirs))
-            yield (
-                spelt & (self.lost | is_true(pc.equal(*bare))),
-                Cause(
-                    "missing_as_text",
-                    f"{other} wrote a missing value out as text, which {who} did not do alike",
-                    'paste() writes "NA". In pandas, call fillna("NA") before joining the texts.',
-                ),
+        if self.either & _MAKE_TEXT or any(m and m.has(op.Unite) for m in self.fork.passes):
+            spelt = is_true(pc.match_substring_regex(theirs, _MISSING_AS_TEXT))
+            bare = (
+                pc.replace_substring_regex(texts, _MISSING_AS_TEXT, "") for texts in (own, theirs)
             )
-            yield (
+            yield _seen(
+                spelt & (self.lost | is_true(pc.equal(*bare))),
+                "missing_as_text",
+                f"{other} wrote a missing value out as text, which {who} did not do alike",
+                'paste() writes "NA". In pandas, call fillna("NA") before joining the texts.',
+            )
+            yield _seen(
                 self._equal_after(lambda t: pc.replace_substring_regex(t, r"(\d)\.0\b", r"\1")),
-                Cause(
-                    "number_as_text",
-                    f"{other} wrote whole numbers with .0, and {who} without",
-                    'A missing value makes a pandas column floats: use astype("Int64") first.',
-                ),
+                "number_as_text",
+                f"{other} wrote whole numbers with .0, and {who} without",
+                'A missing value makes a pandas column floats: use astype("Int64") first.',
             )
         if all("substring" in does for does in self.does):
             shifted = [
                 (pc.utf8_slice_codeunits(own, 1), theirs),
                 (pc.utf8_slice_codeunits(own, 1), pc.utf8_slice_codeunits(theirs, 0, -1)),
             ]
-            yield (
+            yield _seen(
                 np.logical_or.reduce([is_true(pc.equal(*pair)) for pair in shifted]),
-                Cause(
-                    "counted_from_zero",
-                    f"{other} began to cut the text one character later than {who}",
-                    _FROM_ZERO,
-                ),
+                "counted_from_zero",
+                f"{other} began to cut the text one character later than {who}",
+                _FROM_ZERO,
             )
 
-    def _numbers(self) -> Iterator[tuple[Mask, Cause]]:
+    def _numbers(self) -> Iterator[Explained]:
         who, other = self.who, self.other
         own, theirs = as_numbers(self.own), as_numbers(self.theirs)
         apart = theirs - own
         if "weekday" in self.either and len(np.unique(apart % 7)) == 1:
             yield np.ones(len(own), bool), _known("weekday_numbering", who, other)
-        steps = repr([made.operations for made in self.fork.passes if made])
         is_everywhere = len(own) >= 0.9 * len(self.fork.gap.match.rows[0])
-        if is_everywhere and (self.either & _POSITIONS or op.ROW_LABELS in steps):
-            yield (
+        if is_everywhere and (
+            self.either & _POSITIONS or any(map(_uses_row_labels, self.fork.passes))
+        ):
+            yield _seen(
                 apart == 1,
-                Cause("counted_from_zero", f"{who} counts from 0, and {other} from 1", _FROM_ZERO),
+                "counted_from_zero",
+                f"{who} counts from 0, and {other} from 1",
+                _FROM_ZERO,
             )
         if (
             "round" in self.does[1 - self.side]
             and self.does[self.side] & {"to_integer", "truncate", "floor"}
             and "round" not in self.does[self.side]
         ):
-            yield (
+            yield _seen(
                 np.abs(apart) == 1,
-                Cause(
-                    "rounding",
-                    f"{who} cut off the fraction, and {other} rounded",
-                    "Round before converting to whole numbers.",
-                ),
+                "rounding",
+                f"{who} cut off the fraction, and {other} rounded",
+                "Round before converting to whole numbers.",
             )
         if self.either & {"floor_divide"} and "floor_divide" not in self.does[self.side]:
-            yield (
+            yield _seen(
                 (apart == -1) & (theirs < 0),
-                Cause(
-                    "rounding",
-                    f"{other} rounded negative numbers down, and {who} toward zero",
-                    "Use %/% with //.",
-                ),
+                "rounding",
+                f"{other} rounded negative numbers down, and {who} toward zero",
+                "Use %/% with //.",
             )
 
-    def _dates(self) -> Iterator[tuple[Mask, Cause]]:
+    def _dates(self) -> Iterator[Explained]:
         own, theirs = self.own.values, self.theirs.values
         swapped = pc.and_(
             pc.equal(pc.day(own), pc.month(theirs)), pc.equal(pc.month(own), pc.day(theirs))
         )
         if is_true(swapped).any():
             unread = self.lost & is_true(pc.greater(pc.day(theirs), 12))
-            yield (
+            yield _seen(
                 is_true(swapped) | unread,
-                Cause(
-                    "day_and_month",
-                    f"{self.who} read the day as the month, where {self.other} did not",
-                    "Give both the format.",
-                ),
+                "day_and_month",
+                f"{self.who} read the day as the month, where {self.other} did not",
+                "Give both the format.",
             )
 
-    def _aligned(self) -> Iterator[tuple[Mask, Cause]]:
+    def _aligned(self) -> Iterator[Explained]:
         """The values that the step was given stand in the other script, in just that order."""
         if self.made is None or self.run.language != "python" or family(self.made) != "other":
             return
@@ -266,15 +253,23 @@ class _Cells:
         return any(not differing(*alike(column, self.theirs))[self.lost].any() for column in taken)
 
 
+def _uses_row_labels(made: Pass | None) -> bool:
+    if made is None:
+        return False
+    names = [field.name for field in made.find(Field)] + columns_in(made.operations)
+    return op.ROW_LABELS in (
+        *names,
+        *(key.left for key in made.find(op.JoinKey)),
+        *_join_keys(made),
+    )
+
+
 def _sort_keys(run: Run, made: Pass | None) -> list[str]:
     """The columns by which a step, or the sort before it, ranks rows."""
-    if made and not any(isinstance(term, op.SortKey) for term in terms(made.operations)):
+    if made and not made.find(op.SortKey):
         is_cut = family(made) in ("slice", "distinct")
         made = settled(run, Fact("order", made.inputs[0]))[1] if is_cut else None
-    keys = tuple(
-        term for term in terms(made.operations if made else ()) if isinstance(term, op.SortKey)
-    )
-    return columns_in(keys)
+    return columns_in(tuple(made.find(op.SortKey))) if made else []
 
 
 def _key_columns(runs: Runs, fork: Fork) -> list[tuple[Column, Column]]:
@@ -356,7 +351,7 @@ def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
     for run, made in zip(runs, fork.passes, strict=True):
         if made is None or family(made) != "slice":
             return None
-        kinds |= {each.kind for each in made.operations if isinstance(each, op.TakeRows)}
+        kinds |= {each.kind for each in made.find(op.TakeRows)}
         before = run.store.table(made.inputs[0])
         rows = Match(before, run.store.table(made.outputs[0])).rows[0]
         if not len(rows):
@@ -370,8 +365,7 @@ def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
 
 
 def _join_keys(made: Pass | None) -> list[str]:
-    found = terms(made.operations if made else ())
-    return [str(term.right) for term in found if isinstance(term, op.JoinKey)]
+    return [str(key.right) for key in made.find(op.JoinKey)] if made else []
 
 
 def _fanout(runs: Runs, fork: Fork) -> Cause | None:
@@ -386,9 +380,8 @@ def _fanout(runs: Runs, fork: Fork) -> Cause | None:
         added = run.headers[made.outputs[0]].rows - run.headers[made.inputs[0]].rows
         if not is_key(other, keys) and added == len(lone[side]):
             message = f"{run.label} repeated the rows whose key the other table has more than once"
+            remedy = "Drop the repeated keys from that table first."
             if len(keys) < len(_join_keys(fork.passes[1 - side])):
-                return Cause(
-                    "join_fanout", message, "Join on all the keys that the other script uses."
-                )
-            return Cause("join_fanout", message, "Drop the repeated keys from that table first.")
+                remedy = "Join on all the keys that the other script uses."
+            return Cause("join_fanout", message, remedy)
     return None

@@ -15,12 +15,12 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from unwrangle.comparing.chance import TIMESTAMP
+from unwrangle.comparing.randomness import TIMESTAMP
 from unwrangle.comparing.saved import Saved
 from unwrangle.core.arrow import column_type
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.delimited import SEPARATORS, cells_of, separator_of
-from unwrangle.tables.members import Member, content, is_text, members
+from unwrangle.tables.members import Member, content, damage_errors, is_text, members
 from unwrangle.tables.reading import distinct_names
 from unwrangle.tables.spelling import INFINITY, NUMBER, all_match, canonical, each, respelt
 from unwrangle.tables.stored import as_text, is_grid, stored_tables
@@ -69,8 +69,8 @@ def sheets_of(saved: Saved) -> dict[str, Sheet]:
             return {name: _sheet(table) for name, table in stored.items() if table.num_columns}
         if saved.suffix in _DELIMITED or (saved.passes and saved.suffix in (".txt", ".dat", "")):
             return {"": _delimited(saved.file, saved.suffix)}
-    except Exception:  # each library has errors of its own, and the bytes can still be compared
-        pass
+    except damage_errors():
+        pass  # the bytes can still be compared
     return {}
 
 
@@ -88,6 +88,8 @@ def _delimited(file: Path, suffix: str) -> Sheet:
     if not is_text(member):
         raise ValueError("it is no text")
     text = content(member).decode("utf-8-sig", "backslashreplace")
+    if not text.strip():
+        raise ValueError("it is empty")
     separator, width = separator_of(text, SEPARATORS + " " * (suffix not in _DELIMITED[1:]))
     if suffix == ".csv" and separator == " " and '" "' not in text.partition("\n")[0]:
         separator, width = separator_of(text)
@@ -103,8 +105,8 @@ def _partitioned(saved: Saved) -> pa.Table:
         if path.endswith(".csv"):
             read = _delimited(file, ".csv").table()
             piece = pa.table([column.values for column in read.columns], read.names)
-        else:
-            piece = stored_tables(file)[""]
+        elif (piece := stored_tables(file).get("")) is None:
+            raise ValueError("a piece holds no table")
         for folder in PurePath(path).parts[:-1]:
             name, _, value = unquote(folder).partition("=")
             if name not in piece.column_names:

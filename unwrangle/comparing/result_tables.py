@@ -7,23 +7,23 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from unwrangle.comparing.flow import family
 from unwrangle.comparing.gaps import SIDES, Runs, placed
+from unwrangle.comparing.provenance import family
 from unwrangle.comparing.run import Pass, Run, printed_value
 from unwrangle.core.syntax import Name, Node
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.case import is_variable
 from unwrangle.plan import operation as op
-from unwrangle.tables.matching import Match, spelling
+from unwrangle.tables.matching import Match, shared_names, spelling
 
-_LOOKS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
+_PREVIEWS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
 _ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
 _LIKELIEST = 4
 _PRINTED_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Result:
+class ResultTable:
     table: str
     name: str
     kind: Literal["file", "variable", "shown"]
@@ -35,15 +35,15 @@ class Result:
     """The table's columns that are not in the file."""
 
 
-Pair = tuple[Result | None, Result | None]
+Pair = tuple[ResultTable | None, ResultTable | None]
 
 
-def table_of(run: Run, result: Result) -> Table:
+def table_of(run: Run, result: ResultTable) -> Table:
     table = run.store.table(result.table)
     return replace(table, columns=tuple(c for c in table.columns if c.name not in result.left_out))
 
 
-def lined_up(runs: Runs, first: Result, second: Result) -> Match:
+def lined_up(runs: Runs, first: ResultTable, second: ResultTable) -> Match:
     tables = [table_of(runs[0], first), table_of(runs[1], second)]
     names = [set(map(spelling, table.names)) for table in tables]
     for side, table in enumerate(tables):
@@ -60,35 +60,35 @@ def lined_up(runs: Runs, first: Result, second: Result) -> Match:
     return Match(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
 
 
-def turned_alike(runs: Runs, first: Result, second: Result) -> tuple[Result, Result]:
+def turned_alike(
+    runs: Runs, first: ResultTable, second: ResultTable
+) -> tuple[ResultTable, ResultTable]:
     """pandas gives a Series of summaries where R gives one row of them. Both become the row."""
     for side, (own, other) in enumerate(((first, second), (second, first))):
         run, row = runs[side], runs[1 - side].headers[other.table]
         series = run.headers[own.table]
-        if (series.form, series.index, row.rows) == ("series", 1, 1) and series.rows == len(
-            row.names
-        ) > 1:
-            labels, values = run.store.table(own.table).columns
-            names = [str(label) for label in labels.values.to_pylist()]
-            if len(set(names)) == len(names):
-                columns = (
-                    Column(name, values.values[at : at + 1], values.type)
-                    for at, name in enumerate(names)
-                )
-                turned = Table(tuple(columns), 1, f"{own.table} turned")
-                run.store.put(turned)
-                if own.table in run.makers:
-                    run.makers[turned.id] = run.makers[own.table]
-                return placed(side, replace(own, table=turned.id, left_out=()), other)
+        fits = row.rows == 1 and series.rows == len(row.names) > 1
+        if not (fits and series.form == "series" and series.index == 1):
+            continue
+        labels, cells = run.store.table(own.table).columns
+        names = [str(label) for label in labels.values.to_pylist()]
+        if len(set(names)) == len(names):
+            columns = (
+                Column(n, cells.values[at : at + 1], cells.type) for at, n in enumerate(names)
+            )
+            run.store.put(turned := Table(tuple(columns), 1, f"{own.table} turned"))
+            if own.table in run.makers:
+                run.makers[turned.id] = run.makers[own.table]
+            return placed(side, replace(own, table=turned.id, left_out=()), other)
     return first, second
 
 
-def _is_look(made: Pass) -> bool:
-    """A glance at a table, which each language cuts to a length of its own."""
+def _is_preview(made: Pass) -> bool:
+    """Such as `head`, which each language cuts to a length of its own."""
     code = made.step.code
     return (
         made.target is None
-        and any(f"{look}(" in code for look in _LOOKS)
+        and any(f"{name}(" in code for name in _PREVIEWS)
         and not any(character.isdigit() for character in code.rpartition("(")[2])
     )
 
@@ -99,7 +99,7 @@ def printed_name(statement: Node) -> str | None:
     return node.id if isinstance(node, Name) else None
 
 
-def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
+def results_of(run: Run, summed_up: Collection[str]) -> list[ResultTable]:
     """The tables that a run ended with, and those that it showed.
 
     The tables in `summed_up` are no ends, since a number that is printed was made from them.
@@ -119,7 +119,7 @@ def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
     }
     printed = _printed_names(run)
     variables = [
-        Result(
+        ResultTable(
             table,
             name,
             "variable",
@@ -139,13 +139,13 @@ def results_of(run: Run, summed_up: Collection[str]) -> list[Result]:
     return [*variables, *shown]
 
 
-def is_only_read(run: Run, result: Result) -> bool:
+def is_only_read(run: Run, result: ResultTable) -> bool:
     return not result.is_printed and _was_loaded(run, result)
 
 
-def _was_loaded(run: Run, result: Result) -> bool:
+def _was_loaded(run: Run, result: ResultTable) -> bool:
     made = run.makers.get(result.table)
-    return made is not None and any(isinstance(each, op.Load) for each in made.operations)
+    return made is not None and made.has(op.Load)
 
 
 def _printed_names(run: Run) -> set[str]:
@@ -163,16 +163,16 @@ def _printed_names(run: Run) -> set[str]:
     }
 
 
-def _shown(run: Run) -> list[Result]:
+def _shown(run: Run) -> list[ResultTable]:
     """The last table, and the earlier ones that are too long to be printed whole."""
     latest = {
         made.step.place: made
         for made in run.passes
-        if made.is_shown and not made.saves and not _is_look(made)
+        if made.is_shown and not made.saves and not _is_preview(made)
     }
     long = [made for made in latest.values() if run.headers[made.outputs[0]].rows > _PRINTED_ROWS]
     return [
-        Result(made.outputs[0], f"the table shown at line {made.step.place.line}", "shown")
+        ResultTable(made.outputs[0], f"the table shown at line {made.step.place.line}", "shown")
         for made in dict.fromkeys([*long, *_shown_last(run)])
     ]
 
@@ -180,7 +180,7 @@ def _shown(run: Run) -> list[Result]:
 def _shown_last(run: Run) -> list[Pass]:
     """The last table made, if nothing keeps it and it is no lone column on its way to a number."""
     last = next(
-        (made for made in reversed(run.passes) if made.outputs and not _is_look(made)), None
+        (made for made in reversed(run.passes) if made.outputs and not _is_preview(made)), None
     )
     if last is None or not last.inputs or last.target or len(last.outputs) > 1:
         return []
@@ -196,9 +196,9 @@ def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator
     """A table that a script ends with pairs with any that is like it."""
     left = [results_of(run, tables) for run, tables in zip(runs, summed_up, strict=True)]
     everything = [list(results) for results in left]
-    lone: list[list[Result]] = [[], []]
+    lone: list[list[ResultTable]] = [[], []]
 
-    def take(first: Result, second: Result) -> Pair:
+    def take(first: ResultTable, second: ResultTable) -> Pair:
         for side, result in enumerate((first, second)):
             left[side] = [
                 other for other in left[side] if other is not result and other.table != result.table
@@ -228,37 +228,32 @@ def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator
             yield first, printed[spelling(first.name)]
 
 
-def _is_made(run: Run, result: Result) -> bool:
+def _is_made(run: Run, result: ResultTable) -> bool:
     """Whether it is the last thing that a script worked out."""
-    made = [each for each in run.passes if each.outputs and not _is_look(each)]
+    made = [each for each in run.passes if each.outputs and not _is_preview(each)]
     return bool(made) and result.table in made[-1].outputs and family(made[-1]) != "source"
 
 
 def _partner(
-    runs: Runs, side: int, result: Result, free: list[Result], every: list[Result]
-) -> Result | None:
+    runs: Runs, side: int, result: ResultTable, free: list[ResultTable], every: list[ResultTable]
+) -> ResultTable | None:
     own = runs[side].headers[result.table]
-    names = set(map(spelling, own.names))
 
-    def glance(other: Result) -> float:
-        outline = runs[1 - side].headers[other.table]
-        theirs = set(map(spelling, outline.names))
+    def by_header(other: ResultTable) -> float:
+        theirs = runs[1 - side].headers[other.table]
+        widths = {len(set(map(spelling, table.names))) for table in (own, theirs)}
         return (
-            len(names & theirs) / max(1, len(names | theirs))
-            + (outline.rows == own.rows) / 2
-            + (len(theirs) == len(names)) / 4
+            shared_names(own, theirs)
+            + (theirs.rows == own.rows) / 2
+            + (len(widths) == 1) / 4
             + SequenceMatcher(None, spelling(result.name), spelling(other.name)).ratio() ** 2
             + (other.is_end and other in free) / 2
             + (other.kind == result.kind) / 4
         )
 
-    def has_own_partner(other: Result) -> bool:
-        return sum(each.is_end for each in free) > 1 and spelling(other.name) != spelling(
-            result.name
-        )
-
-    merits: dict[Result, float] = {}
-    for other in sorted(every, key=glance, reverse=True)[:_LIKELIEST]:
+    has_one_end = sum(each.is_end for each in free) <= 1
+    merits: dict[ResultTable, float] = {}
+    for other in sorted(every, key=by_header, reverse=True)[:_LIKELIEST]:
         match = lined_up(runs, *turned_alike(runs, *placed(side, result, other)))
         is_namesake = other in free and spelling(other.name) == spelling(result.name)
         is_open, is_same = other in free and other.is_end, agrees(match)
@@ -271,13 +266,13 @@ def _partner(
         likeness = _likeness(match)
         if is_same or (is_namesake and likeness > 0) or (is_open and likeness >= 0.5):
             # A script that went on from the same table to another like it has a step too many.
-            goes_on = is_open and likeness == 1 and not has_own_partner(other)
+            goes_on = is_open and likeness == 1 and (has_one_end or is_namesake)
             is_seen = other.is_printed or other.kind != "variable"
             merits[other] = likeness + 2 * (is_same + goes_on) + is_namesake + is_open / 2 + is_seen
     return max(merits, key=merits.__getitem__, default=None)
 
 
-def _is_unseen(run: Run, own: Result, other: Result) -> bool:
+def _is_unseen(run: Run, own: ResultTable, other: ResultTable) -> bool:
     """A script that prints something else does not mean a variable to be the table shown."""
     is_kept = own.kind == "variable" and not own.is_printed
     return is_kept and other.kind == "shown" and run.printed.stat().st_size > 0

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from unwrangle.comparing.flow import Fact, relevant, slice_of
 from unwrangle.comparing.gaps import Fork, Runs
+from unwrangle.comparing.provenance import Fact, relevant, slice_of
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.source import Place
 from unwrangle.core.syntax import Assignment, Call, Name, Node, walk
@@ -83,7 +83,7 @@ def _reason(runs: Runs, chance: Chance | None) -> str | None:
 
 def _of_step(made: Pass, fact: Fact, variables: dict[str, Chance]) -> Chance | None:
     parts = relevant(made, fact)
-    is_one_of_many = sum(isinstance(term, op.Output) for term in terms(made.operations)) > 1
+    is_one_of_many = len(made.find(op.Output)) > 1
     if made.chance != "no" and not (is_one_of_many and fact.column and is_repeatable(parts)):
         return made.chance, made.step.place
     names = made.variables

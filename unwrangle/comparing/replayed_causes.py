@@ -1,27 +1,27 @@
-"""Proving a cause: replay one script's step with the other's setting, and see the gap close."""
+"""Proving a cause by replaying one script's step with the other's setting, or on its input."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from unwrangle.comparing.flow import family, relevant
-from unwrangle.comparing.gaps import Fork, Runs, gap_in, placed
+from unwrangle.comparing.gaps import SIDES, Fork, Runs, gap_in, match_for, placed, replayed
 from unwrangle.comparing.known_settings import PHRASES, SETTINGS, SWAPS, Setting
+from unwrangle.comparing.provenance import family, needs, relevant
 from unwrangle.comparing.result import Cause
+from unwrangle.comparing.run import with_tables
 from unwrangle.core.table import Table
-from unwrangle.inference.check.replay import replay
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Fixed, Given, Term, rewrite, terms
-from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.matching import Match
 
 _UNSET: dict[str, object] = {"ties": False, "align": "position", "when_missing": "drop"}
 """What a script means that has no such part at all."""
 
 
-class _Change(NamedTuple):
+class _Swap(NamedTuple):
     setting: Setting
     own: dict[str, Any]
     wanted: dict[str, Any]
@@ -30,7 +30,7 @@ class _Change(NamedTuple):
 def setting_causes(runs: Runs, fork: Fork) -> list[Cause]:
     if not all(fork.passes):
         return []
-    trials = [_Trial(runs, fork, side) for side in (1, 0)]
+    trials = [_Experiment(runs, fork, side) for side in (1, 0)]
     for find in (_one_change, _several_changes):
         for trial in trials:
             if needed := find(trial):
@@ -39,11 +39,11 @@ def setting_causes(runs: Runs, fork: Fork) -> list[Cause]:
     return [cause] if (cause := _variable_cause(trials[0])) else []
 
 
-def _one_change(trial: _Trial) -> list[_Change]:
+def _one_change(trial: _Experiment) -> list[_Swap]:
     return next(([change] for change in trial.changes if trial.closes([change])), [])
 
 
-def _several_changes(trial: _Trial) -> list[_Change]:
+def _several_changes(trial: _Experiment) -> list[_Swap]:
     needed = trial.changes
     if len(needed) < 2 or not trial.closes(needed):
         return []
@@ -66,7 +66,7 @@ def _read(setting: Setting, term: Any) -> dict[str, Any]:
     return {name: values.get(name) for name in setting.names.split()}
 
 
-def _changes(fork: Fork, side: int) -> Iterator[_Change]:
+def _changes(fork: Fork, side: int) -> Iterator[_Swap]:
     """The settings that the other script's step has otherwise."""
     made, other = fork.passes[side], fork.passes[1 - side]
     assert made is not None and other is not None
@@ -74,9 +74,7 @@ def _changes(fork: Fork, side: int) -> Iterator[_Change]:
     merged = tuple(each.operations for each in fork.merged[1 - side])
     their_terms = list(terms((relevant(other, fork.facts[1 - side]), merged)))
     for setting in (*SETTINGS, *SWAPS):
-        if setting.kind == "pivot_averaged" and not any(
-            isinstance(t, op.Unfold) for t in own_terms
-        ):
+        if setting.kind == "pivot_averaged" and not made.has(op.Unfold):
             continue
         if setting.kind == "pivot_dropped" and fork.gap.aspect != "rows":
             continue
@@ -85,7 +83,7 @@ def _changes(fork: Fork, side: int) -> Iterator[_Change]:
         if not theirs and setting.names in _UNSET and not isinstance(setting.holder, str):
             theirs = [{setting.names: _UNSET[setting.names]}]
         found = (
-            _Change(setting, mine, wanted)
+            _Swap(setting, mine, wanted)
             for mine in own
             for wanted in theirs
             if mine != wanted and _fits(setting, mine, wanted)
@@ -104,27 +102,23 @@ def _fits(setting: Setting, own: dict[str, Any], wanted: dict[str, Any]) -> bool
     return not setting.marked or (any(marks) and _first(own) != _first(wanted))
 
 
-def _variable_cause(trial: _Trial) -> Cause | None:
+def _variable_cause(trial: _Experiment) -> Cause | None:
     """The steps are alike, but a number that was worked out before them is not."""
     side, fork = trial.side, trial.fork
     own, theirs = (
-        [
-            term
-            for term in terms(made.operations if made else ())
-            if isinstance(term, Fixed) and term.variable
-        ]
+        [constant for constant in made.find(Fixed) if constant.variable] if made else []
         for made in placed(side, *fork.passes)
     )
     for mine, wanted in zip(own, theirs, strict=False):
         setting = Setting("variable", Fixed, "value variable", (), "", "")
         values = [{"value": each.value, "variable": mine.variable} for each in (mine, wanted)]
-        if mine != wanted and trial.closes([_Change(setting, *values)]):
+        if mine != wanted and trial.closes([_Swap(setting, *values)]):
             message = f"The steps are alike, but the variable {mine.variable} holds another value"
             return Cause("variable", message, "Compare the lines that set it.")
     return None
 
 
-def _changed(part: Any, change: _Change) -> Any:
+def _changed(part: Any, change: _Swap) -> Any:
     setting, own, wanted = change
 
     def one(term: Any) -> Any:
@@ -145,28 +139,21 @@ def _changed(part: Any, change: _Change) -> Any:
     return rewrite(part, one)
 
 
-class _Trial:
+class _Experiment:
     def __init__(self, runs: Runs, fork: Fork, side: int) -> None:
         self.runs, self.fork, self.side = runs, fork, side
         self.changes = list(_changes(fork, side))
-        self._before: tuple[Table, int] | None = None
 
-    def closes(self, changes: Sequence[_Change]) -> bool:
+    def closes(self, changes: Sequence[_Swap]) -> bool:
         side, facts = self.side, self.fork.facts
         run, made = self.runs[side], self.fork.passes[side]
         assert made is not None
-        operations = run.filled(made.operations)
+        operations = with_tables(made.operations, run.stored)
         for change in changes:
             operations = _changed(operations, change)
-        try:
-            plan = op.Plan(Given(".", run.store.table(made.inputs[0])), operations)
-            table = replay(plan).drafts[0].table()
-        except Unreadable:
+        if not (table := replayed(run.store.table(made.inputs[0]), operations, facts[side].column)):
             return False
-        if facts[side].column and facts[side].column not in table:
-            return False
-        other, lone = self._other()
-        match = self._match(table, other)
+        match, lone = self._match(table), self._lone_before
         if facts[0].aspect != "rows":
             return bool(len(match.rows[0])) and match.lone_rows <= lone and not gap_in(match, facts)
         if family(made) in ("slice", "distinct") and not match.edited and not match.lone_rows:
@@ -177,22 +164,20 @@ class _Trial:
         moved = Match(table, run.store.table(facts[side].table)).lone_rows
         return 0 < moved == lone - match.lone_rows
 
-    def _other(self) -> tuple[Table, int]:
-        """The other script's table, and how many rows were lone before any change."""
-        if self._before is None:
-            side, facts = self.side, self.fork.facts
-            other = self.runs[1 - side].store.table(facts[1 - side].table)
-            own = self.runs[side].store.table(facts[side].table)
-            self._before = other, self._match(own, other).lone_rows
-        return self._before
+    @cached_property
+    def _lone_before(self) -> int:
+        own = self.runs[self.side].store.table(self.fork.facts[self.side].table)
+        return self._match(own).lone_rows
 
-    def _match(self, own: Table, other: Table) -> Match:
-        first, second = self.fork.facts
-        known = [(first.column, second.column)] if first.column else []
-        return Match(*placed(self.side, own, other), known=known, tolerance=self.runs[0].tolerance)
+    @cached_property
+    def _other(self) -> Table:
+        return self.runs[1 - self.side].store.table(self.fork.facts[1 - self.side].table)
+
+    def _match(self, own: Table) -> Match:
+        return match_for(self.runs, self.fork.facts, placed(self.side, own, self._other))
 
 
-def _cause(change: _Change, own: str, other: str) -> Cause:
+def _cause(change: _Swap, own: str, other: str) -> Cause:
     setting, values = change.setting, [_first(change.own), _first(change.wanted)]
     labels = [own, other]
     if values[0] not in setting.marked and (setting.marked or own > other):
@@ -202,3 +187,40 @@ def _cause(change: _Change, own: str, other: str) -> Cause:
     its, theirs = (phrases.get(value, value) if isinstance(value, str) else "" for value in values)
     message = setting.message.format(who=labels[0], other=labels[1], its=its, theirs=theirs)
     return Cause(setting.kind, message, setting.remedy)
+
+
+def differ_by_themselves(runs: Runs, fork: Fork) -> bool:
+    """Whether the steps differ even when each is given the other script's input."""
+    first, second = fork.passes
+    if not (first and second and first.inputs) or any(fork.merged):
+        return False
+    if family(first) != family(second) or len(first.inputs) != len(second.inputs):
+        return False
+    # Filters on other columns may be the same ones in another order.
+    used = [{fact.column for fact in needs(runs[s], fork.passes[s], fork.facts[s])} for s in SIDES]
+    if fork.facts[0].aspect == "rows" and used[0] != used[1]:
+        return False
+    return all(_differs_on_other_input(runs, fork, side) for side in SIDES)
+
+
+def _differs_on_other_input(runs: Runs, fork: Fork, side: int) -> bool:
+    made, other = fork.passes[side], fork.passes[1 - side]
+    assert made is not None and other is not None
+    store, facts = runs[1 - side].store, fork.facts
+    inputs = dict(zip(made.inputs, other.inputs, strict=True))
+    variables = {constant.variable: constant for constant in other.find(Fixed)}
+
+    def borrowed(term: Term) -> Term | None:
+        if isinstance(term, Fixed) and term.variable:
+            return variables.get(term.variable)
+        if isinstance(term, Given) and isinstance(term.value, Table) and term.value.id in inputs:
+            return replace(term, value=store.table(inputs[term.value.id]))
+        return None
+
+    if not (made.operations and other.operations):
+        return False
+    operations = rewrite(made.operations, borrowed)
+    if not (table := replayed(store.table(other.inputs[0]), operations, facts[side].column)):
+        return False
+    tables = placed(side, table, store.table(facts[1 - side].table))
+    return bool(gap_in(match_for(runs, facts, tables), facts))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from unwrangle.comparing.flow import needs
 from unwrangle.comparing.gaps import SIDES, Fork, Gap, Runs
-from unwrangle.comparing.result import ComparedStep, Excerpt, Parting
+from unwrangle.comparing.provenance import needs
+from unwrangle.comparing.result import NO_STEPS, ComparedStep, Excerpt, Parting
 from unwrangle.comparing.run import Pass
 from unwrangle.inference.summaries import shown_cells
 from unwrangle.tables.keys import Rows
@@ -22,7 +22,7 @@ def compared_step(made: Pass | None) -> ComparedStep | None:
     return ComparedStep(made.step.place, made.step.code, made.step.sentence) if made else None
 
 
-class Teller:
+class Describer:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
         self.data = runs[0].words.data
@@ -86,14 +86,8 @@ class Teller:
         if gap.aspect == "order":
             rows = (rows[0], rows[1][rows[1].argsort()])
         first, second = (self.excerpt(gap, side, rows[side], used) for side in SIDES)
-        return Parting(
-            (None, None),
-            gap.facts[0].aspect,
-            self.difference(gap),
-            len(rows[0]) + len(rows[1]) * (gap.aspect == "rows"),
-            (),
-            (first, second),
-        )
+        total = len(rows[0]) + len(rows[1]) * (gap.aspect == "rows")
+        return Parting(NO_STEPS, gap.aspect, self.difference(gap), total, (), (first, second))
 
     def excerpt(
         self, gap: Gap, side: int, rows: Rows, used: Sequence[Collection[str]]
@@ -101,10 +95,10 @@ class Teller:
         if not len(rows):
             return None
         rows, table = rows[:SHOWN_ROWS], gap.match.tables[side]
-        names = _telling_columns(gap.match, side, gap.columns[side], used)
+        names = _shown_columns(gap.match, side, gap.columns[side], used)
         cells = [shown_cells(take(table[name], rows)) for name in names] if self.data else []
         if self.data and gap.aspect == "values" and gap.columns[side] in names:
-            cells[names.index(gap.columns[side])] = _told_apart(gap, side)
+            cells[names.index(gap.columns[side])] = _with_all_digits(gap, side)
         return Excerpt(
             tuple(map(self.name, names)),
             tuple((rows + 1).tolist()),
@@ -113,7 +107,7 @@ class Teller:
         )
 
 
-def _told_apart(gap: Gap, side: int) -> list[str | None]:
+def _with_all_digits(gap: Gap, side: int) -> list[str | None]:
     """The cells that differ, with all their digits where the usual ones are the same."""
     columns = [take(gap.match.tables[s][gap.columns[s]], gap.rows[s][:SHOWN_ROWS]) for s in SIDES]
     shown = [shown_cells(column) for column in columns]
@@ -122,10 +116,10 @@ def _told_apart(gap: Gap, side: int) -> list[str | None]:
     return [None if value is None else repr(value) for value in columns[side].values.to_pylist()]
 
 
-def _telling_columns(
+def _shown_columns(
     match: Match, side: int, differing: str, used: Sequence[Collection[str]]
 ) -> list[str]:
-    """What tells the row, what differs and what the steps used; then the rest."""
+    """The keys, what differs and what the steps used; then the rest."""
     keys = match.keys[:2] or match.columns[:1]
     pairs = [*keys, *(pair for pair in match.columns if pair[side] == differing)]
     pairs += [pair for pair in match.columns if pair[0] in used[0] or pair[1] in used[1]]

@@ -1,4 +1,4 @@
-"""Within one run: which step settled a table's rows, their order or a column, and from what."""
+"""Within one run: which step last set a table's rows, their order or a column, and from what."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Field, Fixed, Given, Named, terms
-from unwrangle.plan.parts import columns_in, constant, group_keys, names_in
+from unwrangle.plan.expression import Apply, Field, Fixed, Given, terms
+from unwrangle.plan.parts import columns_in, constant, names_in
 
 Family = Literal[
     "source", "regroup", "join", "stack", "filter", "distinct", "slice", "sort", "grow", "other"
@@ -49,6 +49,10 @@ class Fact(NamedTuple):
     column: str = ""
 
 
+Settled = tuple[Fact, Pass | None]
+"""A fact as it stood right after the last step that set it, and that step."""
+
+
 def family(made: Pass | None) -> Family:
     if made is None or not made.inputs:
         return "source"
@@ -68,7 +72,7 @@ def functions(part: object) -> set[str]:
 
 
 def formulas(made: Pass, column: str) -> tuple[op.Output, ...]:
-    return tuple(t for t in terms(made.operations) if isinstance(t, op.Output) and t.name == column)
+    return tuple(output for output in made.find(op.Output) if output.name == column)
 
 
 def _keeps_rows(made: Pass) -> bool:
@@ -77,8 +81,7 @@ def _keeps_rows(made: Pass) -> bool:
     return family(made) == "other" and made.in_place
 
 
-def settled(run: Run, fact: Fact) -> tuple[Fact, Pass | None]:
-    """The fact as it stood right after the step that settled it, and that step."""
+def settled(run: Run, fact: Fact) -> Settled:
     while True:
         if (source := run.source_of(fact.table)) != fact.table and (
             not fact.column or fact.column in run.headers[source]
@@ -96,8 +99,8 @@ def _carried(run: Run, made: Pass, fact: Fact) -> Fact | None:
     if fact.aspect == "rows":
         return Fact("rows", before) if _keeps_rows(made) or kind == "sort" else None
     if fact.aspect == "order":
-        sorts = any(isinstance(each, op.Sort | op.TopRows) for each in made.operations)
-        picks = kind in ("filter", "distinct") or (kind == "slice" and not _grouped(made))
+        sorts = made.has(op.Sort, op.TopRows)
+        picks = kind in ("filter", "distinct") or (kind == "slice" and not made.find(op.Grouping))
         return Fact("order", before) if _keeps_rows(made) or (picks and not sorts) else None
     name = fact.column
     for operation in reversed(made.operations):
@@ -112,18 +115,14 @@ def _carried(run: Run, made: Pass, fact: Fact) -> Fact | None:
         return None
     if name not in run.headers[before] or kind in ("regroup", "stack", "grow"):
         return None
-    edits = any(isinstance(each, op.SeparateColumn | op.Unite) for each in made.operations)
+    edits = made.has(op.SeparateColumn, op.Unite)
     if (edits or not made.operations) and made.in_place and name not in made.untouched:
         return None
     return Fact("values", before, name)
 
 
 def _is_partial(made: Pass) -> bool:
-    return any(isinstance(each, op.Compute) and each.where for each in made.operations)
-
-
-def _grouped(made: Pass) -> bool:
-    return any(isinstance(term, op.Grouping) for term in terms(made.operations))
+    return any(compute.where for compute in made.find(op.Compute))
 
 
 def relevant(made: Pass, fact: Fact) -> tuple[object, ...]:
@@ -161,36 +160,24 @@ def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
 
 def _follows_order(made: Pass, fact: Fact, used: set[str]) -> bool:
     if fact.aspect == "order":
-        sorts = (
-            t.order != "appearance" for t in terms(made.operations) if isinstance(t, op.Grouping)
-        )
+        sorts = (by.order != "appearance" for by in made.find(op.Grouping))
         return family(made) != "regroup" or not any(sorts)
-    return bool(used & _BY_ORDER) or any(
-        isinstance(o, op.TakeRows | op.Distinct) for o in made.operations
-    )
+    return bool(used & _BY_ORDER) or made.has(op.TakeRows, op.Distinct)
 
 
 def _columns(run: Run, made: Pass, fact: Fact, parts: tuple[object, ...]) -> Iterator[Fact]:
     main, kind = made.inputs[0], family(made)
-    names = [
-        *columns_in(parts),
-        *(n for t in terms(parts) if isinstance(t, Named) for n in names_in(t)),
-    ]
+    names = columns_in(parts)
     for term in terms(parts):
-        if isinstance(term, op.Grouping):
-            names += group_keys(term)
-        elif isinstance(term, op.SeparateColumn):
+        if isinstance(term, op.SeparateColumn):
             names.append(str(term.column))
         elif isinstance(term, op.JoinKey):
             names.append(str(term.left))
     if not made.operations:
-        code = set(re.findall(r"[\w.]+|\w+", made.step.code)) | set(
-            re.findall(r"\w+", made.step.code)
-        )
+        code = {*re.findall(r"[\w.]+", made.step.code), *re.findall(r"\w+", made.step.code)}
         names += [name for name in run.headers[main].names if name in code]
-    if _is_partial(made) or kind in ("stack", "grow") or not made.operations:
-        names.append(fact.column)
-    if any(isinstance(each, op.Fold) for each in made.operations):
+    carries_on = kind in ("stack", "grow") or _is_partial(made) or made.has(op.Fold)
+    if carries_on or not made.operations:
         names.append(fact.column)
     earlier = _computed_before(made, fact.column)
     for name in names:
@@ -199,11 +186,11 @@ def _columns(run: Run, made: Pass, fact: Fact, parts: tuple[object, ...]) -> Ite
         elif name in run.headers[main]:
             yield Fact("values", main, name)
     for table in made.inputs[1:]:
-        outline = run.headers[table]
+        header = run.headers[table]
         wanted = {fact.column, re.sub(r"[._][xy]$", "", fact.column), *_taken_from(table, parts)}
-        is_one = outline.form == "series" and _is_used(table, parts)
-        for name in outline.names:
-            if name in wanted or (is_one and name == outline.names[-1]):
+        is_one = header.form == "series" and _is_used(table, parts)
+        for name in header.names:
+            if name in wanted or (is_one and name == header.names[-1]):
                 yield Fact("values", table, name)
 
 
