@@ -66,16 +66,24 @@ class Given(Expression):
     value: Value
 
 
+SIGNATURES: dict[str, Callable[[Apply], dict[str, Any]]] = {}
+"""For each function, what matches arguments to its parameters. `plan.functions` fills it."""
+
+
 @dataclass(frozen=True)
 class Apply(Expression):
-    """One of the functions in `unwrangle.emit.functions`.
-
-    Where the languages differ (missing values, rounding, ties), the difference is an option.
-    """
+    """A call to an entry of `plan.functions`, which must fit that entry's signature."""
 
     function: str
     arguments: tuple[Expression, ...] = ()
     options: Mapping[str, Scalar | Expression] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.by_parameter()
+
+    def by_parameter(self) -> dict[str, Any]:
+        """The expression for each parameter, defaults included; a tuple of them for `*parts`."""
+        return SIGNATURES[self.function](self)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from unwrangle.core.event import Value
+from unwrangle.core.event import Scalar, Value, Vector
 from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.operation import ROW_LABELS
 
 Shape = Literal["scalar", "list", "dict", "vector", "column", "groups", "table"]
@@ -99,14 +101,18 @@ class ValueType:
     type: ColumnType = "other"
     """The type of each element. `other` where it is not known."""
     shape: Shape = "scalar"
+    value: Any = VARIES
+    """For a constant, its value: a scalar (None if missing), or a list or dict of scalars."""
     unit: str | None = None
     """For a duration, what it counts when it is used as a number: `days`, `hours`, or `auto`."""
     schema: Schema | None = None
     """For a table, its columns."""
-    value: Any = VARIES
-    """For a constant, its value: a scalar (None if missing), or a list or dict of scalars."""
-    seen: Value = None
+    seen: Any = None
     """What a variable held in one run. It serves only to find types, as of a column it names."""
+    item: ColumnType = "other"
+    """For a column of lists, the type of their items."""
+    negated: bool = False
+    """It is written with a leading minus, so that as an index it drops values."""
 
     @property
     def is_fixed(self) -> bool:
@@ -116,6 +122,15 @@ class ValueType:
     def is_series(self) -> bool:
         return self.shape in ("vector", "column", "groups")
 
+    @property
+    def known(self) -> Any:
+        """Its constant value, or else what it held in the run."""
+        return self.value if self.is_fixed else self.seen
+
+    @property
+    def columns(self) -> Mapping[str, ColumnType]:
+        return self.schema.columns if self.schema else {}
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -123,18 +138,21 @@ class Environment:
 
     schema: Schema | None = None
     """The step's table. None outside a table, as at a script's top level."""
-    variables: Mapping[str, ValueType] = field(default_factory=dict)
-    """By `Variable.name`. A `Given` that is not listed has the type of its value."""
+    variable: Callable[[Variable | Given], ValueType | None] = lambda _: None
+    """Where this gives None, a `Given` has the type of its value, and a `Variable` is unknown."""
     parameters: Mapping[str, ValueType] = field(default_factory=dict)
     """The parameters of the enclosing lambdas, which hide variables."""
     current: ValueType | None = None
     """The column that `Current` stands for."""
     grouped: bool = False
     """By keys or row by row: an aggregate then gives each row its group's value."""
-    summarising: bool = False
-    """In a grouped summary, an aggregate gives one value for each group."""
+    rowwise: bool = False
+    """Row by row, a column of lists stands for the list in its cell."""
 
 
+NUMBERS = ("integer", "number")
+MOMENTS = ("date", "datetime")
+SPANS = ("duration", "time")
 _WIDENING: tuple[ColumnType, ...] = (
     "boolean", "integer", "number", "time", "duration", "date", "datetime", "category", "text",
     "list", "other",
@@ -149,3 +167,84 @@ def widest(types: Iterable[ColumnType]) -> ColumnType:
 def common_type(*values: ValueType) -> ColumnType:
     """The type that can hold all these values. A missing value without a type fits any."""
     return widest(v.type for v in values if v.value is not None or v.type != "other")
+
+
+_CONSTANTS: tuple[tuple[type, ColumnType], ...] = (
+    (bool, "boolean"),
+    (int, "integer"),
+    (float, "number"),
+    (str, "text"),
+    (datetime.datetime, "datetime"),
+    (datetime.date, "date"),
+    (datetime.timedelta, "duration"),
+)
+
+
+def type_of_constant(value: Any, type: ColumnType | None = None) -> ValueType:
+    """A scalar, or a list or dict of scalars. `type` overrides that of the values."""
+    if isinstance(value, dict):
+        return ValueType(type_of_constant(list(value.values()), type).type, "dict", value)
+    if isinstance(value, list | tuple):
+        return ValueType(type or common_type(*map(type_of_constant, value)), "list", list(value))
+    own = next((name for python_type, name in _CONSTANTS if isinstance(value, python_type)), None)
+    return ValueType(type or own or "other", "scalar", value)
+
+
+def type_of_value(value: Value) -> ValueType:
+    """What a variable held in a run. Only a scalar counts as a constant."""
+    if isinstance(value, Table):
+        return ValueType("other", "table", schema=Schema.of(value), seen=value)
+    if isinstance(value, Vector):
+        return ValueType(value.column.type, "vector", seen=value)
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        one_of_each = {item.__class__: item for item in items}.values()
+        is_nested = any(isinstance(item, list | dict) for item in one_of_each)
+        type = "other" if is_nested else common_type(*map(type_of_constant, one_of_each))
+        return ValueType(type, "dict" if isinstance(value, dict) else "list", seen=value)
+    return type_of_constant(value) if isinstance(value, Scalar) else ValueType()
+
+
+def type_of_items(parts: Sequence[ValueType], keys: Sequence[ValueType] = ()) -> ValueType:
+    """Values side by side stay a list or dict, unless they must be flattened or converted."""
+    type = common_type(*parts)
+    types = {"number" if p.type == "integer" else p.type for p in parts if p.value is not None}
+    is_mixed = len(types) > 1 and types <= {"number", "boolean", "text"} and not keys
+    shapes = {part.shape for part in parts}
+    if all(each.is_fixed for each in (*parts, *keys)) and not is_mixed:
+        if not keys and shapes <= {"scalar", "list"}:
+            lists = (part.value if part.shape == "list" else [part.value] for part in parts)
+            return ValueType(type, "list", [value for values in lists for value in values])
+        if shapes == {"scalar"}:
+            pairs = {key.value: part.value for key, part in zip(keys, parts, strict=True)}
+            # Only a vector can have a name twice.
+            is_dict = len(pairs) == len(keys)
+            return ValueType(type, "dict", pairs) if is_dict else ValueType(type, "vector")
+    if is_mixed or shapes not in ({"scalar"}, {"table"}):
+        return ValueType(type, "vector")
+    return ValueType(type, "dict" if keys else "list")
+
+
+def converted(x: ValueType, wanted: str) -> ValueType:
+    """An argument as `text`, a `number`, a `date` or a `category`. It is `x` if nothing changes."""
+    type: ColumnType
+    if x.value is None or x.shape == "table":
+        return x
+    if wanted == "text" and x.shape == "scalar" and _is_small_whole(x.value):
+        return type_of_constant(str(int(x.value)))
+    if wanted == "text" and x.type != "text":
+        type = "text"
+    elif wanted == "number" and x.type in ("boolean", "duration"):
+        type = "integer" if x.type == "boolean" else "number"
+    elif wanted == "date" and x.type in ("text", "category"):
+        type = "datetime"
+    elif wanted == "category" and x.type != "category":
+        type = "category"
+    else:
+        return x
+    return ValueType(type, "vector" if x.shape in ("list", "dict") else x.shape)
+
+
+def _is_small_whole(value: Any) -> bool:
+    """R writes 100000 as 1e+05."""
+    return type(value) in (int, float) and abs(value) < 1e5 and value == int(value)

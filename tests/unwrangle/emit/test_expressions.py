@@ -77,10 +77,7 @@ def test_common_summaries_make_no_call_for_each_group(expression):
     assert "lambda" not in summary.values[0][1].text
 
 
-@pytest.mark.parametrize(
-    "expression",
-    [Quoted("f(x)"), applied("eval", X), applied("mean", X, trim=1), applied("add", X)],
-)
+@pytest.mark.parametrize("expression", [Quoted("f(x)"), applied("runs", X)])
 def test_what_is_not_in_the_vocabulary_has_no_code(expression):
     with pytest.raises(Unreadable):
         emit_column(expression, Context(columns=COLUMNS))

@@ -197,4 +197,4 @@ def emitted_type(context: Context, expression: Expression, environment: Environm
     table = Schema.of(code.seen) if isinstance(code.seen, Table) else Schema()
     table = replace(table, columns=code.columns or table.columns)
     value = code.value if code.is_fixed else VARIES
-    return ValueType(code.type, code.shape, code.unit, table, value, code.seen)
+    return ValueType(code.type, code.shape, value, code.unit, table, code.seen)
