@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-NOT_YET_ACYCLIC = ("unwrangle.emit", "unwrangle.tracer.read.pandas")
+NOT_YET_ACYCLIC = ("unwrangle.emit",)
 
 
 def test_no_modules_import_each_other():

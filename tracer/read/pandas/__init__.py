@@ -14,6 +14,7 @@ from unwrangle.core.syntax import (
     Argument,
     Assignment,
     Call,
+    Index,
     Name,
     Node,
     Opaque,
@@ -22,24 +23,29 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.plan.operation import Plan, Same, Select
-from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.scope import Scope
 from unwrangle.tracer.read.pandas.assignments import edited, read_assignment, read_deletion
 from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.group_rows import keyed_plan
 from unwrangle.tracer.read.pandas.groups import grouped_plan
 from unwrangle.tracer.read.pandas.materialising import Materialiser
-from unwrangle.tracer.read.pandas.operands import Operand, is_unknown, not_constant
+from unwrangle.tracer.read.pandas.operands import Operand, as_instance, not_constant
 from unwrangle.tracer.read.pandas.plans import plan
 from unwrangle.tracer.read.pandas.summaries import Totals
+from unwrangle.tracer.read.pandas.variable_names import with_variables
 from unwrangle.tracer.read.pandas.views import View
 
 # Importing these fills the tables of entries.
-for _module in ("casts", "counts", "files", "group_summaries", "joins", "replacing", "reshape"):
+for _module in "casts counts files group_summaries joins query replacing reshape".split():
     import_module(f"{__name__}.{_module}")
 
 
 def read_step(site: Site, scope: Scope) -> Plan:
-    node, reader = site.node, NodeReader(scope.values, Materialiser(scope.replay))
+    return with_variables(_read(site.node, scope))
+
+
+def _read(node: Node, scope: Scope) -> Plan:
+    reader = NodeReader(scope.values, Materialiser(scope.replay))
     if isinstance(node, Assignment):
         if node.operator != "=" and isinstance(node.targets[0], Name):
             result = reader.operate(
@@ -52,18 +58,17 @@ def read_step(site: Site, scope: Scope) -> Plan:
     if isinstance(node, Call) and any(one.name == "inplace" for one in node.arguments):
         return _in_place(node, reader)
     if not isinstance(node, Call) and scope.table_of(node):
-        return Plan(reader.read(node).source, (Same("alias"),))
+        return Plan(as_instance(reader.read(node), View).source, (Same("alias"),))
     return _marking_removal(_as_plan(reader.read_form(node)), node)
 
 
 def _marking_removal(made: Plan, node: Node) -> Plan:
     """A pick of the columns that are not something names what goes."""
     last = made.operations[-1]
-    arguments = node.arguments if isinstance(node, Call) else getattr(node, "arguments", ())[-1:]
-    if not isinstance(last, Select) or (
-        len(made.operations) > 1 and len(getattr(node, "arguments", ())) < 2
-    ):
+    given = node.arguments if isinstance(node, Call | Index) else ()
+    if not isinstance(last, Select) or (len(made.operations) > 1 and len(given) < 2):
         return made
+    arguments = given if isinstance(node, Call) else given[-1:]
     negations = [part for one in arguments for part in walk(one) if _is_negation(part)]
     if not negations:
         return made
@@ -97,4 +102,4 @@ def _as_plan(result: Operand) -> Plan:
         if result.keyed:
             return keyed_plan(result)
         return grouped_plan(result) if result.is_grouped else plan(result)
-    raise not_constant(result) if is_unknown(result) else Unreadable("the step gives no table")
+    raise not_constant(result, "the step gives no table")

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_container, computed, typed
 from unwrangle.tracer.read.pandas.signature import DefaultOnly, Entries
 from unwrangle.tracer.read.pandas.views import NUMERIC, View
 
-AGGREGATES = Entries()
+AGGREGATES = Entries[Computed]()
 """Each is given a column, and the method's own options but for `axis` and `numeric_only`."""
 _ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any", "all")
 _FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
@@ -93,10 +92,10 @@ def aggregate(
     if name in ("idxmax", "idxmin") and not given and not options:
         found = computed("value_at_extreme", table.labels, value, largest=name == "idxmax")
         return table.within(typed(found, table.labels.type))
-    return table.within(AGGREGATES.read(name, [value, *given], options))
+    return table.within(AGGREGATES.read(name, value, *given, **options))
 
 
-def aggregable(table: View, name: str, numeric_only: Any) -> View:
+def aggregable(table: View, name: str, numeric_only: Operand) -> View:
     """The columns that an aggregate works on. Before pandas 2 it passed over the unfit ones."""
     if numeric_only:
         return table.numeric()

@@ -3,16 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import overload
 
-from unwrangle.tracer.read.pandas.operands import Operand, as_computed, is_container
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, Symbolic, as_computed
 from unwrangle.tracer.read.pandas.views import View
+
+
+@dataclass(frozen=True, eq=False)
+class CurrentRow(Symbolic):
+    """What a function is given for each row of a table."""
+
+    table: View
+
+    @property
+    def cells(self) -> dict[str, Computed]:
+        return dict(self.table.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class RowLoop(Symbolic):
+    """A loop over a table's rows, and what its variable stands for."""
+
+    rows: View
+    item: Operand
 
 
 def views_in(operand: Operand) -> Iterator[View]:
     if isinstance(operand, View):
         yield operand
-    elif is_container(operand):
+    elif isinstance(operand, CurrentRow):
+        yield operand.table
+    elif isinstance(operand, RowLoop):
+        yield from views_in((operand.rows, operand.item))
+    elif isinstance(operand, list | tuple | dict):
         for item in operand.values() if isinstance(operand, dict) else operand:
             yield from views_in(item)
 
@@ -27,11 +51,20 @@ def on_rows(rows: View, operand: Operand, name: str | None = None) -> Operand:
         return rows.aligned(operand, operand.columns[name]) if name in operand.columns else None
     if isinstance(operand, dict):
         return {key: on_rows(rows, item, name) for key, item in operand.items()}
-    if is_container(operand):
-        return type(operand)(on_rows(rows, item, name) for item in operand)
+    if isinstance(operand, list | tuple):
+        items = [on_rows(rows, item, name) for item in operand]
+        return tuple(items) if isinstance(operand, tuple) else items
     return operand
 
 
+@overload
+def elementwise(
+    function: Callable[..., Operand], first: View, /, *given: Operand, **options: Operand
+) -> View: ...
+@overload
+def elementwise(
+    function: Callable[..., Operand], /, *given: Operand, **options: Operand
+) -> Operand: ...
 def elementwise(
     function: Callable[..., Operand], /, *given: Operand, **options: Operand
 ) -> Operand:
@@ -41,7 +74,12 @@ def elementwise(
         return function(*given, **options)
     rows = min(views, key=lambda view: (view.series, view.array))
     columns = {
-        name: as_computed(function(*on_rows(rows, given, name), **on_rows(rows, options, name)))
+        name: as_computed(
+            function(
+                *(on_rows(rows, x, name) for x in given),
+                **{key: on_rows(rows, x, name) for key, x in options.items()},
+            )
+        )
         for name in rows.columns
     }
     return replace(rows, columns=columns)

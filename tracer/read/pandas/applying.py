@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
-from unwrangle.tracer.read.pandas.alignment import on_rows
-from unwrangle.tracer.read.pandas.library import CurrentRow, RowLoop
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, RowLoop, on_rows
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
+    Symbolic,
     as_computed,
     as_container,
-    constant,
+    as_dict,
+    as_label,
+    as_sequence,
     is_list,
 )
 from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     METHODS,
+    Axis,
     DefaultOnly,
     Ignored,
     along_columns,
@@ -35,21 +37,21 @@ from unwrangle.tracer.worker.labels import name_of
 def with_arguments(function: Callee, given: Operand, options: dict[str, Operand]) -> Callee:
     if not given and not options:
         return function
-    return Callee("partial", lambda x: function(x, *as_container(given), **options))
+    return Callee("partial", lambda x: function(x, *as_sequence(given), **options))
 
 
 @METHODS()
 def apply(
     table: View,
     func: Operand,
-    axis: Any = 0,
+    axis: Axis = 0,
     raw: DefaultOnly = False,
-    result_type: Any = None,
+    result_type: str | None = None,
     args: Operand = (),
     **options: Operand,
 ) -> Operand:
     if not isinstance(func, Callee):
-        return METHODS.read("agg", [table, func, axis], options)
+        return METHODS.read("agg", table, func, axis, **options)
     function = with_arguments(func, args, options)
     if table.series:
         return _spread(table, function(table.value), table.name, False)
@@ -60,7 +62,7 @@ def apply(
     results = {name: summary_of(table.pick(name), function) for name in table.columns}
     if any(isinstance(result, SeriesLiteral) for result in results.values()):
         cells = {
-            n: {name_of(constant(k)): as_computed(x) for k, x in one.items()}
+            n: {name_of(as_label(k)): as_computed(x) for k, x in as_dict(one).items()}
             for n, one in results.items()
         }
         return by_statistic(table, cells, cells.values())
@@ -81,15 +83,16 @@ def _spread(table: View, result: Operand, name: str | None, expand: bool) -> Vie
     if isinstance(result, CurrentRow):
         return replace(table, columns=result.cells, series=False)
     if isinstance(result, SeriesLiteral) or (expand and is_list(result)):
-        values = result if isinstance(result, dict) else dict(enumerate(as_container(result)))
-        columns = {name_of(constant(label)): as_computed(value) for label, value in values.items()}
+        values = result if isinstance(result, dict) else dict(enumerate(as_sequence(result)))
+        columns = {name_of(as_label(label)): as_computed(value) for label, value in values.items()}
         return replace(table, columns=columns, series=False)
     if is_list(result):
         raise Unreadable("a list for each row is not understood")
     return table.column(result) if name is None else table.column(result, name)
 
 
-class ListAsSeries(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ListAsSeries(Symbolic):
     """A Series that a function builds from a list in a cell."""
 
     items: Computed

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
 from unwrangle.plan.operation import Compute, Create, Plan, Same
@@ -14,6 +13,7 @@ from unwrangle.tracer.read.pandas.attributes import INDEXERS, Accessor
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.column_picks import column_names, is_one_label
 from unwrangle.tracer.read.pandas.columns import choice
+from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.index import named_levels, new_index
 from unwrangle.tracer.read.pandas.indexing import (
     EVERY,
@@ -25,21 +25,25 @@ from unwrangle.tracer.read.pandas.indexing import (
 )
 from unwrangle.tracer.read.pandas.library import fixed_items
 from unwrangle.tracer.read.pandas.names import new_column, renamed, without_columns
+from unwrangle.tracer.read.pandas.objects import in_common_type, unmixed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
+    Label,
     Operand,
     as_computed,
-    as_container,
+    as_constant,
+    as_constants,
+    as_dict,
+    as_label,
+    as_labels,
+    as_sequence,
     column_type,
     computed,
     constant,
-    in_common_type,
     is_constant,
     is_dict,
     is_list,
-    is_unknown,
     not_constant,
-    unmixed,
 )
 from unwrangle.tracer.read.pandas.operators import for_column
 from unwrangle.tracer.read.pandas.plans import (
@@ -55,9 +59,6 @@ from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
-if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import NodeReader
-
 
 def read_assignment(node: Assignment, reader: NodeReader) -> Plan:
     target = next((one for one in node.targets if not isinstance(one, Name)), node.targets[0])
@@ -72,12 +73,18 @@ def read_assignment(node: Assignment, reader: NodeReader) -> Plan:
         isinstance(step, Compute) and not (step.where or step.by) for step in steps
     ):
         raise Unreadable("this assignment to several targets is not understood")
-    together = tuple(output for step in steps for output in getattr(step, "outputs", ()))
+    together = tuple(
+        output for step in steps if isinstance(step, Compute) for output in step.outputs
+    )
     return replace(first, operations=(Compute(together, in_turn=False),))
 
 
 def read_deletion(targets: tuple[Node, ...], reader: NodeReader) -> Plan:
-    picks = [one for target in targets for one in getattr(target, "items", (target,))]
+    picks = [
+        one
+        for target in targets
+        for one in (target.items if isinstance(target, Collection) else [target])
+    ]
     tables = [_table(reader.read(pick.owner)) for pick in picks if isinstance(pick, Index)]
     if len(tables) != len(picks) or any(
         one.table is not tables[0].table or one.series for one in tables
@@ -104,11 +111,7 @@ def _refuse_copy(target: View) -> None:
 
 def _table(operand: Operand) -> View:
     if not isinstance(operand, View):
-        raise (
-            not_constant(operand)
-            if is_unknown(operand)
-            else Unreadable("the target is not a table")
-        )
+        raise not_constant(operand, "the target is not a table")
     return operand
 
 
@@ -120,13 +123,16 @@ def _assigned(target: Node, value: Operand, reader: NodeReader) -> Plan:
     owner, key = reader.read(target.owner), reader.key(target.arguments)
     if isinstance(owner, Accessor) and owner.kind in INDEXERS:
         by_position = owner.kind in ("iloc", "iat")
-        return _to_cells(
-            owner.owner, *rows_and_columns(owner.owner, key, by_position), value, by_position
-        )
+        table = _table(owner.owner)
+        return _to_cells(table, *rows_and_columns(table, key, by_position), value, by_position)
     if isinstance(owner, ColumnIndex) and isinstance(target.owner, Attribute):
-        owner[constant(key)] = constant(value)
+        if isinstance(places := constant(key), slice):
+            owner[places] = as_labels(value)
+        else:
+            owner[as_constant(places, int)] = as_label(value)
         return renamed(
-            _table(reader.read(next(n for n in walk(target) if isinstance(n, Name)))), owner
+            _table(reader.read(next(n for n in walk(target) if isinstance(n, Name)))),
+            as_labels(owner),
         )
     table = _table(owner)
     if isinstance(key, View) and not key.series:
@@ -152,7 +158,7 @@ def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan
     owner = target.owner
     if isinstance(owner, Attribute) and target.name in ("name", "names"):
         if owner.name == "index":
-            return named_levels(_table(reader.read(owner.owner)), constant(value))
+            return named_levels(_table(reader.read(owner.owner)), value)
         if owner.name == "columns":
             return on_base(_table(reader.read(owner.owner)), Same("convert"))
     table = _table(reader.read(owner))
@@ -161,14 +167,14 @@ def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan
     if target.name == "index":
         return new_index(table, value)
     if table.series and target.name == "name":
-        return renamed(table, [constant(value)])
+        return renamed(table, [as_label(value)])
     return _to_cells(table, EVERY, table.label(table.named(target.name)), value, False)
 
 
-def _labels_in(value: Operand) -> list[Operand]:
+def _labels_in(value: Operand) -> list[Label]:
     """New column names: written out, or as in `df.iloc[0]` a row of a table."""
     if not isinstance(value, View):
-        return list(constant(value))
+        return as_labels(as_sequence(value))
     found = value.column_data(unmixed(value.value)).values.to_pylist()
     return [math.nan if label is None else label for label in found]
 
@@ -220,11 +226,7 @@ def _to_cells(
 def _targets(table: View, columns: Operand, by_position: bool) -> list[str]:
     if by_position or isinstance(columns, slice | View) or column_type(columns) == "boolean":
         return column_names(table, columns, by_position and not is_everything(columns))
-    labels = constant(columns)
-    return [
-        table.find(one) or name_of(one)
-        for one in (labels if isinstance(labels, list) else [labels])
-    ]
+    return [table.find(label) or name_of(label) for label in as_labels(columns)]
 
 
 def _rows_test(table: View, rows: Operand, by_position: bool) -> Operand:
@@ -239,9 +241,10 @@ def _rows_test(table: View, rows: Operand, by_position: bool) -> Operand:
         if step == 1:
             return computed("between", number, start + 1, stop)
         return computed("is_in", number, computed("range", start + 1, stop + 1, step))
+    numbers = [place % count + 1 for place in as_constants(places, int)]
     if is_list(rows):
-        return computed("is_in", number, [place % count + 1 for place in places])
-    return computed("equal", number, places % count + 1)
+        return computed("is_in", number, numbers)
+    return computed("equal", number, numbers[0])
 
 
 def _is_new_label(table: View, rows: Operand) -> bool:
@@ -268,7 +271,7 @@ def _new_row(table: View, label: Operand, values: dict[str, Operand]) -> Plan:
 def _row(table: View, names: list[str], value: Operand) -> dict[str, Operand]:
     """The value that each column gets in one row."""
     if is_dict(value):
-        given = {name_of(constant(key)): item for key, item in as_container(value).items()}
+        given = {name_of(as_label(key)): item for key, item in as_dict(value).items()}
         return {name: given.get(name) for name in names}
     if isinstance(value, Totals | View) or is_list(value):
         return {name: for_column(table.keeping(names), name, value) for name in names}

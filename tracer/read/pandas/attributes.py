@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal, TypeVar
 
 from unwrangle.plan.operation import Plan, TakeRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
-from unwrangle.tracer.read.pandas.alignment import elementwise
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, elementwise
 from unwrangle.tracer.read.pandas.categories import CATEGORY_METHODS
 from unwrangle.tracer.read.pandas.column_index import (
-    HEADER_METHODS,
-    HEADER_TEXT_METHODS,
+    COLUMN_INDEX_METHODS,
+    COLUMN_INDEX_TEXT_METHODS,
     PURE_TEXT_METHODS,
     ColumnIndex,
 )
@@ -23,24 +25,29 @@ from unwrangle.tracer.read.pandas.dates import (
     date_attribute,
     iso_calendar,
 )
-from unwrangle.tracer.read.pandas.library import CONSTANTS, CurrentRow, folded, size
+from unwrangle.tracer.read.pandas.library import CONSTANTS, size
+from unwrangle.tracer.read.pandas.objects import only_text
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Captured,
     Computed,
     Operand,
+    Symbolic,
     as_computed,
-    as_container,
+    as_dict,
+    as_instance,
+    as_label,
+    as_sequence,
     column_type,
     computed,
     constant,
     expression,
+    folded,
     is_constant,
     is_dict,
     is_list,
     is_unknown,
     not_constant,
-    only_text,
     typed,
 )
 from unwrangle.tracer.read.pandas.plans import followed
@@ -49,7 +56,9 @@ from unwrangle.tracer.read.pandas.summaries import Totals, ValueCounts
 from unwrangle.tracer.read.pandas.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
 from unwrangle.tracer.read.pandas.views import ValueList, View
 from unwrangle.tracer.read.pandas.windows import Window
+from unwrangle.tracer.worker.labels import name_of
 
+R = TypeVar("R", bound=Operand)
 INDEXERS = ("loc", "iloc", "at", "iat")
 _ONLY_OF_SERIES = ("name", "str", "dt", "cat", "array", "dtype", "unique", "between", "flatten")
 """On a table these are free to be the names of columns."""
@@ -57,10 +66,10 @@ _CLASSES = ("pandas.Series.", "pandas.DataFrame.")
 
 
 @dataclass(frozen=True, eq=False)
-class Accessor:
+class Accessor(Symbolic):
     """`owner.str`, `owner.dt`, `owner.cat`, or one of the indexers."""
 
-    owner: Operand
+    owner: View | ColumnIndex
     kind: str
 
 
@@ -72,17 +81,17 @@ def library(name: str, captured: bool = False) -> Operand:
         return CONSTANTS[name]
     method = name.rpartition(".")[2]
     if name not in LIBRARY and name.startswith((*_CLASSES, "builtins.str.")):
-        return Callee(name, lambda owner, *a, **o: attribute(owner, method)(*a, **o))
-    return Callee(name, lambda *given, **options: LIBRARY.read(name, given, options))
+        return Callee(name, lambda owner, *a, **o: call_method(owner, method, *a, **o))
+    return Callee(name, lambda *given, **options: LIBRARY.read(name, *given, **options))
 
 
-def _method(entries: Entries, name: str, owner: Operand) -> Callee:
-    return Callee(name, lambda *given, **options: entries.read(name, [owner, *given], options))
+def _method(entries: Entries[R], name: str, owner: Operand) -> Callee:
+    return Callee(name, lambda *given, **options: entries.read(name, owner, *given, **options))
 
 
-def _on_cells(entries: Entries, name: str, series: View) -> Callee:
+def _on_cells(entries: Entries[R], name: str, series: View) -> Callee:
     def on_cell(*given: Operand, **options: Operand) -> Operand:
-        return entries.read(name, given, options)
+        return entries.read(name, *given, **options)
 
     return Callee(name, partial(elementwise, on_cell, series))
 
@@ -100,7 +109,7 @@ def attribute(owner: Operand, name: str) -> Operand:
         case ColumnIndex():
             if name in ("str", "values"):
                 return Accessor(owner, name) if name == "str" else owner
-            return _method(HEADER_METHODS, name, owner)
+            return _method(COLUMN_INDEX_METHODS, name, owner)
         case CurrentRow():
             return _of_row(owner, name)
         case ValueCounts(top=top) if name in ("index", "idxmax"):
@@ -108,7 +117,8 @@ def attribute(owner: Operand, name: str) -> Operand:
         case Totals():
             return _of_totals(owner, name)
         case Plan() if name in ("head", "tail"):
-            return Callee(name, lambda n=5: followed(owner, TakeRows(name, expression(n))))  # type: ignore[arg-type]
+            end: Literal["head", "tail"] = "head" if name == "head" else "tail"
+            return Callee(name, lambda n=5: followed(owner, TakeRows(end, expression(n))))
     if isinstance(owner, ValueList):
         return _method(_LIST_METHODS, name, owner)
     if is_unknown(owner):
@@ -122,10 +132,14 @@ def attribute(owner: Operand, name: str) -> Operand:
     return _of_value(as_computed(owner), name)
 
 
+def call_method(owner: Operand, name: str, /, *given: Operand, **options: Operand) -> Operand:
+    return as_instance(attribute(owner, name), Callee)(*given, **options)
+
+
 def _text_method(text: Operand, name: str, *given: Operand, **options: Operand) -> Operand:
     if name in PURE_TEXT_METHODS and is_constant((given, options)):
         return folded(name, getattr(str, name), text, *given, **options)
-    return TEXT_METHODS.read(name, [text, *given], options)
+    return TEXT_METHODS.read(name, text, *given, **options)
 
 
 def _of_value(x: Computed, name: str) -> Operand:
@@ -189,12 +203,12 @@ def _dtype(table: View) -> str:
     return table.value.native
 
 
-_PROPERTIES = {
+_PROPERTIES: dict[str, Callable[[View], Operand]] = {
     "index": _index,
     "columns": ColumnIndex.of,
     "values": lambda table: replace(table, array=True),
     "array": lambda table: replace(table, array=True),
-    "T": lambda table: METHODS.read("transpose", [table], {}),
+    "T": lambda table: METHODS.read("transpose", table),
     "shape": lambda table: (size(table), *(() if table.series else (len(table.columns),))),
     "size": lambda table: size(table.pick(table.name)),
     "name": _name,
@@ -209,11 +223,11 @@ def _is_period(x: Computed) -> bool:
 def _of_accessor(accessor: Accessor, name: str) -> Operand:
     owner, kind = accessor.owner, accessor.kind
     if isinstance(owner, ColumnIndex):
-        return _method(HEADER_TEXT_METHODS, name, owner)
+        return _method(COLUMN_INDEX_TEXT_METHODS, name, owner)
     if kind == "str":
         owner = owner.each(only_text)
     if kind == "dt" and name not in ("to_timestamp", "strftime") and _is_period(owner.value):
-        owner = owner.each(lambda x: DATE_METHODS.read("to_timestamp", [x], {}))
+        owner = owner.each(lambda x: DATE_METHODS.read("to_timestamp", x))
         if name == "start_time":
             return owner
     if kind == "str" and name in SERIES_TEXT_METHODS:
@@ -237,7 +251,9 @@ def _of_row(row: CurrentRow, name: str) -> Operand:
     if name in ("name", "Index"):
         return row.table.labels
     if name == "get":
-        return Callee(name, lambda key, default=None: row.cells.get(constant(key), default))
+        return Callee(
+            name, lambda key, default=None: row.cells.get(name_of(as_label(key)), default)
+        )
     if name in ("values", "loc", "at"):
         return row
     if name in ("iloc", "iat"):
@@ -245,7 +261,10 @@ def _of_row(row: CurrentRow, name: str) -> Operand:
     if name in row.cells and name not in METHODS:
         return row.cells[name]
     if name in ("astype", "abs", "isna", "isnull", "notna", "notnull", "fillna"):
-        return Callee(name, lambda *given: CurrentRow(METHODS.read(name, [row.table, *given], {})))
+        return Callee(
+            name,
+            lambda *given: CurrentRow(as_instance(METHODS.read(name, row.table, *given), View)),
+        )
     return Callee(name, lambda: across_row(row.cells, name))
 
 
@@ -256,37 +275,38 @@ def _of_totals(totals: Totals, name: str) -> Operand:
         return totals
     if name in ("sum", "max", "min", "any", "all"):
         parts = list(totals.cells.values())
-        return Callee(name, lambda: LIBRARY.read(f"builtins.{name}", [parts], {}))
+        return Callee(name, lambda: LIBRARY.read(f"builtins.{name}", parts))
     return attribute(totals.materialised(), name)
 
 
 def look_up(mapping: Operand, key: Operand, default: Operand = None) -> Operand:
     if is_constant(key):
-        return as_container(mapping).get(constant(key), default)
+        return as_dict(mapping).get(constant(key), default)
     options = {"keep": True} if default is key else {"default": default}
     if isinstance(mapping, Captured):
         found = computed("look_up", key, mapping, **options)
     else:
-        found = computed("recode", key, list(mapping), list(mapping.values()), **options)
+        pairs = as_dict(mapping)
+        found = computed("recode", key, list(pairs), list(pairs.values()), **options)
     return typed(found, column_type(mapping))
 
 
-_DICT_METHODS = Entries(
+_DICT_METHODS = Entries[Operand](
     get=look_up,
-    keys=lambda mapping: list(as_container(mapping)),
-    values=lambda mapping: list(as_container(mapping).values()),
-    items=lambda mapping: list(as_container(mapping).items()),
+    keys=lambda mapping: list(as_dict(mapping)),
+    values=lambda mapping: list(as_dict(mapping).values()),
+    items=lambda mapping: list(as_dict(mapping).items()),
     copy=lambda mapping: mapping,
 )
-_LIST_METHODS = Entries(
+_LIST_METHODS = Entries[Operand](
     index=lambda items, item: (
         folded("index", lambda all, one: all.index(one), items, item)
         if is_constant(item)
-        else typed(
-            computed("recode", item, items, list(range(len(as_container(items))))), "integer"
-        )
+        else typed(computed("recode", item, items, list(range(len(as_sequence(items))))), "integer")
     ),
     tolist=lambda items: items,
     copy=lambda items: items,
 )
-_NUMBER_METHODS = Entries(round=lambda x, decimals=0: rounded(x, decimals), item=lambda x: x)
+_NUMBER_METHODS = Entries[Operand](
+    round=lambda x, decimals=0: rounded(x, decimals), item=lambda x: x
+)

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.plan.operation import Plan, Same
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.formats import as_str
+from unwrangle.tracer.read.pandas.objects import unmixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     as_computed,
-    as_container,
+    as_dict,
+    as_label,
     as_list,
     computed,
     constant,
     is_dict,
-    unmixed,
 )
 from unwrangle.tracer.read.pandas.operators import truth
 from unwrangle.tracer.read.pandas.plans import plan
@@ -92,7 +92,7 @@ def astype(
 ) -> View:
     if not is_dict(dtype):
         return table.each(lambda x: cast(x, dtype, table.version))
-    types = {table.named(constant(key)): item for key, item in as_container(dtype).items()}
+    types = {table.named(as_label(key)): item for key, item in as_dict(dtype).items()}
     changed = {name: cast(table.columns[name], to, table.version) for name, to in types.items()}
     return replace(table, columns={**table.columns, **changed})
 
@@ -117,7 +117,7 @@ def select_dtypes(table: View, include: Operand = None, exclude: Operand = None)
 
 
 @LIBRARY("pandas.to_numeric")
-def to_numeric(arg: Operand, errors: str = "raise", downcast: Any = None) -> Operand:
+def to_numeric(arg: Operand, errors: str = "raise", downcast: str | None = None) -> Operand:
     if errors == "ignore":
         raise Unreadable('errors="ignore" is not understood')
     return elementwise(
@@ -131,7 +131,7 @@ def category_type(categories: Operand = None, ordered: bool = False) -> Computed
 
 
 @LIBRARY("pandas.Categorical")
-def categorical(values: View, categories: Operand = None, ordered: Any = None) -> View:
+def categorical(values: View, categories: Operand = None, ordered: bool | None = None) -> View:
     change = {"levels": categories, "ordered": ordered}
     return replace(values.each(lambda x: computed("to_category", x, **change)), array=True)
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     as_computed,
-    as_container,
+    as_dict,
     as_list,
     computed,
     is_dict,
@@ -56,7 +54,7 @@ def qcut(
     return _as_bins(x, x.whole().within(result), labels)
 
 
-def _with_levels(x: Computed, new_categories: Operand, ordered: Any = None) -> Computed:
+def _with_levels(x: Computed, new_categories: Operand, ordered: bool | None = None) -> Computed:
     return computed("to_category", x, levels=new_categories, ordered=ordered)
 
 
@@ -65,8 +63,8 @@ def _relabelled(x: Computed, new_categories: Operand) -> Computed:
         return computed(
             "recode",
             x,
-            list(as_container(new_categories)),
-            list(as_container(new_categories).values()),
+            list(as_dict(new_categories)),
+            list(as_dict(new_categories).values()),
             keep=True,
         )
     if isinstance(new_categories, Callee):
@@ -74,7 +72,7 @@ def _relabelled(x: Computed, new_categories: Operand) -> Computed:
     return computed("to_category", x, labels=new_categories)
 
 
-CATEGORY_METHODS = Entries(
+CATEGORY_METHODS = Entries[Operand](
     set_categories=_with_levels,
     reorder_categories=_with_levels,
     rename_categories=_relabelled,

@@ -1,13 +1,28 @@
-"""The list of a table's column names, and the methods that code calls on it."""
+"""The index of a table's columns, and the methods that code calls on it."""
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from functools import partial
+from itertools import compress
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.operands import Callee, Operand, as_list, constant, is_dict
+from unwrangle.tracer.read.pandas.operands import (
+    Callee,
+    Label,
+    Operand,
+    Plain,
+    as_constant,
+    as_dict,
+    as_labels,
+    as_list,
+    as_sequence,
+    constant,
+    folded,
+    is_dict,
+)
 from unwrangle.tracer.read.pandas.signature import Entries, Ignored
 from unwrangle.tracer.read.pandas.views import View
 
@@ -18,113 +33,139 @@ PURE_TEXT_METHODS = (
 ).split()
 
 
-class ColumnIndex(list[Any]):
-    """Column labels, or a test of each. Unlike a list's, its operators work on each item."""
+class ColumnIndex(list[Plain]):
+    """`df.columns`, or a test of each label. Unlike a list's, its operators work on each item."""
 
-    version: tuple[int, ...] = (3,)
+    def __init__(self, labels: Iterable[Plain], version: tuple[int, ...]) -> None:
+        super().__init__(labels)
+        self.version = version
 
     @staticmethod
     def of(table: View) -> ColumnIndex:
-        header = ColumnIndex(map(table.label, table.columns))
-        header.version = table.version
-        return header
+        return ColumnIndex(map(table.label, table.columns), table.version)
 
-    def like(self, items: Iterable[Any]) -> ColumnIndex:
-        header = ColumnIndex(items)
-        header.version = self.version
-        return header
+    def like(self, items: Iterable[Plain]) -> ColumnIndex:
+        return ColumnIndex(items, self.version)
 
-    def each(self, change: Callable[[Any], Operand]) -> ColumnIndex:
+    def each(self, change: Callable[[Plain], Operand]) -> ColumnIndex:
         return self.like(constant(change(label)) for label in self)
 
+    def each_text(self, change: Callable[[str], Operand]) -> ColumnIndex:
+        return self.each(lambda label: change(as_constant(label, str)))
 
-HEADER_METHODS = Entries()
-HEADER_TEXT_METHODS = Entries()
-
-
-def _plain(name: str) -> Callable[..., ColumnIndex]:
-    def entry(header: ColumnIndex, *given: Any) -> ColumnIndex:
-        return header.each(lambda label: getattr(label, name)(*given))
-
-    return entry
+    def item(self, key: Operand) -> ColumnIndex:
+        """`.str[key]`: a part of each text, or of each tuple."""
+        return self.each(lambda label: folded("an item", operator.getitem, label, key))
 
 
-HEADER_TEXT_METHODS.update({name: _plain(name) for name in PURE_TEXT_METHODS if name != "count"})
-HEADER_TEXT_METHODS.update(
-    get=lambda header, i: header.each(lambda label: label[constant(i)]),
+COLUMN_INDEX_METHODS = Entries[Operand]()
+COLUMN_INDEX_TEXT_METHODS = Entries[ColumnIndex]()
+
+
+def _text_method(name: str) -> Callable[..., ColumnIndex]:
+    return lambda header, *given: header.each(
+        lambda label: folded(name, getattr(str, name), label, *given)
+    )
+
+
+COLUMN_INDEX_TEXT_METHODS.update(
+    {name: _text_method(name) for name in PURE_TEXT_METHODS if name != "count"}
+)
+COLUMN_INDEX_TEXT_METHODS.update(
+    get=lambda header, i: header.item(i),
     len=lambda header: header.each(len),
-    join=lambda header, sep: header.each(constant(sep).join),
+    join=lambda header, sep: header.each(lambda label: folded("join", str.join, sep, label)),
 )
 
 
-@HEADER_TEXT_METHODS("replace")
-def replace_text(header: ColumnIndex, pat: str, repl: str, *, regex: Any = None) -> ColumnIndex:
+@COLUMN_INDEX_TEXT_METHODS("replace")
+def replace_text(
+    header: ColumnIndex, pat: str, repl: str, *, regex: bool | None = None
+) -> ColumnIndex:
     if regex or (regex is None and header.version < (2,) and len(pat) > 1):
-        return header.each(lambda label: re.sub(pat, repl, label))
-    return header.each(lambda label: label.replace(pat, repl))
+        return header.each_text(lambda label: re.sub(pat, repl, label))
+    return header.each_text(lambda label: label.replace(pat, repl))
 
 
-def _searching(search: Callable[..., Any]) -> Callable[..., ColumnIndex]:
+def _searching(search: Callable[[str, str, int], object]) -> Callable[..., ColumnIndex]:
     def entry(
         header: ColumnIndex, pat: str, case: bool = True, *, na: Ignored = None, regex: bool = True
     ) -> ColumnIndex:
         pattern = pat if regex else re.escape(pat)
-        return header.each(lambda label: bool(search(pattern, label, 0 if case else re.I)))
+        return header.each_text(lambda label: bool(search(pattern, label, 0 if case else re.I)))
 
     return entry
 
 
-HEADER_TEXT_METHODS.update(contains=_searching(re.search), match=_searching(re.match))
+COLUMN_INDEX_TEXT_METHODS.update(contains=_searching(re.search), match=_searching(re.match))
 
 
-@HEADER_METHODS("map")
+@COLUMN_INDEX_METHODS("map")
 def map_labels(header: ColumnIndex, mapper: Operand) -> ColumnIndex:
     if isinstance(mapper, Callee):
         return header.each(mapper.read)
     if not is_dict(mapper):
         raise Unreadable("this mapping of names is not understood")
-    return header.each(constant(mapper).get)
+    return header.each(as_dict(mapper).get)
 
 
-@HEADER_METHODS()
-def difference(header: ColumnIndex, other: Any, sort: Any = None) -> ColumnIndex:
-    rest = [label for label in header if label not in other]
-    return header.like(rest if sort is False else sorted(rest))
+def _sorted(header: ColumnIndex) -> ColumnIndex:
+    return header.like(as_labels(folded("a sorted list", sorted, header)))
 
 
-@HEADER_METHODS()
+@COLUMN_INDEX_METHODS()
+def difference(header: ColumnIndex, other: Operand, sort: bool | None = None) -> ColumnIndex:
+    gone = _members(other)
+    rest = header.like(label for label in header if label not in gone)
+    return rest if sort is False else _sorted(rest)
+
+
+def _members(collection: Operand) -> list[Label]:
+    """What `in` finds in it, which for a dict is the keys."""
+    return as_labels(list(as_dict(collection)) if is_dict(collection) else as_sequence(collection))
+
+
+@COLUMN_INDEX_METHODS()
+def isin(header: ColumnIndex, values: Operand) -> ColumnIndex:
+    members = _members(values)
+    return header.like(label in members for label in header)
+
+
+@COLUMN_INDEX_METHODS()
+def intersection(header: ColumnIndex, other: Operand) -> ColumnIndex:
+    return header.like(compress(header, isin(header, other)))
+
+
+@COLUMN_INDEX_METHODS()
 def get_level_values(header: ColumnIndex, level: int) -> ColumnIndex:
-    if not isinstance(level, int):
-        raise Unreadable("a level of the column names must be given by position")
     return header.each(lambda label: label[level] if isinstance(label, tuple) else label)
 
 
-@HEADER_METHODS()
-def droplevel(header: ColumnIndex, level: int = 0) -> ColumnIndex:
-    def rest(label: tuple[Any, ...]) -> Any:
-        parts = [part for place, part in enumerate(label) if place != level % len(label)]
+@COLUMN_INDEX_METHODS("droplevel")
+def without_level(header: ColumnIndex, level: int = 0) -> ColumnIndex:
+    def rest(label: Plain) -> Operand:
+        parts = as_sequence(label)
+        del parts[level % len(parts)]
         return parts[0] if len(parts) == 1 else tuple(parts)
 
-    if not isinstance(level, int):
-        raise Unreadable("a level of the column names must be given by position")
     return header.each(rest)
 
 
-@HEADER_METHODS()
+@COLUMN_INDEX_METHODS()
 def astype(header: ColumnIndex, dtype: Operand) -> ColumnIndex:
     name = dtype.name if isinstance(dtype, Callee) else f"builtins.{constant(dtype)}"
     if name not in ("builtins.str", "builtins.int"):
         raise Unreadable("this type for the names is not understood")
-    return header.each(str if name == "builtins.str" else int)
+    return header.each(partial(folded, "a conversion", str if name == "builtins.str" else int))
 
 
-HEADER_METHODS("tolist", "to_list")(lambda header: list(header))
-HEADER_METHODS("to_flat_index", "to_numpy", "ravel", "copy", "to_series")(lambda header: header)
-HEADER_METHODS.update(
-    drop=lambda header, labels: difference(header, as_list(constant(labels)), False),
-    intersection=lambda header, other: header.like(x for x in header if x in constant(other)),
-    isin=lambda header, values: header.each(lambda label: label in constant(values)),
-    get_loc=lambda header, key: header.index(constant(key)),
-    sort_values=lambda header: header.like(sorted(header)),
+COLUMN_INDEX_METHODS("tolist", "to_list")(lambda header: list(header))
+COLUMN_INDEX_METHODS("to_flat_index", "to_numpy", "ravel", "copy", "to_series")(
+    lambda header: header
+)
+COLUMN_INDEX_METHODS.update(
+    drop=lambda header, labels: difference(header, as_list(labels), False),
+    get_loc=lambda header, key: folded("a position", list.index, header, constant(key)),
+    sort_values=_sorted,
     duplicated=lambda header: header.like(x in header[:place] for place, x in enumerate(header)),
 )

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from itertools import compress
+from typing import TypeVar
 
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.operands import Operand, column_type, constant, is_list
+from unwrangle.tracer.read.pandas.operands import (
+    Label,
+    Operand,
+    as_constants,
+    as_label,
+    as_labels,
+    as_sequence,
+    column_type,
+    constant,
+    is_list,
+)
 from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
+T = TypeVar("T")
 
-def has_label(table: View, label: Any) -> bool:
+
+def has_label(table: View, label: Label) -> bool:
     return table.find(label, index=table.is_grouped) is not None or bool(_below_level(table, label))
 
 
-def _below_level(table: View, label: Any) -> dict[str, str]:
+def _below_level(table: View, label: Label) -> dict[str, str]:
     """The columns below an outer label, each with the name that it has without that label."""
     if not isinstance(table.label(next(iter(table.columns), "")), tuple):
         return {}
@@ -28,13 +41,15 @@ def _below_level(table: View, label: Any) -> dict[str, str]:
     }
 
 
-def at_positions(items: list[Any], key: Operand) -> list[Any]:
-    places = constant(key)
-    if isinstance(places, slice):
+def at_positions(items: list[T], key: Operand) -> list[T]:
+    if isinstance(places := constant(key), slice):
         return items[places]
     if column_type(key) == "boolean":
-        return [item for item, kept in zip(items, places, strict=True) if kept]
-    return [items[place] for place in (places if is_list(key) else [places])]
+        return list(compress(items, as_sequence(places)))
+    positions = as_constants(places, int)
+    if not all(-len(items) <= place < len(items) for place in positions):
+        raise Unreadable("the table has no column at that position")
+    return [items[place] for place in positions]
 
 
 def column_names(table: View, key: Operand, by_position: bool) -> list[str]:
@@ -46,14 +61,13 @@ def column_names(table: View, key: Operand, by_position: bool) -> list[str]:
         return at_positions(names, key)
     if isinstance(key, slice):
         first, last = (
-            None if end is None else names.index(table.named(constant(end)))
+            None if end is None else names.index(table.named(as_label(end)))
             for end in (key.start, key.stop)
         )
-        return names[first : None if last is None else last + 1 : constant(key.step)]
-    labels = constant(key)
+        return at_positions(names, slice(first, None if last is None else last + 1, key.step))
     return [
         name
-        for label in (labels if isinstance(labels, list) else [labels])
+        for label in as_labels(key)
         for name in _below_level(table, label) or [table.named(label, index=table.is_grouped)]
     ]
 
@@ -63,7 +77,7 @@ def is_one_label(key: Operand) -> bool:
 
 
 def picked_columns(table: View, key: Operand, by_position: bool) -> View:
-    if is_one_label(key) and not by_position and (under := _below_level(table, constant(key))):
+    if is_one_label(key) and not by_position and (under := _below_level(table, as_label(key))):
         return replace(table, columns={new: table.columns[old] for old, new in under.items()})
     names = column_names(table, key, by_position)
     repeats = (f"{name}.1" for name in names if not by_position)

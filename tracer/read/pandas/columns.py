@@ -2,41 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
+from unwrangle.tracer.read.pandas.objects import as_mixed, in_common_type, is_mixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     as_computed,
-    as_container,
-    as_mixed,
+    as_dict,
+    as_instance,
+    as_label,
+    as_sequence,
     but_missing,
     column_type,
     computed,
     constant,
     first_type,
-    in_common_type,
     is_dict,
-    is_mixed,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import combine, for_column, negation
 from unwrangle.tracer.read.pandas.signature import (
     LIBRARY,
     METHODS,
+    Axis,
     DefaultOnly,
     Ignored,
     along_columns,
     read_call,
 )
 from unwrangle.tracer.read.pandas.summaries import Totals
-from unwrangle.tracer.read.pandas.views import View, by_label
+from unwrangle.tracer.read.pandas.views import View, by_label, is_series
 
 
 def rounded(value: Operand, decimals: Operand = 0) -> Computed:
@@ -46,8 +47,8 @@ def rounded(value: Operand, decimals: Operand = 0) -> Computed:
     return computed("round", x, decimals, method="scaled")
 
 
-def between(x: Computed, left: Operand, right: Operand, inclusive: Any = "both") -> Computed:
-    sides = {True: "both", False: "neither"}.get(inclusive, inclusive)
+def between(x: Computed, left: Operand, right: Operand, inclusive: str | bool = "both") -> Computed:
+    sides = inclusive if isinstance(inclusive, str) else "both" if inclusive else "neither"
     missing = None if x.is_nullable else "false"
     return computed("between", x, left, right, inclusive=sides, missing=missing)
 
@@ -89,10 +90,10 @@ LIBRARY.update({f"pandas.{name}": METHODS[name] for name in ("isna", "isnull", "
 
 def by_column(table: View, given: Operand, change: Callable[[Computed, Operand], Computed]) -> View:
     """Change each column with its own argument, from a dict, or all with the same."""
-    if table.series or not (is_dict(given) or isinstance(given, Totals) or _is_series(given)):
-        return elementwise(change, table, given)  # type: ignore[no-any-return]
-    if is_dict(given):
-        own = {table.find(constant(key)): item for key, item in as_container(given).items()}
+    if table.series or not (is_dict(given) or isinstance(given, Totals) or is_series(given)):
+        return elementwise(change, table, given)
+    if not isinstance(given, Totals | View):
+        own = {table.find(as_label(key)): item for key, item in as_dict(given).items()}
     else:
         labels = given.cells if isinstance(given, Totals) else _labels(given)
         own = {name: for_column(table, name, given) for name in table.columns if name in labels}
@@ -101,10 +102,6 @@ def by_column(table: View, given: Operand, change: Callable[[Computed, Operand],
         for name, x in table.columns.items()
     }
     return replace(table, columns=columns)
-
-
-def _is_series(operand: Operand) -> bool:
-    return isinstance(operand, View) and operand.series
 
 
 def _labels(series: View) -> list[str]:
@@ -116,7 +113,11 @@ def combine_first(table: View, other: View) -> Operand:
     if table.series:
         other = other.column(other.value, table.name)
     both = combine(lambda x, y: computed("coalesce", *in_common_type(x, y)), table, other)
-    return both.keeping({**table.columns, **other.columns}) if table.version >= (3,) else both
+    return (
+        as_instance(both, View).keeping({**table.columns, **other.columns})
+        if table.version >= (3,)
+        else both
+    )
 
 
 @METHODS("round")
@@ -128,13 +129,13 @@ def round_values(table: View, decimals: Operand = 0) -> View:
 def fillna(
     table: View,
     value: Operand = None,
-    method: Any = None,
-    axis: Any = None,
-    limit: Any = None,
+    method: str | None = None,
+    axis: Axis = None,
+    limit: int | None = None,
     downcast: Ignored = None,
 ) -> Operand:
     if method is not None:
-        return METHODS.read(method, [table], {"axis": axis} | ({"limit": limit} if limit else {}))
+        return METHODS.read(method, table, **{"axis": axis} | ({"limit": limit} if limit else {}))
     if limit is not None:
         raise Unreadable("the argument limit of fillna is not understood")
     if table.series and is_dict(value):
@@ -149,7 +150,7 @@ def filled_with(table: View, x: Computed, value: Operand) -> Computed:
 
 
 def _masking(kept_if: bool) -> Callable[..., Operand]:
-    def entry(table: View, cond: Operand, other: Operand = None, *, axis: Any = None) -> Operand:
+    def entry(table: View, cond: Operand, other: Operand = None, *, axis: Axis = None) -> Operand:
         if along_columns(axis):
             raise Unreadable("replacing along the columns is not understood")
         cond, other = (
@@ -157,10 +158,12 @@ def _masking(kept_if: bool) -> Callable[..., Operand]:
         )
 
         def change(x: Computed, test: Operand, value: Operand) -> Computed:
-            x, value = in_common_type(x, value)
+            kept, value = in_common_type(x, value)
             if kept_if:
-                return typed(computed("if_else", test, x, value, missing="no"), x.type)
-            return computed("replace_where", x, test, value)
+                return typed(
+                    computed("if_else", test, kept, value, missing="no"), column_type(kept)
+                )
+            return computed("replace_where", kept, test, value)
 
         return elementwise(change, table, cond, other)
 
@@ -177,14 +180,14 @@ def isin(table: View, values: Operand) -> View:
             raise Unreadable("isin between two tables is not understood")
         values = values.as_vector
     elif is_dict(values) and table.series:
-        values = list(as_container(values))
+        values = list(as_dict(values))
     elif is_dict(values):
         tested = by_column(table, values, lambda x, among: computed("is_in", x, among))
         return tested.each(lambda x: x if x.applies("is_in") else False)
     return table.each(lambda x: computed("is_in", x, as_mixed(values) if is_mixed(x) else values))
 
 
-def mapped(x: Computed, how: Operand, na_action: Any = None) -> Operand:
+def mapped(x: Computed, how: Operand, na_action: str | None = None) -> Operand:
     """Each value through a function, a dict or a Series."""
     if isinstance(how, Callee):
         result = how(x)
@@ -205,7 +208,7 @@ def mapped(x: Computed, how: Operand, na_action: Any = None) -> Operand:
 
 @METHODS("map", "applymap")
 def map_values(
-    table: View, func: Operand = None, na_action: Any = None, *, arg: Operand = None
+    table: View, func: Operand = None, na_action: str | None = None, *, arg: Operand = None
 ) -> View:
     return table.each(lambda x: mapped(x, arg if func is None else func, na_action))
 
@@ -213,12 +216,14 @@ def map_values(
 @METHODS()
 def case_when(table: View, caselist: Operand) -> Operand:
     pairs = [
-        part(table) if isinstance(part, Callee) else part for case in caselist for part in case
+        part(table) if isinstance(part, Callee) else part
+        for case in as_sequence(caselist)
+        for part in as_sequence(case)
     ]
     return elementwise(lambda x, *parts: choice(parts, x), table, *pairs)
 
 
-def choice(pairs: Any, default: Operand) -> Computed:
+def choice(pairs: Sequence[Operand], default: Operand) -> Computed:
     """The value after the first test that holds. A test that is missing does not hold."""
     *values, default = in_common_type(*pairs[1::2], default)
     pairs = [part for pair in zip(pairs[::2], values, strict=True) for part in pair]

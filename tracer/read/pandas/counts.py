@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.plan.expression import Field, Fixed
 from unwrangle.plan.operation import Compute, Grouping, Operation, Plan, Sort, Unfold
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
+from unwrangle.tracer.read.pandas.categories import cut
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.margins import with_margins
 from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_list, computed
@@ -37,11 +38,11 @@ def _counts(
     normalize: bool = False,
     sort: bool = True,
     ascending: bool = False,
-    bins: Any = None,
+    bins: int | Sequence[float] | None = None,
     dropna: bool = True,
 ) -> Plan:
     if bins is not None:
-        table = LIBRARY.read("pandas.cut", [table, bins], {"include_lowest": True})
+        table = cut(table, bins, include_lowest=True)
     outer = table.groups if table.is_grouped else None
     # Before pandas 2 the counts took the Series' name, and their index had none.
     is_old = table.version < (2,)
@@ -87,13 +88,13 @@ def crosstab(
     index: Operand,
     columns: Operand,
     values: Operand = None,
-    rownames: Any = None,
+    rownames: Sequence[str] | None = None,
     colnames: Ignored = None,
     aggfunc: Operand = None,
     margins: bool = False,
     margins_name: str = "All",
     dropna: DefaultOnly = True,
-    normalize: Any = False,
+    normalize: str | int = False,
 ) -> Plan:
     table = min(views_in([index, columns]), key=lambda one: one.array, default=None)
     if table is None:

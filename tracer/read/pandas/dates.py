@@ -5,22 +5,32 @@ from __future__ import annotations
 import datetime
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
+from unwrangle.core.event import Scalar
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
+    Label,
     Operand,
     as_computed,
+    as_instance,
     computed,
     constant,
+    folded,
     is_constant,
     typed,
 )
 from unwrangle.tracer.read.pandas.plans import compute, plan
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Entries, Ignored
+from unwrangle.tracer.read.pandas.signature import (
+    LIBRARY,
+    METHODS,
+    DefaultOnly,
+    Entries,
+    Frequency,
+    Ignored,
+)
 from unwrangle.tracer.read.pandas.views import View
 
 _PARTS = {
@@ -43,6 +53,14 @@ def weekday(x: Computed, first: int = 0) -> Computed:
     return computed("weekday", x, start=1, first=first)
 
 
+def _date(x: Computed) -> Computed:
+    return computed("to_date", computed("without_zone", x) if "," in x.native else x)
+
+
+def _time(x: Computed) -> Computed:
+    return typed(computed("time_of_day", x), "time")
+
+
 def date_attribute(x: Computed, name: str) -> Computed | None:
     if x.type == "duration":
         if name == "days":
@@ -55,9 +73,9 @@ def date_attribute(x: Computed, name: str) -> Computed | None:
     elif name in ("dayofweek", "day_of_week", "weekday"):
         return weekday(x)
     elif name == "date":
-        return computed("to_date", computed("without_zone", x) if "," in x.native else x)
+        return _date(x)
     elif name == "time":
-        return typed(computed("time_of_day", x), "time")
+        return _time(x)
     elif name.startswith(("is_month", "is_quarter", "is_year", "is_leap")):
         return computed("date_is", x, name.removeprefix("is_"))
     return None
@@ -78,7 +96,7 @@ def iso_calendar(x: Computed) -> dict[str, Computed]:
     return {"year": year, "week": week, "day": weekday(x, 1)}
 
 
-DATE_METHODS = Entries(
+DATE_METHODS = Entries[Computed](
     strftime=lambda x, date_format: computed("format_date", x, date_format),
     day_name=lambda x: computed("day_name", x),
     month_name=lambda x: computed("month_name", x),
@@ -93,8 +111,8 @@ DATE_METHODS = Entries(
     total_seconds=lambda x: computed("duration_in", x, "seconds"),
     weekday=lambda x: weekday(x),
     isoweekday=lambda x: weekday(x, 1),
-    date=lambda x: date_attribute(x, "date"),
-    time=lambda x: date_attribute(x, "time"),
+    date=_date,
+    time=_time,
     to_pydatetime=lambda x: x,
 )
 
@@ -105,7 +123,7 @@ def _utc(x: Computed) -> Computed:
 
 def _on_index(name: str) -> Callable[..., Plan]:
     def entry(table: View, *given: Operand, **options: Operand) -> Plan:
-        changed: Computed = DATE_METHODS.read(name, [table.labels, *given], options)
+        changed = DATE_METHODS.read(name, table.labels, *given, **options)
         return plan(table, compute(dict.fromkeys(table.index, changed)))
 
     return entry
@@ -122,11 +140,11 @@ def to_datetime(
     errors: str = "raise",
     dayfirst: bool = False,
     yearfirst: bool = False,
-    utc: Any = False,
-    format: Any = None,
+    utc: bool | None = False,
+    format: str | None = None,
     *,
-    unit: Any = None,
-    origin: Any = "unix",
+    unit: str | None = None,
+    origin: Scalar = "unix",
     infer_datetime_format: Ignored = None,
     cache: Ignored = None,
 ) -> Operand:
@@ -177,7 +195,7 @@ def _sum_of(amounts: dict[str, Operand]) -> Operand:
 
 @LIBRARY("pandas.to_timedelta", "pandas.Timedelta", "numpy.timedelta64")
 def to_timedelta(
-    arg: Operand = None, unit: Any = None, errors: Ignored = None, **amounts: Operand
+    arg: Operand = None, unit: str | None = None, errors: Ignored = None, **amounts: Operand
 ) -> Operand:
     if arg is None:
         return _sum_of(amounts)
@@ -197,9 +215,9 @@ def timestamp(*given: Operand, **parts: Operand) -> Operand:
         moment = computed("parse_dates", given[0])
         return _localised(moment, parts["tz"]) if parts.get("tz") else moment
     if all(type(part) is int for part in (*given, *parts.values())):
-        return datetime.datetime(*given, **parts)
+        return folded("a date", datetime.datetime, *given, **parts)
     units = ("year", "month", "day", "hour", "minute", "second")
-    return _assembled(dict(zip(units, given, strict=False)) | parts)
+    return _assembled({**dict(zip(units, given, strict=False)), **parts})
 
 
 @LIBRARY("datetime.datetime.strptime", "datetime.strptime")
@@ -231,10 +249,10 @@ def date_range(
     start: Operand = None,
     end: Operand = None,
     periods: Operand = None,
-    freq: Any = None,
+    freq: Frequency | None = None,
     tz: DefaultOnly = None,
     *,
-    name: Any = None,
+    name: Label = None,
 ) -> Computed:
     dates = computed("date_range", start=start, end=end, count=periods, frequency=freq, name=name)
     return typed(dates, "datetime")
@@ -260,7 +278,7 @@ def at_time(table: View, time: Operand) -> View:
 
 @LIBRARY("pandas.DatetimeIndex")
 def datetime_index(data: View) -> Operand:
-    return replace(to_datetime(data), array=True)
+    return replace(as_instance(to_datetime(data), View), array=True)
 
 
 def _first_or_last(end: str) -> Callable[..., View]:

@@ -7,9 +7,11 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, starmap
+from typing import TypeGuard
 
-from unwrangle.core.event import OwnFunction, Unseen, Value, Vector, reference
+from unwrangle.core.event import Deferred, OwnFunction, Scalar, Unseen, Value, Vector, reference
 from unwrangle.core.syntax import (
     Argument,
     Attribute,
@@ -31,48 +33,56 @@ from unwrangle.core.table import Table
 from unwrangle.plan.expression import Expression, Field, Given, Quoted, Variable, terms
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas import own_functions, query
-from unwrangle.tracer.read.pandas.alignment import elementwise, views_in
+from unwrangle.tracer.read.pandas import own_functions
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, RowLoop, elementwise, views_in
 from unwrangle.tracer.read.pandas.applying import pieces_of
-from unwrangle.tracer.read.pandas.attributes import attribute, library
+from unwrangle.tracer.read.pandas.attributes import Accessor, attribute, library
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
-from unwrangle.tracer.read.pandas.formats import formatted, joined
+from unwrangle.tracer.read.pandas.columns import isin
+from unwrangle.tracer.read.pandas.formats import formatted, joined, joined_label
 from unwrangle.tracer.read.pandas.indexing import subscript
-from unwrangle.tracer.read.pandas.library import RowLoop, fixed_items, folded, items_of
+from unwrangle.tracer.read.pandas.library import fixed_items, items_of
 from unwrangle.tracer.read.pandas.materialising import Materialiser
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Captured,
     Computed,
     Operand,
-    as_container,
+    Plain,
+    Symbolic,
+    as_constant,
+    as_dict,
+    as_label,
+    as_sequence,
     captured,
     column_type,
     computed,
     constant,
+    folded,
     is_constant,
-    is_container,
     is_list,
-    is_unknown,
     not_constant,
 )
 from unwrangle.tracer.read.pandas.operators import ON_CONSTANTS, operate, truth, unary
 from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import View
+from unwrangle.tracer.worker.labels import name_of
 
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
 _COMPARISON = re.compile(r"not\s+in|is\s+not|[<>=!]=|[<>]|in|is")
-_ON_ONE_CONSTANT: dict[str, Callable[[Operand], Operand]] = {
+_ON_ONE_CONSTANT: dict[str, Callable[..., Plain]] = {
     "-": operator.neg,
     "+": operator.pos,
     "~": operator.inv,
     "not": operator.not_,
 }
+_GIVEN_THE_READER = ("query", "eval")
+"""These methods read a text, which may name the variables."""
 _ON_FLAGS = {"&": operator.and_, "|": operator.or_}
 
 
-class NodeReader:
+class NodeReader(Symbolic):
     """Reads code among a step's captured values and the local names of the functions around it."""
 
     def __init__(self, values: Mapping[str, Value], around: NodeReader | Materialiser) -> None:
@@ -128,7 +138,9 @@ class NodeReader:
             return False
         if isinstance(node, Name):
             return True
-        local = self.locals and any(getattr(part, "id", "") in self.locals for part in walk(node))
+        local = self.locals and any(
+            isinstance(part, Name) and part.id in self.locals for part in walk(node)
+        )
         value = self.values[reference(node)]
         # The code may say more than what it gave: that these are names, or a slice, or a type.
         is_vague = isinstance(value, Vector) or _holds_unseen(value)
@@ -143,21 +155,24 @@ class NodeReader:
             isinstance(term, Quoted) for term in terms(result.expression)
         )
 
-    def operand_of(self, value: Value, source: Expression) -> Operand:
-        name = getattr(source, "name", "")
+    def operand_of(self, value: Value, source: Variable | Given) -> Operand:
         if isinstance(value, Table):
             return self._view(value, source)
         if isinstance(value, OwnFunction):
             return own_functions.own_function(value.node, NodeReader(value.values, self))
         if isinstance(value, Unseen):
             return library(value.name, captured=True)
-        if is_constant(value) or not is_container(value):
+        if isinstance(value, Deferred):
+            raise Unreadable(f"the value of {source.name} is not known")
+        if isinstance(value, Vector) or _is_plain(value):
             return value if value is None or isinstance(value, bool) else Captured(source, value)
-        items = value.items() if isinstance(value, dict) else enumerate(value)  # type: ignore[arg-type]
-        lifted = {
-            key: self.operand_of(item, Given(f"{name}[{key!r}]", item)) for key, item in items
-        }
-        return lifted if isinstance(value, dict) else list(lifted.values())
+
+        def part(key: Scalar, item: Value) -> Operand:
+            return self.operand_of(item, Given(f"{source.name}[{key!r}]", item))
+
+        if isinstance(value, dict):
+            return {key: part(key, item) for key, item in value.items()}
+        return list(starmap(part, enumerate(value))) if isinstance(value, list) else value
 
     def _view(self, table: Table, source: Expression) -> View:
         """A table goes by one name, however many it has."""
@@ -173,11 +188,9 @@ class NodeReader:
             known = self.locals.get(owner.id, self.values.get(owner.id))
             if isinstance(known, Table):
                 known = self._view(known, Variable(owner.id, owner))
-            table = getattr(known, "table", None) if isinstance(known, tuple) else known
+            table = known.table if isinstance(known, CurrentRow) else known
             if isinstance(table, View):
-                inside = [
-                    getattr(one, "value", None) for one in walk(part) if isinstance(one, Constant)
-                ]
+                inside = [one.value for one in walk(part) if isinstance(one, Constant)]
                 labels = [part.name] if isinstance(part, Attribute) else inside
                 names = table.columns if table.series else map(table.find, labels)
                 cells = [table.columns[name] for name in names if name]
@@ -203,12 +216,14 @@ class NodeReader:
                 subject = self.read(owner)
                 self._note_receiver(
                     node,
-                    getattr(subject, "table", subject) if isinstance(subject, Totals) else subject,
+                    subject.table if isinstance(subject, Totals) else subject,
                 )
                 return attribute(subject, name)
             case Index(owner=owner, arguments=arguments):
                 subject, key = self.read(owner), self.key(arguments)
-                self._note_receiver(node, getattr(subject, "owner", subject))
+                self._note_receiver(
+                    node, subject.owner if isinstance(subject, Accessor) else subject
+                )
                 return self._as_written(node, subscript(subject, key))
             case Slice(lower=lower, upper=upper, step=step):
                 return slice(*(part and self.read(part) for part in (lower, upper, step)))
@@ -239,7 +254,7 @@ class NodeReader:
     def _as_written(self, node: Node, result: Operand) -> Operand:
         """A value worked out from variables goes by the code that gives it."""
         if isinstance(result, Captured) and isinstance(result.expression, Given):
-            return captured(node.span.text, result.value)
+            return captured(node.span.text, result.value, result.label)
         return result
 
     def key(self, arguments: tuple[Argument, ...]) -> Operand:
@@ -252,9 +267,7 @@ class NodeReader:
         for argument in call.arguments:
             value = self._argument(argument.value) if argument.value else None
             if argument.stars == 2:
-                if not isinstance(value := as_container(value), dict):
-                    raise not_constant(value)
-                options |= {constant(key): item for key, item in value.items()}
+                options |= {name_of(as_label(key)): item for key, item in as_dict(value).items()}
             elif argument.name:
                 options[argument.name] = value
             else:
@@ -269,7 +282,7 @@ class NodeReader:
     def _call(self, node: Call) -> Operand:
         function = self.read(node.function)
         if not isinstance(function, Callee):
-            raise not_constant(function) if is_unknown(function) else Unreadable("an unknown call")
+            raise not_constant(function, "an unknown call")
         if function.name == "builtins.zip" and [one.stars for one in node.arguments] == [1]:
             lists = self.read(node.arguments[0].value or node.function)
             if isinstance(lists, View) and lists.value.type == "list":
@@ -277,7 +290,7 @@ class NodeReader:
         receiver = self._receiver if isinstance(node.function, Attribute) else None
         given, options = self.arguments(node)
         self._note_receiver(node, [receiver, given, options])
-        if function.name in query.READERS:
+        if function.name in _GIVEN_THE_READER:
             options["reader"] = self
         return function(*given, **options)
 
@@ -305,22 +318,23 @@ class NodeReader:
     def operate(self, symbol: str, left: Operand, right: Operand) -> Operand:
         on_constants = ON_CONSTANTS.get(symbol) or _ON_FLAGS.get(symbol)
         if on_constants and "in" not in symbol and (header := _header_among(left, right)):
-            sides = (x if is_list(x) else [x] * len(header) for x in constant((left, right)))
-            return header.like(map(on_constants, *sides))
+            sides = (as_sequence(x) if is_list(x) else [x] * len(header) for x in (left, right))
+            return header.like(map(constant, map(partial(folded, symbol, on_constants), *sides)))
         if symbol in ("in", "not in") and isinstance(right, View) and not right.series:
             right = ColumnIndex.of(right)
         if on_constants and _are_plain(left, right):
-            return folded(symbol, on_constants, left, right)
+            result = folded(symbol, on_constants, left, right)
+            if symbol == "+" and isinstance(result, Captured) and _are_names(result.value):
+                result.label = joined_label([left, right])
+            return result
         if self.for_each_row and {type(left), type(right)} == {View, Computed}:
             raise Unreadable("a whole table is searched for each row")
         if symbol == "+" and is_list(left) and is_list(right):
-            return [*as_container(left), *as_container(right)]
+            return [*as_sequence(left), *as_sequence(right)]
         if self.in_query and symbol in ("==", "!=") and is_list(right):
             symbol = "in" if symbol == "==" else "not in"
         if self.in_query and "in" in symbol.split() and isinstance(left, View):
-            among = attribute(left, "isin")(
-                right if column_type(right) is None or is_list(right) else [right]
-            )
+            among = isin(left, right if column_type(right) is None or is_list(right) else [right])
             return among if symbol == "in" else among.each(lambda x: unary("~", x))
         return operate(symbol, left, right)
 
@@ -340,11 +354,7 @@ class NodeReader:
             pairs: dict[Operand, Operand] = {}
             for key, item in zip(node.keys, node.items, strict=True):
                 value = self.read(item)
-                if key is None and not isinstance(value := as_container(value), dict):
-                    raise not_constant(value)
-                if key is not None:
-                    constant(label := self.read(key))
-                pairs |= value if key is None else {label: value}
+                pairs |= as_dict(value) if key is None else {_hashable(self.read(key)): value}
             return pairs
         items: list[Operand] = []
         for item in node.items:
@@ -361,7 +371,7 @@ class NodeReader:
         if part.span.source.text[value.span.end : part.span.end].lstrip(") ")[0] != ":":
             raise Unreadable("this conversion is not understood")
         text = joined([self._formatted(piece) for piece in specification])
-        return formatted(self.read(value), constant(text))
+        return formatted(self.read(value), as_constant(text, str))
 
     def _comprehension(self, node: Opaque) -> Operand:
         clauses = [part for part in node.parts if isinstance(part, Opaque) and part.kind == "for"]
@@ -375,8 +385,7 @@ class NodeReader:
             return replace(items.rows.column(value), array=True)
         made = [[inner.read(part) for part in elements] for inner in self._passes(clauses)]
         if len(elements) == 2:
-            constant([key for key, _ in made])
-            return dict(map(tuple, made))
+            return {_hashable(key): item for key, item in made}
         return [item for (item,) in made]
 
     def _passes(self, clauses: list[Opaque]) -> Iterator[NodeReader]:
@@ -390,10 +399,26 @@ class NodeReader:
                 yield from inner._passes(clauses[1:])
 
 
+def _hashable(key: Operand) -> Operand:
+    """A dict's key as it was read, if it is a label."""
+    as_label(key)
+    return key
+
+
+def _are_names(value: Plain | Vector) -> bool:
+    return all(isinstance(one, str) for one in (value if isinstance(value, list) else [value]))
+
+
 def _are_plain(*operands: Operand) -> bool:
     """Constants that Python's own operators apply to, which numpy's arrays are not."""
-    arrays = (isinstance(one, Captured) and hasattr(one.value, "column") for one in operands)
+    arrays = (isinstance(one, Captured) and isinstance(one.value, Vector) for one in operands)
     return is_constant(operands) and not any(arrays)
+
+
+def _is_plain(value: Value) -> TypeGuard[Plain]:
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Scalar)
 
 
 def _holds_unseen(value: Value) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.core.event import Scalar
 from unwrangle.plan.expression import Expression, Fixed, Items, Quoted
@@ -14,15 +13,16 @@ from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.applying import ListAsSeries, SeriesLiteral
 from unwrangle.tracer.read.pandas.names import reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
-    SCALARS,
     Callee,
     Captured,
     Computed,
+    Label,
     Operand,
-    as_container,
-    constant,
+    as_dict,
+    as_label,
+    as_labels,
+    as_sequence,
     expression,
-    is_container,
     is_dict,
     is_list,
     is_unknown,
@@ -58,7 +58,7 @@ def _path_and_options(
     """A load or a save is not replayed, so its options are only passed on to be shown."""
     path = given[0] if given else next((options.pop(key) for key in _PATHS if key in options), None)
     shown = {
-        name: value if isinstance(value, SCALARS) else _described(value)
+        name: value if isinstance(value, Scalar) else _described(value)
         for name, value in options.items()
     }
     return None if path is None else _described(path), shown
@@ -98,7 +98,7 @@ def data_frame(
         return data
     if isinstance(data, View) and not data.array and plain:
         if columns is not None and data.series and data.pandas_name(data.name) is None:
-            return renamed(data, constant(columns))
+            return renamed(data, as_labels(as_sequence(columns)))
         if columns is not None:
             return reindexed_columns(data, columns, None)
         return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
@@ -113,18 +113,22 @@ def data_frame(
             one.array or same_labels(rows.table, one.table) for one in tables
         ):
             return rows.with_columns(
-                {name_of(constant(k)): on_rows(rows, x) for k, x in data.items()}
+                {name_of(as_label(k)): on_rows(rows, x) for k, x in data.items()}
             )
     if tables or isinstance(data, Plan):
         raise Unreadable("this way of building a table from others is not understood")
     if is_dict(data) and not options and columns is None:
-        return _created({name_of(constant(key)): x for key, x in as_container(data).items()})
+        return _created({name_of(as_label(key)): x for key, x in as_dict(data).items()})
     return _created({"": data})
+
+
+def _is_formula(operand: Operand) -> bool:
+    return isinstance(operand, Computed) and not is_unknown(operand)
 
 
 @LIBRARY("pandas.Series")
 def series(
-    data: Operand = None, index: Operand = None, dtype: Operand = None, name: Any = None
+    data: Operand = None, index: Operand = None, dtype: Operand = None, name: Label = None
 ) -> Operand:
     title = UNNAMED_SERIES if name is None else name_of(name)
     if isinstance(data, View):
@@ -136,16 +140,11 @@ def series(
         )
     if isinstance(data, Computed) and data.type == "list" and index is None:
         return ListAsSeries(data)
-    parts = data.values() if isinstance(data, dict) else data if is_container(data) else ()
-    if any(isinstance(part, Computed) and not is_unknown(part) for part in parts):
-        labels = (
-            data
-            if isinstance(data, dict)
-            else range(len(data))
-            if index is None
-            else constant(index)
-        )
-        return SeriesLiteral(zip(labels, parts, strict=True))
+    if isinstance(data, dict) and any(map(_is_formula, data.values())):
+        return SeriesLiteral(data)
+    if isinstance(data, list | tuple) and any(map(_is_formula, data)):
+        labels = range(len(data)) if index is None else as_labels(as_sequence(index))
+        return SeriesLiteral(zip(labels, data, strict=True))
     return _created({title: data})
 
 

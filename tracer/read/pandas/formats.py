@@ -6,17 +6,24 @@ import re
 import string
 from collections.abc import Sequence
 
+from unwrangle.plan.expression import Apply, Expression, Fixed
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.objects import unmixed
 from unwrangle.tracer.read.pandas.operands import (
+    Captured,
     Computed,
+    Labels,
     Operand,
+    VariableName,
     as_computed,
+    as_constants,
+    as_labels,
     captured,
     computed,
     constant,
     holds_variable,
     is_constant,
-    unmixed,
+    is_list,
 )
 
 _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
@@ -37,6 +44,8 @@ def as_str(operand: Operand) -> Computed:
 
 
 def formatted(value: Operand, specification: str) -> Operand:
+    if isinstance(value, Captured) and isinstance(value.label, str) and not specification:
+        return captured("a text", value.value, value.label)
     if is_constant(value):
         text = format(constant(value), specification)
         return captured("a text", text) if holds_variable(value) else text
@@ -50,9 +59,22 @@ def formatted(value: Operand, specification: str) -> Operand:
 def joined(parts: Sequence[Operand]) -> Operand:
     parts = [part for part in parts if not (isinstance(part, str) and not part)]
     if is_constant(parts):
-        text = "".join(constant(parts))
-        return captured("a text", text) if holds_variable(parts) else text
+        text = "".join(as_constants(parts, str))
+        return captured("a text", text, joined_label(parts)) if holds_variable(parts) else text
     return parts[0] if len(parts) == 1 else computed("join_text", *parts)
+
+
+def joined_label(parts: Sequence[Operand]) -> Labels:
+    """Texts or lists of them put together, as in `f"{name}_z"`, for use as column names."""
+    if all(map(is_list, parts)):
+        return [label for part in parts for label in as_labels(part)]
+    pieces: list[Expression] = []
+    for part in parts:
+        label = part.label if isinstance(part, Captured) else part
+        if not isinstance(label, str) or (isinstance(label, VariableName) and label.place):
+            return None
+        pieces.append(label.expression if isinstance(label, VariableName) else Fixed(label))
+    return VariableName("".join(as_constants(parts, str)), Apply("join_text", tuple(pieces)))
 
 
 def brace_format(template: str, /, *values: Operand, **named: Operand) -> Operand:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Literal
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import (
@@ -35,13 +35,15 @@ from unwrangle.tracer.read.pandas.index import index_as_levels, reindexed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Labels,
     Operand,
     as_computed,
-    as_container,
+    as_constant,
+    as_label,
     as_list,
+    as_sequence,
     but_missing,
     computed,
-    constant,
     expression,
 )
 from unwrangle.tracer.read.pandas.plans import (
@@ -72,7 +74,7 @@ def _rows_of(table: View, columns: Mapping[str, Operand]) -> View:
 
 
 @GROUP_METHODS()
-def transform(table: View, func: Operand, *given: Operand, **options: Operand) -> View:
+def transform(table: View, func: Operand, *given: Operand, **options: Operand) -> Operand:
     columns = table.whole().without_keys()
     if func == "size":
         return replace(table, groups=None).column(
@@ -84,7 +86,7 @@ def transform(table: View, func: Operand, *given: Operand, **options: Operand) -
         return _rows_of(table, {name: _in_group(group, x) for name, x in results.items()})
     name = function_names([func])[0]
     if name in GROUP_METHODS and name not in REDUCTIONS:
-        return GROUP_METHODS.read(name, [table, *given], options)  # type: ignore[no-any-return]
+        return GROUP_METHODS.read(name, table, *given, **options)
     columns = aggregable(columns, name, options.pop("numeric_only", None))
     group = one_group(table)
     results = {key: summary_of(group.pick(key), func, *given, **options) for key in columns.columns}
@@ -102,14 +104,18 @@ def _in_group(group: View, result: Operand) -> Computed:
 
 @GROUP_METHODS()
 def apply(
-    table: View, func: Callee, *given: Operand, include_groups: Any = None, **options: Operand
+    table: View,
+    func: Callee,
+    *given: Operand,
+    include_groups: bool | None = None,
+    **options: Operand,
 ) -> Operand:
     keeps_keys = table.version < (3,) if include_groups is None else include_groups
     group = one_group(replace(table, where=None) if keeps_keys else table.without_keys())
     result = with_arguments(func, given, options)(group)
     adds_keys = groups_of(table).group_keys
     if isinstance(result, SeriesLiteral):
-        return summarised(table, {constant(label): one_value(x) for label, x in result.items()})
+        return summarised(table, {as_label(label): one_value(x) for label, x in result.items()})
     if isinstance(result, View) and result.array:
         result = one_value(result)
     if isinstance(result, Totals):
@@ -202,7 +208,7 @@ def filter_groups(
     return _then_selected(table, on_base(table, *before, Filter(test.expression, by)), before)
 
 
-def _taking_rows(kind: Any) -> Callable[..., Plan]:
+def _taking_rows(kind: Literal["head", "tail", "positions"]) -> Callable[..., Plan]:
     def entry(table: View, n: Operand = 5) -> Plan:
         if kind == "positions" and table.version < (2,):
             raise Unreadable("nth is not understood before pandas 2")
@@ -249,9 +255,7 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 @GROUP_METHODS()
 def get_group(table: View, name: Operand) -> View:
     view = replace(table, groups=None)
-    name = as_container(name)
-    labels = name if type(name) is tuple or type(name) is list else (name,)
-    for key, label in zip(groups_of(table).keys.values(), labels, strict=True):
+    for key, label in zip(groups_of(table).keys.values(), as_sequence(name), strict=True):
         test = computed("equal", key, label, missing="false")
         view = replace(
             view, where=test if view.where is None else computed("and", view.where, test)
@@ -276,7 +280,7 @@ def ngroup(table: View) -> View:
     return _numbered(table, computed("group_number", first=0, order=order))
 
 
-def _upsampled(table: View, method: Any = None, fill_value: Operand = None) -> Plan:
+def _upsampled(table: View, method: str | None = None, fill_value: Operand = None) -> Plan:
     """A row for each bin, from the row at just that moment or else from a neighbour."""
     (key,) = groups_of(table).keys.values()
     bins = computed("time_bins", key, groups_of(table).frequency)
@@ -305,16 +309,16 @@ GROUP_METHODS["asfreq"] = lambda table, fill_value=None: _upsampled(table, None,
 
 
 @GROUP_METHODS()
-def fillna(table: View, value: Operand = None, method: Any = None) -> Operand:
+def fillna(table: View, value: Operand = None, method: str | None = None) -> Operand:
     if groups_of(table).resampler:
-        return _upsampled(table, method or constant(value))
+        return _upsampled(table, method or as_constant(value, str))
     if method is not None:
-        return GROUP_METHODS.read(method, [table], {})
-    return METHODS.read("fillna", [replace(table.without_keys(), groups=None), value], {})
+        return GROUP_METHODS.read(method, table)
+    return METHODS.read("fillna", replace(table.without_keys(), groups=None), value)
 
 
 @GROUP_METHODS("reset_index", "droplevel")
-def without_key_levels(table: View, level: Any, drop: bool = True) -> View:
+def without_key_levels(table: View, level: Labels, drop: bool = True) -> View:
     """A window over groups, with its own labels again."""
     keys = list(groups_of(table).keys)
     if not (table.keyed and drop and as_list(level) in (keys, list(range(len(keys))))):

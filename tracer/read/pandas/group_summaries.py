@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import (
@@ -12,15 +11,20 @@ from unwrangle.plan.operation import (
     Fold,
     Plan,
 )
+from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable, aggregate
 from unwrangle.tracer.read.pandas.applying import with_arguments
 from unwrangle.tracer.read.pandas.groups import groups_of, one_group, row_count, summarised
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Label,
     Operand,
+    as_constant,
     as_container,
+    as_label,
     as_list,
+    as_sequence,
     computed,
     constant,
     is_list,
@@ -67,16 +71,16 @@ def _of_column(table: View, name: str, function: Operand) -> Computed:
 
 
 @GROUP_METHODS("agg", "aggregate")
-def agg(table: View, func: Operand = None, *given: Operand, **options: Operand) -> Plan:
+def agg(table: View, func: Operand = None, *given: Operand, **options: Operand) -> Operand:
     func, columns = as_container(func), table.without_keys()
-    values: dict[Any, Computed] = {}
+    values: dict[Label, Computed] = {}
     if func is None:
         for name, how in options.items():
-            label, function = (table.name, how) if table.series else as_container(how)
-            values[name] = _of_column(table, table.named(constant(label), index=True), function)
+            label, function = (table.name, how) if table.series else _pair(how)
+            values[name] = _of_column(table, table.named(as_label(label), index=True), function)
     elif isinstance(func, list | dict) and not options and not given:
         wanted = func if isinstance(func, dict) else dict.fromkeys(columns.columns, func)
-        wanted = {table.named(constant(label)): as_container(how) for label, how in wanted.items()}
+        wanted = {table.named(as_label(label)): as_container(how) for label, how in wanted.items()}
         nested = any(isinstance(how, list) for how in wanted.values())
         for name, how in wanted.items():
             for title, function in _with_names(as_list(how)):
@@ -88,21 +92,28 @@ def agg(table: View, func: Operand = None, *given: Operand, **options: Operand) 
         func = with_arguments(func, given, options)
         values = {name: _of_column(table, name, func) for name in columns.columns}
     else:
-        return GROUP_METHODS.read(constant(func), [table, *given], options)  # type: ignore[no-any-return]
+        return GROUP_METHODS.read(as_constant(func, str), table, *given, **options)
     return summarised(table, values)
 
 
+def _pair(given: Operand) -> tuple[Operand, Operand]:
+    """A column or a name, and the function to aggregate with."""
+    if len(parts := as_sequence(given)) != 2:
+        raise Unreadable("this form of agg is not understood")
+    return parts[0], parts[1]
+
+
 def _with_names(functions: list[Operand]) -> list[tuple[str, Operand]]:
-    pairs = [as_container(one) if is_list(one) else (None, one) for one in functions]
+    pairs = [_pair(one) if is_list(one) else (None, one) for one in functions]
     names = function_names([function for _, function in pairs])
     return [
-        (constant(title) or name, function)
+        (as_constant(title or name, str), function)
         for name, (title, function) in zip(names, pairs, strict=True)
     ]
 
 
 @GROUP_METHODS()
-def describe(table: View, percentiles: Any = None) -> Plan:
+def describe(table: View, percentiles: Sequence[float] | None = None) -> Plan:
     columns = described(table.without_keys(), percentiles, None, None, False)
     values = {
         statistic if table.series else (name, statistic): value
@@ -129,13 +140,14 @@ def unique(table: View) -> Plan:
 
 
 @GROUP_METHODS()
-def quantile(table: View, q: Operand = 0.5, *, numeric_only: Any = None) -> Plan:
+def quantile(table: View, q: Operand = 0.5, *, numeric_only: bool | None = None) -> Plan:
     if not is_list(q):
         return summarised(table, _each_group(table, "quantile", q, numeric_only=numeric_only))
     keys = list(groups_of(table).keys)
     level = f"level_{len(keys)}"
     values = {
-        str(share): _each_group(table, "quantile", share)[table.name] for share in constant(q)
+        str(share): _each_group(table, "quantile", share)[table.name]
+        for share in as_sequence(constant(q))
     }
     long = Fold(named(values), (level,), table.name, named(keys))
     shares = Compute(outputs({level: computed("to_number", Field(level))}))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from unwrangle.plan.expression import Field
+from unwrangle.plan.expression import Apply, Field
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Complete,
@@ -21,11 +21,15 @@ from unwrangle.tracer.read.pandas.columns import mapped
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Label,
+    Labels,
     Operand,
+    Symbolic,
     as_computed,
+    as_label,
+    as_labels,
     as_list,
     computed,
-    constant,
     is_constant,
     is_dict,
     is_list,
@@ -36,30 +40,33 @@ from unwrangle.tracer.read.pandas.signature import (
     LIBRARY,
     METHODS,
     DefaultOnly,
+    Frequency,
     Ignored,
 )
-from unwrangle.tracer.read.pandas.views import Groups, View, unnamed_index
+from unwrangle.tracer.read.pandas.views import Groups, View, Within, unnamed_index
 from unwrangle.tracer.worker.labels import names_of
 
+K = TypeVar("K", bound=Label)
 _ZERO_WHEN_EMPTY = ("sum", "count_rows", "count_values", "count_distinct")
 
 
-class Grouper(NamedTuple):
-    key: Any
-    level: Any
-    frequency: str | None
+@dataclass(frozen=True, eq=False)
+class Grouper(Symbolic):
+    key: Label
+    level: Labels
+    frequency: Frequency | None
     closed: str | None = None
     label: str | None = None
 
 
 @LIBRARY("pandas.Grouper")
 def grouper(
-    key: Any = None,
-    level: Any = None,
-    freq: Any = None,
+    key: Label = None,
+    level: Labels = None,
+    freq: Frequency | None = None,
     sort: Ignored = None,
-    closed: Any = None,
-    label: Any = None,
+    closed: str | None = None,
+    label: str | None = None,
 ) -> Grouper:
     return Grouper(key, level, freq, closed, label)
 
@@ -84,7 +91,7 @@ def group_key(table: View, by: Operand) -> tuple[str | None, Computed]:
         return table.pandas_name(name), as_computed(mapped(table.labels, by))
     if isinstance(by, Computed) or (is_list(by) and type(by) is not tuple):
         return None, as_computed(by)
-    name = table.named(constant(by), index=True)
+    name = table.named(as_label(by), index=True)
     return name, table.value_of(name)
 
 
@@ -102,17 +109,17 @@ def groupby(
     by: Operand = None,
     *,
     axis: DefaultOnly = 0,
-    level: Any = None,
+    level: Labels = None,
     as_index: bool = True,
     sort: bool = True,
-    group_keys: Any = None,
-    observed: Any = None,
+    group_keys: bool | None = None,
+    observed: bool | None = None,
     dropna: bool = True,
 ) -> View:
     table = table.unmasked()
-    given = as_list(by) if level is None else [Grouper(None, one, None) for one in as_list(level)]
+    given = as_list(by if level is None else [Grouper(None, one, None) for one in as_labels(level)])
     is_long = len(given) == table.table.rows and is_constant(given)
-    if is_long and not all(table.find(constant(one), index=True) for one in given):
+    if is_long and not all(table.find(as_label(one), index=True) for one in given):
         given = [as_computed(by)]
     keys = named_keys([group_key(table, one) for one in given])
     frequency = next((one.frequency for one in given if isinstance(one, Grouper)), None)
@@ -127,7 +134,7 @@ def groupby(
         group_keys=table.version >= (2,) if group_keys is None else group_keys,
     )
     labels = [one.key if isinstance(one, Grouper) else one for one in given]
-    own = {table.find(constant(one)) for one in labels if is_constant(one) and one is not None}
+    own = {table.find(as_label(one)) for one in labels if is_constant(one) and one is not None}
     own |= {name for name, value in keys.items() if value.expression == Field(name, table.source)}
     return replace(
         table, groups=groups._replace(hidden=frozenset(own) if not table.series else frozenset())
@@ -137,19 +144,19 @@ def groupby(
 @METHODS()
 def resample(
     table: View,
-    rule: str,
+    rule: Frequency,
     *,
-    closed: Any = None,
-    label: Any = None,
-    on: Any = None,
-    level: Any = None,
+    closed: str | None = None,
+    label: str | None = None,
+    on: Label = None,
+    level: Labels = None,
 ) -> View:
     grouped = groupby(table, Grouper(on, level, rule, closed, label))
     return replace(grouped, groups=groups_of(grouped)._replace(resampler=True))
 
 
 @GROUP_METHODS("resample")
-def resample_groups(table: View, rule: str, *, on: Any = None) -> View:
+def resample_groups(table: View, rule: Frequency, *, on: Label = None) -> View:
     name, bins = group_key(table, Grouper(on, None, rule))
     outer = groups_of(table)
     keys = named_keys([*outer.keys.items(), (name, bins)])
@@ -191,7 +198,7 @@ def grouped_plan(table: View) -> Plan:
     return on_base(table, *before, Same("group", by.keys))
 
 
-def summarised(table: View, values: Mapping[Any, Computed]) -> Plan:
+def summarised(table: View, values: Mapping[K, Computed]) -> Plan:
     groups = groups_of(table)
     before, by, keys = grouping(table)
     wanted = names_of(list(values), list(groups.keys))
@@ -207,8 +214,10 @@ def summarised(table: View, values: Mapping[Any, Computed]) -> Plan:
 
 
 def _is_zero_when_empty(value: Computed) -> bool:
-    inner = getattr(value.expression, "value", None)
-    return getattr(inner, "function", None) in _ZERO_WHEN_EMPTY
+    match value.expression:
+        case Within(Apply(function)):
+            return function in _ZERO_WHEN_EMPTY
+    return False
 
 
 def one_group(table: View) -> View:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from unwrangle.plan.operation import (
     ROW_LABELS,
@@ -15,20 +14,38 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.column_index import ColumnIndex, without_level
 from unwrangle.tracer.read.pandas.names import new_column, reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
+    Label,
+    Labels,
     Operand,
+    as_constant,
+    as_dict,
+    as_label,
+    as_labels,
     as_list,
+    as_sequence,
     column_type,
     computed,
     constant,
     expression,
     is_constant,
+    is_dict,
     is_list,
+    optional_expression,
 )
 from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
-from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.signature import (
+    METHODS,
+    NOT_GIVEN,
+    Axis,
+    DefaultOnly,
+    Frequency,
+    Ignored,
+    along_columns,
+)
 from unwrangle.tracer.read.pandas.views import View, unnamed_index
 from unwrangle.tracer.worker.labels import name_of
 
@@ -73,7 +90,7 @@ def set_index(
     *,
     verify_integrity: Ignored = False,
 ) -> Plan:
-    if not is_constant(keys) or any(table.find(constant(key)) is None for key in as_list(keys)):
+    if not is_constant(keys) or any(table.find(as_label(key)) is None for key in as_list(keys)):
         if append or (isinstance(keys, list) and not is_constant(keys)):
             raise Unreadable("an index of several computed levels is not understood")
         return new_index(table, keys)
@@ -100,11 +117,11 @@ def index_as_levels(table: View) -> tuple[list[Operation], list[str]]:
 @METHODS()
 def reset_index(
     table: View,
-    level: Any = None,
+    level: Labels = None,
     drop: bool = False,
     *,
-    name: Any = None,
-    names: Any = None,
+    name: Label = None,
+    names: Labels = None,
     col_level: DefaultOnly = 0,
 ) -> Plan:
     after = renaming({table.name: name_of(name)}) if name is not None and not drop else []
@@ -121,34 +138,29 @@ def reset_index(
 
 
 @METHODS()
-def droplevel(table: View, level: Any, axis: Any = 0) -> Plan:
+def droplevel(table: View, level: Labels, axis: Axis = 0) -> Plan:
     if not along_columns(axis):
         return plan(table, ResetIndex(drop=True, levels=named(table.levels(level))))
-    if not isinstance(level, int):
-        raise Unreadable("a level of the column names must be given by position")
-    labels = [list(table.label(name)) for name in table.columns]
-    for label in labels:
-        del label[level]
-    return renamed(table, [label[0] if len(label) == 1 else tuple(label) for label in labels])
+    return renamed(table, as_labels(without_level(ColumnIndex.of(table), as_constant(level, int))))
 
 
 @METHODS()
-def reorder_levels(table: View, order: Any, axis: DefaultOnly = 0) -> Plan:
+def reorder_levels(table: View, order: Labels, axis: DefaultOnly = 0) -> Plan:
     return plan(table, ResetIndex(), SetIndex(named(table.levels(order))))
 
 
 @METHODS()
-def swaplevel(table: View, i: Any = -2, j: Any = -1, axis: DefaultOnly = 0) -> Plan:
+def swaplevel(table: View, i: Label = -2, j: Label = -1, axis: DefaultOnly = 0) -> Plan:
     first, second = table.levels([i, j])
     return reorder_levels(
         table, [table.label({first: second, second: first}.get(n, n)) for n in table.index]
     )
 
 
-def named_levels(table: View, names: Any) -> Plan:
-    if isinstance(names, Mapping):
-        names = [names.get(table.label(level), level) for level in table.index]
-    names = names if isinstance(names, list | tuple) else [names]
+def named_levels(table: View, given: Operand) -> Plan:
+    if is_dict(given):
+        given = [as_dict(given).get(table.label(level), level) for level in table.index]
+    names = as_labels(as_sequence(given))
     if not table.table.index:
         if names[0] is None:
             return plan(table, Same("convert"))
@@ -157,35 +169,36 @@ def named_levels(table: View, names: Any) -> Plan:
     return renamed(table, map(table.label, table.columns), names)
 
 
-_KEPT: Any = object()
-
-
 @METHODS()
 def rename_axis(
     table: View,
-    mapper: Any = _KEPT,
+    mapper: Operand = NOT_GIVEN,
     *,
-    index: Any = _KEPT,
+    index: Operand = NOT_GIVEN,
     columns: Ignored = None,
-    axis: Any = 0,
+    axis: Axis = 0,
     copy: Ignored = None,
 ) -> Plan:
-    if mapper is not _KEPT and not along_columns(axis):
+    if mapper is not NOT_GIVEN and not along_columns(axis):
         index = mapper
-    return plan(table, Same("convert")) if index is _KEPT else named_levels(table, index)
+    return plan(table, Same("convert")) if index is NOT_GIVEN else named_levels(table, index)
 
 
 @METHODS()
-def set_axis(table: View, labels: Operand, axis: Any = 0, *, copy: Ignored = None) -> Plan:
-    return renamed(table, constant(labels)) if along_columns(axis) else new_index(table, labels)
+def set_axis(table: View, labels: Operand, axis: Axis = 0, *, copy: Ignored = None) -> Plan:
+    return (
+        renamed(table, as_labels(as_sequence(labels)))
+        if along_columns(axis)
+        else new_index(table, labels)
+    )
 
 
-def reindexed(table: View, labels: Operand, name: str | None, fill: Operand, method: Any) -> Plan:
+def reindexed(
+    table: View, labels: Operand, name: str | None, fill: Operand, method: str | None
+) -> Plan:
     if method not in _FILLS or len(table.index) > 1:
         raise Unreadable("this form of reindex is not understood")
-    operation = Reindex(
-        expression(labels), None if fill is None else expression(fill), _FILLS[method]
-    )
+    operation = Reindex(expression(labels), optional_expression(fill), _FILLS[method])
     (old,) = table.index
     return plan(table, operation, *renaming({old: name or old}))
 
@@ -197,8 +210,8 @@ def reindex(
     *,
     index: Operand = None,
     columns: Operand = None,
-    axis: Any = None,
-    method: Any = None,
+    axis: Axis = None,
+    method: str | None = None,
     copy: Ignored = None,
     fill_value: Operand = None,
 ) -> Plan:
@@ -221,7 +234,9 @@ def reindex(
 
 
 @METHODS()
-def asfreq(table: View, freq: str, method: Any = None, *, fill_value: Operand = None) -> Plan:
+def asfreq(
+    table: View, freq: Frequency, method: str | None = None, *, fill_value: Operand = None
+) -> Plan:
     ends = {"start": computed("min", table.labels), "end": computed("max", table.labels)}
     return reindexed(
         table, computed("date_range", **ends, frequency=freq), None, fill_value, method
@@ -229,7 +244,7 @@ def asfreq(table: View, freq: str, method: Any = None, *, fill_value: Operand = 
 
 
 @METHODS()
-def set_names(index: View, names: Any) -> Plan:
+def set_names(index: View, names: Operand) -> Plan:
     if not index.array:
         raise Unreadable("set_names is understood only on an index")
-    return named_levels(View.of(index.table, index.source, index.materialise), names)
+    return named_levels(View.of(index.table, index.source, index.materialiser), names)

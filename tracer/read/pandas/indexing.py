@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING
 
 from unwrangle.plan.expression import Apply, Fixed
 from unwrangle.plan.operation import (
@@ -20,34 +20,39 @@ from unwrangle.plan.operation import (
     Transpose,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, on_rows
 from unwrangle.tracer.read.pandas.attributes import Accessor, look_up
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.column_picks import (
     at_positions,
+    column_names,
     has_label,
     is_one_label,
     picked_columns,
 )
-from unwrangle.tracer.read.pandas.library import CurrentRow, folded
+from unwrangle.tracer.read.pandas.objects import only_text
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Captured,
     Computed,
+    Labels,
     Operand,
     as_computed,
-    as_container,
+    as_constant,
+    as_instance,
+    as_label,
     as_list,
+    as_sequence,
     column_type,
     computed,
     constant,
     expression,
+    folded,
     is_constant,
     is_dict,
     is_list,
     is_unknown,
     not_constant,
-    only_text,
     typed,
 )
 from unwrangle.tracer.read.pandas.plans import (
@@ -58,12 +63,15 @@ from unwrangle.tracer.read.pandas.plans import (
     renaming,
     rows_first,
 )
-from unwrangle.tracer.read.pandas.signature import METHODS, along_columns
+from unwrangle.tracer.read.pandas.signature import METHODS, Axis, along_columns
 from unwrangle.tracer.read.pandas.summaries import Totals, header_name
 from unwrangle.tracer.read.pandas.text import item
 from unwrangle.tracer.read.pandas.views import View, by_label
 from unwrangle.tracer.read.pandas.windows import Window
 from unwrangle.tracer.worker.labels import name_of
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 EVERY = slice(None)
 
@@ -74,34 +82,30 @@ def subscript(owner: Operand, key: Operand) -> Operand:
         case View():
             return _plain(owner, key(owner) if isinstance(key, Callee) else key)
         case Accessor(owner=ColumnIndex() as header):
-            return header.each(lambda label: label[constant(key)])
-        case Accessor(owner=series, kind="str"):
+            return header.item(key)
+        case Accessor(owner=View() as series, kind="str"):
             return series.each(lambda x: item(only_text(x), key))
-        case Accessor(owner=table, kind=kind) if kind not in ("dt", "cat"):
+        case Accessor(owner=View() as table, kind=kind) if kind not in ("dt", "cat"):
             return _indexer(table, key, by_position=kind in ("iloc", "iat"))
         case Window():
-            return replace(owner, table=subscript(owner.table, key))
+            return replace(owner, table=as_instance(subscript(owner.table, key), View))
         case CurrentRow(table=table):
             if is_list(key) or isinstance(key, slice):
                 return CurrentRow(picked_columns(table, key, isinstance(key, slice)))
-            label = constant(key)
+            label = as_label(key)
             by_position = type(label) is int and table.find(label) is None
-            return (
-                list(owner.cells.values())[label]
-                if by_position
-                else table.value_of(table.named(label))
+            return table.value_of(
+                column_names(table, key, True)[0] if by_position else table.named(label)
             )
         case Totals():
-            label = name_of(constant(key)) if is_constant(key) else ""
+            label = name_of(as_label(key)) if is_constant(key) else ""
             return (
                 owner.cells[label] if label in owner.cells else subscript(owner.materialised(), key)
             )
         case ColumnIndex() if isinstance(key, View):
             return owner.like(at_positions(owner, key.column_data(key.value).values.to_pylist()))
-        case ColumnIndex() if is_list(key):
+        case ColumnIndex() if is_list(key) or isinstance(key, slice):
             return owner.like(at_positions(owner, key))
-        case ColumnIndex() if isinstance(key, slice):
-            return owner.like(owner[constant(key)])
         case Callee(name="pandas.IndexSlice"):
             return key
         case Callee(name="calendar.month_name" | "calendar.month_abbr"):
@@ -113,13 +117,12 @@ def subscript(owner: Operand, key: Operand) -> Operand:
         return look_up(owner, key)
     if is_constant(owner) and is_constant(key):
         return folded("an item", operator.getitem, owner, key)
-    if is_list(owner) and is_constant(key):
-        return owner[constant(key)]
+    if isinstance(owner, list | tuple) and is_constant(key):
+        items = at_positions(list(owner), key)
+        return items if isinstance(key, slice) else items[0]
     if is_list(owner) and isinstance(key, Computed):
-        return look_up(dict(enumerate(as_container(owner))), key)
-    raise (
-        not_constant(owner) if is_unknown(owner) else Unreadable("this subscript is not understood")
-    )
+        return look_up(dict(enumerate(as_sequence(owner))), key)
+    raise not_constant(owner, "this subscript is not understood")
 
 
 def _made(key: Operand) -> Operand:
@@ -134,7 +137,7 @@ def is_mask(key: Operand) -> bool:
 
 def masked(table: View, mask: Operand) -> View:
     if isinstance(mask, View) and not mask.series and not mask.array:
-        return METHODS.read("where", [table, mask], {})  # type: ignore[no-any-return]
+        return as_instance(METHODS.read("where", table, mask), View)
     test = as_computed(on_rows(table, mask))
     return replace(table, where=test if table.where is None else computed("and", table.where, test))
 
@@ -167,7 +170,7 @@ def _plain(table: View, key: Operand) -> Operand:
             table.array or next(iter(table.index.values())).type != "integer"
         )
         return _rows(table, key, counted)
-    if isinstance(key, str | Captured) and not is_list(key) and not has_label(table, constant(key)):
+    if isinstance(key, str | Captured) and not is_list(key) and not has_label(table, as_label(key)):
         return _rows(table, key, False)
     return picked_columns(
         table, list(key) if table.is_grouped and type(key) is tuple else key, False
@@ -184,7 +187,7 @@ def rows_and_columns(table: View, key: Operand, by_position: bool) -> tuple[Oper
     is_levels = (
         len(table.index) > 1 and not by_position and is_one_label(rows) and type(rows) is not tuple
     )
-    if is_levels and is_one_label(rest[0]) and not has_label(table, constant(rest[0])):
+    if is_levels and is_one_label(rest[0]) and not has_label(table, as_label(rest[0])):
         return key, EVERY
     return rows, rest[0]
 
@@ -205,7 +208,9 @@ def _rows(table: View, key: Operand, by_position: bool) -> Operand:
         return table
     if table.array and table.series and not is_one_label(key):
         taken = _rows(replace(table, array=False).column(table.value), key, by_position)
-        return replace(table.materialise(taken, table, True), array=True)
+        if not isinstance(taken, Plan | View):
+            raise Unreadable("this subscript is not understood")
+        return replace(table.result_of(taken, True), array=True)
     if isinstance(key, View) and not by_position and (top := _at_extremes(table, key)):
         return rows_first(table, top)
     if isinstance(key, View):
@@ -249,7 +254,7 @@ def _has_plain_numbers(table: View) -> bool:
 
 
 def row_slice(table: View, key: slice) -> Operation:
-    start, stop, step = constant((key.start, key.stop, key.step))
+    start, stop, step = map(constant, (key.start, key.stop, key.step))
     if step in (None, 1) and not start and stop is not None:
         return TakeRows("head", expression(key.stop))
     if step in (None, 1) and stop is None and start:
@@ -261,8 +266,7 @@ def row_slice(table: View, key: slice) -> Operation:
 def _one_position(table: View, position: Operand) -> Operand:
     if not table.series:
         return _as_series(table, TakeRows("positions", expression([position])))
-    place = constant(position)
-    end = {0: "first", -1: "last"}.get(place)
+    end = {0: "first", -1: "last"}.get(as_constant(position, int))
     found = computed(end, table.as_vector) if end else computed("nth", table.as_vector, position)
     return table.within(found)
 
@@ -320,7 +324,7 @@ def _one_label(table: View, key: Operand) -> Operand:
 
 
 def _names_one_row(table: View, label: Operand) -> bool:
-    if _is_period(table.labels, label) and len(constant(label)) < len("2000-01-01"):
+    if _is_period(table.labels, label) and len(as_constant(label, str)) < len("2000-01-01"):
         return False
     labels = table.traced_labels
     if labels is None or table.has_distinct_labels():
@@ -330,18 +334,18 @@ def _names_one_row(table: View, label: Operand) -> bool:
     )
 
 
-def _has_no_times(moments: Any) -> bool:
+def _has_no_times(moments: pa.Array) -> bool:
     return not any(m and (m.hour or m.minute) for m in moments[:100].to_pylist())
 
 
 @METHODS()
 def xs(
-    table: View, key: Operand, axis: Any = 0, level: Any = None, drop_level: bool = True
+    table: View, key: Operand, axis: Axis = 0, level: Labels = None, drop_level: bool = True
 ) -> Operand:
     if along_columns(axis):
         if level in (None, 0):
             return picked_columns(table, key, False)
-        labels = {name: table.label(name) for name in table.columns}
+        labels = {name: table.label_parts(name) for name in table.columns}
         if level not in (1, -1) or any(len(label) != 2 for label in labels.values()):
             raise Unreadable("this cross-section of the columns is not understood")
         names = {name: name_of(label[0]) for name, label in labels.items() if label[1] == key}
@@ -360,13 +364,13 @@ def get(table: View, key: Operand, default: Operand = None) -> Operand:
         return found if default is None else typed(computed("coalesce", found, default), found.type)
     return (
         picked_columns(table, key, False)
-        if is_list(key) or has_label(table, constant(key))
+        if is_list(key) or has_label(table, as_label(key))
         else default
     )
 
 
 @METHODS()
-def take(table: View, indices: Operand, axis: Any = 0) -> Operand:
+def take(table: View, indices: Operand, axis: Axis = 0) -> Operand:
     return (picked_columns if along_columns(axis) else _rows)(table, indices, True)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 from unwrangle.plan.operation import (
     Beside,
@@ -18,16 +19,19 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.objects import type_group
 from unwrangle.tracer.read.pandas.operands import (
+    Labels,
     Operand,
-    as_container,
+    as_dict,
+    as_instance,
+    as_label,
+    as_labels,
     as_list,
+    as_sequence,
     computed,
-    constant,
     expression,
     is_dict,
-    not_constant,
-    type_group,
 )
 from unwrangle.tracer.read.pandas.plans import (
     adding_rows,
@@ -42,23 +46,29 @@ from unwrangle.tracer.read.pandas.rows import renumbered
 from unwrangle.tracer.read.pandas.signature import (
     LIBRARY,
     METHODS,
+    Axis,
     DefaultOnly,
     Ignored,
     along_columns,
 )
-from unwrangle.tracer.read.pandas.views import View, same_labels
+from unwrangle.tracer.read.pandas.views import View, is_series, same_labels
 from unwrangle.tracer.worker.labels import name_of, names_of
 
-_KINDS = {"outer": "full", "left_anti": "anti"}
+How: TypeAlias = Literal["inner", "left", "right", "outer", "cross"]
+Suffixes: TypeAlias = Sequence[str | None]
+_ASOF_TESTS: dict[tuple[str, bool], Literal["<", "<=", ">", ">=", "nearest"]] = {
+    ("backward", True): ">=",
+    ("backward", False): ">",
+    ("forward", True): "<=",
+    ("forward", False): "<",
+}
 
 
-def _key_names(table: View, labels: Any, by_index: bool) -> list[str]:
-    if by_index:
-        return list(table.index)
-    return table.names(list(labels) if isinstance(labels, tuple) else labels, index=True)
+def _key_names(table: View, labels: Labels, by_index: bool) -> list[str]:
+    return list(table.index) if by_index else table.names(as_sequence(labels), index=True)
 
 
-def _order(table: View, how: str, sort: bool) -> Any:
+def _order(table: View, how: How, sort: bool) -> Literal["left", "right", "keys", "open"]:
     if sort or (how == "outer" and table.version >= (2, 2)):
         return "keys"
     if how in ("inner", "outer") and table.version < (2, 2):
@@ -66,7 +76,7 @@ def _order(table: View, how: str, sort: bool) -> Any:
     return "right" if how == "right" else "left"
 
 
-def _suffixes(given: Any) -> tuple[str, str]:
+def _suffixes(given: Suffixes) -> tuple[str, str]:
     return given[0] or "", given[1] or ""
 
 
@@ -75,20 +85,18 @@ def _suffixes(given: Any) -> tuple[str, str]:
 def merge(
     left: View,
     right: View,
-    how: str = "inner",
-    on: Any = None,
-    left_on: Any = None,
-    right_on: Any = None,
+    how: How = "inner",
+    on: Labels = None,
+    left_on: Labels = None,
+    right_on: Labels = None,
     left_index: bool = False,
     right_index: bool = False,
     sort: bool = False,
-    suffixes: Any = ("_x", "_y"),
+    suffixes: Suffixes = ("_x", "_y"),
     copy: Ignored = None,
-    indicator: Any = False,
+    indicator: str | bool = False,
     validate: Ignored = None,
 ) -> Plan:
-    if how in ("right_anti", "left_anti"):
-        raise Unreadable(f"how={how} is not understood")
     if on is None and left_on is None and not left_index:
         on = [] if how == "cross" else [left.label(n) for n in left.columns if n in right.columns]
     own = _key_names(left, left_on if on is None else on, left_index)
@@ -109,7 +117,7 @@ def merge(
         order = "open"  # pandas sorts by the two keys taken together, which is no column
     join = Join(
         whole_table(right),
-        _KINDS.get(how, how),  # type: ignore[arg-type]
+        "full" if how == "outer" else how,
         tuple(map(JoinKey, own, other)),
         _suffixes(suffixes),
         order=order,
@@ -124,8 +132,8 @@ def merge(
 def join(
     table: View,
     other: Operand,
-    on: Any = None,
-    how: str = "left",
+    on: Labels = None,
+    how: How = "left",
     lsuffix: str = "",
     rsuffix: str = "",
     sort: bool = False,
@@ -136,13 +144,26 @@ def join(
         return plan(table, *steps)
     if how == "cross":
         return merge(table, other, how, suffixes=(lsuffix, rsuffix))
-    sides = {"left_on": on, "left_index": on is None, "right_index": True}
-    return merge(table, other, how, sort=sort, suffixes=(lsuffix, rsuffix), **sides)
+    return merge(
+        table,
+        other,
+        how,
+        left_on=on,
+        left_index=on is None,
+        right_index=True,
+        sort=sort,
+        suffixes=(lsuffix, rsuffix),
+    )
 
 
 @LIBRARY("pandas.merge_ordered")
 def merge_ordered(
-    left: View, right: View, on: Any = None, *, suffixes: Any = ("_x", "_y"), how: str = "outer"
+    left: View,
+    right: View,
+    on: Labels = None,
+    *,
+    suffixes: Suffixes = ("_x", "_y"),
+    how: How = "outer",
 ) -> Plan:
     return merge(left, right, how, on, sort=True, suffixes=suffixes)
 
@@ -151,22 +172,20 @@ def merge_ordered(
 def merge_asof(
     left: View,
     right: View,
-    on: Any = None,
-    left_on: Any = None,
-    right_on: Any = None,
+    on: Labels = None,
+    left_on: Labels = None,
+    right_on: Labels = None,
     left_index: bool = False,
     right_index: bool = False,
-    by: Any = None,
+    by: Labels = None,
     *,
-    suffixes: Any = ("_x", "_y"),
+    suffixes: Suffixes = ("_x", "_y"),
     allow_exact_matches: bool = True,
     direction: str = "backward",
 ) -> Plan:
     (own,) = _key_names(left, left_on if on is None else on, left_index)
     (other,) = _key_names(right, right_on if on is None else on, right_index)
-    test: Any = {"backward": ">", "forward": "<"}.get(direction, "nearest")
-    if allow_exact_matches and direction != "nearest":
-        test += "="
+    test = _ASOF_TESTS.get((direction, allow_exact_matches), "nearest")
     exact = [JoinKey(name, name) for name in ([] if by is None else left.names(by))]
     join = Join(
         whole_table(right),
@@ -185,14 +204,7 @@ def merge_asof(
 
 
 def _tables(operands: Operand) -> list[View]:
-    tables = [
-        one
-        for one in (operands if type(operands) is tuple else as_list(operands))
-        if one is not None
-    ]
-    for table in tables:
-        if not isinstance(table, View):
-            raise not_constant(table)
+    tables = [as_instance(one, View) for one in as_sequence(operands) if one is not None]
     if not tables:
         raise Unreadable("there is no table to combine")
     return tables
@@ -201,14 +213,14 @@ def _tables(operands: Operand) -> list[View]:
 @LIBRARY("pandas.concat")
 def concat(
     objs: Operand,
-    axis: Any = 0,
+    axis: Axis = 0,
     join: str = "outer",
     ignore_index: bool = False,
     keys: Operand = None,
     *,
-    names: Any = None,
+    names: Labels = None,
     verify_integrity: Ignored = False,
-    sort: Any = False,
+    sort: bool | None = False,
     copy: Ignored = None,
 ) -> Plan:
     if isinstance(objs, dict):
@@ -218,12 +230,12 @@ def concat(
         return _beside(tables, join, ignore_index, keys, sort)
     if ignore_index and len({one.table.names[: one.table.index] for one in tables}) > 1:
         rest = [
-            one.materialise(plan(one, ResetIndex(drop=True)), one) if one.table.index else one
+            one.result_of(plan(one, ResetIndex(drop=True))) if one.table.index else one
             for one in rest
         ]
     mixed = _of_mixed_types(tables)
     rest = [
-        one.materialise(plan(one, *as_objects(one, mixed)), one) if as_objects(one, mixed) else one
+        one.result_of(plan(one, *as_objects(one, mixed))) if as_objects(one, mixed) else one
         for one in rest
     ]
     others = tuple(map(whole_table, rest))
@@ -236,7 +248,9 @@ def concat(
     after = renaming({first.name: "0"}) if by_place else []
     source = None
     if keys is not None and not ignore_index:
-        source, *inner = (name_of(name) if name else "" for name in names or [None])
+        source, *inner = (
+            name_of(name) if name else "" for name in as_labels(as_sequence(names or None))
+        )
         old = list(first.index)
         new = inner or [f"level_{i}" if first.is_unnamed(n) else n for i, n in enumerate(old, 1)]
         source, new = source or "level_0", [*new, *old[len(new) :]]
@@ -259,14 +273,18 @@ def _of_mixed_types(tables: list[View]) -> list[str]:
     return [name for name, found in families.items() if len(found) > 1]
 
 
-def _beside(tables: list[View], join: str, numbered: bool, keys: Operand, sort: Any) -> Plan:
+def _beside(
+    tables: list[View], join: str, numbered: bool, keys: Operand, sort: bool | None
+) -> Plan:
     first, *rest = tables
     aligned = all(same_labels(first.table, one.table) for one in rest)
     labels = [one.label(name) for one in tables for name in one.columns]
     if keys is not None:
-        pairs = zip(constant(keys), tables, strict=True)
+        pairs = zip(as_labels(as_sequence(keys)), tables, strict=True)
         labels = [
-            key if one.series else (key, one.label(n)) for key, one in pairs for n in one.columns
+            key if one.series else as_label((key, one.label(n)))
+            for key, one in pairs
+            for n in one.columns
         ]
     unnamed = iter(range(len(labels)))
     if numbered or keys is None:
@@ -279,8 +297,12 @@ def _beside(tables: list[View], join: str, numbered: bool, keys: Operand, sort: 
     wanted = [name_of(label) for label in labels]
     plain = all(one.where is None and one.is_traced for one in rest)
     if plain and (aligned or not sort):
-        how: Any = "inner" if join == "inner" else "full"
-        beside = Beside(tuple(one.source for one in rest), "index", how, "numbered")
+        beside = Beside(
+            tuple(one.source for one in rest),
+            "index",
+            "inner" if join == "inner" else "full",
+            "numbered",
+        )
         return plan(
             first, beside, *renaming(dict(zip(names_of(given), names_of(labels), strict=True)))
         )
@@ -296,14 +318,14 @@ def append(
     other: Operand,
     ignore_index: bool = False,
     verify_integrity: Ignored = False,
-    sort: Any = False,
+    sort: bool | None = False,
 ) -> Plan:
     records = as_list(other)
     if not all(map(is_dict, records)):
-        if not table.series and any(getattr(one, "series", False) for one in records):
+        if not table.series and any(map(is_series, records)):
             raise Unreadable("a Series as a new row is not understood")
         return concat([table, *records], ignore_index=ignore_index, sort=sort)
-    rows = [{name_of(constant(key)): x for key, x in as_container(one).items()} for one in records]
+    rows = [{name_of(as_label(key)): x for key, x in as_dict(one).items()} for one in records]
     return plan(table, *renumbered(table, True), *adding_rows(table, rows))
 
 

@@ -4,36 +4,43 @@ from __future__ import annotations
 
 import builtins
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row, aggregate
-from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows, views_in
+from unwrangle.tracer.read.pandas.alignment import (
+    CurrentRow,
+    RowLoop,
+    elementwise,
+    on_rows,
+    views_in,
+)
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.columns import choice, clip, on_cells, rounded
 from unwrangle.tracer.read.pandas.formats import as_str, formatted
+from unwrangle.tracer.read.pandas.objects import is_mixed, only_text
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     as_computed,
+    as_constant,
+    as_constants,
     as_container,
+    as_instance,
+    as_sequence,
     captured,
     column_type,
     computed,
     constant,
-    holds_variable,
+    folded,
     is_constant,
-    is_container,
-    is_mixed,
-    only_text,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import binary, operate, truth, unary
-from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly
+from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Axis, DefaultOnly
 from unwrangle.tracer.read.pandas.text import length
 from unwrangle.tracer.read.pandas.views import ValueList, View
 
@@ -50,24 +57,7 @@ CONSTANTS: dict[str, Operand] = {
 }
 
 
-class CurrentRow(NamedTuple):
-    """What a function is given for each row of a table."""
-
-    table: View
-
-    @property
-    def cells(self) -> dict[str, Computed]:
-        return dict(self.table.columns)
-
-
-class RowLoop(NamedTuple):
-    """A loop over a table's rows, and what its variable stands for."""
-
-    rows: View
-    item: Operand
-
-
-def items_of(operand: Operand) -> list[Operand] | RowLoop:
+def items_of(operand: Operand) -> Sequence[Operand] | RowLoop:
     """What a loop over this goes through."""
     if isinstance(operand, RowLoop):
         return operand
@@ -77,7 +67,7 @@ def items_of(operand: Operand) -> list[Operand] | RowLoop:
         if operand.series:
             return RowLoop(operand, operand.value)
         return RowLoop(operand, CurrentRow(operand)) if operand.array else ColumnIndex.of(operand)
-    if is_container(operand := as_container(operand)) or isinstance(operand, str):
+    if isinstance(operand := as_container(operand), list | tuple | dict | str):
         return list(operand)
     raise Unreadable("a loop over this value is not understood")
 
@@ -85,18 +75,7 @@ def items_of(operand: Operand) -> list[Operand] | RowLoop:
 def fixed_items(operand: Operand) -> list[Operand]:
     if isinstance(items := items_of(operand), RowLoop):
         raise Unreadable("a column is used as a list of constants")
-    return items
-
-
-def folded(
-    name: str, function: Callable[..., Any], /, *given: Operand, **options: Operand
-) -> Operand:
-    """A pure function of constants, worked out. What comes from a variable stays marked so."""
-    try:
-        value = function(*constant(given), **constant(options))
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise Unreadable(f"{name} gives {type(error).__name__}") from None
-    return captured(name, value) if holds_variable((given, options)) else value
+    return list(items)
 
 
 def _one(function: str, **options: Operand) -> Callable[..., Operand]:
@@ -165,10 +144,10 @@ LIBRARY.update(
         "numpy.clip": on_cells("clip", lambda a, a_min, a_max: clip(as_computed(a), a_min, a_max)),
         "numpy.nan_to_num": lambda x, *, nan=0.0: _array(elementwise(_to_finite, x, nan)),
         "numpy.isin": lambda element, test_elements: _array(
-            METHODS.read("isin", [element, test_elements], {})
+            METHODS.read("isin", element, test_elements)
         ),
-        "numpy.cumsum": lambda a: METHODS.read("cumsum", [a], {}),
-        "numpy.cumprod": lambda a: METHODS.read("cumprod", [a], {}),
+        "numpy.cumsum": lambda a: METHODS.read("cumsum", a),
+        "numpy.cumprod": lambda a: METHODS.read("cumprod", a),
         "numpy.zeros": lambda shape: computed("repeat", 0.0, times=shape),
         "numpy.ones": lambda shape: computed("repeat", 1.0, times=shape),
         "numpy.array": lambda values: _array(values),
@@ -209,11 +188,11 @@ def _quantile(series: Operand, share: Operand, skip: bool) -> Computed:
     return series.within(computed("quantile", series.as_vector, share, skip_missing=skip))
 
 
-def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..., Operand]:
+def _reducing(method: str, skips: bool) -> Callable[..., Operand]:
     """numpy hands a Series to the method of that name, but for `median`."""
 
-    def entry(a: Operand, axis: Any = None, *, ddof: Any = None) -> Operand:
-        options = {**fixed, **({} if ddof is None else {"ddof": ddof})}
+    def entry(a: Operand, axis: Axis = None, *, ddof: int | None = None) -> Operand:
+        options = {"ddof": ddof or 0} if method in ("std", "var") else {}
         if not isinstance(a, View):
             if options or axis is not None:
                 raise Unreadable(f"this form of {method} is not understood")
@@ -221,15 +200,14 @@ def _reducing(method: str, skips: bool = False, **fixed: Operand) -> Callable[..
             return across_row(cells, method, skips or isinstance(a, CurrentRow))
         if (a.array or method == "median") and not skips and method not in ("any", "all"):
             options["skipna"] = False
-        return METHODS.read(method, [a], {"axis": axis or 0, **options})
+        return METHODS.read(method, a, axis=axis or 0, **options)
 
     return entry
 
 
 for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std", "var"):
-    _fixed: dict[str, Operand] = {"ddof": 0} if _name in ("std", "var") else {}
-    LIBRARY(f"numpy.{_name}", f"numpy.a{_name}")(_reducing(_name, **_fixed))
-    LIBRARY(f"numpy.nan{_name}")(_reducing(_name, True, **_fixed))
+    LIBRARY(f"numpy.{_name}", f"numpy.a{_name}")(_reducing(_name, False))
+    LIBRARY(f"numpy.nan{_name}")(_reducing(_name, True))
 
 
 @LIBRARY("numpy.average")
@@ -273,7 +251,7 @@ _python("int", lambda x: computed("to_integer", x))
 _python("float", lambda x: computed("to_number", x))
 _python("bool", lambda x: truth(x))
 _python("abs", lambda x: computed("abs", x))
-_python("format", lambda x, specification="": formatted(x, constant(specification)))
+_python("format", lambda x, specification="": formatted(x, as_constant(specification, str)))
 
 
 @LIBRARY("builtins.round")
@@ -316,7 +294,7 @@ LIBRARY.update(
 @LIBRARY("builtins.set", "builtins.frozenset", "pandas.unique")
 def as_set(iterable: Operand = ()) -> Operand:
     items = as_items(iterable)
-    return METHODS.read("unique", [items], {}) if isinstance(items, View) else items
+    return METHODS.read("unique", items) if isinstance(items, View) else items
 
 
 @LIBRARY("builtins.sorted")
@@ -339,13 +317,13 @@ def as_items(iterable: Operand = ()) -> Operand:
 
 
 @LIBRARY("builtins.dict")
-def as_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
+def new_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
     if isinstance(pairs := as_container(pairs), dict):
         return {**pairs, **more}
     if isinstance(pairs, RowLoop) and isinstance(pairs.item, tuple) and not more:
         keys, values = pairs.item
-        return typed(computed("pairs", keys, values), values.type)
-    return dict(map(fixed_items, fixed_items(pairs))) | more
+        return typed(computed("pairs", keys, values), column_type(values))
+    return {**{pair[0]: pair[1] for pair in map(fixed_items, fixed_items(pairs))}, **more}
 
 
 @LIBRARY("builtins.zip")
@@ -358,8 +336,8 @@ def zipped(*iterables: Operand) -> Operand:
 
 @LIBRARY("builtins.range", "numpy.arange")
 def whole_numbers(*bounds: Operand) -> Operand:
-    if is_constant(bounds) and all(type(bound) is int for bound in constant(bounds)):
-        numbers = range(*constant(bounds))
+    if is_constant(bounds) and all(type(constant(bound)) is int for bound in bounds):
+        numbers = range(*as_constants(bounds, int))
         if len(numbers) <= LONGEST_LIST:
             return folded("a range", lambda *bounds: list(range(*bounds)), *bounds)
     return computed("range", *((0, *bounds) if len(bounds) == 1 else bounds))
@@ -367,7 +345,7 @@ def whole_numbers(*bounds: Operand) -> Operand:
 
 @LIBRARY("builtins.isinstance")
 def is_instance(value: Computed, kinds: Operand) -> Operand:
-    names = {kind.name for kind in (kinds if type(kinds) is tuple else (kinds,))}
+    names = {as_instance(kind, Callee).name for kind in as_sequence(kinds)}
     if is_mixed(value) and names == {"builtins.str"}:
         return computed("not", computed("is_missing", only_text(value)))
     own = {"text": "str", "number": "float", "integer": "int", "list": "list"}.get(value.type or "")
@@ -390,7 +368,7 @@ LIBRARY.update(
         "builtins.map": _mapped,
         "builtins.reversed": lambda items: fixed_items(items)[::-1],
         "builtins.enumerate": lambda items, start=0: list(
-            enumerate(fixed_items(items), constant(start))
+            enumerate(fixed_items(items), as_constant(start, int))
         ),
         "builtins.slice": lambda *bounds: slice(*bounds),
     }

@@ -8,7 +8,8 @@ from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import AddRows, Compute, Operation, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.groups import summarised
-from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_mixed, computed, type_group
+from unwrangle.tracer.read.pandas.objects import as_mixed, type_group
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, computed
 from unwrangle.tracer.read.pandas.plans import followed, outputs, without_within
 from unwrangle.tracer.read.pandas.summaries import one_value, summary_of
 from unwrangle.tracer.read.pandas.views import Groups, View, by_label
@@ -39,7 +40,7 @@ def with_margins(
     def totals(by: dict[str, Computed]) -> View:
         grouped = replace(complete, groups=Groups(by), one_group=True)
         total = one_value(summary_of(replace(grouped, where=None), function))
-        return values.materialise(summarised(grouped, {title: total}), grouped, True)
+        return grouped.result_of(summarised(grouped, {title: total}), True)
 
     steps: list[Operation] = []
     everything = one_value(summary_of(complete, function))

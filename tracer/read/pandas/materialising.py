@@ -14,6 +14,7 @@ from unwrangle.plan.expression import Field, Given, Named, Quoted, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.plans import outputs, plan
+from unwrangle.tracer.read.pandas.variable_names import with_variables
 from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 _KEEPING_LABELS = (
@@ -42,7 +43,7 @@ class Materialiser:
         if not like.table.index and all(isinstance(s, _KEEPING_LABELS) for s in made.operations):
             labels = op.Compute(outputs({ROW_LABELS: Field(ROW_LABELS)}))
             made = replace(made, operations=(labels, *made.operations))
-        table = self._replay(made)
+        table = self._replay(with_variables(made))
         table = _as_traced(replace(table, index=_levels(made, like, table.index)), like.table)
         is_one = len(table.columns) == table.index + 1
         if series is None:

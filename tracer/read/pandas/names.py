@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
-from unwrangle.plan.expression import Field
+from unwrangle.plan.expression import Combined, Everything, Field
 from unwrangle.plan.operation import (
     Compute,
     Operation,
@@ -26,11 +25,17 @@ from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Label,
+    Labels,
     Operand,
+    VariableName,
     as_computed,
     as_container,
+    as_dict,
+    as_label,
+    as_labels,
+    as_sequence,
     computed,
-    constant,
     is_dict,
     typed,
 )
@@ -43,7 +48,13 @@ from unwrangle.tracer.read.pandas.plans import (
     plan,
     renaming,
 )
-from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.signature import (
+    METHODS,
+    Axis,
+    DefaultOnly,
+    Ignored,
+    along_columns,
+)
 from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, ValueList, View
 from unwrangle.tracer.worker.labels import name_of, names_of
 
@@ -75,7 +86,7 @@ def assign(table: View, /, **columns: Operand) -> Plan:
 
 @METHODS()
 def insert(
-    table: View, loc: int, column: Any, value: Operand, allow_duplicates: DefaultOnly = False
+    table: View, loc: int, column: Label, value: Operand, allow_duplicates: DefaultOnly = False
 ) -> Plan:
     name, later = name_of(column), list(table.columns)[loc:]
     moved = [Relocate(named([name]), before=named(later[:1]))] if later else []
@@ -83,9 +94,12 @@ def insert(
 
 
 def without_columns(table: View, names: Iterable[str]) -> Plan:
-    gone = set(names)
+    gone = dict.fromkeys(names)
     kept = [name for name in table.columns if name not in gone]
-    return plan(table, Select(named(kept), "removed"), *levels_renamed(table, kept))
+    others = Combined("without", (Everything(), named(gone)))
+    is_variable = any(isinstance(name, VariableName) for name in gone)
+    select = Select(others if is_variable else named(kept), "removed")
+    return plan(table, select, *levels_renamed(table, kept))
 
 
 @METHODS()
@@ -93,7 +107,7 @@ def pop(table: View, item: Operand) -> Plan:
     return replace(without_columns(table, table.names(item)), in_place=True)
 
 
-def renamed(table: View, labels: Iterable[Any], index: Iterable[Any] | None = None) -> Plan:
+def renamed(table: View, labels: Iterable[Label], index: Iterable[Label] | None = None) -> Plan:
     """The table with these labels for its columns, and perhaps these names for its index."""
     levels = table.table.names[: table.table.index]
     old = [*levels, *table.columns]
@@ -103,20 +117,23 @@ def renamed(table: View, labels: Iterable[Any], index: Iterable[Any] | None = No
     return plan(table, *(renaming(dict(zip(old, new, strict=True))) or [Rename(())]))
 
 
-def _relabelled(label: Any, mapper: Operand, level: Any = None) -> Any:
+def _relabelled(label: Label, mapper: Operand, level: Label = None) -> Label:
     if isinstance(label, tuple):
-        return tuple(
+        parts = (
             _relabelled(part, mapper) if level in (None, place) else part
             for place, part in enumerate(label)
         )
-    return constant(mapper(label)) if isinstance(mapper, Callee) else mapper.get(label, label)
+        return as_label(tuple(parts))
+    return as_label(
+        mapper(label) if isinstance(mapper, Callee) else as_dict(mapper).get(label, label)
+    )
 
 
-def _changed_labels(table: View, mapper: Operand, level: Any) -> Operation:
+def _changed_labels(table: View, mapper: Operand, level: Label) -> Operation:
     def change(x: Computed) -> Computed:
         if isinstance(mapper, Callee):
             return as_computed(mapped(x, mapper))
-        pairs = as_container(mapper)
+        pairs = as_dict(mapper)
         return computed("recode", x, list(pairs), list(pairs.values()), keep=True)
 
     names = list(table.index) if level is None else table.levels(level)
@@ -132,13 +149,13 @@ def rename(
     *,
     index: Operand = None,
     columns: Operand = None,
-    axis: Any = None,
+    axis: Axis = None,
     copy: Ignored = None,
-    level: Any = None,
+    level: Label = None,
     errors: Ignored = "ignore",
 ) -> Operand:
     if table.series and index is None and not (is_dict(mapper) or isinstance(mapper, Callee)):
-        return _called(table, UNNAMED_SERIES if mapper is None else constant(mapper))
+        return _called(table, UNNAMED_SERIES if mapper is None else as_label(mapper))
     if mapper is not None:
         index, columns = (None, mapper) if along_columns(axis) else (mapper, None)
     operations: list[Operation] = []
@@ -147,22 +164,27 @@ def rename(
     ):
         operations.append(_changed_labels(table, index, level))
     if columns is not None:
-        how = columns if isinstance(columns, Callee) else constant(columns)
+        how = as_container(columns)
         if not isinstance(how, Callee | dict):
             raise Unreadable("this way of renaming is not understood")
         labels = [_relabelled(table.label(name), how, level) for name in table.columns]
-        operations += renamed(table, labels).operations
+        keys = as_labels(list(how)) if isinstance(how, dict) else []
+        given = {name: name for name in map(table.find, keys) if name}
+        # The old names are taken from the keys, which remember their variables.
+        operations += renamed(
+            table.keeping(given.get(n, n) for n in table.columns), labels
+        ).operations
     return plan(table, *operations)
 
 
-def _called(series: View, label: Any) -> Operand:
+def _called(series: View, label: Label) -> Operand:
     if series.is_traced:
         return renamed(series, [label])
     return series.column(series.value, name_of(label))
 
 
 @METHODS()
-def to_frame(table: View, name: Any = None) -> Operand:
+def to_frame(table: View, name: Label = None) -> Operand:
     if name is None:
         return plan(table, Same("convert")) if table.is_traced else replace(table, series=False)
     called = _called(table, name)
@@ -187,34 +209,37 @@ def _of_a_table(table: View) -> Mapping[str, Computed]:
 
 @METHODS("filter")
 def filter_labels(
-    table: View, items: Any = None, like: Any = None, regex: Any = None, axis: Any = None
+    table: View,
+    items: Labels = None,
+    like: str | None = None,
+    regex: str | None = None,
+    axis: Axis = None,
 ) -> Operand:
-    pattern = re.escape(like) if like is not None else regex
+    pattern = re.escape(like) if like is not None else regex or ""
     if table.series or axis in (0, "index"):
         if items is not None:
             raise Unreadable("filter with items is not understood on rows")
         return masked(table, computed("contains", table.labels, pattern, missing=False))
     if items is not None:
-        return table.keeping(filter(None, map(table.find, items)))
+        return table.keeping(filter(None, map(table.find, as_labels(as_sequence(items)))))
     return table.keeping(
         name for name in table.columns if re.search(pattern, str(table.label(name)))
     )
 
 
 def reindexed_columns(table: View, labels: Operand, fill: Operand) -> Plan:
-    names = [table.find(label) or name_of(label) for label in constant(labels)]
+    names = [table.find(label) or name_of(label) for label in as_labels(as_sequence(labels))]
     fresh = {name: fill for name in names if name not in table.columns}
     return plan(table, *([Compute(outputs(fresh))] if fresh else []), Select(named(names)))
 
 
 def sorted_columns(table: View, ascending: bool) -> View:
-    return table.keeping(sorted(table.columns, key=table.label, reverse=not ascending))
+    return table.keeping(sorted(table.columns, key=table.label_parts, reverse=not ascending))
 
 
 def dropped_columns(table: View, labels: Operand, errors: str) -> Plan:
     if errors == "ignore":
-        known = constant(labels)
-        labels = [one for one in (known if isinstance(known, list) else [known]) if table.find(one)]
+        labels = [label for label in as_labels(labels) if table.find(label)]
     return without_columns(table, column_names(table, labels, False))
 
 
@@ -224,7 +249,7 @@ def copy(table: View, deep: Ignored = True) -> View:
 
 
 @METHODS()
-def squeeze(table: View, axis: Any = None) -> Operand:
+def squeeze(table: View, axis: Axis = None) -> Operand:
     if len(table.columns) == 1 and axis not in (0, "index") and table.table.rows != 1:
         return (
             plan(table, Same("convert"))
@@ -232,7 +257,7 @@ def squeeze(table: View, axis: Any = None) -> Operand:
             else table.pick(table.name)
         )
     if table.table.rows == 1:
-        return METHODS.read("transpose", [table], {})
+        return METHODS.read("transpose", table)
     return table
 
 
@@ -247,7 +272,7 @@ def to_series(table: View) -> View:
 
 
 @METHODS()
-def get_level_values(table: View, level: Any) -> View:
+def get_level_values(table: View, level: Label) -> View:
     return table.pick(*table.levels(level))
 
 

@@ -1,22 +1,40 @@
-"""What a piece of Python code stands for while it is read.
+"""What a piece of Python code stands for while it is read, and how to narrow that to one kind.
 
 A literal stands for itself: a number, a text, a slice, or a list, tuple or dict of operands. A
 variable is `Captured`, a formula is `Computed`, a table is a `View` and a function a `Callee`.
+Every `as_...` function raises `Unreadable` for an operand of another kind.
 """
 
 from __future__ import annotations
 
 import datetime
 import math
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar, cast
 
-from unwrangle.core.event import Vector
+from unwrangle.core.event import Scalar, Value, Vector
 from unwrangle.core.table import ColumnType
-from unwrangle.plan.expression import Apply, Expression, Fixed, Given, Items, Quoted
+from unwrangle.plan.expression import Apply, Expression, Fixed, Given, Items, Quoted, Variable
+from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 
-Operand: TypeAlias = Any
+T = TypeVar("T")
+
+
+class Symbolic:
+    """The base of every operand that is neither a literal nor a part of a plan."""
+
+
+Label: TypeAlias = Scalar | tuple[Scalar, ...]
+"""What pandas calls a column, a level or a row. A tuple is one label of a MultiIndex."""
+Labels: TypeAlias = Label | list[Label]
+Plain: TypeAlias = Scalar | slice | Sequence["Plain"] | Mapping[Label, "Plain"]
+"""A value that is known while the code is read."""
+# A mapping is invariant in its keys, which are constants of any kind.
+Operand: TypeAlias = (
+    Scalar | slice | Symbolic | Expression | Plan | Sequence["Operand"] | Mapping[Any, "Operand"]
+)
 
 SCALAR_TYPES: dict[type, ColumnType] = {
     bool: "boolean",
@@ -27,7 +45,7 @@ SCALAR_TYPES: dict[type, ColumnType] = {
     datetime.date: "date",
     datetime.timedelta: "duration",
 }
-SCALARS = bool | int | float | str | datetime.date | datetime.timedelta | None
+
 
 _GIVING: dict[ColumnType, str] = {
     "boolean": "equal not_equal less less_equal greater greater_equal between and or xor not is_in "
@@ -49,7 +67,7 @@ _GIVING: dict[ColumnType, str] = {
 RESULT_TYPES = {name: type for type, names in _GIVING.items() for name in names.split()}
 
 
-class Computed:
+class Computed(Symbolic):
     """A computed value: one for the whole step, or one for each row."""
 
     all_missing = False
@@ -73,27 +91,65 @@ class Computed:
         raise not_constant(self)
 
 
-class Captured:
+class VariableName(str):
+    """A column's name that a variable gave. It reads as any other name, until `with_variables`."""
+
+    expression: Expression
+    place: tuple[int, int] | None
+    """Where the expression gives a list of names: which this one is, and of how many."""
+
+    def __new__(
+        cls, name: str, expression: Expression, place: tuple[int, int] | None = None
+    ) -> VariableName:
+        self = super().__new__(cls, name)
+        self.expression, self.place = expression, place
+        return self
+
+    def __str__(self) -> str:
+        return self
+
+    @property
+    def text(self) -> str:
+        """As an ordinary text."""
+        return super().__str__()
+
+
+class Captured(Symbolic):
     """What a variable held. It may choose between readings; the plan names the variable."""
 
-    def __init__(self, expression: Expression, value: Any):
-        self.expression, self.value = expression, value
+    def __init__(self, expression: Variable | Given, value: Plain | Vector, label: Labels = None):
+        self.expression, self.value, self.label = expression, value, label
+        """`label` is the same text or list, with a `VariableName` for what a variable gave."""
+        if isinstance(expression, Variable) and isinstance(value, str):
+            self.label = VariableName(value, expression)
 
     def __bool__(self) -> bool:
         return bool(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return bool(self.value == (other.value if isinstance(other, Captured) else other))
+        return self.value == (other.value if isinstance(other, Captured) else other)
 
     def __hash__(self) -> int:
         return hash(tuple(self.value) if isinstance(self.value, list) else self.value)
 
-    def part(self, value: Any) -> Operand:
+    def part(self, value: Plain, label: Label = None) -> Operand:
         """A value that was taken from this one, and so is no more to be shown than it is."""
-        return captured(getattr(self.expression, "name", "a value"), value)
+        return captured(self.expression.name, value, label)
+
+    def items(self, values: list[Plain]) -> list[Operand]:
+        if isinstance(self.label, list):
+            return list(map(self.part, values, self.label))
+        whole, count = self.expression, len(values)
+        return [
+            self.part(value, VariableName(value, whole, (place, count)))
+            if isinstance(whole, Variable) and isinstance(value, str)
+            else self.part(value)
+            for place, value in enumerate(values)
+        ]
 
 
-class Callee(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Callee(Symbolic):
     """A function, a class or a module. Calling it reads the call."""
 
     name: str
@@ -103,24 +159,31 @@ class Callee(NamedTuple):
         return self.read(*arguments, **options)
 
 
-def captured(name: str, value: Any) -> Operand:
-    return (
-        value if value is None or isinstance(value, bool) else Captured(Given(name, value), value)
-    )
+def captured(name: str, value: Plain | Vector, label: Labels = None) -> Operand:
+    """A value that comes from variables, under the name by which a sentence hides it."""
+    if value is None or isinstance(value, bool):
+        return value
+    # Python's constants include tuples and slices, which a tracer never sends.
+    return Captured(Given(name, cast("Value", value)), value, label)
 
 
 def is_unknown(operand: Operand) -> bool:
     return isinstance(operand, Computed) and isinstance(operand.expression, Quoted)
 
 
-def not_constant(operand: Operand) -> Unreadable:
-    if is_unknown(operand):
+def not_constant(
+    operand: Operand, reason: str = "an argument is computed where only a constant is understood"
+) -> Unreadable:
+    """The error for an operand of the wrong kind. Code that was quoted keeps its own reason."""
+    if isinstance(operand, Computed) and isinstance(operand.expression, Quoted):
         return Unreadable(operand.expression.reason)
-    return Unreadable("an argument is computed where only a constant is understood")
+    return Unreadable(reason)
 
 
-def is_container(operand: Operand) -> bool:
-    return isinstance(operand, list | tuple | dict) and not isinstance(operand, Callee)
+def as_instance(operand: Operand, kind: type[T]) -> T:
+    if not isinstance(operand, kind):
+        raise not_constant(operand)
+    return operand
 
 
 def is_constant(operand: Operand) -> bool:
@@ -128,35 +191,81 @@ def is_constant(operand: Operand) -> bool:
         return all(map(is_constant, (*operand, *operand.values())))
     if isinstance(operand, slice):
         return is_constant((operand.start, operand.stop, operand.step))
-    if is_container(operand):
+    if isinstance(operand, list | tuple):
         return all(map(is_constant, operand))
-    return isinstance(operand, Captured | SCALARS)
+    return isinstance(operand, Captured | Scalar)
 
 
 def holds_variable(operand: Operand) -> bool:
     if isinstance(operand, dict):
         return holds_variable([*operand, *operand.values()])
-    return (
-        any(map(holds_variable, operand))
-        if is_container(operand)
-        else isinstance(operand, Captured)
-    )
+    if isinstance(operand, list | tuple):
+        return any(map(holds_variable, operand))
+    return isinstance(operand, Captured)
 
 
-def constant(operand: Operand) -> Any:
+def constant(operand: Operand) -> Plain:
     """The plain Python value."""
     if isinstance(operand, Captured):
         value = operand.value
-        return value.column.values.to_pylist() if isinstance(value, Vector) else value
+        return list(value.column.values.to_pylist()) if isinstance(value, Vector) else value
     if isinstance(operand, dict):
-        return {constant(key): constant(item) for key, item in operand.items()}
+        return {as_label(constant(key)): constant(item) for key, item in operand.items()}
     if isinstance(operand, slice):
-        return slice(*constant((operand.start, operand.stop, operand.step)))
-    if is_container(operand):
-        return (tuple if isinstance(operand, tuple) else list)(map(constant, operand))
-    if isinstance(operand, SCALARS):
+        return slice(constant(operand.start), constant(operand.stop), constant(operand.step))
+    if isinstance(operand, list | tuple):
+        items = [constant(item) for item in operand]
+        return tuple(items) if isinstance(operand, tuple) else items
+    if isinstance(operand, VariableName):
+        return operand.text
+    if isinstance(operand, Scalar):
         return operand
     raise not_constant(operand)
+
+
+def as_constant(operand: Operand, kind: type[T]) -> T:
+    if not isinstance(value := constant(operand), kind):
+        raise Unreadable(f"a {type(value).__name__} stands where a {kind.__name__} is expected")
+    return value
+
+
+def as_number(operand: Operand) -> float:
+    value = constant(operand)
+    return value if isinstance(value, int) else as_constant(value, float)
+
+
+def as_constants(operand: Operand, kind: type[T]) -> list[T]:
+    """One constant, or a list or a tuple of them."""
+    value = constant(operand)
+    return [as_constant(x, kind) for x in (value if isinstance(value, list | tuple) else [value])]
+
+
+def folded(
+    name: str, function: Callable[..., Plain], /, *given: Operand, **options: Operand
+) -> Operand:
+    """A pure function of constants, worked out. What comes from a variable stays marked so."""
+    arguments, keywords = map(constant, given), {key: constant(x) for key, x in options.items()}
+    try:
+        value = function(*arguments, **keywords)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise Unreadable(f"{name} gives {type(error).__name__}") from None
+    return captured(name, value) if holds_variable((given, options)) else value
+
+
+def as_label(operand: Operand) -> Label:
+    """One label. A name that a variable gave remembers the variable."""
+    if isinstance(name := operand.label if isinstance(operand, Captured) else operand, str):
+        return name
+    if isinstance(value := constant(operand), Scalar):
+        return value
+    if isinstance(value, tuple):
+        return value
+    raise Unreadable("several values stand where one label is expected")
+
+
+def as_labels(operand: Operand) -> list[Label]:
+    """One label, or a list of them. A tuple is one label."""
+    return [as_label(item) for item in as_list(operand)]
 
 
 def as_container(operand: Operand) -> Operand:
@@ -164,7 +273,7 @@ def as_container(operand: Operand) -> Operand:
     if isinstance(operand, Captured) and isinstance(value := constant(operand), list | dict):
         if isinstance(value, dict):
             return {operand.part(key): operand.part(item) for key, item in value.items()}
-        return [operand.part(item) for item in value]
+        return operand.items(value)
     return operand
 
 
@@ -172,9 +281,22 @@ def is_dict(operand: Operand) -> bool:
     return isinstance(operand.value if isinstance(operand, Captured) else operand, dict)
 
 
+def as_dict(operand: Operand) -> dict[Operand, Operand]:
+    if not isinstance(pairs := as_container(operand), dict):
+        raise not_constant(operand)
+    return pairs
+
+
 def is_list(operand: Operand) -> bool:
     value = operand.value if isinstance(operand, Captured) else operand
-    return isinstance(value, list | tuple | Vector) and not isinstance(value, Callee)
+    return isinstance(value, list | tuple | Vector)
+
+
+def as_sequence(operand: Operand) -> list[Operand]:
+    """An argument that may be one thing, or a list or a tuple of them."""
+    if isinstance(operand, Captured) and isinstance(operand.value, tuple):
+        return [operand.part(item) for item in operand.value]
+    return list(operand) if isinstance(operand, tuple) else as_list(operand)
 
 
 def is_missing(operand: Operand) -> bool:
@@ -197,11 +319,15 @@ def expression(operand: Operand) -> Expression:
         return operand
     if isinstance(operand, dict):
         return Items(expressions(operand.values()), expressions(operand))
-    if is_container(operand):
+    if isinstance(operand, list | tuple):
         return Items(expressions(operand))
-    if isinstance(operand, SCALARS):
+    if isinstance(operand, Scalar):
         return Fixed(operand)
     raise Unreadable("a table or a function stands where a value is expected")
+
+
+def optional_expression(operand: Operand) -> Expression | None:
+    return None if operand is None else expression(operand)
 
 
 def expressions(operands: Iterable[Operand]) -> tuple[Expression, ...]:
@@ -215,7 +341,7 @@ def column_type(operand: Operand) -> ColumnType | None:
     value = operand.value if isinstance(operand, Captured) else operand
     if isinstance(value, Vector):
         return value.column.type
-    if is_container(value):
+    if isinstance(value, list | tuple | dict):
         return first_type(*(value.values() if isinstance(value, dict) else value))
     if is_missing(value):
         return None
@@ -251,45 +377,6 @@ def computed(function: str, /, *arguments: Operand, **options: Operand) -> Compu
     )
     type = RESULT_TYPES.get(function) or first_type(*arguments)
     return Computed(Apply(function, expressions(arguments), given), type, native)
-
-
-def type_group(type: str | None) -> str | None:
-    """Values of one family can share a typed column."""
-    return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
-
-
-def is_mixed(operand: Operand) -> bool:
-    """Whether it is a column of objects of several types, which is traced as each one's `repr`."""
-    return isinstance(operand, Computed) and operand.type == "other" and operand.native == "object"
-
-
-def as_mixed(operand: Operand) -> Operand:
-    if is_mixed(operand) or is_missing(operand):
-        return operand
-    if is_list(operand):
-        return [as_mixed(item) for item in as_container(operand)]
-    return Computed(computed("as_object", operand).expression, "other", "object")
-
-
-def in_common_type(*values: Operand) -> list[Operand]:
-    """Values that go into one column, as objects if no one type can hold them all."""
-    families = {type_group(column_type(value)) for value in values} - {None}
-    if len(families) > 1 and any(getattr(value, "all_missing", False) for value in values):
-        return in_common_type(
-            *(None if getattr(value, "all_missing", False) else value for value in values)
-        )
-    apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
-    return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
-
-
-def unmixed(x: Computed) -> Computed:
-    """Each object as `str` writes it."""
-    return Computed(computed("object_text", x).expression, "text") if is_mixed(x) else x
-
-
-def only_text(x: Computed) -> Computed:
-    """Those of the objects that are texts. The others are missing."""
-    return Computed(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
 
 
 def but_missing(x: Computed, test: Computed) -> Computed:

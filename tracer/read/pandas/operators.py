@@ -6,33 +6,31 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
 from unwrangle.tracer.read.pandas.formats import percent_format
+from unwrangle.tracer.read.pandas.objects import as_mixed, in_common_type, is_mixed, type_group
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
+    Plain,
     as_computed,
-    as_container,
-    as_mixed,
+    as_constant,
+    as_dict,
+    as_sequence,
     but_missing,
     column_type,
     computed,
-    constant,
-    in_common_type,
     is_dict,
     is_list,
     is_missing,
-    is_mixed,
-    type_group,
     typed,
 )
-from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly
+from unwrangle.tracer.read.pandas.signature import METHODS, Axis, DefaultOnly
 from unwrangle.tracer.read.pandas.summaries import Totals
-from unwrangle.tracer.read.pandas.views import ValueList, View, by_label
+from unwrangle.tracer.read.pandas.views import ValueList, View, by_label, is_series
 
 ARITHMETIC = {
     "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power",
@@ -43,7 +41,7 @@ COMPARISONS = {
     ">=": "greater_equal",
 }  # fmt: skip
 LOGIC = {"&": "and", "|": "or", "^": "xor"}
-ON_CONSTANTS: dict[str, Callable[[Any, Any], Any]] = {
+ON_CONSTANTS: dict[str, Callable[..., Plain]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "**": operator.pow, "//": operator.floordiv, "%": operator.mod, "==": operator.eq,
     "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -105,7 +103,7 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
         test = _membership(left, right) if "in" in symbol.split() else _identity(left, right)
         return negation(test) if "not" in symbol else test
     if symbol == "%" and types[0] == "text":
-        return percent_format(constant(left), right)
+        return percent_format(as_constant(left, str), right)
     if symbol == "+" and "text" in types:
         return computed("join_text", *_joined(left), *_joined(right))
     if symbol == "*" and "text" in types:
@@ -130,7 +128,7 @@ def _joined(side: Operand) -> list[Operand]:
 
 def _membership(item: Operand, container: Operand) -> Computed:
     if is_dict(container):
-        return computed("is_in", item, list(as_container(container)))
+        return computed("is_in", item, list(as_dict(container)))
     if is_list(container) or isinstance(container, ValueList):
         return computed("is_in", item, container)
     if (
@@ -164,9 +162,13 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
     for totals, other, turn in ((left, right, 1), (right, left, -1)):
         if isinstance(totals, Totals) and not isinstance(other, View):
             cells = {
-                label: binary(
-                    symbol,
-                    *(x, other.cells.get(label) if isinstance(other, Totals) else other)[::turn],
+                label: as_computed(
+                    binary(
+                        symbol,
+                        *(x, other.cells.get(label) if isinstance(other, Totals) else other)[
+                            ::turn
+                        ],
+                    )
                 )
                 for label, x in totals.cells.items()
             }
@@ -199,7 +201,7 @@ def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> 
 
 
 def _is_by_column(operand: Operand) -> bool:
-    return is_list(operand) or isinstance(operand, Totals) or getattr(operand, "series", False)
+    return is_list(operand) or isinstance(operand, Totals) or is_series(operand)
 
 
 def for_column(table: View, name: str, values: Operand) -> Operand:
@@ -210,14 +212,14 @@ def for_column(table: View, name: str, values: Operand) -> Operand:
         if values.array and isinstance(field := values.value.expression, Field):
             return computed("nth", Computed(field), list(table.columns).index(name))
         return by_label(values, values.value, table.label(name))
-    return as_container(values)[list(table.columns).index(name)]
+    return as_sequence(values)[list(table.columns).index(name)]
 
 
 def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
     def entry(
         table: View,
         other: Operand,
-        axis: Any = "columns",
+        axis: Axis = "columns",
         level: DefaultOnly = None,
         fill_value: Operand = None,
     ) -> Operand:
@@ -227,7 +229,7 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
                 return binary(symbol, *sides)
             filled = binary(symbol, *(computed("coalesce", side, fill_value) for side in sides))
             neither = computed("and", *(computed("is_missing", side) for side in sides))
-            return but_missing(filled, neither)
+            return but_missing(as_computed(filled), neither)
 
         by_row = axis in (0, "index") and not table.series
         return elementwise(function, table, other) if by_row else combine(function, table, other)

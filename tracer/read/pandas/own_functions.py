@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from unwrangle.core.syntax import (
+    Argument,
     Assignment,
     Block,
     Branch,
@@ -19,11 +20,11 @@ from unwrangle.core.syntax import (
     Node,
     Opaque,
 )
-from unwrangle.plan.expression import Fixed, terms
+from unwrangle.plan.expression import terms
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, on_rows, views_in
 from unwrangle.tracer.read.pandas.columns import choice
-from unwrangle.tracer.read.pandas.library import CurrentRow, fixed_items
+from unwrangle.tracer.read.pandas.library import fixed_items
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
@@ -31,21 +32,33 @@ from unwrangle.tracer.read.pandas.operands import (
     as_computed,
     computed,
     constant,
+    expression,
     is_constant,
     typed,
 )
 from unwrangle.tracer.read.pandas.operators import negation, truth
 from unwrangle.tracer.read.pandas.views import View
 
-if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import NodeReader
-
 LONGEST_LOOP = 60
 MOST_TERMS = 2000
 """A local variable is put in wherever it is used, so a short function can make a huge value."""
 
 
-def own_function(node: Function, reader: NodeReader) -> Callee:
+class BodyReader(Protocol):
+    """What reads the expressions in a function's body."""
+
+    locals: dict[str, Operand]
+    open_calls: list[Function]
+    for_each_row: bool
+    for_each_group: bool
+
+    def inner(self, names: Mapping[str, Operand]) -> BodyReader: ...
+    def read(self, node: Node) -> Operand: ...
+    def key(self, arguments: tuple[Argument, ...]) -> Operand: ...
+    def operate(self, symbol: str, left: Operand, right: Operand) -> Operand: ...
+
+
+def own_function(node: Function, reader: BodyReader) -> Callee:
     def read(*given: Operand, **options: Operand) -> Operand:
         if node.decorators or node in reader.open_calls:
             raise Unreadable("a decorated or recursive function is not followed")
@@ -64,7 +77,7 @@ def own_function(node: Function, reader: NodeReader) -> Callee:
 
 
 def _parameters(
-    node: Function, reader: NodeReader, given: list[Operand], options: dict[str, Operand]
+    node: Function, reader: BodyReader, given: list[Operand], options: dict[str, Operand]
 ) -> dict[str, Operand]:
     names: dict[str, Operand] = {}
     for parameter in node.parameters:
@@ -109,7 +122,7 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
         no = None
     pairs = [truth(test), yes]
     if rest := as_computed(no).applies("cases"):
-        default = Computed(rest.options.get("default", Fixed(None)))  # type: ignore[arg-type]
+        default = Computed(expression(rest.options.get("default")))
         result = choice([*pairs, *map(Computed, rest.arguments)], default)
     elif (rest := as_computed(no).applies("if_else")) and rest.options == {"missing": "no"}:
         result = choice([*pairs, *map(Computed, rest.arguments[:2])], Computed(rest.arguments[2]))
@@ -118,7 +131,7 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
     return typed(result, result.type or as_computed(no).type)
 
 
-def _returned(reader: NodeReader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
+def _returned(reader: BodyReader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:
     """What these statements return. A dict among them sets a loop's variables."""
     for place, statement in enumerate(statements):
         rest = statements[place + 1 :]
@@ -150,7 +163,7 @@ def _returned(reader: NodeReader, statements: Sequence[Node | dict[str, Operand]
     return None
 
 
-def _stored(reader: NodeReader, target: Node, value: Operand) -> dict[str, Operand]:
+def _stored(reader: BodyReader, target: Node, value: Operand) -> dict[str, Operand]:
     """The local names after an assignment, which may be to a part of a row, a group or a dict."""
     match target:
         case Index(owner=Name(id=name), arguments=arguments) if name in reader.locals:
@@ -165,7 +178,7 @@ def _stored(reader: NodeReader, target: Node, value: Operand) -> dict[str, Opera
 
 
 def _branch(
-    reader: NodeReader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]
+    reader: BodyReader, branch: Branch, rest: Sequence[Node | dict[str, Operand]]
 ) -> Operand:
     return either(
         reader.read(branch.test),
@@ -179,8 +192,7 @@ def _statements(node: Node | None) -> Sequence[Node]:
 
 
 def _bounded(value: Operand) -> Operand:
-    cells = [x for table in views_in(value) for x in table.columns.values()] or [value]
-    for x in cells:
+    for x in [value, *(x for table in views_in(value) for x in table.columns.values())]:
         if isinstance(x, Computed) and any(islice(terms(x.expression), MOST_TERMS, None)):
             raise Unreadable("the function is too long to follow")
     return value

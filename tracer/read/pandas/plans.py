@@ -31,20 +31,18 @@ from unwrangle.plan.operation import (
     SeparateColumn,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.objects import as_mixed, as_object, is_mixed, type_group
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
-    as_mixed,
     column_type,
     computed,
     expression,
-    is_mixed,
-    type_group,
 )
 from unwrangle.tracer.read.pandas.views import View, Within
 from unwrangle.tracer.worker.labels import names_of
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Term)
 
 
 def named(names: Collection[str]) -> Named:
@@ -187,7 +185,7 @@ def _separation(values: Mapping[str, Computed]) -> Operation | None:
     )
 
 
-def _on_own_table(operation: Operation, source: Expression) -> Operation:
+def _on_own_table(operation: T, source: Expression) -> T:
     """The operation with its own table's columns as plain fields, and its groups as `by`."""
     own = [
         (term.keys, term.drop_missing)
@@ -236,8 +234,7 @@ def _plain_names(keys: Sequence[Expression], source: Expression) -> list[str] | 
 
 def without_within(part: T) -> T:
     """A part of a plan that has no table of its own to be taken over."""
-    placed: T = _on_own_table(part, Fixed(None))  # type: ignore[arg-type,assignment]
-    return placed
+    return _on_own_table(part, Fixed(None))
 
 
 def followed(first: Plan, *operations: Operation) -> Plan:
@@ -256,7 +253,7 @@ def as_objects(view: View, names: Collection[str]) -> list[Operation]:
     cells = {
         n: x for n, x in {**view.index, **view.columns}.items() if n in names and not is_mixed(x)
     }
-    objects = {name: as_mixed(Computed(Field(name), x.type)) for name, x in cells.items()}
+    objects = {name: as_object(Field(name)) for name, x in cells.items()}
     return [compute(objects, objects)] if objects else []
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source
@@ -14,25 +13,21 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.python.parse import parse
 from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import library
+from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.names import with_column
-from unwrangle.tracer.read.pandas.operands import Operand, expression
+from unwrangle.tracer.read.pandas.operands import Operand, as_constant, expression
 from unwrangle.tracer.read.pandas.plans import plan
 from unwrangle.tracer.read.pandas.signature import METHODS, Ignored
 from unwrangle.tracer.read.pandas.views import View
 
-if TYPE_CHECKING:
-    from unwrangle.tracer.read.pandas.expressions import NodeReader
-
-READERS = ("query", "eval")
-"""The methods that are also given the reader, for the variables that their text names."""
 _TOKEN = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|`([^`]*)`|@\s*(\w+)|([&|])""")
 _FUNCTIONS = "sqrt exp expm1 log log1p log10 sin cos tan arcsin arccos arctan arctan2 floor ceil"
 
 
-def _statements(text: str, reader: NodeReader, table: View) -> tuple[list[Node], dict[str, Any]]:
+def _statements(text: str, reader: NodeReader) -> tuple[list[Node], dict[str, Operand]]:
     """The code as Python, and for each name that was put in: its column's label or its operand."""
-    meanings: dict[str, Any] = {}
+    meanings: dict[str, Operand] = {}
 
     def as_python(token: re.Match[str]) -> str:
         quoted, label, variable, connective = token.groups()
@@ -56,7 +51,7 @@ def _statements(text: str, reader: NodeReader, table: View) -> tuple[list[Node],
     return list(program.body.statements), meanings
 
 
-def _reader(reader: NodeReader, table: View, meanings: dict[str, Any]) -> NodeReader:
+def _reader(reader: NodeReader, table: View, meanings: dict[str, Operand]) -> NodeReader:
     names: dict[str, Operand] = {name: library(f"numpy.{name}") for name in _FUNCTIONS.split()}
     names["inf"] = float("inf")
     if len(table.index) == 1:
@@ -70,23 +65,23 @@ def _reader(reader: NodeReader, table: View, meanings: dict[str, Any]) -> NodeRe
 
 
 @METHODS()
-def query(table: View, expr: str, *, reader: Operand, engine: Ignored = None) -> View:
-    statements, meanings = _statements(expr.replace("\n", " "), reader, table)
+def query(table: View, expr: str, *, reader: NodeReader, engine: Ignored = None) -> View:
+    statements, meanings = _statements(expr.replace("\n", " "), reader)
     if len(statements) != 1:
         raise Unreadable("the text of the query is not understood")
     return masked(table, _reader(reader, table, meanings).read(statements[0]))
 
 
 @METHODS("eval")
-def evaluate(table: View, expr: str, *, reader: Operand, engine: Ignored = None) -> Operand:
-    statements, meanings = _statements(expr, reader, table)
+def evaluate(table: View, expr: str, *, reader: NodeReader, engine: Ignored = None) -> Operand:
+    statements, meanings = _statements(expr, reader)
     if len(statements) == 1 and not isinstance(statements[0], Assignment):
         return _reader(reader, table, meanings).read(statements[0])
     made, now = [], table
     for statement in statements:
         if not (isinstance(statement, Assignment) and isinstance(statement.targets[0], Name)):
             raise Unreadable("the text of eval is not understood")
-        name = meanings.get(statement.targets[0].id, statement.targets[0].id)
+        name = as_constant(meanings.get(statement.targets[0].id, statement.targets[0].id), str)
         value = on_rows(now, _reader(reader, now, meanings).read(statement.value))
         made.append(Output(name, expression(value)))
         now = with_column(now, name, value)

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.columns import by_column, filled_with
+from unwrangle.tracer.read.pandas.objects import (
+    as_mixed,
+    in_common_type,
+    is_mixed,
+    type_group,
+    unmixed,
+)
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
-    as_container,
-    as_mixed,
+    as_dict,
+    as_labels,
+    as_sequence,
     column_type,
     computed,
-    constant,
     first_type,
-    in_common_type,
     is_constant,
     is_dict,
     is_list,
     is_missing,
-    is_mixed,
-    type_group,
     typed,
-    unmixed,
 )
-from unwrangle.tracer.read.pandas.signature import METHODS
+from unwrangle.tracer.read.pandas.signature import METHODS, NOT_GIVEN
 from unwrangle.tracer.read.pandas.views import View
-
-NOT_GIVEN: Any = object()
 
 
 @METHODS("replace")
@@ -42,15 +41,17 @@ def replace_values(
     if not isinstance(regex, bool):
         to_replace, regex = regex, True
     if is_dict(to_replace):
-        pairs = as_container(to_replace)
+        pairs = as_dict(to_replace)
         if any(map(is_dict, pairs.values())):
             return by_column(
                 table, to_replace, lambda x, own: _replaced(table, x, own, NOT_GIVEN, regex)
             )
         if value is not NOT_GIVEN and not (value is None and table.version < (2,)):
-            new = as_container(value) if is_dict(value) else dict.fromkeys(pairs, value)
-            both = {key: [old, new[key]] for key, old in pairs.items() if key in new}
-            return by_column(table, both, lambda x, own: _replaced(table, x, own[0], own[1], regex))
+            new = as_dict(value) if is_dict(value) else dict.fromkeys(pairs, value)
+            both = {key: key for key in pairs if key in new}
+            return by_column(
+                table, both, lambda x, key: _replaced(table, x, pairs[key], new[key], regex)
+            )
         value = NOT_GIVEN
     elif is_dict(value):
         return by_column(table, value, lambda x, new: _replaced(table, x, to_replace, new, regex))
@@ -61,11 +62,11 @@ def _replaced(table: View, x: Computed, old: Operand, new: Operand, regex: bool)
     if new is NOT_GIVEN:
         if not is_dict(old):
             raise Unreadable("replace without a value is not understood")
-        pairs = list(as_container(old).items())
+        pairs = list(as_dict(old).items())
     else:
-        olds = list(as_container(old)) if is_list(old) else [old]
+        olds = as_sequence(old)
         pairs = list(
-            zip(olds, as_container(new) if is_list(new) else [new] * len(olds), strict=False)
+            zip(olds, as_sequence(new) if is_list(new) else [new] * len(olds), strict=False)
         )
     pairs = [(a, b) for a, b in pairs if is_missing(a) or _can_equal(x, a)]
     if regex:
@@ -99,9 +100,9 @@ def _substituted(table: View, x: Computed, olds: list[Operand], news: list[Opera
         return typed(computed("recode", x, olds, news, keep=True), first_type(*news))
     # Values of another type make a column of objects, unless they replace all or nothing.
     found = set(table.column_data(x).values.drop_null().unique().to_pylist())
-    if found.isdisjoint(constant(olds)):
+    if found.isdisjoint(as_labels(olds)):
         return x
-    if found.issubset(constant(olds)):
+    if found.issubset(as_labels(olds)):
         return typed(
             computed("recode", x, olds, in_common_type(*news)), first_type(*in_common_type(*news))
         )

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
 
-from unwrangle.plan.expression import Current, Field, terms
+from unwrangle.core.event import Scalar
+from unwrangle.plan.expression import Apply, Current, Field, terms
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Compute,
@@ -26,14 +27,21 @@ from unwrangle.tracer.read.pandas.index import index_as_levels
 from unwrangle.tracer.read.pandas.margins import with_margins
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
+    Label,
+    Labels,
     Operand,
     as_container,
+    as_dict,
+    as_label,
     as_list,
+    as_sequence,
     captured,
     computed,
     constant,
     expression,
+    is_dict,
     is_list,
+    optional_expression,
 )
 from unwrangle.tracer.read.pandas.plans import (
     followed,
@@ -56,12 +64,11 @@ from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, Groups, View
 from unwrangle.tracer.worker.labels import name_of
 
 
-def _names(table: View, labels: Any) -> list[str]:
-    several = list(labels) if isinstance(labels, tuple) else labels
-    return [] if labels is None else table.names(several, index=True)
+def _names(table: View, labels: Labels) -> list[str]:
+    return [] if labels is None else table.names(as_sequence(labels), index=True)
 
 
-def _header(table: View) -> list[Any]:
+def _header(table: View) -> list[Hashable]:
     return list(table.table.column_levels or [None])
 
 
@@ -77,10 +84,10 @@ def _as_numbers(table: View, columns: list[str], name: str) -> list[Operation]:
 @LIBRARY("pandas.melt")
 def melt(
     frame: View,
-    id_vars: Any = None,
-    value_vars: Any = None,
-    var_name: Any = None,
-    value_name: Any = "value",
+    id_vars: Labels = None,
+    value_vars: Labels = None,
+    var_name: Label = None,
+    value_name: Label = "value",
     col_level: DefaultOnly = None,
     ignore_index: bool = True,
 ) -> Plan:
@@ -102,7 +109,9 @@ def melt(
 
 
 @METHODS()
-def stack(table: View, level: Any = -1, dropna: Any = None, *, future_stack: Any = None) -> Plan:
+def stack(
+    table: View, level: Labels = -1, dropna: bool | None = None, *, future_stack: bool | None = None
+) -> Plan:
     numbers, levels = index_as_levels(table)
     header = _header(table)
     if not isinstance(level := header.index(level) if level in header else level, int):
@@ -121,9 +130,13 @@ def stack(table: View, level: Any = -1, dropna: Any = None, *, future_stack: Any
         )
     if len(header) > 2:
         raise Unreadable("column names of more than two levels are not understood")
-    grid = {table.label(column)[:: 1 if level % 2 else -1]: column for column in table.columns}
-    order = list if is_new else sorted
-    outer, inner = (order(dict.fromkeys(pair[side] for pair in grid)) for side in (0, 1))
+    grid = {
+        table.label_parts(column)[:: 1 if level % 2 else -1]: column for column in table.columns
+    }
+    outer, inner = ([*dict.fromkeys(pair[side] for pair in grid)] for side in (0, 1))
+    if not is_new:
+        outer.sort()
+        inner.sort()
     if len(grid) != len(outer) * len(inner):
         raise Unreadable("column names that lack some combinations are not understood")
     sets = tuple((name_of(one), named([grid[one, other] for other in inner])) for one in outer)
@@ -132,9 +145,7 @@ def stack(table: View, level: Any = -1, dropna: Any = None, *, future_stack: Any
     return plan(table, *numbers, fold, *empty)
 
 
-def _unfold(
-    heads: list[str], values: list[str], keys: list[str], titled: bool, **more: Any
-) -> Unfold:
+def _unfold(heads: list[str], values: list[str], keys: list[str], titled: bool) -> Unfold:
     return Unfold(
         named(heads),
         named(values),
@@ -144,26 +155,24 @@ def _unfold(
         names="{value}_{name}" if titled else None,
         names_as="python",
         missing="first",
-        **more,
     )
-
-
-def _fill(value: Operand) -> Any:
-    return None if value is None else expression(value)
 
 
 @METHODS()
 def unstack(
-    table: View, level: Any = -1, fill_value: Operand = None, sort: DefaultOnly = True
+    table: View, level: Labels = -1, fill_value: Operand = None, sort: DefaultOnly = True
 ) -> Plan:
     if len(table.index) == 1:
         raise Unreadable("unstack is not understood on an index of one level")
     heads = table.levels(list(level) if isinstance(level, tuple) else level)
     keys = [name for name in table.index if name not in heads]
-    wide = _unfold(heads, list(table.columns), keys, not table.series, fill=_fill(fill_value))
+    wide = _unfold(heads, list(table.columns), keys, not table.series)
     unsorted = set(table.table.unsorted_levels)
     wide = replace(
-        wide, sort_rows=unsorted.isdisjoint(keys), sort_columns=unsorted.isdisjoint(heads)
+        wide,
+        fill=optional_expression(fill_value),
+        sort_rows=unsorted.isdisjoint(keys),
+        sort_columns=unsorted.isdisjoint(heads),
     )
     alone = len(keys) == 1 and table.is_unnamed(keys[0])
     last = (
@@ -176,7 +185,7 @@ def unstack(
 
 @METHODS()
 @LIBRARY("pandas.pivot")
-def pivot(data: View, index: Any = None, columns: Any = None, values: Any = None) -> Plan:
+def pivot(data: View, index: Labels = None, columns: Labels = None, values: Labels = None) -> Plan:
     heads, keys = _names(data, columns), _names(data, index) or list(data.index)
     cells = _names(data, values) or [name for name in data.columns if name not in (*heads, *keys)]
     titled = values is None or isinstance(values, list | tuple)
@@ -187,7 +196,7 @@ def pivot(data: View, index: Any = None, columns: Any = None, values: Any = None
 @LIBRARY("pandas.pivot_table")
 def pivot_table(
     data: View,
-    values: Any = None,
+    values: Labels = None,
     index: Operand = None,
     columns: Operand = None,
     aggfunc: Operand = "mean",
@@ -195,15 +204,11 @@ def pivot_table(
     margins: bool = False,
     dropna: DefaultOnly = True,
     margins_name: str = "All",
-    observed: Any = None,
+    observed: bool | None = None,
     sort: DefaultOnly = True,
 ) -> Plan:
     down, across = (
-        [
-            group_key(data, one)
-            for one in as_list(list(side) if type(side) is tuple else side)
-            if one is not None
-        ]
+        [group_key(data, one) for one in as_sequence(side) if one is not None]
         for side in (index, columns)
     )
     keys = named_keys([*down, *across])
@@ -225,26 +230,28 @@ def pivot_table(
         )
     plain = all(value.expression == Field(name, data.source) for name, value in keys.items())
     titled = not isinstance(values, str | int) and aggfunc != "size"
-    options = {"fill": _fill(fill_value), "fill_missing": True, "drop_missing": True}
+
+    def unfold(values: list[str], titled: bool) -> Unfold:
+        wide, fill = _unfold(heads, values, rows, titled), optional_expression(fill_value)
+        return replace(wide, fill=fill, fill_missing=True, drop_missing=True)
+
     if rows and heads and plain and not isinstance(functions, list | dict) and aggfunc != "size":
         column = grouped.column(Computed(Current(), data.value_of(cells[0]).type))
         each = without_within(
             one_value(summary_of(replace(column, groups=Groups({})), functions)).expression
         )
-        return plan(data, _unfold(heads, cells, rows, titled, aggregate=each, **options))
+        return plan(data, replace(unfold(cells, titled), aggregate=each))
     made = _pivot_cells(grouped, cells, functions, titled or not heads)
     names = list(made)
     result = summarised(grouped, made)
     has_empty = not observed and any(key.type == "category" for key in keys.values())
-    is_plain = all(
-        getattr(term, "function", "") not in ("std", "variance") for term in terms(result)
+    is_plain = not any(
+        isinstance(term, Apply) and term.function in ("std", "variance") for term in terms(result)
     )
     if has_empty or not is_plain or any(data.may_be_missing(data.value_of(name)) for name in cells):
         result = followed(result, DropMissing(named(names), "all"))
     if rows and heads:
-        return followed(
-            result, _unfold(heads, names, rows, titled or isinstance(functions, list), **options)
-        )
+        return followed(result, unfold(names, titled or isinstance(functions, list)))
     if fill_value is not None:
         filled = {name: computed("coalesce", Field(name), fill_value) for name in names}
         result = followed(result, Compute(outputs(filled)))
@@ -267,7 +274,7 @@ def _pivot_cells(
         if functions == "size":
             return {UNNAMED_SERIES: table.within(computed("count_rows"))}
         return {name: of(name, functions) for name in names}
-    own = {table.named(constant(label)): as_container(how) for label, how in functions.items()}
+    own = {table.named(as_label(label)): as_container(how) for label, how in functions.items()}
     nested = any(isinstance(how, list) for how in own.values())
     cells = {
         (name, title) if nested else name: of(name, function)
@@ -287,14 +294,14 @@ def transpose(table: View, *, copy: Ignored = None) -> Operand:
 
 
 @METHODS()
-def explode(table: View, column: Any = None, ignore_index: bool = False) -> Plan:
+def explode(table: View, column: Labels = None, ignore_index: bool = False) -> Plan:
     if table.series and isinstance(column, bool):
-        column, ignore_index = None, column
+        ignore_index = column
     names = list(table.columns) if table.series else table.names(column)
     return plan(table, SeparateRows(named(names)), *renumbered(table, ignore_index))
 
 
-def _levels(table: View, x: Computed) -> list[Any]:
+def _levels(table: View, x: Computed) -> list[Scalar]:
     values = table.column_data(x).values
     if x.type == "category":
         return list(values.dictionary.to_pylist())
@@ -304,10 +311,10 @@ def _levels(table: View, x: Computed) -> list[Any]:
 @LIBRARY("pandas.get_dummies")
 def get_dummies(
     data: View,
-    prefix: Any = None,
+    prefix: Operand = None,
     prefix_sep: str = "_",
     dummy_na: bool = False,
-    columns: Any = None,
+    columns: Labels = None,
     sparse: DefaultOnly = False,
     drop_first: bool = False,
     dtype: Ignored = None,
@@ -318,13 +325,10 @@ def get_dummies(
         names = [name for name, x in data.columns.items() if x.type in ("text", "category")]
     made = {name: x for name, x in data.columns.items() if name not in names}
     for place, name in enumerate(names):
-        own = (
-            prefix[name]
-            if isinstance(prefix, dict)
-            else prefix[place]
-            if is_list(prefix)
-            else prefix
-        )
+        if is_dict(prefix):
+            own = constant(as_dict(prefix)[name])
+        else:
+            own = constant(as_sequence(prefix)[place] if is_list(prefix) else prefix)
         stem = f"{own or name}{prefix_sep}" if own or not data.series else ""
         x = data.columns[name]
         for level in _levels(data, x)[drop_first:]:
@@ -341,7 +345,7 @@ LIBRARY["numpy.transpose"] = transpose
 
 @LIBRARY("pandas.wide_to_long")
 def wide_to_long(
-    df: View, stubnames: Any, i: Any, j: str, sep: str = "", suffix: str = r"\d+"
+    df: View, stubnames: str | Sequence[str], i: Labels, j: str, sep: str = "", suffix: str = r"\d+"
 ) -> Plan:
     stubs = [stubnames] if isinstance(stubnames, str) else list(stubnames)
     ends = {
@@ -359,12 +363,11 @@ def wide_to_long(
     folded = [stub + sep + label for stub in stubs for label in labels]
     rest = [name for name in df.columns if name not in (*folded, *keys)]
     shown = list(map(int, labels)) if all(map(str.isdigit, labels)) else labels
-    order: Any = "by_column" if len(keys) == 1 else "by_row"
     fold = Fold(
         named(folded),
         (j,),
         keep=named([*keys, *rest]),
-        order=order,
+        order="by_column" if len(keys) == 1 else "by_row",
         sets=sets,
         labels=expression(shown),
     )

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import Any, Literal
+from typing import Literal
 
 from unwrangle.plan.operation import (
     Distinct,
@@ -24,16 +24,26 @@ from unwrangle.tracer.read.pandas.names import dropped_columns, sorted_columns, 
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Labels,
     Operand,
+    as_computed,
     as_list,
+    as_number,
+    as_sequence,
     computed,
-    constant,
     expression,
     is_list,
+    optional_expression,
 )
 from unwrangle.tracer.read.pandas.operators import negation
 from unwrangle.tracer.read.pandas.plans import followed, named, plan
-from unwrangle.tracer.read.pandas.signature import METHODS, DefaultOnly, Ignored, along_columns
+from unwrangle.tracer.read.pandas.signature import (
+    METHODS,
+    Axis,
+    DefaultOnly,
+    Ignored,
+    along_columns,
+)
 from unwrangle.tracer.read.pandas.views import View, same_labels
 
 
@@ -67,27 +77,23 @@ def sample(
     return plan(table, taken, *renumbered(table, ignore_index))
 
 
-def _keep(keep: Any) -> Literal["first", "last", "none"]:
+def _keep(keep: str | bool) -> Literal["first", "last", "none"]:
     return "none" if keep is False else "last" if keep == "last" else "first"
 
 
 @METHODS()
 def drop_duplicates(
-    table: View, subset: Operand = None, keep: Any = "first", *, ignore_index: bool = False
+    table: View, subset: Operand = None, keep: str | bool = "first", *, ignore_index: bool = False
 ) -> Plan:
-    names = list(table.columns) if subset is None else table.names(_several(subset))
+    names = list(table.columns) if subset is None else table.names(as_sequence(subset))
     return plan(table, Distinct(named(names), _keep(keep)), *renumbered(table, ignore_index))
-
-
-def _several(labels: Operand) -> Operand:
-    return list(labels) if type(labels) is tuple else labels
 
 
 @METHODS()
 def dropna(
     table: View,
-    axis: Any = 0,
-    how: Any = "any",
+    axis: Axis = 0,
+    how: Literal["any", "all"] | None = "any",
     thresh: Operand = None,
     subset: Operand = None,
     *,
@@ -97,27 +103,30 @@ def dropna(
         if subset is not None:
             raise Unreadable("the argument subset of dropna is not understood on columns")
         rows = table.whole().table.rows
-        least = constant(thresh) if thresh is not None else 1 if how == "all" else rows
+        least = (1 if how == "all" else rows) if thresh is None else as_number(thresh)
         present = {
             name: rows - table.column_data(x).values.null_count for name, x in table.columns.items()
         }
         return without_columns(table, (name for name, count in present.items() if count < least))
     if table.series and table.table.form != "series":
         return masked(table, negation(computed("is_missing", table.value)))
-    names = list(table.columns) if subset is None else table.names(_several(subset))
-    least = None if thresh is None else expression(thresh)
-    return plan(table, DropMissing(named(names), how, least), *renumbered(table, ignore_index))
+    names = list(table.columns) if subset is None else table.names(as_sequence(subset))
+    return plan(
+        table,
+        DropMissing(named(names), how or "any", optional_expression(thresh)),
+        *renumbered(table, ignore_index),
+    )
 
 
 @METHODS()
 def drop(
     table: View,
     labels: Operand = None,
-    axis: Any = 0,
+    axis: Axis = 0,
     *,
     index: Operand = None,
     columns: Operand = None,
-    level: Any = None,
+    level: Labels = None,
     errors: str = "raise",
 ) -> Plan:
     if labels is not None:
@@ -130,7 +139,7 @@ def drop(
     return followed(_without_rows(table, index, level), *fewer)
 
 
-def _without_rows(table: View, labels: Operand, level: Any) -> Plan:
+def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
     if isinstance(labels, View):
         # Where labels do not repeat, dropping those of a part of the table drops just that part.
         is_part = labels.columns.keys() == table.index.keys() and same_labels(
@@ -156,7 +165,9 @@ def _without_rows(table: View, labels: Operand, level: Any) -> Plan:
 
 
 def sort_keys(
-    values: Iterable[Computed], ascending: Any, missing: Any = "last"
+    values: Iterable[Computed],
+    ascending: bool | Sequence[bool],
+    missing: Literal["first", "last"] = "last",
 ) -> tuple[SortKey, ...]:
     values = list(values)
     rising = ascending if isinstance(ascending, list | tuple) else [ascending] * len(values)
@@ -170,7 +181,7 @@ def _keyed(table: View, names: Iterable[str], key: Operand) -> list[Computed]:
         return [table.value_of(name) for name in names]
     if not isinstance(key, Callee):
         raise Unreadable("the key of the sort is not understood")
-    return [on_rows(table, key(table.pick(name))) for name in names]
+    return [as_computed(on_rows(table, key(table.pick(name)))) for name in names]
 
 
 @METHODS()
@@ -178,10 +189,10 @@ def sort_values(
     table: View,
     by: Operand = None,
     axis: DefaultOnly = 0,
-    ascending: Any = True,
+    ascending: bool | Sequence[bool] = True,
     *,
     kind: str = "quicksort",
-    na_position: str = "last",
+    na_position: Literal["first", "last"] = "last",
     ignore_index: bool = False,
     key: Operand = None,
 ) -> Plan:
@@ -195,12 +206,12 @@ def sort_values(
 @METHODS()
 def sort_index(
     table: View,
-    axis: Any = 0,
-    level: Any = None,
-    ascending: Any = True,
+    axis: Axis = 0,
+    level: Labels = None,
+    ascending: bool | Sequence[bool] = True,
     *,
     kind: str = "quicksort",
-    na_position: str = "last",
+    na_position: Literal["first", "last"] = "last",
     sort_remaining: bool = True,
     ignore_index: bool = False,
     key: Operand = None,
@@ -208,7 +219,7 @@ def sort_index(
     if along_columns(axis):
         if level is not None or key is not None:
             raise Unreadable("this way of sorting the columns is not understood")
-        return sorted_columns(table, ascending)
+        return sorted_columns(table, bool(ascending))
     names = list(table.index) if level is None else table.levels(level)
     if sort_remaining and not isinstance(ascending, list):
         names += [name for name in table.index if name not in names]

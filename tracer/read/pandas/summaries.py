@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregable, aggregate
+from unwrangle.tracer.read.pandas.objects import as_mixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
+    Symbolic,
     as_computed,
     as_container,
-    as_mixed,
+    as_instance,
+    as_label,
+    as_number,
     computed,
     constant,
     expressions,
@@ -25,6 +28,7 @@ from unwrangle.tracer.read.pandas.operands import (
 from unwrangle.tracer.read.pandas.plans import named, on_base, outputs
 from unwrangle.tracer.read.pandas.signature import (
     METHODS,
+    Axis,
     DefaultOnly,
     Ignored,
     along_columns,
@@ -44,7 +48,7 @@ _REPLACED_BY_METHODS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Totals:
+class Totals(Symbolic):
     """A Series of aggregates, each with a label: what `df.sum()` gives."""
 
     table: View
@@ -53,7 +57,7 @@ class Totals:
     labels_to: str | None = None
 
     def materialised(self) -> View:
-        return self.table.materialise(self.plan(), self.table, True)
+        return self.table.result_of(self.plan(), True)
 
     def plan(self) -> Plan:
         rows = {label: {self.name: value} for label, value in self.cells.items()}
@@ -131,13 +135,14 @@ def _reduction(name: str) -> Callable[..., Operand]:
         share = as_container(given[0] if given else 0.5)
         if name == "quantile" and isinstance(share, list):
             rows = {
-                str(float(constant(q))): _each(table, name, q, *given[1:], **options) for q in share
+                str(float(as_number(q))): _each(table, name, q, *given[1:], **options)
+                for q in share
             }
             return summary_rows(table, rows, "index", numbered=True)
         cells = _each(table, name, *given, **options)
         if table.series:
             return cells[table.name]
-        title = name_of(constant(share)) if name == "quantile" else UNNAMED_SERIES
+        title = name_of(as_label(share)) if name == "quantile" else UNNAMED_SERIES
         return Totals(table, cells, title)
 
     return entry
@@ -163,7 +168,9 @@ def most_frequent(table: View, x: Computed) -> Computed:
     return table.whole().within(computed("commonest", x))
 
 
-def statistics(table: View, x: Computed, percentiles: Any, as_numbers: bool) -> dict[str, Computed]:
+def statistics(
+    table: View, x: Computed, percentiles: Sequence[float] | None, as_numbers: bool
+) -> dict[str, Computed]:
     """What `describe` says of one column."""
 
     def of(name: str, *given: Operand) -> Computed:
@@ -181,7 +188,11 @@ def statistics(table: View, x: Computed, percentiles: Any, as_numbers: bool) -> 
 
 
 def described(
-    table: View, percentiles: Any, include: Operand, exclude: Operand, dates: bool
+    table: View,
+    percentiles: Sequence[float] | None,
+    include: Operand,
+    exclude: Operand,
+    dates: bool,
 ) -> dict[str, dict[str, Computed]]:
     dates = dates or table.version >= (2,)
     if not dates and table.series and table.value.type == "datetime":
@@ -192,7 +203,9 @@ def described(
     elif include is None and exclude is None:
         names = [name for name, x in table.columns.items() if x.type in numeric] or [*table.columns]
     else:
-        names = list(METHODS.read("select_dtypes", [table, include, exclude], {}).columns)
+        names = list(
+            as_instance(METHODS.read("select_dtypes", table, include, exclude), View).columns
+        )
     return {
         name: statistics(table, x, percentiles, x.type in numeric)
         for name, x in table.keeping(names).columns.items()
@@ -202,16 +215,19 @@ def described(
 @METHODS()
 def describe(
     table: View,
-    percentiles: Any = None,
+    percentiles: Sequence[float] | None = None,
     include: Operand = None,
     exclude: Operand = None,
     datetime_is_numeric: bool = False,
 ) -> Plan:
     columns = described(table, percentiles, include, exclude, datetime_is_numeric)
-    return by_statistic(table, columns, sorted(columns.values(), key=len))
+    shortest_first = sorted(columns.values(), key=len)
+    return by_statistic(table, columns, shortest_first)
 
 
-def by_statistic(table: View, columns: Mapping[str, Mapping[str, Computed]], order: Any) -> Plan:
+def by_statistic(
+    table: View, columns: Mapping[str, Mapping[str, Computed]], order: Iterable[Iterable[str]]
+) -> Plan:
     labels = dict.fromkeys(label for cells in order for label in cells)
     rows = {
         label: {name: cells.get(label, as_computed(None)) for name, cells in columns.items()}
@@ -232,7 +248,7 @@ def summary_of(column: View, function: Operand, *given: Operand, **options: Oper
         raise Unreadable("the function is not understood")
     if name in AGGREGATES or name in REDUCTIONS:
         return aggregate(column, column.value, name, *given, **options)
-    return METHODS.read(name, [column, *given], options)
+    return METHODS.read(name, column, *given, **options)
 
 
 def function_name(function: Operand) -> str:
@@ -261,15 +277,15 @@ def one_value(result: Operand) -> Computed:
 
 
 @METHODS("agg", "aggregate")
-def agg(table: View, func: Operand, axis: Any = 0) -> Operand:
+def agg(table: View, func: Operand, axis: Axis = 0) -> Operand:
     func = as_container(func)
     if isinstance(func, Callee) or not isinstance(func, list | dict):
         if isinstance(func, Callee) and not table.series:
-            return METHODS.read("apply", [table, func, axis], {})
+            return METHODS.read("apply", table, func, axis)
         return (
             summary_of(table, func)
             if table.series
-            else METHODS.read(function_name(func), [table], {"axis": axis})
+            else METHODS.read(function_name(func), table, axis=axis)
         )
     if along_columns(axis):
         raise Unreadable("several aggregates across a row are not understood")
@@ -323,7 +339,8 @@ def _pairwise(covariance: bool) -> Callable[..., Operand]:
 METHODS.update(corr=_pairwise(False), cov=_pairwise(True))
 
 
-class ValueCounts(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ValueCounts(Symbolic):
     """The counts of a group's values, of which only the commonest is understood."""
 
     top: Computed

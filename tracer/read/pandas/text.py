@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
+from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.alignment import elementwise
+from unwrangle.tracer.read.pandas.alignment import CurrentRow, elementwise
 from unwrangle.tracer.read.pandas.formats import brace_format
 from unwrangle.tracer.read.pandas.operands import (
+    Captured,
     Computed,
     Operand,
     as_computed,
-    as_container,
+    as_constant,
+    as_constants,
+    as_sequence,
     but_missing,
     computed,
     constant,
@@ -23,6 +26,7 @@ from unwrangle.tracer.read.pandas.operands import (
     typed,
 )
 from unwrangle.tracer.read.pandas.signature import LIBRARY, DefaultOnly, Entries
+from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import ValueList, View
 
 _FLAG_LETTERS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
@@ -35,9 +39,9 @@ def with_flags(pattern: Operand, flags: int) -> Operand:
     return _edited(pattern, f"(?{letters}){{}}") if letters else pattern
 
 
-def _edited(pattern: Operand, template: str, change: Callable[[Any], str] = str) -> Operand:
-    text = template.format(change(constant(pattern)))
-    return pattern.part(text) if hasattr(pattern, "part") else text
+def _edited(pattern: Operand, template: str, change: Callable[[str], str] = str) -> Operand:
+    text = template.format(change(as_constant(pattern, str)))
+    return pattern.part(text) if isinstance(pattern, Captured) else text
 
 
 def _missing(x: Computed, na: Operand) -> Operand:
@@ -49,7 +53,8 @@ def _affix(function: str, template: str) -> Callable[..., Computed]:
     def entry(x: Computed, pat: Operand, na: Operand = None) -> Computed:
         if not is_list(pat):
             return computed(function, x, pat, missing=_missing(x, na))
-        options = _edited(pat, template, lambda texts: "|".join(map(re.escape, texts)))
+        either = template.format("|".join(map(re.escape, as_constants(pat, str))))
+        options = pat.part(either) if isinstance(pat, Captured) else either
         return computed("contains", x, options, missing=_missing(x, na))
 
     return entry
@@ -77,7 +82,7 @@ def contains(
 
 
 def find_all(x: Computed, pat: Operand, flags: int = 0) -> Computed:
-    if re.compile(constant(pat), flags).groups:
+    if re.compile(as_constant(pat, str), flags).groups:
         raise Unreadable("findall is not understood with groups in the pattern")
     return computed("extract_all", x, with_flags(pat, flags))
 
@@ -141,7 +146,7 @@ def _joined(separator: Operand, items: Operand) -> Computed:
         return items.then("collapse", separator, skip_missing=True)
     if isinstance(items, Computed):
         return computed("join_items", items, separator)
-    parts = list(items.cells.values()) if hasattr(items, "cells") else as_container(items)
+    parts = items.cells.values() if isinstance(items, CurrentRow | Totals) else as_sequence(items)
     return computed("join_text", *parts, separator=separator)
 
 
@@ -199,18 +204,20 @@ def _rsplit_text(x: Computed, sep: Operand = None, maxsplit: int = -1) -> Comput
     return _split(x, sep, maxsplit, False, from_right=True)
 
 
-TEXT_METHODS = Entries(
+TEXT_METHODS = Entries[Operand](
     SHARED,
     replace=_replace_in_text,
     split=_split_text,
     rsplit=_rsplit_text,
     count=lambda x, sub: computed("count_matches", x, sub, regex=False),
     join=_joined,
-    format=lambda template, *values, **named: brace_format(constant(template), *values, **named),
+    format=lambda template, *values, **named: brace_format(
+        as_constant(template, str), *values, **named
+    ),
 )
 """The methods of one text."""
 
-COLUMN_TEXT_METHODS = Entries(
+COLUMN_TEXT_METHODS = Entries[Operand](
     SHARED,
     contains=contains,
     match=_matching("^(?:{})"),
@@ -218,15 +225,19 @@ COLUMN_TEXT_METHODS = Entries(
     len=length,
     get=item,
     slice=lambda x, start=None, stop=None, step=None: item(x, slice(start, stop, step)),
-    pad=lambda x, width, side="left", fillchar=" ": _pad(constant(side))(x, width, fillchar),
-    count=lambda x, pat, flags=0: computed("count_matches", x, with_flags(pat, constant(flags))),
+    pad=lambda x, width, side="left", fillchar=" ": _pad(as_constant(side, str))(
+        x, width, fillchar
+    ),
+    count=lambda x, pat, flags=0: computed(
+        "count_matches", x, with_flags(pat, as_constant(flags, int))
+    ),
     findall=find_all,
     repeat=lambda x, repeats: computed("repeat_text", x, repeats),
     join=lambda x, sep: computed("join_items", x, sep),
 )
 """The `.str` methods that are given each cell."""
 
-SERIES_TEXT_METHODS = Entries()
+SERIES_TEXT_METHODS = Entries[Operand]()
 """Those that are given the Series, since they may make a table of it."""
 
 
@@ -236,14 +247,14 @@ def replace_text(
     pat: Operand,
     repl: Operand,
     n: int = -1,
-    case: Any = None,
+    case: bool | None = None,
     flags: int = 0,
-    regex: Any = None,
+    regex: bool | None = None,
 ) -> View:
     if n not in (-1, 1):
         raise Unreadable("a count of replacements is not understood")
     if regex is None:
-        regex = series.version < (2,) and len(constant(pat)) > 1
+        regex = series.version < (2,) and len(as_constant(pat, str)) > 1
     options = {"regex": regex, "all": n == -1, "ignore_case": case is False}
     return series.each(
         lambda x: computed("replace_text", x, with_flags(pat, flags), repl, **options)
@@ -257,18 +268,25 @@ def _pieces(series: View, whole: Computed, count: int) -> View:
 
 def _splitting(from_right: bool) -> Callable[..., View]:
     def entry(
-        series: View, pat: Operand = None, n: Any = -1, expand: bool = False, regex: Any = None
+        series: View,
+        pat: Operand = None,
+        n: int | None = -1,
+        expand: bool = False,
+        regex: bool | None = None,
     ) -> View:
         if regex is None:
-            regex = not from_right and pat is not None and len(constant(pat)) > 1
+            regex = not from_right and pat is not None and len(as_constant(pat, str)) > 1
         whole = _split(series.value, pat, n or -1, regex, from_right)
         if not expand:
             return series.each(lambda _: whole)
-        if n in (1,) and not hasattr(series.value.expression, "of"):
+        if n == 1 and not isinstance(series.value.expression, Field):
             return _pieces(series, whole, 2)
         texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
-        separator = constant(pat)
-        pieces = (re.split(separator, text) if regex else text.split(separator) for text in texts)
+        separator = None if pat is None else as_constant(pat, str)
+        pieces = (
+            re.split(separator, text) if regex and separator else text.split(separator)
+            for text in texts
+        )
         most = max(map(len, pieces), default=1)
         return _pieces(series, whole, min(most, n + 1) if n and n > 0 else most)
 
@@ -280,7 +298,7 @@ SERIES_TEXT_METHODS.update(split=_splitting(False), rsplit=_splitting(True))
 
 @SERIES_TEXT_METHODS()
 def extract(series: View, pat: Operand, flags: int = 0, expand: bool = True) -> View:
-    pattern = re.compile(constant(pat), flags)
+    pattern = re.compile(as_constant(pat, str), flags)
     names = {place: name for name, place in pattern.groupindex.items()}
     columns = {
         names.get(group, str(group - 1)): computed(
@@ -305,7 +323,7 @@ def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand
             parts = tuple(computed("coalesce", part, na_rep) for part in parts)
         return computed("join_text", *parts, separator=sep)
 
-    return elementwise(join, series, *others)
+    return elementwise(join, series, *as_sequence(others))
 
 
 @SERIES_TEXT_METHODS()
@@ -349,7 +367,7 @@ LIBRARY.update(
         "re.fullmatch": _search("^(?:{})$"),
         "re.findall": lambda pattern, string: find_all(as_computed(string), pattern),
         "re.split": lambda pattern, string: _split(as_computed(string), pattern, -1, True),
-        "re.compile": lambda pattern, flags=0: with_flags(pattern, constant(flags)),
+        "re.compile": lambda pattern, flags=0: with_flags(pattern, as_constant(flags, int)),
         "re.escape": lambda pattern: _edited(pattern, "{}", re.escape),
     }
 )

@@ -5,23 +5,31 @@ Such a view can be a part of an expression, or become the plan of a step of its 
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from unwrangle.core.event import Scalar
 from unwrangle.core.table import Column, Table
 from unwrangle.plan.expression import Expression, Field, Named, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
+    Label,
     Operand,
+    Symbolic,
+    VariableName,
     as_computed,
-    as_list,
+    as_labels,
     computed,
-    constant,
 )
 from unwrangle.tracer.worker.labels import name_of, names_of
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 T = TypeVar("T")
 UNNAMED_SERIES = "0"
@@ -34,7 +42,7 @@ class Groups(NamedTuple):
     sort: bool = True
     dropna: bool = True
     observed: bool = True
-    frequency: str | None = None
+    frequency: str | datetime.timedelta | None = None
     """Set where a key is a bin of time, so that empty bins count too."""
     hidden: frozenset[str | None] = frozenset()
     """The columns that the methods leave out, since they are keys."""
@@ -56,13 +64,13 @@ class Within(Expression):
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(Symbolic):
     source: Expression
     table: Table
     columns: Mapping[str, Computed]
     """Without the index."""
-    materialise: Callable[..., View]
-    """Makes a table of a view or a plan: see `materialising`."""
+    materialiser: Callable[[Plan | View, View, bool | None], View]
+    """Replays a plan that starts from a view: see `materialising`."""
     series: bool = False
     where: Computed | None = None
     groups: Groups | None = None
@@ -78,11 +86,15 @@ class View:
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
     @staticmethod
-    def of(table: Table, source: Expression, materialise: Callable[..., View]) -> View:
+    def of(
+        table: Table,
+        source: Expression,
+        materialiser: Callable[[Plan | View, View, bool | None], View],
+    ) -> View:
         if table.form == "lazy":
             raise Unreadable("the table is lazy")
         columns = {one.name: _field_of(one, source) for one in table.columns[table.index :]}
-        view = View(source, table, columns, materialise, table.form == "series")
+        view = View(source, table, columns, materialiser, table.form == "series")
         return _grouped(view) if table.groups else view
 
     @property
@@ -101,7 +113,7 @@ class View:
         return {level.name: _field_of(level, self.source) for level in levels} or numbers
 
     @property
-    def level_labels(self) -> list[Any]:
+    def level_labels(self) -> list[Label]:
         """What pandas calls the levels that are columns of the traced table."""
         names = self.table.names[: self.table.index]
         return [None if self.is_unnamed(name) else self.label(name) for name in names]
@@ -126,17 +138,22 @@ class View:
     def is_unnamed(self, name: str) -> bool:
         return name == ROW_LABELS or name in self.table.unnamed
 
-    def label(self, name: str) -> Any:
+    def label(self, name: str) -> Label:
         """What pandas calls the column."""
         label = self.table[name].label if name in self.table else None
         return name if label is None else tuple(label) if isinstance(label, list) else label
+
+    def label_parts(self, name: str) -> tuple[Scalar, ...]:
+        """The column's label at each level of the columns."""
+        label = self.label(name)
+        return label if isinstance(label, tuple) else (label,)
 
     def pandas_name(self, name: str) -> str | None:
         """The name that a column or a level passes on to what is made of it, if it has one."""
         unnamed = self.is_unnamed(name) or (self.series and name == UNNAMED_SERIES)
         return None if unnamed else name_of(self.label(name))
 
-    def find(self, label: Any, *, index: bool = False) -> str | None:
+    def find(self, label: Label, *, index: bool = False) -> str | None:
         """The name of the column, or with `index` also of the level, that has this label."""
         names = [*self.columns, *(self.index if index else ())]
         text = name_of(label)
@@ -145,27 +162,30 @@ class View:
         exact = (name for name in names if self.label(name) == label)
         return next(exact, text if text in names else None)
 
-    def named(self, label: Any, *, index: bool = False) -> str:
+    def named(self, label: Label, *, index: bool = False) -> str:
         if (name := self.find(label, index=index)) is None:
             raise Unreadable("the table has no column of that name")
         return name
 
     def names(self, labels: Operand, *, index: bool = False) -> list[str]:
-        return [self.named(label, index=index) for label in as_list(constant(labels))]
+        return [self.named(label, index=index) for label in as_labels(labels)]
 
-    def levels(self, levels: Any) -> list[str]:
+    def levels(self, levels: Operand) -> list[str]:
         """The names of levels of the index, which are given by name or by position."""
         names = list(self.index)
-        by_label = {self.label(name): name for name in names}
-        try:
-            return [
-                by_label[level] if level in by_label else names[level] for level in as_list(levels)
-            ]
-        except (IndexError, TypeError):
-            raise Unreadable("the index has no such level") from None
+        found: dict[Label, str] = dict(enumerate(names))
+        found |= {place: names[place] for place in range(-len(names), 0)}
+        found |= {self.label(name): name for name in names}
+        if not found.keys() >= set(wanted := as_labels(levels)):
+            raise Unreadable("the index has no such level")
+        return [found[level] for level in wanted]
 
     def value_of(self, name: str) -> Computed:
-        return self.columns[name] if name in self.columns else self.index[name]
+        value = self.columns[name] if name in self.columns else self.index[name]
+        if isinstance(name, VariableName) and value.expression == Field(name, self.source):
+            value = copy(value)
+            value.expression = Field(name, self.source)
+        return value
 
     def column_data(self, value: Computed) -> Column:
         """The traced column that a value is, for a reading that depends on what it holds."""
@@ -183,7 +203,11 @@ class View:
         """The view as a table of its own."""
         if self.groups:
             raise Unreadable("this is not understood within groups")
-        return self.materialise(self, self)
+        return self.materialiser(self, self, None)
+
+    def result_of(self, made: Plan | View, series: bool | None = None) -> View:
+        """The table that a plan makes of this one. Without `series`, its form is guessed."""
+        return self.materialiser(made, self, series)
 
     def unmasked(self) -> View:
         return self if self.where is None else self.materialised()
@@ -277,7 +301,7 @@ class View:
         return replace(self, beside=(*self.beside, *extra, *other.beside))
 
     @property
-    def traced_labels(self) -> Any:
+    def traced_labels(self) -> pa.Array | None:
         """The first level of the index, or None where the labels are just the positions."""
         return self.table.columns[0].values if self.table.index else self.table.row_numbers
 
@@ -327,8 +351,7 @@ def _grouped(view: View) -> View:
 def _needs_own_table(value: Computed) -> bool:
     """Whether it can be computed only on its own table."""
     return any(
-        getattr(t, "keys", ()) if isinstance(t, Within) else isinstance(t, Named)
-        for t in terms(value.expression)
+        t.keys if isinstance(t, Within) else isinstance(t, Named) for t in terms(value.expression)
     )
 
 
@@ -375,3 +398,7 @@ class ValueList(Computed):
     def then(self, function: str, /, *given: Operand, **options: Operand) -> Computed:
         """An aggregate of them."""
         return self.table.within(computed(function, self.values, *given, **options))
+
+
+def is_series(operand: Operand) -> bool:
+    return isinstance(operand, View) and operand.series

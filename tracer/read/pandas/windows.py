@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
+    Label,
     Operand,
+    Symbolic,
     as_container,
     but_missing,
     computed,
@@ -22,8 +23,10 @@ from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     LIBRARY,
     METHODS,
+    Axis,
     DefaultOnly,
     Entries,
+    Frequency,
     Ignored,
     along_columns,
     read_call,
@@ -32,7 +35,7 @@ from unwrangle.tracer.read.pandas.summaries import function_name
 from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
 
-WINDOWS = Entries()
+WINDOWS = Entries[Computed]()
 """Each is given the table and one of its columns."""
 
 
@@ -56,7 +59,7 @@ def diff(table: View, x: Computed, periods: int = 1, axis: DefaultOnly = 0) -> C
 
 @WINDOWS()
 def pct_change(
-    table: View, x: Computed, periods: int = 1, fill_method: Any = "default"
+    table: View, x: Computed, periods: int = 1, fill_method: str | None = "default"
 ) -> Computed:
     fills = table.version < (3,) if fill_method == "default" else fill_method is not None
     if fills and table.may_be_missing(x):
@@ -73,7 +76,7 @@ def _cumulative(how: str) -> Callable[..., Computed]:
 
 
 def _fill(direction: str) -> Callable[..., Computed]:
-    def entry(table: View, x: Computed, *, axis: Any = None, limit: Any = None) -> Computed:
+    def entry(table: View, x: Computed, *, axis: Axis = None, limit: int | None = None) -> Computed:
         if axis not in (None, 0, "index"):
             raise Unreadable("filling along a row is not understood")
         if limit is None:
@@ -116,12 +119,12 @@ def interpolate(
     method: str = "linear",
     *,
     axis: DefaultOnly = 0,
-    limit: Any = None,
-    limit_direction: Any = None,
-    limit_area: Any = None,
+    limit: int | None = None,
+    limit_direction: str | None = None,
+    limit_area: str | None = None,
 ) -> Computed:
     if method in ("pad", "ffill", "bfill") and not limit_direction and not limit_area:
-        return WINDOWS.read(method, [table, x], {"limit": limit})  # type: ignore[no-any-return]
+        return WINDOWS.read(method, table, x, limit=limit)
     if method not in ("linear", "time", "index", "values"):
         raise Unreadable(f"interpolation by {method} is not understood")
     if x.type not in ("number", "integer"):
@@ -165,7 +168,7 @@ def _window(name: str) -> Callable[..., View]:
         table = table.unmasked()
 
         def over(x: Computed) -> Computed:
-            result = WINDOWS.read(name, [table, x, *given], options)
+            result = WINDOWS.read(name, table, x, *given, **options)
             return x if result is x else table.within(result)
 
         return table.whole().without_keys().each(over).ungrouped()
@@ -178,7 +181,7 @@ for _name in WINDOWS:
 
 
 @METHODS()
-def duplicated(table: View, subset: Operand = None, keep: Any = "first") -> View:
+def duplicated(table: View, subset: Operand = None, keep: str | bool = "first") -> View:
     table = table.unmasked()
     if table.series:
         test = computed("is_duplicate", table.value, keep=keep or "none")
@@ -191,7 +194,7 @@ def duplicated(table: View, subset: Operand = None, keep: Any = "first") -> View
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
+class Window(Symbolic):
     """What `rolling`, `expanding` and `ewm` give, before an aggregate is asked of it."""
 
     table: View
@@ -251,16 +254,16 @@ def _how(function: Operand) -> str:
 @GROUP_METHODS()
 def rolling(
     table: View,
-    window: Any,
-    min_periods: Any = None,
+    window: int | Frequency,
+    min_periods: int | None = None,
     center: bool = False,
     win_type: DefaultOnly = None,
-    on: Any = None,
+    on: Label = None,
     *,
-    closed: Any = None,
+    closed: str | None = None,
 ) -> Window:
     table = table.unmasked()
-    options = {"size": window, "at_least": min_periods}
+    options: dict[str, Operand] = {"size": window, "at_least": min_periods}
     if isinstance(window, str):
         options["times"] = table.labels if on is None else table.value_of(table.named(on))
     if on is not None and not table.series:
@@ -279,10 +282,10 @@ def expanding(table: View, min_periods: int = 1) -> Window:
 @GROUP_METHODS()
 def ewm(
     table: View,
-    com: Any = None,
-    span: Any = None,
-    halflife: Any = None,
-    alpha: Any = None,
+    com: float | None = None,
+    span: float | None = None,
+    halflife: float | None = None,
+    alpha: float | None = None,
     min_periods: int = 0,
     adjust: bool = True,
     ignore_na: DefaultOnly = False,
@@ -291,8 +294,10 @@ def ewm(
 ) -> Window:
     if halflife is not None:
         alpha = 1 - 0.5 ** (1 / halflife)
-    elif alpha is None:
-        alpha = 2 / (span + 1) if com is None else 1 / (1 + com)
+    elif com is not None:
+        alpha = 1 / (1 + com)
+    elif span is not None:
+        alpha = 2 / (span + 1)
     return Window(table.unmasked(), {"decay": alpha, "at_least": min_periods, "adjust": adjust})
 
 

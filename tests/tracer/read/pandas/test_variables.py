@@ -1,0 +1,57 @@
+"""A plan names its variables, so that what was read on one run can be bound to another."""
+
+import pytest
+
+from support.pandas_cases import Cases
+from unwrangle.emit.binding import bind
+from unwrangle.inference.check.proposal import scope_of
+from unwrangle.inference.check.verdict import check
+from unwrangle.tracer.read.pandas import read_step
+
+LINES = """
+df.sort_values(col)
+df.sort_values(cols, ascending=False)
+df.sort_values([key, col])
+df.nlargest(count, col)
+df[df[col] > count]
+df[df[key].isin(values)]
+df[cols]
+df[[key, col]]
+df[keys + ["k"]]
+df.loc[df.k, [*keys, col]]
+df.drop(columns=col)
+by_g.assign(x=1, y=2, n=3).drop(columns=cols)
+df.dropna(subset=cols)
+df.drop_duplicates(keys)
+df[~df.duplicated(key)]
+df.set_index(key)
+df.rename(columns={col: new})
+df[new] = df[col] * count
+df[col] = df[col].fillna(count)
+df[f"{col}_z"] = df[col] - df[col].mean()
+df[new + "_" + col] = df[col].round(count)
+df.loc[df[col] > count, new] = 1
+df["z"] = df.apply(lambda row: row[col] + count, axis=1)
+df.insert(0, new, df[col])
+df.groupby(keys)
+df.merge(df, on=key)
+df.merge(df, on=keys)
+df.melt(keys, cols, value_name=new)
+df.pivot_table(col, key, "k")
+""".strip().splitlines()
+RUNS = [
+    f"col, cols, key, keys, new, count, values = {values}"
+    for values in (
+        ("x", ["x", "n"], "g", ["g"], "a", 1, ["a", "u"]),
+        ("y", ["y", "x", "n"], "h", ["h", "g"], "b", 2, ["v"]),
+    )
+]
+CASES = Cases("\n".join(f"{run}; {line}" for run in RUNS for line in LINES))
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_plan_that_was_read_on_one_run_replays_another(line):
+    first, second = (CASES.steps(f"{run}; {line}", "3")[-1] for run in RUNS)
+    plan = read_step(first.site, scope_of(first))
+    verdict = check(bind(plan, scope_of(second)), second.outputs)
+    assert verdict.agrees, verdict.difference.message

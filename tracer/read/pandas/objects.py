@@ -1,0 +1,58 @@
+"""Columns of dtype `object` whose values have several types."""
+
+from __future__ import annotations
+
+from unwrangle.tracer.read.pandas.operands import (
+    Computed,
+    Operand,
+    as_sequence,
+    column_type,
+    computed,
+    is_list,
+    is_missing,
+)
+
+
+def type_group(type: str | None) -> str | None:
+    """Values of one family can share a typed column."""
+    return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
+
+
+def is_mixed(operand: Operand) -> bool:
+    """Whether it is a column of objects of several types, which is traced as each one's `repr`."""
+    return isinstance(operand, Computed) and operand.type == "other" and operand.native == "object"
+
+
+def as_object(operand: Operand) -> Computed:
+    return Computed(computed("as_object", operand).expression, "other", "object")
+
+
+def as_mixed(operand: Operand) -> Operand:
+    if is_mixed(operand) or is_missing(operand):
+        return operand
+    if is_list(operand):
+        return [as_mixed(item) for item in as_sequence(operand)]
+    return as_object(operand)
+
+
+def _is_all_missing(operand: Operand) -> bool:
+    return isinstance(operand, Computed) and operand.all_missing
+
+
+def in_common_type(*values: Operand) -> list[Operand]:
+    """Values that go into one column, as objects if no one type can hold them all."""
+    families = {type_group(column_type(value)) for value in values} - {None}
+    if len(families) > 1 and any(map(_is_all_missing, values)):
+        return in_common_type(*(None if _is_all_missing(value) else value for value in values))
+    apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
+    return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
+
+
+def unmixed(x: Computed) -> Computed:
+    """Each object as `str` writes it."""
+    return Computed(computed("object_text", x).expression, "text") if is_mixed(x) else x
+
+
+def only_text(x: Computed) -> Computed:
+    """Those of the objects that are texts. The others are missing."""
+    return Computed(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
