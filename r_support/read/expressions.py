@@ -26,7 +26,8 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Invoke, Items, Quoted, terms
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Expression, Field, Fixed, Invoke, Items, Quoted, terms
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import as_call, formula_body
 from unwrangle.r_support.pipes import as_calls
@@ -231,9 +232,9 @@ def _made_function(
 ) -> Expression:
     """A call to a function that another has just made, as in `Negate(is.na)(x)`."""
     if called_name(maker) in ("Negate", "negate"):
-        return Apply("not", (_call(Call(maker.span, of, arguments), mask),))
+        return fn.not_(_call(Call(maker.span, of, arguments), mask))
     if called_name(maker) == "ecdf" and [part.span.text for part in arguments] == [of.span.text]:
-        return Apply("rank", (mask.read(of),), {"ties": "max", "share": True})
+        return fn.rank(mask.read(of), ties="max", share=True)
     raise Unreadable(f"{maker.span.text} is not a known function")
 
 
@@ -276,7 +277,7 @@ def _statements(statements: Sequence[Node], mask: Mask) -> Expression:
                     continue
                 if sum(isinstance(later, Branch) for later in rest) > 8:
                     raise Unreadable("the function has too many branches")
-                return Apply("branch", (condition, *(_statements(side, mask) for side in sides)))
+                return fn.branch(condition, *(_statements(side, mask) for side in sides))
             case Assignment(_, (target,), value, operator) if operator != "<<-":
                 name, result = read_replacement(target, mask.read(value), mask)
                 if len(list(islice(terms(result), _MOST_TERMS))) == _MOST_TERMS:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.event import Deferred
 from unwrangle.core.syntax import Argument, Call, Name, Node, Operator, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -29,7 +30,6 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.operation import Indexed
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
@@ -252,13 +252,13 @@ def _helper(node: Call, mask: Mask) -> Selection | None:
             offset = given("offset=0, !vars")["offset"]
             if isinstance(offset, Fixed) and isinstance(offset.value, int | float):
                 return AtPositions(Fixed(-1 - int(offset.value)))
-            return AtPositions(apply("subtract", Fixed(-1), offset))
+            return AtPositions(fn.subtract(-1, offset))
         case "num_range":
             values = given("prefix, range, suffix='', width, !vars")
-            numbers = apply("to_integer", values["range"])
+            numbers = fn.to_integer(values["range"])
             if "width" in values:
-                numbers = apply("pad", numbers, values["width"], fill="0")
-            return Named((apply("join_text", values["prefix"], numbers, values["suffix"]),), True)
+                numbers = fn.pad(numbers, values["width"], fill="0")
+            return Named((fn.join_text(values["prefix"], numbers, values["suffix"]),), True)
         case "group_cols":
             tables = (mask.scope.values.get(reference) for reference in mask.tables)
             return Named(tuple(name for table in tables for name in getattr(table, "groups", ())))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypedDict, Unpack
 
 from unwrangle.core.syntax import Call, Constant, Node, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -19,7 +21,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as, texts
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as, texts
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.signature import match_arguments
@@ -31,15 +33,24 @@ _QUANTILE_METHODS = (
 TIES = {name: name for name in ("average", "first", "last", "max", "min", "dense")}
 
 
-def ranked(x: Expression, **options: object) -> Expression:
+class RankOptions(TypedDict, total=False):
+    ties: str
+    share: bool
+    missing: str
+    collation: str
+
+
+def ranked(x: Expression, **options: Unpack[RankOptions]) -> Expression:
     """A rank, where `desc(x)` and `-x` are `x` from the top."""
-    if isinstance(x, Apply) and x.function in ("descending", "negate"):
-        # `desc` puts text in a dictionary's order, although dplyr's own ranks go by bytes.
-        collation = {"collation": "locale"} if x.function == "descending" else {}
-        return apply("rank", x.arguments[0], descending=True, **{**collation, **options})
-    if isinstance(x, Apply) and x.function == "row_keys":
-        x = apply("if_else", apply("is_complete", *x.arguments), x, MISSING)
-    return apply("rank", x, **options)
+    match x:
+        case Apply("descending" | "negate" as function, (inner,)):
+            if function == "descending":
+                # `desc` puts text in a dictionary's order, although dplyr's own ranks go by bytes.
+                options.setdefault("collation", "locale")
+            return fn.rank(inner, descending=True, **options)
+        case Apply("row_keys", (columns,)):
+            x = fn.if_else(fn.is_complete(columns), x, MISSING)
+    return fn.rank(x, **options)
 
 
 def _rank(call: FunctionCall) -> Expression:
@@ -50,8 +61,10 @@ def _rank(call: FunctionCall) -> Expression:
 
 def _mean(call: FunctionCall) -> Expression:
     if call.has_value("trim"):
-        return call.build("trimmed_mean(x, trim, skip_missing=na_rm)")
-    return call.build("mean(x, skip_missing=na_rm)")
+        return fn.trimmed_mean(
+            call.value("x"), call.value("trim"), skip_missing=call.value("na.rm")
+        )
+    return fn.mean(call.value("x"), skip_missing=call.value("na.rm"))
 
 
 def _quantile(call: FunctionCall) -> Expression:
@@ -63,61 +76,81 @@ def _quantile(call: FunctionCall) -> Expression:
     )
     several = isinstance(shares, Items) or call.mask.holds_several(call.passed("probs").node)
     several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
-    function = "quantiles" if several else "quantile"
-    return apply(function, call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
+    function = fn.quantiles if several else fn.quantile
+    return function(call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
 
 
 def _summary(call: FunctionCall) -> Expression:
     """Of numbers. The count of missing values is there only if there are any."""
-    if kind_of(call.value("object"), call.mask) != "number":
+    if kind_of(x := call.value("object"), call.mask) != "number":
         raise Unreadable("summary() is supported on a column of numbers")
-    quartiles = [f"quantile(object, {n / 4}, skip_missing=True)" for n in range(5)]
-    gaps = "sum(is_missing(object))"
-    values = [*quartiles[:3], "mean(object, skip_missing=True)", *quartiles[3:], gaps]
-    names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's"]
-    return call.build(f"ends(with_names([{', '.join(values)}], {names}), 6 + greater({gaps}, 0))")
+    quartiles = [fn.quantile(x, n / 4, skip_missing=True) for n in range(5)]
+    gaps = fn.sum(fn.is_missing(x))
+    values = Items((*quartiles[:3], fn.mean(x, skip_missing=True), *quartiles[3:], gaps))
+    names = texts("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
+    return fn.ends(fn.with_names(values, names), fn.add(6, fn.greater(gaps, 0)))
 
 
-def _paired(function: str) -> Callable[[FunctionCall], Expression]:
-    def read(call: FunctionCall) -> Expression:
-        uses = dict.fromkeys(("complete.obs", "pairwise.complete.obs", "na.or.complete"), True)
-        skip = call.match_arg("use", {"everything": False, **uses})
-        method = call.match_arg("method", {"pearson": None, "spearman": function == "correlation"})
-        if method is False:
-            raise Unreadable("the covariance of ranks is not supported")
-        options = {"method": "spearman"} if method else {}
-        return apply(function, call.value("x"), call.value("y"), skip_missing=skip, **options)
+def _paired(call: FunctionCall) -> Expression:
+    uses = dict.fromkeys(("complete.obs", "pairwise.complete.obs", "na.or.complete"), True)
+    skip = call.match_arg("use", {"everything": False, **uses})
+    by_ranks = call.match_arg("method", {"pearson": False, "spearman": True})
+    x, y = call.value("x"), call.value("y")
+    if not by_ranks:
+        return (fn.correlation if call.name == "cor" else fn.covariance)(x, y, skip_missing=skip)
+    if call.name == "cov":
+        raise Unreadable("the covariance of ranks is not supported")
+    return fn.correlation(x, y, skip_missing=skip, method="spearman")
 
-    return read
+
+def _variance(call: FunctionCall) -> Expression:
+    if call.has_value("y"):
+        return fn.covariance(call.value("x"), call.value("y"), skip_missing=call.value("na.rm"))
+    return fn.variance(call.value("x"), skip_missing=call.value("na.rm"))
+
+
+def _match(call: FunctionCall) -> Expression:
+    place = fn.place_in(call.value("x"), call.value("table"))
+    return fn.coalesce(place, call.value("nomatch")) if call.has_value("nomatch") else place
+
+
+def _truncate(call: FunctionCall) -> Expression:
+    x = call.value("x")
+    return fn.floor_date(x, call.value("units")) if call.has_value("units") else fn.truncate(x)
+
+
+def _standardise(call: FunctionCall) -> Expression:
+    center, scale = (call.choice(name, {True: True, False: False}) for name in ("center", "scale"))
+    return fn.standardise(call.value("x"), center=center, scale=scale)
 
 
 def _is_na(call: FunctionCall) -> Expression:
     x = call.passed("x")
     value = read_columns(x.node, x.mask)
     if is_table(x.node, x.mask) or is_columns(value):
-        return apply("each_cell", value, apply("is_missing", Current()))
-    return apply("is_missing", value)
+        return fn.each_cell(value, fn.is_missing(Current()))
+    return fn.is_missing(value)
 
 
 def _is_nan(call: FunctionCall) -> Expression:
     """Tables hold NaN as a missing value, so that only one that arises right here is told apart."""
     x = call.value("x")
-    result = apply("is_missing", x)
+    result = fn.is_missing(x)
     if isinstance(x, Apply) and x.function in ("divide", "log", "sqrt"):
         for operand in x.arguments:
-            result = apply("and", result, apply("not", apply("is_missing", operand)))
+            result = fn.and_(result, fn.not_(fn.is_missing(operand)))
     return result
 
 
 def _switch(call: FunctionCall) -> Expression:
     chooser = call.value("EXPR")
     if not any(dot.name for dot in call.dots):
-        return apply("pick", Items(call.values()), chooser)
+        return fn.pick(Items(call.values()), chooser)
     result: Expression = MISSING
     for dot in reversed(call.dots):
         names = [*call.falling_through(dot), str(dot.name)]
-        test = apply("is_in", chooser, texts(*names))
-        result = apply("branch", test, dot.read(), result) if dot.name else dot.read()
+        test = fn.is_in(chooser, texts(*names))
+        result = fn.branch(test, dot.read(), result) if dot.name else dot.read()
     return result
 
 
@@ -134,35 +167,40 @@ def _replace(call: FunctionCall) -> Expression:
         or isinstance(value, Items)
         or (isinstance(value, Apply) and value.function == "pick")
     ):
-        return call.build("put(x, list, values)")
-    return call.build("replace_where(x, index, values)", index=index)
+        return fn.put(call.value("x"), call.value("list"), call.value("values"))
+    return fn.replace_where(call.value("x"), index, call.value("values"))
 
 
 def _ave(call: FunctionCall) -> Expression:
     x, keys = call.value("x"), call.values()
-    body = call.without_dots().call("FUN", x) if "FUN" in call.given else apply("mean", x)
+    body = call.without_dots().call("FUN", x) if "FUN" in call.given else fn.mean(x)
     names = [key.name for key in keys if isinstance(key, Field) and key.of is None]
     if len(names) < len(keys) or not keys:
         each = Variable(".values")
-        inner = (
-            call.without_dots().call("FUN", each) if "FUN" in call.given else apply("mean", each)
-        )
-        return apply("by_keys", x, Lambda((".values",), inner), *keys)
+        inner = call.without_dots().call("FUN", each) if "FUN" in call.given else fn.mean(each)
+        return fn.by_keys(x, Lambda((".values",), inner), *keys)
     # `ave` leaves a row alone if one of its keys is missing.
-    complete = apply("is_complete", Named(tuple(names)))
-    return apply("if_else", complete, apply("within_groups", body, Named(tuple(names))), x)
+    complete = fn.is_complete(Named(tuple(names)))
+    return fn.if_else(complete, fn.within_groups(body, Named(tuple(names))), x)
+
+
+def range_of(x: Expression) -> tuple[Expression, Expression]:
+    return fn.min(x, skip_missing=True), fn.max(x, skip_missing=True)
 
 
 def _rescale(call: FunctionCall) -> Expression:
-    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
-    template = "if_else(equal(low, high), x * 0 + 0.5, (x - low) / (high - low))"
-    share = call.build(template, low=low, high=high)
-    scaled = "pick(to, 1) + share * (pick(to, 2) - pick(to, 1))"
-    return call.build(scaled, share=share) if call.has_value("to") else share
+    low, high = range_of(x := call.value("x"))
+    middle = fn.add(fn.multiply(x, 0), 0.5)
+    share = fn.divide(fn.subtract(x, low), fn.subtract(high, low))
+    share = fn.if_else(fn.equal(low, high), middle, share)
+    if not call.has_value("to"):
+        return share
+    start, end = (fn.pick(call.value("to"), place) for place in (1, 2))
+    return fn.add(start, fn.multiply(share, fn.subtract(end, start)))
 
 
 def _is_of(*types: str) -> Entry:
-    return Entry("x", lambda call: apply("has_type", call.value("x"), texts(*types)))
+    return Entry("x", lambda call: fn.has_type(call.value("x"), texts(*types)))
 
 
 def _inherits(call: FunctionCall) -> Expression:
@@ -171,37 +209,38 @@ def _inherits(call: FunctionCall) -> Expression:
         "character": "text", "numeric": "number", "integer": "integer", "logical": "boolean",
         "difftime": "duration",
     }  # fmt: skip
-    return apply("has_type", call.value("x"), texts(call.choice("what", classes)))
+    return fn.has_type(call.value("x"), texts(call.choice("what", classes)))
 
 
 def _as_numeric(call: FunctionCall) -> Expression:
     if call.has_value("units"):
-        return apply("duration_in", call.value("x"), unit=call.match_arg("units", TIME_UNITS))
-    return call.build("to_number(x)")
+        return fn.duration_in(call.value("x"), unit=call.match_arg("units", TIME_UNITS))
+    return fn.to_number(call.value("x"))
 
 
-def _parser(function: str, has_locale: bool = False) -> Entry:
-    """One of readr's parsers, for which some texts mean a missing value."""
-
-    def read(call: FunctionCall) -> Expression:
-        x, marks = call.value("x"), {}
-        if call.has_value("na"):
-            x = call.build("missing_if(trim(x), na)")
-        elif function == "to_text":
-            x = call.build("missing_if(trim(x), ['', 'NA'])")
-        if "locale" in call.given:
-            marks = _marks(call.written("locale"))
-        if function == "to_number" and marks:
-            x, marks = (
-                apply("replace_text", x, Fixed(marks["decimal"]), Fixed("."), regex=False),
-                {},
-            )
-        return apply(function, x, **marks)
-
-    return Entry(f"x, na=NULL, {'' if has_locale else '!'}locale", read)
+def _to_parse(call: FunctionCall) -> Expression:
+    """The input of one of readr's parsers, in which some texts mean a missing value."""
+    x = call.value("x")
+    if call.has_value("na"):
+        return fn.missing_if(fn.trim(x), call.value("na"))
+    return fn.missing_if(fn.trim(x), texts("", "NA")) if call.name == "parse_character" else x
 
 
-def _marks(node: Node) -> dict[str, str]:
+def _parser(function: Callable[[Expression], Expression]) -> Entry:
+    return Entry("x, na=NULL, !locale", lambda call: function(_to_parse(call)))
+
+
+def _parse_number(call: FunctionCall) -> Expression:
+    x, is_strict = _to_parse(call), call.name == "parse_double"
+    if "locale" not in call.given:
+        return fn.to_number(x) if is_strict else fn.parse_number(x)
+    decimal, grouping = _marks(call.written("locale"))
+    if is_strict:
+        return fn.to_number(fn.replace_text(x, decimal, ".", regex=False))
+    return fn.parse_number(x, decimal=decimal, grouping=grouping)
+
+
+def _marks(node: Node) -> tuple[str, str]:
     if not isinstance(node, Call) or called_name(node) != "locale":
         raise Unreadable("a locale must be written out as locale(...)")
     given = match_arguments("locale", "..., decimal_mark, grouping_mark", node.arguments)
@@ -210,7 +249,7 @@ def _marks(node: Node) -> dict[str, str]:
         raise Unreadable("only constant decimal_mark and grouping_mark are supported in locale()")
     decimal = marks.get("decimal_mark", "," if marks.get("grouping_mark") == "." else ".")
     grouping = marks.get("grouping_mark", "." if decimal == "," else ",")
-    return {"decimal": str(decimal), "grouping": str(grouping)}
+    return str(decimal), str(grouping)
 
 
 DIFFTIME_UNITS = {"secs": "seconds", "mins": "minutes"} | {
@@ -231,8 +270,7 @@ PACKAGES = {
         "log": Entry("x, base=NULL", "log(x, base=base)"),
         "log2": Entry("x", "log(x, base=2)"),
         "log10": Entry("x", "log(x, base=10)"),
-        "trunc": Entry("x, units=NULL", lambda call: call.build(
-            "floor_date(x, units)" if call.has_value("units") else "truncate(x)")),
+        "trunc": Entry("x, units=NULL", _truncate),
         "gamma": Entry("x", "factorial(x - 1)"),
         "round": Entry("x, digits=0", "round(x, digits=digits)"),
         "signif": Entry("x, digits=6", "significant(x, digits=digits)"),
@@ -247,8 +285,8 @@ PACKAGES = {
         "as.double": Entry("x, units=NULL", _as_numeric),
         "as.integer": Entry("x", "to_integer(x)"),
         "as.logical": Entry("x", "to_boolean(x)"),
-        "type.convert": Entry("x, as.is", lambda call: call.build(
-            call.choice("as.is", {True: "convert_type(x)"}))),
+        "type.convert": Entry("x, as.is", lambda call: call.choice(
+            "as.is", {True: fn.convert_type(call.value("x"))})),
         "strtoi": Entry("x, base=10", "parse_integer(x, base=base)"),
         "is.na": Entry("x", _is_na),
         "anyNA": Entry("x", "any(is_missing(x))"),
@@ -278,9 +316,7 @@ PACKAGES = {
         "ifelse": Entry("test, yes, no", "if_else(test, yes, no, keep_types=False)"),
         "switch": Entry("EXPR, ...", _switch),
         "replace": Entry("x, list, values", _replace),
-        "match": Entry("x, table, nomatch=NULL", lambda call: call.build(
-            "coalesce(place_in(x, table), nomatch)" if call.has_value("nomatch")
-            else "place_in(x, table)")),
+        "match": Entry("x, table, nomatch=NULL", _match),
 
         **same_as("{}(dots, skip_missing=na_rm)", _SKIPS, "sum any all"),
         **same_as("{}(dots, skip_missing=na_rm, empty='infinite')", _SKIPS, "min max"),
@@ -289,8 +325,7 @@ PACKAGES = {
         "mean": Entry("x, trim=NULL, na.rm=FALSE", _mean),
         "median": Entry("x, na.rm=FALSE", "median(x, skip_missing=na_rm)"),
         "sd": Entry("x, na.rm=FALSE", "std(x, skip_missing=na_rm)"),
-        "var": Entry("x, y=NULL, na.rm=FALSE", lambda call: call.build(
-            f"{'covariance(x, y' if call.has_value('y') else 'variance(x'}, skip_missing=na_rm)")),
+        "var": Entry("x, y=NULL, na.rm=FALSE", _variance),
         "quantile": Entry("x, probs=NULL, na.rm=FALSE, names=TRUE, type=7", _quantile),
         "IQR": Entry(
             "x, na.rm=FALSE",
@@ -300,8 +335,8 @@ PACKAGES = {
             "median_deviation(x, constant=constant, skip_missing=na_rm)"),
         "weighted.mean": Entry(
             "x, w=1, ..., na.rm=FALSE", "weighted_mean(x, w, skip_missing=na_rm)"),
-        "cor": Entry("x, y, use='everything', method='pearson'", _paired("correlation")),
-        "cov": Entry("x, y, use='everything', method='pearson'", _paired("covariance")),
+        "cor": Entry("x, y, use='everything', method='pearson'", _paired),
+        "cov": Entry("x, y, use='everything', method='pearson'", _paired),
         "which.max": Entry("x", "place_of_extreme(x)"),
         "which.min": Entry("x", "place_of_extreme(x, largest=False)"),
 
@@ -311,19 +346,16 @@ PACKAGES = {
         "cummax": Entry("x", "cumulative(x, how='max')"),
         "rank": Entry("x, na.last=TRUE, ties.method='average'", _rank),
         "summary": Entry("object", _summary),
-        "scale": Entry("x, center=TRUE, scale=TRUE", lambda call: call.build(
-            "standardise(x, center=c, scale=s)",
-            c=call.choice("center", {True: True, False: False}),
-            s=call.choice("scale", {True: True, False: False}))),
+        "scale": Entry("x, center=TRUE, scale=TRUE", _standardise),
         **same_as("x / sum(x)", "x", "prop.table proportions"),
         "ave": Entry("x, ..., FUN", _ave),
     },
     "readr": {
-        "parse_number": _parser("parse_number", has_locale=True),
-        "parse_double": _parser("to_number", has_locale=True),
-        "parse_integer": _parser("parse_integer"),
-        "parse_logical": _parser("parse_boolean"),
-        "parse_character": _parser("to_text"),
+        "parse_number": Entry("x, na=NULL, locale", _parse_number),
+        "parse_double": Entry("x, na=NULL, locale", _parse_number),
+        "parse_integer": _parser(fn.parse_integer),
+        "parse_logical": _parser(fn.parse_boolean),
+        "parse_character": _parser(fn.to_text),
     },
     "janitor": {
         "round_half_up": Entry("x, digits=0", "round(x, digits=digits, method='half_up')"),

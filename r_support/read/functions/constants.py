@@ -5,7 +5,8 @@ from __future__ import annotations
 import string
 from collections.abc import Mapping
 
-from unwrangle.plan.expression import Apply, Expression, Fixed
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Expression, Fixed
 from unwrangle.r_support.read.functions.entry import texts
 
 _MONTHS = (
@@ -22,7 +23,7 @@ CONSTANTS: Mapping[str, Expression] = {
     "NA_POSIXct_": Fixed(None, "datetime"),
     "T": Fixed(True),
     "F": Fixed(False),
-    "pi": Apply("pi"),
+    "pi": fn.pi(),
     "letters": texts(*string.ascii_lowercase),
     "LETTERS": texts(*string.ascii_uppercase),
     "month.name": texts(*_MONTHS),
@@ -30,7 +31,7 @@ CONSTANTS: Mapping[str, Expression] = {
 }
 
 DATA_TABLE_NAMES: Mapping[str, Expression] = {
-    ".N": Apply("count_rows"),
-    ".I": Apply("table_row_number"),
-    ".GRP": Apply("group_number", (), {"order": "appearance"}),
+    ".N": fn.count_rows(),
+    ".I": fn.table_row_number(),
+    ".GRP": fn.group_number(order="appearance"),
 }

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table
 from unwrangle.r_support.read.functions.tables import columns_in
-from unwrangle.r_support.read.functions.text import base_pattern, python_pattern, with_pattern
+from unwrangle.r_support.read.functions.text import base_pattern, python_pattern
 from unwrangle.r_support.read.shapes import length_of
 
+FILL_DIRECTIONS = {"const": None, "locf": "down", "nocb": "up"}
 _ALIGN = {side: side for side in ("right", "left", "center")}
 _ROLLING = {
     "mean": "mean",
@@ -30,15 +32,15 @@ def _fcase(call: FunctionCall) -> Expression:
 
 
 def _shift(call: FunctionCall) -> Expression:
-    function = call.match_arg("type", {"lag": "lag", "lead": "lead", "shift": "lag"})
-    return call.build(f"{function}(x, n=n, default=fill)")
+    function = call.match_arg("type", {"lag": fn.lag, "lead": fn.lead, "shift": fn.lag})
+    return function(call.value("x"), n=call.value("n"), default=call.value("fill"))
 
 
 def _frank(call: FunctionCall) -> Expression:
     missing = call.choice("na.last", {True: "tie", "keep": "keep"})
     is_falling = call.has_value("order") and call.integer("order") < 0
     return ranked(
-        call.build("negate(x)" if is_falling else "x"),
+        fn.negate(call.value("x")) if is_falling else call.value("x"),
         ties=call.match_arg("ties.method", TIES),
         missing=missing,
     )
@@ -47,8 +49,8 @@ def _frank(call: FunctionCall) -> Expression:
 def _unique_n(call: FunctionCall) -> Expression:
     x, passed = columns_in(call, "x"), call.passed("x")
     if is_columns(x) or is_table(passed.node, passed.mask):
-        x = apply("row_keys", x)
-    return apply("count_distinct", x, skip_missing=call.value("na.rm"))
+        x = fn.row_keys(x)
+    return fn.count_distinct(x, skip_missing=call.value("na.rm"))
 
 
 def _moving_filter(call: FunctionCall) -> Expression:
@@ -58,61 +60,55 @@ def _moving_filter(call: FunctionCall) -> Expression:
             size = rest[0] if rest else options.get("times")
         case Apply("divide", (Apply("repeat", (Fixed(1), *rest), options), total)):
             weight, size = (
-                apply("divide", Fixed(1), total),
+                fn.divide(1, total),
                 rest[0] if rest else options.get("times"),
             )
         case _:
             raise Unreadable("filter() on a vector is supported with weights from rep()")
     align = call.choice("sides", {1: "right", 2: "center"})
-    template = "rolling(x, size, how='sum', align=align) * weight"
-    return call.build(template, size=size, align=align, weight=weight)
+    return fn.multiply(fn.rolling(call.value("x"), size, how="sum", align=align), weight)
 
 
 def _nafill(call: FunctionCall) -> Expression:
-    kinds = {
-        "const": "coalesce(x, fill)",
-        "locf": "fill(x, direction='down')",
-        "nocb": "fill(x, direction='up')",
-    }
-    result = call.build(call.match_arg("type", kinds))
-    return apply("coalesce", result, call.value("fill")) if call.has_value("fill") else result
+    x, fill = call.value("x"), call.value("fill")
+    if direction := call.match_arg("type", FILL_DIRECTIONS):
+        x = fn.fill(x, direction=direction)
+    return x if direction and not call.has_value("fill") else fn.coalesce(x, fill)
 
 
 def _between(call: FunctionCall) -> Expression:
-    ends = "both" if call.constant("incbounds") else "neither"
-    return call.build("between(x, lower, upper, inclusive=ends)", ends=ends)
+    ends = "both" if call.flag("incbounds") else "neither"
+    return fn.between(call.value("x"), call.value("lower"), call.value("upper"), inclusive=ends)
 
 
 def _within_pair(call: FunctionCall) -> Expression:
     match call.value("y"):
         case Items((low, high)) | Apply("list_of", (Items((low, high)),)):
-            return apply("between", call.value("x"), low, high)
-    return call.build("between(x, pick(y, 1), pick(y, 2))")
+            return fn.between(call.value("x"), low, high)
+    return fn.between(call.value("x"), fn.pick(call.value("y"), 1), fn.pick(call.value("y"), 2))
 
 
 def _like(call: FunctionCall) -> Expression:
-    fixed = call.name == "%flike%" or call.constant("fixed")
+    fixed = call.name == "%flike%" or call.flag("fixed")
     pattern = call.value("pattern") if fixed else python_pattern(call.value("pattern"), "tre")
-    case = call.name == "%ilike%" or call.constant("ignore.case")
-    return apply(
-        "contains", call.value("vector"), pattern, regex=not fixed, ignore_case=case, missing=False
+    case = call.name == "%ilike%" or call.flag("ignore.case")
+    return fn.contains(
+        call.value("vector"), pattern, regex=not fixed, ignore_case=case, missing=False
     )
 
 
 def _tstrsplit(call: FunctionCall) -> Expression:
-    if call.has_value("keep"):
-        template = with_pattern("piece(x, PATTERN, index, drop_last_empty=True)")
-        known = {"index": from_zero(Fixed(call.constant("keep")))}
-    else:
-        template, known = with_pattern("split_transposed(x, PATTERN, drop_last_empty=True)"), {}
-    return call.build(template, **base_pattern(call, "split"), **known)
+    x, (pattern, how) = call.value("x"), base_pattern(call, "split")
+    if not call.has_value("keep"):
+        return fn.split_transposed(x, pattern, drop_last_empty=True, **how)
+    index = from_zero(Fixed(call.constant("keep")))
+    return fn.piece(x, pattern, index, drop_last_empty=True, **how)
 
 
 def _rolling(
     call: FunctionCall, how: str, size: str, skips: bool, align: str | None = None
 ) -> Expression:
-    return apply(
-        "rolling",
+    return fn.rolling(
         call.value("x"),
         call.value(size),
         how=how,
@@ -137,7 +133,7 @@ def _roll_function(call: FunctionCall, size: str, align: str | None = None) -> E
 
 
 def _padded(call: FunctionCall) -> FunctionCall:
-    if "fill" not in call.given and not call.constant("partial") and not call.constant("na.pad"):
+    if "fill" not in call.given and not call.flag("partial") and not call.flag("na.pad"):
         raise Unreadable(f"{call.name}() is supported with fill, which keeps the length")
     return call
 
@@ -155,10 +151,8 @@ def _rollapply(align: str | None) -> Entry:
 
 
 def _na_locf(call: FunctionCall) -> Expression:
-    filled = apply(
-        "fill", call.value("object"), direction="up" if call.constant("fromLast") else "down"
-    )
-    return apply("drop_missing", filled) if call.flag("na.rm") else filled
+    filled = fn.fill(call.value("object"), direction="up" if call.flag("fromLast") else "down")
+    return fn.drop_missing(filled) if call.flag("na.rm") else filled
 
 
 _LIKE = Entry("vector, pattern, ignore.case=FALSE, fixed=FALSE", _like)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from itertools import permutations
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Fixed
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING
 from unwrangle.r_support.read.functions.base import DIFFTIME_UNITS, TIME_UNITS
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as, texts
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as, texts
 
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 
@@ -24,39 +25,39 @@ def period_of(expression: Expression) -> Expression | None:
         case Apply("multiply", (left, right)):
             for period, times in (left, right), (right, left):
                 if months := period_of(period):
-                    return apply("multiply", months, times)
+                    return fn.multiply(months, times)
     return None
 
 
 def per_unit(interval: Apply, months: Expression, overflow: str = "clip") -> Expression:
     end, start = interval.arguments
-    return apply("months_between", start, end, per=months, overflow=overflow)
+    return fn.months_between(start, end, per=months, overflow=overflow)
 
 
 def _years(call: FunctionCall) -> Expression:
     count = call.value("x")
     if isinstance(count, Fixed) and isinstance(count.value, int | float):
-        return apply("calendar_months", Fixed(int(count.value * 12)))
-    return call.build("calendar_months(x * 12)")
+        return fn.calendar_months(Fixed(int(count.value * 12)))
+    return fn.calendar_months(fn.multiply(call.value("x"), 12))
 
 
 def _period(call: FunctionCall) -> Expression:
     unit = call.match_arg("units", TIME_UNITS)
     if unit in ("months", "years"):
-        return call.build(f"calendar_months(num * {12 if unit == 'years' else 1})")
-    return call.build("duration(num, unit=unit)", unit=unit)
+        return fn.calendar_months(fn.multiply(call.value("num"), 12 if unit == "years" else 1))
+    return fn.duration(call.value("num"), unit=unit)
 
 
 def _as_period(call: FunctionCall) -> Expression:
     x = call.value("x")
-    return apply("as_period", x) if isinstance(x, Apply) and x.options.get("interval") else x
+    return fn.as_period(x) if isinstance(x, Apply) and x.options.get("interval") else x
 
 
 def _year(call: FunctionCall) -> Expression:
     match call.value("x"):
         case Apply("as_period", (Apply() as interval,)):
-            return apply("truncate", per_unit(interval, Fixed(12)))
-    return call.build("date_part(x, 'year')")
+            return fn.truncate(per_unit(interval, Fixed(12)))
+    return fn.date_part(call.value("x"), "year")
 
 
 def _zone(call: FunctionCall, parameter: str = "tz") -> Expression:
@@ -67,23 +68,29 @@ def _zone(call: FunctionCall, parameter: str = "tz") -> Expression:
 def _as_date(call: FunctionCall) -> Expression:
     formats = call.value("tryFormats")
     if call.has_value("tryFormats") and not isinstance(formats, Fixed):
-        return call.build("to_date(x, format=first_fitting(x, tryFormats))")
+        return fn.to_date(
+            call.value("x"), format=fn.first_fitting(call.value("x"), call.value("tryFormats"))
+        )
     template = call.value("format") if call.has_value("format") else formats
-    return call.build("to_date(x, format=f, zone=tz, origin=origin)", f=template, tz=_zone(call))
+    return fn.to_date(
+        call.value("x"), format=template, zone=_zone(call), origin=call.value("origin")
+    )
 
 
 def _as_posixct(call: FunctionCall) -> Expression:
-    return call.build("to_datetime(x, format=format, zone=tz, origin=origin)", tz=_zone(call))
+    return fn.to_datetime(
+        call.value("x"), format=call.value("format"), zone=_zone(call), origin=call.value("origin")
+    )
 
 
 def _in_order(order: str) -> Entry:
     def read(call: FunctionCall) -> Expression:
-        x = call.build("dots")
+        x = call.dots_as_vector()
         if order.islower() and not call.has_value("tz"):
             orders = _truncated(order, call)
-            return apply("date_in_order", x, orders)
+            return fn.date_in_order(x, orders)
         zone = _zone(call) if "tz" in call.given else Fixed("UTC")
-        return apply("datetime_in_order", x, _truncated(order, call), zone=zone)
+        return fn.datetime_in_order(x, _truncated(order, call), zone=zone)
 
     return Entry("..., quiet=FALSE, tz=NULL, truncated=0", read)
 
@@ -98,7 +105,24 @@ def _truncated(order: str, call: FunctionCall) -> Expression:
 
 
 def _as_datetime(call: FunctionCall) -> Expression:
-    return call.build("to_moment(x, format=format, zone=tz, origin=origin)")
+    return fn.to_moment(
+        call.value("x"),
+        format=call.value("format"),
+        zone=call.value("tz"),
+        origin=call.value("origin"),
+    )
+
+
+def _lubridate_date(call: FunctionCall) -> Expression:
+    x, zone, origin = map(call.value, ("x", "tz", "origin"))
+    if call.has_value("format"):
+        return fn.to_date(x, format=call.value("format"))
+    return fn.to_date(fn.to_moment(x, zone=zone, origin=origin, unit="days"))
+
+
+def _iso_datetime(call: FunctionCall) -> Expression:
+    year, month, day, hour, minute, second = map(call.value, "year month day hour min sec".split())
+    return fn.make_datetime(year, month, day, hour, minute, second, zone=_zone(call))
 
 
 def _part(part: str) -> Entry:
@@ -106,17 +130,17 @@ def _part(part: str) -> Entry:
 
 
 def _month(call: FunctionCall) -> Expression:
-    if call.constant("label"):
-        return call.build("month_name(x, short=abbr, ordered=True)")
-    return call.build("date_part(x, 'month')")
+    if call.flag("label"):
+        return fn.month_name(call.value("x"), short=call.value("abbr"), ordered=True)
+    return fn.date_part(call.value("x"), "month")
 
 
 def _wday(call: FunctionCall) -> Expression:
-    if call.constant("label"):
-        return call.build(
-            "day_name(x, short=abbr, ordered=True, start=start)", start=_week_start(call)
+    if call.flag("label"):
+        return fn.day_name(
+            call.value("x"), short=call.value("abbr"), ordered=True, start=_week_start(call)
         )
-    return call.build("weekday(x, start=start)", start=_week_start(call))
+    return fn.weekday(call.value("x"), start=_week_start(call))
 
 
 def _week_start(call: FunctionCall) -> Expression:
@@ -131,19 +155,19 @@ def _quarter(call: FunctionCall) -> Expression:
     x, start = call.value("x"), call.integer("fiscal_start")
     kind = call.constant("type")
     if start != 1:
-        x = apply("add_months", x, Fixed(13 - start), overflow="clip")
-    if call.constant("with_year") or kind in (True, "year.quarter"):
-        return call.build("date_part(x, 'year') + date_part(x, 'quarter') / 10", x=x)
+        x = fn.add_months(x, Fixed(13 - start), overflow="clip")
+    if call.flag("with_year") or kind in (True, "year.quarter"):
+        return fn.add(fn.date_part(x, "year"), fn.divide(fn.date_part(x, "quarter"), 10))
     if kind == "date_first" and start == 1:
-        return call.build("to_date(floor_date(x, 'quarter'))")
+        return fn.to_date(fn.floor_date(call.value("x"), "quarter"))
     if kind not in (False, "quarter"):
         raise Unreadable(f"type = {kind!r} in quarter() is not supported")
-    return apply("date_part", x, Fixed("quarter"))
+    return fn.date_part(x, "quarter")
 
 
-def _rounding(function: str) -> Entry:
+def _rounding(function: fn.Function[...]) -> Entry:
     def read(call: FunctionCall) -> Expression:
-        return call.build(f"{function}(x, unit, week_start=start)", start=_week_start(call))
+        return function(call.value("x"), call.value("unit"), week_start=_week_start(call))
 
     return Entry("x, unit='second', week_start=7", read)
 
@@ -152,38 +176,35 @@ def _time_length(call: FunctionCall) -> Expression:
     x, unit = call.value("x"), call.match_arg("unit", {unit: unit for unit in _UNITS})
     if isinstance(x, Apply) and x.options.get("interval") and unit in ("months", "years"):
         return per_unit(x, Fixed(12 if unit == "years" else 1), overflow="first")
-    return apply("duration_in", x, unit=unit)
+    return fn.duration_in(x, unit=unit)
 
 
 def _within(call: FunctionCall) -> Expression:
     interval = call.value("b")
     if not (isinstance(interval, Apply) and interval.options.get("interval")):
         raise Unreadable("%within% is supported with an interval that is written beside it")
-    return apply("between", call.value("a"), *reversed(interval.arguments))
+    return fn.between(call.value("a"), *reversed(interval.arguments))
 
 
-def _strftime(call: FunctionCall) -> Expression:
-    x = call.build("in_zone(x, tz)" if call.has_value("tz") else "x")
-    return call.build(
-        "format_date(x, format)" if call.has_value("format") else "format_alike(x)", x=x
-    )
+def strftime(call: FunctionCall) -> Expression:
+    x = fn.in_zone(call.value("x"), call.value("tz")) if call.has_value("tz") else call.value("x")
+    if call.has_value("format"):
+        return fn.format_date(x, call.value("format"))
+    return fn.format_alike(x)
 
 
 def _difftime(call: FunctionCall) -> Expression:
     if call.has_value("tz") and call.constant("tz") not in ("UTC", "GMT"):
         raise Unreadable("difftime() is supported without tz, or in UTC")
-    return call.build(
-        "time_between(time1, time2, unit=unit)", unit=call.match_arg("units", DIFFTIME_UNITS)
+    return fn.time_between(
+        call.value("time1"), call.value("time2"), unit=call.match_arg("units", DIFFTIME_UNITS)
     )
 
 
 def _rollback(call: FunctionCall) -> Expression:
-    first = call.build("dates - duration(date_part(dates, 'day') - 1, unit='days')")
-    return (
-        first
-        if call.constant("roll_to_first")
-        else call.build("first - duration(1, unit='days')", first=first)
-    )
+    dates = call.value("dates")
+    first = fn.subtract(dates, fn.duration(fn.subtract(fn.date_part(dates, "day"), 1), unit="days"))
+    return first if call.flag("roll_to_first") else fn.subtract(first, fn.duration(1, unit="days"))
 
 
 def _whole_text(template: str) -> str:
@@ -194,21 +215,28 @@ def _whole_text(template: str) -> str:
     return f"^{''.join(fields.get(p) or ('.+' if p[1:] else re.escape(p)) for p in parts)}$"
 
 
-def _readr(function: str, default: str, layout: str) -> Entry:
-    def read(call: FunctionCall) -> Expression:
-        x = call.build("missing_if(trim(x), na)" if call.has_value("na") else "trim(x)")
-        x = apply("extract", x, Fixed(_whole_text(call.text("format") or layout)))
-        if call.constant("format"):
-            options = {"zone": "UTC"} if function == "to_datetime" else {}
-            return apply(function, x, format=call.value("format"), **options)
-        return call.build(default, x=x)
+def _fitting(call: FunctionCall, usual_format: str) -> Expression:
+    """The texts that one of readr's parsers accepts. The others are missing."""
+    x = fn.trim(call.value("x"))
+    if call.has_value("na"):
+        x = fn.missing_if(x, call.value("na"))
+    return fn.extract(x, _whole_text(call.text("format") or usual_format))
 
-    return Entry("x, format='', na=NULL", read)
+
+def _parse_date(call: FunctionCall) -> Expression:
+    x, format = _fitting(call, "%Y%D%D"), call.text("format")
+    return fn.to_date(x, format=format) if format else fn.date_in_order(x, "ymd")
+
+
+def _parse_datetime(call: FunctionCall) -> Expression:
+    x = _fitting(call, "%Y%*")
+    if format := call.text("format"):
+        return fn.to_datetime(x, format=format, zone="UTC")
+    return fn.datetime_in_order(x, texts("ymdHMS", "ymdHM", "ymdH", "ymd"))
 
 
 _DATE_ORDERS = ["".join(order) for order in permutations("ymd")]
 _INTERVAL = "time_between(end, start, unit='seconds', interval=True)"
-_ALL_ORDERS = "['ymdHMS', 'ymdHM', 'ymdH', 'ymd']"
 
 # fmt: off
 PACKAGES = {
@@ -218,19 +246,18 @@ PACKAGES = {
         **dict.fromkeys(("as.POSIXct", "as.POSIXlt"), Entry(
             "x, tz='', format=NULL, origin=NULL", _as_posixct)),
         "strptime": Entry("x, format, tz='', origin=NULL", _as_posixct),
-        "strftime": Entry("x, format=NULL, tz=NULL", _strftime),
+        "strftime": Entry("x, format=NULL, tz=NULL", strftime),
         "format.Date": Entry("x, format='%Y-%m-%d'", "format_date(x, format)"),
         "difftime": Entry("time1, time2, tz=NULL, units='auto'", _difftime),
-        "as.difftime": Entry("tim, !format, units", lambda call: call.build(
-            "duration(tim, unit=unit)", unit=call.match_arg("units", DIFFTIME_UNITS))),
+        "as.difftime": Entry("tim, !format, units", lambda call: fn.duration(
+            call.value("tim"), unit=call.match_arg("units", DIFFTIME_UNITS))),
         "weekdays": Entry("x, abbreviate=FALSE", "day_name(x, short=abbreviate)"),
         "months": Entry("x=1, abbreviate=FALSE", "month_name(x, short=abbreviate, or_period=True)"),
         "quarters": Entry("x", "join_text('Q', date_part(x, 'quarter'), missing='NA')"),
         "ISOdate": Entry(
             "year, month, day, hour=12, min=0, sec=0, tz='UTC'",
             "make_datetime(year, month, day, hour, min, sec, zone=tz)"),
-        "ISOdatetime": Entry("year, month, day, hour, min, sec, tz=''", lambda call: call.build(
-            "make_datetime(year, month, day, hour, min, sec, zone=tz)", tz=_zone(call))),
+        "ISOdatetime": Entry("year, month, day, hour, min, sec, tz=''", _iso_datetime),
         "update": Entry(
             "object, ..., year=NULL, month=NULL, day=NULL, hour=NULL, minute=NULL, second=NULL",
             "set_date_part(object, year=year, month=month, day=day, hour=hour, minute=minute, "
@@ -247,9 +274,7 @@ PACKAGES = {
             "datetime_in_order(x, orders, zone=tz)"),
         "fast_strptime": Entry(
             "x, format, tz='UTC', lt=TRUE", "to_datetime(x, format=format, zone=tz)"),
-        "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", lambda call: call.build(
-            "to_date(x, format=format)" if call.has_value("format")
-            else "to_date(to_moment(x, zone=tz, origin=origin, unit='days'))")),
+        "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", _lubridate_date),
         "date": Entry("x", "to_date(x)"),
         "as_datetime": Entry("x, tz=NULL, format=NULL, origin=NULL", _as_datetime),
         "make_date": Entry("year=1970, month=1, day=1", "make_date(year, month, day)"),
@@ -281,9 +306,9 @@ PACKAGES = {
             "date",
             "date_part(date, 'year') + (date - floor_date(date, 'year')) "
             "/ (add_months(floor_date(date, 'year'), 12) - floor_date(date, 'year'))"),
-        "floor_date": _rounding("floor_date"),
-        "ceiling_date": _rounding("ceiling_date"),
-        "round_date": _rounding("round_date"),
+        "floor_date": _rounding(fn.floor_date),
+        "ceiling_date": _rounding(fn.ceiling_date),
+        "round_date": _rounding(fn.round_date),
         "rollback": Entry("dates, roll_to_first=FALSE", _rollback),
         "rollbackward": Entry("dates, roll_to_first=FALSE", _rollback),
         "rollforward": Entry(
@@ -297,8 +322,8 @@ PACKAGES = {
         "ms": Entry("..., quiet=FALSE", "clock_span(dots, 'ms')"),
         "period_to_seconds": Entry("x", "duration_in(x, unit='seconds')"),
         "seconds_to_period": Entry("x", "duration(x, unit='seconds')"),
-        "duration": Entry("num, units='seconds'", lambda call: apply(
-            "duration", call.value("num"), unit=call.match_arg("units", TIME_UNITS))),
+        "duration": Entry("num, units='seconds'", lambda call: fn.duration(
+            call.value("num"), unit=call.match_arg("units", TIME_UNITS))),
         "period": Entry("num, units='second'", _period),
         "as.period": Entry("x", _as_period),
         "years": Entry("x=1", _years),
@@ -317,8 +342,8 @@ PACKAGES = {
     },
     "hms": {"as_hms": Entry("x", "to_time(x)")},
     "readr": {
-        "parse_date": _readr("to_date", "date_in_order(x, 'ymd')", "%Y%D%D"),
-        "parse_datetime": _readr("to_datetime", f"datetime_in_order(x, {_ALL_ORDERS})", "%Y%*"),
+        "parse_date": Entry("x, format='', na=NULL", _parse_date),
+        "parse_datetime": Entry("x, format='', na=NULL", _parse_datetime),
         "parse_time": Entry("x", "to_time(x)"),
     },
     "janitor": {

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from unwrangle.core.syntax import Call, Name, Operator
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 
 _SAMPLE = "sample(x, size=size, replace=replace, weights=prob)"
 
 
-def _share(parameters: str, template: str) -> Entry:
-    def read(call: FunctionCall) -> Expression:
-        return call.build(template if call.constant("lower.tail") else f"1 - {template}")
-
-    return Entry(f"q, {parameters}, lower.tail=TRUE", read)
+def _probability(call: FunctionCall) -> Expression:
+    share = _distribution(call, call.value("q"))
+    return share if call.flag("lower.tail") else fn.subtract(1, share)
 
 
-def _quantile(parameters: str, template: str) -> Entry:
-    def read(call: FunctionCall) -> Expression:
-        return call.build(template, p=call.build("p" if call.constant("lower.tail") else "1 - p"))
+def _quantile(call: FunctionCall) -> Expression:
+    p = call.value("p")
+    return _distribution(call, p if call.flag("lower.tail") else fn.subtract(1, p))
 
-    return Entry(f"p, {parameters}, lower.tail=TRUE", read)
+
+def _distribution(call: FunctionCall, x: Expression) -> Expression:
+    is_quantile = call.name.startswith("q")
+    if call.name.endswith("norm"):
+        normal = fn.normal_quantile if is_quantile else fn.normal_share
+        return normal(x, mean=call.value("mean"), sd=call.value("sd"))
+    if call.name.endswith("beta"):
+        beta = fn.beta_quantile if is_quantile else fn.beta_share
+        return beta(x, call.value("shape1"), call.value("shape2"))
+    return (fn.t_quantile if is_quantile else fn.t_share)(x, call.value("df"))
 
 
 def _line_fit(call: FunctionCall) -> Expression:
@@ -29,7 +37,7 @@ def _line_fit(call: FunctionCall) -> Expression:
     formula = call.passed("formula")
     match formula.node:
         case Operator(_, "~", (y, Name() | Call() as x)):
-            return apply("line_fit", *(formula.mask.read(s) for s in (y, x)))
+            return fn.line_fit(*(formula.mask.read(s) for s in (y, x)))
     raise Unreadable("lm() is supported for the coefficients of one variable on another")
 
 
@@ -42,12 +50,12 @@ def _coefficients(call: FunctionCall) -> Expression:
 
 PACKAGES = {
     "base": {
-        "pnorm": _share("mean=0, sd=1", "normal_share(q, mean=mean, sd=sd)"),
-        "qnorm": _quantile("mean=0, sd=1", "normal_quantile(p, mean=mean, sd=sd)"),
-        "pt": _share("df, !ncp", "t_share(q, df)"),
-        "qt": _quantile("df, !ncp", "t_quantile(p, df)"),
-        "pbeta": _share("shape1, shape2, !ncp", "beta_share(q, shape1, shape2)"),
-        "qbeta": _quantile("shape1, shape2, !ncp", "beta_quantile(p, shape1, shape2)"),
+        "pnorm": Entry("q, mean=0, sd=1, lower.tail=TRUE", _probability),
+        "qnorm": Entry("p, mean=0, sd=1, lower.tail=TRUE", _quantile),
+        "pt": Entry("q, df, !ncp, lower.tail=TRUE", _probability),
+        "qt": Entry("p, df, !ncp, lower.tail=TRUE", _quantile),
+        "pbeta": Entry("q, shape1, shape2, !ncp, lower.tail=TRUE", _probability),
+        "qbeta": Entry("p, shape1, shape2, !ncp, lower.tail=TRUE", _quantile),
         "plogis": Entry("q", "1 / (1 + exp(negate(q)))"),
         "qlogis": Entry("p", "log(p / (1 - p))"),
         "lm": Entry("formula", _line_fit),

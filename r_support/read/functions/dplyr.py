@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Unpack
 
 from unwrangle.core.syntax import Operator, bare
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING, NULL
-from unwrangle.r_support.read.functions.base import ranked
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero, same_as
+from unwrangle.r_support.read.functions.base import RankOptions, ranked
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero, same_as
 from unwrangle.r_support.read.functions.tables import joined
 
 
@@ -31,7 +34,7 @@ def cases(pairs: list[tuple[Expression, Expression]], default: Expression) -> Ex
         *pairs, (_, default) = pairs
     if not pairs:
         return default
-    return apply("cases", *(part for pair in pairs for part in pair), default=default)
+    return fn.cases(*(part for pair in pairs for part in pair), default=default)
 
 
 def recoded(
@@ -42,17 +45,21 @@ def recoded(
         (key, new) for old, new in pairs for key in (old.items if isinstance(old, Items) else [old])
     ]
     if not all(isinstance(part, Fixed) for pair in flat for part in pair):
-        return cases([(apply("is_in", x, old), new) for old, new in pairs], default)
+        return cases([(fn.is_in(x, old), new) for old, new in pairs], default)
     old, new = (Items(tuple(pair[side] for pair in flat)) for side in (0, 1))
-    return apply(
-        "recode", x, old, new, **({"keep": True} if default == x else {"default": default})
+    return (
+        fn.recode(x, old, new, keep=True)
+        if default == x
+        else fn.recode(x, old, new, default=default)
     )
 
 
 def _recode_values(default: str) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         if call.has_value("from"):
-            return call.build(f"recode(x, from_, to, default={default})")
+            return fn.recode(
+                call.value("x"), call.value("from"), call.value("to"), default=call.value(default)
+            )
         return recoded(call.value("x"), _formulas(call), call.value(default))
 
     return read
@@ -72,70 +79,80 @@ def _recode(call: FunctionCall) -> Expression:
     if isinstance(mapping, Items) and not mapping.keys:
         mapping = Items(mapping.items, tuple(Fixed(n + 1) for n in range(len(mapping.items))))
     keep = ".default" not in call.given or call.has_value(".default")
-    result = apply("look_up", x, mapping, default=call.value(".default"), keep=keep and "alike")
+    result = fn.look_up(x, mapping, default=call.value(".default"), keep=keep and "alike")
     if call.has_value(".default") or call.has_value(".missing"):
-        result = apply("replace_where", result, apply("is_missing", x), call.value(".missing"))
+        result = fn.replace_where(result, fn.is_missing(x), call.value(".missing"))
     return result
 
 
 def _recode_factor(call: FunctionCall) -> Expression:
     mapping = spliced(call) or call.items()
     values = _recode(call)
-    levels = apply("intersection", Items((apply("without_names", mapping), values)), values)
-    return apply("to_category", values, levels=levels, ordered=call.value(".ordered"))
+    levels = fn.intersection(Items((fn.without_names(mapping), values)), values)
+    return fn.to_category(values, levels=levels, ordered=call.value(".ordered"))
 
 
 def _row_number(call: FunctionCall) -> Expression:
-    return ranked(call.value("x"), ties="first") if "x" in call.given else apply("row_number")
+    return ranked(call.value("x"), ties="first") if "x" in call.given else fn.row_number()
 
 
-def _rank(**options: object) -> Entry:
+def _rank(**options: Unpack[RankOptions]) -> Entry:
     return Entry("x", lambda call: ranked(call.value("x"), **options))
 
 
 def _nth(call: FunctionCall) -> Expression:
-    template = "nth(x, n, skip_missing=na_rm, order=order_by, default=default)"
-    return call.build(template, n=from_zero(call.value("n")))
+    return fn.nth(
+        call.value("x"),
+        from_zero(call.value("n")),
+        skip_missing=call.value("na_rm"),
+        order=call.value("order_by"),
+        default=call.value("default"),
+    )
 
 
 def _n_distinct(call: FunctionCall) -> Expression:
     values = call.values()
     if len(values) == 1:
-        return call.build("count_distinct(dots, skip_missing=na_rm)")
-    keys: Expression = apply("row_keys", apply("side_by_side", *values))
-    if call.constant("na.rm"):
-        missing = joined("or", [apply("is_missing", value) for value in values])
-        keys = apply("replace_where", keys, missing, MISSING)
-    return apply("count_distinct", keys, skip_missing=call.value("na.rm"))
+        return fn.count_distinct(values[0], skip_missing=call.value("na.rm"))
+    keys: Expression = fn.row_keys(fn.side_by_side(*values))
+    if call.flag("na.rm"):
+        missing = joined(fn.or_, [fn.is_missing(value) for value in values])
+        keys = fn.replace_where(keys, missing, MISSING)
+    return fn.count_distinct(keys, skip_missing=call.value("na.rm"))
 
 
 def _na_if(call: FunctionCall) -> Expression:
-    y = call.value("y")
+    x, y = call.value("x"), call.value("y")
     is_one = isinstance(y, Fixed) or (isinstance(y, Apply) and y.function == "to_date")
-    return call.build("missing_if(x, y)" if is_one else "replace_where(x, equal(x, y), None)")
+    return fn.missing_if(x, y) if is_one else fn.replace_where(x, fn.equal(x, y), None)
 
 
-def _when(function: str) -> Entry:
+def _when(function: fn.Function[...]) -> Entry:
     def read(call: FunctionCall) -> Expression:
         tests = call.values()
-        if call.constant("na_rm"):
-            tests = tuple(apply("coalesce", test, Fixed(function == "and")) for test in tests)
+        if call.flag("na_rm"):
+            tests = tuple(fn.coalesce(test, Fixed(function is fn.and_)) for test in tests)
         return joined(function, tests)
 
     return Entry("..., na_rm=FALSE", read)
 
 
 def _order_by(call: FunctionCall) -> Expression:
-    window, order = call.value("call"), call.build("order(order_by, collation='bytes')")
+    window, order = call.value("call"), fn.order(call.value("order_by"), collation="bytes")
     if not isinstance(window, Apply) or not window.arguments:
         raise Unreadable("order_by() needs a call to a known function")
     first, *rest = window.arguments
-    in_order = Apply(window.function, (apply("pick", first, order), *rest), window.options)
-    return apply("pick", in_order, apply("order", order))
+    in_order = replace(window, arguments=(fn.pick(first, order), *rest))
+    return fn.pick(in_order, fn.order(order))
 
 
 def _ntile(call: FunctionCall) -> Expression:
-    return call.build("tile(x, n)" if "x" in call.given else "tile(row_number(), n)")
+    return fn.tile(call.optional("x") or fn.row_number(), call.value("n"))
+
+
+def _round_any(call: FunctionCall) -> Expression:
+    steps = fn.divide(call.value("x"), accuracy := call.value("accuracy"))
+    return fn.multiply(call.call("f", steps) if call.has("f") else fn.round(steps), accuracy)
 
 
 # fmt: off
@@ -155,8 +172,8 @@ PACKAGES = {
         "recode": Entry(".x, ..., .default=NULL, .missing=NULL", _recode),
         "recode_factor": Entry(
             ".x, ..., .default=NULL, .missing=NULL, .ordered=FALSE", _recode_factor),
-        "when_any": _when("or"),
-        "when_all": _when("and"),
+        "when_any": _when(fn.or_),
+        "when_all": _when(fn.and_),
         "coalesce": Entry("...", "coalesce(*dots, keep_levels=False)"),
         "na_if": Entry("x, y", _na_if),
         "between": Entry("x, left, right", "between(x, left, right)"),
@@ -188,9 +205,7 @@ PACKAGES = {
     "plyr": {
         "mapvalues": Entry("x, from, to, warn_missing=TRUE", "recode(x, from_, to, keep='levels')"),
         "revalue": Entry("x, replace, warn_missing=TRUE", "look_up(x, replace, keep='levels')"),
-        "round_any": Entry("x, accuracy, f", lambda call: apply(
-            "multiply", call.call("f", call.build("x / accuracy")) if "f" in call.given
-            else call.build("round(x / accuracy)"), call.value("accuracy"))),
+        "round_any": Entry("x, accuracy, f", _round_any),
         "desc": Entry("x", "descending(x)"),
     },
     "tidyr": {"replace_na": Entry("data, replace", "coalesce(data, replace)")},

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from unwrangle.core.syntax import Argument, Node
-from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import NULL, Arguments
 from unwrangle.r_support.read.mask import Mask
 
-_OPERATORS: Mapping[type, str] = {
-    ast.Add: "add",
-    ast.Sub: "subtract",
-    ast.Mult: "multiply",
-    ast.Div: "divide",
-    ast.And: "and",
-    ast.Or: "or",
-}
+_OPERATORS: Mapping[type, fn.Function[...]] = {
+    ast.Add: fn.add, ast.Sub: fn.subtract, ast.Mult: fn.multiply, ast.Div: fn.divide,
+    ast.And: fn.and_, ast.Or: fn.or_,
+}  # fmt: skip
 
 
 class Passed(NamedTuple):
@@ -86,43 +83,9 @@ class FunctionCall(Arguments):
         function = self.passed(parameter)
         return function.mask.call(function.node, values, self.passed_on)
 
-    def build(self, template: str, /, **known: Any) -> Expression:
-        """The expression that a template describes; see `Entry`."""
-        names = {name.strip(".").replace(".", "_"): name for name in (*self.defaults, *self.given)}
-
-        def look_up(name: str) -> Expression:
-            if name in known:
-                return known[name] if isinstance(known[name], Expression) else Fixed(known[name])
-            if name == "dots":
-                values = self.values()
-                return values[0] if len(values) == 1 else Items(values)
-            return self.value(names.get(name, names.get(name.rstrip("_"), name)))
-
-        def convert(node: ast.expr) -> Expression:
-            match node:
-                case ast.Name(name):
-                    return look_up(name)
-                case ast.Call(ast.Name(function), arguments, keywords):
-                    options = {str(keyword.arg): convert(keyword.value) for keyword in keywords}
-                    return apply(function, *several(arguments), **options)
-                case ast.List(items):
-                    return Items(tuple(several(items)))
-                case ast.BinOp(left, operator, right) | ast.BoolOp(operator, [left, right]):
-                    return apply(_OPERATORS[type(operator)], convert(left), convert(right))
-                case ast.UnaryOp(ast.Not(), operand):
-                    return apply("not", convert(operand))
-            return Fixed(ast.literal_eval(node))
-
-        def several(nodes: list[ast.expr]) -> list[Expression]:
-            spread = (self.values() if isinstance(n, ast.Starred) else [convert(n)] for n in nodes)
-            return [value for values in spread for value in values]
-
-        return convert(_parsed(template))
-
-
-@cache
-def _parsed(template: str) -> ast.expr:
-    return ast.parse(template, mode="eval").body
+    def dots_as_vector(self) -> Expression:
+        values = self.values()
+        return values[0] if len(values) == 1 else Items(values)
 
 
 class Entry(NamedTuple):
@@ -131,7 +94,8 @@ class Entry(NamedTuple):
     to: str | Callable[[FunctionCall], Expression]
     """A function, or a template in Python's syntax such as `mean(x, skip_missing=na_rm)`.
 
-    In a template, `*dots` is the arguments in `...`, and `dots` is them as one vector.
+    A template calls the functions of `plan.functions`. `na_rm` is the parameter `na.rm`, `*dots`
+    is the arguments in `...`, and `dots` is them as one vector.
     """
 
     def read(self, call: FunctionCall) -> Expression:
@@ -140,16 +104,35 @@ class Entry(NamedTuple):
         if "dots" not in self.to and call.dots:
             extra = call.dots[0].name or call.dots[0].node.span.text
             raise Unreadable(f"the argument {extra} of {call.name}() is not supported")
-        return call.build(self.to)
+        return _expand(_parsed(self.to), call)
 
 
-def apply(function: str, /, *arguments: Expression, **options: Any) -> Apply:
-    """Options that are constants stand as plain values."""
-    plain = {
-        name: option.value if isinstance(option, Fixed) and option.type is None else option
-        for name, option in options.items()
-    }
-    return Apply(function, arguments, plain)
+@cache
+def _parsed(template: str) -> ast.expr:
+    return ast.parse(template, mode="eval").body
+
+
+def _expand(template: ast.expr, call: FunctionCall) -> Expression:
+    def each(nodes: list[ast.expr]) -> Iterator[Expression]:
+        for node in nodes:
+            yield from call.values() if isinstance(node, ast.Starred) else [_expand(node, call)]
+
+    match template:
+        case ast.Name("dots"):
+            return call.dots_as_vector()
+        case ast.Name(name):
+            spelt = {n.strip(".").replace(".", "_"): n for n in (*call.defaults, *call.given)}
+            return call.value(spelt.get(name.rstrip("_"), name))
+        case ast.Call(ast.Name(function), arguments, keywords):
+            options = {str(keyword.arg): _expand(keyword.value, call) for keyword in keywords}
+            return fn.FUNCTIONS[function](*each(arguments), **options)
+        case ast.List(items):
+            return Items(tuple(each(items)))
+        case ast.BinOp(left, operator, right) | ast.BoolOp(operator, [left, right]):
+            return _OPERATORS[type(operator)](*each([left, right]))
+        case ast.UnaryOp(ast.Not(), operand):
+            return fn.not_(_expand(operand, call))
+    return Fixed(ast.literal_eval(template))
 
 
 def texts(*values: str) -> Items:
@@ -160,7 +143,7 @@ def from_zero(position: Expression) -> Expression:
     """A position that counts from 1, or from the end when negative, as one that counts from 0."""
     if isinstance(position, Fixed) and isinstance(position.value, int | float):
         return Fixed(int(position.value) - (position.value > 0))
-    return apply("subtract", position, apply("greater", position, Fixed(0)))
+    return fn.subtract(position, fn.greater(position, 0))
 
 
 def same_as(template: str, signature: str, names: str) -> dict[str, Entry]:

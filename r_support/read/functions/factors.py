@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from unwrangle.core.syntax import Name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING, NULL
+from unwrangle.r_support.read.functions.base import range_of
 from unwrangle.r_support.read.functions.dplyr import spliced
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 
 _SUMMARIES = {
     "sum": "sum", "mean": "mean", "median": "median", "min": "min", "max": "max", "std": "std",
@@ -19,35 +24,46 @@ def _factor(call: FunctionCall) -> Expression:
     if "exclude" in call.given and call.passed("exclude").read() == NULL:
         raise Unreadable("a missing value as a level of a factor is not supported")
     ordered = True if call.name == "ordered" else call.value("ordered")
-    template = "to_category(x, levels=levels, labels=labels, ordered=ordered, exclude=exclude)"
-    return call.build(template, ordered=ordered)
+    return fn.to_category(
+        call.value("x"),
+        levels=call.value("levels"),
+        labels=call.value("labels"),
+        ordered=ordered,
+        exclude=call.value("exclude"),
+    )
 
 
 def _cut(call: FunctionCall) -> Expression:
     codes = call.value("labels") == Fixed(False)
-    return call.build(
-        "cut(x, breaks, labels=labels, right=right, include_lowest=include_lowest, codes=codes, "
-        "digits=dig_lab, ordered=ordered_result)",
+    return fn.cut(
+        call.value("x"),
+        call.value("breaks"),
         labels=MISSING if codes else call.value("labels"),
+        right=call.value("right"),
+        include_lowest=call.value("include.lowest"),
         codes=codes,
+        digits=call.value("dig.lab"),
+        ordered=call.value("ordered_result"),
     )
 
 
-def _cut_at(call: FunctionCall, breaks: str) -> Expression:
-    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
-    edges = call.build(breaks, low=low, high=high)
-    return call.build("cut(x, edges, labels=labels, include_lowest=True)", edges=edges)
+def _cut_evenly(call: FunctionCall) -> Expression:
+    """Into bins of equal width, or for `cut_number` with equally many values."""
+    x, count = call.value("x"), fn.add(call.value("n"), 1)
+    edges = fn.sequence(*range_of(x), length=count)
+    if call.name == "cut_number":
+        edges = fn.quantiles(x, fn.sequence(0, 1, length=count), skip_missing=True)
+    return fn.cut(x, edges, labels=call.value("labels"), include_lowest=True)
 
 
 def _cut_width(call: FunctionCall) -> Expression:
-    edge = call.build("boundary" if call.has_value("boundary") else "width / 2")
-    low, high = (call.build(f"{end}(x, skip_missing=True)") for end in ("min", "max"))
-    start = call.build("edge + floor((low - edge) / width) * width", edge=edge, low=low)
-    edges = call.build(
-        "sequence(start, high + width * 0.99999999, step=width)", start=start, high=high
-    )
+    x, width = call.value("x"), call.value("width")
+    edge = call.value("boundary") if call.has_value("boundary") else fn.divide(width, 2)
+    low, high = range_of(x)
+    start = fn.add(edge, fn.multiply(fn.floor(fn.divide(fn.subtract(low, edge), width)), width))
+    edges = fn.sequence(start, fn.add(high, fn.multiply(width, 0.99999999)), step=width)
     right = call.match_arg("closed", {"right": True, "left": False})
-    return call.build("cut(x, edges, right=right, include_lowest=True)", edges=edges, right=right)
+    return fn.cut(x, edges, right=right, include_lowest=True)
 
 
 def _reorder(
@@ -62,26 +78,30 @@ def _reorder(
         and summary.arguments == (Current(),)
     ):
         each = Lambda((".values",), call.mask.call(node, [Variable(".values")], call.passed_on))
-        keys = apply("for_each_key", call.value(key), x, each)
-        order = apply("order", keys, descending=call.value(descending))
-        return apply("move_levels", x, apply("pick", apply("names", keys), order))
+        keys = fn.for_each_key(call.value(key), x, each)
+        order = fn.order(keys, descending=call.value(descending))
+        return fn.move_levels(x, fn.pick(fn.names(keys), order))
     skips = summary.options.get("skip_missing") is True
-    options = {"descending": call.value(descending), "skip_missing": skips}
-    if call.name == "fct_reorder":
-        options["skip_missing"] = skips or call.constant(".na_rm") is not False
-        options["empty_largest"] = True
-    return apply("reorder_levels", x, call.value(key), how=_SUMMARIES[summary.function], **options)
+    how = _SUMMARIES[summary.function]
+    levels = partial(
+        fn.reorder_levels, x, call.value(key), how=how, descending=call.value(descending)
+    )
+    if call.name != "fct_reorder":
+        return levels(skip_missing=skips)
+    return levels(skip_missing=skips or call.constant(".na_rm") is not False, empty_largest=True)
 
 
 def _reorder_within(call: FunctionCall) -> Expression:
-    pairs = call.build("join_text(x, within, separator=sep, missing='NA')")
+    pairs = fn.join_text(
+        call.value("x"), call.value("within"), separator=call.value("sep"), missing="NA"
+    )
     return _reorder(call, pairs, "by", "fun", "mean", "decreasing")
 
 
 def _renaming(call: FunctionCall) -> Expression:
     """forcats writes `new = old`, the other way round from a mapping."""
     if named := spliced(call):
-        return apply("with_names", apply("names", named), named)
+        return fn.with_names(fn.names(named), named)
     pairs = [
         (old, MISSING if (dot.name, call.name) == ("NULL", "fct_recode") else Fixed(dot.name))
         for dot in call.dots
@@ -90,32 +110,35 @@ def _renaming(call: FunctionCall) -> Expression:
     ]
     if all(isinstance(old, Fixed) for old, _ in pairs):
         return Items(tuple(new for _, new in pairs), tuple(old for old, _ in pairs))
-    template = "with_names(repeat(new, times=length(old)), old)"
-    return Items(tuple(call.build(template, old=old, new=new) for old, new in pairs))
+    return Items(
+        tuple(fn.with_names(fn.repeat(new, times=fn.length(old)), old) for old, new in pairs)
+    )
 
 
 def _fct_recode(call: FunctionCall) -> Expression:
     other = call.value("other_level") if "other_level" in call.defaults else MISSING
-    return apply("recode_levels", call.value(".f"), _renaming(call), other=other)
+    return fn.recode_levels(call.value(".f"), _renaming(call), other=other)
 
 
 def _fct_relabel(call: FunctionCall) -> Expression:
-    f = apply("as_category", call.value(".f"))
-    return apply("rename_levels", f, call.call(".fun", apply("levels", f)))
+    f = fn.as_category(call.value(".f"))
+    return fn.rename_levels(f, call.call(".fun", fn.levels(f)))
 
 
 def _fct_relevel(call: FunctionCall) -> Expression:
     first = call.dots[0].node if len(call.dots) == 1 else None
-    levels = call.build("dots")
+    levels = call.dots_as_vector()
     if isinstance(first, Name) and first.id in ("rev", "sort"):
-        own = call.build("levels(as_category(f))")
+        own = fn.levels(fn.as_category(call.value(".f")))
         levels = call.mask.call(first, [own])
-    return call.build("move_levels(f, levels, after=after)", levels=levels)
+    return fn.move_levels(call.value(".f"), levels, after=call.value("after"))
 
 
 def _fct_other(call: FunctionCall) -> Expression:
     levels, drop = ("keep", False) if call.has_value("keep") else ("drop", True)
-    return call.build(f"keep_levels(f, {levels}, other=other_level, drop={drop})")
+    return fn.keep_levels(
+        call.value("f"), call.value(levels), other=call.value("other_level"), drop=drop
+    )
 
 
 def _lump(parameters: str, options: str) -> Entry:
@@ -125,17 +148,25 @@ def _lump(parameters: str, options: str) -> Entry:
     )
 
 
+def _fct(call: FunctionCall) -> Expression:
+    if call.has_value("levels"):
+        return fn.to_category(call.value("x"), levels=call.value("levels"))
+    return fn.levels_as_seen(call.value("x"))
+
+
 def _fct_infreq(call: FunctionCall) -> Expression:
-    weighted = "reorder_levels(f, w, how='sum', descending=True)"
-    return _ordered(weighted if call.has_value("w") else "levels_by_count(f)").read(call)
+    f = call.value("f")
+    if call.has_value("w"):
+        return _ordered(call, fn.reorder_levels(f, call.value("w"), how="sum", descending=True))
+    return _ordered(call, fn.levels_by_count(f))
 
 
-def _ordered(template: str) -> Entry:
-    def read(call: FunctionCall) -> Expression:
-        result = call.build(template)
-        return apply("as_ordered", result) if call.constant("ordered") else result
+def _ordered(call: FunctionCall, factor: Expression) -> Expression:
+    return fn.as_ordered(factor) if call.flag("ordered") else factor
 
-    return Entry("f, ordered=NULL", read)
+
+def _relevelled(function: Callable[[Expression], Expression]) -> Entry:
+    return Entry("f, ordered=NULL", lambda call: _ordered(call, function(call.value("f"))))
 
 
 # fmt: off
@@ -158,11 +189,10 @@ PACKAGES = {
     },
     "forcats": {
         "as_factor": Entry("x", "category_as_seen(x)"),
-        "fct": Entry("x, levels=NULL", lambda call: call.build(
-            "to_category(x, levels=levels)" if call.has_value("levels") else "levels_as_seen(x)")),
-        "fct_inorder": _ordered("levels_as_seen(f)"),
+        "fct": Entry("x, levels=NULL", _fct),
+        "fct_inorder": _relevelled(fn.levels_as_seen),
         "fct_infreq": Entry("f, w=NULL, ordered=NULL", _fct_infreq),
-        "fct_inseq": _ordered("levels_by_number(f)"),
+        "fct_inseq": _relevelled(fn.levels_by_number),
         "fct_rev": Entry("f", "reverse_levels(f)"),
         "fct_drop": Entry("f, only=NULL", "drop_levels(f, only=only)"),
         "fct_relevel": Entry(".f, ..., after=0", _fct_relevel),
@@ -192,11 +222,9 @@ PACKAGES = {
         "fct_match": Entry("f, lvls", "is_in(f, lvls)"),
     },
     "ggplot2": {
-        "cut_interval": Entry("x, n, labels=NULL", lambda call: _cut_at(
-            call, "sequence(low, high, length=n + 1)")),
+        "cut_interval": Entry("x, n, labels=NULL", _cut_evenly),
         "cut_width": Entry("x, width, !center, boundary=NULL, closed='right'", _cut_width),
-        "cut_number": Entry("x, n, labels=NULL", lambda call: _cut_at(
-            call, "quantiles(x, sequence(0, 1, length=n + 1), skip_missing=True)")),
+        "cut_number": Entry("x, n, labels=NULL", _cut_evenly),
     },
     "tidytext": {
         "reorder_within": Entry(

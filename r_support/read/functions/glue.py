@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Name, Node
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Fixed
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.parse import parse
-from unwrangle.r_support.read.functions.entry import FunctionCall, apply
+from unwrangle.r_support.read.functions.entry import FunctionCall
 
 
 def template_parts(template: str, opening: str = "{", closing: str = "}") -> Iterator[str | Node]:
@@ -57,10 +58,10 @@ def read_glue(call: FunctionCall) -> Expression:
         if not isinstance(part, str):
             value = mask.read(part)
             if missing not in (None, "NA"):
-                value = apply("coalesce", apply("to_text", value), Fixed(missing))
+                value = fn.coalesce(fn.to_text(value), Fixed(missing))
             parts.append(value)
         elif parts and isinstance(last := parts[-1], Fixed) and isinstance(last.value, str):
             parts[-1] = Fixed(last.value + part)
         else:
             parts.append(Fixed(part))
-    return apply("join_text", *parts, missing="propagate" if missing is None else "NA")
+    return fn.join_text(*parts, missing="propagate" if missing is None else "NA")

@@ -17,6 +17,7 @@ from unwrangle.core.syntax import (
     called_name,
 )
 from unwrangle.core.table import Table
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -32,13 +33,9 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply, from_zero
+from unwrangle.r_support.read.functions.entry import from_zero
 from unwrangle.r_support.read.mask import Mask
 
-_TESTS = (
-    "and", "or", "not", "equal", "not_equal", "less", "less_equal", "greater", "greater_equal",
-    "is_in", "is_missing", "is_infinite", "contains", "between",
-)  # fmt: skip
 _CLOCK_PARTS = {
     "year": ("year", 1900), "mon": ("month", 1), "mday": ("day", 0), "yday": ("day_of_year", 1),
     "hour": ("hour", 0), "min": ("minute", 0), "sec": ("exact_second", 0),
@@ -79,7 +76,7 @@ def column_of(table: Node, name: Expression, mask: Mask) -> Expression:
         return Field(name.value, None if own else mask.variable(table))
     if isinstance(name, Fixed) or isinstance(held, int | float):
         whole = Everything() if own else mask.variable(table)
-        name = apply("pick", apply("column_names", whole), name)
+        name = fn.pick(fn.column_names(whole), name)
     return Field(name, None if own else mask.variable(table))
 
 
@@ -97,21 +94,21 @@ def read_columns(node: Node, mask: Mask) -> Expression:
         first = arguments[0].value if arguments else None
         if name == "across" and len(arguments) == 2 and arguments[1].value:
             each = mask.read_function(arguments[1].value)
-            return apply("each_cell", mask.select(arguments[:1]), each)
+            return fn.each_cell(mask.select(arguments[:1]), each)
         if name == "select" and first and is_own_table(first, mask):
             return mask.select(arguments[1:])
         if name in ("as.matrix", "as.data.frame", "data.matrix") and first:
             return read_columns(first, mask)
         if name in ("cbind", "data.frame") and arguments and not mask.scope.table_of(node):
             values = (mask.read(part.value) for part in arguments if part.value)
-            return apply("side_by_side", *values)
+            return fn.side_by_side(*values)
     if isinstance(node, Operator) and node.operands:
         first, *others = node.operands
         inner = read_columns(first, mask)
         if is_columns(inner) or is_table(first, mask):
             cell = replace(node, operands=(Name(first.span, "..cell"), *others))
             each = mask.with_names({"..cell": Current()}).read(cell)
-            return apply("each_cell", inner, each)
+            return fn.each_cell(inner, each)
     if isinstance(node, Index) and not node.double and is_table(node.owner, mask):
         places = [part.value for part in node.arguments if part.name is None]
         if places[-1] and (len(places) == 1 or places[0] is None):
@@ -127,7 +124,7 @@ def read_columns(node: Node, mask: Mask) -> Expression:
                 return mask.read(node)
             if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
                 return Named(tuple(map(str, plain)))
-            return apply("columns_of", whole, chosen)
+            return fn.columns_of(whole, chosen)
     return mask.read(node)
 
 
@@ -146,7 +143,7 @@ def read_member(node: Attribute, mask: Mask) -> Expression:
     if is_name(node.owner, ".env"):
         return mask.unmasked.read(Name(node.span, node.name))
     if is_name(node.owner, ".BY") or called_name(node.owner) == "cur_group":
-        return apply("first", Field(node.name))
+        return fn.first(Field(node.name))
     if is_table(node.owner, mask):
         return column_of(
             node.owner, Fixed(_whole_name(node, mask.scope.table_of(node.owner))), mask
@@ -155,7 +152,7 @@ def read_member(node: Attribute, mask: Mask) -> Expression:
         return mask.variable(node)
     if (rows := _some_rows(node.owner, mask)) is not None:
         column = column_of(rows[0], Fixed(node.name), mask)
-        return apply("pick", column, mask.read(rows[1]))
+        return fn.pick(column, mask.read(rows[1]))
     return _item(mask.read(node.owner), Fixed(node.name))
 
 
@@ -182,16 +179,16 @@ def _item(values: Expression, key: Expression) -> Expression:
     match values, part:
         case Apply("to_datetime"), str(name) if name in _CLOCK_PARTS:
             field, start = _CLOCK_PARTS[name]
-            return apply("subtract", apply("date_part", values, Fixed(field)), Fixed(start))
+            return fn.subtract(fn.date_part(values, Fixed(field)), Fixed(start))
         case Apply("to_datetime"), "wday":
-            return apply("weekday", values, first=0)
+            return fn.weekday(values, first=0)
         case Apply("as_period", (Apply(_, (end, start)),)), "year":
-            return apply("truncate", apply("months_between", start, end, per=12))
+            return fn.truncate(fn.months_between(start, end, per=12))
         case Apply("line_fit"), "coefficients" | "coef":
             return values
         case Apply("runs", (x,)), "lengths" | "values":
-            return apply(f"run_{part}", x)
-    return apply("member", values, key)
+            return fn.run_lengths(x) if part == "lengths" else fn.run_values(x)
+    return fn.member(values, key)
 
 
 def read_index(node: Index, mask: Mask) -> Expression:
@@ -218,22 +215,23 @@ def read_index(node: Index, mask: Mask) -> Expression:
     if isinstance(values, Apply) and values.function == "line_fit":
         return _coefficient(values, index)
     if isinstance(values, Apply) and values.function == "split_transposed":
-        return apply("piece", *values.arguments, from_zero(index), **values.options)
+        x, pattern = values.arguments
+        return fn.piece(x, pattern, from_zero(index), **values.options)
     if (
         isinstance(index, Apply)
         and index.function == "not"
-        and index.arguments[0] == apply("is_missing", values)
+        and index.arguments[0] == fn.is_missing(values)
     ):
-        return apply("drop_missing", values)
-    return apply("pick", values, index, one=True) if node.double else apply("pick", values, index)
+        return fn.drop_missing(values)
+    return fn.pick(values, index, one=True) if node.double else fn.pick(values, index)
 
 
 def _coefficient(fit: Apply, index: Expression) -> Expression:
     """The intercept or the slope in `coef(lm(y ~ x))`."""
     if index in (Fixed(1), Fixed("(Intercept)")):
-        return apply("intercept", *fit.arguments)
+        return fn.intercept(*fit.arguments)
     if index in (Fixed(2), Fixed(getattr(fit.arguments[1], "name", 2))):
-        return apply("slope", *fit.arguments)
+        return fn.slope(*fit.arguments)
     raise Unreadable("a coefficient must be picked by a constant name or position")
 
 
@@ -242,19 +240,20 @@ def _matrix_column(matrix: Expression, column: Expression) -> Expression:
     match matrix:
         case Apply("standardise"):
             return matrix
-        case Apply("match_groups", arguments, options):
-            return apply("extract", *arguments, **options, group=from_zero(column))
+        case Apply("match_groups", (x, pattern), options):
+            return fn.extract(x, pattern, **options, group=from_zero(column))
         case Apply("match_places", arguments, options) if isinstance(column, Fixed):
-            function = "match_start" if column.value in (1, "start") else "match_end"
-            return apply(function, *arguments, **options)
+            return (fn.match_start if column.value in (1, "start") else fn.match_end)(
+                *arguments, **options
+            )
         case Apply("matrix_of_pieces", (pieces,)):
             # rbind() repeats the pieces of a short row.
             row = Variable(".x")
-            place = apply("add", apply("modulo", from_zero(column), apply("length", row)), Fixed(1))
-            return apply("map", Lambda((row.name,), apply("pick", row, place)), pieces, type="text")
-        case Apply("split_columns", arguments, options):
-            piece = apply("piece", *arguments, from_zero(column), **options)
-            return piece if column == Fixed(1) else apply("coalesce", piece, Fixed(""))
+            place = fn.add(fn.modulo(from_zero(column), fn.length(row)), 1)
+            return fn.map(Lambda((row.name,), fn.pick(row, place)), pieces, type="text")
+        case Apply("split_columns", (x, pattern), options):
+            piece = fn.piece(x, pattern, from_zero(column), **options)
+            return piece if column == Fixed(1) else fn.coalesce(piece, "")
     raise Unreadable("matrices are not supported")
 
 
@@ -263,7 +262,7 @@ def _index_table(node: Index, places: list[Node | None], mask: Mask) -> Expressi
     if len(places) == 1 and places[0] and node.double:
         return column_of(node.owner, outside.read(places[0]), mask)
     if len(places) == 1:
-        return apply("table_of", read_columns(node, mask))
+        return fn.table_of(read_columns(node, mask))
     rows, columns = places[:2]
     if table and table.form == "data.table" and columns and len(places) == 2:
         return inside_table(node.owner, columns, mask, rows)
@@ -272,10 +271,10 @@ def _index_table(node: Index, places: list[Node | None], mask: Mask) -> Expressi
     name = outside.read(columns)
     if isinstance(name, Items | Apply) or mask.holds_several(columns):
         if rows is None:
-            return apply("table_of", read_columns(node, mask))
+            return fn.table_of(read_columns(node, mask))
         raise Unreadable(f"{node.span.text} is a table, not a value")
     column = column_of(node.owner, name, mask)
-    return column if rows is None else apply("pick", column, mask.read(rows))
+    return column if rows is None else fn.pick(column, mask.read(rows))
 
 
 def inside_table(owner: Node, code: Node, mask: Mask, rows: Node | None = None) -> Expression:
@@ -284,13 +283,13 @@ def inside_table(owner: Node, code: Node, mask: Mask, rows: Node | None = None) 
     if table is None:
         raise Unreadable(f"the columns of {owner.span.text} are not known")
     columns = {name: column_of(owner, Fixed(name), mask) for name in table.names}
-    count: Expression = apply("table_rows", mask.variable(owner))
+    count: Expression = fn.table_rows(mask.variable(owner))
     if rows is not None:
         index = mask.with_names({**columns, ".N": count}).read(rows)
-        if isinstance(index, Apply) and index.function in _TESTS:
-            index = apply("which", index)
-        columns = {name: apply("pick", column, index) for name, column in columns.items()}
-        count = apply("length", next(iter(columns.values())))
+        if fn.is_test(index):
+            index = fn.which(index)
+        columns = {name: fn.pick(column, index) for name, column in columns.items()}
+        count = fn.length(next(iter(columns.values())))
     return mask.with_names({**columns, ".N": count}).read(code)
 
 
@@ -301,18 +300,17 @@ def read_replacement(target: Node, value: Expression, mask: Mask) -> tuple[str, 
             return name, value
         case Index(_, owner, (Argument(_, Node() as place),)):
             old, index = mask.read(owner), mask.read(place)
-            is_test = isinstance(index, Apply) and index.function in _TESTS
-            if is_test and isinstance(value, Fixed):
-                new = apply("replace_where", old, index, value)
+            if fn.is_test(index) and isinstance(value, Fixed):
+                new = fn.replace_where(old, index, value)
             else:
-                new = apply("put", old, index, value)
+                new = fn.put(old, index, value)
         case Call(_, Name(_, "names" | "levels" as part), (Argument(_, Node() as owner),)):
-            function = "with_names" if part == "names" else "rename_levels"
-            new = apply(function, mask.read(owner), value)
+            function = fn.with_names if part == "names" else fn.rename_levels
+            new = function(mask.read(owner), value)
         case Call(_, Name(_, part), (Argument(_, Node() as owner),)) if part in _DATE_FIELDS:
-            new = apply("set_date_part", mask.read(owner), **{part: value})
+            new = fn.set_date_part(mask.read(owner), **{part: value})
         case Call(_, Name(_, "is.na"), (Argument(_, Node() as owner),)):
-            new = apply("put", mask.read(owner), value, Fixed(None))
+            new = fn.put(mask.read(owner), value, None)
         case _:
             raise Unreadable(f"assignment to {target.span.text} is not supported here")
     return read_replacement(owner, new, mask)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import reduce
 
 from unwrangle.core.syntax import Call, Constant, Function, Name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, from_zero
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 from unwrangle.r_support.read.functions.nested_tables import cell_of, table_function
 from unwrangle.r_support.read.functions.tables import across_rows, columns_in
@@ -28,10 +29,10 @@ def _mapped(
 ) -> Expression:
     node = call.passed(function).node
     if isinstance(node, Constant) and isinstance(node.value, int | float):
-        return apply("cell_item", values[0], from_zero(Fixed(node.value)))
+        return fn.cell_item(values[0], from_zero(Fixed(node.value)))
     if table := cell_of(values[0], call.mask):
         each = table_function(call, function, table, len(values))
-        return apply("map_tables", each, *values, type=type)
+        return fn.map_tables(each, *values, type=type)
     depth = sum(isinstance(value, Variable) for value in call.mask.names.values())
     names = tuple(f".{letter}{depth or ''}" for letter in "xyzuvw"[: len(values)])
     cells = [Variable(name) for name in names]
@@ -41,11 +42,10 @@ def _mapped(
             cell == cells[0] and place > 0
         ):
             if type != "list" and isinstance(values[0], Apply) and values[0].function == "split":
-                return apply(
-                    "piece", *values[0].arguments, Fixed(int(place) - 1), **values[0].options
-                )
+                x, pattern = values[0].arguments
+                return fn.piece(x, pattern, Fixed(int(place) - 1), **values[0].options)
     named = call.value("USE.NAMES") if "USE.NAMES" in call.defaults else False
-    return apply("map", Lambda(names, body), *values, type=type, named=named)
+    return fn.map(Lambda(names, body), *values, type=type, named=named)
 
 
 def _map(x: str, function: str, type: str | None) -> Callable[[FunctionCall], Expression]:
@@ -53,11 +53,12 @@ def _map(x: str, function: str, type: str | None) -> Callable[[FunctionCall], Ex
         passed, values = call.passed(x), columns_in(call, x)
         if isinstance(values, Apply) and values.function == "split_values" and type != "list":
             each = Lambda((".x",), call.call(function, Variable(".x")))
-            return apply("for_each_key", *values.arguments, each)
+            x_values, keys = values.arguments
+            return fn.for_each_key(x_values, keys, each)
         if is_table(passed.node, passed.mask) or is_columns(values):
             if type == "list":
                 raise Unreadable(f"{call.name}() over a table gives a table, not a value")
-            return apply("for_each_column", values, call.call(function, Current()))
+            return fn.for_each_column(values, call.call(function, Current()))
         return _mapped(call, function, [values], type)
 
     return read
@@ -117,14 +118,14 @@ def _reduce(x: str, function: str, start: str) -> Callable[[FunctionCall], Expre
             if name in hows:
                 return across_rows(values, hows[name])
         every = call.name == "accumulate" or (
-            "accumulate" in call.given and call.constant("accumulate")
+            "accumulate" in call.given and call.flag("accumulate")
         )
         if every or not (isinstance(values, Apply) and values.function == "list_of"):
             step = Lambda(
                 (".so_far", ".value"), call.call(function, Variable(".so_far"), Variable(".value"))
             )
             initial = call.value(start) if start in call.given else None
-            return apply("fold", step, values, start=initial, accumulate=every)
+            return fn.fold(step, values, start=initial, accumulate=every)
         first = [call.value(start)] if start in call.given else []
         return reduce(
             lambda left, right: call.call(function, left, right), [*first, *_listed(values)]
@@ -148,18 +149,18 @@ def _do_call(call: FunctionCall) -> Expression:
         separator = skips
     is_a_table = is_columns(values) or is_table(call.passed("args").node, call.mask)
     if is_a_table and name in ("paste", "paste0"):
-        return apply("join_columns", values, separator)
+        return fn.join_columns(values, separator)
     if is_a_table and name in ("pmin", "pmax"):
         return across_rows(values, name[1:], skip_missing=skips)
     if name == "rbind" and isinstance(values, Apply) and values.function == "split":
-        return apply("matrix_of_pieces", values)
+        return fn.matrix_of_pieces(values)
     raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 
 
 def _kept(x: str, function: str, keep: bool) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         test = _mapped(call, function, [call.value(x)], "boolean")
-        return apply("pick", call.value(x), apply("which", test if keep else apply("not", test)))
+        return fn.pick(call.value(x), fn.which(test if keep else fn.not_(test)))
 
     return read
 

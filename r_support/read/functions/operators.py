@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as
 
 
 def _negative(x: Expression) -> Expression:
@@ -14,7 +15,7 @@ def _negative(x: Expression) -> Expression:
         return Fixed(-x.value)
     if isinstance(x, Items) and x.items and all(isinstance(item, Fixed) for item in x.items):
         return Items(tuple(map(_negative, x.items)), x.keys)
-    return apply("negate", x)
+    return fn.negate(x)
 
 
 def _is_span(x: Expression) -> bool:
@@ -23,84 +24,86 @@ def _is_span(x: Expression) -> bool:
     return x.function == "duration" or (x.function == "negate" and _is_span(x.arguments[0]))
 
 
-def _sum(function: str, overflow: str = "missing") -> Callable[[FunctionCall], Expression]:
+def _sum(
+    function: fn.Function[...], overflow: str = "missing"
+) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         x = call.value("x")
         if "y" not in call.given:
-            return x if function == "add" else _negative(x)
+            return x if function is fn.add else _negative(x)
         y = call.value("y")
-        if function == "add" and period_of(x) and not period_of(y):
+        if function is fn.add and period_of(x) and not period_of(y):
             x, y = y, x
         if (
             isinstance(y, Apply)
             and y.function == "add_months"
             and _is_span(y.arguments[0])
-            and function == "add"
+            and function is fn.add
         ):
             # A period of months and days, which was read as days with months added to them.
             days, count = y.arguments
-            return apply("add", apply("add_months", x, count, overflow=overflow), days)
-        if function == "subtract" and (own := period_of(x)):
-            return apply("add_months", apply("negate", y), own)
+            return fn.add(fn.add_months(x, count, overflow=overflow), days)
+        if function is fn.subtract and (own := period_of(x)):
+            return fn.add_months(fn.negate(y), own)
         if months := period_of(y):
-            months = months if function == "add" else _negative(months)
-            return apply("add_months", x, months, overflow=overflow)
-        return apply(function, x, y)
+            months = months if function is fn.add else _negative(months)
+            return fn.add_months(x, months, overflow=overflow)
+        return function(x, y)
 
     return read
 
 
-def _quotient(function: str) -> Callable[[FunctionCall], Expression]:
+def _quotient(function: fn.Function[...]) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         x, y = call.value("x"), call.value("y")
         if isinstance(x, Apply) and x.options.get("interval") and (months := period_of(y)):
             exact = per_unit(x, months)
-            return exact if function == "divide" else apply("truncate", exact)
-        return apply(function, x, y)
+            return exact if function is fn.divide else fn.truncate(exact)
+        return function(x, y)
 
     return read
 
 
 def _colon(call: FunctionCall) -> Expression:
     start, stop = call.value("from"), call.value("to")
-    if start == Fixed(1) and stop == apply("count_rows"):
-        return apply("row_number")
-    return apply("sequence", start, stop)
+    if start == Fixed(1) and stop == fn.count_rows():
+        return fn.row_number()
+    return fn.sequence(start, stop)
 
 
-def _binary(function: str) -> Entry:
-    return Entry("x, y", lambda call: apply(function, call.value("x"), call.value("y")))
+def _binary(function: fn.Function[...]) -> Entry:
+    return Entry("x, y", lambda call: function(call.value("x"), call.value("y")))
 
 
-def _ordering(function: str) -> Entry:
+def _ordering(function: fn.Function[...]) -> Entry:
     def read(call: FunctionCall) -> Expression:
         sides = call.value("x"), call.value("y")
         if any(isinstance(side, Fixed) and not isinstance(side.value, str) for side in sides):
-            return apply(function, *sides)
-        return apply(function, *sides, collation="locale")
+            return function(*sides)
+        return function(*sides, collation="locale")
 
     return Entry("x, y", read)
 
 
 _BASE = {
-    "+": Entry("x, y", _sum("add")),
-    "-": Entry("x, y", _sum("subtract")),
-    "*": _binary("multiply"),
-    "/": Entry("x, y", _quotient("divide")),
-    "%/%": Entry("x, y", _quotient("floor_divide")),
-    "%%": _binary("modulo"),
-    "^": _binary("power"),
-    "==": _binary("equal"),
-    "!=": _binary("not_equal"),
-    "<": _ordering("less"),
-    "<=": _ordering("less_equal"),
-    ">": _ordering("greater"),
-    ">=": _ordering("greater_equal"),
-    "&": _binary("and"),
-    "&&": _binary("and"),
-    "|": _binary("or"),
-    "||": _binary("or"),
-    "xor": _binary("xor"),
+    "+": Entry("x, y", _sum(fn.add)),
+    "-": Entry("x, y", _sum(fn.subtract)),
+    "*": _binary(fn.multiply),
+    "/": Entry("x, y", _quotient(fn.divide)),
+    "%/%": Entry("x, y", _quotient(fn.floor_divide)),
+    "%%": _binary(fn.modulo),
+    "^": _binary(fn.power),
+    "==": _binary(fn.equal),
+    "!=": _binary(fn.not_equal),
+    "<": _ordering(fn.less),
+    "<=": _ordering(fn.less_equal),
+    ">": _ordering(fn.greater),
+    ">=": _ordering(fn.greater_equal),
+    "&": _binary(fn.and_),
+    "&&": _binary(fn.and_),
+    "|": _binary(fn.or_),
+    "||": _binary(fn.or_),
+    "xor": _binary(fn.xor),
     "!": Entry("x", "not x"),
     "%in%": Entry("x, table", "is_in(x, table)"),
     # What scripts call `Negate(`%in%`)`, whose definition a trace cannot see into.
@@ -113,9 +116,9 @@ _BASE = {
 PACKAGES = {
     "base": _BASE,
     "lubridate": {
-        "add_with_rollback": Entry("x, y", _sum("add", "clip")),
-        "%m+%": Entry("x, y", _sum("add", "clip")),
-        "%m-%": Entry("x, y", _sum("subtract", "clip")),
+        "add_with_rollback": Entry("x, y", _sum(fn.add, "clip")),
+        "%m+%": Entry("x, y", _sum(fn.add, "clip")),
+        "%m-%": Entry("x, y", _sum(fn.subtract, "clip")),
     },
     "magrittr": {
         "add": _BASE["+"],

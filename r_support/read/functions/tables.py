@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from unwrangle.core.syntax import Argument, Call, Name, Node, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -19,8 +20,9 @@ from unwrangle.plan.expression import (
     Selection,
     Variable,
 )
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 from unwrangle.r_support.read.functions.indexing import (
     column_of,
     inside_table,
@@ -30,16 +32,18 @@ from unwrangle.r_support.read.functions.indexing import (
 )
 from unwrangle.r_support.read.mask import Mask
 
+_ACROSS_ROWS = "sum mean median min max std variance product any all".split()
+
 
 def columns_in(call: FunctionCall, parameter: str) -> Expression:
     passed = call.passed(parameter)
     return read_columns(passed.node, passed.mask)
 
 
-def across_rows(columns: Expression, how: str, **options: object) -> Expression:
+def across_rows(columns: Expression, how: str, **options: Arg) -> Expression:
     if isinstance(columns, Apply) and columns.function == "each_cell":
         columns, options["each"] = columns.arguments
-    return apply("row_aggregate", columns, Fixed(how), **options)
+    return fn.row_aggregate(columns, Fixed(how), **options)
 
 
 def _two_keys(node: Node, mask: Mask) -> list[Expression] | None:
@@ -59,26 +63,26 @@ def _margin(call: FunctionCall, side: int) -> Expression | None:
     x = call.passed("x")
     if called_name(x.node) != "table" or not (keys := _two_keys(x.node, x.mask)):
         return None
-    counted = apply("not", apply("is_missing", keys[1 - side]))
-    return apply("for_each_key", counted, keys[side], Lambda((".x",), apply("sum", Variable(".x"))))
+    counted = fn.not_(fn.is_missing(keys[1 - side]))
+    return fn.for_each_key(counted, keys[side], Lambda((".x",), fn.sum(Variable(".x"))))
 
 
 def _labels(call: FunctionCall, side: int) -> Expression | None:
     x = call.passed("x")
     keys = _two_keys(x.node, x.mask)
-    return apply("names", apply("tally", keys[side])) if keys else None
+    return fn.names(fn.tally(keys[side])) if keys else None
 
 
 def _column_names(call: FunctionCall) -> Expression:
-    return _labels(call, 1) or apply("column_names", columns_in(call, "x"))
+    return _labels(call, 1) or fn.column_names(columns_in(call, "x"))
 
 
 def _largest_column(call: FunctionCall) -> Expression:
     """With any other way to settle ties, R draws one at random."""
     row = Variable(".row")
-    places = apply("which", apply("equal", row, apply("max", row)))
-    place = apply(call.match_arg("ties.method", {"first": "first", "last": "last"}), places)
-    return apply("for_each_row", columns_in(call, "m"), Lambda((row.name,), place))
+    places = fn.which(fn.equal(row, fn.max(row)))
+    place = call.match_arg("ties.method", {"first": fn.first, "last": fn.last})(places)
+    return fn.for_each_row(columns_in(call, "m"), Lambda((row.name,), place))
 
 
 def _by_row(how: str) -> Entry:
@@ -94,8 +98,8 @@ def _by_column(how: str) -> Entry:
     def read(call: FunctionCall) -> Expression:
         if how == "sum" and (counts := _margin(call, 1)):
             return counts
-        each = apply(how, Current(), skip_missing=call.value("na.rm"))
-        return apply("for_each_column", columns_in(call, "x"), each)
+        each = (fn.sum if how == "sum" else fn.mean)(Current(), skip_missing=call.value("na.rm"))
+        return fn.for_each_column(columns_in(call, "x"), each)
 
     return Entry("x, na.rm=FALSE", read)
 
@@ -103,37 +107,24 @@ def _by_column(how: str) -> Entry:
 def _apply(call: FunctionCall) -> Expression:
     columns, each = columns_in(call, "X"), call.call("FUN", Current())
     if call.choice("MARGIN", {1: False, 2: True}):
-        return apply("for_each_column", columns, each)
+        return fn.for_each_column(columns, each)
     match each:
-        case Apply(
-            "sum"
-            | "mean"
-            | "median"
-            | "min"
-            | "max"
-            | "std"
-            | "variance"
-            | "product"
-            | "any"
-            | "all",
-            (inner,),
-            options,
-        ):
-            cells = columns if inner == Current() else apply("each_cell", columns, inner)
-            return across_rows(cells, each.function, **options)
+        case Apply(how, (inner,), options) if how in _ACROSS_ROWS:
+            cells = columns if inner == Current() else fn.each_cell(columns, inner)
+            return across_rows(cells, how, **options)
         case Apply("collapse", (Current(), separator), {"missing": "NA"}):
-            return apply("join_columns", columns, separator)
+            return fn.join_columns(columns, separator)
     row = Lambda((".row",), call.call("FUN", Variable(".row")))
-    return apply("for_each_row", columns, row)
+    return fn.for_each_row(columns, row)
 
 
 def _nrow(call: FunctionCall) -> Expression:
     x = call.passed("x")
     if isinstance(columns_in(call, "x"), Selection):
-        return apply("count_rows")
+        return fn.count_rows()
     if call.name == "NROW" and not is_table(x.node, x.mask):
-        return call.build("length(x)")
-    return apply("table_rows", columns_in(call, "x"))
+        return fn.length(call.value("x"))
+    return fn.table_rows(columns_in(call, "x"))
 
 
 def _row_names(call: FunctionCall) -> Expression:
@@ -143,37 +134,40 @@ def _row_names(call: FunctionCall) -> Expression:
     if (table := x.mask.scope.table_of(x.node)) is None:
         raise Unreadable(f"the table {x.node.span.text} is not known")
     if table.index:
-        return apply("to_text", column_of(x.node, Fixed(table.names[0]), x.mask))
+        return fn.to_text(column_of(x.node, Fixed(table.names[0]), x.mask))
     if table.row_numbers is not None:
         raise Unreadable("row names that are left over from an earlier table are not supported")
-    return apply("to_text", apply("count_up", _nrow(call)))
+    return fn.to_text(fn.count_up(_nrow(call)))
 
 
 def _ncol(call: FunctionCall) -> Expression:
-    return apply("length", apply("column_names", columns_in(call, "x")))
+    return fn.length(fn.column_names(columns_in(call, "x")))
 
 
 def _complete_cases(call: FunctionCall) -> Expression:
     parts = [read_columns(dot.node, dot.mask) for dot in call.dots]
     tests = [
-        apply("is_complete", part)
+        fn.is_complete(part)
         if is_columns(part) or is_table(dot.node, dot.mask)
-        else apply("not", apply("is_missing", part))
+        else fn.not_(fn.is_missing(part))
         for part, dot in zip(parts, call.dots, strict=True)
     ]
-    return joined("and", tests)
+    return joined(fn.and_, tests)
 
 
-def joined(function: str, values: Sequence[Expression]) -> Expression:
+def joined(function: fn.Function[...], values: Sequence[Expression]) -> Expression:
     if not values:
         raise Unreadable("there is nothing to combine")
-    return reduce(lambda left, right: apply(function, left, right), values)
+    return reduce(function, values)
 
 
 def _with(call: FunctionCall) -> Expression:
     data = call.passed("data")
     if isinstance(runs := data.read(), Apply) and runs.function == "runs":
-        parts = {part: apply(f"run_{part}", *runs.arguments) for part in ("lengths", "values")}
+        parts = {
+            "lengths": fn.run_lengths(*runs.arguments),
+            "values": fn.run_values(*runs.arguments),
+        }
         return data.mask.with_names(parts).read(call.passed("expr").node)
     return inside_table(data.node, call.passed("expr").node, data.mask)
 
@@ -194,16 +188,10 @@ def _pull(call: FunctionCall) -> Expression:
         if isinstance(name, Field):
             name = Fixed(name.name) if isinstance(name.name, str) else name.name
         if isinstance(name, Fixed) and isinstance(name.value, int | float) and name.value < 0:
-            name = apply(
-                "nth", apply("column_names", columns_in(call, ".data")), Fixed(int(name.value))
-            )
+            name = fn.nth(fn.column_names(columns_in(call, ".data")), Fixed(int(name.value)))
         return column_of(data.node, name, data.mask)
 
-    return (
-        apply("with_names", column("var"), column("name"))
-        if call.has_value("name")
-        else column("var")
-    )
+    return fn.with_names(column("var"), column("name")) if call.has_value("name") else column("var")
 
 
 def _deframe(call: FunctionCall) -> Expression:
@@ -211,7 +199,7 @@ def _deframe(call: FunctionCall) -> Expression:
     if (table := x.mask.scope.table_of(x.node)) is None:
         raise Unreadable(f"the table {x.node.span.text} is not known")
     columns = [column_of(x.node, Fixed(name), x.mask) for name in table.names[table.index :][:2]]
-    return apply("with_names", columns[1], columns[0]) if len(columns) > 1 else columns[0]
+    return fn.with_names(columns[1], columns[0]) if len(columns) > 1 else columns[0]
 
 
 def _selected(call: FunctionCall) -> Selection:
@@ -224,7 +212,7 @@ def _if(how: str) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         each = call.call(".fns", Current()) if ".fns" in call.given else Current()
         columns = _selected(call.without_dots())
-        return apply("row_aggregate", columns, Fixed(how), each=each)
+        return fn.row_aggregate(columns, Fixed(how), each=each)
 
     return read
 
@@ -270,8 +258,8 @@ PACKAGES = {
         "sym": _column_named("x"),
         "if_any": Entry(".cols, .fns, ...", _if("any")),
         "if_all": Entry(".cols, .fns, ...", _if("all")),
-        "c_across": Entry("cols", lambda call: apply("values_across", _selected(call))),
-        "pick": Entry("...", lambda call: apply("row_keys", _selected(call))),
+        "c_across": Entry("cols", lambda call: fn.values_across(_selected(call))),
+        "pick": Entry("...", lambda call: fn.row_keys(_selected(call))),
         "cur_column": Entry("", lambda call: Current(name=True)),
     },
 }

@@ -4,17 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import TypedDict
 
 from unwrangle.core.syntax import Call, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Fixed
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import NULL
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, Passed, apply, same_as
+from unwrangle.r_support.read.functions.dates import strftime
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, Passed, same_as
 
 _DIALECT = re.compile(
     r"\[.*[][\\&~|:].*\]|\[:|\\[^\WdDwWsSbBnrt1-9]|\\[<>]|\(\?<[A-Za-z]|\n", re.DOTALL
 )
 SIDES = {side: side for side in ("both", "left", "right")}
+
+
+class PatternOptions(TypedDict):
+    regex: bool
+    ignore_case: Arg
+
+
+Pattern = tuple[Expression, PatternOptions]
 
 
 def python_pattern(pattern: Expression, flavour: str = "icu") -> Expression:
@@ -24,59 +36,47 @@ def python_pattern(pattern: Expression, flavour: str = "icu") -> Expression:
         is_ascii_only = flavour == "pcre" and re.search(r"\\[A-Za-z]|\(\?", text)
         if not is_ascii_only:
             return pattern
-    return apply("from_r_pattern", pattern, flavour=flavour)
+    return fn.from_r_pattern(pattern, flavour=flavour)
 
 
 def python_replacement(new: Expression, cases: bool = False) -> Expression:
     if isinstance(new, Fixed) and "\\" not in str(new.value):
         return new
-    return apply("from_r_replacement", new, cases=cases)
+    return fn.from_r_replacement(new, cases=cases)
 
 
-def base_pattern(call: FunctionCall, parameter: str = "pattern") -> dict[str, object]:
-    pattern, case = (
-        call.value(parameter),
-        call.value("ignore.case") if "ignore.case" in call.defaults else False,
+def base_pattern(call: FunctionCall, parameter: str = "pattern") -> Pattern:
+    pattern = call.value(parameter)
+    if call.flag("fixed"):
+        return pattern, {"regex": False, "ignore_case": False}
+    case = call.value("ignore.case") if "ignore.case" in call.defaults else False
+    flavour = "pcre" if call.flag("perl") else "tre"
+    return python_pattern(pattern, flavour), {"regex": True, "ignore_case": case}
+
+
+def _substitute(call: FunctionCall) -> Expression:
+    (pattern, how), new = base_pattern(call), call.value("replacement")
+    new = python_replacement(new, call.flag("perl")) if how["regex"] else new
+    return fn.replace_text(
+        call.value("x"), pattern, new, all=call.name == "gsub", empty_after_match=False, **how
     )
-    if call.constant("fixed"):
-        return {"pattern": pattern, "regex": False, "case": False}
-    flavour = "pcre" if call.constant("perl") else "tre"
-    return {"pattern": python_pattern(pattern, flavour), "regex": True, "case": case}
-
-
-def with_pattern(template: str) -> str:
-    """In these templates, `PATTERN` is the pattern with the options that say how to read it."""
-    head, _, tail = template.partition("PATTERN")
-    rest, _, ending = tail.partition(")")
-    return f"{head}pattern{rest}, regex=regex, ignore_case=case){ending}"
-
-
-def _substitute(everywhere: bool) -> Entry:
-    def read(call: FunctionCall) -> Expression:
-        parts, new = base_pattern(call), call.value("replacement")
-        template = with_pattern(
-            "replace_text(x, PATTERN, new, all=everywhere, empty_after_match=False)"
-        )
-        new = python_replacement(new, call.flag("perl")) if parts["regex"] else new
-        return call.build(template, **parts, new=new, everywhere=everywhere)
-
-    return Entry(f"pattern, replacement, x, {_BASE_OPTIONS}", read)
 
 
 def _grepl(call: FunctionCall) -> Expression:
-    return call.build(with_pattern("contains(x, PATTERN, missing=False)"), **base_pattern(call))
+    pattern, how = base_pattern(call)
+    return fn.contains(call.value("x"), pattern, missing=False, **how)
 
 
 def _grep(call: FunctionCall) -> Expression:
-    test = _grepl(call)
-    if call.constant("invert"):
-        test = call.build("not test and not is_missing(x)", test=test)
-    return call.build("pick(x, test)" if call.constant("value") else "which(test)", test=test)
+    x, test = call.value("x"), _grepl(call)
+    if call.flag("invert"):
+        test = fn.and_(fn.not_(test), fn.not_(fn.is_missing(x)))
+    return fn.pick(x, test) if call.flag("value") else fn.which(test)
 
 
 def _regexpr(call: FunctionCall) -> Expression:
-    start = call.build(with_pattern("match_start(text, PATTERN)"), **base_pattern(call))
-    return call.build("if_else(is_missing(text), None, coalesce(start, -1))", start=start)
+    x, (pattern, how) = call.value("text"), base_pattern(call)
+    return fn.if_else(fn.is_missing(x), None, fn.coalesce(fn.match_start(x, pattern, **how), -1))
 
 
 def _regmatches(call: FunctionCall) -> Expression:
@@ -86,16 +86,16 @@ def _regmatches(call: FunctionCall) -> Expression:
         raise Unreadable("regmatches() is supported with regexpr() or gregexpr() written inside it")
     arguments = [(argument, call.mask) for argument in node.arguments]
     inner = FunctionCall(kind, f"pattern, text, {_BASE_OPTIONS}", arguments, call.mask)
+    x, (pattern, how) = call.value("x"), base_pattern(inner)
     if kind == "regexpr":
-        return call.build(with_pattern("drop_missing(extract(x, PATTERN))"), **base_pattern(inner))
+        return fn.drop_missing(fn.extract(x, pattern, **how))
     # A missing text has no matches.
-    text = call.build("coalesce(x, '')")
-    return call.build(with_pattern("extract_all(x, PATTERN)"), **base_pattern(inner), x=text)
+    return fn.extract_all(fn.coalesce(x, ""), pattern, **how)
 
 
 def _strsplit(call: FunctionCall) -> Expression:
-    template = with_pattern("split(x, PATTERN, drop_last_empty=True, missing_item=True)")
-    return call.build(template, **base_pattern(call, "split"))
+    pattern, how = base_pattern(call, "split")
+    return fn.split(call.value("x"), pattern, drop_last_empty=True, missing_item=True, **how)
 
 
 def substring_reader(
@@ -107,12 +107,12 @@ def substring_reader(
             begin = (
                 int(start.value) if start.value < 0 and from_end else max(int(start.value) - 1, 0)
             )
-            if end == apply("text_length", text) or end == Fixed(-1 if from_end else 1e6):
-                return apply("substring", text, start=begin)
+            if end == fn.text_length(text) or end == Fixed(-1 if from_end else 1e6):
+                return fn.substring(text, start=begin)
             if isinstance(end, Fixed) and isinstance(end.value, int | float):
                 stop = int(end.value) + 1 if end.value < 0 and from_end else max(int(end.value), 0)
-                return apply("substring", text, start=begin, stop=stop)
-        return apply("characters", text, start, end, from_end=from_end)
+                return fn.substring(text, start=begin, stop=stop)
+        return fn.characters(text, start, end, from_end=from_end)
 
     return read
 
@@ -121,11 +121,11 @@ def paste_reader(missing: str) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         parts = [part for part in map(Passed.read, call.dots) if part != NULL]
         separator = call.value("sep") if "sep" in call.defaults else Fixed("")
-        joined = apply("join_text", *parts, separator=separator, missing=missing)
+        joined = fn.join_text(*parts, separator=separator, missing=missing)
         if not call.has_value("collapse"):
             return joined
         whole = parts[0] if len(parts) == 1 else joined
-        return apply("collapse", whole, call.value("collapse"), missing=missing)
+        return fn.collapse(whole, call.value("collapse"), missing=missing)
 
     return read
 
@@ -135,24 +135,25 @@ def _format(call: FunctionCall) -> Expression:
     if call.has_value("format") and not (
         isinstance(template, Fixed) and isinstance(template.value, bool)
     ):
-        return call.build(
-            "format_date(in_zone(x, tz), format)"
-            if call.has_value("tz")
-            else "format_date(x, format)"
-        )
-    return call.build(
-        "format_alike(x, digits=digits, nsmall=nsmall, width=width, big_mark=big_mark, "
-        "scientific=scientific, trim=trim, justify=side)",
-        side=call.match_arg("justify", {name: name for name in ("left", "right", "none")}),
+        return strftime(call)
+    return fn.format_alike(
+        call.value("x"),
+        digits=call.value("digits"),
+        nsmall=call.value("nsmall"),
+        width=call.value("width"),
+        big_mark=call.value("big.mark"),
+        scientific=call.value("scientific"),
+        trim=call.value("trim"),
+        justify=call.match_arg("justify", {name: name for name in ("left", "right", "none")}),
     )
 
 
 def _as_character(call: FunctionCall) -> Expression:
-    return call.build("format_date(x, format)" if call.has_value("format") else "to_text(x)")
+    return strftime(call) if call.has_value("format") else fn.to_text(call.value("x"))
 
 
 def _sprintf(call: FunctionCall) -> Expression:
-    return apply("sprintf", call.value("fmt"), *map(Passed.read, call.dots))
+    return fn.sprintf(call.value("fmt"), *map(Passed.read, call.dots))
 
 
 def _iconv(call: FunctionCall) -> Expression:
@@ -160,25 +161,30 @@ def _iconv(call: FunctionCall) -> Expression:
     if source not in ("", "UTF8") or target not in ("", "UTF8", "ASCII", "ASCII//TRANSLIT"):
         raise Unreadable("iconv() is supported from UTF-8 to UTF-8 or ASCII")
     if target != "ASCII":
-        return call.build("to_ascii(x)" if "//" in target else "x")
-    return call.build(r"replace_text(x, '[^\\x00-\\x7f]', sub)")
+        return fn.to_ascii(call.value("x")) if "//" in target else call.value("x")
+    return fn.replace_text(call.value("x"), "[^\\x00-\\x7f]", call.value("sub"))
 
 
 def _trimws(call: FunctionCall) -> Expression:
     side = call.match_arg("which", SIDES)
     if not call.has_value("whitespace"):
-        return call.build("trim(x, side=side, characters=' \\t\\r\\n')", side=side)
+        return fn.trim(call.value("x"), side=side, characters=" \t\r\n")
     ends = {"left": "^(?:{0})+", "right": "(?:{0})+$", "both": "^(?:{0})+|(?:{0})+$"}
     pattern = python_pattern(Fixed(ends[side].format(call.constant("whitespace"))), "pcre")
-    return call.build("replace_text(x, pattern, '')", pattern=pattern)
+    return fn.replace_text(call.value("x"), pattern, "")
 
 
 def _label(scale: float, prefix: str, suffix: str, big_mark: str) -> Entry:
     def read(call: FunctionCall) -> Expression:
-        own = f"label_accuracy(x * scale, money={prefix == '$'})"
-        return call.build(
-            f"format_scaled(x, {'accuracy' if call.has_value('accuracy') else own}, scale=scale, "
-            "prefix=prefix, suffix=suffix, big_mark=big_mark)"
+        x, scale = call.value("x"), call.value("scale")
+        usual = fn.label_accuracy(fn.multiply(x, scale), money=prefix == "$")
+        return fn.format_scaled(
+            x,
+            call.value("accuracy") if call.has_value("accuracy") else usual,
+            scale=scale,
+            prefix=call.value("prefix"),
+            suffix=call.value("suffix"),
+            big_mark=call.value("big.mark"),
         )
 
     marks = f"prefix='{prefix}', suffix='{suffix}', big.mark='{big_mark}'"
@@ -193,11 +199,11 @@ PACKAGES = {
         "as.character": Entry("x, format=NULL", _as_character),
         "toupper": Entry("x", "upper(x)"),
         "tolower": Entry("x", "lower(x)"),
-        "casefold": Entry("x, upper=FALSE", lambda call: call.build(
-            "upper(x)" if call.constant("upper") else "lower(x)")),
+        "casefold": Entry("x, upper=FALSE", lambda call: (
+            fn.upper if call.flag("upper") else fn.lower)(call.value("x"))),
         "toTitleCase": Entry("text", "title(text, style='headline')"),
-        "nchar": Entry("x, type='chars'", lambda call: call.build(
-            call.match_arg("type", {"chars": "text_length(x)", "bytes": "byte_length(x)"}))),
+        "nchar": Entry("x, type='chars'", lambda call: call.match_arg(
+            "type", {"chars": fn.text_length, "bytes": fn.byte_length})(call.value("x"))),
         "nzchar": Entry("x", "coalesce(not_equal(x, ''), True)"),
         "trimws": Entry("x, which='both', whitespace=NULL", _trimws),
         "substr": Entry("x, start, stop", substring_reader("x", "start", "stop", False)),
@@ -218,8 +224,8 @@ PACKAGES = {
         "grep": Entry(
             "pattern, x, ignore.case=FALSE, perl=FALSE, value=FALSE, fixed=FALSE, useBytes=FALSE, "
             "invert=FALSE", _grep),
-        "sub": _substitute(False),
-        "gsub": _substitute(True),
+        "sub": Entry(f"pattern, replacement, x, {_BASE_OPTIONS}", _substitute),
+        "gsub": Entry(f"pattern, replacement, x, {_BASE_OPTIONS}", _substitute),
         "regexpr": Entry(f"pattern, text, {_BASE_OPTIONS}", _regexpr),
         "regmatches": Entry("x, m", _regmatches),
         "strsplit": Entry("x, split, fixed=FALSE, perl=FALSE", _strsplit),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.core.table import ColumnType
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -13,8 +14,9 @@ from unwrangle.plan.expression import (
     Variable,
     terms,
 )
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, apply, same_as
+from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as
 from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
 
 _MISSING_GOES = {None: "drop", True: "last", False: "first"}
@@ -24,9 +26,9 @@ def _combine(call: FunctionCall) -> Expression:
     items = call.items()
     match items:
         case Items((Fixed(None), Apply("steps", (x,), {"lag": 1})), ()):
-            return apply("step_from_previous", x)
+            return fn.step_from_previous(x)
         case Items((Fixed() as first, Apply("steps", (x,), {"lag": 1})), ()):
-            return apply("step_from_previous", x, first=first)
+            return fn.step_from_previous(x, first=first)
         case Items((Field() | Apply() as only,), ()):
             return only
     return items
@@ -40,26 +42,33 @@ def _list(call: FunctionCall) -> Expression:
         and call.mask.masked
         and any(isinstance(term, Field) for term in terms(items))
     ):
-        return apply("gather", *items.items)
-    return apply("list_of", items)
+        return fn.gather(*items.items)
+    return fn.list_of(items)
 
 
 def _seq(call: FunctionCall) -> Expression:
     if call.has_value("along.with"):
-        return call.build("sequence(from_, None, step=by, length=length(along_with))")
+        return fn.sequence(
+            call.value("from"),
+            None,
+            step=call.value("by"),
+            length=fn.length(call.value("along.with")),
+        )
     if list(call.given) == ["from"]:
         return _count_up(call.value("from"))
     if (
         call.value("from") == Fixed(1)
-        and call.value("to") == apply("count_rows")
+        and call.value("to") == fn.count_rows()
         and len(call.given) == 2
     ):
-        return apply("row_number")
-    return call.build("sequence(from_, to, step=by, length=length_out)")
+        return fn.row_number()
+    return fn.sequence(
+        call.value("from"), call.value("to"), step=call.value("by"), length=call.value("length.out")
+    )
 
 
 def _count_up(n: Expression) -> Expression:
-    return apply("row_number") if n == apply("count_rows") else apply("count_up", n)
+    return fn.row_number() if n == fn.count_rows() else fn.count_up(n)
 
 
 def _table_or_value(call: FunctionCall, parameter: str = "x") -> tuple[Expression, bool]:
@@ -71,56 +80,57 @@ def _table_or_value(call: FunctionCall, parameter: str = "x") -> tuple[Expressio
 def _length(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     if is_a_table:
-        return apply("length", apply("column_names", x))
+        return fn.length(fn.column_names(x))
     if isinstance(x, Apply) and x.function == "unique":
-        return apply("count_distinct", *x.arguments)
-    return apply("length", x)
+        return fn.count_distinct(*x.arguments)
+    return fn.length(x)
 
 
 def _seq_along(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call, "along.with")
-    return apply("places", apply("column_names", x) if is_a_table else x)
+    return fn.places(fn.column_names(x) if is_a_table else x)
 
 
 def _names(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     if isinstance(x, Apply) and x.function == "split_values":
-        return apply("names", apply("tally", x.arguments[1]))
+        return fn.names(fn.tally(x.arguments[1]))
     if isinstance(x, Apply) and x.function == "place_of_extreme":
-        return apply("pick", apply("names", *x.arguments), x)
+        return fn.pick(fn.names(*x.arguments), x)
     if isinstance(x, Apply) and x.function == "pick" and isinstance(x.arguments[1], Fixed):
-        return apply("pick", apply("names", x.arguments[0]), x.arguments[1])
-    return apply("column_names" if is_a_table else "names", x)
+        return fn.pick(fn.names(x.arguments[0]), x.arguments[1])
+    return fn.column_names(x) if is_a_table else fn.names(x)
 
 
 def _duplicated(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
     if call.has_value("by"):
-        x = apply("columns_of", x, call.value("by"))
-    keep = "last" if call.constant("fromLast") else "first"
-    return apply("is_repeated_row" if is_a_table else "is_duplicate", x, keep=keep)
+        x = fn.columns_of(x, call.value("by"))
+    keep = "last" if call.flag("fromLast") else "first"
+    return (fn.is_repeated_row if is_a_table else fn.is_duplicate)(x, keep=keep)
 
 
 def _unlist(call: FunctionCall) -> Expression:
     x, is_a_table = _table_or_value(call)
-    values = apply("values_across" if is_a_table else "flatten", x)
-    return values if call.constant("use.names") else apply("without_names", values)
+    values = fn.values_across(x) if is_a_table else fn.flatten(x)
+    return values if call.flag("use.names") else fn.without_names(values)
 
 
 def _sort(call: FunctionCall) -> Expression:
-    options: dict[str, object] = {
+    options: dict[str, Arg] = {
         "collation": "bytes" if call.constant("method") == "radix" else "locale"
     }
     if "decreasing" in call.given:
         options["descending"] = call.value("decreasing")
     if "na.last" in call.given:
         options["missing"] = call.choice("na.last", _MISSING_GOES)
-    return apply("sort", call.value("x"), **options)
+    return fn.sort(call.value("x"), **options)
 
 
 def _order(call: FunctionCall) -> Expression:
-    return call.build(
-        "order(*dots, descending=decreasing, missing=missing, collation=collation)",
+    return fn.order(
+        *call.values(),
+        descending=call.value("decreasing"),
         missing=call.choice("na.last", _MISSING_GOES),
         collation="bytes" if call.constant("method") == "radix" else "locale",
     )
@@ -130,35 +140,49 @@ def _table(call: FunctionCall) -> Expression:
     if len(call.dots) != 1:
         raise Unreadable("table() of several vectors is a table, not a value")
     missing = call.match_arg("useNA", {name: name for name in ("no", "ifany", "always")})
-    return apply("tally", call.dots[0].read(), missing=missing)
+    return fn.tally(call.dots[0].read(), missing=missing)
+
+
+def _tabulate(call: FunctionCall) -> Expression:
+    bins = fn.to_integer(call.value("bin"))
+    count = call.value("nbins") if call.has_value("nbins") else fn.max(bins, skip_missing=True)
+    return fn.without_names(fn.tally(fn.to_category(bins, levels=fn.count_up(count))))
 
 
 def _tapply(call: FunctionCall) -> Expression:
     if isinstance(keys := call.value("INDEX"), Items) or getattr(keys, "function", "") == "list_of":
         raise Unreadable("tapply() by several keys gives a matrix, which is not supported")
     function = Lambda((".values",), call.call("FUN", Variable(".values")))
-    return apply("for_each_key", call.value("X"), call.value("INDEX"), function)
+    return fn.for_each_key(call.value("X"), call.value("INDEX"), function)
 
 
 def _append(call: FunctionCall) -> Expression:
     if not call.has_value("after"):
-        return call.build("[x, values]")
-    return call.build("[ends(x, after), values, ends(x, length(x) - after, end=True)]")
+        return Items((call.value("x"), call.value("values")))
+    return Items(
+        (
+            fn.ends(call.value("x"), call.value("after")),
+            call.value("values"),
+            fn.ends(
+                call.value("x"),
+                fn.subtract(fn.length(call.value("x")), call.value("after")),
+                end=True,
+            ),
+        )
+    )
 
 
 def _empty(value: bool | int | float | str, type: ColumnType) -> Entry:
-    return Entry(
-        "length=0", lambda call: apply("repeat", Fixed(value, type), times=call.value("length"))
-    )
+    return Entry("length=0", lambda call: fn.repeat(Fixed(value, type), times=call.value("length")))
 
 
 def _set_names(call: FunctionCall) -> Expression:
     values = call.value("object" if "object" in call.given else "nm")
-    return apply("with_names", values, call.value("nm") if call.has_value("nm") else values)
+    return fn.with_names(values, call.value("nm") if call.has_value("nm") else values)
 
 
 def _extract(call: FunctionCall) -> Expression:
-    return apply("pick", call.value("x"), call.value("i"), one=call.name == "[[")
+    return fn.pick(call.value("x"), call.value("i"), one=call.name == "[[")
 
 
 # fmt: off
@@ -201,10 +225,7 @@ PACKAGES = {
         "diff": Entry("x, lag=1", "steps(x, lag=lag)"),
         "rle": Entry("x", "runs(x)"),
         "sequence": Entry("nvec", "count_up_to_each(nvec)"),
-        "tabulate": Entry("bin, nbins=NULL", lambda call: call.build(
-            "without_names(tally(to_category(to_integer(bin), levels=count_up(n))))",
-            n=call.build("nbins" if call.has_value("nbins")
-                         else "max(to_integer(bin), skip_missing=True)"))),
+        "tabulate": Entry("bin, nbins=NULL", _tabulate),
         "anyDuplicated": Entry("x", "coalesce(first(which(is_duplicate(x))), 0)"),
         "table": Entry("..., !exclude, useNA='no', dnn=NULL", _table),
         "tapply": Entry("X, INDEX, FUN, ...", _tapply),
@@ -213,8 +234,8 @@ PACKAGES = {
         "character": _empty("", "text"),
         "logical": _empty(False, "boolean"),
         "Sys.getenv": Entry("x, unset=''", "environment_variable(x, unset)"),
-        "commandArgs": Entry("trailingOnly=FALSE", lambda call: call.build(
-            call.choice("trailingOnly", {True: "script_arguments()"}))),
+        "commandArgs": Entry("trailingOnly=FALSE", lambda call: call.choice(
+            "trailingOnly", {True: fn.script_arguments()})),
         "file.exists": Entry("file", "file_exists(file)"),
         "dir.exists": Entry("paths", "file_exists(paths)"),
         **same_as(

@@ -20,6 +20,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.core.table import Table
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -48,7 +49,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
@@ -96,14 +96,14 @@ def _attribute(target: Node, value: Node, env: Mask) -> Plan | None:
     if name in ("rownames", "row.names") and part is None:
         if (
             is_null(value)
-            or new == apply("count_up", apply("count_rows"))
+            or new == fn.count_up(fn.count_rows())
             or (kind_of(new, mask) == "number" and not isinstance(new, Field))
         ):
             return source.plan(ResetIndex(drop=True))
         return source.plan(*naming_rows(new))
     if name == "levels" and isinstance(column := mask.read(owner), Field):
-        labels = new if part is None else apply("put", apply("levels", column), part, new)
-        return source.plan(Compute((Output(column.name, apply("rename_levels", column, labels)),)))
+        labels = new if part is None else fn.put(fn.levels(column), part, new)
+        return source.plan(Compute((Output(column.name, fn.rename_levels(column, labels)),)))
     raise Unreadable(f"assignment to {name}() is not supported")
 
 
@@ -181,9 +181,9 @@ def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
 
 def replacing(columns: Selection, test: Expression, value: Expression) -> Compute:
     """Sets the cells that pass. A column in which none does keeps its type."""
-    function = "fill_cells" if test == apply("is_missing", Current()) else "replace_cells"
-    arguments = (value,) if function == "fill_cells" else (test, value)
-    return Compute((Across(columns, (("", apply(function, Current(), *arguments)),)),))
+    fills = test == fn.is_missing(Current())
+    body = fn.fill_cells(Current(), value) if fills else fn.replace_cells(Current(), test, value)
+    return Compute((Across(columns, (("", body),)),))
 
 
 def _columns(place: _Target, mask: Mask) -> Selection:
@@ -215,7 +215,7 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
             return [Compute(tuple(Output(name, None) for name in columns.names))]
         return [Select(without(EVERYTHING, columns), "removed")]
     rows = mask.read(place.rows) if place.rows else None
-    is_last = rows == apply("add", apply("count_rows"), Fixed(1))
+    is_last = rows == fn.add(fn.count_rows(), 1)
     is_named = (
         isinstance(rows, Fixed)
         and isinstance(rows.value, str)
@@ -242,7 +242,7 @@ def _growth(rows: Expression, place: _Target, mask: Mask) -> list[Operation]:
     position = rows.value if isinstance(rows, Fixed) else held_by(rows, mask)
     if table is None or type(position) not in (int, float) or position <= table.rows:  # type: ignore[operator]
         return []
-    every_row = apply("count_up", apply("greatest", apply("count_rows"), rows))
+    every_row = fn.count_up(fn.greatest(fn.count_rows(), rows))
     return [TakeRows("positions", every_row, from_one=True, beyond="blank_row")]
 
 
@@ -302,7 +302,7 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
 
 
 def _name_of(column: Selection) -> Expression:
-    return apply("first", apply("column_names", column))
+    return fn.first(fn.column_names(column))
 
 
 def _mapped(
@@ -313,7 +313,7 @@ def _mapped(
         raise Unreadable("mapping over another table's columns is not supported")
     read = _columns(source, mask)
     return Across(
-        read, (("", body),), new_names=None if read == columns else apply("column_names", columns)
+        read, (("", body),), new_names=None if read == columns else fn.column_names(columns)
     )
 
 

@@ -18,8 +18,8 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
-    Apply,
     Current,
     Expression,
     Field,
@@ -49,7 +49,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
@@ -57,7 +56,6 @@ from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns
 from unwrangle.r_support.read.verbs.entry import VerbCall, own_name
 from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, is_plain
 
-_COUNT = Apply("count_rows")
 _Change = Callable[[Selection], list[Operation]]
 """What is done to a contingency table in long form, given its keys."""
 
@@ -112,7 +110,7 @@ def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) 
             list(given["formula"].children()),
         )
         weights = source.mask().read(sides[0]) if len(sides) == 2 else None
-        total = apply("sum", weights) if weights else _COUNT
+        total = fn.sum(weights) if weights else fn.count_rows()
         return _Counts(source, formula_terms(sides[-1], source.mask()), total)
     if is_cross_summary(node):
         return _cross_summary(arguments_to(node, "tapply") or (), env, stem, inside)
@@ -135,7 +133,7 @@ def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) 
     missing = getattr(given.get("useNA"), "value", "no")
     if missing not in ("no", "ifany"):
         raise Unreadable(f"useNA = {missing!r} of table() is not supported")
-    return _Counts(source, tuple(keys), _COUNT, missing == "ifany")
+    return _Counts(source, tuple(keys), fn.count_rows(), missing == "ifany")
 
 
 def is_cross_summary(node: Node) -> bool:
@@ -156,7 +154,7 @@ def _cross_summary(
         for place, part in enumerate(arguments_to(given["INDEX"], "list") or (), 1)
     )
     value = mask.call(given["FUN"], [mask.read(given["X"])], extra)
-    filled = apply("if_else", apply("greater", _COUNT, Fixed(0)), value, Fixed(None))
+    filled = fn.if_else(fn.greater(fn.count_rows(), 0), value, None)
     return _Counts(source, keys, filled, is_matrix=True)
 
 
@@ -169,7 +167,7 @@ def _by_count(arguments: Sequence[Argument], call: VerbCall, count: str) -> Plan
     if not isinstance(way, Fixed):
         raise Unreadable("the argument decreasing of sort() must be written as a constant")
     order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
-    levels = Across(OfType(("category",)), (("", apply("levels_as_seen", Current())),))
+    levels = Across(OfType(("category",)), (("", fn.levels_as_seen(Current())),))
     return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
 
 
@@ -179,7 +177,7 @@ def _peeled(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
     parts = [part.value or part for part in getattr(node, "arguments", ())]
     change: _Change
     if name in ("prop.table", "proportions") and parts:
-        share = Output(total.name, apply("divide", total, apply("sum", total)))
+        share = Output(total.name, fn.divide(total, fn.sum(total)))
         by = Grouping(by_index(env.read(parts[1]), env)) if parts[1:] else None
         inner, change = parts[0], lambda _: [Compute((share,), by)]
     elif name in ("as.table", "ftable") and len(parts) == 1:
@@ -206,12 +204,12 @@ def _with_margins(keys: Selection, total: Field) -> list[Operation]:
     """Each key gains the level `Sum`, for which each row is counted once more."""
     operations: list[Operation] = []
     for name in getattr(keys, "names", ()):
-        levels = Items((apply("levels", Field(name)), Fixed("Sum")))
-        is_copy = apply("equal", apply("modulo", apply("row_number"), Fixed(2)), Fixed(0))
-        text = apply("if_else", is_copy, Fixed("Sum"), apply("to_text", Field(name)))
-        level = Output(name, apply("to_category", text, levels=levels))
+        levels = Items((fn.levels(Field(name)), Fixed("Sum")))
+        is_copy = fn.equal(fn.modulo(fn.row_number(), 2), 0)
+        text = fn.if_else(is_copy, "Sum", fn.to_text(Field(name)))
+        level = Output(name, fn.to_category(text, levels=levels))
         operations += [RepeatRows(Fixed(2)), Compute((level,))]
-    summed = Output(total.name, apply("sum", total))
+    summed = Output(total.name, fn.sum(total))
     return [*operations, Summarise((summed,), Grouping(keys, "last_key_first"))]
 
 
@@ -226,9 +224,9 @@ def _with_missing_level(node: Node, call: VerbCall, count: str) -> Plan | None:
 
 def counted_vector(counts: Expression, name: str, call: VerbCall, count: str) -> Plan:
     """The rows of a one-way table."""
-    labels = apply("names", counts)
+    labels = fn.names(counts)
     if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
-        labels = apply("levels_as_seen", labels)
+        labels = fn.levels_as_seen(labels)
     return Plan(None, (Create((Output(name, labels), Output(count, counts))),))
 
 
@@ -250,7 +248,7 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     by = Grouping(
         keys, "last_key_first", missing="last" if counts.keep_missing else "drop", keep_empty=True
     )
-    levels = Across(without(keys, OfType(("category",))), (("", apply("to_category", Current())),))
+    levels = Across(without(keys, OfType(("category",))), (("", fn.to_category(Current())),))
     operations: list[Operation] = [
         Compute((*(key for key in counts.keys if not is_plain(key)), levels)),
         Summarise((Output(count or "Freq", counts.value),), by),
@@ -267,5 +265,5 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     elif (count != "Freq" and "responseName" not in call.given) or (
         call.name != "data.frame" and call.constant("stringsAsFactors") is False
     ):
-        operations.append(Compute((Across(keys, (("", apply("to_text", Current())),)),)))
+        operations.append(Compute((Across(keys, (("", fn.to_text(Current())),)),)))
     return counts.source.plan(*operations)

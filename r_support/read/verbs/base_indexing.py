@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from unwrangle.core.syntax import Argument, Constant, Index, Name, Node
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -29,7 +30,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
@@ -38,8 +38,7 @@ from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import at_positions, sort_key
 
-_COUNT = Apply("count_rows")
-_ALL_ROWS = (_COUNT, Apply("count_up", (_COUNT,)), Apply("sequence", (Fixed(1), _COUNT)))
+_ALL_ROWS = (fn.count_rows(), fn.count_up(fn.count_rows()), fn.sequence(1, fn.count_rows()))
 
 
 def read_indexing(node: Index, source: InputTable) -> Plan:
@@ -84,8 +83,8 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
             return [DropMissing()]
         case Apply("negate", (Apply("which", (test,)),)):
             # Where no row passes, the index is empty and picks no row at all.
-            others = apply("not", apply("coalesce", test, Fixed(False)))
-            return [Filter(apply("and", others, apply("any", test, skip_missing=True)))]
+            others = fn.not_(fn.coalesce(test, False))
+            return [Filter(fn.and_(others, fn.any(test, skip_missing=True)))]
         case Apply("is_complete", (Selection() as columns,)):
             return [DropMissing(columns)]
         case Apply("not", (Apply("is_repeated_row" | "is_duplicate", (values, *_)) as repeated,)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Items, Named
 from unwrangle.plan.operation import (
     ROW_NAMES,
@@ -12,7 +13,6 @@ from unwrangle.plan.operation import (
     SetIndex,
     Summarise,
 )
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import EVERYTHING, without
 from unwrangle.r_support.read.verbs.base_counting import counted_table, is_cross_summary
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
@@ -47,9 +47,9 @@ def scale(call: VerbCall) -> VerbResult:
 def sweep(call: VerbCall) -> VerbResult:
     values = call.value("STATS")
     if call.choice("MARGIN", {1: False, 2: True}):
-        place = apply("place_in", Current(name=True), apply("column_names", EVERYTHING))
-        values = apply("pick", values, place)
-    body: Expression = apply("subtract", Current(), values)
+        place = fn.place_in(Current(name=True), fn.column_names(EVERYTHING))
+        values = fn.pick(values, place)
+    body: Expression = fn.subtract(Current(), values)
     if call.has("FUN"):
         body = call.outside.call(call.node_of("FUN"), [Current(), values])
     return Compute(_each(body))
@@ -58,7 +58,7 @@ def sweep(call: VerbCall) -> VerbResult:
 @verb("base", "rowsum", "x, group, na.rm=FALSE")
 def rowsum(call: VerbCall) -> VerbResult:
     _of_table(call)
-    sums = _each(apply("sum", Current(), skip_missing=call.value("na.rm")))
+    sums = _each(fn.sum(Current(), skip_missing=call.value("na.rm")))
     return [
         Compute((Output(ROW_NAMES, call.value("group")),)),
         Summarise(sums, Grouping(_LABELS, collation="locale"), in_turn=False),

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import AtPositions, Between, Fixed
 from unwrangle.plan.operation import Distinct, DropMissing, Filter, Select, Sort, TakeRows
 from unwrangle.r_support.nodes import arguments_to, operands
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
@@ -46,11 +46,7 @@ def unique(call: VerbCall) -> VerbResult:
 @verb("data.table", "na.omit", "object, cols, invert=FALSE")
 def na_omit(call: VerbCall) -> VerbResult:
     columns = call.indexed("cols") or EVERYTHING
-    return (
-        Filter(apply("not", apply("is_complete", columns)))
-        if call.flag("invert")
-        else DropMissing(columns)
-    )
+    return Filter(fn.not_(fn.is_complete(columns))) if call.flag("invert") else DropMissing(columns)
 
 
 @verb("base", "rev", "x")

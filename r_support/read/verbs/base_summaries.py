@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Node, Operator, bare
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
     Combined,
@@ -38,7 +39,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
@@ -135,7 +135,7 @@ def stack(call: VerbCall) -> VerbResult:
     node = call.node_of("x")
     if isinstance(call.scope.value_of(node), Vector) or arguments_to(node, "tapply", "table"):
         values = call.value("x")
-        labels = apply("levels_as_seen", apply("names", values))
+        labels = fn.levels_as_seen(fn.names(values))
         return Plan(None, (Create((Output("values", values), Output("ind", labels))),))
     columns = call.selected("select") or without(EVERYTHING, OfType(("category",)))
     fold = Fold(columns, ("ind",), "values", NOTHING, "by_column", names_as_category=True)
@@ -167,9 +167,7 @@ def _widen(call: VerbCall) -> list[Operation]:
     values = call.indexed("v.names") or without(EVERYTHING, keys, time)
     operations: list[Operation] = [Distinct(union(keys, time))]
     if call.has("v.names"):
-        constant = Across(
-            without(EVERYTHING, keys, time, values), (("", apply("first", Current())),)
-        )
+        constant = Across(without(EVERYTHING, keys, time, values), (("", fn.first(Current())),))
         operations.append(Compute((constant,), Grouping(keys)))
     names = f"{{value}}{call.text('sep')}{{name}}"
     kept = (
@@ -186,7 +184,7 @@ def _lengthen(call: VerbCall) -> list[Operation]:
     parts = [by_index(part, call.outside) for part in lists or [call.value("varying")]]
     ids = call.texts("idvar", ("id",))
     numbered = len(ids) == 1 and ids[0] not in (call.source.columns or ids)
-    before: list[Operation] = [Compute((Output(ids[0], apply("row_number")),))] * numbered
+    before: list[Operation] = [Compute((Output(ids[0], fn.row_number()),))] * numbered
     after: list[Operation] = [Relocate(Named(ids), after=AtPositions(Fixed(-1)))] * numbered
     names = call.texts("v.names")
     if len(names) == len(parts):
@@ -203,5 +201,5 @@ def _lengthen(call: VerbCall) -> list[Operation]:
     separator = call.text("sep")
     pattern = Fixed(f"^(.*?){re.escape(separator)}(.*)$" if separator else r"^(.*?[^\W\d_])(\d.*)$")
     fold = Fold(parts[0], (".value", time), order="by_column", names_pattern=pattern)
-    times = Compute((Output(time, apply("convert_type", Field(time))),))
+    times = Compute((Output(time, fn.convert_type(Field(time))),))
     return [*before, fold, times, *after]

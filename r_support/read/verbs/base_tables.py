@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Function, Name, Node
-from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Named, OfType, Selection
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Current, Expression, Fixed, Named, OfType, Selection
 from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
@@ -27,7 +28,6 @@ from unwrangle.plan.operation import (
     Transpose,
 )
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of, length_of
@@ -41,7 +41,7 @@ from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side, 
 from unwrangle.r_support.read.verbs.tibble import row_names_to
 from unwrangle.r_support.read.verbs.tidyr_pivots import converted
 
-TEXT_AS_FACTORS = Compute((Across(OfType(("text",)), (("", apply("to_category", Current())),)),))
+TEXT_AS_FACTORS = Compute((Across(OfType(("text",)), (("", fn.to_category(Current())),)),))
 _MAPS = ("lapply", "sapply", "map")
 
 
@@ -114,7 +114,7 @@ def data_frame(call: VerbCall) -> VerbResult:
     if call.flag("check.names") and any(
         name not in (valid_name(name), ROW_NAMES) for name in names
     ):
-        plan = _then(plan, Rename(((EVERYTHING, apply("valid_names", Current(), unique=True)),)))
+        plan = _then(plan, Rename(((EVERYTHING, fn.valid_names(Current(), unique=True)),)))
     if call.flag("stringsAsFactors"):
         plan = _then(plan, TEXT_AS_FACTORS)
     if call.has("row.names"):
@@ -139,7 +139,7 @@ def from_other_form(node: Node, call: VerbCall, count: str) -> Plan | None:
         given, _, _ = match_arguments("matrix", "data, nrow, ncol, byrow, !dimnames", arguments)
         mask, stem = call.env, "X" if call.name == "data.frame" else "V"
         values = {name: mask.read(part) for name, part in given.items()}
-        columns = Apply("matrix_columns", (values.pop("data", Fixed(None)), Fixed(stem)), values)
+        columns = fn.matrix_columns(values.pop("data", None), stem, **values)
         return Plan(None, (Create((Output("", columns),)),))
     return counted_table(node, call, count) or mapped_columns(node, call.env)
 
@@ -235,7 +235,7 @@ def expand_grid(call: VerbCall) -> VerbResult:
     for place, part in enumerate(call.passed_on, 1):
         value = mask.read(part.value or part)
         if call.flag("stringsAsFactors") and kind_of(value, mask) == "text":
-            value = apply("levels_as_seen", value)
+            value = fn.levels_as_seen(value)
         outputs.append(Output(part.name or f"Var{place}", value))
     return Plan(None, (Create(tuple(outputs), "first_fastest"),))
 
@@ -266,7 +266,7 @@ def transform(call: VerbCall) -> VerbResult:
 
 @verb("base", "droplevels", "x, !except")
 def droplevels(call: VerbCall) -> VerbResult:
-    return Compute((Across(OfType(("category",)), (("", apply("drop_levels", Current())),)),))
+    return Compute((Across(OfType(("category",)), (("", fn.drop_levels(Current())),)),))
 
 
 @verb("utils", "type.convert", "x, as.is=TRUE")

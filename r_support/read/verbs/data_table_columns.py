@@ -20,6 +20,7 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Between,
@@ -51,7 +52,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, statements_of
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import without_dots
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
@@ -179,9 +179,7 @@ def _gathered(by: Grouping | None) -> list[Operation]:
         return []
     if by.order == "sorted":
         return [Sort((SortKey(by.keys, missing="first"),))]
-    return [
-        Sort((SortKey(apply("within_groups", apply("group_number", order="appearance"), by.keys)),))
-    ]
+    return [Sort((SortKey(fn.within_groups(fn.group_number(order="appearance"), by.keys)),))]
 
 
 def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:

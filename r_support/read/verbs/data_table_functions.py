@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Function, Name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Field, Fixed, Named
 from unwrangle.plan.operation import (
     Across,
@@ -26,7 +27,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.nodes import is_null
-from unwrangle.r_support.read.functions.entry import apply
+from unwrangle.r_support.read.functions.data_table import FILL_DIRECTIONS
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, constants
 from unwrangle.r_support.read.verbs.base_tables import split_names
@@ -69,10 +70,7 @@ def set_order_by_names(call: VerbCall) -> VerbResult:
         raise call.refuse("with a computed order")
     parts: Sequence[Expression] = [columns]
     if len(ways) > 1:
-        parts = [
-            Field(apply("pick", apply("column_names", columns), Fixed(n + 1)))
-            for n in range(len(ways))
-        ]
+        parts = [Field(fn.pick(fn.column_names(columns), Fixed(n + 1))) for n in range(len(ways))]
         parts = (
             [Field(n) for n in columns.names]
             if len(getattr(columns, "names", ())) == len(ways) and isinstance(columns, Named)
@@ -92,8 +90,8 @@ def set_names(call: VerbCall) -> VerbResult:
     ):
         new = call.function(last)
     elif call.flag("skip_absent") and isinstance(columns, Named):
-        there = apply("is_in", call.value("old"), apply("column_names", EVERYTHING))
-        columns, new = replace(columns, optional=True), apply("pick", new, there)
+        there = fn.is_in(call.value("old"), fn.column_names(EVERYTHING))
+        columns, new = replace(columns, optional=True), fn.pick(new, there)
     return call.source.plan(Rename(((columns, new),)), in_place=True)
 
 
@@ -110,11 +108,7 @@ def set_column_order(call: VerbCall) -> VerbResult:
 def set_cells(call: VerbCall) -> VerbResult:
     mask = call.source.mask(masked=False)
     columns, value = by_index(call.value("j"), mask), call.optional("value")
-    names = (
-        columns.names
-        if isinstance(columns, Named)
-        else (apply("first", apply("column_names", columns)),)
-    )
+    names = columns.names if isinstance(columns, Named) else (fn.first(fn.column_names(columns)),)
     outputs = tuple(Output(name, value) for name in names)
     edit = at_rows(outputs, call.value("i"), mask) if call.has("i") else Compute(outputs)
     return call.source.plan(edit, in_place=True)
@@ -122,10 +116,10 @@ def set_cells(call: VerbCall) -> VerbResult:
 
 @verb("data.table", "setnafill", "x, type='const', fill, cols")
 def set_missing(call: VerbCall) -> VerbResult:
-    direction = call.match_arg("type", {"const": None, "locf": "down", "nocb": "up"})
-    value = apply("fill", Current(), direction=direction) if direction else Current()
+    direction = call.match_arg("type", FILL_DIRECTIONS)
+    value = fn.fill(Current(), direction=direction) if direction else Current()
     if call.has("fill"):
-        value = apply("coalesce", value, call.value("fill"))
+        value = fn.coalesce(value, call.value("fill"))
     return call.source.plan(
         Compute((Across(call.indexed("cols") or EVERYTHING, (("", value),)),)), in_place=True
     )
@@ -137,7 +131,7 @@ def cross_join(call: VerbCall) -> VerbResult:
     for place, part in enumerate(call.passed_on, 1):
         value = mask.read(part.value or part)
         name = part.name or own_name(part.value, f"V{place}")
-        outputs.append(Output(name, apply("unique", value) if call.flag("unique") else value))
+        outputs.append(Output(name, fn.unique(value) if call.flag("unique") else value))
     in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
     return Plan(None, (Create(tuple(outputs), "first_slowest"), *in_order))
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from unwrangle.core.event import reference
 from unwrangle.core.syntax import Argument, Name, Node, Operator, bare, walk
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, rewrite, terms
 from unwrangle.plan.operation import (
     EVERYTHING,
@@ -27,7 +28,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of, length_of
@@ -120,7 +120,7 @@ def partner_in(call: VerbCall) -> Partner | None:
     made: tuple[Operation, ...] = (Create(outputs),)
     if is_cross:
         if "unique" in settings and call.outside.read(settings["unique"]) == Fixed(True):
-            outputs = tuple(Output(o.name, Apply("unique", (o.value,))) for o in outputs if o.value)
+            outputs = tuple(Output(o.name, fn.unique(o.value)) for o in outputs if o.value)
         made = (Create(outputs, "first_slowest"), Sort((SortKey(EVERYTHING, missing="first"),)))
     table = Nested(Plan(None, made), node.span.text)
     return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
@@ -235,18 +235,18 @@ def _of_one_partner(term: Term, call: VerbCall) -> Term | None:
 
 
 def _for_each_row(call: VerbCall, partner: Partner) -> Plan:
-    numbered = Compute((Output(_ROW, apply("row_number")),))
+    numbered = Compute((Output(_ROW, fn.row_number()),))
     inner = partner.table.plan if isinstance(partner.table, Nested) else Plan(partner.table, ())
     table = Nested(
         replace(inner, operations=(*inner.operations, numbered)), call.node_of("i").span.text
     )
     join, mask = partner._replace(table=table).join(call)
-    call.mask = mask.with_names({".N": apply("count_values", Field(_FOUND))})
+    call.mask = mask.with_names({".N": fn.count_values(Field(_FOUND))})
     names = [key.left for key in partner.keys]
     keys = [f"{name}.1" if name in names[:place] else name for place, name in enumerate(names)]
     query = Query.of(call, tuple(Output(name, Field(name)) for name in (_ROW, *keys)))
     query = query._replace(by=query.by and replace(query.by, order="appearance"))
     in_order = [Sort((SortKey(Named(tuple(keys)), missing="first"),))] * call.has("keyby")
-    marked = Compute((Output(_FOUND, apply("row_number")),))
+    marked = Compute((Output(_FOUND, fn.row_number()),))
     summary = read_j(call.node_of("j"), query._replace(sd=without(query.sd, Named((_FOUND,)))))
     return call.source.plan(marked, *join, *summary, Compute((Output(_ROW, None),)), *in_order)

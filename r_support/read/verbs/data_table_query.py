@@ -16,6 +16,7 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -50,7 +51,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import UNKNOWN, Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.indexing import without_dots
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
@@ -163,13 +163,13 @@ def _cut_off(value: Expression, source: InputTable) -> Expression:
         )
         for part in terms(value)
     )
-    return apply("to_integer", value) if may_have_fractions else value
+    return fn.to_integer(value) if may_have_fractions else value
 
 
 def _without_rows(rows: list[Operation]) -> Filter:
     match rows:
         case [Filter(test)]:
-            return Filter(apply("not", apply("coalesce", test, Fixed(False))))
+            return Filter(fn.not_(fn.coalesce(test, False)))
     raise Unreadable("removing these rows by reference is not supported")
 
 
@@ -269,7 +269,7 @@ def _updating(
         case [Sort() as sort]:
             back = Sort((SortKey(Field(_PLACE)),))
             return [
-                Compute((Output(_PLACE, apply("row_number")),)),
+                Compute((Output(_PLACE, fn.row_number()),)),
                 sort,
                 *edits,
                 back,
@@ -278,9 +278,9 @@ def _updating(
         case [Filter(test)]:
             pass
         case [DropMissing(columns)]:
-            test = apply("is_complete", columns)
+            test = fn.is_complete(columns)
         case [Distinct(columns, keep)]:
-            test = apply("not", apply("is_repeated_row", columns, keep=keep))
+            test = fn.not_(fn.is_repeated_row(columns, keep=keep))
         case [TakeRows("positions", places)]:
             test = is_at(places, query.mask)
         case _:

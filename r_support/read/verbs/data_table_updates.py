@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Argument, Call, Constant, Name, Node, Operator, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Fixed, Named, Selection
 from unwrangle.plan.operation import (
     Across,
@@ -20,7 +21,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
@@ -84,9 +84,7 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
             return tuple(Output(name, value) for name in each)
         return (Across(names, (("", value),)),)
     if len(each) != len(values):
-        each = [
-            apply("pick", apply("column_names", names), Fixed(n + 1)) for n in range(len(values))
-        ]
+        each = [fn.pick(fn.column_names(names), Fixed(n + 1)) for n in range(len(values))]
     return tuple(
         Output(n, None if is_null(v) else mask.read(v)) for n, v in zip(each, values, strict=True)
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Node, Operator, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Combined,
     Everything,
@@ -29,7 +30,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
@@ -63,9 +63,9 @@ def renamings(dots: Dots) -> tuple[tuple[Selection, Expression], ...]:
             is_named = isinstance(held, dict) or (isinstance(held, Vector) and held.names)
             if is_named or (isinstance(lookup, Items) and any(lookup.keys)):
                 if called_name(node) == "any_of":
-                    there = apply("is_in", lookup, apply("column_names", EVERYTHING))
-                    lookup = apply("pick", lookup, there)
-                pairs.append((Named((lookup,)), apply("names", lookup)))
+                    there = fn.is_in(lookup, fn.column_names(EVERYTHING))
+                    lookup = fn.pick(lookup, there)
+                pairs.append((Named((lookup,)), fn.names(lookup)))
     return tuple(pairs)
 
 

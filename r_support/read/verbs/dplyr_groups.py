@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.syntax import Function, Operator, walk
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Field, Term, Variable, rewrite, terms
 from unwrangle.plan.operation import (
     ColumnName,
@@ -25,14 +26,11 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import UNKNOWN
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
 from unwrangle.r_support.read.tidyselect import NOTHING, union, without
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import read_keys, read_outputs, values_of
-
-ROW_COUNT = Apply("count_rows")
 
 
 @verb("dplyr", "group_by", ".data, ..., .add=FALSE, add=FALSE, .drop")
@@ -84,7 +82,7 @@ def _counting(call: VerbCall) -> tuple[list[Compute], Output, Grouping | None]:
     )
     while name in taken:
         name = f"n{name}"
-    value = apply("sum", call.masked("wt"), skip_missing=True) if call.has("wt") else ROW_COUNT
+    value = fn.sum(call.masked("wt"), skip_missing=True) if call.has("wt") else fn.count_rows()
     return computed, Output(call.name_in("name") if call.has("name") else name, value), by
 
 
@@ -139,4 +137,4 @@ def for_each_group(call: VerbCall) -> VerbResult:
 def _of_the_group(term: Term, rows: Variable) -> Term | None:
     if isinstance(term, Field) and term.of == rows:
         return Field(term.name)
-    return ROW_COUNT if term == apply("table_rows", rows) else None
+    return fn.count_rows() if term == fn.table_rows(rows) else None

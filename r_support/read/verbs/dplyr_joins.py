@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.plan.operation import (
     ColumnName,
@@ -21,7 +22,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by
@@ -54,8 +54,8 @@ def keys_from(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
         or getattr(held, "names", None)
         or getattr(value, "function", "") == "with_names"
     ):
-        names = apply("names", value)
-        return (JoinKey(apply("if_else", apply("equal", names, Fixed("")), value, names), value),)
+        names = fn.names(value)
+        return (JoinKey(fn.if_else(fn.equal(names, ""), value, names), value),)
     return (JoinKey(as_name(value), as_name(value)),)
 
 

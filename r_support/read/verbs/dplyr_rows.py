@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -29,7 +30,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.tables import joined
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.tidyselect import NOTHING, constants
@@ -45,7 +45,7 @@ def conditions(dots: Dots) -> Expression:
             raise Unreadable(f"the argument {argument.name} of filter() is not supported")
         if argument.value:
             tests.append(mask.read(argument.value))
-    return joined("and", tests or [Fixed(True)])
+    return joined(fn.and_, tests or [Fixed(True)])
 
 
 @verb("dplyr", "filter", ".data, ..., .by, .preserve")
@@ -55,9 +55,7 @@ def filter_rows(call: VerbCall) -> VerbResult:
 
 @verb("dplyr", "filter_out", ".data, ..., .by, .preserve")
 def filter_out(call: VerbCall) -> VerbResult:
-    return Filter(
-        apply("not", apply("coalesce", conditions(call.dots), Fixed(False))), call.grouping()
-    )
+    return Filter(fn.not_(fn.coalesce(conditions(call.dots), False)), call.grouping())
 
 
 def sort_key(value: Expression, *, descending: bool = False, missing: Any = "last") -> SortKey:
@@ -110,7 +108,7 @@ def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "sk
         rows = Items(tuple(Fixed(place) for place in places))  # type: ignore[arg-type]
         if beyond == "skip" and places and places == list(range(1, len(places) + 1)):
             return TakeRows("head", Fixed(len(places)), by)
-    if rows == apply("count_rows") and beyond == "skip":
+    if rows == fn.count_rows() and beyond == "skip":
         return TakeRows("tail", Fixed(1), by)
     return TakeRows("positions", rows, by, from_one=True, beyond=beyond)
 
@@ -175,7 +173,7 @@ def top_n(call: VerbCall) -> VerbResult:
     elif isinstance(rows, Fixed) and isinstance(rows.value, int | float) and rows.value < 0:
         rows, smallest = Fixed(-rows.value), True
     elif isinstance(held := held_by(rows, call.mask), int | float) and held < 0:
-        rows, smallest = apply("negate", rows), True
+        rows, smallest = fn.negate(rows), True
     value = call.masked("wt") if call.has("wt") else AtPositions(Fixed(-1))
     key = sort_key(value, descending=not smallest, missing="drop")
     return TopRows((key,), rows, call.source.grouping, sort=False, share=call.name == "top_frac")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unwrangle.core.syntax import Argument, Call, Operator, bare, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -26,7 +27,6 @@ from unwrangle.plan.operation import (
     Summarise,
 )
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test, union
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting, transmuting
@@ -136,7 +136,7 @@ def filter_rows(call: VerbCall) -> VerbResult:
     else:
         test = call.mask.read_function(node)
     how = Fixed("any" if called_name(node) == "any_vars" else "all")
-    return Filter(apply("row_aggregate", _columns(call), how, each=test), call.source.grouping)
+    return Filter(fn.row_aggregate(_columns(call), how, each=test), call.source.grouping)
 
 
 @scoped("arrange", ".funs, ..., .by_group=FALSE")

@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unwrangle.core.syntax import Argument, Call, Constant, Name, Node, bare
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, Selection
 from unwrangle.plan.operation import ColumnName, Grouping, Operation, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.arguments import Arguments
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import signature
@@ -165,7 +165,7 @@ def _glued(text: str, node: Node, mask: Mask) -> ColumnName:
         for place, piece in enumerate(pieces)
         if piece
     )
-    return apply("join_text", *parts)
+    return fn.join_text(*parts)
 
 
 def unlisted(value: Expression) -> Expression:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
     Combined,
@@ -31,7 +32,6 @@ from unwrangle.plan.operation import (
     TakeRows,
     Unfold,
 )
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
@@ -51,21 +51,21 @@ _CASES = (
 @verb("janitor", "clean_names", "dat, case='snake'")
 def clean_names(call: VerbCall) -> VerbResult:
     case = call.match_arg("case", {name: name for name in _CASES})
-    return Rename(((EVERYTHING, apply("clean_names", Current(), case=case)),))
+    return Rename(((EVERYTHING, fn.clean_names(Current(), case=case)),))
 
 
 @verb("janitor", "remove_empty", "dat, which, !cutoff, quiet")
 def remove_empty(call: VerbCall) -> VerbResult:
     which = call.texts("which", ("rows", "cols"))
-    empty = Where(apply("all", apply("is_missing", Current())))
+    empty = Where(fn.all(fn.is_missing(Current())))
     operations: list[Operation] = [DropMissing(how="all")] * ("rows" in which)
     return [*operations, *[selecting(without(EVERYTHING, empty))] * ("cols" in which)]
 
 
 @verb("janitor", "remove_constant", "dat, na.rm=FALSE, quiet")
 def remove_constant(call: VerbCall) -> VerbResult:
-    count = apply("count_distinct", Current(), skip_missing=call.flag("na.rm"))
-    return selecting(without(EVERYTHING, Where(apply("less_equal", count, Fixed(1)))))
+    count = fn.count_distinct(Current(), skip_missing=call.flag("na.rm"))
+    return selecting(without(EVERYTHING, Where(fn.less_equal(count, 1))))
 
 
 @verb("janitor", "get_dupes", "dat, ...")
@@ -73,8 +73,8 @@ def get_dupes(call: VerbCall) -> VerbResult:
     count = Field("dupe_count")
     keys = call.select_dots() or without(EVERYTHING, Named(("dupe_count",)))
     return [
-        Compute((Output("dupe_count", apply("count_rows")),), Grouping(keys)),
-        Filter(apply("greater", count, Fixed(1))),
+        Compute((Output("dupe_count", fn.count_rows()),), Grouping(keys)),
+        Filter(fn.greater(count, 1)),
         Relocate(union(keys, Named(("dupe_count",)))),
         Sort((SortKey(count, descending=True), SortKey(keys))),
     ]
@@ -87,7 +87,7 @@ def tabyl(call: VerbCall) -> VerbResult:
     by = Grouping(
         union(first, second), missing=missing, keep_empty=call.flag("show_missing_levels")
     )
-    counts = Summarise((Output("n", apply("count_rows")),), by)
+    counts = Summarise((Output("n", fn.count_rows()),), by)
     n, key = Field("n"), Field(call.bare_name("var1"))
     if second is not None:
         return [
@@ -102,15 +102,13 @@ def tabyl(call: VerbCall) -> VerbResult:
                 missing_name="NA_",
             ),
         ]
-    share = Output("percent", apply("divide", n, apply("sum", n)))
+    share = Output("percent", fn.divide(n, fn.sum(n)))
     if missing == "drop":
         return [counts, Compute((share,))]
-    valid = apply("if_else", apply("is_missing", key), Fixed(None), n)
-    valid_share = Output(
-        "valid_percent", apply("divide", valid, apply("sum", valid, skip_missing=True))
-    )
+    valid = fn.if_else(fn.is_missing(key), None, n)
+    valid_share = Output("valid_percent", fn.divide(valid, fn.sum(valid, skip_missing=True)))
     # That column is there only if some value is missing.
-    complete = Where(apply("not", apply("any", apply("is_missing", Current()))))
+    complete = Where(fn.not_(fn.any(fn.is_missing(Current()))))
     needless = Combined("intersection", (Named((valid_share.name,)), complete))
     return [counts, Compute((share, valid_share)), selecting(without(EVERYTHING, needless))]
 
@@ -124,12 +122,12 @@ def adorn_totals(call: VerbCall) -> VerbResult:
     if {"row", "both"} & set(where):
         row = (
             Across(first, (("", call.value("name")),)),
-            Across(numbers, (("", apply("sum", Current(), skip_missing=skip)),)),
+            Across(numbers, (("", fn.sum(Current(), skip_missing=skip)),)),
             Across(without(OfType(("text", "category")), first), (("", call.value("fill")),)),
         )
         operations.append(AddRows(row))
     if {"col", "both"} & set(where):
-        total = apply("row_aggregate", numbers, Fixed("sum"), skip_missing=skip)
+        total = fn.row_aggregate(numbers, "sum", skip_missing=skip)
         operations.append(Compute((Output(call.name_in("name"), total),)))
     return operations
 
@@ -137,7 +135,7 @@ def adorn_totals(call: VerbCall) -> VerbResult:
 @verb("janitor", "row_to_names", "dat, row_number, remove_row=TRUE, remove_rows_above=TRUE")
 def row_to_names(call: VerbCall) -> VerbResult:
     row = call.value("row_number")
-    names = apply("for_each_column", EVERYTHING, apply("to_text", apply("pick", Current(), row)))
+    names = fn.for_each_column(EVERYTHING, fn.to_text(fn.pick(Current(), row)))
     if not (call.flag("remove_row") and call.flag("remove_rows_above")):
         raise call.refuse("that keeps rows")
     return [Rename(((EVERYTHING, names),)), TakeRows("head", row, drop=True)]
@@ -152,21 +150,21 @@ def adorn_percentages(call: VerbCall) -> VerbResult:
         without(OfType(("integer", "number")), AtPositions(Fixed(0))),
         call.flag("na.rm"),
     )
-    in_row = apply("row_aggregate", numbers, Fixed("sum"), skip_missing=skip)
+    in_row = fn.row_aggregate(numbers, "sum", skip_missing=skip)
     if call.constant("denominator") == "col":
         return Compute(
             (
                 Across(
                     numbers,
-                    (("", apply("divide", Current(), apply("sum", Current(), skip_missing=skip))),),
+                    (("", fn.divide(Current(), fn.sum(Current(), skip_missing=skip))),),
                 ),
             )
         )
     total = Output(
-        "all of the row", call.choice("denominator", {"row": in_row, "all": apply("sum", in_row)})
+        "all of the row", call.choice("denominator", {"row": in_row, "all": fn.sum(in_row)})
     )
     shares = Across(
         without(numbers, Named((total.name,))),
-        (("", apply("divide", Current(), Field(total.name))),),
+        (("", fn.divide(Current(), Field(total.name))),),
     )
     return Compute((total, shares, Output(total.name, None)))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Constant, Name, Node, called_name
 from unwrangle.core.table import Table
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -22,7 +23,6 @@ from unwrangle.plan.operation import Across, ColumnName, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, made_call
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
@@ -33,7 +33,7 @@ def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outpu
     """One value for each column. `c()` has made them all text if one is."""
     values = cells.items
     if coerced and any(kind_of(value, mask) == "text" for value in values):
-        values = tuple(v if kind_of(v, mask) == "text" else apply("to_text", v) for v in values)
+        values = tuple(v if kind_of(v, mask) == "text" else fn.to_text(v) for v in values)
     if isinstance(columns, Named) and len(columns.names) == len(values):
         names: Sequence[ColumnName] = columns.names
     elif columns == EVERYTHING and len(mask.columns or ()) == len(values):
@@ -44,7 +44,7 @@ def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outpu
 
 
 def name_at(columns: Selection, place: int) -> Expression:
-    return apply("pick", apply("column_names", columns), Fixed(place + 1))
+    return fn.pick(fn.column_names(columns), Fixed(place + 1))
 
 
 def _totals(node: Node, mask: Mask) -> Across | None:
@@ -80,8 +80,8 @@ def _held_row(node: Node, mask: Mask) -> Items | None:
             )
         count = len(items)
     if isinstance(held, dict):
-        return Items(tuple(apply("member", whole, Fixed(key)) for key in held))
-    return Items(tuple(apply("pick", whole, Fixed(n + 1), one=True) for n in range(count)))
+        return Items(tuple(fn.member(whole, Fixed(key)) for key in held))
+    return Items(tuple(fn.pick(whole, Fixed(n + 1), one=True) for n in range(count)))
 
 
 def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
@@ -113,7 +113,7 @@ def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
         ]
         values = [mask.read(label) for label in labels]
         if not is_list and any(kind_of(value, mask) == "text" for value in values):
-            totals = replace(totals, functions=(("", apply("to_text", totals.functions[0][1])),))
+            totals = replace(totals, functions=(("", fn.to_text(totals.functions[0][1])),))
         first = (Across(AtPositions(Fixed(n)), (("", value),)) for n, value in enumerate(values))
         return (*first, totals)
     cells = unlisted(mask.read(node))

@@ -20,6 +20,7 @@ from unwrangle.core.syntax import (
     bare,
     called_name,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -35,7 +36,6 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, constants, union, without
@@ -193,7 +193,7 @@ def _across(node: Call, mask: Mask, keys: Selection) -> Across:
             names = "{column}_{function}"
     if ".names" in given and not is_null(template := given[".names"]):
         if (plain := _template(template)) is None and len(functions) == 1:
-            parts = {".col": apply("column_names", columns), ".fn": Fixed(functions[0][0])}
+            parts = {".col": fn.column_names(columns), ".fn": Fixed(functions[0][0])}
             outside = mask.unmasked.with_names(parts)
             computed = outside.read(made_call("str_glue", template, template))
             return Across(columns, functions, new_names=computed)
@@ -237,18 +237,18 @@ def _made_by(across: Across) -> Expression:
     if not (isinstance(across.columns, Named) or len(across.functions) == 1):
         raise Unreadable("the names that across() makes here are not known")
     labels = Items(tuple(Fixed(label) for label, _ in across.functions))
-    columns = apply("column_names", across.columns)
+    columns = fn.column_names(across.columns)
     parts: dict[str, Expression] = {
-        "{column}": apply("repeat", columns, each=len(labels.items)),
+        "{column}": fn.repeat(columns, each=len(labels.items)),
         "{function}": labels,
     }
     if across.by_function:
         parts = {
             "{column}": columns,
-            "{function}": apply("repeat", labels, each=apply("length", columns)),
+            "{function}": fn.repeat(labels, each=fn.length(columns)),
         }
     pieces = re.split(r"(\{\w+\})", across.names)
-    return apply("join_text", *(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
+    return fn.join_text(*(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
 
 
 def values_of(outputs: Outputs) -> list[Expression]:
@@ -262,7 +262,7 @@ def named_values(values: Expression) -> dict[str, Expression] | None:
     match values:
         case Apply("quantiles", (x, shares), options) if numbers := constants(shares):
             return {
-                f"{100 * share:.7g}%": Apply("quantile", (x, Fixed(share)), options)
+                f"{100 * share:.7g}%": fn.quantile(x, share, **options)
                 for share in (float(str(number)) for number in numbers)
             }
         case Items(items, keys) if keys and all(isinstance(key, Fixed) for key in keys):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from unwrangle.core.syntax import Name, Operator
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Items, Named, Selection
 from unwrangle.plan.operation import (
     Compute,
@@ -21,7 +22,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
 from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
@@ -52,7 +52,7 @@ def ddply(call: VerbCall) -> VerbResult:
         outputs = read_outputs(call.dots)
         return [*computed, Summarise(outputs, by, many_rows=gives_many(outputs, call.mask))]
     if name == "nrow":
-        return [*computed, Summarise((Output("V1", apply("count_rows")),), by)]
+        return [*computed, Summarise((Output("V1", fn.count_rows()),), by)]
     if name in ("mutate", "transform"):
         in_turn = name == "mutate"
         return [
@@ -84,9 +84,7 @@ def arrange(call: VerbCall) -> VerbResult:
 @verb("plyr", "count", "df, vars, wt_var")
 def count(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
-    total = (
-        apply("sum", Field(call.name_in("wt_var"))) if call.has("wt_var") else apply("count_rows")
-    )
+    total = fn.sum(Field(call.name_in("wt_var"))) if call.has("wt_var") else fn.count_rows()
     return [*computed, Summarise((Output("freq", total),), Grouping(keys, collation="locale"))]
 
 
@@ -94,7 +92,7 @@ def count(call: VerbCall) -> VerbResult:
 def rename(call: VerbCall) -> VerbResult:
     new = unlisted(call.value("replace"))
     if not isinstance(new, Items):
-        return Rename(((Named((apply("names", new),)), new),))
+        return Rename(((Named((fn.names(new),)), new),))
     pairs = zip(new.keys, new.items, strict=True)
     return Rename(
         tuple((Named((as_name(old),), optional=True), name) for old, name in pairs if old)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Assignment, Index, Name, Node, bare
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -28,7 +29,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, statements_of
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
 from unwrangle.r_support.read.tidyselect import constants
@@ -41,7 +41,7 @@ def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
     test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
     kind = kind_of(test, mask)
     if kind in ("text", "number"):
-        test = apply("is_in", Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
+        test = fn.is_in(Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
     picks = kind != "number" and any(_is_pick(term, rows) for term in terms(outputs))
     if not picks and all(length_of(value, mask) == "one" for value in values_of(outputs)):
         return Compute(outputs, where=test, in_turn=False)
@@ -65,8 +65,8 @@ def is_at(positions: Expression, mask: Mask) -> Expression:
         isinstance(place, int | float) and place < 0 for place in constants(positions) or ()
     )
     if leaves_out or length_of(positions, mask) != "one":
-        positions = apply("pick", apply("count_up", apply("count_rows")), positions)
-    return apply("is_in", apply("row_number"), positions)
+        positions = fn.pick(fn.count_up(fn.count_rows()), positions)
+    return fn.is_in(fn.row_number(), positions)
 
 
 def _has_several(term: Term, mask: Mask) -> bool:
@@ -79,8 +79,8 @@ def _put(output: Output | Across, rows: Expression, mask: Mask) -> Output:
     if isinstance(output, Across) or output.value is None:
         raise Unreadable("assignment of several values to rows of several columns is not supported")
     is_new = isinstance(output.name, str) and output.name not in (mask.columns or [output.name])
-    old = apply("repeat", Fixed(None), apply("count_rows")) if is_new else Field(output.name)
-    return Output(output.name, apply("put", old, rows, output.value))
+    old = fn.repeat(None, fn.count_rows()) if is_new else Field(output.name)
+    return Output(output.name, fn.put(old, rows, output.value))
 
 
 def _is_pick(term: Term, rows: Expression) -> bool:
@@ -89,7 +89,7 @@ def _is_pick(term: Term, rows: Expression) -> bool:
         case Apply("pick", (Field(_, None), index)):
             return index == rows
         case Apply("drop_missing", (Field(_, None) as column,)):
-            return rows == apply("not", apply("is_missing", column))
+            return rows == fn.not_(fn.is_missing(column))
     return False
 
 

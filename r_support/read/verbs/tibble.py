@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Node, Operator, bare
-from unwrangle.plan.expression import Apply, Field, Fixed, Items, Named
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Field, Fixed, Items, Named
 from unwrangle.plan.operation import (
     ROW_LABELS,
     ROW_NAMES,
@@ -25,7 +26,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import held_by
@@ -33,8 +33,6 @@ from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
 from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, name_and_value
 from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side
-
-ROW_NUMBER = Apply("row_number")
 
 
 def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
@@ -86,7 +84,7 @@ def enframe(call: VerbCall) -> VerbResult:
     held = held_by(values, call.outside)
     unnamed = isinstance(held, list) or (isinstance(held, Vector) and not held.names)
     unnamed |= isinstance(values, Items) and not any(values.keys)
-    labels = apply("count_up", apply("length", values)) if unnamed else apply("names", values)
+    labels = fn.count_up(fn.length(values)) if unnamed else fn.names(values)
     names = () if is_null(call.given.get("name")) else (Output(call.name_in("name"), labels),)
     return Plan(None, (Create((*names, Output(call.name_in("value"), values))),))
 
@@ -95,9 +93,9 @@ def row_names_to(name: ColumnName, source: InputTable) -> list[Operation]:
     if source.has_row_names:
         return [ResetIndex(name=name)]
     if source.table is not None and source.table.row_numbers is not None:
-        numbers = apply("add", Field(ROW_LABELS), Fixed(1))
-        return [Compute((Output(name, apply("to_text", numbers)),)), Relocate(Named((name,)))]
-    return [Compute((Output(name, apply("to_text", ROW_NUMBER)),)), Relocate(Named((name,)))]
+        numbers = fn.add(Field(ROW_LABELS), 1)
+        return [Compute((Output(name, fn.to_text(numbers)),)), Relocate(Named((name,)))]
+    return [Compute((Output(name, fn.to_text(fn.row_number())),)), Relocate(Named((name,)))]
 
 
 @verb("tibble", "rownames_to_column", ".data, var='rowname'")
@@ -110,7 +108,7 @@ def rowid_to_column(call: VerbCall) -> VerbResult:
     name = call.name_in("var")
     return [
         *without_row_names(call.source),
-        Compute((Output(name, ROW_NUMBER),)),
+        Compute((Output(name, fn.row_number()),)),
         Relocate(Named((name,))),
     ]
 
@@ -129,7 +127,7 @@ def remove_rownames(call: VerbCall) -> VerbResult:
 def add_row(call: VerbCall) -> VerbResult:
     before = call.optional(".after")
     if call.has(".before"):
-        before = apply("subtract", call.value(".before"), Fixed(1))
+        before = fn.subtract(call.value(".before"), 1)
     return AddRows(new_columns(call.passed_on, call.outside), before)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from unwrangle.core.syntax import called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Field, Fixed
 from unwrangle.plan.operation import (
     Across,
@@ -24,7 +25,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.shapes import held_by
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
@@ -43,7 +43,7 @@ def fill(call: VerbCall) -> VerbResult:
     ways = {"down": ["down"], "up": ["up"], "downup": ["down", "up"], "updown": ["up", "down"]}
     value: Expression = Current()
     for direction in call.choice(".direction", dict(ways.items())):
-        value = apply("fill", value, direction=direction)
+        value = fn.fill(value, direction=direction)
     return Compute((Across(call.select_dots() or NOTHING, (("", value),)),), call.grouping())
 
 
@@ -53,16 +53,14 @@ def _fills(call: VerbCall, parameter: str) -> list[tuple[str, Expression]]:
     value = call.value(parameter)
     if not isinstance(held := held_by(value, call.outside), dict):
         raise Unreadable(f"the argument {parameter} of {call.name}() must be a list with names")
-    return [(str(name), apply("member", value, Fixed(name))) for name in held]
+    return [(str(name), fn.member(value, Fixed(name))) for name in held]
 
 
 @verb("tidyr", "replace_na", "data, replace")
 def replace_na(call: VerbCall) -> VerbResult:
     known = call.source.columns
     fills = (pair for pair in _fills(call, "replace") if known is None or pair[0] in known)
-    return Compute(
-        tuple(Output(name, apply("coalesce", Field(name), value)) for name, value in fills)
-    )
+    return Compute(tuple(Output(name, fn.coalesce(Field(name), value)) for name, value in fills))
 
 
 def _grid(call: VerbCall, complete: Complete) -> Complete:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Combined, Field, Lambda, Named, OfType, Selection, Variable
 from unwrangle.plan.operation import (
     Compute,
@@ -13,7 +14,6 @@ from unwrangle.plan.operation import (
     SeparateRows,
     Summarise,
 )
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.nested_tables import holds_tables
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, select_each, union, without
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
@@ -39,7 +39,7 @@ def nest(call: VerbCall) -> VerbResult:
         without(EVERYTHING, *inside.values()) if inside else _in_table_order(call)
     )
     inside = inside or {key: without(EVERYTHING, keys)}
-    cells = tuple(Output(name, apply("rows_as_cell", columns)) for name, columns in inside.items())
+    cells = tuple(Output(name, fn.rows_as_cell(columns)) for name, columns in inside.items())
     return Summarise(cells, Grouping(keys, "appearance"), in_turn=False)
 
 
@@ -48,7 +48,7 @@ def group_nest(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     by = call.source.grouping or Grouping(keys)
     inside = EVERYTHING if call.flag("keep") else without(EVERYTHING, by.keys)
-    cell = Output(call.name_in(".key"), apply("rows_as_cell", inside))
+    cell = Output(call.name_in(".key"), fn.rows_as_cell(inside))
     return [*computed, Summarise((cell,), by)]
 
 
@@ -79,8 +79,8 @@ def unnest_longer(call: VerbCall) -> VerbResult:
     columns = longer = call.select("col")
     before: list[Operation] = []
     if call.has("indices_to"):
-        name, each = call.name_in("indices_to"), Lambda((".x",), apply("places", Variable(".x")))
-        places = apply("map", each, Field(one_column(columns)), type="list")
+        name, each = call.name_in("indices_to"), Lambda((".x",), fn.places(Variable(".x")))
+        places = fn.map(each, Field(one_column(columns)), type="list")
         before = [Compute((Output(name, places),)), Relocate(Named((name,)), before=columns)]
         longer = union(columns, Named((name,)))
     renamed = [Rename(((columns, call.value("values_to")),))] if call.has("values_to") else []
@@ -92,7 +92,7 @@ def unnest_wider(call: VerbCall) -> VerbResult:
     if not call.has("names_sep"):
         raise call.refuse("of lists with names")
     name = one_column(call.select("col"))
-    as_rows = Compute((Output(name, apply("items_as_row", Field(name))),))
+    as_rows = Compute((Output(name, fn.items_as_row(Field(name))),))
     return [as_rows, _rows_of(Named((name,)), call, keep_empty=True)]
 
 

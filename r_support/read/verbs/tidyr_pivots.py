@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.syntax import Node
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -32,7 +33,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
@@ -103,7 +103,7 @@ def computing(outputs: Outputs) -> list[Operation]:
 
 
 def converted(columns: Selection) -> Compute:
-    return Compute((Across(columns, (("", apply("convert_type", Current())),)),))
+    return Compute((Across(columns, (("", fn.convert_type(Current())),)),))
 
 
 @verb(
@@ -223,7 +223,7 @@ def uncount(call: VerbCall) -> VerbResult:
     operations: list[Operation] = [RepeatRows(times)]
     if call.has(".id"):
         name = call.name_in(".id")
-        numbered = Output(name, apply("row_number"))
+        numbered = Output(name, fn.row_number())
         operations = [
             Compute((numbered,)),
             *operations,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from unwrangle.core.syntax import Constant, called_name
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, Selection
 from unwrangle.plan.operation import (
     Across,
@@ -17,7 +18,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.functions.entry import apply
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.shapes import kind_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
@@ -146,8 +146,8 @@ def separate_longer_delim(call: VerbCall) -> VerbResult:
 @verb("tidyr", "separate_longer_position", "data, cols, width, keep_empty=FALSE")
 def separate_longer_position(call: VerbCall) -> VerbResult:
     columns = call.select("cols")
-    pattern = apply("join_text", Fixed("(?s).{1,"), call.value("width"), Fixed("}"))
-    pieces = Across(columns, (("", apply("extract_all", Current(), pattern)),))
+    pattern = fn.join_text("(?s).{1,", call.value("width"), "}")
+    pieces = Across(columns, (("", fn.extract_all(Current(), pattern)),))
     return [Compute((pieces,)), SeparateRows(columns, keep_empty=call.flag("keep_empty"))]
 
 
