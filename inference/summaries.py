@@ -11,7 +11,6 @@ from unwrangle.core.event import StepRan
 from unwrangle.core.explanation import ColumnSummary, TableSummary
 from unwrangle.core.source import Source
 from unwrangle.core.table import Column, Table
-from unwrangle.emit.phrases import constant_phrase
 from unwrangle.inference.case import is_variable
 from unwrangle.inference.examine import Reading
 from unwrangle.privacy import Privacy
@@ -20,6 +19,7 @@ from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
 from unwrangle.tables.cells import as_text
 from unwrangle.tables.change import letters
 from unwrangle.wording.counts import shortened
+from unwrangle.wording.phrases import constant_phrase
 from unwrangle.wording.words import Wording
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24

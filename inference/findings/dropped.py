@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.findings.scene import (
     Scene,
     Sign,
@@ -20,6 +19,7 @@ from unwrangle.inference.findings.scene import (
 )
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.parts import (
     calls,
     columns_in,

@@ -11,12 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.parts import (
-    arguments,
     calls,
     columns_in,
     constant,
@@ -179,20 +178,20 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
 
 def _converts(part: Apply) -> bool:
     if part.function == "to_category":
-        return bool(arguments(part)["levels"] != Fixed(None))
+        return bool(part.by_parameter()["levels"] != Fixed(None))
     return part.function in _READS or part.function in _BINS or family(part) == "parses_dates"
 
 
 def _looked_up(part: Apply) -> Expression | None:
     """The values that are sought, if the part is a look-up without a default."""
     if part.function in ("recode", "look_up"):
-        given = arguments(part)
+        given = part.by_parameter()
         results = given.get("new") or given["mapping"]
         names_missing = isinstance(results, Items) and Fixed(None) in results.items
         keeps = constant(given["keep"]) not in (None, False, "alike")
         if given["default"] == Fixed(None) and not keeps and not names_missing:
             return part.arguments[0]
-    elif part.function == "by_label" and not constant(arguments(part)["aligned"]):
+    elif part.function == "by_label" and not constant(part.by_parameter()["aligned"]):
         return part.arguments[2]
     elif part.function == "pick" and len(part.arguments) == 2:
         return (calls(part.arguments[1], "place_in") or part.arguments[1:])[0]
@@ -201,7 +200,7 @@ def _looked_up(part: Apply) -> Expression | None:
 
 def _no_case(computed: _Computed, cases: Apply) -> Iterator[Sign]:
     tests = cases.arguments[::2]
-    if len(tests) < 2 or arguments(cases)["default"] != Fixed(None):
+    if len(tests) < 2 or cases.by_parameter()["default"] != Fixed(None):
         return
     if _OTHERWISE.search(computed.scene.examined.ran.site.span.text):
         return

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from unwrangle.core.table import Table
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.examine import Examined
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Given, Named, Quoted, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.parts import columns_in, constant, names_in, tables_in
 
 Need = tuple[str, str]

@@ -25,7 +25,7 @@ from unwrangle.inference.focus.target import Target
 from unwrangle.inference.follow.branches import Branches
 from unwrangle.inference.follow.flows import flows
 from unwrangle.inference.summaries import shown_cells
-from unwrangle.plan.parts import aggregates_in, arguments, columns_in, constant
+from unwrangle.plan.parts import aggregates_in, columns_in, constant
 from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import count, listed
 
@@ -152,7 +152,7 @@ def _skipped(examined: Examined) -> dict[str, dict[str, int]]:
     for scene in Scene.all_of(examined):
         for output in getattr(scene.operation, "outputs", ()):
             for aggregate in aggregates_in(output):
-                given = arguments(aggregate)
+                given = aggregate.by_parameter()
                 names = columns_in(given.get("x"))
                 skips = constant(given.get("skip_missing")) or aggregate.function == "count_values"
                 if skips and (gaps := int(any_missing(scene.before, names).sum())):

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from unwrangle.core.table import Column, Table
-from unwrangle.emit.phrases import constant_phrase
 from unwrangle.tables.equality import Mask, is_true, missing
 from unwrangle.tables.lineage import take
+from unwrangle.wording.phrases import constant_phrase
 
 SAMPLE = 5000
 """Patterns are sought in this many rows of each outcome, and then counted in all rows."""

@@ -16,10 +16,10 @@ from unwrangle.core import syntax
 from unwrangle.core.event import Site, Unseen, Value, reference
 from unwrangle.core.syntax import Node
 from unwrangle.core.table import Column, Table, TableForm
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.ranking.features import Features, code_features
 from unwrangle.inference.ranking.outline import MODULES, Outline, Part
 from unwrangle.plan.expression import Apply, Field, Term, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.operation import Across, Operation, Output, Plan
 from unwrangle.plan.scope import Reader, Scope
 

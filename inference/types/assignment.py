@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from unwrangle.core.table import Table
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.case import Case
 from unwrangle.plan.expression import (
     Apply,
@@ -21,10 +20,10 @@ from unwrangle.plan.expression import (
     Selection,
     terms,
 )
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.operation import Compute, Output
 from unwrangle.plan.parts import (
     UNSEEN,
-    arguments,
     calls,
     columns_in,
     conjuncts,
@@ -200,7 +199,7 @@ class Assignment:
 def _has_separator(joining: Expression) -> bool:
     if not isinstance(joining, Apply) or joining.function != "join_text":
         return True
-    between = (arguments(joining)["separator"], *joining.arguments)
+    between = (joining.by_parameter()["separator"], *joining.arguments)
     return any(constant(part) or _is_separated(part) for part in between)
 
 
@@ -222,7 +221,7 @@ def _replaces_all_around(value: Expression) -> bool:
     """`sub("-.*", "", x)` and `sub("^(..).*", "\\\\1", x)` are how R cuts by a pattern."""
     if not isinstance(value, Apply) or value.function != "replace_text":
         return False
-    given = arguments(value)
+    given = value.by_parameter()
     pattern, replacement = written_text(given["pattern"]), written_text(given["replacement"])
     if not (constant(given["regex"]) and isinstance(pattern, str) and isinstance(replacement, str)):
         return False

@@ -29,7 +29,6 @@ from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
 from unwrangle.plan.operation import Compute
 from unwrangle.plan.parts import (
     UNSEEN,
-    arguments,
     constant,
     family,
     under_casts,
@@ -138,7 +137,9 @@ class FillMissing(ColumnType[Compute]):
         core = _common_core(parts)
         if isinstance(core, Apply) and core.function == "fill":
             ways = {"down": "the row above", "up": "the row below"}
-            return f" from {ways.get(constant(arguments(core)['direction']), 'the rows around')}"
+            return (
+                f" from {ways.get(constant(core.by_parameter()['direction']), 'the rows around')}"
+            )
         if all(part.value == UNSEEN for part in parts):
             return ""
         if len(parts) == 1 and parts[0].where is not None:
@@ -161,7 +162,7 @@ def _swaps(core: Expression | None, words: Wording) -> str | None:
     """What gives way to what, for the plainest ways of replacing."""
     if not isinstance(core, Apply) or family(core) != "substitutes":
         return None
-    given = arguments(core)
+    given = core.by_parameter()
     if core.function == "replace_text":
         pattern = words.pattern(given["pattern"], bool(constant(given["regex"])))
         pattern = (

@@ -20,7 +20,7 @@ from unwrangle.plan.operation import (
     SeparateColumn,
     SetIndex,
 )
-from unwrangle.plan.parts import UNSEEN, arguments, columns_in, constant, names_in
+from unwrangle.plan.parts import UNSEEN, columns_in, constant, names_in
 from unwrangle.wording.counts import listing
 
 
@@ -177,7 +177,7 @@ def _as_separation(parts: list[Assignment]) -> SeparateColumn:
         columns_in(tuple(part.value for part in parts))[0],
         tuple(part.name for part in parts),
     )
-    cuts = [arguments(part.core) for part in parts if isinstance(part.core, Apply)]
+    cuts = [part.core.by_parameter() for part in parts if isinstance(part.core, Apply)]
     pattern = cuts[0].get("pattern") if len(cuts) == len(parts) else None
     if pattern is None or any(cut.get("pattern") != pattern for cut in cuts):
         return SeparateColumn(source, into, "text", UNSEEN)

@@ -23,7 +23,6 @@ from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
 from unwrangle.plan.operation import Compute, ResetIndex, Unite
 from unwrangle.plan.parts import (
     UNSEEN,
-    arguments,
     calls,
     columns_in,
     names_in,
@@ -104,7 +103,7 @@ def _joined_columns(value: Expression) -> tuple[list[str], Expression] | None:
     pieces = [under_casts(piece) for piece in calls(value, "join_text")]
     if not pieces or not isinstance(value, Apply):
         return None
-    separator, marks = arguments(value)["separator"], pieces[1::2]
+    separator, marks = value.by_parameter()["separator"], pieces[1::2]
     if separator == Fixed("") and len(pieces) % 2 and isinstance(marks[0], Fixed):
         if any(mark != marks[0] for mark in marks):
             return None

@@ -24,7 +24,6 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.parts import (
     UNSEEN,
     aggregates_in,
-    arguments,
     calls,
     columns_in,
     constant,
@@ -202,7 +201,7 @@ def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
     value = (calls(value, "flatten") or (value,))[0]
     if not isinstance(value, Apply) or value.function != "split":
         return None
-    given = arguments(value)
+    given = value.by_parameter()
     return SeparateRows(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
 
 

@@ -26,7 +26,6 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.parts import (
     UNSEEN,
-    arguments,
     calls,
     columns_in,
     conjuncts,
@@ -72,7 +71,7 @@ def _complete(test: Expression) -> tuple[Expression, ...]:
             wanted = ("all", True)
         case _:
             return calls(test, "is_complete")
-    given = arguments(row)
+    given = row.by_parameter()
     each, negated = without_not(given["each"])
     fits = (constant(given["how"]), negated) == wanted and calls(each, "is_missing")
     return (given["columns"],) if fits else ()
@@ -193,7 +192,7 @@ class Deduplicate(StepType[Distinct | Filter]):
         else:
             test = _unrepeated(operation.condition)
             columns = [*group_keys(operation.by), *columns_in(test)]
-            keep = str(constant(arguments(test)["keep"])) if test else "first"
+            keep = str(constant(test.by_parameter()["keep"])) if test else "first"
         every = not columns or set(columns) >= set(before.names[before.index :])
         if keep not in ("first", "last"):
             same = "is repeated" if every else f"shares its {words.names(columns)} with another"

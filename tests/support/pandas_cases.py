@@ -9,12 +9,12 @@ import pytest
 from support.running import trace_code
 from unwrangle.core.event import StepMissed, StepRan
 from unwrangle.emit.binding import bind
-from unwrangle.emit.phrases import phrase
 from unwrangle.inference.check.proposal import scope_of
 from unwrangle.inference.check.verdict import check
 from unwrangle.plan.expression import Apply, Quoted, terms
 from unwrangle.plan.operation import Create, Load, Save
 from unwrangle.tracer.read.pandas import read_step
+from unwrangle.wording.phrases import phrase
 
 PRELUDE = '''
 import datetime, math, re, warnings

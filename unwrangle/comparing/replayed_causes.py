@@ -15,6 +15,7 @@ from unwrangle.comparing.run import with_tables
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Fixed, Given, Term, rewrite, terms
+from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.matching import Match
 
 _UNSET: dict[str, object] = {"ties": False, "align": "position", "when_missing": "drop"}
@@ -149,8 +150,11 @@ class _Experiment:
         run, made = self.runs[side], self.fork.passes[side]
         assert made is not None
         operations = with_tables(made.operations, run.stored)
-        for change in changes:
-            operations = _changed(operations, change)
+        try:
+            for change in changes:
+                operations = _changed(operations, change)
+        except Unreadable:  # the other script's function does not take these arguments
+            return False
         if not (table := replayed(run.store.table(made.inputs[0]), operations, facts[side].column)):
             return False
         match, lone = self._match(table), self._lone_before

@@ -7,8 +7,6 @@ from typing import Any
 
 from unwrangle.core.event import Vector
 from unwrangle.core.table import Table, is_series
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import arguments_of
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -20,6 +18,7 @@ from unwrangle.plan.expression import (
     Quoted,
     terms,
 )
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.operation import Grouping, Output
 
 UNSEEN = Quoted("")
@@ -77,10 +76,6 @@ def calls(expression: Expression | None, function: str) -> tuple[Expression, ...
     """The arguments, if the expression applies this function."""
     matches = isinstance(expression, Apply) and expression.function == function
     return expression.arguments if isinstance(expression, Apply) and matches else ()
-
-
-def arguments(apply: Apply) -> dict[str, Any]:
-    return arguments_of(apply, FUNCTIONS[apply.function])
 
 
 def under_casts(expression: Expression) -> Expression:

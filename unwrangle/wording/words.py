@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.table import Table, is_series
-from unwrangle.emit.phrases import phrase
 from unwrangle.plan.expression import (
     Expression,
     Field,
@@ -26,6 +25,7 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.operation import ROW_LABELS
 from unwrangle.privacy import Privacy
 from unwrangle.wording.counts import LIST_WIDTH, listing, shortened
+from unwrangle.wording.phrases import phrase
 
 PHRASE_WIDTH = 72
 WHOLE = 2000

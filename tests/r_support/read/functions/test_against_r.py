@@ -20,7 +20,6 @@ from unwrangle.core.source import Source
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.context import DTYPES, Code, Context, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
-from unwrangle.emit.phrases import phrase
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.runtime.values import as_text, type_of, vector
 from unwrangle.emit.summaries import emit_summary
@@ -30,6 +29,7 @@ from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.reader import script_mask
+from unwrangle.wording.phrases import phrase
 
 HERE = Path(__file__).parent
 MODES = {

@@ -6,9 +6,7 @@ import datetime
 import math
 from typing import Any
 
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import Words, arguments_of, is_test, parameters
-from unwrangle.emit.functions.operators import negated
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -26,16 +24,17 @@ from unwrangle.plan.expression import (
     Variable,
     terms,
 )
-from unwrangle.plan.scope import Unreadable
+from unwrangle.wording.functions import PHRASES
+from unwrangle.wording.functions.values import OPPOSITES
+from unwrangle.wording.functions.words import CHOICE, NAME, POWER, PRODUCT, SUM, TEST, USUAL, Words
 
-_WHOLE = 9
 _MOST_ITEMS = 6
 
 
 def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
     """At most `limit` characters. Without `data`, a variable is named and its value not shown."""
     for brevity in range(3):
-        text = _Wording(data, brevity).of(expression)[0]
+        text = _Phrasing(data, brevity).of(expression)[0]
         if len(text) <= limit:
             return text
     columns = [term.name for term in terms(expression) if isinstance(term, Field)]
@@ -44,7 +43,7 @@ def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
         listed = _listed(names) if len(names) <= 3 else f"{len(names)} columns"
         summary = (
             f"a test on {listed} holds"
-            if is_test(expression)
+            if fn.is_test(expression)
             else f"a value computed from {listed}"
         )
         if len(summary) <= limit:
@@ -87,30 +86,30 @@ def constant_phrase(value: object) -> str:
 def _plainer(apply: Apply) -> Expression | None:
     """What says the same to a reader, and so gives twin scripts the same words."""
     match apply.function, apply.arguments:
-        case ("coalesce", (test, Fixed(False))) | ("equal", (test, Fixed(True))) if is_test(test):
+        case ("coalesce", (test, Fixed(False))) | ("equal", (test, Fixed(True))) if fn.is_test(
+            test
+        ):
             return test
-        case "equal", (test, Fixed(False)) if is_test(test):
-            return Apply("not", (test,))
+        case "equal", (test, Fixed(False)) if fn.is_test(test):
+            return fn.not_(test)
         case "not", (Apply("not", (test,)),):
             return test
         case "not", (Apply() as test,) if (inner := _plainer(test)) is not None:
-            return Apply("not", (inner,))
+            return fn.not_(inner)
         case "recode", (x, Items(old, _, None), Items(new, _, None)) if len(old) == len(new):
-            return Apply("look_up", (x, Items(new, old)))
+            return fn.look_up(x, Items(new, old))
         case "look_up", (x, Items((new,), (Expression() as old,), None)):
-            return Apply("recode", (x, old, new))
+            return fn.recode(x, old, new)
         case "if_else", (Apply("is_complete"), Apply("within_groups") as grouped, _):
             return grouped
         case "to_date" | "to_datetime" | "date_in_order", (Fixed(str()) as text, *_):
             return text
         case "cases", (test, value) if "default" in apply.options:
-            default = apply.options["default"]
-            other = default if isinstance(default, Expression) else Fixed(default)
-            return Apply("if_else", (test, value, other))
+            return fn.if_else(test, value, apply.options["default"])
     return None
 
 
-class _Wording:
+class _Phrasing:
     """With `brevity` 1, lists and cases are counted; with 2, long texts are cut too."""
 
     def __init__(self, data: bool, brevity: int) -> None:
@@ -119,7 +118,7 @@ class _Wording:
     def of(self, expression: Expression) -> tuple[str, int]:
         match expression:
             case Fixed(variable=str(name)) | Items(variable=str(name)) if not self.data:
-                return name, _WHOLE
+                return name, NAME
             case Apply():
                 plainer = _plainer(expression)
                 return self._apply(expression) if plainer is None else self.of(plainer)
@@ -127,7 +126,7 @@ class _Wording:
                 return self.of(body)
             case Invoke(meaning=meaning) if not self.brevity and not isinstance(meaning, Quoted):
                 return self.of(meaning)
-        return self._whole(expression), _WHOLE
+        return self._whole(expression), NAME
 
     def _whole(self, expression: Expression) -> str:
         match expression:
@@ -165,34 +164,31 @@ class _Wording:
         return "a value"
 
     def _apply(self, apply: Apply) -> tuple[str, int]:
-        function = FUNCTIONS.get(apply.function)
-        if function is None:
-            return apply.function, _WHOLE
-        try:
-            given = arguments_of(apply, function)
-        except Unreadable:
-            return apply.function, _WHOLE
-        if apply.function == "cases" and (self.brevity or len(given["pairs"]) > 6):
+        function, given = fn.FUNCTIONS[apply.function], apply.by_parameter()
+        if function is fn.cases and (self.brevity or len(given["pairs"]) > 6):
             count = len(given["pairs"]) // 2 + (given["default"] != Fixed(None))
-            return f"one of {count} cases", 7
-        form, binding = function.phrase, function.binding
-        if form == "{x}":
+            return f"one of {count} cases", USUAL
+        entry = PHRASES.get(function, (function.name, NAME))  # a placeholder has none
+        if entry == "{x}":
             return self.of(given["x"])
-        if apply.function == "not" and (opposite := negated(given["x"])):
-            inner, form = opposite
-            function = FUNCTIONS[inner.function]
-            given, binding = arguments_of(inner, function), function.binding
+        test = given["x"] if function is fn.not_ else None
+        if isinstance(test, Apply) and fn.FUNCTIONS[test.function] in OPPOSITES:
+            function, given = fn.FUNCTIONS[test.function], test.by_parameter()
+            entry = OPPOSITES[function]
+        form, precedence = entry if isinstance(entry, tuple) else (entry, USUAL)
 
         def words(expression: Expression, place: int) -> Words:
             text, own = self.of(expression)
             # `a - (b - c)` needs its parentheses, and `a and (b and c)` does not.
-            loose = own < binding or (own == binding and place > 0 and binding in (4, 5, 6, 8))
-            if binding == 7 and isinstance(expression, Apply) and expression.function == "cases":
+            is_ordered = place > 0 and precedence in (TEST, SUM, PRODUCT, POWER)
+            loose = own < precedence or (own == precedence and is_ordered)
+            is_cases = isinstance(expression, Apply) and expression.function == "cases"
+            if precedence == CHOICE or (precedence == USUAL and is_cases):
                 loose = False
-            return Words(text, expression, loose and binding > 0)
+            return Words(text, expression, loose)
 
         found: dict[str, Any] = {}
-        for place, (name, _, _, many) in enumerate(parameters(function.signature)):
+        for place, (name, _, _, many) in enumerate(function.parameters):
             part = given[name]
             found[name] = [words(item, 0) for item in part] if many else words(part, place)
         if isinstance(form, str):
@@ -200,5 +196,5 @@ class _Wording:
                 name: _listed([str(item) for item in part]) if isinstance(part, list) else part
                 for name, part in found.items()
             }
-            return form.format(**texts), binding
-        return form(**found), binding
+            return form.format(**texts), precedence
+        return form(**found), precedence

@@ -3,8 +3,8 @@ import datetime
 import pytest
 
 from unwrangle.emit.functions.entry import applied
-from unwrangle.emit.phrases import phrase
 from unwrangle.plan.expression import Field, Fixed, Given, Items, Quoted
+from unwrangle.wording.phrases import phrase
 
 A, B, C = Field("a"), Field("b"), Field("c")
 LATE = applied("greater", A, Fixed(60.0))
