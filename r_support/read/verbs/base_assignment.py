@@ -48,10 +48,11 @@ from unwrangle.plan.operation import (
     TakeRows,
 )
 from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.types import NUMBERS
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.shapes import held_by, kind_of, length_of, value_type
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, names_removed, without
 from unwrangle.r_support.read.verbs.base_tables import naming_rows
@@ -97,7 +98,7 @@ def _attribute(target: Node, value: Node, env: Mask) -> Plan | None:
         if (
             is_null(value)
             or new == fn.count_up(fn.count_rows())
-            or (kind_of(new, mask) == "number" and not isinstance(new, Field))
+            or (value_type(new, mask).type in NUMBERS and not isinstance(new, Field))
         ):
             return source.plan(ResetIndex(drop=True))
         return source.plan(*naming_rows(new))

@@ -73,10 +73,13 @@ class Function(Generic[P]):
         family: Family,
         result: Result,
         passes: Passes | None,
+        keeps_length: bool,
     ) -> None:
         self._declaration = declaration
         self.name = declaration.__name__.removesuffix("_")
         self.kind, self.family, self.result, self.passes = kind, family, result, passes
+        self.keeps_length = keeps_length
+        """Though not elementwise, it gives as many values as it is given, as `reverse` does."""
 
     def __call__(self, /, *arguments: P.args, **options: P.kwargs) -> Apply:
         given: Any = {name: _plain(option) for name, option in options.items()}
@@ -134,10 +137,16 @@ class _Declare(NamedTuple):
     usual_family: Family
 
     def __call__(
-        self, result: Result, family: Family | None = None, passes: Passes | None = None
+        self,
+        result: Result,
+        family: Family | None = None,
+        passes: Passes | None = None,
+        keeps_length: bool = False,
     ) -> Callable[[Callable[P, Apply]], Function[P]]:
         def declare(declaration: Callable[P, Apply]) -> Function[P]:
-            entry = Function(declaration, self.kind, family or self.usual_family, result, passes)
+            entry = Function(
+                declaration, self.kind, family or self.usual_family, result, passes, keeps_length
+            )
             FUNCTIONS[entry.name], SIGNATURES[entry.name] = entry, entry.match
             return entry
 

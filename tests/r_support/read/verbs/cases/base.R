@@ -115,3 +115,9 @@ as.data.frame(t(sapply(d[c("x", "y")], function(v) c(low = min(v, na.rm = TRUE),
 rbind(d[c("id", "f")], data.frame(id = 0L, f = c("new", "lo")))
 merge(d[c("id", "f")], data.frame(f = c("hi", "mid"), rate = 1:2), all.x = TRUE)
 wide %>% mutate(id = paste0("r", id)) %>% column_to_rownames("id") %>% t() %>% as.data.frame() %>% rownames_to_column("part")
+d[nchar(d$code), ]
+d[lengths(strsplit(d$code, "-")), ]
+d[findInterval(d$id, c(0, 3, 6)), ]
+d[, sprintf("%s", cols)]
+as.data.frame(lapply(d[cols], function(v) if (anyNA(v)) rev(v) else v))
+transform(d, d = x + 1)
