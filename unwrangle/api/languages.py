@@ -1,18 +1,27 @@
-"""Picking the parser, the tracer and the reader for a language. Each loads when it is needed."""
+"""Picking a language's parser and tracer, and a library's reader. Each loads when it is needed."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from unwrangle.core.event import RunOptions, Site
 from unwrangle.core.source import Language, Script, Source
-from unwrangle.core.syntax import Program
+from unwrangle.core.syntax import Program, walk
 
 if TYPE_CHECKING:
     from unwrangle.plan.operation import Plan
-    from unwrangle.plan.scope import Scope
+    from unwrangle.plan.scope import Reader, Scope
     from unwrangle.tracer.channel import Trace
+
+
+_READERS: dict[Language, dict[str, str]] = {
+    "r": {"R": "unwrangle.r_support.read.reader"},
+    "python": {"pandas": "unwrangle.tracer.read.pandas"},
+}
+"""For each `Table.library`, the module whose `read_step` reads it. A language's first reader also
+takes the steps that start without a table, such as loads, and those on any other library's."""
 
 
 def parse(sources: Sequence[Source], r: str | None = None) -> list[Program]:
@@ -68,10 +77,10 @@ def _trace_python(script: Script, options: RunOptions) -> Trace:
 
 
 def read_step(site: Site, scope: Scope) -> Plan:
-    if site.span.source.language == "r":
-        from unwrangle.r_support.read.reader import read_step as read_r
-
-        return read_r(site, scope)
-    from unwrangle.tracer.read.pandas import read_step as read_python
-
-    return read_python(site, scope)
+    """The step's plan, from the reader for the library of the first table that it names."""
+    language = site.span.source.language
+    table = next(filter(None, map(scope.table_of, walk(site.node))), None)
+    readers = _READERS[language]
+    module = readers.get(table.library if table else "") or next(iter(readers.values()))
+    read: Reader = import_module(module).read_step
+    return read(site, scope)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_container, computed, typed
+from unwrangle.tracer.read.pandas.computing import as_arg, computed
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_container
 from unwrangle.tracer.read.pandas.signature import DefaultOnly, Entries
 from unwrangle.tracer.read.pandas.views import NUMERIC, View
 
@@ -15,70 +18,66 @@ _ACROSS_ROW = ("sum", "mean", "median", "min", "max", "std", "var", "prod", "any
 _FOR_ANY_TYPE = ("count", "size", "nunique", "first", "last", "min", "max", "any", "all")
 
 
-def _skipping(function: str) -> Callable[..., Computed]:
+def _skipping(function: Callable[..., Apply]) -> Callable[..., Computed]:
     def entry(x: Computed, skipna: bool = True) -> Computed:
-        return computed(function, x, skip_missing=skipna)
+        return computed(function(x, skip_missing=skipna))
 
     return entry
 
 
-def _spread(function: str) -> Callable[..., Computed]:
+def _spread(function: Callable[..., Apply]) -> Callable[..., Computed]:
     def entry(x: Computed, skipna: bool = True, ddof: int = 1) -> Computed:
-        return computed(function, x, skip_missing=skipna, ddof=None if ddof == 1 else ddof)
+        return computed(function(x, skip_missing=skipna, ddof=None if ddof == 1 else ddof))
 
     return entry
 
 
 def _statistic(name: str) -> Callable[..., Computed]:
-    return lambda x: computed("statistic", x, name=name)
+    return lambda x: computed(fn.statistic(x, name=name))
 
 
-AGGREGATES.update({name: _skipping(name) for name in ("min", "max", "first", "last", "median")})
+AGGREGATES.update(
+    {f.name: _skipping(f) for f in (fn.min, fn.max, fn.mean, fn.first, fn.last, fn.median)}
+)
 AGGREGATES.update({name: _statistic(name) for name in ("sem", "skew", "kurt")})
 AGGREGATES.update(
-    prod=_skipping("product"),
-    product=_skipping("product"),
-    std=_spread("std"),
-    var=_spread("variance"),
+    prod=_skipping(fn.product),
+    product=_skipping(fn.product),
+    std=_spread(fn.std),
+    var=_spread(fn.variance),
     kurtosis=_statistic("kurt"),
-    count=lambda x: computed("count_values", x),
-    size=lambda x: computed("count_rows"),
-    any=lambda x: computed("any", as_test(x), skip_missing=True),
-    all=lambda x: computed("all", as_test(x), skip_missing=True),
+    count=lambda x: computed(fn.count_values(x)),
+    size=lambda x: computed(fn.count_rows()),
+    any=lambda x: computed(fn.any(as_test(x), skip_missing=True)),
+    all=lambda x: computed(fn.all(as_test(x), skip_missing=True)),
 )
 
 
 def as_test(x: Computed) -> Computed:
-    return x if x.type == "boolean" else computed("not_equal", x, "" if x.type == "text" else 0)
+    return x if x.type == "boolean" else computed(fn.not_equal(x, "" if x.type == "text" else 0))
 
 
 @AGGREGATES("sum")
-def total(x: Computed, skipna: bool = True, min_count: int = 0) -> Computed:
+def total(x: Computed, skipna: bool = True, min_count: Operand = 0) -> Computed:
     if x.type == "text":
-        return computed("collapse", x, "", skip_missing=True)
-    result = computed("sum", x, skip_missing=skipna)
+        return computed(fn.collapse(x, "", skip_missing=True))
+    result = computed(fn.sum(x, skip_missing=skipna))
     if min_count:
-        too_few = computed("less", computed("count_values", x), min_count)
-        result = computed("if_else", too_few, None, result)
-    return typed(result, "integer" if x.type == "boolean" else x.type)
-
-
-@AGGREGATES()
-def mean(x: Computed, skipna: bool = True) -> Computed:
-    result = computed("mean", x, skip_missing=skipna)
-    return typed(result, x.type) if x.type in ("datetime", "duration") else result
+        too_few = computed(fn.less(fn.count_values(x), as_arg(min_count)))
+        result = computed(fn.if_else(too_few, None, result))
+    return result
 
 
 @AGGREGATES()
 def nunique(x: Computed, dropna: bool = True) -> Computed:
-    return computed("count_distinct", x, skip_missing=dropna)
+    return computed(fn.count_distinct(x, skip_missing=dropna))
 
 
 @AGGREGATES()
 def quantile(x: Computed, q: Operand = 0.5, interpolation: DefaultOnly = "linear") -> Computed:
     if isinstance(as_container(q), list):
         raise Unreadable("several quantiles at once are not understood here")
-    return computed("quantile", x, q, skip_missing=True)
+    return computed(fn.quantile(x, as_arg(q), skip_missing=True))
 
 
 def aggregate(
@@ -87,11 +86,11 @@ def aggregate(
     """An aggregate of one column over the table's rows, or over each of its groups."""
     if table.where is not None:
         if name == "size":
-            return table.within(computed("sum", table.where, skip_missing=True))
-        value = typed(computed("if_else", table.where, value, None, missing="no"), value.type)
+            return table.within(computed(fn.sum(table.where, skip_missing=True)))
+        value = computed(fn.if_else(table.where, value, None, missing="no"))
     if name in ("idxmax", "idxmin") and not given and not options:
-        found = computed("value_at_extreme", table.labels, value, largest=name == "idxmax")
-        return table.within(typed(found, table.labels.type))
+        found = computed(fn.value_at_extreme(table.labels, value, largest=name == "idxmax"))
+        return table.within(found)
     return table.within(AGGREGATES.read(name, value, *given, **options))
 
 
@@ -118,11 +117,10 @@ def across_row(cells: Mapping[str, Computed], name: str, skipna: Operand = True)
     """An aggregate of each row's values."""
     values = [as_test(x) if name in ("any", "all") else x for x in cells.values()]
     if name == "count":
-        values, name = [computed("not", computed("is_missing", x)) for x in values], "sum"
+        values, name = [computed(fn.not_(fn.is_missing(x))) for x in values], "sum"
     if name in ("idxmax", "idxmin"):
-        return typed(computed("name_of_extreme", *values, names=[*cells], how=name), "text")
+        return computed(fn.name_of_extreme(*values, names=as_arg([*cells]), how=name))
     if name not in _ACROSS_ROW or not values:
         raise Unreadable(f"{name} across a row is not understood")
     how = {"var": "variance", "prod": "product"}.get(name, name)
-    result = computed("aggregate_each_row", *values, how=how, skip_missing=skipna)
-    return typed(result, result.type if name in ("min", "max", "any", "all") else "number")
+    return computed(fn.aggregate_each_row(*values, how=how, skip_missing=as_arg(skipna)))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import overload
 
-from unwrangle.tracer.read.pandas.operands import Computed, Operand, Symbolic, as_computed
+from unwrangle.tracer.read.pandas.computing import as_computed
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, Symbolic
 from unwrangle.tracer.read.pandas.views import View
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, RowLoop, on_rows
+from unwrangle.tracer.read.pandas.computing import as_computed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     Symbolic,
-    as_computed,
     as_container,
     as_dict,
     as_label,

@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import Compute, Create, Plan, Same
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
@@ -13,6 +14,7 @@ from unwrangle.tracer.read.pandas.attributes import INDEXERS, Accessor
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.column_picks import column_names, is_one_label
 from unwrangle.tracer.read.pandas.columns import choice
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, column_type, computed
 from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.index import named_levels, new_index
 from unwrangle.tracer.read.pandas.indexing import (
@@ -30,15 +32,12 @@ from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
     Operand,
-    as_computed,
     as_constant,
     as_constants,
     as_dict,
     as_label,
     as_labels,
     as_sequence,
-    column_type,
-    computed,
     constant,
     is_constant,
     is_dict,
@@ -148,7 +147,11 @@ def _assigned(target: Node, value: Operand, reader: NodeReader) -> Plan:
 
 def _masked_cells(table: View, mask: View, value: Operand) -> dict[str, Computed]:
     return {
-        name: computed("replace_where", x, on_rows(table, mask, name), on_rows(table, value, name))
+        name: computed(
+            fn.replace_where(
+                x, as_arg(on_rows(table, mask, name)), as_arg(on_rows(table, value, name))
+            )
+        )
         for name, x in table.columns.items()
         if name in mask.columns
     }
@@ -235,16 +238,16 @@ def _rows_test(table: View, rows: Operand, by_position: bool) -> Operand:
     if not by_position:
         return label_test(table, rows)
     places, count = constant(rows), table.table.rows
-    number = computed("row_number")
+    number = computed(fn.row_number())
     if isinstance(places, slice):
         start, stop, step = places.indices(count)
         if step == 1:
-            return computed("between", number, start + 1, stop)
-        return computed("is_in", number, computed("range", start + 1, stop + 1, step))
+            return computed(fn.between(number, start + 1, stop))
+        return computed(fn.is_in(number, fn.range(start + 1, stop + 1, step)))
     numbers = [place % count + 1 for place in as_constants(places, int)]
     if is_list(rows):
-        return computed("is_in", number, numbers)
-    return computed("equal", number, numbers[0])
+        return computed(fn.is_in(number, as_arg(numbers)))
+    return computed(fn.equal(number, numbers[0]))
 
 
 def _is_new_label(table: View, rows: Operand) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeVar
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import Plan, TakeRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
@@ -18,7 +19,14 @@ from unwrangle.tracer.read.pandas.column_index import (
     PURE_TEXT_METHODS,
     ColumnIndex,
 )
-from unwrangle.tracer.read.pandas.columns import rounded
+from unwrangle.tracer.read.pandas.columns import recoded, rounded
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    column_type,
+    computed,
+    expression,
+)
 from unwrangle.tracer.read.pandas.dates import (
     DATE_METHODS,
     calendar_table,
@@ -33,22 +41,17 @@ from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
     Symbolic,
-    as_computed,
     as_dict,
     as_instance,
     as_label,
     as_sequence,
-    column_type,
-    computed,
     constant,
-    expression,
     folded,
     is_constant,
     is_dict,
     is_list,
     is_unknown,
     not_constant,
-    typed,
 )
 from unwrangle.tracer.read.pandas.plans import followed
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
@@ -217,7 +220,7 @@ _PROPERTIES: dict[str, Callable[[View], Operand]] = {
 
 
 def _is_period(x: Computed) -> bool:
-    return x.native.startswith("period") or bool(x.applies("period"))
+    return x.native.startswith("period") or bool(x.applies(fn.period))
 
 
 def _of_accessor(accessor: Accessor, name: str) -> Operand:
@@ -235,7 +238,7 @@ def _of_accessor(accessor: Accessor, name: str) -> Operand:
     if kind == "str":
         return _on_cells(COLUMN_TEXT_METHODS, name, owner)
     if kind == "cat" and name == "codes":
-        return owner.column(computed("category_codes", owner.value))
+        return owner.column(computed(fn.category_codes(owner.value)))
     if kind == "cat":
         return _on_cells(CATEGORY_METHODS, name, owner)
     if kind != "dt":
@@ -282,13 +285,12 @@ def _of_totals(totals: Totals, name: str) -> Operand:
 def look_up(mapping: Operand, key: Operand, default: Operand = None) -> Operand:
     if is_constant(key):
         return as_dict(mapping).get(constant(key), default)
-    options = {"keep": True} if default is key else {"default": default}
+    keep, default = (True, None) if default is key else (None, default)
     if isinstance(mapping, Captured):
-        found = computed("look_up", key, mapping, **options)
-    else:
-        pairs = as_dict(mapping)
-        found = computed("recode", key, list(pairs), list(pairs.values()), **options)
-    return typed(found, column_type(mapping))
+        return computed(
+            fn.look_up(as_arg(key), as_arg(mapping), default=as_arg(default), keep=keep)
+        )
+    return recoded(key, mapping, default, keep)
 
 
 _DICT_METHODS = Entries[Operand](
@@ -302,7 +304,7 @@ _LIST_METHODS = Entries[Operand](
     index=lambda items, item: (
         folded("index", lambda all, one: all.index(one), items, item)
         if is_constant(item)
-        else typed(computed("recode", item, items, list(range(len(as_sequence(items))))), "integer")
+        else computed(fn.recode(item, items, as_arg(list(range(len(as_sequence(items)))))))
     ),
     tolist=lambda items: items,
     copy=lambda items: items,

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import Plan, Same
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed
 from unwrangle.tracer.read.pandas.formats import as_str
 from unwrangle.tracer.read.pandas.objects import unmixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
-    as_computed,
     as_dict,
     as_label,
     as_list,
-    computed,
     constant,
     is_dict,
 )
@@ -54,33 +54,33 @@ def type_name(dtype: Operand) -> str:
 
 
 def number(x: Operand) -> Computed:
-    return computed("to_number", unmixed(as_computed(x)))
+    return computed(fn.to_number(unmixed(as_computed(x))))
 
 
 def cast(x: Computed, dtype: Operand, version: tuple[int, ...] = (3,)) -> Computed:
-    if isinstance(dtype, Computed) and (kind := dtype.applies("category_type")):
-        return computed("to_category", x, **kind.options)
+    if isinstance(dtype, Computed) and (kind := dtype.applies(fn.category_type)):
+        return computed(fn.to_category(x, **kind.options))
     name = type_name(dtype)
     x = x if name in ("object", "category") else unmixed(x)
     lower = name.lower()
     if re.fullmatch(r"u?int(8|16|32|64)(\[pyarrow\])?", lower):
-        result = computed("to_integer", x)
+        result = computed(fn.to_integer(x))
     elif re.fullmatch(r"float(32|64)(\[pyarrow\])?", lower):
-        result = computed("single_precision", number(x)) if "32" in name else number(x)
+        result = computed(fn.single_precision(number(x))) if "32" in name else number(x)
     elif name == "str" and version < (3,):
         result, name = as_str(x), "object"
     elif lower.startswith("str"):
-        result = computed("to_text", x, style="python")
+        result = computed(fn.to_text(x, style="python"))
     elif name == "bool":
-        result = truth(x) if x.type != "boolean" else computed("coalesce", x, True)
+        result = truth(x) if x.type != "boolean" else computed(fn.coalesce(x, True))
     elif lower == "boolean":
-        result = computed("to_boolean", x)
+        result = computed(fn.to_boolean(x))
     elif name in ("category", "Categorical"):
-        result = computed("to_category", x)
+        result = computed(fn.to_category(x))
     elif re.fullmatch(r"datetime64(\[(ns|us|ms|s)\])?", name):
-        result = computed("parse_dates", x)
+        result = computed(fn.parse_dates(x))
     elif name == "object":
-        result = computed("to_object", x)
+        result = computed(fn.to_object(x))
     else:
         raise Unreadable(f"the type {name} is not understood")
     return Computed(result.expression, result.type, name)
@@ -127,13 +127,17 @@ def to_numeric(arg: Operand, errors: str = "raise", downcast: str | None = None)
 
 @LIBRARY("pandas.CategoricalDtype")
 def category_type(categories: Operand = None, ordered: bool = False) -> Computed:
-    return computed("category_type", levels=categories, ordered=ordered)
+    return computed(fn.category_type(levels=as_arg(categories), ordered=ordered))
 
 
 @LIBRARY("pandas.Categorical")
 def categorical(values: View, categories: Operand = None, ordered: bool | None = None) -> View:
-    change = {"levels": categories, "ordered": ordered}
-    return replace(values.each(lambda x: computed("to_category", x, **change)), array=True)
+    return replace(
+        values.each(
+            lambda x: computed(fn.to_category(x, levels=as_arg(categories), ordered=ordered))
+        ),
+        array=True,
+    )
 
 
 for _name in ("Int64", "Int32", "Int16", "Int8", "Float64", "Boolean", "String"):

@@ -7,6 +7,7 @@ from itertools import compress
 from typing import TypeVar
 
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import column_type
 from unwrangle.tracer.read.pandas.operands import (
     Label,
     Operand,
@@ -14,7 +15,6 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_labels,
     as_sequence,
-    column_type,
     constant,
     is_list,
 )

@@ -6,25 +6,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    but_missing,
+    computed,
+    with_type,
+)
 from unwrangle.tracer.read.pandas.objects import as_mixed, in_common_type, is_mixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
-    as_computed,
     as_dict,
     as_instance,
     as_label,
     as_sequence,
-    but_missing,
-    column_type,
-    computed,
     constant,
-    first_type,
     is_dict,
-    typed,
 )
 from unwrangle.tracer.read.pandas.operators import combine, for_column, negation
 from unwrangle.tracer.read.pandas.signature import (
@@ -44,32 +46,34 @@ def rounded(value: Operand, decimals: Operand = 0) -> Computed:
     x = as_computed(value)
     if x.type not in ("integer", "number", None):
         return x
-    return computed("round", x, decimals, method="scaled")
+    return computed(fn.round(x, as_arg(decimals), method="scaled"))
 
 
 def between(x: Computed, left: Operand, right: Operand, inclusive: str | bool = "both") -> Computed:
     sides = inclusive if isinstance(inclusive, str) else "both" if inclusive else "neither"
     missing = None if x.is_nullable else "false"
-    return computed("between", x, left, right, inclusive=sides, missing=missing)
+    return computed(fn.between(x, as_arg(left), as_arg(right), inclusive=sides, missing=missing))
 
 
 def clip(
     x: Computed, lower: Operand = None, upper: Operand = None, *, axis: DefaultOnly = 0
 ) -> Computed:
     if isinstance(lower, Computed) or isinstance(upper, Computed):
-        for bound, test in ((lower, "less"), (upper, "greater")):
+        for bound, test in ((lower, fn.less), (upper, fn.greater)):
             if bound is not None:
-                x = computed("replace_where", x, computed(test, x, bound, missing="false"), bound)
+                x = computed(
+                    fn.replace_where(x, test(x, as_arg(bound), missing="false"), as_arg(bound))
+                )
         return x
-    return computed("clip", x, low=lower, high=upper)
+    return computed(fn.clip(x, low=as_arg(lower), high=as_arg(upper)))
 
 
 ON_CELLS: dict[str, Callable[..., Operand]] = {
-    "abs": lambda x: computed("abs", x),
-    "isna": lambda x: computed("is_missing", x),
-    "isnull": lambda x: computed("is_missing", x),
-    "notna": lambda x: negation(computed("is_missing", x)),
-    "notnull": lambda x: negation(computed("is_missing", x)),
+    "abs": lambda x: computed(fn.abs(x)),
+    "isna": lambda x: computed(fn.is_missing(x)),
+    "isnull": lambda x: computed(fn.is_missing(x)),
+    "notna": lambda x: negation(computed(fn.is_missing(x))),
+    "notnull": lambda x: negation(computed(fn.is_missing(x))),
     "between": between,
     "clip": clip,
 }
@@ -112,7 +116,9 @@ def _labels(series: View) -> list[str]:
 def combine_first(table: View, other: View) -> Operand:
     if table.series:
         other = other.column(other.value, table.name)
-    both = combine(lambda x, y: computed("coalesce", *in_common_type(x, y)), table, other)
+    both = combine(
+        lambda x, y: computed(fn.coalesce(*map(as_arg, in_common_type(x, y)))), table, other
+    )
     return (
         as_instance(both, View).keeping({**table.columns, **other.columns})
         if table.version >= (3,)
@@ -131,7 +137,7 @@ def fillna(
     value: Operand = None,
     method: str | None = None,
     axis: Axis = None,
-    limit: int | None = None,
+    limit: Operand = None,
     downcast: Ignored = None,
 ) -> Operand:
     if method is not None:
@@ -139,14 +145,18 @@ def fillna(
     if limit is not None:
         raise Unreadable("the argument limit of fillna is not understood")
     if table.series and is_dict(value):
-        value = table.column(computed("look_up", table.labels, value))
+        value = table.column(computed(fn.look_up(table.labels, as_arg(value))))
     return by_column(table, value, partial(filled_with, table))
 
 
 def filled_with(table: View, x: Computed, value: Operand) -> Computed:
     """A whole column is left alone where the value would not suit its type."""
     filled, filler = in_common_type(x, value)
-    return computed("coalesce", filled, filler) if filled is x or table.may_be_missing(x) else x
+    return (
+        computed(fn.coalesce(as_arg(filled), as_arg(filler)))
+        if filled is x or table.may_be_missing(x)
+        else x
+    )
 
 
 def _masking(kept_if: bool) -> Callable[..., Operand]:
@@ -160,10 +170,8 @@ def _masking(kept_if: bool) -> Callable[..., Operand]:
         def change(x: Computed, test: Operand, value: Operand) -> Computed:
             kept, value = in_common_type(x, value)
             if kept_if:
-                return typed(
-                    computed("if_else", test, kept, value, missing="no"), column_type(kept)
-                )
-            return computed("replace_where", kept, test, value)
+                return computed(fn.if_else(as_arg(test), as_arg(kept), as_arg(value), missing="no"))
+            return computed(fn.replace_where(as_arg(kept), as_arg(test), as_arg(value)))
 
         return elementwise(change, table, cond, other)
 
@@ -182,9 +190,27 @@ def isin(table: View, values: Operand) -> View:
     elif is_dict(values) and table.series:
         values = list(as_dict(values))
     elif is_dict(values):
-        tested = by_column(table, values, lambda x, among: computed("is_in", x, among))
-        return tested.each(lambda x: x if x.applies("is_in") else False)
-    return table.each(lambda x: computed("is_in", x, as_mixed(values) if is_mixed(x) else values))
+        tested = by_column(table, values, lambda x, among: computed(fn.is_in(x, as_arg(among))))
+        return tested.each(lambda x: x if x.applies(fn.is_in) else False)
+    return table.each(
+        lambda x: computed(fn.is_in(x, as_arg(as_mixed(values) if is_mixed(x) else values)))
+    )
+
+
+def recoded(
+    x: Operand, mapping: Operand, default: Operand = None, keep: bool | None = None
+) -> Computed:
+    """Each value through a dict, pair by pair."""
+    pairs = as_dict(mapping)
+    return computed(
+        fn.recode(
+            as_arg(x),
+            as_arg(list(pairs)),
+            as_arg(list(pairs.values())),
+            default=as_arg(default),
+            keep=keep,
+        )
+    )
 
 
 def mapped(x: Computed, how: Operand, na_action: str | None = None) -> Operand:
@@ -192,16 +218,17 @@ def mapped(x: Computed, how: Operand, na_action: str | None = None) -> Operand:
     if isinstance(how, Callee):
         result = how(x)
         if na_action and isinstance(result, Computed):
-            return but_missing(result, computed("is_missing", x))
+            return but_missing(result, computed(fn.is_missing(x)))
         return result
     if isinstance(how, View):
         return by_label(how.whole(), how.value, x)
-    if isinstance(how, Computed) and (pairs := how.applies("pairs")):
-        return typed(computed("by_label", *pairs.arguments[::-1], x), how.type)
+    if isinstance(how, Computed) and (pairs := how.applies(fn.pairs)):
+        keys, values = pairs.arguments
+        return with_type(computed(fn.by_label(values, keys, x)), how.type)
     if isinstance(how, dict):
-        return typed(computed("recode", x, list(how), list(how.values())), column_type(how))
+        return recoded(x, how)
     if is_dict(how):
-        return typed(computed("look_up", x, how), column_type(how))
+        return computed(fn.look_up(x, as_arg(how)))
     constant(how)
     raise Unreadable("this mapping is not understood")
 
@@ -226,12 +253,11 @@ def case_when(table: View, caselist: Operand) -> Operand:
 def choice(pairs: Sequence[Operand], default: Operand) -> Computed:
     """The value after the first test that holds. A test that is missing does not hold."""
     *values, default = in_common_type(*pairs[1::2], default)
-    pairs = [part for pair in zip(pairs[::2], values, strict=True) for part in pair]
-    type = first_type(*values, default)
-    if len(pairs) == 2:
-        result = computed("if_else", *pairs, default, missing="no")
+    parts = [as_arg(part) for pair in zip(pairs[::2], values, strict=True) for part in pair]
+    if len(parts) == 2:
+        result = computed(fn.if_else(parts[0], parts[1], as_arg(default), missing="no"))
     else:
-        result = computed("cases", *pairs, default=default)
+        result = computed(fn.cases(*parts, default=as_arg(default)))
     return Computed(
-        result.expression, type, "object" if any(map(is_mixed, [*values, default])) else ""
+        result.expression, result.type, "object" if any(map(is_mixed, [*values, default])) else ""
     )

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Fixed
 from unwrangle.plan.operation import Compute, Grouping, Operation, Plan, Sort, Unfold
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.categories import cut
+from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.margins import with_margins
-from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_list, computed
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_list
 from unwrangle.tracer.read.pandas.plans import followed, named, outputs
 from unwrangle.tracer.read.pandas.rows import sort_keys
 from unwrangle.tracer.read.pandas.signature import (
@@ -29,7 +31,7 @@ from unwrangle.tracer.worker.labels import names_of
 
 
 def _shares(name: str, within: list[str]) -> Operation:
-    share = computed("divide", Field(name), computed("sum", Field(name), skip_missing=True))
+    share = computed(fn.divide(Field(name), fn.sum(Field(name), skip_missing=True)))
     return Compute(outputs({name: share}), Grouping(named(within)) if within else None)
 
 
@@ -59,7 +61,7 @@ def _counts(
     grouped = replace(
         table, groups=Groups(keys, sort=in_order, dropna=dropna, observed=not has_levels)
     )
-    result = summarised(grouped, {name: grouped.within(computed("count_rows"))})
+    result = summarised(grouped, {name: grouped.within(computed(fn.count_rows()))})
     within = names_of([name], list(keys))[: len(outer.keys)] if outer else []
     if normalize:
         result = followed(result, _shares(name, within))
@@ -105,7 +107,7 @@ def crosstab(
     rows, heads = list(keys)[: len(down)], list(keys)[len(down) :]
     grouped = replace(table, groups=Groups(keys), one_group=True)
     if values is None:
-        cells = grouped.within(computed("count_rows"))
+        cells = grouped.within(computed(fn.count_rows()))
     else:
         cells = one_value(summary_of(grouped.column(on_rows(table, values)), aggfunc))
     name = names_of([*keys, "count" if values is None else "value"])[-1]

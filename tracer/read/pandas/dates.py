@@ -7,20 +7,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from unwrangle.core.event import Scalar
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed, with_type
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
     Operand,
-    as_computed,
     as_instance,
-    computed,
     constant,
     folded,
     is_constant,
-    typed,
 )
 from unwrangle.tracer.read.pandas.plans import compute, plan
 from unwrangle.tracer.read.pandas.signature import (
@@ -50,26 +49,26 @@ _UNITS = {
 
 
 def weekday(x: Computed, first: int = 0) -> Computed:
-    return computed("weekday", x, start=1, first=first)
+    return computed(fn.weekday(x, start=1, first=first))
 
 
 def _date(x: Computed) -> Computed:
-    return computed("to_date", computed("without_zone", x) if "," in x.native else x)
+    return computed(fn.to_date(computed(fn.without_zone(x)) if "," in x.native else x))
 
 
 def _time(x: Computed) -> Computed:
-    return typed(computed("time_of_day", x), "time")
+    return computed(fn.time_of_day(x))
 
 
 def date_attribute(x: Computed, name: str) -> Computed | None:
     if x.type == "duration":
         if name == "days":
-            return typed(computed("duration_in", x, "days", whole=True), "integer")
+            return computed(fn.duration_in(x, "days", whole=True))
         if name == "seconds":
-            whole = computed("duration_in", x, "seconds", whole=True)
-            return typed(computed("modulo", whole, 86400), "integer")
+            whole = computed(fn.duration_in(x, "seconds", whole=True))
+            return computed(fn.modulo(whole, 86400))
     elif name in _PARTS:
-        return computed("date_part", x, _PARTS[name])
+        return computed(fn.date_part(x, _PARTS[name]))
     elif name in ("dayofweek", "day_of_week", "weekday"):
         return weekday(x)
     elif name == "date":
@@ -77,38 +76,36 @@ def date_attribute(x: Computed, name: str) -> Computed | None:
     elif name == "time":
         return _time(x)
     elif name.startswith(("is_month", "is_quarter", "is_year", "is_leap")):
-        return computed("date_is", x, name.removeprefix("is_"))
+        return computed(fn.date_is(x, name.removeprefix("is_")))
     return None
 
 
 def _rounding(how: str) -> Callable[..., Computed]:
-    return lambda x, freq: computed("round_time", x, freq, how=how)
+    return lambda x, freq: computed(fn.round_time(x, freq, how=how))
 
 
 def _localised(x: Computed, tz: Operand) -> Computed:
-    return typed(
-        computed("without_zone", x) if tz is None else computed("set_zone", x, tz), "datetime"
-    )
+    return computed(fn.without_zone(x)) if tz is None else computed(fn.set_zone(x, as_arg(tz)))
 
 
 def iso_calendar(x: Computed) -> dict[str, Computed]:
-    year, week = (computed("date_part", x, part) for part in ("iso_year", "iso_week"))
+    year, week = (computed(fn.date_part(x, part)) for part in ("iso_year", "iso_week"))
     return {"year": year, "week": week, "day": weekday(x, 1)}
 
 
 DATE_METHODS = Entries[Computed](
-    strftime=lambda x, date_format: computed("format_date", x, date_format),
-    day_name=lambda x: computed("day_name", x),
-    month_name=lambda x: computed("month_name", x),
-    normalize=lambda x: computed("round_time", x, "D", how="floor"),
+    strftime=lambda x, date_format: computed(fn.format_date(x, date_format)),
+    day_name=lambda x: computed(fn.day_name(x)),
+    month_name=lambda x: computed(fn.month_name(x)),
+    normalize=lambda x: computed(fn.round_time(x, "D", how="floor")),
     floor=_rounding("floor"),
     ceil=_rounding("ceil"),
     round=_rounding("round"),
-    to_period=lambda x, freq: typed(computed("period", x, freq), "other"),
-    to_timestamp=lambda x: typed(computed("period_start", x), "datetime"),
+    to_period=lambda x, freq: with_type(computed(fn.period(x, freq)), "other"),
+    to_timestamp=lambda x: computed(fn.period_start(x)),
     tz_localize=_localised,
-    tz_convert=lambda x, tz: computed("in_zone", x, tz) if tz else _utc(x),
-    total_seconds=lambda x: computed("duration_in", x, "seconds"),
+    tz_convert=lambda x, tz: computed(fn.in_zone(x, tz)) if tz else _utc(x),
+    total_seconds=lambda x: computed(fn.duration_in(x, "seconds")),
     weekday=lambda x: weekday(x),
     isoweekday=lambda x: weekday(x, 1),
     date=_date,
@@ -118,7 +115,7 @@ DATE_METHODS = Entries[Computed](
 
 
 def _utc(x: Computed) -> Computed:
-    return _localised(computed("in_zone", x, "UTC"), None)
+    return _localised(computed(fn.in_zone(x, "UTC")), None)
 
 
 def _on_index(name: str) -> Callable[..., Plan]:
@@ -141,7 +138,7 @@ def to_datetime(
     dayfirst: bool = False,
     yearfirst: bool = False,
     utc: bool | None = False,
-    format: str | None = None,
+    format: Operand = None,
     *,
     unit: str | None = None,
     origin: Scalar = "unix",
@@ -157,14 +154,20 @@ def to_datetime(
         return _assembled({key.lower().removesuffix("s"): part for key, part in parts.items()})
     if format is None and isinstance(arg, View) and arg.version < (2,) and not unit:
         format = "mixed"
-    options = {
-        "day_first": dayfirst or None,
-        "year_first": yearfirst or None,
-        "utc": utc or None,
-        "unit": unit,
-        "origin": None if origin == "unix" else origin,
-    }
-    return elementwise(lambda x: computed("parse_dates", x, format=format, **options), arg)
+    return elementwise(
+        lambda x: computed(
+            fn.parse_dates(
+                x,
+                format=as_arg(format),
+                day_first=dayfirst or None,
+                year_first=yearfirst or None,
+                utc=utc or None,
+                unit=unit,
+                origin=None if origin == "unix" else origin,
+            )
+        ),
+        arg,
+    )
 
 
 def _assembled(parts: dict[str, Operand]) -> Operand:
@@ -172,7 +175,7 @@ def _assembled(parts: dict[str, Operand]) -> Operand:
     if set(parts) - set(units):
         raise Unreadable("a part of the date is not understood")
     given = [parts.get(unit, 0) for unit in units[: 3 if len(parts) == 3 else 6]]
-    result = elementwise(lambda *cells: computed("assemble_date", *cells), *given)
+    result = elementwise(lambda *cells: computed(fn.assemble_date(*cells)), *given)
     return result.column(result.value) if isinstance(result, View) else result
 
 
@@ -186,10 +189,10 @@ def _unit(spelling: str) -> str:
 def _sum_of(amounts: dict[str, Operand]) -> Operand:
     if not amounts or set(amounts) - set(_UNITS):
         raise Unreadable("this duration is not understood")
-    parts = [computed("duration", amount, unit) for unit, amount in amounts.items()]
+    parts = [computed(fn.duration(as_arg(amount), unit)) for unit, amount in amounts.items()]
     total = parts[0]
     for part in parts[1:]:
-        total = computed("add", total, part)
+        total = computed(fn.add(total, part))
     return total
 
 
@@ -200,8 +203,8 @@ def to_timedelta(
     if arg is None:
         return _sum_of(amounts)
     if unit is None:
-        return elementwise(lambda x: computed("to_duration", x), arg)
-    return elementwise(lambda x: computed("duration", x, _unit(unit)), arg)
+        return elementwise(lambda x: computed(fn.to_duration(x)), arg)
+    return elementwise(lambda x: computed(fn.duration(x, _unit(unit))), arg)
 
 
 @LIBRARY("datetime.timedelta")
@@ -212,7 +215,7 @@ def timedelta(days: Operand = None, **amounts: Operand) -> Operand:
 @LIBRARY("datetime.datetime", "datetime.date", "pandas.Timestamp", "numpy.datetime64")
 def timestamp(*given: Operand, **parts: Operand) -> Operand:
     if len(given) == 1 and set(parts) <= {"tz"}:
-        moment = computed("parse_dates", given[0])
+        moment = computed(fn.parse_dates(as_arg(given[0])))
         return _localised(moment, parts["tz"]) if parts.get("tz") else moment
     if all(type(part) is int for part in (*given, *parts.values())):
         return folded("a date", datetime.datetime, *given, **parts)
@@ -221,19 +224,19 @@ def timestamp(*given: Operand, **parts: Operand) -> Operand:
 
 
 @LIBRARY("datetime.datetime.strptime", "datetime.strptime")
-def strptime(text: Computed, format: str) -> Computed:
-    return computed("parse_dates", text, format=format)
+def strptime(text: Computed, format: Operand) -> Computed:
+    return computed(fn.parse_dates(text, format=as_arg(format)))
 
 
 @LIBRARY("pandas.DateOffset", "pandas.offsets.DateOffset", "dateutil.relativedelta")
 def date_offset(**amounts: Operand) -> Computed:
     if not amounts or set(amounts) - {"years", "months", *_UNITS} or not is_constant(amounts):
         raise Unreadable("this offset is not understood")
-    return computed("date_offset", amounts=amounts)
+    return computed(fn.date_offset(amounts=as_arg(amounts)))
 
 
 def _anchored(frequency: str) -> Callable[..., Computed]:
-    return lambda n=1: computed("date_offset", frequency=frequency, times=constant(n))
+    return lambda n=1: computed(fn.date_offset(frequency=frequency, times=as_arg(constant(n))))
 
 
 _OFFSETS = {
@@ -254,8 +257,15 @@ def date_range(
     *,
     name: Label = None,
 ) -> Computed:
-    dates = computed("date_range", start=start, end=end, count=periods, frequency=freq, name=name)
-    return typed(dates, "datetime")
+    return computed(
+        fn.date_range(
+            start=as_arg(start),
+            end=as_arg(end),
+            count=as_arg(periods),
+            frequency=freq,
+            name=as_arg(name),
+        )
+    )
 
 
 def calendar_table(series: View) -> View:
@@ -268,7 +278,9 @@ def _kept(table: View, test: Computed) -> View:
 
 @METHODS()
 def between_time(table: View, start_time: Operand, end_time: Operand) -> View:
-    return _kept(table, computed("time_between_hours", table.labels, start_time, end_time))
+    return _kept(
+        table, computed(fn.time_between_hours(table.labels, as_arg(start_time), as_arg(end_time)))
+    )
 
 
 @METHODS()
@@ -283,7 +295,7 @@ def datetime_index(data: View) -> Operand:
 
 def _first_or_last(end: str) -> Callable[..., View]:
     return lambda table, offset: _kept(
-        table, table.within(computed("near_the_end", table.labels, offset, end=end))
+        table, table.within(computed(fn.near_the_end(table.labels, offset, end=end)))
     )
 
 

@@ -30,6 +30,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.core.table import Table
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Given, Quoted, Variable, terms
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
@@ -39,6 +40,7 @@ from unwrangle.tracer.read.pandas.applying import pieces_of
 from unwrangle.tracer.read.pandas.attributes import Accessor, attribute, library
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.columns import isin
+from unwrangle.tracer.read.pandas.computing import column_type, computed
 from unwrangle.tracer.read.pandas.formats import formatted, joined, joined_label
 from unwrangle.tracer.read.pandas.indexing import subscript
 from unwrangle.tracer.read.pandas.library import fixed_items, items_of
@@ -55,8 +57,6 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_sequence,
     captured,
-    column_type,
-    computed,
     constant,
     folded,
     is_constant,
@@ -313,7 +313,8 @@ class NodeReader(Symbolic):
         if not self.in_query and column_type(right) not in ("boolean", None):
             yes, no = (right, left) if symbol == "and" else (left, right)
             return own_functions.either(left, lambda: yes, lambda: no)
-        return elementwise(lambda x, y: computed(symbol, truth(x), truth(y)), left, right)
+        connective = fn.and_ if symbol == "and" else fn.or_
+        return elementwise(lambda x, y: computed(connective(truth(x), truth(y))), left, right)
 
     def operate(self, symbol: str, left: Operand, right: Operand) -> Operand:
         on_constants = ON_CONSTANTS.get(symbol) or _ON_FLAGS.get(symbol)

@@ -11,6 +11,7 @@ from unwrangle.plan.operation import Create, Load, Output, Plan, Same, Save
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.applying import ListAsSeries, SeriesLiteral
+from unwrangle.tracer.read.pandas.computing import expression
 from unwrangle.tracer.read.pandas.names import reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
@@ -22,7 +23,6 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_labels,
     as_sequence,
-    expression,
     is_dict,
     is_list,
     is_unknown,

@@ -6,8 +6,10 @@ import re
 import string
 from collections.abc import Sequence
 
-from unwrangle.plan.expression import Apply, Expression, Fixed
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Expression, Fixed
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed
 from unwrangle.tracer.read.pandas.objects import unmixed
 from unwrangle.tracer.read.pandas.operands import (
     Captured,
@@ -15,11 +17,9 @@ from unwrangle.tracer.read.pandas.operands import (
     Labels,
     Operand,
     VariableName,
-    as_computed,
     as_constants,
     as_labels,
     captured,
-    computed,
     constant,
     holds_variable,
     is_constant,
@@ -32,15 +32,15 @@ _PERCENT = re.compile(r"%(%|[-+0]?\d*(?:\.\d+)?[sdifeg])?")
 def as_str(operand: Operand) -> Computed:
     """What `str` makes of a value: a missing one is spelt out."""
     value = unmixed(as_computed(operand))
-    if value.type == "text" and value.applies("to_text", "join_text", "format_value"):
+    if value.type == "text" and value.applies(fn.to_text, fn.join_text, fn.format_value):
         return value
     is_time = (
         value.type in ("datetime", "duration")
-        or value.applies("period")
+        or value.applies(fn.period)
         or "period" in value.native
     )
     word = "<NA>" if value.is_nullable else "NaT" if is_time else "nan"
-    return Computed(computed("format_value", value, missing=word).expression, "text")
+    return Computed(fn.format_value(value.expression, missing=word), "text")
 
 
 def formatted(value: Operand, specification: str) -> Operand:
@@ -52,8 +52,8 @@ def formatted(value: Operand, specification: str) -> Operand:
     if not specification:
         return as_str(value)
     if as_computed(value).type in ("date", "datetime"):
-        return computed("format_date", value, specification)
-    return computed("format_value", value, specification=specification)
+        return computed(fn.format_date(as_arg(value), specification))
+    return computed(fn.format_value(as_arg(value), specification=specification))
 
 
 def joined(parts: Sequence[Operand]) -> Operand:
@@ -61,7 +61,7 @@ def joined(parts: Sequence[Operand]) -> Operand:
     if is_constant(parts):
         text = "".join(as_constants(parts, str))
         return captured("a text", text, joined_label(parts)) if holds_variable(parts) else text
-    return parts[0] if len(parts) == 1 else computed("join_text", *parts)
+    return parts[0] if len(parts) == 1 else computed(fn.join_text(*map(as_arg, parts)))
 
 
 def joined_label(parts: Sequence[Operand]) -> Labels:
@@ -74,7 +74,7 @@ def joined_label(parts: Sequence[Operand]) -> Labels:
         if not isinstance(label, str) or (isinstance(label, VariableName) and label.place):
             return None
         pieces.append(label.expression if isinstance(label, VariableName) else Fixed(label))
-    return VariableName("".join(as_constants(parts, str)), Apply("join_text", tuple(pieces)))
+    return VariableName("".join(as_constants(parts, str)), fn.join_text(*pieces))
 
 
 def brace_format(template: str, /, *values: Operand, **named: Operand) -> Operand:
@@ -101,7 +101,9 @@ def percent_format(template: str, values: Operand) -> Operand:
         elif field is None or not waiting or field[0] == "-" or (field[-1] == "s" and field != "s"):
             raise Unreadable("this format is not understood")
         elif field[-1] in "di":
-            parts.append(formatted(computed("to_integer", waiting.pop(0)), field[:-1] + "d"))
+            parts.append(
+                formatted(computed(fn.to_integer(as_arg(waiting.pop(0)))), field[:-1] + "d")
+            )
         else:
             parts.append(formatted(waiting.pop(0), field.removesuffix("s")))
         parts.append(text)

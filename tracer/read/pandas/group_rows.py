@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import (
     ROW_LABELS,
@@ -24,6 +25,13 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable
 from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.applying import SeriesLiteral, with_arguments
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    but_missing,
+    computed,
+    expression,
+)
 from unwrangle.tracer.read.pandas.groups import (
     grouping,
     groups_of,
@@ -37,14 +45,10 @@ from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Labels,
     Operand,
-    as_computed,
     as_constant,
     as_label,
     as_list,
     as_sequence,
-    but_missing,
-    computed,
-    expression,
 )
 from unwrangle.tracer.read.pandas.plans import (
     changed_columns,
@@ -98,7 +102,7 @@ def _in_group(group: View, result: Operand) -> Computed:
     value, groups = as_computed(on_rows(group, result)), groups_of(group)
     for key in groups.keys.values() if groups.dropna else ():
         if group.may_be_missing(key):
-            value = but_missing(value, computed("is_missing", key))
+            value = but_missing(value, computed(fn.is_missing(key)))
     return value
 
 
@@ -256,9 +260,9 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 def get_group(table: View, name: Operand) -> View:
     view = replace(table, groups=None)
     for key, label in zip(groups_of(table).keys.values(), as_sequence(name), strict=True):
-        test = computed("equal", key, label, missing="false")
+        test = computed(fn.equal(key, as_arg(label), missing="false"))
         view = replace(
-            view, where=test if view.where is None else computed("and", view.where, test)
+            view, where=test if view.where is None else computed(fn.and_(view.where, test))
         )
     return view
 
@@ -270,20 +274,20 @@ def _numbered(table: View, value: Computed) -> View:
 
 @GROUP_METHODS()
 def cumcount(table: View, ascending: bool = True) -> View:
-    from_end = computed("subtract", computed("count_rows"), computed("row_number"))
-    return _numbered(table, computed("row_number", first=0) if ascending else from_end)
+    from_end = computed(fn.subtract(fn.count_rows(), fn.row_number()))
+    return _numbered(table, computed(fn.row_number(first=0)) if ascending else from_end)
 
 
 @GROUP_METHODS()
 def ngroup(table: View) -> View:
     order = "sorted" if groups_of(table).sort else "appearance"
-    return _numbered(table, computed("group_number", first=0, order=order))
+    return _numbered(table, computed(fn.group_number(first=0, order=order)))
 
 
 def _upsampled(table: View, method: str | None = None, fill_value: Operand = None) -> Plan:
     """A row for each bin, from the row at just that moment or else from a neighbour."""
     (key,) = groups_of(table).keys.values()
-    bins = computed("time_bins", key, groups_of(table).frequency)
+    bins = computed(fn.time_bins(key, groups_of(table).frequency))
     rows = reindexed(replace(table, groups=None), bins, None, fill_value, method)
     return Plan(
         rows.table,

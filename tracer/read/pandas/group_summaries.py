@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import (
     Compute,
@@ -14,6 +15,7 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable, aggregate
 from unwrangle.tracer.read.pandas.applying import with_arguments
+from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import groups_of, one_group, row_count, summarised
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
@@ -25,7 +27,6 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_list,
     as_sequence,
-    computed,
     constant,
     is_list,
 )
@@ -150,5 +151,5 @@ def quantile(table: View, q: Operand = 0.5, *, numeric_only: bool | None = None)
         for share in as_sequence(constant(q))
     }
     long = Fold(named(values), (level,), table.name, named(keys))
-    shares = Compute(outputs({level: computed("to_number", Field(level))}))
+    shares = Compute(outputs({level: computed(fn.to_number(Field(level)))}))
     return followed(summarised(table, values), long, shares)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Field
 from unwrangle.plan.operation import (
     ROW_LABELS,
@@ -18,6 +19,7 @@ from unwrangle.plan.operation import (
     Summarise,
 )
 from unwrangle.tracer.read.pandas.columns import mapped
+from unwrangle.tracer.read.pandas.computing import as_computed, computed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
@@ -25,11 +27,9 @@ from unwrangle.tracer.read.pandas.operands import (
     Labels,
     Operand,
     Symbolic,
-    as_computed,
     as_label,
     as_labels,
     as_list,
-    computed,
     is_constant,
     is_dict,
     is_list,
@@ -82,7 +82,7 @@ def group_key(table: View, by: Operand) -> tuple[str | None, Computed]:
         name = table.levels(by.level or 0)[0] if by.key is None else table.named(by.key, index=True)
         value = table.value_of(name)
         if by.frequency:
-            value = computed("time_bin", value, by.frequency, closed=by.closed, label=by.label)
+            value = computed(fn.time_bin(value, by.frequency, closed=by.closed, label=by.label))
         return table.pandas_name(name), value
     if isinstance(by, View):
         return by.pandas_name(by.name), table.aligned(by, by.value)
@@ -206,7 +206,7 @@ def summarised(table: View, values: Mapping[K, Computed]) -> Plan:
     made = dict(zip(working[len(keys) :], values.values(), strict=True))
     steps = [*before, Summarise(outputs(made), by, in_turn=False)]
     if groups.frequency and (groups.resampler or len(keys) == 1):
-        bins = {keys[-1]: computed("time_bins", Field(keys[-1]), groups.frequency)}
+        bins = {keys[-1]: computed(fn.time_bins(Field(keys[-1]), groups.frequency))}
         outer = Grouping(named(keys[:-1])) if keys[:-1] else None
         zeros = {name: 0 for name, value in made.items() if _is_zero_when_empty(value)}
         steps.append(Complete(outputs(bins), outputs(zeros), outer, fill_missing=False))
@@ -225,4 +225,4 @@ def one_group(table: View) -> View:
 
 
 def row_count(table: View) -> Computed:
-    return table.within(computed("count_rows"))
+    return table.within(computed(fn.count_rows()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Operation,
@@ -15,6 +16,12 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex, without_level
+from unwrangle.tracer.read.pandas.computing import (
+    column_type,
+    computed,
+    expression,
+    optional_expression,
+)
 from unwrangle.tracer.read.pandas.names import new_column, reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
@@ -27,14 +34,10 @@ from unwrangle.tracer.read.pandas.operands import (
     as_labels,
     as_list,
     as_sequence,
-    column_type,
-    computed,
     constant,
-    expression,
     is_constant,
     is_dict,
     is_list,
-    optional_expression,
 )
 from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
 from unwrangle.tracer.read.pandas.signature import (
@@ -77,7 +80,7 @@ def new_index(table: View, labels: Operand) -> Plan:
 
 
 def index_name_of(labels: Operand) -> str | None:
-    dates = labels.applies("date_range") if isinstance(labels, Computed) else None
+    dates = labels.applies(fn.date_range) if isinstance(labels, Computed) else None
     return str(dates.options["name"]) if dates and "name" in dates.options else None
 
 
@@ -226,7 +229,7 @@ def reindex(
             index.pandas_name(index.name) or unnamed_index(index.value.type),
             index.as_vector,
         )
-    elif isinstance(index, Computed) and index.applies("date_range"):
+    elif isinstance(index, Computed) and index.applies(fn.date_range):
         name = index_name_of(index) or "index"
     elif not is_list(index) and column_type(index) is None:
         constant(index)
@@ -237,9 +240,13 @@ def reindex(
 def asfreq(
     table: View, freq: Frequency, method: str | None = None, *, fill_value: Operand = None
 ) -> Plan:
-    ends = {"start": computed("min", table.labels), "end": computed("max", table.labels)}
+    first, last = fn.min(table.labels), fn.max(table.labels)
     return reindexed(
-        table, computed("date_range", **ends, frequency=freq), None, fill_value, method
+        table,
+        computed(fn.date_range(start=first, end=last, frequency=freq)),
+        None,
+        fill_value,
+        method,
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Fixed
 from unwrangle.plan.operation import (
     Operation,
@@ -30,6 +31,13 @@ from unwrangle.tracer.read.pandas.column_picks import (
     is_one_label,
     picked_columns,
 )
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    column_type,
+    computed,
+    expression,
+)
 from unwrangle.tracer.read.pandas.objects import only_text
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
@@ -37,23 +45,18 @@ from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Labels,
     Operand,
-    as_computed,
     as_constant,
     as_instance,
     as_label,
     as_list,
     as_sequence,
-    column_type,
-    computed,
     constant,
-    expression,
     folded,
     is_constant,
     is_dict,
     is_list,
     is_unknown,
     not_constant,
-    typed,
 )
 from unwrangle.tracer.read.pandas.plans import (
     followed,
@@ -109,8 +112,8 @@ def subscript(owner: Operand, key: Operand) -> Operand:
         case Callee(name="pandas.IndexSlice"):
             return key
         case Callee(name="calendar.month_name" | "calendar.month_abbr"):
-            date = computed("assemble_date", 2000, key, 1)
-            return computed("month_name", date, short=owner.name.endswith("abbr"))
+            date = computed(fn.assemble_date(2000, as_arg(key), 1))
+            return computed(fn.month_name(date, short=owner.name.endswith("abbr")))
         case Computed() if not is_unknown(owner):
             return item(owner, key)
     if is_dict(owner):
@@ -139,7 +142,9 @@ def masked(table: View, mask: Operand) -> View:
     if isinstance(mask, View) and not mask.series and not mask.array:
         return as_instance(METHODS.read("where", table, mask), View)
     test = as_computed(on_rows(table, mask))
-    return replace(table, where=test if table.where is None else computed("and", table.where, test))
+    return replace(
+        table, where=test if table.where is None else computed(fn.and_(table.where, test))
+    )
 
 
 def _is_by_position(key: Operand) -> bool:
@@ -216,7 +221,7 @@ def _rows(table: View, key: Operand, by_position: bool) -> Operand:
     if isinstance(key, View):
         key = key.as_vector
     elif is_one_label(key) and not (
-        isinstance(key, Computed) and key.applies("range", "date_range")
+        isinstance(key, Computed) and key.applies(fn.range, fn.date_range)
     ):
         return _one_position(table, key) if by_position else _one_label(table, key)
     if isinstance(key, slice):
@@ -260,14 +265,18 @@ def row_slice(table: View, key: slice) -> Operation:
     if step in (None, 1) and stop is None and start:
         return TakeRows("tail", expression(folded("a number of rows", operator.neg, key.start)))
     bounds = slice(start, stop, step).indices(table.whole().table.rows)
-    return TakeRows("positions", computed("range", *bounds).expression)
+    return TakeRows("positions", computed(fn.range(*bounds)).expression)
 
 
 def _one_position(table: View, position: Operand) -> Operand:
     if not table.series:
         return _as_series(table, TakeRows("positions", expression([position])))
-    end = {0: "first", -1: "last"}.get(as_constant(position, int))
-    found = computed(end, table.as_vector) if end else computed("nth", table.as_vector, position)
+    end = {0: fn.first, -1: fn.last}.get(as_constant(position, int))
+    found = (
+        computed(end(table.as_vector))
+        if end
+        else computed(fn.nth(table.as_vector, as_arg(position)))
+    )
     return table.within(found)
 
 
@@ -289,16 +298,16 @@ def label_test(table: View, key: Operand) -> Computed:
             if part.step is not None:
                 raise Unreadable("a slice of labels with a step is not understood")
             if not is_everything(part):
-                tests.append(computed("labels_between", level, part.start, part.stop))
+                tests.append(computed(fn.labels_between(level, part.start, part.stop)))
         elif isinstance(part, View) or is_list(part):
             tests.append(
-                computed("is_in", level, part.as_vector if isinstance(part, View) else part)
+                computed(fn.is_in(level, part.as_vector if isinstance(part, View) else part))
             )
         elif _is_period(level, part):
-            tests.append(computed("labels_between", level, part, part))
+            tests.append(computed(fn.labels_between(level, part, part)))
         else:
-            tests.append(computed("equal", level, part, missing="false"))
-    return reduce(lambda x, y: computed("and", x, y), tests) if tests else as_computed(True)
+            tests.append(computed(fn.equal(level, part, missing="false")))
+    return reduce(lambda x, y: computed(fn.and_(x, y)), tests) if tests else as_computed(True)
 
 
 def _one_label(table: View, key: Operand) -> Operand:
@@ -353,7 +362,7 @@ def xs(
     if level is None:
         return _one_label(table, key)
     (name,) = table.levels(level)
-    kept = plan(masked(table, computed("equal", table.index[name], key, missing="false")))
+    kept = plan(masked(table, computed(fn.equal(table.index[name], as_arg(key), missing="false"))))
     return followed(kept, ResetIndex(drop=True, levels=named([name]))) if drop_level else kept
 
 
@@ -361,7 +370,7 @@ def xs(
 def get(table: View, key: Operand, default: Operand = None) -> Operand:
     if table.series:
         found = by_label(table.whole(), table.value, key)
-        return found if default is None else typed(computed("coalesce", found, default), found.type)
+        return found if default is None else computed(fn.coalesce(found, as_arg(default)))
     return (
         picked_columns(table, key, False)
         if is_list(key) or has_label(table, as_label(key))
@@ -378,7 +387,7 @@ def take(table: View, indices: Operand, axis: Axis = 0) -> Operand:
 def truncate(table: View, before: Operand = None, after: Operand = None) -> Operand:
     if _has_plain_numbers(table):
         return _rows(table, slice(before, after), False)
-    for test, end in (("greater_equal", before), ("less_equal", after)):
+    for test, end in ((fn.greater_equal, before), (fn.less_equal, after)):
         if end is not None:
-            table = masked(table, computed(test, table.labels, end))
+            table = masked(table, computed(test(table.labels, as_arg(end))))
     return table

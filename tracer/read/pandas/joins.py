@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import (
     Beside,
     Compute,
@@ -19,6 +20,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.computing import as_arg, computed, expression
 from unwrangle.tracer.read.pandas.objects import type_group
 from unwrangle.tracer.read.pandas.operands import (
     Labels,
@@ -29,8 +31,6 @@ from unwrangle.tracer.read.pandas.operands import (
     as_labels,
     as_list,
     as_sequence,
-    computed,
-    expression,
     is_dict,
 )
 from unwrangle.tracer.read.pandas.plans import (
@@ -337,10 +337,10 @@ def update(table: View, other: View, join: DefaultOnly = "left", overwrite: bool
     values = {}
     for name in names:
         old, new = table.columns[name], on_rows(table, other, name)
-        present = computed("not", computed("is_missing", new))
+        present = computed(fn.not_(fn.is_missing(as_arg(new))))
         values[name] = (
-            computed("replace_where", old, present, new)
+            computed(fn.replace_where(old, present, as_arg(new)))
             if overwrite
-            else computed("coalesce", old, new)
+            else computed(fn.coalesce(old, as_arg(new)))
         )
     return Plan(table.source, plan(table, Compute(outputs(values), in_turn=False)).operations, True)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row, aggregate
 from unwrangle.tracer.read.pandas.alignment import (
@@ -19,25 +20,28 @@ from unwrangle.tracer.read.pandas.alignment import (
 )
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.columns import choice, clip, on_cells, rounded
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    column_type,
+    computed,
+    with_type,
+)
 from unwrangle.tracer.read.pandas.formats import as_str, formatted
 from unwrangle.tracer.read.pandas.objects import is_mixed, only_text
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
-    as_computed,
     as_constant,
     as_constants,
     as_container,
     as_instance,
     as_sequence,
     captured,
-    column_type,
-    computed,
     constant,
     folded,
     is_constant,
-    typed,
 )
 from unwrangle.tracer.read.pandas.operators import binary, operate, truth, unary
 from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Axis, DefaultOnly
@@ -78,28 +82,33 @@ def fixed_items(operand: Operand) -> list[Operand]:
     return list(items)
 
 
-def _one(function: str, **options: Operand) -> Callable[..., Operand]:
-    return on_cells(function, lambda x: typed(computed(function, x, **options), "number"))
+def _one(function: fn.Function[...]) -> Callable[..., Operand]:
+    return on_cells(function.name, lambda x: computed(function(x)))
 
 
-_SAME_NAME = "sqrt exp expm1 log log1p sin cos tan arcsin arccos arctan sinh cosh tanh sign floor"
+_SAME_NAME = (
+    fn.sqrt, fn.exp, fn.expm1, fn.log, fn.log1p, fn.sin, fn.cos, fn.tan, fn.arcsin, fn.arccos,
+    fn.arctan, fn.sinh, fn.cosh, fn.tanh, fn.sign, fn.floor,
+)  # fmt: skip
 _NUMBERS: dict[str, Callable[..., Operand]] = {
-    **{name: _one(name) for name in _SAME_NAME.split()},
-    **{name: _one(f"arc{name[1:]}") for name in ("asin", "acos", "atan")},
+    **{function.name: _one(function) for function in _SAME_NAME},
+    "asin": _one(fn.arcsin),
+    "acos": _one(fn.arccos),
+    "atan": _one(fn.arctan),
     **dict.fromkeys(("abs", "absolute", "fabs"), METHODS["abs"]),
-    "ceil": _one("ceiling"),
-    "trunc": _one("truncate"),
-    "log2": _one("log", base=2),
-    "log10": _one("log", base=10),
+    "ceil": _one(fn.ceiling),
+    "trunc": _one(fn.truncate),
+    "log2": on_cells("log", lambda x: computed(fn.log(x, base=2))),
+    "log10": on_cells("log", lambda x: computed(fn.log(x, base=10))),
     "square": lambda x: operate("**", x, 2),
     **dict.fromkeys(("radians", "deg2rad"), lambda x: operate("*", x, math.pi / 180)),
     **dict.fromkeys(("degrees", "rad2deg"), lambda x: operate("*", x, 180 / math.pi)),
     **dict.fromkeys(
-        ("arctan2", "atan2"), on_cells("arctan2", lambda y, x: computed("arctan2", y, x))
+        ("arctan2", "atan2"), on_cells("arctan2", lambda y, x: computed(fn.arctan2(y, x)))
     ),
     **dict.fromkeys(("isnan", "isnat"), METHODS["isna"]),
-    "isfinite": on_cells("isfinite", lambda x: computed("is_finite", x)),
-    "isinf": on_cells("isinf", lambda x: typed(computed("is_infinite", x), "boolean")),
+    "isfinite": on_cells("isfinite", lambda x: computed(fn.is_finite(x))),
+    "isinf": on_cells("isinf", lambda x: computed(fn.is_infinite(x))),
     **dict.fromkeys(("power", "pow"), lambda x, y: operate("**", x, y)),
 }
 for _name, _entry in _NUMBERS.items():
@@ -119,12 +128,12 @@ def _array(result: Operand) -> Operand:
     return replace(result, array=True) if isinstance(result, View) else result
 
 
-def _extreme(function: str, skip: bool) -> Callable[..., Operand]:
-    return on_cells(function, lambda x, y: computed(function, x, y, skip_missing=skip))
+def _extreme(function: fn.Function[...], skip: bool) -> Callable[..., Operand]:
+    return on_cells(function.name, lambda x, y: computed(function(x, y, skip_missing=skip)))
 
 
 def _to_finite(x: Computed, nan: Operand = 0.0) -> Computed:
-    return computed("clip", computed("coalesce", x, nan), low=-_LARGEST, high=_LARGEST)
+    return computed(fn.clip(fn.coalesce(x, as_arg(nan)), low=-_LARGEST, high=_LARGEST))
 
 
 _LARGEST = math.nextafter(math.inf, 0)
@@ -137,10 +146,10 @@ LIBRARY.update(
         "numpy.logical_not": on_cells("logical_not", lambda x: unary("not", x)),
         "numpy.invert": on_cells("invert", lambda x: unary("~", x)),
         "numpy.negative": on_cells("negative", lambda x: unary("-", x)),
-        "numpy.minimum": _extreme("least", False),
-        "numpy.maximum": _extreme("greatest", False),
-        "numpy.fmin": _extreme("least", True),
-        "numpy.fmax": _extreme("greatest", True),
+        "numpy.minimum": _extreme(fn.least, False),
+        "numpy.maximum": _extreme(fn.greatest, False),
+        "numpy.fmin": _extreme(fn.least, True),
+        "numpy.fmax": _extreme(fn.greatest, True),
         "numpy.clip": on_cells("clip", lambda a, a_min, a_max: clip(as_computed(a), a_min, a_max)),
         "numpy.nan_to_num": lambda x, *, nan=0.0: _array(elementwise(_to_finite, x, nan)),
         "numpy.isin": lambda element, test_elements: _array(
@@ -148,8 +157,8 @@ LIBRARY.update(
         ),
         "numpy.cumsum": lambda a: METHODS.read("cumsum", a),
         "numpy.cumprod": lambda a: METHODS.read("cumprod", a),
-        "numpy.zeros": lambda shape: computed("repeat", 0.0, times=shape),
-        "numpy.ones": lambda shape: computed("repeat", 1.0, times=shape),
+        "numpy.zeros": lambda shape: computed(fn.repeat(0.0, times=shape)),
+        "numpy.ones": lambda shape: computed(fn.repeat(1.0, times=shape)),
         "numpy.array": lambda values: _array(values),
         "numpy.asarray": lambda values: _array(values),
         "numpy.vectorize": lambda pyfunc: Callee("vectorize", partial(elementwise, pyfunc)),
@@ -185,7 +194,7 @@ def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> 
 def _quantile(series: Operand, share: Operand, skip: bool) -> Computed:
     if not isinstance(series, View):
         raise Unreadable("a quantile of this value is not understood")
-    return series.within(computed("quantile", series.as_vector, share, skip_missing=skip))
+    return series.within(computed(fn.quantile(series.as_vector, as_arg(share), skip_missing=skip)))
 
 
 def _reducing(method: str, skips: bool) -> Callable[..., Operand]:
@@ -214,8 +223,8 @@ for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std"
 def average(a: View, axis: DefaultOnly = None, weights: Operand = None) -> Computed:
     if weights is None:
         return aggregate(a, a.value, "mean", skipna=False)
-    mean = computed("weighted_mean", a.value, on_rows(a, weights))
-    return a.whole().within(typed(mean, "number"))
+    mean = computed(fn.weighted_mean(a.value, as_arg(on_rows(a, weights))))
+    return a.whole().within(mean)
 
 
 @LIBRARY("builtins.len", "numpy.size")
@@ -227,11 +236,7 @@ def size(value: Operand) -> Operand:
             return aggregate(value, value.index[next(iter(value.index))], "size")
         return captured("the number of rows", value.table.rows)
     if isinstance(value, Computed):
-        return (
-            typed(value.then("length"), "integer")
-            if isinstance(value, ValueList)
-            else length(value)
-        )
+        return value.then(fn.length) if isinstance(value, ValueList) else length(value)
     return folded("a length", len, value) if is_constant(value) else len(fixed_items(value))
 
 
@@ -247,10 +252,10 @@ def _python(name: str, entry: Callable[..., Operand]) -> None:
 
 
 _python("str", lambda x: as_str(x))
-_python("int", lambda x: computed("to_integer", x))
-_python("float", lambda x: computed("to_number", x))
+_python("int", lambda x: computed(fn.to_integer(x)))
+_python("float", lambda x: computed(fn.to_number(x)))
 _python("bool", lambda x: truth(x))
-_python("abs", lambda x: computed("abs", x))
+_python("abs", lambda x: computed(fn.abs(x)))
 _python("format", lambda x, specification="": formatted(x, as_constant(specification, str)))
 
 
@@ -260,7 +265,7 @@ def round_number(number: Operand, ndigits: Operand = None) -> Operand:
         return folded("round", round, number, ndigits)
     if isinstance(number, View):
         return number.each(lambda x: rounded(x, ndigits or 0))
-    return computed("round", number, ndigits or 0, method="python")
+    return computed(fn.round(as_arg(number), as_arg(ndigits or 0), method="python"))
 
 
 def _over_items(name: str) -> Callable[..., Operand]:
@@ -302,7 +307,7 @@ def in_order(items: Operand, *, reverse: bool = False) -> Operand:
     if isinstance(items, View) and items.series:
         items = ValueList(items, items.as_vector)
     if isinstance(items, ValueList):
-        return ValueList(items.table, computed("sort", items.values, descending=reverse))
+        return ValueList(items.table, computed(fn.sort(items.values, descending=reverse)))
     return folded("a sorted list", sorted, fixed_items(items), reverse=reverse)
 
 
@@ -322,7 +327,7 @@ def new_dict(pairs: Operand = (), /, **more: Operand) -> Operand:
         return {**pairs, **more}
     if isinstance(pairs, RowLoop) and isinstance(pairs.item, tuple) and not more:
         keys, values = pairs.item
-        return typed(computed("pairs", keys, values), column_type(values))
+        return with_type(computed(fn.pairs(keys, values)), column_type(values))
     return {**{pair[0]: pair[1] for pair in map(fixed_items, fixed_items(pairs))}, **more}
 
 
@@ -340,20 +345,20 @@ def whole_numbers(*bounds: Operand) -> Operand:
         numbers = range(*as_constants(bounds, int))
         if len(numbers) <= LONGEST_LIST:
             return folded("a range", lambda *bounds: list(range(*bounds)), *bounds)
-    return computed("range", *((0, *bounds) if len(bounds) == 1 else bounds))
+    return computed(fn.range(*map(as_arg, (0, *bounds) if len(bounds) == 1 else bounds)))
 
 
 @LIBRARY("builtins.isinstance")
 def is_instance(value: Computed, kinds: Operand) -> Operand:
     names = {as_instance(kind, Callee).name for kind in as_sequence(kinds)}
     if is_mixed(value) and names == {"builtins.str"}:
-        return computed("not", computed("is_missing", only_text(value)))
+        return computed(fn.not_(fn.is_missing(only_text(value))))
     own = {"text": "str", "number": "float", "integer": "int", "list": "list"}.get(value.type or "")
     if own is None or not all(name.startswith("builtins.") for name in names):
         raise Unreadable("this test of a type is not understood")
     present, absent = f"builtins.{own}" in names, "builtins.float" in names
-    test = computed("is_missing", value)
-    return present if present == absent else test if absent else computed("not", test)
+    test = computed(fn.is_missing(value))
+    return present if present == absent else test if absent else computed(fn.not_(test))
 
 
 def _mapped(function: Callee, iterable: Operand) -> Operand:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import AddRows, Compute, Operation, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import summarised
 from unwrangle.tracer.read.pandas.objects import as_mixed, type_group
-from unwrangle.tracer.read.pandas.operands import Computed, Operand, computed
+from unwrangle.tracer.read.pandas.operands import Computed, Operand
 from unwrangle.tracer.read.pandas.plans import followed, outputs, without_within
 from unwrangle.tracer.read.pandas.summaries import one_value, summary_of
 from unwrangle.tracer.read.pandas.views import Groups, View, by_label
@@ -33,8 +35,8 @@ def with_margins(
         raise Unreadable("margins are not understood with these keys")
     complete = replace(values, groups=None, one_group=False)
     for x in filter(values.may_be_missing, (*rows.values(), *heads.values(), values.value)):
-        test = computed("not", computed("is_missing", x))
-        where = test if complete.where is None else computed("and", complete.where, test)
+        test = computed(fn.not_(fn.is_missing(x)))
+        where = test if complete.where is None else computed(fn.and_(complete.where, test))
         complete = replace(complete, where=where)
 
     def totals(by: dict[str, Computed]) -> View:

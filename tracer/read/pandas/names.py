@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Combined, Everything, Field
 from unwrangle.plan.operation import (
     Compute,
@@ -20,7 +21,8 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.column_picks import column_names
-from unwrangle.tracer.read.pandas.columns import mapped
+from unwrangle.tracer.read.pandas.columns import mapped, recoded
+from unwrangle.tracer.read.pandas.computing import as_computed, computed, with_type
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
@@ -29,15 +31,12 @@ from unwrangle.tracer.read.pandas.operands import (
     Labels,
     Operand,
     VariableName,
-    as_computed,
     as_container,
     as_dict,
     as_label,
     as_labels,
     as_sequence,
-    computed,
     is_dict,
-    typed,
 )
 from unwrangle.tracer.read.pandas.plans import (
     beside_index,
@@ -133,8 +132,7 @@ def _changed_labels(table: View, mapper: Operand, level: Label) -> Operation:
     def change(x: Computed) -> Computed:
         if isinstance(mapper, Callee):
             return as_computed(mapped(x, mapper))
-        pairs = as_dict(mapper)
-        return computed("recode", x, list(pairs), list(pairs.values()), keep=True)
+        return recoded(x, mapper, keep=True)
 
     names = list(table.index) if level is None else table.levels(level)
     if not table.table.index:
@@ -219,7 +217,7 @@ def filter_labels(
     if table.series or axis in (0, "index"):
         if items is not None:
             raise Unreadable("filter with items is not understood on rows")
-        return masked(table, computed("contains", table.labels, pattern, missing=False))
+        return masked(table, computed(fn.contains(table.labels, pattern, missing=False)))
     if items is not None:
         return table.keeping(filter(None, map(table.find, as_labels(as_sequence(items)))))
     return table.keeping(
@@ -278,9 +276,9 @@ def get_level_values(table: View, level: Label) -> View:
 
 @METHODS()
 def unique(table: View) -> ValueList:
-    return ValueList(table, computed("unique", table.as_vector))
+    return ValueList(table, computed(fn.unique(table.as_vector)))
 
 
 @METHODS()
 def to_dict(table: View) -> Computed:
-    return typed(computed("pairs", table.whole().labels, table.value), table.value.type)
+    return with_type(computed(fn.pairs(table.whole().labels, table.value)), table.value.type)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from unwrangle.plan import functions as fn
+from unwrangle.tracer.read.pandas.computing import as_computed, column_type, expression, with_type
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
     as_sequence,
-    column_type,
-    computed,
+    is_constant,
     is_list,
     is_missing,
 )
@@ -24,7 +25,7 @@ def is_mixed(operand: Operand) -> bool:
 
 
 def as_object(operand: Operand) -> Computed:
-    return Computed(computed("as_object", operand).expression, "other", "object")
+    return Computed(fn.as_object(expression(operand)), "other", "object")
 
 
 def as_mixed(operand: Operand) -> Operand:
@@ -44,15 +45,23 @@ def in_common_type(*values: Operand) -> list[Operand]:
     families = {type_group(column_type(value)) for value in values} - {None}
     if len(families) > 1 and any(map(_is_all_missing, values)):
         return in_common_type(*(None if _is_all_missing(value) else value for value in values))
-    apart = len(families) > 1 and families not in ({"datetime", "text"}, {"other", "text"})
+    if families == {"datetime", "text"}:
+        # pandas parses a text that it puts among dates.
+        return [
+            with_type(as_computed(x), "datetime")
+            if is_constant(x) and column_type(x) == "text"
+            else x
+            for x in values
+        ]
+    apart = len(families) > 1 and families != {"other", "text"}
     return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
 
 
 def unmixed(x: Computed) -> Computed:
     """Each object as `str` writes it."""
-    return Computed(computed("object_text", x).expression, "text") if is_mixed(x) else x
+    return Computed(fn.object_text(x.expression), "text") if is_mixed(x) else x
 
 
 def only_text(x: Computed) -> Computed:
     """Those of the objects that are texts. The others are missing."""
-    return Computed(computed("object_text", x, only=True).expression, "text") if is_mixed(x) else x
+    return Computed(fn.object_text(x.expression, only=True), "text") if is_mixed(x) else x

@@ -7,15 +7,15 @@ Every `as_...` function raises `Unreadable` for an operand of another kind.
 
 from __future__ import annotations
 
-import datetime
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar, cast
 
 from unwrangle.core.event import Scalar, Value, Vector
 from unwrangle.core.table import ColumnType
-from unwrangle.plan.expression import Apply, Expression, Fixed, Given, Items, Quoted, Variable
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply, Expression, Given, Quoted, Variable
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 
@@ -36,39 +36,12 @@ Operand: TypeAlias = (
     Scalar | slice | Symbolic | Expression | Plan | Sequence["Operand"] | Mapping[Any, "Operand"]
 )
 
-SCALAR_TYPES: dict[type, ColumnType] = {
-    bool: "boolean",
-    int: "integer",
-    float: "number",
-    str: "text",
-    datetime.datetime: "datetime",
-    datetime.date: "date",
-    datetime.timedelta: "duration",
-}
 
+class Computed(Symbolic, Expression):
+    """An expression with its type, if that is known, and its pandas dtype.
 
-_GIVING: dict[ColumnType, str] = {
-    "boolean": "equal not_equal less less_equal greater greater_equal between and or xor not is_in "
-    "is_missing to_boolean contains starts_with ends_with is_duplicate any all text_is is_finite "
-    "labels_between near_the_end date_is time_between_hours",
-    "text": "to_text format_date month_name day_name upper lower title trim substring replace_text "
-    "extract piece pad join_text collapse format_value change_case zero_fill join_items "
-    "character repeat_text",
-    "integer": "to_integer date_part weekday text_length count_matches row_number count_rows "
-    "count_values count_distinct find_text cell_length group_number category_codes duration_part",
-    "number": "divide sqrt exp log to_number mean median std variance quantile rank rolling "
-    "duration_in moving interpolate statistic correlation covariance",
-    "datetime": "to_datetime parse_dates floor_date assemble_date in_zone round_time time_bin",
-    "date": "to_date",
-    "duration": "duration to_duration",
-    "category": "to_category cut bins",
-    "list": "split extract_all gather",
-}
-RESULT_TYPES = {name: type for type, names in _GIVING.items() for name in names.split()}
-
-
-class Computed(Symbolic):
-    """A computed value: one for the whole step, or one for each row."""
+    It is an `Expression` only so that `fn` takes it. A plan holds its `expression` instead.
+    """
 
     all_missing = False
     """It is a column without any value, so its type means nothing."""
@@ -83,9 +56,10 @@ class Computed(Symbolic):
             "[pyarrow]" in self.native
         )
 
-    def applies(self, *functions: str) -> Apply | None:
-        outer = self.expression
-        return outer if isinstance(outer, Apply) and outer.function in functions else None
+    def applies(self, *functions: fn.Function[...]) -> Apply | None:
+        """Its outermost call, if that is to one of these functions."""
+        outer, names = self.expression, [function.name for function in functions]
+        return outer if isinstance(outer, Apply) and outer.function in names else None
 
     def __bool__(self) -> bool:
         raise not_constant(self)
@@ -308,77 +282,3 @@ def as_list(operand: Operand) -> list[Operand]:
     """An argument that may be one thing or a list of them. A tuple is one label."""
     operand = as_container(operand)
     return list(operand) if isinstance(operand, list) else [operand]
-
-
-def expression(operand: Operand) -> Expression:
-    if is_missing(operand):
-        return Fixed(None)
-    if isinstance(operand, Computed | Captured):
-        return operand.expression
-    if isinstance(operand, Expression):
-        return operand
-    if isinstance(operand, dict):
-        return Items(expressions(operand.values()), expressions(operand))
-    if isinstance(operand, list | tuple):
-        return Items(expressions(operand))
-    if isinstance(operand, Scalar):
-        return Fixed(operand)
-    raise Unreadable("a table or a function stands where a value is expected")
-
-
-def optional_expression(operand: Operand) -> Expression | None:
-    return None if operand is None else expression(operand)
-
-
-def expressions(operands: Iterable[Operand]) -> tuple[Expression, ...]:
-    return tuple(map(expression, operands))
-
-
-def column_type(operand: Operand) -> ColumnType | None:
-    """The type of a value or of a container's items, as far as it is known."""
-    if isinstance(operand, Computed):
-        return operand.type
-    value = operand.value if isinstance(operand, Captured) else operand
-    if isinstance(value, Vector):
-        return value.column.type
-    if isinstance(value, list | tuple | dict):
-        return first_type(*(value.values() if isinstance(value, dict) else value))
-    if is_missing(value):
-        return None
-    return next((name for kind, name in SCALAR_TYPES.items() if isinstance(value, kind)), None)
-
-
-def first_type(*operands: Operand) -> ColumnType | None:
-    return next(filter(None, map(column_type, operands)), None)
-
-
-def as_computed(operand: Operand) -> Computed:
-    return (
-        operand
-        if isinstance(operand, Computed)
-        else Computed(expression(operand), column_type(operand))
-    )
-
-
-def typed(value: Computed, type: ColumnType | None) -> Computed:
-    return Computed(value.expression, type, value.native)
-
-
-def computed(function: str, /, *arguments: Operand, **options: Operand) -> Computed:
-    """One of the neutral functions, applied. An option that is None is left at its default."""
-    given = {
-        name: option if isinstance(option, str | int) else expression(option)
-        for name, option in options.items()
-        if option is not None
-    }
-    cells = [argument for argument in arguments if isinstance(argument, Computed)]
-    native = next(
-        (one.native for one in cells if one.is_nullable), cells[0].native if cells else ""
-    )
-    type = RESULT_TYPES.get(function) or first_type(*arguments)
-    return Computed(Apply(function, expressions(arguments), given), type, native)
-
-
-def but_missing(x: Computed, test: Computed) -> Computed:
-    """Missing where the test holds, which is a detail of `x` that its phrase leaves out."""
-    return computed("but_missing", x, test)

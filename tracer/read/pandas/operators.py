@@ -7,40 +7,43 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    but_missing,
+    column_type,
+    computed,
+)
 from unwrangle.tracer.read.pandas.formats import percent_format
 from unwrangle.tracer.read.pandas.objects import as_mixed, in_common_type, is_mixed, type_group
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
     Plain,
-    as_computed,
     as_constant,
     as_dict,
     as_sequence,
-    but_missing,
-    column_type,
-    computed,
     is_dict,
     is_list,
     is_missing,
-    typed,
 )
 from unwrangle.tracer.read.pandas.signature import METHODS, Axis, DefaultOnly
 from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import ValueList, View, by_label, is_series
 
 ARITHMETIC = {
-    "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power",
-    "//": "floor_divide", "%": "modulo",
+    "+": fn.add, "-": fn.subtract, "*": fn.multiply, "/": fn.divide, "**": fn.power,
+    "//": fn.floor_divide, "%": fn.modulo,
 }  # fmt: skip
 COMPARISONS = {
-    "==": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal", ">": "greater",
-    ">=": "greater_equal",
+    "==": fn.equal, "!=": fn.not_equal, "<": fn.less, "<=": fn.less_equal, ">": fn.greater,
+    ">=": fn.greater_equal,
 }  # fmt: skip
-LOGIC = {"&": "and", "|": "or", "^": "xor"}
+LOGIC = {"&": fn.and_, "|": fn.or_, "^": fn.xor}
 ON_CONSTANTS: dict[str, Callable[..., Plain]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "**": operator.pow, "//": operator.floordiv, "%": operator.mod, "==": operator.eq,
@@ -49,24 +52,23 @@ ON_CONSTANTS: dict[str, Callable[..., Plain]] = {
     "not in": lambda x, y: x not in y,
 }  # fmt: skip
 _NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
-_TIMES = ("date", "datetime")
 
 
 def truth(operand: Operand) -> Computed:
     """What `if` and `bool` make of a value. NaN counts as true."""
     value = as_computed(operand)
     if value.type in ("integer", "number"):
-        return computed("not_equal", value, 0, missing="false")
+        return computed(fn.not_equal(value, 0, missing="false"))
     if value.type in ("text", "category"):
-        return computed("not_equal", value, "", missing="false")
+        return computed(fn.not_equal(value, "", missing="false"))
     if value.type == "list":
-        return computed("greater", computed("cell_length", value), 0)
+        return computed(fn.greater(fn.cell_length(value), 0))
     return value
 
 
 def negation(value: Operand) -> Computed:
-    inner = as_computed(value).applies("not")
-    return Computed(inner.arguments[0], "boolean") if inner else computed("not", value)
+    inner = as_computed(value).applies(fn.not_)
+    return Computed(inner.arguments[0], "boolean") if inner else computed(fn.not_(as_arg(value)))
 
 
 def unary(symbol: str, value: Operand) -> Operand:
@@ -76,9 +78,9 @@ def unary(symbol: str, value: Operand) -> Operand:
         return value
     if symbol == "~" or column_type(value) == "boolean":
         if column_type(value) in ("integer", "number"):
-            return computed("subtract", -1, value)
+            return computed(fn.subtract(-1, as_arg(value)))
         return negation(value)
-    return computed("negate", value)
+    return computed(fn.negate(as_arg(value)))
 
 
 def binary(symbol: str, left: Operand, right: Operand) -> Operand:
@@ -94,59 +96,61 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
         left, right = in_common_type(left, right)
     if symbol in COMPARISONS:
         masked = any(isinstance(side, Computed) and side.is_nullable for side in (left, right))
-        return computed(COMPARISONS[symbol], left, right, missing=None if masked else "false")
+        return computed(
+            COMPARISONS[symbol](as_arg(left), as_arg(right), missing=None if masked else "false")
+        )
     if symbol in LOGIC:
         if types == ("integer", "integer"):
             raise Unreadable(f"{symbol} on the bits of numbers is not understood")
-        return computed(LOGIC[symbol], truth(left), truth(right))
+        return computed(LOGIC[symbol](truth(left), truth(right)))
     if symbol in ("in", "not in", "is", "is not"):
         test = _membership(left, right) if "in" in symbol.split() else _identity(left, right)
         return negation(test) if "not" in symbol else test
     if symbol == "%" and types[0] == "text":
         return percent_format(as_constant(left, str), right)
     if symbol == "+" and "text" in types:
-        return computed("join_text", *_joined(left), *_joined(right))
+        return computed(fn.join_text(*_joined(left), *_joined(right)))
     if symbol == "*" and "text" in types:
-        return computed("repeat_text", *((left, right) if types[0] == "text" else (right, left)))
-    if symbol in "+-" and (offset := as_computed(right).applies("date_offset")):
-        moved = computed("add_offset", left, **offset.options, back=symbol == "-" or None)
-        return typed(moved, "datetime")
+        return computed(
+            fn.repeat_text(*map(as_arg, (left, right) if types[0] == "text" else (right, left)))
+        )
+    if symbol in "+-" and (offset := as_computed(right).applies(fn.date_offset)):
+        return computed(fn.add_offset(as_arg(left), **offset.options, back=symbol == "-" or None))
     if symbol not in ARITHMETIC:
         raise Unreadable(f"the operator {symbol} is not understood")
-    result = computed(ARITHMETIC[symbol], left, right)
-    if types[0] in _TIMES or types[1] in _TIMES:
-        return typed(result, "duration" if symbol == "-" and types[1] in _TIMES else "datetime")
-    if "duration" in types:
-        return typed(result, "number" if symbol in "//" and types[0] == types[1] else "duration")
-    return typed(result, "number" if symbol == "/" or "number" in types else "integer")
+    return computed(ARITHMETIC[symbol](as_arg(left), as_arg(right)))
 
 
-def _joined(side: Operand) -> list[Operand]:
-    join = as_computed(side).applies("join_text")
-    return [Computed(part) for part in join.arguments] if join and not join.options else [side]
+def _joined(side: Operand) -> list[Computed]:
+    join = as_computed(side).applies(fn.join_text)
+    return (
+        [Computed(part) for part in join.arguments]
+        if join and not join.options
+        else [as_computed(side)]
+    )
 
 
 def _membership(item: Operand, container: Operand) -> Computed:
     if is_dict(container):
-        return computed("is_in", item, list(as_dict(container)))
+        return computed(fn.is_in(as_arg(item), as_arg(list(as_dict(container)))))
     if is_list(container) or isinstance(container, ValueList):
-        return computed("is_in", item, container)
+        return computed(fn.is_in(as_arg(item), as_arg(container)))
     if (
         column_type(container) == "text"
         and isinstance(container, Computed)
         and not isinstance(item, Computed)
     ):
-        return computed("contains", container, item, regex=False, missing=False)
+        return computed(fn.contains(container, as_arg(item), regex=False, missing=False))
     if column_type(container) in ("text", "list"):
-        return Computed(computed("has_item", container, item).expression, "boolean")
+        return computed(fn.has_item(as_arg(container), as_arg(item)))
     raise Unreadable("this test for membership is not understood")
 
 
 def _identity(left: Operand, right: Operand) -> Computed:
     if is_missing(right):
-        return computed("is_missing", left)
+        return computed(fn.is_missing(as_arg(left)))
     if isinstance(right, bool):
-        return computed("equal", left, right, missing="false")
+        return computed(fn.equal(as_arg(left), right, missing="false"))
     raise Unreadable("a test for identity is not understood")
 
 
@@ -155,7 +159,7 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
     if symbol in ("in", "not in") and isinstance(right, View):
         if not (right.series and right.array):
             raise Unreadable("a test for membership in a table is not understood")
-        test = computed("is_in", left, right.whole().value)
+        test = computed(fn.is_in(as_arg(left), right.whole().value))
         return test if symbol == "in" else negation(test)
     if symbol == "+" and _is_flags(left) and _is_flags(right):
         symbol = "|"  # numpy's sum of two flags is a flag
@@ -210,7 +214,7 @@ def for_column(table: View, name: str, values: Operand) -> Operand:
         return values.cells.get(name)
     if isinstance(values, View):
         if values.array and isinstance(field := values.value.expression, Field):
-            return computed("nth", Computed(field), list(table.columns).index(name))
+            return computed(fn.nth(Computed(field), list(table.columns).index(name)))
         return by_label(values, values.value, table.label(name))
     return as_sequence(values)[list(table.columns).index(name)]
 
@@ -227,9 +231,11 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
             sides = (right, left) if reflected else (left, right)
             if fill_value is None:
                 return binary(symbol, *sides)
-            filled = binary(symbol, *(computed("coalesce", side, fill_value) for side in sides))
-            neither = computed("and", *(computed("is_missing", side) for side in sides))
-            return but_missing(as_computed(filled), neither)
+            filled = binary(
+                symbol, *(computed(fn.coalesce(as_arg(side), as_arg(fill_value))) for side in sides)
+            )
+            neither = computed(fn.and_(*(computed(fn.is_missing(as_arg(side))) for side in sides)))
+            return but_missing(filled, neither)
 
         by_row = axis in (0, "index") and not table.series
         return elementwise(function, table, other) if by_row else combine(function, table, other)

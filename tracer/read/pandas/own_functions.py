@@ -20,22 +20,20 @@ from unwrangle.core.syntax import (
     Node,
     Opaque,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import terms
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, on_rows, views_in
 from unwrangle.tracer.read.pandas.columns import choice
-from unwrangle.tracer.read.pandas.library import fixed_items
-from unwrangle.tracer.read.pandas.operands import (
-    Callee,
-    Computed,
-    Operand,
+from unwrangle.tracer.read.pandas.computing import (
     as_computed,
+    column_type,
     computed,
-    constant,
     expression,
-    is_constant,
-    typed,
+    with_type,
 )
+from unwrangle.tracer.read.pandas.library import fixed_items
+from unwrangle.tracer.read.pandas.operands import Callee, Computed, Operand, constant, is_constant
 from unwrangle.tracer.read.pandas.operators import negation, truth
 from unwrangle.tracer.read.pandas.views import View
 
@@ -117,18 +115,19 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
         raise Unreadable("a choice between tables is not understood")
     if (
         isinstance(no, Computed)
-        and as_computed(test).expression == negation(computed("is_missing", no)).expression
+        and as_computed(test).expression == negation(computed(fn.is_missing(no))).expression
     ):
         no = None
     pairs = [truth(test), yes]
-    if rest := as_computed(no).applies("cases"):
+    if rest := as_computed(no).applies(fn.cases):
         default = Computed(expression(rest.options.get("default")))
         result = choice([*pairs, *map(Computed, rest.arguments)], default)
-    elif (rest := as_computed(no).applies("if_else")) and rest.options == {"missing": "no"}:
+    elif (rest := as_computed(no).applies(fn.if_else)) and rest.options == {"missing": "no"}:
         result = choice([*pairs, *map(Computed, rest.arguments[:2])], Computed(rest.arguments[2]))
     else:
         return choice(pairs, no)
-    return typed(result, result.type or as_computed(no).type)
+    # The later cases were taken apart, and their type was lost.
+    return with_type(result, result.type or column_type(no))
 
 
 def _returned(reader: BodyReader, statements: Sequence[Node | dict[str, Operand]]) -> Operand:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
-    Apply,
     Expression,
     Field,
     Fixed,
@@ -31,14 +31,9 @@ from unwrangle.plan.operation import (
     SeparateColumn,
 )
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import column_type, computed, expression
 from unwrangle.tracer.read.pandas.objects import as_mixed, as_object, is_mixed, type_group
-from unwrangle.tracer.read.pandas.operands import (
-    Computed,
-    Operand,
-    column_type,
-    computed,
-    expression,
-)
+from unwrangle.tracer.read.pandas.operands import Computed, Operand
 from unwrangle.tracer.read.pandas.views import View, Within
 from unwrangle.tracer.worker.labels import names_of
 
@@ -81,8 +76,8 @@ def _all_labels(view: View) -> list[Operation]:
         raise Unreadable("tables whose labels differ and repeat are combined")
     labels = view.labels
     for other in view.beside:
-        labels = computed("union", labels, other.labels)
-    return [Reindex(computed("sort", labels).expression)]
+        labels = computed(fn.union(labels, other.labels))
+    return [Reindex(computed(fn.sort(labels)).expression)]
 
 
 def on_base(view: View, *operations: Operation) -> Plan:
@@ -165,7 +160,7 @@ def compute(values: Mapping[str, Computed], present: Collection[str] = ()) -> Op
 
 def _separation(values: Mapping[str, Computed]) -> Operation | None:
     """One column split into several, if the values are its pieces in order."""
-    first = next(iter(values.values())).applies("piece")
+    first = next(iter(values.values())).applies(fn.piece)
     if first is None or not isinstance(source := first.arguments[0], Field):
         return None
     for place, value in enumerate(values.values()):
@@ -215,7 +210,7 @@ def _on_own_table(operation: T, source: Expression) -> T:
             if term.source != source:
                 raise Unreadable("the groups of another table are not understood here")
             keys = rewrite(term.keys, change)
-            return Apply("within", (value, *keys), {"drop_missing": term.drop_missing})
+            return fn.within(value, *keys, drop_missing=term.drop_missing)
         if isinstance(term, Field) and term.of == source and term.name not in overwritten:
             return Field(term.name)
         if isinstance(term, Output) and getattr(operation, "in_turn", False):

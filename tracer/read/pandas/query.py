@@ -13,10 +13,11 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.python.parse import parse
 from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import library
+from unwrangle.tracer.read.pandas.computing import expression
 from unwrangle.tracer.read.pandas.expressions import NodeReader
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.names import with_column
-from unwrangle.tracer.read.pandas.operands import Operand, as_constant, expression
+from unwrangle.tracer.read.pandas.operands import Operand, as_constant
 from unwrangle.tracer.read.pandas.plans import plan
 from unwrangle.tracer.read.pandas.signature import METHODS, Ignored
 from unwrangle.tracer.read.pandas.views import View

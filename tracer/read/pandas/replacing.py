@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.columns import by_column, filled_with
+from unwrangle.tracer.read.pandas.computing import as_arg, column_type, computed
 from unwrangle.tracer.read.pandas.objects import (
     as_mixed,
     in_common_type,
@@ -17,14 +19,10 @@ from unwrangle.tracer.read.pandas.operands import (
     as_dict,
     as_labels,
     as_sequence,
-    column_type,
-    computed,
-    first_type,
     is_constant,
     is_dict,
     is_list,
     is_missing,
-    typed,
 )
 from unwrangle.tracer.read.pandas.signature import METHODS, NOT_GIVEN
 from unwrangle.tracer.read.pandas.views import View
@@ -72,10 +70,12 @@ def _replaced(table: View, x: Computed, old: Operand, new: Operand, regex: bool)
     if regex:
         for pattern, text in pairs:
             if column_type(pattern) == "text" and column_type(text) == "text":
-                x = computed("replace_text", x, pattern, text)
+                x = computed(fn.replace_text(x, as_arg(pattern), as_arg(text)))
             elif column_type(pattern) == "text":
                 x = computed(
-                    "replace_where", x, computed("contains", x, pattern, missing=False), text
+                    fn.replace_where(
+                        x, fn.contains(x, as_arg(pattern), missing=False), as_arg(text)
+                    )
                 )
             else:
                 x = _replaced(table, x, pattern, text, False)
@@ -85,28 +85,28 @@ def _replaced(table: View, x: Computed, old: Operand, new: Operand, regex: bool)
     for _, filler in (pair for pair in pairs if is_missing(pair[0])):
         if result is x:
             return filled_with(table, x, filler)
-        result = computed("replace_where", result, computed("is_missing", x), filler)
+        result = computed(fn.replace_where(result, fn.is_missing(x), as_arg(filler)))
     return result
 
 
 def _substituted(table: View, x: Computed, olds: list[Operand], news: list[Operand]) -> Computed:
     if is_mixed(x):
-        kept = computed("recode", x, as_mixed(olds), as_mixed(news), keep=True)
+        kept = computed(fn.recode(x, as_arg(as_mixed(olds)), as_arg(as_mixed(news)), keep=True))
         gone = all(map(is_missing, news))
-        return _retyped(table, computed("missing_if", x, as_mixed(olds)) if gone else kept)
+        return _retyped(table, computed(fn.missing_if(x, as_arg(as_mixed(olds)))) if gone else kept)
     if all(map(is_missing, news)):
-        return computed("missing_if", x, olds)
+        return computed(fn.missing_if(x, as_arg(olds)))
     if in_common_type(x, *news)[0] is x or not is_constant(olds):
-        return typed(computed("recode", x, olds, news, keep=True), first_type(*news))
+        return computed(fn.recode(x, as_arg(olds), as_arg(news), keep=True))
     # Values of another type make a column of objects, unless they replace all or nothing.
     found = set(table.column_data(x).values.drop_null().unique().to_pylist())
     if found.isdisjoint(as_labels(olds)):
         return x
     if found.issubset(as_labels(olds)):
-        return typed(
-            computed("recode", x, olds, in_common_type(*news)), first_type(*in_common_type(*news))
-        )
-    return computed("recode", as_mixed(x), as_mixed(olds), as_mixed(news), keep=True)
+        return computed(fn.recode(x, as_arg(olds), as_arg(in_common_type(*news))))
+    return computed(
+        fn.recode(as_arg(as_mixed(x)), as_arg(as_mixed(olds)), as_arg(as_mixed(news)), keep=True)
+    )
 
 
 def _retyped(table: View, x: Computed) -> Computed:
@@ -114,7 +114,7 @@ def _retyped(table: View, x: Computed) -> Computed:
     cells = table.column_data(x).values.drop_null().unique().to_pylist()
     if all(text[0] in "'\"" for text in cells):
         return unmixed(x)
-    return computed("to_number", unmixed(x)) if all(text[-1].isdigit() for text in cells) else x
+    return computed(fn.to_number(unmixed(x))) if all(text[-1].isdigit() for text in cells) else x
 
 
 def _can_equal(x: Computed, value: Operand) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Scalar
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Field, terms
 from unwrangle.plan.operation import (
     ROW_LABELS,
@@ -22,6 +23,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable
+from unwrangle.tracer.read.pandas.computing import as_arg, computed, expression, optional_expression
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.index import index_as_levels
 from unwrangle.tracer.read.pandas.margins import with_margins
@@ -36,12 +38,9 @@ from unwrangle.tracer.read.pandas.operands import (
     as_list,
     as_sequence,
     captured,
-    computed,
     constant,
-    expression,
     is_dict,
     is_list,
-    optional_expression,
 )
 from unwrangle.tracer.read.pandas.plans import (
     followed,
@@ -77,7 +76,7 @@ def _as_numbers(table: View, columns: list[str], name: str) -> list[Operation]:
     labels = [table.label(column) for column in columns]
     if not all(type(label) in (int, float) for label in labels):
         return []
-    return [Compute(outputs({name: computed("to_number", Field(name))}))]
+    return [Compute(outputs({name: computed(fn.to_number(Field(name)))}))]
 
 
 @METHODS()
@@ -253,7 +252,7 @@ def pivot_table(
     if rows and heads:
         return followed(result, unfold(names, titled or isinstance(functions, list)))
     if fill_value is not None:
-        filled = {name: computed("coalesce", Field(name), fill_value) for name in names}
+        filled = {name: computed(fn.coalesce(Field(name), as_arg(fill_value))) for name in names}
         result = followed(result, Compute(outputs(filled)))
     return followed(result, Transpose("index", named(heads))) if heads else result
 
@@ -272,7 +271,7 @@ def _pivot_cells(
         }
     if not isinstance(functions, dict):
         if functions == "size":
-            return {UNNAMED_SERIES: table.within(computed("count_rows"))}
+            return {UNNAMED_SERIES: table.within(computed(fn.count_rows()))}
         return {name: of(name, functions) for name in names}
     own = {table.named(as_label(label)): as_container(how) for label, how in functions.items()}
     nested = any(isinstance(how, list) for how in own.values())
@@ -333,10 +332,10 @@ def get_dummies(
         x = data.columns[name]
         for level in _levels(data, x)[drop_first:]:
             made[f"{stem}{level}"] = computed(
-                "equal", x, captured("that value", level), missing="false"
+                fn.equal(x, as_arg(captured("that value", level)), missing="false")
             )
         if dummy_na:
-            made[f"{stem}nan"] = computed("is_missing", x)
+            made[f"{stem}nan"] = computed(fn.is_missing(x))
     return data.with_columns(made)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Literal
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import (
     Distinct,
     DropMissing,
@@ -19,6 +20,13 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
+from unwrangle.tracer.read.pandas.computing import (
+    as_arg,
+    as_computed,
+    computed,
+    expression,
+    optional_expression,
+)
 from unwrangle.tracer.read.pandas.indexing import label_test, masked
 from unwrangle.tracer.read.pandas.names import dropped_columns, sorted_columns, without_columns
 from unwrangle.tracer.read.pandas.operands import (
@@ -26,14 +34,10 @@ from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Labels,
     Operand,
-    as_computed,
     as_list,
     as_number,
     as_sequence,
-    computed,
-    expression,
     is_list,
-    optional_expression,
 )
 from unwrangle.tracer.read.pandas.operators import negation
 from unwrangle.tracer.read.pandas.plans import followed, named, plan
@@ -109,7 +113,7 @@ def dropna(
         }
         return without_columns(table, (name for name, count in present.items() if count < least))
     if table.series and table.table.form != "series":
-        return masked(table, negation(computed("is_missing", table.value)))
+        return masked(table, negation(computed(fn.is_missing(table.value))))
     names = list(table.columns) if subset is None else table.names(as_sequence(subset))
     return plan(
         table,
@@ -149,7 +153,8 @@ def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
             test = labels.where
             return plan(
                 masked(
-                    table, negation(computed("coalesce", test, False) if test.is_nullable else test)
+                    table,
+                    negation(computed(fn.coalesce(test, False)) if test.is_nullable else test),
                 )
             )
         labels = labels.as_vector
@@ -157,10 +162,10 @@ def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
         several = labels if isinstance(labels, Computed) or is_list(labels) else [labels]
         return plan(table, TakeRows("labels", expression(several), drop=True))
     if level is not None:
-        test = computed("is_in", table.index[table.levels(level)[0]], as_list(labels))
+        test = computed(fn.is_in(table.index[table.levels(level)[0]], as_arg(as_list(labels))))
     else:
         tests = (label_test(table, label) for label in as_list(labels))
-        test = reduce(lambda x, y: computed("or", x, y), tests)
+        test = reduce(lambda x, y: computed(fn.or_(x, y)), tests)
     return plan(masked(table, negation(test)))
 
 

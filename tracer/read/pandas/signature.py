@@ -21,13 +21,13 @@ from types import UnionType
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import as_computed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
     Labels,
     Operand,
     Symbolic,
-    as_computed,
     as_container,
     as_label,
     as_labels,

@@ -5,25 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregable, aggregate
+from unwrangle.tracer.read.pandas.computing import as_computed, computed, expressions
 from unwrangle.tracer.read.pandas.objects import as_mixed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Operand,
     Symbolic,
-    as_computed,
     as_container,
     as_instance,
     as_label,
     as_number,
-    computed,
     constant,
-    expressions,
-    typed,
 )
 from unwrangle.tracer.read.pandas.plans import named, on_base, outputs
 from unwrangle.tracer.read.pandas.signature import (
@@ -68,13 +66,13 @@ class Modes(Totals):
     """The commonest values of a column, of which code mostly takes the first."""
 
     def plan(self) -> Plan:
-        values = {self.table.name: computed("modes", self.table.value)}
+        values = {self.table.name: computed(fn.modes(self.table.value))}
         return on_base(self.table, Summarise(outputs(values), many_rows=True))
 
 
 @METHODS()
 def mode(table: View, dropna: DefaultOnly = True) -> Modes:
-    first = typed(computed("commonest", table.value, smallest=True), table.value.type)
+    first = computed(fn.commonest(table.value, smallest=True))
     return Modes(table, {"0": table.whole().within(first)})
 
 
@@ -106,17 +104,17 @@ def summary_rows(
     )
     steps: list[Operation] = [SummaryRows(labels_to, cells)]
     if numbered or labels_to == ROW_LABELS:
-        steps.append(Compute(outputs({labels_to: computed("to_number", Field(labels_to))})))
+        steps.append(Compute(outputs({labels_to: computed(fn.to_number(Field(labels_to)))})))
     return on_base(replace(table, where=None), *steps)
 
 
 def _across(table: View, name: str, skipna: bool = True) -> Computed:
-    for_each = [computed("is_missing", Field(key, table.source)) for key in table.columns]
+    for_each = [computed(fn.is_missing(Field(key, table.source))) for key in table.columns]
     if name == "all":
-        for_each = [computed("not", test) for test in for_each]
+        for_each = [computed(fn.not_(test)) for test in for_each]
     if name in ("any", "all") and expressions(table.columns.values()) == expressions(for_each):
-        complete = table.within(typed(computed("is_complete", named(table.columns)), "boolean"))
-        return complete if name == "all" else computed("not", complete)
+        complete = table.within(computed(fn.is_complete(named(table.columns))))
+        return complete if name == "all" else computed(fn.not_(complete))
     return across_row(table.columns, name, skipna)
 
 
@@ -165,7 +163,7 @@ def most_frequent(table: View, x: Computed) -> Computed:
             raise Unreadable(
                 "several values are the commonest, and pandas leaves open which it gives"
             )
-    return table.whole().within(computed("commonest", x))
+    return table.whole().within(computed(fn.commonest(x)))
 
 
 def statistics(
@@ -178,7 +176,7 @@ def statistics(
 
     if not as_numbers:
         top = most_frequent(table, x)
-        often = table.within(typed(computed("commonest", x, count=True), "integer"))
+        often = table.within(computed(fn.commonest(x, count=True)))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
     shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
     shares = sorted({*shares, *([0.5] if table.version < (3,) else [])})
@@ -270,7 +268,7 @@ def one_value(result: Operand) -> Computed:
     if isinstance(result, View) and result.array and result.groups:
         result = ValueList(result, result.as_vector)
     if isinstance(result, ValueList):
-        return result.then("gather")
+        return result.then(fn.gather)
     if isinstance(result, View | Totals | Plan):
         raise Unreadable("the function does not give one value")
     return as_computed(result)
@@ -312,9 +310,12 @@ def agg(table: View, func: Operand, axis: Axis = 0) -> Operand:
 
 def _pairwise(covariance: bool) -> Callable[..., Operand]:
     def of_pair(table: View, x: Computed, y: Computed, method: str) -> Computed:
-        options = {"skip_missing": True, "method": None if covariance else method}
-        function = "covariance" if covariance else "correlation"
-        return table.whole().within(computed(function, x, y, **options))
+        both = (
+            fn.covariance(x, y, skip_missing=True)
+            if covariance
+            else fn.correlation(x, y, skip_missing=True, method=method)
+        )
+        return table.whole().within(computed(both))
 
     def of_series(table: View, other: View, method: str = "pearson") -> Computed:
         y = table.aligned(other, other.value)

@@ -6,24 +6,21 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from unwrangle.plan.expression import Field
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply, Field
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, elementwise
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, but_missing, computed
 from unwrangle.tracer.read.pandas.formats import brace_format
 from unwrangle.tracer.read.pandas.operands import (
     Captured,
     Computed,
     Operand,
-    as_computed,
     as_constant,
     as_constants,
     as_sequence,
-    but_missing,
-    computed,
-    constant,
     is_list,
     is_missing,
-    typed,
 )
 from unwrangle.tracer.read.pandas.signature import LIBRARY, DefaultOnly, Entries
 from unwrangle.tracer.read.pandas.summaries import Totals
@@ -44,18 +41,18 @@ def _edited(pattern: Operand, template: str, change: Callable[[str], str] = str)
     return pattern.part(text) if isinstance(pattern, Captured) else text
 
 
-def _missing(x: Computed, na: Operand) -> Operand:
+def _missing(x: Computed, na: Operand) -> bool | None:
     """What a test gives for a missing text: pandas' own `str` type says false."""
     return False if is_missing(na) and x.native == "str" else None if is_missing(na) else bool(na)
 
 
-def _affix(function: str, template: str) -> Callable[..., Computed]:
+def _affix(function: Callable[..., Apply], template: str) -> Callable[..., Computed]:
     def entry(x: Computed, pat: Operand, na: Operand = None) -> Computed:
         if not is_list(pat):
-            return computed(function, x, pat, missing=_missing(x, na))
+            return computed(function(x, as_arg(pat), missing=_missing(x, na)))
         either = template.format("|".join(map(re.escape, as_constants(pat, str))))
         options = pat.part(either) if isinstance(pat, Captured) else either
-        return computed("contains", x, options, missing=_missing(x, na))
+        return computed(fn.contains(x, as_arg(options), missing=_missing(x, na)))
 
     return entry
 
@@ -77,54 +74,63 @@ def contains(
     na: Operand = None,
     regex: bool = True,
 ) -> Computed:
-    options = {"regex": regex, "ignore_case": not case, "missing": _missing(x, na)}
-    return computed("contains", x, with_flags(pat, flags), **options)
+    return computed(
+        fn.contains(
+            x,
+            as_arg(with_flags(pat, flags)),
+            regex=regex,
+            ignore_case=not case,
+            missing=_missing(x, na),
+        )
+    )
 
 
 def find_all(x: Computed, pat: Operand, flags: int = 0) -> Computed:
     if re.compile(as_constant(pat, str), flags).groups:
         raise Unreadable("findall is not understood with groups in the pattern")
-    return computed("extract_all", x, with_flags(pat, flags))
+    return computed(fn.extract_all(x, as_arg(with_flags(pat, flags))))
 
 
 def _trim(side: str) -> Callable[..., Computed]:
-    return lambda x, to_strip=None: computed("trim", x, side=side, characters=to_strip)
+    return lambda x, to_strip=None: computed(fn.trim(x, side=side, characters=to_strip))
 
 
 def _pad(side: str) -> Callable[..., Computed]:
-    return lambda x, width, fillchar=" ": computed("pad", x, width, side=side, fill=fillchar)
+    return lambda x, width, fillchar=" ": computed(fn.pad(x, width, side=side, fill=fillchar))
 
 
-def _kind(function: str, name: str) -> Callable[..., Computed]:
-    def entry(x: Computed) -> Computed:
-        missing = _missing(x, None) if function == "text_is" else None
-        return computed(function, x, how=name, missing=missing)
+def _case_change(how: str) -> Callable[..., Computed]:
+    return lambda x: computed(fn.change_case(x, how=how))
 
-    return entry
+
+def _character_test(how: str) -> Callable[..., Computed]:
+    return lambda x: computed(fn.text_is(x, how=how, missing=_missing(x, None)))
 
 
 def length(x: Computed) -> Computed:
     if x.type != "list":
-        return computed("text_length", x)
-    return but_missing(computed("cell_length", x), computed("is_missing", x))
+        return computed(fn.text_length(x))
+    return but_missing(computed(fn.cell_length(x)), computed(fn.is_missing(x)))
 
 
 def item(x: Computed, i: Operand) -> Computed:
     """A character, an item of a list, or a stretch of either."""
     if isinstance(x, ValueList):
-        return x.then("nth", constant(i))
+        return x.then(lambda values: fn.nth(values, as_arg(i)))
     if isinstance(i, slice):
         if i.step is not None or x.type == "list":
-            return computed("stretch", x, start=i.start, stop=i.stop, step=i.step)
+            return computed(fn.stretch(x, start=i.start, stop=i.stop, step=i.step))
         if isinstance(i.start, Computed) or isinstance(i.stop, Computed):
-            return computed("stretch", x, start=i.start, stop=i.stop)
-        return computed("substring", x, start=i.start, stop=i.stop)
-    if split := x.applies("split"):
+            return computed(fn.stretch(x, start=i.start, stop=i.stop))
+        return computed(fn.substring(x, start=i.start, stop=i.stop))
+    if split := x.applies(fn.split):
         source, pattern = split.arguments
-        return computed("piece", Computed(source, "text", x.native), pattern, i, **split.options)
+        return computed(
+            fn.piece(Computed(source, "text", x.native), pattern, as_arg(i), **split.options)
+        )
     if x.type not in ("text", "category", "list"):
         raise Unreadable("an item of this kind of value is not understood")
-    return typed(computed("character", x, i), "text")
+    return computed(fn.character(x, as_arg(i)))
 
 
 def _split(
@@ -132,60 +138,50 @@ def _split(
 ) -> Computed:
     most = limit if limit > 0 else None
     if from_right and most:
-        return typed(computed("split_from_right", x, pat, most), "list")
+        return computed(fn.split_from_right(x, as_arg(pat), most))
     if pat is None:
-        return computed("split", computed("trim", x), r"\s+", regex=True, limit=most)
-    return computed("split", x, pat, regex=regex, limit=most)
+        return computed(fn.split(fn.trim(x), r"\s+", regex=True, limit=most))
+    return computed(fn.split(x, as_arg(pat), regex=regex, limit=most))
 
 
 def _joined(separator: Operand, items: Operand) -> Computed:
     if isinstance(items, View):
-        joined = computed("collapse", items.as_vector, separator, skip_missing=True)
+        joined = computed(fn.collapse(items.as_vector, as_arg(separator), skip_missing=True))
         return items.within(joined)
     if isinstance(items, ValueList):
-        return items.then("collapse", separator, skip_missing=True)
+        return items.then(lambda values: fn.collapse(values, as_arg(separator), skip_missing=True))
     if isinstance(items, Computed):
-        return computed("join_items", items, separator)
+        return computed(fn.join_items(items, as_arg(separator)))
     parts = items.cells.values() if isinstance(items, CurrentRow | Totals) else as_sequence(items)
-    return computed("join_text", *parts, separator=separator)
+    return computed(fn.join_text(*parts, separator=as_arg(separator)))
 
 
 SHARED: dict[str, Callable[..., Operand]] = {
-    "lower": lambda x: computed("lower", x),
-    "upper": lambda x: computed("upper", x),
-    "title": lambda x: computed("title", x, style="python"),
+    "lower": lambda x: computed(fn.lower(x)),
+    "upper": lambda x: computed(fn.upper(x)),
+    "title": lambda x: computed(fn.title(x, style="python")),
     "strip": _trim("both"),
     "lstrip": _trim("left"),
     "rstrip": _trim("right"),
     "ljust": _pad("right"),
     "rjust": _pad("left"),
     "center": _pad("both"),
-    "zfill": lambda x, width: computed("zero_fill", x, width),
-    "startswith": _affix("starts_with", "^(?:{})"),
-    "endswith": _affix("ends_with", r"(?:{})$"),
-    "find": lambda x, sub: computed("find_text", x, sub),
-    "index": lambda x, sub: computed("find_text", x, sub),
-    "rfind": lambda x, sub: computed("find_text", x, sub, last=True),
+    "zfill": lambda x, width: computed(fn.zero_fill(x, width)),
+    "startswith": _affix(fn.starts_with, "^(?:{})"),
+    "endswith": _affix(fn.ends_with, r"(?:{})$"),
+    "find": lambda x, sub: computed(fn.find_text(x, sub)),
+    "index": lambda x, sub: computed(fn.find_text(x, sub)),
+    "rfind": lambda x, sub: computed(fn.find_text(x, sub, last=True)),
     "removeprefix": lambda x, prefix: computed(
-        "replace_text", x, _edited(prefix, "^{}", re.escape), ""
+        fn.replace_text(x, as_arg(_edited(prefix, "^{}", re.escape)), "")
     ),
     "removesuffix": lambda x, suffix: computed(
-        "replace_text", x, _edited(suffix, "{}$", re.escape), ""
+        fn.replace_text(x, as_arg(_edited(suffix, "{}$", re.escape)), "")
     ),
-    **{name: _kind("change_case", name) for name in ("capitalize", "swapcase", "casefold")},
+    **{name: _case_change(name) for name in ("capitalize", "swapcase", "casefold")},
     **{
-        f"is{name}": _kind("text_is", f"is{name}")
-        for name in (
-            "alpha",
-            "alnum",
-            "digit",
-            "decimal",
-            "numeric",
-            "space",
-            "lower",
-            "upper",
-            "title",
-        )
+        f"is{name}": _character_test(f"is{name}")
+        for name in "alpha alnum digit decimal numeric space lower upper title".split()
     },
 }
 
@@ -193,7 +189,7 @@ SHARED: dict[str, Callable[..., Operand]] = {
 def _replace_in_text(x: Computed, old: Operand, new: Operand, count: int = -1, /) -> Computed:
     if count not in (-1, 1):
         raise Unreadable("a count of replacements is not understood")
-    return computed("replace_text", x, old, new, regex=False, all=count == -1)
+    return computed(fn.replace_text(x, as_arg(old), as_arg(new), regex=False, all=count == -1))
 
 
 def _split_text(x: Computed, sep: Operand = None, maxsplit: int = -1) -> Computed:
@@ -209,7 +205,7 @@ TEXT_METHODS = Entries[Operand](
     replace=_replace_in_text,
     split=_split_text,
     rsplit=_rsplit_text,
-    count=lambda x, sub: computed("count_matches", x, sub, regex=False),
+    count=lambda x, sub: computed(fn.count_matches(x, sub, regex=False)),
     join=_joined,
     format=lambda template, *values, **named: brace_format(
         as_constant(template, str), *values, **named
@@ -229,11 +225,11 @@ COLUMN_TEXT_METHODS = Entries[Operand](
         x, width, fillchar
     ),
     count=lambda x, pat, flags=0: computed(
-        "count_matches", x, with_flags(pat, as_constant(flags, int))
+        fn.count_matches(x, as_arg(with_flags(pat, as_constant(flags, int))))
     ),
     findall=find_all,
-    repeat=lambda x, repeats: computed("repeat_text", x, repeats),
-    join=lambda x, sep: computed("join_items", x, sep),
+    repeat=lambda x, repeats: computed(fn.repeat_text(x, repeats)),
+    join=lambda x, sep: computed(fn.join_items(x, sep)),
 )
 """The `.str` methods that are given each cell."""
 
@@ -255,9 +251,17 @@ def replace_text(
         raise Unreadable("a count of replacements is not understood")
     if regex is None:
         regex = series.version < (2,) and len(as_constant(pat, str)) > 1
-    options = {"regex": regex, "all": n == -1, "ignore_case": case is False}
     return series.each(
-        lambda x: computed("replace_text", x, with_flags(pat, flags), repl, **options)
+        lambda x: computed(
+            fn.replace_text(
+                x,
+                as_arg(with_flags(pat, flags)),
+                as_arg(repl),
+                regex=regex,
+                all=n == -1,
+                ignore_case=case is False,
+            )
+        )
     )
 
 
@@ -302,7 +306,7 @@ def extract(series: View, pat: Operand, flags: int = 0, expand: bool = True) -> 
     names = {place: name for name, place in pattern.groupindex.items()}
     columns = {
         names.get(group, str(group - 1)): computed(
-            "extract", series.value, with_flags(pat, flags), group
+            fn.extract(series.value, as_arg(with_flags(pat, flags)), group)
         )
         for group in range(1, pattern.groups + 1)
     }
@@ -320,8 +324,8 @@ def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand
 
     def join(*parts: Operand) -> Computed:
         if na_rep is not None:
-            parts = tuple(computed("coalesce", part, na_rep) for part in parts)
-        return computed("join_text", *parts, separator=sep)
+            parts = tuple(computed(fn.coalesce(as_arg(part), as_arg(na_rep))) for part in parts)
+        return computed(fn.join_text(*map(as_arg, parts), separator=as_arg(sep)))
 
     return elementwise(join, series, *as_sequence(others))
 
@@ -330,11 +334,9 @@ def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand
 def get_dummies(series: View, sep: str = "|") -> View:
     texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
     words = sorted({word for text in texts for word in text.split(sep)} - {""})
-    pieces = computed("split", series.value, sep, regex=False)
-    tests = {
-        word: computed("coalesce", computed("has_item", pieces, word), False) for word in words
-    }
-    columns = {word: computed("to_integer", test) for word, test in tests.items()}
+    pieces = computed(fn.split(series.value, sep, regex=False))
+    tests = {word: computed(fn.coalesce(fn.has_item(pieces, word), False)) for word in words}
+    columns = {word: computed(fn.to_integer(test)) for word, test in tests.items()}
     return replace(series, columns=columns, series=False)
 
 
@@ -342,22 +344,23 @@ def get_dummies(series: View, sep: str = "|") -> View:
 def substitute(
     pattern: Operand, repl: Operand, string: Computed, count: DefaultOnly = 0, flags: int = 0
 ) -> Computed:
-    return computed("replace_text", string, with_flags(pattern, flags), repl)
+    return computed(fn.replace_text(string, as_arg(with_flags(pattern, flags)), as_arg(repl)))
 
 
 def _search(template: str) -> Callable[..., Computed]:
     def entry(pattern: Operand, string: Computed, flags: int = 0) -> Computed:
         # A match object is true, so it stands as the test; `group` takes the test apart again.
-        return computed("contains", string, with_flags(_edited(pattern, template), flags))
+        return computed(fn.contains(string, as_arg(with_flags(_edited(pattern, template), flags))))
 
     return entry
 
 
 @TEXT_METHODS()
 def group(match: Computed, number: int = 0) -> Computed:
-    if (test := match.applies("contains")) is None:
+    if (test := match.applies(fn.contains)) is None:
         raise Unreadable("group is understood only on a match")
-    return computed("extract", *map(Computed, test.arguments), number)
+    text, pattern = test.arguments
+    return computed(fn.extract(Computed(text), Computed(pattern), number))
 
 
 LIBRARY.update(
@@ -376,6 +379,8 @@ LIBRARY.update(
 @SERIES_TEXT_METHODS()
 def partition(series: View, sep: Operand = " ", expand: DefaultOnly = True) -> View:
     whole = _split(series.value, sep, 1, False)
-    found = computed("if_else", computed("contains", series.value, sep, regex=False), sep, "")
-    rest = computed("coalesce", item(whole, 1), found)
-    return series.with_columns({"0": item(whole, 0), "1": typed(found, "text"), "2": rest})
+    found = computed(
+        fn.if_else(fn.contains(series.value, as_arg(sep), regex=False), as_arg(sep), "")
+    )
+    rest = computed(fn.coalesce(item(whole, 1), found))
+    return series.with_columns({"0": item(whole, 0), "1": found, "2": rest})

@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from unwrangle.core.event import Scalar
 from unwrangle.core.table import Column, Table
-from unwrangle.plan.expression import Expression, Field, Named, terms
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply, Expression, Field, Named, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
     Operand,
     Symbolic,
     VariableName,
-    as_computed,
     as_labels,
-    computed,
 )
 from unwrangle.tracer.worker.labels import name_of, names_of
 
@@ -133,7 +133,7 @@ class View(Symbolic):
     @property
     def as_vector(self) -> Computed:
         """The values of a Series as a whole, not paired with any rows."""
-        return self.value if self.where is None else computed("pick", self.value, self.where)
+        return self.value if self.where is None else computed(fn.pick(self.value, self.where))
 
     def is_unnamed(self, name: str) -> bool:
         return name == ROW_LABELS or name in self.table.unnamed
@@ -283,8 +283,8 @@ class View(Symbolic):
         elif other.where is not None and tests[0] != tests[1]:
             if other.array or self.array:
                 raise Unreadable("rows of different parts are paired by position")
-            kept = computed("if_else", other.where, value, None, missing="no")
-            value = Computed(kept.expression, value.type, value.native)
+            kept = computed(fn.if_else(other.where, value, None, missing="no"))
+            value = Computed(kept.expression, kept.type, value.native)
         if other.array or self.array:
             if self.where is not None and other.where is None:
                 raise Unreadable("rows of different parts are paired by position")
@@ -370,10 +370,10 @@ def _only(items: Iterable[T], fault: str) -> T:
 def by_label(table: View, value: Computed, *labels: Operand, aligned: bool = False) -> Computed:
     """For each label, the value in that row of the table."""
     own, wanted = (
-        levels[0] if len(levels) == 1 else computed("combination", *levels)
+        levels[0] if len(levels) == 1 else computed(fn.combination(*levels))
         for levels in (list(table.index.values()), labels)
     )
-    found = computed("by_label", value, own, wanted, aligned=aligned or None)
+    found = computed(fn.by_label(value, as_arg(own), as_arg(wanted), aligned=aligned or None))
     return Computed(found.expression, value.type, value.native)
 
 
@@ -395,9 +395,8 @@ class ValueList(Computed):
         super().__init__(table.within(values).expression, values.type, values.native)
         self.table, self.values = table, values
 
-    def then(self, function: str, /, *given: Operand, **options: Operand) -> Computed:
-        """An aggregate of them."""
-        return self.table.within(computed(function, self.values, *given, **options))
+    def then(self, aggregate: Callable[[Computed], Apply]) -> Computed:
+        return self.table.within(computed(aggregate(self.values)))
 
 
 def is_series(operand: Operand) -> bool:

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.scope import Unreadable
+from unwrangle.tracer.read.pandas.computing import as_arg, but_missing, computed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Label,
     Operand,
     Symbolic,
+    as_constant,
     as_container,
-    but_missing,
-    computed,
-    typed,
+    constant,
+    folded,
 )
 from unwrangle.tracer.read.pandas.plans import named
 from unwrangle.tracer.read.pandas.signature import (
@@ -26,7 +28,6 @@ from unwrangle.tracer.read.pandas.signature import (
     Axis,
     DefaultOnly,
     Entries,
-    Frequency,
     Ignored,
     along_columns,
     read_call,
@@ -43,45 +44,47 @@ WINDOWS = Entries[Computed]()
 def shift(
     table: View,
     x: Computed,
-    periods: int = 1,
+    periods: Operand = 1,
     freq: DefaultOnly = None,
     axis: DefaultOnly = 0,
     fill_value: Operand = None,
 ) -> Computed:
-    return computed("lag" if periods >= 0 else "lead", x, n=abs(periods), default=fill_value)
+    if as_constant(periods, int) >= 0:
+        return computed(fn.lag(x, n=as_arg(periods), default=as_arg(fill_value)))
+    return computed(
+        fn.lead(x, n=as_arg(folded("a number of rows", abs, periods)), default=as_arg(fill_value))
+    )
 
 
 @WINDOWS()
-def diff(table: View, x: Computed, periods: int = 1, axis: DefaultOnly = 0) -> Computed:
-    change = computed("difference", x, n=periods)
-    return typed(change, "duration" if x.type in ("date", "datetime") else x.type)
+def diff(table: View, x: Computed, periods: Operand = 1, axis: DefaultOnly = 0) -> Computed:
+    return computed(fn.difference(x, n=as_arg(periods)))
 
 
 @WINDOWS()
 def pct_change(
-    table: View, x: Computed, periods: int = 1, fill_method: str | None = "default"
+    table: View, x: Computed, periods: Operand = 1, fill_method: str | None = "default"
 ) -> Computed:
     fills = table.version < (3,) if fill_method == "default" else fill_method is not None
     if fills and table.may_be_missing(x):
-        x = computed("fill", x, direction="up" if fill_method in ("bfill", "backfill") else "down")
-    return typed(computed("subtract", computed("divide", x, shift(table, x, periods)), 1), "number")
+        x = computed(fn.fill(x, direction="up" if fill_method in ("bfill", "backfill") else "down"))
+    return computed(fn.subtract(fn.divide(x, shift(table, x, periods)), 1))
 
 
 def _cumulative(how: str) -> Callable[..., Computed]:
     def entry(table: View, x: Computed, axis: DefaultOnly = 0, skipna: bool = True) -> Computed:
-        result = computed("cumulative", x, how=how, skip_missing=skipna)
-        return typed(result, "integer" if x.type == "boolean" else x.type)
+        return computed(fn.cumulative(x, how=how, skip_missing=skipna))
 
     return entry
 
 
 def _fill(direction: str) -> Callable[..., Computed]:
-    def entry(table: View, x: Computed, *, axis: Axis = None, limit: int | None = None) -> Computed:
+    def entry(table: View, x: Computed, *, axis: Axis = None, limit: Operand = None) -> Computed:
         if axis not in (None, 0, "index"):
             raise Unreadable("filling along a row is not understood")
         if limit is None:
-            return computed("fill", x, direction=direction)
-        return computed("fill_up_to", x, limit, direction=direction)
+            return computed(fn.fill(x, direction=direction))
+        return computed(fn.fill_up_to(x, as_arg(limit), direction=direction))
 
     return entry
 
@@ -109,7 +112,7 @@ def rank(
     ascending: bool = True,
     pct: bool = False,
 ) -> Computed:
-    return computed("rank", x, ties=method, descending=not ascending, share=pct)
+    return computed(fn.rank(x, ties=method, descending=not ascending, share=pct))
 
 
 @WINDOWS()
@@ -119,7 +122,7 @@ def interpolate(
     method: str = "linear",
     *,
     axis: DefaultOnly = 0,
-    limit: int | None = None,
+    limit: Operand = None,
     limit_direction: str | None = None,
     limit_area: str | None = None,
 ) -> Computed:
@@ -130,8 +133,11 @@ def interpolate(
     if x.type not in ("number", "integer"):
         return x
     along = None if method == "linear" else table.labels
-    options = {"limit": limit, "direction": limit_direction, "area": limit_area}
-    return computed("interpolate", x, along=along, **options)
+    return computed(
+        fn.interpolate(
+            x, along=along, limit=as_arg(limit), direction=limit_direction, area=limit_area
+        )
+    )
 
 
 def _along_row(table: View, name: str) -> View:
@@ -145,16 +151,16 @@ def _along_row(table: View, name: str) -> View:
 
 
 def _running_sum(cells: list[Computed]) -> Computed:
-    total = computed("aggregate_each_row", *cells, how="sum", skip_missing=True)
-    return but_missing(total, computed("is_missing", cells[-1]))
+    total = computed(fn.aggregate_each_row(*cells, how="sum", skip_missing=True))
+    return but_missing(total, computed(fn.is_missing(cells[-1])))
 
 
 _ALONG_ROW: dict[str, Callable[[list[Computed]], Operand]] = {
     **dict.fromkeys(
-        ("ffill", "pad", "bfill", "backfill"), lambda cells: computed("coalesce", *cells[::-1])
+        ("ffill", "pad", "bfill", "backfill"), lambda cells: computed(fn.coalesce(*cells[::-1]))
     ),
     "cumsum": _running_sum,
-    "diff": lambda cells: computed("subtract", cells[-1], cells[-2]) if cells[1:] else None,
+    "diff": lambda cells: computed(fn.subtract(cells[-1], cells[-2])) if cells[1:] else None,
     "shift": lambda cells: cells[-2] if cells[1:] else None,
 }
 
@@ -184,13 +190,13 @@ for _name in WINDOWS:
 def duplicated(table: View, subset: Operand = None, keep: str | bool = "first") -> View:
     table = table.unmasked()
     if table.series:
-        test = computed("is_duplicate", table.value, keep=keep or "none")
+        test = computed(fn.is_duplicate(table.value, keep=keep or "none"))
         return table.whole().each(lambda _: table.within(test))
     names = list(table.columns) if subset is None else table.names(subset)
     if any(table.value_of(name).expression != Field(name, table.source) for name in names):
         raise Unreadable("repeats of computed columns are not understood")
-    test = computed("is_repeated_row", named(names), keep=keep)
-    return table.whole().column(table.within(typed(test, "boolean")))
+    test = computed(fn.is_repeated_row(named(names), keep=keep))
+    return table.whole().column(table.within(test))
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,14 +214,18 @@ class Window(Symbolic):
             options = {**options, "share": read_call(how, lambda q: q, given, more)}
         elif given or set(more) - {"numeric_only"}:
             raise Unreadable(f"an argument of {how} over a window is not understood")
-        is_plain = set(options) == {"size", "at_least"} and isinstance(options["size"], int)
+        is_plain = set(options) == {"size", "at_least"} and isinstance(
+            constant(options["size"]), int
+        )
         if (
             is_plain
             and how in ("mean", "sum", "min", "max", "median")
             and options["at_least"] is None
         ):
-            return self.table.within(computed("rolling", x, options["size"], how=how))
-        return self.table.within(computed("moving", x, how, **options))
+            return self.table.within(computed(fn.rolling(x, as_arg(options["size"]), how=how)))
+        return self.table.within(
+            computed(fn.moving(x, how, **{key: as_arg(x) for key, x in options.items()}))
+        )
 
     def read(self, name: str, given: list[Operand], options: dict[str, Operand]) -> View:
         table = self.table if self.table.series else self.table.without_keys().numeric()
@@ -254,8 +264,8 @@ def _how(function: Operand) -> str:
 @GROUP_METHODS()
 def rolling(
     table: View,
-    window: int | Frequency,
-    min_periods: int | None = None,
+    window: Operand,
+    min_periods: Operand = None,
     center: bool = False,
     win_type: DefaultOnly = None,
     on: Label = None,
@@ -264,7 +274,7 @@ def rolling(
 ) -> Window:
     table = table.unmasked()
     options: dict[str, Operand] = {"size": window, "at_least": min_periods}
-    if isinstance(window, str):
+    if isinstance(constant(window), str):
         options["times"] = table.labels if on is None else table.value_of(table.named(on))
     if on is not None and not table.series:
         raise Unreadable("the argument on of rolling is not understood")
@@ -274,7 +284,7 @@ def rolling(
 
 @METHODS()
 @GROUP_METHODS()
-def expanding(table: View, min_periods: int = 1) -> Window:
+def expanding(table: View, min_periods: Operand = 1) -> Window:
     return Window(table.unmasked(), {"at_least": min_periods})
 
 
@@ -286,7 +296,7 @@ def ewm(
     span: float | None = None,
     halflife: float | None = None,
     alpha: float | None = None,
-    min_periods: int = 0,
+    min_periods: Operand = 0,
     adjust: bool = True,
     ignore_na: DefaultOnly = False,
     *,
@@ -304,12 +314,12 @@ def ewm(
 @METHODS()
 @LIBRARY("pandas.factorize")
 def factorize(values: View, sort: bool = False) -> tuple[View, None]:
-    numbers = values.whole().within(computed("first_seen_number", values.value, sort=sort))
-    return replace(values.column(typed(numbers, "integer")), array=True), None
+    numbers = values.whole().within(computed(fn.first_seen_number(values.value, sort=sort)))
+    return replace(values.column(numbers), array=True), None
 
 
 @METHODS()
 @LIBRARY("numpy.argsort")
 def argsort(values: View) -> View:
-    places = computed("subtract", computed("order", values.value, collation="bytes"), 1)
-    return values.each(lambda _: values.whole().within(typed(places, "integer")))
+    places = computed(fn.subtract(fn.order(values.value, collation="bytes"), 1))
+    return values.each(lambda _: values.whole().within(places))
