@@ -46,9 +46,10 @@ def port(
 
         stem = (target or script.path).stem
         is_notebook = bool(target and target.suffix.lower() == ".ipynb")
-        result = port_traced(
-            trace, PortOptions(keep_r, stem, is_notebook, has_folder=bool(target) and not one_file)
+        options = PortOptions(
+            keep_r=keep_r, stem=stem, is_notebook=is_notebook, one_file=one_file or not target
         )
+        result = port_traced(trace, options)
     if target and not result.error:
         used = [trace.folder / file.path for file in result.files]
         _write(result, target, [*used, *(Path(program.source.path) for program in trace.programs)])

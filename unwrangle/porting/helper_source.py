@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import ast
-import re
-import symtable
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
+from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.emit import runtime
+from unwrangle.porting.translate.tree import Statements, global_names, statement
 
-_IMPORTS = {
-    "np": "import numpy as np",
-    "pd": "import pandas as pd",
-    "Path": "from pathlib import Path",
-}
-_OWN_IMPORT = re.compile(r"^ +from unwrangle\S* import .*\n+", re.MULTILINE)
+
+class Import(NamedTuple):
+    module: str
+    """What follows `from`. Empty for a plain `import`."""
+    name: str
+    """What follows `import`, with any `as`."""
+
+
+class Helpers(NamedTuple):
+    imports: set[Import]
+    source: str
+    names: set[str]
+    """Every global name that they define or use."""
 
 
 class _Definition(NamedTuple):
@@ -29,119 +37,130 @@ class _Definition(NamedTuple):
 
 class _Module(NamedTuple):
     definitions: dict[str, _Definition]
-    imports: dict[str, str]
-    """The statement that brings in each name from outside the runtime."""
-    unreproducible: dict[str, tuple[str, str]]
-    """The module and the name there of what it takes from the others."""
+    imports: dict[str, Import]
+    """The names that come from outside the runtime."""
+    siblings: dict[str, Import]
+    """The names that come from the runtime's other modules."""
 
 
-class Helpers(NamedTuple):
-    imports: list[str]
-    source: str
-    names: set[str]
-    """Every global name that they define or use."""
+_USUAL_IMPORTS = {
+    "np": Import("", "numpy as np"),
+    "pd": Import("", "pandas as pd"),
+    "Path": Import("pathlib", "Path"),
+}
 
 
-def global_names(source: str) -> set[str]:
-    """The names that the code expects to find at the top level or among the builtins."""
-    found, waiting = set(), [symtable.symtable(source, "port", "exec")]
-    while waiting:
-        waiting += (table := waiting.pop()).get_children()
-        found |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    return found
+def _sibling(node: ast.AST) -> str | None:
+    """The module of the runtime that the statement imports from."""
+    module = node.module if isinstance(node, ast.ImportFrom) else None
+    return module if module and module.startswith("unwrangle") else None
 
 
 @cache
 def _module(name: str) -> _Module:
     text = runtime.helper_files()[name].read_text("utf-8")
-    lines, module = text.splitlines(), _Module({}, {}, {})
+    lines, module = text.split("\n"), _Module({}, {}, {})
     for node in ast.parse(text).body:
-        if isinstance(node, ast.ImportFrom | ast.Import):
-            home = getattr(node, "module", None) or ""
-            for alias in node.names:
-                bound = alias.asname or alias.name.partition(".")[0]
-                if home.startswith("unwrangle"):
-                    module.unreproducible[bound] = home, alias.name
-                else:
-                    module.imports[bound] = (
-                        f"from {home} " * bool(home) + f"import {ast.unparse(alias)}"
-                    )
-        elif not isinstance(node, ast.Expr):
-            target = getattr(node, "targets", [getattr(node, "target", None)])[0]
-            defined = getattr(node, "name", None) or ast.unparse(target)
-            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-            source = _OWN_IMPORT.sub("", "\n".join(lines[first - 1 : node.end_lineno]))
-            module.definitions[defined] = _Definition(name, first, defined, source)
+        match node:
+            case ast.ImportFrom() | ast.Import():
+                for alias in node.names:
+                    bound = alias.asname or alias.name.partition(".")[0]
+                    if sibling := _sibling(node):
+                        module.siblings[bound] = Import(sibling, alias.name)
+                    else:
+                        home = getattr(node, "module", "")
+                        module.imports[bound] = Import(home, ast.unparse(alias))
+            case (
+                ast.FunctionDef(defined)
+                | ast.ClassDef(defined)
+                | ast.Assign([ast.Name(defined)])
+                | ast.AnnAssign(ast.Name(defined))
+            ):
+                first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+                source = "\n".join(lines[first - 1 : node.end_lineno])
+                module.definitions[defined] = _Definition(name, first, defined, source)
     return module
 
 
 @cache
 def _depth(name: str) -> int:
     """A module comes after those that it imports, whose decorators it may use."""
-    return 1 + max((_depth(home) for home, _ in _module(name).unreproducible.values()), default=0)
+    return 1 + max((_depth(each.module) for each in _module(name).siblings.values()), default=0)
 
 
-def _find(name: str, module: str | None) -> _Definition | None:
-    if module and name in _module(module).definitions:
-        return _module(module).definitions[name]
-    if module and name in _module(module).unreproducible:
-        return _find(*reversed(_module(module).unreproducible[name]))
-    if (home := runtime.helper_modules().get(name)) and not (
-        module and name in _module(module).imports
-    ):
-        return _module(home).definitions[name]
-    return None
+def _public_helper(name: str) -> _Definition | None:
+    home = runtime.helper_modules().get(name)
+    return _module(home).definitions[name] if home else None
 
 
-def import_of(name: str) -> str | None:
-    return _IMPORTS.get(name) or (f"import {name}" if name in sys.stdlib_module_names else None)
+def _resolve(name: str, module_name: str) -> _Definition | None:
+    """What a global name means in one of the runtime's modules."""
+    module = _module(module_name)
+    if sibling := module.siblings.get(name):
+        return _resolve(sibling.name, sibling.module)
+    return None if name in module.imports else module.definitions.get(name)
 
 
-def import_lines(imports: Iterable[str]) -> list[str]:
+def import_of(name: str) -> Import | None:
+    return Import("", name) if name in sys.stdlib_module_names else _USUAL_IMPORTS.get(name)
+
+
+def import_groups(imports: Iterable[Import]) -> tuple[Statements, Statements]:
     """In the usual order: the standard library's, then the others."""
-    plain, named = set(), dict[str, set[str]]()
-    for line in imports:
-        if line.startswith("from"):
-            named.setdefault(line.split()[1], set()).add(line.partition(" import ")[2])
-        else:
-            plain.add(line)
-    lines = [
-        *sorted(plain),
-        *(f"from {m} import {', '.join(sorted(named[m]))}" for m in sorted(named)),
-    ]
-    standard = [ln for ln in lines if ln.split()[1].partition(".")[0] in sys.stdlib_module_names]
-    return [*standard, "", *(line for line in lines if line not in standard)]
+    standard, others = Statements(), Statements()
+    ordered = sorted(set(imports))
+    for module in dict.fromkeys(each.module for each in ordered):
+        names = [each.name for each in ordered if each.module == module]
+        for name in [", ".join(names)] if module else names:
+            package = (module or name).split()[0].partition(".")[0]
+            code = f"from {module} import {name}" if module else f"import {name}"
+            (standard if package in sys.stdlib_module_names else others).append(statement(code))
+    return standard, others
 
 
 def helpers_for(wanted: Iterable[str]) -> Helpers:
     uses: dict[_Definition, dict[str, _Definition]] = {}
     imports, names = set(), set(wanted)
-    waiting = [found for name in sorted(names) if (found := _find(name, None))]
+    waiting = [found for name in sorted(names) if (found := _public_helper(name))]
     called = {definition: definition.name for definition in waiting}
     while waiting:
         if (definition := waiting.pop()) in uses:
             continue
-        uses[definition], module = {}, _module(definition.module)
-        for name in sorted(global_names(definition.source)):
+        uses[definition], module = {definition.name: definition}, _module(definition.module)
+        for name in sorted(global_names(ast.parse(definition.source))):
             names.add(name)
-            if needed := _find(name, definition.module):
+            if needed := _resolve(name, definition.module):
                 uses[definition][name] = needed
                 waiting.append(needed)
             elif name in module.imports:
                 imports.add(module.imports[name])
     ordered = sorted(uses, key=lambda each: (_depth(each.module), each.module, each.line))
     for definition in ordered:  # two files may each have a private function of one name
-        taken = definition.name in called.values()
-        file = definition.module.rpartition(".")[2]
-        called.setdefault(definition, f"{definition.name}_of_{file}" if taken else definition.name)
-    sources = []
-    for definition in ordered:
-        source = definition.source
-        for name, meant in {**uses[definition], definition.name: definition}.items():
-            source = (
-                source
-                if called[meant] == name
-                else re.sub(rf"(?<![\w.]){name}\b", called[meant], source)
-            )
-        sources.append(source)
-    return Helpers(sorted(imports), "\n\n\n".join(sources), names | set(called.values()))
+        is_taken = definition.name in called.values()
+        suffix = f"_of_{definition.module.rpartition('.')[2]}" if is_taken else ""
+        called.setdefault(definition, definition.name + suffix)
+    sources = (
+        _renamed(each, {name: called[meant] for name, meant in uses[each].items()})
+        for each in ordered
+    )
+    return Helpers(imports, "\n\n\n".join(sources), names | set(called.values()))
+
+
+def _renamed(definition: _Definition, names: Mapping[str, str]) -> str:
+    """Its source, edited where the tree says that the names are, so that its comments stay."""
+    source = definition.source
+    if all(old == new for old, new in names.items()):
+        return source
+    lines, tree = source.split("\n"), ast.parse(source)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+
+    def edit(node: ast.expr | ast.stmt, name: str, skip: int = 0) -> Edit:
+        before = lines[node.lineno - 1].encode()[: node.col_offset]  # `ast` counts bytes
+        start = starts[node.lineno - 1] + len(before.decode()) + skip
+        return Edit(start, start + len(name), names[name])
+
+    edits = [edit(n, n.id) for n in ast.walk(tree) if isinstance(n, ast.Name) and n.id in names]
+    if isinstance(top := tree.body[0], ast.FunctionDef | ast.ClassDef):
+        keyword = "def " if isinstance(top, ast.FunctionDef) else "class "
+        edits.append(edit(top, top.name, len(keyword)))
+    return apply_edits(source, edits)

@@ -11,7 +11,7 @@ from unwrangle.emit.selections import emit_selection
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.marks import plain_name
+from unwrangle.porting.translate.naming import plain_name
 from unwrangle.porting.translate.variables import value_like
 
 if TYPE_CHECKING:

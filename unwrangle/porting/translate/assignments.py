@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 
 from unwrangle.core.syntax import Assignment, Attribute, Constant, Index, Name, Node, Pipe, bare
@@ -9,11 +10,11 @@ from unwrangle.plan.operation import ROW_NAMES
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import lists
 from unwrangle.porting.translate.fragment import Fragment
-from unwrangle.porting.translate.marks import NOTE, unmarked
 from unwrangle.porting.translate.nodes import is_literal
 from unwrangle.porting.translate.steps import traced_step, untraced_step
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Destination, Target, Translated, Variables
+from unwrangle.porting.translate.tree import Statements, statement
+from unwrangle.porting.translate.variables import AssignTo, Destination, Translated, Variables
 from unwrangle.r_support.nodes import callee, passed
 from unwrangle.r_support.paths import edited_path
 from unwrangle.r_support.read.functions.indexing import read_replacement
@@ -22,94 +23,79 @@ from unwrangle.r_support.sites import is_by_reference
 _EMPTY = {"table": "pd.DataFrame()", "dict": "{}", "list": "[]", "vector": "[]", "column": "[]"}
 
 
-def finished(translation: Translation, text: str) -> str:
-    """An expression as it stands in a statement. A chain with comments in it needs parentheses."""
-    text = translation.names.uncaptured(text)
-    return f"({text})" if NOTE in text else text
-
-
 def deliver(
     translation: Translation, value: Translated, variables: Variables, to: Destination
-) -> list[str]:
-    if isinstance(to, Target):
-        return _store(translation, value, variables, to)
+) -> Statements:
+    if isinstance(to, AssignTo):
+        return _assign(translation, value, variables, to)
     if value.closure:
         raise Unreadable("a function as a value is not supported")
     if isinstance(to, list):
         to.append(value)
-        return [f"return {finished(translation, value.text)}"]
-    if to == "show" and not (value.null or value.omitted):
-        return [f"print({finished(translation, value.text)})"]
-    is_idle = unmarked(value.text).isidentifier() and value.text.isidentifier()
-    return [] if is_idle else [finished(translation, value.text)]
+        return [statement(f"return {value.text}")]
+    is_shown = to == "show" and not (value.null or value.omitted)
+    return [statement(f"print({value.text})" if is_shown else value.text)]
 
 
-def _store(
-    translation: Translation, translated: Translated, variables: Variables, to: Target
-) -> list[str]:
-    name, home, hints = to.name, variables, translation.hints
+def _assign(
+    translation: Translation, value: Translated, variables: Variables, to: AssignTo
+) -> Statements:
+    name, home = to.name, variables
     if to.outer and variables.parent:
         home = variables.parent.home_of(name) or translation.top
         variables.outer[name] = "global" if home is translation.top else "nonlocal"
-    if translated.closure:
-        home.defined[name] = translated
+    if value.closure:
+        home.defined[name] = value
         return []
-    token, text, old = (
-        home.renamed.get(name) or translation.names.token(name),
-        translated.text,
-        home.defined.get(name),
+    token, old = home.renamed.get(name) or translation.names.token(name), home.defined.get(name)
+    hints, is_top = translation.hints, home is translation.top
+    if value.is_empty and (later := hints.later_values.get((home.owner, name))):
+        value = _empty_like(later, value)
+    elif old and old.is_empty and not value.is_empty:
+        hints.later_values.setdefault((home.owner, name), value)
+    if value.is_data_table and value.stored_in not in ("", token):
+        others = (n for n, other in home.defined.items() if other.variable == value.stored_in)
+        hints.aliased |= {name, *others}
+    if not (value.code.shape == "column" and value.code.frame == token):
+        _detach_columns(home, token)
+    is_constant = is_top and translation.assigned.count(name) == 1
+    home.defined[name] = replace(
+        value.with_code(token),
+        stored_in="",
+        constant=to.value if is_constant and to.value and is_literal(to.value) else None,
+        was_null=value.was_null
+        or bool(old and old.was_null and old.code.shape == value.code.shape),
     )
-    if translated.is_empty and (later := hints.later_values.get((home.owner, name))):
-        if text in ("None", "[]") and later.code.shape in _EMPTY:
-            text = _EMPTY[later.code.shape]
-            translated = replace(
+    code = str(value.code)
+    if value.is_list and value.variable:
+        code += ".copy()"  # R's lists are values
+    if value.has_row_names and value.is_table and is_top:
+        code += f".set_index({ROW_NAMES!r})"
+    return [statement(f"{token} = {code}")]
+
+
+def _empty_like(later: Translated, start: Translated) -> Translated:
+    """R grows anything from NULL or `list()`. Python needs an empty value of the right kind."""
+    match start.tree:
+        case ast.Constant(None) | ast.List([]) if later.code.shape in _EMPTY:
+            return replace(
                 later,
-                was_null=translated.null,
+                code=replace(later.code, text=_EMPTY[later.code.shape]),
+                was_null=start.null,
                 any_shape=later.code.is_series,
                 items={},
                 item=later.item or next(iter(later.items.values()), None),
+                has_row_names=later.has_row_names and not later.is_table,
             )
-            translated = (
-                replace(translated, has_row_names=False) if translated.is_table else translated
-            )
-    elif old and old.is_empty and not translated.is_empty:
-        hints.later_values.setdefault((home.owner, name), translated)
-    if (
-        translated.stored_in
-        and translated.table
-        and translated.table.form == "data.table"
-        and translated.stored_in != token
-    ):
-        hints.aliased |= {
-            name,
-            *(n for n, other in home.defined.items() if other.text == translated.stored_in),
-        }
-    if translated.is_list and text.isidentifier():
-        text += ".copy()"
-    if translated.has_row_names and translated.is_table and home is translation.top:
-        text = f"({text}).set_index({ROW_NAMES!r})"
-    keeps_rows = translated.code.shape == "column" and translated.code.frame == token
-    for other, value in home.defined.items():
-        if value.code.frame == token and not keeps_rows:
-            home.defined[other] = replace(
-                value, code=replace(value.code, shape="vector", frame=None)
-            )
-    is_constant = (
-        to.value
-        and is_literal(to.value)
-        and home is translation.top
-        and translation.assigned.count(name) == 1
-    )
-    was_null = translated.was_null or bool(
-        old and old.was_null and old.code.shape == translated.code.shape
-    )
-    home.defined[name] = replace(
-        translated.with_code(token),
-        stored_in="",
-        constant=to.value if is_constant else None,
-        was_null=was_null,
-    )
-    return [] if text == token else [f"{token} = {finished(translation, text)}"]
+    return start
+
+
+def _detach_columns(variables: Variables, table: str) -> None:
+    """Once a table is replaced, the columns that were taken from it no longer have its rows."""
+    for name, value in variables.defined.items():
+        if value.code.frame == table:
+            code = replace(value.code, shape="vector", frame=None)
+            variables.defined[name] = replace(value, code=code)
 
 
 def is_whole(target: Node) -> bool:
@@ -122,44 +108,32 @@ def edited_part(node: Assignment) -> Node | None:
 
 def _into(
     translation: Translation, target: Node, value: Translated, variables: Variables, outer: bool
-) -> list[str]:
+) -> Statements:
     """Sets a variable, or an item of a list."""
     if isinstance(target, Name):
-        return _store(translation, value, variables, Target(target.id, outer))
+        return _assign(translation, value, variables, AssignTo(target.id, outer))
     if not isinstance(target, Attribute | Index):
         raise Unreadable(f"assignment to {target.span.text} is not supported")
     owner = translation.value(target.owner, variables)
-    statement, new = lists.set_item(translation, target, owner, value, variables)
+    in_place, new = lists.set_item(translation, target, owner, value, variables)
     name = getattr(target.owner, "id", "")
+    # An edit in place would reach the caller's list, which R's does not.
     is_own = (
         (outer or name in variables.defined)
         and name not in variables.parameters
         and name not in variables.renamed
     )
-    lines = _into(translation, target.owner, new, variables, outer)
-    if not (statement and is_own):
-        return lines
-    left, is_set, right = statement.partition("] = ")
-    return [
-        f"{left}] = {finished(translation, right)}"
-        if is_set and not left.count(".append(")
-        else finished(translation, statement)
-    ]
+    replacing = _into(translation, target.owner, new, variables, outer)
+    return [statement(in_place)] if in_place and is_own else replacing
 
 
-def into_part(translation: Translation, node: Assignment, variables: Variables) -> list[str]:
+def into_part(translation: Translation, node: Assignment, variables: Variables) -> Statements:
+    """`x$a <- v`, `x[i] <- v` or `names(x) <- v`, on a table, a list or a vector."""
     (target,) = node.targets
     outer = node.operator in ("<<-", "->>")
     path, recording = edited_path(target), translation.recording
-    site = next(
-        (
-            s
-            for s in recording.steps_in(node)
-            if isinstance(s.node, Assignment) and s.statement.span == node.span
-        ),
-        None,
-    )
-    site = site or recording.site_at(node)
+    edits = (site for site in recording.steps_in(node) if isinstance(site.node, Assignment))
+    site = next((s for s in edits if s.statement.span == node.span), recording.site_at(node))
     if site and site in recording.passes:
         edited = next(
             part for part in path if site.target in (getattr(part, "id", None), part.span.text)
@@ -187,7 +161,7 @@ def into_part(translation: Translation, node: Assignment, variables: Variables) 
     fragment = Fragment(translation, whole, inner)
     mask = fragment.mask()
     name, changed = read_replacement(target, mask.read(whole.value), mask)
-    return _store(translation, fragment.expression(changed), variables, Target(name, outer))
+    return _assign(translation, fragment.as_value(changed), variables, AssignTo(name, outer))
 
 
 def _edited_variable(node: Node) -> Name | None:
@@ -203,7 +177,7 @@ def _edited_variable(node: Node) -> Name | None:
 
 def by_reference(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str] | None:
+) -> Statements | None:
     """data.table's edit in place is a plain assignment, if the table has no second name."""
     if not (root := _edited_variable(node)) or not isinstance(to, str):
         return None
@@ -214,6 +188,6 @@ def by_reference(
         *variables.parameters,
     )
     if is_alone or callee(node) in ("setDT", "setDF") or not (home := variables.home_of(root.id)):
-        return _store(translation, new, variables, Target(root.id))
+        return _assign(translation, new, variables, AssignTo(root.id))
     home.defined[root.id] = new.with_code(name := home.defined[root.id].text)
-    return [f"update_in_place({name}, {finished(translation, new.text)})"]
+    return [statement(f"update_in_place({name}, {new.text})")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,30 +21,32 @@ from unwrangle.core.syntax import (
 from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import lists
-from unwrangle.porting.translate.assignments import deliver, finished
-from unwrangle.porting.translate.marks import STATEMENT, indented
+from unwrangle.porting.translate.assignments import deliver
+from unwrangle.porting.translate.marks import StatementMark, is_code
 from unwrangle.porting.translate.nodes import assigned_in, matched
 from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.tree import Statements, compound, expression
 from unwrangle.porting.translate.values import test_of
 from unwrangle.porting.translate.variables import (
     NOTHING,
+    AssignTo,
     Destination,
     Translated,
     Variables,
     either,
 )
-from unwrangle.r_support.nodes import callee, passed
+from unwrangle.r_support.nodes import callee, passed, statements_of
 
 
 def control(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str] | None:
+) -> Statements | None:
     if isinstance(node, Branch):
         return _branch(translation, node, variables, to)
     if isinstance(node, Loop):
         return _loop(translation, node, variables)
     if isinstance(node, Opaque) and node.kind in ("break", "next"):
-        return ["break" if node.kind == "break" else "continue"]
+        return [ast.Break() if node.kind == "break" else ast.Continue()]
     if not isinstance(node, Call) or variables.find(name := callee(node)):
         return None
     if name == "return":
@@ -52,7 +55,8 @@ def control(
             raise Unreadable("return() stands outside a function")
         if not passed(node):
             return deliver(translation, NOTHING, variables, returned)
-        return _unmarked(translation.block(passed(node)[0], variables, returned))
+        code = translation.block(passed(node)[0], variables, returned)
+        return [each for each in code if not isinstance(each, StatementMark)]
     if name == "switch":
         return _switch(translation, node, variables, to)
     if name in ("tryCatch", "try"):
@@ -60,42 +64,40 @@ def control(
     return None
 
 
-def _unmarked(lines: list[str]) -> list[str]:
-    return [line for line in lines if not line.startswith(STATEMENT)]
-
-
-def _ways(
-    translation: Translation,
-    ways: Sequence[tuple[str, Node | None]],
-    variables: Variables,
-    to: Destination,
-) -> list[str]:
-    """Blocks of which one runs, each under its head. A variable may then come from any."""
-    before, ends, lines = dict(variables.defined), list[dict[str, Translated]](), []
-    for head, body in ways:
+def _alternatives(
+    translation: Translation, bodies: Sequence[Node | None], variables: Variables, to: Destination
+) -> list[Statements]:
+    """Blocks of which one runs. A variable may then come from any that does not jump away."""
+    before, ends, blocks = dict(variables.defined), list[dict[str, Translated]](), []
+    for body in bodies:
         variables.defined = dict(before)
-        with translation.within(unreached=not (body and translation.recording.steps_in(body))):
-            written = translation.block(body, variables, to) if body else []
-            if not body and not isinstance(to, str):
-                written = (
-                    [] if isinstance(to, list) else deliver(translation, NOTHING, variables, to)
-                )
-        if written or head != "else:":
-            lines += [head, *indented(written)]
-        if not (written and written[-1].startswith(("return", "raise", "break", "continue"))):
-            # The way that the run took knows best what its tables are like.
-            ends.insert(
-                0 if body and translation.recording.steps_in(body) else len(ends), variables.defined
-            )
+        has_run = bool(body and translation.recording.steps_in(body))
+        with translation.within(unreached=not has_run):
+            code = translation.block(body, variables, to) if body else []
+            if not body and isinstance(to, AssignTo):
+                code = deliver(translation, NOTHING, variables, to)
+        blocks.append(code)
+        last = next(filter(is_code, reversed(code)), None)
+        if not isinstance(last, ast.Return | ast.Raise | ast.Break | ast.Continue):
+            # The branch that the run took knows best what its tables are like.
+            ends.insert(0 if has_run else len(ends), variables.defined)
     variables.defined = {}
     for end in ends or [before]:
         for name, value in end.items():
             variables.defined[name] = either(variables.defined.get(name, value), value)
-    _compare_groups(ends)
-    return lines
+    _require_same_groups(ends)
+    return blocks
 
 
-def _compare_groups(ends: list[dict[str, Translated]]) -> None:
+def _if_chain(tests: Sequence[str], blocks: Sequence[Statements]) -> Statements:
+    """The last block is the `else`."""
+    code = blocks[-1]
+    for test, body in reversed(list(zip(tests, blocks, strict=False))):
+        code = [ast.If(expression(test), body, code)]
+    return code
+
+
+def _require_same_groups(ends: list[dict[str, Translated]]) -> None:
     """The port keeps a table's groups in the code that follows, not in the table."""
     for name in ends[0] if ends else ():
         tables = [value.table for end in ends if (value := end.get(name)) and value.table]
@@ -105,74 +107,74 @@ def _compare_groups(ends: list[dict[str, Translated]]) -> None:
 
 def _branch(
     translation: Translation, node: Branch, variables: Variables, to: Destination
-) -> list[str]:
-    ways: list[tuple[str, Node | None]] = []
+) -> Statements:
+    tests, bodies = [], []
     rest: Node | None = node
     while isinstance(rest, Branch):
-        test = finished(translation, test_of(translation, rest.test, variables).text)
-        ways.append((f"{'elif' if ways else 'if'} {test}:", rest.then))
+        tests.append(test_of(translation, rest.test, variables).text)
+        bodies.append(rest.then)
         rest = rest.otherwise
-    return _ways(translation, [*ways, ("else:", rest)], variables, to)
+    return _if_chain(tests, _alternatives(translation, [*bodies, rest], variables, to))
 
 
 def _switch(
     translation: Translation, node: Call, variables: Variables, to: Destination
-) -> list[str]:
+) -> Statements:
     subject = translation.value(passed(node)[0], variables).code
-    ways: list[tuple[str, Node | None]] = []
-    waiting: list[object] = []
-    default = None
+    tests, bodies, default = [], [], None
+    keys: list[object] = []  # a case without a value falls through to the next
     for place, case in enumerate(node.arguments[1:], 1):
         if subject.type == "text" and not case.name:
             default = case.value
             continue
-        waiting.append(case.name if subject.type == "text" else place)
+        keys.append(case.name if subject.type == "text" else place)
         if case.value:
-            test = (
-                f"{subject} == {waiting[0]!r}"
-                if len(waiting) == 1
-                else f"{subject} in {tuple(waiting)!r}"
+            tests.append(
+                f"{subject} in {tuple(keys)!r}" if keys[1:] else f"{subject} == {keys[0]!r}"
             )
-            ways.append((f"{'elif' if ways else 'if'} {finished(translation, test)}:", case.value))
-            waiting = []
-    if subject.shape != "scalar" or not ways:
+            bodies.append(case.value)
+            keys = []
+    if subject.shape != "scalar" or not tests:
         raise Unreadable("switch() is supported on one text or number")
-    return _ways(translation, [*ways, ("else:", default)], variables, to)
+    return _if_chain(tests, _alternatives(translation, [*bodies, default], variables, to))
 
 
-def _try(translation: Translation, node: Call, variables: Variables, to: Destination) -> list[str]:
-    given = matched(node, "expr, silent" if callee(node) == "try" else "expr, error, finally").given
-    handler = given.get("error")
-    if callee(node) == "try" and not isinstance(to, str):
+def _try(translation: Translation, node: Call, variables: Variables, to: Destination) -> Statements:
+    is_try = callee(node) == "try"
+    given = matched(node, "expr, silent" if is_try else "expr, error, finally").given
+    if is_try and not isinstance(to, str):
         raise Unreadable("the value of try() is not supported; use tryCatch()")
-    if handler and not isinstance(handler, Function):
-        raise Unreadable("the handler of tryCatch() must be written out")
-    ways: list[tuple[str, Node | None]] = [("try:", given["expr"])]
-    if isinstance(handler, Function):
-        if any(
-            callee(part) == "return" for part in getattr(handler.body, "statements", ())[:-1]
-        ) or assigned_in(handler.body):
-            raise Unreadable("a handler that sets variables or returns early is not supported")
-        name = handler.parameters[0].name or "" if handler.parameters else "error"
-        token = translation.names.token(name)
-        variables.defined[name] = Translated(Code(f"str({token})", "text"))
-        ways.append((f"except Exception as {token}:", handler.body))
-    elif callee(node) == "try":
-        ways.append(("except Exception:", None))
+    bodies: list[Node | None] = [given["expr"], None] if is_try else [given["expr"]]
+    error = None
+    if handler := given.get("error"):
+        name, body = _handler(handler)
+        error = translation.names.token(name)
+        variables.defined[name] = Translated(Code(f"str({error})", "text"))
+        bodies.append(body)
     results = variables.returns
     variables.returns = to if isinstance(to, list) else None
     try:
-        lines = _ways(translation, ways, variables, to)
+        code, *handlers = _alternatives(translation, bodies, variables, to)
     finally:
         variables.returns = results
-    if "finally" in given:
-        lines += ["finally:", *indented(translation.block(given["finally"], variables, "drop"))]
-    return lines if len(ways) > 1 or "finally" in given else [line[4:] for line in lines[1:]]
+    final = translation.block(given["finally"], variables, "drop") if "finally" in given else []
+    clauses = [ast.ExceptHandler(expression("Exception"), error, each) for each in handlers]
+    return [ast.Try(code, clauses, [], final)] if clauses or final else code
 
 
-def _counted(translation: Translation, node: Node, variables: Variables) -> str | None:
+def _handler(handler: Node) -> tuple[str, Node]:
+    """The name of the error, and the code that handles it."""
+    if not isinstance(handler, Function):
+        raise Unreadable("the handler of tryCatch() must be written out")
+    returns_early = any(callee(part) == "return" for part in statements_of(handler.body)[:-1])
+    if returns_early or assigned_in(handler.body):
+        raise Unreadable("a handler that sets variables or returns early is not supported")
+    return handler.parameters[0].name or "" if handler.parameters else "error", handler.body
+
+
+def _as_range(translation: Translation, node: Node, variables: Variables) -> str | None:
     """`1:n`, `seq_len(n)` and `seq_along(x)` as a range."""
-    node, start = bare(node), 1
+    node = bare(node)
     if (
         isinstance(node, Operator)
         and node.symbol == ":"
@@ -191,7 +193,7 @@ def _counted(translation: Translation, node: Node, variables: Variables) -> str 
     if callee(node) == "seq_len":
         count = translation.value(passed(node)[0], variables).code
         return (
-            f"range({start}, {count if count.type == 'integer' else f'int({count})'} + 1)"
+            f"range(1, {count if count.type == 'integer' else f'int({count})'} + 1)"
             if count.shape == "scalar"
             else None
         )
@@ -202,13 +204,13 @@ def _counted(translation: Translation, node: Node, variables: Variables) -> str 
     return None
 
 
-def repeated(
+def _loop_body(
     translation: Translation,
     loop: Node,
     body: Node,
     variables: Variables,
     own: dict[str, Translated],
-) -> list[str]:
+) -> Statements:
     """A loop's body, in which a variable may hold what an earlier pass gave it."""
     later_values = translation.hints.later_values
     changed = [name for name in dict.fromkeys(assigned_in(body)) if name in variables.defined]
@@ -231,18 +233,18 @@ def repeated(
         }
         if len(kinds) > 1 and not first.is_empty:
             later_values.setdefault((loop, name), both)
-    return indented(lines)
+    return lines
 
 
-def _loop(translation: Translation, node: Loop, variables: Variables) -> list[str]:
+def _loop(translation: Translation, node: Loop, variables: Variables) -> Statements:
     if not isinstance(node.target, Name) or node.over is None:
-        lines = repeated(translation, node, node.body, variables, {})
+        lines = _loop_body(translation, node, node.body, variables, {})
         test = test_of(translation, node.over, variables).text if node.over else "True"
-        return [f"while {finished(translation, test)}:", *lines]
+        return [compound(f"while {test}", lines)]
     name = node.target.id
     token = variables.renamed.get(name) or translation.names.token(name)
     item = Translated(Code("", "integer", nullable=False))
-    if not (over := _counted(translation, node.over, variables)):
+    if not (over := _as_range(translation, node.over, variables)):
         value = translation.value(node.over, variables)
         over, item = lists.each_item(value), lists.item_of(value)
         if value.is_table:
@@ -251,7 +253,7 @@ def _loop(translation: Translation, node: Loop, variables: Variables) -> list[st
             item = replace(item, code=replace(item.code, type="text"))
         elif item.code.type in ("date", "datetime"):
             raise Unreadable("a loop over dates, which R turns into numbers, is not supported")
-        elif item.table and item.table.form == "data.table":
+        elif item.is_data_table:
             translation.hints.aliased.add(name)
-    lines = repeated(translation, node, node.body, variables, {name: item.with_code(token)})
-    return [f"for {token} in {finished(translation, over)}:", *lines]
+    lines = _loop_body(translation, node, node.body, variables, {name: item.with_code(token)})
+    return [compound(f"for {token} in {over}", lines)]

@@ -10,19 +10,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from unwrangle.core.source import Source, Span
-from unwrangle.core.syntax import (
-    Assignment,
-    Block,
-    Branch,
-    Call,
-    Function,
-    Node,
-    Program,
-    called_name,
-    walk,
-)
-from unwrangle.porting.translate.marks import comment
-from unwrangle.porting.translate.nodes import assigned_in, calls_in, names_in
+from unwrangle.core.syntax import Assignment, Block, Branch, Call, Node, Program, called_name, walk
+from unwrangle.porting.translate.nodes import calls_in, local_names, names_in
+from unwrangle.porting.translate.tree import Statements, comment, statement
 from unwrangle.r_support import chunks
 from unwrangle.r_support.nodes import passed
 from unwrangle.r_support.parse import parse_each
@@ -30,7 +20,7 @@ from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.documents.markdown import Chunk
 from unwrangle.tracer.documents.options import Expression
 
-_STEERING = re.compile(r"(knitr::)?(knit_exit|knit_child|read_chunk|set_alias|opts_hooks\$set)")
+_DIRECTIVE = re.compile(r"(knitr::)?(knit_exit|knit_child|read_chunk|set_alias|opts_hooks\$set)")
 _SETTING = re.compile(r"(knitr::)?opts_(chunk|template)\$(set|restore)")
 _DECIDING = frozenset({"eval", "child", "code", "file", "ref.label", "opts.label", "engine"})
 # What these give does not depend on the data, though it may on the output format or the machine.
@@ -41,7 +31,7 @@ _FIXED = frozenset(
 )
 
 
-class Excerpt(Block):
+class TopLevelBlock(Block):
     """Some of a source's top-level statements."""
 
 
@@ -52,8 +42,8 @@ class Inline:
     node: Node
 
 
-Piece = Block | Inline | list[str]
-"""R code, or lines of Python."""
+Piece = Block | Inline | Statements
+"""R code, or Python that is ready."""
 
 
 class Layout:
@@ -73,8 +63,8 @@ class Layout:
             self._add_knit(history)
             for program in trace.sourced:
                 for node in program.body.statements:
-                    self._only_steers(node)
-            opening: list[Piece] = [["DOCUMENT_FOLDER = os.getcwd()"]] * self._moves
+                    self._leave_out_if_directive(node)
+            opening: list[Piece] = [[statement("DOCUMENT_FOLDER = os.getcwd()")]] * self._moves
             if trace.chunks.parameters:
                 opening.append(self._supplied[trace.chunks.parameters].body)
             self.parts.insert(0, opening)
@@ -105,7 +95,7 @@ class Layout:
     def _add_knit(self, knit: chunks.Knit) -> None:
         document, done = knit.document, 0
         if isinstance(document.settings.knitr["opts_chunk"].get("eval"), Expression):
-            self._is_decided_by_run(f"`eval` in the front matter of {document.place(1).file}")
+            self._report_runtime_choice(f"`eval` in the front matter of {document.place(1).file}")
         by_line = {chunk.line: chunk for chunk in document.chunks if not chunk.is_inline}
 
         def add_prose(end: int) -> None:
@@ -134,16 +124,16 @@ class Layout:
         if not (
             varying == ["eval"] and program and is_own and ran in ((), program.body.statements)
         ):
-            self._is_decided_by_run(f"The option `{varying[0]}` at {chunk.place}")
+            self._report_runtime_choice(f"The option `{varying[0]}` at {chunk.place}")
             return False
         body = program.body
-        for statement in body.statements:
-            if any(_steering_calls(statement)):
-                self._is_decided_by_run(f"The code at {statement.span.place}")
+        for node in body.statements:
+            if any(_knitr_directives(node)):
+                self._report_runtime_choice(f"The code at {node.span.place}")
         branch = Branch(
             body.span, values["eval"].statements[0], Block(body.span, body.statements), None
         )
-        self.parts.append([*self._moved_to(block), Excerpt(body.span, (branch,))])
+        self.parts.append([*self._moved_to(block), TopLevelBlock(body.span, (branch,))])
         return True
 
     def _add_block(self, block: chunks.Block, chunk: Chunk | None) -> None:
@@ -157,8 +147,10 @@ class Layout:
                     self._add_knit(child)
                 continue
             statements = [each for each in ran if isinstance(each, chunks.Statement)]
-            nodes = [each.node for each in statements if not self._only_steers(each.node)]
-            pieces = self._excerpts(nodes) if block.is_chunk else map(Inline, nodes)
+            nodes = [
+                each.node for each in statements if not self._leave_out_if_directive(each.node)
+            ]
+            pieces = self._top_level_blocks(nodes) if block.is_chunk else map(Inline, nodes)
             self.parts.append([*moving, *pieces])
             moving = []
 
@@ -174,27 +166,27 @@ class Layout:
             return []
         self._moves, way = True, os.path.relpath(folder, self._start)
         path = "DOCUMENT_FOLDER" if way == "." else f"os.path.join(DOCUMENT_FOLDER, {way!r})"
-        return [[f"os.chdir({path})"]]
+        return [[statement(f"os.chdir({path})")]]
 
-    def _only_steers(self, node: Node) -> bool:
-        calls = list(_steering_calls(node))
+    def _leave_out_if_directive(self, node: Node) -> bool:
+        calls = list(_knitr_directives(node))
         inner = node.value if isinstance(node, Assignment) else node
         while called_name(inner) in ("cat", "invisible", "asis_output") and passed(inner):
             inner = passed(inner)[0]
         is_plain = inner in calls
         if calls and not (is_plain and all(map(_is_fixed, _deciding_arguments(inner)))):
-            self._is_decided_by_run(f"The code at {node.span.place}")
+            self._report_runtime_choice(f"The code at {node.span.place}")
         if is_plain:
             self.left_out.append(node.span)
         return is_plain
 
-    def _is_decided_by_run(self, what: str) -> None:
+    def _report_runtime_choice(self, what: str) -> None:
         self.faults.append(
             f"{what} decides, as the document runs, which code runs. The port holds what ran this "
             "time. To port the choice too, write it as `eval=` on each chunk, or as `if`."
         )
 
-    def _excerpts(self, nodes: Sequence[Node]) -> Iterator[Block]:
+    def _top_level_blocks(self, nodes: Sequence[Node]) -> Iterator[Block]:
         """The stretches of statements that stand together, each with the comments above it."""
         at = 0
         while at < len(nodes):
@@ -207,7 +199,7 @@ class Layout:
             start = _line_end(statements[first - 1], statements[first]) if first else 0
             is_last = last == len(statements)
             end = len(source.text) if is_last else _line_end(*statements[last - 1 : last + 1])
-            yield Excerpt(Span(source, start, end), statements[first:last])
+            yield TopLevelBlock(Span(source, start, end), statements[first:last])
             at += last - first
 
 
@@ -220,7 +212,7 @@ def _line_end(node: Node, following: Node) -> int:
     return max(end, text.find("\n", end, following.span.start))
 
 
-def _not_run(source: Source) -> list[str]:
+def _not_run(source: Source) -> Statements:
     title = "R code that the document does not run:\n" if source.language == "r" else ""
     return comment(title + source.text)
 
@@ -237,12 +229,12 @@ def _computed(knit: chunks.Knit) -> Iterator[str]:
                 yield from _computed(child)
 
 
-def _steering_calls(node: Node) -> Iterator[Call]:
+def _knitr_directives(node: Node) -> Iterator[Call]:
     """The calls that can change which code knitr runs."""
     for part in walk(node):
         if isinstance(part, Call):
             name = part.function.span.text
-            if _STEERING.fullmatch(name) or (
+            if _DIRECTIVE.fullmatch(name) or (
                 _SETTING.fullmatch(name) and _deciding_arguments(part)
             ):
                 yield part
@@ -251,7 +243,7 @@ def _steering_calls(node: Node) -> Iterator[Call]:
 def _deciding_arguments(call: Node) -> list[Node]:
     assert isinstance(call, Call)
     name = call.function.span.text
-    if _STEERING.fullmatch(name):
+    if _DIRECTIVE.fullmatch(name):
         return passed(call)
     found: list[Node] = []
     for argument in call.arguments:
@@ -264,7 +256,4 @@ def _deciding_arguments(call: Node) -> list[Node]:
 
 
 def _is_fixed(node: Node) -> bool:
-    functions = [part for part in walk(node) if isinstance(part, Function)]
-    local = {p.name for function in functions for p in function.parameters}
-    local |= {name for function in functions for name in assigned_in(function.body)}
-    return set(names_in(node)) <= _FIXED | local
+    return set(names_in(node)) <= _FIXED | local_names(node)

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from unwrangle.core.syntax import Argument, Assignment, Call, Constant, Loop, Name, Node, Pipe, walk
+from unwrangle.core.syntax import Argument, Assignment, Call, Loop, Name, Node, Pipe, walk
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import mapping, sourcing
-from unwrangle.porting.translate.assignments import deliver, finished
-from unwrangle.porting.translate.marks import indented
-from unwrangle.porting.translate.nodes import assigned_in, last_call, matched
+from unwrangle.porting.translate.assignments import deliver
+from unwrangle.porting.translate.nodes import assigned_in, constants_in, last_call, matched
 from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Destination, Target, Variables
+from unwrangle.porting.translate.tree import Statements, compound, statement
+from unwrangle.porting.translate.variables import AssignTo, Destination, Variables
 from unwrangle.r_support.nodes import callee, made_call, passed
 from unwrangle.r_support.pipes import placeholder
 
-Effect = Callable[[Translation, Call, Variables], list[str]]
-_EFFECTS: dict[str, Effect] = {
+EffectTranslator = Callable[[Translation, Call, Variables], Statements]
+_EFFECTS: dict[str, EffectTranslator] = {
     "data": sourcing.load,
     "load": sourcing.load,
     "source": sourcing.source,
@@ -33,8 +33,8 @@ _CHANGE_VALUES = (
 )
 
 
-def _effect(names: str) -> Callable[[Effect], Effect]:
-    def register(function: Effect) -> Effect:
+def _effect(names: str) -> Callable[[EffectTranslator], EffectTranslator]:
+    def register(function: EffectTranslator) -> EffectTranslator:
         _EFFECTS.update(dict.fromkeys(names.split(), function))
         return function
 
@@ -47,7 +47,7 @@ def effect_names() -> list[str]:
 
 def effect(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str] | None:
+) -> Statements | None:
     call = last_call(node)
     name = callee(call)
     walks = name in mapping.MAPPERS and (to == "drop" or (to == "show" and "walk" in name))
@@ -93,45 +93,43 @@ def shown_unless_quiet(translation: Translation, node: Node, to: Destination) ->
 
 def _printed_and_kept(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str] | None:
+) -> Statements | None:
     if isinstance(node, Pipe):
         return None
     value = translation.value(passed(node)[0], variables)
     if isinstance(to, list) and not value.is_table:
         return deliver(translation, value, variables, "show")
-    name = to.name if isinstance(to, Target) else "shown"
-    lines = deliver(translation, value, variables, to if isinstance(to, Target) else Target(name))
+    name = to.name if isinstance(to, AssignTo) else "shown"
+    lines = deliver(
+        translation, value, variables, to if isinstance(to, AssignTo) else AssignTo(name)
+    )
     value = translation.value(Name(node.span, name), variables)
     lines += deliver(translation, value, variables, "show")
     return lines + (deliver(translation, value, variables, to) if isinstance(to, list) else [])
 
 
-def _text(
+def _message_text(
     translation: Translation, node: Call, variables: Variables, parts: tuple[Argument, ...]
 ) -> str:
     """The parts of a message as one text."""
     value = translation.value(made_call("paste0", node, *parts), variables)
-    return finished(
-        translation, value.text if value.code.shape == "scalar" else f"''.join({value.code})"
-    )
+    return value.text if value.code.shape == "scalar" else f"''.join({value.code})"
 
 
-def _walk(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    each = mapping.MapCall(translation, node, variables)
-    with translation.within(before=[]):
-        head, _, items, names = each.loop(each.lists())
-        before = translation.before
-    translation.before += before
-    body, bound = each.written_out(items) if not any(names) else (None, {})
+def _walk(translation: Translation, node: Call, variables: Variables) -> Statements:
+    """A map whose value is not used is a `for` loop."""
+    call = mapping.MapCall(translation, node, variables)
+    loop = call.iteration(call.lists())
+    body, bound = (None, {}) if any(loop.parameters) else call.inline_body(loop.items)
     if body is None or assigned_in(body) or any(callee(part) == "return" for part in walk(body)):
-        lines = [finished(translation, each.applied(items, names).text)]
+        code = [statement(call.applied(loop.items, loop.parameters).text)]
     else:
-        lines = translation.block(body, variables.inside(bound), "drop")
-    return [f"{head}:", *indented(lines)]
+        code = translation.block(body, variables.inside(bound), "drop")
+    return [compound(loop.header, code)]
 
 
 @_effect("library require p_load loadNamespace")
-def _library(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _library(translation: Translation, node: Call, variables: Variables) -> Statements:
     names = (
         getattr(part.value, "id", getattr(part.value, "value", ""))
         for part in node.arguments
@@ -142,30 +140,30 @@ def _library(translation: Translation, node: Call, variables: Variables) -> list
 
 
 @_effect("print")
-def _print(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _print(translation: Translation, node: Call, variables: Variables) -> Statements:
     return deliver(translation, translation.value(passed(node)[0], variables), variables, "show")
 
 
 @_effect("str glimpse")
-def _describe(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _describe(translation: Translation, node: Call, variables: Variables) -> Statements:
     value = translation.value(passed(node)[0], variables)
     if not value.is_table:
         raise Unreadable(f"{callee(node)}() is supported on tables")
-    return [finished(translation, f"{value.code}.info()")]
+    return [statement(f"{value.code}.info()")]
 
 
 @_effect("cat")
-def _cat(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _cat(translation: Translation, node: Call, variables: Variables) -> Statements:
     given, dots, _ = matched(node, "..., sep, file, append")
     values = [translation.value(dot.value, variables) for dot in dots if dot.value]
     if any(value.is_table for value in values):
         raise Unreadable("cat() of a table is not supported")
     named = (f"{name}={translation.value(part, variables).text}" for name, part in given.items())
-    return [finished(translation, f"cat({', '.join([*(value.text for value in values), *named])})")]
+    return [statement(f"cat({', '.join([*(value.text for value in values), *named])})")]
 
 
 @_effect("writeLines write_lines")
-def _write_lines(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _write_lines(translation: Translation, node: Call, variables: Variables) -> Statements:
     given = matched(
         node, "text, con, sep" if callee(node) == "writeLines" else "x, file, sep"
     ).given
@@ -173,51 +171,48 @@ def _write_lines(translation: Translation, node: Call, variables: Variables) -> 
     lines = translation.value(made_call("paste0", node, given[first]), variables).text
     names = {"con": "file", "file": "file", "sep": "eol"}
     named = (f"{names[name]}={translation.value(given[name], variables).text}" for name in others)
-    return [finished(translation, f"write_lines({', '.join([lines, *named])})")]
+    return [statement(f"write_lines({', '.join([lines, *named])})")]
 
 
 @_effect("message warning inform warn")
-def _message(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    text = _text(
+def _message(translation: Translation, node: Call, variables: Variables) -> Statements:
+    text = _message_text(
         translation, node, variables, matched(node, "..., call., appendLF, immediate.").dots
     )
+    is_warning = callee(node).startswith("warn")
     return [
-        f"warnings.warn({text})"
-        if callee(node).startswith("warn")
-        else f"print({text}, file=sys.stderr)"
+        statement(f"warnings.warn({text})" if is_warning else f"print({text}, file=sys.stderr)")
     ]
 
 
 @_effect("stop abort")
-def _stop(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _stop(translation: Translation, node: Call, variables: Variables) -> Statements:
     try:
-        text = _text(translation, node, variables, matched(node, "..., call.").dots)
+        text = _message_text(translation, node, variables, matched(node, "..., call.").dots)
     except Unreadable:
         text = repr(node.span.text)
-    return [f"raise RuntimeError({text})"]
+    return [statement(f"raise RuntimeError({text})")]
 
 
 @_effect("stopifnot")
-def _stop_unless(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _stop_unless(translation: Translation, node: Call, variables: Variables) -> Statements:
     lines = []
     for part in node.arguments:
         if part.value:
             code = translation.value(part.value, variables).code
             test = code.text if code.shape == "scalar" else f"vector({code}).fillna(False).all()"
-            lines.append(
-                f"assert {finished(translation, test)}" + (f", {part.name!r}" if part.name else "")
-            )
+            lines.append(statement(f"assert {test}" + (f", {part.name!r}" if part.name else "")))
     return lines
 
 
 @_effect("q quit")
-def _quit(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _quit(translation: Translation, node: Call, variables: Variables) -> Statements:
     status = matched(node, "save, status, runLast").given.get("status")
-    return [f"sys.exit({translation.value(status, variables).text if status else ''})"]
+    return [statement(f"sys.exit({translation.value(status, variables).text if status else ''})")]
 
 
 @_effect("rm remove")
-def _remove(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _remove(translation: Translation, node: Call, variables: Variables) -> Statements:
     given, dots, _ = matched(node, "..., list")
     listed = given.get("list")
     parts = [*(dot.value for dot in dots), *(passed(listed) if callee(listed) == "c" else [])]  # type: ignore[arg-type]
@@ -228,17 +223,17 @@ def _remove(translation: Translation, node: Call, variables: Variables) -> list[
         raise Unreadable("rm() is supported with names that are written out")
     gone = [value for name in names if (value := variables.defined.pop(name, None))]
     tokens = [value.text for value in gone if not (value.omitted or value.closure)]
-    return [f"del {', '.join(tokens)}"] if tokens else []
+    return [statement(f"del {', '.join(tokens)}")] if tokens else []
 
 
 @_effect("set.seed")
-def _seed(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _seed(translation: Translation, node: Call, variables: Variables) -> Statements:
     seed = translation.value(matched(node, "seed").given["seed"], variables)
-    return [finished(translation, f"set_seed({seed.text})")]
+    return [statement(f"set_seed({seed.text})")]
 
 
 @_effect("assign")
-def _assign(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _assign(translation: Translation, node: Call, variables: Variables) -> Statements:
     given = matched(node, "x, value, envir").given
     is_global = (
         given["envir"].span.text in (".GlobalEnv", "globalenv()")
@@ -249,48 +244,40 @@ def _assign(translation: Translation, node: Call, variables: Variables) -> list[
         raise Unreadable("assign() is supported for top-level variables")
     name, value = (translation.value(given[part], variables) for part in ("x", "value"))
     if name.code.is_fixed:
-        return deliver(translation, value, variables, Target(name.code.value, outer=True))
+        return deliver(translation, value, variables, AssignTo(name.code.value, outer=True))
     translation.assigned_by_name = value
-    key = finished(translation, f"{name.code}.replace('.', '_')")
-    return [f"globals()[{key}] = {finished(translation, value.text)}"]
+
+    return [statement(f"globals()[{name.code}.replace('.', '_')] = {value.text}")]
 
 
 @_effect("setwd")
-def _change_folder(translation: Translation, node: Call, variables: Variables) -> list[str]:
-    return [
-        finished(
-            translation,
-            f"os.chdir(os.path.expanduser({translation.value(passed(node)[0], variables).text}))",
-        )
-    ]
+def _change_folder(translation: Translation, node: Call, variables: Variables) -> Statements:
+    path = translation.value(passed(node)[0], variables)
+    return [statement(f"os.chdir(os.path.expanduser({path.text}))")]
 
 
 @_effect("dir.create")
-def _make_folder(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _make_folder(translation: Translation, node: Call, variables: Variables) -> Statements:
     path = translation.value(
         matched(node, "path, showWarnings, recursive").given["path"], variables
     )
-    return [finished(translation, f"os.makedirs({path.text}, exist_ok=True)")]
+    return [statement(f"os.makedirs({path.text}, exist_ok=True)")]
 
 
 @_effect("unlink file.remove")
-def _remove_file(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _remove_file(translation: Translation, node: Call, variables: Variables) -> Statements:
     path = translation.value(matched(node, "x").given["x"], variables).code
-    if path.shape != "scalar" or re.search(r"[*?\[]", "".join(_texts_in(node))):
+    if path.shape != "scalar" or re.search(r"[*?\[]", "".join(constants_in(node))):
         raise Unreadable(f"{callee(node)}() is supported for one file, without wildcards")
-    return [finished(translation, f"Path({path.text}).unlink(missing_ok=True)")]
-
-
-def _texts_in(node: Node) -> list[str]:
-    return [str(part.value) for part in walk(node) if isinstance(part, Constant)]
+    return [statement(f"Path({path.text}).unlink(missing_ok=True)")]
 
 
 @_effect("options")
-def _options(translation: Translation, node: Call, variables: Variables) -> list[str]:
+def _options(translation: Translation, node: Call, variables: Variables) -> Statements:
     named = {part.name: part.value for part in node.arguments}
     if changing := [name for name in named if name in _CHANGE_VALUES]:
         translation.hints.required.add(node.span)
         raise Unreadable(f"the option {changing[0]} changes R's results, and is not supported")
     if not (penalty := named.get("scipen")):
         raise Unreadable("options() has no counterpart")
-    return [f"R_OPTIONS['scipen'] = {translation.value(penalty, variables).text}"]
+    return [statement(f"R_OPTIONS['scipen'] = {translation.value(penalty, variables).text}")]

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import ast
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from unwrangle.core.event import Deferred, Unseen, Value, reference
 from unwrangle.core.source import Span
-from unwrangle.core.syntax import Argument, Attribute, Constant, Name, Node, Operator, walk
+from unwrangle.core.syntax import Argument, Attribute, Name, Node, Operator, walk
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape, tidy
+from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
 from unwrangle.emit.selections import emit_selection
 from unwrangle.plan.expression import Expression, Field, Given, Invoke, Selection, Variable
@@ -17,14 +19,23 @@ from unwrangle.plan.operation import ROW_NAMES, Grouping
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.plan.types import Schema
 from unwrangle.porting.translate.functions import call_on_columns
-from unwrangle.porting.translate.marks import put_in
+from unwrangle.porting.translate.marks import marked_steps
+from unwrangle.porting.translate.nodes import constants_in, names_in
 from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.recording import tables_in
 from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.tree import expression, identifiers, substitute
 from unwrangle.porting.translate.variables import Translated, Variables, empty_table, value_like
 from unwrangle.r_support.nodes import rewritten
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.reader import script_mask
+
+
+def _possible_variables(node: Node) -> set[str]:
+    """A variable may also be an operator, follow `.env$`, or stand in a glue string."""
+    names = {*names_in(node), *re.findall(r"[\w.]+", " ".join(constants_in(node)))}
+    names |= {part.symbol for part in walk(node) if isinstance(part, Operator)}
+    return names | {part.name for part in walk(node) if isinstance(part, Attribute)}
 
 
 def as_ported(table: Table, has_row_names: bool) -> Table:
@@ -38,6 +49,12 @@ def as_ported(table: Table, has_row_names: bool) -> Table:
 
 
 class Fragment:
+    """Stands between the readers, which see R's variables, and the emitter, which sees code.
+
+    A table is emitted as a token, and its own code is substituted last. So a step's code also
+    exists alone, for the probes.
+    """
+
     def __init__(
         self,
         translation: Translation,
@@ -48,13 +65,13 @@ class Fragment:
         self.translation, self.variables = translation, variables.inside({})
         self.node = with_dots(node, variables)
         self.traced = traced or {}
-        self.definitions: set[Span] = set()
+        self._inlined: set[Span] = set()
         self.node = rewritten(self.node, self._definition)
         self.tables: dict[str, tuple[str, Translated]] = {}
         """By R's reference: the name that a table has in the code, and the table."""
         self.plain_variables: dict[str, tuple[str, Shape]] = {}
-        self.unreproducible: list[str] = []
-        self.numbered: str | None = None
+        self.unreproducible: list[ast.expr] = []
+        self.row_numbered: str | None = None
         """The table that is given its row numbers first."""
         self.as_scalar = False
         """Whether to write a vector that had one value in the run as that value."""
@@ -63,18 +80,20 @@ class Fragment:
         self._translated: dict[str, Translated] = {}
 
     def _definition(self, part: Node) -> Node | None:
-        """The code that set a lost variable, as `table(a, b)`, if it would give the same now."""
+        """The code of an omitted variable, as `table(a, b)`, if it would give the same now."""
         value = self.variables.find(part.id) if isinstance(part, Name) else None
-        if not (value and value.omitted and value.made_of is not None):
+        if not (value and value.omitted and value.definition_inputs is not None):
             return None
-        statement = value.omitted[0]
+        statement = value.omitted.statement
         is_column = any(reference(part) in table for table in tables_in(list(self.traced.values())))
-        if is_column or any(self.variables.find(n) is not old for n, old in value.made_of.items()):
+        if is_column or any(
+            self.variables.find(n) is not old for n, old in value.definition_inputs.items()
+        ):
             return None
-        self.definitions.add(statement.span)
+        self._inlined.add(statement.span)
         return getattr(statement, "value", None)
 
-    def lift(self, find: Callable[[Node], Translated | Node | None]) -> None:
+    def replace_parts(self, find: Callable[[Node], Translated | Node | None]) -> None:
         """Put variables in place of the parts that `find` translates. A node is left as it is."""
 
         def change(part: Node) -> Node | None:
@@ -110,13 +129,7 @@ class Fragment:
     def scope(self) -> Scope:
         values = dict(self.translation.recording.library_functions)
         groupings: dict[str, Grouping | None] = {}
-        glued = " ".join(str(part.value) for part in walk(self.node) if isinstance(part, Constant))
-        names = {part.id for part in walk(self.node) if isinstance(part, Name)}
-        names |= {part.symbol for part in walk(self.node) if isinstance(part, Operator)}
-        names |= {part.name for part in walk(self.node) if isinstance(part, Attribute)}
-        for name in names | set(
-            "".join(c if c.isalnum() or c in "._" else " " for c in glued).split()
-        ):
+        for name in _possible_variables(self.node):
             if translated := self.variables.find(name):
                 values[name] = translated.example()
             elif name not in self.translation.assigned and isinstance(
@@ -137,7 +150,9 @@ class Fragment:
                 and (name in self.traced or self.variables.find(name))
             ):
                 translated = self.translated(name, nodes[name])
-                values[name] = as_ported(value, translated.has_row_names or name == self.numbered)
+                values[name] = as_ported(
+                    value, translated.has_row_names or name == self.row_numbered
+                )
                 groupings |= {name: translated.grouping} if translated.grouping else {}
         self._values = values
         return Scope(values, groupings)
@@ -156,12 +171,11 @@ class Fragment:
             frame, variable=self._variable, selection=emit_selection, invoke=self._invoke
         )
 
-    def expression(self, expression: Expression | None = None) -> Translated:
-        code = emit_expression(expression or self.mask().read(self.node), self.context(None))
-        text = self.with_tables(code.text)
-        if code.shape == "column" and any(
-            name in (code.frame or "") for name, _ in self.tables.values()
-        ):
+    def as_value(self, read: Expression | None = None) -> Translated:
+        code = emit_expression(read or self.mask().read(self.node), self.context(None))
+        text = ast.unparse(self.with_tables(expression(code.text)))
+        tokens = {token for token, _ in self.tables.values()}
+        if code.shape == "column" and tokens & set(identifiers(expression(code.frame or "None"))):
             code = replace(code, shape="vector", frame=None)
         table = empty_table(code.columns) if code.shape == "table" else None
         return Translated(
@@ -172,12 +186,16 @@ class Fragment:
     def is_unreproducible(self) -> bool:
         return bool(self.unreproducible)
 
-    def with_tables(self, text: str) -> str:
-        """The finished code, with each table's own code in place of its name."""
-        self.translation.hints.inlined_values |= self.definitions
-        for name, value in self.tables.values():
-            text = put_in(text, name, value.text)
-        return text
+    def with_tables(self, code: ast.expr) -> ast.expr:
+        """The finished code, with each table's own code in place of its token."""
+        self.translation.hints.inlined_values |= self._inlined
+        for token, table in self.tables.values():
+            if list(identifiers(code)).count(token) > 1 and marked_steps(table.tree):
+                # Its steps must run only once.
+                code = expression(f"{table.code}.pipe(lambda {token}: {ast.unparse(code)})")
+            else:
+                code = substitute(code, token, table.tree)
+        return code
 
     def _variable(self, term: Variable | Given) -> Code:
         value = self.translated(term.name, term.node if isinstance(term, Variable) else None)
@@ -185,11 +203,11 @@ class Fragment:
         if value.closure:
             raise Unreadable(f"{term.name} is a function, which is not supported here")
         if value.unreproducible:
-            self.unreproducible.append(code.text)
+            self.unreproducible.append(value.tree)
         if value.is_table or value.holds_tables or tables_in(seen):
             return self._table(term.name, value, seen)
-        if code.text.isidentifier():
-            self.plain_variables[code.text] = term.name, code.shape
+        if value.variable:
+            self.plain_variables[value.variable] = term.name, code.shape
         if isinstance(traced := self.traced.get(term.name), Deferred) and value.quotation:
             return replace(code, seen=traced.arguments[0][1].span.text.strip("`{} "))
         if traced is not None and not isinstance(traced, Unseen | Deferred):
@@ -208,7 +226,7 @@ class Fragment:
         token = self.tables.setdefault(name, (token, value))[0]
         seen = seen if tables_in(seen) else value.example()
         if isinstance(seen, Table):
-            text = f"{token}.pipe(numbered_rows)" if name == self.numbered else token
+            text = f"{token}.pipe(numbered_rows)" if name == self.row_numbered else token
             return Code(text, "other", "table", columns=Schema.of(seen).columns, seen=seen)
         if value.is_table:
             return replace(value.code, text=token)
@@ -251,7 +269,7 @@ class Fragment:
             code = emit_selection(meaning, replace(inner, frame="d"))
         else:
             code = emit_within_group(meaning, inner)
-        quotation.function = outside.with_tables(tidy(f"lambda d: {code}"))
+        quotation.function = ast.unparse(outside.with_tables(expression(f"lambda d: {code}")))
         frame = context.frame if code.shape == "column" else None
         text = f"{value.text}({context.frame})"
         return Code(

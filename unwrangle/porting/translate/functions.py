@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+import ast
 from dataclasses import replace
+from functools import reduce
 
 from unwrangle.core.syntax import (
     Argument,
@@ -22,23 +22,41 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )
-from unwrangle.emit.context import Code, Context
+from unwrangle.emit.context import Code, Context, Shape
 from unwrangle.emit.expressions import emit_part
 from unwrangle.plan.expression import Invoke
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.marks import comment, indented
-from unwrangle.porting.translate.nodes import assigned_in, is_literal, names_in, own_parts
+from unwrangle.porting.translate.nodes import (
+    assigned_in,
+    is_literal,
+    names_in,
+    names_read_by,
+    own_parts,
+)
 from unwrangle.porting.translate.quoting import COLUMN_NAMES, are_column_names, quoted_parameters
 from unwrangle.porting.translate.stubs import r_code
 from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.translate.variables import Closure, Quotation, Translated, Variables, either
+from unwrangle.porting.translate.tree import (
+    Placeholder,
+    Statements,
+    changed,
+    comment,
+    compound,
+    filled,
+    statement,
+)
+from unwrangle.porting.translate.variables import (
+    NOTHING,
+    Closure,
+    Quotation,
+    Translated,
+    Variables,
+    either,
+)
 from unwrangle.r_support.nodes import callee, made_call, passed, statements_of
 from unwrangle.r_support.pipes import is_functional_sequence
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.signature import match_names
-
-_PLACE = re.compile(r"( *)@function (\d+)")
-_SELF = "@name"
 
 
 def closure_for(translation: Translation, node: Node, variables: Variables) -> Closure | None:
@@ -63,36 +81,21 @@ def function_in(node: Node) -> Function | None:
     return node if isinstance(node, Function) else None
 
 
-def define(translation: Translation, name: str, node: Function, variables: Variables) -> list[str]:
+def define(translation: Translation, name: str, node: Function, variables: Variables) -> Statements:
     """Holds the place of the definition, until the calls have been seen."""
     closure = Closure(node, variables, translation.names.token(name))
     variables.defined[name] = Translated(Code(closure.name), closure=closure)
     translation.closures.append(closure)
-    return [f"@function {len(translation.closures) - 1}"]
+    return [Placeholder(lambda: _definitions(translation, closure))]
 
 
-def with_definitions(translation: Translation, lines: Iterable[str]) -> list[str]:
-    result = []
-    for line in lines:
-        if not (place := _PLACE.match(line)):
-            result.append(line)
-            continue
-        closure = translation.closures[int(place[2])]
-        written = _definitions(closure)
-        if not written:
-            why = "a function that no ported code calls"
-            translation.omissions[closure.node.span] = why
-            statement = closure.node.span.source.text[: closure.node.span.start].rpartition("\n")[2]
-            written = comment(
-                f"NOT PORTED ({why}):\n{statement.lstrip()}{r_code(closure.node.span)}"
-            )
-        result += [place[1] + each if each else "" for each in written]
-    return result
-
-
-def _definitions(closure: Closure) -> list[str]:
-    texts = (text.replace(_SELF, name, 1) for text, name in closure.versions.items())
-    return [line for text in texts for line in text.split("\n")]
+def _definitions(translation: Translation, closure: Closure) -> Statements:
+    if closure.versions:
+        return list(closure.versions.values())
+    span, why = closure.node.span, "a function that no ported code calls"
+    translation.omissions[span] = why
+    assignment = span.source.text[: span.start].rpartition("\n")[2]
+    return comment(f"NOT PORTED ({why}):\n{assignment.lstrip()}{r_code(span)}")
 
 
 def is_one_expression(function: Function) -> bool:
@@ -154,7 +157,7 @@ def call(
     }
     for name, part in given.items():
         value = arguments[name]
-        if isinstance(part, Name) and value.table and value.table.form == "data.table":
+        if isinstance(part, Name) and value.is_data_table:
             translation.hints.aliased.add(part.id)
     if dots and are_column_names(closure.node, dots, variables):
         columns = [getattr(dot.value, "id", "") for dot in dots]
@@ -202,24 +205,17 @@ def call_on_columns(
     }
     result = _called(translation, closure, arguments, (), {key for key, _ in invoke.arguments})
     if result.omitted:
-        translation.hints.required.add(result.omitted[0].span)
+        translation.hints.required.add(result.omitted.statement.span)
     return replace(result.code, text=f"vector({result.code})") if result.any_shape else result.code
 
 
-def _read_first(function: Function, variables: Variables) -> list[str]:
-    """The outer variables that the body reads, and then sets for itself."""
-    own = {part.name for part in function.parameters}
-    found, assigned = [], set(assigned_in(function.body)) - own
-    for statement in statements_of(function.body):
-        plain = isinstance(statement, Assignment) and isinstance(statement.targets[0], Name)
-        read = names_in(
-            statement.value if isinstance(statement, Assignment) and plain else statement
-        )
-        loops = {
-            getattr(part.target, "id", "") for part in walk(statement) if isinstance(part, Loop)
-        }
-        found += [name for name in read if name in assigned - loops and variables.find(name)]
-        assigned -= {*found, *assigned_in(statement)}
+def _outer_variables_shadowed(function: Function, variables: Variables) -> list[str]:
+    """Those that the body reads and then sets for itself, which Python does not allow."""
+    found, assigned = [], set(assigned_in(function.body)) - {p.name for p in function.parameters}
+    for node in statements_of(function.body):
+        loops = {getattr(part.target, "id", "") for part in walk(node) if isinstance(part, Loop)}
+        found += [n for n in names_read_by(node) if n in assigned - loops and variables.find(n)]
+        assigned -= {*found, *assigned_in(node)}
     return found
 
 
@@ -230,138 +226,158 @@ def _called(
     dots: tuple[Argument, ...],
     by_name: set[str | None],
 ) -> Translated:
+    """The call, after the body has been translated for these arguments."""
     function, token = closure.node, translation.names.token
+    special = {COLUMN_NAMES: ("columns", "dots"), ".": ("table", None)}
+    tokens = {name: token(*special.get(name, (name, None))) for name in arguments}
+    # Inside the function, the first column stands for the rows of its table.
+    anchor = next((name for name, value in arguments.items() if _has_rows(value)), None)
     inner = Variables(closure.variables, function)
     inner.dots = dots if any(part.name == "..." for part in function.parameters) else None
-    tokens = {
-        name: token("columns", "dots")
-        if name == COLUMN_NAMES
-        else token("table" if name == "." else name)
-        for name in arguments
-    }
-    first = next(
-        (name for name, value in arguments.items() if value.code.shape in ("column", "groups")),
-        None,
-    )
-    for name, value in arguments.items():
-        if value.null:
-            value = translation.hints.later_values.get((function, name), value)
-        elif any(
-            part.name == name and getattr(part.value, "value", 0) is None
-            for part in function.parameters
-        ):
-            translation.hints.later_values.setdefault((function, name), value)
+    for name, given in arguments.items():
+        value = _when_not_null(translation, function, name, given)
         value = replace(value.with_code(tokens[name]), constant=None)
-        if first and value.code.shape in ("column", "groups"):
-            same = value.code.frame == arguments[first].code.frame
-            code = replace(
-                value.code,
-                shape="column" if same else "vector",
-                frame=tokens[first] if same else None,
-            )
-            value = replace(value, code=code)
+        if anchor and _has_rows(value):
+            is_aligned = value.code.frame == arguments[anchor].code.frame
+            shape: Shape = "column" if is_aligned else "vector"
+            value = _reshaped(value, shape, tokens[anchor] if is_aligned else None)
         inner.defined[name] = value
     if closure.is_in_progress:
-        result, name = Translated(Code(""), any_shape=False), closure.name
-        result = next((value for value in arguments.values() if value.is_table), result)
+        tables = (value for value in arguments.values() if value.is_table)
+        result, name = next(tables, Translated(Code(""))), closure.name
     else:
         result, name = _body(translation, closure, inner)
-    texts, in_order = [], True
+    result = result.with_code(f"{name}({_argument_list(function, arguments, tokens, by_name)})")
+    if result.code.shape == "column":
+        if anchor and result.code.frame == tokens[anchor]:
+            result = _reshaped(result, arguments[anchor].code.shape, arguments[anchor].code.frame)
+        else:
+            result = _reshaped(result, "vector", None)
+    return replace(result, constant=None, stored_in="", grouping=None)
+
+
+def _has_rows(value: Translated) -> bool:
+    return value.code.shape in ("column", "groups")
+
+
+def _reshaped(value: Translated, shape: Shape, frame: str | None) -> Translated:
+    return replace(value, code=replace(value.code, shape=shape, frame=frame))
+
+
+def _when_not_null(
+    translation: Translation, function: Function, name: str, value: Translated
+) -> Translated:
+    """An optional parameter is translated for what other calls give it, so one body serves all."""
+    later_values = translation.hints.later_values
+    if value.null:
+        return later_values.get((function, name), value)
+    defaults = (part.value for part in function.parameters if part.name == name)
+    if any(isinstance(default, Constant) and default.value is None for default in defaults):
+        later_values.setdefault((function, name), value)
+    return value
+
+
+def _argument_list(
+    function: Function,
+    arguments: dict[str, Translated],
+    tokens: dict[str, str],
+    by_name: set[str | None],
+) -> str:
+    """By position as far as R's call is. A function is not passed: the body calls it directly."""
+    codes, is_positional = [], True
     declared = [part.name or "" for part in function.parameters]
     for parameter in dict.fromkeys([*declared, *arguments]):
-        given = arguments.get(parameter)
-        if given and given.closure:
-            continue
-        if given is None:
-            in_order &= parameter == "..."
-            continue
-        is_own = given.quotation and given.quotation.function and given.text.startswith(("'", '"'))
-        text = given.quotation.function if given.quotation and is_own else given.text
-        in_order &= parameter not in by_name and parameter in declared
-        texts.append(f"{text}" if in_order else f"{tokens[parameter]}={text}")
-    result = result.with_code(f"{name}({', '.join(texts)})")
-    if result.code.shape == "column":
-        like = (
-            arguments[first].code
-            if first and result.code.frame == tokens[first]
-            else Code("", shape="vector")
-        )
-        result = replace(result, code=replace(result.code, shape=like.shape, frame=like.frame))
-    return replace(result, constant=None, stored_in="", grouping=None)
+        if (given := arguments.get(parameter)) is None:
+            is_positional &= parameter == "..."
+        elif not given.closure:
+            code = given.text
+            # A quoted argument that is only passed on is a lambda already.
+            if given.quotation and isinstance(given.tree, ast.Constant):
+                code = given.quotation.function or code
+            is_positional &= parameter not in by_name and parameter in declared
+            codes.append(code if is_positional else f"{tokens[parameter]}={code}")
+    return ", ".join(codes)
 
 
 def _signature(
     translation: Translation, function: Function, inner: Variables
-) -> tuple[str, list[str]]:
+) -> tuple[str, Statements]:
     """The parameters, and the statements that compute the defaults which are no constants."""
-    written, opening, has_default = [], [], False
-    quoted = quoted_parameters(function)
+    written, opening, has_default = [], Statements(), False
+    quoted, later_values = quoted_parameters(function), translation.hints.later_values
     for parameter in function.parameters:
-        name, default = parameter.name or "", parameter.value
-        translated = inner.defined.get(name)
-        if name == "..." or (translated and translated.closure):
+        name = parameter.name or ""
+        given = inner.defined.get(name)
+        if name == "..." or (given and given.closure):
             continue
-        token = translated.text if translated else translation.names.token(name)
-        if default is None:
-            written.append(f"{token}=None" if has_default or not translated else token)
-            has_default |= not translated
-            if not translated:
-                inner.defined[name] = translation.hints.later_values.get(
-                    (function, name), Translated(Code(token), null=True)
-                ).with_code(token)
+        token = given.text if given else translation.names.token(name)
+        if parameter.value is None:
+            has_default |= not given
+            written.append(f"{token}=None" if has_default else token)
+            inner.defined[name] = given or later_values.get((function, name), NOTHING).with_code(
+                token
+            )
             continue
-        value = _argument(translation, default, inner, name in quoted)
-        if value.closure:
-            inner.defined[name] = value
+        default = _argument(translation, parameter.value, inner, name in quoted)
+        if default.closure:
+            inner.defined[name] = default
             continue
         has_default = True
-        if (is_literal(default) or value.quotation or value.code.is_fixed) and not value.is_list:
-            written.append(f"{token}={value.text}")
+        is_constant = is_literal(parameter.value) or default.quotation or default.code.is_fixed
+        if is_constant and not default.is_list:
+            written.append(f"{token}={default.text}")
         else:
             written.append(f"{token}=None")
-            opening += [
-                f"if {token} is None:",
-                f"    {token} = {translation.names.uncaptured(value.text)}",
-            ]
-        if value.null:
-            value = translation.hints.later_values.get((function, name), value)
-        inner.defined[name] = translated or value.with_code(token)
+            opening.append(
+                compound(f"if {token} is None", [statement(f"{token} = {default.text}")])
+            )
+        if default.null:
+            default = later_values.get((function, name), default)
+        inner.defined[name] = given or default.with_code(token)
     declared = {part.name for part in function.parameters}
-    written += [
-        f"{translated.text}=None"
-        for name, translated in inner.defined.items()
-        if name not in declared and not translated.closure
-    ]
+    extra = [value for name, value in inner.defined.items() if name not in declared]
+    written += [f"{value.text}=None" for value in extra if not value.closure]
     inner.parameters = set(inner.defined)
     return ", ".join(written), opening
 
 
 def _body(translation: Translation, closure: Closure, inner: Variables) -> tuple[Translated, str]:
-    function = closure.node
+    """What the function returns, and the name of the definition that serves this call."""
+    function, token = closure.node, translation.names.token
     results: list[Translated] = []
     closure.is_in_progress, inner.returns = True, results
+    unreached = translation.unreached and not translation.recording.steps_in(function)
     try:
-        unreached = not translation.recording.steps_in(function) and translation.unreached
-        with translation.within(unreached=unreached, edits_alone=False, before=[], target=""):
-            signature, opening = _signature(translation, function, inner)
-            for name in _read_first(function, closure.variables):
+        with translation.within(
+            unreached=unreached, edits_alone=False, local_definitions=[], target=""
+        ):
+            signature, code = _signature(translation, function, inner)
+            for name in _outer_variables_shadowed(function, closure.variables):
                 outer = translation.value(Name(function.span, name), closure.variables)
-                inner.renamed[name] = translation.names.token(f"own_{name}", "local")
-                inner.defined[name] = outer.with_code(inner.renamed[name])
-                opening.append(f"{inner.renamed[name]} = {outer.text}")
-            lines = with_definitions(translation, translation.block(function.body, inner, results))
+                inner.renamed[name] = local = token(f"own_{name}", "local")
+                inner.defined[name] = outer.with_code(local)
+                code.append(statement(f"{local} = {outer.text}"))
+            code += filled(translation.block(function.body, inner, results))
     finally:
         closure.is_in_progress = False
-    declared = [f"{word} {translation.names.token(name)}" for name, word in inner.outer.items()]
-    text = "\n".join([f"def {_SELF}({signature}):", *indented([*declared, *opening, *lines])])
-    if text not in closure.versions:
-        stem = translation.names.stem(closure.name)
-        closure.versions[text] = (
-            translation.names.token(stem, (function, text)) if closure.versions else closure.name
-        )
-        if closure not in translation.closures:
-            translation.before += text.replace(_SELF, closure.versions[text], 1).split("\n")
-    result = results[0] if results else Translated(Code(""), null=True)
-    for other in results[1:]:
-        result = either(result, other)
-    return result, closure.versions[text]
+    declared = [statement(f"{word} {token(name)}") for name, word in inner.outer.items()]
+    definition = compound(f"def {closure.name}({signature})", [*declared, *code])
+    assert isinstance(definition, ast.FunctionDef)
+    result = reduce(either, results) if results else NOTHING
+    return result, _version(translation, closure, definition).name
+
+
+def _version(
+    translation: Translation, closure: Closure, definition: ast.FunctionDef
+) -> ast.FunctionDef:
+    """Calls that need the same code share one definition."""
+    if (key := ast.dump(definition)) not in closure.versions:
+        if closure.versions:
+            name = translation.names.token(
+                translation.names.stem(closure.name), (closure.node, key)
+            )
+            definition = changed(definition, name=name)
+        closure.versions[key] = definition
+        if closure not in translation.closures:  # an anonymous function has no place of its own
+            translation.local_definitions.append(definition)
+    return closure.versions[key]

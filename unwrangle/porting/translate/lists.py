@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 from functools import reduce
 
 from unwrangle.core.syntax import Attribute, Call, Constant, Index, Name, Node, Operator, bare
 from unwrangle.emit.context import Code, Shape, common_type
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.marks import unmarked
+from unwrangle.porting.translate.marks import plain_python
 from unwrangle.porting.translate.nodes import member_key
 from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.tree import expression
 from unwrangle.porting.translate.variables import NOTHING, Translated, Variables, either
 from unwrangle.r_support.nodes import callee, passed
 
@@ -72,11 +74,7 @@ def member(
     if not (owner := _container(translation, node.owner, variables)):
         return None
     known = member_key(node)
-    key = (
-        Code(repr(known), "text")
-        if isinstance(node, Attribute)
-        else translation.value(passed(node)[0], variables).code
-    )
+    key = _key(translation, node, variables)
     is_dict = owner.code.shape == "dict"
     if isinstance(node, Index) and not node.double:
         text = f"some_items({owner.text}, {key.text})"
@@ -87,7 +85,7 @@ def member(
     if key.type in ("text", "other"):
         if owner.items and known is not None and known not in owner.items and not owner.item:
             return NOTHING
-        return replace(item.with_code(text := f"{owner.code}[{key}]"), stored_in=unmarked(text))
+        return replace(item.with_code(text := f"{owner.code}[{key}]"), stored_in=_plain(text))
     place = (
         str(int(known) - 1)
         if known
@@ -98,7 +96,17 @@ def member(
     if is_dict and known and not owner.item:
         item = list(owner.items.values())[int(known) - 1]
     text = f"list({owner.code}.values())[{place}]" if is_dict else f"{owner.code}[{place}]"
-    return replace(item.with_code(text), stored_in=unmarked(text))
+    return replace(item.with_code(text), stored_in=_plain(text))
+
+
+def _plain(code: str) -> str:
+    return ast.unparse(plain_python(expression(code)))
+
+
+def _key(translation: Translation, node: Attribute | Index, variables: Variables) -> Code:
+    if isinstance(node, Attribute):
+        return Code(repr(node.name), "text")
+    return translation.value(passed(node)[0], variables).code
 
 
 def list_call(translation: Translation, node: Call, variables: Variables) -> Translated | None:
@@ -118,12 +126,14 @@ def list_call(translation: Translation, node: Call, variables: Variables) -> Tra
         return _joined(translation, node, variables)
     if not first:
         return None
-    code, is_dict = first.code, first.code.shape == "dict"
-    like = replace(first, item=item_of(first), items={})
     if name in ("setNames", "set_names") and len(given) == 2:
         return with_new_names(first, translation.value(given[1], variables))
-    if len(given) > 1:
-        return None
+    return _function_of_list(name, first) if len(given) == 1 else None
+
+
+def _function_of_list(name: str, first: Translated) -> Translated | None:
+    code, is_dict = first.code, first.code.shape == "dict"
+    like = replace(first, item=item_of(first), items={})
     if name == "length":
         return Translated(Code(f"len({code})", "integer", nullable=False))
     if name == "seq_along":
@@ -192,7 +202,7 @@ def _new_list(translation: Translation, node: Call, variables: Variables) -> Tra
     translation.hints.aliased |= {
         part.id
         for part, item in zip(passed(node), items, strict=True)
-        if isinstance(part, Name) and item.table and item.table.form == "data.table"
+        if isinstance(part, Name) and item.is_data_table
     }
     keys = [part.name for part in node.arguments if part.value]
     kinds = {(item.code.shape, item.code.type == "text") for item in items}
@@ -235,28 +245,24 @@ def set_item(
 ) -> tuple[str | None, Translated]:
     """`owner[[key]] <- value`: a statement that does it in place if one can, and the new list."""
     known = member_key(target)
-    key = (
-        Code(repr(known), "text")
-        if isinstance(target, Attribute)
-        else translation.value(passed(target)[0], variables).code
-    )
+    key = _key(translation, target, variables)
     is_name = key.type in ("text", "category")
     shape: Shape = (
         "dict" if is_name or (owner.code.shape == "dict" and not owner.is_empty) else "list"
     )
-    statement: str | None = None
+    in_place: str | None = None
     if is_name and value.null:
         text = f"{{name: item for name, item in {owner.code}.items() if name != {key}}}"
         return None, replace(
             owner, items={k: v for k, v in owner.items.items() if k != known}
         ).with_code(text)
     if is_name and owner.code.shape == "dict":
-        text, statement = (
+        text, in_place = (
             f"{{**{owner.code}, {key}: {value.code}}}",
             f"{owner.text}[{key.text}] = {value.text}",
         )
-    elif _is_next_place(target) and shape == "list":
-        text, statement = f"[*{owner.code}, {value.code}]", f"{owner.text}.append({value.text})"
+    elif _appends(target) and shape == "list":
+        text, in_place = f"[*{owner.code}, {value.code}]", f"{owner.text}.append({value.text})"
     else:
         text = f"with_item({owner.code}, {key}, {value.code})"
     if known is not None and not owner.item:
@@ -268,12 +274,12 @@ def set_item(
         )
     type = value.code.type if value.code.shape == "scalar" else "other"
     unreproducible = owner.unreproducible or value.unreproducible
-    return statement, Translated(
+    return in_place, Translated(
         Code(text, type, shape), item=item, items=items, unreproducible=unreproducible
     )
 
 
-def _is_next_place(target: Attribute | Index) -> bool:
+def _appends(target: Attribute | Index) -> bool:
     match passed(target):
         case [Operator(_, "+", (Call() as count, Constant(_, 1)))] if callee(count) == "length":
             return passed(count)[0].span.text == target.owner.span.text

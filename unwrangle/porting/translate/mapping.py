@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Index, Name, Node, bare, walk
 from unwrangle.core.table import Table
@@ -15,6 +16,7 @@ from unwrangle.porting.translate import functions
 from unwrangle.porting.translate.lists import each_item, item_of
 from unwrangle.porting.translate.nodes import matched, names_in
 from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.tree import chain_start, variable_name
 from unwrangle.porting.translate.variables import Translated, Variables, table_value
 from unwrangle.r_support.nodes import callee, formula_body, made_call, passed
 
@@ -25,14 +27,14 @@ _SIGNATURES = {
     "vapply": "X, FUN, FUN.VALUE, ..., USE.NAMES",
     "Map": "FUN, ...",
     "mapply": "FUN, ..., SIMPLIFY, USE.NAMES, !MoreArgs",
-    "by": "X, INDICES, FUN, ...",
-    "group_map": "X, FUN, ..., .keep",
-    "group_modify": "X, FUN, ..., .keep",
+    "by": "data, INDICES, FUN, ...",
+    "group_map": ".data, .f, ..., .keep",
+    "group_modify": ".data, .f, ..., .keep",
     "Filter": "FUN, X",
-    "keep": "X, FUN, ...",
-    "discard": "X, FUN, ...",
+    "keep": ".x, .p, ...",
+    "discard": ".x, .p, ...",
     "Reduce": "FUN, X, init, !right, !accumulate",
-    "reduce": "X, FUN, ..., .init, !.dir",
+    "reduce": ".x, .f, ..., .init, !.dir",
 }
 MAPPERS = frozenset(
     {*_SIGNATURES, "walk", "iwalk", "walk2", "pwalk"}
@@ -42,6 +44,16 @@ MAPPERS = frozenset(
         for ending in ("", *"_df _dfr _dfc _dbl _int _chr _lgl _vec".split())
     }
 )
+
+
+class Iteration(NamedTuple):
+    header: str
+    """`for ... in ...`, for a comprehension or a loop."""
+    key: str | None
+    """The code of each result's name, if results have names."""
+    items: list[Translated]
+    parameters: Sequence[str | None]
+    """The parameters that the items go to, where the call names them."""
 
 
 class MapCall:
@@ -54,12 +66,6 @@ class MapCall:
         self.stem, self.ending = (purrr[1], purrr[3] or "") if purrr else (name, "")
         lists = ".x, .y" if self.stem.endswith("2") else ".l" if self.stem[0] == "p" else ".x"
         signature = f"{lists}, .f, ..., .id, .progress" if purrr else _SIGNATURES[name]
-        if name in ("keep", "discard", "reduce"):
-            signature = signature.replace("X, FUN", ".x, .f" if name == "reduce" else ".x, .p")
-        if name == "by" or name.startswith("group_"):
-            signature = signature.replace("X, INDICES", "data, INDICES").replace(
-                "X, FUN", ".data, .f"
-            )
         self.given, self.extra, _ = matched(node, signature)
         function = next((self.given[n] for n in ("FUN", ".f", ".p") if n in self.given), None)
         self.over = [
@@ -83,8 +89,7 @@ class MapCall:
         recording = self.translation.recording
         closure = functions.closure_for(self.translation, self.function, self.variables)
         bodies = [self.function, *([closure.node] if closure else [])]
-        own = (self.variables.find(name) for body in bodies for name in names_in(body))
-        bodies += [value.closure.node for value in own if value and value.closure]
+        bodies += self.variables.functions_among(n for body in bodies for n in names_in(body))
         return recording.site_at(self.node) in recording.passes or any(
             map(recording.steps_in, bodies)
         )
@@ -95,9 +100,7 @@ class MapCall:
             for name in names
         )
 
-    def targets(
-        self, count: int, defaults: Sequence[str] = ("item", "other", "third")
-    ) -> list[str]:
+    def targets(self, count: int, defaults: Sequence[str]) -> list[str]:
         """Names for the items: the function's own, where it is written out."""
         parameters = self.function.parameters if isinstance(self.function, Function) else ()
         own = [part.name for part in parameters if part.name and part.name != "..."]
@@ -107,7 +110,7 @@ class MapCall:
         names = [*defaults, *(f"item{number}" for number in range(count))]
         return [token(name, "item") for name in names[:count]]
 
-    def written_out(self, items: Sequence[Translated]) -> tuple[Node | None, dict[str, Translated]]:
+    def inline_body(self, items: Sequence[Translated]) -> tuple[Node | None, dict[str, Translated]]:
         """The body of a function that stands in the call, and its names for these items."""
         function = self.function
         if (body := formula_body(function)) is not None:
@@ -125,7 +128,7 @@ class MapCall:
     def applied(self, items: Sequence[Translated], names: Sequence[str | None] = ()) -> Translated:
         """The function's value for these items."""
         function, translation = self.function, self.translation
-        body, bound = self.written_out(items)
+        body, bound = self.inline_body(items)
         is_plain = not isinstance(function, Function) or (
             functions.is_one_expression(function) and not any(names)
         )
@@ -151,55 +154,41 @@ class MapCall:
         with translation.within(callers=(*translation.callers, self.node.span)):
             return translation.value(call, self.variables.inside(bound))
 
-    def loop(
-        self, lists: list[Translated]
-    ) -> tuple[str, str | None, list[Translated], list[str | None]]:
-        """The head of a `for`, the code of each result's name if it has one, and the items."""
+    def iteration(self, lists: list[Translated]) -> Iteration:
         first, token = lists[0], self.translation.names.token
         if self.stem[0] == "p" and first.table and len(lists) == 1:
             row, columns = token("row", "item"), first.code.columns
-            items = [Translated(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
-            return (
-                f"for _, {row} in {first.code}.astype(object).iterrows()",
-                None,
-                items,
-                list(columns),
-            )
+            cells = [Translated(Code(f"{row}[{name!r}]", type)) for name, type in columns.items()]
+            header = f"for _, {row} in {first.code}.astype(object).iterrows()"
+            return Iteration(header, key=None, items=cells, parameters=list(columns))
         is_dict, with_key = first.code.shape == "dict", self.stem in ("imap", "iwalk")
-        targets = self.targets(
-            len(lists) + with_key, ("item", "name") if with_key else ("item", "other")
-        )
-        items = [
-            item_of(value).with_code(target) for value, target in zip(lists, targets, strict=False)
-        ]
-        names_texts = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_off(
-            "USE.NAMES"
-        )
+        targets = self.targets(len(lists) + with_key, ("item", "name" if with_key else "other"))
+        items = [item_of(each).with_code(name) for each, name in zip(lists, targets, strict=False)]
         key = targets[-1] if with_key else token("name", "key")
         if with_key:
             items.append(Translated(Code(key, "text" if is_dict else "integer", nullable=False)))
         if len(lists) > 1:
-            pairs = zip(targets, lists, strict=True)
-            sources = {target: each_item(value) for target, value in pairs}
+            sources = dict(zip(targets, map(each_item, lists), strict=True))
             sources = {key: first.text, **sources} if is_dict else sources
-            head = f"for {', '.join(sources)} in zip({', '.join(sources.values())}, strict=True)"
+            header = f"for {', '.join(sources)} in zip({', '.join(sources.values())}, strict=True)"
         elif is_dict:
-            head = f"for {key}, {targets[0]} in {first.code}.items()"
+            header = f"for {key}, {targets[0]} in {first.code}.items()"
         elif with_key:
-            head = f"for {key}, {targets[0]} in enumerate({each_item(first)}, 1)"
+            header = f"for {key}, {targets[0]} in enumerate({each_item(first)}, 1)"
         else:
-            head = f"for {targets[0]} in {each_item(first)}"
-        named = (
-            key if is_dict else targets[0] if names_texts and first.code.type == "text" else None
+            header = f"for {targets[0]} in {each_item(first)}"
+        uses_names = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_off(
+            "USE.NAMES"
         )
-        return head, named, items, self.names
+        name = key if is_dict else targets[0] if uses_names and first.code.type == "text" else None
+        return Iteration(header, key=name, items=items, parameters=self.names)
 
     def lists(self) -> list[Translated]:
-        """A vector that `set_names` names after itself is a dict."""
+        """A vector that has just been given names, as by `set_names`, is a dict."""
         found = []
         for node in self.over:
             value = self.translation.value(node, self.variables)
-            if value.code.is_series and value.text.startswith("with_names("):
+            if value.code.is_series and variable_name(chain_start(value.tree)) == "with_names":
                 value = replace(
                     value, code=Code(f"{value.code}.to_dict()", value.code.type, "dict")
                 )
@@ -231,32 +220,36 @@ def mapped(
         return None
     if mapping.name.lower() == "reduce":
         return _reduced(mapping, lists[0])
-    head, key, items, names = mapping.loop(lists)
-    result = mapping.applied(items, names)
+    return _comprehension(mapping, lists)
+
+
+def _comprehension(mapping: MapCall, lists: list[Translated]) -> Translated:
+    header, key, items, parameters = mapping.iteration(lists)
+    result = mapping.applied(items, parameters)
     if mapping.name in ("Filter", "keep", "discard"):
-        head += f" if {'not ' * (mapping.name == 'discard')}{result.code}"
+        header += f" if {'not ' * (mapping.name == 'discard')}{result.code}"
         result = items[0]
-    ending, source = mapping.ending, mapping.given.get(".id")
-    keyed = key and not (ending.startswith("df") and not source)
-    text = f"{{{key}: {result.code} {head}}}" if keyed else f"[{result.code} {head}]"
-    unreproducible = result.unreproducible or any(value.unreproducible for value in lists)
-    if ending.startswith("df"):
-        return _bound(mapping, text, result)
-    simplifies = mapping.name in ("sapply", "vapply", "mapply") and not mapping.is_off(
-        "simplify", "SIMPLIFY"
+    binds = mapping.ending.startswith("df")
+    is_apply = mapping.name in ("sapply", "vapply", "mapply")
+    gives_vector = not binds and (
+        mapping.ending or (is_apply and not mapping.is_off("simplify", "SIMPLIFY"))
     )
-    if simplifies or ending:
-        if result.code.shape != "scalar":
-            if result.is_table or result.is_list:
-                raise Unreadable(f"{mapping.name}() that gives a matrix is not supported")
-            text = text.replace(str(result.code), f"{result.code}.item()", 1)
-        return Translated(
-            Code(f"vector({text})", result.code.type, "vector"), unreproducible=unreproducible
-        )
+    item = str(result.code)
+    if gives_vector and result.code.shape != "scalar":
+        if result.is_table or result.is_list:
+            raise Unreadable(f"{mapping.name}() that gives a matrix is not supported")
+        item += ".item()"
+    is_dict = key and (not binds or ".id" in mapping.given)
+    code = f"{{{key}: {item} {header}}}" if is_dict else f"[{item} {header}]"
+    if binds:
+        return _bound_together(mapping, code, result)
+    unreproducible = any(value.unreproducible for value in (result, *lists))
+    if gives_vector:
+        vector = Code(f"vector({code})", result.code.type, "vector")
+        return Translated(vector, unreproducible=unreproducible)
     type = result.code.type if result.code.shape == "scalar" else "other"
-    return Translated(
-        Code(text, type, "dict" if keyed else "list"), item=result, unreproducible=unreproducible
-    )
+    collected = Code(code, type, "dict" if is_dict else "list")
+    return Translated(collected, item=result, unreproducible=unreproducible)
 
 
 def _columns_of(table: Translated) -> Translated:
@@ -292,7 +285,7 @@ def _for_each_group(mapping: MapCall, grouped: Translated) -> Translated:
     )
 
 
-def _bound(mapping: MapCall, tables: str, like: Translated) -> Translated:
+def _bound_together(mapping: MapCall, tables: str, like: Translated) -> Translated:
     """The tables of `map_dfr` as one."""
     if like.code.shape == "dict":
         tables = f"[new_table(row) for row in {tables}]"

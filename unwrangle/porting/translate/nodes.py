@@ -36,6 +36,13 @@ def names_in(node: Node) -> list[str]:
     return list(dict.fromkeys(part.id for part in walk(node) if isinstance(part, Name)))
 
 
+def names_read_by(node: Node) -> list[str]:
+    """Without the target of a plain assignment."""
+    if isinstance(node, Assignment) and isinstance(node.targets[0], Name):
+        return names_in(node.value)
+    return names_in(node)
+
+
 def calls_in(node: Node) -> list[str]:
     calls = (stage_call(part) if isinstance(part, Stage) else part for part in walk(node))
     return list(dict.fromkeys(filter(None, map(called_name, calls))))
@@ -93,3 +100,14 @@ def member_key(node: Node) -> Any:
         return node.name
     key = next(iter(passed(node)), None)
     return key.value if isinstance(key, Constant) else None
+
+
+def local_names(node: Node) -> set[str]:
+    """The parameters and variables of the functions in the code."""
+    functions = [part for part in walk(node) if isinstance(part, Function)]
+    parameters = {each.name for f in functions for each in f.parameters if each.name}
+    return parameters | {name for f in functions for name in assigned_in(f.body)}
+
+
+def constants_in(node: Node) -> list[str]:
+    return [str(part.value) for part in walk(node) if isinstance(part, Constant)]

@@ -70,7 +70,7 @@ def is_plot_function(name: str) -> bool:
 
 
 def is_never_needed(name: str) -> bool:
-    """Whether calls of this function are of the kinds that are set aside."""
+    """Whether calls of this function are of the kinds that may be omitted."""
     return name in _SHOWS or any(kind.fullmatch(name) for kind in (_PLOTS, _MODELS, _SETTINGS))
 
 
@@ -127,12 +127,10 @@ def reason_to_omit(
     calls, value = calls_in(node), last_call(node)
     head = called_name(value) or ""
     used = (variables.find(name) for name in names_in(node))
-    omitted = [translated.omitted[1] for translated in used if translated and translated.omitted]
-    own = [
-        translated.closure.node
-        for name in calls
-        if (translated := variables.find(name)) and translated.closure
+    omitted = [
+        translated.omitted.reason for translated in used if translated and translated.omitted
     ]
+    own = variables.functions_among(calls)
     if any(has_effects(translation, function) for function in own):
         return None
     if _SETTINGS.fullmatch(head) and not sets:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import Index, Node
 from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Fixed
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.translation import Hints
+from unwrangle.porting.translate.translation import TranslationHints
 from unwrangle.porting.translate.variables import Translated
 from unwrangle.r_support.nodes import callee
 
@@ -60,12 +61,12 @@ def with_numbers(
     return replace(result, row_numbers=main.row_numbers, numbered_at=main.numbered_at)
 
 
-def check_saved_numbers(code: str, saved: Translated, hints: Hints) -> None:
-    if "write_table" not in code or "row_names=False" in code:
+def check_saved_numbers(save: op.Save, saved: Translated, hints: TranslationHints) -> None:
+    is_base = save.options.get("function") in ("write.csv", "write.csv2", "write.table")
+    if not is_base or save.options.get("row.names") in (False, Fixed(False)):
         return
-    if saved.row_numbers == "mixed" or (
-        saved.table and saved.table.index and not saved.has_row_names
-    ):
+    lacks_names = saved.table and saved.table.index and not saved.has_row_names
+    if saved.row_numbers == "mixed" or lacks_names:
         raise Unreadable(
             "it writes row names that R made up; give it row.names = FALSE if they are not wanted"
         )

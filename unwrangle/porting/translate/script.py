@@ -2,16 +2,82 @@
 
 from __future__ import annotations
 
+import ast
+
 from unwrangle.core.syntax import Node
 from unwrangle.porting.translate import statements
-from unwrangle.porting.translate.translation import Translation
+from unwrangle.porting.translate.document import Inline, Layout, Piece, TopLevelBlock
+from unwrangle.porting.translate.marks import plain_python
+from unwrangle.porting.translate.nodes import assigned_in, calls_in
+from unwrangle.porting.translate.omissions import has_effects
+from unwrangle.porting.translate.recording import Recording
+from unwrangle.porting.translate.simplify import simplify
+from unwrangle.porting.translate.translation import PortOptions, Translation, TranslationHints
+from unwrangle.porting.translate.tree import Statements, filled, global_names, module_of
 from unwrangle.porting.translate.values import value_of
 from unwrangle.porting.translate.variables import Destination, Translated, Variables
 
+_MOST_TRANSLATIONS = 12
+
 
 class ScriptTranslation(Translation):
+    def __init__(
+        self, recording: Recording, layout: Layout, hints: TranslationHints, options: PortOptions
+    ) -> None:
+        super().__init__(recording, hints, options)
+        self.faults += layout.faults
+        self.covered += layout.left_out
+        parts = [
+            part if isinstance(part, str) else [s for piece in part for s in self._piece(piece)]
+            for part in layout.parts
+        ]
+        # Only now has every call of the script's functions been seen.
+        sections = (
+            part.strip("\n") if isinstance(part, str) else _finished(part) for part in parts
+        )
+        self.sections: list[str | ast.Module] = [
+            each for each in sections if (each.strip() if isinstance(each, str) else each.body)
+        ]
+        """The document's prose and code, in order."""
+        self.modules = {name: _finished(code) for name, code in self.sourced.items()}
+        hints.inlined_files |= {
+            name for name, module in self.modules.items() if self._uses_outer_variable(module)
+        }
+
     def value(self, node: Node, variables: Variables) -> Translated:
         return value_of(self, node, variables)
 
-    def block(self, node: Node, variables: Variables, to: Destination) -> list[str]:
+    def block(self, node: Node, variables: Variables, to: Destination) -> Statements:
         return statements.block(self, node, variables, to)
+
+    def _piece(self, piece: Piece) -> Statements:
+        if not isinstance(piece, Inline):
+            return piece if isinstance(piece, list) else self.block(piece, self.top, "show")
+        node = piece.node
+        own = self.top.functions_among(calls_in(node))
+        if assigned_in(node) or any(has_effects(self, code) for code in (node, *own)):
+            return self.block(TopLevelBlock(node.span, (node,)), self.top, "drop")
+        self.covered.append(node.span)
+        return []
+
+    def _uses_outer_variable(self, module: ast.Module) -> bool:
+        nodes = list(ast.walk(module))
+        defined = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        defined |= {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.alias)}
+        return any(map(self.names.is_token, global_names(plain_python(module)) - defined))
+
+
+def _finished(code: Statements) -> ast.Module:
+    return simplify(module_of(filled(code)))
+
+
+def translate(
+    recording: Recording, layout: Layout, hints: TranslationHints, options: PortOptions
+) -> ScriptTranslation:
+    """Translates again and again, until a translation adds nothing to the hints."""
+    for _ in range(_MOST_TRANSLATIONS):
+        known = hints.count
+        translation = ScriptTranslation(recording, layout, hints, options)
+        if hints.count == known:
+            break
+    return translation

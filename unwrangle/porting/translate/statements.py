@@ -2,150 +2,148 @@
 
 from __future__ import annotations
 
+import ast
 import textwrap
 from dataclasses import replace
 
+from unwrangle.core.event import Value
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Assignment, Block, Branch, Function, Node, Operator, Pipe, bare
 from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import assignments, control, effects, functions, omissions
-from unwrangle.porting.translate.document import Excerpt
-from unwrangle.porting.translate.marks import NOTE_MARK, STATEMENT, comment
+from unwrangle.porting.translate.document import TopLevelBlock
+from unwrangle.porting.translate.marks import StatementMark, author_comment, chain_comment, is_code
 from unwrangle.porting.translate.nodes import assigned_in, names_in, target_name
-from unwrangle.porting.translate.stubs import r_code, stub_value
-from unwrangle.porting.translate.translation import Translation, contained
+from unwrangle.porting.translate.stubs import r_code, stub_statement, variable_of_stub
+from unwrangle.porting.translate.translation import EXPORTED, Translation, bugs_as_unreadable
+from unwrangle.porting.translate.tree import BLANK_LINE, Statements, comment, identifiers, module_of
 from unwrangle.porting.translate.values import PASSING_ON
-from unwrangle.porting.translate.variables import Destination, Target, Translated, Variables
+from unwrangle.porting.translate.variables import (
+    AssignTo,
+    Destination,
+    OmittedStatement,
+    Translated,
+    Variables,
+    value_like,
+)
 from unwrangle.r_support.nodes import callee, passed, statements_of
 from unwrangle.r_support.read.expressions import embraced_name
-from unwrangle.wording.escaping import one_line
 
 
-def author_comment(span: Span) -> str:
-    """Python gives `# type:`, `# fmt:` and `coding:` a meaning that they did not have in R."""
-    text = (
-        one_line(span.text.expandtabs(4))
-        .replace("coding:", "coding :")
-        .replace("coding=", "coding =")
-    )
-    if text.startswith("<<"):  # a reference to another chunk
-        return f"# {text}"
-    return (
-        text.replace("fmt: ", "fmt : ").removeprefix("#!")
-        if not text.startswith("#!")
-        else f"# {text[2:]}"
-    )
-
-
-def block(translation: Translation, node: Node, variables: Variables, to: Destination) -> list[str]:
+def block(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> Statements:
     """The statements in braces. The value of the last goes to `to`."""
-    statements, source = statements_of(node), node.span.source
-    is_whole = node is translation.programs[source].body
-    is_top = variables is translation.top and (is_whole or isinstance(node, Excerpt))
-    start, stop = (0, len(source.text)) if is_top and is_whole else (node.span.start, node.span.end)
-    lines: list[str] = []
-
-    def between(start: int, end: int) -> None:
-        for span in [*translation.comments_between(source, start, end), None]:
-            gap = source.text[start : span.start if span else end]
-            if gap.count("\n") > 1 and lines and lines[-1]:
-                lines.append("")
-            if span:
-                translation.placed.add(span)
-                if (
-                    "\n" not in gap
-                    and lines
-                    and lines[-1]
-                    and "#" not in lines[-1]
-                    and "@function" not in lines[-1]
-                ):
-                    lines[-1] += f"  {author_comment(span)}"
-                else:
-                    lines.append(author_comment(span))
-                start = span.end
-
-    for statement in statements:
-        between(start, statement.span.start)
-        own = to if is_top or statement is statements[-1] else "drop"
+    inside, source = statements_of(node), node.span.source
+    is_file = node is translation.programs[source].body
+    is_top = variables is translation.top and (is_file or isinstance(node, TopLevelBlock))
+    start, stop = (0, len(source.text)) if is_top and is_file else (node.span.start, node.span.end)
+    result, written = Statements(), Statements()
+    for each in inside:
+        _add_comments(translation, result, Span(source, start, each.span.start), bool(written))
         if is_top:
-            with translation.within(opening=[]):
-                written = _statement(translation, statement, variables, own)
-                lines += [*translation.opening, *written]
+            with translation.within(top_definitions={}):
+                written = _statement(translation, each, variables, to)
+                result += translation.top_definitions.values()
         else:
-            lines += _statement(translation, statement, variables, own)
-        start = statement.span.end
-    between(start, stop)
-    return lines
+            written = _statement(translation, each, variables, to if each is inside[-1] else "drop")
+        result += written
+        start = each.span.end
+    _add_comments(translation, result, Span(source, start, stop), bool(written))
+    return result
+
+
+def _add_comments(translation: Translation, code: Statements, gap: Span, may_trail: bool) -> None:
+    """Adds the comments and blank lines that stand between two statements."""
+    start = gap.start
+    for span in [*translation.comments_in(gap), None]:
+        breaks = gap.source.text.count("\n", start, span.start if span else gap.end)
+        if breaks > 1 and code and code[-1] is not BLANK_LINE:
+            code.append(BLANK_LINE)
+        if span:
+            translation.placed_comments.add(span)
+            code.append(author_comment(span, is_trailing=may_trail and not breaks))
+            start = span.end
 
 
 def _statement(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str]:
-    value = dict(variables.defined)
-    found = (variables.find(name) for name in names_in(node))
-    is_unreproducible = any(
-        each and each.unreproducible for each in found
-    ) or omissions.draws_or_reads_clock(node)
-    with translation.within(before=[], edits_alone=False, target=""):
-        kept = dict(translation.stubs), list(translation.opening)
+) -> Statements:
+    """Its translation, or else a comment if nothing depends on it, or else a stub."""
+    used = (variables.find(name) for name in names_in(node))
+    is_unreproducible = any(each and each.unreproducible for each in used)
+    is_unreproducible |= omissions.draws_or_reads_clock(node)
+    if isinstance(node, Branch) and node.test.span.text in ("FALSE", "F") and not node.otherwise:
+        return _as_comment(translation, node, "it never runs")
+    with translation.within(local_definitions=[], edits_alone=False, target=""):
         try:
-            if reason := translation.hints.rejected.get(
-                Span(node.span.source, node.span.start, -1)
-            ):
-                raise Unreadable(reason)
-            if (
-                isinstance(node, Branch)
-                and node.test.span.text in ("FALSE", "F")
-                and not node.otherwise
-            ):
-                translation.omissions[node.span] = "it never runs"
-                return _as_comment(translation, node, "it never runs")
-            if omissions.is_plot(node, variables) and omissions.reason_to_omit(
-                translation, node, variables
-            ):
-                raise Unreadable("plots are not supported")
-            with contained():
-                lines = _translated(translation, node, variables, to)
+            code = _attempt(translation, node, variables, to)
         except Unreadable as reason:
-            variables.defined, translation.before = value, []
-            translation.stubs = kept[0]
-            translation.opening[:] = [
-                line for line in translation.opening if line in kept[1] or "EXPORTED" in line
-            ]
-            why = omissions.reason_to_omit(translation, node, variables, not isinstance(to, str))
-            may_fail = translation.recording.trace.may_fail(node.span.source)
-            if may_fail and not translation.recording.steps_in(node) and not why:
-                why = "it may fail in R, and made no table"
-            if why:
+            if why := _reason_to_omit(translation, node, variables, to):
                 return _omit(translation, node, variables, to, why)
-            lines, is_unreproducible = (
-                _not_ported(translation, node, variables, to, str(reason)),
-                True,
-            )
-        before = translation.before
-    if not any(line and not line.startswith(("#", "@", "from ")) for line in lines):
-        return [*before, *lines]
-    if (node, is_unreproducible) not in translation.statements:
-        translation.statements.append((node, is_unreproducible))
-    mark = f"{STATEMENT}({translation.statements.index((node, is_unreproducible))})"
-    return [*before, *_comments_inside(translation, node, lines), mark, *lines]
+            code = _not_ported(translation, node, variables, to, str(reason))
+            is_unreproducible = True
+        definitions = translation.local_definitions
+    if not any(map(is_code, code)):
+        return [*definitions, *code]
+    if (entry := (node, is_unreproducible)) not in translation.statements:
+        translation.statements.append(entry)
+    mark = StatementMark(translation.statements.index(entry))
+    return [*definitions, *_comments_inside(translation, node, code), mark, *code]
 
 
-def _comments_inside(translation: Translation, node: Node, lines: list[str]) -> list[str]:
+def _attempt(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> Statements:
+    """If it fails, the variables and stubs are as they were before."""
+    if reason := translation.hints.rejected_statements.get(node.span):
+        raise Unreadable(reason)
+    if omissions.is_plot(node, variables) and omissions.reason_to_omit(
+        translation, node, variables
+    ):
+        raise Unreadable("plots are not supported")
+    defined, stubs = dict(variables.defined), dict(translation.stubs)
+    definitions = translation.top_definitions
+    earlier = set(definitions)
+    try:
+        with bugs_as_unreadable():
+            return _translated(translation, node, variables, to)
+    except Unreadable:
+        variables.defined, translation.stubs, translation.local_definitions = defined, stubs, []
+        for token in definitions.keys() - earlier:
+            if EXPORTED not in identifiers(definitions[token]):  # the table stays exported
+                del definitions[token]
+        raise
+
+
+def _reason_to_omit(
+    translation: Translation, node: Node, variables: Variables, to: Destination
+) -> str | None:
+    if why := omissions.reason_to_omit(translation, node, variables, not isinstance(to, str)):
+        return why
+    recording = translation.recording
+    if recording.trace.may_fail(node.span.source) and not recording.steps_in(node):
+        return "it may fail in R, and made no table"
+    return None
+
+
+def _comments_inside(translation: Translation, node: Node, code: Statements) -> Statements:
     """Those that have no place of their own go above the statement."""
-    in_chains = {translation.comments[int(n)] for line in lines for n in NOTE_MARK.findall(line)}
-    inside = translation.comments_between(node.span.source, node.span.start, node.span.end)
-    left = [span for span in inside if span not in in_chains and span not in translation.placed]
     if isinstance(node, Assignment) and isinstance(node.value, Function):
         return []
-    translation.placed.update(in_chains)
-    return [author_comment(span) for span in left]
+    marks = map(chain_comment, ast.walk(module_of(code)))
+    in_chains = {(mark.start, mark.text) for mark in marks if mark}
+    inside = translation.comments_in(node.span)
+    translation.placed_comments.update(
+        span for span in inside if (span.start, author_comment(span).text) in in_chains
+    )
+    return [author_comment(span) for span in inside if span not in translation.placed_comments]
 
 
 def _translated(
     translation: Translation, node: Node, variables: Variables, to: Destination
-) -> list[str]:
+) -> Statements:
     if (
         isinstance(node, Operator)
         and node.symbol == "("
@@ -161,7 +159,7 @@ def _translated(
         return _translated(translation, passed(node)[0], variables, quiet)
     if callee(node) == "system.time" and isinstance(to, str):
         return [
-            "# R timed this with system.time().",
+            *comment("R timed this with system.time()."),
             *block(translation, passed(node)[0], variables, "drop"),
         ]
     if isinstance(node, Block) and not embraced_name(node):
@@ -180,8 +178,8 @@ def _translated(
         return lines + assignments.deliver(
             translation, translation.value(target, variables), variables, to
         )
-    for way in (control.control, effects.effect, assignments.by_reference):
-        if (written := way(translation, node, variables, to)) is not None:
+    for translator in (control.control, effects.effect, assignments.by_reference):
+        if (written := translator(translation, node, variables, to)) is not None:
             return written
     return assignments.deliver(
         translation,
@@ -191,7 +189,7 @@ def _translated(
     )
 
 
-def _assignment(translation: Translation, node: Assignment, variables: Variables) -> list[str]:
+def _assignment(translation: Translation, node: Assignment, variables: Variables) -> Statements:
     (target,) = node.targets
     name = target_name(target)
     if name is None:
@@ -201,7 +199,7 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
         return assignments.into_part(translation, node, variables)
     if function := functions.function_in(node.value):
         return functions.define(translation, name, function, variables)
-    to = Target(name, node.operator in ("<<-", "->>"), node.value)
+    to = AssignTo(name, node.operator in ("<<-", "->>"), node.value)
     value = node.value
     names = {part.name for part in getattr(value, "arguments", ())}
     if callee(value) == "table" and names - {None, "useNA", "exclude"}:
@@ -213,67 +211,58 @@ def _assignment(translation: Translation, node: Assignment, variables: Variables
 
 def _omit(
     translation: Translation, node: Node, variables: Variables, to: Destination, why: str
-) -> list[str]:
+) -> Statements:
     if node.span in translation.hints.inlined_values:
         why = "written out where it is used"
-    translation.omissions[node.span] = why
-    omitted = Translated(Code("None"), omitted=(node, why))
-    is_plain = isinstance(node, Assignment) and assignments.is_whole(node.targets[0])
+    missing = Translated(Code("None"), omitted=OmittedStatement(node, why))
     if (
-        is_plain
-        and isinstance(node, Assignment)
+        isinstance(node, Assignment)
+        and assignments.is_whole(node.targets[0])
         and not omissions.draws_or_reads_clock(node)
         and not translation.recording.steps_in(node)
     ):
-        omitted = replace(
-            omitted, made_of={name: variables.find(name) for name in names_in(node.value)}
-        )
-    variables.defined |= dict.fromkeys(assigned_in(node), omitted)
+        inputs = {name: variables.find(name) for name in names_in(node.value)}
+        missing = replace(missing, definition_inputs=inputs)
+    variables.defined |= dict.fromkeys(assigned_in(node), missing)
     if isinstance(to, list):
-        to.append(omitted)
-    elif isinstance(to, Target):
-        variables.defined[to.name] = omitted
+        to.append(missing)
+    elif isinstance(to, AssignTo):
+        variables.defined[to.name] = missing
     return _as_comment(translation, node, why)
 
 
-def _as_comment(translation: Translation, node: Node, why: str) -> list[str]:
-    span = node.span
-    translation.placed.update(translation.comments_between(span.source, span.start, span.end))
-    return comment(f"NOT PORTED ({why}):\n{textwrap.indent(r_code(span), '  ')}")
+def _as_comment(translation: Translation, node: Node, why: str) -> Statements:
+    translation.omissions[node.span] = why
+    translation.placed_comments.update(translation.comments_in(node.span))
+    return comment(f"NOT PORTED ({why}):\n{textwrap.indent(r_code(node.span), '  ')}")
 
 
 def _not_ported(
     translation: Translation, node: Node, variables: Variables, to: Destination, reason: str
-) -> list[str]:
+) -> Statements:
+    """A call of a stub, and a value for each variable that the statement sets."""
+    translation.placed_comments.update(translation.comments_in(node.span))
+
+    def assign(name: str, code: str) -> Statements:
+        seen = _value_in_run(translation, node, name)
+        value = Translated(Code(code)) if seen is None else value_like(code, seen)
+        value = replace(value, unreproducible=True)
+        return assignments.deliver(translation, value, variables, AssignTo(name))
+
     inner = bare(node)
-    translation.placed.update(
-        translation.comments_between(node.span.source, node.span.start, node.span.end)
-    )
-    names = list(dict.fromkeys(assigned_in(node)))
     if isinstance(inner, Assignment) and (name := target_name(inner.targets[0])):
-        value = stub_value(
-            translation, node, variables, reason, _like(translation, node, name), name
-        )
-        return assignments.deliver(translation, value, variables, Target(name))
-    lines = assignments.deliver(
-        translation,
-        stub_value(translation, node, variables, reason),
-        variables,
-        "drop" if to == "show" else to,
+        return assign(name, stub_statement(translation, node, variables, reason, sets=name))
+    call = Translated(
+        Code(stub_statement(translation, node, variables, reason)), unreproducible=True
     )
-    for name in names:
-        like = _like(translation, node, name)
-        value = stub_value(translation, node, variables, reason, like, name, made=True)
-        lines += assignments.deliver(translation, value, variables, Target(name))
-    return lines
+    code = assignments.deliver(translation, call, variables, "drop" if to == "show" else to)
+    for name in dict.fromkeys(assigned_in(node)):
+        code += assign(name, variable_of_stub(translation, name))
+    return code
 
 
-def _like(translation: Translation, node: Node, name: str) -> object:
-    """What the variable held in the run."""
+def _value_in_run(translation: Translation, node: Node, name: str) -> Value:
     recording = translation.recording
-    made = [
-        recording.passes[site][0].outputs
-        for site in recording.steps_in(node)
-        if site.target == name
-    ]
-    return made[-1][0] if made and len(made[-1]) == 1 else recording.seen.get(name)
+    sites = [site for site in recording.steps_in(node) if site.target == name]
+    outputs = recording.passes[sites[-1]][0].outputs if sites else ()
+    return outputs[0] if len(outputs) == 1 else recording.seen.get(name)

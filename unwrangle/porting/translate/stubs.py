@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import textwrap
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.event import StepRan, reference
@@ -14,10 +14,12 @@ from unwrangle.core.syntax import Assignment, Name, Node, walk
 from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.idioms import nearest_idioms
-from unwrangle.porting.translate.marks import NEVER, STATEMENT, STEP, comment, indented, plain_name
-from unwrangle.porting.translate.nodes import calls_in, last_call, names_in
+from unwrangle.porting.translate.marks import NEVER, StatementMark
+from unwrangle.porting.translate.naming import plain_name
+from unwrangle.porting.translate.nodes import calls_in, last_call, names_in, names_read_by
 from unwrangle.porting.translate.omissions import has_effects, is_understood
 from unwrangle.porting.translate.translation import Stub, TranslatedStep, Translation
+from unwrangle.porting.translate.tree import comment, compound, expression, statement
 from unwrangle.porting.translate.variables import Translated, Variables, table_value, value_like
 from unwrangle.r_support.literals import backticked
 from unwrangle.r_support.nodes import callee
@@ -36,82 +38,83 @@ def r_code(span: Span) -> str:
 def stub_step(
     translation: Translation, ran: StepRan, variables: Variables, reason: str
 ) -> Translated:
-    site, given, edits = ran.site, dict[str, Translated](), list[Edit]()
+    site = ran.site
+    code, arguments = _step_alone(translation, ran, variables)
+    names = [name for name in names_in(site.node) if name in ran.values or variables.find(name)]
+    call = _stub(
+        translation, site.node, variables, reason, code=code, given=arguments, names=names, ran=ran
+    )
+    result, target = _result_like(ran), variables.find(site.target or "")
+    is_edit = isinstance(site.node, Assignment) and len(ran.outputs) == 1
+    if is_edit and target and target.row_numbers == "kept":
+        result = replace(
+            result,
+            has_row_names=target.has_row_names,
+            row_numbers="kept",
+            numbered_at=target.numbered_at,
+        )
+    if (
+        is_by_reference(site.node)
+        and target
+        and site.target in names
+        and not translation.edits_alone
+    ):
+        call = f"update_in_place({target.text}, {call})"
+    step = TranslatedStep(
+        site, tuple(translation.recording.passes[site]), result=result, is_stub=True
+    )
+    return result.with_code(translation.marked(expression(call), step))
+
+
+def _step_alone(
+    translation: Translation, ran: StepRan, variables: Variables
+) -> tuple[str, dict[str, Translated]]:
+    """The step's R code with a name for each table that another step gives it, and those tables."""
+    site, tables, edits = ran.site, dict[str, Translated](), list[Edit]()
     piped = next((name for name in "._" if site.piped and name in ran.values), None)
     if piped:
-        given["piped"] = translation.value(Name(site.span, piped), variables)
-    done = site.span.start
+        tables["piped"] = translation.value(Name(site.span, piped), variables)
+    start = done = site.span.start
     for part in () if isinstance(site.node, Assignment) else list(walk(site.node))[1:]:
-        if (
-            part.span.start >= done
-            and translation.recording.steps_in(part)
-            and reference(part) in ran.values
-        ):
+        is_step = translation.recording.steps_in(part) and reference(part) in ran.values
+        if is_step and part.span.start >= done:
             try:
-                given[name := f"table{len(edits) + 1}"] = translation.value(part, variables)
+                tables[name := f"table{len(edits) + 1}"] = translation.value(part, variables)
             except Unreadable:
                 continue
-            edits.append(
-                Edit(part.span.start - site.span.start, part.span.end - site.span.start, name)
-            )
+            edits.append(Edit(part.span.start - start, part.span.end - start, name))
             done = part.span.end
     code = apply_edits(site.span.text, edits)
     if piped:
         code = f"piped {'|>' if piped == '_' else '%>%'} {code}"
     if isinstance(site.node, Assignment) and site.target:
         code += f"\n{site.target}"
-    names = [name for name in names_in(site.node) if name in ran.values or variables.find(name)]
-    text = _stub(translation, site.node, variables, reason, code, given, names, ran)
+    return code, tables
+
+
+def _result_like(ran: StepRan) -> Translated:
+    if not ran.outputs:
+        return value_like("", ran.inputs[0] if ran.inputs else None)
     if len(ran.outputs) == 1:
-        result = table_value(text, ran.outputs[0], has_row_names=ran.outputs[0].index > 0)
-        edited = variables.find(site.target or "") if isinstance(site.node, Assignment) else None
-        if edited and edited.row_numbers == "kept":
-            result = replace(
-                result,
-                has_row_names=edited.has_row_names,
-                row_numbers="kept",
-                numbered_at=edited.numbered_at,
-            )
-    elif ran.outputs:
-        item = table_value("", ran.outputs[0])
-        result = Translated(
-            Code(text, "other", "dict" if callee(site.node) == "split" else "list"), item=item
-        )
-    else:
-        result = value_like(text, ran.inputs[0] if ran.inputs else None)
-    edited = variables.find(site.target or "")
-    if (
-        is_by_reference(site.node)
-        and edited
-        and site.target in names
-        and not translation.edits_alone
-    ):
-        text = f"update_in_place({edited.text}, {text})"
-    step = TranslatedStep(
-        site, tuple(translation.recording.passes[site]), result=result, is_stub=True
+        return table_value("", ran.outputs[0], has_row_names=ran.outputs[0].index > 0)
+    code = Code("", "other", "dict" if callee(ran.site.node) == "split" else "list")
+    return Translated(code, item=table_value("", ran.outputs[0]))
+
+
+def stub_statement(
+    translation: Translation, node: Node, variables: Variables, reason: str, sets: str | None = None
+) -> str:
+    """The call that gives the statement's value, or that of the variable which it `sets`."""
+    code = node.span.text + (f"\n{backticked(sets)}" if sets else "")
+
+    return _stub(
+        translation, node, variables, reason, code=code, given={}, names=names_read_by(node)
     )
-    return result.with_code(f"{text}.{STEP}({translation.number(step)})")
 
 
-def stub_value(
-    translation: Translation,
-    node: Node,
-    variables: Variables,
-    reason: str,
-    like: Any = None,
-    sets: str | None = None,
-    made: bool = False,
-) -> Translated:
-    """A statement's value, or that of the variable which it `sets`, or has already `made`."""
-    if made and sets:
-        text = f"run_in_r({backticked(sets)!r}, {{}})" if translation.options.keep_r else "None"
-    else:
-        code = node.span.text + (f"\n{backticked(sets)}" if sets else "")
-        plain = isinstance(node, Assignment) and isinstance(node.targets[0], Name)
-        names = names_in(node.value if isinstance(node, Assignment) and plain else node)
-        text = _stub(translation, node, variables, reason, code, {}, names)
-    value = value_like(text, like) if like is not None else Translated(Code(text))
-    return replace(value, unreproducible=True)
+def variable_of_stub(translation: Translation, name: str) -> str:
+    """The code for a variable that a stub has set on its way."""
+    return f"run_in_r({backticked(name)!r}, {{}})" if translation.options.keep_r else "None"
 
 
 def _stub(
@@ -119,55 +122,63 @@ def _stub(
     node: Node,
     variables: Variables,
     reason: str,
+    *,
     code: str,
     given: dict[str, Translated],
     names: list[str],
     ran: StepRan | None = None,
 ) -> str:
     """Defines a function above the statement, and gives the call to it."""
-    span, definitions = node.span, []
-    for name in names:
-        value = variables.find(name)
-        if value and value.omitted:
-            translation.hints.required.add(value.omitted[0].span)
-        elif value and value.closure:
-            definitions.append(f"{backticked(name)} <- {value.closure.node.span.text}")
-            names += [inner for inner in names_in(value.closure.node) if inner not in names]
-        elif value and name not in "._":
-            given[name] = translation.value(Name(span, name), variables)
+    span, token = node.span, translation.names.token
+    used, functions = _inputs(translation, span, variables, names)
+    given, reason = given | used, translation.names.in_message(reason)
     place = replace(span.place, file=Path(span.place.file).name)
     idioms = nearest_idioms(ran.site) if ran else ()
-    translation.stubs[span] = Stub(span, reason, idioms)
-    parameters = {name: translation.names.token(name) for name in given}
-    stem = plain_name(callee(last_call(node)) or "step")
-    function = translation.names.token(f"{stem}_line_{span.place.line}", span)
-    body = [
-        *comment(f"NOT PORTED ({place}): {reason}"),
-        *comment(textwrap.indent(r_code(span), "  ")),
-    ]
+    translation.stubs[span] = Stub(reason, idioms)
+    parameters = ", ".join(map(token, given))
+    function = token(f"{plain_name(callee(last_call(node)) or 'step')}_line_{place.line}", span)
+    body = comment(f"NOT PORTED ({place}): {reason}") + comment(textwrap.indent(r_code(span), "  "))
     if idioms:
-        body += ["# The nearest pandas idioms:", *comment(textwrap.indent("\n".join(idioms), "  "))]
+        body += comment("The nearest pandas idioms:\n" + textwrap.indent("\n".join(idioms), "  "))
     if translation.options.keep_r:
-        whole = "\n".join([*definitions, *_restored(given), code.replace("\r\n", "\n")])
-        values = ", ".join(f"{name!r}: {token}" for name, token in parameters.items())
-        packages = [
-            *translation.packages,
-            *["magrittr"] * ("%>%" in code and not translation.packages),
-        ]
         if has_effects(translation, node) or not (ran or all(map(is_understood, calls_in(node)))):
-            body.append(f"{STATEMENT}({NEVER})")
-        body.append(f"return run_in_r({whole!r}, {{{values}}}, {packages!r})")
+            body.append(StatementMark(NEVER))
+        body.append(_run_in_r(translation, functions, code, given))
     else:
-        body.append(f"raise NotImplementedError({f'{place} is not ported: {reason}'!r})")
-    if not any(line.startswith(f"def {function}(") for line in translation.opening):
-        translation.opening += [
-            f"def {function}({', '.join(parameters.values())}):",
-            *indented(body),
-        ]
+        body.append(statement(f"raise NotImplementedError({f'{place} is not ported: {reason}'!r})"))
+    translation.top_definitions.setdefault(
+        function, compound(f"def {function}({parameters})", body)
+    )
     first, *others = [value.text for value in given.values()] or [""]
     if "piped" in given and given["piped"].is_table:
         return f"({first}).pipe({', '.join([function, *others])})"
     return f"{function}({', '.join([first, *others])})"
+
+
+def _inputs(
+    translation: Translation, span: Span, variables: Variables, names: list[str]
+) -> tuple[dict[str, Translated], list[str]]:
+    """The variables that code with these names uses, and the R code of the functions it calls."""
+    values, functions, waiting = {}, [], list(names)
+    for name in waiting:
+        value = variables.find(name)
+        if value and value.omitted:
+            translation.hints.required.add(value.omitted.statement.span)
+        elif value and value.closure:
+            functions.append(f"{backticked(name)} <- {value.closure.node.span.text}")
+            waiting += [inner for inner in names_in(value.closure.node) if inner not in waiting]
+        elif value and name not in (".", "_"):
+            values[name] = translation.value(Name(span, name), variables)
+    return values, functions
+
+
+def _run_in_r(
+    translation: Translation, functions: list[str], code: str, given: dict[str, Translated]
+) -> ast.stmt:
+    whole = "\n".join([*functions, *_restored(given), code.replace("\r\n", "\n")])
+    values = ", ".join(f"{name!r}: {translation.names.token(name)}" for name in given)
+    packages = translation.packages or (["magrittr"] if "%>%" in code else [])
+    return statement(f"return run_in_r({whole!r}, {{{values}}}, {packages!r})")
 
 
 def _restored(given: dict[str, Translated]) -> list[str]:

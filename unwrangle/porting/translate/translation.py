@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+import ast
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 
 from unwrangle.core.event import Site, StepRan
 from unwrangle.core.source import Source, Span
-from unwrangle.core.syntax import Function, Node, Pipe, Program, walk
+from unwrangle.core.syntax import Node, Pipe, Program, walk
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Shape
 from unwrangle.plan.scope import Unreadable
-from unwrangle.porting.translate.marks import Names
-from unwrangle.porting.translate.nodes import assigned_in, names_in
+from unwrangle.porting.translate.marks import marked_steps, plain_python, with_step_mark
+from unwrangle.porting.translate.naming import PortNames
+from unwrangle.porting.translate.nodes import assigned_in, local_names, names_in
 from unwrangle.porting.translate.recording import Recording
+from unwrangle.porting.translate.simplify import simplify
+from unwrangle.porting.translate.tree import Statements
 from unwrangle.porting.translate.variables import Closure, Destination, Translated, Variables
+
+EXPORTED = "EXPORTED"
+"""The port's variable for the folder of its exported tables."""
 
 
 @dataclass
-class Hints:
+class TranslationHints:
     """What a translation, or its check, finds out too late to use. The next one starts with it."""
 
     later_values: dict[tuple[object, str], Translated] = field(default_factory=dict)
@@ -36,8 +43,9 @@ class Hints:
     """The sourced files that cannot be modules."""
     row_numbered: set[Span] = field(default_factory=set)
     """The steps from which on rows must keep their numbers, since `write.csv` writes them."""
-    rejected: dict[Span, str] = field(default_factory=dict)
-    """The steps and statements whose translation the check found wrong, and how."""
+    rejected_steps: dict[Span, str] = field(default_factory=dict)
+    """Those whose translation the check found wrong, and how."""
+    rejected_statements: dict[Span, str] = field(default_factory=dict)
     as_scalar: set[Span] = field(default_factory=set)
     """The steps that failed the check when given a vector of length one."""
 
@@ -54,44 +62,54 @@ class TranslatedStep:
     site: Site
     passes: tuple[StepRan, ...]
     """Those that this translation serves."""
-    code: str = ""
-    """The step alone, on the names in `tables`. Empty where it cannot stand alone."""
-    shown: str = ""
+    _: KW_ONLY
+    result: Translated
+    code: ast.expr | None = None
+    """The step alone, on the names in `tables`, for probes. None where it cannot stand alone."""
+    shown: ast.expr | None = None
+    """The step as the summary shows it."""
     tables: Mapping[str, str] = field(default_factory=dict)
-    """For each name of a table or list of tables in the code, R's reference to it."""
+    """For each token of a table or list of tables in the code, R's reference to it."""
     variables: Mapping[str, tuple[str, Shape]] = field(default_factory=dict)
-    unreproducible: tuple[str, ...] = ()
-    has_row_names: tuple[str, ...] = ()
-    """The names in the code whose tables have their row names."""
-    result: Translated | None = None
-    rehearsed: bool = False
+    """The same for other values, with the shape that the code expects."""
+    unreproducible: tuple[ast.expr, ...] = ()
+    """The values in the code for which the check must take R's."""
+    with_row_names: tuple[str, ...] = ()
+    """The tokens whose tables have a column of row names."""
+    is_rehearsed: bool = False
     is_stub: bool = False
     has_length_one: bool = False
-    """It takes a vector that had one value, which it may need as a single value."""
+    """It takes a vector that had one value, which it may need as a scalar."""
+
+    @cached_property
+    def identity(self) -> tuple[Site, str | None, bool]:
+        return self.site, ast.dump(self.code) if self.code else None, self.is_stub
 
 
 @dataclass(frozen=True)
 class Stub:
     """Code that was not ported."""
 
-    span: Span
     reason: str
     idioms: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PortOptions:
-    keep_r: bool = False
-    stem: str = "port"
+    keep_r: bool
+    stem: str
     """The port's file name without its ending, which its companions' names begin with."""
-    is_notebook: bool = False
-    has_folder: bool = True
-    """False where all the code is to stand in one file."""
+    is_notebook: bool
+    one_file: bool
+
+    @property
+    def data_folder(self) -> str:
+        return f"{self.stem}_data"
 
 
 @contextmanager
-def contained() -> Iterator[None]:
-    """A fault of ours in one piece of code fails that piece, and leaves the rest of the port."""
+def bugs_as_unreadable() -> Iterator[None]:
+    """A bug that one statement meets is reported on its stub, so the user still gets the rest."""
     try:
         yield
     except (
@@ -108,33 +126,31 @@ def contained() -> Iterator[None]:
 
 
 class Translation(ABC):
-    def __init__(self, recording: Recording, hints: Hints, options: PortOptions) -> None:
+    def __init__(self, recording: Recording, hints: TranslationHints, options: PortOptions) -> None:
         self.recording, self.hints, self.options = recording, hints, options
-        self.names = Names()
+        self.names = PortNames()
         self.top = Variables()
         self.programs: dict[Source, Program] = {p.source: p for p in recording.trace.programs}
         self.steps: list[TranslatedStep] = []
         self.statements: list[tuple[Node, bool]] = []
-        """Each marked statement, and whether it stands on values that the check must borrow."""
+        """Each marked statement, and whether it uses a random value, the clock or a stub."""
         self.stubs: dict[Span, Stub] = {}
         self.omissions: dict[Span, str] = {}
+        """The code that stands in the port as a comment, and why it may."""
         self.covered: list[Span] = []
         """Steps that have become something other than a link of a chain."""
         self.faults: list[str] = []
         self.notes: list[str] = []
-        self.comments: list[Span] = []
-        """Those that stand inside a chain."""
-        self.placed: set[Span] = set()
+        self.placed_comments: set[Span] = set()
         self.closures: list[Closure] = []
         self.exports: dict[str, Table] = {}
-        self.modules: dict[str, list[str]] = {}
-        self.imports: dict[str, dict[str, Translated]] = {}
-        """The variables that each module defines."""
+        self.sourced: dict[str, Statements] = {}
+        """The files that become modules."""
         self.packages: list[str] = []
-        self.before: list[str] = []
-        """Lines that the statement at hand needs above it."""
-        self.opening: list[str] = []
-        """Lines that the top-level statement at hand needs above it."""
+        self.local_definitions: Statements = []
+        """The anonymous functions that the statement at hand needs above it."""
+        self.top_definitions: dict[str, ast.stmt] = {}
+        """By token, the stubs and packages' data that the top-level statement at hand needs."""
         self.callers: tuple[Span, ...] = ()
         self.site: Site | None = None
         """The step at hand. An alias is a step whose code is also its variable."""
@@ -148,12 +164,7 @@ class Translation(ABC):
         """What `assign` last gave to a variable whose name is computed."""
         bodies = [program.body for program in self.programs.values()]
         self.assigned = [name for body in bodies for name in assigned_in(body)]
-        functions = [part for body in bodies for part in walk(body) if isinstance(part, Function)]
-        self.local = {
-            name
-            for f in functions
-            for name in (*assigned_in(f.body), *(p.name for p in f.parameters))
-        }
+        self.local = {name for body in bodies for name in local_names(body)}
         self.mentions = [name for body in bodies for s in body.statements for name in names_in(s)]
         self.pipes = {
             (pipe.span.source, pipe.span.start, stage.span.end): (pipe, count)
@@ -164,7 +175,7 @@ class Translation(ABC):
         }
 
     @contextmanager
-    def within(self, **state: Any) -> Iterator[None]:
+    def within(self, **state: object) -> Iterator[None]:
         """Set some of the above for a stretch of code."""
         old = {name: getattr(self, name) for name in state}
         vars(self).update(state)
@@ -173,18 +184,27 @@ class Translation(ABC):
         finally:
             vars(self).update(old)
 
-    def number(self, step: TranslatedStep) -> int:
-        """The same for the same translation, so that equal bodies of a function are equal text."""
+    def marked(self, code: ast.expr, step: TranslatedStep) -> ast.expr:
+        """Equal steps get one number, so that equal bodies of a function are equal trees."""
         for number, other in enumerate(self.steps):
-            if (other.site, other.code, other.is_stub) == (step.site, step.code, step.is_stub):
+            if other.identity == step.identity:
                 passes = tuple(dict.fromkeys((*other.passes, *step.passes)))
-                self.steps[number] = TranslatedStep(**{**vars(other), "passes": passes})
-                return number
+                self.steps[number] = replace(other, passes=passes)
+                return with_step_mark(code, number)
         self.steps.append(step)
-        return len(self.steps) - 1
+        return with_step_mark(code, len(self.steps) - 1)
 
-    def comments_between(self, source: Source, start: int, end: int) -> list[Span]:
-        return [span for span in self.programs[source].comments if start <= span.start < end]
+    def steps_used_in(self, trees: Iterable[ast.AST]) -> dict[int, TranslatedStep]:
+        """By number. The others belong to attempts that were given up."""
+        return {n: self.steps[n] for n in sorted({n for t in trees for n in marked_steps(t)})}
+
+    def final_code(self, code: ast.expr) -> str:
+        """An expression as the finished port has it."""
+        return ast.unparse(self.names.resolved(simplify(plain_python(code))))
+
+    def comments_in(self, span: Span) -> list[Span]:
+        comments = self.programs[span.source].comments
+        return [each for each in comments if span.start <= each.start < span.end]
 
     # R's grammar is recursive: an expression may hold statements, and a statement expressions. The
     # modules for single constructs recurse through these two, and `script.py` says what they are.
@@ -194,5 +214,5 @@ class Translation(ABC):
         """Any R expression, as a Python expression."""
 
     @abstractmethod
-    def block(self, node: Node, variables: Variables, to: Destination) -> list[str]:
+    def block(self, node: Node, variables: Variables, to: Destination) -> Statements:
         """R statements as Python's. The value of the last goes to `to`."""

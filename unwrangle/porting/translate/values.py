@@ -1,10 +1,12 @@
-"""Any R expression as Python: which of the translator's ways serves it."""
+"""Any R expression as Python: variables, calls, pipes, and what the readers read."""
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 
 from unwrangle.core.event import Site
+from unwrangle.core.source import Span
 from unwrangle.core.syntax import (
     Argument,
     Attribute,
@@ -27,12 +29,13 @@ from unwrangle.plan.operation import ROW_NAMES
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import functions, lists, mapping
 from unwrangle.porting.translate.fragment import Fragment
-from unwrangle.porting.translate.marks import NOTE, STEP
+from unwrangle.porting.translate.marks import with_comment
 from unwrangle.porting.translate.omissions import draws_or_reads_clock, reason_to_omit, verb_names
 from unwrangle.porting.translate.quoting import quoted_name, with_dots
 from unwrangle.porting.translate.steps import traced_step, untraced_step
 from unwrangle.porting.translate.stubs import stub_step
-from unwrangle.porting.translate.translation import TranslatedStep, Translation
+from unwrangle.porting.translate.translation import EXPORTED, TranslatedStep, Translation
+from unwrangle.porting.translate.tree import statement
 from unwrangle.porting.translate.variables import (
     NOTHING,
     Translated,
@@ -66,24 +69,24 @@ def value_of(translation: Translation, node: Node, variables: Variables) -> Tran
     return (
         _pipe(translation, node, variables)
         if isinstance(node, Pipe)
-        else _single(translation, node, variables)
+        else _non_pipe(translation, node, variables)
     )
 
 
-def _single(translation: Translation, node: Node, variables: Variables) -> Translated:
+def _non_pipe(translation: Translation, node: Node, variables: Variables) -> Translated:
     site = translation.recording.site_at(node)
     if site and site in translation.recording.passes and site is not translation.site:
         with translation.within(site=site):
-            return _step(translation, site, variables)
+            return _traced_call(translation, site, variables)
     value = _without_readers(translation, node, variables)
     return value or _by_readers(translation, node, variables)
 
 
-def _step(translation: Translation, site: Site, variables: Variables) -> Translated:
+def _traced_call(translation: Translation, site: Site, variables: Variables) -> Translated:
     """Calls of the script's functions and maps over tables are steps that no verb reads."""
     node, passes = site.node, translation.recording.passes[site]
     try:
-        if reason := translation.hints.rejected.get(site.span):
+        if reason := translation.hints.rejected_steps.get(site.span):
             raise Unreadable(reason)
         value = None if isinstance(node, Name) else _without_readers(translation, node, variables)
     except Unreadable as reason:
@@ -92,22 +95,17 @@ def _step(translation: Translation, site: Site, variables: Variables) -> Transla
         return traced_step(translation, site, variables)
     if outputs := passes[0].outputs:
         one = value.element
-        like = table_value(
-            "",
-            outputs[0],
-            has_row_names=one.has_row_names,
-            row_numbers=one.row_numbers,
-            numbered_at=one.numbered_at,
-        )
+        like = table_value("", outputs[0], has_row_names=one.has_row_names)
+        like = replace(like, row_numbers=one.row_numbers, numbered_at=one.numbered_at)
         value = replace(value, item=like) if value.is_list else like.with_code(value.text)
-    number = translation.number(TranslatedStep(site, tuple(passes), shown=value.text, result=value))
-    return value.with_code(f"({value.text}).{STEP}({number})")
+    step = TranslatedStep(site, tuple(passes), shown=value.tree, result=value)
+    return value.with_code(translation.marked(value.tree, step))
 
 
 def _without_readers(
     translation: Translation, node: Node, variables: Variables
 ) -> Translated | None:
-    """The value, if it is no matter for the readers of verbs and expressions."""
+    """Variables, lists, maps and the script's functions. None for what the R readers read."""
     match node:
         case Name():
             return look_up(translation, node, variables)
@@ -118,7 +116,7 @@ def _without_readers(
         case Block() if translation.recording.steps_in(node):
             return functions.call_block(translation, node, variables)
         case Branch() if translation.recording.steps_in(node) or node.otherwise is None:
-            return _choice(translation, node, variables)
+            return _conditional(translation, node, variables)
         case Index(_, owner, (Argument(_, None),)):
             return translation.value(owner, variables)
         case Attribute() | Index():
@@ -159,7 +157,7 @@ def look_up(translation: Translation, node: Name, variables: Variables) -> Trans
         return _from_package(translation, node)
     value = home.defined[node.id]
     if value.omitted:
-        raise UsesOmitted(f"{node.id} is {value.omitted[1]}, which is not ported")
+        raise UsesOmitted(f"{node.id} is {value.omitted.reason}, which is not ported")
     if node.id in ("_", ".") or node.id.startswith(".."):
         return value
     value = replace(value, stored_in=value.text if value.is_table else "")
@@ -183,8 +181,7 @@ def _from_package(translation: Translation, node: Name) -> Translated | None:
         like = translation.assigned_by_name
         return table_value(token, value) if isinstance(value, Table) else like.with_code(token)
     if isinstance(value, Table) and value.id not in recording.made:
-        line = exported(translation, name, value)
-        translation.opening += [line] * (line not in translation.opening)
+        translation.top_definitions[token] = exported(translation, name, value)
     elif isinstance(value, str | int | float | list | dict) and name not in (
         *translation.assigned,
         *translation.local,
@@ -192,21 +189,21 @@ def _from_package(translation: Translation, node: Name) -> Translated | None:
         translated = value_like(token, value)
         if translated.holds_tables:
             raise Unreadable(f"{name} is a list of tables from a package, which is not supported")
-        translation.opening.append(f"{token} = {literal(value).text}")
+        translation.top_definitions[token] = statement(f"{token} = {literal(value).text}")
         translation.top.defined[name] = translated
     else:
         raise Unreadable(f"the variable {name} is not known")
     return look_up(translation, Name(node.span, name), translation.top)
 
 
-def exported(translation: Translation, name: str, table: Table) -> str:
+def exported(translation: Translation, name: str, table: Table) -> ast.stmt:
     """The statement that sets a top-level variable from a Parquet file beside the port."""
     token, file = translation.names.token(name), name
     while translation.exports.setdefault(file, table).id != table.id:
         file += "_"
     translation.top.defined[name] = table_value(token, table, has_row_names=table.index > 0)
     index = f".set_index({ROW_NAMES!r})" * (table.index > 0)
-    return f"{token} = read_parquet(EXPORTED / {f'{file}.parquet'!r}){index}"
+    return statement(f"{token} = read_parquet({EXPORTED} / {f'{file}.parquet'!r}){index}")
 
 
 def test_of(translation: Translation, node: Node, variables: Variables) -> Translated:
@@ -224,7 +221,7 @@ def test_of(translation: Translation, node: Node, variables: Variables) -> Trans
     return replace(value, code=Code(f"vector({value.code}).item()", "boolean"))
 
 
-def _choice(translation: Translation, node: Branch, variables: Variables) -> Translated:
+def _conditional(translation: Translation, node: Branch, variables: Variables) -> Translated:
     test, sides = test_of(translation, node.test, variables), []
     for side in (node.then, node.otherwise):
         with translation.within(unreached=not (side and translation.recording.steps_in(side))):
@@ -280,7 +277,7 @@ def _expression(translation: Translation, node: Node, variables: Variables) -> T
         if isinstance(part, Pipe):
             return (
                 translation.value(part, variables)
-                if _own_stages(translation, part, variables)
+                if _separate_stages(translation, part, variables)
                 else None
             )
         if value := _without_readers(translation, part, variables):
@@ -293,13 +290,13 @@ def _expression(translation: Translation, node: Node, variables: Variables) -> T
         return None
 
     fragment = Fragment(translation, node, variables)
-    fragment.lift(find)
+    fragment.replace_parts(find)
     try:
         try:
-            value = fragment.expression()
+            value = fragment.as_value()
         except Unreadable:
             fragment.fold_constants()
-            value = fragment.expression()
+            value = fragment.as_value()
     except NeedsEachGroup:
         raise Unreadable("a part of it needs a table's groups") from None
     return replace(value, unreproducible=value.unreproducible or draws_or_reads_clock(node))
@@ -309,7 +306,7 @@ def _masked_parts(node: Node, variables: Variables) -> set[Node]:
     """The arguments in which a name may be a column."""
     if isinstance(node, Index) and not node.double:
         owner = variables.find(node.owner.id) if isinstance(node.owner, Name) else None
-        is_plain = owner and not (owner.table and owner.table.form == "data.table")
+        is_plain = owner and not owner.is_data_table
         return set() if is_plain else set(node.arguments)
     if isinstance(node, Stage):
         return (
@@ -324,7 +321,7 @@ def _masked_parts(node: Node, variables: Variables) -> set[Node]:
     )
 
 
-def _own_stages(translation: Translation, pipe: Pipe, variables: Variables) -> int:
+def _separate_stages(translation: Translation, pipe: Pipe, variables: Variables) -> int:
     """How many stages are translated one by one. Those after them are one expression."""
     head = variables.find(pipe.head.id) if isinstance(pipe.head, Name) else None
     on_tables = not isinstance(pipe.head, Name) or not head or head.is_table or head.holds_tables
@@ -348,29 +345,28 @@ def _own_stages(translation: Translation, pipe: Pipe, variables: Variables) -> i
 
 
 def _pipe(translation: Translation, pipe: Pipe, variables: Variables) -> Translated:
-    if not (count := _own_stages(translation, pipe, variables)):
-        return _single(translation, _as_one(pipe), variables)
+    if not (count := _separate_stages(translation, pipe, variables)):
+        return _non_pipe(translation, _as_nested_calls(pipe), variables)
     value, end = translation.value(pipe.head, variables), pipe.head.span.end
     for stage in pipe.stages[:count]:
-        for comment in translation.comments_between(pipe.span.source, end, stage.span.start):
+        for span in translation.comments_in(Span(pipe.span.source, end, stage.span.start)):
             if value.is_table:
-                translation.comments += [comment] * (comment not in translation.comments)
-                value = value.with_code(
-                    f"{value.code}.{NOTE}({translation.comments.index(comment)})"
-                )
+                value = value.with_code(with_comment(value.tree, span))
         call, end = stage_call(stage), stage.span.end
         if stage.operator == "%T>%" or callee(call) == "print":
             value = _tee_stage(translation, stage, value, variables)
         else:
-            value = _single(translation, bare(call), variables.inside({placeholder(stage): value}))
+            value = _non_pipe(
+                translation, bare(call), variables.inside({placeholder(stage): value})
+            )
     if rest := pipe.stages[count:]:
         tail = Pipe(pipe.span, Name(pipe.head.span, "..piped"), rest)
-        return _single(translation, _as_one(tail), variables.inside({"..piped": value}))
+        return _non_pipe(translation, _as_nested_calls(tail), variables.inside({"..piped": value}))
     return value
 
 
-def _as_one(pipe: Pipe) -> Node:
-    """The pipe as nested calls, at no place where a step or a pipe is."""
+def _as_nested_calls(pipe: Pipe) -> Node:
+    """Their spans are shifted, or each would be taken for the pipe or one of its steps again."""
 
     def moved(part: Node) -> Node | None:
         if part.span.start != pipe.span.start or part is pipe.head or isinstance(part, Argument):
@@ -384,7 +380,7 @@ def _as_one(pipe: Pipe) -> Node:
 def _tee_stage(
     translation: Translation, stage: Stage, value: Translated, variables: Variables
 ) -> Translated:
-    """A stage that hands on what it was given."""
+    """A stage that is there for its effect and passes its input on: `%T>%`, or `print()`."""
     call, name = stage_call(stage), translation.names.token("table", "shown")
     inner = variables.inside({placeholder(stage): value.with_code(name)})
     if callee(call) == "print":
@@ -395,7 +391,7 @@ def _tee_stage(
         translation.omissions[stage.span] = why
         return value
     else:
-        effect = _single(translation, call, inner).text
+        effect = _non_pipe(translation, call, inner).text
     if not (value.is_table or value.code.is_series):
         return value.with_code(f"(lambda {name}: ({effect}, {name})[1])({value.code})")
     return value.with_code(f"{value.code}.pipe(lambda {name}: ({effect}, {name})[1])")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import ast
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
@@ -19,6 +21,7 @@ from unwrangle.plan.operation import Grouping
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import Schema
 from unwrangle.porting.translate.recording import tables_in
+from unwrangle.porting.translate.tree import expression, variable_name
 
 _EXAMPLES: dict[ColumnType, Value] = {"text": "", "integer": 1, "number": 1.0, "boolean": True}
 
@@ -30,9 +33,10 @@ class Closure:
     node: Function
     variables: Variables
     name: str
-    versions: dict[str, str] = field(default_factory=dict)
-    """Each translation's text, and the name under which it is defined."""
+    versions: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    """A definition for each kind of call that needs code of its own, by the dump of its tree."""
     is_in_progress: bool = False
+    """Its body is being translated, so a call of it is a recursive one."""
 
 
 @dataclass(eq=False)
@@ -45,8 +49,15 @@ class Quotation:
     """The lambda that stands for it, where a column's name will not do."""
 
 
+class OmittedStatement(NamedTuple):
+    statement: Node
+    reason: str
+
+
 @dataclass(frozen=True)
 class Translated:
+    """An R value in the port: its Python code, and what is known of it without running that."""
+
     code: Code
     table: Table | None = None
     """A table with the same columns."""
@@ -69,11 +80,12 @@ class Translated:
     """It may be one value, a list or a Series."""
     unreproducible: bool = False
     """The check takes R's value, since the port's is random or missing."""
-    omitted: tuple[Node, str] | None = None
-    """The statement that would have made it, and why that was set aside."""
-    made_of: Mapping[str, Translated | None] | None = None
-    """If it is lost, and its code can stand wherever it is used: the variables of that code."""
+    omitted: OmittedStatement | None = None
+    """The port lacks it, because the statement that makes it stands there as a comment."""
+    definition_inputs: Mapping[str, Translated | None] | None = None
+    """If it is omitted, and its R code can stand wherever it is used: that code's variables."""
     constant: Node | None = None
+    """The literal that a top-level variable is set to, if it is set only once."""
     stored_in: str = ""
     """The code of the variable or item that holds this very table, for data.table's edits."""
     numbered_at: frozenset[Span] = frozenset()
@@ -82,6 +94,19 @@ class Translated:
     @property
     def text(self) -> str:
         return self.code.text
+
+    @property
+    def variable(self) -> str | None:
+        """The token, if the code is only a variable."""
+        return variable_name(self.tree)
+
+    @cached_property
+    def tree(self) -> ast.expr:
+        return expression(self.code.text)
+
+    @property
+    def is_data_table(self) -> bool:
+        return bool(self.table and self.table.form == "data.table")
 
     @property
     def is_table(self) -> bool:
@@ -104,8 +129,9 @@ class Translated:
     def is_empty(self) -> bool:
         return self.null or (self.is_list and self.code.seen == [])
 
-    def with_code(self, text: str) -> Translated:
+    def with_code(self, code: str | ast.expr) -> Translated:
         """The same kind of value, in other code."""
+        text = code if isinstance(code, str) else ast.unparse(code)
         seen = self.code.value if self.code.is_fixed else self.code.seen
         return replace(self, code=replace(self.code, text=text, value=VARIES, name=None, seen=seen))
 
@@ -136,7 +162,7 @@ class Translated:
         return {} if code.shape == "dict" else _EXAMPLES.get(code.type, Unseen(code.type))
 
 
-class Target(NamedTuple):
+class AssignTo(NamedTuple):
     """A variable that is assigned to."""
 
     name: str
@@ -145,12 +171,12 @@ class Target(NamedTuple):
     value: Node | None = None
 
 
-Destination = Literal["show", "drop"] | Target | list[Translated]
+Destination = Literal["show", "drop"] | AssignTo | list[Translated]
 """Where a statement's value goes. A list collects what a function returns."""
 
 
 class UsesOmitted(Unreadable):
-    """The code needs a value that was set aside."""
+    """The code needs the value of a statement that is omitted."""
 
 
 NOTHING = Translated(Code("None"), null=True)
@@ -164,9 +190,11 @@ def empty_table(columns: Mapping[str, ColumnType], **traits: Any) -> Table:
     return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **traits)
 
 
-def table_value(text: str, table: Table, **traits: Any) -> Translated:
+def table_value(text: str, table: Table, *, has_row_names: bool = False) -> Translated:
     return Translated(
-        Code(text, "other", "table", columns=Schema.of(table).columns, seen=table), table, **traits
+        Code(text, "other", "table", columns=Schema.of(table).columns, seen=table),
+        table,
+        has_row_names=has_row_names,
     )
 
 
@@ -187,7 +215,7 @@ def value_like(text: str, value: Value) -> Translated:
 
 
 def either(first: Translated, second: Translated) -> Translated:
-    """What a variable holds where two ways through the code meet."""
+    """What a variable holds where two branches of the code meet."""
     if first is second or first.omitted:
         return first
     flags: Any = {
@@ -240,6 +268,11 @@ class Variables:
     def find(self, name: str) -> Translated | None:
         home = self.home_of(name)
         return home.defined[name] if home else None
+
+    def functions_among(self, names: Iterable[str]) -> list[Function]:
+        """The script's own functions that have these names."""
+        values = map(self.find, names)
+        return [value.closure.node for value in values if value and value.closure]
 
     def passed_dots(self) -> tuple[Argument, ...] | None:
         return self.parent.passed_dots() if self.parent and self.dots is None else self.dots

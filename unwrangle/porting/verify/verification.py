@@ -13,15 +13,20 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from queue import Queue
-from typing import NamedTuple
 
 from unwrangle.core.bounds import cells_in
 from unwrangle.core.event import Deferred, OwnFunction, StepRan, Unseen, Value
-from unwrangle.porting.assembly import Assembled
-from unwrangle.porting.translate.marks import STEP_MARK, unmarked, with_names
+from unwrangle.porting.translate.marks import (
+    STATEMENT,
+    STEP,
+    StatementMark,
+    step_mark,
+    without_comments,
+)
 from unwrangle.porting.translate.recording import Recording
-from unwrangle.porting.translate.translation import Translation
-from unwrangle.porting.verify.expectations import Check, Expected, Job
+from unwrangle.porting.translate.translation import EXPORTED, TranslatedStep, Translation
+from unwrangle.porting.translate.tree import changed, expression, statement, transform
+from unwrangle.porting.verify.expectations import CheckReport, Expected, Job, StepCheck
 from unwrangle.porting.verify.probes import probes
 from unwrangle.r_support.installation import rpy2_settings
 from unwrangle.tracer.guard.choice import start_guard
@@ -29,27 +34,11 @@ from unwrangle.tracer.process import Worker
 from unwrangle.tracer.worker.kept import below
 
 _PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".eps", ".ps")
-_OWN_FORMATS = (".rds",)
+_NOT_COMPARED = (*_PICTURES, ".rds", ".parquet")
 _CELLS_PER_SECOND = 5_000_000
 """A script that took R long is given as much room as one with this much more data."""
 _SECONDS, _TIMES_AS_LONG = 120, 100
 """Unless the user sets a limit, the port's whole run may take these on top of a multiple of R's."""
-
-
-class Outcome(NamedTuple):
-    faults: dict[int, str]
-    """By the number of the step."""
-    broken: dict[int, str]
-    """By the number of the statement."""
-    probed: dict[int, int]
-    unreached: list[int]
-    """The steps that R passed through more often than the port."""
-    endings: list[str]
-    files: dict[str, str | None]
-    incomplete: bool
-    """A statement failed, so that the endings say little."""
-    unlike: tuple[int, ...] = ()
-    """The random steps whose draws were not R's."""
 
 
 def _is_data(value: Value) -> bool:
@@ -58,22 +47,39 @@ def _is_data(value: Value) -> bool:
     return not isinstance(value, Unseen | OwnFunction | Deferred)
 
 
-def _expected(ran: StepRan, number: int = -1, file: str | None = None) -> Expected:
-    values = {name: value for name, value in ran.values.items() if _is_data(value)}
+def _expected(ran: StepRan, *, with_file: bool = False) -> Expected:
+    written = (path for path, use in ran.files if use == "write" and with_file)
     return Expected(
-        number, values, ran.inputs, ran.outputs, ran.drew_random != "no" or ran.read_clock, file
+        values={name: value for name, value in ran.values.items() if _is_data(value)},
+        inputs=ran.inputs,
+        outputs=ran.outputs,
+        is_random=ran.drew_random != "no" or ran.read_clock,
+        file=next(written, None),
     )
 
 
-def _same_code(marked: str, delivered: str) -> bool:
-    def dumped(text: str) -> str:
-        tree = ast.parse(text)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                node.value = ast.Constant("")  # the formatter indents docstrings anew
-        return ast.dump(tree)
+def _instrumented(module: ast.Module, home: Path) -> str:
+    """The source that the check runs, in which each mark is a call to the checker."""
 
-    return dumped(unmarked(marked)) == dumped(delivered)
+    def in_home(node: ast.AST) -> ast.AST:
+        match node:
+            case ast.Call(ast.Name("Path"), []):
+                return expression(f"Path({str(home)!r})")
+        return node
+
+    def instrument(node: ast.AST) -> ast.AST:
+        if mark := step_mark(node):
+            later = changed(expression("lambda: None"), body=mark.code)
+            return ast.Call(ast.Name(STEP), [ast.Constant(mark.number), later], [])
+        match node:
+            case StatementMark(number=number):
+                return statement(f"{STATEMENT}({number})")
+            case ast.Assign([ast.Name(name)]) if name == EXPORTED:
+                # A notebook is run from its own folder, and the check from the script's.
+                return transform(node, in_home)
+        return node
+
+    return ast.unparse(transform(without_comments(module), instrument))
 
 
 class Verifier:
@@ -83,85 +89,77 @@ class Verifier:
         self.recording = recording
         self._probes: dict[StepRan, tuple[tuple[str, Expected], ...]] = {}
 
-    def _saved(self, ran: StepRan) -> Expected:
-        return _expected(ran, file=next((path for path, use in ran.files if use == "write"), None))
-
     def _probed(self, ran: StepRan, references: Iterable[str]) -> tuple[tuple[str, Expected], ...]:
         if ran not in self._probes:
+            answers = probes(self.recording, ran, references)
             self._probes[ran] = tuple(
-                (label, self._saved(again))
-                for label, again in probes(self.recording, ran, references)
+                (label, _expected(again, with_file=True)) for label, again in answers
             )
         return self._probes[ran]
 
-    def _job(self, translation: Translation, port: Assembled, home: Path, prefix: str) -> Job:
-        recording, names = self.recording, port.names
-        used = {int(number) for text in port.marked.values() for number in STEP_MARK.findall(text)}
-        sites = list(dict.fromkeys(translation.steps[number].site for number in sorted(used)))
-        checks = {}
-        for number in sorted(used):
-            step = translation.steps[number]
-            passes = recording.passes.get(step.site, [])
-            typical = max(step.passes, key=lambda ran: sum(table.rows > 0 for table in ran.inputs))
-            code = with_names(translation.names.uncaptured(step.code), names) if step.code else ""
-            saves_row_names = (
-                not typical.outputs and step.has_row_names
-            )  # a probe's rows have others
-            probed = self._probed(typical, step.tables.values()) if code else ()
-            checks[number] = Check(
-                sites.index(step.site),
-                code,
-                {names[token]: reference for token, reference in step.tables.items()},
-                {with_names(token, names): about for token, about in step.variables.items()},
-                tuple(with_names(unmarked(token), names) for token in step.unreproducible),
-                tuple(names[token] for token in step.has_row_names),
-                step.result.code.shape if step.result else "table",
-                bool(step.result and step.result.element.has_row_names),
-                step.is_stub,
-                step.site in recording.repeated,
-                typical is not step.passes[0],
-                step.site in recording.unprobed,
-                frozenset(passes.index(ran) for ran in step.passes if ran in passes),
-                self._saved(typical) if step.rehearsed else None,
-                () if saves_row_names else probed,
-            )
-        by_id = {
-            t.id: t
-            for passes in recording.passes.values()
-            for ran in passes
-            for t in (*ran.inputs, *ran.outputs)
-        }
-        tokens = {name: translation.names.token(name) for name in recording.finished.variables}
-        start = os.path.realpath(recording.trace.folder)
-        written = {
-            file.path: os.path.normpath(os.path.join(start, file.path))
-            for file in recording.finished.files
-            if file.use != "read"
-        }
+    def _step_check(self, translation: Translation, step: TranslatedStep, site: int) -> StepCheck:
+        recording, final = self.recording, translation.names.final
+        passes = recording.passes.get(step.site, [])
+        typical = max(step.passes, key=lambda ran: sum(table.rows > 0 for table in ran.inputs))
+        probed = self._probed(typical, step.tables.values()) if step.code else ()
+        saves_row_names = not typical.outputs and step.with_row_names  # a probe's rows have others
+        return StepCheck(
+            site=site,
+            code=translation.final_code(step.code) if step.code else "",
+            tables={final(token): reference for token, reference in step.tables.items()},
+            variables={final(token): about for token, about in step.variables.items()},
+            unreproducible=tuple(map(translation.final_code, step.unreproducible)),
+            with_row_names=tuple(map(final, step.with_row_names)),
+            result_shape=step.result.code.shape,
+            result_has_row_names=step.result.element.has_row_names,
+            is_stub=step.is_stub,
+            is_repeated=step.site in recording.repeated,
+            probes_later_pass=typical is not step.passes[0],
+            has_effects=step.site in recording.unprobed,
+            own_passes=frozenset(passes.index(ran) for ran in step.passes if ran in passes),
+            rehearsal=_expected(typical, with_file=True) if step.is_rehearsed else None,
+            probes=() if saves_row_names else probed,
+        )
+
+    def _job(
+        self, translation: Translation, trees: Mapping[str, ast.Module], home: Path, prefix: str
+    ) -> Job:
+        recording, names = self.recording, translation.names
+        steps = translation.steps_used_in(trees.values())
+        sites = list(dict.fromkeys(step.site for step in steps.values()))
+        passes = (ran for each in recording.passes.values() for ran in each)
+        by_id = {table.id: table for ran in passes for table in (*ran.inputs, *ran.outputs)}
         return Job(
-            port.marked,
-            checks,
-            {
-                n: tuple(_expected(ran, i) for i, ran in enumerate(recording.passes.get(site, ())))
-                for n, site in enumerate(sites)
+            sources={name: _instrumented(tree, home) for name, tree in trees.items()},
+            checks={
+                number: self._step_check(translation, step, sites.index(step.site))
+                for number, step in steps.items()
             },
-            {
-                names.get(tokens[name], name): by_id[id]
+            passes={
+                number: tuple(map(_expected, recording.passes.get(site, ())))
+                for number, site in enumerate(sites)
+            },
+            tables={
+                names.final(names.token(name)): by_id[id]
                 for name, id in recording.finished.variables.items()
                 if id in by_id
                 and (name in translation.top.defined or name in translation.assigned)
                 and by_id[id].form != "matrix"
             },
-            {
-                shown: (prefix + path, theirs)
-                for shown, path in written.items()
-                if os.path.isfile(theirs := below(str(recording.trace.sandbox), path))
-                and not path.lower().endswith((*_PICTURES, *_OWN_FORMATS, ".parquet"))
-            },
-            str(home),
-            cells_in(by_id.values()) + int(recording.trace.seconds * _CELLS_PER_SECOND),
-            recording.trace.options.arguments,
+            files=self._data_files(prefix),
+            home=str(home),
+            cells=cells_in(by_id.values()) + int(recording.trace.seconds * _CELLS_PER_SECOND),
+            arguments=recording.trace.options.arguments,
         )
+
+    def _data_files(self, prefix: str) -> dict[str, tuple[str, str]]:
+        trace, files = self.recording.trace, {}
+        for file in self.recording.finished.files:
+            path = os.path.normpath(os.path.join(os.path.realpath(trace.folder), file.path))
+            is_compared = file.use != "read" and not path.lower().endswith(_NOT_COMPARED)
+            if is_compared and os.path.isfile(theirs := below(str(trace.sandbox), path)):
+                files[file.path] = prefix + path, theirs
+        return files
 
     @contextmanager
     def _checker_process(self) -> Iterator[tuple[Worker, Path, str, Queue[bytes | None]]]:
@@ -187,50 +185,23 @@ class Verifier:
             yield worker, Path(scratch), guard.prefix, lines
 
     def verify(
-        self, translation: Translation, port: Assembled, companions: Mapping[str, bytes]
-    ) -> Outcome:
-        delivered = {"": port.script, **port.modules}
-        assert all(_same_code(port.marked[name], text) for name, text in delivered.items())
+        self,
+        translation: Translation,
+        trees: Mapping[str, ast.Module],
+        companions: Mapping[str, bytes],
+    ) -> CheckReport:
+        """`trees` are the port's script and modules, with their marks."""
         with self._checker_process() as (worker, scratch, prefix, lines):
             (home := scratch / "port").mkdir()
             for name, content in companions.items():
                 (home / name).parent.mkdir(exist_ok=True)
                 (home / name).write_bytes(content)
-            job = self._job(translation, port, home, prefix)
-            if translation.options.is_notebook:
-                script = job.sources[""].replace("= Path().resolve()", "= Path(__file__).parent")
-                job = job._replace(sources={**job.sources, "": script})
+            job = self._job(translation, trees, home, prefix)
             (scratch / "job").write_bytes(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
             worker.send(str(scratch / "job"))
-            told = next(
-                (said for said in map(json.loads, iter(lines.get, None)) if "faults" in said), None
-            )
-            if not told:
-                errors = (scratch / "errors").read_text(errors="replace").strip()[-1500:]
-                why = "it ran out of time" if worker.timed_out else errors or "it ran out of memory"
-                return Outcome(
-                    {}, {}, {}, [], [f"The port's own run did not finish: {why}"], {}, False
-                )
-        translation.notes += [
-            f"The step at {site.span.place} was checked on the script's data only: {why}."
-            for site, why in self.recording.unprobed.items()
-        ]
-        faults, broken, probed, reached = (
-            {int(k): v for k, v in told[name].items()}
-            for name in ("faults", "broken", "probed", "reached")
-        )
-        unreached = [
-            n
-            for n, check in job.checks.items()
-            if reached.get(check.site, 0) < len(job.passes[check.site])
-        ]
-        return Outcome(
-            faults,
-            broken,
-            probed,
-            unreached,
-            told["endings"],
-            told["files"],
-            told["incomplete"],
-            tuple(told["unlike"]),
-        )
+            for message in map(json.loads, iter(lines.get, None)):
+                if "report" in message:
+                    return CheckReport.from_json(message["report"])
+            errors = (scratch / "errors").read_text(errors="replace").strip()[-1500:]
+            why = "it ran out of time" if worker.timed_out else errors or "it ran out of memory"
+            return CheckReport(final_differences=[f"The port's own run did not finish: {why}"])
