@@ -24,6 +24,7 @@ from unwrangle.inference.types.step_type import Account
 from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.parts import table_in
 from unwrangle.plan.scope import Reader
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.lineage import Lineage
 from unwrangle.wording.counts import shape
 from unwrangle.wording.words import Wording
@@ -45,7 +46,7 @@ class Reading(NamedTuple):
     basis: Basis = "code"
     changed: bool = True
     proposal: Proposal = Proposal()
-    operations: tuple[Operation, ...] = ()
+    described: TypedPlan = TypedPlan.of(None)
     table: Table | None = None
     lineage: Lineage = Lineage()
     exceeded: str | None = None
@@ -58,15 +59,15 @@ class Examined(NamedTuple):
     ran: StepRan
     plan: Plan | None
     """As the reader gave it, with its variables unresolved."""
-    bound: Plan | None
-    """The same, bound. It may be one that the tables did not bear out: see `operations`."""
+    bound: TypedPlan | None
+    """The same, bound. It may be one that the tables did not bear out: see `described`."""
     step: Step
     """For this pass alone."""
     lineage: Lineage
-    operations: tuple[Operation, ...]
-    """The bound operations that the sentence describes, whether read or found from the tables."""
+    described: TypedPlan
+    """The plan that the sentence describes, whether read or found from the tables."""
     table: Table | None
-    """The main table, to which they were done."""
+    """Its main table."""
     number: int
     """The step's place in `Explanation.steps`."""
     names: Mapping[str, str]
@@ -74,10 +75,14 @@ class Examined(NamedTuple):
     words: Wording
     """Writes names and values so that they stay out where the data must."""
 
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return self.described.operations
+
 
 class _Fit(NamedTuple):
     case: Case
-    operations: tuple[Operation, ...]
+    plan: TypedPlan
     effects: list[Effect]
     evidence: Evidence
     basis: Basis
@@ -117,7 +122,7 @@ def _unchecked(case: Case, read: Reader | None) -> str:
     if (bound := propose(case.ran, read).bound) is None:
         return _differences(case)
     case = case.seen_from(table_in(bound.table))
-    asked = account(effects(bound.operations, case, list(TYPES)), case)
+    asked = account(effects(bound, case, list(TYPES)), case)
     return f"Not checked; the code reads as “{asked.sentence}”"
 
 
@@ -152,7 +157,7 @@ def _examine(case: Case, read: Reader | None, rank: Ranking) -> Reading:
         fit.basis,
         not (case.inputs and len(case.outputs) == 1 and case.change.is_none),
         proposal,
-        fit.operations,
+        fit.plan,
         case.before if case.inputs else None,
         case.lineage,
     )
@@ -171,11 +176,11 @@ def _fit(
     trial = try_plan(bound, case)
     if trial.outcome in ("agrees", "partly"):
         case = case.seen_from(None, trial.lineage)
-        found, caveat = effects(bound.operations, case, order), trial.reason
+        found, caveat = effects(bound, case, order), trial.reason
         if caveat is None and (source := captured(plan, ran)):
             caveat = f"The values of `{source}` were taken as given; the rest was checked"
-        return _Fit(case, bound.operations, found, _evidence(not caveat), "code", caveat), None
-    asked = effects(bound.operations, case, order)
+        return _Fit(case, bound, found, _evidence(not caveat), "code", caveat), None
+    asked = effects(bound, case, order)
     wanted = [kind.name for kind in main_effect(asked).types]
     guessed = _best_guess(case, candidates, order, wanted, None)
     doubt = _doubt(trial, asked, guessed, case)
@@ -183,7 +188,7 @@ def _fit(
         return None, doubt
     if trial.outcome == "untried" and _is_as_asked(guessed, asked):
         # The tables have the form that the code asks for, which is all that can be known.
-        return _Fit(guessed.case, bound.operations, asked, "consistent", "code", doubt), doubt
+        return _Fit(guessed.case, bound, asked, "consistent", "code", doubt), doubt
     return guessed._replace(evidence="consistent", caveat=doubt), doubt
 
 
@@ -226,11 +231,12 @@ def _best_guess(
                 trials[id(guess)] = (guess, _borne_out(guess, case))
             if (seen := trials[id(guess)][1]) is None:
                 continue
-            found = effects(guess.operations, seen, [name, *order])
+            plan = TypedPlan.of(seen.given(seen.before) if seen.inputs else None, guess.operations)
+            found = effects(plan, seen, [name, *order])
             if main_effect(found).types[0].name == name:
                 firm = guess.ground == Ground.FIRM
                 caveat = None if firm else _guess_caveat(guess.ground, case, obstacle)
-                fit = _Fit(seen, guess.operations, found, _evidence(firm), "tables", caveat)
+                fit = _Fit(seen, plan, found, _evidence(firm), "tables", caveat)
                 if firm:
                     return fit
                 best = (guess.ground, fit)
@@ -253,7 +259,9 @@ def _borne_out(guess: Guess, case: Case) -> Case | None:
     # A guess names the columns of an index like any others.
     before = case.before
     table = replace(before, index=0) if before.index else before
-    trial = try_plan(Plan(case.given(table) if case.inputs else None, guess.operations), case)
+    trial = try_plan(
+        TypedPlan.of(case.given(table) if case.inputs else None, guess.operations), case
+    )
     if trial.outcome != "agrees":
         return None
     links = trial.lineage.links if trial.lineage else ()

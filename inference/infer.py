@@ -100,7 +100,7 @@ class _Inference:
         passes = self._passes(ran.site, ran.callers, step)
         plan, bound, _ = reading.proposal
         examined = Examined(
-            ran, plan, bound, step, reading.lineage, reading.operations, reading.table,
+            ran, plan, bound, step, reading.lineage, reading.described, reading.table,
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
         passes.add(step, (table.rows for table in ran.outputs or ran.inputs))

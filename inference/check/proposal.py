@@ -6,22 +6,24 @@ from typing import Literal, NamedTuple
 
 from unwrangle.core.event import StepRan, Vector
 from unwrangle.core.table import Table, is_series
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.case import Case
 from unwrangle.inference.check.replay import replay
 from unwrangle.inference.check.substitution import Misfit, NoStandIn, is_sample, with_stand_ins
 from unwrangle.inference.check.verdict import check
+from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Expression, Field, Variable, terms
 from unwrangle.plan.operation import AddRows, Compute, Create, Filter, Load, Output, Plan, Save
 from unwrangle.plan.parts import is_repeatable, quotes_in, without_not
 from unwrangle.plan.scope import Reader, Scope, Unreadable
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.lineage import Lineage
 from unwrangle.wording.counts import shortened
 
 
 class Proposal(NamedTuple):
     plan: Plan | None = None
-    bound: Plan | None = None
+    bound: TypedPlan | None = None
     obstacle: str | None = None
     """What kept the code from being read or bound."""
 
@@ -37,7 +39,7 @@ def scope_of(ran: StepRan) -> Scope:
     """What a reader may know of a step, and a way to work out a table that is no step."""
 
     def table_of(plan: Plan) -> Table:
-        return replay(bind(plan, Scope(ran.values))).drafts[0].table()
+        return replay(bind(plan, Scope(ran.values), PandasEvaluator())).tables[0].table()
 
     return Scope(ran.values, replay=table_of)
 
@@ -48,12 +50,12 @@ def propose(ran: StepRan | None, read: Reader | None) -> Proposal:
     scope, plan = scope_of(ran), None
     try:
         plan = read(ran.site, scope)
-        return Proposal(plan, bind(plan, scope))
+        return Proposal(plan, bind(plan, scope, PandasEvaluator()))
     except Unreadable as obstacle:
         return Proposal(plan, None, str(obstacle))
 
 
-def try_plan(bound: Plan, case: Case) -> Trial:
+def try_plan(bound: TypedPlan, case: Case) -> Trial:
     """Replay a bound plan, or as much of it as can be, and compare with the step's output."""
     operations = bound.operations
     # Of a load, a literal or a save only the shape is stated, and that is read off the table.
@@ -80,7 +82,7 @@ def try_plan(bound: Plan, case: Case) -> Trial:
     return Trial("partly" if gap else "agrees", gap, verdict.lineage)
 
 
-def _gap(bound: Plan) -> str | None:
+def _gap(bound: TypedPlan) -> str | None:
     """Why a plan cannot be replayed whole."""
     if codes := list(dict.fromkeys(quoted.code for quoted in quotes_in(bound))):
         code = shortened(" ".join(codes[0].split()), 48)

@@ -25,6 +25,7 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Given, Named, Term, Variable, rewrite, terms
 from unwrangle.plan.operation import ROW_LABELS, Operation, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.plan.types import Schema
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import Gather, Lineage, Link
@@ -38,7 +39,7 @@ _NUMBERED = (op.Join, op.SeparateRows, op.Fold, op.Reindex, op.AddRows)
 _ROW, _OTHER_ROW = "\0row", "\0other row"
 
 
-class Part(NamedTuple):
+class LazyColumn(NamedTuple):
     """A column of a result, which is gathered only when it is asked for."""
 
     name: str
@@ -51,17 +52,17 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A replayed table."""
+class LazyTable:
+    """A replayed table, whose columns are gathered one at a time."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[LazyColumn, ...]
     rows: int
     index: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Table, rows: Rows | None = None) -> Draft:
+    def of(cls, table: Table, rows: Rows | None = None) -> LazyTable:
         gather = None if rows is None else Gather(rows, table.rows)
-        parts = tuple(Part(column.name, column, gather) for column in table.columns)
+        parts = tuple(LazyColumn(column.name, column, gather) for column in table.columns)
         return cls(parts, table.rows if rows is None else len(rows), table.names[: table.index])
 
     def table(self) -> Table:
@@ -71,42 +72,48 @@ class Draft:
 
 
 class Replayed(NamedTuple):
-    drafts: tuple[Draft, ...]
+    tables: tuple[LazyTable, ...]
     """One, unless the plan splits a table."""
     lineage: Lineage
 
 
-def replay(plan: Plan) -> Replayed:
+def replay(plan: TypedPlan) -> Replayed:
     """What the plan makes of its tables. Code that cannot be written or run is `Unreadable`."""
     originals: dict[Table, Table] = {}
     if _needs_labels(plan):
-        plan = rewrite(plan, lambda term: _with_labels(term, originals))
+        parts = plan.table, plan.operations
+        plan = TypedPlan.of(*rewrite(parts, lambda term: _with_labels(term, originals)))
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        drafts, links = _replay(plan)
+        tables, links = _replay(plan)
     links = [replace(link, table=originals.get(link.table, link.table)) for link in links]
-    return Replayed(drafts, Lineage(tuple(links)))
+    return Replayed(tables, Lineage(tuple(links)))
 
 
-def _replay(plan: Plan) -> tuple[tuple[Draft, ...], list[Link]]:
+def replayed_table(table: Table, operations: Iterable[Operation]) -> Table:
+    """What some bound operations make of a table."""
+    return replay(TypedPlan.of(Given(".", table), operations)).tables[0].table()
+
+
+def _replay(plan: TypedPlan) -> tuple[tuple[LazyTable, ...], list[Link]]:
     operations = [step for step in plan.operations if not isinstance(step, op.Same)]
-    drafts: tuple[Draft, ...]
+    tables: tuple[LazyTable, ...]
     if (table := table_in(plan.table)) is not None:
-        drafts, links = (Draft.of(table),), [Link.row_for_row(table)]
+        tables, links = (LazyTable.of(table),), [Link.row_for_row(table)]
     else:  # a list of tables, or a table that is computed
         first = operations[:1] if not isinstance(plan.table, Expression) or _is_list(plan) else []
         givens = Givens()
-        frame = emit_plan(replace(plan, operations=tuple(first)), givens.context())
-        drafts = (_draft(_evaluate(givens, frame), frame, {}),)
+        frame = emit_plan(Plan(plan.table, tuple(first)), givens.context())
+        tables = (_lazy_table(_evaluate(givens, frame), frame, {}),)
         links = _stacked_links(
-            [plan.table, *getattr(next(iter(first), None), "others", ())], first, drafts[0]
+            [plan.table, *getattr(next(iter(first), None), "others", ())], first, tables[0]
         )
         operations = operations[len(first) :]
     for operation in operations:
-        table = drafts[0].table() if table is None else table
-        drafts, (main, *others) = _Run(operation, table).result()
+        table = tables[0].table() if table is None else table
+        tables, (main, *others) = _OneOperation(operation, table).result()
         links = [*(link.then(main) for link in links if main), *filter(None, others)]
         table = None
-    return drafts, links
+    return tables, links
 
 
 def table_in(expression: Expression | None) -> Table | None:
@@ -114,7 +121,7 @@ def table_in(expression: Expression | None) -> Table | None:
     return value if isinstance(value, Table) else None
 
 
-def _is_list(plan: Plan) -> bool:
+def _is_list(plan: TypedPlan) -> bool:
     return bool(plan.operations) and isinstance(plan.operations[0], op.Stack | op.Beside)
 
 
@@ -129,7 +136,7 @@ def _tables(expressions: Iterable[Expression | None]) -> list[Table] | None:
 
 
 def _stacked_links(
-    expressions: Sequence[Expression | None], operations: Sequence[Operation], after: Draft
+    expressions: Sequence[Expression | None], operations: Sequence[Operation], after: LazyTable
 ) -> list[Link]:
     tables = _tables(expressions) or []
     if not any(isinstance(operation, op.Stack) for operation in operations):
@@ -143,8 +150,8 @@ def _stacked_links(
     ]
 
 
-def _words(operation: Term) -> set[str]:
-    """Every text in the operation, which includes the name of every column that it touches."""
+def _strings_in(operation: Term) -> set[str]:
+    """Every string in the operation, which includes the name of every column that it touches."""
     fields = [field for term in terms(operation) for field in vars(term).values()]
     words = set()
     while fields:
@@ -155,8 +162,8 @@ def _words(operation: Term) -> set[str]:
     return words
 
 
-def _needs_labels(plan: Plan) -> bool:
-    return ROW_LABELS in _words(plan) or any(
+def _needs_labels(plan: TypedPlan) -> bool:
+    return ROW_LABELS in _strings_in(plan) or any(
         isinstance(step, op.Reindex)
         or (isinstance(step, op.Transpose) and step.numbered is None)
         or (isinstance(step, op.TakeRows) and step.kind == "labels")
@@ -193,14 +200,14 @@ def _evaluate(givens: Givens, frame: Frame) -> Any:
         raise Unreadable(f"its pandas form raised {type(error).__name__}") from error
 
 
-def _draft(result: pd.DataFrame, frame: Frame, runs: dict[str, list[Part]]) -> Draft:
-    parts: list[Part] = []
+def _lazy_table(result: pd.DataFrame, frame: Frame, runs: dict[str, list[LazyColumn]]) -> LazyTable:
+    parts: list[LazyColumn] = []
     for label, series in result.items():
         if (name := str(label)) in runs:
             parts += runs[name]
         elif name not in (_ROW, _OTHER_ROW):
-            parts.append(Part(name, to_column(series, name)))
-    return Draft(tuple(parts), len(result), frame.schema.index)
+            parts.append(LazyColumn(name, to_column(series, name)))
+    return LazyTable(tuple(parts), len(result), frame.schema.index)
 
 
 def _row_numbers(series: pd.Series) -> Rows:
@@ -208,7 +215,7 @@ def _row_numbers(series: pd.Series) -> Rows:
     return numbers
 
 
-class _Side:
+class _NarrowTable:
     """A table as the code sees it: a stand-in for each run of columns that it need not read."""
 
     def __init__(self, table: Table, needed: set[str], number: str | None, stand_ins: bool) -> None:
@@ -237,23 +244,25 @@ class _Side:
     def rows_in(self, result: pd.DataFrame) -> Rows | None:
         return _row_numbers(result[self.number]) if self.number in result.columns else None
 
-    def parts(self, rows: Rows | None) -> dict[str, list[Part]]:
+    def parts(self, rows: Rows | None) -> dict[str, list[LazyColumn]]:
         gather = None if rows is None else Gather(rows, self.table.rows)
-        return {name: [Part(c.name, c, gather) for c in run] for name, run in self.runs.items()}
+        return {
+            name: [LazyColumn(c.name, c, gather) for c in run] for name, run in self.runs.items()
+        }
 
 
-Result = tuple[tuple[Draft, ...], Sequence[Link | None]]
+Result = tuple[tuple[LazyTable, ...], Sequence[Link | None]]
 """The tables, and the links from the main table and then from any others."""
 
 
-class _Run:
+class _OneOperation:
     """One operation on one table."""
 
     def __init__(self, operation: Operation, table: Table) -> None:
         self.operation, self.table = operation, table
         self.givens = Givens()
         self.context = self.givens.context()
-        self.needed = _words(operation) | {ROW_LABELS}
+        self.needed = _strings_in(operation) | {ROW_LABELS}
 
     def result(self) -> Result:
         operation = self.operation
@@ -262,9 +271,9 @@ class _Run:
         if isinstance(operation, _ONLY_ROWS) or getattr(operation, "how", "") in ("semi", "anti"):
             return self._rows()
         if isinstance(operation, _ROW_FOR_ROW):
-            side = _Side(self.table, self.needed, None, stand_ins=True)
+            side = _NarrowTable(self.table, self.needed, None, stand_ins=True)
             result, frame = self._run(side.data, side.frame)
-            return (_draft(result, frame, side.parts(None)),), [Link.row_for_row(self.table)]
+            return (_lazy_table(result, frame, side.parts(None)),), [Link.row_for_row(self.table)]
         if isinstance(operation, _NUMBERED):
             return self._numbered()
         return self._whole()
@@ -279,16 +288,16 @@ class _Run:
         places = pd.DataFrame(np.arange(len(table.columns))[None], columns=table.names)
         result, frame = self._run(places, Frame("", Schema.of(table)))
         pairs = zip(result.columns, result.to_numpy()[0], strict=True)
-        parts = tuple(Part(str(name), table.columns[place]) for name, place in pairs)
-        return (Draft(parts, table.rows, frame.schema.index),), [Link.row_for_row(table)]
+        parts = tuple(LazyColumn(str(name), table.columns[place]) for name, place in pairs)
+        return (LazyTable(parts, table.rows, frame.schema.index),), [Link.row_for_row(table)]
 
     def _rows(self) -> Result:
         table, needed = self.table, self.needed
         if getattr(self.operation, "kind", "") == "labels":
             needed = needed | set(table.names[: table.index])
-        side = _Side(table, needed, _ROW, stand_ins=False)
+        side = _NarrowTable(table, needed, _ROW, stand_ins=False)
         rows = _row_numbers(self._run(side.data, side.frame)[0][_ROW])
-        return (Draft.of(table, rows),), [Link.from_origins(table, rows)]
+        return (LazyTable.of(table, rows),), [Link.from_origins(table, rows)]
 
     def _numbered(self) -> Result:
         operation, needed = self.operation, self.needed
@@ -297,9 +306,9 @@ class _Run:
         shared = set(self.table.names) & set(
             other.names if other else self.table.names * (not narrow)
         )
-        sides = [_Side(self.table, needed | shared, _ROW, stand_ins=True)]
+        sides = [_NarrowTable(self.table, needed | shared, _ROW, stand_ins=True)]
         if other is not None:
-            sides.append(_Side(other, needed | shared, _OTHER_ROW, stand_ins=True))
+            sides.append(_NarrowTable(other, needed | shared, _OTHER_ROW, stand_ins=True))
             self._narrow(other, sides[1])
         result, frame = self._run(sides[0].data, sides[0].frame)
         origins = [side.rows_in(result) for side in sides]
@@ -312,9 +321,9 @@ class _Run:
             None if rows is None else Link.from_origins(side.table, rows)
             for side, rows in zip(sides, origins, strict=True)
         ]
-        return (_draft(result, frame, runs),), links
+        return (_lazy_table(result, frame, runs),), links
 
-    def _narrow(self, other: Table, side: _Side) -> None:
+    def _narrow(self, other: Table, side: _NarrowTable) -> None:
         """Have the code join with the narrowed table in place of the whole one."""
         self.givens.namespace["other"] = side.data
 
@@ -328,14 +337,16 @@ class _Run:
     def _whole(self) -> Result:
         operation, table = self.operation, self.table
         summary = isinstance(operation, op.Summarise | op.SummaryRows)
-        side = _Side(table, self.needed if summary else set(table.names), None, stand_ins=False)
+        side = _NarrowTable(
+            table, self.needed if summary else set(table.names), None, stand_ins=False
+        )
         result, frame = self._run(side.data, side.frame)
         if isinstance(result, dict):
-            return tuple(_draft(piece, frame, {}) for piece in result.values()), [None]
-        draft = _draft(result, frame, {})
-        return (draft,), self._links(draft)
+            return tuple(_lazy_table(piece, frame, {}) for piece in result.values()), [None]
+        replayed = _lazy_table(result, frame, {})
+        return (replayed,), self._links(replayed)
 
-    def _links(self, after: Draft) -> Sequence[Link | None]:
+    def _links(self, after: LazyTable) -> Sequence[Link | None]:
         operation, table = self.operation, self.table
         if isinstance(operation, op.Stack | op.Beside):
             tables = [Given("", table), *operation.others]
@@ -360,5 +371,5 @@ def _keys(operation: Operation, shared: Iterable[str]) -> Iterable[Any]:
         filled = {output.name for output in operation.fill if isinstance(output, op.Output)}
         return set(shared) - filled
     if isinstance(operation, op.Unfold):
-        return set(shared) - _words(operation.values_from) - _words(operation.names_from)
+        return set(shared) - _strings_in(operation.values_from) - _strings_in(operation.names_from)
     return ()

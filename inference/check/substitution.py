@@ -21,7 +21,6 @@ from unwrangle.plan.operation import (
     Filter,
     Operation,
     Output,
-    Plan,
     Rename,
     Sort,
     Summarise,
@@ -36,6 +35,7 @@ from unwrangle.plan.parts import (
     is_repeatable,
     names_in,
 )
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import Link, find_link
 
@@ -56,7 +56,7 @@ def take_positions(rows: Rows) -> TakeRows:
     return TakeRows("positions", Given("rows", Vector(Column("", pa.array(rows), "integer"))))
 
 
-def with_stand_ins(plan: Plan, case: Case) -> tuple[Plan, Table]:
+def with_stand_ins(plan: TypedPlan, case: Case) -> tuple[TypedPlan, Table]:
     """A plan that can be replayed, and the table that it must give."""
     operations: list[Operation] = []
     blank: set[str] = set()
@@ -82,7 +82,7 @@ def with_stand_ins(plan: Plan, case: Case) -> tuple[Plan, Table]:
     after = case.after
     nothing = pa.nulls(after.rows, pa.bool_())
     columns = (Column(c.name, nothing, "boolean") if c.name in blank else c for c in after.columns)
-    return replace(plan, operations=tuple(operations)), replace(after, columns=tuple(columns))
+    return TypedPlan.of(plan.table, operations), replace(after, columns=tuple(columns))
 
 
 def _without_quoted_values(
@@ -116,7 +116,7 @@ def _without_quoted_values(
 
 
 def _by_position(
-    operation: Filter | Sort | TakeRows | TopRows, plan: Plan, case: Case
+    operation: Filter | Sort | TakeRows | TopRows, plan: TypedPlan, case: Case
 ) -> list[Operation]:
     before, after = case.before, case.after
     computed = {term.name for term in terms(plan.operations) if isinstance(term, Output)}

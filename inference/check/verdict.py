@@ -8,10 +8,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from unwrangle.core.table import Table
-from unwrangle.inference.check.replay import Draft, Part, Replayed, replay, row_labels, table_in
-from unwrangle.plan.expression import Given, terms
-from unwrangle.plan.operation import ROW_LABELS, Join, Output, Plan, Rename, Sort, Summarise
+from unwrangle.inference.check.replay import (
+    LazyColumn,
+    LazyTable,
+    Replayed,
+    replay,
+    row_labels,
+    table_in,
+)
+from unwrangle.plan.expression import Fixed, Given, terms
+from unwrangle.plan.operation import ROW_LABELS, Output, Rename, Sort, Summarise
+from unwrangle.plan.parts import group_keys
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.equality import Difference, layout_difference, value_difference
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import Gather, Lineage, Link, find_origins, origins_by_label
@@ -27,16 +36,16 @@ class Verdict:
         return self.difference is None
 
 
-def check(plan: Plan, outputs: Sequence[Table]) -> Verdict:
+def check(plan: TypedPlan, outputs: Sequence[Table]) -> Verdict:
     """Compare names, their order, and every cell. Raises `Unreadable` if the plan cannot be run."""
-    drafts, lineage = _sorted_as_labelled(plan, outputs) or replay(plan)
-    if len(drafts) != len(outputs):
-        message = f"the result is {len(outputs):,} tables, not {len(drafts):,}"
+    tables, lineage = _sorted_as_labelled(plan, outputs) or replay(plan)
+    if len(tables) != len(outputs):
+        message = f"the result is {len(outputs):,} tables, not {len(tables):,}"
         return Verdict(Difference("tables", message), lineage)
-    for draft, output in zip(drafts, outputs, strict=True):
-        expected, actual = _aligned(draft, output, plan)
+    for replayed, output in zip(tables, outputs, strict=True):
+        expected, actual = _aligned(replayed, output, plan)
         names = [part.name for part in expected]
-        if difference := layout_difference(names, draft.rows, actual.names, actual.rows):
+        if difference := layout_difference(names, replayed.rows, actual.names, actual.rows):
             return Verdict(difference, lineage)
         if difference := _value_difference(expected, actual):
             order = _open_order(plan, expected, actual)
@@ -47,20 +56,20 @@ def check(plan: Plan, outputs: Sequence[Table]) -> Verdict:
     return Verdict(None, lineage)
 
 
-def _value_difference(expected: Iterable[Part], actual: Table) -> Difference | None:
+def _value_difference(expected: Iterable[LazyColumn], actual: Table) -> Difference | None:
     return value_difference((part.column(), actual[part.name]) for part in expected)
 
 
-def _aligned(draft: Draft, actual: Table, plan: Plan) -> tuple[list[Part], Table]:
+def _aligned(replayed: LazyTable, actual: Table, plan: TypedPlan) -> tuple[list[LazyColumn], Table]:
     """Both sides without the row labels that a language makes up or drops as it goes."""
-    parts, columns = list(draft.parts), list(actual.columns)
+    parts, columns = list(replayed.parts), list(actual.columns)
     labels = next((part for part in parts if part.name == ROW_LABELS), None)
     if labels is not None and ROW_LABELS not in actual:
         parts.remove(labels)
         if _makes_labels(plan):
             parts.insert(0, labels)
             columns = columns if actual.index else [row_labels(actual), *columns]
-    index = [name for name in draft.index if name != ROW_LABELS]
+    index = [name for name in replayed.index if name != ROW_LABELS]
     has_index = bool(index) or (labels is not None and parts[:1] == [labels])
     unnamed = actual.unnamed
     if actual.index == 1 and columns[0].name in unnamed:
@@ -85,19 +94,16 @@ def _aligned(draft: Draft, actual: Table, plan: Plan) -> tuple[list[Part], Table
     return parts, replace(actual, columns=tuple(columns))
 
 
-def _makes_labels(plan: Plan) -> bool:
+def _makes_labels(plan: TypedPlan) -> bool:
     return any(
         (isinstance(term, Output) and term.name == ROW_LABELS)
-        or (isinstance(term, Rename | Summarise) and repr(ROW_LABELS) in repr(_naming(term)))
+        or (isinstance(term, Rename) and any(new == Fixed(ROW_LABELS) for _, new in term.pairs))
+        or (isinstance(term, Summarise) and ROW_LABELS in group_keys(term.by))
         for term in terms(plan.operations)
     )
 
 
-def _naming(operation: Rename | Summarise) -> object:
-    return [new for _, new in operation.pairs] if isinstance(operation, Rename) else operation.by
-
-
-def _was_made_distinct(labels: Part, actual: Table) -> bool:
+def _was_made_distinct(labels: LazyColumn, actual: Table) -> bool:
     """Row names may not repeat or be missing, so R invents others for those that would."""
     found = actual.columns[0].values
     if found.null_count or len(found.unique()) < len(found):
@@ -106,26 +112,23 @@ def _was_made_distinct(labels: Part, actual: Table) -> bool:
     return bool(expected.null_count or len(expected.unique()) < len(expected))
 
 
-def _open_order(plan: Plan, expected: Sequence[Part], actual: Table) -> Rows | None:
+def _open_order(plan: TypedPlan, expected: Sequence[LazyColumn], actual: Table) -> Rows | None:
     """Which expected row each actual one is, if the plan leaves that much of the order open."""
-    loose = [
-        step
-        for step in plan.operations
-        if (isinstance(step, Sort) and not step.stable)
-        or (isinstance(step, Join) and step.order == "open")
-    ]
-    if not loose or (isinstance(loose[-1], Sort) and not _is_sorted(loose[-1], actual)):
+    order = plan.result.order
+    if order == "fixed" or (order == "up_to_ties" and not _is_sorted(plan, actual)):
         return None
     # Fractions come last: they may differ in the last digits, and the others often suffice.
     parts = sorted(expected, key=lambda part: part.source.type == "number")
     keys = ((part.column(), actual[part.name]) for part in parts)
-    order, _ = find_origins(keys, actual.rows, actual.rows)
-    return order if _is_permutation(order) else None
+    origins, _ = find_origins(keys, actual.rows, actual.rows)
+    return origins if _is_permutation(origins) else None
 
 
-def _is_sorted(sort: Sort, actual: Table) -> bool:
+def _is_sorted(plan: TypedPlan, actual: Table) -> bool:
+    """Whether the table is in the order of the plan's last sort."""
+    sort = next(step for step in reversed(plan.operations) if isinstance(step, Sort))
     try:
-        lineage = replay(Plan(Given("", actual), (replace(sort, stable=True),))).lineage
+        lineage = replay(TypedPlan.of(Given("", actual), [replace(sort, stable=True)])).lineage
     except Unreadable:
         return False
     return np.array_equal(lineage.links[0].origins, np.arange(actual.rows))
@@ -135,22 +138,24 @@ def _is_permutation(order: Rows) -> bool:
     return bool((order >= 0).all() and np.bincount(order).max(initial=1) == 1)
 
 
-def _sorted_as_labelled(plan: Plan, outputs: Sequence[Table]) -> Replayed | None:
+def _sorted_as_labelled(plan: TypedPlan, outputs: Sequence[Table]) -> Replayed | None:
     """For a sort that leaves ties open, the order that the row numbers tell, if it is sorted."""
-    before, sort = table_in(plan.table), next(iter(plan.operations), None)
-    if before is None or not isinstance(sort, Sort) or sort.stable or len(plan.operations) > 1:
+    before = table_in(plan.table)
+    if before is None or len(plan.operations) != 1 or plan.result.order != "up_to_ties":
         return None
     after = outputs[0] if len(outputs) == 1 and outputs[0].rows == before.rows else None
     origins = None if after is None else origins_by_label(before, after)
     if (
         after is None
         or origins is None
-        or not (_is_permutation(origins) and _is_sorted(sort, after))
+        or not (_is_permutation(origins) and _is_sorted(plan, after))
     ):
         return None
-    return Replayed((Draft.of(before, origins),), Lineage((Link.from_origins(before, origins),)))
+    return Replayed(
+        (LazyTable.of(before, origins),), Lineage((Link.from_origins(before, origins),))
+    )
 
 
-def _reordered(parts: Sequence[Part], order: Rows) -> Iterator[Part]:
+def _reordered(parts: Sequence[LazyColumn], order: Rows) -> Iterator[LazyColumn]:
     gather = Gather(order, len(order))
-    return (Part(part.name, part.column(), gather) for part in parts)
+    return (LazyColumn(part.name, part.column(), gather) for part in parts)

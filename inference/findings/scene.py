@@ -10,10 +10,10 @@ import numpy as np
 
 from unwrangle.core.syntax import Assignment
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.check.replay import replay
+from unwrangle.inference.check.replay import replayed_table
 from unwrangle.inference.examine import Examined
-from unwrangle.plan.expression import Expression, Field, Given
-from unwrangle.plan.operation import Compute, Grouping, Operation, Output, Plan, Same
+from unwrangle.plan.expression import Expression, Field
+from unwrangle.plan.operation import Compute, Grouping, Output, Same
 from unwrangle.plan.parts import columns_in, is_repeatable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.equality import Mask, missing
@@ -72,7 +72,7 @@ class Scene:
             return self.before
         if not is_repeatable(tuple(self.earlier)):
             raise Unreadable("an earlier part of the step cannot be replayed")
-        return _made(self.before, self.earlier)
+        return replayed_table(self.before, self.earlier)
 
     def values(self, expression: Expression, earlier: Sequence[Output] = ()) -> Column:
         """An expression's value in each row, after the `earlier` outputs of the same operation."""
@@ -89,7 +89,7 @@ class Scene:
             raise Unreadable("the expression cannot be replayed")
         by = getattr(self.operation, "by", None)
         probe = Compute(outputs, by if isinstance(by, Grouping) else None)
-        return _made(self.table, [probe])[_PROBE]
+        return replayed_table(self.table, [probe])[_PROBE]
 
     def sign(self, kind: str, message: str, remedy: str, rows: Mask, own: Sequence[str]) -> Sign:
         """About some rows of `table`, which are named as rows of the input where they can be."""
@@ -97,10 +97,6 @@ class Scene:
             isinstance(operation, Compute) for operation in self.earlier
         )
         return Sign(kind, message, remedy, self.before if same_rows else self.table, rows, own)
-
-
-def _made(table: Table, operations: Sequence[Operation]) -> Table:
-    return replay(Plan(Given(".", table), tuple(operations))).drafts[0].table()
 
 
 def keeps_result(examined: Examined) -> bool:

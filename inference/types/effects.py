@@ -23,6 +23,7 @@ from unwrangle.plan.operation import (
     SetIndex,
 )
 from unwrangle.plan.parts import names_in
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.wording.counts import count
 
 SENTENCE_WIDTH = 200
@@ -63,10 +64,10 @@ def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[
         yield Effect(part, _together(part, case) or choices[kind])
 
 
-def effects(operations: Sequence[Operation], case: Case, order: Sequence[str]) -> list[Effect]:
+def effects(plan: TypedPlan, case: Case, order: Sequence[str]) -> list[Effect]:
     """In the order of the plan. `order` ranks the types where an operation can serve several."""
     found: list[Effect] = []
-    for operation in meant(operations, case):
+    for operation in meant(plan.operations, case):
         if isinstance(operation, Compute):
             found += _of_compute(operation, case, order)
         elif types := _served(operation, case, order):

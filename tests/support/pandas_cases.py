@@ -8,9 +8,10 @@ import pytest
 
 from support.running import trace_code
 from unwrangle.core.event import StepMissed, StepRan
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.check.proposal import scope_of
 from unwrangle.inference.check.verdict import check
+from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Apply, Quoted, terms
 from unwrangle.plan.operation import Create, Load, Save
 from unwrangle.tracer.read.pandas import read_step
@@ -99,4 +100,4 @@ class Cases:
 
 def plan_of(step):
     scope = scope_of(step)
-    return bind(read_step(step.site, scope), scope)
+    return bind(read_step(step.site, scope), scope, PandasEvaluator())

@@ -10,9 +10,8 @@ from unwrangle.comparing.provenance import Fact, settled
 from unwrangle.comparing.result import Aspect, Cause
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Table
-from unwrangle.inference.check.replay import replay
-from unwrangle.plan.expression import Given
-from unwrangle.plan.operation import Operation, Plan
+from unwrangle.inference.check.replay import replayed_table
+from unwrangle.plan.operation import Operation
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.keys import Pairs, Rows
 from unwrangle.tables.matching import Match, Names
@@ -76,7 +75,7 @@ def gap_in(match: Match, facts: Facts) -> Gap | None:
 def replayed(table: Table, operations: tuple[Operation, ...], column: str) -> Table | None:
     """None if the operations cannot run on this table, or do not give the column."""
     try:
-        result = replay(Plan(Given(".", table), operations)).drafts[0].table()
+        result = replayed_table(table, operations)
     except Unreadable:
         return None
     return result if not column or column in result else None

@@ -9,6 +9,7 @@ from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.plan.types import Schema
 
 _FILES = {
@@ -43,3 +44,11 @@ def emit_operation(operation: Operation, frame: Frame, context: Context) -> Fram
 
 def emit_plan(plan: Plan, context: Context) -> Frame:
     return writer_for(Frame("", Schema()), context).plan(plan)
+
+
+def emit_typed_plan(plan: TypedPlan, context: Context) -> Frame:
+    """It trusts the plan's schemas, which may hold columns that binding found in the data."""
+    code = emit_plan(Plan(plan.table, ()), context).code
+    for operation, before in zip(plan.operations, plan.schemas, strict=False):
+        code = _write(operation, writer_for(Frame(code, before), context))
+    return Frame(code, plan.result)

@@ -17,7 +17,8 @@ from unwrangle.emit.verbs.groups import (
     sort_values,
 )
 from unwrangle.emit.verbs.writer import RENUMBER, Writer, names_variable, options
-from unwrangle.plan.expression import Everything, Field, Fixed, Items, Named, Selection
+from unwrangle.plan.binding import from_zero
+from unwrangle.plan.expression import Everything, Field, Named, Selection
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Distinct,
@@ -64,18 +65,6 @@ def distinct(operation: Distinct, writer: Writer) -> str:
         return writer.then(writer.helper("distinct_rows", *subset, *keep))
     arguments = [*subset, *keep, "ignore_index=True"]
     return writer.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
-
-
-def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
-    """The operation with R's constant positions counted from 0, where that says the same."""
-    if not all(isinstance(place, int | float) for place in positions):
-        return operation
-    places = [int(place) for place in positions if place]  # type: ignore[call-overload]
-    negative = any(place < 0 for place in places)
-    if negative and (operation.drop or any(place > 0 for place in places)):
-        return operation
-    rows = Items(tuple(Fixed(abs(place) - 1) for place in places))
-    return replace(operation, rows=rows, drop=operation.drop or negative, from_one=False)
 
 
 def take_rows(operation: TakeRows, writer: Writer) -> str:

@@ -13,7 +13,7 @@ from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_selection
-from unwrangle.plan.expression import Expression, Selection
+from unwrangle.plan.expression import Expression, Given, Selection, Variable
 from unwrangle.plan.operation import ColumnName, Grouping, Nested, Operation, Plan
 from unwrangle.plan.schemas import schema_after, schema_of
 from unwrangle.plan.schemas.input_table import InputTable
@@ -93,7 +93,9 @@ class Writer:
             units=self.schema.units,
             selection=partial(emit_selection, hidden=self.schema.hidden),
         )
-        self.input = InputTable(self.schema, Environment(), partial(emitted_type, self.context))
+        self.input = InputTable(
+            self.schema, Environment(variable=partial(_type_of_variable, context))
+        )
 
     def on(self, frame: Frame) -> Writer:
         return Writer(frame, self.context, self._write)
@@ -106,7 +108,7 @@ class Writer:
         return Writer(self.frame, context, self._write)
 
     def schema_after(self, operation: Operation) -> Schema:
-        return schema_after(operation, self.schema, self.input.environment, self.input.typer)
+        return schema_after(operation, self.schema, self.input.environment)
 
     def after(self, operation: Operation) -> Writer:
         """The writer for the table that the operation gives."""
@@ -152,7 +154,7 @@ class Writer:
             return self.plan(expression.plan)
         code = self.value(expression)
         text = code.text if code.text.isidentifier() else str(code)
-        return Frame(text, schema_of(expression, self.input))
+        return Frame(text, schema_of(expression, self.input.environment))
 
     def picked(self, selection: Selection) -> list[str] | None:
         return self.input.picked(selection)
@@ -181,19 +183,11 @@ class Writer:
         return f"lambda {self.d}: {body}"
 
 
-def emitted_type(context: Context, expression: Expression, environment: Environment) -> ValueType:
-    schema = environment.schema or Schema()
-    context = replace(
-        context,
-        columns=schema.columns,
-        units=schema.units,
-        invoke=None,
-        selection=partial(emit_selection, hidden=schema.hidden),
-    )
+def _type_of_variable(context: Context, term: Variable | Given) -> ValueType | None:
     try:
-        code = emit_expression(expression, context)
+        code = context.variable(term)
     except Unreadable:
-        return ValueType()
+        return None
     table = Schema.of(code.seen) if isinstance(code.seen, Table) else Schema()
     table = replace(table, columns=code.columns or table.columns)
     value = code.value if code.is_fixed else VARIES

@@ -11,16 +11,15 @@ from dataclasses import replace
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Items
+from unwrangle.plan.expression_types import type_of
 from unwrangle.plan.schemas import columns, computing, joins, reshaping, stacking
-from unwrangle.plan.schemas.input_table import InputTable, TypeOf
+from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.types import Environment, Schema
 
 
-def schema_after(
-    operation: op.Operation, schema: Schema, environment: Environment, typer: TypeOf
-) -> Schema:
+def schema_after(operation: op.Operation, schema: Schema, environment: Environment) -> Schema:
     """The operation may be symbolic or bound."""
-    table = InputTable(schema, environment, typer)
+    table = InputTable(schema, environment)
     match operation:
         case op.Load():
             return _loaded(operation)
@@ -47,13 +46,15 @@ def schema_after(
         case op.Sort():
             return _sorted(operation, schema)
         case op.Join():
-            return joins.join(operation, table, schema_of(operation.other, table))
+            return joins.join(operation, table, schema_of(operation.other, environment))
         case op.UpdateJoin():
-            return joins.update_join(operation, table, schema_of(operation.other, table))
+            return joins.update_join(operation, table, schema_of(operation.other, environment))
         case op.Stack():
-            return stacking.stack(operation, table, [schema_of(o, table) for o in operation.others])
+            return stacking.stack(
+                operation, table, [schema_of(o, environment) for o in operation.others]
+            )
         case op.Beside():
-            others = [schema_of(other, table) for other in operation.others]
+            others = [schema_of(other, environment) for other in operation.others]
             return stacking.beside(operation, table, others)
         case op.AddRows():
             return stacking.add_rows(operation, table)
@@ -75,16 +76,16 @@ def schema_after(
     return schema
 
 
-def schema_of(expression: Expression | None, outer: InputTable) -> Schema:
+def schema_of(expression: Expression | None, environment: Environment) -> Schema:
     """The schema of the table, or list of tables, that an expression gives."""
     if expression is None:
         return Schema()
     if isinstance(expression, op.Nested):
-        schema = schema_of(expression.plan.table, outer)
+        schema = schema_of(expression.plan.table, environment)
         for operation in expression.plan.operations:
-            schema = schema_after(operation, schema, outer.environment, outer.typer)
+            schema = schema_after(operation, schema, environment)
         return schema
-    value = outer.type_of(expression)
+    value = type_of(expression, environment)
     if value.shape in ("list", "dict") or isinstance(value.seen, list | dict):
         held = list(value.seen.values()) if isinstance(value.seen, dict) else value.seen
         items = held if isinstance(held, list) else []

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unwrangle.core.event import Vector
 from unwrangle.plan.expression import Expression, Selection
+from unwrangle.plan.expression_types import type_of
 from unwrangle.plan.operation import ColumnName, Grouping
 from unwrangle.plan.picking import Picker
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import Environment, Schema, ValueType
-
-TypeOf = Callable[[Expression, Environment], ValueType]
 
 
 class InputTable(NamedTuple):
@@ -21,14 +19,14 @@ class InputTable(NamedTuple):
 
     schema: Schema
     environment: Environment
-    typer: TypeOf
 
     def on(self, schema: Schema) -> InputTable:
         return self._replace(schema=schema)
 
     def type_of(self, expression: Expression, by: Grouping | None = None) -> ValueType:
-        inside = replace(self.environment, schema=self.schema, grouped=by is not None)
-        return self.typer(expression, inside)
+        grouped, rowwise = by is not None, by is not None and by.rowwise
+        inside = replace(self.environment, schema=self.schema, grouped=grouped, rowwise=rowwise)
+        return type_of(expression, inside)
 
     def picked(self, selection: Selection) -> list[str] | None:
         """The columns that the selection picks, or None if only the data could tell."""

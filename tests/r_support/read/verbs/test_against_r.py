@@ -9,8 +9,9 @@ import pytest
 from support.porting import difference_when_ported
 from support.running import trace_code
 from unwrangle.core.event import Finished, StepRan
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.check.verdict import check
+from unwrangle.plan.binding import bind
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.read.reader import read_step
 
@@ -40,7 +41,7 @@ def test_the_check_agrees_with_r(case):
     assert steps()[case]
     for *_, ran in steps()[case].values():
         scope = Scope(ran.values)
-        plan = bind(read_step(ran.site, scope), scope)
+        plan = bind(read_step(ran.site, scope), scope, PandasEvaluator())
         assert check(plan, ran.outputs).difference is None, ran.site.span.text
 
 

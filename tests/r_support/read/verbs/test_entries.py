@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from unwrangle.core.source import Source
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
-from unwrangle.emit.verbs import emit_plan
+from unwrangle.emit.verbs import emit_typed_plan
+from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Fixed, Items
 from unwrangle.plan.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
 from unwrangle.plan.scope import Scope, Unreadable
@@ -119,5 +120,7 @@ def test_a_save_keeps_its_arguments_under_their_full_names():
 def test_a_ported_sample_has_as_many_rows_as_in_r(code, rows):
     table = to_table(pd.DataFrame({"g": ["a", "a", "a", None], "x": [1, 2, 3, 4]}))
     givens = Givens()
-    frame = emit_plan(bind(plan_of(code), Scope({"d": table})), givens.context())
+    frame = emit_typed_plan(
+        bind(plan_of(code), Scope({"d": table}), PandasEvaluator()), givens.context()
+    )
     assert len(givens.evaluate(frame.code)) == rows

@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.emit.frames import to_table
+from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -41,7 +42,7 @@ SHOPS = to_table(pd.DataFrame({"town": ["x"], "shop": ["a"]}))
 
 def bound(*operations, **values):
     scope = Scope({"sales": SALES, "shops": SHOPS, **values})
-    return bind(Plan(Variable("sales"), operations), scope).operations
+    return bind(Plan(Variable("sales"), operations), scope, PandasEvaluator()).operations
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
-from unwrangle.core.event import Deferred, Value, Vector
-from unwrangle.core.syntax import bare
+from unwrangle.core.event import OwnFunction, Unseen, Vector
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Context
-from unwrangle.emit.expressions import emit_expression
-from unwrangle.emit.frame import Frame
-from unwrangle.emit.givens import Givens
-from unwrangle.emit.verbs import emit_operation, emit_plan, writer_for
-from unwrangle.emit.verbs.columns import new_names
-from unwrangle.emit.verbs.writer import Writer, names_variable
+from unwrangle.plan import functions as fn
 from unwrangle.plan.across import expand, on_column
 from unwrangle.plan.expression import (
     Apply,
@@ -23,18 +16,16 @@ from unwrangle.plan.expression import (
     Field,
     Fixed,
     Given,
-    Invoke,
     Items,
-    Lambda,
     Named,
     Quoted,
     Selection,
-    TableFunction,
     Term,
     Variable,
     rewrite,
     terms,
 )
+from unwrangle.plan.expression_types import type_of
 from unwrangle.plan.operation import (
     Across,
     Compute,
@@ -58,32 +49,57 @@ from unwrangle.plan.operation import (
     UpdateJoin,
 )
 from unwrangle.plan.picking import Picker
-from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
-from unwrangle.plan.types import Schema
+from unwrangle.plan.run_values import as_constant, with_values
+from unwrangle.plan.schemas import schema_of
+from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.typed_plan import TypedPlan
+from unwrangle.plan.types import Environment, Schema
 
-T = TypeVar("T")
-_FEW_ITEMS = 50
 _NAME_FIELDS = ("name", "column", "values_to", "source_column", "names_to")
 """The fields of operations that hold one column's name."""
 
 
-def bind(plan: Plan, scope: Scope) -> Plan:
+class Evaluator(Protocol):
+    """Computes what only the data can tell. Each method raises `Unreadable` if it cannot."""
+
+    def table(self, plan: TypedPlan, *, with_rows: bool = True) -> Table: ...
+
+    def values(self, expression: Expression, plan: TypedPlan) -> list[Any]:
+        """The value or values of an expression on the plan's result."""
+
+    def new_names(self, old: list[str], expression: Expression, plan: TypedPlan) -> list[Any]:
+        """As `values`, where `Current` stands for all the old names at once."""
+
+
+def bind(plan: Plan, scope: Scope, evaluator: Evaluator) -> TypedPlan:
     """The plan with values for variables, and plain names for selections and computed names.
 
     `Quoted` stays as it is, and so does a variable that the run gave no value.
     """
-    plan = _joins_written_out(with_values(plan, scope))
-    givens = Givens()
-    plan = rewrite(
-        plan, lambda term: _worked_out(term, scope, givens) if isinstance(term, Nested) else None
-    )
-    frame = emit_plan(replace(plan, operations=()), givens.context())
-    bound: list[Operation] = []
+
+    def worked_out(term: Term) -> Given | None:
+        if not isinstance(term, Nested):
+            return None
+        return Given(term.code, evaluator.table(bind(term.plan, scope, evaluator)))
+
+    plan = rewrite(_joins_written_out(with_values(plan, scope)), worked_out)
+    typed = TypedPlan(plan.table, (), (_known_schema(plan.table),))
     for operation in plan.operations:
-        if bound:
-            frame = _after(bound[-1], frame, givens)
-        bound.append(_Binder(frame, givens).operation(operation))
-    return replace(plan, operations=tuple(bound))
+        binder = _Binder(typed, evaluator)
+        bound = binder.operation(operation)
+        typed = binder.so_far.then(bound)
+    return typed
+
+
+def _known_schema(table: Expression | None) -> Schema:
+    if isinstance(table, Variable):
+        raise Unreadable(f"the value of {table.name} is not known")
+    for term in terms(table):
+        if isinstance(term, Quoted):
+            raise Unreadable(term.reason or f"{term.code} is not understood")
+        if isinstance(term, Given) and isinstance(term.value, Unseen | OwnFunction):
+            raise Unreadable(f"the value of {term.name} is not known")
+    return schema_of(table, Environment())
 
 
 def _joins_written_out(plan: Plan) -> Plan:
@@ -95,87 +111,17 @@ def _joins_written_out(plan: Plan) -> Plan:
     return plan
 
 
-def _worked_out(nested: Nested, scope: Scope, givens: Givens) -> Given:
-    from unwrangle.emit.frames import to_table
-
-    frame = emit_plan(bind(nested.plan, scope), givens.context())
-    table = to_table(_Binder(frame, givens).run(frame.code))
-    return Given(nested.code, replace(table, index=len(frame.schema.index)))
-
-
-def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T:
-    def put(term: Term) -> Term | None:
-        if isinstance(term, Invoke):
-            return with_values(term.meaning, scope, local)
-        if isinstance(term, Lambda | TableFunction):
-            return replace(term, body=with_values(term.body, scope, local.union(term.parameters)))
-        if isinstance(term, Variable) and term.name not in local:
-            value = scope.values.get(term.name, UNKNOWN)
-            return term if value is UNKNOWN else _held(term.name, value)
-        if isinstance(term, Given):
-            return _held(term.name, term.value)
-        return None
-
-    return rewrite(part, put)
-
-
-def _held(name: str, value: Value) -> Expression:
-    if isinstance(value, Deferred):
-        # Code that was passed in stands for the name of a column.
-        codes = (bare(code) for _, code in value.arguments)
-        names = [
-            getattr(code, "id", None) or getattr(code, "value", code.span.text) for code in codes
-        ]
-        value = names[0] if len(names) == 1 else names
-    plain = _plain(value)
-    return replace(plain, variable=name) if isinstance(plain, Fixed | Items) else Given(name, value)
-
-
-def _is_short(vector: Vector) -> bool:
-    # Flags and numbers that were computed row by row stay what they are: values taken as given.
-    return (
-        vector.column.type == "text"
-        and 0 < len(vector.column.values) <= _FEW_ITEMS // 2
-        and vector.column.native in ("", "character")
-        and not vector.column.values.null_count
-    )
-
-
-def _plain(value: Value) -> Expression | None:
-    """A small, plain value as if it were written in the code."""
-    if isinstance(value, Vector) and _is_short(value):
-        texts = map(Fixed, value.column.values.to_pylist())
-        return Items(
-            tuple(texts), tuple(Fixed(name) if name else None for name in value.names or ())
-        )
-    if isinstance(value, list | dict):
-        items = list(value.values()) if isinstance(value, dict) else value
-        parts = [_plain(item) for item in items] if len(items) <= _FEW_ITEMS else [None]
-        keys = tuple(Fixed(key) for key in value) if isinstance(value, dict) else ()
-        return None if None in parts else Items(tuple(filter(None, parts)), keys)
-    is_scalar = type(value).__module__ in ("builtins", "datetime")
-    return Fixed(value) if is_scalar else None  # type: ignore[arg-type]
-
-
-def _after(operation: Operation, frame: Frame, givens: Givens) -> Frame:
-    """The table after a bound operation, as far as it can be known."""
-    try:
-        return emit_operation(operation, frame, givens.context())
-    except Unreadable:
-        return Frame("", writer_for(frame, givens.context()).schema_after(operation))
-
-
 class _Binder:
-    def __init__(self, frame: Frame, givens: Givens) -> None:
-        self.frame = frame
-        self.givens = givens
+    """Binds one operation, given the part of the plan before it."""
+
+    def __init__(self, so_far: TypedPlan, evaluator: Evaluator) -> None:
+        self.so_far = so_far
+        self.evaluator = evaluator
 
     def operation(self, operation: Operation) -> Operation:
         if isinstance(operation, Load | Save):
             return operation
-        if self.frame.schema.is_open and any(
-            self._needs_columns(term) for term in terms(operation)
-        ):
+        if self.so_far.result.is_open and any(map(_needs_columns, terms(operation))):
             self._learn_columns()
         changes: dict[str, Any] = {}
         for field, part in vars(operation).items():
@@ -186,35 +132,26 @@ class _Binder:
         operation = self._special(replace(operation, **changes))  # type: ignore[type-var]
         return rewrite(operation, self._term)
 
-    def _needs_columns(self, term: Term) -> bool:
-        return isinstance(term, Selection) and (not isinstance(term, Named) or term.optional)
-
     def _learn_columns(self) -> None:
         """Runs the step so far, for columns whose names come from the data."""
-        from unwrangle.emit.frames import to_table
-
-        found = Schema.of(to_table(self.run(self._table()).head(0)))
-        self.frame = Frame(self.frame.code, replace(found, index=self.frame.schema.index))
+        found, guessed = self.evaluator.table(self.so_far, with_rows=False), self.so_far.result
+        learnt = replace(Schema.of(found), index=guessed.index, order=guessed.order)
+        self.so_far = self.so_far.with_result(learnt)
 
     def _special(self, operation: Operation) -> Operation:
         match operation:
             case Rename(pairs):
                 return Rename(tuple(each for pair in pairs for each in self._renamed(*pair)))
             case Join(how=how, keys=None) if how != "cross":
-                other = self._writer().table(operation.other)
-                shared = (
-                    name for name in self.frame.schema.visible if name in other.schema.visible
-                )
+                theirs = _known_schema(operation.other).visible
+                shared = (name for name in self.so_far.result.visible if name in theirs)
                 return replace(operation, keys=tuple(JoinKey(name, name) for name in shared))
             case Join(keys=tuple(keys)):
                 return replace(operation, keys=self._join_keys(keys))
             case UpdateJoin(other, keys, outputs):
                 keys = self._join_keys(keys)
-                copied = (
-                    n
-                    for n in self._writer().table(other).schema.visible
-                    if all(n != k.right for k in keys)
-                )
+                theirs = _known_schema(other).visible
+                copied = (name for name in theirs if all(name != key.right for key in keys))
                 outputs = outputs or tuple(Output(name, Field(name, other)) for name in copied)
                 return replace(operation, keys=keys, outputs=outputs)
             case Sort() | TopRows():
@@ -225,8 +162,9 @@ class _Binder:
                 return self._positions(operation)
             case Unfold(names, keys=Selection() as rows, count_repeats=True):
                 cells = [*self._picker().pick(rows), *self._picker().pick(names)]
-                if self.run(f"{self._table()}.duplicated({cells}).any()"):
-                    count, fill = Apply("length", (Current(),)), operation.fill or Fixed(0)
+                repeats = fn.any(fn.is_repeated_row(Named(tuple(cells))))
+                if self.evaluator.values(repeats, self.so_far) == [True]:
+                    count, fill = fn.length(Current()), operation.fill or Fixed(0)
                     operation = replace(operation, aggregate=count, fill=fill)
                 return replace(operation, count_repeats=False)
             case Fold():
@@ -250,7 +188,7 @@ class _Binder:
         return None
 
     def _outputs(self, outputs: Outputs, in_turn: bool) -> Outputs:
-        binder = _Binder(self.frame, self.givens)
+        binder = _Binder(self.so_far, self.evaluator)
         bound: list[Output] = []
         for place, output in enumerate(outputs, 1):
             if isinstance(output, Across):
@@ -264,9 +202,8 @@ class _Binder:
             made = [rewrite(each, binder._term) for each in made]
             bound += made
             if in_turn and any(isinstance(term, Selection) for term in terms(outputs[place:])):
-                binder.frame = Frame(
-                    self.frame.code, binder._writer().schema_after(Compute(tuple(made)))
-                )
+                schema = binder.so_far.then(Compute(tuple(made))).result
+                binder.so_far = self.so_far.with_result(schema)
         return tuple(bound)
 
     def _spliced(self, output: Output) -> list[Output]:
@@ -281,7 +218,9 @@ class _Binder:
                     Output(name, Field(name, output.value)) for name in table.names[table.index :]
                 ]
             case Given(name, dict() as values):
-                return [Output(str(key), _plain(v) or Given(name, v)) for key, v in values.items()]
+                return [
+                    Output(str(key), as_constant(v) or Given(name, v)) for key, v in values.items()
+                ]
         return [output]
 
     def _renamed(self, columns: Selection, new: Expression) -> list[tuple[Selection, Expression]]:
@@ -289,9 +228,8 @@ class _Binder:
         if isinstance(new, Fixed) and len(old) <= 1:
             names = [self._name(new)] * len(old)
         else:
-            writer = self._writer()
-            code = new_names(writer.names(Named(tuple(old))), new, writer)
-            names = [self._name(Fixed(name)) for name in self._evaluated(code.text)]
+            given = self.evaluator.new_names(old, new, self.so_far)
+            names = [self._name(Fixed(name)) for name in given]
         if len(names) != len(old):
             raise Unreadable(f"{len(names)} new names are given for {len(old)} columns")
         return [(Named((a,)), Fixed(b)) for a, b in zip(old, names, strict=True)]
@@ -310,8 +248,6 @@ class _Binder:
         return [replace(key, value=Field(name)) for name in self._picker().pick(key.value)]
 
     def _positions(self, operation: TakeRows) -> TakeRows:
-        from unwrangle.emit.verbs.rows import from_zero
-
         if not _is_constant(operation.rows):
             return operation
         places = self._values(operation.rows)
@@ -329,40 +265,23 @@ class _Binder:
         return names[0]
 
     def _picker(self) -> Picker:
-        return Picker(self.frame.schema, self._values, self._passes)
-
-    def _writer(self) -> Writer:
-        return writer_for(self.frame, self.givens.context())
+        return Picker(self.so_far.result, self._values, self._passes)
 
     def _values(self, expression: Expression) -> list[Any]:
         if isinstance(expression, Given) and isinstance(expression.value, Vector):
             return list(expression.value.column.values.to_pylist())
-        code = self._writer().value(rewrite(expression, self._term))
-        if code.is_fixed and code.shape != "dict":
-            return list(code.value) if code.shape == "list" else [code.value]
-        return self._evaluated(code.text)
+        expression = rewrite(expression, self._term)
+        known = type_of(expression, Environment(self.so_far.result))
+        if known.is_fixed and known.shape != "dict":
+            return list(known.value) if known.shape == "list" else [known.value]
+        return self.evaluator.values(expression, self.so_far)
 
     def _passes(self, test: Expression, name: str) -> bool:
-        code = emit_expression(on_column(test, name), self._writer().context)
-        return self._evaluated(code.text) == [True]
+        return self._values(on_column(test, name)) == [True]
 
-    def _evaluated(self, code: str) -> list[Any]:
-        from unwrangle.emit.runtime.selecting import plain_values
 
-        if names_variable(code, "d"):
-            code = f"(lambda d: {code})({self._table()})"
-        return plain_values(self.run(code))
-
-    def _table(self) -> str:
-        if not self.frame.code:
-            raise Unreadable("the columns depend on a part of the step that was not understood")
-        return self.frame.code
-
-    def run(self, code: str) -> Any:
-        try:
-            return self.givens.evaluate(code)
-        except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:
-            raise Unreadable(f"the names in this step could not be worked out: {error}") from error
+def _needs_columns(term: Term) -> bool:
+    return isinstance(term, Selection) and (not isinstance(term, Named) or term.optional)
 
 
 def _are_outputs(part: object) -> bool:
@@ -371,9 +290,10 @@ def _are_outputs(part: object) -> bool:
 
 def _is_constant(expression: Expression) -> bool:
     """Whether it is the same for every group. Counting rows is not."""
-    if any(isinstance(term, Field | Quoted | Variable | Given) for term in terms(expression)):
-        return False
-    return not names_variable(emit_expression(expression, Context()).text, "d")
+    return all(
+        isinstance(term, Fixed | Items) or (isinstance(term, Apply) and term.arguments)
+        for term in terms(expression)
+    )
 
 
 def _independent(outputs: list[Output]) -> list[Output]:
@@ -385,3 +305,15 @@ def _independent(outputs: list[Output]) -> list[Output]:
         t.name for o in outputs for t in terms(o.value) if isinstance(t, Field) and t.name != o.name
     }
     return sorted(outputs, key=lambda output: output.name in read)
+
+
+def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
+    """The operation with R's constant positions counted from 0, where that says the same."""
+    if not all(isinstance(place, int | float) for place in positions):
+        return operation
+    places = [int(place) for place in positions if place]  # type: ignore[call-overload]
+    negative = any(place < 0 for place in places)
+    if negative and (operation.drop or any(place > 0 for place in places)):
+        return operation
+    rows = Items(tuple(Fixed(abs(place) - 1) for place in places))
+    return replace(operation, rows=rows, drop=operation.drop or negative, from_one=False)
