@@ -88,3 +88,16 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
             items = tuple(rewritten(item, change) for item in part)
             parts |= {field: items} if items != part else {}
     return replace(node, **parts) if parts else node
+
+
+def items_of(node: Node, *functions: str) -> tuple[Argument, ...]:
+    """The arguments of `list(a, b)` or the like, where a single item needs no such call."""
+    return arguments_to(node, *functions) or (Argument(node.span, node),)
+
+
+def function_named(node: Node) -> str:
+    """The function that is passed as `sum` or as `"sum"`, which `match.fun` takes alike."""
+    match node:
+        case Name(_, name) | Constant(_, str(name)):
+            return name
+    return ""

@@ -157,10 +157,10 @@ def _strip_bangs(node: Node | None, count: int) -> Node | None:
     return node
 
 
-def _tightened(node: Node) -> Node:
+def _rebound_bangs(node: Node) -> Node:
     """R parses `!!a > 1` as `!!(a > 1)`, but rlang binds `!!` as tightly as a minus sign."""
     if isinstance(node, Operator) and len(node.operands) == 2 and node.symbol != "^":
-        return replace(node, operands=(_tightened(node.operands[0]), node.operands[1]))
+        return replace(node, operands=(_rebound_bangs(node.operands[0]), node.operands[1]))
     return Operator(node.span, "!!", (node,))
 
 
@@ -168,7 +168,7 @@ def _operator(node: Operator, mask: Mask) -> Expression:
     if node.symbol == "!!":
         return _unquoted(node.operands[0], mask)
     if mask.masked and not mask.data_table and (inner := _strip_bangs(node, 2)):
-        return _read(_tightened(inner), mask)
+        return _read(_rebound_bangs(inner), mask)
     return _call(as_call(node), mask)
 
 
@@ -262,7 +262,7 @@ def _body(
 
 
 def _statements(statements: Sequence[Node], mask: Mask) -> Expression:
-    """The value of a run of statements, with its local variables put in."""
+    """The value of a block, with its local variables inlined."""
     for place, statement in enumerate(statements):
         statement, rest = bare(statement), statements[place + 1 :]
         match statement:

@@ -30,7 +30,7 @@ class InputTable(NamedTuple):
     before: tuple[Operation, ...]
     """What is done to it inside the step's own code, as in `merge(a[, 1:2], b)`."""
     table: Table | None
-    """What it was in the run, or a table that has all of its columns."""
+    """The traced table, or else the one from which `before` picks its rows and columns."""
     grouping: Grouping | None
     env: Mask
 
@@ -92,7 +92,7 @@ class InputTable(NamedTuple):
 
 
 def is_variable(node: Node, scope: Scope) -> bool:
-    """Whether the node's value is had without reading it as a step."""
+    """Whether the node is looked up as a variable, and not read as a nested step."""
     if isinstance(node, Name | Attribute) or (isinstance(node, Index) and node.double):
         return True
     if not isinstance(scope.value_of(node), Unseen) or called_name(node) in _MAKE_LISTS:
@@ -125,3 +125,7 @@ def grouping_after(operation: Operation, before: Grouping | None) -> Grouping | 
             names = before.keys.names if before.rowwise else before.keys.names[:-1]
             return replace(before, keys=Named(names), rowwise=False) if names else None
     return before
+
+
+def without_row_names(source: InputTable) -> list[Operation]:
+    return [op.ResetIndex(drop=True)] if source.has_row_names else []

@@ -13,7 +13,7 @@ from unwrangle.plan.types import Environment, Schema, Shape, ValueType, type_of_
 from unwrangle.r_support.read.mask import Mask
 
 
-def held_by(expression: Expression, mask: Mask) -> Value:
+def traced_value(expression: Expression, mask: Mask) -> Value:
     """What a variable held in the run, or None."""
     if isinstance(expression, Given):
         return expression.value
@@ -22,7 +22,9 @@ def held_by(expression: Expression, mask: Mask) -> Value:
 
 def value_type(expression: Expression, mask: Mask) -> ValueType:
     """As `type_of`, but a shape tells only how many values there are, as in R."""
-    environment = Environment(Schema(mask.columns or {}), lambda v: type_of_value(held_by(v, mask)))
+    environment = Environment(
+        Schema(mask.columns or {}), lambda v: type_of_value(traced_value(v, mask))
+    )
     match expression:
         case Invoke():
             return value_type(expression.meaning, mask)
@@ -64,7 +66,7 @@ def _type_of_call(
     return result
 
 
-def kind_of(expression: Expression, mask: Mask) -> Literal["boolean", "number", "text"] | None:
+def mode_of(expression: Expression, mask: Mask) -> Literal["boolean", "number", "text"] | None:
     """How R's `[` would take it: as flags, positions or names. A factor gives its codes."""
     match type := value_type(expression, mask).type:
         case "boolean" | "text":

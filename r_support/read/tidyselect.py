@@ -33,7 +33,7 @@ from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.indexing import read_columns
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, kind_of
+from unwrangle.r_support.read.shapes import mode_of, traced_value
 from unwrangle.r_support.read.signature import match_arguments
 
 EVERYTHING = Everything()
@@ -144,7 +144,7 @@ def read_one(node: Node, mask: Mask) -> Selection:
             return without(read_one(left, mask), read_one(right, mask))
         case Operator(_, ":", (left, right)):
             ends = [mask.unmasked.read(end) for end in (left, right)]
-            if all(isinstance(end, Fixed) and kind_of(end, mask) == "number" for end in ends):
+            if all(isinstance(end, Fixed) and mode_of(end, mask) == "number" for end in ends):
                 return by_index(mask.read(node), mask)
             return Between(read_one(left, mask), read_one(right, mask))
         case Operator(_, "~", (_,)):
@@ -176,7 +176,7 @@ def as_selection(value: Expression, mask: Mask) -> Selection:
             return Named((name,))
         case Invoke("{{", ((_, variable),)):
             return as_selection(variable, mask)
-    if isinstance(held := held_by(value, mask), Deferred):
+    if isinstance(held := traced_value(value, mask), Deferred):
         arguments = [Argument(code.span, code, name) for name, code in held.arguments]
         passed = mask.moved_to(held.values).select(arguments)
         return Named((Invoke("{{", ((None, value),), passed),))
@@ -195,7 +195,7 @@ def by_index(index: Expression, mask: Mask) -> Selection:
         numbers = [int(place) for place in places]  # type: ignore[call-overload]
         positions = AtPositions(Items(tuple(Fixed(abs(number) - 1) for number in numbers)))
         return without(EVERYTHING, positions) if numbers[0] < 0 else positions
-    return Named((index,)) if kind_of(index, mask) == "text" else Indexed(index)
+    return Named((index,)) if mode_of(index, mask) == "text" else Indexed(index)
 
 
 def constants(value: Expression) -> list[object] | None:
@@ -281,3 +281,12 @@ def own_columns(node: Node, mask: Mask) -> Expression:
         case Apply("columns_of", (Everything(), index)):
             return by_index(index, mask)
     return value
+
+
+def name_at(columns: Selection, place: int) -> Expression:
+    """The name of one of the selected columns, counting from 0."""
+    return fn.pick(fn.column_names(columns), Fixed(place + 1))
+
+
+def first_name(columns: Selection) -> Expression:
+    return fn.first(fn.column_names(columns))

@@ -22,8 +22,8 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as, texts
-from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.functions.indexing import table_or_value
+from unwrangle.r_support.read.shapes import mode_of
 from unwrangle.r_support.read.signature import match_arguments
 
 _QUANTILE_METHODS = (
@@ -74,7 +74,7 @@ def _quantile(call: FunctionCall) -> Expression:
         if call.has_value("probs")
         else Items(tuple(Fixed(n / 4) for n in range(5)))
     )
-    several = isinstance(shares, Items) or call.mask.holds_several(call.passed("probs").node)
+    several = isinstance(shares, Items) or call.mask.holds_several(call.written("probs"))
     several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
     function = fn.quantiles if several else fn.quantile
     return function(call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
@@ -82,7 +82,7 @@ def _quantile(call: FunctionCall) -> Expression:
 
 def _summary(call: FunctionCall) -> Expression:
     """Of numbers. The count of missing values is there only if there are any."""
-    if kind_of(x := call.value("object"), call.mask) != "number":
+    if mode_of(x := call.value("object"), call.mask) != "number":
         raise Unreadable("summary() is supported on a column of numbers")
     quartiles = [fn.quantile(x, n / 4, skip_missing=True) for n in range(5)]
     gaps = fn.sum(fn.is_missing(x))
@@ -125,15 +125,12 @@ def _standardise(call: FunctionCall) -> Expression:
 
 
 def _is_na(call: FunctionCall) -> Expression:
-    x = call.passed("x")
-    value = read_columns(x.node, x.mask)
-    if is_table(x.node, x.mask) or is_columns(value):
-        return fn.each_cell(value, fn.is_missing(Current()))
-    return fn.is_missing(value)
+    x, is_a_table = table_or_value(call.passed("x"))
+    return fn.each_cell(x, fn.is_missing(Current())) if is_a_table else fn.is_missing(x)
 
 
 def _is_nan(call: FunctionCall) -> Expression:
-    """Tables hold NaN as a missing value, so that only one that arises right here is told apart."""
+    """Tables store NaN as NA, so they can be told apart only where the NaN is computed in place."""
     x = call.value("x")
     result = fn.is_missing(x)
     if isinstance(x, Apply) and x.function in ("divide", "log", "sqrt"):

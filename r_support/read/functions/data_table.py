@@ -8,8 +8,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.base import TIES, ranked
 from unwrangle.r_support.read.functions.dplyr import cases
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero, same_as
-from unwrangle.r_support.read.functions.indexing import is_columns, is_table
-from unwrangle.r_support.read.functions.tables import columns_in
+from unwrangle.r_support.read.functions.indexing import table_or_value
 from unwrangle.r_support.read.functions.text import base_pattern, python_pattern
 from unwrangle.r_support.read.shapes import length_of
 
@@ -47,10 +46,8 @@ def _frank(call: FunctionCall) -> Expression:
 
 
 def _unique_n(call: FunctionCall) -> Expression:
-    x, passed = columns_in(call, "x"), call.passed("x")
-    if is_columns(x) or is_table(passed.node, passed.mask):
-        x = fn.row_keys(x)
-    return fn.count_distinct(x, skip_missing=call.value("na.rm"))
+    x, is_a_table = table_or_value(call.passed("x"))
+    return fn.count_distinct(fn.row_keys(x) if is_a_table else x, skip_missing=call.value("na.rm"))
 
 
 def _moving_filter(call: FunctionCall) -> Expression:

@@ -61,7 +61,7 @@ def _year(call: FunctionCall) -> Expression:
 
 
 def _zone(call: FunctionCall, parameter: str = "tz") -> Expression:
-    """An empty name is the machine's own zone, for which a time has no zone at all."""
+    """`tz = ""` is the machine's local time, which is read as a naive time."""
     return MISSING if call.value(parameter) == Fixed("") else call.value(parameter)
 
 

@@ -1,4 +1,4 @@
-"""R's distributions, random numbers and straight lines."""
+"""R's distributions, random numbers and simple linear regression."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _distribution(call: FunctionCall, x: Expression) -> Expression:
 
 
 def _line_fit(call: FunctionCall) -> Expression:
-    """It has no value of its own, but a coefficient can be picked from it."""
+    """A simple linear regression, which is readable only where a coefficient is picked from it."""
     formula = call.passed("formula")
     match formula.node:
         case Operator(_, "~", (y, Name() | Call() as x)):

@@ -33,7 +33,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.functions.entry import from_zero
+from unwrangle.r_support.read.functions.entry import Passed, from_zero
 from unwrangle.r_support.read.mask import Mask
 
 _CLOCK_PARTS = {
@@ -45,7 +45,7 @@ _OWN = (".data", ".SD")
 
 
 def is_own_table(node: Node, mask: Mask) -> bool:
-    """Whether it means the rows at hand. In a grouped step, the table's name means all its rows."""
+    """Whether it means the current group's rows. The name of a grouped table means all rows."""
     if reference(node) in mask.names:
         return False
     if any(is_name(bare(node), name) for name in _OWN) or called_name(node) == "cur_data":
@@ -128,6 +128,12 @@ def read_columns(node: Node, mask: Mask) -> Expression:
     return mask.read(node)
 
 
+def table_or_value(argument: Passed) -> tuple[Expression, bool]:
+    """The argument, and whether it is a table or some of a table's columns."""
+    value = read_columns(argument.node, argument.mask)
+    return value, is_columns(value) or is_table(argument.node, argument.mask)
+
+
 def is_columns(value: Expression) -> bool:
     """Whether `read_columns` gave some columns, and not a single value."""
     tabular = ("table_of", "columns_of", "each_cell", "side_by_side")
@@ -146,7 +152,7 @@ def read_member(node: Attribute, mask: Mask) -> Expression:
         return fn.first(Field(node.name))
     if is_table(node.owner, mask):
         return column_of(
-            node.owner, Fixed(_whole_name(node, mask.scope.table_of(node.owner))), mask
+            node.owner, Fixed(_partially_matched(node, mask.scope.table_of(node.owner))), mask
         )
     if reference(node) in mask.scope.values:
         return mask.variable(node)
@@ -156,7 +162,7 @@ def read_member(node: Attribute, mask: Mask) -> Expression:
     return _item(mask.read(node.owner), Fixed(node.name))
 
 
-def _whole_name(node: Attribute, table: Table | None) -> str:
+def _partially_matched(node: Attribute, table: Table | None) -> str:
     """`$` on a plain data frame accepts the start of a name."""
     if table is None or table.form == "tibble" or node.name in table:
         return node.name

@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import reduce
 
-from unwrangle.core.syntax import Call, Constant, Function, Name
+from unwrangle.core.syntax import Call, Constant, Function
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
 from unwrangle.plan.scope import Unreadable
+from unwrangle.r_support.nodes import function_named
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero
-from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+from unwrangle.r_support.read.functions.indexing import (
+    is_columns,
+    is_table,
+    read_columns,
+    table_or_value,
+)
 from unwrangle.r_support.read.functions.nested_tables import cell_of, table_function
 from unwrangle.r_support.read.functions.tables import across_rows, columns_in
 
@@ -22,12 +28,13 @@ _TYPES = {
     "_lgl": "boolean",
     "_vec": None,
 }
+_ROW_AGGREGATES = {"+": "sum", "*": "product", "|": "any", "&": "all", "pmin": "min", "pmax": "max"}
 
 
 def _mapped(
     call: FunctionCall, function: str, values: list[Expression], type: str | None
 ) -> Expression:
-    node = call.passed(function).node
+    node = call.written(function)
     if isinstance(node, Constant) and isinstance(node.value, int | float):
         return fn.cell_item(values[0], from_zero(Fixed(node.value)))
     if table := cell_of(values[0], call.mask):
@@ -50,12 +57,12 @@ def _mapped(
 
 def _map(x: str, function: str, type: str | None) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
-        passed, values = call.passed(x), columns_in(call, x)
+        values, is_a_table = table_or_value(call.passed(x))
         if isinstance(values, Apply) and values.function == "split_values" and type != "list":
             each = Lambda((".x",), call.call(function, Variable(".x")))
             x_values, keys = values.arguments
             return fn.for_each_key(x_values, keys, each)
-        if is_table(passed.node, passed.mask) or is_columns(values):
+        if is_a_table:
             if type == "list":
                 raise Unreadable(f"{call.name}() over a table gives a table, not a value")
             return fn.for_each_column(values, call.call(function, Current()))
@@ -80,11 +87,8 @@ def _listed(value: Expression) -> list[Expression]:
 
 def _pmap(type: str | None) -> Entry:
     def read(call: FunctionCall) -> Expression:
-        values, lists, function = (
-            _listed(call.value(".l")),
-            call.passed(".l").node,
-            call.passed(".f").node,
-        )
+        values = _listed(call.value(".l"))
+        lists, function = call.written(".l"), call.written(".f")
         if isinstance(lists, Call) and isinstance(function, Function):
             # Named lists go to the parameters of those names.
             named = {part.name: value for part, value in zip(lists.arguments, values, strict=False)}
@@ -104,22 +108,10 @@ def _mapply(call: FunctionCall, type: str | None = None) -> Expression:
 
 def _reduce(x: str, function: str, start: str) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
-        values, node = columns_in(call, x), call.passed(function).node
-        name = node.id if isinstance(node, Name) else getattr(node, "value", None)
-        if is_columns(values) and start not in call.given:
-            hows = {
-                "+": "sum",
-                "*": "product",
-                "|": "any",
-                "&": "all",
-                "pmin": "min",
-                "pmax": "max",
-            }
-            if name in hows:
-                return across_rows(values, hows[name])
-        every = call.name == "accumulate" or (
-            "accumulate" in call.given and call.flag("accumulate")
-        )
+        values, name = columns_in(call, x), function_named(call.written(function))
+        if is_columns(values) and start not in call.given and name in _ROW_AGGREGATES:
+            return across_rows(values, _ROW_AGGREGATES[name])
+        every = call.name == "accumulate" or call.flag("accumulate")
         if every or not (isinstance(values, Apply) and values.function == "list_of"):
             step = Lambda(
                 (".so_far", ".value"), call.call(function, Variable(".so_far"), Variable(".value"))
@@ -135,19 +127,18 @@ def _reduce(x: str, function: str, start: str) -> Callable[[FunctionCall], Expre
 
 
 def _do_call(call: FunctionCall) -> Expression:
-    values, node = columns_in(call, "args"), call.passed("what").node
-    name = node.id if isinstance(node, Name) else getattr(node, "value", None)
+    values, name = columns_in(call, "args"), function_named(call.written("what"))
     skips: Expression = Fixed(False)
     separator: Expression = Fixed(" " if name == "paste" else "")
     if isinstance(values, Items) and values.keys[1:] in ((Fixed("na.rm"),), (Fixed("sep"),)):
-        inner = call.passed("args").node
+        inner = call.written("args")
         assert isinstance(inner, Call) and inner.arguments[0].value
         skips, values = (
             values.items[1],
             read_columns(inner.arguments[0].value, call.mask),
         )
         separator = skips
-    is_a_table = is_columns(values) or is_table(call.passed("args").node, call.mask)
+    is_a_table = is_columns(values) or is_table(call.written("args"), call.mask)
     if is_a_table and name in ("paste", "paste0"):
         return fn.join_columns(values, separator)
     if is_a_table and name in ("pmin", "pmax"):
@@ -157,7 +148,7 @@ def _do_call(call: FunctionCall) -> Expression:
     raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 
 
-def _kept(x: str, function: str, keep: bool) -> Callable[[FunctionCall], Expression]:
+def _keep_if(x: str, function: str, keep: bool) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         test = _mapped(call, function, [call.value(x)], "boolean")
         return fn.pick(call.value(x), fn.which(test if keep else fn.not_(test)))
@@ -174,7 +165,7 @@ PACKAGES = {
         "mapply": Entry("FUN, ..., USE.NAMES=TRUE", _mapply),
         "Map": Entry("FUN, ...", lambda call: _mapply(call, "list")),
         "Reduce": Entry("f, x, init, !right, accumulate=FALSE", _reduce("x", "f", "init")),
-        "Filter": Entry("f, x", _kept("x", "f", True)),
+        "Filter": Entry("f, x", _keep_if("x", "f", True)),
         "split": Entry("x, f", "split_values(x, f)"),
         "do.call": Entry("what, args", _do_call),
     },
@@ -186,8 +177,8 @@ PACKAGES = {
         "reduce": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),
         "accumulate": Entry(".x, .f, ..., .init", _reduce(".x", ".f", ".init")),
         "pluck": Entry(".x, i", "pick(x, i, one=True)"),
-        "keep": Entry(".x, .p, ...", _kept(".x", ".p", True)),
-        "discard": Entry(".x, .p, ...", _kept(".x", ".p", False)),
+        "keep": Entry(".x, .p, ...", _keep_if(".x", ".p", True)),
+        "discard": Entry(".x, .p, ...", _keep_if(".x", ".p", False)),
         "is_empty": Entry("x", "equal(length(x), 0)"),
     },
 }

@@ -35,7 +35,7 @@ def cell_of(values: Expression, mask: Mask) -> Table | None:
 
 def table_function(call: FunctionCall, parameter: str, cell: Table, count: int) -> TableFunction:
     """The function that is passed for this parameter. It takes a table and `count` - 1 values."""
-    node = bare(call.passed(parameter).node)
+    node = bare(call.written(parameter))
     names, code = (".x", ".y")[:count], node
     if isinstance(node, Function):
         names, code = tuple(part.name or "" for part in node.parameters[:count]), node.body

@@ -26,9 +26,9 @@ from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 from unwrangle.r_support.read.functions.indexing import (
     column_of,
     inside_table,
-    is_columns,
     is_table,
     read_columns,
+    table_or_value,
 )
 from unwrangle.r_support.read.mask import Mask
 
@@ -145,12 +145,9 @@ def _ncol(call: FunctionCall) -> Expression:
 
 
 def _complete_cases(call: FunctionCall) -> Expression:
-    parts = [read_columns(dot.node, dot.mask) for dot in call.dots]
     tests = [
-        fn.is_complete(part)
-        if is_columns(part) or is_table(dot.node, dot.mask)
-        else fn.not_(fn.is_missing(part))
-        for part, dot in zip(parts, call.dots, strict=True)
+        fn.is_complete(x) if is_a_table else fn.not_(fn.is_missing(x))
+        for x, is_a_table in map(table_or_value, call.dots)
     ]
     return joined(fn.and_, tests)
 
@@ -168,8 +165,8 @@ def _with(call: FunctionCall) -> Expression:
             "lengths": fn.run_lengths(*runs.arguments),
             "values": fn.run_values(*runs.arguments),
         }
-        return data.mask.with_names(parts).read(call.passed("expr").node)
-    return inside_table(data.node, call.passed("expr").node, data.mask)
+        return data.mask.with_names(parts).read(call.written("expr"))
+    return inside_table(data.node, call.written("expr"), data.mask)
 
 
 def _pull(call: FunctionCall) -> Expression:

@@ -80,7 +80,7 @@ def _regexpr(call: FunctionCall) -> Expression:
 
 
 def _regmatches(call: FunctionCall) -> Expression:
-    node = bare(call.passed("m").node)
+    node = bare(call.written("m"))
     kind = called_name(node)
     if not isinstance(node, Call) or kind not in ("regexpr", "gregexpr"):
         raise Unreadable("regmatches() is supported with regexpr() or gregexpr() written inside it")

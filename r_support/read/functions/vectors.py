@@ -17,9 +17,9 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as
-from unwrangle.r_support.read.functions.indexing import is_columns, is_table, read_columns
+from unwrangle.r_support.read.functions.indexing import table_or_value
 
-_MISSING_GOES = {None: "drop", True: "last", False: "first"}
+_NA_LAST = {None: "drop", True: "last", False: "first"}
 
 
 def _combine(call: FunctionCall) -> Expression:
@@ -71,14 +71,8 @@ def _count_up(n: Expression) -> Expression:
     return fn.row_number() if n == fn.count_rows() else fn.count_up(n)
 
 
-def _table_or_value(call: FunctionCall, parameter: str = "x") -> tuple[Expression, bool]:
-    x = call.passed(parameter)
-    value = read_columns(x.node, x.mask)
-    return value, is_table(x.node, x.mask) or is_columns(value)
-
-
 def _length(call: FunctionCall) -> Expression:
-    x, is_a_table = _table_or_value(call)
+    x, is_a_table = table_or_value(call.passed("x"))
     if is_a_table:
         return fn.length(fn.column_names(x))
     if isinstance(x, Apply) and x.function == "unique":
@@ -87,12 +81,12 @@ def _length(call: FunctionCall) -> Expression:
 
 
 def _seq_along(call: FunctionCall) -> Expression:
-    x, is_a_table = _table_or_value(call, "along.with")
+    x, is_a_table = table_or_value(call.passed("along.with"))
     return fn.places(fn.column_names(x) if is_a_table else x)
 
 
 def _names(call: FunctionCall) -> Expression:
-    x, is_a_table = _table_or_value(call)
+    x, is_a_table = table_or_value(call.passed("x"))
     if isinstance(x, Apply) and x.function == "split_values":
         return fn.names(fn.tally(x.arguments[1]))
     if isinstance(x, Apply) and x.function == "place_of_extreme":
@@ -103,7 +97,7 @@ def _names(call: FunctionCall) -> Expression:
 
 
 def _duplicated(call: FunctionCall) -> Expression:
-    x, is_a_table = _table_or_value(call)
+    x, is_a_table = table_or_value(call.passed("x"))
     if call.has_value("by"):
         x = fn.columns_of(x, call.value("by"))
     keep = "last" if call.flag("fromLast") else "first"
@@ -111,7 +105,7 @@ def _duplicated(call: FunctionCall) -> Expression:
 
 
 def _unlist(call: FunctionCall) -> Expression:
-    x, is_a_table = _table_or_value(call)
+    x, is_a_table = table_or_value(call.passed("x"))
     values = fn.values_across(x) if is_a_table else fn.flatten(x)
     return values if call.flag("use.names") else fn.without_names(values)
 
@@ -123,7 +117,7 @@ def _sort(call: FunctionCall) -> Expression:
     if "decreasing" in call.given:
         options["descending"] = call.value("decreasing")
     if "na.last" in call.given:
-        options["missing"] = call.choice("na.last", _MISSING_GOES)
+        options["missing"] = call.choice("na.last", _NA_LAST)
     return fn.sort(call.value("x"), **options)
 
 
@@ -131,7 +125,7 @@ def _order(call: FunctionCall) -> Expression:
     return fn.order(
         *call.values(),
         descending=call.value("decreasing"),
-        missing=call.choice("na.last", _MISSING_GOES),
+        missing=call.choice("na.last", _NA_LAST),
         collation="bytes" if call.constant("method") == "radix" else "locale",
     )
 

@@ -52,14 +52,21 @@ from unwrangle.plan.types import NUMBERS
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, kind_of, length_of, value_type
+from unwrangle.r_support.read.shapes import length_of, mode_of, traced_value, value_type
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, names_removed, without
+from unwrangle.r_support.read.tidyselect import (
+    EVERYTHING,
+    by_index,
+    first_name,
+    names_removed,
+    without,
+)
 from unwrangle.r_support.read.verbs.base_tables import naming_rows
+from unwrangle.r_support.read.verbs.bind_columns import gives_table
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
 from unwrangle.r_support.read.verbs.new_rows import new_row, row_of
-from unwrangle.r_support.read.verbs.side_by_side import is_table
-from unwrangle.r_support.read.verbs.some_rows import at_rows
+from unwrangle.r_support.read.verbs.outputs import across
+from unwrangle.r_support.read.verbs.row_assignment import at_rows
 
 
 class _Target(NamedTuple):
@@ -163,7 +170,7 @@ def _same(one: Node, other: Node) -> bool:
 
 
 def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
-    """A test on a whole table, as one on the column at hand."""
+    """Code on a whole table, such as `is.na(df)`, as a function of each column."""
 
     def put(node: Node) -> Node:
         if _same(node, table):
@@ -184,7 +191,7 @@ def replacing(columns: Selection, test: Expression, value: Expression) -> Comput
     """Sets the cells that pass. A column in which none does keeps its type."""
     fills = test == fn.is_missing(Current())
     body = fn.fill_cells(Current(), value) if fills else fn.replace_cells(Current(), test, value)
-    return Compute((Across(columns, (("", body),)),))
+    return Compute((across(columns, body),))
 
 
 def _columns(place: _Target, mask: Mask) -> Selection:
@@ -234,13 +241,13 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         return [Compute(outputs, in_turn=False)]
     if is_last:
         return [AddRows(outputs)]
-    return [*_growth(rows, place, mask), at_rows(outputs, rows, mask)]
+    return [*_padding_rows(rows, place, mask), at_rows(outputs, rows, mask)]
 
 
-def _growth(rows: Expression, place: _Target, mask: Mask) -> list[Operation]:
+def _padding_rows(rows: Expression, place: _Target, mask: Mask) -> list[Operation]:
     """Assignment to a row beyond the last first adds blank rows up to it."""
     table = mask.scope.table_of(place.table)
-    position = rows.value if isinstance(rows, Fixed) else held_by(rows, mask)
+    position = rows.value if isinstance(rows, Fixed) else traced_value(rows, mask)
     if table is None or type(position) not in (int, float) or position <= table.rows:  # type: ignore[operator]
         return []
     every_row = fn.count_up(fn.greatest(fn.count_rows(), rows))
@@ -258,7 +265,7 @@ def _is_one_column(place: _Target, mask: Mask) -> bool:
     index = mask.read(place.columns)
     return (
         length_of(index, mask) == "one"
-        and kind_of(index, mask) != "boolean"
+        and mode_of(index, mask) != "boolean"
         and not names_removed(by_index(index, mask))
     )
 
@@ -267,7 +274,7 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
     if (arguments := arguments_to(node, "lapply", "sapply", "map", "apply")) is not None:
         signature = "X, MARGIN, FUN, ..." if called_name(bare(node)) == "apply" else "X, FUN, ..."
         given, extra, _ = match_arguments("lapply", signature, arguments)
-        whole = is_table(given["X"], mask) and getattr(given.get("MARGIN"), "value", 2) == 2
+        whole = gives_table(given["X"], mask) and getattr(given.get("MARGIN"), "value", 2) == 2
         if whole and not _is_one_column(place, mask):
             return (
                 _mapped(columns, given["X"], mask.read_function(given["FUN"], extra), place, mask),
@@ -275,7 +282,7 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
     value = mask.read(node)
     if _is_one_column(place, mask):
         return (
-            Output(columns.names[0] if isinstance(columns, Named) else _name_of(columns), value),
+            Output(columns.names[0] if isinstance(columns, Named) else first_name(columns), value),
         )
     cells = unlisted(value)
     if isinstance(cells, Items) and (cells is not value or place.rows is not None):
@@ -289,21 +296,17 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
             for each in places
         )
         return tuple(Output(n, mask.read(p)) for n, p in zip(columns.names, parts, strict=True))
-    is_table_valued = isinstance(held_by(value, mask), Table) or any(
+    is_table_valued = isinstance(traced_value(value, mask), Table) or any(
         isinstance(term, Selection) for term in terms(value)
     )
     if length_of(value, mask) == "one" and not is_table_valued:
-        return (Across(columns, (("", value),)),)
+        return (across(columns, value),)
     picks = [
         part for part in walk(node) if isinstance(part, Index) and _same(part.owner, place.table)
     ]
     if picks and place.rows is None and _columns(_target(picks[0], mask.scope), mask) == columns:
-        return (Across(columns, (("", on_cells(node, picks[0], mask)),)),)
+        return (across(columns, on_cells(node, picks[0], mask)),)
     raise Unreadable("assignment of these values to several columns is not supported")
-
-
-def _name_of(column: Selection) -> Expression:
-    return fn.first(fn.column_names(column))
 
 
 def _mapped(

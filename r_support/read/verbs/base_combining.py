@@ -5,28 +5,26 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import Argument, Node, Operator, bare
+from unwrangle.core.syntax import Node, Operator, bare
 from unwrangle.plan.expression import Current, Field, Fixed, Items, Selection
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Grouping,
-    Join,
-    JoinKey,
-    Output,
-    Outputs,
-    SplitTable,
-)
-from unwrangle.r_support.nodes import arguments_to
+from unwrangle.plan.operation import Across, Grouping, Join, JoinKey, Output, Outputs, SplitTable
+from unwrangle.r_support.nodes import arguments_to, items_of
+from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.shapes import mode_of
 from unwrangle.r_support.read.tidyselect import constants, own_columns
-from unwrangle.r_support.read.verbs.base_counting import formula_terms
 from unwrangle.r_support.read.verbs.base_tables import split_names
-from unwrangle.r_support.read.verbs.dplyr_joins import suffixes, without_row_names
+from unwrangle.r_support.read.verbs.bind_columns import side_by_side
+from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
+from unwrangle.r_support.read.verbs.dplyr_joins import suffixes
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, verb
-from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, is_plain
-from unwrangle.r_support.read.verbs.side_by_side import side_by_side
+from unwrangle.r_support.read.verbs.outputs import (
+    across,
+    columns_of,
+    computing,
+    deparsed,
+    only_computed,
+)
 
 _MERGE = "x, y, by, by.x, by.y, all=FALSE, all.x, all.y, sort=TRUE, suffixes, no.dups"
 
@@ -40,7 +38,7 @@ def _merge_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
         if arguments_to(call.node_of(name), "character") is not None:
             return ()
         value = call.value(name)
-        if kind_of(value, call.outside) == "number":
+        if mode_of(value, call.outside) == "number":
             places, columns = constants(value), list(call.table(side).columns or ())
             if not places or not columns or 0 in places:
                 raise call.refuse("by row names or computed positions")
@@ -98,15 +96,15 @@ def cbind(call: VerbCall) -> VerbResult:
     return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part), repeated)
 
 
-def keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
+def group_keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
     """The keys in `df$a`, `list(x = df$a, df$b)` or `df[c("a", "b")]`."""
     if isinstance(node := bare(node), Operator) and node.symbol == "~":
         return formula_terms(node.operands[-1], replace(mask, masked=True))
     keys: list[Output | Across] = []
-    for place, part in enumerate(arguments_to(node, "list") or [Argument(node.span, node)], 1):
+    for place, part in enumerate(items_of(node, "list"), 1):
         value = own_columns(part.value or part, mask)
         if isinstance(value, Selection):
-            keys.append(Across(value, (("", Current()),)))
+            keys.append(across(value, Current()))
         else:
             own = value.name if isinstance(value, Field) and not value.of and not stem else None
             keys.append(Output(part.name or own or f"{stem or 'group.'}{place}", value))
@@ -120,11 +118,11 @@ def split(call: VerbCall) -> VerbResult:
         order: Any = "sorted" if call.flag("sorted") else "appearance"
         by = Grouping(split_names(call.value("by"), call.outside), order, missing="first")
         return SplitTable(by, call.flag("keep.by"))
-    keys = keys_in(call.node_of("f"), call.source.mask(masked=False), "")
-    computed = tuple(key for key in keys if not is_plain(key))
+    keys = group_keys_in(call.node_of("f"), call.source.mask(masked=False), "")
+    computed = only_computed(keys)
     if computed and len(computed) < len(keys):
         raise call.refuse("by both columns and computed values")
     types = [(call.source.columns or {}).get(str(getattr(key, "name", ""))) for key in keys]
     keep_empty = not call.flag("drop") and (len(keys) > 1 or types == ["category"])
     by = Grouping(columns_of(keys), "last_key_first", "locale", "drop", keep_empty)
-    return [*[Compute(computed)] * bool(computed), SplitTable(by, keep_keys=not computed)]
+    return [*computing(keys), SplitTable(by, keep_keys=not computed)]

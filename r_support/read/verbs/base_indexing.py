@@ -32,7 +32,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.shapes import mode_of
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
@@ -92,7 +92,7 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
                 values = Named((values.name,))
             if isinstance(values, Selection):
                 return [Distinct(values, option(repeated, "keep") or "first")]
-    kind = kind_of(index, mask)
+    kind = mode_of(index, mask)
     if kind == "text":
         return [TakeRows("labels", index, beyond="blank_row")]
     if kind == "number":

@@ -14,19 +14,20 @@ from unwrangle.plan.operation import (
     Summarise,
 )
 from unwrangle.r_support.read.tidyselect import EVERYTHING, without
-from unwrangle.r_support.read.verbs.base_counting import counted_table, is_cross_summary
+from unwrangle.r_support.read.verbs.bind_columns import gives_table
+from unwrangle.r_support.read.verbs.contingency_tables import counted_table, is_cross_summary
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
-from unwrangle.r_support.read.verbs.side_by_side import is_table
+from unwrangle.r_support.read.verbs.outputs import across
 
 _LABELS = Named((ROW_NAMES,))
 
 
 def _each(body: Expression) -> tuple[Across]:
-    return (Across(without(EVERYTHING, _LABELS), (("", body),)),)
+    return (across(without(EVERYTHING, _LABELS), body),)
 
 
-def _of_table(call: VerbCall) -> None:
-    if not is_table(call.node_of(call.first), call.env):
+def _require_table(call: VerbCall) -> None:
+    if not gives_table(call.node_of(call.first), call.env):
         raise call.refuse("of anything but a table, as a step,")
 
 
@@ -39,7 +40,7 @@ def tapply(call: VerbCall) -> VerbResult:
 
 @verb("base", "scale", "x, ...")
 def scale(call: VerbCall) -> VerbResult:
-    _of_table(call)
+    _require_table(call)
     return Compute(_each(call.outside.read_function(call.node.function, call.passed_on)))
 
 
@@ -57,7 +58,7 @@ def sweep(call: VerbCall) -> VerbResult:
 
 @verb("base", "rowsum", "x, group, na.rm=FALSE")
 def rowsum(call: VerbCall) -> VerbResult:
-    _of_table(call)
+    _require_table(call)
     sums = _each(fn.sum(Current(), skip_missing=call.value("na.rm")))
     return [
         Compute((Output(ROW_NAMES, call.value("group")),)),
@@ -69,7 +70,7 @@ def rowsum(call: VerbCall) -> VerbResult:
 @verb("base", "sapply", "X, FUN, ...")
 def named_summaries(call: VerbCall) -> VerbResult:
     """A function of each column that gives `c(mean = ..., sd = ...)`: a row for each name."""
-    _of_table(call)
+    _require_table(call)
     body = call.function("FUN", call.passed_on)
     if not (isinstance(body, Items) and body.keys and all(body.keys)):
         raise call.refuse("with this function, as a step,")

@@ -13,7 +13,7 @@ from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
 
 
 @verb("base", "subset", "x, subset, select, !drop")
@@ -94,7 +94,9 @@ def inside(call: VerbCall) -> VerbResult:
                 replace(
                     part,
                     value=put(part.value),
-                    name=part.name or (own_name(part.value, "") if names_columns else "") or None,
+                    name=part.name
+                    or (variable_name(part.value, "") if names_columns else "")
+                    or None,
                 )
                 for part in node.arguments
                 if part.value

@@ -37,18 +37,16 @@ from unwrangle.plan.operation import (
     Summarise,
     Unfold,
 )
-from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.nodes import arguments_to, function_named
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
-from unwrangle.r_support.read.verbs.base_combining import keys_in
-from unwrangle.r_support.read.verbs.base_counting import formula_terms, owner_in
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.base_combining import group_keys_in
+from unwrangle.r_support.read.verbs.contingency_tables import formula_terms, table_used_in
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
-from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain, named_values
-from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+from unwrangle.r_support.read.verbs.outputs import across, columns_of, computing, named_values
 
 
 def _applied(bodies: dict[str, Expression], to: Output | Across) -> Outputs:
@@ -74,7 +72,7 @@ def _summary(call: VerbCall, values: Outputs, keys: Outputs, mask: Mask) -> list
     outputs = tuple(output for each in values for output in _applied(bodies, each))
     by = Grouping(columns_of(keys), "last_key_first", "locale", "drop")
     return [
-        *computing(tuple(key for key in keys if not is_plain(key))),
+        *computing(keys),
         Summarise(outputs, by, in_turn=False),
     ]
 
@@ -94,34 +92,30 @@ def aggregate(call: VerbCall) -> VerbResult:
         elif "FUN" not in call.given and "by" in call.given and "data" in call.given:
             call.given["FUN"] = call.given["by"]
         return _by_formula(call, formula, [node for node in nodes if node is not formula])
-    source = owner_in(nodes, call.env)
+    source = table_used_in(nodes, call.env)
     mask = source.mask(masked=False)
-    values = keys_in(call.node_of("x"), mask, "x")
+    values = group_keys_in(call.node_of("x"), mask, "x")
     if len(values) == 1 and isinstance(values[0], Output) and values[0].name == "x1":
         values = (replace(values[0], name="x"),)
-    keys = keys_in(call.node_of("by"), mask, "Group.")
+    keys = group_keys_in(call.node_of("by"), mask, "Group.")
     return source.plan(*_summary(call, values, keys, mask))
 
 
 def _by_formula(call: VerbCall, formula: Operator, tables: list[Node]) -> Plan:
-    source = InputTable.of(tables[-1], call.env) if tables else owner_in([formula], call.env)
+    source = InputTable.of(tables[-1], call.env) if tables else table_used_in([formula], call.env)
     mask = source.mask(masked=bool(tables))
     values, keys = (formula_terms(side, mask) for side in formula.operands)
-    as_they_are = (("", Current()),)
     if is_name(formula.operands[0], "."):
-        values = (Across(without(EVERYTHING, columns_of(keys)), as_they_are),)
+        values = (across(without(EVERYTHING, columns_of(keys)), Current()),)
     elif is_name(formula.operands[1], "."):
-        keys = (Across(without(EVERYTHING, columns_of(values)), as_they_are),)
+        keys = (across(without(EVERYTHING, columns_of(values)), Current()),)
     rows: list[Operation] = (
         [Filter(mask.read(call.node_of("subset")))] if call.has("subset") else []
     )
     action = call.given.get("na.action")
-    if action is None or getattr(action, "id", getattr(action, "value", None)) in (
-        "na.omit",
-        "na.exclude",
-    ):
+    if action is None or function_named(action) in ("na.omit", "na.exclude"):
         rows += [
-            *computing(tuple(value for value in values if not is_plain(value))),
+            *computing(values),
             DropMissing(columns_of(values)),
         ]
         values = tuple(
@@ -167,7 +161,7 @@ def _widen(call: VerbCall) -> list[Operation]:
     values = call.indexed("v.names") or without(EVERYTHING, keys, time)
     operations: list[Operation] = [Distinct(union(keys, time))]
     if call.has("v.names"):
-        constant = Across(without(EVERYTHING, keys, time, values), (("", fn.first(Current())),))
+        constant = across(without(EVERYTHING, keys, time, values), fn.first(Current()))
         operations.append(Compute((constant,), Grouping(keys)))
     names = f"{{value}}{call.text('sep')}{{name}}"
     kept = (

@@ -11,7 +11,6 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, OfType, Selection
 from unwrangle.plan.operation import (
     ROW_NAMES,
-    Across,
     ColumnName,
     Compute,
     Create,
@@ -28,20 +27,19 @@ from unwrangle.plan.operation import (
     Transpose,
 )
 from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of, length_of
+from unwrangle.r_support.read.shapes import length_of, mode_of
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test
-from unwrangle.r_support.read.verbs.base_counting import counted_table, counted_vector
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
-from unwrangle.r_support.read.verbs.outputs import deparsed, read_outputs
-from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side, spliced
+from unwrangle.r_support.read.verbs.bind_columns import gives_table, list_columns, side_by_side
+from unwrangle.r_support.read.verbs.contingency_tables import counted_table, counted_vector
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
+from unwrangle.r_support.read.verbs.outputs import across, deparsed, read_outputs
 from unwrangle.r_support.read.verbs.tibble import row_names_to
 from unwrangle.r_support.read.verbs.tidyr_pivots import converted
 
-TEXT_AS_FACTORS = Compute((Across(OfType(("text",)), (("", fn.to_category(Current())),)),))
+TEXT_AS_FACTORS = Compute((across(OfType(("text",)), fn.to_category(Current())),))
 _MAPS = ("lapply", "sapply", "map")
 
 
@@ -59,7 +57,7 @@ def mapped_columns(node: Node, env: Mask) -> Plan | None:
     if (
         not (arguments := arguments_to(node, *_MAPS))
         or not arguments[0].value
-        or not is_table(arguments[0].value, env)
+        or not gives_table(arguments[0].value, env)
     ):
         return None
     given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
@@ -70,17 +68,17 @@ def mapped_columns(node: Node, env: Mask) -> Plan | None:
 
 
 def over_columns(body: Expression, source: InputTable) -> Operation:
-    across = (Across(EVERYTHING, (("", body),)),)
+    mapped = (across(EVERYTHING, body),)
     return (
-        Compute(across)
+        Compute(mapped)
         if length_of(body, source.mask()) == "rows"
-        else Summarise(across, many_rows=True)
+        else Summarise(mapped, many_rows=True)
     )
 
 
 @verb("purrr", "modify map_df map_dfc map_dfr", ".x, .f, ...")
 def modify(call: VerbCall) -> VerbResult:
-    if not is_table(call.node_of(".x"), call.env):
+    if not gives_table(call.node_of(".x"), call.env):
         raise call.refuse("over anything but a table")
     return over_columns(call.function(".f", call.passed_on), call.source)
 
@@ -89,7 +87,7 @@ def modify(call: VerbCall) -> VerbResult:
 @verb("purrr", "modify_at", ".x, .at, .f, ...")
 def modify_some(call: VerbCall) -> VerbResult:
     columns = call.indexed(".at") or by_test(call.node_of(".p"), call.mask)
-    return Compute((Across(columns, (("", call.function(".f", call.passed_on)),)),))
+    return Compute((across(columns, call.function(".f", call.passed_on)),))
 
 
 @verb(
@@ -150,7 +148,7 @@ def _converted(call: VerbCall, count: str) -> Plan:
         return plan
     held = call.scope.value_of(node)
     if arguments_to(node, "list") is not None or isinstance(held, dict):
-        return Plan(None, (Create(spliced(call.value(call.first))),))
+        return Plan(None, (Create(list_columns(call.value(call.first))),))
     if isinstance(held, Vector | list):
         if isinstance(held, Vector) and held.names and "table" in held.column.native:
             return counted_vector(call.value(call.first), "Var1", call, count)
@@ -225,7 +223,9 @@ def split_names(value: Expression, mask: Mask) -> Selection:
 
 @verb("data.table", "data.table", "..., !keep.rownames, !check.names, key, stringsAsFactors=FALSE")
 def data_table(call: VerbCall) -> VerbResult:
-    plan = side_by_side(call, lambda part, place: part.name or own_name(part.value, f"V{place}"))
+    plan = side_by_side(
+        call, lambda part, place: part.name or variable_name(part.value, f"V{place}")
+    )
     return keyed(call, _then(plan, *[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
 
 
@@ -234,7 +234,7 @@ def expand_grid(call: VerbCall) -> VerbResult:
     mask, outputs = call.env, []
     for place, part in enumerate(call.passed_on, 1):
         value = mask.read(part.value or part)
-        if call.flag("stringsAsFactors") and kind_of(value, mask) == "text":
+        if call.flag("stringsAsFactors") and mode_of(value, mask) == "text":
             value = fn.levels_as_seen(value)
         outputs.append(Output(part.name or f"Var{place}", value))
     return Plan(None, (Create(tuple(outputs), "first_fastest"),))
@@ -252,7 +252,7 @@ def set_names(call: VerbCall) -> VerbResult:
     node = call.node_of("nm")
     is_function = isinstance(node, Function) or getattr(node, "symbol", "") == "~" or call.passed_on
     is_function = is_function or (
-        isinstance(node, Name) and kind_of(call.value("nm"), call.mask) is None
+        isinstance(node, Name) and mode_of(call.value("nm"), call.mask) is None
     )
     return Rename(
         ((EVERYTHING, call.function("nm", call.passed_on) if is_function else call.value("nm")),)
@@ -266,7 +266,7 @@ def transform(call: VerbCall) -> VerbResult:
 
 @verb("base", "droplevels", "x, !except")
 def droplevels(call: VerbCall) -> VerbResult:
-    return Compute((Across(OfType(("category",)), (("", fn.drop_levels(Current())),)),))
+    return Compute((across(OfType(("category",)), fn.drop_levels(Current())),))
 
 
 @verb("utils", "type.convert", "x, as.is=TRUE")
@@ -278,7 +278,7 @@ def type_convert(call: VerbCall) -> VerbResult:
 @verb("base", "round signif trunc floor ceiling abs sqrt log log2 log10 exp", "x, ...")
 def on_every_column(call: VerbCall) -> VerbResult:
     body = call.outside.read_function(call.node.function, call.passed_on)
-    return Compute((Across(EVERYTHING, (("", body),)),))
+    return Compute((across(EVERYTHING, body),))
 
 
 @verb("base", "invisible identity print suppressWarnings suppressMessages return", "x")

@@ -69,9 +69,11 @@ from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall
 from unwrangle.r_support.read.verbs.outputs import (
+    across,
     columns_of,
     is_plain,
     named_values,
+    only_computed,
     values_of,
     with_outputs,
 )
@@ -150,7 +152,7 @@ def read_j(node: Node, query: Query) -> list[Operation]:
             kept = Select(union(query.keys, Named((name,))))
             return [
                 Compute((Output(name, pieces),)),
-                *_gathered(by),
+                *_sorted_by_group(by),
                 kept,
                 SeparateRows(Named((name,)), keep_empty=False),
             ]
@@ -168,18 +170,20 @@ def read_j(node: Node, query: Query) -> list[Operation]:
             if new != old
         )
         return [Select(Named(tuple(old for _, old in plain))), *[Rename(pairs)] * bool(pairs)]
-    computed = tuple(output for output in outputs if not is_plain(output))
+    computed = only_computed(outputs)
     operations: list[Operation] = [Compute(computed, by, in_turn=False)] * bool(computed)
-    return [*operations, *_gathered(by), Select(union(query.keys, columns_of(outputs)))]
+    return [*operations, *_sorted_by_group(by), Select(union(query.keys, columns_of(outputs)))]
 
 
-def _gathered(by: Grouping | None) -> list[Operation]:
-    """Brings the rows of each group together."""
-    if by is None:
-        return []
+def _group_order(by: Grouping) -> SortKey:
     if by.order == "sorted":
-        return [Sort((SortKey(by.keys, missing="first"),))]
-    return [Sort((SortKey(fn.within_groups(fn.group_number(order="appearance"), by.keys)),))]
+        return SortKey(by.keys, missing="first")
+    return SortKey(fn.within_groups(fn.group_number(order="appearance"), by.keys))
+
+
+def _sorted_by_group(by: Grouping | None) -> list[Operation]:
+    """data.table's `by` returns the rows of each group together."""
+    return [Sort((_group_order(by),))] if by else []
 
 
 def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
@@ -187,9 +191,9 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
     by, mask = query.by, query.mask
     match node := bare(node):
         case Name(_, ".SD"):
-            return _gathered(by)
+            return _sorted_by_group(by)
         case Branch(_, test, then, None) if is_name(then, ".SD"):
-            return [*_gathered(by), Filter(mask.read(test), by)]
+            return [*_sorted_by_group(by), Filter(mask.read(test), by)]
         case Call(
             _,
             Name(_, "head" | "tail" | "first" | "last" as name),
@@ -216,7 +220,7 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
     operations = [] if is_name(inner, ".SD") and isinstance(rows[0], TakeRows) else before
     for each in rows:
         if isinstance(each, Sort) and by:
-            operations = [*operations, replace(each, keys=(*_gathered(by)[0].keys, *each.keys))]  # type: ignore[attr-defined]
+            operations = [*operations, replace(each, keys=(_group_order(by), *each.keys))]
         elif isinstance(each, Filter | TakeRows):
             operations = [*operations, replace(each, by=by)]
         elif by is None:
@@ -242,9 +246,9 @@ def over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
     values = [part.value or part for part in arguments]
     outside = mask.unmasked
     if is_name(node, ".SD"):
-        return Across(query.sd, (("", Current()),))
+        return across(query.sd, Current())
     if name == "mget" and len(arguments) == 1:
-        return Across(by_index(outside.read(values[0]), mask), (("", Current()),))
+        return across(by_index(outside.read(values[0]), mask), Current())
     if name not in ("lapply", "shift", "nafill", "setNames") or not isinstance(node, Call):
         return None
     inner = over_sd(bare(values[0]), mask, query)
@@ -261,8 +265,8 @@ def over_sd(node: Node, mask: Mask, query: Query) -> Across | None:
 
 def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
     node, mask = with_locals(node, mask)
-    if across := over_sd(node, mask, query):
-        return (across,)
+    if mapped := over_sd(node, mask, query):
+        return (mapped,)
     if (inner := arguments_to(node, "as.list")) and inner[0].value:
         if not (values := named_values(mask.read(inner[0].value))):
             raise Unreadable("as.list() is supported on quantiles and on values with names")

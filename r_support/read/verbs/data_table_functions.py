@@ -10,7 +10,6 @@ from unwrangle.core.syntax import Function, Name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Field, Fixed, Named
 from unwrangle.plan.operation import (
-    Across,
     Compute,
     Create,
     Distinct,
@@ -28,12 +27,13 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.functions.data_table import FILL_DIRECTIONS
-from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, constants
+from unwrangle.r_support.read.shapes import mode_of
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, constants, first_name, name_at
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, own_name, verb
-from unwrangle.r_support.read.verbs.some_rows import at_rows
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
+from unwrangle.r_support.read.verbs.outputs import across
+from unwrangle.r_support.read.verbs.row_assignment import at_rows
 
 
 @verb("data.table", "copy", "x")
@@ -69,13 +69,10 @@ def set_order_by_names(call: VerbCall) -> VerbResult:
     if (ways := constants(call.value("order"))) is None:
         raise call.refuse("with a computed order")
     parts: Sequence[Expression] = [columns]
-    if len(ways) > 1:
-        parts = [Field(fn.pick(fn.column_names(columns), Fixed(n + 1))) for n in range(len(ways))]
-        parts = (
-            [Field(n) for n in columns.names]
-            if len(getattr(columns, "names", ())) == len(ways) and isinstance(columns, Named)
-            else parts
-        )
+    if len(ways) > 1 and isinstance(columns, Named) and len(columns.names) == len(ways):
+        parts = [Field(name) for name in columns.names]
+    elif len(ways) > 1:
+        parts = [Field(name_at(columns, place)) for place in range(len(ways))]
     keys = (SortKey(part, way == -1, missing) for part, way in zip(parts, ways, strict=True))
     return call.source.plan(Sort(tuple(keys)), in_place=True)
 
@@ -86,7 +83,7 @@ def set_names(call: VerbCall) -> VerbResult:
     columns = (call.indexed("old") if last == "new" else None) or EVERYTHING
     node, new = call.node_of(last), call.value(last)
     if isinstance(node, Function) or (
-        isinstance(node, Name) and kind_of(new, call.outside) is None
+        isinstance(node, Name) and mode_of(new, call.outside) is None
     ):
         new = call.function(last)
     elif call.flag("skip_absent") and isinstance(columns, Named):
@@ -108,7 +105,7 @@ def set_column_order(call: VerbCall) -> VerbResult:
 def set_cells(call: VerbCall) -> VerbResult:
     mask = call.source.mask(masked=False)
     columns, value = by_index(call.value("j"), mask), call.optional("value")
-    names = columns.names if isinstance(columns, Named) else (fn.first(fn.column_names(columns)),)
+    names = columns.names if isinstance(columns, Named) else (first_name(columns),)
     outputs = tuple(Output(name, value) for name in names)
     edit = at_rows(outputs, call.value("i"), mask) if call.has("i") else Compute(outputs)
     return call.source.plan(edit, in_place=True)
@@ -121,7 +118,7 @@ def set_missing(call: VerbCall) -> VerbResult:
     if call.has("fill"):
         value = fn.coalesce(value, call.value("fill"))
     return call.source.plan(
-        Compute((Across(call.indexed("cols") or EVERYTHING, (("", value),)),)), in_place=True
+        Compute((across(call.indexed("cols") or EVERYTHING, value),)), in_place=True
     )
 
 
@@ -130,7 +127,7 @@ def cross_join(call: VerbCall) -> VerbResult:
     mask, outputs = call.env, []
     for place, part in enumerate(call.passed_on, 1):
         value = mask.read(part.value or part)
-        name = part.name or own_name(part.value, f"V{place}")
+        name = part.name or variable_name(part.value, f"V{place}")
         outputs.append(Output(name, fn.unique(value) if call.flag("unique") else value))
     in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
     return Plan(None, (Create(tuple(outputs), "first_slowest"), *in_order))

@@ -30,20 +30,20 @@ from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of, length_of
+from unwrangle.r_support.read.shapes import length_of, mode_of
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import constants, without
+from unwrangle.r_support.read.verbs.bind_columns import gives_table
 from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j
 from unwrangle.r_support.read.verbs.data_table_updates import Edit, update
-from unwrangle.r_support.read.verbs.dplyr_joins import keys_from
+from unwrangle.r_support.read.verbs.dplyr_joins import join_keys_in
 from unwrangle.r_support.read.verbs.entry import VerbCall, written_name
-from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 _ROW, _FOUND = "row of i", "row of x"
 
 
-class Partner(NamedTuple):
-    """The table in `i`."""
+class RightTable(NamedTuple):
+    """The table in `i`, which is the right side of the join."""
 
     table: Expression
     columns: tuple[str, ...] | None
@@ -87,27 +87,27 @@ def _mentions(call: VerbCall, name: str) -> bool:
     return "j" in call.given and any(is_name(part, name) for part in walk(call.given["j"]))
 
 
-def _key(call: VerbCall, source: InputTable) -> tuple[str, ...]:
+def _key(source: InputTable) -> tuple[str, ...]:
     return source.table.key if source.table else ()
 
 
-def partner_in(call: VerbCall) -> Partner | None:
+def right_table_in(call: VerbCall) -> RightTable | None:
     if "i" not in call.given:
         return None
     node = call.node_of("i")
     negated = isinstance(node, Operator) and node.symbol == "!"
     node = bare(next(node.children())) if negated else node
     values = arguments_to(node, ".", "list", "J", "CJ")
-    if values is None and not call.mask.is_column(reference(node)) and is_table(node, call.env):
-        return _table_partner(call, node, negated)
-    if values is None and kind_of(call.mask.read(node), call.mask) == "text":
+    if values is None and not call.mask.is_column(reference(node)) and gives_table(node, call.env):
+        return _as_right_table(call, node, negated)
+    if values is None and mode_of(call.mask.read(node), call.mask) == "text":
         values = (Argument(node.span, node),)
     if values is None:
-        return _table_partner(call, node, negated) if call.has("on") else None
+        return _as_right_table(call, node, negated) if call.has("on") else None
     settings: Mapping[str, Node] = {}
     if is_cross := arguments_to(node, "CJ") is not None:
         settings, values, _ = match_arguments("CJ", "..., !sorted, unique", values)
-    names = [key.right for key in written_keys(call) or ()] or list(_key(call, call.source))
+    names = [key.right for key in written_keys(call) or ()] or list(_key(call.source))
     if len(names) < len(values):
         raise Unreadable("the key that these values are looked up in is not known")
     outputs = tuple(
@@ -123,7 +123,7 @@ def partner_in(call: VerbCall) -> Partner | None:
             outputs = tuple(Output(o.name, fn.unique(o.value)) for o in outputs if o.value)
         made = (Create(outputs, "first_slowest"), Sort((SortKey(EVERYTHING, missing="first"),)))
     table = Nested(Plan(None, made), node.span.text)
-    return Partner(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
+    return RightTable(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
 
 
 def _of_whole_table(call: VerbCall) -> Mask:
@@ -132,7 +132,7 @@ def _of_whole_table(call: VerbCall) -> Mask:
     return call.env.with_names(columns)
 
 
-def _table_partner(call: VerbCall, node: Node, negated: bool) -> Partner:
+def _as_right_table(call: VerbCall, node: Node, negated: bool) -> RightTable:
     other = InputTable.of(node, call.env)
     columns = None if other.columns is None else tuple(other.columns)
     keys = written_keys(call)
@@ -141,18 +141,18 @@ def _table_partner(call: VerbCall, node: Node, negated: bool) -> Partner:
             JoinKey(name, name) for name in call.source.columns or () if name in (columns or ())
         )
     elif keys is None:
-        pairs = zip(_key(call, call.source), _key(call, other) or columns or (), strict=False)
+        pairs = zip(_key(call.source), _key(other) or columns or (), strict=False)
         keys = tuple(JoinKey(left, right) for left, right in pairs)
     if not keys:
         raise Unreadable("the keys of this join are not known")
-    return Partner(other.expression, columns, _rolled(call, keys), negated)
+    return RightTable(other.expression, columns, _rolled(call, keys), negated)
 
 
 def written_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
     if not call.has("on"):
         return None
     if (arguments := arguments_to(call.node_of("on"), ".", "list")) is None:
-        return tuple(map(_with_test, keys_from(call.value("on"), call.outside)))
+        return tuple(map(_with_test, join_keys_in(call.value("on"), call.outside)))
     keys = []
     for part in arguments:
         code = bare(part.value or part)
@@ -191,12 +191,12 @@ def _rolled(call: VerbCall, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=rolls, rolls=rolls))
 
 
-def joined_query(call: VerbCall, partner: Partner, edit: Edit | None) -> Plan:
+def joined_query(call: VerbCall, right_table: RightTable, edit: Edit | None) -> Plan:
     """An update join, or a summary for each row of `i`."""
-    if partner.negated or (edit is not None and call.has("mult")):
+    if right_table.negated or (edit is not None and call.has("mult")):
         raise Unreadable("this kind of join with := or by = .EACHI is not supported")
     if edit is None:
-        return _for_each_row(call, partner)
+        return _for_each_row(call, right_table)
     own = call.source.columns or {}
     mentioned = (
         part.id[2:]
@@ -205,22 +205,22 @@ def joined_query(call: VerbCall, partner: Partner, edit: Edit | None) -> Plan:
         if isinstance(part, Name) and part.id[:2] == "i."
     )
     names: dict[str, Expression] = {f"x.{name}": Field(name) for name in own}
-    for name in partner.columns or tuple(mentioned):
+    for name in right_table.columns or tuple(mentioned):
         names |= dict.fromkeys(
-            [f"i.{name}", *([] if name in own else [name])], Field(name, partner.table)
+            [f"i.{name}", *([] if name in own else [name])], Field(name, right_table.table)
         )
     call.mask = call.mask.with_names(names)
     (computed,) = update(edit, Query.of(call, ()))
     if call.has("by"):
-        computed = rewrite(computed, lambda term: _of_one_partner(term, call))
+        computed = rewrite(computed, lambda term: _of_one_right_row(term, call))
     if not isinstance(computed, Compute):
         raise Unreadable("this update join is not supported")
     return call.source.plan(
-        UpdateJoin(partner.table, partner.keys, computed.outputs), in_place=True
+        UpdateJoin(right_table.table, right_table.keys, computed.outputs), in_place=True
     )
 
 
-def _of_one_partner(term: Term, call: VerbCall) -> Term | None:
+def _of_one_right_row(term: Term, call: VerbCall) -> Term | None:
     """With `by = .EACHI`, a column of `i` has one value, which is also its first and last."""
     match term:
         case Apply("first" | "last", (Field(_, Expression()) as column,)) if is_name(
@@ -234,15 +234,19 @@ def _of_one_partner(term: Term, call: VerbCall) -> Term | None:
     return None
 
 
-def _for_each_row(call: VerbCall, partner: Partner) -> Plan:
+def _for_each_row(call: VerbCall, right_table: RightTable) -> Plan:
     numbered = Compute((Output(_ROW, fn.row_number()),))
-    inner = partner.table.plan if isinstance(partner.table, Nested) else Plan(partner.table, ())
+    inner = (
+        right_table.table.plan
+        if isinstance(right_table.table, Nested)
+        else Plan(right_table.table, ())
+    )
     table = Nested(
         replace(inner, operations=(*inner.operations, numbered)), call.node_of("i").span.text
     )
-    join, mask = partner._replace(table=table).join(call)
+    join, mask = right_table._replace(table=table).join(call)
     call.mask = mask.with_names({".N": fn.count_values(Field(_FOUND))})
-    names = [key.left for key in partner.keys]
+    names = [key.left for key in right_table.keys]
     keys = [f"{name}.1" if name in names[:place] else name for place, name in enumerate(names)]
     query = Query.of(call, tuple(Output(name, Field(name)) for name in (_ROW, *keys)))
     query = query._replace(by=query.by and replace(query.by, order="appearance"))

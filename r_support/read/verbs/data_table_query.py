@@ -53,17 +53,26 @@ from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.indexing import without_dots
 from unwrangle.r_support.read.input_table import InputTable
-from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.shapes import length_of, mode_of, traced_value
 from unwrangle.r_support.read.tidyselect import read_one, union
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.data_table_columns import Query, read_j
-from unwrangle.r_support.read.verbs.data_table_joins import joined_query, partner_in, written_keys
+from unwrangle.r_support.read.verbs.data_table_joins import (
+    joined_query,
+    right_table_in,
+    written_keys,
+)
 from unwrangle.r_support.read.verbs.data_table_updates import Edit, assigned, update
 from unwrangle.r_support.read.verbs.entry import VerbCall
-from unwrangle.r_support.read.verbs.outputs import deparsed, is_plain
-from unwrangle.r_support.read.verbs.some_rows import is_at
-from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+from unwrangle.r_support.read.verbs.outputs import (
+    across,
+    computing,
+    deparsed,
+    is_plain,
+    only_computed,
+)
+from unwrangle.r_support.read.verbs.row_assignment import is_at
 
 PARAMETERS = (
     "i, j, by, keyby, with=TRUE, nomatch, mult='all', roll=FALSE, !rollends, !which, .SDcols, "
@@ -91,14 +100,14 @@ def read_query(node: Index, source: InputTable) -> Plan:
     j = call.given.get("j")
     edit = assigned(j) if j else None
     rows: list[Operation] = []
-    if (partner := partner_in(call)) is not None:
+    if (right_table := right_table_in(call)) is not None:
         if (
             edit is not None
             or is_name(call.given.get("by"), ".EACHI")
             or is_name(call.given.get("keyby"), ".EACHI")
         ):
-            return joined_query(call, partner, edit)
-        rows, call.mask = partner.join(call)
+            return joined_query(call, right_table, edit)
+        rows, call.mask = right_table.join(call)
     elif (inner := _rows_by_group(call.given.get("i"), source)) is not None:
         rows = inner
     elif "i" in call.given:
@@ -107,41 +116,41 @@ def read_query(node: Index, source: InputTable) -> Plan:
         return source.plan(*rows or [Same("alias")])
     if edit and getattr(edit[0][0], "id", None) == ".ROW":
         return source.plan(_without_rows(rows), in_place=True)
-    if (plan := _through_sd(call, j, edit, rows)) is not None:
+    if (plan := _lookup_of_sd(call, j, edit, rows)) is not None:
         return plan
     keys = _keys(call)
     query = Query.of(call, keys)
-    computed = tuple(key for key in keys if not is_plain(key))
+    computed = only_computed(keys)
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
     edits = update(edit, query)
     if keys or (rows and not isinstance(rows[0], Sort)):
-        edits = [rewrite(each, lambda term: _in_own_type(term, source)) for each in edits]
+        edits = [rewrite(each, lambda term: _in_column_type(term, source)) for each in edits]
     return source.plan(*_updating(edits, rows, computed, query), in_place=True)
 
 
-def _in_own_type(term: Term, source: InputTable) -> Term | None:
+def _in_column_type(term: Term, source: InputTable) -> Term | None:
     """Values that fill only a part of a column take its type, so fractions may be cut off."""
     types = source.columns or {}
     match term:
         case Output(name, Expression() as value) if types.get(str(name)) == "integer":
-            return Output(name, _cut_off(value, source))
+            return Output(name, _truncated(value, source))
         case Across(Named(names), ((label, value),), new_names=targets):
             written = targets.names if isinstance(targets, Named) else () if targets else names
             picked = [name for part in written for name in _names_in(part, source)]
             if {types.get(name) for name in picked} == {"integer"}:
-                return replace(term, functions=((label, _cut_off(value, source)),))
+                return replace(term, functions=((label, _truncated(value, source)),))
     return None
 
 
 def _names_in(names: str | Expression, source: InputTable) -> list[str]:
-    held = names if isinstance(names, str) else held_by(names, source.mask())
+    held = names if isinstance(names, str) else traced_value(names, source.mask())
     if isinstance(held, Vector):
         return list(held.column.values.to_pylist())
     return list(map(str, held)) if isinstance(held, list) else [str(held)]
 
 
-def _cut_off(value: Expression, source: InputTable) -> Expression:
+def _truncated(value: Expression, source: InputTable) -> Expression:
     whole = (
         "add",
         "subtract",
@@ -173,7 +182,7 @@ def _without_rows(rows: list[Operation]) -> Filter:
     raise Unreadable("removing these rows by reference is not supported")
 
 
-def _through_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
+def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
     """`other[.SD, on = ...]` in `j`, which looks the table's rows up in another."""
     inner = bare(edit[0][1] if edit and len(edit) == 1 else j)
     if (
@@ -194,7 +203,7 @@ def _through_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operation
     )
     if rows and isinstance(target := edit[0][0], Name):
         found = Name(target.span, _FOUND)
-        looked_up = _through_sd(call, j, [(found, inner)], [])
+        looked_up = _lookup_of_sd(call, j, [(found, inner)], [])
         copy: list[Operation] = [Compute((Output(target.id, Field(_FOUND)),))]
         there = _updating(copy, rows, (), Query.of(call, ()))
         return looked_up and replace(
@@ -308,10 +317,10 @@ def _keys(call: VerbCall) -> Outputs:
         if getattr(node, "symbol", "") == ":" and all(
             mask.is_column(reference(p)) for p in node.children()
         ):
-            return (Across(read_one(node, mask), (("", Current()),)),)
+            return (across(read_one(node, mask), Current()),)
         computed = any(mask.is_column(part.id) for part in walk(node) if isinstance(part, Name))
-        if not computed and kind_of(value, mask) == "text" and length_of(value, mask) != "rows":
-            return (Across(split_names(value, mask), (("", Current()),)),)
+        if not computed and mode_of(value, mask) == "text" and length_of(value, mask) != "rows":
+            return (across(split_names(value, mask), Current()),)
         arguments = (Argument(node.span, node),)
     keys = []
     for part in arguments:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.syntax import Argument, Call, Constant, Name, Node, Operator, bare, called_name
-from unwrangle.plan import functions as fn
+from unwrangle.core.syntax import Call, Constant, Name, Node, Operator, bare, called_name
 from unwrangle.plan.expression import Field, Fixed, Named, Selection
 from unwrangle.plan.operation import (
     Across,
@@ -19,14 +18,15 @@ from unwrangle.plan.operation import (
     SeparateColumn,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.nodes import arguments_to, is_null
+from unwrangle.r_support.nodes import arguments_to, is_null, items_of
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import by_index, constants
+from unwrangle.r_support.read.tidyselect import by_index, constants, name_at
 from unwrangle.r_support.read.verbs.data_table_columns import Query, over_sd, with_locals
+from unwrangle.r_support.read.verbs.outputs import across
 
 Edit = list[tuple[Node | str, Node]]
 """The targets of `:=`, each with its value."""
@@ -68,12 +68,9 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
     if is_null(node):
         return tuple(Output(name, None) for name in each)
     node, mask = with_locals(node, query.mask)
-    if across := over_sd(node, mask, query):
-        return (across if names == query.sd else replace(across, new_names=names),)
-    values = [
-        part.value or part
-        for part in arguments_to(node, ".", "list") or [Argument(node.span, node)]
-    ]
+    if mapped := over_sd(node, mask, query):
+        return (mapped if names == query.sd else replace(mapped, new_names=names),)
+    values = [part.value or part for part in items_of(node, ".", "list")]
     if (shifted := _shifts(node, mask)) is not None:
         values = shifted
     if len(values) == 1:
@@ -82,9 +79,9 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
             isinstance(name, str) or length_of(name, mask) == "one" for name in each
         ) and isinstance(names, Named):
             return tuple(Output(name, value) for name in each)
-        return (Across(names, (("", value),)),)
+        return (across(names, value),)
     if len(each) != len(values):
-        each = [fn.pick(fn.column_names(names), Fixed(n + 1)) for n in range(len(values))]
+        each = [name_at(names, n) for n in range(len(values))]
     return tuple(
         Output(n, None if is_null(v) else mask.read(v)) for n, v in zip(each, values, strict=True)
     )

@@ -30,7 +30,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.tidyselect import (
     EVERYTHING,
     NOTHING,
@@ -42,8 +42,8 @@ from unwrangle.r_support.read.tidyselect import (
 from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
-    is_plain,
     name_and_value,
+    only_computed,
     read_outputs,
 )
 
@@ -59,7 +59,7 @@ def renamings(dots: Dots) -> tuple[tuple[Selection, Expression], ...]:
             pairs += renamings(expand_dots(inner, mask))
         elif inner := arguments_to(node, "all_of", "any_of") or _spliced(node):
             lookup = mask.unmasked.read(inner[0].value or node)
-            held = held_by(lookup, mask)
+            held = traced_value(lookup, mask)
             is_named = isinstance(held, dict) or (isinstance(held, Vector) and held.names)
             if is_named or (isinstance(lookup, Items) and any(lookup.keys)):
                 if called_name(node) == "any_of":
@@ -170,7 +170,7 @@ def _used(outputs: Outputs) -> Selection:
 
 
 def transmuting(outputs: Outputs, by: Grouping | None, in_turn: bool = True) -> list[Operation]:
-    computed = tuple(output for output in outputs if not is_plain(output))
+    computed = only_computed(outputs)
     kept = Select(with_keys(columns_of(outputs), by.keys if by else NOTHING))
     return [Compute(computed, by, in_turn=in_turn), kept] if computed else [kept]
 

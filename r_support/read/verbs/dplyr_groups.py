@@ -12,6 +12,7 @@ from unwrangle.plan.operation import (
     Compute,
     Create,
     Grouping,
+    Operation,
     Output,
     Outputs,
     Plan,
@@ -70,7 +71,7 @@ def summarise(call: VerbCall) -> VerbResult:
     )
 
 
-def _counting(call: VerbCall) -> tuple[list[Compute], Output, Grouping | None]:
+def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]:
     computed, keys = read_keys(call.dots)
     own = call.source.grouping
     keys = union(call.source.keys, keys)

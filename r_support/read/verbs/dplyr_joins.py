@@ -8,23 +8,13 @@ from typing import Any
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Fixed, Items
-from unwrangle.plan.operation import (
-    ColumnName,
-    Distinct,
-    Join,
-    JoinKey,
-    Nested,
-    Operation,
-    ResetIndex,
-    Stack,
-    UpdateJoin,
-)
+from unwrangle.plan.operation import ColumnName, Distinct, Join, JoinKey, Nested, Stack, UpdateJoin
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.verbs.entry import (
     VerbCall,
@@ -35,11 +25,11 @@ from unwrangle.r_support.read.verbs.entry import (
     written_name,
 )
 
-_TURNED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_FLIPPED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _JOIN = "x, y, by, copy, suffix, keep, na_matches='na', multiple='all', unmatched, relationship"
 
 
-def keys_from(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
+def join_keys_in(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
     """The keys in `c("id", "left name" = "right name")`, or in a variable that holds such."""
     value = unlisted(value)
     if isinstance(value, Items):
@@ -48,7 +38,7 @@ def keys_from(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
             JoinKey(as_name(key or item), as_name(item))
             for key, item in zip(keys, value.items, strict=True)
         )
-    held = held_by(value, mask)
+    held = traced_value(value, mask)
     if (
         isinstance(held, dict)
         or getattr(held, "names", None)
@@ -66,18 +56,18 @@ def _side(node: Node, mask: Mask) -> tuple[ColumnName, str | None]:
     return written_name(node, mask), None
 
 
-def _test(left: Node, test: str, right: Node, mask: Mask) -> JoinKey:
+def _join_condition(left: Node, test: str, right: Node, mask: Mask) -> JoinKey:
     (first, whose), (second, _) = _side(left, mask), _side(right, mask)
     if whose == "y":
-        first, second, test = second, first, _TURNED[test]
+        first, second, test = second, first, _FLIPPED[test]
     return JoinKey(first, second, test)  # type: ignore[arg-type]
 
 
 def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
-    if isinstance(node := bare(node), Operator) and node.symbol in _TURNED:
-        return [_test(node.operands[0], node.symbol, node.operands[1], mask)]
+    if isinstance(node := bare(node), Operator) and node.symbol in _FLIPPED:
+        return [_join_condition(node.operands[0], node.symbol, node.operands[1], mask)]
     if not isinstance(node, Call):
-        return [_test(node, "==", node, mask)]
+        return [_join_condition(node, "==", node, mask)]
     name = called_name(node) or ""
     if name == "closest" and node.arguments[0].value:
         return [replace(key, closest=True) for key in _join_by(node.arguments[0].value, mask)]
@@ -90,12 +80,12 @@ def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
     if name == "overlaps":
         closed = "=" * (bounds == "[]")
         return [
-            _test(low, f"<{closed}", given["y_upper"], mask),
-            _test(high, f">{closed}", given["y_lower"], mask),
+            _join_condition(low, f"<{closed}", given["y_upper"], mask),
+            _join_condition(high, f">{closed}", given["y_lower"], mask),
         ]
     return [
-        _test(low, ">=" if bounds[0] == "[" else ">", given["y_lower"], mask),
-        _test(high, "<=" if bounds[1] == "]" else "<", given["y_upper"], mask),
+        _join_condition(low, ">=" if bounds[0] == "[" else ">", given["y_lower"], mask),
+        _join_condition(high, "<=" if bounds[1] == "]" else "<", given["y_upper"], mask),
     ]
 
 
@@ -117,16 +107,12 @@ def _keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
         and value.keys == (Fixed("x"), Fixed("y"))
     ):
         return (JoinKey(*map(as_name, value.items)),)  # type: ignore[arg-type]
-    return keys_from(value, call.outside)
+    return join_keys_in(value, call.outside)
 
 
 def suffixes(call: VerbCall, parameter: str) -> tuple[str, str]:
     first, second = call.texts(parameter, (".x", ".y"))
     return first, second
-
-
-def without_row_names(source: InputTable) -> list[Operation]:
-    return [ResetIndex(drop=True)] if source.has_row_names else []
 
 
 @verb("dplyr", "left_join right_join inner_join full_join", _JOIN)
@@ -153,7 +139,7 @@ def join(call: VerbCall) -> VerbResult:
 
 def _row_keys(call: VerbCall) -> tuple[JoinKey, ...]:
     if call.has("by"):
-        return keys_from(call.value("by"), call.outside)
+        return join_keys_in(call.value("by"), call.outside)
     if not (columns := call.table("y").columns):
         raise call.refuse("without by")
     return (JoinKey(first := next(iter(columns)), first),)

@@ -31,7 +31,7 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.tables import joined
-from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.tidyselect import NOTHING, constants
 from unwrangle.r_support.read.verbs.dplyr_columns import with_keys
 from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, verb
@@ -172,7 +172,7 @@ def top_n(call: VerbCall) -> VerbResult:
         rows, smallest = rows.arguments[0], True
     elif isinstance(rows, Fixed) and isinstance(rows.value, int | float) and rows.value < 0:
         rows, smallest = Fixed(-rows.value), True
-    elif isinstance(held := held_by(rows, call.mask), int | float) and held < 0:
+    elif isinstance(held := traced_value(rows, call.mask), int | float) and held < 0:
         rows, smallest = fn.negate(rows), True
     value = call.masked("wt") if call.has("wt") else AtPositions(Fixed(-1))
     key = sort_key(value, descending=not smallest, missing="drop")

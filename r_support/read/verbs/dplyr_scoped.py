@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unwrangle.core.syntax import Argument, Call, Operator, bare, called_name
+from unwrangle.core.syntax import Call, Operator, bare, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
@@ -26,14 +26,14 @@ from unwrangle.plan.operation import (
     Sort,
     Summarise,
 )
-from unwrangle.r_support.nodes import arguments_to
-from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.nodes import arguments_to, items_of
+from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test, union
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting, transmuting
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import by_group, distinct_by, sort_keys
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
-from unwrangle.r_support.read.verbs.outputs import leave_out
+from unwrangle.r_support.read.verbs.outputs import across, without_keys
 
 
 def scoped(
@@ -65,9 +65,7 @@ def _functions(call: VerbCall) -> list[tuple[str | None, str, Expression]]:
     node, mask = call.node_of(".funs"), call.mask
     in_funs = arguments_to(node, "funs")
     found = []
-    for place, part in enumerate(
-        in_funs or arguments_to(node, "list", "c", "lst") or [Argument(node.span, node)], 1
-    ):
+    for place, part in enumerate(in_funs or items_of(node, "list", "c", "lst"), 1):
         code = bare(part.value or node)
         if in_funs and isinstance(code, Call):
             code = Operator(code.span, "~", (code,))
@@ -85,7 +83,7 @@ def _across(call: VerbCall) -> Across:
     names = "{column}"
     if len(functions) > 1 or functions[0][0]:
         names = "{function}" if _is_single(call, columns) else "{column}_{function}"
-    return Across(leave_out(columns, call.source.keys), labelled, names, by_function=True)
+    return Across(without_keys(columns, call.source.keys), labelled, names, by_function=True)
 
 
 def _is_single(call: VerbCall, columns: Selection) -> bool:
@@ -93,7 +91,7 @@ def _is_single(call: VerbCall, columns: Selection) -> bool:
     known, keys = call.source.columns or {}, getattr(call.source.keys, "names", ())
     match columns:
         case Named((name,)):
-            return isinstance(name, str) or isinstance(held_by(name, call.mask), str)
+            return isinstance(name, str) or isinstance(traced_value(name, call.mask), str)
         case AtPositions(Items(positions)):
             return len(positions) == 1
         case OfType(types):
@@ -141,9 +139,7 @@ def filter_rows(call: VerbCall) -> VerbResult:
 
 @scoped("arrange", ".funs, ..., .by_group=FALSE")
 def arrange(call: VerbCall) -> VerbResult:
-    return Sort(
-        by_group(call) + sort_keys((Across(_columns(call), (("", _functions(call)[0][2]),)),))
-    )
+    return Sort(by_group(call) + sort_keys((across(_columns(call), _functions(call)[0][2]),)))
 
 
 def _changed(call: VerbCall) -> list[Operation]:

@@ -65,7 +65,7 @@ class VerbCall(Arguments):
 
     @cached_property
     def outside(self) -> Mask:
-        """For arguments that are not evaluated among the columns."""
+        """For arguments that are not data-masked: a bare name there is a variable."""
         has_table = "source" in vars(self) or self.scope.table_of(
             self.given.get(self.first, self.node)
         )
@@ -131,8 +131,8 @@ class VerbCall(Arguments):
         return self.source.grouping
 
 
-def own_name(node: Node | None, otherwise: str) -> str:
-    """A column that is given as a bare variable is called after it."""
+def variable_name(node: Node | None, otherwise: str) -> str:
+    """R names a column after its code, if that is a bare variable."""
     return node.id if isinstance(node, Name) else otherwise
 
 
@@ -143,7 +143,7 @@ def as_name(value: Expression) -> ColumnName:
 
 
 def written_name(node: Node, mask: Mask) -> ColumnName:
-    """A name where R takes the code for it: `total`, `"{name}_total"`, `!!name` or `{{ name }}`."""
+    """A name that R quotes: `total`, `"{name}_total"`, `!!name` or `{{ name }}`."""
     match node := bare(node):
         case Name(_, name):
             return name

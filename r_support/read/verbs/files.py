@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Literal
 
 from unwrangle.core.event import Scalar
-from unwrangle.core.syntax import Argument, Call, Node, bare, called_name
+from unwrangle.core.syntax import Call, Node, bare, called_name
 from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.plan.operation import Load, Operation, Plan, Rename, Save
-from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.nodes import items_of
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
@@ -65,7 +65,7 @@ def _loads(package: str, names: str, format: str, parameters: str) -> None:
         ]
         if call.has("col_select"):
             node = call.node_of("col_select")
-            arguments = arguments_to(node, "list", "c") or (Argument(node.span, node),)
+            arguments = items_of(node, "list", "c")
             dots = expand_dots(arguments, replace(call.env, columns=None, masked=True))
             operations.append(selecting(select_each(dots)))
             if pairs := renamings(dots):

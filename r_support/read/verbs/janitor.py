@@ -16,7 +16,6 @@ from unwrangle.plan.expression import (
     Where,
 )
 from unwrangle.plan.operation import (
-    Across,
     AddRows,
     Compute,
     DropMissing,
@@ -35,6 +34,7 @@ from unwrangle.plan.operation import (
 from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import across
 
 _CASES = (
     "snake",
@@ -121,9 +121,9 @@ def adorn_totals(call: VerbCall) -> VerbResult:
     operations: list[Operation] = []
     if {"row", "both"} & set(where):
         row = (
-            Across(first, (("", call.value("name")),)),
-            Across(numbers, (("", fn.sum(Current(), skip_missing=skip)),)),
-            Across(without(OfType(("text", "category")), first), (("", call.value("fill")),)),
+            across(first, call.value("name")),
+            across(numbers, fn.sum(Current(), skip_missing=skip)),
+            across(without(OfType(("text", "category")), first), call.value("fill")),
         )
         operations.append(AddRows(row))
     if {"col", "both"} & set(where):
@@ -153,18 +153,10 @@ def adorn_percentages(call: VerbCall) -> VerbResult:
     in_row = fn.row_aggregate(numbers, "sum", skip_missing=skip)
     if call.constant("denominator") == "col":
         return Compute(
-            (
-                Across(
-                    numbers,
-                    (("", fn.divide(Current(), fn.sum(Current(), skip_missing=skip))),),
-                ),
-            )
+            (across(numbers, fn.divide(Current(), fn.sum(Current(), skip_missing=skip))),)
         )
     total = Output(
         "all of the row", call.choice("denominator", {"row": in_row, "all": fn.sum(in_row)})
     )
-    shares = Across(
-        without(numbers, Named((total.name,))),
-        (("", fn.divide(Current(), Field(total.name))),),
-    )
+    shares = across(without(numbers, Named((total.name,))), fn.divide(Current(), Field(total.name)))
     return Compute((total, shares, Output(total.name, None)))

@@ -6,34 +6,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.event import Vector
-from unwrangle.core.syntax import Argument, Constant, Name, Node, called_name
+from unwrangle.core.syntax import Constant, Name, Node, called_name
 from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import (
-    Apply,
-    AtPositions,
-    Everything,
-    Expression,
-    Fixed,
-    Items,
-    Named,
-    Selection,
-)
+from unwrangle.plan.expression import Apply, AtPositions, Everything, Fixed, Items, Named, Selection
 from unwrangle.plan.operation import Across, ColumnName, Output, Outputs
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.nodes import arguments_to, made_call
+from unwrangle.r_support.nodes import arguments_to, items_of, made_call
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import kind_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
+from unwrangle.r_support.read.shapes import mode_of
+from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, name_at
 from unwrangle.r_support.read.verbs.entry import as_name, unlisted
+from unwrangle.r_support.read.verbs.outputs import across
 
 
 def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outputs:
     """One value for each column. `c()` has made them all text if one is."""
     values = cells.items
-    if coerced and any(kind_of(value, mask) == "text" for value in values):
-        values = tuple(v if kind_of(v, mask) == "text" else fn.to_text(v) for v in values)
+    if coerced and any(mode_of(value, mask) == "text" for value in values):
+        values = tuple(v if mode_of(v, mask) == "text" else fn.to_text(v) for v in values)
     if isinstance(columns, Named) and len(columns.names) == len(values):
         names: Sequence[ColumnName] = columns.names
     elif columns == EVERYTHING and len(mask.columns or ()) == len(values):
@@ -41,10 +33,6 @@ def row_of(cells: Items, columns: Selection, mask: Mask, coerced: bool) -> Outpu
     else:
         names = [name_at(columns, place) for place in range(len(values))]
     return tuple(Output(name, value) for name, value in zip(names, values, strict=True))
-
-
-def name_at(columns: Selection, place: int) -> Expression:
-    return fn.pick(fn.column_names(columns), Fixed(place + 1))
 
 
 def _totals(node: Node, mask: Mask) -> Across | None:
@@ -55,13 +43,13 @@ def _totals(node: Node, mask: Mask) -> Across | None:
         node = made_call("sapply", node, *arguments)
     match mask.read(node):
         case Apply("for_each_column", (Apply("columns_of", (Everything(), index)), each)):
-            return Across(by_index(index, mask), (("", each),))
+            return across(by_index(index, mask), each)
         case Apply("for_each_column", (Selection() as columns, each)):
-            return Across(columns, (("", each),))
+            return across(columns, each)
     return None
 
 
-def _held_row(node: Node, mask: Mask) -> Items | None:
+def _row_in_variable(node: Node, mask: Mask) -> Items | None:
     """The values of a variable that holds a list or a vector of single values."""
     held = mask.scope.value_of(node)
     if not isinstance(node, Name) or not isinstance(held, list | dict | Vector):
@@ -90,13 +78,13 @@ def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
         return None
     if totals := _totals(node, mask):
         return (totals,)
-    if (row := _held_row(node, mask)) is not None:
+    if (row := _row_in_variable(node, mask)) is not None:
         held = mask.scope.value_of(node)
         if by_name and isinstance(held, dict):
             return row_of(row, Named(tuple(map(str, held))), mask, coerced=False)
         return row_of(row, EVERYTHING, mask, coerced=False)
     if isinstance(node, Constant) or is_name(node, "NA"):
-        return (Across(EVERYTHING, (("", mask.read(node)),)),)
+        return (across(EVERYTHING, mask.read(node)),)
     parts = [part.value for part in arguments_to(node, "list", "c") or () if part.value]
     if not parts or any(
         mask.scope.table_of(part) or arguments_to(part, "data.frame") for part in parts
@@ -106,15 +94,11 @@ def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
         arguments_to(part, "list", "lapply") for part in parts
     )
     if len(parts) > 1 and (totals := _totals(parts[-1], mask)):
-        labels = [
-            a.value or part
-            for part in parts[:-1]
-            for a in arguments_to(part, "list") or [Argument(part.span, part)]
-        ]
+        labels = [a.value or part for part in parts[:-1] for a in items_of(part, "list")]
         values = [mask.read(label) for label in labels]
-        if not is_list and any(kind_of(value, mask) == "text" for value in values):
+        if not is_list and any(mode_of(value, mask) == "text" for value in values):
             totals = replace(totals, functions=(("", fn.to_text(totals.functions[0][1])),))
-        first = (Across(AtPositions(Fixed(n)), (("", value),)) for n, value in enumerate(values))
+        first = (across(AtPositions(Fixed(n)), value) for n, value in enumerate(values))
         return (*first, totals)
     cells = unlisted(mask.read(node))
     if not isinstance(cells, Items) or all(arguments_to(part, "list") for part in parts):

@@ -31,7 +31,7 @@ from unwrangle.plan.expression import (
     Named,
     Selection,
 )
-from unwrangle.plan.operation import Across, ColumnName, Compute, Output, Outputs
+from unwrangle.plan.operation import Across, ColumnName, Compute, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
 from unwrangle.r_support.pipes import is_name
@@ -44,6 +44,11 @@ from unwrangle.r_support.read.verbs.entry import Dots, written_name
 _AS_IT_IS = (("", Current()),)
 
 
+def across(columns: Selection, function: Expression) -> Across:
+    """One function of `Current`, whose results take the columns' own names."""
+    return Across(columns, (("", function),))
+
+
 def name_and_value(argument: Argument, mask: Mask) -> tuple[ColumnName | None, Node]:
     assert argument.value is not None
     node = bare(argument.value)
@@ -53,7 +58,7 @@ def name_and_value(argument: Argument, mask: Mask) -> tuple[ColumnName | None, N
 
 
 def read_outputs(dots: Dots, keys: Selection = NOTHING, *, in_turn: bool = True) -> Outputs:
-    """`across` passes over the `keys` by which the table is grouped."""
+    """`across()` skips the grouping `keys`. With `in_turn`, each output sees the earlier ones."""
     outputs: list[Output | Across] = []
     for argument, mask in dots:
         if argument.value is None:
@@ -94,9 +99,9 @@ def _with_unknown_columns(mask: Mask) -> Mask:
 
 def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
     if isinstance(node, Call) and called_name(node) == "across":
-        return (_across(node, mask, keys),)
+        return (_read_across(node, mask, keys),)
     if (arguments := arguments_to(node, "pick")) is not None:
-        return (Across(without(mask.select(arguments), keys), _AS_IT_IS),)
+        return (across(without(mask.select(arguments), keys), Current()),)
     if (arguments := arguments_to(node, "tibble", "data.frame")) is not None:
         return read_outputs(expand_dots(arguments, mask), keys)
     if isinstance(node, Call) and (columns := _own_table(node, mask)):
@@ -106,7 +111,7 @@ def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
         and node.symbol == "!!!"
         and arguments_to(node.operands[0], "syms")
     ):
-        return (Across(mask.select([Argument(node.span, node)]), _AS_IT_IS),)
+        return (across(mask.select([Argument(node.span, node)]), Current()),)
     value = mask.read(node)
     if isinstance(value, Field) and value.of is None and isinstance(value.name, Expression):
         return (Output(value.name, value),)
@@ -175,14 +180,14 @@ def read_functions(
     ]
 
 
-def _across(node: Call, mask: Mask, keys: Selection) -> Across:
+def _read_across(node: Call, mask: Mask, keys: Selection) -> Across:
     given, extra, _ = match_arguments(
         "across", ".cols, .fns, ..., .names, !.unpack", node.arguments
     )
     columns: Selection = EVERYTHING
     if cols := given.get(".cols"):
         columns = mask.select([Argument(cols.span, cols)])
-    columns = leave_out(columns, keys)
+    columns = without_keys(columns, keys)
     functions: tuple[tuple[str, Expression], ...] = _AS_IT_IS
     names = "{column}"
     if ".fns" in given and not is_null(given[".fns"]):
@@ -203,8 +208,8 @@ def _across(node: Call, mask: Mask, keys: Selection) -> Across:
     return Across(columns, functions, names)
 
 
-def leave_out(columns: Selection, keys: Selection) -> Selection:
-    """Without the keys, unless the columns are named one by one and so cannot be among them."""
+def without_keys(columns: Selection, keys: Selection) -> Selection:
+    """The columns without the grouping keys. A key that is named outright is an error in R."""
     if isinstance(columns, Named) and all(isinstance(name, str) for name in columns.names):
         return columns
     return without(columns, keys)
@@ -231,23 +236,23 @@ def columns_of(outputs: Outputs) -> Selection:
     return union(*parts)
 
 
-def _made_by(across: Across) -> Expression:
-    if across.new_names is not None:
-        return across.new_names
-    if not (isinstance(across.columns, Named) or len(across.functions) == 1):
+def _made_by(mapped: Across) -> Expression:
+    if mapped.new_names is not None:
+        return mapped.new_names
+    if not (isinstance(mapped.columns, Named) or len(mapped.functions) == 1):
         raise Unreadable("the names that across() makes here are not known")
-    labels = Items(tuple(Fixed(label) for label, _ in across.functions))
-    columns = fn.column_names(across.columns)
+    labels = Items(tuple(Fixed(label) for label, _ in mapped.functions))
+    columns = fn.column_names(mapped.columns)
     parts: dict[str, Expression] = {
         "{column}": fn.repeat(columns, each=len(labels.items)),
         "{function}": labels,
     }
-    if across.by_function:
+    if mapped.by_function:
         parts = {
             "{column}": columns,
             "{function}": fn.repeat(labels, each=fn.length(columns)),
         }
-    pieces = re.split(r"(\{\w+\})", across.names)
+    pieces = re.split(r"(\{\w+\})", mapped.names)
     return fn.join_text(*(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
 
 
@@ -271,14 +276,22 @@ def named_values(values: Expression) -> dict[str, Expression] | None:
 
 
 def is_plain(output: Output | Across) -> bool:
-    """Whether it just names columns that are there."""
+    """Whether it only names existing columns, and computes nothing."""
     if isinstance(output, Across):
         return output.functions == _AS_IT_IS and output.names == "{column}"
     return output.value == Field(output.name)
 
 
-def read_keys(dots: Dots) -> tuple[list[Compute], Selection]:
+def only_computed(outputs: Outputs) -> Outputs:
+    return tuple(output for output in outputs if not is_plain(output))
+
+
+def computing(outputs: Outputs) -> list[Operation]:
+    """The operation that makes those of the outputs that are not there yet, if any."""
+    return [Compute(computed)] if (computed := only_computed(outputs)) else []
+
+
+def read_keys(dots: Dots) -> tuple[list[Operation], Selection]:
     """The keys of `group_by` or `count`, after the operation that computes the new ones."""
     outputs = read_outputs(dots)
-    computed = tuple(output for output in outputs if not is_plain(output))
-    return [Compute(computed)] if computed else [], columns_of(outputs)
+    return computing(outputs), columns_of(outputs)

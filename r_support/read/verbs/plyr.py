@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from unwrangle.core.syntax import Name, Operator
+from unwrangle.core.syntax import Operator
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Items, Named, Selection
 from unwrangle.plan.operation import (
@@ -20,15 +20,14 @@ from unwrangle.plan.operation import (
     SortKey,
     Summarise,
 )
-from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.nodes import arguments_to, function_named
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
-from unwrangle.r_support.read.verbs.base_counting import formula_terms
+from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import conditions, sort_keys
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, unlisted, verb
-from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain, read_outputs
-from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+from unwrangle.r_support.read.verbs.outputs import columns_of, computing, read_outputs
 
 
 def _keys(call: VerbCall, parameter: str) -> tuple[list[Operation], Selection]:
@@ -39,14 +38,14 @@ def _keys(call: VerbCall, parameter: str) -> tuple[list[Operation], Selection]:
         keys = formula_terms(node.operands[-1], call.mask)
     else:
         return [], by_index(call.value(parameter), call.outside)
-    return computing(tuple(key for key in keys if not is_plain(key))), columns_of(keys)
+    return computing(keys), columns_of(keys)
 
 
 @verb("plyr", "ddply", ".data, .variables, .fun, ...")
 def ddply(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, ".variables")
     by, function = Grouping(keys, collation="locale"), call.node_of(".fun")
-    name = function.id if isinstance(function, Name) else getattr(function, "value", None)
+    name = function_named(function)
     in_order = Sort((SortKey(keys),), "locale")
     if name in ("summarise", "summarize"):
         outputs = read_outputs(call.dots)

@@ -26,13 +26,12 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.shapes import traced_value
+from unwrangle.r_support.read.verbs.bind_columns import gives_table, side_by_side
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
 from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, name_and_value
-from unwrangle.r_support.read.verbs.side_by_side import is_table, side_by_side
 
 
 def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
@@ -50,7 +49,8 @@ def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
 @verb("tibble", "tibble data_frame", "..., !.rows, !.name_repair")
 def tibble(call: VerbCall) -> VerbResult:
     if any(
-        part.value and not part.name and is_table(part.value, call.env) for part in call.passed_on
+        part.value and not part.name and gives_table(part.value, call.env)
+        for part in call.passed_on
     ):
         return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part))
     return Plan(None, (Create(new_columns(call.passed_on, call.env)),))
@@ -81,7 +81,7 @@ def _row_by_row(names: Sequence[ColumnName], nodes: Sequence[Node], call: VerbCa
 @verb("tibble", "enframe", "x, name='name', value='value'")
 def enframe(call: VerbCall) -> VerbResult:
     values = call.value("x")
-    held = held_by(values, call.outside)
+    held = traced_value(values, call.outside)
     unnamed = isinstance(held, list) or (isinstance(held, Vector) and not held.names)
     unnamed |= isinstance(values, Items) and not any(values.keys)
     labels = fn.count_up(fn.length(values)) if unnamed else fn.names(values)
@@ -134,7 +134,8 @@ def add_row(call: VerbCall) -> VerbResult:
 @verb("tibble", "add_column", ".data, ..., .before, .after")
 def add_column(call: VerbCall) -> VerbResult:
     if any(
-        part.value and not part.name and is_table(part.value, call.env) for part in call.passed_on
+        part.value and not part.name and gives_table(part.value, call.env)
+        for part in call.passed_on
     ):
         tables = (
             InputTable.of(part.value, call.env).expression for part in call.passed_on if part.value

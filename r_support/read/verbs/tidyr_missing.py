@@ -26,10 +26,10 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.input_table import InputTable
-from unwrangle.r_support.read.shapes import held_by
+from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
-from unwrangle.r_support.read.verbs.outputs import is_plain, read_outputs
+from unwrangle.r_support.read.verbs.outputs import across, is_plain, read_outputs
 from unwrangle.r_support.read.verbs.tidyr_pivots import by_column
 
 
@@ -44,14 +44,14 @@ def fill(call: VerbCall) -> VerbResult:
     value: Expression = Current()
     for direction in call.choice(".direction", dict(ways.items())):
         value = fn.fill(value, direction=direction)
-    return Compute((Across(call.select_dots() or NOTHING, (("", value),)),), call.grouping())
+    return Compute((across(call.select_dots() or NOTHING, value),), call.grouping())
 
 
 def _fills(call: VerbCall, parameter: str) -> list[tuple[str, Expression]]:
     if (pairs := by_column(call, parameter)) is not None:
         return [(name, call.outside.read(node)) for name, node in pairs]
     value = call.value(parameter)
-    if not isinstance(held := held_by(value, call.outside), dict):
+    if not isinstance(held := traced_value(value, call.outside), dict):
         raise Unreadable(f"the argument {parameter} of {call.name}() must be a list with names")
     return [(str(name), fn.member(value, Fixed(name))) for name in held]
 

@@ -18,7 +18,6 @@ from unwrangle.plan.expression import (
     Selection,
 )
 from unwrangle.plan.operation import (
-    Across,
     ColumnName,
     Compute,
     Fold,
@@ -34,11 +33,11 @@ from unwrangle.plan.operation import (
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.input_table import without_row_names
+from unwrangle.r_support.read.shapes import mode_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
-from unwrangle.r_support.read.verbs.outputs import leave_out
+from unwrangle.r_support.read.verbs.outputs import across, computing, without_keys
 
 
 def by_column(call: VerbCall, parameter: str) -> list[tuple[str, Node]] | None:
@@ -54,9 +53,7 @@ def _transforms(call: VerbCall, parameter: str, names: Sequence[ColumnName]) -> 
         return ()
     for_all = [(name, call.node_of(parameter)) for name in names]
     pairs: Sequence[tuple[ColumnName, Node]] = by_column(call, parameter) or for_all
-    return tuple(
-        Across(Named((name,)), (("", call.outside.read_function(node)),)) for name, node in pairs
-    )
+    return tuple(across(Named((name,)), call.outside.read_function(node)) for name, node in pairs)
 
 
 def pattern_in(call: VerbCall, parameter: str, flavour: str = "pcre") -> Expression | None:
@@ -64,7 +61,7 @@ def pattern_in(call: VerbCall, parameter: str, flavour: str = "pcre") -> Express
     if not call.has(parameter) and call.defaults.get(parameter) is None:
         return None
     value = call.value(parameter)
-    return value if kind_of(value, call.outside) == "number" else python_pattern(value, flavour)
+    return value if mode_of(value, call.outside) == "number" else python_pattern(value, flavour)
 
 
 @verb(
@@ -81,7 +78,7 @@ def pivot_longer(call: VerbCall) -> VerbResult:
         pairs = by_column(call, "values_transform") or [("", call.node_of("values_transform"))]
         if len(pairs) > 1 or (".value" in names and pairs[0][0]):
             raise call.refuse("with values_transform for single value columns")
-        before = (Across(columns, (("", call.outside.read_function(pairs[0][1])),)),)
+        before = (across(columns, call.outside.read_function(pairs[0][1])),)
     fold = Fold(
         columns,
         names,
@@ -98,12 +95,8 @@ def pivot_longer(call: VerbCall) -> VerbResult:
     return [*without_row_names(call.source), *computing(before), fold, *computing(after)]
 
 
-def computing(outputs: Outputs) -> list[Operation]:
-    return [Compute(outputs)] if outputs else []
-
-
 def converted(columns: Selection) -> Compute:
-    return Compute((Across(columns, (("", fn.convert_type(Current())),)),))
+    return Compute((across(columns, fn.convert_type(Current())),))
 
 
 @verb(
@@ -164,7 +157,7 @@ def pivot_wider(call: VerbCall) -> VerbResult:
     unfold = Unfold(
         names,
         values,
-        keys and leave_out(keys, union(names, values)),
+        keys and without_keys(keys, union(names, values)),
         aggregate,
         fill and unlisted(fill),
         sort_columns=call.flag("names_sort"),

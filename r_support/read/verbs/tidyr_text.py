@@ -8,20 +8,14 @@ from typing import Any
 from unwrangle.core.syntax import Constant, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, Selection
-from unwrangle.plan.operation import (
-    Across,
-    ColumnName,
-    Compute,
-    SeparateColumn,
-    SeparateRows,
-    Unite,
-)
+from unwrangle.plan.operation import ColumnName, Compute, SeparateColumn, SeparateRows, Unite
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.text import python_pattern
-from unwrangle.r_support.read.shapes import kind_of
+from unwrangle.r_support.read.shapes import mode_of
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.outputs import across
 from unwrangle.r_support.read.verbs.tidyr_pivots import pattern_in
 
 _NOT_WORDS = r"[\W_]+"
@@ -46,7 +40,7 @@ def separate(call: VerbCall) -> VerbResult:
     return SeparateColumn(
         one_column(call.select("col")),
         call.names_in("into"),
-        "positions" if kind_of(separator, call.outside) == "number" else "regex",
+        "positions" if mode_of(separator, call.outside) == "number" else "regex",
         separator,
         keep_source=not call.flag("remove"),
         extra=call.choice("extra", {"warn": "drop", "drop": "drop", "merge": "merge"}),
@@ -147,7 +141,7 @@ def separate_longer_delim(call: VerbCall) -> VerbResult:
 def separate_longer_position(call: VerbCall) -> VerbResult:
     columns = call.select("cols")
     pattern = fn.join_text("(?s).{1,", call.value("width"), "}")
-    pieces = Across(columns, (("", fn.extract_all(Current(), pattern)),))
+    pieces = across(columns, fn.extract_all(Current(), pattern))
     return [Compute((pieces,)), SeparateRows(columns, keep_empty=call.flag("keep_empty"))]
 
 

@@ -22,16 +22,15 @@ from unwrangle.plan.operation import (
     Select,
 )
 from unwrangle.r_support.nodes import arguments_to, is_null
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, length_of
-from unwrangle.r_support.read.verbs.base_counting import is_cross_summary
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.shapes import length_of, traced_value
+from unwrangle.r_support.read.verbs.contingency_tables import is_cross_summary
 from unwrangle.r_support.read.verbs.entry import VerbCall, as_name, unlisted
 from unwrangle.r_support.read.verbs.outputs import columns_of
 
 
-def is_table(node: Node, env: Mask) -> bool:
+def gives_table(node: Node, env: Mask) -> bool:
     """Whether an argument is a table and not a vector, also where it was not traced."""
     node = bare(node)
     if env.scope.table_of(node) or called_name(node) in (
@@ -42,10 +41,10 @@ def is_table(node: Node, env: Mask) -> bool:
     ):
         return True
     if (arguments := arguments_to(node, "scale")) and arguments[0].value:
-        return is_table(arguments[0].value, env)
+        return gives_table(arguments[0].value, env)
     if is_cross_summary(node):
         return True
-    if not isinstance(node, Index) or node.double or not is_table(node.owner, env):
+    if not isinstance(node, Index) or node.double or not gives_table(node.owner, env):
         return False
     places = [part.value for part in node.arguments if part.name is None]
     table = env.scope.table_of(node.owner)
@@ -59,7 +58,7 @@ def side_by_side(
 ) -> Plan:
     """Tables and vectors as the columns of one table."""
     arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
-    tables = [part for part in arguments if part.value and is_table(part.value, call.env)]
+    tables = [part for part in arguments if part.value and gives_table(part.value, call.env)]
     if (
         not tables
         and not any(part.name for part in arguments)
@@ -88,9 +87,10 @@ def side_by_side(
             continue
         value = mask.read(part.value)
         is_list = not part.name and (
-            called_name(part.value) in ("list", "as.list") or _is_list(value, mask)
+            called_name(part.value) in ("list", "as.list")
+            or isinstance(traced_value(value, mask), dict)
         )
-        outputs = spliced(value) if is_list else (Output(name_of(part, place), value),)
+        outputs = list_columns(value) if is_list else (Output(name_of(part, place), value),)
         if not tables or place <= arguments.index(tables[0]):
             ahead += outputs
         elif operations and isinstance(operations[-1], Compute):
@@ -124,7 +124,7 @@ def _of_own_columns(outputs: Outputs, env: Mask) -> Plan | None:
     )
 
 
-def spliced(columns: Expression) -> Outputs:
+def list_columns(columns: Expression) -> Outputs:
     """The columns in a list."""
     items = unlisted(columns)
     if isinstance(items, Items) and items.keys and all(items.keys):
@@ -132,7 +132,3 @@ def spliced(columns: Expression) -> Outputs:
             Output(as_name(k), v) for k, v in zip(items.keys, items.items, strict=True) if k
         )
     return (Output("", items),)
-
-
-def _is_list(value: Expression, mask: Mask) -> bool:
-    return isinstance(held_by(value, mask), dict)

@@ -47,21 +47,21 @@ from unwrangle.plan.operation import (
     Unfold,
 )
 from unwrangle.plan.scope import Unreadable
-from unwrangle.r_support.nodes import arguments_to, made_call, operands
+from unwrangle.r_support.nodes import arguments_to, items_of, made_call, operands
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import by_index, constants, own_columns, without
-from unwrangle.r_support.read.verbs.entry import VerbCall, own_name
-from unwrangle.r_support.read.verbs.outputs import columns_of, deparsed, is_plain
+from unwrangle.r_support.read.verbs.entry import VerbCall, variable_name
+from unwrangle.r_support.read.verbs.outputs import across, columns_of, deparsed, only_computed
 
 _Change = Callable[[Selection], list[Operation]]
 """What is done to a contingency table in long form, given its keys."""
 
 
-def owner_in(nodes: Sequence[Node], env: Mask) -> InputTable:
-    """The table from which some code first picks columns."""
+def table_used_in(nodes: Sequence[Node], env: Mask) -> InputTable:
+    """The table `df` of the first `df$column` or `df[...]` in this code."""
     picks = [part for node in nodes for part in walk(node) if isinstance(part, Attribute | Index)]
     owners = [part.owner for part in picks if env.scope.table_of(part.owner)]
     owners = (
@@ -77,11 +77,7 @@ def owner_in(nodes: Sequence[Node], env: Mask) -> InputTable:
 def formula_terms(side: Node, mask: Mask) -> Outputs:
     """The terms on one side of a formula, without `.` and the intercept."""
     nodes = [part for term in operands(side, "+") for part in operands(term, "*")]
-    nodes = [
-        p.value or node
-        for node in nodes
-        for p in arguments_to(node, "cbind") or [Argument(node.span, node)]
-    ]
+    nodes = [p.value or node for node in nodes for p in items_of(node, "cbind")]
     names = {id(p.value): p.name for p in arguments_to(side, "cbind") or ()}
     return tuple(
         Output(names.get(id(node)) or deparsed(node), mask.read(node))
@@ -96,7 +92,7 @@ class _Counts(NamedTuple):
     value: Expression
     keep_missing: bool = False
     is_matrix: bool = False
-    """It is no `table`, and so a data frame of it keeps its shape."""
+    """A plain matrix stays wide as a data frame, whereas a `table` becomes long."""
 
 
 def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) -> _Counts | None:
@@ -118,17 +114,17 @@ def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) 
         return None
     given, dots, _ = match_arguments("table", "..., useNA, dnn", arguments)
     nodes = [part.value for part in dots if part.value]
-    source = inside or owner_in(nodes, env)
+    source = inside or table_used_in(nodes, env)
     mask = source.mask(masked=inside is not None)
     labels = constants(mask.read(given["dnn"])) if "dnn" in given else None
     keys: list[Output | Across] = []
     for place, (part, code) in enumerate(zip(dots, nodes, strict=True)):
         value = own_columns(code, mask)
-        name = str(labels[place]) if labels else part.name or own_name(code, f"{stem}{place + 1}")
+        name = (
+            str(labels[place]) if labels else part.name or variable_name(code, f"{stem}{place + 1}")
+        )
         keys.append(
-            Across(value, (("", Current()),))
-            if isinstance(value, Selection)
-            else Output(name, value)
+            across(value, Current()) if isinstance(value, Selection) else Output(name, value)
         )
     missing = getattr(given.get("useNA"), "value", "no")
     if missing not in ("no", "ifany"):
@@ -147,7 +143,7 @@ def _cross_summary(
     arguments: Sequence[Argument], env: Mask, stem: str, inside: InputTable | None
 ) -> _Counts:
     given, extra, _ = match_arguments("tapply", "X, INDEX, FUN, ..., !default", arguments)
-    source = inside or owner_in([given["X"]], env)
+    source = inside or table_used_in([given["X"]], env)
     mask = source.mask(masked=inside is not None)
     keys = tuple(
         Output(part.name or f"{stem}{place}", mask.read(part.value or part))
@@ -167,11 +163,11 @@ def _by_count(arguments: Sequence[Argument], call: VerbCall, count: str) -> Plan
     if not isinstance(way, Fixed):
         raise Unreadable("the argument decreasing of sort() must be written as a constant")
     order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
-    levels = Across(OfType(("category",)), (("", fn.levels_as_seen(Current())),))
+    levels = across(OfType(("category",)), fn.levels_as_seen(Current()))
     return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
 
 
-def _peeled(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
+def _unwrapped(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
     """The table inside `round(100 * prop.table(table, 1))`, and what is done to it in turn."""
     name, node = called_name(bare(node)), bare(node)
     parts = [part.value or part for part in getattr(node, "arguments", ())]
@@ -196,7 +192,7 @@ def _peeled(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
         change = lambda _: [Compute((Output(total.name, value),))]  # noqa: E731
     else:
         return node, []
-    core, before = _peeled(inner, env, total)
+    core, before = _unwrapped(inner, env, total)
     return core, [*before, change]
 
 
@@ -218,7 +214,7 @@ def _with_missing_level(node: Node, call: VerbCall, count: str) -> Plan | None:
     match arguments_to(node, "table"):
         case (Argument(_, Node() as code, name), Argument(_, Constant(_, "always"), "useNA")):
             counts = call.env.read(node)
-            return counted_vector(counts, name or own_name(code, "Var1"), call, count)
+            return counted_vector(counts, name or variable_name(code, "Var1"), call, count)
     return None
 
 
@@ -240,7 +236,7 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
         values = call.env.read(inner[0].value or node)
         return counted_vector(values, "Var1", call, count)
     is_long = call.name == "as.data.frame.table" or bool(inner)
-    node, changes = _peeled(node, call.env, Field(count or "Freq"))
+    node, changes = _unwrapped(node, call.env, Field(count or "Freq"))
     counts = _counts(node, call.env, "V" if count == "N" else "Var")
     if counts is None:
         return None
@@ -248,9 +244,9 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     by = Grouping(
         keys, "last_key_first", missing="last" if counts.keep_missing else "drop", keep_empty=True
     )
-    levels = Across(without(keys, OfType(("category",))), (("", fn.to_category(Current())),))
+    levels = across(without(keys, OfType(("category",))), fn.to_category(Current()))
     operations: list[Operation] = [
-        Compute((*(key for key in counts.keys if not is_plain(key)), levels)),
+        Compute((*only_computed(counts.keys), levels)),
         Summarise((Output(count or "Freq", counts.value),), by),
     ]
     total = Field(count or "Freq")
@@ -265,5 +261,5 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     elif (count != "Freq" and "responseName" not in call.given) or (
         call.name != "data.frame" and call.constant("stringsAsFactors") is False
     ):
-        operations.append(Compute((Across(keys, (("", fn.to_text(Current())),)),)))
+        operations.append(Compute((across(keys, fn.to_text(Current())),)))
     return counts.source.plan(*operations)

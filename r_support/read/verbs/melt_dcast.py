@@ -12,21 +12,20 @@ from unwrangle.plan.operation import Across, Fold, Grouping, Operation, Output, 
 from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
+from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.signature import match_arguments
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
-from unwrangle.r_support.read.verbs.base_counting import formula_terms
+from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.data_table_columns import data_table_columns
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
 from unwrangle.r_support.read.verbs.entry import (
     VerbCall,
     VerbResult,
-    own_name,
     unlisted,
+    variable_name,
     verb,
     written_name,
 )
-from unwrangle.r_support.read.verbs.outputs import columns_of, is_plain
-from unwrangle.r_support.read.verbs.tidyr_pivots import computing
+from unwrangle.r_support.read.verbs.outputs import across, columns_of, computing
 
 _MELT = "data, id.vars, measure.vars, variable.name='variable', value.name='value', na.rm=FALSE"
 _VALUES = "the values"
@@ -68,7 +67,7 @@ def _measured(call: VerbCall, arguments: Sequence[Argument], fold: Fold) -> list
         by_index(values["cols"], call.outside) if "cols" in values else Matching("regex", pattern)
     )
     casts = tuple(
-        Across(Named((part.name,)), (("", call.outside.read_function(part.value)),))
+        across(Named((part.name,)), call.outside.read_function(part.value))
         for part in parts
         if part.name and part.value
     )
@@ -154,19 +153,19 @@ def dcast(call: VerbCall) -> VerbResult:
         else:
             labelled = tuple(
                 (
-                    f.name or own_name(f.value, "function"),
+                    f.name or variable_name(f.value, "function"),
                     call.outside.read_function(f.value or f, call.passed_on),
                 )
                 for f in functions
             )
-            if not call.has("fill") and any(_of_nothing(body) for _, body in labelled):
+            if not call.has("fill") and any(_value_for_no_rows(body) for _, body in labelled):
                 raise call.refuse("with several functions and no fill")
             each = Across(
                 values, labelled, f"{{column}}{call.text('sep')}{{function}}", by_function=True
             )
             summary = [Summarise((each,), Grouping(union(keys, names), "appearance"))]
             values = columns_of((each,))
-    fill = call.optional("fill") or _of_nothing(aggregate)
+    fill = call.optional("fill") or _value_for_no_rows(aggregate)
     among_keys = any(values == Named((name,)) for name in getattr(union(keys, names), "names", ()))
     if among_keys:
         copy = Output(_VALUES, Field(getattr(values, "names", ("",))[0]))
@@ -189,13 +188,13 @@ def dcast(call: VerbCall) -> VerbResult:
     )
     return [
         *without_row_names(call.source),
-        *computing(tuple(k for k in rows + columns if not is_plain(k))),
+        *computing(rows + columns),
         *summary,
         unfold,
     ]
 
 
-def _of_nothing(aggregate: Expression | None) -> Expression | None:
+def _value_for_no_rows(aggregate: Expression | None) -> Expression | None:
     """What the function gives for a cell without rows, if that is not missing."""
     function = getattr(aggregate, "function", None)
     if function in ("sum", "length", "count_distinct", "count_values"):

@@ -12,14 +12,19 @@ from unwrangle.core.syntax import Argument, Call, Constant, Function, Name, Node
 from unwrangle.plan.expression import Fixed, Items, Variable
 from unwrangle.plan.operation import AddRows, Beside, Create, Join, Plan, Stack
 from unwrangle.plan.scope import Scope
-from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
+from unwrangle.r_support.nodes import (
+    arguments_to,
+    function_named,
+    is_null,
+    made_call,
+    statements_of,
+)
 from unwrangle.r_support.pipes import is_name
-from unwrangle.r_support.read.input_table import InputTable
+from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.verbs.dplyr_joins import without_row_names
+from unwrangle.r_support.read.verbs.bind_columns import gives_table
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.new_rows import new_row
-from unwrangle.r_support.read.verbs.side_by_side import is_table
 
 
 def _parts(arguments: Sequence[Argument], env: Mask) -> list[Argument]:
@@ -29,7 +34,7 @@ def _parts(arguments: Sequence[Argument], env: Mask) -> list[Argument]:
         inner = arguments_to(argument.value, "list")
         values = [part.value for part in inner or () if part.value]
         if inner and all(
-            is_table(v, env)
+            gives_table(v, env)
             or (isinstance(v, Name) and not _is_value(v, env.scope))
             or arguments_to(v, "list")
             for v in values
@@ -127,12 +132,12 @@ def list_cbind(call: VerbCall) -> VerbResult:
 @verb("base", "do.call", "what, args")
 def do_call(call: VerbCall) -> VerbResult:
     function, arguments = call.node_of("what"), call.node_of("args")
-    name = function.id if isinstance(function, Name) else str(getattr(function, "value", ""))
+    name = function_named(function)
     if (written := arguments_to(arguments, "list")) is not None:
         return call.env.read_plan(made_call(name, function, *written))
     if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
         return stacking(call, _one(call, "args"), Stack((), drop_index=True))
-    if name in ("data.frame", "cbind.data.frame") and is_table(arguments, call.env):
+    if name in ("data.frame", "cbind.data.frame") and gives_table(arguments, call.env):
         return call.env.read_plan(made_call(name, arguments, arguments))
     if name in ("cbind", "bind_cols"):
         return call.table("args").plan(Beside(()))

@@ -30,7 +30,7 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, statements_of
 from unwrangle.r_support.read.mask import Mask
-from unwrangle.r_support.read.shapes import held_by, kind_of, length_of
+from unwrangle.r_support.read.shapes import length_of, mode_of, traced_value
 from unwrangle.r_support.read.tidyselect import constants
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
 from unwrangle.r_support.read.verbs.outputs import values_of, with_outputs
@@ -39,7 +39,7 @@ from unwrangle.r_support.read.verbs.outputs import values_of, with_outputs
 def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
     """The values are one for all those rows, or one for each of them."""
     test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
-    kind = kind_of(test, mask)
+    kind = mode_of(test, mask)
     if kind in ("text", "number"):
         test = fn.is_in(Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
     picks = kind != "number" and any(_is_pick(term, rows) for term in terms(outputs))
@@ -71,7 +71,7 @@ def is_at(positions: Expression, mask: Mask) -> Expression:
 
 def _has_several(term: Term, mask: Mask) -> bool:
     if isinstance(term, Variable):
-        return isinstance(held_by(term, mask), Vector | list)
+        return isinstance(traced_value(term, mask), Vector | list)
     return isinstance(term, Field | Items)
 
 
