@@ -3,9 +3,10 @@
 import pytest
 
 from support.pandas_cases import Cases
-from unwrangle.emit.binding import bind
+from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.check.proposal import scope_of
 from unwrangle.inference.check.verdict import check
+from unwrangle.plan.binding import bind
 from unwrangle.tracer.read.pandas import read_step
 
 LINES = """
@@ -57,5 +58,5 @@ CASES = Cases("\n".join(f"{run}; {line}" for run in RUNS for line in LINES))
 def test_a_plan_that_was_read_on_one_run_replays_another(line):
     first, second = (CASES.steps(f"{run}; {line}", "3")[-1] for run in RUNS)
     plan = read_step(first.site, scope_of(first))
-    verdict = check(bind(plan, scope_of(second)), second.outputs)
+    verdict = check(bind(plan, scope_of(second), PandasEvaluator()), second.outputs)
     assert verdict.agrees, verdict.difference.message
