@@ -14,7 +14,7 @@ from corpus.examples import Example
 from corpus.idioms import Idiom
 from corpus.tables import OWN_WORDS, TINY
 from corpus.words import quantised
-from unwrangle.api.languages import read_step
+from unwrangle.api.languages import read_unrun
 from unwrangle.core.table import Table
 from unwrangle.inference.ranking.features import step_features
 from unwrangle.inference.ranking.model import Arrays, Model
@@ -35,10 +35,10 @@ def index_arrays(examples: Sequence[Example], model: Model) -> Arrays:
         points.append(
             model.embed(step_features(ran.inputs, ran.outputs, ran.site.node, ran.values))
         )
-        sketch = Sketch(ran.site, read_step, lambda word: word not in OWN_WORDS)
+        sketch = Sketch(ran.site, read_unrun(ran.site, lambda word: word not in OWN_WORDS))
         plainness = _plainness(idiom, earlier[idiom.type, idiom.dialect])
         earlier[idiom.type, idiom.dialect] += 1
-        found_by = {"functions": functions_in(sketch.root), "words": sketch.wording()}
+        found_by = {"functions": functions_in(sketch.root), "words": sketch.words()}
         entries.append(_entry(example) | found_by | {"plainness": plainness})
     return {
         "entries": np.frombuffer(json.dumps(entries, separators=(",", ":")).encode(), np.uint8),

@@ -13,7 +13,7 @@ from corpus.examples import Example
 from corpus.index import index_arrays
 from corpus.tables import COLUMNS, VALUES, placeholders
 from corpus.views import Views
-from unwrangle.api.languages import read_step
+from unwrangle.api.languages import read_step, read_unrun
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.examine import Reading, allowed_types, examine
 from unwrangle.inference.ranking.features import Features
@@ -86,7 +86,7 @@ def similar_accuracy(taught: Sequence[Case], cases: Sequence[Case], model: Model
     """From the code alone, among the taught idioms of the other language."""
     index = Index(index_arrays([case.example for case in taught], model), model)
     found = (
-        index.like_code(ran.site, read_step, "r" if idiom.language == "python" else "python", 3)
+        index.like_code(ran.site, read_unrun, "r" if idiom.language == "python" else "python", 3)
         for idiom, _, ran in (case.example for case in cases)
     )
     return accuracy(cases, ([match.type for match in each.matches] for each in found))

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from corpus.examples import Example
 from corpus.idioms import Idiom
 from corpus.tables import OWN_WORDS
-from unwrangle.api.languages import read_step
+from unwrangle.api.languages import read_unrun
 from unwrangle.inference.ranking.features import (
     Features,
     code_features,
     step_outline,
     table_features,
 )
-from unwrangle.inference.ranking.outline import Part
+from unwrangle.inference.ranking.outline import Tree
 from unwrangle.inference.ranking.sketch import Sketch
 
 _FEW_ROWS = 6
@@ -48,7 +48,9 @@ def views_of(example: Example) -> Views:
         code_features(_renamed(outline.root, chance, depth))._replace(observed=observed)
         for depth in (1, 99)
     )
-    code_only = Sketch(ran.site, read_step, lambda word: word not in OWN_WORDS).features()
+    code_only = Sketch(
+        ran.site, read_unrun(ran.site, lambda word: word not in OWN_WORDS)
+    ).features()
     return Views(
         example.idiom,
         whole,
@@ -60,7 +62,7 @@ def views_of(example: Example) -> Views:
     )
 
 
-def _renamed(part: Part, chance: random.Random, calls: int) -> Part:
+def _renamed(part: Tree, chance: random.Random, calls: int) -> Tree:
     """With made-up names for its functions, down through so many calls."""
     if part.is_function and calls >= 0:
         return part._replace(label="".join(chance.choices(string.ascii_lowercase, k=7)))

@@ -11,7 +11,7 @@ from unwrangle.core.syntax import Node
 from unwrangle.core.table import Table
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.ranking.observations import observe
-from unwrangle.inference.ranking.outline import Outline, Part, Path, paths
+from unwrangle.inference.ranking.outline import Outline, Path, Tree, paths
 
 SAMPLE_ROWS = 100
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -57,7 +57,7 @@ def table_features(
     return sample.holding() + observe(sample.change)
 
 
-def code_features(root: Part) -> Features:
+def code_features(root: Tree) -> Features:
     """The name is that of the call that is made last. An index or an operator stands for one."""
     main = root.parts[-1] if root.label == "assign" else root
     named = main.parts[0] if main.label == "call" else main
@@ -72,7 +72,7 @@ def _split(name: str) -> list[str]:
     return [name, *words] if len(words) > 1 else [name]
 
 
-def _words(part: Part) -> Iterator[str]:
+def _words(part: Tree) -> Iterator[str]:
     yield from _split(part.label)
     if part.option and part.option != part.label:
         yield part.option

@@ -21,29 +21,30 @@ _DEEPEST = 16
 _MOST_ITEMS = 6
 
 _OPERATORS = {
-    **dict.fromkeys(("!", "not"), "not"),
+    **dict.fromkeys(("!", "not", "invert"), "not"),
+    "~": "formula",
     **dict.fromkeys(("&", "&&", "and"), "and"),
     **dict.fromkeys(("|", "||", "or"), "or"),
     **dict.fromkeys(("<", "<=", ">", ">="), "compare"),
     **dict.fromkeys(("*", "/", "^", "**", "%", "%%", "//", "%/%"), "arithmetic"),
 } | {"==": "equal", "!=": "unequal", "%in%": "in", "+": "plus", "-": "minus", ":": "range"}
 _MISSING = re.compile(r"NA(_\w+_)?|na[nt]|Na[NT]")
-MODULES = {"pd": "pandas", "np": "numpy", "pandas": "pandas", "numpy": "numpy", "re": "re"}
+_MODULES = ("pd", "np", "pandas", "numpy", "re")
 _OPTION = re.compile(r"[a-z]{2,10}")
 
 Path = tuple[str, str, str]
 
 
-class Part(NamedTuple):
+class Tree(NamedTuple):
     """A node of the outline. The first part of a call is the function's name."""
 
     label: str
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Tree, ...] = ()
     is_function: bool = False
     option: str | None = None
     """A constant's own spelling, where it may be an option such as "left" or 1."""
 
-    def walk(self) -> Iterator[Part]:
+    def walk(self) -> Iterator[Tree]:
         yield self
         for part in self.parts:
             yield from part.walk()
@@ -57,139 +58,136 @@ class Outline:
         self.constants: list[Scalar] = []
         self.root = self._part(node, 0)
 
-    def _part(self, node: Node | None, depth: int) -> Part:
+    def _part(self, node: Node | None, depth: int) -> Tree:
         if node is None:
-            return Part("EMPTY")
+            return Tree("EMPTY")
         if depth > _DEEPEST or self._leaves >= MOST_LEAVES:
-            return Part("MORE")
+            return Tree("MORE")
         node = syntax.bare(node)
         part = self._leaf(node, depth) or self._branch(node, depth + 1)
         self._leaves += not part.parts
         return part
 
-    def _leaf(self, node: Node, depth: int) -> Part | None:
+    def _leaf(self, node: Node, depth: int) -> Tree | None:
         value = self._values.get(reference(node))
         if isinstance(value, Table) and (depth or isinstance(node, syntax.Name)):
-            return Part("SERIES" if value.form == "series" else "TABLE")
+            return Tree("SERIES" if value.form == "series" else "TABLE")
         match node:
             case syntax.Constant(value=str(text)):
                 return self._text(text)
             case syntax.Constant(value=bool(truth)) | syntax.Name(id="T" | "F" as truth):
-                return Part(label := "TRUE" if truth in (True, "T") else "FALSE", option=label)
+                return Tree(label := "TRUE" if truth in (True, "T") else "FALSE", option=label)
             case syntax.Constant(value=None):
-                return Part("NULL", option="NULL")
+                return Tree("NULL", option="NULL")
             case syntax.Constant(value=int(number) | float(number)):
                 self.constants.append(number)
-                return Part("NUMBER", option=str(int(number)) if number in (0, 1) else None)
+                return Tree("NUMBER", option=str(int(number)) if number in (0, 1) else None)
             case syntax.Name(id=name) | syntax.Attribute(name=name) if _MISSING.fullmatch(name):
                 self.constants.append(None)
-                return Part("MISSING")
+                return Tree("MISSING")
             case syntax.Name(id=name):
                 return self._column(name) or self._variable(name, value)
         return None
 
-    def _column(self, name: str) -> Part | None:
+    def _column(self, name: str) -> Tree | None:
         return self._noted(name, "COLUMN") if name in self._columns else None
 
-    def _noted(self, name: str, label: str) -> Part:
+    def _noted(self, name: str, label: str) -> Tree:
         """Naming a thing twice is what tells `x = x + 1` from `y = x + 1`."""
         again = name in self._seen
         self._seen.add(name)
-        return Part(f"{label}AGAIN" if again else label)
+        return Tree(f"{label}AGAIN" if again else label)
 
-    def _text(self, text: str) -> Part:
+    def _text(self, text: str) -> Tree:
         if column := self._column(text):
             return column
         self.constants.append(text)
         if not text.strip(" ,;:|/_.-"):
-            return Part("SEPARATOR")
+            return Tree("SEPARATOR")
         if re.search(r"[\\^$*+\[(]", text):
-            return Part("PATTERN", option="capture" if re.match(r"\\\d", text) else None)
+            return Tree("PATTERN", option="capture" if re.match(r"\\\d", text) else None)
         return self._noted(text, "TEXT")._replace(option=text if _OPTION.fullmatch(text) else None)
 
-    def _variable(self, name: str, value: Value) -> Part:
+    def _variable(self, name: str, value: Value) -> Tree:
         if isinstance(value, str):
             return self._text(value)
         if isinstance(value, int | float):
             self.constants.append(value)
-            return Part("NUMBER")
+            return Tree("NUMBER")
         if isinstance(value, list) and value:
             items = value[:_MOST_ITEMS]
-            return Part("list", tuple(self._variable(name, item) for item in items))
+            return Tree("list", tuple(self._variable(name, item) for item in items))
         if isinstance(value, Table):
-            return Part("TABLE")
+            return Tree("TABLE")
         return self._noted(name, "NAME")._replace(option=name)
 
-    def _branch(self, node: Node, depth: int) -> Part:
-        def parts(*nodes: Node | None) -> tuple[Part, ...]:
+    def _branch(self, node: Node, depth: int) -> Tree:
+        def parts(*nodes: Node | None) -> tuple[Tree, ...]:
             return tuple(self._part(inner, depth) for inner in nodes[: _MOST_ITEMS + 2])
 
         match node:
             case syntax.Call(function=syntax.Name(id="c" | "list" | "." | "vars"), arguments=items):
-                return Part("list", parts(*items[:_MOST_ITEMS]))
+                return Tree("list", parts(*items[:_MOST_ITEMS]))
             case syntax.Call(function=syntax.Name(id=name), arguments=arguments):
-                return Part("call", (Part(name, is_function=True), *parts(*arguments)))
+                return Tree("call", (Tree(name, is_function=True), *parts(*arguments)))
             case syntax.Call(function=syntax.Attribute(owner=owner, name=name)):
                 owners = () if self._is_module(owner) else (owner,)
-                return Part(
-                    "call", (Part(name, is_function=True), *parts(*owners, *node.arguments))
+                return Tree(
+                    "call", (Tree(name, is_function=True), *parts(*owners, *node.arguments))
                 )
             case syntax.Argument(name=None):
                 return self._part(node.value, depth - 1)
             case syntax.Argument(name=str(name)):
                 key = self._column(name) or self._noted(name, name)
-                return Part("keyword", (key, *parts(node.value)))
+                return Tree("keyword", (key, *parts(node.value)))
             case syntax.Attribute(owner=owner, name=name):
                 if self._is_module(owner):
-                    return Part(name, is_function=True)
+                    return Tree(name, is_function=True)
                 (whole,) = parts(owner)
                 if whole.label == "TABLE" and (column := self._column(name)):
                     return column
                 if whole.label == "TABLE" and node.span.text.endswith(f"${name}"):
                     return self._noted(name, "COLUMN")
-                return Part("attribute", (whole, self._noted(name, name)))
+                return Tree("attribute", (whole, self._noted(name, name)))
             case syntax.Index(owner=owner, arguments=arguments):
                 whole, *keys = parts(owner, *arguments)
                 one_column = len(keys) == 1 and "COLUMN" in keys[0].label
                 if whole.label == "TABLE" and one_column and depth > 1:
                     return keys[0]
-                return Part("index", (whole, *keys))
+                return Tree("index", (whole, *keys))
             case syntax.Operator(symbol=":=", operands=operands):
-                return Part("assign", parts(*operands))
-            case syntax.Operator(symbol="~", operands=operands):
-                negates = node.span.source.language == "python"
-                return Part("not" if negates else "formula", parts(*operands))
+                return Tree("assign", parts(*operands))
             case syntax.Operator(symbol=symbol, operands=operands):
-                return Part(_OPERATORS.get(symbol, symbol), parts(*operands))
+                return Tree(_OPERATORS.get(symbol, symbol), parts(*operands))
             case syntax.Assignment(targets=targets, value=value, operator=operator):
                 plain = operator in ("=", "<-", "<<-", "->", "->>")
-                return Part("assign" if plain else "update", parts(*targets, value))
+                return Tree("assign" if plain else "update", parts(*targets, value))
             case syntax.Collection(kind="dict", keys=keys, items=items):
                 pairs = list(zip(keys, items, strict=True))[:_MOST_ITEMS]
-                return Part("list", tuple(Part("pair", parts(*pair)) for pair in pairs))
+                return Tree("list", tuple(Tree("pair", parts(*pair)) for pair in pairs))
             case syntax.Collection(items=items):
-                return Part("list", parts(*items[:_MOST_ITEMS]))
+                return Tree("list", parts(*items[:_MOST_ITEMS]))
             case syntax.Slice(lower=lower, upper=upper, step=step):
                 bounds = [bound for bound in (lower, upper, step) if bound]
-                return Part("range", parts(*bounds)) if bounds else Part("EMPTY")
+                return Tree("range", parts(*bounds)) if bounds else Tree("EMPTY")
             case syntax.Function(body=body):
-                return Part("function", parts(body))
+                return Tree("function", parts(body))
             case syntax.Opaque(kind=kind):
-                return Part(kind, parts(*node.children()))
-        return Part(type(node).__name__.lower(), parts(*node.children()))
+                return Tree(kind, parts(*node.children()))
+        return Tree(type(node).__name__.lower(), parts(*node.children()))
 
     def _is_module(self, node: Node) -> bool:
         if not isinstance(node, syntax.Name):
             return False
         value = self._values.get(node.id)
-        return (value.name if isinstance(value, Unseen) else node.id) in MODULES
+        return (value.name if isinstance(value, Unseen) else node.id) in _MODULES
 
 
-def paths(root: Part) -> list[Path]:
+def paths(root: Tree) -> list[Path]:
     """The shortest paths between leaves that stand near each other, or to a call's name."""
     found: list[tuple[int, Path]] = []
 
-    def leaves(part: Part) -> list[tuple[str, str, int]]:
+    def leaves(part: Tree) -> list[tuple[str, str, int]]:
         """Each near leaf below the part, with the way up to it and that way's length."""
         if not part.parts:
             return [(part.label, "", 0)]

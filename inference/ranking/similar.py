@@ -18,10 +18,10 @@ from unwrangle.core.event import Site
 from unwrangle.core.source import Language
 from unwrangle.inference.ranking.features import code_features
 from unwrangle.inference.ranking.model import Arrays, Model, shipped
-from unwrangle.inference.ranking.outline import Part
+from unwrangle.inference.ranking.outline import Tree
 from unwrangle.inference.ranking.sketch import Sketch
 from unwrangle.inference.ranking.vectors import Floats
-from unwrangle.plan.scope import Reader
+from unwrangle.plan.scope import UnrunReader
 
 INDEX = Path(__file__).with_name("idioms.npz")
 _WORDS, _PLAINNESS = 1, 0.15
@@ -61,7 +61,7 @@ class Similar:
     """False where the function is not a known one, so that the matches are a guess."""
 
 
-def functions_in(root: Part) -> list[str]:
+def functions_in(root: Tree) -> list[str]:
     return [part.label for part in root.walk() if part.is_function]
 
 
@@ -80,10 +80,11 @@ class Index:
         languages = Counter(self._entries[at]["language"] for at in self._calling(function))
         return languages.most_common(1)[0][0] if languages else None
 
-    def like_code(self, site: Site, read: Reader, language: Language, count: int) -> Similar:
-        sketch = Sketch(site, read, self._model.encoder.vectors.knows)
-        matches = self._nearest(self._model.embed(sketch.features()), sketch.wording(), language)
-        familiar = sketch.is_read or all(map(self._calling, functions_in(sketch.root)[:1]))
+    def like_code(self, site: Site, read: UnrunReader, language: Language, count: int) -> Similar:
+        unrun = read(site, self._model.encoder.vectors.knows)
+        sketch = Sketch(site, unrun)
+        matches = self._nearest(self._model.embed(sketch.features()), sketch.words(), language)
+        familiar = bool(unrun.plan) or all(map(self._calling, functions_in(sketch.root)[:1]))
         return Similar(site.node.span.text, tuple(islice(matches, count)), familiar)
 
     def like_function(self, name: str, language: Language, count: int) -> Similar:
@@ -93,7 +94,7 @@ class Index:
             entry, at = max(using, key=lambda use: (use[0]["type"] == usual, use[0]["plainness"]))
             point, words = self._points[at], entry["words"]
         else:
-            features = code_features(Part("call", (Part(name, is_function=True), Part("TABLE"))))
+            features = code_features(Tree("call", (Tree(name, is_function=True), Tree("TABLE"))))
             point, words = self._model.embed(features), features.name
         return Similar(
             name, tuple(islice(self._nearest(point, words, language), count)), bool(using)

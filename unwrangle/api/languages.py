@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from unwrangle.core.syntax import Program, walk
 
 if TYPE_CHECKING:
     from unwrangle.plan.operation import Plan
-    from unwrangle.plan.scope import Reader, Scope
+    from unwrangle.plan.scope import Reader, Scope, Unrun
     from unwrangle.tracer.channel import Trace
 
 
@@ -84,3 +84,11 @@ def read_step(site: Site, scope: Scope) -> Plan:
     module = readers.get(table.library if table else "") or next(iter(readers.values()))
     read: Reader = import_module(module).read_step
     return read(site, scope)
+
+
+def read_unrun(site: Site, is_familiar: Callable[[str], bool]) -> Unrun:
+    if site.span.source.language == "r":
+        from unwrangle.r_support.read.unrun import read_unrun as read
+    else:
+        from unwrangle.tracer.read.pandas.unrun import read_unrun as read
+    return read(site, is_familiar)

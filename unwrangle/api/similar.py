@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 
-from unwrangle.api.languages import parse, read_step
+from unwrangle.api.languages import parse, read_unrun
 from unwrangle.core import syntax
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Site
@@ -42,7 +42,7 @@ def similar(code: str, language: Language | None = None, *, count: int = 5) -> S
             return index.like_function(name, language or _OTHER[written_in], count)
     program = _parse(code, written_in)
     language = language or _OTHER[program.source.language]
-    found = [index.like_code(site, read_step, language, count) for site in _last_steps(program)]
+    found = [index.like_code(site, read_unrun, language, count) for site in _last_steps(program)]
     if not found:
         raise Refusal(
             "The code holds no step on a table. Give a call such as 'pivot_longer(d, -id)',"

@@ -88,6 +88,7 @@ class Slice(Node):
 class Operator(Node):
     """A unary or binary operator as it is spelt (`-`, `not in`, `%in%`, `~`, `:=`).
 
+    `~` is R's formula. Python's `~` is another thing, and has the symbol `invert`.
     R's parentheses are the unary operator `(`, since they make a value visible. Python's leave no
     node and lie outside the span of what they enclose.
     """

@@ -37,3 +37,16 @@ class Unreadable(Exception):
 
 Reader = Callable[[Site, Scope], Plan]
 """Gives a step's plan, with `Quoted` for expressions that it does not know, or `Unreadable`."""
+
+
+@dataclass(frozen=True)
+class Unrun:
+    """A step that has not run, as it reads with made-up tables."""
+
+    values: Mapping[str, Value]
+    columns: list[str]
+    plan: Plan | None
+
+
+UnrunReader = Callable[[Site, Callable[[str], bool]], Unrun]
+"""Its second argument says whether a word is a familiar function or option."""

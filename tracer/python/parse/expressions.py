@@ -190,7 +190,8 @@ class Expressions(Cursor):
 
     def _unary(self, node: Concrete, start: int) -> Node:
         symbol, operand = self.symbol(node.operator), self.expression(node.expression)
-        return Operator(self.since(start), symbol, (operand,))
+        symbol = "invert" if symbol == "~" else symbol
+        return Operator(self.since(start), "invert" if symbol == "~" else symbol, (operand,))
 
     def _comparison(self, node: Concrete, start: int) -> Node:
         operands = [self.expression(node.left)]

@@ -77,7 +77,7 @@ def _marking_removal(made: Plan, node: Node) -> Plan:
 
 def _is_negation(node: Node) -> bool:
     if isinstance(node, Operator):
-        return node.symbol in ("!=", "~", "not", "not in")
+        return node.symbol in ("!=", "invert", "not", "not in")
     return called_name(node) in ("drop", "difference") or (
         isinstance(node, Argument) and node.name == "exclude"
     )

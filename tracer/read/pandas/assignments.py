@@ -66,7 +66,9 @@ def read_assignment(node: Assignment, reader: NodeReader) -> Plan:
         value = reader.operate(node.operator[:-1], reader.read(target), value)
     if not isinstance(target, Collection):
         return _assigned(target, value, reader)
-    first, *rest = map(_assigned, target.items, fixed_items(value), [reader] * len(target.items))
+    if not (items := fixed_items(value)):
+        raise Unreadable("there are no values to assign")
+    first, *rest = map(_assigned, target.items, items, [reader] * len(target.items))
     steps = [operation for one in (first, *rest) for operation in one.operations]
     if any(one.table != first.table for one in rest) or not all(
         isinstance(step, Compute) and not (step.where or step.by) for step in steps
@@ -244,7 +246,7 @@ def _rows_test(table: View, rows: Operand, by_position: bool) -> Operand:
         if step == 1:
             return computed(fn.between(number, start + 1, stop))
         return computed(fn.is_in(number, fn.range(start + 1, stop + 1, step)))
-    numbers = [place % count + 1 for place in as_constants(places, int)]
+    numbers = [place + 1 + count * (place < 0) for place in as_constants(places, int)]
     if is_list(rows):
         return computed(fn.is_in(number, as_arg(numbers)))
     return computed(fn.equal(number, numbers[0]))

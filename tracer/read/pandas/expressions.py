@@ -74,7 +74,7 @@ _COMPARISON = re.compile(r"not\s+in|is\s+not|[<>=!]=|[<>]|in|is")
 _ON_ONE_CONSTANT: dict[str, Callable[..., Plain]] = {
     "-": operator.neg,
     "+": operator.pos,
-    "~": operator.inv,
+    "invert": operator.inv,
     "not": operator.not_,
 }
 _GIVEN_THE_READER = ("query", "eval")
@@ -336,7 +336,7 @@ class NodeReader(Symbolic):
             symbol = "in" if symbol == "==" else "not in"
         if self.in_query and "in" in symbol.split() and isinstance(left, View):
             among = isin(left, right if column_type(right) is None or is_list(right) else [right])
-            return among if symbol == "in" else among.each(lambda x: unary("~", x))
+            return among if symbol == "in" else among.each(lambda x: unary("invert", x))
         return operate(symbol, left, right)
 
     def _comparisons(self, node: Opaque) -> Operand:

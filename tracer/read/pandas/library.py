@@ -144,7 +144,7 @@ LIBRARY.update(
             elementwise(_selected, as_container(condlist), as_container(choicelist), default)
         ),
         "numpy.logical_not": on_cells("logical_not", lambda x: unary("not", x)),
-        "numpy.invert": on_cells("invert", lambda x: unary("~", x)),
+        "numpy.invert": on_cells("invert", lambda x: unary("invert", x)),
         "numpy.negative": on_cells("negative", lambda x: unary("-", x)),
         "numpy.minimum": _extreme(fn.least, False),
         "numpy.maximum": _extreme(fn.greatest, False),

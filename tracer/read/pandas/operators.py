@@ -76,7 +76,7 @@ def unary(symbol: str, value: Operand) -> Operand:
         return negation(truth(value))
     if symbol == "+":
         return value
-    if symbol == "~" or column_type(value) == "boolean":
+    if symbol == "invert" or column_type(value) == "boolean":
         if column_type(value) in ("integer", "number"):
             return computed(fn.subtract(-1, as_arg(value)))
         return negation(value)
@@ -216,7 +216,10 @@ def for_column(table: View, name: str, values: Operand) -> Operand:
         if values.array and isinstance(field := values.value.expression, Field):
             return computed(fn.nth(Computed(field), list(table.columns).index(name)))
         return by_label(values, values.value, table.label(name))
-    return as_sequence(values)[list(table.columns).index(name)]
+    items, place = as_sequence(values), list(table.columns).index(name)
+    if place >= len(items):
+        raise Unreadable("there are fewer values than columns")
+    return items[place]
 
 
 def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
