@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from unwrangle.porting.translate.effects import effect_names
 from unwrangle.porting.translate.mapping import MAPPERS
-from unwrangle.porting.translate.values import PASSING_ON
+from unwrangle.porting.translate.values import TRANSPARENT
 from unwrangle.r_support.effects import DESCRIPTIONS
 from unwrangle.r_support.read.functions import PACKAGES
 from unwrangle.r_support.read.signature import signature
 from unwrangle.r_support.read.verbs import known_verbs
 
-_CONTROL = ("return", "switch", "tryCatch", "try", "interactive", "system.time", *PASSING_ON)
+_CONTROL = ("return", "switch", "tryCatch", "try", "interactive", "system.time", *TRANSPARENT)
 _OPENING = """# What the port knows
 
 This page is generated from the port's own tables by `python -m unwrangle.porting.support`.
@@ -28,23 +28,23 @@ its usual forms, and only `unwrangle port` can tell for a given script.
 """
 
 
-class Known(NamedTuple):
+class KnownFunction(NamedTuple):
     kind: str
     package: str
     name: str
     signature: str
 
 
-def entries() -> Iterator[Known]:
+def entries() -> Iterator[KnownFunction]:
     for verb in known_verbs():
-        yield Known("Functions on tables", verb.package, verb.name, verb.signature)
+        yield KnownFunction("Functions on tables", verb.package, verb.name, verb.signature)
     for package, functions in PACKAGES.items():
         for name, entry in functions.items():
-            yield Known("Functions on values and columns", package, name, entry.signature)
+            yield KnownFunction("Functions on values and columns", package, name, entry.signature)
     for name in (*effect_names(), *_CONTROL):
-        yield Known("Statements", "", name, "...")
+        yield KnownFunction("Statements", "", name, "...")
     for name in MAPPERS:
-        yield Known("Maps over lists of tables", "", name, "...")
+        yield KnownFunction("Maps over lists of tables", "", name, "...")
 
 
 def _code(text: str) -> str:

@@ -54,6 +54,10 @@ def test_functions_loops_names_and_comments_stay(port_of):
     assert "library" not in code
 
 
+def test_the_summary_shows_none_of_the_translators_marks(port_of):
+    assert not [step.pandas for step in port_of("tidyverse")[1].steps if "unwrangle" in step.pandas]
+
+
 def test_a_branch_that_did_not_run_is_checked_too(port_of):
     rehearsed = [step for step in port_of("tidyverse")[1].steps if step.verdict == "rehearsed"]
     assert [step.r for step in rehearsed] == [

@@ -67,7 +67,7 @@ def effect(
     return (_walk if walks else _EFFECTS[name])(translation, spread, variables)
 
 
-def shown_unless_quiet(translation: Translation, node: Node, to: Destination) -> Destination:
+def shown_if_visible(translation: Translation, node: Node, to: Destination) -> Destination:
     """R shows the value of a top-level statement, but not that of a save."""
     recording, call = translation.recording, last_call(node)
     site = recording.site_at(call)
@@ -84,7 +84,7 @@ def shown_unless_quiet(translation: Translation, node: Node, to: Destination) ->
         is_quiet = any(
             isinstance(part, Assignment | Loop)
             or callee(last_call(part)) == "invisible"
-            or shown_unless_quiet(translation, part, "show") == "drop"
+            or shown_if_visible(translation, part, "show") == "drop"
             for part in last
             if callee(last_call(part)) != callee(call)
         )
@@ -195,7 +195,7 @@ def _stop(translation: Translation, node: Call, variables: Variables) -> Stateme
 
 
 @_effect("stopifnot")
-def _stop_unless(translation: Translation, node: Call, variables: Variables) -> Statements:
+def _stopifnot(translation: Translation, node: Call, variables: Variables) -> Statements:
     lines = []
     for part in node.arguments:
         if part.value:

@@ -21,6 +21,7 @@ from unwrangle.porting.translate.variables import Translated, Variables, table_v
 from unwrangle.r_support.nodes import callee, formula_body, made_call, passed
 
 _PURRR = re.compile(r"(i?map|map2|pmap|i?walk|walk2|pwalk)(_(dfr?|dfc|dbl|int|chr|lgl|vec))?")
+_ENDINGS = ("", "_df", "_dfr", "_dfc", "_dbl", "_int", "_chr", "_lgl", "_vec")
 _SIGNATURES = {
     "lapply": "X, FUN, ...",
     "sapply": "X, FUN, ..., simplify, USE.NAMES",
@@ -38,11 +39,7 @@ _SIGNATURES = {
 }
 MAPPERS = frozenset(
     {*_SIGNATURES, "walk", "iwalk", "walk2", "pwalk"}
-    | {
-        stem + ending
-        for stem in ("map", "imap", "map2", "pmap")
-        for ending in ("", *"_df _dfr _dfc _dbl _int _chr _lgl _vec".split())
-    }
+    | {stem + ending for stem in ("map", "imap", "map2", "pmap") for ending in _ENDINGS}
 )
 
 
@@ -94,13 +91,13 @@ class MapCall:
             map(recording.steps_in, bodies)
         )
 
-    def is_off(self, *names: str) -> bool:
+    def is_false(self, *names: str) -> bool:
         return any(
             getattr(self.given.get(name), "span", self.node.span).text in ("FALSE", "F")
             for name in names
         )
 
-    def targets(self, count: int, defaults: Sequence[str]) -> list[str]:
+    def item_names(self, count: int, defaults: Sequence[str]) -> list[str]:
         """Names for the items: the function's own, where it is written out."""
         parameters = self.function.parameters if isinstance(self.function, Function) else ()
         own = [part.name for part in parameters if part.name and part.name != "..."]
@@ -162,7 +159,7 @@ class MapCall:
             header = f"for _, {row} in {first.code}.astype(object).iterrows()"
             return Iteration(header, key=None, items=cells, parameters=list(columns))
         is_dict, with_key = first.code.shape == "dict", self.stem in ("imap", "iwalk")
-        targets = self.targets(len(lists) + with_key, ("item", "name" if with_key else "other"))
+        targets = self.item_names(len(lists) + with_key, ("item", "name" if with_key else "other"))
         items = [item_of(each).with_code(name) for each, name in zip(lists, targets, strict=False)]
         key = targets[-1] if with_key else token("name", "key")
         if with_key:
@@ -177,7 +174,7 @@ class MapCall:
             header = f"for {key}, {targets[0]} in enumerate({each_item(first)}, 1)"
         else:
             header = f"for {targets[0]} in {each_item(first)}"
-        uses_names = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_off(
+        uses_names = self.name in ("sapply", "vapply", "Map", "mapply") and not self.is_false(
             "USE.NAMES"
         )
         name = key if is_dict else targets[0] if uses_names and first.code.type == "text" else None
@@ -232,7 +229,7 @@ def _comprehension(mapping: MapCall, lists: list[Translated]) -> Translated:
     binds = mapping.ending.startswith("df")
     is_apply = mapping.name in ("sapply", "vapply", "mapply")
     gives_vector = not binds and (
-        mapping.ending or (is_apply and not mapping.is_off("simplify", "SIMPLIFY"))
+        mapping.ending or (is_apply and not mapping.is_false("simplify", "SIMPLIFY"))
     )
     item = str(result.code)
     if gives_vector and result.code.shape != "scalar":
@@ -267,8 +264,8 @@ def _for_each_group(mapping: MapCall, grouped: Translated) -> Translated:
     table = grouped.table
     if not (table and table.groups) or grouped.grouping or table.keeps_empty_groups:
         raise Unreadable(f"{mapping.name}() is supported on groups whose keys are written out")
-    keeps = ".keep" in mapping.given and not mapping.is_off(".keep")
-    names = mapping.targets(2, ("rows", "key"))
+    keeps = ".keep" in mapping.given and not mapping.is_false(".keep")
+    names = mapping.item_names(2, ("rows", "key"))
     own = [column for column in table.columns if keeps or column.name not in table.groups]
     parts = (own, [table[name] for name in table.groups])
     items = [
@@ -318,7 +315,7 @@ def _reduced(mapping: MapCall, items: Translated) -> Translated | None:
         if passes and passes[0].outputs
         else first
     )
-    names = mapping.targets(2, ("so_far", "item"))
+    names = mapping.item_names(2, ("so_far", "item"))
     result = mapping.applied([so_far.with_code(names[0]), item_of(items).with_code(names[1])])
     arguments = [
         f"lambda {', '.join(names)}: {result.code}",

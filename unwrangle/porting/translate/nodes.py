@@ -1,4 +1,4 @@
-"""Small questions about R code, and small changes to it."""
+"""What R code assigns, reads and calls."""
 
 from __future__ import annotations
 

@@ -45,24 +45,18 @@ _EFFECTS = re.compile(
     r"save(\.image|RDS|Workbook)?|write[._]\w+|fwrite|export|sink|download\.file|un(zip|tar)|"
     r"assign|list2env|attach|eval|source|setwd|Sys\.set\w+|use_data|POST|PUT|DELETE|q|quit|stop"
 )
-_CHANCE = re.compile(
+_RANDOM = re.compile(
     r"sample(\.int)?|r(unif|norm|binom|pois|exp|gamma|beta|lnorm|t|chisq|geom|weibull)"
 )
 
 
 def draws_or_reads_clock(node: Node) -> bool:
-    return any(_CHANCE.fullmatch(name) or name in callees.CLOCKS for name in calls_in(node))
+    return any(_RANDOM.fullmatch(name) or name in callees.CLOCKS for name in calls_in(node))
 
 
 @cache
 def verb_names() -> frozenset[str]:
     return frozenset(entry.name for entry in known_verbs())
-
-
-@cache
-def known_functions() -> frozenset[str]:
-    names = (name for entries in PACKAGES.values() for name in entries)
-    return frozenset({*names, *verb_names()})
 
 
 def is_plot_function(name: str) -> bool:
@@ -75,7 +69,12 @@ def is_never_needed(name: str) -> bool:
 
 
 def is_understood(name: str) -> bool:
-    return name in known_functions() or is_never_needed(name)
+    """Whether we know what the function does, so that it has no effect that we miss."""
+    return (
+        name in verb_names()
+        or is_never_needed(name)
+        or any(name in entries for entries in PACKAGES.values())
+    )
 
 
 def is_plot(node: Node, variables: Variables) -> bool:
@@ -89,28 +88,27 @@ def is_plot(node: Node, variables: Variables) -> bool:
     return is_plot_function(name) and not variables.find(name)
 
 
+def _prints_to_file(node: Node) -> bool:
+    name = called_name(node)
+    if name not in ("cat", "writeLines", "dput", "capture.output"):
+        return False
+    names_file = any(each.name in ("file", "con") for each in getattr(node, "arguments", ()))
+    return names_file or (name == "writeLines" and len(passed(node)) > 1)
+
+
 def has_effects(translation: Translation, node: Node) -> bool:
+    """Whether the code may change a file, or a variable that it does not plainly assign."""
     recording = translation.recording
-    passes = (ran for site in recording.steps_in(node) for ran in recording.passes[site])
-    to_file = any(
-        called_name(part) in ("cat", "writeLines", "dput", "capture.output")
-        and (
-            any(a.name in ("file", "con") for a in getattr(part, "arguments", ()))
-            or (called_name(part) == "writeLines" and len(passed(part)) > 1)
-        )
-        for part in walk(node)
-    )
+    sites = (s for s in recording.steps_in(node) if not is_plot_function(called_name(s.node) or ""))
+    saves = any(not ran.outputs for site in sites for ran in recording.passes[site])
     return (
-        to_file
+        saves
+        or any(map(_EFFECTS.fullmatch, calls_in(node)))
         or any(
-            not ran.outputs
-            for ran in passes
-            if not is_plot_function(called_name(ran.site.node) or "")
-        )
-        or any(_EFFECTS.fullmatch(name) for name in calls_in(node))
-        or any(is_by_reference(part) and "$set" not in part.span.text for part in walk(node))
-        or any(
-            isinstance(part, Assignment) and part.operator in ("<<-", "->>") for part in walk(node)
+            _prints_to_file(part)
+            or (is_by_reference(part) and "$set" not in part.span.text)
+            or (isinstance(part, Assignment) and part.operator in ("<<-", "->>"))
+            for part in walk(node)
         )
     )
 
@@ -118,7 +116,10 @@ def has_effects(translation: Translation, node: Node) -> bool:
 def reason_to_omit(
     translation: Translation, node: Node, variables: Variables, is_value: bool = False
 ) -> str | None:
-    """For a statement that cannot be translated. None if it must fail the port."""
+    """Why a statement that cannot be translated may stay a comment. None if it must be a stub.
+
+    With `is_value`, its value is assigned or returned.
+    """
     if node.span in translation.hints.required or has_effects(translation, node):
         return None
     sets = assigned_in(node)
@@ -127,7 +128,7 @@ def reason_to_omit(
     calls, value = calls_in(node), last_call(node)
     head = called_name(value) or ""
     used = (variables.find(name) for name in names_in(node))
-    omitted = [
+    inherited = [
         translated.omitted.reason for translated in used if translated and translated.omitted
     ]
     own = variables.functions_among(calls)
@@ -141,16 +142,18 @@ def reason_to_omit(
     if isinstance(value, Branch | Loop):
         is_harmless = all(is_understood(name) or variables.find(name) for name in calls)
     if is_harmless or sets or any(map(is_plot_function, calls)):
-        if PLOT in omitted or any(map(is_plot_function, calls)):
+        if PLOT in inherited or any(map(is_plot_function, calls)):
             return PLOT
-        if MODEL in omitted or any(map(_MODELS.fullmatch, calls)):
+        if MODEL in inherited or any(map(_MODELS.fullmatch, calls)):
             return MODEL
     # Code that never ran may make a table, for all that the run can tell.
     if (is_value or (sets and translation.unreached)) and head not in _SHOWS - {"head", "tail"}:
         return None
     if not sets:
         return (
-            OUTPUT if is_harmless or (omitted and not isinstance(bare(node), Assignment)) else None
+            OUTPUT
+            if is_harmless or (inherited and not isinstance(bare(node), Assignment))
+            else None
         )
     is_used = all(translation.mentions.count(name) > 1 for name in sets)
     return "a value that no table depends on" if is_used or is_harmless else None

@@ -21,7 +21,7 @@ def tables_in(value: Value) -> list[Table]:
 
 
 class Recording:
-    """Follows a trace to its end. R stays at hand while the trace is open."""
+    """Follows a trace to its end. R keeps running, for probes, while the trace is open."""
 
     def __init__(self, trace: RepeatableTrace) -> None:
         self.trace = trace
@@ -29,18 +29,19 @@ class Recording:
         self.repeated: set[Site] = set()
         """The sites that had more passes than were recorded."""
         self.missed: dict[Site, str] = {}
+        """The steps that could not be recorded, and why."""
         self.seen: dict[str, Value] = {}
         """What each name first held in any step."""
-        self.made: dict[str, Table] = {}
+        self.made: set[str] = set()
+        """The ids of the tables that a step made."""
         self.unprobed: dict[Site, str] = {}
         """The steps that R did not run on all their probes, and why."""
-        self.rehearsals: dict[Site, StepRan | str] = {}
+        self._rehearsals: dict[Site, StepRan | str] = {}
         for event in trace:
             if isinstance(event, StepRan):
                 self.passes[event.site].append(event)
                 self.seen |= {n: v for n, v in event.values.items() if n not in self.seen}
-                new = (table for table in event.outputs if table not in event.inputs)
-                self.made |= {table.id: table for table in new}
+                self.made |= {table.id for table in event.outputs if table not in event.inputs}
             elif isinstance(event, StepRepeated):
                 self.repeated.add(event.site)
             elif isinstance(event, StepMissed):
@@ -71,15 +72,15 @@ class Recording:
         passes = self.passes.get(site, [])
         own = [ran for ran in passes if {each.span for each in ran.callers} <= set(callers)]
 
-        def shown(ran: StepRan) -> tuple[int, int]:
+        def informativeness(ran: StepRan) -> tuple[int, int]:
             filled = [table for table in ran.inputs if table.columns]
             return len(filled), sum(table.rows > 0 for table in filled)
 
-        return max(own or passes, key=shown, default=None)
+        return max(own or passes, key=informativeness, default=None)
 
     def rehearse(self, site: Site, values: Mapping[str, Value]) -> StepRan | str:
         """A step that the run did not reach, as R runs it on these values, or why it cannot."""
-        if site not in self.rehearsals:
+        if site not in self._rehearsals:
             outcome = self.trace.rehearse(site, values)
-            self.rehearsals[site] = outcome if isinstance(outcome, StepRan) else outcome.message
-        return self.rehearsals[site]
+            self._rehearsals[site] = outcome if isinstance(outcome, StepRan) else outcome.message
+        return self._rehearsals[site]

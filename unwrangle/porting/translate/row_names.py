@@ -28,7 +28,7 @@ _RENUMBER = (
 
 
 def keeps_numbers(node: Node, plan: Plan, main: Translated) -> bool:
-    """Whether this is one of base R's ways to take rows."""
+    """Base R's ways to take rows keep their numbers, where dplyr and data.table count anew."""
     is_base = isinstance(node, Index) or callee(node) in _BASE_ROW_VERBS
     takes = any(isinstance(operation, _TAKE_ROWS) for operation in plan.operations)
     return is_base and takes and bool(main.table and main.table.form == "frame")
@@ -41,12 +41,9 @@ def with_numbers(
     if not (main and result.table and result.table.form == "frame"):
         return result
     if keeps_numbers(node, plan, main) and main.row_numbers == "plain":
-        has_names = main.has_row_names and not main.numbered_at
-        return (
-            result
-            if has_names
-            else replace(result, row_numbers="kept", numbered_at=frozenset({node.span}))
-        )
+        if main.has_row_names and not main.numbered_at:  # they are names, not numbers
+            return result
+        return replace(result, row_numbers="kept", numbered_at=frozenset({node.span}))
     if callee(node) in ("rbind", "do.call", "Reduce") and any(
         isinstance(o, op.Stack) for o in plan.operations
     ):

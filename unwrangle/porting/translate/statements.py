@@ -18,7 +18,7 @@ from unwrangle.porting.translate.nodes import assigned_in, names_in, target_name
 from unwrangle.porting.translate.stubs import r_code, stub_statement, variable_of_stub
 from unwrangle.porting.translate.translation import EXPORTED, Translation, bugs_as_unreadable
 from unwrangle.porting.translate.tree import BLANK_LINE, Statements, comment, identifiers, module_of
-from unwrangle.porting.translate.values import PASSING_ON
+from unwrangle.porting.translate.values import TRANSPARENT
 from unwrangle.porting.translate.variables import (
     AssignTo,
     Destination,
@@ -154,7 +154,7 @@ def _translated(
             translation, translation.value(inner.targets[0], variables), variables, to
         )
     node = bare(node)
-    if callee(node) in PASSING_ON and len(passed(node)) == 1:
+    if callee(node) in TRANSPARENT and len(passed(node)) == 1:
         quiet = "drop" if to == "show" and callee(node) == "invisible" else to
         return _translated(translation, passed(node)[0], variables, quiet)
     if callee(node) == "system.time" and isinstance(to, str):
@@ -185,7 +185,7 @@ def _translated(
         translation,
         translation.value(node, variables),
         variables,
-        effects.shown_unless_quiet(translation, node, to),
+        effects.shown_if_visible(translation, node, to),
     )
 
 

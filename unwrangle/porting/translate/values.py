@@ -52,10 +52,11 @@ from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.functions.constants import CONSTANTS
 from unwrangle.r_support.sites import is_wrapper
 
-PASSING_ON = frozenset(
+TRANSPARENT = frozenset(
     """suppressWarnings suppressMessages suppressPackageStartupMessages invisible identity
     force""".split()
 )
+"""Functions that give their argument, and do nothing that a port needs."""
 
 
 def value_of(translation: Translation, node: Node, variables: Variables) -> Translated:
@@ -138,7 +139,7 @@ def _call(translation: Translation, node: Call, variables: Variables) -> Transla
         key = translation.value(passed(node)[0], variables).code
         like = translation.assigned_by_name or Translated(Code(""))
         return like.with_code(f"globals()[{key}.replace('.', '_')]")
-    if name in PASSING_ON:
+    if name in TRANSPARENT:
         return translation.value(passed(node)[0], variables) if passed(node) else NOTHING
     if is_wrapper(node) and translation.recording.site_at(node) not in translation.recording.passes:
         (inner, *_) = passed(node)
@@ -334,7 +335,7 @@ def _separate_stages(translation: Translation, pipe: Pipe, variables: Variables)
             translation.recording.steps_in(stage)
             or stage.operator == "%T>%"
             or (value and value.closure)
-            or name in ("print", *PASSING_ON)
+            or name in ("print", *TRANSPARENT)
             or (
                 on_tables
                 and (_may_be_table(call) or name in mapping.MAPPERS or name in lists.CALLS)

@@ -16,39 +16,42 @@ MOST_COLUMNS = 40
 UNSEEN = "Zz unseen"
 
 
-def _columns(table: Table, code: str, chance: random.Random) -> list[Column]:
+def _columns_to_alter(table: Table, code: str, generator: random.Random) -> list[Column]:
     """Those that the step names come first, if there are too many to alter all."""
     plain = [c for c in table.columns[table.index :] if c.type not in ("list", "other")]
-    chance.shuffle(plain)
+    generator.shuffle(plain)
     return sorted(plain, key=lambda c: c.name not in code and c.name not in table.groups)[
         :MOST_COLUMNS
     ]
 
 
 def _alterations(table: Table, code: str, most: int) -> Iterator[tuple[str, Alteration]]:
-    chance = random.Random(f"{table.names} {table.rows}")
-    rows = sorted(chance.sample(range(table.rows), min(table.rows, most)))
-    places, columns = range(len(rows)), _columns(table, code, chance)
+    generator = random.Random(f"{table.names} {table.rows}")
+    rows = sorted(generator.sample(range(table.rows), min(table.rows, most)))
+    places, columns = range(len(rows)), _columns_to_alter(table, code, generator)
 
-    def some(share: float) -> set[int]:
-        return set(chance.sample(places, max(round(len(rows) * share), min(len(rows) - 1, 1))))
+    def random_rows(share: float) -> set[int]:
+        return set(generator.sample(places, max(round(len(rows) * share), min(len(rows) - 1, 1))))
 
-    gaps = {column.name: some(0.15) for column in columns}
+    gaps = {column.name: random_rows(0.15) for column in columns}
     sources = {
         name: [None if row in gone else row for row in places] for name, gone in gaps.items()
     }
     yield "missing values", Alteration(rows, sources)
 
-    few = {column.name: chance.sample(places, min(len(rows), 3)) for column in columns}
+    few = {column.name: generator.sample(places, min(len(rows), 3)) for column in columns}
     tied = {
-        name: [chance.choice(common) if chance.random() < 0.4 else row for row in places]
+        name: [generator.choice(common) if generator.random() < 0.4 else row for row in places]
         for name, common in few.items()
     }
-    yield "ties and duplicate keys", Alteration(chance.choices(rows, k=len(rows)), tied)
+    yield "ties and duplicate keys", Alteration(generator.choices(rows, k=len(rows)), tied)
 
     texts = [column for column in columns if column.type in ("text", "category")]
-    cells = {column.name: dict.fromkeys(sorted(some(0.1) - {0}), UNSEEN) for column in texts}
-    yield "shuffled rows and an unseen group", Alteration(chance.sample(rows, len(rows)), {}, cells)
+    cells = {column.name: dict.fromkeys(sorted(random_rows(0.1) - {0}), UNSEEN) for column in texts}
+    yield (
+        "shuffled rows and an unseen group",
+        Alteration(generator.sample(rows, len(rows)), {}, cells),
+    )
 
 
 def _has_lists(ran: StepRan) -> bool:
