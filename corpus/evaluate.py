@@ -24,7 +24,7 @@ from corpus.tables import TINY
 from corpus.training import train
 from corpus.views import Views, views_of
 from corpus.words import encoder_arrays
-from unwrangle.inference.examine import Reading
+from unwrangle.inference.examine import Inferred
 from unwrangle.inference.ranking.model import Arrays, Model
 
 CONFUSION = ROOT / "docs" / "confusion.png"
@@ -55,7 +55,7 @@ class Setting:
             scoring.by_conditions(self.taught, tested),
         ]
 
-    def parameters(self, readings: Sequence[Reading]) -> list[str]:
+    def parameters(self, readings: Sequence[Inferred]) -> list[str]:
         right = list(map(scoring.has_right_parameters, self.tested, readings))
         verified = [reading.evidence == "verified" for reading in readings]
         both = [all(pair) for pair in zip(right, verified, strict=True)]

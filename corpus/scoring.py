@@ -15,10 +15,10 @@ from corpus.tables import COLUMNS, VALUES, placeholders
 from corpus.views import Views
 from unwrangle.api.languages import read_step, read_unrun
 from unwrangle.inference.characteristics import Characteristics
-from unwrangle.inference.examine import Reading, allowed_types, examine
+from unwrangle.inference.examine import Inferred, allowed_types, examine
 from unwrangle.inference.ranking.features import Features
 from unwrangle.inference.ranking.model import Model
-from unwrangle.inference.ranking.similar import Index
+from unwrangle.inference.ranking.similar import IdiomIndex
 from unwrangle.plan.scope import Reader
 
 
@@ -52,26 +52,26 @@ def by_conditions(taught: Sequence[Case], cases: Sequence[Case]) -> Accuracy:
     return accuracy(cases, (sorted(names, key=lambda name: -counts[name]) for names in allowed))
 
 
-def explained(case: Case, model: Model, features: Features, read: Reader | None) -> Reading:
+def explained(case: Case, model: Model, features: Features, read: Reader | None) -> Inferred:
     ran, ranked = case.example.ran, model.rank(features)
     return examine(ran.inputs, ran.outputs, ran, read, rank=lambda *_: ranked)
 
 
-def whole_pipeline(cases: Sequence[Case], model: Model) -> list[Reading]:
+def whole_pipeline(cases: Sequence[Case], model: Model) -> list[Inferred]:
     return [explained(case, model, case.views.whole, read_step) for case in cases]
 
 
-def names_hidden(cases: Sequence[Case], model: Model) -> list[Reading]:
+def names_hidden(cases: Sequence[Case], model: Model) -> list[Inferred]:
     """No reader knows the functions, and the model sees made-up names for all of them."""
     return [explained(case, model, case.views.nameless, None) for case in cases]
 
 
-def pipeline_accuracy(cases: Sequence[Case], readings: Sequence[Reading]) -> Accuracy:
+def pipeline_accuracy(cases: Sequence[Case], readings: Sequence[Inferred]) -> Accuracy:
     """A step that comes out as unknown is a miss, whatever its candidates."""
     return accuracy(cases, (list(dict.fromkeys([r.type, *r.candidates])) for r in readings))
 
 
-def has_right_parameters(case: Case, reading: Reading) -> bool:
+def has_right_parameters(case: Case, reading: Inferred) -> bool:
     """The type is right, and the parameters hold each column and value that the step names."""
     words, code = case.example.filling.words, case.example.ran.site.span.text
     named = set(placeholders(case.example.idiom.statements[-1])) & {*COLUMNS, *VALUES}
@@ -84,7 +84,7 @@ def has_right_parameters(case: Case, reading: Reading) -> bool:
 
 def similar_accuracy(taught: Sequence[Case], cases: Sequence[Case], model: Model) -> Accuracy:
     """From the code alone, among the taught idioms of the other language."""
-    index = Index(index_arrays([case.example for case in taught], model), model)
+    index = IdiomIndex(index_arrays([case.example for case in taught], model), model)
     found = (
         index.like_code(ran.site, read_unrun, "r" if idiom.language == "python" else "python", 3)
         for idiom, _, ran in (case.example for case in cases)

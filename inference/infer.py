@@ -14,7 +14,7 @@ from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
 from unwrangle.core.source import Place, Span
 from unwrangle.core.syntax import Program
 from unwrangle.core.table import Table
-from unwrangle.inference.examine import Examined, Ranking, Reading, examine
+from unwrangle.inference.examine import Examined, Inferred, Ranking, examine
 from unwrangle.inference.findings.unexamined import Omissions
 from unwrangle.inference.ranking import rank
 from unwrangle.inference.statements import statement
@@ -24,7 +24,7 @@ from unwrangle.plan.scope import Reader
 from unwrangle.privacy import Privacy
 
 Watcher = Callable[[Examined], None]
-_FAILED = Reading(
+_FAILED = Inferred(
     UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (),
     "This is a fault in unwrangle, not in the script",
 )  # fmt: skip
@@ -82,7 +82,7 @@ class _Inference:
         self.statements: dict[Span, int] = {}
         self.omissions = Omissions()
         # What passed the bound at a step is not tried again there, or a loop would multiply it.
-        self.unchecked: dict[Span, Reading] = {}
+        self.unchecked: dict[Span, Inferred] = {}
         self.given_up: set[tuple[Span, int]] = set()
 
     def ran(self, ran: StepRan) -> None:
@@ -90,21 +90,21 @@ class _Inference:
         self.summaries.name_inputs(ran)
         omitted = None
         try:
-            reading = self._examine(ran)
+            inferred = self._examine(ran)
         except Exception as fault:
-            reading, omitted = _FAILED, self._fault("this step", _described(fault))
-        self.summaries.note_new_names(ran, reading)
+            inferred, omitted = _FAILED, self._fault("this step", _described(fault))
+        self.summaries.note_new_names(ran, inferred)
         self.summaries.add(ran)
-        inputs = sorted(ran.inputs, key=lambda table: table is not reading.table)
-        step = self._step(ran.site, ran.callers, reading, inputs, ran.outputs)
+        inputs = sorted(ran.inputs, key=lambda table: table is not inferred.table)
+        step = self._step(ran.site, ran.callers, inferred, inputs, ran.outputs)
         passes = self._passes(ran.site, ran.callers, step)
-        plan, bound, _ = reading.proposal
+        plan, bound, _ = inferred.proposal
         examined = Examined(
-            ran, plan, bound, step, reading.lineage, reading.described, reading.table,
+            ran, plan, bound, step, inferred.lineage, inferred.described, inferred.table,
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
         passes.add(step, (table.rows for table in ran.outputs or ran.inputs))
-        if reading.exceeded:
+        if inferred.exceeded:
             omitted = "This step was not checked, nor searched for mistakes, within the bound"
         in_part = self._watch(examined)
         if omitted := omitted or in_part:
@@ -139,14 +139,14 @@ class _Inference:
         if passes := self.passes.get(_key(repeated.site, repeated.callers)):
             passes.count(repeated.passes, (repeated.fewest_rows, repeated.most_rows))
 
-    def _examine(self, ran: StepRan) -> Reading:
+    def _examine(self, ran: StepRan) -> Inferred:
         names = self.summaries.names
-        reading = self.unchecked.get(ran.site.span) or examine(
+        inferred = self.unchecked.get(ran.site.span) or examine(
             ran.inputs, ran.outputs, ran, self.read, words=self.words, names=names, rank=self.rank
         )
-        if reading.exceeded:
-            self.unchecked[ran.site.span] = reading
-        return reading
+        if inferred.exceeded:
+            self.unchecked[ran.site.span] = inferred
+        return inferred
 
     def _fault(self, what: str, cause: str) -> str:
         # The text of an error may quote the data.
@@ -157,14 +157,14 @@ class _Inference:
         self,
         site: Site,
         callers: Sequence[Site],
-        reading: Reading,
+        inferred: Inferred,
         inputs: Sequence[Table],
         outputs: Sequence[Table],
     ) -> Step:
         for each in (*callers, site):
             self.statements.setdefault(each.statement.span, len(self.statements))
         number = self.statements[site.statement.span]
-        step = _as_step(reading, number, site.span.place, site.span.text, inputs, outputs)
+        step = _as_step(inferred, number, site.span.place, site.span.text, inputs, outputs)
         return replace(step, called_from=tuple(c.span.place for c in callers)) if callers else step
 
     def _passes(self, site: Site, callers: Sequence[Site], step: Step) -> _Passes:
@@ -211,7 +211,7 @@ def _key(site: Site, callers: Sequence[Site]) -> tuple[Span, ...]:
 
 
 def _as_step(
-    reading: Reading,
+    inferred: Inferred,
     statement: int,
     place: Place,
     code: str,
@@ -222,17 +222,17 @@ def _as_step(
         statement,
         place,
         code,
-        reading.type,
-        reading.candidates,
-        reading.parameters,
-        reading.sentence,
-        reading.evidence,
+        inferred.type,
+        inferred.candidates,
+        inferred.parameters,
+        inferred.sentence,
+        inferred.evidence,
         tuple(table.id for table in inputs),
         tuple(table.id for table in outputs),
-        details=reading.details,
-        caveat=reading.caveat,
-        changed=reading.changed,
-        basis=reading.basis,
+        details=inferred.details,
+        caveat=inferred.caveat,
+        changed=inferred.changed,
+        basis=inferred.basis,
     )
 
 
@@ -269,8 +269,8 @@ def infer(
             # A step leaves few objects in cycles, too few to set off a collection, but they hold
             # its tables.
             gc.collect(0)
-    told = inference.explanation(script, language, end)
-    return inference.omissions.added_to(told, end.unexamined, programs())
+    explanation = inference.explanation(script, language, end)
+    return inference.omissions.added_to(explanation, end.unexamined, programs())
 
 
 def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> Explanation:
@@ -282,13 +282,13 @@ def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> E
     ]
     names = dict(zip((table.id for table in tables), (*inputs, *outputs), strict=True))
     before, after = tables[: len(inputs)], tables[len(inputs) :]
-    reading = examine(before, after, names=names)
+    inferred = examine(before, after, names=names)
     title = f"{', '.join(inputs)} → {', '.join(outputs)}"
     place = Place(next(iter(outputs), ""), 1, 1)
     return Explanation(
         title,
         "",
-        (Statement(place, title, reading.type, reading.candidates),),
-        (_as_step(reading, 0, place, "", before, after),),
+        (Statement(place, title, inferred.type, inferred.candidates),),
+        (_as_step(inferred, 0, place, "", before, after),),
         {table.id: replace(summaries.summary(table), name=names[table.id]) for table in tables},
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import re
 import string
 from dataclasses import replace
@@ -10,16 +9,13 @@ from dataclasses import replace
 from unwrangle.core.event import StepRan
 from unwrangle.core.explanation import ColumnSummary, TableSummary
 from unwrangle.core.source import Source
-from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import is_variable
-from unwrangle.inference.examine import Reading
+from unwrangle.core.table import Table
+from unwrangle.inference.display import shown_cells
+from unwrangle.inference.examine import Inferred
+from unwrangle.inference.step_view import is_variable
 from unwrangle.privacy import Privacy
-from unwrangle.privacy.credentials import holds_secrets
 from unwrangle.privacy.vocabulary import LIBRARY_WORDS, words_of
-from unwrangle.tables.cells import as_text
 from unwrangle.tables.change import letters
-from unwrangle.wording.counts import shortened
-from unwrangle.wording.phrases import constant_phrase
 from unwrangle.wording.words import Wording
 
 TINY_ROWS, TINY_COLUMNS, TINY_CELLS = 8, 6, 24
@@ -41,7 +37,7 @@ class Summaries:
             if isinstance(value, Table) and is_variable(code):
                 self.name(value.id, code)
 
-    def note_new_names(self, ran: StepRan, reading: Reading) -> None:
+    def note_new_names(self, ran: StepRan, inferred: Inferred) -> None:
         """Note the new columns that may be named after values.
 
         A name is taken to be data unless it is made of words that the code or other names have.
@@ -51,7 +47,7 @@ class Summaries:
         new -= {name for table in ran.outputs for name in table.unnamed}
         if not ran.inputs or not new:
             return
-        if reading.type in _NAMES_FROM_VALUES:
+        if inferred.type in _NAMES_FROM_VALUES:
             written = words_of(ran.site.span.text)
             new = {name for name in new if name.isdigit() or name.lower() not in written}
         else:
@@ -114,22 +110,3 @@ def _is_made_of(name: str, words: set[str]) -> bool:
     """Libraries number what they name (`V1`, `level_0`), so a digit may be among them."""
     unknown = words_of(name) - words
     return all(re.sub(r"(?<=\D)\d$", "", word) in words for word in unknown - set(string.digits))
-
-
-def shown_cells(column: Column, width: int = 60) -> list[str | None]:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:.7g}" if abs(value) < 1e7 else constant_phrase(value)
-        if isinstance(value, datetime.date):
-            return constant_phrase(value).strip('"')
-        return shortened(value if isinstance(value, str) else constant_phrase(value), width)
-
-    if column.type in ("text", "category") and holds_secrets(column.name):
-        return [
-            f"<{column.name}>" if known else None for known in column.values.is_valid().tolist()
-        ]
-    try:
-        values = column.values.to_pylist()
-    except (OverflowError, ValueError):  # a date that Python cannot hold
-        values = as_text(column).to_pylist()
-    return [None if value is None else cell(value) for value in values]

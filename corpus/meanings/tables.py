@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from unwrangle.inference.context.meanings.features import Column, describe
+from unwrangle.inference.context.meanings.features import ColumnFeatures, describe
 
 TYPES = Path(__file__).with_name("types.txt").read_text(encoding="utf-8").split()
 FOLDS = 4
@@ -16,7 +16,7 @@ FOLDS = 4
 class Table(NamedTuple):
     source: str
     fold: int
-    columns: list[Column]
+    columns: list[ColumnFeatures]
     labels: list[str | None]
     headers: list[str]
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from unwrangle.core.event import Scalar
 from unwrangle.core.table import Table
 from unwrangle.inference.characteristics import number, order, relation, value
-from unwrangle.inference.characteristics.change import Change, Family
+from unwrangle.inference.characteristics.coded import CodedTables, Family
 
 _FAMILIES = (*number.FAMILIES, *order.FAMILIES, *relation.FAMILIES, *value.FAMILIES)
 _PLACES = {
@@ -38,7 +38,7 @@ class Characteristics:
         limit: int | None = None,
     ) -> None:
         self.inputs, self.outputs = inputs, outputs
-        self.change = Change(inputs, outputs, values, limit)
+        self.tables = CodedTables(inputs, outputs, values, limit)
         self._found: dict[int, Sequence[object]] = {}
 
     def holds(self, name: str) -> bool:
@@ -57,6 +57,6 @@ class Characteristics:
     def _find(self, family: Family) -> Sequence[object]:
         if family.first not in self._found:
             applies = (self.inputs and self.outputs) or not family.needs_both
-            found = family.find(self.change) if applies else [False] * len(family.sentences)
+            found = family.find(self.tables) if applies else [False] * len(family.sentences)
             self._found[family.first] = found
         return self._found[family.first]

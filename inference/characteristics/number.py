@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unwrangle.core.table import Table
-from unwrangle.inference.characteristics.change import Change, Family
+from unwrangle.inference.characteristics.coded import CodedTables, Family
 
 
-def _tables(change: Change) -> list[bool]:
-    inputs, outputs = len(change.inputs), len(change.outputs)
+def _tables(tables: CodedTables) -> list[bool]:
+    inputs, outputs = len(tables.inputs), len(tables.outputs)
     return [
         inputs == 0 < outputs,
         outputs == 0 < inputs,
@@ -27,8 +27,8 @@ def _against(one: int, many: list[int]) -> list[bool]:
 
 
 def _sizes(first: int, things: str, size: Callable[[Table], int]) -> Family:
-    def find(change: Change) -> list[bool]:
-        ins, outs = [*map(size, change.inputs)], [*map(size, change.outputs)]
+    def find(tables: CodedTables) -> list[bool]:
+        ins, outs = [*map(size, tables.inputs)], [*map(size, tables.outputs)]
         alone, nothing = len(ins) == len(outs) == 1, [False] * 7
         return [
             *(alone and holds for holds in (outs == ins, outs < ins, outs > ins)),

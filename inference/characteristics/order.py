@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unwrangle.inference.characteristics.change import Change, Family
+from unwrangle.inference.characteristics.coded import CodedTables, Family
 
 
-def _column_order(change: Change) -> list[bool]:
-    continued = list(change.partners.values())
+def _column_order(tables: CodedTables) -> list[bool]:
+    continued = list(tables.partners.values())
     kept = set(continued)
-    same = continued == [name for name in change.inputs[0].names if name in kept]
+    same = continued == [name for name in tables.inputs[0].names if name in kept]
     return [same, not same]
 
 
@@ -23,31 +23,31 @@ def _direction(values: NDArray[Any]) -> int:
     return int(rises) - int(falls) if rises or falls else 2
 
 
-def _sorted_columns(change: Change) -> list[bool]:
-    directions = {_direction(change.after.columns[place].ordinals) for place in change.fresh}
+def _sorted_columns(tables: CodedTables) -> list[bool]:
+    directions = {_direction(tables.after.columns[place].ordinals) for place in tables.fresh}
     return [0 in directions, 1 in directions, -1 in directions]
 
 
-def _row_order(change: Change) -> list[bool]:
+def _row_order(tables: CodedTables) -> list[bool]:
     """Rows keep their order unless their copies show otherwise."""
-    if not change.changed:
+    if not tables.changed:
         return [True, False]
-    old, new = change.row_codes
-    if change.aligned:
+    old, new = tables.row_codes
+    if tables.aligned:
         moved = bool((np.sort(old) == np.sort(new)).all())
     else:
         # Where rows are alike, a copy may be of any from the first of them to the last.
         order = np.argsort(old, kind="stable")
-        ranked, copies = old[order], new[change.copied_rows]
+        ranked, copies = old[order], new[tables.copied_rows]
         first = order[ranked.searchsorted(copies)]
         last = order[ranked.searchsorted(copies, "right") - 1]
         moved = bool((np.maximum.accumulate(first) > last).any())
     return [not moved, moved]
 
 
-def _sorted_rows(change: Change) -> list[bool]:
+def _sorted_rows(tables: CodedTables) -> list[bool]:
     """A row is read by its numbers, in the order of the columns."""
-    after = change.after
+    after = tables.after
     place = {id(column.values): at for at, column in enumerate(after.table.columns)}
     numbers = sorted(
         (place[id(cells.column.values)], line)

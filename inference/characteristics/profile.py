@@ -22,7 +22,7 @@ _EXACT_IN_A_FLOAT = 2**53
 _SHORT = 2000
 
 
-class Cells:
+class CodedColumn:
     """The cells of one column, or its first `limit`. 1, 1.0 and true have one code."""
 
     def __init__(self, column: Column, limit: int | None) -> None:
@@ -106,7 +106,7 @@ def code_of(value: Scalar) -> np.uint64:
     return np.uint64(_codes(np.array([value], kind))[0])
 
 
-def grid(columns: list[Cells], rows: int) -> Codes:
+def grid(columns: list[CodedColumn], rows: int) -> Codes:
     """The codes, one line for each column."""
     return np.array([cells.codes for cells in columns], np.uint64).reshape(len(columns), rows)
 

@@ -6,8 +6,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from unwrangle.inference.characteristics.change import Change, Family, sides, where
-from unwrangle.inference.characteristics.profile import Cells, Codes, among, repeats, salted, summed
+from unwrangle.inference.characteristics.coded import CodedTables, Family, sides, where
+from unwrangle.inference.characteristics.profile import (
+    CodedColumn,
+    Codes,
+    among,
+    repeats,
+    salted,
+    summed,
+)
 
 _TEXTS = ("text", "category", "list")
 
@@ -18,32 +25,32 @@ def _set_relations(within: Codes, without: Codes) -> tuple[list[bool], list[bool
     return among(first, second).all(axis=1).tolist(), among(second, first).all(axis=1).tolist()
 
 
-def _columns(change: Change) -> list[bool]:
+def _columns(tables: CodedTables) -> list[bool]:
     """As sets of values: a changed column against its old self, a new one against all."""
-    old, new = change.before.grid, change.after.grid
+    old, new = tables.before.grid, tables.after.grid
     found: set[tuple[bool, bool]] = set()
-    if change.changed:
-        found.update(zip(*_set_relations(new[change.changed], old[change.changed]), strict=True))
-    for place in change.added:
+    if tables.changed:
+        found.update(zip(*_set_relations(new[tables.changed], old[tables.changed]), strict=True))
+    for place in tables.added:
         held = among(old, new[place])
         near = old[held.any(axis=1)]
-        lines = np.broadcast_to(new[place], (len(near), change.after.rows))
+        lines = np.broadcast_to(new[place], (len(near), tables.after.rows))
         related = set(zip(*_set_relations(lines, near), strict=True)) if len(near) else set()
         found |= (related - {(False, False)}) or {(False, False)}
     return [how in found for how in ((True, False), (False, True), (True, True), (False, False))]
 
 
-def _rows(change: Change) -> list[bool]:
+def _rows(tables: CodedTables) -> list[bool]:
     """A row of fewer columns is a subset of the row that it copies, and one of more a superset."""
-    lost = len(change.inputs[0].columns) > len(change.partners)
-    gained = len(change.outputs[0].columns) > len(change.partners)
-    copied = bool(change.copied_rows.any())
-    other = not change.copied_rows.all() or (copied and lost and gained)
+    lost = len(tables.inputs[0].columns) > len(tables.partners)
+    gained = len(tables.outputs[0].columns) > len(tables.partners)
+    copied = bool(tables.copied_rows.any())
+    other = not tables.copied_rows.all() or (copied and lost and gained)
     return [copied and lost > gained, copied and gained > lost, copied and not (lost or gained),
             other]  # fmt: skip
 
 
-def _inside(parts: Cells, wholes: Cells, aligned: bool) -> bool:
+def _inside(parts: CodedColumn, wholes: CodedColumn, aligned: bool) -> bool:
     """Whether the first cells are cut from those of the other column, and not all whole."""
     if not aligned:
         known = {whole for whole in wholes.texts if whole}
@@ -58,52 +65,52 @@ def _inside(parts: Cells, wholes: Cells, aligned: bool) -> bool:
     return shorter
 
 
-def _cell_relations(change: Change) -> Iterator[str]:
-    olds = change.before.columns
-    for place in change.fresh:
-        new = change.after.columns[place]
-        sources = [olds[place]] if place < change.paired else olds
-        known = change.before.grid[place] if place < change.paired else change.before.grid
+def _cell_relations(tables: CodedTables) -> Iterator[str]:
+    olds = tables.before.columns
+    for place in tables.fresh:
+        new = tables.after.columns[place]
+        sources = [olds[place]] if place < tables.paired else olds
+        known = tables.before.grid[place] if place < tables.paired else tables.before.grid
         written = new.column.type in _TEXTS
-        alike = known == new.codes if change.aligned else among(new.codes, known)
+        alike = known == new.codes if tables.aligned else among(new.codes, known)
         if alike.all(axis=-1).any():
             yield "equal"
         elif any(
-            (written or old.column.type in _TEXTS) and _inside(new, old, change.aligned)
+            (written or old.column.type in _TEXTS) and _inside(new, old, tables.aligned)
             for old in sources
         ):
             yield "subset"
-        elif written and any(_inside(old, new, change.aligned) for old in sources):
+        elif written and any(_inside(old, new, tables.aligned) for old in sources):
             yield "superset"
         else:
             yield "other"
 
 
-def _cells(change: Change) -> list[bool]:
+def _cells(tables: CodedTables) -> list[bool]:
     """Cells are related as texts, column by column, going by the first twenty."""
-    found = set(_cell_relations(change))
+    found = set(_cell_relations(tables))
     return [how in found for how in ("subset", "superset", "equal", "other")]
 
 
-def _duplicate_columns(change: Change) -> list[bool]:
-    return sides(*(repeats(summed(side.grid.T)) for side in (change.before, change.after)))
+def _duplicate_columns(tables: CodedTables) -> list[bool]:
+    return sides(*(repeats(summed(side.grid.T)) for side in (tables.before, tables.after)))
 
 
-def _duplicate_rows(change: Change) -> list[bool]:
-    return sides(*(repeats(summed(side.grid)) for side in (change.before, change.after)))
+def _duplicate_rows(tables: CodedTables) -> list[bool]:
+    return sides(*(repeats(summed(side.grid)) for side in (tables.before, tables.after)))
 
 
-def _duplicates_in_columns(change: Change) -> list[bool]:
-    paired = change.paired
-    new = repeats(change.after.grid)
+def _duplicates_in_columns(tables: CodedTables) -> list[bool]:
+    paired = tables.paired
+    new = repeats(tables.after.grid)
     old = np.zeros_like(new)
-    old[:paired] = repeats(change.before.grid[:paired])
+    old[:paired] = repeats(tables.before.grid[:paired])
     return sides(old, new)
 
 
-def _duplicates_in_rows(change: Change) -> list[bool]:
-    old, new = repeats(change.before.grid.T), repeats(change.after.grid.T)
-    return sides(old, new) if change.aligned else sides(old.any(), new.any())
+def _duplicates_in_rows(tables: CodedTables) -> list[bool]:
+    old, new = repeats(tables.before.grid.T), repeats(tables.after.grid.T)
+    return sides(old, new) if tables.aligned else sides(old.any(), new.any())
 
 
 def _related(thing: str, part: str, whole: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from unwrangle.core.table import ColumnType, Table
-from unwrangle.inference.characteristics.change import Change, Family, sides, where
+from unwrangle.inference.characteristics.coded import CodedTables, Family, sides, where
 
 _KINDS: dict[ColumnType, str] = {
     "integer": "quantitative",
@@ -18,64 +18,66 @@ _KINDS: dict[ColumnType, str] = {
 """Every other type is nominal."""
 
 
-def _missing_in_tables(change: Change) -> list[bool]:
+def _missing_in_tables(tables: CodedTables) -> list[bool]:
     def has_gaps(tables: Sequence[Table]) -> bool:
         return any(column.values.null_count for table in tables for column in table.columns)
 
-    return sides(has_gaps(change.inputs), has_gaps(change.outputs))
+    return sides(has_gaps(tables.inputs), has_gaps(tables.outputs))
 
 
-def _missing_in_columns(change: Change) -> list[bool]:
-    before, columns, partners = change.inputs[0], change.outputs[0].columns, change.partners
+def _missing_in_columns(tables: CodedTables) -> list[bool]:
+    before, columns, partners = tables.inputs[0], tables.outputs[0].columns, tables.partners
     old = [c.name in partners and before[partners[c.name]].values.null_count > 0 for c in columns]
     return sides(old, [column.values.null_count > 0 for column in columns])
 
 
-def _missing_in_rows(change: Change) -> list[bool]:
+def _missing_in_rows(tables: CodedTables) -> list[bool]:
     """Rows pair by position, or in tables of different lengths by being copies."""
-    old, new = change.before.gaps.any(axis=0), change.after.gaps.any(axis=0)
-    if change.aligned:
+    old, new = tables.before.nulls.any(axis=0), tables.after.nulls.any(axis=0)
+    if tables.aligned:
         return sides(old, new)
-    copied = change.copied_rows
-    states = (old & ~change.kept_rows, new & ~copied, ~new & copied, new & copied)
+    copied = tables.copied_rows
+    states = (old & ~tables.kept_rows, new & ~copied, ~new & copied, new & copied)
     return [bool(rows.any()) for rows in states]
 
 
-def _missing_cells(change: Change) -> list[bool]:
-    if not change.aligned:
+def _missing_cells(tables: CodedTables) -> list[bool]:
+    if not tables.aligned:
         return [False] * 4
-    return sides(change.before.gaps[: change.paired], change.after.gaps[: change.paired])
+    return sides(tables.before.nulls[: tables.paired], tables.after.nulls[: tables.paired])
 
 
-def _in_output(change: Change) -> bool:
-    return bool(change.named_cells.any())
+def _in_output(tables: CodedTables) -> bool:
+    return bool(tables.named_cells.any())
 
 
-def _in_fresh_column(change: Change) -> bool:
-    return bool(change.values) and bool(change.named_cells[change.fresh].any())
+def _in_fresh_column(tables: CodedTables) -> bool:
+    return bool(tables.values) and bool(tables.named_cells[tables.fresh].any())
 
 
-def _in_fresh_row(change: Change) -> bool:
-    return bool(change.values) and bool(change.named_cells[:, ~change.copied_rows].any())
+def _in_fresh_row(tables: CodedTables) -> bool:
+    return bool(tables.values) and bool(tables.named_cells[:, ~tables.copied_rows].any())
 
 
-def _in_changed_cell(change: Change) -> bool:
-    if not (change.values and change.aligned and (changed := change.changed)):
+def _in_changed_cell(tables: CodedTables) -> bool:
+    if not (tables.values and tables.aligned and (changed := tables.changed)):
         return False
-    differ = change.before.grid[changed] != change.after.grid[changed]
-    return bool((differ & change.named_cells[changed]).any())
+    differ = tables.before.grid[changed] != tables.after.grid[changed]
+    return bool((differ & tables.named_cells[changed]).any())
 
 
-def _named_value(first: int, does: str, does_not: str, find: Callable[[Change], bool]) -> Family:
+def _named_value(
+    first: int, does: str, does_not: str, find: Callable[[CodedTables], bool]
+) -> Family:
     sentences = [f"a value from the code {does}", f"no value from the code {does_not}"]
-    return Family(first, sentences, lambda change: [found := find(change), not found])
+    return Family(first, sentences, lambda tables: [found := find(tables), not found])
 
 
-def _types(change: Change) -> list[bool]:
-    before, after = change.inputs[0], change.outputs[0]
+def _types(tables: CodedTables) -> list[bool]:
+    before, after = tables.inputs[0], tables.outputs[0]
     same = {
         _KINDS.get(before[old].type) == _KINDS.get(after[new].type)
-        for new, old in change.partners.items()
+        for new, old in tables.partners.items()
     }
     return [True in same, False in same]
 

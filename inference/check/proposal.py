@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from unwrangle.core.event import StepRan, Vector
 from unwrangle.core.table import Table, is_series
 from unwrangle.emit.evaluator import PandasEvaluator
-from unwrangle.inference.case import Case
 from unwrangle.inference.check.replay import replay
 from unwrangle.inference.check.substitution import Misfit, NoStandIn, is_sample, with_stand_ins
 from unwrangle.inference.check.verdict import check
+from unwrangle.inference.step_view import StepView
 from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Expression, Field, Variable, terms
 from unwrangle.plan.operation import AddRows, Compute, Create, Filter, Load, Output, Plan, Save
@@ -55,20 +55,20 @@ def propose(ran: StepRan | None, read: Reader | None) -> Proposal:
         return Proposal(plan, None, str(obstacle))
 
 
-def try_plan(bound: TypedPlan, case: Case) -> Trial:
+def try_plan(bound: TypedPlan, step: StepView) -> Trial:
     """Replay a bound plan, or as much of it as can be, and compare with the step's output."""
     operations = bound.operations
     # Of a load, a literal or a save only the shape is stated, and that is read off the table.
     if any(isinstance(operation, Save) for operation in operations):
-        return Trial("agrees") if case.inputs else Trial("differs", "no table was saved")
-    if not case.outputs:
+        return Trial("agrees") if step.inputs else Trial("differs", "no table was saved")
+    if not step.outputs:
         return Trial("differs", "the step gave no table")
     if operations and isinstance(operations[0], Load | Create):
         return Trial("agrees")
-    outputs, gap = case.outputs, _gap(bound)
+    outputs, gap = step.outputs, _gap(bound)
     try:
         if gap:
-            bound, expected = with_stand_ins(bound, case)
+            bound, expected = with_stand_ins(bound, step)
             outputs = (expected,)
         verdict = check(bound, outputs)
     except NoStandIn:

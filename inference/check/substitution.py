@@ -14,7 +14,7 @@ import pyarrow as pa
 from unwrangle.core.event import Vector
 from unwrangle.core.table import Column, Table
 from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.inference.case import Case
+from unwrangle.inference.step_view import StepView
 from unwrangle.plan.expression import Apply, Expression, Fixed, Given, terms
 from unwrangle.plan.operation import (
     Compute,
@@ -56,20 +56,20 @@ def take_positions(rows: Rows) -> TakeRows:
     return TakeRows("positions", Given("rows", Vector(Column("", pa.array(rows), "integer"))))
 
 
-def with_stand_ins(plan: TypedPlan, case: Case) -> tuple[TypedPlan, Table]:
+def with_stand_ins(plan: TypedPlan, step: StepView) -> tuple[TypedPlan, Table]:
     """A plan that can be replayed, and the table that it must give."""
     operations: list[Operation] = []
     blank: set[str] = set()
     last = len(plan.operations) - 1
     for place, operation in enumerate(plan.operations):
         if isinstance(operation, Compute | Summarise):
-            operations.append(_without_quoted_values(operation, blank, case, place == last))
+            operations.append(_without_quoted_values(operation, blank, step, place == last))
         elif isinstance(operation, Filter | Sort | TakeRows | TopRows) and (
             not is_repeatable(operation) or is_sample(operation) or blank & {*columns_in(operation)}
         ):
             if any(isinstance(earlier, Summarise | TakeRows) for earlier in operations):
                 raise NoStandIn
-            operations += _by_position(operation, plan, case)
+            operations += _by_position(operation, plan, step)
         elif not is_repeatable(operation):
             raise NoStandIn
         else:
@@ -79,14 +79,14 @@ def with_stand_ins(plan: TypedPlan, case: Case) -> tuple[TypedPlan, Table]:
                 }
                 blank = {renamed.get(name, name) for name in blank}
             operations.append(operation)
-    after = case.after
+    after = step.after
     nothing = pa.nulls(after.rows, pa.bool_())
     columns = (Column(c.name, nothing, "boolean") if c.name in blank else c for c in after.columns)
     return TypedPlan.of(plan.table, operations), replace(after, columns=tuple(columns))
 
 
 def _without_quoted_values(
-    operation: Compute | Summarise, blank: set[str], case: Case, is_last: bool
+    operation: Compute | Summarise, blank: set[str], step: StepView, is_last: bool
 ) -> Operation:
     if not is_repeatable(operation.by) or blank & {*group_keys(operation.by)}:
         raise NoStandIn
@@ -96,12 +96,12 @@ def _without_quoted_values(
     lost = where is not None and not is_repeatable((where, *outputs))
     # Later outputs can be checked where an unknown column's real values can stand in for it.
     copies = isinstance(operation, Compute) and is_last and not group_keys(operation.by)
-    copies = copies and case.before.rows == case.after.rows
+    copies = copies and step.before.rows == step.after.rows
     changed = []
     for output in outputs:
         name, value = str(output.name), output.value
         if value is not None and (lost or not is_repeatable(value) or blank & {*columns_in(value)}):
-            column = case.after[name] if name in case.after and names.count(name) == 1 else None
+            column = step.after[name] if name in step.after and names.count(name) == 1 else None
             if copies and column is not None and column.type not in ("list", "other"):
                 value = Given(name, Vector(column))
             else:
@@ -116,9 +116,9 @@ def _without_quoted_values(
 
 
 def _by_position(
-    operation: Filter | Sort | TakeRows | TopRows, plan: TypedPlan, case: Case
+    operation: Filter | Sort | TakeRows | TopRows, plan: TypedPlan, step: StepView
 ) -> list[Operation]:
-    before, after = case.before, case.after
+    before, after = step.before, step.after
     computed = {term.name for term in terms(plan.operations) if isinstance(term, Output)}
     names = [name for name in before.names if name in after and name not in computed]
     if not names:

@@ -42,7 +42,7 @@ def loosened(column: Column, but: str = "") -> Column:
 
 
 def found_among(pairs: Sequence[tuple[Column, Column]]) -> Mask:
-    """Which rows of the first columns have no gap, and are rows of the second columns too."""
+    """Which rows of the first columns are complete, and are rows of the second columns too."""
     own, others = row_codes(pairs, len(pairs[0][0].values), len(pairs[0][1].values))
     found: Mask = np.isin(own, others)
     for column, _ in pairs:
@@ -85,7 +85,7 @@ def better_key(
     for column in _possible_keys(other):
         values = _distinct(take(column, partners))
         # A key tells the other table's rows apart; a flag that both tables have does not.
-        telling = len(values) / max(1, len(partners))
+        distinctness = len(values) / max(1, len(partners))
         for name, sample in own.items():
             if len(sample) < 2 or (name, column.name) in used:
                 continue
@@ -96,8 +96,8 @@ def better_key(
             )
             is_named_alike = name.lower() == column.name.lower()
             is_likely = is_named_alike or (is_text(column) and is_text(main[name]))
-            merit = share * telling * (1 + is_likely + is_named_alike)
-            if share >= (0.5 if is_likely else 0.9) and telling >= 0.2 and merit > best:
+            merit = share * distinctness * (1 + is_likely + is_named_alike)
+            if share >= (0.5 if is_likely else 0.9) and distinctness >= 0.2 and merit > best:
                 best, found = merit, (name, column.name)
     return found
 

@@ -1,32 +1,29 @@
-"""The stable names of findings. The command line reads this file, so it imports little."""
+"""The stable names of findings, from the docstrings of the files in `detectors/`.
+
+The command line needs them at once, so those files are read and not imported.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from unwrangle.core.errors import Refusal
 
 ANY = "any"
-KINDS = {
-    "join_fanout": "rows of the main table matched several rows and were multiplied",
-    "join_unmatched": "rows of the main table found no partner",
-    "keys_nearly_match": "keys would match after trimming, or a change of case or type",
-    "missing_keys_matched": "missing keys matched each other",
-    "missing_dropped": "rows went because a test or a group key was missing",
-    "blank_rows": "a missing test gave rows in which every value is missing",
-    "coerced_to_missing": "values could not be converted and became missing",
-    "missing_became_text": 'a missing value became text such as "NA"',
-    "lookup_unmatched": "a look-up or a list of cases left values unmatched",
-    "first_value_recycled": "a single test spread one value over many rows",
-    "pivot_aggregated": "a pivot merged rows, and the code does not say how",
-    "pivot_dropped": "a pivot left out rows or columns",
-    "numbers_became_text": "stacking tables turned numbers into text",
-    "no_effect": "a step, or a part of its test, did nothing",
-    "empty_result": "a step left no row",
-    "unseeded_random": "the result depends on random numbers that have no seed",
-    "depends_on_clock": "the result depends on the clock",
-    "unexamined": "tables or SQL were not traced, or unwrangle failed or gave up on a step",
-}
+_FOLDER = Path(__file__).with_name("detectors")
+_FIRST = ("joins", "missing", "values", "shapes", "no_effect")
+DETECTORS = list(dict.fromkeys([*_FIRST, *sorted(file.stem for file in _FOLDER.glob("[!_]*.py"))]))
+"""Their order is that of a step's findings."""
+
+
+def _kinds_in(module: str) -> list[str]:
+    docstring = (_FOLDER / f"{module}.py").read_text("utf-8").split('"""')[1]
+    return re.findall(r"(?m)^- (\w+): ", docstring)
+
+
+KINDS = (*(kind for module in DETECTORS for kind in _kinds_in(module)), "unexamined")
 
 
 def kinds_named(names: str | Iterable[str], where: str = "") -> frozenset[str]:

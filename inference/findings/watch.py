@@ -3,32 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.explanation import UNEXAMINED, Explanation, Finding, Step
 from unwrangle.core.source import Span
-from unwrangle.core.table import Table
+from unwrangle.inference.display import SHOWN_ROWS, first_numbers, whole_rows
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.findings import dropped, idle, joins, shapes, values
-from unwrangle.inference.findings.gaps import OpenGaps
-from unwrangle.inference.findings.scene import Scene, Sign, keeps_result
+from unwrangle.inference.findings.detection import Alert, Detectors, OperationView, keeps_result
+from unwrangle.inference.findings.kinds import DETECTORS
 from unwrangle.inference.findings.silencing import silenced_at
-from unwrangle.inference.summaries import shown_cells
+from unwrangle.inference.findings.unhandled import UnhandledNulls
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tables.keys import Rows
-from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import listed
 from unwrangle.wording.words import Wording
 
-LISTED_ROWS, SHOWN_ROWS, SHOWN_COLUMNS = 20, 5, 40
 _MOST_ALIKE = 5
-_CHECKS = (
-    joins.in_joins, dropped.in_filters, dropped.in_groups, values.in_values,
-    shapes.in_pivots, shapes.in_stacks, idle.in_idle_steps,
-)  # fmt: skip
 _ONLY_IF_ALWAYS = ("no_effect", "empty_result")
 """Code in a loop or a function is there for the passes in which it does something."""
 
@@ -47,8 +41,10 @@ class Findings:
         self._spans: dict[int, Span] = {}
         self._cleared: set[tuple[Span, str]] = set()
         self._told: set[tuple[object, ...]] = set()
-        self._gaps = OpenGaps()
-        self._masks = dropped.Masks()
+        self._nulls = UnhandledNulls()
+        self._detectors: list[Detectors] = [
+            import_module(f"{__package__}.detectors.{module}").detectors() for module in DETECTORS
+        ]
         self._notes: dict[str, None] = {}
 
     def __call__(self, examined: Examined) -> None:
@@ -63,61 +59,62 @@ class Findings:
     def _look(self, examined: Examined) -> None:
         ran, seen = examined.ran, set()
         self._spans[examined.number] = ran.site.span
-        for number, settled in self._gaps.settled_by(examined):
+        for number, settled in self._nulls.settled_by(examined):
             self._found[number] = [each for each in self._found[number] if each is not settled]
         found = self._found.setdefault(examined.number, [])
         earlier = {finding.kind for finding in found}
-        for sign in self._signs(examined):
-            if sign.rows is not None and not sign.rows.any():
+        for alert in self._alerts(examined):
+            if alert.rows is not None and not alert.rows.any():
                 continue
-            seen.add(sign.kind)
-            alike = [finding.message for finding in found if finding.kind == sign.kind]
-            is_told = sign.kind in earlier or sign.message in alike or len(alike) >= _MOST_ALIKE
-            if is_told or sign.kind in self._ignore:
+            seen.add(alert.kind)
+            alike = [finding.message for finding in found if finding.kind == alert.kind]
+            is_told = alert.kind in earlier or alert.message in alike or len(alike) >= _MOST_ALIKE
+            if is_told or alert.kind in self._ignore:
                 continue
-            if any(sign.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
+            if any(alert.kind in silenced_at(site) for site in (ran.site, *ran.callers)):
                 continue
-            if not self._is_old_news(sign, examined):
-                found.append(self._finding(sign, examined.words))
+            if not self._is_repeat(alert, examined):
+                found.append(self._finding(alert, examined.words))
                 # The finding stands even if the search for its pattern passes the bound.
-                found[-1] = replace(found[-1], pattern=_pattern(sign, examined.words))
-                self._gaps.add(examined, found[-1], sign.gaps)
+                found[-1] = replace(found[-1], pattern=_pattern(alert, examined.words))
+                self._nulls.add(examined, found[-1], alert.nulls)
         if examined.table is not None and examined.table.rows:
             self._cleared |= {(ran.site.span, kind) for kind in _ONLY_IF_ALWAYS if kind not in seen}
 
-    def _is_old_news(self, sign: Sign, examined: Examined) -> bool:
+    def _is_repeat(self, alert: Alert, examined: Examined) -> bool:
         """Whether a step that only shows its result meets what an earlier one did."""
-        if sign.table is None or sign.rows is None or self._repeat:
+        if alert.table is None or alert.rows is None or self._repeat:
             return False
-        key = (sign.kind, sign.table.rows, *sign.own, int(sign.rows.sum()))
+        key = (alert.kind, alert.table.rows, *alert.own, int(alert.rows.sum()))
         is_told = key in self._told
         self._told.add(key)
         return is_told and not keeps_result(examined)
 
-    def _signs(self, examined: Examined) -> Iterator[Sign]:
-        for scene in Scene.all_of(examined):
-            for check in (*_CHECKS, self._masks):
-                try:
-                    yield from check(scene)
-                except Unreadable:
-                    continue
-        yield from idle.in_steps(examined)
+    def _alerts(self, examined: Examined) -> Iterator[Alert]:
+        for view in OperationView.all_of(examined):
+            for detect in (each for module in self._detectors for each in module.of_operations):
+                with suppress(Unreadable):
+                    yield from detect(view)
+        for detect_in_step in (each for module in self._detectors for each in module.of_steps):
+            yield from detect_in_step(examined)
 
-    def _finding(self, sign: Sign, words: Wording) -> Finding:
-        table = sign.table
-        if table is None or sign.rows is None:
+    def _finding(self, alert: Alert, words: Wording) -> Finding:
+        table = alert.table
+        if table is None or alert.rows is None:
             count = table.rows if table else 1
-            return Finding(sign.kind, sign.message, sign.remedy, count, table.id if table else None)
-        rows = np.flatnonzero(sign.rows)
+            return Finding(
+                alert.kind, alert.message, alert.remedy, count, table.id if table else None
+            )
+        rows = np.flatnonzero(alert.rows)
         shows_rows = self._rows and words.data
         return Finding(
-            sign.kind,
-            sign.message,
-            sign.remedy,
+            alert.kind,
+            alert.message,
+            alert.remedy,
             len(rows),
             table.id or None,
-            tuple((rows[:LISTED_ROWS] + 1).tolist()) if table.id else (),
-            examples=whole_rows(table, rows[:SHOWN_ROWS], sign.own) if shows_rows else (),
+            first_numbers(rows) if table.id else (),
+            examples=whole_rows(table, rows[:SHOWN_ROWS], alert.own) if shows_rows else (),
         )
 
     def added_to(self, explanation: Explanation) -> Explanation:
@@ -146,21 +143,12 @@ def _holds_in_counted_passes(finding: Finding, step: Step) -> bool:
     return finding.kind == "empty_result" and not repeats.most_rows
 
 
-def whole_rows(
-    table: Table, rows: Rows, first: Collection[str] = ()
-) -> tuple[dict[str, str | None], ...]:
-    """Some rows as text, with the columns that matter in front, where a narrow page shows them."""
-    names = sorted(table.names, key=lambda name: name not in first)[:SHOWN_COLUMNS]
-    cells = [shown_cells(take(table[name], rows)) for name in names]
-    return tuple(dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
-
-
-def _pattern(sign: Sign, words: Wording) -> str | None:
-    if sign.table is None or sign.rows is None:
+def _pattern(alert: Alert, words: Wording) -> str | None:
+    if alert.table is None or alert.rows is None:
         return None
-    from unwrangle.inference.patterns.telling import telling_pattern
+    from unwrangle.inference.patterns.strongest import strongest_pattern
 
-    if (pattern := telling_pattern(sign.table, sign.rows, sign.own)) is None:
+    if (pattern := strongest_pattern(alert.table, alert.rows, alert.own)) is None:
         return None
     share = "all" if pattern.coverage == 1 else f"{min(pattern.coverage, 0.99):.0%}"
     if not words.data:

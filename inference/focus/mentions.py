@@ -5,20 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from unwrangle.core.source import Span
-from unwrangle.core.syntax import (
-    Assignment,
-    Attribute,
-    Block,
-    Constant,
-    Name,
-    Node,
-    Program,
-    walk,
-)
-from unwrangle.inference.focus.target import Target
+from unwrangle.core.syntax import Assignment, Attribute, Block, Constant, Name, Node, Program, walk
+from unwrangle.inference.target import Target
 
 
-class Statements:
+class SimpleStatements:
     """The simple statements of a run's code, in the order in which they are written."""
 
     def __init__(self, programs: Sequence[Program]) -> None:

@@ -15,16 +15,15 @@ from unwrangle.core.explanation import UNEXAMINED, Explanation, Step
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Node, Program
 from unwrangle.core.table import Table
+from unwrangle.inference.display import first_numbers, shown_cells
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.findings.scene import Scene, any_missing
+from unwrangle.inference.findings.detection import OperationView, any_missing
 from unwrangle.inference.findings.unexamined import with_unexamined
-from unwrangle.inference.findings.watch import LISTED_ROWS
 from unwrangle.inference.focus.dependence import ORDER, ROWS, VARIABLE, Dependence, Needs
-from unwrangle.inference.focus.mentions import Statements, mentioned
-from unwrangle.inference.focus.target import Target
+from unwrangle.inference.focus.mentions import SimpleStatements, mentioned
 from unwrangle.inference.follow.branches import Branches
 from unwrangle.inference.follow.flows import flows
-from unwrangle.inference.summaries import shown_cells
+from unwrangle.inference.target import Target
 from unwrangle.plan.parts import aggregates_in, columns_in, constant
 from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import count, listed
@@ -82,7 +81,7 @@ class Focus:
             )  # fmt: skip
 
     def narrowed(self, explanation: Explanation, programs: Sequence[Program]) -> Explanation:
-        way = _WayBack(self._passes, self._names, Statements(programs))
+        way = _WayBack(self._passes, self._names, SimpleStatements(programs))
         result = self._result()
         if result is not None:
             way.start_at(result, self._column)
@@ -144,19 +143,19 @@ def _lost(examined: Examined, output: Table) -> tuple[int, tuple[int, ...]]:
         fewer = found[0].table.rows - output.rows
         return max(0, fewer) * examined.step.type.startswith("delete_rows"), ()
     lost = np.zeros(0, np.int64) if link.in_place else link.lost
-    return len(lost), tuple((lost[:LISTED_ROWS] + 1).tolist())
+    return len(lost), first_numbers(lost)
 
 
 def _skipped(examined: Examined) -> dict[str, dict[str, int]]:
     skipped: dict[str, dict[str, int]] = defaultdict(dict)
-    for scene in Scene.all_of(examined):
-        for output in getattr(scene.operation, "outputs", ()):
+    for view in OperationView.all_of(examined):
+        for output in getattr(view.operation, "outputs", ()):
             for aggregate in aggregates_in(output):
                 given = aggregate.by_parameter()
                 names = columns_in(given.get("x"))
                 skips = constant(given.get("skip_missing")) or aggregate.function == "count_values"
-                if skips and (gaps := int(any_missing(scene.before, names).sum())):
-                    skipped[str(output.name)][examined.words.names(names, last="or")] = gaps
+                if skips and (nulls := int(any_missing(view.before, names).sum())):
+                    skipped[str(output.name)][examined.words.names(names, last="or")] = nulls
     return skipped
 
 
@@ -169,7 +168,7 @@ def _head(table: Table) -> Cells | None:
 
 class _WayBack:
     def __init__(
-        self, passes: Sequence[_Pass], names: Mapping[str, str], statements: Statements
+        self, passes: Sequence[_Pass], names: Mapping[str, str], statements: SimpleStatements
     ) -> None:
         self._passes, self._names, self.statements = passes, names, statements
         self._made = {each.output for each in passes}
@@ -241,14 +240,14 @@ class _WayBack:
 
 def _only(explanation: Explanation, way: _WayBack, what: str) -> Explanation:
     rows: dict[int, tuple[int, tuple[int, ...]]] = {}
-    gaps: dict[int, dict[str, int]] = defaultdict(dict)
+    nulls: dict[int, dict[str, int]] = defaultdict(dict)
     for each, wanted in way.passes():
         lost, first = rows.get(each.number, (0, ()))
         rows[each.number] = (lost + each.lost[0], first or each.lost[1])
         here = {k: n for name in wanted for k, n in each.skipped.get(name, {}).items()}
         for name, number in sorted(here.items()):
-            gaps[each.number][name] = gaps[each.number].get(name, 0) + number
-    steps = [_with_losses(explanation.steps[n], *rows[n], gaps[n]) for n in sorted(rows)]
+            nulls[each.number][name] = nulls[each.number].get(name, 0) + number
+    steps = [_with_losses(explanation.steps[n], *rows[n], nulls[n]) for n in sorted(rows)]
     places = {old: new for new, old in enumerate(sorted({step.statement for step in steps}))}
     used = {key for step in steps for key in (*step.inputs, *step.outputs)}
     used |= {explanation.tables[key].picked_from or key for key in used}
@@ -276,12 +275,12 @@ def _only(explanation: Explanation, way: _WayBack, what: str) -> Explanation:
     )
 
 
-def _with_losses(step: Step, lost: int, first: Sequence[int], gaps: dict[str, int]) -> Step:
-    if not lost and not gaps:
+def _with_losses(step: Step, lost: int, first: Sequence[int], nulls: dict[str, int]) -> Step:
+    if not lost and not nulls:
         return step
     which = ", ".join(map(str, first[:10])) + ", …" * (lost > len(first[:10]))
     said = f"Left out {count(lost, 'row')}" + (f" of its input: {which}" if first else "")
-    left_out = {"rows": lost, "first_rows": list(first), "missing_values": gaps}
+    left_out = {"rows": lost, "first_rows": list(first), "missing_values": nulls}
     return replace(
         step,
         details=(*step.details, *[said] * bool(lost)),

@@ -16,7 +16,7 @@ from unwrangle.core.explanation import Step
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.follow.flows import Flow, flows
-from unwrangle.inference.follow.hops import fate_by_type, numbered, these, with_values
+from unwrangle.inference.follow.hops import REGROUPINGS, is_join, numbered, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop, SomeRows
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.store import TableStore
@@ -59,7 +59,7 @@ class History:
                 self._keep_source(output)
 
     def _inflow(self, flow: Flow) -> _Inflow:
-        source = flow.table.id if flow.table.id in self._known else flow.source
+        source = flow.table.id if flow.table.id in self._known else flow.table.source_id
         if (link := flow.link) is None or link.in_place:
             return _Inflow(source, flow.is_main, link is not None, bool(link and link.ambiguous))
         size = np.min_scalar_type(max(link.table.rows, link.output_rows))
@@ -101,19 +101,8 @@ class History:
                     wanted[inflow.source] = np.union1d(known, sources)
             fate, account = _origin(step, inflows, before, len(made))
             ambiguous = any(inflow.ambiguous for inflow in inflows)
-            hops.append(
-                Hop(
-                    step.place,
-                    step.code,
-                    step.sentence,
-                    fate,
-                    account,
-                    tuple(before),
-                    after,
-                    (),
-                    ambiguous,
-                )
-            )
+            said = step.place, step.code, step.sentence, fate, account
+            hops.append(Hop(*said, tuple(before), after, ambiguous=ambiguous))
         notes = [
             f"The way back ends at {names.get(table, 'a table')}, which no examined step made"
             for table in wanted
@@ -132,9 +121,9 @@ def _origin(
     if not before:
         return "made", f"The step made {them} from no row of its input"
     sources = sum(rows.count for rows in before)
-    if fate := fate_by_type(step.type):
+    if fate := REGROUPINGS.get(step.type):
         return fate, f"{fate.capitalize()} {count(sources, 'row')} into {them}"
-    if step.type.startswith("combine") and step.type.endswith("_join"):
+    if is_join(step):
         if len(before) == 1 and all(inflow.is_followed for inflow in inflows):
             return "joined", f"No partner was found for {them}"
         return "joined", f"Joined {' and '.join(count(r.count, 'row') for r in before)} into {them}"

@@ -1,4 +1,4 @@
-"""Each table that a step read, and the way of its rows into the step's output."""
+"""Each table that a step read, and the lineage of its rows in the step's output."""
 
 from __future__ import annotations
 
@@ -20,11 +20,6 @@ class Flow(NamedTuple):
     link: Link | None
     """None where the rows cannot be followed, or the step only looks values up in them."""
     is_main: bool
-
-    @property
-    def source(self) -> str:
-        """The table's id, or that of the one from which it was picked inside an argument."""
-        return self.table.source_id
 
 
 def flows(examined: Examined, output: Table) -> list[Flow]:

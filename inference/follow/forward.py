@@ -12,7 +12,7 @@ from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.follow.branches import Branches
 from unwrangle.inference.follow.flows import Flow, flows
-from unwrangle.inference.follow.hops import fate_by_type, these, with_values
+from unwrangle.inference.follow.hops import REGROUPINGS, is_join, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
 from unwrangle.plan import operation as op
 from unwrangle.plan.parts import columns_in
@@ -94,7 +94,7 @@ class Forward:
             before,
             with_values(after, rows, first) if len(rows) else None,
             tuple(changed),
-            any(_has_doubles(each, self._held(each.table), after) for each in held),
+            any(_has_duplicates(each, self._held(each.table), after) for each in held),
         )
 
 
@@ -102,7 +102,7 @@ def _forward(link: Link, rows: Rows) -> Rows:
     return rows if link.in_place else link.forward(rows)
 
 
-def _has_doubles(flow: Flow, rows: Rows, after: Table) -> bool:
+def _has_duplicates(flow: Flow, rows: Rows, after: Table) -> bool:
     if flow.link is None or not flow.link.ambiguous:
         return False
     codes = group_codes(flow.table, [name for name in flow.table.names if name in after])
@@ -143,22 +143,22 @@ def _fate(
             return "unknown", "Rows cannot be followed through this step"
         return "read", f"The step reads values from the table of {them}; those are not followed"
     uses = np.ones(len(own), np.int64) if link.in_place else link.uses[own]
-    gone, is_join = int((uses == 0).sum()), kind.startswith("combine") and kind.endswith("_join")
+    gone, joins = int((uses == 0).sum()), is_join(examined.step)
     share = them if gone == len(own) else f"{gone:,} of {them}"
-    if gone and is_join:
+    if gone and joins:
         is_lost = flow.is_main != (kind == "combine_tables_right_join")
         return "removed" if is_lost else "unused", f"No partner was found for {share}"
-    if gone and not (len(arrived) and fate_by_type(kind)):
+    if gone and not (len(arrived) and REGROUPINGS.get(kind)):
         return "removed", f"Removed {share}"
-    if fate := fate_by_type(kind):
+    if fate := REGROUPINGS.get(kind):
         others = len(link.backward(arrived)) - (len(own) - gone)
         company = f", with {count(others, 'other')}," if others else ""
         left_out = f"; {gone:,} left out" if gone else ""
         said = f"{fate.capitalize()} {them}{company} into {count(len(arrived), 'row')}"
         return fate, said + left_out
-    if uses.max() > 1 and (flow.is_main or not is_join):
+    if uses.max() > 1 and (flow.is_main or not joins):
         return "multiplied", f"Multiplied {them} into {int(uses.sum()):,}"
-    if is_join:
+    if joins:
         return "joined", _joined(examined, link, own, len(arrived))
     if changed and kind != "transform_columns_rename":
         return "changed", f"Changed {them}: {examined.words.names(changed)}"

@@ -12,12 +12,12 @@ from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
 from unwrangle.inference.findings.unexamined import located, with_unexamined
-from unwrangle.inference.focus.target import Target
 from unwrangle.inference.follow.backward import History
 from unwrangle.inference.follow.forward import Forward
 from unwrangle.inference.follow.hops import with_values
 from unwrangle.inference.follow.journey import Hop, Journey, SomeRows
 from unwrangle.inference.follow.lookup import rows_with
+from unwrangle.inference.target import Target
 from unwrangle.tables.keys import Rows
 from unwrangle.wording.counts import count, listed
 

@@ -54,7 +54,7 @@ def table_features(
     rows: int = SAMPLE_ROWS,
 ) -> list[str]:
     sample = Characteristics(inputs, outputs, constants, limit=rows)
-    return sample.holding() + observe(sample.change)
+    return sample.holding() + observe(sample.tables)
 
 
 def code_features(root: Tree) -> Features:

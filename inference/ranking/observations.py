@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from unwrangle.inference.characteristics.change import Change
-from unwrangle.inference.characteristics.profile import Cells, among, code_of, repeats
+from unwrangle.inference.characteristics.coded import CodedTables
+from unwrangle.inference.characteristics.profile import CodedColumn, among, code_of, repeats
 
 SENTENCES = {
     "sampled": "only the first rows were read",
@@ -51,27 +51,27 @@ SENTENCES = {
 }
 
 
-def observe(change: Change) -> list[str]:
-    if not (change.inputs and change.outputs):
+def observe(tables: CodedTables) -> list[str]:
+    if not (tables.inputs and tables.outputs):
         return []
-    found = [*_layout(change), *_cells(change), *_rows(change), *_second_table(change)]
+    found = [*_layout(tables), *_cells(tables), *_rows(tables), *_second_table(tables)]
     return [name for name, holds in found if holds]
 
 
 Observed = Iterator[tuple[str, object]]
 
 
-def _layout(change: Change) -> Observed:
-    before, after, partners = change.inputs[0], change.outputs[0], change.partners
-    yield "sampled", change.before.rows < before.rows or change.after.rows < after.rows
+def _layout(tables: CodedTables) -> Observed:
+    before, after, partners = tables.inputs[0], tables.outputs[0], tables.partners
+    yield "sampled", tables.before.rows < before.rows or tables.after.rows < after.rows
     yield "grouped_input", before.groups
     yield "grouped_output", after.groups
     yield "indexed", after.index > before.index
     yield "series", after.form == "series"
     yield "renamed", any(new != old for new, old in partners.items())
     yield "lost_columns", len(partners) < len(before.columns)
-    yield "one_new", len(change.added) == 1
-    yield "several_new", len(change.added) > 1
+    yield "one_new", len(tables.added) == 1
+    yield "several_new", len(tables.added) > 1
     yield "one_row", after.rows == 1
     yield (
         "turned",
@@ -79,34 +79,34 @@ def _layout(change: Change) -> Observed:
     )
 
 
-def _cells(change: Change) -> Observed:
-    before, after, added, changed = change.before, change.after, change.added, change.changed
-    yield "new_text", any(after.columns[at].column.type == "text" for at in change.fresh)
+def _cells(tables: CodedTables) -> Observed:
+    before, after, added, changed = tables.before, tables.after, tables.added, tables.changed
+    yield "new_text", any(after.columns[at].column.type == "text" for at in tables.fresh)
     yield "unchanged", not changed
-    yield "all_columns", len(changed) == change.paired > 0
+    yield "all_columns", len(changed) == tables.paired > 0
     if added:
         new = after.grid[added]
         yield "constant", (new == new[:, :1]).all(axis=1).any()
-        lost = [code_of(cells.column.name) for cells in before.columns[change.paired :]]
+        lost = [code_of(cells.column.name) for cells in before.columns[tables.paired :]]
         yield "names_to_cells", lost and among(np.array(lost), new).any()
         names = np.array([code_of(after.columns[at].column.name) for at in added])
         yield "cells_to_names", among(names, before.grid).any()
-    if changed and change.aligned:
+    if changed and tables.aligned:
         differ = before.grid[changed] != after.grid[changed]
         yield "some_cells", differ.mean() < 0.8
-        yield "filled", before.gaps[changed][differ].all()
+        yield "filled", before.nulls[changed][differ].all()
 
 
-def _rows(change: Change) -> Observed:
-    if not change.changed:
+def _rows(tables: CodedTables) -> Observed:
+    if not tables.changed:
         return
-    before, after, paired = change.before, change.after, change.paired
-    yield "all_kept", change.kept_rows.all()
-    yield "all_copies", change.copied_rows.all()
-    old, new = change.row_codes
+    before, after, paired = tables.before, tables.after, tables.paired
+    yield "all_kept", tables.kept_rows.all()
+    yield "all_copies", tables.copied_rows.all()
+    old, new = tables.row_codes
     if 0 < len(new) < len(old):
-        went = ~change.kept_rows
-        yield "gaps_went", went.any() and before.gaps[:, went].any(axis=0).all()
+        went = ~tables.kept_rows
+        yield "gaps_went", went.any() and before.nulls[:, went].any(axis=0).all()
         yield "run", (new == old[: len(new)]).all() or (new == old[-len(new) :]).all()
         kinds = (np.diff(np.sort(before.grid[:paired])) != 0).sum(axis=1) + 1
         yield "distinct", ((kinds == len(new)) & ~repeats(after.grid[:paired])).any()
@@ -115,7 +115,7 @@ def _rows(change: Change) -> Observed:
         yield "total", any(_ends_in_total(*pair) for pair in pairs)
 
 
-def _ends_in_total(old: Cells, new: Cells) -> bool:
+def _ends_in_total(old: CodedColumn, new: CodedColumn) -> bool:
     numbers = {old.column.type, new.column.type} <= {"integer", "number"}
     if not numbers or not 1 < len(old.ordinals) < len(new.ordinals):
         return False
@@ -125,10 +125,10 @@ def _ends_in_total(old: Cells, new: Cells) -> bool:
     return any(math.isclose(new.ordinals[-1], total) for total in totals)
 
 
-def _second_table(change: Change) -> Observed:
-    if len(change.inputs) < 2:
+def _second_table(tables: CodedTables) -> Observed:
+    if len(tables.inputs) < 2:
         return
-    first, second, after = *change.inputs[:2], change.outputs[0]
+    first, second, after = *tables.inputs[:2], tables.outputs[0]
     shared = [name for name in second.names if name in first]
     brought = [name for name in second.names if name in after and name not in first]
     own = [name for name in first.names if name in after and name not in second]
@@ -144,6 +144,6 @@ def _second_table(change: Change) -> Observed:
         whole = [n for n in names if not table[n].values.null_count]
         yield name, whole and all(after[n].values.null_count for n in whole)
     if second.columns:
-        held = among(Cells(second.columns[0], change.limit).codes, change.after.grid)
+        held = among(CodedColumn(second.columns[0], tables.limit).codes, tables.after.grid)
         yield "second_kept", held.all()
         yield "matches_second", held.any()

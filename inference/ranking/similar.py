@@ -65,7 +65,7 @@ def functions_in(root: Tree) -> list[str]:
     return [part.label for part in root.walk() if part.is_function]
 
 
-class Index:
+class IdiomIndex:
     """For each idiom: its embedding, its words, and what to show of it."""
 
     def __init__(self, arrays: Arrays, model: Model) -> None:
@@ -136,6 +136,6 @@ def _match(entry: dict[str, Any], nearness: float) -> Match:
 
 
 @cache
-def shipped_index() -> Index:
+def shipped_index() -> IdiomIndex:
     with np.load(INDEX, allow_pickle=False) as arrays:
-        return Index(dict(arrays), shipped())
+        return IdiomIndex(dict(arrays), shipped())

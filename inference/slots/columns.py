@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal
 
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.formulas import find_formula, gives, ground_of
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.texts import separators
-from unwrangle.inference.types.definitions import with_column
+from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan.expression import Expression, Field, Fixed, Items
 from unwrangle.plan.operation import (
     Compute,
@@ -21,7 +20,7 @@ from unwrangle.plan.operation import (
     Select,
     SeparateColumn,
 )
-from unwrangle.plan.parts import UNSEEN, named
+from unwrangle.plan.parts import UNSEEN, named, with_column
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
 from unwrangle.tables.lineage import take
 
@@ -29,27 +28,16 @@ MOST_SEARCHES = 12
 Naming = Literal["kept", "removed"]
 
 
-def column_guesses(case: Case, naming: Naming = "kept") -> list[Guess]:
+@once
+def column_guesses(step: StepView, naming: Naming = "kept") -> list[Guess]:
     """For a step that left every row where it was."""
-    return case.once(_keeping if naming == "kept" else _removing)
-
-
-def _keeping(case: Case) -> list[Guess]:
-    return _in_place(case, "kept")
-
-
-def _removing(case: Case) -> list[Guess]:
-    return _in_place(case, "removed") if case.change.lost_names else []
-
-
-def _in_place(case: Case, naming: Naming) -> list[Guess]:
-    if len(case.outputs) != 1 or not case.inputs or not case.change.in_place:
+    if not step.transforms or (naming == "removed" and not step.change.lost_names):
         return []
-    change = case.change
-    if change.is_none:
+    change = step.change
+    if not change.in_place or change.is_none:
         return []
-    operations, ground = column_effects(case, naming)
-    if not (change.shared or change.renamed) and ground == Ground.FORM and case.after.rows < 2:
+    operations, ground = column_effects(step, naming)
+    if not (change.shared or change.renamed) and ground == Ground.FORM and step.after.rows < 2:
         return []  # nothing ties the two tables together
     return list(both_ways(operations, ground))
 
@@ -61,44 +49,46 @@ def both_ways(operations: Sequence[Operation], ground: Ground) -> Iterator[Guess
     yield Guess(tuple(operations), Ground.FORM)
 
 
-def column_effects(case: Case, naming: Naming = "removed") -> tuple[list[Operation], Ground]:
-    change, before, after = case.change, case.before, case.after
-    computing, ground = case.once(_computing)
+@once
+def column_effects(step: StepView, naming: Naming = "removed") -> tuple[list[Operation], Ground]:
+    change, before, after = step.change, step.before, step.after
+    computing, ground = _computing(step)
     operations = list(computing)
     if change.renamed:
         pairs = tuple((named([old]), Fixed(new)) for old, new in change.renamed.items())
         operations.append(Rename(pairs))
-        ground = min(ground, firm_if(case.hints.names_all(change.renamed.values())))
+        ground = min(ground, firm_if(step.hints.names_all(change.renamed.values())))
     order = [change.renamed.get(name, name) for name in before.names] + change.added
     if change.removed:
         if operations:
             naming = "removed" if len(change.removed) <= len(after.names) else "kept"
         else:
-            ground = _selection_ground(case, naming)
+            ground = _selection_ground(step, naming)
         operations.append(Select(named(after.names), naming))
     elif order != list(after.names):
         if not operations:
-            moved = [name for name in after.names if name in case.hints.words]
+            moved = [name for name in after.names if name in step.hints.words]
             ground = firm_if(bool(moved))
         operations.append(Relocate(named(after.names)))
     return operations, ground
 
 
-def _selection_ground(case: Case, naming: Naming) -> Ground:
-    kept, removed = case.after.names[case.after.index :], case.change.removed
+def _selection_ground(step: StepView, naming: Naming) -> Ground:
+    kept, removed = step.after.names[step.after.index :], step.change.removed
     own, other = (kept, removed) if naming == "kept" else (removed, kept)
-    if case.hints.names_all(own):
+    if step.hints.names_all(own):
         return Ground.FIRM
-    reordered = list(case.after.names) != case.change.shared
+    reordered = list(step.after.names) != step.change.shared
     is_shorter = naming == "kept" if reordered else len(own) <= len(other)
-    return Ground.FITTED if is_shorter or case.ran else Ground.FORM
+    return Ground.FITTED if is_shorter or step.ran else Ground.FORM
 
 
-def _computing(case: Case) -> tuple[list[Operation], Ground]:
-    change, after = case.change, case.after
+@once
+def _computing(step: StepView) -> tuple[list[Operation], Ground]:
+    change, after = step.change, step.after
     operations: list[Operation] = []
     ground, added = Ground.FIRM, change.added
-    if separation := _separation(case):
+    if separation := _separation(step):
         operations.append(separation)
         added = [name for name in added if name not in separation.into]
         ground = Ground.FORM if separation.separator == UNSEEN else ground
@@ -107,35 +97,35 @@ def _computing(case: Case) -> tuple[list[Operation], Ground]:
     touched |= {
         n
         for n in change.retyped
-        if case.ran or not (is_numeric(case.before[n]) and is_numeric(after[n]))
+        if step.ran or not (is_numeric(step.before[n]) and is_numeric(after[n]))
     }
     outputs: list[Output] = []
     searches = 0
     for name in (name for name in after.names if name in touched):
-        value = _like_last(outputs, name, case)
+        value = _like_last(outputs, name, step)
         if value is None and (searches := searches + 1) <= MOST_SEARCHES:
-            value = find_formula(name, case)
-        ground = min(ground, Ground.FORM if value is None else ground_of(value, case))
+            value = find_formula(name, step)
+        ground = min(ground, Ground.FORM if value is None else ground_of(value, step))
         outputs.append(Output(name, value or UNSEEN))
     if outputs:
         operations.append(Compute(tuple(outputs), in_turn=False))
     return operations, ground
 
 
-def _like_last(outputs: list[Output], name: str, case: Case) -> Expression | None:
+def _like_last(outputs: list[Output], name: str, step: StepView) -> Expression | None:
     """Many columns are usually changed in one way."""
-    if not outputs or name not in case.before or outputs[-1].value in (None, UNSEEN):
+    if not outputs or name not in step.before or outputs[-1].value in (None, UNSEEN):
         return None
     last = outputs[-1]
     value = with_column(last.value or UNSEEN, Field(last.name), Field(name))
-    return value if value != last.value and gives(value, name, case) else None
+    return value if value != last.value and gives(value, name, step) else None
 
 
-def _separation(case: Case) -> SeparateColumn | None:
-    change, before, after = case.change, case.before, case.after
+def _separation(step: StepView) -> SeparateColumn | None:
+    change, before, after = step.change, step.before, step.after
     if not 2 <= len(change.added) <= 50:
         return None
-    sources = dict.fromkeys([*case.hints.columns(before), *change.removed, *before.names[:24]])
+    sources = dict.fromkeys([*step.hints.columns(before), *change.removed, *before.names[:24]])
     for source in (name for name in sources if is_text(before[name])):
         whole = change.old(source)
         into = tuple(name for name in change.added if is_cut_from(after[name], whole))
@@ -150,7 +140,7 @@ def _separation(case: Case) -> SeparateColumn | None:
             if text
         ]
         converts = not all(is_text(after[name]) for name in into)
-        for separator in separators(case.hints, cases[0][0] if cases else ""):
+        for separator in separators(step.hints, cases[0][0] if cases else ""):
             if all(_is_split(text, separator, row) for text, row in cases):
                 return SeparateColumn(
                     source,

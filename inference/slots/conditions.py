@@ -15,9 +15,10 @@ import pandas as pd
 
 from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_series
+from unwrangle.inference.hints import Hints
+from unwrangle.inference.slots.evaluation import ENOUGH_ROWS
 from unwrangle.inference.slots.guess import Ground
-from unwrangle.inference.slots.hints import Hints
-from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Items
 from unwrangle.tables.cells import is_numeric, is_text
 from unwrangle.tables.equality import Mask, missing
@@ -25,12 +26,12 @@ from unwrangle.tables.equality import Mask, missing
 MOST_VALUES = 5
 MOST_COLUMNS = 60
 _COMPARISONS = {
-    "equal": operator.eq,
-    "greater": operator.gt,
-    "less": operator.lt,
-    "greater_equal": operator.ge,
-    "less_equal": operator.le,
-    "not_equal": operator.ne,
+    fn.equal: operator.eq,
+    fn.greater: operator.gt,
+    fn.less: operator.lt,
+    fn.greater_equal: operator.ge,
+    fn.less_equal: operator.le,
+    fn.not_equal: operator.ne,
 }
 Test = tuple[Expression, Mask]
 
@@ -73,37 +74,37 @@ def _mentioned_tests(columns: Sequence[Column], hints: Hints) -> Iterator[Test]:
         if column.type in ("date", "datetime"):
             constants = list(_dates(hints, series.dt.tz))
         for value in constants:
-            for name, compare in _COMPARISONS.items():
+            for function, compare in _COMPARISONS.items():
                 yield (
-                    apply(name, field, hints.fixed(value)),
+                    function(field, hints.fixed(value)),
                     _mask(compare(series, value)) & present,
                 )
         if column.type == "boolean":
             yield field, _mask(series)
-            yield apply("not", field), _mask(~series)
+            yield fn.not_(field), _mask(~series)
         listed = hints.texts if is_text(column) else hints.numbers if is_numeric(column) else []
         occurring = set(series[series.isin(listed)].unique()) if listed else set()
         if values := [value for value in listed if value in occurring]:
             among = _mask(series.isin(values))
             yield _among(field, values, hints), among
             yield _not_among(field, values, hints), ~among & present
-            yield apply("not", apply("is_in", field, Items((*map(hints.fixed, values),)))), ~among
+            yield fn.not_(fn.is_in(field, Items((*map(hints.fixed, values),)))), ~among
         for text in hints.texts[:4] if is_text(column) else ():
             if text and text not in occurring and text != column.name:
                 found = series.str.contains(text, regex=False)
-                contains = apply("contains", field, hints.fixed(text), regex=False)
+                contains = fn.contains(field, hints.fixed(text), regex=False)
                 yield (
-                    apply("starts_with", field, hints.fixed(text)),
+                    fn.starts_with(field, hints.fixed(text)),
                     _mask(series.str.startswith(text)),
                 )
                 yield contains, _mask(found)
-                yield apply("not", contains), _mask(~found)
+                yield fn.not_(contains), _mask(~found)
         if column.name in hints.words and not present.all():
-            yield apply("is_missing", field), ~present
+            yield fn.is_missing(field), ~present
     numeric = [column for column in columns if is_numeric(column) and column.name in hints.words]
     for first, second in permutations(numeric[:3], 2):
-        for name, compare in _COMPARISONS.items():
-            test = apply(name, Field(first.name), Field(second.name))
+        for function, compare in _COMPARISONS.items():
+            test = function(Field(first.name), Field(second.name))
             yield test, _mask(compare(to_series(first), to_series(second)))
 
 
@@ -117,21 +118,19 @@ def _dates(hints: Hints, zone: Any) -> Iterator[datetime.datetime]:
 
 def _among(field: Field, values: Sequence[Any], hints: Hints) -> Expression:
     if len(values) == 1:
-        return apply("equal", field, hints.fixed(values[0]))
-    return apply("is_in", field, Items(tuple(map(hints.fixed, values))))
+        return fn.equal(field, hints.fixed(values[0]))
+    return fn.is_in(field, Items(tuple(map(hints.fixed, values))))
 
 
 def _not_among(field: Field, values: Sequence[Any], hints: Hints) -> Expression:
-    tests: list[Expression] = [
-        apply("not_equal", field, hints.fixed(value)) for value in values[:9]
-    ]
-    return reduce(lambda left, right: apply("and", left, right), tests)
+    tests: list[Expression] = [fn.not_equal(field, hints.fixed(value)) for value in values[:9]]
+    return reduce(fn.and_, tests)
 
 
 def _combined(tests: list[Test], passes: Mask, most: int) -> Expression | None:
     """The fewest tests that, all together or any one of them, pick the rows."""
-    for function, wanted in (("and", passes), ("or", ~passes)):
-        masks = [(test, mask if function == "and" else ~mask) for test, mask in tests]
+    for function, wanted in ((fn.and_, passes), (fn.or_, ~passes)):
+        masks = [(test, mask if function is fn.and_ else ~mask) for test, mask in tests]
         masks = [(test, mask) for test, mask in masks if mask[wanted].all()]
         left = np.ones(len(passes), bool)
         chosen: list[Expression] = []
@@ -140,7 +139,7 @@ def _combined(tests: list[Test], passes: Mask, most: int) -> Expression | None:
             left, chosen = left & mask, [*chosen, test]
             if np.array_equal(left, wanted):
                 chosen.sort(key=[test for test, _ in tests].index)
-                return reduce(lambda first, second: apply(function, first, second), chosen)
+                return reduce(function, chosen)
     return None
 
 
@@ -150,25 +149,25 @@ def _fitted_tests(
     """Tests with constants from the data, each with how many constants it needs."""
     field, series, present = Field(column.name), _series(column), ~missing(column.values)
     if not present[passes].any() and present[~passes].all():
-        yield 0, apply("is_missing", field)
+        yield 0, fn.is_missing(field)
     kept, dropped = series[passes], series[~passes & present]
     if not present[passes].all() or dropped.empty:
         return
     if column.type == "boolean":
         if kept.nunique() == 1 and not (dropped == kept.iloc[0]).any():
-            yield 0, field if kept.iloc[0] else apply("not", field)
+            yield 0, field if kept.iloc[0] else fn.not_(field)
         return
     if not is_text(column):
         low, high = _plain(kept.min()), _plain(kept.max())
         if not dropped.between(low, high).any():
             if low == high and len(kept) > 1:
-                yield 1, apply("equal", field, hints.fixed(low))
+                yield 1, fn.equal(field, hints.fixed(low))
             elif dropped.max() < low:
-                yield 2, apply("greater_equal", field, hints.fixed(low))
+                yield 2, fn.greater_equal(field, hints.fixed(low))
             elif dropped.min() > high:
-                yield 2, apply("less_equal", field, hints.fixed(high))
+                yield 2, fn.less_equal(field, hints.fixed(high))
             elif len(kept) > 2:
-                yield 4, apply("between", field, hints.fixed(low), hints.fixed(high))
+                yield 4, fn.between(field, hints.fixed(low), hints.fixed(high))
     if column.type == "number" and not is_mentioned:
         return
     for side, other, test in ((kept, dropped, _among), (dropped, kept, _not_among)):

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.rows import revisions
-from unwrangle.inference.slots.trying import apply
+from unwrangle.inference.step_view import StepView, once
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Fixed
 from unwrangle.plan.operation import (
     AddRows,
@@ -31,23 +31,23 @@ from unwrangle.tables.equality import same_values
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import Lineage, Link, find_link
 
-_STATISTICS: dict[str, Callable[..., Any]] = {
-    "sum": np.nansum,
-    "mean": np.nanmean,
-    "median": np.nanmedian,
-    "max": np.nanmax,
-    "min": np.nanmin,
+_STATISTICS: dict[fn.Function[...], Callable[..., Any]] = {
+    fn.sum: np.nansum,
+    fn.mean: np.nanmean,
+    fn.median: np.nanmedian,
+    fn.max: np.nanmax,
+    fn.min: np.nanmin,
 }
 
 
-def stacks(case: Case) -> Iterator[Guess]:
-    inputs, after = case.inputs, case.after
-    if len(inputs) < 2 or len(case.outputs) != 1 or after.rows != sum(t.rows for t in inputs):
+def stacks(step: StepView) -> Iterator[Guess]:
+    inputs, after = step.inputs, step.after
+    if len(inputs) < 2 or len(step.outputs) != 1 or after.rows != sum(t.rows for t in inputs):
         return
     first, *others = inputs
     extra = [name for name in after.names if not any(name in table for table in inputs)]
     source = extra[0] if len(extra) == 1 else None
-    givens = tuple(map(case.given, others))
+    givens = tuple(map(step.given, others))
     for by_name in (True, False):
         stack = Stack(givens, by_name, source)
         yield Guess((stack, Relocate(named(after.names))), Ground.FIRM, first)
@@ -60,31 +60,29 @@ def _has_rows_of(table: Table, after: Table) -> bool:
     return any(share_found(table[name], after[name]) == 1 for name in names) or not table.rows
 
 
-def besides(case: Case) -> Iterator[Guess]:
-    inputs, after = case.inputs, case.after
-    if len(inputs) < 2 or len(case.outputs) != 1 or any(t.rows != after.rows for t in inputs):
+def besides(step: StepView) -> Iterator[Guess]:
+    inputs, after = step.inputs, step.after
+    if len(inputs) < 2 or len(step.outputs) != 1 or any(t.rows != after.rows for t in inputs):
         return
     first, *others = inputs
     columns = [*first.columns, *(c for table in others for c in table.columns[table.index :])]
     if len(columns) == len(after.columns) and all(map(same_values, columns, after.columns)):
-        beside = Beside(tuple(map(case.given, others)))
+        beside = Beside(tuple(map(step.given, others)))
         yield Guess((beside,), Ground.FIRM, first)
         yield Guess((beside,), Ground.FORM, first, Lineage(tuple(map(Link.row_for_row, inputs))))
 
 
-def _new_rows(case: Case) -> Rows | None:
+@once
+def _new_rows(step: StepView) -> Rows | None:
     """The output rows that are new, if all the input's rows are there too."""
-    before, after = case.before, case.after
-    if len(case.outputs) != 1 or not case.inputs or after.rows <= before.rows:
+    before, after = step.before, step.after
+    if not step.transforms or after.rows <= before.rows:
         return None
     if not before.rows:
-        return np.arange(after.rows) if case.change.shared else None
-    link = case.change.link
-    if (
-        link is None
-        or len(link.lost)
-        or set(case.change.lost_names) - {*before.names[: before.index]}
-    ):
+        return np.arange(after.rows) if step.change.shared else None
+    link = step.change.link
+    loses_columns = set(step.change.lost_names) - {*before.names[: before.index]}
+    if link is None or len(link.lost) or loses_columns:
         return None
     # A new row may happen to equal an old one.
     firsts = np.full(before.rows, -1)
@@ -92,18 +90,17 @@ def _new_rows(case: Case) -> Rows | None:
     return np.setdiff1d(np.arange(after.rows), firsts)
 
 
-def _cell(column: Column, row: int, case: Case) -> Expression:
-    value = column.values[row].as_py()
-    return Fixed(None) if value is None else case.hints.fixed(value)
+def _cell(column: Column, row: int, step: StepView) -> Expression:
+    return step.hints.fixed(column.values[row].as_py())
 
 
-def summary_row(case: Case) -> AddRows | None:
+def summary_row(step: StepView) -> AddRows | None:
     """The one new row, if each of its numbers is the same statistic of its column."""
-    rows = case.once(_new_rows)
-    if rows is None or len(rows) != 1 or case.before.rows < 2:
+    rows = _new_rows(step)
+    if rows is None or len(rows) != 1 or step.before.rows < 2:
         return None
-    before, after, row = case.before, case.after, int(rows[0])
-    filled = [name for name in case.change.shared if after[name].values[row].is_valid]
+    before, after, row = step.before, step.after, int(rows[0])
+    filled = [name for name in step.change.shared if after[name].values[row].is_valid]
     numbers = [name for name in filled if is_numeric(before[name]) and is_numeric(after[name])]
     for function, statistic in _STATISTICS.items():
         matching = [
@@ -113,45 +110,45 @@ def summary_row(case: Case) -> AddRows | None:
             and np.isclose(statistic(as_numbers(before[name])), after[name].values[row].as_py())
         ]
         # Any new row may well repeat one column's largest value.
-        enough = len(matching) > 1 or (len(numbers) == 1 and function in ("sum", "mean"))
-        if matching and enough and (function in ("sum", "mean") or matching == numbers):
+        enough = len(matching) > 1 or (len(numbers) == 1 and function in (fn.sum, fn.mean))
+        if matching and enough and (function in (fn.sum, fn.mean) or matching == numbers):
             outputs = [
-                Output(name, apply(function, Field(name), skip_missing=True))
+                Output(name, function(Field(name), skip_missing=True))
                 if name in matching
-                else Output(name, _cell(after[name], row, case))
+                else Output(name, _cell(after[name], row, step))
                 for name in filled
             ]
             return AddRows(tuple(outputs), None if row == before.rows else Fixed(row))
     return None
 
 
-def summary_rows(case: Case) -> Iterator[Guess]:
-    if added := summary_row(case):
+def summary_rows(step: StepView) -> Iterator[Guess]:
+    if added := summary_row(step):
         yield Guess((added,), Ground.FIRM)
         yield Guess((added,), Ground.FORM)
 
 
-def new_rows(case: Case) -> Iterator[Guess]:
-    rows, change = case.once(_new_rows), case.change
+def new_rows(step: StepView) -> Iterator[Guess]:
+    rows, change = _new_rows(step), step.change
     if rows is None or change.edited or change.renamed:
-        yield from revisions(case)
+        yield from revisions(step)
         if len(change.new_rows) or rows is None:
             return
-    before, after, link = case.before, case.after, case.change.link
+    before, after, link = step.before, step.after, step.change.link
     if link is not None and (link.origins >= 0).all() and len(rows) > 1:
-        is_plain = not case.change.edited and len(case.change.new_names) < 2
-        yield from _repeats(link, case) if is_plain else ()
+        is_plain = not step.change.edited and len(step.change.new_names) < 2
+        yield from _repeats(link, step) if is_plain else ()
         return
-    if len(rows) == 1 and not case.change.new_names:
+    if len(rows) == 1 and not step.change.new_names:
         row = int(rows[0])
         plain = [
             c for c in after.columns if c.values[row].is_valid and c.type not in ("list", "other")
         ]
-        outputs = tuple(Output(column.name, _cell(column, row, case)) for column in plain)
-        ground = firm_if(all(case.hints.gives(column.values[row].as_py()) for column in plain))
+        outputs = tuple(Output(column.name, _cell(column, row, step)) for column in plain)
+        ground = firm_if(all(step.hints.gives(column.values[row].as_py()) for column in plain))
         yield Guess((AddRows(outputs, None if row == before.rows else Fixed(row)),), ground)
-    keys = [name for name in case.hints.columns(before) if name in after]
-    keys = keys or [n for n in case.change.shared if share_found(after[n], before[n]) == 1][:3]
+    keys = [name for name in step.hints.columns(before) if name in after]
+    keys = keys or [n for n in step.change.shared if share_found(after[n], before[n]) == 1][:3]
     if len(keys) > 1 and np.prod([distinct_values(before[key]) for key in keys]) == after.rows:
         complete = Complete(tuple(Output(key, Field(key)) for key in keys))
         yield Guess((complete, Relocate(named(after.names))), Ground.FIRM)
@@ -159,37 +156,37 @@ def new_rows(case: Case) -> Iterator[Guess]:
     yield Guess((AddRows(()),), Ground.FORM)
 
 
-def _repeats(link: Link, case: Case) -> Iterator[Guess]:
+def _repeats(link: Link, step: StepView) -> Iterator[Guess]:
     uses = link.uses
-    for column in case.before.columns:
+    for column in step.before.columns:
         if is_numeric(column) and np.array_equal(as_numbers(column), uses):
             yield Guess((RepeatRows(Field(column.name)),), Ground.FIRM)
     if uses.min() == uses.max():
         times = int(uses[0])
-        yield Guess((RepeatRows(Fixed(times)),), firm_if(case.hints.gives(times)))
+        yield Guess((RepeatRows(Fixed(times)),), firm_if(step.hints.gives(times)))
     yield Guess((RepeatRows(UNSEEN),), Ground.FORM)
 
 
-def splits(case: Case) -> Iterator[Guess]:
-    before, outputs = case.before, case.outputs
-    if len(outputs) < 2 or not case.inputs:
+def splits(step: StepView) -> Iterator[Guess]:
+    before, outputs = step.before, step.outputs
+    if len(outputs) < 2 or not step.inputs:
         return
     if sum(table.rows for table in outputs) <= before.rows:
-        names = dict.fromkeys([*case.hints.columns(before), *before.groups, *before.names[:50]])
+        names = dict.fromkeys([*step.hints.columns(before), *before.groups, *before.names[:50]])
         filled = [table for table in outputs if table.rows]
         keys = [n for n in names if all(n not in t or distinct_values(t[n]) == 1 for t in filled)]
-        mentioned = [key for key in keys if key in case.hints.words or key in before.groups]
+        mentioned = [key for key in keys if key in step.hints.words or key in before.groups]
         for chosen in dict.fromkeys([tuple(mentioned), *((key,) for key in keys[:5]), tuple(keys)]):
             for order in ("sorted", "appearance") if chosen else ():
                 split = SplitTable(Grouping(named(chosen), order), chosen[0] in outputs[0])
                 yield Guess((split,), Ground.FIRM)
-    if all(_is_part_of(table, case) for table in outputs[:20]):
+    if all(_is_part_of(table, step) for table in outputs[:20]):
         yield Guess((SplitTable(Grouping(named(()))),), Ground.FORM, None, Lineage())
 
 
-def _is_part_of(part: Table, case: Case) -> bool:
+def _is_part_of(part: Table, step: StepView) -> bool:
     return any(
         (find_link(whole, part).origins >= 0).all()
-        for whole in case.inputs
+        for whole in step.inputs
         if {*whole.names} & {*part.names}
     )

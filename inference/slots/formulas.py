@@ -11,20 +11,15 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.core.table import Column
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.evaluation import ENOUGH_ROWS, evaluate
 from unwrangle.inference.slots.guess import Ground, firm_if
 from unwrangle.inference.slots.texts import text_formulas
-from unwrangle.inference.slots.trying import ENOUGH_ROWS, apply, evaluate
+from unwrangle.inference.step_view import StepView
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Fixed, Items, terms
 from unwrangle.plan.parts import columns_in
-from unwrangle.tables.cells import (
-    as_numbers,
-    holds_same_values,
-    is_numeric,
-    is_text,
-    sample_rows,
-)
+from unwrangle.tables.cells import as_numbers, holds_same_values, is_numeric, is_text, sample_rows
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import is_true, missing, plain, same_values
 from unwrangle.tables.lineage import take
@@ -32,74 +27,73 @@ from unwrangle.tables.lineage import take
 MOST_SOURCES = 24
 MOST_TRIALS = 12
 MOST_RECODED = 6
-_CASTS = {
-    "text": "to_text",
-    "number": "to_number",
-    "integer": "to_integer",
-    "boolean": "to_boolean",
-    "category": "as_category",
+_CASTS: dict[str, fn.Function[...]] = {
+    "text": fn.to_text,
+    "number": fn.to_number,
+    "integer": fn.to_integer,
+    "boolean": fn.to_boolean,
+    "category": fn.as_category,
 }
 _ARITHMETIC = {
-    "add": np.add,
-    "subtract": np.subtract,
-    "multiply": np.multiply,
-    "divide": np.divide,
+    fn.add: np.add,
+    fn.subtract: np.subtract,
+    fn.multiply: np.multiply,
+    fn.divide: np.divide,
 }
-_UNARY = {
-    "abs": np.abs,
-    "negate": np.negative,
-    "sqrt": np.sqrt,
-    "log": np.log,
-    "exp": np.exp,
-    "floor": np.floor,
-    "ceiling": np.ceil,
+_UNARY: dict[fn.Function[...], np.ufunc] = {
+    fn.abs: np.abs,
+    fn.negate: np.negative,
+    fn.sqrt: np.sqrt,
+    fn.log: np.log,
+    fn.exp: np.exp,
+    fn.floor: np.floor,
+    fn.ceiling: np.ceil,
 }
 
 
-def gives(value: Expression, name: str, case: Case) -> bool:
+def gives(value: Expression, name: str, step: StepView) -> bool:
     """Whether the formula gives the output's column in every row."""
-    column = evaluate(value, case.change.old, case.after.rows)
-    return column is not None and same_values(column, case.after[name])
+    column = evaluate(value, step.change.old, step.after.rows)
+    return column is not None and same_values(column, step.after[name])
 
 
-def ground_of(value: Expression, case: Case) -> Ground:
+def ground_of(value: Expression, step: StepView) -> Ground:
     fitted = (term for term in terms(value) if isinstance(term, Fixed) and term.variable)
-    if not all(case.hints.gives(term.value) for term in fitted):
+    if not all(step.hints.gives(term.value) for term in fitted):
         return Ground.FITTED
-    return firm_if(case.after.rows >= ENOUGH_ROWS or case.hints.names_all(columns_in(value)))
+    return firm_if(step.after.rows >= ENOUGH_ROWS or step.hints.names_all(columns_in(value)))
 
 
-def find_formula(name: str, case: Case) -> Expression | None:
-    if case.after[name].type == "list" or not case.after.rows:
+def find_formula(name: str, step: StepView) -> Expression | None:
+    if step.after[name].type == "list" or not step.after.rows:
         return None
-    candidates = islice(_Search(name, case).candidates(), MOST_TRIALS)
-    return next((value for value in candidates if gives(value, name, case)), None)
+    candidates = islice(_Search(name, step).candidates(), MOST_TRIALS)
+    return next((value for value in candidates if gives(value, name, step)), None)
 
 
 class _Search:
     """Formulas that hold on a sample of the rows, the simplest first."""
 
-    def __init__(self, name: str, case: Case) -> None:
-        self.name, self.case, self.change = name, case, case.change
-        self.new = case.after[name]
-        self.rows = sample_rows(case.after.rows, 60)
-        self.fixed = case.hints.fixed
-        before = case.before
+    def __init__(self, name: str, step: StepView) -> None:
+        self.name, self.step, self.change = name, step, step.change
+        self.new = step.after[name]
+        self.rows = sample_rows(step.after.rows, 60)
+        self.fixed = step.hints.fixed
+        before = step.before
         own = [name] if name in before else []
         similar = [source for source in before.names if source and source in name]
-        self.mentioned = case.hints.columns(before)[:MOST_SOURCES]
-        sources = [*own, *self.mentioned, *similar, *case.change.removed, *before.names]
+        self.mentioned = step.hints.columns(before)[:MOST_SOURCES]
+        sources = [*own, *self.mentioned, *similar, *step.change.removed, *before.names]
         self.sources = list(dict.fromkeys(sources))[:MOST_SOURCES]
 
     def candidates(self) -> Iterator[Expression]:
-        edits = self.name in self.case.before
+        edits = self.name in self.step.before
         if edits:
             yield from self._copies([self.name])
             yield from self._fills()
         # In a single row every column is a constant.
-        is_lone = self.case.after.rows == 1 and not self.case.hints.gives(
-            self.new.values[0].as_py()
-        )
+        hints = self.step.hints
+        is_lone = self.step.after.rows == 1 and not hints.gives(self.new.values[0].as_py())
         yield from () if is_lone else self._constant()
         if not edits:
             yield from self._copies(self.sources)
@@ -110,15 +104,15 @@ class _Search:
                 found += self._arithmetic(self.sources) if self.sources != self.mentioned else ()
             yield from found
         elif self.new.type in ("date", "datetime"):
-            function = "to_date" if self.new.type == "date" else "to_datetime"
-            formats = [text for text in self.case.hints.texts if "%" in text]
-            for source in [name for name in self.sources if is_text(self.case.before[name])][:3]:
-                yield from (apply(function, Field(source), format=form) for form in formats)
-                yield apply(function, Field(source))
+            function = fn.to_date if self.new.type == "date" else fn.to_datetime
+            formats = [text for text in self.step.hints.texts if "%" in text]
+            for source in [name for name in self.sources if is_text(self.step.before[name])][:3]:
+                yield from (function(Field(source), format=form) for form in formats)
+                yield function(Field(source))
         elif self.new.type == "boolean":
             yield from self._tests()
-        texts = {n: self._sample(n) for n in self.sources if self.case.before[n].type != "list"}
-        yield from text_formulas(take(self.new, self.rows), texts, self.case.hints)
+        texts = {n: self._sample(n) for n in self.sources if self.step.before[n].type != "list"}
+        yield from text_formulas(take(self.new, self.rows), texts, self.step.hints)
         if edits:
             yield from self._recodings()
             yield from self._replacements()
@@ -127,12 +121,11 @@ class _Search:
     def _sample(self, source: str) -> Column:
         link = self.change.link
         rows = self.rows if link is None or link.in_place else link.origins[self.rows]
-        return take(self.case.before[source], rows)
+        return take(self.step.before[source], rows)
 
     def _constant(self) -> Iterator[Expression]:
         if distinct_values(self.new) == 1 and self.new.type != "other":
-            value = self.new.values[0].as_py()
-            yield Fixed(None) if value is None else self.fixed(value)
+            yield self.fixed(self.new.values[0].as_py())
 
     def _copies(self, sources: list[str]) -> Iterator[Expression]:
         new = take(self.new, self.rows)
@@ -141,7 +134,7 @@ class _Search:
                 if old.type == new.type:
                     yield Field(source)
                 elif new.type in _CASTS:
-                    yield apply(_CASTS[new.type], Field(source))
+                    yield _CASTS[new.type](Field(source))
 
     def _fills(self) -> Iterator[Expression]:
         edits, own = self.change.edits(self.name), Field(self.name)
@@ -149,16 +142,16 @@ class _Search:
             return
         filled = take(self.new, np.flatnonzero(edits))
         value = filled.values[0].as_py() if distinct_values(filled) == 1 else None
-        if value is not None and self.case.hints.gives(value):
-            yield apply("coalesce", own, self.fixed(value))
+        if value is not None and self.step.hints.gives(value):
+            yield fn.coalesce(own, self.fixed(value))
         if value is not None and is_numeric(self.new) and value != 0:
-            for how in ("mean", "median"):
-                yield apply("coalesce", own, apply(how, own, skip_missing=True))
-        for source in self.case.hints.columns(self.case.before)[:3]:
-            yield apply("coalesce", own, Field(source))
-        yield from (apply("fill", own, direction=way) for way in ("down", "up"))
+            for how in (fn.mean, fn.median):
+                yield fn.coalesce(own, how(own, skip_missing=True))
+        for source in self.step.hints.columns(self.step.before)[:3]:
+            yield fn.coalesce(own, Field(source))
+        yield from (fn.fill(own, direction=way) for way in ("down", "up"))
         if value is not None:
-            yield apply("coalesce", own, self.fixed(value))
+            yield fn.coalesce(own, self.fixed(value))
 
     def _recodings(self) -> Iterator[Expression]:
         edits = self.change.edits(self.name)
@@ -166,7 +159,7 @@ class _Search:
         rows = rows[sample_rows(len(rows), 2000)]
         old, new = (plain(take(c, rows).values) for c in (self.change.old(self.name), self.new))
         pairs = list(dict.fromkeys(zip(old.to_pylist(), new.to_pylist(), strict=True)))
-        hinted = all(self.case.hints.gives(value) for value, _ in pairs)
+        hinted = all(self.step.hints.gives(value) for value, _ in pairs)
         # A mapping with an entry for each row would fit any change.
         is_rule = len(pairs) <= MOST_RECODED and 2 * len(pairs) <= len(edits) and not edits.all()
         is_rule = is_rule and len(rows) > len(pairs)
@@ -174,27 +167,24 @@ class _Search:
             return
         olds = Items(tuple(self.fixed(value) for value, _ in pairs))
         if all(value is None for _, value in pairs):
-            yield apply("missing_if", Field(self.name), olds)
-        news = Items(tuple(Fixed(None) if v is None else self.fixed(v) for _, v in pairs))
-        yield apply("recode", Field(self.name), olds, news, keep=not edits.all())
+            yield fn.missing_if(Field(self.name), olds)
+        news = Items(tuple(self.fixed(value) for _, value in pairs))
+        yield fn.recode(Field(self.name), olds, news, keep=not edits.all())
 
     def _replacements(self) -> Iterator[Expression]:
         edits = self.change.edits(self.name)
         new = take(self.new, np.flatnonzero(edits))
-        if len(new.values) < 3 and not self.case.hints.constants:
+        if len(new.values) < 3 and not self.step.hints.constants:
             return  # some condition picks any one row
-        if distinct_values(new) == 1 and (
-            found := find_condition(
-                self.change.old, self.mentioned or [self.name], edits, self.case.hints
-            )
-        ):
-            value = new.values[0].as_py()
-            given = Fixed(None) if value is None else self.fixed(value)
-            yield apply("replace_where", Field(self.name), found[0], given)
+        if distinct_values(new) != 1:
+            return
+        names = self.mentioned or [self.name]
+        if found := find_condition(self.change.old, names, edits, self.step.hints):
+            yield fn.replace_where(Field(self.name), found[0], self.fixed(new.values[0].as_py()))
 
     def _tests(self) -> Iterator[Expression]:
         passes = is_true(self.new.values)
-        if found := find_condition(self.change.old, self.sources, passes, self.case.hints):
+        if found := find_condition(self.change.old, self.sources, passes, self.step.hints):
             yield found[0]
 
     @cached_property
@@ -208,44 +198,43 @@ class _Search:
     def _counters(self) -> Iterator[Expression]:
         for first in (1, 0):
             if len(self.rows) > 1 and self._fits(self.rows + first):
-                yield apply("row_number", first=first)
+                yield fn.row_number(first=first)
 
     def _date_parts(self) -> Iterator[Expression]:
         for source in self.sources:
-            if self.case.before[source].type in ("date", "datetime"):
+            if self.step.before[source].type in ("date", "datetime"):
                 dates = pd.DatetimeIndex(self._sample(source).values.to_pandas())
                 for part in ("year", "month", "day", "hour", "minute"):
                     if self._fits(getattr(dates, part).to_numpy(float)):
-                        yield apply("date_part", Field(source), Fixed(part))
+                        yield fn.date_part(Field(source), part)
 
     def _arithmetic(self, sources: list[str]) -> Iterator[Expression]:
-        before, fixed = self.case.before, self.fixed
+        before, fixed = self.step.before, self.fixed
         numbers = {n: as_numbers(self._sample(n)) for n in sources if is_numeric(before[n])}
-        hundred = Fixed(100)
         for (first, x), (second, y) in permutations(numbers.items(), 2):
             for function, compute in _ARITHMETIC.items():
                 if self._fits(compute(x, y)):
-                    yield apply(function, Field(first), Field(second))
+                    yield function(Field(first), Field(second))
             if self._fits(x / y * 100):
-                yield apply("multiply", apply("divide", Field(first), Field(second)), hundred)
+                yield fn.multiply(fn.divide(Field(first), Field(second)), 100)
         for source, x in numbers.items():
             field = Field(source)
             yield from (
-                apply(name, field) for name, compute in _UNARY.items() if self._fits(compute(x))
+                function(field) for function, compute in _UNARY.items() if self._fits(compute(x))
             )
             for digits in range(-3, 7):
                 is_near = np.nanmax(np.abs(x - self._target), initial=0) <= 0.51 * 10.0**-digits
                 if is_near and self._fits(np.round(self._target, digits)):
-                    yield apply("round", field, Fixed(digits))
+                    yield fn.round(field, digits)
                     break
             if self._fits(x * x):
-                yield apply("power", field, Fixed(2))
+                yield fn.power(field, 2)
             yield from self._linear(field, x)
-            for bound in self.case.hints.numbers[:6]:
+            for bound in self.step.hints.numbers[:6]:
                 if self._fits(np.minimum(x, bound)):
-                    yield apply("clip", field, high=fixed(bound))
+                    yield fn.clip(field, high=fixed(bound))
                 if self._fits(np.maximum(x, bound)):
-                    yield apply("clip", field, low=fixed(bound))
+                    yield fn.clip(field, low=fixed(bound))
         for source in list(numbers)[:4]:
             yield from self._windows(source)
 
@@ -262,45 +251,45 @@ class _Search:
             return
         whole = as_numbers(self.change.old(str(field.name)))
         total, mean, spread = np.nansum(whole), np.nanmean(whole), np.nanstd(whole, ddof=1)
-        share = apply("divide", field, apply("sum", field, skip_missing=True))
+        share = fn.divide(field, fn.sum(field, skip_missing=True))
         if self._fits(x / total):
             yield share
         elif self._fits(x / total * 100):
-            yield apply("multiply", share, Fixed(100))
+            yield fn.multiply(share, 100)
         elif self._fits((x - mean) / spread):
-            yield apply("standardise", field)
+            yield fn.standardise(field)
         elif self._fits(x - mean):
-            yield apply("subtract", field, apply("mean", field, skip_missing=True))
+            yield fn.subtract(field, fn.mean(field, skip_missing=True))
         value: Expression = field
         factor, divisor, shift = _tidy(slope), _tidy(1 / slope), _tidy(shift)
         if factor != 1:
-            gives = self.case.hints.gives
+            gives = self.step.hints.gives
             divides = gives(divisor) or (not gives(factor) and len(f"{divisor}") < len(f"{factor}"))
             divides = divides or (abs(factor) < 0.1 and not gives(factor) and divisor % 1 == 0)
-            function, number = ("divide", divisor) if divides else ("multiply", factor)
-            value = apply(function, value, self.fixed(number))
+            function, number = (fn.divide, divisor) if divides else (fn.multiply, factor)
+            value = function(value, self.fixed(number))
         if not self._fits(x * slope):
-            value = apply("add" if shift > 0 else "subtract", value, self.fixed(abs(shift)))
+            value = (fn.add if shift > 0 else fn.subtract)(value, self.fixed(abs(shift)))
         # A line goes through any two points, and a line through the origin through any one.
         points = len(np.unique(x[known & (x != 0)]))
-        if points >= 3 or ground_of(value, self.case) == Ground.FIRM:
+        if points >= 3 or ground_of(value, self.step) == Ground.FIRM:
             yield value
 
     def _windows(self, source: str) -> Iterator[Expression]:
         field, x = Field(source), as_numbers(self.change.old(source))
         if self._fits(np.cumsum(x)[self.rows]):
-            yield apply("cumulative", field)
-        for function, shift in (("lag", 1), ("lead", -1)):
+            yield fn.cumulative(field)
+        for function, shift in ((fn.lag, 1), (fn.lead, -1)):
             if self._fits(pd.Series(x).shift(shift).to_numpy()[self.rows]):
-                yield apply(function, field)
+                yield function(field)
         if self._fits(np.diff(x, prepend=np.nan)[self.rows]):
-            yield apply("difference", field)
+            yield fn.difference(field)
         if np.nanmin(self._target, initial=1) >= 1 and len(x) <= 100_000:
             for descending in (False, True):
                 for ties in ("min", "average", "dense"):
                     ranks = pd.Series(x).rank(method=ties, ascending=not descending)
                     if self._fits(ranks.to_numpy()[self.rows]):
-                        yield apply("rank", field, ties=ties, descending=descending)
+                        yield fn.rank(field, ties=ties, descending=descending)
 
 
 def _tidy(number: float) -> float:

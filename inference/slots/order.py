@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
+from unwrangle.inference.step_view import StepView
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
 from unwrangle.plan.operation import Collation, Reindex, Sort, SortKey, TakeRows
 from unwrangle.tables.cells import as_numbers, is_numeric
@@ -31,9 +32,9 @@ def _steps(column: Column, collation: Collation) -> np.ndarray:
         codes = column if column.type != "category" else Column("", values.indices, "integer")
         numbers = as_numbers(codes)
         steps = (numbers[1:] > numbers[:-1]).astype(float) - (numbers[1:] < numbers[:-1])
-    gaps = missing(values)
-    steps[gaps[1:] != gaps[:-1]] = np.nan
-    steps[gaps[1:] & gaps[:-1]] = 0
+    nulls = missing(values)
+    steps[nulls[1:] != nulls[:-1]] = np.nan
+    steps[nulls[1:] & nulls[:-1]] = 0
     return steps
 
 
@@ -47,15 +48,15 @@ def _key(column: Column, tied: Mask, collation: Collation) -> tuple[SortKey, Mas
             return None
     if not np.nansum(np.abs(open_steps)):
         return None
-    gaps = missing(column.values)
-    into_gap, out_of_gap = (
-        (tied & gaps[1:] & ~gaps[:-1]).any(),
-        (tied & gaps[:-1] & ~gaps[1:]).any(),
+    nulls = missing(column.values)
+    into_null, out_of_null = (
+        (tied & nulls[1:] & ~nulls[:-1]).any(),
+        (tied & nulls[:-1] & ~nulls[1:]).any(),
     )
-    if into_gap and out_of_gap:
+    if into_null and out_of_null:
         return None
     key = SortKey(
-        Field(column.name), bool((open_steps < 0).any()), "first" if out_of_gap else "last"
+        Field(column.name), bool((open_steps < 0).any()), "first" if out_of_null else "last"
     )
     return key, tied & (steps == 0)
 
@@ -89,7 +90,7 @@ def sort_orders(table: Table, origins: Rows | None, first: Sequence[str]) -> Ite
             yield Sort(tuple(keys), collation, stable=not (tied & moved).any())
 
 
-def keys_behind(picking: TakeRows | Reindex, case: Case) -> tuple[SortKey, ...]:
+def keys_behind(picking: TakeRows | Reindex, step: StepView) -> tuple[SortKey, ...]:
     """The key of a sort that is written as picking rows in the order of another, sorted column."""
     match picking.labels if isinstance(picking, Reindex) else picking.rows:
         case Apply("subtract", (Apply("order", (key,), options), Fixed(1))):
@@ -97,7 +98,7 @@ def keys_behind(picking: TakeRows | Reindex, case: Case) -> tuple[SortKey, ...]:
         case Field(_, Given(_, Table(form="series") as series) as given):
             column = series.columns[-1]
             for sort in sort_orders(Table((column,), series.rows), None, ()):
-                return (replace(sort.keys[0], value=_as_column_of(case.after, column) or given),)
+                return (replace(sort.keys[0], value=_as_column_of(step.after, column) or given),)
     return ()
 
 
@@ -108,5 +109,5 @@ def _as_column_of(table: Table, key: Column) -> Expression | None:
     if same_values(own, key):
         return Field(key.name)
     if is_numeric(own) and same_values(replace(own, values=pc.abs(own.values)), key):
-        return Apply("abs", (Field(key.name),))
+        return fn.abs(Field(key.name))
     return None

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.columns import both_ways, column_effects
 from unwrangle.inference.slots.conditions import find_condition
+from unwrangle.inference.slots.evaluation import ENOUGH_ROWS
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
-from unwrangle.inference.slots.trying import ENOUGH_ROWS
+from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan.expression import Field, Fixed, Items
 from unwrangle.plan.operation import (
     AddRows,
@@ -38,14 +38,11 @@ _ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": sl
 _SOME_ORDER = Sort((SortKey(UNSEEN),))
 
 
-def kept_rows(case: Case) -> Mask | None:
+@once
+def kept_rows(step: StepView) -> Mask | None:
     """Which input rows the output has, if it has no others and none twice."""
-    return case.once(_kept_rows)
-
-
-def _kept_rows(case: Case) -> Mask | None:
-    change = case.change
-    if len(case.outputs) != 1 or not case.inputs or change.link is None or change.origins is None:
+    change = step.change
+    if not step.transforms or change.link is None or change.origins is None:
         return None
     # One row of each group, with values that the input lacks, is a summary.
     if change.link.ambiguous and change.added and (change.lost_names or len(change.shared) < 3):
@@ -54,104 +51,105 @@ def _kept_rows(case: Case) -> Mask | None:
     return uses > 0 if uses.max(initial=0) <= 1 else None
 
 
-def _thinned(case: Case) -> Mask | None:
-    kept = kept_rows(case)
+def _thinned(step: StepView) -> Mask | None:
+    kept = kept_rows(step)
     return None if kept is None or kept.all() else kept
 
 
-def _is_in_order(case: Case) -> bool:
-    link = case.change.link
+def _is_in_order(step: StepView) -> bool:
+    link = step.change.link
     if link is None or link.in_place or (np.diff(link.origins) > 0).all():
         return True
     if not link.ambiguous:
         return False
     # Equal rows were paired in their order, which a filter that dropped the first of them defies.
-    pairs = [(case.before[name], case.after[name]) for name in case.change.shared]
-    inputs, outputs = row_codes(pairs, case.before.rows, case.after.rows)
+    pairs = [(step.before[name], step.after[name]) for name in step.change.shared]
+    inputs, outputs = row_codes(pairs, step.before.rows, step.after.rows)
     waiting = iter(inputs.tolist())
     return all(code in waiting for code in outputs.tolist())
 
 
-def _sorting(case: Case) -> tuple[list[Operation], Ground]:
-    if _is_in_order(case):
+@once
+def _sorting(step: StepView) -> tuple[list[Operation], Ground]:
+    if _is_in_order(step):
         return [], Ground.FIRM
-    change, hints = case.change, case.hints
+    change, hints = step.change, step.hints
     untouched = [name for name in change.shared if name not in change.edited]
-    table = Table(tuple(case.after[name] for name in untouched), case.after.rows)
-    groups = [key for key in case.before.groups if key in table]
+    table = Table(tuple(step.after[name] for name in untouched), step.after.rows)
+    groups = [key for key in step.before.groups if key in table]
     for sort in sort_orders(table, change.origins, [*groups, *hints.columns(table)]):
         return [sort], firm_if(hints.names_all(columns_in(sort)) or table.rows > ENOUGH_ROWS)
     return [_SOME_ORDER], Ground.FORM
 
 
 def with_the_rest(
-    operation: Operation | None, ground: Ground, case: Case, *, ordered: bool = False
+    operation: Operation | None, ground: Ground, step: StepView, *, ordered: bool = False
 ) -> Iterator[Guess]:
     """An operation that picks the output's rows, with whatever else happened to them."""
-    sorting, sorted_ground = ([], Ground.FIRM) if ordered else case.once(_sorting)
-    columns, column_ground = case.once(column_effects)
+    sorting, sorted_ground = ([], Ground.FIRM) if ordered else _sorting(step)
+    columns, column_ground = column_effects(step)
     operations = [*filter(None, [operation]), *sorting, *columns]
     return both_ways(operations, min(ground, sorted_ground, column_ground))
 
 
-def sorts(case: Case) -> Iterator[Guess]:
-    kept = kept_rows(case)
-    if kept is not None and kept.all() and not _is_in_order(case):
-        if _is_random(case):
-            yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, case, ordered=True)
-        yield from with_the_rest(None, Ground.FIRM, case)
+def sorts(step: StepView) -> Iterator[Guess]:
+    kept = kept_rows(step)
+    if kept is not None and kept.all() and not _is_in_order(step):
+        if _is_random(step):
+            yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, step, ordered=True)
+        yield from with_the_rest(None, Ground.FIRM, step)
 
 
-def filters(case: Case) -> Iterator[Guess]:
-    yield from revisions(case)
-    kept = kept_rows(case)
-    if kept is None or (kept.all() and not case.change.is_none):
+def filters(step: StepView) -> Iterator[Guess]:
+    yield from revisions(step)
+    kept = kept_rows(step)
+    if kept is None or (kept.all() and not step.change.is_none):
         return
-    before, hints = case.before, case.hints
-    if not _is_random(case):
+    before, hints = step.before, step.hints
+    if not _is_random(step):
         names = list(dict.fromkeys([*hints.columns(before), *before.names]))
         found = find_condition(before.__getitem__, names, kept, hints)
         # Of a sorted table, the first rows always pass some threshold.
         is_an_end = np.count_nonzero(kept[1:] != kept[:-1]) == 1
-        if found and (not is_an_end or hints.names_all(columns_in(found[0])) or not case.ran):
-            yield from with_the_rest(Filter(found[0]), found[1], case)
-        if case.once(_sorting)[0] != [_SOME_ORDER]:
-            yield from with_the_rest(Filter(UNSEEN), Ground.FORM, case)
+        if found and (not is_an_end or hints.names_all(columns_in(found[0])) or not step.ran):
+            yield from with_the_rest(Filter(found[0]), found[1], step)
+        if _sorting(step)[0] != [_SOME_ORDER]:
+            yield from with_the_rest(Filter(UNSEEN), Ground.FORM, step)
 
 
-def _is_random(case: Case) -> bool:
-    return case.ran is not None and case.ran.drew_random != "no"
+def _is_random(step: StepView) -> bool:
+    return step.ran is not None and step.ran.drew_random != "no"
 
 
-def drops_of_missing(case: Case) -> Iterator[Guess]:
-    if (kept := _thinned(case)) is None or _is_random(case):
+def drops_of_missing(step: StepView) -> Iterator[Guess]:
+    if (kept := _thinned(step)) is None or _is_random(step):
         return
-    before = case.before
+    before = step.before
     every = before.names[before.index :]
-    gaps = {name: missing(before[name].values) for name in every if before[name].values.null_count}
-    cleared = [name for name, gap in gaps.items() if not gap[kept].any()]
-    mentioned = [name for name in case.hints.columns(before) if name in gaps]
-    if not gaps:
+    nulls = {name: missing(before[name].values) for name in every if before[name].values.null_count}
+    cleared = [name for name, null in nulls.items() if not null[kept].any()]
+    mentioned = [name for name in step.hints.columns(before) if name in nulls]
+    if not nulls:
         return
     for names, ground in (
         (mentioned, Ground.FIRM),
-        (list(gaps), Ground.FIRM),
+        (list(nulls), Ground.FIRM),
         (cleared, Ground.FITTED),
     ):
-        if names and np.array_equal(np.any([gaps[name] for name in names], axis=0), ~kept):
+        if names and np.array_equal(np.any([nulls[name] for name in names], axis=0), ~kept):
             columns = every if names is not mentioned and ground == Ground.FIRM else names
-            yield from with_the_rest(DropMissing(named(columns)), ground, case)
+            yield from with_the_rest(DropMissing(named(columns)), ground, step)
     for together in (mentioned, every):
-        wholly = [gaps[name] for name in together if name in gaps]
+        wholly = [nulls[name] for name in together if name in nulls]
         if len(wholly) == len(together) > 1 and np.array_equal(np.all(wholly, axis=0), ~kept):
-            yield from with_the_rest(DropMissing(named(together), "all"), Ground.FIRM, case)
+            yield from with_the_rest(DropMissing(named(together), "all"), Ground.FIRM, step)
 
 
-def deduplications(case: Case) -> Iterator[Guess]:
-    if (kept := _thinned(case)) is None or _is_random(case):
+def deduplications(step: StepView) -> Iterator[Guess]:
+    if (kept := _thinned(step)) is None or _is_random(step):
         return
-    before, after, change = case.before, case.after, case.change
-    choices = [(case.hints.columns(before), Ground.FIRM), (change.shared, Ground.FIRM)]
+    before, after, change = step.before, step.after, step.change
+    choices = [(step.hints.columns(before), Ground.FIRM), (change.shared, Ground.FIRM)]
     choices += [(list(before.names[before.index :]), Ground.FIRM)]
     choices += [([name], Ground.FITTED) for name in change.shared[:12] if after.rows > 1]
     for names, ground in choices:
@@ -160,7 +158,7 @@ def deduplications(case: Case) -> Iterator[Guess]:
             if names and all(
                 _are_unrepeated(before, names, keep, kept, part) for part in (end, slice(None))
             ):
-                yield from with_the_rest(Distinct(named(names), keep), ground, case)
+                yield from with_the_rest(Distinct(named(names), keep), ground, step)
 
 
 def _are_unrepeated(table: Table, names: list[str], keep: str, kept: Mask, part: slice) -> bool:
@@ -169,29 +167,29 @@ def _are_unrepeated(table: Table, names: list[str], keep: str, kept: Mask, part:
     return np.array_equal(~pd.Index(codes).duplicated(keep), kept[part])
 
 
-def slices(case: Case) -> Iterator[Guess]:
-    change, before, size = case.change, case.before, case.after.rows
-    if len(case.outputs) != 1 or not case.inputs or (origins := change.origins) is None:
+def slices(step: StepView) -> Iterator[Guess]:
+    change, before, size = step.change, step.before, step.after.rows
+    if not step.transforms or (origins := change.origins) is None:
         return
-    if _is_random(case) and not change.in_place:
-        yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, case, ordered=True)
+    if _is_random(step) and not change.in_place:
+        yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, step, ordered=True)
         return
-    if (kept := _thinned(case)) is not None:
-        yield from _counted(kept, case) if size or case.hints.gives(0) else ()
-        hinted = [int(number) for number in case.hints.numbers]
+    if (kept := _thinned(step)) is not None:
+        yield from _counted(kept, step) if size or step.hints.gives(0) else ()
+        hinted = [int(number) for number in step.hints.numbers]
         for places in (hinted, [place - 1 for place in hinted]):
             if places and places == origins[: len(places) + 1].tolist():
                 rows = Items(tuple(map(Fixed, places)))
                 yield from with_the_rest(
-                    TakeRows("positions", rows), Ground.FIRM, case, ordered=True
+                    TakeRows("positions", rows), Ground.FIRM, step, ordered=True
                 )
     if size < before.rows and (kept is not None or not change.added):
-        yield from with_the_rest(TakeRows("positions", UNSEEN), Ground.FORM, case, ordered=True)
+        yield from with_the_rest(TakeRows("positions", UNSEEN), Ground.FORM, step, ordered=True)
 
 
-def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
+def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
     """The first, last, highest or lowest few rows, of the table or of each group."""
-    before, hints = case.before, case.hints
+    before, hints = step.before, step.hints
     mentioned = hints.columns(before)
     groupings = [before.groups] if before.groups else [(), *((name,) for name in mentioned[:3])]
     for keys in groupings:
@@ -199,7 +197,7 @@ def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
         by = Grouping(named(keys)) if keys else None
         size = int(pd.Series(codes[kept]).value_counts().max()) if kept.any() else 0
         # Code that names a column may have picked by its values, and the first rows by chance.
-        is_by_place = set(mentioned) <= {*keys} or before.names != case.after.names
+        is_by_place = set(mentioned) <= {*keys} or before.names != step.after.names
         rows, ground = Fixed(size), firm_if(hints.gives(size) and is_by_place)
         for kind in ("head", "tail"):
             places = pd.Series(codes).groupby(codes).cumcount(ascending=kind == "head").to_numpy()
@@ -207,7 +205,7 @@ def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
                 size == 1 and keys and ground < Ground.FIRM
             ):
                 take_rows = TakeRows(kind, rows, by, group_order=False)
-                yield from with_the_rest(take_rows, ground, case)
+                yield from with_the_rest(take_rows, ground, step)
         for name in (name for name in mentioned if is_numeric(before[name])):
             values = pd.Series(as_numbers(before[name])).groupby(codes)
             for descending in (True, False):
@@ -215,30 +213,27 @@ def _counted(kept: Mask, case: Case) -> Iterator[Guess]:
                 for number in (n for n in dict.fromkeys([*hints.numbers[:4], 1]) if n >= 1):
                     if np.array_equal(ranks <= number, kept):
                         key = SortKey(Field(name), descending)
-                        sort = not _is_in_order(case)
+                        sort = not _is_in_order(step)
                         top = TopRows((key,), Fixed(int(number)), by, sort=sort)
                         ground = firm_if(hints.gives(number))
-                        yield from with_the_rest(top, ground, case, ordered=True)
+                        yield from with_the_rest(top, ground, step, ordered=True)
 
 
-def revisions(case: Case) -> list[Guess]:
+@once
+def revisions(step: StepView) -> list[Guess]:
     """Rows that came, beside rows that went or were edited, as between two versions of a file."""
-    return case.once(_revisions)
-
-
-def _revisions(case: Case) -> list[Guess]:
-    change = case.change
-    if len(case.outputs) != 1 or not case.inputs or not len(change.new_rows):
+    change = step.change
+    if not step.transforms or not len(change.new_rows):
         return []
     rest = change.without_new_rows()
-    if rest.link is None or 2 * rest.after.rows < min(case.before.rows, case.after.rows):
+    if rest.link is None or 2 * rest.after.rows < min(step.before.rows, step.after.rows):
         return []
-    old_rows = Case(
-        case.inputs,
+    old_rows = StepView(
+        step.inputs,
         (rest.after,),
-        case.ran,
-        case.words,
-        before=case.before,
+        step.ran,
+        step.words,
+        before=step.before,
         lineage=Lineage((rest.link,)),
     )
     if (kept := kept_rows(old_rows)) is None:

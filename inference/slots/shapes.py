@@ -8,10 +8,10 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.texts import separators
-from unwrangle.inference.slots.trying import apply
+from unwrangle.inference.step_view import StepView
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Fixed
 from unwrangle.plan.operation import Fold, Relocate, SeparateRows, Transpose, Unfold
 from unwrangle.plan.parts import UNSEEN, named
@@ -21,10 +21,6 @@ from unwrangle.tables.lineage import Lineage, find_link, take
 
 MOST_PIECES = 500
 """The most values that are sought inside longer names."""
-
-
-def _one_to_one(case: Case) -> bool:
-    return bool(case.inputs) and len(case.outputs) == 1 and case.before.rows > 0
 
 
 def _levels(column: Column, most: int) -> list[str]:
@@ -38,13 +34,17 @@ def _levels(column: Column, most: int) -> list[str]:
     )
 
 
-def _keeps_keys(case: Case) -> bool:
-    return all(share_found(case.after[n], case.before[n]) == 1 for n in case.change.shared)
+def _keeps_keys(step: StepView) -> bool:
+    return all(share_found(step.after[n], step.before[n]) == 1 for n in step.change.shared)
 
 
-def folds(case: Case) -> Iterator[Guess]:
-    before, after, change = case.before, case.after, case.change
-    if not _one_to_one(case) or not change.lost_names or not 0 < len(change.new_names) <= 50:
+def folds(step: StepView) -> Iterator[Guess]:
+    before, after, change = step.before, step.after, step.change
+    if (
+        not (step.transforms and step.before.rows)
+        or not change.lost_names
+        or not 0 < len(change.new_names) <= 50
+    ):
         return
     levels = {name: _levels(after[name], len(change.lost_names) + 1) for name in change.new_names}
     lost, keep = change.lost_names, named(change.shared)
@@ -57,12 +57,12 @@ def folds(case: Case) -> Iterator[Guess]:
                 fold = Fold(named(folded), (names_to,), values[0], keep, drop_missing=drops)
                 for laid_out in (fold, replace(fold, order="by_column")):
                     yield Guess((laid_out, Relocate(named(after.names))), Ground.FIRM)
-    yield from _fold_by_form(levels, case)
+    yield from _fold_by_form(levels, step)
 
 
-def _fold_by_form(levels: Mapping[str, list[str]], case: Case) -> Iterator[Guess]:
+def _fold_by_form(levels: Mapping[str, list[str]], step: StepView) -> Iterator[Guess]:
     """The names may have been cut up or tidied on their way, or dropped."""
-    before, after, lost = case.before, case.after, case.change.lost_names
+    before, after, lost = step.before, step.after, step.change.lost_names
     spelt = "\0".join(lost)
     names = [
         name
@@ -71,13 +71,13 @@ def _fold_by_form(levels: Mapping[str, list[str]], case: Case) -> Iterator[Guess
         and all(value in spelt for value in values)
     ]  # fmt: skip
     values = [name for name in levels if name not in names]
-    if not values or after.rows > before.rows * len(lost) or not _keeps_keys(case):
+    if not values or after.rows > before.rows * len(lost) or not _keeps_keys(step):
         return
     # Folded cells keep their values, so some lost column must be found in a new one.
     carried = (
         share_found(_present(before[old]), after[new]) for old in lost[:3] for new in values[:6]
     )
-    if (after.rows > before.rows or (names and case.change.shared)) and (names or 1 in carried):
+    if (after.rows > before.rows or (names and step.change.shared)) and (names or 1 in carried):
         sets = tuple((name, named(())) for name in values)
         yield Guess((Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
 
@@ -86,10 +86,10 @@ def _present(column: Column) -> Column:
     return replace(column, values=column.values.drop_null())
 
 
-def _naming_columns(case: Case) -> list[str]:
+def _naming_columns(step: StepView) -> list[str]:
     """The lost columns whose values are in the new columns' names, those that are them first."""
-    before, new, lost = case.before, case.change.new_names, case.change.lost_names
-    lost = [name for name in case.hints.columns(before) if name in lost] + lost
+    before, new, lost = step.before, step.change.new_names, step.change.lost_names
+    lost = [name for name in step.hints.columns(before) if name in lost] + lost
     found: dict[str, bool] = {}
     for name in list(dict.fromkeys(lost))[:30]:
         levels = _levels(before[name], 2 * len(new) + 2)
@@ -103,27 +103,31 @@ def _naming_columns(case: Case) -> list[str]:
     return sorted(found, key=lambda name: not found[name])
 
 
-def is_named_after_values(case: Case) -> bool:
+def is_named_after_values(step: StepView) -> bool:
     """Whether several new columns have values of one lost column as their names."""
-    new = case.change.new_names
-    levels = (_levels(case.before[name], 2 * len(new) + 2) for name in case.change.lost_names[:30])
+    new = step.change.new_names
+    levels = (_levels(step.before[name], 2 * len(new) + 2) for name in step.change.lost_names[:30])
     return len(new) > 1 and any(len({*values} & {*new}) > 1 for values in levels)
 
 
-def unfolds(case: Case) -> Iterator[Guess]:
-    before, after, change = case.before, case.after, case.change
-    if not _one_to_one(case) or not change.new_names or not (sources := _naming_columns(case)):
+def unfolds(step: StepView) -> Iterator[Guess]:
+    before, after, change = step.before, step.after, step.change
+    if (
+        not (step.transforms and step.before.rows)
+        or not change.new_names
+        or not (sources := _naming_columns(step))
+    ):
         return
     new, layout = change.new_names, Relocate(named(after.names))
-    mentioned = [name for name in case.hints.columns(before) if name not in after]
+    mentioned = [name for name in step.hints.columns(before) if name not in after]
     others = [
         name for name in dict.fromkeys([*mentioned, *change.lost_names]) if name != sources[0]
     ]
     exact = {*new} <= {*_levels(before[sources[0]], 2 * len(new) + 2)}
     for value in others[:4] if exact else ():
         plain = Unfold(named(sources[:1]), named([value]), named(change.shared))
-        yield from (Guess((each, layout), Ground.FIRM) for each in _variants(plain, value, case))
-    if exact or (after.rows <= before.rows and (_keeps_keys(case) or after.rows < before.rows)):
+        yield from (Guess((each, layout), Ground.FIRM) for each in _variants(plain, value, step))
+    if exact or (after.rows <= before.rows and (_keeps_keys(step) or after.rows < before.rows)):
         values = [name for name in others if any(name in made for made in new[:MOST_PIECES])]
         names = [name for name in sources if name not in values] or sources[:1]
         rest = [name for name in change.lost_names if name not in names]
@@ -131,15 +135,15 @@ def unfolds(case: Case) -> Iterator[Guess]:
         yield Guess((Unfold(named(names), named(values)),), Ground.FORM, None, Lineage())
 
 
-def _variants(plain: Unfold, value: str, case: Case) -> Iterator[Unfold]:
-    before, after, new = case.before, case.after, case.change.new_names
+def _variants(plain: Unfold, value: str, step: StepView) -> Iterator[Unfold]:
+    before, after, new = step.before, step.after, step.change.new_names
     filled = sum(after.rows - after[name].values.null_count for name in new)
     unfolds = [plain]
     if is_numeric(before[value]):
         if filled == after.rows * len(new):
             unfolds.append(replace(plain, fill=Fixed(0)))
-        for function in ("sum", "mean"):
-            aggregate = apply(function, Current(), skip_missing=True)
+        for function in (fn.sum, fn.mean):
+            aggregate = function(Current(), skip_missing=True)
             unfolds += [
                 replace(unfold, aggregate=aggregate)
                 for unfold in unfolds[:2]
@@ -149,9 +153,13 @@ def _variants(plain: Unfold, value: str, case: Case) -> Iterator[Unfold]:
         yield from (unfold, replace(unfold, sort_rows=True))
 
 
-def transpositions(case: Case) -> Iterator[Guess]:
-    before, after = case.before, case.after
-    if not _one_to_one(case) or not after.columns or len(after.columns) - before.rows not in (0, 1):
+def transpositions(step: StepView) -> Iterator[Guess]:
+    before, after = step.before, step.after
+    if (
+        not (step.transforms and step.before.rows)
+        or not after.columns
+        or len(after.columns) - before.rows not in (0, 1)
+    ):
         return
     labelled = len(after.columns) > before.rows
     heads = before.names[: len(before.names) - after.rows]
@@ -185,9 +193,9 @@ def _spelling(text: str) -> str:
         return text[:19].removesuffix(" 00:00:00")
 
 
-def row_separations(case: Case) -> Iterator[Guess]:
-    before, after, change = case.before, case.after, case.change
-    if not _one_to_one(case) or after.rows <= before.rows:
+def row_separations(step: StepView) -> Iterator[Guess]:
+    before, after, change = step.before, step.after, step.change
+    if not (step.transforms and step.before.rows) or after.rows <= before.rows:
         return
     split = [name for name in change.shared if share_found(before[name], after[name]) < 1]
     split = split or [name for name in change.lost_names if before[name].type == "list"]
@@ -201,7 +209,7 @@ def row_separations(case: Case) -> Iterator[Guess]:
         )
     else:
         separate, texts = SeparateRows(named(split), UNSEEN), as_text(first)
-        for separator in separators(case.hints):
+        for separator in separators(step.hints):
             if (
                 before.rows + (pc.sum(pc.count_substring(texts, separator)).as_py() or 0)
                 == after.rows

@@ -8,37 +8,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 
 from unwrangle.core.table import Column
-from unwrangle.inference.slots.hints import Hints
-from unwrangle.inference.slots.trying import apply
+from unwrangle.inference.hints import Hints
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Fixed
 from unwrangle.tables.cells import as_text, is_text
 
 Texts = Sequence[str | None]
 Pairs = list[tuple[str, str]]
-SEPARATORS = (
-    ", ",
-    "; ",
-    " - ",
-    " | ",
-    " / ",
-    ": ",
-    ",",
-    ";",
-    "_",
-    "-",
-    "|",
-    "/",
-    ":",
-    "@",
-    ".",
-    " ",
-)
-_REWRITES: Mapping[str, Callable[[str], str]] = {
-    "trim": str.strip,
-    "squish": lambda text: " ".join(text.split()),
-    "upper": str.upper,
-    "lower": str.lower,
-    "title": str.title,
+SEPARATORS = (", ", "; ", " - ", " | ", " / ", ": ", *",;_-|/:@. ")
+_REWRITES: Mapping[fn.Function[...], Callable[[str], str]] = {
+    fn.trim: str.strip,
+    fn.squish: lambda text: " ".join(text.split()),
+    fn.upper: str.upper,
+    fn.lower: str.lower,
+    fn.title: str.title,
 }
 
 
@@ -63,7 +46,7 @@ def text_formulas(new: Column, sources: Mapping[str, Column], hints: Hints) -> I
         if is_text(sources[name]):
             for news in [wanted] if is_text(new) else (wanted, [n and n.zfill(2) for n in wanted]):
                 for value in _from_one(Field(name), olds, news, hints):
-                    yield value if is_text(new) else apply("to_number", value)
+                    yield value if is_text(new) else fn.to_number(value)
     if is_text(new):
         yield from _joins(texts, wanted, hints)
 
@@ -77,9 +60,9 @@ def _from_one(field: Field, olds: Texts, news: Texts, hints: Hints) -> Iterator[
     def fits(rewrite: Callable[[str], str]) -> bool:
         return all(rewrite(old) == new for old, new in pairs)
 
-    yield from (apply(name, field) for name, rewrite in _REWRITES.items() if fits(rewrite))
+    yield from (function(field) for function, rewrite in _REWRITES.items() if fits(rewrite))
     if fits(lambda text: str(len(text))):
-        yield apply("text_length", field)
+        yield fn.text_length(field)
     written = hints.texts[:8]
     for pattern, replacement in [*((text, "") for text in written), *permutations(written, 2)]:
         yield from _swap(field, pattern, replacement, pairs, hints)
@@ -97,7 +80,7 @@ def _from_one(field: Field, olds: Texts, news: Texts, hints: Hints) -> Iterator[
 def _swap(field: Field, old: str, new: str, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
     if old and all(text.replace(old, new) == result for text, result in pairs):
         replacement = hints.fixed(new) if new else Fixed("")
-        yield apply("replace_text", field, hints.fixed(old), replacement, regex=False)
+        yield fn.replace_text(field, hints.fixed(old), replacement, regex=False)
 
 
 def _by_pattern(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
@@ -111,12 +94,12 @@ def _by_pattern(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression
             continue
         for new in ("", *(other for other in written if "\\" not in other)):
             if all(pattern.sub(new, old) == result for old, result in pairs):
-                yield apply(
-                    "replace_text", field, hints.fixed(text), hints.fixed(new) if new else Fixed("")
+                yield fn.replace_text(
+                    field, hints.fixed(text), hints.fixed(new) if new else Fixed("")
                 )
         for group in range(min(pattern.groups, 3) + 1):
             if all((match := pattern.search(old)) and match[group] == new for old, new in pairs):
-                yield apply("extract", field, hints.fixed(text), group=group)
+                yield fn.extract(field, hints.fixed(text), group=group)
 
 
 def _middle(old: str, new: str) -> tuple[str, str]:
@@ -135,7 +118,7 @@ def _cuts(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
     spans += [(start, start + len(new) - len(old) or None) for start in starts]
     spans += [(-len(new), None)]
     slices = [
-        apply("substring", field, Fixed(start or None), Fixed(stop))
+        fn.substring(field, start or None, stop)
         for start, stop in spans
         if all(o[start:stop] == n for o, n in pairs)
     ][:1]
@@ -145,7 +128,7 @@ def _cuts(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
         parts = old.split(separator)
         for index in (parts.index(new), -1) if len(parts) > 1 and new in parts else ():
             if all(o.split(separator)[index:][:1] == [n] for o, n in pairs):
-                yield apply("piece", field, Fixed(separator), Fixed(index), regex=False)
+                yield fn.piece(field, separator, index, regex=False)
     yield from slices
 
 
@@ -168,5 +151,5 @@ def _joins(texts: Mapping[str, Texts], wanted: Texts, hints: Hints) -> Iterator[
             separator = whole[len(parts[0]) :][: max(width, 0)]
             if all(separator.join(inside[n][r] or "" for n in names) == wanted[r] for r in rows):
                 fields = [Field(name) for name in names]
-                yield apply("join_text", *fields, separator=separator)
-                yield apply("join_text", *fields, separator=separator, missing="NA")
+                yield fn.join_text(*fields, separator=separator)
+                yield fn.join_text(*fields, separator=separator, missing="NA")

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from unwrangle.core.table import Table
-from unwrangle.inference.case import Case
+from unwrangle.inference.step_view import StepView, once
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -39,17 +40,17 @@ from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import missing
 
 
-class Assignment:
-    def __init__(self, output: Output, compute: Compute, case: Case) -> None:
+class ComputedColumn:
+    def __init__(self, output: Output, compute: Compute, step: StepView) -> None:
         self.name = str(output.name)
         self.removes = output.value is None
         self.value = output.value or UNSEEN
         self.core = under_casts(self.value)
         self.where = compute.where
-        self.case = case
-        self.creates = not self.removes and self.name not in case.before
+        self.step = step
+        self.creates = not self.removes and self.name not in step.before
         self.edits = not self.removes and not self.creates
-        self.is_traceable = self.name in case.after and case.change.link is not None
+        self.is_traceable = self.name in step.after and step.change.link is not None
         """The column can be set beside the input, row by row."""
 
     @cached_property
@@ -59,27 +60,27 @@ class Assignment:
 
     @cached_property
     def changed_cells(self) -> int:
-        return int(self.case.change.edits(self.name).sum()) if self.is_traceable else 0
+        return int(self.step.change.edits(self.name).sum()) if self.is_traceable else 0
 
     @cached_property
     def filled_cells(self) -> int:
-        if not self.is_traceable or not self.case.before[self.name].values.null_count:
+        if not self.is_traceable or not self.step.before[self.name].values.null_count:
             return 0
-        change = self.case.change
+        change = self.step.change
         return int((change.edits(self.name) & missing(change.old(self.name).values)).sum())
 
     @cached_property
     def emptied_cells(self) -> int:
-        if not self.is_traceable or not (new := self.case.after[self.name].values).null_count:
+        if not self.is_traceable or not (new := self.step.after[self.name].values).null_count:
             return 0
-        return int((self.case.change.edits(self.name) & missing(new)).sum())
+        return int((self.step.change.edits(self.name) & missing(new)).sum())
 
     @cached_property
     def keeps_values(self) -> bool:
         """A cast that changes no value."""
         if not self.edits or not self.is_traceable:
             return False
-        old, new = self.case.change.old(self.name), self.case.after[self.name]
+        old, new = self.step.change.old(self.name), self.step.after[self.name]
         if self.is_opaque:
             casts = (old.type, old.native) != (new.type, new.native)
         else:
@@ -92,8 +93,8 @@ class Assignment:
             return False
         if self.is_opaque and self.where is None:
             return self.filled_cells == self.changed_cells > 0
-        only_gaps = conjuncts(self.where) if self.where is not None else []
-        if any(_tests_gap(part, Field(self.name)) for part in only_gaps):
+        only_nulls = conjuncts(self.where) if self.where is not None else []
+        if any(_tests_null(part, Field(self.name)) for part in only_nulls):
             return True
         return family(self.core) == "fills_missing" or self.filler is not None
 
@@ -102,17 +103,17 @@ class Assignment:
         """What goes in place of the missing values, where the expression is as plain as that."""
         own = Field(self.name)
         if self.where is not None:
-            return self.value if _tests_gap(self.where, own) else None
+            return self.value if _tests_null(self.where, own) else None
         if len(parts := calls(self.core, "coalesce")) == 2 and under_casts(parts[0]) == own:
             return parts[1]
         parts = calls(self.core, "replace_where") or calls(self.core, "replace_cells")
         if len(parts) == 3 and parts[0] == own:
-            return parts[2] if _tests_gap(parts[1], own) else None
+            return parts[2] if _tests_null(parts[1], own) else None
         if len(parts := calls(self.core, "if_else") or calls(self.core, "cases")) == 3:
             test, yes, no = parts
-            if _tests_gap(Apply("not", (test,)), own):
-                test, yes, no = Apply("not", (test,)), no, yes
-            if _tests_gap(test, own) and under_casts(no) == own:
+            if _tests_null(fn.not_(test), own):
+                test, yes, no = fn.not_(test), no, yes
+            if _tests_null(test, own) and under_casts(no) == own:
                 return yes
         return None
 
@@ -144,28 +145,28 @@ class Assignment:
     @cached_property
     def looks_cut(self) -> bool:
         """Each value is a piece of the text that an input column held."""
-        if not self.is_traceable or not is_text(new := self.case.after[self.name]):
+        if not self.is_traceable or not is_text(new := self.step.after[self.name]):
             return False
-        case = self.case
+        step = self.step
         sources = [self.name] if self.edits else self.sources
-        return any(is_cut_from(new, case.change.old(name)) for name in sources)
+        return any(is_cut_from(new, step.change.old(name)) for name in sources)
 
     @property
     def sources(self) -> list[str]:
         """The columns that the value may come from."""
-        before = self.case.before
+        before = self.step.before
         named = [name for name in columns_in(self.value) if name in before]
-        return named or self.case.hints.columns(before) or list(before.names[:50])
+        return named or self.step.hints.columns(before) or list(before.names[:50])
 
     @cached_property
     def joins_columns(self) -> bool:
         if not self.is_opaque or self.removes:
             joins = family(self.core) == "joins_text" and len(columns_in(self.core)) > 1
             return joins and _has_separator(self.core)
-        if not self.is_traceable or not is_text(new := self.case.after[self.name]):
+        if not self.is_traceable or not is_text(new := self.step.after[self.name]):
             return False
-        pieces = [name for name in self.sources if is_text(self.case.before[name])][:12]
-        return sum(is_cut_from(self.case.change.old(name), new) for name in pieces) > 1
+        pieces = [name for name in self.sources if is_text(self.step.before[name])][:12]
+        return sum(is_cut_from(self.step.change.old(name), new) for name in pieces) > 1
 
     @cached_property
     def is_written_out(self) -> bool:
@@ -183,11 +184,11 @@ class Assignment:
 
     @property
     def looks_constant(self) -> bool:
-        return self.name in self.case.after and distinct_values(self.case.after[self.name]) <= 1
+        return self.name in self.step.after and distinct_values(self.step.after[self.name]) <= 1
 
     @property
     def looks_numbered(self) -> bool:
-        after = self.case.after
+        after = self.step.after
         if self.name not in after or not after.rows:
             return False
         values = after[self.name].values
@@ -207,7 +208,7 @@ def _is_separated(part: Expression) -> bool:
     return bool(calls(part, "join_text")) and _has_separator(part)
 
 
-def _tests_gap(condition: Expression, column: Field) -> bool:
+def _tests_null(condition: Expression, column: Field) -> bool:
     test, negated = without_not(condition)
     return not negated and calls(test, "is_missing") == (column,)
 
@@ -244,21 +245,23 @@ def _branches(expression: Expression) -> list[Expression]:
     return [expression]
 
 
-def assignments(compute: Compute, case: Case) -> list[Assignment]:
-    known = case.once(_assignments)
+def assignments(compute: Compute, step: StepView) -> list[ComputedColumn]:
+    known = _assignments(step)
     found = []
     for output in compute.outputs:
         if isinstance(output, Output):
             if id(output) not in known:
-                known[id(output)] = (output, Assignment(output, compute, case))
+                known[id(output)] = (output, ComputedColumn(output, compute, step))
             found.append(known[id(output)][1])
     return found
 
 
-def _assignments(case: Case) -> dict[int, tuple[Output, Assignment]]:
+@once
+def _assignments(step: StepView) -> dict[int, tuple[Output, ComputedColumn]]:
+    """Filled as they are asked for, by the id of the output."""
     return {}
 
 
-def assignment(compute: Compute, case: Case) -> Assignment:
+def assignment(compute: Compute, step: StepView) -> ComputedColumn:
     """Effects are judged one output at a time."""
-    return assignments(compute, case)[0]
+    return assignments(compute, step)[0]

@@ -1,4 +1,4 @@
-"""Leaving out the operations that a plan needs for its replay and that nobody meant as effects."""
+"""Leaving out the operations that a plan needs for its replay and that are no effects."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
 
-from unwrangle.inference.case import Case
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.inference.step_view import StepView
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite, terms
 from unwrangle.plan.operation import (
     Complete,
     Compute,
@@ -46,28 +47,28 @@ _PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
 """The first of each pair only lines the rows up for the second."""
 
 
-def meant(operations: Sequence[Operation], case: Case) -> list[Operation]:
-    operations = [_plainer(operation, case) for operation in operations]
+def intended(operations: Sequence[Operation], step: StepView) -> list[Operation]:
+    operations = [_plainer(operation, step) for operation in operations]
     if len(operations) < 2 or isinstance(operations[0], Load | Create):
         return list(operations[:1])
     reshapes = any(isinstance(each, _RESHAPES) for each in operations)
     kept: list[Operation] = []
     for operation in operations:
-        if kept and (both := _as_one(kept[-1], operation, case)):
+        if kept and (both := _as_one(kept[-1], operation, step)):
             kept[-1] = both
-        elif not _is_layout(operation, kept, case):
+        elif not _is_layout(operation, kept, step):
             kept.append(operation)
-    trimmed = (_trimmed(operation, reshapes, case) for operation in kept)
+    trimmed = (_trimmed(operation, reshapes, step) for operation in kept)
     return list(filter(None, trimmed)) or list(operations)
 
 
-def _as_one(first: Operation, second: Operation, case: Case) -> Operation | None:
+def _as_one(first: Operation, second: Operation, step: StepView) -> Operation | None:
     """The one operation that two in a row stand for, if they do."""
     if (type(first), type(second)) in _PREPARATIONS:
         return second
     if isinstance(first, Compute) and isinstance(second, SetIndex | Same):
         values = _values(first)
-        keys = names_in(second.keys) or case.after.groups
+        keys = names_in(second.keys) or step.after.groups
         # `df.index = df["a"]` copies a column only so as to make the copy the row labels.
         copies = [
             value.name for value in values.values() if isinstance(value, Field) and not value.of
@@ -75,12 +76,12 @@ def _as_one(first: Operation, second: Operation, case: Case) -> Operation | None
         if isinstance(second, SetIndex) and list(values) == keys and len(copies) == len(keys):
             return replace(second, keys=named(copies), keep_columns=True)
         # A computed key of a `groupby` is a column in the trace alone.
-        computed = case.after.group_by.computed if case.after.group_by else ()
+        computed = step.after.group_by.computed if step.after.group_by else ()
         if isinstance(second, Same) and {*values} <= {*computed}:
             return replace(second, keys=named(values.get(key, key) for key in keys))
     if isinstance(first, Compute) and isinstance(second, Compute):
         is_alike = first.where is None and second.where is None and first.by in (second.by, None)
-        if is_alike and _temporaries(first, case):
+        if is_alike and _temporaries(first, step):
             return replace(second, outputs=(*first.outputs, *second.outputs))
     if isinstance(first, Summarise) and isinstance(second, Compute) and second.where is None:
         earlier, later = _values(first), _values(second)
@@ -101,19 +102,19 @@ def _with_values(value: Expression, columns: Mapping[str, Expression]) -> Expres
     return rewrite(value, put_in)
 
 
-def _temporaries(compute: Compute, case: Case) -> dict[str, Expression]:
+def _temporaries(compute: Compute, step: StepView) -> dict[str, Expression]:
     """The columns that a step makes and that are in none of its tables."""
     values = _values(compute).items()
     return {
-        name: value for name, value in values if name not in case.before and name not in case.after
+        name: value for name, value in values if name not in step.before and name not in step.after
     }
 
 
-def _without_temporaries(compute: Compute, case: Case) -> Compute:
+def _without_temporaries(compute: Compute, step: StepView) -> Compute:
     """A column that is made, used once and removed again is part of the formula that uses it."""
     outputs = [output for output in compute.outputs if isinstance(output, Output)]
     removed = {output.name for output in outputs if output.value is None}
-    passing = {n: value for n, value in _temporaries(compute, case).items() if n in removed}
+    passing = {n: value for n, value in _temporaries(compute, step).items() if n in removed}
     if not passing or any(name in passing for name in columns_in(tuple(passing.values()))):
         return compute
     kept = (output for output in outputs if output.name not in passing)
@@ -123,38 +124,38 @@ def _without_temporaries(compute: Compute, case: Case) -> Compute:
     )
 
 
-def _is_layout(operation: Operation, earlier: Sequence[Operation], case: Case) -> bool:
+def _is_layout(operation: Operation, earlier: Sequence[Operation], step: StepView) -> bool:
     """Whether an operation only arranges what an earlier one made, or found nothing to do."""
-    if isinstance(operation, Transpose) and earlier and case.after.form == "series":
+    if isinstance(operation, Transpose) and earlier and step.after.form == "series":
         return True
     if isinstance(operation, Select):
-        return names_in(operation.columns) == [*case.before.names]
+        return names_in(operation.columns) == [*step.before.names]
     if not any(isinstance(each, Summarise | SummaryRows) for each in earlier):
         return False
-    if isinstance(operation, Complete | DropMissing) and (link := case.lineage.of(case.before)):
+    if isinstance(operation, Complete | DropMissing) and (link := step.lineage.of(step.before)):
         return not (
             len(link.lost) if isinstance(operation, DropMissing) else (link.origins < 0).any()
         )
     return isinstance(operation, Fold | Transpose)
 
 
-def _trimmed(operation: Operation, reshapes: bool, case: Case) -> Operation | None:
+def _trimmed(operation: Operation, reshapes: bool, step: StepView) -> Operation | None:
     if isinstance(operation, Compute):
-        operation = _without_temporaries(operation, case)
-        outputs = tuple(o for o in operation.outputs if not _is_passing_copy(o, reshapes, case))
+        operation = _without_temporaries(operation, step)
+        outputs = tuple(o for o in operation.outputs if not _is_passing_copy(o, reshapes, step))
         return replace(operation, outputs=outputs) if outputs else None
     if isinstance(operation, Rename):
-        pairs = tuple(pair for pair in operation.pairs if _lasts(pair[0], pair[1], case))
+        pairs = tuple(pair for pair in operation.pairs if _lasts(pair[0], pair[1], step))
         return Rename(pairs) if pairs else None
     return operation
 
 
-def _plainer(operation: Operation, case: Case) -> Operation:
+def _plainer(operation: Operation, step: StepView) -> Operation:
     if isinstance(operation, Compute):
-        return _without_temporaries(operation, case)
+        return _without_temporaries(operation, step)
     if isinstance(operation, SeparateColumn):
         return _as_one_piece(operation)
-    return _unguarded(operation, case)
+    return _unguarded(operation, step)
 
 
 def _as_one_piece(separation: SeparateColumn) -> Operation:
@@ -163,18 +164,16 @@ def _as_one_piece(separation: SeparateColumn) -> Operation:
     if len(pieces) != 1 or separation.by == "positions":
         return separation
     (place, name), source, pattern = pieces[0], Field(separation.column), separation.separator
-    value = Apply("piece", (source, pattern, Fixed(place)), {"regex": separation.by == "regex"})
-    outputs = [
-        Output(name, Apply("extract", (source, pattern)) if separation.by == "groups" else value)
-    ]
+    value = fn.piece(source, pattern, place, regex=separation.by == "regex")
+    outputs = [Output(name, fn.extract(source, pattern) if separation.by == "groups" else value)]
     if not separation.keep_source and name != separation.column:
         outputs.append(Output(separation.column, None))
     return Compute(tuple(outputs))
 
 
-def _unguarded(operation: Operation, case: Case) -> Operation:
+def _unguarded(operation: Operation, step: StepView) -> Operation:
     """R's `d[-which(test), ]` keeps no row if none passes, which matters only when it happens."""
-    if isinstance(operation, Filter) and case.after.rows:
+    if isinstance(operation, Filter) and step.after.rows:
         match calls(operation.condition, "and"):
             case (kept, Apply("any", (test, *_))):
                 if calls(kept, "not") and test in terms(kept):
@@ -182,21 +181,21 @@ def _unguarded(operation: Operation, case: Case) -> Operation:
     return operation
 
 
-def _is_passing_copy(output: object, reshapes: bool, case: Case) -> bool:
+def _is_passing_copy(output: object, reshapes: bool, step: StepView) -> bool:
     """A column that is only copied or cast on its way through a join or a reshape."""
     if not isinstance(output, Output) or output.value is None:
         return False
     source = under_casts(output.value)
-    if output.name in case.after:
+    if output.name in step.after:
         return reshapes and source == Field(output.name)
     return isinstance(source, Field)
 
 
-def _lasts(old: Expression, new: Expression, case: Case) -> bool:
+def _lasts(old: Expression, new: Expression, step: StepView) -> bool:
     """Whether a rename gives a name that someone chose and that is still there at the end."""
     name = constant(new)
-    if name not in case.after or any(map(case.words.is_unnamed, (name, *names_in(old)))):
+    if name not in step.after or any(map(step.words.is_unnamed, (name, *names_in(old)))):
         return False
-    if [case.words.name(former) for former in names_in(old)] == [case.words.name(name)]:
+    if [step.words.name(former) for former in names_in(old)] == [step.words.name(name)]:
         return False
-    return name not in case.before or any(former in case.before for former in names_in(old))
+    return name not in step.before or any(former in step.before for former in names_in(old))

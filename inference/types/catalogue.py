@@ -16,48 +16,12 @@ from unwrangle.inference.types import (
 )
 from unwrangle.inference.types.step_type import StepType
 
-_ALL: tuple[StepType[Any], ...] = (
-    edits.ExtractInPlace(),
-    edits.ChangeColumn(),
-    edits.ReplaceValues(),
-    edits.FillMissing(),
-    extend.SeparateTables(),
-    extend.StackTables(),
-    extend.TablesBeside(),
-    extend.SummaryRow(),
-    extend.CreateRows(),
-    joins.CrossJoin(),
-    joins.LeftJoin(),
-    joins.InnerJoin(),
-    joins.RightJoin(),
-    joins.FullJoin(),
-    joins.SemiJoin(),
-    joins.AntiJoin(),
-    layout.SeparateColumns(),
-    layout.RenameColumns(),
-    layout.KeepColumns(),
-    layout.RemoveColumns(),
-    layout.MoveColumns(),
-    new_columns.MergeColumns(),
-    new_columns.ExtractColumn(),
-    new_columns.DeriveColumn(),
-    new_columns.CreateColumn(),
-    reshape.TransposeTable(),
-    reshape.FoldColumns(),
-    reshape.UnfoldColumns(),
-    reshape.SeparateIntoRows(),
-    reshape.SummariseRows(),
-    rows.DropMissingRows(),
-    rows.Deduplicate(),
-    rows.FilterRows(),
-    rows.SliceRows(),
-    rows.SortRows(),
-    tables.CreateTable(),
-    tables.LoadTable(),
-    tables.SaveTable(),
-    tables.Identical(),
-)
-
-TYPES: dict[str, StepType[Any]] = {kind.name: kind for kind in _ALL}
+TYPES: dict[str, StepType[Any]] = {
+    kind.name: kind()
+    for module in (edits, extend, joins, layout, new_columns, reshape, rows, tables)
+    for kind in vars(module).values()
+    if isinstance(kind, type) and issubclass(kind, StepType) and "name" in vars(kind)
+}
+"""Every subclass of `StepType` that has a name. Without a ranking, the earlier of two wins."""
 UNKNOWN = "unknown"
 """Stands for the type of a step that nothing fits."""

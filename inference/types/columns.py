@@ -6,31 +6,31 @@ from collections.abc import Iterable
 from typing import Any
 
 from unwrangle.inference import slots
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignments
 from unwrangle.inference.types.definitions import as_parameters
-from unwrangle.inference.types.step_type import Served, StepType
+from unwrangle.inference.types.step_type import Accepted, StepType
 from unwrangle.plan.operation import Compute
 from unwrangle.plan.parts import group_keys
 
 
-class ColumnType(StepType[Served]):
+class ColumnStep(StepType[Accepted]):
     """One search finds all of a step's effects on columns, whichever is the main one."""
 
-    def guess(self, case: Case) -> Iterable[Guess]:
-        return slots.columns.column_guesses(case)
+    def guess(self, step: StepView) -> Iterable[Guess]:
+        return slots.columns.column_guesses(step)
 
 
-def gives_one_column(case: Case) -> bool:
+def gives_one_column(step: StepView) -> bool:
     """Whether a step makes a column apart from its table, as `d.x * 2` does."""
-    return case.after.form == "series" and (
-        case.before.form != "series" or case.words.is_unnamed(case.after.names[-1])
+    return step.after.form == "series" and (
+        step.before.form != "series" or step.words.is_unnamed(step.after.names[-1])
     )
 
 
-def scope_in_words(compute: Compute, case: Case) -> str:
-    words, text = case.words, ""
+def scope_in_words(compute: Compute, step: StepView) -> str:
+    words, text = step.words, ""
     if compute.where is not None:
         text += f" where {words.phrase(compute.where, 56)}"
     if keys := group_keys(compute.by):
@@ -38,10 +38,10 @@ def scope_in_words(compute: Compute, case: Case) -> str:
     return text
 
 
-def parameters_of(compute: Compute, case: Case) -> dict[str, Any]:
-    words = case.words
+def parameters_of(compute: Compute, step: StepView) -> dict[str, Any]:
+    words = step.words
     return {
-        "columns": as_parameters(((p.name, p.value) for p in assignments(compute, case)), words),
+        "columns": as_parameters(((p.name, p.value) for p in assignments(compute, step)), words),
         "where": words.parameter(compute.where),
         "by": words.keys(group_keys(compute.by)),
     }

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from unwrangle.plan.expression import Expression, Field, Term, rewrite
-from unwrangle.plan.parts import UNSEEN, calls, columns_in, family, is_captured
+from unwrangle.plan.expression import Expression, Field
+from unwrangle.plan.parts import UNSEEN, calls, columns_in, family, is_captured, with_column
 from unwrangle.wording.words import Wording
 
 MOST_LINES = 6
@@ -32,13 +32,6 @@ def shared_form(
         form = own
         sources.append(columns[0])
     return (form, sources) if form is not None and len(set(sources)) > 1 else None
-
-
-def with_column(expression: Expression, old: Field, new: Field) -> Expression:
-    def swap(term: Term) -> Term | None:
-        return new if term == old else None
-
-    return rewrite(expression, swap)
 
 
 def form_in_words(form: Expression, source: str, words: Wording) -> str:

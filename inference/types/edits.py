@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.inference.case import Case
-from unwrangle.inference.types.assignment import Assignment, assignment, assignments
+from unwrangle.inference.step_view import StepView
+from unwrangle.inference.types.assignment import ComputedColumn, assignment, assignments
 from unwrangle.inference.types.columns import (
-    ColumnType,
+    ColumnStep,
     gives_one_column,
     parameters_of,
     scope_in_words,
@@ -20,26 +20,18 @@ from unwrangle.inference.types.definitions import (
     left_unsaid,
     shared_form,
 )
-from unwrangle.inference.types.step_type import (
-    Account,
-    Weight,
-)
+from unwrangle.inference.types.step_type import Description, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
 from unwrangle.plan.operation import Compute
-from unwrangle.plan.parts import (
-    UNSEEN,
-    constant,
-    family,
-    under_casts,
-)
+from unwrangle.plan.parts import UNSEEN, constant, family, under_casts
 from unwrangle.wording.counts import count, listing
 from unwrangle.wording.words import TYPE_WORDS, Wording
 
 MOST_DETAILS = 3
 
 
-def _cell_details(parts: list[Assignment], case: Case) -> tuple[str, ...]:
+def _cell_details(parts: list[ComputedColumn], step: StepView) -> tuple[str, ...]:
     parts = list({part.name: part for part in parts if part.is_traceable}.values())
     touched = [part for part in parts if part.changed_cells]
     if parts and not touched:
@@ -47,20 +39,20 @@ def _cell_details(parts: list[Assignment], case: Case) -> tuple[str, ...]:
     touched = [part for part in touched if any(_counts(part))]
     if len(touched) > MOST_DETAILS:
         return (f"In {len(touched):,} columns: {_cells(touched)}",)
-    return tuple(f"{case.words.name(part.name)}: {_cells([part])}" for part in touched)
+    return tuple(f"{step.words.name(part.name)}: {_cells([part])}" for part in touched)
 
 
-def _counts(part: Assignment) -> tuple[int, int, int]:
+def _counts(part: ComputedColumn) -> tuple[int, int, int]:
     """The cells that changed, were filled and were emptied. In a new type, all values change."""
     filled, emptied = part.filled_cells, part.emptied_cells
-    if part.changed_cells * 2 > part.case.after.rows and part.name in part.case.change.retyped:
-        types = {table[part.name].type for table in (part.case.before, part.case.after)}
+    if part.changed_cells * 2 > part.step.after.rows and part.name in part.step.change.retyped:
+        types = {table[part.name].type for table in (part.step.before, part.step.after)}
         if types != {"integer", "number"}:
             return 0, filled * part.fills_missing, emptied
     return part.changed_cells - filled - emptied, filled, emptied
 
 
-def _cells(parts: list[Assignment]) -> str:
+def _cells(parts: list[ComputedColumn]) -> str:
     changed, filled, emptied = map(sum, zip(*map(_counts, parts), strict=True))
     said = (
         (changed, f"{count(changed, 'value')} changed"),
@@ -70,22 +62,24 @@ def _cells(parts: list[Assignment]) -> str:
     return ", ".join(text for number, text in said if number)
 
 
-def _edit_account(sentence: str, compute: Compute, case: Case) -> Account:
-    parts = assignments(compute, case)
-    details = left_unsaid([(part.name, part.value) for part in parts], sentence, case.words)
-    details += () if gives_one_column(case) else _cell_details(parts, case)
-    details += skipped_missing(compute.outputs, case)
-    return Account(sentence, parameters_of(compute, case), details)
+def _described(sentence: str, compute: Compute, step: StepView) -> Description:
+    parts = assignments(compute, step)
+    details = left_unsaid([(part.name, part.value) for part in parts], sentence, step.words)
+    details += () if gives_one_column(step) else _cell_details(parts, step)
+    details += skipped_missing(compute.outputs, step)
+    return Description(sentence, parameters_of(compute, step), details)
 
 
-def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of") -> Account:
-    parts, words = assignments(compute, case), case.words
+def describe_edit(
+    compute: Compute, step: StepView, unseen: str = "Change the values of"
+) -> Description:
+    parts, words = assignments(compute, step), step.words
     names, values = [part.name for part in parts], [part.value for part in parts]
     if all(value == UNSEEN for value in values):
         sentence, cells = f"{unseen} {words.names(names)}", sum(p.changed_cells for p in parts)
-        if 0 < 2 * cells < case.after.rows:
+        if 0 < 2 * cells < step.after.rows:
             sentence = f"Change {count(cells, 'cell')} of {words.names(names)}"
-    elif gives_one_column(case) and len(parts) == 1:
+    elif gives_one_column(step) and len(parts) == 1:
         sentence = f"Compute {as_value(values[0], words.phrase(values[0]))}"
     elif len(parts) == 1 or all(value == values[0] for value in values):
         sentence = f"Set {words.names(names)} to {as_value(values[0], words.phrase(values[0]))}"
@@ -94,62 +88,51 @@ def tell_edit(compute: Compute, case: Case, unseen: str = "Change the values of"
         sentence = f"Set each value of {words.names(names)} to {each}"
     else:
         sentence = f"Set {definitions(list(zip(names, values, strict=True)), words)}"
-    return _edit_account(sentence + scope_in_words(compute, case), compute, case)
+    return _described(sentence + scope_in_words(compute, step), compute, step)
 
 
-def _is_open(part: Assignment) -> bool:
+def _is_open(part: ComputedColumn) -> bool:
     """An edit of which only the code could say more, and that is not understood."""
     return part.edits and part.is_opaque and not (part.keeps_values or part.fills_missing)
 
 
-class FillMissing(ColumnType[Compute]):
-    name = "transform_columns_replace_na"
+class ExtractInPlace(ColumnStep[Compute]):
+    name = "transform_columns_extract"
     weight = Weight.EDIT
-    operations = (Compute,)
 
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
-        return part.fills_missing or (_is_open(part) and not part.changed_cells)
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
+        return part.looks_cut if _is_open(part) else part.edits and part.cuts_text
 
-    def tell(self, operation: Compute, case: Case) -> Account:
-        parts, words = assignments(operation, case), case.words
+    def describe(self, operation: Compute, step: StepView) -> Description:
+        return describe_edit(operation, step, "Keep a part of the text of")
+
+
+class ChangeColumn(ColumnStep[Compute]):
+    name = "transform_columns_mutate"
+    weight = Weight.EDIT
+
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
+        return part.edits and not (
+            part.fills_missing
+            or part.substitutes
+            or part.cuts_text
+            or part.joins_columns
+            or part.keeps_values
+        )
+
+    def describe(self, operation: Compute, step: StepView) -> Description:
+        parts = assignments(operation, step)
         names = [part.name for part in parts]
-        every = len(names) == len(case.before.names) - case.before.index > 2
-        sentence = "Fill missing values" + ("" if every else f" of {words.names(names)}")
-        sentence += self._how(parts, words)
-        # Asking for just the missing values goes without saying.
-        asks_for_gaps = all(part.filler is part.value for part in parts)
-        scope = replace(operation, where=None) if asks_for_gaps else operation
-        return _edit_account(sentence + scope_in_words(scope, case), operation, case)
-
-    def _how(self, parts: list[Assignment], words: Wording) -> str:
-        names = [part.name for part in parts]
-        fillers = [part.filler for part in parts if part.filler is not None]
-        if len(fillers) == len(parts):
-            if all(filler == fillers[0] for filler in fillers):
-                return f" with {words.phrase(fillers[0])}"
-            tables = [filler.of for filler in fillers if isinstance(filler, Field) and filler.of]
-            if len(tables) == len(fillers) and all(table == tables[0] for table in tables):
-                return f" from {parts[0].case.table_name(tables[0]) or 'another table'}"
-            if shared := shared_form(fillers, names):
-                return f" with {form_in_words(shared[0], 'the column', words)}"
-            return f": {definitions([*zip(names, fillers, strict=True)], words, 64)}"
-        core = _common_core(parts)
-        if isinstance(core, Apply) and core.function == "fill":
-            ways = {"down": "the row above", "up": "the row below"}
-            return (
-                f" from {ways.get(constant(core.by_parameter()['direction']), 'the rows around')}"
-            )
-        if all(part.value == UNSEEN for part in parts):
-            return ""
-        if len(parts) == 1 and parts[0].where is not None:
-            return f" with {words.phrase(parts[0].value)}"
-        if len(parts) == 1:
-            return f": {words.phrase(parts[0].value)}"
-        return f": {definitions([(part.name, part.value) for part in parts], words, 64)}"
+        types = {step.after[name].type for name in names if name in step.after}
+        if len(types) == 1 and all(map(_only_converts, parts)):
+            sentence = f"Convert {step.words.names(names)} to {TYPE_WORDS[types.pop()]}"
+            return _described(sentence + scope_in_words(operation, step), operation, step)
+        return describe_edit(operation, step)
 
 
-def _common_core(parts: list[Assignment]) -> Expression | None:
+def _common_core(parts: list[ComputedColumn]) -> Expression | None:
     """The first column's expression, if it edits that column and the others are done alike."""
     names, first = [part.name for part in parts], parts[0].core
     if not isinstance(first, Apply) or not first.arguments:
@@ -195,68 +178,75 @@ def _items(expression: Expression) -> tuple[Expression, ...]:
     return (expression,) if isinstance(expression, Fixed) else ()
 
 
-class ReplaceValues(ColumnType[Compute]):
+class ReplaceValues(ColumnStep[Compute]):
     name = "transform_columns_replace"
     weight = Weight.EDIT
-    operations = (Compute,)
 
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
         if _is_open(part):
-            computed = part.is_traceable and case.after[part.name].type in ("date", "datetime")
+            computed = part.is_traceable and step.after[part.name].type in ("date", "datetime")
             return not computed
         return part.edits and part.substitutes and not part.fills_missing
 
-    def tell(self, operation: Compute, case: Case) -> Account:
-        parts, words = assignments(operation, case), case.words
+    def describe(self, operation: Compute, step: StepView) -> Description:
+        parts, words = assignments(operation, step), step.words
         if swaps := _swaps(_common_core(parts), words):
             sentence = f"{swaps} {words.names([part.name for part in parts])}"
-            if parts[0].core != parts[0].value and parts[0].name in case.change.retyped:
-                sentence += f", and store it as {TYPE_WORDS[case.after[parts[0].name].type]}"
-            return _edit_account(sentence + scope_in_words(operation, case), operation, case)
-        return tell_edit(operation, case, "Replace values in")
+            if parts[0].core != parts[0].value and parts[0].name in step.change.retyped:
+                sentence += f", and store it as {TYPE_WORDS[step.after[parts[0].name].type]}"
+            return _described(sentence + scope_in_words(operation, step), operation, step)
+        return describe_edit(operation, step, "Replace values in")
 
 
-class ExtractInPlace(ColumnType[Compute]):
-    name = "transform_columns_extract"
+class FillMissing(ColumnStep[Compute]):
+    name = "transform_columns_replace_na"
     weight = Weight.EDIT
-    operations = (Compute,)
 
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
-        return part.looks_cut if _is_open(part) else part.edits and part.cuts_text
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
+        return part.fills_missing or (_is_open(part) and not part.changed_cells)
 
-    def tell(self, operation: Compute, case: Case) -> Account:
-        return tell_edit(operation, case, "Keep a part of the text of")
-
-
-class ChangeColumn(ColumnType[Compute]):
-    name = "transform_columns_mutate"
-    weight = Weight.EDIT
-    operations = (Compute,)
-
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
-        return part.edits and not (
-            part.fills_missing
-            or part.substitutes
-            or part.cuts_text
-            or part.joins_columns
-            or part.keeps_values
-        )
-
-    def tell(self, operation: Compute, case: Case) -> Account:
-        parts = assignments(operation, case)
+    def describe(self, operation: Compute, step: StepView) -> Description:
+        parts, words = assignments(operation, step), step.words
         names = [part.name for part in parts]
-        types = {case.after[name].type for name in names if name in case.after}
-        if len(types) == 1 and all(map(_only_converts, parts)):
-            sentence = f"Convert {case.words.names(names)} to {TYPE_WORDS[types.pop()]}"
-            return _edit_account(sentence + scope_in_words(operation, case), operation, case)
-        return tell_edit(operation, case)
+        every = len(names) == len(step.before.names) - step.before.index > 2
+        sentence = "Fill missing values" + ("" if every else f" of {words.names(names)}")
+        sentence += self._how(parts, words)
+        # Asking for just the missing values goes without saying.
+        asks_for_nulls = all(part.filler is part.value for part in parts)
+        scope = replace(operation, where=None) if asks_for_nulls else operation
+        return _described(sentence + scope_in_words(scope, step), operation, step)
+
+    def _how(self, parts: list[ComputedColumn], words: Wording) -> str:
+        names = [part.name for part in parts]
+        fillers = [part.filler for part in parts if part.filler is not None]
+        if len(fillers) == len(parts):
+            if all(filler == fillers[0] for filler in fillers):
+                return f" with {words.phrase(fillers[0])}"
+            tables = [filler.of for filler in fillers if isinstance(filler, Field) and filler.of]
+            if len(tables) == len(fillers) and all(table == tables[0] for table in tables):
+                return f" from {parts[0].step.table_name(tables[0]) or 'another table'}"
+            if shared := shared_form(fillers, names):
+                return f" with {form_in_words(shared[0], 'the column', words)}"
+            return f": {definitions([*zip(names, fillers, strict=True)], words, 64)}"
+        core = _common_core(parts)
+        if isinstance(core, Apply) and core.function == "fill":
+            ways = {"down": "the row above", "up": "the row below"}
+            return (
+                f" from {ways.get(constant(core.by_parameter()['direction']), 'the rows around')}"
+            )
+        if all(part.value == UNSEEN for part in parts):
+            return ""
+        if len(parts) == 1 and parts[0].where is not None:
+            return f" with {words.phrase(parts[0].value)}"
+        if len(parts) == 1:
+            return f": {words.phrase(parts[0].value)}"
+        return f": {definitions([(part.name, part.value) for part in parts], words, 64)}"
 
 
-def _only_converts(part: Assignment) -> bool:
+def _only_converts(part: ComputedColumn) -> bool:
     value = part.core
     while isinstance(value, Apply) and family(value) == "parses_dates" and value.arguments:
         value = under_casts(value.arguments[0])
-    return value == Field(part.name) and part.name in part.case.change.retyped
+    return value == Field(part.name) and part.name in part.step.change.retyped

@@ -1,4 +1,4 @@
-"""A plan's effects, the types that each can be, and their account in one sentence."""
+"""A plan's effects, the types that each can be, and their description in one sentence."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from unwrangle.inference.case import Case
-from unwrangle.inference.types.bookkeeping import meant
+from unwrangle.inference.step_view import StepView
+from unwrangle.inference.types.bookkeeping import intended
 from unwrangle.inference.types.catalogue import TYPES
-from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.plan.operation import (
     Compute,
     Distinct,
@@ -32,45 +32,47 @@ SENTENCE_WIDTH = 200
 class Effect(NamedTuple):
     operation: Operation
     types: tuple[StepType[Any], ...]
-    """Those that the operation can serve, the likeliest first."""
+    """Those that the operation can be, the likeliest first."""
 
 
 def _types_for(operation: Operation) -> Iterator[StepType[Any]]:
     return (kind for kind in TYPES.values() if isinstance(operation, kind.operations))
 
 
-def _served(operation: Operation, case: Case, order: Sequence[str]) -> tuple[StepType[Any], ...]:
-    served = [kind for kind in _types_for(operation) if kind.serves(operation, case)]
+def _accepting(
+    operation: Operation, step: StepView, order: Sequence[str]
+) -> tuple[StepType[Any], ...]:
+    served = [kind for kind in _types_for(operation) if kind.accepts(operation, step)]
     return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
 
 
-def _together(compute: Compute, case: Case) -> tuple[StepType[Any], ...]:
-    return tuple(kind for kind in _types_for(compute) if kind.serves_together(compute, case))
+def _together(compute: Compute, step: StepView) -> tuple[StepType[Any], ...]:
+    return tuple(kind for kind in _types_for(compute) if kind.accepts_together(compute, step))
 
 
-def _of_compute(compute: Compute, case: Case, order: Sequence[str]) -> Iterator[Effect]:
+def _of_compute(compute: Compute, step: StepView, order: Sequence[str]) -> Iterator[Effect]:
     """An effect for each kind of thing that is done to columns."""
-    if whole := _together(compute, case):
+    if whole := _together(compute, step):
         yield Effect(compute, whole)
         return
     groups: dict[StepType[Any], list[Output]] = {}
     choices: dict[StepType[Any], tuple[StepType[Any], ...]] = {}
     for output in (output for output in compute.outputs if isinstance(output, Output)):
-        if types := _served(replace(compute, outputs=(output,)), case, order):
+        if types := _accepting(replace(compute, outputs=(output,)), step, order):
             groups.setdefault(types[0], []).append(output)
             choices.setdefault(types[0], types)
     for kind, group in groups.items():
         part = replace(compute, outputs=tuple(group))
-        yield Effect(part, _together(part, case) or choices[kind])
+        yield Effect(part, _together(part, step) or choices[kind])
 
 
-def effects(plan: TypedPlan, case: Case, order: Sequence[str]) -> list[Effect]:
-    """In the order of the plan. `order` ranks the types where an operation can serve several."""
+def effects(plan: TypedPlan, step: StepView, order: Sequence[str]) -> list[Effect]:
+    """In the order of the plan. `order` ranks the types where an operation can be of several."""
     found: list[Effect] = []
-    for operation in meant(plan.operations, case):
+    for operation in intended(plan.operations, step):
         if isinstance(operation, Compute):
-            found += _of_compute(operation, case, order)
-        elif types := _served(operation, case, order):
+            found += _of_compute(operation, step, order)
+        elif types := _accepting(operation, step, order):
             found.append(Effect(operation, types))
     return found or [Effect(Same("copy"), (TYPES["identical_operation"],))]
 
@@ -80,10 +82,10 @@ def main_effect(found: Sequence[Effect]) -> Effect:
     return max(saves or found, key=lambda effect: effect.types[0].weight)
 
 
-def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
+def _goes_without_saying(effect: Effect, main: Effect, step: StepView) -> bool:
     operation, weight = effect.operation, main.types[0].weight
     if isinstance(operation, Same) and operation.kind == "group":
-        return case.after.groups == case.before.groups or weight >= Weight.SUMMARISE
+        return step.after.groups == step.before.groups or weight >= Weight.SUMMARISE
     if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
         return True
     if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
@@ -91,31 +93,33 @@ def _goes_without_saying(effect: Effect, main: Effect, case: Case) -> bool:
     if isinstance(operation, Select):
         if isinstance(main.operation, Distinct):
             return (
-                set(case.after.names) <= {*names_in(main.operation.columns)}
-                or not case.change.removed
+                set(step.after.names) <= {*names_in(main.operation.columns)}
+                or not step.change.removed
             )
-        return not case.change.removed or (case.after.form == "series" and weight != Weight.ROWS)
+        return not step.change.removed or (step.after.form == "series" and weight != Weight.ROWS)
     return isinstance(operation, Relocate) and weight > Weight.RENAME
 
 
-def account(found: Sequence[Effect], case: Case) -> Account:
+def describe_effects(found: Sequence[Effect], step: StepView) -> Description:
     """One sentence for all the effects. The parameters are the main one's, with the rest inside."""
     main = main_effect(found)
-    said = [e for e in found if e is main or not _goes_without_saying(e, main, case)]
-    accounts = [effect.types[0].tell(effect.operation, case) for effect in said]
-    own = accounts[next(place for place, effect in enumerate(said) if effect is main)]
-    if len(accounts) == 1:
+    said = [e for e in found if e is main or not _goes_without_saying(e, main, step)]
+    descriptions = [effect.types[0].describe(effect.operation, step) for effect in said]
+    own = descriptions[next(place for place, effect in enumerate(said) if effect is main)]
+    if len(descriptions) == 1:
         return own
     parameters = dict(own.parameters)
     parameters["also"] = [
-        {"type": effect.types[0].name, **told.parameters}
-        for effect, told in zip(said, accounts, strict=True)
+        {"type": effect.types[0].name, **described.parameters}
+        for effect, described in zip(said, descriptions, strict=True)
         if effect is not main
     ]
-    details = [detail for told in accounts for detail in told.details]
+    details = [detail for described in descriptions for detail in described.details]
     details = [detail for detail in dict.fromkeys(details) if detail != "No value changed"]
-    return Account(
-        _joined([told.sentence for told in accounts], own.sentence), parameters, tuple(details)
+    return Description(
+        _joined([described.sentence for described in descriptions], own.sentence),
+        parameters,
+        tuple(details),
     )
 
 

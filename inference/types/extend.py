@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from unwrangle.inference import slots
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.definitions import definitions
-from unwrangle.inference.types.step_type import NO_LOST_ROWS, Account, StepType, Weight
+from unwrangle.inference.types.step_type import NO_LOST_ROWS, Description, StepType, Weight
 from unwrangle.plan.expression import Expression
 from unwrangle.plan.operation import (
     AddRows,
@@ -33,31 +33,46 @@ from unwrangle.wording.counts import count, listed
 NewRows = AddRows | Complete | RepeatRows | Reindex
 
 
-def _others(others: Sequence[Expression], case: Case) -> tuple[list[str | None], str]:
+def _others(others: Sequence[Expression], step: StepView) -> tuple[list[str | None], str]:
     """The names of the tables that join the main one, and how a sentence calls them."""
     tables = [table for other in others for table in tables_in(other)]
-    names = [case.table_name(table) for table in tables or map(case.given, case.others)]
+    names = [step.table_name(table) for table in tables or map(step.given, step.others)]
     known = [name for name in names if name]
     if len(known) == len(names) > 0:
         return names, listed(known)
     return names, "another table" if len(names) == 1 else f"{len(names):,} other tables"
 
 
+class SeparateTables(StepType[SplitTable]):
+    name = "separate_tables"
+    weight = Weight.RESHAPE
+
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.extensions.splits(step)
+
+    def describe(self, operation: SplitTable, step: StepView) -> Description:
+        keys, tables = group_keys(operation.by), len(step.outputs)
+        parameters = {"by": step.words.keys(keys), "tables": tables}
+        if not keys:
+            return Description(f"Split into {count(tables, 'table')}", parameters)
+        sentence = f"Split into a table for each {step.words.names(keys)}"
+        return Description(sentence, parameters, (count(tables, "table"),))
+
+
 class StackTables(StepType[Stack]):
     name = "combine_tables_extend"
     weight = Weight.COMBINE
-    operations = (Stack,)
     impossible = ("C2",)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.extensions.stacks(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.extensions.stacks(step)
 
-    def tell(self, operation: Stack, case: Case) -> Account:
-        words, inputs = case.words, case.inputs
-        names, others = _others(operation.others, case)
+    def describe(self, operation: Stack, step: StepView) -> Description:
+        words, inputs = step.words, step.inputs
+        names, others = _others(operation.others, step)
         sentence = f"Append the rows of {others}"
         if not names:
-            sentence = "Append rows" if case.after.rows > case.before.rows else "Stack one table"
+            sentence = "Append rows" if step.after.rows > step.before.rows else "Stack one table"
         elif (
             not operation.others
             or (len(names) > 1 and not any(names))
@@ -68,7 +83,7 @@ class StackTables(StepType[Stack]):
             sentence += f", noting in {words.name(operation.source_column)} where each came from"
         partial = [
             name
-            for name in case.after.names
+            for name in step.after.names
             if any(name in table for table in inputs)
             and any(name not in table for table in inputs if table.rows and table.form != "series")
         ]
@@ -78,79 +93,99 @@ class StackTables(StepType[Stack]):
             "by_name": operation.by_name,
             "source_column": operation.source_column and words.key(operation.source_column),
         }
-        return Account(sentence, parameters, details if partial and operation.by_name else ())
+        return Description(sentence, parameters, details if partial and operation.by_name else ())
 
 
 class TablesBeside(StepType[Beside]):
     name = "combine_tables_extend_cols"
     weight = Weight.COMBINE
-    operations = (Beside,)
     impossible = ("C2",)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.extensions.besides(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.extensions.besides(step)
 
-    def tell(self, operation: Beside, case: Case) -> Account:
-        names, others = _others(operation.others, case)
-        added = case.change.new_names
+    def describe(self, operation: Beside, step: StepView) -> Description:
+        names, others = _others(operation.others, step)
+        added = step.change.new_names
         sentence = f"Put the columns of {others} alongside" if names else "Put columns alongside"
-        sentence += f", adding {case.words.names(added, 36)}" if added else ""
-        parameters = {"others": names, "align": operation.align, "added": case.words.keys(added)}
-        return Account(sentence, parameters)
+        sentence += f", adding {step.words.names(added, 36)}" if added else ""
+        parameters = {"others": names, "align": operation.align, "added": step.words.keys(added)}
+        return Description(sentence, parameters)
 
 
-def _is_summary(operation: NewRows, case: Case) -> bool:
+class SummaryRow(StepType[AddRows]):
+    name = "create_rows_summarize"
+    weight = Weight.ROWS
+    impossible = NO_LOST_ROWS
+
+    def accepts(self, operation: AddRows, step: StepView) -> bool:
+        return _is_summary(operation, step)
+
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.extensions.summary_rows(step)
+
+    def describe(self, operation: AddRows, step: StepView) -> Description:
+        words = step.words
+        if not aggregates_in(operation.outputs):
+            operation = slots.extensions.summary_row(step) or operation
+        values = [pair for pair in named_values(operation.outputs) if aggregates_in(pair[1])]
+        parameters = {"values": {words.key(name): words.parameter(v) for name, v in values}}
+        return Description(f"Add a summary row: {definitions(values, words)}", parameters)
+
+
+def _is_summary(operation: NewRows, step: StepView) -> bool:
     if not isinstance(operation, AddRows):
         return False
     values = [value for _, value in named_values(operation.outputs)]
     captured = any(map(is_captured, values))
     if aggregates_in(tuple(values)) or (values and not captured and UNSEEN not in values):
         return bool(aggregates_in(tuple(values)))
-    return slots.extensions.summary_row(case) is not None
+    return slots.extensions.summary_row(step) is not None
 
 
 class CreateRows(StepType[NewRows]):
     name = "create_rows_create"
     weight = Weight.ROWS
-    operations = (AddRows, Complete, RepeatRows, Reindex)
 
-    def serves(self, operation: NewRows, case: Case) -> bool:
+    def accepts(self, operation: NewRows, step: StepView) -> bool:
         if isinstance(operation, Reindex):
-            return case.after.rows > case.before.rows
-        return not _is_summary(operation, case)
+            return step.after.rows > step.before.rows
+        return not _is_summary(operation, step)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.extensions.new_rows(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.extensions.new_rows(step)
 
-    def tell(self, operation: NewRows, case: Case) -> Account:
-        words, added = case.words, case.after.rows - case.before.rows
+    def describe(self, operation: NewRows, step: StepView) -> Description:
+        words, added = step.words, step.after.rows - step.before.rows
         if isinstance(operation, RepeatRows):
             if operation.times == UNSEEN:
-                return Account("Repeat rows", {"times": None})
+                return Description("Repeat rows", {"times": None})
             times = words.phrase(operation.times)
             how = (
                 f"as many times as {times} says"
                 if columns_in(operation.times)
                 else f"{times} times"
             )
-            return Account(f"Repeat each row {how}", {"times": words.parameter(operation.times)})
+            return Description(
+                f"Repeat each row {how}", {"times": words.parameter(operation.times)}
+            )
         if isinstance(operation, Reindex):
             sentence = f"Make a row for each label in {words.phrase(operation.labels, 48)}"
-            return Account(sentence, {"rows": added})
+            return Description(sentence, {"rows": added})
         if isinstance(operation, Complete):
-            return self._tell_complete(operation, case)
-        added = max(added, len(case.change.new_rows))
+            return self._describe_complete(operation, step)
+        added = max(added, len(step.change.new_rows))
         values = [pair for pair in named_values(operation.outputs) if pair[1] != UNSEEN]
         parameters = {
             "rows": added,
             "values": {words.key(n): words.parameter(v) for n, v in values},
         }
         if added == 1 and values:
-            return Account(f"Add a row: {definitions(values, words)}", parameters)
-        return Account(f"Add {'a row' if added == 1 else count(added, 'row')}", parameters)
+            return Description(f"Add a row: {definitions(values, words)}", parameters)
+        return Description(f"Add {'a row' if added == 1 else count(added, 'row')}", parameters)
 
-    def _tell_complete(self, complete: Complete, case: Case) -> Account:
-        words = case.words
+    def _describe_complete(self, complete: Complete, step: StepView) -> Description:
+        words = step.words
         keys = [name for name, _ in named_values(complete.keys)]
         keys += [name for nest in complete.nested for name in nest if name not in keys]
         what = f"{'combination of' if len(keys) > 1 else 'value of'} {words.names(keys)}"
@@ -161,42 +196,4 @@ class CreateRows(StepType[NewRows]):
             sentence += f", within each {words.names(by, 32)}"
         if fill := named_values(complete.fill):
             sentence += f", with {definitions(fill, words, 40)}"
-        return Account(sentence, {"keys": words.keys(keys), "by": words.keys(by)})
-
-
-class SummaryRow(StepType[AddRows]):
-    name = "create_rows_summarize"
-    weight = Weight.ROWS
-    operations = (AddRows,)
-    impossible = NO_LOST_ROWS
-
-    def serves(self, operation: AddRows, case: Case) -> bool:
-        return _is_summary(operation, case)
-
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.extensions.summary_rows(case)
-
-    def tell(self, operation: AddRows, case: Case) -> Account:
-        words = case.words
-        if not aggregates_in(operation.outputs):
-            operation = slots.extensions.summary_row(case) or operation
-        values = [pair for pair in named_values(operation.outputs) if aggregates_in(pair[1])]
-        parameters = {"values": {words.key(name): words.parameter(v) for name, v in values}}
-        return Account(f"Add a summary row: {definitions(values, words)}", parameters)
-
-
-class SeparateTables(StepType[SplitTable]):
-    name = "separate_tables"
-    weight = Weight.RESHAPE
-    operations = (SplitTable,)
-
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.extensions.splits(case)
-
-    def tell(self, operation: SplitTable, case: Case) -> Account:
-        keys, tables = group_keys(operation.by), len(case.outputs)
-        parameters = {"by": case.words.keys(keys), "tables": tables}
-        if not keys:
-            return Account(f"Split into {count(tables, 'table')}", parameters)
-        sentence = f"Split into a table for each {case.words.names(keys)}"
-        return Account(sentence, parameters, (count(tables, "table"),))
+        return Description(sentence, {"keys": words.keys(keys), "by": words.keys(by)})

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from unwrangle.inference import slots
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
-from unwrangle.inference.types.assignment import Assignment, assignment, assignments
-from unwrangle.inference.types.columns import ColumnType
-from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, Weight
+from unwrangle.inference.step_view import StepView
+from unwrangle.inference.types.assignment import ComputedColumn, assignment, assignments
+from unwrangle.inference.types.columns import ColumnStep
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, Weight
 from unwrangle.plan.expression import Apply
 from unwrangle.plan.operation import (
     Compute,
@@ -24,92 +24,44 @@ from unwrangle.plan.parts import UNSEEN, columns_in, constant, names_in
 from unwrangle.wording.counts import listing
 
 
-def _only_moves(select: Select, case: Case) -> bool:
-    before = case.before
+def _only_moves(select: Select, step: StepView) -> bool:
+    before = step.before
     names = [name for name in names_in(select.columns) if name not in before.names[: before.index]]
     had = list(before.names[before.index :])
     return names != had and set(names) == set(had)
 
 
-class KeepColumns(ColumnType[Select]):
-    name = "delete_columns_select_keep"
-    weight = Weight.SELECT
-    operations = (Select,)
+class SeparateColumns(ColumnStep[SeparateColumn | Compute]):
+    name = "separate_columns"
+    weight = Weight.NEW_COLUMN
+    impossible = NO_NEW_ROWS
 
-    def serves(self, operation: Select, case: Case) -> bool:
-        return operation.names == "kept" and not _only_moves(operation, case)
+    def accepts(self, operation: SeparateColumn | Compute, step: StepView) -> bool:
+        return isinstance(operation, SeparateColumn)
 
-    def tell(self, operation: Select, case: Case) -> Account:
-        names, words = names_in(operation.columns), case.words
-        what = f"only {words.names(names, 64)}" if names else "no column"
-        if names and not any(name in case.before for name in names) and not case.change.renamed:
-            what = "only the new column" + "s" * (len(names) > 1)
-        removed = words.keys(case.change.lost_names)
-        return Account(f"Keep {what}", {"kept": words.keys(names), "removed": removed})
+    def accepts_together(self, operation: SeparateColumn | Compute, step: StepView) -> bool:
+        if not isinstance(operation, Compute) or len(operation.outputs) < 2:
+            return False
+        parts = assignments(operation, step)
+        return (
+            all(part.looks_cut if part.is_opaque else part.cuts_text for part in parts)
+            and len({part.name for part in parts}) > 1
+            and len(columns_in(operation.outputs)) == 1
+        )
 
-
-class RemoveColumns(ColumnType[Select | Compute | ResetIndex]):
-    name = "delete_columns_select_remove"
-    weight = Weight.SELECT
-    operations = (Select, Compute, ResetIndex)
-
-    def serves(self, operation: Select | Compute | ResetIndex, case: Case) -> bool:
+    def describe(self, operation: SeparateColumn | Compute, step: StepView) -> Description:
         if isinstance(operation, Compute):
-            return assignment(operation, case).removes
-        if isinstance(operation, ResetIndex):
-            return len(case.after.names) < len(case.before.names)
-        return operation.names == "removed" and not _only_moves(operation, case)
-
-    def guess(self, case: Case) -> Iterable[Guess]:
-        return slots.columns.column_guesses(case, "removed")
-
-    def tell(self, operation: Select | Compute | ResetIndex, case: Case) -> Account:
-        names, words = case.change.lost_names, case.words
-        if isinstance(operation, Compute):
-            names = [part.name for part in assignments(operation, case)]
-        elif case.change.new_names:
-            names = case.change.removed
-        what = words.names(names, 64) if names else "no column, since none matches"
-        if isinstance(operation, ResetIndex):
-            what = f"the row labels ({what})"
-        elif names:
-            what = f"the column{'s' * (len(names) > 1)} {what}"
-        return Account(f"Remove {what}", {"removed": words.keys(names)})
-
-
-class MoveColumns(ColumnType[Select | Relocate | SetIndex]):
-    name = "transform_tables_rearrange"
-    weight = Weight.LAYOUT
-    operations = (Select, Relocate, SetIndex)
-
-    def serves(self, operation: Select | Relocate | SetIndex, case: Case) -> bool:
-        if isinstance(operation, SetIndex):
-            return not operation.keep_columns and case.change.is_rearranged
-        if isinstance(operation, Select):
-            return _only_moves(operation, case)
-        return True
-
-    def tell(self, operation: Select | Relocate | SetIndex, case: Case) -> Account:
-        words = case.words
-        parameters = {"order": words.keys(case.after.names)}
-        if isinstance(operation, SetIndex):
-            keys = words.names(names_in(operation.keys))
-            return Account(f"Move {keys} to the front, as the row labels", parameters)
-        old, new = case.change.shared, [name for name in case.after.names if name in case.before]
-        if isinstance(operation, Relocate) and len(names_in(operation.columns)) < len(new):
-            moved = words.names(names_in(operation.columns))
-            if after := names_in(operation.after):
-                last = after[-1] == old[-1] and len(after) == 1 if old else False
-                place = "to the end" if last else f"after {words.name(after[-1])}"
-            elif before := names_in(operation.before):
-                place = f"before {words.name(before[0])}"
-            else:
-                place = "to the front"
-            return Account(f"Move {moved} {place}", parameters)
-        if len(new) > 4 and (front := _moved_to_front(old, new)):
-            return Account(f"Move {words.names(front)} to the front", parameters)
-        order = words.names(names_in(operation.columns), 64)
-        return Account(f"Put the columns in the order {order}", parameters)
+            operation = _as_separation(assignments(operation, step))
+        words, separator = step.words, operation.separator
+        into = [name for name in operation.into if name is not None] or step.change.new_names
+        sentence = f"Split {words.name(operation.column)} into {words.names(into)}"
+        parameters = {
+            "column": words.key(operation.column),
+            "into": words.keys(into),
+            "by": operation.by,
+            "separator": None if separator == UNSEEN else words.parameter(separator),
+        }
+        return Description(sentence + words.separator(separator, operation.by), parameters)
 
 
 def _moved_to_front(old: list[str], new: list[str]) -> list[str]:
@@ -119,59 +71,102 @@ def _moved_to_front(old: list[str], new: list[str]) -> list[str]:
     return []
 
 
-class RenameColumns(ColumnType[Rename]):
+class RenameColumns(ColumnStep[Rename]):
     name = "transform_columns_rename"
     weight = Weight.RENAME
-    operations = (Rename,)
 
-    def tell(self, operation: Rename, case: Case) -> Account:
-        words = case.words
+    def describe(self, operation: Rename, step: StepView) -> Description:
+        words = step.words
         asked = [
             (old, str(constant(new))) for some, new in operation.pairs for old in names_in(some)
         ]
         pairs = [(old, new) for old, new in asked if old != new]
         renamed = [{"from": words.key(old), "to": words.key(new)} for old, new in pairs]
         if not pairs:
-            return Account("Rename columns, which leaves every name as it is", {"renamed": []})
+            return Description("Rename columns, which leaves every name as it is", {"renamed": []})
         said = (f"{words.name(old)} to {words.name(new)}" for old, new in pairs)
-        return Account(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
+        return Description(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
 
 
-class SeparateColumns(ColumnType[SeparateColumn | Compute]):
-    name = "separate_columns"
-    weight = Weight.NEW_COLUMN
-    operations = (SeparateColumn, Compute)
-    impossible = NO_NEW_ROWS
+class KeepColumns(ColumnStep[Select]):
+    name = "delete_columns_select_keep"
+    weight = Weight.SELECT
 
-    def serves(self, operation: SeparateColumn | Compute, case: Case) -> bool:
-        return isinstance(operation, SeparateColumn)
+    def accepts(self, operation: Select, step: StepView) -> bool:
+        return operation.names == "kept" and not _only_moves(operation, step)
 
-    def serves_together(self, operation: SeparateColumn | Compute, case: Case) -> bool:
-        if not isinstance(operation, Compute) or len(operation.outputs) < 2:
-            return False
-        parts = assignments(operation, case)
-        return (
-            all(part.looks_cut if part.is_opaque else part.cuts_text for part in parts)
-            and len({part.name for part in parts}) > 1
-            and len(columns_in(operation.outputs)) == 1
-        )
+    def describe(self, operation: Select, step: StepView) -> Description:
+        names, words = names_in(operation.columns), step.words
+        what = f"only {words.names(names, 64)}" if names else "no column"
+        if names and not any(name in step.before for name in names) and not step.change.renamed:
+            what = "only the new column" + "s" * (len(names) > 1)
+        removed = words.keys(step.change.lost_names)
+        return Description(f"Keep {what}", {"kept": words.keys(names), "removed": removed})
 
-    def tell(self, operation: SeparateColumn | Compute, case: Case) -> Account:
+
+class RemoveColumns(ColumnStep[Select | Compute | ResetIndex]):
+    name = "delete_columns_select_remove"
+    weight = Weight.SELECT
+
+    def accepts(self, operation: Select | Compute | ResetIndex, step: StepView) -> bool:
         if isinstance(operation, Compute):
-            operation = _as_separation(assignments(operation, case))
-        words, separator = case.words, operation.separator
-        into = [name for name in operation.into if name is not None] or case.change.new_names
-        sentence = f"Split {words.name(operation.column)} into {words.names(into)}"
-        parameters = {
-            "column": words.key(operation.column),
-            "into": words.keys(into),
-            "by": operation.by,
-            "separator": None if separator == UNSEEN else words.parameter(separator),
-        }
-        return Account(sentence + words.separator(separator, operation.by), parameters)
+            return assignment(operation, step).removes
+        if isinstance(operation, ResetIndex):
+            return len(step.after.names) < len(step.before.names)
+        return operation.names == "removed" and not _only_moves(operation, step)
+
+    def guess(self, step: StepView) -> Iterable[Guess]:
+        return slots.columns.column_guesses(step, "removed")
+
+    def describe(self, operation: Select | Compute | ResetIndex, step: StepView) -> Description:
+        names, words = step.change.lost_names, step.words
+        if isinstance(operation, Compute):
+            names = [part.name for part in assignments(operation, step)]
+        elif step.change.new_names:
+            names = step.change.removed
+        what = words.names(names, 64) if names else "no column, since none matches"
+        if isinstance(operation, ResetIndex):
+            what = f"the row labels ({what})"
+        elif names:
+            what = f"the column{'s' * (len(names) > 1)} {what}"
+        return Description(f"Remove {what}", {"removed": words.keys(names)})
 
 
-def _as_separation(parts: list[Assignment]) -> SeparateColumn:
+class MoveColumns(ColumnStep[Select | Relocate | SetIndex]):
+    name = "transform_tables_rearrange"
+    weight = Weight.LAYOUT
+
+    def accepts(self, operation: Select | Relocate | SetIndex, step: StepView) -> bool:
+        if isinstance(operation, SetIndex):
+            return not operation.keep_columns and step.change.is_rearranged
+        if isinstance(operation, Select):
+            return _only_moves(operation, step)
+        return True
+
+    def describe(self, operation: Select | Relocate | SetIndex, step: StepView) -> Description:
+        words = step.words
+        parameters = {"order": words.keys(step.after.names)}
+        if isinstance(operation, SetIndex):
+            keys = words.names(names_in(operation.keys))
+            return Description(f"Move {keys} to the front, as the row labels", parameters)
+        old, new = step.change.shared, [name for name in step.after.names if name in step.before]
+        if isinstance(operation, Relocate) and len(names_in(operation.columns)) < len(new):
+            moved = words.names(names_in(operation.columns))
+            if after := names_in(operation.after):
+                last = after[-1] == old[-1] and len(after) == 1 if old else False
+                place = "to the end" if last else f"after {words.name(after[-1])}"
+            elif before := names_in(operation.before):
+                place = f"before {words.name(before[0])}"
+            else:
+                place = "to the front"
+            return Description(f"Move {moved} {place}", parameters)
+        if len(new) > 4 and (front := _moved_to_front(old, new)):
+            return Description(f"Move {words.names(front)} to the front", parameters)
+        order = words.names(names_in(operation.columns), 64)
+        return Description(f"Put the columns in the order {order}", parameters)
+
+
+def _as_separation(parts: list[ComputedColumn]) -> SeparateColumn:
     """Pieces that were cut one by one, with the pattern if it is the same for all."""
     source, into = (
         columns_in(tuple(part.value for part in parts))[0],

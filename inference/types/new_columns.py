@@ -3,99 +3,39 @@
 from __future__ import annotations
 
 from unwrangle.core.table import Table
-from unwrangle.inference.case import Case
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.columns import (
-    ColumnType,
+    ColumnStep,
     gives_one_column,
     parameters_of,
     scope_in_words,
 )
 from unwrangle.inference.types.definitions import definitions, left_unsaid
-from unwrangle.inference.types.edits import tell_edit
-from unwrangle.inference.types.step_type import (
-    NO_NEW_ROWS,
-    Account,
-    Weight,
-)
+from unwrangle.inference.types.edits import describe_edit
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
 from unwrangle.plan.operation import Compute, ResetIndex, Unite
-from unwrangle.plan.parts import (
-    UNSEEN,
-    calls,
-    columns_in,
-    names_in,
-    under_casts,
-)
+from unwrangle.plan.parts import UNSEEN, calls, columns_in, names_in, under_casts
 
 
-def _tell_new(compute: Compute, case: Case) -> Account:
-    parts = assignments(compute, case)
+def _describe_new(compute: Compute, step: StepView) -> Description:
+    parts = assignments(compute, step)
     outputs = list({part.name: part.value for part in parts}.items())
-    what = definitions(outputs, case.words)
+    what = definitions(outputs, step.words)
     if all(value == UNSEEN for _, value in outputs):
         what = f"the column{'s' * (len(outputs) > 1)} {what}"
     sentence = (
-        f"{'Compute' if gives_one_column(case) else 'Add'} {what}{scope_in_words(compute, case)}"
+        f"{'Compute' if gives_one_column(step) else 'Add'} {what}{scope_in_words(compute, step)}"
     )
-    details = left_unsaid(outputs, sentence, case.words) + skipped_missing(compute.outputs, case)
-    return Account(sentence, parameters_of(compute, case), details)
+    details = left_unsaid(outputs, sentence, step.words) + skipped_missing(compute.outputs, step)
+    return Description(sentence, parameters_of(compute, step), details)
 
 
 def _is_a_list(value: Expression) -> bool:
     """Values from a list or vector, which may have been written out or worked out."""
     return isinstance(value, Given) and not isinstance(value.value, Table)
-
-
-class CreateColumn(ColumnType[Compute | ResetIndex]):
-    name = "create_columns_create"
-    weight = Weight.CONSTANT_COLUMN
-    operations = (Compute, ResetIndex)
-
-    def serves(self, operation: Compute | ResetIndex, case: Case) -> bool:
-        if isinstance(operation, ResetIndex):
-            return len(case.after.names) > len(case.before.names)
-        part = assignment(operation, case)
-        if part.creates and part.is_opaque and not columns_in(part.value):
-            return part.looks_constant or part.looks_numbered or _is_a_list(part.core)
-        return part.creates and part.is_written_out
-
-    def tell(self, operation: Compute | ResetIndex, case: Case) -> Account:
-        if isinstance(operation, Compute):
-            return _tell_new(operation, case)
-        name = (case.change.new_names or case.after.names)[0]
-        column = {"name": case.words.key(name), "value": "row number", "from": []}
-        sentence = f"Add {case.words.name(name)} = row number"
-        return Account(sentence, {"columns": [column], "where": None, "by": []})
-
-
-class ExtractColumn(ColumnType[Compute]):
-    name = "create_columns_extract"
-    weight = Weight.NEW_COLUMN
-    operations = (Compute,)
-
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
-        return part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
-
-    def tell(self, operation: Compute, case: Case) -> Account:
-        return _tell_new(operation, case)
-
-
-class DeriveColumn(ColumnType[Compute]):
-    name = "create_columns_mutate"
-    weight = Weight.NEW_COLUMN
-    operations = (Compute,)
-
-    def serves(self, operation: Compute, case: Case) -> bool:
-        part = assignment(operation, case)
-        if part.creates and part.is_opaque and not columns_in(part.value):
-            return not (part.joins_columns or (part.looks_constant and case.after.rows > 1))
-        return part.creates and not (part.is_written_out or part.cuts_text or part.joins_columns)
-
-    def tell(self, operation: Compute, case: Case) -> Account:
-        return _tell_new(operation, case)
 
 
 def _joined_columns(value: Expression) -> tuple[list[str], Expression] | None:
@@ -112,29 +52,74 @@ def _joined_columns(value: Expression) -> tuple[list[str], Expression] | None:
     return (names, separator) if len(names) == len(pieces) else None
 
 
-class MergeColumns(ColumnType[Compute | Unite]):
+class MergeColumns(ColumnStep[Compute | Unite]):
     name = "combine_columns_merge"
     weight = Weight.NEW_COLUMN
-    operations = (Compute, Unite)
     impossible = NO_NEW_ROWS
 
-    def serves(self, operation: Compute | Unite, case: Case) -> bool:
-        return isinstance(operation, Unite) or assignment(operation, case).joins_columns
+    def accepts(self, operation: Compute | Unite, step: StepView) -> bool:
+        return isinstance(operation, Unite) or assignment(operation, step).joins_columns
 
-    def tell(self, operation: Compute | Unite, case: Case) -> Account:
-        words = case.words
+    def describe(self, operation: Compute | Unite, step: StepView) -> Description:
+        words = step.words
         if isinstance(operation, Unite):
             name, sources = operation.name, names_in(operation.columns)
             separator = operation.separator
         else:
-            part, *others = assignments(operation, case)
+            part, *others = assignments(operation, step)
             joined = None if others or operation.where else _joined_columns(part.core)
             if joined is None:
-                return (_tell_new if part.creates else tell_edit)(operation, case)
+                return (_describe_new if part.creates else describe_edit)(operation, step)
             name, (sources, separator) = part.name, joined
         between = words.parameter(separator)
         sentence = f"Join {words.names(sources)} into {words.name(name)}"
         if between != "":
             sentence += f", with {words.phrase(separator)} between them"
         parameters = {"name": words.key(name), "from": words.keys(sources), "separator": between}
-        return Account(sentence, parameters)
+        return Description(sentence, parameters)
+
+
+class _FromOtherColumns(ColumnStep[Compute]):
+    weight = Weight.NEW_COLUMN
+
+    def describe(self, operation: Compute, step: StepView) -> Description:
+        return _describe_new(operation, step)
+
+
+class ExtractColumn(_FromOtherColumns):
+    name = "create_columns_extract"
+
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
+        return part.creates and (part.looks_cut if part.is_opaque else part.cuts_text)
+
+
+class DeriveColumn(_FromOtherColumns):
+    name = "create_columns_mutate"
+
+    def accepts(self, operation: Compute, step: StepView) -> bool:
+        part = assignment(operation, step)
+        if part.creates and part.is_opaque and not columns_in(part.value):
+            return not (part.joins_columns or (part.looks_constant and step.after.rows > 1))
+        return part.creates and not (part.is_written_out or part.cuts_text or part.joins_columns)
+
+
+class CreateColumn(ColumnStep[Compute | ResetIndex]):
+    name = "create_columns_create"
+    weight = Weight.CONSTANT_COLUMN
+
+    def accepts(self, operation: Compute | ResetIndex, step: StepView) -> bool:
+        if isinstance(operation, ResetIndex):
+            return len(step.after.names) > len(step.before.names)
+        part = assignment(operation, step)
+        if part.creates and part.is_opaque and not columns_in(part.value):
+            return part.looks_constant or part.looks_numbered or _is_a_list(part.core)
+        return part.creates and part.is_written_out
+
+    def describe(self, operation: Compute | ResetIndex, step: StepView) -> Description:
+        if isinstance(operation, Compute):
+            return _describe_new(operation, step)
+        name = (step.change.new_names or step.after.names)[0]
+        column = {"name": step.words.key(name), "value": "row number", "from": []}
+        sentence = f"Add {step.words.name(name)} = row number"
+        return Description(sentence, {"columns": [column], "where": None, "by": []})

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unwrangle.inference import slots
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.definitions import as_parameters, definitions, left_unsaid
-from unwrangle.inference.types.step_type import Account, StepType, Weight
+from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan.expression import Apply, Current, Field, Fixed, rewrite
 from unwrangle.plan.operation import (
@@ -37,66 +37,36 @@ from unwrangle.plan.parts import (
 from unwrangle.wording.counts import listing
 
 
-class SummariseRows(StepType[Summarise | SummaryRows]):
-    name = "combine_rows_summarize"
-    weight = Weight.SUMMARISE
-    operations = (Summarise, SummaryRows)
+class TransposeTable(StepType[Transpose]):
+    name = "transform_tables_transpose"
+    weight = Weight.RESHAPE
 
-    def serves(self, operation: Summarise | SummaryRows, case: Case) -> bool:
-        return _as_row_separation(operation) is None
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.shapes.transpositions(step)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.aggregates.summaries(case)
-
-    def tell(self, operation: Summarise | SummaryRows, case: Case) -> Account:
-        words = case.words
-        if isinstance(operation, SummaryRows):
-            labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
-            of_rows = {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
-            if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
-                sentence = f"Correlate each pair of {words.names(columns)}"
-                return Account(sentence, of_rows)
-            if not all(label in case.before and len(row) == 1 for label, row in operation.rows):
-                cells = [getattr(cell, "value", None) for _, row in operation.rows for cell in row]
-                sentence = f"Summarise {words.names(columns, 36)}: {words.names(labels)}"
-                if len(cells) == len(labels) and all(map(aggregates_in, cells)):
-                    phrases = (words.phrase(cell or UNSEEN, 40) for cell in cells)
-                    sentence = f"Summarise all rows: {listing(phrases, len(cells), 72)}"
-                return Account(sentence, of_rows)
-            # A row for each column holds what one row of those columns would.
-            each = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
-            operation = Summarise(tuple(each))
-        keys = group_keys(operation.by)
-        values = named_values(operation.outputs)
-        parameters = {
-            "by": words.keys(keys),
-            "columns": as_parameters(values, words),
-        }
-        if keys and not values:
-            return Account(f"Keep one row for each {words.names(keys)}", parameters)
-        by = f" by {words.names(keys, 40)}" if keys else " all rows"
-        lead = " into" if all(value == UNSEEN for _, value in values) else ":"
-        if lead == " into" and not keys and all(name in case.before for name, _ in values):
-            by, lead = "", " each of" if len(values) > 1 else ""
-        sentence = f"Summarise{by}" + (f"{lead} {definitions(values, words, 84)}" if values else "")
-        details = left_unsaid(values, sentence, words) + skipped_missing(operation.outputs, case)
-        return Account(sentence, parameters, details)
+    def describe(self, operation: Transpose, step: StepView) -> Description:
+        heads = [
+            n
+            for n in names_in(operation.names_from)
+            if n not in step.before.names[: step.before.index]
+        ]
+        named = f", naming the new columns after {step.words.names(heads)}" if heads else ""
+        return Description(f"Swap rows and columns{named}", {"names_from": step.words.keys(heads)})
 
 
 class FoldColumns(StepType[Fold]):
     name = "transform_tables_fold"
     weight = Weight.RESHAPE
-    operations = (Fold,)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.shapes.folds(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.shapes.folds(step)
 
-    def tell(self, operation: Fold, case: Case) -> Account:
-        words, columns = case.words, names_in(operation.columns)
+    def describe(self, operation: Fold, step: StepView) -> Description:
+        words, columns = step.words, names_in(operation.columns)
         names_to = [name for name in operation.names_to if name not in (".value", None)]
         values_to = [name for name, _ in operation.sets] or [operation.values_to]
         if ".value" in operation.names_to:
-            values_to = [name for name in case.change.new_names if name not in names_to]
+            values_to = [name for name in step.change.new_names if name not in names_to]
         sentence = f"Make the table longer: turn {words.names(columns, 40)} into rows"
         places = [
             f"{what} in {words.names(names, 28)}"
@@ -108,10 +78,10 @@ class FoldColumns(StepType[Fold]):
             "names_to": words.keys(names_to),
             "values_to": words.keys(values_to),
         }
-        left_out = case.before.rows * len(columns) - case.after.rows
+        left_out = step.before.rows * len(columns) - step.after.rows
         single = len(values_to) == 1 and operation.drop_missing and left_out > 0
         details = (f"Missing values left out: {left_out:,}",) if single else ()
-        return Account(
+        return Description(
             sentence + (f", with {' and '.join(places)}" if places else ""), parameters, details
         )
 
@@ -128,36 +98,35 @@ def _marks_a_value(output: object) -> bool:
 class UnfoldColumns(StepType[Unfold | Compute]):
     name = "transform_tables_unfold"
     weight = Weight.RESHAPE
-    operations = (Unfold, Compute)
 
-    def serves(self, operation: Unfold | Compute, case: Case) -> bool:
+    def accepts(self, operation: Unfold | Compute, step: StepView) -> bool:
         return isinstance(operation, Unfold)
 
-    def serves_together(self, operation: Unfold | Compute, case: Case) -> bool:
+    def accepts_together(self, operation: Unfold | Compute, step: StepView) -> bool:
         outputs = operation.outputs if isinstance(operation, Compute) else ()
         names = [str(output.name) for output in outputs if isinstance(output, Output)]
         return (
             len(names) > 1
             and all(map(_marks_a_value, outputs[:-1]))  # the last may mark missing values
-            and not any(name in case.hints.words for name in names)
+            and not any(name in step.hints.words for name in names)
         )
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.shapes.unfolds(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.shapes.unfolds(step)
 
-    def tell(self, operation: Unfold | Compute, case: Case) -> Account:
-        words, kind = case.words, "column"
+    def describe(self, operation: Unfold | Compute, step: StepView) -> Description:
+        words, kind = step.words, "column"
         if isinstance(operation, Compute):
             operation, kind = (
                 Unfold(named(columns_in(operation.outputs)), named(())),
                 "yes-or-no column",
             )
         names, values = names_in(operation.names_from), names_in(operation.values_from)
-        made = case.change.new_names
+        made = step.change.new_names
         parameters = {
             "names_from": words.keys(names),
             "values_from": words.keys(values),
-            "keys": words.keys(case.change.shared),
+            "keys": words.keys(step.change.shared),
             "aggregate": None,
             "fill": words.parameter(operation.fill),
         }
@@ -172,25 +141,7 @@ class UnfoldColumns(StepType[Unfold | Compute]):
         if operation.fill is not None:
             sentence += f", or {words.phrase(operation.fill)} where there is none"
         details = (f"New columns: {words.names(made, 56)}",) if made else ()
-        return Account(sentence, parameters, details)
-
-
-class TransposeTable(StepType[Transpose]):
-    name = "transform_tables_transpose"
-    weight = Weight.RESHAPE
-    operations = (Transpose,)
-
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.shapes.transpositions(case)
-
-    def tell(self, operation: Transpose, case: Case) -> Account:
-        heads = [
-            n
-            for n in names_in(operation.names_from)
-            if n not in case.before.names[: case.before.index]
-        ]
-        named = f", naming the new columns after {case.words.names(heads)}" if heads else ""
-        return Account(f"Swap rows and columns{named}", {"names_from": case.words.keys(heads)})
+        return Description(sentence, parameters, details)
 
 
 def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
@@ -208,23 +159,69 @@ def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
 class SeparateIntoRows(StepType[SeparateRows | Summarise]):
     name = "separate_rows"
     weight = Weight.RESHAPE
-    operations = (SeparateRows, Summarise)
 
-    def serves(self, operation: SeparateRows | Summarise, case: Case) -> bool:
+    def accepts(self, operation: SeparateRows | Summarise, step: StepView) -> bool:
         return isinstance(operation, SeparateRows) or _as_row_separation(operation) is not None
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.shapes.row_separations(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.shapes.row_separations(step)
 
-    def tell(self, operation: SeparateRows | Summarise, case: Case) -> Account:
+    def describe(self, operation: SeparateRows | Summarise, step: StepView) -> Description:
         if isinstance(operation, Summarise):
             operation = _as_row_separation(operation) or SeparateRows(named(()))
-        words, columns, separator = case.words, names_in(operation.columns), operation.separator
+        words, columns, separator = step.words, names_in(operation.columns), operation.separator
         parameters = {
             "columns": words.keys(columns),
             "separator": words.parameter(separator) or None,
         }
         if separator is None:
-            return Account(f"Make a row for each item of {words.names(columns)}", parameters)
+            return Description(f"Make a row for each item of {words.names(columns)}", parameters)
         at = words.separator(separator, "regex" if operation.regex else "text")
-        return Account(f"Split {words.names(columns)}{at} into a row for each piece", parameters)
+        return Description(
+            f"Split {words.names(columns)}{at} into a row for each piece", parameters
+        )
+
+
+class SummariseRows(StepType[Summarise | SummaryRows]):
+    name = "combine_rows_summarize"
+    weight = Weight.SUMMARISE
+
+    def accepts(self, operation: Summarise | SummaryRows, step: StepView) -> bool:
+        return _as_row_separation(operation) is None
+
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.aggregates.summaries(step)
+
+    def describe(self, operation: Summarise | SummaryRows, step: StepView) -> Description:
+        words = step.words
+        if isinstance(operation, SummaryRows):
+            labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
+            of_rows = {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
+            if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
+                sentence = f"Correlate each pair of {words.names(columns)}"
+                return Description(sentence, of_rows)
+            if not all(label in step.before and len(row) == 1 for label, row in operation.rows):
+                cells = [getattr(cell, "value", None) for _, row in operation.rows for cell in row]
+                sentence = f"Summarise {words.names(columns, 36)}: {words.names(labels)}"
+                if len(cells) == len(labels) and all(map(aggregates_in, cells)):
+                    phrases = (words.phrase(cell or UNSEEN, 40) for cell in cells)
+                    sentence = f"Summarise all rows: {listing(phrases, len(cells), 72)}"
+                return Description(sentence, of_rows)
+            # A row for each column holds what one row of those columns would.
+            each = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
+            operation = Summarise(tuple(each))
+        keys = group_keys(operation.by)
+        values = named_values(operation.outputs)
+        parameters = {
+            "by": words.keys(keys),
+            "columns": as_parameters(values, words),
+        }
+        if keys and not values:
+            return Description(f"Keep one row for each {words.names(keys)}", parameters)
+        by = f" by {words.names(keys, 40)}" if keys else " all rows"
+        lead = " into" if all(value == UNSEEN for _, value in values) else ":"
+        if lead == " into" and not keys and all(name in step.before for name, _ in values):
+            by, lead = "", " each of" if len(values) > 1 else ""
+        sentence = f"Summarise{by}" + (f"{lead} {definitions(values, words, 84)}" if values else "")
+        details = left_unsaid(values, sentence, words) + skipped_missing(operation.outputs, step)
+        return Description(sentence, parameters, details)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from unwrangle.inference import slots
-from unwrangle.inference.case import Case
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.joins import membership
-from unwrangle.inference.types.step_type import NO_NEW_ROWS, Account, StepType, Weight
+from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, terms
 from unwrangle.plan.operation import (
@@ -40,12 +40,12 @@ from unwrangle.plan.parts import (
 from unwrangle.wording.counts import count, listed, listing
 
 
-def _within(by: Grouping | None, case: Case, word: str = "within") -> str:
+def _within(by: Grouping | None, step: StepView, word: str = "within") -> str:
     keys = group_keys(by)
-    return f" {word} each {case.words.names(keys, 32)}" if keys else ""
+    return f" {word} each {step.words.names(keys, 32)}" if keys else ""
 
 
-def _present(condition: Expression, case: Case) -> list[str]:
+def _present(condition: Expression, step: StepView) -> list[str]:
     """The columns that must have a value, if the condition asks no more than that."""
     test, negated = without_not(condition)
     parts = conjuncts(test, "or") if negated else conjuncts(test)
@@ -53,8 +53,8 @@ def _present(condition: Expression, case: Case) -> list[str]:
     for part in parts:
         inner, also_negated = without_not(part)
         tested = calls(inner, "is_missing") if negated != also_negated else _complete(inner)
-        if tested and table_in(tested[0]) is case.before:
-            columns += case.before.names
+        if tested and table_in(tested[0]) is step.before:
+            columns += step.before.names
         elif tested and isinstance(tested[0], Field | Named) and columns_in(tested):
             columns += columns_in(tested)
         else:
@@ -93,57 +93,21 @@ def _unrepeated(condition: Expression) -> Apply | None:
     return test if isinstance(test, Apply) and is_test and negated and columns_in(test) else None
 
 
-class FilterRows(StepType[Filter]):
-    name = "delete_rows_filter"
-    weight = Weight.ROWS
-    operations = (Filter,)
-    impossible = NO_NEW_ROWS
-
-    def serves(self, operation: Filter, case: Case) -> bool:
-        condition = operation.condition
-        return not (
-            _present(condition, case) or _unrepeated(condition) or membership(condition, case)
-        )
-
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.rows.filters(case)
-
-    def tell(self, operation: Filter, case: Case) -> Account:
-        words, condition = case.words, operation.condition
-        parameters = {
-            "condition": None if condition == UNSEEN else words.parameter(condition),
-            "columns": words.keys(columns_in(condition)),
-            "by": words.keys(group_keys(operation.by)),
-        }
-        if condition == UNSEEN:
-            link = case.change.link
-            lost = len(link.lost) if link else case.before.rows - case.after.rows
-            return Account(f"Remove {count(lost, 'row')}", parameters)
-        test, negated = without_not(condition)
-        text = words.phrase(condition, 88)
-        if is_captured(test):
-            text = f"{words.phrase(test)} is {'false' if negated else 'true'}"
-        within = _within(operation.by, case)
-        sentence = f"Keep rows where {text}{within and ','}{within}"
-        return Account(sentence, parameters, skipped_missing(condition, case))
-
-
 class DropMissingRows(StepType[DropMissing | Filter]):
     name = "delete_rows_dropna"
     weight = Weight.ROWS
-    operations = (DropMissing, Filter)
     impossible = NO_NEW_ROWS
 
-    def serves(self, operation: DropMissing | Filter, case: Case) -> bool:
-        return isinstance(operation, DropMissing) or bool(_present(operation.condition, case))
+    def accepts(self, operation: DropMissing | Filter, step: StepView) -> bool:
+        return isinstance(operation, DropMissing) or bool(_present(operation.condition, step))
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.rows.drops_of_missing(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.rows.drops_of_missing(step)
 
-    def tell(self, operation: DropMissing | Filter, case: Case) -> Account:
-        words, before = case.words, case.before
+    def describe(self, operation: DropMissing | Filter, step: StepView) -> Description:
+        words, before = step.words, step.before
         if isinstance(operation, Filter):
-            columns, how, least = _present(operation.condition, case), "any", None
+            columns, how, least = _present(operation.condition, step), "any", None
         else:
             columns, how, least = names_in(operation.columns), operation.how, operation.at_least
         every = len(columns) > 1 and set(columns) >= set(before.names[before.index :])
@@ -161,32 +125,31 @@ class DropMissingRows(StepType[DropMissing | Filter]):
             "how": how,
             "at_least": words.parameter(least),
         }
-        return Account(f"Drop rows {which}", parameters, self._gaps(columns, case))
+        return Description(f"Drop rows {which}", parameters, self._nulls(columns, step))
 
-    def _gaps(self, columns: list[str], case: Case) -> tuple[str, ...]:
-        before = case.before
-        gaps = {name: before[name].values.null_count for name in columns if name in before}
-        worst = sorted(filter(gaps.__getitem__, gaps), key=lambda name: -gaps[name])
+    def _nulls(self, columns: list[str], step: StepView) -> tuple[str, ...]:
+        before = step.before
+        nulls = {name: before[name].values.null_count for name in columns if name in before}
+        worst = sorted(filter(nulls.__getitem__, nulls), key=lambda name: -nulls[name])
         if len(columns) < 2 or not worst:
             return ()
-        said = (f"{gaps[name]:,} in {case.words.name(name)}" for name in worst)
+        said = (f"{nulls[name]:,} in {step.words.name(name)}" for name in worst)
         return (f"Missing values: {listing(said, len(worst), 56)}",)
 
 
 class Deduplicate(StepType[Distinct | Filter]):
     name = "delete_rows_deduplicate"
     weight = Weight.ROWS
-    operations = (Distinct, Filter)
     impossible = NO_NEW_ROWS
 
-    def serves(self, operation: Distinct | Filter, case: Case) -> bool:
+    def accepts(self, operation: Distinct | Filter, step: StepView) -> bool:
         return isinstance(operation, Distinct) or _unrepeated(operation.condition) is not None
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.rows.deduplications(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.rows.deduplications(step)
 
-    def tell(self, operation: Distinct | Filter, case: Case) -> Account:
-        words, before = case.words, case.before
+    def describe(self, operation: Distinct | Filter, step: StepView) -> Description:
+        words, before = step.words, step.before
         if isinstance(operation, Distinct):
             columns, keep = names_in(operation.columns), str(operation.keep)
         else:
@@ -197,26 +160,60 @@ class Deduplicate(StepType[Distinct | Filter]):
         if keep not in ("first", "last"):
             same = "is repeated" if every else f"shares its {words.names(columns)} with another"
             sentence = f"Drop every row that {same}"
-        elif not every and set(columns) == set(case.after.names):
+        elif not every and set(columns) == set(step.after.names):
             what = "values" if len(columns) == 1 else "combinations"
             sentence = f"Keep the distinct {what} of {words.names(columns)}"
         elif every:
             sentence = "Drop duplicate rows" + (", keeping the last" if keep == "last" else "")
         else:
             sentence = f"Keep the {keep} row of each {words.names(columns)}"
-        return Account(sentence, {"columns": words.keys(columns), "keep": keep})
+        return Description(sentence, {"columns": words.keys(columns), "keep": keep})
 
 
-def _order(keys: Sequence[SortKey], case: Case) -> list[dict[str, Any]]:
+class FilterRows(StepType[Filter]):
+    name = "delete_rows_filter"
+    weight = Weight.ROWS
+    impossible = NO_NEW_ROWS
+
+    def accepts(self, operation: Filter, step: StepView) -> bool:
+        condition = operation.condition
+        return not (
+            _present(condition, step) or _unrepeated(condition) or membership(condition, step)
+        )
+
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.rows.filters(step)
+
+    def describe(self, operation: Filter, step: StepView) -> Description:
+        words, condition = step.words, operation.condition
+        parameters = {
+            "condition": None if condition == UNSEEN else words.parameter(condition),
+            "columns": words.keys(columns_in(condition)),
+            "by": words.keys(group_keys(operation.by)),
+        }
+        if condition == UNSEEN:
+            link = step.change.link
+            lost = len(link.lost) if link else step.before.rows - step.after.rows
+            return Description(f"Remove {count(lost, 'row')}", parameters)
+        test, negated = without_not(condition)
+        text = words.phrase(condition, 88)
+        if is_captured(test):
+            text = f"{words.phrase(test)} is {'false' if negated else 'true'}"
+        within = _within(operation.by, step)
+        sentence = f"Keep rows where {text}{within and ','}{within}"
+        return Description(sentence, parameters, skipped_missing(condition, step))
+
+
+def _order(keys: Sequence[SortKey], step: StepView) -> list[dict[str, Any]]:
     return [
-        {"key": case.words.parameter(key.value), "descending": key.descending}
+        {"key": step.words.parameter(key.value), "descending": key.descending}
         for key in keys
         if key.value != UNSEEN
     ]
 
 
-def _key_words(key: SortKey, case: Case) -> str:
-    return case.words.phrase(key.value, 40)
+def _key_words(key: SortKey, step: StepView) -> str:
+    return step.words.phrase(key.value, 40)
 
 
 Slice = TakeRows | TopRows | Reindex | Filter
@@ -225,64 +222,63 @@ Slice = TakeRows | TopRows | Reindex | Filter
 class SliceRows(StepType[Slice]):
     name = "delete_rows_slice_keep"
     weight = Weight.ROWS
-    operations = (TakeRows, TopRows, Reindex, Filter)
 
-    def serves(self, operation: Slice, case: Case) -> bool:
+    def accepts(self, operation: Slice, step: StepView) -> bool:
         if isinstance(operation, Filter):
             return _by_place(operation.condition)
         if isinstance(operation, Reindex):
-            return case.after.rows < case.before.rows
-        return not (isinstance(operation, TakeRows) and _reorders(operation, case))
+            return step.after.rows < step.before.rows
+        return not (isinstance(operation, TakeRows) and _reorders(operation, step))
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.rows.slices(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.rows.slices(step)
 
-    def tell(self, operation: Slice, case: Case) -> Account:
+    def describe(self, operation: Slice, step: StepView) -> Description:
         if isinstance(operation, Filter):
-            return FilterRows().tell(operation, case)
-        words = case.words
+            return FilterRows().describe(operation, step)
+        words = step.words
         if isinstance(operation, Reindex):
             operation = TakeRows("labels", operation.labels)
         parameters = {
             "rows": None if operation.rows == UNSEEN else words.parameter(operation.rows),
             "by": words.keys(group_keys(operation.by)),
         }
-        each = _within(operation.by, case, "of")
+        each = _within(operation.by, step, "of")
         if isinstance(operation, TopRows):
             keys = [
-                f"the {'highest' if key.descending else 'lowest'} {_key_words(key, case)}"
+                f"the {'highest' if key.descending else 'lowest'} {_key_words(key, step)}"
                 for key in operation.keys
             ]
-            rows = self._amount(operation.rows, operation.share, case)
+            rows = self._amount(operation.rows, operation.share, step)
             sentence = f"Keep the {rows}{each} with {', then '.join(keys[:3])}"
-            parameters |= {"kind": "top", "keys": _order(operation.keys, case)}
+            parameters |= {"kind": "top", "keys": _order(operation.keys, step)}
             asked = constant(operation.rows)
             tied = not each and not operation.share and isinstance(asked, int | float)
-            extra = case.after.rows - int(asked) if tied and asked > 0 else 0
+            extra = step.after.rows - int(asked) if tied and asked > 0 else 0
             details = (f"Ties added {count(extra, 'row')}",) if extra > 0 else ()
-            return Account(sentence, parameters, details)
+            return Description(sentence, parameters, details)
         parameters |= {"kind": operation.kind, "drop": operation.drop}
         verb = "Drop" if operation.drop else "Keep"
-        return Account(f"{verb} {self._which(operation, case)}{each}", parameters)
+        return Description(f"{verb} {self._which(operation, step)}{each}", parameters)
 
-    def _amount(self, rows: Expression, share: bool, case: Case) -> str:
+    def _amount(self, rows: Expression, share: bool, step: StepView) -> str:
         number = constant(rows)
-        if not isinstance(number, int | float) or not case.words.shows(rows):
-            return f"{case.words.phrase(rows, 32)} rows"
+        if not isinstance(number, int | float) or not step.words.shows(rows):
+            return f"{step.words.phrase(rows, 32)} rows"
         if share:
             return f"{abs(number) * 100:g}% of the rows"
         return "row" if abs(number) == 1 else f"{int(abs(number)):,} rows"
 
-    def _which(self, take: TakeRows, case: Case) -> str:
-        words = case.words
+    def _which(self, take: TakeRows, step: StepView) -> str:
+        words = step.words
         if take.rows == UNSEEN:
-            size = count(case.after.rows, "row")
+            size = count(step.after.rows, "row")
             return f"a random sample of {size}" if take.kind == "sample" else f"{size} by position"
         if take.kind == "labels":
             return f"the rows labelled {words.phrase(take.rows, 48)}"
         if take.kind == "positions":
-            return self._positions(take, case)
-        rows = self._amount(take.rows, take.share, case)
+            return self._positions(take, step)
+        rows = self._amount(take.rows, take.share, step)
         if take.kind == "sample":
             return "one random row" if rows == "row" else f"a random sample of {rows}"
         number, first = constant(take.rows), take.kind == "head"
@@ -290,13 +286,13 @@ class SliceRows(StepType[Slice]):
             return f"all but the {'last' if first else 'first'} {rows}"
         return f"the {'first' if first else 'last'} {rows}"
 
-    def _positions(self, take: TakeRows, case: Case) -> str:
-        places = constants(take.rows) if case.words.shows(take.rows) else None
-        link = case.lineage.of(case.before)
+    def _positions(self, take: TakeRows, step: StepView) -> str:
+        places = constants(take.rows) if step.words.shows(take.rows) else None
+        link = step.lineage.of(step.before)
         if places is None and link is not None and not group_keys(take.by):
             places = (link.lost if take.drop else link.origins).tolist()
         if places is None or not all(isinstance(place, int | float) for place in places):
-            return f"the rows at {case.words.phrase(take.rows, 48)}"
+            return f"the rows at {step.words.phrase(take.rows, 48)}"
         if not places:
             return "no row"
         places = [int(place) for place in places]
@@ -312,12 +308,12 @@ class SliceRows(StepType[Slice]):
         return f"row{'s' * (len(said) > 1)} {listed(said)}"
 
 
-def _reorders(take: TakeRows, case: Case) -> bool:
+def _reorders(take: TakeRows, step: StepView) -> bool:
     """Whether picking rows kept each of them once, in another order."""
-    link = case.lineage.of(case.before)
+    link = step.lineage.of(step.before)
     if take.kind in ("head", "tail") or take.drop or link is None:
         return False
-    if link.in_place or case.after.rows != case.before.rows or len(link.lost):
+    if link.in_place or step.after.rows != step.before.rows or len(link.lost):
         return False
     return bool((link.origins[1:] < link.origins[:-1]).any())
 
@@ -325,31 +321,30 @@ def _reorders(take: TakeRows, case: Case) -> bool:
 class SortRows(StepType[Sort | TakeRows | Reindex]):
     name = "transform_tables_sort"
     weight = Weight.SORT
-    operations = (Sort, TakeRows, Reindex)
     impossible = NO_NEW_ROWS
 
-    def serves(self, operation: Sort | TakeRows | Reindex, case: Case) -> bool:
+    def accepts(self, operation: Sort | TakeRows | Reindex, step: StepView) -> bool:
         if isinstance(operation, Reindex):
-            return case.after.rows == case.before.rows
-        return isinstance(operation, Sort) or _reorders(operation, case)
+            return step.after.rows == step.before.rows
+        return isinstance(operation, Sort) or _reorders(operation, step)
 
-    def guess(self, case: Case) -> Iterator[Guess]:
-        return slots.rows.sorts(case)
+    def guess(self, step: StepView) -> Iterator[Guess]:
+        return slots.rows.sorts(step)
 
-    def tell(self, operation: Sort | TakeRows | Reindex, case: Case) -> Account:
+    def describe(self, operation: Sort | TakeRows | Reindex, step: StepView) -> Description:
         keys = (
             operation.keys
             if isinstance(operation, Sort)
-            else slots.order.keys_behind(operation, case)
+            else slots.order.keys_behind(operation, step)
         )
-        parameters = {"keys": _order(keys, case)}
+        parameters = {"keys": _order(keys, step)}
         if isinstance(operation, TakeRows) and operation.kind == "sample":
-            return Account(f"Shuffle the rows{_within(operation.by, case)}", parameters)
+            return Description(f"Shuffle the rows{_within(operation.by, step)}", parameters)
         if not parameters["keys"]:
-            origins = case.change.origins
+            origins = step.change.origins
             if origins is not None and len(origins) > 1 and (origins[1:] < origins[:-1]).all():
-                return Account("Reverse the order of the rows", parameters)
-            return Account("Put the rows in another order", parameters)
-        said = [_key_words(key, case) + (" (descending)" if key.descending else "") for key in keys]
+                return Description("Reverse the order of the rows", parameters)
+            return Description("Put the rows in another order", parameters)
+        said = [_key_words(key, step) + (" (descending)" if key.descending else "") for key in keys]
         more = f" and {len(said) - 4:,} more" if len(said) > 4 else ""
-        return Account(f"Sort by {', then '.join(said[:4])}{more}", parameters)
+        return Description(f"Sort by {', then '.join(said[:4])}{more}", parameters)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from types import UnionType
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, get_args
 
-from unwrangle.inference.case import Case
+from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.slots.guess import Guess
+from unwrangle.inference.step_view import StepView
 from unwrangle.plan.operation import Operation
 
-if TYPE_CHECKING:
-    from unwrangle.inference.characteristics import Characteristics
-
-Served = TypeVar("Served", bound=Operation)
+Accepted = TypeVar("Accepted", bound=Operation)
 
 FROM_TABLES = ("C1", "C2")
 """Impossible for any step that takes a table and gives one: no inputs, and no outputs."""
@@ -40,37 +39,42 @@ class Weight(IntEnum):
     LOAD = 13
 
 
-class Account(NamedTuple):
+class Description(NamedTuple):
     sentence: str
     parameters: Mapping[str, Any]
     details: tuple[str, ...] = ()
     """What happened on this data."""
 
 
-class StepType(Generic[Served]):
+class StepType(Generic[Accepted]):
     name: ClassVar[str]
     weight: ClassVar[Weight]
-    operations: ClassVar[tuple[type[Operation], ...]]
-    """The operations that can be a step of this type."""
+    operations: ClassVar[type | UnionType]
+    """The operations that can be a step of this type: those in the brackets of its base class."""
     impossible: ClassVar[tuple[str, ...]] = FROM_TABLES
     """The characteristics that rule the type out, even as the main one of several effects."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in vars(cls).get("__orig_bases__", ()):
+            (cls.operations,) = get_args(base)
 
     def is_candidate(self, characteristics: Characteristics) -> bool:
         return not any(map(characteristics.holds, self.impossible))
 
-    def serves(self, operation: Served, case: Case) -> bool:
+    def accepts(self, operation: Accepted, step: StepView) -> bool:
         """Whether the operation, on these tables, is of this type."""
         return True
 
-    def serves_together(self, operation: Served, case: Case) -> bool:
+    def accepts_together(self, operation: Accepted, step: StepView) -> bool:
         """Whether several columns that one operation computes are, as a whole, of this type."""
         return False
 
-    def guess(self, case: Case) -> Iterable[Guess]:
+    def guess(self, step: StepView) -> Iterable[Guess]:
         """Operations of this type that the tables suggest, the best grounded first."""
         return ()
 
-    def tell(self, operation: Served, case: Case) -> Account:
+    def describe(self, operation: Accepted, step: StepView) -> Description:
         raise NotImplementedError
 
     def __repr__(self) -> str:

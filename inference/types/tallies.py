@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwrangle.inference.case import Case
+from unwrangle.inference.step_view import StepView
 from unwrangle.plan.expression import Field, Fixed
 from unwrangle.plan.parts import aggregates_in
 from unwrangle.tables.lineage import Lineage, Link
 from unwrangle.wording.counts import count, listing
 
 
-class Side(NamedTuple):
+class MatchCounts(NamedTuple):
     rows: int
     matched: int
     unmatched: int
@@ -22,8 +22,8 @@ class Side(NamedTuple):
 
 
 class JoinTally(NamedTuple):
-    main: Side
-    other: Side | None
+    main: MatchCounts
+    other: MatchCounts | None
 
 
 def partners(link: Link, other: Link) -> np.ndarray:
@@ -32,9 +32,9 @@ def partners(link: Link, other: Link) -> np.ndarray:
     return np.bincount(inputs[other.origins[outputs] >= 0], minlength=link.table.rows)
 
 
-def _side(found: np.ndarray) -> Side:
+def _side(found: np.ndarray) -> MatchCounts:
     matched = int(np.count_nonzero(found))
-    return Side(len(found), matched, len(found) - matched, int(np.count_nonzero(found > 1)))
+    return MatchCounts(len(found), matched, len(found) - matched, int(np.count_nonzero(found > 1)))
 
 
 def join_tally(how: str, lineage: Lineage) -> JoinTally | None:
@@ -48,16 +48,16 @@ def join_tally(how: str, lineage: Lineage) -> JoinTally | None:
     return JoinTally(_side(partners(links[0], links[1])), _side(partners(links[1], links[0])))
 
 
-def skipped_missing(part: object, case: Case) -> tuple[str, ...]:
+def skipped_missing(part: object, step: StepView) -> tuple[str, ...]:
     """How many missing values the aggregates in a part passed over."""
-    before, skipped = case.before, {}
+    before, skipped = step.before, {}
     for aggregate in aggregates_in(part):
         column, skips = (*aggregate.arguments, None)[0], aggregate.options.get("skip_missing")
         if isinstance(column, Field) and column.of is None and column.name in before:
-            gaps = before[str(column.name)].values.null_count
-            if gaps and skips in (True, Fixed(True)):
-                skipped[column.name] = gaps
+            nulls = before[str(column.name)].values.null_count
+            if nulls and skips in (True, Fixed(True)):
+                skipped[column.name] = nulls
     said = (
-        f"{count(n, 'missing value')} of {case.words.name(name)}" for name, n in skipped.items()
+        f"{count(n, 'missing value')} of {step.words.name(name)}" for name, n in skipped.items()
     )
     return (f"Skipped {listing(said, len(skipped), 64)}",) if skipped else ()

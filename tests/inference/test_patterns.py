@@ -6,7 +6,7 @@ from unwrangle import Refusal, patterns
 from unwrangle.emit.frames import to_table
 from unwrangle.inference.patterns import families
 from unwrangle.inference.patterns.cube import Cube
-from unwrangle.inference.patterns.telling import telling_pattern
+from unwrangle.inference.patterns.strongest import strongest_pattern
 
 # The running example of Golab and Srivastava, "Exploring Data Using Patterns" (2021).
 FLIGHTS = pd.DataFrame(
@@ -78,20 +78,20 @@ def traffic(rows, seed=0):
 )
 def test_the_rule_behind_some_rows_is_found(rule, words):
     frame = traffic(2000)
-    pattern = telling_pattern(to_table(frame), frame.eval(rule, engine="python").to_numpy())
+    pattern = strongest_pattern(to_table(frame), frame.eval(rule, engine="python").to_numpy())
     assert str(pattern) in words and pattern.coverage == 1
 
 
 def test_a_sample_finds_the_pattern_and_all_rows_count_it():
     frame = traffic(60_000)
     rows = ((frame["carrier"] == "MQ") | (np.arange(60_000) % 100 == 0)).to_numpy()
-    pattern = telling_pattern(to_table(frame), rows)
+    pattern = strongest_pattern(to_table(frame), rows)
     assert (str(pattern), pattern.hits) == ("carrier MQ", (frame["carrier"] == "MQ").sum())
-    assert telling_pattern(to_table(frame), rows, ignore=["carrier"]) is None
+    assert strongest_pattern(to_table(frame), rows, ignore=["carrier"]) is None
 
 
 @pytest.mark.parametrize("rows", [12, 40, 300, 20_000])
 def test_rows_picked_at_random_get_no_pattern(rows):
     for seed in range(25):
         picked = np.random.default_rng([seed, 1]).random(rows) < (0.02, 0.2, 0.5)[seed % 3]
-        assert telling_pattern(to_table(traffic(rows, seed)), picked) is None
+        assert strongest_pattern(to_table(traffic(rows, seed)), picked) is None

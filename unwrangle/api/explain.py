@@ -10,7 +10,7 @@ from unwrangle.api.formats import Report
 from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import kinds_named
-from unwrangle.inference.focus.target import target_in
+from unwrangle.inference.target import target_in
 from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
 

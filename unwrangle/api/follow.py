@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Unpack
 from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import KINDS
-from unwrangle.inference.focus.target import target_in
 from unwrangle.inference.follow.journey import Journey
 from unwrangle.inference.follow.watch import Follower
+from unwrangle.inference.target import target_in
 from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
 
@@ -41,7 +41,7 @@ def follow(
     script, options = read_script(Path(path)), run_options(how)
     wanted = {str(name): "NA" if value is None else str(value) for name, value in where.items()}
     at = target_in(script, line, cell)
-    privacy, ignore = Privacy(), KINDS.keys() - {"unexamined"}
+    privacy, ignore = Privacy(), set(KINDS) - {"unexamined"}
     with TemporaryDirectory(prefix="unwrangle-") as folder:
         follower = Follower(wanted, Path(folder), backward=backward, at=at)
         watchers = [follower, *watchers]

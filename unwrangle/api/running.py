@@ -18,7 +18,7 @@ from unwrangle.privacy import Privacy
 if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation
     from unwrangle.inference.examine import Examined
-    from unwrangle.inference.focus.target import Target
+    from unwrangle.inference.target import Target
 
 PathLike = str | os.PathLike[str]
 

@@ -11,7 +11,7 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Site
 from unwrangle.core.source import Language, Source
 from unwrangle.core.syntax import Program
-from unwrangle.inference.ranking.similar import Index, Similar, shipped_index
+from unwrangle.inference.ranking.similar import IdiomIndex, Similar, shipped_index
 
 _OTHER: dict[Language, Language] = {"r": "python", "python": "r"}
 _BARE_NAME = re.compile(r"(?:[\w.]+::|(?:pd|np|pandas|DataFrame|Series)\.|\.)*([^\W\d][\w.]*)")
@@ -51,7 +51,7 @@ def similar(code: str, language: Language | None = None, *, count: int = 5) -> S
     return max(reversed(found), key=lambda each: each.matches[0].type != "identical_operation")
 
 
-def _language_of(code: str, index: Index) -> Language | None:
+def _language_of(code: str, index: IdiomIndex) -> Language | None:
     code = _TEXT.sub('""', code)
     for language, spelling in _SPELLINGS.items():
         if spelling.search(code):

@@ -9,7 +9,7 @@ from unwrangle.comparing.gaps import SIDES, Fork, Gap, Runs
 from unwrangle.comparing.provenance import needs
 from unwrangle.comparing.result import NO_STEPS, ComparedStep, Excerpt, Parting
 from unwrangle.comparing.run import Pass
-from unwrangle.inference.summaries import shown_cells
+from unwrangle.inference.display import shown_cells
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import take
 from unwrangle.tables.matching import Match, spelling

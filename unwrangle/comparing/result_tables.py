@@ -12,7 +12,7 @@ from unwrangle.comparing.provenance import family
 from unwrangle.comparing.run import Pass, Run, printed_value
 from unwrangle.core.syntax import Name, Node
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import is_variable
+from unwrangle.inference.step_view import is_variable
 from unwrangle.plan import operation as op
 from unwrangle.tables.matching import Match, shared_names, spelling
 

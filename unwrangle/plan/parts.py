@@ -16,6 +16,7 @@ from unwrangle.plan.expression import (
     Items,
     Named,
     Quoted,
+    rewrite,
     terms,
 )
 from unwrangle.plan.functions import FUNCTIONS
@@ -160,3 +161,7 @@ def is_captured(expression: Expression) -> bool:
 def aggregates_in(part: object) -> list[Apply]:
     found = (term for term in terms(part) if isinstance(term, Apply))
     return [apply for apply in found if FUNCTIONS[apply.function].kind == "aggregate"]
+
+
+def with_column(expression: Expression, old: Field, new: Field) -> Expression:
+    return rewrite(expression, lambda term: new if term == old else None)

@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
-class Column(NamedTuple):
+class ColumnFeatures(NamedTuple):
     terms: NDArray[np.int64]
     """Hashed words, letter groups, shapes and magnitudes."""
     weights: NDArray[np.float32]
@@ -34,7 +34,7 @@ class Column(NamedTuple):
     """What the column adds to its table's document, for the topic model."""
 
 
-def describe(values: Sequence[str]) -> Column:
+def describe(values: Sequence[str]) -> ColumnFeatures:
     # Most training tables are lower-cased and have spaces around their punctuation.
     cells = [_SPACED_MARK.sub(r"\1", value[:LONGEST_VALUE].lower()).strip() for value in values]
     present = [cell for cell in cells if cell not in _MISSING]
@@ -63,7 +63,7 @@ def describe(values: Sequence[str]) -> Column:
         terms += [_hash(term, seed) % TERM_BUCKETS for term in counts]
         weights += [math.sqrt(count / total) for count in counts.values()]
     document = [word for word in words if not word.isdigit()] + [f"#{shape}" for shape in shapes]
-    return Column(
+    return ColumnFeatures(
         np.array(terms, np.int64),
         np.array(weights, np.float32),
         np.array(_text_statistics(cells, present) + _number_statistics(numbers), np.float32),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unwrangle.inference.context.meanings.features import Column
+from unwrangle.inference.context.meanings.features import ColumnFeatures
 
 Weights = Mapping[str, NDArray[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -23,7 +23,7 @@ def shipped_weights() -> Weights:
         return dict(file)
 
 
-def topic_vector(word_topics: Floats, columns: Sequence[Column]) -> Floats:
+def topic_vector(word_topics: Floats, columns: Sequence[ColumnFeatures]) -> Floats:
     """The table's share of each LDA topic, by EM with the topics fixed, as square roots."""
     document = np.array([word for column in columns for word in column.words], np.int64)
     words, counts = np.unique(document, return_counts=True)
@@ -34,7 +34,7 @@ def topic_vector(word_topics: Floats, columns: Sequence[Column]) -> Floats:
     return np.asarray(np.sqrt(shares / shares.sum()), np.float32)
 
 
-def state_scores(weights: Weights, columns: Sequence[Column]) -> Floats:
+def state_scores(weights: Weights, columns: Sequence[ColumnFeatures]) -> Floats:
     """Each column's score for each state, before the CRF weighs its neighbours' states."""
     bags = np.array([column.weights @ weights["terms"][column.terms] for column in columns])
     hidden = bags * weights["term_scale"]
@@ -65,7 +65,9 @@ def marginals(weights: Weights, scores: Floats) -> Floats:
     return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
 
-def best_types(weights: Weights, columns: Sequence[Column]) -> tuple[NDArray[np.intp], Floats]:
+def best_types(
+    weights: Weights, columns: Sequence[ColumnFeatures]
+) -> tuple[NDArray[np.intp], Floats]:
     """Each column's likeliest type, and the log odds that it has that type.
 
     The states after the types stand for columns that have none of them. They never give the

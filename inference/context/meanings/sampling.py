@@ -24,7 +24,7 @@ def sample_columns(frame: pd.DataFrame | pa.Table) -> list[list[str]]:
         columns = [[_python_value(column[row]) for row in rows] for column in frame.columns]
     else:
         raise Refusal(
-            f"Column meanings are read from a table, not from {type(frame).__name__}. "
+            f"ColumnFeatures meanings are read from a table, not from {type(frame).__name__}. "
             "Pass a pandas DataFrame or a pyarrow Table."
         )
     return [[_text(value) for value in column] for column in columns]

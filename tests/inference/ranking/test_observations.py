@@ -29,6 +29,6 @@ OTHER = pd.DataFrame({"key": ["a", "z"], "w": [1, 2]})
     ],
 )
 def test_what_is_observed(after, present, absent):
-    found = set(observe(Characteristics([to_table(D), to_table(OTHER)], [to_table(after)]).change))
+    found = set(observe(Characteristics([to_table(D), to_table(OTHER)], [to_table(after)]).tables))
     assert present <= found
     assert not absent & found

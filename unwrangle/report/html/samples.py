@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from unwrangle.core.table import Table
 from unwrangle.inference.context.unnamed_columns import meanings_of
+from unwrangle.inference.display import shown_cells
 from unwrangle.inference.examine import Examined
-from unwrangle.inference.summaries import shown_cells
 from unwrangle.plan import operation as op
 from unwrangle.privacy import Privacy
 from unwrangle.tables.change import Change

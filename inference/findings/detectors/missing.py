@@ -1,24 +1,31 @@
-"""Rows that went, or came, only because a value was missing."""
+"""Rows that went, or came, only because a value was missing.
+
+- missing_dropped: rows went because a test or a group key was missing
+- blank_rows: a missing test gave rows in which every value is missing
+"""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 
-from unwrangle.inference.findings.scene import (
-    Scene,
-    Sign,
+from unwrangle.inference.findings.detection import (
+    Alert,
+    Detectors,
+    OperationView,
     any_missing,
     how_many,
     keeps_result,
-    with_gaps,
+    with_nulls,
 )
+from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Term, rewrite, terms
+from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite, terms
 from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.parts import (
     calls,
@@ -37,34 +44,38 @@ _MOST_MASKS = 8
 _KEEP_OR_DROP = "Say what is to happen to them: fill in {}, or drop them in a step of their own."
 
 
-def in_filters(scene: Scene) -> Iterator[Sign]:
-    operation = scene.operation
+def detectors() -> Detectors:
+    return Detectors([in_filters, in_groups, Masks()])
+
+
+def in_filters(view: OperationView) -> Iterator[Alert]:
+    operation = view.operation
     if not isinstance(operation, op.Filter):
         return
     blanks = operation.when_missing == "blank_row"
-    if not blanks and not scene.earlier and scene.after.rows == scene.before.rows:
+    if not blanks and not view.earlier and view.after.rows == view.before.rows:
         return
     condition = operation.condition
-    rows = _missing_tests(scene, condition, lenient=not blanks)
+    rows = _missing_tests(view, condition, lenient=not blanks)
     if rows is None:
         return
     tested = columns_in(condition)
-    gaps = with_gaps(scene.table, tested)
-    which = scene.words.names(gaps, last="or") or "the test's value"
+    nulls = with_nulls(view.table, tested)
+    which = view.words.names(nulls, last="or") or "the test's value"
     if blanks:
         message = f"{how_many(rows)} came out blank, because {which} is missing there"
         remedy = "Leave those rows out of the test, as which() or subset() does."
-        yield scene.sign("blank_rows", message, remedy, rows, tested)
+        yield view.alert("blank_rows", message, remedy, rows, tested)
         return
-    if not scene.earlier and (link := scene.link) is not None:
+    if not view.earlier and (link := view.link) is not None:
         rows = rows & (link.uses == 0)
     if rows.any():
-        yield _dropped_by_test(scene, rows, which, tested)
+        yield _dropped_by_test(view, rows, which, tested)
 
 
-def _dropped_by_test(scene: Scene, rows: Mask, which: str, tested: list[str]) -> Sign:
+def _dropped_by_test(view: OperationView, rows: Mask, which: str, tested: list[str]) -> Alert:
     message = f"{how_many(rows)} went because {which} is missing, not because the test was false"
-    return scene.sign("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, tested)
+    return view.alert("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, tested)
 
 
 class Masks:
@@ -73,52 +84,46 @@ class Masks:
     def __init__(self) -> None:
         self._recent: deque[tuple[pa.Array, Mask, str, list[str]]] = deque(maxlen=_MOST_MASKS)
 
-    def __call__(self, scene: Scene) -> Iterator[Sign]:
-        match scene.operation:
-            case op.Compute(outputs, where=None) if not scene.earlier:
+    def __call__(self, view: OperationView) -> Iterator[Alert]:
+        match view.operation:
+            case op.Compute(outputs, where=None) if not view.earlier:
                 for output in outputs:
                     if isinstance(output, op.Output) and output.value is not None:
-                        self._note(scene, str(output.name), output.value)
-            case op.Filter(Field(str(name), of)) if not scene.earlier and scene.link:
-                table = table_in(of) or scene.before
+                        self._note(view, str(output.name), output.value)
+            case op.Filter(Field(str(name), of)) if not view.earlier and view.link:
+                table = table_in(of) or view.before
                 for values, rows, which, tested in self._recent:
                     is_it = name in table and table[name].values is values
-                    if is_it and len(rows) == scene.before.rows:
-                        yield _dropped_by_test(scene, rows & (scene.link.uses == 0), which, tested)
+                    if is_it and len(rows) == view.before.rows:
+                        yield _dropped_by_test(view, rows & (view.link.uses == 0), which, tested)
 
-    def _note(self, scene: Scene, name: str, test: Expression) -> None:
-        if family(test) not in ("comparison", "logic") or name not in scene.after:
+    def _note(self, view: OperationView, name: str, test: Expression) -> None:
+        if family(test) not in ("comparison", "logic") or name not in view.after:
             return
-        values, tested = scene.after[name].values, columns_in(test)
+        values, tested = view.after[name].values, columns_in(test)
         # A test that is itself missing there is seen when the filter runs.
-        if (
-            not values.null_count
-            and (rows := _missing_tests(scene, test, lenient=True)) is not None
-        ):
-            which = scene.words.names(with_gaps(scene.table, tested), last="or") or "a value"
+        if not values.null_count and (rows := _missing_tests(view, test, lenient=True)) is not None:
+            which = view.words.names(with_nulls(view.table, tested), last="or") or "a value"
             self._recent.append((values, rows, which, [name, *tested]))
 
 
-def _missing_tests(scene: Scene, condition: Expression, *, lenient: bool) -> Mask | None:
+def _missing_tests(view: OperationView, condition: Expression, *, lenient: bool) -> Mask | None:
     """The rows for which the test is neither true nor false, if there are any.
 
     With `lenient`, a test that picks a few rows by name is false where the name is missing.
     """
     shifts = any(isinstance(t, Apply) and t.function in ("lag", "lead") for t in terms(condition))
-    if not shifts and not with_gaps(scene.table, columns_in(condition)):
+    if not shifts and not with_nulls(view.table, columns_in(condition)):
         return None
     parts = [part for part in conjuncts(condition) if is_repeatable(part)]
     parts = [rewrite(part, _three_valued) for part in parts]
     if lenient:
-        parts = [Apply("coalesce", (p, Fixed(False))) if _picks(scene, p) else p for p in parts]
+        parts = [fn.coalesce(p, False) if _picks(view, p) else p for p in parts]
     if not parts:
         return None
-    test = parts[0]
-    for part in parts[1:]:
-        test = Apply("and", (test, part))
-    rows = missing(scene.values(test).values)
+    rows = missing(view.values(reduce(fn.and_, parts)).values)
     if not shifts:
-        rows = rows & any_missing(scene.table, columns_in(condition))
+        rows = rows & any_missing(view.table, columns_in(condition))
     return rows if rows.any() else None
 
 
@@ -132,18 +137,18 @@ def _three_valued(term: Term) -> Term | None:
     return None
 
 
-def _picks(scene: Scene, test: Expression) -> bool:
+def _picks(view: OperationView, test: Expression) -> bool:
     """`port == "Oban"` asks for some rows; `fault == "none"` is a way to turn some away."""
     by_name = all(
         any(_is_name(side) for side in calls(part, "equal"))
         or family(part) in ("tests_text", "membership")
         for part in conjuncts(test, "or")
     )
-    if not by_name or not with_gaps(scene.table, columns_in(test)):
+    if not by_name or not with_nulls(view.table, columns_in(test)):
         return False
-    if not keeps_result(scene.examined):
+    if not keeps_result(view.examined):
         return True
-    passed = scene.values(test).values
+    passed = view.values(test).values
     return bool(passed.true_count < passed.false_count)
 
 
@@ -151,8 +156,8 @@ def _is_name(side: Expression) -> bool:
     return not columns_in(side) and not isinstance(constant(side), bool)
 
 
-def in_groups(scene: Scene) -> Iterator[Sign]:
-    operation = scene.operation
+def in_groups(view: OperationView) -> Iterator[Alert]:
+    operation = view.operation
     match operation:
         case op.Summarise(by=by) | op.SplitTable(by) | op.TakeRows(by=by) | op.TopRows(by=by):
             if by is None or by.missing != "drop":
@@ -160,17 +165,17 @@ def in_groups(scene: Scene) -> Iterator[Sign]:
             keys, why = group_keys(by), "in no group"
         case op.Unfold(drop_missing=True):
             keys, why = names_in(operation.keys) + names_in(operation.names_from), "in no cell"
-        case op.DropMissing() if any(isinstance(later, op.Summarise) for later in scene.later):
+        case op.DropMissing() if any(isinstance(later, op.Summarise) for later in view.later):
             # One column's missing values are skipped, but these rows take other values along.
             keys, why = names_in(operation.columns), "left out of every column's summary"
             if len(keys) < 2:
                 return
         case _:
             return
-    if not any(column.values.null_count for column in scene.before.columns):
+    if not any(column.values.null_count for column in view.before.columns):
         return
-    if not (gaps := with_gaps(scene.table, keys)):
+    if not (nulls := with_nulls(view.table, keys)):
         return
-    rows, which = any_missing(scene.table, gaps), scene.words.names(gaps, last="or")
+    rows, which = any_missing(view.table, nulls), view.words.names(nulls, last="or")
     message = f"{how_many(rows)} with no {which} {'is' if np.sum(rows) == 1 else 'are'} {why}"
-    yield scene.sign("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, keys)
+    yield view.alert("missing_dropped", message, _KEEP_OR_DROP.format(which), rows, keys)

@@ -1,4 +1,7 @@
-"""A step's tables, lined up against each other. Each part is worked out when it is asked for."""
+"""A sample of a step's tables as hashes, from which the ranking's features are computed.
+
+It only has to be quick and the same as in training. `tables.change` says exactly what changed.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,7 @@ from unwrangle.core.event import Scalar
 from unwrangle.core.table import Table
 from unwrangle.inference.characteristics.profile import (
     MISSING,
-    Cells,
+    CodedColumn,
     Codes,
     Mask,
     among,
@@ -25,10 +28,10 @@ SAMPLE_COLUMNS = 12
 """Of each kind: those that stay as they are, change, come and go."""
 
 
-class Side:
+class CodedTable:
     """The main input or the first output, or a sample of it."""
 
-    def __init__(self, table: Table, columns: list[Cells], limit: int | None) -> None:
+    def __init__(self, table: Table, columns: list[CodedColumn], limit: int | None) -> None:
         self.table = table
         self.columns = columns
         """The paired columns come first, in the same order on both sides."""
@@ -39,12 +42,12 @@ class Side:
         return grid(self.columns, self.rows)
 
     @cached_property
-    def gaps(self) -> Mask:
-        gaps: Mask = self.grid == MISSING
-        return gaps
+    def nulls(self) -> Mask:
+        nulls: Mask = self.grid == MISSING
+        return nulls
 
 
-class Change:
+class CodedTables:
     """Columns pair by name, and a renamed one by its position and its values.
 
     With a `limit`, only the first rows and some of the columns are read. The numbers of rows,
@@ -68,32 +71,38 @@ class Change:
         if len(before.columns) == len(after.columns) and before.rows == after.rows:
             for old, new in zip(before.columns, after.columns, strict=True):
                 if old.name not in after and new.name not in before:
-                    first, second = Cells(old, self.limit), Cells(new, self.limit)
+                    first, second = CodedColumn(old, self.limit), CodedColumn(new, self.limit)
                     if old.values is new.values or first.values.equals(second.values):
                         partners[new.name] = old.name
         return partners
 
     @cached_property
-    def _sides(self) -> tuple[Side, Side, int]:
+    def _sides(self) -> tuple[CodedTable, CodedTable, int]:
         before, after, limit = self.inputs[0], self.outputs[0], self.limit
         most = None if limit is None else SAMPLE_COLUMNS
         pairs = [(before[old], after[new]) for new, old in self.partners.items()]
-        untouched = [Cells(old, limit) for old, new in pairs if old.values is new.values][:most]
+        untouched = [CodedColumn(old, limit) for old, new in pairs if old.values is new.values][
+            :most
+        ]
         touched = [pair for pair in pairs if pair[0].values is not pair[1].values][:most]
         continued = set(self.partners.values())
         gone = [column for column in before.columns if column.name not in continued][:most]
         come = [column for column in after.columns if column.name not in self.partners][:most]
-        olds = [Cells(column, limit) for column in (*(old for old, _ in touched), *gone)]
-        news = [Cells(column, limit) for column in (*(new for _, new in touched), *come)]
+        olds = [CodedColumn(column, limit) for column in (*(old for old, _ in touched), *gone)]
+        news = [CodedColumn(column, limit) for column in (*(new for _, new in touched), *come)]
         paired = len(untouched) + len(touched)
-        return Side(before, untouched + olds, limit), Side(after, untouched + news, limit), paired
+        return (
+            CodedTable(before, untouched + olds, limit),
+            CodedTable(after, untouched + news, limit),
+            paired,
+        )
 
     @property
-    def before(self) -> Side:
+    def before(self) -> CodedTable:
         return self._sides[0]
 
     @property
-    def after(self) -> Side:
+    def after(self) -> CodedTable:
         return self._sides[1]
 
     @property
@@ -153,7 +162,7 @@ class Family(NamedTuple):
 
     first: int
     sentences: Sequence[str]
-    find: Callable[[Change], Sequence[object]]
+    find: Callable[[CodedTables], Sequence[object]]
     """Whether each holds."""
     needs_both: bool = True
     """None of them holds unless there is an input and an output."""

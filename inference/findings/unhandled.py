@@ -13,35 +13,37 @@ from unwrangle.plan.parts import columns_in, family
 _MOST_OPEN = 20
 
 
-class OpenGaps:
+class UnhandledNulls:
     def __init__(self) -> None:
         self._open: dict[str, list[tuple[int, Finding, frozenset[str]]]] = {}
 
     def add(self, examined: Examined, finding: Finding, columns: Collection[str]) -> None:
         for table in examined.ran.outputs if columns else ():
-            gaps = self._open.setdefault(table.id, [])
-            gaps.append((examined.number, finding, frozenset(columns)))
+            pending = self._open.setdefault(table.id, [])
+            pending.append((examined.number, finding, frozenset(columns)))
 
     def settled_by(self, examined: Examined) -> list[tuple[int, Finding]]:
         """The findings, with their steps' numbers, whose missing values this step expects."""
         ran = examined.ran
-        gaps = [gap for table in ran.inputs for gap in self._open.get(table.id, ())][-_MOST_OPEN:]
-        if not gaps:
+        pending = [each for table in ran.inputs for each in self._open.get(table.id, ())][
+            -_MOST_OPEN:
+        ]
+        if not pending:
             return []
-        tended = _tended(examined)
+        handled = _handled(examined)
         for table in ran.outputs:
-            self._open[table.id] = [gap for gap in gaps if not gap[2] & tended]
-        return [(number, finding) for number, finding, columns in gaps if columns & tended]
+            self._open[table.id] = [entry for entry in pending if not entry[2] & handled]
+        return [(number, finding) for number, finding, columns in pending if columns & handled]
 
 
-def _tended(examined: Examined) -> set[str]:
+def _handled(examined: Examined) -> set[str]:
     """The columns whose missing values the step tests for, fills in or drops."""
     names: set[str] = set()
     for term in terms(examined.operations):
         if isinstance(term, Apply) and family(term) in ("tests_missing", "fills_missing"):
             names.update(columns_in(term))
         elif isinstance(term, DropMissing) and examined.table is not None:
-            # Dropping every row with any gap is not a thought given to these.
+            # Dropping every row with any missing value does not handle these in particular.
             named = columns_in(term)
             names.update(named if len(named) < max(2, len(examined.table.columns)) else ())
     return names

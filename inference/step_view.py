@@ -1,16 +1,16 @@
-"""One pass through a step, as the types see it."""
+"""The tables and the code of one pass through a step, as the types and searches see them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from unwrangle.core.event import StepRan
 from unwrangle.core.syntax import called_name
 from unwrangle.core.table import Table
-from unwrangle.inference.slots.hints import Hints
+from unwrangle.inference.hints import Hints
 from unwrangle.plan.expression import Expression, Given
 from unwrangle.tables.change import Change
 from unwrangle.tables.lineage import Lineage
@@ -19,6 +19,7 @@ from unwrangle.wording.words import Wording
 
 NO_TABLE = Table((), 0)
 T = TypeVar("T")
+P = ParamSpec("P")
 _VARIABLE = re.compile(r"""[^\W\d_][\w.]*(?:[$.]\w+|\[\[?["']?\w+["']?\]\]?)*""")
 
 
@@ -27,7 +28,7 @@ def is_variable(code: str) -> bool:
     return len(code) <= 40 and _VARIABLE.fullmatch(code) is not None
 
 
-class Case:
+class StepView:
     def __init__(
         self,
         inputs: Sequence[Table],
@@ -47,25 +48,19 @@ class Case:
         self.before = before or max(inputs, key=self._likeness, default=NO_TABLE)
         """The main table."""
         self.lineage = lineage or Lineage()
-        self._found: dict[Callable[[Case], Any], Any] = {}
+        self.transforms = bool(inputs) and len(outputs) == 1
+        """It takes tables and gives one."""
+        self.searched: dict[object, Any] = {}
 
     def _likeness(self, table: Table) -> tuple[bool, bool]:
         return any(name in self.after for name in table.names), table.form != "series"
 
-    def seen_from(self, before: Table | None, lineage: Lineage | None = None) -> Case:
-        """The same step, where its main table and the way of its rows are known."""
+    def seen_from(self, before: Table | None, lineage: Lineage | None = None) -> StepView:
+        """The same step, where its main table and its lineage are known."""
         if lineage is None and (before is None or before is self.before):
             return self
-        before = before or self.before
-        return Case(
-            self.inputs,
-            self.outputs,
-            self.ran,
-            self.words,
-            self.names,
-            before=before,
-            lineage=lineage,
-        )
+        same = self.inputs, self.outputs, self.ran, self.words, self.names
+        return StepView(*same, before=before or self.before, lineage=lineage)
 
     @cached_property
     def others(self) -> tuple[Table, ...]:
@@ -88,13 +83,6 @@ class Case:
     def files(self, use: str) -> list[str]:
         return [path for path, how in (self.ran.files if self.ran else ()) if how == use]
 
-    def once(self, search: Callable[[Case], T]) -> T:
-        """The result of a search that several types share."""
-        if search not in self._found:
-            self._found[search] = search(self)
-        found: T = self._found[search]
-        return found
-
     def given(self, table: Table) -> Given:
         return Given(self.names.get(table.id, "."), table)
 
@@ -111,3 +99,16 @@ class Case:
 
     def name_of(self, table: Table) -> str | None:
         return self.names.get(table.id) or self.names.get(table.source_id)
+
+
+def once(search: Callable[Concatenate[StepView, P], T]) -> Callable[Concatenate[StepView, P], T]:
+    """For a search that several types share: it runs once for each step."""
+
+    @wraps(search)
+    def cached(step: StepView, /, *arguments: P.args, **options: P.kwargs) -> T:
+        if (key := (search, *arguments, *options.items())) not in step.searched:
+            step.searched[key] = search(step, *arguments, **options)
+        found: T = step.searched[key]
+        return found
+
+    return cached

@@ -1,4 +1,10 @@
-"""Values that a computed column lost or spoilt."""
+"""Values that a computed column lost or spoilt.
+
+- coerced_to_missing: values could not be converted and became missing
+- missing_became_text: a missing value became text such as "NA"
+- lookup_unmatched: a look-up or a list of cases left values unmatched
+- first_value_recycled: a single test spread one value over many rows
+"""
 
 from __future__ import annotations
 
@@ -11,18 +17,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from unwrangle.core.table import Column
-from unwrangle.inference.findings.scene import Scene, Sign, any_missing, how_many, with_gaps
+from unwrangle.inference.findings.detection import (
+    Alert,
+    Detectors,
+    OperationView,
+    any_missing,
+    how_many,
+    with_nulls,
+)
+from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
 from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.parts import (
-    calls,
-    columns_in,
-    constant,
-    family,
-    is_captured,
-    quotes_in,
-)
+from unwrangle.plan.parts import calls, columns_in, constant, family, is_captured, quotes_in
 from unwrangle.tables.cells import as_text, is_text
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import Mask, differing, is_true, missing
@@ -42,43 +49,47 @@ _CLEAN_FIRST = "Clean them first, or read them with a format that fits."
 _MOST_OUTPUTS = 200
 
 
+def detectors() -> Detectors:
+    return Detectors([in_values])
+
+
 class _Computed:
     """One expression of an operation, and the column that it made if that is in the output."""
 
     def __init__(
-        self, scene: Scene, name: str | None, value: Expression, earlier: Sequence[op.Output]
+        self, view: OperationView, name: str | None, value: Expression, earlier: Sequence[op.Output]
     ) -> None:
-        self.scene, self.name, self.value, self.earlier = scene, name, value, earlier
+        self.view, self.name, self.value, self.earlier = view, name, value, earlier
         self.sources = columns_in(value)
-        after, link = scene.after, scene.link
-        is_there = name in after and after.rows == scene.before.rows
+        after, link = view.after, view.link
+        is_there = name in after and after.rows == view.before.rows
         self.made = after[name] if name and is_there and (link is None or link.in_place) else None
 
     def values(self, part: Expression) -> Column:
         if part is self.value and self.made is not None:
             return self.made
-        return self.scene.values(part, self.earlier)
+        return self.view.values(part, self.earlier)
 
-    def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Iterator[Sign]:
-        where = getattr(self.scene.operation, "where", None)
-        if rows.any() and where and (rows & ~is_true(self.scene.values(where).values)).any():
+    def alert(self, kind: str, message: str, remedy: str, rows: Mask) -> Iterator[Alert]:
+        where = getattr(self.view.operation, "where", None)
+        if rows.any() and where and (rows & ~is_true(self.view.values(where).values)).any():
             return
         if rows.any():
-            sign = self.scene.sign(kind, message, remedy, rows, self.sources)
+            alert = self.view.alert(kind, message, remedy, rows, self.sources)
             may_settle = kind == "lookup_unmatched" and self.name
-            yield sign._replace(gaps=[str(self.name)]) if may_settle else sign
+            yield alert._replace(nulls=[str(self.name)]) if may_settle else alert
 
     def called(self, part: Expression) -> str:
-        return self.scene.words.names(columns_in(part) or [self.name or "the value"], 32)
+        return self.view.words.names(columns_in(part) or [self.name or "the value"], 32)
 
 
-def _computed(scene: Scene) -> Iterator[_Computed]:
-    operation = scene.operation
+def _computed(view: OperationView) -> Iterator[_Computed]:
+    operation = view.operation
     if isinstance(operation, op.Filter):
-        yield _Computed(scene, None, operation.condition, ())
+        yield _Computed(view, None, operation.condition, ())
     elif isinstance(operation, op.Unite):
-        joined = Apply("join_text", tuple(map(Field, columns_in(operation.columns))))
-        yield _Computed(scene, str(operation.name), joined, ())
+        joined = fn.join_text(*map(Field, columns_in(operation.columns)))
+        yield _Computed(view, str(operation.name), joined, ())
     elif isinstance(operation, op.Compute | op.Summarise):
         outputs = [o for o in operation.outputs if isinstance(o, op.Output)][:_MOST_OUTPUTS]
         is_compute = isinstance(operation, op.Compute)
@@ -87,11 +98,11 @@ def _computed(scene: Scene) -> Iterator[_Computed]:
             name = str(output.name) if is_compute and last[output.name] is output else None
             earlier = outputs[:place] if is_compute and operation.in_turn else ()
             if output.value is not None:
-                yield _Computed(scene, name, output.value, earlier)
+                yield _Computed(view, name, output.value, earlier)
 
 
-def in_values(scene: Scene) -> Iterator[Sign]:
-    for computed in _computed(scene):
+def in_values(view: OperationView) -> Iterator[Alert]:
+    for computed in _computed(view):
         made = computed.made
         if quotes_in(computed.value) or is_captured(computed.value):
             yield from _unread_conversion(computed)
@@ -131,7 +142,7 @@ def _lost(source: Column, result: Column) -> Mask:
     return rows
 
 
-def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[Sign]:
+def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[Alert]:
     if part.function == "cases":
         yield from () if is_filled else _no_case(computed, part)
         return
@@ -160,7 +171,7 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
     if looked_up is not None:
         message = f"{values} had no entry in the look-up and became missing"
         remedy = "Add them to the look-up, or give it a default."
-        yield from computed.sign("lookup_unmatched", message, remedy, rows)
+        yield from computed.alert("lookup_unmatched", message, remedy, rows)
         return
     if part.function in _BINS:
         why, remedy = "lay outside the bins", "Widen the outer bins, and mind which end is open."
@@ -173,7 +184,7 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
         why = f"could not be read as {_READS.get(part.function) or TYPE_WORDS[new.type]}"
         remedy = _CLEAN_FIRST
     fate = "were filled in as if missing" if is_filled else "became missing"
-    yield from computed.sign("coerced_to_missing", f"{values} {why} and {fate}", remedy, rows)
+    yield from computed.alert("coerced_to_missing", f"{values} {why} and {fate}", remedy, rows)
 
 
 def _converts(part: Apply) -> bool:
@@ -198,39 +209,41 @@ def _looked_up(part: Apply) -> Expression | None:
     return None
 
 
-def _no_case(computed: _Computed, cases: Apply) -> Iterator[Sign]:
+def _no_case(computed: _Computed, cases: Apply) -> Iterator[Alert]:
     tests = cases.arguments[::2]
     if len(tests) < 2 or cases.by_parameter()["default"] != Fixed(None):
         return
-    if _OTHERWISE.search(computed.scene.examined.ran.site.span.text):
+    if _OTHERWISE.search(computed.view.examined.ran.site.span.text):
         return
     marks = tuple(part for test in tests for part in (test, Fixed(True)))
-    rows = missing(computed.values(Apply("cases", marks)).values)
+    rows = missing(computed.values(fn.cases(*marks)).values)
     for name in columns_in(tests):
         rows = rows & ~missing(computed.values(Field(name)).values)
     message = f"{how_many(rows)} fitted none of the cases on {computed.called(Items(tests))}"
     remedy = "Add a case for them, or a default."
-    yield from computed.sign("lookup_unmatched", f"{message} and got a missing value", remedy, rows)
+    yield from computed.alert(
+        "lookup_unmatched", f"{message} and got a missing value", remedy, rows
+    )
 
 
-def _unread_conversion(computed: _Computed) -> Iterator[Sign]:
+def _unread_conversion(computed: _Computed) -> Iterator[Alert]:
     """Code that was not understood, where one text column became numbers or dates with gaps."""
-    made, before = computed.made, computed.scene.before
+    made, before = computed.made, computed.view.before
     names = computed.sources or [computed.name or ""]
     if made is None or not made.values.null_count or len(names) != 1 or names[0] not in before:
         return
     if is_text(before[names[0]]) and made.type in ("integer", "number", "date", "datetime"):
         rows = _lost(before[names[0]], made)
         message = (
-            f"{how_many(rows, 'value')} of {computed.scene.words.name(names[0])} became missing "
+            f"{how_many(rows, 'value')} of {computed.view.words.name(names[0])} became missing "
             f"on the way to {TYPE_WORDS[made.type]}"
         )
-        yield from computed.sign("coerced_to_missing", message, _CLEAN_FIRST, rows)
+        yield from computed.alert("coerced_to_missing", message, _CLEAN_FIRST, rows)
 
 
-def _missing_as_text(computed: _Computed) -> Iterator[Sign]:
-    made, before = computed.made, computed.scene.before
-    if made is None or not is_text(made) or not (gaps := with_gaps(before, computed.sources)):
+def _missing_as_text(computed: _Computed) -> Iterator[Alert]:
+    made, before = computed.made, computed.view.before
+    if made is None or not is_text(made) or not (nulls := with_nulls(before, computed.sources)):
         return
     parts = [term for term in terms(computed.value) if isinstance(term, Expression)]
     if not any(family(p) in ("joins_text", "cast") or isinstance(p, Quoted) for p in parts):
@@ -238,23 +251,23 @@ def _missing_as_text(computed: _Computed) -> Iterator[Sign]:
     written = [text for part in parts if isinstance(text := constant(part), str)]
     if _spells_missing(pa.array(written, pa.large_string())).any():
         return
-    places = np.flatnonzero(any_missing(before, gaps))
+    places = np.flatnonzero(any_missing(before, nulls))
     found = _spells_missing(as_text(take(made, places)))
     for name in computed.sources:
         if found.any() and name in before and is_text(before[name]):
             own = as_text(take(before[name], places))
             # A name such as Hernandez was there before.
-            if name not in gaps or len(gaps) > 1:
+            if name not in nulls or len(nulls) > 1:
                 found &= _marks(as_text(take(made, places))) > _marks(own)
     rows = np.zeros(before.rows, bool)
     rows[places] = found
-    words = computed.scene.words
+    words = computed.view.words
     message = (
-        f"In {how_many(rows)} a missing {words.names(gaps, last='or')} became text such as "
+        f"In {how_many(rows)} a missing {words.names(nulls, last='or')} became text such as "
         f'"NA" or "nan" in {words.name(computed.name)}'
     )
     remedy = "Fill in the missing values first, or keep the result missing there."
-    yield from computed.sign("missing_became_text", message, remedy, rows)
+    yield from computed.alert("missing_became_text", message, remedy, rows)
 
 
 def _marks(texts: pa.Array) -> np.ndarray:
@@ -274,7 +287,7 @@ def _varies_by_row(value: Expression) -> bool:
     return not isinstance(value, Fixed) and constant(value) is None
 
 
-def _recycled(computed: _Computed) -> Iterator[Sign]:
+def _recycled(computed: _Computed) -> Iterator[Alert]:
     """An `ifelse` whose test is one value gives one value, though each row has its own."""
     value = computed.value
     if computed.made is None or not isinstance(value, Apply) or value.function != "if_else":
@@ -284,11 +297,11 @@ def _recycled(computed: _Computed) -> Iterator[Sign]:
         return
     if not any(isinstance(side, Field) for side in sides):
         return
-    by_row = replace(value, arguments=(Apply("on_every_row", (test,)), *sides))
+    by_row = replace(value, arguments=(fn.on_every_row(test), *sides))
     rows = differing(computed.values(by_row), computed.made)
     message = (
-        f"{how_many(rows, 'value')} of {computed.scene.words.name(computed.name)} gave way to the "
+        f"{how_many(rows, 'value')} of {computed.view.words.name(computed.name)} gave way to the "
         "first row's, because the test is one value for many rows"
     )
     remedy = "Choose with if and else, which keep a value for each row."
-    yield from computed.sign("first_value_recycled", message, remedy, rows)
+    yield from computed.alert("first_value_recycled", message, remedy, rows)

@@ -1,4 +1,10 @@
-"""Steps that did nothing, left nothing, or will do something else next time."""
+"""Steps that did nothing, left nothing, or will do something else next time.
+
+- no_effect: a step, or a part of its test, did nothing
+- empty_result: a step left no row
+- unseeded_random: the result depends on random numbers that have no seed
+- depends_on_clock: the result depends on the clock
+"""
 
 from __future__ import annotations
 
@@ -9,10 +15,16 @@ import pyarrow.compute as pc
 
 from unwrangle.core.syntax import Attribute, Call, Constant, walk
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
 from unwrangle.inference.examine import Examined
+from unwrangle.inference.findings.detection import (
+    Alert,
+    Detectors,
+    OperationView,
+    keeps_result,
+    with_nulls,
+)
 from unwrangle.inference.findings.keys import loosened
-from unwrangle.inference.findings.scene import Scene, Sign, keeps_result, with_gaps
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.rows import FilterRows
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, terms
@@ -28,8 +40,8 @@ from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.keys import is_key
 
-_STAND_INS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
-_STAND_IN_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
+_MISSING_CODES = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?", "missing", "unknown"]
+_MISSING_NUMBERS = [-9.0, -99.0, -999.0, -9999.0]
 _EDITS = (
     "delete_rows_dropna", "delete_rows_deduplicate", "delete_columns_select_remove",
     "transform_tables_sort", "transform_columns_rename", "transform_columns_replace",
@@ -42,27 +54,31 @@ _MOST_ROWS = 100_000
 """A reason why a step did nothing is sought in this many rows."""
 
 
-def in_steps(examined: Examined) -> Iterator[Sign]:
+def detectors() -> Detectors:
+    return Detectors([in_idle_steps], [in_steps])
+
+
+def in_steps(examined: Examined) -> Iterator[Alert]:
     ran, before = examined.ran, examined.table
     is_kept = keeps_result(examined)
     # What was replayed exactly owes nothing to chance, whatever a library drew on the way.
     is_replayed = examined.step.evidence == "verified" and before is not None
     if is_kept and ran.drew_random == "unseeded" and not is_replayed:
         message = "The result depends on random numbers that have no seed"
-        yield Sign("unseeded_random", message, "Set a seed, so that each run gives the same.")
+        yield Alert("unseeded_random", message, "Set a seed, so that each run gives the same.")
     if is_kept and ran.read_clock:
         remedy = "Put the date in a variable or an argument, so that a run can be repeated."
-        yield Sign("depends_on_clock", "The result depends on the time of the run", remedy)
+        yield Alert("depends_on_clock", "The result depends on the time of the run", remedy)
     if before is None or len(ran.outputs) != 1 or not before.rows:
         return
     if not ran.outputs[0].rows and not _may_be_empty(examined):
         remedy = "Check the test against the data: its spelling, its units and its type."
         if "join" in examined.step.type:
             remedy = "Check that the keys are the right ones, and written alike in both tables."
-        yield Sign("empty_result", "No row is left", remedy, before)
+        yield Alert("empty_result", "No row is left", remedy, before)
     if _is_thrown_away(examined):
         message = "The result is thrown away, and the table stays as it was"
-        yield Sign("no_effect", message, "Assign the result to a variable.", before)
+        yield Alert("no_effect", message, "Assign the result to a variable.", before)
 
 
 def _may_be_empty(examined: Examined) -> bool:
@@ -117,52 +133,52 @@ def _is_thrown_away(examined: Examined) -> bool:
     return site.statement.span.text == node.span.text and examined.step.changed and not in_place
 
 
-def in_idle_steps(scene: Scene) -> Iterator[Sign]:
-    step, operation = scene.examined.step, scene.operation
-    if scene.earlier or not scene.before.rows or step.basis != "code":
+def in_idle_steps(view: OperationView) -> Iterator[Alert]:
+    step, operation = view.examined.step, view.operation
+    if view.earlier or not view.before.rows or step.basis != "code":
         return
     said = None
     if isinstance(operation, op.Filter):
-        said = _misspelt(scene, operation.condition)
-    if not said and (not step.changed or _keeps_all_rows(scene)):
-        said = _why_idle(scene)
+        said = _misspelt(view, operation.condition)
+    if not said and (not step.changed or _keeps_all_rows(view)):
+        said = _why_idle(view)
     if said:
-        yield Sign("no_effect", *said, scene.before)
+        yield Alert("no_effect", *said, view.before)
 
 
-def _keeps_all_rows(scene: Scene) -> bool:
+def _keeps_all_rows(view: OperationView) -> bool:
     """For a filter that is only the first part of its step."""
-    link, rows = scene.link, scene.operation
-    if not (scene.later and isinstance(rows, op.Filter) and rows.when_missing == "drop"):
+    link, rows = view.link, view.operation
+    if not (view.later and isinstance(rows, op.Filter) and rows.when_missing == "drop"):
         return False
     return link is not None and not len(link.lost)
 
 
-def _why_idle(scene: Scene) -> tuple[str, str] | None:
+def _why_idle(view: OperationView) -> tuple[str, str] | None:
     """A step that only makes sure of something is fine, unless the data shows that it missed."""
-    operation, kind, table = scene.operation, scene.examined.step.type, scene.before
+    operation, kind, table = view.operation, view.examined.step.type, view.before
     read = [name for name in columns_in(operation) if name in table]
-    if isinstance(operation, op.Filter) and (kind == "delete_rows_filter" or scene.later):
-        is_plain = FilterRows().serves(operation, Case([table], [scene.after]))
+    if isinstance(operation, op.Filter) and (kind == "delete_rows_filter" or view.later):
+        is_plain = FilterRows().accepts(operation, StepView([table], [view.after]))
         if _seeks_faults(operation) or not is_plain:
             return None
         remedy = "Check the test against the data (spelling, units, type), or remove the step."
         return "The test removed no row", remedy
     if kind in ("delete_rows_dropna", "transform_columns_replace_na"):
-        whole = [] if with_gaps(table, read) else read[:_MOST_COLUMNS]
-        if odd := [name for name in whole if _has_stand_ins(table[name])]:
-            which = scene.words.names(odd)
+        whole = [] if with_nulls(table, read) else read[:_MOST_COLUMNS]
+        if odd := [name for name in whole if _has_missing_codes(table[name])]:
+            which = view.words.names(odd)
             return (
                 f"Nothing is missing, but {which} has blanks or codes that stand for it",
                 "Turn those into missing values first, best when the file is read.",
             )
     elif kind == "delete_rows_deduplicate":
-        return _hidden_duplicates(scene, read or list(table.names))
+        return _hidden_duplicates(view, read or list(table.names))
     elif kind == "transform_columns_replace" and isinstance(operation, op.Compute):
         if _replaces_named_values(operation):
             remedy = "Check the old value against the data: its spelling, its case and its type."
             return "No value was replaced", remedy
-    elif isinstance(operation, op.Rename) and _names_columns(scene):
+    elif isinstance(operation, op.Rename) and _names_columns(view):
         return "No column was renamed", "Check the old names against the table's."
     elif isinstance(operation, op.Sort) and _is_by_constants(operation):
         return "The rows were sorted by a constant", "Name the column without quotes."
@@ -173,13 +189,13 @@ def _is_by_constants(sort: op.Sort) -> bool:
     return bool(sort.keys) and all(isinstance(key.value, Fixed) for key in sort.keys)
 
 
-def _names_columns(scene: Scene) -> bool:
+def _names_columns(view: OperationView) -> bool:
     """Whether the code spells out an old name and a new one, and the table has neither."""
-    site = scene.examined.ran.site
+    site = view.examined.ran.site
     own = (node for node in walk(site.node) if site.span.contains(node.span))
     texts = [n.value for n in own if isinstance(n, Constant) and isinstance(n.value, str)]
     names = [text for text in texts if any(map(str.isalpha, text)) and text != "columns"]
-    return len(names) > 1 and not any(name in scene.before for name in names)
+    return len(names) > 1 and not any(name in view.before for name in names)
 
 
 def _replaces_named_values(compute: op.Compute) -> bool:
@@ -191,12 +207,12 @@ def _head(column: Column) -> Column:
     return Column(column.name, column.values[:_MOST_ROWS], column.type)
 
 
-def _has_stand_ins(column: Column) -> bool:
+def _has_missing_codes(column: Column) -> bool:
     if is_text(column):
-        values, marks = loosened(_head(column)).values, pa.array(_STAND_INS, pa.large_string())
+        values, marks = loosened(_head(column)).values, pa.array(_MISSING_CODES, pa.large_string())
     elif is_numeric(column):
         values = _head(column).values.cast(pa.float64(), safe=False)
-        marks = pa.array(_STAND_IN_NUMBERS)
+        marks = pa.array(_MISSING_NUMBERS)
         others = values.filter(pc.invert(pc.is_in(values, value_set=marks)))
         if pc.any(pc.less(others, -5)).as_py():
             return False
@@ -205,10 +221,10 @@ def _has_stand_ins(column: Column) -> bool:
     return bool(pc.any(pc.is_in(values, value_set=marks)).as_py())
 
 
-def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None:
+def _hidden_duplicates(view: OperationView, names: list[str]) -> tuple[str, str] | None:
     if len(names) > _MOST_COLUMNS:
         return None
-    columns = [_head(scene.before[name]) for name in names]
+    columns = [_head(view.before[name]) for name in names]
 
     def repeats(columns: list[Column]) -> bool:
         table = Table(tuple(columns), len(columns[0].values))
@@ -222,7 +238,7 @@ def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None
     unique = [c for c in columns if distinct_values(c) == len(c.values)]
     rest = [column for column in columns if column not in unique[:1]]
     if len(unique) == 1 and len(rest) > 1 and repeats(rest):
-        name = scene.words.name(unique[0].name)
+        name = view.words.name(unique[0].name)
         return (
             f"No row was removed, since each has its own {name}; some differ in nothing else",
             f"Name the columns that make rows the same, without {name}.",
@@ -230,14 +246,14 @@ def _hidden_duplicates(scene: Scene, names: list[str]) -> tuple[str, str] | None
     return None
 
 
-def _misspelt(scene: Scene, condition: Expression) -> tuple[str, str] | None:
+def _misspelt(view: OperationView, condition: Expression) -> tuple[str, str] | None:
     """A text in the test that no row has, though some have it in another case or with spaces."""
     for term in terms(condition):
         match term:
             case Apply("equal" | "not_equal" | "is_in", (Field(str(name), None), wanted)):
                 texts = [text for text in constants(wanted) or () if isinstance(text, str)]
-                if texts and name in scene.before and _nearly_has(scene.before[name], texts[:50]):
-                    which = scene.words.name(name)
+                if texts and name in view.before and _nearly_has(view.before[name], texts[:50]):
+                    which = view.words.name(name)
                     return (
                         f"The test names a value that {which} has only in another case "
                         "or with other spaces",

@@ -22,7 +22,7 @@ _CHANCE = 1e-3
 Candidate = tuple[float, tuple[Condition, ...]]
 
 
-def telling_pattern(table: Table, rows: Mask, ignore: Collection[str] = ()) -> Pattern | None:
+def strongest_pattern(table: Table, rows: Mask, ignore: Collection[str] = ()) -> Pattern | None:
     """What most of these rows, and few others, have. `ignore` names the step's own columns."""
     if min(rows.sum(), table.rows - rows.sum()) < FEWEST_ROWS:
         return None

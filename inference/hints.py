@@ -63,6 +63,8 @@ class Hints:
 
     def fixed(self, value: Any) -> Fixed:
         """A constant for a guess, marked as data unless the code spells it out."""
+        if value is None:
+            return Fixed(None)
         shown = f"{value:g}" if isinstance(value, float) else str(value)
         is_written = self.gives(value) and shown in self._code
         return Fixed(value, variable=None if is_written else "a value")

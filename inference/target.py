@@ -24,8 +24,11 @@ class Target(NamedTuple):
         return any(self.covers(site.statement.span) for site in (ran.site, *ran.callers))
 
     def __str__(self) -> str:
-        parts = (("cell", self.source.cell), ("line", self.line))
-        return ", ".join(f"{word} {number}" for word, number in parts if number is not None)
+        return _in_words(self.source.cell, self.line)
+
+
+def _in_words(cell: int | None, line: int | None) -> str:
+    return ", ".join(f"{w} {n}" for w, n in (("cell", cell), ("line", line)) if n is not None)
 
 
 def target_in(script: Script, line: int | None, cell: int | None) -> Target | None:
@@ -39,5 +42,4 @@ def target_in(script: Script, line: int | None, cell: int | None) -> Target | No
         lines = range(source.first_line, source.line_at(max(0, len(source.text) - 1)) + 1)
         if source.cell == cell and (line is None or line in lines):
             return Target(source, line)
-    where = ", ".join(f"{w} {n}" for w, n in (("cell", cell), ("line", line)) if n is not None)
-    raise Refusal(f"{script.path} has no code at {where}. Check the number.")
+    raise Refusal(f"{script.path} has no code at {_in_words(cell, line)}. Check the number.")

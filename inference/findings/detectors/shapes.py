@@ -1,4 +1,9 @@
-"""What a pivot merged or left out, and what stacking tables did to their types."""
+"""What a pivot merged or left out, and what stacking tables did to their types.
+
+- pivot_aggregated: a pivot merged rows, and the code does not say how
+- pivot_dropped: a pivot left out rows or columns
+- numbers_became_text: stacking tables turned numbers into text
+"""
 
 from __future__ import annotations
 
@@ -8,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.core.table import Table
-from unwrangle.inference.findings.scene import (
-    Scene,
-    Sign,
+from unwrangle.inference.findings.detection import (
+    Alert,
+    Detectors,
+    OperationView,
     any_missing,
     how_many,
-    with_gaps,
+    with_nulls,
 )
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply
@@ -31,50 +37,54 @@ _DEFAULTS = {
 _NEVER_MISSING = ("sum", "product", "length", "count_rows", "count_values", "count_distinct")
 
 
-def in_pivots(scene: Scene) -> Iterator[Sign]:
-    pivot = scene.operation
-    if not isinstance(pivot, op.Unfold) or any(isinstance(o, op.Summarise) for o in scene.earlier):
+def detectors() -> Detectors:
+    return Detectors([in_pivots, in_stacks])
+
+
+def in_pivots(view: OperationView) -> Iterator[Alert]:
+    pivot = view.operation
+    if not isinstance(pivot, op.Unfold) or any(isinstance(o, op.Summarise) for o in view.earlier):
         return
-    table, names, values = scene.table, names_in(pivot.names_from), names_in(pivot.values_from)
+    table, names, values = view.table, names_in(pivot.names_from), names_in(pivot.values_from)
     keys = names_in(pivot.keys)
     if pivot.keys is None:
         keys = [name for name in table.names if name not in names and name not in values]
     if not all(name in table for name in (*keys, *names, *values)) or not values:
         return
     placed = ~any_missing(table, [*keys, *names] if pivot.drop_missing else [])
-    if fate := _unasked_fate(scene, pivot):
+    if fate := _unasked_fate(view, pivot):
         rows = pd.Series(group_codes(table, [*keys, *names])).duplicated(keep=False).to_numpy()
         if (rows := rows & placed).any():
             message = (
-                f"{how_many(rows)} share their {scene.words.names([*keys, *names])} "
+                f"{how_many(rows)} share their {view.words.names([*keys, *names])} "
                 f"with another and were {fate}"
             )
             remedy = (
                 "Name the function that is to combine them, or add a key that tells them apart."
             )
-            yield scene.sign("pivot_aggregated", message, remedy, rows, [*keys, *names])
+            yield view.alert("pivot_aggregated", message, remedy, rows, [*keys, *names])
     gives_missing = getattr(pivot.aggregate, "function", "") not in _NEVER_MISSING
-    if pivot.drop_missing and gives_missing and with_gaps(table, values) == values:
-        yield from _dropped(scene, (keys, names), values, placed)
+    if pivot.drop_missing and gives_missing and with_nulls(table, values) == values:
+        yield from _dropped(view, (keys, names), values, placed)
 
 
-def _unasked_fate(scene: Scene, pivot: op.Unfold) -> str | None:
+def _unasked_fate(view: OperationView, pivot: op.Unfold) -> str | None:
     if pivot.aggregate is None:
-        made = (column for column in scene.after.columns if column.name not in scene.before)
+        made = (column for column in view.after.columns if column.name not in view.before)
         return "put into lists" if any(column.type == "list" for column in made) else None
     if not isinstance(pivot.aggregate, Apply) or pivot.aggregate.function not in _DEFAULTS:
         return None
     fate, spellings = _DEFAULTS[pivot.aggregate.function]
-    code = scene.examined.ran.site.span.text
-    for name in sorted(scene.before.names, key=len, reverse=True):
+    code = view.examined.ran.site.span.text
+    for name in sorted(view.before.names, key=len, reverse=True):
         code = code.replace(name, "") if name.lower() not in spellings and len(name) > 3 else code
     return None if any(word in code for word in (*spellings, "fun")) else fate
 
 
 def _dropped(
-    scene: Scene, axes: Sequence[list[str]], values: list[str], placed: Mask
-) -> Iterator[Sign]:
-    table = scene.table
+    view: OperationView, axes: Sequence[list[str]], values: list[str], placed: Mask
+) -> Iterator[Alert]:
+    table = view.table
     has_value = placed & ~np.logical_and.reduce([missing(table[name].values) for name in values])
     rows, lost = np.zeros(table.rows, bool), []
     for names, thing in zip(axes, ("row", "column"), strict=True):
@@ -86,14 +96,14 @@ def _dropped(
     if lost:
         message = (
             f"The result lacks {' and '.join(lost)} for which "
-            f"{scene.words.names(values)} is always missing"
+            f"{view.words.names(values)} is always missing"
         )
         remedy = "Fill in the missing values first, or tell the pivot to keep them (dropna=False)."
-        yield scene.sign("pivot_dropped", message, remedy, rows, values)
+        yield view.alert("pivot_dropped", message, remedy, rows, values)
 
 
-def in_stacks(scene: Scene) -> Iterator[Sign]:
-    stack, bound = scene.operation, scene.examined.bound
+def in_stacks(view: OperationView) -> Iterator[Alert]:
+    stack, bound = view.operation, view.examined.bound
     if not isinstance(stack, op.Stack):
         return
     given = [
@@ -101,8 +111,8 @@ def in_stacks(scene: Scene) -> Iterator[Sign]:
         *(t for o in stack.others for t in tables_in(o)),
     ]
     parts = [part.value for part in given if isinstance(part.value, Table)]
-    parts = list(dict.fromkeys([*scene.examined.ran.inputs, *parts]))
-    for column in scene.after.columns:
+    parts = list(dict.fromkeys([*view.examined.ran.inputs, *parts]))
+    for column in view.after.columns:
         if not is_text(column):
             continue
         having = [
@@ -110,9 +120,9 @@ def in_stacks(scene: Scene) -> Iterator[Sign]:
         ]
         numbers = next((part for part in having if is_numeric(part[column.name])), None)
         if numbers is not None and any(is_text(part[column.name]) for part in having):
-            name = scene.words.name(column.name)
+            name = view.words.name(column.name)
             fate = "became text" if column.type != "other" else "now stand among text"
-            yield Sign(
+            yield Alert(
                 "numbers_became_text",
                 f"The numbers in {name} {fate}, because another table has text there",
                 f"Give {name} one type in all the tables before stacking them.",

@@ -1,4 +1,10 @@
-"""What can go wrong in a join."""
+"""What can go wrong in a join.
+
+- join_fanout: rows of the main table matched several rows and were multiplied
+- join_unmatched: rows of the main table found no partner
+- keys_nearly_match: keys would match after trimming, or a change of case or type
+- missing_keys_matched: missing keys matched each other
+"""
 
 from __future__ import annotations
 
@@ -8,15 +14,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from unwrangle.core.table import Column, Table
-from unwrangle.inference.case import Case
-from unwrangle.inference.findings.keys import better_key, near_misses, same_meaning
-from unwrangle.inference.findings.scene import (
-    Scene,
-    Sign,
+from unwrangle.inference.findings.detection import (
+    Alert,
+    Detectors,
+    OperationView,
     any_missing,
     how_many,
-    with_gaps,
+    with_nulls,
 )
+from unwrangle.inference.findings.keys import better_key, near_misses, same_meaning
+from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.joins import membership
 from unwrangle.inference.types.tallies import partners
 from unwrangle.plan.operation import Filter, Join, Summarise, UpdateJoin
@@ -30,13 +37,17 @@ _DECLARED = re.compile(r"""["'](one.to.many|1:m)["']|allow\.cartesian\s*=\s*T"""
 """Not `many-to-many`, which is as often written just to be rid of a warning."""
 
 
+def detectors() -> Detectors:
+    return Detectors([in_joins])
+
+
 class _Pairing:
     """A join as the table sees it whose rows look for partners: in a right join, the right one."""
 
-    def __init__(self, scene: Scene, join: Join | UpdateJoin, other: Table) -> None:
-        self.scene, self.words = scene, scene.words
+    def __init__(self, view: OperationView, join: Join | UpdateJoin, other: Table) -> None:
+        self.view, self.words = view, view.words
         self.how = join.how if isinstance(join, Join) else "update"
-        self.main, self.other = scene.before, other
+        self.main, self.other = view.before, other
         self.keys = [(str(key.left), str(key.right)) for key in join.keys or ()]
         self.is_exact = all(key.test == "==" for key in join.keys or ())
         self.marks_matches = isinstance(join, Join) and join.indicator is not None
@@ -48,7 +59,7 @@ class _Pairing:
             self.keys = [(right, left) for left, right in self.keys]
         self.own = [own for own, _ in self.keys]
         self.on = self.words.names(self.own)
-        self.other_name = scene.examined.names.get(self.other.id, "the other table")
+        self.other_name = view.examined.names.get(self.other.id, "the other table")
 
     @property
     def is_with_itself(self) -> bool:
@@ -62,33 +73,33 @@ class _Pairing:
         return [(self.main[own], self.other[theirs]) for own, theirs in self.keys]
 
     def partner_counts(self) -> Rows | None:
-        links = self.scene.examined.lineage.links
+        links = self.view.examined.lineage.links
         if self.how in ("semi", "anti") and links:
             return np.where(links[0].uses > 0, self.how == "semi", self.how == "anti").astype(
                 np.int64
             )
         if len(links) == 2 and self.how != "update":
             return partners(*(links[::-1] if self.is_turned else links))
-        if self.scene.earlier or not self.is_exact or not (columns := self.key_columns):
+        if self.view.earlier or not self.is_exact or not (columns := self.key_columns):
             return None
         found, _ = match_counts(*row_codes(columns, self.main.rows, self.other.rows))
         return found if self.pairs_missing else found * ~any_missing(self.main, self.own)
 
-    def sign(self, kind: str, message: str, remedy: str, rows: Mask) -> Sign:
-        return Sign(kind, message, remedy, self.main, rows, self.own)
+    def alert(self, kind: str, message: str, remedy: str, rows: Mask) -> Alert:
+        return Alert(kind, message, remedy, self.main, rows, self.own)
 
 
-def in_joins(scene: Scene) -> Iterator[Sign]:
-    join = scene.operation
+def in_joins(view: OperationView) -> Iterator[Alert]:
+    join = view.operation
     if isinstance(join, Filter):
-        join = membership(join.condition, Case([scene.before], [scene.after])) or join
+        join = membership(join.condition, StepView([view.before], [view.after])) or join
     if not isinstance(join, Join | UpdateJoin) or not join.keys:
         return
     other = table_in(join.other)
-    if other is None or sum(isinstance(o, Join) for o in scene.examined.operations) > 1:
+    if other is None or sum(isinstance(o, Join) for o in view.examined.operations) > 1:
         return
-    pairing = _Pairing(scene, join, other)
-    if _is_one_to_one(scene, pairing):
+    pairing = _Pairing(view, join, other)
+    if _is_one_to_one(view, pairing):
         return
     found = pairing.partner_counts()
     if found is None or len(found) != pairing.main.rows or not len(found):
@@ -101,22 +112,22 @@ def in_joins(scene: Scene) -> Iterator[Sign]:
     yield from near
 
 
-def _is_one_to_one(scene: Scene, pairing: _Pairing) -> bool:
+def _is_one_to_one(view: OperationView, pairing: _Pairing) -> bool:
     """Whether the step's own tally shows that each row had a key and found one partner."""
-    tally = scene.examined.step.parameters.get("tally", {})
+    tally = view.examined.step.parameters.get("tally", {})
     side = tally.get("other" if pairing.is_turned else "main")
-    if not side or with_gaps(pairing.main, pairing.own):
+    if not side or with_nulls(pairing.main, pairing.own):
         return False
     return not (side["unmatched"] or side["multiplied"])
 
 
-def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
+def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Alert]:
     multiplied = found > 1
     if not multiplied.any() or not pairing.is_exact or _is_one_to_many(pairing, found):
         return
     if _wants_several(pairing):
         return
-    yield pairing.sign(
+    yield pairing.alert(
         "join_fanout",
         f"{how_many(multiplied)} matched more than one row of {pairing.other_name} "
         f"and became {int(found[multiplied].sum()):,}",
@@ -128,12 +139,12 @@ def _fanout(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
 
 def _wants_several(pairing: _Pairing) -> bool:
     """A table joined to itself, keys that pick rows, or code that expects several partners."""
-    scene, main = pairing.scene, pairing.main
+    view, main = pairing.view, pairing.main
     return (
         pairing.is_with_itself
         or (not main.id and len(main.columns) == len(pairing.keys))
-        or any(isinstance(later, Summarise) for later in scene.later)
-        or _DECLARED.search(scene.examined.ran.site.span.text) is not None
+        or any(isinstance(later, Summarise) for later in view.later)
+        or _DECLARED.search(view.examined.ran.site.span.text) is not None
     )
 
 
@@ -152,20 +163,20 @@ def _is_one_to_many(pairing: _Pairing, found: Rows) -> bool:
     return is_key(main, pairing.own)
 
 
-def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Sign]:
-    if not (gaps := with_gaps(pairing.main, pairing.own)):
+def _missing_keys(pairing: _Pairing, found: Rows) -> Iterator[Alert]:
+    if not (nulls := with_nulls(pairing.main, pairing.own)):
         return
-    if (rows := any_missing(pairing.main, gaps) & (found > 0)).any():
-        yield pairing.sign(
+    if (rows := any_missing(pairing.main, nulls) & (found > 0)).any():
+        yield pairing.alert(
             "missing_keys_matched",
-            f"{how_many(rows)} with no {pairing.words.names(gaps, last='or')} matched rows of "
+            f"{how_many(rows)} with no {pairing.words.names(nulls, last='or')} matched rows of "
             f"{pairing.other_name} that have none either",
             f"Drop the rows without a key from {pairing.other_name} before the join.",
             rows,
         )
 
 
-def _unmatched(pairing: _Pairing, rows: Mask, near: list[Sign]) -> Iterator[Sign]:
+def _unmatched(pairing: _Pairing, rows: Mask, near: list[Alert]) -> Iterator[Alert]:
     if not rows.any() or pairing.marks_matches:
         return
     if not pairing.is_exact and pairing.is_with_itself:
@@ -180,13 +191,13 @@ def _unmatched(pairing: _Pairing, rows: Mask, near: list[Sign]) -> Iterator[Sign
     if pairing.how == "inner":
         fate = f"{'was' if one else 'were'} dropped"
     remedy = f"Correct their {pairing.on}, or add the keys that {pairing.other_name} lacks."
-    is_misspelt = any(sign.rows is not None and sign.rows.mean() > 0.5 for sign in near)
+    is_misspelt = any(alert.rows is not None and alert.rows.mean() > 0.5 for alert in near)
     if pairing.is_exact and is_astray and pairing.other.rows and not is_misspelt:
         remedy = _other_key(pairing) or remedy
     message = f"{how_many(rows)} found no match in {pairing.other_name} and {fate}"
-    sign = pairing.sign("join_unmatched", message, remedy, rows)
-    added = [name for name in pairing.scene.after.names if name not in pairing.main]
-    yield sign if near or is_astray or pairing.how == "inner" else sign._replace(gaps=added)
+    alert = pairing.alert("join_unmatched", message, remedy, rows)
+    added = [name for name in pairing.view.after.names if name not in pairing.main]
+    yield alert if near or is_astray or pairing.how == "inner" else alert._replace(nulls=added)
 
 
 def _other_key(pairing: _Pairing) -> str | None:
@@ -201,12 +212,12 @@ def _other_key(pairing: _Pairing) -> str | None:
     return None
 
 
-def _near_misses(pairing: _Pairing, unmatched: Mask) -> Iterator[Sign]:
+def _near_misses(pairing: _Pairing, unmatched: Mask) -> Iterator[Alert]:
     if not unmatched.any() or not pairing.is_exact or not (columns := pairing.key_columns):
         return
     rows, after = near_misses(columns, unmatched)
     if rows.any() and after:
-        yield pairing.sign(
+        yield pairing.alert(
             "keys_nearly_match",
             f"{how_many(rows)} would find a match in {pairing.other_name} "
             f"after {listed(after, 80)}",

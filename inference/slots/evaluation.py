@@ -9,7 +9,7 @@ from unwrangle.core.table import Column, Table
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
-from unwrangle.plan.expression import Apply, Expression, Given
+from unwrangle.plan.expression import Expression, Given
 from unwrangle.plan.operation import Compute, Operation, Output, Plan
 from unwrangle.plan.parts import columns_in
 from unwrangle.plan.scope import Unreadable
@@ -17,10 +17,6 @@ from unwrangle.plan.scope import Unreadable
 RESULT = "\0result"
 ENOUGH_ROWS = 5
 """With fewer, a rule that the code does not hint at may well hold by chance."""
-
-
-def apply(function: str, *arguments: Expression, **options: object) -> Apply:
-    return Apply(function, arguments, options)  # type: ignore[arg-type]
 
 
 def run(operation: Operation, column: Callable[[str], Column], rows: int) -> Table | None:

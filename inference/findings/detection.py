@@ -1,8 +1,8 @@
-"""One operation of a step with the table that it met, and what a check says about it."""
+"""What a detector is given, one operation of a step with its input, and what it gives back."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from unwrangle.wording.words import Wording
 _PROBE = "\0probe"
 
 
-class Sign(NamedTuple):
+class Alert(NamedTuple):
     """A finding before its rows are listed and its pattern is sought."""
 
     kind: str
@@ -35,11 +35,11 @@ class Sign(NamedTuple):
     rows: Mask | None = None
     own: Sequence[str] = ()
     """The columns that the step itself looks at, about which a pattern would say nothing new."""
-    gaps: Sequence[str] = ()
+    nulls: Sequence[str] = ()
     """The columns left with missing values, if a later step that deals with those settles it."""
 
 
-class Scene:
+class OperationView:
     def __init__(self, examined: Examined, place: int, before: Table) -> None:
         self.examined, self.before = examined, before
         self.operation = examined.operations[place]
@@ -52,7 +52,7 @@ class Scene:
         return self.examined.words.among(ran.inputs).without_data(ran.site.span.source.text)
 
     @classmethod
-    def all_of(cls, examined: Examined) -> Iterator[Scene]:
+    def all_of(cls, examined: Examined) -> Iterator[OperationView]:
         if examined.table is not None and examined.ran.outputs:
             yield from (cls(examined, n, examined.table) for n in range(len(examined.operations)))
 
@@ -91,12 +91,19 @@ class Scene:
         probe = Compute(outputs, by if isinstance(by, Grouping) else None)
         return replayed_table(self.table, [probe])[_PROBE]
 
-    def sign(self, kind: str, message: str, remedy: str, rows: Mask, own: Sequence[str]) -> Sign:
+    def alert(self, kind: str, message: str, remedy: str, rows: Mask, own: Sequence[str]) -> Alert:
         """About some rows of `table`, which are named as rows of the input where they can be."""
         same_rows = self.table.rows == self.before.rows and all(
             isinstance(operation, Compute) for operation in self.earlier
         )
-        return Sign(kind, message, remedy, self.before if same_rows else self.table, rows, own)
+        return Alert(kind, message, remedy, self.before if same_rows else self.table, rows, own)
+
+
+class Detectors(NamedTuple):
+    """Made afresh for each run, so that a detector may remember earlier steps."""
+
+    of_operations: Sequence[Callable[[OperationView], Iterable[Alert]]] = ()
+    of_steps: Sequence[Callable[[Examined], Iterable[Alert]]] = ()
 
 
 def keeps_result(examined: Examined) -> bool:
@@ -105,13 +112,13 @@ def keeps_result(examined: Examined) -> bool:
     return bool(site.target or examined.ran.callers) or isinstance(site.statement, Assignment)
 
 
-def with_gaps(table: Table, names: Sequence[str]) -> list[str]:
+def with_nulls(table: Table, names: Sequence[str]) -> list[str]:
     return [name for name in names if name in table and table[name].values.null_count]
 
 
 def any_missing(table: Table, names: Sequence[str]) -> Mask:
     rows = np.zeros(table.rows, bool)
-    for name in with_gaps(table, names):
+    for name in with_nulls(table, names):
         rows |= missing(table[name].values)
     return rows
 
