@@ -101,3 +101,8 @@ def function_named(node: Node) -> str:
         case Name(_, name) | Constant(_, str(name)):
             return name
     return ""
+
+
+def is_column_update(node: Node | None) -> bool:
+    """data.table's `:=`, as an operator or as a call."""
+    return (node.symbol if isinstance(node, Operator) else callee(node)) in (":=", "let")

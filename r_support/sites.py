@@ -27,7 +27,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support import callees
-from unwrangle.r_support.nodes import callee, formula_body
+from unwrangle.r_support.nodes import callee, formula_body, is_column_update
 from unwrangle.r_support.paths import edited_path, is_path
 from unwrangle.r_support.pipes import as_calls, is_functional_sequence, stage_call
 
@@ -289,11 +289,7 @@ def is_wrapper(node: Node) -> bool:
 def is_by_reference(node: Node) -> bool:
     """Whether this is one of data.table's edits in place."""
     if isinstance(node, Index):
-        return any(
-            (isinstance(part.value, Operator) and part.value.symbol == ":=")
-            or (part.value is not None and callee(part.value) in (":=", "let"))
-            for part in node.arguments
-        )
+        return any(is_column_update(part.value) for part in node.arguments)
     return callee(node) in callees.BY_REFERENCE
 
 

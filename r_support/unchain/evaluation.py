@@ -25,7 +25,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.callees import named
-from unwrangle.r_support.nodes import as_call, is_formula
+from unwrangle.r_support.nodes import as_call, is_column_update, is_formula
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain.functions import InstalledFunctions, Kind, Treatment
 
@@ -165,7 +165,7 @@ class Definitions:
         if isinstance(node, Assignment):
             return node.operator in ("<<-", "->>")
         if isinstance(node, Index):
-            return any(_is_update(argument.value) for argument in node.arguments)
+            return any(is_column_update(argument.value) for argument in node.arguments)
         if isinstance(node, Operator) and node.symbol.startswith("%"):
             node = as_call(node)
         if not isinstance(node, Call):
@@ -218,14 +218,10 @@ def _as_function(name: str, value: Node) -> str | None:
 def _attached(nodes: Sequence[Node]) -> list[str]:
     calls = [node for node in nodes if isinstance(node, Call)]
     taking = _ATTACHING
-    if any(a.name in ("character.only", "char") for call in calls for a in call.arguments):
+    labels = (argument.name or "" for call in calls for argument in call.arguments)
+    # R takes any start of `character.only`; a shorter one is likelier the name of a column.
+    if any(label.startswith("char") and "character.only".startswith(label) for label in labels):
         taking |= {"c", "list"}  # the packages' names are in some vector
     given = (a for call in calls if function_name(call) in taking for a in call.arguments)
     words = (_word(a.value) for a in given if a.name in (None, "package"))
     return [word for word in dict.fromkeys(words) if re.fullmatch(r"[A-Za-z][A-Za-z\d.]+", word)]
-
-
-def _is_update(node: Node | None) -> bool:
-    if isinstance(node, Operator):
-        return node.symbol == ":="
-    return isinstance(node, Call) and function_name(node) in (":=", "let")

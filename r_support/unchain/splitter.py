@@ -28,7 +28,7 @@ from unwrangle.r_support.callees import named
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain.evaluation import Definitions, function_name, input_of
 from unwrangle.r_support.unchain.functions import InstalledFunctions
-from unwrangle.r_support.unchain.stages import Reading, assigns, has_calls, read_stage, subject
+from unwrangle.r_support.unchain.stages import StageInput, assigns, has_calls, read_stage, subject
 from unwrangle.r_support.unchain.walker import RPosition, Walker
 from unwrangle.tracer.rewriting import reindented
 
@@ -75,12 +75,12 @@ class Splitter(Walker):
     def pipe(self, pipe: Pipe, at: RPosition) -> str:
         if not self.is_wanted(pipe):
             return self._as_it_is(pipe, at)
-        readings = [read_stage(pipe, number, self.known) for number in range(len(pipe.stages))]
-        if reason := self._obstacle(pipe, readings, at):
+        inputs = [read_stage(pipe, number, self.known) for number in range(len(pipe.stages))]
+        if reason := self._obstacle(pipe, inputs, at):
             self.keep(pipe, reason)
             return self._as_it_is(pipe, at)
         self.were_split.add(pipe)
-        result = self._split(pipe, readings, at)
+        result = self._split(pipe, inputs, at)
         if pipe.stages[0].operator == "%<>%":
             return f"{self.render(pipe.head, at)} <- {result}"
         return result
@@ -111,22 +111,22 @@ class Splitter(Walker):
         call = stage_call(stage)
         return self.arguments(call if isinstance(call, Call) else body, at)
 
-    def _obstacle(self, pipe: Pipe, readings: Sequence[Reading], at: RPosition) -> str | None:
+    def _obstacle(self, pipe: Pipe, inputs: Sequence[StageInput], at: RPosition) -> str | None:
         if is_functional_sequence(pipe):
             return "it builds a function"
-        if reason := at.quoted or next((r.obstacle for r in readings if r.obstacle), None):
+        if reason := at.quoted or next((r.obstacle for r in inputs if r.obstacle), None):
             return reason
         operators = [stage.operator for stage in pipe.stages]
         if "%<>%" in operators[1:] or (operators[0] == "%<>%" and at.statement is not pipe):
             return "its %<>% is not the start of a statement"
-        for number, (stage, reading) in enumerate(zip(pipe.stages, readings, strict=True)):
-            if number == 0 and self._is_as_written(pipe, reading):
+        for number, (stage, piped) in enumerate(zip(pipe.stages, inputs, strict=True)):
+            if number == 0 and self._is_as_written(pipe, piped):
                 continue
-            if reading.lazy:
-                return reading.lazy
-            if reading.sees_name and stage.operator == "|>":
+            if piped.lazy:
+                return piped.lazy
+            if piped.sees_name and stage.operator == "|>":
                 return f"{function_name(stage.body) or 'a stage'}() keeps the code of its input"
-        if self._fits_in_place(pipe, readings):
+        if self._fits_in_place(pipe, inputs):
             return None
         if at.barrier:
             return at.barrier
@@ -139,7 +139,7 @@ class Splitter(Walker):
             return "it assigns to a variable that the code before it may read"
         return None
 
-    def _is_as_written(self, pipe: Pipe, first: Reading) -> bool:
+    def _is_as_written(self, pipe: Pipe, first: StageInput) -> bool:
         """Whether the first stage gets the head's own code, and so is as lazy as it was."""
         stage = pipe.stages[0]
         by_dot = first.sees_name and stage.operator != "|>"
@@ -164,53 +164,53 @@ class Splitter(Walker):
         own = isinstance(node, Assignment) or self.known.acts_itself(node)
         return own or any(map(self._acts_or_assigns, node.children()))
 
-    def _fits_in_place(self, pipe: Pipe, readings: Sequence[Reading]) -> bool:
+    def _fits_in_place(self, pipe: Pipe, inputs: Sequence[StageInput]) -> bool:
         """Whether the pipe is one call, which needs no variable."""
-        stage, reading = pipe.stages[0], readings[0]
+        stage, piped = pipe.stages[0], inputs[0]
         if len(pipe.stages) > 1 or stage.operator == "%T>%":
             return False
         if self.comments(pipe.head.span.end, stage.span.start).all:
             return False
-        return self._is_as_written(pipe, reading)
+        return self._is_as_written(pipe, piped)
 
-    def _can_stand_in(self, head: Node, stage: Stage, reading: Reading) -> bool:
+    def _can_stand_in(self, head: Node, stage: Stage, piped: StageInput) -> bool:
         """Whether the head's own code can take the place of the first stage's input."""
-        if stage.operator == "|>" and (reading.sees_name or reading.lazy):
+        if stage.operator == "|>" and (piped.sees_name or piped.lazy):
             return True
         body = stage.body
         first = body.owner if isinstance(body, Index) else None
         arguments = [argument.value for argument in getattr(body, "arguments", ())]
         if isinstance(head, Name):
             # Among a table's columns, the head's name could be that of a column.
-            masks = first or reading.masked or stage.operator == "%$%"
+            masks = first or piped.masked or stage.operator == "%$%"
             if assigns(body) and any(isinstance(n, Name) and n.id == head.id for n in walk(body)):
                 return False
-            return not masks or all(use in (first, *arguments[:1]) for use in reading.uses)
-        once = len(reading.uses) + reading.inserted == 1 and isinstance(body, Call | Name)
-        direct = reading.inserted or any(use in arguments for use in reading.uses)
+            return not masks or all(use in (first, *arguments[:1]) for use in piped.uses)
+        once = len(piped.uses) + piped.inserted == 1 and isinstance(body, Call | Name)
+        direct = piped.inserted or any(use in arguments for use in piped.uses)
         return once and direct and not has_calls(head) and stage.operator not in ("%T>%", "%$%")
 
-    def _split(self, pipe: Pipe, readings: Sequence[Reading], at: RPosition) -> str:
+    def _split(self, pipe: Pipe, inputs: Sequence[StageInput], at: RPosition) -> str:
         whole = at.statement is pipe
         table = _table_name(pipe.head, at) or at.target
         inner = replace(at, statement=None)
-        current, stated = self._head(pipe, readings[0], table, inner)
+        current, stated = self._head(pipe, inputs[0], table, inner)
         done = pipe.head.span.end
-        for stage, reading in zip(pipe.stages, readings, strict=True):
+        for stage, piped in zip(pipe.stages, inputs, strict=True):
             comments = self.comments(done, stage.span.start)
             if comments.trailing and stated:
                 at.above[-1] += f" {comments.trailing}"
             at.above.extend(comments.own_lines if stated else comments.all)
             done, stated = stage.span.end, True
-            by_dot = reading.sees_name and stage.operator != "|>"
-            enclosed = by_dot and (reading.needs_environment or at.dot_in_use)
+            by_dot = piped.sees_name and stage.operator != "|>"
+            enclosed = by_dot and (piped.needs_environment or at.dot_in_use)
             if by_dot and not enclosed:
                 at.above.append(f". <- {current}")
             here = replace(inner, dot_in_use=at.dot_in_use or by_dot, target="")
             write = partial(
                 self._enclosed if enclosed else self._call,
                 stage,
-                reading,
+                piped,
                 "." if by_dot and not enclosed else current,
                 here,
             )
@@ -227,15 +227,15 @@ class Splitter(Walker):
         return current
 
     def _enclosed(
-        self, stage: Stage, reading: Reading, given: str, at: RPosition, column: int, alone: bool
+        self, stage: Stage, piped: StageInput, given: str, at: RPosition, column: int, alone: bool
     ) -> str:
         """The stage in an environment of its own that holds the dot, as magrittr runs it."""
         opening = f"with(list(. = {given}), "
-        if reading.uses:
+        if piped.uses:
             at = at.behind("it may need the dot of the pipe around it")
-        return f"{opening}{self._call(stage, reading, '.', at, column + len(opening), alone)})"
+        return f"{opening}{self._call(stage, piped, '.', at, column + len(opening), alone)})"
 
-    def _head(self, pipe: Pipe, first: Reading, table: str, at: RPosition) -> tuple[str, bool]:
+    def _head(self, pipe: Pipe, first: StageInput, table: str, at: RPosition) -> tuple[str, bool]:
         """What stands for the head in the first stage, and whether it took a statement."""
         head = pipe.head
         if self._can_stand_in(head, pipe.stages[0], first):
@@ -263,11 +263,11 @@ class Splitter(Walker):
         return name, True
 
     def _call(
-        self, stage: Stage, reading: Reading, given: str, at: RPosition, column: int, alone: bool
+        self, stage: Stage, piped: StageInput, given: str, at: RPosition, column: int, alone: bool
     ) -> str:
         """The stage as a call on `given`, to begin at `column`, `alone` or in an expression."""
         body = stage.body
-        at = replace(at, inputs={**at.inputs, **dict.fromkeys(reading.uses, given)})
+        at = replace(at, inputs={**at.inputs, **dict.fromkeys(piped.uses, given)})
         old_indent = self.indent_at(body.span.start)
         if stage.operator == "%$%":
             code = self.render(body, at.masked("%$% evaluates it among a table's columns"))
@@ -275,7 +275,7 @@ class Splitter(Walker):
             return f"with({given}, {reindented(code, old_indent, at.indent)})"
         if not isinstance(body, Call):
             code = reindented(self.render(body, at), old_indent, at.indent)
-            if reading.inserted:
+            if piped.inserted:
                 return f"{code}({given})"
             if isinstance(body, Block) and assigns(body):
                 return f"local({code})"
@@ -286,7 +286,7 @@ class Splitter(Walker):
         function = reindented(self.render(body.function, at), old_indent, at.indent)
         parts = self._stage_arguments(stage, body, at)
         rest = self.spliced(bracket + 1, body.span.end, parts)
-        if reading.inserted:
+        if piped.inserted:
             rest = self._with_first(given, rest, body)
         code = self.moved(f"({rest}", bracket, column + len(function), at.indent)
         code = function + code

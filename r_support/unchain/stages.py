@@ -52,7 +52,7 @@ _CASES = frozenset(["case_when", "case_match"])
 
 
 @dataclass(frozen=True)
-class Reading:
+class StageInput:
     """How a stage takes its input."""
 
     uses: tuple[Name, ...]
@@ -71,7 +71,7 @@ class Reading:
     """A placeholder is evaluated among a table's columns."""
 
 
-def read_stage(pipe: Pipe, number: int, known: Definitions) -> Reading:
+def read_stage(pipe: Pipe, number: int, known: Definitions) -> StageInput:
     stage = pipe.stages[number]
     before = input_of(pipe, number)
     body, mark = stage.body, placeholder(stage)
@@ -111,7 +111,7 @@ def read_stage(pipe: Pipe, number: int, known: Definitions) -> Reading:
     environment = keeps_dot or treatment.sees_caller or (treatment.sees_code and has_formula)
     environment = environment and mark == "."
     sees_name = treatment.sees_code or environment
-    return Reading(uses, inserted, obstacle, lazy, sees_name, environment, bool(taken))
+    return StageInput(uses, inserted, obstacle, lazy, sees_name, environment, bool(taken))
 
 
 def _uses(node: Node, mark: str) -> Iterator[Name]:
