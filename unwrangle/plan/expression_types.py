@@ -23,6 +23,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.functions import FUNCTIONS, Function
 from unwrangle.plan.functions.tables import cell_types
+from unwrangle.plan.operation import ROW_LABELS
 from unwrangle.plan.types import (
     Environment,
     Schema,
@@ -79,7 +80,7 @@ def type_of_column(name: ValueType, schema: Schema | None, shape: Shape) -> Valu
     if schema is None or not isinstance(name.known, str):
         return ValueType("other", shape)
     unit = schema.units.get(name.known, "")
-    type = schema.columns.get(name.known, "other")
+    type = schema.columns.get(name.known, "integer" if name.known == ROW_LABELS else "other")
     return ValueType(type, shape, unit=_UNITS.get(unit, unit) or None)
 
 

@@ -119,7 +119,9 @@ def data_frame(
         raise Unreadable("this way of building a table from others is not understood")
     if is_dict(data) and not options and columns is None:
         return _created({name_of(as_label(key)): x for key, x in as_dict(data).items()})
-    return _created({"": data})
+    # With `orient="index"`, the keys of a dict name rows, not columns.
+    by_row = is_dict(data) and "orient" in options
+    return _created({"": list(as_dict(data).values()) if by_row else data})
 
 
 def _is_formula(operand: Operand) -> bool:

@@ -11,7 +11,7 @@ from unwrangle.plan.operation import ColumnName, Join, JoinKey, Outputs, UpdateJ
 from unwrangle.plan.schemas.computing import with_outputs
 from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.scope import Unreadable
-from unwrangle.plan.types import Schema
+from unwrangle.plan.types import Schema, widest
 
 _PARTNER = "i."
 """The prefix of the other table's columns in an update join."""
@@ -54,6 +54,10 @@ def join(operation: Join, table: InputTable, other: Schema) -> Schema:
     )
     columns = {new: left.columns[old] for old, new in left_names.items()}
     columns |= {new: other.columns[old] for old, new in right_names.items()}
+    # Rows that only the other table has bring their own keys.
+    for name, partner in merged if operation.how in ("right", "full") else ():
+        if name in columns and partner in other.columns:
+            columns[name] = widest((columns[name], other.columns[partner]))
     columns |= {operation.indicator: "category"} if operation.indicator else {}
     after = left.with_columns(columns).opened(other.is_open)
     if operation.as_base_r or operation.keys_first:

@@ -28,6 +28,14 @@ def _value_type(columns: Selection, table: InputTable) -> ColumnType:
     return widest(types) if types else "other"
 
 
+def _names_type(operation: Fold, table: InputTable) -> ColumnType:
+    if operation.names_as_category:
+        return "category"
+    if not operation.sets:
+        return "text"
+    return "integer" if operation.labels is None else table.type_of(operation.labels).type
+
+
 def fold(operation: Fold, table: InputTable) -> Schema:
     schema, picked = table.schema, table.picked(operation.columns)
     kept: list[str] | None = list(schema.without(picked or ()).columns)
@@ -36,7 +44,7 @@ def fold(operation: Fold, table: InputTable) -> Schema:
     names = table.picked(Named(operation.names_to))
     made: dict[str, ColumnType] = dict.fromkeys(
         (name for name in names or () if name not in ("", ".value")),
-        "category" if operation.names_as_category else "other" if operation.sets else "text",
+        _names_type(operation, table),
     )
     sets = operation.sets or ((operation.values_to, operation.columns),)
     values = {table.picked_name(name): _value_type(columns, table) for name, columns in sets}

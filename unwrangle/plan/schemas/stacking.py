@@ -50,7 +50,17 @@ def stack(operation: Stack, table: InputTable, others: Sequence[Schema]) -> Sche
     if (source := table.picked_name(operation.source_column)) is None:
         return after.opened()
     index = (source, *after.index) if after.index else ()
-    return replace(after, columns={source: "other", **after.columns}, index=index)
+    type = _source_type(operation, table, [table.schema, *others])
+    return replace(after, columns={source: type, **after.columns}, index=index)
+
+
+def _source_type(operation: Stack, table: InputTable, stacked: Sequence[Schema]) -> ColumnType:
+    if operation.labels is not None:
+        return table.type_of(operation.labels).type
+    if operation.numbers_as_text:
+        return "text"
+    # A list may give its tables names in place of numbers.
+    return "integer" if all(schema.parts is None for schema in stacked) else "other"
 
 
 def beside(operation: Beside, table: InputTable, others: Sequence[Schema]) -> Schema:

@@ -8,6 +8,7 @@ import pytest
 
 from support.porting import difference_when_ported
 from support.running import trace_code
+from support.schemas import schema_errors
 from unwrangle.core.event import Finished, StepRan
 from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.check.verdict import check
@@ -43,6 +44,7 @@ def test_the_check_agrees_with_r(case):
         scope = Scope(ran.values)
         plan = bind(read_step(ran.site, scope), scope, PandasEvaluator())
         assert check(plan, ran.outputs).difference is None, ran.site.span.text
+        assert not any(schema_errors(plan.result, table) for table in ran.outputs)
 
 
 @pytest.mark.parametrize("case", CASES)
