@@ -185,7 +185,7 @@ class Writer:
 
 def _type_of_variable(context: Context, term: Variable | Given) -> ValueType | None:
     try:
-        code = context.variable(term)
+        code = context.parameters.get(term.name) or context.variable(term)
     except Unreadable:
         return None
     table = Schema.of(code.seen) if isinstance(code.seen, Table) else Schema()
