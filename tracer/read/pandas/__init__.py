@@ -1,7 +1,8 @@
 """Reading pandas code: from a step's syntax to a plan.
 
-`expressions` reads each node as an operand, in which a table is a view (`views`). The other
-modules are tables of entries, each with the signature of the pandas call that it reads.
+`expressions` reads each node as one of the `operands`, in which a table is a `View`, and `plans`
+turns the last of these into operations. Most other modules are tables of entries, each with the
+signature of the pandas call that it reads: see `signature`.
 """
 
 from __future__ import annotations
@@ -26,9 +27,8 @@ from unwrangle.plan.operation import Plan, Same, Select
 from unwrangle.plan.scope import Scope
 from unwrangle.tracer.read.pandas.assignments import edited, read_assignment, read_deletion
 from unwrangle.tracer.read.pandas.expressions import NodeReader
-from unwrangle.tracer.read.pandas.group_rows import keyed_plan
+from unwrangle.tracer.read.pandas.group_rows import group_window_plan
 from unwrangle.tracer.read.pandas.groups import grouped_plan
-from unwrangle.tracer.read.pandas.materialising import Materialiser
 from unwrangle.tracer.read.pandas.operands import Operand, as_instance, not_constant
 from unwrangle.tracer.read.pandas.plans import plan
 from unwrangle.tracer.read.pandas.summaries import Totals
@@ -45,7 +45,7 @@ def read_step(site: Site, scope: Scope) -> Plan:
 
 
 def _read(node: Node, scope: Scope) -> Plan:
-    reader = NodeReader(scope.values, Materialiser(scope.replay))
+    reader = NodeReader.of(scope)
     if isinstance(node, Assignment):
         if node.operator != "=" and isinstance(node.targets[0], Name):
             result = reader.operate(
@@ -99,7 +99,7 @@ def _as_plan(result: Operand) -> Plan:
     if isinstance(result, Totals):
         return result.plan()
     if isinstance(result, View):
-        if result.keyed:
-            return keyed_plan(result)
+        if result.is_group_window:
+            return group_window_plan(result)
         return grouped_plan(result) if result.is_grouped else plan(result)
     raise not_constant(result, "the step gives no table")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.computing import as_arg, computed
+from unwrangle.tracer.read.pandas.computing import as_arg, computed, keeping_flags
 from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_container
 from unwrangle.tracer.read.pandas.signature import DefaultOnly, Entries
 from unwrangle.tracer.read.pandas.views import NUMERIC, View
@@ -63,8 +63,7 @@ def total(x: Computed, skipna: bool = True, min_count: Operand = 0) -> Computed:
         return computed(fn.collapse(x, "", skip_missing=True))
     result = computed(fn.sum(x, skip_missing=skipna))
     if min_count:
-        too_few = computed(fn.less(fn.count_values(x), as_arg(min_count)))
-        result = computed(fn.if_else(too_few, None, result))
+        return computed(fn.if_else(fn.less(fn.count_values(x), as_arg(min_count)), None, result))
     return result
 
 
@@ -86,11 +85,10 @@ def aggregate(
     """An aggregate of one column over the table's rows, or over each of its groups."""
     if table.where is not None:
         if name == "size":
-            return table.within(computed(fn.sum(table.where, skip_missing=True)))
+            return table.within(fn.sum(table.where, skip_missing=True))
         value = computed(fn.if_else(table.where, value, None, missing="no"))
     if name in ("idxmax", "idxmin") and not given and not options:
-        found = computed(fn.value_at_extreme(table.labels, value, largest=name == "idxmax"))
-        return table.within(found)
+        return table.within(fn.value_at_extreme(table.labels, value, largest=name == "idxmax"))
     return table.within(AGGREGATES.read(name, value, *given, **options))
 
 
@@ -113,7 +111,7 @@ def aggregable(table: View, name: str, numeric_only: Operand) -> View:
     return table
 
 
-def across_row(cells: Mapping[str, Computed], name: str, skipna: Operand = True) -> Computed:
+def across_row(cells: Mapping[str, Computed], name: str, skipna: bool = True) -> Computed:
     """An aggregate of each row's values."""
     values = [as_test(x) if name in ("any", "all") else x for x in cells.values()]
     if name == "count":
@@ -123,4 +121,5 @@ def across_row(cells: Mapping[str, Computed], name: str, skipna: Operand = True)
     if name not in _ACROSS_ROW or not values:
         raise Unreadable(f"{name} across a row is not understood")
     how = {"var": "variance", "prod": "product"}.get(name, name)
-    return computed(fn.aggregate_each_row(*values, how=how, skip_missing=as_arg(skipna)))
+    result = computed(fn.aggregate_each_row(*values, how=how, skip_missing=skipna))
+    return keeping_flags(result, values) if name in ("min", "max") else result

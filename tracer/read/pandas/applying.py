@@ -56,7 +56,7 @@ def apply(
     if table.series:
         return _spread(table, function(table.value), table.name, False)
     if along_columns(axis):
-        if func.name.startswith(("numpy.", "builtins.")) and function_name(func) in _REDUCING:
+        if func.is_builtin and function_name(func) in _REDUCING:
             return table.column(across_row(table.columns, function_name(func).removeprefix("a")))
         return _spread(table, function(CurrentRow(table)), None, result_type == "expand")
     results = {name: summary_of(table.pick(name), function) for name in table.columns}

@@ -37,11 +37,11 @@ from unwrangle.tracer.read.pandas.operands import (
     as_dict,
     as_label,
     as_labels,
-    as_sequence,
     constant,
     is_constant,
     is_dict,
     is_list,
+    labels_in,
     not_constant,
 )
 from unwrangle.tracer.read.pandas.operators import for_column
@@ -168,7 +168,7 @@ def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan
             return on_base(_table(reader.read(owner.owner)), Same("convert"))
     table = _table(reader.read(owner))
     if target.name == "columns":
-        return renamed(table, _labels_in(value))
+        return renamed(table, _new_names(value))
     if target.name == "index":
         return new_index(table, value)
     if table.series and target.name == "name":
@@ -176,10 +176,10 @@ def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan
     return _to_cells(table, EVERY, table.label(table.named(target.name)), value, False)
 
 
-def _labels_in(value: Operand) -> list[Label]:
+def _new_names(value: Operand) -> list[Label]:
     """New column names: written out, or as in `df.iloc[0]` a row of a table."""
     if not isinstance(value, View):
-        return as_labels(as_sequence(value))
+        return labels_in(value)
     found = value.column_data(unmixed(value.value)).values.to_pylist()
     return [math.nan if label is None else label for label in found]
 

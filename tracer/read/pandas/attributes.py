@@ -1,4 +1,4 @@
-"""What `owner.name` stands for. A method is a routine that has its owner."""
+"""What `owner.name` stands for. A method is a `Callee` that is bound to its owner."""
 
 from __future__ import annotations
 
@@ -65,6 +65,8 @@ R = TypeVar("R", bound=Operand)
 INDEXERS = ("loc", "iloc", "at", "iat")
 _ONLY_OF_SERIES = ("name", "str", "dt", "cat", "array", "dtype", "unique", "between", "flatten")
 """On a table these are free to be the names of columns."""
+_TEMPORAL = ("date", "datetime", "duration", "other")
+"""Periods and Python's own dates are objects, of the type `other`."""
 _CLASSES = ("pandas.Series.", "pandas.DataFrame.")
 
 
@@ -84,19 +86,16 @@ def library(name: str, captured: bool = False) -> Operand:
         return CONSTANTS[name]
     method = name.rpartition(".")[2]
     if name not in LIBRARY and name.startswith((*_CLASSES, "builtins.str.")):
-        return Callee(name, lambda owner, *a, **o: call_method(owner, method, *a, **o))
-    return Callee(name, lambda *given, **options: LIBRARY.read(name, *given, **options))
+        return Callee(name, lambda owner, *a, **o: _call_method(owner, method, *a, **o))
+    return Callee(name, partial(LIBRARY.read, name))
 
 
 def _method(entries: Entries[R], name: str, owner: Operand) -> Callee:
-    return Callee(name, lambda *given, **options: entries.read(name, owner, *given, **options))
+    return Callee(name, partial(entries.read, name, owner))
 
 
 def _on_cells(entries: Entries[R], name: str, series: View) -> Callee:
-    def on_cell(*given: Operand, **options: Operand) -> Operand:
-        return entries.read(name, *given, **options)
-
-    return Callee(name, partial(elementwise, on_cell, series))
+    return Callee(name, partial(elementwise, partial(entries.read, name), series))
 
 
 def attribute(owner: Operand, name: str) -> Operand:
@@ -108,13 +107,15 @@ def attribute(owner: Operand, name: str) -> Operand:
         case Accessor():
             return _of_accessor(owner, name)
         case Window():
-            return Callee(name, lambda *given, **options: owner.read(name, list(given), options))
+            return Callee(name, partial(owner.read, name))
         case ColumnIndex():
             if name in ("str", "values"):
                 return Accessor(owner, name) if name == "str" else owner
             return _method(COLUMN_INDEX_METHODS, name, owner)
         case CurrentRow():
             return _of_row(owner, name)
+        case ValueList():
+            return _method(_LIST_METHODS, name, owner)
         case ValueCounts(top=top) if name in ("index", "idxmax"):
             return {0: top} if name == "index" else Callee(name, lambda: top)
         case Totals():
@@ -122,8 +123,6 @@ def attribute(owner: Operand, name: str) -> Operand:
         case Plan() if name in ("head", "tail"):
             end: Literal["head", "tail"] = "head" if name == "head" else "tail"
             return Callee(name, lambda n=5: followed(owner, TakeRows(end, expression(n))))
-    if isinstance(owner, ValueList):
-        return _method(_LIST_METHODS, name, owner)
     if is_unknown(owner):
         raise not_constant(owner)
     if is_dict(owner):
@@ -135,7 +134,7 @@ def attribute(owner: Operand, name: str) -> Operand:
     return _of_value(as_computed(owner), name)
 
 
-def call_method(owner: Operand, name: str, /, *given: Operand, **options: Operand) -> Operand:
+def _call_method(owner: Operand, name: str, /, *given: Operand, **options: Operand) -> Operand:
     return as_instance(attribute(owner, name), Callee)(*given, **options)
 
 
@@ -146,7 +145,7 @@ def _text_method(text: Operand, name: str, *given: Operand, **options: Operand) 
 
 
 def _of_value(x: Computed, name: str) -> Operand:
-    if x.type in ("date", "datetime", "duration", "other"):
+    if x.type in _TEMPORAL:
         if name == "isocalendar":
             return Callee(name, lambda: tuple(iso_calendar(x).values()))
         if name in DATE_METHODS:
@@ -161,7 +160,7 @@ def _of_value(x: Computed, name: str) -> Operand:
 
 
 def _of_table(table: View, name: str) -> Operand:
-    if table.keyed and name not in ("reset_index", "droplevel"):
+    if table.is_group_window and name not in ("reset_index", "droplevel"):
         raise Unreadable(f"{name} is not understood after a window over groups")
     if table.is_grouped:
         if name in GROUP_METHODS or table.find(name) is None:
@@ -177,11 +176,7 @@ def _of_table(table: View, name: str) -> Operand:
     if name not in METHODS and not table.series and table.find(name) is not None:
         return table.pick(name)
     # An index of dates has the attributes that a Series keeps under `dt`.
-    is_dates = (
-        table.array
-        and table.series
-        and table.value.type in ("date", "datetime", "duration", "other")
-    )
+    is_dates = table.array and table.series and table.value.type in _TEMPORAL
     if is_dates and (
         name in (*DATE_METHODS, "isocalendar") or date_attribute(table.value, name) is not None
     ):

@@ -6,10 +6,11 @@ import re
 from dataclasses import replace
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.operation import Plan, Same
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
-from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed
+from unwrangle.tracer.read.pandas.computing import as_computed, computed
 from unwrangle.tracer.read.pandas.formats import as_str
 from unwrangle.tracer.read.pandas.objects import unmixed
 from unwrangle.tracer.read.pandas.operands import (
@@ -126,16 +127,14 @@ def to_numeric(arg: Operand, errors: str = "raise", downcast: str | None = None)
 
 
 @LIBRARY("pandas.CategoricalDtype")
-def category_type(categories: Operand = None, ordered: bool = False) -> Computed:
-    return computed(fn.category_type(levels=as_arg(categories), ordered=ordered))
+def category_type(categories: Arg = None, ordered: bool = False) -> Computed:
+    return computed(fn.category_type(levels=categories, ordered=ordered))
 
 
 @LIBRARY("pandas.Categorical")
-def categorical(values: View, categories: Operand = None, ordered: bool | None = None) -> View:
+def categorical(values: View, categories: Arg = None, ordered: bool | None = None) -> View:
     return replace(
-        values.each(
-            lambda x: computed(fn.to_category(x, levels=as_arg(categories), ordered=ordered))
-        ),
+        values.each(lambda x: computed(fn.to_category(x, levels=categories, ordered=ordered))),
         array=True,
     )
 

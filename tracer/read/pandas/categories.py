@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.tracer.read.pandas.columns import recoded
 from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed, with_type
 from unwrangle.tracer.read.pandas.operands import (
@@ -58,25 +59,23 @@ def cut(
 @LIBRARY("pandas.qcut")
 def qcut(
     x: View,
-    q: Operand,
-    labels: Operand = None,
+    q: Arg,
+    labels: Arg = None,
     retbins: DefaultOnly = False,
     precision: int = 3,
     duplicates: Ignored = "raise",
 ) -> View:
-    result = computed(
-        fn.bins(x.value, as_arg(q), labels=as_arg(labels), precision=precision, equal_counts=True)
-    )
+    result = computed(fn.bins(x.value, q, labels=labels, precision=precision, equal_counts=True))
     return x.column(x.whole().within(result), x.name)
 
 
-def _with_levels(x: Computed, new_categories: Operand, ordered: bool | None = None) -> Computed:
-    return computed(fn.to_category(x, levels=as_arg(new_categories), ordered=ordered))
+def _with_levels(x: Computed, new_categories: Arg, ordered: bool | None = None) -> Computed:
+    return computed(fn.to_category(x, levels=new_categories, ordered=ordered))
 
 
 def _relabelled(x: Computed, new_categories: Operand) -> Computed:
     if is_dict(new_categories):
-        return with_type(recoded(x, new_categories, keep=True), "category")
+        return with_type(recoded(x, new_categories, keep="levels"), "category")
     if isinstance(new_categories, Callee):
         return with_type(as_computed(new_categories(with_type(x, "text"))), "category")
     return computed(fn.to_category(x, labels=as_arg(new_categories)))

@@ -11,7 +11,6 @@ from itertools import compress
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
-    Label,
     Operand,
     Plain,
     as_constant,
@@ -22,6 +21,7 @@ from unwrangle.tracer.read.pandas.operands import (
     constant,
     folded,
     is_dict,
+    labels_in,
 )
 from unwrangle.tracer.read.pandas.signature import Entries, Ignored
 from unwrangle.tracer.read.pandas.views import View
@@ -115,19 +115,14 @@ def _sorted(header: ColumnIndex) -> ColumnIndex:
 
 @COLUMN_INDEX_METHODS()
 def difference(header: ColumnIndex, other: Operand, sort: bool | None = None) -> ColumnIndex:
-    gone = _members(other)
+    gone = labels_in(other)
     rest = header.like(label for label in header if label not in gone)
     return rest if sort is False else _sorted(rest)
 
 
-def _members(collection: Operand) -> list[Label]:
-    """What `in` finds in it, which for a dict is the keys."""
-    return as_labels(list(as_dict(collection)) if is_dict(collection) else as_sequence(collection))
-
-
 @COLUMN_INDEX_METHODS()
 def isin(header: ColumnIndex, values: Operand) -> ColumnIndex:
-    members = _members(values)
+    members = labels_in(values)
     return header.like(label in members for label in header)
 
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from unwrangle.core.event import Scalar
 from unwrangle.plan import functions as fn
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
 from unwrangle.tracer.read.pandas.computing import (
@@ -25,10 +27,11 @@ from unwrangle.tracer.read.pandas.operands import (
     as_instance,
     as_label,
     as_sequence,
+    called_on,
     constant,
     is_dict,
 )
-from unwrangle.tracer.read.pandas.operators import combine, for_column, negation
+from unwrangle.tracer.read.pandas.operators import combine, for_column
 from unwrangle.tracer.read.pandas.signature import (
     LIBRARY,
     METHODS,
@@ -49,10 +52,10 @@ def rounded(value: Operand, decimals: Operand = 0) -> Computed:
     return computed(fn.round(x, as_arg(decimals), method="scaled"))
 
 
-def between(x: Computed, left: Operand, right: Operand, inclusive: str | bool = "both") -> Computed:
+def between(x: Computed, left: Arg, right: Arg, inclusive: str | bool = "both") -> Computed:
     sides = inclusive if isinstance(inclusive, str) else "both" if inclusive else "neither"
     missing = None if x.is_nullable else "false"
-    return computed(fn.between(x, as_arg(left), as_arg(right), inclusive=sides, missing=missing))
+    return computed(fn.between(x, left, right, inclusive=sides, missing=missing))
 
 
 def clip(
@@ -70,10 +73,8 @@ def clip(
 
 ON_CELLS: dict[str, Callable[..., Operand]] = {
     "abs": lambda x: computed(fn.abs(x)),
-    "isna": lambda x: computed(fn.is_missing(x)),
-    "isnull": lambda x: computed(fn.is_missing(x)),
-    "notna": lambda x: negation(computed(fn.is_missing(x))),
-    "notnull": lambda x: negation(computed(fn.is_missing(x))),
+    **dict.fromkeys(("isna", "isnull"), lambda x: computed(fn.is_missing(x))),
+    **dict.fromkeys(("notna", "notnull"), lambda x: computed(fn.not_(fn.is_missing(x)))),
     "between": between,
     "clip": clip,
 }
@@ -116,14 +117,10 @@ def _labels(series: View) -> list[str]:
 def combine_first(table: View, other: View) -> Operand:
     if table.series:
         other = other.column(other.value, table.name)
-    both = combine(
-        lambda x, y: computed(fn.coalesce(*map(as_arg, in_common_type(x, y)))), table, other
-    )
-    return (
-        as_instance(both, View).keeping({**table.columns, **other.columns})
-        if table.version >= (3,)
-        else both
-    )
+    both = combine(lambda x, y: computed(fn.coalesce(*in_common_type(x, y))), table, other)
+    if table.version < (3,):
+        return both
+    return as_instance(both, View).keeping({**table.columns, **other.columns})
 
 
 @METHODS("round")
@@ -141,7 +138,7 @@ def fillna(
     downcast: Ignored = None,
 ) -> Operand:
     if method is not None:
-        return METHODS.read(method, table, **{"axis": axis} | ({"limit": limit} if limit else {}))
+        return METHODS.read(method, table, axis=axis, **({"limit": limit} if limit else {}))
     if limit is not None:
         raise Unreadable("the argument limit of fillna is not understood")
     if table.series and is_dict(value):
@@ -152,26 +149,21 @@ def fillna(
 def filled_with(table: View, x: Computed, value: Operand) -> Computed:
     """A whole column is left alone where the value would not suit its type."""
     filled, filler = in_common_type(x, value)
-    return (
-        computed(fn.coalesce(as_arg(filled), as_arg(filler)))
-        if filled is x or table.may_be_missing(x)
-        else x
-    )
+    is_filled = filled is x or table.may_be_missing(x)
+    return computed(fn.coalesce(filled, filler)) if is_filled else x
 
 
 def _masking(kept_if: bool) -> Callable[..., Operand]:
     def entry(table: View, cond: Operand, other: Operand = None, *, axis: Axis = None) -> Operand:
         if along_columns(axis):
             raise Unreadable("replacing along the columns is not understood")
-        cond, other = (
-            given(table) if isinstance(given, Callee) else given for given in (cond, other)
-        )
+        cond, other = (called_on(given, table) for given in (cond, other))
 
         def change(x: Computed, test: Operand, value: Operand) -> Computed:
-            kept, value = in_common_type(x, value)
+            kept, new = in_common_type(x, value)
             if kept_if:
-                return computed(fn.if_else(as_arg(test), as_arg(kept), as_arg(value), missing="no"))
-            return computed(fn.replace_where(as_arg(kept), as_arg(test), as_arg(value)))
+                return computed(fn.if_else(as_arg(test), kept, new, missing="no"))
+            return computed(fn.replace_where(kept, as_arg(test), new))
 
         return elementwise(change, table, cond, other)
 
@@ -197,20 +189,11 @@ def isin(table: View, values: Operand) -> View:
     )
 
 
-def recoded(
-    x: Operand, mapping: Operand, default: Operand = None, keep: bool | None = None
-) -> Computed:
+def recoded(x: Operand, mapping: Operand, default: Operand = None, keep: Scalar = None) -> Computed:
     """Each value through a dict, pair by pair."""
     pairs = as_dict(mapping)
-    return computed(
-        fn.recode(
-            as_arg(x),
-            as_arg(list(pairs)),
-            as_arg(list(pairs.values())),
-            default=as_arg(default),
-            keep=keep,
-        )
-    )
+    old, new = as_arg(list(pairs)), as_arg(list(pairs.values()))
+    return computed(fn.recode(as_arg(x), old, new, default=as_arg(default), keep=keep))
 
 
 def mapped(x: Computed, how: Operand, na_action: str | None = None) -> Operand:
@@ -242,11 +225,7 @@ def map_values(
 
 @METHODS()
 def case_when(table: View, caselist: Operand) -> Operand:
-    pairs = [
-        part(table) if isinstance(part, Callee) else part
-        for case in as_sequence(caselist)
-        for part in as_sequence(case)
-    ]
+    pairs = [called_on(part, table) for case in as_sequence(caselist) for part in as_sequence(case)]
     return elementwise(lambda x, *parts: choice(parts, x), table, *pairs)
 
 

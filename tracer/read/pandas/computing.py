@@ -49,24 +49,16 @@ def column_type(operand: Operand) -> ColumnType | None:
     if isinstance(value, Vector):
         return value.column.type
     if isinstance(value, list | tuple | dict):
-        return first_type(*(value.values() if isinstance(value, dict) else value))
-    return (
-        type_of_constant(value).type
-        if isinstance(value, Scalar) and not is_missing(value)
-        else None
-    )
-
-
-def first_type(*operands: Operand) -> ColumnType | None:
-    return next(filter(None, map(column_type, operands)), None)
+        items = value.values() if isinstance(value, dict) else value
+        return next(filter(None, map(column_type, items)), None)
+    is_typed = isinstance(value, Scalar) and not is_missing(value)
+    return type_of_constant(value).type if is_typed else None
 
 
 def as_computed(operand: Operand) -> Computed:
-    return (
-        operand
-        if isinstance(operand, Computed)
-        else Computed(expression(operand), column_type(operand))
-    )
+    if isinstance(operand, Computed):
+        return operand
+    return Computed(expression(operand), column_type(operand))
 
 
 def with_type(value: Computed, type: ColumnType | None) -> Computed:
@@ -100,6 +92,8 @@ def computed(call: Apply) -> Computed:
 def _typed_argument(part: Arg) -> Computed:
     if isinstance(part, Apply):
         return computed(part)
+    if isinstance(part, Computed) and part.all_missing and part.type == "other":
+        return with_type(part, None)
     # `fn` wraps whatever is no expression, such as a list from an entry without annotations.
     return as_computed(part.value if isinstance(part, Fixed) else part)
 
@@ -112,6 +106,12 @@ def _value_type(part: Expression) -> ValueType:
     if x.type is None:
         return ValueType() if isinstance(x.expression, Selection) else type_of_constant(None)
     return ValueType(x.type, "scalar" if isinstance(x.expression, Variable | Given) else "column")
+
+
+def keeping_flags(extreme: Computed, values: Iterable[Operand]) -> Computed:
+    """numpy's least or greatest of flags is a flag. The table of functions has R's rule."""
+    are_flags = all(column_type(value) == "boolean" for value in values)
+    return with_type(extreme, "boolean") if are_flags else extreme
 
 
 def but_missing(x: Operand, test: Computed) -> Computed:

@@ -61,7 +61,7 @@ def _counts(
     grouped = replace(
         table, groups=Groups(keys, sort=in_order, dropna=dropna, observed=not has_levels)
     )
-    result = summarised(grouped, {name: grouped.within(computed(fn.count_rows()))})
+    result = summarised(grouped, {name: grouped.within(fn.count_rows())})
     within = names_of([name], list(keys))[: len(outer.keys)] if outer else []
     if normalize:
         result = followed(result, _shares(name, within))
@@ -107,7 +107,7 @@ def crosstab(
     rows, heads = list(keys)[: len(down)], list(keys)[len(down) :]
     grouped = replace(table, groups=Groups(keys), one_group=True)
     if values is None:
-        cells = grouped.within(computed(fn.count_rows()))
+        cells = grouped.within(fn.count_rows())
     else:
         cells = one_value(summary_of(grouped.column(on_rows(table, values)), aggfunc))
     name = names_of([*keys, "count" if values is None else "value"])[-1]

@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from unwrangle.core.event import Scalar
 from unwrangle.plan import functions as fn
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
-from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed, with_type
+from unwrangle.tracer.read.pandas.computing import as_arg, computed, with_type
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
@@ -224,8 +225,8 @@ def timestamp(*given: Operand, **parts: Operand) -> Operand:
 
 
 @LIBRARY("datetime.datetime.strptime", "datetime.strptime")
-def strptime(text: Computed, format: Operand) -> Computed:
-    return computed(fn.parse_dates(text, format=as_arg(format)))
+def strptime(text: Computed, format: Arg) -> Computed:
+    return computed(fn.parse_dates(text, format=format))
 
 
 @LIBRARY("pandas.DateOffset", "pandas.offsets.DateOffset", "dateutil.relativedelta")
@@ -249,22 +250,16 @@ for _name, _frequency in _OFFSETS.items():
 
 @LIBRARY("pandas.date_range")
 def date_range(
-    start: Operand = None,
-    end: Operand = None,
-    periods: Operand = None,
+    start: Arg = None,
+    end: Arg = None,
+    periods: Arg = None,
     freq: Frequency | None = None,
     tz: DefaultOnly = None,
     *,
     name: Label = None,
 ) -> Computed:
     return computed(
-        fn.date_range(
-            start=as_arg(start),
-            end=as_arg(end),
-            count=as_arg(periods),
-            frequency=freq,
-            name=as_arg(name),
-        )
+        fn.date_range(start=start, end=end, count=periods, frequency=freq, name=as_arg(name))
     )
 
 
@@ -272,14 +267,10 @@ def calendar_table(series: View) -> View:
     return replace(series, columns=iso_calendar(series.value), series=False)
 
 
-def _kept(table: View, test: Computed) -> View:
-    return replace(table.whole(), where=as_computed(test))
-
-
 @METHODS()
 def between_time(table: View, start_time: Operand, end_time: Operand) -> View:
-    return _kept(
-        table, computed(fn.time_between_hours(table.labels, as_arg(start_time), as_arg(end_time)))
+    return table.whole().filtered(
+        computed(fn.time_between_hours(table.labels, as_arg(start_time), as_arg(end_time)))
     )
 
 
@@ -294,8 +285,8 @@ def datetime_index(data: View) -> Operand:
 
 
 def _first_or_last(end: str) -> Callable[..., View]:
-    return lambda table, offset: _kept(
-        table, table.within(computed(fn.near_the_end(table.labels, offset, end=end)))
+    return lambda table, offset: table.whole().filtered(
+        table.within(fn.near_the_end(table.labels, offset, end=end))
     )
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import builtins
-import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, starmap
 from typing import TypeGuard
 
@@ -33,15 +31,16 @@ from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Given, Quoted, Variable, terms
 from unwrangle.plan.operation import Plan
-from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.tracer.read.pandas import own_functions
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, RowLoop, elementwise, views_in
 from unwrangle.tracer.read.pandas.applying import pieces_of
 from unwrangle.tracer.read.pandas.attributes import Accessor, attribute, library
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex
 from unwrangle.tracer.read.pandas.columns import isin
-from unwrangle.tracer.read.pandas.computing import column_type, computed
-from unwrangle.tracer.read.pandas.formats import formatted, joined, joined_label
+from unwrangle.tracer.read.pandas.computing import column_type, computed, expressions
+from unwrangle.tracer.read.pandas.folding import fold_operator, fold_unary, is_foldable
+from unwrangle.tracer.read.pandas.formats import formatted, joined
 from unwrangle.tracer.read.pandas.indexing import subscript
 from unwrangle.tracer.read.pandas.library import fixed_items, items_of
 from unwrangle.tracer.read.pandas.materialising import Materialiser
@@ -58,12 +57,11 @@ from unwrangle.tracer.read.pandas.operands import (
     as_sequence,
     captured,
     constant,
-    folded,
     is_constant,
     is_list,
     not_constant,
 )
-from unwrangle.tracer.read.pandas.operators import ON_CONSTANTS, operate, truth, unary
+from unwrangle.tracer.read.pandas.operators import operate, truth, unary
 from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import View
 from unwrangle.tracer.worker.labels import name_of
@@ -71,47 +69,48 @@ from unwrangle.tracer.worker.labels import name_of
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
 _COMPARISON = re.compile(r"not\s+in|is\s+not|[<>=!]=|[<>]|in|is")
-_ON_ONE_CONSTANT: dict[str, Callable[..., Plain]] = {
-    "-": operator.neg,
-    "+": operator.pos,
-    "invert": operator.inv,
-    "not": operator.not_,
-}
+
 _GIVEN_THE_READER = ("query", "eval")
 """These methods read a text, which may name the variables."""
-_ON_FLAGS = {"&": operator.and_, "|": operator.or_}
 
 
+@dataclass
+class _StepState:
+    """What all the readers of one step share."""
+
+    materialise: Materialiser
+    sources: dict[int, Expression] = field(default_factory=dict)
+    """How the plan refers to each table, by the table's `id`."""
+    budget: int = MOST_NODES
+
+
+@dataclass(eq=False)
 class NodeReader(Symbolic):
     """Reads code among a step's captured values and the local names of the functions around it."""
 
-    def __init__(self, values: Mapping[str, Value], around: NodeReader | Materialiser) -> None:
-        self.values = values
-        self.materialise: Materialiser = (
-            around.materialise if isinstance(around, NodeReader) else around
-        )
-        outer = around if isinstance(around, NodeReader) else None
-        self.for_each_row: bool = bool(outer and outer.for_each_row)
-        """It reads a function that is called with one value or row at a time."""
-        self.for_each_group: bool = bool(outer and outer.for_each_group)
-        self.locals: dict[str, Operand] = {}
-        self.in_step = outer is None
-        """Whether the values are the step's own, so that a plan can name them."""
-        self.in_query = False
-        self._receiver: View | None = None
-        """The first table that the last call or subscript was given."""
-        self.open_calls: list[Function] = outer.open_calls if outer else []
-        self._sources: dict[int, Expression] = outer._sources if outer else {}
-        self._budget: list[int] = outer._budget if outer else [MOST_NODES]
+    values: Mapping[str, Value]
+    step: _StepState
+    locals: dict[str, Operand] = field(default_factory=dict)
+    open_calls: list[Function] = field(default_factory=list)
+    """The functions whose bodies are being read. Inner readers share the list."""
+    in_step: bool = True
+    """Whether the values are the step's own, so that a plan can name them."""
+    in_query: bool = False
+    for_each_row: bool = False
+    """It reads a function that is called with one value or row at a time."""
+    for_each_group: bool = False
+    _receiver: View | None = field(default=None, init=False)
+    """The first table that the last call or subscript was given."""
+
+    @staticmethod
+    def of(scope: Scope) -> NodeReader:
+        return NodeReader(scope.values, _StepState(Materialiser(scope.replay)))
 
     def inner(self, names: Mapping[str, Operand]) -> NodeReader:
-        reader = NodeReader(self.values, self)
-        reader.locals = {**self.locals, **names}
-        reader.in_step, reader.in_query = self.in_step, self.in_query
-        return reader
+        return replace(self, locals={**self.locals, **names})
 
     def read(self, node: Node) -> Operand:
-        """The operand. What is not understood is a quoted cell."""
+        """The operand. What is not understood is `Quoted`."""
         try:
             if isinstance(node, Name) and node.id in self.locals:
                 return self.locals[node.id]
@@ -131,7 +130,7 @@ class NodeReader(Symbolic):
             return made
         if (like := self._receiver) is None or self.for_each_row:
             raise Unreadable("a table is made inside an expression")
-        return self.materialise(made, like, False if called_name(node) == "to_frame" else None)
+        return self.step.materialise(made, like, False if called_name(node) == "to_frame" else None)
 
     def _is_captured(self, node: Node) -> bool:
         if isinstance(node, Constant) or reference(node) not in self.values:
@@ -159,7 +158,8 @@ class NodeReader(Symbolic):
         if isinstance(value, Table):
             return self._view(value, source)
         if isinstance(value, OwnFunction):
-            return own_functions.own_function(value.node, NodeReader(value.values, self))
+            closure = replace(self, values=value.values, locals={}, in_step=False, in_query=False)
+            return own_functions.own_function(value.node, closure)
         if isinstance(value, Unseen):
             return library(value.name, captured=True)
         if isinstance(value, Deferred):
@@ -176,14 +176,16 @@ class NodeReader(Symbolic):
 
     def _view(self, table: Table, source: Expression) -> View:
         """A table goes by one name, however many it has."""
-        return View.of(table, self._sources.setdefault(id(table), source), self.materialise)
+        return View.of(
+            table, self.step.sources.setdefault(id(table), source), self.step.materialise
+        )
 
     def _mentioned(self, node: Node) -> tuple[Expression, ...]:
         """The columns that some code names plainly."""
         found: list[Expression] = []
         for part in walk(node):
             owner = part.owner if isinstance(part, Attribute | Index) else part
-            if not isinstance(owner, Name) or self._budget[0] < 0:
+            if not isinstance(owner, Name) or self.step.budget < 0:
                 continue
             known = self.locals.get(owner.id, self.values.get(owner.id))
             if isinstance(known, Table):
@@ -196,14 +198,14 @@ class NodeReader(Symbolic):
                 cells = [table.columns[name] for name in names if name]
             else:
                 cells = [known] if isinstance(known, Computed) else []
-            fields = (term for one in cells for term in terms(one.expression))
-            found += [field for field in fields if isinstance(field, Field) and field not in found]
+            parts = terms(expressions(cells))
+            found += [term for term in parts if isinstance(term, Field) and term not in found]
         return tuple(found)
 
     def read_form(self, node: Node) -> Operand:
         """The operand, from the node's parts. Raises `Unreadable` if the node itself is unknown."""
-        self._budget[0] -= 1
-        if self._budget[0] < 0:
+        self.step.budget -= 1
+        if self.step.budget < 0:
             raise Unreadable("the code is too long to follow")
         match node:
             case Constant(value=value):
@@ -214,10 +216,7 @@ class NodeReader(Symbolic):
                 raise Unreadable(f"the value of {name} is not known")
             case Attribute(owner=owner, name=name):
                 subject = self.read(owner)
-                self._note_receiver(
-                    node,
-                    subject.table if isinstance(subject, Totals) else subject,
-                )
+                self._note_receiver(node, subject.table if isinstance(subject, Totals) else subject)
                 return attribute(subject, name)
             case Index(owner=owner, arguments=arguments):
                 subject, key = self.read(owner), self.key(arguments)
@@ -249,7 +248,7 @@ class NodeReader(Symbolic):
 
     def _note_receiver(self, node: Node, operands: Operand) -> None:
         self._receiver = next(views_in(operands), None)
-        self.materialise.code = node.span.text
+        self.step.materialise.code = node.span.text
 
     def _as_written(self, node: Node, result: Operand) -> Operand:
         """A value worked out from variables goes by the code that gives it."""
@@ -297,10 +296,8 @@ class NodeReader(Symbolic):
     def _operator(self, node: Operator) -> Operand:
         left, symbol = self.read(node.operands[0]), node.symbol
         if len(node.operands) == 1:
-            if isinstance(left, ColumnIndex):
-                return left.each(operator.not_)
             if is_constant(left):
-                return folded(symbol, _ON_ONE_CONSTANT[symbol], left)
+                return fold_unary(symbol, left)
             return elementwise(lambda x: unary(symbol, x), left)
         if symbol in ("and", "or"):
             return self._connective(symbol, left, node.operands[1])
@@ -317,17 +314,10 @@ class NodeReader(Symbolic):
         return elementwise(lambda x, y: computed(connective(truth(x), truth(y))), left, right)
 
     def operate(self, symbol: str, left: Operand, right: Operand) -> Operand:
-        on_constants = ON_CONSTANTS.get(symbol) or _ON_FLAGS.get(symbol)
-        if on_constants and "in" not in symbol and (header := _header_among(left, right)):
-            sides = (as_sequence(x) if is_list(x) else [x] * len(header) for x in (left, right))
-            return header.like(map(constant, map(partial(folded, symbol, on_constants), *sides)))
         if symbol in ("in", "not in") and isinstance(right, View) and not right.series:
             right = ColumnIndex.of(right)
-        if on_constants and _are_plain(left, right):
-            result = folded(symbol, on_constants, left, right)
-            if symbol == "+" and isinstance(result, Captured) and _are_names(result.value):
-                result.label = joined_label([left, right])
-            return result
+        if is_foldable(symbol, left, right):
+            return fold_operator(symbol, left, right)
         if self.for_each_row and {type(left), type(right)} == {View, Computed}:
             raise Unreadable("a whole table is searched for each row")
         if symbol == "+" and is_list(left) and is_list(right):
@@ -406,16 +396,6 @@ def _hashable(key: Operand) -> Operand:
     return key
 
 
-def _are_names(value: Plain | Vector) -> bool:
-    return all(isinstance(one, str) for one in (value if isinstance(value, list) else [value]))
-
-
-def _are_plain(*operands: Operand) -> bool:
-    """Constants that Python's own operators apply to, which numpy's arrays are not."""
-    arrays = (isinstance(one, Captured) and isinstance(one.value, Vector) for one in operands)
-    return is_constant(operands) and not any(arrays)
-
-
 def _is_plain(value: Value) -> TypeGuard[Plain]:
     if isinstance(value, list | tuple | dict):
         return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
@@ -426,7 +406,3 @@ def _holds_unseen(value: Value) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(map(_holds_unseen, value.values() if isinstance(value, dict) else value))
     return isinstance(value, Unseen)
-
-
-def _header_among(*operands: Operand) -> ColumnIndex | None:
-    return next((one for one in operands if isinstance(one, ColumnIndex)), None)

@@ -21,11 +21,10 @@ from unwrangle.tracer.read.pandas.operands import (
     Operand,
     as_dict,
     as_label,
-    as_labels,
-    as_sequence,
     is_dict,
     is_list,
     is_unknown,
+    labels_in,
 )
 from unwrangle.tracer.read.pandas.plans import plan, without_within
 from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Ignored
@@ -98,7 +97,7 @@ def data_frame(
         return data
     if isinstance(data, View) and not data.array and plain:
         if columns is not None and data.series and data.pandas_name(data.name) is None:
-            return renamed(data, as_labels(as_sequence(columns)))
+            return renamed(data, labels_in(columns))
         if columns is not None:
             return reindexed_columns(data, columns, None)
         return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
@@ -145,7 +144,7 @@ def series(
     if isinstance(data, dict) and any(map(_is_formula, data.values())):
         return SeriesLiteral(data)
     if isinstance(data, list | tuple) and any(map(_is_formula, data)):
-        labels = range(len(data)) if index is None else as_labels(as_sequence(index))
+        labels = range(len(data)) if index is None else labels_in(index)
         return SeriesLiteral(zip(labels, data, strict=True))
     return _created({title: data})
 

@@ -59,12 +59,12 @@ from unwrangle.tracer.read.pandas.plans import (
     plan,
     renaming,
 )
-from unwrangle.tracer.read.pandas.rows import sort_keys, top_rows
+from unwrangle.tracer.read.pandas.rows import sampled, sort_keys, top_rows
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, METHODS, DefaultOnly, Ignored
 from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
     Totals,
-    function_names,
+    function_name,
     one_value,
     summary_of,
 )
@@ -84,11 +84,11 @@ def transform(table: View, func: Operand, *given: Operand, **options: Operand) -
         return replace(table, groups=None).column(
             row_count(table), *([table.name] if table.series else [])
         )
-    if isinstance(func, Callee) and not func.name.startswith(("numpy.", "builtins.")):
+    if isinstance(func, Callee) and not func.is_builtin:
         group = one_group(table)
         results = {name: func(group.pick(name), *given, **options) for name in columns.columns}
         return _rows_of(table, {name: _in_group(group, x) for name, x in results.items()})
-    name = function_names([func])[0]
+    name = function_name(func)
     if name in GROUP_METHODS and name not in REDUCTIONS:
         return GROUP_METHODS.read(name, table, *given, **options)
     columns = aggregable(columns, name, options.pop("numeric_only", None))
@@ -126,7 +126,7 @@ def apply(
         return summarised(table, result.cells)
     if isinstance(result, View) and result.where is None:
         view = _rows_of(result, {name: _in_group(group, x) for name, x in result.columns.items()})
-        return keyed_plan(replace(view, groups=table.groups)) if adds_keys else view
+        return group_window_plan(replace(view, groups=table.groups)) if adds_keys else view
     if isinstance(result, View | Plan):
         return _rows_of_each_group(
             table, group, plan(result) if isinstance(result, View) else result
@@ -187,7 +187,7 @@ def _keys_into_index(table: View, keys: list[str], steps: list[Operation]) -> li
     return [*steps, ResetIndex(), SetIndex(named([*keys, *levels])), *renaming(computed_keys)]
 
 
-def keyed_plan(table: View) -> Plan:
+def group_window_plan(table: View) -> Plan:
     before, _, keys = grouping(table)
     if before or not groups_of(table).sort or set(keys) & set(changed_columns(table)):
         raise Unreadable("a window over these groups is not understood")
@@ -239,8 +239,7 @@ def sample(
     random_state: Ignored = None,
 ) -> Plan:
     before, by, _ = grouping(table)
-    rows = expression(frac if frac is not None else 1 if n is None else n)
-    return on_base(table, *before, TakeRows("sample", rows, by, share=frac is not None))
+    return on_base(table, *before, sampled(n, frac, by))
 
 
 def _top(largest: bool) -> Callable[..., Plan]:
@@ -260,10 +259,7 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 def get_group(table: View, name: Operand) -> View:
     view = replace(table, groups=None)
     for key, label in zip(groups_of(table).keys.values(), as_sequence(name), strict=True):
-        test = computed(fn.equal(key, as_arg(label), missing="false"))
-        view = replace(
-            view, where=test if view.where is None else computed(fn.and_(view.where, test))
-        )
+        view = view.filtered(computed(fn.equal(key, as_arg(label), missing="false")))
     return view
 
 
@@ -325,6 +321,6 @@ def fillna(table: View, value: Operand = None, method: str | None = None) -> Ope
 def without_key_levels(table: View, level: Labels, drop: bool = True) -> View:
     """A window over groups, with its own labels again."""
     keys = list(groups_of(table).keys)
-    if not (table.keyed and drop and as_list(level) in (keys, list(range(len(keys))))):
+    if not (table.is_group_window and drop and as_list(level) in (keys, list(range(len(keys))))):
         raise Unreadable("this use of a window over groups is not understood")
-    return replace(table, groups=None, keyed=False)
+    return replace(table, groups=None, is_group_window=False)

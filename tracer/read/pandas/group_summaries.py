@@ -7,11 +7,7 @@ from dataclasses import replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
-from unwrangle.plan.operation import (
-    Compute,
-    Fold,
-    Plan,
-)
+from unwrangle.plan.operation import Compute, Fold, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable, aggregate
 from unwrangle.tracer.read.pandas.applying import with_arguments
@@ -35,6 +31,7 @@ from unwrangle.tracer.read.pandas.signature import GROUP_METHODS
 from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
     described,
+    function_name,
     function_names,
     one_value,
     summary_of,
@@ -88,8 +85,8 @@ def agg(table: View, func: Operand = None, *given: Operand, **options: Operand) 
                 label = title if table.series else (name, title) if nested else name
                 values[label] = _of_column(table, name, function)
     elif isinstance(func, Callee):
-        if func.name.startswith(("numpy.", "builtins.")) and func.name != "builtins.len":
-            columns = aggregable(columns, function_names([func])[0].removeprefix("a"), None)
+        if func.is_builtin and func.name != "builtins.len":
+            columns = aggregable(columns, function_name(func).removeprefix("a"), None)
         func = with_arguments(func, given, options)
         values = {name: _of_column(table, name, func) for name in columns.columns}
     else:

@@ -225,4 +225,4 @@ def one_group(table: View) -> View:
 
 
 def row_count(table: View) -> Computed:
-    return table.within(computed(fn.count_rows()))
+    return table.within(fn.count_rows())

@@ -33,11 +33,11 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_labels,
     as_list,
-    as_sequence,
     constant,
     is_constant,
     is_dict,
     is_list,
+    labels_in,
 )
 from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
 from unwrangle.tracer.read.pandas.signature import (
@@ -163,7 +163,7 @@ def swaplevel(table: View, i: Label = -2, j: Label = -1, axis: DefaultOnly = 0) 
 def named_levels(table: View, given: Operand) -> Plan:
     if is_dict(given):
         given = [as_dict(given).get(table.label(level), level) for level in table.index]
-    names = as_labels(as_sequence(given))
+    names = labels_in(given)
     if not table.table.index:
         if names[0] is None:
             return plan(table, Same("convert"))
@@ -189,11 +189,7 @@ def rename_axis(
 
 @METHODS()
 def set_axis(table: View, labels: Operand, axis: Axis = 0, *, copy: Ignored = None) -> Plan:
-    return (
-        renamed(table, as_labels(as_sequence(labels)))
-        if along_columns(axis)
-        else new_index(table, labels)
-    )
+    return renamed(table, labels_in(labels)) if along_columns(axis) else new_index(table, labels)
 
 
 def reindexed(

@@ -50,6 +50,7 @@ from unwrangle.tracer.read.pandas.operands import (
     as_label,
     as_list,
     as_sequence,
+    called_on,
     constant,
     folded,
     is_constant,
@@ -83,7 +84,7 @@ def subscript(owner: Operand, key: Operand) -> Operand:
     key = tuple(map(_made, key)) if type(key) is tuple else _made(key)
     match owner:
         case View():
-            return _plain(owner, key(owner) if isinstance(key, Callee) else key)
+            return _plain(owner, called_on(key, owner))
         case Accessor(owner=ColumnIndex() as header):
             return header.item(key)
         case Accessor(owner=View() as series, kind="str"):
@@ -141,10 +142,7 @@ def is_mask(key: Operand) -> bool:
 def masked(table: View, mask: Operand) -> View:
     if isinstance(mask, View) and not mask.series and not mask.array:
         return as_instance(METHODS.read("where", table, mask), View)
-    test = as_computed(on_rows(table, mask))
-    return replace(
-        table, where=test if table.where is None else computed(fn.and_(table.where, test))
-    )
+    return table.filtered(as_computed(on_rows(table, mask)))
 
 
 def _is_by_position(key: Operand) -> bool:
@@ -185,8 +183,8 @@ def _plain(table: View, key: Operand) -> Operand:
 def rows_and_columns(table: View, key: Operand, by_position: bool) -> tuple[Operand, Operand]:
     """The two halves of an indexer's key."""
     if type(key) is not tuple:
-        return key(table) if isinstance(key, Callee) else key, EVERY
-    rows, *rest = (part(table) if isinstance(part, Callee) else part for part in key)
+        return called_on(key, table), EVERY
+    rows, *rest = (called_on(part, table) for part in key)
     if table.series or len(rest) != 1:
         return key, EVERY
     is_levels = (
@@ -272,12 +270,7 @@ def _one_position(table: View, position: Operand) -> Operand:
     if not table.series:
         return _as_series(table, TakeRows("positions", expression([position])))
     end = {0: fn.first, -1: fn.last}.get(as_constant(position, int))
-    found = (
-        computed(end(table.as_vector))
-        if end
-        else computed(fn.nth(table.as_vector, as_arg(position)))
-    )
-    return table.within(found)
+    return table.within(end(table.as_vector) if end else fn.nth(table.as_vector, as_arg(position)))
 
 
 def _as_series(table: View, row: Operation) -> Plan:

@@ -25,6 +25,7 @@ from unwrangle.tracer.read.pandas.computing import (
     as_computed,
     column_type,
     computed,
+    keeping_flags,
     with_type,
 )
 from unwrangle.tracer.read.pandas.formats import as_str, formatted
@@ -129,7 +130,10 @@ def _array(result: Operand) -> Operand:
 
 
 def _extreme(function: fn.Function[...], skip: bool) -> Callable[..., Operand]:
-    return on_cells(function.name, lambda x, y: computed(function(x, y, skip_missing=skip)))
+    return on_cells(
+        function.name,
+        lambda x, y: keeping_flags(computed(function(x, y, skip_missing=skip)), (x, y)),
+    )
 
 
 def _to_finite(x: Computed, nan: Operand = 0.0) -> Computed:
@@ -194,7 +198,7 @@ def _selected(tests: list[Operand], values: list[Operand], default: Operand) -> 
 def _quantile(series: Operand, share: Operand, skip: bool) -> Computed:
     if not isinstance(series, View):
         raise Unreadable("a quantile of this value is not understood")
-    return series.within(computed(fn.quantile(series.as_vector, as_arg(share), skip_missing=skip)))
+    return series.within(fn.quantile(series.as_vector, as_arg(share), skip_missing=skip))
 
 
 def _reducing(method: str, skips: bool) -> Callable[..., Operand]:

@@ -19,12 +19,7 @@ from unwrangle.tracer.worker.labels import name_of
 
 
 def with_margins(
-    wide: Plan,
-    values: View,
-    keys: dict[str, Computed],
-    down: int,
-    function: Operand,
-    title: str,
+    wide: Plan, values: View, keys: dict[str, Computed], down: int, function: Operand, title: str
 ) -> Plan:
     """`values` is the one column that the cells were made of. Only complete rows count.
 
@@ -35,9 +30,7 @@ def with_margins(
         raise Unreadable("margins are not understood with these keys")
     complete = replace(values, groups=None, one_group=False)
     for x in filter(values.may_be_missing, (*rows.values(), *heads.values(), values.value)):
-        test = computed(fn.not_(fn.is_missing(x)))
-        where = test if complete.where is None else computed(fn.and_(complete.where, test))
-        complete = replace(complete, where=where)
+        complete = complete.filtered(computed(fn.not_(fn.is_missing(x))))
 
     def totals(by: dict[str, Computed]) -> View:
         grouped = replace(complete, groups=Groups(by), one_group=True)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from unwrangle.core.event import Scalar
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Combined, Everything, Field
 from unwrangle.plan.operation import (
@@ -28,15 +29,15 @@ from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
     Label,
-    Labels,
     Operand,
     VariableName,
     as_container,
     as_dict,
     as_label,
     as_labels,
-    as_sequence,
+    called_on,
     is_dict,
+    labels_in,
 )
 from unwrangle.tracer.read.pandas.plans import (
     beside_index,
@@ -77,7 +78,7 @@ def new_column(table: View, value: Operand) -> Computed:
 def assign(table: View, /, **columns: Operand) -> Plan:
     made, now = [], table
     for name, given in columns.items():
-        value = new_column(now, given(now) if isinstance(given, Callee) else given)
+        value = new_column(now, called_on(given, now))
         made.append(Output(name, value.expression))
         now = with_column(now, name, value)
     return beside_index(table, plan(table, Compute(tuple(made)) if made else Same("copy")))
@@ -190,12 +191,12 @@ def to_frame(table: View, name: Label = None) -> Operand:
 
 
 @METHODS()
-def add_prefix(table: View, prefix: str, axis: DefaultOnly = None) -> Plan:
+def add_prefix(table: View, prefix: Scalar, axis: DefaultOnly = None) -> Plan:
     return renamed(table.whole(), [f"{prefix}{name}" for name in _of_a_table(table)])
 
 
 @METHODS()
-def add_suffix(table: View, suffix: str, axis: DefaultOnly = None) -> Plan:
+def add_suffix(table: View, suffix: Scalar, axis: DefaultOnly = None) -> Plan:
     return renamed(table.whole(), [f"{name}{suffix}" for name in _of_a_table(table)])
 
 
@@ -208,7 +209,7 @@ def _of_a_table(table: View) -> Mapping[str, Computed]:
 @METHODS("filter")
 def filter_labels(
     table: View,
-    items: Labels = None,
+    items: Operand = None,
     like: str | None = None,
     regex: str | None = None,
     axis: Axis = None,
@@ -219,14 +220,14 @@ def filter_labels(
             raise Unreadable("filter with items is not understood on rows")
         return masked(table, computed(fn.contains(table.labels, pattern, missing=False)))
     if items is not None:
-        return table.keeping(filter(None, map(table.find, as_labels(as_sequence(items)))))
+        return table.keeping(filter(None, map(table.find, labels_in(items))))
     return table.keeping(
         name for name in table.columns if re.search(pattern, str(table.label(name)))
     )
 
 
 def reindexed_columns(table: View, labels: Operand, fill: Operand) -> Plan:
-    names = [table.find(label) or name_of(label) for label in as_labels(as_sequence(labels))]
+    names = [table.find(label) or name_of(label) for label in labels_in(labels)]
     fresh = {name: fill for name in names if name not in table.columns}
     return plan(table, *([Compute(outputs(fresh))] if fresh else []), Select(named(names)))
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from unwrangle.plan import functions as fn
-from unwrangle.tracer.read.pandas.computing import as_computed, column_type, expression, with_type
+from unwrangle.plan.functions.entry import Arg
+from unwrangle.tracer.read.pandas.computing import as_arg, column_type, expression
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
@@ -15,7 +16,7 @@ from unwrangle.tracer.read.pandas.operands import (
 
 
 def type_group(type: str | None) -> str | None:
-    """Values of one family can share a typed column."""
+    """Values of one group can share a typed column."""
     return {"integer": "number", "category": "text", "date": "datetime"}.get(type or "", type)
 
 
@@ -40,21 +41,21 @@ def _is_all_missing(operand: Operand) -> bool:
     return isinstance(operand, Computed) and operand.all_missing
 
 
-def in_common_type(*values: Operand) -> list[Operand]:
+def in_common_type(*values: Operand) -> list[Arg]:
     """Values that go into one column, as objects if no one type can hold them all."""
-    families = {type_group(column_type(value)) for value in values} - {None}
-    if len(families) > 1 and any(map(_is_all_missing, values)):
+    groups = {type_group(column_type(value)) for value in values} - {None}
+    if len(groups) > 1 and any(map(_is_all_missing, values)):
         return in_common_type(*(None if _is_all_missing(value) else value for value in values))
-    if families == {"datetime", "text"}:
-        # pandas parses a text that it puts among dates.
-        return [
-            with_type(as_computed(x), "datetime")
-            if is_constant(x) and column_type(x) == "text"
-            else x
-            for x in values
-        ]
-    apart = len(families) > 1 and families != {"other", "text"}
-    return [as_mixed(v) for v in values] if apart or any(map(is_mixed, values)) else list(values)
+    if groups == {"datetime", "text"}:
+        return [as_arg(_as_date(value)) for value in values]
+    is_apart = (len(groups) > 1 and groups != {"other", "text"}) or any(map(is_mixed, values))
+    return [as_arg(as_mixed(value) if is_apart else value) for value in values]
+
+
+def _as_date(value: Operand) -> Operand:
+    """pandas parses a text that it puts among dates."""
+    is_text = is_constant(value) and column_type(value) == "text"
+    return Computed(expression(value), "datetime") if is_text else value
 
 
 def unmixed(x: Computed) -> Computed:

@@ -129,6 +129,11 @@ class Callee(Symbolic):
     name: str
     read: Callable[..., Operand]
 
+    @property
+    def is_builtin(self) -> bool:
+        """It is numpy's or Python's own, for which pandas may use its method of that name."""
+        return self.name.startswith(("numpy.", "builtins."))
+
     def __call__(self, *arguments: Operand, **options: Operand) -> Operand:
         return self.read(*arguments, **options)
 
@@ -139,6 +144,11 @@ def captured(name: str, value: Plain | Vector, label: Labels = None) -> Operand:
         return value
     # Python's constants include tuples and slices, which a tracer never sends.
     return Captured(Given(name, cast("Value", value)), value, label)
+
+
+def called_on(given: Operand, table: Operand) -> Operand:
+    """An argument that may be given as a function of the table."""
+    return given(table) if isinstance(given, Callee) else given
 
 
 def is_unknown(operand: Operand) -> bool:
@@ -230,9 +240,7 @@ def as_label(operand: Operand) -> Label:
     """One label. A name that a variable gave remembers the variable."""
     if isinstance(name := operand.label if isinstance(operand, Captured) else operand, str):
         return name
-    if isinstance(value := constant(operand), Scalar):
-        return value
-    if isinstance(value, tuple):
+    if isinstance(value := constant(operand), (Scalar, tuple)):
         return value
     raise Unreadable("several values stand where one label is expected")
 
@@ -240,6 +248,11 @@ def as_label(operand: Operand) -> Label:
 def as_labels(operand: Operand) -> list[Label]:
     """One label, or a list of them. A tuple is one label."""
     return [as_label(item) for item in as_list(operand)]
+
+
+def labels_in(collection: Operand) -> list[Label]:
+    """The labels that a loop over it gives: a tuple's items too, and a dict's keys."""
+    return as_labels(list(as_dict(collection)) if is_dict(collection) else as_sequence(collection))
 
 
 def as_container(operand: Operand) -> Operand:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise, on_rows
 from unwrangle.tracer.read.pandas.computing import (
@@ -23,7 +23,6 @@ from unwrangle.tracer.read.pandas.objects import as_mixed, in_common_type, is_mi
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Operand,
-    Plain,
     as_constant,
     as_dict,
     as_sequence,
@@ -44,13 +43,7 @@ COMPARISONS = {
     ">=": fn.greater_equal,
 }  # fmt: skip
 LOGIC = {"&": fn.and_, "|": fn.or_, "^": fn.xor}
-ON_CONSTANTS: dict[str, Callable[..., Plain]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "**": operator.pow, "//": operator.floordiv, "%": operator.mod, "==": operator.eq,
-    "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "is": operator.is_, "is not": operator.is_not, "in": lambda x, y: x in y,
-    "not in": lambda x, y: x not in y,
-}  # fmt: skip
+
 _NEVER_EQUAL = ({"text", "number"}, {"text", "boolean"})
 
 
@@ -228,14 +221,14 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
         other: Operand,
         axis: Axis = "columns",
         level: DefaultOnly = None,
-        fill_value: Operand = None,
+        fill_value: Arg = None,
     ) -> Operand:
         def function(left: Operand, right: Operand) -> Operand:
             sides = (right, left) if reflected else (left, right)
             if fill_value is None:
                 return binary(symbol, *sides)
             filled = binary(
-                symbol, *(computed(fn.coalesce(as_arg(side), as_arg(fill_value))) for side in sides)
+                symbol, *(computed(fn.coalesce(as_arg(side), fill_value)) for side in sides)
             )
             neither = computed(fn.and_(*(computed(fn.is_missing(as_arg(side))) for side in sides)))
             return but_missing(filled, neither)

@@ -7,15 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import (
-    Expression,
-    Field,
-    Fixed,
-    Named,
-    Term,
-    rewrite,
-    terms,
-)
+from unwrangle.plan.expression import Expression, Field, Fixed, Named, Term, rewrite, terms
 from unwrangle.plan.operation import (
     AddRows,
     Compute,
@@ -63,19 +55,21 @@ def plan(view: View, *operations: Operation) -> Plan:
 
 def rows_first(view: View, operation: Operation) -> Plan:
     """An operation that picks rows, which may look at columns that the view leaves out."""
-    if changed_columns(view) or view.beside:
+    if changed_columns(view) or view.combined_with:
         return plan(view, operation)
     return on_base(view, operation, *_column_operations(view))
 
 
 def _all_labels(view: View) -> list[Operation]:
     """Tables that are combined cell by cell give a row for each label of either, in order."""
-    if not view.beside:
+    if not view.combined_with:
         return []
-    if not all(one.where is None and one.has_distinct_labels() for one in (view, *view.beside)):
+    if not all(
+        one.where is None and one.has_distinct_labels() for one in (view, *view.combined_with)
+    ):
         raise Unreadable("tables whose labels differ and repeat are combined")
     labels = view.labels
-    for other in view.beside:
+    for other in view.combined_with:
         labels = computed(fn.union(labels, other.labels))
     return [Reindex(computed(fn.sort(labels)).expression)]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source
@@ -60,9 +61,7 @@ def _reader(reader: NodeReader, table: View, meanings: dict[str, Operand]) -> No
     names |= {name: table.pick(name) for name in (*table.index, *table.columns)}
     for name, meaning in meanings.items():
         names[name] = names.get(meaning) if isinstance(meaning, str) else meaning
-    inner = reader.inner(names)
-    inner.values, inner.in_query = {}, True
-    return inner
+    return replace(reader.inner(names), values={}, in_query=True)
 
 
 @METHODS()

@@ -54,6 +54,7 @@ from unwrangle.tracer.read.pandas.plans import (
 from unwrangle.tracer.read.pandas.rows import renumbered
 from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Ignored
 from unwrangle.tracer.read.pandas.summaries import (
+    function_name,
     function_names,
     header_name,
     one_value,
@@ -224,9 +225,7 @@ def pivot_table(
     cells = sorted(_names(data, values) or (name for name in data.columns if name not in keys))
     functions = as_container(aggfunc)
     if not isinstance(functions, list | dict):
-        cells = list(
-            aggregable(grouped.keeping(cells), function_names([functions])[0], None).columns
-        )
+        cells = list(aggregable(grouped.keeping(cells), function_name(functions), None).columns)
     plain = all(value.expression == Field(name, data.source) for name, value in keys.items())
     titled = not isinstance(values, str | int) and aggfunc != "size"
 
@@ -271,7 +270,7 @@ def _pivot_cells(
         }
     if not isinstance(functions, dict):
         if functions == "size":
-            return {UNNAMED_SERIES: table.within(computed(fn.count_rows()))}
+            return {UNNAMED_SERIES: table.within(fn.count_rows())}
         return {name: of(name, functions) for name in names}
     own = {table.named(as_label(label)): as_container(how) for label, how in functions.items()}
     nested = any(isinstance(how, list) for how in own.values())

@@ -10,6 +10,7 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import (
     Distinct,
     DropMissing,
+    Grouping,
     Operation,
     Plan,
     ResetIndex,
@@ -76,9 +77,12 @@ def sample(
     axis: DefaultOnly = None,
     ignore_index: bool = False,
 ) -> Plan:
+    return plan(table, sampled(n, frac), *renumbered(table, ignore_index))
+
+
+def sampled(n: Operand, frac: Operand, by: Grouping | None = None) -> TakeRows:
     rows = frac if frac is not None else 1 if n is None else n
-    taken = TakeRows("sample", expression(rows), share=frac is not None)
-    return plan(table, taken, *renumbered(table, ignore_index))
+    return TakeRows("sample", expression(rows), by, share=frac is not None)
 
 
 def _keep(keep: str | bool) -> Literal["first", "last", "none"]:
@@ -196,7 +200,7 @@ def sort_values(
     axis: DefaultOnly = 0,
     ascending: bool | Sequence[bool] = True,
     *,
-    kind: str = "quicksort",
+    kind: str | None = "quicksort",
     na_position: Literal["first", "last"] = "last",
     ignore_index: bool = False,
     key: Operand = None,
@@ -215,7 +219,7 @@ def sort_index(
     level: Labels = None,
     ascending: bool | Sequence[bool] = True,
     *,
-    kind: str = "quicksort",
+    kind: str | None = "quicksort",
     na_position: Literal["first", "last"] = "last",
     sort_remaining: bool = True,
     ignore_index: bool = False,

@@ -3,7 +3,7 @@
 A parameter's annotation decides what it is given, and an argument that does not fit is unreadable:
 
 - `Operand`, or no annotation: the argument as it was read.
-- `Computed`: any value, as an expression.
+- `Computed`: any value, as an expression. `Arg` is the same, but leaves a literal scalar as it is.
 - `View`, `Callee` or another `Symbolic`: only an operand of that kind.
 - `Ignored`: anything, since it has no bearing on the result's values.
 - `DefaultOnly`: only the parameter's default.
@@ -20,8 +20,9 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.computing import as_computed
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
@@ -95,6 +96,8 @@ def _argument(name: str, parameter: inspect.Parameter, value: Operand) -> Operan
         return value
     if wanted is Computed:
         return as_computed(value)
+    if wanted == Arg:
+        return as_arg(value)
     if wanted is bool:
         return bool(constant(value))
     if wanted == DefaultOnly:

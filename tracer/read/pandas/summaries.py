@@ -96,10 +96,7 @@ def summary_rows(
             types.setdefault(name, set()).add("number" if value.type == "integer" else value.type)
     mixed = {name for name, found in types.items() if len(found - {None}) > 1}
     cells = tuple(
-        (
-            label,
-            outputs({n: as_mixed(x) if n in mixed else x for n, x in values.items()}),
-        )
+        (label, outputs({n: as_mixed(x) if n in mixed else x for n, x in values.items()}))
         for label, values in rows.items()
     )
     steps: list[Operation] = [SummaryRows(labels_to, cells)]
@@ -113,7 +110,7 @@ def _across(table: View, name: str, skipna: bool = True) -> Computed:
     if name == "all":
         for_each = [computed(fn.not_(test)) for test in for_each]
     if name in ("any", "all") and expressions(table.columns.values()) == expressions(for_each):
-        complete = table.within(computed(fn.is_complete(named(table.columns))))
+        complete = table.within(fn.is_complete(named(table.columns)))
         return complete if name == "all" else computed(fn.not_(complete))
     return across_row(table.columns, name, skipna)
 
@@ -163,7 +160,7 @@ def most_frequent(table: View, x: Computed) -> Computed:
             raise Unreadable(
                 "several values are the commonest, and pandas leaves open which it gives"
             )
-    return table.whole().within(computed(fn.commonest(x)))
+    return table.whole().within(fn.commonest(x))
 
 
 def statistics(
@@ -176,7 +173,7 @@ def statistics(
 
     if not as_numbers:
         top = most_frequent(table, x)
-        often = table.within(computed(fn.commonest(x, count=True)))
+        often = table.within(fn.commonest(x, count=True))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
     shares = [0.25, 0.5, 0.75] if percentiles is None else percentiles
     shares = sorted({*shares, *([0.5] if table.version < (3,) else [])})
@@ -315,7 +312,7 @@ def _pairwise(covariance: bool) -> Callable[..., Operand]:
             if covariance
             else fn.correlation(x, y, skip_missing=True, method=method)
         )
-        return table.whole().within(computed(both))
+        return table.whole().within(both)
 
     def of_series(table: View, other: View, method: str = "pearson") -> Computed:
         y = table.aligned(other, other.value)

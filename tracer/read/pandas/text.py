@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Field
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, elementwise
 from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, but_missing, computed
@@ -241,7 +242,7 @@ SERIES_TEXT_METHODS = Entries[Operand]()
 def replace_text(
     series: View,
     pat: Operand,
-    repl: Operand,
+    repl: Arg,
     n: int = -1,
     case: bool | None = None,
     flags: int = 0,
@@ -256,7 +257,7 @@ def replace_text(
             fn.replace_text(
                 x,
                 as_arg(with_flags(pat, flags)),
-                as_arg(repl),
+                repl,
                 regex=regex,
                 all=n == -1,
                 ignore_case=case is False,
@@ -316,7 +317,7 @@ def extract(series: View, pat: Operand, flags: int = 0, expand: bool = True) -> 
 
 
 @SERIES_TEXT_METHODS()
-def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand = None) -> Operand:
+def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Arg = None) -> Operand:
     if others is None:
         return _joined(sep, series)
     if isinstance(others, View):
@@ -324,7 +325,7 @@ def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Operand
 
     def join(*parts: Operand) -> Computed:
         if na_rep is not None:
-            parts = tuple(computed(fn.coalesce(as_arg(part), as_arg(na_rep))) for part in parts)
+            parts = tuple(computed(fn.coalesce(as_arg(part), na_rep)) for part in parts)
         return computed(fn.join_text(*map(as_arg, parts), separator=as_arg(sep)))
 
     return elementwise(join, series, *as_sequence(others))
@@ -342,9 +343,9 @@ def get_dummies(series: View, sep: str = "|") -> View:
 
 @LIBRARY("re.sub")
 def substitute(
-    pattern: Operand, repl: Operand, string: Computed, count: DefaultOnly = 0, flags: int = 0
+    pattern: Operand, repl: Arg, string: Computed, count: DefaultOnly = 0, flags: int = 0
 ) -> Computed:
-    return computed(fn.replace_text(string, as_arg(with_flags(pattern, flags)), as_arg(repl)))
+    return computed(fn.replace_text(string, as_arg(with_flags(pattern, flags)), repl))
 
 
 def _search(template: str) -> Callable[..., Computed]:
@@ -356,7 +357,7 @@ def _search(template: str) -> Callable[..., Computed]:
 
 
 @TEXT_METHODS()
-def group(match: Computed, number: int = 0) -> Computed:
+def group(match: Computed, number: int | str = 0) -> Computed:
     if (test := match.applies(fn.contains)) is None:
         raise Unreadable("group is understood only on a match")
     text, pattern = test.arguments

@@ -65,7 +65,11 @@ def _sort_keys(keys: tuple[SortKey, ...]) -> tuple[SortKey, ...]:
     """One key for a list of columns, if they are all sorted the same way."""
     fields = [key.value for key in keys if isinstance(key.value, Field) and key.value.of is None]
     ways = {(key.descending, key.missing) for key in keys}
-    if len(fields) == len(keys) and len(ways) == 1 and (names := _list([f.name for f in fields])):
+    if (
+        len(set(fields)) == len(keys)
+        and len(ways) == 1
+        and (names := _list([f.name for f in fields]))
+    ):
         return (replace(keys[0], value=Named((names,))),)
     return keys
 

@@ -9,7 +9,7 @@ import datetime
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from unwrangle.core.event import Scalar
 from unwrangle.core.table import Column, Table
@@ -17,7 +17,7 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Named, terms
 from unwrangle.plan.operation import ROW_LABELS, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed
+from unwrangle.tracer.read.pandas.computing import as_arg, as_computed, computed, expressions
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
     Label,
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 UNNAMED_SERIES = "0"
+Materialise: TypeAlias = "Callable[[Plan | View, View, bool | None], View]"
 NUMERIC = ("integer", "number", "boolean")
 
 
@@ -69,28 +70,25 @@ class View(Symbolic):
     table: Table
     columns: Mapping[str, Computed]
     """Without the index."""
-    materialiser: Callable[[Plan | View, View, bool | None], View]
+    materialiser: Materialise
     """Replays a plan that starts from a view: see `materialising`."""
     series: bool = False
     where: Computed | None = None
+    """A row filter that has not been applied yet."""
     groups: Groups | None = None
     one_group: bool = False
     """It is what a function is given for each group, not the grouped table."""
     array: bool = False
     """It has no labels, and is paired with other columns by position."""
-    beside: tuple[View, ...] = ()
-    """Tables with other labels that it was combined with, which as a step adds their rows."""
+    combined_with: tuple[View, ...] = ()
+    """Tables with another index that it was combined with. As a step it has their rows too."""
     origin: Plan | None = None
-    """How a derived table was made."""
-    keyed: bool = False
+    """The plan that made a materialised table."""
+    is_group_window: bool = False
     """It is a window over groups, which pandas gives group by group with the keys in the index."""
 
     @staticmethod
-    def of(
-        table: Table,
-        source: Expression,
-        materialiser: Callable[[Plan | View, View, bool | None], View],
-    ) -> View:
+    def of(table: Table, source: Expression, materialiser: Materialise) -> View:
         if table.form == "lazy":
             raise Unreadable("the table is lazy")
         columns = {one.name: _field_of(one, source) for one in table.columns[table.index :]}
@@ -187,17 +185,16 @@ class View(Symbolic):
             value.expression = Field(name, self.source)
         return value
 
+    def _traced_column(self, value: Computed) -> Column | None:
+        match value.expression:
+            case Field(str(name), source) if source == self.source and name in self.table:
+                return self.table[name]
+        return None
+
     def column_data(self, value: Computed) -> Column:
-        """The traced column that a value is, for a reading that depends on what it holds."""
-        field = value.expression
-        if (
-            self.where is None
-            and isinstance(field, Field)
-            and field.of == self.source
-            and field.name in self.table
-        ):
-            return self.table[str(field.name)]
-        return self.column(value).materialised().table.columns[-1]
+        """The data of a value on these rows, for a reading that depends on what it holds."""
+        traced = self._traced_column(value) if self.where is None else None
+        return traced or self.column(value).materialised().table.columns[-1]
 
     def materialised(self) -> View:
         """The view as a table of its own."""
@@ -209,7 +206,12 @@ class View(Symbolic):
         """The table that a plan makes of this one. Without `series`, its form is guessed."""
         return self.materialiser(made, self, series)
 
+    def filtered(self, test: Computed) -> View:
+        where = test if self.where is None else computed(fn.and_(self.where, test))
+        return replace(self, where=where)
+
     def unmasked(self) -> View:
+        """Without a pending row filter, which a window would otherwise not see."""
         return self if self.where is None else self.materialised()
 
     def numeric(self) -> View:
@@ -232,9 +234,8 @@ class View(Symbolic):
         return self.keeping(name for name in self.columns if name not in hidden)
 
     def may_be_missing(self, value: Computed) -> bool:
-        field = value.expression
-        traced = isinstance(field, Field) and field.of == self.source and field.name in self.table
-        return not traced or bool(replace(self, where=None).column_data(value).values.null_count)
+        traced = self._traced_column(value)
+        return traced is None or bool(traced.values.null_count)
 
     def keeping(self, names: Iterable[str]) -> View:
         return replace(self, columns={name: self.value_of(name) for name in names})
@@ -251,12 +252,11 @@ class View(Symbolic):
             self, columns={name: as_computed(change(x)) for name, x in self.columns.items()}
         )
 
-    def within(self, value: Computed) -> Computed:
+    def within(self, call: Computed | Apply) -> Computed:
         """Mark a window or an aggregate as taken over these rows, group by group."""
-        keys = tuple(key.expression for key in self.groups.keys.values()) if self.groups else ()
-        marked = Within(
-            value.expression, self.source, keys, bool(self.groups and self.groups.dropna)
-        )
+        value, groups = computed(call) if isinstance(call, Apply) else call, self.groups
+        keys = expressions(groups.keys.values()) if groups else ()
+        marked = Within(value.expression, self.source, keys, bool(groups and groups.dropna))
         return Computed(marked, value.type, value.native)
 
     def ungrouped(self) -> View:
@@ -264,13 +264,14 @@ class View(Symbolic):
         return self if self.one_group else replace(self, groups=None)
 
     def whole(self) -> View:
+        """Itself, for a reading that holds only without a row filter."""
         if self.where is not None:
             raise Unreadable("this is not understood on a part of the rows")
         return self
 
     def aligned(self, other: View, value: Computed) -> Computed:
         """A column of another view, as pandas pairs it with these rows: by label."""
-        if other.beside and not other.array and not same_labels(self.table, other.table):
+        if other.combined_with and not other.array and not same_labels(self.table, other.table):
             other = other.column(value).materialised()
             value = other.value
         if other.source != self.source and _needs_own_table(value):
@@ -298,7 +299,7 @@ class View(Symbolic):
             return self
         is_outer = set(other.index) < set(self.index)
         extra = () if is_outer or same_labels(self.table, other.table) else (other,)
-        return replace(self, beside=(*self.beside, *extra, *other.beside))
+        return replace(self, combined_with=(*self.combined_with, *extra, *other.combined_with))
 
     @property
     def traced_labels(self) -> pa.Array | None:
@@ -330,18 +331,20 @@ def _grouped(view: View) -> View:
     values = [view.value_of(name) for name in columns]
     is_unnamed = by.keys == ("index",) and ("index" in view.table.unnamed or bool(by.computed))
     names = [unnamed_index(values[0].type)] if is_unnamed else names_of(list(by.keys))
-    options = {
-        option: getattr(by, option)
-        for option in ("as_index", "sort", "dropna", "observed", "group_keys")
-    }
+
     picked = None if view.series else by.selection
     hidden = frozenset(columns if picked is None else ())
+    keys = dict(zip(names, values, strict=True))
     groups = Groups(
-        dict(zip(names, values, strict=True)),
-        **options,
-        frequency=by.frequency,
-        hidden=hidden,
-        resampler=by.is_resampler,
+        keys,
+        by.as_index,
+        by.sort,
+        by.dropna,
+        by.observed,
+        by.frequency,
+        hidden,
+        by.is_resampler,
+        by.group_keys,
     )
     kept = [name for name in view.columns if name not in by.computed]
     view = view.keeping(kept if picked is None else [view.named(n, index=True) for n in picked])
@@ -370,10 +373,10 @@ def _only(items: Iterable[T], fault: str) -> T:
 def by_label(table: View, value: Computed, *labels: Operand, aligned: bool = False) -> Computed:
     """For each label, the value in that row of the table."""
     own, wanted = (
-        levels[0] if len(levels) == 1 else computed(fn.combination(*levels))
-        for levels in (list(table.index.values()), labels)
+        levels[0] if len(levels) == 1 else fn.combination(*levels)
+        for levels in (list(table.index.values()), list(map(as_arg, labels)))
     )
-    found = computed(fn.by_label(value, as_arg(own), as_arg(wanted), aligned=aligned or None))
+    found = computed(fn.by_label(value, own, wanted, aligned=aligned or None))
     return Computed(found.expression, value.type, value.native)
 
 
@@ -396,7 +399,7 @@ class ValueList(Computed):
         self.table, self.values = table, values
 
     def then(self, aggregate: Callable[[Computed], Apply]) -> Computed:
-        return self.table.within(computed(aggregate(self.values)))
+        return self.table.within(aggregate(self.values))
 
 
 def is_series(operand: Operand) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
+from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.computing import as_arg, but_missing, computed
 from unwrangle.tracer.read.pandas.operands import (
@@ -57,8 +58,8 @@ def shift(
 
 
 @WINDOWS()
-def diff(table: View, x: Computed, periods: Operand = 1, axis: DefaultOnly = 0) -> Computed:
-    return computed(fn.difference(x, n=as_arg(periods)))
+def diff(table: View, x: Computed, periods: Arg = 1, axis: DefaultOnly = 0) -> Computed:
+    return computed(fn.difference(x, n=periods))
 
 
 @WINDOWS()
@@ -79,12 +80,12 @@ def _cumulative(how: str) -> Callable[..., Computed]:
 
 
 def _fill(direction: str) -> Callable[..., Computed]:
-    def entry(table: View, x: Computed, *, axis: Axis = None, limit: Operand = None) -> Computed:
+    def entry(table: View, x: Computed, *, axis: Axis = None, limit: Arg = None) -> Computed:
         if axis not in (None, 0, "index"):
             raise Unreadable("filling along a row is not understood")
         if limit is None:
             return computed(fn.fill(x, direction=direction))
-        return computed(fn.fill_up_to(x, as_arg(limit), direction=direction))
+        return computed(fn.fill_up_to(x, limit, direction=direction))
 
     return entry
 
@@ -222,12 +223,12 @@ class Window(Symbolic):
             and how in ("mean", "sum", "min", "max", "median")
             and options["at_least"] is None
         ):
-            return self.table.within(computed(fn.rolling(x, as_arg(options["size"]), how=how)))
+            return self.table.within(fn.rolling(x, as_arg(options["size"]), how=how))
         return self.table.within(
-            computed(fn.moving(x, how, **{key: as_arg(x) for key, x in options.items()}))
+            fn.moving(x, how, **{key: as_arg(x) for key, x in options.items()})
         )
 
-    def read(self, name: str, given: list[Operand], options: dict[str, Operand]) -> View:
+    def read(self, name: str, /, *given: Operand, **options: Operand) -> View:
         table = self.table if self.table.series else self.table.without_keys().numeric()
         if name not in ("agg", "aggregate"):
             return self._result(table.each(lambda x: self.of(x, name, *given, **options)))
@@ -244,18 +245,18 @@ class Window(Symbolic):
                 for how in map(_how, wanted)
             }
         else:
-            return self.read(_how(wanted), [], {})
+            return self.read(_how(wanted))
         return self._result(replace(table, columns=columns, series=False))
 
     def _result(self, table: View) -> View:
-        return replace(table, keyed=True) if table.is_grouped else table
+        return replace(table, is_group_window=True) if table.is_grouped else table
 
 
 _MOVING = ("mean", "sum", "min", "max", "median", "std", "var", "count", "quantile", "skew", "sem")
 
 
 def _how(function: Operand) -> str:
-    if isinstance(function, Callee) and not function.name.startswith(("numpy.", "builtins.")):
+    if isinstance(function, Callee) and not function.is_builtin:
         raise Unreadable("a function of the script's own over a window is not understood")
     return function_name(function).removeprefix("a")
 
@@ -314,7 +315,7 @@ def ewm(
 @METHODS()
 @LIBRARY("pandas.factorize")
 def factorize(values: View, sort: bool = False) -> tuple[View, None]:
-    numbers = values.whole().within(computed(fn.first_seen_number(values.value, sort=sort)))
+    numbers = values.whole().within(fn.first_seen_number(values.value, sort=sort))
     return replace(values.column(numbers), array=True), None
 
 

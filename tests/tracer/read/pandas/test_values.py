@@ -28,6 +28,10 @@ def first_word(text):
 """
 CASES = Cases(
     r"""
+df[df[["x", "y"]].gt(2).max(axis=1)]
+df[np.maximum(df.k, df.n > 4)]
+df["z"] = (df.d - df.d.median()).dt.days  # 3
+df["z"] = df.d.fillna("2020-01-01") + pd.Timedelta(days=1)
 df.x + df.n
 df.x * 2
 -df.n // 2 % 3
