@@ -20,7 +20,8 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.catalogue import TYPES, UNKNOWN
 from unwrangle.inference.types.effects import Effect, describe_effects, effects, main_effect
-from unwrangle.plan.operation import Operation, Plan
+from unwrangle.plan.expression import Given
+from unwrangle.plan.operation import Join, Operation, Plan
 from unwrangle.plan.parts import table_in
 from unwrangle.plan.scope import Reader
 from unwrangle.plan.typed_plan import TypedPlan
@@ -247,16 +248,26 @@ def _confirmed(guess: Guess, step: StepView) -> StepView | None:
     if guess.ground == Ground.FORM:
         link = None if guess.lineage else step.change.link
         return step.seen_from(None, guess.lineage or Lineage((link,) if link else ()))
-    # A guess names the columns of an index like any others.
-    before = step.before
-    table = replace(before, index=0) if before.index else before
-    trial = try_plan(
-        TypedPlan.of(step.given(table) if step.inputs else None, guess.operations), step
+    # A guess names the columns of an index like any others, on both sides of a join.
+    originals: dict[Table, Table] = {}
+
+    def without_index(table: Table) -> Given:
+        plain = replace(table, index=0) if table.index else table
+        originals[plain] = table
+        return step.given(plain)
+
+    operations = tuple(
+        replace(each, other=without_index(other))
+        if isinstance(each, Join) and (other := table_in(each.other))
+        else each
+        for each in guess.operations
     )
+    table = without_index(step.before) if step.inputs else None
+    trial = try_plan(TypedPlan.of(table, operations), step)
     if trial.outcome != "agrees":
         return None
     links = trial.lineage.links if trial.lineage else ()
-    links = tuple(replace(link, table=before) if link.table is table else link for link in links)
+    links = tuple(replace(link, table=originals.get(link.table, link.table)) for link in links)
     return step.seen_from(None, Lineage(links))
 
 

@@ -8,12 +8,22 @@ from unwrangle.core.event import StepRan, Vector
 from unwrangle.core.table import Table, is_series
 from unwrangle.emit.evaluator import PandasEvaluator
 from unwrangle.inference.check.replay import replay
-from unwrangle.inference.check.substitution import Misfit, NoStandIn, is_sample, with_stand_ins
+from unwrangle.inference.check.substitution import Misfit, NoStandIn, with_stand_ins
 from unwrangle.inference.check.verdict import check
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Expression, Field, Variable, terms
-from unwrangle.plan.operation import AddRows, Compute, Create, Filter, Load, Output, Plan, Save
+from unwrangle.plan.operation import (
+    AddRows,
+    Compute,
+    Create,
+    Filter,
+    Load,
+    Output,
+    Plan,
+    Sample,
+    Save,
+)
 from unwrangle.plan.parts import is_repeatable, quotes_in, without_not
 from unwrangle.plan.scope import Reader, Scope, Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
@@ -88,7 +98,7 @@ def _gap(bound: TypedPlan) -> str | None:
         code = shortened(" ".join(codes[0].split()), 48)
         more = f" and {len(codes) - 1:,} more were" if len(codes) > 1 else " was"
         return f"`{code}`{more} not understood; the rest was checked"
-    if any(map(is_sample, bound.operations)):
+    if any(isinstance(operation, Sample) for operation in bound.operations):
         return "A random choice cannot be replayed; the rows were found in the input"
     if not is_repeatable(bound):
         return "Random numbers and the clock cannot be replayed; the rest was checked"

@@ -164,9 +164,8 @@ def _strings_in(operation: Term) -> set[str]:
 
 def _needs_labels(plan: TypedPlan) -> bool:
     return ROW_LABELS in _strings_in(plan) or any(
-        isinstance(step, op.Reindex)
+        isinstance(step, op.Reindex | op.TakeLabels)
         or (isinstance(step, op.Transpose) and step.numbered is None)
-        or (isinstance(step, op.TakeRows) and step.kind == "labels")
         or (isinstance(step, op.ResetIndex) and step.name is not None)
         or (isinstance(step, op.Beside) and step.align == "index")
         for step in plan.operations
@@ -293,7 +292,7 @@ class _OneOperation:
 
     def _rows(self) -> Result:
         table, needed = self.table, self.needed
-        if getattr(self.operation, "kind", "") == "labels":
+        if isinstance(self.operation, op.TakeLabels):
             needed = needed | set(table.names[: table.index])
         side = _NarrowTable(table, needed, _ROW, stand_ins=False)
         rows = _row_numbers(self._run(side.data, side.frame)[0][_ROW])

@@ -22,8 +22,10 @@ from unwrangle.plan.operation import (
     Operation,
     Output,
     Rename,
+    Sample,
     Sort,
     Summarise,
+    TakePositions,
     TakeRows,
     TopRows,
 )
@@ -48,12 +50,8 @@ class Misfit(Exception):
     """Whatever the part means, the output is not one that it could give."""
 
 
-def is_sample(operation: Operation) -> bool:
-    return isinstance(operation, TakeRows) and operation.kind == "sample"
-
-
 def take_positions(rows: Rows) -> TakeRows:
-    return TakeRows("positions", Given("rows", Vector(Column("", pa.array(rows), "integer"))))
+    return TakePositions(Given("rows", Vector(Column("", pa.array(rows), "integer"))))
 
 
 def with_stand_ins(plan: TypedPlan, step: StepView) -> tuple[TypedPlan, Table]:
@@ -65,7 +63,9 @@ def with_stand_ins(plan: TypedPlan, step: StepView) -> tuple[TypedPlan, Table]:
         if isinstance(operation, Compute | Summarise):
             operations.append(_without_quoted_values(operation, blank, step, place == last))
         elif isinstance(operation, Filter | Sort | TakeRows | TopRows) and (
-            not is_repeatable(operation) or is_sample(operation) or blank & {*columns_in(operation)}
+            not is_repeatable(operation)
+            or isinstance(operation, Sample)
+            or blank & {*columns_in(operation)}
         ):
             if any(isinstance(earlier, Summarise | TakeRows) for earlier in operations):
                 raise NoStandIn
@@ -145,10 +145,10 @@ def _hold_to_form(operation: Operation, link: Link, is_alone: bool) -> None:
     keeps_all = isinstance(operation, Sort) and all(k.missing != "drop" for k in operation.keys)
     if keeps_all and len(link.lost):
         raise Misfit("the output lacks rows")
-    if isinstance(operation, TakeRows) and is_sample(operation) and not group_keys(operation.by):
+    if isinstance(operation, Sample) and not group_keys(operation.by):
         asked = constant(operation.rows)
         if isinstance(asked, int | float) and asked > 0:
-            asked *= link.table.rows if operation.share else 1
+            asked *= 1 if operation.size == "count" else link.table.rows
             if len(origins) != link.table.rows and abs(len(origins) - asked) >= 1:
                 raise Misfit(f"the output has {len(origins):,} rows, not {asked:,.0f}")
 

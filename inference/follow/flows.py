@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from unwrangle.core.table import Table
-from unwrangle.inference.check.substitution import is_sample
 from unwrangle.inference.examine import Examined
+from unwrangle.plan.operation import Sample
 from unwrangle.plan.parts import is_repeatable
 from unwrangle.tables.change import Change
 from unwrangle.tables.lineage import Link, find_link
@@ -48,7 +48,7 @@ def _was_matched_up(examined: Examined) -> bool:
     step = examined.step
     picks_rows = step.type.startswith("delete_rows") or step.type == "transform_tables_sort"
     is_replayed = is_repeatable(examined.operations) and not any(
-        map(is_sample, examined.operations)
+        isinstance(each, Sample) for each in examined.operations
     )
     return picks_rows and (step.basis == "tables" or not is_replayed)
 

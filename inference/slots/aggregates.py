@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,15 @@ from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field
-from unwrangle.plan.operation import Fold, Grouping, Output, Relocate, Summarise, SummaryRows
+from unwrangle.plan.operation import (
+    Fold,
+    Grouping,
+    Output,
+    Relocate,
+    Sorting,
+    Summarise,
+    SummaryRows,
+)
 from unwrangle.plan.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import share_found
@@ -111,7 +120,7 @@ def _summary(keys: tuple[str, ...], groups: Rows, step: StepView) -> tuple[Summa
         sources = [s for s in dict.fromkeys(sources) if s not in keys and before[s].type != "list"]
         sources = sources if place < MOST_SEARCHES else own
         outputs.append(Output(name, _aggregate(after[name], sources, groups, step) or UNSEEN))
-    by = Grouping(named(keys), missing="drop" if (groups < 0).any() else "last") if keys else None
+    by = Grouping(named(keys), drop_missing=bool((groups < 0).any())) if keys else None
     summary = Summarise(tuple(outputs), by, in_turn=False)
     if any(output.value == UNSEEN for output in outputs):
         return summary, Ground.FORM
@@ -167,7 +176,7 @@ def _arranged(summary: Summarise, ground: Ground, step: StepView) -> Iterator[Gu
         yield Guess((summary, layout), ground)
         if summary.by:
             for order, collation in _GROUP_ORDERS:
-                by = Grouping(summary.by.keys, order, collation, summary.by.missing)  # type: ignore[arg-type]
+                by = replace(summary.by, order=order, sorting=Sorting(collation))  # type: ignore[arg-type]
                 yield Guess((Summarise(summary.outputs, by, False), layout), ground)
             for sort in sort_orders(after, None, [n for n in after.names if n not in keys]):
                 yield Guess((summary, type(sort)(sort.keys, sort.collation, False), layout), ground)

@@ -143,23 +143,14 @@ def _separation(step: StepView) -> SeparateColumn | None:
         for separator in separators(step.hints, cases[0][0] if cases else ""):
             if all(_is_split(text, separator, row) for text, row in cases):
                 return SeparateColumn(
-                    source,
-                    into,
-                    "text",
-                    Fixed(separator),
-                    True,
-                    "merge",
-                    convert=converts,
-                    at_end=True,
+                    source, into, "text", Fixed(separator), "end", "merge", convert=converts
                 )
         widths = {tuple(map(len, row[:-1])) for _, row in cases}
         if len(widths) == 1 and all("".join(row) == text for text, row in cases):
             places = Items(tuple(map(Fixed, accumulate(widths.pop()))))
-            return SeparateColumn(
-                source, into, "positions", places, True, convert=converts, at_end=True
-            )
+            return SeparateColumn(source, into, "positions", places, "end", convert=converts)
         if not converts:
-            return SeparateColumn(source, into, "text", UNSEEN, keep_source=True)
+            return SeparateColumn(source, into, "text", UNSEEN, "after")
     return None
 
 

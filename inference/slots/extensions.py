@@ -21,6 +21,7 @@ from unwrangle.plan.operation import (
     Output,
     Relocate,
     RepeatRows,
+    SourceColumn,
     SplitTable,
     Stack,
 )
@@ -46,13 +47,12 @@ def stacks(step: StepView) -> Iterator[Guess]:
         return
     first, *others = inputs
     extra = [name for name in after.names if not any(name in table for table in inputs)]
-    source = extra[0] if len(extra) == 1 else None
+    source = SourceColumn(extra[0], numbers_as_text=True) if len(extra) == 1 else None
     givens = tuple(map(step.given, others))
-    for by_name in (True, False):
-        stack = Stack(givens, by_name, source)
+    for stack in (Stack(givens, "union", source), Stack(givens, "by_position", source)):
         yield Guess((stack, Relocate(named(after.names))), Ground.FIRM, first)
     if all(_has_rows_of(table, after) for table in inputs):
-        yield Guess((Stack(givens, True, source),), Ground.FORM, first, Lineage())
+        yield Guess((Stack(givens, "union", source),), Ground.FORM, first, Lineage())
 
 
 def _has_rows_of(table: Table, after: Table) -> bool:

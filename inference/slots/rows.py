@@ -22,10 +22,13 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Grouping,
+    Head,
     Operation,
+    Sample,
     Sort,
     SortKey,
-    TakeRows,
+    Tail,
+    TakePositions,
     TopRows,
 )
 from unwrangle.plan.parts import UNSEEN, columns_in, named
@@ -96,7 +99,7 @@ def sorts(step: StepView) -> Iterator[Guess]:
     kept = kept_rows(step)
     if kept is not None and kept.all() and not _is_in_order(step):
         if _is_random(step):
-            yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, step, ordered=True)
+            yield from with_the_rest(Sample(UNSEEN), Ground.FORM, step, ordered=True)
         yield from with_the_rest(None, Ground.FIRM, step)
 
 
@@ -172,7 +175,7 @@ def slices(step: StepView) -> Iterator[Guess]:
     if not step.transforms or (origins := change.origins) is None:
         return
     if _is_random(step) and not change.in_place:
-        yield from with_the_rest(TakeRows("sample", UNSEEN), Ground.FORM, step, ordered=True)
+        yield from with_the_rest(Sample(UNSEEN), Ground.FORM, step, ordered=True)
         return
     if (kept := _thinned(step)) is not None:
         yield from _counted(kept, step) if size or step.hints.gives(0) else ()
@@ -180,11 +183,9 @@ def slices(step: StepView) -> Iterator[Guess]:
         for places in (hinted, [place - 1 for place in hinted]):
             if places and places == origins[: len(places) + 1].tolist():
                 rows = Items(tuple(map(Fixed, places)))
-                yield from with_the_rest(
-                    TakeRows("positions", rows), Ground.FIRM, step, ordered=True
-                )
+                yield from with_the_rest(TakePositions(rows), Ground.FIRM, step, ordered=True)
     if size < before.rows and (kept is not None or not change.added):
-        yield from with_the_rest(TakeRows("positions", UNSEEN), Ground.FORM, step, ordered=True)
+        yield from with_the_rest(TakePositions(UNSEEN), Ground.FORM, step, ordered=True)
 
 
 def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
@@ -199,12 +200,12 @@ def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
         # Code that names a column may have picked by its values, and the first rows by chance.
         is_by_place = set(mentioned) <= {*keys} or before.names != step.after.names
         rows, ground = Fixed(size), firm_if(hints.gives(size) and is_by_place)
-        for kind in ("head", "tail"):
-            places = pd.Series(codes).groupby(codes).cumcount(ascending=kind == "head").to_numpy()
+        for end in (Head, Tail):
+            places = pd.Series(codes).groupby(codes).cumcount(ascending=end is Head).to_numpy()
             if np.array_equal(places < size, kept) and not (
                 size == 1 and keys and ground < Ground.FIRM
             ):
-                take_rows = TakeRows(kind, rows, by, group_order=False)
+                take_rows = end(rows, by, group_order=False)
                 yield from with_the_rest(take_rows, ground, step)
         for name in (name for name in mentioned if is_numeric(before[name])):
             values = pd.Series(as_numbers(before[name])).groupby(codes)

@@ -13,7 +13,15 @@ from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Fixed
-from unwrangle.plan.operation import Fold, Relocate, SeparateRows, Transpose, Unfold
+from unwrangle.plan.operation import (
+    Explode,
+    Fold,
+    Relocate,
+    SeparateRows,
+    SplitText,
+    Transpose,
+    Unfold,
+)
 from unwrangle.plan.parts import UNSEEN, named
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text
 from unwrangle.tables.change import distinct_values, share_found
@@ -203,19 +211,17 @@ def row_separations(step: StepView) -> Iterator[Guess]:
         return
     first, converts = before[split[0]], any(n in after and not is_text(after[n]) for n in split)
     if first.type == "list":
-        separate = SeparateRows(named(split))
-        yield from (
-            Guess((replace(separate, keep_empty=keep),), Ground.FIRM) for keep in (True, False)
-        )
+        separate: SeparateRows = Explode(named(split))
+        yield from (Guess((Explode(named(split), keep),), Ground.FIRM) for keep in (True, False))
     else:
-        separate, texts = SeparateRows(named(split), UNSEEN), as_text(first)
+        separate, texts = SplitText(named(split), UNSEEN), as_text(first)
         for separator in separators(step.hints):
             if (
                 before.rows + (pc.sum(pc.count_substring(texts, separator)).as_py() or 0)
                 == after.rows
             ):
                 yield Guess(
-                    (SeparateRows(named(split), Fixed(separator), False, converts),), Ground.FIRM
+                    (SplitText(named(split), Fixed(separator), False, converts),), Ground.FIRM
                 )
     link = find_link(before, after, [name for name in change.shared if name not in split])
     if (link.origins >= 0).all() and (

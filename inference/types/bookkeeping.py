@@ -16,6 +16,7 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Fold,
+    Group,
     Join,
     Load,
     Operation,
@@ -23,7 +24,6 @@ from unwrangle.plan.operation import (
     Reindex,
     Rename,
     ResetIndex,
-    Same,
     Select,
     SeparateColumn,
     SetIndex,
@@ -48,7 +48,8 @@ _PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
 
 
 def intended(operations: Sequence[Operation], step: StepView) -> list[Operation]:
-    operations = [_plainer(operation, step) for operation in operations]
+    stated = [operation for operation in operations if not operation.incidental] or operations
+    operations = [_plainer(operation, step) for operation in stated]
     if len(operations) < 2 or isinstance(operations[0], Load | Create):
         return list(operations[:1])
     reshapes = any(isinstance(each, _RESHAPES) for each in operations)
@@ -66,7 +67,7 @@ def _as_one(first: Operation, second: Operation, step: StepView) -> Operation | 
     """The one operation that two in a row stand for, if they do."""
     if (type(first), type(second)) in _PREPARATIONS:
         return second
-    if isinstance(first, Compute) and isinstance(second, SetIndex | Same):
+    if isinstance(first, Compute) and isinstance(second, SetIndex | Group):
         values = _values(first)
         keys = names_in(second.keys) or step.after.groups
         # `df.index = df["a"]` copies a column only so as to make the copy the row labels.
@@ -77,7 +78,7 @@ def _as_one(first: Operation, second: Operation, step: StepView) -> Operation | 
             return replace(second, keys=named(copies), keep_columns=True)
         # A computed key of a `groupby` is a column in the trace alone.
         computed = step.after.group_by.computed if step.after.group_by else ()
-        if isinstance(second, Same) and {*values} <= {*computed}:
+        if isinstance(second, Group) and {*values} <= {*computed}:
             return replace(second, keys=named(values.get(key, key) for key in keys))
     if isinstance(first, Compute) and isinstance(second, Compute):
         is_alike = first.where is None and second.where is None and first.by in (second.by, None)
@@ -166,7 +167,7 @@ def _as_one_piece(separation: SeparateColumn) -> Operation:
     (place, name), source, pattern = pieces[0], Field(separation.column), separation.separator
     value = fn.piece(source, pattern, place, regex=separation.by == "regex")
     outputs = [Output(name, fn.extract(source, pattern) if separation.by == "groups" else value)]
-    if not separation.keep_source and name != separation.column:
+    if separation.place == "instead" and name != separation.column:
         outputs.append(Output(separation.column, None))
     return Compute(tuple(outputs))
 

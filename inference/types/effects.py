@@ -12,7 +12,9 @@ from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.plan.operation import (
     Compute,
+    Copy,
     Distinct,
+    Group,
     Operation,
     Output,
     Relocate,
@@ -74,7 +76,7 @@ def effects(plan: TypedPlan, step: StepView, order: Sequence[str]) -> list[Effec
             found += _of_compute(operation, step, order)
         elif types := _accepting(operation, step, order):
             found.append(Effect(operation, types))
-    return found or [Effect(Same("copy"), (TYPES["identical_operation"],))]
+    return found or [Effect(Copy(), (TYPES["identical_operation"],))]
 
 
 def main_effect(found: Sequence[Effect]) -> Effect:
@@ -84,7 +86,7 @@ def main_effect(found: Sequence[Effect]) -> Effect:
 
 def _goes_without_saying(effect: Effect, main: Effect, step: StepView) -> bool:
     operation, weight = effect.operation, main.types[0].weight
-    if isinstance(operation, Same) and operation.kind == "group":
+    if isinstance(operation, Group):
         return step.after.groups == step.before.groups or weight >= Weight.SUMMARISE
     if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
         return True

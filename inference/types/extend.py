@@ -79,8 +79,8 @@ class StackTables(StepType[Stack]):
             or any("[" in name for name in names if name)
         ):
             sentence = f"Stack {len(names) + 1:,} tables, one below another"
-        if operation.source_column is not None:
-            sentence += f", noting in {words.name(operation.source_column)} where each came from"
+        if source := operation.source:
+            sentence += f", noting in {words.name(source.name)} where each came from"
         partial = [
             name
             for name in step.after.names
@@ -88,12 +88,13 @@ class StackTables(StepType[Stack]):
             and any(name not in table for table in inputs if table.rows and table.form != "series")
         ]
         details = (f"Not in every table, so partly missing: {words.names(partial)}",)
+        by_name = operation.columns != "by_position"
         parameters = {
             "others": names,
-            "by_name": operation.by_name,
-            "source_column": operation.source_column and words.key(operation.source_column),
+            "by_name": by_name,
+            "source_column": source and words.key(source.name),
         }
-        return Description(sentence, parameters, details if partial and operation.by_name else ())
+        return Description(sentence, parameters, details if partial and by_name else ())
 
 
 class TablesBeside(StepType[Beside]):

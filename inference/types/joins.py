@@ -41,7 +41,7 @@ def _on(keys: Sequence[JoinKey], step: StepView) -> str:
     for key in keys:
         same = name(key.left) == name(key.right) and key.test == "=="
         text = name(key.left) if same else f"{name(key.left)} {_TESTS[key.test]} {name(key.right)}"
-        said.append(f"{text} (the closest)" if key.closest else text)
+        said.append(text if key.match == "all" else f"{text} (the closest)")
     return f" on {listed(said, 56)}" if said else ""
 
 
@@ -70,7 +70,7 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
 
     def _how(self, operation: Join | UpdateJoin | Filter, step: StepView) -> str | None:
         if isinstance(operation, UpdateJoin):
-            return "full" if operation.insert else "left"
+            return "full" if operation.mode == "upsert" else "left"
         join = membership(operation.condition, step) if isinstance(operation, Filter) else operation
         if join is not None and join.keys == () and _pairs_all(join, step):
             return "cross"

@@ -16,6 +16,7 @@ from unwrangle.plan.operation import (
     Fold,
     Output,
     SeparateRows,
+    SplitText,
     Summarise,
     SummaryRows,
     Transpose,
@@ -144,7 +145,7 @@ class UnfoldColumns(StepType[Unfold | Compute]):
         return Description(sentence, parameters, details)
 
 
-def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
+def _as_row_separation(summary: Summarise | SummaryRows) -> SplitText | None:
     """data.table splits text into rows by a summary that gives several for each group."""
     if not isinstance(summary, Summarise) or not summary.many_rows or len(summary.outputs) != 1:
         return None
@@ -153,7 +154,7 @@ def _as_row_separation(summary: Summarise | SummaryRows) -> SeparateRows | None:
     if not isinstance(value, Apply) or value.function != "split":
         return None
     given = value.by_parameter()
-    return SeparateRows(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
+    return SplitText(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
 
 
 class SeparateIntoRows(StepType[SeparateRows | Summarise]):
@@ -169,14 +170,15 @@ class SeparateIntoRows(StepType[SeparateRows | Summarise]):
     def describe(self, operation: SeparateRows | Summarise, step: StepView) -> Description:
         if isinstance(operation, Summarise):
             operation = _as_row_separation(operation) or SeparateRows(named(()))
-        words, columns, separator = step.words, names_in(operation.columns), operation.separator
+        words, columns = step.words, names_in(operation.columns)
+        separator = operation.separator if isinstance(operation, SplitText) else None
         parameters = {
             "columns": words.keys(columns),
             "separator": words.parameter(separator) or None,
         }
-        if separator is None:
+        if not isinstance(operation, SplitText):
             return Description(f"Make a row for each item of {words.names(columns)}", parameters)
-        at = words.separator(separator, "regex" if operation.regex else "text")
+        at = words.separator(operation.separator, "regex" if operation.regex else "text")
         return Description(
             f"Split {words.names(columns)}{at} into a row for each piece", parameters
         )

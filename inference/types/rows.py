@@ -18,9 +18,13 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Grouping,
+    Head,
     Reindex,
+    Sample,
     Sort,
     SortKey,
+    TakeEnd,
+    TakeLabels,
     TakeRows,
     TopRows,
 )
@@ -238,7 +242,7 @@ class SliceRows(StepType[Slice]):
             return FilterRows().describe(operation, step)
         words = step.words
         if isinstance(operation, Reindex):
-            operation = TakeRows("labels", operation.labels)
+            operation = TakeLabels(operation.labels)
         parameters = {
             "rows": None if operation.rows == UNSEEN else words.parameter(operation.rows),
             "by": words.keys(group_keys(operation.by)),
@@ -273,15 +277,18 @@ class SliceRows(StepType[Slice]):
         words = step.words
         if take.rows == UNSEEN:
             size = count(step.after.rows, "row")
-            return f"a random sample of {size}" if take.kind == "sample" else f"{size} by position"
-        if take.kind == "labels":
+            return (
+                f"a random sample of {size}" if isinstance(take, Sample) else f"{size} by position"
+            )
+        if isinstance(take, TakeLabels):
             return f"the rows labelled {words.phrase(take.rows, 48)}"
-        if take.kind == "positions":
+        if isinstance(take, Sample):
+            rows = self._amount(take.rows, take.size != "count", step)
+            return "one random row" if rows == "row" else f"a random sample of {rows}"
+        if not isinstance(take, TakeEnd):
             return self._positions(take, step)
         rows = self._amount(take.rows, take.share, step)
-        if take.kind == "sample":
-            return "one random row" if rows == "row" else f"a random sample of {rows}"
-        number, first = constant(take.rows), take.kind == "head"
+        number, first = constant(take.rows), isinstance(take, Head)
         if isinstance(number, int | float) and number < 0:
             return f"all but the {'last' if first else 'first'} {rows}"
         return f"the {'first' if first else 'last'} {rows}"
@@ -311,7 +318,7 @@ class SliceRows(StepType[Slice]):
 def _reorders(take: TakeRows, step: StepView) -> bool:
     """Whether picking rows kept each of them once, in another order."""
     link = step.lineage.of(step.before)
-    if take.kind in ("head", "tail") or take.drop or link is None:
+    if isinstance(take, TakeEnd) or take.drop or link is None:
         return False
     if link.in_place or step.after.rows != step.before.rows or len(link.lost):
         return False
@@ -338,7 +345,7 @@ class SortRows(StepType[Sort | TakeRows | Reindex]):
             else slots.order.keys_behind(operation, step)
         )
         parameters = {"keys": _order(keys, step)}
-        if isinstance(operation, TakeRows) and operation.kind == "sample":
+        if isinstance(operation, Sample):
             return Description(f"Shuffle the rows{_within(operation.by, step)}", parameters)
         if not parameters["keys"]:
             origins = step.change.origins

@@ -13,7 +13,21 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.plan.expression import Field, Named
-from unwrangle.plan.operation import Compute, Create, Load, ResetIndex, Same, Save, SetIndex
+from unwrangle.plan.operation import (
+    Alias,
+    Compute,
+    Convert,
+    Copy,
+    Create,
+    Group,
+    Load,
+    ResetIndex,
+    Rowwise,
+    Same,
+    Save,
+    SetIndex,
+    Ungroup,
+)
 from unwrangle.plan.parts import constant, named, names_in
 from unwrangle.wording.counts import count, listed, shape, shortened
 from unwrangle.wording.words import TYPE_WORDS
@@ -120,10 +134,9 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
     def guess(self, step: StepView) -> Iterator[Guess]:
         before, after = step.before, step.after
         if len(step.outputs) == 1 and step.change.is_none:
+            same: Same = Convert() if after.form != before.form else Copy()
             if after.groups != before.groups:
-                same = Same("group", named(after.groups)) if after.groups else Same("ungroup")
-            else:
-                same = Same("convert" if after.form != before.form else "copy")
+                same = Group(named(after.groups)) if after.groups else Ungroup()
             yield Guess((same,), Ground.FIRM)
         yield from slots.columns.column_guesses(step)
 
@@ -145,26 +158,29 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
                 sentence = f"Turn the row labels into the column{'s' * (len(labels) > 1)} "
                 sentence += listed([shortened(words.key(name)) for name in made])
             return Description(sentence, {"kind": "reset_index", "keys": words.keys(labels)})
-        chosen = operation.keys.names if isinstance(operation.keys, Named) else step.after.groups
-        keys = [
-            words.name(key) if isinstance(key, str) else words.phrase(key)
-            for key in (chosen if operation.kind == "group" else ())
-        ]
+        keys = []
+        if isinstance(operation, Group):
+            chosen = (
+                operation.keys.names if isinstance(operation.keys, Named) else step.after.groups
+            )
+            keys = [
+                words.name(key) if isinstance(key, str) else words.phrase(key) for key in chosen
+            ]
         return Description(
             self._same(operation, keys, step), {"kind": operation.kind, "keys": keys}
         )
 
     def _same(self, operation: Same, keys: list[str], step: StepView) -> str:
-        match operation.kind:
-            case "group" if keys:
+        match operation:
+            case Group() if keys:
                 return f"Group by {listed(keys)}"
-            case "group" | "ungroup":
+            case Group() | Ungroup():
                 return "Remove the grouping"
-            case "rowwise":
+            case Rowwise():
                 return "Treat each row as a group of its own"
-            case "alias":
+            case Alias():
                 return f"Give {step.name_of(step.before) or 'the table'} another name"
-            case "convert" if step.after.form != step.before.form:
+            case Convert() if step.after.form != step.before.form:
                 form = {"frame": "data frame", "series": "single column (a Series)"}
                 return f"Convert to a {form.get(step.after.form, step.after.form)}"
         return "Keep the table as it is"

@@ -108,8 +108,7 @@ def grouping_of(table: Table | None) -> Grouping | None:
         return None
     return Grouping(
         Named(table.groups),
-        keep_empty=table.keeps_empty_groups,
-        empty_within=True,
+        empty_groups="nested" if table.keeps_empty_groups else "dropped",
         rowwise=table.rowwise,
     )
 
@@ -117,10 +116,12 @@ def grouping_of(table: Table | None) -> Grouping | None:
 def grouping_after(operation: Operation, before: Grouping | None) -> Grouping | None:
     """How a table is grouped after an operation, as far as the operation says."""
     match operation:
-        case op.Same("group" | "rowwise" as kind, keys):
-            return Grouping(keys or NOTHING, rowwise=kind == "rowwise")
-        case op.Same("ungroup" | "convert", keys):
-            return Grouping(keys) if keys else None
+        case op.Group(keys):
+            return Grouping(keys)
+        case op.Rowwise(keys):
+            return Grouping(keys, rowwise=True)
+        case op.Ungroup() | op.Convert():
+            return None
         case op.Summarise() if before and isinstance(before.keys, Named):
             names = before.keys.names if before.rowwise else before.keys.names[:-1]
             return replace(before, keys=Named(names), rowwise=False) if names else None

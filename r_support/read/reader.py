@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from unwrangle.core.event import Site
 from unwrangle.core.syntax import Assignment, Attribute, Block, Call, Index, Name, Node, Pipe, bare
-from unwrangle.plan.operation import Plan, Same
+from unwrangle.plan.operation import Alias, Plan
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.pipes import as_calls
 from unwrangle.r_support.read.expressions import call_function, read_expression
@@ -53,5 +53,5 @@ def _plan(node: Node, env: Mask) -> Plan:
         case Block(_, (only,)):
             return _plan(only, env)
         case Name() | Attribute() | Index():
-            return InputTable.of(node, env).plan(Same("alias"))
+            return InputTable.of(node, env).plan(Alias())
     raise Unreadable(f"{node.span.text.split(maxsplit=1)[0]} is not supported as a step")

@@ -186,7 +186,7 @@ WRONG = {
     "delete_rows_filter": call("greater", "greater_equal"),
     "delete_rows_dropna": setting(op.DropMissing, columns=Named(("qty",))),
     "delete_rows_deduplicate": setting(op.Distinct, keep="last"),
-    "delete_rows_slice_keep": setting(op.TakeRows, kind="tail"),
+    "delete_rows_slice_keep": lambda t: op.Tail(t.rows) if isinstance(t, op.Head) else None,
     "transform_tables_sort": setting(op.SortKey, descending=False),
     "delete_rows_semi_join": joining("semi", "code"),
     "delete_rows_anti_join": joining("semi"),
@@ -202,7 +202,7 @@ WRONG = {
     "combine_rows_summarize": setting(Apply, options={"skip_missing": False}),
     "transform_tables_fold": setting(op.Fold, order="by_column"),
     "transform_tables_unfold": setting(op.Unfold, names_from=Named(("plot",))),
-    "transform_tables_transpose": instead(op.Same("copy")),
+    "transform_tables_transpose": instead(op.Copy()),
     "separate_rows": swap(Fixed(";"), Fixed("s")),
     "separate_tables": setting(op.Grouping, keys=Named(("code",))),
 }

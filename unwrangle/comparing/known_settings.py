@@ -30,13 +30,13 @@ class Setting(NamedTuple):
 # fmt: off
 SETTINGS = (
     Setting(
-        "missing_group_key", op.Grouping, "missing", ("drop",),
+        "missing_group_key", op.Grouping, "drop_missing", (True,),
         "{who} dropped the group whose key is missing",
         "In pandas, pass dropna=False to groupby or value_counts. R's table() needs useNA.",
     ),
     Setting(
-        "empty_groups", op.Grouping, "keep_empty empty_within", (True,),
-        "{who} kept the categories that no row has, and {other} left them out",
+        "empty_groups", op.Grouping, "empty_groups", ("dropped",),
+        "{other} kept the categories that no row has, and {who} left them out",
         "pandas' observed=False is dplyr's .drop = FALSE.",
     ),
     Setting(
@@ -50,7 +50,7 @@ SETTINGS = (
             "{who} sorted text as a dictionary does, and {other} by code, with capitals first",
             "Sort on the lower-cased text in both, or use method = \"radix\" in R.",
         )
-        for holder in (op.Sort, op.Grouping, op.Join, op.Unfold, "rank")
+        for holder in (op.Sort, op.Sorting, "rank")
     ),
     *(
         Setting(
@@ -58,7 +58,7 @@ SETTINGS = (
             "Rows with a missing key go {its} in {who}, and {theirs} in {other}",
             "Set na_position in pandas, or na.last in R.",
         )
-        for holder in (op.SortKey, op.Grouping, op.Join)
+        for holder in (op.SortKey, op.Sorting)
     ),
     *(
         Setting(
@@ -159,7 +159,7 @@ SETTINGS = (
         "In pandas, drop the rows with a missing key from one table before the merge.",
     ),
     Setting(
-        "join_order", op.Join, "order as_base_r collation", ("keys", "right"),
+        "join_order", op.Join, "order method sorting", ("keys", "right"),
         "The joined rows come {its} in {who}, and {theirs} in {other}",
         "Sort the result in both. Base R's merge() and pandas' outer merge sort by the keys.",
     ),

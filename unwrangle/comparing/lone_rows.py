@@ -11,7 +11,7 @@ from unwrangle.comparing.gaps import SIDES, Fork, Gap, Matcher, gap_in, placed
 from unwrangle.comparing.provenance import Fact, family, functions, needs, row_steps
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.plan.expression import Fixed, terms
-from unwrangle.plan.operation import Filter, Join, TakeRows
+from unwrangle.plan.operation import Filter, Join, TakeLabels, TakePositions
 from unwrangle.plan.parts import conjuncts
 from unwrangle.tables.lineage import take, take_rows
 from unwrangle.tables.matching import Match, jaccard, spelling
@@ -70,7 +70,8 @@ def _culprit(
 def _may_add_blank_rows(made: Pass) -> bool:
     """As base R does for a missing test, or a position beyond the end."""
     ways = [rows.when_missing for rows in made.find(Filter)]
-    return "blank_row" in (*ways, *(rows.beyond for rows in made.find(TakeRows)))
+    taken = (each for each in made.operations if isinstance(each, TakePositions | TakeLabels))
+    return "blank_row" in (*ways, *(rows.beyond for rows in taken))
 
 
 def _sizes(run: Run, made: Pass) -> tuple[int, int]:

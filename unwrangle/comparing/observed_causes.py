@@ -347,17 +347,17 @@ def _tied_rows(runs: Runs, fork: Fork) -> Cause | None:
 
 
 def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
-    ends, kinds = [], set()
+    ends, by_place = [], False
     for run, made in zip(runs, fork.passes, strict=True):
         if made is None or family(made) != "slice":
             return None
-        kinds |= {each.kind for each in made.find(op.TakeRows)}
+        by_place |= made.has(op.TakePositions, op.TakeLabels)
         before = run.store.table(made.inputs[0])
         rows = Match(before, run.store.table(made.outputs[0])).rows[0]
         if not len(rows):
             return None
         ends.append(np.array([rows.min(), rows.max()]))
-    if not kinds & {"positions", "labels"} or np.abs(ends[0] - ends[1]).max() != 1:
+    if not by_place or np.abs(ends[0] - ends[1]).max() != 1:
         return None
     return Cause(
         "counted_from_zero", "The rows were picked by positions that are one apart", _FROM_ZERO

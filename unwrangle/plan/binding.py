@@ -31,6 +31,7 @@ from unwrangle.plan.operation import (
     Compute,
     Fold,
     Join,
+    JoinAll,
     JoinKey,
     Load,
     Nested,
@@ -43,7 +44,9 @@ from unwrangle.plan.operation import (
     SeparateColumn,
     Sort,
     SortKey,
-    TakeRows,
+    SourceColumn,
+    Stack,
+    TakePositions,
     TopRows,
     Unfold,
     UpdateJoin,
@@ -55,7 +58,7 @@ from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.plan.types import Environment, Schema
 
-_NAME_FIELDS = ("name", "column", "values_to", "source_column", "names_to")
+_NAME_FIELDS = ("name", "column", "values_to", "names_to")
 """The fields of operations that hold one column's name."""
 
 
@@ -104,10 +107,10 @@ def _known_schema(table: Expression | None) -> Schema:
 
 def _joins_written_out(plan: Plan) -> Plan:
     match plan:
-        case Plan(Given(name, list() | dict() as held), (Join(along_list=True) as join,)):
+        case Plan(Given(name, list() | dict() as held), (JoinAll(join), *rest)):
             items = held.items() if isinstance(held, dict) else enumerate(held, 1)
             first, *others = (Given(f"{name}[[{key}]]", table) for key, table in items)
-            return Plan(first, tuple(replace(join, other=o, along_list=False) for o in others))
+            return Plan(first, (*(replace(join, other=other) for other in others), *rest))
     return plan
 
 
@@ -129,7 +132,7 @@ class _Binder:
                 changes[field] = self._name(part)
             elif field in ("outputs", "fill", "keys") and _are_outputs(part):
                 changes[field] = self._outputs(part, getattr(operation, "in_turn", False))
-        operation = self._special(replace(operation, **changes))  # type: ignore[type-var]
+        operation = self._special(replace(operation, **changes))
         return rewrite(operation, self._term)
 
     def _learn_columns(self) -> None:
@@ -158,7 +161,7 @@ class _Binder:
                 return replace(
                     operation, keys=tuple(k for key in operation.keys for k in self._sort_keys(key))
                 )
-            case TakeRows(from_one=True, rows=rows) if operation.by is None or _is_constant(rows):
+            case TakePositions(rows, by, counting="ordinal") if by is None or _is_constant(rows):
                 return self._positions(operation)
             case Unfold(names, keys=Selection() as rows, count_repeats=True):
                 cells = [*self._picker().pick(rows), *self._picker().pick(names)]
@@ -167,6 +170,8 @@ class _Binder:
                     count, fill = fn.length(Current()), operation.fill or Fixed(0)
                     operation = replace(operation, aggregate=count, fill=fill)
                 return replace(operation, count_repeats=False)
+            case Stack(source=SourceColumn(name) as source):
+                return replace(operation, source=replace(source, name=self._name(name)))
             case Fold():
                 sets = tuple((self._name(name), columns) for name, columns in operation.sets)
                 return replace(operation, names_to=self._names(operation.names_to), sets=sets)
@@ -247,7 +252,7 @@ class _Binder:
             return [key]
         return [replace(key, value=Field(name)) for name in self._picker().pick(key.value)]
 
-    def _positions(self, operation: TakeRows) -> TakeRows:
+    def _positions(self, operation: TakePositions) -> TakePositions:
         if not _is_constant(operation.rows):
             return operation
         places = self._values(operation.rows)
@@ -307,8 +312,8 @@ def _independent(outputs: list[Output]) -> list[Output]:
     return sorted(outputs, key=lambda output: output.name in read)
 
 
-def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
-    """The operation with R's constant positions counted from 0, where that says the same."""
+def from_zero(operation: TakePositions, positions: list[object]) -> TakePositions:
+    """The operation with its constant ordinals as offsets, where that says the same."""
     if not all(isinstance(place, int | float) for place in positions):
         return operation
     places = [int(place) for place in positions if place]  # type: ignore[call-overload]
@@ -316,4 +321,4 @@ def from_zero(operation: TakeRows, positions: list[object]) -> TakeRows:
     if negative and (operation.drop or any(place > 0 for place in places)):
         return operation
     rows = Items(tuple(Fixed(abs(place) - 1) for place in places))
-    return replace(operation, rows=rows, drop=operation.drop or negative, from_one=False)
+    return replace(operation, rows=rows, drop=operation.drop or negative, counting="offset")

@@ -102,14 +102,13 @@ def joined_names(
     return left_names, {other: f"{name}.1" for name, other in again} | right_names
 
 
-def placed(names: list[str], source: str, new: Sequence[str], keep: bool, where: str) -> list[str]:
+def placed(names: list[str], source: str, new: Sequence[str], where: str) -> list[str]:
+    """The names with new ones `instead` of the source, `after` or `before` it, or at the `end`."""
     if where == "end":
-        return [
-            name for name in dict.fromkeys([*names, *new]) if keep or name != source or name in new
-        ]
-    place = names.index(source) + (where == "after")
-    ahead, behind = ([n for n in part if n not in new] for part in (names[:place], names[place:]))
-    return [name for name in (*ahead, *new, *behind) if keep or name != source or name in new]
+        return any_of(names, new)
+    place = names.index(source)
+    ahead, behind = names[: place + (where == "after")], names[place + (where != "before") :]
+    return [*(n for n in ahead if n not in new), *new, *(n for n in behind if n not in new)]
 
 
 def united(names: list[str], name: str, sources: Sequence[str], keep: bool) -> list[str]:

@@ -160,7 +160,7 @@ def in_groups(view: OperationView) -> Iterator[Alert]:
     operation = view.operation
     match operation:
         case op.Summarise(by=by) | op.SplitTable(by) | op.TakeRows(by=by) | op.TopRows(by=by):
-            if by is None or by.missing != "drop":
+            if by is None or not by.drop_missing:
                 return
             keys, why = group_keys(by), "in no group"
         case op.Unfold(drop_missing=True):

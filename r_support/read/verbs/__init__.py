@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from unwrangle.core.event import OwnFunction, Unseen
 from unwrangle.core.syntax import Call, Name, bare
-from unwrangle.plan.operation import Operation, Plan, Same
+from unwrangle.plan.operation import Alias, Operation, Plan
+from unwrangle.plan.operation import Same as Same
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.verbs import (  # noqa: F401  (importing one enters its verbs)
@@ -52,7 +53,7 @@ def read_verb(node: Call, env: Mask) -> Plan:
     if isinstance(result, Plan):
         return result
     operations = (result,) if isinstance(result, Operation) else tuple(result)
-    return call.source.plan(*operations or (Same("alias"),))
+    return call.source.plan(*operations or (Alias(),))
 
 
 def _find(function: Name, node: Call, scope: Scope) -> VerbEntry:

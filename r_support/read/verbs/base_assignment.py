@@ -45,7 +45,7 @@ from unwrangle.plan.operation import (
     Rename,
     ResetIndex,
     Select,
-    TakeRows,
+    TakePositions,
 )
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.plan.types import NUMBERS
@@ -251,7 +251,7 @@ def _padding_rows(rows: Expression, place: _Target, mask: Mask) -> list[Operatio
     if table is None or type(position) not in (int, float) or position <= table.rows:  # type: ignore[operator]
         return []
     every_row = fn.count_up(fn.greatest(fn.count_rows(), rows))
-    return [TakeRows("positions", every_row, from_one=True, beyond="blank_row")]
+    return [TakePositions(every_row, counting="ordinal", beyond="blank_row")]
 
 
 def _has_row(name: str, place: _Target, mask: Mask) -> bool:

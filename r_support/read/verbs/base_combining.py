@@ -7,7 +7,16 @@ from typing import Any
 
 from unwrangle.core.syntax import Node, Operator, bare
 from unwrangle.plan.expression import Current, Field, Fixed, Items, Selection
-from unwrangle.plan.operation import Across, Grouping, Join, JoinKey, Output, Outputs, SplitTable
+from unwrangle.plan.operation import (
+    Across,
+    Grouping,
+    Join,
+    JoinKey,
+    Output,
+    Outputs,
+    Sorting,
+    SplitTable,
+)
 from unwrangle.r_support.nodes import arguments_to, items_of
 from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.mask import Mask
@@ -16,7 +25,7 @@ from unwrangle.r_support.read.tidyselect import constants, own_columns
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.bind_columns import side_by_side
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
-from unwrangle.r_support.read.verbs.dplyr_joins import suffixes
+from unwrangle.r_support.read.verbs.dplyr_joins import keys_to_front, suffixes
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, verb
 from unwrangle.r_support.read.verbs.outputs import (
     across,
@@ -60,7 +69,7 @@ def _merging(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> Join:
     how: Any = ("inner", "left", "right", "full")[left + 2 * right]
     order: Any = "keys" if call.flag("sort") else "left"
     other, named = call.table("y").expression, suffixes(call, "suffixes")
-    return Join(other, how, keys, named, order=order, keys_first=True, other_index="dropped")
+    return Join(other, how, keys, named, order=order)
 
 
 @verb("base", "merge", f"{_MERGE}, incomparables")
@@ -70,11 +79,12 @@ def merge(call: VerbCall) -> VerbResult:
     names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
     join = _merging(call, keys)
     if keys == () or (own and other and not names):
-        return [*before, replace(join, how="cross", keys=(), order="right", keys_first=False)]
+        return [*before, replace(join, how="cross", keys=(), order="right")]
     if call.has("incomparables") and call.value("incomparables") != Fixed(None):
         raise call.refuse("with incomparables other than NA")
     matches = not call.has("incomparables")
-    return [*before, replace(join, collation="locale", as_base_r=True, missing_keys_match=matches)]
+    join = replace(join, sorting=Sorting("locale"), method="sort_merge", missing_keys_match=matches)
+    return [*before, join]
 
 
 @verb("data.table", "merge merge.data.table", f"{_MERGE}, allow.cartesian")
@@ -83,7 +93,10 @@ def merge_data_tables(call: VerbCall) -> VerbResult:
     if keys is None:
         own, other = (table.key if (table := call.table(side).table) else () for side in "xy")
         keys = tuple(JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
-    return replace(_merging(call, keys), missing="first")
+    return [
+        replace(_merging(call, keys), sorting=Sorting(missing="first")),
+        *keys_to_front(call, keys),
+    ]
 
 
 @verb("base", "cbind cbind.data.frame", "..., deparse.level, stringsAsFactors=FALSE")
@@ -116,7 +129,7 @@ def group_keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
 def split(call: VerbCall) -> VerbResult:
     if call.has("by"):
         order: Any = "sorted" if call.flag("sorted") else "appearance"
-        by = Grouping(split_names(call.value("by"), call.outside), order, missing="first")
+        by = Grouping(split_names(call.value("by"), call.outside), order, Sorting(missing="first"))
         return SplitTable(by, call.flag("keep.by"))
     keys = group_keys_in(call.node_of("f"), call.source.mask(masked=False), "")
     computed = only_computed(keys)
@@ -124,5 +137,6 @@ def split(call: VerbCall) -> VerbResult:
         raise call.refuse("by both columns and computed values")
     types = [(call.source.columns or {}).get(str(getattr(key, "name", ""))) for key in keys]
     keep_empty = not call.flag("drop") and (len(keys) > 1 or types == ["category"])
-    by = Grouping(columns_of(keys), "last_key_first", "locale", "drop", keep_empty)
+    by = Grouping(columns_of(keys), "last_key_first", Sorting("locale"), drop_missing=True)
+    by = replace(by, empty_groups="crossed") if keep_empty else by
     return [*computing(keys), SplitTable(by, keep_keys=not computed)]

@@ -18,15 +18,18 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.operation import (
+    Alias,
     Distinct,
     DropMissing,
     Filter,
+    Head,
     Operation,
     Plan,
-    Same,
+    Sample,
     Sort,
     SortKey,
-    TakeRows,
+    Tail,
+    TakeLabels,
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
@@ -50,7 +53,7 @@ def read_indexing(node: Index, source: InputTable) -> Plan:
     if columns:
         mask = source.mask(masked=False)
         operations.append(selecting(by_index(mask.read(columns), mask)))
-    return source.plan(*operations or [Same("alias")])
+    return source.plan(*operations or [Alias()])
 
 
 def read_rows(node: Node, mask: Mask) -> list[Operation]:
@@ -60,7 +63,11 @@ def read_rows(node: Node, mask: Mask) -> list[Operation]:
         count = mask.read(given["size"]) if "size" in given else None
         repeats = "replace" in given and mask.read(given["replace"]) != Fixed(False)
         if mask.read(given["x"]) in _ALL_ROWS:
-            return [TakeRows("sample", count or Fixed(1), share=count is None, repeats=repeats)]
+            return [
+                Sample(
+                    count or Fixed(1), size="count" if count else "share", with_replacement=repeats
+                )
+            ]
     match arguments_to(node, "do.call"):
         case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
             if isinstance(columns := own_columns(table, mask), Selection):
@@ -75,8 +82,8 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
         case Apply("pick", (Apply("order") as order, places)):
             return [_sort(order, mask), *_rows(places, mask)]
         case Apply("ends", (Apply("order") as order, count)):
-            kind: Any = "tail" if option(index, "end") else "head"
-            return [_sort(order, mask), TakeRows(kind, count)]
+            end = Tail if option(index, "end") else Head
+            return [_sort(order, mask), end(count)]
         case Apply("which", (test,)):
             return [Filter(test)]
         case Apply("is_complete", (Variable() as table,)) if table.name in mask.tables:
@@ -94,7 +101,7 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
                 return [Distinct(values, option(repeated, "keep") or "first")]
     kind = mode_of(index, mask)
     if kind == "text":
-        return [TakeRows("labels", index, beyond="blank_row")]
+        return [TakeLabels(index, beyond="blank_row")]
     if kind == "number":
         return [at_positions(index, beyond="blank_row")]
     if kind is None and not any(isinstance(term, Quoted | Field) for term in terms(index)):

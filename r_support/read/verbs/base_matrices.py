@@ -11,6 +11,7 @@ from unwrangle.plan.operation import (
     Grouping,
     Output,
     SetIndex,
+    Sorting,
     Summarise,
 )
 from unwrangle.r_support.read.tidyselect import EVERYTHING, without
@@ -62,7 +63,7 @@ def rowsum(call: VerbCall) -> VerbResult:
     sums = _each(fn.sum(Current(), skip_missing=call.value("na.rm")))
     return [
         Compute((Output(ROW_NAMES, call.value("group")),)),
-        Summarise(sums, Grouping(_LABELS, collation="locale"), in_turn=False),
+        Summarise(sums, Grouping(_LABELS, sorting=Sorting("locale")), in_turn=False),
         SetIndex(_LABELS, name=ROW_NAMES),
     ]
 

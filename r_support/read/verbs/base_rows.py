@@ -7,7 +7,7 @@ from dataclasses import replace
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import AtPositions, Between, Fixed
-from unwrangle.plan.operation import Distinct, DropMissing, Filter, Select, Sort, TakeRows
+from unwrangle.plan.operation import Distinct, DropMissing, Filter, Head, Select, Sort, Tail
 from unwrangle.r_support.nodes import arguments_to, operands
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
@@ -27,12 +27,12 @@ def subset(call: VerbCall) -> VerbResult:
 
 @verb("utils", "head tail", "x, n=6")
 def head(call: VerbCall) -> VerbResult:
-    return TakeRows("head" if call.name == "head" else "tail", call.value("n"))
+    return (Head if call.name == "head" else Tail)(call.value("n"))
 
 
 @verb("data.table", "first last", "x, n=1")
 def first(call: VerbCall) -> VerbResult:
-    return TakeRows("head" if call.name == "first" else "tail", call.value("n"))
+    return (Head if call.name == "first" else Tail)(call.value("n"))
 
 
 @verb("base", "unique", "x, !incomparables, fromLast=FALSE")

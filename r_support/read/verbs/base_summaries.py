@@ -34,8 +34,10 @@ from unwrangle.plan.operation import (
     Plan,
     Relocate,
     Select,
+    Sorting,
     Summarise,
     Unfold,
+    WideNames,
 )
 from unwrangle.r_support.nodes import arguments_to, function_named
 from unwrangle.r_support.pipes import is_name
@@ -70,7 +72,7 @@ def _summary(call: VerbCall, values: Outputs, keys: Outputs, mask: Mask) -> list
     if any(length_of(each, mask) != "one" for each in bodies.values()):
         raise call.refuse("with a function that gives several values without names")
     outputs = tuple(output for each in values for output in _applied(bodies, each))
-    by = Grouping(columns_of(keys), "last_key_first", "locale", "drop")
+    by = Grouping(columns_of(keys), "last_key_first", Sorting("locale"), drop_missing=True)
     return [
         *computing(keys),
         Summarise(outputs, by, in_turn=False),
@@ -169,7 +171,7 @@ def _widen(call: VerbCall) -> list[Operation]:
         if call.has("v.names")
         else Combined("intersection", (EVERYTHING, keys))
     )
-    return [*operations, Unfold(time, values, kept, names=names, by_name=True)]
+    return [*operations, Unfold(time, values, kept, names=WideNames(names), names_vary="slowest")]
 
 
 def _lengthen(call: VerbCall) -> list[Operation]:

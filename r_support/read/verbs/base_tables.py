@@ -13,13 +13,13 @@ from unwrangle.plan.operation import (
     ROW_NAMES,
     ColumnName,
     Compute,
+    Convert,
     Create,
     Operation,
     Output,
     Plan,
     Rename,
     ResetIndex,
-    Same,
     SetIndex,
     Sort,
     SortKey,
@@ -154,7 +154,7 @@ def _converted(call: VerbCall, count: str) -> Plan:
             return counted_vector(call.value(call.first), "Var1", call, count)
         name = {"n": "value", "N": "V1"}.get(count, deparsed(node))
         return Plan(None, (Create((Output(name, call.value(call.first)),)),))
-    return call.source.plan(Same("convert"))
+    return call.source.plan(Convert())
 
 
 @verb(
@@ -167,7 +167,7 @@ def as_data_frame(call: VerbCall) -> VerbResult:
     plan = _converted(call, call.text("responseName"))
     return (
         _then(plan, TEXT_AS_FACTORS)
-        if call.flag("stringsAsFactors") and plan.operations == (Same("convert"),)
+        if call.flag("stringsAsFactors") and plan.operations == (Convert(),)
         else plan
     )
 
@@ -177,7 +177,7 @@ def _keeping_row_names(call: VerbCall, plan: Plan, name: ColumnName | None) -> P
         return replace(
             plan, operations=(*plan.operations[:-1], replace(plan.operations[-1], names_to=name))
         )
-    if plan.operations[-1] != Same("convert"):
+    if plan.operations[-1] != Convert():
         return plan
     moved = without_row_names(call.source) if name is None else row_names_to(name, call.source)
     return call.source.plan(*moved) if moved else plan

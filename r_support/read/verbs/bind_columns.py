@@ -11,6 +11,7 @@ from unwrangle.plan.operation import (
     Across,
     Beside,
     Compute,
+    Convert,
     Create,
     Operation,
     Output,
@@ -18,7 +19,6 @@ from unwrangle.plan.operation import (
     Plan,
     Relocate,
     Rename,
-    Same,
     Select,
 )
 from unwrangle.r_support.nodes import arguments_to, is_null
@@ -101,7 +101,7 @@ def side_by_side(
         return _of_own_columns(tuple(ahead), call.env) or Plan(None, (Create(tuple(ahead)),))
     if ahead:
         operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
-    return source.plan(*operations or [Same("convert")])
+    return source.plan(*operations or [Convert()])
 
 
 def _of_own_columns(outputs: Outputs, env: Mask) -> Plan | None:

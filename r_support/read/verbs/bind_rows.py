@@ -10,7 +10,16 @@ from typing import Any
 from unwrangle.core.event import Vector, reference
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Name, Node
 from unwrangle.plan.expression import Fixed, Items, Variable
-from unwrangle.plan.operation import AddRows, Beside, Create, Join, Plan, Stack
+from unwrangle.plan.operation import (
+    AddRows,
+    Beside,
+    Create,
+    Join,
+    JoinAll,
+    Plan,
+    SourceColumn,
+    Stack,
+)
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.nodes import (
     arguments_to,
@@ -66,13 +75,15 @@ def stacking(call: VerbCall, arguments: Sequence[Argument], stack: Stack) -> Pla
         return Plan(None, (Create(rows[0] or ()), *(AddRows(row or ()) for row in rows[1:])))
     source = InputTable.of(tables[0], call.env)
     mask, first = source.mask(masked=False), nodes.index(tables[0])
-    rows = [None if node is tables[0] else new_row(node, mask, stack.by_name) for node in nodes]
+    by_name = stack.columns != "by_position"
+    rows = [None if node is tables[0] else new_row(node, mask, by_name) for node in nodes]
     if not any(rows):
-        if stack.source_column is not None and all(part.name for part in parts):
-            stack = replace(stack, labels=Items(tuple(Fixed(part.name) for part in parts)))
+        if stack.source and all(part.name for part in parts):
+            labels = Items(tuple(Fixed(part.name) for part in parts))
+            stack = replace(stack, source=replace(stack.source, labels=labels))
         others = tuple(InputTable.of(node, call.env).expression for node in nodes[1:])
         return source.plan(replace(stack, others=others))
-    if stack.source_column is not None or not all(rows[:first]):
+    if stack.source or not all(rows[:first]):
         raise call.refuse("with these rows")
     operations = without_row_names(source)
     for place, (node, row) in enumerate(zip(nodes, rows, strict=True)):
@@ -91,18 +102,14 @@ def _one(call: VerbCall, parameter: str) -> list[Argument]:
 @verb("dplyr", "bind_rows", "..., .id")
 @verb("plyr", "rbind.fill", "...")
 def bind_rows(call: VerbCall) -> VerbResult:
-    source = call.name_in(".id") if call.has(".id") else None
-    return stacking(call, call.passed_on, Stack((), source_column=source, drop_index=True))
+    source = SourceColumn(call.name_in(".id"), numbers_as_text=True) if call.has(".id") else None
+    return stacking(call, call.passed_on, Stack((), source=source, drop_index=True))
 
 
 @verb("purrr", "list_rbind", "x, names_to")
 def list_rbind(call: VerbCall) -> VerbResult:
-    source = call.name_in("names_to") if call.has("names_to") else None
-    return stacking(
-        call,
-        _one(call, "x"),
-        Stack((), source_column=source, drop_index=True, numbers_as_text=False),
-    )
+    source = SourceColumn(call.name_in("names_to")) if call.has("names_to") else None
+    return stacking(call, _one(call, "x"), Stack((), source=source, drop_index=True))
 
 
 @verb(
@@ -115,10 +122,9 @@ def rbind(call: VerbCall) -> VerbResult:
     source = call.constant("idcol")
     stack = Stack(
         (),
-        by_name=call.flag("fill") or call.constant("use.names") is True,
-        source_column=".id" if source is True else str(source) if source else None,
+        "union" if call.flag("fill") or call.constant("use.names") is True else "by_position",
+        SourceColumn(".id" if source is True else str(source)) if source else None,
         drop_index=True,
-        numbers_as_text=False,
         keep_levels=True,
     )
     return stacking(call, _one(call, "l") if call.has("l") else call.passed_on, stack)
@@ -173,13 +179,11 @@ def _along_list(call: VerbCall, node: Node, function: Node, tables: Sequence[Any
     env = call.env.env_with({left.id: tables[0], right.id: tables[-1]})
     plan = env.read_plan(_called(function, left, right, call))
     whole = Variable(reference(node), node)
-    if (
-        plan.table != Variable(left.id)
-        or len(plan.operations) != 1
-        or not isinstance(join := plan.operations[0], Join)
-    ):
-        raise call.refuse("with anything but one join")
-    return Plan(whole, (replace(join, other=whole, along_list=True),))
+    match plan.operations:
+        case (Join() as join, *rest) if plan.table == Variable(left.id):
+            if all(each.incidental for each in rest):
+                return Plan(whole, (JoinAll(replace(join, other=whole)), *rest))
+    raise call.refuse("with anything but one join")
 
 
 def _called(function: Node, left: Node, right: Node, call: VerbCall) -> Node:

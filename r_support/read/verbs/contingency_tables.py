@@ -242,7 +242,7 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
         return None
     keys = columns_of(counts.keys)
     by = Grouping(
-        keys, "last_key_first", missing="last" if counts.keep_missing else "drop", keep_empty=True
+        keys, "last_key_first", drop_missing=not counts.keep_missing, empty_groups="crossed"
     )
     levels = across(without(keys, OfType(("category",))), fn.to_category(Current()))
     operations: list[Operation] = [

@@ -36,17 +36,20 @@ from unwrangle.plan.expression import (
 from unwrangle.plan.operation import (
     Across,
     Compute,
+    Explode,
     Filter,
     Grouping,
+    Head,
     Operation,
     Output,
     Outputs,
     Rename,
     Select,
-    SeparateRows,
     Sort,
+    Sorting,
     SortKey,
     Summarise,
+    Tail,
     TakeRows,
 )
 from unwrangle.plan.scope import Unreadable
@@ -90,7 +93,9 @@ class Query(NamedTuple):
         by = None
         if keys:
             order: Any = "sorted" if call.has("keyby") else "appearance"
-            by = Grouping(columns_of(keys), order, missing="first" if order == "sorted" else "last")
+            by = Grouping(
+                columns_of(keys), order, Sorting(missing="first" if order == "sorted" else "last")
+            )
         used = (term.name for term in terms(keys) if isinstance(term, Field))
         sd = without(EVERYTHING, union(columns_of(keys), Named(tuple(used))))
         if call.has(".SDcols"):
@@ -154,7 +159,7 @@ def read_j(node: Node, query: Query) -> list[Operation]:
                 Compute((Output(name, pieces),)),
                 *_sorted_by_group(by),
                 kept,
-                SeparateRows(Named((name,)), keep_empty=False),
+                Explode(Named((name,)), keep_empty=False),
             ]
     if "rows" not in lengths or "any" in lengths:
         return [Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
@@ -204,9 +209,7 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
                 if rest
                 else Fixed(6 if name in ("head", "tail") else 1)
             )
-            rows: list[Operation] = [
-                TakeRows("head" if name in ("head", "first") else "tail", count)
-            ]
+            rows: list[Operation] = [(Head if name in ("head", "first") else Tail)(count)]
         case Index(_, inner, (Argument(_, Node() as index), *rest), False) if not any(
             a.value for a in rest
         ):

@@ -11,6 +11,8 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Field, Fixed, Named
 from unwrangle.plan.operation import (
     Compute,
+    Convert,
+    Copy,
     Create,
     Distinct,
     Join,
@@ -18,7 +20,6 @@ from unwrangle.plan.operation import (
     Plan,
     Relocate,
     Rename,
-    Same,
     Sort,
     SortKey,
     Stack,
@@ -38,13 +39,13 @@ from unwrangle.r_support.read.verbs.row_assignment import at_rows
 
 @verb("data.table", "copy", "x")
 def copy(call: VerbCall) -> VerbResult:
-    return Same("copy")
+    return Copy()
 
 
 @verb("data.table", "setDF", "x")
 @verb("data.table", "setindex setindexv setalloccol", "x, ...")
 def set_form(call: VerbCall) -> VerbResult:
-    return call.source.plan(Same("convert"), in_place=True)
+    return call.source.plan(Convert(), in_place=True)
 
 
 @verb("data.table", "setkey setorder", "x, ..., na.last=FALSE, verbose")
@@ -52,7 +53,7 @@ def set_order(call: VerbCall) -> VerbResult:
     missing = "last" if call.flag("na.last") else "first"
     nodes = [part.value for part in call.passed_on if part.value]
     if any(map(is_null, nodes)):
-        return call.source.plan(Same("convert"), in_place=True)
+        return call.source.plan(Convert(), in_place=True)
     values = (replace(call.mask, columns=None, scope=Scope({})).read(node) for node in nodes)
     columns = (
         Field(value.value) if isinstance(value, Fixed) and isinstance(value.value, str) else value

@@ -187,8 +187,8 @@ def _rolled(call: VerbCall, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     }
     if ways[0] not in tests or (type(ways[0]) in (int, float) and ways[0] == 1):
         raise Unreadable("a rolling join with a limit is not supported")
-    rolls = ways[0] is not False
-    return (*keys[:-1], replace(keys[-1], test=tests[ways[0]], closest=rolls, rolls=rolls))
+    last = replace(keys[-1], test=tests[ways[0]], match="all" if ways[0] is False else "rolling")
+    return (*keys[:-1], last)
 
 
 def joined_query(call: VerbCall, right_table: RightTable, edit: Edit | None) -> Plan:

@@ -31,6 +31,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import (
     Across,
+    Alias,
     Compute,
     Distinct,
     DropMissing,
@@ -41,11 +42,10 @@ from unwrangle.plan.operation import (
     Output,
     Outputs,
     Plan,
-    Same,
     Select,
     Sort,
     SortKey,
-    TakeRows,
+    TakePositions,
     UpdateJoin,
 )
 from unwrangle.plan.scope import UNKNOWN, Unreadable
@@ -113,7 +113,7 @@ def read_query(node: Index, source: InputTable) -> Plan:
     elif "i" in call.given:
         rows = read_rows(call.node_of("i"), call.mask)
     if j is None:
-        return source.plan(*rows or [Same("alias")])
+        return source.plan(*rows or [Alias()])
     if edit and getattr(edit[0][0], "id", None) == ".ROW":
         return source.plan(_without_rows(rows), in_place=True)
     if (plan := _lookup_of_sd(call, j, edit, rows)) is not None:
@@ -228,7 +228,7 @@ def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operati
         computed.outputs, lambda t: replace(t, of=table) if isinstance(t, Field) else None
     )
     return call.source.plan(
-        UpdateJoin(table, keys, () if whole else outputs, clears=True), in_place=True
+        UpdateJoin(table, keys, () if whole else outputs, "lookup"), in_place=True
     )
 
 
@@ -290,7 +290,7 @@ def _updating(
             test = fn.is_complete(columns)
         case [Distinct(columns, keep)]:
             test = fn.not_(fn.is_repeated_row(columns, keep=keep))
-        case [TakeRows("positions", places)]:
+        case [TakePositions(places)]:
             test = is_at(places, query.mask)
         case _:
             raise Unreadable(":= on these rows is not supported")

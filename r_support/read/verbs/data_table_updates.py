@@ -107,9 +107,8 @@ def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
         into,
         "text" if is_text else "regex",
         values["split"] if is_text else python_pattern(values["split"], "tre"),
-        keep_source=True,
+        place="end",
         convert=values.get("type.convert") == Fixed(True),
-        at_end=True,
         empty_end=False,
     )
 

@@ -18,6 +18,7 @@ from unwrangle.plan.expression import (
 )
 from unwrangle.plan.operation import (
     Across,
+    Alias,
     Compute,
     Grouping,
     Operation,
@@ -25,7 +26,6 @@ from unwrangle.plan.operation import (
     Outputs,
     Relocate,
     Rename,
-    Same,
     Select,
 )
 from unwrangle.r_support.nodes import arguments_to
@@ -182,4 +182,4 @@ def transmute(call: VerbCall) -> VerbResult:
 
 @verb("dplyr", "collect compute", "x")
 def collect(call: VerbCall) -> VerbResult:
-    return Same("alias")
+    return Alias()

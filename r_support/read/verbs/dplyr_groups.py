@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from unwrangle.core.syntax import Function, Operator, walk
 from unwrangle.plan import functions as fn
@@ -11,19 +12,21 @@ from unwrangle.plan.operation import (
     ColumnName,
     Compute,
     Create,
+    Group,
     Grouping,
     Operation,
     Output,
     Outputs,
     Plan,
     Relocate,
-    Same,
+    Rowwise,
     Sort,
     SortKey,
     SplitTable,
     Summarise,
     TakeRows,
     TopRows,
+    Ungroup,
 )
 from unwrangle.plan.scope import UNKNOWN
 from unwrangle.r_support.pipes import is_name
@@ -39,18 +42,18 @@ def group_by(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     if call.flag(".add") or call.flag("add"):
         keys = union(call.source.keys, keys)
-    return [*computed, Same("group", keys)]
+    return [*computed, Group(keys)]
 
 
 @verb("dplyr", "ungroup", "x, ...")
 def ungroup(call: VerbCall) -> VerbResult:
     gone = call.select_dots()
-    return Same("group", without(call.source.keys, gone)) if gone else Same("ungroup")
+    return Group(without(call.source.keys, gone)) if gone else Ungroup()
 
 
 @verb("dplyr", "rowwise", "data, ...")
 def rowwise(call: VerbCall) -> VerbResult:
-    return Same("rowwise", call.select_dots() or call.source.keys)
+    return Rowwise(call.select_dots() or call.source.keys)
 
 
 def gives_many(outputs: Outputs, mask: Mask) -> bool:
@@ -75,8 +78,9 @@ def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]
     computed, keys = read_keys(call.dots)
     own = call.source.grouping
     keys = union(call.source.keys, keys)
-    keep_empty = not call.flag(".drop") if call.has(".drop") else bool(own and own.keep_empty)
-    by = None if keys == NOTHING else Grouping(keys, keep_empty=keep_empty, empty_within=True)
+    drops = call.flag(".drop") if call.has(".drop") else not own or own.empty_groups == "dropped"
+    empty: Any = "dropped" if drops else "nested"
+    by = None if keys == NOTHING else Grouping(keys, empty_groups=empty)
     name: ColumnName = "n"
     taken = (
         (call.source.columns or ()) if call.name.startswith("add") else getattr(keys, "names", ())

@@ -7,8 +7,18 @@ from typing import Any
 
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Expression, Fixed, Items
-from unwrangle.plan.operation import ColumnName, Distinct, Join, JoinKey, Nested, Stack, UpdateJoin
+from unwrangle.plan.expression import Expression, Fixed, Items, Named
+from unwrangle.plan.operation import (
+    ColumnName,
+    Distinct,
+    Join,
+    JoinKey,
+    Nested,
+    Operation,
+    Relocate,
+    Stack,
+    UpdateJoin,
+)
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
@@ -70,7 +80,7 @@ def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
         return [_join_condition(node, "==", node, mask)]
     name = called_name(node) or ""
     if name == "closest" and node.arguments[0].value:
-        return [replace(key, closest=True) for key in _join_by(node.arguments[0].value, mask)]
+        return [replace(key, match="closest") for key in _join_by(node.arguments[0].value, mask)]
     if name not in ("between", "within", "overlaps"):
         raise Unreadable(f"{node.span.text} is not supported in join_by()")
     own = "x" if name == "between" else "x_lower, x_upper"
@@ -115,6 +125,13 @@ def suffixes(call: VerbCall, parameter: str) -> tuple[str, str]:
     return first, second
 
 
+def keys_to_front(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> list[Operation]:
+    """For a join that puts its keys before the other columns."""
+    own, other = list(call.source.columns or ()), call.table("y").columns or ()
+    names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
+    return [] if own[: len(names)] == names else [Relocate(Named(tuple(names)), incidental=True)]
+
+
 @verb("dplyr", "left_join right_join inner_join full_join", _JOIN)
 @verb("dplyr", "cross_join", "x, y, copy, suffix")
 @verb("dplyr", "semi_join anti_join", "x, y, by, copy, na_matches='na'")
@@ -132,7 +149,6 @@ def join(call: VerbCall) -> VerbResult:
             "multiple",
             {None: "all", "all": "all", "any": "first", "first": "first", "last": "last"},
         ),
-        other_index="dropped",
     )
     return joining if how in ("semi", "anti") else [*without_row_names(call.source), joining]
 
@@ -147,8 +163,8 @@ def _row_keys(call: VerbCall) -> tuple[JoinKey, ...]:
 
 @verb("dplyr", "rows_update rows_patch rows_upsert", "x, y, by, unmatched, copy")
 def rows_update(call: VerbCall) -> VerbResult:
-    ways = {"only_missing": call.name == "rows_patch", "insert": call.name == "rows_upsert"}
-    return UpdateJoin(call.table("y").expression, _row_keys(call), (), **ways)
+    mode: Any = call.name.removeprefix("rows_")
+    return UpdateJoin(call.table("y").expression, _row_keys(call), (), mode)
 
 
 @verb("dplyr", "rows_delete", "x, y, by, unmatched, copy")

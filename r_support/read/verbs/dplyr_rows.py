@@ -19,12 +19,16 @@ from unwrangle.plan.operation import (
     Distinct,
     Filter,
     Grouping,
+    Head,
     Operation,
     Output,
     Outputs,
+    Sample,
     Select,
     Sort,
     SortKey,
+    Tail,
+    TakePositions,
     TakeRows,
     TopRows,
 )
@@ -107,10 +111,10 @@ def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "sk
     if (places := constants(rows)) is not None and None not in places:
         rows = Items(tuple(Fixed(place) for place in places))  # type: ignore[arg-type]
         if beyond == "skip" and places and places == list(range(1, len(places) + 1)):
-            return TakeRows("head", Fixed(len(places)), by)
+            return Head(Fixed(len(places)), by)
     if rows == fn.count_rows() and beyond == "skip":
-        return TakeRows("tail", Fixed(1), by)
-    return TakeRows("positions", rows, by, from_one=True, beyond=beyond)
+        return Tail(Fixed(1), by)
+    return TakePositions(rows, by, counting="ordinal", beyond=beyond)
 
 
 @verb("dplyr", "slice", ".data, ..., .by, .preserve")
@@ -127,9 +131,7 @@ def _amount(call: VerbCall) -> tuple[Expression, bool]:
 @verb("dplyr", "slice_head slice_tail", ".data, n=1, prop, by")
 def slice_end(call: VerbCall) -> VerbResult:
     rows, share = _amount(call)
-    return TakeRows(
-        "head" if call.name == "slice_head" else "tail", rows, call.grouping("by"), share=share
-    )
+    return (Head if call.name == "slice_head" else Tail)(rows, call.grouping("by"), share=share)
 
 
 @verb("dplyr", "slice_sample", ".data, n=1, prop, by, weight_by, replace=FALSE")
@@ -141,15 +143,8 @@ def sample(call: VerbCall) -> VerbResult:
     )
     weights = next((call.masked(name) for name in ("weight_by", "weight") if call.has(name)), None)
     by, repeats = call.grouping("by"), call.flag("replace")
-    return TakeRows(
-        "sample",
-        rows,
-        by,
-        share=share,
-        repeats=repeats,
-        weights=weights,
-        rounds=call.name == "sample_frac",
-    )
+    size: Any = "rounded_share" if call.name == "sample_frac" else "share" if share else "count"
+    return Sample(rows, by, size=size, with_replacement=repeats, weights=weights)
 
 
 @verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")

@@ -20,9 +20,9 @@ from unwrangle.plan.operation import (
     Across,
     Compute,
     Filter,
+    Group,
     Operation,
     Rename,
-    Same,
     Sort,
     Summarise,
 )
@@ -149,7 +149,7 @@ def _changed(call: VerbCall) -> list[Operation]:
 @scoped("group_by", ".funs, ..., .add=FALSE, .drop")
 def group_by(call: VerbCall) -> VerbResult:
     keys = union(call.source.keys if call.flag(".add") else None, _columns(call))
-    return [*_changed(call), Same("group", keys)]
+    return [*_changed(call), Group(keys)]
 
 
 @scoped("distinct", ".funs, ..., .keep_all=FALSE")

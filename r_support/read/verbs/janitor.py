@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
@@ -21,15 +19,17 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Grouping,
+    Head,
     Operation,
     Output,
     Relocate,
     Rename,
     Sort,
+    Sorting,
     SortKey,
     Summarise,
-    TakeRows,
     Unfold,
+    WideNames,
 )
 from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
@@ -83,9 +83,10 @@ def get_dupes(call: VerbCall) -> VerbResult:
 @verb("janitor", "tabyl", "dat, var1, var2, !var3, show_na=TRUE, show_missing_levels=TRUE")
 def tabyl(call: VerbCall) -> VerbResult:
     first, second = call.select("var1"), call.selected("var2")
-    missing: Any = "last" if call.flag("show_na") else "drop"
     by = Grouping(
-        union(first, second), missing=missing, keep_empty=call.flag("show_missing_levels")
+        union(first, second),
+        drop_missing=not call.flag("show_na"),
+        empty_groups="crossed" if call.flag("show_missing_levels") else "dropped",
     )
     counts = Summarise((Output("n", fn.count_rows()),), by)
     n, key = Field("n"), Field(call.bare_name("var1"))
@@ -98,12 +99,12 @@ def tabyl(call: VerbCall) -> VerbResult:
                 fill=Fixed(0),
                 sort_rows=True,
                 sort_columns=True,
-                collation="locale",
-                missing_name="NA_",
+                sorting=Sorting("locale"),
+                names=WideNames(missing="NA_"),
             ),
         ]
     share = Output("percent", fn.divide(n, fn.sum(n)))
-    if missing == "drop":
+    if by.drop_missing:
         return [counts, Compute((share,))]
     valid = fn.if_else(fn.is_missing(key), None, n)
     valid_share = Output("valid_percent", fn.divide(valid, fn.sum(valid, skip_missing=True)))
@@ -138,7 +139,7 @@ def row_to_names(call: VerbCall) -> VerbResult:
     names = fn.for_each_column(EVERYTHING, fn.to_text(fn.pick(Current(), row)))
     if not (call.flag("remove_row") and call.flag("remove_rows_above")):
         raise call.refuse("that keeps rows")
-    return [Rename(((EVERYTHING, names),)), TakeRows("head", row, drop=True)]
+    return [Rename(((EVERYTHING, names),)), Head(row, drop=True)]
 
 
 @verb("janitor", "adorn_percentages", "dat, denominator='row', na.rm=TRUE")

@@ -8,7 +8,17 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import Argument, Operator
 from unwrangle.plan.expression import Expression, Field, Fixed, Matching, Named, OfType, Selection
-from unwrangle.plan.operation import Across, Fold, Grouping, Operation, Output, Summarise, Unfold
+from unwrangle.plan.operation import (
+    Across,
+    Fold,
+    Grouping,
+    Operation,
+    Output,
+    Sorting,
+    Summarise,
+    Unfold,
+    WideNames,
+)
 from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
@@ -179,11 +189,10 @@ def dcast(call: VerbCall) -> VerbResult:
         fill_missing=not of_data_table and aggregate is None,
         sort_rows=True,
         sort_columns=True,
-        separator=call.text("sep") or "_",
-        collation="bytes" if of_data_table else "locale",
-        missing="first" if of_data_table else "last",
-        all_names=not call.flag("drop"),
-        all_keys=not call.flag("drop"),
+        sorting=Sorting(missing="first") if of_data_table else Sorting("locale"),
+        names=WideNames(separator=call.text("sep") or "_"),
+        expand_columns=not call.flag("drop"),
+        expand_rows=not call.flag("drop"),
         count_repeats=not call.has("fun.aggregate"),
     )
     return [

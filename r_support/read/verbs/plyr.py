@@ -17,6 +17,7 @@ from unwrangle.plan.operation import (
     Output,
     Rename,
     Sort,
+    Sorting,
     SortKey,
     Summarise,
 )
@@ -25,6 +26,7 @@ from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
+from unwrangle.r_support.read.verbs.dplyr_joins import keys_to_front
 from unwrangle.r_support.read.verbs.dplyr_rows import conditions, sort_keys
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, unlisted, verb
 from unwrangle.r_support.read.verbs.outputs import columns_of, computing, read_outputs
@@ -44,7 +46,7 @@ def _keys(call: VerbCall, parameter: str) -> tuple[list[Operation], Selection]:
 @verb("plyr", "ddply", ".data, .variables, .fun, ...")
 def ddply(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, ".variables")
-    by, function = Grouping(keys, collation="locale"), call.node_of(".fun")
+    by, function = Grouping(keys, sorting=Sorting("locale")), call.node_of(".fun")
     name = function_named(function)
     in_order = Sort((SortKey(keys),), "locale")
     if name in ("summarise", "summarize"):
@@ -84,7 +86,10 @@ def arrange(call: VerbCall) -> VerbResult:
 def count(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
     total = fn.sum(Field(call.name_in("wt_var"))) if call.has("wt_var") else fn.count_rows()
-    return [*computed, Summarise((Output("freq", total),), Grouping(keys, collation="locale"))]
+    return [
+        *computed,
+        Summarise((Output("freq", total),), Grouping(keys, sorting=Sorting("locale"))),
+    ]
 
 
 @verb("plyr", "rename", "x, replace, warn_missing, warn_duplicated")
@@ -106,6 +111,5 @@ def join(call: VerbCall) -> VerbResult:
     multiple: Any = call.choice("match", {"all": "all", "first": "first"})
     order: Any = "right" if how == "right" else "left"
     other = call.table("y").expression
-    return Join(
-        other, how, keys, ("", ".1"), order=order, keys_first=how == "right", multiple=multiple
-    )
+    joining = Join(other, how, keys, ("", ".1"), order=order, multiple=multiple)
+    return [joining, *keys_to_front(call, keys)] if how == "right" else joining

@@ -6,13 +6,14 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Combined, Field, Lambda, Named, OfType, Selection, Variable
 from unwrangle.plan.operation import (
     Compute,
+    Explode,
     Grouping,
     Operation,
     Output,
     Relocate,
     Rename,
-    SeparateRows,
     Summarise,
+    Unnest,
 )
 from unwrangle.r_support.read.functions.nested_tables import holds_tables
 from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, select_each, union, without
@@ -66,9 +67,7 @@ def unnest(call: VerbCall) -> VerbResult:
     if any(column.cells is None for column in lists):
         raise call.refuse("of cells that are not all alike")
     if not any(map(holds_tables, lists)):
-        return SeparateRows(
-            OfType(("list",)) if columns == NOTHING else columns, keep_empty=keep_empty
-        )
+        return Explode(OfType(("list",)) if columns == NOTHING else columns, keep_empty=keep_empty)
     if len(lists) > 1 or call.name == "unchop":
         raise call.refuse("of these columns of tables")
     return _rows_of(Named((lists[0].name,)), call, keep_empty)
@@ -84,7 +83,7 @@ def unnest_longer(call: VerbCall) -> VerbResult:
         before = [Compute((Output(name, places),)), Relocate(Named((name,)), before=columns)]
         longer = union(columns, Named((name,)))
     renamed = [Rename(((columns, call.value("values_to")),))] if call.has("values_to") else []
-    return [*before, SeparateRows(longer, keep_empty=call.flag("keep_empty")), *renamed]
+    return [*before, Explode(longer, keep_empty=call.flag("keep_empty")), *renamed]
 
 
 @verb("tidyr", "unnest_wider", "data, col, names_sep")
@@ -96,7 +95,5 @@ def unnest_wider(call: VerbCall) -> VerbResult:
     return [as_rows, _rows_of(Named((name,)), call, keep_empty=True)]
 
 
-def _rows_of(column: Named, call: VerbCall, keep_empty: bool) -> SeparateRows:
-    return SeparateRows(
-        column, keep_empty=keep_empty, of_tables=True, names_separator=call.optional("names_sep")
-    )
+def _rows_of(column: Named, call: VerbCall, keep_empty: bool) -> Unnest:
+    return Unnest(column, keep_empty, call.optional("names_sep"))

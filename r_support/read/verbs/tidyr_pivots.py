@@ -28,7 +28,9 @@ from unwrangle.plan.operation import (
     Relocate,
     RepeatRows,
     Select,
+    Sorting,
     Unfold,
+    WideNames,
 )
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
@@ -161,12 +163,11 @@ def pivot_wider(call: VerbCall) -> VerbResult:
         aggregate,
         fill and unlisted(fill),
         sort_columns=call.flag("names_sort"),
-        names=_names_template(call, values),
-        separator=call.text("names_sep"),
-        collation="locale" if call.flag("names_sort") else "bytes",
-        by_name=call.choice("names_vary", {"fastest": False, "slowest": True}),
-        all_names=call.flag("names_expand"),
-        all_keys=call.flag("id_expand"),
+        sorting=Sorting("locale" if call.flag("names_sort") else "bytes"),
+        names=WideNames(_names_template(call, values), call.text("names_sep")),
+        names_vary=call.choice("names_vary", {"fastest": "fastest", "slowest": "slowest"}),
+        expand_columns=call.flag("names_expand"),
+        expand_rows=call.flag("id_expand"),
     )
     if call.has("unused_fn"):
         return [*without_row_names(call.source), *_with_unused(call, unfold)]
@@ -201,11 +202,10 @@ def spread(call: VerbCall) -> VerbResult:
         fill_missing=True,
         sort_rows=True,
         sort_columns=True,
-        names=names,
-        collation="locale",
-        all_names=every,
-        all_keys=every,
-        missing_name="NA" if names else "<NA>",
+        sorting=Sorting("locale"),
+        expand_columns=every,
+        expand_rows=every,
+        names=WideNames(names, missing="NA" if names else "<NA>"),
     )
     return [*without_row_names(call.source), unfold]
 

@@ -8,7 +8,7 @@ from typing import Any
 from unwrangle.core.syntax import Constant, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, Selection
-from unwrangle.plan.operation import ColumnName, Compute, SeparateColumn, SeparateRows, Unite
+from unwrangle.plan.operation import ColumnName, Compute, Explode, SeparateColumn, SplitText, Unite
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.text import python_pattern
@@ -42,7 +42,7 @@ def separate(call: VerbCall) -> VerbResult:
         call.names_in("into"),
         "positions" if mode_of(separator, call.outside) == "number" else "regex",
         separator,
-        keep_source=not call.flag("remove"),
+        place="instead" if call.flag("remove") else "after",
         extra=call.choice("extra", {"warn": "drop", "drop": "drop", "merge": "merge"}),
         fill=call.choice("fill", {"warn": "right", "right": "right", "left": "left"}),
         convert=call.flag("convert"),
@@ -54,7 +54,12 @@ def extract(call: VerbCall) -> VerbResult:
     pattern = pattern_in(call, "regex") or Fixed(r"([^\W_]+)")
     column, keep = one_column(call.select("col")), not call.flag("remove")
     return SeparateColumn(
-        column, call.names_in("into"), "groups", pattern, keep, convert=call.flag("convert")
+        column,
+        call.names_in("into"),
+        "groups",
+        pattern,
+        "after" if keep else "instead",
+        convert=call.flag("convert"),
     )
 
 
@@ -80,14 +85,13 @@ def _wider(
         tuple(into),
         by,
         separator,
-        keep_source=not call.flag("cols_remove"),
+        place="instead" if call.flag("cols_remove") else "before",
         extra=call.choice(
             "too_many", {None: "drop", "error": "drop", "drop": "drop", "merge": "merge"}
         ),
         fill=call.choice(
             "too_few", {"error": "right", "align_start": "right", "align_end": "left"}
         ),
-        source_last=True,
     )
 
 
@@ -129,12 +133,12 @@ def separate_wider_regex(call: VerbCall) -> VerbResult:
 @verb("tidyr", "separate_rows", "data, ..., sep, convert=FALSE")
 def separate_rows(call: VerbCall) -> VerbResult:
     separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS_OR_NUMBERS)
-    return SeparateRows(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
+    return SplitText(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
 
 
 @verb("tidyr", "separate_longer_delim", "data, cols, delim")
 def separate_longer_delim(call: VerbCall) -> VerbResult:
-    return SeparateRows(call.select("cols"), *_delimiter(call))
+    return SplitText(call.select("cols"), *_delimiter(call))
 
 
 @verb("tidyr", "separate_longer_position", "data, cols, width, keep_empty=FALSE")
@@ -142,7 +146,7 @@ def separate_longer_position(call: VerbCall) -> VerbResult:
     columns = call.select("cols")
     pattern = fn.join_text("(?s).{1,", call.value("width"), "}")
     pieces = across(columns, fn.extract_all(Current(), pattern))
-    return [Compute((pieces,)), SeparateRows(columns, keep_empty=call.flag("keep_empty"))]
+    return [Compute((pieces,)), Explode(columns, keep_empty=call.flag("keep_empty"))]
 
 
 @verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")

@@ -31,7 +31,7 @@ from unwrangle.plan.operation import (
     Plan,
     Rename,
     Select,
-    TakeRows,
+    TakePositions,
     Unfold,
 )
 from unwrangle.plan.scope import Scope, Unreadable
@@ -97,5 +97,5 @@ def test_a_natural_join_gets_its_keys():
 
 
 def test_positions_from_one_count_from_zero():
-    (step,) = bound(TakeRows("positions", Items((Fixed(-2.0), Fixed(0.0))), from_one=True))
-    assert step == TakeRows("positions", Items((Fixed(1),)), drop=True)
+    (step,) = bound(TakePositions(Items((Fixed(-2.0), Fixed(0.0))), counting="ordinal"))
+    assert step == TakePositions(Items((Fixed(1),)), drop=True)

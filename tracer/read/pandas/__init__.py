@@ -23,7 +23,8 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
-from unwrangle.plan.operation import Plan, Same, Select
+from unwrangle.plan.operation import Alias, Plan, Select
+from unwrangle.plan.operation import Same as Same
 from unwrangle.plan.scope import Scope
 from unwrangle.tracer.read.pandas.assignments import edited, read_assignment, read_deletion
 from unwrangle.tracer.read.pandas.expressions import NodeReader
@@ -58,7 +59,7 @@ def _read(node: Node, scope: Scope) -> Plan:
     if isinstance(node, Call) and any(one.name == "inplace" for one in node.arguments):
         return _in_place(node, reader)
     if not isinstance(node, Call) and scope.table_of(node):
-        return Plan(as_instance(reader.read(node), View).source, (Same("alias"),))
+        return Plan(as_instance(reader.read(node), View).source, (Alias(),))
     return _marking_removal(_as_plan(reader.read_form(node)), node)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import Assignment, Attribute, Collection, Index, Name, Node, walk
 from unwrangle.plan import functions as fn
-from unwrangle.plan.operation import Compute, Create, Plan, Same
+from unwrangle.plan.operation import Compute, Convert, Create, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.attributes import INDEXERS, Accessor
@@ -165,7 +165,7 @@ def _to_attribute(target: Attribute, value: Operand, reader: NodeReader) -> Plan
         if owner.name == "index":
             return named_levels(_table(reader.read(owner.owner)), value)
         if owner.name == "columns":
-            return on_base(_table(reader.read(owner.owner)), Same("convert"))
+            return on_base(_table(reader.read(owner.owner)), Convert())
     table = _table(reader.read(owner))
     if target.name == "columns":
         return renamed(table, _new_names(value))

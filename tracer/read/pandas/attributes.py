@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from unwrangle.plan import functions as fn
-from unwrangle.plan.operation import Plan, TakeRows
+from unwrangle.plan.operation import Head, Plan, Tail
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, elementwise
@@ -121,8 +121,8 @@ def attribute(owner: Operand, name: str) -> Operand:
         case Totals():
             return _of_totals(owner, name)
         case Plan() if name in ("head", "tail"):
-            end: Literal["head", "tail"] = "head" if name == "head" else "tail"
-            return Callee(name, lambda n=5: followed(owner, TakeRows(end, expression(n))))
+            end = Head if name == "head" else Tail
+            return Callee(name, lambda n=5: followed(owner, end(expression(n))))
     if is_unknown(owner):
         raise not_constant(owner)
     if is_dict(owner):

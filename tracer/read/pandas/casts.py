@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.functions.entry import Arg
-from unwrangle.plan.operation import Plan, Same
+from unwrangle.plan.operation import Convert, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import elementwise
 from unwrangle.tracer.read.pandas.computing import as_computed, computed
@@ -100,7 +100,7 @@ def astype(
 
 @METHODS("convert_dtypes", "infer_objects")
 def convert_dtypes(table: View, *, copy: Ignored = None, dtype_backend: Ignored = None) -> Plan:
-    return plan(table, Same("convert"))
+    return plan(table, Convert())
 
 
 @METHODS()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Fixed
-from unwrangle.plan.operation import Compute, Grouping, Operation, Plan, Sort, Unfold
+from unwrangle.plan.operation import Compute, Grouping, Operation, Plan, Sort, Unfold, WideNames
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.categories import cut
@@ -125,7 +125,7 @@ def crosstab(
         sort_rows=True,
         sort_columns=True,
         drop_missing=values is not None,
-        names_as="python",
+        names=WideNames(spelling="literal"),
     )
     result = followed(summarised(grouped, {name: cells}), *shares, wide)
     if not margins:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.core.event import Scalar
 from unwrangle.plan.expression import Expression, Fixed, Items, Quoted
-from unwrangle.plan.operation import Create, Load, Output, Plan, Same, Save
+from unwrangle.plan.operation import Convert, Create, Load, Output, Plan, Save
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import on_rows, views_in
 from unwrangle.tracer.read.pandas.applying import ListAsSeries, SeriesLiteral
@@ -100,7 +100,7 @@ def data_frame(
             return renamed(data, labels_in(columns))
         if columns is not None:
             return reindexed_columns(data, columns, None)
-        return plan(data, Same("convert")) if data.is_traced else replace(data, series=False)
+        return plan(data, Convert()) if data.is_traced else replace(data, series=False)
     tables = list(views_in(data))
     if isinstance(data, dict) and any(
         isinstance(x, Captured) and is_list(x) for x in data.values()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Literal
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
@@ -12,12 +11,17 @@ from unwrangle.plan.operation import (
     ROW_LABELS,
     DropMissing,
     Filter,
+    Head,
     Operation,
     Plan,
     ResetIndex,
+    Sample,
     Select,
     SetIndex,
     Sort,
+    Tail,
+    TakeEnd,
+    TakePositions,
     TakeRows,
     TopRows,
 )
@@ -139,7 +143,7 @@ def _rows_of_each_group(table: View, group: View, each: Plan) -> Plan:
     before, by, keys = grouping(table)
     steps: list[Operation] = []
     for step in each.operations:
-        if isinstance(step, TakeRows | TopRows) and getattr(step, "kind", "") != "labels":
+        if isinstance(step, TakeEnd | TakePositions | Sample | TopRows):
             steps.append(replace(step, by=by))
         elif isinstance(step, Sort | Filter):
             steps.append(step)
@@ -212,20 +216,20 @@ def filter_groups(
     return _then_selected(table, on_base(table, *before, Filter(test.expression, by)), before)
 
 
-def _taking_rows(kind: Literal["head", "tail", "positions"]) -> Callable[..., Plan]:
+def _taking_rows(kind: type[TakeRows]) -> Callable[..., Plan]:
     def entry(table: View, n: Operand = 5) -> Plan:
-        if kind == "positions" and table.version < (2,):
+        if kind is TakePositions and table.version < (2,):
             raise Unreadable("nth is not understood before pandas 2")
         before, by, _ = grouping(table)
-        rows = expression(as_list(n) if kind == "positions" else n)
-        taken = on_base(table, *before, TakeRows(kind, rows, by, group_order=False))
+        rows = expression(as_list(n) if kind is TakePositions else n)
+        taken = on_base(table, *before, kind(rows, by, group_order=False))
         return _then_selected(table, taken, before)
 
     return entry
 
 
 GROUP_METHODS.update(
-    head=_taking_rows("head"), tail=_taking_rows("tail"), nth=_taking_rows("positions")
+    head=_taking_rows(Head), tail=_taking_rows(Tail), nth=_taking_rows(TakePositions)
 )
 
 

@@ -12,10 +12,10 @@ from unwrangle.plan.operation import (
     ROW_LABELS,
     Complete,
     Compute,
+    Group,
     Grouping,
     Operation,
     Plan,
-    Same,
     Summarise,
 )
 from unwrangle.tracer.read.pandas.columns import mapped
@@ -186,8 +186,8 @@ def grouping(table: View) -> tuple[list[Operation], Grouping, list[str]]:
     by = Grouping(
         named(names),
         "sorted" if groups.sort else "appearance",
-        missing="drop" if groups.dropna else "last",
-        keep_empty=has_levels and not groups.observed,
+        drop_missing=groups.dropna,
+        empty_groups="crossed" if has_levels and not groups.observed else "dropped",
     )
     return [Compute(outputs(fresh), in_turn=False)] if fresh else [], by, names
 
@@ -195,7 +195,7 @@ def grouping(table: View) -> tuple[list[Operation], Grouping, list[str]]:
 def grouped_plan(table: View) -> Plan:
     """The step of `groupby` itself. Its table shows the computed keys as further columns."""
     before, by, _ = grouping(table)
-    return on_base(table, *before, Same("group", by.keys))
+    return on_base(table, *before, Group(by.keys))
 
 
 def summarised(table: View, values: Mapping[K, Computed]) -> Plan:

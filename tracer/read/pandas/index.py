@@ -7,11 +7,11 @@ from typing import Literal
 from unwrangle.plan import functions as fn
 from unwrangle.plan.operation import (
     ROW_LABELS,
+    Convert,
     Operation,
     Plan,
     Reindex,
     ResetIndex,
-    Same,
     SetIndex,
 )
 from unwrangle.plan.scope import Unreadable
@@ -166,7 +166,7 @@ def named_levels(table: View, given: Operand) -> Plan:
     names = labels_in(given)
     if not table.table.index:
         if names[0] is None:
-            return plan(table, Same("convert"))
+            return plan(table, Convert())
         name = name_of(names[0])
         return plan(table, ResetIndex(name=name), SetIndex(named([name])))
     return renamed(table, map(table.label, table.columns), names)
@@ -184,7 +184,7 @@ def rename_axis(
 ) -> Plan:
     if mapper is not NOT_GIVEN and not along_columns(axis):
         index = mapper
-    return plan(table, Same("convert")) if index is NOT_GIVEN else named_levels(table, index)
+    return plan(table, Convert()) if index is NOT_GIVEN else named_levels(table, index)
 
 
 @METHODS()

@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Fixed
 from unwrangle.plan.operation import (
+    Head,
     Operation,
     Output,
     Plan,
     ResetIndex,
     SortKey,
     Summarise,
-    TakeRows,
+    Tail,
+    TakeLabels,
+    TakePositions,
     TopRows,
     Transpose,
 )
@@ -233,7 +236,7 @@ def _rows(table: View, key: Operand, by_position: bool) -> Operand:
         if any(map(is_list, as_list(key))):
             raise Unreadable("a list of labels of several levels is not understood")
         return masked(table, label_test(table, key))
-    return rows_first(table, TakeRows("positions" if by_position else "labels", expression(key)))
+    return rows_first(table, (TakePositions if by_position else TakeLabels)(expression(key)))
 
 
 def _at_extremes(table: View, labels: View) -> TopRows | None:
@@ -259,16 +262,16 @@ def _has_plain_numbers(table: View) -> bool:
 def row_slice(table: View, key: slice) -> Operation:
     start, stop, step = map(constant, (key.start, key.stop, key.step))
     if step in (None, 1) and not start and stop is not None:
-        return TakeRows("head", expression(key.stop))
+        return Head(expression(key.stop))
     if step in (None, 1) and stop is None and start:
-        return TakeRows("tail", expression(folded("a number of rows", operator.neg, key.start)))
+        return Tail(expression(folded("a number of rows", operator.neg, key.start)))
     bounds = slice(start, stop, step).indices(table.whole().table.rows)
-    return TakeRows("positions", computed(fn.range(*bounds)).expression)
+    return TakePositions(computed(fn.range(*bounds)).expression)
 
 
 def _one_position(table: View, position: Operand) -> Operand:
     if not table.series:
-        return _as_series(table, TakeRows("positions", expression([position])))
+        return _as_series(table, TakePositions(expression([position])))
     end = {0: fn.first, -1: fn.last}.get(as_constant(position, int))
     return table.within(end(table.as_vector) if end else fn.nth(table.as_vector, as_arg(position)))
 
@@ -322,7 +325,7 @@ def _one_label(table: View, key: Operand) -> Operand:
         return by_label(table.whole(), table.value, *labels)
     if len(levels) > 1:
         raise Unreadable("a row of an index of several levels is not understood as a Series")
-    return _as_series(table, TakeRows("labels", expression([key])))
+    return _as_series(table, TakeLabels(expression([key])))
 
 
 def _names_one_row(table: View, label: Operand) -> bool:

@@ -16,6 +16,7 @@ from unwrangle.plan.operation import (
     Relocate,
     ResetIndex,
     Select,
+    SourceColumn,
     Stack,
 )
 from unwrangle.plan.scope import Unreadable
@@ -123,7 +124,6 @@ def merge(
         order=order,
         right_keys="merged" if merged else "kept_if_renamed",
         indicator="_merge" if indicator is True else indicator or None,
-        other_index="dropped",
     )
     return plan(left, *first, join)
 
@@ -190,11 +190,10 @@ def merge_asof(
     join = Join(
         whole_table(right),
         "left",
-        (*exact, JoinKey(own, other, test, closest=True)),
+        (*exact, JoinKey(own, other, test, "closest")),
         _suffixes(suffixes),
         right_keys="merged" if right_index else "kept_if_renamed",
         multiple="first" if direction == "forward" else "last",
-        other_index="dropped",
     )
     # A key that is only near its partner is kept from both sides, but pandas keeps just the left.
     first, second = (own + suffix for suffix in join.suffixes)
@@ -257,8 +256,12 @@ def concat(
         after += [*renaming(dict(zip(old, new, strict=True))), Relocate(named([source, *new]))]
     if sort and len(columns) > 1:
         after.append(Select(named(sorted({name for one in columns for name in one}))))
-    labels = None if source is None else expression(keys)
-    stack = Stack(others, not by_place, source, join == "inner", labels, drop_index=ignore_index)
+    stack = Stack(
+        others,
+        "by_position" if by_place else "intersection" if join == "inner" else "union",
+        None if source is None else SourceColumn(source, expression(keys)),
+        drop_index=ignore_index,
+    )
     return plan(
         first, *as_objects(first, mixed), *renumbered(first, len(indexes) > 1), stack, *after
     )

@@ -11,12 +11,13 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Combined, Everything, Field
 from unwrangle.plan.operation import (
     Compute,
+    Convert,
+    Copy,
     Operation,
     Output,
     Plan,
     Relocate,
     Rename,
-    Same,
     Select,
 )
 from unwrangle.plan.scope import Unreadable
@@ -81,7 +82,7 @@ def assign(table: View, /, **columns: Operand) -> Plan:
         value = new_column(now, called_on(given, now))
         made.append(Output(name, value.expression))
         now = with_column(now, name, value)
-    return beside_index(table, plan(table, Compute(tuple(made)) if made else Same("copy")))
+    return beside_index(table, plan(table, Compute(tuple(made)) if made else Copy()))
 
 
 @METHODS()
@@ -185,7 +186,7 @@ def _called(series: View, label: Label) -> Operand:
 @METHODS()
 def to_frame(table: View, name: Label = None) -> Operand:
     if name is None:
-        return plan(table, Same("convert")) if table.is_traced else replace(table, series=False)
+        return plan(table, Convert()) if table.is_traced else replace(table, series=False)
     called = _called(table, name)
     return replace(called, series=False) if isinstance(called, View) else called
 
@@ -251,7 +252,7 @@ def copy(table: View, deep: Ignored = True) -> View:
 def squeeze(table: View, axis: Axis = None) -> Operand:
     if len(table.columns) == 1 and axis not in (0, "index") and table.table.rows != 1:
         return (
-            plan(table, Same("convert"))
+            plan(table, Convert())
             if len(table.table.names) == table.table.index + 1
             else table.pick(table.name)
         )

@@ -11,6 +11,7 @@ from unwrangle.plan.expression import Expression, Field, Fixed, Named, Term, rew
 from unwrangle.plan.operation import (
     AddRows,
     Compute,
+    Copy,
     Filter,
     Grouping,
     Operation,
@@ -18,7 +19,6 @@ from unwrangle.plan.operation import (
     Plan,
     Reindex,
     Rename,
-    Same,
     Select,
     SeparateColumn,
 )
@@ -78,7 +78,7 @@ def on_base(view: View, *operations: Operation) -> Plan:
     """Operations on the view's rows, but on the traced table's own columns."""
     kept = [Filter(view.where.expression)] if view.where is not None else []
     steps = [_on_own_table(operation, view.source) for operation in (*kept, *operations)]
-    return Plan(view.source, tuple(steps) or (Same("copy"),))
+    return Plan(view.source, tuple(steps) or (Copy(),))
 
 
 def changed_columns(view: View) -> dict[str, Computed]:
@@ -168,9 +168,8 @@ def _separation(values: Mapping[str, Computed]) -> Operation | None:
         tuple(values),
         "regex" if first.options.get("regex", True) else "text",
         first.arguments[1],
-        keep_source=True,
+        place="end",
         extra="drop" if limit is None else "merge",
-        at_end=True,
     )
 
 
@@ -190,7 +189,7 @@ def _on_own_table(operation: T, source: Expression) -> T:
     ):
         keys, drop_missing = own.pop()
         if keys and (names := _plain_names(keys, source)):
-            by = Grouping(named(names), missing="drop" if drop_missing else "last")
+            by = Grouping(named(names), drop_missing=drop_missing)
             operation, shared = replace(operation, by=by), True
     overwritten: set[object] = set()
 

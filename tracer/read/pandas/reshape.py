@@ -13,13 +13,15 @@ from unwrangle.plan.operation import (
     ROW_LABELS,
     Compute,
     DropMissing,
+    Explode,
     Fold,
     Operation,
     Plan,
-    SeparateRows,
     SetIndex,
+    Sorting,
     Transpose,
     Unfold,
+    WideNames,
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable
@@ -152,9 +154,8 @@ def _unfold(heads: list[str], values: list[str], keys: list[str], titled: bool) 
         named(keys),
         sort_rows=True,
         sort_columns=True,
-        names="{value}_{name}" if titled else None,
-        names_as="python",
-        missing="first",
+        sorting=Sorting(missing="first"),
+        names=WideNames("{value}_{name}" if titled else None, spelling="literal"),
     )
 
 
@@ -296,7 +297,7 @@ def explode(table: View, column: Labels = None, ignore_index: bool = False) -> P
     if table.series and isinstance(column, bool):
         ignore_index = column
     names = list(table.columns) if table.series else table.names(column)
-    return plan(table, SeparateRows(named(names)), *renumbered(table, ignore_index))
+    return plan(table, Explode(named(names)), *renumbered(table, ignore_index))
 
 
 def _levels(table: View, x: Computed) -> list[Scalar]:

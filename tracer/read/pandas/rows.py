@@ -11,11 +11,15 @@ from unwrangle.plan.operation import (
     Distinct,
     DropMissing,
     Grouping,
+    Head,
     Operation,
     Plan,
     ResetIndex,
+    Sample,
     Sort,
     SortKey,
+    Tail,
+    TakeLabels,
     TakeRows,
     TopRows,
 )
@@ -58,12 +62,12 @@ def renumbered(table: View, ignore_index: bool) -> list[Operation]:
 
 @METHODS()
 def head(table: View, n: Operand = 5) -> Plan:
-    return plan(table, TakeRows("head", expression(n)))
+    return plan(table, Head(expression(n)))
 
 
 @METHODS()
 def tail(table: View, n: Operand = 5) -> Plan:
-    return plan(table, TakeRows("tail", expression(n)))
+    return plan(table, Tail(expression(n)))
 
 
 @METHODS()
@@ -82,7 +86,7 @@ def sample(
 
 def sampled(n: Operand, frac: Operand, by: Grouping | None = None) -> TakeRows:
     rows = frac if frac is not None else 1 if n is None else n
-    return TakeRows("sample", expression(rows), by, share=frac is not None)
+    return Sample(expression(rows), by, size="count" if frac is None else "share")
 
 
 def _keep(keep: str | bool) -> Literal["first", "last", "none"]:
@@ -164,7 +168,7 @@ def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
         labels = labels.as_vector
     if len(table.index) == 1:
         several = labels if isinstance(labels, Computed) or is_list(labels) else [labels]
-        return plan(table, TakeRows("labels", expression(several), drop=True))
+        return plan(table, TakeLabels(expression(several), drop=True))
     if level is not None:
         test = computed(fn.is_in(table.index[table.levels(level)[0]], as_arg(as_list(labels))))
     else:

@@ -154,14 +154,13 @@ def update_from(
     values: Callable[[pd.DataFrame], Mapping[str, pd.Series]] | None = None,
     tests: Sequence[str] = (),
     match: Callable[..., tuple[Any, Any]] = match_equal,
-    only_missing: bool = False,
-    insert: bool = False,
-    clears: bool = False,
+    mode: str = "update",
 ) -> pd.DataFrame:
     """Sets columns in the rows that have a partner; of several, the last wins.
 
     `values` is given the pairs of rows, with `i.` before the names of the partners' columns. By
-    default those columns are copied.
+    default those columns are copied. The mode `patch` sets only missing values, `upsert` appends
+    the unmatched rows of `right`, and `lookup` leaves unmatched rows missing.
     """
     keys = _join_keys(left, right, on, right_on, tests)
     turn = str.maketrans("<>", "><")
@@ -174,11 +173,16 @@ def update_from(
         new = dict(values(take_or_blank(left, rows).assign(**matched.add_prefix("i."))))
     result = left.copy(deep=False)
     for name, column in new.items():
-        open_rows = left[name].isna().to_numpy()[rows] if only_missing else slice(None)
+        open_rows = left[name].isna().to_numpy()[rows] if mode == "patch" else slice(None)
         result[name] = with_values_at(
-            None if clears else left.get(name), len(left), rows[open_rows], column[open_rows]
+            None if mode == "lookup" else left.get(name),
+            len(left),
+            rows[open_rows],
+            column[open_rows],
         )
-    return bind_rows(result, right.take(_without(partners, len(right)))) if insert else result
+    if mode == "upsert":
+        return bind_rows(result, right.take(_without(partners, len(right))))
+    return result
 
 
 def join_all(

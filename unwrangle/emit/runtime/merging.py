@@ -1,4 +1,4 @@
-"""Base R's `merge`, down to the order of rows whose keys tie."""
+"""A sort-merge join, as base R's `merge`, down to the order of rows whose keys tie."""
 
 from __future__ import annotations
 
@@ -39,10 +39,10 @@ def _merge_order(rows: Any, partners: Any, left_size: int, right_size: int) -> A
     )
 
 
-def base_merge(
+def sort_merge(
     left: pd.DataFrame, right: pd.DataFrame, on: Any = None, sort: bool = True, **options: Any
 ) -> pd.DataFrame:
-    """A join whose keys come first, and whose rows are sorted by them."""
+    """A join whose keys come first and whose rows are sorted by them, as base R's `merge`."""
     keys = [name for name in left if name in right] if on is None else name_list(on)
     numbered = left.assign(_left=range(len(left))), right.assign(_right=range(len(right)))
     joined = relocate(join(*numbered, keys, **options), keys)

@@ -100,8 +100,8 @@ def _combinations(
     return found.reset_index(drop=True), places
 
 
-def python_text(x: pd.Series) -> pd.Series:
-    """The values as Python writes them."""
+def literal_text(x: pd.Series) -> pd.Series:
+    """The values as `str` writes them: 1.0, True and nan."""
     return vector([str(value) if pd.notna(value) else "nan" for value in x], "string")
 
 
@@ -124,7 +124,7 @@ def pivot_wider(
     by_name: bool = False,
     all_names: bool = False,
     all_keys: bool = False,
-    python_names: bool = False,
+    literal_names: bool = False,
 ) -> pd.DataFrame:
     """A column for each name. Rows and columns come in the order in which they first appear."""
     names_from, values_from = name_list(names_from), name_list(values_from)
@@ -146,7 +146,7 @@ def pivot_wider(
     if np.count_nonzero(sources >= 0) < len(table):
         raise ValueError(f"several rows have the same {[*keys, *names_from]}; summarise them first")
     texts = {
-        n: python_text(labels[n]) if python_names else as_text(labels[n]).fillna(missing_name)
+        n: literal_text(labels[n]) if literal_names else as_text(labels[n]).fillna(missing_name)
         for n in labels
     }
     template = names or ("{name}" if len(values_from) == 1 else f"{{value}}{separator}{{name}}")
@@ -175,7 +175,7 @@ def transpose(
 ) -> pd.DataFrame:
     """A column for each row, in one type. They are named by `names_from`, or else numbered."""
     if names_from:
-        write = python_text if numbered is None else as_text
+        write = literal_text if numbered is None else as_text
         names = [
             "_".join(parts) for parts in zip(*(write(table[n]) for n in names_from), strict=True)
         ]

@@ -64,17 +64,16 @@ def separate(
     into: Sequence[str | None],
     separator: Any,
     by: str = "regex",
-    keep_source: bool = False,
     merge_extra: bool = False,
     fill_left: bool = False,
     convert: bool = False,
-    place: str = "after",
+    place: str = "instead",
     empty_end: bool = True,
 ) -> pd.DataFrame:
     """Cuts a column at a `regex`, a `text` or `positions`, or into the `groups` of a regex."""
     pieces = split_into(table[column], into, separator, by, merge_extra, fill_left, empty_end)
     new = {name: type_convert(values) if convert else values for name, values in pieces.items()}
-    return table.assign(**new)[placed(list(table), column, list(new), keep_source, place)]
+    return table.assign(**new)[placed(list(table), column, list(new), place)]
 
 
 def separate_rows(

@@ -14,13 +14,15 @@ from unwrangle.plan.types import Schema
 
 _FILES = {
     "files": "Load Save",
-    "columns": "Same Select Relocate Rename SetIndex ResetIndex",
+    "columns": "Alias Copy Convert Group Rowwise Ungroup "
+    "Select Relocate Rename SetIndex ResetIndex",
     "computing": "Create Compute",
-    "rows": "Filter DropMissing Distinct TakeRows RepeatRows Sort TopRows Reindex",
+    "rows": "Filter DropMissing Distinct RepeatRows Sort TopRows Reindex "
+    "Head Tail TakePositions TakeLabels Sample",
     "summaries": "Summarise SummaryRows SplitTable",
-    "joins": "Join UpdateJoin",
+    "joins": "Join JoinAll UpdateJoin",
     "stacking": "Stack Beside AddRows Complete",
-    "reshaping": "Fold Unfold Transpose SeparateColumn SeparateRows Unite",
+    "reshaping": "Fold Unfold Transpose SeparateColumn SplitText Explode Unnest Unite",
 }
 
 

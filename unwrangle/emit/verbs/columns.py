@@ -10,28 +10,28 @@ from unwrangle.emit.expressions import emit_expression
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_names
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list
-from unwrangle.plan.expression import (
-    Combined,
-    Everything,
-    Expression,
-    Fixed,
-    Named,
-)
+from unwrangle.plan.expression import Combined, Everything, Expression, Fixed, Named
 from unwrangle.plan.operation import (
     ROW_LABELS,
+    Alias,
+    Convert,
+    Copy,
+    Group,
     Relocate,
     Rename,
     ResetIndex,
+    Rowwise,
     Same,
     Select,
     SetIndex,
+    Ungroup,
 )
 from unwrangle.plan.schemas.columns import reset_levels
 from unwrangle.plan.scope import Unreadable
 
 
 def same(operation: Same, writer: Writer) -> str:
-    return writer.then(".copy()" if operation.kind == "copy" else "")
+    return writer.then(".copy()" if isinstance(operation, Copy) else "")
 
 
 def select(operation: Select, writer: Writer) -> str:
@@ -141,7 +141,7 @@ def reset_index(operation: ResetIndex, writer: Writer) -> str:
 
 
 EMITTERS = {
-    Same: same,
+    **dict.fromkeys((Alias, Copy, Convert, Group, Rowwise, Ungroup), same),
     Select: select,
     Relocate: relocate,
     Rename: rename,

@@ -26,7 +26,11 @@ def sorts_like_pandas(by: Grouping, writer: Writer) -> bool:
     picked = writer.picked(by.keys)
     single = picked is not None and len(picked) == 1 and writer.names(by.keys).is_fixed
     plain = by.order == "sorted" or (by.order == "last_key_first" and single)
-    return plain and by.missing != "first" and not by_locale(by.collation, picked, writer)
+    return (
+        plain
+        and by.sorting.missing == "last"
+        and not by_locale(by.sorting.collation, picked, writer)
+    )
 
 
 def sort_groups(by: Grouping, writer: Writer, keys: Code | None = None) -> str:
@@ -36,22 +40,22 @@ def sort_groups(by: Grouping, writer: Writer, keys: Code | None = None) -> str:
         return writer.helper("gather_groups", keys)
     if by.order == "last_key_first":
         keys = literal(keys.value[::-1]) if keys.is_fixed else Code(f"{keys}[::-1]")
-    locale = by_locale(by.collation, writer.picked(by.keys), writer)
-    return sort_values(
-        keys, writer, missing="first" if by.missing == "first" else "last", locale=locale
-    )
+    locale = by_locale(by.sorting.collation, writer.picked(by.keys), writer)
+    return sort_values(keys, writer, missing=by.sorting.missing, locale=locale)
 
 
 def group(by: Grouping, writer: Writer, *, sort: bool = True) -> str:
     chosen = options(
-        dropna=(by.missing == "drop", True), sort=(sort, True), observed=(not by.keep_empty, True)
+        dropna=(by.drop_missing, True),
+        sort=(sort, True),
+        observed=(by.empty_groups == "dropped", True),
     )
     keys = one_or_list(writer.names(by.keys))
     return writer.method(f".groupby({', '.join([keys.text, *chosen])})")
 
 
 def drop_missing_keys(by: Grouping | None, writer: Writer) -> str:
-    if by is None or by.missing != "drop":
+    if by is None or not by.drop_missing:
         return ""
     return writer.method(f".dropna(subset={writer.names(by.keys).text}, ignore_index=True)")
 

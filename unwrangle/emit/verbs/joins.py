@@ -13,7 +13,7 @@ from unwrangle.emit.verbs.groups import by_locale, sort_values
 from unwrangle.emit.verbs.outputs import write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
 from unwrangle.plan.expression import Expression
-from unwrangle.plan.operation import Join, JoinKey, UpdateJoin
+from unwrangle.plan.operation import Join, JoinAll, JoinKey, UpdateJoin
 from unwrangle.plan.schemas.joins import key_names, on_pairs
 from unwrangle.plan.scope import Unreadable
 
@@ -49,28 +49,27 @@ class _Keys:
         if self.are_equalities:
             return named
         keys = self.written or ()
-        if sum(key.test != "==" for key in keys) > 1 and any(key.closest for key in keys):
+        kinds = {key.match for key in keys}
+        if sum(key.test != "==" for key in keys) > 1 and kinds != {"all"}:
             raise Unreadable("a closest match beside another inequality is not supported")
-        match = "match_closest" if any(key.closest for key in keys) else "match_by_size"
-        match = "match_rolling" if any(key.rolls for key in keys) else match
+        match = "match_closest" if "closest" in kinds else "match_by_size"
+        match = "match_rolling" if "rolling" in kinds else match
         return [*named, f"tests={[key.test for key in keys]}", f"match={match}"]
 
 
-def _along_list(operation: Join, writer: Writer) -> str:
+def join_all(operation: JoinAll, writer: Writer) -> str:
     if not (parts := writer.schema.parts):
         raise Unreadable("the tables in this list are not known")
     # The code is written for the last join, whose left side has the most columns.
     joined = parts[0]
     if len(parts) > 2:
         joined = writer.seeing(replace(writer.schema, parts=parts[:-1])).schema_after(operation)
-    one, other = replace(operation, along_list=False), Frame("other", parts[-1].opened())
-    code = join(one, writer.on(Frame("joined", joined)), other)
+    other = Frame("other", parts[-1].opened())
+    code = join(operation.join, writer.on(Frame("joined", joined)), other)
     return f"join_all({writer.frame.code}, lambda joined, other: {code})"
 
 
 def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
-    if operation.along_list:
-        return _along_list(operation, writer)
     other = other or writer.table(operation.other)
     keys = _Keys(() if operation.how == "cross" else operation.keys, other, writer)
     if operation.keys is None and (writer.schema.hidden or other.schema.hidden):
@@ -81,11 +80,11 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
         return writer.then(
             writer.helper("rows_matching", other.code, *keys.arguments(), *drop, *missing)
         )
-    if operation.other_index == "dropped":
-        gone = [name for name in other.schema.index if name not in keys.right_names]
-        other = Frame(other.code + dropped(gone), other.schema.without(gone))
+    gone = [name for name in other.schema.index if name not in keys.right_names]
+    other = Frame(other.code + dropped(gone), other.schema.without(gone))
+    sort_merge = operation.method == "sort_merge"
     call = _merge(operation, keys, other, writer) or writer.helper(
-        "base_merge" if operation.as_base_r else "join",
+        "sort_merge" if sort_merge else "join",
         other.code,
         *([] if operation.how == "cross" else keys.arguments()),
         f"how={operation.how!r}",
@@ -97,36 +96,27 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
             suffixes=(operation.suffixes, (".x", ".y")),
             prefixes=(operation.prefixes, ("", "")),
             indicator=(operation.indicator, None),
-            sort=(not operation.as_base_r or operation.order == "keys", True),
+            sort=(not sort_merge or operation.order == "keys", True),
         ),
     )
-    return writer.then(call + _arranged(operation, keys, writer))
-
-
-def _arranged(operation: Join, keys: _Keys, writer: Writer) -> str:
-    names, call = keys.left or literal(keys.left_names), ""
-    if operation.as_base_r or (not keys.left_names and names.is_fixed):
-        return call
-    if operation.order == "keys":
-        locale = by_locale(operation.collation, keys.left_names, writer)
-        call = sort_values(names, writer, missing=operation.missing, locale=locale)
-    leading = list(writer.schema.columns)[: len(keys.left_names)]
-    if operation.keys_first and leading != keys.left_names:
-        call += writer.helper("relocate", names)
-    return call
+    names, sorting = keys.left or literal(keys.left_names), operation.sorting
+    if operation.order == "keys" and not sort_merge and (keys.left_names or not names.is_fixed):
+        locale = by_locale(sorting.collation, keys.left_names, writer)
+        call += sort_values(names, writer, missing=sorting.missing, locale=locale)
+    return writer.then(call)
 
 
 def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | None:
     """pandas' own `merge`, where it does just what is asked."""
     plain = replace(
-        operation, missing_keys_match=True, multiple="all", prefixes=("", ""), indicator=None
+        operation,
+        missing_keys_match=True,
+        multiple="all",
+        prefixes=("", ""),
+        indicator=None,
+        method="hash",
     )
-    if (
-        plain != operation
-        or operation.as_base_r
-        or not keys.are_equalities
-        or operation.order == "right"
-    ):
+    if plain != operation or not keys.are_equalities or operation.order == "right":
         return None
     # pandas' inner join loses the left table's order when it gives just as many rows as that has.
     if operation.how in ("inner", "right", "full") and operation.order != "open":
@@ -171,11 +161,7 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
 def update_join(operation: UpdateJoin, writer: Writer) -> str:
     other = writer.table(operation.other)
     keys = _Keys(operation.keys, other, writer)
-    chosen = options(
-        only_missing=(operation.only_missing, False),
-        insert=(operation.insert, False),
-        clears=(operation.clears, False),
-    )
+    chosen = options(mode=(operation.mode, "update"))
     if not operation.outputs:
         return writer.then(writer.helper("update_from", other.code, *keys.arguments(), *chosen))
     outputs, pairs = on_pairs(operation, writer.schema, other.schema)
@@ -188,4 +174,4 @@ def update_join(operation: UpdateJoin, writer: Writer) -> str:
     return writer.then(call)
 
 
-EMITTERS = {Join: join, UpdateJoin: update_join}
+EMITTERS = {Join: join, JoinAll: join_all, UpdateJoin: update_join}

@@ -11,16 +11,18 @@ from unwrangle.plan.expression import Combined, Expression
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Across,
+    Explode,
     Fold,
     Grouping,
     SeparateColumn,
-    SeparateRows,
+    SplitText,
     Summarise,
     Transpose,
     Unfold,
     Unite,
+    Unnest,
 )
-from unwrangle.plan.schemas.reshaping import kept_by_fold, place_of_pieces, unfold_keys
+from unwrangle.plan.schemas.reshaping import kept_by_fold, unfold_keys
 
 
 def _given(writer: Writer, **expressions: Expression | None) -> list[str]:
@@ -84,19 +86,19 @@ def unfold(operation: Unfold, writer: Writer) -> str:
         *_given(writer, fill=operation.fill),
         *options(
             fill_missing=(operation.fill_missing and operation.fill is not None, False),
-            names=(operation.names, None),
-            separator=(operation.separator, "_"),
+            names=(operation.names.template, None),
+            separator=(operation.names.separator, "_"),
             sort_rows=(operation.sort_rows, False),
             sort_columns=(operation.sort_columns, False),
-            locale=(operation.collation == "locale", False),
-            missing=(operation.missing, "last"),
+            locale=(operation.sorting.collation == "locale", False),
+            missing=(operation.sorting.missing, "last"),
             drop_missing=(operation.drop_missing, False),
             count_repeats=(operation.count_repeats, False),
-            missing_name=(operation.missing_name, "NA"),
-            by_name=(operation.by_name, False),
-            all_names=(operation.all_names, False),
-            all_keys=(operation.all_keys, False),
-            python_names=(operation.names_as == "python", False),
+            missing_name=(operation.names.missing, "NA"),
+            by_name=(operation.names_vary == "slowest", False),
+            all_names=(operation.expand_columns, False),
+            all_keys=(operation.expand_rows, False),
+            literal_names=(operation.names.spelling == "literal", False),
         ),
     )
     return code + call
@@ -125,18 +127,17 @@ def separate_column(operation: SeparateColumn, writer: Writer) -> str:
         writer.value(operation.separator),
         *options(
             by=(operation.by, "regex"),
-            keep_source=(operation.keep_source, False),
             merge_extra=(operation.extra == "merge", False),
             fill_left=(operation.fill == "left", False),
             convert=(operation.convert, False),
-            place=(place_of_pieces(operation), "after"),
+            place=(operation.place, "instead"),
             empty_end=(operation.empty_end, True),
         ),
     )
     return writer.then(call)
 
 
-def _unnest(operation: SeparateRows, writer: Writer) -> str:
+def unnest(operation: Unnest, writer: Writer) -> str:
     call = writer.helper(
         "unnest",
         one_or_list(writer.names(operation.columns)),
@@ -146,18 +147,17 @@ def _unnest(operation: SeparateRows, writer: Writer) -> str:
     return writer.then(call)
 
 
-def separate_rows(operation: SeparateRows, writer: Writer) -> str:
-    if operation.of_tables:
-        return _unnest(operation, writer)
+def explode(operation: Explode, writer: Writer) -> str:
+    chosen = options(keep_empty=(operation.keep_empty, True))
+    return writer.then(writer.helper("separate_rows", writer.names(operation.columns), *chosen))
+
+
+def split_text(operation: SplitText, writer: Writer) -> str:
     call = writer.helper(
         "separate_rows",
         writer.names(operation.columns),
         *_given(writer, separator=operation.separator),
-        *options(
-            regex=(operation.regex, True),
-            convert=(operation.convert, False),
-            keep_empty=(operation.keep_empty, True),
-        ),
+        *options(regex=(operation.regex, True), convert=(operation.convert, False)),
     )
     return writer.then(call)
 
@@ -181,6 +181,8 @@ EMITTERS = {
     Unfold: unfold,
     Transpose: transpose,
     SeparateColumn: separate_column,
-    SeparateRows: separate_rows,
+    SplitText: split_text,
+    Explode: explode,
+    Unnest: unnest,
     Unite: unite,
 }

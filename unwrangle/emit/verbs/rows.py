@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column, emit_test
@@ -25,10 +28,16 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Grouping,
+    Head,
     Reindex,
     RepeatRows,
+    Sample,
     Sort,
     SortKey,
+    Tail,
+    TakeEnd,
+    TakeLabels,
+    TakePositions,
     TakeRows,
     TopRows,
 )
@@ -67,31 +76,23 @@ def distinct(operation: Distinct, writer: Writer) -> str:
     return writer.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
 
 
-def take_rows(operation: TakeRows, writer: Writer) -> str:
-    if operation.kind == "labels":
-        return _take_labels(operation, writer)
-    rows = writer.value(operation.rows)
-    if operation.from_one and rows.is_fixed:
-        operation = from_zero(operation, rows.value if rows.shape == "list" else [rows.value])
-        rows = writer.value(operation.rows)
-    by = real_groups(operation.by, writer)
+Taking = TypeVar("Taking", bound=TakeRows)
+
+
+def _each_group(
+    take: Callable[[Taking, Code, Grouping | None, Writer], str], operation: Taking, writer: Writer
+) -> str:
+    """`take` writes the call for all groups at once, unless `rows` differs from group to group."""
+    rows, by = writer.value(operation.rows), real_groups(operation.by, writer)
     if by is None:
-        return writer.then(_take(operation, rows, None, writer))
+        return writer.then(take(operation, rows, None, writer))
     if by.rowwise:
         raise Unreadable("taking rows from a rowwise table is not supported")
-    if (
-        operation.kind == "positions"
-        and not operation.group_order
-        and rows.is_fixed
-        and not operation.drop
-    ):
-        call = f"{group(by, writer)}.nth({rows.text}){RENUMBER}"
-    elif not names_variable(rows.text, writer.d):
-        call = _take(operation, rows, by, writer)
-    elif rows.shape == "scalar" and operation.kind == "positions":
-        call = _take(operation, emit_column(operation.rows, writer.inside(by)), by, writer, True)
+    is_one_position = isinstance(operation, TakePositions) and rows.shape == "scalar"
+    if is_one_position or not names_variable(rows.text, writer.d):
+        call = take(operation, rows, by, writer)
     else:
-        each = writer.function(writer.d + _take(operation, rows, None, writer))
+        each = writer.function(writer.d + take(operation, rows, None, writer))
         call = writer.helper("by_group", writer.names(by.keys), each)
     return writer.then(_in_group_order(call, by, writer, operation.group_order))
 
@@ -103,49 +104,65 @@ def _in_group_order(call: str, by: Grouping, writer: Writer, wanted: bool) -> st
     return drop_missing_keys(by, writer) + call
 
 
-def _take(
-    operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer, each_row: bool = False
-) -> str:
-    if operation.kind == "sample":
-        return _sample(operation, rows, by, writer)
-    keys = [f"by={writer.names(by.keys).text}"] if by else []
-    drop = options(drop=(operation.drop, False))
-    if operation.kind == "positions":
-        if by is None and (span := _span(operation, rows)):
-            return span
-        chosen = options(
-            from_one=(operation.from_one, False),
-            blanks=(operation.beyond == "blank_row" and not operation.drop, False),
-        )
-        name = "take_row_of_group" if each_row else "take_rows"
-        return writer.helper(name, rows, *keys, *drop, *chosen)
+def _by(by: Grouping | None, writer: Writer) -> list[str]:
+    return [f"by={writer.names(by.keys).text}"] if by else []
+
+
+def _end(operation: TakeEnd, rows: Code, by: Grouping | None, writer: Writer) -> str:
+    is_tail = isinstance(operation, Tail)
     whole = rows.is_fixed and isinstance(rows.value, int | float) and rows.value % 1 == 0
-    is_plain = not (operation.share or operation.drop) and (whole or not rows.is_fixed)
-    if not is_plain:
-        share = options(share=(operation.share, False), tail=(operation.kind == "tail", False))
-        return writer.helper("take_end", rows, *keys, *drop, *share)
+    if operation.share or operation.drop or (rows.is_fixed and not whole):
+        chosen = options(
+            drop=(operation.drop, False), share=(operation.share, False), tail=(is_tail, False)
+        )
+        return writer.helper("take_end", rows, *_by(by, writer), *chosen)
     count = rows.text if whole else f"int({rows.text})"
-    grouped = group(by, writer) if by else ""
-    in_order = by is not None and operation.group_order and by.order != "appearance"
-    numbered = in_order or (by is None and operation.kind == "head")
-    return grouped + writer.method(f".{operation.kind}({count})") + ("" if numbered else RENUMBER)
+    call = writer.method(f".{'tail' if is_tail else 'head'}({count})")
+    if by is None:
+        return call + RENUMBER * is_tail
+    is_sorted_next = operation.group_order and by.order != "appearance"
+    return group(by, writer) + call + ("" if is_sorted_next else RENUMBER)
 
 
-def _sample(operation: TakeRows, rows: Code, by: Grouping | None, writer: Writer) -> str:
-    arguments = [f"by={writer.names(by.keys).text}"] if by else []
-    arguments += options(
-        share=(operation.share, False),
-        replace=(operation.repeats, False),
-        rounds=(operation.rounds, False),
+def _sample(operation: Sample, rows: Code, by: Grouping | None, writer: Writer) -> str:
+    if operation.drop:
+        raise Unreadable("dropping a random sample is not supported")
+    chosen = options(
+        share=(operation.size != "count", False),
+        replace=(operation.with_replacement, False),
+        rounds=(operation.size == "rounded_share", False),
     )
     if operation.weights is not None:
-        arguments.append(f"weights={emit_column(operation.weights, writer.context).text}")
-    return writer.helper("sample_rows", rows, *arguments)
+        chosen.append(f"weights={emit_column(operation.weights, writer.context).text}")
+    return writer.helper("sample_rows", rows, *_by(by, writer), *chosen)
 
 
-def _span(operation: TakeRows, rows: Code) -> str | None:
+def take_positions(operation: TakePositions, writer: Writer) -> str:
+    if operation.counting == "ordinal" and (rows := writer.value(operation.rows)).is_fixed:
+        operation = from_zero(operation, rows.value if rows.shape == "list" else [rows.value])
+    return _each_group(_positions, operation, writer)
+
+
+def _positions(operation: TakePositions, rows: Code, by: Grouping | None, writer: Writer) -> str:
+    helper = "take_rows"
+    if by is None:
+        if span := _span(operation, rows):
+            return span
+    elif rows.is_fixed and not (operation.group_order or operation.drop):
+        return f"{group(by, writer)}.nth({rows.text}){RENUMBER}"
+    elif names_variable(rows.text, writer.d):
+        helper, rows = "take_row_of_group", emit_column(operation.rows, writer.inside(by))
+    chosen = options(
+        drop=(operation.drop, False),
+        from_one=(operation.counting == "ordinal", False),
+        blanks=(operation.beyond == "blank_row" and not operation.drop, False),
+    )
+    return writer.helper(helper, rows, *_by(by, writer), *chosen)
+
+
+def _span(operation: TakePositions, rows: Code) -> str | None:
     """A slice, for constant positions that follow each other."""
-    if not rows.is_fixed or operation.from_one:
+    if not rows.is_fixed or operation.counting == "ordinal":
         return None
     places = rows.value if rows.shape == "list" else [rows.value]
     if not places or not all(isinstance(place, int) and place >= 0 for place in places):
@@ -165,7 +182,7 @@ def _labels(writer: Writer) -> str:
     return f"{writer.d}[{index[0]!r}]" if index else row_labels(writer)
 
 
-def _take_labels(operation: TakeRows, writer: Writer) -> str:
+def take_labels(operation: TakeLabels, writer: Writer) -> str:
     chosen = options(drop=(operation.drop, False), blanks=(operation.beyond == "blank_row", False))
     call = writer.helper("take_labels", _labels(writer), writer.value(operation.rows), *chosen)
     return writer.then(call)
@@ -264,7 +281,11 @@ EMITTERS = {
     Filter: filter_rows,
     DropMissing: drop_missing,
     Distinct: distinct,
-    TakeRows: take_rows,
+    Head: partial(_each_group, _end),
+    Tail: partial(_each_group, _end),
+    TakePositions: take_positions,
+    TakeLabels: take_labels,
+    Sample: partial(_each_group, _sample),
     Reindex: reindex,
     RepeatRows: repeat_rows,
     Sort: sort,

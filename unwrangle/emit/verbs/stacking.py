@@ -17,15 +17,19 @@ def stack(operation: Stack, writer: Writer) -> str:
     tables = [frame, *(writer.table(other) for other in operation.others)]
     each = each_table(table.schema for table in tables)
     columns = stacked_types(operation, each)
-    chosen = options(by_name=(operation.by_name, True), shared_only=(operation.shared_only, False))
-    if operation.source_column is not None:
-        chosen.append(f"source={writer.name(operation.source_column).text}")
-        chosen += options(numbers_as_text=(operation.numbers_as_text, True))
+    chosen = options(
+        by_name=(operation.columns != "by_position", True),
+        shared_only=(operation.columns == "intersection", False),
+    )
+    if source := operation.source:
+        chosen.append(f"source={writer.name(source.name).text}")
+        if source.labels is None:
+            chosen += options(numbers_as_text=(source.numbers_as_text, True))
+        else:
+            chosen.append(f"labels={writer.value(source.labels).text}")
     levelled = [name for name, type in each[0].columns.items() if type == "category"]
     if operation.keep_levels and any(columns.get(name) == "text" for name in levelled):
         chosen.append("keep_levels=True")
-    if operation.labels is not None:
-        chosen.append(f"labels={writer.value(operation.labels).text}")
     codes = [table.code for table in tables[1:]]
     alike = all(
         type != "category" and columns.get(n) == type for p in each for n, type in p.columns.items()

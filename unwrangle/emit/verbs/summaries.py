@@ -51,7 +51,7 @@ def summarise(operation: Summarise, writer: Writer) -> str:
         values = write_values(outputs, writer, writer.context)
         return writer.then(f".pipe({writer.function(f'new_table({values})')})")
     keys = writer.picked(by.keys)
-    uneven = by.keep_empty and by.empty_within and len(keys or "ab") > 1
+    uneven = by.empty_groups == "nested" and len(keys or "ab") > 1
     written = None if operation.many_rows or uneven else _aggregated(outputs, by, writer)
     call = written or _group_by_group(outputs, by, writer)
     if by.order != "appearance" and not (written and sorts_like_pandas(by, writer)):
@@ -189,9 +189,11 @@ def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
 
 def _labels(by: Grouping) -> list[str]:
     """The argument that names the groups, where some of them may be empty."""
-    if not by.keep_empty:
+    if by.empty_groups == "dropped":
         return []
-    return ["labels=with_empty_levels" if by.empty_within else "labels=all_combinations"]
+    return [
+        "labels=with_empty_levels" if by.empty_groups == "nested" else "labels=all_combinations"
+    ]
 
 
 def summary_rows(operation: SummaryRows, writer: Writer) -> str:

@@ -136,7 +136,7 @@ class Writer:
         return replace(
             context,
             keys=written,
-            drop_missing_keys=by.missing == "drop",
+            drop_missing_keys=by.drop_missing,
             keys_sorted=by.order != "appearance",
         )
 

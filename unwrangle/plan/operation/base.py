@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from unwrangle.plan.expression import Everything, Expression, Selection, Term
@@ -16,8 +16,11 @@ ROW_NAMES = "row name"
 """The name of the index column that holds R's row names."""
 
 
+@dataclass(frozen=True)
 class Operation(Term):
-    pass
+    incidental: bool = field(default=False, kw_only=True)
+    """A part of a composition that only reproduces a library's quirk, such as where it puts the
+    keys. It is replayed and ported like any other, but has no say in the step's type or words."""
 
 
 @dataclass(frozen=True)
@@ -46,18 +49,27 @@ class Indexed(Selection):
 
 
 @dataclass(frozen=True)
+class Sorting(Term):
+    """How an operation that sorts by its own keys compares them."""
+
+    collation: Collation = "bytes"
+    missing: Literal["last", "first"] = "last"
+
+
+DEFAULT_SORTING = Sorting()
+
+
+@dataclass(frozen=True)
 class Grouping(Term):
     keys: Selection
     order: Literal["sorted", "appearance", "last_key_first"] = "sorted"
-    collation: Collation = "bytes"
-    missing: Literal["last", "first", "drop"] = "last"
-    """What becomes of the rows whose key is missing."""
-    keep_empty: bool = False
-    """Levels of a category that no row has still make a group."""
+    sorting: Sorting = DEFAULT_SORTING
+    drop_missing: bool = False
+    """Rows whose key is missing belong to no group."""
+    empty_groups: Literal["dropped", "crossed", "nested"] = "dropped"
+    """Whether unused levels of categories make groups. `crossed` makes every combination of the
+    keys. `nested` gives any other key only the values that occur under the keys before it."""
     rowwise: bool = False
-    empty_within: bool = False
-    """With `keep_empty`, a key that is no category has only the values that occur beside the
-    keys before it."""
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from unwrangle.plan.expression import Expression, Term
-from unwrangle.plan.operation.base import (
-    Collation,
-    ColumnName,
-    Operation,
-    Outputs,
-)
+from unwrangle.plan.operation.base import DEFAULT_SORTING, ColumnName, Operation, Outputs, Sorting
 
 
 @dataclass(frozen=True)
@@ -21,39 +16,48 @@ class JoinKey(Term):
     left: ColumnName
     right: ColumnName
     test: Literal["==", "<", "<=", ">", ">=", "nearest"] = "=="
-    closest: bool = False
-    """Of the partners that pass the test, only those with the closest key."""
-    rolls: bool = False
-    """Of the closest partners, only the nearest row, unless their key is equal."""
+    match: Literal["all", "closest", "rolling"] = "all"
+    """Which of the rows that pass the test match. `closest` is an as-of join, as dplyr's
+    `closest()`. `rolling` is data.table's `roll=`: of tied keys one row matches, unless the key
+    is equal."""
 
 
 @dataclass(frozen=True)
 class Join(Operation):
+    """Of the other table's index, only the levels that are keys take part."""
+
     other: Expression
     how: Literal["inner", "left", "right", "full", "cross", "semi", "anti"]
     keys: tuple[JoinKey, ...] | None = None
-    """None joins on the columns that both have. Binding names them."""
+    """None is a natural join. Binding names its keys."""
     suffixes: tuple[str, str] = (".x", ".y")
     prefixes: tuple[str, str] = ("", "")
     missing_keys_match: bool = True
     order: Literal["left", "right", "keys", "open"] = "left"
-    """`left`: the main table's rows in their order, then the other's unmatched ones.
+    """`left`: the left table's rows in their order, then the unmatched ones of the right.
 
-    With `right` it is the other table's rows that look for partners, also for `multiple`.
+    With `right` the tables change roles, also for `multiple`. `open` promises no order, as SQL.
     """
-    collation: Collation = "bytes"
-    missing: Literal["last", "first"] = "last"
-    """Where missing keys go in the order `keys`."""
-    as_base_r: bool = False
-    """The rows stand, and are sorted, as base R's `merge` has them."""
-    keys_first: bool = False
+    sorting: Sorting = DEFAULT_SORTING
+    """For the order `keys`."""
+    method: Literal["hash", "sort_merge"] = "hash"
+    """A sort-merge join, as base R's `merge`, puts the keys first, and unmatched rows after the
+    matched. Rows with equal keys stand as its unstable sort leaves them."""
     right_keys: Literal["merged", "kept", "kept_if_renamed"] = "merged"
     multiple: Literal["all", "first", "last"] = "all"
+    """Which matches a row keeps when it has several."""
     indicator: str | None = None
-    other_index: Literal["kept", "dropped"] = "kept"
-    along_list: bool = False
-    """The plan's table and `other` are one list, whose tables are joined in turn. Binding writes
-    those joins out."""
+    """A column that says whether a row is from the left table, the right or both."""
+
+
+@dataclass(frozen=True)
+class JoinAll(Operation):
+    """Reduce the plan's list of tables by one join, whose `other` is each next table in turn.
+
+    Binding writes the joins out.
+    """
+
+    join: Join
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,6 @@ class UpdateJoin(Operation):
     keys: tuple[JoinKey, ...]
     outputs: Outputs
     """Without any, each other column of the other table is copied. Binding names them."""
-    only_missing: bool = False
-    clears: bool = False
-    """In the rows without a partner, the outputs become missing."""
-    insert: bool = False
-    """The other table's rows without a partner are added below."""
+    mode: Literal["update", "patch", "upsert", "lookup"] = "update"
+    """As dplyr's `rows_*`, a `patch` sets only missing values, and an `upsert` appends the other
+    table's unmatched rows. A `lookup` makes the outputs missing in the rows without a match."""

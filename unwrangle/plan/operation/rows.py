@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from unwrangle.plan.expression import Expression, Selection, Term
-from unwrangle.plan.operation.base import (
-    EVERYTHING,
-    Collation,
-    Grouping,
-    Operation,
-)
+from unwrangle.plan.operation.base import EVERYTHING, Collation, Grouping, Operation
 
 
 @dataclass(frozen=True)
@@ -37,31 +32,62 @@ class Distinct(Operation):
 
 @dataclass(frozen=True)
 class TakeRows(Operation):
-    """Rows by place.
+    """The family of operations that pick rows without looking at their values."""
 
-    For `head` and `tail`, `rows` is how many, or when negative how many to leave out. Positions
-    count from 0, and from the end when negative. Labels are those of the index. A `sample` cannot
-    be replayed.
-    """
-
-    kind: Literal["head", "tail", "positions", "labels", "sample"]
+    kind: ClassVar[str]
+    """What an explanation's parameters call it."""
     rows: Expression
     by: Grouping | None = None
     drop: bool = False
     """Remove these rows and keep the others."""
-    share: bool = False
-    """`rows` is a share of the rows, not a count."""
     group_order: bool = True
     """The result goes group by group, not in the order of the input."""
-    from_one: bool = False
-    """Positions are R's: from 1, and negative ones are left out. Binding converts constants."""
+
+
+@dataclass(frozen=True)
+class TakeEnd(TakeRows):
+    """`rows` is how many to take, or when negative how many to leave out."""
+
+    share: bool = False
+    """`rows` is a fraction of the rows, not a count."""
+
+
+class Head(TakeEnd):
+    kind = "head"
+
+
+class Tail(TakeEnd):
+    kind = "tail"
+
+
+@dataclass(frozen=True)
+class TakePositions(TakeRows):
+    kind = "positions"
+    counting: Literal["offset", "ordinal"] = "offset"
+    """An offset counts from 0, and from the end when negative. An ordinal counts from 1, and
+    excludes its row when negative. Binding turns constant ordinals into offsets."""
     beyond: Literal["skip", "blank_row"] = "skip"
-    """What a position or label gives that no row has."""
-    repeats: bool = False
-    """A sample may draw a row several times."""
+    """What a position past the last row gives."""
+
+
+@dataclass(frozen=True)
+class TakeLabels(TakeRows):
+    """Rows by their labels in the index."""
+
+    kind = "labels"
+    beyond: Literal["skip", "blank_row"] = "skip"
+    """What a label gives that the index lacks."""
+
+
+@dataclass(frozen=True)
+class Sample(TakeRows):
+    """Random rows, which a replay cannot draw again."""
+
+    kind = "sample"
+    size: Literal["count", "share", "rounded_share"] = "count"
+    """What `rows` is. A share of the rows is rounded down, or else to the nearest."""
+    with_replacement: bool = False
     weights: Expression | None = None
-    rounds: bool = False
-    """A sample's `share` of the rows is rounded to the nearest, not down."""
 
 
 @dataclass(frozen=True)

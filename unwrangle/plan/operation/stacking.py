@@ -5,30 +5,32 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from unwrangle.plan.expression import Expression
-from unwrangle.plan.operation.base import (
-    ColumnName,
-    Grouping,
-    Operation,
-    Outputs,
-)
+from unwrangle.plan.expression import Expression, Term
+from unwrangle.plan.operation.base import ColumnName, Grouping, Operation, Outputs
+
+
+@dataclass(frozen=True)
+class SourceColumn(Term):
+    """A first column that says which of the stacked tables a row came from."""
+
+    name: ColumnName
+    labels: Expression | None = None
+    """By default the tables' names in their list, or else their numbers from 1."""
+    numbers_as_text: bool = False
 
 
 @dataclass(frozen=True)
 class Stack(Operation):
-    """Put other tables' rows below. An expression gives one table or a list of them.
+    """Append other tables' rows, as UNION ALL. An expression gives one table or a list of them.
 
     Where the plan's own table is a list, its tables come first.
     """
 
     others: tuple[Expression, ...]
-    by_name: bool = True
-    source_column: ColumnName | None = None
-    """A first column that says which table a row came from: its label, name or number from 1."""
-    shared_only: bool = False
-    labels: Expression | None = None
+    columns: Literal["union", "intersection", "by_position"] = "union"
+    """Columns are matched by name, keeping those of any table or of all, or else by position."""
+    source: SourceColumn | None = None
     drop_index: bool = False
-    numbers_as_text: bool = True
     keep_levels: bool = False
     """A category of the first table stays one, and gains the text below it as levels."""
 

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from unwrangle.core.event import Scalar
 from unwrangle.plan.expression import Expression, Selection
-from unwrangle.plan.operation.base import (
-    ColumnName,
-    Grouping,
-    Operation,
-    Outputs,
-)
+from unwrangle.plan.operation.base import ColumnName, Grouping, Operation, Outputs
 
 
 @dataclass(frozen=True)
@@ -40,12 +35,43 @@ class Create(Operation):
     """A row for each combination of the values, and which column varies how."""
 
 
-@dataclass(frozen=True)
 class Same(Operation):
-    """A step that leaves every value where it is."""
+    """The family of operations that leave every value where it is."""
 
-    kind: Literal["alias", "copy", "convert", "group", "ungroup", "rowwise"]
-    keys: Selection | None = None
+    kind: ClassVar[str]
+    """What an explanation's parameters call it."""
+
+
+class Alias(Same):
+    kind = "alias"
+
+
+class Copy(Same):
+    kind = "copy"
+
+
+class Convert(Same):
+    """To another class of table, such as a tibble or a Series."""
+
+    kind = "convert"
+
+
+@dataclass(frozen=True)
+class Group(Same):
+    kind = "group"
+    keys: Selection
+
+
+@dataclass(frozen=True)
+class Rowwise(Same):
+    """Each row is a group of its own. A summary keeps the `keys`."""
+
+    kind = "rowwise"
+    keys: Selection
+
+
+class Ungroup(Same):
+    kind = "ungroup"
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ def schema_after(operation: op.Operation, schema: Schema, environment: Environme
             return _sorted(operation, schema)
         case op.Join():
             return joins.join(operation, table, schema_of(operation.other, environment))
+        case op.JoinAll():
+            return joins.join_all(operation, table)
         case op.UpdateJoin():
             return joins.update_join(operation, table, schema_of(operation.other, environment))
         case op.Stack():

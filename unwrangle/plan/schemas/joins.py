@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unwrangle.plan.column_names import any_of, joined_names, merged_keys
 from unwrangle.plan.expression import Expression, Field, Named, Term, rewrite
-from unwrangle.plan.operation import ColumnName, Join, JoinKey, Outputs, UpdateJoin
+from unwrangle.plan.operation import ColumnName, Join, JoinAll, JoinKey, Outputs, UpdateJoin
 from unwrangle.plan.schemas.computing import with_outputs
 from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.scope import Unreadable
@@ -32,19 +32,20 @@ def key_names(
     return side(key.left for key in keys), side(key.right for key in keys)
 
 
+def join_all(operation: JoinAll, table: InputTable) -> Schema:
+    left, *rest = table.schema.parts or (table.schema,)
+    for part in rest or [left]:
+        left = join(operation.join, table.on(left), part.opened())
+    return left
+
+
 def join(operation: Join, table: InputTable, other: Schema) -> Schema:
     left = table.schema
-    if operation.along_list:
-        left, *rest = left.parts or (left,)
-        for part in rest or [left]:
-            left = join(replace(operation, along_list=False), table.on(left), part.opened())
-        return left
     if operation.how in ("semi", "anti"):
         return left
     keys = () if operation.how == "cross" else operation.keys
     left_keys, right_keys = key_names(keys, table, other)
-    if operation.other_index == "dropped":
-        other = other.without(name for name in other.index if name not in right_keys)
+    other = other.without(name for name in other.index if name not in right_keys)
     tests = [key.test for key in keys or ()]
     tests = tests if len(tests) == len(left_keys) else ["=="] * len(left_keys)
     pairs = list(zip(left_keys, right_keys, tests, strict=False))
@@ -60,7 +61,7 @@ def join(operation: Join, table: InputTable, other: Schema) -> Schema:
             columns[name] = widest((columns[name], other.columns[partner]))
     columns |= {operation.indicator: "category"} if operation.indicator else {}
     after = left.with_columns(columns).opened(other.is_open)
-    if operation.as_base_r or operation.keys_first:
+    if operation.method == "sort_merge":
         after = after.keeping(any_of(left_keys, columns))
     return replace(after, order="open") if operation.order == "open" else after
 

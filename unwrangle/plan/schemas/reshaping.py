@@ -10,9 +10,11 @@ from unwrangle.plan.operation import (
     Fold,
     SeparateColumn,
     SeparateRows,
+    SplitText,
     Transpose,
     Unfold,
     Unite,
+    Unnest,
 )
 from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.types import Schema, widest
@@ -70,26 +72,22 @@ def transpose(operation: Transpose, table: InputTable) -> Schema:
     return Schema({name: "text"} if name else {}, index, is_open=True)
 
 
-def place_of_pieces(operation: SeparateColumn) -> str:
-    return "end" if operation.at_end else "before" if operation.source_last else "after"
-
-
 def separate_column(operation: SeparateColumn, table: InputTable) -> Schema:
     schema, source = table.schema, table.picked_name(operation.column)
     into = table.picked(Named(tuple(name for name in operation.into if name is not None)))
     if source is None or source not in schema.columns or into is None:
         return schema.opened()
-    place = place_of_pieces(operation)
-    order = placed(list(schema.columns), source, into, operation.keep_source, place)
+    order = placed(list(schema.columns), source, into, operation.place)
     type: ColumnType = "other" if operation.convert else "text"
     return schema.keeping(order).adding(dict.fromkeys(into, type))
 
 
 def separate_rows(operation: SeparateRows, table: InputTable) -> Schema:
     picked = table.picked(operation.columns) or ()
-    if operation.of_tables:
+    if isinstance(operation, Unnest):
         return table.schema.without(picked).opened()
-    type: ColumnType = "text" if operation.separator and not operation.convert else "other"
+    is_text = isinstance(operation, SplitText) and not operation.convert
+    type: ColumnType = "text" if is_text else "other"
     return table.schema.adding(dict.fromkeys(picked, type))
 
 

@@ -7,7 +7,15 @@ from dataclasses import replace
 
 from unwrangle.core.table import ColumnType
 from unwrangle.plan.column_names import any_of, repaired_names
-from unwrangle.plan.operation import ROW_LABELS, Across, AddRows, Beside, Complete, Stack
+from unwrangle.plan.operation import (
+    ROW_LABELS,
+    Across,
+    AddRows,
+    Beside,
+    Complete,
+    SourceColumn,
+    Stack,
+)
 from unwrangle.plan.schemas.computing import group_keys, with_outputs
 from unwrangle.plan.schemas.input_table import InputTable
 from unwrangle.plan.types import Schema, widest
@@ -28,8 +36,8 @@ def _widened(tables: Iterable[Schema]) -> dict[str, ColumnType]:
 
 def stacked_types(operation: Stack, tables: Sequence[Schema]) -> dict[str, ColumnType]:
     """Each column's type, if it is to hold the values of all these tables."""
-    columns = _widened(tables if operation.by_name else tables[:1])
-    if operation.shared_only:
+    columns = _widened(tables[:1] if operation.columns == "by_position" else tables)
+    if operation.columns == "intersection":
         return {n: t for n, t in columns.items() if all(n in table.columns for table in tables)}
     return columns
 
@@ -45,19 +53,19 @@ def stack(operation: Stack, table: InputTable, others: Sequence[Schema]) -> Sche
     after = replace(table.schema, columns=columns, index=index, is_open=is_open, parts=None)
     if operation.drop_index:
         after = after.without(index)
-    if operation.source_column is None:
+    if operation.source is None:
         return after
-    if (source := table.picked_name(operation.source_column)) is None:
+    if (source := table.picked_name(operation.source.name)) is None:
         return after.opened()
     index = (source, *after.index) if after.index else ()
-    type = _source_type(operation, table, [table.schema, *others])
+    type = _source_type(operation.source, table, [table.schema, *others])
     return replace(after, columns={source: type, **after.columns}, index=index)
 
 
-def _source_type(operation: Stack, table: InputTable, stacked: Sequence[Schema]) -> ColumnType:
-    if operation.labels is not None:
-        return table.type_of(operation.labels).type
-    if operation.numbers_as_text:
+def _source_type(source: SourceColumn, table: InputTable, stacked: Sequence[Schema]) -> ColumnType:
+    if source.labels is not None:
+        return table.type_of(source.labels).type
+    if source.numbers_as_text:
         return "text"
     # A list may give its tables names in place of numbers.
     return "integer" if all(schema.parts is None for schema in stacked) else "other"

@@ -18,6 +18,7 @@ _BASE_ROW_VERBS = "subset head tail unique na.omit na.exclude split".split()
 _RENUMBER = (
     *_TAKE_ROWS,
     op.Join,
+    op.JoinAll,
     op.Summarise,
     op.Fold,
     op.Unfold,

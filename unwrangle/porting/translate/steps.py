@@ -312,7 +312,7 @@ def _finished(fragment: Fragment, plan: Plan, frame: Frame, ran: StepRan | None)
     result, in_place = _result(fragment, plan, frame, main, ran), is_by_reference(fragment.node)
     is_alias = False
     if not in_place and (result.is_data_table or (main and main.is_data_table)):
-        is_alias = all(getattr(each, "kind", "") == "alias" for each in plan.operations)
+        is_alias = all(isinstance(each, op.Alias) for each in plan.operations)
         if result.variable and not is_alias:
             result = result.with_code(f"{result.variable}.copy()")
     code = fragment.with_tables(result.tree)

@@ -11,7 +11,7 @@ from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_typed_plan
 from unwrangle.plan.binding import bind
 from unwrangle.plan.expression import Fixed, Items
-from unwrangle.plan.operation import Compute, Filter, Load, Same, Save, Summarise, TakeRows
+from unwrangle.plan.operation import Compute, Filter, Load, Same, Sample, Save, Summarise
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.reader import read_plan
@@ -75,21 +75,20 @@ def test_a_step_that_did_not_run_is_read(code, kind):
 
 
 @pytest.mark.parametrize(
-    ("code", "rows", "share"),
+    ("code", "rows", "size"),
     [
-        ("slice_sample(d, prop = 0.5)", 0.5, True),
-        ("sample_n(d, 3)", 3, False),
-        ("sample_frac(d)", 1, True),
+        ("slice_sample(d, prop = 0.5)", 0.5, "share"),
+        ("sample_n(d, 3)", 3, "count"),
+        ("sample_frac(d)", 1, "rounded_share"),
     ],
 )
-def test_samples(code, rows, share):
-    sample = TakeRows("sample", Fixed(rows), share=share, rounds="sample_frac" in code)
-    assert plan_of(code).operations == (sample,)
+def test_samples(code, rows, size):
+    assert plan_of(code).operations == (Sample(Fixed(rows), size=size),)
 
 
 @pytest.mark.parametrize("function", WRAPPERS)
 def test_a_wrapper_changes_nothing(function):
-    assert [type(operation) for operation in plan_of(f"{function}(d)").operations] == [Same]
+    assert [isinstance(each, Same) for each in plan_of(f"{function}(d)").operations] == [True]
 
 
 def test_a_load_keeps_its_arguments_under_their_full_names():
