@@ -329,7 +329,7 @@ class _OneOperation:
         def variable(term: Variable | Given) -> Code:
             if table_in(term) is not other:
                 return self.givens.variable(term)
-            return Code("other", "other", "table", columns=side.frame.schema.columns, seen=other)
+            return Code("other", "other", "table", schema=side.frame.schema, seen=other)
 
         self.context = replace(self.context, variable=variable)
 

@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from unwrangle.core.event import Vector
 from unwrangle.core.table import Column, Table
-from unwrangle.emit.functions import FUNCTIONS
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.expression import Apply, Expression, Fixed, Given, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.operation import (
     Compute,
     Filter,

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from unwrangle.core.event import Deferred
-from unwrangle.emit.context import VARIES
 from unwrangle.emit.frames import to_table
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.plan.expression import Given
 from unwrangle.plan.operation import ROW_NAMES
+from unwrangle.plan.types import VARIES
 from unwrangle.tables.equality import layout_difference, value_difference
 
 

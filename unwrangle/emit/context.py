@@ -6,19 +6,15 @@ import ast
 import datetime
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from unwrangle.core.table import ColumnType
 from unwrangle.plan.expression import Given, Invoke, Selection, Variable
+from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Environment, Schema, ValueType, type_of_constant
 
-Shape = Literal["scalar", "list", "dict", "vector", "column", "groups", "table"]
-"""A `scalar` is one value or `pd.NA`; a `list` or `dict` is Python's own. The next three are a
-Series: a `vector` stands free (its index holds its names, if any), a `column` has the rows of a
-table, and `groups` has a value for each group of a summary."""
-
-VARIES: Any = object()
 DTYPES: Mapping[ColumnType, str] = {
     "integer": "Int64",
     "number": "Float64",
@@ -32,15 +28,21 @@ DTYPES: Mapping[ColumnType, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Code:
-    """A Python expression. In an f-string it has parentheses, which `tidy` takes off again."""
+_TYPE_FIELDS = [each.name for each in fields(ValueType)]
 
+
+@dataclass(frozen=True)
+class _Source:
     text: str
-    type: ColumnType = "other"
-    shape: Shape = "scalar"
-    value: Any = VARIES
-    """What it always is: a scalar, or a list or dict of scalars."""
+
+
+@dataclass(frozen=True)
+class Code(ValueType, _Source):
+    """A Python expression and its type. In an f-string it has parentheses, which `tidy` removes.
+
+    A `scalar` is one value or `pd.NA`, and a `vector`, `column` or `groups` is a Series.
+    """
+
     frame: str | None = None
     """For a column, the code of the table whose rows it has."""
     name: str | None = None
@@ -49,27 +51,17 @@ class Code:
     """False for a scalar that is never missing, and for a Series that may have a numpy type."""
     arrow: bool = False
     """True for a comparison of texts, whose Arrow type few operations accept."""
-    columns: Mapping[str, ColumnType] = field(default_factory=dict)
-    """For a table, the types of its columns."""
-    unit: str | None = None
-    """For a duration, what it counts when it is used as a number: `days`, `hours`, or `auto`."""
-    seen: Any = None
-    """What a variable held in one run. It serves only to find types, as of a column it names."""
+
+    @classmethod
+    def of(cls, text: str, type: ValueType, /, **details: Any) -> Code:
+        return cls(text, **{name: getattr(type, name) for name in _TYPE_FIELDS} | details)
 
     def __str__(self) -> str:
         return f"({self.text})"
 
     @property
-    def is_fixed(self) -> bool:
-        return self.value is not VARIES
-
-    @property
-    def is_series(self) -> bool:
-        return self.shape in ("vector", "column", "groups")
-
-    @property
     def fixed(self) -> Any:
-        if self.value is VARIES:
+        if not self.is_fixed:
             raise Unreadable(f"{self.text} must be written out as a constant here")
         return self.value
 
@@ -103,6 +95,21 @@ class Context:
     """In a summary, the code of the grouped table."""
     units: Mapping[str, str] = field(default_factory=dict)
     """The `unit` of each column of durations that does not count days."""
+    plan: Callable[[Plan, Context], str] | None = None
+    """Writes the table that a plan inside an expression makes."""
+
+    @property
+    def environment(self) -> Environment:
+        """This place, as the type pass needs it."""
+
+        def variable(term: Variable | Given) -> Code | None:
+            try:
+                return self.variable(term)
+            except Unreadable:
+                return None
+
+        schema, grouped = Schema(self.columns, units=self.units), bool(self.keys or self.rowwise)
+        return Environment(schema, variable, self.parameters, self.current, grouped, self.rowwise)
 
 
 class NeedsEachGroup(Exception):
@@ -116,52 +123,37 @@ def tidy(text: str) -> str:
 
 def literal(value: Any, type: ColumnType | None = None) -> Code:
     """The code of a scalar, or of a list or dict of scalars."""
-    if isinstance(value, dict):
-        items = literal(list(value.values()), type)
-        pairs = (f"{literal(key).text}: {literal(item).text}" for key, item in value.items())
-        return Code("{" + ", ".join(pairs) + "}", items.type, "dict", value)
-    if isinstance(value, list | tuple):
-        parts = [literal(item) for item in value]
-        text = "[" + ", ".join(part.text for part in parts) + "]"
-        return Code(text, type or common_type(*parts), "list", list(value))
-    text, own = _scalar(value)
-    return Code(text, type or own, "scalar", value, nullable=text == "pd.NA")
+    constant = type_of_constant(value, type)
+    may_be_missing = constant.shape != "scalar" or _is_missing(value)
+    return Code(
+        _spelled(value), constant.type, constant.shape, constant.value, nullable=may_be_missing
+    )
 
 
-def _scalar(value: Any) -> tuple[str, ColumnType]:
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _spelled(value: object) -> str:
     match value:
-        case None:
-            return "pd.NA", "other"
-        case bool():
-            return repr(value), "boolean"
-        case int():
-            return repr(value), "integer"
-        case float() if math.isnan(value):
-            return "pd.NA", "number"
+        case dict():
+            return "{" + ", ".join(f"{_spelled(k)}: {_spelled(v)}" for k, v in value.items()) + "}"
+        case list() | tuple():
+            return "[" + ", ".join(map(_spelled, value)) + "]"
+        case _ if _is_missing(value):
+            return "pd.NA"
+        case int() | str():
+            return repr(value)
         case float() if math.isinf(value):
-            return "np.inf" if value > 0 else "-np.inf", "number"
+            return "np.inf" if value > 0 else "-np.inf"
         case float():
-            return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value), "number"
-        case str():
-            return repr(value), "text"
+            return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
         case datetime.datetime():
             zone = getattr(value.tzinfo, "key", None) or getattr(value.tzinfo, "zone", None)
             where = f", tz={zone!r}" if zone else ""
-            return f"pd.Timestamp({value.isoformat(' ')!r}{where})", "datetime"
+            return f"pd.Timestamp({value.isoformat(' ')!r}{where})"
         case datetime.date():
-            return f"pd.Timestamp({value.isoformat()!r})", "date"
+            return f"pd.Timestamp({value.isoformat()!r})"
         case datetime.timedelta():
-            return f"pd.Timedelta(seconds={value.total_seconds()!r})", "duration"
+            return f"pd.Timedelta(seconds={value.total_seconds()!r})"
     raise Unreadable(f"a {value.__class__.__name__} cannot be written as a constant")
-
-
-_WIDENING: tuple[ColumnType, ...] = (
-    "boolean", "integer", "number", "time", "duration", "date", "datetime", "category", "text",
-    "list", "other",
-)  # fmt: skip
-
-
-def common_type(*codes: Code) -> ColumnType:
-    """The type that can hold all these values. A bare missing value fits any."""
-    types = [code.type for code in codes if code.value is not None or code.type != "other"]
-    return max(types, key=_WIDENING.index, default="boolean")

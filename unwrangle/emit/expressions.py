@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.core.table import ColumnType, Table
-from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, common_type, literal, tidy
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import (
-    Call,
-    Function,
-    arguments_of,
+from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal, tidy
+from unwrangle.emit.functions import FORMS
+from unwrangle.emit.functions.conversions import (
+    as_logical,
     as_series,
+    as_table,
     as_type,
     nullable,
-    parameters,
+    rows_of,
 )
-from unwrangle.emit.items import emit_items
+from unwrangle.emit.functions.entry import Form, FormCall, Write, commas, unused_name
+from unwrangle.emit.grouping import GroupCode
+from unwrangle.emit.items import container, emit_parts
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -36,10 +37,14 @@ from unwrangle.plan.expression import (
     Term,
     Variable,
     rewrite,
+    terms,
 )
+from unwrangle.plan.expression_types import UNKNOWN_TYPE, passed, result_type, type_of_column
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Schema, ValueType, type_of_items, widest
 
-_UNITS = {"secs": "seconds", "mins": "minutes"}
+_LinedUp = list[tuple[Code, Expression]]
+"""The arguments that are lined up with the rows, each with its code."""
 
 
 def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
@@ -50,7 +55,7 @@ def emit_expression(expression: Expression, context: Context, *, as_test: bool =
         code = emit_part(expression, context, as_test)
     except NeedsEachGroup:
         inner = emit_within_group(expression, context)
-        by = f"{context.frame}.index" if context.rowwise else Call(context, emit_part).keys()
+        by = f"{context.frame}.index" if context.rowwise else GroupCode(context).keys()
         text = f"transform_groups({context.frame}, {by}, lambda d: {inner})"
         return Code(tidy(text), inner.type, "column", frame=context.frame, unit=inner.unit)
     return code if as_test or not code.arrow else _tidied(nullable(code))
@@ -60,7 +65,7 @@ def _opened_cell(term: Term, context: Context) -> Term | None:
     """Row by row, a column of lists stands for the list in its cell."""
     match term:
         case Field(str(name), None) if context.columns.get(name) == "list":
-            return Apply("flatten", (term,))
+            return fn.flatten(term)
     return None
 
 
@@ -87,17 +92,8 @@ def emit_test(expression: Expression, context: Context) -> Code:
 
     Outside a table, the condition of an `if`.
     """
-    code = emit_expression(expression, context, as_test=True)
-    if code.type in ("integer", "number"):
-        code = replace(code, text=f"{code} != 0", type="boolean", name=None)
+    code = as_logical(emit_expression(expression, context, as_test=True))
     return _tidied(_on_rows(code, context) if context.frame else code)
-
-
-def type_of(expression: Expression, context: Context) -> ColumnType:
-    try:
-        return emit_expression(expression, context).type
-    except Unreadable:
-        return "other"
 
 
 def _on_rows(code: Code, context: Context) -> Code:
@@ -123,15 +119,17 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
         case Variable() | Given():
             return context.variable(expression)
         case Items():
-            return emit_items(expression, Call(context, emit_part))
+            parts, keys = emit_parts(expression, context, emit_part)
+            GroupCode(context).refuse_groups(*parts)
+            return container(parts, keys, type_of_items(parts, keys))
         case Apply("if_else", (test, *sides), {"keep_types": False}) if _shortens(
             expression, context
         ):
-            firsts = (Apply("first", (side,)) if extent(side) == 2 else side for side in sides)
+            firsts = (fn.first(side) if extent(side) == 2 else side for side in sides)
             return emit_part(replace(expression, arguments=(test, *firsts)), context)
         case Apply():
             if context.keys or context.rowwise:
-                better = for_all_groups(expression, context, lambda part: type_of(part, context))
+                better = for_all_groups(expression, context.environment)
                 if better is not None:
                     return emit_part(better, context, as_test)
             return _tidied(_apply(expression, context, as_test))
@@ -154,7 +152,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
         case Selection() if context.selection:
             return context.selection(expression, context)
         case Lambda(names):
-            return Call(context, emit_part).function(expression, *(Code("") for _ in names))
+            return _lambda(expression, [UNKNOWN_TYPE] * len(names), context)
         case Quoted(text, reason):
             raise Unreadable(reason or f"{text} is not understood")
     raise Unreadable(f"a {expression.__class__.__name__} has no value here")
@@ -170,23 +168,29 @@ def _shortens(ifelse: Apply, context: Context) -> bool:
 
 def _field(field: Field, context: Context) -> Code:
     name = literal(field.name) if isinstance(field.name, str) else emit_part(field.name, context)
-    known = name.value if name.is_fixed else name.seen
-    known = known if isinstance(known, str) else ""
-    if field.of is None:
-        if context.frame is None:
-            raise Unreadable(f"the column {name.text} stands outside any table")
-        frame, columns, unit = context.frame, context.columns, context.units.get(known, "")
-    else:
+    schema: Schema | None
+    if field.of is not None:
         table = emit_part(field.of, context)
-        frame, columns = tidy(table.text), table.columns
-        seen = table.seen
-        unit = seen[known].unit if isinstance(seen, Table) and known in seen else ""
-    text, type = tidy(f"({frame})[{name}]"), columns.get(known, "other")
+        frame, schema = tidy(table.text), table.schema
+    elif context.frame is not None:
+        frame, schema = context.frame, Schema(context.columns, units=context.units)
+    else:
+        raise Unreadable(f"the column {name.text} stands outside any table")
+    text = tidy(f"({frame})[{name}]")
     if field.of and frame == context.frame and (context.keys or context.rowwise):
-        return Code(text, type, "vector")
-    return Code(
-        text, type, "column", frame=frame, name=name.text, unit=_UNITS.get(unit, unit) or None
-    )
+        return Code.of(text, type_of_column(name, schema, "vector"))
+    return Code.of(text, type_of_column(name, schema, "column"), frame=frame, name=name.text)
+
+
+def _lambda(function: Lambda, arguments: Sequence[ValueType], context: Context) -> Code:
+    """A Python lambda for arguments of these types. It has its body's type and shape."""
+    cells = {
+        parameter: Code.of(unused_name(parameter.strip("."), function.body), type)
+        for parameter, type in zip(function.parameters, arguments, strict=True)
+    }
+    body = emit_part(function.body, replace(context, parameters={**context.parameters, **cells}))
+    names = commas(cell.text for cell in cells.values())
+    return Code(f"lambda {names}: {body}", body.type, body.shape, unit=body.unit)
 
 
 def _refuse_groups(context: Context) -> None:
@@ -195,100 +199,114 @@ def _refuse_groups(context: Context) -> None:
 
 
 def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
-    if (function := FUNCTIONS.get(apply.function)) is None:
-        raise Unreadable(f"a {apply.function.replace('_', ' ')} is not supported in this place")
-    if apply.function == "group_number" and not context.keys and not context.rowwise:
-        return emit_part(arguments_of(apply, function)["first"], context)
-    call = Call(context, emit_part, as_test)
-    given = arguments_of(apply, function)
-    if function.kind == "special":
-        code = _write(function, function.pandas, call, given)
-        assert isinstance(code, Code)
-        return code
+    function, given = fn.FUNCTIONS[apply.function], apply.by_parameter()
+    if (form := FORMS.get(function)) is None:
+        raise Unreadable(f"a {function.name.replace('_', ' ')} is not supported in this place")
+    if function is fn.group_number and not context.keys and not context.rowwise:
+        return emit_part(given["first"], context)
+    call = FormCall(context, function, given, emit_part, emit_column, as_test)
+    if form.unevaluated:
+        return _result(form, form.write, call, given)
+    codes, lined_up = _arguments(call)
+    call = replace(call, result=result_type(function, codes))
+    match function.kind:
+        case "elementwise":
+            return _elementwise(form, call, codes, lined_up)
+        case "window" | "column" | "aggregate":
+            return _over_rows(form, call, codes, lined_up)
+        case "rows":
+            frame = rows_of(codes["columns"]) if "columns" in codes else context.frame
+            return _result(form, form.write, call, codes, Code("", shape="column", frame=frame))
+        case "vector":
+            call.refuse_groups(*(code for code, _ in lined_up))
+    return _result(form, form.write, call, codes)
 
+
+def _arguments(call: FormCall) -> tuple[dict[str, Any], _LinedUp]:
+    """The converted code for each parameter, and those that are lined up with the rows."""
+    function, context = call.function, call.context
     # Under `and` and `or`, a missing test and a false one have the same effect.
-    inner_test = as_test and apply.function in ("and", "or")
+    are_tests = call.as_test and function in (fn.and_, fn.or_)
+    takes_arrow = function.family == "logic" or function.kind == "special"
     codes: dict[str, Any] = {}
-    matched: list[Code] = []
-    for name, wants, _, many in parameters(function.signature):
-        parts = []
-        for place, part in enumerate(given[name] if many else (given[name],)):
-            is_test = inner_test or wants == "test" or (wants == "cases" and place % 2 == 0)
+    lined_up: _LinedUp = []
+    for name, role, _, many in function.parameters:
+        if role == "callback":
+            continue
+        parts, expressions = [], call.given[name] if many else (call.given[name],)
+        for place, part in enumerate(expressions):
+            is_test = are_tests or role == "test" or (role == "cases" and place % 2 == 0)
             code = emit_part(part, context, is_test)
-            if code.arrow and not is_test and name != "test" and function.family != "logic":
+            if code.arrow and not (is_test or takes_arrow or name == "test"):
                 code = nullable(code)
-            parts.append(as_type(code, wants))
-        if wants != "whole":
-            matched += parts
-        else:
+            if role == "constant" and not code.is_fixed:
+                raise Unreadable(f"{code.text} must be written out as a constant here")
+            parts.append(as_table(code, part, context) if role == "table" else as_type(code, role))
+        if role == "whole":
             call.refuse_groups(*parts)
+        else:
+            lined_up += zip(parts, expressions, strict=True)
         codes[name] = tuple(parts) if many else parts[0]
+    for name in (
+        parameter.name for parameter in function.parameters if parameter.role == "callback"
+    ):
+        codes[name] = _lambda(call.given[name], passed(function, codes), context)
+    return codes, lined_up
 
-    if function.kind == "elementwise":
-        return _elementwise(function, call, codes, matched)
-    own = any(map(call.owns, matched)) or (not matched and function.kind != "constant")
-    if function.kind == "vector":
-        call.refuse_groups(*matched)
-        return _result(function, function.pandas, call, codes, matched, Code("", shape="vector"))
-    if function.kind == "constant":
-        return _result(function, function.pandas, call, codes, matched, Code(""))
-    rows = Code("", shape="column", frame=context.frame)
-    if function.kind == "rows":
-        return _result(function, function.pandas, call, codes, matched, rows)
-    if own and function.kind == "column":
-        _refuse_groups(context)
-    if (own and context.rowwise) or (context.keys and _reduces_one_value(apply)):
+
+def _over_rows(form: Form, call: FormCall, codes: dict[str, Any], lined_up: _LinedUp) -> Code:
+    """A window or an aggregate: within each group if it reads the step's own table."""
+    function, context = call.function, call.context
+    values = [code for code, _ in lined_up]
+    own = any(map(call.owns, values)) or not values
+    first = next(iter(codes), "")
+    if own and (context.rowwise or (context.keys and function.kind == "column")):
+        raise NeedsEachGroup
+    if context.keys and lined_up and is_one_per_group(lined_up[0][1]):
         raise NeedsEachGroup
     if not own:
-        call = call._replace(context=replace(context, keys=(), groupby=None))
+        call = replace(call, context=replace(context, keys=(), groupby=None))
     elif context.frame is None:
-        raise Unreadable(f"{apply.function} stands outside any table")
-    if matched:
-        first = next(iter(codes))
-        if isinstance(codes[first], Code):
-            if codes[first].shape == "table":
-                cells = common_type(*(Code("", type) for type in codes[first].columns.values()))
-                codes[first] = matched[0] = Code(f"table_values({codes[first]})", cells, "vector")
-            if apply.function != "length" or codes[first].shape == "scalar":
-                codes[first] = as_series(codes[first])
-            rows = rows if own else codes[first]
-    if function.kind == "aggregate" and not call.is_grouped:
-        code = _result(function, function.pandas, call, codes, matched, Code(""))
-        # A single value cannot say what its levels are, or that it is one cell.
-        if code.type == "category":
-            return Code(f"vector({code}, {matched[0]}.dtype)", code.type, "vector")
-        return Code(f"vector([{code}])", "list", "vector") if code.type == "list" else code
-    if function.kind == "aggregate" and context.groupby:
-        rows = Code("", shape="groups")
-    code = _result(function, function.pandas, call, codes, matched, rows)
-    if context.drop_missing_keys and code.shape == "column" and f"by={call.keys()}" in code.text:
-        return replace(code, text=f"unless_missing({code}, *{call.keys()})", nullable=True)
-    return code
-
-
-def _reduces_one_value(apply: Apply) -> bool:
-    return bool(apply.arguments) and is_one_per_group(apply.arguments[0])
-
-
-def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: list[Code]) -> Code:
-    """Brings the arguments to one length, as R's recycling does, and writes the function."""
-    several = [code for code in given if code.shape not in ("scalar", "table")]
-    if not several:
-        if function.plain and not given[0].nullable:
-            return replace(
-                _result(function, function.plain, call, codes, given, Code("")), nullable=False
-            )
-        if function.scalar:
-            form = function.pandas if function.scalar is True else function.scalar
-            return _result(function, form, call, codes, given, Code(""))
-        first = as_series(given[0])
-        codes = _changed(codes, {id(given[0]): first})
-        code = _result(function, function.pandas, call._replace(as_test=False), codes, given, first)
-        return (
-            code if code.type == "category" else Code(f"{code}.iloc[0]", code.type, unit=code.unit)
+        raise Unreadable(f"{function.name} stands outside any table")
+    like = Code("", shape="column", frame=context.frame)
+    if values and isinstance(x := codes[first], Code):
+        if x.shape == "table":
+            x = values[0] = Code(f"table_values({x})", widest(x.columns.values()), "vector")
+        codes[first] = as_series(x) if function is not fn.length or x.shape == "scalar" else x
+        like = like if own else codes[first]
+    if function.kind != "aggregate":
+        return _result(form, form.write, call, codes, like)
+    if call.is_grouped:
+        return _result(
+            form, form.write, call, codes, Code("", shape="groups") if context.groupby else like
         )
+    code = _result(form, form.write, call, codes, Code(""))
+    # A single value cannot say what its levels are, or that it is one cell.
+    if code.type == "category":
+        return Code(f"vector({code}, {values[0]}.dtype)", code.type, "vector")
+    return Code(f"vector([{code}])", code.type, "vector") if code.type == "list" else code
 
-    def precedence(code: Code) -> tuple[object, ...]:
+
+def _on_scalars(form: Form, call: FormCall, codes: dict[str, Any], first: Code) -> Code:
+    if form.plain and not first.nullable:
+        return replace(_result(form, form.plain, call, codes, Code("")), nullable=False)
+    if form.scalar or not form.needs_series:
+        return _result(form, form.scalar or form.write, call, codes, Code(""))
+    series = as_series(first)
+    codes = _changed(codes, {id(first): series})
+    code = _result(form, form.write, replace(call, as_test=False), codes, series)
+    return code if code.type == "category" else Code(f"{code}.iloc[0]", code.type, unit=code.unit)
+
+
+def _elementwise(form: Form, call: FormCall, codes: dict[str, Any], lined_up: _LinedUp) -> Code:
+    """Brings the arguments to one length, as R's recycling does, and writes the function."""
+    first = lined_up[0][0] if lined_up else Code("")
+    several = [pair for pair in lined_up if pair[0].shape not in ("scalar", "table")]
+    if not several:
+        return _on_scalars(form, call, codes, first)
+
+    def precedence(pair: tuple[Code, Expression]) -> tuple[object, ...]:
+        code = pair[0]
         length = len(code.value) if code.is_fixed else 0
         return (
             code.shape == "groups",
@@ -298,40 +316,34 @@ def _elementwise(function: Function, call: Call, codes: dict[str, Any], given: l
             length,
         )
 
-    longest = max(several, key=precedence)
+    longest, source = max(several, key=precedence)
     target = as_series(longest)
-    if (
-        len({code.text for code in several}) > 1
-        and target.shape == "vector"
-        and "(" in longest.text
-    ):
+    is_computed = not longest.is_fixed and any(isinstance(t, Apply | Invoke) for t in terms(source))
+    differ = any(expression != source for _, expression in several)
+    takes_first = first.shape not in ("scalar", "table") or not form.needs_series
+    if target.shape == "vector" and is_computed and differ and takes_first:
         # `recycle` would repeat the code of the longest, and with it any random draw.
         names = {
             id(code): Code(f"v{n}", code.type, "vector", unit=code.unit)
-            for n, code in enumerate(several, 1)
+            for n, (code, _) in enumerate(several, 1)
         }
-        if given[0] in several or function.scalar is True:
-            body = _result(
-                function, function.pandas, call, _changed(codes, names), given, names[id(longest)]
-            )
-            parameters = ", ".join(code.text for code in names.values())
-            values = ", ".join(str(as_series(code)) for code in several)
-            return replace(body, text=f"in_step(lambda {parameters}: {body}, {values})")
+        body = _result(form, form.write, call, _changed(codes, names), names[id(longest)])
+        parameters = commas(code.text for code in names.values())
+        values = commas(as_series(code) for code, _ in several)
+        return replace(body, text=f"in_step(lambda {parameters}: {body}, {values})")
     changes = {id(longest): target}
-    for code in given:
+    for code, expression in lined_up:
         together = code.shape == target.shape != "vector" and code.frame == target.frame
-        if code is longest or together or code.text == longest.text:
+        if together or expression == source:
             changes[id(code)] = as_series(code)
-        elif code.shape != "scalar" or (code is given[0] and function.scalar is not True):
-            if (
-                code.shape != "scalar"
-                and (call.owns(target) or target.shape == "groups")
-                and code.shape != "column"
-            ):
-                _refuse_groups(call.context)
+        elif code.shape != "scalar" or (code is first and form.needs_series):
+            if code.shape not in ("scalar", "column"):
+                call.refuse_groups(target)
             text = f"recycle({code}, {target.frame or target})"
-            changes[id(code)] = Code(text, code.type, target.shape, frame=target.frame)
-    return _result(function, function.pandas, call, _changed(codes, changes), given, target)
+            changes[id(code)] = Code(
+                text, code.type, target.shape, unit=code.unit, frame=target.frame
+            )
+    return _result(form, form.write, call, _changed(codes, changes), target)
 
 
 def _changed(codes: Mapping[str, Any], changes: Mapping[int, Code]) -> dict[str, Any]:
@@ -344,40 +356,34 @@ def _changed(codes: Mapping[str, Any], changes: Mapping[int, Code]) -> dict[str,
 
 
 def _result(
-    function: Function, form: Any, call: Call, codes: dict[str, Any], given: list[Code], like: Code
+    form: Form, write: Write, call: FormCall, codes: Mapping[str, Any], like: Code | None = None
 ) -> Code:
-    """What the form writes, in the shape of `like`. A `vector` form may say that it is smaller."""
-    written = _write(function, form, call, codes)
-    if isinstance(written, Code):
-        if function.kind == "vector":
-            return written
-        same = written.shape == like.shape and written.frame == like.frame
-        return written if same else replace(written, shape=like.shape, frame=like.frame, name=None)
-    if function.type == "same":
-        type, unit = given[0].type, given[0].unit
-    elif function.type == "common":
-        values = [code for code in given if code.value is not None or code is given[0]]
-        type, unit = common_type(*values), given[0].unit
-    else:
-        type, unit = function.type, None
-    return Code(written, type, like.shape, frame=like.frame, nullable=function.nullable, unit=unit)
+    """What the form writes, with the type that the table gives, and in the shape of `like`."""
+    written, result = _write(write, call, codes), call.result
+    if like is None:
+        return call.code(written, nullable=form.nullable) if isinstance(written, str) else written
+    code = Code(written, nullable=form.nullable) if isinstance(written, str) else written
+    same_rows = (code.shape, code.frame) == (like.shape, like.frame)
+    return replace(
+        code,
+        type=result.type,
+        unit=result.unit,
+        item=result.item,
+        negated=result.negated,
+        shape=like.shape,
+        frame=like.frame,
+        name=code.name if same_rows else None,
+    )
 
 
-def _write(function: Function, form: Any, call: Call, arguments: dict[str, Any]) -> str | Code:
-    if isinstance(form, str):
-        texts = {
-            name: ", ".join(map(str, part)) if isinstance(part, tuple) else part
-            for name, part in arguments.items()
-        }
-        if "{over}" in form:
-            texts["over"] = call.over(nullable(next(iter(arguments.values()))))
-        return form.format(**texts, frame=call.context.frame)
+def _write(write: Write, call: FormCall, arguments: Mapping[str, Any]) -> str | Code:
+    if isinstance(write, str):
+        return write.format(**arguments)
     leading: list[Any] = []
     options = {}
-    for name, _, default, many in parameters(function.signature):
+    for name, _, default, many in call.function.parameters:
         if default is not None:
             options[name] = arguments[name]
         else:
             leading += arguments[name] if many else [arguments[name]]
-    written: str | Code = form(call, *leading, **options)
-    return written
+    return write(call, *leading, **options)

@@ -10,9 +10,10 @@ from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.selections import emit_selection
+from unwrangle.emit.verbs import plan_code
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.scope import Unreadable
-from unwrangle.plan.types import Schema
+from unwrangle.plan.types import type_of_value
 
 
 class Givens:
@@ -28,29 +29,13 @@ class Givens:
         return namespace()
 
     def context(self) -> Context:
-        return Context(variable=self.variable, selection=emit_selection)
+        return Context(variable=self.variable, selection=emit_selection, plan=plan_code)
 
     def variable(self, term: Variable | Given) -> Code:
         if not isinstance(term, Given) or isinstance(term.value, Unseen | OwnFunction):
             raise Unreadable(f"the value of {term.name} is not known")
-        value = term.value
-        if isinstance(value, Table):
-            return Code(
-                self._name(value), "other", "table", columns=Schema.of(value).columns, seen=value
-            )
-        if isinstance(value, Vector):
-            return Code(self._name(value), value.column.type, "vector", seen=value)
-        if not isinstance(value, list | dict):
-            return literal(value)
-        shape: Any = "list" if isinstance(value, list) else "dict"
-        items = list(value.values()) if isinstance(value, dict) else value
-        plain = not any(isinstance(item, Table | Vector | list | dict) for item in items)
-        type = (
-            literal(list({item.__class__: item for item in items}.values())).type
-            if plain
-            else "other"
-        )
-        return Code(self._name(value), type, shape, seen=value)
+        type = type_of_value(term.value)
+        return literal(term.value) if type.is_fixed else Code.of(self._name(term.value), type)
 
     def evaluate(self, code: str) -> Any:
         for name in [name for name in self._waiting if name in code]:

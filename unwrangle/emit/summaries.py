@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal, tidy
-from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group, type_of
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import applied, nullable
+from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
+from unwrangle.emit.functions.conversions import nullable
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Field, Invoke, Term, rewrite
 
 _PLAIN = re.compile(r"g\[('[^']*'|\w+)\]\.(\w+)\(\)")
@@ -80,21 +80,21 @@ def _for_groups(
             return replace(term, arguments=rewrite(term.arguments, hoist))
         if isinstance(term, Field) and term.of is None:
             if isinstance(context.keys, str) or term.name in context.keys:
-                return applied("first", term)
+                return fn.first(term)
             raise NeedsEachGroup
         if isinstance(term, Apply) and term.function == "group_number":
-            return applied("first", column_for(term))
-        if not isinstance(term, Apply) or term.function not in FUNCTIONS or not extent(term):
+            return fn.first(column_for(term))
+        if not isinstance(term, Apply) or not extent(term):
             return None
-        if better := for_all_groups(term, context, lambda part: type_of(part, context)):
+        if better := for_all_groups(term, context.environment):
             return rewrite(better, hoist)
-        if FUNCTIONS[term.function].kind == "aggregate":
+        if fn.FUNCTIONS[term.function].kind == "aggregate":
             options = {
                 name: column_for(option) if isinstance(option, Expression) else option
                 for name, option in term.options.items()
             }
             return Apply(term.function, tuple(map(column_for, term.arguments)), options)
-        if FUNCTIONS[term.function].kind != "elementwise" and term.function != "branch":
+        if fn.FUNCTIONS[term.function].kind != "elementwise" and term.function != "branch":
             raise NeedsEachGroup
         return None
 

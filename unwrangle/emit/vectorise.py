@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Context
-from unwrangle.emit.functions import FUNCTIONS
-from unwrangle.emit.functions.entry import applied, arguments_of
-from unwrangle.emit.functions.rows import ROW_AGGREGATES
+from unwrangle.emit.functions.tables import ROW_AGGREGATES
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -23,10 +20,13 @@ from unwrangle.plan.expression import (
     rewrite,
     terms,
 )
+from unwrangle.plan.expression_types import type_of
+from unwrangle.plan.types import NUMBERS, Environment
 
 _OWN_VALUE = ("sum", "mean", "median", "min", "max")
 _NUMERIC = (*_OWN_VALUE, "std", "variance")
-_ACROSS = ("row_aggregate", "values_across", "is_complete", "is_repeated_row", "row_keys", "draw")
+_FROM_ROWS = ("values_across", "draw")
+"""These depend on the table's rows without naming a column."""
 _MISSING = Fixed(None)
 
 
@@ -41,12 +41,12 @@ def extent(expression: object) -> int:
             return extent(meaning) if is_understood else max(passed, default=0)
         case Items(items):
             return 2 if any(map(extent, items)) else 0
-        case Apply(name, arguments, options) if name in FUNCTIONS:
-            kind = FUNCTIONS[name].kind
+        case Apply(name, arguments, options):
+            kind = fn.FUNCTIONS[name].kind
             inner = max(map(extent, (*arguments, *options.values())), default=0)
             if kind == "aggregate":
                 return 1 if inner or not arguments else 0
-            if kind == "rows" or name in _ACROSS or (kind == "window" and not arguments):
+            if kind == "rows" or name in _FROM_ROWS or (kind == "window" and not arguments):
                 return 2
             if name == "pick" and inner and _is_place(arguments[1]):
                 return 1
@@ -58,14 +58,11 @@ def goes_value_by_value(call: Invoke) -> bool:
     """Whether the script's own function may be given all the groups' values at once."""
     passed = [value for _, value in call.arguments]
     body = rewrite(call.meaning, lambda term: _MISSING if term in passed else None)
-    return not any(
-        isinstance(term, Quoted)
-        or (
-            isinstance(term, Apply)
-            and getattr(FUNCTIONS.get(term.function), "kind", "") != "elementwise"
-        )
-        for term in terms(body)
-    )
+    return _kinds(body) <= {"elementwise"} and not any(isinstance(t, Quoted) for t in terms(body))
+
+
+def _kinds(expression: Expression) -> set[str]:
+    return {fn.FUNCTIONS[t.function].kind for t in terms(expression) if isinstance(t, Apply)}
 
 
 def _is_place(index: Expression) -> bool:
@@ -80,15 +77,11 @@ def is_one_per_group(expression: Expression) -> bool:
     return extent(expression) == 1
 
 
-def for_all_groups(
-    apply: Apply, context: Context, type_of: Callable[[Expression], ColumnType]
-) -> Expression | None:
+def for_all_groups(apply: Apply, environment: Environment) -> Expression | None:
     """An equal expression that needs no Python call for each group, if one is known."""
-    if apply.function not in FUNCTIONS:
-        return None
-    given = arguments_of(apply, FUNCTIONS[apply.function])
+    given = apply.by_parameter()
     x = given.get("x")
-    if context.rowwise:
+    if environment.rowwise:
         return _across_the_row(apply, x)
     if apply.function == "is_in" and extent(x) < 2 == extent(given["values"]):
         return _holds_value(given["x"], given["values"])
@@ -97,26 +90,28 @@ def for_all_groups(
             return _picked(given["x"], given["index"])
         case "pick", _ if extent(x) == 1 and given["index"] == Fixed(1):
             return x
-        case "without_names" | "plain_vector", _ if extent(x) and type_of(given["x"]) != "category":
+        case "without_names" | "plain_vector", _ if (
+            extent(x) and type_of(given["x"], environment).type != "category"
+        ):
             return x
         case "ends", _ if given["n"] == Fixed(1):
-            return applied("last" if given["end"] == Fixed(True) else "first", given["x"])
+            return (fn.last if given["end"] == Fixed(True) else fn.first)(given["x"])
         case "steps", Apply("extremes", arguments, options):
-            return applied("subtract", *(Apply(end, arguments, options) for end in ("max", "min")))
-        case _, Expression() if FUNCTIONS[apply.function].kind == "aggregate":
-            return _aggregate(apply, given, type_of)
+            return fn.subtract(fn.max(*arguments, **options), fn.min(*arguments, **options))
+        case _, Expression() if fn.FUNCTIONS[apply.function].kind == "aggregate":
+            return _aggregate(apply, given, environment)
     return None
 
 
 def _holds_value(value: Expression, column: Expression) -> Expression | None:
     if extent(value) == 1:
-        both_missing = applied("and", applied("is_missing", column), applied("is_missing", value))
-        return applied("any", applied("coalesce", applied("equal", column, value), both_missing))
-    return applied("any", applied("is_in", column, value)) if isinstance(value, Fixed) else None
+        both_missing = fn.and_(fn.is_missing(column), fn.is_missing(value))
+        return fn.any(fn.coalesce(fn.equal(column, value), both_missing))
+    return fn.any(fn.is_in(column, value)) if isinstance(value, Fixed) else None
 
 
 def _aggregate(
-    apply: Apply, given: Mapping[str, Any], type_of: Callable[[Expression], ColumnType]
+    apply: Apply, given: Mapping[str, Any], environment: Environment
 ) -> Expression | None:
     """An aggregate of a part of the group, or of its values in another order."""
     skips = given.get("skip_missing") == Fixed(True)
@@ -124,18 +119,18 @@ def _aggregate(
     place = {"first": Fixed(0), "last": Fixed(-1)}.get(apply.function, given.get("position"))
     match apply.function, given["x"]:
         case "length", Apply("unique", (inner,)):
-            return applied("count_distinct", inner)
+            return fn.count_distinct(inner)
         case "length", Apply("drop_missing", (inner,)):
-            return applied("count_values", inner)
+            return fn.count_values(inner)
         case "length", Apply("which", (test,)):
-            return applied("sum", test, skip_missing=True)
+            return fn.sum(test, skip_missing=True)
         case _, Apply("pick", (inner, Apply("which", (test,)))):
-            rows = applied("coalesce", test, Fixed(False))
-            return _with_first(apply, applied("pick", inner, rows))
+            rows = fn.coalesce(test, Fixed(False))
+            return _with_first(apply, fn.pick(inner, rows))
         case _, Apply("pick", (inner, test)) if extent(test) == 2 == extent(inner) and is_plain:
             return (
                 _of_some_rows(apply, inner, test, place, skips)
-                if type_of(test) == "boolean"
+                if type_of(test, environment).type == "boolean"
                 else None
             )
         case _, Apply("drop_missing", (inner,)) if "skip_missing" in given:
@@ -145,25 +140,27 @@ def _aggregate(
         case "collapse", Apply("sort", (inner,), options) if options == {"collation": "locale"}:
             return _with_first(apply, inner, sort=True, skip_missing=True)
         case _, Apply("sort", (inner,), options) if place and is_plain and "missing" not in options:
-            order = applied("rank", inner, **options)
-            return applied("nth", inner, place, skip_missing=True, order=order)
+            order = fn.rank(inner, **options)
+            return fn.nth(inner, place, skip_missing=True, order=order)
         case "sum" | "min" | "max" as name, Items(items) if all(
             extent(i) == 2 or isinstance(i, Fixed) for i in items
         ):
             parts = [_with_first(apply, item) if extent(item) else item for item in items]
             if name == "sum":
-                return reduce(lambda left, right: applied("add", left, right), parts)
-            return applied("least" if name == "min" else "greatest", *parts, skip_missing=skips)
-        case "product" | "std" | "variance" as name, Expression() as x if type_of(x) in (
+                return reduce(fn.add, parts)
+            return (fn.least if name == "min" else fn.greatest)(*parts, skip_missing=skips)
+        case "product" | "std" | "variance" as name, Expression() as x if type_of(
+            x, environment
+        ).type in (
             "boolean",
             "date",
             "duration",
             "integer" if name == "product" else "",
         ):
-            return _with_first(apply, applied("to_number", x))
-        case "any" | "all", Expression() as x if type_of(x) in ("integer", "number"):
-            return _with_first(apply, applied("to_boolean", x))
-        case "mean", Expression() as x if type_of(x) in ("text", "category"):
+            return _with_first(apply, fn.to_number(x))
+        case "any" | "all", Expression() as x if type_of(x, environment).type in NUMBERS:
+            return _with_first(apply, fn.to_boolean(x))
+        case "mean", Expression() as x if type_of(x, environment).type in ("text", "category"):
             return Fixed(None, "number")
         case name, Expression() as x if name in _OWN_VALUE and not skips and is_one_per_group(x):
             return x
@@ -175,23 +172,23 @@ def _of_some_rows(
 ) -> Expression | None:
     """An aggregate of `x[test]`, which has a missing value for each missing test."""
     name = apply.function
-    chosen, values = applied("coalesce", test, Fixed(True)), applied("if_else", test, x, _MISSING)
-    has_gap = applied("any", applied("and", chosen, applied("is_missing", values)))
+    chosen, values = fn.coalesce(test, Fixed(True)), fn.if_else(test, x, _MISSING)
+    has_gap = fn.any(fn.and_(chosen, fn.is_missing(values)))
     if name == "length":
-        return applied("sum", chosen)
+        return fn.sum(chosen)
     if place in (Fixed(0), Fixed(-1)) and not skips:
-        rows = applied("if_else", chosen, applied("row_number"), _MISSING)
-        return applied("value_at_extreme", values, rows, largest=place == Fixed(-1))
+        rows = fn.if_else(chosen, fn.row_number(), _MISSING)
+        return fn.value_at_extreme(values, rows, largest=place == Fixed(-1))
     if name == "sum" and not skips:
-        return _with_first(apply, applied("if_else", test, x, Fixed(0)))
+        return _with_first(apply, fn.if_else(test, x, Fixed(0)))
     if name not in (*_NUMERIC, "any", "all", "count_distinct", "first", "last", "nth"):
         return None
     known = _with_first(apply, values, skip_missing=True)
     if skips:
         return known
     if name == "count_distinct":
-        return applied("add", known, has_gap)
-    return applied("if_else", has_gap, _MISSING, known) if name in _NUMERIC else None
+        return fn.add(known, has_gap)
+    return fn.if_else(has_gap, _MISSING, known) if name in _NUMERIC else None
 
 
 def _with_first(apply: Apply, first: Expression, **options: bool) -> Apply:
@@ -201,11 +198,11 @@ def _with_first(apply: Apply, first: Expression, **options: bool) -> Apply:
 def _picked(x: Expression, index: Expression) -> Expression | None:
     match index:
         case Fixed(int() | float() as place) if place >= 1 and place is not True:
-            return applied("nth", x, Fixed(int(place) - 1))
+            return fn.nth(x, Fixed(int(place) - 1))
         case Apply("count_rows" | "length"):
-            return applied("last", x)
+            return fn.last(x)
         case Apply("place_of_extreme", (key,), options):
-            return Apply("value_at_extreme", (x, key), options)
+            return fn.value_at_extreme(x, key, **options)
     return None
 
 
@@ -213,7 +210,7 @@ def _across_the_row(apply: Apply, x: Expression | None) -> Expression | None:
     if apply.function == "count_rows":
         return Fixed(1)
     if apply.function == "group_number":
-        return applied("table_row_number")
+        return fn.table_row_number()
     options = {key: value for key, value in apply.options.items() if value != Fixed(1)}
     if apply.function not in ROW_AGGREGATES or x is None or len(apply.arguments) > 1:
         return None
@@ -221,23 +218,18 @@ def _across_the_row(apply: Apply, x: Expression | None) -> Expression | None:
         return None
     match x:
         case Apply("values_across", (columns,)):
-            return Apply("row_aggregate", (columns, Fixed(apply.function)), options)
+            return fn.row_aggregate(columns, apply.function, **options)
         case Items(items) if extent(x):
-            return Apply("aggregate_each_row", items, {"how": apply.function, **options})
+            return fn.aggregate_each_row(*items, how=apply.function, **options)
     # A test or a sum of each cell, as in `sum(is.na(c_across(a:c)))`.
     across = [term for term in terms(x) if getattr(term, "function", "") == "values_across"]
     each = rewrite(x, lambda term: Current() if term in across else None)
-    kinds = {
-        FUNCTIONS[t.function].kind
-        for t in terms(each)
-        if isinstance(t, Apply) and t.function in FUNCTIONS
-    }
     if (
         across
         and isinstance(across[0], Apply)
         and across.count(across[0]) == len(across)
-        and kinds == {"elementwise"}
+        and _kinds(each) == {"elementwise"}
     ):
         columns = across[0].arguments[0]
-        return Apply("row_aggregate", (columns, Fixed(apply.function)), {**options, "each": each})
+        return fn.row_aggregate(columns, apply.function, **options, each=each)
     return None

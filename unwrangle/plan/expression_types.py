@@ -33,12 +33,14 @@ from unwrangle.plan.types import (
     converted,
     type_of_constant,
     type_of_items,
+    type_of_list,
     type_of_value,
     widest,
 )
 
 UNKNOWN_TYPE = ValueType()
 _UNITS = {"secs": "seconds", "mins": "minutes"}
+_USUAL_SHAPES: Mapping[str, Shape] = {"vector": "vector", "rows": "column"}
 T = TypeVar("T")
 
 
@@ -60,9 +62,10 @@ def type_of(expression: Expression, environment: Environment) -> ValueType:
             return environment.variable(expression) or UNKNOWN_TYPE
         case Given(_, held):
             return environment.variable(expression) or type_of_value(held)
-        case Items(items, keys):
+        case Items(items, keys) | Apply("list_of", (Items(items, keys),)):
             labels = [type_of(key or Fixed(""), environment) for key in keys if any(keys)]
-            return type_of_items([type_of(item, environment) for item in items], labels)
+            combine = type_of_items if isinstance(expression, Items) else type_of_list
+            return combine([type_of(item, environment) for item in items], labels)
         case Apply():
             return type_of_apply(expression, lambda part: type_of(part, environment), environment)
         case Current(name):
@@ -97,7 +100,7 @@ def type_of_apply(
         parts = given[name] if many else (given[name],)
         types = [converted(type_of_argument(part), role) for part in parts]
         if role == "table":
-            types = [as_table(types[0], parts[0], environment.schema)]
+            types = [type_as_table(types[0], parts[0], environment.schema)]
         lined_up += types if role != "whole" else ()
         arguments[name] = tuple(types) if many else types[0]
     for name, role, _, _ in function.parameters:
@@ -120,7 +123,7 @@ def result_type(function: Function[...], arguments: Mapping[str, Any]) -> ValueT
     result = _by_name(function.result, arguments) if callable(function.result) else function.result
     if isinstance(result, ValueType):
         return result
-    shape: Shape = "vector" if function.kind == "vector" else "scalar"
+    shape = _USUAL_SHAPES.get(function.kind, "scalar")
     if result == "same":
         return ValueType(arguments[first].type, shape, unit=arguments[first].unit)
     return ValueType(result, shape)
@@ -148,12 +151,10 @@ def _shape(function: Function[...], given: set[Shape], environment: Environment)
             return "column" if on_rows else "vector"
         case "aggregate":
             return "column" if on_rows and environment.grouped else "scalar"
-        case "rows":
-            return "column"
     return None
 
 
-def as_table(x: ValueType, expression: Expression, at_hand: Schema | None) -> ValueType:
+def type_as_table(x: ValueType, expression: Expression, at_hand: Schema | None) -> ValueType:
     """An `AsTable` argument. That of a selection has the chosen names as its `value`."""
     if not isinstance(expression, Selection):
         return ValueType(shape="table", schema=Schema({"": x.type})) if x.is_series else x
@@ -168,11 +169,17 @@ def column_at_hand(table: ValueType) -> ValueType:
     return ValueType(types.pop() if len(types) == 1 else "other", "column")
 
 
+def depends_on_column(table: ValueType) -> bool:
+    """Whether the chosen columns are known and differ in type, so that each needs its own code."""
+    types = {"number" if type == "integer" else type for type in cell_types(table)}
+    return table.is_fixed and len(types) > 1
+
+
 def _type_of_each(each: Expression, table: ValueType, environment: Environment) -> ValueType:
     if each == Fixed(None):
         return type_of_constant(None)
     columns = [column_at_hand(table)]
-    if columns[0].type == "other" and table.is_fixed and table.columns:
+    if depends_on_column(table):
         columns = [ValueType(type, "column") for type in set(table.columns.values())]
     values = [type_of(each, replace(environment, current=column)) for column in columns]
     return ValueType(common_type(*values), values[0].shape)

@@ -225,6 +225,14 @@ def type_of_items(parts: Sequence[ValueType], keys: Sequence[ValueType] = ()) ->
     return ValueType(type, "dict" if keys else "list")
 
 
+def type_of_list(parts: Sequence[ValueType], keys: Sequence[ValueType] = ()) -> ValueType:
+    """R's `list`, which unlike `c` keeps each of its items whole."""
+    is_alike = len({part.type for part in parts}) <= 1 or keys
+    if is_alike and all(part.shape in ("scalar", "table") for part in parts):
+        return type_of_items(parts, keys)
+    return ValueType("list", "dict" if keys else "list")
+
+
 def converted(x: ValueType, wanted: str) -> ValueType:
     """An argument as `text`, a `number`, a `date` or a `category`. It is `x` if nothing changes."""
     type: ColumnType

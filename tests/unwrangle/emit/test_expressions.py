@@ -4,10 +4,11 @@ import pandas as pd
 import pytest
 
 from unwrangle.emit.context import Code, Context
-from unwrangle.emit.expressions import emit_column, emit_test, type_of
-from unwrangle.emit.functions.entry import applied
+from unwrangle.emit.expressions import emit_column, emit_test
+from unwrangle.emit.functions import FORMS
 from unwrangle.emit.runtime import namespace
 from unwrangle.emit.summaries import emit_summary
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Fixed, Invoke, Quoted
 from unwrangle.plan.scope import Unreadable
 
@@ -25,8 +26,8 @@ def column(expression, **context):
 
 
 def test_numpy_compares_a_missing_value_as_unequal():
-    assert column(applied("equal", X, Fixed(1), missing="false")) == [False, True, False, False]
-    assert column(applied("not_equal", G, Fixed("a"), missing="false")) == [
+    assert column(fn.equal(X, Fixed(1), missing="false")) == [False, True, False, False]
+    assert column(fn.not_equal(G, Fixed("a"), missing="false")) == [
         False,
         True,
         False,
@@ -39,24 +40,24 @@ def test_numpy_compares_a_missing_value_as_unequal():
     [("decimal", 2.67), ("scaled", 2.68), ("python", 2.67), ("half_up", 2.68)],
 )
 def test_each_way_of_rounding(method, rounded):
-    assert column(applied("round", X, digits=2, method=method))[0] == rounded
+    assert column(fn.round(X, digits=2, method=method))[0] == rounded
 
 
 def test_rows_without_a_key_get_no_value_where_pandas_drops_them():
-    for expression in applied("rank", X), applied("count_values", X):
+    for expression in fn.rank(X), fn.count_values(X):
         assert column(expression, keys=("g",), drop_missing_keys=True)[1] is None
         assert column(expression, keys=("g",))[1] == 1
 
 
 def test_a_filter_is_the_plain_idiom():
-    test = applied("and", applied("not_equal", G, Fixed("a")), applied("greater", X, Fixed(1.0)))
+    test = fn.and_(fn.not_equal(G, Fixed("a")), fn.greater(X, Fixed(1.0)))
     assert emit_test(test, Context(columns=COLUMNS)).text == "(d['g'] != 'a') & (d['x'] > 1)"
 
 
 def test_a_summary_uses_named_aggregation_where_it_can():
     outputs = [
-        ("n", applied("count_rows")),
-        ("gaps", applied("sum", applied("is_missing", X), skip_missing=True)),
+        ("n", fn.count_rows()),
+        ("gaps", fn.sum(fn.is_missing(X), skip_missing=True)),
     ]
     summary = emit_summary(outputs, Context(columns=COLUMNS, keys=("g",)))
     assert [name for name, _ in summary.before] == ["_gaps"]
@@ -66,10 +67,10 @@ def test_a_summary_uses_named_aggregation_where_it_can():
 @pytest.mark.parametrize(
     "expression",
     [
-        applied("mean", applied("pick", X, applied("greater", X, Fixed(1)))),
-        applied("pick", G, applied("place_of_extreme", X)),
-        applied("collapse", applied("sort", applied("unique", G), collation="locale"), Fixed("")),
-        applied("is_in", Fixed(1), X),
+        fn.mean(fn.pick(X, fn.greater(X, Fixed(1)))),
+        fn.pick(G, fn.place_of_extreme(X)),
+        fn.collapse(fn.sort(fn.unique(G), collation="locale"), Fixed("")),
+        fn.is_in(Fixed(1), X),
     ],
 )
 def test_common_summaries_make_no_call_for_each_group(expression):
@@ -77,18 +78,21 @@ def test_common_summaries_make_no_call_for_each_group(expression):
     assert "lambda" not in summary.values[0][1].text
 
 
-@pytest.mark.parametrize("expression", [Quoted("f(x)"), applied("runs", X)])
+@pytest.mark.parametrize("expression", [Quoted("f(x)"), fn.runs(X)])
 def test_what_is_not_in_the_vocabulary_has_no_code(expression):
     with pytest.raises(Unreadable):
         emit_column(expression, Context(columns=COLUMNS))
-    assert type_of(expression, Context(columns=COLUMNS)) == "other"
+
+
+def test_every_function_has_a_pandas_form():
+    assert set(FORMS) == {entry for entry in fn.FUNCTIONS.values() if entry.kind != "placeholder"}
 
 
 @pytest.mark.parametrize(
     ("meaning", "code"),
     [
-        (applied("abs", X), "own(d['x'])"),
-        (applied("cumulative", X), "transform_groups(d, [d['g']], lambda d: own(d['x']))"),
+        (fn.abs(X), "own(d['x'])"),
+        (fn.cumulative(X), "transform_groups(d, [d['g']], lambda d: own(d['x']))"),
         (Quoted("mystery(v)"), "transform_groups(d, [d['g']], lambda d: own(d['x']))"),
     ],
 )

@@ -2,28 +2,29 @@ import datetime
 
 import pytest
 
-from unwrangle.emit.functions.entry import applied
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field, Fixed, Given, Items, Quoted
+from unwrangle.wording.functions import PHRASES
 from unwrangle.wording.phrases import phrase
 
 A, B, C = Field("a"), Field("b"), Field("c")
-LATE = applied("greater", A, Fixed(60.0))
+LATE = fn.greater(A, Fixed(60.0))
 
 
 @pytest.mark.parametrize(
     ("expression", "words"),
     [
         (LATE, "a > 60"),
-        (applied("subtract", A, applied("subtract", B, C)), "a - (b - c)"),
-        (applied("subtract", applied("subtract", A, B), C), "a - b - c"),
-        (applied("multiply", applied("add", A, B), C), "(a + b) × c"),
-        (applied("and", applied("or", A, B), C), "(a or b) and c"),
-        (applied("not", applied("is_missing", A)), "a is not missing"),
-        (applied("not", applied("is_in", A, Items((Fixed("x"),)))), 'a is not "x"'),
-        (applied("mean", A, skip_missing=True), "mean of a"),
-        (applied("sum", LATE), "number of rows where a > 60"),
-        (applied("equal", A, Fixed("two\nlines\x1b")), 'a = "two\\nlines\\x1b"'),
-        (applied("add", A, Fixed(datetime.timedelta(days=1))), "a + 1 day"),
+        (fn.subtract(A, fn.subtract(B, C)), "a - (b - c)"),
+        (fn.subtract(fn.subtract(A, B), C), "a - b - c"),
+        (fn.multiply(fn.add(A, B), C), "(a + b) × c"),
+        (fn.and_(fn.or_(A, B), C), "(a or b) and c"),
+        (fn.not_(fn.is_missing(A)), "a is not missing"),
+        (fn.not_(fn.is_in(A, Items((Fixed("x"),)))), 'a is not "x"'),
+        (fn.mean(A, skip_missing=True), "mean of a"),
+        (fn.sum(LATE), "number of rows where a > 60"),
+        (fn.equal(A, Fixed("two\nlines\x1b")), 'a = "two\\nlines\\x1b"'),
+        (fn.add(A, Fixed(datetime.timedelta(days=1))), "a + 1 day"),
         (Quoted("f(a,\n  b)"), "`f(a, b)`"),
     ],
 )
@@ -34,16 +35,16 @@ def test_wording(expression, words):
 @pytest.mark.parametrize(
     ("in_r", "in_pandas"),
     [
-        (LATE, applied("greater", A, Fixed(60), missing="false")),
-        (applied("if_else", LATE, B, C), applied("cases", LATE, B, default=C)),
-        (applied("to_date", Fixed("2024-01-31")), Fixed(datetime.datetime(2024, 1, 31))),
+        (LATE, fn.greater(A, Fixed(60), missing="false")),
+        (fn.if_else(LATE, B, C), fn.cases(LATE, B, default=C)),
+        (fn.to_date(Fixed("2024-01-31")), Fixed(datetime.datetime(2024, 1, 31))),
         (
-            applied("join_text", A, B, separator="-", missing="NA"),
-            applied("join_text", A, Fixed("-"), B),
+            fn.join_text(A, B, separator="-", missing="NA"),
+            fn.join_text(A, Fixed("-"), B),
         ),
         (
-            applied("recode", A, Items((Fixed(1), Fixed(2))), Items((B, C))),
-            applied("look_up", A, Items((B, C), (Fixed(1), Fixed(2)))),
+            fn.recode(A, Items((Fixed(1), Fixed(2))), Items((B, C))),
+            fn.look_up(A, Items((B, C), (Fixed(1), Fixed(2)))),
         ),
     ],
 )
@@ -52,14 +53,14 @@ def test_twins_get_the_same_words(in_r, in_pandas):
 
 
 def test_many_cases_are_counted():
-    pairs = [part for n in range(39) for part in (applied("equal", A, Fixed(n)), Fixed(str(n)))]
-    assert phrase(applied("cases", *pairs, default="other")) == "one of 40 cases"
+    pairs = [part for n in range(39) for part in (fn.equal(A, Fixed(n)), Fixed(str(n)))]
+    assert phrase(fn.cases(*pairs, default="other")) == "one of 40 cases"
 
 
 def test_a_long_test_names_its_columns():
     test = LATE
     for limit in range(20):
-        test = applied("or", test, applied("less", B, Fixed(limit)))
+        test = fn.or_(test, fn.less(B, Fixed(limit)))
     assert phrase(test) == "a test on a and b holds"
     assert len(phrase(test, 10)) == 10
 
@@ -74,7 +75,11 @@ def test_a_long_test_names_its_columns():
 )
 @pytest.mark.parametrize("function", ["equal", "is_in", "coalesce", "missing_if"])
 def test_without_data_a_variable_is_only_named(function, secret):
-    expression = applied(function, A, secret)
+    expression = fn.FUNCTIONS[function](A, secret)
     assert "Ada" in phrase(expression)
     assert "Ada" not in phrase(expression, data=False)
     assert "wanted" in phrase(expression, data=False)
+
+
+def test_every_function_has_a_phrase():
+    assert set(PHRASES) == {entry for entry in fn.FUNCTIONS.values() if entry.kind != "placeholder"}

@@ -1,14 +1,12 @@
-"""The neutral vocabulary that `Apply.function` names: pandas forms, types and phrases."""
+"""The pandas form of each entry of `plan.functions`, in files of the same names."""
 
 from importlib import import_module
 from pkgutil import iter_modules
 
-from unwrangle.emit.functions.entry import Function
+from unwrangle.emit.functions.entry import Form
 
-FUNCTIONS: dict[str, Function] = {
-    name: function
+FORMS = {
+    function: form if isinstance(form, Form) else Form(form)
     for module in iter_modules(__path__)
-    for name, function in vars(import_module(f"{__name__}.{module.name}"))
-    .get("FUNCTIONS", {})
-    .items()
+    for function, form in vars(import_module(f"{__name__}.{module.name}")).get("FORMS", {}).items()
 }

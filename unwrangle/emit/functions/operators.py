@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
-import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
-from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, common_type, literal
-from unwrangle.emit.functions.entry import (
-    Call,
-    Family,
-    Function,
-    Words,
+from unwrangle.emit.context import Code, literal
+from unwrangle.emit.functions.conversions import (
+    as_logical,
+    as_series,
     as_type,
-    by_helper,
+    duration_of,
     nullable,
 )
-from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.emit.functions.entry import (
+    Form,
+    FormCall,
+    Forms,
+    commas,
+    helpers,
+)
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import (
+    Apply,
+)
+from unwrangle.plan.functions.operators import unit_added_to
+from unwrangle.plan.types import (
+    MOMENTS,
+    NUMBERS,
+    SPANS,
+)
 
 _BYTES = literal("bytes")
-_MOMENTS = ("date", "datetime")
-_NUMBERS = ("integer", "number", "boolean")
-_SPANS = ("duration", "time")
-_PANDAS_UNITS = {"seconds": "s", "minutes": "min", "hours": "h", "days": "D", "weeks": "W"}
+_COUNTS = (*NUMBERS, "boolean")
 
 
 def _as_float(constant: Code, other: Code) -> Code:
@@ -42,89 +51,55 @@ def _numbers(x: Code, symbol: str, y: Code) -> Code:
         x, y = (nullable(x), nullable(y)) if can_go_missing else (x, y)
     if symbol not in ("/", "**"):
         x, y = _as_float(x, y), _as_float(y, x)
-    type: ColumnType = "number" if symbol in ("/", "**") else common_type(x, y)
-    holds_missing = x.nullable or y.nullable
-    return Code(f"{x} {symbol} {y}", type, nullable=holds_missing)
-
-
-def duration_of(count: Code, unit: str) -> Code:
-    if (
-        count.shape == "scalar"
-        and count.is_fixed
-        and count.value is not None
-        and unit in _PANDAS_UNITS
-    ):
-        return Code(f"pd.Timedelta({unit}={count})", "duration", unit=unit)
-    text = f"duration({count}, {unit!r})"
-    return Code(text, "duration", count.shape, frame=count.frame, unit=unit)
+    return Code(f"{x} {symbol} {y}", nullable=x.nullable or y.nullable)
 
 
 def _beside(moment: Code, other: Code) -> Code:
     """The other side of an operator on a date or a duration, in a form that pandas accepts."""
-    if moment.type in (*_MOMENTS, *_SPANS) and other.type in _NUMBERS:
-        own = moment.unit if moment.unit in _PANDAS_UNITS else "days"
-        seconds = moment.type in ("datetime", "time")
-        return duration_of(other, "seconds" if seconds else own or "days")
-    if other.type in _MOMENTS and moment.type == "datetime":
+    if moment.type in (*MOMENTS, *SPANS) and other.type in _COUNTS:
+        return Code(duration_of(other, unit_added_to(moment)))
+    if other.type in MOMENTS and moment.type == "datetime":
         return replace(other, text=f"in_zone_of({other}, {moment})", name=None)
     return other
 
 
-def _in_time(x: Code, symbol: str, y: Code) -> Code:
-    if x.type in _NUMBERS or (x.type, y.type) == ("date", "datetime"):
-        x = _beside(y, x)
-    else:
-        y = _beside(x, y)
-    text = f"{x} {symbol} {y}"
-    if x.type in _MOMENTS and y.type in _MOMENTS:
-        return Code(text, "duration", unit="days" if x.type == y.type == "date" else "auto")
-    moment, span = (x, y) if x.type in _MOMENTS else (y, x)
-    if moment.type not in _MOMENTS:
-        return Code(text, common_type(x, y), unit=x.unit or y.unit)
-    within_day = span.unit not in ("days", "weeks", None) or span.type == "time"
-    return Code(text, "datetime" if within_day else moment.type)
-
-
-def _add_or_subtract(symbol: str) -> Callable[..., Code]:
-    def write(call: Call, x: Code, y: Code) -> Code:
-        if {x.type, y.type} & {*_MOMENTS, *_SPANS}:
-            return _in_time(x, symbol, y)
-        if {x.type, y.type} & {"text", "list"}:
-            return Code(f"{x} {symbol} {y}", common_type(x, y))
-        return _numbers(x, symbol, y)
+def _add_or_subtract(symbol: str) -> Callable[..., str | Code]:
+    def write(call: FormCall, x: Code, y: Code) -> str | Code:
+        if not {x.type, y.type} & {*MOMENTS, *SPANS, "text", "list"}:
+            return _numbers(x, symbol, y)
+        if x.type in _COUNTS or (x.type, y.type) == ("date", "datetime"):
+            return f"{_beside(y, x)} {symbol} {y}"
+        return f"{x} {symbol} {_beside(x, y)}"
 
     return write
 
 
-def _multiply(call: Call, x: Code, y: Code) -> Code:
-    span, count = (x, y) if x.type in _SPANS else (y, x)
-    if span.type in _SPANS:
-        return _scaled(span, "*", count)
-    return _numbers(x, "*", y)
+def _multiply(call: FormCall, x: Code, y: Code) -> str | Code:
+    span, count = (x, y) if x.type in SPANS else (y, x)
+    return _scaled(span, "*", count) if span.type in SPANS else _numbers(x, "*", y)
 
 
-def _scaled(span: Code, symbol: str, count: Code) -> Code:
-    count = Code(f"as_floats({count})") if count.is_series else count
-    return Code(f"{span} {symbol} {count}", "duration", unit=span.unit)
+def _scaled(span: Code, symbol: str, count: Code) -> str:
+    return f"{span} {symbol} as_floats({count})" if count.is_series else f"{span} {symbol} {count}"
 
 
-def _divide(call: Call, x: Code, y: Code) -> Code:
-    if x.type in _SPANS or (x.type == "other" and y.type in _SPANS):
-        if y.type in _SPANS:
-            return Code(f"{x} / {y}", "number", nullable=False)
+def _divide(call: FormCall, x: Code, y: Code) -> str | Code:
+    if x.type in (*SPANS, "other") and y.type in SPANS:
+        return Code(f"{x} / {y}", nullable=False)
+    if x.type in SPANS:
         return _scaled(x, "/", y)
     if not x.is_series and not y.is_series and not (y.is_fixed and y.value):
         # Python's own numbers raise an error where R gives infinity.
-        return Code(f"np.divide({x}, {y})", "number")
+        return f"np.divide({x}, {y})"
     return _numbers(x, "/", y)
 
 
-def _negate(call: Call, x: Code) -> Code:
-    x = x if x.type in _SPANS else as_type(x, "number")
-    return Code(f"-{x}", x.type, nullable=x.nullable, unit=x.unit)
+def _negate(call: FormCall, x: Code) -> Code:
+    x = x if x.type in SPANS else as_type(x, "number")
+    return Code(f"-{x}", nullable=x.nullable)
 
 
-def _power(call: Call, x: Code, y: Code) -> Code:
+def _power(call: FormCall, x: Code, y: Code) -> Code:
     # Whole numbers overflow, and refuse a negative power.
     if x.type in ("integer", "boolean", "other") and x.is_series:
         x = replace(x, text=f"{x}.astype('Float64')", type="number", nullable=True)
@@ -133,17 +108,14 @@ def _power(call: Call, x: Code, y: Code) -> Code:
     return _numbers(x, "**", y)
 
 
-def _whole_division(symbol: str, helper: str) -> Callable[..., Code]:
-    def write(call: Call, x: Code, y: Code) -> Code:
-        if x.type in _SPANS and y.type in _SPANS:
-            if symbol == "%":
-                return Code(f"{x} % {y}", "duration", unit=x.unit)
-            return Code(f"np.floor({x} / {y})", "number", nullable=False)
+def _whole_division(symbol: str) -> Callable[..., str | Code]:
+    def write(call: FormCall, x: Code, y: Code) -> str | Code:
+        if x.type in SPANS and y.type in SPANS:
+            return f"{x} % {y}" if symbol == "%" else Code(f"np.floor({x} / {y})", nullable=False)
         if y.is_fixed and y.value:
             return _numbers(x, symbol, y)
-        x, y = as_type(x, "number"), as_type(y, "number")
-        whole = ", whole=True" if common_type(x, y) == "integer" else ""
-        return Code(f"{helper}({x}, {y}{whole})", common_type(x, y))
+        whole = ", whole=True" if call.result.type == "integer" else ""
+        return f"{call.function.name}({as_type(x, 'number')}, {as_type(y, 'number')}{whole})"
 
     return write
 
@@ -153,15 +125,15 @@ def _comparable(x: Code, y: Code, symbol: str) -> tuple[Code, Code]:
     types = {x.type, y.type}
     if "category" in types and symbol not in ("==", "!="):
         return x, y
-    if "category" in types or ("text" in types and types & set(_NUMBERS)):
+    if "category" in types or ("text" in types and types & set(_COUNTS)):
         return as_type(x, "text"), as_type(y, "text")
-    if types & set(_SPANS) and types & set(_NUMBERS):
+    if types & set(SPANS) and types & set(_COUNTS):
         return _as_count(x), _as_count(y)
-    if x.type in _MOMENTS and y.type == "text":
+    if x.type in MOMENTS and y.type == "text":
         return x, y if x.is_series and y.is_fixed else _beside(x, as_type(y, "date"))
-    if y.type in _MOMENTS and x.type == "text":
+    if y.type in MOMENTS and x.type == "text":
         return _comparable(y, x, symbol)[::-1]
-    if types <= set(_MOMENTS):
+    if types <= set(MOMENTS):
         return (x, _beside(x, y)) if x.type == "datetime" else (_beside(y, x), y)
     return x, y
 
@@ -177,202 +149,120 @@ def _is_date_like(*sides: Code) -> bool:
     return any(re.fullmatch(r"\d[-\d: ]*", str(side.value)) for side in sides)
 
 
-def _unless_known(missing: Code, symbol: str) -> str:
-    return f".fillna({symbol == '!='})" if missing.fixed == "false" else ""
-
-
 def _comparison(symbol: str) -> Callable[..., Code]:
-    def write(call: Call, x: Code, y: Code, missing: Code, collation: Code = _BYTES) -> Code:
+    def write(call: FormCall, x: Code, y: Code, missing: Code, collation: Code = _BYTES) -> Code:
         x, y = _comparable(x, y, symbol)
         if collation.fixed == "locale" and x.type == y.type == "text" and not _is_date_like(x, y):
-            return Code(f"compare_text({x}, {y}) {symbol} 0", "boolean")
-        text = f"{x} {symbol} {y}"
+            return Code(f"compare_text({x}, {y}) {symbol} 0")
+        text, fill = f"{x} {symbol} {y}", f".fillna({symbol == '!='})"
         sides = [code for code in (x, y) if code.is_series]
         if not sides:
-            return Code(text, "boolean", nullable=x.nullable or y.nullable)
-        # Dates and categories compare as numpy does: a missing value gives false, or true for !=.
-        like_numpy = any(code.type in (*_MOMENTS, *_SPANS, "category") for code in sides)
-        types = {code.type for code in (x, y)}
-        is_unknown = "other" in types and not types & set(_NUMBERS)
+            return Code(text, nullable=x.nullable or y.nullable)
+        types = {x.type, y.type}
+        is_unknown = "other" in types and not types & set(_COUNTS)
         if is_unknown and missing.fixed == "false":
-            return Code(f"({text}).astype('boolean'){_unless_known(missing, symbol)}", "boolean")
-        if is_unknown:
-            call, like_numpy = call._replace(as_test=False), True
-        arrow = "text" in types and not like_numpy
+            return Code(f"({text}).astype('boolean'){fill}")
+        # Dates and categories compare as numpy does: a missing value gives false, or true for !=.
+        like_numpy = is_unknown or any(c.type in (*MOMENTS, *SPANS, "category") for c in sides)
+        as_test, arrow = call.as_test and not is_unknown, "text" in types and not like_numpy
         if missing.fixed == "false":
-            if like_numpy or (call.as_test and symbol != "!="):
-                return Code(text, "boolean", nullable=not like_numpy, arrow=arrow)
-            filled = f"({text}){_unless_known(missing, symbol)}"
-            return Code(filled, "boolean", nullable=False, arrow=arrow)
-        if call.as_test and not (like_numpy and symbol == "!="):
-            return Code(text, "boolean", nullable=False, arrow=arrow)
+            if like_numpy or (as_test and symbol != "!="):
+                return Code(text, nullable=not like_numpy, arrow=arrow)
+            return Code(f"({text}){fill}", nullable=False, arrow=arrow)
+        if as_test and not (like_numpy and symbol == "!="):
+            return Code(text, nullable=False, arrow=arrow)
         if like_numpy:
-            unknown = ", ".join(str(code) for code in (x, y) if code.is_series or code.nullable)
-            return Code(f"unless_missing({text}, {unknown})", "boolean")
+            unknown = commas(code for code in (x, y) if code.is_series or code.nullable)
+            return Code(f"unless_missing({text}, {unknown})")
         if not any(code.nullable for code in sides):
             x, y = nullable(x), nullable(y)
-        return Code(f"{x} {symbol} {y}", "boolean", arrow=arrow)
+        return Code(f"{x} {symbol} {y}", arrow=arrow)
 
     return write
 
 
-def _between(call: Call, x: Code, low: Code, high: Code, inclusive: Code, missing: Code) -> Code:
-    above = ">=" if inclusive.fixed in ("both", "left") else ">"
-    below = "<=" if inclusive.fixed in ("both", "right") else "<"
-    if x.is_series and {x.type, low.type, high.type} <= {"integer", "number"}:
+def _between(
+    call: FormCall, x: Code, low: Code, high: Code, inclusive: Code, missing: Code
+) -> str | Code:
+    if x.is_series and {x.type, low.type, high.type} <= set(NUMBERS):
         ends = "" if inclusive.fixed == "both" else f", inclusive={inclusive}"
         filled = ".fillna(False)" if missing.fixed == "false" and not call.as_test else ""
-        return Code(f"{nullable(x)}.between({low}, {high}{ends}){filled}", "boolean")
-    first = _comparison(above)(call, x, low, missing)
-    second = _comparison(below)(call, x, high, missing)
-    return Code(
-        f"{first} & {second}",
-        "boolean",
-        nullable=first.nullable or second.nullable,
-        arrow=first.arrow,
+        return f"{nullable(x)}.between({low}, {high}{ends}){filled}"
+    above = _comparison(">=" if inclusive.fixed in ("both", "left") else ">")(call, x, low, missing)
+    below = _comparison("<=" if inclusive.fixed in ("both", "right") else "<")(
+        call, x, high, missing
     )
+    return Code(f"{above} & {below}", nullable=above.nullable or below.nullable, arrow=above.arrow)
 
 
-def as_logical(code: Code) -> Code:
-    if code.type in ("integer", "number"):
-        return replace(code, text=f"{code} != 0", type="boolean", name=None)
-    return code
+def _is_known(call: FormCall, x: Code) -> bool:
+    """Whether Python's own `and` and `not` will do. In an `if`, R too stops at a missing test."""
+    return not x.nullable or (call.as_test and call.context.frame is None)
 
 
-def _connective(symbol: str, word: str = "") -> Callable[..., Code]:
-    def write(call: Call, x: Code, y: Code) -> Code:
+def _connective(symbol: str, word: str) -> Callable[..., Code]:
+    def write(call: FormCall, x: Code, y: Code) -> Code:
         x, y = as_logical(x), as_logical(y)
         if not x.is_series and not y.is_series:
-            is_known = not x.nullable or (call.as_test and call.context.frame is None)
-            spelt = word if word and is_known else symbol
-            return Code(f"{x} {spelt} {y}", "boolean", nullable=x.nullable or y.nullable)
+            spelt = word if _is_known(call, x) else symbol
+            return Code(f"{x} {spelt} {y}", nullable=x.nullable or y.nullable)
         if any(code.nullable and not code.is_series for code in (x, y)):
             x, y = nullable(x), nullable(y)
         if y.arrow and not x.arrow:
             # pandas combines the two types of test only with Arrow's on the left.
             x, y = y, x
-        text = f"{x} {symbol} {y}"
-        return Code(text, "boolean", nullable=x.nullable or y.nullable, arrow=x.arrow)
+        return Code(f"{x} {symbol} {y}", nullable=x.nullable or y.nullable, arrow=x.arrow)
 
     return write
 
 
-def _not(call: Call, x: Code) -> Code:
+def _not(call: FormCall, x: Code) -> Code:
     x = as_logical(x)
-    if x.text.endswith(".isna()") and x.name is None and _is_one_call(x.text):
-        text = x.text.removesuffix(".isna()") + ".notna()"
-    elif x.is_series:
-        text = f"~{x}"
-    elif not x.nullable or (call.as_test and call.context.frame is None):
-        text = f"not {x}"
-    else:
-        text = f"np.logical_not({x})"
-    return Code(text, "boolean", nullable=x.nullable, arrow=x.arrow)
+    match call.given["x"]:
+        case Apply("is_missing", (value,)) if x.is_series:
+            text = f"{as_series(call.emit(value, call.context))}.notna()"
+        case _ if x.is_series:
+            text = f"~{x}"
+        case _:
+            text = f"not {x}" if _is_known(call, x) else f"np.logical_not({x})"
+    return Code(text, nullable=x.nullable, arrow=x.arrow)
 
 
-def _is_one_call(text: str) -> bool:
-    return isinstance(ast.parse(text, mode="eval").body, ast.Call)
-
-
-def _is_in(call: Call, x: Code, values: Code) -> Code:
+def _is_in(call: FormCall, x: Code, values: Code) -> Code:
     if values.shape == "scalar":
         values = (
             literal([values.value]) if values.is_fixed else Code(f"[{values}]", values.type, "list")
         )
-    alike = x.type == values.type or {x.type, values.type} in (
-        {"integer", "number"},
-        {"category", "text"},
-    )
+    alike = x.type == values.type or {x.type, values.type} in (set(NUMBERS), {"category", "text"})
     plain = values.shape == "list" and values.is_fixed and None not in values.value
     if alike and plain and x.is_series:
-        is_masked = x.nullable and x.type in _NUMBERS
-        return Code(f"{x}.isin({values})", "boolean", nullable=is_masked)
+        return Code(f"{x}.isin({values})", nullable=x.nullable and x.type in _COUNTS)
     if alike and plain and not x.nullable:
-        return Code(f"{x} in {values}", "boolean", nullable=False)
-    return Code(f"is_in({x}, {values})", "boolean", nullable=x.is_series)
+        return Code(f"{x} in {values}", nullable=False)
+    return Code(f"is_in({x}, {values})", nullable=x.is_series)
 
 
-def _membership(negation: str) -> Callable[..., str]:
-    def phrase(x: Words, values: Words) -> str:
-        listed = values.expression
-        is_one = isinstance(listed, Fixed) or (isinstance(listed, Items) and len(listed.items) == 1)
-        return f"{x} is {negation}{'' if is_one else 'one of '}{values}"
-
-    return phrase
-
-
-_OPPOSITES: Mapping[str, str | Callable[..., str]] = {
-    "is_missing": "{x} is not missing",
-    "is_in": _membership("not "),
-    "between": "{x} is not between {low} and {high}",
-    "contains": "{x} does not contain {pattern}",
-    "starts_with": "{x} does not start with {text}",
-    "ends_with": "{x} does not end with {text}",
-    "is_complete": "any of {columns} is missing",
-    "is_duplicate": "{x} is not a duplicate",
-    "is_repeated_row": "the row is not a duplicate in {columns}",
+FORMS: Forms = {
+    fn.add: _add_or_subtract("+"),
+    fn.subtract: _add_or_subtract("-"),
+    fn.multiply: _multiply,
+    fn.divide: _divide,
+    fn.power: _power,
+    fn.floor_divide: _whole_division("//"),
+    fn.modulo: _whole_division("%"),
+    fn.negate: _negate,
+    fn.equal: _comparison("=="),
+    fn.not_equal: _comparison("!="),
+    fn.less: _comparison("<"),
+    fn.less_equal: _comparison("<="),
+    fn.greater: _comparison(">"),
+    fn.greater_equal: _comparison(">="),
+    fn.between: _between,
+    fn.and_: _connective("&", "and"),
+    fn.or_: _connective("|", "or"),
+    fn.xor: _connective("^", "^"),
+    fn.not_: _not,
+    fn.is_in: _is_in,
+    fn.is_missing: Form("{x}.isna()", needs_series=True, scalar="pd.isna({x})", nullable=False),
+    **helpers(fn.is_finite, fn.is_infinite),
 }
-
-
-def negated(expression: Expression) -> tuple[Apply, str | Callable[..., str]] | None:
-    """A test and the phrase for its opposite, where that reads better than `not`."""
-    if isinstance(expression, Apply) and expression.function in _OPPOSITES:
-        return expression, _OPPOSITES[expression.function]
-    return None
-
-
-def _operator(form: Callable[..., Code], sign: str, binding: int) -> Function:
-    phrase = f"{{x}} {sign} {{y}}"
-    return Function("x, y", form, "number", phrase, "arithmetic", scalar=True, binding=binding)
-
-
-def _test(
-    signature: str, form: Callable[..., Code], phrase: str | Callable[..., str], family: Family
-) -> Function:
-    return Function(signature, form, "boolean", phrase, family, scalar=True, binding=4)
-
-
-def _compares(symbol: str, sign: str) -> Function:
-    phrase = f"{{x}} {sign} {{y}}"
-    return _test(
-        "x, y, missing='propagate', collation='bytes'", _comparison(symbol), phrase, "comparison"
-    )
-
-
-def _logic(signature: str, form: Callable[..., Code], phrase: str, binding: int) -> Function:
-    return _test(signature, form, phrase, "logic")._replace(binding=binding)
-
-
-# fmt: off
-FUNCTIONS = {
-    "add": _operator(_add_or_subtract("+"), "+", 5),
-    "subtract": _operator(_add_or_subtract("-"), "-", 5),
-    "multiply": _operator(_multiply, "×", 6),
-    "divide": _operator(_divide, "/", 6),
-    "power": _operator(_power, "^", 8),
-    "floor_divide": _operator(_whole_division("//", "floor_divide"), "div", 6),
-    "modulo": _operator(_whole_division("%", "modulo"), "mod", 6),
-    "negate": Function("x", _negate, "same", "-{x}", "arithmetic", scalar=True),
-    "equal": _compares("==", "="),
-    "not_equal": _compares("!=", "≠"),
-    "less": _compares("<", "<"),
-    "less_equal": _compares("<=", "≤"),
-    "greater": _compares(">", ">"),
-    "greater_equal": _compares(">=", "≥"),
-    "between": _test(
-        "x, low, high, inclusive='both', missing='propagate'", _between,
-        "{x} is between {low} and {high}", "comparison"),
-    "and": _logic("x, y", _connective("&", "and"), "{x} and {y}", 2),
-    "or": _logic("x, y", _connective("|", "or"), "{x} or {y}", 1),
-    "xor": _logic("x, y", _connective("^"), "either {x} or {y} but not both", 1),
-    "not": _logic("x", _not, "not {x}", 5),
-    "is_in": _test("x, values:whole", _is_in, _membership(""), "membership"),
-    "is_missing": Function(
-        "x", "{x}.isna()", "boolean", "{x} is missing", "tests_missing",
-        scalar="pd.isna({x})", nullable=False, binding=4),
-    "is_finite": by_helper(
-        "is_finite", "x", "boolean", "{x} is finite", "comparison", scalar=True, binding=4),
-    "is_infinite": by_helper(
-        "is_infinite", "x", "boolean", "{x} is infinite", "comparison", scalar=True, binding=4),
-}
-# fmt: on

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from importlib import import_module
 
 from unwrangle.emit.context import Context
@@ -36,7 +37,7 @@ def _write(operation: Operation, writer: Writer) -> str:
 
 
 def writer_for(frame: Frame, context: Context) -> Writer:
-    return Writer(frame, context, _write)
+    return Writer(frame, replace(context, plan=plan_code), _write)
 
 
 def emit_operation(operation: Operation, frame: Frame, context: Context) -> Frame:
@@ -46,6 +47,11 @@ def emit_operation(operation: Operation, frame: Frame, context: Context) -> Fram
 
 def emit_plan(plan: Plan, context: Context) -> Frame:
     return writer_for(Frame("", Schema()), context).plan(plan)
+
+
+def plan_code(plan: Plan, context: Context) -> str:
+    """Serves as `Context.plan`."""
+    return emit_plan(plan, context).code
 
 
 def emit_typed_plan(plan: TypedPlan, context: Context) -> Frame:

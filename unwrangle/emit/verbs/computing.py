@@ -7,7 +7,7 @@ from itertools import groupby
 
 from unwrangle.emit.context import DTYPES, Code, Context, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
-from unwrangle.emit.functions.entry import as_series, nullable
+from unwrangle.emit.functions.conversions import as_series, nullable
 from unwrangle.emit.verbs.outputs import Written, spelt_out, write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, options
 from unwrangle.plan.expression import Apply, Expression, Field, Named, Selection, terms

@@ -4,7 +4,7 @@
 
 from unwrangle.core.table import ColumnType
 from unwrangle.plan.expression import Apply
-from unwrangle.plan.functions.entry import Arg, AsNumber, aggregate, placeholder, vector
+from unwrangle.plan.functions.entry import Arg, AsNumber, Constant, aggregate, placeholder, vector
 from unwrangle.plan.types import MOMENTS, SPANS, ValueType
 
 
@@ -98,7 +98,7 @@ def gather(x: Arg) -> Apply: ...
 @aggregate("number")
 def statistic(x: AsNumber, name: Arg = "") -> Apply: ...
 @aggregate(_commonest)
-def commonest(x: Arg, count: Arg = False, smallest: Arg = False) -> Apply: ...
+def commonest(x: Arg, count: Constant = False, smallest: Arg = False) -> Apply: ...
 @vector("same", family="aggregate")
 def modes(x: Arg) -> Apply: ...
 @placeholder

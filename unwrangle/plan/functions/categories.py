@@ -6,6 +6,7 @@ from unwrangle.plan.expression import Apply
 from unwrangle.plan.functions.entry import (
     Arg,
     AsCategory,
+    Constant,
     Whole,
     column,
     elementwise,
@@ -27,7 +28,7 @@ def as_ordered(x: AsCategory) -> Apply: ...
 def category_as_seen(x: Arg) -> Apply: ...
 @elementwise(lambda codes: "integer" if codes.value else "category", family="categories")
 def cut(x: Arg, breaks: Whole, labels: Whole = None, right: Arg = None, include_lowest: Arg = False,
-        codes: Arg = False, digits: Arg = 3, ordered: Arg = False) -> Apply: ...
+        codes: Constant = False, digits: Arg = 3, ordered: Arg = False) -> Apply: ...
 @vector("text", family="categories")
 def levels(x: Whole) -> Apply: ...
 @column("category")

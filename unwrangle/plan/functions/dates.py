@@ -14,6 +14,7 @@ from unwrangle.plan.functions.entry import (
     Arg,
     AsDate,
     AsText,
+    Constant,
     Whole,
     constant,
     elementwise,
@@ -85,7 +86,7 @@ def duration(x: Arg, unit: Arg) -> Apply: ...
 @elementwise(lambda whole: "integer" if whole.value else "number", family="dates")
 def duration_in(x: Arg, unit: Arg, whole: Arg = False) -> Apply: ...
 @elementwise(_duration, family="dates")
-def time_between(x: AsDate, y: AsDate, unit: Arg = "auto", interval: Arg = False) -> Apply: ...
+def time_between(x: AsDate, y: AsDate, unit: Constant = "auto", interval: Arg = False) -> Apply: ...
 @elementwise(ValueType("duration", unit="seconds"), family="parses_dates")
 def clock_span(x: AsText, parts: Arg) -> Apply: ...
 @elementwise("same", family="dates")

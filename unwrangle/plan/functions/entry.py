@@ -41,6 +41,8 @@ AsTable = Annotated[Arg, "table"]
 # A condition that counts as false where it is missing; in `Cases`, every other argument is one.
 Test = Annotated[Arg, "test"]
 Cases = Annotated[Arg, "cases"]
+# The result's type depends on its value, so it must be written out.
+Constant = Annotated[Arg, "constant"]
 # Taken as a whole, and not lined up with the rows.
 Whole = Annotated[Arg, "whole"]
 # A `Lambda`, which is called with what the entry's `passes` says.

@@ -58,20 +58,25 @@ def _sequence(
     return ValueType(type, "list", list(numbers) if len(numbers) <= _LONGEST_CONSTANT else VARIES)
 
 
+def known_place(x: ValueType, index: ValueType) -> int | None:
+    """Where a constant index falls, counted from 0, in a list whose items are known."""
+    if x.shape != "list" or not isinstance(x.known, list) or type(index.value) not in (int, float):
+        return None
+    return int(index.value) - 1 if 1 <= index.value <= len(x.known) else None
+
+
 def _picked(x: ValueType, index: ValueType, one: ValueType) -> ValueType:
     if x.type == "list" and one.value:
         return ValueType(x.item, "vector")
     if index.type == "boolean" or index.shape != "scalar":
         keeps_rows = index.type != "boolean" and index.shape in ("column", "groups")
         return ValueType(x.type, index.shape if keeps_rows else "vector", unit=x.unit)
-    place = index.value if isinstance(index.value, int | float) else None
-    if place and x.shape == "list":
-        if place == -1:
-            return ValueType(x.type, "list")
-        if isinstance(x.known, list) and 1 <= place <= len(x.known):
-            item = x.known[int(place) - 1]
-            return type_of_constant(item, x.type) if x.is_fixed else ValueType(x.type, seen=item)
-    drops = index.negated or (place is not None and place <= 0)
+    if x.shape == "list" and index.value == -1:
+        return ValueType(x.type, "list")
+    if (place := known_place(x, index)) is not None:
+        item = x.known[place]
+        return type_of_constant(item, x.type) if x.is_fixed else ValueType(x.type, seen=item)
+    drops = index.negated or (isinstance(index.value, int | float) and index.value <= 0)
     return ValueType(x.type, "vector" if drops else "scalar", unit=x.unit)
 
 
@@ -111,11 +116,6 @@ def _without_names(x: ValueType) -> ValueType:
 
 def _plain_vector(x: ValueType) -> ValueType:
     return _without_names(converted(x, "text") if x.type == "category" else x)
-
-
-def _list(x: ValueType) -> ValueType:
-    """R's `list` keeps each item whole, where `c` would flatten or convert them."""
-    return x if x.shape in ("list", "dict") else ValueType("list", "list")
 
 
 def _each_value(values: Sequence[ValueType]) -> list[ValueType]:
@@ -208,7 +208,7 @@ def with_names(x: Arg, names: Arg) -> Apply: ...
 def without_names(x: Arg) -> Apply: ...
 @vector(_plain_vector, keeps_length=True)
 def plain_vector(x: Arg) -> Apply: ...
-@special(_list)
+@special("list")
 def list_of(x: Arg) -> Apply: ...
 @special(_by_keys, family="window", passes=_each_group)
 def by_keys(x: Arg, function: Callback, *keys: Arg) -> Apply: ...

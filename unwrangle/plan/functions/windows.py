@@ -4,7 +4,15 @@
 
 from unwrangle.core.table import ColumnType
 from unwrangle.plan.expression import Apply
-from unwrangle.plan.functions.entry import Arg, AsNumber, Whole, elementwise, special, window
+from unwrangle.plan.functions.entry import (
+    Arg,
+    AsNumber,
+    Constant,
+    Whole,
+    elementwise,
+    special,
+    window,
+)
 from unwrangle.plan.types import MOMENTS, NUMBERS, ValueType, common_type, converted
 
 
@@ -53,7 +61,7 @@ def row_number(first: Whole = 1) -> Apply: ...
 @window("integer")
 def group_number(first: Whole = 1, order: Whole = "sorted") -> Apply: ...
 @window(_rank)
-def rank(x: Arg, ties: Arg = "min", descending: Arg = False, share: Arg = False,
+def rank(x: Arg, ties: Constant = "min", descending: Arg = False, share: Constant = False,
          missing: Arg = "keep", collation: Arg = "bytes") -> Apply: ...
 @window("number")
 def percent_rank(x: Arg) -> Apply: ...

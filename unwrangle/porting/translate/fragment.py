@@ -11,13 +11,14 @@ from unwrangle.core.event import Deferred, Unseen, Value, reference
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Argument, Attribute, Name, Node, Operator, walk
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Code, Context, NeedsEachGroup, Shape
+from unwrangle.emit.context import Code, Context, NeedsEachGroup
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
 from unwrangle.emit.selections import emit_selection
+from unwrangle.emit.verbs import plan_code
 from unwrangle.plan.expression import Expression, Field, Given, Invoke, Selection, Variable
 from unwrangle.plan.operation import ROW_NAMES, Grouping
 from unwrangle.plan.scope import Scope, Unreadable
-from unwrangle.plan.types import Schema
+from unwrangle.plan.types import Schema, Shape
 from unwrangle.porting.translate.functions import call_on_columns
 from unwrangle.porting.translate.marks import marked_steps
 from unwrangle.porting.translate.nodes import constants_in, names_in
@@ -168,7 +169,11 @@ class Fragment:
 
     def context(self, frame: str | None = "d") -> Context:
         return Context(
-            frame, variable=self._variable, selection=emit_selection, invoke=self._invoke
+            frame,
+            variable=self._variable,
+            selection=emit_selection,
+            invoke=self._invoke,
+            plan=plan_code,
         )
 
     def as_value(self, read: Expression | None = None) -> Translated:
@@ -227,7 +232,7 @@ class Fragment:
         seen = seen if tables_in(seen) else value.example()
         if isinstance(seen, Table):
             text = f"{token}.pipe(numbered_rows)" if name == self.row_numbered else token
-            return Code(text, "other", "table", columns=Schema.of(seen).columns, seen=seen)
+            return Code(text, "other", "table", schema=Schema.of(seen), seen=seen)
         if value.is_table:
             return replace(value.code, text=token)
         has_row_names = value.element.has_row_names

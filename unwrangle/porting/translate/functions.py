@@ -22,10 +22,11 @@ from unwrangle.core.syntax import (
     bare,
     walk,
 )
-from unwrangle.emit.context import Code, Context, Shape
+from unwrangle.emit.context import Code, Context
 from unwrangle.emit.expressions import emit_part
 from unwrangle.plan.expression import Invoke
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Shape
 from unwrangle.porting.translate.nodes import (
     assigned_in,
     is_literal,

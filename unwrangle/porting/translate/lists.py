@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import reduce
 
 from unwrangle.core.syntax import Attribute, Call, Constant, Index, Name, Node, Operator, bare
-from unwrangle.emit.context import Code, Shape, common_type
+from unwrangle.emit.context import Code
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Shape, common_type
 from unwrangle.porting.translate.marks import plain_python
 from unwrangle.porting.translate.nodes import member_key
 from unwrangle.porting.translate.translation import Translation

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Index, Name, Node, bare, walk
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Code, common_type
+from unwrangle.emit.context import Code
 from unwrangle.plan.operation import ROW_NAMES
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import common_type
 from unwrangle.porting.translate import functions
 from unwrangle.porting.translate.lists import each_item, item_of
 from unwrangle.porting.translate.nodes import matched, names_in

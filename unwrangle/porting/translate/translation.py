@@ -13,8 +13,8 @@ from unwrangle.core.event import Site, StepRan
 from unwrangle.core.source import Source, Span
 from unwrangle.core.syntax import Node, Pipe, Program, walk
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Shape
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Shape
 from unwrangle.porting.translate.marks import marked_steps, plain_python, with_step_mark
 from unwrangle.porting.translate.naming import PortNames
 from unwrangle.porting.translate.nodes import assigned_in, local_names, names_in

@@ -14,12 +14,12 @@ from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
 from unwrangle.core.source import Span
 from unwrangle.core.syntax import Argument, Function, Name, Node, walk
 from unwrangle.core.table import Column, ColumnType, Table
-from unwrangle.emit.context import VARIES, Code, common_type
+from unwrangle.emit.context import Code
 from unwrangle.emit.givens import Givens
 from unwrangle.plan.expression import Given
 from unwrangle.plan.operation import Grouping
 from unwrangle.plan.scope import Unreadable
-from unwrangle.plan.types import Schema
+from unwrangle.plan.types import VARIES, Schema, common_type
 from unwrangle.porting.translate.recording import tables_in
 from unwrangle.porting.translate.tree import expression, variable_name
 
@@ -192,7 +192,7 @@ def empty_table(columns: Mapping[str, ColumnType], **traits: Any) -> Table:
 
 def table_value(text: str, table: Table, *, has_row_names: bool = False) -> Translated:
     return Translated(
-        Code(text, "other", "table", columns=Schema.of(table).columns, seen=table),
+        Code(text, "other", "table", schema=Schema.of(table), seen=table),
         table,
         has_row_names=has_row_names,
     )

@@ -25,6 +25,7 @@ from unwrangle.emit.runtime.values import as_text, type_of, vector
 from unwrangle.emit.summaries import emit_summary
 from unwrangle.plan.expression import Given
 from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.types import Schema
 from unwrangle.r_support.installation import find_rscript
 from unwrangle.r_support.parse import parse
 from unwrangle.r_support.read.functions import PACKAGES
@@ -105,7 +106,7 @@ class Bench:
 
     def variable(self, term):
         if term.name == "table":
-            return Code("table", shape="table", columns=self.types)
+            return Code("table", shape="table", schema=Schema(self.types))
         if term.name not in VARIABLES:
             raise Unreadable(f"{term.name} is not known")
         like = literal(term.value if isinstance(term, Given) else VARIABLES[term.name])
