@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from unwrangle.core.explanation import Explanation
 from unwrangle.emit.context import Code, Context, NeedsEachGroup, tidy
 from unwrangle.emit.selections import emit_selection
-from unwrangle.emit.verbs import emit_plan
+from unwrangle.emit.verbs import plan_code
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate.naming import plain_name
@@ -29,8 +29,9 @@ def pandas_form(examined: Examined) -> str | None:
 
     if examined.plan is None or ran.site.span.source.language != "r":
         return None
+    context = Context(variable=variable, selection=emit_selection, plan=plan_code)
     try:
-        code = emit_plan(examined.plan, Context(variable=variable, selection=emit_selection)).code
+        code = plan_code(examined.plan, context)
     except (Unreadable, NeedsEachGroup):
         return None
     return tidy(code)
@@ -44,8 +45,8 @@ class PandasForms:
 
     def __call__(self, examined: Examined) -> None:
         if examined.number not in self._found:
-            is_borne_out = examined.step.evidence == "verified"
-            self._found[examined.number] = pandas_form(examined) if is_borne_out else None
+            is_verified = examined.step.evidence == "verified"
+            self._found[examined.number] = pandas_form(examined) if is_verified else None
 
     def added_to(self, explanation: Explanation) -> Explanation:
         steps = (replace(s, pandas=self._found.get(n)) for n, s in enumerate(explanation.steps))

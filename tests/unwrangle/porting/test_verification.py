@@ -73,13 +73,12 @@ def test_the_summary_shows_both_sides_and_keeps_code_as_text(mixed):
 
 
 def test_a_probe_finds_a_translation_that_agrees_by_accident(tmp_path, monkeypatch):
-    emit = steps.emit_plan
+    emit = steps.plan_code
 
     def naive(plan, context):
-        frame = emit(plan, context)
-        return frame._replace(code=frame.code.replace("skipna=False", "skipna=True"))
+        return emit(plan, context).replace("skipna=False", "skipna=True")
 
-    monkeypatch.setattr(steps, "emit_plan", naive)
+    monkeypatch.setattr(steps, "plan_code", naive)
     result = ported(tmp_path, "d <- data.frame(x = c(1, 2, 3, 4))\nd$all <- sum(d$x)\n")
     assert [step.verdict for step in result.steps] == ["agrees", "differs"]
     assert "with missing values" in result.steps[1].reason

@@ -69,30 +69,38 @@ class Fragment:
         self._inlined: set[Span] = set()
         self.node = rewritten(self.node, self._definition)
         self.tables: dict[str, tuple[str, Translated]] = {}
-        """By R's reference: the name that a table has in the code, and the table."""
+        """By R's reference: the token that a table has in the code, and the table."""
         self.plain_variables: dict[str, tuple[str, Shape]] = {}
+        """By token: R's name and the shape of each variable that holds no table."""
         self.unreproducible: list[ast.expr] = []
         self.row_numbered: str | None = None
         """The table that is given its row numbers first."""
         self.as_scalar = False
         """Whether to write a vector that had one value in the run as that value."""
         self.has_length_one = False
+        self._replaced: dict[str, str] = {}
+        """The R code that each variable of `replace_parts` stands for."""
         self._values: dict[str, Value] = {}
         self._translated: dict[str, Translated] = {}
 
     def _definition(self, part: Node) -> Node | None:
         """The code of an omitted variable, as `table(a, b)`, if it would give the same now."""
         value = self.variables.find(part.id) if isinstance(part, Name) else None
-        if not (value and value.omitted and value.definition_inputs is not None):
+        if not (value and value.omitted and (inputs := value.definition_inputs) is not None):
             return None
-        statement = value.omitted.statement
-        is_column = any(reference(part) in table for table in tables_in(list(self.traced.values())))
-        if is_column or any(
-            self.variables.find(n) is not old for n, old in value.definition_inputs.items()
-        ):
+        has_changed = any(self.variables.find(name) is not old for name, old in inputs.items())
+        if has_changed or self._is_column(reference(part)):
             return None
-        self._inlined.add(statement.span)
-        return getattr(statement, "value", None)
+        self._inlined.add(value.omitted.statement.span)
+        return getattr(value.omitted.statement, "value", None)
+
+    def _is_column(self, name: str) -> bool:
+        return any(name in table for table in tables_in(list(self.traced.values())))
+
+    def define(self, stem: str, value: Translated) -> str:
+        """Gives the name of a new variable, which only this fragment sees."""
+        self.variables.defined[name := f"{stem}{len(self.variables.defined)}"] = value
+        return name
 
     def replace_parts(self, find: Callable[[Node], Translated | Node | None]) -> None:
         """Put variables in place of the parts that `find` translates. A node is left as it is."""
@@ -100,10 +108,21 @@ class Fragment:
         def change(part: Node) -> Node | None:
             if not isinstance(found := None if part is self.node else find(part), Translated):
                 return found
-            self.variables.defined[name := f"..given{len(self.variables.defined)}"] = found
+            name = self.define("..given", found)
+            self._replaced[name] = part.span.text
             return Name(part.span, name)
 
         self.node = rewritten(self.node, change)
+
+    def examples(self) -> dict[str, Value]:
+        """By R's reference, values on which R can run the code after the script has ended."""
+        values = {
+            self._replaced.get(n, n): table.example() for n, (_, table) in self.tables.items()
+        }
+        for name, _ in self.plain_variables.values():
+            if self.variables.home_of(name) is not self.translation.top:
+                values[name] = self._values[name]
+        return values
 
     def with_piped_table(self) -> Variables:
         """The variables, in which the piped table is its name in the step and not its chain."""
@@ -116,47 +135,47 @@ class Fragment:
 
     def fold_constants(self) -> None:
         """Write out the variables that are set once, for arguments that must be constants."""
-        columns = {name for table in tables_in(list(self.traced.values())) for name in table.names}
 
         def fold(part: Node) -> Node | None:
             if isinstance(part, Argument) and isinstance(name := part.value, Name):
                 value = self.variables.find(name.id)
-                if value and value.constant and name.id not in columns:
+                if value and value.constant and not self._is_column(name.id):
                     return replace(part, value=value.constant)
             return None
 
         self.node = rewritten(self.node, fold)
 
     def scope(self) -> Scope:
-        values = dict(self.translation.recording.library_functions)
+        """What the readers see. Its tables have row names only where the port's do."""
+        self._values = values = self._known_values()
         groupings: dict[str, Grouping | None] = {}
+        nodes = {
+            reference(part): part for part in walk(self.node) if not isinstance(part, Argument)
+        }
+        for name, table in values.items():
+            is_in_port = name in nodes and (name in self.traced or self.variables.find(name))
+            if isinstance(table, Table) and is_in_port:
+                ported = self.translated(name, nodes[name])
+                values[name] = as_ported(table, ported.has_row_names or name == self.row_numbered)
+                groupings |= {name: ported.grouping} if ported.grouping else {}
+        return Scope(values, groupings)
+
+    def _known_values(self) -> dict[str, Value]:
+        """What the run saw, or else an example of what the variable holds."""
+        recording = self.translation.recording
+        values = dict(recording.library_functions)
         for name in _possible_variables(self.node):
-            if translated := self.variables.find(name):
-                values[name] = translated.example()
+            if variable := self.variables.find(name):
+                values[name] = variable.example()
             elif name not in self.translation.assigned and isinstance(
-                seen := self.translation.recording.seen.get(name), Table
+                recording.seen.get(name), Table
             ):
-                values[name] = seen
+                values[name] = recording.seen[name]
         for name, value in self.traced.items():
             values |= dict(value.values) if isinstance(value, Deferred) and name == "..." else {}
             if not (name in values and (value is None or isinstance(value, Unseen))):
                 values[name] = value
-        nodes = {
-            reference(part): part for part in walk(self.node) if not isinstance(part, Argument)
-        }
-        for name, value in values.items():
-            if (
-                isinstance(value, Table)
-                and name in nodes
-                and (name in self.traced or self.variables.find(name))
-            ):
-                translated = self.translated(name, nodes[name])
-                values[name] = as_ported(
-                    value, translated.has_row_names or name == self.row_numbered
-                )
-                groupings |= {name: translated.grouping} if translated.grouping else {}
-        self._values = values
-        return Scope(values, groupings)
+        return values
 
     def translated(self, name: str, node: Node | None) -> Translated:
         if name not in self._translated:
@@ -184,12 +203,8 @@ class Fragment:
             code = replace(code, shape="vector", frame=None)
         table = empty_table(code.columns) if code.shape == "table" else None
         return Translated(
-            replace(code, text=text, name=None), table, unreproducible=self.is_unreproducible
+            replace(code, text=text, name=None), table, unreproducible=bool(self.unreproducible)
         )
-
-    @property
-    def is_unreproducible(self) -> bool:
-        return bool(self.unreproducible)
 
     def with_tables(self, code: ast.expr) -> ast.expr:
         """The finished code, with each table's own code in place of its token."""
@@ -245,7 +260,6 @@ class Fragment:
         return Code(token, "other", "dict" if value.code.shape == "dict" else "list", seen=seen)
 
     def _invoke(self, invoke: Invoke, context: Context) -> Code:
-
         if invoke.function == "{{":
             return self._embraced(invoke, context)
         value = self.variables.find(invoke.function)

@@ -6,36 +6,47 @@ import ast
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import NamedTuple
 
 from unwrangle.core.event import Site, StepRan, reference
-from unwrangle.core.syntax import Call, Name, Node, Pipe, bare, walk
+from unwrangle.core.syntax import Call, Name, Node, Pipe, bare
 from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, NeedsEachGroup
-from unwrangle.emit.frame import Frame
-from unwrangle.emit.verbs import emit_plan
-from unwrangle.emit.verbs.files import parquet_for
+from unwrangle.emit.verbs import plan_code
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Fixed, Named, Variable, terms
+from unwrangle.plan.expression import Given, Named, Variable, terms
 from unwrangle.plan.operation import ROW_NAMES, Grouping, Plan
-from unwrangle.plan.scope import Scope, Unreadable
+from unwrangle.plan.schemas import schema_of
+from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import Environment, Schema
 from unwrangle.porting.translate.fragment import Fragment
-from unwrangle.porting.translate.marks import PROBE_FILE, plain_python
+from unwrangle.porting.translate.marks import plain_python
 from unwrangle.porting.translate.quoting import quoted_name
 from unwrangle.porting.translate.row_names import check_saved_numbers, keeps_numbers, with_numbers
+from unwrangle.porting.translate.step_files import saving_to_scratch, without_rds
 from unwrangle.porting.translate.stubs import stub_step
-from unwrangle.porting.translate.translation import (
-    EXPORTED,
-    TranslatedStep,
-    Translation,
-    bugs_as_unreadable,
-)
+from unwrangle.porting.translate.translation import TranslatedStep, Translation, bugs_as_unreadable
 from unwrangle.porting.translate.tree import expression, identifiers, substitute
 from unwrangle.porting.translate.variables import Translated, Variables, empty_table, table_value
 from unwrangle.r_support.nodes import callee, passed
 from unwrangle.r_support.read.input_table import grouping_after, grouping_of
 from unwrangle.r_support.read.reader import read_plan
 from unwrangle.r_support.sites import is_by_reference
+
+
+class _EmittedStep(NamedTuple):
+    fragment: Fragment
+    plan: Plan
+    code: str
+    """On the tokens of the fragment's tables."""
+    schema: Schema
+    """Of its result."""
+    main: Translated | None
+    """The table that it starts from, where that is a variable."""
+
+    @property
+    def save(self) -> op.Save | None:
+        return next((each for each in self.plan.operations if isinstance(each, op.Save)), None)
 
 
 def traced_step(translation: Translation, site: Site, variables: Variables) -> Translated:
@@ -62,17 +73,10 @@ def untraced_step(translation: Translation, node: Node, variables: Variables) ->
     fragment = Fragment(translation, node, variables)
     if site:
         fragment.replace_parts(lambda part: _nested_site(translation, part, variables))
-    plan, frame, scope = _emitted(fragment)
+    step = _emit(fragment)
     if not (site and translation.unreached):
-        return _finished(fragment, plan, frame, None)
-    values = {}
-    for name, (_, value) in fragment.tables.items():
-        lifted = [p for p in walk(fragment.node) if isinstance(p, Name) and p.id == name]
-        values[lifted[0].span.text if name.startswith("..given") else name] = value.example()
-    for name, _ in fragment.plain_variables.values():
-        if variables.home_of(name) is not translation.top:
-            values[name] = scope.values[name]
-    if isinstance(ran := recording.rehearse(site, values), str):
+        return _finished(step, None)
+    if isinstance(ran := recording.rehearse(site, fragment.examples()), str):
         raise Unreadable(f"the run did not reach this step, and R could not run it alone: {ran}")
     return _translated(translation, node, variables, ran)
 
@@ -105,8 +109,7 @@ def _translated(
             fragment.as_scalar = node.span in translation.hints.as_scalar
             if rewrite:
                 rewrite(fragment)
-            plan, frame, _ = _emitted(fragment)
-            return _finished(fragment, plan, frame, ran)
+            return _finished(_emit(fragment), ran)
         except Unreadable as reason:
             reasons.append(reason)
     raise reasons[0]
@@ -137,68 +140,38 @@ def _with_scalars(fragment: Fragment) -> None:
     fragment.as_scalar = True
 
 
-def _emitted(fragment: Fragment) -> tuple[Plan, Frame, Scope]:
-    plan = read_plan(fragment.node, scope := fragment.scope())
+def _emit(fragment: Fragment) -> _EmittedStep:
+    node, hints = fragment.node, fragment.translation.hints
+    plan = read_plan(node, fragment.scope())
     if isinstance(plan.table, Variable):
-        main = fragment.translated(plan.table.name, plan.table.node)
-        if not (main.is_table or main.is_list or main.is_empty or fragment.traced):
+        table = fragment.translated(plan.table.name, plan.table.node)
+        if not (table.is_table or table.is_list or table.is_empty or fragment.traced):
             raise Unreadable(f"{plan.table.name} is not a table")
-        if fragment.node.span in fragment.translation.hints.row_numbered and keeps_numbers(
-            fragment.node, plan, main
-        ):
-            fragment.row_numbered = None if main.has_row_names else plan.table.name
-            plan = read_plan(fragment.node, scope := fragment.scope())
+        if node.span in hints.row_numbered and keeps_numbers(node, plan, table):
+            fragment.row_numbered = None if table.has_row_names else plan.table.name
+            plan = read_plan(node, fragment.scope())
+    ported, context = without_rds(fragment, plan), fragment.context()
     try:
-        return plan, emit_plan(_with_exports(fragment, plan), fragment.context()), scope
+        code = plan_code(ported, context)
     except NeedsEachGroup:
         raise Unreadable("a part of it cannot be computed group by group") from None
+    environment = Environment(variable=context.environment.variable)
+    schema = schema_of(op.Nested(ported, node.span.text), environment)
+    _, main = fragment.tables.get(_main_name(plan), ("", None))
+    return _EmittedStep(fragment, plan, code, schema, main)
 
 
-def _with_exports(fragment: Fragment, plan: Plan) -> Plan:
-    """An RDS file that the script did not write is read from a Parquet copy beside the port."""
-    translation = fragment.translation
-    match plan.operations:
-        case (op.Save("rds", path), *_):
-            named = path.value if isinstance(path, Fixed) else "an RDS file"
-            translation.notes.append(f"The port saves Parquet in place of {named}.")
-        case (op.Load("rds", path, options), *rest) if path:
-            site = translation.recording.site_at(fragment.node)
-            passes = translation.recording.passes.get(site, []) if site else []
-            written = {
-                file.path for file in translation.recording.finished.files if file.use != "read"
-            }
-            read = [(p, ran.outputs[0]) for ran in passes for p, _ in ran.files if ran.outputs]
-            if any(file not in written or _existed_before(translation, file) for file, _ in read):
-                for file, table in read:
-                    translation.exports[Path(file).stem] = table
-                name = parquet_for(fragment.as_value(path).code)
-                name = (
-                    repr(f"{Path(read[0][0]).stem}.parquet")
-                    if isinstance(path, Fixed)
-                    else f"Path({name}).name"
-                )
-                fragment.variables.defined["..export"] = Translated(
-                    Code(f"{EXPORTED} / {name}", "text")
-                )
-                return replace(
-                    plan, operations=(op.Load("parquet", Variable("..export"), options), *rest)
-                )
-    return plan
-
-
-def _existed_before(translation: Translation, path: str) -> bool:
-    return any(
-        (file.path, file.use) == (path, "read") for file in translation.recording.finished.files
-    )
+def _main_name(plan: Plan) -> str:
+    return plan.table.name if isinstance(plan.table, Variable | Given) else ""
 
 
 def _computed_grouping(plan: Plan, main: Translated | None, output: Table) -> Grouping | None:
+    """The result's grouping, if variables name its keys, so that the run's keys will not do."""
     grouping = (main.grouping or grouping_of(main.table)) if main else None
+    is_regrouped = output.groups != (main.table.groups if main and main.table else ())
     for operation in plan.operations:
-        if isinstance(operation, op.Summarise) and output.groups != getattr(
-            main and main.table, "groups", ()
-        ):
-            keys = grouping and grouping.keys
+        if isinstance(operation, op.Summarise) and is_regrouped:
+            keys = grouping and grouping.keys  # `summarise` drops the last, which must be one name
             if not (isinstance(keys, Named) and len(keys.names) == len(output.groups) + 1):
                 return None
         grouping = grouping_after(operation, grouping)
@@ -207,72 +180,48 @@ def _computed_grouping(plan: Plan, main: Translated | None, output: Table) -> Gr
     return replace(grouping_of(output) or grouping, keys=grouping.keys)
 
 
-def _untraced_output(plan: Plan, frame: Frame, main: Translated | None) -> Table:
-    source = main.table if main else None
+def _untraced_output(step: _EmittedStep) -> Table:
+    """A table without rows, in place of the one that R did not show."""
+    source, schema = step.main.table if step.main else None, step.schema
     grouping = grouping_of(source)
-    for operation in plan.operations:
+    for operation in step.plan.operations:
         grouping = grouping_after(operation, grouping)
-    if grouping and not (
-        isinstance(grouping.keys, Named) and all(isinstance(n, str) for n in grouping.keys.names)
-    ):
+    keys = grouping.keys if grouping else Named(())
+    if not (isinstance(keys, Named) and all(isinstance(name, str) for name in keys.names)):
         raise Unreadable("its groups are not known, since it is no step of the run")
-    groups = getattr(grouping and grouping.keys, "names", ())
     form = source.form if source else "tibble"
-    return empty_table(
-        frame.schema.columns, form=form, groups=groups, index=len(frame.schema.index)
-    )
+    return empty_table(schema.columns, form=form, groups=keys.names, index=len(schema.index))
 
 
-def _result(
-    fragment: Fragment, plan: Plan, frame: Frame, main: Translated | None, ran: StepRan | None
-) -> Translated:
+def _result(step: _EmittedStep, ran: StepRan | None) -> Translated:
     """The step's code alone, and what it gives."""
-    code, node = frame.code, fragment.node
-    if main and (save := _save_in(plan)):
-        check_saved_numbers(save, main, fragment.translation.hints)
+    fragment, plan, code, schema, main = step
+    if main and step.save:
+        check_saved_numbers(step.save, main, fragment.translation.hints)
         return main.with_code(code)
-    output = ran.outputs[0] if ran and ran.outputs else _untraced_output(plan, frame, main)
+    output = ran.outputs[0] if ran and ran.outputs else _untraced_output(step)
     inputs = [value for _, value in fragment.tables.values()]
     result = replace(table_value("", output), grouping=_computed_grouping(plan, main, output))
-    result = with_numbers(result, node, plan, main, inputs)
-    is_saved_whole = any(getattr(each, "format", "") == "rds" for each in plan.operations)
-    has_row_names = ROW_NAMES in frame.schema.index or (is_saved_whole and output.index > 0)
-    if (
-        has_row_names
-        and result.row_numbers != "kept"
-        and (not output.index or result.row_numbers == "mixed")
-    ):
+    result = with_numbers(result, fragment.node, plan, main, inputs)
+    is_rds = any(isinstance(each, op.Load) and each.format == "rds" for each in plan.operations)
+    has_row_names = ROW_NAMES in schema.index or (is_rds and output.index > 0)
+    lacks_them_in_r = result.row_numbers == "mixed" or (
+        result.row_numbers == "plain" and not output.index
+    )
+    if has_row_names and lacks_them_in_r:
         code, has_row_names = f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')", False
     result = replace(result, has_row_names=has_row_names)
-    if frame.schema.parts is None:
+    if schema.parts is None:
         return result.with_code(code)
-    if callee(node) == "group_split":
+    if callee(fragment.node) == "group_split":
         return Translated(Code(f"list({code}.values())", "other", "list"), item=result)
     return Translated(Code(code, "other", "dict"), item=result)
 
 
-def _save_in(plan: Plan) -> op.Save | None:
-    return next((each for each in plan.operations if isinstance(each, op.Save)), None)
-
-
-def _saving_to_scratch(fragment: Fragment, plan: Plan) -> ast.expr | None:
-    """The code of a save, with a path that the check chooses."""
-    if not _save_in(plan):
-        return None
-    fragment.variables.defined["..probe"] = Translated(Code(PROBE_FILE, "text"))
-    operations = tuple(
-        replace(each, path=Variable("..probe"), format=each.format.replace("rds", "parquet"))
-        if isinstance(each, op.Save)
-        else each
-        for each in plan.operations
-    )
-    return expression(emit_plan(replace(plan, operations=operations), fragment.context()).code)
-
-
-def _for_the_check(
-    fragment: Fragment, plan: Plan, result: Translated, ran: StepRan
-) -> TranslatedStep:
-    shown, alone = result.tree, _saving_to_scratch(fragment, plan) or result.tree
+def _for_the_check(step: _EmittedStep, result: Translated, ran: StepRan) -> TranslatedStep:
+    fragment, shown, alone = step.fragment, result.tree, result.tree
+    if step.save:
+        alone = expression(plan_code(saving_to_scratch(fragment, step.plan), fragment.context()))
     tables = {}
     for name, (token, table) in fragment.tables.items():
         if name not in (".", "_") and table.variable:
@@ -305,11 +254,11 @@ def _for_the_check(
     )
 
 
-def _finished(fragment: Fragment, plan: Plan, frame: Frame, ran: StepRan | None) -> Translated:
+def _finished(step: _EmittedStep, ran: StepRan | None) -> Translated:
     """The step with the code of its tables, its mark, and what data.table's references need."""
-    translation, name = fragment.translation, getattr(plan.table, "name", "")
-    main = fragment.tables[name][1] if name in fragment.tables else None
-    result, in_place = _result(fragment, plan, frame, main, ran), is_by_reference(fragment.node)
+    fragment, plan, main = step.fragment, step.plan, step.main
+    translation = fragment.translation
+    result, in_place = _result(step, ran), is_by_reference(fragment.node)
     is_alias = False
     if not in_place and (result.is_data_table or (main and main.is_data_table)):
         is_alias = all(isinstance(each, op.Alias) for each in plan.operations)
@@ -317,11 +266,11 @@ def _finished(fragment: Fragment, plan: Plan, frame: Frame, ran: StepRan | None)
             result = result.with_code(f"{result.variable}.copy()")
     code = fragment.with_tables(result.tree)
     if ran:
-        code = translation.marked(code, _for_the_check(fragment, plan, result, ran))
+        code = translation.marked(code, _for_the_check(step, result, ran))
     stored_in = main.stored_in if main and (in_place or is_alias) else ""
     if stored_in and not translation.edits_alone:
-        translation.hints.aliased |= {name, translation.target}
+        translation.hints.aliased |= {_main_name(plan), translation.target}
         if in_place:
             code = expression(f"update_in_place({stored_in}, {ast.unparse(code)})")
-    unreproducible = fragment.is_unreproducible and not ran
+    unreproducible = bool(fragment.unreproducible) and not ran
     return replace(result.with_code(code), stored_in=stored_in, unreproducible=unreproducible)

@@ -1,0 +1,61 @@
+"""The loads and saves whose file in the port, or in its check, is not the script's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from unwrangle.emit.context import Code
+from unwrangle.emit.verbs.files import parquet_for
+from unwrangle.plan import operation as op
+from unwrangle.plan.expression import Expression, Fixed, Variable
+from unwrangle.plan.operation import Plan
+from unwrangle.porting.translate.fragment import Fragment
+from unwrangle.porting.translate.marks import PROBE_FILE
+from unwrangle.porting.translate.translation import EXPORTED
+from unwrangle.porting.translate.variables import Translated
+
+
+def without_rds(fragment: Fragment, plan: Plan) -> Plan:
+    """An RDS file that the script did not write is read from a Parquet copy beside the port."""
+    match plan.operations:
+        case (op.Save("rds", path), *_):
+            named = path.value if isinstance(path, Fixed) else "an RDS file"
+            fragment.translation.notes.append(f"The port saves Parquet in place of {named}.")
+        case (op.Load("rds", path, options), *rest) if path:
+            if copy := _exported_copy(fragment, path):
+                return replace(plan, operations=(op.Load("parquet", copy, options), *rest))
+    return plan
+
+
+def _exported_copy(fragment: Fragment, path: Expression) -> Variable | None:
+    recording = fragment.translation.recording
+    site = recording.site_at(fragment.node)
+    passes = recording.passes.get(site, []) if site else []
+    read = [(file, ran.outputs[0]) for ran in passes for file, _ in ran.files if ran.outputs]
+    uses = recording.finished.files
+    own = {f.path for f in uses if f.use != "read"} - {f.path for f in uses if f.use == "read"}
+    if all(file in own for file, _ in read):
+        return None
+    fragment.translation.exports |= {Path(file).stem: table for file, table in read}
+    if isinstance(path, Fixed):
+        name = repr(f"{Path(read[0][0]).stem}.parquet")
+    else:
+        name = f"Path({parquet_for(fragment.as_value(path).code)}).name"
+    return _path_variable(fragment, f"{EXPORTED} / {name}")
+
+
+def saving_to_scratch(fragment: Fragment, plan: Plan) -> Plan:
+    """The plan of a save, with a path that the check chooses."""
+    path = _path_variable(fragment, PROBE_FILE)
+    operations = tuple(
+        replace(each, path=path, format=each.format.replace("rds", "parquet"))
+        if isinstance(each, op.Save)
+        else each
+        for each in plan.operations
+    )
+    return replace(plan, operations=operations)
+
+
+def _path_variable(fragment: Fragment, code: str) -> Variable:
+    return Variable(fragment.define("..path", Translated(Code(code, "text"))))
