@@ -18,7 +18,7 @@ from unwrangle.api.languages import read_unrun
 from unwrangle.core.table import Table
 from unwrangle.inference.ranking.features import step_features
 from unwrangle.inference.ranking.model import Arrays, Model
-from unwrangle.inference.ranking.similar import functions_in
+from unwrangle.inference.ranking.similar import called_names
 from unwrangle.inference.ranking.sketch import Sketch
 
 _ROWS, _TABLES = 8, 3
@@ -38,7 +38,7 @@ def index_arrays(examples: Sequence[Example], model: Model) -> Arrays:
         sketch = Sketch(ran.site, read_unrun(ran.site, lambda word: word not in OWN_WORDS))
         plainness = _plainness(idiom, earlier[idiom.type, idiom.dialect])
         earlier[idiom.type, idiom.dialect] += 1
-        found_by = {"functions": functions_in(sketch.root), "words": sketch.words()}
+        found_by = {"functions": called_names(sketch.root), "words": sketch.words()}
         entries.append(_entry(example) | found_by | {"plainness": plainness})
     return {
         "entries": np.frombuffer(json.dumps(entries, separators=(",", ":")).encode(), np.uint8),

@@ -21,8 +21,8 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.catalogue import TYPES, UNKNOWN
 from unwrangle.inference.types.effects import Effect, describe_effects, effects, main_effect
 from unwrangle.plan.expression import Given
+from unwrangle.plan.inspection import table_in
 from unwrangle.plan.operation import Join, Operation, Plan
-from unwrangle.plan.parts import table_in
 from unwrangle.plan.scope import Reader
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.lineage import Lineage

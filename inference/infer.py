@@ -9,7 +9,7 @@ from functools import partial
 
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.errors import Refusal
-from unwrangle.core.event import Event, Finished, Site, StepMissed, StepRan, StepRepeated
+from unwrangle.core.event import Event, Finished, StepMissed, StepRan, StepRepeated
 from unwrangle.core.explanation import Explanation, Repeats, Statement, Step
 from unwrangle.core.source import Place, Span
 from unwrangle.core.syntax import Program
@@ -24,6 +24,7 @@ from unwrangle.plan.scope import Reader
 from unwrangle.privacy import Privacy
 
 Watcher = Callable[[Examined], None]
+Tables = Sequence[Table]
 _FAILED = Inferred(
     UNKNOWN, (UNKNOWN,), "This step could not be examined", {}, "unknown", (),
     "This is a fault in unwrangle, not in the script",
@@ -95,15 +96,12 @@ class _Inference:
             inferred, omitted = _FAILED, self._fault("this step", _described(fault))
         self.summaries.note_new_names(ran, inferred)
         self.summaries.add(ran)
-        inputs = sorted(ran.inputs, key=lambda table: table is not inferred.table)
-        step = self._step(ran.site, ran.callers, inferred, inputs, ran.outputs)
-        passes = self._passes(ran.site, ran.callers, step)
+        step, passes = self._record(ran, inferred)
         plan, bound, _ = inferred.proposal
         examined = Examined(
             ran, plan, bound, step, inferred.lineage, inferred.described, inferred.table,
             passes.number, self.summaries.names, self.words,
         )  # fmt: skip
-        passes.add(step, (table.rows for table in ran.outputs or ran.inputs))
         if inferred.exceeded:
             omitted = "This step was not checked, nor searched for mistakes, within the bound"
         in_part = self._watch(examined)
@@ -129,14 +127,12 @@ class _Inference:
         return omitted
 
     def missed(self, missed: StepMissed) -> None:
-        step = self._step(missed.site, missed.callers, _FAILED, (), ())
-        passes = self._passes(missed.site, missed.callers, step)
-        passes.add(step, ())
+        _, passes = self._record(missed, _FAILED)
         omitted = self._fault("this step", missed.fault)
         self.omissions.at_step(omitted, passes.number, (missed.site, *missed.callers))
 
     def repeated(self, repeated: StepRepeated) -> None:
-        if passes := self.passes.get(_key(repeated.site, repeated.callers)):
+        if passes := self.passes.get(_key(repeated)):
             passes.count(repeated.passes, (repeated.fewest_rows, repeated.most_rows))
 
     def _examine(self, ran: StepRan) -> Inferred:
@@ -153,26 +149,22 @@ class _Inference:
         cause = " ".join(cause.split())[:300] if self.words.data else cause.partition(":")[0]
         return f"A fault in unwrangle left {what} unexamined: {cause}"
 
-    def _step(
-        self,
-        site: Site,
-        callers: Sequence[Site],
-        inferred: Inferred,
-        inputs: Sequence[Table],
-        outputs: Sequence[Table],
-    ) -> Step:
-        for each in (*callers, site):
-            self.statements.setdefault(each.statement.span, len(self.statements))
-        number = self.statements[site.statement.span]
-        step = _as_step(inferred, number, site.span.place, site.span.text, inputs, outputs)
-        return replace(step, called_from=tuple(c.span.place for c in callers)) if callers else step
-
-    def _passes(self, site: Site, callers: Sequence[Site], step: Step) -> _Passes:
-        key = _key(site, callers)
+    def _record(self, event: StepRan | StepMissed, inferred: Inferred) -> tuple[Step, _Passes]:
+        site, key = event.site, _key(event)
+        statements = list(dict.fromkeys(each.statement.span for each in (*event.callers, site)))
+        for span in statements:
+            self.statements.setdefault(span, len(self.statements))
+        inputs, outputs = (event.inputs, event.outputs) if isinstance(event, StepRan) else ((), ())
+        main_first = sorted(inputs, key=lambda table: table is not inferred.table)
+        step = replace(
+            _as_step(inferred, site.span.place, site.span.text, main_first, outputs),
+            statement=self.statements[site.statement.span],
+            called_from=tuple(caller.span.place for caller in event.callers),
+        )
         if key not in self.passes:
-            statements = list(dict.fromkeys(each.statement.span for each in (*callers, site)))
             self.passes[key] = _Passes(len(self.passes), step, statements)
-        return self.passes[key]
+        self.passes[key].add(step, (table.rows for table in outputs or inputs))
+        return step, self.passes[key]
 
     def explanation(self, script: str, language: str, end: Finished) -> Explanation:
         for name, key in end.variables.items():
@@ -206,34 +198,17 @@ def _described(fault: Exception) -> str:
     return f"{type(fault).__name__}: {fault}"
 
 
-def _key(site: Site, callers: Sequence[Site]) -> tuple[Span, ...]:
-    return (*(caller.span for caller in callers), site.span)
+def _key(event: StepRan | StepMissed | StepRepeated) -> tuple[Span, ...]:
+    return tuple(site.span for site in (*event.callers, event.site))
 
 
-def _as_step(
-    inferred: Inferred,
-    statement: int,
-    place: Place,
-    code: str,
-    inputs: Sequence[Table],
-    outputs: Sequence[Table],
-) -> Step:
+def _as_step(inferred: Inferred, place: Place, code: str, inputs: Tables, outputs: Tables) -> Step:
+    ids = tuple(table.id for table in inputs), tuple(table.id for table in outputs)
     return Step(
-        statement,
-        place,
-        code,
-        inferred.type,
-        inferred.candidates,
-        inferred.parameters,
-        inferred.sentence,
-        inferred.evidence,
-        tuple(table.id for table in inputs),
-        tuple(table.id for table in outputs),
-        details=inferred.details,
-        caveat=inferred.caveat,
-        changed=inferred.changed,
-        basis=inferred.basis,
-    )
+        0, place, code, inferred.type, inferred.candidates, inferred.parameters, inferred.sentence,
+        inferred.evidence, *ids, details=inferred.details, caveat=inferred.caveat,
+        changed=inferred.changed, basis=inferred.basis,
+    )  # fmt: skip
 
 
 def infer(
@@ -289,6 +264,6 @@ def infer_change(inputs: Mapping[str, Table], outputs: Mapping[str, Table]) -> E
         title,
         "",
         (Statement(place, title, inferred.type, inferred.candidates),),
-        (_as_step(inferred, 0, place, "", before, after),),
+        (_as_step(inferred, place, "", before, after),),
         {table.id: replace(summaries.summary(table), name=names[table.id]) for table in tables},
     )

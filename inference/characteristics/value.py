@@ -19,10 +19,10 @@ _KINDS: dict[ColumnType, str] = {
 
 
 def _missing_in_tables(tables: CodedTables) -> list[bool]:
-    def has_gaps(tables: Sequence[Table]) -> bool:
+    def has_nulls(tables: Sequence[Table]) -> bool:
         return any(column.values.null_count for table in tables for column in table.columns)
 
-    return sides(has_gaps(tables.inputs), has_gaps(tables.outputs))
+    return sides(has_nulls(tables.inputs), has_nulls(tables.outputs))
 
 
 def _missing_in_columns(tables: CodedTables) -> list[bool]:

@@ -12,7 +12,12 @@ from unwrangle.inference.check.substitution import Misfit, NoStandIn, with_stand
 from unwrangle.inference.check.verdict import check
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.binding import bind
-from unwrangle.plan.expression import Expression, Field, Variable, terms
+from unwrangle.plan.expression import Expression, Field, Quoted, Variable, terms
+from unwrangle.plan.inspection import (
+    find_all,
+    is_repeatable,
+    without_not,
+)
 from unwrangle.plan.operation import (
     AddRows,
     Compute,
@@ -24,7 +29,6 @@ from unwrangle.plan.operation import (
     Sample,
     Save,
 )
-from unwrangle.plan.parts import is_repeatable, quotes_in, without_not
 from unwrangle.plan.scope import Reader, Scope, Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.lineage import Lineage
@@ -94,7 +98,7 @@ def try_plan(bound: TypedPlan, step: StepView) -> Trial:
 
 def _gap(bound: TypedPlan) -> str | None:
     """Why a plan cannot be replayed whole."""
-    if codes := list(dict.fromkeys(quoted.code for quoted in quotes_in(bound))):
+    if codes := list(dict.fromkeys(quoted.code for quoted in find_all(Quoted, bound))):
         code = shortened(" ".join(codes[0].split()), 48)
         more = f" and {len(codes) - 1:,} more were" if len(codes) > 1 else " was"
         return f"`{code}`{more} not understood; the rest was checked"

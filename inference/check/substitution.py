@@ -16,6 +16,14 @@ from unwrangle.core.table import Column, Table
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.expression import Apply, Expression, Fixed, Given, terms
 from unwrangle.plan.functions import FUNCTIONS
+from unwrangle.plan.inspection import (
+    columns_in,
+    conjuncts,
+    constant,
+    group_keys,
+    is_repeatable,
+    names_in,
+)
 from unwrangle.plan.operation import (
     Compute,
     Filter,
@@ -28,14 +36,6 @@ from unwrangle.plan.operation import (
     TakePositions,
     TakeRows,
     TopRows,
-)
-from unwrangle.plan.parts import (
-    columns_in,
-    conjuncts,
-    constant,
-    group_keys,
-    is_repeatable,
-    names_in,
 )
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.keys import Rows

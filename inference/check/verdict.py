@@ -17,8 +17,8 @@ from unwrangle.inference.check.replay import (
     table_in,
 )
 from unwrangle.plan.expression import Fixed, Given, terms
+from unwrangle.plan.inspection import group_keys
 from unwrangle.plan.operation import ROW_LABELS, Output, Rename, Sort, Summarise
-from unwrangle.plan.parts import group_keys
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.equality import Difference, layout_difference, value_difference

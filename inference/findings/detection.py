@@ -13,8 +13,8 @@ from unwrangle.core.table import Column, Table
 from unwrangle.inference.check.replay import replayed_table
 from unwrangle.inference.examine import Examined
 from unwrangle.plan.expression import Expression, Field
+from unwrangle.plan.inspection import columns_in, is_repeatable
 from unwrangle.plan.operation import Compute, Grouping, Output, Same
-from unwrangle.plan.parts import columns_in, is_repeatable
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.lineage import Link

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from unwrangle.core.explanation import Finding
 from unwrangle.inference.examine import Examined
 from unwrangle.plan.expression import Apply, terms
+from unwrangle.plan.inspection import columns_in, family
 from unwrangle.plan.operation import DropMissing
-from unwrangle.plan.parts import columns_in, family
 
 _MOST_OPEN = 20
 

@@ -9,7 +9,13 @@ from unwrangle.inference.examine import Examined
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Given, Named, Quoted, terms
 from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.parts import columns_in, constant, names_in, tables_in
+from unwrangle.plan.inspection import (
+    columns_in,
+    constant,
+    find_all,
+    given_tables,
+    names_in,
+)
 
 Need = tuple[str, str]
 """A table's id with one of its columns, `ROWS` or `ORDER`; or `VARIABLE` with a name."""
@@ -20,7 +26,7 @@ _NOTHING: Needs = frozenset()
 
 
 def _tables(expressions: Iterable[Expression]) -> list[Table]:
-    values = (given.value for expression in expressions for given in tables_in(expression))
+    values = (given.value for expression in expressions for given in given_tables(expression))
     return [value for value in values if isinstance(value, Table)]
 
 
@@ -171,7 +177,7 @@ class Dependence:
         if isinstance(operation, op.Unfold) and not isinstance(operation.keys, Named):
             read |= self._of(output.names)
         made = [name for name in output.names if name not in self.needs]
-        made += [str(term.name) for term in terms(operation) if isinstance(term, op.Output)]
+        made += [str(each.name) for each in find_all(op.Output, operation)]
         made += names_in(operation.columns) if isinstance(operation, op.SeparateRows) else []
         self._add(made, read)
         if not (isinstance(operation, op.UpdateJoin) and self._keeps_rows):

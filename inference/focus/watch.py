@@ -24,7 +24,7 @@ from unwrangle.inference.focus.mentions import SimpleStatements, mentioned
 from unwrangle.inference.follow.branches import Branches
 from unwrangle.inference.follow.flows import flows
 from unwrangle.inference.target import Target
-from unwrangle.plan.parts import aggregates_in, columns_in, constant
+from unwrangle.plan.inspection import aggregates_in, columns_in, constant
 from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import count, listed
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
+from unwrangle.plan.inspection import is_repeatable
 from unwrangle.plan.operation import Sample
-from unwrangle.plan.parts import is_repeatable
 from unwrangle.tables.change import Change
 from unwrangle.tables.lineage import Link, find_link
 

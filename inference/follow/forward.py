@@ -15,7 +15,7 @@ from unwrangle.inference.follow.flows import Flow, flows
 from unwrangle.inference.follow.hops import REGROUPINGS, is_join, these, with_values
 from unwrangle.inference.follow.journey import Fate, Hop
 from unwrangle.plan import operation as op
-from unwrangle.plan.parts import columns_in
+from unwrangle.plan.inspection import columns_in
 from unwrangle.tables.equality import differing
 from unwrangle.tables.keys import Rows, group_codes
 from unwrangle.tables.lineage import Link, take

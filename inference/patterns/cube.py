@@ -55,12 +55,10 @@ class Condition:
         if self.values:
             *first, last = ("missing" if v is None else _shown(v) for v in self.values)
             return f"{', '.join(first)} or {last}" if first else last
-        if self.low is None or self.high is None:
-            return (
-                f"{_shown(self.low)} or above"
-                if self.high is None
-                else f"below {_shown(self.high)}"
-            )
+        if self.high is None:
+            return f"{_shown(self.low)} or above"
+        if self.low is None:
+            return f"below {_shown(self.high)}"
         return f"from {_shown(self.low)} to below {_shown(self.high)}"
 
     def __str__(self) -> str:

@@ -74,9 +74,8 @@ def covering(cube: Cube, most: int, rate: float, share: float) -> list[Key]:
             amounts, lambda rows, hits, new: new * np.minimum(hits / rows, rate)
         ):
             rows = cube.matches(key)
-            if (new := left[rows].sum()) > gain and positive[rows].sum() >= rate * cube.weights[
-                rows
-            ].sum():
+            new, hits = left[rows].sum(), positive[rows].sum()
+            if new > gain and hits >= rate * cube.weights[rows].sum():
                 best, gain = key, new
         if best is None:
             break

@@ -61,7 +61,7 @@ class Similar:
     """False where the function is not a known one, so that the matches are a guess."""
 
 
-def functions_in(root: Tree) -> list[str]:
+def called_names(root: Tree) -> list[str]:
     return [part.label for part in root.walk() if part.is_function]
 
 
@@ -84,7 +84,7 @@ class IdiomIndex:
         unrun = read(site, self._model.encoder.vectors.knows)
         sketch = Sketch(site, unrun)
         matches = self._nearest(self._model.embed(sketch.features()), sketch.words(), language)
-        familiar = bool(unrun.plan) or all(map(self._calling, functions_in(sketch.root)[:1]))
+        familiar = bool(unrun.plan) or all(map(self._calling, called_names(sketch.root)[:1]))
         return Similar(site.node.span.text, tuple(islice(matches, count)), familiar)
 
     def like_function(self, name: str, language: Language, count: int) -> Similar:

@@ -11,11 +11,20 @@ from unwrangle.core.event import Site
 from unwrangle.inference.ranking.features import Features, code_features
 from unwrangle.inference.ranking.outline import Outline
 from unwrangle.plan.expression import Apply, Field, Term, terms
-from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.operation import Across, Operation, Output, Plan
+from unwrangle.plan.inspection import family
+from unwrangle.plan.operation import (
+    Across,
+    JoinAll,
+    Operation,
+    Output,
+    Plan,
+    Sample,
+    Sorting,
+    SourceColumn,
+)
 from unwrangle.plan.scope import Unrun
 
-_TELLING_FIELDS = ("how", "kind", "names", "axis")
+_WORD_FIELDS = ("how", "kind", "names", "axis")
 
 
 class Sketch:
@@ -35,10 +44,12 @@ class Sketch:
 
 
 def _plan_words(plan: Plan) -> Iterator[str]:
-    for operation in plan.operations:
-        kind = type(operation).__name__
+    """In the words that the model was trained on: a `Head` is a `TakeRows` of the kind `head`."""
+    for operation in (each for each in plan.operations if not each.incidental):
+        base = next(base for base in type(operation).__mro__ if Operation in base.__bases__)
+        kind = "Join" if base is JoinAll else base.__name__
         yield f"{kind}:"
-        for name in _TELLING_FIELDS:
+        for name in _WORD_FIELDS:
             if isinstance(value := getattr(operation, name, None), str) and value.isalpha():
                 yield f"{kind}:{value}"
         if getattr(operation, "where", None):
@@ -60,7 +71,7 @@ def _term_words(term: Term) -> Iterator[str]:
             yield "has:other" if other else "has:Field"
         case Apply(function="not" | "is_duplicate" as function):
             yield f"has:{function}"
-        case _ if not isinstance(term, Operation):
+        case _ if not isinstance(term, Operation | Sorting | SourceColumn):
             yield f"has:{_kind(term)}"
 
 
@@ -70,9 +81,9 @@ def _details(term: Term) -> Iterator[str]:
     for name in ("descending", "by", "keep_sources", "share"):
         if getattr(term, name, None):
             yield f"{name}:"
+    if isinstance(term, Sample) and term.size != "count":
+        yield "share:"
 
 
-def _kind(term: Term | None) -> str:
-    if isinstance(term, Apply) and term.function in FUNCTIONS:
-        return FUNCTIONS[term.function].family
-    return type(term).__name__
+def _kind(term: Term | None) -> str | None:
+    return family(term) if isinstance(term, Apply) else type(term).__name__

@@ -12,13 +12,13 @@ import pandas as pd
 
 from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_column, to_series
-from unwrangle.inference.slots.evaluation import ENOUGH_ROWS
-from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.guess import ENOUGH_ROWS, Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field
+from unwrangle.plan.inspection import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.plan.operation import (
     Fold,
     Grouping,
@@ -28,7 +28,6 @@ from unwrangle.plan.operation import (
     Summarise,
     SummaryRows,
 )
-from unwrangle.plan.parts import UNSEEN, aggregates_in, columns_in, named
 from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import share_found
 from unwrangle.tables.equality import same_values
@@ -38,7 +37,7 @@ from unwrangle.wording.counts import count
 
 MOST_KEYS = 6
 MOST_SEARCHES = 24
-_GLANCE = 8
+_SAMPLE_GROUPS = 8
 _Methods = dict[fn.Function[...], str]
 _OF_NUMBERS: _Methods = {
     fn.sum: "sum",
@@ -139,8 +138,8 @@ def _aggregate(
     if is_numeric(new) and same_values(to_column(pd.Series(sizes)), new):
         return fn.count_rows()
     # The largest groups tell aggregates apart best, and a few of them are quick to try.
-    glanced = np.argsort(-sizes, kind="stable")[:_GLANCE]
-    rows = np.flatnonzero(np.isin(groups, glanced))
+    sampled = np.argsort(-sizes, kind="stable")[:_SAMPLE_GROUPS]
+    rows = np.flatnonzero(np.isin(groups, sampled))
     for source in sources:
         old = step.before[source]
         functions = (
@@ -150,8 +149,8 @@ def _aggregate(
         for function, method in sorted(functions.items(), key=lambda f: f[1] not in new.name):
             may_skip = old.values.null_count and "count" not in function.name
             for skips in (True, False) if may_skip else (True,):
-                if _gives(grouped, method, skips, take(new, glanced), glanced) and (
-                    size <= _GLANCE
+                if _gives(grouped, method, skips, take(new, sampled), sampled) and (
+                    size <= _SAMPLE_GROUPS
                     or _gives(to_series(old).groupby(groups), method, skips, new, np.arange(size))
                 ):
                     options = {} if function is fn.count_values else {"skip_missing": skips}

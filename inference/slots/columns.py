@@ -11,6 +11,7 @@ from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan.expression import Expression, Field, Fixed, Items
+from unwrangle.plan.inspection import UNSEEN, named, with_column
 from unwrangle.plan.operation import (
     Compute,
     Operation,
@@ -20,7 +21,6 @@ from unwrangle.plan.operation import (
     Select,
     SeparateColumn,
 )
-from unwrangle.plan.parts import UNSEEN, named, with_column
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
 from unwrangle.tables.lineage import take
 

@@ -16,8 +16,7 @@ import pandas as pd
 from unwrangle.core.table import Column
 from unwrangle.emit.frames import to_series
 from unwrangle.inference.hints import Hints
-from unwrangle.inference.slots.evaluation import ENOUGH_ROWS
-from unwrangle.inference.slots.guess import Ground
+from unwrangle.inference.slots.guess import ENOUGH_ROWS, Ground
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Items
 from unwrangle.tables.cells import is_numeric, is_text

@@ -1,43 +1,35 @@
-"""Running a candidate on the few columns that it names."""
+"""Running a candidate formula on the few columns that it names."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
 
+from pyarrow import ArrowException
+
 from unwrangle.core.table import Column, Table
-from unwrangle.emit.frames import to_table
+from unwrangle.emit.frames import to_column
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_plan
 from unwrangle.plan.expression import Expression, Given
-from unwrangle.plan.operation import Compute, Operation, Output, Plan
-from unwrangle.plan.parts import columns_in
+from unwrangle.plan.inspection import columns_in
+from unwrangle.plan.operation import Compute, Output, Plan
 from unwrangle.plan.scope import Unreadable
 
-RESULT = "\0result"
-ENOUGH_ROWS = 5
-"""With fewer, a rule that the code does not hint at may well hold by chance."""
-
-
-def run(operation: Operation, column: Callable[[str], Column], rows: int) -> Table | None:
-    """The operation's result, or None if it makes no sense for these columns."""
-    table = Table(tuple(map(column, columns_in(operation))), rows)
-    givens = Givens()
-    try:
-        code = emit_plan(Plan(Given("table", table), (operation,)), givens.context()).code
-        with warnings.catch_warnings(action="ignore"):
-            return to_table(givens.evaluate(code))
-    except (
-        Unreadable,
-        ArithmeticError,
-        AttributeError,
-        TypeError,
-        ValueError,
-        NotImplementedError,
-    ):
-        return None
+_RESULT = "\0result"
 
 
 def evaluate(value: Expression, column: Callable[[str], Column], rows: int) -> Column | None:
-    result = run(Compute((Output(RESULT, value),)), column, rows)
-    return None if result is None else result[RESULT]
+    """A formula's values, or None if it makes no sense for these columns."""
+    table, givens = Table(tuple(map(column, columns_in(value))), rows), Givens()
+    plan = Plan(Given("table", table), (Compute((Output(_RESULT, value),)),))
+    try:
+        code = emit_plan(plan, givens.context()).code
+    except Unreadable:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = givens.evaluate(code)
+    except (ArithmeticError, TypeError, ValueError, ArrowException):  # such as text that is no date
+        return None
+    return to_column(result[_RESULT])

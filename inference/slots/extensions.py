@@ -13,6 +13,7 @@ from unwrangle.inference.slots.rows import revisions
 from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Fixed
+from unwrangle.plan.inspection import UNSEEN, named
 from unwrangle.plan.operation import (
     AddRows,
     Beside,
@@ -25,7 +26,6 @@ from unwrangle.plan.operation import (
     SplitTable,
     Stack,
 )
-from unwrangle.plan.parts import UNSEEN, named
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.change import distinct_values, share_found
 from unwrangle.tables.equality import same_values

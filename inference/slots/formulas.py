@@ -12,13 +12,13 @@ import pandas as pd
 
 from unwrangle.core.table import Column
 from unwrangle.inference.slots.conditions import find_condition
-from unwrangle.inference.slots.evaluation import ENOUGH_ROWS, evaluate
-from unwrangle.inference.slots.guess import Ground, firm_if
+from unwrangle.inference.slots.evaluation import evaluate
+from unwrangle.inference.slots.guess import ENOUGH_ROWS, Ground, firm_if
 from unwrangle.inference.slots.texts import text_formulas
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Expression, Field, Fixed, Items, terms
-from unwrangle.plan.parts import columns_in
+from unwrangle.plan.expression import Expression, Field, Fixed, Items
+from unwrangle.plan.inspection import columns_in, find_all
 from unwrangle.tables.cells import as_numbers, holds_same_values, is_numeric, is_text, sample_rows
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import is_true, missing, plain, same_values
@@ -58,7 +58,7 @@ def gives(value: Expression, name: str, step: StepView) -> bool:
 
 
 def ground_of(value: Expression, step: StepView) -> Ground:
-    fitted = (term for term in terms(value) if isinstance(term, Fixed) and term.variable)
+    fitted = (term for term in find_all(Fixed, value) if term.variable)
     if not all(step.hints.gives(term.value) for term in fitted):
         return Ground.FITTED
     return firm_if(step.after.rows >= ENOUGH_ROWS or step.hints.names_all(columns_in(value)))

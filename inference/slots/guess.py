@@ -9,6 +9,9 @@ from unwrangle.core.table import Table
 from unwrangle.plan.operation import Operation
 from unwrangle.tables.lineage import Lineage
 
+ENOUGH_ROWS = 5
+"""With fewer, a rule that the code does not hint at may well hold by chance."""
+
 
 class Ground(IntEnum):
     FORM = 0

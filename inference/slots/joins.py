@@ -11,8 +11,8 @@ import numpy as np
 from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.rows import kept_rows, with_the_rest
 from unwrangle.inference.step_view import StepView, once
+from unwrangle.plan.inspection import named
 from unwrangle.plan.operation import Join, JoinKey, Relocate
-from unwrangle.plan.parts import named
 from unwrangle.tables.cells import sample_rows
 from unwrangle.tables.change import share_found
 from unwrangle.tables.keys import Rows, is_key, match_counts, row_codes

@@ -18,7 +18,7 @@ from unwrangle.tables.equality import Mask, missing, same_values
 from unwrangle.tables.keys import Rows
 
 MOST_KEYS = 4
-_GLANCE = 500
+_SAMPLE_ROWS = 500
 
 
 def _steps(column: Column, collation: Collation) -> np.ndarray:
@@ -40,8 +40,8 @@ def _steps(column: Column, collation: Collation) -> np.ndarray:
 
 def _key(column: Column, tied: Mask, collation: Collation) -> tuple[SortKey, Mask] | None:
     """The column as the next key, if it is in order wherever the earlier keys tie."""
-    glance = Column("", column.values[:_GLANCE], column.type)
-    for part in (glance, column) if len(tied) > _GLANCE else (column,):
+    sample = Column("", column.values[:_SAMPLE_ROWS], column.type)
+    for part in (sample, column) if len(tied) > _SAMPLE_ROWS else (column,):
         steps = _steps(part, collation)
         open_steps = steps[tied[: len(steps)]]
         if (open_steps > 0).any() and (open_steps < 0).any():
@@ -49,10 +49,8 @@ def _key(column: Column, tied: Mask, collation: Collation) -> tuple[SortKey, Mas
     if not np.nansum(np.abs(open_steps)):
         return None
     nulls = missing(column.values)
-    into_null, out_of_null = (
-        (tied & nulls[1:] & ~nulls[:-1]).any(),
-        (tied & nulls[:-1] & ~nulls[1:]).any(),
-    )
+    into_null = (tied & nulls[1:] & ~nulls[:-1]).any()
+    out_of_null = (tied & nulls[:-1] & ~nulls[1:]).any()
     if into_null and out_of_null:
         return None
     key = SortKey(
@@ -63,11 +61,8 @@ def _key(column: Column, tied: Mask, collation: Collation) -> tuple[SortKey, Mas
 
 def sort_orders(table: Table, origins: Rows | None, first: Sequence[str]) -> Iterator[Sort]:
     """Sorts that put rows from these places in the table's order, trying some columns first."""
-    names = [
-        n
-        for n in dict.fromkeys([*first, *table.names[:100]])
-        if table[n].type not in ("list", "other")
-    ]
+    names = list(dict.fromkeys([*first, *table.names[:100]]))
+    names = [name for name in names if table[name].type not in ("list", "other")]
     if table.rows < 2:
         return
     moved = np.zeros(table.rows - 1, bool) if origins is None else np.diff(origins) < 0

@@ -11,11 +11,11 @@ import pandas as pd
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.slots.columns import both_ways, column_effects
 from unwrangle.inference.slots.conditions import find_condition
-from unwrangle.inference.slots.evaluation import ENOUGH_ROWS
-from unwrangle.inference.slots.guess import Ground, Guess, firm_if
+from unwrangle.inference.slots.guess import ENOUGH_ROWS, Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan.expression import Field, Fixed, Items
+from unwrangle.plan.inspection import UNSEEN, columns_in, named
 from unwrangle.plan.operation import (
     AddRows,
     Distinct,
@@ -31,7 +31,6 @@ from unwrangle.plan.operation import (
     TakePositions,
     TopRows,
 )
-from unwrangle.plan.parts import UNSEEN, columns_in, named
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.keys import group_codes, row_codes
@@ -134,13 +133,12 @@ def drops_of_missing(step: StepView) -> Iterator[Guess]:
     mentioned = [name for name in step.hints.columns(before) if name in nulls]
     if not nulls:
         return
-    for names, ground in (
-        (mentioned, Ground.FIRM),
-        (list(nulls), Ground.FIRM),
-        (cleared, Ground.FITTED),
+    for names, columns, ground in (
+        (mentioned, mentioned, Ground.FIRM),
+        (list(nulls), every, Ground.FIRM),
+        (cleared, cleared, Ground.FITTED),
     ):
         if names and np.array_equal(np.any([nulls[name] for name in names], axis=0), ~kept):
-            columns = every if names is not mentioned and ground == Ground.FIRM else names
             yield from with_the_rest(DropMissing(named(columns)), ground, step)
     for together in (mentioned, every):
         wholly = [nulls[name] for name in together if name in nulls]

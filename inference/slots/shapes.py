@@ -13,6 +13,7 @@ from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Current, Fixed
+from unwrangle.plan.inspection import UNSEEN, named
 from unwrangle.plan.operation import (
     Explode,
     Fold,
@@ -22,7 +23,6 @@ from unwrangle.plan.operation import (
     Transpose,
     Unfold,
 )
-from unwrangle.plan.parts import UNSEEN, named
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text
 from unwrangle.tables.change import distinct_values, share_found
 from unwrangle.tables.lineage import Lineage, find_link, take
@@ -33,8 +33,8 @@ MOST_PIECES = 500
 
 def _levels(column: Column, most: int) -> list[str]:
     """The values as they would read in a column's name, unless there are too many."""
-    glance = replace(column, values=column.values[: 4 * most + 100])
-    if column.type in ("list", "duration", "time") or distinct_values(glance) > most:
+    sample = replace(column, values=column.values[: 4 * most + 100])
+    if column.type in ("list", "duration", "time") or distinct_values(sample) > most:
         return []
     levels = replace(column, values=column.values.unique())
     return (
@@ -216,13 +216,10 @@ def row_separations(step: StepView) -> Iterator[Guess]:
     else:
         separate, texts = SplitText(named(split), UNSEEN), as_text(first)
         for separator in separators(step.hints):
-            if (
-                before.rows + (pc.sum(pc.count_substring(texts, separator)).as_py() or 0)
-                == after.rows
-            ):
-                yield Guess(
-                    (SplitText(named(split), Fixed(separator), False, converts),), Ground.FIRM
-                )
+            cuts = pc.sum(pc.count_substring(texts, separator)).as_py() or 0
+            if before.rows + cuts == after.rows:
+                found = SplitText(named(split), Fixed(separator), False, converts)
+                yield Guess((found,), Ground.FIRM)
     link = find_link(before, after, [name for name in change.shared if name not in split])
     if (link.origins >= 0).all() and (
         first.type == "list"

@@ -21,9 +21,7 @@ from unwrangle.plan.expression import (
     Selection,
     terms,
 )
-from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.operation import Compute, Output
-from unwrangle.plan.parts import (
+from unwrangle.plan.inspection import (
     UNSEEN,
     calls,
     columns_in,
@@ -35,6 +33,7 @@ from unwrangle.plan.parts import (
     without_not,
     written_text,
 )
+from unwrangle.plan.operation import Compute, Output
 from unwrangle.tables.cells import holds_same_values, is_cut_from, is_text, with_missing_restored
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import missing
@@ -104,12 +103,12 @@ class ComputedColumn:
         own = Field(self.name)
         if self.where is not None:
             return self.value if _tests_null(self.where, own) else None
-        if len(parts := calls(self.core, "coalesce")) == 2 and under_casts(parts[0]) == own:
+        if len(parts := calls(self.core, fn.coalesce)) == 2 and under_casts(parts[0]) == own:
             return parts[1]
-        parts = calls(self.core, "replace_where") or calls(self.core, "replace_cells")
+        parts = calls(self.core, fn.replace_where, fn.replace_cells)
         if len(parts) == 3 and parts[0] == own:
             return parts[2] if _tests_null(parts[1], own) else None
-        if len(parts := calls(self.core, "if_else") or calls(self.core, "cases")) == 3:
+        if len(parts := calls(self.core, fn.if_else, fn.cases)) == 3:
             test, yes, no = parts
             if _tests_null(fn.not_(test), own):
                 test, yes, no = fn.not_(test), no, yes
@@ -134,7 +133,7 @@ class ComputedColumn:
 
     @cached_property
     def cuts_text(self) -> bool:
-        if calls(self.value, "parse_number"):
+        if calls(self.value, fn.parse_number):
             return not self.keeps_values
         core = self.core
         # Trimming a piece, changing its case or giving it a default leaves it a piece.
@@ -205,12 +204,12 @@ def _has_separator(joining: Expression) -> bool:
 
 
 def _is_separated(part: Expression) -> bool:
-    return bool(calls(part, "join_text")) and _has_separator(part)
+    return bool(calls(part, fn.join_text)) and _has_separator(part)
 
 
 def _tests_null(condition: Expression, column: Field) -> bool:
     test, negated = without_not(condition)
-    return not negated and calls(test, "is_missing") == (column,)
+    return not negated and calls(test, fn.is_missing) == (column,)
 
 
 def _keeps_a_piece(apply: Apply) -> bool:
@@ -231,14 +230,14 @@ def _replaces_all_around(value: Expression) -> bool:
 
 
 def _depends_on_rows(apply: Apply) -> bool:
-    return FUNCTIONS[apply.function].kind in ("window", "aggregate")
+    return fn.FUNCTIONS[apply.function].kind in ("window", "aggregate")
 
 
 def _branches(expression: Expression) -> list[Expression]:
     """The values that a conditional expression chooses among."""
-    if parts := calls(expression, "if_else"):
+    if parts := calls(expression, fn.if_else):
         return [leaf for part in parts[1:3] for leaf in _branches(under_casts(part))]
-    if isinstance(expression, Apply) and (parts := calls(expression, "cases")):
+    if isinstance(expression, Apply) and (parts := calls(expression, fn.cases)):
         default = parts[-1] if len(parts) % 2 else expression.options.get("default")
         last = [default] if isinstance(default, Expression) else [Fixed(default)]
         return [under_casts(part) for part in (*parts[1::2], *last)]

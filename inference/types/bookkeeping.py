@@ -9,6 +9,15 @@ from itertools import starmap
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite, terms
+from unwrangle.plan.inspection import (
+    calls,
+    columns_in,
+    constant,
+    named,
+    named_values,
+    names_in,
+    under_casts,
+)
 from unwrangle.plan.operation import (
     Complete,
     Compute,
@@ -31,15 +40,6 @@ from unwrangle.plan.operation import (
     Summarise,
     SummaryRows,
     Transpose,
-)
-from unwrangle.plan.parts import (
-    calls,
-    columns_in,
-    constant,
-    named,
-    named_values,
-    names_in,
-    under_casts,
 )
 
 _RESHAPES = (Fold, Stack, Summarise, SummaryRows, Transpose)
@@ -175,9 +175,9 @@ def _as_one_piece(separation: SeparateColumn) -> Operation:
 def _unguarded(operation: Operation, step: StepView) -> Operation:
     """R's `d[-which(test), ]` keeps no row if none passes, which matters only when it happens."""
     if isinstance(operation, Filter) and step.after.rows:
-        match calls(operation.condition, "and"):
+        match calls(operation.condition, fn.and_):
             case (kept, Apply("any", (test, *_))):
-                if calls(kept, "not") and test in terms(kept):
+                if calls(kept, fn.not_) and test in terms(kept):
                     return replace(operation, condition=kept)
     return operation
 

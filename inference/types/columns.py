@@ -11,8 +11,8 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignments
 from unwrangle.inference.types.definitions import as_parameters
 from unwrangle.inference.types.step_type import Accepted, StepType
+from unwrangle.plan.inspection import group_keys
 from unwrangle.plan.operation import Compute
-from unwrangle.plan.parts import group_keys
 
 
 class ColumnStep(StepType[Accepted]):

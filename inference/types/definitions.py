@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field
-from unwrangle.plan.parts import UNSEEN, calls, columns_in, family, is_captured, with_column
+from unwrangle.plan.inspection import UNSEEN, calls, columns_in, family, is_captured, with_column
 from unwrangle.wording.words import Wording
 
 MOST_LINES = 6
@@ -50,7 +51,7 @@ def as_value(value: Expression, text: str) -> str:
     if is_captured(value):
         return f"the values of {text}"
     is_test = family(value) in ("comparison", "logic", "membership", "tests_missing", "tests_text")
-    return f"whether {text}" if is_test and not calls(value, "place_in") else text
+    return f"whether {text}" if is_test and not calls(value, fn.place_in) else text
 
 
 def definitions(outputs: Sequence[tuple[str, Expression]], words: Wording, width: int = 96) -> str:

@@ -23,8 +23,8 @@ from unwrangle.inference.types.definitions import (
 from unwrangle.inference.types.step_type import Description, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.plan.inspection import UNSEEN, constant, family, under_casts
 from unwrangle.plan.operation import Compute
-from unwrangle.plan.parts import UNSEEN, constant, family, under_casts
 from unwrangle.wording.counts import count, listing
 from unwrangle.wording.words import TYPE_WORDS, Wording
 
@@ -148,11 +148,8 @@ def _swaps(core: Expression | None, words: Wording) -> str | None:
     given = core.by_parameter()
     if core.function == "replace_text":
         pattern = words.pattern(given["pattern"], bool(constant(given["regex"])))
-        pattern = (
-            pattern
-            if constant(given["all"])
-            else f"the first {pattern}".replace("the pattern", "match of", 1)
-        )
+        if not constant(given["all"]):
+            pattern = f"the first {pattern}".replace("the pattern", "match of", 1)
         if given["replacement"] == Fixed(""):
             return f"Remove {pattern} from"
         return f"Replace {pattern} with {words.phrase(given['replacement'], 32)} in"

@@ -10,6 +10,7 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.bookkeeping import intended
 from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Description, StepType, Weight
+from unwrangle.plan.inspection import names_in
 from unwrangle.plan.operation import (
     Compute,
     Copy,
@@ -24,7 +25,6 @@ from unwrangle.plan.operation import (
     Select,
     SetIndex,
 )
-from unwrangle.plan.parts import names_in
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.wording.counts import count
 

@@ -10,6 +10,15 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.definitions import definitions
 from unwrangle.inference.types.step_type import NO_LOST_ROWS, Description, StepType, Weight
 from unwrangle.plan.expression import Expression
+from unwrangle.plan.inspection import (
+    UNSEEN,
+    aggregates_in,
+    columns_in,
+    given_tables,
+    group_keys,
+    is_captured,
+    named_values,
+)
 from unwrangle.plan.operation import (
     AddRows,
     Beside,
@@ -19,15 +28,6 @@ from unwrangle.plan.operation import (
     SplitTable,
     Stack,
 )
-from unwrangle.plan.parts import (
-    UNSEEN,
-    aggregates_in,
-    columns_in,
-    group_keys,
-    is_captured,
-    named_values,
-    tables_in,
-)
 from unwrangle.wording.counts import count, listed
 
 NewRows = AddRows | Complete | RepeatRows | Reindex
@@ -35,7 +35,7 @@ NewRows = AddRows | Complete | RepeatRows | Reindex
 
 def _others(others: Sequence[Expression], step: StepView) -> tuple[list[str | None], str]:
     """The names of the tables that join the main one, and how a sentence calls them."""
-    tables = [table for other in others for table in tables_in(other)]
+    tables = [table for other in others for table in given_tables(other)]
     names = [step.table_name(table) for table in tables or map(step.given, step.others)]
     known = [name for name in names if name]
     if len(known) == len(names) > 0:

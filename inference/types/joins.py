@@ -10,9 +10,10 @@ from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, StepType, Weight
 from unwrangle.inference.types.tallies import MatchCounts, join_tally
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Given
+from unwrangle.plan.inspection import calls, table_in, without_not
 from unwrangle.plan.operation import Filter, Join, JoinKey, Output, UpdateJoin
-from unwrangle.plan.parts import calls, table_in, without_not
 from unwrangle.wording.counts import count, listed
 
 _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "≈"}
@@ -21,13 +22,13 @@ _TESTS = {"==": "=", "<=": "≤", ">=": "≥", "<": "<", ">": ">", "nearest": "�
 def membership(condition: Expression, step: StepView) -> Join | None:
     """The semi or anti join that a filter is, if it only looks up a column in another table's."""
     test, negated = without_not(condition)
-    sides = calls(test, "is_in")
-    if unmatched := calls(test, "is_missing"):
-        sides, negated = calls(unmatched[0], "place_in"), not negated
+    sides = calls(test, fn.is_in)
+    if unmatched := calls(test, fn.is_missing):
+        sides, negated = calls(unmatched[0], fn.place_in), not negated
     if len(sides) != 2:
         return None
     own, values = sides
-    while inner := calls(values, "unique") or calls(values, "drop_missing"):
+    while inner := calls(values, fn.unique, fn.drop_missing):
         values = inner[0]
     match own, values:
         case Field(str(left), None), Field(str(right), Given() as other):
@@ -95,11 +96,8 @@ class JoinType(StepType[Join | UpdateJoin | Filter]):
             "added": words.keys(added),
         }
         details: tuple[str, ...] = ()
-        if (
-            self.how != "cross"
-            and len(step.others) < 2
-            and (tally := join_tally(self.how, step.lineage))
-        ):
+        is_counted = self.how != "cross" and len(step.others) < 2
+        if is_counted and (tally := join_tally(self.how, step.lineage)):
             parameters["tally"] = {
                 key: side._asdict() for key, side in tally._asdict().items() if side
             }

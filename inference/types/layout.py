@@ -11,6 +11,7 @@ from unwrangle.inference.types.assignment import ComputedColumn, assignment, ass
 from unwrangle.inference.types.columns import ColumnStep
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, Weight
 from unwrangle.plan.expression import Apply
+from unwrangle.plan.inspection import UNSEEN, columns_in, constant, names_in
 from unwrangle.plan.operation import (
     Compute,
     Relocate,
@@ -20,7 +21,6 @@ from unwrangle.plan.operation import (
     SeparateColumn,
     SetIndex,
 )
-from unwrangle.plan.parts import UNSEEN, columns_in, constant, names_in
 from unwrangle.wording.counts import listing
 
 
@@ -168,10 +168,8 @@ class MoveColumns(ColumnStep[Select | Relocate | SetIndex]):
 
 def _as_separation(parts: list[ComputedColumn]) -> SeparateColumn:
     """Pieces that were cut one by one, with the pattern if it is the same for all."""
-    source, into = (
-        columns_in(tuple(part.value for part in parts))[0],
-        tuple(part.name for part in parts),
-    )
+    source = columns_in(tuple(part.value for part in parts))[0]
+    into = tuple(part.name for part in parts)
     cuts = [part.core.by_parameter() for part in parts if isinstance(part.core, Apply)]
     pattern = cuts[0].get("pattern") if len(cuts) == len(parts) else None
     if pattern is None or any(cut.get("pattern") != pattern for cut in cuts):

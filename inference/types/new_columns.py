@@ -15,9 +15,10 @@ from unwrangle.inference.types.definitions import definitions, left_unsaid
 from unwrangle.inference.types.edits import describe_edit
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, Weight
 from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Given
+from unwrangle.plan.inspection import UNSEEN, calls, columns_in, names_in, under_casts
 from unwrangle.plan.operation import Compute, ResetIndex, Unite
-from unwrangle.plan.parts import UNSEEN, calls, columns_in, names_in, under_casts
 
 
 def _describe_new(compute: Compute, step: StepView) -> Description:
@@ -40,7 +41,7 @@ def _is_a_list(value: Expression) -> bool:
 
 def _joined_columns(value: Expression) -> tuple[list[str], Expression] | None:
     """The columns and their one separator, whether that is an option or stands between them."""
-    pieces = [under_casts(piece) for piece in calls(value, "join_text")]
+    pieces = [under_casts(piece) for piece in calls(value, fn.join_text)]
     if not pieces or not isinstance(value, Apply):
         return None
     separator, marks = value.by_parameter()["separator"], pieces[1::2]

@@ -10,19 +10,9 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.definitions import as_parameters, definitions, left_unsaid
 from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Field, Fixed, rewrite
-from unwrangle.plan.operation import (
-    Compute,
-    Fold,
-    Output,
-    SeparateRows,
-    SplitText,
-    Summarise,
-    SummaryRows,
-    Transpose,
-    Unfold,
-)
-from unwrangle.plan.parts import (
+from unwrangle.plan.inspection import (
     UNSEEN,
     aggregates_in,
     calls,
@@ -35,6 +25,17 @@ from unwrangle.plan.parts import (
     under_casts,
     without_not,
 )
+from unwrangle.plan.operation import (
+    Compute,
+    Fold,
+    Output,
+    SeparateRows,
+    SplitText,
+    Summarise,
+    SummaryRows,
+    Transpose,
+    Unfold,
+)
 from unwrangle.wording.counts import listing
 
 
@@ -46,11 +47,8 @@ class TransposeTable(StepType[Transpose]):
         return slots.shapes.transpositions(step)
 
     def describe(self, operation: Transpose, step: StepView) -> Description:
-        heads = [
-            n
-            for n in names_in(operation.names_from)
-            if n not in step.before.names[: step.before.index]
-        ]
+        index = step.before.names[: step.before.index]
+        heads = [name for name in names_in(operation.names_from) if name not in index]
         named = f", naming the new columns after {step.words.names(heads)}" if heads else ""
         return Description(f"Swap rows and columns{named}", {"names_from": step.words.keys(heads)})
 
@@ -118,10 +116,8 @@ class UnfoldColumns(StepType[Unfold | Compute]):
     def describe(self, operation: Unfold | Compute, step: StepView) -> Description:
         words, kind = step.words, "column"
         if isinstance(operation, Compute):
-            operation, kind = (
-                Unfold(named(columns_in(operation.outputs)), named(())),
-                "yes-or-no column",
-            )
+            operation = Unfold(named(columns_in(operation.outputs)), named(()))
+            kind = "yes-or-no column"
         names, values = names_in(operation.names_from), names_in(operation.values_from)
         made = step.change.new_names
         parameters = {
@@ -150,7 +146,7 @@ def _as_row_separation(summary: Summarise | SummaryRows) -> SplitText | None:
     if not isinstance(summary, Summarise) or not summary.many_rows or len(summary.outputs) != 1:
         return None
     value = getattr(summary.outputs[0], "value", None)
-    value = (calls(value, "flatten") or (value,))[0]
+    value = (calls(value, fn.flatten) or (value,))[0]
     if not isinstance(value, Apply) or value.function != "split":
         return None
     given = value.by_parameter()

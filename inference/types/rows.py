@@ -11,7 +11,22 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.joins import membership
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, terms
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named
+from unwrangle.plan.inspection import (
+    UNSEEN,
+    calls,
+    columns_in,
+    conjuncts,
+    constant,
+    constants,
+    functions_in,
+    group_keys,
+    is_captured,
+    names_in,
+    table_in,
+    without_not,
+)
 from unwrangle.plan.operation import (
     ROW_LABELS,
     Distinct,
@@ -28,19 +43,6 @@ from unwrangle.plan.operation import (
     TakeRows,
     TopRows,
 )
-from unwrangle.plan.parts import (
-    UNSEEN,
-    calls,
-    columns_in,
-    conjuncts,
-    constant,
-    constants,
-    group_keys,
-    is_captured,
-    names_in,
-    table_in,
-    without_not,
-)
 from unwrangle.wording.counts import count, listed, listing
 
 
@@ -52,11 +54,11 @@ def _within(by: Grouping | None, step: StepView, word: str = "within") -> str:
 def _present(condition: Expression, step: StepView) -> list[str]:
     """The columns that must have a value, if the condition asks no more than that."""
     test, negated = without_not(condition)
-    parts = conjuncts(test, "or") if negated else conjuncts(test)
+    parts = conjuncts(test, fn.or_) if negated else conjuncts(test)
     columns: list[str] = []
     for part in parts:
         inner, also_negated = without_not(part)
-        tested = calls(inner, "is_missing") if negated != also_negated else _complete(inner)
+        tested = calls(inner, fn.is_missing) if negated != also_negated else _complete(inner)
         if tested and table_in(tested[0]) is step.before:
             columns += step.before.names
         elif tested and isinstance(tested[0], Field | Named) and columns_in(tested):
@@ -74,21 +76,17 @@ def _complete(test: Expression) -> tuple[Expression, ...]:
         case Apply("row_aggregate") as row:
             wanted = ("all", True)
         case _:
-            return calls(test, "is_complete")
+            return calls(test, fn.is_complete)
     given = row.by_parameter()
     each, negated = without_not(given["each"])
-    fits = (constant(given["how"]), negated) == wanted and calls(each, "is_missing")
+    fits = (constant(given["how"]), negated) == wanted and calls(each, fn.is_missing)
     return (given["columns"],) if fits else ()
 
 
 def _by_place(condition: Expression) -> bool:
     """Whether a condition looks only at where a row stands."""
-    numbered = any(map(_is_row_number, terms(condition)))
+    numbered = "row_number" in functions_in(condition)
     return columns_in(condition) == [ROW_LABELS] or (numbered and not columns_in(condition))
-
-
-def _is_row_number(term: Term) -> bool:
-    return isinstance(term, Apply) and term.function == "row_number"
 
 
 def _unrepeated(condition: Expression) -> Apply | None:
@@ -339,11 +337,10 @@ class SortRows(StepType[Sort | TakeRows | Reindex]):
         return slots.rows.sorts(step)
 
     def describe(self, operation: Sort | TakeRows | Reindex, step: StepView) -> Description:
-        keys = (
-            operation.keys
-            if isinstance(operation, Sort)
-            else slots.order.keys_behind(operation, step)
-        )
+        if isinstance(operation, Sort):
+            keys = operation.keys
+        else:
+            keys = slots.order.keys_behind(operation, step)
         parameters = {"keys": _order(keys, step)}
         if isinstance(operation, Sample):
             return Description(f"Shuffle the rows{_within(operation.by, step)}", parameters)

@@ -13,6 +13,7 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.plan.expression import Field, Named
+from unwrangle.plan.inspection import constant, named, names_in
 from unwrangle.plan.operation import (
     Alias,
     Compute,
@@ -28,7 +29,6 @@ from unwrangle.plan.operation import (
     SetIndex,
     Ungroup,
 )
-from unwrangle.plan.parts import constant, named, names_in
 from unwrangle.wording.counts import count, listed, shape, shortened
 from unwrangle.wording.words import TYPE_WORDS
 

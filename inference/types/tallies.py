@@ -8,7 +8,7 @@ import numpy as np
 
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.expression import Field, Fixed
-from unwrangle.plan.parts import aggregates_in
+from unwrangle.plan.inspection import aggregates_in
 from unwrangle.tables.lineage import Lineage, Link
 from unwrangle.wording.counts import count, listing
 

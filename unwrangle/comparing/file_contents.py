@@ -129,9 +129,9 @@ def _held(name: str, values: pa.Array) -> Column:
 
 
 def _from_text(name: str, texts: pa.Array, are_words: pa.Array | None) -> Column:
-    gaps = pc.is_in(texts, pa.array(MISSING, texts.type))
-    gaps = gaps if are_words is None else pc.and_not(gaps, are_words)
-    texts = pc.if_else(gaps, pa.scalar(None, texts.type), texts)
+    nulls = pc.is_in(texts, pa.array(MISSING, texts.type))
+    nulls = nulls if are_words is None else pc.and_not(nulls, are_words)
+    texts = pc.if_else(nulls, pa.scalar(None, texts.type), texts)
     if all_match(texts, r"-?(?:0|[1-9]\d{0,17})"):
         return Column(name, texts.cast(pa.int64()), "integer")
     if all_match(texts, f"{NUMBER}|{INFINITY}") and not all_match(texts, r"-?\d{19,}"):

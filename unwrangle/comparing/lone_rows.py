@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from unwrangle.comparing.gaps import SIDES, Fork, Gap, Matcher, gap_in, placed
-from unwrangle.comparing.provenance import Fact, family, functions, needs, row_steps
+from unwrangle.comparing.provenance import Fact, family, needs, row_steps
 from unwrangle.comparing.run import Pass, Run
-from unwrangle.plan.expression import Fixed, terms
+from unwrangle.plan.expression import Fixed
+from unwrangle.plan.inspection import conjuncts, find_all, functions_in
 from unwrangle.plan.operation import Filter, Join, TakeLabels, TakePositions
-from unwrangle.plan.parts import conjuncts
 from unwrangle.tables.lineage import take, take_rows
 from unwrangle.tables.matching import Match, jaccard, spelling
 
@@ -105,10 +105,7 @@ def _blank_columns(gap: Gap, side: int) -> set[str]:
 def _tests(made: Pass) -> set[tuple[frozenset[object], ...]]:
     """A filter's conditions, each by its functions and its constants."""
     return {
-        (
-            frozenset(functions(test)),
-            frozenset(t.value for t in terms(test) if isinstance(t, Fixed)),
-        )
+        (frozenset(functions_in(test)), frozenset(each.value for each in find_all(Fixed, test)))
         for operation in made.find(Filter)
         for test in conjuncts(operation.condition)
     }

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from unwrangle.comparing.gaps import SIDES, Fork, Runs, placed
 from unwrangle.comparing.known_settings import SETTINGS
-from unwrangle.comparing.provenance import Fact, family, functions, relevant, settled
+from unwrangle.comparing.provenance import Fact, family, relevant, settled
 from unwrangle.comparing.result import Cause
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Column
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Field, terms
-from unwrangle.plan.parts import columns_in, group_keys
+from unwrangle.plan.expression import Apply, Field
+from unwrangle.plan.inspection import columns_in, find_all, functions_in, group_keys
 from unwrangle.tables.cells import alike, as_numbers, as_text, is_numeric
 from unwrangle.tables.equality import Mask, differing, is_true, missing, same_values
 from unwrangle.tables.keys import is_key, row_codes
@@ -78,7 +78,7 @@ class _DifferingCells:
             *(take(gap.match.tables[s][gap.columns[s]], gap.rows[s]) for s in (side, 1 - side))
         )
         self.does = [
-            functions((relevant(made, fact) if made else (), *(m.operations for m in merged)))
+            functions_in((relevant(made, fact) if made else (), *(m.operations for m in merged)))
             for made, fact, merged in zip(fork.passes, fork.facts, fork.merged, strict=True)
         ]
         self.either = self.does[0] | self.does[1]
@@ -112,7 +112,7 @@ class _DifferingCells:
         parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
         if own.in_place and self.run.headers[own.inputs[0]].rows == table.rows:
             table = self.run.store.table(own.inputs[0])
-        if any(isinstance(t, Apply) and t.options.get("skip_missing") for t in terms(parts)):
+        if any(each.options.get("skip_missing") for each in find_all(Apply, parts)):
             for name in columns_in(relevant(own, self.fork.facts[side])):
                 if name in table and name != gap.columns[side]:
                     cause = _known("missing_skipped", self.other, self.who)
@@ -322,7 +322,7 @@ def _extreme_keys(runs: Runs, fork: Fork) -> list[tuple[Column, Column]]:
     """The columns of a filter that keeps the rows with the greatest or least value."""
     match = fork.gap.match
     for side, made in enumerate(fork.passes):
-        is_extreme = made and family(made) == "filter" and functions(made.operations) & _EXTREMES
+        is_extreme = made and family(made) == "filter" and functions_in(made.operations) & _EXTREMES
         if made and is_extreme and not len(fork.gap.rows[1 - side]):
             used = columns_in(made.operations)
             pairs = [pair for pair in match.columns if pair[side] in used]

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Field, Fixed, Given, terms
-from unwrangle.plan.parts import columns_in, constant, names_in
+from unwrangle.plan.expression import Field, Fixed, Given, terms
+from unwrangle.plan.inspection import columns_in, constant, functions_in, names_in
 
 Family = Literal[
     "source", "regroup", "join", "stack", "filter", "distinct", "slice", "sort", "grow", "other"
@@ -65,10 +65,6 @@ def family(made: Pass | None) -> Family:
             if isinstance(operation, kinds):
                 return name
     return "other"
-
-
-def functions(part: object) -> set[str]:
-    return {term.function for term in terms(part) if isinstance(term, Apply)}
 
 
 def formulas(made: Pass, column: str) -> tuple[op.Output, ...]:
@@ -143,7 +139,7 @@ def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
     if made is None or not made.inputs:
         return []
     kind, parts = family(made), relevant(made, fact)
-    main, used = made.inputs[0], functions(parts)
+    main, used = made.inputs[0], functions_in(parts)
     found = list(_columns(run, made, fact, parts))
     by_rows = (
         used & _BY_ROWS or kind in ("regroup", "slice", "distinct", "grow") or not made.operations

@@ -12,7 +12,7 @@ from unwrangle.core.source import Place
 from unwrangle.core.syntax import Assignment, Call, Name, Node, walk
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import terms
-from unwrangle.plan.parts import is_repeatable
+from unwrangle.plan.inspection import is_repeatable
 
 _CLOCK = re.compile(
     r"(?:^|[.:])(?:Sys\.time|Sys\.Date|proc\.time|system\.time|now|utcnow|today|time\.time)$"

@@ -14,7 +14,8 @@ from unwrangle.core.source import Language, Place, Span
 from unwrangle.core.syntax import Attribute, Call, Node, Program, bare, called_name
 from unwrangle.core.table import Table
 from unwrangle.inference.examine import Examined
-from unwrangle.plan.expression import Given, Term, rewrite, terms
+from unwrangle.plan.expression import Given, Term, rewrite
+from unwrangle.plan.inspection import find_all
 from unwrangle.plan.operation import Create, Operation
 from unwrangle.tables.equality import same_values
 from unwrangle.tables.store import TableStore
@@ -59,7 +60,7 @@ class Pass:
 
     def find(self, kind: type[T]) -> list[T]:
         """Its operations, or the parts of them, that are of a class."""
-        return [term for term in terms(self.operations) if isinstance(term, kind)]
+        return find_all(kind, self.operations)
 
 
 @dataclass(eq=False)

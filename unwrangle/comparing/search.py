@@ -20,7 +20,6 @@ from unwrangle.comparing.provenance import (
     Settled,
     family,
     formulas,
-    functions,
     needs,
     regroupings,
     relevant,
@@ -29,7 +28,7 @@ from unwrangle.comparing.provenance import (
 from unwrangle.comparing.replayed_causes import differ_by_themselves, setting_causes
 from unwrangle.comparing.run import Pass
 from unwrangle.plan import operation as op
-from unwrangle.plan.parts import group_keys
+from unwrangle.plan.inspection import functions_in, group_keys
 from unwrangle.tables.keys import row_codes
 from unwrangle.tables.lineage import take
 from unwrangle.tables.matching import shared_names, spelling
@@ -143,7 +142,7 @@ class Search:
         return bool(self._depth(0, facts[0])) == bool(self._depth(1, facts[1]))
 
     def _does(self, made: Pass | None, fact: Fact) -> set[str]:
-        return functions(relevant(made, fact)) if made else set()
+        return functions_in(relevant(made, fact)) if made else set()
 
     def _one_sided(self, fork: Fork, later: Gap) -> Fork | None:
         """The fork without a partner, if one script was still like the other before its step."""

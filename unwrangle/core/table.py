@@ -41,6 +41,15 @@ class Column:
     unit: str = ""
     """What a duration counts when it is made a number: a difftime's `days` or `secs`."""
 
+    @property
+    def is_single_precision(self) -> bool:
+        return self.type == "number" and "32" in self.native
+
+    @property
+    def is_period(self) -> bool:
+        """Its text names months or quarters, as pandas' `Period` does."""
+        return "period" in self.native.lower()
+
 
 @dataclass(frozen=True)
 class GroupBy:

@@ -86,8 +86,8 @@ class CellDiff:
             texts = written if is_same else own.exact(name)
             if not is_same and own.is_text != other.is_text:
                 # Text has no way to tell NA from missing, so the other side's need not either.
-                gaps = pc.is_in(texts, pa.array(MISSING, texts.type))
-                texts = pc.if_else(gaps, pa.scalar(None, texts.type), texts)
+                nulls = pc.is_in(texts, pa.array(MISSING, texts.type))
+                texts = pc.if_else(nulls, pa.scalar(None, texts.type), texts)
             columns.append(Column(name, texts, "text"))
         return Table(tuple(columns), len(own.frame))
 

@@ -66,8 +66,8 @@ def with_missing_restored(new: Column, old: Column) -> Column:
     if new.type != "text" or new.values.null_count >= old.values.null_count:
         return new
     is_spelt = pc.is_in(new.values, value_set=pa.array(_MISSING_AS_TEXT, new.values.type))
-    gaps = pc.and_(is_spelt, old.values.is_null())
-    return replace(new, values=pc.if_else(gaps, pa.scalar(None, new.values.type), new.values))
+    nulls = pc.and_(is_spelt, old.values.is_null())
+    return replace(new, values=pc.if_else(nulls, pa.scalar(None, new.values.type), new.values))
 
 
 def holds_same_values(old: Column, new: Column) -> bool:
@@ -162,7 +162,7 @@ def _toward(column: Column, other: Column) -> Column:
             return Column(name, values.cast(pa.float64()), "number")
         if other.type == "boolean" and all_match(values, "(?i)true|false"):
             return Column(name, pc.equal(pc.utf8_lower(values), "true"), "boolean")
-        if other.type in ("date", "datetime") and "period" in column.native.lower():
+        if other.type in ("date", "datetime") and column.is_period:
             values = pc.replace_substring_regex(values, r"^(\d{4}-\d\d)$", r"\1-01")
         if other.type in ("date", "datetime") and all_match(values, _MOMENT):
             try:

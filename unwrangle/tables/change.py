@@ -15,7 +15,7 @@ from unwrangle.tables.lineage import Link, find_link, take, take_rows
 from unwrangle.wording.counts import count
 from unwrangle.wording.words import Wording
 
-_GLANCE = 300
+_SAMPLE_ROWS = 300
 
 
 def distinct_values(column: Column) -> int:
@@ -42,7 +42,7 @@ def _is_anchor(old: Column, new: Column) -> bool:
     """A column that would not have stayed the same if rows had come and gone."""
     if not same_values(old, new):
         return False
-    return len(old.values[:_GLANCE].unique()) > 1 or distinct_values(old) > 1
+    return len(old.values[:_SAMPLE_ROWS].unique()) > 1 or distinct_values(old) > 1
 
 
 def _is_edited_in_place(before: Table, after: Table, shared: list[str]) -> bool:
@@ -53,7 +53,9 @@ def _is_edited_in_place(before: Table, after: Table, shared: list[str]) -> bool:
     for name in edited[:3]:
         if (pair := in_one_type(before[name].values, after[name].values)) is None:
             return True
-        old, new = (pc.sum(pc.is_in(side, value_set=pair[1][:_GLANCE])).as_py() for side in pair)
+        old, new = (
+            pc.sum(pc.is_in(side, value_set=pair[1][:_SAMPLE_ROWS])).as_py() for side in pair
+        )
         if old != new:
             return True
     return False

@@ -17,7 +17,7 @@ from unwrangle.tables.numbers import LAST_DIGITS, NEAR_ZERO, SHORT_DIGITS, TOLER
 from unwrangle.wording.counts import count, listed
 
 SINGLE_PRECISION_TOLERANCE = 1e-5
-_GLANCE = 200
+_SAMPLE_ROWS = 200
 
 Mask = NDArray[np.bool_]
 
@@ -99,7 +99,7 @@ def differing(first: Column, second: Column, tolerance: float | None = None) -> 
     if tolerance and (pa.types.is_floating(left.type) or pa.types.is_integer(left.type)):
         return ~_within(left, right, tolerance)
     if pa.types.is_floating(left.type) and tolerance is None:
-        single = "32" in first.native + second.native and first.type == second.type
+        single = first.type == second.type and any(c.is_single_precision for c in (first, second))
         return ~_close(left, right, SINGLE_PRECISION_TOLERANCE if single else TOLERANCE)
     if pa.types.is_temporal(left.type):
         # R keeps times as seconds in a double, which rounds the last microsecond.
@@ -148,11 +148,11 @@ def _close(first: pa.Array, second: pa.Array, tolerance: float) -> Mask:
     close: Mask = np.isclose(left, right, rtol=tolerance, atol=NEAR_ZERO * scale, equal_nan=True)
     if tolerance == TOLERANCE:
         # Sums of money and ids have no rounding errors that could hide a cent, or a last digit.
-        glance = np.concatenate([left[:_GLANCE], right[:_GLANCE]])
-        glance = glance[np.isfinite(glance)]
-        if _are_whole(glance).all():
+        sample = np.concatenate([left[:_SAMPLE_ROWS], right[:_SAMPLE_ROWS]])
+        sample = sample[np.isfinite(sample)]
+        if _are_whole(sample).all():
             close &= (left == right) | ~(_are_whole(left) & _are_whole(right))
-        if _are_short(glance).all():
+        if _are_short(sample).all():
             rows = np.flatnonzero(close & ~np.isclose(left, right, LAST_DIGITS * 10, 0, True))
             close[rows] = ~(_are_short(left[rows]) & _are_short(right[rows]))
     return close

@@ -26,8 +26,8 @@ from unwrangle.inference.findings.keys import better_key, near_misses, same_mean
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.joins import membership
 from unwrangle.inference.types.tallies import partners
+from unwrangle.plan.inspection import table_in
 from unwrangle.plan.operation import Filter, Join, Summarise, UpdateJoin
-from unwrangle.plan.parts import table_in
 from unwrangle.tables.equality import Mask
 from unwrangle.tables.keys import Rows, is_key, match_counts, row_codes
 from unwrangle.wording.counts import listed
@@ -75,9 +75,8 @@ class _Pairing:
     def partner_counts(self) -> Rows | None:
         links = self.view.examined.lineage.links
         if self.how in ("semi", "anti") and links:
-            return np.where(links[0].uses > 0, self.how == "semi", self.how == "anti").astype(
-                np.int64
-            )
+            is_kept = links[0].uses > 0
+            return (is_kept if self.how == "semi" else ~is_kept).astype(np.int64)
         if len(links) == 2 and self.how != "update":
             return partners(*(links[::-1] if self.is_turned else links))
         if self.view.earlier or not self.is_exact or not (columns := self.key_columns):

@@ -25,14 +25,14 @@ from unwrangle.inference.findings.detection import (
 )
 from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite, terms
-from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.parts import (
+from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite
+from unwrangle.plan.inspection import (
     calls,
     columns_in,
     conjuncts,
     constant,
     family,
+    functions_in,
     group_keys,
     is_repeatable,
     names_in,
@@ -112,7 +112,7 @@ def _missing_tests(view: OperationView, condition: Expression, *, lenient: bool)
 
     With `lenient`, a test that picks a few rows by name is false where the name is missing.
     """
-    shifts = any(isinstance(t, Apply) and t.function in ("lag", "lead") for t in terms(condition))
+    shifts = functions_in(condition) & {"lag", "lead"}
     if not shifts and not with_nulls(view.table, columns_in(condition)):
         return None
     parts = [part for part in conjuncts(condition) if is_repeatable(part)]
@@ -132,7 +132,7 @@ def _three_valued(term: Term) -> Term | None:
     if isinstance(term, Apply) and family(term) == "comparison" and "missing" in term.options:
         options = {name: value for name, value in term.options.items() if name != "missing"}
         return replace(term, options=options)
-    if isinstance(term, Apply) and FUNCTIONS[term.function].kind != "elementwise":
+    if isinstance(term, Apply) and fn.FUNCTIONS[term.function].kind != "elementwise":
         return term
     return None
 
@@ -140,9 +140,9 @@ def _three_valued(term: Term) -> Term | None:
 def _picks(view: OperationView, test: Expression) -> bool:
     """`port == "Oban"` asks for some rows; `fault == "none"` is a way to turn some away."""
     by_name = all(
-        any(_is_name(side) for side in calls(part, "equal"))
+        any(_is_name(side) for side in calls(part, fn.equal))
         or family(part) in ("tests_text", "membership")
-        for part in conjuncts(test, "or")
+        for part in conjuncts(test, fn.or_)
     )
     if not by_name or not with_nulls(view.table, columns_in(test)):
         return False

@@ -26,14 +26,15 @@ from unwrangle.inference.findings.detection import (
 from unwrangle.inference.findings.keys import loosened
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.rows import FilterRows
+from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, terms
-from unwrangle.plan.parts import (
+from unwrangle.plan.inspection import (
     aggregates_in,
     columns_in,
     conjuncts,
     constants,
-    family,
+    families_in,
     without_not,
 )
 from unwrangle.tables.cells import as_text, is_numeric, is_text
@@ -111,7 +112,7 @@ def _seeks_repeats(condition: Expression, table: Table | None) -> bool:
 
 
 def _seeks_faults(rows: op.Filter) -> bool:
-    for part in conjuncts(rows.condition, "or"):
+    for part in conjuncts(rows.condition, fn.or_):
         test, negated = without_not(part)
         name = test.function if isinstance(test, Apply) else ""
         if name not in (_SOUND if negated else _FAULTY) and not isinstance(test, Fixed):
@@ -175,18 +176,14 @@ def _why_idle(view: OperationView) -> tuple[str, str] | None:
     elif kind == "delete_rows_deduplicate":
         return _hidden_duplicates(view, read or list(table.names))
     elif kind == "transform_columns_replace" and isinstance(operation, op.Compute):
-        if _replaces_named_values(operation):
+        if not families_in(operation) & {"tests_missing", "fills_missing"}:
             remedy = "Check the old value against the data: its spelling, its case and its type."
             return "No value was replaced", remedy
     elif isinstance(operation, op.Rename) and _names_columns(view):
         return "No column was renamed", "Check the old names against the table's."
-    elif isinstance(operation, op.Sort) and _is_by_constants(operation):
+    elif isinstance(operation, op.Sort) and {type(key.value) for key in operation.keys} == {Fixed}:
         return "The rows were sorted by a constant", "Name the column without quotes."
     return None
-
-
-def _is_by_constants(sort: op.Sort) -> bool:
-    return bool(sort.keys) and all(isinstance(key.value, Fixed) for key in sort.keys)
 
 
 def _names_columns(view: OperationView) -> bool:
@@ -196,11 +193,6 @@ def _names_columns(view: OperationView) -> bool:
     texts = [n.value for n in own if isinstance(n, Constant) and isinstance(n.value, str)]
     names = [text for text in texts if any(map(str.isalpha, text)) and text != "columns"]
     return len(names) > 1 and not any(name in view.before for name in names)
-
-
-def _replaces_named_values(compute: op.Compute) -> bool:
-    parts = [term for term in terms(compute) if isinstance(term, Expression)]
-    return not any(family(part) in ("tests_missing", "fills_missing") for part in parts)
 
 
 def _head(column: Column) -> Column:

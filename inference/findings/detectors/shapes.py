@@ -23,7 +23,7 @@ from unwrangle.inference.findings.detection import (
 )
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply
-from unwrangle.plan.parts import names_in, tables_in
+from unwrangle.plan.inspection import given_tables, names_in
 from unwrangle.tables.cells import is_numeric, is_text
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.keys import Rows, group_codes
@@ -107,8 +107,7 @@ def in_stacks(view: OperationView) -> Iterator[Alert]:
     if not isinstance(stack, op.Stack):
         return
     given = [
-        *tables_in(bound.table if bound else None),
-        *(t for o in stack.others for t in tables_in(o)),
+        t for each in (bound.table if bound else None, *stack.others) for t in given_tables(each)
     ]
     parts = [part.value for part in given if isinstance(part.value, Table)]
     parts = list(dict.fromkeys([*view.examined.ran.inputs, *parts]))

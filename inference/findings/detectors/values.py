@@ -27,9 +27,17 @@ from unwrangle.inference.findings.detection import (
 )
 from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted, terms
-from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.parts import calls, columns_in, constant, family, is_captured, quotes_in
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Quoted
+from unwrangle.plan.inspection import (
+    calls,
+    columns_in,
+    constant,
+    families_in,
+    family,
+    find_all,
+    functions_in,
+    is_captured,
+)
 from unwrangle.tables.cells import as_text, is_text
 from unwrangle.tables.change import distinct_values
 from unwrangle.tables.equality import Mask, differing, is_true, missing
@@ -104,17 +112,13 @@ def _computed(view: OperationView) -> Iterator[_Computed]:
 def in_values(view: OperationView) -> Iterator[Alert]:
     for computed in _computed(view):
         made = computed.made
-        if quotes_in(computed.value) or is_captured(computed.value):
+        if find_all(Quoted, computed.value) or is_captured(computed.value):
             yield from _unread_conversion(computed)
-        elif made is None or made.values.null_count or _fills(computed.value):
+        elif made is None or made.values.null_count or "coalesce" in functions_in(computed.value):
             for part, is_filled in _unguarded(computed.value):
                 yield from _lost_values(computed, part, is_filled)
         yield from _missing_as_text(computed)
         yield from _recycled(computed)
-
-
-def _fills(value: Expression) -> bool:
-    return any(isinstance(term, Apply) and term.function == "coalesce" for term in terms(value))
 
 
 def _unguarded(value: Expression, is_filled: bool = False) -> Iterator[tuple[Apply, bool]]:
@@ -153,17 +157,11 @@ def _lost_values(computed: _Computed, part: Apply, is_filled: bool) -> Iterator[
     if not columns_in(source) or (looked_up is not None and is_filled):
         return
     old = computed.values(source)
-    is_harmless = not is_text(old) and part.function in _READS
-    if is_harmless or (
-        part.function == "pick" and looked_up is part.arguments[1] and not is_text(old)
-    ):
+    index = part.arguments[1] if part.function == "pick" else None
+    # Numbers lose nothing in a cast, and as an index they are positions and no look-up.
+    if not is_text(old) and (part.function in _READS or (index and looked_up is index)):
         return
-    place = (
-        part.arguments[1]
-        if part.function == "pick" and looked_up is not part.arguments[1]
-        else part
-    )
-    new = computed.values(place)
+    new = computed.values(index if index and looked_up is not index else part)
     if not new.values.null_count:
         return
     rows = _lost(old, new)
@@ -205,7 +203,7 @@ def _looked_up(part: Apply) -> Expression | None:
     elif part.function == "by_label" and not constant(part.by_parameter()["aligned"]):
         return part.arguments[2]
     elif part.function == "pick" and len(part.arguments) == 2:
-        return (calls(part.arguments[1], "place_in") or part.arguments[1:])[0]
+        return (calls(part.arguments[1], fn.place_in) or part.arguments[1:])[0]
     return None
 
 
@@ -245,20 +243,22 @@ def _missing_as_text(computed: _Computed) -> Iterator[Alert]:
     made, before = computed.made, computed.view.before
     if made is None or not is_text(made) or not (nulls := with_nulls(before, computed.sources)):
         return
-    parts = [term for term in terms(computed.value) if isinstance(term, Expression)]
-    if not any(family(p) in ("joins_text", "cast") or isinstance(p, Quoted) for p in parts):
+    if not (
+        families_in(computed.value) & {"joins_text", "cast"} or find_all(Quoted, computed.value)
+    ):
         return
-    written = [text for part in parts if isinstance(text := constant(part), str)]
-    if _spells_missing(pa.array(written, pa.large_string())).any():
+    constants = map(constant, find_all(Expression, computed.value))
+    written = [text for text in constants if isinstance(text, str)]
+    if _count_na_texts(pa.array(written, pa.large_string())).any():
         return
     places = np.flatnonzero(any_missing(before, nulls))
-    found = _spells_missing(as_text(take(made, places)))
+    found = _count_na_texts(as_text(take(made, places))) > 0
     for name in computed.sources:
         if found.any() and name in before and is_text(before[name]):
             own = as_text(take(before[name], places))
             # A name such as Hernandez was there before.
             if name not in nulls or len(nulls) > 1:
-                found &= _marks(as_text(take(made, places))) > _marks(own)
+                found &= _count_na_texts(as_text(take(made, places))) > _count_na_texts(own)
     rows = np.zeros(before.rows, bool)
     rows[places] = found
     words = computed.view.words
@@ -270,18 +270,14 @@ def _missing_as_text(computed: _Computed) -> Iterator[Alert]:
     yield from computed.alert("missing_became_text", message, remedy, rows)
 
 
-def _marks(texts: pa.Array) -> np.ndarray:
+def _count_na_texts(texts: pa.Array) -> np.ndarray:
     found: np.ndarray = pc.count_substring_regex(texts, _MISSING_AS_TEXT).fill_null(0).to_numpy()
     return found
 
 
-def _spells_missing(texts: pa.Array) -> Mask:
-    return _marks(texts) > 0
-
-
 def _varies_by_row(value: Expression) -> bool:
     if isinstance(value, Apply):
-        return FUNCTIONS[value.function].kind != "aggregate" and any(
+        return fn.FUNCTIONS[value.function].kind != "aggregate" and any(
             map(_varies_by_row, value.arguments)
         )
     return not isinstance(value, Fixed) and constant(value) is None

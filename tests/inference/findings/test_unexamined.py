@@ -10,6 +10,7 @@ import pytest
 
 from support.running import command, explain_code, write_script
 from unwrangle.core import bounds
+from unwrangle.inference.slots import evaluation
 from unwrangle.report.html.explanation import to_html
 from unwrangle.report.markdown import to_markdown
 from unwrangle.report.text import to_text
@@ -148,3 +149,14 @@ def test_a_search_that_would_not_end_leaves_the_step_checked(monkeypatch):
     monkeypatch.setattr(bounds, "BASE_SECONDS", 1.0)
     (step,) = explain_code("d <- data.frame(n = 1:3)", ".R", watchers=[endless]).steps
     assert step.evidence == "verified" and "was given up" in step.findings[0].message
+
+
+def test_a_fault_in_the_search_for_a_formula_is_reported(monkeypatch):
+    monkeypatch.setattr(evaluation, "emit_plan", lambda *_: None)
+    code = """
+        import pandas as pd
+        exec("def doubled(d): return d.assign(b=d.a * 2)")
+        d = doubled(pd.DataFrame({"a": [3, 1, 4, 1, 5]}))
+    """
+    ((_, message),) = told(explain_code(code, ".py"))
+    assert message.startswith("A fault in unwrangle left this step unexamined: AttributeError")

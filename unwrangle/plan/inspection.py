@@ -1,12 +1,13 @@
-"""Questions about the parts of a bound plan."""
+"""What a bound plan reads and applies: its columns, tables, constants and functions."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from unwrangle.core.event import Vector
 from unwrangle.core.table import Table, is_series
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -19,9 +20,10 @@ from unwrangle.plan.expression import (
     rewrite,
     terms,
 )
-from unwrangle.plan.functions import FUNCTIONS
+from unwrangle.plan.functions.entry import Family
 from unwrangle.plan.operation import Grouping, Output
 
+T = TypeVar("T")
 UNSEEN = Quoted("")
 """Stands where the tables show that something was computed, but not how."""
 _CLOCK = ("today", "now")
@@ -55,8 +57,16 @@ def columns_in(part: object) -> list[str]:
     return list(found)
 
 
-def quotes_in(part: object) -> list[Quoted]:
-    return [term for term in terms(part) if isinstance(term, Quoted)]
+def find_all(kind: type[T], part: object) -> list[T]:
+    return [term for term in terms(part) if isinstance(term, kind)]
+
+
+def functions_in(part: object) -> set[str]:
+    return {apply.function for apply in find_all(Apply, part)}
+
+
+def families_in(part: object) -> set[Family]:
+    return {fn.FUNCTIONS[name].family for name in functions_in(part)}
 
 
 def is_repeatable(part: object) -> bool:
@@ -68,15 +78,15 @@ def is_repeatable(part: object) -> bool:
     )
 
 
-def family(expression: Expression | None) -> str | None:
-    function = FUNCTIONS.get(expression.function) if isinstance(expression, Apply) else None
-    return function.family if function else None
+def family(expression: Expression | None) -> Family | None:
+    return fn.FUNCTIONS[expression.function].family if isinstance(expression, Apply) else None
 
 
-def calls(expression: Expression | None, function: str) -> tuple[Expression, ...]:
-    """The arguments, if the expression applies this function."""
-    matches = isinstance(expression, Apply) and expression.function == function
-    return expression.arguments if isinstance(expression, Apply) and matches else ()
+def calls(expression: Expression | None, *functions: fn.Function[...]) -> tuple[Expression, ...]:
+    """The arguments, if the expression applies one of these functions."""
+    if isinstance(expression, Apply) and fn.FUNCTIONS[expression.function] in functions:
+        return expression.arguments
+    return ()
 
 
 def under_casts(expression: Expression) -> Expression:
@@ -85,7 +95,7 @@ def under_casts(expression: Expression) -> Expression:
     return expression
 
 
-def conjuncts(condition: Expression, joined_by: str = "and") -> list[Expression]:
+def conjuncts(condition: Expression, joined_by: fn.Function[...] = fn.and_) -> list[Expression]:
     parts = calls(condition, joined_by)
     return [inner for part in parts for inner in conjuncts(part, joined_by)] or [condition]
 
@@ -105,7 +115,7 @@ def without_not(condition: Expression) -> tuple[Expression, bool]:
 
 def _is_never_missing(test: Expression) -> bool:
     test = without_not(test)[0]
-    return family(test) in ("tests_missing", "membership") or bool(calls(test, "is_duplicate"))
+    return family(test) in ("tests_missing", "membership") or bool(calls(test, fn.is_duplicate))
 
 
 def constant(expression: Expression | None) -> Any:
@@ -117,7 +127,7 @@ def constant(expression: Expression | None) -> Any:
 
 def written_text(expression: Expression) -> Any:
     """A pattern or replacement as the code has it, before it is put in Python's spelling."""
-    inner = calls(expression, "from_r_pattern") or calls(expression, "from_r_replacement")
+    inner = calls(expression, fn.from_r_pattern, fn.from_r_replacement)
     return constant(inner[0] if inner else expression)
 
 
@@ -133,10 +143,10 @@ def constants(expression: Expression) -> list[Any] | None:
     return None if (value := constant(expression)) is None else [value]
 
 
-def tables_in(expression: Expression | None) -> list[Given]:
+def given_tables(expression: Expression | None) -> list[Given]:
     """The tables that an expression gives: one, or a list of them."""
     if isinstance(expression, Items):
-        return [table for item in expression.items for table in tables_in(item)]
+        return [table for item in expression.items for table in given_tables(item)]
     if not isinstance(expression, Given):
         return []
     value = expression.value
@@ -147,7 +157,7 @@ def tables_in(expression: Expression | None) -> list[Given]:
 
 
 def table_in(expression: Expression | None) -> Table | None:
-    first = next((given.value for given in tables_in(expression)), None)
+    first = next((given.value for given in given_tables(expression)), None)
     return first if isinstance(first, Table) else None
 
 
@@ -159,8 +169,9 @@ def is_captured(expression: Expression) -> bool:
 
 
 def aggregates_in(part: object) -> list[Apply]:
-    found = (term for term in terms(part) if isinstance(term, Apply))
-    return [apply for apply in found if FUNCTIONS[apply.function].kind == "aggregate"]
+    return [
+        each for each in find_all(Apply, part) if fn.FUNCTIONS[each.function].kind == "aggregate"
+    ]
 
 
 def with_column(expression: Expression, old: Field, new: Field) -> Expression:
