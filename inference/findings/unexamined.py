@@ -18,7 +18,7 @@ from unwrangle.inference.findings.silencing import silenced_at, silenced_near
 
 _REMEDY = "Check it by other means, then mark it with `# unwrangle: ignore unexamined`."
 _MOST_APART, _MOST_LISTED = 3, 8
-"""A cause that holds in more places than the first is told once, with a list of them."""
+"""Beyond `_MOST_APART` places, a cause gets one finding that lists them."""
 
 
 class _Spot(NamedTuple):
@@ -63,8 +63,11 @@ class Omissions:
             first, *others = spots
             places = list(dict.fromkeys(str(spot.place) for spot in others if spot.place))
             listed = ", ".join(places[:_MOST_LISTED]) + ", …" * (len(places) > _MOST_LISTED)
-            told = f"{message} (and likewise at {listed})"
-            yield first.step, Finding(UNEXAMINED, told, _REMEDY, len(spots), place=first.place)
+            with_places = f"{message} (and likewise at {listed})"
+            yield (
+                first.step,
+                Finding(UNEXAMINED, with_places, _REMEDY, len(spots), place=first.place),
+            )
 
 
 def located(each: Unexamined) -> str:

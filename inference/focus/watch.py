@@ -29,7 +29,7 @@ from unwrangle.tables.lineage import take
 from unwrangle.wording.counts import count, listed
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 30
-Cells = tuple[tuple[str | None, ...], ...]
+_TextRows = tuple[tuple[str | None, ...], ...]
 
 
 class _Pass(NamedTuple):
@@ -49,7 +49,7 @@ class _Pass(NamedTuple):
     """How many rows of the main table were left out, and the first of them."""
     skipped: Mapping[str, Mapping[str, int]]
     """For each column, the missing values of other columns that its aggregates passed over."""
-    head: Cells | None
+    head: _TextRows | None
 
 
 class Focus:
@@ -159,7 +159,7 @@ def _skipped(examined: Examined) -> dict[str, dict[str, int]]:
     return skipped
 
 
-def _head(table: Table) -> Cells | None:
+def _head(table: Table) -> _TextRows | None:
     if table.form == "lazy" or len(table.columns) > _SHOWN_COLUMNS:
         return None
     rows = np.arange(min(table.rows, _SHOWN_ROWS))
@@ -302,7 +302,7 @@ def _left_out(steps: Sequence[Step]) -> str:
     return f"Left out on the way: {'; '.join(losses)}"
 
 
-def _with_head(explanation: Explanation, key: str, head: Cells) -> Explanation:
+def _with_head(explanation: Explanation, key: str, head: _TextRows) -> Explanation:
     if (table := explanation.tables.get(key)) is None:
         return explanation
     notes = explanation.notes

@@ -1,4 +1,4 @@
-"""Telling a side branch, which only looks at some rows, from the way that the data takes."""
+"""Whether a table is on the script's main path, or a side branch that is only looked at."""
 
 from __future__ import annotations
 

@@ -17,17 +17,9 @@ from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.slots.shapes import is_named_after_values
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field
 from unwrangle.plan.inspection import UNSEEN, aggregates_in, columns_in, named
-from unwrangle.plan.operation import (
-    Fold,
-    Grouping,
-    Output,
-    Relocate,
-    Sorting,
-    Summarise,
-    SummaryRows,
-)
 from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import share_found
 from unwrangle.tables.equality import same_values
@@ -81,8 +73,10 @@ def _keeps_rows(step: StepView) -> bool:
     return not (change.added and change.link.ambiguous)
 
 
-def _unseen(summary: Summarise) -> int:
-    return sum(isinstance(output, Output) and output.value == UNSEEN for output in summary.outputs)
+def _unseen(summary: op.Summarise) -> int:
+    return sum(
+        isinstance(output, op.Output) and output.value == UNSEEN for output in summary.outputs
+    )
 
 
 def _groupings(step: StepView) -> Iterator[tuple[tuple[str, ...], Rows]]:
@@ -109,7 +103,7 @@ def _groupings(step: StepView) -> Iterator[tuple[tuple[str, ...], Rows]]:
                 yield keys, groups
 
 
-def _summary(keys: tuple[str, ...], groups: Rows, step: StepView) -> tuple[Summarise, Ground]:
+def _summary(keys: tuple[str, ...], groups: Rows, step: StepView) -> tuple[op.Summarise, Ground]:
     before, after = step.before, step.after
     outputs = []
     for place, name in enumerate(name for name in after.names if name not in keys):
@@ -118,9 +112,9 @@ def _summary(keys: tuple[str, ...], groups: Rows, step: StepView) -> tuple[Summa
         sources = [*own, *similar[::-1], *step.hints.columns(before), *before.names[:30]]
         sources = [s for s in dict.fromkeys(sources) if s not in keys and before[s].type != "list"]
         sources = sources if place < MOST_SEARCHES else own
-        outputs.append(Output(name, _aggregate(after[name], sources, groups, step) or UNSEEN))
-    by = Grouping(named(keys), drop_missing=bool((groups < 0).any())) if keys else None
-    summary = Summarise(tuple(outputs), by, in_turn=False)
+        outputs.append(op.Output(name, _aggregate(after[name], sources, groups, step) or UNSEEN))
+    by = op.Grouping(named(keys), drop_missing=bool((groups < 0).any())) if keys else None
+    summary = op.Summarise(tuple(outputs), by, in_turn=False)
     if any(output.value == UNSEEN for output in outputs):
         return summary, Ground.FORM
     # In a group of two or three, any one value is likely to be the first, last, least or greatest.
@@ -167,16 +161,16 @@ def _gives(grouped: Any, method: str, skips: bool, new: Column, groups: Rows) ->
     return same_values(to_column(values.reindex(groups)), new)
 
 
-def _arranged(summary: Summarise, ground: Ground, step: StepView) -> Iterator[Guess]:
+def _arranged(summary: op.Summarise, ground: Ground, step: StepView) -> Iterator[Guess]:
     before, after = step.before, step.after
-    layout = Relocate(named(after.names))
+    layout = op.Relocate(named(after.names))
     keys = columns_in(summary.by)
     if ground > Ground.FORM:
         yield Guess((summary, layout), ground)
         if summary.by:
             for order, collation in _GROUP_ORDERS:
-                by = replace(summary.by, order=order, sorting=Sorting(collation))  # type: ignore[arg-type]
-                yield Guess((Summarise(summary.outputs, by, False), layout), ground)
+                by = replace(summary.by, order=order, sorting=op.Sorting(collation))  # type: ignore[arg-type]
+                yield Guess((op.Summarise(summary.outputs, by, False), layout), ground)
             for sort in sort_orders(after, None, [n for n in after.names if n not in keys]):
                 yield Guess((summary, type(sort)(sort.keys, sort.collation, False), layout), ground)
     link = Link.by_keys(before, after.rows, lambda: [(before[key], after[key]) for key in keys])
@@ -204,10 +198,10 @@ def _of_each_column(step: StepView) -> Iterator[Guess]:
             for row, label in enumerate(labels)
         ]
         if None not in values and len({getattr(value, "function", "") for value in values}) == 1:
-            summary = Summarise(tuple(map(Output, labels, values)))
-            fold = Fold(named(labels), (after.names[0],), new.name)
+            summary = op.Summarise(tuple(map(op.Output, labels, values)))
+            fold = op.Fold(named(labels), (after.names[0],), new.name)
             yield Guess((summary, fold), firm_if(before.rows >= ENOUGH_ROWS))
-    summary = Summarise(tuple(Output(label, UNSEEN) for label in dict.fromkeys(labels)))
+    summary = op.Summarise(tuple(op.Output(label, UNSEEN) for label in dict.fromkeys(labels)))
     yield Guess((summary,), Ground.FORM, None, Lineage())
 
 
@@ -217,13 +211,13 @@ def _of_each_statistic(step: StepView) -> Iterator[Guess]:
     columns = after.names[1:]
     has_same_columns = columns and {*columns} <= {*step.before.names}
     if labels and after.index and after.rows <= 20 and has_same_columns:
-        outputs = tuple(Output(name, Field(name)) for name in columns)
+        outputs = tuple(op.Output(name, Field(name)) for name in columns)
         # The labels are taken to be words such as "mean", unless the input holds them.
         is_data = any(is_text(c) and share_found(after.columns[0], c) for c in step.before.columns)
         if not is_data:
             shown = labels if step.words.data else [count(len(labels), "statistic")]
             rows = tuple((label, outputs) for label in shown)
-            yield Guess((SummaryRows(after.names[0], rows),), Ground.FORM, None, Lineage())
+            yield Guess((op.SummaryRows(after.names[0], rows),), Ground.FORM, None, Lineage())
 
 
 def _of_other_groups(step: StepView) -> Iterator[Guess]:
@@ -244,8 +238,8 @@ def _of_other_groups(step: StepView) -> Iterator[Guess]:
         return  # such keys make no groups
     if is_key(after, keys):
         # A first column that the input lacks may be a computed key, or no key at all.
-        by = Grouping(named(keys)) if before.groups or {*keys} & {*before.names} else None
-        summary = Summarise(
-            tuple(Output(name, UNSEEN) for name in (rest if by else after.names)), by
+        by = op.Grouping(named(keys)) if before.groups or {*keys} & {*before.names} else None
+        summary = op.Summarise(
+            tuple(op.Output(name, UNSEEN) for name in (rest if by else after.names)), by
         )
         yield Guess((summary,), Ground.FORM, None, Lineage())

@@ -10,17 +10,9 @@ from unwrangle.inference.slots.formulas import find_formula, gives, ground_of
 from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.step_view import StepView, once
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field, Fixed, Items
 from unwrangle.plan.inspection import UNSEEN, named, with_column
-from unwrangle.plan.operation import (
-    Compute,
-    Operation,
-    Output,
-    Relocate,
-    Rename,
-    Select,
-    SeparateColumn,
-)
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text, sample_rows
 from unwrangle.tables.lineage import take
 
@@ -42,7 +34,7 @@ def column_guesses(step: StepView, naming: Naming = "kept") -> list[Guess]:
     return list(both_ways(operations, ground))
 
 
-def both_ways(operations: Sequence[Operation], ground: Ground) -> Iterator[Guess]:
+def both_ways(operations: Sequence[op.Operation], ground: Ground) -> Iterator[Guess]:
     """For operations whose form has been seen to hold: to be replayed, and failing that as such."""
     if ground > Ground.FORM:
         yield Guess(tuple(operations), ground)
@@ -50,13 +42,13 @@ def both_ways(operations: Sequence[Operation], ground: Ground) -> Iterator[Guess
 
 
 @once
-def column_effects(step: StepView, naming: Naming = "removed") -> tuple[list[Operation], Ground]:
+def column_effects(step: StepView, naming: Naming = "removed") -> tuple[list[op.Operation], Ground]:
     change, before, after = step.change, step.before, step.after
     computing, ground = _computing(step)
     operations = list(computing)
     if change.renamed:
         pairs = tuple((named([old]), Fixed(new)) for old, new in change.renamed.items())
-        operations.append(Rename(pairs))
+        operations.append(op.Rename(pairs))
         ground = min(ground, firm_if(step.hints.names_all(change.renamed.values())))
     order = [change.renamed.get(name, name) for name in before.names] + change.added
     if change.removed:
@@ -64,12 +56,12 @@ def column_effects(step: StepView, naming: Naming = "removed") -> tuple[list[Ope
             naming = "removed" if len(change.removed) <= len(after.names) else "kept"
         else:
             ground = _selection_ground(step, naming)
-        operations.append(Select(named(after.names), naming))
+        operations.append(op.Select(named(after.names), naming))
     elif order != list(after.names):
         if not operations:
             moved = [name for name in after.names if name in step.hints.words]
             ground = firm_if(bool(moved))
-        operations.append(Relocate(named(after.names)))
+        operations.append(op.Relocate(named(after.names)))
     return operations, ground
 
 
@@ -84,9 +76,9 @@ def _selection_ground(step: StepView, naming: Naming) -> Ground:
 
 
 @once
-def _computing(step: StepView) -> tuple[list[Operation], Ground]:
+def _computing(step: StepView) -> tuple[list[op.Operation], Ground]:
     change, after = step.change, step.after
-    operations: list[Operation] = []
+    operations: list[op.Operation] = []
     ground, added = Ground.FIRM, change.added
     if separation := _separation(step):
         operations.append(separation)
@@ -99,20 +91,20 @@ def _computing(step: StepView) -> tuple[list[Operation], Ground]:
         for n in change.retyped
         if step.ran or not (is_numeric(step.before[n]) and is_numeric(after[n]))
     }
-    outputs: list[Output] = []
+    outputs: list[op.Output] = []
     searches = 0
     for name in (name for name in after.names if name in touched):
         value = _like_last(outputs, name, step)
         if value is None and (searches := searches + 1) <= MOST_SEARCHES:
             value = find_formula(name, step)
         ground = min(ground, Ground.FORM if value is None else ground_of(value, step))
-        outputs.append(Output(name, value or UNSEEN))
+        outputs.append(op.Output(name, value or UNSEEN))
     if outputs:
-        operations.append(Compute(tuple(outputs), in_turn=False))
+        operations.append(op.Compute(tuple(outputs), in_turn=False))
     return operations, ground
 
 
-def _like_last(outputs: list[Output], name: str, step: StepView) -> Expression | None:
+def _like_last(outputs: list[op.Output], name: str, step: StepView) -> Expression | None:
     """Many columns are usually changed in one way."""
     if not outputs or name not in step.before or outputs[-1].value in (None, UNSEEN):
         return None
@@ -121,7 +113,7 @@ def _like_last(outputs: list[Output], name: str, step: StepView) -> Expression |
     return value if value != last.value and gives(value, name, step) else None
 
 
-def _separation(step: StepView) -> SeparateColumn | None:
+def _separation(step: StepView) -> op.SeparateColumn | None:
     change, before, after = step.change, step.before, step.after
     if not 2 <= len(change.added) <= 50:
         return None
@@ -142,15 +134,15 @@ def _separation(step: StepView) -> SeparateColumn | None:
         converts = not all(is_text(after[name]) for name in into)
         for separator in separators(step.hints, cases[0][0] if cases else ""):
             if all(_is_split(text, separator, row) for text, row in cases):
-                return SeparateColumn(
+                return op.SeparateColumn(
                     source, into, "text", Fixed(separator), "end", "merge", convert=converts
                 )
         widths = {tuple(map(len, row[:-1])) for _, row in cases}
         if len(widths) == 1 and all("".join(row) == text for text, row in cases):
             places = Items(tuple(map(Fixed, accumulate(widths.pop()))))
-            return SeparateColumn(source, into, "positions", places, "end", convert=converts)
+            return op.SeparateColumn(source, into, "positions", places, "end", convert=converts)
         if not converts:
-            return SeparateColumn(source, into, "text", UNSEEN, "after")
+            return op.SeparateColumn(source, into, "text", UNSEEN, "after")
     return None
 
 

@@ -12,20 +12,9 @@ from unwrangle.inference.slots.guess import Ground, Guess, firm_if
 from unwrangle.inference.slots.rows import revisions
 from unwrangle.inference.step_view import StepView, once
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field, Fixed
 from unwrangle.plan.inspection import UNSEEN, named
-from unwrangle.plan.operation import (
-    AddRows,
-    Beside,
-    Complete,
-    Grouping,
-    Output,
-    Relocate,
-    RepeatRows,
-    SourceColumn,
-    SplitTable,
-    Stack,
-)
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.change import distinct_values, share_found
 from unwrangle.tables.equality import same_values
@@ -47,12 +36,12 @@ def stacks(step: StepView) -> Iterator[Guess]:
         return
     first, *others = inputs
     extra = [name for name in after.names if not any(name in table for table in inputs)]
-    source = SourceColumn(extra[0], numbers_as_text=True) if len(extra) == 1 else None
+    source = op.SourceColumn(extra[0], numbers_as_text=True) if len(extra) == 1 else None
     givens = tuple(map(step.given, others))
-    for stack in (Stack(givens, "union", source), Stack(givens, "by_position", source)):
-        yield Guess((stack, Relocate(named(after.names))), Ground.FIRM, first)
+    for stack in (op.Stack(givens, "union", source), op.Stack(givens, "by_position", source)):
+        yield Guess((stack, op.Relocate(named(after.names))), Ground.FIRM, first)
     if all(_has_rows_of(table, after) for table in inputs):
-        yield Guess((Stack(givens, "union", source),), Ground.FORM, first, Lineage())
+        yield Guess((op.Stack(givens, "union", source),), Ground.FORM, first, Lineage())
 
 
 def _has_rows_of(table: Table, after: Table) -> bool:
@@ -67,7 +56,7 @@ def besides(step: StepView) -> Iterator[Guess]:
     first, *others = inputs
     columns = [*first.columns, *(c for table in others for c in table.columns[table.index :])]
     if len(columns) == len(after.columns) and all(map(same_values, columns, after.columns)):
-        beside = Beside(tuple(map(step.given, others)))
+        beside = op.Beside(tuple(map(step.given, others)))
         yield Guess((beside,), Ground.FIRM, first)
         yield Guess((beside,), Ground.FORM, first, Lineage(tuple(map(Link.row_for_row, inputs))))
 
@@ -94,7 +83,7 @@ def _cell(column: Column, row: int, step: StepView) -> Expression:
     return step.hints.fixed(column.values[row].as_py())
 
 
-def summary_row(step: StepView) -> AddRows | None:
+def summary_row(step: StepView) -> op.AddRows | None:
     """The one new row, if each of its numbers is the same statistic of its column."""
     rows = _new_rows(step)
     if rows is None or len(rows) != 1 or step.before.rows < 2:
@@ -113,12 +102,12 @@ def summary_row(step: StepView) -> AddRows | None:
         enough = len(matching) > 1 or (len(numbers) == 1 and function in (fn.sum, fn.mean))
         if matching and enough and (function in (fn.sum, fn.mean) or matching == numbers):
             outputs = [
-                Output(name, function(Field(name), skip_missing=True))
+                op.Output(name, function(Field(name), skip_missing=True))
                 if name in matching
-                else Output(name, _cell(after[name], row, step))
+                else op.Output(name, _cell(after[name], row, step))
                 for name in filled
             ]
-            return AddRows(tuple(outputs), None if row == before.rows else Fixed(row))
+            return op.AddRows(tuple(outputs), None if row == before.rows else Fixed(row))
     return None
 
 
@@ -144,27 +133,27 @@ def new_rows(step: StepView) -> Iterator[Guess]:
         plain = [
             c for c in after.columns if c.values[row].is_valid and c.type not in ("list", "other")
         ]
-        outputs = tuple(Output(column.name, _cell(column, row, step)) for column in plain)
+        outputs = tuple(op.Output(column.name, _cell(column, row, step)) for column in plain)
         ground = firm_if(all(step.hints.gives(column.values[row].as_py()) for column in plain))
-        yield Guess((AddRows(outputs, None if row == before.rows else Fixed(row)),), ground)
+        yield Guess((op.AddRows(outputs, None if row == before.rows else Fixed(row)),), ground)
     keys = [name for name in step.hints.columns(before) if name in after]
     keys = keys or [n for n in step.change.shared if share_found(after[n], before[n]) == 1][:3]
     if len(keys) > 1 and np.prod([distinct_values(before[key]) for key in keys]) == after.rows:
-        complete = Complete(tuple(Output(key, Field(key)) for key in keys))
-        yield Guess((complete, Relocate(named(after.names))), Ground.FIRM)
+        complete = op.Complete(tuple(op.Output(key, Field(key)) for key in keys))
+        yield Guess((complete, op.Relocate(named(after.names))), Ground.FIRM)
         yield Guess((complete,), Ground.FORM)
-    yield Guess((AddRows(()),), Ground.FORM)
+    yield Guess((op.AddRows(()),), Ground.FORM)
 
 
 def _repeats(link: Link, step: StepView) -> Iterator[Guess]:
     uses = link.uses
     for column in step.before.columns:
         if is_numeric(column) and np.array_equal(as_numbers(column), uses):
-            yield Guess((RepeatRows(Field(column.name)),), Ground.FIRM)
+            yield Guess((op.RepeatRows(Field(column.name)),), Ground.FIRM)
     if uses.min() == uses.max():
         times = int(uses[0])
-        yield Guess((RepeatRows(Fixed(times)),), firm_if(step.hints.gives(times)))
-    yield Guess((RepeatRows(UNSEEN),), Ground.FORM)
+        yield Guess((op.RepeatRows(Fixed(times)),), firm_if(step.hints.gives(times)))
+    yield Guess((op.RepeatRows(UNSEEN),), Ground.FORM)
 
 
 def splits(step: StepView) -> Iterator[Guess]:
@@ -178,10 +167,10 @@ def splits(step: StepView) -> Iterator[Guess]:
         mentioned = [key for key in keys if key in step.hints.words or key in before.groups]
         for chosen in dict.fromkeys([tuple(mentioned), *((key,) for key in keys[:5]), tuple(keys)]):
             for order in ("sorted", "appearance") if chosen else ():
-                split = SplitTable(Grouping(named(chosen), order), chosen[0] in outputs[0])
+                split = op.SplitTable(op.Grouping(named(chosen), order), chosen[0] in outputs[0])
                 yield Guess((split,), Ground.FIRM)
     if all(_is_part_of(table, step) for table in outputs[:20]):
-        yield Guess((SplitTable(Grouping(named(()))),), Ground.FORM, None, Lineage())
+        yield Guess((op.SplitTable(op.Grouping(named(()))),), Ground.FORM, None, Lineage())
 
 
 def _is_part_of(part: Table, step: StepView) -> bool:

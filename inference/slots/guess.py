@@ -26,7 +26,7 @@ class Guess(NamedTuple):
     operations: tuple[Operation, ...]
     ground: Ground
     table: Table | None = None
-    """The main table, where it is not the case's."""
+    """The main table, where it is not the step's."""
     lineage: Lineage | None = None
     """For a guess that is not replayed."""
 

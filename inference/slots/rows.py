@@ -14,30 +14,16 @@ from unwrangle.inference.slots.conditions import find_condition
 from unwrangle.inference.slots.guess import ENOUGH_ROWS, Ground, Guess, firm_if
 from unwrangle.inference.slots.order import sort_orders
 from unwrangle.inference.step_view import StepView, once
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Fixed, Items
 from unwrangle.plan.inspection import UNSEEN, columns_in, named
-from unwrangle.plan.operation import (
-    AddRows,
-    Distinct,
-    DropMissing,
-    Filter,
-    Grouping,
-    Head,
-    Operation,
-    Sample,
-    Sort,
-    SortKey,
-    Tail,
-    TakePositions,
-    TopRows,
-)
 from unwrangle.tables.cells import as_numbers, is_numeric
 from unwrangle.tables.equality import Mask, missing
 from unwrangle.tables.keys import group_codes, row_codes
 from unwrangle.tables.lineage import Lineage
 
 _ENDS: dict[Literal["first", "last"], slice] = {"first": slice(2000), "last": slice(-2000, None)}
-_SOME_ORDER = Sort((SortKey(UNSEEN),))
+_SOME_ORDER = op.Sort((op.SortKey(UNSEEN),))
 
 
 @once
@@ -72,7 +58,7 @@ def _is_in_order(step: StepView) -> bool:
 
 
 @once
-def _sorting(step: StepView) -> tuple[list[Operation], Ground]:
+def _sorting(step: StepView) -> tuple[list[op.Operation], Ground]:
     if _is_in_order(step):
         return [], Ground.FIRM
     change, hints = step.change, step.hints
@@ -85,7 +71,7 @@ def _sorting(step: StepView) -> tuple[list[Operation], Ground]:
 
 
 def with_the_rest(
-    operation: Operation | None, ground: Ground, step: StepView, *, ordered: bool = False
+    operation: op.Operation | None, ground: Ground, step: StepView, *, ordered: bool = False
 ) -> Iterator[Guess]:
     """An operation that picks the output's rows, with whatever else happened to them."""
     sorting, sorted_ground = ([], Ground.FIRM) if ordered else _sorting(step)
@@ -98,7 +84,7 @@ def sorts(step: StepView) -> Iterator[Guess]:
     kept = kept_rows(step)
     if kept is not None and kept.all() and not _is_in_order(step):
         if _is_random(step):
-            yield from with_the_rest(Sample(UNSEEN), Ground.FORM, step, ordered=True)
+            yield from with_the_rest(op.Sample(UNSEEN), Ground.FORM, step, ordered=True)
         yield from with_the_rest(None, Ground.FIRM, step)
 
 
@@ -114,9 +100,9 @@ def filters(step: StepView) -> Iterator[Guess]:
         # Of a sorted table, the first rows always pass some threshold.
         is_an_end = np.count_nonzero(kept[1:] != kept[:-1]) == 1
         if found and (not is_an_end or hints.names_all(columns_in(found[0])) or not step.ran):
-            yield from with_the_rest(Filter(found[0]), found[1], step)
+            yield from with_the_rest(op.Filter(found[0]), found[1], step)
         if _sorting(step)[0] != [_SOME_ORDER]:
-            yield from with_the_rest(Filter(UNSEEN), Ground.FORM, step)
+            yield from with_the_rest(op.Filter(UNSEEN), Ground.FORM, step)
 
 
 def _is_random(step: StepView) -> bool:
@@ -139,11 +125,11 @@ def drops_of_missing(step: StepView) -> Iterator[Guess]:
         (cleared, cleared, Ground.FITTED),
     ):
         if names and np.array_equal(np.any([nulls[name] for name in names], axis=0), ~kept):
-            yield from with_the_rest(DropMissing(named(columns)), ground, step)
+            yield from with_the_rest(op.DropMissing(named(columns)), ground, step)
     for together in (mentioned, every):
         wholly = [nulls[name] for name in together if name in nulls]
         if len(wholly) == len(together) > 1 and np.array_equal(np.all(wholly, axis=0), ~kept):
-            yield from with_the_rest(DropMissing(named(together), "all"), Ground.FIRM, step)
+            yield from with_the_rest(op.DropMissing(named(together), "all"), Ground.FIRM, step)
 
 
 def deduplications(step: StepView) -> Iterator[Guess]:
@@ -159,7 +145,7 @@ def deduplications(step: StepView) -> Iterator[Guess]:
             if names and all(
                 _are_unrepeated(before, names, keep, kept, part) for part in (end, slice(None))
             ):
-                yield from with_the_rest(Distinct(named(names), keep), ground, step)
+                yield from with_the_rest(op.Distinct(named(names), keep), ground, step)
 
 
 def _are_unrepeated(table: Table, names: list[str], keep: str, kept: Mask, part: slice) -> bool:
@@ -173,7 +159,7 @@ def slices(step: StepView) -> Iterator[Guess]:
     if not step.transforms or (origins := change.origins) is None:
         return
     if _is_random(step) and not change.in_place:
-        yield from with_the_rest(Sample(UNSEEN), Ground.FORM, step, ordered=True)
+        yield from with_the_rest(op.Sample(UNSEEN), Ground.FORM, step, ordered=True)
         return
     if (kept := _thinned(step)) is not None:
         yield from _counted(kept, step) if size or step.hints.gives(0) else ()
@@ -181,9 +167,9 @@ def slices(step: StepView) -> Iterator[Guess]:
         for places in (hinted, [place - 1 for place in hinted]):
             if places and places == origins[: len(places) + 1].tolist():
                 rows = Items(tuple(map(Fixed, places)))
-                yield from with_the_rest(TakePositions(rows), Ground.FIRM, step, ordered=True)
+                yield from with_the_rest(op.TakePositions(rows), Ground.FIRM, step, ordered=True)
     if size < before.rows and (kept is not None or not change.added):
-        yield from with_the_rest(TakePositions(UNSEEN), Ground.FORM, step, ordered=True)
+        yield from with_the_rest(op.TakePositions(UNSEEN), Ground.FORM, step, ordered=True)
 
 
 def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
@@ -193,13 +179,13 @@ def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
     groupings = [before.groups] if before.groups else [(), *((name,) for name in mentioned[:3])]
     for keys in groupings:
         codes = group_codes(before, keys)
-        by = Grouping(named(keys)) if keys else None
+        by = op.Grouping(named(keys)) if keys else None
         size = int(pd.Series(codes[kept]).value_counts().max()) if kept.any() else 0
         # Code that names a column may have picked by its values, and the first rows by chance.
         is_by_place = set(mentioned) <= {*keys} or before.names != step.after.names
         rows, ground = Fixed(size), firm_if(hints.gives(size) and is_by_place)
-        for end in (Head, Tail):
-            places = pd.Series(codes).groupby(codes).cumcount(ascending=end is Head).to_numpy()
+        for end in (op.Head, op.Tail):
+            places = pd.Series(codes).groupby(codes).cumcount(ascending=end is op.Head).to_numpy()
             if np.array_equal(places < size, kept) and not (
                 size == 1 and keys and ground < Ground.FIRM
             ):
@@ -211,9 +197,9 @@ def _counted(kept: Mask, step: StepView) -> Iterator[Guess]:
                 ranks = values.rank(method="min", ascending=not descending).to_numpy()
                 for number in (n for n in dict.fromkeys([*hints.numbers[:4], 1]) if n >= 1):
                     if np.array_equal(ranks <= number, kept):
-                        key = SortKey(Field(name), descending)
+                        key = op.SortKey(Field(name), descending)
                         sort = not _is_in_order(step)
-                        top = TopRows((key,), Fixed(int(number)), by, sort=sort)
+                        top = op.TopRows((key,), Fixed(int(number)), by, sort=sort)
                         ground = firm_if(hints.gives(number))
                         yield from with_the_rest(top, ground, step, ordered=True)
 
@@ -237,6 +223,6 @@ def revisions(step: StepView) -> list[Guess]:
     )
     if (kept := kept_rows(old_rows)) is None:
         return []
-    removal = None if kept.all() else Filter(UNSEEN)
+    removal = None if kept.all() else op.Filter(UNSEEN)
     *_, guess = with_the_rest(removal, Ground.FORM, old_rows)
-    return [guess._replace(operations=(*guess.operations, AddRows(())))]
+    return [guess._replace(operations=(*guess.operations, op.AddRows(())))]

@@ -12,17 +12,9 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.slots.texts import separators
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Fixed
 from unwrangle.plan.inspection import UNSEEN, named
-from unwrangle.plan.operation import (
-    Explode,
-    Fold,
-    Relocate,
-    SeparateRows,
-    SplitText,
-    Transpose,
-    Unfold,
-)
 from unwrangle.tables.cells import as_text, is_cut_from, is_numeric, is_text
 from unwrangle.tables.change import distinct_values, share_found
 from unwrangle.tables.lineage import Lineage, find_link, take
@@ -62,9 +54,9 @@ def folds(step: StepView) -> Iterator[Guess]:
         if len(values) == 1:
             for folded in dict.fromkeys([tuple(columns), tuple(lost)]):
                 drops = after.rows < before.rows * len(folded)
-                fold = Fold(named(folded), (names_to,), values[0], keep, drop_missing=drops)
+                fold = op.Fold(named(folded), (names_to,), values[0], keep, drop_missing=drops)
                 for laid_out in (fold, replace(fold, order="by_column")):
-                    yield Guess((laid_out, Relocate(named(after.names))), Ground.FIRM)
+                    yield Guess((laid_out, op.Relocate(named(after.names))), Ground.FIRM)
     yield from _fold_by_form(levels, step)
 
 
@@ -87,7 +79,7 @@ def _fold_by_form(levels: Mapping[str, list[str]], step: StepView) -> Iterator[G
     )
     if (after.rows > before.rows or (names and step.change.shared)) and (names or 1 in carried):
         sets = tuple((name, named(())) for name in values)
-        yield Guess((Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
+        yield Guess((op.Fold(named(lost), tuple(names), sets=sets),), Ground.FORM, None, Lineage())
 
 
 def _present(column: Column) -> Column:
@@ -126,24 +118,24 @@ def unfolds(step: StepView) -> Iterator[Guess]:
         or not (sources := _naming_columns(step))
     ):
         return
-    new, layout = change.new_names, Relocate(named(after.names))
+    new, layout = change.new_names, op.Relocate(named(after.names))
     mentioned = [name for name in step.hints.columns(before) if name not in after]
     others = [
         name for name in dict.fromkeys([*mentioned, *change.lost_names]) if name != sources[0]
     ]
     exact = {*new} <= {*_levels(before[sources[0]], 2 * len(new) + 2)}
     for value in others[:4] if exact else ():
-        plain = Unfold(named(sources[:1]), named([value]), named(change.shared))
+        plain = op.Unfold(named(sources[:1]), named([value]), named(change.shared))
         yield from (Guess((each, layout), Ground.FIRM) for each in _variants(plain, value, step))
     if exact or (after.rows <= before.rows and (_keeps_keys(step) or after.rows < before.rows)):
         values = [name for name in others if any(name in made for made in new[:MOST_PIECES])]
         names = [name for name in sources if name not in values] or sources[:1]
         rest = [name for name in change.lost_names if name not in names]
         values = [name for name in values if name not in names] or (rest if len(rest) == 1 else [])
-        yield Guess((Unfold(named(names), named(values)),), Ground.FORM, None, Lineage())
+        yield Guess((op.Unfold(named(names), named(values)),), Ground.FORM, None, Lineage())
 
 
-def _variants(plain: Unfold, value: str, step: StepView) -> Iterator[Unfold]:
+def _variants(plain: op.Unfold, value: str, step: StepView) -> Iterator[op.Unfold]:
     before, after, new = step.before, step.after, step.change.new_names
     filled = sum(after.rows - after[name].values.null_count for name in new)
     unfolds = [plain]
@@ -179,7 +171,7 @@ def transpositions(step: StepView) -> Iterator[Guess]:
     ):
         return
     names_to = after.names[0] if labelled else None
-    transpose = Transpose(names_to, named(heads) if heads else None)
+    transpose = op.Transpose(names_to, named(heads) if heads else None)
     yield Guess((transpose,), Ground.FIRM)
     rows = zip(*(_texts(before[name]) for name in turned), strict=True)
     if all(
@@ -211,14 +203,14 @@ def row_separations(step: StepView) -> Iterator[Guess]:
         return
     first, converts = before[split[0]], any(n in after and not is_text(after[n]) for n in split)
     if first.type == "list":
-        separate: SeparateRows = Explode(named(split))
-        yield from (Guess((Explode(named(split), keep),), Ground.FIRM) for keep in (True, False))
+        separate: op.SeparateRows = op.Explode(named(split))
+        yield from (Guess((op.Explode(named(split), keep),), Ground.FIRM) for keep in (True, False))
     else:
-        separate, texts = SplitText(named(split), UNSEEN), as_text(first)
+        separate, texts = op.SplitText(named(split), UNSEEN), as_text(first)
         for separator in separators(step.hints):
             cuts = pc.sum(pc.count_substring(texts, separator)).as_py() or 0
             if before.rows + cuts == after.rows:
-                found = SplitText(named(split), Fixed(separator), False, converts)
+                found = op.SplitText(named(split), Fixed(separator), False, converts)
                 yield Guess((found,), Ground.FIRM)
     link = find_link(before, after, [name for name in change.shared if name not in split])
     if (link.origins >= 0).all() and (

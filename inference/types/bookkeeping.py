@@ -8,6 +8,7 @@ from itertools import starmap
 
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Term, rewrite, terms
 from unwrangle.plan.inspection import (
     calls,
@@ -18,42 +19,19 @@ from unwrangle.plan.inspection import (
     names_in,
     under_casts,
 )
-from unwrangle.plan.operation import (
-    Complete,
-    Compute,
-    Create,
-    DropMissing,
-    Filter,
-    Fold,
-    Group,
-    Join,
-    Load,
-    Operation,
-    Output,
-    Reindex,
-    Rename,
-    ResetIndex,
-    Select,
-    SeparateColumn,
-    SetIndex,
-    Stack,
-    Summarise,
-    SummaryRows,
-    Transpose,
-)
 
-_RESHAPES = (Fold, Stack, Summarise, SummaryRows, Transpose)
-_PREPARATIONS = ((Reindex, Compute), (ResetIndex, SetIndex), (ResetIndex, Join))
+_RESHAPES = (op.Fold, op.Stack, op.Summarise, op.SummaryRows, op.Transpose)
+_PREPARATIONS = ((op.Reindex, op.Compute), (op.ResetIndex, op.SetIndex), (op.ResetIndex, op.Join))
 """The first of each pair only lines the rows up for the second."""
 
 
-def intended(operations: Sequence[Operation], step: StepView) -> list[Operation]:
+def intended(operations: Sequence[op.Operation], step: StepView) -> list[op.Operation]:
     stated = [operation for operation in operations if not operation.incidental] or operations
     operations = [_plainer(operation, step) for operation in stated]
-    if len(operations) < 2 or isinstance(operations[0], Load | Create):
+    if len(operations) < 2 or isinstance(operations[0], op.Load | op.Create):
         return list(operations[:1])
     reshapes = any(isinstance(each, _RESHAPES) for each in operations)
-    kept: list[Operation] = []
+    kept: list[op.Operation] = []
     for operation in operations:
         if kept and (both := _as_one(kept[-1], operation, step)):
             kept[-1] = both
@@ -63,36 +41,36 @@ def intended(operations: Sequence[Operation], step: StepView) -> list[Operation]
     return list(filter(None, trimmed)) or list(operations)
 
 
-def _as_one(first: Operation, second: Operation, step: StepView) -> Operation | None:
+def _as_one(first: op.Operation, second: op.Operation, step: StepView) -> op.Operation | None:
     """The one operation that two in a row stand for, if they do."""
     if (type(first), type(second)) in _PREPARATIONS:
         return second
-    if isinstance(first, Compute) and isinstance(second, SetIndex | Group):
+    if isinstance(first, op.Compute) and isinstance(second, op.SetIndex | op.Group):
         values = _values(first)
         keys = names_in(second.keys) or step.after.groups
         # `df.index = df["a"]` copies a column only so as to make the copy the row labels.
         copies = [
             value.name for value in values.values() if isinstance(value, Field) and not value.of
         ]
-        if isinstance(second, SetIndex) and list(values) == keys and len(copies) == len(keys):
+        if isinstance(second, op.SetIndex) and list(values) == keys and len(copies) == len(keys):
             return replace(second, keys=named(copies), keep_columns=True)
         # A computed key of a `groupby` is a column in the trace alone.
         computed = step.after.group_by.computed if step.after.group_by else ()
-        if isinstance(second, Group) and {*values} <= {*computed}:
+        if isinstance(second, op.Group) and {*values} <= {*computed}:
             return replace(second, keys=named(values.get(key, key) for key in keys))
-    if isinstance(first, Compute) and isinstance(second, Compute):
+    if isinstance(first, op.Compute) and isinstance(second, op.Compute):
         is_alike = first.where is None and second.where is None and first.by in (second.by, None)
         if is_alike and _temporaries(first, step):
             return replace(second, outputs=(*first.outputs, *second.outputs))
-    if isinstance(first, Summarise) and isinstance(second, Compute) and second.where is None:
+    if isinstance(first, op.Summarise) and isinstance(second, op.Compute) and second.where is None:
         earlier, later = _values(first), _values(second)
         if len(later) == len(second.outputs) and later.keys() <= earlier.keys():
             put_in = {name: _with_values(value, earlier) for name, value in later.items()}
-            return replace(first, outputs=tuple(starmap(Output, (earlier | put_in).items())))
+            return replace(first, outputs=tuple(starmap(op.Output, (earlier | put_in).items())))
     return None
 
 
-def _values(operation: Compute | Summarise) -> dict[str, Expression]:
+def _values(operation: op.Compute | op.Summarise) -> dict[str, Expression]:
     return dict(named_values(operation.outputs))
 
 
@@ -103,7 +81,7 @@ def _with_values(value: Expression, columns: Mapping[str, Expression]) -> Expres
     return rewrite(value, put_in)
 
 
-def _temporaries(compute: Compute, step: StepView) -> dict[str, Expression]:
+def _temporaries(compute: op.Compute, step: StepView) -> dict[str, Expression]:
     """The columns that a step makes and that are in none of its tables."""
     values = _values(compute).items()
     return {
@@ -111,9 +89,9 @@ def _temporaries(compute: Compute, step: StepView) -> dict[str, Expression]:
     }
 
 
-def _without_temporaries(compute: Compute, step: StepView) -> Compute:
+def _without_temporaries(compute: op.Compute, step: StepView) -> op.Compute:
     """A column that is made, used once and removed again is part of the formula that uses it."""
-    outputs = [output for output in compute.outputs if isinstance(output, Output)]
+    outputs = [output for output in compute.outputs if isinstance(output, op.Output)]
     removed = {output.name for output in outputs if output.value is None}
     passing = {n: value for n, value in _temporaries(compute, step).items() if n in removed}
     if not passing or any(name in passing for name in columns_in(tuple(passing.values()))):
@@ -121,60 +99,62 @@ def _without_temporaries(compute: Compute, step: StepView) -> Compute:
     kept = (output for output in outputs if output.name not in passing)
     return replace(
         compute,
-        outputs=tuple(Output(o.name, o.value and _with_values(o.value, passing)) for o in kept),
+        outputs=tuple(op.Output(o.name, o.value and _with_values(o.value, passing)) for o in kept),
     )
 
 
-def _is_layout(operation: Operation, earlier: Sequence[Operation], step: StepView) -> bool:
+def _is_layout(operation: op.Operation, earlier: Sequence[op.Operation], step: StepView) -> bool:
     """Whether an operation only arranges what an earlier one made, or found nothing to do."""
-    if isinstance(operation, Transpose) and earlier and step.after.form == "series":
+    if isinstance(operation, op.Transpose) and earlier and step.after.form == "series":
         return True
-    if isinstance(operation, Select):
+    if isinstance(operation, op.Select):
         return names_in(operation.columns) == [*step.before.names]
-    if not any(isinstance(each, Summarise | SummaryRows) for each in earlier):
+    if not any(isinstance(each, op.Summarise | op.SummaryRows) for each in earlier):
         return False
-    if isinstance(operation, Complete | DropMissing) and (link := step.lineage.of(step.before)):
+    if isinstance(operation, op.Complete | op.DropMissing) and (
+        link := step.lineage.of(step.before)
+    ):
         return not (
-            len(link.lost) if isinstance(operation, DropMissing) else (link.origins < 0).any()
+            len(link.lost) if isinstance(operation, op.DropMissing) else (link.origins < 0).any()
         )
-    return isinstance(operation, Fold | Transpose)
+    return isinstance(operation, op.Fold | op.Transpose)
 
 
-def _trimmed(operation: Operation, reshapes: bool, step: StepView) -> Operation | None:
-    if isinstance(operation, Compute):
+def _trimmed(operation: op.Operation, reshapes: bool, step: StepView) -> op.Operation | None:
+    if isinstance(operation, op.Compute):
         operation = _without_temporaries(operation, step)
         outputs = tuple(o for o in operation.outputs if not _is_passing_copy(o, reshapes, step))
         return replace(operation, outputs=outputs) if outputs else None
-    if isinstance(operation, Rename):
+    if isinstance(operation, op.Rename):
         pairs = tuple(pair for pair in operation.pairs if _lasts(pair[0], pair[1], step))
-        return Rename(pairs) if pairs else None
+        return op.Rename(pairs) if pairs else None
     return operation
 
 
-def _plainer(operation: Operation, step: StepView) -> Operation:
-    if isinstance(operation, Compute):
+def _plainer(operation: op.Operation, step: StepView) -> op.Operation:
+    if isinstance(operation, op.Compute):
         return _without_temporaries(operation, step)
-    if isinstance(operation, SeparateColumn):
+    if isinstance(operation, op.SeparateColumn):
         return _as_one_piece(operation)
     return _unguarded(operation, step)
 
 
-def _as_one_piece(separation: SeparateColumn) -> Operation:
+def _as_one_piece(separation: op.SeparateColumn) -> op.Operation:
     """A split of which one piece is kept cuts that piece out."""
     pieces = [(place, name) for place, name in enumerate(separation.into) if name]
     if len(pieces) != 1 or separation.by == "positions":
         return separation
     (place, name), source, pattern = pieces[0], Field(separation.column), separation.separator
     value = fn.piece(source, pattern, place, regex=separation.by == "regex")
-    outputs = [Output(name, fn.extract(source, pattern) if separation.by == "groups" else value)]
+    outputs = [op.Output(name, fn.extract(source, pattern) if separation.by == "groups" else value)]
     if separation.place == "instead" and name != separation.column:
-        outputs.append(Output(separation.column, None))
-    return Compute(tuple(outputs))
+        outputs.append(op.Output(separation.column, None))
+    return op.Compute(tuple(outputs))
 
 
-def _unguarded(operation: Operation, step: StepView) -> Operation:
+def _unguarded(operation: op.Operation, step: StepView) -> op.Operation:
     """R's `d[-which(test), ]` keeps no row if none passes, which matters only when it happens."""
-    if isinstance(operation, Filter) and step.after.rows:
+    if isinstance(operation, op.Filter) and step.after.rows:
         match calls(operation.condition, fn.and_):
             case (kept, Apply("any", (test, *_))):
                 if calls(kept, fn.not_) and test in terms(kept):
@@ -184,7 +164,7 @@ def _unguarded(operation: Operation, step: StepView) -> Operation:
 
 def _is_passing_copy(output: object, reshapes: bool, step: StepView) -> bool:
     """A column that is only copied or cast on its way through a join or a reshape."""
-    if not isinstance(output, Output) or output.value is None:
+    if not isinstance(output, op.Output) or output.value is None:
         return False
     source = under_casts(output.value)
     if output.name in step.after:

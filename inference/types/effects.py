@@ -10,21 +10,8 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.bookkeeping import intended
 from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.inference.types.step_type import Description, StepType, Weight
+from unwrangle.plan import operation as op
 from unwrangle.plan.inspection import names_in
-from unwrangle.plan.operation import (
-    Compute,
-    Copy,
-    Distinct,
-    Group,
-    Operation,
-    Output,
-    Relocate,
-    ResetIndex,
-    Same,
-    Save,
-    Select,
-    SetIndex,
-)
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.wording.counts import count
 
@@ -32,34 +19,34 @@ SENTENCE_WIDTH = 200
 
 
 class Effect(NamedTuple):
-    operation: Operation
+    operation: op.Operation
     types: tuple[StepType[Any], ...]
     """Those that the operation can be, the likeliest first."""
 
 
-def _types_for(operation: Operation) -> Iterator[StepType[Any]]:
+def _types_for(operation: op.Operation) -> Iterator[StepType[Any]]:
     return (kind for kind in TYPES.values() if isinstance(operation, kind.operations))
 
 
 def _accepting(
-    operation: Operation, step: StepView, order: Sequence[str]
+    operation: op.Operation, step: StepView, order: Sequence[str]
 ) -> tuple[StepType[Any], ...]:
     served = [kind for kind in _types_for(operation) if kind.accepts(operation, step)]
     return tuple(sorted(served, key=lambda kind: order.index(kind.name)))
 
 
-def _together(compute: Compute, step: StepView) -> tuple[StepType[Any], ...]:
+def _together(compute: op.Compute, step: StepView) -> tuple[StepType[Any], ...]:
     return tuple(kind for kind in _types_for(compute) if kind.accepts_together(compute, step))
 
 
-def _of_compute(compute: Compute, step: StepView, order: Sequence[str]) -> Iterator[Effect]:
+def _of_compute(compute: op.Compute, step: StepView, order: Sequence[str]) -> Iterator[Effect]:
     """An effect for each kind of thing that is done to columns."""
     if whole := _together(compute, step):
         yield Effect(compute, whole)
         return
-    groups: dict[StepType[Any], list[Output]] = {}
+    groups: dict[StepType[Any], list[op.Output]] = {}
     choices: dict[StepType[Any], tuple[StepType[Any], ...]] = {}
-    for output in (output for output in compute.outputs if isinstance(output, Output)):
+    for output in (output for output in compute.outputs if isinstance(output, op.Output)):
         if types := _accepting(replace(compute, outputs=(output,)), step, order):
             groups.setdefault(types[0], []).append(output)
             choices.setdefault(types[0], types)
@@ -72,34 +59,36 @@ def effects(plan: TypedPlan, step: StepView, order: Sequence[str]) -> list[Effec
     """In the order of the plan. `order` ranks the types where an operation can be of several."""
     found: list[Effect] = []
     for operation in intended(plan.operations, step):
-        if isinstance(operation, Compute):
+        if isinstance(operation, op.Compute):
             found += _of_compute(operation, step, order)
         elif types := _accepting(operation, step, order):
             found.append(Effect(operation, types))
-    return found or [Effect(Copy(), (TYPES["identical_operation"],))]
+    return found or [Effect(op.Copy(), (TYPES["identical_operation"],))]
 
 
 def main_effect(found: Sequence[Effect]) -> Effect:
-    saves = [effect for effect in found if isinstance(effect.operation, Save)]
+    saves = [effect for effect in found if isinstance(effect.operation, op.Save)]
     return max(saves or found, key=lambda effect: effect.types[0].weight)
 
 
 def _goes_without_saying(effect: Effect, main: Effect, step: StepView) -> bool:
     operation, weight = effect.operation, main.types[0].weight
-    if isinstance(operation, Group):
+    if isinstance(operation, op.Group):
         return step.after.groups == step.before.groups or weight >= Weight.SUMMARISE
-    if isinstance(operation, Same | SetIndex | ResetIndex) or isinstance(main.operation, Save):
+    if isinstance(operation, op.Same | op.SetIndex | op.ResetIndex) or isinstance(
+        main.operation, op.Save
+    ):
         return True
     if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
         return True
-    if isinstance(operation, Select):
-        if isinstance(main.operation, Distinct):
+    if isinstance(operation, op.Select):
+        if isinstance(main.operation, op.Distinct):
             return (
                 set(step.after.names) <= {*names_in(main.operation.columns)}
                 or not step.change.removed
             )
         return not step.change.removed or (step.after.form == "series" and weight != Weight.ROWS)
-    return isinstance(operation, Relocate) and weight > Weight.RENAME
+    return isinstance(operation, op.Relocate) and weight > Weight.RENAME
 
 
 def describe_effects(found: Sequence[Effect], step: StepView) -> Description:

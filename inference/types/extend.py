@@ -9,6 +9,7 @@ from unwrangle.inference.slots.guess import Guess
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.definitions import definitions
 from unwrangle.inference.types.step_type import NO_LOST_ROWS, Description, StepType, Weight
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression
 from unwrangle.plan.inspection import (
     UNSEEN,
@@ -19,18 +20,9 @@ from unwrangle.plan.inspection import (
     is_captured,
     named_values,
 )
-from unwrangle.plan.operation import (
-    AddRows,
-    Beside,
-    Complete,
-    Reindex,
-    RepeatRows,
-    SplitTable,
-    Stack,
-)
 from unwrangle.wording.counts import count, listed
 
-NewRows = AddRows | Complete | RepeatRows | Reindex
+NewRows = op.AddRows | op.Complete | op.RepeatRows | op.Reindex
 
 
 def _others(others: Sequence[Expression], step: StepView) -> tuple[list[str | None], str]:
@@ -43,14 +35,14 @@ def _others(others: Sequence[Expression], step: StepView) -> tuple[list[str | No
     return names, "another table" if len(names) == 1 else f"{len(names):,} other tables"
 
 
-class SeparateTables(StepType[SplitTable]):
+class SeparateTables(StepType[op.SplitTable]):
     name = "separate_tables"
     weight = Weight.RESHAPE
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.extensions.splits(step)
 
-    def describe(self, operation: SplitTable, step: StepView) -> Description:
+    def describe(self, operation: op.SplitTable, step: StepView) -> Description:
         keys, tables = group_keys(operation.by), len(step.outputs)
         parameters = {"by": step.words.keys(keys), "tables": tables}
         if not keys:
@@ -59,7 +51,7 @@ class SeparateTables(StepType[SplitTable]):
         return Description(sentence, parameters, (count(tables, "table"),))
 
 
-class StackTables(StepType[Stack]):
+class StackTables(StepType[op.Stack]):
     name = "combine_tables_extend"
     weight = Weight.COMBINE
     impossible = ("C2",)
@@ -67,7 +59,7 @@ class StackTables(StepType[Stack]):
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.extensions.stacks(step)
 
-    def describe(self, operation: Stack, step: StepView) -> Description:
+    def describe(self, operation: op.Stack, step: StepView) -> Description:
         words, inputs = step.words, step.inputs
         names, others = _others(operation.others, step)
         sentence = f"Append the rows of {others}"
@@ -97,7 +89,7 @@ class StackTables(StepType[Stack]):
         return Description(sentence, parameters, details if partial and by_name else ())
 
 
-class TablesBeside(StepType[Beside]):
+class TablesBeside(StepType[op.Beside]):
     name = "combine_tables_extend_cols"
     weight = Weight.COMBINE
     impossible = ("C2",)
@@ -105,7 +97,7 @@ class TablesBeside(StepType[Beside]):
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.extensions.besides(step)
 
-    def describe(self, operation: Beside, step: StepView) -> Description:
+    def describe(self, operation: op.Beside, step: StepView) -> Description:
         names, others = _others(operation.others, step)
         added = step.change.new_names
         sentence = f"Put the columns of {others} alongside" if names else "Put columns alongside"
@@ -114,18 +106,18 @@ class TablesBeside(StepType[Beside]):
         return Description(sentence, parameters)
 
 
-class SummaryRow(StepType[AddRows]):
+class SummaryRow(StepType[op.AddRows]):
     name = "create_rows_summarize"
     weight = Weight.ROWS
     impossible = NO_LOST_ROWS
 
-    def accepts(self, operation: AddRows, step: StepView) -> bool:
+    def accepts(self, operation: op.AddRows, step: StepView) -> bool:
         return _is_summary(operation, step)
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.extensions.summary_rows(step)
 
-    def describe(self, operation: AddRows, step: StepView) -> Description:
+    def describe(self, operation: op.AddRows, step: StepView) -> Description:
         words = step.words
         if not aggregates_in(operation.outputs):
             operation = slots.extensions.summary_row(step) or operation
@@ -135,7 +127,7 @@ class SummaryRow(StepType[AddRows]):
 
 
 def _is_summary(operation: NewRows, step: StepView) -> bool:
-    if not isinstance(operation, AddRows):
+    if not isinstance(operation, op.AddRows):
         return False
     values = [value for _, value in named_values(operation.outputs)]
     captured = any(map(is_captured, values))
@@ -149,7 +141,7 @@ class CreateRows(StepType[NewRows]):
     weight = Weight.ROWS
 
     def accepts(self, operation: NewRows, step: StepView) -> bool:
-        if isinstance(operation, Reindex):
+        if isinstance(operation, op.Reindex):
             return step.after.rows > step.before.rows
         return not _is_summary(operation, step)
 
@@ -158,7 +150,7 @@ class CreateRows(StepType[NewRows]):
 
     def describe(self, operation: NewRows, step: StepView) -> Description:
         words, added = step.words, step.after.rows - step.before.rows
-        if isinstance(operation, RepeatRows):
+        if isinstance(operation, op.RepeatRows):
             if operation.times == UNSEEN:
                 return Description("Repeat rows", {"times": None})
             times = words.phrase(operation.times)
@@ -170,10 +162,10 @@ class CreateRows(StepType[NewRows]):
             return Description(
                 f"Repeat each row {how}", {"times": words.parameter(operation.times)}
             )
-        if isinstance(operation, Reindex):
+        if isinstance(operation, op.Reindex):
             sentence = f"Make a row for each label in {words.phrase(operation.labels, 48)}"
             return Description(sentence, {"rows": added})
-        if isinstance(operation, Complete):
+        if isinstance(operation, op.Complete):
             return self._describe_complete(operation, step)
         added = max(added, len(step.change.new_rows))
         values = [pair for pair in named_values(operation.outputs) if pair[1] != UNSEEN]
@@ -185,7 +177,7 @@ class CreateRows(StepType[NewRows]):
             return Description(f"Add a row: {definitions(values, words)}", parameters)
         return Description(f"Add {'a row' if added == 1 else count(added, 'row')}", parameters)
 
-    def _describe_complete(self, complete: Complete, step: StepView) -> Description:
+    def _describe_complete(self, complete: op.Complete, step: StepView) -> Description:
         words = step.words
         keys = [name for name, _ in named_values(complete.keys)]
         keys += [name for nest in complete.nested for name in nest if name not in keys]

@@ -11,6 +11,7 @@ from unwrangle.inference.types.definitions import as_parameters, definitions, le
 from unwrangle.inference.types.step_type import Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Current, Field, Fixed, rewrite
 from unwrangle.plan.inspection import (
     UNSEEN,
@@ -25,42 +26,31 @@ from unwrangle.plan.inspection import (
     under_casts,
     without_not,
 )
-from unwrangle.plan.operation import (
-    Compute,
-    Fold,
-    Output,
-    SeparateRows,
-    SplitText,
-    Summarise,
-    SummaryRows,
-    Transpose,
-    Unfold,
-)
 from unwrangle.wording.counts import listing
 
 
-class TransposeTable(StepType[Transpose]):
+class TransposeTable(StepType[op.Transpose]):
     name = "transform_tables_transpose"
     weight = Weight.RESHAPE
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.shapes.transpositions(step)
 
-    def describe(self, operation: Transpose, step: StepView) -> Description:
+    def describe(self, operation: op.Transpose, step: StepView) -> Description:
         index = step.before.names[: step.before.index]
         heads = [name for name in names_in(operation.names_from) if name not in index]
         named = f", naming the new columns after {step.words.names(heads)}" if heads else ""
         return Description(f"Swap rows and columns{named}", {"names_from": step.words.keys(heads)})
 
 
-class FoldColumns(StepType[Fold]):
+class FoldColumns(StepType[op.Fold]):
     name = "transform_tables_fold"
     weight = Weight.RESHAPE
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.shapes.folds(step)
 
-    def describe(self, operation: Fold, step: StepView) -> Description:
+    def describe(self, operation: op.Fold, step: StepView) -> Description:
         words, columns = step.words, names_in(operation.columns)
         names_to = [name for name in operation.names_to if name not in (".value", None)]
         values_to = [name for name, _ in operation.sets] or [operation.values_to]
@@ -94,16 +84,16 @@ def _marks_a_value(output: object) -> bool:
     return False
 
 
-class UnfoldColumns(StepType[Unfold | Compute]):
+class UnfoldColumns(StepType[op.Unfold | op.Compute]):
     name = "transform_tables_unfold"
     weight = Weight.RESHAPE
 
-    def accepts(self, operation: Unfold | Compute, step: StepView) -> bool:
-        return isinstance(operation, Unfold)
+    def accepts(self, operation: op.Unfold | op.Compute, step: StepView) -> bool:
+        return isinstance(operation, op.Unfold)
 
-    def accepts_together(self, operation: Unfold | Compute, step: StepView) -> bool:
-        outputs = operation.outputs if isinstance(operation, Compute) else ()
-        names = [str(output.name) for output in outputs if isinstance(output, Output)]
+    def accepts_together(self, operation: op.Unfold | op.Compute, step: StepView) -> bool:
+        outputs = operation.outputs if isinstance(operation, op.Compute) else ()
+        names = [str(output.name) for output in outputs if isinstance(output, op.Output)]
         return (
             len(names) > 1
             and all(map(_marks_a_value, outputs[:-1]))  # the last may mark missing values
@@ -113,10 +103,10 @@ class UnfoldColumns(StepType[Unfold | Compute]):
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.shapes.unfolds(step)
 
-    def describe(self, operation: Unfold | Compute, step: StepView) -> Description:
+    def describe(self, operation: op.Unfold | op.Compute, step: StepView) -> Description:
         words, kind = step.words, "column"
-        if isinstance(operation, Compute):
-            operation = Unfold(named(columns_in(operation.outputs)), named(()))
+        if isinstance(operation, op.Compute):
+            operation = op.Unfold(named(columns_in(operation.outputs)), named(()))
             kind = "yes-or-no column"
         names, values = names_in(operation.names_from), names_in(operation.values_from)
         made = step.change.new_names
@@ -141,38 +131,38 @@ class UnfoldColumns(StepType[Unfold | Compute]):
         return Description(sentence, parameters, details)
 
 
-def _as_row_separation(summary: Summarise | SummaryRows) -> SplitText | None:
+def _as_row_separation(summary: op.Summarise | op.SummaryRows) -> op.SplitText | None:
     """data.table splits text into rows by a summary that gives several for each group."""
-    if not isinstance(summary, Summarise) or not summary.many_rows or len(summary.outputs) != 1:
+    if not isinstance(summary, op.Summarise) or not summary.many_rows or len(summary.outputs) != 1:
         return None
     value = getattr(summary.outputs[0], "value", None)
     value = (calls(value, fn.flatten) or (value,))[0]
     if not isinstance(value, Apply) or value.function != "split":
         return None
     given = value.by_parameter()
-    return SplitText(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
+    return op.SplitText(named(columns_in(value)), given["pattern"], bool(constant(given["regex"])))
 
 
-class SeparateIntoRows(StepType[SeparateRows | Summarise]):
+class SeparateIntoRows(StepType[op.SeparateRows | op.Summarise]):
     name = "separate_rows"
     weight = Weight.RESHAPE
 
-    def accepts(self, operation: SeparateRows | Summarise, step: StepView) -> bool:
-        return isinstance(operation, SeparateRows) or _as_row_separation(operation) is not None
+    def accepts(self, operation: op.SeparateRows | op.Summarise, step: StepView) -> bool:
+        return isinstance(operation, op.SeparateRows) or _as_row_separation(operation) is not None
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.shapes.row_separations(step)
 
-    def describe(self, operation: SeparateRows | Summarise, step: StepView) -> Description:
-        if isinstance(operation, Summarise):
-            operation = _as_row_separation(operation) or SeparateRows(named(()))
+    def describe(self, operation: op.SeparateRows | op.Summarise, step: StepView) -> Description:
+        if isinstance(operation, op.Summarise):
+            operation = _as_row_separation(operation) or op.SeparateRows(named(()))
         words, columns = step.words, names_in(operation.columns)
-        separator = operation.separator if isinstance(operation, SplitText) else None
+        separator = operation.separator if isinstance(operation, op.SplitText) else None
         parameters = {
             "columns": words.keys(columns),
             "separator": words.parameter(separator) or None,
         }
-        if not isinstance(operation, SplitText):
+        if not isinstance(operation, op.SplitText):
             return Description(f"Make a row for each item of {words.names(columns)}", parameters)
         at = words.separator(operation.separator, "regex" if operation.regex else "text")
         return Description(
@@ -180,19 +170,19 @@ class SeparateIntoRows(StepType[SeparateRows | Summarise]):
         )
 
 
-class SummariseRows(StepType[Summarise | SummaryRows]):
+class SummariseRows(StepType[op.Summarise | op.SummaryRows]):
     name = "combine_rows_summarize"
     weight = Weight.SUMMARISE
 
-    def accepts(self, operation: Summarise | SummaryRows, step: StepView) -> bool:
+    def accepts(self, operation: op.Summarise | op.SummaryRows, step: StepView) -> bool:
         return _as_row_separation(operation) is None
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.aggregates.summaries(step)
 
-    def describe(self, operation: Summarise | SummaryRows, step: StepView) -> Description:
+    def describe(self, operation: op.Summarise | op.SummaryRows, step: StepView) -> Description:
         words = step.words
-        if isinstance(operation, SummaryRows):
+        if isinstance(operation, op.SummaryRows):
             labels, columns = [label for label, _ in operation.rows], columns_in(operation.rows)
             of_rows = {"by": [], "rows": words.keys(labels), "from": words.keys(columns)}
             if {apply.function for apply in aggregates_in(operation.rows)} == {"correlation"}:
@@ -206,8 +196,10 @@ class SummariseRows(StepType[Summarise | SummaryRows]):
                     sentence = f"Summarise all rows: {listing(phrases, len(cells), 72)}"
                 return Description(sentence, of_rows)
             # A row for each column holds what one row of those columns would.
-            each = (Output(label, getattr(row[0], "value", None)) for label, row in operation.rows)
-            operation = Summarise(tuple(each))
+            each = (
+                op.Output(label, getattr(row[0], "value", None)) for label, row in operation.rows
+            )
+            operation = op.Summarise(tuple(each))
         keys = group_keys(operation.by)
         values = named_values(operation.outputs)
         parameters = {

@@ -12,6 +12,7 @@ from unwrangle.inference.types.joins import membership
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, StepType, Weight
 from unwrangle.inference.types.tallies import skipped_missing
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named
 from unwrangle.plan.inspection import (
     UNSEEN,
@@ -27,26 +28,10 @@ from unwrangle.plan.inspection import (
     table_in,
     without_not,
 )
-from unwrangle.plan.operation import (
-    ROW_LABELS,
-    Distinct,
-    DropMissing,
-    Filter,
-    Grouping,
-    Head,
-    Reindex,
-    Sample,
-    Sort,
-    SortKey,
-    TakeEnd,
-    TakeLabels,
-    TakeRows,
-    TopRows,
-)
 from unwrangle.wording.counts import count, listed, listing
 
 
-def _within(by: Grouping | None, step: StepView, word: str = "within") -> str:
+def _within(by: op.Grouping | None, step: StepView, word: str = "within") -> str:
     keys = group_keys(by)
     return f" {word} each {step.words.names(keys, 32)}" if keys else ""
 
@@ -86,7 +71,7 @@ def _complete(test: Expression) -> tuple[Expression, ...]:
 def _by_place(condition: Expression) -> bool:
     """Whether a condition looks only at where a row stands."""
     numbered = "row_number" in functions_in(condition)
-    return columns_in(condition) == [ROW_LABELS] or (numbered and not columns_in(condition))
+    return columns_in(condition) == [op.ROW_LABELS] or (numbered and not columns_in(condition))
 
 
 def _unrepeated(condition: Expression) -> Apply | None:
@@ -95,20 +80,20 @@ def _unrepeated(condition: Expression) -> Apply | None:
     return test if isinstance(test, Apply) and is_test and negated and columns_in(test) else None
 
 
-class DropMissingRows(StepType[DropMissing | Filter]):
+class DropMissingRows(StepType[op.DropMissing | op.Filter]):
     name = "delete_rows_dropna"
     weight = Weight.ROWS
     impossible = NO_NEW_ROWS
 
-    def accepts(self, operation: DropMissing | Filter, step: StepView) -> bool:
-        return isinstance(operation, DropMissing) or bool(_present(operation.condition, step))
+    def accepts(self, operation: op.DropMissing | op.Filter, step: StepView) -> bool:
+        return isinstance(operation, op.DropMissing) or bool(_present(operation.condition, step))
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.rows.drops_of_missing(step)
 
-    def describe(self, operation: DropMissing | Filter, step: StepView) -> Description:
+    def describe(self, operation: op.DropMissing | op.Filter, step: StepView) -> Description:
         words, before = step.words, step.before
-        if isinstance(operation, Filter):
+        if isinstance(operation, op.Filter):
             columns, how, least = _present(operation.condition, step), "any", None
         else:
             columns, how, least = names_in(operation.columns), operation.how, operation.at_least
@@ -139,20 +124,20 @@ class DropMissingRows(StepType[DropMissing | Filter]):
         return (f"Missing values: {listing(said, len(worst), 56)}",)
 
 
-class Deduplicate(StepType[Distinct | Filter]):
+class Deduplicate(StepType[op.Distinct | op.Filter]):
     name = "delete_rows_deduplicate"
     weight = Weight.ROWS
     impossible = NO_NEW_ROWS
 
-    def accepts(self, operation: Distinct | Filter, step: StepView) -> bool:
-        return isinstance(operation, Distinct) or _unrepeated(operation.condition) is not None
+    def accepts(self, operation: op.Distinct | op.Filter, step: StepView) -> bool:
+        return isinstance(operation, op.Distinct) or _unrepeated(operation.condition) is not None
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.rows.deduplications(step)
 
-    def describe(self, operation: Distinct | Filter, step: StepView) -> Description:
+    def describe(self, operation: op.Distinct | op.Filter, step: StepView) -> Description:
         words, before = step.words, step.before
-        if isinstance(operation, Distinct):
+        if isinstance(operation, op.Distinct):
             columns, keep = names_in(operation.columns), str(operation.keep)
         else:
             test = _unrepeated(operation.condition)
@@ -172,12 +157,12 @@ class Deduplicate(StepType[Distinct | Filter]):
         return Description(sentence, {"columns": words.keys(columns), "keep": keep})
 
 
-class FilterRows(StepType[Filter]):
+class FilterRows(StepType[op.Filter]):
     name = "delete_rows_filter"
     weight = Weight.ROWS
     impossible = NO_NEW_ROWS
 
-    def accepts(self, operation: Filter, step: StepView) -> bool:
+    def accepts(self, operation: op.Filter, step: StepView) -> bool:
         condition = operation.condition
         return not (
             _present(condition, step) or _unrepeated(condition) or membership(condition, step)
@@ -186,7 +171,7 @@ class FilterRows(StepType[Filter]):
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.rows.filters(step)
 
-    def describe(self, operation: Filter, step: StepView) -> Description:
+    def describe(self, operation: op.Filter, step: StepView) -> Description:
         words, condition = step.words, operation.condition
         parameters = {
             "condition": None if condition == UNSEEN else words.parameter(condition),
@@ -206,7 +191,7 @@ class FilterRows(StepType[Filter]):
         return Description(sentence, parameters, skipped_missing(condition, step))
 
 
-def _order(keys: Sequence[SortKey], step: StepView) -> list[dict[str, Any]]:
+def _order(keys: Sequence[op.SortKey], step: StepView) -> list[dict[str, Any]]:
     return [
         {"key": step.words.parameter(key.value), "descending": key.descending}
         for key in keys
@@ -214,11 +199,11 @@ def _order(keys: Sequence[SortKey], step: StepView) -> list[dict[str, Any]]:
     ]
 
 
-def _key_words(key: SortKey, step: StepView) -> str:
+def _key_words(key: op.SortKey, step: StepView) -> str:
     return step.words.phrase(key.value, 40)
 
 
-Slice = TakeRows | TopRows | Reindex | Filter
+Slice = op.TakeRows | op.TopRows | op.Reindex | op.Filter
 
 
 class SliceRows(StepType[Slice]):
@@ -226,27 +211,27 @@ class SliceRows(StepType[Slice]):
     weight = Weight.ROWS
 
     def accepts(self, operation: Slice, step: StepView) -> bool:
-        if isinstance(operation, Filter):
+        if isinstance(operation, op.Filter):
             return _by_place(operation.condition)
-        if isinstance(operation, Reindex):
+        if isinstance(operation, op.Reindex):
             return step.after.rows < step.before.rows
-        return not (isinstance(operation, TakeRows) and _reorders(operation, step))
+        return not (isinstance(operation, op.TakeRows) and _reorders(operation, step))
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.rows.slices(step)
 
     def describe(self, operation: Slice, step: StepView) -> Description:
-        if isinstance(operation, Filter):
+        if isinstance(operation, op.Filter):
             return FilterRows().describe(operation, step)
         words = step.words
-        if isinstance(operation, Reindex):
-            operation = TakeLabels(operation.labels)
+        if isinstance(operation, op.Reindex):
+            operation = op.TakeLabels(operation.labels)
         parameters = {
             "rows": None if operation.rows == UNSEEN else words.parameter(operation.rows),
             "by": words.keys(group_keys(operation.by)),
         }
         each = _within(operation.by, step, "of")
-        if isinstance(operation, TopRows):
+        if isinstance(operation, op.TopRows):
             keys = [
                 f"the {'highest' if key.descending else 'lowest'} {_key_words(key, step)}"
                 for key in operation.keys
@@ -271,27 +256,29 @@ class SliceRows(StepType[Slice]):
             return f"{abs(number) * 100:g}% of the rows"
         return "row" if abs(number) == 1 else f"{int(abs(number)):,} rows"
 
-    def _which(self, take: TakeRows, step: StepView) -> str:
+    def _which(self, take: op.TakeRows, step: StepView) -> str:
         words = step.words
         if take.rows == UNSEEN:
             size = count(step.after.rows, "row")
             return (
-                f"a random sample of {size}" if isinstance(take, Sample) else f"{size} by position"
+                f"a random sample of {size}"
+                if isinstance(take, op.Sample)
+                else f"{size} by position"
             )
-        if isinstance(take, TakeLabels):
+        if isinstance(take, op.TakeLabels):
             return f"the rows labelled {words.phrase(take.rows, 48)}"
-        if isinstance(take, Sample):
+        if isinstance(take, op.Sample):
             rows = self._amount(take.rows, take.size != "count", step)
             return "one random row" if rows == "row" else f"a random sample of {rows}"
-        if not isinstance(take, TakeEnd):
+        if not isinstance(take, op.TakeEnd):
             return self._positions(take, step)
         rows = self._amount(take.rows, take.share, step)
-        number, first = constant(take.rows), isinstance(take, Head)
+        number, first = constant(take.rows), isinstance(take, op.Head)
         if isinstance(number, int | float) and number < 0:
             return f"all but the {'last' if first else 'first'} {rows}"
         return f"the {'first' if first else 'last'} {rows}"
 
-    def _positions(self, take: TakeRows, step: StepView) -> str:
+    def _positions(self, take: op.TakeRows, step: StepView) -> str:
         places = constants(take.rows) if step.words.shows(take.rows) else None
         link = step.lineage.of(step.before)
         if places is None and link is not None and not group_keys(take.by):
@@ -313,36 +300,38 @@ class SliceRows(StepType[Slice]):
         return f"row{'s' * (len(said) > 1)} {listed(said)}"
 
 
-def _reorders(take: TakeRows, step: StepView) -> bool:
+def _reorders(take: op.TakeRows, step: StepView) -> bool:
     """Whether picking rows kept each of them once, in another order."""
     link = step.lineage.of(step.before)
-    if isinstance(take, TakeEnd) or take.drop or link is None:
+    if isinstance(take, op.TakeEnd) or take.drop or link is None:
         return False
     if link.in_place or step.after.rows != step.before.rows or len(link.lost):
         return False
     return bool((link.origins[1:] < link.origins[:-1]).any())
 
 
-class SortRows(StepType[Sort | TakeRows | Reindex]):
+class SortRows(StepType[op.Sort | op.TakeRows | op.Reindex]):
     name = "transform_tables_sort"
     weight = Weight.SORT
     impossible = NO_NEW_ROWS
 
-    def accepts(self, operation: Sort | TakeRows | Reindex, step: StepView) -> bool:
-        if isinstance(operation, Reindex):
+    def accepts(self, operation: op.Sort | op.TakeRows | op.Reindex, step: StepView) -> bool:
+        if isinstance(operation, op.Reindex):
             return step.after.rows == step.before.rows
-        return isinstance(operation, Sort) or _reorders(operation, step)
+        return isinstance(operation, op.Sort) or _reorders(operation, step)
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         return slots.rows.sorts(step)
 
-    def describe(self, operation: Sort | TakeRows | Reindex, step: StepView) -> Description:
-        if isinstance(operation, Sort):
+    def describe(
+        self, operation: op.Sort | op.TakeRows | op.Reindex, step: StepView
+    ) -> Description:
+        if isinstance(operation, op.Sort):
             keys = operation.keys
         else:
             keys = slots.order.keys_behind(operation, step)
         parameters = {"keys": _order(keys, step)}
-        if isinstance(operation, Sample):
+        if isinstance(operation, op.Sample):
             return Description(f"Shuffle the rows{_within(operation.by, step)}", parameters)
         if not parameters["keys"]:
             origins = step.change.origins

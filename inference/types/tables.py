@@ -12,28 +12,14 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import assignment, assignments
 from unwrangle.inference.types.step_type import Description, StepType, Weight
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Named
 from unwrangle.plan.inspection import constant, named, names_in
-from unwrangle.plan.operation import (
-    Alias,
-    Compute,
-    Convert,
-    Copy,
-    Create,
-    Group,
-    Load,
-    ResetIndex,
-    Rowwise,
-    Same,
-    Save,
-    SetIndex,
-    Ungroup,
-)
 from unwrangle.wording.counts import count, listed, shape, shortened
 from unwrangle.wording.words import TYPE_WORDS
 
 
-def _paths(operation: Load | Save, step: StepView, use: str) -> list[str]:
+def _paths(operation: op.Load | op.Save, step: StepView, use: str) -> list[str]:
     """As the code has it, or else the files that the step opened."""
     path = constant(operation.path)
     if isinstance(path, str) and "\n" not in path and operation.path:
@@ -51,16 +37,16 @@ def _size(table: Table) -> dict[str, Any]:
     return {"rows": table.rows, "columns": len(table.columns)}
 
 
-class CreateTable(StepType[Create]):
+class CreateTable(StepType[op.Create]):
     name = "create_tables_create"
     weight = Weight.LOAD
     impossible = ("C2",)
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         if not step.inputs and not step.files("read"):
-            yield Guess((Create(()),), Ground.FIRM)
+            yield Guess((op.Create(()),), Ground.FIRM)
 
-    def describe(self, operation: Create, step: StepView) -> Description:
+    def describe(self, operation: op.Create, step: StepView) -> Description:
         table, words = step.after, step.words
         parameters = {**_size(table), "names": words.keys(table.names)}
         if len(step.outputs) > 1:
@@ -74,16 +60,16 @@ class CreateTable(StepType[Create]):
         )
 
 
-class LoadTable(StepType[Load]):
+class LoadTable(StepType[op.Load]):
     name = "create_tables_load"
     weight = Weight.LOAD
     impossible = ("C2",)
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         if not step.inputs:
-            yield Guess((Load("", None),), Ground.FIRM)
+            yield Guess((op.Load("", None),), Ground.FIRM)
 
-    def describe(self, operation: Load, step: StepView) -> Description:
+    def describe(self, operation: op.Load, step: StepView) -> Description:
         paths = _paths(operation, step, "read")
         parameters = {"paths": paths, "format": operation.format or None, **_size(step.after)}
         what = _file_names(paths)
@@ -97,16 +83,16 @@ class LoadTable(StepType[Load]):
         )
 
 
-class SaveTable(StepType[Save]):
+class SaveTable(StepType[op.Save]):
     name = "save_table"
     weight = Weight.SAVE
     impossible = ("C1",)
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         if not step.outputs:
-            yield Guess((Save("", None),), Ground.FIRM)
+            yield Guess((op.Save("", None),), Ground.FIRM)
 
-    def describe(self, operation: Save, step: StepView) -> Description:
+    def describe(self, operation: op.Save, step: StepView) -> Description:
         table, paths = step.before, _paths(operation, step, "write")
         parameters = {"paths": paths, "format": operation.format or None, **_size(table)}
         where = f"to {_file_names(paths)}" if paths else "the table"
@@ -116,41 +102,43 @@ class SaveTable(StepType[Save]):
         return Description(f"Save {where} ({shape(table.rows, len(table.names))})", parameters)
 
 
-class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
+class Identical(StepType[op.Same | op.SetIndex | op.ResetIndex | op.Compute]):
     """Every value stays where it is: an alias, a grouping, an index, a cast."""
 
     name = "identical_operation"
     weight = Weight.IDENTICAL
 
-    def accepts(self, operation: Same | SetIndex | ResetIndex | Compute, step: StepView) -> bool:
-        if isinstance(operation, Compute):
+    def accepts(
+        self, operation: op.Same | op.SetIndex | op.ResetIndex | op.Compute, step: StepView
+    ) -> bool:
+        if isinstance(operation, op.Compute):
             return assignment(operation, step).keeps_values
-        if isinstance(operation, SetIndex):
+        if isinstance(operation, op.SetIndex):
             return operation.keep_columns or not step.change.is_rearranged
-        if isinstance(operation, ResetIndex):
+        if isinstance(operation, op.ResetIndex):
             return len(step.before.names) == len(step.after.names)
         return True
 
     def guess(self, step: StepView) -> Iterator[Guess]:
         before, after = step.before, step.after
         if len(step.outputs) == 1 and step.change.is_none:
-            same: Same = Convert() if after.form != before.form else Copy()
+            same: op.Same = op.Convert() if after.form != before.form else op.Copy()
             if after.groups != before.groups:
-                same = Group(named(after.groups)) if after.groups else Ungroup()
+                same = op.Group(named(after.groups)) if after.groups else op.Ungroup()
             yield Guess((same,), Ground.FIRM)
         yield from slots.columns.column_guesses(step)
 
     def describe(
-        self, operation: Same | SetIndex | ResetIndex | Compute, step: StepView
+        self, operation: op.Same | op.SetIndex | op.ResetIndex | op.Compute, step: StepView
     ) -> Description:
         words = step.words
-        if isinstance(operation, Compute):
+        if isinstance(operation, op.Compute):
             return self._describe_casts(operation, step)
-        if isinstance(operation, SetIndex):
+        if isinstance(operation, op.SetIndex):
             keys = names_in(operation.keys)
             parameters = {"kind": "set_index", "keys": words.keys(keys)}
             return Description(f"Use {words.names(keys)} as the row labels", parameters)
-        if isinstance(operation, ResetIndex):
+        if isinstance(operation, op.ResetIndex):
             labels = step.before.names[: step.before.index]
             sentence = "Number the rows afresh"
             if labels:
@@ -159,7 +147,7 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
                 sentence += listed([shortened(words.key(name)) for name in made])
             return Description(sentence, {"kind": "reset_index", "keys": words.keys(labels)})
         keys = []
-        if isinstance(operation, Group):
+        if isinstance(operation, op.Group):
             chosen = (
                 operation.keys.names if isinstance(operation.keys, Named) else step.after.groups
             )
@@ -170,22 +158,22 @@ class Identical(StepType[Same | SetIndex | ResetIndex | Compute]):
             self._same(operation, keys, step), {"kind": operation.kind, "keys": keys}
         )
 
-    def _same(self, operation: Same, keys: list[str], step: StepView) -> str:
+    def _same(self, operation: op.Same, keys: list[str], step: StepView) -> str:
         match operation:
-            case Group() if keys:
+            case op.Group() if keys:
                 return f"Group by {listed(keys)}"
-            case Group() | Ungroup():
+            case op.Group() | op.Ungroup():
                 return "Remove the grouping"
-            case Rowwise():
+            case op.Rowwise():
                 return "Treat each row as a group of its own"
-            case Alias():
+            case op.Alias():
                 return f"Give {step.name_of(step.before) or 'the table'} another name"
-            case Convert() if step.after.form != step.before.form:
+            case op.Convert() if step.after.form != step.before.form:
                 form = {"frame": "data frame", "series": "single column (a Series)"}
                 return f"Convert to a {form.get(step.after.form, step.after.form)}"
         return "Keep the table as it is"
 
-    def _describe_casts(self, operation: Compute, step: StepView) -> Description:
+    def _describe_casts(self, operation: op.Compute, step: StepView) -> Description:
         words, after = step.words, step.after
         parts = assignments(operation, step)
         columns = [after[part.name] for part in parts if part.name in after]

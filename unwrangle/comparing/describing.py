@@ -12,7 +12,7 @@ from unwrangle.comparing.run import Pass
 from unwrangle.inference.display import shown_cells
 from unwrangle.tables.keys import Rows
 from unwrangle.tables.lineage import take
-from unwrangle.tables.matching import Match, spelling
+from unwrangle.tables.matching import TableMatch, spelling
 from unwrangle.wording.counts import count, listed, shortened
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 12
@@ -117,7 +117,7 @@ def _with_all_digits(gap: Gap, side: int) -> list[str | None]:
 
 
 def _shown_columns(
-    match: Match, side: int, differing: str, used: Sequence[Collection[str]]
+    match: TableMatch, side: int, differing: str, used: Sequence[Collection[str]]
 ) -> list[str]:
     """The keys, what differs and what the steps used; then the rest."""
     keys = match.keys[:2] or match.columns[:1]

@@ -14,7 +14,7 @@ from unwrangle.inference.check.replay import replayed_table
 from unwrangle.plan.operation import Operation
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tables.keys import Pairs, Rows
-from unwrangle.tables.matching import Match, Names
+from unwrangle.tables.matching import Names, TableMatch
 
 T = TypeVar("T")
 Runs = tuple[Run, Run]
@@ -35,7 +35,7 @@ class Gap:
     """A fact in which the runs differ."""
 
     facts: Facts
-    match: Match
+    match: TableMatch
     rows: Pairs
     """The rows of each table that differ. Unless they are lone rows, they stand in pairs."""
 
@@ -63,7 +63,7 @@ class Fork:
     """The steps would differ even on the same input."""
 
 
-def gap_in(match: Match, facts: Facts) -> Gap | None:
+def gap_in(match: TableMatch, facts: Facts) -> Gap | None:
     rows = (match.lone(0), match.lone(1))
     if facts[0].aspect != "rows":
         pair = (facts[0].column, facts[1].column)
@@ -81,10 +81,10 @@ def replayed(table: Table, operations: tuple[Operation, ...], column: str) -> Ta
     return result if not column or column in result else None
 
 
-def match_for(runs: Runs, facts: Facts, tables: tuple[Table, Table]) -> Match:
+def match_for(runs: Runs, facts: Facts, tables: tuple[Table, Table]) -> TableMatch:
     """Other tables in place of the facts' own, with the facts' columns paired."""
     known = [(facts[0].column, facts[1].column)] if facts[0].column else []
-    return Match(*tables, known=known, tolerance=runs[0].tolerance)
+    return TableMatch(*tables, known=known, tolerance=runs[0].tolerance)
 
 
 class Matcher:
@@ -94,17 +94,17 @@ class Matcher:
         self.runs = runs
         self._rows: dict[tuple[str, ...], tuple[Pairs, list[Names]]] = {}
 
-    def match(self, first: str, second: str, known: Sequence[Names] = ()) -> Match:
+    def match(self, first: str, second: str, known: Sequence[Names] = ()) -> TableMatch:
         tables = self.runs[0].store.table(first), self.runs[1].store.table(second)
         if max(table.rows for table in tables) < _LARGE:
-            return Match(*tables, known=known, tolerance=self.runs[0].tolerance)
+            return TableMatch(*tables, known=known, tolerance=self.runs[0].tolerance)
         key = tuple(
             settled(run, Fact(aspect, table))[0].table
             for run, table in zip(self.runs, (first, second), strict=True)
             for aspect in _OF_ROWS
         )
         rows, keys = self._rows.pop(key, (None, []))
-        match = Match(*tables, known=known, rows=rows, tolerance=self.runs[0].tolerance)
+        match = TableMatch(*tables, known=known, rows=rows, tolerance=self.runs[0].tolerance)
         match.keys = match.keys or [pair for pair in keys if pair in match.columns]
         self._rows[key] = (match.rows, match.keys)
         if len(self._rows) > _REMEMBERED:

@@ -27,7 +27,7 @@ from unwrangle.comparing.saved import Saved, paired_files, saved_table
 from unwrangle.tables.cells import is_text
 from unwrangle.tables.equality import plain
 from unwrangle.tables.files import ByValue, FileDifference, file_difference
-from unwrangle.tables.matching import Match, spelling
+from unwrangle.tables.matching import TableMatch, spelling
 from unwrangle.tables.members import as_stored, opening
 from unwrangle.tables.members import is_text as is_plain
 from unwrangle.tables.stored import as_text
@@ -107,7 +107,7 @@ class FileJudge:
             sheets[side].table(self._na_as_text(side, sheets, result))
             for side, result in enumerate((first, second))
         ]
-        match = Match(tables[0], tables[1], whole=True, tolerance=self.runs[0].tolerance)
+        match = TableMatch(tables[0], tables[1], whole=True, tolerance=self.runs[0].tolerance)
         has_order = not any(file.is_folder or file.is_database for file in files)
         gaps = self.locator.gaps(match, "", "", has_order=has_order)
         lone = [match.spare(side) for side in SIDES]
@@ -156,7 +156,9 @@ class FileJudge:
                     found[at] = pc.is_in(plain(column.values), spelt)
         return found
 
-    def _layout(self, files: Files, sheets: tuple[Sheet, Sheet], match: Match) -> Iterator[str]:
+    def _layout(
+        self, files: Files, sheets: tuple[Sheet, Sheet], match: TableMatch
+    ) -> Iterator[str]:
         first, second = match.tables
         if files[0].suffix == files[1].suffix and len({s.separator for s in sheets} - {""}) > 1:
             yield "the separators differ"

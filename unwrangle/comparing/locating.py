@@ -18,7 +18,7 @@ from unwrangle.comparing.search import Search
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
 from unwrangle.core.syntax import Node
 from unwrangle.plan import operation as op
-from unwrangle.tables.matching import Match, spelling
+from unwrangle.tables.matching import TableMatch, spelling
 from unwrangle.wording.counts import shape
 
 Passes = tuple[Pass | None, Pass | None]
@@ -81,14 +81,16 @@ class Locator:
             for table in second.inputs
         )
 
-    def gaps(self, match: Match, first: str, second: str, *, has_order: bool = True) -> list[Gap]:
+    def gaps(
+        self, match: TableMatch, first: str, second: str, *, has_order: bool = True
+    ) -> list[Gap]:
         facts = [(Fact("rows", first), Fact("rows", second))]
         facts += [(Fact("values", first, a), Fact("values", second, b)) for a, b in match.edited]
         if has_order and not self.ignore_order:
             facts.append((Fact("order", first), Fact("order", second)))
         return [gap for pair in facts if (gap := gap_in(match, pair))]
 
-    def agreement(self, match: Match) -> str:
+    def agreement(self, match: TableMatch) -> str:
         remarks = (
             shape(match.tables[0].rows, len(match.tables[0].names)),
             self.describe.lone_columns([match.spare(side) for side in SIDES]),

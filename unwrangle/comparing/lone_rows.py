@@ -14,7 +14,7 @@ from unwrangle.plan.expression import Fixed
 from unwrangle.plan.inspection import conjuncts, find_all, functions_in
 from unwrangle.plan.operation import Filter, Join, TakeLabels, TakePositions
 from unwrangle.tables.lineage import take, take_rows
-from unwrangle.tables.matching import Match, jaccard, spelling
+from unwrangle.tables.matching import TableMatch, jaccard, spelling
 
 _FEW_STEPS = 6
 _SAMPLE_ROWS = 300
@@ -56,7 +56,7 @@ def _culprit(
         return bool(np.isin(lone, match.rows[side]).any())
 
     def lacked(made: Pass) -> bool:
-        match = Match(run.store.table(table), run.store.table(made.inputs[0]))
+        match = TableMatch(run.store.table(table), run.store.table(made.inputs[0]))
         return not np.isin(lone, match.rows[0]).all()
 
     if lost := _latest(_resizing(matcher.runs[1 - side], steps[1 - side]), other_had):
@@ -154,7 +154,7 @@ def predate(gap: Gap, origins: Gap) -> bool:
     for side in SIDES:
         if len(gap.rows[side]) and len(origins.rows[side]):
             now, then = gap.match.tables[side], origins.match.tables[side]
-            rows = Match(take_rows(now, gap.rows[side]), then).rows[1]
+            rows = TableMatch(take_rows(now, gap.rows[side]), then).rows[1]
             if np.isin(rows, origins.rows[side]).any():
                 return True
     return False

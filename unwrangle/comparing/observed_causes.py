@@ -22,7 +22,7 @@ from unwrangle.tables.cells import alike, as_numbers, as_text, is_numeric
 from unwrangle.tables.equality import Mask, differing, is_true, missing, same_values
 from unwrangle.tables.keys import is_key, row_codes
 from unwrangle.tables.lineage import take
-from unwrangle.tables.matching import Match
+from unwrangle.tables.matching import TableMatch
 
 _MARKERS = r"(?i)^\s*(|na|n/a|nan|none|null|#n/a|#na|<na>|-nan|-|\.|\?)\s*$"
 _MISSING_AS_TEXT = r"NA|nan|None|<NA>|NaT"
@@ -353,7 +353,7 @@ def _shifted_rows(runs: Runs, fork: Fork) -> Cause | None:
             return None
         by_place |= made.has(op.TakePositions, op.TakeLabels)
         before = run.store.table(made.inputs[0])
-        rows = Match(before, run.store.table(made.outputs[0])).rows[0]
+        rows = TableMatch(before, run.store.table(made.outputs[0])).rows[0]
         if not len(rows):
             return None
         ends.append(np.array([rows.min(), rows.max()]))

@@ -16,7 +16,7 @@ from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Fixed, Given, Term, rewrite, terms
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tables.matching import Match
+from unwrangle.tables.matching import TableMatch
 
 _UNSET: dict[str, object] = {"ties": False, "align": "position", "when_missing": "drop"}
 """What a script means that has no such part at all."""
@@ -165,7 +165,7 @@ class _Experiment:
         if not match.lone_rows or family(made) == "regroup":
             return match.lone_rows < lone
         # Other filters may come before this one in one script, and after it in the other.
-        moved = Match(table, run.store.table(facts[side].table)).lone_rows
+        moved = TableMatch(table, run.store.table(facts[side].table)).lone_rows
         return 0 < moved == lone - match.lone_rows
 
     @cached_property
@@ -177,7 +177,7 @@ class _Experiment:
     def _other(self) -> Table:
         return self.runs[1 - self.side].store.table(self.fork.facts[1 - self.side].table)
 
-    def _match(self, own: Table) -> Match:
+    def _match(self, own: Table) -> TableMatch:
         return match_for(self.runs, self.fork.facts, placed(self.side, own, self._other))
 
 

@@ -14,7 +14,7 @@ from unwrangle.core.syntax import Name, Node
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.step_view import is_variable
 from unwrangle.plan import operation as op
-from unwrangle.tables.matching import Match, shared_names, spelling
+from unwrangle.tables.matching import TableMatch, shared_names, spelling
 
 _PREVIEWS = {"head", "tail", "summary", "describe", "glimpse", "str", "info", "View", "sample"}
 _ROW_NUMBERS = {"", "index", "level0", "x", "unnamed0", "1", "rowname", "rowlabel"}
@@ -43,7 +43,7 @@ def table_of(run: Run, result: ResultTable) -> Table:
     return replace(table, columns=tuple(c for c in table.columns if c.name not in result.left_out))
 
 
-def lined_up(runs: Runs, first: ResultTable, second: ResultTable) -> Match:
+def lined_up(runs: Runs, first: ResultTable, second: ResultTable) -> TableMatch:
     tables = [table_of(runs[0], first), table_of(runs[1], second)]
     names = [set(map(spelling, table.names)) for table in tables]
     for side, table in enumerate(tables):
@@ -57,7 +57,7 @@ def lined_up(runs: Runs, first: ResultTable, second: ResultTable) -> Match:
             and len(table.names) > len(tables[1 - side].names)
         ]
         tables[side] = replace(table, columns=table.columns[len(spare) :])
-    return Match(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
+    return TableMatch(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
 
 
 def turned_alike(
@@ -278,13 +278,13 @@ def _is_unseen(run: Run, own: ResultTable, other: ResultTable) -> bool:
     return is_kept and other.kind == "shown" and run.printed.stat().st_size > 0
 
 
-def agrees(match: Match) -> bool:
+def agrees(match: TableMatch) -> bool:
     return not (
         match.spare(0) or match.spare(1) or match.lone_rows or match.edited or len(match.moved)
     )
 
 
-def _likeness(match: Match) -> float:
+def _likeness(match: TableMatch) -> float:
     """The share of the columns that have one name, or mostly the same values."""
     alike = sum(
         spelling(pair[0]) == spelling(pair[1]) or 2 * len(match.edits(pair)) < len(match.rows[0])

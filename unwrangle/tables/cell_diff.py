@@ -15,7 +15,7 @@ from unwrangle.core.explanation import Explanation
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.equality import differing, is_true
 from unwrangle.tables.keys import Rows
-from unwrangle.tables.matching import Match, Names
+from unwrangle.tables.matching import Names, TableMatch
 from unwrangle.tables.numbers import is_within
 from unwrangle.tables.reading import MISSING, Cells
 from unwrangle.tables.spelling import NUMBER, matching
@@ -63,12 +63,12 @@ class Diff(Explanation):
 class CellDiff:
     def __init__(self, before: Cells, after: Cells, tolerance: float | None) -> None:
         self.sides = before, after
-        self.match = match = Match(self._exact(0), self._exact(1))
+        self.match = match = TableMatch(self._exact(0), self._exact(1))
         is_in_place = len(before.frame) == len(after.frame) and np.array_equal(*match.rows)
         if match.lone_rows and is_in_place and not match.keys:
             # With no key to say otherwise, a row in another's place is that row, edited.
             rows = np.arange(len(before.frame))
-            self.match = Match(*match.tables, rows=(rows, rows))
+            self.match = TableMatch(*match.tables, rows=(rows, rows))
         self.changed: dict[Names, Rows] = {}
         """For each pair of columns, the pairs of rows in which they differ."""
         self.respelt: dict[Names, Rows] = {}

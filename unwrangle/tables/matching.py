@@ -47,7 +47,7 @@ def shared_names(first: Table, second: Table) -> float:
     return jaccard(set(map(spelling, first.names)), set(map(spelling, second.names)))
 
 
-class Match:
+class TableMatch:
     """With `whole`, the tables are meant to be the same, so columns left over pair in order."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Match:
         self._edits: dict[Names, Rows] = {}
         self.columns: list[Names] = list(known)
         self.keys: list[Names] = []
-        """The columns that told which row is which, where that took any."""
+        """The key columns by which rows were paired, if any were needed."""
         for spell in (str, spelling):
             theirs = {spell(name): name for name in reversed(self.spare(1))}
             self._pair((n, theirs[spell(n)]) for n in self.spare(0) if spell(n) in theirs)

@@ -76,7 +76,7 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
 
 
 def _arrow_cells(table: pa.Table) -> Cells:
-    """Whole numbers with a gap among them would become doubles, which lose digits."""
+    """Whole numbers with a null among them would become doubles, which lose digits."""
     try:
         frame = table.to_pandas(types_mapper=_whole_type)
     except (LookupError, TypeError) as error:  # from damaged pandas metadata

@@ -80,7 +80,7 @@ class Wording:
         return words
 
     def without_data(self, code: str) -> Wording:
-        """For a message that holds no value in any case, but for those that the code has."""
+        """For a message that shows no data beyond what `code` has, even where data is allowed."""
         words = copy(self)
         if self.data:
             words.data, words._hidden = False, {n for n in self._from_data if n not in code}

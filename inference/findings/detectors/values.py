@@ -225,7 +225,7 @@ def _no_case(computed: _Computed, cases: Apply) -> Iterator[Alert]:
 
 
 def _unread_conversion(computed: _Computed) -> Iterator[Alert]:
-    """Code that was not understood, where one text column became numbers or dates with gaps."""
+    """Code that was not understood, where one text column became numbers or dates with nulls."""
     made, before = computed.made, computed.view.before
     names = computed.sources or [computed.name or ""]
     if made is None or not made.values.null_count or len(names) != 1 or names[0] not in before:
