@@ -102,10 +102,6 @@ def is_whole(target: Node) -> bool:
     return isinstance(target, Name | Constant)
 
 
-def edited_part(node: Assignment) -> Node | None:
-    return None if is_whole(node.targets[0]) else node.value
-
-
 def _into(
     translation: Translation, target: Node, value: Translated, variables: Variables, outer: bool
 ) -> Statements:

@@ -69,9 +69,8 @@ def effect(
 
 def shown_if_visible(translation: Translation, node: Node, to: Destination) -> Destination:
     """R shows the value of a top-level statement, but not that of a save."""
-    recording, call = translation.recording, last_call(node)
-    site = recording.site_at(call)
-    saves = site in recording.passes and site and not recording.passes[site][0].outputs
+    call = last_call(node)
+    saves = any(not ran.outputs for ran in translation.recording.passes_at(call)[:1])
     is_quiet = (
         saves
         or callee(call).startswith(("write", "fwrite", "save", "set"))

@@ -27,8 +27,7 @@ def item_of(value: Translated) -> Translated:
     if value.items:
         return reduce(either, value.items.values())
     code = value.code
-    seen = code.value if code.is_fixed else code.seen
-    first = seen[0] if isinstance(seen, list) and seen else None
+    first = code.known[0] if isinstance(code.known, list) and code.known else None
     if code.type == "list":
         return Translated(Code("", "other", "vector"), any_shape=True)
     return Translated(
@@ -160,7 +159,7 @@ def _function_of_list(name: str, first: Translated) -> Translated | None:
 
 
 def _split(translation: Translation, node: Call, variables: Variables) -> Translated | None:
-    if translation.recording.site_at(node) in translation.recording.passes or not node.span.text:
+    if translation.recording.step_at(node) or not node.span.text:
         return None
     if (values := translation.value(passed(node)[0], variables)).is_table:
         return None

@@ -15,7 +15,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import common_type
 from unwrangle.porting.translate import functions
 from unwrangle.porting.translate.lists import each_item, item_of
-from unwrangle.porting.translate.nodes import matched, names_in
+from unwrangle.porting.translate.nodes import is_false, matched, names_in
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.tree import chain_start, variable_name
 from unwrangle.porting.translate.variables import Translated, Variables, table_value
@@ -88,15 +88,10 @@ class MapCall:
         closure = functions.closure_for(self.translation, self.function, self.variables)
         bodies = [self.function, *([closure.node] if closure else [])]
         bodies += self.variables.functions_among(n for body in bodies for n in names_in(body))
-        return recording.site_at(self.node) in recording.passes or any(
-            map(recording.steps_in, bodies)
-        )
+        return bool(recording.step_at(self.node)) or any(map(recording.steps_in, bodies))
 
     def is_false(self, *names: str) -> bool:
-        return any(
-            getattr(self.given.get(name), "span", self.node.span).text in ("FALSE", "F")
-            for name in names
-        )
+        return any(is_false(self.given[name]) for name in names if name in self.given)
 
     def item_names(self, count: int, defaults: Sequence[str]) -> list[str]:
         """Names for the items: the function's own, where it is written out."""
@@ -305,8 +300,7 @@ def _bound_together(mapping: MapCall, tables: str, like: Translated) -> Translat
 
 def _reduced(mapping: MapCall, items: Translated) -> Translated | None:
     translation = mapping.translation
-    site = translation.recording.site_at(mapping.node)
-    passes = translation.recording.passes.get(site, []) if site else []
+    passes = translation.recording.passes_at(mapping.node)
     start = mapping.given.get("init") or mapping.given.get(".init")
     first = translation.value(start, mapping.variables) if start else item_of(items)
     if not start and items.items:

@@ -85,6 +85,10 @@ def assigned_in(node: Node) -> list[str]:
     return [name for name in map(target_name, targets) if name]
 
 
+def is_false(node: Node) -> bool:
+    return node.span.text in ("FALSE", "F")
+
+
 def is_literal(node: Node) -> bool:
     """Constants, and `c()` of them."""
     node = bare(node)

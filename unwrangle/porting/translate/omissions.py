@@ -141,11 +141,10 @@ def reason_to_omit(
     is_harmless = not head or is_understood(head) or bool(own) or head in callees.PASSING
     if isinstance(value, Branch | Loop):
         is_harmless = all(is_understood(name) or variables.find(name) for name in calls)
-    if is_harmless or sets or any(map(is_plot_function, calls)):
-        if PLOT in inherited or any(map(is_plot_function, calls)):
-            return PLOT
-        if MODEL in inherited or any(map(_MODELS.fullmatch, calls)):
-            return MODEL
+    if any(map(is_plot_function, calls)) or ((is_harmless or sets) and PLOT in inherited):
+        return PLOT
+    if (is_harmless or sets) and (MODEL in inherited or any(map(_MODELS.fullmatch, calls))):
+        return MODEL
     # Code that never ran may make a table, for all that the run can tell.
     if (is_value or (sets and translation.unreached)) and head not in _SHOWS - {"head", "tail"}:
         return None

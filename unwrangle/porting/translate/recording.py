@@ -31,7 +31,7 @@ class Recording:
         self.missed: dict[Site, str] = {}
         """The steps that could not be recorded, and why."""
         self.seen: dict[str, Value] = {}
-        """What each name first held in any step."""
+        """The first value that any step saw under each name."""
         self.made: set[str] = set()
         """The ids of the tables that a step made."""
         self.unprobed: dict[Site, str] = {}
@@ -63,6 +63,13 @@ class Recording:
     def site_at(self, node: Node) -> Site | None:
         site = self._sites.get(node.span)
         return site if site and type(site.node) is type(node) else None
+
+    def step_at(self, node: Node) -> Site | None:
+        """The node's site, if the run passed through it."""
+        return site if (site := self.site_at(node)) in self.passes else None
+
+    def passes_at(self, node: Node) -> list[StepRan]:
+        return self.passes[site] if (site := self.step_at(node)) else []
 
     def steps_in(self, node: Node) -> list[Site]:
         return [site for site in self._ran_in[node.span.source] if node.span.contains(site.span)]

@@ -24,16 +24,10 @@ from unwrangle.r_support.nodes import callee
 
 
 def load(translation: Translation, node: Call, variables: Variables) -> Statements:
-    recording = translation.recording
-    site = recording.site_at(node)
-    if (
-        not site
-        or site not in recording.passes
-        or variables is not translation.top
-        or len(recording.passes[site]) > 1
-    ):
+    passes = translation.recording.passes_at(node)
+    if len(passes) != 1 or variables is not translation.top:
         raise Unreadable(f"{callee(node)}() is supported once, at the top level, for tables")
-    ran = recording.passes[site][0]
+    (ran,) = passes
     translation.covered.append(node.span)
     names = {value.id: name for name, value in ran.values.items() if value in ran.outputs}  # type: ignore[union-attr]
     if len(names) < len(ran.outputs):

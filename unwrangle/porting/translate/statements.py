@@ -14,7 +14,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.translate import assignments, control, effects, functions, omissions
 from unwrangle.porting.translate.document import TopLevelBlock
 from unwrangle.porting.translate.marks import StatementMark, author_comment, chain_comment, is_code
-from unwrangle.porting.translate.nodes import assigned_in, names_in, target_name
+from unwrangle.porting.translate.nodes import assigned_in, is_false, names_in, target_name
 from unwrangle.porting.translate.stubs import r_code, stub_statement, variable_of_stub
 from unwrangle.porting.translate.translation import EXPORTED, Translation, bugs_as_unreadable
 from unwrangle.porting.translate.tree import BLANK_LINE, Statements, comment, identifiers, module_of
@@ -74,7 +74,7 @@ def _statement(
     used = (variables.find(name) for name in names_in(node))
     is_unreproducible = any(each and each.unreproducible for each in used)
     is_unreproducible |= omissions.draws_or_reads_clock(node)
-    if isinstance(node, Branch) and node.test.span.text in ("FALSE", "F") and not node.otherwise:
+    if isinstance(node, Branch) and is_false(node.test) and not node.otherwise:
         return _as_comment(translation, node, "it never runs")
     with translation.within(local_definitions=[], edits_alone=False, target=""):
         try:
@@ -149,10 +149,9 @@ def _translated(
         and node.symbol == "("
         and isinstance(inner := bare(node), Assignment)
     ):
-        lines = _translated(translation, inner, variables, "drop")
-        return lines + assignments.deliver(
-            translation, translation.value(inner.targets[0], variables), variables, to
-        )
+        code = _translated(translation, inner, variables, "drop")
+        value = translation.value(inner.targets[0], variables)
+        return code + assignments.deliver(translation, value, variables, to)
     node = bare(node)
     if callee(node) in TRANSPARENT and len(passed(node)) == 1:
         quiet = "drop" if to == "show" and callee(node) == "invisible" else to
@@ -167,16 +166,11 @@ def _translated(
     if isinstance(node, Pipe) and node.stages[0].operator == "%<>%":
         node = Assignment(node.span, (node.head,), node, "<-")
     if isinstance(node, Assignment):
-        lines = _assignment(translation, node, variables)
-        if isinstance(to, str):
-            return lines
-        target = (
-            (assignments.edited_part(node) or node.targets[0])
-            if isinstance(to, list)
-            else node.targets[0]
-        )
-        return lines + assignments.deliver(
-            translation, translation.value(target, variables), variables, to
+        code = _assignment(translation, node, variables)
+        return (
+            code
+            if isinstance(to, str)
+            else code + _assigned_value(translation, node, variables, to)
         )
     for translator in (control.control, effects.effect, assignments.by_reference):
         if (written := translator(translation, node, variables, to)) is not None:
@@ -187,6 +181,15 @@ def _translated(
         variables,
         effects.shown_if_visible(translation, node, to),
     )
+
+
+def _assigned_value(
+    translation: Translation, node: Assignment, variables: Variables, to: Destination
+) -> Statements:
+    """An assignment has a value too. A function that ends in `x$a <- v` returns `v`."""
+    (target,) = node.targets
+    source = node.value if isinstance(to, list) and not assignments.is_whole(target) else target
+    return assignments.deliver(translation, translation.value(source, variables), variables, to)
 
 
 def _assignment(translation: Translation, node: Assignment, variables: Variables) -> Statements:

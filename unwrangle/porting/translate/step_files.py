@@ -30,8 +30,7 @@ def without_rds(fragment: Fragment, plan: Plan) -> Plan:
 
 def _exported_copy(fragment: Fragment, path: Expression) -> Variable | None:
     recording = fragment.translation.recording
-    site = recording.site_at(fragment.node)
-    passes = recording.passes.get(site, []) if site else []
+    passes = recording.passes_at(fragment.node)
     read = [(file, ran.outputs[0]) for ran in passes for file, _ in ran.files if ran.outputs]
     uses = recording.finished.files
     own = {f.path for f in uses if f.use != "read"} - {f.path for f in uses if f.use == "read"}

@@ -54,8 +54,7 @@ def traced_step(translation: Translation, site: Site, variables: Variables) -> T
     ran = translation.recording.typical_pass(site, translation.callers)
     assert ran
     try:
-        if reason := translation.hints.rejected_steps.get(site.span):
-            raise Unreadable(reason)
+        translation.raise_if_rejected(site)
         with bugs_as_unreadable():
             return _translated(translation, site.node, variables, ran)
     except Unreadable as reason:
@@ -68,10 +67,10 @@ def untraced_step(translation: Translation, node: Node, variables: Variables) ->
     site = recording.site_at(node)
     if site and (fault := recording.missed.get(site)):
         raise Unreadable(f"the step could not be recorded ({fault})")
-    if site and (reason := translation.hints.rejected_steps.get(site.span)):
-        raise Unreadable(reason)
+
     fragment = Fragment(translation, node, variables)
     if site:
+        translation.raise_if_rejected(site)
         fragment.replace_parts(lambda part: _nested_site(translation, part, variables))
     step = _emit(fragment)
     if not (site and translation.unreached):

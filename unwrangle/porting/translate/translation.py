@@ -202,6 +202,10 @@ class Translation(ABC):
         """An expression as the finished port has it."""
         return ast.unparse(self.names.resolved(simplify(plain_python(code))))
 
+    def raise_if_rejected(self, site: Site) -> None:
+        if reason := self.hints.rejected_steps.get(site.span):
+            raise Unreadable(reason)
+
     def comments_in(self, span: Span) -> list[Span]:
         comments = self.programs[span.source].comments
         return [each for each in comments if span.start <= each.start < span.end]

@@ -61,22 +61,17 @@ TRANSPARENT = frozenset(
 
 def value_of(translation: Translation, node: Node, variables: Variables) -> Translated:
     node = bare(node)
-    if not isinstance(node, Pipe) and (
-        part := translation.pipes.get((node.span.source, node.span.start, node.span.end))
-    ):
-        pipe, count = part  # a reader has turned the first stages of a pipe into calls
-        if isinstance(node, Call | Index) and not translation.recording.site_at(node):
-            node = Pipe(node.span, pipe.head, pipe.stages[:count])
-    return (
-        _pipe(translation, node, variables)
-        if isinstance(node, Pipe)
-        else _non_pipe(translation, node, variables)
-    )
+    stages = translation.pipes.get((node.span.source, node.span.start, node.span.end))
+    if stages and isinstance(node, Call | Index) and not translation.recording.site_at(node):
+        pipe, count = stages  # a reader has turned the first stages of a pipe into calls
+        node = Pipe(node.span, pipe.head, pipe.stages[:count])
+    if isinstance(node, Pipe):
+        return _pipe(translation, node, variables)
+    return _non_pipe(translation, node, variables)
 
 
 def _non_pipe(translation: Translation, node: Node, variables: Variables) -> Translated:
-    site = translation.recording.site_at(node)
-    if site and site in translation.recording.passes and site is not translation.site:
+    if (site := translation.recording.step_at(node)) and site is not translation.site:
         with translation.within(site=site):
             return _traced_call(translation, site, variables)
     value = _without_readers(translation, node, variables)
@@ -87,8 +82,7 @@ def _traced_call(translation: Translation, site: Site, variables: Variables) -> 
     """Calls of the script's functions and maps over tables are steps that no verb reads."""
     node, passes = site.node, translation.recording.passes[site]
     try:
-        if reason := translation.hints.rejected_steps.get(site.span):
-            raise Unreadable(reason)
+        translation.raise_if_rejected(site)
         value = None if isinstance(node, Name) else _without_readers(translation, node, variables)
     except Unreadable as reason:
         return stub_step(translation, passes[0], variables, str(reason))
@@ -141,7 +135,7 @@ def _call(translation: Translation, node: Call, variables: Variables) -> Transla
         return like.with_code(f"globals()[{key}.replace('.', '_')]")
     if name in TRANSPARENT:
         return translation.value(passed(node)[0], variables) if passed(node) else NOTHING
-    if is_wrapper(node) and translation.recording.site_at(node) not in translation.recording.passes:
+    if is_wrapper(node) and not translation.recording.step_at(node):
         (inner, *_) = passed(node)
         if translation.recording.steps_in(inner):
             return translation.value(inner, variables)
@@ -159,7 +153,7 @@ def look_up(translation: Translation, node: Name, variables: Variables) -> Trans
     value = home.defined[node.id]
     if value.omitted:
         raise UsesOmitted(f"{node.id} is {value.omitted.reason}, which is not ported")
-    if node.id in ("_", ".") or node.id.startswith(".."):
+    if node.id in ("_", ".") or node.id.startswith(".."):  # these stand for code, not a variable
         return value
     value = replace(value, stored_in=value.text if value.is_table else "")
     return (
@@ -235,6 +229,7 @@ def _may_be_table(node: Node) -> bool:
 
 
 def _by_readers(translation: Translation, node: Node, variables: Variables) -> Translated:
+    """As an expression, or as a step that was not traced, whichever is likelier first."""
     may_be_table = _may_be_table(node)
     step_reason = None
     if (
@@ -273,7 +268,7 @@ def _expression(translation: Translation, node: Node, variables: Variables) -> T
         masked.update(_masked_parts(part, variables))
         if isinstance(part, Argument | Name | Constant):
             return None
-        if translation.recording.site_at(part) in translation.recording.passes:
+        if translation.recording.step_at(part):
             return translation.value(part, variables)
         if isinstance(part, Pipe):
             return (
@@ -305,21 +300,15 @@ def _expression(translation: Translation, node: Node, variables: Variables) -> T
 
 def _masked_parts(node: Node, variables: Variables) -> set[Node]:
     """The arguments in which a name may be a column."""
-    if isinstance(node, Index) and not node.double:
-        owner = variables.find(node.owner.id) if isinstance(node.owner, Name) else None
-        is_plain = owner and not owner.is_data_table
-        return set() if is_plain else set(node.arguments)
-    if isinstance(node, Stage):
-        return (
-            set(getattr(node.body, "arguments", ()))
-            if callee(node.body) in callees.MASKING
-            else set()
-        )
-    return (
-        set(node.arguments[1:])
-        if isinstance(node, Call) and callee(node) in callees.MASKING
-        else set()
-    )
+    match node:
+        case Index(_, owner, arguments, double=False):
+            table = variables.find(owner.id) if isinstance(owner, Name) else None
+            return set(arguments) if not table or table.is_data_table else set()
+        case Stage(body=Call() as call) if callee(call) in callees.MASKING:
+            return set(call.arguments)
+        case Call() if callee(node) in callees.MASKING:
+            return set(node.arguments[1:])
+    return set()
 
 
 def _separate_stages(translation: Translation, pipe: Pipe, variables: Variables) -> int:
@@ -327,7 +316,7 @@ def _separate_stages(translation: Translation, pipe: Pipe, variables: Variables)
     head = variables.find(pipe.head.id) if isinstance(pipe.head, Name) else None
     on_tables = not isinstance(pipe.head, Name) or not head or head.is_table or head.holds_tables
 
-    def is_own(stage: Stage) -> bool:
+    def is_separate(stage: Stage) -> bool:
         call = stage_call(stage)
         name = callee(call)
         value = variables.find(name)
@@ -342,7 +331,9 @@ def _separate_stages(translation: Translation, pipe: Pipe, variables: Variables)
             )
         )
 
-    return max((count for count, stage in enumerate(pipe.stages, 1) if is_own(stage)), default=0)
+    return max(
+        (count for count, stage in enumerate(pipe.stages, 1) if is_separate(stage)), default=0
+    )
 
 
 def _pipe(translation: Translation, pipe: Pipe, variables: Variables) -> Translated:

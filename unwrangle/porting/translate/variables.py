@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
 from unwrangle.core.source import Span
-from unwrangle.core.syntax import Argument, Function, Name, Node, walk
+from unwrangle.core.syntax import Argument, Function, Node
 from unwrangle.core.table import Column, ColumnType, Table
 from unwrangle.emit.context import Code
 from unwrangle.emit.givens import Givens
@@ -20,6 +20,7 @@ from unwrangle.plan.expression import Given
 from unwrangle.plan.operation import Grouping
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import VARIES, Schema, common_type
+from unwrangle.porting.translate.nodes import names_in
 from unwrangle.porting.translate.recording import tables_in
 from unwrangle.porting.translate.tree import expression, variable_name
 
@@ -72,7 +73,7 @@ class Translated:
     has_row_names: bool = False
     """It has a first column of row names. A top-level variable has those as its index."""
     row_numbers: Literal["plain", "kept", "mixed"] = "plain"
-    """Whether base R's row numbers are still the positions."""
+    """Base R's: still the positions, `kept` from an earlier table, or `mixed` by an `rbind`."""
     null: bool = False
     was_null: bool = False
     """It starts as R's NULL, and the port starts it empty."""
@@ -132,15 +133,15 @@ class Translated:
     def with_code(self, code: str | ast.expr) -> Translated:
         """The same kind of value, in other code."""
         text = code if isinstance(code, str) else ast.unparse(code)
-        seen = self.code.value if self.code.is_fixed else self.code.seen
-        return replace(self, code=replace(self.code, text=text, value=VARIES, name=None, seen=seen))
+        new = replace(self.code, text=text, value=VARIES, name=None, seen=self.code.known)
+        return replace(self, code=new)
 
     def example(self, depth: int = 0) -> Value:
         """A value of this kind, as readers expect of a run."""
         code = self.code
         if self.closure:
-            names = {node.id for node in walk(self.closure.node) if isinstance(node, Name)}
-            free = {name: self.closure.variables.find(name) for name in names if depth < 4}
+            names = names_in(self.closure.node) if depth < 4 else []  # a function may call itself
+            free = {name: self.closure.variables.find(name) for name in names}
             return OwnFunction(
                 self.closure.node,
                 {n: value.example(depth + 1) for n, value in free.items() if value},
@@ -154,8 +155,8 @@ class Translated:
                 key: item.example() for key, item in (self.items or {"": self.element}).items()
             }
             return items if code.shape == "dict" else list(items.values())
-        if (seen := code.value if code.is_fixed else code.seen) is not None:
-            return seen  # type: ignore[no-any-return]
+        if code.known is not None:
+            return code.known  # type: ignore[no-any-return]
         if code.is_series or code.shape == "list":
             one = _EXAMPLES.get(code.type)
             return Vector(_no_values("", code.type)) if one is None else [one, one]
@@ -186,8 +187,8 @@ def _no_values(name: str, type: ColumnType) -> Column:
     return Column(name, pa.nulls(0), type)
 
 
-def empty_table(columns: Mapping[str, ColumnType], **traits: Any) -> Table:
-    return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **traits)
+def empty_table(columns: Mapping[str, ColumnType], **fields: Any) -> Table:
+    return Table(tuple(_no_values(name, type) for name, type in columns.items()), 0, **fields)
 
 
 def table_value(text: str, table: Table, *, has_row_names: bool = False) -> Translated:
@@ -250,7 +251,9 @@ class Variables:
     """One of R's environments."""
 
     def __init__(self, parent: Variables | None = None, owner: Node | None = None) -> None:
-        self.parent, self.owner = parent, owner
+        self.parent = parent
+        self.owner = owner
+        """The function whose call this is. None at the top level."""
         self.defined: dict[str, Translated] = {}
         self.dots: tuple[Argument, ...] | None = None
         """What `...` stands for in this call."""
@@ -277,8 +280,8 @@ class Variables:
     def passed_dots(self) -> tuple[Argument, ...] | None:
         return self.parent.passed_dots() if self.parent and self.dots is None else self.dots
 
-    def inside(self, value: dict[str, Translated]) -> Variables:
+    def inside(self, values: dict[str, Translated]) -> Variables:
         """For an expression that has a few more names, and assigns none."""
         inner = Variables(self, self.owner)
-        inner.defined = value
+        inner.defined = values
         return inner
