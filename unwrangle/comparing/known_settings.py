@@ -129,7 +129,7 @@ SETTINGS = (
         "Monday is 0 in pandas and 2 in lubridate: wday(x) is (x.dt.weekday + 1) % 7 + 1.",
     ),
     Setting(
-        "rounding", "round", "method", ("scaled", "python"),
+        "rounding", "round", "method", ("scaled", "exact"),
         "{who} and {other} round the values that lie halfway differently",
         "No pandas function rounds as R does: round last, or see what unwrangle port writes.",
     ),

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
+from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
-    Apply,
     AtPositions,
     Between,
     Combined,
@@ -132,7 +132,7 @@ class _Writer:
         """The selection as a test on one name, if it keeps the table's order."""
         if isinstance(selection, Where):
             inner = at_column(replace(self.context, keys=(), rowwise=False, groupby=None))
-            return str(emit_expression(Apply("is_true", (selection.test,)), inner))
+            return str(emit_expression(fn.is_true(selection.test), inner))
         if not isinstance(selection, Matching):
             return None
         pattern, name = emit_expression(selection.pattern, self.context), EACH

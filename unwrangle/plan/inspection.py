@@ -127,7 +127,7 @@ def constant(expression: Expression | None) -> Any:
 
 def written_text(expression: Expression) -> Any:
     """A pattern or replacement as the code has it, before it is put in Python's spelling."""
-    inner = calls(expression, fn.from_r_pattern, fn.from_r_replacement)
+    inner = calls(expression, fn.translated_pattern, fn.translated_replacement)
     return constant(inner[0] if inner else expression)
 
 

@@ -36,13 +36,13 @@ def python_pattern(pattern: Expression, flavour: str = "icu") -> Expression:
         is_ascii_only = flavour == "pcre" and re.search(r"\\[A-Za-z]|\(\?", text)
         if not is_ascii_only:
             return pattern
-    return fn.from_r_pattern(pattern, flavour=flavour)
+    return fn.translated_pattern(pattern, flavour=flavour)
 
 
 def python_replacement(new: Expression, cases: bool = False) -> Expression:
     if isinstance(new, Fixed) and "\\" not in str(new.value):
         return new
-    return fn.from_r_replacement(new, cases=cases)
+    return fn.translated_replacement(new, cases=cases)
 
 
 def base_pattern(call: FunctionCall, parameter: str = "pattern") -> Pattern:

@@ -233,7 +233,7 @@ PACKAGES = {
         "file.exists": Entry("file", "file_exists(file)"),
         "dir.exists": Entry("paths", "file_exists(paths)"),
         **same_as(
-            "list_files(path, pattern=from_r_pattern(pattern, flavour='tre'), "
+            "list_files(path, pattern=translated_pattern(pattern, flavour='tre'), "
             "full_names=full_names, recursive=recursive)",
             "path='.', pattern=NULL, !all.files, full.names=FALSE, recursive=FALSE",
             "list.files dir"),

@@ -37,7 +37,7 @@ def test_numpy_compares_a_missing_value_as_unequal():
 
 @pytest.mark.parametrize(
     ("method", "rounded"),
-    [("decimal", 2.67), ("scaled", 2.68), ("python", 2.67), ("half_up", 2.68)],
+    [("decimal", 2.67), ("scaled", 2.68), ("exact", 2.67), ("half_up", 2.68)],
 )
 def test_each_way_of_rounding(method, rounded):
     assert column(fn.round(X, digits=2, method=method))[0] == rounded

@@ -71,7 +71,7 @@ def cast(x: Computed, dtype: Operand, version: tuple[int, ...] = (3,)) -> Comput
     elif name == "str" and version < (3,):
         result, name = as_str(x), "object"
     elif lower.startswith("str"):
-        result = computed(fn.to_text(x, style="python"))
+        result = computed(fn.to_text(x, style="str"))
     elif name == "bool":
         result = truth(x) if x.type != "boolean" else computed(fn.coalesce(x, True))
     elif lower == "boolean":

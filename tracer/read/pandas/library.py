@@ -269,7 +269,7 @@ def round_number(number: Operand, ndigits: Operand = None) -> Operand:
         return folded("round", round, number, ndigits)
     if isinstance(number, View):
         return number.each(lambda x: rounded(x, ndigits or 0))
-    return computed(fn.round(as_arg(number), as_arg(ndigits or 0), method="python"))
+    return computed(fn.round(as_arg(number), as_arg(ndigits or 0), method="exact"))
 
 
 def _over_items(name: str) -> Callable[..., Operand]:

@@ -160,7 +160,7 @@ def _joined(separator: Operand, items: Operand) -> Computed:
 SHARED: dict[str, Callable[..., Operand]] = {
     "lower": lambda x: computed(fn.lower(x)),
     "upper": lambda x: computed(fn.upper(x)),
-    "title": lambda x: computed(fn.title(x, style="python")),
+    "title": lambda x: computed(fn.title(x, style="letters")),
     "strip": _trim("both"),
     "lstrip": _trim("left"),
     "rstrip": _trim("right"),

@@ -48,7 +48,7 @@ def _round(call: FormCall, x: Code, digits: Code, method: Code) -> str | Code:
     places = [] if digits.value == 0 else [digits]
     if method.fixed == "half_up":
         return f"round_half_up({commas([x, *places])})"
-    if method.fixed == "python" and places:
+    if method.fixed == "exact" and places:
         return f"round_exactly({x}, {digits})"
     if x.is_series and (not places or (method.fixed == "scaled" and not digits.is_series)):
         return Code(f"{x}.round({commas(places)})", nullable=x.nullable)
@@ -102,7 +102,7 @@ def _to_integer(call: FormCall, x: Code) -> str | Code:
 
 
 def _to_text(call: FormCall, x: Code, style: Code) -> str | Code:
-    if style.fixed == "r":
+    if style.fixed == "significant":
         return as_type(x, "text")
     return f"{x}.astype('string')" if x.is_series else f"str({x})"
 

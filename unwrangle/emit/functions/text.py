@@ -141,12 +141,12 @@ def _join(call: FormCall, *parts: Code, separator: Code, missing: Code) -> str |
 
 
 def _title(call: FormCall, x: Code, style: Code) -> str:
-    if style.fixed == "python":
+    if style.fixed == "letters":
         return f"{x}.str.title()"
     return f"{'title_case' if style.fixed == 'words' else 'headline_case'}({x})"
 
 
-def _from_r_pattern(call: FormCall, x: Code, flavour: Code) -> str | Code:
+def _translated_pattern(call: FormCall, x: Code, flavour: Code) -> str | Code:
     if x.shape != "scalar" or not x.is_fixed:
         return call.helper("python_pattern", x, flavour=flavour)
     try:
@@ -156,7 +156,7 @@ def _from_r_pattern(call: FormCall, x: Code, flavour: Code) -> str | Code:
     return literal(pattern)
 
 
-def _from_r_replacement(call: FormCall, x: Code, cases: Code) -> str | Code:
+def _translated_replacement(call: FormCall, x: Code, cases: Code) -> str | Code:
     if not isinstance(x.value, str):
         return f"python_replacement({x})"
     return literal(python_replacement(x.value, cases.fixed))
@@ -193,8 +193,8 @@ FORMS: Forms = {
     fn.wrap: helper("wrap_text"),
     fn.reverse_text: on_series("{x}.str[::-1]"),
     fn.escape: lambda call, x: _regex(x, literal(False)),
-    fn.from_r_pattern: _from_r_pattern,
-    fn.from_r_replacement: _from_r_replacement,
+    fn.translated_pattern: _translated_pattern,
+    fn.translated_replacement: _translated_replacement,
     fn.valid_names: helper("make_names"),
     fn.unique_names: helper("make_unique"),
     fn.substring: _substring,

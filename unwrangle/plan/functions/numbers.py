@@ -46,7 +46,7 @@ def _extreme(values: Sequence[ValueType]) -> ValueType:
 
 def _text(x: ValueType, style: ValueType) -> ColumnType | ValueType:
     text = converted(x, "text")
-    return text if style.value == "r" and text.type == "text" else "text"
+    return text if style.value == "significant" and text.type == "text" else "text"
 
 
 # fmt: off
@@ -95,7 +95,8 @@ def ceiling(x: Arg) -> Apply: ...
 @elementwise(_whole, family="rounding")
 def truncate(x: Arg) -> Apply: ...
 @elementwise(_rounded, family="rounding")
-def round(x: Arg, digits: Arg = 0, method: Arg = "decimal") -> Apply: ...
+def round(x: Arg, digits: Arg = 0, method: Arg = "decimal") -> Apply:
+    """`decimal` is R's way, `scaled` numpy's, `exact` Python's, and `half_up` a spreadsheet's."""
 @elementwise("number", family="rounding")
 def significant(x: AsNumber, digits: Arg = 6) -> Apply: ...
 @elementwise(_clipped)
@@ -111,7 +112,8 @@ def to_integer(x: Arg) -> Apply: ...
 @elementwise("boolean", family="cast")
 def to_boolean(x: Arg) -> Apply: ...
 @elementwise(_text, family="cast")
-def to_text(x: Arg, style: Arg = "r") -> Apply: ...
+def to_text(x: Arg, style: Arg = "significant") -> Apply:
+    """A number gets 15 `significant` digits, as in R, or is written as `str` writes it."""
 @elementwise("number", family="cast")
 def parse_number(x: AsText, decimal: Arg = ".", grouping: Arg = ",") -> Apply: ...
 @elementwise("integer", family="cast")
