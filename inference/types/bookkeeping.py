@@ -21,11 +21,10 @@ from unwrangle.plan.inspection import (
 )
 
 _RESHAPES = (op.Fold, op.Stack, op.Summarise, op.SummaryRows, op.Transpose)
-_PREPARATIONS = ((op.Reindex, op.Compute), (op.ResetIndex, op.SetIndex), (op.ResetIndex, op.Join))
-"""The first of each pair only lines the rows up for the second."""
 
 
 def intended(operations: Sequence[op.Operation], step: StepView) -> list[op.Operation]:
+    """Without what the reader marked as incidental, and what only the tables show to be so."""
     stated = [operation for operation in operations if not operation.incidental] or operations
     operations = [_plainer(operation, step) for operation in stated]
     if len(operations) < 2 or isinstance(operations[0], op.Load | op.Create):
@@ -43,8 +42,6 @@ def intended(operations: Sequence[op.Operation], step: StepView) -> list[op.Oper
 
 def _as_one(first: op.Operation, second: op.Operation, step: StepView) -> op.Operation | None:
     """The one operation that two in a row stand for, if they do."""
-    if (type(first), type(second)) in _PREPARATIONS:
-        return second
     if isinstance(first, op.Compute) and isinstance(second, op.SetIndex | op.Group):
         values = _values(first)
         keys = names_in(second.keys) or step.after.groups
@@ -105,8 +102,6 @@ def _without_temporaries(compute: op.Compute, step: StepView) -> op.Compute:
 
 def _is_layout(operation: op.Operation, earlier: Sequence[op.Operation], step: StepView) -> bool:
     """Whether an operation only arranges what an earlier one made, or found nothing to do."""
-    if isinstance(operation, op.Transpose) and earlier and step.after.form == "series":
-        return True
     if isinstance(operation, op.Select):
         return names_in(operation.columns) == [*step.before.names]
     if not any(isinstance(each, op.Summarise | op.SummaryRows) for each in earlier):

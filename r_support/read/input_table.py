@@ -128,5 +128,5 @@ def grouping_after(operation: Operation, before: Grouping | None) -> Grouping | 
     return before
 
 
-def without_row_names(source: InputTable) -> list[Operation]:
-    return [op.ResetIndex(drop=True)] if source.has_row_names else []
+def without_row_names(source: InputTable, *, incidental: bool = False) -> list[Operation]:
+    return [op.ResetIndex(drop=True, incidental=incidental)] if source.has_row_names else []

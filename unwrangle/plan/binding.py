@@ -144,7 +144,8 @@ class _Binder:
     def _special(self, operation: Operation) -> Operation:
         match operation:
             case Rename(pairs):
-                return Rename(tuple(each for pair in pairs for each in self._renamed(*pair)))
+                bound = tuple(each for pair in pairs for each in self._renamed(*pair))
+                return replace(operation, pairs=bound)
             case Join(how=how, keys=None) if how != "cross":
                 theirs = _known_schema(operation.other).visible
                 shared = (name for name in self.so_far.result.visible if name in theirs)

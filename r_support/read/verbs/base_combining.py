@@ -74,7 +74,7 @@ def _merging(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> Join:
 
 @verb("base", "merge", f"{_MERGE}, incomparables")
 def merge(call: VerbCall) -> VerbResult:
-    keys, before = _merge_keys(call), without_row_names(call.source)
+    keys, before = _merge_keys(call), without_row_names(call.source, incidental=True)
     own, other = call.source.columns or {}, call.table("y").columns or {}
     names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
     join = _merging(call, keys)

@@ -150,7 +150,9 @@ def join(call: VerbCall) -> VerbResult:
             {None: "all", "all": "all", "any": "first", "first": "first", "last": "last"},
         ),
     )
-    return joining if how in ("semi", "anti") else [*without_row_names(call.source), joining]
+    if how in ("semi", "anti"):
+        return joining
+    return [*without_row_names(call.source, incidental=True), joining]
 
 
 def _row_keys(call: VerbCall) -> tuple[JoinKey, ...]:

@@ -188,7 +188,12 @@ def _keys_into_index(table: View, keys: list[str], steps: list[Operation]) -> li
         for key, title in zip(keys, titles, strict=True)
         if key.endswith(" (key)") or key == "index"
     }
-    return [*steps, ResetIndex(), SetIndex(named([*keys, *levels])), *renaming(computed_keys)]
+    return [
+        *steps,
+        ResetIndex(incidental=True),
+        SetIndex(named([*keys, *levels])),
+        *renaming(computed_keys),
+    ]
 
 
 def group_window_plan(table: View) -> Plan:

@@ -108,7 +108,7 @@ def set_index(
 def _numbers_as_level(table: View) -> list[Operation]:
     """Before another level joins an unnamed index, which then goes by its place."""
     if not table.table.index:
-        return [ResetIndex(name="level_0"), SetIndex(named(["level_0"]))]
+        return [ResetIndex(name="level_0", incidental=True), SetIndex(named(["level_0"]))]
     return renaming({"index": "level_0"}) if table.is_unnamed("index") else []
 
 
@@ -149,7 +149,7 @@ def droplevel(table: View, level: Labels, axis: Axis = 0) -> Plan:
 
 @METHODS()
 def reorder_levels(table: View, order: Labels, axis: DefaultOnly = 0) -> Plan:
-    return plan(table, ResetIndex(), SetIndex(named(table.levels(order))))
+    return plan(table, ResetIndex(incidental=True), SetIndex(named(table.levels(order))))
 
 
 @METHODS()
@@ -168,7 +168,7 @@ def named_levels(table: View, given: Operand) -> Plan:
         if names[0] is None:
             return plan(table, Convert())
         name = name_of(names[0])
-        return plan(table, ResetIndex(name=name), SetIndex(named([name])))
+        return plan(table, ResetIndex(name=name, incidental=True), SetIndex(named([name])))
     return renamed(table, map(table.label, table.columns), names)
 
 

@@ -277,7 +277,8 @@ def _one_position(table: View, position: Operand) -> Operand:
 
 
 def _as_series(table: View, row: Operation) -> Plan:
-    return plan(table, row, *in_one_type(table, table.columns), Transpose(header_name(table)))
+    as_series = Transpose(header_name(table), incidental=True)
+    return plan(table, row, *in_one_type(table, table.columns), as_series)
 
 
 def _is_period(level: Computed, label: Operand) -> bool:

@@ -77,6 +77,10 @@ def _order(table: View, how: How, sort: bool) -> Literal["left", "right", "keys"
     return "right" if how == "right" else "left"
 
 
+def _without_index(left: View, drops: bool) -> list[ResetIndex]:
+    return [ResetIndex(drop=True, incidental=True)] if drops and left.table.index else []
+
+
 def _suffixes(given: Suffixes) -> tuple[str, str]:
     return given[0] or "", given[1] or ""
 
@@ -111,7 +115,6 @@ def merge(
     ):
         raise Unreadable("this pairing of keys is not understood")
     keeps_index = right_index or any(name in left.index for name in own)
-    first = [ResetIndex(drop=True)] if left.table.index and not keeps_index else []
     merged = right_index or all(name in right.index for name in other)
     order = _order(left, how, sort or (left_index and how == "outer"))
     if how == "outer" and not merged and own != other:
@@ -125,7 +128,7 @@ def merge(
         right_keys="merged" if merged else "kept_if_renamed",
         indicator="_merge" if indicator is True else indicator or None,
     )
-    return plan(left, *first, join)
+    return plan(left, *_without_index(left, not keeps_index), join)
 
 
 @METHODS()
@@ -199,7 +202,7 @@ def merge_asof(
     first, second = (own + suffix for suffix in join.suffixes)
     twice = own == other
     merged = [Compute((Output(second, None),)), *renaming({first: own})] if twice else []
-    return plan(left, *renumbered(left, not left_index), join, *merged)
+    return plan(left, *_without_index(left, not left_index), join, *merged)
 
 
 def _tables(operands: Operand) -> list[View]:

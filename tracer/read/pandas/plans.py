@@ -71,7 +71,7 @@ def _all_labels(view: View) -> list[Operation]:
     labels = view.labels
     for other in view.combined_with:
         labels = computed(fn.union(labels, other.labels))
-    return [Reindex(computed(fn.sort(labels)).expression)]
+    return [Reindex(computed(fn.sort(labels)).expression, incidental=True)]
 
 
 def on_base(view: View, *operations: Operation) -> Plan:

@@ -6,9 +6,7 @@ import re
 from collections.abc import Callable
 
 from unwrangle.emit.context import Code, literal
-from unwrangle.emit.functions.conversions import (
-    as_type,
-)
+from unwrangle.emit.functions.conversions import as_type
 from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
@@ -19,7 +17,7 @@ from unwrangle.emit.functions.entry import (
     keywords,
     on_series,
 )
-from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
+from unwrangle.emit.runtime.dialects import translate_pattern, translate_replacement
 from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 
@@ -148,9 +146,9 @@ def _title(call: FormCall, x: Code, style: Code) -> str:
 
 def _translated_pattern(call: FormCall, x: Code, flavour: Code) -> str | Code:
     if x.shape != "scalar" or not x.is_fixed:
-        return call.helper("python_pattern", x, flavour=flavour)
+        return call.helper("translate_pattern", x, flavour=flavour)
     try:
-        pattern = python_pattern(x.value, flavour.fixed)
+        pattern = translate_pattern(x.value, flavour.fixed)
     except ValueError as error:
         raise Unreadable(f"the pattern {x.text} has no form in Python: {error}") from error
     return literal(pattern)
@@ -158,8 +156,8 @@ def _translated_pattern(call: FormCall, x: Code, flavour: Code) -> str | Code:
 
 def _translated_replacement(call: FormCall, x: Code, cases: Code) -> str | Code:
     if not isinstance(x.value, str):
-        return f"python_replacement({x})"
-    return literal(python_replacement(x.value, cases.fixed))
+        return f"translate_replacement({x})"
+    return literal(translate_replacement(x.value, cases.fixed))
 
 
 def _by_pattern(name: str) -> Callable[..., str]:

@@ -76,11 +76,11 @@ def _bracket(found: re.Match[str], flavour: str) -> str:
     return f"[{found['negation']}{''.join(pieces)}]"
 
 
-def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
+def translate_pattern(pattern: Any, flavour: str = "icu") -> Any:
     """`flavour` is `icu` for stringr, `tre` for base R and `pcre` for `perl = TRUE`."""
     if not isinstance(pattern, str):
         if hasattr(pattern, "map"):
-            return pattern.map(lambda each: python_pattern(each, flavour)).astype("string")
+            return pattern.map(lambda each: translate_pattern(each, flavour)).astype("string")
         return pattern
 
     def outer(found: re.Match[str]) -> str:
@@ -111,13 +111,15 @@ def python_pattern(pattern: Any, flavour: str = "icu") -> Any:
     return translated
 
 
-def python_replacement(replacement: Any, cases: bool = False) -> Any:
+def translate_replacement(replacement: Any, cases: bool = False) -> Any:
     """R's `\\1` and `\\0` for groups; before any other character a backslash is dropped.
 
     With `cases`, Perl's `\\U`, `\\L` and `\\E` stay, for `replace_matches` to follow.
     """
     if not isinstance(replacement, str):
-        return replacement.map(python_replacement) if hasattr(replacement, "map") else replacement
+        return (
+            replacement.map(translate_replacement) if hasattr(replacement, "map") else replacement
+        )
 
     def translate(found: re.Match[str]) -> str:
         if found[1].isdigit():

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from unwrangle.emit.runtime.dialects import python_pattern, python_replacement
+from unwrangle.emit.runtime.dialects import translate_pattern, translate_replacement
 from unwrangle.emit.runtime.values import elementwise, is_scalar
 
 
@@ -83,7 +83,7 @@ def replace_matches(
 
 def replace_each(x: Any, replacements: Any) -> Any:
     for pattern, new in replacements.items():
-        x = replace_matches(x, python_pattern(pattern), python_replacement(new))
+        x = replace_matches(x, translate_pattern(pattern), translate_replacement(new))
     return x
 
 

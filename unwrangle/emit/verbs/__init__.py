@@ -2,38 +2,51 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
+from functools import singledispatch
 
 from unwrangle.emit.context import Context
 from unwrangle.emit.frame import Frame
+from unwrangle.emit.verbs import (
+    columns,
+    computing,
+    files,
+    joins,
+    reshaping,
+    rows,
+    stacking,
+    summaries,
+)
 from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.plan.types import Schema
 
-_FILES = {
-    "files": "Load Save",
-    "columns": "Alias Copy Convert Group Rowwise Ungroup "
-    "Select Relocate Rename SetIndex ResetIndex",
-    "computing": "Create Compute",
-    "rows": "Filter DropMissing Distinct RepeatRows Sort TopRows Reindex "
-    "Head Tail TakePositions TakeLabels Sample",
-    "summaries": "Summarise SummaryRows SplitTable",
-    "joins": "Join JoinAll UpdateJoin",
-    "stacking": "Stack Beside AddRows Complete",
-    "reshaping": "Fold Unfold Transpose SeparateColumn SplitText Explode Unnest Unite",
-}
+_EMITTERS: tuple[Callable[..., str], ...] = (
+    files.load, files.save,
+    columns.same, columns.select, columns.relocate, columns.rename, columns.set_index,
+    columns.reset_index,
+    computing.create, computing.compute,
+    rows.filter_rows, rows.drop_missing, rows.distinct, rows.take_end, rows.take_positions,
+    rows.take_labels, rows.sample, rows.reindex, rows.repeat_rows, rows.sort, rows.top_rows,
+    summaries.summarise, summaries.summary_rows, summaries.split_table,
+    joins.join, joins.join_all, joins.update_join,
+    stacking.stack, stacking.beside, stacking.add_rows, stacking.complete,
+    reshaping.fold, reshaping.unfold, reshaping.transpose, reshaping.separate_column,
+    reshaping.split_text, reshaping.explode, reshaping.unnest, reshaping.unite,
+)  # fmt: skip
+"""Each writes the operations of the type that its first parameter is annotated with."""
 
 
+@singledispatch
 def _write(operation: Operation, writer: Writer) -> str:
-    kind = type(operation)
-    for file, kinds in _FILES.items():
-        if kind.__name__ in kinds.split():
-            code: str = import_module(f"{__name__}.{file}").EMITTERS[kind](operation, writer)
-            return code
-    raise Unreadable(f"{kind.__name__} has no pandas form")
+    raise Unreadable(f"{type(operation).__name__} has no pandas form")
+
+
+for _emitter in _EMITTERS:
+    _write.register(_emitter)
 
 
 def writer_for(frame: Frame, context: Context) -> Writer:

@@ -13,18 +13,13 @@ from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_lis
 from unwrangle.plan.expression import Combined, Everything, Expression, Fixed, Named
 from unwrangle.plan.operation import (
     ROW_LABELS,
-    Alias,
-    Convert,
     Copy,
-    Group,
     Relocate,
     Rename,
     ResetIndex,
-    Rowwise,
     Same,
     Select,
     SetIndex,
-    Ungroup,
 )
 from unwrangle.plan.schemas.columns import reset_levels
 from unwrangle.plan.scope import Unreadable
@@ -138,13 +133,3 @@ def reset_index(operation: ResetIndex, writer: Writer) -> str:
         return f"{code}.rename(columns={{{levels[0]!r}: {name.text}}})"
     added = keywords([(name, writer.function(row_labels(writer)))])
     return f"{code}.assign({added})" + writer.helper("relocate", f"[{name.text}]")
-
-
-EMITTERS = {
-    **dict.fromkeys((Alias, Copy, Convert, Group, Rowwise, Ungroup), same),
-    Select: select,
-    Relocate: relocate,
-    Rename: rename,
-    SetIndex: set_index,
-    ResetIndex: reset_index,
-}

@@ -135,6 +135,3 @@ def _mask(operation: Compute, written: list[Written], test: Code, writer: Writer
         return None
     code = f"{writer.d}[{output.name!r}].mask({test}.fillna(False), {value.text})"
     return f".assign({keywords([(literal(output.name), writer.function(code))])})"
-
-
-EMITTERS = {Create: create, Compute: compute}

@@ -9,7 +9,8 @@ from typing import Any
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.verbs.computing import compute
 from unwrangle.emit.verbs.writer import Writer
-from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items
+from unwrangle.plan import functions as fn
+from unwrangle.plan.expression import Expression, Field, Fixed, Items
 from unwrangle.plan.operation import ROW_NAMES, Compute, Load, Output, Save
 from unwrangle.plan.scope import Unreadable
 
@@ -227,7 +228,7 @@ def _excel(arguments: _Arguments) -> str:
 
 def _path(path: Expression | None, writer: Writer) -> Code:
     if described := _described(path):
-        path = Apply("join_text", (described[1][0][1], Fixed("\n")))
+        path = fn.join_text(described[1][0][1], "\n")
     code = literal("") if path is None else writer.value(path)
     if code.shape != "scalar" or code.type not in ("text", "other"):
         raise Unreadable("a file must be named by one text")
@@ -244,7 +245,7 @@ def load(operation: Load, writer: Writer) -> str:
     arguments = _Arguments(operation, writer)
     function, source = arguments.function, operation.path
     if "text" in arguments.left:
-        source = Apply("join_text", (arguments.left.pop("text"), Fixed("\n")))
+        source = fn.join_text(arguments.left.pop("text"), "\n")
     path = _path(source, writer)
     text = parquet_for(path) if operation.format == "rds" else path.text
     if operation.format in ("rds", "parquet"):
@@ -323,13 +324,10 @@ def save(operation: Save, writer: Writer) -> str:
             arguments.set(times=times)
     spans = [name for name, type in schema.columns.items() if type == "duration"]
     if spans and helper != "write_parquet":
-        numbers = (Output(name, Apply("to_number", (Field(name),))) for name in spans)
+        numbers = (Output(name, fn.to_number(Field(name))) for name in spans)
         code = compute(Compute(tuple(numbers)), writer)
     if schema.index and helper not in ("write_table", "write_parquet"):
         code += f".drop(columns={ROW_NAMES!r})"
     if code.isidentifier():
         return f"{helper}({', '.join([code, text, *arguments.texts()])})"
     return code + writer.helper(helper, text, *arguments.texts())
-
-
-EMITTERS = {Load: load, Save: save}

@@ -172,6 +172,3 @@ def update_join(operation: UpdateJoin, writer: Writer) -> str:
     )
     call = writer.helper("update_from", other.code, *keys.arguments(), values, *chosen)
     return writer.then(call)
-
-
-EMITTERS = {Join: join, JoinAll: join_all, UpdateJoin: update_join}

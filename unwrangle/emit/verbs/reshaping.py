@@ -174,15 +174,3 @@ def unite(operation: Unite, writer: Writer) -> str:
         ),
     )
     return writer.then(call)
-
-
-EMITTERS = {
-    Fold: fold,
-    Unfold: unfold,
-    Transpose: transpose,
-    SeparateColumn: separate_column,
-    SplitText: split_text,
-    Explode: explode,
-    Unnest: unnest,
-    Unite: unite,
-}

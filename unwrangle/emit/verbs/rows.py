@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TypeVar
 
 from unwrangle.emit.context import Code, literal
@@ -28,7 +27,6 @@ from unwrangle.plan.operation import (
     DropMissing,
     Filter,
     Grouping,
-    Head,
     Reindex,
     RepeatRows,
     Sample,
@@ -108,6 +106,10 @@ def _by(by: Grouping | None, writer: Writer) -> list[str]:
     return [f"by={writer.names(by.keys).text}"] if by else []
 
 
+def take_end(operation: TakeEnd, writer: Writer) -> str:
+    return _each_group(_end, operation, writer)
+
+
 def _end(operation: TakeEnd, rows: Code, by: Grouping | None, writer: Writer) -> str:
     is_tail = isinstance(operation, Tail)
     whole = rows.is_fixed and isinstance(rows.value, int | float) and rows.value % 1 == 0
@@ -122,6 +124,10 @@ def _end(operation: TakeEnd, rows: Code, by: Grouping | None, writer: Writer) ->
         return call + RENUMBER * is_tail
     is_sorted_next = operation.group_order and by.order != "appearance"
     return group(by, writer) + call + ("" if is_sorted_next else RENUMBER)
+
+
+def sample(operation: Sample, writer: Writer) -> str:
+    return _each_group(_sample, operation, writer)
 
 
 def _sample(operation: Sample, rows: Code, by: Grouping | None, writer: Writer) -> str:
@@ -275,19 +281,3 @@ def top_rows(operation: TopRows, writer: Writer) -> str:
         # `top_rows` itself gives the groups in the order in which they appear.
         call = _in_group_order(call, by, writer, operation.sort and by.order != "appearance")
     return writer.then(call)
-
-
-EMITTERS = {
-    Filter: filter_rows,
-    DropMissing: drop_missing,
-    Distinct: distinct,
-    Head: partial(_each_group, _end),
-    Tail: partial(_each_group, _end),
-    TakePositions: take_positions,
-    TakeLabels: take_labels,
-    Sample: partial(_each_group, _sample),
-    Reindex: reindex,
-    RepeatRows: repeat_rows,
-    Sort: sort,
-    TopRows: top_rows,
-}

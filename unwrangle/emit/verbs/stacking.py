@@ -102,6 +102,3 @@ def complete(operation: Complete, writer: Writer) -> str:
         )
         call += sort_groups(by, writer)
     return writer.then(call)
-
-
-EMITTERS = {Stack: stack, Beside: beside, AddRows: add_rows, Complete: complete}

@@ -219,6 +219,3 @@ def split_table(operation: SplitTable, writer: Writer) -> str:
     chosen = options(keep_keys=(operation.keep_keys, True))
     call = writer.helper("split_table", writer.names(by.keys), *chosen, *_labels(by))
     return writer.then(drop_missing_keys(by, writer) + order + call)
-
-
-EMITTERS = {Summarise: summarise, SummaryRows: summary_rows, SplitTable: split_table}

@@ -10,6 +10,7 @@ from unwrangle.plan.expression import Everything, Expression, Selection, Term
 EVERYTHING = Everything()
 ColumnName = str | Expression
 Collation = Literal["bytes", "locale"]
+"""Text sorts by code point, with capitals first, or as in a dictionary."""
 ROW_LABELS = "row label"
 """A column that a plan may name although no table has it: `Table.row_numbers`, or the positions."""
 ROW_NAMES = "row name"
@@ -63,6 +64,7 @@ DEFAULT_SORTING = Sorting()
 class Grouping(Term):
     keys: Selection
     order: Literal["sorted", "appearance", "last_key_first"] = "sorted"
+    """Of the groups. With `last_key_first` the first key varies fastest, as in `aggregate`."""
     sorting: Sorting = DEFAULT_SORTING
     drop_missing: bool = False
     """Rows whose key is missing belong to no group."""

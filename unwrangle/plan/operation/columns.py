@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from unwrangle.plan.expression import Expression, Selection
-from unwrangle.plan.operation.base import (
-    Grouping,
-    Operation,
-    Outputs,
-)
+from unwrangle.plan.operation.base import Grouping, Operation, Outputs
 
 
 @dataclass(frozen=True)
@@ -22,9 +18,9 @@ class Compute(Operation):
     where: Expression | None = None
     """Only the rows for which this is true get the new values."""
     where_first: bool = False
-    """The values are computed from those rows alone, as in data.table."""
+    """The values are computed from those rows alone, as in data.table's `d[i, x := ...]`."""
     in_turn: bool = True
-    """Each output sees the ones before it."""
+    """Each output sees the ones before it, as in `mutate` and unlike SQL's SELECT."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class Summarise(Operation):
     by: Grouping | None = None
     in_turn: bool = True
     many_rows: bool = False
-    """The outputs may give any number of rows for a group."""
+    """The outputs may give any number of rows for a group, as in `reframe`."""
 
 
 @dataclass(frozen=True)

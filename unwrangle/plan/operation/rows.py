@@ -14,6 +14,7 @@ class Filter(Operation):
     condition: Expression
     by: Grouping | None = None
     when_missing: Literal["drop", "blank_row"] = "drop"
+    """A missing condition drops its row, as WHERE does, or gives a row of missing values."""
 
 
 @dataclass(frozen=True)
@@ -119,16 +120,18 @@ class Sort(Operation):
     keys: tuple[SortKey, ...]
     collation: Collation = "bytes"
     stable: bool = True
-    """False where the language leaves the order of ties open."""
+    """False where the library leaves the order of ties open."""
 
 
 @dataclass(frozen=True)
 class TopRows(Operation):
-    """The rows that come first by some keys."""
+    """The rows that come first by some keys, as `slice_min` and `nlargest`."""
 
     keys: tuple[SortKey, ...]
     rows: Expression
     by: Grouping | None = None
     ties: bool = True
+    """Rows that tie with the last are kept too, as by SQL's WITH TIES."""
     sort: bool = True
+    """The result is in the order of the keys, not of the input."""
     share: bool = False

@@ -68,4 +68,4 @@ class Complete(Operation):
     fill_missing: bool = True
     """`fill` also replaces missing values that were there before."""
     keys_only: bool = False
-    """The result is just the combinations."""
+    """The result is just the combinations, as from tidyr's `expand`."""

@@ -32,7 +32,7 @@ class Create(Operation):
 
     outputs: Outputs
     combine: Literal["first_slowest", "first_fastest"] | None = None
-    """A row for each combination of the values, and which column varies how."""
+    """A row for each combination of the values: `expand_grid` varies the first column slowest."""
 
 
 class Same(Operation):
