@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from unwrangle.core.event import Scalar, Value, Vector
-from unwrangle.core.table import Column, ColumnType, Table
+from unwrangle.core.table import ColumnType, Table
 from unwrangle.plan.expression import Given, Variable
 from unwrangle.plan.operation import ROW_LABELS
 
@@ -42,7 +42,7 @@ class Schema:
     @classmethod
     def of(cls, table: Table) -> Schema:
         columns = {column.name: column.type for column in table.columns}
-        units = {column.name: unit for column in table.columns if (unit := unit_of(column))}
+        units = {column.name: column.unit for column in table.columns if column.unit}
         return cls(columns, table.names[: table.index], units)
 
     @property
@@ -89,11 +89,6 @@ class Schema:
 
     def opened(self, if_so: bool = True) -> Schema:
         return replace(self, is_open=True) if if_so else self
-
-
-def unit_of(column: Column) -> str | None:
-    """The unit of an R difftime, which is traced as `difftime (mins)`."""
-    return column.native[10:-1] if column.native.startswith("difftime (") else None
 
 
 @dataclass(frozen=True)
