@@ -108,6 +108,11 @@ class Guard:
         except OSError:
             shutil.copyfile(self.view + path, copy)
 
+    def place(self, file: str, path: str) -> None:
+        """Let the run find a copy of the file at this real path, where there is none."""
+        os.makedirs(os.path.dirname(self.view + path), exist_ok=True)
+        shutil.copyfile(file, self.view + path)
+
     def _was_written(self, path: str) -> bool:
         ours = os.lstat(self.tree + path)
         if not os.path.isfile(self.tree + path) or os.path.islink(self.tree + path):

@@ -33,6 +33,10 @@ class StandIn(Guard):
 
         self._walk_project(visit)
 
+    def place(self, file: str, path: str) -> None:
+        make_writable(self.tree, self.tree + path)
+        super().place(file, path)
+
 
 class _Denying(StandIn):
     protects = True

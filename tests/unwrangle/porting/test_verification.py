@@ -131,3 +131,15 @@ def test_a_failing_script_and_a_wrong_call(tmp_path, name, code, more, status, s
     assert (done.returncode, done.stdout) == (status, "")
     assert says in done.stderr
     assert (tmp_path / name).read_text() == code
+
+
+@pytest.mark.parametrize("way", ["overlay", "stand-in"])
+def test_a_step_that_reads_what_a_stub_wrote_is_still_checked(tmp_path, monkeypatch, way):
+    monkeypatch.setenv("UNWRANGLE_GUARD", way)
+    code = """d <- read.csv("cities.csv")
+system2("cp", c("cities.csv", "copy.csv"))
+again <- read.csv("copy.csv")
+"""
+    result = ported(tmp_path, code)
+    assert [step.verdict for step in result.steps] == ["agrees", "not_ported", "agrees"]
+    assert not (tmp_path / "copy.csv").exists()

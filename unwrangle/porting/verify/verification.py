@@ -9,13 +9,13 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from queue import Queue
 
 from unwrangle.core.bounds import cells_in
-from unwrangle.core.event import Deferred, OwnFunction, StepRan, Unseen, Value
+from unwrangle.core.event import Deferred, FileUse, OwnFunction, StepRan, Unseen, Value
 from unwrangle.porting.translate.marks import (
     STATEMENT,
     STEP,
@@ -29,6 +29,7 @@ from unwrangle.porting.translate.tree import changed, expression, statement, tra
 from unwrangle.porting.verify.expectations import CheckReport, Expected, Job, StepCheck
 from unwrangle.porting.verify.probes import probes
 from unwrangle.r_support.installation import rpy2_settings
+from unwrangle.tracer.guard.base import Guard
 from unwrangle.tracer.guard.choice import start_guard
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.worker.kept import below
@@ -146,23 +147,26 @@ class Verifier:
                 and (name in translation.top.defined or name in translation.assigned)
                 and by_id[id].form != "matrix"
             },
-            files=self._data_files(prefix),
+            files={
+                file.path: (prefix + path, theirs)
+                for file, path, theirs in self._written_by_r()
+                if not path.lower().endswith(_NOT_COMPARED)
+            },
             home=str(home),
             cells=cells_in(by_id.values()) + int(recording.trace.seconds * _CELLS_PER_SECOND),
             arguments=recording.trace.options.arguments,
         )
 
-    def _data_files(self, prefix: str) -> dict[str, tuple[str, str]]:
-        trace, files = self.recording.trace, {}
+    def _written_by_r(self) -> Iterator[tuple[FileUse, str, str]]:
+        """Each file, with its real path and that of R's version."""
+        trace = self.recording.trace
         for file in self.recording.finished.files:
             path = os.path.normpath(os.path.join(os.path.realpath(trace.folder), file.path))
-            is_compared = file.use != "read" and not path.lower().endswith(_NOT_COMPARED)
-            if is_compared and os.path.isfile(theirs := below(str(trace.sandbox), path)):
-                files[file.path] = prefix + path, theirs
-        return files
+            if file.use != "read" and os.path.isfile(theirs := below(str(trace.sandbox), path)):
+                yield file, path, theirs
 
     @contextmanager
-    def _checker_process(self) -> Iterator[tuple[Worker, Path, str, Queue[bytes | None]]]:
+    def _checker_process(self) -> Iterator[tuple[Worker, Path, Guard, Queue[bytes | None]]]:
         """It starts from the files as R found them, and loads pandas while R runs the probes."""
         trace, lines = self.recording.trace, Queue[bytes | None]()
         limit = trace.options.time_limit or _SECONDS + _TIMES_AS_LONG * trace.seconds
@@ -182,7 +186,7 @@ class Verifier:
                 )
             ) as worker,
         ):
-            yield worker, Path(scratch), guard.prefix, lines
+            yield worker, Path(scratch), guard, lines
 
     def verify(
         self,
@@ -191,12 +195,17 @@ class Verifier:
         companions: Mapping[str, bytes],
     ) -> CheckReport:
         """`trees` are the port's script and modules, with their marks."""
-        with self._checker_process() as (worker, scratch, prefix, lines):
+        with self._checker_process() as (worker, scratch, guard, lines):
+            # A stub writes nothing, and the steps that read its file are still to be checked.
+            for file, path, theirs in self._written_by_r() if translation.stubs else ():
+                if file.use == "created":
+                    with suppress(OSError):
+                        guard.place(theirs, path)
             (home := scratch / "port").mkdir()
             for name, content in companions.items():
                 (home / name).parent.mkdir(exist_ok=True)
                 (home / name).write_bytes(content)
-            job = self._job(translation, trees, home, prefix)
+            job = self._job(translation, trees, home, guard.prefix)
             (scratch / "job").write_bytes(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
             worker.send(str(scratch / "job"))
             for message in map(json.loads, iter(lines.get, None)):
