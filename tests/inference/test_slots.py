@@ -1,5 +1,7 @@
 """What is found from two tables with no code at all."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +148,10 @@ def test_no_pair_of_awkward_tables_is_a_fault(seed):
         edited[f"c{chance.integers(6)}"] = np.asarray(makers[chance.integers(8)](len(edited)))
         for frames in ((before, frame()), (before, edited), (before, frame(), edited)):
             assert told(*frames).sentence
+
+
+def test_a_join_may_bring_the_other_tables_index_along():
+    towns = pd.DataFrame({"town": ["Diss", "Bude"], "shop": ["quay", "mill"]})
+    left, right, after = map(to_table, (orders(), towns, orders().merge(towns, "left")))
+    found = examine([left, replace(right, index=1)], [after])
+    assert (found.type, found.evidence) == ("combine_tables_left_join", "verified")

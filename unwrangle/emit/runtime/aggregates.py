@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.conditions import replace_where
-from unwrangle.emit.runtime.groups import aggregate
+from unwrangle.emit.runtime.grouped_values import aggregate
 from unwrangle.emit.runtime.ordering import rank, sort_key
 from unwrangle.emit.runtime.values import as_floats, as_text, is_scalar, recycle, type_of, vector
 

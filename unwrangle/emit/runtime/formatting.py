@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.dates import format_date
-from unwrangle.emit.runtime.groups import aggregate, each_group
+from unwrangle.emit.runtime.grouped_values import aggregate, each_group
 from unwrangle.emit.runtime.values import (
     R_OPTIONS,
     as_floats,

@@ -1,4 +1,4 @@
-"""Finding the partners in a join whose keys are compared by size."""
+"""Matching rows in non-equi, as-of and rolling joins."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def match_by_size(
     closest: bool = False,
     missing_lowest: bool = False,
 ) -> tuple[Any, Any]:
-    """The positions of the left rows, and beside each those of the rows that pass all tests."""
+    """A non-equi join's pairs of left and right positions."""
     size = len(left)
     both = [(concatenate(left[a], right[b]), test) for a, b, test in keys]
     unequal = [(values, test) for values, test in both if test != "=="]

@@ -27,8 +27,12 @@ def _join_keys(
     return list(zip(on, right_on, tests or ["=="] * len(on), strict=True))
 
 
+def _swapped(keys: list[Key]) -> list[Key]:
+    return [(b, a, test.translate(str.maketrans("<>", "><"))) for a, b, test in keys]
+
+
 def in_ranges(order: Any, starts: Any, ends: Any) -> tuple[Any, Any]:
-    """Each row, as often as its range is long, beside the entries of `order` in that range."""
+    """Pairs each row with every entry of `order` from the row's start to its end."""
     counts = np.maximum(ends - starts, 0)
     rows = np.repeat(np.arange(len(counts)), counts)
     return rows, order[np.arange(len(rows)) + (starts - counts.cumsum() + counts)[rows]]
@@ -51,7 +55,7 @@ def key_groups(both: list[pd.Series], size: int, total: int, lone: list[pd.Serie
 def match_equal(
     left: pd.DataFrame, right: pd.DataFrame, keys: list[Key], missing_match: bool
 ) -> tuple[Any, Any]:
-    """The positions of the left rows, and beside each those of its partners in their order."""
+    """An equi-join's pairs of left and right positions, ordered by left and then by right."""
     size = len(left)
     both = [concatenate(left[a], right[b]) for a, b, _ in keys]
     groups = key_groups(both, size, size + len(right), [] if missing_match else both)
@@ -65,7 +69,7 @@ def _without(rows: Any, size: int) -> Any:
 
 
 def _outer(pairs: tuple[Any, Any], sizes: tuple[int, int], keep: Sequence[bool]) -> tuple[Any, Any]:
-    """The pairs with the leading table's lone rows in their place, and the other's at the end."""
+    """Adds unmatched rows, paired with -1: the first table's in place, the second's at the end."""
     rows, partners = pairs
     lone, lone_partners = (_without(side, size) for side, size in zip(pairs, sizes, strict=True))
     if keep[0]:
@@ -96,11 +100,10 @@ def join(
     prefixes: tuple[str, str] = ("", ""),
     indicator: str | None = None,
 ) -> pd.DataFrame:
-    """The leading table's rows in their order, and then those of the other that have no partner."""
+    """The left table's rows in their order, then the unmatched right ones. Or the reverse."""
     keys = [] if how == "cross" else _join_keys(left, right, on, right_on, tests)
     step = -1 if right_leads else 1
-    turn = str.maketrans("<>", "><")
-    turned = [(b, a, test.translate(turn)) for a, b, test in keys] if right_leads else keys
+    turned = _swapped(keys) if right_leads else keys
     first, second = (left, right)[::step]
     compared, offered = second[list({key[1] for key in turned})], np.arange(len(second))
     if multiple != "all" and {test for _, _, test in keys} == {"=="}:
@@ -139,7 +142,7 @@ def rows_matching(
     drop: bool = False,
     missing_match: bool = True,
 ) -> pd.DataFrame:
-    """The rows that have a partner in the other table, or with `drop` those that have none."""
+    """A semi join, or with `drop` an anti join."""
     keys = _join_keys(left, right, on, right_on, tests)
     right = right[list({key[1] for key in keys})].drop_duplicates(ignore_index=True)
     rows, _ = match(left, right, keys, missing_match)
@@ -156,16 +159,14 @@ def update_from(
     match: Callable[..., tuple[Any, Any]] = match_equal,
     mode: str = "update",
 ) -> pd.DataFrame:
-    """Sets columns in the rows that have a partner; of several, the last wins.
+    """An update join. Of several matches, the last wins.
 
     `values` is given the pairs of rows, with `i.` before the names of the partners' columns. By
     default those columns are copied. The mode `patch` sets only missing values, `upsert` appends
     the unmatched rows of `right`, and `lookup` leaves unmatched rows missing.
     """
     keys = _join_keys(left, right, on, right_on, tests)
-    turn = str.maketrans("<>", "><")
-    turned = [(b, a, test.translate(turn)) for a, b, test in keys]
-    partners, rows = match(right, left, turned, True)
+    partners, rows = match(right, left, _swapped(keys), True)
     matched = take_or_blank(right, partners)
     if values is None:
         new = dict(matched.drop(columns=[key[1] for key in keys]).items())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unwrangle.emit.runtime.groups import group_codes
+from unwrangle.emit.runtime.grouped_values import group_codes
 from unwrangle.emit.runtime.values import as_floats, has_names, is_scalar, lined_up, type_of, vector
 
 _MARKS = "\t\n\r _-–—,;:!?.'’\"()[]{}@*/\\&#%`^+<=>|~$£€"

@@ -20,7 +20,7 @@ from unwrangle.emit.runtime.values import as_text, concatenate, recycle, vector
 def _name_parts(
     names: Sequence[str], into: list[Any], prefix: Any, separator: Any, pattern: Any
 ) -> pd.DataFrame:
-    """What each column's name says."""
+    """The columns' names, split into the parts that `into` names."""
     texts = vector([re.sub(f"^{prefix}", "", name) if prefix else name for name in names], "string")
     if pattern is not None:
         return split_into(texts, into, pattern, "groups")

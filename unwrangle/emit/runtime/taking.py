@@ -45,9 +45,9 @@ def take_rows(
     from_one: bool = False,
     blanks: bool = False,
 ) -> pd.DataFrame:
-    """The rows at these positions of each group. One that is lacking is passed over, or blank.
+    """The rows at these positions of each group. One out of range is skipped, or blank.
 
-    With `from_one` the positions are R's, where negative ones are left out.
+    With `from_one` they count from 1 and negative ones exclude rows, as in R.
     """
     wanted = vector(positions, "Float64").to_numpy("float64", na_value=np.inf)
     if from_one:
@@ -76,7 +76,7 @@ def take_row_of_group(
     from_one: bool = False,
     blanks: bool = False,
 ) -> pd.DataFrame:
-    """One row of each group, whose position stands beside all the group's rows."""
+    """One row of each group. `position` is constant within a group."""
     places, sizes = _places_in_groups(groups_of(table, by))
     wanted = position.to_numpy("float64", na_value=np.nan)
     if from_one:
@@ -107,7 +107,7 @@ def take_end(
 def take_labels(
     table: pd.DataFrame, own: Any, labels: Any, drop: bool = False, blanks: bool = False
 ) -> pd.DataFrame:
-    """The rows whose own label is one of these, label by label."""
+    """As `loc[labels]`, where `own` holds the table's labels."""
     if drop:
         return table[~pd.Index(own).isin(vector(labels))].reset_index(drop=True)
     rows = pd.Index(own).get_indexer_for(vector(labels))
@@ -122,7 +122,7 @@ def reindex_rows(
     method: str | None = None,
     spare: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """A row for each label. Those that the column `name` lacks are filled, but for `spare`."""
+    """As `reindex`, with the labels in the column `name`. `spare` columns are not filled."""
     labels = vector(labels).reset_index(drop=True)
     own = pd.Index(np.asarray(table.get(name, table.index)))
     rows = own.get_indexer(np.asarray(labels), {"down": "ffill", "up": "bfill"}.get(method or ""))
@@ -136,7 +136,7 @@ def reindex_rows(
 def _ranks(
     keys: Sequence[pd.Series], descending: Any, missing: Any, locale: bool
 ) -> tuple[Any, Any]:
-    """Whole numbers that sort as each key is to, and the rows that no missing key drops."""
+    """Each key as ascending ranks, and a mask of the rows that no missing key drops."""
     ranks, kept = [], np.ones(len(keys[0]), bool)
     ways = zip(keys, np.resize(descending, len(keys)), np.resize(missing, len(keys)), strict=True)
     for key, down, place in ways:

@@ -16,7 +16,7 @@ import pandas as pd
 from unwrangle.emit.runtime.categories import as_factor, factor
 from unwrangle.emit.runtime.conditions import case_when, is_in, match
 from unwrangle.emit.runtime.dates import date_sequence
-from unwrangle.emit.runtime.groups import each_group
+from unwrangle.emit.runtime.grouped_values import each_group
 from unwrangle.emit.runtime.ordering import sort_values
 from unwrangle.emit.runtime.values import (
     as_text,

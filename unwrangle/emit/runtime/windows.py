@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from unwrangle.emit.runtime.conditions import replace_where
-from unwrangle.emit.runtime.groups import group_codes
+from unwrangle.emit.runtime.grouped_values import group_codes
 from unwrangle.emit.runtime.ordering import sort_key
 from unwrangle.emit.runtime.values import as_floats, group_numbers, lined_up, vector
 

@@ -74,3 +74,4 @@ dt[, as.list(quantile(x, c(0.25, 0.75), na.rm = TRUE)), by = h]
 dt[CJ(g = g, h = h, unique = TRUE), on = .(g, h)]
 dt[!duplicated(dt, by = c("g", "h"))]
 z <- copy(dt); z[, c("id", "y") := lapply(.SD, function(v) v / mean(v, na.rm = TRUE)), by = h, .SDcols = c("id", "y")]
+parts <- list(dt, et, as.data.table(patch)); Reduce(function(a, b) merge(a, b, by = "x", all = TRUE), parts)
