@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import overload
 
-from unwrangle.tracer.read.pandas.computing import as_computed
 from unwrangle.tracer.read.pandas.operands import Computed, Operand, Symbolic
 from unwrangle.tracer.read.pandas.views import View
 
@@ -74,13 +73,9 @@ def elementwise(
     if not views:
         return function(*given, **options)
     rows = min(views, key=lambda view: (view.series, view.array))
-    columns = {
-        name: as_computed(
-            function(
-                *(on_rows(rows, x, name) for x in given),
-                **{key: on_rows(rows, x, name) for key, x in options.items()},
-            )
-        )
-        for name in rows.columns
-    }
-    return replace(rows, columns=columns)
+
+    def of_column(name: str) -> Operand:
+        paired = {key: on_rows(rows, x, name) for key, x in options.items()}
+        return function(*(on_rows(rows, x, name) for x in given), **paired)
+
+    return rows.with_values({name: of_column(name) for name in rows.columns})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import across_row
@@ -15,11 +15,10 @@ from unwrangle.tracer.read.pandas.operands import (
     Operand,
     Symbolic,
     as_container,
-    as_dict,
-    as_label,
     as_sequence,
     is_list,
 )
+from unwrangle.tracer.read.pandas.plans import by_name
 from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
     METHODS,
@@ -31,7 +30,6 @@ from unwrangle.tracer.read.pandas.signature import (
 from unwrangle.tracer.read.pandas.summaries import Totals, by_statistic, function_name, summary_of
 from unwrangle.tracer.read.pandas.text import item, length
 from unwrangle.tracer.read.pandas.views import View
-from unwrangle.tracer.worker.labels import name_of
 
 
 def with_arguments(function: Callee, given: Operand, options: dict[str, Operand]) -> Callee:
@@ -61,16 +59,11 @@ def apply(
         return _spread(table, function(CurrentRow(table)), None, result_type == "expand")
     results = {name: summary_of(table.pick(name), function) for name in table.columns}
     if any(isinstance(result, SeriesLiteral) for result in results.values()):
-        cells = {
-            n: {name_of(as_label(k)): as_computed(x) for k, x in as_dict(one).items()}
-            for n, one in results.items()
-        }
+        cells = {name: table.with_values(by_name(one)).columns for name, one in results.items()}
         return by_statistic(table, cells, cells.values())
     if not any(isinstance(result, View) for result in results.values()):
         return Totals(table, {name: as_computed(result) for name, result in results.items()})
-    return replace(
-        table, columns={name: as_computed(on_rows(table, x)) for name, x in results.items()}
-    )
+    return table.with_values({name: on_rows(table, x) for name, x in results.items()})
 
 
 _REDUCING = ("sum", "mean", "min", "max", "amin", "amax")
@@ -81,11 +74,10 @@ def _spread(table: View, result: Operand, name: str | None, expand: bool) -> Vie
     if isinstance(result, ListAsSeries):
         result, expand = pieces_of(table, result.items), True
     if isinstance(result, CurrentRow):
-        return replace(table, columns=result.cells, series=False)
+        return table.with_columns(result.cells)
     if isinstance(result, SeriesLiteral) or (expand and is_list(result)):
         values = result if isinstance(result, dict) else dict(enumerate(as_sequence(result)))
-        columns = {name_of(as_label(label)): as_computed(value) for label, value in values.items()}
-        return replace(table, columns=columns, series=False)
+        return table.with_columns(by_name(values))
     if is_list(result):
         raise Unreadable("a list for each row is not understood")
     return table.column(result) if name is None else table.column(result, name)
@@ -100,7 +92,7 @@ class ListAsSeries(Symbolic):
 
 def pieces_of(table: View, items: Computed, count: Callable[..., int] = max) -> list[Computed]:
     """A column for each place in some lists."""
-    lengths = table.column_data(length(items)).values.drop_null().unique().to_pylist()
+    lengths = table.distinct_values(length(items))
     return [item(items, place) for place in range(count(lengths, default=0))]
 
 
@@ -115,7 +107,7 @@ def transform(table: View, func: Operand, axis: DefaultOnly = 0, **options: Oper
 
     if isinstance(as_container(func), list | dict):
         raise Unreadable("several functions in transform are not understood")
-    return replace(table, columns={name: as_computed(change(name)) for name in table.columns})
+    return table.with_values({name: change(name) for name in table.columns})
 
 
 @METHODS()
@@ -126,10 +118,8 @@ def pipe(table: View, func: Callee, *given: Operand, **options: Operand) -> Oper
 
 @METHODS()
 def itertuples(table: View, index: bool = True, name: Ignored = None) -> RowLoop:
-    return RowLoop(
-        table,
-        CurrentRow(replace(table, columns={**(table.index if index else {}), **table.columns})),
-    )
+    row = table.keeping([*(table.index if index else ()), *table.columns])
+    return RowLoop(table, CurrentRow(row))
 
 
 @METHODS()

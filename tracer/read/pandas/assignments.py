@@ -34,7 +34,6 @@ from unwrangle.tracer.read.pandas.operands import (
     Operand,
     as_constant,
     as_constants,
-    as_dict,
     as_label,
     as_labels,
     constant,
@@ -48,6 +47,7 @@ from unwrangle.tracer.read.pandas.operators import for_column
 from unwrangle.tracer.read.pandas.plans import (
     adding_rows,
     beside_index,
+    by_name,
     changed_columns,
     compute,
     on_base,
@@ -211,7 +211,7 @@ def _to_cells(
     elif is_one_label(rows) and not is_mask(rows):
         values = {name: as_computed(item) for name, item in _row(table, names, value).items()}
     else:
-        values = _columns(part, names, value, by_name=not is_everything(rows) and not by_position)
+        values = _columns(part, names, value, aligned=not is_everything(rows) and not by_position)
     whole = replace(table, where=None)
     if part.where is None:
         return beside_index(table, on_base(whole, compute(values, table.columns)))
@@ -276,16 +276,16 @@ def _new_row(table: View, label: Operand, values: dict[str, Operand]) -> Plan:
 def _row(table: View, names: list[str], value: Operand) -> dict[str, Operand]:
     """The value that each column gets in one row."""
     if is_dict(value):
-        given = {name_of(as_label(key)): item for key, item in as_dict(value).items()}
+        given = by_name(value)
         return {name: given.get(name) for name in names}
     if isinstance(value, Totals | View) or is_list(value):
         return {name: for_column(table.keeping(names), name, value) for name in names}
     return dict.fromkeys(names, value)
 
 
-def _columns(part: View, names: list[str], value: Operand, by_name: bool) -> dict[str, Computed]:
+def _columns(part: View, names: list[str], value: Operand, aligned: bool) -> dict[str, Computed]:
     if isinstance(value, View) and not value.series:
-        sources = names if by_name and not value.array else list(value.columns)
+        sources = names if aligned and not value.array else list(value.columns)
         if len(sources) != len(names):
             raise Unreadable("the columns do not match")
         return {

@@ -233,7 +233,7 @@ def _of_accessor(accessor: Accessor, name: str) -> Operand:
     if kind == "str":
         return _on_cells(COLUMN_TEXT_METHODS, name, owner)
     if kind == "cat" and name == "codes":
-        return owner.column(computed(fn.category_codes(owner.value)))
+        return owner.column(fn.category_codes(owner.value))
     if kind == "cat":
         return _on_cells(CATEGORY_METHODS, name, owner)
     if kind != "dt":

@@ -19,7 +19,7 @@ from unwrangle.tracer.read.pandas.operands import (
     Operand,
     as_dict,
     as_label,
-    as_list,
+    as_sequence,
     constant,
     is_dict,
 )
@@ -106,7 +106,7 @@ def convert_dtypes(table: View, *, copy: Ignored = None, dtype_backend: Ignored 
 @METHODS()
 def select_dtypes(table: View, include: Operand = None, exclude: Operand = None) -> View:
     def is_among(x: Computed, types: Operand) -> bool:
-        names = map(type_name, types if type(types) is tuple else as_list(types))
+        names = map(type_name, as_sequence(types))
         patterns = (_KINDS.get(name, re.escape(name)) for name in names)
         return any(re.fullmatch(pattern, x.native, re.IGNORECASE) for pattern in patterns)
 
@@ -133,10 +133,8 @@ def category_type(categories: Arg = None, ordered: bool = False) -> Computed:
 
 @LIBRARY("pandas.Categorical")
 def categorical(values: View, categories: Arg = None, ordered: bool | None = None) -> View:
-    return replace(
-        values.each(lambda x: computed(fn.to_category(x, levels=categories, ordered=ordered))),
-        array=True,
-    )
+    result = values.each(lambda x: fn.to_category(x, levels=categories, ordered=ordered))
+    return replace(result, array=True)
 
 
 for _name in ("Int64", "Int32", "Int16", "Int8", "Float64", "Boolean", "String"):

@@ -30,29 +30,18 @@ def cut(
     duplicates: str = "raise",
     ordered: Ignored = True,
 ) -> View:
+    breaks, names = as_arg(bins), as_arg(labels)
     if is_list(bins) and is_list(labels) and duplicates == "raise":
-        return x.column(
-            computed(
-                fn.cut(
-                    x.value,
-                    as_arg(bins),
-                    labels=as_arg(labels),
-                    right=right,
-                    include_lowest=include_lowest,
-                )
-            ),
-            x.name,
-        )
-    result = computed(
-        fn.bins(
+        result = fn.cut(x.value, breaks, labels=names, right=right, include_lowest=include_lowest)
+    else:
+        result = fn.bins(
             x.value,
-            as_arg(bins),
-            labels=as_arg(labels),
+            breaks,
+            labels=names,
             precision=precision,
             right=right,
             include_lowest=include_lowest,
         )
-    )
     return x.column(result if is_list(bins) else x.whole().within(result), x.name)
 
 
@@ -65,7 +54,7 @@ def qcut(
     precision: int = 3,
     duplicates: Ignored = "raise",
 ) -> View:
-    result = computed(fn.bins(x.value, q, labels=labels, precision=precision, equal_counts=True))
+    result = fn.bins(x.value, q, labels=labels, precision=precision, equal_counts=True)
     return x.column(x.whole().within(result), x.name)
 
 

@@ -13,6 +13,7 @@ from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Operand,
     Plain,
+    Symbolic,
     as_constant,
     as_dict,
     as_labels,
@@ -33,7 +34,7 @@ PURE_TEXT_METHODS = (
 ).split()
 
 
-class ColumnIndex(list[Plain]):
+class ColumnIndex(Symbolic, list[Plain]):
     """`df.columns`, or a test of each label. Unlike a list's, its operators work on each item."""
 
     def __init__(self, labels: Iterable[Plain], version: tuple[int, ...]) -> None:

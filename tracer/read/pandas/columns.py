@@ -142,7 +142,7 @@ def fillna(
     if limit is not None:
         raise Unreadable("the argument limit of fillna is not understood")
     if table.series and is_dict(value):
-        value = table.column(computed(fn.look_up(table.labels, as_arg(value))))
+        value = table.column(fn.look_up(table.labels, as_arg(value)))
     return by_column(table, value, partial(filled_with, table))
 
 
@@ -184,9 +184,7 @@ def isin(table: View, values: Operand) -> View:
     elif is_dict(values):
         tested = by_column(table, values, lambda x, among: computed(fn.is_in(x, as_arg(among))))
         return tested.each(lambda x: x if x.applies(fn.is_in) else False)
-    return table.each(
-        lambda x: computed(fn.is_in(x, as_arg(as_mixed(values) if is_mixed(x) else values)))
-    )
+    return table.each(lambda x: fn.is_in(x, as_arg(as_mixed(values) if is_mixed(x) else values)))
 
 
 def recoded(x: Operand, mapping: Operand, default: Operand = None, keep: Scalar = None) -> Computed:
@@ -201,7 +199,7 @@ def mapped(x: Computed, how: Operand, na_action: str | None = None) -> Operand:
     if isinstance(how, Callee):
         result = how(x)
         if na_action and isinstance(result, Computed):
-            return but_missing(result, computed(fn.is_missing(x)))
+            return but_missing(result, fn.is_missing(x))
         return result
     if isinstance(how, View):
         return by_label(how.whole(), how.value, x)

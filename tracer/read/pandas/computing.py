@@ -1,4 +1,8 @@
-"""From operands to expressions, with the types that the table of functions gives them."""
+"""From operands to expressions, with the types that the table of functions gives them.
+
+A call of `fn` on operands still holds them. `computed` unwraps it, and so does whatever takes a
+value through `as_computed` or `expression`, as the methods of `View` do.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ def expression(operand: Operand) -> Expression:
     if isinstance(operand, Computed | Captured):
         return operand.expression
     if isinstance(operand, Expression):
-        return operand
+        return computed(operand).expression if isinstance(operand, Apply) else operand
     if isinstance(operand, dict):
         return Items(expressions(operand.values()), expressions(operand))
     if isinstance(operand, list | tuple):
@@ -58,6 +62,8 @@ def column_type(operand: Operand) -> ColumnType | None:
 def as_computed(operand: Operand) -> Computed:
     if isinstance(operand, Computed):
         return operand
+    if isinstance(operand, Apply):
+        return computed(operand)
     return Computed(expression(operand), column_type(operand))
 
 
@@ -90,8 +96,6 @@ def computed(call: Apply) -> Computed:
 
 
 def _typed_argument(part: Arg) -> Computed:
-    if isinstance(part, Apply):
-        return computed(part)
     if isinstance(part, Computed) and part.all_missing and part.type == "other":
         return with_type(part, None)
     # `fn` wraps whatever is no expression, such as a list from an entry without annotations.
@@ -114,6 +118,6 @@ def keeping_flags(extreme: Computed, values: Iterable[Operand]) -> Computed:
     return with_type(extreme, "boolean") if are_flags else extreme
 
 
-def but_missing(x: Operand, test: Computed) -> Computed:
+def but_missing(x: Operand, test: Expression) -> Computed:
     """Missing where the test holds, which is a detail of `x` that its phrase leaves out."""
     return computed(fn.but_missing(as_arg(x), test))

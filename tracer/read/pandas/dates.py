@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial, reduce
 
 from unwrangle.core.event import Scalar
 from unwrangle.plan import functions as fn
@@ -54,7 +55,7 @@ def weekday(x: Computed, first: int = 0) -> Computed:
 
 
 def _date(x: Computed) -> Computed:
-    return computed(fn.to_date(computed(fn.without_zone(x)) if "," in x.native else x))
+    return computed(fn.to_date(fn.without_zone(x) if "," in x.native else x))
 
 
 def _time(x: Computed) -> Computed:
@@ -66,8 +67,7 @@ def date_attribute(x: Computed, name: str) -> Computed | None:
         if name == "days":
             return computed(fn.duration_in(x, "days", whole=True))
         if name == "seconds":
-            whole = computed(fn.duration_in(x, "seconds", whole=True))
-            return computed(fn.modulo(whole, 86400))
+            return computed(fn.modulo(fn.duration_in(x, "seconds", whole=True), 86400))
     elif name in _PARTS:
         return computed(fn.date_part(x, _PARTS[name]))
     elif name in ("dayofweek", "day_of_week", "weekday"):
@@ -139,7 +139,7 @@ def to_datetime(
     dayfirst: bool = False,
     yearfirst: bool = False,
     utc: bool | None = False,
-    format: Operand = None,
+    format: Arg = None,
     *,
     unit: str | None = None,
     origin: Scalar = "unix",
@@ -155,20 +155,16 @@ def to_datetime(
         return _assembled({key.lower().removesuffix("s"): part for key, part in parts.items()})
     if format is None and isinstance(arg, View) and arg.version < (2,) and not unit:
         format = "mixed"
-    return elementwise(
-        lambda x: computed(
-            fn.parse_dates(
-                x,
-                format=as_arg(format),
-                day_first=dayfirst or None,
-                year_first=yearfirst or None,
-                utc=utc or None,
-                unit=unit,
-                origin=None if origin == "unix" else origin,
-            )
-        ),
-        arg,
+    parse = partial(
+        fn.parse_dates,
+        format=format,
+        day_first=dayfirst or None,
+        year_first=yearfirst or None,
+        utc=utc or None,
+        unit=unit,
+        origin=None if origin == "unix" else origin,
     )
+    return elementwise(lambda x: computed(parse(x)), arg)
 
 
 def _assembled(parts: dict[str, Operand]) -> Operand:
@@ -190,11 +186,7 @@ def _unit(spelling: str) -> str:
 def _sum_of(amounts: dict[str, Operand]) -> Operand:
     if not amounts or set(amounts) - set(_UNITS):
         raise Unreadable("this duration is not understood")
-    parts = [computed(fn.duration(as_arg(amount), unit)) for unit, amount in amounts.items()]
-    total = parts[0]
-    for part in parts[1:]:
-        total = computed(fn.add(total, part))
-    return total
+    return computed(reduce(fn.add, (fn.duration(as_arg(n), unit) for unit, n in amounts.items())))
 
 
 @LIBRARY("pandas.to_timedelta", "pandas.Timedelta", "numpy.timedelta64")
@@ -264,18 +256,16 @@ def date_range(
 
 
 def calendar_table(series: View) -> View:
-    return replace(series, columns=iso_calendar(series.value), series=False)
+    return series.with_columns(iso_calendar(series.value))
 
 
 @METHODS()
-def between_time(table: View, start_time: Operand, end_time: Operand) -> View:
-    return table.whole().filtered(
-        computed(fn.time_between_hours(table.labels, as_arg(start_time), as_arg(end_time)))
-    )
+def between_time(table: View, start_time: Arg, end_time: Arg) -> View:
+    return table.whole().filtered(fn.time_between_hours(table.labels, start_time, end_time))
 
 
 @METHODS()
-def at_time(table: View, time: Operand) -> View:
+def at_time(table: View, time: Arg) -> View:
     return between_time(table, time, time)
 
 

@@ -62,9 +62,9 @@ from unwrangle.tracer.read.pandas.operands import (
     not_constant,
 )
 from unwrangle.tracer.read.pandas.operators import operate, truth, unary
+from unwrangle.tracer.read.pandas.plans import by_name
 from unwrangle.tracer.read.pandas.summaries import Totals
 from unwrangle.tracer.read.pandas.views import View
-from unwrangle.tracer.worker.labels import name_of
 
 MOST_NODES = 200_000
 """Functions are read anew for each column and each call, so the work needs a bound."""
@@ -266,7 +266,7 @@ class NodeReader(Symbolic):
         for argument in call.arguments:
             value = self._argument(argument.value) if argument.value else None
             if argument.stars == 2:
-                options |= {name_of(as_label(key)): item for key, item in as_dict(value).items()}
+                options |= by_name(value)
             elif argument.name:
                 options[argument.name] = value
             else:

@@ -20,13 +20,12 @@ from unwrangle.tracer.read.pandas.operands import (
     Label,
     Operand,
     as_dict,
-    as_label,
     is_dict,
     is_list,
     is_unknown,
     labels_in,
 )
-from unwrangle.tracer.read.pandas.plans import plan, without_within
+from unwrangle.tracer.read.pandas.plans import by_name, plan, without_within
 from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, Ignored
 from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View, same_labels
 from unwrangle.tracer.worker.labels import name_of
@@ -111,13 +110,11 @@ def data_frame(
         if not rows.array and all(
             one.array or same_labels(rows.table, one.table) for one in tables
         ):
-            return rows.with_columns(
-                {name_of(as_label(k)): on_rows(rows, x) for k, x in data.items()}
-            )
+            return rows.with_columns(by_name(on_rows(rows, data)))
     if tables or isinstance(data, Plan):
         raise Unreadable("this way of building a table from others is not understood")
     if is_dict(data) and not options and columns is None:
-        return _created({name_of(as_label(key)): x for key, x in as_dict(data).items()})
+        return _created(by_name(data))
     # With `orient="index"`, the keys of a dict name rows, not columns.
     by_row = is_dict(data) and "orient" in options
     return _created({"": list(as_dict(data).values()) if by_row else data})

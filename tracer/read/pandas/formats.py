@@ -101,9 +101,8 @@ def percent_format(template: str, values: Operand) -> Operand:
         elif field is None or not waiting or field[0] == "-" or (field[-1] == "s" and field != "s"):
             raise Unreadable("this format is not understood")
         elif field[-1] in "di":
-            parts.append(
-                formatted(computed(fn.to_integer(as_arg(waiting.pop(0)))), field[:-1] + "d")
-            )
+            whole = computed(fn.to_integer(as_arg(waiting.pop(0))))
+            parts.append(formatted(whole, field[:-1] + "d"))
         else:
             parts.append(formatted(waiting.pop(0), field.removesuffix("s")))
         parts.append(text)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Field
+from unwrangle.plan.expression import Apply, Field
 from unwrangle.plan.operation import (
     ROW_LABELS,
     DropMissing,
@@ -76,18 +76,15 @@ from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 
 def _rows_of(table: View, columns: Mapping[str, Operand]) -> View:
-    return replace(
-        table, columns={name: as_computed(x) for name, x in columns.items()}, groups=None
-    )
+    return replace(table.with_values(columns), groups=None)
 
 
 @GROUP_METHODS()
 def transform(table: View, func: Operand, *given: Operand, **options: Operand) -> Operand:
     columns = table.whole().without_keys()
     if func == "size":
-        return replace(table, groups=None).column(
-            row_count(table), *([table.name] if table.series else [])
-        )
+        title = table.name if table.series else UNNAMED_SERIES
+        return replace(table, groups=None).column(row_count(table), title)
     if isinstance(func, Callee) and not func.is_builtin:
         group = one_group(table)
         results = {name: func(group.pick(name), *given, **options) for name in columns.columns}
@@ -106,7 +103,7 @@ def _in_group(group: View, result: Operand) -> Computed:
     value, groups = as_computed(on_rows(group, result)), groups_of(group)
     for key in groups.keys.values() if groups.dropna else ():
         if group.may_be_missing(key):
-            value = but_missing(value, computed(fn.is_missing(key)))
+            value = but_missing(value, fn.is_missing(key))
     return value
 
 
@@ -132,9 +129,8 @@ def apply(
         view = _rows_of(result, {name: _in_group(group, x) for name, x in result.columns.items()})
         return group_window_plan(replace(view, groups=table.groups)) if adds_keys else view
     if isinstance(result, View | Plan):
-        return _rows_of_each_group(
-            table, group, plan(result) if isinstance(result, View) else result
-        )
+        each = plan(result) if isinstance(result, View) else result
+        return _rows_of_each_group(table, group, each)
     return summarised(table, {table.name if table.series else UNNAMED_SERIES: one_value(result)})
 
 
@@ -156,17 +152,15 @@ def _rows_of_each_group(table: View, group: View, each: Plan) -> Plan:
     steps += _in_order_of_groups(table, keys)
     if groups_of(table).group_keys or table.version < (2,):
         twice = {key: f"{key} (index)" for key in keys if key in getattr(kept.columns, "names", ())}
-        copies = (
-            [compute({new: Computed(Field(old)) for old, new in twice.items()})] if twice else []
-        )
-        steps = _keys_into_index(table, [twice.get(key, key) for key in keys], [*steps, *copies])
+        if twice:
+            steps.append(compute({new: Computed(Field(old)) for old, new in twice.items()}))
+        steps = _keys_into_index(table, [twice.get(key, key) for key in keys], steps)
     return on_base(table, *steps, kept)
 
 
 def _in_order_of_groups(table: View, keys: list[str]) -> list[Operation]:
-    may_lack = groups_of(table).dropna and any(
-        map(table.may_be_missing, groups_of(table).keys.values())
-    )
+    groups = groups_of(table)
+    may_lack = groups.dropna and any(map(table.may_be_missing, groups.keys.values()))
     order = Sort(sort_keys((Computed(Field(key)) for key in keys), True))
     return [DropMissing(named(keys)), order] if may_lack else [order]
 
@@ -268,25 +262,25 @@ GROUP_METHODS.update(nlargest=_top(True), nsmallest=_top(False))
 def get_group(table: View, name: Operand) -> View:
     view = replace(table, groups=None)
     for key, label in zip(groups_of(table).keys.values(), as_sequence(name), strict=True):
-        view = view.filtered(computed(fn.equal(key, as_arg(label), missing="false")))
+        view = view.filtered(fn.equal(key, as_arg(label), missing="false"))
     return view
 
 
-def _numbered(table: View, value: Computed) -> View:
+def _numbered(table: View, value: Apply) -> View:
     group = one_group(table.whole())
     return replace(table, groups=None).column(_in_group(group, table.within(value)))
 
 
 @GROUP_METHODS()
 def cumcount(table: View, ascending: bool = True) -> View:
-    from_end = computed(fn.subtract(fn.count_rows(), fn.row_number()))
-    return _numbered(table, computed(fn.row_number(first=0)) if ascending else from_end)
+    from_end = fn.subtract(fn.count_rows(), fn.row_number())
+    return _numbered(table, fn.row_number(first=0) if ascending else from_end)
 
 
 @GROUP_METHODS()
 def ngroup(table: View) -> View:
     order = "sorted" if groups_of(table).sort else "appearance"
-    return _numbered(table, computed(fn.group_number(first=0, order=order)))
+    return _numbered(table, fn.group_number(first=0, order=order))
 
 
 def _upsampled(table: View, method: str | None = None, fill_value: Operand = None) -> Plan:
@@ -294,10 +288,8 @@ def _upsampled(table: View, method: str | None = None, fill_value: Operand = Non
     (key,) = groups_of(table).keys.values()
     bins = computed(fn.time_bins(key, groups_of(table).frequency))
     rows = reindexed(replace(table, groups=None), bins, None, fill_value, method)
-    return Plan(
-        rows.table,
-        (*(s for s in rows.operations if not isinstance(s, Select)), Select(named(table.columns))),
-    )
+    steps = (step for step in rows.operations if not isinstance(step, Select))
+    return Plan(rows.table, (*steps, Select(named(table.columns))))
 
 
 def _filling(name: str) -> Callable[..., Operand]:

@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Field
-from unwrangle.plan.operation import Compute, Fold, Plan
+from unwrangle.plan.operation import Fold, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.aggregates import aggregable, aggregate
+from unwrangle.tracer.read.pandas.aggregates import aggregable
 from unwrangle.tracer.read.pandas.applying import with_arguments
-from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import groups_of, one_group, row_count, summarised
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
@@ -26,25 +23,22 @@ from unwrangle.tracer.read.pandas.operands import (
     constant,
     is_list,
 )
-from unwrangle.tracer.read.pandas.plans import followed, named, outputs
+from unwrangle.tracer.read.pandas.plans import as_numbers, followed, named
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS
 from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
+    column_summary,
     described,
+    each_aggregated,
     function_name,
     function_names,
-    one_value,
-    summary_of,
 )
 from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, View
 
 
 def _each_group(table: View, name: str, *given: Operand, **options: Operand) -> dict[str, Computed]:
     table = aggregable(table.without_keys(), name, options.pop("numeric_only", None))
-    unfiltered = replace(table, where=None)
-    return {
-        key: aggregate(unfiltered, x, name, *given, **options) for key, x in table.columns.items()
-    }
+    return each_aggregated(replace(table, where=None), name, *given, **options)
 
 
 def _reduction(name: str) -> Callable[..., Plan]:
@@ -58,14 +52,12 @@ GROUP_METHODS.update({name: _reduction(name) for name in REDUCTIONS})
 
 @GROUP_METHODS()
 def size(table: View) -> Plan:
-    name = (
-        "size" if not groups_of(table).as_index else table.name if table.series else UNNAMED_SERIES
-    )
-    return summarised(table, {name: row_count(table)})
+    name = table.name if table.series else UNNAMED_SERIES
+    return summarised(table, {name if groups_of(table).as_index else "size": row_count(table)})
 
 
 def _of_column(table: View, name: str, function: Operand) -> Computed:
-    return one_value(summary_of(one_group(replace(table, where=None)).pick(name), function))
+    return column_summary(one_group(replace(table, where=None)), name, function)
 
 
 @GROUP_METHODS("agg", "aggregate")
@@ -148,5 +140,4 @@ def quantile(table: View, q: Operand = 0.5, *, numeric_only: bool | None = None)
         for share in as_sequence(constant(q))
     }
     long = Fold(named(values), (level,), table.name, named(keys))
-    shares = Compute(outputs({level: computed(fn.to_number(Field(level)))}))
-    return followed(summarised(table, values), long, shares)
+    return followed(summarised(table, values), long, as_numbers(level))

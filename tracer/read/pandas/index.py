@@ -16,12 +16,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.column_index import ColumnIndex, without_level
-from unwrangle.tracer.read.pandas.computing import (
-    column_type,
-    computed,
-    expression,
-    optional_expression,
-)
+from unwrangle.tracer.read.pandas.computing import column_type, expression, optional_expression
 from unwrangle.tracer.read.pandas.names import new_column, reindexed_columns, renamed
 from unwrangle.tracer.read.pandas.operands import (
     Computed,
@@ -221,10 +216,8 @@ def reindex(
         return plan(table, *others)
     name = None
     if isinstance(index, View):
-        name, index = (
-            index.pandas_name(index.name) or unnamed_index(index.value.type),
-            index.as_vector,
-        )
+        name = index.pandas_name(index.name) or unnamed_index(index.value.type)
+        index = index.as_vector
     elif isinstance(index, Computed) and index.applies(fn.date_range):
         name = index_name_of(index) or "index"
     elif not is_list(index) and column_type(index) is None:
@@ -236,14 +229,8 @@ def reindex(
 def asfreq(
     table: View, freq: Frequency, method: str | None = None, *, fill_value: Operand = None
 ) -> Plan:
-    first, last = fn.min(table.labels), fn.max(table.labels)
-    return reindexed(
-        table,
-        computed(fn.date_range(start=first, end=last, frequency=freq)),
-        None,
-        fill_value,
-        method,
-    )
+    dates = fn.date_range(start=fn.min(table.labels), end=fn.max(table.labels), frequency=freq)
+    return reindexed(table, dates, None, fill_value, method)
 
 
 @METHODS()

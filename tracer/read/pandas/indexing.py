@@ -84,7 +84,7 @@ EVERY = slice(None)
 
 
 def subscript(owner: Operand, key: Operand) -> Operand:
-    key = tuple(map(_made, key)) if type(key) is tuple else _made(key)
+    key = tuple(map(_as_table, key)) if type(key) is tuple else _as_table(key)
     match owner:
         case View():
             return _plain(owner, called_on(key, owner))
@@ -106,9 +106,7 @@ def subscript(owner: Operand, key: Operand) -> Operand:
             )
         case Totals():
             label = name_of(as_label(key)) if is_constant(key) else ""
-            return (
-                owner.cells[label] if label in owner.cells else subscript(owner.materialised(), key)
-            )
+            return owner.cells[label] if label in owner.cells else subscript(_as_table(owner), key)
         case ColumnIndex() if isinstance(key, View):
             return owner.like(at_positions(owner, key.column_data(key.value).values.to_pylist()))
         case ColumnIndex() if is_list(key) or isinstance(key, slice):
@@ -132,7 +130,7 @@ def subscript(owner: Operand, key: Operand) -> Operand:
     raise not_constant(owner, "this subscript is not understood")
 
 
-def _made(key: Operand) -> Operand:
+def _as_table(key: Operand) -> Operand:
     return key.materialised() if isinstance(key, Totals) else key
 
 
@@ -145,7 +143,7 @@ def is_mask(key: Operand) -> bool:
 def masked(table: View, mask: Operand) -> View:
     if isinstance(mask, View) and not mask.series and not mask.array:
         return as_instance(METHODS.read("where", table, mask), View)
-    return table.filtered(as_computed(on_rows(table, mask)))
+    return table.filtered(on_rows(table, mask))
 
 
 def _is_by_position(key: Operand) -> bool:
@@ -161,14 +159,9 @@ def _plain(table: View, key: Operand) -> Operand:
         return masked(table, key)
     if isinstance(key, View) and not table.series:
         return picked_columns(table, key, False)
-    if (
-        table.series
-        and not table.table.id
-        and not table.is_grouped
-        and is_constant(key)
-        and key == table.name
-    ):
-        return table  # a derived table of one column, which was taken for a Series
+    is_materialised = table.series and not table.table.id and not table.is_grouped
+    if is_materialised and is_constant(key) and key == table.name:
+        return table  # a table of one column, which was taken for a Series
     if isinstance(key, slice):
         return _rows(table, key, _is_by_position(key))
     if table.series and not table.is_grouped:
@@ -242,16 +235,11 @@ def _rows(table: View, key: Operand, by_position: bool) -> Operand:
 def _at_extremes(table: View, labels: View) -> TopRows | None:
     """What it means to take the rows at the labels that `groupby(...).idxmax()` gave."""
     match labels.origin:
-        case Plan(
-            source, (Summarise((Output(_, Apply("value_at_extreme", (_, x), options)),), by),)
-        ):
-            if (
-                source == table.source
-                and labels.is_traced
-                and labels.where is None
-                and table.has_distinct_labels()
-            ):
-                return TopRows((SortKey(x, bool(options["largest"])),), Fixed(1), by, ties=False)
+        case Plan(source, (Summarise((Output(_, Apply("value_at_extreme") as found),), by),)):
+            is_whole = labels.is_traced and labels.where is None
+            if source == table.source and is_whole and table.has_distinct_labels():
+                key = SortKey(found.arguments[1], bool(found.options["largest"]))
+                return TopRows((key,), Fixed(1), by, ties=False)
     return None
 
 
@@ -266,7 +254,7 @@ def row_slice(table: View, key: slice) -> Operation:
     if step in (None, 1) and stop is None and start:
         return Tail(expression(folded("a number of rows", operator.neg, key.start)))
     bounds = slice(start, stop, step).indices(table.whole().table.rows)
-    return TakePositions(computed(fn.range(*bounds)).expression)
+    return TakePositions(fn.range(*bounds))
 
 
 def _one_position(table: View, position: Operand) -> Operand:
@@ -287,24 +275,20 @@ def _is_period(level: Computed, label: Operand) -> bool:
 
 def label_test(table: View, key: Operand) -> Computed:
     """Whether a row's labels are the ones that the key asks for, level by level."""
-    tests = []
-    for level, part in zip(
-        table.index.values(), key if type(key) is tuple else (key,), strict=False
-    ):
+    tests, parts = [], key if type(key) is tuple else (key,)
+    for level, part in zip(table.index.values(), parts, strict=False):
         if isinstance(part, slice):
             if part.step is not None:
                 raise Unreadable("a slice of labels with a step is not understood")
             if not is_everything(part):
-                tests.append(computed(fn.labels_between(level, part.start, part.stop)))
+                tests.append(fn.labels_between(level, part.start, part.stop))
         elif isinstance(part, View) or is_list(part):
-            tests.append(
-                computed(fn.is_in(level, part.as_vector if isinstance(part, View) else part))
-            )
+            tests.append(fn.is_in(level, part.as_vector if isinstance(part, View) else part))
         elif _is_period(level, part):
-            tests.append(computed(fn.labels_between(level, part, part)))
+            tests.append(fn.labels_between(level, part, part))
         else:
-            tests.append(computed(fn.equal(level, part, missing="false")))
-    return reduce(lambda x, y: computed(fn.and_(x, y)), tests) if tests else as_computed(True)
+            tests.append(fn.equal(level, part, missing="false"))
+    return as_computed(reduce(fn.and_, tests) if tests else True)
 
 
 def _one_label(table: View, key: Operand) -> Operand:
@@ -335,9 +319,7 @@ def _names_one_row(table: View, label: Operand) -> bool:
     labels = table.traced_labels
     if labels is None or table.has_distinct_labels():
         return not _is_period(table.labels, label) or _has_no_times(labels)
-    return (
-        _is_period(table.labels, label) is False and labels.to_pylist().count(constant(label)) == 1
-    )
+    return not _is_period(table.labels, label) and labels.to_pylist().count(constant(label)) == 1
 
 
 def _has_no_times(moments: pa.Array) -> bool:
@@ -359,7 +341,7 @@ def xs(
     if level is None:
         return _one_label(table, key)
     (name,) = table.levels(level)
-    kept = plan(masked(table, computed(fn.equal(table.index[name], as_arg(key), missing="false"))))
+    kept = plan(masked(table, fn.equal(table.index[name], as_arg(key), missing="false")))
     return followed(kept, ResetIndex(drop=True, levels=named([name]))) if drop_level else kept
 
 
@@ -368,11 +350,8 @@ def get(table: View, key: Operand, default: Operand = None) -> Operand:
     if table.series:
         found = by_label(table.whole(), table.value, key)
         return found if default is None else computed(fn.coalesce(found, as_arg(default)))
-    return (
-        picked_columns(table, key, False)
-        if is_list(key) or has_label(table, as_label(key))
-        else default
-    )
+    is_present = is_list(key) or has_label(table, as_label(key))
+    return picked_columns(table, key, False) if is_present else default
 
 
 @METHODS()
@@ -386,5 +365,5 @@ def truncate(table: View, before: Operand = None, after: Operand = None) -> Oper
         return _rows(table, slice(before, after), False)
     for test, end in ((fn.greater_equal, before), (fn.less_equal, after)):
         if end is not None:
-            table = masked(table, computed(test(table.labels, as_arg(end))))
+            table = masked(table, test(table.labels, as_arg(end)))
     return table

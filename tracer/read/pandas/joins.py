@@ -26,7 +26,6 @@ from unwrangle.tracer.read.pandas.objects import type_group
 from unwrangle.tracer.read.pandas.operands import (
     Labels,
     Operand,
-    as_dict,
     as_instance,
     as_label,
     as_labels,
@@ -37,6 +36,7 @@ from unwrangle.tracer.read.pandas.operands import (
 from unwrangle.tracer.read.pandas.plans import (
     adding_rows,
     as_objects,
+    by_name,
     named,
     outputs,
     plan,
@@ -331,7 +331,7 @@ def append(
         if not table.series and any(map(is_series, records)):
             raise Unreadable("a Series as a new row is not understood")
         return concat([table, *records], ignore_index=ignore_index, sort=sort)
-    rows = [{name_of(as_label(key)): x for key, x in as_dict(one).items()} for one in records]
+    rows = [by_name(record) for record in records]
     return plan(table, *renumbered(table, True), *adding_rows(table, rows))
 
 

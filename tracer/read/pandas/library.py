@@ -6,7 +6,7 @@ import builtins
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
@@ -108,8 +108,8 @@ _NUMBERS: dict[str, Callable[..., Operand]] = {
         ("arctan2", "atan2"), on_cells("arctan2", lambda y, x: computed(fn.arctan2(y, x)))
     ),
     **dict.fromkeys(("isnan", "isnat"), METHODS["isna"]),
-    "isfinite": on_cells("isfinite", lambda x: computed(fn.is_finite(x))),
-    "isinf": on_cells("isinf", lambda x: computed(fn.is_infinite(x))),
+    "isfinite": _one(fn.is_finite),
+    "isinf": _one(fn.is_infinite),
     **dict.fromkeys(("power", "pow"), lambda x, y: operate("**", x, y)),
 }
 for _name, _entry in _NUMBERS.items():
@@ -227,8 +227,7 @@ for _name in ("sum", "mean", "median", "min", "max", "prod", "any", "all", "std"
 def average(a: View, axis: DefaultOnly = None, weights: Operand = None) -> Computed:
     if weights is None:
         return aggregate(a, a.value, "mean", skipna=False)
-    mean = computed(fn.weighted_mean(a.value, as_arg(on_rows(a, weights))))
-    return a.whole().within(mean)
+    return a.whole().within(fn.weighted_mean(a.value, as_arg(on_rows(a, weights))))
 
 
 @LIBRARY("builtins.len", "numpy.size")
@@ -282,10 +281,7 @@ def _over_items(name: str) -> Callable[..., Operand]:
             return aggregate(items.rows, as_computed(items.item), name, **options)
         if name in ("any", "all", "sum"):
             symbol = {"any": "|", "all": "&", "sum": "+"}[name]
-            result = items[0] if items else name == "all"
-            for item in items[1:]:
-                result = operate(symbol, result, item)
-            return result
+            return reduce(partial(operate, symbol), items) if items else name == "all"
         # Python keeps the earlier value unless the later one beats it, as NaN never does.
         result = items[0]
         for item in items[1:]:

@@ -8,7 +8,6 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.operation import AddRows, Compute, Operation, Plan
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import summarised
 from unwrangle.tracer.read.pandas.objects import as_mixed, type_group
 from unwrangle.tracer.read.pandas.operands import Computed, Operand
@@ -30,7 +29,7 @@ def with_margins(
         raise Unreadable("margins are not understood with these keys")
     complete = replace(values, groups=None, one_group=False)
     for x in filter(values.may_be_missing, (*rows.values(), *heads.values(), values.value)):
-        complete = complete.filtered(computed(fn.not_(fn.is_missing(x))))
+        complete = complete.filtered(fn.not_(fn.is_missing(x)))
 
     def totals(by: dict[str, Computed]) -> View:
         grouped = replace(complete, groups=Groups(by), one_group=True)

@@ -63,9 +63,8 @@ from unwrangle.tracer.worker.labels import name_of, names_of
 def with_column(table: View, name: str, value: Operand) -> View:
     """The table as later outputs of one operation see it."""
     value = as_computed(value)
-    return replace(
-        table, columns={**table.columns, name: Computed(Field(name), value.type, value.native)}
-    )
+    field = Computed(Field(name), value.type, value.native)
+    return table.with_values({**table.columns, name: field})
 
 
 def new_column(table: View, value: Operand) -> Computed:
@@ -171,9 +170,8 @@ def rename(
         keys = as_labels(list(how)) if isinstance(how, dict) else []
         given = {name: name for name in map(table.find, keys) if name}
         # The old names are taken from the keys, which remember their variables.
-        operations += renamed(
-            table.keeping(given.get(n, n) for n in table.columns), labels
-        ).operations
+        old = table.keeping(given.get(name, name) for name in table.columns)
+        operations += renamed(old, labels).operations
     return plan(table, *operations)
 
 
@@ -219,7 +217,7 @@ def filter_labels(
     if table.series or axis in (0, "index"):
         if items is not None:
             raise Unreadable("filter with items is not understood on rows")
-        return masked(table, computed(fn.contains(table.labels, pattern, missing=False)))
+        return masked(table, fn.contains(table.labels, pattern, missing=False))
     if items is not None:
         return table.keeping(filter(None, map(table.find, labels_in(items))))
     return table.keeping(
@@ -251,11 +249,8 @@ def copy(table: View, deep: Ignored = True) -> View:
 @METHODS()
 def squeeze(table: View, axis: Axis = None) -> Operand:
     if len(table.columns) == 1 and axis not in (0, "index") and table.table.rows != 1:
-        return (
-            plan(table, Convert())
-            if len(table.table.names) == table.table.index + 1
-            else table.pick(table.name)
-        )
+        is_only_column = len(table.table.names) == table.table.index + 1
+        return plan(table, Convert()) if is_only_column else table.pick(table.name)
     if table.table.rows == 1:
         return METHODS.read("transpose", table)
     return table

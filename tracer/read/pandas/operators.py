@@ -76,22 +76,23 @@ def unary(symbol: str, value: Operand) -> Operand:
     return computed(fn.negate(as_arg(value)))
 
 
+def _comparison(symbol: str, left: Operand, right: Operand) -> Computed:
+    types, sides = (column_type(left), column_type(right)), [as_arg(left), as_arg(right)]
+    are_apart = "category" not in types and {*map(type_group, types)} in _NEVER_EQUAL
+    if symbol in ("==", "!=") and any(map(is_mixed, sides)):
+        sides = [as_arg(as_mixed(side)) for side in (left, right)]
+    elif symbol in ("==", "!=") and are_apart:
+        sides = in_common_type(left, right)
+    is_nullable = any(isinstance(side, Computed) and side.is_nullable for side in sides)
+    x, y = sides
+    return computed(COMPARISONS[symbol](x, y, missing=None if is_nullable else "false"))
+
+
 def binary(symbol: str, left: Operand, right: Operand) -> Operand:
-    """The operator on two values, each a constant, a variable or a cell."""
+    """The operator on two values, each a constant, a variable or `Computed`."""
     types = (column_type(left), column_type(right))
-    if symbol in ("==", "!=") and (is_mixed(left) or is_mixed(right)):
-        left, right = as_mixed(left), as_mixed(right)
-    elif (
-        symbol in ("==", "!=")
-        and "category" not in types
-        and {*map(type_group, types)} in _NEVER_EQUAL
-    ):
-        left, right = in_common_type(left, right)
     if symbol in COMPARISONS:
-        masked = any(isinstance(side, Computed) and side.is_nullable for side in (left, right))
-        return computed(
-            COMPARISONS[symbol](as_arg(left), as_arg(right), missing=None if masked else "false")
-        )
+        return _comparison(symbol, left, right)
     if symbol in LOGIC:
         if types == ("integer", "integer"):
             raise Unreadable(f"{symbol} on the bits of numbers is not understood")
@@ -104,9 +105,8 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
     if symbol == "+" and "text" in types:
         return computed(fn.join_text(*_joined(left), *_joined(right)))
     if symbol == "*" and "text" in types:
-        return computed(
-            fn.repeat_text(*map(as_arg, (left, right) if types[0] == "text" else (right, left)))
-        )
+        text, times = (left, right) if types[0] == "text" else (right, left)
+        return computed(fn.repeat_text(as_arg(text), as_arg(times)))
     if symbol in "+-" and (offset := as_computed(right).applies(fn.date_offset)):
         return computed(fn.add_offset(as_arg(left), **offset.options, back=symbol == "-" or None))
     if symbol not in ARITHMETIC:
@@ -115,12 +115,8 @@ def binary(symbol: str, left: Operand, right: Operand) -> Operand:
 
 
 def _joined(side: Operand) -> list[Computed]:
-    join = as_computed(side).applies(fn.join_text)
-    return (
-        [Computed(part) for part in join.arguments]
-        if join and not join.options
-        else [as_computed(side)]
-    )
+    join = (value := as_computed(side)).applies(fn.join_text)
+    return [Computed(part) for part in join.arguments] if join and not join.options else [value]
 
 
 def _membership(item: Operand, container: Operand) -> Computed:
@@ -128,11 +124,8 @@ def _membership(item: Operand, container: Operand) -> Computed:
         return computed(fn.is_in(as_arg(item), as_arg(list(as_dict(container)))))
     if is_list(container) or isinstance(container, ValueList):
         return computed(fn.is_in(as_arg(item), as_arg(container)))
-    if (
-        column_type(container) == "text"
-        and isinstance(container, Computed)
-        and not isinstance(item, Computed)
-    ):
+    is_text = column_type(container) == "text"
+    if is_text and isinstance(container, Computed) and not isinstance(item, Computed):
         return computed(fn.contains(container, as_arg(item), regex=False, missing=False))
     if column_type(container) in ("text", "list"):
         return computed(fn.has_item(as_arg(container), as_arg(item)))
@@ -158,17 +151,10 @@ def operate(symbol: str, left: Operand, right: Operand) -> Operand:
         symbol = "|"  # numpy's sum of two flags is a flag
     for totals, other, turn in ((left, right, 1), (right, left, -1)):
         if isinstance(totals, Totals) and not isinstance(other, View):
-            cells = {
-                label: as_computed(
-                    binary(
-                        symbol,
-                        *(x, other.cells.get(label) if isinstance(other, Totals) else other)[
-                            ::turn
-                        ],
-                    )
-                )
-                for label, x in totals.cells.items()
-            }
+            cells = {}
+            for label, x in totals.cells.items():
+                y = other.cells.get(label) if isinstance(other, Totals) else other
+                cells[label] = as_computed(binary(symbol, *(x, y)[::turn]))
             return replace(totals, cells=cells)
     return combine(partial(binary, symbol), left, right)
 
@@ -181,19 +167,17 @@ def combine(function: Callable[..., Operand], left: Operand, right: Operand) -> 
     for table, other, turn in ((left, right, 1), (right, left, -1)):
         if isinstance(table, View) and not table.series and _is_by_column(other):
             columns = {
-                name: as_computed(function(*(value, for_column(table, name, other))[::turn]))
+                name: function(*(value, for_column(table, name, other))[::turn])
                 for name, value in table.columns.items()
             }
-            return replace(table, columns=columns)
+            return table.with_values(columns)
     if isinstance(left, View) and isinstance(right, View) and not (left.array or right.array):
         left = left.joined_with(right)
         if left.series and right.series and left.name != right.name:
             return left.column(function(left.value, on_rows(left, right)))
         if not left.series and list(left.columns) != list(right.columns):
             names = sorted({*left.columns, *right.columns})
-            left = replace(
-                left, columns={name: left.columns.get(name, as_computed(None)) for name in names}
-            )
+            left = left.with_values({name: left.columns.get(name) for name in names})
     return elementwise(function, left, right)
 
 
@@ -227,11 +211,10 @@ def _method(symbol: str, reflected: bool = False) -> Callable[..., Operand]:
             sides = (right, left) if reflected else (left, right)
             if fill_value is None:
                 return binary(symbol, *sides)
-            filled = binary(
-                symbol, *(computed(fn.coalesce(as_arg(side), fill_value)) for side in sides)
-            )
-            neither = computed(fn.and_(*(computed(fn.is_missing(as_arg(side))) for side in sides)))
-            return but_missing(filled, neither)
+            x, y = map(as_arg, sides)
+            filled = (computed(fn.coalesce(side, fill_value)) for side in (x, y))
+            neither = fn.and_(fn.is_missing(x), fn.is_missing(y))
+            return but_missing(binary(symbol, *filled), neither)
 
         by_row = axis in (0, "index") and not table.series
         return elementwise(function, table, other) if by_row else combine(function, table, other)

@@ -25,13 +25,7 @@ from unwrangle.plan.expression import terms
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.alignment import CurrentRow, on_rows, views_in
 from unwrangle.tracer.read.pandas.columns import choice
-from unwrangle.tracer.read.pandas.computing import (
-    as_computed,
-    column_type,
-    computed,
-    expression,
-    with_type,
-)
+from unwrangle.tracer.read.pandas.computing import as_computed, column_type, expression, with_type
 from unwrangle.tracer.read.pandas.library import fixed_items
 from unwrangle.tracer.read.pandas.operands import Callee, Computed, Operand, constant, is_constant
 from unwrangle.tracer.read.pandas.operators import negation, truth
@@ -115,7 +109,7 @@ def either(test: Operand, then: Callable[[], Operand], otherwise: Callable[[], O
         raise Unreadable("a choice between tables is not understood")
     if (
         isinstance(no, Computed)
-        and as_computed(test).expression == negation(computed(fn.is_missing(no))).expression
+        and as_computed(test).expression == negation(fn.is_missing(no)).expression
     ):
         no = None
     pairs = [truth(test), yes]

@@ -25,9 +25,9 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.computing import column_type, computed, expression
 from unwrangle.tracer.read.pandas.objects import as_mixed, as_object, is_mixed, type_group
-from unwrangle.tracer.read.pandas.operands import Computed, Operand
+from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_dict, as_label
 from unwrangle.tracer.read.pandas.views import View, Within
-from unwrangle.tracer.worker.labels import names_of
+from unwrangle.tracer.worker.labels import name_of, names_of
 
 T = TypeVar("T", bound=Term)
 
@@ -38,6 +38,16 @@ def named(names: Collection[str]) -> Named:
 
 def outputs(values: Mapping[str, Operand]) -> tuple[Output, ...]:
     return tuple(Output(name, expression(value)) for name, value in values.items())
+
+
+def by_name(mapping: Operand) -> dict[str, Operand]:
+    """A dict whose keys are labels, by the names that those columns go by."""
+    return {name_of(as_label(label)): value for label, value in as_dict(mapping).items()}
+
+
+def as_numbers(name: str) -> Operation:
+    """For a column that was made of column names, which a plan holds as text."""
+    return Compute((Output(name, fn.to_number(Field(name))),))
 
 
 def renaming(names: Mapping[str, str]) -> list[Operation]:
@@ -71,7 +81,7 @@ def _all_labels(view: View) -> list[Operation]:
     labels = view.labels
     for other in view.combined_with:
         labels = computed(fn.union(labels, other.labels))
-    return [Reindex(computed(fn.sort(labels)).expression, incidental=True)]
+    return [Reindex(expression(fn.sort(labels)), incidental=True)]
 
 
 def on_base(view: View, *operations: Operation) -> Plan:

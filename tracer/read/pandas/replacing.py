@@ -30,11 +30,7 @@ from unwrangle.tracer.read.pandas.views import View
 
 @METHODS("replace")
 def replace_values(
-    table: View,
-    to_replace: Operand = None,
-    value: Operand = NOT_GIVEN,
-    *,
-    regex: Operand = False,
+    table: View, to_replace: Operand = None, value: Operand = NOT_GIVEN, *, regex: Operand = False
 ) -> View:
     if not isinstance(regex, bool):
         to_replace, regex = regex, True
@@ -99,7 +95,7 @@ def _substituted(table: View, x: Computed, olds: list[Operand], news: list[Opera
     if in_common_type(x, *news)[0] is x or not is_constant(olds):
         return computed(fn.recode(x, as_arg(olds), as_arg(news), keep=True))
     # Values of another type make a column of objects, unless they replace all or nothing.
-    found = set(table.column_data(x).values.drop_null().unique().to_pylist())
+    found = set(table.distinct_values(x))
     if found.isdisjoint(as_labels(olds)):
         return x
     if found.issubset(as_labels(olds)):
@@ -111,7 +107,7 @@ def _substituted(table: View, x: Computed, olds: list[Operand], news: list[Opera
 
 def _retyped(table: View, x: Computed) -> Computed:
     """A column of objects, in the one type that they may have by now."""
-    cells = table.column_data(x).values.drop_null().unique().to_pylist()
+    cells = table.distinct_values(x)
     if all(text[0] in "'\"" for text in cells):
         return unmixed(x)
     return computed(fn.to_number(unmixed(x))) if all(text[-1].isdigit() for text in cells) else x

@@ -10,7 +10,6 @@ from unwrangle.core.event import Scalar
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Field, terms
 from unwrangle.plan.operation import (
-    ROW_LABELS,
     Compute,
     DropMissing,
     Explode,
@@ -26,7 +25,7 @@ from unwrangle.plan.operation import (
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import aggregable
 from unwrangle.tracer.read.pandas.computing import as_arg, computed, expression, optional_expression
-from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
+from unwrangle.tracer.read.pandas.groups import group_key, named_keys, row_count, summarised
 from unwrangle.tracer.read.pandas.index import index_as_levels
 from unwrangle.tracer.read.pandas.margins import with_margins
 from unwrangle.tracer.read.pandas.operands import (
@@ -45,6 +44,7 @@ from unwrangle.tracer.read.pandas.operands import (
     is_list,
 )
 from unwrangle.tracer.read.pandas.plans import (
+    as_numbers,
     followed,
     in_one_type,
     named,
@@ -56,13 +56,15 @@ from unwrangle.tracer.read.pandas.plans import (
 from unwrangle.tracer.read.pandas.rows import renumbered
 from unwrangle.tracer.read.pandas.signature import LIBRARY, METHODS, DefaultOnly, Ignored
 from unwrangle.tracer.read.pandas.summaries import (
+    column_summaries,
+    column_summary,
     function_name,
     function_names,
     header_name,
     one_value,
     summary_of,
 )
-from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, Groups, View
+from unwrangle.tracer.read.pandas.views import UNNAMED_SERIES, Groups, View, unnamed_index
 from unwrangle.tracer.worker.labels import name_of
 
 
@@ -74,12 +76,10 @@ def _header(table: View) -> list[Hashable]:
     return list(table.table.column_levels or [None])
 
 
-def _as_numbers(table: View, columns: list[str], name: str) -> list[Operation]:
-    """Names that were numbers are numbers again once they are values."""
-    labels = [table.label(column) for column in columns]
-    if not all(type(label) in (int, float) for label in labels):
-        return []
-    return [Compute(outputs({name: computed(fn.to_number(Field(name)))}))]
+def _folding(table: View, fold: Fold, columns: list[str], name: str) -> list[Operation]:
+    """The values get one type, and names that were numbers are numbers again."""
+    are_numbers = all(type(table.label(column)) in (int, float) for column in columns)
+    return [*in_one_type(table, columns), fold, *([as_numbers(name)] if are_numbers else [])]
 
 
 @METHODS()
@@ -101,13 +101,7 @@ def melt(
     if not ignore_index:
         kept = [*frame.table.names[: frame.table.index], *kept]
     fold = Fold(named(folded), (name,), name_of(value_name), named(kept), "by_column")
-    return plan(
-        frame,
-        *renumbered(frame, ignore_index),
-        *in_one_type(frame, folded),
-        fold,
-        *_as_numbers(frame, folded, name),
-    )
+    return plan(frame, *renumbered(frame, ignore_index), *_folding(frame, fold, folded, name))
 
 
 @METHODS()
@@ -123,13 +117,7 @@ def stack(
     name = f"level_{len(levels)}" if header[level] is None else name_of(header[level])
     fold = Fold(named(table.columns), (name,), UNNAMED_SERIES, named(levels), drop_missing=drops)
     if len(header) == 1:
-        return plan(
-            table,
-            *numbers,
-            *in_one_type(table, table.columns),
-            fold,
-            *_as_numbers(table, list(table.columns), name),
-        )
+        return plan(table, *numbers, *_folding(table, fold, list(table.columns), name))
     if len(header) > 2:
         raise Unreadable("column names of more than two levels are not understood")
     grid = {
@@ -165,7 +153,7 @@ def unstack(
 ) -> Plan:
     if len(table.index) == 1:
         raise Unreadable("unstack is not understood on an index of one level")
-    heads = table.levels(list(level) if isinstance(level, tuple) else level)
+    heads = table.levels(as_sequence(level))
     keys = [name for name in table.index if name not in heads]
     wide = _unfold(heads, list(table.columns), keys, not table.series)
     unsorted = set(table.table.unsorted_levels)
@@ -176,11 +164,7 @@ def unstack(
         sort_columns=unsorted.isdisjoint(heads),
     )
     alone = len(keys) == 1 and table.is_unnamed(keys[0])
-    last = (
-        {keys[0]: ROW_LABELS if table.index[keys[0]].type == "integer" else "index"}
-        if alone
-        else {}
-    )
+    last = {keys[0]: unnamed_index(table.index[keys[0]].type)} if alone else {}
     return plan(table, *renaming(last), replace(wide, keys=named(list(last.values()) or keys)))
 
 
@@ -260,36 +244,31 @@ def pivot_table(
 def _pivot_cells(
     table: View, names: list[str], functions: Operand, titled: bool
 ) -> dict[str, Computed]:
-    def of(name: str, function: Operand) -> Computed:
-        return one_value(summary_of(table.pick(name), function))
-
     if isinstance(functions, list):
         return {
-            name_of((title, name) if titled else title): of(name, function)
+            name_of((title, name) if titled else title): column_summary(table, name, function)
             for title, function in zip(function_names(functions), functions, strict=True)
             for name in names
         }
+    if functions == "size":
+        return {UNNAMED_SERIES: row_count(table)}
     if not isinstance(functions, dict):
-        if functions == "size":
-            return {UNNAMED_SERIES: table.within(fn.count_rows())}
-        return {name: of(name, functions) for name in names}
+        return {name: column_summary(table, name, functions) for name in names}
     own = {table.named(as_label(label)): as_container(how) for label, how in functions.items()}
     nested = any(isinstance(how, list) for how in own.values())
     cells = {
-        (name, title) if nested else name: of(name, function)
+        (name, title) if nested else name: value
         for name, how in own.items()
-        for title, function in zip(function_names(as_list(how)), as_list(how), strict=True)
+        for title, value in column_summaries(table, name, as_list(how)).items()
     }
     return {name_of(label): cells[label] for label in sorted(cells)}
 
 
 @METHODS()
 def transpose(table: View, *, copy: Ignored = None) -> Operand:
-    return (
-        table
-        if table.series
-        else plan(table, *in_one_type(table, table.columns), Transpose(header_name(table)))
-    )
+    if table.series:
+        return table
+    return plan(table, *in_one_type(table, table.columns), Transpose(header_name(table)))
 
 
 @METHODS()
@@ -301,10 +280,9 @@ def explode(table: View, column: Labels = None, ignore_index: bool = False) -> P
 
 
 def _levels(table: View, x: Computed) -> list[Scalar]:
-    values = table.column_data(x).values
     if x.type == "category":
-        return list(values.dictionary.to_pylist())
-    return sorted(values.drop_null().unique().to_pylist())
+        return list(table.column_data(x).values.dictionary.to_pylist())
+    return sorted(table.distinct_values(x))
 
 
 @LIBRARY("pandas.get_dummies")
@@ -331,9 +309,8 @@ def get_dummies(
         stem = f"{own or name}{prefix_sep}" if own or not data.series else ""
         x = data.columns[name]
         for level in _levels(data, x)[drop_first:]:
-            made[f"{stem}{level}"] = computed(
-                fn.equal(x, as_arg(captured("that value", level)), missing="false")
-            )
+            value = as_arg(captured("that value", level))
+            made[f"{stem}{level}"] = computed(fn.equal(x, value, missing="false"))
         if dummy_na:
             made[f"{stem}nan"] = computed(fn.is_missing(x))
     return data.with_columns(made)

@@ -121,13 +121,10 @@ def dropna(
         }
         return without_columns(table, (name for name, count in present.items() if count < least))
     if table.series and table.table.form != "series":
-        return masked(table, negation(computed(fn.is_missing(table.value))))
+        return masked(table, negation(fn.is_missing(table.value)))
     names = list(table.columns) if subset is None else table.names(as_sequence(subset))
-    return plan(
-        table,
-        DropMissing(named(names), how or "any", optional_expression(thresh)),
-        *renumbered(table, ignore_index),
-    )
+    dropping = DropMissing(named(names), how or "any", optional_expression(thresh))
+    return plan(table, dropping, *renumbered(table, ignore_index))
 
 
 @METHODS()
@@ -159,12 +156,8 @@ def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
         )
         if is_part and labels.where is not None and table.has_distinct_labels():
             test = labels.where
-            return plan(
-                masked(
-                    table,
-                    negation(computed(fn.coalesce(test, False)) if test.is_nullable else test),
-                )
-            )
+            gone = fn.coalesce(test, False) if test.is_nullable else test
+            return plan(table.filtered(negation(gone)))
         labels = labels.as_vector
     if len(table.index) == 1:
         several = labels if isinstance(labels, Computed) or is_list(labels) else [labels]

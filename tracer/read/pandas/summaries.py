@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
-from unwrangle.plan.operation import ROW_LABELS, Compute, Operation, Plan, Summarise, SummaryRows
+from unwrangle.plan.operation import ROW_LABELS, Operation, Plan, Summarise, SummaryRows
 from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.aggregates import AGGREGATES, across_row, aggregable, aggregate
 from unwrangle.tracer.read.pandas.computing import as_computed, computed, expressions
@@ -20,10 +20,16 @@ from unwrangle.tracer.read.pandas.operands import (
     as_container,
     as_instance,
     as_label,
+    as_list,
     as_number,
     constant,
 )
-from unwrangle.tracer.read.pandas.plans import named, on_base, outputs
+from unwrangle.tracer.read.pandas.plans import (
+    as_numbers,
+    named,
+    on_base,
+    outputs,
+)
 from unwrangle.tracer.read.pandas.signature import (
     METHODS,
     Axis,
@@ -72,8 +78,7 @@ class Modes(Totals):
 
 @METHODS()
 def mode(table: View, dropna: DefaultOnly = True) -> Modes:
-    first = computed(fn.commonest(table.value, smallest=True))
-    return Modes(table, {"0": table.whole().within(first)})
+    return Modes(table, {"0": table.whole().within(fn.commonest(table.value, smallest=True))})
 
 
 def header_name(table: View) -> str:
@@ -101,14 +106,14 @@ def summary_rows(
     )
     steps: list[Operation] = [SummaryRows(labels_to, cells)]
     if numbered or labels_to == ROW_LABELS:
-        steps.append(Compute(outputs({labels_to: computed(fn.to_number(Field(labels_to)))})))
+        steps.append(as_numbers(labels_to))
     return on_base(replace(table, where=None), *steps)
 
 
 def _across(table: View, name: str, skipna: bool = True) -> Computed:
-    for_each = [computed(fn.is_missing(Field(key, table.source))) for key in table.columns]
+    for_each = [fn.is_missing(Field(key, table.source)) for key in table.columns]
     if name == "all":
-        for_each = [computed(fn.not_(test)) for test in for_each]
+        for_each = [fn.not_(test) for test in for_each]
     if name in ("any", "all") and expressions(table.columns.values()) == expressions(for_each):
         complete = table.within(fn.is_complete(named(table.columns)))
         return complete if name == "all" else computed(fn.not_(complete))
@@ -130,11 +135,11 @@ def _reduction(name: str) -> Callable[..., Operand]:
         share = as_container(given[0] if given else 0.5)
         if name == "quantile" and isinstance(share, list):
             rows = {
-                str(float(as_number(q))): _each(table, name, q, *given[1:], **options)
+                str(float(as_number(q))): each_aggregated(table, name, q, *given[1:], **options)
                 for q in share
             }
             return summary_rows(table, rows, "index", numbered=True)
-        cells = _each(table, name, *given, **options)
+        cells = each_aggregated(table, name, *given, **options)
         if table.series:
             return cells[table.name]
         title = name_of(as_label(share)) if name == "quantile" else UNNAMED_SERIES
@@ -143,7 +148,9 @@ def _reduction(name: str) -> Callable[..., Operand]:
     return entry
 
 
-def _each(table: View, name: str, *given: Operand, **options: Operand) -> dict[str, Computed]:
+def each_aggregated(
+    table: View, name: str, *given: Operand, **options: Operand
+) -> dict[str, Computed]:
     return {key: aggregate(table, x, name, *given, **options) for key, x in table.columns.items()}
 
 
@@ -164,14 +171,14 @@ def most_frequent(table: View, x: Computed) -> Computed:
 
 
 def statistics(
-    table: View, x: Computed, percentiles: Sequence[float] | None, as_numbers: bool
+    table: View, x: Computed, percentiles: Sequence[float] | None, is_numeric: bool
 ) -> dict[str, Computed]:
     """What `describe` says of one column."""
 
     def of(name: str, *given: Operand) -> Computed:
         return aggregate(table, x, name, *given)
 
-    if not as_numbers:
+    if not is_numeric:
         top = most_frequent(table, x)
         often = table.within(fn.commonest(x, count=True))
         return {"count": of("count"), "unique": of("nunique"), "top": top, "freq": often}
@@ -271,48 +278,47 @@ def one_value(result: Operand) -> Computed:
     return as_computed(result)
 
 
+def column_summary(table: View, name: str, function: Operand) -> Computed:
+    return one_value(summary_of(table.pick(name), function))
+
+
+def column_summaries(table: View, name: str, functions: list[Operand]) -> dict[str, Computed]:
+    """By the names of the functions."""
+    results = (column_summary(table, name, function) for function in functions)
+    return dict(zip(function_names(functions), results, strict=True))
+
+
 @METHODS("agg", "aggregate")
 def agg(table: View, func: Operand, axis: Axis = 0) -> Operand:
     func = as_container(func)
-    if isinstance(func, Callee) or not isinstance(func, list | dict):
-        if isinstance(func, Callee) and not table.series:
+    if not isinstance(func, list | dict):
+        if table.series:
+            return summary_of(table, func)
+        if isinstance(func, Callee):
             return METHODS.read("apply", table, func, axis)
-        return (
-            summary_of(table, func)
-            if table.series
-            else METHODS.read(function_name(func), table, axis=axis)
-        )
+        return METHODS.read(function_name(func), table, axis=axis)
     if along_columns(axis):
         raise Unreadable("several aggregates across a row are not understood")
     if isinstance(func, dict) and not table.series:
         wanted = {table.names(key)[0]: as_container(item) for key, item in func.items()}
     elif isinstance(func, dict):
         cells = {
-            function_name(key): one_value(summary_of(table, item)) for key, item in func.items()
+            function_name(key): column_summary(table, table.name, f) for key, f in func.items()
         }
         return Totals(table, cells, table.name, "index")
     else:
         wanted = dict.fromkeys(table.columns, func)
     if not any(isinstance(item, list) for item in wanted.values()):
-        return Totals(
-            table, {n: one_value(summary_of(table.pick(n), f)) for n, f in wanted.items()}
-        )
-    columns = {}
-    for name, item in wanted.items():
-        functions = item if isinstance(item, list) else [item]
-        results = [one_value(summary_of(table.pick(name), function)) for function in functions]
-        columns[name] = dict(zip(function_names(functions), results, strict=True))
+        return Totals(table, {n: column_summary(table, n, f) for n, f in wanted.items()})
+    columns = {name: column_summaries(table, name, as_list(f)) for name, f in wanted.items()}
     return by_statistic(table, columns, columns.values())
 
 
 def _pairwise(covariance: bool) -> Callable[..., Operand]:
     def of_pair(table: View, x: Computed, y: Computed, method: str) -> Computed:
-        both = (
-            fn.covariance(x, y, skip_missing=True)
-            if covariance
-            else fn.correlation(x, y, skip_missing=True, method=method)
-        )
-        return table.whole().within(both)
+        if covariance:
+            return table.whole().within(fn.covariance(x, y, skip_missing=True))
+        return table.whole().within(fn.correlation(x, y, skip_missing=True, method=method))
 
     def of_series(table: View, other: View, method: str = "pearson") -> Computed:
         y = table.aligned(other, other.value)

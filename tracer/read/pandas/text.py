@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Field
@@ -75,15 +74,8 @@ def contains(
     na: Operand = None,
     regex: bool = True,
 ) -> Computed:
-    return computed(
-        fn.contains(
-            x,
-            as_arg(with_flags(pat, flags)),
-            regex=regex,
-            ignore_case=not case,
-            missing=_missing(x, na),
-        )
-    )
+    pattern, missing = as_arg(with_flags(pat, flags)), _missing(x, na)
+    return computed(fn.contains(x, pattern, regex=regex, ignore_case=not case, missing=missing))
 
 
 def find_all(x: Computed, pat: Operand, flags: int = 0) -> Computed:
@@ -111,7 +103,7 @@ def _character_test(how: str) -> Callable[..., Computed]:
 def length(x: Computed) -> Computed:
     if x.type != "list":
         return computed(fn.text_length(x))
-    return but_missing(computed(fn.cell_length(x)), computed(fn.is_missing(x)))
+    return but_missing(fn.cell_length(x), fn.is_missing(x))
 
 
 def item(x: Computed, i: Operand) -> Computed:
@@ -147,8 +139,7 @@ def _split(
 
 def _joined(separator: Operand, items: Operand) -> Computed:
     if isinstance(items, View):
-        joined = computed(fn.collapse(items.as_vector, as_arg(separator), skip_missing=True))
-        return items.within(joined)
+        items = ValueList(items, items.as_vector)
     if isinstance(items, ValueList):
         return items.then(lambda values: fn.collapse(values, as_arg(separator), skip_missing=True))
     if isinstance(items, Computed):
@@ -252,23 +243,14 @@ def replace_text(
         raise Unreadable("a count of replacements is not understood")
     if regex is None:
         regex = series.version < (2,) and len(as_constant(pat, str)) > 1
+    pattern, every, ignoring = as_arg(with_flags(pat, flags)), n == -1, case is False
     return series.each(
-        lambda x: computed(
-            fn.replace_text(
-                x,
-                as_arg(with_flags(pat, flags)),
-                repl,
-                regex=regex,
-                all=n == -1,
-                ignore_case=case is False,
-            )
-        )
+        lambda x: fn.replace_text(x, pattern, repl, regex=regex, all=every, ignore_case=ignoring)
     )
 
 
 def _pieces(series: View, whole: Computed, count: int) -> View:
-    columns = {str(place): item(whole, place) for place in range(count)}
-    return replace(series, columns=columns, series=False)
+    return series.with_columns({str(place): item(whole, place) for place in range(count)})
 
 
 def _splitting(from_right: bool) -> Callable[..., View]:
@@ -286,7 +268,7 @@ def _splitting(from_right: bool) -> Callable[..., View]:
             return series.each(lambda _: whole)
         if n == 1 and not isinstance(series.value.expression, Field):
             return _pieces(series, whole, 2)
-        texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
+        texts = filter(None, series.distinct_values(series.value))
         separator = None if pat is None else as_constant(pat, str)
         pieces = (
             re.split(separator, text) if regex and separator else text.split(separator)
@@ -305,14 +287,13 @@ SERIES_TEXT_METHODS.update(split=_splitting(False), rsplit=_splitting(True))
 def extract(series: View, pat: Operand, flags: int = 0, expand: bool = True) -> View:
     pattern = re.compile(as_constant(pat, str), flags)
     names = {place: name for name, place in pattern.groupindex.items()}
+    flagged = as_arg(with_flags(pat, flags))
     columns = {
-        names.get(group, str(group - 1)): computed(
-            fn.extract(series.value, as_arg(with_flags(pat, flags)), group)
-        )
+        names.get(group, str(group - 1)): fn.extract(series.value, flagged, group)
         for group in range(1, pattern.groups + 1)
     }
     if expand or pattern.groups > 1:
-        return replace(series, columns=columns, series=False)
+        return series.with_columns(columns)
     return series.column(next(iter(columns.values())), names.get(1, series.name))
 
 
@@ -333,12 +314,11 @@ def cat(series: View, others: Operand = None, sep: Operand = "", na_rep: Arg = N
 
 @SERIES_TEXT_METHODS()
 def get_dummies(series: View, sep: str = "|") -> View:
-    texts = filter(None, series.column_data(series.value).values.unique().to_pylist())
+    texts = filter(None, series.distinct_values(series.value))
     words = sorted({word for text in texts for word in text.split(sep)} - {""})
     pieces = computed(fn.split(series.value, sep, regex=False))
-    tests = {word: computed(fn.coalesce(fn.has_item(pieces, word), False)) for word in words}
-    columns = {word: computed(fn.to_integer(test)) for word, test in tests.items()}
-    return replace(series, columns=columns, series=False)
+    tests = {word: fn.coalesce(fn.has_item(pieces, word), False) for word in words}
+    return series.with_columns({word: fn.to_integer(test) for word, test in tests.items()})
 
 
 @LIBRARY("re.sub")
@@ -380,8 +360,6 @@ LIBRARY.update(
 @SERIES_TEXT_METHODS()
 def partition(series: View, sep: Operand = " ", expand: DefaultOnly = True) -> View:
     whole = _split(series.value, sep, 1, False)
-    found = computed(
-        fn.if_else(fn.contains(series.value, as_arg(sep), regex=False), as_arg(sep), "")
-    )
-    rest = computed(fn.coalesce(item(whole, 1), found))
+    found = fn.if_else(fn.contains(series.value, as_arg(sep), regex=False), as_arg(sep), "")
+    rest = fn.coalesce(item(whole, 1), found)
     return series.with_columns({"0": item(whole, 0), "1": found, "2": rest})

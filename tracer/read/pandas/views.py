@@ -9,7 +9,7 @@ import datetime
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from unwrangle.core.event import Scalar
 from unwrangle.core.table import Column, Table
@@ -196,6 +196,10 @@ class View(Symbolic):
         traced = self._traced_column(value) if self.where is None else None
         return traced or self.column(value).materialised().table.columns[-1]
 
+    def distinct_values(self, value: Computed) -> list[Any]:
+        """As Arrow gives them, without the missing one."""
+        return list(self.column_data(value).values.drop_null().unique().to_pylist())
+
     def materialised(self) -> View:
         """The view as a table of its own."""
         if self.groups:
@@ -206,9 +210,9 @@ class View(Symbolic):
         """The table that a plan makes of this one. Without `series`, its form is guessed."""
         return self.materialiser(made, self, series)
 
-    def filtered(self, test: Computed) -> View:
-        where = test if self.where is None else computed(fn.and_(self.where, test))
-        return replace(self, where=where)
+    def filtered(self, test: Operand) -> View:
+        both = test if self.where is None else fn.and_(self.where, as_arg(test))
+        return replace(self, where=as_computed(both))
 
     def unmasked(self) -> View:
         """Without a pending row filter, which a window would otherwise not see."""
@@ -224,10 +228,12 @@ class View(Symbolic):
         same = [x.expression for x in self.columns.values()] == fields
         return same and [field.name for field in fields] == list(self.columns)
 
+    def with_values(self, columns: Mapping[str, Operand]) -> View:
+        """These columns in place of its own. A Series stays one."""
+        return replace(self, columns={name: as_computed(x) for name, x in columns.items()})
+
     def with_columns(self, columns: Mapping[str, Operand]) -> View:
-        return replace(
-            self, columns={name: as_computed(x) for name, x in columns.items()}, series=False
-        )
+        return replace(self.with_values(columns), series=False)
 
     def without_keys(self) -> View:
         hidden = self.groups.hidden if self.groups and self.is_grouped and not self.series else ()
@@ -248,13 +254,11 @@ class View(Symbolic):
         return self.column(self.value_of(name), name)
 
     def each(self, change: Callable[[Computed], Operand]) -> View:
-        return replace(
-            self, columns={name: as_computed(change(x)) for name, x in self.columns.items()}
-        )
+        return self.with_values({name: change(x) for name, x in self.columns.items()})
 
-    def within(self, call: Computed | Apply) -> Computed:
+    def within(self, call: Expression) -> Computed:
         """Mark a window or an aggregate as taken over these rows, group by group."""
-        value, groups = computed(call) if isinstance(call, Apply) else call, self.groups
+        value, groups = as_computed(call), self.groups
         keys = expressions(groups.keys.values()) if groups else ()
         marked = Within(value.expression, self.source, keys, bool(groups and groups.dropna))
         return Computed(marked, value.type, value.native)

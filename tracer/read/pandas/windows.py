@@ -9,7 +9,7 @@ from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Field
 from unwrangle.plan.functions.entry import Arg
 from unwrangle.plan.scope import Unreadable
-from unwrangle.tracer.read.pandas.computing import as_arg, but_missing, computed
+from unwrangle.tracer.read.pandas.computing import as_arg, but_missing, column_type, computed
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Computed,
@@ -48,13 +48,12 @@ def shift(
     periods: Operand = 1,
     freq: DefaultOnly = None,
     axis: DefaultOnly = 0,
-    fill_value: Operand = None,
+    fill_value: Arg = None,
 ) -> Computed:
     if as_constant(periods, int) >= 0:
-        return computed(fn.lag(x, n=as_arg(periods), default=as_arg(fill_value)))
-    return computed(
-        fn.lead(x, n=as_arg(folded("a number of rows", abs, periods)), default=as_arg(fill_value))
-    )
+        return computed(fn.lag(x, n=as_arg(periods), default=fill_value))
+    ahead = as_arg(folded("a number of rows", abs, periods))
+    return computed(fn.lead(x, n=ahead, default=fill_value))
 
 
 @WINDOWS()
@@ -123,7 +122,7 @@ def interpolate(
     method: str = "linear",
     *,
     axis: DefaultOnly = 0,
-    limit: Operand = None,
+    limit: Arg = None,
     limit_direction: str | None = None,
     limit_area: str | None = None,
 ) -> Computed:
@@ -135,9 +134,7 @@ def interpolate(
         return x
     along = None if method == "linear" else table.labels
     return computed(
-        fn.interpolate(
-            x, along=along, limit=as_arg(limit), direction=limit_direction, area=limit_area
-        )
+        fn.interpolate(x, along=along, limit=limit, direction=limit_direction, area=limit_area)
     )
 
 
@@ -153,7 +150,7 @@ def _along_row(table: View, name: str) -> View:
 
 def _running_sum(cells: list[Computed]) -> Computed:
     total = computed(fn.aggregate_each_row(*cells, how="sum", skip_missing=True))
-    return but_missing(total, computed(fn.is_missing(cells[-1])))
+    return but_missing(total, fn.is_missing(cells[-1]))
 
 
 _ALONG_ROW: dict[str, Callable[[list[Computed]], Operand]] = {
@@ -205,28 +202,20 @@ class Window(Symbolic):
     """What `rolling`, `expanding` and `ewm` give, before an aggregate is asked of it."""
 
     table: View
-    options: dict[str, Operand]
+    options: dict[str, Arg]
 
     def of(self, x: Computed, how: str, *given: Operand, **more: Operand) -> Computed:
         if how not in _MOVING:
             raise Unreadable(f"{how} over a window is not understood")
         options = self.options
         if how == "quantile":
-            options = {**options, "share": read_call(how, lambda q: q, given, more)}
+            options = {**options, "share": as_arg(read_call(how, lambda q: q, given, more))}
         elif given or set(more) - {"numeric_only"}:
             raise Unreadable(f"an argument of {how} over a window is not understood")
-        is_plain = set(options) == {"size", "at_least"} and isinstance(
-            constant(options["size"]), int
-        )
-        if (
-            is_plain
-            and how in ("mean", "sum", "min", "max", "median")
-            and options["at_least"] is None
-        ):
-            return self.table.within(fn.rolling(x, as_arg(options["size"]), how=how))
-        return self.table.within(
-            fn.moving(x, how, **{key: as_arg(x) for key, x in options.items()})
-        )
+        is_plain = set(options) == {"size", "at_least"} and options["at_least"] is None
+        if is_plain and how in _ROLLING and column_type(options["size"]) == "integer":
+            return self.table.within(fn.rolling(x, options["size"], how=how))
+        return self.table.within(fn.moving(x, how, **options))
 
     def read(self, name: str, /, *given: Operand, **options: Operand) -> View:
         table = self.table if self.table.series else self.table.without_keys().numeric()
@@ -246,13 +235,14 @@ class Window(Symbolic):
             }
         else:
             return self.read(_how(wanted))
-        return self._result(replace(table, columns=columns, series=False))
+        return self._result(table.with_columns(columns))
 
     def _result(self, table: View) -> View:
         return replace(table, is_group_window=True) if table.is_grouped else table
 
 
-_MOVING = ("mean", "sum", "min", "max", "median", "std", "var", "count", "quantile", "skew", "sem")
+_ROLLING = ("mean", "sum", "min", "max", "median")
+_MOVING = (*_ROLLING, "std", "var", "count", "quantile", "skew", "sem")
 
 
 def _how(function: Operand) -> str:
@@ -266,7 +256,7 @@ def _how(function: Operand) -> str:
 def rolling(
     table: View,
     window: Operand,
-    min_periods: Operand = None,
+    min_periods: Arg = None,
     center: bool = False,
     win_type: DefaultOnly = None,
     on: Label = None,
@@ -274,7 +264,7 @@ def rolling(
     closed: str | None = None,
 ) -> Window:
     table = table.unmasked()
-    options: dict[str, Operand] = {"size": window, "at_least": min_periods}
+    options: dict[str, Arg] = {"size": as_arg(window), "at_least": min_periods}
     if isinstance(constant(window), str):
         options["times"] = table.labels if on is None else table.value_of(table.named(on))
     if on is not None and not table.series:
@@ -285,7 +275,7 @@ def rolling(
 
 @METHODS()
 @GROUP_METHODS()
-def expanding(table: View, min_periods: Operand = 1) -> Window:
+def expanding(table: View, min_periods: Arg = 1) -> Window:
     return Window(table.unmasked(), {"at_least": min_periods})
 
 
@@ -297,7 +287,7 @@ def ewm(
     span: float | None = None,
     halflife: float | None = None,
     alpha: float | None = None,
-    min_periods: Operand = 0,
+    min_periods: Arg = 0,
     adjust: bool = True,
     ignore_na: DefaultOnly = False,
     *,

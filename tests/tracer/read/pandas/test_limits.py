@@ -65,7 +65,10 @@ WORDED = {
     'df.loc[df.groupby("g").n.idxmax()]': (TopRows, {"ties": False}),
 }
 BOUNDARY = "df[df.n >= 4]"
-CASES = Cases("\n".join([*UNREADABLE, *QUOTED, *PRIVATE, *WORDED, BOUNDARY]), DEFINITIONS)
+ON_LABELS = 'df.loc[:, ~df.columns.str.replace("x", "n").isin(["n"])]'
+CASES = Cases(
+    "\n".join([*UNREADABLE, *QUOTED, *PRIVATE, *WORDED, BOUNDARY, ON_LABELS]), DEFINITIONS
+)
 
 
 def last_step(line):
@@ -99,6 +102,12 @@ def test_the_plan_says_what_the_code_asks_for(line, expected):
     operation = plan_of(last_step(line)).operations[-1]
     assert isinstance(operation, kind)
     assert {name: getattr(operation, name) for name in fields} == fields
+
+
+def test_methods_of_the_columns_are_read_without_their_traced_results():
+    step = last_step(ON_LABELS)
+    plan = read_step(step.site, Scope({"df": step.values["df"]}))
+    assert plan.operations[-1].columns.names == ("g", "h", "y", "s", "d", "k")
 
 
 def test_a_misread_comparison_would_not_replay():
