@@ -12,7 +12,8 @@ from unwrangle.inference.check.substitution import Misfit, NoStandIn, with_stand
 from unwrangle.inference.check.verdict import check
 from unwrangle.inference.step_view import StepView
 from unwrangle.plan.binding import bind
-from unwrangle.plan.expression import Expression, Field, Quoted, Variable, terms
+from unwrangle.plan.expression import Apply, Expression, Field, Quoted, Variable, terms
+from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.inspection import (
     find_all,
     is_repeatable,
@@ -64,6 +65,9 @@ def propose(ran: StepRan | None, read: Reader | None) -> Proposal:
     scope, plan = scope_of(ran), None
     try:
         plan = read(ran.site, scope)
+        for apply in find_all(Apply, plan):
+            if FUNCTIONS[apply.function].kind == "placeholder":
+                raise Unreadable(f"a {apply.function.replace('_', ' ')} is not supported here")
         return Proposal(plan, bind(plan, scope, PandasEvaluator()))
     except Unreadable as obstacle:
         return Proposal(plan, None, str(obstacle))

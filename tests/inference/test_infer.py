@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 
-from support.running import trace_code
+from support.running import explain_code, trace_code
 from unwrangle.api.languages import read_step
 from unwrangle.core.event import StepMissed, StepRan
 from unwrangle.inference.infer import infer
@@ -244,3 +244,12 @@ def test_sentences_stay_short_for_2000_columns_and_40_branches():
     assert len(steps) == 5
     assert all(step.evidence != "unknown" for step in steps)
     assert max(len(line) for step in steps for line in (step.sentence, *step.details)) < 140
+
+
+def test_a_call_that_has_no_value_by_itself_is_found_from_the_tables():
+    code = """
+        d <- data.frame(name = c("Ann Lee", "Bo Chan"))
+        d[c("given", "family")] <- do.call(rbind, strsplit(d$name, " "))
+    """
+    step = explain_code(code, ".R").steps[-1]
+    assert (step.type, step.evidence, step.basis) == ("separate_columns", "verified", "tables")
