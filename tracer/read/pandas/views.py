@@ -153,10 +153,10 @@ class View(Symbolic):
 
     def find(self, label: Label, *, index: bool = False) -> str | None:
         """The name of the column, or with `index` also of the level, that has this label."""
-        names = [*self.columns, *(self.index if index else ())]
         text = name_of(label)
         if text in self.columns and self.label(text) == label:
             return text
+        names = [*self.columns, *(self.index if index else ())]
         exact = (name for name in names if self.label(name) == label)
         return next(exact, text if text in names else None)
 
