@@ -36,6 +36,7 @@ _ONLY_ROWS = (
 )  # fmt: skip
 _ROW_FOR_ROW = (op.Compute, op.SetIndex, op.ResetIndex, op.SeparateColumn, op.Unite)
 _NUMBERED = (op.Join, op.SeparateRows, op.Fold, op.Reindex, op.AddRows)
+_TABLE = Code("table")
 _ROW, _OTHER_ROW = "\0row", "\0other row"
 
 
@@ -237,7 +238,7 @@ class _NarrowTable:
         index = tuple(name for name in table.names[: table.index] if name in arrays)
         carried = (number,) if number else ()
         self.frame = Frame(
-            "", replace(Schema.of(table), columns=types, index=index, carried=carried)
+            _TABLE, replace(Schema.of(table), columns=types, index=index, carried=carried)
         )
 
     def rows_in(self, result: pd.DataFrame) -> Rows | None:
@@ -278,14 +279,14 @@ class _OneOperation:
         return self._whole()
 
     def _run(self, data: pd.DataFrame, frame: Frame) -> tuple[Any, Frame]:
-        self.givens.namespace["table"] = data
-        after = emit_operation(self.operation, frame._replace(code="table"), self.context)
+        self.givens.namespace[_TABLE.text] = data
+        after = emit_operation(self.operation, frame, self.context)
         return _evaluate(self.givens, after), after
 
     def _names(self) -> Result:
         table = self.table
         places = pd.DataFrame(np.arange(len(table.columns))[None], columns=table.names)
-        result, frame = self._run(places, Frame("", Schema.of(table)))
+        result, frame = self._run(places, Frame(_TABLE, Schema.of(table)))
         pairs = zip(result.columns, result.to_numpy()[0], strict=True)
         parts = tuple(LazyColumn(str(name), table.columns[place]) for name, place in pairs)
         return (LazyTable(parts, table.rows, frame.schema.index),), [Link.row_for_row(table)]

@@ -25,18 +25,18 @@ def difference_when_ported(plan, seen, ran):
             return givens.variable(term)
         before, now = (_held(each.values[term.name]) for each in (seen, ran))
         name = f"variable_{list(seen.values).index(term.name)}"
-        givens.namespace[name] = givens.evaluate(givens.variable(Given(name, now)).text)
-        return replace(givens.variable(Given(name, before)), text=name, value=VARIES, seen=before)
+        givens.namespace[name] = givens.evaluate(givens.variable(Given(name, now)))
+        return replace(givens.variable(Given(name, before)), source=name, value=VARIES, seen=before)
 
     code = emit_plan(plan, replace(givens.context(), variable=variable)).code
     try:
         result = givens.evaluate(code)
     except Exception as error:
-        error.add_note(code)
+        error.add_note(code.text)
         raise
     frames = list(result.values()) if isinstance(result, dict) else [result]
     for frame, expected in zip(frames, ran.outputs, strict=True):
-        assert list(frame.index) == list(range(len(frame))), code
+        assert list(frame.index) == list(range(len(frame))), code.text
         actual = to_table(frame)
         names = [
             [name for name in table.names if name != ROW_NAMES] for table in (expected, actual)

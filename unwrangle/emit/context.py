@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from unwrangle.core.table import ColumnType
+from unwrangle.emit.templates import hole, quote, without_holes
 from unwrangle.plan.expression import Given, Invoke, Selection, Variable
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
@@ -29,16 +30,19 @@ DTYPES: Mapping[ColumnType, str] = {
 
 
 _TYPE_FIELDS = [each.name for each in fields(ValueType)]
+_NO_CODE = ast.Name("", ast.Load())
+"""For a `Code` that only stands for a type and shape."""
 
 
 @dataclass(frozen=True)
 class _Source:
-    text: str
+    source: ast.expr | str
+    """A tree, or a template that is made one at once."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Code(ValueType, _Source):
-    """A Python expression and its type. In an f-string it has parentheses, which `tidy` removes.
+    """A Python expression, as a syntax tree, and its type. In an f-string it leaves a hole.
 
     A `scalar` is one value or `pd.NA`, and a `vector`, `column` or `groups` is a Series.
     """
@@ -52,12 +56,36 @@ class Code(ValueType, _Source):
     arrow: bool = False
     """True for a comparison of texts, whose Arrow type few operations accept."""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.source, str):
+            object.__setattr__(self, "source", quote(self.source) if self.source else _NO_CODE)
+
     @classmethod
-    def of(cls, text: str, type: ValueType, /, **details: Any) -> Code:
-        return cls(text, **{name: getattr(type, name) for name in _TYPE_FIELDS} | details)
+    def of(cls, source: ast.expr | str, type: ValueType, /, **details: Any) -> Code:
+        return cls(source, **{name: getattr(type, name) for name in _TYPE_FIELDS} | details)
+
+    @property
+    def node(self) -> ast.expr:
+        assert isinstance(self.source, ast.expr)
+        return self.source
+
+    @property
+    def text(self) -> str:
+        """The printed tree."""
+        return self.node.id if isinstance(self.node, ast.Name) else ast.unparse(self.node)
 
     def __str__(self) -> str:
-        return f"({self.text})"
+        return hole(self.node)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Code)
+            and vars(self) | {"source": None} == vars(other) | {"source": None}
+            and self.is_written_as(other)
+        )
+
+    def is_written_as(self, other: Code) -> bool:
+        return self.node is other.node or ast.dump(self.node) == ast.dump(other.node)
 
     @property
     def fixed(self) -> Any:
@@ -95,7 +123,7 @@ class Context:
     """In a summary, the code of the grouped table."""
     units: Mapping[str, str] = field(default_factory=dict)
     """The `unit` of each column of durations that does not count days."""
-    plan: Callable[[Plan, Context], str] | None = None
+    plan: Callable[[Plan, Context], Code] | None = None
     """Writes the table that a plan inside an expression makes."""
 
     @property
@@ -104,7 +132,7 @@ class Context:
 
         def variable(term: Variable | Given) -> Code | None:
             try:
-                return self.variable(term)
+                return without_holes(self.variable, term)
             except Unreadable:
                 return None
 
@@ -114,11 +142,6 @@ class Context:
 
 class NeedsEachGroup(Exception):
     """The expression has no form that serves all groups at once."""
-
-
-def tidy(text: str) -> str:
-    """The expression without needless parentheses."""
-    return ast.unparse(ast.parse(text, mode="eval"))
 
 
 def literal(value: Any, type: ColumnType | None = None) -> Code:

@@ -9,9 +9,10 @@ from unwrangle.core.table import Table
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.givens import Givens
+from unwrangle.emit.templates import is_free
 from unwrangle.emit.verbs import emit_typed_plan, writer_for
 from unwrangle.emit.verbs.columns import new_names
-from unwrangle.emit.verbs.writer import Writer, names_variable
+from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan.expression import Expression
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
@@ -38,14 +39,14 @@ class PandasEvaluator:
         return self._values(new_names(literal(old, "text"), expression, self._writer(plan)), plan)
 
     def _writer(self, plan: TypedPlan) -> Writer:
-        return writer_for(Frame("d", plan.result), self._givens.context())
+        return writer_for(Frame(Code("d"), plan.result), self._givens.context())
 
     def _values(self, code: Code, plan: TypedPlan) -> list[Any]:
         from unwrangle.emit.runtime.selecting import plain_values
 
-        if names_variable(code.text, "d"):
+        if is_free("d", code.node):
             self._givens.namespace["d"] = self._result(plan)
-        return plain_values(self._run(code.text))
+        return plain_values(self._run(code))
 
     def _result(self, plan: TypedPlan) -> Any:
         # A test on each column asks for the same table again and again.
@@ -53,7 +54,7 @@ class PandasEvaluator:
             self._last = plan, self._run(emit_typed_plan(plan, self._givens.context()).code)
         return self._last[1]
 
-    def _run(self, code: str) -> Any:
+    def _run(self, code: Code) -> Any:
         try:
             return self._givens.evaluate(code)
         except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:

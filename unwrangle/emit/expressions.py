@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal, tidy
+from unwrangle.emit.context import DTYPES, Code, Context, NeedsEachGroup, literal
 from unwrangle.emit.functions import FORMS
 from unwrangle.emit.functions.conversions import (
     as_logical,
@@ -16,9 +16,10 @@ from unwrangle.emit.functions.conversions import (
     nullable,
     rows_of,
 )
-from unwrangle.emit.functions.entry import Form, FormCall, Write, commas, unused_name
+from unwrangle.emit.functions.entry import Form, FormCall, Write, unused_name
 from unwrangle.emit.grouping import GroupCode
 from unwrangle.emit.items import container, emit_parts
+from unwrangle.emit.templates import commas, with_holes, without_holes
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value, is_one_per_group
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
@@ -47,6 +48,7 @@ _LinedUp = list[tuple[Code, Expression]]
 """The arguments that are lined up with the rows, each with its code."""
 
 
+@with_holes
 def emit_expression(expression: Expression, context: Context, *, as_test: bool = False) -> Code:
     """The expression in its natural shape. Raises `Unreadable` if a part has no pandas form."""
     if context.rowwise:
@@ -57,8 +59,8 @@ def emit_expression(expression: Expression, context: Context, *, as_test: bool =
         inner = emit_within_group(expression, context)
         by = f"{context.frame}.index" if context.rowwise else GroupCode(context).keys()
         text = f"transform_groups({context.frame}, {by}, lambda d: {inner})"
-        return Code(tidy(text), inner.type, "column", frame=context.frame, unit=inner.unit)
-    return code if as_test or not code.arrow else _tidied(nullable(code))
+        return Code(text, inner.type, "column", frame=context.frame, unit=inner.unit)
+    return code if as_test or not code.arrow else nullable(code)
 
 
 def _opened_cell(term: Term, context: Context) -> Term | None:
@@ -69,31 +71,29 @@ def _opened_cell(term: Term, context: Context) -> Term | None:
     return None
 
 
-def _tidied(code: Code) -> Code:
-    return replace(code, text=tidy(code.text))
-
-
 def emit_within_group(expression: Expression, context: Context) -> Code:
     """The expression on one group's rows, which are called `d`."""
     current = context.current
     if current is not None and current.name:
-        current = replace(current, text=f"d[{current.name}]", frame="d")
+        current = replace(current, source=f"d[{current.name}]", frame="d")
     alone = replace(context, frame="d", keys=(), rowwise=False, groupby=None, current=current)
     return emit_part(expression, alone)
 
 
+@with_holes
 def emit_column(expression: Expression, context: Context) -> Code:
     """A Series of a nullable type with the rows of the context's table."""
-    return _tidied(nullable(_on_rows(emit_expression(expression, context), context)))
+    return nullable(_on_rows(emit_expression(expression, context), context))
 
 
+@with_holes
 def emit_test(expression: Expression, context: Context) -> Code:
     """A mask for the table's rows, false or missing where the test is not true.
 
     Outside a table, the condition of an `if`.
     """
     code = as_logical(emit_expression(expression, context, as_test=True))
-    return _tidied(_on_rows(code, context) if context.frame else code)
+    return _on_rows(code, context) if context.frame else code
 
 
 def _on_rows(code: Code, context: Context) -> Code:
@@ -107,6 +107,7 @@ def _on_rows(code: Code, context: Context) -> Code:
     return Code(text, type, "column", frame=context.frame, unit=code.unit)
 
 
+@with_holes
 def emit_part(expression: Expression, context: Context, as_test: bool = False) -> Code:
     """As `emit_expression`, but leaves `NeedsEachGroup` to the caller."""
     match expression:
@@ -117,7 +118,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
         case Variable(name) if name in context.parameters:
             return context.parameters[name]
         case Variable() | Given():
-            return context.variable(expression)
+            return without_holes(context.variable, expression)
         case Items():
             parts, keys = emit_parts(expression, context, emit_part)
             GroupCode(context).refuse_groups(*parts)
@@ -132,7 +133,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
                 better = for_all_groups(expression, context.environment)
                 if better is not None:
                     return emit_part(better, context, as_test)
-            return _tidied(_apply(expression, context, as_test))
+            return _apply(expression, context, as_test)
         case Current(name):
             if (current := context.current_name if name else context.current) is None:
                 raise Unreadable("there is no column at hand here")
@@ -145,7 +146,7 @@ def emit_part(expression: Expression, context: Context, as_test: bool = False) -
                     and not goes_value_by_value(expression)
                 ):
                     _refuse_groups(context)
-                return context.invoke(expression, context)
+                return without_holes(context.invoke, expression, context)
             return emit_part(expression.meaning, context, as_test)
         case Named(names, False) if all(isinstance(name, str) for name in names):
             return literal(list(names), "text")
@@ -171,12 +172,12 @@ def _field(field: Field, context: Context) -> Code:
     schema: Schema | None
     if field.of is not None:
         table = emit_part(field.of, context)
-        frame, schema = tidy(table.text), table.schema
+        frame, schema = table.text, table.schema
     elif context.frame is not None:
         frame, schema = context.frame, Schema(context.columns, units=context.units)
     else:
         raise Unreadable(f"the column {name.text} stands outside any table")
-    text = tidy(f"({frame})[{name}]")
+    text = f"{table if field.of else frame}[{name}]"
     if field.of and frame == context.frame and (context.keys or context.rowwise):
         return Code.of(text, type_of_column(name, schema, "vector"))
     return Code.of(text, type_of_column(name, schema, "column"), frame=frame, name=name.text)
@@ -330,7 +331,7 @@ def _elementwise(form: Form, call: FormCall, codes: dict[str, Any], lined_up: _L
         body = _result(form, form.write, call, _changed(codes, names), names[id(longest)])
         parameters = commas(code.text for code in names.values())
         values = commas(as_series(code) for code, _ in several)
-        return replace(body, text=f"in_step(lambda {parameters}: {body}, {values})")
+        return replace(body, source=f"in_step(lambda {parameters}: {body}, {values})")
     changes = {id(longest): target}
     for code, expression in lined_up:
         together = code.shape == target.shape != "vector" and code.frame == target.frame

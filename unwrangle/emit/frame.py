@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from unwrangle.emit.context import Code
 from unwrangle.plan.types import Schema
 
 
 class Frame(NamedTuple):
-    code: str
-    """An expression to which a method can be appended."""
+    code: Code
     schema: Schema

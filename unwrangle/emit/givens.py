@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from functools import cached_property
 from typing import Any
 
@@ -37,10 +38,11 @@ class Givens:
         type = type_of_value(term.value)
         return literal(term.value) if type.is_fixed else Code.of(self._name(term.value), type)
 
-    def evaluate(self, code: str) -> Any:
-        for name in [name for name in self._waiting if name in code]:
-            self.namespace[name] = _to_pandas(self._waiting.pop(name))
-        return eval(code, self.namespace)
+    def evaluate(self, code: Code) -> Any:
+        for node in ast.walk(code.node) if self._waiting else ():
+            if isinstance(node, ast.Name) and node.id in self._waiting:
+                self.namespace[node.id] = _to_pandas(self._waiting.pop(node.id))
+        return eval(compile(ast.Expression(code.node), "<string>", "eval"), self.namespace)
 
     def _name(self, value: Value) -> str:
         if id(value) not in self._names:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from unwrangle.emit.context import Code, Context, literal, tidy
+from unwrangle.emit.context import Code, Context, literal
+from unwrangle.emit.templates import commas
 from unwrangle.plan.expression import Expression, Fixed, Items
 from unwrangle.plan.types import ValueType
 
@@ -20,7 +21,7 @@ def emit_parts(
 def container(parts: Sequence[Code], keys: Sequence[Code], whole: ValueType) -> Code:
     if whole.is_fixed:
         return literal(whole.value, whole.type)
-    values, pairs = ", ".join(map(str, parts)), list(zip(keys, parts, strict=False))
+    values, pairs = commas(parts), list(zip(keys, parts, strict=False))
     if whole.shape == "list":
         text = f"[{values}]"
     elif whole.shape == "dict":
@@ -30,4 +31,4 @@ def container(parts: Sequence[Code], keys: Sequence[Code], whole: ValueType) -> 
     else:
         named = (f"{{{key}: {part}}}" if key.value != "" else str(part) for key, part in pairs)
         text = f"concatenate({', '.join(named) or values})"
-    return Code.of(tidy(text), whole)
+    return Code.of(text, whole)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
+from unwrangle.emit.templates import commas, hole, quote, with_holes
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     AtPositions,
@@ -27,6 +28,7 @@ EACH = "c"
 """The name of the column at hand in a comprehension. R's own `c` keeps it free in scripts."""
 
 
+@with_holes
 def emit_selection(selection: Selection, context: Context, hidden: tuple[str, ...] = ()) -> Code:
     """`hidden` are the columns that only their name can pick."""
     written = _Writer(context, hidden).write(selection)
@@ -40,12 +42,12 @@ def emit_names(name: str | Expression, context: Context) -> Code:
 
 def loop_over(names: object) -> str:
     """The `for` of a comprehension over some names, which takes in one that only filters them."""
-    match node := ast.parse(str(names), mode="eval").body:
-        case ast.ListComp(ast.Name(name), [loop]) if name == EACH:
-            return ast.unparse(loop).strip()
+    match node := quote(str(names)):
+        case ast.ListComp(ast.Name(name), [ast.comprehension(_, source, tests)]) if name == EACH:
+            return f"for {EACH} in {' if '.join(map(hole, [source, *tests]))}"
         case ast.Call(ast.Name("list"), [inner]):
             node = inner
-    return f"for {EACH} in {ast.unparse(node)}"
+    return f"for {EACH} in {hole(node)}"
 
 
 def at_column(context: Context, type: object = "other") -> Context:
@@ -101,8 +103,8 @@ class _Writer:
             lists = (code.value if code.shape == "list" else [code.value] for code in codes)
             return list(dict.fromkeys(str(name) for part in lists for name in part))
         if len(codes) == 1 and codes[0].shape != "scalar":
-            return codes[0].text if codes[0].shape == "list" else f"list({codes[0]})"
-        items = (code.text if code.shape == "scalar" else f"*{code}" for code in codes)
+            return str(codes[0]) if codes[0].shape == "list" else f"list({codes[0]})"
+        items = (str(code) if code.shape == "scalar" else f"*{code}" for code in codes)
         return f"[{', '.join(items)}]"
 
     def _name(self, name: str | Expression) -> Code:
@@ -154,7 +156,7 @@ class _Writer:
         if how == "union":
             if all(isinstance(part, list) for part in written):
                 return list(dict.fromkeys(name for part in written for name in part))
-            return f"any_of({', '.join(map(str, written))})"
+            return f"any_of({commas(written)})"
         wanted = how == "intersection"
         if all(isinstance(part, list) for part in written):
             return [n for n in written[0] if all((n in part) == wanted for part in written[1:])]

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
+import ast
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal, tidy
+from unwrangle.emit.context import Code, Context, NeedsEachGroup, literal
 from unwrangle.emit.expressions import emit_expression, emit_part, emit_within_group
 from unwrangle.emit.functions.conversions import nullable
+from unwrangle.emit.templates import with_holes
 from unwrangle.emit.vectorise import extent, for_all_groups, goes_value_by_value
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Field, Invoke, Term, rewrite
-
-_PLAIN = re.compile(r"g\[('[^']*'|\w+)\]\.(\w+)\(\)")
 
 
 class Summary(NamedTuple):
@@ -22,10 +21,11 @@ class Summary(NamedTuple):
     """Columns to add before grouping, for the aggregates to read."""
     values: list[tuple[Code, Code]]
     """Each output's name and value. With groups, the value speaks of the grouped table `g`."""
-    named: list[tuple[str, str]] | None
-    """The code of each output's column and function, if named aggregation can give them all."""
+    named: list[tuple[Code, str]] | None
+    """Each output's column and function, if named aggregation can give them all."""
 
 
+@with_holes
 def emit_summary(
     outputs: Sequence[tuple[str | Expression, Expression]], context: Context, in_turn: bool = True
 ) -> Summary:
@@ -63,7 +63,7 @@ def _for_groups(
         if code.shape != "column":
             raise NeedsEachGroup
         known = {**before, **added}
-        name = next((name for name in known if known[name].text == code.text), None)
+        name = next((name for name in known if known[name].is_written_as(code)), None)
         if name is None:
             name = f"_{stem}"
             while name in known or name in context.columns:
@@ -108,23 +108,27 @@ def _for_groups(
             raise NeedsEachGroup
     except NeedsEachGroup:
         inner = emit_within_group(expression, context)
-        text = tidy(f"summarise_groups(g, lambda d: {inner})")
+        text = f"summarise_groups(g, lambda d: {inner})"
         return Code(text, inner.type, "groups", unit=inner.unit)
     before.update(added)
     if code.shape == "scalar":
-        return Code(tidy(f"recycle({code}, g.size())"), code.type, "groups", unit=code.unit)
+        return Code(f"recycle({code}, g.size())", code.type, "groups", unit=code.unit)
     return code
 
 
-def _named(codes: Sequence[Code], context: Context) -> list[tuple[str, str]] | None:
+def _named(codes: Sequence[Code], context: Context) -> list[tuple[Code, str]] | None:
     if not (keys := context.keys):
         return None
     named = []
     for code in codes:
-        if code.text == "g.size()":
-            named.append((f"{keys}[0]" if isinstance(keys, str) else repr(keys[0]), "'size'"))
-        elif plain := _PLAIN.fullmatch(code.text):
-            named.append((plain[1], repr(plain[2])))
-        else:
-            return None
+        match code.node:
+            case ast.Call(ast.Attribute(ast.Name("g"), "size"), [], []):
+                any_key = Code(f"{keys}[0]") if isinstance(keys, str) else literal(keys[0])
+                named.append((any_key, "size"))
+            case ast.Call(ast.Attribute(ast.Subscript(ast.Name("g"), column), method), [], []) if (
+                isinstance(column, ast.Constant | ast.Name)
+            ):
+                named.append((Code(column), method))
+            case _:
+                return None
     return named

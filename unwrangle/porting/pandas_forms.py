@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from unwrangle.core.explanation import Explanation
-from unwrangle.emit.context import Code, Context, NeedsEachGroup, tidy
+from unwrangle.emit.context import Code, Context, NeedsEachGroup
 from unwrangle.emit.selections import emit_selection
 from unwrangle.emit.verbs import plan_code
 from unwrangle.plan.expression import Given, Variable
@@ -34,7 +34,7 @@ def pandas_form(examined: Examined) -> str | None:
         code = plan_code(examined.plan, context)
     except (Unreadable, NeedsEachGroup):
         return None
-    return tidy(code)
+    return code.text
 
 
 class PandasForms:

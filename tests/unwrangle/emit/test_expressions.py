@@ -61,7 +61,10 @@ def test_a_summary_uses_named_aggregation_where_it_can():
     ]
     summary = emit_summary(outputs, Context(columns=COLUMNS, keys=("g",)))
     assert [name for name, _ in summary.before] == ["_gaps"]
-    assert summary.named == [("'g'", "'size'"), ("'_gaps'", "'sum'")]
+    assert [(column.text, how) for column, how in summary.named] == [
+        ("'g'", "size"),
+        ("'_gaps'", "sum"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from support.running import command
 from support.trips import lay_out, ported, run_in
+from unwrangle.emit.context import Code
 from unwrangle.porting.translate import steps
 from unwrangle.report.port import summary
 
@@ -76,7 +77,7 @@ def test_a_probe_finds_a_translation_that_agrees_by_accident(tmp_path, monkeypat
     emit = steps.plan_code
 
     def naive(plan, context):
-        return emit(plan, context).replace("skipna=False", "skipna=True")
+        return Code(emit(plan, context).text.replace("skipna=False", "skipna=True"))
 
     monkeypatch.setattr(steps, "plan_code", naive)
     result = ported(tmp_path, "d <- data.frame(x = c(1, 2, 3, 4))\nd$all <- sum(d$x)\n")

@@ -11,15 +11,9 @@ from unwrangle.emit.functions.conversions import (
     as_type,
     nullable,
 )
-from unwrangle.emit.functions.entry import (
-    Form,
-    FormCall,
-    Forms,
-    commas,
-    helper,
-    helpers,
-)
+from unwrangle.emit.functions.entry import Form, FormCall, Forms, helper, helpers
 from unwrangle.emit.functions.numbers import days_since_1970
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
@@ -53,7 +47,7 @@ def _statistic(method: str) -> Callable[..., Code]:
         if x.type == "date" and method in ("std", "var") and not call.is_grouped:
             x = Code(days_since_1970(x), "number", x.shape)
         if x.type == "integer" and method == "prod":
-            x = replace(x, text=f"{x}.astype('Float64')", name=None)
+            x = replace(x, source=f"{x}.astype('Float64')", name=None)
         text = _reduced(call, x, method, commas(filter(None, options)))
         keeps_numpy_type = call.result.type == "integer" or (
             call.result.type == "number" and call.is_grouped

@@ -11,16 +11,9 @@ from unwrangle.emit.functions.conversions import (
     as_type,
     nullable,
 )
-from unwrangle.emit.functions.entry import (
-    Form,
-    FormCall,
-    Forms,
-    commas,
-    helper,
-    keywords,
-    on_series,
-)
+from unwrangle.emit.functions.entry import Form, FormCall, Forms, helper, keywords, on_series
 from unwrangle.emit.functions.numbers import days_since_1970
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Expression,

@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 
 from unwrangle.emit.context import DTYPES, Code, Context, literal
-from unwrangle.emit.functions.entry import commas
+from unwrangle.emit.templates import commas
 from unwrangle.plan.expression import Expression, Selection
 from unwrangle.plan.expression_types import type_as_table
 from unwrangle.plan.functions.operators import CLOCK_UNITS
@@ -19,7 +19,7 @@ def nullable(code: Code) -> Code:
         return code
     dtype = DTYPES.get(code.type)
     text = f"{code}.astype({dtype!r})" if dtype else f"vector({code})"
-    return replace(code, text=text, nullable=True, arrow=False, name=None)
+    return replace(code, source=text, nullable=True, arrow=False, name=None)
 
 
 def as_series(code: Code) -> Code:
@@ -61,15 +61,15 @@ def as_type(code: Code, wanted: str) -> Code:
 
 def _without_cast(test: Code) -> Code:
     """A cast to `boolean` is needless before another cast."""
-    match ast.parse(test.text, mode="eval").body:
+    match test.node:
         case ast.Call(ast.Attribute(inner, "astype"), [ast.Constant("boolean")]):
-            return Code(ast.unparse(inner))
+            return Code(inner)
     return test
 
 
 def as_logical(code: Code) -> Code:
     if code.type in NUMBERS:
-        return replace(code, text=f"{code} != 0", type="boolean", name=None)
+        return replace(code, source=f"{code} != 0", type="boolean", name=None)
     return code
 
 

@@ -13,13 +13,13 @@ from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
     Forms,
-    commas,
     helper,
     helpers,
     keywords,
     on_series,
     one_group_at_a_time,
 )
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import (

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from unwrangle.emit.context import Code, Context, NeedsEachGroup
 from unwrangle.emit.grouping import GroupCode
+from unwrangle.emit.templates import commas
 from unwrangle.plan.expression import Expression, Given, Variable, terms
 from unwrangle.plan.expression_types import UNKNOWN_TYPE, result_type
 from unwrangle.plan.functions import Function
@@ -68,10 +69,6 @@ class FormCall(GroupCode):
         if self.function.kind in ("window", "aggregate"):
             return self.by_group(name, arguments)
         return f"{name}({arguments})"
-
-
-def commas(codes: Iterable[object]) -> str:
-    return ", ".join(map(str, codes))
 
 
 def keywords(**options: tuple[Code, Any]) -> str:

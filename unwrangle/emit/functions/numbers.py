@@ -13,12 +13,12 @@ from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
     Forms,
-    commas,
     helper,
     helpers,
     keywords,
     on_series,
 )
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Expression,

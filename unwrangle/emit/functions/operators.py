@@ -14,13 +14,8 @@ from unwrangle.emit.functions.conversions import (
     duration_of,
     nullable,
 )
-from unwrangle.emit.functions.entry import (
-    Form,
-    FormCall,
-    Forms,
-    commas,
-    helpers,
-)
+from unwrangle.emit.functions.entry import Form, FormCall, Forms, helpers
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
@@ -40,7 +35,7 @@ def _as_float(constant: Code, other: Code) -> Code:
     """A large double makes whole numbers doubles, which do not overflow and print as 1e+05."""
     is_large = isinstance(constant.value, float) and 1000 <= abs(constant.value) < 1e15
     if is_large and other.type == "integer" and other.is_series:
-        return replace(constant, text=repr(constant.value))
+        return replace(constant, source=repr(constant.value))
     return constant
 
 
@@ -59,7 +54,7 @@ def _beside(moment: Code, other: Code) -> Code:
     if moment.type in (*MOMENTS, *SPANS) and other.type in _COUNTS:
         return Code(duration_of(other, unit_added_to(moment)))
     if other.type in MOMENTS and moment.type == "datetime":
-        return replace(other, text=f"in_zone_of({other}, {moment})", name=None)
+        return replace(other, source=f"in_zone_of({other}, {moment})", name=None)
     return other
 
 
@@ -102,7 +97,7 @@ def _negate(call: FormCall, x: Code) -> Code:
 def _power(call: FormCall, x: Code, y: Code) -> Code:
     # Whole numbers overflow, and refuse a negative power.
     if x.type in ("integer", "boolean", "other") and x.is_series:
-        x = replace(x, text=f"{x}.astype('Float64')", type="number", nullable=True)
+        x = replace(x, source=f"{x}.astype('Float64')", type="number", nullable=True)
     elif isinstance(x.value, int | float) and y.is_series:
         x = Code(repr(float(x.value)), "number", nullable=False)
     return _numbers(x, "**", y)

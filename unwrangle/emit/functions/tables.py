@@ -92,7 +92,7 @@ def _row_aggregate(
     text, cells = (str(table), literal(None)) if as_they_are else _computed_cells(call, table, each)
     result = call.typed("", rows_of(table), columns=table, how=method, each=cells)
     codes = {name: call.emit(option, call.context) for name, option in options.items()}
-    return replace(result, text=_aggregated(text, result, method, **codes))
+    return replace(result, source=_aggregated(text, result, method, **codes))
 
 
 def _aggregate_each_row(call: FormCall, *values: Code, **options: Code) -> str:

@@ -11,13 +11,13 @@ from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
     Forms,
-    commas,
     helper,
     helpers,
     keywords,
     on_series,
 )
 from unwrangle.emit.runtime.dialects import translate_pattern, translate_replacement
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.scope import Unreadable
 

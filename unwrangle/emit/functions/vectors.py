@@ -15,13 +15,13 @@ from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
     Forms,
-    commas,
     helper,
     helpers,
     on_series,
     unused_name,
 )
 from unwrangle.emit.items import container, emit_parts
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Apply,
@@ -141,7 +141,7 @@ def _map_tables(
 
     inner = Context(variable=variable, invoke=context.invoke, plan=context.plan)
     if isinstance(function.body, Nested) and context.plan:
-        body = Code(context.plan(function.body.plan, inner))
+        body = context.plan(function.body.plan, inner)
     else:
         body = call.emit(function.body, replace(inner, frame=None))
     wanted = call.emit(type, context)

@@ -14,13 +14,13 @@ from unwrangle.emit.functions.entry import (
     Form,
     FormCall,
     Forms,
-    commas,
     helper,
     helpers,
     keywords,
     on_series,
     one_group_at_a_time,
 )
+from unwrangle.emit.templates import commas
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import (
     Expression,
@@ -95,7 +95,7 @@ def _cumulative(call: FormCall, x: Code, how: Code, skip_missing: Code) -> str:
         x = Code(f"{x}.astype('Float64')", "number", x.shape, frame=x.frame)
     elif x.name and not call.is_grouped:
         # pandas writes under the mask of its input, which may be read-only.
-        x = replace(x, text=f"{x}.copy()")
+        x = replace(x, source=f"{x}.copy()")
     skips = "" if skip_missing.fixed else "skipna=False"
     return f"{call.over(nullable(x))}.{_CUMULATIVE[how.fixed]}({skips})"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import singledispatch
 
-from unwrangle.emit.context import Context
+from unwrangle.emit.context import Code, Context
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.verbs import (
     columns,
@@ -18,11 +18,10 @@ from unwrangle.emit.verbs import (
     stacking,
     summaries,
 )
-from unwrangle.emit.verbs.writer import Writer
+from unwrangle.emit.verbs.writer import NO_TABLE, Writer
 from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.typed_plan import TypedPlan
-from unwrangle.plan.types import Schema
 
 _EMITTERS: tuple[Callable[..., str], ...] = (
     files.load, files.save,
@@ -59,10 +58,10 @@ def emit_operation(operation: Operation, frame: Frame, context: Context) -> Fram
 
 
 def emit_plan(plan: Plan, context: Context) -> Frame:
-    return writer_for(Frame("", Schema()), context).plan(plan)
+    return writer_for(NO_TABLE, context).plan(plan)
 
 
-def plan_code(plan: Plan, context: Context) -> str:
+def plan_code(plan: Plan, context: Context) -> Code:
     """Serves as `Context.plan`."""
     return emit_plan(plan, context).code
 
@@ -71,5 +70,5 @@ def emit_typed_plan(plan: TypedPlan, context: Context) -> Frame:
     """It trusts the plan's schemas, which may hold columns that binding found in the data."""
     code = emit_plan(Plan(plan.table, ()), context).code
     for operation, before in zip(plan.operations, plan.schemas, strict=False):
-        code = _write(operation, writer_for(Frame(code, before), context))
+        code = writer_for(Frame(code, before), context).code_after(operation)
     return Frame(code, plan.result)

@@ -40,14 +40,14 @@ def select(operation: Select, writer: Writer) -> str:
             optional = any(isinstance(part, Named) and part.optional for part in removed)
             plain = (replace(p, optional=False) if isinstance(p, Named) else p for p in removed)
             gone = one_or_list(writer.names(Combined("union", tuple(plain))))
-            call = f".drop(columns={gone.text}{', errors=' + repr('ignore') if optional else ''})"
+            call = f".drop(columns={gone}{', errors=' + repr('ignore') if optional else ''})"
         case _ if front or extra:
             # `filter` passes over row names that R made up and the port does not have.
             kept = ", ".join(map(repr, front + extra))
             listed = [*front, *names.value, *extra] if names.is_fixed else None
             call = f".filter({listed or f'[{kept}, *{names}]'})"
         case _:
-            call = f"[{names.text}]"
+            call = f"[{names}]"
     return writer.then(writer.method(call))
 
 
@@ -55,9 +55,9 @@ def relocate(operation: Relocate, writer: Writer) -> str:
     before, after = operation.before, operation.after
     if before is None and after is None and writer.schema.index:
         after = Named(writer.schema.index, optional=True)
-    arguments = [writer.names(operation.columns).text]
+    arguments = [str(writer.names(operation.columns))]
     if anchor := before or after:
-        arguments.append(f"{'before' if before else 'after'}={writer.names(anchor).text}")
+        arguments.append(f"{'before' if before else 'after'}={writer.names(anchor)}")
     return writer.then(writer.helper("relocate", *arguments))
 
 
@@ -82,9 +82,9 @@ def rename(operation: Rename, writer: Writer) -> str:
         if old.is_fixed and new.is_fixed and len(old.value) == len(new.value):
             pairs += [(literal(a), repr(b)) for a, b in zip(old.value, new.value, strict=True)]
         elif is_whole and len(operation.pairs) == 1:
-            return writer.then(writer.method(f".set_axis({new.text}, axis='columns')"))
+            return writer.then(writer.method(f".set_axis({new}, axis='columns')"))
         else:
-            pairs.append((None, f"dict(zip({old.text}, {new.text}, strict=True))"))
+            pairs.append((None, f"dict(zip({old}, {new}, strict=True))"))
     return writer.then(writer.method(f".rename(columns={dictionary(pairs)})") if pairs else "")
 
 
@@ -96,7 +96,7 @@ def set_index(operation: SetIndex, writer: Writer) -> str:
         raise Unreadable("an index that also stays a column is not supported")
     kept = tuple(name for name in index if operation.append and name not in keys)
     gone = [name for name in index if name not in (*kept, *keys)]
-    flat = Frame(writer.then(dropped(gone)), replace(writer.schema.without(gone), index=()))
+    flat = Frame(Code(writer.then(dropped(gone))), replace(writer.schema.without(gone), index=()))
     code = relocate(Relocate(Combined("union", (Named(kept), operation.keys))), writer.on(flat))
     if (name := operation.name) is None:
         return code
@@ -130,6 +130,6 @@ def reset_index(operation: ResetIndex, writer: Writer) -> str:
         return code
     name = writer.name(operation.name)
     if levels:
-        return f"{code}.rename(columns={{{levels[0]!r}: {name.text}}})"
+        return f"{code}.rename(columns={{{levels[0]!r}: {name}}})"
     added = keywords([(name, writer.function(row_labels(writer)))])
-    return f"{code}.assign({added})" + writer.helper("relocate", f"[{name.text}]")
+    return f"{code}.assign({added})" + writer.helper("relocate", f"[{name}]")

@@ -8,6 +8,7 @@ from itertools import groupby
 from unwrangle.emit.context import DTYPES, Code, Context, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
 from unwrangle.emit.functions.conversions import as_series, nullable
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.outputs import Written, spelt_out, write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, options
 from unwrangle.plan.expression import Apply, Expression, Field, Named, Selection, terms
@@ -36,7 +37,7 @@ def emit_values(expression: Expression, context: Context) -> Code:
 def write_values(outputs: Outputs, writer: Writer, context: Context) -> str:
     """A dict of the outputs' values."""
     written = [write_output(o, writer, context, emit_values) for o in spelt_out(outputs, writer)]
-    return dictionary((part.name, part.value.text) for part in written)
+    return dictionary((part.name, part.value) for part in written)
 
 
 def create(operation: Create, writer: Writer) -> str:
@@ -44,7 +45,7 @@ def create(operation: Create, writer: Writer) -> str:
     if operation.combine is None:
         return f"new_table({values})"
     fastest = options(first_fastest=(operation.combine == "first_fastest", False))
-    return f"combinations({', '.join([values, *fastest])})"
+    return f"combinations({commas([values, *fastest])})"
 
 
 def compute(operation: Compute, writer: Writer) -> str:
@@ -57,14 +58,14 @@ def compute(operation: Compute, writer: Writer) -> str:
         return emitter(part, writer)
     for _, part in parts:
         writer = writer.after(part)
-    return writer.frame.code
+    return writer.then()
 
 
 def _remove(operation: Compute, writer: Writer) -> str:
     gone = Named(tuple(output.name for output in operation.outputs if isinstance(output, Output)))
     picked = writer.picked(gone)
     lenient = "" if picked is not None and writer.schema.has(picked) else ", errors='ignore'"
-    call = f".drop(columns={one_or_list(writer.names(gone)).text}{lenient})"
+    call = f".drop(columns={one_or_list(writer.names(gone))}{lenient})"
     return writer.then(writer.method(call))
 
 
@@ -97,13 +98,14 @@ def _reads_own(outputs: Outputs) -> bool:
 
 
 def _can_follow(written: Written, batch: list[Written]) -> bool:
-    names = [part.name.text if part.name else None for part in (*batch, written)]
-    return None not in names and len(set(names)) == len(names)
+    """Whether one `assign` can take them all: it takes each name once."""
+    name = written.name
+    return name is not None and all(p.name and not p.name.is_written_as(name) for p in batch)
 
 
 def _assign_call(batch: list[Written], writer: Writer, lazy: bool) -> str:
     lazy = lazy and all(part.name is not None for part in batch)
-    pairs = ((p.name, writer.function(p.value.text) if lazy else p.value.text) for p in batch)
+    pairs = ((p.name, writer.function(p.value) if lazy else p.value) for p in batch)
     return writer.method(f".assign({keywords(pairs)})")
 
 
@@ -114,9 +116,9 @@ def _assign_where(operation: Compute, writer: Writer) -> str:
     written = [write_output(o, writer, context, emit_column) for o in operation.outputs]
     if simple := _mask(operation, written, test, writer):
         return writer.then(simple)
-    values = dictionary((part.name, part.value.text) for part in written)
+    values = dictionary((part.name, part.value) for part in written)
     alone = options(alone=(operation.where_first, False))
-    call = writer.helper("set_rows", writer.function(test.text), writer.function(values), *alone)
+    call = writer.helper("set_rows", writer.function(test), writer.function(values), *alone)
     return writer.then(call)
 
 
@@ -133,5 +135,5 @@ def _mask(operation: Compute, written: list[Written], test: Code, writer: Writer
     # A column that held whole numbers in one run may be read as such in the next.
     if isinstance(value.value, float) and not value.value.is_integer():
         return None
-    code = f"{writer.d}[{output.name!r}].mask({test}.fillna(False), {value.text})"
+    code = f"{writer.d}[{output.name!r}].mask({test}.fillna(False), {value})"
     return f".assign({keywords([(literal(output.name), writer.function(code))])})"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import codecs
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from unwrangle.emit.context import Code, literal
-from unwrangle.emit.verbs.computing import compute
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.writer import Writer
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Field, Fixed, Items
 from unwrangle.plan.operation import ROW_NAMES, Compute, Load, Output, Save
 from unwrangle.plan.scope import Unreadable
+from unwrangle.plan.types import VARIES
 
 _WITHOUT_EFFECT = (
     "function progress show_col_types num_threads lazy altrep verbose showProgress nThread "
@@ -39,17 +41,27 @@ class _Arguments:
             for name, value in operation.options.items()
             if name not in _WITHOUT_EFFECT and value != Items(())
         }
-        self.written: dict[str, str] = {}
+        self.written: dict[str, Code] = {}
         self._writer = writer
 
     def set(self, **values: object) -> None:
-        self.written |= {name: repr(value) for name, value in values.items()}
+        self.written |= {name: Code(repr(value), value=value) for name, value in values.items()}
+
+    def value_of(self, name: str) -> Any:
+        """The constant that one of the helper's parameters has been given."""
+        return self.written[name].value if name in self.written else VARIES
+
+    def omit(self, **defaults: object) -> None:
+        """Leaves out the helper's parameters that have these values."""
+        for name, default in defaults.items():
+            if self.value_of(name) == default:
+                del self.written[name]
 
     def hand_on(self, **names: str) -> None:
         """Each of the helper's parameters takes R's argument of the name beside it."""
         for ours, theirs in names.items():
             if theirs in self.left:
-                self.written[ours] = self._writer.value(self.left.pop(theirs)).text
+                self.written[ours] = self._writer.value(self.left.pop(theirs))
 
     def constant(self, name: str, default: Any = None) -> Any:
         return self._writer.value(self.left.pop(name)).fixed if name in self.left else default
@@ -160,7 +172,7 @@ def _readr(arguments: _Arguments) -> str:
         arguments.left |= {f"locale({name})": value for name, value in described[1]}
         arguments.convert("encoding", "locale(encoding)", _encoding)
         arguments.hand_on(decimal="locale(decimal_mark)")
-        is_comma = arguments.written.get("decimal") == repr(",")
+        is_comma = arguments.value_of("decimal") == ","
         arguments.only("locale(grouping_mark)", "." if is_comma else ",")
         arguments.only("locale(tz)", "UTC")
     return "read_delimited"
@@ -192,9 +204,7 @@ def _base(arguments: _Arguments) -> str:
         raise arguments.refusal("as.is")
     if not keeps_text:
         arguments.set(factors=True)
-    for name, default in (("header", "True"), ("factors", "False"), ("sep", "','")):
-        if arguments.written.get(name) == default:
-            del arguments.written[name]
+    arguments.omit(header=True, factors=False, sep=",")
     return "read_table"
 
 
@@ -203,7 +213,7 @@ def _fread(arguments: _Arguments) -> str:
     arguments.hand_on(select="select", drop="drop", keep_zeros="keepLeadingZeros")
     arguments.only("logical01", False)
     arguments.only("tz", "UTC")
-    arguments.written = {n: t for n, t in arguments.written.items() if t != repr("auto")}
+    arguments.omit(**dict.fromkeys(arguments.written, "auto"))
     return "fread"
 
 
@@ -211,7 +221,8 @@ def _excel(arguments: _Arguments) -> str:
     arguments.hand_on(**{n: n for n in "sheet col_names na trim_ws skip n_max guess_max".split()})
     arguments.only(".name_repair", "unique", "unique_quiet")
     arguments.convert("col_types", "col_types", lambda kinds: kinds)
-    if "list" in arguments.written.get("col_types", ""):
+    kinds = arguments.value_of("col_types")
+    if kinds == "list" or (isinstance(kinds, list) and "list" in kinds):
         raise arguments.refusal("col_types")
     if described := _described(arguments.left.get("range")):
         arguments.left["range"] = Items(tuple(part for _, part in described[1]))
@@ -238,7 +249,7 @@ def _path(path: Expression | None, writer: Writer) -> Code:
 def parquet_for(path: Code) -> str:
     from unwrangle.emit.runtime.files_writing import parquet_path
 
-    return repr(parquet_path(path.value)) if path.is_fixed else f"parquet_path({path.text})"
+    return repr(parquet_path(path.value)) if path.is_fixed else f"parquet_path({path})"
 
 
 def load(operation: Load, writer: Writer) -> str:
@@ -247,7 +258,7 @@ def load(operation: Load, writer: Writer) -> str:
     if "text" in arguments.left:
         source = fn.join_text(arguments.left.pop("text"), "\n")
     path = _path(source, writer)
-    text = parquet_for(path) if operation.format == "rds" else path.text
+    text = parquet_for(path) if operation.format == "rds" else path
     if operation.format in ("rds", "parquet"):
         helper = "read_parquet"
     elif operation.format == "excel":
@@ -258,7 +269,7 @@ def load(operation: Load, writer: Writer) -> str:
         helper = (_fread if function == "fread" else _base if "." in function else _readr)(
             arguments
         )
-    return f"{helper}({', '.join([text, *arguments.texts()])})"
+    return f"{helper}({commas([text, *arguments.texts()])})"
 
 
 def _write_base(arguments: _Arguments) -> str:
@@ -279,7 +290,7 @@ def _write_base(arguments: _Arguments) -> str:
         arguments.left.pop(name, None)
     arguments.hand_on(row_names="row.names", quote="quote", na="na", eol="eol")
     for ours, theirs in (("row_names", "row.names"), ("quote", "quote")):
-        if arguments.written.get(ours, "").startswith(("[", "list(")):
+        if ours in arguments.written and arguments.written[ours].shape == "list":
             raise arguments.refusal(theirs)
     arguments.only("fileEncoding", "", "UTF-8", "utf-8", "utf8")
     return "write_table"
@@ -303,14 +314,14 @@ def _fwrite(arguments: _Arguments) -> str:
     arguments.hand_on(col_names="col.names", decimal="dec", **{name: name for name in same})
     for name, allowed in (("row.names", False), ("logical01", False), ("dateTimeAs", "ISO")):
         arguments.only(name, allowed)
-    arguments.written = {n: t for n, t in arguments.written.items() if t != repr("auto")}
+    arguments.omit(**dict.fromkeys(arguments.written, "auto"))
     return "fwrite"
 
 
 def save(operation: Save, writer: Writer) -> str:
-    arguments, schema, code = _Arguments(operation, writer), writer.schema, writer.frame.code
+    arguments, schema, table = _Arguments(operation, writer), writer.schema, writer.frame.code
     function, path = arguments.function, _path(operation.path, writer)
-    text = parquet_for(path) if operation.format == "rds" else path.text
+    text = parquet_for(path) if operation.format == "rds" else path
     if operation.format in ("rds", "parquet"):
         helper = "write_parquet"
     elif operation.format == "excel":
@@ -325,9 +336,9 @@ def save(operation: Save, writer: Writer) -> str:
     spans = [name for name, type in schema.columns.items() if type == "duration"]
     if spans and helper != "write_parquet":
         numbers = (Output(name, fn.to_number(Field(name))) for name in spans)
-        code = compute(Compute(tuple(numbers)), writer)
+        table = writer.code_after(Compute(tuple(numbers)))
     if schema.index and helper not in ("write_table", "write_parquet"):
-        code += f".drop(columns={ROW_NAMES!r})"
-    if code.isidentifier():
-        return f"{helper}({', '.join([code, text, *arguments.texts()])})"
-    return code + writer.helper(helper, text, *arguments.texts())
+        table = Code(f"{table}.drop(columns={ROW_NAMES!r})")
+    if isinstance(table.node, ast.Name):
+        return f"{helper}({commas([table, text, *arguments.texts()])})"
+    return str(table) + writer.helper(helper, text, *arguments.texts())

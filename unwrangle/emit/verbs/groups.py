@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.emit.context import Code, literal
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.writer import Writer, one_or_list, options
 from unwrangle.plan.operation import Collation, Grouping
 
@@ -18,8 +19,8 @@ def sort_values(
 ) -> str:
     chosen = options(ascending=(ascending, True), na_position=(missing, "last"))
     key = ["key=collation_key"] if locale else []
-    arguments = [one_or_list(names).text, *chosen, *key, "kind='stable'", "ignore_index=True"]
-    return writer.method(f".sort_values({', '.join(arguments)})")
+    arguments = [one_or_list(names), *chosen, *key, "kind='stable'", "ignore_index=True"]
+    return writer.method(f".sort_values({commas(arguments)})")
 
 
 def sorts_like_pandas(by: Grouping, writer: Writer) -> bool:
@@ -51,13 +52,13 @@ def group(by: Grouping, writer: Writer, *, sort: bool = True) -> str:
         observed=(by.empty_groups == "dropped", True),
     )
     keys = one_or_list(writer.names(by.keys))
-    return writer.method(f".groupby({', '.join([keys.text, *chosen])})")
+    return writer.method(f".groupby({commas([keys, *chosen])})")
 
 
 def drop_missing_keys(by: Grouping | None, writer: Writer) -> str:
     if by is None or not by.drop_missing:
         return ""
-    return writer.method(f".dropna(subset={writer.names(by.keys).text}, ignore_index=True)")
+    return writer.method(f".dropna(subset={writer.names(by.keys)}, ignore_index=True)")
 
 
 def real_groups(by: Grouping | None, writer: Writer) -> Grouping | None:

@@ -8,6 +8,7 @@ from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_names
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.columns import dropped
 from unwrangle.emit.verbs.groups import by_locale, sort_values
 from unwrangle.emit.verbs.outputs import write_output
@@ -35,7 +36,7 @@ class _Keys:
         lists = [emit_names(name, writer.context) for name in names]
         if all(part.is_fixed for part in lists):
             return literal([name for part in lists for name in part.value])
-        return Code(" + ".join(part.text for part in lists), "text", "list")
+        return Code(" + ".join(map(str, lists)), "text", "list")
 
     @property
     def are_equalities(self) -> bool:
@@ -44,8 +45,8 @@ class _Keys:
     def arguments(self) -> list[str]:
         if self.left is None or self.right is None:
             return []
-        left, right = one_or_list(self.left).text, one_or_list(self.right).text
-        named = [f"on={left}"] if left == right else [f"on={left}", f"right_on={right}"]
+        left, right = one_or_list(self.left), one_or_list(self.right)
+        named = [f"on={left}"] if left.is_written_as(right) else [f"on={left}", f"right_on={right}"]
         if self.are_equalities:
             return named
         keys = self.written or ()
@@ -64,8 +65,8 @@ def join_all(operation: JoinAll, writer: Writer) -> str:
     joined = parts[0]
     if len(parts) > 2:
         joined = writer.seeing(replace(writer.schema, parts=parts[:-1])).schema_after(operation)
-    other = Frame("other", parts[-1].opened())
-    code = join(operation.join, writer.on(Frame("joined", joined)), other)
+    other = Frame(Code("other"), parts[-1].opened())
+    code = join(operation.join, writer.on(Frame(Code("joined"), joined)), other)
     return f"join_all({writer.frame.code}, lambda joined, other: {code})"
 
 
@@ -81,7 +82,7 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
             writer.helper("rows_matching", other.code, *keys.arguments(), *drop, *missing)
         )
     gone = [name for name in other.schema.index if name not in keys.right_names]
-    other = Frame(other.code + dropped(gone), other.schema.without(gone))
+    other = Frame(Code(f"{other.code}{dropped(gone)}"), other.schema.without(gone))
     sort_merge = operation.method == "sort_merge"
     call = _merge(operation, keys, other, writer) or writer.helper(
         "sort_merge" if sort_merge else "join",
@@ -125,19 +126,19 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
         types = {writer.schema.columns.get(left), other.schema.columns.get(right)}
         if "category" in types or (len(types) > 1 and types != {"integer", "number"}):
             return None
-    table, on = other.code, []
+    table, on = str(other.code), []
     if keys.left is not None and keys.right is not None and operation.how != "cross":
-        left, right = one_or_list(keys.left).text, one_or_list(keys.right).text
+        own, theirs = one_or_list(keys.left), one_or_list(keys.right)
         if operation.right_keys == "kept" or len(set(keys.left_names)) < len(keys.left_names):
             return None
-        if left != right and operation.right_keys == "kept_if_renamed":
-            on = [f"left_on={left}", f"right_on={right}"]
+        if not own.is_written_as(theirs) and operation.right_keys == "kept_if_renamed":
+            on = [f"left_on={own}", f"right_on={theirs}"]
         else:
-            on = [f"on={left}"]
+            on = [f"on={own}"]
             changes = {
                 r: n for n, r in zip(keys.left_names, keys.right_names, strict=False) if n != r
             }
-            if left != right:
+            if not own.is_written_as(theirs):
                 if not keys.right.is_fixed or any(
                     name in other.schema.columns for name in changes.values()
                 ):
@@ -155,7 +156,7 @@ def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | 
     how = options(how=("outer" if operation.how == "full" else operation.how, "inner"))
     needed = bool(shared) or writer.schema.is_open or other.schema.is_open
     suffixes = options(suffixes=(operation.suffixes, ("_x", "_y"))) if needed else []
-    return writer.method(f".merge({', '.join([table, *on, *how, *suffixes])})")
+    return writer.method(f".merge({commas([table, *on, *how, *suffixes])})")
 
 
 def update_join(operation: UpdateJoin, writer: Writer) -> str:
@@ -167,8 +168,6 @@ def update_join(operation: UpdateJoin, writer: Writer) -> str:
     outputs, pairs = on_pairs(operation, writer.schema, other.schema)
     paired = writer.seeing(pairs)
     written = [write_output(output, paired, paired.context, emit_column) for output in outputs]
-    values = (
-        f"values={writer.function(dictionary((part.name, part.value.text) for part in written))}"
-    )
+    values = f"values={writer.function(dictionary((part.name, part.value) for part in written))}"
     call = writer.helper("update_from", other.code, *keys.arguments(), values, *chosen)
     return writer.then(call)

@@ -57,12 +57,12 @@ def name_of(across: Across, label: str) -> str:
     return "f" + repr(text.replace("{{column}}", f"{{{EACH}}}"))
 
 
-def comprehension(across: Across, columns: Code, values: list[str], writer: Writer) -> str:
+def comprehension(across: Across, columns: Code, values: list[Code], writer: Writer) -> str:
     """A dict of the outputs, given the code of each function's value."""
-    loop = loop_over(columns.text)
+    loop = loop_over(columns)
     if across.new_names is not None:
         names = writer.names(Named((across.new_names,)))
-        return f"dict(zip({names.text}, [{values[0]} {loop}], strict=True))"
+        return f"dict(zip({names}, [{values[0]} {loop}], strict=True))"
     pairs = [
         (name_of(across, f[0]), value) for f, value in zip(across.functions, values, strict=True)
     ]
@@ -83,7 +83,7 @@ def write_output(output: Output | Across, writer: Writer, context: Context, emit
     if isinstance(output, Across):
         columns, inner = inside_across(output, writer, context)
         codes = [emit(body, inner) for _, body in output.functions]
-        text = comprehension(output, columns, [code.text for code in codes], writer)
+        text = comprehension(output, columns, codes, writer)
         return Written(None, Code(text, shape="dict"))
     assert output.value is not None
     value = emit(output.value, context)

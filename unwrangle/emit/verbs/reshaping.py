@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.selections import emit_names
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.columns import dropped
 from unwrangle.emit.verbs.summaries import summarise
 from unwrangle.emit.verbs.writer import Writer, dictionary, one_or_list, options
@@ -26,7 +27,7 @@ from unwrangle.plan.schemas.reshaping import kept_by_fold, unfold_keys
 
 
 def _given(writer: Writer, **expressions: Expression | None) -> list[str]:
-    return [f"{n}={writer.value(e).text}" for n, e in expressions.items() if e is not None]
+    return [f"{n}={writer.value(e)}" for n, e in expressions.items() if e is not None]
 
 
 def _listed(names: tuple[str | Expression | None, ...], writer: Writer) -> Code:
@@ -35,17 +36,17 @@ def _listed(names: tuple[str | Expression | None, ...], writer: Writer) -> Code:
         return emit_names(names[0], writer.context)
     if not any(isinstance(name, Expression) for name in names):
         return Code(repr(list(names)), "text", "list", list(names))
-    return Code(f"[{', '.join('None' if n is None else writer.name(n).text for n in names)}]")
+    return Code(f"[{commas('None' if n is None else writer.name(n) for n in names)}]")
 
 
 def fold(operation: Fold, writer: Writer) -> str:
     keep: list[str] = []
     if operation.keep is not None:
-        keep = [f"keep={writer.names(kept_by_fold(operation.keep, writer.schema)).text}"]
+        keep = [f"keep={writer.names(kept_by_fold(operation.keep, writer.schema))}"]
     columns: Code | str = writer.names(operation.columns)
     values_to = options(values_to=(writer.name(operation.values_to), "value"))
     if operation.sets:
-        columns = dictionary((writer.name(n), writer.names(s).text) for n, s in operation.sets)
+        columns = dictionary((writer.name(n), writer.names(s)) for n, s in operation.sets)
     call = writer.helper(
         "pivot_longer",
         columns,
@@ -69,17 +70,17 @@ def fold(operation: Fold, writer: Writer) -> str:
 
 
 def unfold(operation: Unfold, writer: Writer) -> str:
-    code, keys = writer.frame.code, unfold_keys(operation)
+    code, keys = writer.then(), unfold_keys(operation)
     arguments = [
-        f"names_from={one_or_list(writer.names(operation.names_from)).text}",
-        f"values_from={one_or_list(writer.names(operation.values_from)).text}",
+        f"names_from={one_or_list(writer.names(operation.names_from))}",
+        f"values_from={one_or_list(writer.names(operation.values_from))}",
     ]
     if operation.aggregate is not None:
         cells = Grouping(Combined("union", (keys, operation.names_from)), "appearance")
         each = Across(operation.values_from, (("", operation.aggregate),))
         code = summarise(Summarise((each,), cells, in_turn=False), writer)
     elif operation.keys is not None or writer.schema.hidden:
-        arguments.append(f"keys={writer.names(keys).text}")
+        arguments.append(f"keys={writer.names(keys)}")
     call = writer.helper(
         "pivot_wider",
         *arguments,
@@ -113,7 +114,7 @@ def transpose(operation: Transpose, writer: Writer) -> str:
     spare = [name for name in schema.hidden if name not in (names.value if names.is_fixed else ())]
     call = writer.helper(
         "transpose",
-        *([f"names_to={writer.name(operation.names_to).text}"] if operation.names_to else []),
+        *([f"names_to={writer.name(operation.names_to)}"] if operation.names_to else []),
         *options(names_from=(names, []), numbered=(operation.numbered, None)),
     )
     return writer.then(dropped(spare) + call)

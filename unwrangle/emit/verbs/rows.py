@@ -9,6 +9,7 @@ from typing import TypeVar
 from unwrangle.emit.context import Code, literal
 from unwrangle.emit.expressions import emit_column, emit_test
 from unwrangle.emit.selections import EACH
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.columns import row_labels
 from unwrangle.emit.verbs.groups import (
     by_locale,
@@ -18,7 +19,7 @@ from unwrangle.emit.verbs.groups import (
     sort_groups,
     sort_values,
 )
-from unwrangle.emit.verbs.writer import RENUMBER, Writer, names_variable, options
+from unwrangle.emit.verbs.writer import RENUMBER, Writer, options
 from unwrangle.plan.binding import from_zero
 from unwrangle.plan.expression import Everything, Field, Named, Selection
 from unwrangle.plan.operation import (
@@ -48,21 +49,21 @@ def filter_rows(operation: Filter, writer: Writer) -> str:
         test = emit_column(operation.condition, context)
         return writer.then(writer.helper("rows_or_blanks", test))
     test = emit_test(operation.condition, context)
-    keep = f".loc[{writer.function(test.text)}]{RENUMBER}"
+    keep = f".loc[{writer.function(test)}]{RENUMBER}"
     return writer.then(drop_missing_keys(operation.by, writer) + keep)
 
 
 def _subset(columns: Selection, writer: Writer) -> list[str]:
     whole = isinstance(columns, Everything) and not writer.schema.hidden
-    return [] if whole else [f"subset={writer.names(columns).text}"]
+    return [] if whole else [f"subset={writer.names(columns)}"]
 
 
 def drop_missing(operation: DropMissing, writer: Writer) -> str:
     how = options(how=(operation.how, "any"))
     if operation.at_least is not None:
-        how = [f"thresh={writer.value(operation.at_least).text}"]
+        how = [f"thresh={writer.value(operation.at_least)}"]
     arguments = [*_subset(operation.columns, writer), *how, "ignore_index=True"]
-    return writer.then(writer.method(f".dropna({', '.join(arguments)})"))
+    return writer.then(writer.method(f".dropna({commas(arguments)})"))
 
 
 def distinct(operation: Distinct, writer: Writer) -> str:
@@ -71,7 +72,7 @@ def distinct(operation: Distinct, writer: Writer) -> str:
     if "list" in writer.schema.columns.values():
         return writer.then(writer.helper("distinct_rows", *subset, *keep))
     arguments = [*subset, *keep, "ignore_index=True"]
-    return writer.then(writer.method(f".drop_duplicates({', '.join(arguments)})"))
+    return writer.then(writer.method(f".drop_duplicates({commas(arguments)})"))
 
 
 Taking = TypeVar("Taking", bound=TakeRows)
@@ -87,7 +88,7 @@ def _each_group(
     if by.rowwise:
         raise Unreadable("taking rows from a rowwise table is not supported")
     is_one_position = isinstance(operation, TakePositions) and rows.shape == "scalar"
-    if is_one_position or not names_variable(rows.text, writer.d):
+    if is_one_position or not writer.looks_at_table(rows):
         call = take(operation, rows, by, writer)
     else:
         each = writer.function(writer.d + take(operation, rows, None, writer))
@@ -103,7 +104,7 @@ def _in_group_order(call: str, by: Grouping, writer: Writer, wanted: bool) -> st
 
 
 def _by(by: Grouping | None, writer: Writer) -> list[str]:
-    return [f"by={writer.names(by.keys).text}"] if by else []
+    return [f"by={writer.names(by.keys)}"] if by else []
 
 
 def take_end(operation: TakeEnd, writer: Writer) -> str:
@@ -118,7 +119,7 @@ def _end(operation: TakeEnd, rows: Code, by: Grouping | None, writer: Writer) ->
             drop=(operation.drop, False), share=(operation.share, False), tail=(is_tail, False)
         )
         return writer.helper("take_end", rows, *_by(by, writer), *chosen)
-    count = rows.text if whole else f"int({rows.text})"
+    count = rows if whole else f"int({rows})"
     call = writer.method(f".{'tail' if is_tail else 'head'}({count})")
     if by is None:
         return call + RENUMBER * is_tail
@@ -139,7 +140,7 @@ def _sample(operation: Sample, rows: Code, by: Grouping | None, writer: Writer) 
         rounds=(operation.size == "rounded_share", False),
     )
     if operation.weights is not None:
-        chosen.append(f"weights={emit_column(operation.weights, writer.context).text}")
+        chosen.append(f"weights={emit_column(operation.weights, writer.context)}")
     return writer.helper("sample_rows", rows, *_by(by, writer), *chosen)
 
 
@@ -155,8 +156,8 @@ def _positions(operation: TakePositions, rows: Code, by: Grouping | None, writer
         if span := _span(operation, rows):
             return span
     elif rows.is_fixed and not (operation.group_order or operation.drop):
-        return f"{group(by, writer)}.nth({rows.text}){RENUMBER}"
-    elif names_variable(rows.text, writer.d):
+        return f"{group(by, writer)}.nth({rows}){RENUMBER}"
+    elif writer.looks_at_table(rows):
         helper, rows = "take_row_of_group", emit_column(operation.rows, writer.inside(by))
     chosen = options(
         drop=(operation.drop, False),
@@ -199,7 +200,7 @@ def reindex(operation: Reindex, writer: Writer) -> str:
     if len(schema.index) > 1:
         raise Unreadable("new labels for an index of several levels are not supported")
     name = schema.index[0] if schema.index else ROW_LABELS
-    fill = [f"fill={writer.value(operation.fill).text}"] if operation.fill else []
+    fill = [f"fill={writer.value(operation.fill)}"] if operation.fill else []
     chosen = options(method=(operation.method, None), spare=(list(schema.carried), []))
     labels = writer.value(operation.labels)
     return writer.then(writer.helper("reindex_rows", repr(name), labels, *fill, *chosen))
@@ -228,9 +229,9 @@ def _key_arguments(
 ) -> list[str]:
     """The keys' values and ways, for `sort_rows` and `top_rows`."""
     values = [
-        f"*({writer.d}[{EACH}] for {EACH} in {writer.names(key.value).text})"
+        f"*({writer.d}[{EACH}] for {EACH} in {writer.names(key.value)})"
         if isinstance(key.value, Selection)
-        else emit_column(key.value, writer.inside(by)).text
+        else emit_column(key.value, writer.inside(by))
         for key in keys
     ]
     descending, missing = [key.descending for key in keys], [key.missing for key in keys]
@@ -238,17 +239,20 @@ def _key_arguments(
         descending=(descending if len(set(descending)) > 1 else descending[0], False),
         missing=(missing if len(set(missing)) > 1 else missing[0], "last"),
     )
-    if any(isinstance(key.value, Selection) for key in keys) and any("[" in way for way in ways):
+    if (
+        any(isinstance(key.value, Selection) for key in keys)
+        and len({*zip(descending, missing, strict=True)}) > 1
+    ):
         raise Unreadable(
             "a selection of sort keys beside keys that go another way is not supported"
         )
-    return [f"[{', '.join(values)}]", *ways]
+    return [f"[{commas(values)}]", *ways]
 
 
 def sort(operation: Sort, writer: Writer) -> str:
     keys = operation.keys
     if not keys:
-        return writer.frame.code
+        return writer.then()
     plain = _plain_names(keys)
     if plain is not None and len({key.missing for key in keys}) == 1 and keys[0].missing != "drop":
         names, ascending = writer.names(plain), [not key.descending for key in keys]
@@ -262,7 +266,7 @@ def sort(operation: Sort, writer: Writer) -> str:
         # The sort is stable, so the keys can be applied one by one from the last.
         for key in reversed(keys):
             writer = writer.after(replace(operation, keys=(key,)))
-        return writer.frame.code
+        return writer.then()
     locale_option = options(locale=(operation.collation == "locale", False))
     return writer.then(writer.helper("sort_rows", *_key_arguments(keys, writer), *locale_option))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.columns import dropped
 from unwrangle.emit.verbs.computing import emit_values, write_values
 from unwrangle.emit.verbs.groups import real_groups, sort_groups
@@ -22,11 +23,11 @@ def stack(operation: Stack, writer: Writer) -> str:
         shared_only=(operation.columns == "intersection", False),
     )
     if source := operation.source:
-        chosen.append(f"source={writer.name(source.name).text}")
+        chosen.append(f"source={writer.name(source.name)}")
         if source.labels is None:
             chosen += options(numbers_as_text=(source.numbers_as_text, True))
         else:
-            chosen.append(f"labels={writer.value(source.labels).text}")
+            chosen.append(f"labels={writer.value(source.labels)}")
     levelled = [name for name, type in each[0].columns.items() if type == "category"]
     if operation.keep_levels and any(columns.get(name) == "text" for name in levelled):
         chosen.append("keep_levels=True")
@@ -35,15 +36,15 @@ def stack(operation: Stack, writer: Writer) -> str:
         type != "category" and columns.get(n) == type for p in each for n, type in p.columns.items()
     )
     if frame.schema.parts is not None:
-        code = f"bind_rows({', '.join([frame.code, *codes, *chosen])})"
+        code = f"bind_rows({commas([frame.code, *codes, *chosen])})"
     elif (
         alike
         and not chosen
         and all(t.schema.parts is None and not t.schema.is_open for t in tables)
     ):
-        code = f"pd.concat([{', '.join([frame.code, *codes])}], ignore_index=True)"
+        code = f"pd.concat([{commas([frame.code, *codes])}], ignore_index=True)"
     else:
-        code = frame.code + writer.helper("bind_rows", *codes, *chosen)
+        code = writer.then(writer.helper("bind_rows", *codes, *chosen))
     index = [name for name in any_of(*(part.index for part in each)) if name in columns]
     return code + dropped(index) if operation.drop_index else code
 
@@ -52,20 +53,20 @@ def beside(operation: Beside, writer: Writer) -> str:
     others = [writer.table(other) for other in operation.others]
     if operation.align == "index":
         on = list(writer.schema.index) or [ROW_LABELS]
-        name, codes = "align_columns", [other.code for other in others]
+        name, codes = "align_columns", [str(other.code) for other in others]
         chosen = [f"on={on}", *options(how=(operation.how, "full"))]
     else:
         name, chosen = "bind_columns", []
-        codes = [code + dropped(s.index if s.parts is None else ()) for code, s in others]
+        codes = [f"{code}{dropped(s.index if s.parts is None else ())}" for code, s in others]
     chosen += options(repeated=(operation.repeated_names, "kept"))
     if writer.schema.parts is None:
         return writer.then(writer.helper(name, *codes, *chosen))
-    return f"{name}({', '.join([writer.frame.code, *codes, *chosen])})"
+    return f"{name}({commas([writer.frame.code, *codes, *chosen])})"
 
 
 def add_rows(operation: AddRows, writer: Writer) -> str:
     values = write_values(operation.outputs, writer, writer.context)
-    before = [f"before={writer.value(operation.before).text}"] if operation.before else []
+    before = [f"before={writer.value(operation.before)}"] if operation.before else []
     call = writer.helper("add_rows", values, *before)
     return writer.then(call)
 
@@ -77,9 +78,9 @@ def _grid_part(key: Output | Across, operation: Complete, writer: Writer) -> str
     if nested := next((names for names in operation.nested if key.name in names), None):
         return str(list(nested)) if nested[0] == key.name else None
     if key.value == Field(key.name):
-        return writer.name(key.name).text
+        return str(writer.name(key.name))
     assert key.value is not None
-    return dictionary([(writer.name(key.name), emit_values(key.value, writer.context).text)])
+    return dictionary([(writer.name(key.name), emit_values(key.value, writer.context))])
 
 
 def complete(operation: Complete, writer: Writer) -> str:
@@ -87,7 +88,7 @@ def complete(operation: Complete, writer: Writer) -> str:
     arguments = [text for key in operation.keys if (text := _grid_part(key, operation, writer))]
     if operation.fill:
         fill = [
-            (writer.name(o.name), writer.value(o.value).text)
+            (writer.name(o.name), writer.value(o.value))
             for o in operation.fill
             if isinstance(o, Output) and o.value
         ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from unwrangle.emit.context import DTYPES, Code, literal
 from unwrangle.emit.summaries import emit_summary
+from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.computing import compute, write_values
 from unwrangle.emit.verbs.groups import (
     drop_missing_keys,
@@ -56,12 +57,10 @@ def summarise(operation: Summarise, writer: Writer) -> str:
     call = written or _group_by_group(outputs, by, writer)
     if by.order != "appearance" and not (written and sorts_like_pandas(by, writer)):
         names = writer.names(by.keys)
-        if writer.method(f".f({names.text})").startswith(".pipe"):
+        if writer.looks_at_table(names):
             # The keys are picked from the table as it is before the summary.
             order = sort_groups(by, writer, Code("keys"))
-            call = (
-                f".pipe({writer.function(f'(lambda keys: {writer.d}{call}{order})({names.text})')})"
-            )
+            call = f".pipe({writer.function(f'(lambda keys: {writer.d}{call}{order})({names})')})"
         else:
             call += sort_groups(by, writer)
     return writer.then(call)
@@ -122,14 +121,13 @@ def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str:
     # Of two outputs with one name, the later takes the place of the earlier.
     pairs = {repr(o.name): (o.name, o.value) for o in outputs if isinstance(o, Output) and o.value}
     summary = emit_summary(list(pairs.values()), writer.inside(by), in_turn=False)
-    before = keywords((literal(name), writer.function(code.text)) for name, code in summary.before)
+    before = keywords((literal(name), writer.function(code)) for name, code in summary.before)
     if summary.named is not None:
-        named = zip(summary.values, summary.named, strict=True)
-        call = (
-            f".agg({keywords((name, f'({column}, {how})') for (name, _), (column, how) in named)})"
-        )
+        names = (name for name, _ in summary.values)
+        aggregates = (f"({column}, {how!r})" for column, how in summary.named)
+        call = f".agg({keywords(zip(names, aggregates, strict=True))})"
     else:
-        values = dictionary((name, code.text) for name, code in summary.values)
+        values = dictionary((name, code) for name, code in summary.values)
         call = f".pipe(lambda g: pd.DataFrame({values}))"
     casts = [
         (n, repr(DTYPES[c.type])) for n, c in summary.values if not c.nullable and c.type in DTYPES
@@ -141,20 +139,18 @@ def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str:
 
 def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str | None:
     context = writer.inside(by)
-    pairs: list[tuple[Code | None, str]] = []
+    pairs: list[tuple[Code | None, Code | str]] = []
     for output in outputs:
         if isinstance(output, Across):
             columns, inner = inside_across(output, writer, context)
             summary = emit_summary(list(output.functions), inner, in_turn=False)
             codes = [_nullable(code) for _, code in summary.values]
-            pairs.append(
-                (None, comprehension(output, columns, [code.text for code in codes], writer))
-            )
+            pairs.append((None, comprehension(output, columns, codes, writer)))
         else:
             assert output.value is not None
             summary = emit_summary([(output.name, output.value)], context, in_turn=False)
             name, code = summary.values[0]
-            pairs.append((name, _nullable(code).text))
+            pairs.append((name, _nullable(code)))
         if summary.before:
             return None
     call = (
@@ -166,7 +162,7 @@ def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -
 def _nullable(code: Code) -> Code:
     if code.nullable or code.type not in DTYPES:
         return code
-    return replace(code, text=f"{code}.astype({DTYPES[code.type]!r})")
+    return replace(code, source=f"{code}.astype({DTYPES[code.type]!r})")
 
 
 def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
@@ -177,7 +173,7 @@ def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
         if isinstance(output, Across) and any(isinstance(t, Where) for t in terms(output.columns)):
             name = f"columns_{place + 1}"
             picked[name] = Code(name, "text", "list")
-            defaults += f", {name}={writer.names(output.columns).text}"
+            defaults += f", {name}={writer.names(output.columns)}"
             once = replace(output, columns=Named((Variable(name),)))
             outputs = (*outputs[:place], once, *outputs[place + 1 :])
     writer = writer.with_parameters(picked)
@@ -206,8 +202,8 @@ def summary_rows(operation: SummaryRows, writer: Writer) -> str:
     labels = [label for label, _ in operation.rows]
     values = [(literal(operation.labels_to), repr(labels))]
     for name, codes in cells.items():
-        texts = (codes[place].text if place in codes else "pd.NA" for place in range(len(labels)))
-        values.append((literal(name), f"[{', '.join(texts)}]"))
+        texts = (codes.get(place, "pd.NA") for place in range(len(labels)))
+        values.append((literal(name), f"[{commas(texts)}]"))
     call = f".pipe({writer.function(f'new_table({dictionary(values)})')})"
     return writer.then(call)
 

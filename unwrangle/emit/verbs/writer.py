@@ -1,39 +1,39 @@
-"""What the emitter of every operation needs: names, contexts and method calls as text."""
+"""What the emitter of every operation needs: names, contexts and templates of method calls."""
 
 from __future__ import annotations
 
-import ast
 import keyword
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from unwrangle.core.table import ColumnType, Table
+from unwrangle.core.table import ColumnType
 from unwrangle.emit.context import Code, Context, literal
 from unwrangle.emit.expressions import emit_expression
 from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_selection
-from unwrangle.plan.expression import Expression, Given, Selection, Variable
+from unwrangle.emit.templates import commas, is_free, quote, with_holes
+from unwrangle.plan.expression import Expression, Selection
 from unwrangle.plan.operation import ColumnName, Grouping, Nested, Operation, Plan
 from unwrangle.plan.schemas import schema_after, schema_of
 from unwrangle.plan.schemas.input_table import InputTable
-from unwrangle.plan.scope import Unreadable
-from unwrangle.plan.types import VARIES, Environment, Schema, ValueType
+from unwrangle.plan.types import Schema
 
+NO_TABLE = Frame(Code(""), Schema())
 RENUMBER = ".reset_index(drop=True)"
 
 
 def options(**given: tuple[object, object]) -> list[str]:
     """`name=value` for each option that is not at its default, which is given beside it."""
     return [
-        f"{name}={value.text if isinstance(value, Code) else repr(value)}"
+        f"{name}={value if isinstance(value, Code) else repr(value)}"
         for name, (value, default) in given.items()
         if (value.value if isinstance(value, Code) else value) != default
     ]
 
 
-def keywords(pairs: Iterable[tuple[Code | None, str]]) -> str:
-    """Arguments named after columns. Without a name, the text is a dict of several."""
+def keywords(pairs: Iterable[tuple[Code | None, Code | str]]) -> str:
+    """Arguments named after columns. Without a name, the value is a dict of several."""
     parts: list[str] = []
     for name, value in pairs:
         if name is None:
@@ -41,15 +41,15 @@ def keywords(pairs: Iterable[tuple[Code | None, str]]) -> str:
         elif name.is_fixed and _is_plain(name.value):
             parts.append(f"{name.value}={value}")
         else:
-            parts.append(f"**{{{name.text}: {value}}}")
+            parts.append(f"**{{{name}: {value}}}")
     return ", ".join(parts)
 
 
-def dictionary(pairs: Iterable[tuple[Code | None, str]]) -> str:
+def dictionary(pairs: Iterable[tuple[Code | None, Code | str]]) -> str:
     pairs = list(pairs)
     if len(pairs) == 1 and pairs[0][0] is None:
-        return pairs[0][1]
-    items = (f"{name.text}: {value}" if name else f"**{value}" for name, value in pairs)
+        return str(pairs[0][1])
+    items = (f"{name}: {value}" if name else f"**{value}" for name, value in pairs)
     return "{" + ", ".join(items) + "}"
 
 
@@ -62,19 +62,6 @@ def _is_plain(name: str) -> bool:
 def one_or_list(names: Code) -> Code:
     """A list of one written name as that name, where pandas takes either."""
     return literal(names.value[0]) if names.is_fixed and len(names.value) == 1 else names
-
-
-def names_variable(code: str, variable: str) -> bool:
-    """Whether the variable is free in the expression."""
-
-    def is_free(node: ast.AST) -> bool:
-        if isinstance(node, ast.Lambda) and any(a.arg == variable for a in node.args.args):
-            return any(map(is_free, node.args.defaults))
-        if isinstance(node, ast.Name):
-            return node.id == variable
-        return any(map(is_free, ast.iter_child_nodes(node)))
-
-    return variable in code and is_free(ast.parse(code, mode="eval"))
 
 
 class Writer:
@@ -93,9 +80,7 @@ class Writer:
             units=self.schema.units,
             selection=partial(emit_selection, hidden=self.schema.hidden),
         )
-        self.input = InputTable(
-            self.schema, Environment(variable=partial(_type_of_variable, context))
-        )
+        self.input = InputTable(self.schema, self.context.environment)
 
     def on(self, frame: Frame) -> Writer:
         return Writer(frame, self.context, self._write)
@@ -110,19 +95,23 @@ class Writer:
     def schema_after(self, operation: Operation) -> Schema:
         return schema_after(operation, self.schema, self.input.environment)
 
+    @with_holes
+    def code_after(self, operation: Operation) -> Code:
+        return Code(self._write(operation, self))
+
     def after(self, operation: Operation) -> Writer:
         """The writer for the table that the operation gives."""
-        return self.on(Frame(self._write(operation, self), self.schema_after(operation)))
+        return self.on(Frame(self.code_after(operation), self.schema_after(operation)))
 
     def plan(self, plan: Plan) -> Frame:
-        writer = self.on(Frame("", Schema()) if plan.table is None else self.table(plan.table))
+        writer = self.on(NO_TABLE if plan.table is None else self.table(plan.table))
         for operation in plan.operations:
             writer = writer.after(operation)
         return writer.frame
 
-    def then(self, call: str) -> str:
+    def then(self, call: str = "") -> str:
         """The table's code with a method call appended."""
-        return self.frame.code + call
+        return f"{self.frame.code}{call}"
 
     def inside(self, by: Grouping | None) -> Context:
         """The context of expressions that are computed group by group."""
@@ -152,9 +141,7 @@ class Writer:
     def table(self, expression: Expression) -> Frame:
         if isinstance(expression, Nested):
             return self.plan(expression.plan)
-        code = self.value(expression)
-        text = code.text if code.text.isidentifier() else str(code)
-        return Frame(text, schema_of(expression, self.input.environment))
+        return Frame(self.value(expression), schema_of(expression, self.input.environment))
 
     def picked(self, selection: Selection) -> list[str] | None:
         return self.input.picked(selection)
@@ -166,29 +153,20 @@ class Writer:
             return "number"
         return types.pop() if len(types) == 1 else "other"
 
+    def looks_at_table(self, code: Code | str) -> bool:
+        return is_free(self.d, quote(str(code)))
+
     def method(self, call: str) -> str:
         """A method call, in a lambda if its arguments look at the table."""
-        if names_variable(f"_{call}", self.d):
+        if self.looks_at_table(f"_{call}"):
             return f".pipe(lambda {self.d}: {self.d}{call})"
         return call
 
     def helper(self, name: str, *arguments: object) -> str:
         """A call to a runtime helper that takes the table first."""
-        texts = [a.text if isinstance(a, Code) else str(a) for a in arguments]
-        if names_variable(f"_({', '.join(texts)})", self.d):
-            return f".pipe(lambda {self.d}: {name}({', '.join([self.d, *texts])}))"
-        return f".pipe({', '.join([name, *texts])})"
+        if self.looks_at_table(f"_({commas(arguments)})"):
+            return f".pipe(lambda {self.d}: {name}({commas([self.d, *arguments])}))"
+        return f".pipe({commas([name, *arguments])})"
 
     def function(self, body: object) -> str:
         return f"lambda {self.d}: {body}"
-
-
-def _type_of_variable(context: Context, term: Variable | Given) -> ValueType | None:
-    try:
-        code = context.parameters.get(term.name) or context.variable(term)
-    except Unreadable:
-        return None
-    table = Schema.of(code.seen) if isinstance(code.seen, Table) else Schema()
-    table = replace(table, columns=code.columns or table.columns)
-    value = code.value if code.is_fixed else VARIES
-    return ValueType(code.type, code.shape, value, code.unit, table, code.seen)

@@ -80,7 +80,7 @@ def _empty_like(later: Translated, start: Translated) -> Translated:
         case ast.Constant(None) | ast.List([]) if later.code.shape in _EMPTY:
             return replace(
                 later,
-                code=replace(later.code, text=_EMPTY[later.code.shape]),
+                code=replace(later.code, source=_EMPTY[later.code.shape]),
                 was_null=start.null,
                 any_shape=later.code.is_series,
                 items={},

@@ -197,13 +197,13 @@ class Fragment:
 
     def as_value(self, read: Expression | None = None) -> Translated:
         code = emit_expression(read or self.mask().read(self.node), self.context(None))
-        text = ast.unparse(self.with_tables(expression(code.text)))
+        tree = self.with_tables(code.node)
         tokens = {token for token, _ in self.tables.values()}
         if code.shape == "column" and tokens & set(identifiers(expression(code.frame or "None"))):
             code = replace(code, shape="vector", frame=None)
         table = empty_table(code.columns) if code.shape == "table" else None
         return Translated(
-            replace(code, text=text, name=None), table, unreproducible=bool(self.unreproducible)
+            replace(code, source=tree, name=None), table, unreproducible=bool(self.unreproducible)
         )
 
     def with_tables(self, code: ast.expr) -> ast.expr:
@@ -236,10 +236,12 @@ class Fragment:
             if code.is_series and like.shape == "scalar":
                 self.has_length_one = True
                 if self.as_scalar:
-                    return replace(code, text=f"vector({code}).item()", shape="scalar", frame=None)
+                    return replace(
+                        code, source=f"vector({code}).item()", shape="scalar", frame=None
+                    )
             if code.shape == "scalar" and like.shape != "scalar":
-                code = replace(code, text=f"vector({code})", shape="vector")
-        return replace(code, text=f"vector({code})") if value.any_shape else code
+                code = replace(code, source=f"vector({code})", shape="vector")
+        return replace(code, source=f"vector({code})") if value.any_shape else code
 
     def _table(self, name: str, value: Translated, seen: Value) -> Code:
         token = self.translation.names.token("table", len(self.tables))
@@ -249,7 +251,7 @@ class Fragment:
             text = f"{token}.pipe(numbered_rows)" if name == self.row_numbered else token
             return Code(text, "other", "table", schema=Schema.of(seen), seen=seen)
         if value.is_table:
-            return replace(value.code, text=token)
+            return replace(value.code, source=token)
         has_row_names = value.element.has_row_names
         if isinstance(seen, list | dict):
             pairs = seen.items() if isinstance(seen, dict) else enumerate(seen)

@@ -207,7 +207,9 @@ def call_on_columns(
     result = _called(translation, closure, arguments, (), {key for key, _ in invoke.arguments})
     if result.omitted:
         translation.hints.required.add(result.omitted.statement.span)
-    return replace(result.code, text=f"vector({result.code})") if result.any_shape else result.code
+    return (
+        replace(result.code, source=f"vector({result.code})") if result.any_shape else result.code
+    )
 
 
 def _outer_variables_shadowed(function: Function, variables: Variables) -> list[str]:

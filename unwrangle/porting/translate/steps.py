@@ -37,7 +37,7 @@ from unwrangle.r_support.sites import is_by_reference
 class _EmittedStep(NamedTuple):
     fragment: Fragment
     plan: Plan
-    code: str
+    code: Code
     """On the tokens of the fragment's tables."""
     schema: Schema
     """Of its result."""
@@ -197,7 +197,7 @@ def _result(step: _EmittedStep, ran: StepRan | None) -> Translated:
     fragment, plan, code, schema, main = step
     if main and step.save:
         check_saved_numbers(step.save, main, fragment.translation.hints)
-        return main.with_code(code)
+        return main.with_code(code.node)
     output = ran.outputs[0] if ran and ran.outputs else _untraced_output(step)
     inputs = [value for _, value in fragment.tables.values()]
     result = replace(table_value("", output), grouping=_computed_grouping(plan, main, output))
@@ -208,19 +208,19 @@ def _result(step: _EmittedStep, ran: StepRan | None) -> Translated:
         result.row_numbers == "plain" and not output.index
     )
     if has_row_names and lacks_them_in_r:
-        code, has_row_names = f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')", False
+        code, has_row_names = Code(f"{code}.drop(columns={ROW_NAMES!r}, errors='ignore')"), False
     result = replace(result, has_row_names=has_row_names)
     if schema.parts is None:
-        return result.with_code(code)
+        return result.with_code(code.node)
     if callee(fragment.node) == "group_split":
         return Translated(Code(f"list({code}.values())", "other", "list"), item=result)
-    return Translated(Code(code, "other", "dict"), item=result)
+    return Translated(Code(code.node, "other", "dict"), item=result)
 
 
 def _for_the_check(step: _EmittedStep, result: Translated, ran: StepRan) -> TranslatedStep:
     fragment, shown, alone = step.fragment, result.tree, result.tree
     if step.save:
-        alone = expression(plan_code(saving_to_scratch(fragment, step.plan), fragment.context()))
+        alone = plan_code(saving_to_scratch(fragment, step.plan), fragment.context()).node
     tables = {}
     for name, (token, table) in fragment.tables.items():
         if name not in (".", "_") and table.variable:

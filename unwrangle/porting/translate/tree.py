@@ -56,7 +56,6 @@ BLANK_LINE = Comment("")
 
 
 def expression(code: str) -> ast.expr:
-    """The boundary at which the emitter's code becomes a tree."""
     return ast.parse(code, mode="eval").body
 
 

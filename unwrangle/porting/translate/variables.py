@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
@@ -22,7 +21,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import VARIES, Schema, common_type
 from unwrangle.porting.translate.nodes import names_in
 from unwrangle.porting.translate.recording import tables_in
-from unwrangle.porting.translate.tree import expression, variable_name
+from unwrangle.porting.translate.tree import variable_name
 
 _EXAMPLES: dict[ColumnType, Value] = {"text": "", "integer": 1, "number": 1.0, "boolean": True}
 
@@ -101,9 +100,9 @@ class Translated:
         """The token, if the code is only a variable."""
         return variable_name(self.tree)
 
-    @cached_property
+    @property
     def tree(self) -> ast.expr:
-        return expression(self.code.text)
+        return self.code.node
 
     @property
     def is_data_table(self) -> bool:
@@ -132,8 +131,7 @@ class Translated:
 
     def with_code(self, code: str | ast.expr) -> Translated:
         """The same kind of value, in other code."""
-        text = code if isinstance(code, str) else ast.unparse(code)
-        new = replace(self.code, text=text, value=VARIES, name=None, seen=self.code.known)
+        new = replace(self.code, source=code, value=VARIES, name=None, seen=self.code.known)
         return replace(self, code=new)
 
     def example(self, depth: int = 0) -> Value:

@@ -45,7 +45,7 @@ def _in_pandas(value: Any, has_row_names: bool = False) -> Any:
     if value is None:
         return None
     givens = Givens()
-    made = givens.evaluate(givens.variable(Given("", value)).text)
+    made = givens.evaluate(givens.variable(Given("", value)))
     if not isinstance(made, pd.DataFrame):
         return made
     if has_row_names and ROW_NAMES not in made:
