@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from corpus.examples import load_examples
+from corpus.idioms import read_idioms
 from corpus.index import index_arrays
 from corpus.training import train
 from corpus.views import views_of
@@ -20,7 +21,7 @@ from unwrangle.inference.ranking.similar import INDEX
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file that keeps the traced examples")
-    examples = load_examples(parser.parse_args().cache)
+    examples = load_examples(read_idioms(), parser.parse_args().cache)
     print(f"{len(examples):,} examples of {len({e.idiom for e in examples}):,} idioms", flush=True)
     views = [views_of(example) for example in examples]
     model = train(views, encoder_arrays(views))

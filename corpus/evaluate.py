@@ -7,7 +7,7 @@ a test idiom is trained on, and each split trains its own word vectors and netwo
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,17 +15,19 @@ from statistics import fmean
 
 import torch
 
-from corpus import scoring
+from corpus import ablation, scoring
 from corpus.confusion import draw_confusion
 from corpus.examples import ROOT, load_examples
-from corpus.idioms import Idiom
+from corpus.idioms import Idiom, read_idioms
 from corpus.scoring import Case
 from corpus.tables import TINY
 from corpus.training import train
+from corpus.unread import read_calls
 from corpus.views import Views, views_of
 from corpus.words import encoder_arrays
+from unwrangle.api.languages import read_step
 from unwrangle.inference.examine import Inferred
-from unwrangle.inference.ranking.model import Arrays, Model
+from unwrangle.inference.ranking.model import Arrays, Model, shipped
 
 CONFUSION = ROOT / "docs" / "confusion.png"
 _TESTED_VARIANTS = 2
@@ -54,6 +56,16 @@ class Setting:
             scoring.accuracy(tested, (self.model.rank(case.views.tables_only) for case in tested)),
             scoring.by_conditions(self.taught, tested),
         ]
+
+    def against_fixed_order(self) -> Iterator[list[str]]:
+        tested, model, fixed = self.tested, self.model, ablation.fixed_order(self.taught)
+        for name, read, view in (
+            ("Readers on", read_step, "whole"),
+            ("Readers off", None, "whole"),
+            ("Readers off, names hidden", None, "nameless"),
+        ):
+            orders = [model.rank(getattr(case.views, view)) for case in tested]
+            yield [name, *ablation.compared(tested, orders, fixed, read)]
 
     def parameters(self, readings: Sequence[Inferred]) -> list[str]:
         right = list(map(scoring.has_right_parameters, self.tested, readings))
@@ -102,6 +114,14 @@ def _settings(cases: list[Case]) -> dict[tuple[str, str], Setting]:
     }
 
 
+def _on_unread_calls(fixed: list[str], cache: Path | None) -> Iterator[list[object]]:
+    for name, is_held_out in (("For development", False), ("Held out", True)):
+        calls = read_calls(held_out=is_held_out)
+        cases = [Case(e, views_of(e)) for e in load_examples(calls, cache) if e.variant != TINY]
+        orders = [shipped().rank(case.views.whole) for case in cases]
+        yield [name, len(calls), *ablation.compared(cases, orders, fixed, read_step)]
+
+
 def _table(title: str, head: str, rows: Iterable[Sequence[object]]) -> None:
     names = head.split("; ")
     print(f"\n{title}\n")
@@ -112,7 +132,8 @@ def _table(title: str, head: str, rows: Iterable[Sequence[object]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file that keeps the traced examples")
-    examples = load_examples(parser.parse_args().cache)
+    cache = parser.parse_args().cache
+    examples = load_examples(read_idioms(), cache)
     print(f"{len(examples):,} examples of {len({e.idiom for e in examples}):,} idioms", flush=True)
     settings = _settings([Case(example, views_of(example)) for example in examples])
     _table(
@@ -122,6 +143,16 @@ def main() -> None:
         ([*names, f"{len(each.tested):,}", *each.types()] for names, each in settings.items()),
     )
     both = settings["Both", "Both"]
+    _table(
+        "The model against a fixed order, trained and tested on both languages",
+        f"Pipeline; {ablation.HEAD}",
+        both.against_fixed_order(),
+    )
+    _table(
+        "The shipped model against a fixed order, on calls that no reader knows",
+        f"Functions; Calls; {ablation.HEAD}",
+        _on_unread_calls(ablation.fixed_order(both.taught), cache),
+    )
     _table(
         "Parameters, trained and tested on both languages",
         "Pipeline; Right; Right and verified",

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus.idioms import Idiom, read_idioms
+from corpus.idioms import Idiom
 from corpus.scripts import write_batch
 from corpus.tables import VARIANTS, Filling
 from unwrangle.api.languages import start_trace
@@ -69,13 +69,13 @@ def _trace_all(cases: list[tuple[Idiom, int]]) -> list[Example]:
     return list(trace_examples(cases))
 
 
-def load_examples(cache: Path | None = None) -> list[Example]:
-    """Every idiom on every subject. With a cache, only what it lacks is traced."""
+def load_examples(idioms: Iterable[Idiom], cache: Path | None = None) -> list[Example]:
+    """Each idiom on every subject. With a cache, only what it lacks is traced."""
     known: dict[tuple[Idiom, int], Example] = {}
     if cache and cache.exists():
         # The cache is this function's own file, named by the developer.
         known = pickle.loads(cache.read_bytes())
-    cases = [(idiom, variant) for idiom in read_idioms() for variant in VARIANTS]
+    cases = [(idiom, variant) for idiom in idioms for variant in VARIANTS]
     lacking = sorted((case for case in cases if case not in known), key=lambda c: c[0].dialect)
     batches = [lacking[at : at + _BATCH] for at in range(0, len(lacking), _BATCH)]
     with ProcessPoolExecutor(2) as pool:

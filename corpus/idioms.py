@@ -20,6 +20,8 @@ DIALECTS: dict[str, Language] = {
     "data.table": "r",
     "pandas": "python",
     "pandas 1.5": "python",
+    "R packages": "r",
+    "pandas packages": "python",
 }
 
 

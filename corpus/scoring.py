@@ -16,7 +16,6 @@ from corpus.views import Views
 from unwrangle.api.languages import read_step, read_unrun
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.examine import Inferred, allowed_types, examine
-from unwrangle.inference.ranking.features import Features
 from unwrangle.inference.ranking.model import Model
 from unwrangle.inference.ranking.similar import IdiomIndex
 from unwrangle.plan.scope import Reader
@@ -52,18 +51,18 @@ def by_conditions(taught: Sequence[Case], cases: Sequence[Case]) -> Accuracy:
     return accuracy(cases, (sorted(names, key=lambda name: -counts[name]) for names in allowed))
 
 
-def explained(case: Case, model: Model, features: Features, read: Reader | None) -> Inferred:
-    ran, ranked = case.example.ran, model.rank(features)
+def explained(case: Case, ranked: list[str], read: Reader | None) -> Inferred:
+    ran = case.example.ran
     return examine(ran.inputs, ran.outputs, ran, read, rank=lambda *_: ranked)
 
 
 def whole_pipeline(cases: Sequence[Case], model: Model) -> list[Inferred]:
-    return [explained(case, model, case.views.whole, read_step) for case in cases]
+    return [explained(case, model.rank(case.views.whole), read_step) for case in cases]
 
 
 def names_hidden(cases: Sequence[Case], model: Model) -> list[Inferred]:
     """No reader knows the functions, and the model sees made-up names for all of them."""
-    return [explained(case, model, case.views.nameless, None) for case in cases]
+    return [explained(case, model.rank(case.views.nameless), None) for case in cases]
 
 
 def pipeline_accuracy(cases: Sequence[Case], readings: Sequence[Inferred]) -> Accuracy:

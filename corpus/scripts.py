@@ -11,6 +11,10 @@ from typing import NamedTuple
 from corpus.tables import Filling, Row
 
 PRELUDES = Path(__file__).parent / "preludes"
+_PACKAGES = {
+    "R packages": ["tidyverse.R", "packages.R"],
+    "pandas packages": ["pandas.py.txt", "packages.py.txt"],
+}
 _R_TYPES = {"ID": "integer", "COUNT": "integer", "WHEN": "Date"} | dict.fromkeys(
     ("NUM", "GAP", "RATE", "Y1", "Y2", "Y3"), "numeric"
 )
@@ -25,8 +29,11 @@ class Batch(NamedTuple):
 def write_batch(fillings: Iterable[Filling], dialect: str, folder: Path) -> Batch:
     """Write the script, and the tables that it reads, into the folder."""
     in_python = dialect.startswith("pandas")
-    prelude = PRELUDES / ("pandas.py.txt" if in_python else f"{dialect}.R")
-    lines, by_line = prelude.read_text("utf-8").splitlines(), {}
+    preludes = _PACKAGES.get(dialect) or ["pandas.py.txt" if in_python else f"{dialect}.R"]
+    lines = [
+        line for name in preludes for line in (PRELUDES / name).read_text("utf-8").splitlines()
+    ]
+    by_line = {}
     for filling in fillings:
         lines += example_lines(filling, folder)
         by_line[len(lines)] = filling
