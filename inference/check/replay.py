@@ -16,8 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from unwrangle.core.table import Column, Table
-from unwrangle.emit.context import Code
-from unwrangle.emit.frame import Frame
+from unwrangle.emit.context import Code, TableCode
 from unwrangle.emit.frames import to_array, to_column
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.verbs import emit_operation, emit_plan
@@ -103,8 +102,8 @@ def _replay(plan: TypedPlan) -> tuple[tuple[LazyTable, ...], list[Link]]:
     else:  # a list of tables, or a table that is computed
         first = operations[:1] if not isinstance(plan.table, Expression) or _is_list(plan) else []
         givens = Givens()
-        frame = emit_plan(Plan(plan.table, tuple(first)), givens.context())
-        tables = (_lazy_table(_evaluate(givens, frame), frame, {}),)
+        emitted = emit_plan(Plan(plan.table, tuple(first)), givens.context())
+        tables = (_lazy_table(_evaluate(givens, emitted), emitted, {}),)
         links = _stacked_links(
             [plan.table, *getattr(next(iter(first), None), "others", ())], first, tables[0]
         )
@@ -191,23 +190,25 @@ def _with_labels(term: Term, originals: dict[Table, Table]) -> Term | None:
     return Given(term.name, labelled(term.value)) if isinstance(term, Given) else None
 
 
-def _evaluate(givens: Givens, frame: Frame) -> Any:
+def _evaluate(givens: Givens, emitted: TableCode) -> Any:
     try:
-        return givens.evaluate(frame.code)
+        return givens.evaluate(emitted.code)
     except MemoryError:
         raise
     except Exception as error:  # its message may hold a value from the data
         raise Unreadable(f"its pandas form raised {type(error).__name__}") from error
 
 
-def _lazy_table(result: pd.DataFrame, frame: Frame, runs: dict[str, list[LazyColumn]]) -> LazyTable:
+def _lazy_table(
+    result: pd.DataFrame, emitted: TableCode, runs: dict[str, list[LazyColumn]]
+) -> LazyTable:
     parts: list[LazyColumn] = []
     for label, series in result.items():
         if (name := str(label)) in runs:
             parts += runs[name]
         elif name not in (_ROW, _OTHER_ROW):
             parts.append(LazyColumn(name, to_column(series, name)))
-    return LazyTable(tuple(parts), len(result), frame.schema.index)
+    return LazyTable(tuple(parts), len(result), emitted.schema.index)
 
 
 def _row_numbers(series: pd.Series) -> Rows:
@@ -237,7 +238,7 @@ class _NarrowTable:
         self.data = pd.DataFrame(arrays, index=pd.RangeIndex(table.rows), copy=False)
         index = tuple(name for name in table.names[: table.index] if name in arrays)
         carried = (number,) if number else ()
-        self.frame = Frame(
+        self.emitted = TableCode(
             _TABLE, replace(Schema.of(table), columns=types, index=index, carried=carried)
         )
 
@@ -272,31 +273,31 @@ class _OneOperation:
             return self._rows()
         if isinstance(operation, _ROW_FOR_ROW):
             side = _NarrowTable(self.table, self.needed, None, stand_ins=True)
-            result, frame = self._run(side.data, side.frame)
-            return (_lazy_table(result, frame, side.parts(None)),), [Link.row_for_row(self.table)]
+            result, emitted = self._run(side.data, side.emitted)
+            return (_lazy_table(result, emitted, side.parts(None)),), [Link.row_for_row(self.table)]
         if isinstance(operation, _NUMBERED):
             return self._numbered()
         return self._whole()
 
-    def _run(self, data: pd.DataFrame, frame: Frame) -> tuple[Any, Frame]:
+    def _run(self, data: pd.DataFrame, emitted: TableCode) -> tuple[Any, TableCode]:
         self.givens.namespace[_TABLE.text] = data
-        after = emit_operation(self.operation, frame, self.context)
+        after = emit_operation(self.operation, emitted, self.context)
         return _evaluate(self.givens, after), after
 
     def _names(self) -> Result:
         table = self.table
         places = pd.DataFrame(np.arange(len(table.columns))[None], columns=table.names)
-        result, frame = self._run(places, Frame(_TABLE, Schema.of(table)))
+        result, emitted = self._run(places, TableCode(_TABLE, Schema.of(table)))
         pairs = zip(result.columns, result.to_numpy()[0], strict=True)
         parts = tuple(LazyColumn(str(name), table.columns[place]) for name, place in pairs)
-        return (LazyTable(parts, table.rows, frame.schema.index),), [Link.row_for_row(table)]
+        return (LazyTable(parts, table.rows, emitted.schema.index),), [Link.row_for_row(table)]
 
     def _rows(self) -> Result:
         table, needed = self.table, self.needed
         if isinstance(self.operation, op.TakeLabels):
             needed = needed | set(table.names[: table.index])
         side = _NarrowTable(table, needed, _ROW, stand_ins=False)
-        rows = _row_numbers(self._run(side.data, side.frame)[0][_ROW])
+        rows = _row_numbers(self._run(side.data, side.emitted)[0][_ROW])
         return (LazyTable.of(table, rows),), [Link.from_origins(table, rows)]
 
     def _numbered(self) -> Result:
@@ -310,7 +311,7 @@ class _OneOperation:
         if other is not None:
             sides.append(_NarrowTable(other, needed | shared, _OTHER_ROW, stand_ins=True))
             self._narrow(other, sides[1])
-        result, frame = self._run(sides[0].data, sides[0].frame)
+        result, emitted = self._run(sides[0].data, sides[0].emitted)
         origins = [side.rows_in(result) for side in sides]
         runs = {
             n: p
@@ -321,7 +322,7 @@ class _OneOperation:
             None if rows is None else Link.from_origins(side.table, rows)
             for side, rows in zip(sides, origins, strict=True)
         ]
-        return (_lazy_table(result, frame, runs),), links
+        return (_lazy_table(result, emitted, runs),), links
 
     def _narrow(self, other: Table, side: _NarrowTable) -> None:
         """Have the code join with the narrowed table in place of the whole one."""
@@ -330,7 +331,7 @@ class _OneOperation:
         def variable(term: Variable | Given) -> Code:
             if table_in(term) is not other:
                 return self.givens.variable(term)
-            return Code("other", "other", "table", schema=side.frame.schema, seen=other)
+            return Code("other", "other", "table", schema=side.emitted.schema, seen=other)
 
         self.context = replace(self.context, variable=variable)
 
@@ -340,10 +341,10 @@ class _OneOperation:
         side = _NarrowTable(
             table, self.needed if summary else set(table.names), None, stand_ins=False
         )
-        result, frame = self._run(side.data, side.frame)
+        result, emitted = self._run(side.data, side.emitted)
         if isinstance(result, dict):
-            return tuple(_lazy_table(piece, frame, {}) for piece in result.values()), [None]
-        replayed = _lazy_table(result, frame, {})
+            return tuple(_lazy_table(piece, emitted, {}) for piece in result.values()), [None]
+        replayed = _lazy_table(result, emitted, {})
         return (replayed,), self._links(replayed)
 
     def _links(self, after: LazyTable) -> Sequence[Link | None]:

@@ -7,7 +7,7 @@ import datetime
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from unwrangle.core.table import ColumnType
 from unwrangle.emit.templates import hole, quote, without_holes
@@ -94,6 +94,13 @@ class Code(ValueType, _Source):
         return self.value
 
 
+class TableCode(NamedTuple):
+    """The code of a table, or of a list of tables, and its schema."""
+
+    code: Code
+    schema: Schema
+
+
 def _unbound(term: Variable | Given) -> Code:
     raise Unreadable(f"the value of {term.name} is not known")
 
@@ -148,9 +155,11 @@ def literal(value: Any, type: ColumnType | None = None) -> Code:
     """The code of a scalar, or of a list or dict of scalars."""
     constant = type_of_constant(value, type)
     may_be_missing = constant.shape != "scalar" or _is_missing(value)
-    return Code(
-        _spelled(value), constant.type, constant.shape, constant.value, nullable=may_be_missing
+    # Most are the names of columns, which would crowd out the templates that are kept parsed.
+    source = (
+        ast.Constant(value, lineno=1, col_offset=0) if value.__class__ is str else _spelled(value)
     )
+    return Code(source, constant.type, constant.shape, constant.value, nullable=may_be_missing)
 
 
 def _is_missing(value: object) -> bool:

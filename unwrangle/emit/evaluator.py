@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.table import Table
-from unwrangle.emit.context import Code, literal
-from unwrangle.emit.frame import Frame
+from unwrangle.emit.context import Code, TableCode, literal
 from unwrangle.emit.givens import Givens
 from unwrangle.emit.templates import is_free
 from unwrangle.emit.verbs import emit_typed_plan, writer_for
@@ -39,7 +38,7 @@ class PandasEvaluator:
         return self._values(new_names(literal(old, "text"), expression, self._writer(plan)), plan)
 
     def _writer(self, plan: TypedPlan) -> Writer:
-        return writer_for(Frame(Code("d"), plan.result), self._givens.context())
+        return writer_for(TableCode(Code("d"), plan.result), self._givens.context())
 
     def _values(self, code: Code, plan: TypedPlan) -> list[Any]:
         from unwrangle.emit.runtime.selecting import plain_values

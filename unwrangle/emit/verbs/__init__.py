@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import singledispatch
 
-from unwrangle.emit.context import Code, Context
-from unwrangle.emit.frame import Frame
+from unwrangle.emit.context import Code, Context, TableCode
 from unwrangle.emit.verbs import (
     columns,
     computing,
@@ -48,16 +47,16 @@ for _emitter in _EMITTERS:
     _write.register(_emitter)
 
 
-def writer_for(frame: Frame, context: Context) -> Writer:
+def writer_for(frame: TableCode, context: Context) -> Writer:
     return Writer(frame, replace(context, plan=plan_code), _write)
 
 
-def emit_operation(operation: Operation, frame: Frame, context: Context) -> Frame:
+def emit_operation(operation: Operation, frame: TableCode, context: Context) -> TableCode:
     """The table after a bound or symbolic operation. `context.frame` names it inside lambdas."""
     return writer_for(frame, context).after(operation).frame
 
 
-def emit_plan(plan: Plan, context: Context) -> Frame:
+def emit_plan(plan: Plan, context: Context) -> TableCode:
     return writer_for(NO_TABLE, context).plan(plan)
 
 
@@ -66,9 +65,9 @@ def plan_code(plan: Plan, context: Context) -> Code:
     return emit_plan(plan, context).code
 
 
-def emit_typed_plan(plan: TypedPlan, context: Context) -> Frame:
+def emit_typed_plan(plan: TypedPlan, context: Context) -> TableCode:
     """It trusts the plan's schemas, which may hold columns that binding found in the data."""
     code = emit_plan(Plan(plan.table, ()), context).code
     for operation, before in zip(plan.operations, plan.schemas, strict=False):
-        code = writer_for(Frame(code, before), context).code_after(operation)
-    return Frame(code, plan.result)
+        code = writer_for(TableCode(code, before), context).code_after(operation)
+    return TableCode(code, plan.result)

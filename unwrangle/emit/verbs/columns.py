@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.emit.context import Code, literal
+from unwrangle.emit.context import Code, TableCode, literal
 from unwrangle.emit.expressions import emit_expression
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_names
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list
 from unwrangle.plan.expression import Combined, Everything, Expression, Fixed, Named
@@ -96,7 +95,9 @@ def set_index(operation: SetIndex, writer: Writer) -> str:
         raise Unreadable("an index that also stays a column is not supported")
     kept = tuple(name for name in index if operation.append and name not in keys)
     gone = [name for name in index if name not in (*kept, *keys)]
-    flat = Frame(Code(writer.then(dropped(gone))), replace(writer.schema.without(gone), index=()))
+    flat = TableCode(
+        Code(writer.then(dropped(gone))), replace(writer.schema.without(gone), index=())
+    )
     code = relocate(Relocate(Combined("union", (Named(kept), operation.keys))), writer.on(flat))
     if (name := operation.name) is None:
         return code

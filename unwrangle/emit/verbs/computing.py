@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,7 +11,7 @@ from unwrangle.emit.context import DTYPES, Code, Context, literal
 from unwrangle.emit.expressions import emit_column, emit_expression, emit_test
 from unwrangle.emit.functions.conversions import as_series, nullable
 from unwrangle.emit.templates import commas
-from unwrangle.emit.verbs.outputs import Written, spelt_out, write_output
+from unwrangle.emit.verbs.outputs import OutputCode, spelt_out, write_output
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, one_or_list, options
 from unwrangle.plan.expression import Apply, Expression, Field, Named, Selection, terms
 from unwrangle.plan.operation import Across, Compute, Create, Output, Outputs
@@ -70,16 +72,14 @@ def _remove(operation: Compute, writer: Writer) -> str:
 
 
 def _assign(operation: Compute, writer: Writer) -> str:
-    in_turn = operation.in_turn or not _reads_own(operation.outputs)
-    batches: list[list[Written]] = [[]]
-    at_hand = writer
+    reads_own = _reads_own(operation.outputs)
+    in_turn = operation.in_turn or not reads_own
+    at_hand, written = writer, []
     for place, output in enumerate(operation.outputs, 1):
-        written = write_output(output, at_hand, at_hand.inside(operation.by), emit_column)
-        if in_turn and batches[-1] and not _can_follow(written, batches[-1]):
-            batches.append([])
-        batches[-1].append(written)
-        if in_turn and place < len(operation.outputs):
+        written.append(write_output(output, at_hand, at_hand.inside(operation.by), emit_column))
+        if in_turn and reads_own and place < len(operation.outputs):
             at_hand = at_hand.seeing(at_hand.schema_after(replace(operation, outputs=(output,))))
+    batches = _batches(written) if in_turn else [written]
     return writer.then("".join(_assign_call(batch, writer, lazy=in_turn) for batch in batches))
 
 
@@ -97,13 +97,19 @@ def _reads_own(outputs: Outputs) -> bool:
     return False
 
 
-def _can_follow(written: Written, batch: list[Written]) -> bool:
-    """Whether one `assign` can take them all: it takes each name once."""
-    name = written.name
-    return name is not None and all(p.name and not p.name.is_written_as(name) for p in batch)
+def _batches(outputs: list[OutputCode]) -> Iterator[list[OutputCode]]:
+    """Runs of outputs that one `assign` can compute in turn: distinct names, and no dicts."""
+    batch: dict[str | None, OutputCode] = {}
+    for output in outputs:
+        name = ast.dump(output.name.node) if output.name else None
+        if batch and (name is None or name in batch or None in batch):
+            yield list(batch.values())
+            batch = {}
+        batch[name] = output
+    yield list(batch.values())
 
 
-def _assign_call(batch: list[Written], writer: Writer, lazy: bool) -> str:
+def _assign_call(batch: list[OutputCode], writer: Writer, lazy: bool) -> str:
     lazy = lazy and all(part.name is not None for part in batch)
     pairs = ((p.name, writer.function(p.value) if lazy else p.value) for p in batch)
     return writer.method(f".assign({keywords(pairs)})")
@@ -122,7 +128,7 @@ def _assign_where(operation: Compute, writer: Writer) -> str:
     return writer.then(call)
 
 
-def _mask(operation: Compute, written: list[Written], test: Code, writer: Writer) -> str | None:
+def _mask(operation: Compute, written: list[OutputCode], test: Code, writer: Writer) -> str | None:
     """The plain idiom, for one constant that the column's type can hold."""
     output = operation.outputs[0]
     if len(written) > 1 or isinstance(output, Across) or not isinstance(output.name, str):

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from unwrangle.emit.context import Code, literal
+from unwrangle.emit.context import Code, TableCode, literal
 from unwrangle.emit.expressions import emit_column
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_names
 from unwrangle.emit.templates import commas
 from unwrangle.emit.verbs.columns import dropped
@@ -22,7 +21,7 @@ from unwrangle.plan.scope import Unreadable
 class _Keys:
     """The keys of both sides: their code, and the names that they had in the run."""
 
-    def __init__(self, keys: tuple[JoinKey, ...] | None, other: Frame, writer: Writer) -> None:
+    def __init__(self, keys: tuple[JoinKey, ...] | None, other: TableCode, writer: Writer) -> None:
         self.written = keys
         self.left: Code | None = None
         self.right: Code | None = None
@@ -65,12 +64,12 @@ def join_all(operation: JoinAll, writer: Writer) -> str:
     joined = parts[0]
     if len(parts) > 2:
         joined = writer.seeing(replace(writer.schema, parts=parts[:-1])).schema_after(operation)
-    other = Frame(Code("other"), parts[-1].opened())
-    code = join(operation.join, writer.on(Frame(Code("joined"), joined)), other)
+    other = TableCode(Code("other"), parts[-1].opened())
+    code = join(operation.join, writer.on(TableCode(Code("joined"), joined)), other)
     return f"join_all({writer.frame.code}, lambda joined, other: {code})"
 
 
-def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
+def join(operation: Join, writer: Writer, other: TableCode | None = None) -> str:
     other = other or writer.table(operation.other)
     keys = _Keys(() if operation.how == "cross" else operation.keys, other, writer)
     if operation.keys is None and (writer.schema.hidden or other.schema.hidden):
@@ -82,7 +81,7 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
             writer.helper("rows_matching", other.code, *keys.arguments(), *drop, *missing)
         )
     gone = [name for name in other.schema.index if name not in keys.right_names]
-    other = Frame(Code(f"{other.code}{dropped(gone)}"), other.schema.without(gone))
+    other = TableCode(Code(f"{other.code}{dropped(gone)}"), other.schema.without(gone))
     sort_merge = operation.method == "sort_merge"
     call = _merge(operation, keys, other, writer) or writer.helper(
         "sort_merge" if sort_merge else "join",
@@ -107,7 +106,7 @@ def join(operation: Join, writer: Writer, other: Frame | None = None) -> str:
     return writer.then(call)
 
 
-def _merge(operation: Join, keys: _Keys, other: Frame, writer: Writer) -> str | None:
+def _merge(operation: Join, keys: _Keys, other: TableCode, writer: Writer) -> str | None:
     """pandas' own `merge`, where it does just what is asked."""
     plain = replace(
         operation,

@@ -22,7 +22,7 @@ Emit = Callable[[Expression, Context], Code]
 _FEW = 3
 
 
-class Written(NamedTuple):
+class OutputCode(NamedTuple):
     name: Code | None
     """None where `value` is a dict of several columns."""
     value: Code
@@ -79,14 +79,16 @@ def inside_across(across: Across, writer: Writer, context: Context) -> tuple[Cod
     return columns, at_column(context, writer.shared_type(writer.picked(across.columns)))
 
 
-def write_output(output: Output | Across, writer: Writer, context: Context, emit: Emit) -> Written:
+def write_output(
+    output: Output | Across, writer: Writer, context: Context, emit: Emit
+) -> OutputCode:
     if isinstance(output, Across):
         columns, inner = inside_across(output, writer, context)
         codes = [emit(body, inner) for _, body in output.functions]
         text = comprehension(output, columns, codes, writer)
-        return Written(None, Code(text, shape="dict"))
+        return OutputCode(None, Code(text, shape="dict"))
     assert output.value is not None
     value = emit(output.value, context)
     if output.name == "":
-        return Written(None, Code(f"dict({value}.items())", shape="dict"))
-    return Written(writer.name(output.name), value)
+        return OutputCode(None, Code(f"dict({value}.items())", shape="dict"))
+    return OutputCode(writer.name(output.name), value)

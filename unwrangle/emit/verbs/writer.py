@@ -8,18 +8,17 @@ from dataclasses import replace
 from functools import partial
 
 from unwrangle.core.table import ColumnType
-from unwrangle.emit.context import Code, Context, literal
+from unwrangle.emit.context import Code, Context, TableCode, literal
 from unwrangle.emit.expressions import emit_expression
-from unwrangle.emit.frame import Frame
 from unwrangle.emit.selections import emit_selection
 from unwrangle.emit.templates import commas, is_free, quote, with_holes
 from unwrangle.plan.expression import Expression, Selection
 from unwrangle.plan.operation import ColumnName, Grouping, Nested, Operation, Plan
 from unwrangle.plan.schemas import schema_after, schema_of
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema
 
-NO_TABLE = Frame(Code(""), Schema())
+NO_TABLE = TableCode(Code(""), Schema())
 RENUMBER = ".reset_index(drop=True)"
 
 
@@ -68,7 +67,7 @@ class Writer:
     """Writes one operation on one table."""
 
     def __init__(
-        self, frame: Frame, context: Context, write: Callable[[Operation, Writer], str]
+        self, frame: TableCode, context: Context, write: Callable[[Operation, Writer], str]
     ) -> None:
         self.frame, self.schema, self._write = frame, frame.schema, write
         self.d = context.frame or "d"
@@ -80,13 +79,13 @@ class Writer:
             units=self.schema.units,
             selection=partial(emit_selection, hidden=self.schema.hidden),
         )
-        self.input = InputTable(self.schema, self.context.environment)
+        self.input = OperationInput(self.schema, self.context.environment)
 
-    def on(self, frame: Frame) -> Writer:
+    def on(self, frame: TableCode) -> Writer:
         return Writer(frame, self.context, self._write)
 
     def seeing(self, schema: Schema) -> Writer:
-        return self.on(Frame(self.frame.code, schema))
+        return self.on(TableCode(self.frame.code, schema))
 
     def with_parameters(self, parameters: Mapping[str, Code]) -> Writer:
         context = replace(self.context, parameters={**self.context.parameters, **parameters})
@@ -101,9 +100,9 @@ class Writer:
 
     def after(self, operation: Operation) -> Writer:
         """The writer for the table that the operation gives."""
-        return self.on(Frame(self.code_after(operation), self.schema_after(operation)))
+        return self.on(TableCode(self.code_after(operation), self.schema_after(operation)))
 
-    def plan(self, plan: Plan) -> Frame:
+    def plan(self, plan: Plan) -> TableCode:
         writer = self.on(NO_TABLE if plan.table is None else self.table(plan.table))
         for operation in plan.operations:
             writer = writer.after(operation)
@@ -138,10 +137,10 @@ class Writer:
     def names(self, selection: Selection) -> Code:
         return emit_selection(selection, self.context, self.schema.hidden)
 
-    def table(self, expression: Expression) -> Frame:
+    def table(self, expression: Expression) -> TableCode:
         if isinstance(expression, Nested):
             return self.plan(expression.plan)
-        return Frame(self.value(expression), schema_of(expression, self.input.environment))
+        return TableCode(self.value(expression), schema_of(expression, self.input.environment))
 
     def picked(self, selection: Selection) -> list[str] | None:
         return self.input.picked(selection)

@@ -13,13 +13,18 @@ from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Items
 from unwrangle.plan.expression_types import type_of
 from unwrangle.plan.schemas import columns, computing, joins, reshaping, stacking
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Environment, Schema
+
+_SAME_COLUMNS = (
+    op.Same, op.Save, op.Filter, op.DropMissing, op.Distinct, op.TakeRows, op.RepeatRows,
+    op.Reindex, op.TopRows,
+)  # fmt: skip
 
 
 def schema_after(operation: op.Operation, schema: Schema, environment: Environment) -> Schema:
     """The operation may be symbolic or bound."""
-    table = InputTable(schema, environment)
+    table = OperationInput(schema, environment)
     match operation:
         case op.Load():
             return _loaded(operation)
@@ -52,9 +57,8 @@ def schema_after(operation: op.Operation, schema: Schema, environment: Environme
         case op.UpdateJoin():
             return joins.update_join(operation, table, schema_of(operation.other, environment))
         case op.Stack():
-            return stacking.stack(
-                operation, table, [schema_of(o, environment) for o in operation.others]
-            )
+            others = [schema_of(other, environment) for other in operation.others]
+            return stacking.stack(operation, table, others)
         case op.Beside():
             others = [schema_of(other, environment) for other in operation.others]
             return stacking.beside(operation, table, others)
@@ -74,7 +78,7 @@ def schema_after(operation: op.Operation, schema: Schema, environment: Environme
             return reshaping.separate_rows(operation, table)
         case op.Unite():
             return reshaping.unite(operation, table)
-    # The others only pick rows, or leave the table as it is.
+    assert isinstance(operation, _SAME_COLUMNS), f"{type(operation).__name__} has no schema rule"
     return schema
 
 
@@ -92,11 +96,9 @@ def schema_of(expression: Expression | None, environment: Environment) -> Schema
         held = list(value.seen.values()) if isinstance(value.seen, dict) else value.seen
         items = held if isinstance(held, list) else []
         return _listed(tuple(Schema.of(item) for item in items if isinstance(item, Table)))
-    return (
-        value.schema
-        if value.schema and (value.schema.columns or value.seen)
-        else Schema(is_open=True)
-    )
+    if value.schema and (value.schema.columns or value.seen):
+        return value.schema
+    return Schema(is_open=True)
 
 
 def _listed(parts: tuple[Schema, ...]) -> Schema:

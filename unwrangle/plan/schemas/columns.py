@@ -7,11 +7,11 @@ from dataclasses import replace
 from unwrangle.plan.column_names import any_of, relocated
 from unwrangle.plan.expression import Current, Named, terms
 from unwrangle.plan.operation import Relocate, Rename, ResetIndex, Select, SetIndex
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema
 
 
-def select(operation: Select, table: InputTable) -> Schema:
+def select(operation: Select, table: OperationInput) -> Schema:
     schema, picked = table.schema, table.picked(operation.columns)
     if picked is None:
         return schema.opened()
@@ -20,7 +20,7 @@ def select(operation: Select, table: InputTable) -> Schema:
     return schema.keeping([*front, *picked, *extra])
 
 
-def relocate(operation: Relocate, table: InputTable) -> Schema:
+def relocate(operation: Relocate, table: OperationInput) -> Schema:
     schema, anchor = table.schema, operation.before or operation.after
     moved = table.picked(operation.columns)
     beside = table.picked(anchor or Named(schema.index, optional=True))
@@ -30,7 +30,7 @@ def relocate(operation: Relocate, table: InputTable) -> Schema:
     return schema.keeping(relocated(list(schema.columns), moved, before, after))
 
 
-def rename(operation: Rename, table: InputTable) -> Schema:
+def rename(operation: Rename, table: OperationInput) -> Schema:
     changes: dict[str, str] = {}
     is_open = False
     for selection, names in operation.pairs:
@@ -43,7 +43,7 @@ def rename(operation: Rename, table: InputTable) -> Schema:
     return table.schema.renamed(changes).opened(is_open)
 
 
-def set_index(operation: SetIndex, table: InputTable) -> Schema:
+def set_index(operation: SetIndex, table: OperationInput) -> Schema:
     schema, keys = table.schema, table.picked(operation.keys)
     if keys is None:
         return schema.opened()
@@ -54,13 +54,13 @@ def set_index(operation: SetIndex, table: InputTable) -> Schema:
     return replace(schema.renamed({keys[0]: name}).adding({name: "text"}), index=(name,))
 
 
-def reset_levels(operation: ResetIndex, table: InputTable) -> list[str]:
+def reset_levels(operation: ResetIndex, table: OperationInput) -> list[str]:
     """The columns that leave the index."""
     chosen = table.picked(operation.levels) if operation.levels else None
     return [name for name in table.schema.index if not chosen or name in chosen]
 
 
-def reset_index(operation: ResetIndex, table: InputTable) -> Schema:
+def reset_index(operation: ResetIndex, table: OperationInput) -> Schema:
     schema, levels = table.schema, reset_levels(operation, table)
     if operation.drop:
         return schema.without(levels)

@@ -19,12 +19,12 @@ from unwrangle.plan.operation import (
     Summarise,
     SummaryRows,
 )
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, ValueType, common_type, widest
 
 
 def _typed(
-    output: Output | Across, table: InputTable, by: Grouping | None
+    output: Output | Across, table: OperationInput, by: Grouping | None
 ) -> Mapping[str, ValueType | None] | None:
     """The columns that one output sets or (with None) removes, if their names are known."""
     if isinstance(output, Across):
@@ -48,7 +48,7 @@ def _typed(
 def with_outputs(
     schema: Schema,
     outputs: Outputs,
-    table: InputTable,
+    table: OperationInput,
     by: Grouping | None = None,
     *,
     in_turn: bool = False,
@@ -82,11 +82,11 @@ def _set(
         units[name] = value.unit
 
 
-def create(operation: Create, table: InputTable) -> Schema:
+def create(operation: Create, table: OperationInput) -> Schema:
     return with_outputs(Schema(), operation.outputs, table)
 
 
-def compute(operation: Compute, table: InputTable) -> Schema:
+def compute(operation: Compute, table: OperationInput) -> Schema:
     before, in_turn = table.schema, operation.in_turn and operation.where is None
     after = with_outputs(before, operation.outputs, table, operation.by, in_turn=in_turn)
     if operation.where is None:
@@ -100,19 +100,19 @@ def compute(operation: Compute, table: InputTable) -> Schema:
     return replace(after.adding(both), units={**after.units, **before.units})
 
 
-def group_keys(by: Grouping | None, table: InputTable) -> Schema:
+def group_keys(by: Grouping | None, table: OperationInput) -> Schema:
     """A table of just the keys."""
     schema, keys = table.schema, table.picked(by.keys) if by else []
     return Schema(schema.types(keys or ()), units=schema.units, is_open=keys is None)
 
 
-def summarise(operation: Summarise, table: InputTable) -> Schema:
+def summarise(operation: Summarise, table: OperationInput) -> Schema:
     by = operation.by
     keys = replace(group_keys(by, table), order=table.schema.order)
     return with_outputs(keys, operation.outputs, table, by, in_turn=operation.in_turn)
 
 
-def summary_rows(operation: SummaryRows, table: InputTable) -> Schema:
+def summary_rows(operation: SummaryRows, table: OperationInput) -> Schema:
     cells: dict[str, list[ValueType]] = {operation.labels_to: [ValueType("text")]}
     typed = [_typed(output, table, None) for _, outputs in operation.rows for output in outputs]
     for values in filter(None, typed):
@@ -122,7 +122,7 @@ def summary_rows(operation: SummaryRows, table: InputTable) -> Schema:
     return Schema(columns, (operation.labels_to,), is_open=None in typed)
 
 
-def split_table(operation: SplitTable, table: InputTable) -> Schema:
+def split_table(operation: SplitTable, table: OperationInput) -> Schema:
     gone = () if operation.keep_keys else table.picked(operation.by.keys) or ()
     each = table.schema.without(gone)
     return replace(each, parts=(each,))

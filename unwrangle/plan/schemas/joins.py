@@ -9,7 +9,7 @@ from unwrangle.plan.column_names import any_of, joined_names, merged_keys
 from unwrangle.plan.expression import Expression, Field, Named, Term, rewrite
 from unwrangle.plan.operation import ColumnName, Join, JoinAll, JoinKey, Outputs, UpdateJoin
 from unwrangle.plan.schemas.computing import with_outputs
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import Schema, widest
 
@@ -18,7 +18,7 @@ _PARTNER = "i."
 
 
 def key_names(
-    keys: tuple[JoinKey, ...] | None, table: InputTable, other: Schema
+    keys: tuple[JoinKey, ...] | None, table: OperationInput, other: Schema
 ) -> tuple[list[str], list[str]]:
     """The key columns of each side."""
 
@@ -32,14 +32,14 @@ def key_names(
     return side(key.left for key in keys), side(key.right for key in keys)
 
 
-def join_all(operation: JoinAll, table: InputTable) -> Schema:
+def join_all(operation: JoinAll, table: OperationInput) -> Schema:
     left, *rest = table.schema.parts or (table.schema,)
     for part in rest or [left]:
         left = join(operation.join, table.on(left), part.opened())
     return left
 
 
-def join(operation: Join, table: InputTable, other: Schema) -> Schema:
+def join(operation: Join, table: OperationInput, other: Schema) -> Schema:
     left = table.schema
     if operation.how in ("semi", "anti"):
         return left
@@ -87,7 +87,7 @@ def on_pairs(operation: UpdateJoin, own: Schema, other: Schema) -> tuple[Outputs
     return rewrite(operation.outputs, prefixed), pairs
 
 
-def update_join(operation: UpdateJoin, table: InputTable, other: Schema) -> Schema:
+def update_join(operation: UpdateJoin, table: OperationInput, other: Schema) -> Schema:
     try:
         outputs, pairs = on_pairs(operation, table.schema, other)
     except Unreadable:

@@ -16,7 +16,7 @@ from unwrangle.plan.operation import (
     Unite,
     Unnest,
 )
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, widest
 
 
@@ -25,12 +25,12 @@ def kept_by_fold(keep: Selection, schema: Schema) -> Selection:
     return Combined("union", (keep, extra)) if extra.names else keep
 
 
-def _value_type(columns: Selection, table: InputTable) -> ColumnType:
+def _value_type(columns: Selection, table: OperationInput) -> ColumnType:
     types = table.schema.types(table.picked(columns) or ()).values()
     return widest(types) if types else "other"
 
 
-def _names_type(operation: Fold, table: InputTable) -> ColumnType:
+def _names_type(operation: Fold, table: OperationInput) -> ColumnType:
     if operation.names_as_category:
         return "category"
     if not operation.sets:
@@ -38,7 +38,7 @@ def _names_type(operation: Fold, table: InputTable) -> ColumnType:
     return "integer" if operation.labels is None else table.type_of(operation.labels).type
 
 
-def fold(operation: Fold, table: InputTable) -> Schema:
+def fold(operation: Fold, table: OperationInput) -> Schema:
     schema, picked = table.schema, table.picked(operation.columns)
     kept: list[str] | None = list(schema.without(picked or ()).columns)
     if operation.keep is not None:
@@ -61,18 +61,18 @@ def unfold_keys(operation: Unfold) -> Selection:
     return operation.keys or rest
 
 
-def unfold(operation: Unfold, table: InputTable) -> Schema:
+def unfold(operation: Unfold, table: OperationInput) -> Schema:
     keys = table.schema.types(table.picked(unfold_keys(operation)) or ())
     return Schema(keys, is_open=True, order=table.schema.order)
 
 
-def transpose(operation: Transpose, table: InputTable) -> Schema:
+def transpose(operation: Transpose, table: OperationInput) -> Schema:
     name = None if operation.names_to is None else table.picked_name(operation.names_to)
     index = (ROW_NAMES,) if name == ROW_NAMES else ()
     return Schema({name: "text"} if name else {}, index, is_open=True)
 
 
-def separate_column(operation: SeparateColumn, table: InputTable) -> Schema:
+def separate_column(operation: SeparateColumn, table: OperationInput) -> Schema:
     schema, source = table.schema, table.picked_name(operation.column)
     into = table.picked(Named(tuple(name for name in operation.into if name is not None)))
     if source is None or source not in schema.columns or into is None:
@@ -82,7 +82,7 @@ def separate_column(operation: SeparateColumn, table: InputTable) -> Schema:
     return schema.keeping(order).adding(dict.fromkeys(into, type))
 
 
-def separate_rows(operation: SeparateRows, table: InputTable) -> Schema:
+def separate_rows(operation: SeparateRows, table: OperationInput) -> Schema:
     picked = table.picked(operation.columns) or ()
     if isinstance(operation, Unnest):
         return table.schema.without(picked).opened()
@@ -91,7 +91,7 @@ def separate_rows(operation: SeparateRows, table: InputTable) -> Schema:
     return table.schema.adding(dict.fromkeys(picked, type))
 
 
-def unite(operation: Unite, table: InputTable) -> Schema:
+def unite(operation: Unite, table: OperationInput) -> Schema:
     schema = table.schema
     name, sources = table.picked_name(operation.name), table.picked(operation.columns)
     if name is None or sources is None or not schema.has(sources):

@@ -17,7 +17,7 @@ from unwrangle.plan.operation import (
     Stack,
 )
 from unwrangle.plan.schemas.computing import group_keys, with_outputs
-from unwrangle.plan.schemas.input_table import InputTable
+from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, widest
 
 
@@ -42,7 +42,7 @@ def stacked_types(operation: Stack, tables: Sequence[Schema]) -> dict[str, Colum
     return columns
 
 
-def stack(operation: Stack, table: InputTable, others: Sequence[Schema]) -> Schema:
+def stack(operation: Stack, table: OperationInput, others: Sequence[Schema]) -> Schema:
     each = each_table([table.schema, *others])
     columns = stacked_types(operation, each)
     if operation.keep_levels:
@@ -62,7 +62,9 @@ def stack(operation: Stack, table: InputTable, others: Sequence[Schema]) -> Sche
     return replace(after, columns={source: type, **after.columns}, index=index)
 
 
-def _source_type(source: SourceColumn, table: InputTable, stacked: Sequence[Schema]) -> ColumnType:
+def _source_type(
+    source: SourceColumn, table: OperationInput, stacked: Sequence[Schema]
+) -> ColumnType:
     if source.labels is not None:
         return table.type_of(source.labels).type
     if source.numbers_as_text:
@@ -71,7 +73,7 @@ def _source_type(source: SourceColumn, table: InputTable, stacked: Sequence[Sche
     return "integer" if all(schema.parts is None for schema in stacked) else "other"
 
 
-def beside(operation: Beside, table: InputTable, others: Sequence[Schema]) -> Schema:
+def beside(operation: Beside, table: OperationInput, others: Sequence[Schema]) -> Schema:
     first, *rest = each_table([table.schema, *others])
     parts = [first, *(part.without((*part.index, ROW_LABELS)) for part in rest)]
     names = repaired_names([n for part in parts for n in part.columns], operation.repeated_names)
@@ -80,12 +82,12 @@ def beside(operation: Beside, table: InputTable, others: Sequence[Schema]) -> Sc
     return after.opened(any(other.is_open for other in others))
 
 
-def add_rows(operation: AddRows, table: InputTable) -> Schema:
+def add_rows(operation: AddRows, table: OperationInput) -> Schema:
     new = with_outputs(Schema(), operation.outputs, table)
     return table.schema.with_columns(_widened([table.schema, new])).opened(new.is_open)
 
 
-def complete(operation: Complete, table: InputTable) -> Schema:
+def complete(operation: Complete, table: OperationInput) -> Schema:
     schema, grid = table.schema, group_keys(operation.by, table)
     for key in operation.keys:
         if isinstance(key, Across):

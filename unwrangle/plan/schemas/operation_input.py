@@ -14,13 +14,13 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.plan.types import Environment, Schema, ValueType
 
 
-class InputTable(NamedTuple):
+class OperationInput(NamedTuple):
     """The table that an operation is applied to."""
 
     schema: Schema
     environment: Environment
 
-    def on(self, schema: Schema) -> InputTable:
+    def on(self, schema: Schema) -> OperationInput:
         return self._replace(schema=schema)
 
     def type_of(self, expression: Expression, by: Grouping | None = None) -> ValueType:
