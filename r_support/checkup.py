@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Finished, RunOptions, StepRan
 from unwrangle.r_support.installation import find_rscript
-from unwrangle.r_support.trace import trace
+from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.documents import read_script
 
 
@@ -36,7 +36,7 @@ def check_r(r: str | None = None) -> FoundR:
         script = read_script(path)
         with tempfile.TemporaryFile() as output:
             options = RunOptions(r=r, stdout=output.fileno(), stderr=output.fileno(), time_limit=60)
-            with trace(script, options) as running:
+            with RTrace(script, options) as running:
                 events = list(running)
             output.seek(0)
             printed = output.read().decode(errors="replace").strip()

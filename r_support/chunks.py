@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import Unexamined
@@ -26,17 +26,16 @@ from unwrangle.tracer.documents.markdown import (
     REFERENCE,
     Chunk,
     Document,
-    Handover,
+    PythonTurn,
 )
-from unwrangle.tracer.documents.options import OPTION_LINE, Expression, is_switched_off, write_yaml
-
-Message = dict[str, Any]
+from unwrangle.tracer.documents.options import OPTION_LINE, RCode, is_switched_off, write_yaml
+from unwrangle.tracer.worker.link import Message
 
 _SECTION = re.compile(r"^#+\s*(?:@knitr|-{4,})\s*([^,\n]*?)\s*(?:,.*|-*\s*)$", re.MULTILINE)
 """The line above a labelled piece of a file, for `read_chunk()`."""
 
 
-class Statement(NamedTuple):
+class KnitStatement(NamedTuple):
     """A top-level statement that ran."""
 
     node: Node
@@ -44,7 +43,7 @@ class Statement(NamedTuple):
 
 
 @dataclass
-class Block:
+class KnitBlock:
     """A chunk that was reached, whether or not it ran, or the prose between two chunks."""
 
     first_line: int
@@ -52,7 +51,7 @@ class Block:
     is_chunk: bool
     computed: dict[str, str]
     """The R code of those options that decide what runs, and are not constants."""
-    ran: list[Statement | Knit] = field(default_factory=list)
+    ran: list[KnitStatement | Knit] = field(default_factory=list)
 
 
 @dataclass
@@ -60,7 +59,7 @@ class Knit:
     """One pass through a document or a child."""
 
     document: Document
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[KnitBlock] = field(default_factory=list)
 
 
 class Chunks:
@@ -82,7 +81,7 @@ class Chunks:
         """What ran, in its order. A notebook has none: its cells run as they stand."""
         self.parameters = ""
         """R code that gives `params` its value."""
-        self.handover: Handover | None = None
+        self.python_turn: PythonTurn | None = None
         """The Python chunk whose turn it is."""
         self.tolerant: set[Source] = set()
         """The code that ran under `error=TRUE`."""
@@ -123,7 +122,9 @@ class Chunks:
             self._unexamined.append(Unexamined(why, self.place(request["at"])))
             answer = {"is_off": True}
         elif request["language"] == "python":
-            self.handover = Handover(self._python(request), request["may_fail"], request["folder"])
+            self.python_turn = PythonTurn(
+                self._python(request), request["may_fail"], request["folder"]
+            )
             answer = {}
         else:
             answer = self._r_code(request)
@@ -138,10 +139,10 @@ class Chunks:
             case "parameters":
                 self.parameters = message["code"]
             case "block":
-                knit.blocks.append(Block(*message["block"]))
+                knit.blocks.append(KnitBlock(*message["block"]))
             case "statement":
                 node = self._nodes[message["program"]][message["index"]]
-                knit.blocks[-1].ran.append(Statement(node, message["folder"]))
+                knit.blocks[-1].ran.append(KnitStatement(node, message["folder"]))
                 if message["may_fail"]:
                     self.tolerant.add(node.span.source)
             case "child":
@@ -202,7 +203,7 @@ class Chunks:
             return block
         if not chunk.source:
             return block | {"left_out": chunk.left_out().message}
-        if isinstance(condition := chunk.options.get("eval"), Expression):
+        if isinstance(condition := chunk.options.get("eval"), RCode):
             block["block"][3] = {"eval": condition}
             rest = chunk.options | {"eval": True}
             chunk = replace(chunk, obstacle=document.obstacle(rest, chunk.source.text))

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from unwrangle.core.table import Column
+from unwrangle.tracer.worker.link import Message
 
-Message = dict[str, Any]
 Numbers = NDArray[Any]
 
 _NA_INTEGER = -(2**31)

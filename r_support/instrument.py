@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from unwrangle.core.edit import Edit, apply_edits
 from unwrangle.core.event import Site, reference
@@ -31,12 +31,12 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support import callees
+from unwrangle.r_support.nodes import passed
 from unwrangle.r_support.paths import describe_path, edited_path, path_of
 from unwrangle.r_support.pipes import placeholder
 from unwrangle.r_support.sites import Tap, Taps, is_wrapper
 from unwrangle.tracer.queries import describe_query, sql_part
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Message
 
 _GLUED = re.compile(r"\{\s*([^\W\d_][\w.]*)")
 _RETURN = re.compile(r"\r\n?")
@@ -169,17 +169,14 @@ def _evaluated_parts(node: Node) -> list[Node]:
 
 def _names_within(path: list[Node]) -> list[Node]:
     """The other variables that a path names: `i` in `x[[i]]`, `x` in `..x` and in `.env$x`."""
-    root, inside = (
-        reference(path[0]),
-        [part.arguments[0] for part in path if isinstance(part, Index)],
-    )
+    root = reference(path[0])
+    inside: list[Node] = [part.arguments[0] for part in path if isinstance(part, Index)]
     if re.fullmatch(r"\.\.[^\W\d].*", root):
         return [Name(path[0].span, root[2:]), *inside]
-    if root == ".env" and isinstance(
-        key := next(iter(describe_path(path)["subscripts"]), None), str
-    ):
+    key = next(iter(describe_path(path)["subscripts"]), None)
+    if root == ".env" and isinstance(key, str):
         return [Name(path[1].span, key), *inside]
-    return [*inside]
+    return inside
 
 
 def _piped(piped: Node, giving: Mapping[Node, int]) -> Message:
@@ -191,7 +188,7 @@ def _piped(piped: Node, giving: Mapping[Node, int]) -> Message:
 def _arguments(node: Node) -> Iterator[Node]:
     """What a step takes whole, as opposed to what it calculates with."""
     if isinstance(node, Call):
-        yield from (argument.value for argument in node.arguments if argument.value)
+        yield from passed(node)
     elif isinstance(node, Index | Attribute):
         yield node.owner
     elif isinstance(node, Operator):

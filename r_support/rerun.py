@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from queue import Empty
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from unwrangle.core.edit import Edit, apply_edits
@@ -17,8 +17,7 @@ from unwrangle.core.table import Table
 from unwrangle.r_support.literals import backticked
 from unwrangle.r_support.pipes import placeholder
 from unwrangle.r_support.trace import RTrace
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Message
 
 _SECONDS = 5.0
 """The CPU time of one rerun, on top of what the whole script took."""

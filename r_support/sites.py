@@ -111,9 +111,8 @@ class Taps:
                 self._visit(statement, aside._replace(target=at.target))
         elif isinstance(node, Branch):
             branch: Node | None = node
-            while isinstance(
-                branch, Branch
-            ):  # a run of `else if` may be too long to recurse through
+            # A run of `else if` may be too long to recurse through.
+            while isinstance(branch, Branch):
                 self._visit(branch.test, at._replace(role="operand", target=None, feeds=False))
                 self._visit(branch.then, at)
                 branch = branch.otherwise

@@ -7,25 +7,20 @@ import sys
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from unwrangle.core.errors import Refusal
-from unwrangle.core.event import RunOptions, Unexamined
-from unwrangle.core.source import Place, Script, Source, Span
+from unwrangle.core.event import Unexamined
+from unwrangle.core.source import Place, Source, Span
 from unwrangle.core.syntax import Name, Node, Program
 from unwrangle.r_support.installation import find_r, require_rpy2
 from unwrangle.tracer.channel import Trace
 from unwrangle.tracer.documents import read_script
+from unwrangle.tracer.worker.link import Message
 
 if TYPE_CHECKING:
     from unwrangle.core.table import Column
     from unwrangle.r_support.chunks import Chunks
-
-Message = dict[str, Any]
-
-
-def trace(script: Script, options: RunOptions) -> RTrace:
-    return RTrace(script, options)
 
 
 class RTrace(Trace):

@@ -37,7 +37,7 @@ _LOOSE = ("exprlist", "forcond")
 """Parts of the grammar that are no expressions. What is in them belongs to their parent."""
 
 
-class _Part(NamedTuple):
+class _ParseRow(NamedTuple):
     start: int
     end: int
     token: str
@@ -49,7 +49,7 @@ class _Part(NamedTuple):
 def build_program(source: Source, table: Sequence[int], tokens: Sequence[str]) -> Program:
     """`table` has eight numbers for each token or expression, and lists parts before wholes."""
     starts = source.line_starts
-    parts_of: dict[int, list[_Part]] = defaultdict(list)
+    parts_of: dict[int, list[_ParseRow]] = defaultdict(list)
     comments = []
     rows = zip(*[iter(table)] * 8, strict=True)
     for token, row in zip(tokens, rows, strict=True):
@@ -58,7 +58,7 @@ def build_program(source: Source, table: Sequence[int], tokens: Sequence[str]) -
         if token in ("COMMENT", "LINE_DIRECTIVE"):
             comments.append(Span(source, start, end - (source.text[end - 1] == "\r")))
         elif terminal:
-            parts_of[parent].append(_Part(start, end, token, None))
+            parts_of[parent].append(_ParseRow(start, end, token, None))
         elif token in _LOOSE:
             parts_of[parent] += parts_of.pop(identity, ())
         else:
@@ -70,20 +70,20 @@ def build_program(source: Source, table: Sequence[int], tokens: Sequence[str]) -
                     f"{node.span.place}: this expression is nested more than "
                     f"{DEEPEST_NESTING} deep. Split it into several statements."
                 )
-            parts_of[parent].append(_Part(start, end, token, node, depth))
+            parts_of[parent].append(_ParseRow(start, end, token, node, depth))
     body = Block(Span(source, 0, len(source.text)), _nodes(parts_of[0]))
     return Program(source, body, tuple(comments))
 
 
-def _nodes(parts: Sequence[_Part]) -> tuple[Node, ...]:
+def _nodes(parts: Sequence[_ParseRow]) -> tuple[Node, ...]:
     return tuple(part.node for part in parts if part.node)
 
 
-def _text(span: Span, part: _Part) -> str:
+def _text(span: Span, part: _ParseRow) -> str:
     return span.source.text[part.start : part.end]
 
 
-def _node(span: Span, parts: list[_Part]) -> Node:
+def _node(span: Span, parts: list[_ParseRow]) -> Node:
     if parts[0].node:
         return _continued(span, parts[0].node, parts[1:])
     if len(parts) == 1:
@@ -123,7 +123,7 @@ def _leaf(span: Span, token: str) -> Node:
     return Opaque(span, "complex") if text.endswith("i") else Constant(span, number(text))
 
 
-def _continued(span: Span, first: Node, rest: list[_Part]) -> Node:
+def _continued(span: Span, first: Node, rest: list[_ParseRow]) -> Node:
     """An expression that begins with another: a call, a subscript or a binary operator."""
     if not rest:
         return first
@@ -138,7 +138,7 @@ def _continued(span: Span, first: Node, rest: list[_Part]) -> Node:
         return Attribute(span, first, unquote(_text(span, rest[1])))
     (second,) = _nodes(rest)
     if symbol in PIPES:
-        stage = Stage(second.span, symbol, Span(span.source, rest[0].start, rest[0].end), second)
+        stage = Stage(second.span, symbol, second)
         if isinstance(first, Pipe):
             return Pipe(span, first.head, (*first.stages, stage))
         return Pipe(span, first, (stage,))
@@ -155,7 +155,7 @@ def _as_name(node: Node) -> Node:
     return node
 
 
-def _arguments(span: Span, parts: list[_Part]) -> tuple[Argument, ...]:
+def _arguments(span: Span, parts: list[_ParseRow]) -> tuple[Argument, ...]:
     """The arguments or parameters in `parts`, which end with the closing bracket."""
     if len(parts) == 1:
         return ()

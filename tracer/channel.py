@@ -16,7 +16,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from queue import Queue
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import (
@@ -35,13 +35,12 @@ from unwrangle.core.syntax import Function, Node, Program
 from unwrangle.tracer.guard.supervisor import remove_tree
 from unwrangle.tracer.process import Worker
 from unwrangle.tracer.versions import Versions
+from unwrangle.tracer.worker.link import Message
 
 if TYPE_CHECKING:
     from unwrangle.core.table import Column
     from unwrangle.tracer.decoding import Decoder
     from unwrangle.tracer.guard.base import Guard
-
-Message = dict[str, Any]
 
 
 class Trace:
@@ -61,7 +60,6 @@ class Trace:
         self.table_numbers: Iterator[int] = itertools.count(1)
         self.versions = Versions(self.folder)
         self.guard: Guard | None = None
-        self.notes: list[str] = []
         self.unexamined: list[Unexamined] = []
         self.texts: list[tuple[str, str]] = []
         """The strings that the script's variables and environment (`$NAME`) held at its end."""
@@ -98,6 +96,13 @@ class Trace:
 
     def exit_status(self) -> int:
         return self._worker.status if self._worker else int(self._failure is not None)
+
+    @property
+    def own_programs(self) -> list[Program]:
+        """Those that stand in the script itself, in its order."""
+        sources = self.script.sources
+        own = (program for program in self.programs if program.source in sources)
+        return sorted(own, key=lambda program: sources.index(program.source))
 
     @cached_property
     def decoder(self) -> Decoder:
@@ -206,7 +211,7 @@ class Trace:
             self._worker = None
 
     def __iter__(self) -> Iterator[Event]:
-        yield from self.until_turn()
+        return self.until_turn()
 
     def until_turn(self) -> Iterator[Event]:
         """The events up to the end, or until the worker waits for its turn at a chunk."""
@@ -235,8 +240,6 @@ class Trace:
                 self._tallies[key] = {**message, "kind": "repeated"}
             case "pause":
                 self.send(True)
-            case "note":
-                self.notes.append(message["text"])
             case "texts":
                 self.texts += map(tuple, message["texts"])
             case "unexamined":
@@ -284,9 +287,8 @@ class Trace:
             failure = Failure(_death(-status))
         elif status and not failure:
             failure = Failure(f"The script ended with exit status {status}.")
-        notes = tuple(dict.fromkeys(self.notes))
         unexamined = tuple(dict.fromkeys(self.unexamined))
-        end = Finished(status, failure, (), self._variables, notes, unexamined)
+        end = Finished(status, failure, variables=self._variables, unexamined=unexamined)
         return end if self.whole else self.with_files(end)
 
     def with_files(self, end: Finished) -> Finished:
@@ -297,7 +299,7 @@ class Trace:
         error = end.failure.message if end.failure else None
         remedies = self.guard.remedies(error, self.versions.denied)
         if not end.failure:
-            return replace(end, files=files, notes=(*end.notes, *remedies))
+            return replace(end, files=files, notes=tuple(remedies))
         message = " ".join([end.failure.message, *(f"({remedy})" for remedy in remedies)])
         return replace(end, files=files, failure=replace(end.failure, message=message))
 

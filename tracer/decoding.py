@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,12 +16,12 @@ import pyarrow.compute as pc
 from unwrangle.core.event import Deferred, OwnFunction, Unseen, Value, Vector
 from unwrangle.core.syntax import Function, Node
 from unwrangle.core.table import Column, GroupBy, Table
+from unwrangle.tracer.worker.link import Message
 
-Message = dict[str, Any]
 T = TypeVar("T")
 
 
-class Held(dict[Any, T]):
+class Decoded(dict[Any, T]):
     """What has been decoded, by id. Asking for what could not be decoded raises its fault."""
 
     def __init__(self) -> None:
@@ -34,13 +35,13 @@ class Decoder:
     def __init__(
         self, functions: Sequence[Function], nodes: Sequence[Node], numbers: Iterator[int]
     ) -> None:
-        self.columns: Held[Column] = Held()
-        self.tables: Held[Table] = Held()
+        self.columns: Decoded[Column] = Decoded()
+        self.tables: Decoded[Table] = Decoded()
         self.table_ids: dict[Any, str] = {}
         self._functions, self._nodes, self._numbers = functions, nodes, numbers
         self._packs: dict[str, bytes] = {}
 
-    def hold(self, held: Held[T], message: Message, decode: Callable[[Message], T]) -> None:
+    def hold(self, held: Decoded[T], message: Message, decode: Callable[[Message], T]) -> None:
         """Decode now. A fault is put off until a step needs the result, and costs only that."""
         try:
             held[message["id"]] = decode(message)
@@ -159,8 +160,6 @@ class Decoder:
                 )
             case {"take": positions, "from": distinct}:
                 return self.array(distinct).take(self.array(positions))
-            case {"list": items}:
-                return pa.array(items, pa.type_for_alias(sent["as"]) if "as" in sent else None)
         raise ValueError(f"unknown kind of array: {sorted(sent)}")
 
     def buffer(self, path: str, start: int | None = None, end: int | None = None) -> pa.Buffer:
@@ -198,7 +197,5 @@ def _moment(text: str, zone: str | None) -> datetime.datetime:
     moment = datetime.datetime.fromisoformat(text)
     if not zone:
         return moment
-    from zoneinfo import ZoneInfo
-
     where = ZoneInfo(zone)
     return moment.astimezone(where) if moment.tzinfo else moment.replace(tzinfo=where)

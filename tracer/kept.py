@@ -13,13 +13,16 @@ from pathlib import Path
 from unwrangle.tracer.worker.kept import RUNNING, below, keep
 
 
-class Store:
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "unwrangle"
+
+
+class KeptCopies:
     """Each run has a folder, in which a copy lies below its file's absolute path."""
 
     def __init__(self) -> None:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
         run = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}"
-        self.folder = cache / "unwrangle" / "kept" / run
+        self.folder = cache_folder() / "kept" / run
         """Made when it is first needed."""
         self._by_digest: dict[bytes, list[Path]] = defaultdict(list)
 

@@ -52,7 +52,7 @@ class MixedTrace(Trace):
         yield from self._turn("r", ends)
         while "r" not in ends:
             if "python" not in ends:
-                python.run_chunk(r.chunks.handover)
+                python.run_chunk(r.chunks.python_turn)
                 yield from self._turn("python", ends)
             r.send("python" not in ends)
             yield from self._turn("r", ends)
@@ -64,7 +64,6 @@ class MixedTrace(Trace):
         whole = replace(
             worst,
             variables={name: id for end in ends.values() for name, id in end.variables.items()},
-            notes=tuple(dict.fromkeys(note for end in ends.values() for note in end.notes)),
             unexamined=tuple(dict.fromkeys(gap for end in ends.values() for gap in end.unexamined)),
         )
         yield self.with_files(whole)

@@ -18,7 +18,7 @@ _LITERAL_BREAK = "\0"
 
 
 @dataclass(frozen=True)
-class Kept:
+class Unsplit:
     """A pipe or a chain that stays, because splitting it could change what the script does."""
 
     place: Place
@@ -63,7 +63,7 @@ class Rewriter:
         self.source = program.source
         self.text = program.source.text
         self.newline = "\r\n" if "\r\n" in self.text else "\n"
-        self.kept: list[Kept] = []
+        self.kept: list[Unsplit] = []
         self.were_split: set[Node] = set()
         self._line: int | None = None
         self._comments = sorted(program.comments, key=lambda span: span.start)
@@ -84,7 +84,7 @@ class Rewriter:
         return place.line <= self._line <= place.end_line
 
     def keep(self, node: Node, reason: str) -> None:
-        self.kept.append(Kept(node.span.place, reason))
+        self.kept.append(Unsplit(node.span.place, reason))
 
     def spliced(self, start: int, end: int, parts: Iterable[tuple[Node, str]]) -> str:
         """The text from `start` to `end`, with new text for some of the nodes in it."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unwrangle.core.event import FileUse
-from unwrangle.tracer.kept import Store
+from unwrangle.tracer.kept import KeptCopies
 from unwrangle.tracer.worker.kept import below
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Versions:
     """The files of one run."""
 
     def __init__(self, folder: Path) -> None:
-        self.store = Store()
+        self.store = KeptCopies()
         self.kept = self.store.folder
         self.denied = False
         """Whether a run in a stand-in folder is known to have tried a write outside it."""

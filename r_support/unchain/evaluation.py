@@ -25,7 +25,8 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.callees import named
-from unwrangle.r_support.nodes import as_call, is_column_update, is_formula
+from unwrangle.r_support.literals import backticked
+from unwrangle.r_support.nodes import as_call, function_named, is_column_update, is_formula
 from unwrangle.r_support.pipes import is_functional_sequence, stage_call
 from unwrangle.r_support.unchain.functions import InstalledFunctions, Kind, Treatment
 
@@ -178,26 +179,19 @@ class Definitions:
 def _code(function: Node) -> str:
     if not isinstance(function, Name):
         return function.span.text
-    name = function.id.replace("\\", "\\\\").replace("`", "\\`")
-    return f"{function.package}::`{name}`" if function.package else f"`{name}`"
+    name = backticked(function.id)
+    return f"{function.package}::{name}" if function.package else name
 
 
 def _defined_by(node: Node) -> Iterator[tuple[str, Node]]:
     if isinstance(node, Assignment):
-        if name := _word(node.targets[0]):
+        if name := function_named(node.targets[0]):
             yield name, bare(node.value)
     elif isinstance(node, Call) and function_name(node) in ("assign", "setGeneric", "setMethod"):
         values = [argument.value for argument in node.arguments]
-        if values and isinstance(values[0], Constant) and (name := _word(values[0])):
+        if values and isinstance(values[0], Constant) and (name := function_named(values[0])):
             name += ".S4" * (function_name(node) == "setMethod")
             yield from ((name, value) for value in values if isinstance(value, Function))
-
-
-def _word(node: Node | None) -> str:
-    """The name that R takes this for, whether it is quoted or not."""
-    if isinstance(node, Constant) and isinstance(node.value, str):
-        return node.value
-    return node.id if isinstance(node, Name) else ""
 
 
 def _as_function(name: str, value: Node) -> str | None:
@@ -223,5 +217,5 @@ def _attached(nodes: Sequence[Node]) -> list[str]:
     if any(label.startswith("char") and "character.only".startswith(label) for label in labels):
         taking |= {"c", "list"}  # the packages' names are in some vector
     given = (a for call in calls if function_name(call) in taking for a in call.arguments)
-    words = (_word(a.value) for a in given if a.name in (None, "package"))
+    words = (function_named(a.value) for a in given if a.value and a.name in (None, "package"))
     return [word for word in dict.fromkeys(words) if re.fullmatch(r"[A-Za-z][A-Za-z\d.]+", word)]

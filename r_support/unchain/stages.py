@@ -24,7 +24,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.r_support.callees import named
-from unwrangle.r_support.nodes import as_call, is_formula
+from unwrangle.r_support.nodes import as_call, is_formula, passed
 from unwrangle.r_support.pipes import is_functional_sequence, placeholder, stage_call
 from unwrangle.r_support.unchain.evaluation import (
     Definitions,
@@ -182,7 +182,7 @@ def _may_find_dot(body: Node, uses: Sequence[Name]) -> bool:
         if isinstance(node, Constant) and _DOT_IN_TEMPLATE.search(str(node.value)):
             return True
         if isinstance(node, Call):
-            name, values = function_name(node), [a.value for a in node.arguments if a.value]
+            name, values = function_name(node), passed(node)
             if name in _FINDS_BY_NAME and any(_LONE_DOT.search(v.span.text) for v in values):
                 return True
             if any(_is_doubtful_formula(name, value) for value in values):

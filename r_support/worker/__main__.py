@@ -51,7 +51,7 @@ def _losses() -> Iterator[str]:
     """What cannot be traced in this R, whose private parts may have changed."""
     from unwrangle.r_support.worker import api, bindings
 
-    release = api.strings(api.call("this_r").value)[0]
+    release = api.call_for_strings("this_r")[0]
     trials = api.call("try_internals", bindings.SEES_VARIABLES)
     works = api.fields(trials.value)
     if "taps" not in works:

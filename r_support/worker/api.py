@@ -22,7 +22,7 @@ Sexp = Any
 """A pointer to an R object. Pointers compare and hash by address."""
 
 NULL, SYMBOL, PAIRLIST, CLOSURE, ENVIRONMENT, PROMISE, CALL, SPECIAL, BUILTIN = range(9)
-LOGICAL, INTEGER, DOUBLE, COMPLEX, CHARACTER, DOTS, LIST, RAW = 10, 13, 14, 15, 16, 17, 19, 24
+LOGICAL, INTEGER, DOUBLE, CHARACTER, DOTS, LIST, RAW = 10, 13, 14, 16, 17, 19, 24
 _WIDTHS = {LOGICAL: 4, INTEGER: 4, DOUBLE: 8, CHARACTER: 8, LIST: 8, RAW: 1}
 _BIT_FOR_BIT = 1 | 2 | 16
 _MEANINGFUL_ATTRIBUTES = ("class", "levels", "tzone", "units", "dim")
@@ -149,7 +149,7 @@ def items(values: Sexp) -> list[Sexp]:
 
 def fields(values: Sexp) -> dict[str, Sexp]:
     """The items of a named list, other than NULL."""
-    named = zip(strings(attribute(values, "names")), items(values), strict=True)
+    named = zip(names(values), items(values), strict=True)
     return {name: value for name, value in named if type_of(value) != NULL}
 
 
@@ -163,6 +163,10 @@ def strings(vector: Sexp, errors: str = "backslashreplace") -> list[str]:
     if type_of(vector) != CHARACTER:
         return []
     return [text(rlib.STRING_ELT(vector, position), errors) for position in range(length(vector))]
+
+
+def names(value: Sexp) -> list[str]:
+    return strings(attribute(value, "names"))
 
 
 def name_of(value: Sexp) -> str:
@@ -252,6 +256,11 @@ def call(name: str, *arguments: Any) -> Kept:
     if inherits(result.value, b"unwrangle_fault"):
         raise RError(strings(result.value)[0], name)
     return result
+
+
+def call_for_strings(name: str, *arguments: Any) -> list[str]:
+    result = call(name, *arguments)
+    return strings(result.value)
 
 
 def call_unguarded(name: str, *arguments: Sexp) -> Kept:

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.variables import Need
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 
-class Code:
+class ScriptCode:
     def __init__(self, link: Link) -> None:
         self.needs: dict[int, list[Need]] = {}
         self._link = link
@@ -70,7 +66,7 @@ class Code:
         if api.type_of(code) == api.SYMBOL:
             request = {"name": api.name_of(code)}
         else:
-            request = {"code": api.strings(api.call("code_text", code).value)[0]}
+            request = {"code": api.call_for_strings("code_text", code)[0]}
         if (key := str(request)) not in self._parsed:
             self._parsed[key] = self._link.ask(request)
         return self._parsed[key]

@@ -8,13 +8,11 @@ its reach are compared with a copy.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp
+from unwrangle.tracer.worker.link import Message
 from unwrangle.tracer.worker.store import Sent, Store
-
-Message = dict[str, Any]
 
 _PLAIN = {
     api.LOGICAL: {"type": "boolean", "native": "logical"},
@@ -24,7 +22,7 @@ _PLAIN = {
 _STORED_AS = {api.LOGICAL: "i4", api.INTEGER: "i4", api.DOUBLE: "f8", api.RAW: "u1"}
 
 
-class Column:
+class SentVector:
     """The parent holds it for as long as this object lives."""
 
     __slots__ = ("content", "exposed", "sent")
@@ -47,15 +45,15 @@ class Columns:
     def __init__(self, store: Store) -> None:
         self.written = 0
         """The bytes sent so far."""
-        self.by_name: dict[str, Column] = {}
+        self.by_name: dict[str, SentVector] = {}
         """The likeliest match for a column of that name: joins and edits copy what they keep."""
         self._store = store
-        self._by_address: dict[Sexp, Column] = {}
+        self._by_address: dict[Sexp, SentVector] = {}
         api.expose("digest", _digest)
 
-    def of_table(self, names: list[str], vectors: list[Sexp]) -> list[Column]:
+    def of_table(self, names: list[str], vectors: list[Sexp]) -> list[SentVector]:
         """The caller keeps the vectors until it leaves them out of `keep_only`."""
-        known: dict[Sexp, Column | None] = {}
+        known: dict[Sexp, SentVector | None] = {}
         for name, vector in zip(names, vectors, strict=True):
             column = self._at(vector)
             if not column and (likely := self.by_name.get(name)) and likely.holds(vector):
@@ -68,11 +66,11 @@ class Columns:
         self.by_name.update(zip(names, columns, strict=True))
         return columns
 
-    def of_vector(self, vector: Sexp) -> Column:
+    def of_vector(self, vector: Sexp) -> SentVector:
         self._by_address[vector] = column = self._at(vector) or self._send([vector])[vector]
         return column
 
-    def keep_only(self, vectors: Iterable[tuple[Sexp, Column]]) -> None:
+    def keep_only(self, vectors: Iterable[tuple[Sexp, SentVector]]) -> None:
         self._by_address = dict(vectors)
         staying = set(self._by_address.values())
         self.by_name = {name: column for name, column in self.by_name.items() if column in staying}
@@ -81,11 +79,11 @@ class Columns:
         for vector in vectors:
             self._by_address.pop(vector, None)
 
-    def _at(self, vector: Sexp) -> Column | None:
+    def _at(self, vector: Sexp) -> SentVector | None:
         column = self._by_address.get(vector)
         return None if column and column.exposed and not column.holds(vector) else column
 
-    def _send(self, vectors: list[Sexp]) -> dict[Sexp, Column]:
+    def _send(self, vectors: list[Sexp]) -> dict[Sexp, SentVector]:
         described = {
             vector: {**_PLAIN[kind], "data": self._buffer(vector)}
             for vector in vectors
@@ -95,7 +93,7 @@ class Columns:
             encoded = api.call("encode_all", *others)
             described.update(zip(others, map(self._message, api.items(encoded.value)), strict=True))
         return {
-            vector: Column(self._store.add(message, None), vector)
+            vector: SentVector(self._store.add(message, None), vector)
             for vector, message in described.items()
         }
 

@@ -11,9 +11,7 @@ from unwrangle.r_support.worker.api import Kept, Sexp, ffi, rlib
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.r_support.worker.statements import TopLevel
 from unwrangle.r_support.worker.taps import switches
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 # Unlike eval(), this adds no frame.
 _LINE = b'.Internal(do.call("{", .AutoloadEnv$.statement, .GlobalEnv))\n'
@@ -54,11 +52,10 @@ class Console:
     def _script(self) -> Iterator[Kept]:
         yield api.call("opening")
         if "document" in self._run:
-            from unwrangle.r_support.worker.document import Document
+            from unwrangle.r_support.worker.document import DocumentRunner
 
-            yield from Document(
-                self._link, self._recorder, self._top, self._run["document"]
-            ).statements()
+            runner = DocumentRunner(self._link, self._recorder, self._top, self._run["document"])
+            yield from runner.statements()
         else:
             yield from self._plain(self._run["program"])
 
@@ -82,7 +79,7 @@ class Console:
         start = self._lines_read + 1
         lines = self._read_up_to(last)
         if rlib.LOGICAL_ELT(api.option(api.symbol("echo")), 0):
-            prompt, more = api.strings(api.call("prompts").value)
+            prompt, more = api.call_for_strings("prompts")
             shown = [
                 (more if at > first else prompt) + line for at, line in enumerate(lines, start)
             ]
@@ -92,37 +89,30 @@ class Console:
         error, calls = api.unpack(arguments)
         self._recorder.unwind(api.depth())
         try:
-            message = _COLOUR.sub("", api.strings(api.call("error_text", error).value)[0])
-            written = api.strings(api.call("first_lines", calls).value)
+            message = _COLOUR.sub("", api.call_for_strings("error_text", error)[0])
+            written = api.call_for_strings("first_lines", calls)
         except api.RError:
             message, written = "Error", []
         stack = self._recorder.stack
         tap = stack[-1].tap.number if stack else None
-        self._failure = {
-            "message": message.strip(),
-            "tap": tap,
-            "calls": written,
-            **self._top.place,
-        }
+        self._fail(message.strip(), tap, written)
         return rlib.R_NilValue
 
     def _finished(self, *_: Sexp) -> Sexp:
         if self._link.open:
             self._recorder.finish()
-            self._failure = self._failure or self._overflow()
+            if not self._failure:
+                self._notice_overflow()
             if self._failure:
                 self._link.send({"kind": "failure", **self._failure})
             self.afterwards(self._failure is not None)
         return rlib.R_NilValue
 
-    def _overflow(self) -> Message | None:
+    def _notice_overflow(self) -> None:
         """No handler can look at the error of a stack that is full."""
-        message = api.strings(api.call("geterrmessage").value)[0].strip()
+        message = api.call_for_strings("geterrmessage")[0].strip()
         if self._top.place and _OVERFLOW.search(message):
-            return {
-                "message": message.partition("\nCalls:")[0],
-                "tap": None,
-                "calls": [],
-                **self._top.place,
-            }
-        return None
+            self._fail(message.partition("\nCalls:")[0], None, [])
+
+    def _fail(self, message: str, tap: int | None, calls: list[str]) -> None:
+        self._failure = {"message": message, "tap": tap, "calls": calls, **self._top.place}

@@ -13,12 +13,10 @@ from unwrangle.r_support.worker.api import Kept, Sexp
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.r_support.worker.statements import TopLevel
 from unwrangle.tracer.worker.limits import MAX_CODE_CHARACTERS
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 
-class Frame:
+class KnitFrame:
     """How far the run has come in one document. A child has a frame of its own."""
 
     def __init__(self, document: int) -> None:
@@ -30,10 +28,10 @@ class Frame:
         self.place: Message = {}
 
 
-class Document:
+class DocumentRunner:
     def __init__(self, link: Link, recorder: Recorder, top: TopLevel, run: Message) -> None:
         self._link, self._recorder, self._top, self._run = link, recorder, top, run
-        self._frames = [Frame(0)]
+        self._frames = [KnitFrame(0)]
         self._programs: dict[int, list[Message]] = {}
         self._files: dict[str, str] = {}
         self._sent_files: dict[str, str] = {}
@@ -82,7 +80,7 @@ class Document:
     def child_begins(self, path: list[str], lines: list[str]) -> None:
         answer = self._ask({"child": "".join(path), "text": "\n".join(lines) + "\n"})
         self._tell("child", document=answer["document"])
-        self._frames.append(Frame(answer["document"]))
+        self._frames.append(KnitFrame(answer["document"]))
 
     def child_ends(self) -> None:
         self._frames.pop()

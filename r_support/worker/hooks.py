@@ -6,16 +6,13 @@ import glob
 import os
 import re
 import sys
-from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.recorder import Recorder
 from unwrangle.tracer.worker.databases import Databases
 from unwrangle.tracer.worker.files import Files
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 _NOT_FILES = ("", "stdin", "clipboard")
 _READS = ("read", "r", "rt", "rb")
@@ -43,7 +40,7 @@ class Hooks:
         self._watched: dict[Sexp, Kept] = {}
         """The namespaces. A package that is unloaded and loaded again has a new one."""
         self._libraries: tuple[str, ...] = ()
-        self._temporary = api.strings(api.call("tempdir").value)[0] + os.sep
+        self._temporary = api.call_for_strings("tempdir")[0] + os.sep
         api.expose("using", self._using)
         api.expose("refusal", lambda *_: api.to_r(self._refusal))
         api.expose("unexamined", self._lost)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unwrangle.r_support.worker import variables
 from unwrangle.r_support.worker.api import Sexp
-from unwrangle.r_support.worker.code import Code
+from unwrangle.r_support.worker.code import ScriptCode
 from unwrangle.r_support.worker.tables import Tables
 from unwrangle.r_support.worker.taps import Pass, Tap
 from unwrangle.r_support.worker.values import Capture
@@ -22,7 +22,7 @@ def value_of(need: Need, step: Pass) -> Sexp | None:
 
 
 class Inputs(Capture):
-    def __init__(self, step: Pass, taps: dict[int, Tap], tables: Tables, code: Code) -> None:
+    def __init__(self, step: Pass, taps: dict[int, Tap], tables: Tables, code: ScriptCode) -> None:
         super().__init__(tables, code)
         self._step, self._taps = step, taps
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any
 
 from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Sexp, rlib
@@ -12,10 +11,8 @@ from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.taps import Callers, Pass, Tap, switches
 from unwrangle.r_support.worker.texts import global_texts
 from unwrangle.tracer.worker.files import Files
-from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.link import Link, Message
 from unwrangle.tracer.worker.tallies import Tally
-
-Message = dict[str, Any]
 
 _IDLE_PASSES = 200
 """A tap that gives no table in so many passes is switched off, until new code runs."""

@@ -13,9 +13,7 @@ from unwrangle.r_support.worker.steps import Steps
 from unwrangle.r_support.worker.tables import Snapshot
 from unwrangle.r_support.worker.taps import Pass
 from unwrangle.r_support.worker.values import Capture
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 
 class KeptStep(NamedTuple):

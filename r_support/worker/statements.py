@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept
-from unwrangle.tracer.worker.link import Link
-
-Message = dict[str, Any]
+from unwrangle.tracer.worker.link import Link, Message
 
 
 class TopLevel:

@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from unwrangle.r_support.worker import api, bindings, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
-from unwrangle.r_support.worker.code import Code
+from unwrangle.r_support.worker.code import ScriptCode
 from unwrangle.r_support.worker.inputs import Inputs, value_of
 from unwrangle.r_support.worker.tables import Snapshot, Tables, rows_of
 from unwrangle.r_support.worker.taps import Pass, Tap
 from unwrangle.r_support.worker.untraced import note_untraced
 from unwrangle.r_support.worker.values import Capture, is_plain_list
 from unwrangle.r_support.worker.variables import Need
-from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.link import Link, Message
 from unwrangle.tracer.worker.store import Store
 from unwrangle.tracer.worker.tallies import Tallies
 from unwrangle.tracer.worker.untraced import Untraced
-
-Message = dict[str, Any]
 
 
 class Steps:
     def __init__(self, link: Link, taps: dict[int, Tap]) -> None:
         self.store = Store(link)
-        self.tables, self.code, self.tallies = Tables(self.store), Code(link), Tallies(self.store)
+        self.tables, self.code, self.tallies = (
+            Tables(self.store),
+            ScriptCode(link),
+            Tallies(self.store),
+        )
         self.untraced = Untraced(link)
         self.seeded = False
         self.keep: Callable[[Capture, Sexp, list[Snapshot]], Message] | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from unwrangle.r_support.worker import api
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
-from unwrangle.r_support.worker.columns import Column, Columns
+from unwrangle.r_support.worker.columns import Columns, SentVector
 from unwrangle.tracer.worker.limits import MAX_COLUMNS
 from unwrangle.tracer.worker.store import Store
 
@@ -31,8 +31,8 @@ class Snapshot:
         self.copy: Kept | None = None
         """The table as it was, if it may be edited by reference and is to be run again."""
         self.outline = _outline(table)
-        self.vectors: list[tuple[Sexp, Column]] = []
-        self.named: dict[str, Column] = {}
+        self.vectors: list[tuple[Sexp, SentVector]] = []
+        self.named: dict[str, SentVector] = {}
 
     def __del__(self) -> None:
         self._released.append(("tables", self.number))
@@ -167,7 +167,7 @@ def _outline(table: Sexp) -> object:
     """What an edit by reference may change, other than cells."""
     if api.type_of(table) != api.LIST or _is_lazy(table):
         return None
-    names = api.strings(api.attribute(table, "names")) if api.length(table) else []
+    names = api.names(table) if api.length(table) else []
     return (
         bytes(api.memory(table)),
         names,

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from unwrangle.r_support.worker import api, bindings
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.tables import Snapshot
 from unwrangle.r_support.worker.variables import Need
+from unwrangle.tracer.worker.link import Message
 from unwrangle.tracer.worker.tallies import Tally
 from unwrangle.tracer.worker.untraced import Query
 
-Message = dict[str, Any]
 Callers = tuple[int, ...]
 
 _MOST_FILES = 1000

@@ -18,12 +18,8 @@ def global_texts() -> dict[str, Any]:
     )
     found = (text for name, value in own for text in _texts(name, value, DEEPEST))
     return texts_message(
-        zip(_names(settings.value), api.strings(settings.value), strict=True), found
+        zip(api.names(settings.value), api.strings(settings.value), strict=True), found
     )
-
-
-def _names(value: Sexp) -> list[str]:
-    return api.strings(api.attribute(value, "names"))
 
 
 def _texts(path: str, value: Sexp, depth: int) -> Iterator[tuple[str, str | None]]:
@@ -31,7 +27,7 @@ def _texts(path: str, value: Sexp, depth: int) -> Iterator[tuple[str, str | None
     kind = api.type_of(value)
     if kind not in (api.CHARACTER, api.LIST) or api.length(value) > MOST_ITEMS:
         return
-    paths = [f"{path}.{name}" for name in _names(value)]
+    paths = [f"{path}.{name}" for name in api.names(value)]
     if kind == api.CHARACTER and (paths or api.length(value) == 1):
         yield from zip(paths or [path], api.strings(value), strict=True)
     elif kind == api.LIST and depth and not api.inherits(value, b"data.frame"):

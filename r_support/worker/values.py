@@ -9,13 +9,11 @@ from typing import Any
 from unwrangle.r_support.worker import api, variables
 from unwrangle.r_support.worker.api import Kept, Sexp, rlib
 from unwrangle.r_support.worker.bindings import Binding, Dots, Promise, is_pending
-from unwrangle.r_support.worker.code import Code
+from unwrangle.r_support.worker.code import ScriptCode
 from unwrangle.r_support.worker.tables import Snapshot, Tables
 from unwrangle.r_support.worker.variables import Need
+from unwrangle.tracer.worker.link import Message
 
-Message = dict[str, Any]
-
-LONGEST_LIST = 1000
 _DEEPEST = 6
 _MOST_ITEMS = 20_000
 _MOST_NAMES = 100_000
@@ -26,7 +24,7 @@ _VECTORS = (api.LOGICAL, api.INTEGER, api.DOUBLE, api.CHARACTER)
 class Capture:
     """The values of one step, by reference, and the tables among them."""
 
-    def __init__(self, tables: Tables, code: Code, depth: int = 0) -> None:
+    def __init__(self, tables: Tables, code: ScriptCode, depth: int = 0) -> None:
         self.values: Message = {}
         self.inputs: list[Snapshot] = []
         self.holders: dict[str, Kept] = {}
@@ -116,15 +114,13 @@ class Capture:
             if kind in _VECTORS and not api.is_matrix(value):
                 return self._vector(value)
             if kind == api.LIST and is_plain_list(value):
-                return self._list(
-                    api.strings(api.attribute(value, "names")), api.items(value), depth
-                )
+                return self._list(api.names(value), api.items(value), depth)
             if kind in (api.SYMBOL, api.CALL):
                 return self._deferred([(None, value)])
             if api.inherits(value, b"quosures"):
-                names = api.strings(api.attribute(value, "names"))
+                names = api.names(value)
                 return self._deferred(list(zip(names, api.items(value), strict=True)))
-        return {"unseen": api.strings(api.call("class_of", value).value)[0]}
+        return {"unseen": api.call_for_strings("class_of", value)[0]}
 
     def _vector(self, value: Sexp) -> Any:
         names = api.attribute(value, "names")
@@ -190,7 +186,7 @@ def is_plain_list(value: Sexp) -> bool:
         or api.inherits(value, b"vctrs_list_of")
         or api.inherits(value, b"by")
     )
-    return bool(listed) and api.length(value) <= LONGEST_LIST
+    return bool(listed) and api.length(value) <= variables.LONGEST_LIST
 
 
 def _code_and_environment(value: Binding) -> tuple[Sexp, Sexp | None]:

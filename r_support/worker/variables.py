@@ -13,7 +13,7 @@ Need = dict[str, Any]
 """A variable, a path or a nested tap, as instrument.py describes it."""
 
 FUNCTIONS = (api.CLOSURE, api.BUILTIN, api.SPECIAL)
-_LONGEST_LIST = 1000
+LONGEST_LIST = 1000
 
 
 def find(name: str, environment: Sexp, *, function: bool = False) -> Binding:
@@ -86,7 +86,7 @@ def _part(whole: Sexp, key: str | float | None) -> Binding:
     if api.type_of(whole) != api.LIST or key is None:
         return None
     if isinstance(key, str):
-        names = api.strings(api.attribute(whole, "names"))
+        names = api.names(whole)
         key = names.index(key) + 1 if key in names else 0
     return rlib.VECTOR_ELT(whole, int(key) - 1) if 1 <= key <= api.length(whole) else None
 
@@ -107,5 +107,5 @@ def reachable(environments: list[Sexp]) -> Iterator[Sexp]:
             for _, value in variables(environment):
                 yield value
                 if api.type_of(value) == api.LIST and not api.is_object(value):
-                    yield from api.items(value) if api.length(value) <= _LONGEST_LIST else ()
+                    yield from api.items(value) if api.length(value) <= LONGEST_LIST else ()
             environment = api.parent_of(environment)

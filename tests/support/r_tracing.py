@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from support.running import write_script
 from unwrangle.core.event import RunOptions, StepRan
-from unwrangle.r_support.trace import trace
+from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.documents import read_script
 
 
@@ -32,7 +32,7 @@ def traced(folder, code, suffix=".R", **options):
     script = read_script(write_script(folder, code, suffix))
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         how = RunOptions(cwd=folder, stdout=stdout.fileno(), stderr=stderr.fileno(), **options)
-        with trace(script, how) as running:
+        with RTrace(script, how) as running:
             events = list(running)
         stdout.seek(0)
         stderr.seek(0)

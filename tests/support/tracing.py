@@ -12,7 +12,7 @@ import pytest
 from support.running import write_script
 from unwrangle.core.event import RunOptions, StepRan
 from unwrangle.tracer.documents import read_script
-from unwrangle.tracer.python.trace import trace
+from unwrangle.tracer.python.trace import PythonTrace
 
 _LEGACY = Path(__file__).parents[2] / ".conda" / "pandas1" / "bin" / "python"
 PYTHONS = [
@@ -39,7 +39,7 @@ class Run(NamedTuple):
         return self.events[-1]
 
 
-def traced(path, tracer=trace, **options):
+def traced(path, tracer=PythonTrace, **options):
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         options = {"cwd": path.parent, "stdout": out.fileno(), "stderr": errors.fileno(), **options}
         with tracer(read_script(path), RunOptions(**options)) as running:

@@ -15,7 +15,7 @@ from support.tracing import trace_in, traced
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions, StepMissed, StepRan
 from unwrangle.tracer.documents import read_script
-from unwrangle.tracer.python.trace import trace
+from unwrangle.tracer.python.trace import PythonTrace
 
 TABLE = "import os, sys, time, numpy as np, pandas as pd\ndf = pd.DataFrame({'a': [1, 2]})\n"
 SPAWNING = """
@@ -79,7 +79,10 @@ def test_the_time_limit_ends_the_script_and_what_it_started(tmp_path):
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     path = write_script(tmp_path, SPAWNING, ".py")
     reader, writer = os.pipe()
-    with pytest.raises(KeyboardInterrupt), trace(read_script(path), RunOptions(stdout=writer)):
+    with (
+        pytest.raises(KeyboardInterrupt),
+        PythonTrace(read_script(path), RunOptions(stdout=writer)),
+    ):
         pids = os.read(reader, 100).decode().split()
         raise KeyboardInterrupt
     assert_gone(pids)
@@ -119,7 +122,7 @@ def test_a_table_with_too_many_columns_costs_only_its_step(tmp_path):
 def test_the_script_waits_for_a_slow_reader_and_scratch_is_released(tmp_path):
     steps = "".join(f"df = pd.DataFrame({{'a': np.full(4_000_000, {n})}})\n" for n in range(10))
     path = write_script(tmp_path, TABLE + steps + "open('done', 'w')", ".py")
-    with trace(read_script(path), RunOptions(cwd=tmp_path)) as running:
+    with PythonTrace(read_script(path), RunOptions(cwd=tmp_path)) as running:
         assert running.scratch.stat().st_mode & 0o077 == 0
         while not any(m and m["kind"] == "pause" for m in list(running.messages.queue)):
             time.sleep(0.05)
@@ -150,8 +153,8 @@ def test_the_script_reads_our_standard_input_in_a_read_only_folder(tmp_path):
     driver = (
         "import sys; from pathlib import Path; from unwrangle.core.event import RunOptions\n"
         "from unwrangle.tracer.documents import read_script\n"
-        "from unwrangle.tracer.python.trace import trace\n"
-        "with trace(read_script(Path(sys.argv[1])), RunOptions()) as running:\n"
+        "from unwrangle.tracer.python.trace import PythonTrace\n"
+        "with PythonTrace(read_script(Path(sys.argv[1])), RunOptions()) as running:\n"
         "    assert not {'pandas', 'numpy', 'pyarrow'} & set(sys.modules)\n"
         "    list(running)"
     )

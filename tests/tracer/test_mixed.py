@@ -4,15 +4,15 @@ import pytest
 
 from support.tracing import traced
 from unwrangle.core.errors import Refusal
-from unwrangle.r_support.trace import trace as trace_r
+from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.mixed import MixedTrace
-from unwrangle.tracer.python.trace import trace as trace_python
+from unwrangle.tracer.python.trace import PythonTrace
 
 
 def run(folder, *chunks):
     path = folder / "both.qmd"
     path.write_text("".join(f"```{{{language}}}\n{code}\n```\n" for language, code in chunks))
-    tracers = {"r": trace_r, "python": trace_python}
+    tracers = {"r": RTrace, "python": PythonTrace}
     return traced(path, lambda script, options: MixedTrace(script, options, tracers))
 
 

@@ -81,7 +81,7 @@ class Chunk:
         return Unexamined(f"This chunk was not run, since {why}.", self.place)
 
 
-class Handover(NamedTuple):
+class PythonTurn(NamedTuple):
     """A Python chunk that knitr wants run."""
 
     source: Source

@@ -16,7 +16,7 @@ _QUOTED = re.compile(r"""(["'])([^"'\\]*)\1""")
 _TRUTHS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
-class Expression(str):
+class RCode(str):
     """R code, whose value only a run can tell."""
 
     __slots__ = ()
@@ -40,7 +40,7 @@ def is_switched_off(code: str) -> bool:
 
 
 def read_yaml(text: str) -> Options:
-    """A mapping, in which a tagged value such as `!expr x` is an `Expression`."""
+    """A mapping, in which a tagged value such as `!expr x` is an `RCode`."""
     if not text.strip():
         return {}
     import yaml  # Plain scripts do not wait for it.
@@ -58,7 +58,7 @@ def write_yaml(options: Options) -> str:
     import yaml
 
     dumper: Any = type("Dumper", (yaml.SafeDumper,), {})
-    dumper.add_representer(Expression, lambda self, code: self.represent_scalar("!expr", str(code)))
+    dumper.add_representer(RCode, lambda self, code: self.represent_scalar("!expr", str(code)))
     return str(yaml.dump(options, Dumper=dumper, allow_unicode=True))
 
 
@@ -67,7 +67,7 @@ def _loader() -> Any:
     import yaml
 
     loader: Any = type("Loader", (yaml.SafeLoader,), {})
-    loader.add_multi_constructor("!", lambda _self, _tag, node: Expression(node.value))
+    loader.add_multi_constructor("!", lambda _self, _tag, node: RCode(node.value))
     return loader
 
 
@@ -93,4 +93,4 @@ def _arguments(text: str) -> Options:
 
 def _value(code: str) -> object:
     quoted = _QUOTED.fullmatch(code)
-    return quoted[2] if quoted else _TRUTHS.get(code, Expression(code))
+    return quoted[2] if quoted else _TRUTHS.get(code, RCode(code))

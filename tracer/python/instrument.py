@@ -30,13 +30,13 @@ from unwrangle.tracer.python.names import free_paths, is_comprehension, root_of
 from unwrangle.tracer.python.parse import deep_recursion
 from unwrangle.tracer.python.sites import Tap, find_taps, group_key
 from unwrangle.tracer.queries import describe_query, sql_part
+from unwrangle.tracer.worker.link import Message
 
-Plain = dict[str, Any]
 _QUERY_VARIABLE = re.compile(r"@([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
 _CLOCK = re.compile(r"""\b(?:now|utcnow|today|time\.time)\(|\(["'](?:now|today)["']""")
 
 
-def instrument(program: Program, sites: list[Site], functions: list[Function]) -> Plain:
+def instrument(program: Program, sites: list[Site], functions: list[Function]) -> Message:
     """Describe a program's taps and functions. The worker names them by their positions."""
     taps = find_taps(program)
     numbers = {tap: number for number, tap in enumerate(taps)}
@@ -66,7 +66,7 @@ def _editor(tap: Tap) -> Tap:
     return tap
 
 
-def _describe(tap: Tap, numbers: dict[Tap, int], sites: list[Site]) -> Plain:
+def _describe(tap: Tap, numbers: dict[Tap, int], sites: list[Site]) -> Message:
     def register(site: Site) -> int:
         sites.append(site)
         return len(sites) - 1
@@ -112,7 +112,7 @@ def _describe(tap: Tap, numbers: dict[Tap, int], sites: list[Site]) -> Plain:
     return described
 
 
-def _call_details(call: Call) -> Plain:
+def _call_details(call: Call) -> Message:
     function: Node | None = call.function
     if called_name(call) == "pipe" and call.arguments:
         function = call.arguments[0].value
@@ -178,6 +178,6 @@ def _query_lookups(node: Node) -> list[list[Any]]:
     return lookups
 
 
-def _function(node: Function, number: int) -> Plain:
+def _function(node: Function, number: int) -> Message:
     lookups = {reference(path): _lookup(path) for path in free_paths(node)}
     return {"number": number, "at": _position(node.span), "lookups": list(lookups.values())}

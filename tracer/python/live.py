@@ -12,12 +12,11 @@ from typing import Any
 
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script, Source
-from unwrangle.tracer.channel import Message
 from unwrangle.tracer.python.trace import PythonTrace
 from unwrangle.tracer.python.worker.cells import await_cell, compile_cell, run_cell
 from unwrangle.tracer.python.worker.failures import drop_our_frames, report_failure
 from unwrangle.tracer.python.worker.recorder import Recorder
-from unwrangle.tracer.worker.link import Link
+from unwrangle.tracer.worker.link import Link, Message
 
 
 class LiveTrace(PythonTrace):

@@ -11,19 +11,16 @@ from pathlib import Path
 from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions, Unexamined
 from unwrangle.core.source import Script, Source
-from unwrangle.tracer.channel import Message, Trace
+from unwrangle.tracer.channel import Trace
 from unwrangle.tracer.documents import notebook, read_script
-from unwrangle.tracer.documents.markdown import Document, Handover
+from unwrangle.tracer.documents.markdown import Document, PythonTurn
 from unwrangle.tracer.documents.options import option_lines
 from unwrangle.tracer.python.instrument import instrument
 from unwrangle.tracer.python.magics import as_python
 from unwrangle.tracer.python.parse import parse
+from unwrangle.tracer.worker.link import Message
 
 _START = Path(__file__).resolve().parent / "worker" / "start.py"
-
-
-def trace(script: Script, options: RunOptions) -> Trace:
-    return PythonTrace(script, options)
 
 
 class PythonTrace(Trace):
@@ -47,7 +44,7 @@ class PythonTrace(Trace):
         self.write_scratch("plans", json.dumps(plans))
         self.launch([self._python(), str(_START), self.script_argument, *self.options.arguments])
 
-    def run_chunk(self, chunk: Handover) -> None:
+    def run_chunk(self, chunk: PythonTurn) -> None:
         folder = os.path.relpath(chunk.folder, self.folder.resolve())
         self.send(self.plan(chunk.source) | {"may_fail": chunk.may_fail, "folder": folder})
 

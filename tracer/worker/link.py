@@ -6,10 +6,12 @@ import itertools
 import json
 import os
 from _thread import RLock
-from typing import Any
+from typing import Any, Dict
 
 from .limits import MAX_BACKLOG_BYTES
 
+Message = Dict[str, Any]
+"""One line of JSON, in either direction. Python 3.8 cannot evaluate `dict[...]`."""
 VARIABLE = "UNWRANGLE_CHANNEL"
 
 
@@ -35,7 +37,7 @@ class Link:
             os.set_inheritable(link.settings[end], False)
         return link
 
-    def send(self, *messages: dict[str, Any]) -> None:
+    def send(self, *messages: Message) -> None:
         if not messages or not self._usable():
             return
         lines = "".join(json.dumps(message, separators=(",", ":")) + "\n" for message in messages)
@@ -57,7 +59,7 @@ class Link:
         line, _, self._unread = b"".join(pieces).partition(b"\n")
         return json.loads(line)
 
-    def ask(self, request: dict[str, Any]) -> Any:
+    def ask(self, request: Message) -> Any:
         return self._exchange({"kind": "ask", "request": request})
 
     def pace(self, written: int) -> None:
@@ -74,7 +76,7 @@ class Link:
     def new_file(self) -> str:
         return os.path.join(self.scratch, f"data{next(self._names)}")
 
-    def _exchange(self, message: dict[str, Any]) -> Any:
+    def _exchange(self, message: Message) -> Any:
         if not self._usable():
             return None
         with self._lock:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from unwrangle.api.languages import language_of, read_step, start_trace
-from unwrangle.api.running import HowToRun, PathLike, run_options
+from unwrangle.api.running import HowToRun, PathLike, Watchers, run_options
 from unwrangle.comparing.judging import Judge
 from unwrangle.comparing.result import ComparedScript, Comparison
 from unwrangle.comparing.run import Run
@@ -22,9 +22,6 @@ from unwrangle.privacy import Privacy
 from unwrangle.tables.numbers import check_tolerance
 from unwrangle.tracer.documents import read_script
 
-if TYPE_CHECKING:
-    from unwrangle.inference.examine import Examined
-
 
 def compare(
     first: PathLike,
@@ -33,7 +30,7 @@ def compare(
     data: bool = True,
     ignore_order: bool = False,
     tolerance: float | None = None,
-    watchers: Sequence[Callable[[Examined], None]] = (),
+    watchers: Watchers = (),
     **how: Unpack[HowToRun],
 ) -> Comparison:
     """Run two scripts or documents, in either language, and compare their results.
@@ -88,7 +85,7 @@ def _run(
     folder: Path,
     options: RunOptions,
     privacy: Privacy,
-    watchers: Sequence[Callable[[Examined], None]],
+    watchers: Watchers,
 ) -> tuple[Run, ComparedScript]:
     language, path = language_of(script), str(script.path)
     cwd = options.cwd or script.folder
@@ -117,8 +114,7 @@ def _run(
         notes=explanation.notes,
         unexamined=explanation.unexamined,
     )
-    run.programs = [program for program in trace.programs if program.source in script.sources]
-    run.programs.sort(key=lambda program: script.sources.index(program.source))
+    run.programs = trace.own_programs
     if options.stdout is not None:
         with (
             run.printed.open("rb") as printed_before,

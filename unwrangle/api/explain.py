@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from unwrangle.api.formats import Report
-from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
+from unwrangle.api.running import HowToRun, PathLike, Watchers, run_and_infer, run_options
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import kinds_named
 from unwrangle.inference.target import target_in
@@ -16,7 +16,6 @@ from unwrangle.tracer.documents import read_script
 
 if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation
-    from unwrangle.inference.examine import Examined
 
 
 def explain(
@@ -29,7 +28,7 @@ def explain(
     cell: int | None = None,
     column: str | None = None,
     as_pandas: bool = False,
-    watchers: Sequence[Callable[[Examined], None]] = (),
+    watchers: Watchers = (),
     **how: Unpack[HowToRun],
 ) -> Explanation:
     """Run a script, R Markdown file or notebook once, and say what each step did to its tables.

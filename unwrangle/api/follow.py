@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from unwrangle.api.running import HowToRun, PathLike, run_and_infer, run_options
+from unwrangle.api.running import HowToRun, PathLike, Watchers, run_and_infer, run_options
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import KINDS
 from unwrangle.inference.follow.journey import Journey
@@ -15,9 +15,6 @@ from unwrangle.inference.follow.watch import Follower
 from unwrangle.inference.target import target_in
 from unwrangle.privacy import Privacy
 from unwrangle.tracer.documents import read_script
-
-if TYPE_CHECKING:
-    from unwrangle.inference.examine import Examined
 
 
 def follow(
@@ -27,7 +24,7 @@ def follow(
     backward: bool = False,
     line: int | None = None,
     cell: int | None = None,
-    watchers: Sequence[Callable[[Examined], None]] = (),
+    watchers: Watchers = (),
     **how: Unpack[HowToRun],
 ) -> Journey:
     """Run a script once, and say what each step did with the rows that have these values.

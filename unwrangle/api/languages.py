@@ -60,20 +60,18 @@ def start_trace(script: Script, options: RunOptions) -> Trace:
     if len(script.languages) > 1:
         from unwrangle.tracer.mixed import MixedTrace
 
-        return MixedTrace(script, options, {"r": _trace_r, "python": _trace_python})
-    return (_trace_r if language_of(script) == "r" else _trace_python)(script, options)
+        return MixedTrace(script, options, {name: _tracer(name) for name in script.languages})
+    return _tracer(language_of(script))(script, options)
 
 
-def _trace_r(script: Script, options: RunOptions) -> Trace:
-    from unwrangle.r_support.trace import trace
+def _tracer(language: Language) -> type[Trace]:
+    if language == "r":
+        from unwrangle.r_support.trace import RTrace
 
-    return trace(script, options)
+        return RTrace
+    from unwrangle.tracer.python.trace import PythonTrace
 
-
-def _trace_python(script: Script, options: RunOptions) -> Trace:
-    from unwrangle.tracer.python.trace import trace
-
-    return trace(script, options)
+    return PythonTrace
 
 
 def read_step(site: Site, scope: Scope) -> Plan:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from unwrangle.api.frames import table_of
 from unwrangle.core.errors import Refusal
+from unwrangle.emit.frames import to_table
 from unwrangle.inference.patterns import families
 from unwrangle.inference.patterns.cube import Cube, Key
 from unwrangle.inference.patterns.families import Pattern, Patterns
+from unwrangle.tables.reading import flattened
 
 
 def patterns(
@@ -37,7 +38,7 @@ def patterns(
             "The outcome must be true or false (or 1 or 0) in each row of the table. "
             'Make it so with a test, such as `table["delay"] > 15`.'
         )
-    rows, flags = table_of(table), given.to_numpy(bool)
+    rows, flags = to_table(flattened(table)), given.to_numpy(bool)
     if flags.all() or not flags.any():
         return Patterns((), (), (families.counted(rows, flags, ()),), 0.0)
     cube = Cube(rows, flags, rows.names)

@@ -33,7 +33,7 @@ class Rerun:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Effects:
     finished: Finished
     tables: dict[str, Table]
     output: Path
@@ -63,7 +63,7 @@ def rerun(original: Script, rewritten: Script, options: RunOptions) -> Rerun:
     return privacy.redact(result)
 
 
-def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) -> _Run:
+def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) -> _Effects:
     output, sandbox = folder / "output", folder / "files"
     sandbox.mkdir(parents=True)
     latest: dict[str, Table] = {}
@@ -81,7 +81,7 @@ def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) ->
     assert isinstance(event, Finished)
     by_id = {table.id: table for table in latest.values()}
     start = trace.folder.resolve()
-    return _Run(
+    return _Effects(
         replace(event, unexamined=tuple(dict.fromkeys((*event.unexamined, *missed)))),
         {name: by_id[id] for name, id in event.variables.items() if id in by_id},
         output,
@@ -93,7 +93,7 @@ def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) ->
     )
 
 
-def _differences(first: _Run, second: _Run) -> Iterator[tuple[str, str]]:
+def _differences(first: _Effects, second: _Effects) -> Iterator[tuple[str, str]]:
     """Each with its subject."""
     old, new = first.finished, second.finished
     if (old.status, bool(old.failure)) != (new.status, bool(new.failure)):

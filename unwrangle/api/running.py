@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from unwrangle.inference.target import Target
 
 PathLike = str | os.PathLike[str]
+Watchers = Sequence[Callable[["Examined"], None]]
+"""Each is called as a step is explained."""
 
 
 class HowToRun(TypedDict, total=False):
@@ -75,7 +77,7 @@ def run_and_infer(
     options: RunOptions,
     *,
     privacy: Privacy | None = None,
-    watchers: Sequence[Callable[[Examined], None]] = (),
+    watchers: Watchers = (),
     rows: bool = False,
     ignore: Collection[str] = (),
     target: Target | None = None,
@@ -112,13 +114,11 @@ def run_and_infer(
             watchers=[*additions, *filter(None, [focus]), *watchers],
             programs=lambda: trace.programs,
         )
-    own = [program for program in trace.programs if program.source in script.sources]
-    own.sort(key=lambda program: script.sources.index(program.source))
     for addition in additions:
         explanation = addition.added_to(explanation)
     explanation = replace(
         explanation,
-        outline=outline(own, explanation.statements),
+        outline=outline(trace.own_programs, explanation.statements),
         sources=tuple(program.source for program in trace.programs),
     )
     with privacy.refusals():

@@ -17,7 +17,7 @@ from unwrangle.core.source import Language, Script, Source
 from unwrangle.core.syntax import Program
 from unwrangle.tracer.documents import read_script, rewrite, script_of
 from unwrangle.tracer.naming import Names, words_in
-from unwrangle.tracer.rewriting import Kept, Rewriter
+from unwrangle.tracer.rewriting import Rewriter, Unsplit
 
 if TYPE_CHECKING:
     from unwrangle.api.rerun import Rerun
@@ -29,7 +29,7 @@ class Unchained:
     """The whole file, in its own encoding."""
     encoding: str
     split: int
-    kept: tuple[Kept, ...]
+    kept: tuple[Unsplit, ...]
     check: Rerun | None = None
 
     @property

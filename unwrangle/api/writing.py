@@ -18,7 +18,7 @@ from pathlib import Path
 from unwrangle.api.replacing import replacement
 from unwrangle.core.errors import Refusal
 from unwrangle.privacy import unredacted
-from unwrangle.tracer.kept import Store
+from unwrangle.tracer.kept import KeptCopies, cache_folder
 from unwrangle.wording.escaping import one_line
 
 _DIGESTS_REMEMBERED = 20
@@ -138,7 +138,7 @@ def _is_stream(path: Path) -> bool:
 
 def _keep(path: Path) -> str:
     try:
-        return Store().keep(path)
+        return KeptCopies().keep(path)
     except OSError:  # containers often have no home folder to write in
         handle, copy = tempfile.mkstemp(".old", f"{path.name}.", path.parent)
         with open(handle, "wb") as file:
@@ -166,7 +166,7 @@ def _digest(content: bytes) -> str:
 
 def _record(path: Path) -> Path:
     """The file that lists the digests of what we have written to `path`."""
-    return Store().folder.parents[1] / "written" / _digest(os.fsencode(os.path.realpath(path)))
+    return cache_folder() / "written" / _digest(os.fsencode(os.path.realpath(path)))
 
 
 def _digests(path: Path) -> list[str]:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from unwrangle import __version__
+from unwrangle.cli.console import complain
 from unwrangle.cli.interrupts import interruptible
 from unwrangle.core.errors import CannotCheck, Refusal
 
@@ -49,7 +50,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    from unwrangle.cli.console import complain
 
     words = list(sys.argv[1:] if words is None else words)
     cut = words.index("--") if "--" in words else len(words)

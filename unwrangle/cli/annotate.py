@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from unwrangle.cli.console import before_rewriting, complain_of, deliver_rewritten, files_of
 from unwrangle.cli.options import add_rewriting, add_running, how_to_run
 
 
@@ -17,7 +18,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.annotate import annotate
-    from unwrangle.cli.console import before_rewriting, complain_of, deliver_rewritten, files_of
 
     original = before_rewriting(options)
     annotated = annotate(options.script, remove=options.remove, **how_to_run(options))

@@ -6,8 +6,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from unwrangle.cli.console import deliver, look, protect
 from unwrangle.cli.diff import add_tolerance
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
+from unwrangle.cli.progress import Progress
 
 _STATUS = {"failed": 1, "differ": 3}
 
@@ -29,9 +31,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.compare import compare
-    from unwrangle.cli.console import deliver, look, protect
-    from unwrangle.cli.progress import Progress
-    from unwrangle.privacy import unredacted
     from unwrangle.report.compare import comparison_to_json, comparison_to_text
 
     protect(options, [options.first, options.second])
@@ -58,5 +57,5 @@ def run(options: argparse.Namespace) -> int:
         report = comparison_to_text(comparison, **look(options))
     used = [file for script in comparison.scripts for file in script.files]
     used += [source.path for script in comparison.scripts for source in script.sources]
-    deliver(options, report, map(unredacted, used))
+    deliver(options, report, used)
     return _STATUS.get(comparison.verdict, 0 if comparison.could_check else 4)

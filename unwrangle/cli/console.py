@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from unwrangle.api.writing import check_destination, rewrite_script, write_together, write_whole
+from unwrangle.core.event import Failure
 from unwrangle.wording.escaping import several_lines
 
 if TYPE_CHECKING:
-    from unwrangle.core.event import Failure
     from unwrangle.core.explanation import Explanation
 
 WIDEST = 110

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from unwrangle.cli.console import deliver, look, protect
 from unwrangle.cli.options import add_format, add_output
 
 
@@ -25,7 +26,6 @@ def add_tolerance(parser: argparse.ArgumentParser, default: str) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.diff import diff
-    from unwrangle.cli.console import deliver, look, protect
     from unwrangle.report.changes import diff_to_text
     from unwrangle.report.json import to_json
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from unwrangle import __version__
+from unwrangle.cli.console import deliver, look
 from unwrangle.cli.options import add_interpreters
 
 
@@ -14,7 +15,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.doctor import doctor
-    from unwrangle.cli.console import deliver, look
     from unwrangle.report.terminal import Page
 
     checkups = doctor(python=options.python, r=options.r)

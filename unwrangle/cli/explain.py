@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from unwrangle.cli.console import complain, deliver, files_of, look, protect
 from unwrangle.cli.options import add_output, add_running, how_to_run
+from unwrangle.cli.progress import Progress
 from unwrangle.core.errors import Refusal
 from unwrangle.inference.findings.kinds import ANY, KINDS, kinds_named
 
@@ -56,8 +58,6 @@ def run(options: argparse.Namespace) -> int:
 
     from unwrangle.api.explain import explain
     from unwrangle.api.formats import Report
-    from unwrangle.cli.console import deliver, files_of, look, protect
-    from unwrangle.cli.progress import Progress
 
     (path,) = options.paths
     options.format = options.format or "text"
@@ -73,7 +73,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _verdict(found: list[str], fatal: frozenset[str]) -> int:
-    from unwrangle.cli.console import complain
 
     counts = [f"{found.count(kind)} {kind}" for kind in KINDS if kind in fatal and kind in found]
     if counts:

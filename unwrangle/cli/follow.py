@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from unwrangle.cli.console import deliver, look, protect
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
+from unwrangle.cli.progress import Progress
 from unwrangle.core.errors import Refusal
 
 
@@ -40,8 +42,6 @@ def _conditions(texts: list[str]) -> dict[str, str]:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.follow import follow
-    from unwrangle.cli.console import deliver, look, protect
-    from unwrangle.cli.progress import Progress
     from unwrangle.report.follow import journey_to_json, journey_to_text
 
     where = _conditions(options.where)

@@ -6,7 +6,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from unwrangle.api.writing import check_destination, write_whole
+from unwrangle.cli.console import complain, complain_of, deliver, look
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
+from unwrangle.core.errors import Refusal
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +26,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.port import port
-    from unwrangle.api.writing import check_destination, write_whole
-    from unwrangle.cli.console import complain, complain_of, deliver, look
-    from unwrangle.core.errors import Refusal
 
     if options.survey:
         return _survey(options)
@@ -70,7 +70,6 @@ def run(options: argparse.Namespace) -> int:
 
 def _survey(options: argparse.Namespace) -> int:
     from unwrangle.api.port import survey
-    from unwrangle.cli.console import deliver, look
     from unwrangle.report.port import survey_summary
 
     found = survey(options.path, r=options.r)

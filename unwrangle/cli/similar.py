@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from unwrangle.cli.console import deliver, look
 from unwrangle.cli.options import add_format
 
 
@@ -19,7 +20,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.similar import similar
-    from unwrangle.cli.console import deliver, look
     from unwrangle.report.json import dump, plain_data
     from unwrangle.report.similar import similar_to_text
 

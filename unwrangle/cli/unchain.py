@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unwrangle.cli.console import before_rewriting, complain, complain_of, deliver_rewritten
 from unwrangle.cli.options import add_rewriting, add_running, how_to_run
 from unwrangle.core.errors import Refusal
+from unwrangle.wording.counts import count
 
 if TYPE_CHECKING:
     from unwrangle.api.rerun import Rerun
@@ -28,7 +30,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from unwrangle.api.unchain import script_from, unchain
-    from unwrangle.cli.console import before_rewriting, complain, deliver_rewritten
 
     script = options.script
     if str(script) == "-":
@@ -48,8 +49,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _report(check: Rerun) -> int:
-    from unwrangle.cli.console import complain, complain_of
-    from unwrangle.wording.counts import count
 
     if check.differences and not check.repeatable:
         complain("Not comparable: the script reads the clock or draws unseeded random numbers.")

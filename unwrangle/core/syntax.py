@@ -111,7 +111,6 @@ class Stage(Node):
     """One stage of an R pipe, as written. Its span is its body's."""
 
     operator: str
-    operator_span: Span
     body: Node
 
 

@@ -10,7 +10,7 @@ from unwrangle.wording.counts import count
 
 
 @dataclass(frozen=True)
-class Block:
+class ShownStatement:
     statement: Statement
     steps: tuple[Step, ...]
     result: TableSummary | None
@@ -18,7 +18,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Fold:
+class IdleSteps:
     """Statements in a row that change nothing."""
 
     steps: tuple[Step, ...]
@@ -41,24 +41,24 @@ def is_idle(step: Step, explanation: Explanation) -> bool:
     return len({tuple((c.name, c.type) for c in table.columns) for table in tables}) == 1
 
 
-def blocks(explanation: Explanation, *, fold: bool = True) -> list[Block | Fold]:
+def blocks(explanation: Explanation, *, fold: bool = True) -> list[ShownStatement | IdleSteps]:
     used = {
         table
         for step in explanation.steps
         if step.outputs and step.outputs != step.inputs
         for table in step.inputs
     }
-    arranged: list[Block | Fold] = []
+    arranged: list[ShownStatement | IdleSteps] = []
     for (number, _), run in groupby(explanation.steps, lambda s: (s.statement, s.called_from)):
         steps = tuple(run)
         shown = tuple(step for step in steps if not (fold and is_idle(step, explanation)))
         if shown:
             result = _result(steps[-1], explanation, used)
-            arranged.append(Block(explanation.statements[number], shown, result))
-        elif arranged and isinstance(last := arranged[-1], Fold):
-            arranged[-1] = Fold(last.steps + steps)
+            arranged.append(ShownStatement(explanation.statements[number], shown, result))
+        elif arranged and isinstance(last := arranged[-1], IdleSteps):
+            arranged[-1] = IdleSteps(last.steps + steps)
         else:
-            arranged.append(Fold(steps))
+            arranged.append(IdleSteps(steps))
     return arranged
 
 

@@ -63,13 +63,7 @@ def parting_title(number: int) -> str:
 
 
 def sentence(text: str) -> str:
-    return (
-        f"O{text[1:]}"
-        if text.startswith("only ")
-        else f"T{text[1:]}"
-        if text.startswith("the ")
-        else text
-    )
+    return text[0].upper() + text[1:] if text.startswith(("only ", "the ")) else text
 
 
 def comparison_to_json(comparison: Comparison) -> str:

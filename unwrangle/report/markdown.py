@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
-from unwrangle.report.blocks import Block, Fold, blocks
+from unwrangle.report.blocks import IdleSteps, ShownStatement, blocks
 from unwrangle.wording.escaping import markdown, markdown_block
 
 
@@ -16,7 +16,7 @@ def to_markdown(explanation: Explanation, *, fold: bool = True) -> str:
         opening.append(f"- Outline: {markdown(wording.outline_line(explanation.outline))}")
     parts = [f"# {markdown(explanation.script)}", "\n".join(opening)]
     for block in blocks(explanation, fold=fold):
-        parts += [f"*{block}*"] if isinstance(block, Fold) else _block(block, explanation)
+        parts += [f"*{block}*"] if isinstance(block, IdleSteps) else _block(block, explanation)
     for finding in explanation.findings:
         title = markdown(f"Not examined: {finding.place or explanation.script}")
         parts += [f"### {title}", f"- {_finding(finding)}"]
@@ -29,7 +29,7 @@ def to_markdown(explanation: Explanation, *, fold: bool = True) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _block(block: Block, explanation: Explanation) -> list[str]:
+def _block(block: ShownStatement, explanation: Explanation) -> list[str]:
     callers = block.steps[0].called_from
     title = f"{block.statement.place}" + (f", called from {callers[-1]}" if callers else "")
     language = explanation.language if explanation.language in ("r", "python") else ""

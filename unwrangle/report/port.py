@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from rich.cells import set_cell_size
 
+from unwrangle.porting.result import FAILING, Port, PortedStep
 from unwrangle.report.json import SCHEMA, dump, plain_data
 from unwrangle.report.terminal import Page, Style
 from unwrangle.wording.escaping import one_line
 
 if TYPE_CHECKING:
-    from unwrangle.porting.result import Port, PortedStep
     from unwrangle.porting.survey import Survey
 
 MARKS: dict[str, tuple[str, Style, str]] = {
@@ -43,28 +43,18 @@ def conclusion(port: Port) -> str:
         else "The script has no step on a table"
     )
     tally += f"; {probes} probes agree." if probes else "."
-    failing = [
-        step for step in port.steps if step.verdict in ("differs", "not_ported", "kept_in_r")
-    ]
+    failing = [step for step in port.steps if step.verdict in FAILING]
     first = f"{failing[0].place}: {failing[0].reason}" if failing else next(iter(port.faults), "")
-    return (
-        f"The port is verified. {tally}"
-        if port.verified
-        else f"The port is not verified. {tally} {first}"
-    )
+    if port.verified:
+        return f"The port is verified. {tally}"
+    return f"The port is not verified. {tally} {first}"
 
 
 def summary(port: Port, format: str, *, width: int = 80, colour: bool = False) -> str:
     if format == "json":
         fields = {name: part for name, part in vars(port).items() if name != "companions"}
-        return dump(
-            {
-                "schema": SCHEMA,
-                "verified": port.verified,
-                **plain_data(fields),
-                "companions": list(port.companions),
-            }
-        )
+        data = {**plain_data(fields), "companions": list(port.companions)}
+        return dump({"schema": SCHEMA, "verified": port.verified, **data})
     if format == "html":
         from unwrangle.report.html.pages import page
 
@@ -76,16 +66,16 @@ def summary(port: Port, format: str, *, width: int = 80, colour: bool = False) -
             conclusion=conclusion(port),
             method=METHOD,
         )
-    page_ = Page(width, colour)
+    text = Page(width, colour)
     file = None
     for step in port.steps:
         if (step.place.file, step.place.cell) != file:
             file = step.place.file, step.place.cell
-            page_.gap()
-            page_.heading(file[0] + (f", cell {file[1]}" if file[1] else ""))
-        _step(page_, step)
-    _closing(page_, port)
-    return str(page_)
+            text.gap()
+            text.heading(file[0] + (f", cell {file[1]}" if file[1] else ""))
+        _step(text, step)
+    _closing(text, port)
+    return str(text)
 
 
 def _lines(code: str, width: int) -> list[str]:

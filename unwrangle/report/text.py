@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unwrangle.core.explanation import Explanation, Finding, Step
 from unwrangle.report import wording
-from unwrangle.report.blocks import Block, Fold, blocks, is_idle
+from unwrangle.report.blocks import IdleSteps, ShownStatement, blocks, is_idle
 from unwrangle.report.terminal import Page, Style
 from unwrangle.wording.counts import count
 
@@ -19,7 +19,7 @@ def to_text(
     margin = 2 + max((len(str(step.place.line)) for step in explanation.steps), default=1)
     for block in blocks(explanation, fold=fold):
         page.gap()
-        if isinstance(block, Fold):
+        if isinstance(block, IdleSteps):
             page.item([("· ", "dim")], str(block), "dim")
         else:
             _block(page, block, explanation, margin)
@@ -55,7 +55,7 @@ def _opening(page: Page, explanation: Explanation) -> None:
         page.item([(f"{verb:<{size}}  ", "yellow" if verb == "Overwrote" else "cyan")], rest)
 
 
-def _block(page: Page, block: Block, explanation: Explanation, margin: int) -> None:
+def _block(page: Page, block: ShownStatement, explanation: Explanation, margin: int) -> None:
     page.heading(wording.opening_line(block.statement.code), str(block.statement.place))
     if callers := block.steps[0].called_from:
         page.item([(" " * (margin + 3), "")], f"called from {callers[-1]}", "dim")

@@ -8,10 +8,10 @@ from pyarrow import parquet
 
 from support.running import command
 from unwrangle import Refusal, diff
-from unwrangle.api.frames import table_of
+from unwrangle.emit.frames import to_table
 from unwrangle.report.changes import diff_to_text
 from unwrangle.tables.equality import table_difference
-from unwrangle.tables.reading import read_cells
+from unwrangle.tables.reading import flattened, read_cells
 
 CLEAN = pd.DataFrame(
     {
@@ -29,6 +29,10 @@ SAVED = {
     "titled": "Parcels\n\ncode\tname\tkg\tday\t\n007\tÅsa, Jr\t1,234.5\t31/01/2024\t\n\t\t\t\t\n"
     "012\t Bo \t(2.25)\t01/02/2024\t\n300\t\t\t05/03/2024\t\n\n",
 }
+
+
+def table_of(frame):
+    return to_table(flattened(frame))
 
 
 def read_table(path):

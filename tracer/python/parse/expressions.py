@@ -190,7 +190,6 @@ class Expressions(Cursor):
 
     def _unary(self, node: Concrete, start: int) -> Node:
         symbol, operand = self.symbol(node.operator), self.expression(node.expression)
-        symbol = "invert" if symbol == "~" else symbol
         return Operator(self.since(start), "invert" if symbol == "~" else symbol, (operand,))
 
     def _comparison(self, node: Concrete, start: int) -> Node:

@@ -132,11 +132,9 @@ def subject(stage: Sequence[Link]) -> tuple[str, list[str]]:
         return getattr(first.value, "id", "step"), []
     if verb in ("merge", "join"):
         return verb, [first.value.id] if isinstance(first.value, Name) else []
-    about = _texts(first)
-    return verb, [text.split(maxsplit=1)[0] for text in about] if verb in (
-        "query",
-        "eval",
-    ) else about
+    if verb in ("query", "eval"):
+        return verb, [text.split(maxsplit=1)[0] for text in _texts(first)]
+    return verb, _texts(first)
 
 
 def _texts(node: Node) -> list[str]:

@@ -214,7 +214,7 @@ class Splitter(Rewriter):
             at = at.behind(f"{root.id}() prints the code of its argument")
         stages = stages_of(links) if is_pandas(root, links, self._tables) else []
         if len(stages) > 1 and self.is_wanted(node):
-            if not (reason := self._obstacle(node, links, at)):
+            if not (reason := self._obstacle(links, at)):
                 return self._split(node, root, stages, at)
             self.keep(node, reason)
         parts = [root, *(a for link in links for a in getattr(link, "arguments", ()))]
@@ -227,7 +227,7 @@ class Splitter(Rewriter):
             rendered = self._in_turn(parts, at)
         return self.spliced(node.span.start, node.span.end, rendered)
 
-    def _obstacle(self, node: Link, links: Sequence[Link], at: Position) -> str | None:
+    def _obstacle(self, links: Sequence[Link], at: Position) -> str | None:
         if at.barrier:
             return at.barrier
         if any(map(is_in_place, links)):

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from types import TracebackType
-from typing import TYPE_CHECKING
 
+from .recorder import Recorder
 from .texts import texts_in
-
-if TYPE_CHECKING:
-    from .recorder import Recorder
 
 OUR_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _MOST_FRAMES = 10

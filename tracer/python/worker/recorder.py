@@ -43,7 +43,7 @@ _WATCHED_PASSES = 4 * EXAMINED_PASSES
 """Of one tap, over all its callers: for how long what is needed only to examine it is gathered."""
 
 
-class _Given(NamedTuple):
+class _StepInputs(NamedTuple):
     """What went into a step, where its own pass does not tell."""
 
     values: dict[str, Any]
@@ -65,7 +65,7 @@ class Recorder:
         self._seeded = False
         self._tallies = Tallies(self.store)
         self._untraced = Untraced(link)
-        self._readers: WeakKeyDictionary[Any, tuple[int, _Given, list[list[str]]]]
+        self._readers: WeakKeyDictionary[Any, tuple[int, _StepInputs, list[list[str]]]]
         self._readers = WeakKeyDictionary()
         """For each reader of chunks the site, the arguments and the files of its call."""
         self.access = Access(self.files, self.programs)
@@ -187,7 +187,7 @@ class Recorder:
             values = Operands(one, Variables(frame), self.values).values
             self._readers[result] = (
                 tap.site,
-                _Given(values, []),
+                _StepInputs(values, []),
                 self.files.used[one.files_before :],
             )
         outputs = tables_in(result)
@@ -225,7 +225,7 @@ class Recorder:
             return
         if is_table(over):
             key, table = item
-            site, given = tap.site, _Given({}, [])
+            site, given = tap.site, _StepInputs({}, [])
             if self._tallies.will_examine((site, *callers.sites)):
                 for reference, value in ((tap.reference, over), (str(tap.name), key)):
                     given.values[reference] = self.values.encode(value, given.inputs, {})
@@ -286,7 +286,7 @@ class Recorder:
         outputs: list[Any],
         site: int | None = None,
         alias: bool = False,
-        given: _Given | None = None,
+        given: _StepInputs | None = None,
     ) -> None:
         for part in nested(one) if one.parts else ():
             if part.deferred and not part.is_step:
@@ -302,11 +302,14 @@ class Recorder:
         generators = []
         if alias:
             one.snapshots = [self.tables.as_input(outputs[0])]
-            given = _Given({one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots)
+            given = _StepInputs({one.tap.reference: {"table": one.snapshots[0].id}}, one.snapshots)
         else:
             if not given:
                 operands = Operands(one, variables, self.values)
-                given, generators = _Given(operands.values, operands.inputs), operands.generators
+                given, generators = (
+                    _StepInputs(operands.values, operands.inputs),
+                    operands.generators,
+                )
             one.snapshots = [self.tables.snapshot(table, is_new=True) for table in outputs]
         if one.tap.root:
             self.tables.end_statement(outputs)

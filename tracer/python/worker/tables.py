@@ -133,10 +133,8 @@ class Tables:
         groups, group_by = [], None
         if kind == GROUPED:
             keys = group_keys(table, names, labels, len(levels))
-            groups, computed = (
-                [key.column for key in keys],
-                [k for k in keys if k.values is not None],
-            )
+            groups = [key.column for key in keys]
+            computed = [key for key in keys if key.values is not None]
             names += [key.column for key in computed]
             labels += [key.column for key in computed]
             arrays += [key.values for key in computed]

@@ -16,13 +16,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import CodeType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .access import WATCHED_CALLS
+from .recorder import Recorder
 from .taps import Tap
-
-if TYPE_CHECKING:
-    from .recorder import Recorder
 
 _MARK = "\0unwrangle "
 _FAMILIES = {"statement": ast.stmt, "comprehension": ast.comprehension, "loop": ast.For}
@@ -94,10 +92,8 @@ class _Weaver:
     def _tap_on(self, node: ast.AST) -> Tap | None:
         family: type
         if isinstance(node, (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)):
-            family, node = (
-                ast.comprehension,
-                node.key if isinstance(node, ast.DictComp) else node.elt,
-            )
+            family = ast.comprehension
+            node = node.key if isinstance(node, ast.DictComp) else node.elt
         elif isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete)):
             family = ast.stmt
         elif isinstance(node, ast.For):

@@ -18,7 +18,7 @@ from unwrangle.r_support.nodes import passed
 from unwrangle.r_support.parse import parse_each
 from unwrangle.r_support.trace import RTrace
 from unwrangle.tracer.documents.markdown import Chunk
-from unwrangle.tracer.documents.options import Expression
+from unwrangle.tracer.documents.options import RCode
 
 _DIRECTIVE = re.compile(r"(knitr::)?(knit_exit|knit_child|read_chunk|set_alias|opts_hooks\$set)")
 _SETTING = re.compile(r"(knitr::)?opts_(chunk|template)\$(set|restore)")
@@ -94,7 +94,7 @@ class Layout:
 
     def _add_knit(self, knit: chunks.Knit) -> None:
         document, done = knit.document, 0
-        if isinstance(document.settings.knitr["opts_chunk"].get("eval"), Expression):
+        if isinstance(document.settings.knitr["opts_chunk"].get("eval"), RCode):
             self._report_runtime_choice(f"`eval` in the front matter of {document.place(1).file}")
         by_line = {chunk.line: chunk for chunk in document.chunks if not chunk.is_inline}
 
@@ -112,7 +112,7 @@ class Layout:
                 self._add_block(block, chunk)
         add_prose(len(document.lines))
 
-    def _add_conditional(self, block: chunks.Block, chunk: Chunk) -> bool:
+    def _add_conditional(self, block: chunks.KnitBlock, chunk: Chunk) -> bool:
         """Make a chunk whose `eval` depends on the run an `if`. Gives whether it was one."""
         values = {name: self._supplied[code].body for name, code in _options(block).items()}
         varying = [name for name, value in values.items() if not _is_fixed(value)]
@@ -136,7 +136,7 @@ class Layout:
         self.parts.append([*self._moved_to(block), TopLevelBlock(body.span, (branch,))])
         return True
 
-    def _add_block(self, block: chunks.Block, chunk: Chunk | None) -> None:
+    def _add_block(self, block: chunks.KnitBlock, chunk: Chunk | None) -> None:
         if chunk and chunk.source and not block.ran and chunk.source.text.strip():
             self.parts.append([_not_run(chunk.source)])
         moving = self._moved_to(block)
@@ -146,7 +146,7 @@ class Layout:
                     assert isinstance(child, chunks.Knit)
                     self._add_knit(child)
                 continue
-            statements = [each for each in ran if isinstance(each, chunks.Statement)]
+            statements = [each for each in ran if isinstance(each, chunks.KnitStatement)]
             nodes = [
                 each.node for each in statements if not self._leave_out_if_directive(each.node)
             ]
@@ -154,9 +154,9 @@ class Layout:
             self.parts.append([*moving, *pieces])
             moving = []
 
-    def _moved_to(self, block: chunks.Block) -> list[Piece]:
+    def _moved_to(self, block: chunks.KnitBlock) -> list[Piece]:
         """knitr begins each chunk in the same folder, wherever the last one went."""
-        statements = [each for each in block.ran if isinstance(each, chunks.Statement)]
+        statements = [each for each in block.ran if isinstance(each, chunks.KnitStatement)]
         if not statements:
             return []
         before, folder = self._folder, statements[0].folder
@@ -217,7 +217,7 @@ def _not_run(source: Source) -> Statements:
     return comment(title + source.text)
 
 
-def _options(block: chunks.Block) -> dict[str, str]:
+def _options(block: chunks.KnitBlock) -> dict[str, str]:
     return {name: code for name, code in block.computed.items() if code not in ("T", "F")}
 
 

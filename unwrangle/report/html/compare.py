@@ -18,7 +18,7 @@ from unwrangle.report.compare import (
 from unwrangle.report.html.pages import highlighted, page
 
 
-class Line(NamedTuple):
+class ListedLine(NamedTuple):
     number: int
     pieces: list[tuple[str, str]]
     begins: list[int]
@@ -46,7 +46,7 @@ def comparison_to_html(comparison: Comparison) -> str:
     )
 
 
-def _lines(comparison: Comparison, side: int, source: Source) -> list[Line]:
+def _lines(comparison: Comparison, side: int, source: Source) -> list[ListedLine]:
     places = {
         number: step.place
         for number, parting in enumerate(comparison.partings, 1)
@@ -54,7 +54,7 @@ def _lines(comparison: Comparison, side: int, source: Source) -> list[Line]:
         and (step.place.file, step.place.cell) == (source.path, source.cell)
     }
     return [
-        Line(
+        ListedLine(
             line,
             pieces,
             [number for number, place in places.items() if place.line == line],
