@@ -15,6 +15,14 @@ _PARAMETER = re.compile(r"(!?)([\w.]+)(?:=('[^']*'|[^,]+))?")
 _WORDS: Mapping[str, Default] = {"TRUE": True, "FALSE": False, "NULL": None}
 
 
+class UnfitArgument(Unreadable):
+    """An argument that a function does not take, by its name or else its code."""
+
+    def __init__(self, argument: str, function: str, problem: str = "is not supported") -> None:
+        super().__init__(f"the argument {argument} of {function}() {problem}")
+        self.argument = argument
+
+
 class Signature(NamedTuple):
     names: tuple[str, ...]
     defaults: Mapping[str, Default]
@@ -51,7 +59,7 @@ def match_arguments(function: str, parameters: str, arguments: Iterable[Argument
     names, defaults, refused = signature(parameters)
     given, dots = match_names(function, names, arguments)
     if unsupported := refused.intersection(given):
-        raise Unreadable(f"the argument {min(unsupported)} of {function}() is not supported")
+        raise UnfitArgument(min(unsupported), function)
     return Matched(given, dots, defaults)
 
 
@@ -79,7 +87,7 @@ def match_names(
         if not fitting:
             rest.append(argument)
         elif len(fitting) > 1 or fitting[0] in places:
-            raise Unreadable(f"the argument {start} of {function}() is ambiguous")
+            raise UnfitArgument(start, function, "is ambiguous")
         else:
             places[fitting[0]] = argument
     given = {name: passed.value for name, passed in places.items() if passed.value is not None}
@@ -94,6 +102,5 @@ def match_names(
         elif "..." in names:
             dots.append(argument)
         else:
-            which = argument.name or argument.span.text
-            raise Unreadable(f"the argument {which} of {function}() is not supported")
+            raise UnfitArgument(argument.name or argument.span.text, function)
     return given, tuple(dots)

@@ -34,7 +34,7 @@ def main() -> None:
     api.load("code.R", "tables.R", "values.R", "hooks.R", "files.R", "console.R", "document.R")
     api.expose("replace_parts", api.replace_parts)
     for loss in _losses():
-        link.send({"kind": "unexamined", "text": loss})
+        link.unexamined(loss)
     files = Files(link)
     recorder = Recorder(link, files, start["switch_prefix"])
     Hooks(link, files, recorder)

@@ -133,7 +133,7 @@ class DocumentRunner:
                     self._files[path] = file.read(MAX_CODE_CHARACTERS)
 
     def not_examined(self, text: list[str]) -> None:
-        self._link.send({"kind": "unexamined", "text": text[0], "at": self._frames[-1].at})
+        self._link.unexamined(text[0], at=self._frames[-1].at)
 
     def parameters_are(self, code: list[str]) -> None:
         self._tell("parameters", code="\n".join(code))

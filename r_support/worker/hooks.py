@@ -51,7 +51,7 @@ class Hooks:
         try:
             api.call("watch_base")
         except api.RError as fault:
-            self._unexamined(
+            self._link.unexamined(
                 "No copies are kept of overwritten or removed files, and sourced files may not be "
                 f"traced, because this R's own functions cannot be watched ({fault})."
             )
@@ -68,7 +68,7 @@ class Hooks:
                 try:
                     api.call("watch_package", package)
                 except api.RError as fault:
-                    self._unexamined(
+                    self._link.unexamined(
                         f"No copies are kept of the files that the package {package} overwrites "
                         f"or removes, because its functions cannot be watched ({fault})."
                     )
@@ -147,7 +147,7 @@ class Hooks:
                 statement = program["statements"][rlib.INTEGER_ELT(position, 0) - 1]
                 return api.call("as_expression", statement["code"]).value
         except (OSError, api.RError) as fault:
-            self._unexamined(f"A part of {path} ran without being traced ({fault}).")
+            self._link.unexamined(f"A part of {path} ran without being traced ({fault}).")
         return original
 
     def _program(self, path: str, environment: Sexp) -> Message | None:
@@ -161,8 +161,5 @@ class Hooks:
         return self._programs[key]
 
     def _lost(self, arguments: Sexp, _: Sexp) -> Sexp:
-        self._unexamined(api.strings(api.car(arguments))[0])
+        self._link.unexamined(api.strings(api.car(arguments))[0])
         return rlib.R_NilValue
-
-    def _unexamined(self, text: str) -> None:
-        self._link.send({"kind": "unexamined", "text": text})

@@ -20,7 +20,7 @@ class TopLevel:
                 return api.call("prepared", statement["code"])
             except api.RError as fault:
                 text = f"This statement ran without being traced ({fault})."
-                self._link.send({"kind": "unexamined", "text": text, **self.place})
+                self._link.unexamined(text, **self.place)
         try:
             return api.call("as_written", statement["original"])
         except api.RError as error:  # the script's locale cannot spell it

@@ -47,6 +47,10 @@ class Link:
             except OSError:
                 self.open = False
 
+    def unexamined(self, text: str, **where: object) -> None:
+        """Tell of code that was not run, or not traced."""
+        self.send({"kind": "unexamined", "text": text, **where})
+
     def receive(self) -> Any:
         """The parent's next message, or None if it is gone."""
         pieces = [self._unread]

@@ -76,7 +76,7 @@ class Untraced:
     def _tell(self, cause: object, text: str, site: int) -> None:
         if cause not in self._told:
             self._told.add(cause)
-            self._link.send({"kind": "unexamined", "text": text, "site": site})
+            self._link.unexamined(text, site=site)
 
 
 def _work_in(pieces: list[str]) -> str:

@@ -22,6 +22,7 @@ from unwrangle.core.outcome import Outcome
 from unwrangle.core.source import Source
 from unwrangle.privacy import Privacy, unredacted
 from unwrangle.tracer.documents import SUFFIXES as SCRIPT_SUFFIXES
+from unwrangle.tracer.documents import read_script
 
 TIME_LIMIT = 600.0
 _NOT_OWN = frozenset(["renv", "packrat", "node_modules", "site-packages", "__pycache__"])
@@ -173,15 +174,14 @@ def _results(
 def _explain_one(script: Path, here: Path, report: Report, options: dict[str, Any]) -> Result:
     """`here` is the caller's folder, which need not be that of a worker on a cluster."""
     report = replace(report)
-    is_script = script.suffix.lower() in (".r", ".py")
-    cwd = here / (options.get("cwd") or (Path() if is_script else script.parent))
     path = script if Path.cwd() == here else here / script
-    with open(os.devnull, "wb") as nowhere:
-        quiet = {**options, "cwd": cwd, "stdout": nowhere.fileno(), "stderr": nowhere.fileno()}
-        try:
+    try:
+        cwd = here / (options.get("cwd") or read_script(path).folder)
+        with open(os.devnull, "wb") as nowhere:
+            quiet = {**options, "cwd": cwd, "stdout": nowhere.fileno(), "stderr": nowhere.fileno()}
             told = explain(path, data=report.data, watchers=[report], **quiet)
-        except Refusal as refusal:
-            return Result(Outcome(script, error=str(refusal)))
+    except Refusal as refusal:
+        return Result(Outcome(script, error=str(refusal)))
     real = {file: (cwd / unredacted(file.path)).resolve() for file in told.files}
     outcome = Outcome(
         script,

@@ -5,7 +5,13 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from unwrangle.cli.console import before_rewriting, complain_of, deliver_rewritten, files_of
+from unwrangle.cli.console import (
+    before_rewriting,
+    complain_of,
+    deliver_rewritten,
+    files_of,
+    from_run_folder,
+)
 from unwrangle.cli.options import add_rewriting, add_running, how_to_run
 
 
@@ -26,5 +32,6 @@ def run(options: argparse.Namespace) -> int:
         complain_of(error)
         if options.write:  # the comments below the failure would be lost
             return 1
-    deliver_rewritten(options, original, annotated.content, files_of(annotated.explanation))
+    used = from_run_folder(options, options.script, files_of(annotated.explanation))
+    deliver_rewritten(options, original, annotated.content, used)
     return 1 if error else 0

@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from unwrangle.cli.console import deliver, look, protect
+from unwrangle.cli.console import deliver, from_run_folder, look, protect
 from unwrangle.cli.diff import add_tolerance
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
 from unwrangle.cli.progress import Progress
@@ -55,7 +55,10 @@ def run(options: argparse.Namespace) -> int:
         report = comparison_to_json(comparison)
     else:
         report = comparison_to_text(comparison, **look(options))
-    used = [file for script in comparison.scripts for file in script.files]
-    used += [source.path for script in comparison.scripts for source in script.sources]
+    used = (
+        file
+        for path, ran in zip((options.first, options.second), comparison.scripts, strict=True)
+        for file in from_run_folder(options, path, [*ran.files, *(s.path for s in ran.sources)])
+    )
     deliver(options, report, used)
     return _STATUS.get(comparison.verdict, 0 if comparison.could_check else 4)

@@ -6,12 +6,13 @@ import argparse
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from unwrangle.api.writing import check_destination, rewrite_script, write_together, write_whole
 from unwrangle.core.event import Failure
+from unwrangle.privacy import unredacted
 from unwrangle.wording.escaping import several_lines
 
 if TYPE_CHECKING:
@@ -58,6 +59,16 @@ def files_of(explanation: Explanation | None) -> list[str]:
     return [*(file.path for file in explanation.files), *(s.path for s in explanation.sources)]
 
 
+def from_run_folder(
+    options: argparse.Namespace, script: Path, files: Iterable[str]
+) -> Iterator[Path]:
+    """Each of a run's files as a path from here, and from the folder in which the script ran."""
+    from unwrangle.tracer.documents import read_script
+
+    folder = options.cwd or read_script(script).folder
+    yield from (start / unredacted(file) for file in files for start in (Path(), folder))
+
+
 def before_rewriting(options: argparse.Namespace) -> bytes:
     """Refuse a destination that will not do. With `--write`, give the script as it is now."""
     protect(options, [options.script])
@@ -68,13 +79,13 @@ def before_rewriting(options: argparse.Namespace) -> bytes:
 
 
 def deliver_rewritten(
-    options: argparse.Namespace, original: bytes, content: bytes, used: Sequence[str] = ()
+    options: argparse.Namespace, original: bytes, content: bytes, used: Iterable[Path] = ()
 ) -> None:
     if options.write:
         rewrite_script(options.script, original, content)
     elif options.output:
-        files = {options.output: content}
-        write_together(files, lambda path: check_destination(path, used), disposable=False)
+        files, protected = {options.output: content}, list(used)
+        write_together(files, lambda path: check_destination(path, protected), disposable=False)
     else:
         deliver(options, content)
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from unwrangle.cli.console import complain, deliver, files_of, look, protect
+from unwrangle.cli.console import complain, deliver, files_of, from_run_folder, look, protect
 from unwrangle.cli.options import add_output, add_running, how_to_run
 from unwrangle.cli.progress import Progress
 from unwrangle.core.errors import Refusal
@@ -67,7 +67,8 @@ def run(options: argparse.Namespace) -> int:
         explanation = explain(
             path, data=report.data, watchers=[progress, report], **settings | focus
         )
-    deliver(options, report.write(explanation), files_of(explanation))
+    used = from_run_folder(options, path, files_of(explanation))
+    deliver(options, report.write(explanation), used)
     found = [finding.kind for finding in explanation.all_findings]
     return 1 if explanation.error else _verdict(found, fatal)
 

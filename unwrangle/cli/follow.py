@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from unwrangle.cli.console import deliver, look, protect
+from unwrangle.cli.console import deliver, from_run_folder, look, protect
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
 from unwrangle.cli.progress import Progress
 from unwrangle.core.errors import Refusal
@@ -58,5 +58,5 @@ def run(options: argparse.Namespace) -> int:
         )
     is_json = options.format == "json"
     text = journey_to_json(journey) if is_json else journey_to_text(journey, **look(options))
-    deliver(options, text, journey.files)
+    deliver(options, text, from_run_folder(options, options.script, journey.files))
     return 1 if journey.error else 0

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from unwrangle.api.writing import check_destination, write_whole
-from unwrangle.cli.console import complain, complain_of, deliver, look
+from unwrangle.cli.console import complain, complain_of, deliver, from_run_folder, look
 from unwrangle.cli.options import add_format, add_output, add_running, how_to_run
 from unwrangle.core.errors import Refusal
 
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
     text = summary(result, options.format, **look(shown))
     if options.summary:
         beside = [options.output.parent / name for name in result.companions if options.output]
-        used = [(options.cwd or Path()) / file.path for file in result.files]
+        used = from_run_folder(options, options.path, (file.path for file in result.files))
         write_whole(options.summary, text, [*used, *beside])
     elif options.output or options.format != "text":
         deliver(shown, text)

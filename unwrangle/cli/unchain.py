@@ -49,6 +49,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _report(check: Rerun) -> int:
+    from unwrangle.inference.findings.unexamined import located
 
     if check.differences and not check.repeatable:
         complain("Not comparable: the script reads the clock or draws unseeded random numbers.")
@@ -57,6 +58,8 @@ def _report(check: Rerun) -> int:
         return 3
     elif not check.failure:
         complain(f"Both versions give the same output, files and {count(check.tables, 'table')}.")
+    for remark in (*check.notes, *(f"Not examined: {located(gap)}" for gap in check.unexamined)):
+        complain(remark)
     if check.failure:
         complain_of(check.failure)
     return 1 if check.failure else 0

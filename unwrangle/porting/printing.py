@@ -6,6 +6,8 @@ import ast
 import subprocess
 from collections.abc import Iterator
 
+from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
+
 from unwrangle.porting.translate.marks import chain_comment, plain_python, without_marks
 from unwrangle.porting.translate.tree import Comment, Statements, Verbatim, changed, transform
 
@@ -26,8 +28,6 @@ def printed(module: ast.Module) -> str:
 
 
 def _formatted(source: str) -> str:
-    from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
-
     command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "--line-length", "100", "-"]
     return subprocess.run(
         command, input=source, capture_output=True, encoding="utf-8", check=True

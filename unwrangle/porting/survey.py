@@ -11,7 +11,6 @@ from pathlib import Path
 from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Script
 from unwrangle.core.syntax import Assignment, Call, Function, Node, Operator, Program, Stage, walk
-from unwrangle.plan.scope import Unreadable
 from unwrangle.porting.support import entries
 from unwrangle.porting.translate.nodes import last_call, target_name
 from unwrangle.porting.translate.omissions import is_never_needed, is_plot
@@ -20,7 +19,7 @@ from unwrangle.r_support.effects import DESCRIPTIONS
 from unwrangle.r_support.nodes import callee
 from unwrangle.r_support.parse import parse_each
 from unwrangle.r_support.pipes import stage_call
-from unwrangle.r_support.read.signature import match_arguments
+from unwrangle.r_support.read.signature import UnfitArgument, match_arguments
 from unwrangle.tracer.documents import read_script
 
 _SUFFIXES = (".r", ".rmd", ".qmd", ".ipynb")
@@ -71,8 +70,8 @@ def _blocker(call: Call) -> str | None:
     for signature in _signatures()[name]:
         try:
             match_arguments(name, signature, call.arguments)
-        except Unreadable as reason:
-            argument = str(reason).removeprefix("the argument ").partition(" of ")[0]
+        except UnfitArgument as unfit:
+            argument = unfit.argument
         else:
             return None
     return f"{name}({argument} = )" if argument.replace(".", "_").isidentifier() else f"{name}()"

@@ -154,6 +154,9 @@ class CheckedPort:
         yield from recording.finished.notes
         yield from (gap.message for gap in recording.finished.unexamined if not gap.place)
         yield from translation.notes
+        for span, bug in translation.bugs.items():
+            if span not in translation.stubs:  # a stub gives its own reason
+                yield f"unwrangle failed on the code at {span.place} ({bug})."
         for site, why in recording.unprobed.items():
             yield f"The step at {site.span.place} was checked on the script's data only: {why}."
         if translation.exports:

@@ -90,3 +90,11 @@ def test_any_executor(project):
         "made.csv",
         "10_use.py",
     ]
+
+
+def test_a_document_runs_where_its_quarto_project_says(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("project:\n  execute-dir: project\n")
+    (tmp_path / "part").mkdir()
+    (tmp_path / "part" / "make.qmd").write_text(f"```{{python}}\n{MAKE}```\n")
+    (outcome,) = explain_folder(tmp_path / "part", tmp_path / "out")
+    assert outcome.writes == (tmp_path.resolve() / "made.csv",)

@@ -376,3 +376,10 @@ def test_a_chunk_that_is_broken_on_purpose_stays():
     broken = "```{r, error=TRUE}\nnot R (\n```\n```{r}\n<<other>>\n"
     result = unchained(broken + "d %>% head()\n```\n", ".Rmd")
     assert result.text == broken + "head(d)\n```\n"
+
+
+def test_check_says_what_it_could_not_examine(tmp_path):
+    code = "import sqlite3\nsqlite3.connect(':memory:').execute('select 1 where 0')\n"
+    done = command("unchain", write_script(tmp_path, code, ".py"), "--check", cwd=tmp_path)
+    assert done.returncode == 0
+    assert "Not examined: " in done.stderr and "script.py:2: This SQL filters" in done.stderr

@@ -117,3 +117,15 @@ def test_completion_is_valid_bash(tmp_path):
     script = command("completion", "bash", cwd=tmp_path).stdout
     assert "--no-data" in script
     subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+
+
+@pytest.mark.parametrize("words", [["reads.py", "--cwd", "part"], ["part/reads.qmd"]])
+def test_data_is_not_overwritten_when_the_script_runs_in_another_folder(words, tmp_path):
+    reads = "open('t.csv').read()\n"
+    (tmp_path / "part").mkdir()
+    (tmp_path / "part" / "t.csv").write_text("a\n1\n")
+    (tmp_path / "reads.py").write_text(reads)
+    (tmp_path / "part" / "reads.qmd").write_text(f"```{{python}}\n{reads}```\n")
+    done = command("explain", *words, "-o", "part/t.csv", cwd=tmp_path)
+    assert done.returncode == 2 and "one of its files" in done.stderr
+    assert (tmp_path / "part" / "t.csv").read_text() == "a\n1\n"

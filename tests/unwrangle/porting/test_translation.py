@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.trips import failures, lay_out, ported, run_in
+from unwrangle.porting.translate import effects
 from unwrangle.porting.verify.agreement import file_difference
 
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -118,3 +119,16 @@ def test_a_document_becomes_a_notebook_with_its_prose(tmp_path):
         "# R code that the document does not run:\n# never()",
         "first = trips.head(6)\n# NOT PORTED (a plot):\n#   plot(first$km)",
     ]
+
+
+def test_write_lines_takes_its_file_by_name(tmp_path):
+    result = ported(tmp_path, 'writeLines(c("a", "b"), con = "out.txt", sep = ";")')
+    assert (failures(result), result.same_files) == ([], ("out.txt",))
+
+
+def test_our_own_error_is_said_even_in_code_that_may_be_omitted(tmp_path, monkeypatch):
+    monkeypatch.setitem(effects._EFFECTS, "print", lambda *_: 1 / 0)
+    result = ported(tmp_path, "x <- 1\nprint(x)")
+    assert [each.r for each in result.set_aside] == ["print(x)"]
+    (note,) = result.notes
+    assert "script.R:2" in note and "ZeroDivisionError" in note

@@ -76,8 +76,7 @@ def compile_cell(
     tree, is_placed = read_cell(plan, name, namespace)
     unread = [(1, "This cell was not traced, since only IPython can read it.")]
     for line, text in unexamined_magics(plan) if is_placed else unread:
-        where = {"program": plan["program"], "line": line}
-        recorder.link.send({"kind": "unexamined", "text": text, **where})
+        recorder.link.unexamined(text, program=plan["program"], line=line)
     # IPython compiles each statement by itself, so these two may stand anywhere.
     for node in list(tree.body):
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":

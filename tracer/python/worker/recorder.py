@@ -80,10 +80,6 @@ class Recorder:
         self.link.open = False
         self.access.stop()
 
-    def note(self, text: str) -> None:
-        """Tell of code that was not run, or not traced."""
-        self.link.send({"kind": "unexamined", "text": text})
-
     def cool(self, tap: Tap) -> None:
         tap.warm = False
         self._cold.add(tap)

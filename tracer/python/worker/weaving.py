@@ -47,7 +47,7 @@ def weave(
         code = _compile([weaver.visit(statement) for statement in body], path, flags)
         return _bind(code, {f"{_MARK}{id(tap)}": tap for tap in taps})
     except (RecursionError, SyntaxError, ValueError) as error:
-        recorder.note(f"The steps in {path} could not be traced ({error}).")
+        recorder.link.unexamined(f"The steps in {path} could not be traced ({error}).")
         return _compile(body, path, flags)
     finally:
         sys.setrecursionlimit(limit)

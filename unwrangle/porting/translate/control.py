@@ -175,28 +175,13 @@ def _handler(handler: Node) -> tuple[str, Node]:
 def _as_range(translation: Translation, node: Node, variables: Variables) -> str | None:
     """`1:n`, `seq_len(n)` and `seq_along(x)` as a range."""
     node = bare(node)
-    if (
-        isinstance(node, Operator)
-        and node.symbol == ":"
-        and isinstance(first := node.operands[0], Constant)
-    ):
-        stop = node.operands[1]
-        if not (
-            isinstance(stop, Constant)
-            and isinstance(stop.value, float | int)
-            and isinstance(first.value, float | int)
-        ):
-            return None  # with a computed end it may count down
-        if first.value <= stop.value and first.value % 1 == 0:
-            return f"range({int(first.value)}, {int(stop.value) + 1})"
-        return None
+    match node:  # with a computed end it may count down
+        case Operator(_, ":", (Constant(_, float(a) | int(a)), Constant(_, float(b) | int(b)))):
+            return f"range({int(a)}, {int(b) + 1})" if a <= b and a % 1 == 0 else None
     if callee(node) == "seq_len":
         count = translation.value(passed(node)[0], variables).code
-        return (
-            f"range(1, {count if count.type == 'integer' else f'int({count})'} + 1)"
-            if count.shape == "scalar"
-            else None
-        )
+        whole = count if count.type == "integer" else f"int({count})"
+        return f"range(1, {whole} + 1)" if count.shape == "scalar" else None
     if callee(node) == "seq_along":
         over = translation.value(passed(node)[0], variables)
         is_sized = over.is_list or over.code.is_series

@@ -14,7 +14,7 @@ from unwrangle.porting.translate.quoting import with_dots
 from unwrangle.porting.translate.translation import Translation
 from unwrangle.porting.translate.tree import Statements, compound, statement
 from unwrangle.porting.translate.variables import AssignTo, Destination, Variables
-from unwrangle.r_support.nodes import callee, made_call, passed
+from unwrangle.r_support.nodes import callee, function_named, made_call, passed
 from unwrangle.r_support.pipes import placeholder
 
 EffectTranslator = Callable[[Translation, Call, Variables], Statements]
@@ -129,12 +129,8 @@ def _walk(translation: Translation, node: Call, variables: Variables) -> Stateme
 
 @_effect("library require p_load loadNamespace")
 def _library(translation: Translation, node: Call, variables: Variables) -> Statements:
-    names = (
-        getattr(part.value, "id", getattr(part.value, "value", ""))
-        for part in node.arguments
-        if not part.name
-    )
-    translation.packages += [str(name) for name in names if not variables.find(str(name))]
+    names = (function_named(part.value) for part in node.arguments if part.value and not part.name)
+    translation.packages += [name for name in names if not variables.find(name)]
     return []
 
 
@@ -163,13 +159,12 @@ def _cat(translation: Translation, node: Call, variables: Variables) -> Statemen
 
 @_effect("writeLines write_lines")
 def _write_lines(translation: Translation, node: Call, variables: Variables) -> Statements:
-    given = matched(
-        node, "text, con, sep" if callee(node) == "writeLines" else "x, file, sep"
-    ).given
-    first, *others = given
-    lines = translation.value(made_call("paste0", node, given[first]), variables).text
+    is_base = callee(node) == "writeLines"
+    given = dict(matched(node, "text, con, sep" if is_base else "x, file, sep").given)
+    text = made_call("paste0", node, given.pop("text" if is_base else "x"))
+    lines = translation.value(text, variables).text
     names = {"con": "file", "file": "file", "sep": "eol"}
-    named = (f"{names[name]}={translation.value(given[name], variables).text}" for name in others)
+    named = (f"{names[n]}={translation.value(part, variables).text}" for n, part in given.items())
     return [statement(f"write_lines({', '.join([lines, *named])})")]
 
 

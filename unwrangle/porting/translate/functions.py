@@ -160,7 +160,7 @@ def call(
         value = arguments[name]
         if isinstance(part, Name) and value.is_data_table:
             translation.hints.aliased.add(part.id)
-    if dots and are_column_names(closure.node, dots, variables):
+    if dots and are_column_names(closure.node, dots):
         columns = [getattr(dot.value, "id", "") for dot in dots]
         arguments[COLUMN_NAMES] = Translated(Code(repr(columns), "text", "list", seen=columns))
     else:

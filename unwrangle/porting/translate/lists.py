@@ -86,13 +86,8 @@ def member(
         if owner.items and known is not None and known not in owner.items and not owner.item:
             return NOTHING
         return replace(item.with_code(text := f"{owner.code}[{key}]"), stored_in=_plain(text))
-    place = (
-        str(int(known) - 1)
-        if known
-        else f"{key} - 1"
-        if key.type == "integer"
-        else f"int({key}) - 1"
-    )
+    whole = key if key.type == "integer" else f"int({key})"
+    place = int(known) - 1 if known else f"{whole} - 1"
     if is_dict and known and not owner.item:
         item = list(owner.items.values())[int(known) - 1]
     text = f"list({owner.code}.values())[{place}]" if is_dict else f"{owner.code}[{place}]"
@@ -257,10 +252,8 @@ def set_item(
             owner, items={k: v for k, v in owner.items.items() if k != known}
         ).with_code(text)
     if is_name and owner.code.shape == "dict":
-        text, in_place = (
-            f"{{**{owner.code}, {key}: {value.code}}}",
-            f"{owner.text}[{key.text}] = {value.text}",
-        )
+        text = f"{{**{owner.code}, {key}: {value.code}}}"
+        in_place = f"{owner.text}[{key.text}] = {value.text}"
     elif _appends(target) and shape == "list":
         text, in_place = f"[*{owner.code}, {value.code}]", f"{owner.text}.append({value.text})"
     else:
@@ -268,10 +261,8 @@ def set_item(
     if known is not None and not owner.item:
         items, item = {**owner.items, known: value}, None
     else:
-        items, item = (
-            {},
-            value if owner.is_empty or owner.element.null else either(value, item_of(owner)),
-        )
+        is_first = owner.is_empty or owner.element.null
+        items, item = {}, value if is_first else either(value, item_of(owner))
     type = value.code.type if value.code.shape == "scalar" else "other"
     unreproducible = owner.unreproducible or value.unreproducible
     return in_place, Translated(

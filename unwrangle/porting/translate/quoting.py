@@ -46,7 +46,7 @@ def quoted_parameters(function: Function) -> set[str]:
     return found
 
 
-def are_column_names(function: Function, dots: tuple[Argument, ...], variables: Variables) -> bool:
+def are_column_names(function: Function, dots: tuple[Argument, ...]) -> bool:
     takers = [p for p in walk(function.body) if any(is_name(part, "...") for part in passed(p))]
     verbs = callees.MASKING - {"filter", "mutate", "transmute", "summarise", "summarize", "reframe"}
     plain = all(isinstance(dot.value, Name) and not dot.name for dot in dots)

@@ -16,7 +16,7 @@ from unwrangle.porting.translate.document import TopLevelBlock
 from unwrangle.porting.translate.marks import StatementMark, author_comment, chain_comment, is_code
 from unwrangle.porting.translate.nodes import assigned_in, is_false, names_in, target_name
 from unwrangle.porting.translate.stubs import r_code, stub_statement, variable_of_stub
-from unwrangle.porting.translate.translation import EXPORTED, Translation, bugs_as_unreadable
+from unwrangle.porting.translate.translation import EXPORTED, Translation
 from unwrangle.porting.translate.tree import BLANK_LINE, Statements, comment, identifiers, module_of
 from unwrangle.porting.translate.values import TRANSPARENT
 from unwrangle.porting.translate.variables import (
@@ -107,7 +107,7 @@ def _attempt(
     definitions = translation.top_definitions
     earlier = set(definitions)
     try:
-        with bugs_as_unreadable():
+        with translation.surviving_bugs(node.span):
             return _translated(translation, node, variables, to)
     except Unreadable:
         variables.defined, translation.stubs, translation.local_definitions = defined, stubs, []

@@ -25,7 +25,7 @@ from unwrangle.porting.translate.quoting import quoted_name
 from unwrangle.porting.translate.row_names import check_saved_numbers, keeps_numbers, with_numbers
 from unwrangle.porting.translate.step_files import saving_to_scratch, without_rds
 from unwrangle.porting.translate.stubs import stub_step
-from unwrangle.porting.translate.translation import TranslatedStep, Translation, bugs_as_unreadable
+from unwrangle.porting.translate.translation import TranslatedStep, Translation
 from unwrangle.porting.translate.tree import expression, identifiers, substitute
 from unwrangle.porting.translate.variables import Translated, Variables, empty_table, table_value
 from unwrangle.r_support.nodes import callee, passed
@@ -55,7 +55,7 @@ def traced_step(translation: Translation, site: Site, variables: Variables) -> T
     assert ran
     try:
         translation.raise_if_rejected(site)
-        with bugs_as_unreadable():
+        with translation.surviving_bugs(site.node.span):
             return _translated(translation, site.node, variables, ran)
     except Unreadable as reason:
         return stub_step(translation, ran, variables, str(reason))

@@ -107,22 +107,16 @@ class PortOptions:
         return f"{self.stem}_data"
 
 
-@contextmanager
-def bugs_as_unreadable() -> Iterator[None]:
-    """A bug that one statement meets is reported on its stub, so the user still gets the rest."""
-    try:
-        yield
-    except (
-        ArithmeticError,
-        AssertionError,
-        AttributeError,
-        LookupError,
-        RecursionError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ) as fault:
-        raise Unreadable(f"unwrangle failed on it ({type(fault).__name__}: {fault})") from fault
+_BUGS = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 
 class Translation(ABC):
@@ -141,6 +135,8 @@ class Translation(ABC):
         """Steps that have become something other than a link of a chain."""
         self.faults: list[str] = []
         self.notes: list[str] = []
+        self.bugs: dict[Span, str] = {}
+        """Our own errors, by the code that met them."""
         self.placed_comments: set[Span] = set()
         self.closures: list[Closure] = []
         self.exports: dict[str, Table] = {}
@@ -183,6 +179,15 @@ class Translation(ABC):
             yield
         finally:
             vars(self).update(old)
+
+    @contextmanager
+    def surviving_bugs(self, span: Span) -> Iterator[None]:
+        """A bug costs only the code that meets it. It is recorded, as that code may be omitted."""
+        try:
+            yield
+        except _BUGS as bug:
+            self.bugs[span] = self.names.in_message(f"{type(bug).__name__}: {bug}")
+            raise Unreadable(f"unwrangle failed on it ({self.bugs[span]})") from bug
 
     def marked(self, code: ast.expr, step: TranslatedStep) -> ast.expr:
         """Equal steps get one number, so that equal bodies of a function are equal trees."""

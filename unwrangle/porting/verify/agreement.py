@@ -68,13 +68,8 @@ def frame_difference(
 
 def result_difference(expected: Sequence[Table], result: Any, **how: bool) -> str | None:
     """The result may be a list or a dict of tables."""
-    frames = (
-        list(result.values())
-        if isinstance(result, dict)
-        else result
-        if isinstance(result, list)
-        else [result]
-    )
+    result = list(result.values()) if isinstance(result, dict) else result
+    frames = result if isinstance(result, list) else [result]
     if len(frames) != len(expected):
         return f"the result has {len(frames)} tables, not {len(expected)}"
     found = (
