@@ -97,7 +97,7 @@ def replayed_table(table: Table, operations: Iterable[Operation]) -> Table:
 def _replay(plan: TypedPlan) -> tuple[tuple[LazyTable, ...], list[Link]]:
     operations = [step for step in plan.operations if not isinstance(step, op.Same)]
     tables: tuple[LazyTable, ...]
-    if (table := table_in(plan.table)) is not None:
+    if (table := single_table(plan.table)) is not None:
         tables, links = (LazyTable.of(table),), [Link.row_for_row(table)]
     else:  # a list of tables, or a table that is computed
         first = operations[:1] if not isinstance(plan.table, Expression) or _is_list(plan) else []
@@ -116,7 +116,7 @@ def _replay(plan: TypedPlan) -> tuple[tuple[LazyTable, ...], list[Link]]:
     return tables, links
 
 
-def table_in(expression: Expression | None) -> Table | None:
+def single_table(expression: Expression | None) -> Table | None:
     value = expression.value if isinstance(expression, Given) else None
     return value if isinstance(value, Table) else None
 
@@ -302,7 +302,7 @@ class _OneOperation:
 
     def _numbered(self) -> Result:
         operation, needed = self.operation, self.needed
-        other = table_in(operation.other) if isinstance(operation, op.Join) else None
+        other = single_table(operation.other) if isinstance(operation, op.Join) else None
         narrow = other is not None or isinstance(operation, op.SeparateRows)
         shared = set(self.table.names) & set(
             other.names if other else self.table.names * (not narrow)
@@ -329,7 +329,7 @@ class _OneOperation:
         self.givens.namespace["other"] = side.data
 
         def variable(term: Variable | Given) -> Code:
-            if table_in(term) is not other:
+            if single_table(term) is not other:
                 return self.givens.variable(term)
             return Code("other", "other", "table", schema=side.emitted.schema, seen=other)
 

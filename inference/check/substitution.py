@@ -14,6 +14,7 @@ import pyarrow as pa
 from unwrangle.core.event import Vector
 from unwrangle.core.table import Column, Table
 from unwrangle.inference.step_view import StepView
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Fixed, Given, terms
 from unwrangle.plan.functions import FUNCTIONS
 from unwrangle.plan.inspection import (
@@ -23,19 +24,6 @@ from unwrangle.plan.inspection import (
     group_keys,
     is_repeatable,
     names_in,
-)
-from unwrangle.plan.operation import (
-    Compute,
-    Filter,
-    Operation,
-    Output,
-    Rename,
-    Sample,
-    Sort,
-    Summarise,
-    TakePositions,
-    TakeRows,
-    TopRows,
 )
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.keys import Rows
@@ -50,30 +38,30 @@ class Misfit(Exception):
     """Whatever the part means, the output is not one that it could give."""
 
 
-def take_positions(rows: Rows) -> TakeRows:
-    return TakePositions(Given("rows", Vector(Column("", pa.array(rows), "integer"))))
+def take_positions(rows: Rows) -> op.TakeRows:
+    return op.TakePositions(Given("rows", Vector(Column("", pa.array(rows), "integer"))))
 
 
 def with_stand_ins(plan: TypedPlan, step: StepView) -> tuple[TypedPlan, Table]:
     """A plan that can be replayed, and the table that it must give."""
-    operations: list[Operation] = []
+    operations: list[op.Operation] = []
     blank: set[str] = set()
     last = len(plan.operations) - 1
     for place, operation in enumerate(plan.operations):
-        if isinstance(operation, Compute | Summarise):
+        if isinstance(operation, op.Compute | op.Summarise):
             operations.append(_without_quoted_values(operation, blank, step, place == last))
-        elif isinstance(operation, Filter | Sort | TakeRows | TopRows) and (
+        elif isinstance(operation, op.Filter | op.Sort | op.TakeRows | op.TopRows) and (
             not is_repeatable(operation)
-            or isinstance(operation, Sample)
+            or isinstance(operation, op.Sample)
             or blank & {*columns_in(operation)}
         ):
-            if any(isinstance(earlier, Summarise | TakeRows) for earlier in operations):
+            if any(isinstance(earlier, op.Summarise | op.TakeRows) for earlier in operations):
                 raise NoStandIn
             operations += _by_position(operation, plan, step)
         elif not is_repeatable(operation):
             raise NoStandIn
         else:
-            if isinstance(operation, Rename):
+            if isinstance(operation, op.Rename):
                 renamed = {
                     n: str(constant(new)) for old, new in operation.pairs for n in names_in(old)
                 }
@@ -86,16 +74,16 @@ def with_stand_ins(plan: TypedPlan, step: StepView) -> tuple[TypedPlan, Table]:
 
 
 def _without_quoted_values(
-    operation: Compute | Summarise, blank: set[str], step: StepView, is_last: bool
-) -> Operation:
+    operation: op.Compute | op.Summarise, blank: set[str], step: StepView, is_last: bool
+) -> op.Operation:
     if not is_repeatable(operation.by) or blank & {*group_keys(operation.by)}:
         raise NoStandIn
-    outputs = [output for output in operation.outputs if isinstance(output, Output)]
+    outputs = [output for output in operation.outputs if isinstance(output, op.Output)]
     names = [output.name for output in outputs]
-    where = operation.where if isinstance(operation, Compute) else None
+    where = operation.where if isinstance(operation, op.Compute) else None
     lost = where is not None and not is_repeatable((where, *outputs))
     # Later outputs can be checked where an unknown column's real values can stand in for it.
-    copies = isinstance(operation, Compute) and is_last and not group_keys(operation.by)
+    copies = isinstance(operation, op.Compute) and is_last and not group_keys(operation.by)
     copies = copies and step.before.rows == step.after.rows
     changed = []
     for output in outputs:
@@ -109,43 +97,43 @@ def _without_quoted_values(
                 blank.add(name)
         else:
             blank.discard(name)
-        changed.append(Output(name, value))
-    if isinstance(operation, Compute) and lost:
+        changed.append(op.Output(name, value))
+    if isinstance(operation, op.Compute) and lost:
         operation = replace(operation, where=None, where_first=False)
     return replace(operation, outputs=tuple(changed))
 
 
 def _by_position(
-    operation: Filter | Sort | TakeRows | TopRows, plan: TypedPlan, step: StepView
-) -> list[Operation]:
+    operation: op.Filter | op.Sort | op.TakeRows | op.TopRows, plan: TypedPlan, step: StepView
+) -> list[op.Operation]:
     before, after = step.before, step.after
-    computed = {term.name for term in terms(plan.operations) if isinstance(term, Output)}
+    computed = {term.name for term in terms(plan.operations) if isinstance(term, op.Output)}
     names = [name for name in before.names if name in after and name not in computed]
     if not names:
         raise NoStandIn
     link = find_link(before, after, names)
     if (link.origins < 0).any():
-        if isinstance(operation, Filter) and operation.when_missing == "blank_row":
+        if isinstance(operation, op.Filter) and operation.when_missing == "blank_row":
             raise NoStandIn
         raise Misfit("the output has rows that the input lacks")
     _hold_to_form(operation, link, len(plan.operations) == 1)
-    known = conjuncts(operation.condition) if isinstance(operation, Filter) else []
+    known = conjuncts(operation.condition) if isinstance(operation, op.Filter) else []
     # Rows that pass the whole condition pass each part of it, so these must drop none.
-    return [take_positions(link.origins), *(Filter(part) for part in known if _is_rowwise(part))]
+    return [take_positions(link.origins), *(op.Filter(part) for part in known if _is_rowwise(part))]
 
 
-def _hold_to_form(operation: Operation, link: Link, is_alone: bool) -> None:
+def _hold_to_form(operation: op.Operation, link: Link, is_alone: bool) -> None:
     origins = link.origins
-    if isinstance(operation, Filter | Sort) and link.uses.max(initial=0) > 1:
+    if isinstance(operation, op.Filter | op.Sort) and link.uses.max(initial=0) > 1:
         raise Misfit("the output repeats rows")
     if not is_alone:
         return
-    if isinstance(operation, Filter) and not link.ambiguous and (np.diff(origins) < 0).any():
+    if isinstance(operation, op.Filter) and not link.ambiguous and (np.diff(origins) < 0).any():
         raise Misfit("the rows are in another order")
-    keeps_all = isinstance(operation, Sort) and all(k.missing != "drop" for k in operation.keys)
+    keeps_all = isinstance(operation, op.Sort) and all(k.missing != "drop" for k in operation.keys)
     if keeps_all and len(link.lost):
         raise Misfit("the output lacks rows")
-    if isinstance(operation, Sample) and not group_keys(operation.by):
+    if isinstance(operation, op.Sample) and not group_keys(operation.by):
         asked = constant(operation.rows)
         if isinstance(asked, int | float) and asked > 0:
             asked *= 1 if operation.size == "count" else link.table.rows

@@ -14,7 +14,7 @@ from unwrangle.inference.check.replay import (
     Replayed,
     replay,
     row_labels,
-    table_in,
+    single_table,
 )
 from unwrangle.plan.expression import Fixed, Given, terms
 from unwrangle.plan.inspection import group_keys
@@ -80,7 +80,7 @@ def _aligned(replayed: LazyTable, actual: Table, plan: TypedPlan) -> tuple[list[
         elif all(part.name != columns[0].name for part in parts):
             del columns[0]
     elif not actual.index and len(index) == 1 and index[0] not in actual:
-        before = table_in(plan.table)
+        before = single_table(plan.table)
         if before is not None and index[0] in before.unnamed:
             del parts[0]
     # A name that stands twice is told apart in the trace, and keeps its label.
@@ -140,7 +140,7 @@ def _is_permutation(order: Rows) -> bool:
 
 def _sorted_as_labelled(plan: TypedPlan, outputs: Sequence[Table]) -> Replayed | None:
     """For a sort that leaves ties open, the order that the row numbers tell, if it is sorted."""
-    before = table_in(plan.table)
+    before = single_table(plan.table)
     if before is None or len(plan.operations) != 1 or plan.result.order != "up_to_ties":
         return None
     after = outputs[0] if len(outputs) == 1 and outputs[0].rows == before.rows else None

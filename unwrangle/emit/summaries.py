@@ -27,21 +27,11 @@ class Summary(NamedTuple):
 
 @with_holes
 def emit_summary(
-    outputs: Sequence[tuple[str | Expression, Expression]], context: Context, in_turn: bool = True
+    outputs: Sequence[tuple[str | Expression, Expression]], context: Context
 ) -> Summary:
-    earlier: dict[str | Expression, Expression] = {}
     before: dict[str, Code] = {}
     values = []
-
-    def put_in(term: Term) -> Term | None:
-        if isinstance(term, Field) and term.of is None:
-            return next((value for name, value in earlier.items() if name == term.name), None)
-        return None
-
     for name, expression in outputs:
-        expression = rewrite(expression, put_in)
-        if in_turn and isinstance(name, str):
-            earlier[name] = expression
         label = literal(name) if isinstance(name, str) else emit_expression(name, context)
         if context.keys:
             stem = name if isinstance(name, str) else "value"

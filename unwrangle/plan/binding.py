@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from unwrangle.core.event import OwnFunction, Unseen, Vector
 from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.across import expand, on_column
 from unwrangle.plan.expression import (
     Apply,
@@ -26,31 +27,6 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.expression_types import type_of
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Fold,
-    Join,
-    JoinAll,
-    JoinKey,
-    Load,
-    Nested,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Rename,
-    Save,
-    SeparateColumn,
-    Sort,
-    SortKey,
-    SourceColumn,
-    Stack,
-    TakePositions,
-    TopRows,
-    Unfold,
-    UpdateJoin,
-)
 from unwrangle.plan.picking import Picker
 from unwrangle.plan.run_values import as_constant, with_values
 from unwrangle.plan.schemas import schema_of
@@ -74,14 +50,14 @@ class Evaluator(Protocol):
         """As `values`, where `Current` stands for all the old names at once."""
 
 
-def bind(plan: Plan, scope: Scope, evaluator: Evaluator) -> TypedPlan:
+def bind(plan: op.Plan, scope: Scope, evaluator: Evaluator) -> TypedPlan:
     """The plan with values for variables, and plain names for selections and computed names.
 
     `Quoted` stays as it is, and so does a variable that the run gave no value.
     """
 
     def worked_out(term: Term) -> Given | None:
-        if not isinstance(term, Nested):
+        if not isinstance(term, op.Nested):
             return None
         return Given(term.code, evaluator.table(bind(term.plan, scope, evaluator)))
 
@@ -105,12 +81,12 @@ def _known_schema(table: Expression | None) -> Schema:
     return schema_of(table, Environment())
 
 
-def _joins_written_out(plan: Plan) -> Plan:
+def _joins_written_out(plan: op.Plan) -> op.Plan:
     match plan:
-        case Plan(Given(name, list() | dict() as held), (JoinAll(join), *rest)):
+        case op.Plan(Given(name, list() | dict() as held), (op.JoinAll(join), *rest)):
             items = held.items() if isinstance(held, dict) else enumerate(held, 1)
             first, *others = (Given(f"{name}[[{key}]]", table) for key, table in items)
-            return Plan(first, (*(replace(join, other=other) for other in others), *rest))
+            return op.Plan(first, (*(replace(join, other=other) for other in others), *rest))
     return plan
 
 
@@ -121,8 +97,8 @@ class _Binder:
         self.so_far = so_far
         self.evaluator = evaluator
 
-    def operation(self, operation: Operation) -> Operation:
-        if isinstance(operation, Load | Save):
+    def operation(self, operation: op.Operation) -> op.Operation:
+        if isinstance(operation, op.Load | op.Save):
             return operation
         if self.so_far.result.is_open and any(map(_needs_columns, terms(operation))):
             self._learn_columns()
@@ -141,91 +117,95 @@ class _Binder:
         learnt = replace(Schema.of(found), index=guessed.index, order=guessed.order)
         self.so_far = self.so_far.with_result(learnt)
 
-    def _special(self, operation: Operation) -> Operation:
+    def _special(self, operation: op.Operation) -> op.Operation:
         match operation:
-            case Rename(pairs):
+            case op.Rename(pairs):
                 bound = tuple(each for pair in pairs for each in self._renamed(*pair))
                 return replace(operation, pairs=bound)
-            case Join(how=how, keys=None) if how != "cross":
+            case op.Join(how=how, keys=None) if how != "cross":
                 theirs = _known_schema(operation.other).visible
                 shared = (name for name in self.so_far.result.visible if name in theirs)
-                return replace(operation, keys=tuple(JoinKey(name, name) for name in shared))
-            case Join(keys=tuple(keys)):
+                return replace(operation, keys=tuple(op.JoinKey(name, name) for name in shared))
+            case op.Join(keys=tuple(keys)):
                 return replace(operation, keys=self._join_keys(keys))
-            case UpdateJoin(other, keys, outputs):
+            case op.UpdateJoin(other, keys, outputs):
                 keys = self._join_keys(keys)
                 theirs = _known_schema(other).visible
                 copied = (name for name in theirs if all(name != key.right for key in keys))
-                outputs = outputs or tuple(Output(name, Field(name, other)) for name in copied)
+                outputs = outputs or tuple(op.Output(name, Field(name, other)) for name in copied)
                 return replace(operation, keys=keys, outputs=outputs)
-            case Sort() | TopRows():
+            case op.Sort() | op.TopRows():
                 return replace(
                     operation, keys=tuple(k for key in operation.keys for k in self._sort_keys(key))
                 )
-            case TakePositions(rows, by, counting="ordinal") if by is None or _is_constant(rows):
+            case op.TakePositions(rows, by, counting="ordinal") if by is None or _is_constant(rows):
                 return self._positions(operation)
-            case Unfold(names, keys=Selection() as rows, count_repeats=True):
+            case op.Unfold(names, keys=Selection() as rows, count_repeats=True):
                 cells = [*self._picker().pick(rows), *self._picker().pick(names)]
                 repeats = fn.any(fn.is_repeated_row(Named(tuple(cells))))
                 if self.evaluator.values(repeats, self.so_far) == [True]:
                     count, fill = fn.length(Current()), operation.fill or Fixed(0)
                     operation = replace(operation, aggregate=count, fill=fill)
                 return replace(operation, count_repeats=False)
-            case Stack(source=SourceColumn(name) as source):
+            case op.Stack(source=op.SourceColumn(name) as source):
                 return replace(operation, source=replace(source, name=self._name(name)))
-            case Fold():
+            case op.Fold():
                 sets = tuple((self._name(name), columns) for name, columns in operation.sets)
                 return replace(operation, names_to=self._names(operation.names_to), sets=sets)
-            case SeparateColumn():
+            case op.SeparateColumn():
                 return replace(operation, into=self._names(operation.into))
         return operation
 
     def _term(self, term: Term) -> Term | None:
         if isinstance(term, Selection):
             return Named(tuple(self._picker().pick(term)))
-        if isinstance(term, Across):
+        if isinstance(term, op.Across):
             return term
         if isinstance(term, Field) and not isinstance(term.name, str):
             if any(isinstance(part, Current | Variable) for part in terms(term.name)):
                 return None
             return Field(self._name(term.name), term.of)
-        if isinstance(term, Output) and not isinstance(term.name, str):
-            return Output(self._name(term.name), rewrite(term.value, self._term))
+        if isinstance(term, op.Output) and not isinstance(term.name, str):
+            return op.Output(self._name(term.name), rewrite(term.value, self._term))
         return None
 
-    def _outputs(self, outputs: Outputs, in_turn: bool) -> Outputs:
+    def _outputs(self, outputs: op.Outputs, in_turn: bool) -> op.Outputs:
         binder = _Binder(self.so_far, self.evaluator)
-        bound: list[Output] = []
+        bound: list[op.Output] = []
         for place, output in enumerate(outputs, 1):
-            if isinstance(output, Across):
+            if isinstance(output, op.Across):
                 picker = binder._picker()
                 names = picker.names(output.new_names) if output.new_names else None
                 made = _independent(expand(output, picker.pick(output.columns), names))
             elif output.name == "":
                 made = binder._spliced(output)
             else:
-                made = [Output(name, output.value) for name in binder._picker().names(output.name)]
+                made = [
+                    op.Output(name, output.value) for name in binder._picker().names(output.name)
+                ]
             made = [rewrite(each, binder._term) for each in made]
             bound += made
             if in_turn and any(isinstance(term, Selection) for term in terms(outputs[place:])):
-                schema = binder.so_far.then(Compute(tuple(made))).result
+                schema = binder.so_far.then(op.Compute(tuple(made))).result
                 binder.so_far = self.so_far.with_result(schema)
         return tuple(bound)
 
-    def _spliced(self, output: Output) -> list[Output]:
+    def _spliced(self, output: op.Output) -> list[op.Output]:
         match output.value:
             case Items(items, keys) if keys and all(isinstance(key, Fixed) for key in keys):
                 return [
-                    Output(self._name(key or ""), item)
+                    op.Output(self._name(key or ""), item)
                     for key, item in zip(keys, items, strict=True)
                 ]
             case Given(_, Table() as table):
                 return [
-                    Output(name, Field(name, output.value)) for name in table.names[table.index :]
+                    op.Output(name, Field(name, output.value))
+                    for name in table.names[table.index :]
                 ]
             case Given(name, dict() as values):
                 return [
-                    Output(str(key), as_constant(v) or Given(name, v)) for key, v in values.items()
+                    op.Output(str(key), as_constant(v) or Given(name, v))
+                    for key, v in values.items()
                 ]
         return [output]
 
@@ -240,7 +220,7 @@ class _Binder:
             raise Unreadable(f"{len(names)} new names are given for {len(old)} columns")
         return [(Named((a,)), Fixed(b)) for a, b in zip(old, names, strict=True)]
 
-    def _join_keys(self, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
+    def _join_keys(self, keys: tuple[op.JoinKey, ...]) -> tuple[op.JoinKey, ...]:
         names = self._picker().names
         return tuple(
             replace(key, left=left, right=right)
@@ -248,12 +228,12 @@ class _Binder:
             for left, right in zip(names(key.left), names(key.right), strict=False)
         )
 
-    def _sort_keys(self, key: SortKey) -> list[SortKey]:
+    def _sort_keys(self, key: op.SortKey) -> list[op.SortKey]:
         if not isinstance(key.value, Selection):
             return [key]
         return [replace(key, value=Field(name)) for name in self._picker().pick(key.value)]
 
-    def _positions(self, operation: TakePositions) -> TakePositions:
+    def _positions(self, operation: op.TakePositions) -> op.TakePositions:
         if not _is_constant(operation.rows):
             return operation
         places = self._values(operation.rows)
@@ -291,7 +271,7 @@ def _needs_columns(term: Term) -> bool:
 
 
 def _are_outputs(part: object) -> bool:
-    return isinstance(part, tuple) and bool(part) and isinstance(part[0], Output | Across)
+    return isinstance(part, tuple) and bool(part) and isinstance(part[0], op.Output | op.Across)
 
 
 def _is_constant(expression: Expression) -> bool:
@@ -302,7 +282,7 @@ def _is_constant(expression: Expression) -> bool:
     )
 
 
-def _independent(outputs: list[Output]) -> list[Output]:
+def _independent(outputs: list[op.Output]) -> list[op.Output]:
     """The outputs of one `Across`, of which none sees another's result.
 
     An output that overwrites a column which the others read goes last.
@@ -313,7 +293,7 @@ def _independent(outputs: list[Output]) -> list[Output]:
     return sorted(outputs, key=lambda output: output.name in read)
 
 
-def from_zero(operation: TakePositions, positions: list[object]) -> TakePositions:
+def from_zero(operation: op.TakePositions, positions: list[object]) -> op.TakePositions:
     """The operation with its constant ordinals as offsets, where that says the same."""
     if not all(isinstance(place, int | float) for place in positions):
         return operation

@@ -17,6 +17,7 @@ from unwrangle.emit.verbs.groups import (
 )
 from unwrangle.emit.verbs.outputs import comprehension, inside_across, spelt_out
 from unwrangle.emit.verbs.writer import Writer, dictionary, keywords, options
+from unwrangle.plan import operation as op
 from unwrangle.plan.across import expand
 from unwrangle.plan.expression import (
     Expression,
@@ -28,20 +29,10 @@ from unwrangle.plan.expression import (
     rewrite,
     terms,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Grouping,
-    Output,
-    Outputs,
-    SplitTable,
-    Summarise,
-    SummaryRows,
-)
 from unwrangle.plan.scope import Unreadable
 
 
-def summarise(operation: Summarise, writer: Writer) -> str:
+def summarise(operation: op.Summarise, writer: Writer) -> str:
     by = real_groups(operation.by, writer)
     if by is not None and by.rowwise:
         return _rowwise(operation, by, writer)
@@ -66,7 +57,7 @@ def summarise(operation: Summarise, writer: Writer) -> str:
     return writer.then(call)
 
 
-def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
+def _substituted(outputs: op.Outputs, writer: Writer) -> op.Outputs:
     """The outputs with the earlier ones written into the later ones that name them."""
     earlier: dict[str, Expression] = {}
 
@@ -75,11 +66,11 @@ def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
             return earlier.get(term.name)
         return None
 
-    done: list[Output | Across] = []
+    done: list[op.Output | op.Across] = []
     for output in outputs:
-        made = [output] if isinstance(output, Output) else []
+        made = [output] if isinstance(output, op.Output) else []
         done.append(rewrite(output, put))
-        if isinstance(output, Across):
+        if isinstance(output, op.Across):
             # It also picks among the earlier outputs, which the table itself does not have.
             so_far = writer.schema.adding(
                 {n: writer.input.type_of(v).type for n, v in earlier.items()}
@@ -97,37 +88,39 @@ def _substituted(outputs: Outputs, writer: Writer) -> Outputs:
     return tuple(done)
 
 
-def _rowwise(operation: Summarise, by: Grouping, writer: Writer) -> str:
-    code, after = compute(Compute(operation.outputs, by), writer), writer.schema_after(operation)
+def _rowwise(operation: op.Summarise, by: op.Grouping, writer: Writer) -> str:
+    code, after = compute(op.Compute(operation.outputs, by), writer), writer.schema_after(operation)
     if after.is_open:
         raise Unreadable("the columns of this rowwise summary are not known")
     return f"{code}[{list(after.columns)}]"
 
 
-def _aggregated(outputs: Outputs, by: Grouping, writer: Writer) -> str | None:
+def _aggregated(outputs: op.Outputs, by: op.Grouping, writer: Writer) -> str | None:
     """The summary by pandas' own aggregates, if each output gives one value for a group."""
     grouped = group(by, writer, sort=by.order != "appearance")
     if not outputs:
         return f"{grouped}.size().index.to_frame(index=False)"
     try:
-        if all(isinstance(output, Output) for output in outputs):
+        if all(isinstance(output, op.Output) for output in outputs):
             return _plain(outputs, by, writer, grouped)
         return _with_across(outputs, by, writer, grouped)
     except Unreadable:
         return None
 
 
-def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str:
+def _plain(outputs: op.Outputs, by: op.Grouping, writer: Writer, grouped: str) -> str:
     # Of two outputs with one name, the later takes the place of the earlier.
-    pairs = {repr(o.name): (o.name, o.value) for o in outputs if isinstance(o, Output) and o.value}
-    summary = emit_summary(list(pairs.values()), writer.inside(by), in_turn=False)
+    pairs = {
+        repr(o.name): (o.name, o.value) for o in outputs if isinstance(o, op.Output) and o.value
+    }
+    summary = emit_summary(list(pairs.values()), writer.inside(by))
     before = keywords((literal(name), writer.function(code)) for name, code in summary.before)
     if summary.named is not None:
         names = (name for name, _ in summary.values)
         aggregates = (f"({column}, {how!r})" for column, how in summary.named)
         call = f".agg({keywords(zip(names, aggregates, strict=True))})"
     else:
-        values = dictionary((name, code) for name, code in summary.values)
+        values = dictionary(summary.values)
         call = f".pipe(lambda g: pd.DataFrame({values}))"
     casts = [
         (n, repr(DTYPES[c.type])) for n, c in summary.values if not c.nullable and c.type in DTYPES
@@ -137,18 +130,18 @@ def _plain(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str:
     return writer.method(f"{prepared}{grouped}{call}{cast}.reset_index()")
 
 
-def _with_across(outputs: Outputs, by: Grouping, writer: Writer, grouped: str) -> str | None:
+def _with_across(outputs: op.Outputs, by: op.Grouping, writer: Writer, grouped: str) -> str | None:
     context = writer.inside(by)
     pairs: list[tuple[Code | None, Code | str]] = []
     for output in outputs:
-        if isinstance(output, Across):
+        if isinstance(output, op.Across):
             columns, inner = inside_across(output, writer, context)
-            summary = emit_summary(list(output.functions), inner, in_turn=False)
+            summary = emit_summary(list(output.functions), inner)
             codes = [_nullable(code) for _, code in summary.values]
             pairs.append((None, comprehension(output, columns, codes, writer)))
         else:
             assert output.value is not None
-            summary = emit_summary([(output.name, output.value)], context, in_turn=False)
+            summary = emit_summary([(output.name, output.value)], context)
             name, code = summary.values[0]
             pairs.append((name, _nullable(code)))
         if summary.before:
@@ -165,12 +158,14 @@ def _nullable(code: Code) -> Code:
     return replace(code, source=f"{code}.astype({DTYPES[code.type]!r})")
 
 
-def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
+def _group_by_group(outputs: op.Outputs, by: op.Grouping, writer: Writer) -> str:
     # A test on the columns looks at the whole table, and so is made once, outside the groups.
     picked: dict[str, Code] = {}
     defaults = ""
     for place, output in enumerate(outputs):
-        if isinstance(output, Across) and any(isinstance(t, Where) for t in terms(output.columns)):
+        if isinstance(output, op.Across) and any(
+            isinstance(t, Where) for t in terms(output.columns)
+        ):
             name = f"columns_{place + 1}"
             picked[name] = Code(name, "text", "list")
             defaults += f", {name}={writer.names(output.columns)}"
@@ -183,7 +178,7 @@ def _group_by_group(outputs: Outputs, by: Grouping, writer: Writer) -> str:
     return drop_missing_keys(by, writer) + call
 
 
-def _labels(by: Grouping) -> list[str]:
+def _labels(by: op.Grouping) -> list[str]:
     """The argument that names the groups, where some of them may be empty."""
     if by.empty_groups == "dropped":
         return []
@@ -192,11 +187,13 @@ def _labels(by: Grouping) -> list[str]:
     ]
 
 
-def summary_rows(operation: SummaryRows, writer: Writer) -> str:
+def summary_rows(operation: op.SummaryRows, writer: Writer) -> str:
     cells: dict[str, dict[int, Code]] = {}
     for place, (_, outputs) in enumerate(operation.rows):
         for output in outputs:
-            if not (isinstance(output, Output) and isinstance(output.name, str) and output.value):
+            if not (
+                isinstance(output, op.Output) and isinstance(output.name, str) and output.value
+            ):
                 raise Unreadable("the columns of these summary rows are not known")
             cells.setdefault(output.name, {})[place] = writer.value(output.value)
     labels = [label for label, _ in operation.rows]
@@ -208,7 +205,7 @@ def summary_rows(operation: SummaryRows, writer: Writer) -> str:
     return writer.then(call)
 
 
-def split_table(operation: SplitTable, writer: Writer) -> str:
+def split_table(operation: op.SplitTable, writer: Writer) -> str:
     """Gives a dict of tables, in the order of the groups."""
     by = operation.by
     order = "" if by.order == "appearance" else sort_groups(by, writer)

@@ -6,7 +6,9 @@ schema is open; a type that cannot be told is `other`.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import singledispatch
 
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
@@ -16,70 +18,19 @@ from unwrangle.plan.schemas import columns, computing, joins, reshaping, stackin
 from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Environment, Schema
 
-_SAME_COLUMNS = (
-    op.Same, op.Save, op.Filter, op.DropMissing, op.Distinct, op.TakeRows, op.RepeatRows,
-    op.Reindex, op.TopRows,
-)  # fmt: skip
+_PicksRows = (
+    op.Filter | op.DropMissing | op.Distinct | op.TakeRows | op.RepeatRows | op.Reindex | op.TopRows
+)
 
 
 def schema_after(operation: op.Operation, schema: Schema, environment: Environment) -> Schema:
     """The operation may be symbolic or bound."""
     table = OperationInput(schema, environment)
-    match operation:
-        case op.Load():
-            return _loaded(operation)
-        case op.Create():
-            return computing.create(operation, table)
-        case op.Compute():
-            return computing.compute(operation, table)
-        case op.Summarise():
-            return computing.summarise(operation, table)
-        case op.SummaryRows():
-            return computing.summary_rows(operation, table)
-        case op.SplitTable():
-            return computing.split_table(operation, table)
-        case op.Select():
-            return columns.select(operation, table)
-        case op.Relocate():
-            return columns.relocate(operation, table)
-        case op.Rename():
-            return columns.rename(operation, table)
-        case op.SetIndex():
-            return columns.set_index(operation, table)
-        case op.ResetIndex():
-            return columns.reset_index(operation, table)
-        case op.Sort():
-            return _sorted(operation, schema)
-        case op.Join():
-            return joins.join(operation, table, schema_of(operation.other, environment))
-        case op.JoinAll():
-            return joins.join_all(operation, table)
-        case op.UpdateJoin():
-            return joins.update_join(operation, table, schema_of(operation.other, environment))
-        case op.Stack():
-            others = [schema_of(other, environment) for other in operation.others]
-            return stacking.stack(operation, table, others)
-        case op.Beside():
-            others = [schema_of(other, environment) for other in operation.others]
-            return stacking.beside(operation, table, others)
-        case op.AddRows():
-            return stacking.add_rows(operation, table)
-        case op.Complete():
-            return stacking.complete(operation, table)
-        case op.Fold():
-            return reshaping.fold(operation, table)
-        case op.Unfold():
-            return reshaping.unfold(operation, table)
-        case op.Transpose():
-            return reshaping.transpose(operation, table)
-        case op.SeparateColumn():
-            return reshaping.separate_column(operation, table)
-        case op.SeparateRows():
-            return reshaping.separate_rows(operation, table)
-        case op.Unite():
-            return reshaping.unite(operation, table)
-    assert isinstance(operation, _SAME_COLUMNS), f"{type(operation).__name__} has no schema rule"
-    return schema
+    if isinstance(operation, op.Join | op.UpdateJoin):
+        return _rule(operation, table, schema_of(operation.other, environment))
+    if isinstance(operation, op.Stack | op.Beside):
+        return _rule(operation, table, [schema_of(each, environment) for each in operation.others])
+    return _rule(operation, table)
 
 
 def schema_of(expression: Expression | None, environment: Environment) -> Schema:
@@ -106,13 +57,38 @@ def _listed(parts: tuple[Schema, ...]) -> Schema:
     return Schema(every, parts[0].index if parts else (), is_open=not parts, parts=parts)
 
 
-def _loaded(load: op.Load) -> Schema:
+def _loaded(load: op.Load, table: OperationInput) -> Schema:
     has_names = load.options.get("row.names", Items(())) != Items(())
     index = (op.ROW_NAMES,) if has_names else ()
     return Schema(dict.fromkeys(index, "text"), index, is_open=True)
 
 
-def _sorted(sort: op.Sort, schema: Schema) -> Schema:
+def _sorted(sort: op.Sort, table: OperationInput) -> Schema:
     # A stable sort leaves ties in the order that they had, however far that was defined.
-    keeps_ties = sort.stable and schema.order == "fixed"
-    return replace(schema, order="fixed" if keeps_ties else "up_to_ties")
+    keeps_ties = sort.stable and table.schema.order == "fixed"
+    return replace(table.schema, order="fixed" if keeps_ties else "up_to_ties")
+
+
+def _unchanged(operation: op.Same | op.Save | _PicksRows, table: OperationInput) -> Schema:
+    return table.schema
+
+
+@singledispatch
+def _rule(operation: op.Operation, table: OperationInput, *others: object) -> Schema:
+    raise NotImplementedError(f"{type(operation).__name__} has no schema rule")
+
+
+_RULES: tuple[Callable[..., Schema], ...] = (
+    _loaded, _sorted, _unchanged,
+    columns.select, columns.relocate, columns.rename, columns.set_index, columns.reset_index,
+    computing.create, computing.compute, computing.summarise, computing.summary_rows,
+    computing.split_table,
+    joins.join, joins.join_all, joins.update_join,
+    stacking.stack, stacking.beside, stacking.add_rows, stacking.complete,
+    reshaping.fold, reshaping.unfold, reshaping.transpose, reshaping.separate_column,
+    reshaping.separate_rows, reshaping.unite,
+)  # fmt: skip
+"""Each serves the operations of the type that its first parameter is annotated with."""
+
+for _each in _RULES:
+    _rule.register(_each)

@@ -6,28 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from unwrangle.core.table import ColumnType
+from unwrangle.plan import operation as op
 from unwrangle.plan.across import expand
 from unwrangle.plan.expression import Named
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Create,
-    Grouping,
-    Output,
-    Outputs,
-    SplitTable,
-    Summarise,
-    SummaryRows,
-)
 from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, ValueType, common_type, widest
 
 
 def _typed(
-    output: Output | Across, table: OperationInput, by: Grouping | None
+    output: op.Output | op.Across, table: OperationInput, by: op.Grouping | None
 ) -> Mapping[str, ValueType | None] | None:
     """The columns that one output sets or (with None) removes, if their names are known."""
-    if isinstance(output, Across):
+    if isinstance(output, op.Across):
         picked = table.picked(output.columns)
         names = table.picked(Named((output.new_names,))) if output.new_names else None
         if picked is None or (output.new_names and len(names or ()) != len(picked)):
@@ -47,9 +37,9 @@ def _typed(
 
 def with_outputs(
     schema: Schema,
-    outputs: Outputs,
+    outputs: op.Outputs,
     table: OperationInput,
-    by: Grouping | None = None,
+    by: op.Grouping | None = None,
     *,
     in_turn: bool = False,
 ) -> Schema:
@@ -82,11 +72,11 @@ def _set(
         units[name] = value.unit
 
 
-def create(operation: Create, table: OperationInput) -> Schema:
+def create(operation: op.Create, table: OperationInput) -> Schema:
     return with_outputs(Schema(), operation.outputs, table)
 
 
-def compute(operation: Compute, table: OperationInput) -> Schema:
+def compute(operation: op.Compute, table: OperationInput) -> Schema:
     before, in_turn = table.schema, operation.in_turn and operation.where is None
     after = with_outputs(before, operation.outputs, table, operation.by, in_turn=in_turn)
     if operation.where is None:
@@ -100,19 +90,19 @@ def compute(operation: Compute, table: OperationInput) -> Schema:
     return replace(after.adding(both), units={**after.units, **before.units})
 
 
-def group_keys(by: Grouping | None, table: OperationInput) -> Schema:
+def group_keys(by: op.Grouping | None, table: OperationInput) -> Schema:
     """A table of just the keys."""
     schema, keys = table.schema, table.picked(by.keys) if by else []
     return Schema(schema.types(keys or ()), units=schema.units, is_open=keys is None)
 
 
-def summarise(operation: Summarise, table: OperationInput) -> Schema:
+def summarise(operation: op.Summarise, table: OperationInput) -> Schema:
     by = operation.by
     keys = replace(group_keys(by, table), order=table.schema.order)
     return with_outputs(keys, operation.outputs, table, by, in_turn=operation.in_turn)
 
 
-def summary_rows(operation: SummaryRows, table: OperationInput) -> Schema:
+def summary_rows(operation: op.SummaryRows, table: OperationInput) -> Schema:
     cells: dict[str, list[ValueType]] = {operation.labels_to: [ValueType("text")]}
     typed = [_typed(output, table, None) for _, outputs in operation.rows for output in outputs]
     for values in filter(None, typed):
@@ -122,7 +112,7 @@ def summary_rows(operation: SummaryRows, table: OperationInput) -> Schema:
     return Schema(columns, (operation.labels_to,), is_open=None in typed)
 
 
-def split_table(operation: SplitTable, table: OperationInput) -> Schema:
+def split_table(operation: op.SplitTable, table: OperationInput) -> Schema:
     gone = () if operation.keep_keys else table.picked(operation.by.keys) or ()
     each = table.schema.without(gone)
     return replace(each, parts=(each,))

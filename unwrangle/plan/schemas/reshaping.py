@@ -3,19 +3,9 @@
 from __future__ import annotations
 
 from unwrangle.core.table import ColumnType
+from unwrangle.plan import operation as op
 from unwrangle.plan.column_names import placed, united
 from unwrangle.plan.expression import Combined, Everything, Named, Selection
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    Fold,
-    SeparateColumn,
-    SeparateRows,
-    SplitText,
-    Transpose,
-    Unfold,
-    Unite,
-    Unnest,
-)
 from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, widest
 
@@ -30,7 +20,7 @@ def _value_type(columns: Selection, table: OperationInput) -> ColumnType:
     return widest(types) if types else "other"
 
 
-def _names_type(operation: Fold, table: OperationInput) -> ColumnType:
+def _names_type(operation: op.Fold, table: OperationInput) -> ColumnType:
     if operation.names_as_category:
         return "category"
     if not operation.sets:
@@ -38,7 +28,7 @@ def _names_type(operation: Fold, table: OperationInput) -> ColumnType:
     return "integer" if operation.labels is None else table.type_of(operation.labels).type
 
 
-def fold(operation: Fold, table: OperationInput) -> Schema:
+def fold(operation: op.Fold, table: OperationInput) -> Schema:
     schema, picked = table.schema, table.picked(operation.columns)
     kept: list[str] | None = list(schema.without(picked or ()).columns)
     if operation.keep is not None:
@@ -56,23 +46,23 @@ def fold(operation: Fold, table: OperationInput) -> Schema:
     return schema.keeping(kept or ()).adding(made).opened(is_open)
 
 
-def unfold_keys(operation: Unfold) -> Selection:
+def unfold_keys(operation: op.Unfold) -> Selection:
     rest = Combined("without", (Everything(), operation.names_from, operation.values_from))
     return operation.keys or rest
 
 
-def unfold(operation: Unfold, table: OperationInput) -> Schema:
+def unfold(operation: op.Unfold, table: OperationInput) -> Schema:
     keys = table.schema.types(table.picked(unfold_keys(operation)) or ())
     return Schema(keys, is_open=True, order=table.schema.order)
 
 
-def transpose(operation: Transpose, table: OperationInput) -> Schema:
+def transpose(operation: op.Transpose, table: OperationInput) -> Schema:
     name = None if operation.names_to is None else table.picked_name(operation.names_to)
-    index = (ROW_NAMES,) if name == ROW_NAMES else ()
+    index = (op.ROW_NAMES,) if name == op.ROW_NAMES else ()
     return Schema({name: "text"} if name else {}, index, is_open=True)
 
 
-def separate_column(operation: SeparateColumn, table: OperationInput) -> Schema:
+def separate_column(operation: op.SeparateColumn, table: OperationInput) -> Schema:
     schema, source = table.schema, table.picked_name(operation.column)
     into = table.picked(Named(tuple(name for name in operation.into if name is not None)))
     if source is None or source not in schema.columns or into is None:
@@ -82,16 +72,16 @@ def separate_column(operation: SeparateColumn, table: OperationInput) -> Schema:
     return schema.keeping(order).adding(dict.fromkeys(into, type))
 
 
-def separate_rows(operation: SeparateRows, table: OperationInput) -> Schema:
+def separate_rows(operation: op.SeparateRows, table: OperationInput) -> Schema:
     picked = table.picked(operation.columns) or ()
-    if isinstance(operation, Unnest):
+    if isinstance(operation, op.Unnest):
         return table.schema.without(picked).opened()
-    is_text = isinstance(operation, SplitText) and not operation.convert
+    is_text = isinstance(operation, op.SplitText) and not operation.convert
     type: ColumnType = "text" if is_text else "other"
     return table.schema.adding(dict.fromkeys(picked, type))
 
 
-def unite(operation: Unite, table: OperationInput) -> Schema:
+def unite(operation: op.Unite, table: OperationInput) -> Schema:
     schema = table.schema
     name, sources = table.picked_name(operation.name), table.picked(operation.columns)
     if name is None or sources is None or not schema.has(sources):
