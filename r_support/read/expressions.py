@@ -40,6 +40,7 @@ from unwrangle.r_support.read.signature import match_names
 
 _DEEPEST_CALL = 8
 _MOST_TERMS = 5_000
+_NO_EFFECT_ON_VALUES = ("stopifnot", "message", "print", "cat", "force")
 
 
 def read_expression(node: Node, mask: Mask) -> Expression:
@@ -113,14 +114,12 @@ def _name(node: Name, mask: Mask) -> Expression:
 def _is_built_in(node: Name, mask: Mask) -> bool:
     """Whether a name such as `T` or `letters` has the value that R gives it."""
     value, own = mask.scope.value_of(node), CONSTANTS[node.id]
+    if isinstance(value, Unseen):
+        return True
     if isinstance(own, Items):
         value = value.column.values.to_pylist() if isinstance(value, Vector) else value
-        return isinstance(value, Unseen) or value == [
-            getattr(item, "value", None) for item in own.items
-        ]
-    return isinstance(value, Unseen) or (
-        value is own.value if isinstance(own, Fixed) else value == math.pi
-    )
+        return value == [getattr(item, "value", None) for item in own.items]
+    return value is own.value if isinstance(own, Fixed) else value == math.pi
 
 
 def embraced_name(node: Node) -> Name | None:
@@ -289,13 +288,7 @@ def _statements(statements: Sequence[Node], mask: Mask) -> Expression:
                 return mask.read(value)
             case _ if not rest:
                 return mask.read(statement)
-            case _ if called_name(statement) not in (
-                "stopifnot",
-                "message",
-                "print",
-                "cat",
-                "force",
-            ):
+            case _ if called_name(statement) not in _NO_EFFECT_ON_VALUES:
                 raise Unreadable(f"{statement.span.text} is not supported inside a function")
     return Items(())
 

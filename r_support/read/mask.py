@@ -61,6 +61,9 @@ class Mask:
         """Reads tidyselect's language."""
         return self.readers.selection(arguments, self)
 
+    def select_one(self, node: Node) -> Selection:
+        return self.select([Argument(node.span, node)])
+
     def read_plan(self, node: Node) -> Plan:
         """Reads code that gives a table. It sees the variables, but not this mask's table."""
         return self.readers.plan(node, self.env)

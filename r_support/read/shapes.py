@@ -56,10 +56,8 @@ def _type_of_call(
         result = replace(result, type="number")
     if function.keeps_length and ("column" in shapes or set(shapes) == {"scalar"}):
         return replace(result, shape="column" if "column" in shapes else "scalar")
-    if function.kind in ("window", "column") and (result.shape, shapes[:1]) == (
-        "vector",
-        ["scalar"],
-    ):
+    is_window = function.kind in ("window", "column")
+    if is_window and result.shape == "vector" and shapes[:1] == ["scalar"]:
         return replace(result, shape="scalar")
     if function.kind == "elementwise" and "table" in shapes:
         return replace(result, shape="table")

@@ -27,7 +27,7 @@ from unwrangle.plan.expression import (
     Selection,
     Where,
 )
-from unwrangle.plan.operation import Indexed
+from unwrangle.plan.operation import EVERYTHING, Indexed
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.functions.indexing import read_columns
@@ -36,7 +36,6 @@ from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import mode_of, traced_value
 from unwrangle.r_support.read.signature import match_arguments
 
-EVERYTHING = Everything()
 NOTHING = Named(())
 _MATCHES = {
     "starts_with": "prefix",
@@ -55,18 +54,15 @@ def union(*parts: Selection | None) -> Selection:
             last = flat[-1] if flat else None
             if isinstance(each, AtPositions) and isinstance(last, AtPositions):
                 flat[-1] = AtPositions(Items((*_items(last.positions), *_items(each.positions))))
-                continue
-            if (
+
+            elif (
                 isinstance(each, Named)
                 and isinstance(last, Named)
                 and each.optional == last.optional
             ):
-                flat[-1] = replace(
-                    last,
-                    names=tuple(dict.fromkeys(last.names + each.names))
-                    if _are_plain(last, each)
-                    else last.names + each.names,
-                )
+                names = last.names + each.names
+                are_plain = all(isinstance(name, str) for name in names)
+                flat[-1] = replace(last, names=tuple(dict.fromkeys(names)) if are_plain else names)
             else:
                 flat.append(each)
     return Combined("union", tuple(flat)) if len(flat) > 1 else flat[0] if flat else NOTHING
@@ -74,10 +70,6 @@ def union(*parts: Selection | None) -> Selection:
 
 def _items(positions: Expression) -> tuple[Expression, ...]:
     return positions.items if isinstance(positions, Items) else (positions,)
-
-
-def _are_plain(*parts: Named) -> bool:
-    return all(isinstance(name, str) for part in parts for name in part.names)
 
 
 def without(whole: Selection, *parts: Selection | None) -> Selection:
@@ -92,9 +84,9 @@ def without(whole: Selection, *parts: Selection | None) -> Selection:
 def names_removed(selection: Selection) -> bool:
     """Whether the code names the columns that go."""
     match selection:
-        case Combined("without", (Everything(), *_)) | Indexed(
-            Apply("negate" | "not" | "not_equal")
-        ):
+        case Combined("without", (Everything(), *_)):
+            return True
+        case Indexed(Apply("negate" | "not" | "not_equal")):
             return True
         case Named((Apply("set_difference", (Apply("column_names"), _)),)):
             return True
@@ -268,9 +260,8 @@ def _helper(node: Call, mask: Mask) -> Selection | None:
                 raise Unreadable(f"ignore.case of {name}() must be TRUE or FALSE")
             pattern = values["match"]
             if name == "matches":
-                pattern = python_pattern(
-                    pattern, "pcre" if values["perl"] == Fixed(True) else "tre"
-                )
+                flavour = "pcre" if values["perl"] == Fixed(True) else "tre"
+                pattern = python_pattern(pattern, flavour)
             return Matching(_MATCHES[name], pattern, bool(ignore_case.value))  # type: ignore[arg-type]
     return None
 

@@ -17,8 +17,8 @@ from unwrangle.plan.expression import (
     Lambda,
     Named,
     Variable,
-    terms,
 )
+from unwrangle.plan.inspection import calls, functions_in
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as, texts
@@ -60,22 +60,18 @@ def _rank(call: FunctionCall) -> Expression:
 
 
 def _mean(call: FunctionCall) -> Expression:
+    x, skips = call.value("x"), call.value("na.rm")
     if call.has_value("trim"):
-        return fn.trimmed_mean(
-            call.value("x"), call.value("trim"), skip_missing=call.value("na.rm")
-        )
-    return fn.mean(call.value("x"), skip_missing=call.value("na.rm"))
+        return fn.trimmed_mean(x, call.value("trim"), skip_missing=skips)
+    return fn.mean(x, skip_missing=skips)
 
 
 def _quantile(call: FunctionCall) -> Expression:
     method = call.choice("type", dict(enumerate(_QUANTILE_METHODS, 1)))
-    shares = (
-        call.value("probs")
-        if call.has_value("probs")
-        else Items(tuple(Fixed(n / 4) for n in range(5)))
-    )
+    quartiles = Items(tuple(Fixed(n / 4) for n in range(5)))
+    shares = call.value("probs") if call.has_value("probs") else quartiles
     several = isinstance(shares, Items) or call.mask.holds_several(call.written("probs"))
-    several = several or any(getattr(term, "function", "") == "sequence" for term in terms(shares))
+    several = several or "sequence" in functions_in(shares)
     function = fn.quantiles if several else fn.quantile
     return function(call.value("x"), shares, skip_missing=call.value("na.rm"), method=method)
 
@@ -133,9 +129,8 @@ def _is_nan(call: FunctionCall) -> Expression:
     """Tables store NaN as NA, so they can be told apart only where the NaN is computed in place."""
     x = call.value("x")
     result = fn.is_missing(x)
-    if isinstance(x, Apply) and x.function in ("divide", "log", "sqrt"):
-        for operand in x.arguments:
-            result = fn.and_(result, fn.not_(fn.is_missing(operand)))
+    for operand in calls(x, fn.divide, fn.log, fn.sqrt):
+        result = fn.and_(result, fn.not_(fn.is_missing(operand)))
     return result
 
 
@@ -152,20 +147,15 @@ def _switch(call: FunctionCall) -> Expression:
 
 
 def _replace(call: FunctionCall) -> Expression:
-    index, value = call.value("list"), call.value("values")
-    if isinstance(index, Apply) and index.function == "which":
-        index = index.arguments[0]
+    x, written, value = map(call.value, ("x", "list", "values"))
+    (index,) = calls(written, fn.which) or (written,)
     is_positions = isinstance(index, Fixed | Items) or (
         isinstance(index, Apply)
         and index.function in ("sequence", "count_rows", "place_of_extreme")
     )
-    if (
-        is_positions
-        or isinstance(value, Items)
-        or (isinstance(value, Apply) and value.function == "pick")
-    ):
-        return fn.put(call.value("x"), call.value("list"), call.value("values"))
-    return fn.replace_where(call.value("x"), index, call.value("values"))
+    if is_positions or isinstance(value, Items) or calls(value, fn.pick):
+        return fn.put(x, written, value)
+    return fn.replace_where(x, index, value)
 
 
 def _ave(call: FunctionCall) -> Expression:

@@ -14,15 +14,8 @@ from unwrangle.r_support.read.shapes import length_of
 
 FILL_DIRECTIONS = {"const": None, "locf": "down", "nocb": "up"}
 _ALIGN = {side: side for side in ("right", "left", "center")}
-_ROLLING = {
-    "mean": "mean",
-    "sum": "sum",
-    "min": "min",
-    "max": "max",
-    "median": "median",
-    "std": "std",
-    "variance": "var",
-}
+_AS_IN_PANDAS = ("mean", "sum", "min", "max", "median", "std")
+_ROLLING = {"variance": "var"} | {how: how for how in _AS_IN_PANDAS}
 
 
 def _fcase(call: FunctionCall) -> Expression:
@@ -38,11 +31,8 @@ def _shift(call: FunctionCall) -> Expression:
 def _frank(call: FunctionCall) -> Expression:
     missing = call.choice("na.last", {True: "tie", "keep": "keep"})
     is_falling = call.has_value("order") and call.integer("order") < 0
-    return ranked(
-        fn.negate(call.value("x")) if is_falling else call.value("x"),
-        ties=call.match_arg("ties.method", TIES),
-        missing=missing,
-    )
+    x = fn.negate(call.value("x")) if is_falling else call.value("x")
+    return ranked(x, ties=call.match_arg("ties.method", TIES), missing=missing)
 
 
 def _unique_n(call: FunctionCall) -> Expression:
@@ -56,10 +46,7 @@ def _moving_filter(call: FunctionCall) -> Expression:
         case Apply("repeat", (weight, *rest), options) if length_of(weight, call.mask) == "one":
             size = rest[0] if rest else options.get("times")
         case Apply("divide", (Apply("repeat", (Fixed(1), *rest), options), total)):
-            weight, size = (
-                fn.divide(1, total),
-                rest[0] if rest else options.get("times"),
-            )
+            weight, size = fn.divide(1, total), rest[0] if rest else options.get("times")
         case _:
             raise Unreadable("filter() on a vector is supported with weights from rep()")
     align = call.choice("sides", {1: "right", 2: "center"})

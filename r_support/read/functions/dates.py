@@ -66,15 +66,11 @@ def _zone(call: FunctionCall, parameter: str = "tz") -> Expression:
 
 
 def _as_date(call: FunctionCall) -> Expression:
-    formats = call.value("tryFormats")
+    x, formats = call.value("x"), call.value("tryFormats")
     if call.has_value("tryFormats") and not isinstance(formats, Fixed):
-        return fn.to_date(
-            call.value("x"), format=fn.first_fitting(call.value("x"), call.value("tryFormats"))
-        )
+        return fn.to_date(x, format=fn.first_fitting(x, formats))
     template = call.value("format") if call.has_value("format") else formats
-    return fn.to_date(
-        call.value("x"), format=template, zone=_zone(call), origin=call.value("origin")
-    )
+    return fn.to_date(x, format=template, zone=_zone(call), origin=call.value("origin"))
 
 
 def _as_posixct(call: FunctionCall) -> Expression:
@@ -96,21 +92,8 @@ def _in_order(order: str) -> Entry:
 
 
 def _truncated(order: str, call: FunctionCall) -> Expression:
-    shorter = call.integer("truncated")
-    return (
-        texts(*(order[: len(order) - cut] for cut in range(shorter + 1)))
-        if shorter
-        else Fixed(order)
-    )
-
-
-def _as_datetime(call: FunctionCall) -> Expression:
-    return fn.to_moment(
-        call.value("x"),
-        format=call.value("format"),
-        zone=call.value("tz"),
-        origin=call.value("origin"),
-    )
+    orders = [order[: len(order) - cut] for cut in range(call.integer("truncated") + 1)]
+    return texts(*orders) if len(orders) > 1 else Fixed(order)
 
 
 def _lubridate_date(call: FunctionCall) -> Expression:
@@ -136,11 +119,10 @@ def _month(call: FunctionCall) -> Expression:
 
 
 def _wday(call: FunctionCall) -> Expression:
+    x, start = call.value("x"), _week_start(call)
     if call.flag("label"):
-        return fn.day_name(
-            call.value("x"), short=call.value("abbr"), ordered=True, start=_week_start(call)
-        )
-    return fn.weekday(call.value("x"), start=_week_start(call))
+        return fn.day_name(x, short=call.value("abbr"), ordered=True, start=start)
+    return fn.weekday(x, start=start)
 
 
 def _week_start(call: FunctionCall) -> Expression:
@@ -276,7 +258,9 @@ PACKAGES = {
             "x, format, tz='UTC', lt=TRUE", "to_datetime(x, format=format, zone=tz)"),
         "as_date": Entry("x, tz=NULL, format=NULL, origin=NULL", _lubridate_date),
         "date": Entry("x", "to_date(x)"),
-        "as_datetime": Entry("x, tz=NULL, format=NULL, origin=NULL", _as_datetime),
+        "as_datetime": Entry(
+            "x, tz=NULL, format=NULL, origin=NULL",
+            "to_moment(x, format=format, zone=tz, origin=origin)"),
         "make_date": Entry("year=1970, month=1, day=1", "make_date(year, month, day)"),
         "make_datetime": Entry(
             "year=1970, month=1, day=1, hour=0, min=0, sec=0, tz='UTC'",

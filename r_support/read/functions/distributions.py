@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from unwrangle.core.syntax import Call, Name, Operator
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Apply, Expression
+from unwrangle.plan.expression import Expression
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 
@@ -42,8 +43,7 @@ def _line_fit(call: FunctionCall) -> Expression:
 
 
 def _coefficients(call: FunctionCall) -> Expression:
-    fit = call.value("object")
-    if isinstance(fit, Apply) and fit.function == "line_fit":
+    if calls(fit := call.value("object"), fn.line_fit):
         return fit
     raise Unreadable("coef() is supported with lm(y ~ x) written inside it")
 

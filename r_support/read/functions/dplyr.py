@@ -9,6 +9,7 @@ from typing import Unpack
 from unwrangle.core.syntax import Operator, bare
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.arguments import MISSING, NULL
 from unwrangle.r_support.read.functions.base import RankOptions, ranked
@@ -47,20 +48,17 @@ def recoded(
     if not all(isinstance(part, Fixed) for pair in flat for part in pair):
         return cases([(fn.is_in(x, old), new) for old, new in pairs], default)
     old, new = (Items(tuple(pair[side] for pair in flat)) for side in (0, 1))
-    return (
-        fn.recode(x, old, new, keep=True)
-        if default == x
-        else fn.recode(x, old, new, default=default)
-    )
+    if default == x:
+        return fn.recode(x, old, new, keep=True)
+    return fn.recode(x, old, new, default=default)
 
 
 def _recode_values(default: str) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
+        x, otherwise = call.value("x"), call.value(default)
         if call.has_value("from"):
-            return fn.recode(
-                call.value("x"), call.value("from"), call.value("to"), default=call.value(default)
-            )
-        return recoded(call.value("x"), _formulas(call), call.value(default))
+            return fn.recode(x, call.value("from"), call.value("to"), default=otherwise)
+        return recoded(x, _formulas(call), otherwise)
 
     return read
 
@@ -123,7 +121,7 @@ def _n_distinct(call: FunctionCall) -> Expression:
 
 def _na_if(call: FunctionCall) -> Expression:
     x, y = call.value("x"), call.value("y")
-    is_one = isinstance(y, Fixed) or (isinstance(y, Apply) and y.function == "to_date")
+    is_one = isinstance(y, Fixed) or calls(y, fn.to_date)
     return fn.missing_if(x, y) if is_one else fn.replace_where(x, fn.equal(x, y), None)
 
 

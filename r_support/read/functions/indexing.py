@@ -61,11 +61,8 @@ def is_table(node: Node, mask: Mask) -> bool:
         return is_own_table(node, mask)
     if isinstance(node, Index) and not node.double and not mask.scope.table_of(node):
         return len(node.arguments) == 1 and is_table(node.owner, mask)
-    return (
-        is_own_table(node, mask)
-        or reference(node) in mask.tables
-        or bool(mask.scope.table_of(node))
-    )
+    is_traced = reference(node) in mask.tables or mask.scope.table_of(node) is not None
+    return is_traced or is_own_table(node, mask)
 
 
 def column_of(table: Node, name: Expression, mask: Mask) -> Expression:
@@ -116,16 +113,16 @@ def read_columns(node: Node, mask: Mask) -> Expression:
             chosen = mask.unmasked.read(without_dots(places[-1]))
             names = chosen.items if isinstance(chosen, Items) else (chosen,)
             plain = [name.value for name in names if isinstance(name, Fixed)]
-            if (
-                len(places) == 2
-                and not isinstance(chosen, Items | Apply)
-                and not mask.holds_several(without_dots(places[-1]))
-            ):
+            if len(places) == 2 and not _are_several(chosen, without_dots(places[-1]), mask):
                 return mask.read(node)
             if isinstance(whole, Selection) and [type(n) for n in plain] == [str] * len(names):
                 return Named(tuple(map(str, plain)))
             return fn.columns_of(whole, chosen)
     return mask.read(node)
+
+
+def _are_several(columns: Expression, code: Node, mask: Mask) -> bool:
+    return isinstance(columns, Items | Apply) or mask.holds_several(code)
 
 
 def table_or_value(argument: Passed) -> tuple[Expression, bool]:
@@ -151,9 +148,8 @@ def read_member(node: Attribute, mask: Mask) -> Expression:
     if is_name(node.owner, ".BY") or called_name(node.owner) == "cur_group":
         return fn.first(Field(node.name))
     if is_table(node.owner, mask):
-        return column_of(
-            node.owner, Fixed(_partially_matched(node, mask.scope.table_of(node.owner))), mask
-        )
+        name = _partially_matched(node, mask.scope.table_of(node.owner))
+        return column_of(node.owner, Fixed(name), mask)
     if reference(node) in mask.scope.values:
         return mask.variable(node)
     if (rows := _some_rows(node.owner, mask)) is not None:
@@ -212,22 +208,15 @@ def read_index(node: Index, mask: Mask) -> Expression:
     if first is None or len(places) != 1:
         raise Unreadable(f"{node.span.text} indexes a matrix, which is not supported")
     values, index = mask.read(node.owner), mask.read(first)
-    if (
-        node.double
-        and isinstance(mask.scope.value_of(node.owner), dict)
-        and (not isinstance(index, Fixed) or isinstance(index.value, str))
-    ):
+    may_be_name = not isinstance(index, Fixed) or isinstance(index.value, str)
+    if node.double and may_be_name and isinstance(mask.scope.value_of(node.owner), dict):
         return _item(values, index)
     if isinstance(values, Apply) and values.function == "line_fit":
         return _coefficient(values, index)
     if isinstance(values, Apply) and values.function == "split_transposed":
         x, pattern = values.arguments
         return fn.piece(x, pattern, from_zero(index), **values.options)
-    if (
-        isinstance(index, Apply)
-        and index.function == "not"
-        and index.arguments[0] == fn.is_missing(values)
-    ):
+    if index == fn.not_(fn.is_missing(values)):
         return fn.drop_missing(values)
     return fn.pick(values, index, one=True) if node.double else fn.pick(values, index)
 
@@ -249,9 +238,8 @@ def _matrix_column(matrix: Expression, column: Expression) -> Expression:
         case Apply("match_groups", (x, pattern), options):
             return fn.extract(x, pattern, **options, group=from_zero(column))
         case Apply("match_places", arguments, options) if isinstance(column, Fixed):
-            return (fn.match_start if column.value in (1, "start") else fn.match_end)(
-                *arguments, **options
-            )
+            edge = fn.match_start if column.value in (1, "start") else fn.match_end
+            return edge(*arguments, **options)
         case Apply("matrix_of_pieces", (pieces,)):
             # rbind() repeats the pieces of a short row.
             row = Variable(".x")
@@ -275,7 +263,7 @@ def _index_table(node: Index, places: list[Node | None], mask: Mask) -> Expressi
     if columns is None:
         raise Unreadable(f"{node.span.text} is a table, not a value")
     name = outside.read(columns)
-    if isinstance(name, Items | Apply) or mask.holds_several(columns):
+    if _are_several(name, columns, mask):
         if rows is None:
             return fn.table_of(read_columns(node, mask))
         raise Unreadable(f"{node.span.text} is a table, not a value")

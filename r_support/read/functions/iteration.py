@@ -8,6 +8,7 @@ from functools import reduce
 from unwrangle.core.syntax import Call, Constant, Function
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Current, Expression, Fixed, Items, Lambda, Variable
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import function_named
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, from_zero
@@ -58,10 +59,9 @@ def _mapped(
 def _map(x: str, function: str, type: str | None) -> Callable[[FunctionCall], Expression]:
     def read(call: FunctionCall) -> Expression:
         values, is_a_table = table_or_value(call.passed(x))
-        if isinstance(values, Apply) and values.function == "split_values" and type != "list":
+        if (parts := calls(values, fn.split_values)) and type != "list":
             each = Lambda((".x",), call.call(function, Variable(".x")))
-            x_values, keys = values.arguments
-            return fn.for_each_key(x_values, keys, each)
+            return fn.for_each_key(parts[0], parts[1], each)
         if is_a_table:
             if type == "list":
                 raise Unreadable(f"{call.name}() over a table gives a table, not a value")
@@ -112,7 +112,7 @@ def _reduce(x: str, function: str, start: str) -> Callable[[FunctionCall], Expre
         if is_columns(values) and start not in call.given and name in _ROW_AGGREGATES:
             return across_rows(values, _ROW_AGGREGATES[name])
         every = call.name == "accumulate" or call.flag("accumulate")
-        if every or not (isinstance(values, Apply) and values.function == "list_of"):
+        if every or not calls(values, fn.list_of):
             step = Lambda(
                 (".so_far", ".value"), call.call(function, Variable(".so_far"), Variable(".value"))
             )
@@ -133,17 +133,14 @@ def _do_call(call: FunctionCall) -> Expression:
     if isinstance(values, Items) and values.keys[1:] in ((Fixed("na.rm"),), (Fixed("sep"),)):
         inner = call.written("args")
         assert isinstance(inner, Call) and inner.arguments[0].value
-        skips, values = (
-            values.items[1],
-            read_columns(inner.arguments[0].value, call.mask),
-        )
-        separator = skips
+        skips = separator = values.items[1]
+        values = read_columns(inner.arguments[0].value, call.mask)
     is_a_table = is_columns(values) or is_table(call.written("args"), call.mask)
     if is_a_table and name in ("paste", "paste0"):
         return fn.join_columns(values, separator)
     if is_a_table and name in ("pmin", "pmax"):
         return across_rows(values, name[1:], skip_missing=skips)
-    if name == "rbind" and isinstance(values, Apply) and values.function == "split":
+    if name == "rbind" and calls(values, fn.split):
         return fn.matrix_of_pieces(values)
     raise Unreadable("do.call() is supported in an expression with pmin, pmax or paste on columns")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Expression, Fixed, Items
+from unwrangle.plan.inspection import calls
 from unwrangle.r_support.read.functions.dates import per_unit, period_of
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as
 
@@ -19,9 +20,7 @@ def _negative(x: Expression) -> Expression:
 
 
 def _is_span(x: Expression) -> bool:
-    if not isinstance(x, Apply):
-        return False
-    return x.function == "duration" or (x.function == "negate" and _is_span(x.arguments[0]))
+    return bool(calls(x, fn.duration)) or any(map(_is_span, calls(x, fn.negate)))
 
 
 def _sum(
@@ -34,14 +33,9 @@ def _sum(
         y = call.value("y")
         if function is fn.add and period_of(x) and not period_of(y):
             x, y = y, x
-        if (
-            isinstance(y, Apply)
-            and y.function == "add_months"
-            and _is_span(y.arguments[0])
-            and function is fn.add
-        ):
+        if function is fn.add and (period := calls(y, fn.add_months)) and _is_span(period[0]):
             # A period of months and days, which was read as days with months added to them.
-            days, count = y.arguments
+            days, count = period
             return fn.add(fn.add_months(x, count, overflow=overflow), days)
         if function is fn.subtract and (own := period_of(x)):
             return fn.add_months(fn.negate(y), own)

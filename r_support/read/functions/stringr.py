@@ -32,12 +32,8 @@ _MODIFIERS = "pattern, ignore_case=FALSE, multiline=FALSE, dotall=FALSE, comment
 def _pattern(call: FunctionCall, parameter: str = "pattern") -> Pattern:
     """A regular expression, or one of stringr's modifiers such as `fixed(...)`."""
     node = call.given.get(parameter)
-    if (
-        node
-        and arguments_to(node, "boundary")
-        and "word" in node.span.text
-        and call.name in _BY_WORD
-    ):
+    is_word = node and arguments_to(node, "boundary") and "word" in node.span.text
+    if is_word and call.name in _BY_WORD:
         return Fixed(_WORD), {"regex": True, "ignore_case": False}
     if not node or (arguments := arguments_to(node, "fixed", "coll", "regex")) is None:
         return python_pattern(call.value(parameter)), {"regex": True, "ignore_case": False}
@@ -101,9 +97,8 @@ def _str_remove(call: FunctionCall) -> Expression:
 
 
 def _str_split(call: FunctionCall) -> Expression:
-    split = (
-        fn.split_columns if call.name == "str_split_fixed" or call.flag("simplify") else fn.split
-    )
+    is_matrix = call.name == "str_split_fixed" or call.flag("simplify")
+    split = fn.split_columns if is_matrix else fn.split
     limit = None if call.constant("n") in (None, float("inf")) else call.integer("n") - 1
     return _search(call, partial(split, limit=limit, missing_item=True))
 

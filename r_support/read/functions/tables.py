@@ -21,6 +21,7 @@ from unwrangle.plan.expression import (
     Variable,
 )
 from unwrangle.plan.functions.entry import Arg
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall
 from unwrangle.r_support.read.functions.indexing import (
@@ -41,8 +42,8 @@ def columns_in(call: FunctionCall, parameter: str) -> Expression:
 
 
 def across_rows(columns: Expression, how: str, **options: Arg) -> Expression:
-    if isinstance(columns, Apply) and columns.function == "each_cell":
-        columns, options["each"] = columns.arguments
+    if cells := calls(columns, fn.each_cell):
+        columns, options["each"] = cells
     return fn.row_aggregate(columns, Fixed(how), **options)
 
 
@@ -160,11 +161,8 @@ def joined(function: fn.Function[...], values: Sequence[Expression]) -> Expressi
 
 def _with(call: FunctionCall) -> Expression:
     data = call.passed("data")
-    if isinstance(runs := data.read(), Apply) and runs.function == "runs":
-        parts = {
-            "lengths": fn.run_lengths(*runs.arguments),
-            "values": fn.run_values(*runs.arguments),
-        }
+    if of := calls(data.read(), fn.runs):
+        parts = {"lengths": fn.run_lengths(*of), "values": fn.run_values(*of)}
         return data.mask.with_names(parts).read(call.written("expr"))
     return inside_table(data.node, call.written("expr"), data.mask)
 

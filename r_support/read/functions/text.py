@@ -132,9 +132,8 @@ def paste_reader(missing: str) -> Callable[[FunctionCall], Expression]:
 
 def _format(call: FunctionCall) -> Expression:
     template = call.value("format")
-    if call.has_value("format") and not (
-        isinstance(template, Fixed) and isinstance(template.value, bool)
-    ):
+    is_flag = isinstance(template, Fixed) and isinstance(template.value, bool)
+    if call.has_value("format") and not is_flag:
         return strftime(call)
     return fn.format_alike(
         call.value("x"),

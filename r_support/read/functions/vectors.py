@@ -4,17 +4,9 @@ from __future__ import annotations
 
 from unwrangle.core.table import ColumnType
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import (
-    Apply,
-    Expression,
-    Field,
-    Fixed,
-    Items,
-    Lambda,
-    Variable,
-    terms,
-)
+from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Items, Lambda, Variable
 from unwrangle.plan.functions.entry import Arg
+from unwrangle.plan.inspection import calls, find_all
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.read.functions.entry import Entry, FunctionCall, same_as
 from unwrangle.r_support.read.functions.indexing import table_or_value
@@ -36,35 +28,21 @@ def _combine(call: FunctionCall) -> Expression:
 
 def _list(call: FunctionCall) -> Expression:
     items = call.items()
-    if (
-        len(items.items) == 1
-        and not items.keys
-        and call.mask.masked
-        and any(isinstance(term, Field) for term in terms(items))
-    ):
+    is_single = len(items.items) == 1 and not items.keys
+    if is_single and call.mask.masked and find_all(Field, items):
         return fn.gather(*items.items)
     return fn.list_of(items)
 
 
 def _seq(call: FunctionCall) -> Expression:
+    start, stop, step = map(call.value, ("from", "to", "by"))
     if call.has_value("along.with"):
-        return fn.sequence(
-            call.value("from"),
-            None,
-            step=call.value("by"),
-            length=fn.length(call.value("along.with")),
-        )
+        return fn.sequence(start, None, step=step, length=fn.length(call.value("along.with")))
     if list(call.given) == ["from"]:
-        return _count_up(call.value("from"))
-    if (
-        call.value("from") == Fixed(1)
-        and call.value("to") == fn.count_rows()
-        and len(call.given) == 2
-    ):
+        return _count_up(start)
+    if start == Fixed(1) and stop == fn.count_rows() and len(call.given) == 2:
         return fn.row_number()
-    return fn.sequence(
-        call.value("from"), call.value("to"), step=call.value("by"), length=call.value("length.out")
-    )
+    return fn.sequence(start, stop, step=step, length=call.value("length.out"))
 
 
 def _count_up(n: Expression) -> Expression:
@@ -75,9 +53,7 @@ def _length(call: FunctionCall) -> Expression:
     x, is_a_table = table_or_value(call.passed("x"))
     if is_a_table:
         return fn.length(fn.column_names(x))
-    if isinstance(x, Apply) and x.function == "unique":
-        return fn.count_distinct(*x.arguments)
-    return fn.length(x)
+    return fn.count_distinct(*values) if (values := calls(x, fn.unique)) else fn.length(x)
 
 
 def _seq_along(call: FunctionCall) -> Expression:
@@ -151,19 +127,11 @@ def _tapply(call: FunctionCall) -> Expression:
 
 
 def _append(call: FunctionCall) -> Expression:
+    x, values, after = map(call.value, ("x", "values", "after"))
     if not call.has_value("after"):
-        return Items((call.value("x"), call.value("values")))
-    return Items(
-        (
-            fn.ends(call.value("x"), call.value("after")),
-            call.value("values"),
-            fn.ends(
-                call.value("x"),
-                fn.subtract(fn.length(call.value("x")), call.value("after")),
-                end=True,
-            ),
-        )
-    )
+        return Items((x, values))
+    rest = fn.ends(x, fn.subtract(fn.length(x), after), end=True)
+    return Items((fn.ends(x, after), values, rest))
 
 
 def _empty(value: bool | int | float | str, type: ColumnType) -> Entry:
@@ -175,17 +143,13 @@ def _set_names(call: FunctionCall) -> Expression:
     return fn.with_names(values, call.value("nm") if call.has_value("nm") else values)
 
 
-def _extract(call: FunctionCall) -> Expression:
-    return fn.pick(call.value("x"), call.value("i"), one=call.name == "[[")
-
-
 # fmt: off
 PACKAGES = {
     "base": {
         "c": Entry("...", _combine),
         "list": Entry("...", _list),
-        "[": Entry("x, i", _extract),
-        "[[": Entry("x, i", _extract),
+        "[": Entry("x, i", "pick(x, i, one=False)"),
+        "[[": Entry("x, i", "pick(x, i, one=True)"),
         **dict.fromkeys(("seq", "seq.int", "seq.Date"), Entry(
             "from=1, to=NULL, by=NULL, length.out=NULL, along.with=NULL", _seq)),
         "seq_len": Entry("length.out", lambda call: _count_up(call.value("length.out"))),

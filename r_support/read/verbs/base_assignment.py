@@ -49,7 +49,7 @@ from unwrangle.plan.operation import (
 )
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.plan.types import NUMBERS
-from unwrangle.r_support.nodes import arguments_to, is_null, made_call
+from unwrangle.r_support.nodes import arguments_to, is_null, items_of, made_call
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of, mode_of, traced_value, value_type
@@ -102,11 +102,8 @@ def _attribute(target: Node, value: Node, env: Mask) -> Plan | None:
     if name in ("names", "colnames"):
         return source.plan(Rename(((_renamed(part, mask), new),)))
     if name in ("rownames", "row.names") and part is None:
-        if (
-            is_null(value)
-            or new == fn.count_up(fn.count_rows())
-            or (value_type(new, mask).type in NUMBERS and not isinstance(new, Field))
-        ):
+        is_numbering = value_type(new, mask).type in NUMBERS and not isinstance(new, Field)
+        if is_null(value) or is_numbering or new == fn.count_up(fn.count_rows()):
             return source.plan(ResetIndex(drop=True))
         return source.plan(*naming_rows(new))
     if name == "levels" and isinstance(column := mask.read(owner), Field):
@@ -169,6 +166,10 @@ def _same(one: Node, other: Node) -> bool:
     return "".join(bare(one).span.text.split()) == "".join(bare(other).span.text.split())
 
 
+def _indexings(code: Node, table: Node) -> list[Index]:
+    return [part for part in walk(code) if isinstance(part, Index) and _same(part.owner, table)]
+
+
 def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
     """Code on a whole table, such as `is.na(df)`, as a function of each column."""
 
@@ -178,10 +179,8 @@ def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
         if isinstance(node, Operator):
             return replace(node, operands=tuple(map(put, node.operands)))
         if isinstance(node, Call):
-            return replace(
-                node,
-                arguments=tuple(replace(a, value=a.value and put(a.value)) for a in node.arguments),
-            )
+            parts = (replace(a, value=a.value and put(a.value)) for a in node.arguments)
+            return replace(node, arguments=tuple(parts))
         return node
 
     return mask.with_names({"..cell": Current()}).read(put(test))
@@ -205,35 +204,18 @@ def _columns(place: _Target, mask: Mask) -> Selection:
 def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
     columns = _columns(place, mask)
     if place.cells is not None:
-        tested = (
-            next(
-                part
-                for part in walk(place.cells)
-                if isinstance(part, Index) and _same(part.owner, place.table)
-            )
-            if place.columns
-            else place.table
-        )
+        tested = _indexings(place.cells, place.table)[0] if place.columns else place.table
         return [replacing(columns, on_cells(place.cells, tested, mask), mask.read(value))]
-    if is_null(value) or (
-        arguments_to(value, "list")
-        and all(is_null(a.value) for a in arguments_to(value, "list") or ())
-    ):
+    if all(is_null(item.value) for item in items_of(value, "list")):
         if isinstance(columns, Named):
             return [Compute(tuple(Output(name, None) for name in columns.names))]
         return [Select(without(EVERYTHING, columns), "removed")]
     rows = mask.read(place.rows) if place.rows else None
     is_last = rows == fn.add(fn.count_rows(), 1)
-    is_named = (
-        isinstance(rows, Fixed)
-        and isinstance(rows.value, str)
-        and not _has_row(rows.value, place, mask)
-    )
-    if (
-        (is_last or is_named)
-        and place.columns is None
-        and (row := new_row(value, mask, by_name=False))
-    ):
+    label = rows.value if isinstance(rows, Fixed) else None
+    is_named = isinstance(label, str) and not _has_row(label, place, mask)
+    adds_row = (is_last or is_named) and place.columns is None
+    if adds_row and (row := new_row(value, mask, by_name=False)):
         named = is_named and InputTable.of(place.table, mask).has_row_names
         return [AddRows((*row, Output(ROW_NAMES, rows)) if named else row)]
     outputs = _outputs(place, columns, value, mask)
@@ -276,34 +258,26 @@ def _outputs(place: _Target, columns: Selection, node: Node, mask: Mask) -> Outp
         given, extra, _ = match_arguments("lapply", signature, arguments)
         whole = gives_table(given["X"], mask) and getattr(given.get("MARGIN"), "value", 2) == 2
         if whole and not _is_one_column(place, mask):
-            return (
-                _mapped(columns, given["X"], mask.read_function(given["FUN"], extra), place, mask),
-            )
+            function = mask.read_function(given["FUN"], extra)
+            return (_mapped(columns, given["X"], function, place, mask),)
     value = mask.read(node)
     if _is_one_column(place, mask):
-        return (
-            Output(columns.names[0] if isinstance(columns, Named) else first_name(columns), value),
-        )
+        name = columns.names[0] if isinstance(columns, Named) else first_name(columns)
+        return (Output(name, value),)
     cells = unlisted(value)
     if isinstance(cells, Items) and (cells is not value or place.rows is not None):
         return row_of(cells, columns, mask, coerced=cells is value)
     if arguments_to(node, "str_split_fixed", "str_match") and isinstance(columns, Named):
-        places = (
-            Argument(node.span, Constant(node.span, n + 1.0)) for n in range(len(columns.names))
-        )
-        parts = (
-            Index(made_call("", node).span, node, (Argument(node.span, None), each))
-            for each in places
-        )
+        span, no_rows = made_call("", node).span, Argument(node.span, None)
+        places = (Constant(node.span, n + 1.0) for n in range(len(columns.names)))
+        parts = (Index(span, node, (no_rows, Argument(node.span, each))) for each in places)
         return tuple(Output(n, mask.read(p)) for n, p in zip(columns.names, parts, strict=True))
     is_table_valued = isinstance(traced_value(value, mask), Table) or any(
         isinstance(term, Selection) for term in terms(value)
     )
     if length_of(value, mask) == "one" and not is_table_valued:
         return (across(columns, value),)
-    picks = [
-        part for part in walk(node) if isinstance(part, Index) and _same(part.owner, place.table)
-    ]
+    picks = _indexings(node, place.table)
     if picks and place.rows is None and _columns(_target(picks[0], mask.scope), mask) == columns:
         return (across(columns, on_cells(node, picks[0], mask)),)
     raise Unreadable("assignment of these values to several columns is not supported")
@@ -323,8 +297,5 @@ def _mapped(
 
 @verb("base", "replace", "x, list, values")
 def replace_cells(call: VerbCall) -> VerbResult:
-    return replacing(
-        EVERYTHING,
-        on_cells(call.node_of("list"), call.node_of("x"), call.outside),
-        call.value("values"),
-    )
+    test = on_cells(call.node_of("list"), call.node_of("x"), call.outside)
+    return replacing(EVERYTHING, test, call.value("values"))

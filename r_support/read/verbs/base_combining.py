@@ -26,7 +26,7 @@ from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.bind_columns import side_by_side
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_joins import keys_to_front, suffixes
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_name, verb
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, as_expression, as_name, verb
 from unwrangle.r_support.read.verbs.outputs import (
     across,
     columns_of,
@@ -54,13 +54,10 @@ def _merge_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
             value = Items(tuple(Fixed(columns[int(place) - 1]) for place in places))  # type: ignore[call-overload]
         if value == Fixed("row.names"):
             raise call.refuse("by row names")
-        sides.append(
-            [as_name(item) for item in (value.items if isinstance(value, Items) else [value])]
-        )
+        items = value.items if isinstance(value, Items) else [value]
+        sides.append([as_name(item) for item in items])
     if len(sides[0]) != len(sides[1]):
-        sides = [
-            [Items(tuple(Fixed(n) if isinstance(n, str) else n for n in side))] for side in sides
-        ]
+        sides = [[Items(tuple(map(as_expression, side)))] for side in sides]
     return tuple(JoinKey(left, right) for left, right in zip(*sides, strict=True))
 
 
@@ -93,10 +90,8 @@ def merge_data_tables(call: VerbCall) -> VerbResult:
     if keys is None:
         own, other = (table.key if (table := call.table(side).table) else () for side in "xy")
         keys = tuple(JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
-    return [
-        replace(_merging(call, keys), sorting=Sorting(missing="first")),
-        *keys_to_front(call, keys),
-    ]
+    join = replace(_merging(call, keys), sorting=Sorting(missing="first"))
+    return [join, *keys_to_front(call, keys)]
 
 
 @verb("base", "cbind cbind.data.frame", "..., deparse.level, stringsAsFactors=FALSE")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Argument, Constant, Index, Name, Node
@@ -17,6 +18,7 @@ from unwrangle.plan.expression import (
     Variable,
     terms,
 )
+from unwrangle.plan.inspection import calls, family
 from unwrangle.plan.operation import (
     Alias,
     Distinct,
@@ -63,11 +65,8 @@ def read_rows(node: Node, mask: Mask) -> list[Operation]:
         count = mask.read(given["size"]) if "size" in given else None
         repeats = "replace" in given and mask.read(given["replace"]) != Fixed(False)
         if mask.read(given["x"]) in _ALL_ROWS:
-            return [
-                Sample(
-                    count or Fixed(1), size="count" if count else "share", with_replacement=repeats
-                )
-            ]
+            sample = Sample(count or Fixed(1), size="count" if count else "share")
+            return [replace(sample, with_replacement=repeats)]
     match arguments_to(node, "do.call"):
         case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
             if isinstance(columns := own_columns(table, mask), Selection):
@@ -111,14 +110,10 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
 
 
 def _never_missing(test: Expression) -> bool:
-    if isinstance(test, Apply) and test.function in ("and", "or", "not"):
-        return all(map(_never_missing, test.arguments))
-    return isinstance(test, Apply) and test.function in (
-        "is_missing",
-        "is_in",
-        "is_duplicate",
-        "is_repeated_row",
-        "is_complete",
+    if parts := calls(test, fn.and_, fn.or_, fn.not_):
+        return all(map(_never_missing, parts))
+    return family(test) == "tests_missing" or bool(
+        calls(test, fn.is_in, fn.is_duplicate, fn.is_repeated_row)
     )
 
 

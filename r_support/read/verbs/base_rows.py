@@ -13,7 +13,7 @@ from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
+from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 
 
 @verb("base", "subset", "x, subset, select, !drop")
@@ -90,17 +90,11 @@ def inside(call: VerbCall) -> VerbResult:
             return replace(node, operands=tuple(map(put, node.operands)))
         if isinstance(node, Call):
             names_columns = called_name(node) in ("data.frame", "tibble", "data.table", "cbind")
-            arguments = (
-                replace(
-                    part,
-                    value=put(part.value),
-                    name=part.name
-                    or (variable_name(part.value, "") if names_columns else "")
-                    or None,
-                )
-                for part in node.arguments
-                if part.value
-            )
+            arguments = []
+            for part in node.arguments:
+                own = part.value.id if names_columns and isinstance(part.value, Name) else None
+                if part.value:
+                    arguments.append(replace(part, value=put(part.value), name=part.name or own))
             return replace(node, arguments=tuple(arguments))
         return node
 

@@ -17,6 +17,7 @@ from unwrangle.plan.expression import (
     Fixed,
     Named,
     OfType,
+    Selection,
     rewrite,
 )
 from unwrangle.plan.operation import (
@@ -73,10 +74,7 @@ def _summary(call: VerbCall, values: Outputs, keys: Outputs, mask: Mask) -> list
         raise call.refuse("with a function that gives several values without names")
     outputs = tuple(output for each in values for output in _applied(bodies, each))
     by = Grouping(columns_of(keys), "last_key_first", Sorting("locale"), drop_missing=True)
-    return [
-        *computing(keys),
-        Summarise(outputs, by, in_turn=False),
-    ]
+    return [*computing(keys), Summarise(outputs, by, in_turn=False)]
 
 
 @verb("stats", "aggregate", "x, by, FUN, ..., data, formula, subset, na.action, simplify, !drop")
@@ -111,15 +109,12 @@ def _by_formula(call: VerbCall, formula: Operator, tables: list[Node]) -> Plan:
         values = (across(without(EVERYTHING, columns_of(keys)), Current()),)
     elif is_name(formula.operands[1], "."):
         keys = (across(without(EVERYTHING, columns_of(values)), Current()),)
-    rows: list[Operation] = (
-        [Filter(mask.read(call.node_of("subset")))] if call.has("subset") else []
-    )
+    rows: list[Operation] = []
+    if call.has("subset"):
+        rows.append(Filter(mask.read(call.node_of("subset"))))
     action = call.given.get("na.action")
     if action is None or function_named(action) in ("na.omit", "na.exclude"):
-        rows += [
-            *computing(values),
-            DropMissing(columns_of(values)),
-        ]
+        rows += [*computing(values), DropMissing(columns_of(values))]
         values = tuple(
             Output(v.name, Field(v.name)) if isinstance(v, Output) else v for v in values
         )
@@ -145,32 +140,24 @@ def stack(call: VerbCall) -> VerbResult:
     "new.row.names, sep='.', !split",
 )
 def reshape(call: VerbCall) -> VerbResult:
-    dropped = call.indexed("drop")
-    before = [
-        *without_row_names(call.source),
-        *([Select(without(EVERYTHING, dropped), "removed")] if dropped else []),
-    ]
+    before = without_row_names(call.source)
+    if dropped := call.indexed("drop"):
+        before.append(Select(without(EVERYTHING, dropped), "removed"))
     return before + call.match_arg("direction", {"wide": _widen, "long": _lengthen})(call)
 
 
 def _widen(call: VerbCall) -> list[Operation]:
     if call.has("varying"):
         raise call.refuse("to wide with varying")
-    keys, time = (
-        by_index(call.value("idvar"), call.outside),
-        by_index(call.value("timevar"), call.outside),
-    )
+    keys, time = (by_index(call.value(name), call.outside) for name in ("idvar", "timevar"))
     values = call.indexed("v.names") or without(EVERYTHING, keys, time)
     operations: list[Operation] = [Distinct(union(keys, time))]
+    kept: Selection = Combined("intersection", (EVERYTHING, keys))
     if call.has("v.names"):
+        kept = without(EVERYTHING, time, values)
         constant = across(without(EVERYTHING, keys, time, values), fn.first(Current()))
         operations.append(Compute((constant,), Grouping(keys)))
     names = f"{{value}}{call.text('sep')}{{name}}"
-    kept = (
-        without(EVERYTHING, time, values)
-        if call.has("v.names")
-        else Combined("intersection", (EVERYTHING, keys))
-    )
     return [*operations, Unfold(time, values, kept, names=WideNames(names), names_vary="slowest")]
 
 
@@ -185,13 +172,9 @@ def _lengthen(call: VerbCall) -> list[Operation]:
     names = call.texts("v.names")
     if len(names) == len(parts):
         sets = tuple(zip(names, parts, strict=True))
-        return [
-            *before,
-            Fold(
-                union(*parts), (time,), order="by_column", sets=sets, labels=call.optional("times")
-            ),
-            *after,
-        ]
+        labels = call.optional("times")
+        fold = Fold(union(*parts), (time,), order="by_column", sets=sets, labels=labels)
+        return [*before, fold, *after]
     if names or lists:
         raise call.refuse("with these v.names")
     separator = call.text("sep")

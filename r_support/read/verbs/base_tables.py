@@ -26,7 +26,7 @@ from unwrangle.plan.operation import (
     Summarise,
     Transpose,
 )
-from unwrangle.r_support.nodes import arguments_to
+from unwrangle.r_support.nodes import arguments_to, is_formula
 from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of, mode_of
@@ -48,32 +48,21 @@ def valid_name(name: str) -> str:
     return ("" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X") + re.sub(r"[^\w.]", ".", name)
 
 
-def _then(plan: Plan, *operations: Operation) -> Plan:
-    return replace(plan, operations=(*plan.operations, *operations))
-
-
 def mapped_columns(node: Node, env: Mask) -> Plan | None:
     """`lapply(table, f)`, which gives a table's columns again."""
-    if (
-        not (arguments := arguments_to(node, *_MAPS))
-        or not arguments[0].value
-        or not gives_table(arguments[0].value, env)
-    ):
+    arguments = arguments_to(node, *_MAPS)
+    if not (arguments and arguments[0].value and gives_table(arguments[0].value, env)):
         return None
     given, extra, _ = match_arguments("lapply", "X, FUN, ...", arguments)
     source = InputTable.of(given["X"], env)
-    return source.plan(
-        over_columns(source.mask(masked=False).read_function(given["FUN"], extra), source)
-    )
+    body = source.mask(masked=False).read_function(given["FUN"], extra)
+    return source.plan(over_columns(body, source))
 
 
 def over_columns(body: Expression, source: InputTable) -> Operation:
     mapped = (across(EVERYTHING, body),)
-    return (
-        Compute(mapped)
-        if length_of(body, source.mask()) == "rows"
-        else Summarise(mapped, many_rows=True)
-    )
+    keeps_rows = length_of(body, source.mask()) == "rows"
+    return Compute(mapped) if keeps_rows else Summarise(mapped, many_rows=True)
 
 
 @verb("purrr", "modify map_df map_dfc map_dfr", ".x, .f, ...")
@@ -103,24 +92,18 @@ def data_frame(call: VerbCall) -> VerbResult:
     only = call.passed_on[0] if len(call.passed_on) == 1 else None
     plan = only and only.value and not only.name and from_other_form(only.value, call, "Freq")
     plan = plan or side_by_side(call, name_of, "numbered")
-    names = (
-        n
-        for part in call.passed_on
-        if part.value
-        for n in getattr(call.scope.table_of(part.value), "names", ())
-    )
-    if call.flag("check.names") and any(
-        name not in (valid_name(name), ROW_NAMES) for name in names
-    ):
-        plan = _then(plan, Rename(((EVERYTHING, fn.valid_names(Current(), unique=True)),)))
+    tables = (call.scope.table_of(part.value) for part in call.passed_on if part.value)
+    names = (name for table in tables if table for name in table.names)
+    if call.flag("check.names") and any(n not in (valid_name(n), ROW_NAMES) for n in names):
+        plan = plan.then(Rename(((EVERYTHING, fn.valid_names(Current(), unique=True)),)))
     if call.flag("stringsAsFactors"):
-        plan = _then(plan, TEXT_AS_FACTORS)
+        plan = plan.then(TEXT_AS_FACTORS)
     if call.has("row.names"):
         labels = call.env.read(call.node_of("row.names"))
         if length_of(labels, call.env) == "one":
-            return _then(plan, SetIndex(by_index(labels, call.env), name=ROW_NAMES))
-        return _then(plan, *naming_rows(labels))
-    return _then(plan, ResetIndex(drop=True)) if "row.names" in call.given else plan
+            return plan.then(SetIndex(by_index(labels, call.env), name=ROW_NAMES))
+        return plan.then(*naming_rows(labels))
+    return plan.then(ResetIndex(drop=True)) if "row.names" in call.given else plan
 
 
 def naming_rows(labels: Expression) -> list[Operation]:
@@ -165,19 +148,15 @@ def _converted(call: VerbCall, count: str) -> Plan:
 @verb("base", "as.data.frame.matrix as.matrix", "x")
 def as_data_frame(call: VerbCall) -> VerbResult:
     plan = _converted(call, call.text("responseName"))
-    return (
-        _then(plan, TEXT_AS_FACTORS)
-        if call.flag("stringsAsFactors") and plan.operations == (Convert(),)
-        else plan
-    )
+    as_factors = call.flag("stringsAsFactors") and plan.operations == (Convert(),)
+    return plan.then(TEXT_AS_FACTORS) if as_factors else plan
 
 
 def _keeping_row_names(call: VerbCall, plan: Plan, name: ColumnName | None) -> Plan:
-    if isinstance(plan.operations[-1], Transpose):
-        return replace(
-            plan, operations=(*plan.operations[:-1], replace(plan.operations[-1], names_to=name))
-        )
-    if plan.operations[-1] != Convert():
+    *earlier, last = plan.operations
+    if isinstance(last, Transpose):
+        return replace(plan, operations=(*earlier, replace(last, names_to=name)))
+    if last != Convert():
         return plan
     moved = without_row_names(call.source) if name is None else row_names_to(name, call.source)
     return call.source.plan(*moved) if moved else plan
@@ -200,18 +179,16 @@ def as_tibble(call: VerbCall) -> VerbResult:
 @verb("data.table", "as.data.table setDT", "x, keep.rownames=FALSE, key")
 def as_data_table(call: VerbCall) -> VerbResult:
     keep = call.constant("keep.rownames")
-    plan = _keeping_row_names(
-        call, _converted(call, "N"), "rn" if keep is True else str(keep) if keep else None
-    )
+    name = "rn" if keep is True else str(keep) if keep else None
+    plan = _keeping_row_names(call, _converted(call, "N"), name)
     return replace(keyed(call, plan), in_place=call.name == "setDT")
 
 
 def keyed(call: VerbCall, plan: Plan) -> Plan:
     if not call.has("key"):
         return plan
-    return _then(
-        plan, Sort((SortKey(split_names(call.value("key"), call.outside), missing="first"),))
-    )
+    key = split_names(call.value("key"), call.outside)
+    return plan.then(Sort((SortKey(key, missing="first"),)))
 
 
 def split_names(value: Expression, mask: Mask) -> Selection:
@@ -226,7 +203,7 @@ def data_table(call: VerbCall) -> VerbResult:
     plan = side_by_side(
         call, lambda part, place: part.name or variable_name(part.value, f"V{place}")
     )
-    return keyed(call, _then(plan, *[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
+    return keyed(call, plan.then(*[TEXT_AS_FACTORS] * call.flag("stringsAsFactors")))
 
 
 @verb("base", "expand.grid", "..., KEEP.OUT.ATTRS, stringsAsFactors=TRUE")
@@ -250,13 +227,10 @@ def transpose(call: VerbCall) -> VerbResult:
 @verb("magrittr", "set_colnames", "x, nm")
 def set_names(call: VerbCall) -> VerbResult:
     node = call.node_of("nm")
-    is_function = isinstance(node, Function) or getattr(node, "symbol", "") == "~" or call.passed_on
-    is_function = is_function or (
-        isinstance(node, Name) and mode_of(call.value("nm"), call.mask) is None
-    )
-    return Rename(
-        ((EVERYTHING, call.function("nm", call.passed_on) if is_function else call.value("nm")),)
-    )
+    is_function = isinstance(node, Function) or is_formula(node) or call.passed_on
+    if is_function or (isinstance(node, Name) and mode_of(call.value("nm"), call.mask) is None):
+        return Rename(((EVERYTHING, call.function("nm", call.passed_on)),))
+    return Rename(((EVERYTHING, call.value("nm")),))
 
 
 @verb("base", "transform", "_data, ...")

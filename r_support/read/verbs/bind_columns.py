@@ -29,16 +29,13 @@ from unwrangle.r_support.read.verbs.contingency_tables import is_cross_summary
 from unwrangle.r_support.read.verbs.entry import VerbCall, as_name, unlisted
 from unwrangle.r_support.read.verbs.outputs import columns_of
 
+_MAKE_TABLES = ("data.frame", "tibble", "data.table", "select")
+
 
 def gives_table(node: Node, env: Mask) -> bool:
     """Whether an argument is a table and not a vector, also where it was not traced."""
     node = bare(node)
-    if env.scope.table_of(node) or called_name(node) in (
-        "data.frame",
-        "tibble",
-        "data.table",
-        "select",
-    ):
+    if env.scope.table_of(node) or called_name(node) in _MAKE_TABLES:
         return True
     if (arguments := arguments_to(node, "scale")) and arguments[0].value:
         return gives_table(arguments[0].value, env)
@@ -59,11 +56,8 @@ def side_by_side(
     """Tables and vectors as the columns of one table."""
     arguments = [part for part in call.passed_on if part.value and not is_null(part.value)]
     tables = [part for part in arguments if part.value and gives_table(part.value, call.env)]
-    if (
-        not tables
-        and not any(part.name for part in arguments)
-        and call.name.endswith(("bind", "cols"))
-    ):
+    is_binding = call.name.endswith(("bind", "cols"))
+    if is_binding and not tables and not any(part.name for part in arguments):
         tables = arguments
     source = InputTable.of(tables[0].value or call.node, call.env) if tables else None
     mask = source.mask(masked=False) if source and not source.before else call.env
@@ -75,15 +69,10 @@ def side_by_side(
             if part.name and len(InputTable.of(part.value, call.env).columns or "ab") > 1:
                 raise call.refuse("with a name for a whole table")
             if part is not tables[0]:
-                other = InputTable.of(part.value, call.env).expression
-                last = (
-                    operations.pop()
-                    if operations and isinstance(operations[-1], Beside)
-                    else Beside(())
-                )
-                operations.append(
-                    Beside((*getattr(last, "others", ()), other), repeated_names=repeated)
-                )
+                others: tuple[Expression, ...] = (InputTable.of(part.value, call.env).expression,)
+                if operations and isinstance(last := operations[-1], Beside):
+                    others, operations = last.others + others, operations[:-1]
+                operations.append(Beside(others, repeated_names=repeated))
             continue
         value = mask.read(part.value)
         is_list = not part.name and (

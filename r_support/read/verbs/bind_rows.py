@@ -160,12 +160,8 @@ def reduce_tables(call: VerbCall) -> VerbResult:
     held = call.scope.value_of(node)
     parts = [part.value for part in arguments_to(node, "list") or () if part.value]
     if isinstance(held, list | dict) and not all(map(call.scope.table_of, parts or [node])):
-        return _along_list(
-            call,
-            node,
-            call.node_of(function),
-            list(held.values() if isinstance(held, dict) else held),
-        )
+        items = list(held.values() if isinstance(held, dict) else held)
+        return _along_list(call, node, call.node_of(function), items)
     if len(parts) < 2:
         raise call.refuse("on these tables")
     return call.env.read_plan(
@@ -190,12 +186,10 @@ def _called(function: Node, left: Node, right: Node, call: VerbCall) -> Node:
     """The call that a function of two tables makes."""
     if isinstance(function, Name):
         return made_call(function.id, left, left, right, *call.passed_on)
-    names = (
-        [p.name for p in function.parameters] if isinstance(function, Function) else [".x", ".y"]
-    )
-    body = statements_of(
-        function.body if isinstance(function, Function) else next(function.children())
-    )
+    if isinstance(function, Function):
+        names, body = [part.name for part in function.parameters], statements_of(function.body)
+    else:
+        names, body = [".x", ".y"], statements_of(next(function.children()))
     if len(body) != 1 or not isinstance(body[0], Call):
         raise call.refuse("with a function of several statements")
     tables = dict(zip(names, (left, right), strict=False))

@@ -64,11 +64,8 @@ def table_used_in(nodes: Sequence[Node], env: Mask) -> InputTable:
     """The table `df` of the first `df$column` or `df[...]` in this code."""
     picks = [part for node in nodes for part in walk(node) if isinstance(part, Attribute | Index)]
     owners = [part.owner for part in picks if env.scope.table_of(part.owner)]
-    owners = (
-        owners
-        or [node for node in nodes if env.scope.table_of(node)]
-        or [part.owner for part in picks]
-    )
+    owners = owners or [node for node in nodes if env.scope.table_of(node)]
+    owners = owners or [part.owner for part in picks]
     if not owners:
         raise Unreadable(f"{nodes[0].span.text} is not taken from a table")
     return InputTable.of(owners[0], env)
@@ -101,10 +98,8 @@ def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) 
         return _counts(code, env, stem, InputTable.of(data, env))
     if (arguments := arguments_to(node, "xtabs")) is not None:
         given, _, _ = match_arguments("xtabs", "formula, data", arguments)
-        source, sides = (
-            inside or InputTable.of(given["data"], env),
-            list(given["formula"].children()),
-        )
+        source = inside or InputTable.of(given["data"], env)
+        sides = list(given["formula"].children())
         weights = source.mask().read(sides[0]) if len(sides) == 2 else None
         total = fn.sum(weights) if weights else fn.count_rows()
         return _Counts(source, formula_terms(sides[-1], source.mask()), total)
@@ -120,12 +115,11 @@ def _counts(node: Node, env: Mask, stem: str, inside: InputTable | None = None) 
     keys: list[Output | Across] = []
     for place, (part, code) in enumerate(zip(dots, nodes, strict=True)):
         value = own_columns(code, mask)
-        name = (
-            str(labels[place]) if labels else part.name or variable_name(code, f"{stem}{place + 1}")
-        )
-        keys.append(
-            across(value, Current()) if isinstance(value, Selection) else Output(name, value)
-        )
+        name = part.name or variable_name(code, f"{stem}{place + 1}")
+        if isinstance(value, Selection):
+            keys.append(across(value, Current()))
+        else:
+            keys.append(Output(str(labels[place]) if labels else name, value))
     missing = getattr(given.get("useNA"), "value", "no")
     if missing not in ("no", "ifany"):
         raise Unreadable(f"useNA = {missing!r} of table() is not supported")
@@ -164,7 +158,7 @@ def _by_count(arguments: Sequence[Argument], call: VerbCall, count: str) -> Plan
         raise Unreadable("the argument decreasing of sort() must be written as a constant")
     order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
     levels = across(OfType(("category",)), fn.levels_as_seen(Current()))
-    return replace(plan, operations=(*plan.operations, order, Compute((levels,))))
+    return plan.then(order, Compute((levels,)))
 
 
 def _unwrapped(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:

@@ -70,7 +70,7 @@ from unwrangle.r_support.read.tidyselect import (
 )
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
-from unwrangle.r_support.read.verbs.entry import VerbCall
+from unwrangle.r_support.read.verbs.entry import VerbCall, as_expression, variable_name
 from unwrangle.r_support.read.verbs.outputs import (
     across,
     columns_of,
@@ -80,6 +80,9 @@ from unwrangle.r_support.read.verbs.outputs import (
     values_of,
     with_outputs,
 )
+
+_ENDS = {"head": (Head, 6), "tail": (Tail, 6), "first": (Head, 1), "last": (Tail, 1)}
+"""The end that each takes, and how many rows by default."""
 
 
 class Query(NamedTuple):
@@ -93,9 +96,8 @@ class Query(NamedTuple):
         by = None
         if keys:
             order: Any = "sorted" if call.has("keyby") else "appearance"
-            by = Grouping(
-                columns_of(keys), order, Sorting(missing="first" if order == "sorted" else "last")
-            )
+            sorting = Sorting(missing="first" if order == "sorted" else "last")
+            by = Grouping(columns_of(keys), order, sorting)
         used = (term.name for term in terms(keys) if isinstance(term, Field))
         sd = without(EVERYTHING, union(columns_of(keys), Named(tuple(used))))
         if call.has(".SDcols"):
@@ -147,20 +149,15 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     if isinstance(node, Branch) and node.otherwise is None and not is_name(node.then, ".SD"):
         return [Filter(mask.read(node.test), by), *read_j(node.then, query)]
     if (rows := _rows_of_sd(node, query)) is not None:
-        return (
-            [*rows, Select(union(query.keys, query.sd))] if by or query.sd != EVERYTHING else rows
-        )
+        keeps_all = by is None and query.sd == EVERYTHING
+        return rows if keeps_all else [*rows, Select(union(query.keys, query.sd))]
     outputs = _outputs(node, mask, query)
     lengths = {length_of(value, mask) for value in values_of(outputs)}
     match outputs:
         case (Output(name, Apply("flatten", (Apply("split") as pieces,))),):
             kept = Select(union(query.keys, Named((name,))))
-            return [
-                Compute((Output(name, pieces),)),
-                *_sorted_by_group(by),
-                kept,
-                Explode(Named((name,)), keep_empty=False),
-            ]
+            exploded = Explode(Named((name,)), keep_empty=False)
+            return [Compute((Output(name, pieces),)), *_sorted_by_group(by), kept, exploded]
     if "rows" not in lengths or "any" in lengths:
         return [Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
     plain = [
@@ -169,11 +166,7 @@ def read_j(node: Node, query: Query) -> list[Operation]:
         if isinstance(o, Output) and isinstance(o.value, Field) and not o.value.of
     ]
     if by is None and len({str(old) for _, old in plain}) == len(outputs):
-        pairs = tuple(
-            (Named((old,)), Fixed(new) if isinstance(new, str) else new)
-            for new, old in plain
-            if new != old
-        )
+        pairs = tuple((Named((old,)), as_expression(new)) for new, old in plain if new != old)
         return [Select(Named(tuple(old for _, old in plain))), *[Rename(pairs)] * bool(pairs)]
     computed = only_computed(outputs)
     operations: list[Operation] = [Compute(computed, by, in_turn=False)] * bool(computed)
@@ -199,17 +192,10 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
             return _sorted_by_group(by)
         case Branch(_, test, then, None) if is_name(then, ".SD"):
             return [*_sorted_by_group(by), Filter(mask.read(test), by)]
-        case Call(
-            _,
-            Name(_, "head" | "tail" | "first" | "last" as name),
-            (Argument(_, Node() as inner), *rest),
-        ):
-            count = (
-                mask.read(rest[0].value or node)
-                if rest
-                else Fixed(6 if name in ("head", "tail") else 1)
-            )
-            rows: list[Operation] = [(Head if name in ("head", "first") else Tail)(count)]
+        case Call(_, Name(_, name), (Argument(_, Node() as inner), *rest)) if name in _ENDS:
+            end, usual = _ENDS[name]
+            count = mask.read(rest[0].value or node) if rest else Fixed(usual)
+            rows: list[Operation] = [end(count)]
         case Index(_, inner, (Argument(_, Node() as index), *rest), False) if not any(
             a.value for a in rest
         ):
@@ -275,33 +261,27 @@ def _outputs(node: Node, mask: Mask, query: Query) -> Outputs:
             raise Unreadable("as.list() is supported on quantiles and on values with names")
         return tuple(Output(name, value) for name, value in values.items())
     parts = arguments_to(node, "c") or ()
-    if any(
-        part.value
-        and (
-            arguments_to(part.value, ".", "list", "as.list")
-            or over_sd(bare(part.value), mask, query)
-        )
-        for part in parts
-    ):
+    if any(part.value and _is_list(part.value, mask, query) for part in parts):
         return tuple(
-            replace(output, names=f"{part.name}.{{column}}")
-            if isinstance(output, Across) and part.name
-            else replace(output, name=part.name)
-            if isinstance(output, Output) and part.name
-            else output
+            _under_name(output, part.name) if part.name else output
             for part in parts
             for output in _outputs(part.value or part, mask, query)
         )
     arguments = arguments_to(node, ".", "list")
+    items = [Argument(node.span, node)] if arguments is None else arguments
     outputs = []
-    for place, part in enumerate(
-        [Argument(node.span, node)] if arguments is None else arguments, 1
-    ):
+    for place, part in enumerate(items, 1):
         code = bare(part.value or part)
-        own = (
-            code.id.removeprefix(".")
-            if isinstance(code, Name) and (arguments or code.id == ".N")
-            else None
-        )
+        own = variable_name(code, "").removeprefix(".") if arguments or is_name(code, ".N") else ""
         outputs.append(Output(part.name or own or f"V{place}", mask.read(without_dots(code))))
     return tuple(outputs)
+
+
+def _is_list(node: Node, mask: Mask, query: Query) -> bool:
+    return bool(arguments_to(node, ".", "list", "as.list") or over_sd(bare(node), mask, query))
+
+
+def _under_name(output: Output | Across, name: str) -> Output | Across:
+    if isinstance(output, Across):
+        return replace(output, names=f"{name}.{{column}}")
+    return replace(output, name=name)

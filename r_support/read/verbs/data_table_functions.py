@@ -118,9 +118,8 @@ def set_missing(call: VerbCall) -> VerbResult:
     value = fn.fill(Current(), direction=direction) if direction else Current()
     if call.has("fill"):
         value = fn.coalesce(value, call.value("fill"))
-    return call.source.plan(
-        Compute((across(call.indexed("cols") or EVERYTHING, value),)), in_place=True
-    )
+    filled = across(call.indexed("cols") or EVERYTHING, value)
+    return call.source.plan(Compute((filled,)), in_place=True)
 
 
 @verb("data.table", "CJ", "..., sorted=TRUE, unique=FALSE")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple
 
 from unwrangle.core.event import reference
@@ -40,6 +41,8 @@ from unwrangle.r_support.read.verbs.dplyr_joins import join_keys_in
 from unwrangle.r_support.read.verbs.entry import VerbCall, written_name
 
 _ROW, _FOUND = "row of i", "row of x"
+_ROLLS: dict[object, Any] = {False: "==", True: "<=", inf: "<=", -inf: ">=", "nearest": "nearest"}
+_WITH_TEST = re.compile(r"\s*(.+?)\s*(==|<=|>=|<|>)\s*(.+?)\s*")
 
 
 class RightTable(NamedTuple):
@@ -156,21 +159,15 @@ def written_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
     keys = []
     for part in arguments:
         code = bare(part.value or part)
-        sides = [
-            written_name(side, call.outside)
-            for side in (code.operands if isinstance(code, Operator) else [code])
-        ]
+        nodes = code.operands if isinstance(code, Operator) else [code]
+        sides = [written_name(side, call.outside) for side in nodes]
         keys.append(JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))
     return tuple(keys)
 
 
 def _with_test(key: JoinKey) -> JoinKey:
     """`on = "a>=b"` has its test in the text."""
-    found = (
-        re.fullmatch(r"\s*(.+?)\s*(==|<=|>=|<|>)\s*(.+?)\s*", key.right)
-        if isinstance(key.right, str)
-        else None
-    )
+    found = isinstance(key.right, str) and _WITH_TEST.fullmatch(key.right)
     return JoinKey(found[1], found[3], found[2]) if found else key  # type: ignore[arg-type]
 
 
@@ -178,16 +175,9 @@ def _rolled(call: VerbCall, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
     if not call.has("roll"):
         return keys
     ways = constants(call.value("roll")) or [None]
-    tests: dict[object, Any] = {
-        False: "==",
-        True: "<=",
-        float("inf"): "<=",
-        float("-inf"): ">=",
-        "nearest": "nearest",
-    }
-    if ways[0] not in tests or (type(ways[0]) in (int, float) and ways[0] == 1):
+    if ways[0] not in _ROLLS or (type(ways[0]) in (int, float) and ways[0] == 1):
         raise Unreadable("a rolling join with a limit is not supported")
-    last = replace(keys[-1], test=tests[ways[0]], match="all" if ways[0] is False else "rolling")
+    last = replace(keys[-1], test=_ROLLS[ways[0]], match="all" if ways[0] is False else "rolling")
     return (*keys[:-1], last)
 
 
@@ -206,18 +196,16 @@ def joined_query(call: VerbCall, right_table: RightTable, edit: Edit | None) -> 
     )
     names: dict[str, Expression] = {f"x.{name}": Field(name) for name in own}
     for name in right_table.columns or tuple(mentioned):
-        names |= dict.fromkeys(
-            [f"i.{name}", *([] if name in own else [name])], Field(name, right_table.table)
-        )
+        column = Field(name, right_table.table)
+        names |= dict.fromkeys([f"i.{name}", *([] if name in own else [name])], column)
     call.mask = call.mask.with_names(names)
     (computed,) = update(edit, Query.of(call, ()))
     if call.has("by"):
         computed = rewrite(computed, lambda term: _of_one_right_row(term, call))
     if not isinstance(computed, Compute):
         raise Unreadable("this update join is not supported")
-    return call.source.plan(
-        UpdateJoin(right_table.table, right_table.keys, computed.outputs), in_place=True
-    )
+    join = UpdateJoin(right_table.table, right_table.keys, computed.outputs)
+    return call.source.plan(join, in_place=True)
 
 
 def _of_one_right_row(term: Term, call: VerbCall) -> Term | None:
@@ -236,14 +224,9 @@ def _of_one_right_row(term: Term, call: VerbCall) -> Term | None:
 
 def _for_each_row(call: VerbCall, right_table: RightTable) -> Plan:
     numbered = Compute((Output(_ROW, fn.row_number()),))
-    inner = (
-        right_table.table.plan
-        if isinstance(right_table.table, Nested)
-        else Plan(right_table.table, ())
-    )
-    table = Nested(
-        replace(inner, operations=(*inner.operations, numbered)), call.node_of("i").span.text
-    )
+    other = right_table.table
+    inner = other.plan if isinstance(other, Nested) else Plan(other, ())
+    table = Nested(inner.then(numbered), call.node_of("i").span.text)
     join, mask = right_table._replace(table=table).join(call)
     call.mask = mask.with_names({".N": fn.count_values(Field(_FOUND))})
     names = [key.left for key in right_table.keys]

@@ -80,6 +80,7 @@ PARAMETERS = (
 )
 _FOUND = "looked up"
 _PLACE = "row before sorting"
+_KEEP_WHOLE = "add subtract multiply negate sum min max count_rows to_integer".split()
 
 
 def is_query(node: Index, source: InputTable) -> bool:
@@ -101,11 +102,8 @@ def read_query(node: Index, source: InputTable) -> Plan:
     edit = assigned(j) if j else None
     rows: list[Operation] = []
     if (right_table := right_table_in(call)) is not None:
-        if (
-            edit is not None
-            or is_name(call.given.get("by"), ".EACHI")
-            or is_name(call.given.get("keyby"), ".EACHI")
-        ):
+        for_each_row = any(is_name(call.given.get(name), ".EACHI") for name in ("by", "keyby"))
+        if edit is not None or for_each_row:
             return joined_query(call, right_table, edit)
         rows, call.mask = right_table.join(call)
     elif (inner := _rows_by_group(call.given.get("i"), source)) is not None:
@@ -151,25 +149,10 @@ def _names_in(names: str | Expression, source: InputTable) -> list[str]:
 
 
 def _truncated(value: Expression, source: InputTable) -> Expression:
-    whole = (
-        "add",
-        "subtract",
-        "multiply",
-        "negate",
-        "sum",
-        "min",
-        "max",
-        "count_rows",
-        "to_integer",
-    )
     may_have_fractions = any(
-        (isinstance(part, Apply) and part.function not in whole)
+        (isinstance(part, Apply) and part.function not in _KEEP_WHOLE)
         or (isinstance(part, Field) and (source.columns or {}).get(str(part.name)) != "integer")
-        or (
-            isinstance(part, Fixed)
-            and isinstance(part.value, float)
-            and not part.value.is_integer()
-        )
+        or (isinstance(part, Fixed) and isinstance(part.value, float) and part.value % 1 != 0)
         for part in terms(value)
     )
     return fn.to_integer(value) if may_have_fractions else value
@@ -185,10 +168,8 @@ def _without_rows(rows: list[Operation]) -> Filter:
 def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operation]) -> Plan | None:
     """`other[.SD, on = ...]` in `j`, which looks the table's rows up in another."""
     inner = bare(edit[0][1] if edit and len(edit) == 1 else j)
-    if (
-        not isinstance(inner, Index)
-        or not is_name(inner.arguments[0].value, ".SD")
-        or call.has("by")
+    if call.has("by") or not (
+        isinstance(inner, Index) and is_name(inner.arguments[0].value, ".SD")
     ):
         return None
     if edit is None:
@@ -206,9 +187,7 @@ def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operati
         looked_up = _lookup_of_sd(call, j, [(found, inner)], [])
         copy: list[Operation] = [Compute((Output(target.id, Field(_FOUND)),))]
         there = _updating(copy, rows, (), Query.of(call, ()))
-        return looked_up and replace(
-            looked_up, operations=(*looked_up.operations, *there, Compute((Output(_FOUND, None),)))
-        )
+        return looked_up and looked_up.then(*there, Compute((Output(_FOUND, None),)))
     if rows or not keys or set(lookup.given) - {"i", "j", "on", ".SDcols"}:
         raise Unreadable(f"{inner.span.text} is not supported as a value")
     query = Query.of(lookup, ())
@@ -216,20 +195,15 @@ def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operati
     if not isinstance(computed, Compute):
         raise Unreadable(f"{inner.span.text} is not supported as a value")
     whole = all(isinstance(output, Across) and is_plain(output) for output in computed.outputs)
-    table = (
-        Nested(
-            other.plan(Select(union(Named(tuple(k.right for k in keys)), query.sd))),
-            other.node.span.text,
-        )
-        if whole
-        else other.expression
-    )
+    table = other.expression
+    if whole:
+        needed = Select(union(Named(tuple(key.right for key in keys)), query.sd))
+        table = Nested(other.plan(needed), other.node.span.text)
     outputs = rewrite(
         computed.outputs, lambda t: replace(t, of=table) if isinstance(t, Field) else None
     )
-    return call.source.plan(
-        UpdateJoin(table, keys, () if whole else outputs, "lookup"), in_place=True
-    )
+    join = UpdateJoin(table, keys, () if whole else outputs, "lookup")
+    return call.source.plan(join, in_place=True)
 
 
 def _query(node: Index, source: InputTable) -> VerbCall:
@@ -247,10 +221,8 @@ def _rows_by_group(node: Node | None, source: InputTable) -> list[Operation] | N
         ):
             if is_name(j.owner, ".I") and reference(owner) == reference(source.node):
                 picked = replace(query.arguments[1], value=replace(j, owner=Name(j.span, ".SD")))
-                plan = read_query(
-                    replace(query, arguments=(query.arguments[0], picked, *rest)),
-                    source._replace(before=()),
-                )
+                of_sd = replace(query, arguments=(query.arguments[0], picked, *rest))
+                plan = read_query(of_sd, source._replace(before=()))
                 return [each for each in plan.operations if not isinstance(each, Select)]
     return None
 
@@ -261,14 +233,10 @@ def _updating(
     """`:=` leaves the rows where they are, and keeps no key that was computed for it."""
     if keys:
         spare = {key.name: f"{key.name} as key" for key in keys if isinstance(key, Output)}
-        by = query.by and replace(
-            query.by,
-            keys=Named(tuple(spare.get(n, n) for n in getattr(query.by.keys, "names", ()))),
-        )
+        names = tuple(spare.get(name, name) for name in getattr(query.keys, "names", ()))
+        by = query.by and replace(query.by, keys=Named(names))
         edits = [
-            Compute(
-                tuple(Output(spare[key.name], key.value) for key in keys if isinstance(key, Output))
-            ),
+            Compute(tuple(Output(spare[k.name], k.value) for k in keys if isinstance(k, Output))),
             *(replace(edit, by=by) if isinstance(edit, Compute) else edit for edit in edits),
             Compute(tuple(Output(name, None) for name in spare.values())),
         ]
@@ -276,14 +244,9 @@ def _updating(
         case []:
             return edits
         case [Sort() as sort]:
+            numbered = Compute((Output(_PLACE, fn.row_number()),))
             back = Sort((SortKey(Field(_PLACE)),))
-            return [
-                Compute((Output(_PLACE, fn.row_number()),)),
-                sort,
-                *edits,
-                back,
-                Compute((Output(_PLACE, None),)),
-            ]
+            return [numbered, sort, *edits, back, Compute((Output(_PLACE, None),))]
         case [Filter(test)]:
             pass
         case [DropMissing(columns)]:
@@ -304,11 +267,8 @@ def _updating(
 
 
 def _keys(call: VerbCall) -> Outputs:
-    name = (
-        "keyby"
-        if call.has("keyby") and not isinstance(getattr(call.given["keyby"], "value", None), bool)
-        else "by"
-    )
+    is_flag = isinstance(getattr(call.given.get("keyby"), "value", None), bool)
+    name = "keyby" if call.has("keyby") and not is_flag else "by"
     if not call.has(name):
         return ()
     node, mask = call.node_of(name), call.mask

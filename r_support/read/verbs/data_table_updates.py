@@ -56,9 +56,8 @@ def update(edit: Edit, query: Query) -> list[Operation]:
 def _targets(target: Node | str, query: Query) -> Selection:
     if isinstance(target, str | Name):
         return Named((target if isinstance(target, str) else target.id,))
-    if (arguments := arguments_to(target, "names", "colnames")) and is_name(
-        arguments[0].value, ".SD"
-    ):
+    arguments = arguments_to(target, "names", "colnames")
+    if arguments and is_name(arguments[0].value, ".SD"):
         return query.sd
     return by_index(query.mask.unmasked.read(target), query.mask)
 
@@ -75,9 +74,8 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
         values = shifted
     if len(values) == 1:
         value = mask.read(values[0])
-        if all(
-            isinstance(name, str) or length_of(name, mask) == "one" for name in each
-        ) and isinstance(names, Named):
+        are_single = (isinstance(name, str) or length_of(name, mask) == "one" for name in each)
+        if isinstance(names, Named) and all(are_single):
             return tuple(Output(name, value) for name in each)
         return (across(names, value),)
     if len(each) != len(values):

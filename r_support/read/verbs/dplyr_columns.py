@@ -10,7 +10,6 @@ from unwrangle.plan.expression import (
     Everything,
     Expression,
     Field,
-    Fixed,
     Items,
     Named,
     Selection,
@@ -39,7 +38,7 @@ from unwrangle.r_support.read.tidyselect import (
     union,
     without,
 )
-from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, as_expression, verb
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
     name_and_value,
@@ -54,7 +53,7 @@ def renamings(dots: Dots) -> tuple[tuple[Selection, Expression], ...]:
     for argument, mask in dots:
         name, node = name_and_value(argument, mask)
         if name is not None:
-            pairs.append((read_one(node, mask), Fixed(name) if isinstance(name, str) else name))
+            pairs.append((read_one(node, mask), as_expression(name)))
         elif (inner := arguments_to(node, "c")) is not None:
             pairs += renamings(expand_dots(inner, mask))
         elif inner := arguments_to(node, "all_of", "any_of") or _spliced(node):
@@ -83,13 +82,9 @@ def with_keys(selection: Selection, keys: Selection) -> Selection:
     """A grouped table keeps its keys: those that are not picked go first."""
     if keys == NOTHING:
         return selection
-    if (
-        isinstance(selection, Named)
-        and isinstance(keys, Named)
-        and all(k in selection.names for k in keys.names)
-    ):
-        return selection
     match selection, keys:
+        case Named(picked), Named(names) if all(name in picked for name in names):
+            return selection
         case Combined("without", (Everything(), *gone)), Named(names):
             named = [name for part in gone for name in getattr(part, "names", (None,))]
             if all(isinstance(name, str) and name not in names for name in named):
@@ -103,13 +98,9 @@ def selecting(selection: Selection, keys: Selection = NOTHING) -> Select:
 
 @verb("dplyr", "select", ".data, ...")
 def select(call: VerbCall) -> VerbResult:
-    selection = call.select_dots() or NOTHING
-    if (
-        isinstance(selection, Combined)
-        and selection.how == "union"
-        and selection.parts[-1] == EVERYTHING
-    ):
-        return [Relocate(union(*selection.parts[:-1])), *_renamed(call)]
+    match selection := call.select_dots() or NOTHING:
+        case Combined("union", (*first, Everything())):
+            return [Relocate(union(*first)), *_renamed(call)]
     return [selecting(selection, call.source.keys), *_renamed(call)]
 
 

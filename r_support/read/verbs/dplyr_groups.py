@@ -69,9 +69,8 @@ def gives_many(outputs: Outputs, mask: Mask) -> bool:
 def summarise(call: VerbCall) -> VerbResult:
     by = call.grouping()
     outputs = read_outputs(call.dots, by.keys if by else NOTHING)
-    return Summarise(
-        outputs, by, many_rows=call.name == "reframe" or gives_many(outputs, call.mask)
-    )
+    many_rows = call.name == "reframe" or gives_many(outputs, call.mask)
+    return Summarise(outputs, by, many_rows=many_rows)
 
 
 def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]:
@@ -82,10 +81,8 @@ def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]
     empty: Any = "dropped" if drops else "nested"
     by = None if keys == NOTHING else Grouping(keys, empty_groups=empty)
     name: ColumnName = "n"
-    taken = (
-        (call.source.columns or ()) if call.name.startswith("add") else getattr(keys, "names", ())
-    )
-    while name in taken:
+    taken = call.source.columns if call.name.startswith("add") else getattr(keys, "names", ())
+    while name in (taken or ()):
         name = f"n{name}"
     value = fn.sum(call.masked("wt"), skip_missing=True) if call.has("wt") else fn.count_rows()
     return computed, Output(call.name_in("name") if call.has("name") else name, value), by
@@ -96,10 +93,8 @@ def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]
 def count(call: VerbCall) -> VerbResult:
     computed, output, by = _counting(call)
     counted = Compute((output,), by) if call.name.startswith("add") else Summarise((output,), by)
-    largest_first = (
-        [Sort((SortKey(Field(output.name), descending=True),))] if call.flag("sort") else []
-    )
-    return [*computed, counted, *largest_first]
+    largest_first = Sort((SortKey(Field(output.name), descending=True),))
+    return [*computed, counted, *[largest_first] * call.flag("sort")]
 
 
 @verb("dplyr", "group_keys", ".tbl")

@@ -8,6 +8,7 @@ from typing import Any
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Expression, Fixed, Items, Named
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.operation import (
     ColumnName,
     Distinct,
@@ -49,11 +50,7 @@ def join_keys_in(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
             for key, item in zip(keys, value.items, strict=True)
         )
     held = traced_value(value, mask)
-    if (
-        isinstance(held, dict)
-        or getattr(held, "names", None)
-        or getattr(value, "function", "") == "with_names"
-    ):
+    if isinstance(held, dict) or getattr(held, "names", None) or calls(value, fn.with_names):
         names = fn.names(value)
         return (JoinKey(fn.if_else(fn.equal(names, ""), value, names), value),)
     return (JoinKey(as_name(value), as_name(value)),)
@@ -192,10 +189,8 @@ def union_rows(call: VerbCall) -> VerbResult:
 
 @verb("dplyr", "intersect setdiff", "x, y")
 def compare_rows(call: VerbCall) -> VerbResult:
-    return [
-        Join(call.table("y").expression, "semi" if call.name == "intersect" else "anti"),
-        Distinct(),
-    ]
+    other = call.table("y").expression
+    return [Join(other, "semi" if call.name == "intersect" else "anti"), Distinct()]
 
 
 @verb("dplyr", "symdiff", "x, y")

@@ -26,20 +26,18 @@ from unwrangle.plan.operation import (
     Sort,
     Summarise,
 )
-from unwrangle.r_support.nodes import arguments_to, items_of
+from unwrangle.r_support.nodes import arguments_to, is_formula, items_of
 from unwrangle.r_support.read.shapes import traced_value
 from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test, union
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting, transmuting
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import by_group, distinct_by, sort_keys
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
+from unwrangle.r_support.read.verbs.entry import Read, VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import across, without_keys
 
 
-def scoped(
-    names: str, rest: str
-) -> Callable[[Callable[[VerbCall], VerbResult]], Callable[[VerbCall], VerbResult]]:
-    def register(read: Callable[[VerbCall], VerbResult]) -> Callable[[VerbCall], VerbResult]:
+def scoped(names: str, rest: str) -> Callable[[Read], Read]:
+    def register(read: Read) -> Read:
         for suffix, scope in (("all", ""), ("at", ".vars, "), ("if", ".predicate, ")):
             spelt = " ".join(f"{name}_{suffix}" for name in names.split())
             verb("dplyr", spelt, f".tbl, {scope}{rest}")(read)
@@ -69,8 +67,7 @@ def _functions(call: VerbCall) -> list[tuple[str | None, str, Expression]]:
         code = bare(part.value or node)
         if in_funs and isinstance(code, Call):
             code = Operator(code.span, "~", (code,))
-        is_formula = isinstance(code, Operator) and code.symbol == "~"
-        own = called_name(next(code.children())) if is_formula else None
+        own = called_name(next(code.children())) if is_formula(code) else None
         if in_funs or called_name(node) == "lst":
             own = own or code.span.text
         found.append((part.name, own or f"fn{place}", mask.read_function(code, call.passed_on)))

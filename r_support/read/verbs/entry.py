@@ -66,9 +66,8 @@ class VerbCall(Arguments):
     @cached_property
     def outside(self) -> Mask:
         """For arguments that are not data-masked: a bare name there is a variable."""
-        has_table = "source" in vars(self) or self.scope.table_of(
-            self.given.get(self.first, self.node)
-        )
+        first = self.given.get(self.first, self.node)
+        has_table = "source" in vars(self) or self.scope.table_of(first)
         return self.source.mask(masked=False) if has_table else self.env
 
     @property
@@ -113,7 +112,7 @@ class VerbCall(Arguments):
 
     def select(self, parameter: str) -> Selection:
         node = self.node_of(parameter)
-        return self.mask.select([Argument(node.span, node)])
+        return self.mask.select_one(node)
 
     def selected(self, parameter: str) -> Selection | None:
         return self.select(parameter) if self.has(parameter) else None
@@ -140,6 +139,10 @@ def as_name(value: Expression) -> ColumnName:
     if isinstance(value, Quoted):
         raise Unreadable(value.reason or f"{value.code} is not understood")
     return value.value if isinstance(value, Fixed) and isinstance(value.value, str) else value
+
+
+def as_expression(name: ColumnName) -> Expression:
+    return Fixed(name) if isinstance(name, str) else name
 
 
 def written_name(node: Node, mask: Mask) -> ColumnName:
@@ -170,10 +173,7 @@ def _glued(text: str, node: Node, mask: Mask) -> ColumnName:
 
 def unlisted(value: Expression) -> Expression:
     """The items of `list(...)`, which verbs take as they take those of `c(...)`."""
-    if (
-        isinstance(value, Apply)
-        and value.function == "list_of"
-        and isinstance(value.arguments[0], Items)
-    ):
-        return value.arguments[0]
+    match value:
+        case Apply("list_of", (Items() as items,)):
+            return items
     return value

@@ -16,7 +16,13 @@ from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.tidyselect import select_each
 from unwrangle.r_support.read.verbs.dplyr_columns import renamings, selecting
-from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, written_name
+from unwrangle.r_support.read.verbs.entry import (
+    VerbCall,
+    VerbResult,
+    as_expression,
+    verb,
+    written_name,
+)
 
 _READ_TABLE = (
     "dec, numerals, row.names, col.names, as.is, tryLogical, na.strings, colClasses, nrows, skip, "
@@ -155,7 +161,4 @@ def data(call: VerbCall) -> VerbResult:
         raise call.refuse("of anything but one table")
     mask = call.env
     name = written_name(call.passed_on[0].value, mask)
-    return Plan(
-        None,
-        (Load("package", Fixed(name) if isinstance(name, str) else name, _options(call, mask)),),
-    )
+    return Plan(None, (Load("package", as_expression(name), _options(call, mask)),))

@@ -36,16 +36,11 @@ from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import across
 
-_CASES = (
-    "snake",
-    "lower_camel",
-    "small_camel",
-    "upper_camel",
-    "big_camel",
-    "screaming_snake",
-    "all_caps",
-    "title",
-)
+_CAMEL_CASES = ("lower_camel", "small_camel", "upper_camel", "big_camel")
+_CASES = ("snake", *_CAMEL_CASES, "screaming_snake", "all_caps", "title")
+_FIRST = AtPositions(Fixed(0))
+_NUMBERS = without(OfType(("integer", "number")), _FIRST)
+"""The columns that the `adorn_` functions work on."""
 
 
 @verb("janitor", "clean_names", "dat, case='snake'")
@@ -117,18 +112,16 @@ def tabyl(call: VerbCall) -> VerbResult:
 @verb("janitor", "adorn_totals", "dat, where='row', fill='-', na.rm=TRUE, name='Total'")
 def adorn_totals(call: VerbCall) -> VerbResult:
     where, skip = call.texts("where", ("row",)), call.flag("na.rm")
-    first = AtPositions(Fixed(0))
-    numbers = without(OfType(("integer", "number")), first)
     operations: list[Operation] = []
     if {"row", "both"} & set(where):
         row = (
-            across(first, call.value("name")),
-            across(numbers, fn.sum(Current(), skip_missing=skip)),
-            across(without(OfType(("text", "category")), first), call.value("fill")),
+            across(_FIRST, call.value("name")),
+            across(_NUMBERS, fn.sum(Current(), skip_missing=skip)),
+            across(without(OfType(("text", "category")), _FIRST), call.value("fill")),
         )
         operations.append(AddRows(row))
     if {"col", "both"} & set(where):
-        total = fn.row_aggregate(numbers, "sum", skip_missing=skip)
+        total = fn.row_aggregate(_NUMBERS, "sum", skip_missing=skip)
         operations.append(Compute((Output(call.name_in("name"), total),)))
     return operations
 
@@ -147,17 +140,14 @@ def adorn_percentages(call: VerbCall) -> VerbResult:
     table = call.source.table
     if table and ("Total" in table or "Total" in table.columns[0].values.to_pylist()[-1:]):
         raise call.refuse("of a table with totals")
-    numbers, skip = (
-        without(OfType(("integer", "number")), AtPositions(Fixed(0))),
-        call.flag("na.rm"),
-    )
-    in_row = fn.row_aggregate(numbers, "sum", skip_missing=skip)
+    skip = call.flag("na.rm")
+    in_row = fn.row_aggregate(_NUMBERS, "sum", skip_missing=skip)
     if call.constant("denominator") == "col":
-        return Compute(
-            (across(numbers, fn.divide(Current(), fn.sum(Current(), skip_missing=skip))),)
-        )
+        share = fn.divide(Current(), fn.sum(Current(), skip_missing=skip))
+        return Compute((across(_NUMBERS, share),))
     total = Output(
         "all of the row", call.choice("denominator", {"row": in_row, "all": fn.sum(in_row)})
     )
-    shares = across(without(numbers, Named((total.name,))), fn.divide(Current(), Field(total.name)))
+    others = without(_NUMBERS, Named((total.name,)))
+    shares = across(others, fn.divide(Current(), Field(total.name)))
     return Compute((total, shares, Output(total.name, None)))

@@ -107,9 +107,8 @@ def melt(call: VerbCall) -> VerbResult:
         return _measured(call, arguments, replace(fold, values_to=call.name_in("value.name")))
     if sets := _sets(call):
         given = call.texts("value.name", ("value",))
-        names = (
-            given if len(given) == len(sets) else [f"{given[0]}{n + 1}" for n in range(len(sets))]
-        )
+        numbered = [f"{given[0]}{n + 1}" for n in range(len(sets))]
+        names = given if len(given) == len(sets) else numbered
         named = tuple(
             (own or name, columns) for (own, columns), name in zip(sets, names, strict=True)
         )
@@ -118,17 +117,12 @@ def melt(call: VerbCall) -> VerbResult:
         columns = data_table_columns(call.node_of("measure.vars"), call.mask)
     elif keep is not None:
         columns = without(EVERYTHING, keep)
+    elif _is_data_table(call):
+        columns = OfType(("integer", "number", "boolean"))
     else:
-        measures = OfType(("integer", "number", "boolean"))
-        columns = (
-            measures
-            if _is_data_table(call)
-            else without(EVERYTHING, OfType(("text", "category", "boolean")))
-        )
-    return [
-        *without_row_names(call.source),
-        replace(fold, columns=columns, values_to=call.name_in("value.name")),
-    ]
+        columns = without(EVERYTHING, OfType(("text", "category", "boolean")))
+    fold = replace(fold, columns=columns, values_to=call.name_in("value.name"))
+    return [*without_row_names(call.source), fold]
 
 
 def _values(call: VerbCall) -> Selection:
@@ -195,12 +189,7 @@ def dcast(call: VerbCall) -> VerbResult:
         expand_rows=not call.flag("drop"),
         count_repeats=not call.has("fun.aggregate"),
     )
-    return [
-        *without_row_names(call.source),
-        *computing(rows + columns),
-        *summary,
-        unfold,
-    ]
+    return [*without_row_names(call.source), *computing(rows + columns), *summary, unfold]
 
 
 def _value_for_no_rows(aggregate: Expression | None) -> Expression | None:

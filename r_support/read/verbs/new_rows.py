@@ -86,13 +86,10 @@ def new_row(node: Node, mask: Mask, by_name: bool = True) -> Outputs | None:
     if isinstance(node, Constant) or is_name(node, "NA"):
         return (across(EVERYTHING, mask.read(node)),)
     parts = [part.value for part in arguments_to(node, "list", "c") or () if part.value]
-    if not parts or any(
-        mask.scope.table_of(part) or arguments_to(part, "data.frame") for part in parts
-    ):
+    has_table = any(mask.scope.table_of(p) or arguments_to(p, "data.frame") for p in parts)
+    if not parts or has_table:
         return None
-    is_list = called_name(node) == "list" or any(
-        arguments_to(part, "list", "lapply") for part in parts
-    )
+    is_list = called_name(node) == "list" or any(arguments_to(p, "list", "lapply") for p in parts)
     if len(parts) > 1 and (totals := _totals(parts[-1], mask)):
         labels = [a.value or part for part in parts[:-1] for a in items_of(part, "list")]
         values = [mask.read(label) for label in labels]

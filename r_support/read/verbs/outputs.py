@@ -106,20 +106,16 @@ def _unnamed(node: Node, mask: Mask, keys: Selection) -> Outputs:
         return read_outputs(expand_dots(arguments, mask), keys)
     if isinstance(node, Call) and (columns := _own_table(node, mask)):
         return columns
-    if (
-        isinstance(node, Operator)
-        and node.symbol == "!!!"
-        and arguments_to(node.operands[0], "syms")
-    ):
-        return (across(mask.select([Argument(node.span, node)]), Current()),)
+    spliced = node.operands[0] if isinstance(node, Operator) and node.symbol == "!!!" else None
+    if arguments_to(spliced, "syms"):
+        return (across(mask.select_one(node), Current()),)
     value = mask.read(node)
     if isinstance(value, Field) and value.of is None and isinstance(value.name, Expression):
         return (Output(value.name, value),)
-    if isinstance(node, Operator) and node.symbol == "!!!":
-        return (Output("", mask.unmasked.read(node.operands[0])),)
-    if isinstance(value, Field) and (
-        not isinstance(node, Attribute) or is_name(node.owner, ".data")
-    ):
+    if spliced:
+        return (Output("", mask.unmasked.read(spliced)),)
+    names_itself = not isinstance(node, Attribute) or is_name(node.owner, ".data")
+    if isinstance(value, Field) and names_itself:
         return (Output(value.name, value),)
     return (Output(deparsed(node), value),)
 
@@ -184,10 +180,8 @@ def _read_across(node: Call, mask: Mask, keys: Selection) -> Across:
     given, extra, _ = match_arguments(
         "across", ".cols, .fns, ..., .names, !.unpack", node.arguments
     )
-    columns: Selection = EVERYTHING
-    if cols := given.get(".cols"):
-        columns = mask.select([Argument(cols.span, cols)])
-    columns = without_keys(columns, keys)
+    picked = mask.select_one(given[".cols"]) if ".cols" in given else EVERYTHING
+    columns = without_keys(picked, keys)
     functions: tuple[tuple[str, Expression], ...] = _AS_IT_IS
     names = "{column}"
     if ".fns" in given and not is_null(given[".fns"]):
@@ -248,10 +242,7 @@ def _made_by(mapped: Across) -> Expression:
         "{function}": labels,
     }
     if mapped.by_function:
-        parts = {
-            "{column}": columns,
-            "{function}": fn.repeat(labels, each=fn.length(columns)),
-        }
+        parts = {"{column}": columns, "{function}": fn.repeat(labels, each=fn.length(columns))}
     pieces = re.split(r"(\{\w+\})", mapped.names)
     return fn.join_text(*(parts.get(piece, Fixed(piece)) for piece in pieces if piece))
 

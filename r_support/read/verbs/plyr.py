@@ -56,11 +56,8 @@ def ddply(call: VerbCall) -> VerbResult:
         return [*computed, Summarise((Output("V1", fn.count_rows()),), by)]
     if name in ("mutate", "transform"):
         in_turn = name == "mutate"
-        return [
-            *computed,
-            Compute(read_outputs(call.dots, in_turn=in_turn), by, in_turn=in_turn),
-            in_order,
-        ]
+        outputs = read_outputs(call.dots, in_turn=in_turn)
+        return [*computed, Compute(outputs, by, in_turn=in_turn), in_order]
     if name == "subset":
         return [*computed, Filter(conditions(call.dots), by), in_order]
     raise call.refuse(f"with {function.span.text[:30]}")
@@ -86,10 +83,8 @@ def arrange(call: VerbCall) -> VerbResult:
 def count(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
     total = fn.sum(Field(call.name_in("wt_var"))) if call.has("wt_var") else fn.count_rows()
-    return [
-        *computed,
-        Summarise((Output("freq", total),), Grouping(keys, sorting=Sorting("locale"))),
-    ]
+    by = Grouping(keys, sorting=Sorting("locale"))
+    return [*computed, Summarise((Output("freq", total),), by)]
 
 
 @verb("plyr", "rename", "x, replace, warn_missing, warn_duplicated")

@@ -18,6 +18,7 @@ from unwrangle.plan.expression import (
     rewrite,
     terms,
 )
+from unwrangle.plan.inspection import calls
 from unwrangle.plan.operation import (
     ROW_NAMES,
     Across,
@@ -38,23 +39,16 @@ from unwrangle.r_support.read.verbs.outputs import values_of, with_outputs
 
 def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
     """The values are one for all those rows, or one for each of them."""
-    test = rows.arguments[0] if isinstance(rows, Apply) and rows.function == "which" else rows
+    (test,) = calls(rows, fn.which) or (rows,)
     kind = mode_of(test, mask)
     if kind in ("text", "number"):
         test = fn.is_in(Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
-    picks = kind != "number" and any(_is_pick(term, rows) for term in terms(outputs))
+    picks = kind != "number" and any(_picked_column(term, rows) for term in terms(outputs))
     if not picks and all(length_of(value, mask) == "one" for value in values_of(outputs)):
         return Compute(outputs, where=test, in_turn=False)
-    besides = rewrite(outputs, lambda term: Fixed(0) if _is_pick(term, rows) else None)
+    besides = rewrite(outputs, lambda term: Fixed(0) if _picked_column(term, rows) else None)
     if picks and not any(_has_several(term, mask) for term in terms(besides)):
-        whole = rewrite(
-            outputs,
-            lambda term: (
-                next(terms(term.arguments))
-                if isinstance(term, Apply) and _is_pick(term, rows)
-                else None
-            ),
-        )
+        whole = rewrite(outputs, lambda term: _picked_column(term, rows))
         return Compute(whole, where=test, where_first=True, in_turn=False)
     return Compute(tuple(_put(output, rows, mask) for output in outputs), in_turn=False)
 
@@ -83,14 +77,14 @@ def _put(output: Output | Across, rows: Expression, mask: Mask) -> Output:
     return Output(output.name, fn.put(old, rows, output.value))
 
 
-def _is_pick(term: Term, rows: Expression) -> bool:
-    """Whether it is one of the table's columns at just these rows."""
+def _picked_column(term: Term, rows: Expression) -> Field | None:
+    """The table's column, if the term is one at just these rows."""
     match term:
-        case Apply("pick", (Field(_, None), index)):
-            return index == rows
+        case Apply("pick", (Field(_, None) as column, index)) if index == rows:
+            return column
         case Apply("drop_missing", (Field(_, None) as column,)):
-            return rows == fn.not_(fn.is_missing(column))
-    return False
+            return column if rows == fn.not_(fn.is_missing(column)) else None
+    return None
 
 
 @verb("base", "within", "data, expr")
@@ -100,9 +94,8 @@ def within(call: VerbCall) -> VerbResult:
     for statement in statements_of(call.node_of("expr")):
         mask = with_outputs(call.mask, made)
         if (gone := arguments_to(statement, "rm", "remove")) is not None:
-            step = Compute(
-                tuple(Output(written_name(part.value or part, mask), None) for part in gone)
-            )
+            names = (written_name(part.value or part, mask) for part in gone)
+            step = Compute(tuple(Output(name, None) for name in names))
         else:
             step = _statement(statement, mask)
         made += [output for output in step.outputs if isinstance(output, Output)]
@@ -112,11 +105,8 @@ def within(call: VerbCall) -> VerbResult:
         else:
             operations.append(step)
     removed = {output.name for output in made if output.value is None}
-    new = [
-        n
-        for n in dict.fromkeys(o.name for o in made)
-        if n not in {*(call.source.columns or ()), *removed}
-    ]
+    old = {*(call.source.columns or ()), *removed}
+    new = [name for name in dict.fromkeys(output.name for output in made) if name not in old]
     if len(new) > 1:
         operations.append(Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
     return operations

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Node, Operator, bare
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Field, Fixed, Items, Named
+from unwrangle.plan.expression import Expression, Field, Fixed, Items, Named
 from unwrangle.plan.operation import (
     ROW_LABELS,
     ROW_NAMES,
@@ -46,12 +46,14 @@ def new_columns(arguments: Sequence[Argument], mask: Mask) -> Outputs:
     return tuple(outputs)
 
 
+def _splices_a_table(call: VerbCall) -> bool:
+    unnamed = (part.value for part in call.passed_on if part.value and not part.name)
+    return any(gives_table(node, call.env) for node in unnamed)
+
+
 @verb("tibble", "tibble data_frame", "..., !.rows, !.name_repair")
 def tibble(call: VerbCall) -> VerbResult:
-    if any(
-        part.value and not part.name and gives_table(part.value, call.env)
-        for part in call.passed_on
-    ):
+    if _splices_a_table(call):
         return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part))
     return Plan(None, (Create(new_columns(call.passed_on, call.env)),))
 
@@ -89,13 +91,16 @@ def enframe(call: VerbCall) -> VerbResult:
     return Plan(None, (Create((*names, Output(call.name_in("value"), values))),))
 
 
+def _first_column(name: ColumnName, value: Expression) -> list[Operation]:
+    return [Compute((Output(name, value),)), Relocate(Named((name,)))]
+
+
 def row_names_to(name: ColumnName, source: InputTable) -> list[Operation]:
     if source.has_row_names:
         return [ResetIndex(name=name)]
-    if source.table is not None and source.table.row_numbers is not None:
-        numbers = fn.add(Field(ROW_LABELS), 1)
-        return [Compute((Output(name, fn.to_text(numbers)),)), Relocate(Named((name,)))]
-    return [Compute((Output(name, fn.to_text(fn.row_number())),)), Relocate(Named((name,)))]
+    has_numbers = source.table is not None and source.table.row_numbers is not None
+    numbers = fn.add(Field(ROW_LABELS), 1) if has_numbers else fn.row_number()
+    return _first_column(name, fn.to_text(numbers))
 
 
 @verb("tibble", "rownames_to_column", ".data, var='rowname'")
@@ -105,12 +110,7 @@ def rownames_to_column(call: VerbCall) -> VerbResult:
 
 @verb("tibble", "rowid_to_column", ".data, var='rowid'")
 def rowid_to_column(call: VerbCall) -> VerbResult:
-    name = call.name_in("var")
-    return [
-        *without_row_names(call.source),
-        Compute((Output(name, fn.row_number()),)),
-        Relocate(Named((name,))),
-    ]
+    return [*without_row_names(call.source), *_first_column(call.name_in("var"), fn.row_number())]
 
 
 @verb("tibble", "column_to_rownames", ".data, var='rowname'")
@@ -133,10 +133,7 @@ def add_row(call: VerbCall) -> VerbResult:
 
 @verb("tibble", "add_column", ".data, ..., .before, .after")
 def add_column(call: VerbCall) -> VerbResult:
-    if any(
-        part.value and not part.name and gives_table(part.value, call.env)
-        for part in call.passed_on
-    ):
+    if _splices_a_table(call):
         tables = (
             InputTable.of(part.value, call.env).expression for part in call.passed_on if part.value
         )
@@ -146,9 +143,7 @@ def add_column(call: VerbCall) -> VerbResult:
     added = Compute(new_columns(call.passed_on, call.outside))
     if not (call.has(".before") or call.has(".after")):
         return added
-    if call.has(".after") and call.value(".after") == Fixed(0):
-        return [added, Relocate(columns_of(added.outputs))]
-    return [
-        added,
-        Relocate(columns_of(added.outputs), call.indexed(".before"), call.indexed(".after")),
-    ]
+    new = columns_of(added.outputs)
+    if call.optional(".after") == Fixed(0):
+        return [added, Relocate(new)]
+    return [added, Relocate(new, call.indexed(".before"), call.indexed(".after"))]

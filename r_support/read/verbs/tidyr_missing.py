@@ -16,7 +16,6 @@ from unwrangle.plan.operation import (
     DropMissing,
     Join,
     Nested,
-    Operation,
     Output,
     Plan,
     Sort,
@@ -42,7 +41,7 @@ def drop_na(call: VerbCall) -> VerbResult:
 def fill(call: VerbCall) -> VerbResult:
     ways = {"down": ["down"], "up": ["up"], "downup": ["down", "up"], "updown": ["up", "down"]}
     value: Expression = Current()
-    for direction in call.choice(".direction", dict(ways.items())):
+    for direction in call.choice(".direction", ways):
         value = fn.fill(value, direction=direction)
     return Compute((across(call.select_dots() or NOTHING, value),), call.grouping())
 
@@ -68,9 +67,8 @@ def _grid(call: VerbCall, complete: Complete) -> Complete:
     nested = []
     for argument, mask in call.dots:
         inner = arguments_to(argument.value, "nesting", "crossing")
-        outputs = read_outputs(
-            [(argument, mask)] if inner is None else expand_dots(inner, mask), in_turn=False
-        )
+        dots = [(argument, mask)] if inner is None else expand_dots(inner, mask)
+        outputs = read_outputs(dots, in_turn=False)
         keys += outputs
         if argument.value and called_name(argument.value) == "nesting":
             if not all(isinstance(output, Output) and is_plain(output) for output in outputs):
@@ -94,30 +92,24 @@ def expand(call: VerbCall) -> VerbResult:
 
 @verb("tidyr", "crossing expand_grid nesting", "..., !.name_repair, !.vary")
 def crossing(call: VerbCall) -> VerbResult:
-    tidied: list[Operation] = [Distinct(), Sort((SortKey(EVERYTHING),), "locale")] * (
-        call.name != "expand_grid"
-    )
-    mask = call.env
     parts: list[Plan] = []
     for argument in call.passed_on:
         if argument.value and not argument.name and call.scope.table_of(argument.value):
             parts.append(InputTable.of(argument.value, call.env).plan())
             continue
-        outputs = read_outputs([(argument, mask)])
-        if (
-            parts
-            and parts[-1].table is None
-            and isinstance(last := parts[-1].operations[0], Create)
-        ):
-            outputs, parts = last.outputs + outputs, parts[:-1]
-        parts.append(
-            Plan(None, (Create(outputs, None if call.name == "nesting" else "first_slowest"),))
-        )
+        outputs = read_outputs([(argument, call.env)])
+        match parts:
+            case [*_, Plan(None, (Create(earlier), *_))]:
+                outputs, parts = earlier + outputs, parts[:-1]
+        made = Create(outputs, None if call.name == "nesting" else "first_slowest")
+        parts.append(Plan(None, (made,)))
     if not parts:
         raise call.refuse("without values")
     others = (
         part.table if part.table and not part.operations else Nested(part, "the values")
         for part in parts[1:]
     )
-    joins = (Join(other, "cross") for other in others)
-    return replace(parts[0], operations=(*parts[0].operations, *joins, *tidied))
+    grid = parts[0].then(*(Join(other, "cross") for other in others))
+    if call.name == "expand_grid":
+        return grid
+    return grid.then(Distinct(), Sort((SortKey(EVERYTHING),), "locale"))

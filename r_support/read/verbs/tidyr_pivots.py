@@ -116,18 +116,13 @@ def gather(call: VerbCall) -> VerbResult:
         drop_missing=call.flag("na.rm"),
         names_as_category=call.flag("factor_key"),
     )
-    return [
-        *without_row_names(call.source),
-        fold,
-        *[converted(Named((key,)))] * call.flag("convert"),
-    ]
+    after = [converted(Named((key,)))] if call.flag("convert") else []
+    return [*without_row_names(call.source), fold, *after]
 
 
 def _names_template(call: VerbCall, values: Selection) -> str | None:
     if call.has("names_glue"):
-        template = (
-            call.text("names_glue").replace("{.value}", "{value}").replace("{.name}", "{name}")
-        )
+        template = re.sub(r"\{\.(value|name)\}", r"{\1}", call.text("names_glue"))
         if not all(re.fullmatch(r"[\w. ]+", part) for part in re.findall(r"\{([^}]*)\}", template)):
             raise call.refuse("with code in names_glue")
         return template
@@ -217,11 +212,8 @@ def uncount(call: VerbCall) -> VerbResult:
     if call.has(".id"):
         name = call.name_in(".id")
         numbered = Output(name, fn.row_number())
-        operations = [
-            Compute((numbered,)),
-            *operations,
-            Compute((numbered,), Grouping(Named((name,)))),
-        ]
+        by_old_row = Grouping(Named((name,)))
+        operations = [Compute((numbered,)), *operations, Compute((numbered,), by_old_row)]
     if call.flag(".remove") and isinstance(times, Field):
         operations.append(Select(without(EVERYTHING, Named((times.name,))), "removed"))
     return operations

@@ -23,11 +23,10 @@ _NOT_WORDS_OR_NUMBERS = r"(?:[^\w.]|_)+"
 
 
 def one_column(selection: Selection) -> ColumnName:
-    return (
-        selection.names[0]
-        if isinstance(selection, Named) and len(selection.names) == 1
-        else selection
-    )
+    match selection:
+        case Named((name,)):
+            return name
+    return selection
 
 
 @verb(
@@ -151,11 +150,5 @@ def separate_longer_position(call: VerbCall) -> VerbResult:
 
 @verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")
 def unite(call: VerbCall) -> VerbResult:
-    columns = call.select_dots() or EVERYTHING
-    return Unite(
-        call.bare_name("col"),
-        columns,
-        call.value("sep"),
-        not call.flag("remove"),
-        call.flag("na.rm"),
-    )
+    name, columns = call.bare_name("col"), call.select_dots() or EVERYTHING
+    return Unite(name, columns, call.value("sep"), not call.flag("remove"), call.flag("na.rm"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from unwrangle.plan.expression import Everything, Expression, Selection, Term
@@ -32,6 +32,9 @@ class Plan(Term):
     """None for a step that makes a table."""
     operations: tuple[Operation, ...]
     in_place: bool = False
+
+    def then(self, *operations: Operation) -> Plan:
+        return replace(self, operations=(*self.operations, *operations))
 
 
 @dataclass(frozen=True)
