@@ -10,37 +10,29 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.assignment import ComputedColumn, assignment, assignments
 from unwrangle.inference.types.columns import ColumnStep
 from unwrangle.inference.types.step_type import NO_NEW_ROWS, Description, Weight
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply
 from unwrangle.plan.inspection import UNSEEN, columns_in, constant, names_in
-from unwrangle.plan.operation import (
-    Compute,
-    Relocate,
-    Rename,
-    ResetIndex,
-    Select,
-    SeparateColumn,
-    SetIndex,
-)
 from unwrangle.wording.counts import listing
 
 
-def _only_moves(select: Select, step: StepView) -> bool:
+def _only_moves(select: op.Select, step: StepView) -> bool:
     before = step.before
     names = [name for name in names_in(select.columns) if name not in before.names[: before.index]]
     had = list(before.names[before.index :])
     return names != had and set(names) == set(had)
 
 
-class SeparateColumns(ColumnStep[SeparateColumn | Compute]):
+class SeparateColumns(ColumnStep[op.SeparateColumn | op.Compute]):
     name = "separate_columns"
     weight = Weight.NEW_COLUMN
     impossible = NO_NEW_ROWS
 
-    def accepts(self, operation: SeparateColumn | Compute, step: StepView) -> bool:
-        return isinstance(operation, SeparateColumn)
+    def accepts(self, operation: op.SeparateColumn | op.Compute, step: StepView) -> bool:
+        return isinstance(operation, op.SeparateColumn)
 
-    def accepts_together(self, operation: SeparateColumn | Compute, step: StepView) -> bool:
-        if not isinstance(operation, Compute) or len(operation.outputs) < 2:
+    def accepts_together(self, operation: op.SeparateColumn | op.Compute, step: StepView) -> bool:
+        if not isinstance(operation, op.Compute) or len(operation.outputs) < 2:
             return False
         parts = assignments(operation, step)
         return (
@@ -49,8 +41,8 @@ class SeparateColumns(ColumnStep[SeparateColumn | Compute]):
             and len(columns_in(operation.outputs)) == 1
         )
 
-    def describe(self, operation: SeparateColumn | Compute, step: StepView) -> Description:
-        if isinstance(operation, Compute):
+    def describe(self, operation: op.SeparateColumn | op.Compute, step: StepView) -> Description:
+        if isinstance(operation, op.Compute):
             operation = _as_separation(assignments(operation, step))
         words, separator = step.words, operation.separator
         into = [name for name in operation.into if name is not None] or step.change.new_names
@@ -71,11 +63,11 @@ def _moved_to_front(old: list[str], new: list[str]) -> list[str]:
     return []
 
 
-class RenameColumns(ColumnStep[Rename]):
+class RenameColumns(ColumnStep[op.Rename]):
     name = "transform_columns_rename"
     weight = Weight.RENAME
 
-    def describe(self, operation: Rename, step: StepView) -> Description:
+    def describe(self, operation: op.Rename, step: StepView) -> Description:
         words = step.words
         asked = [
             (old, str(constant(new))) for some, new in operation.pairs for old in names_in(some)
@@ -88,14 +80,14 @@ class RenameColumns(ColumnStep[Rename]):
         return Description(f"Rename {listing(said, len(pairs), 80)}", {"renamed": renamed})
 
 
-class KeepColumns(ColumnStep[Select]):
+class KeepColumns(ColumnStep[op.Select]):
     name = "delete_columns_select_keep"
     weight = Weight.SELECT
 
-    def accepts(self, operation: Select, step: StepView) -> bool:
+    def accepts(self, operation: op.Select, step: StepView) -> bool:
         return operation.names == "kept" and not _only_moves(operation, step)
 
-    def describe(self, operation: Select, step: StepView) -> Description:
+    def describe(self, operation: op.Select, step: StepView) -> Description:
         names, words = names_in(operation.columns), step.words
         what = f"only {words.names(names, 64)}" if names else "no column"
         if names and not any(name in step.before for name in names) and not step.change.renamed:
@@ -104,53 +96,57 @@ class KeepColumns(ColumnStep[Select]):
         return Description(f"Keep {what}", {"kept": words.keys(names), "removed": removed})
 
 
-class RemoveColumns(ColumnStep[Select | Compute | ResetIndex]):
+class RemoveColumns(ColumnStep[op.Select | op.Compute | op.ResetIndex]):
     name = "delete_columns_select_remove"
     weight = Weight.SELECT
 
-    def accepts(self, operation: Select | Compute | ResetIndex, step: StepView) -> bool:
-        if isinstance(operation, Compute):
+    def accepts(self, operation: op.Select | op.Compute | op.ResetIndex, step: StepView) -> bool:
+        if isinstance(operation, op.Compute):
             return assignment(operation, step).removes
-        if isinstance(operation, ResetIndex):
+        if isinstance(operation, op.ResetIndex):
             return len(step.after.names) < len(step.before.names)
         return operation.names == "removed" and not _only_moves(operation, step)
 
     def guess(self, step: StepView) -> Iterable[Guess]:
         return slots.columns.column_guesses(step, "removed")
 
-    def describe(self, operation: Select | Compute | ResetIndex, step: StepView) -> Description:
+    def describe(
+        self, operation: op.Select | op.Compute | op.ResetIndex, step: StepView
+    ) -> Description:
         names, words = step.change.lost_names, step.words
-        if isinstance(operation, Compute):
+        if isinstance(operation, op.Compute):
             names = [part.name for part in assignments(operation, step)]
         elif step.change.new_names:
             names = step.change.removed
         what = words.names(names, 64) if names else "no column, since none matches"
-        if isinstance(operation, ResetIndex):
+        if isinstance(operation, op.ResetIndex):
             what = f"the row labels ({what})"
         elif names:
             what = f"the column{'s' * (len(names) > 1)} {what}"
         return Description(f"Remove {what}", {"removed": words.keys(names)})
 
 
-class MoveColumns(ColumnStep[Select | Relocate | SetIndex]):
+class MoveColumns(ColumnStep[op.Select | op.Relocate | op.SetIndex]):
     name = "transform_tables_rearrange"
     weight = Weight.LAYOUT
 
-    def accepts(self, operation: Select | Relocate | SetIndex, step: StepView) -> bool:
-        if isinstance(operation, SetIndex):
+    def accepts(self, operation: op.Select | op.Relocate | op.SetIndex, step: StepView) -> bool:
+        if isinstance(operation, op.SetIndex):
             return not operation.keep_columns and step.change.is_rearranged
-        if isinstance(operation, Select):
+        if isinstance(operation, op.Select):
             return _only_moves(operation, step)
         return True
 
-    def describe(self, operation: Select | Relocate | SetIndex, step: StepView) -> Description:
+    def describe(
+        self, operation: op.Select | op.Relocate | op.SetIndex, step: StepView
+    ) -> Description:
         words = step.words
         parameters = {"order": words.keys(step.after.names)}
-        if isinstance(operation, SetIndex):
+        if isinstance(operation, op.SetIndex):
             keys = words.names(names_in(operation.keys))
             return Description(f"Move {keys} to the front, as the row labels", parameters)
         old, new = step.change.shared, [name for name in step.after.names if name in step.before]
-        if isinstance(operation, Relocate) and len(names_in(operation.columns)) < len(new):
+        if isinstance(operation, op.Relocate) and len(names_in(operation.columns)) < len(new):
             moved = words.names(names_in(operation.columns))
             if after := names_in(operation.after):
                 last = after[-1] == old[-1] and len(after) == 1 if old else False
@@ -166,16 +162,16 @@ class MoveColumns(ColumnStep[Select | Relocate | SetIndex]):
         return Description(f"Put the columns in the order {order}", parameters)
 
 
-def _as_separation(parts: list[ComputedColumn]) -> SeparateColumn:
+def _as_separation(parts: list[ComputedColumn]) -> op.SeparateColumn:
     """Pieces that were cut one by one, with the pattern if it is the same for all."""
     source = columns_in(tuple(part.value for part in parts))[0]
     into = tuple(part.name for part in parts)
     cuts = [part.core.by_parameter() for part in parts if isinstance(part.core, Apply)]
     pattern = cuts[0].get("pattern") if len(cuts) == len(parts) else None
     if pattern is None or any(cut.get("pattern") != pattern for cut in cuts):
-        return SeparateColumn(source, into, "text", UNSEEN)
+        return op.SeparateColumn(source, into, "text", UNSEEN)
     if "group" in cuts[0]:
-        return SeparateColumn(source, into, "groups", pattern)
-    return SeparateColumn(
+        return op.SeparateColumn(source, into, "groups", pattern)
+    return op.SeparateColumn(
         source, into, "regex" if constant(cuts[0].get("regex")) else "text", pattern
     )

@@ -21,6 +21,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -33,20 +34,7 @@ from unwrangle.plan.expression import (
     Selection,
     terms,
 )
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    Across,
-    AddRows,
-    Compute,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Rename,
-    ResetIndex,
-    Select,
-    TakePositions,
-)
+from unwrangle.plan.operation import EVERYTHING, ROW_NAMES, Across, Operation, Output, Outputs, Plan
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.plan.types import NUMBERS
 from unwrangle.r_support.nodes import arguments_to, is_null, items_of, made_call
@@ -54,13 +42,7 @@ from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of, mode_of, traced_value, value_type
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    by_index,
-    first_name,
-    names_removed,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import by_index, first_name, names_removed, without
 from unwrangle.r_support.read.verbs.base_tables import naming_rows
 from unwrangle.r_support.read.verbs.bind_columns import gives_table
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
@@ -100,15 +82,15 @@ def _attribute(target: Node, value: Node, env: Mask) -> Plan | None:
     mask = source.mask(masked=False)
     new, part = mask.read(value), mask.read(index) if index else None
     if name in ("names", "colnames"):
-        return source.plan(Rename(((_renamed(part, mask), new),)))
+        return source.plan(op.Rename(((_renamed(part, mask), new),)))
     if name in ("rownames", "row.names") and part is None:
         is_numbering = value_type(new, mask).type in NUMBERS and not isinstance(new, Field)
         if is_null(value) or is_numbering or new == fn.count_up(fn.count_rows()):
-            return source.plan(ResetIndex(drop=True))
+            return source.plan(op.ResetIndex(drop=True))
         return source.plan(*naming_rows(new))
     if name == "levels" and isinstance(column := mask.read(owner), Field):
         labels = new if part is None else fn.put(fn.levels(column), part, new)
-        return source.plan(Compute((Output(column.name, fn.rename_levels(column, labels)),)))
+        return source.plan(op.Compute((Output(column.name, fn.rename_levels(column, labels)),)))
     raise Unreadable(f"assignment to {name}() is not supported")
 
 
@@ -186,11 +168,11 @@ def on_cells(test: Node, table: Node, mask: Mask) -> Expression:
     return mask.with_names({"..cell": Current()}).read(put(test))
 
 
-def replacing(columns: Selection, test: Expression, value: Expression) -> Compute:
+def replacing(columns: Selection, test: Expression, value: Expression) -> op.Compute:
     """Sets the cells that pass. A column in which none does keeps its type."""
     fills = test == fn.is_missing(Current())
     body = fn.fill_cells(Current(), value) if fills else fn.replace_cells(Current(), test, value)
-    return Compute((across(columns, body),))
+    return op.Compute((across(columns, body),))
 
 
 def _columns(place: _Target, mask: Mask) -> Selection:
@@ -208,8 +190,8 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
         return [replacing(columns, on_cells(place.cells, tested, mask), mask.read(value))]
     if all(is_null(item.value) for item in items_of(value, "list")):
         if isinstance(columns, Named):
-            return [Compute(tuple(Output(name, None) for name in columns.names))]
-        return [Select(without(EVERYTHING, columns), "removed")]
+            return [op.Compute(tuple(Output(name, None) for name in columns.names))]
+        return [op.Select(without(EVERYTHING, columns), "removed")]
     rows = mask.read(place.rows) if place.rows else None
     is_last = rows == fn.add(fn.count_rows(), 1)
     label = rows.value if isinstance(rows, Fixed) else None
@@ -217,12 +199,12 @@ def _edit(place: _Target, value: Node, mask: Mask) -> list[Operation]:
     adds_row = (is_last or is_named) and place.columns is None
     if adds_row and (row := new_row(value, mask, by_name=False)):
         named = is_named and InputTable.of(place.table, mask).has_row_names
-        return [AddRows((*row, Output(ROW_NAMES, rows)) if named else row)]
+        return [op.AddRows((*row, Output(ROW_NAMES, rows)) if named else row)]
     outputs = _outputs(place, columns, value, mask)
     if rows is None:
-        return [Compute(outputs, in_turn=False)]
+        return [op.Compute(outputs, in_turn=False)]
     if is_last:
-        return [AddRows(outputs)]
+        return [op.AddRows(outputs)]
     return [*_padding_rows(rows, place, mask), at_rows(outputs, rows, mask)]
 
 
@@ -233,7 +215,7 @@ def _padding_rows(rows: Expression, place: _Target, mask: Mask) -> list[Operatio
     if table is None or type(position) not in (int, float) or position <= table.rows:  # type: ignore[operator]
         return []
     every_row = fn.count_up(fn.greatest(fn.count_rows(), rows))
-    return [TakePositions(every_row, counting="ordinal", beyond="blank_row")]
+    return [op.TakePositions(every_row, counting="ordinal", beyond="blank_row")]
 
 
 def _has_row(name: str, place: _Target, mask: Mask) -> bool:

@@ -6,17 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Node, Operator, bare
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Field, Fixed, Items, Selection
-from unwrangle.plan.operation import (
-    Across,
-    Grouping,
-    Join,
-    JoinKey,
-    Output,
-    Outputs,
-    Sorting,
-    SplitTable,
-)
+from unwrangle.plan.operation import Across, Grouping, Output, Outputs
 from unwrangle.r_support.nodes import arguments_to, items_of
 from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.mask import Mask
@@ -38,7 +30,7 @@ from unwrangle.r_support.read.verbs.outputs import (
 _MERGE = "x, y, by, by.x, by.y, all=FALSE, all.x, all.y, sort=TRUE, suffixes, no.dups"
 
 
-def _merge_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
+def _merge_keys(call: VerbCall) -> tuple[op.JoinKey, ...] | None:
     sides = []
     for side, parameter in (("x", "by.x"), ("y", "by.y")):
         name = parameter if parameter in call.given else "by"
@@ -58,15 +50,15 @@ def _merge_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
         sides.append([as_name(item) for item in items])
     if len(sides[0]) != len(sides[1]):
         sides = [[Items(tuple(map(as_expression, side)))] for side in sides]
-    return tuple(JoinKey(left, right) for left, right in zip(*sides, strict=True))
+    return tuple(op.JoinKey(left, right) for left, right in zip(*sides, strict=True))
 
 
-def _merging(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> Join:
+def _merging(call: VerbCall, keys: tuple[op.JoinKey, ...] | None) -> op.Join:
     left, right = (call.flag(name if call.has(name) else "all") for name in ("all.x", "all.y"))
     how: Any = ("inner", "left", "right", "full")[left + 2 * right]
     order: Any = "keys" if call.flag("sort") else "left"
     other, named = call.table("y").expression, suffixes(call, "suffixes")
-    return Join(other, how, keys, named, order=order)
+    return op.Join(other, how, keys, named, order=order)
 
 
 @verb("base", "merge", f"{_MERGE}, incomparables")
@@ -80,7 +72,9 @@ def merge(call: VerbCall) -> VerbResult:
     if call.has("incomparables") and call.value("incomparables") != Fixed(None):
         raise call.refuse("with incomparables other than NA")
     matches = not call.has("incomparables")
-    join = replace(join, sorting=Sorting("locale"), method="sort_merge", missing_keys_match=matches)
+    join = replace(
+        join, sorting=op.Sorting("locale"), method="sort_merge", missing_keys_match=matches
+    )
     return [*before, join]
 
 
@@ -89,8 +83,8 @@ def merge_data_tables(call: VerbCall) -> VerbResult:
     keys = _merge_keys(call)
     if keys is None:
         own, other = (table.key if (table := call.table(side).table) else () for side in "xy")
-        keys = tuple(JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
-    join = replace(_merging(call, keys), sorting=Sorting(missing="first"))
+        keys = tuple(op.JoinKey(n, n) for n in [n for n in own if n in other] or own) or None
+    join = replace(_merging(call, keys), sorting=op.Sorting(missing="first"))
     return [join, *keys_to_front(call, keys)]
 
 
@@ -124,14 +118,16 @@ def group_keys_in(node: Node, mask: Mask, stem: str) -> Outputs:
 def split(call: VerbCall) -> VerbResult:
     if call.has("by"):
         order: Any = "sorted" if call.flag("sorted") else "appearance"
-        by = Grouping(split_names(call.value("by"), call.outside), order, Sorting(missing="first"))
-        return SplitTable(by, call.flag("keep.by"))
+        by = Grouping(
+            split_names(call.value("by"), call.outside), order, op.Sorting(missing="first")
+        )
+        return op.SplitTable(by, call.flag("keep.by"))
     keys = group_keys_in(call.node_of("f"), call.source.mask(masked=False), "")
     computed = only_computed(keys)
     if computed and len(computed) < len(keys):
         raise call.refuse("by both columns and computed values")
     types = [(call.source.columns or {}).get(str(getattr(key, "name", ""))) for key in keys]
     keep_empty = not call.flag("drop") and (len(keys) > 1 or types == ["category"])
-    by = Grouping(columns_of(keys), "last_key_first", Sorting("locale"), drop_missing=True)
+    by = Grouping(columns_of(keys), "last_key_first", op.Sorting("locale"), drop_missing=True)
     by = replace(by, empty_groups="crossed") if keep_empty else by
-    return [*computing(keys), SplitTable(by, keep_keys=not computed)]
+    return [*computing(keys), op.SplitTable(by, keep_keys=not computed)]

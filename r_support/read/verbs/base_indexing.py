@@ -7,6 +7,7 @@ from typing import Any
 
 from unwrangle.core.syntax import Argument, Constant, Index, Name, Node
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     Expression,
@@ -19,20 +20,7 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.inspection import calls, family
-from unwrangle.plan.operation import (
-    Alias,
-    Distinct,
-    DropMissing,
-    Filter,
-    Head,
-    Operation,
-    Plan,
-    Sample,
-    Sort,
-    SortKey,
-    Tail,
-    TakeLabels,
-)
+from unwrangle.plan.operation import Operation, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.input_table import InputTable
@@ -55,7 +43,7 @@ def read_indexing(node: Index, source: InputTable) -> Plan:
     if columns:
         mask = source.mask(masked=False)
         operations.append(selecting(by_index(mask.read(columns), mask)))
-    return source.plan(*operations or [Alias()])
+    return source.plan(*operations or [op.Alias()])
 
 
 def read_rows(node: Node, mask: Mask) -> list[Operation]:
@@ -65,12 +53,12 @@ def read_rows(node: Node, mask: Mask) -> list[Operation]:
         count = mask.read(given["size"]) if "size" in given else None
         repeats = "replace" in given and mask.read(given["replace"]) != Fixed(False)
         if mask.read(given["x"]) in _ALL_ROWS:
-            sample = Sample(count or Fixed(1), size="count" if count else "share")
+            sample = op.Sample(count or Fixed(1), size="count" if count else "share")
             return [replace(sample, with_replacement=repeats)]
     match arguments_to(node, "do.call"):
         case (Argument(_, Name(_, "order") | Constant(_, "order")), Argument(_, Node() as table)):
             if isinstance(columns := own_columns(table, mask), Selection):
-                return [Sort((SortKey(columns),), "locale")]
+                return [op.Sort((op.SortKey(columns),), "locale")]
     return _rows(mask.read(node), mask)
 
 
@@ -81,32 +69,32 @@ def _rows(index: Expression, mask: Mask) -> list[Operation]:
         case Apply("pick", (Apply("order") as order, places)):
             return [_sort(order, mask), *_rows(places, mask)]
         case Apply("ends", (Apply("order") as order, count)):
-            end = Tail if option(index, "end") else Head
+            end = op.Tail if option(index, "end") else op.Head
             return [_sort(order, mask), end(count)]
         case Apply("which", (test,)):
-            return [Filter(test)]
+            return [op.Filter(test)]
         case Apply("is_complete", (Variable() as table,)) if table.name in mask.tables:
-            return [DropMissing()]
+            return [op.DropMissing()]
         case Apply("negate", (Apply("which", (test,)),)):
             # Where no row passes, the index is empty and picks no row at all.
             others = fn.not_(fn.coalesce(test, False))
-            return [Filter(fn.and_(others, fn.any(test, skip_missing=True)))]
+            return [op.Filter(fn.and_(others, fn.any(test, skip_missing=True)))]
         case Apply("is_complete", (Selection() as columns,)):
-            return [DropMissing(columns)]
+            return [op.DropMissing(columns)]
         case Apply("not", (Apply("is_repeated_row" | "is_duplicate", (values, *_)) as repeated,)):
             if isinstance(values, Field) and values.of is None:
                 values = Named((values.name,))
             if isinstance(values, Selection):
-                return [Distinct(values, option(repeated, "keep") or "first")]
+                return [op.Distinct(values, option(repeated, "keep") or "first")]
     kind = mode_of(index, mask)
     if kind == "text":
-        return [TakeLabels(index, beyond="blank_row")]
+        return [op.TakeLabels(index, beyond="blank_row")]
     if kind == "number":
         return [at_positions(index, beyond="blank_row")]
     if kind is None and not any(isinstance(term, Quoted | Field) for term in terms(index)):
         raise Unreadable("it is not known whether this index holds flags, positions or names")
     drops = mask.data_table or _never_missing(index)
-    return [Filter(index, when_missing="drop" if drops else "blank_row")]
+    return [op.Filter(index, when_missing="drop" if drops else "blank_row")]
 
 
 def _never_missing(test: Expression) -> bool:
@@ -127,11 +115,13 @@ def option(call: Apply, name: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _sort(order: Apply, mask: Mask) -> Sort:
+def _sort(order: Apply, mask: Mask) -> op.Sort:
     down, missing = option(order, "descending"), option(order, "missing") or "last"
     ways = down if isinstance(down, list) else [down] * len(order.arguments)
     keys = (
         sort_key(key, descending=bool(way), missing=missing)
         for key, way in zip(order.arguments, ways, strict=True)
     )
-    return Sort(tuple(keys), "bytes" if mask.data_table else option(order, "collation") or "locale")
+    return op.Sort(
+        tuple(keys), "bytes" if mask.data_table else option(order, "collation") or "locale"
+    )

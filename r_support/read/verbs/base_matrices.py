@@ -3,18 +3,10 @@
 from __future__ import annotations
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Expression, Items, Named
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    Across,
-    Compute,
-    Grouping,
-    Output,
-    SetIndex,
-    Sorting,
-    Summarise,
-)
-from unwrangle.r_support.read.tidyselect import EVERYTHING, without
+from unwrangle.plan.operation import EVERYTHING, ROW_NAMES, Across, Grouping, Output
+from unwrangle.r_support.read.tidyselect import without
 from unwrangle.r_support.read.verbs.bind_columns import gives_table
 from unwrangle.r_support.read.verbs.contingency_tables import counted_table, is_cross_summary
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
@@ -42,7 +34,7 @@ def tapply(call: VerbCall) -> VerbResult:
 @verb("base", "scale", "x, ...")
 def scale(call: VerbCall) -> VerbResult:
     _require_table(call)
-    return Compute(_each(call.outside.read_function(call.node.function, call.passed_on)))
+    return op.Compute(_each(call.outside.read_function(call.node.function, call.passed_on)))
 
 
 @verb("base", "sweep", "x, MARGIN, STATS, FUN")
@@ -54,7 +46,7 @@ def sweep(call: VerbCall) -> VerbResult:
     body: Expression = fn.subtract(Current(), values)
     if call.has("FUN"):
         body = call.outside.call(call.node_of("FUN"), [Current(), values])
-    return Compute(_each(body))
+    return op.Compute(_each(body))
 
 
 @verb("base", "rowsum", "x, group, na.rm=FALSE")
@@ -62,9 +54,9 @@ def rowsum(call: VerbCall) -> VerbResult:
     _require_table(call)
     sums = _each(fn.sum(Current(), skip_missing=call.value("na.rm")))
     return [
-        Compute((Output(ROW_NAMES, call.value("group")),)),
-        Summarise(sums, Grouping(_LABELS, sorting=Sorting("locale")), in_turn=False),
-        SetIndex(_LABELS, name=ROW_NAMES),
+        op.Compute((Output(ROW_NAMES, call.value("group")),)),
+        op.Summarise(sums, Grouping(_LABELS, sorting=op.Sorting("locale")), in_turn=False),
+        op.SetIndex(_LABELS, name=ROW_NAMES),
     ]
 
 
@@ -77,6 +69,6 @@ def named_summaries(call: VerbCall) -> VerbResult:
         raise call.refuse("with this function, as a step,")
     labels = Output(ROW_NAMES, Items(tuple(filter(None, body.keys))))
     return [
-        Summarise((*_each(Items(body.items)), labels), in_turn=False, many_rows=True),
-        SetIndex(_LABELS, name=ROW_NAMES),
+        op.Summarise((*_each(Items(body.items)), labels), in_turn=False, many_rows=True),
+        op.SetIndex(_LABELS, name=ROW_NAMES),
     ]

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import AtPositions, Between, Fixed
-from unwrangle.plan.operation import Distinct, DropMissing, Filter, Head, Select, Sort, Tail
+from unwrangle.plan.operation import EVERYTHING
 from unwrangle.r_support.nodes import arguments_to, operands
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_test, without
+from unwrangle.r_support.read.tidyselect import by_test, without
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
@@ -18,7 +19,7 @@ from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 
 @verb("base", "subset", "x, subset, select, !drop")
 def subset(call: VerbCall) -> VerbResult:
-    rows = [Filter(call.masked("subset"))] if call.has("subset") else []
+    rows = [op.Filter(call.masked("subset"))] if call.has("subset") else []
     if not call.has("select"):
         return rows
     columns = call.select("select")
@@ -27,37 +28,41 @@ def subset(call: VerbCall) -> VerbResult:
 
 @verb("utils", "head tail", "x, n=6")
 def head(call: VerbCall) -> VerbResult:
-    return (Head if call.name == "head" else Tail)(call.value("n"))
+    return (op.Head if call.name == "head" else op.Tail)(call.value("n"))
 
 
 @verb("data.table", "first last", "x, n=1")
 def first(call: VerbCall) -> VerbResult:
-    return (Head if call.name == "first" else Tail)(call.value("n"))
+    return (op.Head if call.name == "first" else op.Tail)(call.value("n"))
 
 
 @verb("base", "unique", "x, !incomparables, fromLast=FALSE")
 @verb("data.table", "unique", "x, !incomparables, fromLast=FALSE, by, !cols")
 def unique(call: VerbCall) -> VerbResult:
     columns = split_names(call.value("by"), call.outside) if call.has("by") else EVERYTHING
-    return Distinct(columns, "last" if call.flag("fromLast") else "first")
+    return op.Distinct(columns, "last" if call.flag("fromLast") else "first")
 
 
 @verb("stats", "na.omit na.exclude", "object")
 @verb("data.table", "na.omit", "object, cols, invert=FALSE")
 def na_omit(call: VerbCall) -> VerbResult:
     columns = call.indexed("cols") or EVERYTHING
-    return Filter(fn.not_(fn.is_complete(columns))) if call.flag("invert") else DropMissing(columns)
+    return (
+        op.Filter(fn.not_(fn.is_complete(columns)))
+        if call.flag("invert")
+        else op.DropMissing(columns)
+    )
 
 
 @verb("base", "rev", "x")
 def reverse_columns(call: VerbCall) -> VerbResult:
-    return Select(Between(AtPositions(Fixed(-1)), AtPositions(Fixed(0))))
+    return op.Select(Between(AtPositions(Fixed(-1)), AtPositions(Fixed(0))))
 
 
 @verb("base", "Filter", "f, x")
 def filter_columns(call: VerbCall) -> VerbResult:
     source = call.table("x")
-    return source.plan(Select(by_test(call.node_of("f"), source.mask(masked=False))))
+    return source.plan(op.Select(by_test(call.node_of("f"), source.mask(masked=False))))
 
 
 @verb("purrr", "keep discard", ".x, .p")
@@ -75,7 +80,7 @@ def sort_by(call: VerbCall) -> VerbResult:
         mask = call.outside
     parts = [a.value or node for a in arguments_to(node, "list") or ()] or operands(node, "+")
     keys = (sort_key(mask.read(part), descending=call.flag("decreasing")) for part in parts)
-    return Sort(tuple(keys), "locale")
+    return op.Sort(tuple(keys), "locale")
 
 
 @verb("base", "with", "data, expr")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Node, Operator, bare
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     AtPositions,
     Combined,
@@ -20,32 +21,13 @@ from unwrangle.plan.expression import (
     Selection,
     rewrite,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Create,
-    Distinct,
-    DropMissing,
-    Filter,
-    Fold,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Relocate,
-    Select,
-    Sorting,
-    Summarise,
-    Unfold,
-    WideNames,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Grouping, Operation, Output, Outputs, Plan
 from unwrangle.r_support.nodes import arguments_to, function_named
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
+from unwrangle.r_support.read.tidyselect import NOTHING, by_index, union, without
 from unwrangle.r_support.read.verbs.base_combining import group_keys_in
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms, table_used_in
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
@@ -73,8 +55,8 @@ def _summary(call: VerbCall, values: Outputs, keys: Outputs, mask: Mask) -> list
     if any(length_of(each, mask) != "one" for each in bodies.values()):
         raise call.refuse("with a function that gives several values without names")
     outputs = tuple(output for each in values for output in _applied(bodies, each))
-    by = Grouping(columns_of(keys), "last_key_first", Sorting("locale"), drop_missing=True)
-    return [*computing(keys), Summarise(outputs, by, in_turn=False)]
+    by = Grouping(columns_of(keys), "last_key_first", op.Sorting("locale"), drop_missing=True)
+    return [*computing(keys), op.Summarise(outputs, by, in_turn=False)]
 
 
 @verb("stats", "aggregate", "x, by, FUN, ..., data, formula, subset, na.action, simplify, !drop")
@@ -111,10 +93,10 @@ def _by_formula(call: VerbCall, formula: Operator, tables: list[Node]) -> Plan:
         keys = (across(without(EVERYTHING, columns_of(values)), Current()),)
     rows: list[Operation] = []
     if call.has("subset"):
-        rows.append(Filter(mask.read(call.node_of("subset"))))
+        rows.append(op.Filter(mask.read(call.node_of("subset"))))
     action = call.given.get("na.action")
     if action is None or function_named(action) in ("na.omit", "na.exclude"):
-        rows += [*computing(values), DropMissing(columns_of(values))]
+        rows += [*computing(values), op.DropMissing(columns_of(values))]
         values = tuple(
             Output(v.name, Field(v.name)) if isinstance(v, Output) else v for v in values
         )
@@ -127,10 +109,10 @@ def stack(call: VerbCall) -> VerbResult:
     if isinstance(call.scope.value_of(node), Vector) or arguments_to(node, "tapply", "table"):
         values = call.value("x")
         labels = fn.levels_as_seen(fn.names(values))
-        return Plan(None, (Create((Output("values", values), Output("ind", labels))),))
+        return Plan(None, (op.Create((Output("values", values), Output("ind", labels))),))
     columns = call.selected("select") or without(EVERYTHING, OfType(("category",)))
-    fold = Fold(columns, ("ind",), "values", NOTHING, "by_column", names_as_category=True)
-    return [*without_row_names(call.source), fold, Relocate(Named(("values",)))]
+    fold = op.Fold(columns, ("ind",), "values", NOTHING, "by_column", names_as_category=True)
+    return [*without_row_names(call.source), fold, op.Relocate(Named(("values",)))]
 
 
 @verb(
@@ -142,7 +124,7 @@ def stack(call: VerbCall) -> VerbResult:
 def reshape(call: VerbCall) -> VerbResult:
     before = without_row_names(call.source)
     if dropped := call.indexed("drop"):
-        before.append(Select(without(EVERYTHING, dropped), "removed"))
+        before.append(op.Select(without(EVERYTHING, dropped), "removed"))
     return before + call.match_arg("direction", {"wide": _widen, "long": _lengthen})(call)
 
 
@@ -151,14 +133,17 @@ def _widen(call: VerbCall) -> list[Operation]:
         raise call.refuse("to wide with varying")
     keys, time = (by_index(call.value(name), call.outside) for name in ("idvar", "timevar"))
     values = call.indexed("v.names") or without(EVERYTHING, keys, time)
-    operations: list[Operation] = [Distinct(union(keys, time))]
+    operations: list[Operation] = [op.Distinct(union(keys, time))]
     kept: Selection = Combined("intersection", (EVERYTHING, keys))
     if call.has("v.names"):
         kept = without(EVERYTHING, time, values)
         constant = across(without(EVERYTHING, keys, time, values), fn.first(Current()))
-        operations.append(Compute((constant,), Grouping(keys)))
+        operations.append(op.Compute((constant,), Grouping(keys)))
     names = f"{{value}}{call.text('sep')}{{name}}"
-    return [*operations, Unfold(time, values, kept, names=WideNames(names), names_vary="slowest")]
+    return [
+        *operations,
+        op.Unfold(time, values, kept, names=op.WideNames(names), names_vary="slowest"),
+    ]
 
 
 def _lengthen(call: VerbCall) -> list[Operation]:
@@ -167,18 +152,18 @@ def _lengthen(call: VerbCall) -> list[Operation]:
     parts = [by_index(part, call.outside) for part in lists or [call.value("varying")]]
     ids = call.texts("idvar", ("id",))
     numbered = len(ids) == 1 and ids[0] not in (call.source.columns or ids)
-    before: list[Operation] = [Compute((Output(ids[0], fn.row_number()),))] * numbered
-    after: list[Operation] = [Relocate(Named(ids), after=AtPositions(Fixed(-1)))] * numbered
+    before: list[Operation] = [op.Compute((Output(ids[0], fn.row_number()),))] * numbered
+    after: list[Operation] = [op.Relocate(Named(ids), after=AtPositions(Fixed(-1)))] * numbered
     names = call.texts("v.names")
     if len(names) == len(parts):
         sets = tuple(zip(names, parts, strict=True))
         labels = call.optional("times")
-        fold = Fold(union(*parts), (time,), order="by_column", sets=sets, labels=labels)
+        fold = op.Fold(union(*parts), (time,), order="by_column", sets=sets, labels=labels)
         return [*before, fold, *after]
     if names or lists:
         raise call.refuse("with these v.names")
     separator = call.text("sep")
     pattern = Fixed(f"^(.*?){re.escape(separator)}(.*)$" if separator else r"^(.*?[^\W\d_])(\d.*)$")
-    fold = Fold(parts[0], (".value", time), order="by_column", names_pattern=pattern)
-    times = Compute((Output(time, fn.convert_type(Field(time))),))
+    fold = op.Fold(parts[0], (".value", time), order="by_column", names_pattern=pattern)
+    times = op.Compute((Output(time, fn.convert_type(Field(time))),))
     return [*before, fold, times, *after]

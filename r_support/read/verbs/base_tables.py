@@ -8,30 +8,15 @@ from dataclasses import replace
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Function, Name, Node
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, OfType, Selection
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    ColumnName,
-    Compute,
-    Convert,
-    Create,
-    Operation,
-    Output,
-    Plan,
-    Rename,
-    ResetIndex,
-    SetIndex,
-    Sort,
-    SortKey,
-    Summarise,
-    Transpose,
-)
+from unwrangle.plan.operation import EVERYTHING, ROW_NAMES, ColumnName, Operation, Output, Plan
 from unwrangle.r_support.nodes import arguments_to, is_formula
 from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of, mode_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test
+from unwrangle.r_support.read.tidyselect import by_index, by_test
 from unwrangle.r_support.read.verbs.bind_columns import gives_table, list_columns, side_by_side
 from unwrangle.r_support.read.verbs.contingency_tables import counted_table, counted_vector
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
@@ -39,7 +24,7 @@ from unwrangle.r_support.read.verbs.outputs import across, deparsed, read_output
 from unwrangle.r_support.read.verbs.tibble import row_names_to
 from unwrangle.r_support.read.verbs.tidyr_pivots import converted
 
-TEXT_AS_FACTORS = Compute((across(OfType(("text",)), fn.to_category(Current())),))
+TEXT_AS_FACTORS = op.Compute((across(OfType(("text",)), fn.to_category(Current())),))
 _MAPS = ("lapply", "sapply", "map")
 
 
@@ -62,7 +47,7 @@ def mapped_columns(node: Node, env: Mask) -> Plan | None:
 def over_columns(body: Expression, source: InputTable) -> Operation:
     mapped = (across(EVERYTHING, body),)
     keeps_rows = length_of(body, source.mask()) == "rows"
-    return Compute(mapped) if keeps_rows else Summarise(mapped, many_rows=True)
+    return op.Compute(mapped) if keeps_rows else op.Summarise(mapped, many_rows=True)
 
 
 @verb("purrr", "modify map_df map_dfc map_dfr", ".x, .f, ...")
@@ -76,7 +61,7 @@ def modify(call: VerbCall) -> VerbResult:
 @verb("purrr", "modify_at", ".x, .at, .f, ...")
 def modify_some(call: VerbCall) -> VerbResult:
     columns = call.indexed(".at") or by_test(call.node_of(".p"), call.mask)
-    return Compute((across(columns, call.function(".f", call.passed_on)),))
+    return op.Compute((across(columns, call.function(".f", call.passed_on)),))
 
 
 @verb(
@@ -95,19 +80,22 @@ def data_frame(call: VerbCall) -> VerbResult:
     tables = (call.scope.table_of(part.value) for part in call.passed_on if part.value)
     names = (name for table in tables if table for name in table.names)
     if call.flag("check.names") and any(n not in (valid_name(n), ROW_NAMES) for n in names):
-        plan = plan.then(Rename(((EVERYTHING, fn.valid_names(Current(), unique=True)),)))
+        plan = plan.then(op.Rename(((EVERYTHING, fn.valid_names(Current(), unique=True)),)))
     if call.flag("stringsAsFactors"):
         plan = plan.then(TEXT_AS_FACTORS)
     if call.has("row.names"):
         labels = call.env.read(call.node_of("row.names"))
         if length_of(labels, call.env) == "one":
-            return plan.then(SetIndex(by_index(labels, call.env), name=ROW_NAMES))
+            return plan.then(op.SetIndex(by_index(labels, call.env), name=ROW_NAMES))
         return plan.then(*naming_rows(labels))
-    return plan.then(ResetIndex(drop=True)) if "row.names" in call.given else plan
+    return plan.then(op.ResetIndex(drop=True)) if "row.names" in call.given else plan
 
 
 def naming_rows(labels: Expression) -> list[Operation]:
-    return [Compute((Output(ROW_NAMES, labels),)), SetIndex(Named((ROW_NAMES,)), name=ROW_NAMES)]
+    return [
+        op.Compute((Output(ROW_NAMES, labels),)),
+        op.SetIndex(Named((ROW_NAMES,)), name=ROW_NAMES),
+    ]
 
 
 def from_other_form(node: Node, call: VerbCall, count: str) -> Plan | None:
@@ -115,13 +103,13 @@ def from_other_form(node: Node, call: VerbCall, count: str) -> Plan | None:
     if arguments := arguments_to(node, "t"):
         numbered = "X" if call.name == "data.frame" else "V"
         source = InputTable.of(arguments[0].value or node, call.env)
-        return source.plan(Transpose(ROW_NAMES, numbered=numbered))
+        return source.plan(op.Transpose(ROW_NAMES, numbered=numbered))
     if (arguments := arguments_to(node, "matrix")) is not None:
         given, _, _ = match_arguments("matrix", "data, nrow, ncol, byrow, !dimnames", arguments)
         mask, stem = call.env, "X" if call.name == "data.frame" else "V"
         values = {name: mask.read(part) for name, part in given.items()}
         columns = fn.matrix_columns(values.pop("data", None), stem, **values)
-        return Plan(None, (Create((Output("", columns),)),))
+        return Plan(None, (op.Create((Output("", columns),)),))
     return counted_table(node, call, count) or mapped_columns(node, call.env)
 
 
@@ -131,13 +119,13 @@ def _converted(call: VerbCall, count: str) -> Plan:
         return plan
     held = call.scope.value_of(node)
     if arguments_to(node, "list") is not None or isinstance(held, dict):
-        return Plan(None, (Create(list_columns(call.value(call.first))),))
+        return Plan(None, (op.Create(list_columns(call.value(call.first))),))
     if isinstance(held, Vector | list):
         if isinstance(held, Vector) and held.names and "table" in held.column.native:
             return counted_vector(call.value(call.first), "Var1", call, count)
         name = {"n": "value", "N": "V1"}.get(count, deparsed(node))
-        return Plan(None, (Create((Output(name, call.value(call.first)),)),))
-    return call.source.plan(Convert())
+        return Plan(None, (op.Create((Output(name, call.value(call.first)),)),))
+    return call.source.plan(op.Convert())
 
 
 @verb(
@@ -148,15 +136,15 @@ def _converted(call: VerbCall, count: str) -> Plan:
 @verb("base", "as.data.frame.matrix as.matrix", "x")
 def as_data_frame(call: VerbCall) -> VerbResult:
     plan = _converted(call, call.text("responseName"))
-    as_factors = call.flag("stringsAsFactors") and plan.operations == (Convert(),)
+    as_factors = call.flag("stringsAsFactors") and plan.operations == (op.Convert(),)
     return plan.then(TEXT_AS_FACTORS) if as_factors else plan
 
 
 def _keeping_row_names(call: VerbCall, plan: Plan, name: ColumnName | None) -> Plan:
     *earlier, last = plan.operations
-    if isinstance(last, Transpose):
+    if isinstance(last, op.Transpose):
         return replace(plan, operations=(*earlier, replace(last, names_to=name)))
-    if last != Convert():
+    if last != op.Convert():
         return plan
     moved = without_row_names(call.source) if name is None else row_names_to(name, call.source)
     return call.source.plan(*moved) if moved else plan
@@ -171,7 +159,7 @@ def as_tibble(call: VerbCall) -> VerbResult:
     repair = call.choice(
         ".name_repair", {None: "", "check_unique": "", "minimal": "", "unique": "..."}
     )
-    if repair and isinstance(last := plan.operations[-1], Transpose):
+    if repair and isinstance(last := plan.operations[-1], op.Transpose):
         return replace(plan, operations=(*plan.operations[:-1], replace(last, numbered=repair)))
     return plan
 
@@ -188,7 +176,7 @@ def keyed(call: VerbCall, plan: Plan) -> Plan:
     if not call.has("key"):
         return plan
     key = split_names(call.value("key"), call.outside)
-    return plan.then(Sort((SortKey(key, missing="first"),)))
+    return plan.then(op.Sort((op.SortKey(key, missing="first"),)))
 
 
 def split_names(value: Expression, mask: Mask) -> Selection:
@@ -214,12 +202,12 @@ def expand_grid(call: VerbCall) -> VerbResult:
         if call.flag("stringsAsFactors") and mode_of(value, mask) == "text":
             value = fn.levels_as_seen(value)
         outputs.append(Output(part.name or f"Var{place}", value))
-    return Plan(None, (Create(tuple(outputs), "first_fastest"),))
+    return Plan(None, (op.Create(tuple(outputs), "first_fastest"),))
 
 
 @verb("base", "t", "x")
 def transpose(call: VerbCall) -> VerbResult:
-    return Transpose(ROW_NAMES, numbered="V")
+    return op.Transpose(ROW_NAMES, numbered="V")
 
 
 @verb("base", "setNames", "object, nm")
@@ -229,18 +217,18 @@ def set_names(call: VerbCall) -> VerbResult:
     node = call.node_of("nm")
     is_function = isinstance(node, Function) or is_formula(node) or call.passed_on
     if is_function or (isinstance(node, Name) and mode_of(call.value("nm"), call.mask) is None):
-        return Rename(((EVERYTHING, call.function("nm", call.passed_on)),))
-    return Rename(((EVERYTHING, call.value("nm")),))
+        return op.Rename(((EVERYTHING, call.function("nm", call.passed_on)),))
+    return op.Rename(((EVERYTHING, call.value("nm")),))
 
 
 @verb("base", "transform", "_data, ...")
 def transform(call: VerbCall) -> VerbResult:
-    return Compute(read_outputs(call.dots, in_turn=False), in_turn=False)
+    return op.Compute(read_outputs(call.dots, in_turn=False), in_turn=False)
 
 
 @verb("base", "droplevels", "x, !except")
 def droplevels(call: VerbCall) -> VerbResult:
-    return Compute((across(OfType(("category",)), fn.drop_levels(Current())),))
+    return op.Compute((across(OfType(("category",)), fn.drop_levels(Current())),))
 
 
 @verb("utils", "type.convert", "x, as.is=TRUE")
@@ -252,7 +240,7 @@ def type_convert(call: VerbCall) -> VerbResult:
 @verb("base", "round signif trunc floor ceiling abs sqrt log log2 log10 exp", "x, ...")
 def on_every_column(call: VerbCall) -> VerbResult:
     body = call.outside.read_function(call.node.function, call.passed_on)
-    return Compute((across(EVERYTHING, body),))
+    return op.Compute((across(EVERYTHING, body),))
 
 
 @verb("base", "invisible identity print suppressWarnings suppressMessages return", "x")

@@ -6,21 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from unwrangle.core.syntax import Argument, Index, Node, bare, called_name
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field, Fixed, Items, Named, Variable
-from unwrangle.plan.operation import (
-    Across,
-    Beside,
-    Compute,
-    Convert,
-    Create,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Relocate,
-    Rename,
-    Select,
-)
+from unwrangle.plan.operation import Across, Operation, Output, Outputs, Plan
 from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.read.input_table import InputTable, without_row_names
 from unwrangle.r_support.read.mask import Mask
@@ -70,9 +58,9 @@ def side_by_side(
                 raise call.refuse("with a name for a whole table")
             if part is not tables[0]:
                 others: tuple[Expression, ...] = (InputTable.of(part.value, call.env).expression,)
-                if operations and isinstance(last := operations[-1], Beside):
+                if operations and isinstance(last := operations[-1], op.Beside):
                     others, operations = last.others + others, operations[:-1]
-                operations.append(Beside(others, repeated_names=repeated))
+                operations.append(op.Beside(others, repeated_names=repeated))
             continue
         value = mask.read(part.value)
         is_list = not part.name and (
@@ -82,15 +70,18 @@ def side_by_side(
         outputs = list_columns(value) if is_list else (Output(name_of(part, place), value),)
         if not tables or place <= arguments.index(tables[0]):
             ahead += outputs
-        elif operations and isinstance(operations[-1], Compute):
-            operations[-1] = Compute(operations[-1].outputs + outputs, in_turn=False)
+        elif operations and isinstance(operations[-1], op.Compute):
+            operations[-1] = op.Compute(operations[-1].outputs + outputs, in_turn=False)
         else:
-            operations.append(Compute(outputs, in_turn=False))
+            operations.append(op.Compute(outputs, in_turn=False))
     if source is None:
-        return _of_own_columns(tuple(ahead), call.env) or Plan(None, (Create(tuple(ahead)),))
+        return _of_own_columns(tuple(ahead), call.env) or Plan(None, (op.Create(tuple(ahead)),))
     if ahead:
-        operations += [Compute(tuple(ahead), in_turn=False), Relocate(columns_of(tuple(ahead)))]
-    return source.plan(*operations or [Convert()])
+        operations += [
+            op.Compute(tuple(ahead), in_turn=False),
+            op.Relocate(columns_of(tuple(ahead))),
+        ]
+    return source.plan(*operations or [op.Convert()])
 
 
 def _of_own_columns(outputs: Outputs, env: Mask) -> Plan | None:
@@ -109,7 +100,9 @@ def _of_own_columns(outputs: Outputs, env: Mask) -> Plan | None:
     source = InputTable.of(owner.node, env)
     changes = tuple((Named((old,)), Fixed(str(new))) for old, new in names.items() if old != new)
     return source.plan(
-        *without_row_names(source), Select(Named(tuple(names))), *[Rename(changes)] * bool(changes)
+        *without_row_names(source),
+        op.Select(Named(tuple(names))),
+        *[op.Rename(changes)] * bool(changes),
     )
 
 

@@ -9,17 +9,9 @@ from typing import Any
 
 from unwrangle.core.event import Vector, reference
 from unwrangle.core.syntax import Argument, Call, Constant, Function, Name, Node
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Fixed, Items, Variable
-from unwrangle.plan.operation import (
-    AddRows,
-    Beside,
-    Create,
-    Join,
-    JoinAll,
-    Plan,
-    SourceColumn,
-    Stack,
-)
+from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.nodes import (
     arguments_to,
@@ -58,7 +50,7 @@ def _is_value(node: Node, scope: Scope) -> bool:
     return isinstance(scope.value_of(node), int | float | str | Vector) or is_name(node, "NA")
 
 
-def stacking(call: VerbCall, arguments: Sequence[Argument], stack: Stack) -> Plan:
+def stacking(call: VerbCall, arguments: Sequence[Argument], stack: op.Stack) -> Plan:
     parts = _parts(arguments, call.env)
     nodes = [part.value or part for part in parts]
     tables = [
@@ -72,7 +64,7 @@ def stacking(call: VerbCall, arguments: Sequence[Argument], stack: Stack) -> Pla
         rows = [new_row(node, call.env) for node in nodes]
         if None in rows:
             raise call.refuse("with these values")
-        return Plan(None, (Create(rows[0] or ()), *(AddRows(row or ()) for row in rows[1:])))
+        return Plan(None, (op.Create(rows[0] or ()), *(op.AddRows(row or ()) for row in rows[1:])))
     source = InputTable.of(tables[0], call.env)
     mask, first = source.mask(masked=False), nodes.index(tables[0])
     by_name = stack.columns != "by_position"
@@ -88,7 +80,7 @@ def stacking(call: VerbCall, arguments: Sequence[Argument], stack: Stack) -> Pla
     operations = without_row_names(source)
     for place, (node, row) in enumerate(zip(nodes, rows, strict=True)):
         if row is not None:
-            operations.append(AddRows(row, Fixed(place) if place < first else None))
+            operations.append(op.AddRows(row, Fixed(place) if place < first else None))
         elif place != first:
             operations.append(replace(stack, others=(InputTable.of(node, call.env).expression,)))
     return source.plan(*operations)
@@ -102,14 +94,14 @@ def _one(call: VerbCall, parameter: str) -> list[Argument]:
 @verb("dplyr", "bind_rows", "..., .id")
 @verb("plyr", "rbind.fill", "...")
 def bind_rows(call: VerbCall) -> VerbResult:
-    source = SourceColumn(call.name_in(".id"), numbers_as_text=True) if call.has(".id") else None
-    return stacking(call, call.passed_on, Stack((), source=source, drop_index=True))
+    source = op.SourceColumn(call.name_in(".id"), numbers_as_text=True) if call.has(".id") else None
+    return stacking(call, call.passed_on, op.Stack((), source=source, drop_index=True))
 
 
 @verb("purrr", "list_rbind", "x, names_to")
 def list_rbind(call: VerbCall) -> VerbResult:
-    source = SourceColumn(call.name_in("names_to")) if call.has("names_to") else None
-    return stacking(call, _one(call, "x"), Stack((), source=source, drop_index=True))
+    source = op.SourceColumn(call.name_in("names_to")) if call.has("names_to") else None
+    return stacking(call, _one(call, "x"), op.Stack((), source=source, drop_index=True))
 
 
 @verb(
@@ -120,10 +112,10 @@ def list_rbind(call: VerbCall) -> VerbResult:
 @verb("data.table", "rbindlist", "l, use.names, fill, idcol")
 def rbind(call: VerbCall) -> VerbResult:
     source = call.constant("idcol")
-    stack = Stack(
+    stack = op.Stack(
         (),
         "union" if call.flag("fill") or call.constant("use.names") is True else "by_position",
-        SourceColumn(".id" if source is True else str(source)) if source else None,
+        op.SourceColumn(".id" if source is True else str(source)) if source else None,
         drop_index=True,
         keep_levels=True,
     )
@@ -132,7 +124,7 @@ def rbind(call: VerbCall) -> VerbResult:
 
 @verb("purrr", "list_cbind", "x")
 def list_cbind(call: VerbCall) -> VerbResult:
-    return call.table("x").plan(Beside((), repeated_names="by_position"))
+    return call.table("x").plan(op.Beside((), repeated_names="by_position"))
 
 
 @verb("base", "do.call", "what, args")
@@ -142,11 +134,11 @@ def do_call(call: VerbCall) -> VerbResult:
     if (written := arguments_to(arguments, "list")) is not None:
         return call.env.read_plan(made_call(name, function, *written))
     if name in ("rbind", "rbind.data.frame", "bind_rows", "rbind.fill"):
-        return stacking(call, _one(call, "args"), Stack((), drop_index=True))
+        return stacking(call, _one(call, "args"), op.Stack((), drop_index=True))
     if name in ("data.frame", "cbind.data.frame") and gives_table(arguments, call.env):
         return call.env.read_plan(made_call(name, arguments, arguments))
     if name in ("cbind", "bind_cols"):
-        return call.table("args").plan(Beside(()))
+        return call.table("args").plan(op.Beside(()))
     raise call.refuse(f"of {function.span.text}")
 
 
@@ -155,7 +147,7 @@ def do_call(call: VerbCall) -> VerbResult:
 def reduce_tables(call: VerbCall) -> VerbResult:
     tables, function = ("x", "f") if call.name == "Reduce" else (".x", ".f")
     if getattr(call.node_of(function), "id", "") in ("rbind", "bind_rows"):
-        return stacking(call, _one(call, tables), Stack((), drop_index=True))
+        return stacking(call, _one(call, tables), op.Stack((), drop_index=True))
     node = call.node_of(tables)
     held = call.scope.value_of(node)
     parts = [part.value for part in arguments_to(node, "list") or () if part.value]
@@ -176,9 +168,9 @@ def _along_list(call: VerbCall, node: Node, function: Node, tables: Sequence[Any
     plan = env.read_plan(_called(function, left, right, call))
     whole = Variable(reference(node), node)
     match plan.operations:
-        case (Join() as join, *rest) if plan.table == Variable(left.id):
+        case (op.Join() as join, *rest) if plan.table == Variable(left.id):
             if all(each.incidental for each in rest):
-                return Plan(whole, (JoinAll(replace(join, other=whole)), *rest))
+                return Plan(whole, (op.JoinAll(replace(join, other=whole)), *rest))
     raise call.refuse("with anything but one join")
 
 

@@ -19,6 +19,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Current,
     Expression,
@@ -29,23 +30,7 @@ from unwrangle.plan.expression import (
     OfType,
     Selection,
 )
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    Across,
-    Compute,
-    Create,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    RepeatRows,
-    SetIndex,
-    Sort,
-    SortKey,
-    Summarise,
-    Unfold,
-)
+from unwrangle.plan.operation import ROW_NAMES, Across, Grouping, Operation, Output, Outputs, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, items_of, made_call, operands
 from unwrangle.r_support.pipes import is_name
@@ -156,9 +141,9 @@ def _by_count(arguments: Sequence[Argument], call: VerbCall, count: str) -> Plan
     way = call.env.read(given["decreasing"]) if "decreasing" in given else Fixed(False)
     if not isinstance(way, Fixed):
         raise Unreadable("the argument decreasing of sort() must be written as a constant")
-    order = Sort((SortKey(Field(count or "Freq"), bool(way.value)),))
+    order = op.Sort((op.SortKey(Field(count or "Freq"), bool(way.value)),))
     levels = across(OfType(("category",)), fn.levels_as_seen(Current()))
-    return plan.then(order, Compute((levels,)))
+    return plan.then(order, op.Compute((levels,)))
 
 
 def _unwrapped(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]]:
@@ -169,7 +154,7 @@ def _unwrapped(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]
     if name in ("prop.table", "proportions") and parts:
         share = Output(total.name, fn.divide(total, fn.sum(total)))
         by = Grouping(by_index(env.read(parts[1]), env)) if parts[1:] else None
-        inner, change = parts[0], lambda _: [Compute((share,), by)]
+        inner, change = parts[0], lambda _: [op.Compute((share,), by)]
     elif name in ("as.table", "ftable") and len(parts) == 1:
         inner, change = parts[0], lambda _: []
     elif name == "addmargins" and len(parts) == 1:
@@ -183,7 +168,7 @@ def _unwrapped(node: Node, env: Mask, total: Field) -> tuple[Node, list[_Change]
         else:
             code = made_call(str(name), cell, cell, *parts[1:])
         value = env.with_names({cell.id: total}).read(code)
-        change = lambda _: [Compute((Output(total.name, value),))]  # noqa: E731
+        change = lambda _: [op.Compute((Output(total.name, value),))]  # noqa: E731
     else:
         return node, []
     core, before = _unwrapped(inner, env, total)
@@ -198,9 +183,9 @@ def _with_margins(keys: Selection, total: Field) -> list[Operation]:
         is_copy = fn.equal(fn.modulo(fn.row_number(), 2), 0)
         text = fn.if_else(is_copy, "Sum", fn.to_text(Field(name)))
         level = Output(name, fn.to_category(text, levels=levels))
-        operations += [RepeatRows(Fixed(2)), Compute((level,))]
+        operations += [op.RepeatRows(Fixed(2)), op.Compute((level,))]
     summed = Output(total.name, fn.sum(total))
-    return [*operations, Summarise((summed,), Grouping(keys, "last_key_first"))]
+    return [*operations, op.Summarise((summed,), Grouping(keys, "last_key_first"))]
 
 
 def _with_missing_level(node: Node, call: VerbCall, count: str) -> Plan | None:
@@ -217,7 +202,7 @@ def counted_vector(counts: Expression, name: str, call: VerbCall, count: str) ->
     labels = fn.names(counts)
     if count not in ("n", "N") and call.constant("stringsAsFactors") is not False:
         labels = fn.levels_as_seen(labels)
-    return Plan(None, (Create((Output(name, labels), Output(count, counts))),))
+    return Plan(None, (op.Create((Output(name, labels), Output(count, counts))),))
 
 
 def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
@@ -240,8 +225,8 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
     )
     levels = across(without(keys, OfType(("category",))), fn.to_category(Current()))
     operations: list[Operation] = [
-        Compute((*only_computed(counts.keys), levels)),
-        Summarise((Output(count or "Freq", counts.value),), by),
+        op.Compute((*only_computed(counts.keys), levels)),
+        op.Summarise((Output(count or "Freq", counts.value),), by),
     ]
     total = Field(count or "Freq")
     for change in changes:
@@ -251,9 +236,9 @@ def counted_table(node: Node, call: VerbCall, count: str) -> Plan | None:
         if len(names) != 2:
             raise call.refuse("of anything but a table of two named keys")
         first, second = (Named((name,)) for name in names)
-        operations += [Unfold(second, Named((total.name,))), SetIndex(first, name=ROW_NAMES)]
+        operations += [op.Unfold(second, Named((total.name,))), op.SetIndex(first, name=ROW_NAMES)]
     elif (count != "Freq" and "responseName" not in call.given) or (
         call.name != "data.frame" and call.constant("stringsAsFactors") is False
     ):
-        operations.append(Compute((across(keys, fn.to_text(Current())),)))
+        operations.append(op.Compute((across(keys, fn.to_text(Current())),)))
     return counts.source.plan(*operations)

@@ -21,6 +21,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     Between,
@@ -33,25 +34,7 @@ from unwrangle.plan.expression import (
     Selection,
     terms,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Explode,
-    Filter,
-    Grouping,
-    Head,
-    Operation,
-    Output,
-    Outputs,
-    Rename,
-    Select,
-    Sort,
-    Sorting,
-    SortKey,
-    Summarise,
-    Tail,
-    TakeRows,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Grouping, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, statements_of
 from unwrangle.r_support.pipes import is_name
@@ -60,14 +43,7 @@ from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import length_of
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-    by_index,
-    by_test,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import NOTHING, by_index, by_test, union, without
 from unwrangle.r_support.read.verbs.base_indexing import read_rows
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall, as_expression, variable_name
@@ -81,7 +57,7 @@ from unwrangle.r_support.read.verbs.outputs import (
     with_outputs,
 )
 
-_ENDS = {"head": (Head, 6), "tail": (Tail, 6), "first": (Head, 1), "last": (Tail, 1)}
+_ENDS = {"head": (op.Head, 6), "tail": (op.Tail, 6), "first": (op.Head, 1), "last": (op.Tail, 1)}
 """The end that each takes, and how many rows by default."""
 
 
@@ -96,7 +72,7 @@ class Query(NamedTuple):
         by = None
         if keys:
             order: Any = "sorted" if call.has("keyby") else "appearance"
-            sorting = Sorting(missing="first" if order == "sorted" else "last")
+            sorting = op.Sorting(missing="first" if order == "sorted" else "last")
             by = Grouping(columns_of(keys), order, sorting)
         used = (term.name for term in terms(keys) if isinstance(term, Field))
         sd = without(EVERYTHING, union(columns_of(keys), Named(tuple(used))))
@@ -147,19 +123,19 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     if not query.call.flag("with") or (by is None and _names_columns(node, mask)):
         return [selecting(data_table_columns(node, mask))]
     if isinstance(node, Branch) and node.otherwise is None and not is_name(node.then, ".SD"):
-        return [Filter(mask.read(node.test), by), *read_j(node.then, query)]
+        return [op.Filter(mask.read(node.test), by), *read_j(node.then, query)]
     if (rows := _rows_of_sd(node, query)) is not None:
         keeps_all = by is None and query.sd == EVERYTHING
-        return rows if keeps_all else [*rows, Select(union(query.keys, query.sd))]
+        return rows if keeps_all else [*rows, op.Select(union(query.keys, query.sd))]
     outputs = _outputs(node, mask, query)
     lengths = {length_of(value, mask) for value in values_of(outputs)}
     match outputs:
         case (Output(name, Apply("flatten", (Apply("split") as pieces,))),):
-            kept = Select(union(query.keys, Named((name,))))
-            exploded = Explode(Named((name,)), keep_empty=False)
-            return [Compute((Output(name, pieces),)), *_sorted_by_group(by), kept, exploded]
+            kept = op.Select(union(query.keys, Named((name,))))
+            exploded = op.Explode(Named((name,)), keep_empty=False)
+            return [op.Compute((Output(name, pieces),)), *_sorted_by_group(by), kept, exploded]
     if "rows" not in lengths or "any" in lengths:
-        return [Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
+        return [op.Summarise(outputs, by, in_turn=False, many_rows="any" in lengths)]
     plain = [
         (o.name, o.value.name)
         for o in outputs
@@ -167,21 +143,21 @@ def read_j(node: Node, query: Query) -> list[Operation]:
     ]
     if by is None and len({str(old) for _, old in plain}) == len(outputs):
         pairs = tuple((Named((old,)), as_expression(new)) for new, old in plain if new != old)
-        return [Select(Named(tuple(old for _, old in plain))), *[Rename(pairs)] * bool(pairs)]
+        return [op.Select(Named(tuple(old for _, old in plain))), *[op.Rename(pairs)] * bool(pairs)]
     computed = only_computed(outputs)
-    operations: list[Operation] = [Compute(computed, by, in_turn=False)] * bool(computed)
-    return [*operations, *_sorted_by_group(by), Select(union(query.keys, columns_of(outputs)))]
+    operations: list[Operation] = [op.Compute(computed, by, in_turn=False)] * bool(computed)
+    return [*operations, *_sorted_by_group(by), op.Select(union(query.keys, columns_of(outputs)))]
 
 
-def _group_order(by: Grouping) -> SortKey:
+def _group_order(by: Grouping) -> op.SortKey:
     if by.order == "sorted":
-        return SortKey(by.keys, missing="first")
-    return SortKey(fn.within_groups(fn.group_number(order="appearance"), by.keys))
+        return op.SortKey(by.keys, missing="first")
+    return op.SortKey(fn.within_groups(fn.group_number(order="appearance"), by.keys))
 
 
 def _sorted_by_group(by: Grouping | None) -> list[Operation]:
     """data.table's `by` returns the rows of each group together."""
-    return [Sort((_group_order(by),))] if by else []
+    return [op.Sort((_group_order(by),))] if by else []
 
 
 def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
@@ -191,7 +167,7 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
         case Name(_, ".SD"):
             return _sorted_by_group(by)
         case Branch(_, test, then, None) if is_name(then, ".SD"):
-            return [*_sorted_by_group(by), Filter(mask.read(test), by)]
+            return [*_sorted_by_group(by), op.Filter(mask.read(test), by)]
         case Call(_, Name(_, name), (Argument(_, Node() as inner), *rest)) if name in _ENDS:
             end, usual = _ENDS[name]
             count = mask.read(rest[0].value or node) if rest else Fixed(usual)
@@ -206,11 +182,11 @@ def _rows_of_sd(node: Node, query: Query) -> list[Operation] | None:
     if before is None:
         return None
     # The groups keep the order that they had before any row went.
-    operations = [] if is_name(inner, ".SD") and isinstance(rows[0], TakeRows) else before
+    operations = [] if is_name(inner, ".SD") and isinstance(rows[0], op.TakeRows) else before
     for each in rows:
-        if isinstance(each, Sort) and by:
+        if isinstance(each, op.Sort) and by:
             operations = [*operations, replace(each, keys=(_group_order(by), *each.keys))]
-        elif isinstance(each, Filter | TakeRows):
+        elif isinstance(each, op.Filter | op.TakeRows):
             operations = [*operations, replace(each, by=by)]
         elif by is None:
             operations = [*operations, each]

@@ -8,28 +8,14 @@ from typing import Any
 
 from unwrangle.core.syntax import Function, Name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Expression, Field, Fixed, Named
-from unwrangle.plan.operation import (
-    Compute,
-    Convert,
-    Copy,
-    Create,
-    Distinct,
-    Join,
-    Output,
-    Plan,
-    Relocate,
-    Rename,
-    Sort,
-    SortKey,
-    Stack,
-    Transpose,
-)
+from unwrangle.plan.operation import EVERYTHING, Output, Plan
 from unwrangle.plan.scope import Scope
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.functions.data_table import FILL_DIRECTIONS
 from unwrangle.r_support.read.shapes import mode_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, constants, first_name, name_at
+from unwrangle.r_support.read.tidyselect import by_index, constants, first_name, name_at
 from unwrangle.r_support.read.verbs.base_tables import split_names
 from unwrangle.r_support.read.verbs.dplyr_rows import sort_key
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, variable_name, verb
@@ -39,13 +25,13 @@ from unwrangle.r_support.read.verbs.row_assignment import at_rows
 
 @verb("data.table", "copy", "x")
 def copy(call: VerbCall) -> VerbResult:
-    return Copy()
+    return op.Copy()
 
 
 @verb("data.table", "setDF", "x")
 @verb("data.table", "setindex setindexv setalloccol", "x, ...")
 def set_form(call: VerbCall) -> VerbResult:
-    return call.source.plan(Convert(), in_place=True)
+    return call.source.plan(op.Convert(), in_place=True)
 
 
 @verb("data.table", "setkey setorder", "x, ..., na.last=FALSE, verbose")
@@ -53,14 +39,16 @@ def set_order(call: VerbCall) -> VerbResult:
     missing = "last" if call.flag("na.last") else "first"
     nodes = [part.value for part in call.passed_on if part.value]
     if any(map(is_null, nodes)):
-        return call.source.plan(Convert(), in_place=True)
+        return call.source.plan(op.Convert(), in_place=True)
     values = (replace(call.mask, columns=None, scope=Scope({})).read(node) for node in nodes)
     columns = (
         Field(value.value) if isinstance(value, Fixed) and isinstance(value.value, str) else value
         for value in values
     )
     keys = tuple(sort_key(value, missing=missing) for value in columns)
-    return call.source.plan(Sort(keys or (SortKey(EVERYTHING, missing="first"),)), in_place=True)
+    return call.source.plan(
+        op.Sort(keys or (op.SortKey(EVERYTHING, missing="first"),)), in_place=True
+    )
 
 
 @verb("data.table", "setkeyv setorderv", "x, cols, order=1, na.last=FALSE")
@@ -74,8 +62,8 @@ def set_order_by_names(call: VerbCall) -> VerbResult:
         parts = [Field(name) for name in columns.names]
     elif len(ways) > 1:
         parts = [Field(name_at(columns, place)) for place in range(len(ways))]
-    keys = (SortKey(part, way == -1, missing) for part, way in zip(parts, ways, strict=True))
-    return call.source.plan(Sort(tuple(keys)), in_place=True)
+    keys = (op.SortKey(part, way == -1, missing) for part, way in zip(parts, ways, strict=True))
+    return call.source.plan(op.Sort(tuple(keys)), in_place=True)
 
 
 @verb("data.table", "setnames", "x, old, new, skip_absent=FALSE")
@@ -90,13 +78,13 @@ def set_names(call: VerbCall) -> VerbResult:
     elif call.flag("skip_absent") and isinstance(columns, Named):
         there = fn.is_in(call.value("old"), fn.column_names(EVERYTHING))
         columns, new = replace(columns, optional=True), fn.pick(new, there)
-    return call.source.plan(Rename(((columns, new),)), in_place=True)
+    return call.source.plan(op.Rename(((columns, new),)), in_place=True)
 
 
 @verb("data.table", "setcolorder", "x, neworder, before, after")
 def set_column_order(call: VerbCall) -> VerbResult:
     key = call.source.table.key if call.source.table else ()
-    moved = Relocate(
+    moved = op.Relocate(
         call.indexed("neworder") or Named(tuple(key)), call.indexed("before"), call.indexed("after")
     )
     return call.source.plan(moved, in_place=True)
@@ -108,7 +96,7 @@ def set_cells(call: VerbCall) -> VerbResult:
     columns, value = by_index(call.value("j"), mask), call.optional("value")
     names = columns.names if isinstance(columns, Named) else (first_name(columns),)
     outputs = tuple(Output(name, value) for name in names)
-    edit = at_rows(outputs, call.value("i"), mask) if call.has("i") else Compute(outputs)
+    edit = at_rows(outputs, call.value("i"), mask) if call.has("i") else op.Compute(outputs)
     return call.source.plan(edit, in_place=True)
 
 
@@ -119,7 +107,7 @@ def set_missing(call: VerbCall) -> VerbResult:
     if call.has("fill"):
         value = fn.coalesce(value, call.value("fill"))
     filled = across(call.indexed("cols") or EVERYTHING, value)
-    return call.source.plan(Compute((filled,)), in_place=True)
+    return call.source.plan(op.Compute((filled,)), in_place=True)
 
 
 @verb("data.table", "CJ", "..., sorted=TRUE, unique=FALSE")
@@ -129,21 +117,21 @@ def cross_join(call: VerbCall) -> VerbResult:
         value = mask.read(part.value or part)
         name = part.name or variable_name(part.value, f"V{place}")
         outputs.append(Output(name, fn.unique(value) if call.flag("unique") else value))
-    in_order = [Sort((SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
-    return Plan(None, (Create(tuple(outputs), "first_slowest"), *in_order))
+    in_order = [op.Sort((op.SortKey(EVERYTHING, missing="first"),))] * call.flag("sorted")
+    return Plan(None, (op.Create(tuple(outputs), "first_slowest"), *in_order))
 
 
 @verb("data.table", "fintersect fsetdiff funion", "x, y, all=FALSE")
 def compare_rows(call: VerbCall) -> VerbResult:
     other = call.table("y").expression
     if call.name == "funion":
-        return [Stack((other,)), *[Distinct()] * (not call.flag("all"))]
+        return [op.Stack((other,)), *[op.Distinct()] * (not call.flag("all"))]
     if call.flag("all"):
         raise call.refuse("with all = TRUE")
-    return [Join(other, "semi" if call.name == "fintersect" else "anti"), Distinct()]
+    return [op.Join(other, "semi" if call.name == "fintersect" else "anti"), op.Distinct()]
 
 
 @verb("data.table", "transpose", "l, keep.names, make.names")
 def transpose(call: VerbCall) -> VerbResult:
     name = call.name_in("keep.names") if call.has("keep.names") else None
-    return Transpose(name, call.indexed("make.names"), "V")
+    return op.Transpose(name, call.indexed("make.names"), "V")

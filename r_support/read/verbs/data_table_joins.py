@@ -11,21 +11,9 @@ from typing import Any, NamedTuple
 from unwrangle.core.event import reference
 from unwrangle.core.syntax import Argument, Name, Node, Operator, bare, walk
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Fixed, Named, Term, rewrite, terms
-from unwrangle.plan.operation import (
-    EVERYTHING,
-    Compute,
-    Create,
-    Join,
-    JoinKey,
-    Nested,
-    Operation,
-    Output,
-    Plan,
-    Sort,
-    SortKey,
-    UpdateJoin,
-)
+from unwrangle.plan.operation import EVERYTHING, Nested, Operation, Output, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null
 from unwrangle.r_support.pipes import is_name
@@ -50,17 +38,17 @@ class RightTable(NamedTuple):
 
     table: Expression
     columns: tuple[str, ...] | None
-    keys: tuple[JoinKey, ...]
+    keys: tuple[op.JoinKey, ...]
     negated: bool
 
     def join(self, call: VerbCall) -> tuple[list[Operation], Mask]:
         """The join, and the mask in which `j` sees its result."""
         if self.negated:
-            return [Join(self.table, "anti", self.keys)], call.mask
+            return [op.Join(self.table, "anti", self.keys)], call.mask
         skips = "nomatch" in call.given and (
             is_null(call.given["nomatch"]) or call.constant("nomatch") == 0
         )
-        join = Join(
+        join = op.Join(
             self.table,
             "inner" if skips else "right",
             self.keys,
@@ -83,7 +71,7 @@ class RightTable(NamedTuple):
                 # The joined table has the other's key in this column.
                 before.append(Output(f"x.{name}", Field(name)))
                 names[f"x.{name}"] = Field(f"x.{name}")
-        return [*[Compute(tuple(before))] * bool(before), join], call.mask.with_names(names)
+        return [*[op.Compute(tuple(before))] * bool(before), join], call.mask.with_names(names)
 
 
 def _mentions(call: VerbCall, name: str) -> bool:
@@ -118,13 +106,16 @@ def right_table_in(call: VerbCall) -> RightTable | None:
         for part, name in zip(values, names, strict=False)
     )
     keys = written_keys(call) or tuple(
-        JoinKey(name, o.name) for name, o in zip(names, outputs, strict=False)
+        op.JoinKey(name, o.name) for name, o in zip(names, outputs, strict=False)
     )
-    made: tuple[Operation, ...] = (Create(outputs),)
+    made: tuple[Operation, ...] = (op.Create(outputs),)
     if is_cross:
         if "unique" in settings and call.outside.read(settings["unique"]) == Fixed(True):
             outputs = tuple(Output(o.name, fn.unique(o.value)) for o in outputs if o.value)
-        made = (Create(outputs, "first_slowest"), Sort((SortKey(EVERYTHING, missing="first"),)))
+        made = (
+            op.Create(outputs, "first_slowest"),
+            op.Sort((op.SortKey(EVERYTHING, missing="first"),)),
+        )
     table = Nested(Plan(None, made), node.span.text)
     return RightTable(table, tuple(str(o.name) for o in outputs), _rolled(call, keys), negated)
 
@@ -141,17 +132,17 @@ def _as_right_table(call: VerbCall, node: Node, negated: bool) -> RightTable:
     keys = written_keys(call)
     if is_name(call.given.get("on"), ".NATURAL"):
         keys = tuple(
-            JoinKey(name, name) for name in call.source.columns or () if name in (columns or ())
+            op.JoinKey(name, name) for name in call.source.columns or () if name in (columns or ())
         )
     elif keys is None:
         pairs = zip(_key(call.source), _key(other) or columns or (), strict=False)
-        keys = tuple(JoinKey(left, right) for left, right in pairs)
+        keys = tuple(op.JoinKey(left, right) for left, right in pairs)
     if not keys:
         raise Unreadable("the keys of this join are not known")
     return RightTable(other.expression, columns, _rolled(call, keys), negated)
 
 
-def written_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
+def written_keys(call: VerbCall) -> tuple[op.JoinKey, ...] | None:
     if not call.has("on"):
         return None
     if (arguments := arguments_to(call.node_of("on"), ".", "list")) is None:
@@ -161,17 +152,17 @@ def written_keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
         code = bare(part.value or part)
         nodes = code.operands if isinstance(code, Operator) else [code]
         sides = [written_name(side, call.outside) for side in nodes]
-        keys.append(JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))
+        keys.append(op.JoinKey(part.name or sides[0], sides[-1], getattr(code, "symbol", "==")))
     return tuple(keys)
 
 
-def _with_test(key: JoinKey) -> JoinKey:
+def _with_test(key: op.JoinKey) -> op.JoinKey:
     """`on = "a>=b"` has its test in the text."""
     found = isinstance(key.right, str) and _WITH_TEST.fullmatch(key.right)
-    return JoinKey(found[1], found[3], found[2]) if found else key  # type: ignore[arg-type]
+    return op.JoinKey(found[1], found[3], found[2]) if found else key  # type: ignore[arg-type]
 
 
-def _rolled(call: VerbCall, keys: tuple[JoinKey, ...]) -> tuple[JoinKey, ...]:
+def _rolled(call: VerbCall, keys: tuple[op.JoinKey, ...]) -> tuple[op.JoinKey, ...]:
     if not call.has("roll"):
         return keys
     ways = constants(call.value("roll")) or [None]
@@ -202,9 +193,9 @@ def joined_query(call: VerbCall, right_table: RightTable, edit: Edit | None) -> 
     (computed,) = update(edit, Query.of(call, ()))
     if call.has("by"):
         computed = rewrite(computed, lambda term: _of_one_right_row(term, call))
-    if not isinstance(computed, Compute):
+    if not isinstance(computed, op.Compute):
         raise Unreadable("this update join is not supported")
-    join = UpdateJoin(right_table.table, right_table.keys, computed.outputs)
+    join = op.UpdateJoin(right_table.table, right_table.keys, computed.outputs)
     return call.source.plan(join, in_place=True)
 
 
@@ -223,7 +214,7 @@ def _of_one_right_row(term: Term, call: VerbCall) -> Term | None:
 
 
 def _for_each_row(call: VerbCall, right_table: RightTable) -> Plan:
-    numbered = Compute((Output(_ROW, fn.row_number()),))
+    numbered = op.Compute((Output(_ROW, fn.row_number()),))
     other = right_table.table
     inner = other.plan if isinstance(other, Nested) else Plan(other, ())
     table = Nested(inner.then(numbered), call.node_of("i").span.text)
@@ -233,7 +224,7 @@ def _for_each_row(call: VerbCall, right_table: RightTable) -> Plan:
     keys = [f"{name}.1" if name in names[:place] else name for place, name in enumerate(names)]
     query = Query.of(call, tuple(Output(name, Field(name)) for name in (_ROW, *keys)))
     query = query._replace(by=query.by and replace(query.by, order="appearance"))
-    in_order = [Sort((SortKey(Named(tuple(keys)), missing="first"),))] * call.has("keyby")
-    marked = Compute((Output(_FOUND, fn.row_number()),))
+    in_order = [op.Sort((op.SortKey(Named(tuple(keys)), missing="first"),))] * call.has("keyby")
+    marked = op.Compute((Output(_FOUND, fn.row_number()),))
     summary = read_j(call.node_of("j"), query._replace(sd=without(query.sd, Named((_FOUND,)))))
-    return call.source.plan(marked, *join, *summary, Compute((Output(_ROW, None),)), *in_order)
+    return call.source.plan(marked, *join, *summary, op.Compute((Output(_ROW, None),)), *in_order)

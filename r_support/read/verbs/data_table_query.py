@@ -17,6 +17,7 @@ from unwrangle.core.syntax import (
     walk,
 )
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -29,25 +30,7 @@ from unwrangle.plan.expression import (
     rewrite,
     terms,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Alias,
-    Compute,
-    Distinct,
-    DropMissing,
-    Filter,
-    JoinKey,
-    Nested,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Select,
-    Sort,
-    SortKey,
-    TakePositions,
-    UpdateJoin,
-)
+from unwrangle.plan.operation import Across, Nested, Operation, Output, Outputs, Plan
 from unwrangle.plan.scope import UNKNOWN, Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
@@ -111,7 +94,7 @@ def read_query(node: Index, source: InputTable) -> Plan:
     elif "i" in call.given:
         rows = read_rows(call.node_of("i"), call.mask)
     if j is None:
-        return source.plan(*rows or [Alias()])
+        return source.plan(*rows or [op.Alias()])
     if edit and getattr(edit[0][0], "id", None) == ".ROW":
         return source.plan(_without_rows(rows), in_place=True)
     if (plan := _lookup_of_sd(call, j, edit, rows)) is not None:
@@ -122,7 +105,7 @@ def read_query(node: Index, source: InputTable) -> Plan:
     if edit is None:
         return source.plan(*rows, *computing(computed), *read_j(j, query))
     edits = update(edit, query)
-    if keys or (rows and not isinstance(rows[0], Sort)):
+    if keys or (rows and not isinstance(rows[0], op.Sort)):
         edits = [rewrite(each, lambda term: _in_column_type(term, source)) for each in edits]
     return source.plan(*_updating(edits, rows, computed, query), in_place=True)
 
@@ -158,10 +141,10 @@ def _truncated(value: Expression, source: InputTable) -> Expression:
     return fn.to_integer(value) if may_have_fractions else value
 
 
-def _without_rows(rows: list[Operation]) -> Filter:
+def _without_rows(rows: list[Operation]) -> op.Filter:
     match rows:
-        case [Filter(test)]:
-            return Filter(fn.not_(fn.coalesce(test, False)))
+        case [op.Filter(test)]:
+            return op.Filter(fn.not_(fn.coalesce(test, False)))
     raise Unreadable("removing these rows by reference is not supported")
 
 
@@ -173,36 +156,36 @@ def _lookup_of_sd(call: VerbCall, j: Node, edit: Edit | None, rows: list[Operati
     ):
         return None
     if edit is None:
-        own = call.source.plan(*rows, Select(Query.of(call, ()).sd))
+        own = call.source.plan(*rows, op.Select(Query.of(call, ()).sd))
         env = call.env.env_with({".SD": call.source.table or UNKNOWN})
         plan = read_query(inner, InputTable.of(inner.owner, env))
         return rewrite(plan, lambda term: Nested(own, ".SD") if term == Variable(".SD") else None)
     other = InputTable.of(inner.owner, call.env)
     lookup = _query(inner, other)
     keys = tuple(
-        JoinKey(key.right, key.left) for key in written_keys(lookup) or () if key.test == "=="
+        op.JoinKey(key.right, key.left) for key in written_keys(lookup) or () if key.test == "=="
     )
     if rows and isinstance(target := edit[0][0], Name):
         found = Name(target.span, _FOUND)
         looked_up = _lookup_of_sd(call, j, [(found, inner)], [])
-        copy: list[Operation] = [Compute((Output(target.id, Field(_FOUND)),))]
+        copy: list[Operation] = [op.Compute((Output(target.id, Field(_FOUND)),))]
         there = _updating(copy, rows, (), Query.of(call, ()))
-        return looked_up and looked_up.then(*there, Compute((Output(_FOUND, None),)))
+        return looked_up and looked_up.then(*there, op.Compute((Output(_FOUND, None),)))
     if rows or not keys or set(lookup.given) - {"i", "j", "on", ".SDcols"}:
         raise Unreadable(f"{inner.span.text} is not supported as a value")
     query = Query.of(lookup, ())
     (computed,) = update([(edit[0][0], lookup.node_of("j"))], query)
-    if not isinstance(computed, Compute):
+    if not isinstance(computed, op.Compute):
         raise Unreadable(f"{inner.span.text} is not supported as a value")
     whole = all(isinstance(output, Across) and is_plain(output) for output in computed.outputs)
     table = other.expression
     if whole:
-        needed = Select(union(Named(tuple(key.right for key in keys)), query.sd))
+        needed = op.Select(union(Named(tuple(key.right for key in keys)), query.sd))
         table = Nested(other.plan(needed), other.node.span.text)
     outputs = rewrite(
         computed.outputs, lambda t: replace(t, of=table) if isinstance(t, Field) else None
     )
-    join = UpdateJoin(table, keys, () if whole else outputs, "lookup")
+    join = op.UpdateJoin(table, keys, () if whole else outputs, "lookup")
     return call.source.plan(join, in_place=True)
 
 
@@ -223,7 +206,7 @@ def _rows_by_group(node: Node | None, source: InputTable) -> list[Operation] | N
                 picked = replace(query.arguments[1], value=replace(j, owner=Name(j.span, ".SD")))
                 of_sd = replace(query, arguments=(query.arguments[0], picked, *rest))
                 plan = read_query(of_sd, source._replace(before=()))
-                return [each for each in plan.operations if not isinstance(each, Select)]
+                return [each for each in plan.operations if not isinstance(each, op.Select)]
     return None
 
 
@@ -236,32 +219,36 @@ def _updating(
         names = tuple(spare.get(name, name) for name in getattr(query.keys, "names", ()))
         by = query.by and replace(query.by, keys=Named(names))
         edits = [
-            Compute(tuple(Output(spare[k.name], k.value) for k in keys if isinstance(k, Output))),
-            *(replace(edit, by=by) if isinstance(edit, Compute) else edit for edit in edits),
-            Compute(tuple(Output(name, None) for name in spare.values())),
+            op.Compute(
+                tuple(Output(spare[k.name], k.value) for k in keys if isinstance(k, Output))
+            ),
+            *(replace(edit, by=by) if isinstance(edit, op.Compute) else edit for edit in edits),
+            op.Compute(tuple(Output(name, None) for name in spare.values())),
         ]
     match rows:
         case []:
             return edits
-        case [Sort() as sort]:
-            numbered = Compute((Output(_PLACE, fn.row_number()),))
-            back = Sort((SortKey(Field(_PLACE)),))
-            return [numbered, sort, *edits, back, Compute((Output(_PLACE, None),))]
-        case [Filter(test)]:
+        case [op.Sort() as sort]:
+            numbered = op.Compute((Output(_PLACE, fn.row_number()),))
+            back = op.Sort((op.SortKey(Field(_PLACE)),))
+            return [numbered, sort, *edits, back, op.Compute((Output(_PLACE, None),))]
+        case [op.Filter(test)]:
             pass
-        case [DropMissing(columns)]:
+        case [op.DropMissing(columns)]:
             test = fn.is_complete(columns)
-        case [Distinct(columns, keep)]:
+        case [op.Distinct(columns, keep)]:
             test = fn.not_(fn.is_repeated_row(columns, keep=keep))
-        case [TakePositions(places)]:
+        case [op.TakePositions(places)]:
             test = is_at(places, query.mask)
         case _:
             raise Unreadable(":= on these rows is not supported")
-    if not all(isinstance(edit, Compute) for edit in edits):
+    if not all(isinstance(edit, op.Compute) for edit in edits):
         raise Unreadable("this := on some of the rows is not supported")
     limited = edits[1:-1] if keys else edits
     return [
-        replace(e, where=test, where_first=True) if isinstance(e, Compute) and e in limited else e
+        replace(e, where=test, where_first=True)
+        if isinstance(e, op.Compute) and e in limited
+        else e
         for e in edits
     ]
 

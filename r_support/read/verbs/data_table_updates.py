@@ -7,16 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.core.syntax import Call, Constant, Name, Node, Operator, bare, called_name
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Fixed, Named, Selection
-from unwrangle.plan.operation import (
-    Across,
-    ColumnName,
-    Compute,
-    Operation,
-    Output,
-    Outputs,
-    SeparateColumn,
-)
+from unwrangle.plan.operation import Across, ColumnName, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, items_of
 from unwrangle.r_support.pipes import is_name
@@ -50,7 +43,7 @@ def update(edit: Edit, query: Query) -> list[Operation]:
         if (split := _split(names, value, query.mask)) is not None:
             return [split]
         outputs += _assigned_outputs(names, value, query)
-    return [Compute(tuple(outputs), query.by, in_turn=False)]
+    return [op.Compute(tuple(outputs), query.by, in_turn=False)]
 
 
 def _targets(target: Node | str, query: Query) -> Selection:
@@ -85,7 +78,7 @@ def _assigned_outputs(names: Selection, node: Node, query: Query) -> Outputs:
     )
 
 
-def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
+def _split(names: Selection, node: Node, mask: Mask) -> op.SeparateColumn | None:
     if (arguments := arguments_to(node, "tstrsplit")) is None or not isinstance(names, Named):
         return None
     given, _, _ = match_arguments(
@@ -100,7 +93,7 @@ def _split(names: Selection, node: Node, mask: Mask) -> SeparateColumn | None:
         kept = dict(zip(places, into, strict=True))
         into = tuple(kept.get(place + 1) for place in range(int(max(places))))  # type: ignore[call-overload, type-var]
     is_text = values.get("fixed") == Fixed(True)
-    return SeparateColumn(
+    return op.SeparateColumn(
         column.name,
         into,
         "text" if is_text else "regex",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Node, Operator, called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Combined,
     Everything,
@@ -15,29 +16,11 @@ from unwrangle.plan.expression import (
     Selection,
     terms,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Alias,
-    Compute,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Relocate,
-    Rename,
-    Select,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Grouping, Operation, Output, Outputs
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.shapes import traced_value
-from unwrangle.r_support.read.tidyselect import (
-    EVERYTHING,
-    NOTHING,
-    names_removed,
-    read_one,
-    union,
-    without,
-)
+from unwrangle.r_support.read.tidyselect import NOTHING, names_removed, read_one, union, without
 from unwrangle.r_support.read.verbs.entry import Dots, VerbCall, VerbResult, as_expression, verb
 from unwrangle.r_support.read.verbs.outputs import (
     columns_of,
@@ -75,7 +58,7 @@ def _spliced(node: Node) -> tuple[Argument, ...]:
 
 def _renamed(call: VerbCall) -> list[Operation]:
     pairs = renamings(call.dots)
-    return [Rename(pairs)] if pairs else []
+    return [op.Rename(pairs)] if pairs else []
 
 
 def with_keys(selection: Selection, keys: Selection) -> Selection:
@@ -92,15 +75,15 @@ def with_keys(selection: Selection, keys: Selection) -> Selection:
     return union(without(keys, selection), selection)
 
 
-def selecting(selection: Selection, keys: Selection = NOTHING) -> Select:
-    return Select(with_keys(selection, keys), "removed" if names_removed(selection) else "kept")
+def selecting(selection: Selection, keys: Selection = NOTHING) -> op.Select:
+    return op.Select(with_keys(selection, keys), "removed" if names_removed(selection) else "kept")
 
 
 @verb("dplyr", "select", ".data, ...")
 def select(call: VerbCall) -> VerbResult:
     match selection := call.select_dots() or NOTHING:
         case Combined("union", (*first, Everything())):
-            return [Relocate(union(*first)), *_renamed(call)]
+            return [op.Relocate(union(*first)), *_renamed(call)]
     return [selecting(selection, call.source.keys), *_renamed(call)]
 
 
@@ -109,17 +92,19 @@ def rename(call: VerbCall) -> VerbResult:
     pairs = renamings(call.dots)
     if len(pairs) < len(call.dots):
         raise call.refuse("without new names")
-    return Rename(pairs)
+    return op.Rename(pairs)
 
 
 @verb("dplyr", "rename_with", ".data, .fn, .cols, ...")
 def rename_with(call: VerbCall) -> VerbResult:
-    return Rename(((call.selected(".cols") or EVERYTHING, call.function(".fn", call.passed_on)),))
+    return op.Rename(
+        ((call.selected(".cols") or EVERYTHING, call.function(".fn", call.passed_on)),)
+    )
 
 
 @verb("dplyr", "relocate", ".data, ..., .before, .after")
 def relocate(call: VerbCall) -> VerbResult:
-    moved = Relocate(
+    moved = op.Relocate(
         call.select_dots() or NOTHING, call.selected(".before"), call.selected(".after")
     )
     return [moved, *_renamed(call)]
@@ -130,7 +115,7 @@ def mutate(call: VerbCall) -> VerbResult:
     by = call.grouping()
     keys = by.keys if by else NOTHING
     outputs = read_outputs(call.dots, keys)
-    operations: list[Operation] = [Compute(outputs, by)] if outputs else []
+    operations: list[Operation] = [op.Compute(outputs, by)] if outputs else []
     if call.has(".before") or call.has(".after"):
         old = call.source.columns or {}
         new = tuple(
@@ -139,16 +124,16 @@ def mutate(call: VerbCall) -> VerbResult:
             if (o.name not in old if isinstance(o, Output) else o.names != "{column}")
         )
         operations.append(
-            Relocate(columns_of(new), call.selected(".before"), call.selected(".after"))
+            op.Relocate(columns_of(new), call.selected(".before"), call.selected(".after"))
         )
     keep = call.choice(".keep", {name: name for name in ("all", "used", "unused", "none")})
     if keep == "all":
         return operations
     made, used = union(keys, columns_of(outputs)), _used(outputs)
     if keep == "unused":
-        return [*operations, Select(without(EVERYTHING, without(used, made)), "removed")]
+        return [*operations, op.Select(without(EVERYTHING, without(used, made)), "removed")]
     kept = union(made, used) if keep == "used" else made
-    return [*operations, Select(Combined("intersection", (EVERYTHING, kept)))]
+    return [*operations, op.Select(Combined("intersection", (EVERYTHING, kept)))]
 
 
 def _used(outputs: Outputs) -> Selection:
@@ -162,8 +147,8 @@ def _used(outputs: Outputs) -> Selection:
 
 def transmuting(outputs: Outputs, by: Grouping | None, in_turn: bool = True) -> list[Operation]:
     computed = only_computed(outputs)
-    kept = Select(with_keys(columns_of(outputs), by.keys if by else NOTHING))
-    return [Compute(computed, by, in_turn=in_turn), kept] if computed else [kept]
+    kept = op.Select(with_keys(columns_of(outputs), by.keys if by else NOTHING))
+    return [op.Compute(computed, by, in_turn=in_turn), kept] if computed else [kept]
 
 
 @verb("dplyr", "transmute", ".data, ...")
@@ -173,4 +158,4 @@ def transmute(call: VerbCall) -> VerbResult:
 
 @verb("dplyr", "collect compute", "x")
 def collect(call: VerbCall) -> VerbResult:
-    return Alias()
+    return op.Alias()

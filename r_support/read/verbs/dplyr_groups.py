@@ -7,27 +7,9 @@ from typing import Any
 
 from unwrangle.core.syntax import Function, Operator, walk
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Field, Term, Variable, rewrite, terms
-from unwrangle.plan.operation import (
-    ColumnName,
-    Compute,
-    Create,
-    Group,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Relocate,
-    Rowwise,
-    Sort,
-    SortKey,
-    SplitTable,
-    Summarise,
-    TakeRows,
-    TopRows,
-    Ungroup,
-)
+from unwrangle.plan.operation import ColumnName, Grouping, Operation, Output, Outputs, Plan
 from unwrangle.plan.scope import UNKNOWN
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.mask import Mask
@@ -42,18 +24,18 @@ def group_by(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
     if call.flag(".add") or call.flag("add"):
         keys = union(call.source.keys, keys)
-    return [*computed, Group(keys)]
+    return [*computed, op.Group(keys)]
 
 
 @verb("dplyr", "ungroup", "x, ...")
 def ungroup(call: VerbCall) -> VerbResult:
     gone = call.select_dots()
-    return Group(without(call.source.keys, gone)) if gone else Ungroup()
+    return op.Group(without(call.source.keys, gone)) if gone else op.Ungroup()
 
 
 @verb("dplyr", "rowwise", "data, ...")
 def rowwise(call: VerbCall) -> VerbResult:
-    return Rowwise(call.select_dots() or call.source.keys)
+    return op.Rowwise(call.select_dots() or call.source.keys)
 
 
 def gives_many(outputs: Outputs, mask: Mask) -> bool:
@@ -70,7 +52,7 @@ def summarise(call: VerbCall) -> VerbResult:
     by = call.grouping()
     outputs = read_outputs(call.dots, by.keys if by else NOTHING)
     many_rows = call.name == "reframe" or gives_many(outputs, call.mask)
-    return Summarise(outputs, by, many_rows=many_rows)
+    return op.Summarise(outputs, by, many_rows=many_rows)
 
 
 def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]:
@@ -92,20 +74,22 @@ def _counting(call: VerbCall) -> tuple[list[Operation], Output, Grouping | None]
 @verb("dplyr", "tally add_tally", "x, wt, sort=FALSE, name")
 def count(call: VerbCall) -> VerbResult:
     computed, output, by = _counting(call)
-    counted = Compute((output,), by) if call.name.startswith("add") else Summarise((output,), by)
-    largest_first = Sort((SortKey(Field(output.name), descending=True),))
+    counted = (
+        op.Compute((output,), by) if call.name.startswith("add") else op.Summarise((output,), by)
+    )
+    largest_first = op.Sort((op.SortKey(Field(output.name), descending=True),))
     return [*computed, counted, *[largest_first] * call.flag("sort")]
 
 
 @verb("dplyr", "group_keys", ".tbl")
 def group_keys(call: VerbCall) -> VerbResult:
-    return Summarise((), call.source.grouping)
+    return op.Summarise((), call.source.grouping)
 
 
 @verb("dplyr", "group_split", ".tbl, ..., .keep=TRUE")
 def group_split(call: VerbCall) -> VerbResult:
     computed, keys = read_keys(call.dots)
-    return [*computed, SplitTable(call.source.grouping or Grouping(keys), call.flag(".keep"))]
+    return [*computed, op.SplitTable(call.source.grouping or Grouping(keys), call.flag(".keep"))]
 
 
 @verb("dplyr", "do", ".data, code")
@@ -122,15 +106,15 @@ def for_each_group(call: VerbCall) -> VerbResult:
     env = call.env.env_with({name: replace(table, groups=()) if table else UNKNOWN})
     plan, rows = env.read_plan(code), Variable(name)
     match plan:
-        case Plan(None, (Create(outputs, None),)):
+        case Plan(None, (op.Create(outputs, None),)):
             own = rewrite(outputs, lambda term: _of_the_group(term, rows))
             if rows not in terms(own):
-                return Summarise(own, by, many_rows=True)
-        case Plan(start, (TakeRows() | TopRows() | Summarise() as step,)) if (
+                return op.Summarise(own, by, many_rows=True)
+        case Plan(start, (op.TakeRows() | op.TopRows() | op.Summarise() as step,)) if (
             start == rows and step.by is None
         ):
-            is_summary = isinstance(step, Summarise) or call.name == "do"
-            return [replace(step, by=by), *([] if is_summary else [Relocate(call.source.keys)])]
+            is_summary = isinstance(step, op.Summarise) or call.name == "do"
+            return [replace(step, by=by), *([] if is_summary else [op.Relocate(call.source.keys)])]
     raise call.refuse("with this code")
 
 

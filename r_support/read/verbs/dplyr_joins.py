@@ -7,19 +7,10 @@ from typing import Any
 
 from unwrangle.core.syntax import Attribute, Call, Name, Node, Operator, bare, called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Fixed, Items, Named
 from unwrangle.plan.inspection import calls
-from unwrangle.plan.operation import (
-    ColumnName,
-    Distinct,
-    Join,
-    JoinKey,
-    Nested,
-    Operation,
-    Relocate,
-    Stack,
-    UpdateJoin,
-)
+from unwrangle.plan.operation import ColumnName, Nested, Operation
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
@@ -40,20 +31,20 @@ _FLIPPED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _JOIN = "x, y, by, copy, suffix, keep, na_matches='na', multiple='all', unmatched, relationship"
 
 
-def join_keys_in(value: Expression, mask: Mask) -> tuple[JoinKey, ...]:
+def join_keys_in(value: Expression, mask: Mask) -> tuple[op.JoinKey, ...]:
     """The keys in `c("id", "left name" = "right name")`, or in a variable that holds such."""
     value = unlisted(value)
     if isinstance(value, Items):
         keys = value.keys or (None,) * len(value.items)
         return tuple(
-            JoinKey(as_name(key or item), as_name(item))
+            op.JoinKey(as_name(key or item), as_name(item))
             for key, item in zip(keys, value.items, strict=True)
         )
     held = traced_value(value, mask)
     if isinstance(held, dict) or getattr(held, "names", None) or calls(value, fn.with_names):
         names = fn.names(value)
-        return (JoinKey(fn.if_else(fn.equal(names, ""), value, names), value),)
-    return (JoinKey(as_name(value), as_name(value)),)
+        return (op.JoinKey(fn.if_else(fn.equal(names, ""), value, names), value),)
+    return (op.JoinKey(as_name(value), as_name(value)),)
 
 
 def _side(node: Node, mask: Mask) -> tuple[ColumnName, str | None]:
@@ -63,14 +54,14 @@ def _side(node: Node, mask: Mask) -> tuple[ColumnName, str | None]:
     return written_name(node, mask), None
 
 
-def _join_condition(left: Node, test: str, right: Node, mask: Mask) -> JoinKey:
+def _join_condition(left: Node, test: str, right: Node, mask: Mask) -> op.JoinKey:
     (first, whose), (second, _) = _side(left, mask), _side(right, mask)
     if whose == "y":
         first, second, test = second, first, _FLIPPED[test]
-    return JoinKey(first, second, test)  # type: ignore[arg-type]
+    return op.JoinKey(first, second, test)  # type: ignore[arg-type]
 
 
-def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
+def _join_by(node: Node, mask: Mask) -> list[op.JoinKey]:
     if isinstance(node := bare(node), Operator) and node.symbol in _FLIPPED:
         return [_join_condition(node.operands[0], node.symbol, node.operands[1], mask)]
     if not isinstance(node, Call):
@@ -96,7 +87,7 @@ def _join_by(node: Node, mask: Mask) -> list[JoinKey]:
     ]
 
 
-def _keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
+def _keys(call: VerbCall) -> tuple[op.JoinKey, ...] | None:
     if not call.has("by"):
         return None
     node = call.node_of("by")
@@ -113,7 +104,7 @@ def _keys(call: VerbCall) -> tuple[JoinKey, ...] | None:
         and isinstance(value, Items)
         and value.keys == (Fixed("x"), Fixed("y"))
     ):
-        return (JoinKey(*map(as_name, value.items)),)  # type: ignore[arg-type]
+        return (op.JoinKey(*map(as_name, value.items)),)  # type: ignore[arg-type]
     return join_keys_in(value, call.outside)
 
 
@@ -122,11 +113,11 @@ def suffixes(call: VerbCall, parameter: str) -> tuple[str, str]:
     return first, second
 
 
-def keys_to_front(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> list[Operation]:
+def keys_to_front(call: VerbCall, keys: tuple[op.JoinKey, ...] | None) -> list[Operation]:
     """For a join that puts its keys before the other columns."""
     own, other = list(call.source.columns or ()), call.table("y").columns or ()
     names = [name for name in own if name in other] if keys is None else [key.left for key in keys]
-    return [] if own[: len(names)] == names else [Relocate(Named(tuple(names)), incidental=True)]
+    return [] if own[: len(names)] == names else [op.Relocate(Named(tuple(names)), incidental=True)]
 
 
 @verb("dplyr", "left_join right_join inner_join full_join", _JOIN)
@@ -135,7 +126,7 @@ def keys_to_front(call: VerbCall, keys: tuple[JoinKey, ...] | None) -> list[Oper
 def join(call: VerbCall) -> VerbResult:
     keys = _keys(call)
     how: Any = "cross" if keys == () else call.name.removesuffix("_join")
-    joining = Join(
+    joining = op.Join(
         call.table("y").expression,
         how,
         keys,
@@ -152,23 +143,23 @@ def join(call: VerbCall) -> VerbResult:
     return [*without_row_names(call.source, incidental=True), joining]
 
 
-def _row_keys(call: VerbCall) -> tuple[JoinKey, ...]:
+def _row_keys(call: VerbCall) -> tuple[op.JoinKey, ...]:
     if call.has("by"):
         return join_keys_in(call.value("by"), call.outside)
     if not (columns := call.table("y").columns):
         raise call.refuse("without by")
-    return (JoinKey(first := next(iter(columns)), first),)
+    return (op.JoinKey(first := next(iter(columns)), first),)
 
 
 @verb("dplyr", "rows_update rows_patch rows_upsert", "x, y, by, unmatched, copy")
 def rows_update(call: VerbCall) -> VerbResult:
     mode: Any = call.name.removeprefix("rows_")
-    return UpdateJoin(call.table("y").expression, _row_keys(call), (), mode)
+    return op.UpdateJoin(call.table("y").expression, _row_keys(call), (), mode)
 
 
 @verb("dplyr", "rows_delete", "x, y, by, unmatched, copy")
 def rows_delete(call: VerbCall) -> VerbResult:
-    return Join(call.table("y").expression, "anti", _row_keys(call))
+    return op.Join(call.table("y").expression, "anti", _row_keys(call))
 
 
 @verb("dplyr", "rows_insert", "x, y, by, conflict='error', copy")
@@ -177,24 +168,24 @@ def rows_delete(call: VerbCall) -> VerbResult:
 def rows_insert(call: VerbCall) -> VerbResult:
     other = call.table("y")
     if call.constant("conflict") != "ignore":
-        return Stack((other.expression,))
-    new = other.plan(Join(call.source.expression, "anti", _row_keys(call)))
-    return Stack((Nested(new, other.node.span.text),))
+        return op.Stack((other.expression,))
+    new = other.plan(op.Join(call.source.expression, "anti", _row_keys(call)))
+    return op.Stack((Nested(new, other.node.span.text),))
 
 
 @verb("dplyr", "union", "x, y")
 def union_rows(call: VerbCall) -> VerbResult:
-    return [Stack((call.table("y").expression,), drop_index=True), Distinct()]
+    return [op.Stack((call.table("y").expression,), drop_index=True), op.Distinct()]
 
 
 @verb("dplyr", "intersect setdiff", "x, y")
 def compare_rows(call: VerbCall) -> VerbResult:
     other = call.table("y").expression
-    return [Join(other, "semi" if call.name == "intersect" else "anti"), Distinct()]
+    return [op.Join(other, "semi" if call.name == "intersect" else "anti"), op.Distinct()]
 
 
 @verb("dplyr", "symdiff", "x, y")
 def symdiff(call: VerbCall) -> VerbResult:
     other = call.table("y")
-    only_there = Nested(other.plan(Join(call.source.expression, "anti")), other.node.span.text)
-    return [Join(other.expression, "anti"), Stack((only_there,)), Distinct()]
+    only_there = Nested(other.plan(op.Join(call.source.expression, "anti")), other.node.span.text)
+    return [op.Join(other.expression, "anti"), op.Stack((only_there,)), op.Distinct()]

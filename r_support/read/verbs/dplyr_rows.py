@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -15,23 +16,7 @@ from unwrangle.plan.expression import (
     Items,
     Selection,
 )
-from unwrangle.plan.operation import (
-    Distinct,
-    Filter,
-    Grouping,
-    Head,
-    Operation,
-    Output,
-    Outputs,
-    Sample,
-    Select,
-    Sort,
-    SortKey,
-    Tail,
-    TakePositions,
-    TakeRows,
-    TopRows,
-)
+from unwrangle.plan.operation import Grouping, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.tables import joined
@@ -54,22 +39,22 @@ def conditions(dots: Dots) -> Expression:
 
 @verb("dplyr", "filter", ".data, ..., .by, .preserve")
 def filter_rows(call: VerbCall) -> VerbResult:
-    return Filter(conditions(call.dots), call.grouping())
+    return op.Filter(conditions(call.dots), call.grouping())
 
 
 @verb("dplyr", "filter_out", ".data, ..., .by, .preserve")
 def filter_out(call: VerbCall) -> VerbResult:
-    return Filter(fn.not_(fn.coalesce(conditions(call.dots), False)), call.grouping())
+    return op.Filter(fn.not_(fn.coalesce(conditions(call.dots), False)), call.grouping())
 
 
-def sort_key(value: Expression, *, descending: bool = False, missing: Any = "last") -> SortKey:
+def sort_key(value: Expression, *, descending: bool = False, missing: Any = "last") -> op.SortKey:
     """A key, with `desc(x)` and `-x` read as its direction."""
     if isinstance(value, Apply) and value.function in ("descending", "negate"):
         return sort_key(value.arguments[0], descending=not descending, missing=missing)
-    return SortKey(value, descending, missing)
+    return op.SortKey(value, descending, missing)
 
 
-def sort_keys(outputs: Outputs) -> tuple[SortKey, ...]:
+def sort_keys(outputs: Outputs) -> tuple[op.SortKey, ...]:
     keys = []
     for output in outputs:
         if isinstance(output, Output):
@@ -82,39 +67,39 @@ def sort_keys(outputs: Outputs) -> tuple[SortKey, ...]:
     return tuple(keys)
 
 
-def by_group(call: VerbCall) -> tuple[SortKey, ...]:
+def by_group(call: VerbCall) -> tuple[op.SortKey, ...]:
     keys = call.source.keys
-    return (SortKey(keys),) if call.flag(".by_group") and keys != NOTHING else ()
+    return (op.SortKey(keys),) if call.flag(".by_group") and keys != NOTHING else ()
 
 
 @verb("dplyr", "arrange", ".data, ..., .by_group=FALSE, .locale='C'")
 def arrange(call: VerbCall) -> VerbResult:
     keys = sort_keys(read_outputs(call.dots, in_turn=False))
-    return Sort(by_group(call) + keys, "bytes" if call.constant(".locale") == "C" else "locale")
+    return op.Sort(by_group(call) + keys, "bytes" if call.constant(".locale") == "C" else "locale")
 
 
 def distinct_by(call: VerbCall, keys: Selection) -> list[Operation]:
     keys = with_keys(keys, call.source.keys)
-    return [Distinct(keys)] if call.flag(".keep_all") else [Select(keys), Distinct()]
+    return [op.Distinct(keys)] if call.flag(".keep_all") else [op.Select(keys), op.Distinct()]
 
 
 @verb("dplyr", "distinct", ".data, ..., .keep_all=FALSE")
 def distinct(call: VerbCall) -> VerbResult:
     if not call.dots:
-        return Distinct()
+        return op.Distinct()
     computed, keys = read_keys(call.dots)
     return [*computed, *distinct_by(call, keys)]
 
 
-def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "skip") -> TakeRows:
+def at_positions(rows: Expression, by: Grouping | None = None, beyond: Any = "skip") -> op.TakeRows:
     """The rows at R's positions."""
     if (places := constants(rows)) is not None and None not in places:
         rows = Items(tuple(Fixed(place) for place in places))  # type: ignore[arg-type]
         if beyond == "skip" and places and places == list(range(1, len(places) + 1)):
-            return Head(Fixed(len(places)), by)
+            return op.Head(Fixed(len(places)), by)
     if rows == fn.count_rows() and beyond == "skip":
-        return Tail(Fixed(1), by)
-    return TakePositions(rows, by, counting="ordinal", beyond=beyond)
+        return op.Tail(Fixed(1), by)
+    return op.TakePositions(rows, by, counting="ordinal", beyond=beyond)
 
 
 @verb("dplyr", "slice", ".data, ..., .by, .preserve")
@@ -131,7 +116,9 @@ def _amount(call: VerbCall) -> tuple[Expression, bool]:
 @verb("dplyr", "slice_head slice_tail", ".data, n=1, prop, by")
 def slice_end(call: VerbCall) -> VerbResult:
     rows, share = _amount(call)
-    return (Head if call.name == "slice_head" else Tail)(rows, call.grouping("by"), share=share)
+    return (op.Head if call.name == "slice_head" else op.Tail)(
+        rows, call.grouping("by"), share=share
+    )
 
 
 @verb("dplyr", "slice_sample", ".data, n=1, prop, by, weight_by, replace=FALSE")
@@ -144,7 +131,7 @@ def sample(call: VerbCall) -> VerbResult:
     weights = next((call.masked(name) for name in ("weight_by", "weight") if call.has(name)), None)
     by, repeats = call.grouping("by"), call.flag("replace")
     size: Any = "rounded_share" if call.name == "sample_frac" else "share" if share else "count"
-    return Sample(rows, by, size=size, with_replacement=repeats, weights=weights)
+    return op.Sample(rows, by, size=size, with_replacement=repeats, weights=weights)
 
 
 @verb("dplyr", "slice_min slice_max", ".data, order_by, n=1, prop, by, with_ties=TRUE, na_rm=FALSE")
@@ -157,7 +144,7 @@ def slice_extreme(call: VerbCall) -> VerbResult:
         for part in nodes or [node]
     )
     rows, share = _amount(call)
-    return TopRows(keys, rows, call.grouping("by"), ties=call.flag("with_ties"), share=share)
+    return op.TopRows(keys, rows, call.grouping("by"), ties=call.flag("with_ties"), share=share)
 
 
 @verb("dplyr", "top_n top_frac", "x, n, wt")
@@ -171,4 +158,4 @@ def top_n(call: VerbCall) -> VerbResult:
         rows, smallest = fn.negate(rows), True
     value = call.masked("wt") if call.has("wt") else AtPositions(Fixed(-1))
     key = sort_key(value, descending=not smallest, missing="drop")
-    return TopRows((key,), rows, call.source.grouping, sort=False, share=call.name == "top_frac")
+    return op.TopRows((key,), rows, call.source.grouping, sort=False, share=call.name == "top_frac")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from unwrangle.core.syntax import Call, Operator, bare, called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -16,19 +17,10 @@ from unwrangle.plan.expression import (
     OfType,
     Selection,
 )
-from unwrangle.plan.operation import (
-    Across,
-    Compute,
-    Filter,
-    Group,
-    Operation,
-    Rename,
-    Sort,
-    Summarise,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Operation
 from unwrangle.r_support.nodes import arguments_to, is_formula, items_of
 from unwrangle.r_support.read.shapes import traced_value
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, by_test, union
+from unwrangle.r_support.read.tidyselect import by_index, by_test, union
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting, transmuting
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_rows import by_group, distinct_by, sort_keys
@@ -98,7 +90,7 @@ def _is_single(call: VerbCall, columns: Selection) -> bool:
 
 @scoped("mutate", ".funs, ...")
 def mutate(call: VerbCall) -> VerbResult:
-    return Compute((_across(call),), call.source.grouping)
+    return op.Compute((_across(call),), call.source.grouping)
 
 
 @scoped("transmute", ".funs, ...")
@@ -109,18 +101,18 @@ def transmute(call: VerbCall) -> VerbResult:
 @scoped("summarise summarize", ".funs, ...")
 def summarise(call: VerbCall) -> VerbResult:
     outputs = (_across(call),)
-    return Summarise(outputs, call.source.grouping, many_rows=gives_many(outputs, call.mask))
+    return op.Summarise(outputs, call.source.grouping, many_rows=gives_many(outputs, call.mask))
 
 
 @scoped("rename", ".funs, ...")
 def rename(call: VerbCall) -> VerbResult:
-    return Rename(((_columns(call), _functions(call)[0][2]),))
+    return op.Rename(((_columns(call), _functions(call)[0][2]),))
 
 
 @scoped("select", ".funs, ...")
 def select(call: VerbCall) -> VerbResult:
     kept = selecting(_columns(call), call.source.keys)
-    return [kept, Rename(((EVERYTHING, _functions(call)[0][2]),))] if call.has(".funs") else kept
+    return [kept, op.Rename(((EVERYTHING, _functions(call)[0][2]),))] if call.has(".funs") else kept
 
 
 @scoped("filter", ".vars_predicate, .preserve")
@@ -131,22 +123,22 @@ def filter_rows(call: VerbCall) -> VerbResult:
     else:
         test = call.mask.read_function(node)
     how = Fixed("any" if called_name(node) == "any_vars" else "all")
-    return Filter(fn.row_aggregate(_columns(call), how, each=test), call.source.grouping)
+    return op.Filter(fn.row_aggregate(_columns(call), how, each=test), call.source.grouping)
 
 
 @scoped("arrange", ".funs, ..., .by_group=FALSE")
 def arrange(call: VerbCall) -> VerbResult:
-    return Sort(by_group(call) + sort_keys((across(_columns(call), _functions(call)[0][2]),)))
+    return op.Sort(by_group(call) + sort_keys((across(_columns(call), _functions(call)[0][2]),)))
 
 
 def _changed(call: VerbCall) -> list[Operation]:
-    return [Compute((_across(call),))] if call.has(".funs") else []
+    return [op.Compute((_across(call),))] if call.has(".funs") else []
 
 
 @scoped("group_by", ".funs, ..., .add=FALSE, .drop")
 def group_by(call: VerbCall) -> VerbResult:
     keys = union(call.source.keys if call.flag(".add") else None, _columns(call))
-    return [*_changed(call), Group(keys)]
+    return [*_changed(call), op.Group(keys)]
 
 
 @scoped("distinct", ".funs, ..., .keep_all=FALSE")

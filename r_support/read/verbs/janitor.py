@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     AtPositions,
     Combined,
@@ -13,25 +14,8 @@ from unwrangle.plan.expression import (
     OfType,
     Where,
 )
-from unwrangle.plan.operation import (
-    AddRows,
-    Compute,
-    DropMissing,
-    Filter,
-    Grouping,
-    Head,
-    Operation,
-    Output,
-    Relocate,
-    Rename,
-    Sort,
-    Sorting,
-    SortKey,
-    Summarise,
-    Unfold,
-    WideNames,
-)
-from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
+from unwrangle.plan.operation import EVERYTHING, Grouping, Operation, Output
+from unwrangle.r_support.read.tidyselect import union, without
 from unwrangle.r_support.read.verbs.dplyr_columns import selecting
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import across
@@ -46,14 +30,14 @@ _NUMBERS = without(OfType(("integer", "number")), _FIRST)
 @verb("janitor", "clean_names", "dat, case='snake'")
 def clean_names(call: VerbCall) -> VerbResult:
     case = call.match_arg("case", {name: name for name in _CASES})
-    return Rename(((EVERYTHING, fn.clean_names(Current(), case=case)),))
+    return op.Rename(((EVERYTHING, fn.clean_names(Current(), case=case)),))
 
 
 @verb("janitor", "remove_empty", "dat, which, !cutoff, quiet")
 def remove_empty(call: VerbCall) -> VerbResult:
     which = call.texts("which", ("rows", "cols"))
     empty = Where(fn.all(fn.is_missing(Current())))
-    operations: list[Operation] = [DropMissing(how="all")] * ("rows" in which)
+    operations: list[Operation] = [op.DropMissing(how="all")] * ("rows" in which)
     return [*operations, *[selecting(without(EVERYTHING, empty))] * ("cols" in which)]
 
 
@@ -68,10 +52,10 @@ def get_dupes(call: VerbCall) -> VerbResult:
     count = Field("dupe_count")
     keys = call.select_dots() or without(EVERYTHING, Named(("dupe_count",)))
     return [
-        Compute((Output("dupe_count", fn.count_rows()),), Grouping(keys)),
-        Filter(fn.greater(count, 1)),
-        Relocate(union(keys, Named(("dupe_count",)))),
-        Sort((SortKey(count, descending=True), SortKey(keys))),
+        op.Compute((Output("dupe_count", fn.count_rows()),), Grouping(keys)),
+        op.Filter(fn.greater(count, 1)),
+        op.Relocate(union(keys, Named(("dupe_count",)))),
+        op.Sort((op.SortKey(count, descending=True), op.SortKey(keys))),
     ]
 
 
@@ -83,30 +67,30 @@ def tabyl(call: VerbCall) -> VerbResult:
         drop_missing=not call.flag("show_na"),
         empty_groups="crossed" if call.flag("show_missing_levels") else "dropped",
     )
-    counts = Summarise((Output("n", fn.count_rows()),), by)
+    counts = op.Summarise((Output("n", fn.count_rows()),), by)
     n, key = Field("n"), Field(call.bare_name("var1"))
     if second is not None:
         return [
             counts,
-            Unfold(
+            op.Unfold(
                 second,
                 Named(("n",)),
                 fill=Fixed(0),
                 sort_rows=True,
                 sort_columns=True,
-                sorting=Sorting("locale"),
-                names=WideNames(missing="NA_"),
+                sorting=op.Sorting("locale"),
+                names=op.WideNames(missing="NA_"),
             ),
         ]
     share = Output("percent", fn.divide(n, fn.sum(n)))
     if by.drop_missing:
-        return [counts, Compute((share,))]
+        return [counts, op.Compute((share,))]
     valid = fn.if_else(fn.is_missing(key), None, n)
     valid_share = Output("valid_percent", fn.divide(valid, fn.sum(valid, skip_missing=True)))
     # That column is there only if some value is missing.
     complete = Where(fn.not_(fn.any(fn.is_missing(Current()))))
     needless = Combined("intersection", (Named((valid_share.name,)), complete))
-    return [counts, Compute((share, valid_share)), selecting(without(EVERYTHING, needless))]
+    return [counts, op.Compute((share, valid_share)), selecting(without(EVERYTHING, needless))]
 
 
 @verb("janitor", "adorn_totals", "dat, where='row', fill='-', na.rm=TRUE, name='Total'")
@@ -119,10 +103,10 @@ def adorn_totals(call: VerbCall) -> VerbResult:
             across(_NUMBERS, fn.sum(Current(), skip_missing=skip)),
             across(without(OfType(("text", "category")), _FIRST), call.value("fill")),
         )
-        operations.append(AddRows(row))
+        operations.append(op.AddRows(row))
     if {"col", "both"} & set(where):
         total = fn.row_aggregate(_NUMBERS, "sum", skip_missing=skip)
-        operations.append(Compute((Output(call.name_in("name"), total),)))
+        operations.append(op.Compute((Output(call.name_in("name"), total),)))
     return operations
 
 
@@ -132,7 +116,7 @@ def row_to_names(call: VerbCall) -> VerbResult:
     names = fn.for_each_column(EVERYTHING, fn.to_text(fn.pick(Current(), row)))
     if not (call.flag("remove_row") and call.flag("remove_rows_above")):
         raise call.refuse("that keeps rows")
-    return [Rename(((EVERYTHING, names),)), Head(row, drop=True)]
+    return [op.Rename(((EVERYTHING, names),)), op.Head(row, drop=True)]
 
 
 @verb("janitor", "adorn_percentages", "dat, denominator='row', na.rm=TRUE")
@@ -144,10 +128,10 @@ def adorn_percentages(call: VerbCall) -> VerbResult:
     in_row = fn.row_aggregate(_NUMBERS, "sum", skip_missing=skip)
     if call.constant("denominator") == "col":
         share = fn.divide(Current(), fn.sum(Current(), skip_missing=skip))
-        return Compute((across(_NUMBERS, share),))
+        return op.Compute((across(_NUMBERS, share),))
     total = Output(
         "all of the row", call.choice("denominator", {"row": in_row, "all": fn.sum(in_row)})
     )
     others = without(_NUMBERS, Named((total.name,)))
     shares = across(others, fn.divide(Current(), Field(total.name)))
-    return Compute((total, shares, Output(total.name, None)))
+    return op.Compute((total, shares, Output(total.name, None)))

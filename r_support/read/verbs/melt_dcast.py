@@ -7,24 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unwrangle.core.syntax import Argument, Operator
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field, Fixed, Matching, Named, OfType, Selection
-from unwrangle.plan.operation import (
-    Across,
-    Fold,
-    Grouping,
-    Operation,
-    Output,
-    Sorting,
-    Summarise,
-    Unfold,
-    WideNames,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Grouping, Operation, Output
 from unwrangle.r_support.nodes import arguments_to, made_call, operands
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, by_index, union, without
+from unwrangle.r_support.read.tidyselect import NOTHING, by_index, union, without
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.data_table_columns import data_table_columns
 from unwrangle.r_support.read.verbs.entry import (
@@ -61,7 +52,7 @@ def _sets(call: VerbCall) -> list[tuple[str | None, Selection]]:
     return []
 
 
-def _measured(call: VerbCall, arguments: Sequence[Argument], fold: Fold) -> list[Operation]:
+def _measured(call: VerbCall, arguments: Sequence[Argument], fold: op.Fold) -> list[Operation]:
     """`measure(part, value.name, sep = "_")`, which cuts the columns' names into parts."""
     given, parts, _ = match_arguments("measure", "..., sep, pattern, cols", arguments)
     values = {name: call.outside.read(node) for name, node in given.items()}
@@ -95,7 +86,7 @@ def melt(call: VerbCall) -> VerbResult:
     keep = data_table_columns(call.node_of("id.vars"), call.mask) if call.has("id.vars") else None
     if keep is None and "id.vars" in call.given and not _is_data_table(call):
         keep = NOTHING
-    fold = Fold(
+    fold = op.Fold(
         NOTHING,
         (call.name_in("variable.name"),),
         keep=keep,
@@ -167,14 +158,14 @@ def dcast(call: VerbCall) -> VerbResult:
             each = Across(
                 values, labelled, f"{{column}}{call.text('sep')}{{function}}", by_function=True
             )
-            summary = [Summarise((each,), Grouping(union(keys, names), "appearance"))]
+            summary = [op.Summarise((each,), Grouping(union(keys, names), "appearance"))]
             values = columns_of((each,))
     fill = call.optional("fill") or _value_for_no_rows(aggregate)
     among_keys = any(values == Named((name,)) for name in getattr(union(keys, names), "names", ()))
     if among_keys:
         copy = Output(_VALUES, Field(getattr(values, "names", ("",))[0]))
         rows, values = (*rows, copy), Named((_VALUES,))
-    unfold = Unfold(
+    unfold = op.Unfold(
         names,
         values,
         keys,
@@ -183,8 +174,8 @@ def dcast(call: VerbCall) -> VerbResult:
         fill_missing=not of_data_table and aggregate is None,
         sort_rows=True,
         sort_columns=True,
-        sorting=Sorting(missing="first") if of_data_table else Sorting("locale"),
-        names=WideNames(separator=call.text("sep") or "_"),
+        sorting=op.Sorting(missing="first") if of_data_table else op.Sorting("locale"),
+        names=op.WideNames(separator=call.text("sep") or "_"),
         expand_columns=not call.flag("drop"),
         expand_rows=not call.flag("drop"),
         count_repeats=not call.has("fun.aggregate"),

@@ -10,13 +10,13 @@ from unwrangle.core.syntax import Constant, Name, Node, called_name
 from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, AtPositions, Everything, Fixed, Items, Named, Selection
-from unwrangle.plan.operation import Across, ColumnName, Output, Outputs
+from unwrangle.plan.operation import EVERYTHING, Across, ColumnName, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, items_of, made_call
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.shapes import mode_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index, name_at
+from unwrangle.r_support.read.tidyselect import by_index, name_at
 from unwrangle.r_support.read.verbs.entry import as_name, unlisted
 from unwrangle.r_support.read.verbs.outputs import across
 

@@ -21,6 +21,7 @@ from unwrangle.core.syntax import (
     called_name,
 )
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     Current,
@@ -31,14 +32,14 @@ from unwrangle.plan.expression import (
     Named,
     Selection,
 )
-from unwrangle.plan.operation import Across, ColumnName, Compute, Operation, Output, Outputs
+from unwrangle.plan.operation import EVERYTHING, Across, ColumnName, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, made_call, statements_of
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.mask import Mask
 from unwrangle.r_support.read.signature import match_arguments
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, constants, union, without
+from unwrangle.r_support.read.tidyselect import NOTHING, constants, union, without
 from unwrangle.r_support.read.verbs.entry import Dots, written_name
 
 _AS_IT_IS = (("", Current()),)
@@ -279,7 +280,7 @@ def only_computed(outputs: Outputs) -> Outputs:
 
 def computing(outputs: Outputs) -> list[Operation]:
     """The operation that makes those of the outputs that are not there yet, if any."""
-    return [Compute(computed)] if (computed := only_computed(outputs)) else []
+    return [op.Compute(computed)] if (computed := only_computed(outputs)) else []
 
 
 def read_keys(dots: Dots) -> tuple[list[Operation], Selection]:

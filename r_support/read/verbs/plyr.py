@@ -6,24 +6,12 @@ from typing import Any
 
 from unwrangle.core.syntax import Operator
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Items, Named, Selection
-from unwrangle.plan.operation import (
-    Compute,
-    Filter,
-    Grouping,
-    Join,
-    JoinKey,
-    Operation,
-    Output,
-    Rename,
-    Sort,
-    Sorting,
-    SortKey,
-    Summarise,
-)
+from unwrangle.plan.operation import EVERYTHING, Grouping, Operation, Output
 from unwrangle.r_support.nodes import arguments_to, function_named
 from unwrangle.r_support.read.expressions import expand_dots
-from unwrangle.r_support.read.tidyselect import EVERYTHING, by_index
+from unwrangle.r_support.read.tidyselect import by_index
 from unwrangle.r_support.read.verbs.contingency_tables import formula_terms
 from unwrangle.r_support.read.verbs.dplyr_groups import gives_many
 from unwrangle.r_support.read.verbs.dplyr_joins import keys_to_front
@@ -46,54 +34,54 @@ def _keys(call: VerbCall, parameter: str) -> tuple[list[Operation], Selection]:
 @verb("plyr", "ddply", ".data, .variables, .fun, ...")
 def ddply(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, ".variables")
-    by, function = Grouping(keys, sorting=Sorting("locale")), call.node_of(".fun")
+    by, function = Grouping(keys, sorting=op.Sorting("locale")), call.node_of(".fun")
     name = function_named(function)
-    in_order = Sort((SortKey(keys),), "locale")
+    in_order = op.Sort((op.SortKey(keys),), "locale")
     if name in ("summarise", "summarize"):
         outputs = read_outputs(call.dots)
-        return [*computed, Summarise(outputs, by, many_rows=gives_many(outputs, call.mask))]
+        return [*computed, op.Summarise(outputs, by, many_rows=gives_many(outputs, call.mask))]
     if name == "nrow":
-        return [*computed, Summarise((Output("V1", fn.count_rows()),), by)]
+        return [*computed, op.Summarise((Output("V1", fn.count_rows()),), by)]
     if name in ("mutate", "transform"):
         in_turn = name == "mutate"
         outputs = read_outputs(call.dots, in_turn=in_turn)
-        return [*computed, Compute(outputs, by, in_turn=in_turn), in_order]
+        return [*computed, op.Compute(outputs, by, in_turn=in_turn), in_order]
     if name == "subset":
-        return [*computed, Filter(conditions(call.dots), by), in_order]
+        return [*computed, op.Filter(conditions(call.dots), by), in_order]
     raise call.refuse(f"with {function.span.text[:30]}")
 
 
 @verb("plyr", "summarise summarize", ".data, ...")
 def summarise(call: VerbCall) -> VerbResult:
     outputs = read_outputs(call.dots)
-    return Summarise(outputs, many_rows=gives_many(outputs, call.mask))
+    return op.Summarise(outputs, many_rows=gives_many(outputs, call.mask))
 
 
 @verb("plyr", "mutate", ".data, ...")
 def mutate(call: VerbCall) -> VerbResult:
-    return Compute(read_outputs(call.dots))
+    return op.Compute(read_outputs(call.dots))
 
 
 @verb("plyr", "arrange", "df, ...")
 def arrange(call: VerbCall) -> VerbResult:
-    return Sort(sort_keys(read_outputs(call.dots, in_turn=False)), "locale")
+    return op.Sort(sort_keys(read_outputs(call.dots, in_turn=False)), "locale")
 
 
 @verb("plyr", "count", "df, vars, wt_var")
 def count(call: VerbCall) -> VerbResult:
     computed, keys = _keys(call, "vars") if call.has("vars") else ([], EVERYTHING)
     total = fn.sum(Field(call.name_in("wt_var"))) if call.has("wt_var") else fn.count_rows()
-    by = Grouping(keys, sorting=Sorting("locale"))
-    return [*computed, Summarise((Output("freq", total),), by)]
+    by = Grouping(keys, sorting=op.Sorting("locale"))
+    return [*computed, op.Summarise((Output("freq", total),), by)]
 
 
 @verb("plyr", "rename", "x, replace, warn_missing, warn_duplicated")
 def rename(call: VerbCall) -> VerbResult:
     new = unlisted(call.value("replace"))
     if not isinstance(new, Items):
-        return Rename(((Named((fn.names(new),)), new),))
+        return op.Rename(((Named((fn.names(new),)), new),))
     pairs = zip(new.keys, new.items, strict=True)
-    return Rename(
+    return op.Rename(
         tuple((Named((as_name(old),), optional=True), name) for old, name in pairs if old)
     )
 
@@ -101,10 +89,10 @@ def rename(call: VerbCall) -> VerbResult:
 @verb("plyr", "join", "x, y, by, type='left', match='all'")
 def join(call: VerbCall) -> VerbResult:
     names = call.names_in("by") if call.has("by") else None
-    keys = None if names is None else tuple(JoinKey(name, name) for name in names if name)
+    keys = None if names is None else tuple(op.JoinKey(name, name) for name in names if name)
     how: Any = call.choice("type", {name: name for name in ("left", "inner", "right", "full")})
     multiple: Any = call.choice("match", {"all": "all", "first": "first"})
     order: Any = "right" if how == "right" else "left"
     other = call.table("y").expression
-    joining = Join(other, how, keys, ("", ".1"), order=order, multiple=multiple)
+    joining = op.Join(other, how, keys, ("", ".1"), order=order, multiple=multiple)
     return [joining, *keys_to_front(call, keys)] if how == "right" else joining

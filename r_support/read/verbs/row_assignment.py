@@ -5,6 +5,7 @@ from __future__ import annotations
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Assignment, Index, Name, Node, bare
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     Apply,
     AtPositions,
@@ -19,15 +20,7 @@ from unwrangle.plan.expression import (
     terms,
 )
 from unwrangle.plan.inspection import calls
-from unwrangle.plan.operation import (
-    ROW_NAMES,
-    Across,
-    Compute,
-    Operation,
-    Output,
-    Outputs,
-    Relocate,
-)
+from unwrangle.plan.operation import ROW_NAMES, Across, Operation, Output, Outputs
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to, is_null, statements_of
 from unwrangle.r_support.read.mask import Mask
@@ -37,7 +30,7 @@ from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb, wri
 from unwrangle.r_support.read.verbs.outputs import values_of, with_outputs
 
 
-def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
+def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> op.Compute:
     """The values are one for all those rows, or one for each of them."""
     (test,) = calls(rows, fn.which) or (rows,)
     kind = mode_of(test, mask)
@@ -45,12 +38,12 @@ def at_rows(outputs: Outputs, rows: Expression, mask: Mask) -> Compute:
         test = fn.is_in(Field(ROW_NAMES), rows) if kind == "text" else is_at(rows, mask)
     picks = kind != "number" and any(_picked_column(term, rows) for term in terms(outputs))
     if not picks and all(length_of(value, mask) == "one" for value in values_of(outputs)):
-        return Compute(outputs, where=test, in_turn=False)
+        return op.Compute(outputs, where=test, in_turn=False)
     besides = rewrite(outputs, lambda term: Fixed(0) if _picked_column(term, rows) else None)
     if picks and not any(_has_several(term, mask) for term in terms(besides)):
         whole = rewrite(outputs, lambda term: _picked_column(term, rows))
-        return Compute(whole, where=test, where_first=True, in_turn=False)
-    return Compute(tuple(_put(output, rows, mask) for output in outputs), in_turn=False)
+        return op.Compute(whole, where=test, where_first=True, in_turn=False)
+    return op.Compute(tuple(_put(output, rows, mask) for output in outputs), in_turn=False)
 
 
 def is_at(positions: Expression, mask: Mask) -> Expression:
@@ -95,27 +88,27 @@ def within(call: VerbCall) -> VerbResult:
         mask = with_outputs(call.mask, made)
         if (gone := arguments_to(statement, "rm", "remove")) is not None:
             names = (written_name(part.value or part, mask) for part in gone)
-            step = Compute(tuple(Output(name, None) for name in names))
+            step = op.Compute(tuple(Output(name, None) for name in names))
         else:
             step = _statement(statement, mask)
         made += [output for output in step.outputs if isinstance(output, Output)]
         last = operations[-1] if operations else None
-        if isinstance(last, Compute) and last.where is None and step.where is None:
-            operations[-1] = Compute(last.outputs + step.outputs)
+        if isinstance(last, op.Compute) and last.where is None and step.where is None:
+            operations[-1] = op.Compute(last.outputs + step.outputs)
         else:
             operations.append(step)
     removed = {output.name for output in made if output.value is None}
     old = {*(call.source.columns or ()), *removed}
     new = [name for name in dict.fromkeys(output.name for output in made) if name not in old]
     if len(new) > 1:
-        operations.append(Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
+        operations.append(op.Relocate(Named(tuple(new[::-1])), after=AtPositions(Fixed(-1))))
     return operations
 
 
-def _statement(statement: Node, mask: Mask) -> Compute:
+def _statement(statement: Node, mask: Mask) -> op.Compute:
     match bare(statement):
         case Assignment(_, (Name(_, name),), value):
-            return Compute((Output(name, None if is_null(value) else mask.read(value)),))
+            return op.Compute((Output(name, None if is_null(value) else mask.read(value)),))
         case Assignment(_, (Index(_, Name(_, name), (Argument(_, Node() as rows),)),), value):
             outputs = (Output(name, mask.read(value)),)
             return at_rows(outputs, mask.read(rows), mask)

@@ -7,23 +7,9 @@ from collections.abc import Sequence
 from unwrangle.core.event import Vector
 from unwrangle.core.syntax import Argument, Node, Operator, bare
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field, Fixed, Items, Named
-from unwrangle.plan.operation import (
-    ROW_LABELS,
-    ROW_NAMES,
-    AddRows,
-    Beside,
-    ColumnName,
-    Compute,
-    Create,
-    Operation,
-    Output,
-    Outputs,
-    Plan,
-    Relocate,
-    ResetIndex,
-    SetIndex,
-)
+from unwrangle.plan.operation import ROW_NAMES, ColumnName, Operation, Output, Outputs, Plan
 from unwrangle.r_support.nodes import is_null
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.input_table import InputTable, without_row_names
@@ -55,7 +41,7 @@ def _splices_a_table(call: VerbCall) -> bool:
 def tibble(call: VerbCall) -> VerbResult:
     if _splices_a_table(call):
         return side_by_side(call, lambda part, _: part.name or deparsed(part.value or part))
-    return Plan(None, (Create(new_columns(call.passed_on, call.env)),))
+    return Plan(None, (op.Create(new_columns(call.passed_on, call.env)),))
 
 
 @verb("tibble", "tribble", "...")
@@ -77,7 +63,7 @@ def rowwise_table(call: VerbCall) -> VerbResult:
 def _row_by_row(names: Sequence[ColumnName], nodes: Sequence[Node], call: VerbCall) -> Plan:
     cells = [call.env.read(node) for node in nodes]
     columns = (Items(tuple(cells[place :: len(names)])) for place in range(len(names)))
-    return Plan(None, (Create(tuple(map(Output, names, columns))),))
+    return Plan(None, (op.Create(tuple(map(Output, names, columns))),))
 
 
 @verb("tibble", "enframe", "x, name='name', value='value'")
@@ -88,18 +74,18 @@ def enframe(call: VerbCall) -> VerbResult:
     unnamed |= isinstance(values, Items) and not any(values.keys)
     labels = fn.count_up(fn.length(values)) if unnamed else fn.names(values)
     names = () if is_null(call.given.get("name")) else (Output(call.name_in("name"), labels),)
-    return Plan(None, (Create((*names, Output(call.name_in("value"), values))),))
+    return Plan(None, (op.Create((*names, Output(call.name_in("value"), values))),))
 
 
 def _first_column(name: ColumnName, value: Expression) -> list[Operation]:
-    return [Compute((Output(name, value),)), Relocate(Named((name,)))]
+    return [op.Compute((Output(name, value),)), op.Relocate(Named((name,)))]
 
 
 def row_names_to(name: ColumnName, source: InputTable) -> list[Operation]:
     if source.has_row_names:
-        return [ResetIndex(name=name)]
+        return [op.ResetIndex(name=name)]
     has_numbers = source.table is not None and source.table.row_numbers is not None
-    numbers = fn.add(Field(ROW_LABELS), 1) if has_numbers else fn.row_number()
+    numbers = fn.add(Field(op.ROW_LABELS), 1) if has_numbers else fn.row_number()
     return _first_column(name, fn.to_text(numbers))
 
 
@@ -115,12 +101,12 @@ def rowid_to_column(call: VerbCall) -> VerbResult:
 
 @verb("tibble", "column_to_rownames", ".data, var='rowname'")
 def column_to_rownames(call: VerbCall) -> VerbResult:
-    return SetIndex(Named((call.name_in("var"),)), name=ROW_NAMES)
+    return op.SetIndex(Named((call.name_in("var"),)), name=ROW_NAMES)
 
 
 @verb("tibble", "remove_rownames", ".data")
 def remove_rownames(call: VerbCall) -> VerbResult:
-    return ResetIndex(drop=True)
+    return op.ResetIndex(drop=True)
 
 
 @verb("tibble", "add_row add_case", ".data, ..., .before, .after")
@@ -128,7 +114,7 @@ def add_row(call: VerbCall) -> VerbResult:
     before = call.optional(".after")
     if call.has(".before"):
         before = fn.subtract(call.value(".before"), 1)
-    return AddRows(new_columns(call.passed_on, call.outside), before)
+    return op.AddRows(new_columns(call.passed_on, call.outside), before)
 
 
 @verb("tibble", "add_column", ".data, ..., .before, .after")
@@ -139,11 +125,11 @@ def add_column(call: VerbCall) -> VerbResult:
         )
         if call.has(".before") or call.has(".after") or any(part.name for part in call.passed_on):
             raise call.refuse("with a table beside other arguments")
-        return Beside(tuple(tables))
-    added = Compute(new_columns(call.passed_on, call.outside))
+        return op.Beside(tuple(tables))
+    added = op.Compute(new_columns(call.passed_on, call.outside))
     if not (call.has(".before") or call.has(".after")):
         return added
     new = columns_of(added.outputs)
     if call.optional(".after") == Fixed(0):
-        return [added, Relocate(new)]
-    return [added, Relocate(new, call.indexed(".before"), call.indexed(".after"))]
+        return [added, op.Relocate(new)]
+    return [added, op.Relocate(new, call.indexed(".before"), call.indexed(".after"))]

@@ -6,27 +6,15 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Expression, Field, Fixed
-from unwrangle.plan.operation import (
-    Across,
-    Complete,
-    Compute,
-    Create,
-    Distinct,
-    DropMissing,
-    Join,
-    Nested,
-    Output,
-    Plan,
-    Sort,
-    SortKey,
-)
+from unwrangle.plan.operation import EVERYTHING, Across, Nested, Output, Plan
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.expressions import expand_dots
 from unwrangle.r_support.read.input_table import InputTable
 from unwrangle.r_support.read.shapes import traced_value
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
+from unwrangle.r_support.read.tidyselect import NOTHING
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import across, is_plain, read_outputs
 from unwrangle.r_support.read.verbs.tidyr_pivots import by_column
@@ -34,7 +22,7 @@ from unwrangle.r_support.read.verbs.tidyr_pivots import by_column
 
 @verb("tidyr", "drop_na", "data, ...")
 def drop_na(call: VerbCall) -> VerbResult:
-    return DropMissing(call.select_dots() or EVERYTHING)
+    return op.DropMissing(call.select_dots() or EVERYTHING)
 
 
 @verb("tidyr", "fill", "data, ..., .by, .direction='down'")
@@ -43,7 +31,7 @@ def fill(call: VerbCall) -> VerbResult:
     value: Expression = Current()
     for direction in call.choice(".direction", ways):
         value = fn.fill(value, direction=direction)
-    return Compute((across(call.select_dots() or NOTHING, value),), call.grouping())
+    return op.Compute((across(call.select_dots() or NOTHING, value),), call.grouping())
 
 
 def _fills(call: VerbCall, parameter: str) -> list[tuple[str, Expression]]:
@@ -59,10 +47,10 @@ def _fills(call: VerbCall, parameter: str) -> list[tuple[str, Expression]]:
 def replace_na(call: VerbCall) -> VerbResult:
     known = call.source.columns
     fills = (pair for pair in _fills(call, "replace") if known is None or pair[0] in known)
-    return Compute(tuple(Output(name, fn.coalesce(Field(name), value)) for name, value in fills))
+    return op.Compute(tuple(Output(name, fn.coalesce(Field(name), value)) for name, value in fills))
 
 
-def _grid(call: VerbCall, complete: Complete) -> Complete:
+def _grid(call: VerbCall, complete: op.Complete) -> op.Complete:
     keys: list[Output | Across] = []
     nested = []
     for argument, mask in call.dots:
@@ -82,12 +70,12 @@ def _grid(call: VerbCall, complete: Complete) -> Complete:
 @verb("tidyr", "complete", "data, ..., fill, explicit=TRUE")
 def complete(call: VerbCall) -> VerbResult:
     fills = tuple(Output(*pair) for pair in _fills(call, "fill")) if call.has("fill") else ()
-    return _grid(call, Complete((), fills, fill_missing=call.flag("explicit")))
+    return _grid(call, op.Complete((), fills, fill_missing=call.flag("explicit")))
 
 
 @verb("tidyr", "expand", "data, ...")
 def expand(call: VerbCall) -> VerbResult:
-    return _grid(call, Complete((), keys_only=True))
+    return _grid(call, op.Complete((), keys_only=True))
 
 
 @verb("tidyr", "crossing expand_grid nesting", "..., !.name_repair, !.vary")
@@ -99,9 +87,9 @@ def crossing(call: VerbCall) -> VerbResult:
             continue
         outputs = read_outputs([(argument, call.env)])
         match parts:
-            case [*_, Plan(None, (Create(earlier), *_))]:
+            case [*_, Plan(None, (op.Create(earlier), *_))]:
                 outputs, parts = earlier + outputs, parts[:-1]
-        made = Create(outputs, None if call.name == "nesting" else "first_slowest")
+        made = op.Create(outputs, None if call.name == "nesting" else "first_slowest")
         parts.append(Plan(None, (made,)))
     if not parts:
         raise call.refuse("without values")
@@ -109,7 +97,7 @@ def crossing(call: VerbCall) -> VerbResult:
         part.table if part.table and not part.operations else Nested(part, "the values")
         for part in parts[1:]
     )
-    grid = parts[0].then(*(Join(other, "cross") for other in others))
+    grid = parts[0].then(*(op.Join(other, "cross") for other in others))
     if call.name == "expand_grid":
         return grid
-    return grid.then(Distinct(), Sort((SortKey(EVERYTHING),), "locale"))
+    return grid.then(op.Distinct(), op.Sort((op.SortKey(EVERYTHING),), "locale"))

@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Combined, Field, Lambda, Named, OfType, Selection, Variable
-from unwrangle.plan.operation import (
-    Compute,
-    Explode,
-    Grouping,
-    Operation,
-    Output,
-    Relocate,
-    Rename,
-    Summarise,
-    Unnest,
-)
+from unwrangle.plan.operation import EVERYTHING, Grouping, Operation, Output
 from unwrangle.r_support.read.functions.nested_tables import holds_tables
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING, select_each, union, without
+from unwrangle.r_support.read.tidyselect import NOTHING, select_each, union, without
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import read_keys
 from unwrangle.r_support.read.verbs.tidyr_text import one_column
@@ -41,7 +32,7 @@ def nest(call: VerbCall) -> VerbResult:
     )
     inside = inside or {key: without(EVERYTHING, keys)}
     cells = tuple(Output(name, fn.rows_as_cell(columns)) for name, columns in inside.items())
-    return Summarise(cells, Grouping(keys, "appearance"), in_turn=False)
+    return op.Summarise(cells, Grouping(keys, "appearance"), in_turn=False)
 
 
 @verb("dplyr", "group_nest", ".tbl, ..., .key='data', keep=FALSE")
@@ -50,7 +41,7 @@ def group_nest(call: VerbCall) -> VerbResult:
     by = call.source.grouping or Grouping(keys)
     inside = EVERYTHING if call.flag("keep") else without(EVERYTHING, by.keys)
     cell = Output(call.name_in(".key"), fn.rows_as_cell(inside))
-    return [*computed, Summarise((cell,), by)]
+    return [*computed, op.Summarise((cell,), by)]
 
 
 @verb(
@@ -67,7 +58,9 @@ def unnest(call: VerbCall) -> VerbResult:
     if any(column.cells is None for column in lists):
         raise call.refuse("of cells that are not all alike")
     if not any(map(holds_tables, lists)):
-        return Explode(OfType(("list",)) if columns == NOTHING else columns, keep_empty=keep_empty)
+        return op.Explode(
+            OfType(("list",)) if columns == NOTHING else columns, keep_empty=keep_empty
+        )
     if len(lists) > 1 or call.name == "unchop":
         raise call.refuse("of these columns of tables")
     return _rows_of(Named((lists[0].name,)), call, keep_empty)
@@ -80,10 +73,10 @@ def unnest_longer(call: VerbCall) -> VerbResult:
     if call.has("indices_to"):
         name, each = call.name_in("indices_to"), Lambda((".x",), fn.places(Variable(".x")))
         places = fn.map(each, Field(one_column(columns)), type="list")
-        before = [Compute((Output(name, places),)), Relocate(Named((name,)), before=columns)]
+        before = [op.Compute((Output(name, places),)), op.Relocate(Named((name,)), before=columns)]
         longer = union(columns, Named((name,)))
-    renamed = [Rename(((columns, call.value("values_to")),))] if call.has("values_to") else []
-    return [*before, Explode(longer, keep_empty=call.flag("keep_empty")), *renamed]
+    renamed = [op.Rename(((columns, call.value("values_to")),))] if call.has("values_to") else []
+    return [*before, op.Explode(longer, keep_empty=call.flag("keep_empty")), *renamed]
 
 
 @verb("tidyr", "unnest_wider", "data, col, names_sep")
@@ -91,9 +84,9 @@ def unnest_wider(call: VerbCall) -> VerbResult:
     if not call.has("names_sep"):
         raise call.refuse("of lists with names")
     name = one_column(call.select("col"))
-    as_rows = Compute((Output(name, fn.items_as_row(Field(name))),))
+    as_rows = op.Compute((Output(name, fn.items_as_row(Field(name))),))
     return [as_rows, _rows_of(Named((name,)), call, keep_empty=True)]
 
 
-def _rows_of(column: Named, call: VerbCall, keep_empty: bool) -> Unnest:
-    return Unnest(column, keep_empty, call.optional("names_sep"))
+def _rows_of(column: Named, call: VerbCall, keep_empty: bool) -> op.Unnest:
+    return op.Unnest(column, keep_empty, call.optional("names_sep"))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from unwrangle.core.syntax import Node
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import (
     AtPositions,
     Current,
@@ -17,27 +18,13 @@ from unwrangle.plan.expression import (
     Named,
     Selection,
 )
-from unwrangle.plan.operation import (
-    ColumnName,
-    Compute,
-    Fold,
-    Grouping,
-    Operation,
-    Output,
-    Outputs,
-    Relocate,
-    RepeatRows,
-    Select,
-    Sorting,
-    Unfold,
-    WideNames,
-)
+from unwrangle.plan.operation import EVERYTHING, ColumnName, Grouping, Operation, Output, Outputs
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.pipes import is_name
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.input_table import without_row_names
 from unwrangle.r_support.read.shapes import mode_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, union, without
+from unwrangle.r_support.read.tidyselect import union, without
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, unlisted, verb
 from unwrangle.r_support.read.verbs.outputs import across, computing, without_keys
 
@@ -81,7 +68,7 @@ def pivot_longer(call: VerbCall) -> VerbResult:
         if len(pairs) > 1 or (".value" in names and pairs[0][0]):
             raise call.refuse("with values_transform for single value columns")
         before = (across(columns, call.outside.read_function(pairs[0][1])),)
-    fold = Fold(
+    fold = op.Fold(
         columns,
         names,
         call.name_in("values_to"),
@@ -97,8 +84,8 @@ def pivot_longer(call: VerbCall) -> VerbResult:
     return [*without_row_names(call.source), *computing(before), fold, *computing(after)]
 
 
-def converted(columns: Selection) -> Compute:
-    return Compute((across(columns, fn.convert_type(Current())),))
+def converted(columns: Selection) -> op.Compute:
+    return op.Compute((across(columns, fn.convert_type(Current())),))
 
 
 @verb(
@@ -108,7 +95,7 @@ def converted(columns: Selection) -> Compute:
 )
 def gather(call: VerbCall) -> VerbResult:
     key = call.bare_name("key")
-    fold = Fold(
+    fold = op.Fold(
         call.select_dots() or EVERYTHING,
         (key,),
         call.bare_name("value"),
@@ -151,15 +138,15 @@ def pivot_wider(call: VerbCall) -> VerbResult:
         if any(other != aggregate for other in others):
             raise call.refuse("with a different values_fn for each column")
     fill = call.optional("values_fill")
-    unfold = Unfold(
+    unfold = op.Unfold(
         names,
         values,
         keys and without_keys(keys, union(names, values)),
         aggregate,
         fill and unlisted(fill),
         sort_columns=call.flag("names_sort"),
-        sorting=Sorting("locale" if call.flag("names_sort") else "bytes"),
-        names=WideNames(_names_template(call, values), call.text("names_sep")),
+        sorting=op.Sorting("locale" if call.flag("names_sort") else "bytes"),
+        names=op.WideNames(_names_template(call, values), call.text("names_sep")),
         names_vary=call.choice("names_vary", {"fastest": "fastest", "slowest": "slowest"}),
         expand_columns=call.flag("names_expand"),
         expand_rows=call.flag("id_expand"),
@@ -169,7 +156,7 @@ def pivot_wider(call: VerbCall) -> VerbResult:
     return [*without_row_names(call.source), unfold]
 
 
-def _with_unused(call: VerbCall, unfold: Unfold) -> list[Operation]:
+def _with_unused(call: VerbCall, unfold: op.Unfold) -> list[Operation]:
     """The other columns are summarised for each row of the result, and go last."""
     if unfold.keys is None or (pairs := by_column(call, "unused_fn")) is None:
         raise call.refuse("with this unused_fn")
@@ -177,9 +164,9 @@ def _with_unused(call: VerbCall, unfold: Unfold) -> list[Operation]:
         raise call.refuse("with unused_fn = list")
     unused = Named(tuple(name for name, _ in pairs))
     return [
-        Compute(_transforms(call, "unused_fn", ()), Grouping(unfold.keys)),
+        op.Compute(_transforms(call, "unused_fn", ()), Grouping(unfold.keys)),
         replace(unfold, keys=union(unfold.keys, unused)),
-        Relocate(unused, after=AtPositions(Fixed(-1))),
+        op.Relocate(unused, after=AtPositions(Fixed(-1))),
     ]
 
 
@@ -190,17 +177,17 @@ def spread(call: VerbCall) -> VerbResult:
     if call.flag("convert"):
         raise call.refuse("with convert")
     fill = call.optional("fill")
-    unfold = Unfold(
+    unfold = op.Unfold(
         key,
         call.select("value"),
         fill=None if fill == Fixed(None) else fill,
         fill_missing=True,
         sort_rows=True,
         sort_columns=True,
-        sorting=Sorting("locale"),
+        sorting=op.Sorting("locale"),
         expand_columns=every,
         expand_rows=every,
-        names=WideNames(names, missing="NA" if names else "<NA>"),
+        names=op.WideNames(names, missing="NA" if names else "<NA>"),
     )
     return [*without_row_names(call.source), unfold]
 
@@ -208,12 +195,12 @@ def spread(call: VerbCall) -> VerbResult:
 @verb("tidyr", "uncount", "data, weights, .remove=TRUE, .id")
 def uncount(call: VerbCall) -> VerbResult:
     times = call.masked("weights")
-    operations: list[Operation] = [RepeatRows(times)]
+    operations: list[Operation] = [op.RepeatRows(times)]
     if call.has(".id"):
         name = call.name_in(".id")
         numbered = Output(name, fn.row_number())
         by_old_row = Grouping(Named((name,)))
-        operations = [Compute((numbered,)), *operations, Compute((numbered,), by_old_row)]
+        operations = [op.Compute((numbered,)), *operations, op.Compute((numbered,), by_old_row)]
     if call.flag(".remove") and isinstance(times, Field):
-        operations.append(Select(without(EVERYTHING, Named((times.name,))), "removed"))
+        operations.append(op.Select(without(EVERYTHING, Named((times.name,))), "removed"))
     return operations

@@ -7,13 +7,14 @@ from typing import Any
 
 from unwrangle.core.syntax import Constant, called_name
 from unwrangle.plan import functions as fn
+from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Current, Expression, Fixed, Named, Selection
-from unwrangle.plan.operation import ColumnName, Compute, Explode, SeparateColumn, SplitText, Unite
+from unwrangle.plan.operation import EVERYTHING, ColumnName
 from unwrangle.plan.scope import Unreadable
 from unwrangle.r_support.nodes import arguments_to
 from unwrangle.r_support.read.functions.text import python_pattern
 from unwrangle.r_support.read.shapes import mode_of
-from unwrangle.r_support.read.tidyselect import EVERYTHING, NOTHING
+from unwrangle.r_support.read.tidyselect import NOTHING
 from unwrangle.r_support.read.verbs.entry import VerbCall, VerbResult, verb
 from unwrangle.r_support.read.verbs.outputs import across
 from unwrangle.r_support.read.verbs.tidyr_pivots import pattern_in
@@ -36,7 +37,7 @@ def one_column(selection: Selection) -> ColumnName:
 )
 def separate(call: VerbCall) -> VerbResult:
     separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS)
-    return SeparateColumn(
+    return op.SeparateColumn(
         one_column(call.select("col")),
         call.names_in("into"),
         "positions" if mode_of(separator, call.outside) == "number" else "regex",
@@ -52,7 +53,7 @@ def separate(call: VerbCall) -> VerbResult:
 def extract(call: VerbCall) -> VerbResult:
     pattern = pattern_in(call, "regex") or Fixed(r"([^\W_]+)")
     column, keep = one_column(call.select("col")), not call.flag("remove")
-    return SeparateColumn(
+    return op.SeparateColumn(
         column,
         call.names_in("into"),
         "groups",
@@ -73,13 +74,13 @@ def _delimiter(call: VerbCall) -> tuple[Expression, bool]:
 
 def _wider(
     call: VerbCall, into: Sequence[ColumnName | None], by: Any, separator: Expression
-) -> SeparateColumn:
+) -> op.SeparateColumn:
     column = one_column(call.select("cols"))
     if call.has("names_sep"):
         if not all(isinstance(name, str | None) for name in (column, *into)):
             raise call.refuse("with names_sep and computed names")
         into = [name and f"{column}{call.text('names_sep')}{name}" for name in into]
-    return SeparateColumn(
+    return op.SeparateColumn(
         column,
         tuple(into),
         by,
@@ -132,12 +133,12 @@ def separate_wider_regex(call: VerbCall) -> VerbResult:
 @verb("tidyr", "separate_rows", "data, ..., sep, convert=FALSE")
 def separate_rows(call: VerbCall) -> VerbResult:
     separator = pattern_in(call, "sep") or Fixed(_NOT_WORDS_OR_NUMBERS)
-    return SplitText(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
+    return op.SplitText(call.select_dots() or NOTHING, separator, convert=call.flag("convert"))
 
 
 @verb("tidyr", "separate_longer_delim", "data, cols, delim")
 def separate_longer_delim(call: VerbCall) -> VerbResult:
-    return SplitText(call.select("cols"), *_delimiter(call))
+    return op.SplitText(call.select("cols"), *_delimiter(call))
 
 
 @verb("tidyr", "separate_longer_position", "data, cols, width, keep_empty=FALSE")
@@ -145,10 +146,10 @@ def separate_longer_position(call: VerbCall) -> VerbResult:
     columns = call.select("cols")
     pattern = fn.join_text("(?s).{1,", call.value("width"), "}")
     pieces = across(columns, fn.extract_all(Current(), pattern))
-    return [Compute((pieces,)), Explode(columns, keep_empty=call.flag("keep_empty"))]
+    return [op.Compute((pieces,)), op.Explode(columns, keep_empty=call.flag("keep_empty"))]
 
 
 @verb("tidyr", "unite", "data, col, ..., sep='_', remove=TRUE, na.rm=FALSE")
 def unite(call: VerbCall) -> VerbResult:
     name, columns = call.bare_name("col"), call.select_dots() or EVERYTHING
-    return Unite(name, columns, call.value("sep"), not call.flag("remove"), call.flag("na.rm"))
+    return op.Unite(name, columns, call.value("sep"), not call.flag("remove"), call.flag("na.rm"))

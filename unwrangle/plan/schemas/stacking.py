@@ -6,16 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from unwrangle.core.table import ColumnType
+from unwrangle.plan import operation as op
 from unwrangle.plan.column_names import any_of, repaired_names
-from unwrangle.plan.operation import (
-    ROW_LABELS,
-    Across,
-    AddRows,
-    Beside,
-    Complete,
-    SourceColumn,
-    Stack,
-)
+from unwrangle.plan.operation import ROW_LABELS, Across
 from unwrangle.plan.schemas.computing import group_keys, with_outputs
 from unwrangle.plan.schemas.operation_input import OperationInput
 from unwrangle.plan.types import Schema, widest
@@ -34,7 +27,7 @@ def _widened(tables: Iterable[Schema]) -> dict[str, ColumnType]:
     return columns
 
 
-def stacked_types(operation: Stack, tables: Sequence[Schema]) -> dict[str, ColumnType]:
+def stacked_types(operation: op.Stack, tables: Sequence[Schema]) -> dict[str, ColumnType]:
     """Each column's type, if it is to hold the values of all these tables."""
     columns = _widened(tables[:1] if operation.columns == "by_position" else tables)
     if operation.columns == "intersection":
@@ -42,7 +35,7 @@ def stacked_types(operation: Stack, tables: Sequence[Schema]) -> dict[str, Colum
     return columns
 
 
-def stack(operation: Stack, table: OperationInput, others: Sequence[Schema]) -> Schema:
+def stack(operation: op.Stack, table: OperationInput, others: Sequence[Schema]) -> Schema:
     each = each_table([table.schema, *others])
     columns = stacked_types(operation, each)
     if operation.keep_levels:
@@ -63,7 +56,7 @@ def stack(operation: Stack, table: OperationInput, others: Sequence[Schema]) -> 
 
 
 def _source_type(
-    source: SourceColumn, table: OperationInput, stacked: Sequence[Schema]
+    source: op.SourceColumn, table: OperationInput, stacked: Sequence[Schema]
 ) -> ColumnType:
     if source.labels is not None:
         return table.type_of(source.labels).type
@@ -73,7 +66,7 @@ def _source_type(
     return "integer" if all(schema.parts is None for schema in stacked) else "other"
 
 
-def beside(operation: Beside, table: OperationInput, others: Sequence[Schema]) -> Schema:
+def beside(operation: op.Beside, table: OperationInput, others: Sequence[Schema]) -> Schema:
     first, *rest = each_table([table.schema, *others])
     parts = [first, *(part.without((*part.index, ROW_LABELS)) for part in rest)]
     names = repaired_names([n for part in parts for n in part.columns], operation.repeated_names)
@@ -82,12 +75,12 @@ def beside(operation: Beside, table: OperationInput, others: Sequence[Schema]) -
     return after.opened(any(other.is_open for other in others))
 
 
-def add_rows(operation: AddRows, table: OperationInput) -> Schema:
+def add_rows(operation: op.AddRows, table: OperationInput) -> Schema:
     new = with_outputs(Schema(), operation.outputs, table)
     return table.schema.with_columns(_widened([table.schema, new])).opened(new.is_open)
 
 
-def complete(operation: Complete, table: OperationInput) -> Schema:
+def complete(operation: op.Complete, table: OperationInput) -> Schema:
     schema, grid = table.schema, group_keys(operation.by, table)
     for key in operation.keys:
         if isinstance(key, Across):
