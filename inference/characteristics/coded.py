@@ -81,9 +81,8 @@ class CodedTables:
         before, after, limit = self.inputs[0], self.outputs[0], self.limit
         most = None if limit is None else SAMPLE_COLUMNS
         pairs = [(before[old], after[new]) for new, old in self.partners.items()]
-        untouched = [CodedColumn(old, limit) for old, new in pairs if old.values is new.values][
-            :most
-        ]
+        kept = [old for old, new in pairs if old.values is new.values][:most]
+        untouched = [CodedColumn(column, limit) for column in kept]
         touched = [pair for pair in pairs if pair[0].values is not pair[1].values][:most]
         continued = set(self.partners.values())
         gone = [column for column in before.columns if column.name not in continued][:most]

@@ -4,17 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from unwrangle.core.table import ColumnType, Table
+from unwrangle.core.table import Table
 from unwrangle.inference.characteristics.coded import CodedTables, Family, sides, where
+from unwrangle.plan.types import MOMENTS, NUMBERS, SPANS
 
-_KINDS: dict[ColumnType, str] = {
-    "integer": "quantitative",
-    "number": "quantitative",
-    "date": "temporal",
-    "datetime": "temporal",
-    "duration": "temporal",
-    "time": "temporal",
-}
+_KINDS = dict.fromkeys(NUMBERS, "quantitative") | dict.fromkeys((*MOMENTS, *SPANS), "temporal")
 """Every other type is nominal."""
 
 

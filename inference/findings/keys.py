@@ -89,11 +89,7 @@ def better_key(
         for name, sample in own.items():
             if len(sample) < 2 or (name, column.name) in used:
                 continue
-            share = (
-                pc.sum(pc.is_in(values, value_set=sample)).as_py() / len(sample)
-                if len(values)
-                else 0
-            )
+            share = pc.is_in(values, value_set=sample).true_count / len(sample)
             is_named_alike = name.lower() == column.name.lower()
             is_likely = is_named_alike or (is_text(column) and is_text(main[name]))
             merit = share * distinctness * (1 + is_likely + is_named_alike)

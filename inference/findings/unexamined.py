@@ -64,10 +64,8 @@ class Omissions:
             places = list(dict.fromkeys(str(spot.place) for spot in others if spot.place))
             listed = ", ".join(places[:_MOST_LISTED]) + ", …" * (len(places) > _MOST_LISTED)
             with_places = f"{message} (and likewise at {listed})"
-            yield (
-                first.step,
-                Finding(UNEXAMINED, with_places, _REMEDY, len(spots), place=first.place),
-            )
+            finding = Finding(UNEXAMINED, with_places, _REMEDY, len(spots), place=first.place)
+            yield first.step, finding
 
 
 def located(each: Unexamined) -> str:

@@ -25,10 +25,8 @@ class UnhandledNulls:
     def settled_by(self, examined: Examined) -> list[tuple[int, Finding]]:
         """The findings, with their steps' numbers, whose missing values this step expects."""
         ran = examined.ran
-        pending = [each for table in ran.inputs for each in self._open.get(table.id, ())][
-            -_MOST_OPEN:
-        ]
-        if not pending:
+        pending = [each for table in ran.inputs for each in self._open.get(table.id, ())]
+        if not (pending := pending[-_MOST_OPEN:]):
             return []
         handled = _handled(examined)
         for table in ran.outputs:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from unwrangle.core.table import Column, Table
 from unwrangle.tables.equality import Mask, is_true, missing
 from unwrangle.tables.lineage import take
+from unwrangle.wording.counts import all_listed
 from unwrangle.wording.phrases import constant_phrase
 
 SAMPLE = 5000
@@ -53,8 +54,7 @@ class Condition:
     def phrase(self) -> str:
         """What follows the column's name: `MQ or AA`, `from 10 to under 20`."""
         if self.values:
-            *first, last = ("missing" if v is None else _shown(v) for v in self.values)
-            return f"{', '.join(first)} or {last}" if first else last
+            return all_listed(["missing" if v is None else _shown(v) for v in self.values], "or")
         if self.high is None:
             return f"{_shown(self.low)} or above"
         if self.low is None:

@@ -19,7 +19,7 @@ from unwrangle.inference.step_view import StepView
 from unwrangle.plan import functions as fn
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Expression, Field
-from unwrangle.plan.inspection import UNSEEN, aggregates_in, columns_in, named
+from unwrangle.plan.inspection import UNSEEN, aggregates_in, columns_in, named, named_values
 from unwrangle.tables.cells import as_text, is_numeric, is_text
 from unwrangle.tables.change import share_found
 from unwrangle.tables.equality import same_values
@@ -74,9 +74,7 @@ def _keeps_rows(step: StepView) -> bool:
 
 
 def _unseen(summary: op.Summarise) -> int:
-    return sum(
-        isinstance(output, op.Output) and output.value == UNSEEN for output in summary.outputs
-    )
+    return sum(value == UNSEEN for _, value in named_values(summary.outputs))
 
 
 def _groupings(step: StepView) -> Iterator[tuple[tuple[str, ...], Rows]]:

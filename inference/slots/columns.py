@@ -86,11 +86,8 @@ def _computing(step: StepView) -> tuple[list[op.Operation], Ground]:
         ground = Ground.FORM if separation.separator == UNSEEN else ground
     touched = {*change.edited, *added}
     # A file does not say whether its whole numbers are stored as such.
-    touched |= {
-        n
-        for n in change.retyped
-        if step.ran or not (is_numeric(step.before[n]) and is_numeric(after[n]))
-    }
+    numeric = {n for n in change.retyped if is_numeric(step.before[n]) and is_numeric(after[n])}
+    touched |= set(change.retyped) if step.ran else set(change.retyped) - numeric
     outputs: list[op.Output] = []
     searches = 0
     for name in (name for name in after.names if name in touched):

@@ -74,10 +74,7 @@ def _mentioned_tests(columns: Sequence[Column], hints: Hints) -> Iterator[Test]:
             constants = list(_dates(hints, series.dt.tz))
         for value in constants:
             for function, compare in _COMPARISONS.items():
-                yield (
-                    function(field, hints.fixed(value)),
-                    _mask(compare(series, value)) & present,
-                )
+                yield function(field, hints.fixed(value)), _mask(compare(series, value)) & present
         if column.type == "boolean":
             yield field, _mask(series)
             yield fn.not_(field), _mask(~series)
@@ -92,10 +89,7 @@ def _mentioned_tests(columns: Sequence[Column], hints: Hints) -> Iterator[Test]:
             if text and text not in occurring and text != column.name:
                 found = series.str.contains(text, regex=False)
                 contains = fn.contains(field, hints.fixed(text), regex=False)
-                yield (
-                    fn.starts_with(field, hints.fixed(text)),
-                    _mask(series.str.startswith(text)),
-                )
+                yield fn.starts_with(field, hints.fixed(text)), _mask(series.str.startswith(text))
                 yield contains, _mask(found)
                 yield fn.not_(contains), _mask(~found)
         if column.name in hints.words and not present.all():

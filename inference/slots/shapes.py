@@ -29,9 +29,11 @@ def _levels(column: Column, most: int) -> list[str]:
     if column.type in ("list", "duration", "time") or distinct_values(sample) > most:
         return []
     levels = replace(column, values=column.values.unique())
-    return (
-        [text for text in as_text(levels).to_pylist() if text] if len(levels.values) <= most else []
-    )
+    return list(filter(None, as_text(levels).to_pylist())) if len(levels.values) <= most else []
+
+
+def _has_rows(step: StepView) -> bool:
+    return step.transforms and step.before.rows > 0
 
 
 def _keeps_keys(step: StepView) -> bool:
@@ -40,11 +42,7 @@ def _keeps_keys(step: StepView) -> bool:
 
 def folds(step: StepView) -> Iterator[Guess]:
     before, after, change = step.before, step.after, step.change
-    if (
-        not (step.transforms and step.before.rows)
-        or not change.lost_names
-        or not 0 < len(change.new_names) <= 50
-    ):
+    if not (_has_rows(step) and change.lost_names and 0 < len(change.new_names) <= 50):
         return
     levels = {name: _levels(after[name], len(change.lost_names) + 1) for name in change.new_names}
     lost, keep = change.lost_names, named(change.shared)
@@ -112,11 +110,7 @@ def is_named_after_values(step: StepView) -> bool:
 
 def unfolds(step: StepView) -> Iterator[Guess]:
     before, after, change = step.before, step.after, step.change
-    if (
-        not (step.transforms and step.before.rows)
-        or not change.new_names
-        or not (sources := _naming_columns(step))
-    ):
+    if not (_has_rows(step) and change.new_names and (sources := _naming_columns(step))):
         return
     new, layout = change.new_names, op.Relocate(named(after.names))
     mentioned = [name for name in step.hints.columns(before) if name not in after]
@@ -155,11 +149,7 @@ def _variants(plain: op.Unfold, value: str, step: StepView) -> Iterator[op.Unfol
 
 def transpositions(step: StepView) -> Iterator[Guess]:
     before, after = step.before, step.after
-    if (
-        not (step.transforms and step.before.rows)
-        or not after.columns
-        or len(after.columns) - before.rows not in (0, 1)
-    ):
+    if not (_has_rows(step) and after.columns and len(after.columns) - before.rows in (0, 1)):
         return
     labelled = len(after.columns) > before.rows
     heads = before.names[: len(before.names) - after.rows]
@@ -195,7 +185,7 @@ def _spelling(text: str) -> str:
 
 def row_separations(step: StepView) -> Iterator[Guess]:
     before, after, change = step.before, step.after, step.change
-    if not (step.transforms and step.before.rows) or after.rows <= before.rows:
+    if not _has_rows(step) or after.rows <= before.rows:
         return
     split = [name for name in change.shared if share_found(before[name], after[name]) < 1]
     split = split or [name for name in change.lost_names if before[name].type == "list"]

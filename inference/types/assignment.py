@@ -125,11 +125,8 @@ class ComputedColumn:
             return True
         results = _branches(self.core)
         own = Field(self.name)
-        return (
-            len(results) > 1
-            and own in results
-            and all(r == own or not columns_in(r) for r in results)
-        )
+        others = [result for result in results if result != own]
+        return len(results) > 1 and own in results and not columns_in(tuple(others))
 
     @cached_property
     def cuts_text(self) -> bool:

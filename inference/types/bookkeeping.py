@@ -94,10 +94,8 @@ def _without_temporaries(compute: op.Compute, step: StepView) -> op.Compute:
     if not passing or any(name in passing for name in columns_in(tuple(passing.values()))):
         return compute
     kept = (output for output in outputs if output.name not in passing)
-    return replace(
-        compute,
-        outputs=tuple(op.Output(o.name, o.value and _with_values(o.value, passing)) for o in kept),
-    )
+    inlined = (op.Output(o.name, o.value and _with_values(o.value, passing)) for o in kept)
+    return replace(compute, outputs=tuple(inlined))
 
 
 def _is_layout(operation: op.Operation, earlier: Sequence[op.Operation], step: StepView) -> bool:
@@ -106,12 +104,10 @@ def _is_layout(operation: op.Operation, earlier: Sequence[op.Operation], step: S
         return names_in(operation.columns) == [*step.before.names]
     if not any(isinstance(each, op.Summarise | op.SummaryRows) for each in earlier):
         return False
-    if isinstance(operation, op.Complete | op.DropMissing) and (
-        link := step.lineage.of(step.before)
-    ):
-        return not (
-            len(link.lost) if isinstance(operation, op.DropMissing) else (link.origins < 0).any()
-        )
+    if isinstance(operation, op.DropMissing) and (link := step.lineage.of(step.before)):
+        return not len(link.lost)
+    if isinstance(operation, op.Complete) and (link := step.lineage.of(step.before)):
+        return not (link.origins < 0).any()
     return isinstance(operation, op.Fold | op.Transpose)
 
 

@@ -230,9 +230,8 @@ class FillMissing(ColumnStep[Compute]):
         core = _common_core(parts)
         if isinstance(core, Apply) and core.function == "fill":
             ways = {"down": "the row above", "up": "the row below"}
-            return (
-                f" from {ways.get(constant(core.by_parameter()['direction']), 'the rows around')}"
-            )
+            direction = constant(core.by_parameter()["direction"])
+            return f" from {ways.get(direction, 'the rows around')}"
         if all(part.value == UNSEEN for part in parts):
             return ""
         if len(parts) == 1 and parts[0].where is not None:

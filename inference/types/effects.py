@@ -75,18 +75,15 @@ def _goes_without_saying(effect: Effect, main: Effect, step: StepView) -> bool:
     operation, weight = effect.operation, main.types[0].weight
     if isinstance(operation, op.Group):
         return step.after.groups == step.before.groups or weight >= Weight.SUMMARISE
-    if isinstance(operation, op.Same | op.SetIndex | op.ResetIndex) or isinstance(
-        main.operation, op.Save
-    ):
+    is_saved = isinstance(main.operation, op.Save)
+    if is_saved or isinstance(operation, op.Same | op.SetIndex | op.ResetIndex):
         return True
     if weight >= Weight.SUMMARISE and effect.types[0].weight in (Weight.LAYOUT, Weight.SELECT):
         return True
     if isinstance(operation, op.Select):
         if isinstance(main.operation, op.Distinct):
-            return (
-                set(step.after.names) <= {*names_in(main.operation.columns)}
-                or not step.change.removed
-            )
+            keeps_keys = set(step.after.names) <= {*names_in(main.operation.columns)}
+            return keeps_keys or not step.change.removed
         return not step.change.removed or (step.after.form == "series" and weight != Weight.ROWS)
     return isinstance(operation, op.Relocate) and weight > Weight.RENAME
 
@@ -107,11 +104,8 @@ def describe_effects(found: Sequence[Effect], step: StepView) -> Description:
     ]
     details = [detail for described in descriptions for detail in described.details]
     details = [detail for detail in dict.fromkeys(details) if detail != "No value changed"]
-    return Description(
-        _joined([described.sentence for described in descriptions], own.sentence),
-        parameters,
-        tuple(details),
-    )
+    sentence = _joined([described.sentence for described in descriptions], own.sentence)
+    return Description(sentence, parameters, tuple(details))
 
 
 def _joined(sentences: list[str], main: str) -> str:

@@ -153,15 +153,10 @@ class CreateRows(StepType[NewRows]):
         if isinstance(operation, op.RepeatRows):
             if operation.times == UNSEEN:
                 return Description("Repeat rows", {"times": None})
-            times = words.phrase(operation.times)
-            how = (
-                f"as many times as {times} says"
-                if columns_in(operation.times)
-                else f"{times} times"
-            )
-            return Description(
-                f"Repeat each row {how}", {"times": words.parameter(operation.times)}
-            )
+            times, varies = words.phrase(operation.times), columns_in(operation.times)
+            how = f"as many times as {times} says" if varies else f"{times} times"
+            parameter = words.parameter(operation.times)
+            return Description(f"Repeat each row {how}", {"times": parameter})
         if isinstance(operation, op.Reindex):
             sentence = f"Make a row for each label in {words.phrase(operation.labels, 48)}"
             return Description(sentence, {"rows": added})
@@ -169,10 +164,8 @@ class CreateRows(StepType[NewRows]):
             return self._describe_complete(operation, step)
         added = max(added, len(step.change.new_rows))
         values = [pair for pair in named_values(operation.outputs) if pair[1] != UNSEEN]
-        parameters = {
-            "rows": added,
-            "values": {words.key(n): words.parameter(v) for n, v in values},
-        }
+        cells = {words.key(name): words.parameter(value) for name, value in values}
+        parameters = {"rows": added, "values": cells}
         if added == 1 and values:
             return Description(f"Add a row: {definitions(values, words)}", parameters)
         return Description(f"Add {'a row' if added == 1 else count(added, 'row')}", parameters)

@@ -202,10 +202,7 @@ class SummariseRows(StepType[op.Summarise | op.SummaryRows]):
             operation = op.Summarise(tuple(each))
         keys = group_keys(operation.by)
         values = named_values(operation.outputs)
-        parameters = {
-            "by": words.keys(keys),
-            "columns": as_parameters(values, words),
-        }
+        parameters = {"by": words.keys(keys), "columns": as_parameters(values, words)}
         if keys and not values:
             return Description(f"Keep one row for each {words.names(keys)}", parameters)
         by = f" by {words.names(keys, 40)}" if keys else " all rows"

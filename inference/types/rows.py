@@ -260,11 +260,8 @@ class SliceRows(StepType[Slice]):
         words = step.words
         if take.rows == UNSEEN:
             size = count(step.after.rows, "row")
-            return (
-                f"a random sample of {size}"
-                if isinstance(take, op.Sample)
-                else f"{size} by position"
-            )
+            is_random = isinstance(take, op.Sample)
+            return f"a random sample of {size}" if is_random else f"{size} by position"
         if isinstance(take, op.TakeLabels):
             return f"the rows labelled {words.phrase(take.rows, 48)}"
         if isinstance(take, op.Sample):

@@ -48,9 +48,9 @@ class Judge:
 
     def verdict(self) -> Verdict:
         found = {result.verdict for result in self.results} - {"unpaired"}
-        return (
-            "differ" if "differ" in found else "agree" if found == {"agree"} else "not_comparable"
-        )
+        if "differ" in found:
+            return "differ"
+        return "agree" if found == {"agree"} else "not_comparable"
 
     def _table(self, first: ResultTable | None, second: ResultTable | None) -> ComparedResult:
         names = [self._name(result) for result in (first, second) if result]
@@ -62,8 +62,5 @@ class Judge:
         return self.locator.judge_tables(told, first, second)
 
     def _name(self, result: ResultTable) -> str:
-        return (
-            self.locator.describe.variable(result.name)
-            if result.kind == "variable"
-            else result.name
-        )
+        is_variable = result.kind == "variable"
+        return self.locator.describe.variable(result.name) if is_variable else result.name

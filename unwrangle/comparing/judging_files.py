@@ -56,10 +56,7 @@ class FileJudge:
         files = first, second
         if _is_unpacked(first) != _is_unpacked(second):
             return [replace(told, detail="only one of them is compressed, as its name says")]
-        is_same = not (
-            first.is_folder or second.is_folder or file_difference(first.file, second.file)
-        )
-        if is_same:
+        if not (first.is_folder or second.is_folder or file_difference(first.file, second.file)):
             return [replace(told, verdict="agree", detail="the files are the same")]
         if all(sheets := (sheets_of(first), sheets_of(second))):
             return list(self._sheets(told, files, sheets))
@@ -175,11 +172,8 @@ class FileJudge:
         if places != sorted(places, key=lambda place: place[1]) and not files[0].is_folder:
             yield "the columns are in another order"
         for (name, _), (at, other_at) in zip(match.columns, places, strict=True):
-            if (
-                self.one_language
-                and first[name].type == "datetime"
-                and _zones(sheets[0].columns[at]) != _zones(sheets[1].columns[other_at])
-            ):
+            has_zone = self.one_language and first[name].type == "datetime"
+            if has_zone and _zones(sheets[0].columns[at]) != _zones(sheets[1].columns[other_at]):
                 yield f"{self.describe.name(name)} is in another time zone"
         if not (sheets[0].is_grid or sheets[1].is_grid):
             for one, other in match.columns:
@@ -308,10 +302,7 @@ def _without_row_numbers(first: Sheet, second: Sheet) -> tuple[Sheet, Sheet]:
     def cut(own: Sheet, theirs: Sheet) -> Sheet:
         is_named = theirs.header[0] not in own.header and len(own.header) == len(theirs.header)
         is_data = is_named and as_text(own.columns[0]).equals(as_text(theirs.columns[0]))
-        return (
-            own.without_first()
-            if own.has_row_numbers and (theirs.has_row_numbers or not is_data)
-            else own
-        )
+        only_numbers = own.has_row_numbers and (theirs.has_row_numbers or not is_data)
+        return own.without_first() if only_numbers else own
 
     return cut(first, second), cut(second, first)

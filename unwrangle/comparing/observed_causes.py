@@ -104,9 +104,8 @@ class _DifferingCells:
         if own is None or other is None or not self.lost.any():
             return
         rows, theirs = gap.rows[1 - side], gap.match.tables[1 - side]
-        for key in (
-            key for by in other.find(op.Grouping) for key in group_keys(by) if key in theirs
-        ):
+        keys = (key for by in other.find(op.Grouping) for key in group_keys(by) if key in theirs)
+        for key in keys:
             cause = _known("missing_group_key", self.who, self.other)
             yield self.lost & missing(take(theirs[key], rows).values), cause
         parts, table = relevant(other, self.fork.facts[1 - side]), gap.match.tables[side]
@@ -187,27 +186,19 @@ class _DifferingCells:
         if "weekday" in self.either and len(np.unique(apart % 7)) == 1:
             yield np.ones(len(own), bool), _known("weekday_numbering", who, other)
         is_everywhere = len(own) >= 0.9 * len(self.fork.gap.match.rows[0])
-        if is_everywhere and (
-            self.either & _POSITIONS or any(map(_uses_row_labels, self.fork.passes))
-        ):
-            yield _seen(
-                apart == 1,
-                "counted_from_zero",
-                f"{who} counts from 0, and {other} from 1",
-                _FROM_ZERO,
-            )
-        if (
-            "round" in self.does[1 - self.side]
-            and self.does[self.side] & {"to_integer", "truncate", "floor"}
-            and "round" not in self.does[self.side]
-        ):
+        is_position = self.either & _POSITIONS or any(map(_uses_row_labels, self.fork.passes))
+        if is_everywhere and is_position:
+            message = f"{who} counts from 0, and {other} from 1"
+            yield _seen(apart == 1, "counted_from_zero", message, _FROM_ZERO)
+        does, other_does = placed(self.side, *self.does)
+        if "round" in other_does - does and does & {"to_integer", "truncate", "floor"}:
             yield _seen(
                 np.abs(apart) == 1,
                 "rounding",
                 f"{who} cut off the fraction, and {other} rounded",
                 "Round before converting to whole numbers.",
             )
-        if self.either & {"floor_divide"} and "floor_divide" not in self.does[self.side]:
+        if "floor_divide" in other_does - does:
             yield _seen(
                 (apart == -1) & (theirs < 0),
                 "rounding",
@@ -257,11 +248,8 @@ def _uses_row_labels(made: Pass | None) -> bool:
     if made is None:
         return False
     names = [field.name for field in made.find(Field)] + columns_in(made.operations)
-    return op.ROW_LABELS in (
-        *names,
-        *(key.left for key in made.find(op.JoinKey)),
-        *_join_keys(made),
-    )
+    keys = [side for key in made.find(op.JoinKey) for side in (key.left, key.right)]
+    return op.ROW_LABELS in (*names, *keys)
 
 
 def _sort_keys(run: Run, made: Pass | None) -> list[str]:

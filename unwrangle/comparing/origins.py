@@ -125,9 +125,7 @@ class Origins:
         ]
         held: set[str] = set()
         for each in self.statements:
-            if isinstance(each, Assignment) and (
-                each in naming or held & set(_names([each.value]))
-            ):
+            if isinstance(each, Assignment) and (each in naming or held & {*_names([each.value])}):
                 is_table = any(made.statement == each.span for made in self.run.passes)
                 held |= set() if is_table else set(_names(each.targets))
         using = [each for each in self.statements if each in naming or held & set(_names([each]))]

@@ -127,9 +127,8 @@ class PrintedPairs:
         for edited in range(min(_NEAREST, left[1 - longer])):
             for extra in range(min(surplus, _NEAREST**2 // (edited + 1)) + 1):
                 skip = placed(longer, edited + extra, edited)
-                if first[at + skip[0]].number.is_like(
-                    second[other + skip[1]].number, self.tolerance
-                ):
+                one, two = first[at + skip[0]], second[other + skip[1]]
+                if one.number.is_like(two.number, self.tolerance):
                     return skip
         return left
 
@@ -157,11 +156,8 @@ class PrintedPairs:
         rows = list(first.rows), list(second.rows)
         is_laid_alike = first.header.words == second.header.words
         names = first.header.numbers, second.header.numbers
-        if (
-            is_laid_alike
-            and len(names[0]) == len(names[1])
-            and any(self._unmatched(*map(_as_data, names)))
-        ):
+        as_many = is_laid_alike and len(names[0]) == len(names[1])
+        if as_many and any(self._unmatched(*map(_as_data, names))):
             return False
         if len(rows[0]) == len(rows[1]):
             if self.one_language and not self.ignore_order and not self._same_labels(*rows):

@@ -11,7 +11,7 @@ from unwrangle.comparing.run import Pass, Run
 from unwrangle.core.table import Table
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Field, Fixed, Given, terms
-from unwrangle.plan.inspection import columns_in, constant, functions_in, names_in
+from unwrangle.plan.inspection import aggregates_in, columns_in, constant, functions_in, names_in
 
 Family = Literal[
     "source", "regroup", "join", "stack", "filter", "distinct", "slice", "sort", "grow", "other"
@@ -35,10 +35,8 @@ _BY_ORDER = frozenset(
     "collapse interpolate rank is_duplicate is_repeated_row occurrence run_number unique "
     "step_from_previous first_seen_number value_at_extreme place_of_extreme sequence".split()
 )
-_BY_ROWS = _BY_ORDER | frozenset(
-    "sum mean median min max std variance quantile count_rows count_values count_distinct any all "
-    "product weighted_mean percent_rank standardise tile correlation length".split()
-)
+_BY_ROWS = _BY_ORDER | {"percent_rank", "standardise", "tile"}
+"""Beside the aggregates, the functions whose value for a row depends on the other rows."""
 
 
 class Fact(NamedTuple):
@@ -141,11 +139,10 @@ def needs(run: Run, made: Pass | None, fact: Fact) -> list[Fact]:
     kind, parts = family(made), relevant(made, fact)
     main, used = made.inputs[0], functions_in(parts)
     found = list(_columns(run, made, fact, parts))
-    by_rows = (
-        used & _BY_ROWS or kind in ("regroup", "slice", "distinct", "grow") or not made.operations
-    )
+    by_rows = used & _BY_ROWS or aggregates_in(parts) or not made.operations
+    regroups = kind in ("regroup", "slice", "distinct", "grow")
     resizes = kind == "other" and run.headers[main].rows != run.headers[fact.table].rows
-    if by_rows or resizes or (kind == "stack" and fact.aspect == "rows"):
+    if by_rows or regroups or resizes or (kind == "stack" and fact.aspect == "rows"):
         found.append(Fact("rows", main))
     if kind in ("join", "stack", "filter"):
         found += [Fact("rows", table) for table in made.inputs[1:]]

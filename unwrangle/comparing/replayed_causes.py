@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from unwrangle.comparing.gaps import SIDES, Fork, Runs, gap_in, match_for, placed, replayed
@@ -83,14 +84,10 @@ def _changes(fork: Fork, side: int) -> Iterator[_Swap]:
         theirs = [_read(setting, term) for term in their_terms if _holds(setting, term)]
         if not theirs and setting.names in _UNSET and not isinstance(setting.holder, str):
             theirs = [{setting.names: _UNSET[setting.names]}]
-        found = (
-            _Swap(setting, mine, wanted)
-            for mine in own
-            for wanted in theirs
-            if mine != wanted and _fits(setting, mine, wanted)
-        )
-        if change := next(found, None):
-            yield change
+        for mine, wanted in product(own, theirs):
+            if mine != wanted and _fits(setting, mine, wanted):
+                yield _Swap(setting, mine, wanted)
+                break
 
 
 def _first(values: dict[str, Any]) -> Any:

@@ -49,14 +49,11 @@ def lined_up(runs: Runs, first: ResultTable, second: ResultTable) -> TableMatch:
     for side, table in enumerate(tables):
         # Row numbers that were turned into a column, or an index that no one named, are no data.
         unnamed = set(table.unnamed) & set(table.names[: table.index])
-        spare = [
-            name
-            for name in table.names[:1]
-            if (name in unnamed or spelling(name) in _ROW_NUMBERS)
-            and spelling(name) not in names[1 - side]
-            and len(table.names) > len(tables[1 - side].names)
-        ]
-        tables[side] = replace(table, columns=table.columns[len(spare) :])
+        if len(table.names) > len(tables[1 - side].names):
+            name = table.names[0]
+            numbers_rows = name in unnamed or spelling(name) in _ROW_NUMBERS
+            if numbers_rows and spelling(name) not in names[1 - side]:
+                tables[side] = replace(table, columns=table.columns[1:])
     return TableMatch(tables[0], tables[1], whole=True, tolerance=runs[0].tolerance)
 
 
@@ -177,11 +174,13 @@ def _shown(run: Run) -> list[ResultTable]:
     ]
 
 
+def _last_maker(run: Run) -> Pass | None:
+    return next((p for p in reversed(run.passes) if p.outputs and not _is_preview(p)), None)
+
+
 def _shown_last(run: Run) -> list[Pass]:
     """The last table made, if nothing keeps it and it is no lone column on its way to a number."""
-    last = next(
-        (made for made in reversed(run.passes) if made.outputs and not _is_preview(made)), None
-    )
+    last = _last_maker(run)
     if last is None or not last.inputs or last.target or len(last.outputs) > 1:
         return []
     table = last.outputs[0]
@@ -200,9 +199,7 @@ def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator
 
     def take(first: ResultTable, second: ResultTable) -> Pair:
         for side, result in enumerate((first, second)):
-            left[side] = [
-                other for other in left[side] if other is not result and other.table != result.table
-            ]
+            left[side] = [other for other in left[side] if other.table != result.table]
         return first, second
 
     for side in SIDES:
@@ -230,8 +227,8 @@ def paired_results(runs: Runs, summed_up: Sequence[Collection[str]]) -> Iterator
 
 def _is_made(run: Run, result: ResultTable) -> bool:
     """Whether it is the last thing that a script worked out."""
-    made = [each for each in run.passes if each.outputs and not _is_preview(each)]
-    return bool(made) and result.table in made[-1].outputs and family(made[-1]) != "source"
+    made = _last_maker(run)
+    return made is not None and result.table in made.outputs and family(made) != "source"
 
 
 def _partner(

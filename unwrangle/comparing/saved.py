@@ -101,9 +101,8 @@ def paired_files(runs: Runs) -> Iterator[tuple[Saved | None, Saved | None]]:
     has_clock = any(map(reads_clock, runs))
 
     def unmarked(saved: Saved) -> list[str]:
-        path = (
-            saved.path.lower().rpartition(saved.suffix)[0] if saved.suffix else saved.path.lower()
-        )
+        path = saved.path.lower()
+        path = path.rpartition(saved.suffix)[0] if saved.suffix else path
         words = re.findall(r"[^\W_]+", _STAMP.sub("", path) if has_clock else path)
         return [word for word in words if word not in marks]
 

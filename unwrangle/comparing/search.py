@@ -78,9 +78,8 @@ class Search:
         if gap.aspect == "values" and fork.gap is gap and fork.facts != gap.facts:
             # The column was the same when it was made, so other rows have come to stand in pairs.
             rows = (Fact("rows", gap.facts[0].table), Fact("rows", gap.facts[1].table))
-            if self._same_grain(fork.facts) and (
-                found := list(row_forks(self.matcher, replace(gap, facts=rows)))
-            ):
+            is_alike = self._same_grain(fork.facts)
+            if is_alike and (found := list(row_forks(self.matcher, replace(gap, facts=rows)))):
                 return found
         return [self._one_sided(fork, gap) or fork]
 

@@ -66,11 +66,8 @@ def _link_by_key(before: Table, after: Table, shared: list[str]) -> Link | None:
     found = {name: share_found(after[name], before[name]) for name in shared}
     for name in sorted(shared, key=lambda name: before[name].type == "number"):
         overlap = found[name] * after.rows / max(1, min(before.rows, after.rows))
-        if (
-            overlap > (0.5 if before[name].type != "number" else 0.8)
-            and distinct_values(before[name]) == before.rows
-            and distinct_values(after[name]) == after.rows
-        ):
+        is_enough = overlap > (0.5 if before[name].type != "number" else 0.8)
+        if is_enough and all(distinct_values(t[name]) == t.rows for t in (before, after)):
             return find_link(before, after, [name])
     if intact := [name for name in shared if found[name] == 1]:
         link = find_link(before, after, intact)
@@ -219,9 +216,8 @@ class Change:
         for name in self.lost_names:
             old = self.old(name)
             names = alike.get(_beginning(old), [])
-            if (
-                new := next((n for n in names if same_values(old, self.after[n])), None)
-            ) is not None:
+            new = next((n for n in names if same_values(old, self.after[n])), None)
+            if new is not None:
                 names.remove(new)
                 renamed[name] = new
         return renamed

@@ -30,10 +30,7 @@ class Link:
 
     @classmethod
     def row_for_row(cls, table: Table) -> Link:
-        def find() -> Pairs:
-            return np.arange(table.rows), np.arange(table.rows)
-
-        return cls(table, table.rows, find, in_place=True)
+        return replace(cls.at_offset(table, 0, table.rows), in_place=True)
 
     @classmethod
     def at_offset(cls, table: Table, offset: int, output_rows: int) -> Link:

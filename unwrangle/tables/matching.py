@@ -244,9 +244,8 @@ def _best(shares: dict[Names, float], least: float) -> list[Names]:
 
 def _found(first: Rows, second: Rows) -> float:
     """The share of the shorter column's cells that have an equal in the other."""
-    return float(np.minimum(*frequencies(first, second)).sum()) / max(
-        1, min(len(first), len(second))
-    )
+    shorter = max(1, min(len(first), len(second)))
+    return float(np.minimum(*frequencies(first, second)).sum()) / shorter
 
 
 def _shared(first: Rows, second: Rows) -> float:

@@ -21,6 +21,10 @@ def shortened(text: str, width: int = NAME_WIDTH) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def all_listed(items: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
 def listing(items: Iterable[str], total: int, width: int = LIST_WIDTH, last: str = "and") -> str:
     """`a, b and c`, or as many as fit the width and then `and 40 more`."""
     shown: list[str] = []
@@ -30,9 +34,7 @@ def listing(items: Iterable[str], total: int, width: int = LIST_WIDTH, last: str
         if shown and width < (-12 if len(shown) == total - 1 else 0):
             return f"{', '.join(shown)} {last} {total - len(shown):,} more"
         shown.append(item)
-    if len(shown) < 2:
-        return "".join(shown)
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+    return all_listed(shown, last)
 
 
 def listed(items: Sequence[str], width: int = LIST_WIDTH, last: str = "and") -> str:

@@ -24,6 +24,7 @@ from unwrangle.plan.expression import (
     Variable,
     terms,
 )
+from unwrangle.wording.counts import all_listed
 from unwrangle.wording.functions import PHRASES
 from unwrangle.wording.functions.values import OPPOSITES
 from unwrangle.wording.functions.words import CHOICE, NAME, POWER, PRODUCT, SUM, TEST, USUAL, Words
@@ -40,19 +41,12 @@ def phrase(expression: Expression, limit: int = 60, data: bool = True) -> str:
     columns = [term.name for term in terms(expression) if isinstance(term, Field)]
     names = list(dict.fromkeys(name for name in columns if isinstance(name, str)))
     if names and isinstance(expression, Apply):
-        listed = _listed(names) if len(names) <= 3 else f"{len(names)} columns"
-        summary = (
-            f"a test on {listed} holds"
-            if fn.is_test(expression)
-            else f"a value computed from {listed}"
-        )
+        listed = all_listed(names) if len(names) <= 3 else f"{len(names)} columns"
+        is_test = fn.is_test(expression)
+        summary = f"a test on {listed} holds" if is_test else f"a value computed from {listed}"
         if len(summary) <= limit:
             return summary
     return text[: max(limit - 1, 0)].rstrip() + "…"
-
-
-def _listed(parts: list[str]) -> str:
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def constant_phrase(value: object) -> str:
@@ -152,7 +146,7 @@ class _Phrasing:
             case Named(names):
                 if len(names) > (2 if self.brevity else _MOST_ITEMS):
                     return f"{len(names)} columns"
-                return _listed([n if isinstance(n, str) else self.of(n)[0] for n in names])
+                return all_listed([n if isinstance(n, str) else self.of(n)[0] for n in names])
             case Selection():
                 return "the chosen columns"
             case Current(name):
@@ -193,7 +187,7 @@ class _Phrasing:
             found[name] = [words(item, 0) for item in part] if many else words(part, place)
         if isinstance(form, str):
             texts = {
-                name: _listed([str(item) for item in part]) if isinstance(part, list) else part
+                name: all_listed([str(item) for item in part]) if isinstance(part, list) else part
                 for name, part in found.items()
             }
             return form.format(**texts), precedence

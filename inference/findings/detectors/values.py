@@ -80,12 +80,11 @@ class _Computed:
 
     def alert(self, kind: str, message: str, remedy: str, rows: Mask) -> Iterator[Alert]:
         where = getattr(self.view.operation, "where", None)
-        if rows.any() and where and (rows & ~is_true(self.view.values(where).values)).any():
+        if not rows.any() or (where and (rows & ~is_true(self.view.values(where).values)).any()):
             return
-        if rows.any():
-            alert = self.view.alert(kind, message, remedy, rows, self.sources)
-            may_settle = kind == "lookup_unmatched" and self.name
-            yield alert._replace(nulls=[str(self.name)]) if may_settle else alert
+        alert = self.view.alert(kind, message, remedy, rows, self.sources)
+        may_settle = kind == "lookup_unmatched" and self.name
+        yield alert._replace(nulls=[str(self.name)]) if may_settle else alert
 
     def called(self, part: Expression) -> str:
         return self.view.words.names(columns_in(part) or [self.name or "the value"], 32)

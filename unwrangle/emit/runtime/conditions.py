@@ -52,11 +52,8 @@ def replace_where(x: Any, test: Any, value: Any) -> Any:
     A category stays one: a value that is none of its levels becomes missing.
     """
     if type_of(x) == "category" and is_scalar(value):
-        known = [
-            level
-            for level in (value, as_text(value))
-            if pd.notna(level) and level in x.cat.categories
-        ]
+        spellings = (value, as_text(value))
+        known = [level for level in spellings if pd.notna(level) and level in x.cat.categories]
         return x.mask(recycle(test, x).to_numpy(bool, na_value=False), known[0] if known else None)
     return case_when((test, value), default=x)
 

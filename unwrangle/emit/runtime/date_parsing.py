@@ -28,11 +28,8 @@ def _moment(found: re.Match[str] | None) -> datetime.datetime | None:
     if "y" in part:
         year = int(part["y"])
         year += 0 if len(part["y"]) > 2 else 2000 if year < 69 else 1900
-    number = (
-        int(month)
-        if month.isdigit()
-        else "janfebmaraprmayjunjulaugsepoctnovdec".index(month[:3]) // 3 + 1
-    )
+    names = "janfebmaraprmayjunjulaugsepoctnovdec"
+    number = int(month) if month.isdigit() else names.index(month[:3]) // 3 + 1
     hour, minute, second = (float(part.get(name, 0)) for name in "HMS")
     if "p" in part:
         hour = hour % 12 + 12 * (part["p"].lower() == "pm")

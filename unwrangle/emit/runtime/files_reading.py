@@ -96,11 +96,9 @@ def read_delimited(
             texts = cleaned(column.iloc[sample].astype(object))
             kind = first_kind(texts.mask(texts == ""), patterns) if count else "character"
         values = from_cells(column, lambda texts: parse_cells(cleaned(texts), kind, decimal))
-        return (
-            values.astype(pd.CategoricalDtype(values.dropna().unique()))
-            if kind == "factor"
-            else values
-        )
+        if kind == "factor":
+            return values.astype(pd.CategoricalDtype(values.dropna().unique()))
+        return values
 
     kinds = kinds_by_name(names, col_types, other_types)
     columns = zip(names, cells.items(), kinds, strict=False)
@@ -290,20 +288,13 @@ def read_excel(
     def as_number(cell: Any) -> float | None:
         if isinstance(cell, datetime.datetime):
             return (cell - datetime.datetime(1899, 12, 30)) / datetime.timedelta(days=1)
-        return (
-            None
-            if isinstance(cell, str) and not re.fullmatch(DECIMAL_NUMBER, cell)
-            else float(cell)
-        )
+        is_word = isinstance(cell, str) and not re.fullmatch(DECIMAL_NUMBER, cell)
+        return None if is_word else float(cell)
 
     def as_text(cell: Any) -> str:
-        return (
-            str(value_text(cell))
-            if isinstance(cell, str | bool)
-            else f"{as_number(cell):.17g}"
-            if isinstance(cell, datetime.datetime)
-            else str(cell)
-        )
+        if isinstance(cell, str | bool):
+            return str(value_text(cell))
+        return f"{as_number(cell):.17g}" if isinstance(cell, datetime.datetime) else str(cell)
 
     def typed(column: pd.Series, kind: str) -> pd.Series:
         values = [cleaned(cell) for cell in column]

@@ -18,11 +18,8 @@ def current_alias(frequency: str, period: bool = False) -> str:
         return frequency
     small = {"H": "h", "T": "min", "MIN": "min", "S": "s", "L": "ms", "D": "D", "W": "W"}
     ends = {"M": "ME", "Q": "QE", "A": "YE", "Y": "YE", "BM": "BME", "BQ": "BQE", "SM": "SME"}
-    aliases = {
-        **small,
-        "AS": "YS",
-        **({"A": "Y", "M": "M", "Q": "Q", "Y": "Y"} if period else ends),
-    }
+    periods = {"A": "Y", "M": "M", "Q": "Q", "Y": "Y"}
+    aliases = {**small, "AS": "YS", **(periods if period else ends)}
     unit = spelt[2] if spelt[2] == "ms" else aliases.get(spelt[2].upper(), spelt[2])
     return f"{spelt[1]}{unit}{(spelt[3] or '').upper()}"
 
@@ -69,9 +66,7 @@ def between_hours(x: pd.Series, first: str, last: str) -> pd.Series:
 
 
 def round_time(x: pd.Series, frequency: str, how: str = "round") -> pd.Series:
-    return {"floor": x.dt.floor, "ceil": x.dt.ceil, "round": x.dt.round}[how](
-        current_alias(frequency)
-    )
+    return getattr(x.dt, how)(current_alias(frequency))
 
 
 def period_text(x: pd.Series, frequency: str) -> pd.Series:
@@ -86,11 +81,8 @@ def period_start(x: pd.Series) -> pd.Series:
 def add_offset(
     x: pd.Series, amounts: Any = None, frequency: Any = None, times: int = 1, back: bool = False
 ) -> pd.Series:
-    offset = (
-        pd.tseries.frequencies.to_offset(frequency) * times
-        if frequency
-        else pd.DateOffset(**amounts)
-    )
+    to_offset = pd.tseries.frequencies.to_offset
+    offset = to_offset(frequency) * times if frequency else pd.DateOffset(**amounts)
     return x - offset if back else x + offset
 
 

@@ -76,10 +76,8 @@ def _outer(pairs: tuple[Any, Any], sizes: tuple[int, int], keep: Sequence[bool])
         places = rows.searchsorted(lone)
         rows, partners = np.insert(rows, places, lone), np.insert(partners, places, -1)
     if keep[1]:
-        rows, partners = (
-            np.append(rows, np.full(len(lone_partners), -1)),
-            np.append(partners, lone_partners),
-        )
+        rows = np.append(rows, np.full(len(lone_partners), -1))
+        partners = np.append(partners, lone_partners)
     return rows, partners
 
 
@@ -175,12 +173,8 @@ def update_from(
     result = left.copy(deep=False)
     for name, column in new.items():
         open_rows = left[name].isna().to_numpy()[rows] if mode == "patch" else slice(None)
-        result[name] = with_values_at(
-            None if mode == "lookup" else left.get(name),
-            len(left),
-            rows[open_rows],
-            column[open_rows],
-        )
+        old = None if mode == "lookup" else left.get(name)
+        result[name] = with_values_at(old, len(left), rows[open_rows], column[open_rows])
     if mode == "upsert":
         return bind_rows(result, right.take(_without(partners, len(right))))
     return result

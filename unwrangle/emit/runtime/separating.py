@@ -97,10 +97,8 @@ def separate_rows(
             codes = np.arange(len(cells))
         else:
             codes, texts = pd.factorize(as_text(table[name]))
-            cells = [
-                *(_cut_text(text, separator, "regex" if regex else "text") for text in texts),
-                [None],
-            ]
+            by = "regex" if regex else "text"
+            cells = [*(_cut_text(text, separator, by) for text in texts), [None]]
         cells = [cell or [None] for cell in cells] if keep_empty else cells
         sizes = np.array(list(map(len, cells)), "int64")
         items = vector(list(chain.from_iterable(cells)), None if separator is None else "string")

@@ -66,9 +66,7 @@ def format_value(x: Any, specification: str = "", missing: str = "nan") -> str:
 
 @elementwise("string")
 def change_case(x: str, how: str) -> str:
-    return {"capitalize": str.capitalize, "swapcase": str.swapcase, "casefold": str.casefold}[how](
-        x
-    )
+    return str(getattr(x, how)())
 
 
 @elementwise("boolean", keep_missing=True)

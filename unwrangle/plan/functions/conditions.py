@@ -71,11 +71,8 @@ def can_hold(x: ValueType, value: ValueType) -> bool:
 
 def _filled(x: ValueType, *values: ValueType) -> ColumnType | ValueType:
     adds_levels = x.type == "category" and all(value.shape == "scalar" for value in values)
-    return (
-        x.type
-        if adds_levels or (len(values) == 1 and can_hold(x, *values))
-        else _one_of(x, *values)
-    )
+    fits = len(values) == 1 and can_hold(x, *values)
+    return x.type if adds_levels or fits else _one_of(x, *values)
 
 
 def _coalesced(values: Sequence[ValueType], keep_levels: ValueType) -> ColumnType | ValueType:

@@ -7,14 +7,8 @@ from collections.abc import Callable
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Fixed, Items
-from unwrangle.wording.functions.words import (
-    NAME,
-    SUM,
-    TEST,
-    Phrases,
-    Words,
-    with_commas,
-)
+from unwrangle.wording.counts import all_listed
+from unwrangle.wording.functions.words import NAME, SUM, TEST, Phrases, Words, with_commas
 
 _UNITS = {
     "Y": "year", "A": "year", "Q": "quarter", "M": "month", "W": "week", "D": "day",
@@ -45,20 +39,16 @@ def _cut_out(x: Words, start: Words, stop: Words) -> str:
         return f"part of {x}"
     if start.text not in (str(first), "missing") or stop.text not in (str(last), "missing"):
         return f"part of {x}"
+    if last is None and first < 0:
+        return f"the last {-first} characters of {x}"
     if last is None:
-        return (
-            f"the last {-first} characters of {x}"
-            if first < 0
-            else f"{x} from character {first + 1}"
-        )
+        return f"{x} from character {first + 1}"
     if first == 0 and last == 1:
         return f"the first character of {x}"
+    if first == 0 and last >= 0:
+        return f"the first {last} characters of {x}"
     if first == 0:
-        return (
-            f"the first {last} characters of {x}"
-            if last >= 0
-            else f"{x} less its last {-last} characters"
-        )
+        return f"{x} less its last {-last} characters"
     return f"characters {first + 1} to {last} of {x}" if 0 < first < last else f"part of {x}"
 
 
@@ -77,17 +67,13 @@ def _piece_of(x: Words, pattern: Words, index: Words, **_: Words) -> str:
 
 def _joined(parts: list[Words], separator: Words, missing: Words) -> str:
     between = {part.text for part in parts[1::2]}
-    if (
-        separator.value == ""
-        and len(between) == 1
-        and len(parts) % 2
-        and isinstance(parts[1].value, str)
-    ):
+    is_interleaved = len(between) == 1 and len(parts) % 2 and isinstance(parts[1].value, str)
+    if separator.value == "" and is_interleaved:
         parts, separator = parts[::2], parts[1]
     names = [
         part.text.removesuffix(" as text") if not part.enclose else str(part) for part in parts
     ]
-    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    listed = all_listed(names)
     if len(names) == 1:
         return f"{listed} as text"
     return f"{listed} joined" + ("" if separator.value == "" else f" with {separator}")

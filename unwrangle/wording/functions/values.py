@@ -51,11 +51,9 @@ def _rounded(x: Words, digits: Words, method: Words) -> str:
 def _clipped(x: Words, low: Words, high: Words) -> str:
     if low.value is None:
         return f"the least of {x} and {high}"
-    return (
-        f"the greatest of {x} and {low}"
-        if high.value is None
-        else f"{x} kept within {low} and {high}"
-    )
+    if high.value is None:
+        return f"the greatest of {x} and {low}"
+    return f"{x} kept within {low} and {high}"
 
 
 def _cases_phrase(pairs: list[Words], default: Words) -> str:
@@ -64,8 +62,8 @@ def _cases_phrase(pairs: list[Words], default: Words) -> str:
     return ", ".join(parts) + ("" if default.value is None else f", else {default.text}")
 
 
-def _recoded(x: Words, old: Words, new: Words, default: Words, keep: Words) -> str:
-    return f"{x} with {old} replaced by {new}"
+def _replaced_where(x: Words, test: Words, value: Words) -> str:
+    return f"{value.text} if {test.text}, else {x.text}"
 
 
 def _looked_up(x: Words, mapping: Words, default: Words, keep: Words) -> str:
@@ -160,7 +158,7 @@ PHRASES: Phrases = {
     ),
     fn.branch: ("{yes} if {test}, else {no}", CHOICE),
     fn.cases: (_cases_phrase, CHOICE),
-    fn.recode: _recoded,
+    fn.recode: "{x} with {old} replaced by {new}",
     fn.look_up: _looked_up,
     fn.coalesce: (
         lambda values, **_: (
@@ -169,18 +167,12 @@ PHRASES: Phrases = {
         FALLBACK,
     ),
     fn.missing_if: "{x} with {values} made missing",
-    fn.replace_where: (
-        lambda x, test, value: f"{value.text} if {test.text}, else {x.text}",
-        CHOICE,
-    ),
+    fn.replace_where: (_replaced_where, CHOICE),
     fn.place_in: "the place of {x} in {values}",
     fn.by_label: _by_label,
     fn.but_missing: "{x}",
     fn.fill_cells: ("{x}, or {value} where it is missing", CHOICE),
-    fn.replace_cells: (
-        lambda x, test, value: f"{value.text} if {test.text}, else {x.text}",
-        CHOICE,
-    ),
+    fn.replace_cells: (_replaced_where, CHOICE),
     fn.to_category: "{x} as a category",
     fn.as_category: "{x} as a category",
     fn.as_ordered: "{x} as a category",
