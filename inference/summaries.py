@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import string
 from dataclasses import replace
+from functools import cache
 
 from unwrangle.core.event import StepRan
 from unwrangle.core.explanation import ColumnSummary, TableSummary
@@ -31,6 +32,8 @@ class Summaries:
         self.words = Wording(privacy, self.from_data)
         self._spelt: dict[Source, set[str]] = {}
         self._tables: dict[str, TableSummary] = {}
+        self._column = cache(ColumnSummary)
+        """Most steps leave most columns alone, so their tables share these."""
 
     def name_inputs(self, ran: StepRan) -> None:
         for code, value in ran.values.items():
@@ -72,7 +75,7 @@ class Summaries:
 
     def summary(self, table: Table) -> TableSummary:
         columns = tuple(
-            ColumnSummary(
+            self._column(
                 self.words.key(column.name),
                 column.type,
                 column.values.null_count,

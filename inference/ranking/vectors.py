@@ -38,7 +38,7 @@ class WordVectors:
                 rows = [known + _hash(piece) % buckets for piece in _pieces(word[:40])]
             if len(self._found) >= _MOST_REMEMBERED:
                 self._found.clear()
-            self._found[word] = unit(self._scales[rows] @ self._table[rows])
+            self._found[word] = unit(product(self._scales[rows], self._table[rows]))
         return self._found[word]
 
     def text(self, words: Sequence[str]) -> Floats:
@@ -47,8 +47,14 @@ class WordVectors:
         return unit(np.add.reduce([self.word(word) for word in words]))
 
 
+def product(rows: Floats, matrix: NDArray[np.int8] | Floats) -> Floats:
+    """`rows @ matrix` without BLAS, whose idle threads spin on the core that the script needs."""
+    result: Floats = np.einsum("...j,jk->...k", rows, matrix)
+    return result
+
+
 def unit(vector: Floats) -> Floats:
-    return vector / max(math.sqrt(vector @ vector), 1e-9)
+    return vector / max(math.sqrt(np.square(vector).sum()), 1e-9)
 
 
 def _pieces(word: str) -> Iterator[str]:

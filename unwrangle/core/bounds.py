@@ -20,8 +20,6 @@ from functools import partial
 from types import FrameType
 from typing import TYPE_CHECKING, TypeVar
 
-import psutil
-
 if TYPE_CHECKING:
     from unwrangle.core.table import Table
 
@@ -31,7 +29,8 @@ BASE_SECONDS, SECONDS_PER_CELL = 5.0, 4e-6
 BASE_BYTES, BYTES_PER_CELL = 500_000_000, 200
 _CELLS_PER_COLUMN = 500
 """pandas spends about as long on a column, however short, as on this many cells."""
-_MOST_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
+_PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+_MOST_BYTES = os.sysconf("SC_PHYS_PAGES") * _PAGE_BYTES * 3 // 4
 _SLACK_BYTES = 1_500_000_000
 """Allocators and new threads reserve this much without using it."""
 _TICK_SECONDS = 0.05
@@ -47,12 +46,8 @@ class _Stop(BaseException):
 
 
 def cells_in(tables: Iterable[Table]) -> int:
-    """The size by which a bound grows. A long text counts as one cell for each 8 bytes."""
-    return sum(
-        _CELLS_PER_COLUMN + max(table.rows, column.values.nbytes // 8)
-        for table in tables
-        for column in table.columns
-    )
+    """The size by which a bound grows."""
+    return sum(table.size + _CELLS_PER_COLUMN * len(table.columns) for table in tables)
 
 
 def bounded(work: Callable[[], T], cells: int, *, patterns: Iterable[str] = ()) -> T:
@@ -99,13 +94,13 @@ class _Bound:
         if sys.platform == "linux":  # macOS has no clock of one thread that another can read
             self._clock = partial(time.clock_gettime, time.pthread_getcpuclockid(self.thread))
         self._deadline = self._clock() + self.seconds
-        memory = psutil.Process().memory_info()
-        self._ceiling = memory.rss + self.bytes
+        resident, data = _memory()
+        self._ceiling = resident + self.bytes
         self.limits = resource.getrlimit(resource.RLIMIT_DATA)
         self.backstop: int | None = None
         """One call into a library cannot be stopped half-way, but it can be refused its memory."""
         if sys.platform == "linux" and self.limits[0] == resource.RLIM_INFINITY and _is_alone():
-            self.backstop = memory.data + self.bytes + _SLACK_BYTES
+            self.backstop = data + self.bytes + _SLACK_BYTES
 
     @property
     def too_slow(self) -> str:
@@ -118,7 +113,7 @@ class _Bound:
     def is_due(self, frame: FrameType | None) -> bool:
         """Whether to stop the work now. It is due again a little later, as a stop can be lost."""
         is_late = self._clock() > self._deadline
-        if not (is_late or (not self.passed and _resident() > self._ceiling)) or _imports(frame):
+        if not (is_late or (not self.passed and _memory()[0] > self._ceiling)) or _imports(frame):
             return False
         self.passed = self.passed or (self.too_slow if is_late else self.too_large)
         self._deadline = self._clock() + _AGAIN_SECONDS
@@ -131,8 +126,15 @@ _lock = threading.RLock()
 _watchdog: threading.Thread | None = None
 
 
-def _resident() -> int:
-    return int(psutil.Process().memory_info().rss)
+def _memory() -> tuple[int, int]:
+    """Our resident bytes, and on Linux those that count towards `RLIMIT_DATA`."""
+    if sys.platform == "linux":  # several times a step, for which psutil is too slow
+        with open("/proc/self/statm", "rb", buffering=0) as file:
+            pages = file.read().split()
+        return int(pages[1]) * _PAGE_BYTES, int(pages[5]) * _PAGE_BYTES
+    import psutil
+
+    return psutil.Process().memory_info().rss, 0
 
 
 def _is_alone() -> bool:

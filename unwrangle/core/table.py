@@ -117,6 +117,11 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(self._by_name)
 
+    @cached_property
+    def size(self) -> int:
+        """The number of cells, where a long text counts as one for each 8 bytes."""
+        return sum(max(self.rows, column.values.nbytes // 8) for column in self.columns)
+
     def __getitem__(self, name: str) -> Column:
         return self._by_name[name]
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from operator import is_
 from typing import Any, Literal, TypeVar
 
 from unwrangle.core.event import Scalar, Value
@@ -211,16 +212,22 @@ def terms(part: object) -> Iterator[Term]:
 
 
 def rewrite(part: T, change: Callable[[Term], Term | None]) -> T:
-    """A copy in which `change` has replaced terms, outermost first. None looks inside the term."""
+    """A copy in which `change` has replaced terms, outermost first. None looks inside the term.
+
+    The parts in which nothing is replaced are shared, so they are not built and checked again.
+    """
     inner: Any = part
     if isinstance(part, Term):
         if (changed := change(part)) is not None:
             inner = changed
         elif not isinstance(part, Given | TableFunction):
-            inner = replace(inner, **rewrite(vars(part), change))
+            fields = rewrite(vars(part), change)
+            inner = part if fields is vars(part) else replace(inner, **fields)
     elif isinstance(part, tuple):
-        inner = tuple(rewrite(item, change) for item in part)
+        items = [rewrite(item, change) for item in part]
+        inner = part if all(map(is_, items, part)) else tuple(items)
     elif isinstance(part, dict):
-        inner = {key: rewrite(item, change) for key, item in part.items()}
+        entries = {key: rewrite(item, change) for key, item in part.items()}
+        inner = part if all(map(is_, entries.values(), part.values())) else entries
     result: T = inner
     return result

@@ -124,6 +124,8 @@ class _Redaction:
     def __init__(self, privacy: Privacy) -> None:
         self._data, self._secrets, self._allowed = privacy.data, privacy.secrets, privacy.allowed
         self._texts: dict[str, str] = {}
+        self._records: dict[int, tuple[object, object]] = {}
+        """By its id, each record that was met (which keeps that id taken), and what it became."""
 
     def of(self, part: Any, *, is_declared: bool = True) -> Any:
         """`is_declared`: it has a typed field, where a whole number is a count or a position."""
@@ -135,6 +137,8 @@ class _Redaction:
                         part, shown if self._data else self._allowed.message(shown)
                     )
                 return part if self._texts[part] == part else self._texts[part]
+            case _ if id(part) in self._records:
+                return self._records[id(part)][1]
             case None | bool():
                 return part
             case int() if is_declared:
@@ -173,9 +177,11 @@ class _Redaction:
         changed = {
             name: new for name, old in vars(part).items() if (new := self.of(old)) is not old
         }
+        shown = part
         if changed:
-            vars(part := copy(part)).update(changed)
-        return part
+            vars(shown := copy(part)).update(changed)
+        self._records[id(part)] = part, shown
+        return shown
 
     def _shows(self, value: object) -> bool:
         is_count = isinstance(value, int) and self._allowed.is_count(value)

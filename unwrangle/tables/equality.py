@@ -146,7 +146,7 @@ def _close(first: pa.Array, second: pa.Array, tolerance: float) -> Mask:
     left, right = first.to_numpy(zero_copy_only=False), second.to_numpy(zero_copy_only=False)
     scale = min(1.0, np.max(np.abs(right), initial=0.0, where=np.isfinite(right)))
     close: Mask = np.isclose(left, right, rtol=tolerance, atol=NEAR_ZERO * scale, equal_nan=True)
-    if tolerance == TOLERANCE:
+    if tolerance == TOLERANCE and (close & ((left < right) | (left > right))).any():
         # Sums of money and ids have no rounding errors that could hide a cent, or a last digit.
         sample = np.concatenate([left[:_SAMPLE_ROWS], right[:_SAMPLE_ROWS]])
         sample = sample[np.isfinite(sample)]

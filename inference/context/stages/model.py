@@ -25,7 +25,9 @@ def term_vector(weights: Weights, code: str) -> tuple[NDArray[np.intp], Floats]:
 
 def label_scores(weights: Weights, code: str) -> Floats:
     rows, values = term_vector(weights, code)
-    return np.asarray(values @ weights["coefficients"][rows] * weights["scale"] + weights["bias"])
+    # Not `@`: starting BLAS takes longer than classifying a whole script.
+    sums = np.einsum("j,jk->k", values, weights["coefficients"][rows])
+    return np.asarray(sums * weights["scale"] + weights["bias"])
 
 
 def stage_share(weights: Weights, scores: Floats) -> float:
