@@ -98,10 +98,9 @@ class Chunks:
         listed = list(map(self._listed_chunk, document.chunks))
         message: Message = {"listed": listed, "plans": self._new_plans()}
         if not document.kernel and document.is_enabled:
+            path = self._script.path
             message["knit"] = {
-                "path": os.path.relpath(
-                    self._script.path.parent.resolve() / self._script.path.name, folder.resolve()
-                ),
+                "path": os.path.relpath(path.parent.resolve() / path.name, folder.resolve()),
                 "text": document.text,
                 "settings": write_yaml(document.settings.knitr),
                 "shown_only": " ".join(DISPLAY_ENGINES),
@@ -112,7 +111,7 @@ class Chunks:
     def answer(self, request: Message) -> Message:
         for path, text in request.get("files", {}).items():
             language: Language = "python" if path.endswith(".py") else "r"
-            self._sources.append(Source(self._shown(path), text, language, uncertain=True))
+            self._sources.append(Source(self._script.shown(path), text, language, uncertain=True))
         if "child" in request:
             answer: Message = {"document": self._child(request)}
         elif is_switched_off(request.get("code", "")):
@@ -212,19 +211,13 @@ class Chunks:
 
     def _child(self, request: Message) -> int:
         path, text = request["child"], request["text"]
-        name = self._shown(path) if path else f"<code at {self.place(request['at'])}>"
+        name = self._script.shown(path) if path else f"<code at {self.place(request['at'])}>"
         if (name, text) not in self._children:
             self._children[name, text] = len(self._documents)
             lines = quarto.numbered(name, text)
             self._documents.append(Document(lines, quarto.Settings(), generated=not path))
             self._take_in_chunks(self._documents[-1])
         return self._children[name, text]
-
-    def _shown(self, path: str) -> str:
-        """A file's path, in the way in which the document's own was given."""
-        own = self._script.path
-        beside = os.path.relpath(os.path.realpath(path), own.parent.resolve())
-        return str(Path(os.path.normpath(own.parent / beside)))
 
     def _own(self, request: Message) -> Source | None:
         """The code that stands where knitr is, if that is what it is about to run."""

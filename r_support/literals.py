@@ -46,10 +46,5 @@ def _unescape(match: re.Match[str]) -> str:
     return chr(int(next(filter(None, points)), 16))
 
 
-def quote(text: str) -> str:
-    """An R string that holds the text, written in ASCII."""
-    return '"' + re.sub(r'[^ -~]|["\\]', lambda match: f"\\U{{{ord(match[0]):x}}}", text) + '"'
-
-
 def backticked(name: str) -> str:
     return "`" + re.sub(r"[`\\]", r"\\\g<0>", name).replace("\r", "\\r") + "`"

@@ -21,8 +21,8 @@ class Versions:
     """The files of one run."""
 
     def __init__(self, folder: Path) -> None:
-        self.store = KeptCopies()
-        self.kept = self.store.folder
+        self._copies = KeptCopies()
+        self.kept = self._copies.folder
         self.denied = False
         """Whether a run in a stand-in folder is known to have tried a write outside it."""
         self._folder = os.path.realpath(folder)
@@ -58,7 +58,7 @@ class Versions:
             FileUse(self.shown(path), "read") if use == "read" else self._really_written(path)
             for path, use in self._uses
         ]
-        self.store.tidy()
+        self._copies.tidy()
         return tuple(use for use in uses if use)
 
     def collect(self, guard: Guard, sandbox: Path) -> tuple[FileUse, ...]:
@@ -95,7 +95,7 @@ class Versions:
             return None
         file = self._compared(path, old, path)
         if file.use == "changed":
-            return replace(file, old_version=self.store.shared(path))
+            return replace(file, old_version=self._copies.shared(path))
         if file.use == "reproduced":
             was_touched = os.stat(old).st_mtime_ns != os.stat(path).st_mtime_ns
             os.unlink(old)

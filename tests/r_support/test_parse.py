@@ -7,7 +7,6 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.source import Source
 from unwrangle.core.syntax import Assignment, Call, Constant, Index, Name, Opaque, Pipe, walk
 from unwrangle.r_support.instrument import Instrumenter
-from unwrangle.r_support.literals import quote
 from unwrangle.r_support.parse import assure_syntax, parse, parse_each
 from unwrangle.r_support.pipes import as_calls, stage_call
 
@@ -36,7 +35,8 @@ def test_strings_mean_what_they_mean_to_r():
     said = subprocess.run(["Rscript", "-"], input=code, capture_output=True, text=True, check=True)
     expected = [bytes.fromhex(line).decode() for line in said.stdout.splitlines()]
     assert [node.value for node in statements("\n".join(written))] == expected
-    assert [node.value for node in statements(";".join(map(quote, expected)))] == expected
+    escaped = ('"' + "".join(f"\\U{{{ord(c):x}}}" for c in text) + '"' for text in expected)
+    assert [node.value for node in statements(";".join(escaped))] == expected
 
 
 def test_constants():

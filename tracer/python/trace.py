@@ -54,13 +54,13 @@ class PythonTrace(Trace):
 
     def answer(self, request: Message) -> object:
         """The plan for one of the script's own modules."""
-        path = request["module"]
+        path, shown = request["module"], self.script.shown(request["module"])
         try:
             text = read_script(self.as_the_run_sees(path)).sources[0].text
-            return self.plan(Source(self._shown(path), text, "python"))
+            return self.plan(Source(shown, text, "python"))
         except Refusal as refusal:
             cause = str(refusal).partition("\n")[0]
-            self.unexamined.append(Unexamined(f"{self._shown(path)} was not traced: {cause}"))
+            self.unexamined.append(Unexamined(f"{shown} was not traced: {cause}"))
             return None
 
     def plan(self, source: Source) -> Message:
@@ -99,9 +99,3 @@ class PythonTrace(Trace):
     def _python(self) -> str:
         python = self.options.python or sys.executable
         return os.path.abspath(python) if os.sep in python else python
-
-    def _shown(self, module: str) -> str:
-        """A module's path, in the way in which the script's own was given."""
-        script = self.script.path
-        beside = os.path.relpath(os.path.realpath(module), script.resolve().parent)
-        return os.path.normpath(script.parent / beside)

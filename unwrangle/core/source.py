@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -107,3 +108,8 @@ class Script:
     def folder(self) -> Path:
         """Where it runs, unless the user says otherwise."""
         return Path() if self.form == "script" else self.project or self.path.parent
+
+    def shown(self, file: str) -> str:
+        """Another file's path, in the way in which the script's own was given."""
+        beside = os.path.relpath(os.path.realpath(file), self.path.parent.resolve())
+        return os.path.normpath(self.path.parent / beside)

@@ -98,3 +98,9 @@ def test_a_document_runs_where_its_quarto_project_says(tmp_path):
     (tmp_path / "part" / "make.qmd").write_text(f"```{{python}}\n{MAKE}```\n")
     (outcome,) = explain_folder(tmp_path / "part", tmp_path / "out")
     assert outcome.writes == (tmp_path.resolve() / "made.csv",)
+
+
+def test_a_script_that_exits_with_an_empty_message_has_failed(tmp_path):
+    (tmp_path / "quits.py").write_text("raise SystemExit('')")
+    (outcome,) = explain_folder(tmp_path / "quits.py", tmp_path / "out")
+    assert outcome.error == "The script ended with exit status 1."

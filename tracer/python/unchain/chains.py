@@ -20,6 +20,7 @@ from unwrangle.core.syntax import (
     called_name,
     walk,
 )
+from unwrangle.tracer.python.sites import GROUPINGS, WINDOWS
 
 Link = Attribute | Call | Index
 
@@ -45,7 +46,6 @@ _CALLS_ARGUMENT = frozenset("agg aggregate apply applymap filter map transform".
 _PURE_FUNCTION = re.compile(
     r"(np|numpy|pd|pandas|math|str)(\.(?!random|save|seterr|set_|to_pickle)\w+)+"
 )
-_GROUPING = frozenset(["groupby", "resample", "rolling", "expanding", "ewm"])
 SEES_VARIABLES = frozenset(["locals", "globals", "vars", "dir"])
 
 
@@ -103,7 +103,7 @@ def _is_operation(link: Link) -> bool:
         if link.owner.name in ("shape", "columns", "index", "values", "iat", "at"):
             return False
     picked = link.arguments[0].value
-    return not (isinstance(picked, Constant) or called_name(link.owner) in _GROUPING)
+    return not (isinstance(picked, Constant) or called_name(link.owner) in GROUPINGS | WINDOWS)
 
 
 def is_in_place(link: Node) -> bool:

@@ -42,7 +42,7 @@ def _summary(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         if isinstance(error.code, int):
             return f"The script ended with exit status {error.code:d}."
-        return str(error.code)
+        return str(error.code).strip() or "The script ended with exit status 1."
     try:
         text = str(error)
     except Exception:

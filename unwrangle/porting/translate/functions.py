@@ -54,7 +54,7 @@ from unwrangle.porting.translate.variables import (
     Variables,
     either,
 )
-from unwrangle.r_support.nodes import callee, made_call, passed, statements_of
+from unwrangle.r_support.nodes import callee, function_named, made_call, passed, statements_of
 from unwrangle.r_support.pipes import is_functional_sequence
 from unwrangle.r_support.read.expressions import embraced_name
 from unwrangle.r_support.read.signature import match_names
@@ -74,7 +74,7 @@ def function_in(node: Node) -> Function | None:
     if isinstance(node := bare(node), Pipe) and is_functional_sequence(node):
         return Function(node.span, (Argument(node.head.span, None, "."),), node)
     if callee(node) in ("Negate", "negate") and len(given := passed(node)) == 1:
-        of = Name(node.span, str(getattr(given[0], "id", getattr(given[0], "value", ""))))
+        of = Name(node.span, function_named(given[0]))
         names = ("x", "values") if of.id.startswith("%") else ("x",)
         parameters = tuple(Argument(node.span, None, name) for name in names)
         test = made_call(of, node, *(Name(node.span, name) for name in names))
