@@ -9,13 +9,7 @@ from unwrangle.inference.examine import Examined
 from unwrangle.plan import operation as op
 from unwrangle.plan.expression import Apply, Expression, Field, Given, Named, Quoted, terms
 from unwrangle.plan.functions import FUNCTIONS
-from unwrangle.plan.inspection import (
-    columns_in,
-    constant,
-    find_all,
-    given_tables,
-    names_in,
-)
+from unwrangle.plan.inspection import columns_in, constant, find_all, given_tables, names_in
 
 Need = tuple[str, str]
 """A table's id with one of its columns, `ROWS` or `ORDER`; or `VARIABLE` with a name."""

@@ -48,7 +48,7 @@ def text_formulas(new: Column, sources: Mapping[str, Column], hints: Hints) -> I
                 for value in _from_one(Field(name), olds, news, hints):
                     yield value if is_text(new) else fn.to_number(value)
     if is_text(new):
-        yield from _joins(texts, wanted, hints)
+        yield from _joins(texts, wanted)
 
 
 def _from_one(field: Field, olds: Texts, news: Texts, hints: Hints) -> Iterator[Expression]:
@@ -132,7 +132,7 @@ def _cuts(field: Field, pairs: Pairs, hints: Hints) -> Iterator[Expression]:
     yield from slices
 
 
-def _joins(texts: Mapping[str, Texts], wanted: Texts, hints: Hints) -> Iterator[Expression]:
+def _joins(texts: Mapping[str, Texts], wanted: Texts) -> Iterator[Expression]:
     rows = [row for row, text in enumerate(wanted) if text]
     # A missing piece may have been written as any word.
     inside = {

@@ -89,9 +89,6 @@ class Wording:
     def is_unnamed(self, name: str) -> bool:
         return name in self._unnamed or not name
 
-    def hides(self, name: str) -> bool:
-        return self.key(name) != name
-
     def without_hidden(self, message: str) -> str:
         """A message from elsewhere, which may name columns."""
         return message if self.privacy.data else self.privacy.allowed.columns_in(message)

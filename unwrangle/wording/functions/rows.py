@@ -6,13 +6,7 @@ from collections.abc import Callable
 
 from unwrangle.plan import functions as fn
 from unwrangle.plan.expression import Apply, Field, Fixed
-from unwrangle.wording.functions.words import (
-    NAME,
-    TEST,
-    Phrases,
-    Words,
-    with_commas,
-)
+from unwrangle.wording.functions.words import NAME, TEST, Phrases, Words, with_commas
 
 _WORDS = {"min": "minimum", "max": "maximum", "std": "standard deviation"}
 _STATISTICS = {"sem": "standard error", "skew": "skewness", "kurt": "kurtosis"}
