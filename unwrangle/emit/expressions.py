@@ -202,6 +202,7 @@ def _refuse_groups(context: Context) -> None:
 def _apply(apply: Apply, context: Context, as_test: bool) -> Code:
     function, given = fn.FUNCTIONS[apply.function], apply.by_parameter()
     if (form := FORMS.get(function)) is None:
+        assert function.kind == "placeholder", f"{function.name} has no form in emit/functions"
         raise Unreadable(f"a {function.name.replace('_', ' ')} is not supported in this place")
     if function is fn.group_number and not context.keys and not context.rowwise:
         return emit_part(given["first"], context)

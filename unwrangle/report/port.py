@@ -25,6 +25,13 @@ MARKS: dict[str, tuple[str, Style, str]] = {
     "differs": ("✗", "red", "differ from R"),
     "not_ported": ("✗", "red", "are not ported"),
 }
+_OF_ONE = {
+    "agrees": "agrees with R",
+    "rehearsed": "agrees, although the run did not reach it",
+    "kept_in_r": "still runs in R",
+    "differs": "differs from R",
+    "not_ported": "is not ported",
+}
 METHOD = (
     "Compared: names, order, types, missing values, and numbers to 1 part in 10⁹. "
     "Probes are copies of a step's input with missing values, ties, duplicate keys, shuffled rows "
@@ -34,8 +41,12 @@ _MOST_LINES = 6
 
 
 def conclusion(port: Port) -> str:
-    counts = Counter(step.verdict for step in port.steps)
-    parts = [f"{counts[name]} {words}" for name, (_, _, words) in MARKS.items() if counts[name]]  # type: ignore[index]
+    counts: Counter[str] = Counter(step.verdict for step in port.steps)
+    parts = [
+        f"{number} {_OF_ONE.get(name, words) if number == 1 else words}"
+        for name, (_, _, words) in MARKS.items()
+        if (number := counts[name])
+    ]
     probes = sum(step.probes for step in port.steps)
     tally = (
         f"Of {len(port.steps)} steps, {', '.join(parts)}"
