@@ -17,7 +17,6 @@ from pathlib import Path
 
 from unwrangle.api.replacing import replacement
 from unwrangle.core.errors import Refusal
-from unwrangle.privacy import unredacted
 from unwrangle.tracer.kept import KeptCopies, cache_folder
 from unwrangle.wording.escaping import one_line
 
@@ -29,6 +28,8 @@ def check_destination(path: Path, protected: Iterable[str | Path] = ()) -> None:
     if path.is_dir():
         raise Refusal(f"{path} is a folder. Name a file to write.")
     if path.is_file():
+        from unwrangle.privacy import unredacted  # too slow to load for `--help`
+
         files = map(unredacted, protected)
         if any(os.path.exists(file) and path.samefile(file) for file in files):
             raise Refusal(f"{path} is the script or one of its files. Name another file to write.")

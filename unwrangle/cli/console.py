@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from unwrangle.api.writing import check_destination, rewrite_script, write_together, write_whole
-from unwrangle.core.event import Failure
-from unwrangle.privacy import unredacted
 from unwrangle.wording.escaping import several_lines
 
 if TYPE_CHECKING:
+    from unwrangle.core.event import Failure
     from unwrangle.core.explanation import Explanation
 
 WIDEST = 110
@@ -63,6 +62,7 @@ def from_run_folder(
     options: argparse.Namespace, script: Path, files: Iterable[str]
 ) -> Iterator[Path]:
     """Each of a run's files as a path from here, and from the folder in which the script ran."""
+    from unwrangle.privacy import unredacted
     from unwrangle.tracer.documents import read_script
 
     folder = options.cwd or read_script(script).folder
