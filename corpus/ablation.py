@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from itertools import repeat
@@ -15,6 +14,8 @@ from unwrangle.inference.types.catalogue import TYPES
 from unwrangle.plan.scope import Reader
 
 HEAD = "Steps; Type changes; Right, model; Right, fixed; Searches, model; Searches, fixed"
+FIXED_ORDER = list(TYPES)
+"""The catalogue's. Putting the commonest type first does worse, which would flatter the model."""
 
 
 class Outcome(NamedTuple):
@@ -24,12 +25,6 @@ class Outcome(NamedTuple):
 
     def right(self, cases: Sequence[Case]) -> int:
         return sum(case.type == each.type for case, each in zip(cases, self.inferred, strict=True))
-
-
-def fixed_order(taught: Sequence[Case]) -> list[str]:
-    """The commonest type first."""
-    counts = Counter(case.type for case in taught)
-    return sorted(TYPES, key=lambda name: -counts[name])
 
 
 def outcome(cases: Sequence[Case], orders: Iterable[list[str]], read: Reader | None) -> Outcome:
@@ -44,11 +39,9 @@ def outcome(cases: Sequence[Case], orders: Iterable[list[str]], read: Reader | N
     return Outcome(inferred, sum(search.call_count for search in searches))
 
 
-def compared(
-    cases: Sequence[Case], orders: list[list[str]], fixed: list[str], read: Reader | None
-) -> list[str]:
+def compared(cases: Sequence[Case], orders: list[list[str]], read: Reader | None) -> list[str]:
     """A row under `HEAD`. `orders` are the model's, one for each case."""
-    both = outcome(cases, orders, read), outcome(cases, repeat(fixed), read)
+    both = outcome(cases, orders, read), outcome(cases, repeat(FIXED_ORDER), read)
     pairs = zip(*(each.inferred for each in both), strict=True)
     return [
         f"{len(cases):,}",

@@ -1,7 +1,7 @@
 """Measure the model and the pipeline on the corpus: `python -m corpus.evaluate`.
 
 The five settings are those of the Comantics paper. The split is by idiom, so that no variant of
-a test idiom is trained on, and each split trains its own word vectors and networks.
+a test idiom is trained on, and each split trains its own word vectors and network.
 """
 
 from __future__ import annotations
@@ -37,8 +37,8 @@ _TESTED_VARIANTS = 2
 class Setting:
     """One row of the paper's table, with its ablations."""
 
-    def __init__(self, models: Sequence[Model], taught: list[Case], tested: list[Case]) -> None:
-        self.model, self.treeless = models
+    def __init__(self, model: Model, taught: list[Case], tested: list[Case]) -> None:
+        self.model = model
         self.taught = taught
         self.tested = [case for case in tested if _is_tested(case)]
         self.whole = scoring.whole_pipeline(self.tested, self.model)
@@ -49,23 +49,20 @@ class Setting:
         return [
             scoring.pipeline_accuracy(tested, self.whole),
             scoring.pipeline_accuracy(tested, self.hidden),
-            *(
-                scoring.accuracy(tested, (model.rank(case.views.whole) for case in tested))
-                for model in (self.model, self.treeless)
-            ),
+            scoring.accuracy(tested, (self.model.rank(case.views.whole) for case in tested)),
             scoring.accuracy(tested, (self.model.rank(case.views.tables_only) for case in tested)),
             scoring.by_conditions(self.taught, tested),
         ]
 
     def against_fixed_order(self) -> Iterator[list[str]]:
-        tested, model, fixed = self.tested, self.model, ablation.fixed_order(self.taught)
+        tested, model = self.tested, self.model
         for name, read, view in (
             ("Readers on", read_step, "whole"),
             ("Readers off", None, "whole"),
             ("Readers off, names hidden", None, "nameless"),
         ):
             orders = [model.rank(getattr(case.views, view)) for case in tested]
-            yield [name, *ablation.compared(tested, orders, fixed, read)]
+            yield [name, *ablation.compared(tested, orders, read)]
 
     def parameters(self, readings: Sequence[Inferred]) -> list[str]:
         right = list(map(scoring.has_right_parameters, self.tested, readings))
@@ -85,10 +82,9 @@ def held_out(idioms: Iterable[Idiom]) -> set[Idiom]:
     return set(ordered[2::5])
 
 
-def _train_pair(views: list[Views]) -> list[Arrays]:
+def _train(views: list[Views]) -> Arrays:
     torch.set_num_threads(1)
-    words = encoder_arrays(views)
-    return [train(views, words, trees=trees).arrays for trees in (True, False)]
+    return train(views, encoder_arrays(views)).arrays
 
 
 def _settings(cases: list[Case]) -> dict[tuple[str, str], Setting]:
@@ -104,7 +100,7 @@ def _settings(cases: list[Case]) -> dict[tuple[str, str], Setting]:
     # Threads of torch and Arrow do not survive a fork.
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         jobs = ([case.views for case in taught] for taught in (python, r, most_python, most))
-        models = [[*map(Model, pair)] for pair in pool.map(_train_pair, jobs)]
+        models = [*map(Model, pool.map(_train, jobs))]
     return {
         ("Python", "R"): Setting(models[0], python, r),
         ("R", "Python"): Setting(models[1], r, python),
@@ -114,12 +110,12 @@ def _settings(cases: list[Case]) -> dict[tuple[str, str], Setting]:
     }
 
 
-def _on_unread_calls(fixed: list[str], cache: Path | None) -> Iterator[list[object]]:
+def _on_unread_calls(cache: Path | None) -> Iterator[list[object]]:
     for name, is_held_out in (("For development", False), ("Held out", True)):
         calls = read_calls(held_out=is_held_out)
         cases = [Case(e, views_of(e)) for e in load_examples(calls, cache) if e.variant != TINY]
         orders = [shipped().rank(case.views.whole) for case in cases]
-        yield [name, len(calls), *ablation.compared(cases, orders, fixed, read_step)]
+        yield [name, len(calls), *ablation.compared(cases, orders, read_step)]
 
 
 def _table(title: str, head: str, rows: Iterable[Sequence[object]]) -> None:
@@ -139,7 +135,7 @@ def main() -> None:
     _table(
         "The right type, first / in the first three (%)",
         "Train; Test; Steps; Whole pipeline; Pipeline, names hidden; Model alone; "
-        "Model, no tree paths; Model, characteristics alone; Conditions alone",
+        "Model, characteristics alone; Conditions alone",
         ([*names, f"{len(each.tested):,}", *each.types()] for names, each in settings.items()),
     )
     both = settings["Both", "Both"]
@@ -151,21 +147,15 @@ def main() -> None:
     _table(
         "The shipped model against a fixed order, on calls that no reader knows",
         f"Functions; Calls; {ablation.HEAD}",
-        _on_unread_calls(ablation.fixed_order(both.taught), cache),
+        _on_unread_calls(cache),
     )
     _table(
         "Parameters, trained and tested on both languages",
         "Pipeline; Right; Right and verified",
         (["Whole", *both.parameters(both.whole)], ["Names hidden", *both.parameters(both.hidden)]),
     )
-    _table(
-        "`similar`: an idiom of the right type, first / in the first three (%)",
-        "Model; Unseen idioms",
-        (
-            [name, scoring.similar_accuracy(both.taught, both.tested, model)]
-            for name, model in (("Whole", both.model), ("No tree paths", both.treeless))
-        ),
-    )
+    similar = scoring.similar_accuracy(both.taught, both.tested, both.model)
+    print(f"\n`similar`: an idiom of the right type, first / in the first three (%): {similar}")
     pairs = [
         (case.type, reading.type)
         for setting in (settings["Python", "R"], settings["R", "Python"])

@@ -10,10 +10,9 @@ from torch import Tensor, nn
 
 from unwrangle.inference.ranking.vectors import DIMENSIONS
 
-PATH_DIMENSIONS = 48
 _CHANNELS = (DIMENSIONS, 128, 128, 128, 96, 64)
-_WIDTHS = (2, 2, 2, 1, 1)
-"""The kernels run along the four inputs, whose 300 dimensions are the channels."""
+_WIDTHS = (2, 2, 1, 1, 1)
+"""The kernels run along the three inputs, whose 300 dimensions are the channels."""
 _MARGIN = 1.4
 _TEMPERATURE = 0.15
 
@@ -21,15 +20,8 @@ _TEMPERATURE = 0.15
 class Network(nn.Module):  # type: ignore[misc]
     """Both arms share these weights."""
 
-    def __init__(self, leaves: int, ways: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.start, self.way, self.end = (
-            nn.Embedding(size, PATH_DIMENSIONS) for size in (leaves, ways, leaves)
-        )
-        for embedding in (self.start, self.way, self.end):
-            nn.init.normal_(embedding.weight, std=0.1)
-        self.attention = nn.Parameter(torch.zeros(PATH_DIMENSIONS))
-        self.widen = nn.Linear(PATH_DIMENSIONS, DIMENSIONS, bias=False)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(*shape) for shape in zip(_CHANNELS, _CHANNELS[1:], _WIDTHS, strict=False)
         )
@@ -38,27 +30,16 @@ class Network(nn.Module):  # type: ignore[misc]
             nn.init.zeros_(convolution.bias)
         self.dropout = nn.Dropout(0.1)
 
-    def forward(self, texts: Tensor, paths: Tensor) -> Tensor:
-        """`texts` is (steps, 3, 300). `paths` is (steps, paths, 3), filled up with -1."""
-        signal = torch.cat([texts, self._tree(paths)[:, None]], dim=1)
-        signal = signal.transpose(1, 2)
+    def forward(self, texts: Tensor) -> Tensor:
+        """`texts` is (steps, 3, 300)."""
+        signal = texts.transpose(1, 2)
         for convolution in self.convolutions[:-1]:
             signal = self.dropout(torch.relu(convolution(signal)))
         return nn.functional.normalize(self.convolutions[-1](signal).flatten(1))
 
-    def _tree(self, paths: Tensor) -> Tensor:
-        steps, places = (paths[..., 0] >= 0).nonzero(as_tuple=True)
-        starts, ways, ends = paths[steps, places].T
-        contexts = torch.tanh(self.start(starts) + self.way(ways) + self.end(ends))
-        weights = (contexts @ self.attention).exp()[:, None]
-        summed = torch.zeros(len(paths), PATH_DIMENSIONS).index_add(0, steps, weights * contexts)
-        total = torch.zeros(len(paths), 1).index_add(0, steps, weights)
-        return self.widen(summed / total.clamp(min=1e-20))
-
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The weights as `Model` reads them."""
-        tensors = {name: getattr(self, name).weight for name in ("start", "way", "end")}
-        tensors |= {"attention": self.attention, "widen": self.widen.weight.T}
+        tensors = {}
         for layer, convolution in enumerate(self.convolutions):
             tensors[f"kernel{layer}"] = convolution.weight.permute(2, 1, 0).flatten(0, 1)
             tensors[f"bias{layer}"] = convolution.bias

@@ -12,8 +12,7 @@ from torch import Tensor
 from corpus.network import Network, contrastive_loss
 from corpus.views import Views
 from unwrangle.inference.ranking.features import Features
-from unwrangle.inference.ranking.model import Arrays, Encoder, Model, pack, unpack
-from unwrangle.inference.ranking.outline import MOST_PATHS
+from unwrangle.inference.ranking.model import Arrays, Encoder, Model, pack
 
 STEPS = 2000
 _BATCH = 192
@@ -24,55 +23,41 @@ _SHARES = {
 
 # Left alone, the network learns each idiom's code by heart and hardly looks at the tables.
 _FORGOTTEN = 0.15
-"""The share of words, leaves, ways and whole inputs of the code that training hides."""
+"""The share of words and whole inputs of the code that training hides."""
 _MISLEADING = 0.2
 """The share of those inputs that it takes from another step, where something else is observed."""
 
 
-def encode(encoder: Encoder, steps: Sequence[Features]) -> tuple[Tensor, Tensor]:
+def encode(encoder: Encoder, steps: Sequence[Features]) -> Tensor:
     """The steps as `Network` takes them."""
-    paths = np.full((len(steps), MOST_PATHS, 3), -1, np.int16)
-    for at, features in enumerate(steps):
-        paths[at, : len(features.paths)] = encoder.paths(features)
-    texts = np.array([encoder.texts(features) for features in steps])
-    return torch.from_numpy(texts), torch.from_numpy(paths)
+    return torch.from_numpy(np.array([encoder.texts(features) for features in steps]))
 
 
-def new_network(arrays: Arrays) -> Network:
-    return Network(len(unpack(arrays["leaves"])), len(unpack(arrays["ways"])))
-
-
-def train(
-    views: Sequence[Views], words: Arrays, *, trees: bool = True, steps: int = STEPS
-) -> Model:
-    """`words` are `encoder_arrays`. Without `trees`, the model never sees a path."""
+def train(views: Sequence[Views], words: Arrays, *, steps: int = STEPS) -> Model:
+    """`words` are `encoder_arrays`."""
     torch.manual_seed(0)
     encoder, chance = Encoder(words), random.Random(0)
     types = sorted({seen.idiom.type for seen in views})
     labels = torch.tensor([types.index(seen.idiom.type) for seen in views])
     samples = [_thinned(getattr(seen, view), chance) for view in _SHARES for seen in views]
-    texts, paths = encode(encoder, samples)
+    texts = encode(encoder, samples)
     observed = torch.tensor([bool(sample.observed) for sample in samples])
     # Rare types are drawn more often than their share of the idioms.
     rarity = labels.bincount()[labels] ** -0.3
     chances = torch.cat([share * rarity for share in _SHARES.values()])
 
-    network = new_network(words)
-    if not trees:
-        network.widen.weight.requires_grad_(False).zero_()
-        paths = paths[:, :1]
+    network = Network()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
     for batch in chances.multinomial(steps * _BATCH, replacement=True).view(steps, _BATCH):
-        points = network(*_disturbed(texts[batch], paths[batch].long(), observed[batch]))
+        points = network(_disturbed(texts[batch], observed[batch]))
         optimiser.zero_grad()
         contrastive_loss(points, labels[batch % len(views)]).backward()
         optimiser.step()
         schedule.step()
 
     with torch.no_grad():
-        texts, paths = encode(encoder, [seen.whole for seen in views])
-        points = network.eval()(texts, paths.long())
+        points = network.eval()(encode(encoder, [seen.whole for seen in views]))
         middles = torch.zeros(len(types), points.shape[1]).index_add(0, labels, points)
     prototypes = torch.nn.functional.normalize(middles).numpy()
     return Model({**words, **network.arrays(), "types": pack(types), "prototypes": prototypes})
@@ -83,13 +68,10 @@ def _thinned(features: Features, chance: random.Random) -> Features:
     return features._replace(arguments=kept)
 
 
-def _disturbed(texts: Tensor, paths: Tensor, observed: Tensor) -> tuple[Tensor, Tensor]:
-    """The batch with some of its names, arguments and paths hidden, and some misleading."""
-    paths[(torch.rand(paths.shape) < _FORGOTTEN) & (paths > 0)] = 0
-    swapped = (torch.rand(len(texts), 3) < _MISLEADING) & observed[:, None]
-    hidden = torch.rand(len(texts), 3) < _FORGOTTEN
+def _disturbed(texts: Tensor, observed: Tensor) -> Tensor:
+    """The batch with some of its names and arguments hidden, and some misleading."""
+    swapped = (torch.rand(len(texts), 2, 1) < _MISLEADING) & observed[:, None, None]
+    hidden = torch.rand(len(texts), 2, 1) < _FORGOTTEN
     code = texts[:, 1:]
-    texts[:, 1:] = torch.where(swapped[:, :2, None], code.roll(1, 0), code) * ~hidden[:, :2, None]
-    paths = torch.where(swapped[:, 2, None, None], paths.roll(1, 0), paths)
-    paths[hidden[:, 2]] = -1
-    return texts, paths
+    texts[:, 1:] = torch.where(swapped, code.roll(1, 0), code) * ~hidden
+    return texts

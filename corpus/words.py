@@ -1,4 +1,4 @@
-"""The fastText vectors and the vocabularies: all that `Encoder` needs."""
+"""The fastText vectors: all that `Encoder` needs."""
 
 from __future__ import annotations
 
@@ -86,17 +86,12 @@ def encoder_arrays(views: Sequence[Views]) -> dict[str, NDArray[Any]]:
     asked = Counter(word for _, word in {(v.idiom, w) for v in views for w in v.code_only.observed})
     readings = sorted(asked, key=lambda word: (-asked[word], word))[: DIMENSIONS - len(SENTENCES)]
     lengths = np.array([0.25] * len(SENTENCES) + [0.5] * len(readings), np.float32)
-    paths = {(v.idiom, path) for v in views for f in (v.whole, v.code_only) for path in f.paths}
-    leaves = {(idiom, leaf) for idiom, (start, _, end) in paths for leaf in (start, end)}
-    ways = Counter(way for _, way in {(idiom, path[1]) for idiom, path in paths})
     return {
         **table,
         "words": pack(words),
         "observed": pack([*SENTENCES, *readings]),
         "sentences": _apart(np.array([*sentences, *map(vectors.word, readings)]))
         * lengths[:, None],
-        "leaves": pack(["?", *sorted({leaf for _, leaf in leaves})]),
-        "ways": pack(["?", *sorted(way for way, idioms in ways.items() if idioms > 1)]),
     }
 
 

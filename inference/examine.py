@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from unwrangle.core.bounds import Exceeded, bounded, cells_in
@@ -20,9 +21,11 @@ from unwrangle.inference.slots.guess import Ground, Guess
 from unwrangle.inference.step_view import StepView
 from unwrangle.inference.types.catalogue import TYPES, UNKNOWN
 from unwrangle.inference.types.effects import Effect, describe_effects, effects, main_effect
-from unwrangle.plan.expression import Given
-from unwrangle.plan.inspection import table_in
-from unwrangle.plan.operation import Join, Operation, Plan
+from unwrangle.inference.types.rows import FilterRows
+from unwrangle.inference.types.step_type import Weight
+from unwrangle.plan.expression import Given, Quoted
+from unwrangle.plan.inspection import table_in, without_not
+from unwrangle.plan.operation import Filter, Join, Operation, Plan
 from unwrangle.plan.scope import Reader
 from unwrangle.plan.typed_plan import TypedPlan
 from unwrangle.tables.lineage import Lineage
@@ -179,7 +182,8 @@ def _fit(
         found, caveat = effects(bound, step, order), trial.reason
         if caveat is None and (source := captured(plan, ran)):
             caveat = f"The values of `{source}` were taken as given; the rest was checked"
-        return _Fit(step, bound, found, "code", caveat), None
+        fit = _Fit(step, bound, found, "code", caveat)
+        return _behind_unread_condition(fit, candidates, order) or fit, None
     asked = effects(bound, step, order)
     wanted = [kind.name for kind in main_effect(asked).types]
     guessed = _best_guess(step, candidates, order, wanted, None)
@@ -190,6 +194,19 @@ def _fit(
         # The tables have the form that the code asks for, which is all that can be known.
         return _Fit(guessed.step, bound, asked, "code", doubt), doubt
     return guessed._replace(caveat=doubt), doubt
+
+
+def _behind_unread_condition(fit: _Fit, candidates: list[str], order: list[str]) -> _Fit | None:
+    """What `d[is_whole(d), ]` is, if a type that outranks a plain filter removes the same rows."""
+    match fit.effects:
+        case [Effect(Filter(condition=test))] if isinstance(without_not(test)[0], Quoted):
+            likelier = takewhile(lambda name: name != FilterRows.name, candidates)
+            rivals = [name for name in likelier if TYPES[name].weight == Weight.ROWS]
+            guessed = _best_guess(fit.step, rivals, order, (), None)
+            if guessed and guessed.caveat is None:
+                # The code was still not read, so this is no more than consistent.
+                return guessed._replace(caveat=_guess_caveat(Ground.FITTED, fit.step, fit.caveat))
+    return None
 
 
 def _is_as_asked(guessed: _Fit, asked: list[Effect]) -> bool:

@@ -1,4 +1,4 @@
-"""The four inputs of the model, as words: characteristics, name, arguments and tree paths."""
+"""The three inputs of the model, as words: characteristics, name and arguments."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from unwrangle.core.syntax import Node
 from unwrangle.core.table import Table
 from unwrangle.inference.characteristics import Characteristics
 from unwrangle.inference.ranking.observations import observe
-from unwrangle.inference.ranking.outline import Outline, Path, Tree, paths
+from unwrangle.inference.ranking.outline import Outline, Tree
 
 SAMPLE_ROWS = 100
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -24,7 +24,6 @@ class Features(NamedTuple):
     """What holds of the tables, or for code that has not run, of the operation that it asks for."""
     name: Sequence[str] = ()
     arguments: Sequence[str] = ()
-    paths: Sequence[Path] = ()
 
 
 def step_features(
@@ -63,7 +62,7 @@ def code_features(root: Tree) -> Features:
     named = main.parts[0] if main.label == "call" else main
     name = [*([root.label] if main is not root else []), *_split(named.label)]
     arguments = [word for part in root.walk() if part is not named for word in _words(part)]
-    return Features((), name, list(dict.fromkeys(arguments)), paths(root))
+    return Features((), name, list(dict.fromkeys(arguments)))
 
 
 def _split(name: str) -> list[str]:

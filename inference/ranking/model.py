@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwrangle.inference.ranking.features import Features
-from unwrangle.inference.ranking.vectors import DIMENSIONS, Floats, WordVectors, unit
+from unwrangle.inference.ranking.vectors import Floats, WordVectors, product, unit
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 CONVOLUTIONS = 5
@@ -34,10 +34,7 @@ class Encoder:
     def __init__(self, arrays: Arrays) -> None:
         self.vectors = WordVectors(unpack(arrays["words"]), arrays["table"], arrays["scales"])
         self._sentences = arrays["sentences"]
-        self._observed, self._leaves, self._ways = (
-            {word: row for row, word in enumerate(unpack(arrays[name]))}
-            for name in ("observed", "leaves", "ways")
-        )
+        self._observed = {word: row for row, word in enumerate(unpack(arrays["observed"]))}
 
     def texts(self, features: Features) -> Floats:
         """A fastText vector each for the characteristics, the name and the arguments."""
@@ -45,14 +42,6 @@ class Encoder:
         observed = self._sentences[[row for row in rows if row is not None]].sum(axis=0)
         code = (self.vectors.text(words) for words in (features.name, features.arguments))
         return np.array([observed, *code], np.float32)
-
-    def paths(self, features: Features) -> NDArray[np.int64]:
-        """For each path the rows of its start, its way and its end. Row 0 is for the unknown."""
-        leaves, ways = self._leaves, self._ways
-        rows = [
-            (leaves.get(a, 0), ways.get(way, 0), leaves.get(b, 0)) for a, way, b in features.paths
-        ]
-        return np.array(rows, np.int64).reshape(-1, 3)
 
 
 class Model:
@@ -63,32 +52,20 @@ class Model:
 
     def embed(self, features: Features) -> Floats:
         """A point of length 1. Steps of one type lie close together."""
-        signal = np.vstack([self.encoder.texts(features), self._tree(features)])
+        signal = self.encoder.texts(features)
         for layer in range(CONVOLUTIONS):
             # A kernel is stored with one row for each position and channel that it covers.
             kernel = self.arrays[f"kernel{layer}"]
             if len(kernel) > signal.shape[1]:
                 signal = np.hstack([signal[:-1], signal[1:]])
-            signal = signal @ kernel + self.arrays[f"bias{layer}"]
+            signal = product(signal, kernel) + self.arrays[f"bias{layer}"]
             if layer < CONVOLUTIONS - 1:
                 signal = np.maximum(signal, 0)
         return unit(signal.ravel())
 
-    def _tree(self, features: Features) -> Floats:
-        """code2vec: each path's embedding, weighted by attention."""
-        arrays, rows = self.arrays, self.encoder.paths(features)
-        if not len(rows):
-            return np.zeros(DIMENSIONS, np.float32)
-        starts, ways, ends = rows.T
-        contexts = np.tanh(arrays["start"][starts] + arrays["way"][ways] + arrays["end"][ends])
-        scores = contexts @ arrays["attention"]
-        weights = np.exp(scores - scores.max())
-        tree: Floats = (weights / weights.sum()) @ contexts @ arrays["widen"]
-        return tree
-
     def rank(self, features: Features) -> list[str]:
         """All the types, by the distance from the middle of each one's examples."""
-        nearness = self.arrays["prototypes"] @ self.embed(features)
+        nearness = product(self.embed(features), self.arrays["prototypes"].T)
         return [self.types[at] for at in np.argsort(-nearness, kind="stable")]
 
 

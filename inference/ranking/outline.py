@@ -1,7 +1,7 @@
-"""A step's code without what differs between scripts and languages, and the paths through it.
+"""A step's code without what differs between scripts and languages.
 
 `df$x`, `df["x"]`, `df.x` and a bare `x` all become the leaf COLUMN, and `df.f(a)` becomes the
-call `f(TABLE, a)`. The paths are those of code2vec (Alon et al.): from one leaf to another.
+call `f(TABLE, a)`.
 """
 
 from __future__ import annotations
@@ -15,8 +15,7 @@ from unwrangle.core.event import Scalar, Unseen, Value, reference
 from unwrangle.core.syntax import Node
 from unwrangle.core.table import Table
 
-MOST_LEAVES = 40
-MOST_PATHS = 48
+_MOST_LEAVES = 40
 _DEEPEST = 16
 _MOST_ITEMS = 6
 
@@ -31,8 +30,6 @@ _OPERATORS = {
 _MISSING = re.compile(r"NA(_\w+_)?|na[nt]|Na[NT]")
 _MODULES = ("pd", "np", "pandas", "numpy", "re")
 _OPTION = re.compile(r"[a-z]{2,10}")
-
-Path = tuple[str, str, str]
 
 
 class Tree(NamedTuple):
@@ -61,7 +58,7 @@ class Outline:
     def _part(self, node: Node | None, depth: int) -> Tree:
         if node is None:
             return Tree("EMPTY")
-        if depth > _DEEPEST or self._leaves >= MOST_LEAVES:
+        if depth > _DEEPEST or self._leaves >= _MOST_LEAVES:
             return Tree("MORE")
         node = syntax.bare(node)
         part = self._leaf(node, depth) or self._branch(node, depth + 1)
@@ -181,29 +178,3 @@ class Outline:
             return False
         value = self._values.get(node.id)
         return (value.name if isinstance(value, Unseen) else node.id) in _MODULES
-
-
-def paths(root: Tree) -> list[Path]:
-    """The shortest paths between leaves that stand near each other, or to a call's name."""
-    found: list[tuple[int, Path]] = []
-
-    def leaves(part: Tree) -> list[tuple[str, str, int]]:
-        """Each near leaf below the part, with the way up to it and that way's length."""
-        if not part.parts:
-            return [(part.label, "", 0)]
-        below = [leaves(inner) for inner in part.parts]
-        for at, firsts in enumerate(below):
-            for seconds in below[at + 1 : at + 3 if at else None]:
-                for start, up, rise in firsts[:3]:
-                    for end, down, fall in seconds[:3]:
-                        found.append((rise + fall, (start, f"{up}^{part.label}^{down}", end)))
-        return [
-            (leaf, f"{way}/{part.label}", length + 1)
-            for some in below
-            for leaf, way, length in some
-            if length < 3
-        ]
-
-    ends = leaves(root)
-    found.sort(key=lambda entry: entry[0])
-    return [path for _, path in found[:MOST_PATHS]] or [(leaf, way, leaf) for leaf, way, _ in ends]

@@ -12,19 +12,10 @@ from unwrangle.inference.ranking.features import Features, code_features
 from unwrangle.inference.ranking.outline import Outline
 from unwrangle.plan.expression import Apply, Field, Term, terms
 from unwrangle.plan.inspection import family
-from unwrangle.plan.operation import (
-    Across,
-    JoinAll,
-    Operation,
-    Output,
-    Plan,
-    Sample,
-    Sorting,
-    SourceColumn,
-)
+from unwrangle.plan.operation import Across, Operation, Output, Plan, Sample
 from unwrangle.plan.scope import Unrun
 
-_WORD_FIELDS = ("how", "kind", "names", "axis")
+_WORD_FIELDS = ("how", "names", "axis")
 
 
 class Sketch:
@@ -44,10 +35,8 @@ class Sketch:
 
 
 def _plan_words(plan: Plan) -> Iterator[str]:
-    """In the words that the model was trained on: a `Head` is a `TakeRows` of the kind `head`."""
     for operation in (each for each in plan.operations if not each.incidental):
-        base = next(base for base in type(operation).__mro__ if Operation in base.__bases__)
-        kind = "Join" if base is JoinAll else base.__name__
+        kind = type(operation).__name__
         yield f"{kind}:"
         for name in _WORD_FIELDS:
             if isinstance(value := getattr(operation, name, None), str) and value.isalpha():
@@ -71,7 +60,7 @@ def _term_words(term: Term) -> Iterator[str]:
             yield "has:other" if other else "has:Field"
         case Apply(function="not" | "is_duplicate" as function):
             yield f"has:{function}"
-        case _ if not isinstance(term, Operation | Sorting | SourceColumn):
+        case _ if not isinstance(term, Operation):
             yield f"has:{_kind(term)}"
 
 

@@ -8,6 +8,7 @@ import pytest
 from corpus.examples import trace_examples
 from corpus.idioms import DIALECTS, Idiom, read_idioms
 from corpus.tables import VARIANTS, Filling
+from corpus.unread import read_calls
 from support.schemas import schema_errors
 from unwrangle.api.languages import read_step
 from unwrangle.inference.characteristics import Characteristics
@@ -46,6 +47,13 @@ def test_every_type_has_distinct_idioms_in_both_languages():
     assert set(counts) == {(name, language) for name in TYPES for language in DIALECTS.values()}
     assert min(counts.values()) >= 4
     assert len({(idiom.language, idiom.text) for idiom in IDIOMS}) == len(IDIOMS) >= 600
+
+
+def test_the_held_out_calls_are_apart_from_all_others():
+    held_out, others = (set(read_calls(held_out=which)) for which in (True, False))
+    assert min(len(held_out), len(others)) >= 60
+    assert {call.type for call in held_out | others} <= set(TYPES)
+    assert not {call.text for call in held_out} & {each.text for each in (*others, *IDIOMS)}
 
 
 def test_a_variant_always_has_the_same_tables_and_variants_differ():

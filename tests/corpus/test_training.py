@@ -6,8 +6,9 @@ from corpus import scoring
 from corpus.evaluate import held_out
 from corpus.examples import trace_examples
 from corpus.idioms import read_idioms
+from corpus.network import Network
 from corpus.tables import TINY
-from corpus.training import encode, new_network, train
+from corpus.training import encode, train
 from corpus.views import Views, views_of
 from corpus.words import encoder_arrays
 from unwrangle.inference.ranking.model import shipped
@@ -26,9 +27,7 @@ def cases():
 def test_the_shipped_model_gives_what_torch_gives(cases):
     model = shipped()
     given = {name: torch.tensor(array) for name, array in model.arrays.items()}
-    state = {f"{name}.weight": given[name] for name in ("start", "way", "end")}
-    state |= {"attention": given["attention"], "widen.weight": given["widen"].T}
-    network = new_network(model.arrays).eval()
+    state, network = {}, Network().eval()
     for at, layer in enumerate(network.convolutions):
         kernel = given[f"kernel{at}"].view(layer.weight.shape[::-1]).permute(2, 1, 0)
         state |= {
@@ -41,27 +40,23 @@ def test_the_shipped_model_gives_what_torch_gives(cases):
     )
 
     steps = [getattr(case.views, view) for case in cases for view in Views._fields[1:]]
-    texts, paths = encode(model.encoder, steps)
-    expected = network(texts, paths.long()).detach().numpy()
+    expected = network(encode(model.encoder, steps)).detach().numpy()
     np.testing.assert_allclose([model.embed(step) for step in steps], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("trees", [True, False])
-def test_training_learns_idioms_that_it_has_not_seen(cases, trees):
+def test_training_learns_idioms_that_it_has_not_seen(cases):
     unseen = held_out(case.example.idiom for case in cases)
     taught = [case.views for case in cases if case.example.idiom not in unseen]
     tested = [case for case in cases if case.example.idiom in unseen]
-    model = train(taught, encoder_arrays(taught), trees=trees, steps=60)
+    model = train(taught, encoder_arrays(taught), steps=60)
     assert scoring.accuracy(tested, (model.rank(case.views.whole) for case in tested)).first > 0.7
-    step = tested[0].views.whole
-    assert np.allclose(model.embed(step), model.embed(step._replace(paths=()))) != trees
     assert not any(map(model.encoder.vectors.knows, ("Weight", "orders")))
 
 
 def test_hidden_names_are_gone_from_every_input(cases):
     for case in cases:
         hidden = case.views.nameless
-        words = {*hidden.name, *hidden.arguments, *(part for path in hidden.paths for part in path)}
+        words = {*hidden.name, *hidden.arguments}
         assert not words & {"dropna", "notna", "sort_values", "melt"}
 
 

@@ -46,3 +46,19 @@ def test_r_idioms():
     assert steps[5].parameters["source_column"] == "from"
     found = [(line, f.kind) for line, step in steps.items() for f in step.findings]
     assert found == [(9, "empty_result")]
+
+
+def test_the_ranking_names_a_filter_whose_condition_was_not_read():
+    code = """
+        d <- data.frame(id = 1:8, bed = rep(c("a", "b"), 4), kg = c(1, NA, 3, 9, NA, 2, 7, 4))
+        a <- d[vctrs::vec_detect_complete(d), ]
+        a <- dplyr::filter(d, !stringi::stri_duplicated(bed))
+        a <- dplyr::filter(d, vctrs::vec_in(id, c(2, 3, 7)))
+        a <- d[vctrs::vec_detect_complete(d$id), ]
+    """
+    steps = {step.place.line: step for step in explain_code(code, ".R").steps}
+    assert steps[2].sentence == "Drop rows with any missing value"
+    assert steps[3].sentence == "Keep the first row of each bed"
+    assert "stri_duplicated" in steps[3].caveat
+    assert steps[4].type == steps[5].type == "delete_rows_filter"
+    assert {steps[line].evidence for line in (2, 3, 4, 5)} == {"consistent"}

@@ -4,7 +4,7 @@ from unwrangle.api.languages import parse
 from unwrangle.core.source import Source
 from unwrangle.core.table import Table
 from unwrangle.inference.ranking.features import code_features
-from unwrangle.inference.ranking.outline import MOST_PATHS, Outline, paths
+from unwrangle.inference.ranking.outline import Outline
 
 TABLE = Table((), 0)
 
@@ -43,12 +43,6 @@ def test_a_variable_stands_for_its_value():
     assert found.constants == [7]
 
 
-def test_paths_lead_from_leaf_to_leaf():
-    found = paths(outline("filter(d, !is.na(x))", "r").root)
-    assert ("is.na", "^call^", "COLUMN") in found
-    assert ("filter", "^call^/call/not", "is.na") in found
-
-
 def test_the_name_is_the_last_call_and_options_go_with_their_keywords():
     features = code_features(outline("d.x = d.x.fill_gaps(how='left', axis=1)").root)
     assert features.name == ["assign", "fill_gaps", "fill", "gaps"]
@@ -61,4 +55,3 @@ def test_the_name_is_the_last_call_and_options_go_with_their_keywords():
 def test_long_code_gives_a_bounded_outline(code):
     root = outline(code).root
     assert len(list(root.walk())) < 120
-    assert 0 < len(paths(root)) <= MOST_PATHS

@@ -1,4 +1,4 @@
-"""The words of a plan are the shipped model's input, so they outlast the operations' names."""
+"""The words of a plan are the shipped model's input, so renaming one needs `make model`."""
 
 import pytest
 
@@ -12,11 +12,11 @@ from unwrangle.inference.ranking.sketch import Sketch
 @pytest.mark.parametrize(
     ("language", "code", "word"),
     [
-        ("r", "head(loans, 3)", "TakeRows:head"),
+        ("r", "head(loans, 3)", "Head:"),
         ("r", "count(loans, shelf, sort = TRUE)", "Summarise:"),
-        ("r", "separate_rows(loans, tags, sep = ';')", "SeparateRows:"),
+        ("r", "separate_rows(loans, tags, sep = ';')", "SplitText:"),
         ("r", "bind_rows(loans, loans, .id = 'origin')", "Stack:"),
-        ("python", "loans.copy()", "Same:copy"),
+        ("python", "loans.copy()", "Copy:"),
         ("python", "loans[~(loans.days > 3)]", "has:not"),
         ("python", "loans.merge(shelves, how='left')", "Join:left"),
     ],
