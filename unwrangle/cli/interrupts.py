@@ -35,6 +35,9 @@ def interruptible() -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         if heard:
+            # An interrupt that passed through an `exec` of text, as in making a dataclass, is noted
+            # as unhandled, and Python would die of SIGINT at exit. The next `exec` clears that.
+            exec("")
             raise KeyboardInterrupt
 
 

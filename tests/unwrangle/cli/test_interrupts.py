@@ -47,3 +47,15 @@ def test_work_that_drops_every_interrupt_is_ended():
                 with contextlib.suppress(KeyboardInterrupt):
                     signal.raise_signal(signal.SIGTERM)"""
     assert ending_of(work) == (130, "")
+
+
+def test_an_interrupt_inside_generated_code_leaves_the_exit_status_to_us(tmp_path):
+    (tmp_path / "program.py").write_text(
+        "import contextlib\n"
+        "from unwrangle.cli.interrupts import interruptible\n"
+        "with contextlib.suppress(KeyboardInterrupt), interruptible():\n"
+        "    exec('import signal; signal.raise_signal(signal.SIGTERM)')\n"
+        "raise SystemExit(130)"
+    )
+    done = subprocess.run([sys.executable, "-m", "program"], cwd=tmp_path, check=False)
+    assert done.returncode == 130
