@@ -59,6 +59,14 @@ class Variable(Expression):
     node: Node | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Derived(Variable):
+    """A value that binding works out from variables alone. Its name is its code: `limit * 2`."""
+
+    function: Callable[..., Any] = field(compare=False, repr=False)
+    arguments: tuple[Variable | Given, ...]
+
+
 @dataclass(frozen=True)
 class Given(Expression):
     """A bound variable: what it held in the run."""

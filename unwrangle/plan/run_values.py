@@ -8,6 +8,7 @@ from typing import TypeVar
 from unwrangle.core.event import Deferred, Value, Vector
 from unwrangle.core.syntax import bare
 from unwrangle.plan.expression import (
+    Derived,
     Expression,
     Fixed,
     Given,
@@ -19,7 +20,7 @@ from unwrangle.plan.expression import (
     Variable,
     rewrite,
 )
-from unwrangle.plan.scope import UNKNOWN, Scope
+from unwrangle.plan.scope import UNKNOWN, Scope, Unreadable
 
 T = TypeVar("T")
 _FEW_ITEMS = 50
@@ -31,14 +32,26 @@ def with_values(part: T, scope: Scope, local: frozenset[str] = frozenset()) -> T
             return with_values(term.meaning, scope, local)
         if isinstance(term, Lambda | TableFunction):
             return replace(term, body=with_values(term.body, scope, local.union(term.parameters)))
-        if isinstance(term, Variable) and term.name not in local:
-            value = scope.values.get(term.name, UNKNOWN)
+        if isinstance(term, Derived) or (isinstance(term, Variable) and term.name not in local):
+            value = _value_of(term, scope)
             return term if value is UNKNOWN else _bound_to(term.name, value)
         if isinstance(term, Given):
             return _bound_to(term.name, term.value)
         return None
 
     return rewrite(part, put)
+
+
+def _value_of(term: Variable | Given, scope: Scope) -> Value:
+    if isinstance(term, Given):
+        return term.value
+    if not isinstance(term, Derived):
+        return scope.values.get(term.name, UNKNOWN)
+    values = [_value_of(argument, scope) for argument in term.arguments]
+    try:
+        return UNKNOWN if any(x is UNKNOWN for x in values) else term.function(*values)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise Unreadable(f"{term.name} gives {type(error).__name__}") from None
 
 
 def _bound_to(name: str, value: Value) -> Expression:

@@ -29,7 +29,7 @@ from unwrangle.core.syntax import (
 )
 from unwrangle.core.table import Table
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Expression, Field, Given, Quoted, Variable, terms
+from unwrangle.plan.expression import Derived, Expression, Field, Given, Quoted, Variable, terms
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Scope, Unreadable
 from unwrangle.tracer.read.pandas import own_functions
@@ -254,6 +254,8 @@ class NodeReader(Symbolic):
         """A value worked out from variables goes by the code that gives it."""
         if isinstance(result, Captured) and isinstance(result.expression, Given):
             return captured(node.span.text, result.value, result.label)
+        if isinstance(result, Captured) and isinstance(result.expression, Derived):
+            return Captured(replace(result.expression, name=node.span.text), result.value)
         return result
 
     def key(self, arguments: tuple[Argument, ...]) -> Operand:

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 from unwrangle.core.event import Scalar, Value, Vector
 from unwrangle.core.table import ColumnType
 from unwrangle.plan import functions as fn
-from unwrangle.plan.expression import Apply, Expression, Given, Quoted, Variable
+from unwrangle.plan.expression import Apply, Derived, Expression, Given, Quoted, Variable
 from unwrangle.plan.operation import Plan
 from unwrangle.plan.scope import Unreadable
 
@@ -142,8 +142,12 @@ def captured(name: str, value: Plain | Vector, label: Labels = None) -> Operand:
     """A value that comes from variables, under the name by which a sentence hides it."""
     if value is None or isinstance(value, bool):
         return value
+    return Captured(_given(name, value), value, label)
+
+
+def _given(name: str, value: Plain | Vector) -> Given:
     # Python's constants include tuples and slices, which a tracer never sends.
-    return Captured(Given(name, cast("Value", value)), value, label)
+    return Given(name, cast("Value", value))
 
 
 def called_on(given: Operand, table: Operand) -> Operand:
@@ -233,7 +237,15 @@ def folded(
         value = function(*arguments, **keywords)
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise Unreadable(f"{name} gives {type(error).__name__}") from None
-    return captured(name, value) if holds_variable((given, options)) else value
+    result = captured(name, value) if holds_variable((given, options)) else value
+    has_array = any(isinstance(x, Captured) and isinstance(x.value, Vector) for x in given)
+    is_number = isinstance(value, int | float)
+    if isinstance(result, Captured) and is_number and not options and not has_array:
+        parts = (
+            x.expression if isinstance(x, Captured) else _given(name, constant(x)) for x in given
+        )
+        return Captured(Derived(name, function=function, arguments=tuple(parts)), value)
+    return result
 
 
 def as_label(operand: Operand) -> Label:

@@ -15,6 +15,8 @@ df.sort_values(cols, ascending=False)
 df.sort_values([key, col])
 df.nlargest(count, col)
 df[df[col] > count]
+df[df.x > count * 2]
+df["z"] = df.x * (-count + 1 / (count + 2))
 df[df[key].isin(values)]
 df[cols]
 df[[key, col]]
