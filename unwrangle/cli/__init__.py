@@ -56,7 +56,7 @@ def main(words: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(words[:cut])
     options.arguments = words[cut + 1 :]
     # Imports and syntax trees make many objects and no garbage, so collecting often is waste.
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     try:
         with interruptible():
             status: int = options.run(options)

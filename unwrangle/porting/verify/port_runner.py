@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import gc
 import os
 import pickle
 import sys
@@ -87,13 +88,12 @@ def _check(job: Job) -> CheckReport:
 
 
 def main() -> None:
+    gc.freeze()
+    gc.enable()
     link = Link.from_environment()
     quiet = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1):
         os.dup2(quiet, stream)
     job: Job = pickle.loads(Path(link.receive()).read_bytes())
     link.send({"report": asdict(_check(job))})
-
-
-if __name__ == "__main__":
-    main()
+    os._exit(0)  # without waiting for any thread that the port has started

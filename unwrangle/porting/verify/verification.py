@@ -40,6 +40,8 @@ _CELLS_PER_SECOND = 5_000_000
 """A script that took R long is given as much room as one with this much more data."""
 _SECONDS, _TIMES_AS_LONG = 120, 100
 """Unless the user sets a limit, the port's whole run may take these on top of a multiple of R's."""
+_RUNNER = "import gc; gc.disable(); from unwrangle.porting.verify.port_runner import main; main()"
+"""Imports make no garbage, so the collector waits until they are done."""
 
 
 def _is_data(value: Value) -> bool:
@@ -166,7 +168,9 @@ class Verifier:
                 yield file, path, theirs
 
     @contextmanager
-    def _checker_process(self) -> Iterator[tuple[Worker, Path, Guard, Queue[bytes | None]]]:
+    def _checker_process(
+        self, keep_r: bool
+    ) -> Iterator[tuple[Worker, Path, Guard, Queue[bytes | None]]]:
         """It starts from the files as R found them, and loads pandas while R runs the probes."""
         trace, lines = self.recording.trace, Queue[bytes | None]()
         limit = trace.options.time_limit or _SECONDS + _TIMES_AS_LONG * trace.seconds
@@ -176,9 +180,12 @@ class Verifier:
             Path(scratch, "errors").open("wb") as errors,
             closing(
                 Worker(
-                    [sys.executable, "-P", "-B", "-m", "unwrangle.porting.verify.port_runner"],
+                    [sys.executable, "-P", "-B", "-c", _RUNNER],
                     folder=trace.folder,
-                    environment={**os.environ, **rpy2_settings(trace.options.r)},
+                    environment={
+                        **os.environ,
+                        **(rpy2_settings(trace.options.r) if keep_r else {}),
+                    },
                     options=replace(trace.options, stderr=errors.fileno(), time_limit=limit),
                     settings={"scratch": scratch},
                     hear=lines.put,
@@ -195,7 +202,7 @@ class Verifier:
         companions: Mapping[str, bytes],
     ) -> CheckReport:
         """`trees` are the port's script and modules, with their marks."""
-        with self._checker_process() as (worker, scratch, guard, lines):
+        with self._checker_process(translation.options.keep_r) as (worker, scratch, guard, lines):
             # A stub writes nothing, and the steps that read its file are still to be checked.
             for file, path, theirs in self._written_by_r() if translation.stubs else ():
                 if file.use == "created":
@@ -208,7 +215,8 @@ class Verifier:
             job = self._job(translation, trees, home, guard.prefix)
             (scratch / "job").write_bytes(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
             worker.send(str(scratch / "job"))
-            for message in map(json.loads, iter(lines.get, None)):
+            # Read to the end: a process that has left by itself need not be hunted down.
+            for message in [json.loads(line) for line in iter(lines.get, None)]:
                 if "report" in message:
                     return CheckReport.from_json(message["report"])
             errors = (scratch / "errors").read_text(errors="replace").strip()[-1500:]
