@@ -257,4 +257,4 @@ def test_a_step_that_stays_in_r_is_checked_in_the_r_that_was_named(folder, monke
         'd <- read.csv("in.csv")\nd$p <- besselJ(d$x, 1)\nwrite.csv(d, "o.csv")'
     )
     done = command("port", "a.R", "--keep-r", "-o", "a.py", "--r", rscript, cwd=folder)
-    assert "1 still run in R" in " ".join(done.stdout.split()), done.stdout + done.stderr
+    assert "1 still runs in R" in " ".join(done.stdout.split()), done.stdout + done.stderr
