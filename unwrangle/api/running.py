@@ -13,12 +13,12 @@ from unwrangle.core.errors import Refusal
 from unwrangle.core.event import RunOptions
 from unwrangle.core.source import Script
 from unwrangle.inference.findings.silencing import check_comments
-from unwrangle.privacy import Privacy
 
 if TYPE_CHECKING:
     from unwrangle.core.explanation import Explanation
     from unwrangle.inference.examine import Examined
     from unwrangle.inference.target import Target
+    from unwrangle.privacy import Privacy
 
 PathLike = str | os.PathLike[str]
 Watchers = Sequence[Callable[["Examined"], None]]
@@ -85,15 +85,16 @@ def run_and_infer(
     as_pandas: bool = False,
 ) -> Explanation:
     check_comments(script.sources)
-    privacy = privacy or Privacy()
     with start_trace(script, options) as trace:
-        privacy.attach(trace)
         # Imported only now, so that the script runs while pandas loads.
         from unwrangle.inference.context.outline import outline
         from unwrangle.inference.context.unnamed_columns import UnnamedColumns
         from unwrangle.inference.findings.watch import Findings
         from unwrangle.inference.infer import infer
+        from unwrangle.privacy import Privacy
 
+        privacy = privacy or Privacy()
+        privacy.attach(trace)
         focus = None
         if target or column is not None:
             from unwrangle.inference.focus.watch import Focus

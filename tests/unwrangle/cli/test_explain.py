@@ -111,6 +111,7 @@ def test_help_loads_nothing_heavy():
     code = "import sys, unwrangle.cli as c; c.build_parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "numpy", "pyarrow", "libcst", "rich", "jinja2"} & set(loaded)
+    assert "dataclasses" not in loaded  # making ours takes as long as all the rest
 
 
 def test_completion_is_valid_bash(tmp_path):
