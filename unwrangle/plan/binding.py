@@ -119,6 +119,12 @@ class _Binder:
 
     def _special(self, operation: op.Operation) -> op.Operation:
         match operation:
+            case op.Rename(mapping=Expression() as mapping):
+                known = type_of(mapping, Environment())
+                if not isinstance(new := known.value if known.is_fixed else known.seen, dict):
+                    raise Unreadable("the new names are not known")
+                changed = (n for n in self.so_far.result.visible if new.get(n, n) != n)
+                return op.Rename(tuple((Named((n,)), Fixed(new[n])) for n in changed))
             case op.Rename(pairs):
                 bound = tuple(each for pair in pairs for each in self._renamed(*pair))
                 return replace(operation, pairs=bound)

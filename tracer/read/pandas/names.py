@@ -28,6 +28,7 @@ from unwrangle.tracer.read.pandas.computing import as_computed, computed, with_t
 from unwrangle.tracer.read.pandas.indexing import masked
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
+    Captured,
     Computed,
     Label,
     Operand,
@@ -171,7 +172,12 @@ def rename(
         given = {name: name for name in map(table.find, keys) if name}
         # The old names are taken from the keys, which remember their variables.
         old = table.keeping(given.get(name, name) for name in table.columns)
-        operations += renamed(old, labels).operations
+        made = renamed(old, labels).operations
+        if isinstance(columns, Captured) and isinstance(held := columns.value, dict):
+            plain = renaming({name: held.get(name, name) for name in table.columns})
+            if list(made) == plain and all(isinstance(x, str) for x in (*held, *held.values())):
+                made = (Rename((), columns.expression),)
+        operations += made
     return plan(table, *operations)
 
 

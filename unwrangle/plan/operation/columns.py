@@ -64,3 +64,5 @@ class Rename(Operation):
 
     pairs: tuple[tuple[Selection, Expression], ...]
     """Columns and their new names: one name, as many as columns, or an expression on `Current`."""
+    mapping: Expression | None = None
+    """A dict from old names to new. Binding makes the pairs, for the columns that are there."""

@@ -29,6 +29,8 @@ df.drop_duplicates(keys)
 df[~df.duplicated(key)]
 df.set_index(key)
 df.rename(columns={col: new})
+df.rename(columns=names)
+names.update(dict.fromkeys(map(str, range(60)), "e")); df.rename(columns=names)
 df[new] = df[col] * count
 df[col] = df[col].fillna(count)
 df[f"{col}_z"] = df[col] - df[col].mean()
@@ -47,10 +49,10 @@ df.melt(keys, cols, value_name=new)
 df.pivot_table(col, key, "k")
 """.strip().splitlines()
 RUNS = [
-    f"col, cols, key, keys, new, count, values = {values}"
+    f"col, cols, key, keys, new, count, values, names = {values}"
     for values in (
-        ("x", ["x", "n"], "g", ["g"], "a", 1, ["a", "u"]),
-        ("y", ["y", "x", "n"], "h", ["h", "g"], "b", 2, ["v"]),
+        ("x", ["x", "n"], "g", ["g"], "a", 1, ["a", "u"], {"x": "a"}),
+        ("y", ["y", "x", "n"], "h", ["h", "g"], "b", 2, ["v"], {"y": "b", "n": "c", "no": "d"}),
     )
 ]
 CASES = Cases("\n".join(f"{run}; {line}" for run in RUNS for line in LINES))
