@@ -10,7 +10,7 @@ from __future__ import annotations
 from dataclasses import replace
 from importlib import import_module
 
-from unwrangle.core.event import Site, Vector
+from unwrangle.core.event import OwnFunction, Site, Vector
 from unwrangle.core.syntax import (
     Argument,
     Assignment,
@@ -43,7 +43,8 @@ for _module in "casts counts files group_summaries joins query replacing reshape
 
 def read_step(site: Site, scope: Scope) -> Plan:
     made = _read(site.node, scope)
-    holds_names = any(isinstance(value, str | list | Vector) for value in scope.values.values())
+    may_name = (str, list, Vector, OwnFunction)
+    holds_names = any(isinstance(value, may_name) for value in scope.values.values())
     return with_variables(made) if holds_names else made
 
 

@@ -93,8 +93,8 @@ class NodeReader(Symbolic):
     locals: dict[str, Operand] = field(default_factory=dict)
     open_calls: list[Function] = field(default_factory=list)
     """The functions whose bodies are being read. Inner readers share the list."""
-    in_step: bool = True
-    """Whether the values are the step's own, so that a plan can name them."""
+    owner: Variable | Given | None = None
+    """The function whose free variables the values are, unless they are the step's own."""
     in_query: bool = False
     for_each_row: bool = False
     """It reads a function that is called with one value or row at a time."""
@@ -115,15 +115,17 @@ class NodeReader(Symbolic):
             if isinstance(node, Name) and node.id in self.locals:
                 return self.locals[node.id]
             if self._is_captured(node):
-                name = reference(node)
-                value = self.values[name]
-                return self.operand_of(
-                    value, Variable(name, node) if self.in_step else Given(name, value)
-                )
+                return self.operand_of(self.values[reference(node)], self._variable(node))
             result = self.read_form(node)
             return self._materialised(node, result) if isinstance(result, Plan) else result
         except Unreadable as fault:
             return Computed(Quoted(node.span.text, str(fault), self._mentioned(node)))
+
+    def _variable(self, node: Node) -> Variable:
+        name = reference(node)
+        if self.owner is None:
+            return Variable(name, node)
+        return Derived(name, function=lambda owner: owner.values[name], arguments=(self.owner,))
 
     def _materialised(self, node: Node, made: Plan) -> View | Plan:
         if self.for_each_group:
@@ -158,7 +160,7 @@ class NodeReader(Symbolic):
         if isinstance(value, Table):
             return self._view(value, source)
         if isinstance(value, OwnFunction):
-            closure = replace(self, values=value.values, locals={}, in_step=False, in_query=False)
+            closure = replace(self, values=value.values, locals={}, owner=source, in_query=False)
             return own_functions.own_function(value.node, closure)
         if isinstance(value, Unseen):
             return library(value.name, captured=True)

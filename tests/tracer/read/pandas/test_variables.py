@@ -41,6 +41,8 @@ df["z"] = df[col].diff(count)
 df["z"] = df[col].rolling(count).sum()
 df["z"] = df[col].ffill(limit=count)
 df["z"] = df.apply(lambda row: row[col] + count, axis=1)
+df["z"] = df.x.map(scaled)
+df["z"] = df.apply(picked, axis=1)
 df.insert(0, new, df[col])
 df.groupby(keys)
 df.merge(df, on=key)
@@ -55,7 +57,11 @@ RUNS = [
         ("y", ["y", "x", "n"], "h", ["h", "g"], "b", 2, ["v"], {"y": "b", "n": "c", "no": "d"}),
     )
 ]
-CASES = Cases("\n".join(f"{run}; {line}" for run in RUNS for line in LINES))
+FUNCTIONS = """
+def scaled(x): return x * (count + 1)
+def picked(row): return scaled(row[col]) - count
+"""
+CASES = Cases("\n".join(f"{run}; {line}" for run in RUNS for line in LINES), FUNCTIONS)
 
 
 @pytest.mark.parametrize("line", LINES)
