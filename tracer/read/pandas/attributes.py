@@ -53,7 +53,6 @@ from unwrangle.tracer.read.pandas.operands import (
     is_unknown,
     not_constant,
 )
-from unwrangle.tracer.read.pandas.plans import followed
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS, LIBRARY, METHODS, Entries
 from unwrangle.tracer.read.pandas.summaries import Totals, ValueCounts
 from unwrangle.tracer.read.pandas.text import COLUMN_TEXT_METHODS, SERIES_TEXT_METHODS, TEXT_METHODS
@@ -122,7 +121,7 @@ def attribute(owner: Operand, name: str) -> Operand:
             return _of_totals(owner, name)
         case Plan() if name in ("head", "tail"):
             end = Head if name == "head" else Tail
-            return Callee(name, lambda n=5: followed(owner, end(expression(n))))
+            return Callee(name, lambda n=5: owner.then(end(expression(n))))
     if is_unknown(owner):
         raise not_constant(owner)
     if is_dict(owner):

@@ -15,7 +15,7 @@ from unwrangle.tracer.read.pandas.computing import computed
 from unwrangle.tracer.read.pandas.groups import group_key, named_keys, summarised
 from unwrangle.tracer.read.pandas.margins import with_margins
 from unwrangle.tracer.read.pandas.operands import Computed, Operand, as_list
-from unwrangle.tracer.read.pandas.plans import followed, named, outputs
+from unwrangle.tracer.read.pandas.plans import named, outputs
 from unwrangle.tracer.read.pandas.rows import sort_keys
 from unwrangle.tracer.read.pandas.signature import (
     GROUP_METHODS,
@@ -64,13 +64,13 @@ def _counts(
     result = summarised(grouped, {name: grouped.within(fn.count_rows())})
     within = names_of([name], list(keys))[: len(outer.keys)] if outer else []
     if normalize:
-        result = followed(result, _shares(name, within))
+        result = result.then(_shares(name, within))
     if not sort:
         return result
     order = sort_keys(
         (Computed(Field(one)) for one in (*within, name)), [*[True] * len(within), ascending]
     )
-    return followed(result, Sort(order, stable=False))
+    return result.then(Sort(order, stable=False))
 
 
 @METHODS()
@@ -127,7 +127,7 @@ def crosstab(
         drop_missing=values is not None,
         names=WideNames(spelling="literal"),
     )
-    result = followed(summarised(grouped, {name: cells}), *shares, wide)
+    result = summarised(grouped, {name: cells}).then(*shares, wide)
     if not margins:
         return result
     if shares:

@@ -57,7 +57,6 @@ from unwrangle.tracer.read.pandas.operands import (
 from unwrangle.tracer.read.pandas.plans import (
     changed_columns,
     compute,
-    followed,
     named,
     on_base,
     plan,
@@ -203,7 +202,7 @@ def _then_selected(table: View, first: Plan, before: list[Operation]) -> Plan:
     extra = table.table.group_by.computed if table.table.group_by else ()
     names = [name for name in table.columns if name not in extra]
     is_whole = not before and tuple(names) == everything
-    return first if is_whole else followed(first, Select(named(names)))
+    return first if is_whole else first.then(Select(named(names)))
 
 
 @GROUP_METHODS("filter")

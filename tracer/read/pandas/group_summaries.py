@@ -23,7 +23,7 @@ from unwrangle.tracer.read.pandas.operands import (
     constant,
     is_list,
 )
-from unwrangle.tracer.read.pandas.plans import as_numbers, followed, named
+from unwrangle.tracer.read.pandas.plans import as_numbers, named
 from unwrangle.tracer.read.pandas.signature import GROUP_METHODS
 from unwrangle.tracer.read.pandas.summaries import (
     REDUCTIONS,
@@ -140,4 +140,4 @@ def quantile(table: View, q: Operand = 0.5, *, numeric_only: bool | None = None)
         for share in as_sequence(constant(q))
     }
     long = Fold(named(values), (level,), table.name, named(keys))
-    return followed(summarised(table, values), long, as_numbers(level))
+    return summarised(table, values).then(long, as_numbers(level))

@@ -34,7 +34,7 @@ from unwrangle.tracer.read.pandas.operands import (
     is_list,
     labels_in,
 )
-from unwrangle.tracer.read.pandas.plans import compute, followed, named, plan, renaming
+from unwrangle.tracer.read.pandas.plans import compute, named, plan, renaming
 from unwrangle.tracer.read.pandas.signature import (
     METHODS,
     NOT_GIVEN,
@@ -132,7 +132,7 @@ def reset_index(
     levels = None if level is None else named(table.levels(level))
     reset = plan(table, ResetIndex(drop, levels=levels), *after)
     own = {} if drop else {one: name_of(table.label(one)) for one in table.index}
-    return followed(reset, *renaming(own))
+    return reset.then(*renaming(own))
 
 
 @METHODS()
@@ -222,7 +222,7 @@ def reindex(
         name = index_name_of(index) or "index"
     elif not is_list(index) and column_type(index) is None:
         constant(index)
-    return followed(reindexed(table, index, name, fill_value, method), *others)
+    return reindexed(table, index, name, fill_value, method).then(*others)
 
 
 @METHODS()

@@ -63,7 +63,6 @@ from unwrangle.tracer.read.pandas.operands import (
     not_constant,
 )
 from unwrangle.tracer.read.pandas.plans import (
-    followed,
     in_one_type,
     named,
     plan,
@@ -342,7 +341,7 @@ def xs(
         return _one_label(table, key)
     (name,) = table.levels(level)
     kept = plan(masked(table, fn.equal(table.index[name], as_arg(key), missing="false")))
-    return followed(kept, ResetIndex(drop=True, levels=named([name]))) if drop_level else kept
+    return kept.then(ResetIndex(drop=True, levels=named([name]))) if drop_level else kept
 
 
 @METHODS()

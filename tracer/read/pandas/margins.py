@@ -11,7 +11,7 @@ from unwrangle.plan.scope import Unreadable
 from unwrangle.tracer.read.pandas.groups import summarised
 from unwrangle.tracer.read.pandas.objects import as_mixed, type_group
 from unwrangle.tracer.read.pandas.operands import Computed, Operand
-from unwrangle.tracer.read.pandas.plans import followed, outputs, without_within
+from unwrangle.tracer.read.pandas.plans import outputs, without_within
 from unwrangle.tracer.read.pandas.summaries import one_value, summary_of
 from unwrangle.tracer.read.pandas.views import Groups, View, by_label
 from unwrangle.tracer.worker.labels import name_of
@@ -50,4 +50,4 @@ def with_margins(
         if type_group(key.type) != "text":
             steps.append(Compute(outputs({name: as_mixed(Computed(Field(name), key.type))})))
             labels[name] = as_mixed(labels[name])
-    return followed(wide, *steps, without_within(AddRows(outputs(labels | last))))
+    return wide.then(*steps, without_within(AddRows(outputs(labels | last))))

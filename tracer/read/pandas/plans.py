@@ -112,7 +112,8 @@ def _column_operations(view: View) -> list[Operation]:
         return [*picks, *renaming(sources)]
     operations: list[Operation] = [compute(changed, before)] if changed else []
     after = [*before, *(name for name in changed if name not in before)]
-    if after != list(view.columns) or (not changed and view.series and not _is_series(view)):
+    is_picked = view.series and view.table.form != "series"
+    if after != list(view.columns) or (is_picked and not changed):
         spent = changed and len(after) < 2 * len(view.columns) and not view.series
         in_order = [name for name in after if name in view.columns] == list(view.columns)
         operations.append(Select(named(view.columns), "removed" if spent and in_order else "kept"))
@@ -150,10 +151,6 @@ def beside_index(view: View, made: Plan) -> Plan:
         return None
 
     return replace(made, operations=(*renaming(names), *rewrite(made.operations, change)))
-
-
-def _is_series(view: View) -> bool:
-    return view.table.form == "series"
 
 
 def compute(values: Mapping[str, Computed], present: Collection[str] = ()) -> Operation:
@@ -233,10 +230,6 @@ def _plain_names(keys: Sequence[Expression], source: Expression) -> list[str] | 
 def without_within(part: T) -> T:
     """A part of a plan that has no table of its own to be taken over."""
     return _on_own_table(part, Fixed(None))
-
-
-def followed(first: Plan, *operations: Operation) -> Plan:
-    return replace(first, operations=(*first.operations, *operations))
 
 
 def whole_table(view: View) -> Expression:

@@ -45,7 +45,6 @@ from unwrangle.tracer.read.pandas.operands import (
 )
 from unwrangle.tracer.read.pandas.plans import (
     as_numbers,
-    followed,
     in_one_type,
     named,
     outputs,
@@ -232,13 +231,13 @@ def pivot_table(
         isinstance(term, Apply) and term.function in ("std", "variance") for term in terms(result)
     )
     if has_empty or not is_plain or any(data.may_be_missing(data.value_of(name)) for name in cells):
-        result = followed(result, DropMissing(named(names), "all"))
+        result = result.then(DropMissing(named(names), "all"))
     if rows and heads:
-        return followed(result, unfold(names, titled or isinstance(functions, list)))
+        return result.then(unfold(names, titled or isinstance(functions, list)))
     if fill_value is not None:
         filled = {name: computed(fn.coalesce(Field(name), as_arg(fill_value))) for name in names}
-        result = followed(result, Compute(outputs(filled)))
-    return followed(result, Transpose("index", named(heads))) if heads else result
+        result = result.then(Compute(outputs(filled)))
+    return result.then(Transpose("index", named(heads))) if heads else result
 
 
 def _pivot_cells(

@@ -45,7 +45,7 @@ from unwrangle.tracer.read.pandas.operands import (
     is_list,
 )
 from unwrangle.tracer.read.pandas.operators import negation
-from unwrangle.tracer.read.pandas.plans import followed, named, plan
+from unwrangle.tracer.read.pandas.plans import named, plan
 from unwrangle.tracer.read.pandas.signature import (
     METHODS,
     Axis,
@@ -145,7 +145,7 @@ def drop(
     fewer = () if columns is None else dropped_columns(table, columns, errors).operations
     if index is None:
         return plan(table, *fewer)
-    return followed(_without_rows(table, index, level), *fewer)
+    return _without_rows(table, index, level).then(*fewer)
 
 
 def _without_rows(table: View, labels: Operand, level: Labels) -> Plan:
