@@ -153,6 +153,9 @@ class _Binder:
                     count, fill = fn.length(Current()), operation.fill or Fixed(0)
                     operation = replace(operation, aggregate=count, fill=fill)
                 return replace(operation, count_repeats=False)
+            case op.Stack(rest_of=Given(name, list() as held)):
+                others = tuple(Given(f"{name}[{i}]", table) for i, table in enumerate(held))
+                return self._special(replace(operation, others=others[1:], rest_of=None))
             case op.Stack(source=op.SourceColumn(name) as source):
                 return replace(operation, source=replace(source, name=self._name(name)))
             case op.Fold():

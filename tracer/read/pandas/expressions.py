@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, starmap
+from operator import itemgetter
 from typing import TypeGuard
 
 from unwrangle.core.event import Deferred, OwnFunction, Scalar, Unseen, Value, Vector, reference
@@ -47,6 +48,7 @@ from unwrangle.tracer.read.pandas.materialising import Materialiser
 from unwrangle.tracer.read.pandas.operands import (
     Callee,
     Captured,
+    CapturedList,
     Computed,
     Operand,
     Plain,
@@ -170,11 +172,16 @@ class NodeReader(Symbolic):
             return value if value is None or isinstance(value, bool) else Captured(source, value)
 
         def part(key: Scalar, item: Value) -> Operand:
-            return self.operand_of(item, Given(f"{source.name}[{key!r}]", item))
+            held = Derived(f"{source.name}[{key!r}]", function=itemgetter(key), arguments=(source,))
+            return self.operand_of(item, held)
 
         if isinstance(value, dict):
             return {key: part(key, item) for key, item in value.items()}
-        return list(starmap(part, enumerate(value))) if isinstance(value, list) else value
+        if not isinstance(value, list):
+            return value
+        items = CapturedList(starmap(part, enumerate(value)))
+        items.source = source
+        return items
 
     def _view(self, table: Table, source: Expression) -> View:
         """A table goes by one name, however many it has."""

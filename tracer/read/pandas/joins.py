@@ -24,6 +24,7 @@ from unwrangle.tracer.read.pandas.alignment import on_rows
 from unwrangle.tracer.read.pandas.computing import as_arg, computed, expression
 from unwrangle.tracer.read.pandas.objects import type_group
 from unwrangle.tracer.read.pandas.operands import (
+    CapturedList,
     Labels,
     Operand,
     as_instance,
@@ -240,7 +241,6 @@ def concat(
         one.result_of(plan(one, *as_objects(one, mixed))) if as_objects(one, mixed) else one
         for one in rest
     ]
-    others = tuple(map(whole_table, rest))
     # Series go under one another whatever they are called, and so do indexes.
     columns = {tuple(one.columns) for one in tables}
     by_place = all(one.series for one in tables) and len(columns) > 1
@@ -259,11 +259,13 @@ def concat(
         after += [*renaming(dict(zip(old, new, strict=True))), Relocate(named([source, *new]))]
     if sort and len(columns) > 1:
         after.append(Select(named(sorted({name for one in columns for name in one}))))
+    whole = objs.source if isinstance(objs, CapturedList) and [first, *rest] == [*objs] else None
     stack = Stack(
-        others,
+        () if whole else tuple(map(whole_table, rest)),
         "by_position" if by_place else "intersection" if join == "inner" else "union",
         None if source is None else SourceColumn(source, expression(keys)),
         drop_index=ignore_index,
+        rest_of=whole,
     )
     return plan(
         first, *as_objects(first, mixed), *renumbered(first, len(indexes) > 1), stack, *after

@@ -122,6 +122,12 @@ class Captured(Symbolic):
         ]
 
 
+class CapturedList(list[Operand]):
+    """A variable's list of tables or functions, which a plan may name as a whole."""
+
+    source: Variable | Given
+
+
 @dataclass(frozen=True, eq=False)
 class Callee(Symbolic):
     """A function, a class or a module. Calling it reads the call."""
@@ -142,12 +148,8 @@ def captured(name: str, value: Plain | Vector, label: Labels = None) -> Operand:
     """A value that comes from variables, under the name by which a sentence hides it."""
     if value is None or isinstance(value, bool):
         return value
-    return Captured(_given(name, value), value, label)
-
-
-def _given(name: str, value: Plain | Vector) -> Given:
     # Python's constants include tuples and slices, which a tracer never sends.
-    return Given(name, cast("Value", value))
+    return Captured(Given(name, cast("Value", value)), value, label)
 
 
 def called_on(given: Operand, table: Operand) -> Operand:
@@ -242,7 +244,8 @@ def folded(
     is_number = isinstance(value, int | float)
     if isinstance(result, Captured) and is_number and not options and not has_array:
         parts = (
-            x.expression if isinstance(x, Captured) else _given(name, constant(x)) for x in given
+            x.expression if isinstance(x, Captured) else Given(name, cast("Value", constant(x)))
+            for x in given
         )
         return Captured(Derived(name, function=function, arguments=tuple(parts)), value)
     return result

@@ -33,6 +33,8 @@ class Stack(Operation):
     drop_index: bool = False
     keep_levels: bool = False
     """A category of the first table stays one, and gains the text below it as levels."""
+    rest_of: Expression | None = None
+    """A list that starts with the plan's own table. Binding makes `others` of its later items."""
 
 
 @dataclass(frozen=True)
