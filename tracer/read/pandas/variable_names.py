@@ -9,13 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwrangle.plan.expression import Expression, Field, Fixed, Given, Named, Term, rewrite
+from unwrangle.plan.expression import Current, Expression, Field, Fixed, Given, Named, Term, rewrite
+from unwrangle.plan.inspection import find_all
 from unwrangle.plan.operation import (
+    Across,
     ColumnName,
+    Compute,
     Fold,
     Join,
     JoinKey,
     Output,
+    Outputs,
     Plan,
     Rename,
     SeparateColumn,
@@ -56,9 +60,27 @@ def _with_own_variables(term: Term) -> Term:
             lefts, rights = _list([k.left for k in keys]), _list([k.right for k in keys])
             if lefts and rights:
                 return replace(term, keys=(replace(first, left=lefts, right=rights),))
+        case Compute(outputs) if across := _across(outputs):
+            return replace(term, outputs=(across,))
         case Sort() | TopRows():
             return replace(term, keys=_sort_keys(term.keys))
     return term
+
+
+def _across(outputs: Outputs) -> Across | None:
+    """One output for a list of columns, if each is computed from itself in the same way."""
+    own = [each for each in outputs if isinstance(each, Output) and each.value is not None]
+    if not own or len(own) < len(outputs) or not (names := _list([each.name for each in own])):
+        return None
+    first, *others = map(_on_current, own)
+    if any(value != first for value in others) or find_all(Field, first):
+        return None
+    return Across(Named((names,)), (("", first),))
+
+
+def _on_current(output: Output) -> Expression:
+    assert output.value is not None
+    return rewrite(output.value, lambda term: Current() if term == Field(output.name) else None)
 
 
 def _sort_keys(keys: tuple[SortKey, ...]) -> tuple[SortKey, ...]:

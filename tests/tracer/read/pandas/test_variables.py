@@ -33,6 +33,7 @@ df.rename(columns=names)
 names.update(dict.fromkeys(map(str, range(60)), "e")); df.rename(columns=names)
 df[new] = df[col] * count
 df[col] = df[col].fillna(count)
+df[cols] = df[cols].abs()
 df[f"{col}_z"] = df[col] - df[col].mean()
 df[new + "_" + col] = df[col].round(count)
 df.loc[df[col] > count, new] = 1
