@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from unwrangle.tracer.guard.base import Guard
 
 
+def full_path(folder: str | Path, shown: str) -> str:
+    """The absolute path of a `FileUse`, given the folder in which its run began."""
+    return os.path.normpath(os.path.join(os.path.realpath(folder), shown))
+
+
 class Versions:
     """The files of one run."""
 
@@ -82,7 +87,7 @@ class Versions:
                 found.append(self._compared(path, path, new))
         for file in self.settle():
             found.append(file)
-            if os.path.isfile(path := os.path.normpath(os.path.join(self._folder, file.path))):
+            if os.path.isfile(path := full_path(self._folder, file.path)):
                 os.makedirs(os.path.dirname(new := below(str(sandbox), path)), exist_ok=True)
                 shutil.copyfile(path, new)
         return tuple(found)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from unwrangle.core.table import Table
 from unwrangle.privacy import Privacy
 from unwrangle.tables.equality import table_difference
 from unwrangle.tables.files import file_difference
+from unwrangle.tracer.versions import full_path
 from unwrangle.tracer.worker.kept import below
 
 
@@ -80,13 +80,12 @@ def _run(script: Script, options: RunOptions, folder: Path, privacy: Privacy) ->
                 missed.append(Unexamined("A step could not be recorded.", event.site.span.place))
     assert isinstance(event, Finished)
     by_id = {table.id: table for table in latest.values()}
-    start = trace.folder.resolve()
     return _Effects(
         replace(event, unexamined=tuple(dict.fromkeys((*event.unexamined, *missed)))),
         {name: by_id[id] for name, id in event.variables.items() if id in by_id},
         output,
         {
-            file.path: Path(below(str(sandbox), os.path.normpath(start / file.path)))
+            file.path: Path(below(str(sandbox), full_path(trace.folder, file.path)))
             for file in event.files
             if file.use != "read"
         },

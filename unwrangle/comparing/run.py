@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from unwrangle.plan.inspection import find_all
 from unwrangle.plan.operation import Create, Operation
 from unwrangle.tables.equality import same_values
 from unwrangle.tables.store import TableStore
+from unwrangle.tracer.versions import full_path
 from unwrangle.tracer.worker.kept import below
 from unwrangle.wording.words import Wording
 
@@ -140,7 +140,7 @@ class Run:
 
     def written(self, path: str) -> Path | None:
         """Where the sandbox holds a file that the script wrote."""
-        file = Path(below(str(self.sandbox), os.path.abspath(self.cwd.resolve() / path)))
+        file = Path(below(str(self.sandbox), full_path(self.cwd, path)))
         return file if file.is_file() else None
 
     def source_of(self, table: str) -> str:

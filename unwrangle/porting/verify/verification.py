@@ -32,6 +32,7 @@ from unwrangle.r_support.installation import rpy2_settings
 from unwrangle.tracer.guard.base import Guard
 from unwrangle.tracer.guard.choice import start_guard
 from unwrangle.tracer.process import Worker
+from unwrangle.tracer.versions import full_path
 from unwrangle.tracer.worker.kept import below
 
 _PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".eps", ".ps")
@@ -163,7 +164,7 @@ class Verifier:
         """Each file, with its real path and that of R's version."""
         trace = self.recording.trace
         for file in self.recording.finished.files:
-            path = os.path.normpath(os.path.join(os.path.realpath(trace.folder), file.path))
+            path = full_path(trace.folder, file.path)
             if file.use != "read" and os.path.isfile(theirs := below(str(trace.sandbox), path)):
                 yield file, path, theirs
 
